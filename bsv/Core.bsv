@@ -3,16 +3,16 @@ package Core;
 
 export mkCore;
 
-import Vector      :: *;
-import BinaryUnit  :: *;
-import Datapath    :: *;
-import Guard       :: *;
-import Host        :: *;
-import Machine     :: *;
-import Ram         :: *;
-import RnsDatapath :: *;
-import Sequencer   :: *;
-import Types       :: *;
+import Vector     :: *;
+import BinaryUnit :: *;
+import Datapath   :: *;
+import Guard      :: *;
+import Host       :: *;
+import Machine    :: *;
+import Ram        :: *;
+import Sequencer  :: *;
+import Types      :: *;
+import `DATAPATH  :: *;  // RnsDatapath or FieldDatapath
 
 // The pipelines run the same loops and calls in lock-step, each from its own code.
 module [Module] mkSequencerOf#(Bool checked, UInt#(32) curves, UInt#(32) codeWords,
@@ -28,7 +28,7 @@ module [Guarded] mkBlocks#(Bool checked, Bool locked, UInt#(32) curves, UInt#(32
 
    Vector#(Pipelines, Sequencer) sequencers <- watchEach(mkSequencerOf(checked, curves, codeWords));
    BinaryUnit                    binary     <- watch(mkBinaryUnit(checked, curves));
-   (* hide *) Datapath           _datapath  <- mkRnsDatapath(checked, curves, tableWords);
+   (* hide *) Datapath           _datapath  <- mkDatapath(checked, curves, tableWords);
 
    let image = validValue(host.imageWrite);
    function Bool loads(ImageMemory memory) = isValid(host.imageWrite) && image.memory == memory;

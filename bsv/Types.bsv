@@ -4,12 +4,6 @@ package Types;
 import Machine :: *;
 import Shape   :: *;
 
-// A residue, centred on zero and not canonical: its magnitude can pass 2^(r-1) a little.
-typedef TAdd#(Width, 1)          WordBits;
-typedef Int#(WordBits)           Word;
-typedef Int#(TAdd#(WordBits, 1)) WordSum;
-
-typedef Int#(BusBits)   Broadcast;
 typedef Bit#(DigitBits) Digit;
 
 // What the binary unit broadcasts: a digit, or an entry of the division steps' matrix.

@@ -1,8 +1,10 @@
 """Curves, from the catalogue or from files. See docs/curves.md."""
 
+from coxrower_basegen.binary_fields import NormalBasis, PolynomialBasis
 from coxrower_basegen.curves import (
     MAX_BITS,
     AnyCurve,
+    BinaryCurve,
     CatalogueEntry,
     Curve,
     EdwardsCurve,
@@ -16,11 +18,14 @@ from coxrower_basegen.curves import (
 __all__ = [
     "MAX_BITS",
     "AnyCurve",
+    "BinaryCurve",
     "CatalogueEntry",
     "Curve",
     "EdwardsCurve",
     "KummerSurface",
     "MontgomeryCurve",
+    "NormalBasis",
+    "PolynomialBasis",
     "catalogue",
     "load_curve",
     "safe_name",

@@ -2,7 +2,7 @@
 
 import io
 import random
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from itertools import islice
@@ -10,15 +10,15 @@ from typing import Any
 
 from coxrower.host.core import Core
 from coxrower.host.driver import Reply
-from coxrower_basegen.build import Build, CurveLike, Workload, as_curve
+from coxrower_basegen.build import Build, CurveLike, Workload, as_curve, fitted, machine_for
 from coxrower_basegen.core_choice import choose_core
 from coxrower_basegen.errors import InputError
 from coxrower_basegen.language.arguments import as_integer, expect, expect_function
 from coxrower_basegen.language.binary import words_for
 from coxrower_basegen.language.blame import ArgumentError, FormulaError
-from coxrower_basegen.language.field import Element
+from coxrower_basegen.language.field import Element, Field
 from coxrower_basegen.language.formula import Formula, Traced, trace
-from coxrower_basegen.language.graph import Op, reachable
+from coxrower_basegen.language.graph import Node, Op, reachable
 from coxrower_basegen.machine.description import Machine, Memories
 from coxrower_basegen.machine.entries import FORMULA
 from coxrower_basegen.model import check_run
@@ -28,11 +28,11 @@ MAX_MISMATCHES = 100  # a comparison stops there
 _EXTREMES = (0, 1, -1)
 
 
-def _longest_modulus(roots: list[Any]) -> int:
+def _fields_of(roots: Iterable[Node]) -> frozenset[Field]:
     nodes = reachable(roots)
     bodies = {node.body for node in nodes if node.op is Op.CALL and node.body}
-    lengths = [node.field.bits for node in nodes if isinstance(node, Element)]
-    return max([1, *lengths, *(_longest_modulus(list(body.results)) for body in bodies)])
+    own = frozenset(node.field for node in nodes if isinstance(node, Element))
+    return own.union(*(_fields_of(body.results) for body in bodies))
 
 
 def _operand_words(traced: Traced, sizes: Memories) -> int:
@@ -147,11 +147,14 @@ def compile_formula(
     locked: bool = False,
     checked: bool = True,
     prefix: str | None = None,
+    radix: int | None = None,
 ) -> CustomFormula:
     """Compiles `function(formula, curve)`, which is free to ignore the curve."""
     expect_function(function, "a formula", "f, curve")
     curve = as_curve(curve)
-    core = choose_core(design, rowers, width, table_words, image_version, locked, checked, prefix)
+    core = choose_core(
+        design, rowers, width, table_words, image_version, locked, checked, prefix, radix
+    )
 
     def on_curve(formula: Formula) -> None:
         function(formula, curve)
@@ -159,6 +162,8 @@ def compile_formula(
     traced = trace(on_curve)
     if not traced.outputs:
         raise InputError("the formula has no output: call f.output(name, value)")
-    words = _operand_words(traced, core.machine.memories)
-    workload = Workload(curve, {FORMULA: traced}, words, _longest_modulus(traced.roots))
-    return CustomFormula(workload.built(core, *workload.fitted(core)), traced, on_curve)
+    fields = _fields_of(traced.roots)
+    words = _operand_words(traced, machine_for(fields, core).memories)
+    workload = Workload(curve, {FORMULA: traced}, words, fields)
+    shape, [program] = fitted([workload], core)
+    return CustomFormula(workload.built(core, shape, program), traced, on_curve)

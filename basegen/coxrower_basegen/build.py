@@ -17,12 +17,13 @@ from coxrower_basegen.image import Image
 from coxrower_basegen.language.arguments import expect, expect_function
 from coxrower_basegen.language.binary import Number, words_for
 from coxrower_basegen.language.blame import ArgumentError, FormulaError, users_line
-from coxrower_basegen.language.field import Element
+from coxrower_basegen.language.field import Element, Field
 from coxrower_basegen.language.formula import Formula, Traced
 from coxrower_basegen.machine.description import Machine, address_bits
 from coxrower_basegen.machine.entries import IDENTIFY, IDENTIFY_WORDS, Entry
+from coxrower_basegen.machine.field_shape import FieldShape
 from coxrower_basegen.machine.registers import MOST_CURVES
-from coxrower_basegen.machine.shape import Shape
+from coxrower_basegen.machine.shape import AnyShape
 from coxrower_basegen.operations import catalogue
 from coxrower_basegen.operations.parts.ladder_step import XZ, Step
 from coxrower_basegen.operations.parts.setting import Setting
@@ -64,7 +65,7 @@ class Build:
         return replace(self.compiled.image, others=tuple(other.image for other in self.others))
 
     @property
-    def shape(self) -> Shape:
+    def shape(self) -> AnyShape:
         return self.compiled.image.shape
 
 
@@ -73,7 +74,7 @@ def _identify(curve: AnyCurve, entries: Iterable[Entry], words: int, tag: int) -
     facts = {
         "tag": tag,
         "operand_words": words,
-        "field_bits": curve.p.bit_length(),
+        "field_bits": curve.field_bits,
         "order_bits": order.bit_length(),
         "entries": sum(1 << entry.number for entry in (*entries, IDENTIFY)),
         "order": order,
@@ -116,7 +117,7 @@ class Workload:
     curve: AnyCurve
     formulas: Mapping[Entry, Traced]
     operand_words: int
-    modulus_bits: int
+    fields: frozenset[Field]
 
     @property
     def ops(self) -> tuple[str, ...]:
@@ -127,19 +128,17 @@ class Workload:
         parameters = [value for value in astuple(self.curve) if not isinstance(value, str)]
         return zlib.crc32(repr((parameters, self.ops)).encode())
 
-    def proven(self, shape: Shape) -> Program:
+    def proven(self, shape: AnyShape) -> Program:
         identify = _identify(self.curve, self.formulas, self.operand_words, self.tag)
         return passes.proven({IDENTIFY: identify, **self.formulas}, shape, self.operand_words)
 
-    def fitted(self, core: CoreChoice) -> tuple[Shape, Program]:
-        return choose_shape(core.machine, core.rowers, core.width, self.modulus_bits, self.proven)
-
-    def built(self, core: CoreChoice, shape: Shape, program: Program) -> Build:
+    def built(self, core: CoreChoice, shape: AnyShape, program: Program) -> Build:
         compiled = passes.finish(program, shape, core.usable_table_words)
         if compiled.image.version > core.image_version:
             raise InputError(f"an image of version {core.image_version} cannot gather digits")
-        usual = min(_USUAL_CODE_WORDS, core.machine.memories.code)
-        depths = max(usual, 1 << address_bits(compiled.image.code_words)), core.table_words
+        usual = min(_USUAL_CODE_WORDS, shape.machine.memories.code)
+        tables = min(core.table_words, shape.machine.most_table_words)
+        depths = max(usual, 1 << address_bits(compiled.image.code_words)), tables
         return Build(
             self.curve,
             self.ops,
@@ -153,21 +152,48 @@ class Workload:
         )
 
 
+def _binary_shape(fields: Iterable[Field], core: CoreChoice) -> FieldShape | None:
+    """None for prime fields, of which a core takes any number."""
+    first, *others = sorted({each.binary for each in fields} or {None}, key=str, reverse=True)
+    if others:
+        names = " and ".join(sorted(str(each or "a prime field") for each in (first, others[0])))
+        raise InputError(f"{names} cannot share a core: a binary field's datapath is its own")
+    if first:
+        return core.field_shape(first)
+    core.require_no_radix()
+    return None
+
+
+def machine_for(fields: Iterable[Field], core: CoreChoice) -> Machine:
+    shape = _binary_shape(fields, core)
+    return shape.machine if shape else core.machine
+
+
+def fitted(workloads: Sequence[Workload], core: CoreChoice) -> tuple[AnyShape, list[Program]]:
+    """The smallest shape that suits them all."""
+
+    def proven(shape: AnyShape) -> list[Program]:
+        return [workload.proven(shape) for workload in workloads]
+
+    fields = [each for workload in workloads for each in workload.fields]
+    if shape := _binary_shape(fields, core):
+        return shape, proven(shape)
+    bits = max((each.bits for each in fields), default=1)
+    return choose_shape(core.machine, core.rowers, core.width, bits, proven)
+
+
 def _workload(setting: Setting[Any], ops: tuple[str, ...]) -> Workload:
     curve = setting.curve
     words = words_for(max(curve.bits, curve.scalar_bits))
     entries = (entry for entry in catalogue.ENTRY.values() if entry.op in ops)
     formulas = {entry: catalogue.trace_entry(entry, setting, words) for entry in entries}
-    return Workload(curve, formulas, words, curve.bits)
+    return Workload(curve, formulas, words, frozenset({Field(curve.field)}))
 
 
 def _build_curves(wanted: Mapping[Setting[Any], tuple[str, ...]], core: CoreChoice) -> list[Build]:
-    """On the smallest shape that suits them all. Tables never make it larger."""
+    """Tables never make the shape larger."""
     plain = [_workload(replace(setting, table_words=0), ops) for setting, ops in wanted.items()]
-    bits = max(workload.modulus_bits for workload in plain)
-    shape, programs = choose_shape(
-        core.machine, core.rowers, core.width, bits, lambda shape: [w.proven(shape) for w in plain]
-    )
+    shape, programs = fitted(plain, core)
     return [_build_curve(*each, shape, core) for each in zip(wanted, plain, programs, strict=True)]
 
 
@@ -175,7 +201,7 @@ def _build_curve(
     setting: Setting[Any],
     without_tables: Workload,
     program: Program,
-    shape: Shape,
+    shape: AnyShape,
     core: CoreChoice,
 ) -> Build:
     """Tables never crowd out an operation."""
@@ -217,16 +243,20 @@ def generate(
     locked: bool = False,
     checked: bool = True,
     prefix: str | None = None,
+    radix: int | None = None,
 ) -> Build:
     """Picks the bases, and compiles the operations. A list of curves gives one core for them all.
     `ladder` replaces the ladder's step."""
-    core = choose_core(design, rowers, width, table_words, image_version, locked, checked, prefix)
+    core = choose_core(
+        design, rowers, width, table_words, image_version, locked, checked, prefix, radix
+    )
     curves = _as_curves(curve, core)
     if ladder is not None and not any(isinstance(each, Curve) for each in curves):
         name = curves[0].name
         raise InputError(f"only a short Weierstrass curve takes another ladder, not {name!r}")
     step = None if ladder is None else _as_step(ladder)
-    settings = (Setting(each, core.machine, core.usable_table_words, step) for each in curves)
+    machine = machine_for((Field(each.field) for each in curves), core)
+    settings = (Setting(each, machine, core.usable_table_words, step) for each in curves)
     try:
         wanted = dict(zip(settings, catalogue.share_ops(curves, ops), strict=True))
         first, *others = _build_curves(wanted, core)

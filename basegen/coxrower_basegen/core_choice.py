@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass
 
+from coxrower_basegen.binary_fields import BinaryField
 from coxrower_basegen.errors import InputError
 from coxrower_basegen.language.arguments import as_integer, expect
 from coxrower_basegen.machine.description import Machine
-from coxrower_basegen.machine.designs import DESIGNS
+from coxrower_basegen.machine.designs import DESIGNS, FAST
+from coxrower_basegen.machine.field_shape import FieldShape
 from coxrower_basegen.machine.registers import IMAGE_VERSION
 from coxrower_basegen.parsing import quote
 
@@ -21,10 +23,23 @@ class CoreChoice:
     locked: bool
     checked: bool
     prefix: str | None
+    radix: int | None = None
+    rns_options: tuple[str, ...] = ()  # those that were given, and that a binary field cannot take
 
     @property
     def usable_table_words(self) -> int:
         return self.table_words if self.image_version > 1 else 0
+
+    def field_shape(self, field: BinaryField) -> FieldShape:
+        if self.rns_options:
+            raise InputError(
+                f"{self.rns_options[0]} is for prime fields: {field} selects a datapath of its own"
+            )
+        return FieldShape.of(field, self.radix)
+
+    def require_no_radix(self) -> None:
+        if self.radix is not None:
+            raise InputError("--radix is for a binary field in a normal basis, not a prime field")
 
 
 def _machine(design: str | Machine) -> Machine:
@@ -58,6 +73,7 @@ def choose_core(
     locked: bool = False,
     checked: bool = True,
     prefix: str | None = None,
+    radix: int | None = None,
 ) -> CoreChoice:
     machine = _machine(design)
     for name, switch in ("locked", locked), ("checked", checked):
@@ -65,7 +81,7 @@ def choose_core(
     version = IMAGE_VERSION if image_version is None else as_integer(image_version, "image_version")
     if not 1 <= version <= IMAGE_VERSION:
         raise InputError(f"the image version must be from 1 to {IMAGE_VERSION}, not {version}")
-    if version == 1 and machine.pipelines > 1:
+    if version < machine.oldest_image_version:
         raise InputError(f"the {machine.name} design has no images of version 1")
 
     words = _optional(table_words, "table_words")
@@ -78,6 +94,13 @@ def choose_core(
             f"the table words must be from 0 to {machine.most_table_words:,} in the "
             f"{machine.name} design, not {words:,}"
         )
+    rns_options = {
+        f"--design {machine.name}": machine != FAST,
+        "--rowers": rowers is not None,
+        "--width": width is not None,
+        "--table-words": table_words and words,
+        "--image-version 1": version == 1,
+    }
     return CoreChoice(
         machine,
         _optional(rowers, "rowers"),
@@ -87,4 +110,6 @@ def choose_core(
         locked,
         checked,
         _checked_prefix(prefix),
+        _optional(radix, "radix"),
+        tuple(option for option, is_given in rns_options.items() if is_given),
     )

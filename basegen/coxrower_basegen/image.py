@@ -11,10 +11,10 @@ from coxrower_basegen.errors import InputError
 from coxrower_basegen.language.arguments import expect
 from coxrower_basegen.machine import isa, registers
 from coxrower_basegen.machine.description import address_bits
-from coxrower_basegen.machine.designs import shape_of_word
+from coxrower_basegen.machine.designs import shape_of_words
 from coxrower_basegen.machine.isa import Opcode
 from coxrower_basegen.machine.registers import ImageMemory
-from coxrower_basegen.machine.shape import Shape
+from coxrower_basegen.machine.shape import AnyShape
 
 MAGIC = int.from_bytes(b"CXRI", "little")
 
@@ -58,7 +58,7 @@ def _hex_file(banks: Sequence[Words], depth: int, bits: int) -> str:
 
 @dataclass(frozen=True)
 class Image:
-    shape: Shape
+    shape: AnyShape
     codes: tuple[Words, ...]  # by pipeline
     numbers: Words  # binary constants, above the work area
     constants: tuple[Words, ...]  # by Rower, in two's complement
@@ -76,7 +76,7 @@ class Image:
 
     @property
     def table_words(self) -> int:
-        return max(len(table) for bank in self.banks for table in bank.tables)
+        return max((len(table) for bank in self.banks for table in bank.tables), default=0)
 
     @property
     def version(self) -> int:
@@ -84,8 +84,8 @@ class Image:
         if self.others:
             return 3
         opcodes = {word & self.shape.machine.largest("opcode") for word in self.codes[0]}
-        is_new = len(self.codes) > 1 or opcodes & {Opcode.GATHER, Opcode.LOOKUP}
-        return 2 if is_new else 1
+        has_tables = opcodes & {Opcode.GATHER, Opcode.LOOKUP}
+        return 2 if has_tables else self.shape.machine.oldest_image_version
 
     @property
     def segments(self) -> list[Segment]:
@@ -98,7 +98,7 @@ class Image:
     def _own_segments(self) -> list[Segment]:
         """In loading order. The entries are blanked first and written last, so a load that
         stops half-way leaves operations that are unsupported, never ones that are wrong."""
-        directory, work = isa.ENTRIES * isa.ENTRY_WORDS, self.shape.machine.memories.work
+        directory, machine = isa.ENTRIES * isa.ENTRY_WORDS, self.shape.machine
 
         def by_unit(
             memory: ImageMemory, contents: Iterable[Words], start: int = 0
@@ -107,7 +107,7 @@ class Image:
 
         return [
             blank_entries(0),
-            Segment(_address(ImageMemory.NUMBERS, work), self.numbers),
+            Segment(_address(ImageMemory.NUMBERS, machine.number_base), self.numbers),
             *by_unit(ImageMemory.CONSTANTS, self.constants),
             *by_unit(ImageMemory.TABLES, self.tables if any(self.tables) else ()),
             *by_unit(ImageMemory.CODE, (code[directory:] for code in self.codes), directory),
@@ -127,7 +127,7 @@ class Image:
             depth = sizes.constants + table_words
             files[f"constants_{rower}.hex"] = _hex_file(words, depth, shape.width + 1)
         for lane in range(32 // shape.digit_bits):
-            shift, work = lane * shape.digit_bits, (0,) * sizes.work
+            shift, work = lane * shape.digit_bits, (0,) * machine.number_base
             digits = [work + tuple(word >> shift for word in bank.numbers) for bank in banks]
             files[f"numbers_{lane}.hex"] = _hex_file(digits, sizes.numbers, shape.digit_bits)
         return files
@@ -154,7 +154,7 @@ class Image:
             )
         if zlib.crc32(data[:-4]) != int.from_bytes(data[-4:], "little"):
             raise InputError("the image is damaged or cut short: its checksum is wrong")
-        if not (shape := shape_of_word(shape_word)):
+        if not (shape := shape_of_words(shape_word, bases)):
             raise InputError("the image was made for a design that this release does not know")
         if bases != shape.bases_word:
             raise InputError(f"the image was made for other moduli than those of a {shape} core")
@@ -167,7 +167,7 @@ class Image:
         return image
 
     @classmethod
-    def _from_segments(cls, shape: Shape, segments: list[tuple[int, Words]]) -> Self:
+    def _from_segments(cls, shape: AnyShape, segments: list[tuple[int, Words]]) -> Self:
         by_curve: dict[int, dict[int, Words]] = {0: {}}
         for address, words in segments:
             curve, own_address = divmod(address, 1 << registers.IMAGE_CURVE_SHIFT)
@@ -176,7 +176,7 @@ class Image:
         return replace(first, others=tuple(others))
 
     @classmethod
-    def _one_curve(cls, shape: Shape, found: dict[int, Words]) -> Self:
+    def _one_curve(cls, shape: AnyShape, found: dict[int, Words]) -> Self:
         directory, rowers = isa.ENTRIES * isa.ENTRY_WORDS, range(shape.all_rowers)
         codes = (
             found[_address(ImageMemory.CODE, 0, i)]
@@ -186,7 +186,7 @@ class Image:
         return cls(
             shape,
             tuple(codes),
-            found[_address(ImageMemory.NUMBERS, shape.machine.memories.work)],
+            found[_address(ImageMemory.NUMBERS, shape.machine.number_base)],
             tuple(found[_address(ImageMemory.CONSTANTS, unit=i)] for i in rowers),
             tuple(found.get(_address(ImageMemory.TABLES, unit=i), ()) for i in rowers),
         )

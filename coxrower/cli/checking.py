@@ -22,9 +22,11 @@ from coxrower.cli.profiles import compare_ladders
 from coxrower.export.text import printable
 from coxrower.host.core import Core
 from coxrower.simulation.simulator import Sim
-from coxrower_basegen.build import generate
+from coxrower_basegen.build import Build, generate
+from coxrower_basegen.curves import BinaryCurve
 from coxrower_basegen.progress import note
 from coxrower_reference.cosim import cosimulate
+from coxrower_reference.vectors.cases import VectorSet
 from coxrower_reference.vectors.checking import CheckReport, check_vectors
 from coxrower_reference.vectors.files import read_vectors
 
@@ -83,10 +85,14 @@ def check(
 ) -> None:
     """Run a Wycheproof file, or one of NIST's CAVP files for ECDSA, on the simulated core."""
     contents = read_vectors(file)
-    builds = [  # first, so that options which suit only some of the curves fail at once
-        generate(vectors.curve, ops=[vectors.op], checked=not unchecked, **core_options)
-        for vectors in contents.sets
-    ]
+    is_mixed = len({type(vectors.curve) for vectors in contents.sets}) > 1
+
+    def build_for(vectors: VectorSet) -> Build:
+        """Beside prime curves, the options for Rowers are not meant for the binary ones."""
+        options = {} if is_mixed and isinstance(vectors.curve, BinaryCurve) else core_options
+        return generate(vectors.curve, ops=[vectors.op], checked=not unchecked, **options)
+
+    builds = list(map(build_for, contents.sets))  # first, so that bad options fail at once
     report = CheckReport(0, (), contents.unsupported, 0)
     for vectors, build in zip(contents.sets, builds, strict=True):
         title = f"{vectors.op} on {vectors.curve.name}"

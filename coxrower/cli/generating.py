@@ -44,7 +44,8 @@ def _write(build: Build, folder: Path, force: bool) -> dict[str, Any]:
 
 def _curve_rows(curve: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "curve", f"{printable(curve['curve'])}, {curve['bits']} bits"
-    yield "image", "{code_words} code words, {constant_words} constants a Rower".format(**curve)
+    constants = ", {constant_words} constants a Rower" if curve["constant_words"] else ""
+    yield "image", f"{{code_words}} code words{constants}".format(**curve)
     yield from ((op, f"{curve['cycles'][op]:,} cycles") for op in curve["ops"])
     if ladder := curve["ladder"]:
         yield (
@@ -54,7 +55,9 @@ def _curve_rows(curve: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def _print_summary(summary: dict[str, Any], folder: Path, *more: tuple[str, str]) -> None:
-    core = "core", "{design}, {rowers} Rowers of {width} bits".format(**summary)
+    rowers = "{design}, {rowers} Rowers of {width} bits"
+    binary = "GF(2^{width}) in a {design} basis, {radix} product bits a cycle"
+    core = "core", (rowers if summary["rowers"] else binary).format(**summary)
     curves = (row for curve in summary["curves"] for row in _curve_rows(curve))
     print_table(("", ""), [core, *curves, ("written to", str(folder)), *more])
 

@@ -20,7 +20,7 @@ from coxrower.cli.output import print_json, print_table
 from coxrower.cli.profiles import compare_ladders
 from coxrower.host.core import Core
 from coxrower.host.job_files import answer_lines
-from coxrower_basegen.curves import Curve
+from coxrower_basegen.curves import WeierstrassCurve
 from coxrower_basegen.errors import InputError
 from coxrower_basegen.parsing import missing_prefix_hint, parse_bytes, parse_number
 from coxrower_basegen.progress import note, warn
@@ -59,7 +59,7 @@ def mul(
     build = recipe.build(default_ops="mul")
     if "mul" not in build.ops:
         raise InputError(f"--ops {recipe.ops} lacks mul")
-    if point is None and isinstance(build.curve, Curve) and not build.curve.generator:
+    if point is None and isinstance(build.curve, WeierstrassCurve) and not build.curve.generator:
         raise InputError("the curve has no generator: give --point X,Y")
     with Core(build, sim, vcd=vcd) as core:
         result = core.run({"op": "mul", "random": random, **numbers})
@@ -71,7 +71,7 @@ def mul(
     else:
         print_table(("", ""), (row for row in result.items() if row[0] != "warning"))
     if result["status"] == "invalid_point":
-        note(f"the point is not on the curve, or not below p{missing_prefix_hint(numbers)}")
+        note(f"the point is not on the curve, or not in its field{missing_prefix_hint(numbers)}")
     sys.exit(0 if result["status"] in ("ok", "infinity") else 1)
 
 

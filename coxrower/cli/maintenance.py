@@ -7,9 +7,9 @@ import click
 from coxrower import tools
 from coxrower.export.markdown import filled, machine_pages
 from coxrower.measure.bench import run_benchmark
+from coxrower.measure.binary_bench import binary_sections
 from coxrower.rtl import lint, shipped
 from coxrower_basegen.errors import CoxrowerError
-from coxrower_basegen.machine.designs import SHIPPED_SHAPES
 from coxrower_basegen.progress import note
 
 _DOCS = Path("docs")
@@ -30,9 +30,9 @@ def verilog(check: bool, linting: bool) -> None:
         )
     click.echo("the shipped Verilog is up to date")
     if linting:
-        for shape in SHIPPED_SHAPES:
+        for shape in shipped.SHAPES:
             lint.lint(shape)
-        click.echo(f"Verilator finds nothing in bsv/verilog, in {len(SHIPPED_SHAPES)} shapes")
+        click.echo(f"Verilator finds nothing in bsv/verilog, in {len(shipped.SHAPES)} shapes")
 
 
 @click.command()
@@ -43,11 +43,18 @@ def tables() -> None:
 
 
 @click.command()
-def bench() -> None:
+@click.option("--part", type=click.Choice(["prime", "binary"]), help="Default: all of them.")
+def bench(part: str | None) -> None:
     """Measure cycles, area and clock rate, and write them into docs/performance.md."""
     from coxrower.measure.pages import performance_files  # matplotlib is slow to import
 
-    filled(_DOCS / "performance.md", {})  # fail now, not after the routing
-    for file, content in performance_files(run_benchmark(), _DOCS).items():
-        file.write_bytes(content)
-        click.echo(f"wrote {file}")
+    page = _DOCS / "performance.md"
+    filled(page, {})  # fail now, not after the routing
+    parts = {
+        "prime": lambda: performance_files(run_benchmark(), _DOCS),
+        "binary": lambda: {page: filled(page, binary_sections()).encode()},
+    }
+    for name in [part] if part else parts:
+        for file, content in parts[name]().items():
+            file.write_bytes(content)
+            click.echo(f"wrote {file}")

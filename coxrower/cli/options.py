@@ -41,11 +41,13 @@ class Recipe:
     locked: bool = False
     unchecked: bool = False
     prefix: str | None = None
+    radix: int | None = None
 
     @property
     def _core(self) -> dict[str, Any]:
-        names = "design", "rowers", "width", "table_words", "image_version", "locked", "prefix"
-        return {name: getattr(self, name) for name in names} | {"checked": not self.unchecked}
+        names = "design", "rowers", "width", "radix", "table_words", "image_version", "prefix"
+        switches = {"locked": self.locked, "checked": not self.unchecked}
+        return {name: getattr(self, name) for name in names} | switches
 
     def build(self, default_ops: str | None = None) -> Build:
         ops = default_ops if self.ops is None else self.ops
@@ -144,6 +146,7 @@ shape_options = _stacked(
         "--rowers", type=int, metavar="N", help="Default: the smallest shipped core that fits."
     ),
     click.option("--width", type=int, metavar="R", help="Bits of a Rower."),
+    click.option("--radix", type=int, metavar="R", help="Product bits a cycle, in a normal basis."),
     click.option(
         "--table-words", type=int, metavar="N", help="Table memory of each Rower; 0 leaves it out."
     ),

@@ -12,10 +12,12 @@ from coxrower_basegen.machine import isa, registers
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.designs import DESIGNS
 from coxrower_basegen.machine.entries import IDENTIFY_WORDS
+from coxrower_basegen.machine.field_shape import NORMAL_DESIGN, POLYNOMIAL_DESIGN
 from coxrower_basegen.operations.catalogue import ENTRY
 
 DRIVER = Path(str(resources.files("coxrower_driver")))
 
+_IS_BINARY = f"((shape) >> 16 == {POLYNOMIAL_DESIGN} || (shape) >> 16 == {NORMAL_DESIGN})"
 _BYTES_PER_LINE = 16
 _LICENCE = "/* SPDX-License-Identifier: Apache-2.0 */"
 
@@ -53,8 +55,9 @@ def register_header(machine: Machine) -> str:
             _define("COXROWER_VERSION", registers.VERSION, "Of the register map"),
             _define("COXROWER_IMAGE_VERSION", registers.IMAGE_VERSION, "The newest image format"),
             _define("COXROWER_PIPELINES(shape)", _pipelines_of_shape(machine), "From SHAPE"),
+            _define("COXROWER_IS_BINARY(shape)", _IS_BINARY, "Whether its field is GF(2^m)"),
             _define("COXROWER_SPAN", 4 << registers.ADDRESS_BITS, "Bytes of address space"),
-            _define("COXROWER_RESULT_WORDS", sizes.results),
+            _define("COXROWER_RESULT_WORDS", registers.RESULT_WINDOW),
             *_section("Registers, as byte offsets"),
             *(
                 _define(f"COXROWER_REG_{register.name}", f"{4 * register:#05x}u", register.meaning)
@@ -94,7 +97,9 @@ def register_header(machine: Machine) -> str:
                 for memory in registers.ImageMemory
             ),
             _define("COXROWER_DIRECTORY_WORDS", isa.ENTRIES * isa.ENTRY_WORDS, "The entries' code"),
-            _define("COXROWER_WORK_WORDS", sizes.work),
+            _define(
+                "COXROWER_WORK_WORDS", machine.number_base, "Binary memory below its constants"
+            ),
             _define("COXROWER_NUMBER_WORDS", sizes.numbers),
             _define("COXROWER_CONSTANT_WORDS", sizes.constants),
         ],

@@ -13,7 +13,7 @@ from coxrower.export.text import printable
 from coxrower_basegen.compiler.listing import LoopProfile, source_text
 from coxrower_basegen.compiler.tasks import Role, Task
 from coxrower_basegen.language.blame import Source
-from coxrower_basegen.machine.timing import ROWER_STAGES
+from coxrower_basegen.machine.timing import FIELD_STAGES, ROWER_STAGES
 
 _BINARY_COLOUR = "#444444"
 
@@ -54,7 +54,8 @@ def label(text: str, family: str, file_format: str) -> str:
 
 
 def _draw_pipeline(axes: Axes, loop: LoopProfile, pipeline: int, shades: dict[Source, str]) -> None:
-    stages, issues = range(len(ROWER_STAGES)), loop.issues(pipeline)
+    names = FIELD_STAGES if loop.machine.binary_field else ROWER_STAGES
+    stages, issues = range(len(names)), loop.issues(pipeline)
     for stage in stages:
         for source, shade in [*shades.items(), (None, _BINARY_COLOUR)]:
             spans = [
@@ -68,7 +69,7 @@ def _draw_pipeline(axes: Axes, loop: LoopProfile, pipeline: int, shades: dict[So
                 spans, (stage - 0.45, 0.9), facecolor=shade, edgecolor="white", linewidth=0.4
             )
     axes.set(xlim=(0, loop.cycles), ylim=(len(stages) - 0.5, -0.5))
-    axes.set_yticks(stages, ROWER_STAGES)
+    axes.set_yticks(stages, names)
     if loop.machine.pipelines > 1:
         axes.set_ylabel(f"base {pipeline}")
 

@@ -11,6 +11,7 @@ from coxrower.export.text import printable
 from coxrower_basegen.build import Build
 from coxrower_basegen.compiler.listing import ladder_of, listing
 from coxrower_basegen.machine import registers
+from coxrower_basegen.machine.shape import AnyShape, Shape
 
 
 def _of_curve(member: Build, cycles: dict[str, int]) -> dict[str, Any]:
@@ -23,10 +24,18 @@ def _of_curve(member: Build, cycles: dict[str, int]) -> dict[str, Any]:
         "ladder": next((ladder.to_json() for ladder in ladders), None),
         "operand_words": member.operand_words,
         "code_words": member.image.code_words,
-        "constant_words": len(member.image.constants[0]),
+        "constant_words": max(map(len, member.image.constants), default=0),
         "table_words": member.image.table_words,
         "tag": member.tag,
     }
+
+
+def _of_datapath(shape: AnyShape) -> dict[str, Any]:
+    if isinstance(shape, Shape):
+        moduli = [list(base) for base in shape.moduli]
+        return {"rowers": shape.rowers, "moduli": moduli, "cox_bits": shape.cox_bits}
+    no_rowers = {"rowers": 0, "moduli": [], "cox_bits": 0}
+    return no_rowers | {"field": shape.field.to_json(), "radix": shape.radix}
 
 
 def report(build: Build, cycles: Sequence[dict[str, int]]) -> dict[str, Any]:
@@ -37,10 +46,8 @@ def report(build: Build, cycles: Sequence[dict[str, int]]) -> dict[str, Any]:
         "version": registers.VERSION,
         **curves[0],
         "design": str(shape.design),
-        "rowers": shape.rowers,
         "width": shape.width,
-        "moduli": [list(base) for base in shape.moduli],
-        "cox_bits": shape.cox_bits,
+        **_of_datapath(shape),
         "code_capacity": build.code_words,
         "table_capacity": build.table_words,
         "image_version": build.image.version,

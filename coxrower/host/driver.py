@@ -7,7 +7,7 @@ from coxrower.simulation.simulator import Simulator
 from coxrower_basegen.errors import InputError, SimulationError
 from coxrower_basegen.image import Image, blank_entries
 from coxrower_basegen.machine import registers
-from coxrower_basegen.machine.designs import shape_of_word
+from coxrower_basegen.machine.designs import shape_of_words
 from coxrower_basegen.machine.registers import ControlBit, OutcomeBit, Register, StatusBit
 
 WORD_MASK = 0xFFFF_FFFF
@@ -71,7 +71,7 @@ class Driver:
                 f"the core's registers have version {version}, not {registers.VERSION}"
             )
         if (shape, bases) != (image.shape.shape_word, image.shape.bases_word):
-            theirs = shape_of_word(shape) or "this design"
+            theirs = shape_of_words(shape, bases) or "this design"
             raise InputError(f"the image was made for a {image.shape} core, not for {theirs}")
         pipelines, rowers = image.shape.machine.pipelines, image.shape.all_rowers
         if any(

@@ -20,7 +20,7 @@ SIZES = (160, 192, 256, 384, 512)
 DESIGN_SIZES = {TURBO: SIZES[2:], FAST: SIZES, PAPER: SIZES}
 OTHER_TARGETS = (("xc7", TURBO), ("xc7", FAST), ("cyclonev", FAST))
 ROUTED_BITS = {TURBO: 384, FAST: 384, PAPER: 256}  # and below
-SEEDS = {(TURBO, 8): (1, 2), (FAST, 8): (1, 2, 3)}  # by design and Rowers; elsewhere only 1
+SEEDS = {"turbo-8x33": (1, 2), "fast-8x33": (1, 2, 3)}  # elsewhere only 1
 SWEPT_WIDTHS = (18, 27, 33, 36)
 
 
@@ -71,18 +71,23 @@ class Benchmark:
     unchecked: dict[Machine, Measurement]  # at 256 bits
 
 
-def measure(
-    curve: str, design: Machine, route: bool, width: int | None = None, checked: bool = True
-) -> Measurement:
+def counted(build: Build) -> dict[str, int]:
     """A cycle count only stands if the same core also gets a random job right."""
-    build = generate(curve, design=design, width=width, checked=checked)
+    curve = build.curve.name
     note(f"measuring {curve} on {build.shape}")
     job = next(random_jobs(build.curve, build.ops[0], 1))
     with Core(build) as core:
         if not agrees(core.run(job), expected(build.curve, job)):
             raise CoxrowerError(f"{curve} on {build.shape} differs from Sage on {job}")
-        counts = core.measure_cycles()
-    seeds = SEEDS.get((design, build.shape.rowers), [1])
+        return core.measure_cycles()
+
+
+def measure(
+    curve: str, design: Machine, route: bool, width: int | None = None, checked: bool = True
+) -> Measurement:
+    build = generate(curve, design=design, width=width, checked=checked)
+    counts = counted(build)
+    seeds = SEEDS.get(str(build.shape), [1])
     return Measurement(build, counts, [synthesise(build, "ecp5", route, seed) for seed in seeds])
 
 

@@ -7,7 +7,7 @@ from coxrower.custom import CustomFormula
 from coxrower.measure.leakage import Experiment
 from coxrower.measure.sound_jobs import sound_jobs
 from coxrower_basegen.build import Build
-from coxrower_basegen.curves import Curve
+from coxrower_basegen.curves import WeierstrassCurve
 from coxrower_basegen.errors import InputError
 from coxrower_basegen.operations.catalogue import ENTRY, OPERATIONS
 
@@ -34,7 +34,7 @@ def of_operation(
         if value not in whole:
             raise InputError(f"the input {name} must be from 0 to {whole.stop - 1:#x}")
     curve = build.curve
-    limit = (isinstance(curve, Curve) and curve.order) or 1 << curve.scalar_bits
+    limit = (isinstance(curve, WeierstrassCurve) and curve.order) or 1 << curve.scalar_bits
     secrets = {name: range(1, limit) for name in operands if name in _SCALARS}
     return Experiment(
         build, entry.name, operands | dict(given), secrets, randoms, len(entry.outputs)

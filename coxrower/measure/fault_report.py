@@ -18,6 +18,7 @@ class Block(StrEnum):
     LINKS = "links between blocks"
     COX = "Cox"
     ROWERS = "Rowers"
+    FIELD = "binary field's datapath"
 
 
 class Site(StrEnum):
@@ -75,6 +76,7 @@ class FaultReport:
     seed: int
     outcomes: Counter[Outcome]
     escapes: list[Trial]  # the flips that released a wrong result, or hung the core
+    blocks: tuple[Block, ...] = tuple(Block)[:-1]  # that the core has
 
     def _tally(self, place: Stratum | Block | Site | None = None) -> Tally:
         counts = Counter[Verdict]()
@@ -93,7 +95,7 @@ class FaultReport:
 
     @property
     def by_block(self) -> dict[Block, Tally]:
-        return {block: self._tally(block) for block in Block}
+        return {block: self._tally(block) for block in Block if block in self.blocks}
 
     @property
     def by_site(self) -> dict[Site, Tally]:

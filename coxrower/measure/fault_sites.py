@@ -14,16 +14,17 @@ from coxrower_basegen.build import Build
 from coxrower_basegen.machine.isa import Instruction, Kind, Target
 from coxrower_basegen.machine.timing import Storage, Timing
 
-_LONG_PHASES = ("ladder", "comb", "windows", "inversion", "power", "blinding")
+_LONG_PHASES = ("ladder", "comb", "windows", "inversion", "power", "blinding", "decompression")
 _PATTERNS = {
     Block.HOST: probe.HOST,
     Block.SEQUENCER: probe.SEQUENCERS,
     Block.BINARY_UNIT: probe.BINARY_UNIT,
     Block.COX: probe.COXES,
     Block.ROWERS: probe.ROWERS,
+    Block.FIELD: probe.FIELD,
 }
 # The Rowers have most of the flip-flops, and only the formulas' checks guard those.
-_WEIGHTS: dict[Block | Site, int] = {Block.ROWERS: 4, Site.PIPELINE: 5}
+_WEIGHTS: dict[Block | Site, int] = {Block.ROWERS: 4, Block.FIELD: 4, Site.PIPELINE: 5}
 
 
 class RamWord(NamedTuple):
@@ -83,6 +84,12 @@ def conversion_cycles(build: Build, entry: str) -> list[int]:
     return [cycle + lag for name, span in spans if name not in _LONG_PHASES for cycle in span]
 
 
+def blocks_of(build: Build) -> tuple[Block, ...]:
+    """The last is the one that holds the elements."""
+    absent = (Block.COX, Block.ROWERS) if build.shape.machine.binary_field else (Block.FIELD,)
+    return tuple(block for block in Block if block not in absent)
+
+
 class Flip(NamedTuple):
     block: Block
     site: Site
@@ -95,18 +102,18 @@ class Targets:
     """Picks a block, a kind of site in it, a register or memory of that kind, and a bit."""
 
     def __init__(self, core: ProbedCore, issues: Sequence[Issue]) -> None:
-        self._build = core.build
-        shape, slots = core.build.shape, core.state(probe.ROWER_SLOTS)
-        states = {block: core.state(pattern) for block, pattern in _PATTERNS.items()}
-        states[Block.LINKS] = core.state("*", without=_PATTERNS.values())
+        self._build, self._blocks, shape = core.build, blocks_of(core.build), core.build.shape
+        patterns = {block: each for block, each in _PATTERNS.items() if block in self._blocks}
+        states = {block: core.state(pattern) for block, pattern in patterns.items()}
+        states[Block.LINKS] = core.state("*", without=patterns.values())
         self._states = defaultdict[tuple[Block, Site], list[State]](list)
-        for block, state in ((each, state) for each in Block for state in states[each]):
-            site = (
-                Site.SLOT if state in slots else Site.ANY_RAM if state.is_memory else Site.PIPELINE
-            )
+        for block, state in ((each, state) for each in self._blocks for state in states[each]):
+            is_slot = fnmatchcase(state.path, probe.ROWER_SLOTS)
+            site = Site.SLOT if is_slot else Site.ANY_RAM if state.is_memory else Site.PIPELINE
             self._states[block, site].append(state)
         self._rams = {
             (pipeline, operand): core.bank(pattern, pipeline)
+            or core.state(probe.FIELD_RAMS[operand])
             for pipeline in range(shape.machine.pipelines)
             for operand, pattern in probe.ROWER_RAMS.items()
         }
@@ -122,8 +129,9 @@ class Targets:
         return state.words
 
     def pick(self, cycle: int, rng: Random) -> Flip:
-        [block] = rng.choices(list(Block), [_WEIGHTS.get(block, 1) for block in Block])
-        live = [word for word, span in self._live if cycle in span] if block is Block.ROWERS else []
+        [block] = rng.choices(self._blocks, [_WEIGHTS.get(block, 1) for block in self._blocks])
+        is_datapath = block is self._blocks[-1]
+        live = [word for word, span in self._live if cycle in span] if is_datapath else []
         sites = [site for site in Site if (block, site) in self._states] + [Site.RAM] * bool(live)
         [site] = rng.choices(sites, [_WEIGHTS.get(site, 1) for site in sites])
         if site is Site.RAM:

@@ -10,7 +10,7 @@ from coxrower.host.core import Core
 from coxrower.host.driver import Reply, UnfinishedError, UnsupportedError
 from coxrower.host.results import Result, write_result
 from coxrower.measure.fault_report import FaultReport, Outcome, Stratum, Trial, Verdict
-from coxrower.measure.fault_sites import Targets, conversion_cycles
+from coxrower.measure.fault_sites import Targets, blocks_of, conversion_cycles
 from coxrower.measure.probe import ProbedCore
 from coxrower.measure.sound_jobs import sound_jobs
 from coxrower_basegen.build import Build
@@ -137,4 +137,5 @@ def fault_campaign(
                 if progress:
                     progress(outcomes.total(), sum(each + each // 2 for each in shares))
     entry = cases[0][0].entry
-    return FaultReport(build.curve.name, str(build.shape), entry, seed, outcomes, escapes)
+    subject = build.curve.name, str(build.shape), entry
+    return FaultReport(*subject, seed, outcomes, escapes, blocks_of(build))

@@ -29,6 +29,11 @@ ROWER_RAMS = {"a": "rowers_*.registersA.words", "b": "rowers_*.registersB.words"
 ROWER_SLOTS = "rowers_*.slots.words"
 ROWER_RESULTS = "rowers_*.residue"  # a cycle before they are in the RAMs
 ROWER_ACCUMULATORS = "rowers_*.accumulator"
+FIELD = "field.*"  # a binary field's datapath, which a core has in place of Rowers and Cox
+FIELD_RAMS = {"a": "field.registersA.words", "b": "field.registersB.words"}
+FIELD_CONTROL = "field.ops_*"
+FIELD_RESULT = "field.written"
+
 NUMBERS = "binary.numbers*.words"
 RESULTS = "binary.results.*"
 FLAGS = "binary.written"
@@ -107,7 +112,7 @@ class ProbedCore(Core):
 
     def bank(self, pattern: str, pipeline: int) -> list[State]:
         """What matches in one pipeline's Rowers, in the order of their moduli."""
-        count = self.build.shape.rowers
+        count = self.build.shape.all_rowers // self.build.shape.machine.pipelines
         rowers = range(pipeline * count, (pipeline + 1) * count)
         patterns = (pattern.replace(ROWERS, f"rowers_{rower}", 1) for rower in rowers)
         return [state for each in patterns for state in self.state(each)]

@@ -73,3 +73,28 @@ OTHERS = (
         0.32,
     ),
 )
+
+
+class PublishedBinary(NamedTuple):
+    source: str
+    bits: int
+    radix: int  # product bits a cycle
+    device: str
+    logic: str
+    mhz: int
+    cycles: int
+
+
+def _harb(bits: int, luts: int, mhz: int, products: int) -> PublishedBinary:
+    """By the paper's formula for a whole scalar; `products` are its inversion's."""
+    cycles = 9 + 14 * bits + 3 * products + bits - 1
+    return PublishedBinary("Harb et al.", bits, bits, "Virtex-7", f"{luts:,} LUTs", mhz, cycles)
+
+
+def _ernst(bits: int, radix: int, share: int, mhz: int, per_second: int) -> PublishedBinary:
+    cycles, logic = round(mhz * 10_000 / per_second) * 100, f"{share} % of its CLBs"
+    return PublishedBinary("Ernst et al. 2001", bits, radix, "XC4085XLA", logic, mhz, cycles)
+
+
+HARB = _harb(163, 8_409, 360, 9), _harb(233, 16_003, 310, 10), _harb(571, 71_180, 290, 13)
+ERNST = _ernst(155, 7, 63, 37, 775), _ernst(191, 5, 69, 36, 431), _ernst(270, 3, 82, 34, 146)

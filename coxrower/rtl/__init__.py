@@ -6,7 +6,7 @@ from coxrower import tools
 from coxrower.rtl import shipped
 from coxrower.rtl.bsc import BSV, compiled_verilog, run_bsc, sources
 from coxrower_basegen.machine.designs import TOY_SHAPE
-from coxrower_basegen.machine.shape import Shape
+from coxrower_basegen.machine.shape import AnyShape
 
 __all__ = [
     "BSV",
@@ -23,7 +23,7 @@ CORE_MODULE = "coxrower_mkCore"
 PRIMITIVES = [BSV / "verilog" / f"coxrower_{name}.v" for name in ("ram", "multiplier")]
 
 
-def _shipped_or_compiled(shape: Shape, top: str) -> list[Path]:
+def _shipped_or_compiled(shape: AnyShape, top: str) -> list[Path]:
     """Edited sources take effect at once where bsc is present."""
     name = shipped.NAMES.get((shape, top))
     if name and (shipped.is_fresh(name) or not tools.find("bsc")):
@@ -31,7 +31,7 @@ def _shipped_or_compiled(shape: Shape, top: str) -> list[Path]:
     return compiled_verilog(shape, top)
 
 
-def core_verilog(shape: Shape) -> list[Path]:
+def core_verilog(shape: AnyShape) -> list[Path]:
     """Every file that `CORE_MODULE` needs."""
     return [*_shipped_or_compiled(shape, "Core"), *PRIMITIVES]
 

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from coxrower import rtl, tools
-from coxrower_basegen.machine.shape import Shape
+from coxrower_basegen.machine.shape import AnyShape
 
 _WAIVER = """`verilator_config
 // bsc's output is checked by bsc.
@@ -15,7 +15,7 @@ lint_off -rule UNUSEDSIGNAL -file "*/coxrower_ram.v" -match "Bits of signal*_ind
 """
 
 
-def lint(shape: Shape) -> None:
+def lint(shape: AnyShape) -> None:
     """Any warning is an error."""
     verilator = tools.require("verilator", "to lint the Verilog")
     tops = [rtl.BSV / "verilog" / f"coxrower_{bus}.v" for bus in ("axi", "avalon")]

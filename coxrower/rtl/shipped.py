@@ -13,10 +13,12 @@ from typing import TypedDict
 
 from coxrower import tools
 from coxrower.rtl import bsc
-from coxrower_basegen.machine.designs import SHIPPED_SHAPES, TOY_SHAPE
+from coxrower_basegen.machine.designs import SHIPPED_FIELD_SHAPES, SHIPPED_SHAPES, TOY_SHAPE
+from coxrower_basegen.machine.shape import AnyShape
 
 FOLDER = bsc.BSV / "generated"
-TOPS = {str(shape): (shape, "Core") for shape in SHIPPED_SHAPES}
+SHAPES: tuple[AnyShape, ...] = (*SHIPPED_SHAPES, *SHIPPED_FIELD_SHAPES)
+TOPS = {str(shape): (shape, "Core") for shape in SHAPES}
 TOPS["AxiLite"] = TOY_SHAPE, "AxiLite"
 NAMES = {top: name for name, top in TOPS.items()}
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from coxrower import rtl
 from coxrower_basegen.machine.description import Machine
-from coxrower_basegen.machine.shape import Shape
+from coxrower_basegen.machine.shape import AnyShape
 
 _BLOCK_RAM = "coxrower_ram"
 _RAMS = _BLOCK_RAM, "coxrower_small_ram"
@@ -80,6 +80,6 @@ def _module_in(file: Path) -> str:
 
 
 @cache
-def state_of(shape: Shape) -> tuple[State, ...]:
+def state_of(shape: AnyShape) -> tuple[State, ...]:
     sources = {_module_in(file): file.read_text() for file in rtl.core_verilog(shape)}
     return tuple(_state_in(rtl.CORE_MODULE, sources, shape.machine, "", ""))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from coxrower import rtl, tools
 from coxrower.rtl.state import simulated_depths, state_of
-from coxrower_basegen.machine.shape import Shape
+from coxrower_basegen.machine.shape import AnyShape
 from coxrower_basegen.progress import note
 
 SIM = rtl.BSV / "sim"
@@ -34,7 +34,7 @@ def _jobs() -> str:
     return str(os.cpu_count() or 1)
 
 
-def _probe_reach(shape: Shape, probe: Probe) -> str:
+def _probe_reach(shape: AnyShape, probe: Probe) -> str:
     """Every register and memory, but no wire: that would slow the simulation several times."""
     names = {(state.module, state.name) for state in state_of(shape)}
     lines = [f'{probe} -module "{module}" -var "{name}"\n' for module, name in sorted(names)]
@@ -58,7 +58,7 @@ def _compile(objects: Path, runtime_key: list[str]) -> None:
 
 
 def verilator(
-    shape: Shape,
+    shape: AnyShape,
     *,
     waveform: bool = False,
     probe: Probe | None = None,
@@ -89,7 +89,7 @@ def verilator(
     return tools.cached(f"verilator-{shape}", [*inputs, *flags, reach], build) / "simulator"
 
 
-def bluesim(shape: Shape, curves: int = 1) -> Path:
+def bluesim(shape: AnyShape, curves: int = 1) -> Path:
     bsc = tools.require("bsc", "for Bluesim")
     harness = [SIM / "Bench.bsv", SIM / "bluesim_bridge.cpp", SIM / "bus_master.h"]
 

@@ -15,7 +15,7 @@ from coxrower.simulation import executables
 from coxrower.simulation.executables import Probe
 from coxrower.tools import Process
 from coxrower_basegen.errors import InputError, SimulationError
-from coxrower_basegen.machine.shape import Shape
+from coxrower_basegen.machine.shape import AnyShape
 
 SILENCE_SECONDS = 120.0
 _WAIT_SLICE = 200_000  # cycles; long jobs are awaited in slices, so that silence means a hang
@@ -50,7 +50,7 @@ class Simulator:
     @classmethod
     def start(
         cls,
-        shape: Shape,
+        shape: AnyShape,
         sim: Sim = Sim.VERILATOR,
         vcd: Path | None = None,
         probe: Probe | None = None,

@@ -74,7 +74,7 @@ static void put_point(job *j, const uint8_t *point, size_t size) {
     if (!j->error) put_numbers(j, point + 1, j->image->field_size, 2);
 }
 
-/* As x and y, or as x and the parity of y. */
+/* As x and y, or as x and the bit that stands for y. */
 static void put_key(job *j, const uint8_t *key, size_t size) {
     if (is_compressed(key, size)) {
         if (size != 1 + j->image->field_size) fail(j, COXROWER_INVALID_INPUT);

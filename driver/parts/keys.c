@@ -1,4 +1,4 @@
-/* ---- Keys on a short Weierstrass curve: checking, deriving and drawing them ---- */
+/* ---- Keys on a Weierstrass curve: checking, deriving and drawing them ---- */
 
 /* A draw is in range about every second time at worst, so all fail about once in 2^64. */
 #define MAX_DRAWS 64

@@ -33,11 +33,17 @@ static void take_numbers(job *j, uint32_t index, uint8_t *bytes, size_t size, un
     take_strings(j, index, bytes, size, HIGH_FIRST, count);
 }
 
+/* The bit that stands for y: its lowest, or on a binary curve an output of its own. */
+static uint32_t take_compression_bit(job *j, uint32_t index) {
+    const uint32_t shape = read_word(j->core, COXROWER_REG_SHAPE);
+    return take_word(j, index + (COXROWER_IS_BINARY(shape) ? 2 : 1), 0) & 1;
+}
+
 static void take_point(job *j, uint32_t index, uint8_t *point, size_t size) {
     const int is_whole = size == j->image->point_size;
     if (j->error) return;
     if (is_whole) point[0] = SEC1_UNCOMPRESSED;
-    else point[0] = (uint8_t)(SEC1_EVEN | (take_word(j, index + 1, 0) & 1));
+    else point[0] = (uint8_t)(SEC1_EVEN | take_compression_bit(j, index));
     take_numbers(j, index, point + 1, j->image->field_size, is_whole ? 2 : 1);
 }
 

@@ -4,31 +4,44 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import combinations
+from math import exp2, log2
 
+from coxrower_basegen.binary_fields import NormalBasis
 from coxrower_basegen.errors import InputError
 from coxrower_basegen.machine.designs import FAST
-from coxrower_basegen.machine.shape import Shape
+from coxrower_basegen.machine.field_shape import FieldShape
+from coxrower_basegen.machine.shape import AnyShape, Shape
 from coxrower_quartus.devices import Device
 
 _SINGLE_MULTIPLIER_WIDTH = 19
 
 # From Yosys's LUT4 counts. Another mapper may do much better, hence the doubt.
 _SHARED_LUTS, _LUTS_PER_ROWER_BIT = 3_750, 44
+_LUTS_PER_FIELD_BIT = 12
 _LUT_DOUBT = 0.6
 
 _COMFORTABLE_SHARE = 0.7  # blocks are never filled to the last bit, and registers take cells too
 _ONE_OPERATION_WORDS = 1024  # the least that a code memory shrinks to
 
 
+def _field_luts(shape: FieldShape) -> int:
+    """Karatsuba's multiplier grows with the degree to the power log2(3)."""
+    if isinstance(shape.field, NormalBasis):
+        return shape.width * _LUTS_PER_FIELD_BIT + round(1.4 * shape.width * shape.radix)
+    return shape.width * _LUTS_PER_FIELD_BIT + round(2.9 * exp2(log2(3) * log2(shape.width)))
+
+
 @dataclass(frozen=True)
 class Needs:
-    shape: Shape
+    shape: AnyShape
     code_words: int
     table_words: int = 0
     curves: int = 1
 
     @property
     def luts(self) -> int:
+        if not isinstance(self.shape, Shape):
+            return _SHARED_LUTS + _field_luts(self.shape)
         return _SHARED_LUTS + _LUTS_PER_ROWER_BIT * self.shape.all_rowers * self.shape.width
 
     @property
@@ -42,17 +55,23 @@ class Needs:
         rower_words = 2 * sizes.registers + self.curves * (sizes.constants + self.table_words)
         return (
             shape.all_rowers * rower_words * (shape.width + 2)
+            + machine.binary_field * 2 * sizes.registers * (shape.width + 1)
             + 2 * self.curves * sizes.numbers * (32 + 32 // shape.digit_bits)
             + sizes.results * 33
             + machine.pipelines * self.curves * self.code_words * (machine.instruction_bits + 1)
         )
 
 
+def _with_one_pipeline(needs: Needs) -> Needs:
+    shape = needs.shape
+    return replace(needs, shape=replace(shape, machine=FAST)) if isinstance(shape, Shape) else needs
+
+
 _SAVINGS: dict[str, Callable[[Needs], Needs]] = {
     "--table-words 0": lambda needs: replace(needs, table_words=0),
     "fewer --ops": lambda needs: replace(needs, code_words=_ONE_OPERATION_WORDS),
     "a single --curve": lambda needs: replace(needs, curves=1),
-    f"--design {FAST.name}": lambda needs: replace(needs, shape=replace(needs.shape, machine=FAST)),
+    f"--design {FAST.name}": _with_one_pipeline,
 }
 
 

@@ -21,7 +21,7 @@ def edge_jobs(curve: AnyCurve, op: str) -> list[Job]:
     jobs = list(reference.edge_jobs(curve, Random(f"edges of {op}")))
     if reference.is_blinded:
         # A blinding factor must not be 0 modulo p, whatever bytes it is made from.
-        modulus = curve.p.to_bytes(byte_length(curve.p.bit_length()))
+        modulus = curve.field_size.to_bytes(byte_length(curve.field_size.bit_length()))
         jobs += [jobs[0] | {"random": random.hex()} for random in (b"\0", b"\xff" * 100, modulus)]
         jobs += [job | {"random": "a5" * 32} for job in jobs[1:3]]
     return list({json.dumps(job): job for job in jobs}.values())  # on tiny curves, cases coincide

@@ -9,6 +9,7 @@ from coxrower_basegen.language.binary import Number
 from coxrower_basegen.language.field import Element
 from coxrower_basegen.language.formula import Formula, trace
 from coxrower_basegen.language.graph import Body, Node, Op, reachable
+from coxrower_reference.binary_fields import bit_strings, to_number
 
 
 @cache
@@ -30,6 +31,8 @@ def _apply(node: Node, *args: Any) -> Any:
             return a * node.value
         case Op.MULTIPLY, (a, b):
             return a * b
+        case Op.SQUARE, (a,):
+            return a ** (1 << node.value)
         case Op.INVERT, (a,):
             return 1 / a if a else a
         case Op.SELECT, (flag, a, b):
@@ -37,7 +40,7 @@ def _apply(node: Node, *args: Any) -> Any:
         case Op.LOOK_UP, (row,):
             return node.data[row]
         case Op.TO_NUMBER, (a,):
-            return int(a)
+            return to_number(a)
         case Op.IS_ZERO, (a,):
             return a == 0
         case Op.SUM, (a, b, gate):
@@ -60,6 +63,11 @@ def _apply(node: Node, *args: Any) -> Any:
 
 
 def _typed(node: Node, value: Any) -> Any:
+    if isinstance(node, Element) and node.field.binary:
+        is_string = node.op in (Op.CONSTANT, Op.FROM_NUMBER)
+        return (
+            bit_strings(node.field.binary).element(value % node.field.size) if is_string else value
+        )
     if isinstance(node, Element):
         return _field(node.field.modulus)(value)
     return value % 2**node.bits if isinstance(node, Number) else value

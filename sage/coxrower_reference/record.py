@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from random import Random
+from types import UnionType
 from typing import Any
 
-from coxrower_basegen.curves import AnyCurve, Curve
+from coxrower_basegen.curves import AnyCurve, Curve, WeierstrassCurve
 from coxrower_reference.job_fields import Job, Refusal, Result, byte_string, invalid_input
 
 
@@ -15,7 +16,7 @@ class Reference:
     edge_jobs: Callable[[Any, Random], Iterator[Job]]  # the first is an ordinary job
     random_job: Callable[[Any, Random], Job]  # most are valid, and a few may carry a fault
     _: KW_ONLY
-    curves: type[AnyCurve] = Curve
+    curves: type[AnyCurve] | UnionType = Curve
     needs: Callable[[Any], bool] | None = None
     is_blinded: bool = False  # a job may have the field `random`
     variant: Callable[[Any, Job], str] = lambda *_: ""  # what else its cycles may depend on
@@ -32,13 +33,13 @@ class Reference:
             return refusal.result
 
 
-def has_order(curve: Curve) -> bool:
+def has_order(curve: WeierstrassCurve) -> bool:
     return curve.order is not None
 
 
-def has_key_pairs(curve: Curve) -> bool:
+def has_key_pairs(curve: WeierstrassCurve) -> bool:
     return has_order(curve) and curve.generator is not None
 
 
-def has_signatures(curve: Curve) -> bool:
+def has_signatures(curve: WeierstrassCurve) -> bool:
     return has_key_pairs(curve) and curve.has_prime_order

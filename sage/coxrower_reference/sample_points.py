@@ -5,12 +5,16 @@ from itertools import islice
 from random import Random
 
 from coxrower_basegen import sagemath
-from coxrower_basegen.curves import Curve, KummerSurface
+from coxrower_basegen.curves import BinaryCurve, KummerSurface, WeierstrassCurve
+from coxrower_reference.binary_fields import to_number
 from coxrower_reference.job_fields import byte_length
 from coxrower_reference.kummer import rosenhain_model
 from coxrower_reference.weierstrass import (
     Point,
+    compression_bit,
+    element,
     generator,
+    is_point,
     point_with_x,
     sage_curve,
     subgroup_order,
@@ -23,23 +27,23 @@ _SEARCH_LIMIT = 200
 
 
 def coordinates(point: Point) -> Coordinates:
-    return int(point[0]), int(point[1])
+    return to_number(point[0]), to_number(point[1])
 
 
-def sec1(curve: Curve, point: Coordinates, compressed: bool = False) -> bytes:
+def sec1(curve: WeierstrassCurve, point: Coordinates, compressed: bool = False) -> bytes:
     x, y = (value.to_bytes(byte_length(curve.bits)) for value in point)
-    return bytes([2 + point[1] % 2]) + x if compressed else b"\4" + x + y
+    return bytes([2 + compression_bit(curve, *point)]) + x if compressed else b"\4" + x + y
 
 
-def random_point(curve: Curve, rng: Random) -> Point:
-    """Any finite point. By Hasse's bound there is one for every p from 5 up."""
+def random_point(curve: WeierstrassCurve, rng: Random) -> Point:
+    """Any finite point. By Hasse's bound there is one, and on a binary curve that with x = 0."""
     while True:
-        point = point_with_x(curve, rng.randrange(curve.p), odd=rng.random() < 0.5)
+        point = point_with_x(curve, rng.randrange(curve.field_size), odd=rng.random() < 0.5)
         if point is not None:
             return point
 
 
-def base_point(curve: Curve, rng: Random) -> Point:
+def base_point(curve: WeierstrassCurve, rng: Random) -> Point:
     """The generator, or else a finite point that is in the subgroup if that can be arranged."""
     if curve.generator is not None:
         return generator(curve)
@@ -47,12 +51,14 @@ def base_point(curve: Curve, rng: Random) -> Point:
     return (curve.cofactor or 1) * point or point
 
 
-def random_public_key(curve: Curve, rng: Random) -> Point:
+def random_public_key(curve: WeierstrassCurve, rng: Random) -> Point:
     base = base_point(curve, rng)
     return rng.randrange(1, subgroup_order(curve)) * base or base
 
 
-def first_point(curve: Curve, abscissas: Iterable[int], in_subgroup: bool = False) -> list[Point]:
+def first_point(
+    curve: WeierstrassCurve, abscissas: Iterable[int], in_subgroup: bool = False
+) -> list[Point]:
     """The first point with one of these abscissas, as a list that is empty if there is none."""
     for x in islice(abscissas, _SEARCH_LIMIT):
         point = point_with_x(curve, x)
@@ -61,14 +67,22 @@ def first_point(curve: Curve, abscissas: Iterable[int], in_subgroup: bool = Fals
     return []
 
 
-def extreme_points(curve: Curve, in_subgroup: bool = False) -> list[Point]:
+def extreme_points(curve: WeierstrassCurve, in_subgroup: bool = False) -> list[Point]:
     """The points with the least x (0 where the curve allows it) and with the greatest."""
-    least = first_point(curve, range(curve.p), in_subgroup)
-    return least + first_point(curve, reversed(range(curve.p)), in_subgroup)
+    least = first_point(curve, range(curve.field_size), in_subgroup)
+    return least + first_point(curve, reversed(range(curve.field_size)), in_subgroup)
 
 
-def small_order_points(curve: Curve) -> list[Point]:
-    """A point of order 2 and one of order 3, where they exist."""
+def _binary_torsion(curve: BinaryCurve) -> list[Point]:
+    """Of order 2, and of order 4, whose x is the fourth root of b."""
+    fourth_root = sage_curve(curve).a6().sqrt().sqrt()
+    return first_point(curve, [0]) + first_point(curve, [to_number(fourth_root)])
+
+
+def small_order_points(curve: WeierstrassCurve) -> list[Point]:
+    """A point of order 2 and one of order 3 (on a binary curve, 4), where they exist."""
+    if isinstance(curve, BinaryCurve):
+        return _binary_torsion(curve)
     points = []
     for order in (2, 3):
         roots = sage_curve(curve).division_polynomial(order).roots(multiplicities=False)
@@ -76,23 +90,22 @@ def small_order_points(curve: Curve) -> list[Point]:
     return points
 
 
-def twist_abscissas(curve: Curve) -> list[int]:
+def twist_abscissas(curve: WeierstrassCurve) -> list[int]:
     """An x of the quadratic twist only. Some tiny curves have none."""
-    return list(islice((x for x in range(curve.p) if point_with_x(curve, x) is None), 1))
+    return list(islice((x for x in range(curve.field_size) if point_with_x(curve, x) is None), 1))
 
 
-def invalid_coordinates(curve: Curve, point: Point) -> list[Coordinates]:
+def invalid_coordinates(curve: WeierstrassCurve, point: Point) -> list[Coordinates]:
     """Pairs to refuse, although several are points of the curve modulo p or a word size."""
-    p, (x, y) = curve.p, coordinates(point)
+    p, (x, y) = curve.field_size, coordinates(point)
     least_x, its_y = coordinates(first_point(curve, range(p))[0])
     pairs = [(x, (y + 1) % p), (0, 0), (p, its_y), (x, p), (least_x + p, its_y), (x, y + p)]
     pairs.append((x + (1 << 1024), y))
     pairs += [(coordinates(low)[0], p) for low in small_order_points(curve) if low[1] == 0]
     for twist_x in twist_abscissas(curve):
-        cubic = sage_curve(curve).base_field()(twist_x**3 + curve.a * twist_x + curve.b)
-        pairs.append((twist_x, int((-cubic).sqrt()) if p % 4 == 3 else y))
-    on_curve = sage_curve(curve).is_on_curve
-    return [pair for pair in dict.fromkeys(pairs) if max(pair) >= p or not on_curve(*pair)]
+        cubic = twist_x**3 + curve.a * twist_x + curve.b
+        pairs.append((twist_x, int(element(curve, -cubic).sqrt()) if p % 4 == 3 else y))
+    return [pair for pair in dict.fromkeys(pairs) if not is_point(curve, *pair)]
 
 
 def random_kummer_point(surface: KummerSurface, rng: Random, x: int | None = None) -> list[int]:

@@ -43,6 +43,7 @@ API = """
 generate(<curve>, design=<"paper">, rowers=<2>, width=<16>, ops=<"add">, ladder=<step>)
 generate(curve, ops=[<"add">], table_words=<0>, image_version=<1>)
 generate(curve, ops="add", locked=<True>, checked=<False>, prefix=<"ecc">)
+generate("c2onb191v4", ops="add", radix=<5>)
 compile_formula(<nothing>, <curve>, design=<"fast">, rowers=<6>, width=<33>, table_words=<0>)
 Core(<core.build>, <"verilator">, vcd=<None>).close()
 core.load(<core.build>)

@@ -47,7 +47,7 @@ def test_a_slip_of_the_hand_gets_a_suggestion(slip, meant):
     ("name", "reason"),
     [
         *((name, "Edwards") for name in ("E-521", "Curve1174", "babyjubjub")),
-        *((name, "binary") for name in ("sect163k1", "B-233", "c2tnb239v1", "wtls5")),
+        *((name, "binary") for name in ("sect113r1", "sect239k1", "c2tnb239v1", "wtls5")),
         ("BLS12-381", "pairings"),
         *(
             (name, "can be given in a file")

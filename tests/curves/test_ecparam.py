@@ -7,6 +7,7 @@ import pytest
 
 from coxrower.curves import load_curve
 from coxrower.errors import InputError
+from coxrower_basegen.curves.standard import find_entry
 
 pytestmark = pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
 
@@ -33,8 +34,8 @@ def test_every_curve_of_openssl_is_in_the_catalogue_or_binary(ecparam):
     listed = re.findall(r"^  (\S+?) *:\s*(.*)", openssl("ecparam -list_curves").decode(), re.M)
     assert len(listed) > 3
     for name, description in listed:
-        if "binary" in description:
-            with pytest.raises(InputError, match="binary fields"):
+        if "binary" in description and not find_entry(name):
+            with pytest.raises(InputError, match="binary curve can be given in a file"):
                 load_curve(name)
         else:
             curve = load_curve(name)
@@ -73,9 +74,7 @@ def test_explicit_parameters_keep_the_name_that_release_1_gave_them(ecparam):
 @pytest.mark.parametrize(
     ("name", "options", "cause"),
     [
-        ("sect163k1", "", "binary fields"),
-        ("sect163k1", EXPLICIT, "binary fields"),
-        ("c2tnb191v1", EXPLICIT, "binary fields"),
+        ("c2tnb191v1", "", "not in the catalogue; write it with"),
         ("prime256v1", "-text -noout", "without -noout"),
     ],
 )

@@ -138,7 +138,7 @@ def test_choice_among_several(save):
     assert load_curve(f"{path}:TOY") == load_curve(f"{path}:plaything") == TOY
     for suffix, cause in [
         ("", "2 curves; choose one with FILE:NAME from 'other', 'toy'"),
-        (":other", "binary fields"),
+        (":other", "trinomial or a pentanomial"),
         (":tyo", "did you mean 'toy'"),
         (":x", "no such curve in the file"),
     ]:
@@ -169,9 +169,9 @@ BAD_FILES = [
     ("p,a,gx\n3f1,3ee,2", "column 'b' is missing"),
     (f"```toml\n{TOML}```", "line 1.*'```toml'"),
     (ROW[:-4], "the row has 6 cells"),
-    (ROW + ",0x1,0x1,0x1", "binary fields"),
+    (ROW + ",0x1,0x1,0x1", "degree must be from 2 to 571"),
     (ROW.replace("0x3ee", "3.00E+05"), "a is not a decimal or hex integer"),
-    ([ECGEN | {"field": {"m": "0xa3"}}], "binary fields"),
+    ([ECGEN | {"field": {"m": "0xa3"}}], "trinomial or a pentanomial"),
     ([ECGEN | {"order": "0x207", "subgroups": [SUBGROUP]}], "subgroup's times its cofactor"),
     ("hello, world", "not valid TOML, JSON, PEM or DER"),
     (TOML + "b = 28\n", "'b' is given twice"),
@@ -219,12 +219,8 @@ def test_unreadable_paths(tmp_path):
             load_curve(spec)
 
 
-def test_every_public_curve_loads_or_is_binary(test_data):
+def test_every_public_curve_loads(test_data):
     path = test_data / "curves" / "secg.json"
     for record in json.loads(path.read_text("utf-8"))["curves"]:
         spec = f"{path}:{record['name']}"
-        if record["field"]["type"] == "Prime":
-            assert load_curve(spec).cofactor == int(record["cofactor"], 16)
-        else:
-            with pytest.raises(InputError, match="binary fields"):
-                load_curve(spec)
+        assert load_curve(spec).cofactor == int(record["cofactor"], 16)

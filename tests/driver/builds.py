@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from coxrower.curves import Curve, load_curve
+from coxrower.curves import BinaryCurve, Curve, load_curve
 from coxrower_basegen.build import generate
 
 # A 20-bit order, so that digests are shifted; a name that is no C identifier.
@@ -21,7 +21,8 @@ def build_for(curve, ops=None):
         return generate(curve, design="paper", rowers=2, width=16, ops=ops)
     curve = load_curve(curve)
     # Up to 256 bits, one simulator serves all.
-    return generate(curve, ops=ops, **({"rowers": 8, "width": 33} if curve.bits <= 256 else {}))
+    is_short = curve.bits <= 256 and not isinstance(curve, BinaryCurve)
+    return generate(curve, ops=ops, **({"rowers": 8, "width": 33} if is_short else {}))
 
 
 @cache

@@ -15,9 +15,10 @@ from coxrower import Curve, Image
 from coxrower.simulation.simulator import Simulator
 from coxrower_basegen.machine.entries import IDENTIFY_WORDS
 from coxrower_basegen.machine.registers import ControlBit, Register
+from coxrower_reference import weierstrass
 from coxrower_reference.expected import expected
 from coxrower_reference.job_fields import make_job
-from coxrower_reference.sample_points import twist_abscissas
+from coxrower_reference.sample_points import coordinates, sec1, twist_abscissas
 
 G = generator(TOY)
 ABORT = (Register.CONTROL, 1 << ControlBit.ABORT)
@@ -146,3 +147,18 @@ def test_a_failing_hash_gives_no_signature_and_leaves_no_secret(host, host_for):
     assert key in bytes(edwards.state)
     assert edwards.call("coxrower_abort") == "ok"
     assert key not in bytes(edwards.state)
+
+
+def test_a_binary_curves_point_is_compressed_by_y_over_x(host_for):
+    build = build_for("B-163")
+    host, curve, differ = host_for(build), build.curve, 0
+    for d in range(1, 9):
+        point = coordinates(d * weierstrass.generator(curve))
+        compressed, key = sec1(curve, point, compressed=True), Output(1 + curve.field_bytes)
+        differ += compressed[0] % 2 != point[1] % 2
+        assert host.call("coxrower_keygen", *sized(bytes([d])), *sized(key)) == "ok"
+        assert bytes(key) == compressed
+        whole = sec1(curve, point)
+        assert host.call("coxrower_check_public_key", *sized(whole), *sized(key)) == "ok"
+        assert bytes(key) == compressed
+    assert differ

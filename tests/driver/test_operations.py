@@ -51,9 +51,10 @@ def test_edge_cases_of_eddsa(host_for, op):
         "curve25519",
         "ed25519",
         "kummer127",
+        "B-163",
         *(
             pytest.param(name, marks=pytest.mark.full)
-            for name in ("secp224k1", "P-521", "curve448", "ed448")
+            for name in ("secp224k1", "P-521", "curve448", "ed448", "K-571", "c2onb191v4")
         ),
     ],
 )

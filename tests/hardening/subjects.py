@@ -74,6 +74,8 @@ _RECIPES = {
     "wide-eddsa-ladder": (WIDE_EDWARDS, _FAST | {"table_words": 0}),
     "wide-eddsa-turbo": (WIDE_EDWARDS, _TURBO),
     "brainpool256": ("brainpoolP256r1", {}),
+    "B-163": ("B-163", {}),
+    "c2onb191v4": ("c2onb191v4", {}),
     "curve25519": ("curve25519", {}),
     "kummer127": ("kummer127", _FAST),
 }

@@ -59,9 +59,11 @@ def test_each_text_is_stored_once_and_used():
 
 
 def test_an_edited_source_shows_without_bsc(copy):
-    append(copy / "FoldTest.bsv")
+    append(copy / "rns/FoldTest.bsv")
     assert shipped.stale() == []
-    append(copy / "Rower.bsv")
+    append(copy / "rns/Rower.bsv")
+    assert shipped.stale() == [n for n in shipped.TOPS if not n.startswith(("poly", "normal"))]
+    append(copy / "Sequencer.bsv")
     assert shipped.stale() == list(shipped.TOPS)
 
 

@@ -6,16 +6,34 @@ import pytest
 
 from coxrower import tools
 from coxrower.rtl import bsc
+from coxrower_basegen.binary_fields import NormalBasis, PolynomialBasis
 from coxrower_basegen.machine.designs import FAST
+from coxrower_basegen.machine.field_shape import FieldShape
 from coxrower_basegen.machine.shape import Shape
 
-SHAPE = Shape(FAST, 3, 36)  # an odd Rower out, and words that outgrow the hard multipliers
-UNITS = sorted({file.stem.removesuffix("Test") for file in bsc.BSV.glob("*Test.bsv")} - {"Unit"})
+ROWERS = Shape(FAST, 3, 36)  # an odd Rower out, and words that outgrow the hard multipliers
+POLYNOMIAL = FieldShape.of(PolynomialBasis((47, 42, 0)))  # its remainder takes several rounds
+NORMAL = FieldShape.of(NormalBasis(18), 4)
+
+
+def units_in(*folders):
+    files = (file for folder in folders for file in (bsc.BSV / folder).glob("*Test.bsv"))
+    return tuple(sorted({file.stem.removesuffix("Test") for file in files} - {"Unit"}))
+
+
+UNITS = {ROWERS: units_in(".", "rns"), POLYNOMIAL: units_in("binary_field"), NORMAL: ("Elements",)}
+CASES = [
+    pytest.param(shape, unit, id=f"{unit}-{shape}") for shape in UNITS for unit in UNITS[shape]
+]
+
 BUGS = {
     "AxiLite": ("writes && w.contents.whole;", "writes;"),
     "BinaryUnit": ("step.first ? 0 : gathered", "gathered"),
     "Cox": (": fromBits(fraction)", ": 0"),
     "Divsteps": ("odd && deficit < 0", "odd && deficit > 0"),
+    "PolynomialBasis": ("power = 2 * power", "power = 4 * power"),
+    "NormalBasis": ("resumes ? rotated(right, valueOf(Radix))", "resumes ? right"),
+    "Karatsuba": ("fitted(a ^ a >> half)", "fitted(a)"),
     "Fold": ("countIf(isNegative, e)", "countIf(isNegative, e) >> 1"),
     "Multiplier": ("b >> spareBits << spareBits", "b"),
     "Ram": ("unpack(~pack(stored))", "w.data"),
@@ -24,8 +42,12 @@ BUGS = {
 }
 
 
-def simulator_of(units):
-    tests = [bsc.BSV / f"{unit}Test.bsv" for unit in ("Unit", *units)]
+def source(package):
+    return next(bsc.BSV.rglob(f"{package}.bsv"))
+
+
+def simulator_of(shape, units):
+    tests = [source(f"{unit}Test") for unit in ("Unit", *units)]
     top = "".join(
         [
             *(f"import {unit}Test :: *;\n" for unit in units),
@@ -40,11 +62,11 @@ def simulator_of(units):
             shutil.copy(file, folder)
         (folder / "top").mkdir()
         (folder / "top/Units.bsv").write_text(top)
-        bsc.run_bsc(SHAPE, folder, folder / "top/Units.bsv", ["-sim"])
+        bsc.run_bsc(shape, folder, folder / "top/Units.bsv", ["-sim"])
         link = ["-sim", "-e", "mkUnits", "-Xc++", "-O0", "-o", "simulator"]
         tools.run([tools.find("bsc"), *link], folder)
 
-    inputs = [*bsc.sources(SHAPE), *tests, top, tools.find("bsc")]
+    inputs = [*bsc.sources(shape), *tests, top, tools.find("bsc")]
     return tools.cached("bluesim-units", inputs, build) / "simulator"
 
 
@@ -53,27 +75,27 @@ def verdict(simulator, unit):
     return tools.run([simulator, "-m", "10000", f"+{unit}Test"], simulator.parent).strip()
 
 
-@pytest.fixture(scope="module")
-def simulator(needs_bsc):
-    return simulator_of(UNITS)
-
-
 @pytest.mark.full
-@pytest.mark.parametrize("unit", UNITS)
-def test_unit(simulator, unit):
-    assert verdict(simulator, unit) == f"PASS: {unit}Test"
+@pytest.mark.parametrize(("shape", "unit"), CASES)
+def test_unit(needs_bsc, shape, unit):
+    assert verdict(simulator_of(shape, UNITS[shape]), unit) == f"PASS: {unit}Test"
 
 
 @pytest.mark.parametrize(
-    "unit", [pytest.param(unit, marks=[pytest.mark.full] * (unit != "Stage")) for unit in UNITS]
+    ("shape", "unit"),
+    [
+        pytest.param(*case.values, id=case.id, marks=[pytest.mark.full] * ("Stage" not in case.id))
+        for case in CASES
+    ],
 )
-def test_a_seeded_bug_fails(needs_bsc, tmp_path, monkeypatch, unit):
-    for file in bsc.BSV.glob("*.bsv"):
-        shutil.copy(file, tmp_path)
-    monkeypatch.setattr(bsc, "BSV", tmp_path)
-    package, (right, wrong) = tmp_path / f"{unit}.bsv", BUGS[unit]
+def test_a_seeded_bug_fails(needs_bsc, tmp_path, monkeypatch, shape, unit):
+    copy = shutil.copytree(bsc.BSV, tmp_path / "bsv", ignore=shutil.ignore_patterns("generated"))
+    monkeypatch.setattr(bsc, "BSV", copy)
+    name = type(shape.field).__name__ if unit == "Elements" else unit
+    package, (right, wrong) = source(name), BUGS[name]
     assert package.read_text().count(right) == 1
     package.write_text(package.read_text().replace(right, wrong))
-    said = verdict(simulator_of([unit]), unit)
+
+    said = verdict(simulator_of(shape, [unit]), unit)
     assert said.startswith("FAIL: ")
     assert "PASS" not in said

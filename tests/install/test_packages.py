@@ -103,7 +103,7 @@ def assert_runs_the_main_job(environment):
 def test_the_wheel_holds_every_file_of_the_packages_and_no_other(wheel, every_file):
     with zipfile.ZipFile(wheel) as archive:
         held = {name for name in archive.namelist() if ".dist-info/" not in name}
-    assert {"coxrower_bsv/Rower.bsv", "coxrower_driver/examples/demo.c"} <= held
+    assert {"coxrower_bsv/rns/Rower.bsv", "coxrower_driver/examples/demo.c"} <= held
     assert held == every_file
     assert all(name.startswith("coxrower") for name in held)
 

@@ -7,9 +7,8 @@ import pytest
 from click.testing import CliRunner
 
 from coxrower.cli.checking import check
-from coxrower_basegen.curves.unsupported import BINARY_FIELD
 
-# Of each file's 15 curves, 5 are over prime fields.
+# Of each file's 15 curves, 5 are over prime fields. The others have no ECDSA.
 CASES_ON_EACH_CURVE = {
     "FIPS_186-3/KeyPair.rsp": 10,
     "FIPS_186-3/PKV.rsp": 12,
@@ -31,9 +30,17 @@ def checked(file, *options):
 
 
 def test_a_sample_on_every_prime_curve():
-    status, report = checked(published("FIPS_186-3/PKV.rsp"), "--sample", "3")
+    status, report = checked(published("FIPS_186-2/SigVer.rsp"), "--sample", "3")
     assert (status, report["passed"]) == (0, 15)
-    assert report["left_out_by_reason"] == {BINARY_FIELD: 120}
+    [(reason, count)] = report["left_out_by_reason"].items()
+    assert ("modulo the order" in reason, count) == (True, 150)
+
+
+def test_options_for_rowers_leave_a_files_binary_curves_alone(tmp_path):
+    case = "Qx = 1\nQy = 1\nResult = F"
+    (tmp_path / "PKV.rsp").write_text(f"[P-192]\n{case}\n[B-163]\n{case}\n")
+    status, report = checked(tmp_path / "PKV.rsp", "--design", "paper")
+    assert (status, report["passed"]) == (0, 2)
 
 
 def test_a_failure_on_an_early_curve_is_not_lost(tmp_path):
@@ -48,4 +55,6 @@ def test_a_failure_on_an_early_curve_is_not_lost(tmp_path):
 @pytest.mark.parametrize(("name", "cases"), CASES_ON_EACH_CURVE.items())
 def test_a_whole_file(name, cases):
     status, report = checked(published(name))
-    assert (status, report["passed"], report["left_out"]) == (0, 5 * cases, 10 * cases)
+    curves = 5 if "Sig" in name else 15
+    assert (status, report["passed"]) == (0, curves * cases)
+    assert report["left_out"] == (15 - curves) * cases

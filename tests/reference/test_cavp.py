@@ -7,7 +7,7 @@ import pytest
 
 from coxrower.curves import load_curve
 from coxrower.errors import InputError
-from coxrower_basegen.curves.unsupported import BINARY_FIELD
+from coxrower_basegen.curves.unsupported import why_unsupported
 from coxrower_reference.expected import expected
 from coxrower_reference.operations.ecdsa_verify import signed
 from coxrower_reference.vectors.checking import check_vectors
@@ -63,9 +63,9 @@ def test_a_coordinate_is_not_cut_to_size(read):
 
 
 def test_each_curve_is_a_set_and_binary_ones_are_counted(read):
-    file = read("".join(f"[{name}]\n{PAIR}" for name in ("P-256", "K-163", "P-192", "P-256")))
+    file = read("".join(f"[{name}]\n{PAIR}" for name in ("P-256", "sect113r1", "P-192", "P-256")))
     assert [(each.curve.bits, len(each.cases)) for each in file.sets] == [(256, 2), (192, 1)]
-    assert file.unsupported == {BINARY_FIELD: 1}
+    assert file.unsupported == {why_unsupported("sect113r1"): 1}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -84,7 +84,7 @@ def test_a_file_as_people_save_it(read, encoding):
         (f"[P-256]\n{signature()}Result = F\n{signature()}", "line 8: .* but the first case has"),
         (f"[P-257]\n{PAIR}", "line 2: the curve 'P-257' is not in the catalogue"),
         (f"[curve25519]\n{PAIR}", "keygen is not an operation of curve25519"),
-        (f"[B-163]\n{PAIR}", "none of its cases can run: binary fields"),
+        (f"[sect113r1]\n{PAIR}", "none of its cases can run: this binary curve"),
         (f"[P-256,MD5]\n{signature()}", "the hash 'MD5' is not one of"),
         (f"[P-256]\nd = xy\n{KEY}", "line 2: d is not"),
         (f"[P-256]\nd = -1\n{KEY}", "line 2: d is negative"),

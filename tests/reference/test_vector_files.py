@@ -120,7 +120,7 @@ def test_files_as_windows_saves_them(read, encoding):
         ('{"testGroups": [3]}', "test group 1: field 'type' is missing"),
         (document(ECDH), "no test cases"),
         (document({"type": "AeadTest"}), "'AeadTest' is not one of"),
-        (document(ECDH | {"curve": "sect283k1"}), "not in the catalogue"),
+        (document(ECDH | {"curve": "sect239k1"}), "not in the catalogue"),
         (document(ECDH | {"curve": "curve448"}), "not an operation of curve448"),
         (document(ECDH, ecdh_case("fine")), "tcId 1: result 'fine'"),
         (document(ECDH, ecdh_case("valid") | {"public": "xy"}), "tcId 1: public"),

@@ -74,7 +74,7 @@ def _constant_addresses(machine: Machine, table_words: int) -> dict[Storage, ran
     sizes, base = machine.memories, machine.constant_base
     return {
         Storage.REGISTER: range(base, base + sizes.constants),
-        Storage.NUMBER: range(sizes.work, sizes.numbers),
+        Storage.NUMBER: range(machine.number_base, sizes.numbers),
         Storage.TABLE: range(sizes.constants, sizes.constants + table_words),
     }
 

@@ -47,6 +47,10 @@ class Arithmetic(ABC, Generic[Lazy, Stored]):
     def multiply(self, left: Lazy, right: Lazy) -> Lazy: ...
 
     @abstractmethod
+    def square(self, element: Lazy, times: int) -> Lazy:
+        """Only of a binary field."""
+
+    @abstractmethod
     def reduce(self, element: Lazy) -> Stored: ...
 
     @abstractmethod
@@ -76,6 +80,10 @@ class Arithmetic(ABC, Generic[Lazy, Stored]):
     @abstractmethod
     def expect_products(self, element: Lazy) -> None:
         """Before a loop that multiplies by it in every round."""
+
+    @abstractmethod
+    def expect_constant(self, element: Lazy) -> None:
+        """Before a loop that uses it in every round."""
 
     @abstractmethod
     def store(self, element: Lazy) -> Stored:

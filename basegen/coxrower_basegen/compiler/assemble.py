@@ -23,7 +23,7 @@ from coxrower_basegen.compiler.tasks import (
 from coxrower_basegen.language.blame import FormulaError, Source
 from coxrower_basegen.machine import isa
 from coxrower_basegen.machine.isa import Instruction, Kind, Opcode, Target, Unit
-from coxrower_basegen.machine.shape import Shape
+from coxrower_basegen.machine.shape import AnyShape
 
 
 class Line(NamedTuple):
@@ -93,7 +93,7 @@ def _can_end_loop(lines: list[Line]) -> bool:
 
 
 class _Assembler:
-    def __init__(self, layout: Layout, shape: Shape) -> None:
+    def __init__(self, layout: Layout, shape: AnyShape) -> None:
         self.layout, self.shape, self.machine = layout, shape, shape.machine
         self.pipelines = range(self.machine.pipelines)
         self.addresses: dict[Signature, list[int]] = {}
@@ -133,23 +133,24 @@ class _Assembler:
         for index, term in enumerate(task.terms):
             opcode, last = term.opcode, index == len(task.terms) - 1
             streams = task.target.streams and opcode.b is not Kind.OFFSET
+            is_offset = opcode.b in (Kind.OFFSET, Kind.PLACE)
             truth_table = term.factor if opcode.unit is Unit.FLAGS else 0
             word = Instruction(
                 opcode=opcode,
                 extra=term.cycles - 1,
                 a=address(term.a, opcode.a is Kind.DIGIT),
-                b=term.factor if opcode.b is Kind.OFFSET else address(term.b),
+                b=term.factor if is_offset else address(term.b),
                 d=destination | truth_table << self.machine.truth_table_shift,
                 target=task.target if last or streams else Target.NOWHERE,
                 flag=self.layout.addresses[term.flag],
                 base=task.base,
                 first=index == 0,
                 negate=term.factor < 0,
-                twice=abs(term.factor) == 2 and opcode.unit is Unit.ROWERS,
+                twice=abs(term.factor) == 2 and opcode.unit is Unit.ROWERS and not is_offset,
                 swap_a=bool(term.a and term.a.swapped),
                 swap_b=bool(term.b and term.b.swapped),
                 publish=last and bool(task.publish),
-                slot=self.layout.addresses[task.publish] if task.publish else 0,
+                slot=self.layout.addresses[task.publish] if task.publish else term.squarings,
             )
             claims = (term.a.claim if term.a else None), (term.b.claim if term.b else None)
             yield Line(word, task.source, claims)
@@ -226,7 +227,7 @@ def out_of_code(needed: int | str, capacity: int, source: Source) -> FormulaErro
     return FormulaError(cause, source)
 
 
-def assemble(program: Program, layout: Layout, shape: Shape) -> Assembly:
+def assemble(program: Program, layout: Layout, shape: AnyShape) -> Assembly:
     assembler, capacity = _Assembler(layout, shape), shape.machine.memories.code
     directory = [Line(Instruction(Opcode.TRAP))] * (isa.ENTRIES * isa.ENTRY_WORDS)
     streams = [list(directory) for _ in assembler.pipelines]

@@ -8,7 +8,7 @@ from coxrower_basegen.compiler.passes import Compiled
 from coxrower_basegen.compiler.tasks import Block, Call, Loop, Role, Signature, Task, walk
 from coxrower_basegen.language.blame import Source
 from coxrower_basegen.machine.description import Machine
-from coxrower_basegen.machine.isa import Instruction, Kind, Target, Unit
+from coxrower_basegen.machine.isa import Instruction, Kind, Opcode, Target, Unit
 
 _OPERAND_PREFIXES = {
     Kind.CODE: "",
@@ -19,6 +19,7 @@ _OPERAND_PREFIXES = {
     Kind.NUMBER: "n",
     Kind.COUNTED: "n",
     Kind.OFFSET: "+",
+    Kind.PLACE: "word",
     Kind.FLAG: "f",
 }
 _TARGET_PREFIXES = {
@@ -55,6 +56,9 @@ class LoopProfile:
 
     @property
     def reductions(self) -> int:
+        """In a binary field, every product has its own."""
+        if self.machine.binary_field:
+            return sum(t.opcode is Opcode.MULTIPLY for task in self.body.tasks for t in task.terms)
         return sum(task.role is Role.QUOTIENT for task in self.body.tasks)
 
     def issues(self, pipeline: int) -> list[tuple[int, Task]]:
@@ -118,9 +122,10 @@ def disassemble(machine: Machine, word: Instruction) -> str:
         destinations.append(f"{_TARGET_PREFIXES[word.target]}{address}")
     on_rowers = opcode.unit is Unit.ROWERS
     sign = ("-" if word.negate else " " if word.first else "+") + ("2" if word.twice else " ")
-    name = opcode.name.lower() + f".{word.base}" * on_rowers
+    name = opcode.name.lower() + f".{word.base}" * (on_rowers and not machine.binary_field)
     notes = {
         f"by {word.d >> shift:04b}": opcode.unit is Unit.FLAGS,
+        f"then ^{1 << word.slot}": machine.binary_field and word.slot,
         f"x{word.extra + 1}": word.extra,
         f"on f{word.flag}": word.flag,
         f"-> {', '.join(destinations)}": destinations,

@@ -122,6 +122,8 @@ class _Routine:
                 return arithmetic.scale(self.element(element), node.value)
             case Op.MULTIPLY, (left, right):
                 return arithmetic.multiply(self.element(left), self.element(right))
+            case Op.SQUARE, (element,):
+                return arithmetic.square(self.element(element), node.value)
             case Op.REDUCE, (element,):
                 held = arithmetic.reduce(self.element(element))
             case Op.INVERT, (element,):
@@ -219,6 +221,9 @@ class _Routine:
             if factor in self.elements:
                 self.arithmetic.expect_products(self.elements[factor])
 
+        for used in (used for inner in self.regions[body] for used in inner.args):
+            if isinstance(used, Element) and used.is_constant:
+                self.arithmetic.expect_constant(self.element(used))
         state = [self.variable(parameter) for parameter in body.parameters]
         self.assign(state, [self.stored(initial) for initial in node.args])
         mirrored = self._mirrored_inputs(body) if self._can_mirror(body) else None

@@ -12,10 +12,12 @@ from coxrower_basegen.compiler.allocate import (
     pool_constants,
 )
 from coxrower_basegen.compiler.assemble import Assembly, Phase, assemble, out_of_code
+from coxrower_basegen.compiler.binary_field.arithmetic import FieldArithmetic
 from coxrower_basegen.compiler.coalesce import coalesce
 from coxrower_basegen.compiler.emitter import Emitter
 from coxrower_basegen.compiler.lower import lower
 from coxrower_basegen.compiler.overlap import overlap
+from coxrower_basegen.compiler.prefetch import prefetch
 from coxrower_basegen.compiler.prune import prune
 from coxrower_basegen.compiler.rns.arithmetic import RnsArithmetic
 from coxrower_basegen.compiler.schedule import Interleaving, schedule
@@ -24,7 +26,7 @@ from coxrower_basegen.image import Image
 from coxrower_basegen.language.formula import Traced
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.entries import Entry
-from coxrower_basegen.machine.shape import Shape
+from coxrower_basegen.machine.shape import AnyShape, Shape
 from coxrower_basegen.machine.timing import Storage
 
 
@@ -54,10 +56,12 @@ class Compiled:
         return sum(phase.cycles for phase in self.phases(entry))
 
 
-def proven(formulas: Mapping[Entry, Traced], shape: Shape, operand_words: int) -> Program:
+def proven(formulas: Mapping[Entry, Traced], shape: AnyShape, operand_words: int) -> Program:
     """Raises RangeOverflowError if the shape is too small."""
     out = Emitter(shape.machine)
-    arithmetic = RnsArithmetic(shape, out)
+    arithmetic = (
+        RnsArithmetic(shape, out) if isinstance(shape, Shape) else FieldArithmetic(shape, out)
+    )
     program = lower(formulas, out, arithmetic, operand_words)
     arithmetic.prove()
     return program
@@ -72,10 +76,11 @@ def _refuse_long_code(program: Program, machine: Machine) -> None:
         raise out_of_code(f"at least {needed}", capacity, sources[capacity * machine.pipelines])
 
 
-def _placed(program: Program, shape: Shape, pooled: Layout) -> tuple[Program, Layout]:
+def _placed(program: Program, shape: AnyShape, pooled: Layout) -> tuple[Program, Layout]:
     """The quickest arrangement for which the memories have room."""
     timing, machine = shape.timing, shape.machine
     overlapped = overlap(program, timing) if machine.pipelines > 1 else program
+    overlapped = prefetch(overlapped, timing) if machine.binary_field else overlapped
     for where in Interleaving.EVERYWHERE, Interleaving.IN_LOOPS:
         with suppress(OutOfStorageError):
             scheduled = schedule(overlapped, timing, where)
@@ -84,16 +89,16 @@ def _placed(program: Program, shape: Shape, pooled: Layout) -> tuple[Program, La
     return scheduled, allocate(scheduled, machine, pooled)
 
 
-def _by_rower(layout: Layout, storage: Storage, shape: Shape) -> tuple[tuple[int, ...], ...]:
+def _by_rower(layout: Layout, storage: Storage, shape: AnyShape) -> tuple[tuple[int, ...], ...]:
     mask = (1 << shape.width + 1) - 1
     return tuple(
         tuple(row[rower] & mask for row in layout.pools[Bank(storage, pipeline)])
         for pipeline in range(shape.machine.pipelines)
-        for rower in range(shape.rowers)
+        for rower in range(shape.all_rowers // shape.machine.pipelines)
     )
 
 
-def finish(program: Program, shape: Shape, table_words: int) -> Compiled:
+def finish(program: Program, shape: AnyShape, table_words: int) -> Compiled:
     machine, program = shape.machine, prune(program)
     _refuse_long_code(program, machine)
     pooled = pool_constants(program, machine, table_words)

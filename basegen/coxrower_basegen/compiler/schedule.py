@@ -56,7 +56,7 @@ def problem_of(tasks: Sequence[Task], timing: Timing, looping: bool) -> Problem:
         return Job(
             pieces,
             cycles=task.cycles,
-            any_order=task.role is not Role.BINARY,
+            any_order=task.role is not Role.BINARY and not task.ordered,
             after=tuple(sorted(after)),
             latency=settling_time(task, timing),
             pipeline=machine.pipeline_of(task.base),
@@ -71,7 +71,7 @@ def problem_of(tasks: Sequence[Task], timing: Timing, looping: bool) -> Problem:
     )
 
 
-def _interleaved(problem: Problem) -> Plan:
+def interleaved(problem: Problem) -> Plan:
     """Only a loop is worth a search."""
     if not problem.looping:
         return best_plan(problem, attempts=1)
@@ -103,7 +103,7 @@ def schedule(program: Program, timing: Timing, where: Interleaving) -> Program:
             return block
         problem = problem_of(block.tasks, timing, looping=bool(loop))
         mixes = where is Interleaving.EVERYWHERE or (where is Interleaving.IN_LOOPS and loop)
-        plan = _interleaved(problem) if mixes else written_order(problem)
+        plan = interleaved(problem) if mixes else written_order(problem)
         return arranged(block.tasks, plan)
 
     return map_blocks(program, schedule_block)

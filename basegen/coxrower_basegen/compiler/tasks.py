@@ -64,7 +64,8 @@ class Term:
     b: Operand | None = None
     flag: Cell = TRUE
     cycles: int = 1
-    factor: int = 1  # 1, -1, 2 or -2; for LOGIC the truth table, for GATHER the offset
+    factor: int = 1  # 1, -1, 2 or -2; for LOGIC the truth table, for GATHER and SLICE the offset
+    squarings: int = 0  # of a binary field's sum, after each cycle
 
     @cached_property
     def reads(self) -> tuple[Cell, ...]:
@@ -96,6 +97,7 @@ class Task:
     publish: Cell | None = None
     base: int = 0
     moves: Cell | None = None  # set if it only copies this cell
+    ordered: bool = False  # its terms keep their order, as a binary task's always do
 
     @cached_property
     def cycles(self) -> int:

@@ -3,10 +3,12 @@
 from coxrower_basegen.curves.loading import load_curve
 from coxrower_basegen.curves.model import (
     AnyCurve,
+    BinaryCurve,
     Curve,
     EdwardsCurve,
     KummerSurface,
     MontgomeryCurve,
+    WeierstrassCurve,
 )
 from coxrower_basegen.curves.names import safe_name
 from coxrower_basegen.curves.standard import CatalogueEntry, catalogue
@@ -15,11 +17,13 @@ from coxrower_basegen.curves.validation import MAX_BITS
 __all__ = [
     "MAX_BITS",
     "AnyCurve",
+    "BinaryCurve",
     "CatalogueEntry",
     "Curve",
     "EdwardsCurve",
     "KummerSurface",
     "MontgomeryCurve",
+    "WeierstrassCurve",
     "catalogue",
     "load_curve",
     "safe_name",

@@ -6,15 +6,23 @@ from collections.abc import Collection, Mapping
 from functools import partial
 from typing import Any
 
+from coxrower_basegen.binary_fields import BinaryField
 from coxrower_basegen.curves.candidate import Candidate
 from coxrower_basegen.curves.ecgen import read_ecgen
-from coxrower_basegen.curves.model import OPTIONAL_NUMBERS, REQUIRED_NUMBERS, Curve
+from coxrower_basegen.curves.field_forms import (
+    BINARY_KEYS,
+    curve_over,
+    decode_generator,
+    read_binary_field,
+)
+from coxrower_basegen.curves.model import OPTIONAL_NUMBERS, REQUIRED_NUMBERS, WeierstrassCurve
 from coxrower_basegen.errors import InputError
 from coxrower_basegen.parsing import (
     ambiguity,
     is_bare_hex,
     missing_prefix_hint,
     normalise_keys,
+    parse_bytes,
     parse_json,
     parse_number,
     quote,
@@ -120,17 +128,21 @@ def _candidate(record: dict[str, Any], default_name: str) -> Candidate:
     return Candidate(name, tuple(aliases), partial(_build, record, name))
 
 
-def _build(record: dict[str, Any], name: str) -> Curve:
+def _build(record: dict[str, Any], name: str) -> WeierstrassCurve:
     _refuse_other_kinds(record)
     if isinstance(_peek(record, "field"), dict) or _peek(record, "params") is not None:
         fields = _flatten_std_curve(record)
     else:
-        fields = normalise_keys(record, ("name", *_NUMBERS, "form"))
+        fields = normalise_keys(record, ("name", *_NUMBERS, *BINARY_KEYS, "form"))
     written = {key: fields[key] for key in _NUMBERS if fields.get(key) is not None}
-    _require(written, REQUIRED_NUMBERS)
+    binary = {key: fields[key] for key in BINARY_KEYS if fields.get(key) is not None}
+    if binary and "p" in written:
+        raise InputError(f"give p for a prime field or {', '.join(binary)} for a binary, not both")
+    _require(written, ("a", "b") if binary else REQUIRED_NUMBERS)
     numbers = {key: parse_number(value, key) for key, value in written.items()}
+    field = read_binary_field(**binary) if binary else numbers.pop("p")
     try:
-        curve = Curve(name=name, **numbers)
+        curve = _curve(field, name, numbers, fields.get("compressed"))
     except InputError as error:
         raise InputError(f"{error}{missing_prefix_hint(written)}") from None
     beside_hex = any(map(is_bare_hex, written.values()))
@@ -140,14 +152,27 @@ def _build(record: dict[str, Any], name: str) -> Curve:
     return curve
 
 
+def _curve(
+    field: int | BinaryField, name: str, numbers: dict[str, int], compressed: bytes | None
+) -> WeierstrassCurve:
+    """std-curves has a compressed generator of a wrong order, and its curve is still of use."""
+    if compressed is None:
+        return curve_over(field, name, **numbers)
+    try:
+        gx, gy = decode_generator(compressed, field, numbers["a"], numbers["b"])
+        return curve_over(field, name, **numbers, gx=gx, gy=gy)
+    except InputError as error:
+        curve = curve_over(field, name, **numbers)
+        warn(f"curve {quote(name)}: its compressed generator is left out ({error})")
+        return curve
+
+
 def _refuse_other_kinds(record: dict[str, Any]) -> None:
     field = _peek(record, "field")
     kind = field if isinstance(field, str) else _peek(field, "type")
-    if kind is not None and _letters(kind) != "prime":
-        known = _letters(kind) in ("binary", "extension")
-        raise InputError(
-            f"{_letters(kind) if known else quote(kind)} fields are not supported, only prime ones"
-        )
+    if kind is not None and _letters(kind) not in ("prime", "binary"):
+        shown = "extension" if _letters(kind) == "extension" else quote(kind)
+        raise InputError(f"{shown} fields are not supported, only prime and binary ones")
     form = _peek(record, "form")
     if form is None and _peek(record, "d") is not None and _peek(record, "b") is None:
         form = "Edwards"
@@ -172,12 +197,14 @@ def _flatten_std_curve(record: dict[str, Any]) -> dict[str, Any]:
     fields = normalise_keys(record, _STD_FIELDS + _STD_COMMENTARY)
     # Without the form, a Montgomery curve's a and b would pass for Weierstrass ones.
     _require(fields, ("field", "form", "params"))
-    fields["p"] = normalise_keys(fields["field"], ("type", "p", "bits")).get("p")
+    fields |= normalise_keys(fields["field"], ("type", "p", "bits", *BINARY_KEYS))
     for key, element in normalise_keys(fields["params"], ("a", "b")).items():
         fields[key] = _raw(element)
     if fields.get("generator") is not None:
         for key, element in normalise_keys(fields["generator"], ("x", "y")).items():
             fields[f"g{key}"] = _raw(element)
+        if fields.get("gy") == "":  # x is then the whole point, compressed
+            fields["compressed"], fields["gy"] = parse_bytes(fields.pop("gx", None), "x"), None
     return fields
 
 

@@ -4,12 +4,13 @@ from functools import partial
 from typing import Any
 
 from coxrower_basegen.curves.candidate import Candidate, numbered
-from coxrower_basegen.curves.model import Curve
-from coxrower_basegen.curves.unsupported import BINARY_FIELD
+from coxrower_basegen.curves.field_forms import curve_over, of_exponents
+from coxrower_basegen.curves.model import WeierstrassCurve
 from coxrower_basegen.errors import InputError
 from coxrower_basegen.parsing import normalise_keys, parse_number, quote
 
 _FIELDS = ("field", "a", "b", "order", "subgroups", "seed", "meta")
+_EXPONENTS = ("m", "e1", "e2", "e3")
 _SUBGROUP_FIELDS = ("x", "y", "order", "cofactor", "points")
 
 
@@ -25,20 +26,20 @@ def read_ecgen(records: list[dict[str, Any]], default_name: str) -> list[Candida
     return numbered(builders, default_name)
 
 
-def _build(fields: dict[str, Any], subgroup: Any, name: str) -> Curve:
-    field = normalise_keys(fields.get("field", {}), ("p", "m", "e1", "e2", "e3"))
-    if "m" in field:
-        raise InputError(BINARY_FIELD)
-    p, a, b = _number(field, "p"), _number(fields, "a"), _number(fields, "b")
+def _build(fields: dict[str, Any], subgroup: Any, name: str) -> WeierstrassCurve:
+    given = normalise_keys(fields.get("field", {}), ("p", *_EXPONENTS))
+    exponents = (_number(given, key) for key in _EXPONENTS if key in given)
+    field = of_exponents(*exponents) if "m" in given else _number(given, "p")
+    curve = partial(curve_over, field, name, a=_number(fields, "a"), b=_number(fields, "b"))
     size = _number(fields, "order")  # of the whole group; a generator's own is in its subgroup
     if subgroup is None:
-        return Curve(p, a, b, name, order=size, cofactor=1)
+        return curve(order=size, cofactor=1)
     generator = normalise_keys(subgroup, _SUBGROUP_FIELDS)
     gx, gy, order = (_number(generator, key) for key in ("x", "y", "order"))
     cofactor = _number(generator, "cofactor") if "cofactor" in generator else size // max(order, 1)
     if cofactor * order != size:
         raise InputError("wrong order: the curve's is not the subgroup's times its cofactor")
-    return Curve(p, a, b, name, gx, gy, order, cofactor)
+    return curve(gx=gx, gy=gy, order=order, cofactor=cofactor)
 
 
 def _number(fields: dict[str, Any], key: str) -> int:

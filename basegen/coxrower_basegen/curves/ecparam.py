@@ -7,19 +7,21 @@ from typing import Any
 
 from asn1crypto import keys
 
+from coxrower_basegen.binary_fields import BinaryField, NormalBasis
 from coxrower_basegen.curves.candidate import Candidate
-from coxrower_basegen.curves.equation import Equation, Point
+from coxrower_basegen.curves.field_forms import curve_over, decode_generator, of_exponents
 from coxrower_basegen.curves.keys import ENCRYPTED, domain_parameters
-from coxrower_basegen.curves.model import Curve
-from coxrower_basegen.curves.number_theory import square_root
+from coxrower_basegen.curves.model import WeierstrassCurve
 from coxrower_basegen.curves.standard import CatalogueEntry, find_entry, identify
-from coxrower_basegen.curves.unsupported import BINARY_FIELD, why_unsupported
-from coxrower_basegen.curves.validation import check_modulus
+from coxrower_basegen.curves.unsupported import why_unsupported
 from coxrower_basegen.errors import InputError
 from coxrower_basegen.parsing import quote
 
 MAX_PEM_BLOCKS = 64
 MAX_DER_BYTES = 16 << 10
+
+# asn1crypto has names for these, but under other numbers than X9.62's.
+_NORMAL_BASIS, *_POLYNOMIAL_BASES = (f"1.2.840.10045.1.2.3.{last}" for last in (1, 2, 3))
 
 # A sequence starts with the digit 0, so it takes the tag of a field inside to tell it from text.
 _DER_START = re.compile(rb"[\x05\x06]|0.{0,15}[\x01-\x06]", re.DOTALL)
@@ -112,30 +114,22 @@ def _named_entry(oid: str) -> CatalogueEntry:
     )
 
 
-def _explicit_curve(parameters: dict[str, Any]) -> Curve:
-    field = parameters["field_id"]
-    if field["field_type"] == "characteristic_two_field":
-        raise InputError(BINARY_FIELD)
-    if field["field_type"] != "prime_field":
-        raise InputError(f"the field type {quote(field['field_type'])} is not a prime field")
-    p = field["parameters"]
-    check_modulus(p)  # Decompressing the generator needs a prime.
+def _binary_field(described: dict[str, Any]) -> BinaryField:
+    degree, basis, middle = described["m"], described["basis"], described["parameters"]
+    if basis == _NORMAL_BASIS:
+        return NormalBasis(degree)
+    if basis not in _POLYNOMIAL_BASES:
+        raise InputError(f"the basis {quote(basis)} is not one of X9.62's")
+    return of_exponents(degree, *(middle.values() if isinstance(middle, dict) else [middle]))
+
+
+def _explicit_curve(parameters: dict[str, Any]) -> WeierstrassCurve:
+    kind, field = parameters["field_id"]["field_type"], parameters["field_id"]["parameters"]
+    if kind == "characteristic_two_field":
+        field = _binary_field(field)
+    elif kind != "prime_field":
+        raise InputError(f"the field type {quote(kind)} is neither prime nor binary")
     a, b = (int.from_bytes(parameters["curve"][key]) for key in ("a", "b"))
-    gx, gy = _decode_generator(parameters["base"], Equation(p, a, b))
-    return Curve(p, a, b, gx=gx, gy=gy, order=parameters["order"], cofactor=parameters["cofactor"])
-
-
-def _decode_generator(encoded: bytes, equation: Equation) -> Point:
-    p = equation.p
-    size = (p.bit_length() + 7) // 8
-    form, x = int.from_bytes(encoded[:1]), int.from_bytes(encoded[1 : 1 + size])
-    if form in (2, 3) and len(encoded) == 1 + size:
-        root = square_root(equation.y_squared(x), p)
-        if root is None:
-            raise InputError("the generator is not on the curve: no point has its x")
-        return x, root if root % 2 == form % 2 else p - root
-    y = int.from_bytes(encoded[1 + size :])
-    # The hybrid forms 6 and 7 give y, and repeat its parity.
-    if form in (4, 6 + y % 2) and len(encoded) == 1 + 2 * size:
-        return x, y
-    raise InputError("the generator is not a valid SEC 1 encoding of a point")
+    gx, gy = decode_generator(parameters["base"], field, a, b)
+    group = {key: parameters[key] for key in ("order", "cofactor")}
+    return curve_over(field, a=a, b=b, gx=gx, gy=gy, **group)

@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from itertools import islice
+from typing import ClassVar
 
-from coxrower_basegen.curves.number_theory import hashed_residues, legendre
+from coxrower_basegen.curves.number_theory import hashed_residues, legendre, square_root
 
 Point = tuple[int, int]
 
@@ -37,6 +38,12 @@ class Equation(Law):
     a: int
     b: int
 
+    counting_limit: ClassVar[int] = 1 << 16  # where counting takes some tens of milliseconds
+
+    @property
+    def field_size(self) -> int:
+        return self.p
+
     @property
     def is_singular(self) -> bool:
         return (4 * self.a**3 + 27 * self.b**2) % self.p == 0
@@ -47,6 +54,11 @@ class Equation(Law):
     def contains(self, point: Point) -> bool:
         x, y = point
         return y * y % self.p == self.y_squared(x)
+
+    def ordinate(self, x: int, bit: int) -> int | None:
+        """SEC 1's decompression: `bit` is the lowest of y."""
+        root = square_root(self.y_squared(x), self.p)
+        return root if root is None or root % 2 == bit else self.p - root
 
     def count_points(self) -> int:
         """Count one abscissa at a time: for a small p only."""

@@ -68,7 +68,7 @@ def _explain_unknown(spec: str) -> str:
         return f"unknown curve {shown}; did you mean {' or '.join(close)}?"
     return (
         f"unknown curve {shown}: neither a file nor a name that 'coxrower curves' lists; "
-        "any other prime curve can be given in a file"
+        "any other curve can be given in a file"
     )
 
 

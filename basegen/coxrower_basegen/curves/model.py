@@ -4,7 +4,9 @@ import hashlib
 from dataclasses import dataclass
 from typing import ClassVar, TypeAlias
 
+from coxrower_basegen.binary_fields import BinaryField
 from coxrower_basegen.curves import validation
+from coxrower_basegen.curves.binary_equation import BinaryEquation
 from coxrower_basegen.curves.equation import Equation
 from coxrower_basegen.curves.number_theory import is_prime
 from coxrower_basegen.errors import InputError
@@ -20,11 +22,18 @@ class _Group:
     """What the tools ask of any curve, whatever its kind."""
 
     kind: ClassVar[str]
-    p: int
+
+    @property
+    def field_size(self) -> int:
+        raise NotImplementedError
+
+    @property
+    def field_bits(self) -> int:
+        return (self.field_size - 1).bit_length()
 
     @property
     def field_bytes(self) -> int:
-        return -(-self.p.bit_length() // 8)
+        return -(-self.field_bits // 8)
 
     @property
     def prime_order(self) -> int | None:
@@ -32,33 +41,46 @@ class _Group:
         return None
 
 
-@dataclass(frozen=True)
-class Curve(_Group):
-    """y^2 = x^3 + a*x + b over the field of p elements, checked on construction.
+class _OverPrimeField(_Group):
+    p: int
 
-    `order` is that of the generator, or without one that of the subgroup of interest. It may be
-    composite, and longer than p. `cofactor * order` is the number of points.
+    @property
+    def field(self) -> int:
+        """What `Field` takes in a formula."""
+        return self.p
+
+    @property
+    def field_size(self) -> int:
+        return self.p
+
+
+class _Weierstrass(_Group):
+    """`order` is that of the generator, or without one that of the subgroup of interest. It may be
+    composite, and longer than an element. `cofactor * order` is the number of points.
     """
 
-    kind = "a short Weierstrass curve"
-
-    p: int
     a: int
     b: int
-    name: str = "curve"
-    gx: int | None = None
-    gy: int | None = None
-    order: int | None = None
-    cofactor: int | None = None
+    name: str
+    gx: int | None
+    gy: int | None
+    order: int | None
+    cofactor: int | None
 
-    def __post_init__(self) -> None:
-        self._check_types()
-        validation.check_modulus(self.p)
-        self._set("a", self.a % self.p)
-        self._set("b", self.b % self.p)
-        equation = Equation(self.p, self.a, self.b)
-        if equation.is_singular:
-            raise InputError("the curve is singular: 4*a^3 + 27*b^2 is 0 modulo p")
+    def _check_types(self, required: tuple[str, ...]) -> None:
+        if not isinstance(self.name, str):
+            raise InputError(f"name must be text, not {quote(self.name)}")
+        for field in required + OPTIONAL_NUMBERS:
+            value = getattr(self, field)
+            if (number := as_integer(value)) is not None:
+                self._set(field, number)
+            elif value is not None or field in required:
+                raise InputError(f"{field} must be an integer, not {quote(value)}")
+        if (self.gx is None) != (self.gy is None):
+            missing = "gx" if self.gx is None else "gy"
+            raise InputError(f"{missing} is missing: a generator needs both gx and gy")
+
+    def _check_group(self, equation: validation.AnyEquation) -> None:
         generator = self.generator
         if generator is not None:
             validation.check_generator(equation, generator)
@@ -67,25 +89,12 @@ class Curve(_Group):
         cofactor = validation.settle_cofactor(equation, generator, self.order, self.cofactor)
         self._set("cofactor", cofactor)
 
-    def _check_types(self) -> None:
-        if not isinstance(self.name, str):
-            raise InputError(f"name must be text, not {quote(self.name)}")
-        for field in REQUIRED_NUMBERS + OPTIONAL_NUMBERS:
-            value = getattr(self, field)
-            if (number := as_integer(value)) is not None:
-                self._set(field, number)
-            elif value is not None or field in REQUIRED_NUMBERS:
-                raise InputError(f"{field} must be an integer, not {quote(value)}")
-        if (self.gx is None) != (self.gy is None):
-            missing = "gx" if self.gx is None else "gy"
-            raise InputError(f"{missing} is missing: a generator needs both gx and gy")
-
-    def _set(self, field: str, value: int | None) -> None:
+    def _set(self, field: str, value: object) -> None:
         object.__setattr__(self, field, value)
 
     @property
     def bits(self) -> int:
-        return self.p.bit_length()
+        return self.field_bits
 
     @property
     def scalar_bits(self) -> int:
@@ -119,7 +128,65 @@ class Curve(_Group):
 
 
 @dataclass(frozen=True)
-class MontgomeryCurve(_Group):
+class Curve(_Weierstrass, _OverPrimeField):
+    """y^2 = x^3 + a*x + b over the field of p elements, checked on construction."""
+
+    kind = "a short Weierstrass curve"
+
+    p: int
+    a: int
+    b: int
+    name: str = "curve"
+    gx: int | None = None
+    gy: int | None = None
+    order: int | None = None
+    cofactor: int | None = None
+
+    def __post_init__(self) -> None:
+        self._check_types(REQUIRED_NUMBERS)
+        validation.check_modulus(self.p)
+        self._set("a", self.a % self.p)
+        self._set("b", self.b % self.p)
+        equation = Equation(self.p, self.a, self.b)
+        if equation.is_singular:
+            raise InputError("the curve is singular: 4*a^3 + 27*b^2 is 0 modulo p")
+        self._check_group(equation)
+
+
+@dataclass(frozen=True)
+class BinaryCurve(_Weierstrass):
+    """y^2 + x*y = x^3 + a*x^2 + b over GF(2^m), checked on construction."""
+
+    kind = "a binary curve"
+
+    field: BinaryField
+    a: int
+    b: int
+    name: str = "curve"
+    gx: int | None = None
+    gy: int | None = None
+    order: int | None = None
+    cofactor: int | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.field, BinaryField):
+            wanted = "a PolynomialBasis or a NormalBasis"
+            raise InputError(f"field must be {wanted}, not {quote(self.field)}")
+        self._check_types(("a", "b"))
+        for name, value in ("a", self.a), ("b", self.b):
+            if not 0 <= value < self.field_size:
+                raise InputError(f"{name} must be a string of at most {self.bits} bits, unsigned")
+        if not self.b:
+            raise InputError("the curve is singular: b = 0")
+        self._check_group(BinaryEquation(self.field, self.a, self.b))
+
+    @property
+    def field_size(self) -> int:
+        return 1 << self.field.degree
+
+
+@dataclass(frozen=True)
+class MontgomeryCurve(_OverPrimeField):
     """v^2 = u^3 + A*u^2 + u, as in RFC 7748. The field `u` is the base point's abscissa."""
 
     kind = "a Montgomery curve"
@@ -145,7 +212,7 @@ class MontgomeryCurve(_Group):
 
 
 @dataclass(frozen=True)
-class EdwardsCurve(_Group):
+class EdwardsCurve(_OverPrimeField):
     """a*x^2 + y^2 = 1 + d*x^2*y^2, with the hash of its EdDSA, as in RFC 8032.
 
     a is 1 or -1 and a square, and d is no square, so the addition law has no exception.
@@ -194,7 +261,7 @@ class EdwardsCurve(_Group):
 
 
 @dataclass(frozen=True)
-class KummerSurface(_Group):
+class KummerSurface(_OverPrimeField):
     """The Kummer surface of a genus-2 Jacobian, in squared coordinates:
 
         E*x*y*z*t = (x^2 + y^2 + z^2 + t^2 - F*(x*t + y*z) - G*(x*z + y*t) - K*(x*y + z*t))^2
@@ -230,4 +297,5 @@ class KummerSurface(_Group):
         return b"".join(value.to_bytes(self.field_bytes) for value in self.point)
 
 
-AnyCurve: TypeAlias = Curve | MontgomeryCurve | EdwardsCurve | KummerSurface
+WeierstrassCurve: TypeAlias = Curve | BinaryCurve
+AnyCurve: TypeAlias = WeierstrassCurve | MontgomeryCurve | EdwardsCurve | KummerSurface

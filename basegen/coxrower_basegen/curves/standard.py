@@ -2,18 +2,21 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, cached_property
 from importlib import resources
 from typing import Any
 
+from coxrower_basegen.curves.field_forms import BINARY_KEYS, read_binary_field
 from coxrower_basegen.curves.model import (
     AnyCurve,
+    BinaryCurve,
     Curve,
     EdwardsCurve,
     KummerSurface,
     MontgomeryCurve,
+    WeierstrassCurve,
 )
 from coxrower_basegen.curves.names import match_key
 
@@ -35,6 +38,10 @@ class CatalogueEntry:
             return MontgomeryCurve(name=self.name, **self.parameters)
         if self.form == "edwards":
             return EdwardsCurve(name=self.name, **self.parameters)
+        if self.form == "binary":
+            numbers = {k: v for k, v in self.parameters.items() if k not in BINARY_KEYS}
+            field = read_binary_field(*map(self.parameters.get, BINARY_KEYS))
+            return BinaryCurve(field, name=self.name, **numbers)
         if self.form == "kummer":
             return _kummer_surface(self.name, self.parameters)
         return Curve(name=self.name, **self.parameters)
@@ -77,11 +84,7 @@ def find_entry(name: str) -> CatalogueEntry | None:
     return None
 
 
-def identify(curve: Curve) -> CatalogueEntry | None:
+def identify(curve: WeierstrassCurve) -> CatalogueEntry | None:
     """The entry with the same parameters, whatever the curve's name."""
-    for entry in catalogue():
-        if entry.form == "weierstrass" and all(
-            getattr(curve, key) == value for key, value in entry.parameters.items()
-        ):
-            return entry
-    return None
+    alike = (e for e in catalogue() if all(e.parameters.get(k) == getattr(curve, k) for k in "ab"))
+    return next((e for e in alike if e.curve == replace(curve, name=e.name)), None)

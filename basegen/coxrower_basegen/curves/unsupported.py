@@ -4,15 +4,11 @@ import re
 
 from coxrower_basegen.curves.names import match_key
 
-BINARY_FIELD = "binary fields are not supported, only prime ones"
-
 # Each pattern matches names, as `match_key` gives them, and dotted object identifiers.
 _REASONS = {
-    r"(sect|ansit)\d+[kr]\d|c2[opt]nb\d+[rvw]\d|(nist)?[bk](163|233|283|409|571)|oakleyec2n\d"
-    r"|(wapwsgidmecid)?wtls([1345]|1[01])"
-    r"|1\.2\.840\.10045\.3\.0\.\d+"
-    r"|1\.3\.132\.0\.([1-5]|1[5-7]|2[2-7]|3[6-9])"
-    r"|2\.23\.43\.1\.4\.([1345]|1[01])": BINARY_FIELD,
+    r"(sect|ansit)\d+[kr]\d|c2[opt]nb\d+[rvw]\d|oakleyec2n\d|(wapwsgidmecid)?wtls[145]": (
+        "this binary curve can be given in a file, as from openssl ecparam -param_enc explicit"
+    ),
     r"ed(wards)?(25519|448)(ph|ctx)": "ed25519 and ed448 sign without a prehash or a context",
     r"ed448goldilocks|e(222|382|521)|curve(1174|41417)|(baby)?jubjub": (
         "of the Edwards curves, only ed25519 and ed448 are supported"

@@ -17,7 +17,7 @@ MAX_LOOP_COUNT = 4096
 def _select_one(flag: Flag, if_true: Any, if_false: Any) -> Value:
     if isinstance(if_true, Element) or isinstance(if_false, Element):
         field = (if_true if isinstance(if_true, Element) else if_false).field
-        return Element(field, Op.SELECT, (flag, field(if_true), field(if_false)))
+        return Element(field, Op.SELECT, (flag, field.operand(if_true), field.operand(if_false)))
     if isinstance(if_true, Flag):
         chosen: Flag = flag & if_true | ~flag & if_false
         return chosen

@@ -1,8 +1,10 @@
-"""Prime fields and their elements."""
+"""Prime and binary fields, and their elements."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import add, mul, xor
 
+from coxrower_basegen.binary_fields import BinaryField
 from coxrower_basegen.curves.number_theory import is_prime
 from coxrower_basegen.language.arguments import as_integer, describe, is_integer
 from coxrower_basegen.language.binary import Flag, Number
@@ -13,38 +15,70 @@ MAX_MODULUS_BITS = 1440  # 40 Rowers of 36 bits; the test of a far longer prime 
 SMALL_FACTOR = 1 << 16  # below this, an integer factor is free but widens the value's range
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Field:
-    """The integers modulo a prime. Call it to make an element of an integer or a `Number`."""
+    """The integers modulo a prime, or a binary field such as a curve's `field`.
 
-    modulus: int
+    Call it to make an element of an integer or a `Number`. In a binary field those are bit strings.
+    """
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "modulus", as_integer(self.modulus, "a field's modulus"))
-        if self.bits > MAX_MODULUS_BITS:
+    modulus: int  # the characteristic
+    binary: BinaryField | None
+
+    def __init__(self, modulus: int | BinaryField) -> None:
+        binary = modulus if isinstance(modulus, BinaryField) else None
+        prime = 2 if isinstance(modulus, BinaryField) else as_integer(modulus, "a field's modulus")
+        if (bits := prime.bit_length()) > MAX_MODULUS_BITS:
             raise FormulaError(
-                f"a field's modulus has at most {MAX_MODULUS_BITS:,} bits, not {self.bits:,}"
+                f"a field's modulus has at most {MAX_MODULUS_BITS:,} bits, not {bits:,}"
             )
-        if not is_prime(self.modulus):
-            raise FormulaError(f"a field's modulus must be a prime, and {self.modulus} is not")
+        if not is_prime(prime):
+            raise FormulaError(f"a field's modulus must be a prime, and {prime} is not")
+        object.__setattr__(self, "modulus", prime)
+        object.__setattr__(self, "binary", binary)
 
     @property
     def bits(self) -> int:
-        return self.modulus.bit_length()
+        return self.binary.degree if self.binary else self.modulus.bit_length()
+
+    @property
+    def size(self) -> int:
+        return 1 << self.bits if self.binary else self.modulus
+
+    @property
+    def one(self) -> "Element":
+        """In a normal basis it is not `field(1)`, but all ones."""
+        return self(self.binary.one if self.binary else 1)
+
+    @property
+    def element_kind(self) -> str:
+        return f"an element {f'of {self.binary}' if self.binary else f'modulo {self.modulus:#x}'}"
 
     def __call__(self, value: "Element | Number | int") -> "Element":
-        if isinstance(value, Element) and value.field.modulus == self.modulus:
+        if isinstance(value, Element) and value.field == self:
             return value
+        if isinstance(value, Number) and value.is_constant:
+            return self(value.value % self.size)
         if isinstance(value, Number):
-            return (
-                self(value.value) if value.is_constant else Element(self, Op.FROM_NUMBER, [value])
-            )
+            return Element(self, Op.FROM_NUMBER, [value])
         if is_integer(value):
-            return Element(self, Op.CONSTANT, value=as_integer(value, "a constant") % self.modulus)
+            constant = as_integer(value, "a constant")
+            if self.binary and not 0 <= constant < self.size:
+                raise FormulaError(f"{constant:#x} is not a string of {self.bits} bits")
+            return Element(self, Op.CONSTANT, value=constant % self.size)
         hint = "; cross with field(x.to_number())" if isinstance(value, Element) else ""
-        raise ArgumentError(
-            f"an element modulo {self.modulus:#x} is needed, not {describe(value)}{hint}"
-        )
+        raise ArgumentError(f"{self.element_kind} is needed, not {describe(value)}{hint}")
+
+    def operand(self, value: "Element | Number | int") -> "Element":
+        """What stands beside an element, where a bare integer counts ones."""
+        if not self.binary or not is_integer(value):
+            return self(value)
+        if abs(count := as_integer(value, "a constant")) > 1:
+            raise FormulaError(
+                f"in a binary field, {count} could be a sum of ones or a bit string: "
+                f"write field({abs(count)}) for the bit string"
+            )
+        return self.one if count else self(0)
 
 
 class Element(Value):
@@ -64,7 +98,7 @@ class Element(Value):
 
     @property
     def kind(self) -> str:
-        return f"an element modulo {self.field.modulus:#x}"
+        return self.field.element_kind
 
     def another(
         self, op: Op, args: Iterable[Node] = (), value: int = 0, body: Body | None = None
@@ -72,40 +106,49 @@ class Element(Value):
         return Element(self.field, op, args, value, body)
 
     def __add__(self, other: "Element | int") -> "Element":
-        other = self.field(other)
+        other = self.field.operand(other)
         if self.is_constant and other.is_constant:
-            return self.field(self.value + other.value)
+            return self.field((xor if self.field.binary else add)(self.value, other.value))
         return self.another(Op.ADD, (self, other))
 
     def __mul__(self, other: "Element | int") -> "Element":
-        if is_integer(other) and not self.is_constant:
+        binary = self.field.binary
+        if binary and other is self:
+            return self**2
+        if is_integer(other) and not self.is_constant and not binary:
             factor = as_integer(other, "a factor")
             if abs(factor) < SMALL_FACTOR:
                 return self.another(Op.SCALE, [self], factor)
-        other = self.field(other)
+        other = self.field.operand(other)
         if self.is_constant and other.is_constant:
-            return self.field(self.value * other.value)
+            return self.field((binary.multiply if binary else mul)(self.value, other.value))
         return self.another(Op.MULTIPLY, (self, other))
 
     __radd__ = __add__
     __rmul__ = __mul__
 
     def __neg__(self) -> "Element":
-        return self * -1
+        return self if self.field.binary else self * -1
 
     def __sub__(self, other: "Element | int") -> "Element":
-        return self + -self.field(other)
+        return self + -self.field.operand(other)
 
     def __rsub__(self, other: int) -> "Element":
         return -self + other
 
     def __pow__(self, exponent: int) -> "Element":
-        """Unrolled, so for small exponents; `power` has a loop for large ones."""
-        exponent = as_integer(exponent, "an exponent")
+        """Unrolled, so for small exponents; `power` has a loop for large ones. In a binary field,
+        any power of two is quick."""
+        exponent, binary = as_integer(exponent, "an exponent"), self.field.binary
+        if binary and exponent > 1 and exponent.bit_count() == 1:
+            squarings = exponent.bit_length() - 1
+            if self.is_constant:
+                return self.field(binary.square(self.value, squarings))
+            return self.another(Op.SQUARE, [self], squarings)
         if not 0 <= exponent < SMALL_FACTOR:
             raise FormulaError("`**` takes a small exponent from 0 up: use power() or invert()")
         if exponent < 2:
-            return self if exponent else self.field(1)
+            return self if exponent else self.field.one
         half = self ** (exponent // 2)
         return half * half * self if exponent % 2 else half * half
 
@@ -120,7 +163,7 @@ class Element(Value):
         return (self - other).is_zero()
 
     def to_number(self) -> Number:
-        """In binary, from 0 to the modulus less one."""
+        """In binary, from 0 to the field's size less one."""
         if self.is_constant:
             return Number.constant(self.value, self.field.bits)
         return Number(self.field.bits, Op.TO_NUMBER, [self])

@@ -49,7 +49,7 @@ class Formula:
     def element(self, name: str, field: Field) -> Element:
         """An input in a field."""
         expect(field, Field, "an input's field", "a Field")
-        return field(self._input(name, field.modulus))
+        return field(self._input(name, field.size))
 
     def _input(self, name: str, limit: int) -> Number:
         self._check_name(name, self.inputs, "an input")

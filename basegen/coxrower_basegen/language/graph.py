@@ -28,6 +28,7 @@ class Op(Enum):
     ADD = auto()
     SCALE = auto()  # by the small integer `value`
     MULTIPLY = auto()
+    SQUARE = auto()  # `value` times over, in a binary field
     REDUCE = auto()
     INVERT = auto()
     SELECT = auto()  # (flag, if true, if false)

@@ -19,7 +19,7 @@ def power(base: Element, exponent: int, name: str = "power") -> Element:
         raise FormulaError("an exponent cannot be negative: use invert()")
     if exponent < 4:
         return base**exponent
-    one = base.field(1)
+    one = base.field.one
     lower_bits = f"{exponent:b}"[1:]
     reversed_exponent = Number.constant(int(lower_bits[::-1], 2), len(lower_bits))
 
@@ -44,6 +44,8 @@ def invert(element: Element) -> Element:
 def square_root(element: Element) -> Element:
     """A root of a square; for a non-square, some element. Tonelli and Shanks's method."""
     expect(element, Element, "a square", "an element")
+    if element.field.binary:
+        return element ** (element.field.size // 2)
     p = element.field.modulus
     twos = ((p - 1) & (1 - p)).bit_length() - 1
     odd = (p - 1) >> twos

@@ -30,7 +30,7 @@ class Table:
 
     def _row(self, row: Iterable[int]) -> list[int]:
         expect(row, Iterable, "a table's row", "a list of integers")
-        return [as_integer(entry, "a table's entry") % self.field.modulus for entry in row]
+        return [as_integer(entry, "a table's entry") % self.field.size for entry in row]
 
     def __len__(self) -> int:
         return len(self._rows)

@@ -1,14 +1,16 @@
 """A machine and a shape of it, written as the BSV packages `Machine` and `Shape`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import fields
 from enum import IntEnum
 
+from coxrower_basegen.binary_fields import NormalBasis, PolynomialBasis
 from coxrower_basegen.machine import isa, registers
 from coxrower_basegen.machine.description import Machine
+from coxrower_basegen.machine.field_shape import FieldShape
 from coxrower_basegen.machine.isa import Kind, Opcode, Unit
 from coxrower_basegen.machine.moduli import OFFSET_DIGITS, signed_digits
-from coxrower_basegen.machine.shape import Shape
+from coxrower_basegen.machine.shape import AnyShape, Shape
 
 
 def _camel(name: str) -> str:
@@ -28,8 +30,9 @@ def _sizes(**sizes: int) -> list[str]:
     return [f"typedef {size} {name};" for name, size in sizes.items()]
 
 
-def _enum(kind: type[IntEnum], prefix: str = "") -> str:
-    members = ", ".join(f"{prefix}{_camel(member.name)} = {member.value}" for member in kind)
+def _enum(kind: type[IntEnum], prefix: str = "", without: Container[IntEnum] = ()) -> str:
+    kept = (member for member in kind if member not in without)
+    members = ", ".join(f"{prefix}{_camel(member.name)} = {member.value}" for member in kept)
     return f"typedef enum {{ {members} }} {kind.__name__} deriving (Bits, Eq);"
 
 
@@ -127,7 +130,7 @@ def machine_package(machine: Machine) -> str:
             f"Bit#(32) identityWord = {registers.IDENTITY};",
             f"Bit#(32) versionWord = {registers.VERSION};",
             f"Bit#(32) imageVersionWord = {registers.IMAGE_VERSION};",
-            _enum(Opcode),
+            _enum(Opcode, without=() if machine.binary_field else isa.BINARY_FIELD_OPCODES),
             _enum(isa.Target, "To"),
             _enum(registers.ImageMemory, "Into"),
             _instruction(machine),
@@ -163,35 +166,59 @@ def _offset_table(shape: Shape) -> list[str]:
     ]
 
 
-def shape_package(shape: Shape) -> str:
+def _rowers(shape: Shape) -> list[str]:
     def signed_bits(bound: int) -> int:
         return bound.bit_length() + 1
 
-    bus_bits = signed_bits(shape.pair_bound) if shape.machine.paired else shape.width + 1
+    return [
+        *_sizes(
+            Rowers=shape.rowers,
+            Width=shape.width,
+            OffsetDigits=OFFSET_DIGITS,
+            OffsetBits=shape.max_offset.bit_length(),
+            AccumulatorBits=signed_bits(shape.accumulator_bound),
+            FoldedBits=signed_bits(shape.folded_bound(shape.accumulator_bound)),
+            PairBits=signed_bits(shape.pair_bound),
+            FoldedPairBits=signed_bits(shape.folded_bound(shape.pair_bound)),
+            BusBits=signed_bits(shape.pair_bound) if shape.machine.paired else shape.width + 1,
+            CoxBits=shape.cox_bits,
+            CoxStage=shape.timing.cox,
+            SelectStage=shape.timing.select,
+        ),
+        f"Integer refolds = {shape.refolds};",
+        *_offset_table(shape),
+    ]
+
+
+def _array(name: str, values: Sequence[int]) -> str:
+    return f"Integer {name}[{len(values)}] = {{{', '.join(map(str, values))}}};"
+
+
+def _binary_field(shape: FieldShape) -> list[str]:
+    lines = _sizes(
+        Degree=shape.width, Radix=shape.radix, Passes=shape.passes, LeafBits=shape.leaf_bits
+    )
+    match shape.field:
+        case PolynomialBasis(exponents=(_, *lower)):
+            lines += [*_sizes(LowerTerms=len(lower)), _array("lowerExponents", lower)]
+        case NormalBasis(partners=partners):
+            lines.append(_array("firstPartners", [each[0] for each in partners]))
+            lines.append(_array("lastPartners", [each[-1] for each in partners]))
+    return lines
+
+
+def shape_package(shape: AnyShape) -> str:
     return _package(
         "Shape",
         [
             *_sizes(
-                Rowers=shape.rowers,
-                Width=shape.width,
-                OffsetDigits=OFFSET_DIGITS,
-                OffsetBits=shape.max_offset.bit_length(),
-                AccumulatorBits=signed_bits(shape.accumulator_bound),
-                FoldedBits=signed_bits(shape.folded_bound(shape.accumulator_bound)),
-                PairBits=signed_bits(shape.pair_bound),
-                FoldedPairBits=signed_bits(shape.folded_bound(shape.pair_bound)),
-                BusBits=bus_bits,
-                CoxBits=shape.cox_bits,
                 DigitBits=shape.digit_bits,
                 DivstepCount=shape.timing.divsteps,
-                CoxStage=shape.timing.cox,
-                SelectStage=shape.timing.select,
                 RetireStage=shape.timing.retire,
                 WipeCycles=shape.timing.wipe_cycles,
             ),
-            f"Integer refolds = {shape.refolds};",
             f"Bit#(32) shapeWord = {shape.shape_word};",
             f"Bit#(32) basesWord = {shape.bases_word};",
-            *_offset_table(shape),
+            *(_rowers(shape) if isinstance(shape, Shape) else _binary_field(shape)),
         ],
     )

@@ -28,7 +28,7 @@ class Memories:
     slots: int = 4  # words that are held ready for broadcast
     flags: int = 32
     work: int = 256  # of binary memory: inputs and temporaries
-    numbers: int = 512  # all of binary memory: the work area, then constants
+    numbers: int = 512  # all of binary memory; its upper half holds constants
     results: int = 128
     stack: int = 6  # loops and calls
 
@@ -37,6 +37,8 @@ class Memories:
 class Machine:
     name: str
     number: int  # in the SHAPE register
+    binary_field: bool = False  # one wide multiplier for GF(2^m) stands in the Rowers' place
+    slow_products: bool = False  # that multiplier takes several cycles for each
     pipelines: int = 1  # with two, each base has its own sequencer, Rowers and Cox
     paired: bool = False  # an extension broadcasts two words a cycle
     division_steps: bool = False  # without them, inversion is by Fermat's theorem
@@ -75,6 +77,8 @@ class Machine:
             raise InputError(f"the machine {self.name!r} must have {broken[0]}")
 
     def has(self, opcode: Opcode) -> bool:
+        if opcode in isa.RNS_OPCODES | isa.BINARY_FIELD_OPCODES:
+            return self.binary_field == (opcode in isa.BINARY_FIELD_OPCODES)
         if opcode in (Opcode.GATHER, Opcode.LOOKUP):
             return bool(self.table_words)
         return self.division_steps or not (opcode.unit is Unit.DIVIDER or opcode is Opcode.MATRIX)
@@ -86,6 +90,15 @@ class Machine:
     def constant_base(self) -> int:
         """Operand addresses from here up name constants, and those below registers."""
         return self.memories.constants
+
+    @property
+    def oldest_image_version(self) -> int:
+        return 2 if self.pipelines > 1 or self.binary_field else 1
+
+    @property
+    def number_base(self) -> int:
+        """Where the binary constants start."""
+        return self.memories.numbers // 2
 
     @property
     def most_table_words(self) -> int:

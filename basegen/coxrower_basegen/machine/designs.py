@@ -1,7 +1,9 @@
 """The designs, which are presets of a machine, and the shapes of them that are shipped."""
 
+from coxrower_basegen.binary_fields import NormalBasis, PolynomialBasis
 from coxrower_basegen.machine.description import Machine, Memories
-from coxrower_basegen.machine.shape import Shape
+from coxrower_basegen.machine.field_shape import NORMAL_DESIGN, POLYNOMIAL_DESIGN, FieldShape
+from coxrower_basegen.machine.shape import AnyShape, Shape
 
 PAPER = Machine("paper", 0)
 FAST = Machine("fast", 1, paired=True, division_steps=True, table_words=768, rescales_ladder=True)
@@ -27,8 +29,24 @@ STANDARD_SHAPES = (
 TOY_SHAPE = Shape(PAPER, 2, 16)
 SHIPPED_SHAPES = (*STANDARD_SHAPES, TOY_SHAPE)
 
+_NIST_POLYNOMIALS = (
+    (163, 7, 6, 3, 0),
+    (233, 74, 0),
+    (283, 12, 7, 5, 0),
+    (409, 87, 0),
+    (571, 10, 5, 2, 0),
+)
+STANDARD_FIELD_SHAPES = (
+    *(FieldShape.of(PolynomialBasis(exponents)) for exponents in _NIST_POLYNOMIALS),
+    FieldShape.of(NormalBasis(191)),
+)
+TOY_FIELD_SHAPES = FieldShape.of(PolynomialBasis((4, 1, 0))), FieldShape.of(NormalBasis(5), 2)
+SHIPPED_FIELD_SHAPES = (*STANDARD_FIELD_SHAPES, *TOY_FIELD_SHAPES)
 
-def shape_of_word(word: int) -> Shape | None:
-    """From the SHAPE register. None for a design that this release does not know."""
+
+def shape_of_words(word: int, bases: int) -> AnyShape | None:
+    """From the registers SHAPE and BASES. None for a design that this release does not know."""
+    if word >> 16 in (POLYNOMIAL_DESIGN, NORMAL_DESIGN):
+        return FieldShape.of_words(word, bases)
     machine = next((each for each in DESIGNS.values() if each.number == word >> 16), None)
     return Shape(machine, word & 0xFF, word >> 8 & 0xFF) if machine else None

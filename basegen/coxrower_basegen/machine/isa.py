@@ -27,7 +27,7 @@ class Unit(Enum):
     """The block that carries an instruction out."""
 
     SEQUENCER = auto()
-    ROWERS = auto()
+    ROWERS = auto()  # or a binary field's datapath, which stands in their place
     ALU = auto()
     FLAGS = auto()
     DIVIDER = auto()
@@ -48,6 +48,7 @@ class Kind(Enum):
     NUMBER = auto()
     COUNTED = auto()  # a number, in which the loop counter finds a bit
     OFFSET = auto()  # to the loop counter
+    PLACE = auto()  # of a word in an element
     FLAG = auto()
 
 
@@ -59,6 +60,7 @@ _BINARY_KINDS = frozenset({Kind.DIGIT, Kind.ENTRY, Kind.NUMBER, Kind.COUNTED, Ki
 _STEERS = Unit.SEQUENCER, Kind.UNUSED, Kind.UNUSED
 _GOES = Unit.SEQUENCER, Kind.CODE, Kind.UNUSED
 _ON_REGISTERS = Unit.ROWERS, Kind.REGISTER, Kind.REGISTER
+_CONTINUES = Unit.ROWERS, Kind.UNUSED, Kind.UNUSED
 _ON_NUMBERS = Unit.ALU, Kind.NUMBER, Kind.NUMBER
 _DIVIDES = Unit.DIVIDER, Kind.NUMBER, Kind.NUMBER
 
@@ -137,10 +139,22 @@ class Opcode(IntEnum):
         (Unit.ROWERS, Kind.COLUMN, Kind.NUMBER),
         "Accumulate the word of table memory at `a` XOR the low byte of the number at `b`",
     )
+    SQUARE = 24, _CONTINUES, "Binary field: accumulate nothing, so that the sum is only squared"
+    RESUME = 25, _CONTINUES, "Normal basis: accumulate the next bits of the product under way"
+    SLICE = (
+        26,
+        (Unit.ROWERS, Kind.REGISTER, Kind.PLACE),
+        "Binary field: accumulate word `b` of register `a`",
+    )
 
     @property
     def needs_binary_unit(self) -> bool:
         return self.a in _BINARY_KINDS or self.b in _BINARY_KINDS
+
+
+RNS_OPCODES = frozenset({Opcode.SUBTRACT, Opcode.EXTEND})
+BINARY_FIELD_OPCODES = frozenset({Opcode.SQUARE, Opcode.RESUME, Opcode.SLICE})
+MOST_SQUARINGS = 2  # in one cycle
 
 
 class Target(Described):
@@ -185,7 +199,7 @@ class Instruction:
     swap_a: bool = _field("The flag flips the low bit of `a`")
     swap_b: bool = _field("The flag flips the low bit of `b`")
     publish: bool = _field("Also hold the result for broadcast")
-    slot: int = _field("Where to hold it")
+    slot: int = _field("Where to hold it. In a binary field: square the sum so often, up to twice")
 
     @property
     def cycles(self) -> int:

@@ -15,8 +15,16 @@ INPUT_WINDOW = 256
 class Register(Described):
     IDENTITY = 0x000, "Read: `0x434f5852`"
     VERSION = 0x001, "Read: the version of the register map"
-    SHAPE = 0x002, "Read: moduli of a base in bits 7:0, their width in 15:8, the design in 23:16"
-    BASES = 0x003, "Read: a checksum of the moduli"
+    SHAPE = (
+        0x002,
+        "Read: the design in bits 23:16. Below it, the moduli's width in 15:8 and their number in "
+        "7:0, or a binary field's degree",
+    )
+    BASES = (
+        0x003,
+        "Read: a checksum of the moduli; or a polynomial's middle exponents, falling, in ten bits "
+        "each; or a normal basis's radix",
+    )
     CAPACITY = 0x004, "Read: words of code memory, in each pipeline"
     COMMAND = 0x005, "Write: start the operation in bits 7:0, on the curve in 15:8"
     CONTROL = 0x006, "Write: the control bits; accepted at any time"

@@ -8,6 +8,7 @@ from math import prod
 
 from coxrower_basegen.errors import InputError
 from coxrower_basegen.machine.description import Machine
+from coxrower_basegen.machine.field_shape import FieldShape
 from coxrower_basegen.machine.moduli import pick_offsets
 from coxrower_basegen.machine.timing import Timing
 
@@ -122,3 +123,6 @@ class Shape:
         radix = 1 << self.width
         skew = Fraction(self.word_bound * self.max_offset, radix * (radix - self.max_offset))
         return self.rowers * (Fraction(1, 1 << self.cox_bits) + skew)
+
+
+AnyShape = Shape | FieldShape

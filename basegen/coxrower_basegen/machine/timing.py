@@ -8,6 +8,7 @@ from coxrower_basegen.machine.isa import ENTRY_WORDS, Opcode, Unit
 
 ROWER_STAGES = ("select", "multiply", "sum", "accumulate", "fold", "refold")
 
+FIELD_STAGES = ("select", "multiply", "combine", "accumulate", "square")
 _BUS_STAGE = 4  # where the Cox puts a word on the bus
 
 
@@ -77,3 +78,24 @@ class Timing:
     def latency(self, storage: Storage, reader: Opcode) -> int:
         """The least distance from an instruction to one that uses its result."""
         return self.readable(storage) - self.read(storage, reader)
+
+
+class FieldTiming(Timing):
+    """Of a binary field's datapath. A result's last stage is also its first reader's first."""
+
+    @property
+    def select(self) -> int:
+        return 3
+
+    @property
+    def retire(self) -> int:
+        return self.select + len(FIELD_STAGES) + 1
+
+    @property
+    def stored(self) -> int:
+        return self.retire
+
+    def readable(self, storage: Storage) -> int:
+        if storage is Storage.REGISTER:
+            return self.select + len(FIELD_STAGES) - 2
+        return self.retire + 1

@@ -60,4 +60,6 @@ class BinaryUnit:
             for address, digit in self.memory.digits_of(step.d, value).items():
                 self.memory.write(Storage.NUMBER, address, digit)
         elif step.target is Target.FLAG:
+            if counted and self.memory.timing.machine.binary_field:  # see compiler/prefetch.py
+                self.memory.let_linger(step.d)
             self.memory.write(Storage.FLAG, step.d, (self.truth,))

@@ -12,8 +12,10 @@ from coxrower_basegen.image import Image
 from coxrower_basegen.machine import isa
 from coxrower_basegen.machine.isa import Unit
 from coxrower_basegen.machine.moduli import centred
+from coxrower_basegen.machine.shape import Shape
 from coxrower_basegen.machine.timing import Storage
 from coxrower_basegen.model.binary_unit import BinaryUnit
+from coxrower_basegen.model.field import FieldUnit
 from coxrower_basegen.model.memory import Memory, ModelError, Words
 from coxrower_basegen.model.rowers import RowerBank
 from coxrower_basegen.model.sequencer import Issued, issued_steps
@@ -31,10 +33,13 @@ class Model:
 
     def __init__(self, image: Image, lines: Streams | None = None) -> None:
         self.image, self.machine, self.lines = image, image.shape.machine, lines
-        self.memory = Memory(image.shape)
+        shape, self.memory = image.shape, Memory(image.shape)
         self.binary = BinaryUnit(self.memory)
         self.rowers = [
-            RowerBank(image.shape, self.memory, i) for i in range(self.machine.pipelines)
+            RowerBank(shape, self.memory, i)
+            if isinstance(shape, Shape)
+            else FieldUnit(shape, self.memory)
+            for i in range(self.machine.pipelines)
         ]
         self._seen: dict[Claim, dict[int, Words]] = {}
         self._binary_used_in = -1
@@ -67,6 +72,7 @@ class Model:
     def _preload(self, inputs: Sequence[int]) -> None:
         image, machine, preload = self.image, self.machine, self.memory.preload
         shape, sizes = image.shape, machine.memories
+        rowers = shape.all_rowers // machine.pipelines
         preload(Storage.FLAG, isa.ALWAYS, (1,))
         for flag in range(machine.outcome_base, sizes.flags):
             preload(Storage.FLAG, flag, (0,))
@@ -75,11 +81,11 @@ class Model:
             (Storage.TABLE, image.tables, sizes.constants),
         ):
             for pipeline in range(machine.pipelines):
-                bank = contents[pipeline * shape.rowers :][: shape.rowers]
+                bank = contents[pipeline * rowers :][:rowers]
                 for address, row in enumerate(zip(*bank, strict=True), start):
                     signed = tuple(centred(word, 2 << shape.width) for word in row)
                     preload(storage, address, signed, pipeline)
-        for number in (*enumerate(inputs), *enumerate(image.numbers, sizes.work)):
+        for number in (*enumerate(inputs), *enumerate(image.numbers, machine.number_base)):
             for address, digit in self.memory.digits_of(*number).items():
                 preload(Storage.NUMBER, address, digit)
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 from coxrower_basegen.errors import CoxrowerError
 from coxrower_basegen.machine.isa import Instruction
-from coxrower_basegen.machine.shape import Shape
+from coxrower_basegen.machine.shape import AnyShape
 from coxrower_basegen.machine.timing import Storage
 
 Words = tuple[int, ...]  # one for each Rower, or a single binary digit or flag
@@ -15,11 +15,12 @@ class ModelError(CoxrowerError):
 
 
 class Memory:
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: AnyShape) -> None:
         self.timing, self.digit_bits = shape.timing, shape.digit_bits
         self.lanes = 32 // shape.digit_bits
         self.now = 0
         self._words: dict[Hashable, tuple[Words, int]] = {}
+        self._lingering: dict[Hashable, tuple[Words, int]] = {}
         self._written: dict[Hashable, tuple[Words, int]] = {}  # in this cycle
 
     def advance(self, now: int) -> None:
@@ -34,9 +35,17 @@ class Memory:
     def write(self, storage: Storage, address: int, value: Words, pipeline: int = 0) -> None:
         self._written[storage, pipeline, address] = value, self.now + self.timing.readable(storage)
 
+    def let_linger(self, flag: int) -> None:
+        """Its present value may be read until the next has landed."""
+        if present := self._words.get(place := (Storage.FLAG, 0, flag)):
+            self._lingering[place] = present[0], self.now + self.timing.readable(Storage.FLAG)
+
     def read(self, storage: Storage, address: int, step: Instruction, pipeline: int = 0) -> Words:
-        value, ready = self._words.get((storage, pipeline, address), ((), None))
-        if ready is None or self.now + self.timing.read(storage, step.opcode) < ready:
+        place, now = (storage, pipeline, address), self.now + self.timing.read(storage, step.opcode)
+        if place in self._lingering and now < self._lingering[place][1]:
+            return self._lingering[place][0]
+        value, ready = self._words.get(place, ((), None))
+        if ready is None or now < ready:
             when = "was never written" if ready is None else "is still in the pipeline"
             raise ModelError(f"word {address} of the {storage.value} {when}")
         return value

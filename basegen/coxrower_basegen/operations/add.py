@@ -1,17 +1,14 @@
 """The sum of two points, either of which may be infinity."""
 
-from coxrower_basegen.curves import Curve
+from coxrower_basegen.curves import WeierstrassCurve
 from coxrower_basegen.errors import InputError
-from coxrower_basegen.language import Field, Flag, Formula, Number, select
+from coxrower_basegen.language import Flag, Formula, Number
 from coxrower_basegen.operations.job_fields import Fields, Request
-from coxrower_basegen.operations.parts.points import (
-    Projective,
-    add_points,
-    normalise,
-    read_point,
-)
+from coxrower_basegen.operations.parts.forms import form_of
+from coxrower_basegen.operations.parts.points import Projective
 from coxrower_basegen.operations.parts.setting import Setting
 from coxrower_basegen.operations.record import (
+    WEIERSTRASS,
     Operation,
     Routine,
 )
@@ -19,23 +16,22 @@ from coxrower_basegen.operations.record import (
 
 def add(
     f: Formula,
-    setting: Setting[Curve],
+    setting: Setting[WeierstrassCurve],
     x1: Number,
     y1: Number,
     x2: Number,
     y2: Number,
     infinite: Number,
 ) -> None:
-    curve, field = setting.curve, Field(setting.curve.p)
+    curve, form = setting.curve, form_of(setting.curve)
 
     def read(x: Number, y: Number, is_infinite: Flag) -> Projective:
-        point, valid = read_point(curve, x, y)
+        point, valid = form.read_point(curve, x, y)
         f.report("invalid_point", ~(valid | is_infinite))
-        infinity = Projective(field(0), field(1), field(0))
-        return select(is_infinite, infinity, Projective(*point, field(1)))
+        return form.projective(point, is_infinite)
 
-    total = add_points(curve, read(x1, y1, infinite.bit(0)), read(x2, y2, infinite.bit(1)))
-    normalise(curve, total).output(f)
+    total = form.add_points(curve, read(x1, y1, infinite.bit(0)), read(x2, y2, infinite.bit(1)))
+    form.normalise(curve, total).output(f)
 
 
 def _read(fields: Fields) -> Request:
@@ -55,4 +51,5 @@ OPERATION = Operation(
     routines=(Routine(add, 5, inputs="x1 y1 x2 y2 infinite", outputs="x y"),),
     fields="x1 y1 x2 y2",
     read=_read,
+    curves=WEIERSTRASS,
 )

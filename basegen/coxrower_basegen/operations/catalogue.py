@@ -91,5 +91,5 @@ def trace_entry(entry: Entry, setting: Setting[Any], operand_words: int) -> Trac
         _ROUTINES[entry].formula(formula, setting, *inputs)
 
     traced = trace(function)
-    assert tuple(traced.outputs) == entry.outputs
+    assert tuple(traced.outputs)[: len(entry.outputs)] == entry.outputs
     return traced

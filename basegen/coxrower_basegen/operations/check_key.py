@@ -1,23 +1,29 @@
 """The validation of a public key, which also decompresses it."""
 
-from coxrower_basegen.curves import Curve
-from coxrower_basegen.language import Formula, Number
+from coxrower_basegen.curves import BinaryCurve, WeierstrassCurve
+from coxrower_basegen.language import Flag, Formula, Number
 from coxrower_basegen.operations.job_fields import Fields, Request
+from coxrower_basegen.operations.parts.forms import form_of
 from coxrower_basegen.operations.parts.keys import read_public_key
-from coxrower_basegen.operations.parts.points import ordinate
 from coxrower_basegen.operations.parts.setting import Setting
-from coxrower_basegen.operations.record import Operation, Routine, an_order
+from coxrower_basegen.operations.record import WEIERSTRASS, Operation, Routine, an_order
 
 
-def check_key(f: Formula, setting: Setting[Curve], x: Number, y: Number) -> None:
-    _, valid = read_public_key(setting, x, y)
+def check_key(f: Formula, setting: Setting[WeierstrassCurve], x: Number, y: Number) -> None:
+    curve, (point, valid) = setting.curve, read_public_key(setting, x, y)
     f.report("invalid_point", ~valid)
-    f.output("x", x)
-    f.output("y", y)
+    if isinstance(curve, BinaryCurve):  # the bit that compresses it takes an inversion
+        form = form_of(curve)
+        form.normalise(curve, form.projective(point, Flag.constant(False))).output(f)
+    else:
+        f.output("x", x)
+        f.output("y", y)
 
 
-def check_key_compressed(f: Formula, setting: Setting[Curve], x: Number, odd: Number) -> None:
-    check_key(f, setting, x, ordinate(setting.curve, x, odd.bit(0)))
+def check_key_compressed(
+    f: Formula, setting: Setting[WeierstrassCurve], x: Number, odd: Number
+) -> None:
+    check_key(f, setting, x, form_of(setting.curve).ordinate(setting.curve, x, odd.bit(0)))
 
 
 def _read(fields: Fields) -> Request:
@@ -33,5 +39,6 @@ OPERATION = Operation(
     ),
     fields="public",
     read=_read,
+    curves=WEIERSTRASS,
     needs=(an_order,),
 )

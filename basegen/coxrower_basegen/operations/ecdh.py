@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from coxrower_basegen.curves import AnyCurve, Curve
+from coxrower_basegen.curves import AnyCurve, WeierstrassCurve
 from coxrower_basegen.language import Formula, Number
 from coxrower_basegen.operations.job_fields import Fields, Request
+from coxrower_basegen.operations.parts.forms import form_of
 from coxrower_basegen.operations.parts.keys import multiply_by_key, read_public_key
-from coxrower_basegen.operations.parts.points import ordinate
 from coxrower_basegen.operations.parts.setting import Setting
 from coxrower_basegen.operations.record import (
+    WEIERSTRASS,
     Operation,
     Outputs,
     Routine,
@@ -18,7 +19,7 @@ from coxrower_basegen.operations.record import (
 
 def ecdh(
     f: Formula,
-    setting: Setting[Curve],
+    setting: Setting[WeierstrassCurve],
     d: Number,
     x: Number,
     y: Number,
@@ -31,13 +32,13 @@ def ecdh(
 
 def ecdh_compressed(
     f: Formula,
-    setting: Setting[Curve],
+    setting: Setting[WeierstrassCurve],
     d: Number,
     x: Number,
     odd: Number,
     random: Number | None = None,
 ) -> None:
-    ecdh(f, setting, d, x, ordinate(setting.curve, x, odd.bit(0)), random)
+    ecdh(f, setting, d, x, form_of(setting.curve).ordinate(setting.curve, x, odd.bit(0)), random)
 
 
 def _read(fields: Fields) -> Request:
@@ -58,6 +59,7 @@ OPERATION = Operation(
     ),
     fields="d public",
     read=_read,
+    curves=WEIERSTRASS,
     write=_write,
     needs=(an_order,),
     is_multiplication=True,

@@ -17,9 +17,11 @@ from coxrower_basegen.operations.parts.keys import (
 )
 from coxrower_basegen.operations.parts.setting import Setting
 from coxrower_basegen.operations.record import (
+    WEIERSTRASS,
     Operation,
     Routine,
     a_generator,
+    a_prime_field,
     a_prime_order,
     an_order,
 )
@@ -108,7 +110,8 @@ OPERATION = Operation(
     routines=(Routine(ecdsa_sign, 12, inputs="d k digest", outputs="r s", blinded_number=13),),
     fields="d k hash digest",
     read=_read,
-    needs=(an_order, a_generator, a_prime_order),
+    curves=WEIERSTRASS,
+    needs=(a_prime_field, an_order, a_generator, a_prime_order),
     comb=comb_of,
     group="ecdsa",
 )

@@ -25,9 +25,11 @@ from coxrower_basegen.operations.parts.points import (
 )
 from coxrower_basegen.operations.parts.setting import Setting
 from coxrower_basegen.operations.record import (
+    WEIERSTRASS,
     Operation,
     Routine,
     a_generator,
+    a_prime_field,
     a_prime_order,
     an_order,
 )
@@ -116,7 +118,8 @@ OPERATION = Operation(
     fields="x y public digest r s",
     read=_read,
     write=lambda _, outputs: {"valid": bool(outputs[0])},
-    needs=(an_order, a_generator, a_prime_order),
+    curves=WEIERSTRASS,
+    needs=(a_prime_field, an_order, a_generator, a_prime_order),
     comb=comb_of,
     group="ecdsa",
 )

@@ -93,7 +93,7 @@ OPERATION = Operation(
     fields="secret message",
     read=_read,
     write=lambda curve, outputs: {"signature": as_bytes(curve, *outputs).hex()},
-    curves=EdwardsCurve,
+    curves=(EdwardsCurve,),
     comb=comb_of,
     group="eddsa",
 )

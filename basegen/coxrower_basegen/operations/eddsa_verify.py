@@ -51,7 +51,7 @@ OPERATION = Operation(
     fields="public message signature",
     read=_read,
     write=lambda _, outputs: {"valid": bool(outputs[0])},
-    curves=EdwardsCurve,
+    curves=(EdwardsCurve,),
     comb=comb_of,
     group="eddsa",
 )

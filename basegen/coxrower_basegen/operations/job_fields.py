@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from coxrower_basegen.curves import AnyCurve, Curve, EdwardsCurve
+from coxrower_basegen.curves import AnyCurve, EdwardsCurve, WeierstrassCurve
 from coxrower_basegen.errors import InputError
 from coxrower_basegen.parsing import ambiguity, parse_bytes, parse_number
 
@@ -40,8 +40,8 @@ class Fields:
         return (1 << 32 * self.operand_words) - 1
 
     @property
-    def weierstrass(self) -> Curve:
-        assert isinstance(self.curve, Curve)
+    def weierstrass(self) -> WeierstrassCurve:
+        assert isinstance(self.curve, WeierstrassCurve)
         return self.curve
 
     @property
@@ -79,7 +79,7 @@ class Fields:
         return data
 
     def public_key(self) -> tuple[int, int, bool]:
-        """From SEC 1's bytes: x, then y or its parity, and whether the key is compressed."""
+        """From SEC 1's bytes: x, then y or its one bit, and whether the key is compressed."""
         public, size = self.data("public"), self.curve.field_bytes
         x, y = int.from_bytes(public[1 : 1 + size]), int.from_bytes(public[1 + size :])
         if public == b"\0":  # infinity, which is no public key

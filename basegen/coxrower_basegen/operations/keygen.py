@@ -1,11 +1,12 @@
 """The public key of a private one."""
 
-from coxrower_basegen.curves import Curve
+from coxrower_basegen.curves import WeierstrassCurve
 from coxrower_basegen.language import Formula, Number
 from coxrower_basegen.operations.job_fields import Fields, Request
 from coxrower_basegen.operations.parts.keys import comb_of, multiply_by_key
 from coxrower_basegen.operations.parts.setting import Setting
 from coxrower_basegen.operations.record import (
+    WEIERSTRASS,
     Operation,
     Routine,
     a_generator,
@@ -13,10 +14,10 @@ from coxrower_basegen.operations.record import (
 )
 
 
-def keygen(f: Formula, setting: Setting[Curve], d: Number, random: Number | None = None) -> None:
-    public = multiply_by_key(f, setting, d, None, random)
-    f.output("x", public.x)
-    f.output("y", public.y)
+def keygen(
+    f: Formula, setting: Setting[WeierstrassCurve], d: Number, random: Number | None = None
+) -> None:
+    multiply_by_key(f, setting, d, None, random).output_coordinates(f)
 
 
 def _read(fields: Fields) -> Request:
@@ -28,6 +29,7 @@ OPERATION = Operation(
     routines=(Routine(keygen, 6, inputs="d", outputs="x y", blinded_number=7),),
     fields="d",
     read=_read,
+    curves=WEIERSTRASS,
     needs=(an_order, a_generator),
     comb=comb_of,
     is_multiplication=True,

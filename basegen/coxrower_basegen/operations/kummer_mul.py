@@ -101,6 +101,6 @@ OPERATION = Operation(
     fields="k point",
     read=_read_job,
     write=lambda _, outputs: {"point": [hex(value) for value in outputs]},
-    curves=KummerSurface,
+    curves=(KummerSurface,),
     is_multiplication=True,
 )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from coxrower_basegen.curves import AnyCurve, Curve
+from coxrower_basegen.curves import AnyCurve, BinaryCurve, Curve, WeierstrassCurve
 from coxrower_basegen.machine.entries import Entry
 from coxrower_basegen.operations.job_fields import Fields, Request
 from coxrower_basegen.operations.parts.comb_tables import Comb
@@ -12,6 +12,7 @@ from coxrower_basegen.operations.parts.setting import Setting
 
 Need = Callable[[Any], str | None]  # says what a curve lacks
 Outputs = dict[str, Any]
+WEIERSTRASS = Curve, BinaryCurve
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Operation:
     read: Callable[[Fields], Request]
     # One lane's outputs as a result. Without it, they are numbers under their own names.
     write: Callable[[Any, Sequence[int]], Outputs] | None = None
-    curves: type[AnyCurve] = Curve
+    curves: tuple[type[AnyCurve], ...] = (Curve,)
     needs: tuple[Need, ...] = ()
     comb: Callable[[Setting[Any]], Comb | None] = lambda _: None  # that it runs, if any
     lanes: int = 1  # jobs that run side by side, each with its own status
@@ -65,7 +66,7 @@ class Operation:
     def obstacle(self, curve: AnyCurve) -> str | None:
         """Why the curve cannot have this operation."""
         if not isinstance(curve, self.curves):
-            return f"it is {curve.kind}, not {self.curves.kind}"
+            return f"it is {curve.kind}, not {self.curves[0].kind}"
         return next(filter(None, (need(curve) for need in self.needs)), None)
 
     def outputs(self, curve: AnyCurve, values: Sequence[int]) -> Outputs:
@@ -74,11 +75,16 @@ class Operation:
         return dict(zip(self.routines[0].outputs.split(), map(hex, values), strict=True))
 
 
-def an_order(curve: Curve) -> str | None:
+def a_prime_field(curve: WeierstrassCurve) -> str | None:
+    reason = "ECDSA needs arithmetic modulo the order, which a binary field's datapath lacks"
+    return reason if isinstance(curve, BinaryCurve) else None
+
+
+def an_order(curve: WeierstrassCurve) -> str | None:
     return None if curve.order else "its order is not given"
 
 
-def a_generator(curve: Curve) -> str | None:
+def a_generator(curve: WeierstrassCurve) -> str | None:
     return None if curve.generator else "its generator is not given"
 
 

@@ -77,6 +77,6 @@ OPERATION = Operation(
     fields="k u",
     read=_read,
     write=_write,
-    curves=MontgomeryCurve,
+    curves=(MontgomeryCurve,),
     is_multiplication=True,
 )

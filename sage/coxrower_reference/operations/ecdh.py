@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import gcd
 from random import Random
 
-from coxrower_basegen.curves import Curve
+from coxrower_basegen.curves import WeierstrassCurve
 from coxrower_reference.job_fields import (
     Job,
     Result,
@@ -33,15 +33,16 @@ from coxrower_reference.weierstrass import (
 )
 
 
-def _result(curve: Curve, job: Job) -> Result:
+def _result(curve: WeierstrassCurve, job: Job) -> Result:
     d = read_secret(curve, job, "d")
     shared = d * read_public_key(curve, job)
     if shared.is_zero():
         return {"status": "infinity"}
-    return {"status": "ok", "shared": int(shared[0]).to_bytes(byte_length(curve.bits)).hex()}
+    x, _ = coordinates(shared)
+    return {"status": "ok", "shared": x.to_bytes(byte_length(curve.bits)).hex()}
 
 
-def _edge_jobs(curve: Curve, rng: Random) -> Iterator[Job]:
+def _edge_jobs(curve: WeierstrassCurve, rng: Random) -> Iterator[Job]:
     q, base = subgroup_order(curve), base_point(curve, rng)
     d, peer = rng.randrange(1, q), random_public_key(curve, rng)
     plain, compressed = (sec1(curve, coordinates(peer), form) for form in (False, True))
@@ -59,7 +60,7 @@ def _edge_jobs(curve: Curve, rng: Random) -> Iterator[Job]:
     yield make_job("ecdh", d=d, public=compressed, random=rng.randbytes(32))
 
 
-def _random_job(curve: Curve, rng: Random) -> Job:
+def _random_job(curve: WeierstrassCurve, rng: Random) -> Job:
     in_subgroup = rng.random() < 0.8
     peer = random_public_key(curve, rng) if in_subgroup else random_point(curve, rng)
     public = sec1(curve, coordinates(peer), compressed=rng.random() < 0.5)
@@ -67,5 +68,11 @@ def _random_job(curve: Curve, rng: Random) -> Job:
 
 
 REFERENCE = Reference(
-    _result, _edge_jobs, _random_job, needs=has_order, is_blinded=True, variant=key_form
+    _result,
+    _edge_jobs,
+    _random_job,
+    curves=WeierstrassCurve,
+    needs=has_order,
+    is_blinded=True,
+    variant=key_form,
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import gcd
 from random import Random
 
-from coxrower_basegen.curves import Curve
+from coxrower_basegen.curves import WeierstrassCurve
 from coxrower_reference.job_fields import Job, Result, make_job, natural, scalar
 from coxrower_reference.record import Reference
 from coxrower_reference.sample_points import (
@@ -19,14 +19,14 @@ from coxrower_reference.sample_points import (
 from coxrower_reference.weierstrass import checked_point, generator, point_result
 
 
-def _result(curve: Curve, job: Job) -> Result:
+def _result(curve: WeierstrassCurve, job: Job) -> Result:
     k = scalar(job, curve.scalar_bits)
     if job.get("x") is None and job.get("y") is None:
         return point_result(k * generator(curve))
     return point_result(k * checked_point(curve, natural(job, "x"), natural(job, "y")))
 
 
-def _edge_jobs(curve: Curve, rng: Random) -> Iterator[Job]:
+def _edge_jobs(curve: WeierstrassCurve, rng: Random) -> Iterator[Job]:
     base = base_point(curve, rng)
     all_ones = (1 << curve.scalar_bits) - 1
     yield mul_job(rng.randint(1, all_ones), coordinates(base))
@@ -56,10 +56,10 @@ def _edge_jobs(curve: Curve, rng: Random) -> Iterator[Job]:
     yield mul_job(all_ones - 2, coordinates(base))
 
 
-def _random_job(curve: Curve, rng: Random) -> Job:
+def _random_job(curve: WeierstrassCurve, rng: Random) -> Job:
     x, y = coordinates(random_point(curve, rng))
     if rng.random() < 0.05:
-        y = rng.randrange(curve.p)
+        y = rng.randrange(curve.field_size)
     return mul_job(rng.getrandbits(curve.scalar_bits), (x, y))
 
 
@@ -67,4 +67,4 @@ def mul_job(k: int, point: Coordinates) -> Job:
     return make_job("mul", k=k, x=point[0], y=point[1])
 
 
-REFERENCE = Reference(_result, _edge_jobs, _random_job, is_blinded=True)
+REFERENCE = Reference(_result, _edge_jobs, _random_job, curves=WeierstrassCurve, is_blinded=True)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from coxrower_basegen.curves import AnyCurve
+from coxrower_basegen.curves.standard import find_entry
 from coxrower_basegen.curves.unsupported import why_unsupported
 from coxrower_basegen.errors import InputError
 from coxrower_basegen.parsing import parse_bytes, parse_number, quote
@@ -127,6 +128,13 @@ def _common_names(records: list[_Record]) -> str:
     return usual
 
 
+def _why_left_out(name: str, op: str) -> str | None:
+    entry = find_entry(name)
+    if entry and entry.form == "binary" and op.startswith("ecdsa"):
+        return "ECDSA on a binary curve needs arithmetic modulo the order, which its core lacks"
+    return why_unsupported(name)
+
+
 def read_cavp(text: str) -> VectorFile:
     if text.count("\n") > _MAX_LINES:
         raise InputError(f"too many lines for a CAVP file: the limit is {_MAX_LINES:,}")
@@ -134,7 +142,7 @@ def read_cavp(text: str) -> VectorFile:
     op, read = _TESTS[_common_names(records)]
     cases, unsupported = defaultdict[AnyCurve, list[VectorCase]](list), Counter[str]()
     for tc_id, record in enumerate(records, 1):
-        if reason := why_unsupported(record.curve):
+        if reason := _why_left_out(record.curve, op):
             unsupported[reason] += 1
             continue
         with located(f"the case at line {record.line}"):

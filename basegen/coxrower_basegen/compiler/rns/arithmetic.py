@@ -38,6 +38,9 @@ class RnsArithmetic(Arithmetic[Sum, Rns]):
     def multiply(self, left: Sum, right: Sum) -> Sum:
         return self._lazy.multiply(left, right)
 
+    def square(self, element: Sum, times: int) -> Sum:
+        raise NotImplementedError
+
     def reduce(self, element: Sum) -> Rns:
         return self._lazy.reduce(replace(element, source=self._out.source))
 
@@ -74,6 +77,9 @@ class RnsArithmetic(Arithmetic[Sum, Rns]):
 
     def expect_products(self, element: Sum) -> None:
         self._lazy.prepare(element)
+
+    def expect_constant(self, element: Sum) -> None:
+        """The Rowers read their constants where they are."""
 
     def store(self, element: Sum) -> Rns:
         return self._lazy.bounded(element)

@@ -21,7 +21,7 @@ def blinding_bits(order: int) -> int:
 
 def random_unit(field: Field, random: Number | None) -> Element:
     if random is None:
-        return field(1)
+        return field.one
     element = field(random)
     return select(element.is_zero(), 1, element)
 
@@ -63,7 +63,8 @@ def swap_mask(unit: Element, random: Number | None, scalar: Number) -> Number | 
     cancel against the blinded scalar's."""
     if random is None:
         return None
-    mask = (unit * unit).to_number() ^ random
+    # In a binary field a square is linear in those bits, so it takes a cube.
+    mask = (unit ** (3 if unit.field.binary else 2)).to_number() ^ random
     while mask.bits <= scalar.bits:
         words = -(-(scalar.bits + 1 - mask.bits) // 32)
         mask ^= mask.resized(min(mask.bits, 32 * words)) << mask.bits

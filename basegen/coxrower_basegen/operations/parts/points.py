@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from coxrower_basegen.curves import Curve
+from coxrower_basegen.curves import Curve, WeierstrassCurve
 from coxrower_basegen.language import (
     Element,
     Field,
@@ -36,6 +36,7 @@ class Written(NamedTuple):
     y: Number
     infinite: Flag
     faulty: Flag
+    compression: tuple[Flag, ...] = ()  # SEC 1's bit, where it is not simply the lowest of y
 
     def report(self, formula: Formula, lane: int = 0) -> None:
         formula.report("fault", self.faulty, lane)
@@ -43,11 +44,16 @@ class Written(NamedTuple):
 
     def output(self, formula: Formula, suffix: str = "", lane: int = 0) -> None:
         self.report(formula, lane)
+        self.output_coordinates(formula, suffix, lane)
+
+    def output_coordinates(self, formula: Formula, suffix: str = "", lane: int = 0) -> None:
         formula.output(f"x{suffix}", self.x, lane)
         formula.output(f"y{suffix}", self.y, lane)
+        for bit in self.compression:
+            formula.output(f"odd{suffix}", bit, lane)
 
 
-def operand_bits(curve: Curve) -> int:
+def operand_bits(curve: WeierstrassCurve) -> int:
     """The host writes whole words, and the core checks every bit of them."""
     return -(-curve.scalar_bits // 32) * 32
 
@@ -63,6 +69,12 @@ def read_point(curve: Curve, x: Number, y: Number) -> tuple[Affine, Flag]:
     field = Field(curve.p)
     point = Affine(field(x), field(y))
     return point, (x < curve.p) & (y < curve.p) & (point.y * point.y).equals(cubic(curve, point.x))
+
+
+def projective(point: Affine, is_infinite: Flag) -> Projective:
+    field = point.x.field
+    infinity = Projective(field(0), field(1), field(0))
+    return select(is_infinite, infinity, Projective(*point, field(1)))
 
 
 @subroutine

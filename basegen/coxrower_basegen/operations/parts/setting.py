@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.operations.parts.ladder_step import Step
 
-Group = TypeVar("Group")
+Group = TypeVar("Group", covariant=True)
 
 
 @dataclass(frozen=True)

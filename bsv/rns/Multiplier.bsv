@@ -3,8 +3,9 @@ package Multiplier;
 
 export Multiplier(..), Product, mkMultiplier;
 
-import Stage :: *;
-import Types :: *;
+import Residues :: *;
+import Stage    :: *;
+import Types    :: *;
 
 typedef Int#(TMul#(2, WordBits)) Product;
 

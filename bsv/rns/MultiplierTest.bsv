@@ -4,6 +4,7 @@ export mkMultiplierTest;
 
 import StmtFSM    :: *;
 import Multiplier :: *;
+import Residues   :: *;
 import Stage      :: *;
 import Types      :: *;
 import UnitTest   :: *;

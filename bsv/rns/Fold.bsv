@@ -3,10 +3,11 @@ package Fold;
 
 export Offset, Offsets, Modulus, SignedDigit, offsetFor, timesOffset, bias, fold, centre;
 
-import Vector  :: *;
-import Machine :: *;
-import Shape   :: *;
-import Types   :: *;
+import Vector   :: *;
+import Machine  :: *;
+import Residues :: *;
+import Shape    :: *;
+import Types    :: *;
 
 typedef struct {
    Bool     used;

@@ -5,6 +5,7 @@ export mkFoldTest;
 import BuildVector :: *;
 import StmtFSM     :: *;
 import Fold        :: *;
+import Residues    :: *;
 import Shape       :: *;
 import Types       :: *;
 import UnitTest    :: *;

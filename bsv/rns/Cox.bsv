@@ -7,12 +7,13 @@ package Cox;
 
 export Cox(..), CoxOp(..), coxOp, mkCox;
 
-import Vector  :: *;
-import Fold    :: *;
-import Guard   :: *;
-import Machine :: *;
-import Shape   :: *;
-import Types   :: *;
+import Vector   :: *;
+import Fold     :: *;
+import Guard    :: *;
+import Machine  :: *;
+import Residues :: *;
+import Shape    :: *;
+import Types    :: *;
 
 typedef struct {
    Bool     extending;  // otherwise the bus carries a scalar

@@ -2,7 +2,7 @@
 // Two pipelines have a base each, at twice the area, and each Cox listens to the other's Rowers.
 package RnsDatapath;
 
-export mkRnsDatapath;
+export mkDatapath;
 
 import Vector   :: *;
 import Cox      :: *;
@@ -11,6 +11,7 @@ import Fold     :: *;
 import Guard    :: *;
 import Machine  :: *;
 import Parity   :: *;
+import Residues :: *;
 import Rower    :: *;
 import Shape    :: *;
 import Types    :: *;
@@ -34,7 +35,7 @@ module [Module] mkRowerAt#(Bool checked, UInt#(32) curves, UInt#(32) tableWords,
    return _rower;
 endmodule
 
-module [Guarded] mkRnsDatapath#(Bool checked, UInt#(32) curves, UInt#(32) tableWords)(Datapath);
+module [Guarded] mkDatapath#(Bool checked, UInt#(32) curves, UInt#(32) tableWords)(Datapath);
    function Integer sourceOf(Integer pipeline) = valueOf(Pipelines) - 1 - pipeline;
    function Module#(Watched#(Cox)) mkCoxOf(Integer p) = mkCox(checked, fromInteger(sourceOf(p)));
 

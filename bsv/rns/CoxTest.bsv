@@ -8,6 +8,7 @@ import StmtFSM     :: *;
 import Vector      :: *;
 import Cox         :: *;
 import Fold        :: *;
+import Residues    :: *;
 import Shape       :: *;
 import Types       :: *;
 import UnitTest    :: *;

@@ -12,6 +12,7 @@ import Machine    :: *;
 import Multiplier :: *;
 import Parity     :: *;
 import Ram        :: *;
+import Residues   :: *;
 import Shape      :: *;
 import Stage      :: *;
 import Types      :: *;

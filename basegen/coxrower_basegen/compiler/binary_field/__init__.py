@@ -1,0 +1,1 @@
+"""Binary fields: the arithmetic of the datapath that has one wide multiplier."""
