@@ -2,7 +2,7 @@
 
 define HELP
 make [curve=C]       Generate a core, and check one multiplication against Sage
-make base            Only generate, into build/C/
+make base            Only generate, into build/C/, and print the moduli
 make cosim           Edge cases and random jobs against Sage
                        [sim=bluesim|verilator] [count=N] [seed=S]
 make quartus         Write the Quartus project, and compile it if Quartus is present
@@ -14,12 +14,13 @@ make synth           Area and clock rate from Yosys and nextpnr
                        [target=ecp5|cyclonev|xc7] [route=1] [seed=S]
 
   These take curve=NAME|FILE (default: brainpool256), design=paper|fast|turbo,
-  rowers=N, width=R, radix=R, ops=LIST, ladder=FILE, table_words=N and image_version=V.
+  rowers=N, width=R, radix=R, moduli=FILE, memory=NAME=WORDS, ops=LIST, ladder=FILE,
+  formula=FILE (not in cosim), table_words=N and image_version=V.
   curve=A,B puts several curves in one core, and prefix=NAME renames its modules (not in cosim).
   locked=1 locks the image from configuration, and unchecked=1 drops the parity checks.
   With force=1, those that write also replace files that you wrote or edited.
 
-make bench           Run the benchmark [part=prime|binary]
+make bench           Run the benchmark [part=prime|binary|pairing]
 make verilog         Refresh the shipped Verilog (needs bsc)
 make lint            Linters, the order of imports, and the type checker
 make test            Run the tests
@@ -31,8 +32,9 @@ make clean           Empty build/; keep your own files, .venv/ and the built sim
                        [force=1] to remove your files in build/ too
 endef
 
-SETTINGS := curve design rowers width radix ops ladder table_words image_version locked unchecked \
-	prefix firmware sim count seed device clock target route part force python sudo
+SETTINGS := curve design rowers width radix moduli memory ops ladder formula table_words \
+	image_version locked unchecked prefix firmware sim count seed device clock target route part \
+	force python sudo
 
 curve = brainpool256
 target = ecp5
@@ -54,7 +56,8 @@ flags = $(foreach name,$1,$(if $($(name)),--$(subst _,-,$(name))="$$$(name)"))
 switch = $(if $(filter-out 0 no false,$($1)),--$1)
 
 BIN := .venv/bin
-CORE_FLAGS := --curve="$$curve" $(call flags,design rowers width radix ops ladder table_words image_version) \
+CORE_FLAGS := --curve="$$curve" $(call flags,design rowers width radix moduli memory) \
+	$(call flags,ops ladder formula table_words image_version) \
 	$(call switch,locked) $(call switch,unchecked) $(call flags,prefix)
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 

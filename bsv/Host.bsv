@@ -36,6 +36,9 @@ interface Host;
    method Maybe#(Write#(TLog#(WorkWords), Bit#(32))) inputWrite;
 endinterface
 
+// The input window is the upper half of the bus. The work area may be shorter, or longer.
+typedef UInt#(TMin#(TLog#(WorkWords), TSub#(BusAddressBits, 1))) InputAddress;
+
 // `Finishing` wipes after a job and keeps its results. `Clearing` wipes those too.
 typedef enum { Ready, Running, Finishing, Clearing } Phase deriving (Bits, Eq);
 
@@ -214,8 +217,9 @@ module [Guarded] mkGuardedHost#(Bool bornLocked, UInt#(32) curves, UInt#(32) cod
       word:    {accepted.data, imageLow}
    });
 
-   method inputWrite =
-      validIf(loadingInput, Write { address: truncate(accepted.address), data: accepted.data });
+   method inputWrite = validIf(loadingInput, Write {
+      address: extend(InputAddress'(truncate(accepted.address))), data: accepted.data
+   });
 endmodule
 
 (* synthesize *)

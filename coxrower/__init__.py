@@ -1,9 +1,12 @@
-"""An RNS Cox-Rower coprocessor for elliptic curves over any prime field. See docs/python.md."""
+"""An RNS Cox-Rower coprocessor for elliptic curves. See docs/python.md."""
 
 from coxrower.host.core import Core, Product, RefusedError
-from coxrower_basegen.build import Build, generate
+from coxrower.sage_objects import to_sage
+from coxrower_basegen.build import Build
 from coxrower_basegen.curves import Curve, load_curve
+from coxrower_basegen.curves.from_sage import from_sage
 from coxrower_basegen.errors import CoxrowerError, InputError, MissingToolError, SimulationError
+from coxrower_basegen.generator import generate
 from coxrower_basegen.image import Image
 
 __all__ = [
@@ -17,6 +20,8 @@ __all__ = [
     "Product",
     "RefusedError",
     "SimulationError",
+    "from_sage",
     "generate",
     "load_curve",
+    "to_sage",
 ]

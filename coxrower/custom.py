@@ -2,7 +2,8 @@
 
 import io
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from itertools import islice
@@ -10,56 +11,40 @@ from typing import Any
 
 from coxrower.host.core import Core
 from coxrower.host.driver import Reply
-from coxrower_basegen.build import Build, CurveLike, Workload, as_curve, fitted, machine_for
-from coxrower_basegen.core_choice import choose_core
-from coxrower_basegen.errors import InputError
-from coxrower_basegen.language.arguments import as_integer, expect, expect_function
-from coxrower_basegen.language.binary import words_for
-from coxrower_basegen.language.blame import ArgumentError, FormulaError
-from coxrower_basegen.language.field import Element, Field
-from coxrower_basegen.language.formula import Formula, Traced, trace
-from coxrower_basegen.language.graph import Node, Op, reachable
-from coxrower_basegen.machine.description import Machine, Memories
-from coxrower_basegen.machine.entries import FORMULA
+from coxrower.host.expected_values import Case
+from coxrower_basegen.build import Build
+from coxrower_basegen.generator import CurveLike, as_curve, generate
+from coxrower_basegen.language.arguments import expect
+from coxrower_basegen.language.blame import ArgumentError
+from coxrower_basegen.language.formula import Traced
 from coxrower_basegen.model import check_run
+from coxrower_basegen.user_formula import FormulaLike, UserFormula, as_function
 from coxrower_reference.evaluation import evaluate
 
+FORMULAS_CURVE = "brainpool256"  # that a formula is given, unless the user names one
 MAX_MISMATCHES = 100  # a comparison stops there
+
 _EXTREMES = (0, 1, -1)
 
-
-def _fields_of(roots: Iterable[Node]) -> frozenset[Field]:
-    nodes = reachable(roots)
-    bodies = {node.body for node in nodes if node.op is Op.CALL and node.body}
-    own = frozenset(node.field for node in nodes if isinstance(node, Element))
-    return own.union(*(_fields_of(body.results) for body in bodies))
+Progress = Callable[[int, int], None]
 
 
-def _operand_words(traced: Traced, sizes: Memories) -> int:
-    """Every input and output takes as many words as the longest."""
-    inputs = [port.number for port in traced.inputs.values()]
-    outputs = [port.number for port in traced.outputs.values()]
-    longest = max(inputs + outputs, key=lambda number: number.bits)
-    words = words_for(longest.bits)
-    for name, numbers, room in (
-        ("inputs", inputs, sizes.work),
-        ("outputs", outputs, sizes.results),
-    ):
-        if len(numbers) * words > room:
-            raise FormulaError(
-                f"out of memory for {name}: each takes the {words} words of the longest input or "
-                f"output, and there are {room}",
-                max(numbers[room // words], longest, key=lambda number: number.serial).source,
-            )
-    return words
-
-
-@dataclass(frozen=True)
+@dataclass
 class Comparison:
-    passed: int
-    mismatches: list[dict[str, object]]
-    inputs: dict[str, int]  # of the last run
-    reply: Reply
+    """It grows with each run."""
+
+    inputs: dict[str, int] = field(default_factory=dict)  # of the last run
+    reply: Reply = field(init=False)
+    statuses: Counter[str] = field(default_factory=Counter)
+    mismatches: list[dict[str, object]] = field(default_factory=list)
+
+    @property
+    def passed(self) -> int:
+        return self.statuses.total() - len(self.mismatches)
+
+    def count(self, inputs: dict[str, int], reply: Reply) -> None:
+        self.inputs, self.reply = inputs, reply
+        self.statuses[reply.status()] += 1
 
 
 @dataclass(frozen=True)
@@ -67,37 +52,33 @@ class CustomFormula:
     """A compiled formula. `Core(formula.build)` starts a core that can run it."""
 
     build: Build
-    traced: Traced = field(repr=False)
-    function: Callable[[Formula], object]
 
-    def run(self, core: Core, inputs: Mapping[str, int]) -> Reply:
+    @property
+    def own(self) -> UserFormula:
+        assert self.build.formula
+        return self.build.formula
+
+    @property
+    def traced(self) -> Traced:
+        return self.own.traced
+
+    def run(self, core: Core, inputs: Mapping[str, Any]) -> Reply:
         """The reply's `outputs` are in the order of the formula's."""
         expect(core, Core, "core", "a Core")
-        if core.build.image != self.build.image:
+        held = [member.compiled.image for member in core.build.members]
+        if self.build.compiled.image not in held:
             raise ArgumentError("the core holds another image: call core.load(formula.build)")
-        core.start("formula", self._operands(inputs))
-        return core.finish("formula", len(self.traced.outputs))
+        curve = held.index(self.build.compiled.image)
+        core.start("formula", self.own.operands(inputs), curve)
+        return core.finish("formula", curve=curve)
 
-    def expected(self, inputs: Mapping[str, int]) -> tuple[int, dict[str, int]]:
+    def expected(self, inputs: Mapping[str, Any]) -> tuple[int, dict[str, int]]:
         """The outcome bits and the outputs, from running the function itself on Sage's values."""
         with redirect_stdout(io.StringIO()):  # what it prints was seen when it was compiled
-            return evaluate(self.function, self._operands(inputs))
+            return evaluate(self.own.function, self.own.operands(inputs))
 
-    def _operands(self, inputs: Mapping[str, int]) -> list[int]:
-        self.check_inputs(inputs)
-        if missing := [name for name in self.traced.inputs if name not in inputs]:
-            raise InputError(f"the input {missing[0]} is missing")
-        return [int(inputs[name]) for name in self.traced.inputs]
-
-    def check_inputs(self, inputs: Mapping[str, int]) -> None:
-        expect(inputs, Mapping, "inputs", "a dictionary")
-        for name, value in inputs.items():
-            if name not in self.traced.inputs:
-                known = ", ".join(map(str, self.traced.inputs))
-                raise InputError(f"the formula has no input {name!r}, only {known}")
-            limit = self.traced.inputs[name].limit
-            if not 0 <= as_integer(value, f"the input {name}") < limit:
-                raise InputError(f"the input {name} must be from 0 to {limit - 1:#x}")
+    def outputs(self, reply: Reply) -> dict[str, int]:
+        return dict(zip(self.traced.outputs, reply.outputs, strict=True))
 
     def trial_inputs(self, count: int, seed: int) -> Iterator[dict[str, int]]:
         """All zeros, all ones and all maxima; then `count` random sets."""
@@ -111,59 +92,41 @@ class CustomFormula:
             yield {name: chance.randrange(limit) for name, limit in limits.items()}
 
     def compare(
-        self,
-        core: Core,
-        fixed: Mapping[str, int],
-        count: int,
-        seed: int,
-        progress: Callable[[int, int], None],
+        self, core: Core, fixed: Mapping[str, int], count: int, seed: int, progress: Progress
     ) -> Comparison:
         """Runs the trial inputs, with some of them `fixed`, on the core and in Sage."""
         total = 1 if fixed.keys() == self.traced.inputs.keys() else count + len(_EXTREMES)
-        mismatches: list[dict[str, object]] = []
+        so_far = Comparison()
         for done, trial in enumerate(islice(self.trial_inputs(count, seed), total), 1):
             inputs = trial | dict(fixed)
             if done == min(total, len(_EXTREMES)):  # the maxima come nearest to the proved bounds
-                check_run(self.build, "formula", self._operands(inputs))
-            reply = self.run(core, inputs)
-            got = reply.outcome, dict(zip(self.traced.outputs, reply.outputs, strict=True))
-            if got != (wanted := self.expected(inputs)):
-                mismatches.append({"inputs": inputs, "expected": wanted, "got": got})
+                check_run(self.build, "formula", self.own.operands(inputs))
+            so_far.count(inputs, reply := self.run(core, inputs))
+            if (got := (reply.outcome, self.outputs(reply))) != (wanted := self.expected(inputs)):
+                so_far.mismatches.append({"inputs": inputs, "expected": wanted, "got": got})
             progress(done, total)
-            if len(mismatches) == MAX_MISMATCHES:
+            if len(so_far.mismatches) == MAX_MISMATCHES:
                 break
-        return Comparison(done - len(mismatches), mismatches, inputs, reply)
+        return so_far
+
+    def check(self, core: Core, cases: Sequence[Case], progress: Progress) -> Comparison:
+        """Against values from elsewhere, which also show a mistake in the function itself."""
+        so_far = Comparison()
+        for done, case in enumerate(cases, 1):
+            so_far.count(case.inputs, reply := self.run(core, case.inputs))
+            outputs = self.outputs(reply)
+            got = reply.status(), {name: outputs[name] for name in case.outputs}
+            if got != (wanted := (case.status, case.outputs)):
+                so_far.mismatches.append({"line": case.line, "expected": wanted, "got": got})
+            progress(done, len(cases))
+            if len(so_far.mismatches) == MAX_MISMATCHES:
+                break
+        return so_far
 
 
 def compile_formula(
-    function: Callable[[Formula, Any], None],
-    curve: CurveLike = "brainpool256",
-    *,
-    design: str | Machine = "fast",
-    rowers: int | None = None,
-    width: int | None = None,
-    table_words: int | None = None,
-    image_version: int | None = None,
-    locked: bool = False,
-    checked: bool = True,
-    prefix: str | None = None,
-    radix: int | None = None,
+    function: FormulaLike, curve: CurveLike = FORMULAS_CURVE, **options: Any
 ) -> CustomFormula:
-    """Compiles `function(formula, curve)`, which is free to ignore the curve."""
-    expect_function(function, "a formula", "f, curve")
-    curve = as_curve(curve)
-    core = choose_core(
-        design, rowers, width, table_words, image_version, locked, checked, prefix, radix
-    )
-
-    def on_curve(formula: Formula) -> None:
-        function(formula, curve)
-
-    traced = trace(on_curve)
-    if not traced.outputs:
-        raise InputError("the formula has no output: call f.output(name, value)")
-    fields = _fields_of(traced.roots)
-    words = _operand_words(traced, machine_for(fields, core).memories)
-    workload = Workload(curve, {FORMULA: traced}, words, fields)
-    shape, [program] = fitted([workload], core)
-    return CustomFormula(workload.built(core, shape, program), traced, on_curve)
+    """Compiles `function(formula, curve)`, which is free to ignore the curve. The options are
+    those of `generate`."""
+    return CustomFormula(generate(as_curve(curve), formula=as_function(function), **options))

@@ -3,12 +3,15 @@
 from coxrower_basegen.language import (
     Counter,
     Element,
+    Extension,
+    ExtensionElement,
     Field,
     Flag,
     Formula,
     FormulaError,
     Number,
     Table,
+    follow,
     for_bits,
     invert,
     ladder,
@@ -20,16 +23,22 @@ from coxrower_basegen.language import (
     subroutine,
     swap,
 )
+from coxrower_basegen.operations.parts.group import Group, Point
 
 __all__ = [
     "Counter",
     "Element",
+    "Extension",
+    "ExtensionElement",
     "Field",
     "Flag",
     "Formula",
     "FormulaError",
+    "Group",
     "Number",
+    "Point",
     "Table",
+    "follow",
     "for_bits",
     "invert",
     "ladder",

@@ -23,3 +23,5 @@
 #include "parts/ecdsa.c"
 #include "parts/der.c"
 #include "parts/eddsa.c"
+#include "parts/pairing.c"
+#include "parts/formula.c"

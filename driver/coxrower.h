@@ -269,6 +269,17 @@ coxrower_error coxrower_eddsa_verify(coxrower *core, const coxrower_hash *hash,
 coxrower_error coxrower_kummer_mul(coxrower *core, const uint8_t *k, size_t k_size,
                                    const uint8_t *point, uint8_t *result, size_t size);
 
+/* On bn254. q is x0 || x1 || y0 || y1, for x0 + x1*i, and the value is twelve coefficients, the
+ * lowest first. Either point may be the single byte 00, which is the point at infinity. */
+coxrower_error coxrower_pairing(coxrower *core, const uint8_t *p, size_t p_size,
+                                const uint8_t *q, size_t q_size, int check_subgroup,
+                                uint8_t *value, size_t value_size);
+
+/* The image's own formula. Both strings are rows of numbers, and coxrower_curve.h has their
+ * sizes and offsets. A status that either lane reports is returned as its error. */
+coxrower_error coxrower_formula(coxrower *core, const uint8_t *inputs, size_t inputs_size,
+                                uint8_t *outputs, size_t outputs_size);
+
 /* ---- ECDSA's r || s as DER. These two need no core, and their buffers must not overlap. ---- */
 
 /* `der_size` gives the room in `der`, and gets the size that was written. */
@@ -343,6 +354,11 @@ coxrower_error coxrower_start_eddsa_verify(coxrower *core, const coxrower_hash *
                                            const uint8_t *public_key, size_t public_key_size,
                                            const uint8_t *message, size_t message_size,
                                            const uint8_t *signature, size_t signature_size);
+coxrower_error coxrower_start_pairing(coxrower *core, const uint8_t *p, size_t p_size,
+                                      const uint8_t *q, size_t q_size, int check_subgroup,
+                                      uint8_t *value, size_t value_size);
+coxrower_error coxrower_start_formula(coxrower *core, const uint8_t *inputs, size_t inputs_size,
+                                      uint8_t *outputs, size_t outputs_size);
 
 #ifdef __cplusplus
 }

@@ -1,14 +1,19 @@
 """The manual says what the product does today."""
 
 import re
+from math import prod
 from pathlib import Path
 
 import pytest
 
-from coxrower import load_curve
+from coxrower import Core, load_curve
+from coxrower.custom import compile_formula
 from coxrower.export.markdown import machine_pages
+from coxrower.formula import Field
+from coxrower_basegen.bases import describe_bases
 from coxrower_basegen.machine.designs import DESIGNS
 from coxrower_basegen.machine.isa import Opcode
+from coxrower_basegen.machine.moduli import centred
 from coxrower_basegen.machine.shape import Shape
 from coxrower_basegen.machine.timing import Storage
 from coxrower_basegen.operations.parts.comb_tables import plan_comb, scalar_bits, tables_for
@@ -74,3 +79,35 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in [
             re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
         ]
+
+
+def test_the_walkthroughs_numbers():
+    """Each is computed here from the generator's constants, and the last by the core."""
+    x, y, p = 123456, 654324, 1000003
+
+    def formula(f, _):
+        f.output("z", f.element("x", Field(p)) * f.element("y", Field(p)))
+
+    custom = compile_formula(formula, design="paper", rowers=2, width=16)
+    bases, page = describe_bases(custom.build), (DOCS / "walkthrough.md").read_text()
+    (ms, ns), constants = bases["moduli"], bases["constants"]
+    big_m, factors = prod(ms), [centred(each * prod(ms), p) for each in (x, y)]
+    whole = prod(factors)
+    for value in *factors, whole:
+        assert " | ".join(map(str, [value, *(centred(value, m) for m in ms + ns)])) in page
+
+    xi = [centred(whole * c, m) for c, m in zip(constants["xi_factor"], ms, strict=True)]
+    q = xi[0] * ms[1] + (xi[1] - ms[1]) * ms[0]
+    s, rest = divmod(whole + p * q, big_m)
+    zeta = [centred(s * c, n) for c, n in zip(constants["Nj_inverse"], ns, strict=True)]
+    with Core(custom.build) as core:
+        [result] = custom.run(core, {"x": x, "y": y}).outputs
+    assert (rest, s * pow(big_m, -1, p) % p) == (0, result)
+    top_bits = [word >> 16 - bases["cox_bits"] for word in xi]
+    numbers = big_m, prod(ns), *xi, *top_bits, q, s, *zeta, *(centred(s, m) for m in ms), result
+    assert [n for n in numbers if not re.search(rf"(?<![-\d]){n}\b", page)] == []
+
+
+def test_the_pairings_cycles_are_todays(core_for):
+    cycles = core_for("bn254", "turbo", ops=["pairing"]).measure_cycles()["pairing"]
+    assert f" {cycles:,} " in (DOCS / "performance.md").read_text()

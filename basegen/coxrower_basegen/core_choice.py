@@ -1,7 +1,8 @@
 """The options that say which core a build is for, checked."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from coxrower_basegen.binary_fields import BinaryField
 from coxrower_basegen.errors import InputError
@@ -9,13 +10,16 @@ from coxrower_basegen.language.arguments import as_integer, expect
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.designs import DESIGNS, FAST
 from coxrower_basegen.machine.field_shape import FieldShape
+from coxrower_basegen.machine.growth import grown, growth_for
 from coxrower_basegen.machine.registers import IMAGE_VERSION
+from coxrower_basegen.machine.shape import Shape
+from coxrower_basegen.own_moduli import ModuliLike, shape_with
 from coxrower_basegen.parsing import quote
 
 
 @dataclass(frozen=True)
 class CoreChoice:
-    machine: Machine
+    design: Machine  # before its memories are enlarged
     rowers: int | None
     width: int | None
     table_words: int
@@ -23,8 +27,19 @@ class CoreChoice:
     locked: bool
     checked: bool
     prefix: str | None
-    radix: int | None = None
-    rns_options: tuple[str, ...] = ()  # those that were given, and that a binary field cannot take
+    radix: int | None
+    memories: Mapping[str, int]
+    moduli: Shape | None  # a shape of the design, with the user's own
+    rns_options: tuple[str, ...]  # those that were given, and that a binary field cannot take
+
+    @property
+    def machine(self) -> Machine:
+        """For prime fields."""
+        return grown(self.design, growth_for(self.design, self.memories))
+
+    @property
+    def own_shape(self) -> Shape | None:
+        return self.moduli and replace(self.moduli, machine=self.machine)
 
     @property
     def usable_table_words(self) -> int:
@@ -35,7 +50,8 @@ class CoreChoice:
             raise InputError(
                 f"{self.rns_options[0]} is for prime fields: {field} selects a datapath of its own"
             )
-        return FieldShape.of(field, self.radix)
+        usual = FieldShape.of(field, self.radix)
+        return replace(usual, growth=growth_for(usual.machine, self.memories))
 
     def require_no_radix(self) -> None:
         if self.radix is not None:
@@ -64,16 +80,33 @@ def _checked_prefix(prefix: str | None) -> str | None:
     return prefix
 
 
+def _memories(memories: Mapping[str, int] | None) -> dict[str, int]:
+    expect(memories, Mapping | None, "memories", "a dictionary of sizes")
+    return {name: as_integer(words, "a memory's size") for name, words in (memories or {}).items()}
+
+
+def _own_shape(
+    machine: Machine, moduli: ModuliLike, rowers: int | None, width: int | None
+) -> Shape:
+    shape = shape_with(machine, moduli)
+    for option, given, own in ("--rowers", rowers, shape.rowers), ("--width", width, shape.width):
+        if given not in (None, own):
+            raise InputError(f"{option} {given} contradicts the moduli, which make it {own}")
+    return shape
+
+
 def choose_core(
     design: str | Machine,
     rowers: int | None,
     width: int | None,
     table_words: int | None,
     image_version: int | None,
-    locked: bool = False,
-    checked: bool = True,
-    prefix: str | None = None,
-    radix: int | None = None,
+    locked: bool,
+    checked: bool,
+    prefix: str | None,
+    radix: int | None,
+    memories: Mapping[str, int] | None,
+    moduli: ModuliLike | None,
 ) -> CoreChoice:
     machine = _machine(design)
     for name, switch in ("locked", locked), ("checked", checked):
@@ -98,6 +131,7 @@ def choose_core(
         f"--design {machine.name}": machine != FAST,
         "--rowers": rowers is not None,
         "--width": width is not None,
+        "--moduli": moduli is not None,
         "--table-words": table_words and words,
         "--image-version 1": version == 1,
     }
@@ -111,5 +145,7 @@ def choose_core(
         checked,
         _checked_prefix(prefix),
         _optional(radix, "radix"),
+        _memories(memories),
+        None if moduli is None else _own_shape(machine, moduli, rowers, width),
         tuple(option for option, is_given in rns_options.items() if is_given),
     )

@@ -13,6 +13,10 @@ class InputError(CoxrowerError, ValueError):
     exit_status = 2
 
 
+class UnfitError(InputError):
+    """The work does not fit the shape that was asked for, and may fit another."""
+
+
 class MissingToolError(CoxrowerError):
     """The request needs a program that is not installed."""
 

@@ -14,7 +14,8 @@ from coxrower_basegen.machine.description import address_bits
 from coxrower_basegen.machine.designs import shape_of_words
 from coxrower_basegen.machine.isa import Opcode
 from coxrower_basegen.machine.registers import ImageMemory
-from coxrower_basegen.machine.shape import AnyShape
+from coxrower_basegen.machine.shape import AnyShape, Shape
+from coxrower_basegen.own_moduli import ModuliLike, shape_with
 
 MAGIC = int.from_bytes(b"CXRI", "little")
 
@@ -142,7 +143,8 @@ class Image:
         return body + struct.pack("<I", zlib.crc32(body))
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
+    def from_bytes(cls, data: bytes, moduli: ModuliLike | None = None) -> Self:
+        """An image holds only a checksum of its moduli, so those of the user's own are needed."""
         expect(data, bytes | bytearray | memoryview, "an image", "bytes")
         if len(data) < 4 * (len(HEADER) + 1) or struct.unpack_from("<I", data)[0] != MAGIC:
             raise InputError("this is not a coxrower image")
@@ -156,7 +158,9 @@ class Image:
             raise InputError("the image is damaged or cut short: its checksum is wrong")
         if not (shape := shape_of_words(shape_word, bases)):
             raise InputError("the image was made for a design that this release does not know")
-        if bases != shape.bases_word:
+        if moduli is not None and isinstance(shape, Shape):
+            shape = shape_with(shape.machine, moduli)
+        if (shape_word, bases) != (shape.shape_word, shape.bases_word):
             raise InputError(f"the image was made for other moduli than those of a {shape} core")
         try:
             image = cls._from_segments(shape, list(_read_segments(data, count)))

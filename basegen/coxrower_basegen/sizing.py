@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import TypeVar
 
 from coxrower_basegen.compiler.arithmetic import RangeOverflowError
-from coxrower_basegen.errors import InputError
+from coxrower_basegen.errors import InputError, UnfitError
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.designs import STANDARD_SHAPES
 from coxrower_basegen.machine.shape import ROWER_COUNTS, WIDTHS, Shape
@@ -16,7 +17,7 @@ _USUAL_WIDTH = 33
 _HEADROOM_BITS = 2  # with less, not even one product can be reduced
 
 
-class ShapeTooSmallError(RangeOverflowError):
+class ShapeTooSmallError(RangeOverflowError, UnfitError):
     def __init__(self, overflow: RangeOverflowError, advice: str) -> None:
         super().__init__(f"{overflow.cause} ({advice})", overflow.source)
         self.advice = advice
@@ -30,7 +31,8 @@ def _candidates(machine: Machine, rowers: int | None, width: int | None) -> Iter
     elif width is not None:
         yield from (Shape(machine, count, width) for count in ROWER_COUNTS)
     else:
-        yield from (shape for shape in STANDARD_SHAPES if shape.machine == machine)
+        shipped = (s for s in STANDARD_SHAPES if s.design == machine.name)
+        yield from (replace(shape, machine=machine) for shape in shipped)
         most = max(shape.rowers for shape in STANDARD_SHAPES)
         yield from (
             Shape(machine, count, _USUAL_WIDTH) for count in range(most, ROWER_COUNTS.stop, 2)
@@ -69,4 +71,18 @@ def choose_shape(
                 f"{asked} is too small for a prime of {bits} bits: the smallest shape that works "
                 f"is --rowers {found[0].rowers} --width {found[0].width}"
             )
-    raise ShapeTooSmallError(overflows[0], advice) if overflows else InputError(advice)
+    raise ShapeTooSmallError(overflows[0], advice) if overflows else UnfitError(advice)
+
+
+def prove_own_shape(shape: Shape, bits: int, prove: Callable[[Shape], Proven]) -> Proven:
+    """For moduli that the user has chosen."""
+    advice = (
+        f"the moduli are too small for a prime of {bits} bits: their bases have "
+        f"{shape.rowers * shape.width} bits, and a reduction could overflow them"
+    )
+    if shape.rowers * shape.width < bits + _HEADROOM_BITS:
+        raise InputError(advice)
+    try:
+        return prove(shape)
+    except RangeOverflowError as overflow:
+        raise ShapeTooSmallError(overflow, advice) from None

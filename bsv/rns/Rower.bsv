@@ -63,7 +63,7 @@ function RowerOp rowerOp(Step step, Vector#(8, Maybe#(RegisterAddress)) stores);
    let active     = runsOnRowers(opcode);
    let looksUp    = aIsColumn(opcode);
    let isConstant = looksUp || b >= fromInteger(constantBase);
-   UInt#(TLog#(Constants)) near = truncate(b);
+   UInt#(TLog#(TMax#(Constants, Registers))) near = truncate(b);
    return RowerOp {
       modulus:    truncate(step.base),
       sourceA:    aIsRegister(opcode) ? tagged Valid sourceOf(a)

@@ -10,6 +10,7 @@ from importlib import import_module
 import click
 
 from coxrower.cli import (
+    bases,
     catalogue,
     checking,
     faults,
@@ -20,6 +21,7 @@ from coxrower.cli import (
     leakage,
     maintenance,
     schedules,
+    sweeps,
     systems,
 )
 from coxrower_basegen.errors import CoxrowerError
@@ -28,8 +30,8 @@ from coxrower_basegen.progress import log
 _COMMANDS = [
     *(generating.generate, generating.demo, jobs.mul, jobs.run),
     *(checking.cosim, checking.check, faults.faults, leakage.leakage),
-    *(schedules.schedule, formulas.formula, fpga.quartus, fpga.synth),
-    *(fpga.board, systems.soc),
+    *(bases.bases, schedules.schedule, sweeps.sweep, formulas.formula),
+    *(fpga.quartus, fpga.synth, fpga.board, systems.soc),
     *(catalogue.curves, catalogue.doctor),
     *(maintenance.bench, maintenance.verilog, maintenance.tables),
 ]
@@ -41,7 +43,7 @@ _COMMANDS = [
 )
 @click.version_option(package_name="coxrower")
 def coxrower() -> None:
-    """An RNS Cox-Rower coprocessor for elliptic curves over any prime field."""
+    """An RNS Cox-Rower coprocessor for elliptic curves over any prime or binary field."""
 
 
 def _stop_on_signals() -> None:

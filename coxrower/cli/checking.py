@@ -22,8 +22,9 @@ from coxrower.cli.profiles import compare_ladders
 from coxrower.export.text import printable
 from coxrower.host.core import Core
 from coxrower.simulation.simulator import Sim
-from coxrower_basegen.build import Build, generate
+from coxrower_basegen.build import Build
 from coxrower_basegen.curves import BinaryCurve
+from coxrower_basegen.generator import generate
 from coxrower_basegen.progress import note
 from coxrower_reference.cosim import cosimulate
 from coxrower_reference.vectors.cases import VectorSet
@@ -80,8 +81,7 @@ def check(
     sim: str,
     sample: int | None,
     as_json: bool,
-    unchecked: bool,
-    **core_options: Any,
+    **shape: Any,
 ) -> None:
     """Run a Wycheproof file, or one of NIST's CAVP files for ECDSA, on the simulated core."""
     contents = read_vectors(file)
@@ -89,8 +89,10 @@ def check(
 
     def build_for(vectors: VectorSet) -> Build:
         """Beside prime curves, the options for Rowers are not meant for the binary ones."""
-        options = {} if is_mixed and isinstance(vectors.curve, BinaryCurve) else core_options
-        return generate(vectors.curve, ops=[vectors.op], checked=not unchecked, **options)
+        options = Recipe((), ops=None, ladder=None, **shape).core
+        if is_mixed and isinstance(vectors.curve, BinaryCurve):
+            options = {"checked": options["checked"]}
+        return generate(vectors.curve, ops=[vectors.op], **options)
 
     builds = list(map(build_for, contents.sets))  # first, so that bad options fail at once
     report = CheckReport(0, (), contents.unsupported, 0)

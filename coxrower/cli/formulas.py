@@ -1,6 +1,7 @@
-"""`formula`: a formula of the user's own, compiled, run and compared with Sage."""
+"""`formula`: a formula of the user's own, compiled, run and checked."""
 
 import sys
+from io import BufferedIOBase
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from coxrower.cli.options import (
     force_option,
     input_option,
     json_option,
+    ops_option,
     prefix_option,
     shape_options,
     sim_option,
@@ -19,27 +21,64 @@ from coxrower.cli.options import (
 )
 from coxrower.cli.output import print_json, print_table, progress_bar
 from coxrower.cli.profiles import print_profile, profile_json
-from coxrower.export.folder import Files, write_folder
-from coxrower.export.fusesoc import system_files
+from coxrower.custom import FORMULAS_CURVE, Comparison, CustomFormula
+from coxrower.export.folder import write_folder
+from coxrower.export.report import generated_files, report
 from coxrower.host.core import Core
+from coxrower.host.expected_values import read_cases
+from coxrower_basegen.build import Build
+from coxrower_basegen.errors import InputError
 from coxrower_basegen.progress import note
+
+
+def _write(build: Build, core: Core | None, out: Path, force: bool) -> None:
+    if core:
+        summary = report(build, [core.measure_cycles()])
+    else:
+        entries = (name for name in build.compiled.entries if name != "identify")
+        cycles = {name: build.compiled.scheduled_cycles(name) for name in entries}
+        summary = report(build, [cycles], "scheduled")
+    write_folder(out, generated_files(build, summary), "formula", force)
+
+
+def _print(custom: CustomFormula, comparison: Comparison, judge: str, as_json: bool) -> None:
+    reply, mismatches = comparison.reply, comparison.mismatches
+    last_run = {
+        "inputs": {name: hex(value) for name, value in comparison.inputs.items()},
+        "outputs": {name: hex(value) for name, value in custom.outputs(reply).items()},
+    }
+    if as_json:
+        verdict = {"passed": comparison.passed, "mismatches": mismatches}
+        statuses = {"status": reply.status(), "statuses": comparison.statuses}
+        print_json(
+            profile_json(custom.build, "formula", reply.cycles) | verdict | statuses | last_run
+        )
+        return
+    print_profile(custom.build, "formula", reply.cycles)
+    rows = [(kind[:-1], *pair) for kind, values in last_run.items() for pair in values.items()]
+    print_table(("last run", "", ""), [*rows, ("status", "", reply.status())])
+    click.echo()
+    print_table(("status", "runs"), comparison.statuses.items())
+    for mismatch in mismatches:
+        click.echo(f"mismatch: {mismatch}")
+    click.echo(f"\n{comparison.passed} runs agree with {judge}, {len(mismatches)} differ")
 
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
-@curve_option(default=["brainpool256"], show_default=True, help="Passed to the formula.")
+@curve_option(default=[FORMULAS_CURVE], show_default=True, help="Passed to the formula.")
 @shape_options
+@ops_option
 @prefix_option
 @input_option
 @click.option(
     "--count", type=click.IntRange(0), default=5, show_default=True, help="Runs on random inputs."
 )
 @click.option("--seed", type=int, default=1, show_default=True)
+@click.option("--expected", type=click.File("rb"), help="Check these cases, in place of Sage's.")
+@click.option("--compile-only", is_flag=True, help="Give the scheduled cycles, and run nothing.")
 @click.option(
-    "--out",
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="Also write its Verilog and image.",
+    "--out", type=click.Path(path_type=Path), metavar="DIR", help="Also write what generate does."
 )
 @force_option
 @sim_option()
@@ -51,46 +90,43 @@ def formula(
     given: dict[str, int],
     count: int,
     seed: int,
+    expected: BufferedIOBase | None,
+    compile_only: bool,
     out: Path | None,
     force: bool,
     sim: str,
     vcd: Path | None,
     as_json: bool,
-    **shape: Any,
+    **options: Any,
 ) -> None:
     """Compile the function formula(f, curve) of a Python file, run it, and compare with Sage."""
-    custom = Recipe(curve, ops=None, ladder=None, **shape).formula(file)
-    custom.check_inputs(given)
-    build = custom.build
-    with Core(build, sim, vcd=vcd) as core, progress_bar("comparing with Sage") as progress:
-        comparison = custom.compare(core, given, count, seed, progress)
-    if out:
-        files: Files = {**system_files(build), "image.bin": build.image.to_bytes()}
-        write_folder(out, files, "formula", force)
+    if compile_only and (given or expected or vcd):
+        raise InputError("--compile-only runs nothing, so it takes no --input, --expected or --vcd")
+    if given and expected:
+        raise InputError("--expected gives all the inputs, so it takes no --input")
+    build = Recipe(curve, ladder=None, formula=file, **options).build()
+    if compile_only:
+        if out:
+            _write(build, None, out, force)
+        if as_json:
+            print_json(profile_json(build, "formula"))
+        else:
+            print_profile(build, "formula")
+        return
 
-    reply = comparison.reply
-    last_run = {
-        "inputs": {name: hex(value) for name, value in comparison.inputs.items()},
-        "outputs": dict(zip(custom.traced.outputs, map(hex, reply.outputs), strict=True)),
-    }
-    if as_json:
-        verdict = {
-            "passed": comparison.passed,
-            "mismatches": comparison.mismatches,
-            "status": reply.status(),
-        }
-        print_json(profile_json(build, "formula", reply.cycles) | verdict | last_run)
-    else:
-        print_profile(build, "formula", reply.cycles)
-        rows = [(kind[:-1], *pair) for kind, values in last_run.items() for pair in values.items()]
-        print_table(("last run", "", ""), [*rows, ("status", "", reply.status())])
-        for mismatch in comparison.mismatches:
-            click.echo(f"mismatch: {mismatch}")
-        differing = len(comparison.mismatches)
-        click.echo(f"\n{comparison.passed} runs agree with Sage, {differing} differ")
-    if comparison.mismatches:
+    custom, judge = CustomFormula(build), getattr(expected, "name", "Sage")
+    fixed, cases = custom.own.numbers(given), expected and read_cases(custom.own, expected, judge)
+    with Core(build, sim, vcd=vcd) as core, progress_bar(f"comparing with {judge}") as progress:
+        if cases:
+            comparison = custom.check(core, cases, progress)
+        else:
+            comparison = custom.compare(core, fixed, count, seed, progress)
+        if out:
+            _write(build, core, out, force)
+    _print(custom, comparison, judge, as_json)
+    if comparison.mismatches and not cases:
         note(
             "A loop's step is traced once, and the function is run again for Sage. "
             "Does it change a Python variable, use an iterator or draw random numbers?"
         )
-        sys.exit(1)
+    sys.exit(1 if comparison.mismatches else 0)

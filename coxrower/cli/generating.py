@@ -14,7 +14,8 @@ from coxrower.cli.options import (
     json_option,
     system_options,
 )
-from coxrower.cli.output import print_json, print_table
+from coxrower.cli.output import moduli_text, print_json, print_table
+from coxrower.custom import CustomFormula
 from coxrower.export.folder import check_folders, write_folder
 from coxrower.export.report import generated_files, report
 from coxrower.export.text import printable
@@ -59,7 +60,9 @@ def _print_summary(summary: dict[str, Any], folder: Path, *more: tuple[str, str]
     binary = "GF(2^{width}) in a {design} basis, {radix} product bits a cycle"
     core = "core", (rowers if summary["rowers"] else binary).format(**summary)
     curves = (row for curve in summary["curves"] for row in _curve_rows(curve))
-    print_table(("", ""), [core, *curves, ("written to", str(folder)), *more])
+    bases = zip(("first base", "second base"), summary["moduli"], strict=False)
+    moduli = [(name, moduli_text(base, summary["width"])) for name, base in bases]
+    print_table(("", ""), [core, *moduli, *curves, ("written to", str(folder)), *more])
 
 
 @click.command()
@@ -68,7 +71,7 @@ def _print_summary(summary: dict[str, Any], folder: Path, *more: tuple[str, str]
 @force_option
 @json_option
 def generate(recipe: Recipe, out: Path | None, force: bool, as_json: bool) -> None:
-    """Write the Verilog, the image, the C driver and report.json."""
+    """Write the Verilog, the image, the C driver, the bases and report.json."""
     build = recipe.build()
     folder = out or recipe.folder(build)
     summary = _write(build, folder, force)
@@ -76,6 +79,19 @@ def generate(recipe: Recipe, out: Path | None, force: bool, as_json: bool) -> No
         print_json(summary)
     else:
         _print_summary(summary, folder)
+
+
+def _try_first(core: Core, member: Build) -> tuple[int, object]:
+    """A job's cycles, and the job if its result is wrong."""
+    curve = member.curve
+    job = next(job for job in random_jobs(curve, member.ops[0], 1) if "random" not in job)
+    result = core.run(job | {"curve": curve.name})
+    return result["cycles"], None if agrees(result, expected(curve, job)) else job
+
+
+def _try_formula(core: Core, member: Build) -> tuple[int, object]:
+    comparison = CustomFormula(member).compare(core, {}, 1, 1, lambda *_: None)
+    return comparison.reply.cycles, comparison.mismatches
 
 
 @click.command()
@@ -91,11 +107,9 @@ def demo(recipe: Recipe, out: Path | None, force: bool) -> None:
     for sim in available_simulators():
         with Core(build, sim) as core:
             for member in build.members:
-                curve, op = member.curve, member.ops[0]
-                job = next(job for job in random_jobs(curve, op, 1) if "random" not in job)
-                result = core.run(job | {"curve": curve.name})
-                right &= (same := agrees(result, expected(curve, job)))
-                verdict = "agrees with Sage" if same else f"DIFFERS from Sage on {job}"
-                verdicts.append((str(sim), f"{op} in {result['cycles']:,} cycles, {verdict}"))
+                cycles, wrong = (_try_formula if member.formula else _try_first)(core, member)
+                op, right = member.ops[-1 if member.formula else 0], right and not wrong
+                verdict = f"DIFFERS from Sage on {wrong}" if wrong else "agrees with Sage"
+                verdicts.append((str(sim), f"{op} in {cycles:,} cycles, {verdict}"))
     _print_summary(summary, folder, *verdicts)
     sys.exit(0 if right else 1)

@@ -7,12 +7,13 @@ import click
 from coxrower.cli.options import (
     Recipe,
     force_option,
+    formula_or_recipe_options,
     input_option,
     json_option,
     picture_format,
-    recipe_options,
 )
 from coxrower.cli.output import print_json, print_table, progress_bar
+from coxrower.custom import CustomFormula
 from coxrower.export.single_files import check_picture, write_picture
 from coxrower.export.text import printable
 from coxrower.measure import experiments
@@ -21,14 +22,11 @@ from coxrower_basegen.errors import CoxrowerError, InputError
 
 
 @click.command()
-@recipe_options
+@formula_or_recipe_options
 @click.option(
     "--op", type=click.Choice(experiments.OPS), help="Default: the first that the image has."
 )
 @click.option("--blinded", is_flag=True, help="Give every job randomness.")
-@click.option(
-    "--formula", "file", type=click.Path(path_type=Path), help="Test a formula of your own."
-)
 @click.option("--secret", "secrets", multiple=True, metavar="NAME", help="A formula's secret.")
 @click.option("--random", "randoms", multiple=True, metavar="NAME", help="A formula's randomness.")
 @input_option
@@ -51,7 +49,6 @@ def leakage(
     recipe: Recipe,
     op: str | None,
     blinded: bool,
-    file: Path | None,
     secrets: tuple[str, ...],
     randoms: tuple[str, ...],
     given: dict[str, int],
@@ -64,10 +61,11 @@ def leakage(
     """Test whether the core's switching tells a fixed secret from random ones."""
     from coxrower.measure.leakage_plot import leakage_plot  # matplotlib is slow to import
 
-    if file and (op or blinded or recipe.ops or recipe.ladder):
+    if recipe.formula and (op or blinded or recipe.ops or recipe.ladder):
         raise InputError("--op, --blinded, --ops and --ladder do not go with --formula")
-    if file:
-        experiment = experiments.of_formula(recipe.formula(file), secrets, randoms, given, seed)
+    if recipe.formula:
+        custom = CustomFormula(recipe.build())
+        experiment = experiments.of_formula(custom, secrets, randoms, given, seed)
     elif secrets or randoms:
         raise InputError("--secret and --random name the inputs of a --formula")
     else:

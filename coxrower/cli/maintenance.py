@@ -8,6 +8,7 @@ from coxrower import tools
 from coxrower.export.markdown import filled, machine_pages
 from coxrower.measure.bench import run_benchmark
 from coxrower.measure.binary_bench import binary_sections
+from coxrower.measure.pairing_bench import pairing_sections
 from coxrower.rtl import lint, shipped
 from coxrower_basegen.errors import CoxrowerError
 from coxrower_basegen.progress import note
@@ -43,7 +44,9 @@ def tables() -> None:
 
 
 @click.command()
-@click.option("--part", type=click.Choice(["prime", "binary"]), help="Default: all of them.")
+@click.option(
+    "--part", type=click.Choice(["prime", "binary", "pairing"]), help="Default: all of them."
+)
 def bench(part: str | None) -> None:
     """Measure cycles, area and clock rate, and write them into docs/performance.md."""
     from coxrower.measure.pages import performance_files  # matplotlib is slow to import
@@ -53,6 +56,7 @@ def bench(part: str | None) -> None:
     parts = {
         "prime": lambda: performance_files(run_benchmark(), _DOCS),
         "binary": lambda: {page: filled(page, binary_sections()).encode()},
+        "pairing": lambda: {page: filled(page, pairing_sections()).encode()},
     }
     for name in [part] if part else parts:
         for file, content in parts[name]().items():

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import reduce, wraps
 from pathlib import Path
@@ -11,19 +11,30 @@ from typing import Any
 import click
 
 from coxrower import tools
-from coxrower.custom import CustomFormula, compile_formula
+from coxrower.custom import FORMULAS_CURVE
 from coxrower.export.single_files import check_waveform
 from coxrower.simulation.simulator import Sim
-from coxrower_basegen.build import Build, generate
-from coxrower_basegen.curves import safe_name
+from coxrower_basegen.build import Build
+from coxrower_basegen.curves import AnyCurve, safe_name
 from coxrower_basegen.curves.loading import listed_curves
 from coxrower_basegen.errors import InputError
+from coxrower_basegen.generator import generate
 from coxrower_basegen.machine.designs import DESIGNS, FAST
-from coxrower_basegen.parsing import ambiguity, parse_number
+from coxrower_basegen.machine.growth import GROWABLE
+from coxrower_basegen.parsing import ambiguity, parse_number, quote
 from coxrower_basegen.progress import note, warn
-from coxrower_basegen.user_files import load_function
 
 Command = Callable[..., None]
+
+
+def _memory_sizes(texts: tuple[str, ...]) -> dict[str, int]:
+    sizes: dict[str, int] = {}
+    for text in (part for each in texts for part in re.split(",(?![0-9])", each)):
+        name, sign, words = (piece.strip().lower() for piece in text.partition("="))
+        if not sign or name in sizes:
+            raise InputError(f"--memory takes NAME=WORDS, once for each memory, not {quote(text)}")
+        sizes[name] = parse_number(words.replace(",", ""), f"--memory {name}")
+    return sizes
 
 
 @dataclass(frozen=True)
@@ -42,20 +53,21 @@ class Recipe:
     unchecked: bool = False
     prefix: str | None = None
     radix: int | None = None
+    memory: tuple[str, ...] = ()
+    moduli: Path | None = None
+    formula: Path | None = None
 
     @property
-    def _core(self) -> dict[str, Any]:
-        names = "design", "rowers", "width", "radix", "table_words", "image_version", "prefix"
-        switches = {"locked": self.locked, "checked": not self.unchecked}
-        return {name: getattr(self, name) for name in names} | switches
+    def core(self) -> dict[str, Any]:
+        """As the arguments of `generate`."""
+        names = "design rowers width radix table_words image_version prefix moduli"
+        others = {"locked": self.locked, "checked": not self.unchecked}
+        sizes = {"memories": _memory_sizes(self.memory)}
+        return {name: getattr(self, name) for name in names.split()} | others | sizes
 
     def build(self, default_ops: str | None = None) -> Build:
         ops = default_ops if self.ops is None else self.ops
-        return generate(self.curves, ops=ops, ladder=self.ladder, **self._core)
-
-    def formula(self, file: Path) -> CustomFormula:
-        function = load_function(file, "formula", "f, curve")
-        return compile_formula(function, self.curves[0], **self._core)
+        return generate(self.curves, ops=ops, ladder=self.ladder, formula=self.formula, **self.core)
 
     def with_built_in_ladder(self) -> "Recipe":
         return replace(self, ladder=None)
@@ -63,7 +75,9 @@ class Recipe:
     def flags(self) -> str:
         given = ((part.name, getattr(self, part.name)) for part in fields(self)[1:])
         flags: list[tuple[str, object]] = [("--curve", curve) for curve in self.curves]
-        flags += [(f"--{name.replace('_', '-')}", value) for name, value in given]
+        for name, value in given:
+            values = value if isinstance(value, tuple) else [value]
+            flags += ((f"--{name.replace('_', '-')}", each) for each in values)
         return " ".join(
             flag if value is True else f"{flag} {shlex.quote(str(value))}"
             for flag, value in flags
@@ -71,12 +85,16 @@ class Recipe:
         )
 
     def folder(self, build: Build) -> Path:
+        return self.folder_for(build.curves)
+
+    def folder_for(self, curves: Sequence[AnyCurve]) -> Path:
         """build/C for a curve that was named; a file's curve goes by a safe form of its name."""
         names = (
             given if re.fullmatch(r"\w[\w-]*", given, re.ASCII) else safe_name(curve.name)
-            for given, curve in zip(self.curves, build.curves, strict=True)
+            for given, curve in zip(self.curves, curves, strict=True)
         )
-        return Path("build", "+".join(names))
+        own = [safe_name(self.formula.stem)] if self.formula else []
+        return Path("build", "+".join([*names, *own]))
 
 
 def _stacked(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -135,13 +153,23 @@ def picture_format(picture: Path) -> str:
     return picture.suffix.lower()[1:]
 
 
+design_option = click.option(
+    "--design",
+    type=click.Choice(list(DESIGNS), case_sensitive=False),
+    default=FAST.name,
+    show_default=True,
+)
+memory_option = click.option(
+    "--memory", multiple=True, metavar="NAME=WORDS", help=f"Enlarge one of {', '.join(GROWABLE)}."
+)
+formula_option = click.option(
+    "--formula", type=click.Path(path_type=Path), help="A formula of your own, beside any --ops."
+)
+ops_option = single_option(
+    "--ops", metavar="LIST", help="The operations in the image, with commas."
+)
 shape_options = _stacked(
-    click.option(
-        "--design",
-        type=click.Choice(list(DESIGNS), case_sensitive=False),
-        default=FAST.name,
-        show_default=True,
-    ),
+    design_option,
     click.option(
         "--rowers", type=int, metavar="N", help="Default: the smallest shipped core that fits."
     ),
@@ -150,6 +178,8 @@ shape_options = _stacked(
     click.option(
         "--table-words", type=int, metavar="N", help="Table memory of each Rower; 0 leaves it out."
     ),
+    click.option("--moduli", type=click.Path(path_type=Path), help="A file with your own bases."),
+    memory_option,
     click.option("--image-version", type=int, metavar="V", help="1 for a core of release 1."),
     click.option("--locked", is_flag=True, help="A core whose image can never be written."),
     click.option("--unchecked", is_flag=True, help="A smaller core that notices no flipped bit."),
@@ -198,17 +228,24 @@ def available_simulators() -> list[Sim]:
 _CURVE_HELP = "A name, a file, or FILE:NAME."
 
 
+def curves_or_default(curves: tuple[str, ...], formula: Path | None) -> tuple[str, ...]:
+    """A formula may ignore its curve, and so needs none."""
+    if not curves and not formula:
+        raise click.MissingParameter(param_hint="'--curve'", param_type="option")
+    return curves or (FORMULAS_CURVE,)
+
+
 def _with_recipe(command: Command, *own_options: Callable[[Command], Command]) -> Command:
     @_stacked(*own_options)
     @shape_options
-    @single_option("--ops", metavar="LIST", help="The operations in the image, with commas.")
+    @ops_option
     @click.option(
         "--ladder", type=click.Path(path_type=Path), help="A file with another ladder step."
     )
     @wraps(command)
     def with_recipe(curve: tuple[str, ...], **options: Any) -> None:
         given = {part.name: options.pop(part.name, None) for part in fields(Recipe)[1:]}
-        command(recipe=Recipe(curve, **given), **options)
+        command(recipe=Recipe(curves_or_default(curve, given["formula"]), **given), **options)
 
     return with_recipe
 
@@ -218,7 +255,12 @@ def recipe_options(command: Command) -> Command:
     return _with_recipe(command, curve_option(required=True, help=_CURVE_HELP))
 
 
+def formula_or_recipe_options(command: Command) -> Command:
+    """The same, for a command that also takes a formula."""
+    return _with_recipe(command, curve_option(help=_CURVE_HELP), formula_option)
+
+
 def system_options(command: Command) -> Command:
     """The same, for a command that can serve several curves with one core."""
     text = f"{_CURVE_HELP} Repeat it for several in one core."
-    return _with_recipe(command, curve_option(True, required=True, help=text), prefix_option)
+    return _with_recipe(command, curve_option(True, help=text), prefix_option, formula_option)

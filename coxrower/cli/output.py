@@ -21,6 +21,11 @@ def console() -> Console:
     )
 
 
+def moduli_text(moduli: Sequence[int], width: int) -> str:
+    offsets = ", ".join(str((1 << width) - modulus) for modulus in moduli)
+    return f"2^{width} - e, for e = {offsets}: {', '.join(map(str, moduli))}"
+
+
 def print_json(value: object) -> None:
     click.echo(json.dumps(value))
 
@@ -30,15 +35,21 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     rows = list(rows)
     table = Table(box=None, show_header=any(headings), pad_edge=False)
     for index, heading in enumerate(headings):
-        numeric = any(headings) and all(isinstance(row[index], int | float) for row in rows)
+        numeric = any(headings) and all(_is_numeric(row[index]) for row in rows)
         table.add_column(heading, justify="right" if numeric else "left", overflow="fold")
     for row in rows:
         table.add_row(*(Text(_cell(value)) for value in row))
     console().print(table)
 
 
+def _is_numeric(value: object) -> bool:
+    return value is None or isinstance(value, int | float)
+
+
 def _cell(value: object) -> str:
-    """A float is a share of 1."""
+    """A float is a share of 1, and None an empty cell."""
+    if value is None:
+        return ""
     if isinstance(value, float):
         return f"{100 * value:.1f} %"
     return f"{value:,}" if isinstance(value, int) else str(value)

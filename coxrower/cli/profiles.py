@@ -35,10 +35,15 @@ def compare_ladders(recipe: Recipe, build: Build, quietly: bool) -> dict[str, An
     return {"ladder": theirs.to_json(), "built_in_ladder": ours.to_json()}
 
 
-def print_profile(build: Build, entry: str, cycles: int) -> None:
-    phases = build.compiled.phases(entry)
+def print_profile(build: Build, entry: str, simulated: int | None = None) -> None:
+    """The phases are the schedule's. So is the total, unless the core has counted it."""
+    phases, cycles = (
+        build.compiled.phases(entry),
+        simulated or build.compiled.scheduled_cycles(entry),
+    )
     rows = [(p.name, p.cycles, p.cycles / cycles, p.busy / max(p.cycles, 1)) for p in phases]
-    rows.append(("counted by the core", cycles, 1.0, build.compiled.busy_cycles(entry) / cycles))
+    total = "counted by the core" if simulated else "scheduled"
+    rows.append((total, cycles, 1.0, build.compiled.busy_cycles(entry) / cycles))
     print_table((f"{entry} on {build.shape}", "cycles", "share", "occupation"), rows)
     click.echo()
     if profiles := loops(build.compiled, entry):
@@ -46,11 +51,15 @@ def print_profile(build: Build, entry: str, cycles: int) -> None:
         click.echo()
 
 
-def profile_json(build: Build, entry: str, cycles: int) -> dict[str, Any]:
-    phases = build.compiled.phases(entry)
+def profile_json(build: Build, entry: str, simulated: int | None = None) -> dict[str, Any]:
+    phases, cycles = (
+        build.compiled.phases(entry),
+        simulated or build.compiled.scheduled_cycles(entry),
+    )
     return {
         "shape": str(build.shape),
         "cycles": cycles,
+        "cycles_source": "simulated" if simulated else "scheduled",
         "occupation": build.compiled.busy_cycles(entry) / cycles,
         "phases": [asdict(phase) for phase in phases],
         "loops": [{"name": loop.name, **loop.to_json()} for loop in loops(build.compiled, entry)],

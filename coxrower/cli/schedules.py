@@ -8,14 +8,13 @@ from rich.text import Text
 from coxrower.cli.options import (
     Recipe,
     force_option,
+    formula_or_recipe_options,
     json_option,
     picture_format,
-    recipe_options,
 )
 from coxrower.cli.output import console, print_json
 from coxrower.cli.profiles import compare_ladders, print_profile, profile_json
 from coxrower.export.single_files import check_picture, write_picture
-from coxrower.host.core import Core
 from coxrower_basegen.compiler.listing import LoopProfile, ladder_of, listing, source_text
 from coxrower_basegen.compiler.tasks import Role, Task
 from coxrower_basegen.errors import InputError
@@ -48,7 +47,7 @@ def _print_strip(loop: LoopProfile) -> None:
 
 
 @click.command()
-@recipe_options
+@formula_or_recipe_options
 @click.option(
     "--op", "entry", help="The operation to show, such as mul2 or ecdh_blinded. Default: the first."
 )
@@ -62,29 +61,27 @@ def _print_strip(loop: LoopProfile) -> None:
 def schedule(
     recipe: Recipe, entry: str | None, picture: Path | None, force: bool, as_json: bool
 ) -> None:
-    """List an operation's microcode, show where its cycles go, and draw a ladder step."""
+    """List an operation's microcode, show its scheduled cycles, and draw a ladder step."""
     from coxrower.export.picture import pipeline_picture
 
     build = recipe.build()
-    entry = entry or build.ops[0]
+    entry = entry or ("formula" if recipe.formula else build.ops[0])
     if entry not in build.compiled.entries:
         raise InputError(f"--op must be one of {', '.join(build.compiled.entries)}, not {entry!r}")
     picture = picture or recipe.folder(build) / "schedule.svg"
     file_format = picture_format(picture)
     if ladder := ladder_of(build.compiled, entry):
         check_picture(picture, force)
-    with Core(build) as core:
-        cycles = core.measure_cycles([entry])[entry]
     if ladder:
         title = f"One {ladder.name} step of {entry} on {build.curve.name}, {build.shape}"
         write_picture(picture, pipeline_picture(ladder, title, file_format), force)
 
     if as_json:
         step = {"ladder": ladder.to_json(), "picture": str(picture)} if ladder else {}
-        print_json(profile_json(build, entry, cycles) | step | compare_ladders(recipe, build, True))
+        print_json(profile_json(build, entry) | step | compare_ladders(recipe, build, True))
         return
     click.echo("\n".join(listing(build.compiled, entry)) + "\n")
-    print_profile(build, entry, cycles)
+    print_profile(build, entry)
     compare_ladders(recipe, build, quietly=False)
     if ladder:
         _print_strip(ladder)

@@ -1,7 +1,7 @@
 """The C driver's sources, with headers for the machine and for one build."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from importlib import resources
 from pathlib import Path
 
@@ -17,7 +17,8 @@ from coxrower_basegen.operations.catalogue import ENTRY
 
 DRIVER = Path(str(resources.files("coxrower_driver")))
 
-_IS_BINARY = f"((shape) >> 16 == {POLYNOMIAL_DESIGN} || (shape) >> 16 == {NORMAL_DESIGN})"
+_DESIGN = "((shape) >> 16 & 0xFF)"
+_IS_BINARY = f"({_DESIGN} == {POLYNOMIAL_DESIGN} || {_DESIGN} == {NORMAL_DESIGN})"
 _BYTES_PER_LINE = 16
 _LICENCE = "/* SPDX-License-Identifier: Apache-2.0 */"
 
@@ -41,7 +42,7 @@ def driver_files(build: Build) -> dict[str, str]:
 def _pipelines_of_shape(machine: Machine) -> str:
     """A C expression. It knows every design, and `machine`, which may be the user's own."""
     counts = {each.number: each.pipelines for each in (*DESIGNS.values(), machine)}
-    cases = (f"(shape) >> 16 == {number} ? {n}u : " for number, n in counts.items() if n > 1)
+    cases = (f"{_DESIGN} == {number} ? {n}u : " for number, n in counts.items() if n > 1)
     return f"({''.join(cases)}1u)"
 
 
@@ -57,6 +58,7 @@ def register_header(machine: Machine) -> str:
             _define("COXROWER_PIPELINES(shape)", _pipelines_of_shape(machine), "From SHAPE"),
             _define("COXROWER_IS_BINARY(shape)", _IS_BINARY, "Whether its field is GF(2^m)"),
             _define("COXROWER_SPAN", 4 << registers.ADDRESS_BITS, "Bytes of address space"),
+            _define("COXROWER_INPUT_WORDS", registers.INPUT_WINDOW),
             _define("COXROWER_RESULT_WORDS", registers.RESULT_WINDOW),
             *_section("Registers, as byte offsets"),
             *(
@@ -110,6 +112,22 @@ def _macro_prefix(curve: AnyCurve) -> str:
     return f"COXROWER_CURVE_{safe_name(curve.name).upper()}"
 
 
+def _formula_macros(member: Build, prefix: str) -> Iterator[str]:
+    """Where each operand starts in the two strings of coxrower_formula."""
+    if not member.formula:
+        return
+    size = 4 * member.operand_words
+    yield from _section("The formula's operands, as byte offsets")
+    yield _define(f"{prefix}_OPERAND_SIZE", size)
+    for side, ports in member.formula.ports.items():
+        yield _define(f"{prefix}_{side.upper()}_SIZE", size * len(ports))
+        names = [safe_name(str(name)).upper() for name in ports]
+        for index, (name, number) in enumerate(zip(names, ports.values(), strict=True)):
+            unique = name if names.count(name) == 1 else f"{name}__{index}"
+            macro = f"{prefix}_{side.upper().removesuffix('PUTS')}_{unique}"
+            yield _define(macro, size * index, f"{number.bits} bits")
+
+
 def _curve_macros(member: Build, index: int) -> list[str]:
     prefix, generator = _macro_prefix(member.curve), member.curve.encoded_generator
     ops = dict.fromkeys(entry.op for entry in ENTRY.values() if entry.op != "identify")
@@ -123,6 +141,7 @@ def _curve_macros(member: Build, index: int) -> list[str]:
         *(_define(f"{prefix}_HAS_{op.upper()}", int(op in member.ops)) for op in ops),
         _define(f"{prefix}_HAS_GENERATOR", int(bool(generator))),
         *(byte_array(f"{prefix}_GENERATOR", generator) if generator else []),
+        *_formula_macros(member, f"{prefix}_FORMULA"),
     ]
 
 

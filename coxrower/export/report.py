@@ -2,16 +2,26 @@
 
 import json
 from collections.abc import Sequence
+from importlib import resources
 from typing import Any
 
 from coxrower.export.c_driver import driver_files
 from coxrower.export.folder import Files
 from coxrower.export.fusesoc import system_files
 from coxrower.export.text import printable
+from coxrower_basegen.bases import describe_bases
 from coxrower_basegen.build import Build
 from coxrower_basegen.compiler.listing import ladder_of, listing
 from coxrower_basegen.machine import registers
 from coxrower_basegen.machine.shape import AnyShape, Shape
+from coxrower_basegen.user_formula import UserFormula
+
+
+def _of_formula(formula: UserFormula) -> dict[str, Any]:
+    return {
+        side: [{"name": name, "bits": number.bits} for name, number in ports.items()]
+        for side, ports in formula.ports.items()
+    }
 
 
 def _of_curve(member: Build, cycles: dict[str, int]) -> dict[str, Any]:
@@ -27,6 +37,7 @@ def _of_curve(member: Build, cycles: dict[str, int]) -> dict[str, Any]:
         "constant_words": max(map(len, member.image.constants), default=0),
         "table_words": member.image.table_words,
         "tag": member.tag,
+        **({"formula": _of_formula(member.formula)} if member.formula else {}),
     }
 
 
@@ -38,13 +49,16 @@ def _of_datapath(shape: AnyShape) -> dict[str, Any]:
     return no_rowers | {"field": shape.field.to_json(), "radix": shape.radix}
 
 
-def report(build: Build, cycles: Sequence[dict[str, int]]) -> dict[str, Any]:
-    """`cycles` are the simulated core's counts, by curve and entry."""
+def report(
+    build: Build, cycles: Sequence[dict[str, int]], source: str = "simulated"
+) -> dict[str, Any]:
+    """`cycles` are by curve and entry, and `source` says where they are from."""
     shape = build.shape
     curves = [_of_curve(*each) for each in zip(build.members, cycles, strict=True)]
     return {
         "version": registers.VERSION,
         **curves[0],
+        "cycles_source": source,
         "design": str(shape.design),
         "width": shape.width,
         **_of_datapath(shape),
@@ -55,10 +69,19 @@ def report(build: Build, cycles: Sequence[dict[str, int]]) -> dict[str, Any]:
     }
 
 
+def _bases_files(build: Build) -> Files:
+    if not isinstance(build.shape, Shape):
+        return {}
+    text = json.dumps(describe_bases(build), indent=2)
+    script = resources.files(__package__).joinpath("bases_check.sage").read_text()
+    return {"bases.json": text + "\n", "bases.sage": script.replace("@BASES@", text)}
+
+
 def generated_files(build: Build, summary: dict[str, Any]) -> Files:
     return {
         **system_files(build),
         **driver_files(build),
+        **_bases_files(build),
         "image.bin": build.image.to_bytes(),
         "microcode.txt": "".join(f"{printable(line)}\n" for line in listing(build.compiled)),
         "report.json": json.dumps(summary, indent=2) + "\n",

@@ -10,6 +10,7 @@ from coxrower.host.jobs import read_job
 from coxrower_basegen.build import Build
 from coxrower_basegen.errors import InputError, SimulationError
 from coxrower_basegen.machine import registers
+from coxrower_basegen.machine.entries import FORMULA
 from coxrower_basegen.machine.registers import Register, StatusBit
 from coxrower_basegen.operations.catalogue import ENTRY
 from coxrower_reference.cases import edge_jobs
@@ -57,6 +58,8 @@ def _operands(kind: _Kind, window: int, values: list[int], words: int) -> Iterat
 def _steps_of(core: Core, member: Build) -> Iterator[_Step]:
     """The words to expect are the simulated core's, once Sage has confirmed its result."""
     curve, words, op = member.curve, member.operand_words, member.ops[0]
+    if member.formula and member.ops == (FORMULA.op,):
+        raise InputError("the self-test runs a built-in operation: name one with --ops")
     jobs = (job for job in edge_jobs(curve, op) if expected(curve, job)["status"] == "ok")
     if not (job := next(jobs, None)):
         raise InputError(f"no {op} job succeeds on the curve {curve.name!r}, so none can test it")

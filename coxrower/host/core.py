@@ -14,13 +14,16 @@ from coxrower.simulation.executables import Probe
 from coxrower.simulation.simulator import Sim, Simulator
 from coxrower_basegen.build import Build
 from coxrower_basegen.curves import AnyCurve
+from coxrower_basegen.curves.from_sage import coordinates_on
 from coxrower_basegen.errors import CoxrowerError, InputError
 from coxrower_basegen.language.arguments import as_integer, as_path, describe, expect
 from coxrower_basegen.language.blame import ArgumentError
+from coxrower_basegen.machine.entries import FORMULA
 from coxrower_basegen.machine.registers import COMMAND_CURVE_SHIFT, MOST_CURVES
 from coxrower_basegen.operations.catalogue import ENTRY
 from coxrower_basegen.operations.job_fields import Request
 from coxrower_basegen.progress import warn
+from coxrower_basegen.sage_values import is_sage_element, is_sage_point
 
 _NONE_IS_THE_GENERATOR = (
     "point=None means the generator, but a Product's .point of None means infinity: "
@@ -50,9 +53,10 @@ def _expect_build(build: Build) -> None:
     expect(build, Build, "build", "what generate() returns, or a compiled formula's .build")
 
 
-def _as_number(value: Any, name: str) -> int | str:
-    """Text is read as in a job."""
-    return value if isinstance(value, str | bool) else as_integer(value, name)
+def _as_number(value: Any, name: str) -> Any:
+    """Text and Sage's elements are read as in a job."""
+    is_read_later = isinstance(value, str | bool) or is_sage_element(value)
+    return value if is_read_later else as_integer(value, name)
 
 
 def _coordinates(point: object) -> dict[str, int | str]:
@@ -102,8 +106,11 @@ class Core:
         self.driver.start(command, inputs, self.build.members[curve].operand_words)
 
     def finish(self, entry: str, outputs: int = 0, curve: int = 0) -> Reply:
-        """`outputs` is for a user's formula; the built-in entries know their own."""
-        own, outputs = self.build.members[curve], outputs or len(ENTRY[entry].outputs)
+        """Reads so many `outputs`, or by default all of the entry's."""
+        own = self.build.members[curve]
+        is_formula = entry == FORMULA.name
+        names = own.formula.traced.outputs if own.formula and is_formula else ENTRY[entry].outputs
+        outputs = outputs or len(names)
         timeout = 2 * own.compiled.scheduled_cycles(entry)
         return self.driver.finish(outputs, own.operand_words, timeout)
 
@@ -117,7 +124,7 @@ class Core:
         last, reply = steps[-1]
         cycles = sum(each.cycles for _, each in steps)
         last = replace(last, warning=request.warning)
-        return write_result(self.build.curves[request.curve], last, replace(reply, cycles=cycles))
+        return write_result(self.build, last, replace(reply, cycles=cycles))
 
     def converse(self, request: Request) -> list[tuple[Request, Reply]]:
         """Runs a request, and those that follow from it."""
@@ -130,8 +137,10 @@ class Core:
     def mul(
         self, k: int, point: tuple[int, int] | Product | _Omitted | None = _Omitted.GENERATOR
     ) -> Product:
-        """k times a point, an earlier product, or the generator."""
+        """k times a pair, an earlier product, a point of Sage's, or the generator."""
         job = {"op": "mul", "k": _as_number(k, "k")}
+        if is_sage_point(point):
+            point = Product(coordinates_on(self.curve, point), 0)
         if point is None:
             warnings.warn(_NONE_IS_THE_GENERATOR, stacklevel=2)
         elif isinstance(point, Product) and point.point is None:

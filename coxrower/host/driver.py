@@ -11,7 +11,7 @@ from coxrower_basegen.machine.designs import shape_of_words
 from coxrower_basegen.machine.registers import ControlBit, OutcomeBit, Register, StatusBit
 
 WORD_MASK = 0xFFFF_FFFF
-_WIPE_POLLS, _POLL_CYCLES = 20, 32
+_WIPE_POLLS, _POLL_CYCLES = 80, 32  # enough for the largest memories
 
 
 class UnfinishedError(SimulationError):
@@ -72,7 +72,10 @@ class Driver:
             )
         if (shape, bases) != (image.shape.shape_word, image.shape.bases_word):
             theirs = shape_of_words(shape, bases) or "this design"
-            raise InputError(f"the image was made for a {image.shape} core, not for {theirs}")
+            other = " with other moduli" * (theirs == image.shape)
+            raise InputError(
+                f"the image was made for a {image.shape} core, not for {theirs}{other}"
+            )
         pipelines, rowers = image.shape.machine.pipelines, image.shape.all_rowers
         if any(
             len(bank.codes) > pipelines or max(len(bank.constants), len(bank.tables)) > rowers

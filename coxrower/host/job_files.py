@@ -59,21 +59,26 @@ def _lines(file: io.BufferedIOBase) -> Iterator[str]:
                 )
 
 
-def answer_lines(file: io.BufferedIOBase, run: Callable[[object], Result]) -> Iterator[Result]:
-    """Every line that is not blank gets an answer, however bad it is."""
-    progress = progress_notes("lines answered")
+def json_lines(file: io.BufferedIOBase) -> Iterator[tuple[int, object]]:
+    """The lines that are not blank, by number. A bad one comes as its InputError."""
     for number, line in enumerate(_lines(file), 1):
         try:
             if len(line) > LONGEST_JOB:
                 raise InputError(f"it is longer than the limit of {LONGEST_JOB:,} characters")
             if _UNDECODABLE in line:
                 raise InputError("it is not UTF-8 or UTF-16 text")
-            text = line.lstrip("\ufeff").strip()
-            if not text:
-                continue
-            job = parse_json(text)
+            if text := line.lstrip("\ufeff").strip():
+                yield number, parse_json(text)
         except InputError as error:
-            yield refusal(f"line {number} is not a job: {error}")
+            yield number, error
+
+
+def answer_lines(file: io.BufferedIOBase, run: Callable[[object], Result]) -> Iterator[Result]:
+    """Every line that is not blank gets an answer, however bad it is."""
+    progress = progress_notes("lines answered")
+    for number, job in json_lines(file):
+        if isinstance(job, InputError):
+            yield refusal(f"line {number} is not a job: {job}")
         else:
             result = _with_hint(run(job), job)
             if "warning" in result:

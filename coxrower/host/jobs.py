@@ -7,13 +7,17 @@ from typing import Any
 
 from coxrower.host.plain_data import plain_data
 from coxrower_basegen.build import Build
+from coxrower_basegen.curves.from_sage import is_same_curve
 from coxrower_basegen.curves.names import match_key
 from coxrower_basegen.curves.standard import find_entry
 from coxrower_basegen.errors import InputError
+from coxrower_basegen.machine.entries import FORMULA
 from coxrower_basegen.operations.catalogue import ENTRY, OPERATIONS, require_op
 from coxrower_basegen.operations.job_fields import Fields, Request
 from coxrower_basegen.operations.record import Operation
 from coxrower_basegen.parsing import normalise_keys, quote
+from coxrower_basegen.sage_values import is_sage_curve
+from coxrower_basegen.user_formula import UserFormula
 
 _SEED_BYTES = 64
 
@@ -23,7 +27,7 @@ def _peek(job: Mapping[str, Any], name: str) -> Any:
 
 
 def curve_number(build: Build, name: object) -> int:
-    """By the curve's own name, or any that the catalogue has for it. None is the first."""
+    """By the curve's own name, any that the catalogue has, or Sage's curve. None is the first."""
     if name is None:
         return 0
     if isinstance(name, str):
@@ -32,6 +36,9 @@ def curve_number(build: Build, name: object) -> int:
             return keys.index(match_key(name))
         if entry and entry.curve in build.curves:
             return build.curves.index(entry.curve)
+    for number, curve in enumerate(build.curves):
+        if is_sage_curve(name) and is_same_curve(curve, name):
+            return number
     names = ", ".join(quote(curve.name) for curve in build.curves)
     raise InputError(f"curve {quote(name)} is not in this image, which has {names}")
 
@@ -42,7 +49,11 @@ def _operation_of(build: Build, job: Mapping[str, Any]) -> Operation:
         known = {name for operation in OPERATIONS.values() for name in operation.job_fields}
         normalise_keys(job, known)  # names a misspelt "op"
         raise InputError(f"op must be one of {', '.join(build.ops)}")
+    if op.strip().lower() == FORMULA.op:
+        raise InputError("this image has no formula of your own: give --formula FILE")
     operation = require_op(build.curve, op.strip().lower())
+    if lack := operation.machine_need(build.shape.machine):
+        raise InputError(f"a {build.shape.design} core has no op {operation.name}: {lack}")
     if operation.name not in build.ops:
         raise InputError(
             f"op {operation.name} is not in this image, which has {', '.join(build.ops)}"
@@ -63,7 +74,19 @@ def read_job(build: Build, job: object) -> Request:
         raise InputError("; ".join([str(error), *warnings])) from None
 
 
+def _read_formula(
+    build: Build, formula: UserFormula, job: Mapping[str, Any], warnings: list[str]
+) -> Request:
+    named = normalise_keys(job, ("op", "curve", "inputs"))
+    fields = Fields(build.curve, build.operand_words, named, warnings)
+    if not isinstance(inputs := named.get("inputs", {}), Mapping):
+        raise InputError("inputs must be a JSON object, with a number for each name")
+    return Request(FORMULA.name, formula.operands(inputs, lambda v, name: fields.integer(name, v)))
+
+
 def _read(build: Build, job: Mapping[str, Any], warnings: list[str]) -> Request:
+    if build.formula and str(_peek(job, "op")).strip().lower() == FORMULA.op:
+        return _read_formula(build, build.formula, job, warnings)
     operation = _operation_of(build, job)
     named = normalise_keys(job, operation.job_fields)
     fields = Fields(build.curve, build.operand_words, named, warnings)

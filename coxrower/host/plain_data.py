@@ -5,6 +5,7 @@ from itertools import count
 
 from coxrower_basegen.errors import InputError
 from coxrower_basegen.parsing import as_integer, quote
+from coxrower_basegen.sage_values import is_sage_element
 
 MAX_JOB_VALUES = 1000
 
@@ -22,6 +23,8 @@ def plain_data(job: object) -> object:
             return {name(key): copy(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
             return [copy(item) for item in value]
+        if is_sage_element(value):
+            return value  # its reader knows which field it must be in
         return value if (number := as_integer(value)) is None else number
 
     def name(key: object) -> str:

@@ -3,9 +3,13 @@
 from typing import Any
 
 from coxrower.host.driver import Reply
+from coxrower_basegen.build import Build
 from coxrower_basegen.curves import AnyCurve
+from coxrower_basegen.machine.entries import FORMULA
+from coxrower_basegen.machine.registers import OUTCOME_LANE_BITS
 from coxrower_basegen.operations.catalogue import ENTRY, OPERATIONS
 from coxrower_basegen.operations.job_fields import Request
+from coxrower_basegen.user_formula import UserFormula
 
 Result = dict[str, Any]
 
@@ -15,7 +19,15 @@ def refusal(message: str) -> Result:
     return {"status": "invalid_input", "message": message, "cycles": 0}
 
 
-def write_result(curve: AnyCurve, request: Request, reply: Reply) -> Result:
+def _of_formula(formula: UserFormula, reply: Reply) -> Result:
+    """Outputs that a status withholds are zeros."""
+    outputs = dict(zip(formula.traced.outputs, map(hex, reply.outputs), strict=True))
+    has_two_lanes = max(formula.traced.outcome, default=0) >= OUTCOME_LANE_BITS
+    second = {"second_status": reply.status(1)} if has_two_lanes else {}
+    return {"status": reply.status(), **second, "outputs": outputs, "cycles": reply.cycles}
+
+
+def _of_operation(curve: AnyCurve, request: Request, reply: Reply) -> Result:
     lanes: list[Result] = []
     operation = OPERATIONS[ENTRY[request.entry].op]
     share = len(reply.outputs) // operation.lanes
@@ -27,5 +39,13 @@ def write_result(curve: AnyCurve, request: Request, reply: Reply) -> Result:
         elif result["status"] == "invalid_input":
             result["message"] = refused or request.complaints[lane] or "the core refused an input"
         lanes.append(result | {"cycles": reply.cycles})
-    whole = {"status": "ok", "results": lanes, "cycles": reply.cycles} if lanes[1:] else lanes[0]
+    return {"status": "ok", "results": lanes, "cycles": reply.cycles} if lanes[1:] else lanes[0]
+
+
+def write_result(build: Build, request: Request, reply: Reply) -> Result:
+    member = build.members[request.curve]
+    if member.formula and request.entry == FORMULA.name:
+        whole = _of_formula(member.formula, reply)
+    else:
+        whole = _of_operation(member.curve, request, reply)
     return whole | ({"warning": request.warning} if request.warning else {})

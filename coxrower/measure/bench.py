@@ -6,9 +6,10 @@ from itertools import product
 from coxrower import tools
 from coxrower.host.core import Core
 from coxrower.synthesis.synth import SynthReport, synthesise
-from coxrower_basegen.build import Build, generate
+from coxrower_basegen.build import Build
 from coxrower_basegen.compiler.listing import LoopProfile, ladder_of
 from coxrower_basegen.errors import CoxrowerError
+from coxrower_basegen.generator import generate
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.designs import FAST, PAPER, TURBO
 from coxrower_basegen.progress import note

@@ -8,9 +8,10 @@ from coxrower.measure.bench import counted
 from coxrower.measure.published import ERNST, HARB
 from coxrower.synthesis.synth import SynthReport, synthesise
 from coxrower_basegen.binary_fields import NormalBasis
-from coxrower_basegen.build import Build, generate
+from coxrower_basegen.build import Build
 from coxrower_basegen.compiler.listing import ladder_of
 from coxrower_basegen.curves import BinaryCurve
+from coxrower_basegen.generator import generate
 
 _NIST_SIZES = 163, 233, 283, 409, 571
 _LARGEST_ROUTED = 233  # bits, in a polynomial basis

@@ -51,7 +51,7 @@ def of_formula(
     ranges = {name: range(port.limit) for name, port in formula.traced.inputs.items()}
     if not secrets:
         raise InputError(f"name the secret with --secret: one of {', '.join(map(str, ranges))}")
-    formula.check_inputs(dict.fromkeys([*secrets, *randoms], 0) | dict(given))
+    formula.own.numbers(dict.fromkeys([*secrets, *randoms], 0) | dict(given))
     if clash := next((name for name in randoms if name in secrets or name in given), None):
         raise InputError(f"the input {clash} is random, and so can be neither secret nor fixed")
     rng = Random(f"operands {seed}")

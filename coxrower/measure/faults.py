@@ -34,7 +34,7 @@ def _spread(cycles: Sequence[int], count: int, rng: Random) -> Sequence[int]:
 
 
 def _timeless_result(build: Build, request: Request, reply: Reply) -> Result:
-    result = write_result(build.curve, request, reply)
+    result = write_result(build, request, reply)
     del result["cycles"]
     return result
 

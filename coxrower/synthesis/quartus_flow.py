@@ -212,7 +212,8 @@ def _compile(build: Build, project: Project, quartus: Quartus, force: bool) -> P
 
 
 def _time_multiplication(build: Build, fmax_mhz: float) -> Multiplication | None:
-    entry = next((op for op in build.ops if OPERATIONS[op].is_multiplication), None)
+    timed = (op for op in build.ops if op not in OPERATIONS or OPERATIONS[op].is_multiplication)
+    entry = next(timed, None)  # or else the user's formula
     if entry is None:
         return None
     with Core(build) as core:

@@ -53,6 +53,8 @@ def _apply(node: Node, *args: Any) -> Any:
             return a ^ b * gate
         case Op.SHIFT, (a,):
             return a << 32 * node.value
+        case Op.DROP, (a,):
+            return a >> 32 * node.value
         case Op.LESS, (a, b):
             return a < b
         case Op.TEST, (a, b):
@@ -87,7 +89,9 @@ def _replay(
             for index in reversed(range(node.value if node.op is Op.LOOP else 1)):
                 inside = known if node.op is Op.LOOP else {}
                 state = dict(zip(body.parameters, args, strict=True))
-                args = _replay(body.results, inside | state, {**counter, body: index})
+                first = len(args) * node.data[~index] if node.data else 0
+                results = body.results[first:][: len(args) if node.data else None]
+                args = _replay(results, inside | state, {**counter, body: index})
             known[node] = args
         else:
             known[node] = _typed(node, _apply(node, *args))

@@ -37,6 +37,12 @@ for_bits(<k>, <x>, <second>, <"name">)
 ladder(<k>, <x>, <x>, <both>), ladders(<(k, x, x, both)>)
 ladder(k, x, x, both, projective=<False>, mask=<k>), ladders((k, x, x, both), masks=<[k]>)
 subroutine(<second>)
+k | <k>, k >> <1>, power(x, <k>, mask=<k>)
+follow(<"ab">, <x>, <{"a": same, "b": same}>, <"name">), follow("a", x, {"a": <same>})
+Extension(<field>, <2>, <-1>), Extension(field, 2, -1)(<x>, <1>)
+f.element("z", <fp2>), z + <z>, z - <x>, z * <2>, z ** <2>, z.equals(<z>), z.frobenius(<1>)
+Group(<f>, <curve>), group.point(<k>, <k>), group.lift_x(<k>, <flag>)
+group.generator + <point>, point - <point>, point * <3>, point.equals(<point>)
 Table(<field>, <[[1], [2]]>), Table(field, [<[1]>, [<2>]]), Table(field, [[1], [2]])[<0>]
 """
 API = """
@@ -44,6 +50,8 @@ generate(<curve>, design=<"paper">, rowers=<2>, width=<16>, ops=<"add">, ladder=
 generate(curve, ops=[<"add">], table_words=<0>, image_version=<1>)
 generate(curve, ops="add", locked=<True>, checked=<False>, prefix=<"ecc">)
 generate("c2onb191v4", ops="add", radix=<5>)
+generate(curve, formula=<nothing>, memories=<{}>), generate(curve, ops="add", memories={"code":<9>})
+generate(curve, ops="add", design="paper", moduli=<core.build.shape.moduli>)
 compile_formula(<nothing>, <curve>, design=<"fast">, rowers=<6>, width=<33>, table_words=<0>)
 Core(<core.build>, <"verilator">, vcd=<None>).close()
 core.load(<core.build>)
@@ -65,6 +73,9 @@ def in_formula(code):
         x, k = f.element("x", field), f.number("k", 8)
         names = {"f": f, "field": field, "x": x, "k": k, "flag": k.bit(0)}
         steps = {"second": lambda _, state: state, "both": lambda r, s: (r, s)}
+        fp2, group = formula.Extension(field, 2, -1), formula.Group(f, CURVE)
+        names |= {"fp2": fp2, "z": fp2(x, x), "same": lambda state: state}
+        names |= {"curve": CURVE, "group": group, "point": group.generator}
         eval(code, vars(formula) | names | steps | {"__package__": None})
         f.output("k", k)
 
@@ -104,7 +115,8 @@ def test_the_api(in_program, line):
 
 
 def test_the_tables_above_name_all_that_is_public():
-    classes = {"Counter", "Element", "Formula", "FormulaError"}  # which only the language makes
+    # Only the language makes these.
+    classes = {"Counter", "Element", "ExtensionElement", "Formula", "FormulaError", "Point"}
     assert [name for name in set(formula.__all__) - classes if name not in LANGUAGE] == []
     assert [name for name in inspect.signature(generate).parameters if name not in API] == []
 
@@ -114,7 +126,7 @@ def test_the_tables_above_name_all_that_is_public():
     [
         ("k.plus(5, 8, when=k.resized(1))", "`when` must be a flag, not a number of 1 bits"),
         ("f.report('fault', k)", "must be a flag, not a number of 8 bits"),
-        ("power(x, k)", "must be a Python integer, not a number of 8 bits"),
+        ("x ** k", "must be a Python integer, not a number of 8 bits"),
         ("repeat(2, x, lambda state: state)", r"must be a function of \(counter, state\)"),
         ("ladders()", "one or more tuples"),
         ("ladders((k, x, x, both), masks=[k, k])", "a number, or None, for each ladder"),

@@ -17,23 +17,23 @@ def formula(f, curve):
 
 MISTAKES = {
     "overflows the bases.*--rowers 9": ["y = (9999 * x) * (9999 * x)  #", "f.output('y', y)"],
-    "out of registers": [
+    r"out of registers: 1\d\d words are needed at the peak, in formula,.*--memory registers=256": [
         "ys = [x]",
         "for _ in range(80): ys.append(ys[-1] * ys[-1] + 1)  #",
         "for y in reversed(ys): x = x * y + y",
         "f.output('y', x)",
     ],
-    "out of binary memory": [
+    "out of binary memory: 3.. words.*--memory work=512": [
         "ns = [k]",
         "for i in range(40): ns.append(ns[-1] ^ 1)  #",
         "for n in reversed(ns): k = k & n",
         "f.output('k', k)",
     ],
-    "out of code memory: \\d+ words": [
+    r"out of code memory: \d+ words.*--memory code=8192": [
         "for _ in range(600): x = repeat(2, x, lambda _, y: y * y)  #",
         "f.output('x', x)",
     ],
-    "out of memory for constants": [
+    "out of memory for constants: 4.. words.*--design turbo": [
         "for i in range(200): x = x * field(3 + i) + 1  #",
         "f.output('x', x)",
     ],
@@ -50,7 +50,7 @@ MISTAKES = {
         "f.output('x', x)",
         "f.number('long', 2100)  #",
     ],
-    "nest more than 6 deep": [
+    "nest more than 6 deep, 7 in formula > loop > loop.*--memory stack=12": [
         "def nest(n): return lambda _, y: repeat(2, y, nest(n - 1)) if n else y * y  #",
         "f.output('y', nest(7)(None, x))",
     ],
@@ -71,7 +71,7 @@ MISTAKES = {
     "2, 4, 8 and so on": ["Table(field, [[1]] * 3)  #"],
     "the same length": ["Table(field, [[1], [1, 2]])  #"],
     "from 1 to 8 bits": ["k.digit(range(10**12))  #"],
-    "out of memory for tables.*--table-words": [
+    "out of memory for tables: 1024 words.*--table-words 1024": [
         "row = Table(field, [[i, -i] for i in range(256)])[k.resized(8)]  #",
         "f.output('y', row[0] * row[1])",
     ],

@@ -328,3 +328,8 @@ class Host:
         result = Output(len(point))
         error = self.call("coxrower_kummer_mul", *sized(k), point, *sized(result))
         return self.checked(error, result)
+
+    def pairing(self, p, q, check_subgroup):
+        value = Output(12 * self.image.field_size)
+        error = self.call("coxrower_pairing", *sized(p, q), check_subgroup, *sized(value))
+        return self.checked(error, value)

@@ -80,7 +80,18 @@ def run_job(host, curve, job):
             point = b"".join(spell(value, host.image.field_size) for value in job["point"])
             error, product = host.kummer_mul(spell(job["k"]), point)
             return _result(error, point=numbers(product, 4))
+        case "pairing":
+            return _pairing(host, curve, job)
     raise ValueError(job["op"])
+
+
+def _pairing(host, curve, job):
+    if job["q"] and not isinstance(job["q"][0], list):
+        raise NoSuchCall
+    p = sec1(curve, *job["p"] or (None, None))
+    q = b"".join(spell(c, 32) for pair in job["q"] for c in pair) if job["q"] else b"\0"
+    error, value = host.pairing(p, q, job.get("check_subgroup", True))
+    return _result(error, value=numbers(value, 12))
 
 
 def _sign(host, job, d, digest):

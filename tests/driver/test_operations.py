@@ -9,6 +9,7 @@ from driver.builds import LONG_ORDER, TOY, build_for
 from driver.job_calls import NoSuchCall, generator, numbers, run_job
 from operations.toy_edwards import TOY_EDWARDS
 
+from coxrower import generate
 from coxrower_basegen.machine.registers import Register
 from coxrower_reference.cases import edge_jobs, random_jobs
 from coxrower_reference.expected import expected, operations_of
@@ -137,3 +138,31 @@ def test_a_draw_is_cut_to_the_order_s_bits_and_repeated_rather_than_reduced(host
 def test_the_cycle_count_is_the_core_s(host):
     assert host.keygen(b"\7")[0] == "ok"
     assert host.state.cycles == host.bus.read(Register.CYCLES) > 0
+
+
+def test_the_pairing(host_for):
+    build = generate("bn254", design="turbo", ops="pairing")
+    host, jobs = host_for(build), edge_jobs(build.curve, "pairing")
+    assert_like_sage(host, build.curve, [jobs[0], *jobs[3:5], jobs[7]])
+    assert run_job(host, build.curve, jobs[4] | {"check_subgroup": False})["status"] == "ok"
+    assert host.pairing(generator(build.curve), bytes(127), True)[0] == "bad_argument"
+
+
+@pytest.mark.parametrize("ops", [None, "mul"], ids=["alone", "beside mul"])
+def test_a_formula(host_for, ops):
+    def formula(f, _):
+        a, b = f.number("a", 20), f.number("b", 20)
+        f.report("invalid_input", a < b)
+        f.report("fault", b.is_zero(), lane=1)
+        f.output("difference", a - b)
+        f.output("or", a | b)
+
+    def call(*inputs, size=8):
+        return host.compute("formula", [b"".join(each.to_bytes(4) for each in inputs)], size)
+
+    curve = TOY if ops else "P-256"  # whose numbers are longer than the formula's
+    host = host_for(generate(curve, design="paper", rowers=2, width=16, ops=ops, formula=formula))
+    assert call(0x10006, 3) == ("ok", bytes.fromhex("00010003 00010007"))
+    assert [call(1, 2)[0], call(1, 0)[0]] == ["invalid_input", "fault"]
+    for error, _ in call(2, 1, size=7), call(2, 1, size=516), call(*[1] * 257):
+        assert error == "bad_argument"

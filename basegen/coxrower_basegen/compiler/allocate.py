@@ -9,22 +9,22 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
+from coxrower_basegen.compiler.lifetimes import Lifetimes
+from coxrower_basegen.compiler.shortage import Peak, out_of
 from coxrower_basegen.compiler.tasks import (
     TRUE,
-    Block,
-    Call,
     Cell,
     Constant,
-    Item,
-    Loop,
     Program,
     Signature,
     Task,
     all_tasks,
+    callers,
 )
-from coxrower_basegen.language.blame import FormulaError, Source
+from coxrower_basegen.language.blame import Source
 from coxrower_basegen.machine import isa
 from coxrower_basegen.machine.description import Machine
+from coxrower_basegen.machine.growth import remedy
 from coxrower_basegen.machine.timing import Storage
 
 
@@ -39,8 +39,11 @@ Frame = dict[Bank, int]  # the addresses in use, as bit masks
 Words = tuple[tuple[int, ...], ...]
 
 
-class OutOfStorageError(FormulaError):
+class OutOfStorageError(Exception):
     """Too many values are live at once."""
+
+    def __init__(self, cell: Cell, allowed: range) -> None:
+        self.cell, self.room = cell, len(allowed)
 
 
 @dataclass(frozen=True)
@@ -79,54 +82,6 @@ def _constant_addresses(machine: Machine, table_words: int) -> dict[Storage, ran
     }
 
 
-class _Lifetimes:
-    """Times are doubled, so that a task can write the register that it has just read."""
-
-    def __init__(self, signature: Signature, items: tuple[Item, ...]) -> None:
-        self.now = 0
-        self.spans: dict[Cell, list[int]] = {cell: [0, 0] for cell in signature.parameters}
-        self.calls: list[tuple[int, int, Signature]] = []
-        self._walk(items)
-        for cell in signature.results:
-            self._touch(cell, self.now + 2)
-        self.spans.pop(TRUE, None)
-
-    def _touch(self, cell: Cell, time: int) -> None:
-        self.spans.setdefault(cell, [time, time])[1] = time
-
-    def _walk(self, items: tuple[Item, ...]) -> None:
-        for index, item in enumerate(items):
-            if isinstance(item, Block):
-                for task in item.tasks:
-                    self.now += 2
-                    for cell in task.reads:
-                        self._touch(cell, self.now)
-                    for cell in task.writes:
-                        self._touch(cell, self.now + (cell.storage is not Storage.NUMBER))
-            elif isinstance(item, Loop):
-                start = self.now + 2
-                self._walk(item.items)
-                for span in self.spans.values():
-                    if span[0] < start <= span[1]:
-                        span[1] = self.now + 1
-            else:
-                self._note_call(item, items[index - 1], items[index + 1])
-
-    def _note_call(self, call: Call, passing: Item, taking: Item) -> None:
-        assert isinstance(passing, Block) and isinstance(taking, Block)
-        self.now += 2
-        span = self.now - 2 * len(passing.tasks), self.now + 2 * len(taking.tasks)
-        self.calls.append((*span, call.routine))
-
-
-def _out_of(cell: Cell, allowed: range) -> OutOfStorageError:
-    return OutOfStorageError(
-        f"out of {cell.storage.value}: too many values are live here "
-        f"(the core has room for {len(allowed)} words)",
-        cell.source,
-    )
-
-
 def _first_fit(cell: Cell, allowed: range, busy: int) -> int:
     """Binary memory fills from the top, away from the inputs. Partners differ in the low bit."""
     size = 2 if cell.partner else cell.size
@@ -134,11 +89,11 @@ def _first_fit(cell: Cell, allowed: range, busy: int) -> int:
     for address in reversed(starts) if cell.storage is Storage.NUMBER else starts:
         if not busy >> address & (1 << size) - 1:
             return address
-    raise _out_of(cell, allowed)
+    raise OutOfStorageError(cell, allowed)
 
 
 def _allocate_routine(
-    lifetimes: _Lifetimes,
+    lifetimes: Lifetimes,
     frames: dict[Signature, Frame],
     addresses: dict[Cell, int],
     allowed: dict[Storage, range],
@@ -170,7 +125,7 @@ def _allocate_routine(
         address = _first_fit(cell, room, busy) if cell.address is None else cell.address
         mask = (1 << cell.size * len(group)) - 1 << address
         if mask & busy:
-            raise _out_of(cell, room)
+            raise OutOfStorageError(cell, room)
         addresses.update({member: address + offset for offset, member in enumerate(group)})
         take(bank, start, end, mask)
     return frame
@@ -181,31 +136,47 @@ def _constants_of(task: Task) -> list[Constant]:
     return [place for place in places if isinstance(place, Constant)]
 
 
+def _room_for_constants(machine: Machine, storage: Storage, words: int) -> str:
+    if storage is Storage.NUMBER:
+        return remedy(machine, "work", words)  # the constants' half grows with it
+    if storage is Storage.TABLE:
+        fits = words <= machine.most_table_words
+        return f"give --table-words {words}" if fits else "no --table-words is large enough"
+    if machine.pipelines == 1:
+        return "give --design turbo, where each base has that many"
+    return "pass some as inputs, or look them up in a Table"
+
+
 def pool_constants(program: Program, machine: Machine, table_words: int) -> Layout:
     """A constant that is part of a longer one shares its words.
 
     The longest come first, so each column of a table starts at a multiple of its length.
     """
-    users: dict[tuple[Constant, Bank], Source] = {}
-    for task in all_tasks(program):
-        for constant in _constants_of(task):
-            bank = _bank_of(constant, machine.pipeline_of(task.base))
-            users.setdefault((constant, bank), task.source)
+    users: dict[tuple[Constant, Bank], tuple[Signature, Source]] = {}
+    for routine, items in program.items():
+        for task in all_tasks({routine: items}):
+            for constant in _constants_of(task):
+                bank = _bank_of(constant, machine.pipeline_of(task.base))
+                users.setdefault((constant, bank), (routine, task.source))
 
     layout = Layout({TRUE: isa.ALWAYS}, {}, defaultdict(tuple))
-    addresses = _constant_addresses(machine, table_words)
+    addresses, overflows = _constant_addresses(machine, table_words), []
     for constant, bank in sorted(users, key=lambda user: -user[0].size):
         pool, allowed, size = layout.pools[bank], addresses[bank.storage], constant.size
-        is_table = bank.storage is Storage.TABLE
-        starts = range(0, len(pool), size if is_table else 1)
+        starts = range(0, len(pool), size if bank.storage is Storage.TABLE else 1)
         position = next((i for i in starts if pool[i : i + size] == constant.words), len(pool))
         if position == len(pool):
             layout.pools[bank] += constant.words
         if position + size > len(allowed):
-            what, advice = ("tables", "; see --table-words") if is_table else ("constants", "")
-            cause = f"out of memory for {what} (the core has {len(allowed)} words{advice})"
-            raise FormulaError(cause, users[constant, bank])
-        layout.constants[constant, bank] = allowed[position]
+            overflows.append((bank, *users[constant, bank]))
+        layout.constants[constant, bank] = allowed.start + position
+
+    if overflows:
+        bank, routine, source = overflows[0]
+        storage, peak = bank.storage, Peak(len(layout.pools[bank]), callers(program, routine))
+        what = "memory for tables" if storage is Storage.TABLE else "memory for constants"
+        advice = _room_for_constants(machine, storage, peak.words)
+        raise out_of(what, peak, len(addresses[storage]), advice, source)
     return layout
 
 
@@ -213,6 +184,6 @@ def allocate(program: Program, machine: Machine, pooled: Layout) -> Layout:
     addresses, allowed = dict(pooled.addresses), _cell_addresses(machine)
     frames: dict[Signature, Frame] = {}
     for signature, items in program.items():
-        lifetimes = _Lifetimes(signature, items)
+        lifetimes = Lifetimes(signature, items)
         frames[signature] = _allocate_routine(lifetimes, frames, addresses, allowed)
     return Layout(addresses, pooled.constants, pooled.pools)

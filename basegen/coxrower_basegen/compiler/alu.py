@@ -81,6 +81,15 @@ class Alu:
         self._emit(terms, Target.NUMBER, result)
         return result
 
+    def drop(self, number: Words, words: int) -> Words:
+        if number.size <= words:
+            return binary_constant(0, 1)
+        size = number.size - words
+        result = self._out.cell(Storage.NUMBER, size)
+        terms = _terms(Opcode.XOR, number, binary_constant(0, 1), TRUE, number.size, words)
+        self._emit(terms, Target.NUMBER, result)
+        return result
+
     def less(self, a: Words, b: Words) -> Cell:
         return self._flag_of(_terms(Opcode.DIFFERENCE, a, b, TRUE, max(a.size, b.size)))
 

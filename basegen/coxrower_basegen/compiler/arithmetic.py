@@ -74,8 +74,8 @@ class Arithmetic(ABC, Generic[Lazy, Stored]):
     def is_zero(self, element: Lazy) -> Cell: ...
 
     @abstractmethod
-    def share(self, element: Lazy) -> Lazy:
-        """Before it is used several times."""
+    def share(self, element: Lazy, only_summed: bool = False) -> Lazy:
+        """Before it is used several times, perhaps only in sums that will be reduced anyway."""
 
     @abstractmethod
     def expect_products(self, element: Lazy) -> None:

@@ -5,10 +5,12 @@ The streams have the same loops and calls, and every part takes the same cycles 
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from coxrower_basegen.compiler.allocate import Layout
 from coxrower_basegen.compiler.schedule import settling_time
+from coxrower_basegen.compiler.shortage import out_of_code
 from coxrower_basegen.compiler.tasks import (
     Block,
     Call,
@@ -19,9 +21,12 @@ from coxrower_basegen.compiler.tasks import (
     Program,
     Signature,
     Task,
+    Walk,
+    callers,
 )
 from coxrower_basegen.language.blame import FormulaError, Source
 from coxrower_basegen.machine import isa
+from coxrower_basegen.machine.growth import remedy
 from coxrower_basegen.machine.isa import Instruction, Kind, Opcode, Target, Unit
 from coxrower_basegen.machine.shape import AnyShape
 
@@ -30,6 +35,7 @@ class Line(NamedTuple):
     instruction: Instruction
     source: Source | None = None
     claims: tuple[Claim | None, Claim | None] = None, None  # on the operands `a` and `b`
+    ahead: int = 0  # where it goes, in words from here, until the routine has its address
 
 
 Streams = list[list[Line]]  # by pipeline
@@ -48,7 +54,7 @@ class Phase:
 class Code:
     streams: Streams
     phases: list[Phase]
-    depth: int = 0  # of the stack
+    nesting: tuple[tuple[str, Source], ...] = ()  # its deepest loops and calls, from the outside
 
     @property
     def cycles(self) -> int:
@@ -63,6 +69,7 @@ class Assembly:
 
 
 _IDLE = Line(Instruction())
+_RETURN = [Line(Instruction(Opcode.RETURN)), _IDLE]
 
 
 def _straight(name: str, streams: Streams) -> Code:
@@ -77,7 +84,7 @@ def _joined(parts: list[Code]) -> Code:
     return Code(
         [[line for lines in stream for line in lines] for stream in pieces],
         [phase for part in parts for phase in part.phases],
-        max(part.depth for part in parts),
+        max((part.nesting for part in parts), key=len),
     )
 
 
@@ -85,10 +92,17 @@ def _changed(line: Line, **fields: int) -> Line:
     return line._replace(instruction=replace(line.instruction, **fields))  # type: ignore[arg-type]
 
 
+def _located(lines: list[Line], start: int) -> list[Line]:
+    return [
+        _changed(line, a=address + line.ahead) if line.ahead else line
+        for address, line in enumerate(lines, start)
+    ]
+
+
 def _can_end_loop(lines: list[Line]) -> bool:
     """The loop's mark is on the word before the last, and the counter moves as that word ends."""
     words = [line.instruction for line in lines[-3:]]
-    steering = any(word.opcode is Opcode.CALL or word.again for word in words)
+    steering = any(word.opcode in (Opcode.CALL, Opcode.RETURN) or word.again for word in words)
     return len(words) > 1 and not steering and words[-1].opcode.a is not Kind.COUNTED
 
 
@@ -102,10 +116,12 @@ class _Assembler:
     def _everywhere(self, name: str, lines: list[Line]) -> Code:
         return _straight(name, [lines for _ in self.pipelines])
 
-    def _deeper(self, code: Code, source: Source) -> int:
-        if code.depth == self.machine.memories.stack:
-            raise FormulaError(f"loops and calls nest more than {code.depth} deep here", source)
-        return code.depth + 1
+    def _require_stack(self, entry: str, code: Code) -> None:
+        if (depth := len(code.nesting)) > (room := self.machine.memories.stack):
+            names = " > ".join([entry, *(name for name, _ in code.nesting)])
+            advice = remedy(self.machine, "stack", depth)
+            cause = f"loops and calls nest more than {room} deep, {depth} in {names}: {advice}"
+            raise FormulaError(cause, code.nesting[room][1])
 
     def _pause(self, lines: list[Line], cycles: int) -> list[Line]:
         """Idle cycles go into the last word's pause, and what is left into words of their own."""
@@ -188,10 +204,37 @@ class _Assembler:
         return _joined(
             [
                 self._everywhere(loop.name, [opening]),
-                Code(marked, rounds, self._deeper(body, loop.source)),
+                Code(marked, rounds, ((loop.name, loop.source), *body.nesting)),
                 self._everywhere(loop.name, self._pause([], 0 if others else self._drain(first))),
             ]
         )
+
+    def _step(self, step: Item) -> Code:
+        """Its last results land while the sequencer returns and goes on."""
+        assert isinstance(step, Loop)
+        *earlier, last = step.items
+        assert isinstance(last, Block)
+        ends = (start + task.cycles for task, start in zip(last.tasks, last.starts, strict=True))
+        last = replace(last, length=max([last.length - 2 * len(_RETURN), *ends]))
+        return _joined(
+            [self._items(step.name, (*earlier, last)), self._everywhere(step.name, _RETURN)]
+        )
+
+    def _walk(self, walk: Walk) -> Code:
+        """The calls, a jump over the steps, and the steps."""
+        steps, streams = list(map(self._step, walk.items)), []
+        for pipeline in self.pipelines:
+            bodies = [step.streams[pipeline] for step in steps]
+            starts = list(accumulate(map(len, bodies), initial=2 * len(walk.pattern) + 2))
+            goals = [*((Opcode.CALL, starts[i]) for i in walk.pattern), (Opcode.JUMP, starts[-1])]
+            lines: list[Line] = []
+            for opcode, goal in goals:
+                lines += Line(Instruction(opcode), walk.source, ahead=goal - len(lines)), _IDLE
+            streams.append([*lines, *chain(*bodies)])
+        going = Phase(walk.name, 2, 0)
+        phases = [phase for index in walk.pattern for phase in (going, *steps[index].phases)]
+        nesting = (walk.name, walk.source), *_joined(steps).nesting
+        return Code(streams, [*phases, going], nesting)
 
     def _call(self, name: str, call: Call) -> Code:
         callee = self.routines[call.routine]
@@ -199,32 +242,29 @@ class _Assembler:
             [Line(Instruction(Opcode.CALL, a=address), call.source), _IDLE]
             for address in self.addresses[call.routine]
         ]
-        called = Code([[] for _ in calls], callee.phases, self._deeper(callee, call.source))
+        nesting = (call.routine.name, call.source), *callee.nesting
+        called = Code([[] for _ in calls], callee.phases, nesting)
         return _joined([_straight(name, calls), called])
 
     def _items(self, name: str, items: tuple[Item, ...]) -> Code:
         def one(item: Item) -> Code:
             if isinstance(item, Block):
                 return _straight(name, [self._block(item, each) for each in self.pipelines])
+            if isinstance(item, Walk):
+                return self._walk(item)
             return self._loop(item) if isinstance(item, Loop) else self._call(name, item)
 
         return _joined([one(item) for item in items])
 
     def routine(self, signature: Signature, items: tuple[Item, ...], addresses: list[int]) -> Code:
         is_entry, name = signature.entry is not None, signature.name
-        ending = (
-            [Line(Instruction(Opcode.HALT))]
-            if is_entry
-            else [Line(Instruction(Opcode.RETURN)), _IDLE]
-        )
+        ending = [Line(Instruction(Opcode.HALT))] if is_entry else _RETURN
         code = _joined([self._items(name, items), self._everywhere(name, ending)])
+        if is_entry:
+            self._require_stack(name, code)
+        code = replace(code, streams=list(map(_located, code.streams, addresses)))
         self.addresses[signature], self.routines[signature] = addresses, code
         return code
-
-
-def out_of_code(needed: int | str, capacity: int, source: Source) -> FormulaError:
-    cause = f"out of code memory: {needed} words are needed, and the core has {capacity}"
-    return FormulaError(cause, source)
 
 
 def assemble(program: Program, layout: Layout, shape: AnyShape) -> Assembly:
@@ -240,5 +280,7 @@ def assemble(program: Program, layout: Layout, shape: AnyShape) -> Assembly:
             lines += routine
     if len(longest := max(streams, key=len)) > capacity:
         source = next(line.source for line in reversed(longest[: capacity + 1]) if line.source)
-        raise out_of_code(len(longest), capacity, source)
+        largest = max(program, key=lambda routine: len(assembler.routines[routine].streams[0]))
+        need = f"{len(longest)} words are needed, most in {' > '.join(callers(program, largest))}"
+        raise out_of_code(need, len(longest), shape.machine, source)
     return Assembly(streams, assembler.addresses, assembler.routines)

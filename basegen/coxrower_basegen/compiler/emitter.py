@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from coxrower_basegen.compiler.shortage import out_of_code
 from coxrower_basegen.compiler.tasks import Block, Call, Cell, Item, Loop, Task
-from coxrower_basegen.language.blame import FormulaError, Source
+from coxrower_basegen.language.blame import Source
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.timing import Storage
 
@@ -29,9 +30,8 @@ class Emitter:
         self._open.append(task)
         self._room -= len(task.terms)
         if self._room < 0:
-            words = self.machine.memories.code
-            cause = f"out of code memory: the core has {words} words, and far more are needed"
-            raise FormulaError(cause, task.source)
+            least = _EXCESS * self.machine.memories.code
+            raise out_of_code("far more words are needed", least, self.machine, task.source)
 
     def close_block(self) -> None:
         self._items.append(Block(tuple(self._open)))

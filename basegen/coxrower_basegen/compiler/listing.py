@@ -146,7 +146,7 @@ def listing(compiled: Compiled, entry: str | None = None) -> Iterator[str]:
         for pipeline, lines in enumerate(assembly.routines[routine].streams):
             yield routine.name + (f", pipeline {pipeline}:" if machine.pipelines > 1 else ":")
             previous = None
-            for address, (word, source, _) in enumerate(
+            for address, (word, source, *_) in enumerate(
                 lines, assembly.addresses[routine][pipeline]
             ):
                 remark = f" ; {source_text(source)}" if source and source != previous else ""

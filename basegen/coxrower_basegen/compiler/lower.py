@@ -8,7 +8,8 @@ from typing import Any, cast
 from coxrower_basegen.compiler.alu import Alu, Words, binary_constant
 from coxrower_basegen.compiler.arithmetic import Arithmetic, Held
 from coxrower_basegen.compiler.emitter import Emitter
-from coxrower_basegen.compiler.tasks import TRUE, Call, Cell, Loop, Program, Signature
+from coxrower_basegen.compiler.sharing import left_unreduced
+from coxrower_basegen.compiler.tasks import TRUE, Call, Cell, Loop, Program, Signature, Step, Walk
 from coxrower_basegen.language.binary import Flag, Number, words_for
 from coxrower_basegen.language.blame import FormulaError, Source
 from coxrower_basegen.language.field import Element
@@ -63,16 +64,21 @@ class _Routine:
 
         # An element is shared if it has several uses, or one inside a deeper loop.
         self.uses = Counter(roots)
-        for node in reachable(roots):
+        for node in (nodes := reachable(roots)):
             self.regions[node.home].append(node)
             for used in node.args:
                 self.uses[used] += 1 if used.home is node.home else 2
             if node.op is Op.LOOP and node.body:
                 for used in node.body.results:
                     self.uses[used] += 1 if used.home is node.body else 2
+        self.unreduced = left_unreduced(nodes, roots, self.uses)
 
-    def region(self, home: Body | None) -> None:
+    def region(self, home: Body | None, results: Sequence[Node] | None = None) -> None:
+        """All of a body's nodes, or those that some of its results need."""
+        needed = None if results is None else set(reachable(results))
         for node in self.regions[home]:
+            if needed is not None and node not in needed:
+                continue
             if not node.is_constant and node.op is not Op.PARAMETER:
                 self.out.source = node.source
                 self._lower(node)
@@ -86,7 +92,9 @@ class _Routine:
             self.bind(node, self.outcomes[node.args[0]][node.value])
         elif isinstance(node, Element):
             lazy = self._element(node)
-            self.elements[node] = self.arithmetic.share(lazy) if self.uses[node] > 1 else lazy
+            if self.uses[node] > 1:
+                lazy = self.arithmetic.share(lazy, only_summed=node in self.unreduced)
+            self.elements[node] = lazy
         elif isinstance(node, Number):
             self.words[node] = self._number(node)
         else:
@@ -162,6 +170,8 @@ class _Routine:
                 return self.number(number)
             case Op.SHIFT, (number,):
                 return self.alu.shift(self.number(number), node.value)
+            case Op.DROP, (number,):
+                return self.alu.drop(self.number(number), node.value)
             case Op.TO_NUMBER, (element,):
                 return self.arithmetic.to_number(self.element(element))
             case Op.COUNTER_DIGIT, (Number() as number,):
@@ -226,6 +236,27 @@ class _Routine:
                 self.arithmetic.expect_constant(self.element(used))
         state = [self.variable(parameter) for parameter in body.parameters]
         self.assign(state, [self.stored(initial) for initial in node.args])
+        self.out.append(self._walk(node, state) if node.data else self._rounds(node, state))
+        return state
+
+    def _update(self, state: Sequence[Stored], results: Sequence[Stored]) -> None:
+        """All of the state changes at once, so a result that is old state is set aside first."""
+        old = set(_cells(state))
+        self.assign(state, [self.copy(new) if old & set(_cells([new])) else new for new in results])
+
+    def _walk(self, node: Node, state: Sequence[Stored]) -> Walk:
+        assert node.body
+        body, steps = node.body, []
+        for index in range(max(node.data) + 1):
+            results = body.results[index * len(state) :][: len(state)]
+            with self.out.body() as items, self.arithmetic.scope(sees_outer=True):
+                self._update(state, self._round(body, state, node.source, results))
+            steps.append(Step(body.name, node.data.count(index), tuple(items), node.source))
+        return Walk(body.name, 1, tuple(steps), node.source, node.data)
+
+    def _rounds(self, node: Node, state: Sequence[Stored]) -> Loop:
+        assert node.body
+        body = node.body
         mirrored = self._mirrored_inputs(body) if self._can_mirror(body) else None
         with self.out.body() as items, self.arithmetic.scope(sees_outer=True):
             results = self._round(body, state, node.source)
@@ -235,20 +266,21 @@ class _Routine:
                 self.elements = plain
                 for place in body.projective:  # the rest of either round is pruned
                     results[place] = others[place]
-            # All of the state changes at once, so a result that is old state is set aside first.
-            old = set(_cells(state))
-            self.assign(
-                state, [self.copy(new) if old & set(_cells([new])) else new for new in results]
-            )
-        self.out.append(Loop(body.name, node.value, tuple(items), node.source))
-        return state
+            self._update(state, results)
+        return Loop(body.name, node.value, tuple(items), node.source)
 
-    def _round(self, body: Body, state: Sequence[Stored], source: Source) -> list[Stored]:
+    def _round(
+        self,
+        body: Body,
+        state: Sequence[Stored],
+        source: Source,
+        results: Sequence[Node] | None = None,
+    ) -> list[Stored]:
         for parameter, variable in zip(body.parameters, state, strict=True):
             self.bind(parameter, variable)
-        self.region(body)
+        self.region(body, results)
         self.out.source = source
-        return [self.stored(result) for result in body.results]
+        return [self.stored(result) for result in (body.results if results is None else results)]
 
     def _can_mirror(self, body: Body) -> bool:
         """Reductions that start together crowd one pipeline while the other waits. So projective

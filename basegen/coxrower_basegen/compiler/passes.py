@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from coxrower_basegen.compiler.allocate import (
     Bank,
@@ -11,7 +12,8 @@ from coxrower_basegen.compiler.allocate import (
     allocate,
     pool_constants,
 )
-from coxrower_basegen.compiler.assemble import Assembly, Phase, assemble, out_of_code
+from coxrower_basegen.compiler.arithmetic import Arithmetic, RangeOverflowError
+from coxrower_basegen.compiler.assemble import Assembly, Phase, assemble
 from coxrower_basegen.compiler.binary_field.arithmetic import FieldArithmetic
 from coxrower_basegen.compiler.coalesce import coalesce
 from coxrower_basegen.compiler.emitter import Emitter
@@ -21,7 +23,8 @@ from coxrower_basegen.compiler.prefetch import prefetch
 from coxrower_basegen.compiler.prune import prune
 from coxrower_basegen.compiler.rns.arithmetic import RnsArithmetic
 from coxrower_basegen.compiler.schedule import Interleaving, schedule
-from coxrower_basegen.compiler.tasks import Program, Signature, all_tasks
+from coxrower_basegen.compiler.shortage import out_of_cells, out_of_code
+from coxrower_basegen.compiler.tasks import Program, Signature, all_tasks, callers
 from coxrower_basegen.image import Image
 from coxrower_basegen.language.formula import Traced
 from coxrower_basegen.machine.description import Machine
@@ -57,23 +60,36 @@ class Compiled:
 
 
 def proven(formulas: Mapping[Entry, Traced], shape: AnyShape, operand_words: int) -> Program:
-    """Raises RangeOverflowError if the shape is too small."""
+    """Raises RangeOverflowError if the shape is too small, even with every reduction made."""
+
+    def lowered(arithmetic: Arithmetic[Any, Any], out: Emitter) -> Program:
+        program = lower(formulas, out, arithmetic, operand_words)
+        arithmetic.prove()
+        return program
+
     out = Emitter(shape.machine)
-    arithmetic = (
-        RnsArithmetic(shape, out) if isinstance(shape, Shape) else FieldArithmetic(shape, out)
-    )
-    program = lower(formulas, out, arithmetic, operand_words)
-    arithmetic.prove()
-    return program
+    if not isinstance(shape, Shape):
+        return lowered(FieldArithmetic(shape, out), out)
+    thrifty = RnsArithmetic(shape, out)
+    try:
+        return lowered(thrifty, out)
+    except RangeOverflowError:
+        if not thrifty.has_widened:
+            raise
+    out = Emitter(shape.machine)
+    return lowered(RnsArithmetic(shape, out, thrifty=False), out)
 
 
 def _refuse_long_code(program: Program, machine: Machine) -> None:
     """Before the slow passes. Idle words, loops and calls will only add to it."""
     sources = [task.source for task in all_tasks(program) if not task.moves for _ in task.terms]
-    capacity = machine.memories.code
-    if len(sources) > capacity * machine.pipelines:
-        needed = -(-len(sources) // machine.pipelines)
-        raise out_of_code(f"at least {needed}", capacity, sources[capacity * machine.pipelines])
+    if len(sources) > (room := machine.memories.code * machine.pipelines):
+        words = -(-len(sources) // machine.pipelines)
+        largest = max(
+            program, key=lambda routine: len(list(all_tasks({routine: program[routine]})))
+        )
+        need = f"at least {words} words are needed, most in {' > '.join(callers(program, largest))}"
+        raise out_of_code(need, words, machine, sources[room])
 
 
 def _placed(program: Program, shape: AnyShape, pooled: Layout) -> tuple[Program, Layout]:
@@ -86,7 +102,10 @@ def _placed(program: Program, shape: AnyShape, pooled: Layout) -> tuple[Program,
             scheduled = schedule(overlapped, timing, where)
             return scheduled, allocate(scheduled, machine, pooled)
     scheduled = schedule(program, timing, Interleaving.NOWHERE)
-    return scheduled, allocate(scheduled, machine, pooled)
+    try:
+        return scheduled, allocate(scheduled, machine, pooled)
+    except OutOfStorageError as error:
+        raise out_of_cells(scheduled, machine, error.cell, error.room) from None
 
 
 def _by_rower(layout: Layout, storage: Storage, shape: AnyShape) -> tuple[tuple[int, ...], ...]:

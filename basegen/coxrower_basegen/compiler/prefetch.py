@@ -5,7 +5,7 @@ its last use, it would double the step. But the old value stays readable until t
 """
 
 from coxrower_basegen.compiler.schedule import arranged, interleaved, problem_of
-from coxrower_basegen.compiler.tasks import Block, Loop, Program, map_blocks
+from coxrower_basegen.compiler.tasks import Block, Loop, Program, Step, map_blocks
 from coxrower_basegen.machine.isa import Opcode
 from coxrower_basegen.machine.timing import Storage, Timing
 
@@ -13,7 +13,7 @@ from coxrower_basegen.machine.timing import Storage, Timing
 def prefetch(program: Program, timing: Timing) -> Program:
     def schedule_body(block: Block, loop: Loop | None) -> Block:
         """A body that this does not suit stays unscheduled."""
-        if not loop:
+        if not loop or isinstance(loop, Step):
             return block
         tasks, problem = block.tasks, problem_of(block.tasks, timing, looping=True)
         fetches = [

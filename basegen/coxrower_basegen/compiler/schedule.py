@@ -16,7 +16,17 @@ from coxrower_basegen.compiler.search import (
     best_plan,
     written_order,
 )
-from coxrower_basegen.compiler.tasks import Block, Cell, Loop, Program, Role, Task, Term, map_blocks
+from coxrower_basegen.compiler.tasks import (
+    Block,
+    Cell,
+    Loop,
+    Program,
+    Role,
+    Step,
+    Task,
+    Term,
+    map_blocks,
+)
 from coxrower_basegen.machine.isa import Opcode
 from coxrower_basegen.machine.timing import Storage, Timing
 
@@ -101,7 +111,7 @@ def schedule(program: Program, timing: Timing, where: Interleaving) -> Program:
     def schedule_block(block: Block, loop: Loop | None) -> Block:
         if block.starts:
             return block
-        problem = problem_of(block.tasks, timing, looping=bool(loop))
+        problem = problem_of(block.tasks, timing, looping=bool(loop) and not isinstance(loop, Step))
         mixes = where is Interleaving.EVERYWHERE or (where is Interleaving.IN_LOOPS and loop)
         plan = interleaved(problem) if mixes else written_order(problem)
         return arranged(block.tasks, plan)

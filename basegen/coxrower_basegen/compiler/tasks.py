@@ -158,6 +158,18 @@ class Loop:
 
 
 @dataclass(frozen=True)
+class Step(Loop):
+    """One of a walk's steps. It runs `count` times, but not in a row."""
+
+
+@dataclass(frozen=True)
+class Walk(Loop):
+    """Its items are its steps, which it calls in the order of the pattern."""
+
+    pattern: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Call:
     """The block before it passes the arguments, and the block after it takes the results."""
 
@@ -186,6 +198,14 @@ def walk(items: tuple[Item, ...]) -> Iterator[Item]:
         yield item
         if isinstance(item, Loop):
             yield from walk(item.items)
+
+
+def callers(program: Program, routine: Signature) -> list[str]:
+    """The names along one chain of calls, from an entry down to this routine."""
+    for caller, items in program.items():
+        if any(isinstance(item, Call) and item.routine is routine for item in walk(items)):
+            return [*callers(program, caller), routine.name]
+    return [routine.name]
 
 
 def all_tasks(program: Program) -> Iterator[Task]:

@@ -6,12 +6,14 @@ from pathlib import Path
 
 from coxrower_basegen.curves import documents, ecparam, rows
 from coxrower_basegen.curves.candidate import Candidate
+from coxrower_basegen.curves.from_sage import from_sage
 from coxrower_basegen.curves.model import AnyCurve
 from coxrower_basegen.curves.names import match_key, misspelt_names
 from coxrower_basegen.curves.standard import catalogue, find_entry
 from coxrower_basegen.curves.unsupported import why_unsupported
 from coxrower_basegen.errors import InputError
 from coxrower_basegen.parsing import decode_text, quote
+from coxrower_basegen.sage_values import is_sage
 
 MAX_FILE_BYTES = 1 << 20
 
@@ -21,7 +23,10 @@ _LONGEST_PATH_SHOWN = 200
 
 
 def load_curve(spec: str | os.PathLike[str]) -> AnyCurve:
-    """Load a catalogue name, a file, or FILE:NAME. A file is read anew on every call."""
+    """Load a catalogue name, a file, or FILE:NAME. A file is read anew on every call.
+    A curve or a point of Sage's is converted."""
+    if is_sage(spec):
+        return from_sage(spec)
     text = _as_text(spec)
     entry = find_entry(text)
     # A stray file called P-256 must not replace the standard curve, unless it is given as a path.

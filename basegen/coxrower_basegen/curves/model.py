@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import ClassVar, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 from coxrower_basegen.binary_fields import BinaryField
 from coxrower_basegen.curves import validation
@@ -11,6 +11,7 @@ from coxrower_basegen.curves.equation import Equation
 from coxrower_basegen.curves.number_theory import is_prime
 from coxrower_basegen.errors import InputError
 from coxrower_basegen.parsing import as_integer, quote
+from coxrower_basegen.sage_values import field_of, is_sage_field, number_in
 
 REQUIRED_NUMBERS = ("p", "a", "b")
 OPTIONAL_NUMBERS = ("gx", "gy", "order", "cofactor")
@@ -59,6 +60,7 @@ class _Weierstrass(_Group):
     composite, and longer than an element. `cofactor * order` is the number of points.
     """
 
+    field: Any
     a: int
     b: int
     name: str
@@ -72,6 +74,8 @@ class _Weierstrass(_Group):
             raise InputError(f"name must be text, not {quote(self.name)}")
         for field in required + OPTIONAL_NUMBERS:
             value = getattr(self, field)
+            if field in ("a", "b", "gx", "gy"):
+                value = number_in(self.field, value)
             if (number := as_integer(value)) is not None:
                 self._set(field, number)
             elif value is not None or field in required:
@@ -143,6 +147,8 @@ class Curve(_Weierstrass, _OverPrimeField):
     cofactor: int | None = None
 
     def __post_init__(self) -> None:
+        if is_sage_field(self.p):
+            self._set("p", field_of(self.p))
         self._check_types(REQUIRED_NUMBERS)
         validation.check_modulus(self.p)
         self._set("a", self.a % self.p)
@@ -169,6 +175,8 @@ class BinaryCurve(_Weierstrass):
     cofactor: int | None = None
 
     def __post_init__(self) -> None:
+        if is_sage_field(self.field):
+            self._set("field", field_of(self.field))
         if not isinstance(self.field, BinaryField):
             wanted = "a PolynomialBasis or a NormalBasis"
             raise InputError(f"field must be {wanted}, not {quote(self.field)}")

@@ -4,11 +4,13 @@ from coxrower_basegen.language.binary import Flag, Number
 from coxrower_basegen.language.blame import FormulaError
 from coxrower_basegen.language.control import (
     Counter,
+    follow,
     for_bits,
     repeat,
     select,
     swap,
 )
+from coxrower_basegen.language.extension import Extension, ExtensionElement
 from coxrower_basegen.language.field import Element, Field
 from coxrower_basegen.language.formula import Formula
 from coxrower_basegen.language.montgomery_ladder import ladder, ladders
@@ -19,12 +21,15 @@ from coxrower_basegen.language.tables import Table
 __all__ = [
     "Counter",
     "Element",
+    "Extension",
+    "ExtensionElement",
     "Field",
     "Flag",
     "Formula",
     "FormulaError",
     "Number",
     "Table",
+    "follow",
     "for_bits",
     "invert",
     "ladder",

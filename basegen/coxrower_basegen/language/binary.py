@@ -73,7 +73,7 @@ BINARY_FUNCTIONS: dict[Op, Callable[[int, int], int]] = {
 
 
 class Number(Value):
-    """An integer below `2**bits`, in binary. It has `+`, `-`, `&`, `^`, `<<` and comparisons."""
+    """An integer below `2**bits`, in binary. It has sums, logic, shifts and comparisons."""
 
     def __init__(
         self,
@@ -146,14 +146,17 @@ class Number(Value):
     def __xor__(self, other: "Number | int") -> "Number":
         return self.toggled(other, Flag.constant(True))
 
-    __radd__, __rand__, __rxor__ = __add__, __and__, __xor__
+    def __or__(self, other: "Number | int") -> "Number":
+        return self ^ other ^ (self & other)
+
+    __radd__, __rand__, __rxor__, __ror__ = __add__, __and__, __xor__, __or__
 
     def __rsub__(self, other: int) -> "Number":
         return as_number(other) - self
 
     def __lshift__(self, places: int) -> "Number":
         """Whole words cost a copy, and each further bit a sum."""
-        words, rest = divmod(as_length(places), 32)
+        words, rest = divmod(places := as_length(places), 32)
         bits = as_length(self.bits + 32 * words)
         if self.is_constant:
             return Number.constant(self.value << places, bits + rest)
@@ -161,6 +164,15 @@ class Number(Value):
         for _ in range(rest):
             shifted += shifted
         return shifted
+
+    def __rshift__(self, places: int) -> "Number":
+        """Whole words cost a copy. For other bits, it first shifts left to the next word."""
+        words, rest = divmod(places := as_length(places), 32)
+        if self.is_constant or places >= self.bits:
+            value = self.value >> places if self.is_constant else 0
+            return Number.constant(value, max(1, self.bits - places))
+        upper = Number(self.bits - 32 * words, Op.DROP, [self], words) if words else self
+        return upper << 32 - rest >> 32 if rest else upper
 
     def toggled(self, mask: "Number | int", when: Flag) -> "Number":
         mask = as_number(mask)

@@ -1,7 +1,8 @@
 """Errors that point at a line of the user's."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from coxrower_basegen.errors import InputError
@@ -44,3 +45,11 @@ class ArgumentError(FormulaError, TypeError):
 
     def __init__(self, cause: str) -> None:
         super().__init__(cause, users_line())
+
+
+@contextmanager
+def at_the_users_line() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise ArgumentError(getattr(error, "cause", str(error))) from None

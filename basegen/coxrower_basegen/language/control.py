@@ -1,7 +1,8 @@
 """Choice and loops. Neither lets data steer the sequence of instructions."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, cast
 
 from coxrower_basegen.language.arguments import as_integer, expect, expect_function
@@ -9,7 +10,7 @@ from coxrower_basegen.language.binary import Flag, Number, as_number, as_positio
 from coxrower_basegen.language.blame import FormulaError
 from coxrower_basegen.language.field import Element
 from coxrower_basegen.language.graph import Body, Node, Op, Value, is_interpreting
-from coxrower_basegen.language.states import State, leaves, rebuilt, values
+from coxrower_basegen.language.states import State, leaves, rebuilt, require_same_settings, values
 
 MAX_LOOP_COUNT = 4096
 
@@ -26,11 +27,12 @@ def _select_one(flag: Flag, if_true: Any, if_false: Any) -> Value:
 
 
 def select(flag: Flag, if_true: State | int, if_false: State | int) -> State:
-    """One of two values, or of two tuples of values. Both are computed."""
+    """One of two values, or of two states. Both are computed."""
     expect(flag, Flag, "the condition of a choice", "a flag")
     these, those = list(leaves(if_true)), list(leaves(if_false))
     if len(these) != len(those):
         raise FormulaError(f"cannot choose between {len(these)} values and {len(those)}")
+    require_same_settings(if_true, if_false)
     chosen = (_select_one(flag, this, that) for this, that in zip(these, those, strict=True))
     return cast(State, rebuilt(if_true, chosen))
 
@@ -75,6 +77,7 @@ def like(state: State, following: State) -> State:
     taken, returned = (len(list(leaves(tree))) for tree in (state, following))
     if taken != returned:
         raise FormulaError(f"a loop's body takes {taken} values but returns {returned}")
+    require_same_settings(state, following)
     return following
 
 
@@ -130,3 +133,42 @@ def for_bits(
         return counter.bit_of(following), like(state, step(*carried))
 
     return repeat(scalar.bits, (scalar.bit(scalar.bits - 1), state), round_, name)[1]
+
+
+def follow(
+    pattern: Iterable[Hashable],
+    state: State,
+    steps: Mapping[Any, Callable[[State], State]],
+    name: str = "walk",
+) -> State:
+    """The state after `state = steps[key](state)` for each key of a public pattern.
+
+    Each step's microcode stands once and works on the state in place. So an addition chain, or
+    the digits of a fixed scalar, cost neither a loop's dummy steps nor a subroutine's copies.
+    """
+    expect(pattern, Iterable, "a pattern", "text, or a list of keys")
+    expect(steps, Mapping, "steps", "a dictionary of functions")
+    expect(name, str, "a walk's name", "text")
+    keys = list(islice(pattern, MAX_LOOP_COUNT + 1))
+    if len(keys) > MAX_LOOP_COUNT:
+        raise FormulaError(f"a pattern has at most {MAX_LOOP_COUNT} steps")
+    for key in keys:
+        if not isinstance(key, Hashable) or key not in steps:
+            raise FormulaError(f"the pattern has {key!r}, for which there is no step")
+        expect_function(steps[key], "a step", "state")
+
+    def advanced(key: Hashable, current: Sequence[Value]) -> tuple[Value, ...]:
+        following = like(state, steps[key](rebuilt(state, current)))
+        return tuple(map(_fitted, values(following, "a step's result"), current))
+
+    current = values(state, "a walk's state")
+    if is_interpreting() or not keys:
+        for key in keys:
+            current = advanced(key, current)
+        return rebuilt(state, current)
+
+    body, distinct = Body(name), list(dict.fromkeys(keys))
+    body.parameters = parameters = tuple(v.another(Op.PARAMETER, body=body) for v in current)
+    body.results = tuple(result for key in distinct for result in advanced(key, parameters))
+    node = Node(Op.LOOP, current, len(keys), body, tuple(map(distinct.index, keys)))
+    return rebuilt(state, (v.another(Op.RESULT, [node], i) for i, v in enumerate(current)))

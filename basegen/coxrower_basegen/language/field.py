@@ -3,13 +3,22 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import add, mul, xor
+from typing import Any
 
 from coxrower_basegen.binary_fields import BinaryField
 from coxrower_basegen.curves.number_theory import is_prime
 from coxrower_basegen.language.arguments import as_integer, describe, is_integer
 from coxrower_basegen.language.binary import Flag, Number
-from coxrower_basegen.language.blame import ArgumentError, FormulaError
-from coxrower_basegen.language.graph import Body, Node, Op, Value
+from coxrower_basegen.language.blame import ArgumentError, FormulaError, at_the_users_line
+from coxrower_basegen.language.graph import Body, Composite, Node, Op, Value
+from coxrower_basegen.machine.moduli import centred
+from coxrower_basegen.sage_values import (
+    field_of,
+    is_sage,
+    is_sage_element,
+    is_sage_field,
+    number_in,
+)
 
 MAX_MODULUS_BITS = 1440  # 40 Rowers of 36 bits; the test of a far longer prime takes minutes
 SMALL_FACTOR = 1 << 16  # below this, an integer factor is free but widens the value's range
@@ -26,6 +35,9 @@ class Field:
     binary: BinaryField | None
 
     def __init__(self, modulus: int | BinaryField) -> None:
+        if is_sage_field(modulus):
+            with at_the_users_line():
+                modulus = field_of(modulus)
         binary = modulus if isinstance(modulus, BinaryField) else None
         prime = 2 if isinstance(modulus, BinaryField) else as_integer(modulus, "a field's modulus")
         if (bits := prime.bit_length()) > MAX_MODULUS_BITS:
@@ -55,6 +67,9 @@ class Field:
         return f"an element {f'of {self.binary}' if self.binary else f'modulo {self.modulus:#x}'}"
 
     def __call__(self, value: "Element | Number | int") -> "Element":
+        if is_sage(value):
+            with at_the_users_line():
+                value = number_in(self.binary or self.modulus, value)
         if isinstance(value, Element) and value.field == self:
             return value
         if isinstance(value, Number) and value.is_constant:
@@ -69,9 +84,13 @@ class Field:
         hint = "; cross with field(x.to_number())" if isinstance(value, Element) else ""
         raise ArgumentError(f"{self.element_kind} is needed, not {describe(value)}{hint}")
 
-    def operand(self, value: "Element | Number | int") -> "Element":
+    def signed(self, constant: Any) -> int:
+        """The integer nearest to zero that stands for it, which makes the cheapest factor."""
+        return centred(self(constant).value, self.modulus)
+
+    def operand(self, value: Any) -> "Element":
         """What stands beside an element, where a bare integer counts ones."""
-        if not self.binary or not is_integer(value):
+        if not self.binary or not is_integer(value) or is_sage_element(value):
             return self(value)
         if abs(count := as_integer(value, "a constant")) > 1:
             raise FormulaError(
@@ -106,17 +125,25 @@ class Element(Value):
         return Element(self.field, op, args, value, body)
 
     def __add__(self, other: "Element | int") -> "Element":
+        if isinstance(other, Composite):
+            return NotImplemented
         other = self.field.operand(other)
         if self.is_constant and other.is_constant:
             return self.field((xor if self.field.binary else add)(self.value, other.value))
         return self.another(Op.ADD, (self, other))
 
     def __mul__(self, other: "Element | int") -> "Element":
+        if isinstance(other, Composite):
+            return NotImplemented
         binary = self.field.binary
         if binary and other is self:
             return self**2
-        if is_integer(other) and not self.is_constant and not binary:
-            factor = as_integer(other, "a factor")
+        if (
+            not isinstance(other, Element)
+            and is_integer(other)
+            and not (self.is_constant or binary)
+        ):
+            factor = self.field.signed(other) if is_sage(other) else as_integer(other, "a factor")
             if abs(factor) < SMALL_FACTOR:
                 return self.another(Op.SCALE, [self], factor)
         other = self.field.operand(other)
@@ -131,6 +158,8 @@ class Element(Value):
         return self if self.field.binary else self * -1
 
     def __sub__(self, other: "Element | int") -> "Element":
+        if isinstance(other, Composite):
+            return NotImplemented
         return self + -self.field.operand(other)
 
     def __rsub__(self, other: int) -> "Element":

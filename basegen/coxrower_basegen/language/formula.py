@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Container
 from dataclasses import dataclass
+from typing import cast, overload
 
 from coxrower_basegen.language.arguments import as_integer, expect
 from coxrower_basegen.language.binary import Flag, Number, as_length
 from coxrower_basegen.language.blame import FormulaError
 from coxrower_basegen.language.control import select
+from coxrower_basegen.language.extension import Extension, ExtensionElement
 from coxrower_basegen.language.field import Element, Field
 from coxrower_basegen.language.graph import (
+    Body,
     Interpreter,
     Node,
     Op,
@@ -17,13 +20,17 @@ from coxrower_basegen.language.graph import (
     reachable,
     running,
 )
+from coxrower_basegen.machine.description import Machine
+from coxrower_basegen.machine.designs import FAST
 from coxrower_basegen.machine.registers import OUTCOME_LANE_BITS, OutcomeBit
+from coxrower_basegen.sage_values import is_sage_field
 
 
 @dataclass(frozen=True)
 class Input:
     number: Number
     limit: int  # meaningful values are below this
+    field: Field | None = None
 
 
 @dataclass(frozen=True)
@@ -35,8 +42,10 @@ class Output:
 class Formula:
     """Collects the inputs and outputs of one operation while its Python function runs."""
 
-    def __init__(self) -> None:
+    def __init__(self, machine: Machine = FAST) -> None:
+        self.machine = machine  # which may choose among formulas, but never changes a result
         self.inputs: dict[str, Input] = {}
+        self.extensions: dict[str, Extension] = {}  # of the inputs that have coefficients
         self.outcome: dict[int, Flag] = {}  # by bit of the status register's outcome
         self._outputs: dict[str, tuple[Number, int]] = {}
 
@@ -46,22 +55,40 @@ class Formula:
             raise FormulaError("an input needs at least one bit")
         return self._input(name, 1 << as_length(bits))
 
-    def element(self, name: str, field: Field) -> Element:
-        """An input in a field."""
-        expect(field, Field, "an input's field", "a Field")
-        return field(self._input(name, field.size))
+    @overload
+    def element(self, name: str, field: Field) -> Element: ...
 
-    def _input(self, name: str, limit: int) -> Number:
+    @overload
+    def element(self, name: str, field: Extension) -> ExtensionElement: ...
+
+    def element(self, name: str, field: Field | Extension) -> Element | ExtensionElement:
+        """An input in a field. In an extension it is one for each coefficient: x_0, x_1, ..."""
+        if is_sage_field(field):
+            field = Field(cast(int, field))
+        expect(field, Field | Extension, "an input's field", "a Field")
+        if isinstance(field, Extension):
+            self._check_name(name, (), "an input")
+            self.extensions[name] = field
+            return field([self.element(f"{name}_{i}", field.base) for i in range(field.degree)])
+        return field(self._input(name, field.size, field))
+
+    def _input(self, name: str, limit: int, field: Field | None = None) -> Number:
         self._check_name(name, self.inputs, "an input")
         if name in self.inputs:
             return self.inputs[name].number
         number = Number((limit - 1).bit_length(), Op.INPUT, value=len(self.inputs))
-        self.inputs[name] = Input(number, limit)
+        self.inputs[name] = Input(number, limit, field)
         return number
 
-    def output(self, name: str, value: Element | Number | Flag, lane: int = 0) -> None:
+    def output(
+        self, name: str, value: Element | ExtensionElement | Number | Flag, lane: int = 0
+    ) -> None:
         """An output, in binary. It is withheld if its lane reports any status."""
         self._check_name(name, self._outputs, "an output")
+        if isinstance(value, ExtensionElement):
+            for index, coefficient in enumerate(value.coefficients):
+                self.output(f"{name}_{index}", coefficient, lane)
+            return
         lane = self._lane(lane)
         expect(value, Value, "an output", "an element, a number or a flag")
         self._check_edge(value)
@@ -108,7 +135,7 @@ class Formula:
         outputs = {
             name: Output(value, quiet[lane]) for name, (value, lane) in self._outputs.items()
         }
-        return Traced(dict(self.inputs), outputs, outcome)
+        return Traced(dict(self.inputs), outputs, outcome, dict(self.extensions))
 
 
 @dataclass(frozen=True)
@@ -118,15 +145,32 @@ class Traced:
     inputs: dict[str, Input]
     outputs: dict[str, Output]
     outcome: dict[int, Flag]
+    extensions: dict[str, Extension]
 
     @property
     def roots(self) -> list[Node]:
         numbers = [node for out in self.outputs.values() for node in (out.number, out.released)]
         return [*numbers, *self.outcome.values()]
 
+    @property
+    def fields(self) -> frozenset[Field]:
+        """All that it computes in, its subroutines included."""
+        found, pending, seen = set[Field](), [self.roots], set[Body]()
+        while pending:
+            nodes = reachable(pending.pop())
+            found |= {node.field for node in nodes if isinstance(node, Element)}
+            called = {node.body for node in nodes if node.op is Op.CALL and node.body} - seen
+            pending += (list(body.results) for body in called)
+            seen |= called
+        return frozenset(found)
 
-def trace(function: Callable[[Formula], object], interpreter: Interpreter | None = None) -> Traced:
-    formula = Formula()
+
+def trace(
+    function: Callable[[Formula], object],
+    interpreter: Interpreter | None = None,
+    machine: Machine = FAST,
+) -> Traced:
+    formula = Formula(machine)
     with running(interpreter):
         function(formula)
         traced = formula.finish()

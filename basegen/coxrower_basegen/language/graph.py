@@ -21,7 +21,9 @@ class Op(Enum):
     CONSTANT = auto()  # `value`
     INPUT = auto()  # number `value` of the formula's inputs
     PARAMETER = auto()  # of a loop's or a subroutine's body
-    LOOP = auto()  # runs its body `value` times
+    # A loop runs its body `value` times. With `data` the body has several sets of results, one
+    # after the other, and that says which of them each round takes.
+    LOOP = auto()
     CALL = auto()
     RESULT = auto()  # number `value` of a loop's or a call's results
 
@@ -43,6 +45,7 @@ class Op(Enum):
     XOR = auto()
     WIDEN = auto()
     SHIFT = auto()  # to the left, by `value` words
+    DROP = auto()  # to the right
     LESS = auto()
     TEST = auto()  # a & b is not zero
     COUNTER_BIT = auto()  # the bit of a number that the loop's counter names
@@ -154,6 +157,10 @@ class Value(Node):
     ) -> "Value":
         """A new value of the same type."""
         raise NotImplementedError
+
+
+class Composite:
+    """Several values with operators of their own, to which a single value's give way."""
 
 
 def reachable(roots: Iterable[Node]) -> list[Node]:

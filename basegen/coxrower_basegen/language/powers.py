@@ -1,30 +1,43 @@
 """Powers, inverses and square roots, in constant time."""
 
+from typing import TypeVar
+
 from coxrower_basegen.language.arguments import as_integer, expect
 from coxrower_basegen.language.binary import Number
 from coxrower_basegen.language.blame import FormulaError
 from coxrower_basegen.language.control import Counter, repeat, select
+from coxrower_basegen.language.extension import ExtensionElement
 from coxrower_basegen.language.field import Element
 from coxrower_basegen.language.graph import Op
+from coxrower_basegen.language.montgomery_ladder import ladder
 from coxrower_basegen.language.subroutines import subroutine
 
 Triple = tuple[Element, Element, Element]
+Base = TypeVar("Base", Element, ExtensionElement)
 
 
-def power(base: Element, exponent: int, name: str = "power") -> Element:
-    """Right to left: the squarings set the pace, and the multiplications fill their gaps."""
-    expect(base, Element, "the base of a power", "an element")
+def power(
+    base: Base, exponent: int | Number, name: str = "power", *, mask: Number | None = None
+) -> Base:
+    """A public exponent goes from right to left: the squarings set the pace, and the products fill
+    their gaps. A secret one, which is a `Number`, takes the ladder, and may have its `mask`."""
+    expect(base, Element | ExtensionElement, "the base of a power", "an element")
+    expect(name, str, "a power's name", "text")
+    one = base.field.one
+    if isinstance(exponent, Number):
+        return ladder(exponent, one, base, lambda r, s: (r * r, r * s), mask=mask)[0]
     exponent = as_integer(exponent, "an exponent")
+    if mask is not None:
+        raise FormulaError("only a secret exponent, which is a Number, takes a mask")
     if exponent < 0:
         raise FormulaError("an exponent cannot be negative: use invert()")
     if exponent < 4:
         return base**exponent
-    one = base.field.one
     lower_bits = f"{exponent:b}"[1:]
     reversed_exponent = Number.constant(int(lower_bits[::-1], 2), len(lower_bits))
 
     # The product lags a round behind its factor, so that it never waits for the choice.
-    def step(counter: Counter, state: Triple) -> Triple:
+    def step(counter: Counter, state: tuple[Base, Base, Base]) -> tuple[Base, Base, Base]:
         square, factor, product = state
         chosen = select(counter.bit_of(reversed_exponent), square, one)
         return square * square, chosen, product * factor
@@ -34,16 +47,20 @@ def power(base: Element, exponent: int, name: str = "power") -> Element:
 
 
 @subroutine
-def invert(element: Element) -> Element:
-    """Zero gives zero."""
-    expect(element, Element, "what is inverted", "an element")
+def _invert(element: Element) -> Element:
     return element.another(Op.INVERT, [element])
+
+
+def invert(element: Base) -> Base:
+    """Zero gives zero."""
+    expect(element, Element | ExtensionElement, "what is inverted", "an element")
+    return element.inverse(invert) if isinstance(element, ExtensionElement) else _invert(element)
 
 
 @subroutine
 def square_root(element: Element) -> Element:
     """A root of a square; for a non-square, some element. Tonelli and Shanks's method."""
-    expect(element, Element, "a square", "an element")
+    expect(element, Element, "a square", "an element of a prime or a binary field")
     if element.field.binary:
         return element ** (element.field.size // 2)
     p = element.field.modulus

@@ -9,6 +9,7 @@ from coxrower_basegen.language.blame import FormulaError
 from coxrower_basegen.language.field import Element, Field
 from coxrower_basegen.language.graph import Op
 from coxrower_basegen.machine.isa import INDEX_BITS
+from coxrower_basegen.sage_values import is_sage
 
 MAX_ROWS = 1 << INDEX_BITS
 
@@ -30,7 +31,8 @@ class Table:
 
     def _row(self, row: Iterable[int]) -> list[int]:
         expect(row, Iterable, "a table's row", "a list of integers")
-        return [as_integer(entry, "a table's entry") % self.field.size for entry in row]
+        numbers = (self.field(entry).value if is_sage(entry) else entry for entry in row)
+        return [as_integer(entry, "a table's entry") % self.field.size for entry in numbers]
 
     def __len__(self) -> int:
         return len(self._rows)

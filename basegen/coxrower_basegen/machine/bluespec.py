@@ -9,7 +9,7 @@ from coxrower_basegen.machine import isa, registers
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.field_shape import FieldShape
 from coxrower_basegen.machine.isa import Kind, Opcode, Unit
-from coxrower_basegen.machine.moduli import OFFSET_DIGITS, signed_digits
+from coxrower_basegen.machine.moduli import signed_digits
 from coxrower_basegen.machine.shape import AnyShape, Shape
 
 
@@ -151,7 +151,7 @@ def _offset_table(shape: Shape) -> list[str]:
     for base, row in enumerate(shape.offsets):
         for rower, offset in enumerate(row):
             terms = [sign << shift for sign, shift in signed_digits(offset)]
-            terms[1:1] = [0] * (OFFSET_DIGITS - len(terms))
+            terms[1:1] = [0] * (shape.offset_digits - len(terms))
             offsets.append(f"      {base * shape.rowers + rower}: {offset};")
             digits += terms
     return [
@@ -160,7 +160,7 @@ def _offset_table(shape: Shape) -> list[str]:
         *offsets,
         "   endcase;",
         "function Integer digitOf(Integer base, Integer rower, Integer place) =",
-        f"   case ((base * {shape.rowers} + rower) * {OFFSET_DIGITS} + place)",
+        f"   case ((base * {shape.rowers} + rower) * {shape.offset_digits} + place)",
         *(f"      {index}: ({digit});" for index, digit in enumerate(digits)),
         "   endcase;",
     ]
@@ -174,7 +174,7 @@ def _rowers(shape: Shape) -> list[str]:
         *_sizes(
             Rowers=shape.rowers,
             Width=shape.width,
-            OffsetDigits=OFFSET_DIGITS,
+            OffsetDigits=shape.offset_digits,
             OffsetBits=shape.max_offset.bit_length(),
             AccumulatorBits=signed_bits(shape.accumulator_bound),
             FoldedBits=signed_bits(shape.folded_bound(shape.accumulator_bound)),

@@ -50,6 +50,7 @@ class Machine:
     most_terms: int = 48  # in one accumulation; an extension may take 40
     extra_bits: int = 6
     pause_bits: int = 4
+    growth: int = 0  # how its memories were enlarged; in the SHAPE register, above the number
 
     def __post_init__(self) -> None:
         sizes = self.memories
@@ -58,12 +59,10 @@ class Machine:
             "memories, but for the stack, whose sizes are powers of two": all(
                 size & size - 1 == 0 for size in astuple(sizes)[:-1]
             ),
-            "no more registers than constants": sizes.registers <= sizes.constants,
             "constants that end where a table's column may start": (
                 not self.table_words or sizes.constants % (1 << isa.INDEX_BITS) == 0
             ),
             "binary memory beyond the work area": sizes.numbers > sizes.work,
-            "a work area that fits the input window": sizes.work <= registers.INPUT_WINDOW,
             "results that fit their window": sizes.results <= registers.RESULT_WINDOW,
             "constants that an image can address": sizes.constants <= registers.CONSTANT_WINDOW,
             "pairing or a bus stage, to give a look-up its cycle": (
@@ -89,7 +88,12 @@ class Machine:
     @property
     def constant_base(self) -> int:
         """Operand addresses from here up name constants, and those below registers."""
-        return self.memories.constants
+        return max(self.memories.constants, self.memories.registers)
+
+    @property
+    def design_word(self) -> int:
+        """The upper half of the SHAPE register, in its place."""
+        return self.number << 16 | self.growth << 24
 
     @property
     def oldest_image_version(self) -> int:

@@ -3,6 +3,7 @@
 from coxrower_basegen.binary_fields import NormalBasis, PolynomialBasis
 from coxrower_basegen.machine.description import Machine, Memories
 from coxrower_basegen.machine.field_shape import NORMAL_DESIGN, POLYNOMIAL_DESIGN, FieldShape
+from coxrower_basegen.machine.growth import grown
 from coxrower_basegen.machine.shape import AnyShape, Shape
 
 PAPER = Machine("paper", 0)
@@ -46,7 +47,8 @@ SHIPPED_FIELD_SHAPES = (*STANDARD_FIELD_SHAPES, *TOY_FIELD_SHAPES)
 
 def shape_of_words(word: int, bases: int) -> AnyShape | None:
     """From the registers SHAPE and BASES. None for a design that this release does not know."""
-    if word >> 16 in (POLYNOMIAL_DESIGN, NORMAL_DESIGN):
+    design, growth = word >> 16 & 0xFF, word >> 24
+    if design in (POLYNOMIAL_DESIGN, NORMAL_DESIGN):
         return FieldShape.of_words(word, bases)
-    machine = next((each for each in DESIGNS.values() if each.number == word >> 16), None)
-    return Shape(machine, word & 0xFF, word >> 8 & 0xFF) if machine else None
+    machine = next((each for each in DESIGNS.values() if each.number == design), None)
+    return Shape(grown(machine, growth), word & 0xFF, word >> 8 & 0xFF) if machine else None

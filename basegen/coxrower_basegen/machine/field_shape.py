@@ -7,6 +7,7 @@ from typing import ClassVar
 from coxrower_basegen.binary_fields import BinaryField, NormalBasis, PolynomialBasis
 from coxrower_basegen.errors import InputError
 from coxrower_basegen.machine.description import Machine, Memories
+from coxrower_basegen.machine.growth import grown, suffix
 from coxrower_basegen.machine.timing import FieldTiming
 
 POLYNOMIAL_DESIGN, NORMAL_DESIGN = 3, 4  # in the SHAPE register
@@ -22,6 +23,7 @@ class FieldShape:
 
     field: BinaryField
     radix: int
+    growth: int = 0  # of its machine's memories
 
     all_rowers: ClassVar[int] = 0
     digit_bits: ClassVar[int] = 32
@@ -36,11 +38,11 @@ class FieldShape:
 
     @classmethod
     def of_words(cls, shape_word: int, bases_word: int) -> "FieldShape":
-        design, degree = divmod(shape_word, 1 << 16)
+        growth, design, degree = shape_word >> 24, shape_word >> 16 & 0xFF, shape_word & 0xFFFF
         if design == NORMAL_DESIGN:
-            return cls(NormalBasis(degree), bases_word)
+            return cls(NormalBasis(degree), bases_word, growth)
         middle = (bases_word >> _EXPONENT_BITS * i & (1 << _EXPONENT_BITS) - 1 for i in range(3))
-        return cls(PolynomialBasis([degree, *filter(None, middle), 0]), degree)
+        return cls(PolynomialBasis([degree, *filter(None, middle), 0]), degree, growth)
 
     def __post_init__(self) -> None:
         if not 1 <= self.radix <= self.width:
@@ -48,15 +50,20 @@ class FieldShape:
 
     def __str__(self) -> str:
         if isinstance(self.field, PolynomialBasis):
-            return "-".join(map(str, (self.design, *self.field.exponents[:-1])))
-        return f"{self.design}-{self.width}x{self.radix}"
+            size = "-".join(map(str, self.field.exponents[:-1]))
+        else:
+            size = f"{self.width}x{self.radix}"
+        return f"{self.design}-{size}{suffix(self.machine)}"
 
     @cached_property
     def machine(self) -> Machine:
         memories = Memories(work=128 if self.width <= _SHORT_FIELD else 256)
         is_normal = isinstance(self.field, NormalBasis)
         design = ("normal", NORMAL_DESIGN) if is_normal else ("polynomial", POLYNOMIAL_DESIGN)
-        return Machine(*design, binary_field=True, slow_products=self.passes > 1, memories=memories)
+        usual = Machine(
+            *design, binary_field=True, slow_products=self.passes > 1, memories=memories
+        )
+        return grown(usual, self.growth)
 
     @property
     def design(self) -> str:
@@ -85,7 +92,7 @@ class FieldShape:
 
     @property
     def shape_word(self) -> int:
-        return self.width | self.machine.number << 16
+        return self.width | self.machine.design_word
 
     @property
     def bases_word(self) -> int:

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from functools import cache
 
 from coxrower_basegen import sagemath
-from coxrower_basegen.errors import InputError
+from coxrower_basegen.errors import UnfitError
 
 OFFSET_DIGITS = 3
+
+Offsets = tuple[tuple[int, ...], tuple[int, ...]]  # by base
 
 
 def centred(value: int, modulus: int) -> int:
@@ -26,16 +28,21 @@ def signed_digits(offset: int) -> list[tuple[int, int]]:
     return digits[::-1]
 
 
+def most_offset_bits(width: int) -> int:
+    """Up to here, folding by an offset makes good progress."""
+    return 2 * width // 3 - 1
+
+
 def _candidates(width: int) -> Iterator[int]:
-    """Odd offsets in rising order, as long as folding by them makes good progress."""
-    shifts = range(1, 2 * width // 3)
+    """Odd offsets, in rising order."""
+    shifts = range(1, most_offset_bits(width) + 1)
     lower = {0} | {sign << shift for shift in shifts for sign in (1, -1)}
     offsets = {(1 << top) + middle + one for top in shifts for middle in lower for one in (1, -1)}
-    return (offset for offset in sorted(offsets) if 0 < offset < 1 << shifts.stop - 1)
+    return (offset for offset in sorted(offsets) if 0 < offset < 1 << most_offset_bits(width))
 
 
 @cache
-def pick_offsets(rowers: int, width: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
+def pick_offsets(rowers: int, width: int) -> Offsets:
     """The offsets of two coprime bases. The first starts with 0, for the modulus 2^r.
 
     A Rower gets neighbouring offsets: they share digits, which saves multiplexers.
@@ -48,7 +55,7 @@ def pick_offsets(rowers: int, width: int) -> tuple[tuple[int, ...], tuple[int, .
             product *= modulus
             if len(offsets) == 2 * rowers:
                 return tuple(offsets[0::2]), tuple(offsets[1::2])
-    raise InputError(
+    raise UnfitError(
         f"a width of {width} bits has coprime moduli for only {len(offsets) // 2} Rowers, "
         f"not {rowers}: use wider Rowers"
     )

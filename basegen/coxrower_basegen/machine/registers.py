@@ -17,8 +17,8 @@ class Register(Described):
     VERSION = 0x001, "Read: the version of the register map"
     SHAPE = (
         0x002,
-        "Read: the design in bits 23:16. Below it, the moduli's width in 15:8 and their number in "
-        "7:0, or a binary field's degree",
+        "Read: the design in bits 23:16, and its enlarged memories in 31:24. Below it, the "
+        "moduli's width in 15:8 and their number in 7:0, or a binary field's degree",
     )
     BASES = (
         0x003,

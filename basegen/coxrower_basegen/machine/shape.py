@@ -9,7 +9,8 @@ from math import prod
 from coxrower_basegen.errors import InputError
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.field_shape import FieldShape
-from coxrower_basegen.machine.moduli import pick_offsets
+from coxrower_basegen.machine.growth import suffix
+from coxrower_basegen.machine.moduli import OFFSET_DIGITS, Offsets, pick_offsets, signed_digits
 from coxrower_basegen.machine.timing import Timing
 
 ROWER_COUNTS = range(2, 41)
@@ -23,6 +24,7 @@ class Shape:
     machine: Machine
     rowers: int
     width: int
+    own_offsets: Offsets | None = None  # in place of those that the generator picks
 
     def __post_init__(self) -> None:
         limits = ("rowers", self.rowers, ROWER_COUNTS), ("width", self.width, WIDTHS)
@@ -31,7 +33,8 @@ class Shape:
                 raise InputError(f"{name} must be from {allowed[0]} to {allowed[-1]}, not {value}")
 
     def __str__(self) -> str:
-        return f"{self.design}-{self.rowers}x{self.width}"
+        own = f"-moduli{self.bases_word:08x}" if self.own_offsets else ""
+        return f"{self.design}-{self.rowers}x{self.width}{suffix(self.machine)}{own}"
 
     @property
     def design(self) -> str:
@@ -52,8 +55,8 @@ class Shape:
         return 32 if self.width >= 32 else 16
 
     @property
-    def offsets(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        return pick_offsets(self.rowers, self.width)
+    def offsets(self) -> Offsets:
+        return self.own_offsets or pick_offsets(self.rowers, self.width)
 
     @cached_property
     def moduli(self) -> tuple[tuple[int, ...], ...]:
@@ -75,7 +78,7 @@ class Shape:
 
     @property
     def shape_word(self) -> int:
-        return self.rowers | self.width << 8 | self.machine.number << 16
+        return self.rowers | self.width << 8 | self.machine.design_word
 
     @property
     def bases_word(self) -> int:
@@ -84,6 +87,11 @@ class Shape:
     @property
     def max_offset(self) -> int:
         return max(map(max, self.offsets))
+
+    @property
+    def offset_digits(self) -> int:
+        """Each is one more term in the folds' adders."""
+        return max(OFFSET_DIGITS, *(len(signed_digits(e)) for base in self.offsets for e in base))
 
     @property
     def word_bound(self) -> int:

@@ -12,6 +12,7 @@ from coxrower_basegen.errors import InputError
 from coxrower_basegen.language.arguments import expect
 from coxrower_basegen.language.formula import Formula, Traced, trace
 from coxrower_basegen.machine import isa
+from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.entries import FORMULA, IDENTIFY, Entry
 from coxrower_basegen.operations.parts.setting import Setting
 from coxrower_basegen.operations.record import Operation
@@ -58,14 +59,17 @@ def _named(wanted: str | Iterable[str]) -> list[str]:
 
 
 def share_ops(
-    curves: Sequence[AnyCurve], wanted: str | Iterable[str] | None
+    curves: Sequence[AnyCurve], wanted: str | Iterable[str] | None, machine: Machine
 ) -> list[tuple[str, ...]]:
     """Each curve takes those of the wanted operations that suit it."""
-    if wanted is None:
-        return list(map(ops_of, curves))
+    if wanted is None or wanted in ("all", ["all"]):
+        possible = [name for name, op in OPERATIONS.items() if not op.machine_need(machine)]
+        return [tuple(name for name in ops_of(curve) if name in possible) for curve in curves]
     names = _named(wanted)
     for name in names:
         require_op(next((curve for curve in curves if name in ops_of(curve)), curves[0]), name)
+        if lack := OPERATIONS[name].machine_need(machine):
+            raise InputError(f"a {machine.name} core has no op {name}: {lack}")
     shares = [tuple(name for name in ops_of(curve) if name in names) for curve in curves]
     for curve, share in zip(curves, shares, strict=True):
         if not share:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from coxrower_basegen.curves import AnyCurve, EdwardsCurve, WeierstrassCurve
+from coxrower_basegen.curves.from_sage import coordinates_on
 from coxrower_basegen.errors import InputError
 from coxrower_basegen.parsing import ambiguity, parse_bytes, parse_number
+from coxrower_basegen.sage_values import is_sage_element, is_sage_point, number_in
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,9 @@ class Fields:
             raise InputError(f"{name} is missing")
         return self.job[name]
 
-    def integer(self, name: str, value: object) -> int:
+    def integer(self, name: str, value: Any) -> int:
+        if is_sage_element(value) and value.parent().order() != self.curve.prime_order:
+            return int(number_in(self.curve.field, value))
         warning = ambiguity(value, name, self.curve.bits)
         if warning and warning not in self.warnings:
             self.warnings.append(warning)
@@ -80,6 +84,8 @@ class Fields:
 
     def public_key(self) -> tuple[int, int, bool]:
         """From SEC 1's bytes: x, then y or its one bit, and whether the key is compressed."""
+        if is_sage_point(point := self.raw("public")):
+            return *(coordinates_on(self.curve, point) or (self.all_ones, self.all_ones)), False
         public, size = self.data("public"), self.curve.field_bytes
         x, y = int.from_bytes(public[1 : 1 + size]), int.from_bytes(public[1 + size :])
         if public == b"\0":  # infinity, which is no public key

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from coxrower_basegen.curves import AnyCurve, BinaryCurve, Curve, WeierstrassCurve
+from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.entries import Entry
 from coxrower_basegen.operations.job_fields import Fields, Request
 from coxrower_basegen.operations.parts.comb_tables import Comb
@@ -40,6 +41,7 @@ class Operation:
     write: Callable[[Any, Sequence[int]], Outputs] | None = None
     curves: tuple[type[AnyCurve], ...] = (Curve,)
     needs: tuple[Need, ...] = ()
+    machine_need: Callable[[Machine], str | None] = lambda _: None  # says what a core lacks
     comb: Callable[[Setting[Any]], Comb | None] = lambda _: None  # that it runs, if any
     lanes: int = 1  # jobs that run side by side, each with its own status
     group: str | None = None  # a name that `--ops` takes for several operations

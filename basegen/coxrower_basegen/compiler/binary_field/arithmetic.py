@@ -142,7 +142,7 @@ class FieldArithmetic(Arithmetic[Chain, Register]):
         flag = self._out.cell(Storage.FLAG)
         return self._emit(self._terms(element), self._out.source, Target.FLAG, flag)
 
-    def share(self, element: Chain) -> Chain:
+    def share(self, element: Chain, only_summed: bool = False) -> Chain:
         return element if element.is_constant else self.use(self.store(element), element.source)
 
     def expect_products(self, element: Chain) -> None:

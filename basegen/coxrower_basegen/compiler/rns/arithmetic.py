@@ -18,9 +18,14 @@ from coxrower_basegen.machine.shape import Shape
 
 
 class RnsArithmetic(Arithmetic[Sum, Rns]):
-    def __init__(self, shape: Shape, out: Emitter) -> None:
+    def __init__(self, shape: Shape, out: Emitter, thrifty: bool = True) -> None:
         self._out, self._alu, self._rowers = out, Alu(out), Rowers(shape, out)
-        self._lazy = LazyArithmetic(self._rowers)
+        self._lazy = LazyArithmetic(self._rowers, thrifty)
+
+    @property
+    def has_widened(self) -> bool:
+        """Whether thrift has saved a reduction, at the price of a wider range."""
+        return self._lazy.has_widened
 
     def _in_registers(self, element: Sum) -> Rns:
         value = self._lazy.value(element)
@@ -72,8 +77,8 @@ class RnsArithmetic(Arithmetic[Sum, Rns]):
     def is_zero(self, element: Sum) -> Cell:
         return conversions.is_zero(self._rowers, self._in_registers(element))
 
-    def share(self, element: Sum) -> Sum:
-        return self._lazy.settled(element)
+    def share(self, element: Sum, only_summed: bool = False) -> Sum:
+        return self._lazy.accumulated(element) if only_summed else self._lazy.settled(element)
 
     def expect_products(self, element: Sum) -> None:
         self._lazy.prepare(element)

@@ -1,7 +1,7 @@
 """Lazy reduction: an element stays a sum of products until something needs it as a value."""
 
 from collections import ChainMap, defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from math import gcd
@@ -10,6 +10,7 @@ from coxrower_basegen.compiler.rns.montgomery import Montgomery
 from coxrower_basegen.compiler.rns.rowers import Part, Premultiplied, Rowers, Summand
 from coxrower_basegen.compiler.rns.values import Rns
 from coxrower_basegen.language.blame import Source
+from coxrower_basegen.language.field import SMALL_FACTOR
 from coxrower_basegen.machine.moduli import centred
 from coxrower_basegen.machine.shape import ROWER_COUNTS
 
@@ -18,7 +19,7 @@ Monomial = tuple[Rns] | tuple[Rns, Rns]
 
 @dataclass(frozen=True)
 class Sum:
-    """Small integers times values and products of two values, plus a constant."""
+    """Small integers times values, products of two and unreduced sums of those, plus a constant."""
 
     field: Montgomery
     source: Source
@@ -37,11 +38,12 @@ class Sum:
 
     @property
     def has_products(self) -> bool:
-        return any(len(monomial) == 2 for monomial in self.terms)
+        return any(len(monomial) == 2 or monomial[0].weight == 2 for monomial in self.terms)
 
 
 class LazyArithmetic:
-    def __init__(self, rowers: Rowers) -> None:
+    def __init__(self, rowers: Rowers, thrifty: bool) -> None:
+        self._thrifty, self.has_widened = thrifty, False
         self._rowers, self._out = rowers, rowers.out
         self._known: ChainMap[Hashable, Rns] = ChainMap()  # equal sums are computed once
         self._prepared: ChainMap[Rns, Premultiplied] = ChainMap()  # for backward reductions
@@ -110,18 +112,40 @@ class LazyArithmetic:
         factor, value = self._operand(total)
         return Sum.of(value, total.source, factor)
 
+    def accumulated(self, total: Sum) -> Sum:
+        """For an element that several sums take: its products are summed once, but not reduced."""
+        if not self._thrifty:
+            return self.settled(total)
+        self.has_widened = True
+        products = {m: by for m, by in total.terms.items() if m[1:] and m[-1].constant is None}
+        if len(products) < 2:
+            return total
+        with self._out.on_behalf_of(total.source):
+            summands = [Summand(by, m[0], m[-1]) for m, by in products.items()]
+            groups = self._grouped(summands, total.field, 0)
+        others = {monomial: by for monomial, by in total.terms.items() if monomial not in products}
+        return replace(total, terms=others | {(value,): unit for unit, value in groups})
+
+    def _needs_reduction(self, factors: Iterable[int]) -> bool:
+        """An instruction can double. Any other small factor is a product with its residues."""
+        largest = max(map(abs, factors))
+        is_product = self._thrifty and 2 < largest < SMALL_FACTOR
+        self.has_widened |= is_product
+        return largest > 2 and not is_product
+
     def value(self, total: Sum) -> Rns:
         factor, value = self._operand(total)
         if factor == 1:
             return value
-        if abs(factor) > 2:
+        if self._needs_reduction([factor]):
             return self.reduce(Sum.of(value, total.source, factor))
         with self._out.on_behalf_of(total.source):
             return self._rowers.combine([(factor, value)])
 
     def bounded(self, total: Sum) -> Rns:
         """A value whose range cannot keep growing if it is fed back."""
-        value = self.value(total) if len(total.terms) < 2 else self.reduce(total)
+        is_plain = len(total.terms) < 2 and all(abs(by) <= 2 for by in total.terms.values())
+        value = self.value(total) if is_plain else self.reduce(total)
         return self.reduce(Sum.of(value, total.source)) if value.growing else value
 
     def _operand(self, total: Sum) -> tuple[int, Rns]:
@@ -137,7 +161,7 @@ class LazyArithmetic:
             return parts[0]
         common = gcd(*(factor for factor, _ in parts))
         parts = [(factor // common, value) for factor, value in parts]
-        if any(abs(factor) > 2 for factor, _ in parts):
+        if self._needs_reduction(factor for factor, _ in parts):
             return 1, self.reduce(total)
         key = frozenset(parts)
         if key not in self._known:
@@ -152,8 +176,11 @@ class LazyArithmetic:
         # A term with a constant needs no product: the constant merges into the reduction's own.
         coefficients: dict[Rns, int] = defaultdict(int)
         products: list[Summand] = []
+        unreduced: list[Part] = []
         for monomial, factor in total.terms.items():
             match monomial:
+                case (value,) if value.weight == 2:
+                    unreduced.append((centred(factor, field.p), value))
                 case (value,):
                     coefficients[value] += factor
                 case (left, right) if right.constant is not None:
@@ -163,12 +190,13 @@ class LazyArithmetic:
 
         key = (
             frozenset((v, c % field.p) for v, c in coefficients.items()),
-            frozenset(products),
+            frozenset((*products, *unreduced)),
             total.constant,
         )
         if key not in self._known:
             with self._out.on_behalf_of(total.source):
-                self._known[key] = self._reduce(field, coefficients, products, total.constant)
+                terms = coefficients, products, unreduced
+                self._known[key] = self._reduce(field, *terms, total.constant)
         return self._known[key]
 
     def _reduce(
@@ -176,17 +204,18 @@ class LazyArithmetic:
         field: Montgomery,
         coefficients: Mapping[Rns, int],
         products: list[Summand],
+        unreduced: list[Part],
         constant: int,
     ) -> Rns:
         """A reduction's result reaches the second base first. A backward reduction starts there,
         and so need not wait for the second extension; but it divides by N, which only a constant
         or a prepared factor can make up for."""
         prepared = [part for part in map(self._backward_part, products) if part]
-        backwards = field.is_two_way and len(prepared) == len(products)
+        backwards = field.is_two_way and len(prepared) == len(products) and not unreduced
         way = field.mirror if backwards else field
         constant *= way.radix * pow(field.radix, -1, field.p)
         parts: list[Part] = [(way.lift(factor), value) for value, factor in coefficients.items()]
-        parts += prepared if backwards else []
+        parts += prepared if backwards else unreduced
         parts += self._grouped([] if backwards else products, field, constant % field.p)
         while len(parts) > self._most_parts:
             head = self._rowers.reduce(parts[: self._most_parts], backwards=backwards)
@@ -210,8 +239,9 @@ class LazyArithmetic:
             unit = size // 2 if size % 2 == 0 and size // 2 in groups else size
             groups.setdefault(unit, []).append(product._replace(factor=product.factor // unit))
         if constant:
-            lone = Summand(1, None, self._rowers.constant(field, constant, 2))
-            groups.setdefault(1, []).append(lone)
+            unit = 2 if 2 in groups and 1 not in groups and field.p > 2 else 1
+            share = self._rowers.constant(field, constant * pow(unit, -1, field.p) % field.p, 2)
+            groups.setdefault(unit, []).append(Summand(1, None, share))
         return [
             (centred(unit, field.p), self._rowers.accumulate(group))
             for unit, group in groups.items()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from coxrower_basegen.compiler.alu import Words
 from coxrower_basegen.compiler.emitter import Emitter
-from coxrower_basegen.compiler.rns.montgomery import Montgomery, Residues
+from coxrower_basegen.compiler.rns.montgomery import Montgomery, Residues, weighted
 from coxrower_basegen.compiler.rns.ranges import Range, fixed
 from coxrower_basegen.compiler.rns.values import BASES, Rns, constants
 from coxrower_basegen.compiler.tasks import TRUE, Cell, Constant, Operand, Role, Task, Term
@@ -142,16 +142,25 @@ class Rowers:
     def _sum(self, terms: Sequence[list[Term]], role: Role) -> tuple[Operand, ...]:
         return tuple(self.compute((term[base] for term in terms), base, role) for base in BASES)
 
+    def _scaled(self, factor: int, value: Rns) -> list[Term]:
+        factors = (constants(weighted(self.shape, base, factor)) for base in BASES)
+        pairs = zip(value.read(), factors, strict=True)
+        return [Term(Opcode.MULTIPLY, word, by, value.swap or TRUE) for word, by in pairs]
+
     def combine(self, parts: Sequence[tuple[int, Rns]]) -> Rns:
-        """A sum with factors of 1 or 2 in magnitude. A cycle takes two parts of one magnitude."""
-        terms = []
+        """A sum with small factors. A cycle takes two parts whose factors are both 1 or both 2 in
+        magnitude, or one with any other."""
+        terms = [self._scaled(factor, value) for factor, value in parts if abs(factor) > 2]
+        is_scaled = bool(terms)
         for magnitude in (1, 2):
             group = [part for part in parts if abs(part[0]) == magnitude]
             group.sort(key=lambda part: part[1].constant is not None)  # only `b` reaches constants
             for (factor, left), (other, right) in zip(group[::2], group[1::2], strict=False):
                 opcode = Opcode.ADD if factor == other else Opcode.SUBTRACT
                 terms.append(self._terms(opcode, factor, left, right))
-            if len(group) % 2:
+            if len(group) % 2 and is_scaled:  # unlike PICK, a product can read through a swap
+                terms.append(self._scaled(*group[-1]))
+            elif len(group) % 2:
                 terms.append(self._terms(Opcode.PICK, group[-1][0], None, group[-1][1]))
         bound = self.track(Range([[(factor, [value.range]) for factor, value in parts]]))
         return Rns(parts[0][1].field, self._sum(terms, Role.LINEAR), bound, growing=True)

@@ -1,0 +1,67 @@
+"""Machines with larger memories. Each memory doubles, and the instructions widen to reach it."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+
+from coxrower_basegen.errors import InputError
+from coxrower_basegen.machine.description import Machine
+from coxrower_basegen.parsing import quote
+
+# Where a machine's `growth` counts each memory's doublings: the lowest bit, and the most of them.
+GROWABLE = {"code": (0, 3), "registers": (2, 3), "work": (4, 3), "flags": (6, 1), "stack": (7, 1)}
+
+
+def doublings(growth: int, memory: str) -> int:
+    low, most = GROWABLE[memory]
+    return growth >> low & most
+
+
+def suffix(machine: Machine) -> str:
+    """For a shape's name."""
+    names = (name for name in GROWABLE if doublings(machine.growth, name))
+    return "".join(f"-{name}{getattr(machine.memories, name)}" for name in names)
+
+
+@cache
+def grown(machine: Machine, growth: int) -> Machine:
+    """The bits for longer addresses come from the pause, which costs code words but no cycles."""
+    if not growth:
+        return machine
+    sizes = {name: getattr(machine.memories, name) << doublings(growth, name) for name in GROWABLE}
+    numbers = max(machine.memories.numbers, 2 * sizes["work"])
+    memories = replace(machine.memories, **sizes, numbers=numbers)
+    extra = min(machine.extra_bits, 5) if machine.paired else machine.extra_bits
+    for pause in range(machine.pause_bits, 0, -1):
+        with suppress(InputError):
+            return replace(
+                machine, memories=memories, extra_bits=extra, pause_bits=pause, growth=growth
+            )
+    raise InputError(
+        f"an instruction of the {machine.name} design has too few bits for memories so large"
+    )
+
+
+def growth_for(machine: Machine, wanted: Mapping[str, int]) -> int:
+    """The least that gives each memory at least so many words."""
+    growth = 0
+    for name, words in wanted.items():
+        if name not in GROWABLE:
+            raise InputError(f"a memory is one of {', '.join(GROWABLE)}, not {quote(name)}")
+        (low, most), usual = GROWABLE[name], getattr(machine.memories, name)
+        if not 0 < words <= usual << most:
+            raise InputError(f"{name} takes from 1 to {usual << most:,} words, not {quote(words)}")
+        growth |= ((words - 1) // usual).bit_length() << low
+    return growth
+
+
+def remedy(machine: Machine, memory: str, words: int) -> str:
+    """The option that gives a memory so many words, beside those that were given."""
+    (low, most), size = GROWABLE[memory], getattr(machine.memories, memory)
+    more = ((words - 1) // size).bit_length()
+    if doublings(machine.growth, memory) + more <= most:
+        with suppress(InputError):
+            grown(replace(machine, growth=0), more << low)
+            return f"give --memory {memory}={size << more}"
+    return "no --memory is large enough, so split the work into several jobs"

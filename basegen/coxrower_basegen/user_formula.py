@@ -1,0 +1,119 @@
+"""A formula of the user's own, as an entry of an image: its operands, and their values in a job."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from coxrower_basegen.curves import AnyCurve
+from coxrower_basegen.errors import InputError
+from coxrower_basegen.language.arguments import as_integer, expect, expect_function
+from coxrower_basegen.language.binary import Number, words_for
+from coxrower_basegen.language.blame import FormulaError
+from coxrower_basegen.language.formula import Formula, Traced, trace
+from coxrower_basegen.language.states import leaves
+from coxrower_basegen.machine.description import Machine
+from coxrower_basegen.machine.registers import INPUT_WINDOW
+from coxrower_basegen.parsing import quote
+from coxrower_basegen.sage_values import is_sage, number_in
+from coxrower_basegen.user_files import load_function
+
+Function = Callable[[Formula, Any], object]
+FormulaLike = Function | str | os.PathLike[str]
+
+
+def as_function(formula: FormulaLike) -> Function:
+    if isinstance(formula, str | os.PathLike):
+        return load_function(Path(formula), "formula", "f, curve")
+    expect_function(formula, "a formula", "f, curve")
+    return formula
+
+
+@dataclass(frozen=True)
+class UserFormula:
+    function: Callable[[Formula], object]
+    traced: Traced
+
+    @classmethod
+    def of(cls, function: Function, curve: AnyCurve, machine: Machine) -> "UserFormula":
+        def on_curve(formula: Formula) -> None:
+            function(formula, curve)
+
+        if not (traced := trace(on_curve, machine=machine)).outputs:
+            raise InputError("the formula has no output: call f.output(name, value)")
+        return cls(on_curve, traced)
+
+    @property
+    def ports(self) -> dict[str, dict[str, Number]]:
+        """The inputs and the outputs, each in the order of their operands."""
+        return {
+            "inputs": {name: port.number for name, port in self.traced.inputs.items()},
+            "outputs": {name: port.number for name, port in self.traced.outputs.items()},
+        }
+
+    def operand_words(self, machine: Machine, built_in: int | None) -> int:
+        """All take as many words as the longest, or as those of the built-in operations."""
+        inputs, outputs = (list(side.values()) for side in self.ports.values())
+        longest = max(inputs + outputs, key=lambda number: number.bits)
+        words = built_in or words_for(longest.bits)
+        if words_for(longest.bits) > words:
+            raise FormulaError(
+                f"beside this curve's operations, an input or output has at most {32 * words} "
+                f"bits, not {longest.bits}: split it, or leave --ops out",
+                longest.source,
+            )
+        for name, numbers, room in (
+            ("inputs", inputs, min(machine.memories.work, INPUT_WINDOW)),
+            ("outputs", outputs, machine.memories.results),
+        ):
+            if len(numbers) * words > room:
+                raise FormulaError(
+                    f"out of memory for {name}: each takes the {words} words of the longest input "
+                    f"or output, which makes {len(numbers) * words}, and there are {room}",
+                    max(numbers[room // words], longest, key=lambda number: number.serial).source,
+                )
+        return words
+
+    def _parts(self, name: str, value: Any) -> Iterator[tuple[str, Any]]:
+        """An element of an extension may come whole: as a list, or as one of Sage's."""
+        if not (field := self.traced.extensions.get(name)):
+            yield name, value
+        elif is_sage(value):
+            numbers = (leaf.value for leaf in leaves(field(value)))
+            yield from zip(self._coefficient_names(name), numbers, strict=True)
+        elif isinstance(value, list | tuple) and len(value) == field.degree:
+            for index, coefficient in enumerate(value):
+                yield from self._parts(f"{name}_{index}", coefficient)
+        else:
+            raise InputError(f"the input {name} must be a list of {field.degree} coefficients")
+
+    def _coefficient_names(self, name: str) -> list[str]:
+        if not (field := self.traced.extensions.get(name)):
+            return [name]
+        return [n for i in range(field.degree) for n in self._coefficient_names(f"{name}_{i}")]
+
+    def numbers(
+        self, inputs: Mapping[str, Any], read: Callable[[Any, str], int] = as_integer
+    ) -> dict[str, int]:
+        """Some or all of the inputs, checked. `read` takes a value and its name."""
+        expect(inputs, Mapping, "inputs", "a dictionary")
+        numbers = {}
+        for name, value in (part for item in inputs.items() for part in self._parts(*item)):
+            if not (port := self.traced.inputs.get(name)):
+                known = ", ".join(map(str, self.traced.inputs))
+                raise InputError(f"the formula has no input {quote(name)}, only {known}")
+            if port.field:
+                value = number_in(port.field.binary or port.field.modulus, value)
+            numbers[name] = read(value, f"the input {name}")
+            if not 0 <= numbers[name] < port.limit:
+                raise InputError(f"the input {name} must be from 0 to {port.limit - 1:#x}")
+        return numbers
+
+    def operands(
+        self, inputs: Mapping[str, Any], read: Callable[[Any, str], int] = as_integer
+    ) -> list[int]:
+        numbers = self.numbers(inputs, read)
+        if missing := [name for name in self.traced.inputs if name not in numbers]:
+            raise InputError(f"the input {missing[0]} is missing")
+        return [numbers[name] for name in self.traced.inputs]

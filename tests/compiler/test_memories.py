@@ -1,0 +1,126 @@
+"""Running out of a memory names an option, and with that option the formula runs."""
+
+import re
+
+import pytest
+
+from coxrower import Core, Image, InputError, generate
+from coxrower.custom import compile_formula
+from coxrower.formula import Field, repeat, subroutine
+
+TOY = {"design": "paper", "rowers": 2, "width": 16}
+
+
+@subroutine
+def hoard(x):
+    powers = [x]
+    for _ in range(140):
+        powers.append(powers[-1] * powers[-1] + 1)
+    for each in reversed(powers):
+        x = x * each + each
+    return x
+
+
+@subroutine
+def outer(x):
+    return hoard(x + 1) + x
+
+
+def registers(f, _):
+    f.output("y", outer(f.element("x", Field(1009))))
+
+
+def code(f, _):
+    x = f.element("x", Field(1009))
+    for _ in range(700):
+        x = repeat(2, x, lambda _, y: y * y + 1)
+    f.output("y", x)
+
+
+def work(f, _):
+    numbers = [k := f.number("k", 256)]
+    for i in range(40):
+        numbers.append(numbers[-1] ^ i)
+    for each in reversed(numbers):
+        k = k - each
+    f.output("k", k)
+
+
+def flags(f, _):
+    k = f.number("k", 40)
+    chain = [k.bit(0)]
+    for i in range(1, 40):
+        chain.append(chain[-1] ^ k.bit(i))
+    total = chain[-1]
+    for i, each in enumerate(reversed(chain)):
+        total = total & each ^ k.bit(i)
+    f.output("y", total)
+
+
+def stack(f, _):
+    def nest(depth):
+        return lambda _, y: repeat(2, y, nest(depth - 1)) if depth else y * y + 1
+
+    f.output("y", nest(8)(None, f.element("x", Field(1009))))
+
+
+HUNGRY = [registers, code, work, flags, stack]
+
+
+def advised(formula, **options):
+    with pytest.raises(InputError) as error:
+        compile_formula(formula, **options)
+    name, words = re.search(r"give --memory (\w+)=(\d+)$", str(error.value)).groups()
+    assert name == formula.__name__
+    return compile_formula(formula, memories={name: int(words)}, **options)
+
+
+@pytest.mark.parametrize("formula", HUNGRY)
+def test_the_advice_is_enough_to_compile(formula):
+    assert f"-{formula.__name__}" in str(advised(formula, **TOY).build.shape)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("formula", HUNGRY)
+def test_the_larger_core_agrees_with_sage(needs_bsc, formula):
+    custom = advised(formula, **TOY)
+    with Core(custom.build) as core:
+        comparison = custom.compare(core, {}, 5, 1, lambda *_: None)
+    assert (comparison.passed, comparison.mismatches) == (8, [])
+    assert comparison.reply.cycles == custom.build.compiled.scheduled_cycles("formula")
+
+
+def test_the_error_has_the_peak_and_the_calls():
+    message = (
+        r"2[89]\d words are needed at the peak, in formula > outer > hoard, and the core has 128"
+    )
+    with pytest.raises(InputError, match=message):
+        compile_formula(registers, **TOY)
+
+
+def test_an_image_knows_its_memories():
+    usual, larger = (generate("P-256", ops="add", memories={"code": n}) for n in (4096, 5000))
+    assert (str(usual.shape), str(larger.shape)) == ("fast-8x33", "fast-8x33-code8192")
+    assert larger.code_words == 8192
+    assert Image.from_bytes(larger.image.to_bytes()) == larger.image
+    with Core(usual) as core, pytest.raises(InputError, match="made for a fast-8x33-code8192 core"):
+        core.load(larger)
+
+
+def test_a_binary_core_can_grow():
+    build = generate("B-163", ops="add", memories={"work": 256})
+    assert Image.from_bytes(build.image.to_bytes()).shape.machine.memories.work == 256
+
+
+@pytest.mark.parametrize(
+    ("memories", "message"),
+    [
+        ({"constants": 512}, "one of code, registers, work, flags, stack"),
+        ({"code": 0}, "from 1 to 32,768 words"),
+        ({"flags": 65}, "from 1 to 64 words"),
+        ({"code": 32768, "work": 2048, "flags": 64}, "too few bits"),
+    ],
+)
+def test_sizes_that_cannot_be_had(memories, message):
+    with pytest.raises(InputError, match=message):
+        generate("P-256", ops="add", memories=memories)
