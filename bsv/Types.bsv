@@ -21,8 +21,8 @@ typedef Bit#(OutcomeBits)       Outcome;
 // Each curve has a bank of its own in every memory of the image.
 typedef UInt#(TLog#(MostCurves)) Bank;
 
-// The constants, and above them the tables.
-typedef TLog#(TAdd#(Constants, MostTableWords)) ConstantBits;
+// The constants, and above them the tables. The same address may also name a register.
+typedef TLog#(TMax#(TAdd#(Constants, MostTableWords), Registers)) ConstantBits;
 Integer tableBase = valueOf(Constants);
 
 // Counts an instruction's cycles, or the 32 bits of a word.

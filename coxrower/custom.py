@@ -31,7 +31,7 @@ Progress = Callable[[int, int], None]
 
 @dataclass
 class Comparison:
-    """It grows with each run."""
+    """The runs so far, and those among them that gave a wrong answer."""
 
     inputs: dict[str, int] = field(default_factory=dict)  # of the last run
     reply: Reply = field(init=False)
@@ -44,7 +44,8 @@ class Comparison:
 
     def count(self, inputs: dict[str, int], reply: Reply) -> None:
         self.inputs, self.reply = inputs, reply
-        self.statuses[reply.status()] += 1
+        second = f", second {reply.status(1)}" * (reply.status(1) != "ok")
+        self.statuses[reply.status() + second] += 1
 
 
 @dataclass(frozen=True)
@@ -115,8 +116,8 @@ class CustomFormula:
         for done, case in enumerate(cases, 1):
             so_far.count(case.inputs, reply := self.run(core, case.inputs))
             outputs = self.outputs(reply)
-            got = reply.status(), {name: outputs[name] for name in case.outputs}
-            if got != (wanted := (case.status, case.outputs)):
+            got = (reply.status(0), reply.status(1)), {name: outputs[name] for name in case.outputs}
+            if got != (wanted := (case.statuses, case.outputs)):
                 so_far.mismatches.append({"line": case.line, "expected": wanted, "got": got})
             progress(done, len(cases))
             if len(so_far.mismatches) == MAX_MISMATCHES:

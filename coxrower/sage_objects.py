@@ -27,7 +27,7 @@ def _element(number: Any, field: Any) -> Any:
     if isinstance(number, list | tuple):
         if len(number) != field.degree():
             raise InputError(f"{quote(field, 80)} has no element of {len(number)} coefficients")
-        return field([parse_number(each, "a coefficient") for each in number])
+        return field([_element(each, field.prime_subfield()) for each in number])
     return element_of(field, parse_number(number, "an element"))
 
 

@@ -276,7 +276,8 @@ coxrower_error coxrower_pairing(coxrower *core, const uint8_t *p, size_t p_size,
                                 uint8_t *value, size_t value_size);
 
 /* The image's own formula. Both strings are rows of numbers, and coxrower_curve.h has their
- * sizes and offsets. A status that either lane reports is returned as its error. */
+ * sizes and offsets. The core cannot tell if one is too short: missing inputs are zeros.
+ * A status that either lane reports is returned as its error. */
 coxrower_error coxrower_formula(coxrower *core, const uint8_t *inputs, size_t inputs_size,
                                 uint8_t *outputs, size_t outputs_size);
 

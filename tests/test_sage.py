@@ -9,7 +9,7 @@ from sage_session import run_in_sage
 from coxrower import Core, Curve, InputError, from_sage, generate, load_curve, to_sage
 from coxrower.custom import compile_formula
 from coxrower.formula import Field, Table, power, repeat
-from coxrower_basegen.sagemath import GF, ZZ, EllipticCurve
+from coxrower_basegen.sagemath import GF, ZZ, EllipticCurve, Zmod
 
 E = EllipticCurve(GF(23), [1, 4])
 G = E(0, 2)
@@ -75,6 +75,7 @@ def test_formulas():
     custom, x = compile_formula(formula, E, rowers=8, width=33), field(77)
     with Core(custom.build) as running:
         [y] = custom.run(running, {"x": x, "k": ZZ(1)}).outputs
+        assert custom.own.numbers({"x": ZZ(-3) / 2}) == {"x": 503}
         with pytest.raises(InputError, match=r"an element of GF\(1009\) is needed"):
             custom.run(running, {"x": GF(23)(1), "k": 1})
     assert to_sage(y, field) == (6 * x + x**2 - 1 / field(3) + x**65537 + 5) ** 4
@@ -89,6 +90,9 @@ def test_formulas():
         (lambda _: generate(EllipticCurve([1, 4])), "over a finite field"),
         (lambda _: generate(EllipticCurve(GF(23), [1, 0, 0, 1, 4])), "short_weierstrass_model"),
         (lambda _: generate(EllipticCurve(GF(25, "z"), [1, 4])), "neither prime nor binary"),
+        (lambda _: to_sage(28, GF(23)), "stands for no element"),
+        (lambda _: generate([E, EllipticCurve(GF(23), [2, 4])]), "from_sage takes a name"),
+        (lambda _: Field(23)(Zmod(10)(3)), r"test_sage.py:\d+: an element of GF\(23\)"),
         (lambda _: Curve(23, GF(29)(1), 4), r"an element of GF\(23\) is needed"),
     ],
 )

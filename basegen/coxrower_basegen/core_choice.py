@@ -97,6 +97,7 @@ def _own_shape(
 
 def choose_core(
     design: str | Machine,
+    *,
     rowers: int | None,
     width: int | None,
     table_words: int | None,

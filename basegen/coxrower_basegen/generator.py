@@ -64,7 +64,7 @@ def _as_step(ladder: LadderLike) -> Step:
 
 
 @dataclass(frozen=True)
-class _Order:
+class _Plan:
     """What one curve is to have."""
 
     setting: Setting[Any]
@@ -85,23 +85,23 @@ class _Order:
         return Workload(curve, formulas, words, fields, own)
 
 
-def _build_curves(orders: Sequence[_Order], core: CoreChoice) -> list[Build]:
-    """Tables never make the shape larger."""
-    plain = [order.workload(core, with_tables=False) for order in orders]
+def _build_curves(plans: Sequence[_Plan], core: CoreChoice) -> list[Build]:
+    """The shape is chosen without the comb's tables, so that they never make it larger."""
+    plain = [plan.workload(core, with_tables=False) for plan in plans]
     shape, programs = fitted(plain, core)
-    return [_build_curve(*each, shape, core) for each in zip(orders, plain, programs, strict=True)]
+    return [_build_curve(*each, shape, core) for each in zip(plans, plain, programs, strict=True)]
 
 
 def _build_curve(
-    order: _Order,
+    plan: _Plan,
     without_tables: Workload,
     program: Program,
     shape: AnyShape,
     core: CoreChoice,
 ) -> Build:
-    """Tables never crowd out an operation."""
-    if any(catalogue.OPERATIONS[op].comb(order.setting) for op in order.ops):
-        with_tables = order.workload(core, with_tables=True)
+    """With the comb's tables, unless they would crowd out an operation."""
+    if any(catalogue.OPERATIONS[op].comb(plan.setting) for op in plan.ops):
+        with_tables = plan.workload(core, with_tables=True)
         try:
             return with_tables.built(core, shape, with_tables.proven(shape))
         except RangeOverflowError:
@@ -120,7 +120,10 @@ def _as_curves(given: CurveLike | Sequence[CurveLike], core: CoreChoice) -> list
     curves: dict[str, AnyCurve] = {}
     for curve in map(as_curve, listed):
         if (name := safe_name(curve.name).upper()) in curves:  # as the C header spells it
-            raise InputError(f"each curve needs a name of its own, and {curve.name!r} comes twice")
+            hint = "; from_sage takes a name" * any(map(is_sage, listed))
+            raise InputError(
+                f"each curve needs a name of its own, and {curve.name!r} comes twice{hint}"
+            )
         curves[name] = curve
     return list(curves.values())
 
@@ -132,13 +135,13 @@ def _machine_alone(curve: AnyCurve, core: CoreChoice) -> Machine:
     return core.machine
 
 
-def _orders(
+def _plans(
     curves: Sequence[AnyCurve],
     core: CoreChoice,
     ops: str | Iterable[str] | None,
     step: Step | None,
     function: Function | None,
-) -> Iterator[_Order]:
+) -> Iterator[_Plan]:
     if function and ops is None:
         machine, shares = _machine_alone(curves[0], core), [tuple[str, ...]() for _ in curves]
     else:
@@ -146,10 +149,10 @@ def _orders(
         shares = catalogue.share_ops(curves, ops, machine)
     for curve, share in zip(curves, shares, strict=True):
         own = UserFormula.of(function, curve, machine) if function else None
-        yield _Order(Setting(curve, machine, core.usable_table_words, step), share, own)
+        yield _Plan(Setting(curve, machine, core.usable_table_words, step), share, own)
 
 
-def _with_depths(builds: Sequence[Build], fits_code: bool, fits_tables: bool) -> Build:
+def _with_depths(builds: Sequence[Build], *, fits_code: bool, fits_tables: bool) -> Build:
     """One build for all curves. Its memories are the usual ones, or else just large enough."""
     first, *others = builds
     build = replace(first, others=tuple(others))
@@ -185,16 +188,16 @@ def generate(
     `ladder` replaces the ladder's step. A `formula` stands alone, or beside the `ops`."""
     core = choose_core(
         design,
-        rowers,
-        width,
-        table_words,
-        image_version,
-        locked,
-        checked,
-        prefix,
-        radix,
-        memories,
-        moduli,
+        rowers=rowers,
+        width=width,
+        table_words=table_words,
+        image_version=image_version,
+        locked=locked,
+        checked=checked,
+        prefix=prefix,
+        radix=radix,
+        memories=memories,
+        moduli=moduli,
     )
     curves = _as_curves(curve, core)
     if ladder is not None and not any(isinstance(each, Curve) for each in curves):
@@ -205,7 +208,7 @@ def generate(
     if step and function and ops is None:
         raise InputError("--ladder is for the built-in operations: name some with --ops")
     try:
-        builds = _build_curves(list(_orders(curves, core, ops, step, function)), core)
+        builds = _build_curves(list(_plans(curves, core, ops, step, function)), core)
     except FormulaError as error:
         if step or function or isinstance(error, ArgumentError):
             raise
@@ -214,4 +217,4 @@ def generate(
             raise UnfitError(error.advice) from None
         raise UnfitError(f"{error.cause}, or pick fewer --ops") from None
     is_picked = ops is not None
-    return _with_depths(builds, is_picked, is_picked and table_words is None)
+    return _with_depths(builds, fits_code=is_picked, fits_tables=is_picked and table_words is None)

@@ -22,8 +22,10 @@ def is_sage_field(value: Any) -> bool:
 
 
 def is_sage_element(value: Any) -> bool:
-    """Of a finite field."""
-    return is_sage(value) and hasattr(value, "parent") and is_sage_field(value.parent())
+    """Of a finite field, or of the integers modulo any number."""
+    if not is_sage(value) or not hasattr(value, "parent"):
+        return False
+    return is_sage_field(value.parent()) or type(value).__name__.startswith("IntegerMod")
 
 
 def is_sage_curve(value: object) -> bool:
@@ -45,7 +47,8 @@ def _in_basis(polynomial: Any, field: BinaryField) -> int:
 def _is_same(sage_field: Any, field: AnyField) -> bool:
     if not isinstance(field, BinaryField):
         return bool(sage_field.order() == field)
-    return sage_field.order() == 1 << field.degree and not _in_basis(sage_field.modulus(), field)
+    is_as_large = is_sage_field(sage_field) and sage_field.order() == 1 << field.degree
+    return is_as_large and not _in_basis(sage_field.modulus(), field)
 
 
 def field_of(sage_field: Any) -> AnyField:
@@ -63,13 +66,15 @@ def field_of(sage_field: Any) -> AnyField:
             return normal
     raise InputError(
         f"the modulus of {quote(sage_field, 80)} is no trinomial or pentanomial of a degree up to "
-        '571, and gives no optimal normal basis: make the field with modulus="minimal_weight"'
+        "571, and gives no optimal normal basis: make the field with a modulus that does"
     )
 
 
 def element_of(sage_field: Any, number: int) -> Any:
     """The other way: the element of Sage's prime or binary field that a number stands for."""
     field = field_of(sage_field)
+    if not 0 <= number < sage_field.order():
+        raise InputError(f"{quote(number)} stands for no element of {quote(sage_field, 80)}")
     if not isinstance(field, BinaryField):
         return sage_field(number)
     x, bits = sage_field.gen(), (i for i in range(field.degree) if number >> i & 1)
@@ -91,5 +96,5 @@ def number_in(field: AnyField, value: Any) -> Any:
         )
     is_fraction = is_sage(value) and type(value).__name__ == "Rational"
     if is_fraction and isinstance(field, int) and value.denominator() % field:
-        return int(value.numerator()) * pow(int(value.denominator()), -1, field)
+        return int(value.numerator()) * pow(int(value.denominator()), -1, field) % field
     return value

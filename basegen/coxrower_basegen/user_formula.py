@@ -11,8 +11,8 @@ from coxrower_basegen.errors import InputError
 from coxrower_basegen.language.arguments import as_integer, expect, expect_function
 from coxrower_basegen.language.binary import Number, words_for
 from coxrower_basegen.language.blame import FormulaError
+from coxrower_basegen.language.extension import ExtensionElement
 from coxrower_basegen.language.formula import Formula, Traced, trace
-from coxrower_basegen.language.states import leaves
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.registers import INPUT_WINDOW
 from coxrower_basegen.parsing import quote
@@ -28,6 +28,11 @@ def as_function(formula: FormulaLike) -> Function:
         return load_function(Path(formula), "formula", "f, curve")
     expect_function(formula, "a formula", "f, curve")
     return formula
+
+
+def _as_lists(constant: Any) -> Any:
+    is_whole = isinstance(constant, ExtensionElement)
+    return list(map(_as_lists, constant.coefficients)) if is_whole else constant.value
 
 
 @dataclass(frozen=True)
@@ -75,23 +80,16 @@ class UserFormula:
                 )
         return words
 
-    def _parts(self, name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    def coefficients(self, named: Mapping[str, Any], side: str) -> Iterator[tuple[str, Any]]:
         """An element of an extension may come whole: as a list, or as one of Sage's."""
-        if not (field := self.traced.extensions.get(name)):
-            yield name, value
-        elif is_sage(value):
-            numbers = (leaf.value for leaf in leaves(field(value)))
-            yield from zip(self._coefficient_names(name), numbers, strict=True)
-        elif isinstance(value, list | tuple) and len(value) == field.degree:
-            for index, coefficient in enumerate(value):
-                yield from self._parts(f"{name}_{index}", coefficient)
-        else:
-            raise InputError(f"the input {name} must be a list of {field.degree} coefficients")
-
-    def _coefficient_names(self, name: str) -> list[str]:
-        if not (field := self.traced.extensions.get(name)):
-            return [name]
-        return [n for i in range(field.degree) for n in self._coefficient_names(f"{name}_{i}")]
+        for name, value in named.items():
+            if not (field := self.traced.extensions[side].get(name)):
+                yield name, value
+                continue
+            parts = _as_lists(field(value)) if is_sage(value) else value
+            if not isinstance(parts, list | tuple) or len(parts) != field.degree:
+                raise InputError(f"{name} must be a list of {field.degree} coefficients")
+            yield from self.coefficients({f"{name}_{i}": c for i, c in enumerate(parts)}, side)
 
     def numbers(
         self, inputs: Mapping[str, Any], read: Callable[[Any, str], int] = as_integer
@@ -99,7 +97,9 @@ class UserFormula:
         """Some or all of the inputs, checked. `read` takes a value and its name."""
         expect(inputs, Mapping, "inputs", "a dictionary")
         numbers = {}
-        for name, value in (part for item in inputs.items() for part in self._parts(*item)):
+        for name, value in self.coefficients(inputs, "inputs"):
+            if name in numbers:
+                raise InputError(f"the input {name} is given twice")
             if not (port := self.traced.inputs.get(name)):
                 known = ", ".join(map(str, self.traced.inputs))
                 raise InputError(f"the formula has no input {quote(name)}, only {known}")

@@ -13,6 +13,7 @@ from coxrower_basegen.errors import InputError
 from coxrower_basegen.language.binary import Number
 from coxrower_basegen.language.field import Field
 from coxrower_basegen.language.formula import Formula, Traced
+from coxrower_basegen.language.graph import checksum
 from coxrower_basegen.machine.description import Machine, address_bits
 from coxrower_basegen.machine.entries import IDENTIFY, IDENTIFY_WORDS, Entry
 from coxrower_basegen.machine.field_shape import FieldShape
@@ -58,8 +59,8 @@ class Workload:
     @property
     def tag(self) -> int:
         parameters = [value for value in astuple(self.curve) if not isinstance(value, str)]
-        ports = [list(side) for side in self.own.ports.values()] if self.own else []
-        return zlib.crc32(repr((parameters, self.ops, *ports)).encode())
+        own = [checksum(self.own.traced.roots)] if self.own else []
+        return zlib.crc32(repr((parameters, self.ops, *own)).encode())
 
     @property
     def primes(self) -> tuple[int, ...]:
@@ -76,31 +77,30 @@ class Workload:
         if compiled.image.version > core.image_version:
             raise InputError(f"an image of version {core.image_version} cannot gather digits")
         usual = min(_USUAL_CODE_WORDS, shape.machine.memories.code)
-        tables = min(core.table_words, shape.machine.most_table_words)
-        depths = max(usual, 1 << address_bits(compiled.image.code_words)), tables
         return Build(
             self.curve,
             self.ops,
             compiled,
             self.operand_words,
             self.tag,
-            *depths,
-            core.checked,
-            core.locked,
-            core.prefix,
-            self.primes,
-            self.own,
+            code_words=max(usual, 1 << address_bits(compiled.image.code_words)),
+            table_words=min(core.table_words, shape.machine.most_table_words),
+            checked=core.checked,
+            locked=core.locked,
+            prefix=core.prefix,
+            primes=self.primes,
+            formula=self.own,
         )
 
 
 def _binary_shape(fields: Iterable[Field], core: CoreChoice) -> FieldShape | None:
     """None for prime fields, of which a core takes any number."""
-    first, *others = sorted({each.binary for each in fields} or {None}, key=str, reverse=True)
-    if others:
-        names = " and ".join(sorted(str(each or "a prime field") for each in (first, others[0])))
+    kinds = {each.binary for each in fields}
+    if len(kinds) > 1:
+        names = " and ".join(sorted(str(each or "a prime field") for each in kinds))
         raise InputError(f"{names} cannot share a core: a binary field's datapath is its own")
-    if first:
-        return core.field_shape(first)
+    if binary := next(iter(kinds), None):
+        return core.field_shape(binary)
     core.require_no_radix()
     return None
 

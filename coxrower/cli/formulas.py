@@ -41,6 +41,17 @@ def _write(build: Build, core: Core | None, out: Path, force: bool) -> None:
     write_folder(out, generated_files(build, summary), "formula", force)
 
 
+def _differences(mismatch: dict[str, Any]) -> str:
+    (wanted_status, wanted), (status, got) = mismatch["expected"], mismatch["got"]
+    inputs = (f"{name}={value:#x}" for name, value in mismatch.get("inputs", {}).items())
+    where = f"line {mismatch['line']}" if "line" in mismatch else ", ".join(inputs)
+    parts = [f"the outcome is {status}, not {wanted_status}"] * (status != wanted_status)
+    parts += (
+        f"{n} is {got.get(n, 0):#x}, not {wanted[n]:#x}" for n in wanted if got.get(n) != wanted[n]
+    )
+    return f"{where}: {'; '.join(parts)}"
+
+
 def _print(custom: CustomFormula, comparison: Comparison, judge: str, as_json: bool) -> None:
     reply, mismatches = comparison.reply, comparison.mismatches
     last_run = {
@@ -60,7 +71,7 @@ def _print(custom: CustomFormula, comparison: Comparison, judge: str, as_json: b
     click.echo()
     print_table(("status", "runs"), comparison.statuses.items())
     for mismatch in mismatches:
-        click.echo(f"mismatch: {mismatch}")
+        click.echo(f"mismatch: {_differences(mismatch)}")
     click.echo(f"\n{comparison.passed} runs agree with {judge}, {len(mismatches)} differ")
 
 

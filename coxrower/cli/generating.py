@@ -50,8 +50,8 @@ def _curve_rows(curve: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield from ((op, f"{curve['cycles'][op]:,} cycles") for op in curve["ops"])
     if ladder := curve["ladder"]:
         yield (
-            "ladder step",
-            "{reductions} reductions, {cycles} cycles, {idle} idle".format(**ladder),
+            "ladder or comb",
+            "{reductions} reductions a step, {cycles} cycles, {idle} idle".format(**ladder),
         )
 
 

@@ -24,11 +24,9 @@ from coxrower.export.single_files import check_picture, write_picture
 from coxrower.export.text import printable
 from coxrower.measure import sweep as sweeping
 from coxrower_basegen.binary_fields import DEGREES
-from coxrower_basegen.curves import BinaryCurve, load_curve
+from coxrower_basegen.curves import load_curve
 from coxrower_basegen.errors import InputError
-from coxrower_basegen.machine.designs import DESIGNS
 from coxrower_basegen.machine.shape import ROWER_COUNTS, WIDTHS
-from coxrower_basegen.operations.catalogue import ENTRY, share_ops
 from coxrower_basegen.parsing import quote
 
 _ALLOWED = {"rowers": ROWER_COUNTS, "width": WIDTHS, "radix": range(1, DEGREES.stop)}
@@ -49,23 +47,25 @@ def _sizes(_: click.Context, option: click.Parameter, text: str | None) -> list[
     return sorted(sizes)
 
 
-def _print(points: list[sweeping.Point]) -> None:
+def _print(samples: list[sweeping.Sample]) -> None:
     rows = (
         (
-            *point.sizes.values(),
-            point.cycles,
-            point.ladder["cycles"] if point.ladder else None,
-            point.refused or "",
+            *sample.sizes.values(),
+            sample.cycles,
+            sample.ladder["cycles"] if sample.ladder else None,
+            sample.refused or "",
         )
-        for point in points
+        for sample in samples
     )
-    print_table((*points[0].sizes, "scheduled cycles", "ladder step", ""), rows)
+    print_table((*samples[0].sizes, "scheduled cycles", "ladder or comb step", ""), rows)
 
 
 @click.command()
 @curve_option(help="A name, a file, or FILE:NAME.")
 @design_option
-@click.option("--rowers", metavar="A..B", callback=_sizes, help="Default: the fewest that work.")
+@click.option(
+    "--rowers", metavar="A..B", callback=_sizes, help="Default: the fewest that suit --width."
+)
 @click.option("--width", metavar="A..B", callback=_sizes, help="Default: 33, or more if needed.")
 @click.option("--radix", metavar="A..B", callback=_sizes, help="For a normal basis.")
 @click.option("--op", "entry", help="The operation to count. Default: the first.")
@@ -97,32 +97,25 @@ def sweep(
     curve = curves_or_default(curve, options["formula"])
     recipe = Recipe(curve, rowers=None, width=None, ladder=None, image_version=None, **options)
     loaded = load_curve(curve[0])
-    if radix and (rowers or width):
-        raise InputError("--radix is for a normal basis, and --rowers and --width for prime fields")
-    is_binary = radix or (isinstance(loaded, BinaryCurve) and not rowers and not width)
-    ranges = {"radix": radix} if is_binary else {"rowers": rowers, "width": width}
-    if not entry:
-        [ops] = share_ops([loaded], recipe.ops, DESIGNS[recipe.design])
-        entry = "formula" if recipe.formula else ops[0]
-    op = None if entry == "formula" else ENTRY[entry].op if entry in ENTRY else entry
+    ranges = sweeping.axes(loaded, rowers, width, radix)
+    entry = entry or (
+        "formula" if recipe.formula else sweeping.first_op(loaded, recipe.ops, recipe.design)
+    )
     picture = picture or recipe.folder_for([loaded]) / "sweep.svg"
     file_format = picture_format(picture)
     check_picture(picture, force)
 
     with progress_bar("scheduling") as progress:
-        points = sweeping.sweep(
-            lambda **sizes: replace(recipe, **sizes).build(op),
-            {name: sizes or [None] for name, sizes in ranges.items()},
-            entry,
-            progress,
+        samples = sweeping.sweep(
+            lambda op, **sizes: replace(recipe, **sizes).build(op), ranges, entry, progress
         )
-    title = f"{entry} on {loaded.name}" + ("" if is_binary else f", {recipe.design} design")
-    write_picture(picture, sweep_plot(points, title, file_format), force)
+    title = f"{entry} on {loaded.name}" + f", {recipe.design} design" * ("rowers" in ranges)
+    write_picture(picture, sweep_plot(samples, title, file_format), force)
     if as_json:
         subject = {"curve": loaded.name, "design": recipe.design, "op": entry}
-        shapes = {"cycles_source": "scheduled", "shapes": [point.to_json() for point in points]}
+        shapes = {"cycles_source": "scheduled", "shapes": [sample.to_json() for sample in samples]}
         print_json(subject | shapes | {"picture": str(picture)})
     else:
         click.echo(f"{printable(title)}\n")
-        _print(points)
+        _print(samples)
         click.echo(f"\nThe picture is in {picture}")

@@ -121,7 +121,8 @@ def _formula_macros(member: Build, prefix: str) -> Iterator[str]:
     yield _define(f"{prefix}_OPERAND_SIZE", size)
     for side, ports in member.formula.ports.items():
         yield _define(f"{prefix}_{side.upper()}_SIZE", size * len(ports))
-        names = [safe_name(str(name)).upper() for name in ports]
+        # safe_name would put "curve" before a name that starts with no letter.
+        names = [safe_name(f"x {name}").upper().removeprefix("X_") for name in ports]
         for index, (name, number) in enumerate(zip(names, ports.values(), strict=True)):
             unique = name if names.count(name) == 1 else f"{name}__{index}"
             macro = f"{prefix}_{side.upper().removesuffix('PUTS')}_{unique}"

@@ -15,6 +15,7 @@ from coxrower_basegen.user_formula import UserFormula
 
 MAX_CASES = 100_000  # all are read first, so that a bad line does not end a long run
 
+_LANES = "status", "second_status"
 _STATUSES = "ok", *(bit.name.lower() for bit in OutcomeBit)
 
 
@@ -22,7 +23,7 @@ _STATUSES = "ok", *(bit.name.lower() for bit in OutcomeBit)
 class Case:
     line: int
     inputs: dict[str, int]
-    status: str
+    statuses: tuple[str, ...]  # by lane
     outputs: dict[str, int]  # those that are checked
 
 
@@ -34,20 +35,23 @@ def _case(formula: UserFormula, line: int, document: Any) -> Case:
 
     if isinstance(document, InputError):
         raise document
-    fields = normalise_keys(document, ("inputs", "outputs", "status"))
+    fields = normalise_keys(document, ("inputs", "outputs", *_LANES))
     inputs, outputs = fields.get("inputs", {}), fields.get("outputs", {})
     if not isinstance(inputs, Mapping) or not isinstance(outputs, Mapping):
         raise InputError("inputs and outputs must be JSON objects, with a number for each name")
-    if (status := str(fields.get("status", "ok")).strip().lower()) not in _STATUSES:
-        raise InputError(f"status must be one of {', '.join(_STATUSES)}, not {quote(status)}")
-    if not outputs and "status" not in fields:
+    statuses = tuple(str(fields.get(lane, "ok")).strip().lower() for lane in _LANES)
+    for lane, status in zip(_LANES, statuses, strict=True):
+        if status not in _STATUSES:
+            raise InputError(f"{lane} must be one of {', '.join(_STATUSES)}, not {quote(status)}")
+    if not outputs and fields.keys().isdisjoint(_LANES):
         raise InputError("it expects nothing: give outputs or a status")
-    for name in outputs.keys() - formula.traced.outputs.keys():
+    outputs = dict(formula.coefficients(outputs, "outputs"))
+    if unknown := [name for name in outputs if name not in formula.traced.outputs]:
         known = ", ".join(map(str, formula.traced.outputs))
-        raise InputError(f"the formula has no output {quote(name)}, only {known}")
+        raise InputError(f"the formula has no output {quote(unknown[0])}, only {known}")
     operands = dict(zip(formula.traced.inputs, formula.operands(inputs, number), strict=True))
     wanted = {name: number(value, f"the output {name}") for name, value in outputs.items()}
-    return Case(line, operands, status, wanted)
+    return Case(line, operands, statuses, wanted)
 
 
 def read_cases(formula: UserFormula, file: io.BufferedIOBase, name: str) -> list[Case]:

@@ -94,7 +94,9 @@ def test_expected_values_with_a_count_of_each_status(cli):
     assert "3 runs agree with cases.jsonl, 0 differ" in check(cli, CASES)[1]
 
 
-@pytest.mark.parametrize("change", [{"outputs": {"quotient": 4}}, {"status": "fault"}])
+@pytest.mark.parametrize(
+    "change", [{"outputs": {"quotient": 4}}, {"status": "fault"}, {"second_status": "fault"}]
+)
 def test_a_wrong_value_or_status_fails(cli, change):
     status, out, _ = check(cli, [CASES[1], CASES[0] | change], "--json")
     assert (status, [each["line"] for each in json.loads(out)["mismatches"]]) == (1, [2])
@@ -118,3 +120,20 @@ def test_a_bad_case_is_named_by_its_line(cli, case, message):
 
 def test_an_empty_file_checks_nothing_and_is_refused(cli):
     assert check(cli, [])[0] == 2
+
+
+def test_a_second_lane_and_an_extension(cli):
+    Path("quotient.py").write_text(
+        "from coxrower.formula import Extension, Field\n"
+        "def formula(f, curve):\n"
+        "    x = f.element('x', Extension(Field(curve.p), 2, -1))\n"
+        "    f.report('fault', x.is_zero(), lane=1)\n"
+        "    f.output('y', x * x)\n"
+    )
+    squares = [([1, 2], [20, 4]), ([0, 0], [0, 0]), ([0, 1], [22, 1])]
+    status, out, _ = check(cli, [{"inputs": {"x": x}, "outputs": {"y": y}} for x, y in squares])
+    assert status == 1 and "line 1" not in out and "ok, second fault" in out
+    assert "line 2: the outcome is" in out and "line 3: y_1 is 0x0, not 0x1" in out
+    assert (
+        "x_0 is given twice" in check(cli, [{"inputs": {"x": [1, 2], "x_0": 1}, "status": "ok"}])[2]
+    )

@@ -35,9 +35,9 @@ repeat(2, k, lambda counter, _: counter.digit_of(<k>, <[0]>))
 repeat(2, flag, lambda counter, _: counter.bit_of(<k>))
 for_bits(<k>, <x>, <second>, <"name">)
 ladder(<k>, <x>, <x>, <both>), ladders(<(k, x, x, both)>)
-ladder(k, x, x, both, projective=<False>, mask=<k>), ladders((k, x, x, both), masks=<[k]>)
+ladder(k, x, x, both, projective=<False>, mask=<k + k>), ladders((k, x, x, both), masks=<[k + k]>)
 subroutine(<second>)
-k | <k>, k >> <1>, power(x, <k>, mask=<k>)
+k | <k>, k >> <1>, power(x, <k>, mask=<k + k>)
 follow(<"ab">, <x>, <{"a": same, "b": same}>, <"name">), follow("a", x, {"a": <same>})
 Extension(<field>, <2>, <-1>), Extension(field, 2, -1)(<x>, <1>)
 f.element("z", <fp2>), z + <z>, z - <x>, z * <2>, z ** <2>, z.equals(<z>), z.frobenius(<1>)
@@ -126,7 +126,19 @@ def test_the_tables_above_name_all_that_is_public():
     [
         ("k.plus(5, 8, when=k.resized(1))", "`when` must be a flag, not a number of 1 bits"),
         ("f.report('fault', k)", "must be a flag, not a number of 8 bits"),
-        ("x ** k", "must be a Python integer, not a number of 8 bits"),
+        ("x ** k", "for a secret exponent, use power"),
+        ("power(x, k, mask=k)", "a random number of 9 bits or more"),
+        ("power(x, k, mask=Number.constant(0, 9))", "a random number of 9 bits or more"),
+        ("x / x", r"x \* invert"),
+        ("1 / z", r"x \* invert"),
+        ("point == point", "use .equals"),
+        ("z != z", "use .equals"),
+        ("1 if point else 0", "use select"),
+        ("point * (k << 8)", "a scalar has at most 5 bits"),
+        ("-3 * point", "cannot be negative"),
+        ("k >> -1", "a shift cannot be negative"),
+        ("z[2]", "has 2 coefficients"),
+        ("f.output('p', point)", "of a point, .xy"),
         ("repeat(2, x, lambda state: state)", r"must be a function of \(counter, state\)"),
         ("ladders()", "one or more tuples"),
         ("ladders((k, x, x, both), masks=[k, k])", "a number, or None, for each ladder"),

@@ -1,12 +1,15 @@
 """Running out of a memory names an option, and with that option the formula runs."""
 
 import re
+from pathlib import Path
 
 import pytest
 
 from coxrower import Core, Image, InputError, generate
 from coxrower.custom import compile_formula
 from coxrower.formula import Field, repeat, subroutine
+from coxrower_basegen.machine.designs import FAST, TURBO
+from coxrower_basegen.machine.growth import GROWABLE, largest
 
 TOY = {"design": "paper", "rowers": 2, "width": 16}
 
@@ -81,9 +84,12 @@ def test_the_advice_is_enough_to_compile(formula):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("formula", HUNGRY)
-def test_the_larger_core_agrees_with_sage(needs_bsc, formula):
-    custom = advised(formula, **TOY)
+@pytest.mark.parametrize(
+    ("formula", "design"),
+    [*((each, "paper") for each in HUNGRY), (registers, "fast"), (work, "turbo")],
+)
+def test_the_larger_core_agrees_with_sage(needs_bsc, formula, design):
+    custom = advised(formula, **TOY | {"design": design})
     with Core(custom.build) as core:
         comparison = custom.compare(core, {}, 5, 1, lambda *_: None)
     assert (comparison.passed, comparison.mismatches) == (8, [])
@@ -118,9 +124,17 @@ def test_a_binary_core_can_grow():
         ({"constants": 512}, "one of code, registers, work, flags, stack"),
         ({"code": 0}, "from 1 to 32,768 words"),
         ({"flags": 65}, "from 1 to 64 words"),
-        ({"code": 32768, "work": 2048, "flags": 64}, "too few bits"),
+        ({"work": 2048}, "from 1 to 1,024 words in the fast design"),
+        ({"code": 32768, "work": 1024}, "too few bits"),
     ],
 )
 def test_sizes_that_cannot_be_had(memories, message):
     with pytest.raises(InputError, match=message):
         generate("P-256", ops="add", memories=memories)
+
+
+@pytest.mark.parametrize("memory", GROWABLE)
+def test_the_manual_has_the_largest_sizes(memory):
+    manual = (Path(__file__).parents[2] / "docs/formulas.md").read_text()
+    sizes = (f"{getattr(m.memories, memory):,} to {largest(m, memory):,}" for m in (FAST, TURBO))
+    assert re.search(rf"\| `{memory}` \|.*\| {' . '.join(sizes)} \|", manual)

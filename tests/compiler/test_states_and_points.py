@@ -6,7 +6,7 @@ import pytest
 
 from coxrower import Core, Curve, InputError, load_curve, to_sage
 from coxrower.custom import compile_formula
-from coxrower.formula import Field, Group, follow, power, repeat, select
+from coxrower.formula import Field, Group, follow, power, repeat, select, subroutine
 from coxrower_reference.binary_fields import to_number
 
 P = 1_000_003
@@ -42,7 +42,7 @@ def test_a_setting_cannot_change_in_a_loop():
         x = f.element("x", Field(P))
         repeat(2, Pair(x, x), lambda _, pair: replace(pair, label="other"))
 
-    with pytest.raises(InputError, match="the field label differs"):
+    with pytest.raises(InputError, match="the attribute label differs"):
         compile_formula(formula)
 
 
@@ -107,3 +107,39 @@ def test_points(curve, shape):
     wanted = [(*map(to_number, t.xy()), 0, 1) if t else (0, 0, 1, 1) for t in totals]
     *got, off_the_curve = outputs(formula, [*inputs, {"x": 1, "y": 1, "k": 1}], curve, **shape)
     assert (got, off_the_curve[-1]) == (wanted, 0)
+
+
+def test_two_dataclasses_are_not_matched_by_position():
+    @dataclass
+    class Reversed:
+        high: object
+        low: object
+
+    def formula(f, _):
+        x = f.element("x", Field(P))
+        select(x.is_zero(), Pair(x, x + 1), Reversed(x, x + 1))
+
+    with pytest.raises(InputError, match="a Pair where the other has a Reversed"):
+        compile_formula(formula)
+
+
+def test_a_list_stays_a_list():
+    def step(_, state):
+        state[0] = state[0] * state[1]
+        return state
+
+    def formula(f, _):
+        x = f.element("x", Field(P))
+        f.output("y", repeat(3, [x, x + 1], step)[0])
+
+    assert outputs(formula, [{"x": 2}], **SHAPE) == [(54,)]
+
+
+def test_the_tag_follows_the_formula():
+    def tag(exponent):
+        raised = subroutine(lambda x: x**exponent)
+        return compile_formula(
+            lambda f, _: f.output("y", raised(f.element("x", Field(P))))
+        ).build.tag
+
+    assert tag(2) == tag(2) != tag(3)

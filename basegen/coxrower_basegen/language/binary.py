@@ -16,6 +16,12 @@ def words_for(bits: int) -> int:
     return max(1, -(-bits // 32))
 
 
+def _as_places(places: int) -> int:
+    if as_integer(places, "a shift") < 0:
+        raise FormulaError(f"a shift cannot be negative, as {places} is")
+    return as_length(places)
+
+
 def as_length(bits: int) -> int:
     bits = as_integer(bits, "a number of bits")
     if not 0 <= bits <= MAX_NUMBER_BITS:
@@ -156,7 +162,7 @@ class Number(Value):
 
     def __lshift__(self, places: int) -> "Number":
         """Whole words cost a copy, and each further bit a sum."""
-        words, rest = divmod(places := as_length(places), 32)
+        words, rest = divmod(places := _as_places(places), 32)
         bits = as_length(self.bits + 32 * words)
         if self.is_constant:
             return Number.constant(self.value << places, bits + rest)
@@ -167,7 +173,7 @@ class Number(Value):
 
     def __rshift__(self, places: int) -> "Number":
         """Whole words cost a copy. For other bits, it first shifts left to the next word."""
-        words, rest = divmod(places := as_length(places), 32)
+        words, rest = divmod(places := _as_places(places), 32)
         if self.is_constant or places >= self.bits:
             value = self.value >> places if self.is_constant else 0
             return Number.constant(value, max(1, self.bits - places))

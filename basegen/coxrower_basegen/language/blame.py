@@ -1,8 +1,8 @@
 """Errors that point at a line of the user's."""
 
 import inspect
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from coxrower_basegen.errors import InputError
@@ -47,9 +47,12 @@ class ArgumentError(FormulaError, TypeError):
         super().__init__(cause, users_line())
 
 
-@contextmanager
-def at_the_users_line() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise ArgumentError(getattr(error, "cause", str(error))) from None
+class AtTheUsersLine(AbstractContextManager[None]):
+    """Gives a built-in part's errors the user's line. `@contextmanager` would add a frame."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, InputError):
+            raise ArgumentError(getattr(error, "cause", str(error))) from None

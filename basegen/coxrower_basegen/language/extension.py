@@ -4,11 +4,11 @@ A product costs the Rowers no more than an addition, and far less than a reducti
 schoolbook, with one reduction for each coefficient in the prime field, however high the tower.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add, and_
-from typing import Any
+from typing import Any, cast
 
 from coxrower_basegen.language.arguments import as_integer, expect
 from coxrower_basegen.language.binary import Flag
@@ -17,7 +17,7 @@ from coxrower_basegen.language.field import SMALL_FACTOR, Element, Field
 from coxrower_basegen.language.graph import Composite
 from coxrower_basegen.language.states import leaves
 from coxrower_basegen.language.tower_constants import Constant, Level, raised
-from coxrower_basegen.sage_values import is_sage_element
+from coxrower_basegen.sage_values import is_sage_element, is_sage_field
 
 DEGREES = 2, 3, 4, 6, 8, 12
 MAX_TOWER_DEGREE = 48
@@ -53,6 +53,7 @@ class Extension:
     level: Level
 
     def __init__(self, base: "Field | Extension", degree: int, non_residue: Any) -> None:
+        base = Field(cast(int, base)) if is_sage_field(base) else base
         expect(base, Field | Extension, "an extension's base", "a Field or an Extension")
         if isinstance(base, Field) and base.binary:
             raise FormulaError("only a prime field has extensions")
@@ -124,13 +125,12 @@ class ExtensionElement(Composite):
     coefficients: tuple[Any, ...]
 
     def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, int) and not -self.field.degree <= index < self.field.degree:
+            raise FormulaError(f"this element has {self.field.degree} coefficients, from 0 on")
         return self.coefficients[index]
 
-    def __bool__(self) -> bool:
-        return bool(self[0])  # which explains why not
-
-    def __eq__(self, other: object) -> bool:
-        return bool(self[0] == other)
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.coefficients)
 
     def _mapped(self, function: Callable[..., Any], *others: Sequence[Any]) -> "ExtensionElement":
         return ExtensionElement(self.field, tuple(map(function, self.coefficients, *others)))

@@ -9,7 +9,7 @@ from coxrower_basegen.binary_fields import BinaryField
 from coxrower_basegen.curves.number_theory import is_prime
 from coxrower_basegen.language.arguments import as_integer, describe, is_integer
 from coxrower_basegen.language.binary import Flag, Number
-from coxrower_basegen.language.blame import ArgumentError, FormulaError, at_the_users_line
+from coxrower_basegen.language.blame import ArgumentError, AtTheUsersLine, FormulaError
 from coxrower_basegen.language.graph import Body, Composite, Node, Op, Value
 from coxrower_basegen.machine.moduli import centred
 from coxrower_basegen.sage_values import (
@@ -36,7 +36,7 @@ class Field:
 
     def __init__(self, modulus: int | BinaryField) -> None:
         if is_sage_field(modulus):
-            with at_the_users_line():
+            with AtTheUsersLine():
                 modulus = field_of(modulus)
         binary = modulus if isinstance(modulus, BinaryField) else None
         prime = 2 if isinstance(modulus, BinaryField) else as_integer(modulus, "a field's modulus")
@@ -68,7 +68,7 @@ class Field:
 
     def __call__(self, value: "Element | Number | int") -> "Element":
         if is_sage(value):
-            with at_the_users_line():
+            with AtTheUsersLine():
                 value = number_in(self.binary or self.modulus, value)
         if isinstance(value, Element) and value.field == self:
             return value
@@ -168,6 +168,8 @@ class Element(Value):
     def __pow__(self, exponent: int) -> "Element":
         """Unrolled, so for small exponents; `power` has a loop for large ones. In a binary field,
         any power of two is quick."""
+        if isinstance(exponent, Number):
+            raise FormulaError("`**` takes a Python integer: for a secret exponent, use power()")
         exponent, binary = as_integer(exponent, "an exponent"), self.field.binary
         if binary and exponent > 1 and exponent.bit_count() == 1:
             squarings = exponent.bit_length() - 1

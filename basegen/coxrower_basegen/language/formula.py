@@ -25,6 +25,9 @@ from coxrower_basegen.machine.designs import FAST
 from coxrower_basegen.machine.registers import OUTCOME_LANE_BITS, OutcomeBit
 from coxrower_basegen.sage_values import is_sage_field
 
+# The inputs and the outputs that stand for several coefficients, by their names.
+Extensions = dict[str, dict[str, Extension]]
+
 
 @dataclass(frozen=True)
 class Input:
@@ -45,7 +48,7 @@ class Formula:
     def __init__(self, machine: Machine = FAST) -> None:
         self.machine = machine  # which may choose among formulas, but never changes a result
         self.inputs: dict[str, Input] = {}
-        self.extensions: dict[str, Extension] = {}  # of the inputs that have coefficients
+        self.extensions: Extensions = {"inputs": {}, "outputs": {}}
         self.outcome: dict[int, Flag] = {}  # by bit of the status register's outcome
         self._outputs: dict[str, tuple[Number, int]] = {}
 
@@ -68,7 +71,7 @@ class Formula:
         expect(field, Field | Extension, "an input's field", "a Field")
         if isinstance(field, Extension):
             self._check_name(name, (), "an input")
-            self.extensions[name] = field
+            self.extensions["inputs"][name] = field
             return field([self.element(f"{name}_{i}", field.base) for i in range(field.degree)])
         return field(self._input(name, field.size, field))
 
@@ -86,11 +89,12 @@ class Formula:
         """An output, in binary. It is withheld if its lane reports any status."""
         self._check_name(name, self._outputs, "an output")
         if isinstance(value, ExtensionElement):
+            self.extensions["outputs"][name] = value.field
             for index, coefficient in enumerate(value.coefficients):
                 self.output(f"{name}_{index}", coefficient, lane)
             return
         lane = self._lane(lane)
-        expect(value, Value, "an output", "an element, a number or a flag")
+        expect(value, Value, "an output", "an element, a number or a flag (of a point, .xy())")
         self._check_edge(value)
         if isinstance(value, Flag):
             value = select(value, Number.constant(1), 0)
@@ -135,7 +139,7 @@ class Formula:
         outputs = {
             name: Output(value, quiet[lane]) for name, (value, lane) in self._outputs.items()
         }
-        return Traced(dict(self.inputs), outputs, outcome, dict(self.extensions))
+        return Traced(dict(self.inputs), outputs, outcome, self.extensions)
 
 
 @dataclass(frozen=True)
@@ -145,7 +149,7 @@ class Traced:
     inputs: dict[str, Input]
     outputs: dict[str, Output]
     outcome: dict[int, Flag]
-    extensions: dict[str, Extension]
+    extensions: Extensions
 
     @property
     def roots(self) -> list[Node]:

@@ -1,7 +1,8 @@
 """The graph that a formula builds: immutable nodes that remember the line that made them."""
 
 import itertools
-from collections.abc import Callable, Hashable, Iterable, Iterator
+import zlib
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -136,7 +137,7 @@ class Node:
         return self.op is Op.CONSTANT
 
 
-class Value(Node):
+class Opaque:
     """Something that the core computes, and that Python therefore cannot look at."""
 
     def __bool__(self) -> NoReturn:
@@ -145,7 +146,15 @@ class Value(Node):
     def __eq__(self, other: object) -> NoReturn:
         raise FormulaError("`==` and `!=` do not work on values: use .equals() or .is_zero()")
 
-    __hash__ = Node.__hash__
+    def __truediv__(self, other: object) -> NoReturn:
+        raise FormulaError("`/` would hide an inversion's cost: write x * invert(y)")
+
+    __rtruediv__ = __truediv__
+    __hash__ = object.__hash__
+
+
+class Value(Opaque, Node):
+    """An element, a number or a flag."""
 
     @property
     def kind(self) -> str:
@@ -159,7 +168,7 @@ class Value(Node):
         raise NotImplementedError
 
 
-class Composite:
+class Composite(Opaque):
     """Several values with operators of their own, to which a single value's give way."""
 
 
@@ -172,6 +181,28 @@ def reachable(roots: Iterable[Node]) -> list[Node]:
             seen.add(node)
             pending += node.reads
     return sorted(seen, key=_by_serial)
+
+
+def checksum(roots: Sequence[Node]) -> int:
+    """Of a graph and its subroutines. Unlike `structure`, it is the same in every run."""
+    called: dict[Body, int] = {}
+
+    def of(ends: Sequence[Node]) -> int:
+        places = {node: index for index, node in enumerate(reachable(ends))}
+        for body in (node.body for node in places if node.op is Op.CALL):
+            if body and body not in called:
+                called[body] = of([*body.parameters, *body.results])
+        rows = [
+            (
+                (node.op.name, getattr(node, "kind", ""), hex(node.value), node.data),
+                node.body and called.get(node.body),
+                [places[each] for each in node.reads],
+            )
+            for node in places
+        ]
+        return zlib.crc32(repr((rows, [places[each] for each in ends])).encode())
+
+    return of(roots)
 
 
 def structure(body: Body) -> Hashable:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from coxrower_basegen.language.arguments import expect, expect_function
 from coxrower_basegen.language.binary import Flag, Number, as_number
-from coxrower_basegen.language.blame import ArgumentError
+from coxrower_basegen.language.blame import ArgumentError, FormulaError
 from coxrower_basegen.language.control import Counter, like, loop, swap
 from coxrower_basegen.language.graph import Body
 from coxrower_basegen.language.states import State, leaves
@@ -63,6 +63,11 @@ def ladders(
     if not isinstance(masks, tuple | list) or len(masks) != len(lanes):
         raise ArgumentError("masks must be a list with a number, or None, for each ladder")
     scalars = [as_number(scalar) for scalar, *_ in lanes]
+    for scalar, mask in zip(scalars, masks, strict=True):
+        if mask is not None and (as_number(mask).is_constant or mask.bits <= scalar.bits):
+            raise FormulaError(
+                f"the mask must be a random number of {scalar.bits + 1} bits or more"
+            )
     bits = max(scalar.bits for scalar in scalars)
     swaps = [_Swaps(scalar, bits, mask) for scalar, mask in zip(scalars, masks, strict=True)]
 
@@ -91,6 +96,6 @@ def ladder(
 
     `projective` promises that a common factor of a point's coordinates means nothing. The ends
     may then come back with one, and two pipelines run the step faster. `mask` is a random number,
-    a bit longer than the scalar, behind which the swaps' addresses hide.
+    at least one bit longer than the scalar, behind which the swaps' addresses hide.
     """
     return ladders((scalar, zero, one, step), projective=projective, masks=[mask])[0]

@@ -45,6 +45,8 @@ def rebuilt(tree: State, new_leaves: Iterable[object]) -> State:
     def like(part: Any) -> Any:
         if isinstance(part, tuple | list):
             branches = [like(branch) for branch in part]
+            if isinstance(part, list):
+                return branches
             return part._make(branches) if hasattr(part, "_make") else tuple(branches)
         if not (varying := _varying(part)):
             return next(supply)
@@ -63,13 +65,27 @@ def _settings(tree: object) -> Iterator[tuple[str, Any]]:
         yield from _settings(branch)
 
 
+def _classes(tree: object, within: type | None = None) -> Iterator[type | None]:
+    """For each value, the innermost dataclass that holds it."""
+    within = type(tree) if _varying(tree) else within
+    if (branches := _branches(tree)) is None:
+        yield within
+    for branch in branches or ():
+        yield from _classes(branch, within)
+
+
 def require_same_settings(first: object, second: object) -> None:
-    """Only values change on the core, so another setting would be lost."""
+    """Only values change on the core, so another class or another setting would be lost."""
+    for mine, theirs in zip(_classes(first), _classes(second), strict=False):
+        if mine and theirs and mine is not theirs:
+            raise FormulaError(
+                f"one state has a {mine.__name__} where the other has a {theirs.__name__}"
+            )
     for one, other in zip(_settings(first), _settings(second), strict=False):
         if one != other:
             raise FormulaError(
-                f"the field {one[0]} differs between two states, but holds no value of the "
-                "formula: wrap it in field() or Number.constant()"
+                f"the attribute {one[0]} differs between two states, but holds no value of the "
+                "formula. To let it change, wrap it in field() or Number.constant()"
             )
 
 
@@ -77,6 +93,7 @@ def values(tree: object, what: str) -> tuple[Value, ...]:
     for leaf in leaves(tree):
         if not isinstance(leaf, Value):
             raise ArgumentError(
-                f"{what} holds {describe(leaf)}: wrap it in field() or Number.constant()"
+                f"{what} holds {describe(leaf)}: a state is made of tuples, lists and dataclasses, "
+                "and an integer must be wrapped in field() or Number.constant()"
             )
     return tuple(leaves(tree))

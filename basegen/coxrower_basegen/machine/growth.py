@@ -9,13 +9,13 @@ from coxrower_basegen.errors import InputError
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.parsing import quote
 
-# Where a machine's `growth` counts each memory's doublings: the lowest bit, and the most of them.
-GROWABLE = {"code": (0, 3), "registers": (2, 3), "work": (4, 3), "flags": (6, 1), "stack": (7, 1)}
+# The field of a machine's `growth` that counts each memory's doublings: its lowest bit and width.
+GROWABLE = {"code": (0, 2), "registers": (2, 2), "work": (4, 2), "flags": (6, 1), "stack": (7, 1)}
 
 
 def doublings(growth: int, memory: str) -> int:
-    low, most = GROWABLE[memory]
-    return growth >> low & most
+    low, width = GROWABLE[memory]
+    return (growth >> low) % (1 << width)
 
 
 def suffix(machine: Machine) -> str:
@@ -39,8 +39,17 @@ def grown(machine: Machine, growth: int) -> Machine:
                 machine, memories=memories, extra_bits=extra, pause_bits=pause, growth=growth
             )
     raise InputError(
-        f"an instruction of the {machine.name} design has too few bits for memories so large"
+        f"an instruction of the {machine.name} design has too few bits for all those memories"
     )
+
+
+def largest(machine: Machine, memory: str) -> int:
+    """The size that an instruction can still address, if this memory alone grows further."""
+    (low, width), size = GROWABLE[memory], getattr(machine.memories, memory)
+    for more in range((1 << width) - 1 - doublings(machine.growth, memory), 0, -1):
+        with suppress(InputError):
+            return int(getattr(grown(machine, more << low).memories, memory))
+    return int(size)
 
 
 def growth_for(machine: Machine, wanted: Mapping[str, int]) -> int:
@@ -49,19 +58,16 @@ def growth_for(machine: Machine, wanted: Mapping[str, int]) -> int:
     for name, words in wanted.items():
         if name not in GROWABLE:
             raise InputError(f"a memory is one of {', '.join(GROWABLE)}, not {quote(name)}")
-        (low, most), usual = GROWABLE[name], getattr(machine.memories, name)
-        if not 0 < words <= usual << most:
-            raise InputError(f"{name} takes from 1 to {usual << most:,} words, not {quote(words)}")
-        growth |= ((words - 1) // usual).bit_length() << low
+        if not 0 < words <= (most := largest(machine, name)):
+            limits = f"from 1 to {most:,} words in the {machine.name} design"
+            raise InputError(f"{name} takes {limits}, not {quote(words)}")
+        growth |= ((words - 1) // getattr(machine.memories, name)).bit_length() << GROWABLE[name][0]
     return growth
 
 
 def remedy(machine: Machine, memory: str, words: int) -> str:
     """The option that gives a memory so many words, beside those that were given."""
-    (low, most), size = GROWABLE[memory], getattr(machine.memories, memory)
-    more = ((words - 1) // size).bit_length()
-    if doublings(machine.growth, memory) + more <= most:
-        with suppress(InputError):
-            grown(replace(machine, growth=0), more << low)
-            return f"give --memory {memory}={size << more}"
-    return "no --memory is large enough, so split the work into several jobs"
+    if words > largest(machine, memory):
+        return "no --memory is large enough, so split the work into several jobs"
+    size = getattr(machine.memories, memory)
+    return f"give --memory {memory}={size << ((words - 1) // size).bit_length()}"

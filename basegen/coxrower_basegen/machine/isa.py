@@ -184,7 +184,7 @@ class Instruction:
     """One code word, lowest field first. A machine gives the fields their widths."""
 
     opcode: Opcode = _field("What to do", Opcode.IDLE)  # noqa: RUF009
-    extra: int = _field("Cycles after the first; addresses advance with each, but for a slot's")
+    extra: int = _field("Cycles after the first; each advances the addresses, except a slot's")
     pause: int = _field("Idle cycles that follow")
     again: bool = _field("The next word is the last of a loop's body")
     a: int = _field("First operand")

@@ -57,7 +57,7 @@ class Fields:
         return self.job[name]
 
     def integer(self, name: str, value: Any) -> int:
-        if is_sage_element(value) and value.parent().order() != self.curve.prime_order:
+        if is_sage_element(value) and value.parent().order() != getattr(self.curve, "order", None):
             return int(number_in(self.curve.field, value))
         warning = ambiguity(value, name, self.curve.bits)
         if warning and warning not in self.warnings:

@@ -8,13 +8,13 @@ from coxrower_basegen.language import (
     Field,
     Flag,
     Formula,
-    FormulaError,
     Number,
     invert,
     select,
 )
 from coxrower_basegen.language.arguments import expect
 from coxrower_basegen.language.binary import as_number
+from coxrower_basegen.language.blame import ArgumentError, AtTheUsersLine
 from coxrower_basegen.language.graph import Composite
 from coxrower_basegen.operations.parts.forms import form_of
 from coxrower_basegen.operations.parts.ladder import Lane
@@ -34,12 +34,19 @@ class Group:
         self.curve, self.field, self.form = loaded, Field(loaded.field), form_of(loaded)
         self.setting = Setting(loaded, formula.machine)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Group) and other.curve == self.curve
+
+    def __hash__(self) -> int:
+        return hash(self.curve)
+
     def _point(self, affine: Affine, is_infinite: bool = False) -> "Point":
         return Point(self, self.form.projective(affine, Flag.constant(is_infinite)))
 
     def _whole_words(self, number: Number | int) -> Number:
         """So that all the calls share their microcode."""
-        number = as_number(number)
+        with AtTheUsersLine():
+            number = as_number(number)
         return number.resized(max(number.bits, operand_bits(self.curve)))
 
     @property
@@ -49,7 +56,7 @@ class Group:
     @property
     def generator(self) -> "Point":
         if not self.curve.generator:
-            raise FormulaError("the curve has no generator")
+            raise ArgumentError("the curve has no generator")
         return self._point(Affine(*map(self.field, self.curve.generator)))
 
     def point(self, x: Number | int, y: Number | int) -> tuple["Point", Flag]:
@@ -73,8 +80,8 @@ class Point(Composite):
 
     def _same_group(self, other: Any) -> Projective:
         expect(other, Point, "what combines with a point", "a point")
-        if other.group.curve != self.group.curve:
-            raise FormulaError("these points are on different curves")
+        if other.group != self.group:
+            raise ArgumentError("these points are on different curves")
         projective: Projective = other.projective
         return projective
 
@@ -91,9 +98,12 @@ class Point(Composite):
 
     def __mul__(self, scalar: Number | int) -> "Point":
         """By the ladder, in constant time. The point is made affine first."""
-        group, k = self.group, as_number(scalar)
+        with AtTheUsersLine():
+            group, k = self.group, as_number(scalar)
         if k.bits > group.curve.scalar_bits:
-            raise FormulaError(f"a scalar has at most {group.curve.scalar_bits} bits, not {k.bits}")
+            raise ArgumentError(
+                f"a scalar has at most {group.curve.scalar_bits} bits, not {k.bits}"
+            )
         lane = Lane(k.resized(operand_bits(group.curve)), self.xy(), None, group.curve.group_order)
         [product] = group.form.multiply(group.setting, lane)
         return select(self.is_zero(), self, Point(group, product))
