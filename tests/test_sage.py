@@ -31,6 +31,7 @@ def test_the_manuals_session(capsys):
 
 def test_curves_go_both_ways():
     assert from_sage(G) == Curve(ZZ(23), E.a4(), E.a6(), "curve", G[0], G[1], G.order())
+    assert Curve(23, ZZ(1) / 2, 4).a == 12
     assert load_curve(E) == Curve(23, 1, 4, "curve")
     assert to_sage(from_sage(E)).a_invariants() == E.a_invariants()
 

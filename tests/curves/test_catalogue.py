@@ -90,7 +90,8 @@ def test_catalogue_agrees_with_std_curves(test_data):
                 assert replace(published, name=entry.name) == load_curve(record["name"])
                 assert published.has_prime_order
     # The test data has neither X9.62's curves nor WTLS's. OpenSSL checks those.
-    assert all(entry.name.startswith(("prime", "wap")) for entry in unmatched.values())
+    # Nor has it Ethereum's bn254, which the pairing's tests check against py_ecc.
+    assert all(entry.name.startswith(("prime", "wap", "bn254")) for entry in unmatched.values())
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,7 @@ P256 = load_curve("P-256")
         ({"p": P256.p * P256.order}, "not prime"),
         ({"p": 2**163}, "binary field"),
         ({"p": 23.0}, "p must be an integer"),
-        ({"a": ZZ(1) / 2}, "a must be an integer"),
+        ({"a": ZZ(1) / P256.p}, "a must be an integer"),
         ({"a": Fraction(1, 2)}, "a must be an integer"),
         ({"a": True}, "a must be an integer"),
         ({"b": None}, "b must be an integer"),

@@ -1,15 +1,21 @@
 """The pairing on the simulated core, against py_ecc and Sage."""
 
+import sys
+from importlib import import_module
 from math import gcd
 
 import pytest
 from operations.checks import assert_like_sage, some_jobs
-from py_ecc import optimized_bn128 as py_ecc
 
 from coxrower import Core, InputError, generate, load_curve, to_sage
 from coxrower_basegen.operations.bn254.tower import P, U
 from coxrower_reference.cases import edge_jobs
 from coxrower_reference.operations.pairing import twist
+
+# Importing it raises Python's limit on recursion, for every other test too.
+_RECURSION_LIMIT = sys.getrecursionlimit()
+py_ecc = import_module("py_ecc.optimized_bn128")
+sys.setrecursionlimit(_RECURSION_LIMIT)
 
 CURVE = load_curve("bn254")
 R = CURVE.order
@@ -23,6 +29,11 @@ def core(core_for):
 def job(a, b, **more):
     p, q = (py_ecc.normalize(py_ecc.multiply(*each)) for each in ((py_ecc.G1, a), (py_ecc.G2, b)))
     return {"op": "pairing", "p": [int(c) for c in p], "q": [list(c.coeffs) for c in q], **more}
+
+
+def test_the_curve_is_py_eccs():
+    theirs = py_ecc.field_modulus, py_ecc.b, py_ecc.G1[:2], py_ecc.curve_order
+    assert theirs == (CURVE.p, CURVE.b, CURVE.generator, R)
 
 
 @pytest.mark.parametrize(("a", "b"), [(1, 1), (R - 2, 0xDEAD_BEEF << 200)])

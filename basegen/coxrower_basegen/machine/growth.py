@@ -58,7 +58,8 @@ def growth_for(machine: Machine, wanted: Mapping[str, int]) -> int:
     for name, words in wanted.items():
         if name not in GROWABLE:
             raise InputError(f"a memory is one of {', '.join(GROWABLE)}, not {quote(name)}")
-        if not 0 < words <= (most := largest(machine, name)):
+        most = largest(machine, name)
+        if not 0 < words <= most:
             limits = f"from 1 to {most:,} words in the {machine.name} design"
             raise InputError(f"{name} takes {limits}, not {quote(words)}")
         growth |= ((words - 1) // getattr(machine.memories, name)).bit_length() << GROWABLE[name][0]
