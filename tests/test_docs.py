@@ -43,8 +43,9 @@ def test_the_latencies(row, storage):
     assert f"| {row} | {paper} | {fast} | {turbo} |" in (DOCS / "instruction-set.md").read_text()
 
 
-def test_the_cycle_counts_are_todays(core_for):
-    counts = core_for("brainpool256").measure_cycles()
+@pytest.mark.parametrize("curve", ["brainpool256", "ed25519", "B-163"])
+def test_the_cycle_counts_are_todays(core_for, curve):
+    counts = core_for(curve).measure_cycles()
     performance = (DOCS / "performance.md").read_text()
     assert [name for name, count in counts.items() if f" {count:,} " not in performance] == []
 
