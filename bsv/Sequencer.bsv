@@ -34,7 +34,7 @@ typedef struct {
 
 typedef Vector#(StackDepth, Sealed#(Frame)) Stack;
 
-typedef UInt#(TAdd#(TMax#(ExtraBits, PauseBits), 1)) Tick;
+typedef UInt#(TMax#(TAdd#(TMax#(ExtraBits, PauseBits), 1), SizeOf#(Index))) Tick;
 
 // The word after a jump is already fetched and runs too, which makes loops free.
 module [Guarded] mkGuardedSequencer#(Bool checked, UInt#(32) curves, UInt#(32) codeWords,

@@ -8,6 +8,7 @@ import pytest
 from operations.checks import assert_like_sage, some_jobs
 
 from coxrower import Core, InputError, generate, load_curve, to_sage
+from coxrower_basegen.operations.bn254.miller import _digits
 from coxrower_basegen.operations.bn254.tower import P, U
 from coxrower_reference.cases import edge_jobs
 from coxrower_reference.operations.pairing import twist
@@ -57,11 +58,25 @@ def test_the_check_of_the_subgroup_is_a_choice(core):
     assert statuses == ["invalid_point", "ok"]
 
 
+TRACE = 6 * U * U + 1  # Frobenius's map F has F^2 = TRACE * F - P
+
+
+def orders_killed_by(a, b):
+    """A point of the twist that a + b*F takes to infinity has an order that divides this."""
+    return gcd(a * a + a * b * TRACE + b * b * P, R * (2 * P - R))
+
+
 def test_only_the_subgroup_passes_that_check():
-    """On the twist F^2 = t*F - p. The check is a + b*F, whose norm bounds the orders it passes."""
-    t = 6 * U * U + 1
-    a, b = 6 * U + 2 + P - t * P, 1 - t + t * t - P
-    assert gcd(a * a + a * b * t + b * b * P, R * (2 * P - R)) == R
+    assert orders_killed_by(6 * U + 2 + P - TRACE * P, 1 - TRACE + TRACE**2 - P) == R
+
+
+def test_no_sum_in_millers_loop_is_exceptional():
+    k, sums = 1, []
+    for digit in _digits(6 * U + 2):
+        sums += [(2 * k + 1, 0), (2 * k - 1, 0)] * abs(digit)
+        k = 2 * k + digit
+    sums += [(k, 1), (k, -1), (k + P, 1 - TRACE), (k - P, 1 + TRACE)]
+    assert (k, {orders_killed_by(*each) for each in sums}) == (6 * U + 2, {1})
 
 
 def test_its_cycles(core):
