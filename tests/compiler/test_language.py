@@ -186,3 +186,23 @@ def test_long_sums():
             sum((2 * i + 1) * (x + i + 1) ** 2 for i in range(12)) % p,
         )
     ]
+
+
+@pytest.mark.parametrize("design", ["paper", "turbo"])
+@pytest.mark.parametrize("constant", [0, 5])
+def test_sums_with_small_factors(design, constant):
+    """Each mix of instructions that such a sum can take, on plain and on swapped operands."""
+    p, factors = 1_000_003, [(a, b) for a in (-3, 1, 2, 7) for b in (0, -1, 2, 6)]
+
+    def forms(x, y):
+        return sum((a * x + b * y + constant) * y * (i + 1) for i, (a, b) in enumerate(factors))
+
+    def formula(f, _):
+        x, y = f.element("x", Field(p)), f.element("y", Field(p))
+        f.output("plain", forms(x, y))
+        f.output("swapped", ladder(f.number("k", 1), x, y, lambda r, s: (forms(r, s), s))[1])
+
+    custom = compile_formula(formula, design=design, rowers=8, width=33)
+    with Core(custom.build) as core:
+        outputs = custom.run(core, {"x": 123_456, "y": 654_321, "k": 1}).outputs
+    assert outputs == (forms(123_456, 654_321) % p, forms(654_321, 123_456) % p)

@@ -21,6 +21,8 @@ class RangeOverflowError(FormulaError):
 class Held(ABC):
     """An element that is in the core's memories."""
 
+    swap: Cell | None  # the flag that exchanges its cells with their partners
+
     @property
     @abstractmethod
     def cells(self) -> tuple[Cell, ...]:

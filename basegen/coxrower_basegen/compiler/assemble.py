@@ -15,6 +15,7 @@ from coxrower_basegen.compiler.tasks import (
     Block,
     Call,
     Claim,
+    Constant,
     Item,
     Loop,
     Operand,
@@ -148,6 +149,8 @@ class _Assembler:
         destination = address(result, task.target is Target.DIGIT) if result else task.offset
         for index, term in enumerate(task.terms):
             opcode, last = term.opcode, index == len(task.terms) - 1
+            # The hardware would take a constant's address in `a` for a register's.
+            assert not (opcode.a is Kind.REGISTER and term.a and isinstance(term.a.place, Constant))
             streams = task.target.streams and opcode.b is not Kind.OFFSET
             is_offset = opcode.b in (Kind.OFFSET, Kind.PLACE)
             truth_table = term.factor if opcode.unit is Unit.FLAGS else 0

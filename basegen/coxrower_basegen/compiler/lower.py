@@ -240,9 +240,13 @@ class _Routine:
         return state
 
     def _update(self, state: Sequence[Stored], results: Sequence[Stored]) -> None:
-        """All of the state changes at once, so a result that is old state is set aside first."""
+        """All of the state changes at once, so a result that reads old state is set aside first."""
         old = set(_cells(state))
-        self.assign(state, [self.copy(new) if old & set(_cells([new])) else new for new in results])
+
+        def reads_old(new: Stored) -> bool:
+            return (isinstance(new, Held) and new.swap in old) or not old.isdisjoint(_cells([new]))
+
+        self.assign(state, [self.copy(new) if reads_old(new) else new for new in results])
 
     def _walk(self, node: Node, state: Sequence[Stored]) -> Walk:
         assert node.body

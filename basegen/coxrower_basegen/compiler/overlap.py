@@ -22,9 +22,9 @@ _LONG_LOOP = 100  # rounds. It gets several runs, and a shorter one a part of on
 _EFFORT = 3
 
 
-def _may_run_early(task: Task, state: Collection[Cell]) -> bool:
+def _may_run_early(task: Task, kept: Collection[Cell]) -> bool:
     counts = any(term.opcode.a is Kind.COUNTED for term in task.terms)
-    return not counts and not any(cell in state for cell in task.writes)
+    return not counts and not any(cell in kept for cell in task.writes)
 
 
 def _first_time(early: Sequence[Task], late: Sequence[Task]) -> list[Task]:
@@ -40,8 +40,11 @@ def overlap(program: Program, timing: Timing) -> Program:
     writes = Counter(cell for task in all_tasks(program) for cell in task.writes)
 
     def overlapped(before: Block, loop: Loop, body: Sequence[Task]) -> tuple[Block, Loop]:
-        state = writes - Counter(cell for task in body for cell in task.writes)
-        movable = tuple(_may_run_early(task, state) for task in body)
+        own = Counter(cell for task in body for cell in task.writes)
+        # Early pieces of a number would overwrite the last round's while that is still read.
+        in_pieces = {cell for cell, count in own.items() if count > 1}
+        kept = (writes - own).keys() | in_pieces
+        movable = tuple(_may_run_early(task, kept) for task in body)
         attempts = min(_ATTEMPTS_PER_TASK * len(body), _SEARCH_BUDGET // len(body))
         effort = (attempts, _EFFORT) if loop.count >= _LONG_LOOP else (attempts // _EFFORT, 1)
         plan = remembered(best_ring, problem_of(body, timing, looping=True), movable, *effort)

@@ -158,7 +158,8 @@ class Rowers:
             for (factor, left), (other, right) in zip(group[::2], group[1::2], strict=False):
                 opcode = Opcode.ADD if factor == other else Opcode.SUBTRACT
                 terms.append(self._terms(opcode, factor, left, right))
-            if len(group) % 2 and is_scaled:  # unlike PICK, a product can read through a swap
+            # Unlike PICK, a product can read through a swap.
+            if len(group) % 2 and is_scaled and group[-1][1].swap:
                 terms.append(self._scaled(*group[-1]))
             elif len(group) % 2:
                 terms.append(self._terms(Opcode.PICK, group[-1][0], None, group[-1][1]))
