@@ -3,7 +3,7 @@
 import io
 import random
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from itertools import islice
@@ -20,13 +20,12 @@ from coxrower_basegen.language.formula import Traced
 from coxrower_basegen.model import check_run
 from coxrower_basegen.user_formula import FormulaLike, UserFormula, as_function
 from coxrower_reference.evaluation import evaluate
+from coxrower_reference.job_fields import Progress
 
 FORMULAS_CURVE = "brainpool256"  # that a formula is given, unless the user names one
 MAX_MISMATCHES = 100  # a comparison stops there
 
 _EXTREMES = (0, 1, -1)
-
-Progress = Callable[[int, int], None]
 
 
 @dataclass

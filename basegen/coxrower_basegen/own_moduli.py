@@ -12,14 +12,13 @@ from coxrower_basegen.language.arguments import expect
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.moduli import most_offset_bits
 from coxrower_basegen.machine.shape import ROWER_COUNTS, WIDTHS, Shape
-from coxrower_basegen.parsing import parse_json, parse_number, quote
-from coxrower_basegen.user_files import read_text
+from coxrower_basegen.parsing import decode_text, parse_json, parse_number, quote, read_small_file
 
 ModuliLike = Sequence[Sequence[int]] | str | os.PathLike[str]
 
 
 def _in_file(path: Path) -> object:
-    document = parse_json(read_text(path))
+    document = parse_json(decode_text(read_small_file(path), "the file"))
     fields = document.items() if isinstance(document, Mapping) else ()
     found = [value for key, value in fields if key.strip().lower() == "moduli"]
     if len(found) != 1:

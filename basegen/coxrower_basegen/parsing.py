@@ -5,6 +5,7 @@ import json
 import operator
 import re
 from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 from coxrower_basegen.errors import InputError
@@ -15,6 +16,7 @@ Value = TypeVar("Value")
 MAX_DIGITS = 4000
 # A parsed value takes some hundred bytes, however short its text.
 MAX_JSON_VALUES = 500_000
+MAX_FILE_BYTES = 1 << 20
 
 # White space, and the invisible characters that come along from a PDF or a web page.
 _BLANKS = re.compile("[\\s\u00ad\u200b\ufeff]+")
@@ -32,6 +34,17 @@ def quote(value: object, limit: int = 48) -> str:
     except Exception:  # too long, too deep, or an object's own repr has failed
         return "a value that cannot be shown"
     return text if len(text) <= limit else f"{text[: limit - 12]}...{text[-9:]}"
+
+
+def read_small_file(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read the file: {error.strerror}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"the file is too large: the limit is {MAX_FILE_BYTES >> 20} MiB")
+    return data
 
 
 def decode_text(data: bytes, source: str) -> str:

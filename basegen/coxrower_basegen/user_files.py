@@ -1,4 +1,4 @@
-"""The user's own files: a formula, a ladder step, or moduli."""
+"""The user's own Python files: a formula or a ladder step."""
 
 import runpy
 import sys
@@ -11,9 +11,7 @@ from typing import Any
 from coxrower_basegen.errors import CoxrowerError, InputError
 from coxrower_basegen.language.arguments import takes
 from coxrower_basegen.language.blame import FormulaError, Source
-from coxrower_basegen.parsing import decode_text
-
-MAX_FILE_BYTES = 1 << 20
+from coxrower_basegen.parsing import MAX_FILE_BYTES
 
 
 @contextmanager
@@ -30,17 +28,6 @@ def _blaming(path: Path) -> Iterator[None]:
         frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
         source = Source(str(path), (frames[-1].lineno if frames else None) or 1)
         raise FormulaError(f"{type(error).__name__}: {error}", source) from None
-
-
-def read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read the file: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"the file is too large: the limit is {MAX_FILE_BYTES >> 20} MiB")
-    return decode_text(data, "the file")
 
 
 def load_function(path: Path, name: str, parameters: str) -> Callable[..., Any]:

@@ -12,10 +12,8 @@ from coxrower_basegen.curves.names import match_key, misspelt_names
 from coxrower_basegen.curves.standard import catalogue, find_entry
 from coxrower_basegen.curves.unsupported import why_unsupported
 from coxrower_basegen.errors import InputError
-from coxrower_basegen.parsing import decode_text, quote
+from coxrower_basegen.parsing import decode_text, quote, read_small_file
 from coxrower_basegen.sage_values import is_sage
-
-MAX_FILE_BYTES = 1 << 20
 
 _LONGEST_PATH = 4096
 _NAMES_SHOWN = 5
@@ -88,13 +86,7 @@ def _load_file(path: Path, name: str | None) -> AnyCurve:
 
 def _read_candidates(path: Path) -> list[Candidate]:
     """The content decides the format, since extensions are often wrong or absent."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read the file: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"the file is too large: the limit is {MAX_FILE_BYTES >> 20} MiB")
+    data = read_small_file(path)
     if ecparam.is_der(data):
         return [ecparam.read_der(data, path.stem)]
     text = decode_text(data, "the file")

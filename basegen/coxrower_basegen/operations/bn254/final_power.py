@@ -26,8 +26,7 @@ def _whole(real: Fp6, imaginary: Fp6) -> Fp12:
 def _real_power(a: Fp6) -> tuple[Fp6, Fp6]:
     """For a + b*w of norm 1 and its power to u, c + d*w: c, and b*d*v.
 
-    The real parts of its powers follow Chebyshev's recurrence. That takes a quarter fewer cycles
-    than squaring and multiplying in Fp12, and it is one loop.
+    The real parts of its powers follow Chebyshev's recurrence, which stays in Fp6 and is one loop.
     """
 
     def step(r: Fp6, s: Fp6) -> tuple[Fp6, Fp6]:
