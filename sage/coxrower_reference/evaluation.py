@@ -25,21 +25,21 @@ def _apply(node: Node, *args: Any) -> Any:
         case ((Op.REDUCE | Op.WIDEN | Op.FROM_NUMBER), (value,)):
             return value
         case Op.RESULT, (results,):
-            return results[node.value]
+            return results[node.position]
         case Op.ADD, (a, b):
             return a + b
         case Op.SCALE, (a,):
-            return a * node.value
+            return a * node.factor
         case Op.MULTIPLY, (a, b):
             return a * b
         case Op.SQUARE, (a,):
-            return a ** (1 << node.value)
+            return a ** (1 << node.squarings)
         case Op.INVERT, (a,):
             return 1 / a if a else a
         case Op.SELECT, (flag, a, b):
             return a if flag else b
         case Op.LOOK_UP, (row,):
-            return node.data[row]
+            return node.column[row]
         case Op.TO_NUMBER, (a,):
             return to_number(a)
         case Op.IS_ZERO, (a,):
@@ -53,15 +53,15 @@ def _apply(node: Node, *args: Any) -> Any:
         case Op.XOR, (a, b, gate):
             return a ^ b * gate
         case Op.SHIFT, (a,):
-            return a << 32 * node.value
+            return a << 32 * node.word_shift
         case Op.DROP, (a,):
-            return a >> 32 * node.value
+            return a >> 32 * node.word_shift
         case Op.LESS, (a, b):
             return a < b
         case Op.TEST, (a, b):
             return a & b != 0
         case Op.LOGIC, (a, b):
-            return node.value >> 2 * a + b & 1
+            return node.truth_table >> 2 * a + b & 1
     raise AssertionError(node.op)
 
 
@@ -84,14 +84,14 @@ def _replay(
     for node in nodes:
         args, body = [known[arg] for arg in node.args], node.body
         if body and node.op in (Op.COUNTER_BIT, Op.COUNTER_DIGIT):
-            bits = (args[0] >> counter[body] + offset & 1 for offset in node.data or [0])
+            bits = (args[0] >> counter[body] + offset & 1 for offset in node.offsets or [0])
             known[node] = sum(bit << place for place, bit in enumerate(bits))
         elif body:
-            for index in reversed(range(node.value if node.op is Op.LOOP else 1)):
+            for index in reversed(range(node.rounds if node.op is Op.LOOP else 1)):
                 inside = known if node.op is Op.LOOP else {}
                 state = dict(zip(body.parameters, cycle(args)))
-                first = len(args) * node.data[~index] if node.data else 0
-                results = body.results[first:][: len(args) if node.data else None]
+                first = len(args) * node.pattern[~index] if node.pattern else 0
+                results = body.results[first:][: len(args) if node.pattern else None]
                 args = _replay(results, inside | state, {**counter, body: index})
             known[node] = args
         else:
@@ -112,7 +112,7 @@ def evaluate(
 
     def interpret(node: Node) -> Any:
         if node.op is Op.INPUT:
-            return inputs[node.value]
+            return inputs[node.position]
         return _typed(node, _apply(node, *map(value_of, node.args)))
 
     run = trace(function, interpret)

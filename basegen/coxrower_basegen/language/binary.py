@@ -3,10 +3,11 @@
 import operator
 from collections.abc import Callable, Iterable
 from itertools import islice
+from typing import Any
 
 from coxrower_basegen.language.arguments import as_integer, describe, expect, is_integer
 from coxrower_basegen.language.blame import ArgumentError, FormulaError
-from coxrower_basegen.language.graph import Body, Node, Op, Value
+from coxrower_basegen.language.graph import Node, Op, Value
 from coxrower_basegen.language.opaque import Opaque
 from coxrower_basegen.machine.isa import INDEX_BITS
 
@@ -44,10 +45,8 @@ class Flag(Value):
     def kind(self) -> str:
         return "a flag"
 
-    def another(
-        self, op: Op, args: Iterable[Node] = (), value: int = 0, body: Body | None = None
-    ) -> "Flag":
-        return Flag(op, args, value, body)
+    def another(self, op: Op, args: Iterable[Node] = (), **attributes: Any) -> "Flag":
+        return Flag(op, args, **attributes)
 
     def _logic(self, other: "Flag", function: Callable[[int, int], int]) -> "Flag":
         expect(other, Flag, "what combines with a flag", "a flag")
@@ -57,7 +56,8 @@ class Flag(Value):
             return Flag.constant(bool(table[0]))
         if table == [0, 1]:
             return other if self.is_constant else self
-        return Flag(Op.LOGIC, (self, other), sum(function(i >> 1, i & 1) << i for i in range(4)))
+        truth_table = sum(function(i >> 1, i & 1) << i for i in range(4))
+        return Flag(Op.LOGIC, (self, other), truth_table=truth_table)
 
     def __and__(self, other: "Flag") -> "Flag":
         return self._logic(other, operator.and_)
@@ -91,17 +91,9 @@ class Number(Value):
         "an exponent, use power(x, k)"
     )
 
-    def __init__(
-        self,
-        bits: int,
-        op: Op,
-        args: Iterable[Node] = (),
-        value: int = 0,
-        body: Body | None = None,
-        data: tuple[int, ...] = (),
-    ) -> None:
+    def __init__(self, bits: int, op: Op, args: Iterable[Node] = (), **attributes: Any) -> None:
         self.bits = bits
-        super().__init__(op, args, value, body, data)
+        super().__init__(op, args, **attributes)
 
     @classmethod
     def constant(cls, value: int, bits: int = 1) -> "Number":
@@ -114,10 +106,8 @@ class Number(Value):
     def kind(self) -> str:
         return f"a number of {self.bits} bits"
 
-    def another(
-        self, op: Op, args: Iterable[Node] = (), value: int = 0, body: Body | None = None
-    ) -> "Number":
-        return Number(self.bits, op, args, value, body)
+    def another(self, op: Op, args: Iterable[Node] = (), **attributes: Any) -> "Number":
+        return Number(self.bits, op, args, **attributes)
 
     def _combine(self, op: Op, other: "Number", bits: int, gate: Flag | None = None) -> "Number":
         gate = Flag.constant(True) if gate is None else gate
@@ -218,7 +208,7 @@ class Number(Value):
         bits = as_length(self.bits + 32 * words)
         if self.is_constant:
             return Number.constant(self.value << places, bits + rest)
-        shifted = Number(bits, Op.SHIFT, [self], words) if words else self
+        shifted = Number(bits, Op.SHIFT, [self], word_shift=words) if words else self
         for _ in range(rest):
             shifted += shifted
         return shifted
@@ -229,7 +219,7 @@ class Number(Value):
         if self.is_constant or places >= self.bits:
             value = self.value >> places if self.is_constant else 0
             return Number.constant(value, max(1, self.bits - places))
-        upper = Number(self.bits - 32 * words, Op.DROP, [self], words) if words else self
+        upper = Number(self.bits - 32 * words, Op.DROP, [self], word_shift=words) if words else self
         return upper << 32 - rest >> 32 if rest else upper
 
     def toggled(self, mask: "Number | int", when: Flag) -> "Number":

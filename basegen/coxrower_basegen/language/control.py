@@ -9,7 +9,7 @@ from coxrower_basegen.language.arguments import as_integer, expect, expect_funct
 from coxrower_basegen.language.binary import Flag, Number, as_number, as_positions
 from coxrower_basegen.language.blame import FormulaError
 from coxrower_basegen.language.field import Element
-from coxrower_basegen.language.graph import Body, Node, Op, Value
+from coxrower_basegen.language.graph import Body, Node, Op, Value, results_of
 from coxrower_basegen.language.labels import Label, as_label
 from coxrower_basegen.language.opaque import Opaque
 from coxrower_basegen.language.rounds import Functions, trace_rounds
@@ -75,7 +75,9 @@ class Counter(Opaque):
         long_enough = number.resized(max(number.bits, self._count + max(offsets)))
         if isinstance(self._round, int):
             return long_enough.digit(self._round + offset for offset in offsets)
-        digit = Number(len(offsets), Op.COUNTER_DIGIT, [long_enough], 0, self._round, offsets)
+        digit = Number(
+            len(offsets), Op.COUNTER_DIGIT, [long_enough], body=self._round, offsets=offsets
+        )
         self._check_home(digit)
         return digit
 
@@ -129,8 +131,8 @@ def loop(
         return rebuilt(state, current)
 
     trace_rounds(body, current, [0] * count, lambda _, *each: advanced(*each), {0: given}, state)
-    node = Node(Op.LOOP, current, count, body)
-    return rebuilt(state, (v.another(Op.RESULT, [node], i) for i, v in enumerate(current)))
+    node = Node(Op.LOOP, current, body=body, rounds=count)
+    return rebuilt(state, results_of(node, current))
 
 
 def for_bits(
@@ -183,5 +185,6 @@ def follow(
     body, distinct = Body(Label(name)), list(dict.fromkeys(keys))
     given = {key: [steps[key]] for key in distinct}
     trace_rounds(body, current, keys, lambda key, _, own: advanced(key, own), given, state)
-    node = Node(Op.LOOP, current, len(keys), body, tuple(map(distinct.index, keys)))
-    return rebuilt(state, (v.another(Op.RESULT, [node], i) for i, v in enumerate(current)))
+    order = tuple(map(distinct.index, keys))
+    node = Node(Op.LOOP, current, body=body, rounds=len(keys), pattern=order)
+    return rebuilt(state, results_of(node, current))

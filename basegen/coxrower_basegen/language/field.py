@@ -9,7 +9,7 @@ from coxrower_basegen.curves.number_theory import is_prime
 from coxrower_basegen.language.arguments import as_exponent, as_integer, describe, is_integer
 from coxrower_basegen.language.binary import Flag, Number
 from coxrower_basegen.language.blame import ArgumentError, AtTheUsersLine, FormulaError
-from coxrower_basegen.language.graph import Body, Node, Op, Value
+from coxrower_basegen.language.graph import Node, Op, Value
 from coxrower_basegen.language.opaque import Composite
 from coxrower_basegen.machine.moduli import centred
 from coxrower_basegen.machine.shape import ROWER_COUNTS, WIDTHS
@@ -109,26 +109,16 @@ class Element(Value):
 
     instead = FIELD_OPERATORS + ". For order and bits, take .to_number()"
 
-    def __init__(
-        self,
-        field: Field,
-        op: Op,
-        args: Iterable[Node] = (),
-        value: int = 0,
-        body: Body | None = None,
-        data: tuple[int, ...] = (),
-    ) -> None:
+    def __init__(self, field: Field, op: Op, args: Iterable[Node] = (), **attributes: Any) -> None:
         self.field = field
-        super().__init__(op, args, value, body, data)
+        super().__init__(op, args, **attributes)
 
     @property
     def kind(self) -> str:
         return self.field.element_kind
 
-    def another(
-        self, op: Op, args: Iterable[Node] = (), value: int = 0, body: Body | None = None
-    ) -> "Element":
-        return Element(self.field, op, args, value, body)
+    def another(self, op: Op, args: Iterable[Node] = (), **attributes: Any) -> "Element":
+        return Element(self.field, op, args, **attributes)
 
     def __add__(self, other: "Element | int") -> "Element":
         if isinstance(other, Composite):
@@ -151,7 +141,7 @@ class Element(Value):
         ):
             factor = self.field.signed(other) if is_sage(other) else as_integer(other, "a factor")
             if abs(factor) < SMALL_FACTOR:
-                return self.another(Op.SCALE, [self], factor)
+                return self.another(Op.SCALE, [self], factor=factor)
         other = self.field.operand(other)
         if self.is_constant and other.is_constant:
             return self.field((binary.multiply if binary else mul)(self.value, other.value))
@@ -179,7 +169,7 @@ class Element(Value):
             squarings = exponent.bit_length() - 1
             if self.is_constant:
                 return self.field(binary.square(self.value, squarings))
-            return self.another(Op.SQUARE, [self], squarings)
+            return self.another(Op.SQUARE, [self], squarings=squarings)
         if not 0 <= exponent < SMALL_FACTOR:
             raise FormulaError("`**` takes a small exponent from 0 up: use power() or invert()")
         if exponent < 2:

@@ -85,7 +85,7 @@ class Formula:
             if (known.limit, known.field) != (limit, field):
                 raise changing_state(f"a later round declares another input {name!r}")
             return known.number
-        number = Number((limit - 1).bit_length(), Op.INPUT, value=len(self.inputs))
+        number = Number((limit - 1).bit_length(), Op.INPUT, position=len(self.inputs))
         self.inputs[name] = Input(number, limit, field)
         return number
 

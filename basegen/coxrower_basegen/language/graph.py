@@ -16,39 +16,39 @@ _by_serial = attrgetter("serial")
 
 
 class Op(Enum):
+    """What a node computes from its arguments, and from the attributes that are named here."""
+
     CONSTANT = auto()  # `value`
-    INPUT = auto()  # number `value` of the formula's inputs
-    PARAMETER = auto()  # of a loop's or a subroutine's body
-    # A loop runs its body `value` times. With `data` the body has several sets of parameters and of
-    # results, one after the other, and that says which of them each round takes.
-    LOOP = auto()
-    CALL = auto()
-    RESULT = auto()  # number `value` of a loop's or a call's results
+    INPUT = auto()  # the one at `position` among the formula's
+    PARAMETER = auto()  # of a loop's or a subroutine's `body`
+    LOOP = auto()  # runs its `body` for some `rounds`, perhaps by a `pattern`
+    CALL = auto()  # of a subroutine's `body`
+    RESULT = auto()  # the one at `position` among a loop's or a call's
 
     ADD = auto()
-    SCALE = auto()  # by the small integer `value`
+    SCALE = auto()  # by a `factor`
     MULTIPLY = auto()
-    SQUARE = auto()  # `value` times over, in a binary field
+    SQUARE = auto()  # some `squarings` in a row, in a binary field
     REDUCE = auto()
     INVERT = auto()
     SELECT = auto()  # (flag, if true, if false)
     FROM_NUMBER = auto()
     TO_NUMBER = auto()
     IS_ZERO = auto()
-    LOOK_UP = auto()  # the element of the column `data` that a number names
+    LOOK_UP = auto()  # the entry of a `column` that a number names
 
     SUM = auto()  # these four take (a, b, gate); b counts as 0 unless the gate is true
     DIFFERENCE = auto()
     AND = auto()
     XOR = auto()
     WIDEN = auto()
-    SHIFT = auto()  # to the left, by `value` words
+    SHIFT = auto()  # to the left, by a `word_shift`
     DROP = auto()  # to the right
     LESS = auto()
     TEST = auto()  # a & b is not zero
-    COUNTER_BIT = auto()  # the bit of a number that the loop's counter names
-    COUNTER_DIGIT = auto()  # its bits at the distances `data` above the counter
-    LOGIC = auto()  # by the truth table `value`
+    COUNTER_BIT = auto()  # the bit of a number that the counter of a `body` names
+    COUNTER_DIGIT = auto()  # its bits at some `offsets` above that counter
+    LOGIC = auto()  # by a `truth_table`
 
 
 @dataclass(eq=False)
@@ -66,15 +66,33 @@ _NO_SCOPES = frozenset[Body]()
 
 
 class Node:
+    """An attribute that its `Op` does not name keeps its default."""
+
+    value: int = 0
+    position: int = 0
+    rounds: int = 0
+    # The step that each round takes. The body then has a set of parameters and a set of results
+    # for each step, one after the other.
+    pattern: tuple[int, ...] = ()
+    factor: int = 0  # a small integer
+    squarings: int = 0
+    word_shift: int = 0  # in words of 32 bits
+    truth_table: int = 0  # bit `2 * a + b` is the result
+    column: tuple[int, ...] = ()
+    offsets: tuple[int, ...] = ()
+
     def __init__(
-        self,
-        op: Op,
-        args: Iterable["Node"] = (),
-        value: int = 0,
-        body: Body | None = None,
-        data: tuple[int, ...] = (),
+        self, op: Op, args: Iterable["Node"] = (), *, body: Body | None = None, **attributes: Any
     ) -> None:
-        self.op, self.args, self.value, self.body, self.data = op, tuple(args), value, body, data
+        self.op, self.args, self.body = op, tuple(args), body
+        for name, attribute in attributes.items():
+            assert name in Node.__annotations__, name
+            setattr(self, name, attribute)
+        # To compare or to print. Python prints no long integer in decimal.
+        self.attributes = tuple(
+            (name, hex(each) if isinstance(each, int) else each)
+            for name, each in sorted(attributes.items())
+        )
         self.reads = self.args + body.results if body and op is Op.LOOP else self.args
         self.source = calling_line()
         self.serial = next(serials)
@@ -115,11 +133,14 @@ class Value(Opaque, Node):
     def __deepcopy__(self, _: object) -> Self:
         return self
 
-    def another(
-        self, op: Op, args: Iterable[Node] = (), value: int = 0, body: Body | None = None
-    ) -> "Value":
+    def another(self, op: Op, args: Iterable[Node] = (), **attributes: Any) -> "Value":
         """A new value of the same type."""
         raise NotImplementedError
+
+
+def results_of(node: Node, like: Iterable[Value]) -> list[Value]:
+    """Of a loop or a call."""
+    return [each.another(Op.RESULT, [node], position=place) for place, each in enumerate(like)]
 
 
 def reachable(roots: Iterable[Node]) -> list[Node]:
@@ -144,7 +165,7 @@ def checksum(roots: Sequence[Node]) -> int:
                 called[body] = of([*body.parameters, *body.results])
         rows = [
             (
-                (node.op.name, getattr(node, "kind", ""), hex(node.value), node.data),
+                (node.op.name, getattr(node, "kind", ""), node.attributes),
                 node.body and called.get(node.body),
                 [places[each] for each in node.reads],
                 [places.get(each) for each in node.body.parameters] if node.body else [],
@@ -168,6 +189,6 @@ def structure(body: Body) -> Hashable:
     def row(node: Node) -> Hashable:
         kind = node.kind if isinstance(node, Value) else None
         inner = node.body if node.op is Op.CALL else places.get(node.body, node.body)
-        return node.op, kind, node.value, node.data, inner, *map(places.get, node.args)
+        return node.op, kind, node.attributes, inner, *map(places.get, node.args)
 
     return places[body], *map(row, nodes)

@@ -11,7 +11,7 @@ def _row(node: Node) -> Hashable:
     kind = getattr(node, "field", None), getattr(node, "bits", None)
     body = node.body if node.op in _HAS_OWN_BODY else None
     inside = body and (len(body.results), body.projective)
-    return node.op, node.value, node.data, len(node.args), kind, inside
+    return node.op, node.attributes, len(node.args), kind, inside
 
 
 class Likeness:

@@ -13,6 +13,7 @@ from coxrower_basegen.language.graph import (
     Op,
     Value,
     reachable,
+    results_of,
     structure,
 )
 from coxrower_basegen.language.labels import Label
@@ -55,8 +56,8 @@ def subroutine(function: Callable[Arguments, State]) -> Callable[Arguments, Stat
         if foreign or any(node.op is Op.INPUT for node in reachable(results)):
             raise FormulaError(f"{name} uses a value that is not among its arguments")
 
-        passed = (leaf for leaf in leaves(arguments) if isinstance(leaf, Value))
+        passed = tuple(leaf for leaf in leaves(arguments) if isinstance(leaf, Value))
         call = Node(Op.CALL, passed, body=bodies.setdefault(structure(body), body))
-        return rebuilt(returned, (v.another(Op.RESULT, [call], i) for i, v in enumerate(results)))
+        return rebuilt(returned, results_of(call, results))
 
     return caller

@@ -44,5 +44,5 @@ class Table:
         if 1 << number.bits > len(self):
             raise FormulaError(f"{number.kind} can pass the end of a table of {len(self)} rows")
         return tuple(
-            Element(self.field, Op.LOOK_UP, [number], data=column) for column in self._columns
+            Element(self.field, Op.LOOK_UP, [number], column=column) for column in self._columns
         )

@@ -34,7 +34,7 @@ def _in_full(formulas: Mapping[Entry, Traced]) -> str:
     pending, called = [], set[Body]()
     for entry, formula in formulas.items():
         inputs = [
-            (named(port.number), port.number.value, hex(port.limit))
+            (named(port.number), port.number.position, hex(port.limit))
             for port in formula.inputs.values()
         ]
         outputs = [(named(out.number, out.released), out.lane) for out in formula.outputs.values()]
@@ -44,9 +44,7 @@ def _in_full(formulas: Mapping[Entry, Traced]) -> str:
     while pending:
         for node in reachable(pending.pop()):
             kind, body = getattr(node, "kind", None), node.body
-            rows.append(
-                (node.op.name, kind, hex(node.value), node.data, named(node, body, *node.args))
-            )
+            rows.append((node.op.name, kind, node.attributes, named(node, body, *node.args)))
             if body and node.op in (Op.LOOP, Op.CALL):
                 rows.append(
                     (named(*body.parameters), named(*body.results), sorted(body.projective))

@@ -23,7 +23,7 @@ class Edge:
         self._out, self._alu = out, Alu(out)
         self._formula, self._operand_words = formula, operand_words
         self.inputs: dict[Node, Cell] = {
-            n: Cell(Storage.NUMBER, n.source, words_for(n.bits), n.value * operand_words)
+            n: Cell(Storage.NUMBER, n.source, words_for(n.bits), n.position * operand_words)
             for n in (port.number for port in formula.inputs.values())
         }
 

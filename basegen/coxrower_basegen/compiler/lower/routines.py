@@ -111,7 +111,7 @@ class _Routine:
         elif node.op is Op.CALL:
             self.outcomes[node] = self._call(node)
         elif node.op is Op.RESULT:
-            self.bind(node, self.outcomes[node.args[0]][node.value])
+            self.bind(node, self.outcomes[node.args[0]][node.position])
         elif isinstance(node, Element):
             lazy = self._element(node)
             if self.uses[node] > 1:
@@ -149,12 +149,12 @@ class _Routine:
             case Op.ADD, (left, right):
                 return arithmetic.add(self.element(left), self.element(right))
             case Op.SCALE, (element,):
-                return arithmetic.scale(self.element(element), node.value)
+                return arithmetic.scale(self.element(element), node.factor)
             case Op.MULTIPLY, (left, right):
                 return arithmetic.multiply(self.element(left), self.element(right))
             case Op.SQUARE, (element,):
                 assert isinstance(arithmetic, Squaring)  # only a binary field's graph has these
-                return arithmetic.square(self.element(element), node.value)
+                return arithmetic.square(self.element(element), node.squarings)
             case Op.REDUCE, (element,):
                 held = arithmetic.reduce(self.element(element))
             case Op.INVERT, (element,):
@@ -164,7 +164,7 @@ class _Routine:
             case Op.LOOK_UP, (row,):
                 if not (isinstance(arithmetic, Tables) and self.out.machine.has(Opcode.LOOKUP)):
                     raise self._no_tables()
-                held = arithmetic.look_up(node.field, node.data, self.number(row))
+                held = arithmetic.look_up(node.field, node.column, self.number(row))
             case _, (condition, *choices):
                 are_state = all(c.op is Op.PARAMETER and c.home is node.home for c in choices)
                 flag, (this, that) = self.flag(condition), map(self.element, choices)
@@ -189,15 +189,15 @@ class _Routine:
             case Op.WIDEN, (number,):
                 return self.number(number)
             case Op.SHIFT, (number,):
-                return self.alu.shift(self.number(number), node.value)
+                return self.alu.shift(self.number(number), node.word_shift)
             case Op.DROP, (number,):
-                return self.alu.drop(self.number(number), node.value)
+                return self.alu.drop(self.number(number), node.word_shift)
             case Op.TO_NUMBER, (element,):
                 return self.arithmetic.to_number(self.element(element))
             case Op.COUNTER_DIGIT, (Number() as number,):
                 if not self.out.machine.has(Opcode.GATHER):
                     raise self._no_tables()
-                return self.alu.gather(self._in_full(number), node.data)
+                return self.alu.gather(self._in_full(number), node.offsets)
         a, b, gate = node.args
         opcode = _BINARY_OPCODES[node.op]
         return self.alu.compute(opcode, self.number(a), self.number(b), self.flag(gate), size)
@@ -217,7 +217,7 @@ class _Routine:
                 return self.alu.overlap(self.number(a), self.number(b))
             case Op.COUNTER_BIT, (Number() as number,):
                 return self.alu.counter_bit(self._in_full(number))
-        return self.alu.logic(node.value, *map(self.flag, node.args))
+        return self.alu.logic(node.truth_table, *map(self.flag, node.args))
 
     def variable(self, node: Node) -> Kept:
         if isinstance(node, Element):
@@ -257,7 +257,7 @@ class _Routine:
                 self.arithmetic.expect_constant(self.element(used))
         state = [self.variable(each) for each in body.parameters[: len(node.args)]]
         self.assign(state, [self.stored(initial) for initial in node.args])
-        self.out.append(self._walk(node, state) if node.data else self._rounds(node, state))
+        self.out.append(self._walk(node, state) if node.pattern else self._rounds(node, state))
         return state
 
     def _update(self, state: Sequence[Kept], results: Sequence[Kept]) -> None:
@@ -272,12 +272,12 @@ class _Routine:
     def _walk(self, node: Node, state: Sequence[Kept]) -> Walk:
         assert node.body
         body, steps = node.body, []
-        for index in range(max(node.data) + 1):
+        for index in range(max(node.pattern) + 1):
             results = body.results[index * len(state) :][: len(state)]
             with self.out.body() as items, self.arithmetic.scope(sees_outer=True):
                 self._update(state, self._round(body, state, node.source, results))
-            steps.append(Step(body.label, tuple(items), node.source, node.data.count(index)))
-        return Walk(body.label, tuple(steps), node.source, node.data, _values(state))
+            steps.append(Step(body.label, tuple(items), node.source, node.pattern.count(index)))
+        return Walk(body.label, tuple(steps), node.source, node.pattern, _values(state))
 
     def _rounds(self, node: Node, state: Sequence[Kept]) -> Loop:
         assert node.body
@@ -287,7 +287,7 @@ class _Routine:
             lower_round = self.arithmetic.plan_round(self._projective(body, state, node.source))
         with self.out.body() as items, self.arithmetic.scope(sees_outer=True):
             self._update(state, lower_round())
-        return Loop(body.label, tuple(items), node.source, node.value, _values(state))
+        return Loop(body.label, tuple(items), node.source, node.rounds, _values(state))
 
     def _round(
         self,

@@ -40,7 +40,7 @@ class Job:
         is_checked = self._formula.checks_inputs
         largest = [FULL_WORD] * self._operand_words if is_checked else masks
         words: Words = tuple(map(core.terms.symbol, largest))
-        for address, word in enumerate(words, port.number.value * self._operand_words):
+        for address, word in enumerate(words, port.number.position * self._operand_words):
             core.memory.contents |= core.memory.holding(address, word)
         if not is_checked:
             self._values[port.number] = words

@@ -40,7 +40,7 @@ class Meaning:
         """Of a node that is no loop, call or inversion, once its arguments have their values."""
         arguments = [self.values[argument] for argument in node.args]
         if node.op is Op.RESULT:
-            self.values[node] = arguments[0][node.value]
+            self.values[node] = arguments[0][node.position]
         elif isinstance(node, Element):
             self.values[node] = self._named(node, self._element(node, arguments))
         elif isinstance(node, Number):
@@ -65,7 +65,7 @@ class Meaning:
             case Op.ADD, _:
                 return elements.add(*arguments)
             case Op.SCALE, _:
-                return elements.scale(arguments[0], node.value)
+                return elements.scale(arguments[0], node.factor)
             case Op.MULTIPLY, _:
                 return elements.multiply(*arguments)
             case Op.REDUCE, _:
@@ -75,9 +75,9 @@ class Meaning:
             case Op.FROM_NUMBER, (Number() as number,):
                 return elements.from_number(arguments[0], number.bits)
             case Op.SQUARE, _ if isinstance(elements, BinaryElements):
-                return elements.square(arguments[0], node.value)
+                return elements.square(arguments[0], node.squarings)
             case Op.LOOK_UP, _ if isinstance(elements, PrimeElements):
-                return elements.look_up(node.data, arguments[0][0])
+                return elements.look_up(node.column, arguments[0][0])
         raise _unknown(node)
 
     def _number(self, node: Number, arguments: list[Value]) -> Words:
@@ -88,14 +88,14 @@ class Meaning:
             case Op.WIDEN, _:
                 return tuple(arguments[0])
             case Op.SHIFT, _:
-                return (0,) * node.value + tuple(arguments[0])
+                return (0,) * node.word_shift + tuple(arguments[0])
             case Op.DROP, _:
-                return tuple(arguments[0][node.value :])
+                return tuple(arguments[0][node.word_shift :])
             case Op.TO_NUMBER, (Element() as element,):
                 return self._datapath.elements(element.field).to_number(arguments[0])
             case Op.COUNTER_DIGIT, _:
                 digit: Word = 0
-                for offset in reversed(node.data):
+                for offset in reversed(node.offsets):
                     digit = bits.gathered(digit, self._counted(node, arguments[0], offset))
                 return (digit,)
             case ((Op.SUM | Op.DIFFERENCE | Op.AND | Op.XOR), _):
@@ -111,7 +111,7 @@ class Meaning:
             case Op.CONSTANT, _:
                 return node.value
             case Op.LOGIC, _:
-                return self._bits.logic(node.value, *arguments)
+                return self._bits.logic(node.truth_table, *arguments)
             case Op.LESS, _:
                 return self._bits.less(*arguments)
             case Op.TEST, _:

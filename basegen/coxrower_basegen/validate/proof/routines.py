@@ -68,7 +68,7 @@ class Routine:
         for node in nodes:
             if node.op in (Op.LOOP, Op.CALL) and node.body:
                 prove = (
-                    self._call if node.op is Op.CALL else self._walk if node.data else self._loop
+                    self._call if node.op is Op.CALL else self._walk if node.pattern else self._loop
                 )
                 with checking(node.body.label.name, node.source):
                     self.values[node] = prove(node, node.body, cursor)
@@ -91,12 +91,12 @@ class Routine:
 
     def _loop(self, node: Node, body: Body, cursor: Cursor) -> list[Value]:
         loop = cursor.next_loop()
-        require(loop.rounds == node.value, "the loop has another count of rounds", loop.word)
+        require(loop.rounds == node.rounds, "the loop has another count of rounds", loop.word)
         state = self._entered(node, body)
 
         def prove_round(values: list[Value]) -> None:
             inner = Cursor(self._core, loop.code)
-            self._meaning.counters[body] = inner.counter, node.value
+            self._meaning.counters[body] = inner.counter, node.rounds
             self.values.update(zip(body.parameters, values, strict=True))
             self._run(self._regions[body], inner)
             results = self._of(body.results)
@@ -134,9 +134,9 @@ class Routine:
 
     def _walk(self, node: Node, body: Body, cursor: Cursor) -> list[Value]:
         """Each step is proved once, from any state, and knows nothing that any step changes."""
-        calls = [cursor.next_call(), *(cursor.next_step() for _ in node.data[1:])]
+        calls = [cursor.next_call(), *(cursor.next_step() for _ in node.pattern[1:])]
         steps: dict[int, Code] = {}
-        for index, call in zip(node.data, calls, strict=True):
+        for index, call in zip(node.pattern, calls, strict=True):
             is_same = steps.setdefault(index, call.code) is call.code
             require(is_same, "the steps come in another order", call.word)
         state, memory, size = self._entered(node, body), self._core.memory, len(node.args)
