@@ -14,8 +14,9 @@ from coxrower.host.driver import Reply
 from coxrower.host.expected_values import Case
 from coxrower_basegen.build import Build
 from coxrower_basegen.build.generator import CurveLike, as_curve, generate
-from coxrower_basegen.build.user_formula import FormulaLike, UserFormula, as_function
-from coxrower_basegen.language.arguments import expect
+from coxrower_basegen.build.named_formulas import FormulaLike
+from coxrower_basegen.build.user_formula import UserFormula
+from coxrower_basegen.language.arguments import expect, expect_function
 from coxrower_basegen.language.blame import ArgumentError
 from coxrower_basegen.language.formula import Traced
 from coxrower_basegen.validate.model import check_run
@@ -49,14 +50,28 @@ class Comparison:
 
 @dataclass(frozen=True)
 class CustomFormula:
-    """A compiled formula. `Core(formula.build)` starts a core that can run it."""
+    """A compiled formula. `Core(formula.build)` starts a core that can run it. Where the build has
+    several, `formula[name]` is one of them."""
 
     build: Build
+    name: str | None = None
+
+    def __getitem__(self, name: str) -> "CustomFormula":
+        if name not in list(self.build.formulas):
+            raise ArgumentError(f"the formulas are {', '.join(self.build.formulas)}, not {name!r}")
+        return CustomFormula(self.build, name)
+
+    def __iter__(self) -> Iterator["CustomFormula"]:
+        return map(self.__getitem__, self.build.formulas)
 
     @property
     def own(self) -> UserFormula:
-        assert self.build.formula
-        return self.build.formula
+        first, *others = formulas = self.build.formulas
+        if others and not self.name:
+            raise ArgumentError(
+                f"pick one of the formulas {', '.join(formulas)}, as in [{first!r}]"
+            )
+        return formulas[self.name or first]
 
     @property
     def traced(self) -> Traced:
@@ -69,8 +84,8 @@ class CustomFormula:
         if self.build.compiled.image not in held:
             raise ArgumentError("the core holds another image: call core.load(formula.build)")
         curve = held.index(self.build.compiled.image)
-        core.start("formula", self.own.operands(inputs), curve)
-        return core.finish("formula", curve=curve)
+        core.start(self.own.name, self.own.operands(inputs), curve)
+        return core.finish(self.own.name, curve=curve)
 
     def expected(self, inputs: Mapping[str, Any]) -> tuple[int, dict[str, int]]:
         """The outcome bits and the outputs, from running the function itself on Sage's values."""
@@ -100,7 +115,7 @@ class CustomFormula:
         for done, trial in enumerate(islice(self.trial_inputs(count, seed), total), 1):
             inputs = trial | dict(fixed)
             if done == min(total, len(_EXTREMES)):  # the maxima come nearest to the proved bounds
-                check_run(self.build, "formula", self.own.operands(inputs))
+                check_run(self.build, self.own.name, self.own.operands(inputs))
             so_far.count(inputs, reply := self.run(core, inputs))
             if (got := (reply.outcome, self.outputs(reply))) != (wanted := self.expected(inputs)):
                 so_far.mismatches.append({"inputs": inputs, "expected": wanted, "got": got})
@@ -127,6 +142,8 @@ class CustomFormula:
 def compile_formula(
     function: FormulaLike, curve: CurveLike = FORMULAS_CURVE, **options: Any
 ) -> CustomFormula:
-    """Compiles `function(formula, curve)`, which is free to ignore the curve. The options are
-    those of `generate`."""
-    return CustomFormula(generate(as_curve(curve), formula=as_function(function), **options))
+    """Compiles `function(formula, curve)`, which is free to ignore the curve, or several. The
+    options are those of `generate`."""
+    if function is None:  # which `generate` would take for no formula
+        expect_function(function, "a formula", "f, curve")
+    return CustomFormula(generate(as_curve(curve), formula=function, **options))

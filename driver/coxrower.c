@@ -18,6 +18,7 @@
 #include "parts/image_file.c"
 #include "parts/loading.c"
 #include "parts/core.c"
+#include "parts/names.c"
 #include "parts/errors.c"
 #include "parts/order.c"
 #include "parts/keys.c"

@@ -115,6 +115,12 @@ typedef struct {
     size_t point_size;   /* 1 + 2 * field_size */
 } coxrower_image;
 
+/* What coxrower_find tells. Each input and output has 4 * operand_words bytes. */
+typedef struct {
+    uint32_t number;          /* for COMMAND, on this curve of this image */
+    uint32_t inputs, outputs; /* both 0 for the `formula` of an image of release 2 */
+} coxrower_operation;
+
 /* One of the two multiplications of coxrower_mul2. */
 typedef struct {
     const uint8_t *k;
@@ -131,6 +137,7 @@ typedef struct {
 /* More about a curve. A 0 means that a stored image does not tell. */
 typedef struct {
     uint32_t tells_order, cofactor, formula_inputs, formula_outputs;
+    uint32_t listed, list_start; /* the assigned numbers, and their place in IDENTIFY's answer */
 } coxrower_details;
 
 typedef struct {
@@ -326,8 +333,17 @@ coxrower_error coxrower_pairing(coxrower *core, const uint8_t *p, size_t p_size,
                                 const uint8_t *q, size_t q_size, int check_subgroup,
                                 uint8_t *value, size_t value_size);
 
-/* The image's own formula. Both strings are rows of numbers, and coxrower_curve.h has their
+/* Looks for a formula, or another operation whose number the image assigns, on the selected curve.
+ * COXROWER_UNSUPPORTED if it is not there. */
+coxrower_error coxrower_find(coxrower *core, const char *name, coxrower_operation *operation);
+
+/* Runs the formula of that name. Both strings are rows of numbers, and coxrower_curve.h has their
  * sizes and offsets. A status that either lane reports is returned as its error. */
+coxrower_error coxrower_run(coxrower *core, const char *name,
+                            const uint8_t *inputs, size_t inputs_size,
+                            uint8_t *outputs, size_t outputs_size);
+
+/* The same, for the name "formula". */
 coxrower_error coxrower_formula(coxrower *core, const uint8_t *inputs, size_t inputs_size,
                                 uint8_t *outputs, size_t outputs_size);
 
@@ -421,6 +437,9 @@ coxrower_error coxrower_start_eddsa_verify_with(coxrower *core, const coxrower_h
 coxrower_error coxrower_start_pairing(coxrower *core, const uint8_t *p, size_t p_size,
                                       const uint8_t *q, size_t q_size, int check_subgroup,
                                       uint8_t *value, size_t value_size);
+coxrower_error coxrower_start_run(coxrower *core, const char *name,
+                                  const uint8_t *inputs, size_t inputs_size,
+                                  uint8_t *outputs, size_t outputs_size);
 coxrower_error coxrower_start_formula(coxrower *core, const uint8_t *inputs, size_t inputs_size,
                                       uint8_t *outputs, size_t outputs_size);
 

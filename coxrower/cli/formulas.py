@@ -1,6 +1,7 @@
-"""`formula`: a formula of the user's own, compiled, run and checked."""
+"""`formula`: formulas of the user's own, compiled, run and checked."""
 
 import sys
+from collections.abc import Sequence
 from io import BufferedIOBase
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,12 @@ import click
 
 from coxrower.cli.options import (
     Recipe,
+    chosen_op,
     curve_option,
     force_option,
     input_option,
     json_option,
+    listed_formulas,
     ops_option,
     prefix_option,
     shape_options,
@@ -27,7 +30,6 @@ from coxrower.export.report import generated_files, report
 from coxrower.host.core import Core
 from coxrower.host.expected_values import read_cases
 from coxrower_basegen.build import Build
-from coxrower_basegen.operations.catalogue import ENTRY
 from coxrower_basegen.support.errors import InputError
 from coxrower_basegen.support.progress import note
 
@@ -36,8 +38,7 @@ def _write(build: Build, core: Core | None, out: Path, force: bool) -> None:
     if core:
         summary = report(build, [core.measure_cycles()])
     else:
-        entries = (name for name in build.compiled.entries if ENTRY[name].is_job)
-        cycles = {name: build.compiled.scheduled_cycles(name) for name in entries}
+        cycles = {name: build.compiled.scheduled_cycles(name) for name in build.job_entries}
         summary = report(build, [cycles], "scheduled")
     write_folder(out, generated_files(build, summary), "formula", force)
 
@@ -53,20 +54,32 @@ def _differences(mismatch: dict[str, Any]) -> str:
     return f"{where}: {'; '.join(parts)}"
 
 
-def _print(custom: CustomFormula, comparison: Comparison, judge: str, as_json: bool) -> None:
-    reply, mismatches = comparison.reply, comparison.mismatches
-    last_run = {
-        "inputs": {name: hex(value) for name, value in comparison.inputs.items()},
-        "outputs": {name: hex(value) for name, value in custom.outputs(reply).items()},
+def _last_run(custom: CustomFormula, comparison: Comparison) -> dict[str, dict[str, str]]:
+    sides = {"inputs": comparison.inputs, "outputs": custom.outputs(comparison.reply)}
+    return {side: {name: hex(x) for name, x in values.items()} for side, values in sides.items()}
+
+
+def _as_json(custom: CustomFormula, comparison: Comparison | None) -> dict[str, Any]:
+    name = custom.own.name
+    if not comparison:
+        return {"op": name, **profile_json(custom.build, name)}
+    return {
+        "op": name,
+        **profile_json(custom.build, name, comparison.reply.cycles),
+        "passed": comparison.passed,
+        "mismatches": comparison.mismatches,
+        "status": comparison.reply.status(),
+        "statuses": comparison.statuses,
+        **_last_run(custom, comparison),
     }
-    if as_json:
-        verdict = {"passed": comparison.passed, "mismatches": mismatches}
-        statuses = {"status": reply.status(), "statuses": comparison.statuses}
-        print_json(
-            profile_json(custom.build, "formula", reply.cycles) | verdict | statuses | last_run
-        )
+
+
+def _print(custom: CustomFormula, comparison: Comparison | None, judge: str) -> None:
+    print_profile(custom.build, custom.own.name, comparison.reply.cycles if comparison else None)
+    if not comparison:
         return
-    print_profile(custom.build, "formula", reply.cycles)
+    reply, mismatches = comparison.reply, comparison.mismatches
+    last_run = _last_run(custom, comparison)
     rows = [(kind[:-1], *pair) for kind, values in last_run.items() for pair in values.items()]
     print_table(("last run", "", ""), [*rows, ("status", "", reply.status())])
     click.echo()
@@ -76,8 +89,21 @@ def _print(custom: CustomFormula, comparison: Comparison, judge: str, as_json: b
     click.echo(f"\n{comparison.passed} runs agree with {judge}, {len(mismatches)} differ")
 
 
+def _print_all(
+    verdicts: Sequence[tuple[CustomFormula, Comparison | None]], judge: str, as_json: bool
+) -> None:
+    if as_json:
+        first, *others = objects = [_as_json(*verdict) for verdict in verdicts]
+        print_json({"formulas": objects} if others else first)
+        return
+    for index, (custom, comparison) in enumerate(verdicts):
+        click.echo("\n" * bool(index and comparison), nl=False)
+        _print(custom, comparison, judge)
+
+
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("files", nargs=-1, required=True, callback=listed_formulas, metavar="FILE...")
+@click.option("--op", help="The one formula to run. Default: each of them.")
 @curve_option(default=[FORMULAS_CURVE], show_default=True, help="Passed to the formula.")
 @shape_options
 @ops_option
@@ -97,7 +123,8 @@ def _print(custom: CustomFormula, comparison: Comparison, judge: str, as_json: b
 @vcd_option
 @json_option
 def formula(
-    file: Path,
+    files: tuple[str, ...],
+    op: str | None,
     curve: tuple[str],
     given: dict[str, int],
     count: int,
@@ -111,34 +138,42 @@ def formula(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Compile the function formula(f, curve) of a Python file, run it, and compare with Sage."""
+    """Compile the formulas of Python files, run them, and compare with Sage."""
     if compile_only and (given or expected or vcd):
         raise InputError("--compile-only runs nothing, so it takes no --input, --expected or --vcd")
     if given and expected:
         raise InputError("--expected gives all the inputs, so it takes no --input")
-    build = Recipe(curve, ladder=None, formula=file, **options).build()
+    build = Recipe(curve, ladder=None, formula=files, **options).build()
+    names = [chosen_op(op, list(build.formulas))] if op else list(build.formulas)
+    if names[1:] and (given or expected):
+        choices = ", ".join(names)
+        raise InputError(f"--input and --expected are for one formula: give --op, one of {choices}")
+    customs, judge = (
+        [CustomFormula(build, name) for name in names],
+        getattr(expected, "name", "Sage"),
+    )
     if compile_only:
         if out:
             _write(build, None, out, force)
-        if as_json:
-            print_json(profile_json(build, "formula"))
-        else:
-            print_profile(build, "formula")
+        _print_all([(custom, None) for custom in customs], judge, as_json)
         return
 
-    custom, judge = CustomFormula(build), getattr(expected, "name", "Sage")
-    fixed, cases = custom.own.numbers(given), expected and read_cases(custom.own, expected, judge)
-    with Core(build, sim, vcd=vcd) as core, progress_bar(f"comparing with {judge}") as progress:
-        if cases:
-            comparison = custom.check(core, cases, progress)
-        else:
-            comparison = custom.compare(core, fixed, count, seed, progress)
+    first, verdicts = customs[0].own, []
+    fixed, cases = first.numbers(given), expected and read_cases(first, expected, judge)
+    with Core(build, sim, vcd=vcd) as core:
+        for custom in customs:
+            with progress_bar(f"comparing {custom.name} with {judge}") as progress:
+                if cases:
+                    verdicts.append((custom, custom.check(core, cases, progress)))
+                else:
+                    verdicts.append((custom, custom.compare(core, fixed, count, seed, progress)))
         if out:
             _write(build, core, out, force)
-    _print(custom, comparison, judge, as_json)
-    if comparison.mismatches and not cases:
+    _print_all(verdicts, judge, as_json)
+    differs = any(comparison.mismatches for _, comparison in verdicts)
+    if differs and not cases:
         note(
             "The function is run again for Sage. Does it differ from one call to the next, "
             "by a global variable or by random numbers?"
         )
-    sys.exit(1 if comparison.mismatches else 0)
+    sys.exit(1 if differs else 0)

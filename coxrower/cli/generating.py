@@ -81,17 +81,15 @@ def generate(recipe: Recipe, out: Path | None, force: bool, as_json: bool) -> No
         _print_summary(summary, folder)
 
 
-def _try_first(core: Core, member: Build) -> tuple[int, object]:
+def _try(core: Core, member: Build, op: str) -> tuple[int, object]:
     """A job's cycles, and the job if its result is wrong."""
+    if op in member.formulas:
+        comparison = CustomFormula(member, op).compare(core, {}, 1, 1, lambda *_: None)
+        return comparison.reply.cycles, comparison.mismatches
     curve = member.curve
-    job = next(job for job in random_jobs(curve, member.ops[0], 1) if "random" not in job)
+    job = next(job for job in random_jobs(curve, op, 1) if "random" not in job)
     result = core.run(job | {"curve": curve.name})
     return result["cycles"], None if agrees(result, expected(curve, job)) else job
-
-
-def _try_formula(core: Core, member: Build) -> tuple[int, object]:
-    comparison = CustomFormula(member).compare(core, {}, 1, 1, lambda *_: None)
-    return comparison.reply.cycles, comparison.mismatches
 
 
 @click.command()
@@ -103,12 +101,13 @@ def demo(recipe: Recipe, out: Path | None, force: bool) -> None:
     build = recipe.build()
     folder = out or recipe.folder(build)
     summary = _write(build, folder, force)
+    trials = [(each, op) for each in build.members for op in each.formulas or each.ops[:1]]
     verdicts, right = [], True
     for sim in available_simulators():
         with Core(build, sim) as core:
-            for member in build.members:
-                cycles, wrong = (_try_formula if member.formula else _try_first)(core, member)
-                op, right = member.ops[-1 if member.formula else 0], right and not wrong
+            for member, op in trials:
+                cycles, wrong = _try(core, member, op)
+                right = right and not wrong
                 verdict = f"DIFFERS from Sage on {wrong}" if wrong else "agrees with Sage"
                 verdicts.append((str(sim), f"{op} in {cycles:,} cycles, {verdict}"))
     _print_summary(summary, folder, *verdicts)

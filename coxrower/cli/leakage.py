@@ -6,6 +6,7 @@ import click
 
 from coxrower.cli.options import (
     Recipe,
+    chosen_op,
     force_option,
     formula_or_recipe_options,
     input_option,
@@ -23,9 +24,7 @@ from coxrower_basegen.support.errors import CoxrowerError, InputError
 
 @click.command()
 @formula_or_recipe_options
-@click.option(
-    "--op", type=click.Choice(experiments.OPS), help="Default: the first that the image has."
-)
+@click.option("--op", help="An operation or a formula. Default: the first that the image has.")
 @click.option("--blinded", is_flag=True, help="Give every job randomness.")
 @click.option("--secret", "secrets", multiple=True, metavar="NAME", help="A formula's secret.")
 @click.option("--random", "randoms", multiple=True, metavar="NAME", help="A formula's randomness.")
@@ -61,14 +60,16 @@ def leakage(
     """Test whether the core's switching tells a fixed secret from random ones."""
     from coxrower.measure.leakage_plot import leakage_plot  # matplotlib is slow to import
 
-    if recipe.formula and (op or blinded or recipe.ops or recipe.ladder):
-        raise InputError("--op, --blinded, --ops and --ladder do not go with --formula")
+    if recipe.formula and (blinded or recipe.ops or recipe.ladder):
+        raise InputError("--blinded, --ops and --ladder do not go with --formula")
     if recipe.formula:
-        custom = CustomFormula(recipe.build())
+        build = recipe.build()
+        custom = CustomFormula(build, chosen_op(op, build.ops))
         experiment = experiments.of_formula(custom, secrets, randoms, given, seed)
     elif secrets or randoms:
         raise InputError("--secret and --random name the inputs of a --formula")
     else:
+        op = op and chosen_op(op, experiments.OPS)  # before the wait for a build
         build = recipe.build()
         op = op or next((name for name in experiments.OPS if name in build.ops), build.ops[0])
         experiment = experiments.of_operation(build, op, blinded, given, seed)

@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import os
 import re
 import shlex
 from collections.abc import Callable, Sequence
@@ -16,6 +17,7 @@ from coxrower.simulation.simulator import Sim
 from coxrower.simulation.waveforms import check_waveform
 from coxrower_basegen.build import Build
 from coxrower_basegen.build.generator import generate
+from coxrower_basegen.build.named_formulas import file_and_name
 from coxrower_basegen.curves import AnyCurve, load_curve, safe_name
 from coxrower_basegen.curves.loading import listed_curves
 from coxrower_basegen.machine.designs import DESIGNS, FAST
@@ -25,6 +27,8 @@ from coxrower_basegen.support.parsing import FEWEST_TELLING_BITS, parse_number, 
 from coxrower_basegen.support.progress import note
 
 Command = Callable[..., None]
+
+_MOST_STEMS = 3  # of the formulas' files, in a folder's name
 
 
 def _memory_sizes(texts: tuple[str, ...]) -> dict[str, int]:
@@ -54,7 +58,7 @@ class Recipe:
     radix: int | None = None
     memory: tuple[str, ...] = ()
     moduli: Path | None = None
-    formula: Path | None = None
+    formula: tuple[str, ...] | None = None
 
     @property
     def core(self) -> dict[str, Any]:
@@ -92,7 +96,10 @@ class Recipe:
             given if re.fullmatch(r"\w[\w-]*", given, re.ASCII) else safe_name(curve.name)
             for given, curve in zip(self.curves, curves, strict=True)
         )
-        own = [safe_name(self.formula.stem)] if self.formula else []
+        files = dict.fromkeys(file_and_name(each)[0] for each in self.formula or ())
+        own = [safe_name(file.stem) for file in files]
+        if len(own) > _MOST_STEMS:
+            own[1:] = [f"{len(own) - 1}_more"]
         return Path("build", "+".join([*names, *own]))
 
 
@@ -133,6 +140,20 @@ def curve_option(several: bool = False, **settings: Any) -> Callable[[Command], 
     )
 
 
+def listed_formulas(
+    _: click.Context, __: click.Parameter, values: tuple[str, ...]
+) -> tuple[str, ...] | None:
+    """A,B names two files, unless one is called that."""
+
+    def parts(value: str) -> list[str]:
+        is_whole = "," not in value or os.path.exists(file_and_name(value)[0])  # noqa: PTH110
+        return [value] if is_whole else [part.strip() for part in value.split(",")]
+
+    if not all(listed := tuple(part for value in values for part in parts(value))):
+        raise InputError("the name of a formula's file is empty")
+    return listed or None
+
+
 def _waveform(_: click.Context, __: click.Parameter, file: Path | None) -> Path | None:
     if file:
         check_waveform(file)
@@ -167,7 +188,11 @@ memory_option = click.option(
     "--memory", multiple=True, metavar="NAME=WORDS", help=f"Enlarge one of {', '.join(GROWABLE)}."
 )
 formula_option = click.option(
-    "--formula", type=click.Path(path_type=Path), help="A formula of your own, beside any --ops."
+    "--formula",
+    multiple=True,
+    callback=listed_formulas,
+    metavar="FILE[:NAME]",
+    help="Formulas of your own, beside any --ops. Repeat it for several files.",
 )
 ops_option = single_option(
     "--ops", metavar="LIST", help="The operations in the image, with commas."
@@ -231,7 +256,15 @@ def available_simulators() -> list[Sim]:
 _CURVE_HELP = "A name, a file, or FILE:NAME."
 
 
-def curves_or_default(curves: tuple[str, ...], formula: Path | None) -> tuple[str, ...]:
+def chosen_op(op: str | None, names: Sequence[str]) -> str:
+    """That of --op, whatever its case, or else the first."""
+    wanted = (names[0] if op is None else op).strip().lower()
+    if not (name := next((each for each in names if each.lower() == wanted), None)):
+        raise InputError(f"--op must be one of {', '.join(names)}, not {op!r}")
+    return name
+
+
+def curves_or_default(curves: tuple[str, ...], formula: Sequence[str] | None) -> tuple[str, ...]:
     """A formula may ignore its curve, and so needs none."""
     if not curves and not formula:
         raise click.MissingParameter(param_hint="'--curve'", param_type="option")

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from coxrower.cli.options import (
     Recipe,
+    chosen_op,
     force_option,
     formula_or_recipe_options,
     json_option,
@@ -75,9 +76,7 @@ def schedule(
     if as_ir and (as_json or picture):
         raise InputError("--ir prints only text: leave out --json and --picture")
     build = recipe.build()
-    entry = entry or ("formula" if recipe.formula else build.ops[0])
-    if entry not in build.compiled.entries:
-        raise InputError(f"--op must be one of {', '.join(build.compiled.entries)}, not {entry!r}")
+    entry = chosen_op(entry or [*build.formulas, *build.ops][0], list(build.entries))
     if as_ir:
         click.echo(program_text(routines_of(build.compiled, entry)))
         return

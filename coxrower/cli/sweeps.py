@@ -9,6 +9,7 @@ import click
 
 from coxrower.cli.options import (
     Recipe,
+    chosen_op,
     curve_option,
     curves_or_default,
     design_option,
@@ -23,8 +24,10 @@ from coxrower.cli.output import print_json, print_table, progress_bar
 from coxrower.export.single_files import check_picture, write_picture
 from coxrower.export.text import printable
 from coxrower.measure import sweep as sweeping
+from coxrower_basegen.build.named_formulas import named_formulas
 from coxrower_basegen.curves import load_curve
 from coxrower_basegen.machine.shape import ROWER_COUNTS, WIDTHS
+from coxrower_basegen.operations.catalogue import ENTRY
 from coxrower_basegen.support.binary_fields import DEGREES
 from coxrower_basegen.support.errors import InputError
 from coxrower_basegen.support.parsing import quote
@@ -98,16 +101,17 @@ def sweep(
     recipe = Recipe(curve, rowers=None, width=None, ladder=None, **options)
     loaded = load_curve(curve[0])
     ranges = sweeping.axes(loaded, rowers, width, radix)
-    entry = entry or (
-        "formula" if recipe.formula else sweeping.first_op(loaded, recipe.ops, recipe.design)
-    )
+    own = list(named_formulas(recipe.formula)) if recipe.formula else []
+    entry = entry or (own[0] if own else sweeping.first_op(loaded, recipe.ops, recipe.design))
+    entry = chosen_op(entry, [*own, *ENTRY])
+    op = None if entry in own else ENTRY[entry].op
     picture = picture or recipe.folder_for([loaded]) / "sweep.svg"
     file_format = picture_format(picture)
     check_picture(picture, force)
 
     with progress_bar("scheduling") as progress:
         samples = sweeping.sweep(
-            lambda op, **sizes: replace(recipe, **sizes).build(op), ranges, entry, progress
+            lambda **sizes: replace(recipe, **sizes).build(op), ranges, entry, progress
         )
     title = f"{entry} on {loaded.name}" + f", {recipe.design} design" * ("rowers" in ranges)
     write_picture(picture, sweep_plot(samples, title, file_format), force)

@@ -1,19 +1,21 @@
 """The C driver's sources, with headers for the machine and for one build."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from importlib import resources
 from pathlib import Path
 
 from coxrower_basegen import image
 from coxrower_basegen.build import Build
+from coxrower_basegen.build.user_formula import UserFormula
 from coxrower_basegen.curves import AnyCurve, safe_name
-from coxrower_basegen.machine import isa, registers
+from coxrower_basegen.machine import entries, isa, registers
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.designs import DESIGNS
-from coxrower_basegen.machine.entries import AFTER_ORDER_WORDS, IDENTIFY_WORDS
 from coxrower_basegen.machine.field_shape import NORMAL_DESIGN, POLYNOMIAL_DESIGN
 from coxrower_basegen.operations.catalogue import ENTRY
+from coxrower_basegen.support.errors import InputError
 
 DRIVER = Path(str(resources.files("coxrower_driver")))
 
@@ -44,6 +46,18 @@ def _pipelines_of_shape(machine: Machine) -> str:
     counts = {each.number: each.pipelines for each in (*DESIGNS.values(), machine)}
     cases = (f"{_DESIGN} == {number} ? {n}u : " for number, n in counts.items() if n > 1)
     return f"({''.join(cases)}1u)"
+
+
+def _name_macro(name: str, meaning: str = "") -> str:
+    return _define(f"COXROWER_NAME_{name.upper()}", _word(entries.name_checksum(name)), meaning)
+
+
+def _entry_macro(entry: entries.Entry) -> str:
+    """Its number, or else the checksum by which IDENTIFY lists it."""
+    operands = f"({', '.join(entry.inputs)}) to ({', '.join(entry.outputs)})"
+    if entry.number == entries.ASSIGNED:
+        return _name_macro(entry.name, operands)
+    return _define(f"COXROWER_ENTRY_{entry.name.upper()}", entry.number, operands)
 
 
 def register_header(machine: Machine) -> str:
@@ -78,17 +92,14 @@ def register_header(machine: Machine) -> str:
             _define("COXROWER_OUTCOME_LANE_BITS", registers.OUTCOME_LANE_BITS),
             *_masks("OUTCOME", registers.OutcomeBit),
             *_section("Operations, with their inputs and outputs in order"),
-            *(
-                _define(
-                    f"COXROWER_ENTRY_{name.upper()}",
-                    entry.number,
-                    f"({', '.join(entry.inputs)}) to ({', '.join(entry.outputs)})",
-                )
-                for name, entry in ENTRY.items()
-            ),
+            *map(_entry_macro, ENTRY.values()),
+            _define("COXROWER_FIRST_ASSIGNED", entries.ASSIGNED_NUMBERS.start, "By each image"),
             *_section("The words that IDENTIFY answers"),
-            *_indices("IDENTIFY", IDENTIFY_WORDS),
-            *_indices("AFTER_ORDER", AFTER_ORDER_WORDS),
+            *_indices("IDENTIFY", entries.IDENTIFY_WORDS),
+            *_indices("AFTER_ORDER", entries.AFTER_ORDER_WORDS),
+            *_indices("LISTED", (*entries.LISTED_WORDS, "words")),
+            _define("COXROWER_LISTED_OUTPUTS_SHIFT", entries.OUTPUTS_SHIFT, "Within the counts"),
+            _name_macro(entries.FORMULA.name),
             *_section("The words that begin an image"),
             *_indices("HEADER", (*image.HEADER, "words")),
             _define("COXROWER_MAGIC", _word(image.MAGIC)),
@@ -115,14 +126,12 @@ def _macro_prefix(curve: AnyCurve) -> str:
     return f"COXROWER_CURVE_{safe_name(curve.name).upper()}"
 
 
-def _formula_macros(member: Build, prefix: str) -> Iterator[str]:
-    """Where each operand starts in the two strings of coxrower_formula."""
-    if not member.formula:
-        return
-    size = 4 * member.operand_words
-    yield from _section("The formula's operands, as byte offsets")
+def _formula_macros(member: Build, formula: UserFormula) -> Iterator[str]:
+    """Where each operand starts in the two strings of coxrower_run."""
+    prefix, size = f"{_macro_prefix(member.curve)}_{formula.name.upper()}", 4 * member.operand_words
+    yield from _section(f"The operands of {formula.name}, as byte offsets")
     yield _define(f"{prefix}_OPERAND_SIZE", size)
-    for side, ports in member.formula.ports.items():
+    for side, ports in formula.ports.items():
         yield _define(f"{prefix}_{side.upper()}_SIZE", size * len(ports))
         # safe_name would put "curve" before a name that starts with no letter.
         names = [safe_name(f"x {name}").upper().removeprefix("X_") for name in ports]
@@ -134,7 +143,7 @@ def _formula_macros(member: Build, prefix: str) -> Iterator[str]:
 
 def _curve_macros(member: Build, index: int) -> list[str]:
     prefix, generator = _macro_prefix(member.curve), member.curve.encoded_generator
-    ops = dict.fromkeys(entry.op for entry in ENTRY.values() if entry.is_job)
+    ops = dict.fromkeys([*(entry.op for entry in ENTRY.values() if entry.is_job), *member.ops])
     return [
         "",
         _define(f"{prefix}_NAME", f'"{safe_name(member.curve.name)}"'),
@@ -145,7 +154,7 @@ def _curve_macros(member: Build, index: int) -> list[str]:
         *(_define(f"{prefix}_HAS_{op.upper()}", int(op in member.ops)) for op in ops),
         _define(f"{prefix}_HAS_GENERATOR", int(bool(generator))),
         *(byte_array(f"{prefix}_GENERATOR", generator) if generator else []),
-        *_formula_macros(member, f"{prefix}_FORMULA"),
+        *(line for each in member.formulas.values() for line in _formula_macros(member, each)),
     ]
 
 
@@ -177,7 +186,12 @@ def _sizes(curve: AnyCurve) -> Mapping[str, int]:
     }
 
 
-def _header(guard: str, subject: str, lines: Iterable[str]) -> str:
+def _header(guard: str, subject: str, lines: list[str]) -> str:
+    macros = Counter([guard, *re.findall(r"^#define (\w+)", "\n".join(lines), re.MULTILINE)])
+    if twice := next((name for name, count in macros.items() if count > 1), None):
+        raise InputError(
+            f"the C macro {twice} would have two meanings: rename a formula, an operand or a curve"
+        )
     opening = f"{_LICENCE}\n/* {subject}. Generated by coxrower. Do not edit. */"
     guarded = [f"#ifndef {guard}", f"#define {guard}", "", "#include <stdint.h>", ""]
     return "\n".join([opening, *guarded, *lines, "", "#endif", ""])

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from coxrower_basegen.machine import isa, registers
 from coxrower_basegen.machine.designs import FAST, TURBO
+from coxrower_basegen.machine.entries import ASSIGNED
 from coxrower_basegen.operations.catalogue import ENTRY
 from coxrower_basegen.support.errors import InputError
 
@@ -54,7 +55,10 @@ def _instruction_fields() -> str:
 def machine_pages(docs: Path) -> dict[Path, str]:
     """The pages whose tables come from the machine's description, as they should read."""
     entries = (
-        (entry.number, f"`{name}`", ", ".join(entry.inputs), ", ".join(entry.outputs))
+        (
+            "Assigned" if entry.number == ASSIGNED else entry.number,
+            *(f"`{name}`", ", ".join(entry.inputs), ", ".join(entry.outputs)),
+        )
         for name, entry in ENTRY.items()
     )
     pages = {

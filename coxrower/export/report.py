@@ -14,6 +14,7 @@ from coxrower_basegen.build.bases import describe_bases
 from coxrower_basegen.build.user_formula import UserFormula
 from coxrower_basegen.compiler.listing import ladder_of, listing
 from coxrower_basegen.machine import registers
+from coxrower_basegen.machine.entries import FORMULA
 from coxrower_basegen.machine.shape import AnyShape, Shape
 
 
@@ -26,10 +27,12 @@ def _of_formula(formula: UserFormula) -> dict[str, Any]:
 
 def _of_curve(member: Build, cycles: dict[str, int]) -> dict[str, Any]:
     ladders = filter(None, (ladder_of(member.compiled, op) for op in member.ops))
+    formulas = {name: _of_formula(each) for name, each in member.formulas.items()}
     return {
         "curve": member.curve.name,
         "bits": member.curve.bits,
         "ops": list(member.ops),
+        "numbers": {name: entry.number for name, entry in member.entries.items()},
         "cycles": cycles,
         "ladder": next((ladder.to_json() for ladder in ladders), None),
         "operand_words": member.operand_words,
@@ -37,7 +40,8 @@ def _of_curve(member: Build, cycles: dict[str, int]) -> dict[str, Any]:
         "constant_words": max(map(len, member.image.constants), default=0),
         "table_words": member.image.table_words,
         "tag": member.tag,
-        **({"formula": _of_formula(member.formula)} if member.formula else {}),
+        "formulas": formulas,
+        **{name: ports for name, ports in formulas.items() if name == FORMULA.name},
     }
 
 

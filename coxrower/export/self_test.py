@@ -2,22 +2,27 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
+from typing import Any
 
 from coxrower import rtl
+from coxrower.custom import CustomFormula
 from coxrower.export.verilog import with_prefix
 from coxrower.host.core import Core
+from coxrower.host.driver import Reply
 from coxrower.host.jobs import read_job
+from coxrower.host.results import write_result
 from coxrower_basegen.build import Build
 from coxrower_basegen.machine import registers
-from coxrower_basegen.machine.entries import FORMULA
 from coxrower_basegen.machine.registers import Register, StatusBit
-from coxrower_basegen.operations.catalogue import ENTRY
+from coxrower_basegen.operations.job_fields import Request
 from coxrower_basegen.support.errors import InputError, SimulationError
 from coxrower_reference.cases import edge_jobs
 from coxrower_reference.cosim import agrees
 from coxrower_reference.expected import expected
 
 BOARD_TOP = "coxrower_board"
+
+_RANDOM_TRIALS = 20
 
 
 class _Kind(IntEnum):
@@ -59,19 +64,34 @@ def _operands(kind: _Kind, window: int, values: list[int], words: int) -> Iterat
         yield kind, window + index, values[index // words] >> 32 * (index % words) & 0xFFFF_FFFF
 
 
+def _known_answers(member: Build, op: str) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    """Jobs, with their results according to Sage."""
+    if op not in member.formulas:
+        yield from ((job, expected(member.curve, job)) for job in edge_jobs(member.curve, op))
+        return
+    formula = CustomFormula(member, op)
+    for inputs in reversed(list(formula.trial_inputs(_RANDOM_TRIALS, seed=1))):  # zeros come last
+        outcome, outputs = formula.expected(inputs)
+        if not outcome:
+            reply = Reply(outcome, tuple(outputs.values()), cycles=0)
+            yield {"op": op, "inputs": inputs}, write_result(member, Request(op, []), reply)
+
+
 def _steps_of(core: Core, member: Build) -> Iterator[Step]:
     """The words to expect are the simulated core's, once Sage has confirmed its result."""
     curve, words, op = member.curve, member.operand_words, member.ops[0]
-    if member.formula and member.ops == (FORMULA.op,):
-        raise InputError("the self-test runs a built-in operation: name one with --ops")
-    jobs = (job for job in edge_jobs(curve, op) if expected(curve, job)["status"] == "ok")
-    if not (job := next(jobs, None)):
-        raise InputError(f"no {op} job succeeds on the curve {curve.name!r}, so none can test it")
-    named = job | {"curve": curve.name}
-    if not agrees(core.run(named), expected(curve, job)):
+    sound = (pair for pair in _known_answers(member, op) if pair[1]["status"] == "ok")
+    if not (known := next(sound, None)):
+        raise InputError(
+            f"no {op} job that was tried succeeds on the curve {curve.name!r}, so none can test "
+            "it: name another operation with --ops"
+        )
+    named = known[0] | {"curve": curve.name}
+    if not agrees(core.run(named), known[1]):
         raise SimulationError(f"the simulated core differs from Sage on {named}")
     for request, reply in core.converse(read_job(core.build, named)):
-        command = request.curve << registers.COMMAND_CURVE_SHIFT | ENTRY[request.entry].number
+        number = member.entries[request.entry].number
+        command = request.curve << registers.COMMAND_CURVE_SHIFT | number
         yield from _operands(_Kind.WRITE, Register.INPUTS, request.inputs, words)
         yield _Kind.WRITE, Register.COMMAND, command
         yield _AWAIT_READY

@@ -16,7 +16,6 @@ from coxrower_basegen.curves import AnyCurve
 from coxrower_basegen.curves.from_sage import coordinates_on
 from coxrower_basegen.language.arguments import as_integer, as_path, describe, expect
 from coxrower_basegen.language.blame import ArgumentError
-from coxrower_basegen.machine.entries import FORMULA
 from coxrower_basegen.machine.registers import COMMAND_CURVE_SHIFT, MOST_CURVES
 from coxrower_basegen.operations.catalogue import ENTRY
 from coxrower_basegen.operations.job_fields import Request, id_of
@@ -61,9 +60,9 @@ def _coordinates(point: object) -> dict[str, int | str | None]:
     raise ArgumentError(f"point must be a pair (x, y), a Product or None, not {describe(point)}")
 
 
-def _means_a_curve(value: object) -> bool:
+def _means_a_curve(build: Build, value: object) -> bool:
     if isinstance(value, str):
-        return value not in ENTRY
+        return value not in ENTRY and value not in build.entries
     return isinstance(value, AnyCurve) or is_sage_curve(value)
 
 
@@ -103,15 +102,14 @@ class Core:
         return self.build.ops
 
     def start(self, entry: str, inputs: Sequence[int], curve: int = 0) -> None:
-        command = curve << COMMAND_CURVE_SHIFT | ENTRY[entry].number
-        self.driver.start(command, inputs, self.build.members[curve].operand_words)
+        own = self.build.members[curve]
+        command = curve << COMMAND_CURVE_SHIFT | own.entries[entry].number
+        self.driver.start(command, inputs, own.operand_words)
 
     def finish(self, entry: str, outputs: int = 0, curve: int = 0) -> Reply:
         """Reads so many `outputs`, or by default all of the entry's."""
         own = self.build.members[curve]
-        is_formula = entry == FORMULA.name
-        names = own.formula.traced.outputs if own.formula and is_formula else ENTRY[entry].outputs
-        outputs = outputs or len(names)
+        outputs = outputs or len(own.entries[entry].outputs)
         timeout = 2 * own.compiled.scheduled_cycles(entry)
         return self.driver.finish(outputs, own.operand_words, timeout)
 
@@ -163,15 +161,14 @@ class Core:
     ) -> dict[str, int]:
         """The core's own count. No operation's time depends on its inputs, so zeros will do.
         The curve may also stand first, in the place of the operations."""
-        if curve is None and _means_a_curve(entries):
+        if curve is None and _means_a_curve(self.build, entries):
             entries, curve = None, entries
         expect(entries, Iterable | None, "entries", "a list of operations' names")
         number = curve_number(self.build, curve)
-        held, counts = list(self.build.members[number].compiled.entries), {}
-        wanted = [entries] if isinstance(entries, str) else entries
-        for entry in wanted or [name for name in held if ENTRY[name].is_job]:
-            if entry not in held:
-                raise ArgumentError(f"the image has {', '.join(held)}, and not {entry!r}")
+        own, counts = self.build.members[number], {}
+        for entry in ([entries] if isinstance(entries, str) else entries) or own.job_entries:
+            if entry not in list(own.entries):
+                raise ArgumentError(f"the image has {', '.join(own.entries)}, and not {entry!r}")
             self.start(entry, [], number)
             counts[entry] = self.finish(entry, curve=number).cycles
         return counts

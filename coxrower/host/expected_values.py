@@ -47,7 +47,7 @@ def _case(formula: UserFormula, line: int, document: Any) -> Case:
     outputs = dict(formula.coefficients(outputs, "outputs"))
     if unknown := [name for name in outputs if name not in formula.traced.outputs]:
         known = ", ".join(map(str, formula.traced.outputs))
-        raise InputError(f"the formula has no output {quote(unknown[0])}, only {known}")
+        raise InputError(f"{formula.name} has no output {quote(unknown[0])}, only {known}")
     operands = dict(zip(formula.traced.inputs, formula.operands(inputs, number), strict=True))
     wanted = {name: number(value, f"the output {name}") for name, value in outputs.items()}
     return Case(line, operands, statuses, wanted)

@@ -7,13 +7,11 @@ from typing import Any
 
 from coxrower.host.plain_data import plain_data
 from coxrower_basegen.build import Build
-from coxrower_basegen.build.user_formula import UserFormula
 from coxrower_basegen.curves import AnyCurve
 from coxrower_basegen.curves.from_sage import is_same_curve
 from coxrower_basegen.curves.names import match_key
 from coxrower_basegen.curves.standard import find_entry
-from coxrower_basegen.machine.entries import FORMULA
-from coxrower_basegen.operations.catalogue import ENTRY, OPERATIONS, require_op
+from coxrower_basegen.operations.catalogue import ENTRY, OPERATIONS, require_op, unknown_op
 from coxrower_basegen.operations.job_fields import Fields, Request
 from coxrower_basegen.operations.record import Operation
 from coxrower_basegen.support.errors import InputError
@@ -49,19 +47,19 @@ def curve_number(build: Build, name: object) -> int:
 def _operation_of(build: Build, job: Mapping[str, Any]) -> Operation:
     op = _peek(job, "op")
     if not isinstance(op, str):
-        known = {name for operation in OPERATIONS.values() for name in operation.job_fields}
+        operations = *OPERATIONS.values(), *build.operations.values()
+        known = {name for operation in operations for name in operation.job_fields}
         normalise_keys(job, known)  # names a misspelt "op"
         raise InputError(f"op must be one of {', '.join(build.ops)}")
-    if op.strip().lower() == FORMULA.op:
-        raise InputError("this image has no formula of your own: give --formula FILE")
-    operation = require_op(build.curve, op.strip().lower())
-    if lack := operation.machine_need(build.shape.machine):
-        raise InputError(f"a {build.shape.design} core has no op {operation.name}: {lack}")
-    if operation.name not in build.ops:
-        raise InputError(
-            f"op {operation.name} is not in this image, which has {', '.join(build.ops)}"
-        )
-    return operation
+    name = op.strip().lower()
+    if held := next((each for each in build.ops if each.lower() == name), None):
+        return build.operations[held]
+    if name not in OPERATIONS:
+        hint = " (for a formula of your own, give --formula FILE)" * (not build.formulas)
+        raise InputError(unknown_op(name, build.ops) + hint)
+    if lack := require_op(build.curve, name).machine_need(build.shape.machine):
+        raise InputError(f"a {build.shape.design} core has no op {name}: {lack}")
+    raise InputError(f"op {name} is not in this image, which has {', '.join(build.ops)}")
 
 
 def read_job(build: Build, job: object) -> Request:
@@ -72,22 +70,13 @@ def read_job(build: Build, job: object) -> Request:
     return replace(_read(build.members[number], job), curve=number)
 
 
-def _read_formula(build: Build, formula: UserFormula, job: Mapping[str, Any]) -> Request:
-    named = normalise_keys(job, ("op", "curve", "id", "inputs"))
-    fields = Fields(build.curve, build.operand_words, named)
-    if not isinstance(inputs := named.get("inputs", {}), Mapping):
-        raise InputError("inputs must be a JSON object, with a number for each name")
-    return Request(FORMULA.name, formula.operands(inputs, lambda v, name: fields.integer(name, v)))
-
-
 def _read(build: Build, job: Mapping[str, Any]) -> Request:
-    if build.formula and str(_peek(job, "op")).strip().lower() == FORMULA.op:
-        return _read_formula(build, build.formula, job)
     operation = _operation_of(build, job)
     named = normalise_keys(job, operation.job_fields)
     fields = Fields(build.curve, build.operand_words, named)
     request = operation.read(fields)
-    if (helper := ENTRY[request.entry].op) not in build.ops:
+    if request.entry not in build.entries:
+        helper = ENTRY[request.entry].op
         raise InputError(f"this {operation.name} job also takes {helper}, which the image lacks")
     seed = fields.randomness() + request.lane_randomness
     return _blinded(request, seed, 4 * build.operand_words, operation.lanes) if seed else request

@@ -57,7 +57,7 @@ def of_formula(
     rng = Random(f"operands {seed}")
     operands = {name: rng.randrange(values.stop) for name, values in ranges.items()} | dict(given)
     drawn = ({name: ranges[name] for name in names} for names in (secrets, randoms))
-    outputs = len(formula.traced.outputs)
+    name, outputs = formula.own.name, len(formula.traced.outputs)
     return Experiment(
-        formula.build, "formula", operands, next(drawn), next(drawn), outputs, is_judged_whole=True
+        formula.build, name, operands, next(drawn), next(drawn), outputs, is_judged_whole=True
     )

@@ -9,8 +9,7 @@ from coxrower_basegen.build import Build
 from coxrower_basegen.compiler.listing import ladder_of
 from coxrower_basegen.curves import AnyCurve, BinaryCurve
 from coxrower_basegen.machine.designs import DESIGNS
-from coxrower_basegen.machine.entries import FORMULA
-from coxrower_basegen.operations.catalogue import ENTRY, share_ops
+from coxrower_basegen.operations.catalogue import share_ops
 from coxrower_basegen.support.errors import InputError, UnfitError
 
 
@@ -57,13 +56,12 @@ def sweep(
     entry: str,
     progress: Callable[[int, int], None],
 ) -> list[Sample]:
-    """`build_with` takes an op and sizes. A shape that fails is listed with the reason."""
+    """`build_with` takes the sizes. A shape that fails is listed with the reason."""
     shapes = [dict(zip(ranges, sizes, strict=True)) for sizes in product(*ranges.values())]
-    op = None if entry == FORMULA.name else ENTRY[entry].op if entry in ENTRY else entry
     samples = []
     for done, sizes in enumerate(shapes, 1):
         try:
-            samples.append(_sample(build_with(op, **sizes), sizes, entry))
+            samples.append(_sample(build_with(**sizes), sizes, entry))
         except UnfitError as error:
             samples.append(Sample(sizes, refused=getattr(error, "advice", str(error))))
         progress(done, len(shapes))

@@ -19,7 +19,6 @@ from coxrower.synthesis.quartus_shell import (
     find_quartus,
 )
 from coxrower_basegen.build import Build
-from coxrower_basegen.operations.catalogue import OPERATIONS
 from coxrower_basegen.support.errors import InputError, MissingToolError
 from coxrower_basegen.support.progress import note
 from coxrower_quartus import boards, fit
@@ -228,8 +227,8 @@ def _compile(build: Build, project: Project, quartus: Quartus, force: bool) -> P
 
 
 def _time_multiplication(build: Build, fmax_mhz: float) -> Multiplication | None:
-    timed = (op for op in build.ops if op not in OPERATIONS or OPERATIONS[op].is_multiplication)
-    entry = next(timed, None)  # or else the user's formula
+    timed = [name for name, op in build.operations.items() if op.is_multiplication]
+    entry = next(iter(timed or build.formulas), None)
     if entry is None:
         return None
     with Core(build) as core:

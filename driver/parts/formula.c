@@ -1,4 +1,4 @@
-/* ---- A formula of the user's own ---- */
+/* ---- Formulas of the user's own ---- */
 
 /* Counts without dividing, which a small CPU may lack. They must be whole, and fit the window. */
 static unsigned operands_in(job *j, const uint8_t *bytes, size_t size, size_t window_words) {
@@ -10,14 +10,6 @@ static unsigned operands_in(job *j, const uint8_t *bytes, size_t size, size_t wi
     return count;
 }
 
-/* Every formula has an output, so a stored image that counts none does not tell. */
-static void require_declared(job *j, unsigned inputs, unsigned outputs) {
-    const coxrower_details *const declared = j->error ? NULL : &j->core->details[j->curve];
-    if (!declared || !declared->formula_outputs) return;
-    if (inputs != declared->formula_inputs || outputs != declared->formula_outputs)
-        fail(j, COXROWER_BAD_ARGUMENT);
-}
-
 static coxrower_error collect_formula(job *j) {
     const unsigned count = operands_in(j, j->output, j->output_size, COXROWER_RESULT_WORDS);
     fail(j, outcome_of(j, 0));
@@ -25,25 +17,43 @@ static coxrower_error collect_formula(job *j) {
     return collect_numbers(j, 4 * (size_t)j->image->operand_words, count);
 }
 
-static job *launch_formula(job *j, coxrower *core, const uint8_t *inputs, size_t inputs_size,
-                           uint8_t *outputs, size_t outputs_size) {
-    unsigned count;
-    image_job(j, core, COXROWER_ENTRY_FORMULA);
+static job *launch_formula(job *j, coxrower *core, uint32_t name, const uint8_t *inputs,
+                           size_t inputs_size, uint8_t *outputs, size_t outputs_size) {
+    const coxrower_operation declared = named_job(j, core, name);
+    const unsigned given = operands_in(j, inputs, inputs_size, COXROWER_INPUT_WORDS);
+    const unsigned wanted = operands_in(j, outputs, outputs_size, COXROWER_RESULT_WORDS);
     expect_bytes(j, outputs, outputs_size, outputs_size);
-    count = operands_in(j, inputs, inputs_size, COXROWER_INPUT_WORDS);
-    require_declared(j, count, operands_in(j, outputs, outputs_size, COXROWER_RESULT_WORDS));
-    put_numbers(j, inputs, 4 * (size_t)j->image->operand_words, count);
+    /* Every formula has an output, so a stored image that counts none does not tell. */
+    if (declared.outputs && (given != declared.inputs || wanted != declared.outputs))
+        fail(j, COXROWER_BAD_ARGUMENT);
+    put_numbers(j, inputs, 4 * (size_t)j->image->operand_words, given);
     return spare(launch(j, collect_formula), inputs, inputs_size);
+}
+
+coxrower_error coxrower_start_run(coxrower *core, const char *name, const uint8_t *inputs,
+                                  size_t inputs_size, uint8_t *outputs, size_t outputs_size) {
+    job j;
+    return leave_running(launch_formula(&j, name ? core : NULL, name_checksum(name), inputs,
+                                        inputs_size, outputs, outputs_size));
+}
+
+coxrower_error coxrower_run(coxrower *core, const char *name, const uint8_t *inputs,
+                            size_t inputs_size, uint8_t *outputs, size_t outputs_size) {
+    job j;
+    return complete(launch_formula(&j, name ? core : NULL, name_checksum(name), inputs,
+                                   inputs_size, outputs, outputs_size));
 }
 
 coxrower_error coxrower_start_formula(coxrower *core, const uint8_t *inputs, size_t inputs_size,
                                       uint8_t *outputs, size_t outputs_size) {
     job j;
-    return leave_running(launch_formula(&j, core, inputs, inputs_size, outputs, outputs_size));
+    return leave_running(launch_formula(&j, core, COXROWER_NAME_FORMULA, inputs, inputs_size,
+                                        outputs, outputs_size));
 }
 
 coxrower_error coxrower_formula(coxrower *core, const uint8_t *inputs, size_t inputs_size,
                                 uint8_t *outputs, size_t outputs_size) {
     job j;
-    return complete(launch_formula(&j, core, inputs, inputs_size, outputs, outputs_size));
+    return complete(launch_formula(&j, core, COXROWER_NAME_FORMULA, inputs, inputs_size, outputs,
+                                   outputs_size));
 }

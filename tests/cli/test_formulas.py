@@ -66,8 +66,7 @@ def test_schedule_and_quartus_take_it(cli):
     assert cli("quartus", *OWN, "--device", "DE10-Nano", "--no-compile", "--out", "out")[0] == 0
     assert cli("generate", *OWN, "--out", "plain")[0] == 0
     assert Path("out/code.hex").read_text() == Path("plain/code.hex").read_text()
-    status, _, errors = cli("board", *OWN, "--no-compile")
-    assert status == 2 and "name one with --ops" in errors
+    assert cli("board", *OWN, "--no-compile")[0] == 0
 
 
 @pytest.mark.full

@@ -1,18 +1,22 @@
 """A build: a shape, its operations, and their image."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from coxrower_basegen.build.user_formula import UserFormula
 from coxrower_basegen.compiler import passes
 from coxrower_basegen.curves import AnyCurve
 from coxrower_basegen.image import Image
+from coxrower_basegen.machine.entries import Entry
 from coxrower_basegen.machine.shape import AnyShape
+from coxrower_basegen.operations.record import Operation
 
 
 @dataclass(frozen=True)
 class Build:
     curve: AnyCurve
-    ops: tuple[str, ...]
+    operations: Mapping[str, Operation] = field(repr=False)
+    entries: Mapping[str, Entry] = field(repr=False)  # with this image's numbers
     compiled: passes.Compiled = field(repr=False)
     operand_words: int
     tag: int  # a checksum of curve and operations, which `identify` reports
@@ -22,8 +26,20 @@ class Build:
     locked: bool = False  # whether its preloaded image is locked for good
     prefix: str | None = None  # of its modules and memory files, in place of the usual names
     primes: tuple[int, ...] = field(default=(), repr=False)  # that it reduces by; the curve's first
-    formula: UserFormula | None = field(default=None, repr=False)
     others: tuple["Build", ...] = ()  # the curves after the first; the fields above are the first's
+
+    @property
+    def ops(self) -> tuple[str, ...]:
+        return tuple(self.operations)
+
+    @property
+    def formulas(self) -> dict[str, UserFormula]:
+        """The user's own, among the operations."""
+        return {name: op for name, op in self.operations.items() if isinstance(op, UserFormula)}
+
+    @property
+    def job_entries(self) -> list[str]:
+        return [name for name, entry in self.entries.items() if entry.is_job]
 
     @property
     def members(self) -> tuple["Build", ...]:

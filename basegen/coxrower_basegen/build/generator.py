@@ -10,9 +10,10 @@ from typing import Any, cast
 
 from coxrower_basegen.build import Build
 from coxrower_basegen.build.core_choice import CoreChoice, choose_core
+from coxrower_basegen.build.named_formulas import FormulaLike, Function, named_formulas
 from coxrower_basegen.build.sizing import ShapeTooSmallError
 from coxrower_basegen.build.user_files import load_function
-from coxrower_basegen.build.user_formula import FormulaLike, Function, UserFormula, as_function
+from coxrower_basegen.build.user_formula import UserFormula
 from coxrower_basegen.build.workload import Workload, fitted, machine_for
 from coxrower_basegen.compiler.ir.program import Program
 from coxrower_basegen.compiler.lower.arithmetic import RangeOverflowError
@@ -23,13 +24,14 @@ from coxrower_basegen.language.binary import words_for
 from coxrower_basegen.language.blame import ArgumentError, FormulaError, users_line
 from coxrower_basegen.language.field import Element, Field
 from coxrower_basegen.machine.description import Machine, address_bits
-from coxrower_basegen.machine.entries import FORMULA
+from coxrower_basegen.machine.entries import numbered
 from coxrower_basegen.machine.growth import doublings
 from coxrower_basegen.machine.registers import MOST_CURVES
 from coxrower_basegen.machine.shape import AnyShape
 from coxrower_basegen.operations import catalogue
 from coxrower_basegen.operations.parts.ladder_step import XZ, Step
 from coxrower_basegen.operations.parts.setting import Setting
+from coxrower_basegen.operations.record import Operation
 from coxrower_basegen.support.errors import InputError, UnfitError
 from coxrower_basegen.support.progress import note
 from coxrower_basegen.support.sage_values import is_sage
@@ -70,21 +72,26 @@ class _Plan:
     """What one curve is to have."""
 
     setting: Setting[Any]
-    ops: tuple[str, ...]
-    own: UserFormula | None
+    built_in: Sequence[Operation]
+    own: Sequence[UserFormula]
 
     def workload(self, core: CoreChoice, with_tables: bool) -> Workload:
+        """Without built-in operations, the formulas alone decide the fields and the operands."""
         setting = self.setting if with_tables else replace(self.setting, table_words=0)
-        curve, own = setting.curve, self.own
-        words = words_for(max(curve.bits, curve.scalar_bits))
-        entries = (entry for entry in catalogue.ENTRY.values() if entry.op in self.ops)
-        formulas = {entry: catalogue.trace_entry(entry, setting, words) for entry in entries}
-        fields = frozenset([Field(curve.field)] if self.ops else [])
-        if own:
-            fields |= own.traced.fields
-            words = own.operand_words(machine_for(fields, core), words if self.ops else None)
-            formulas[FORMULA] = own.traced
-        return Workload(curve, formulas, words, fields, own)
+        curve, fields = setting.curve, {each for op in self.own for each in op.traced.fields}
+        if self.built_in:
+            fields.add(Field(curve.field))
+            words = words_for(max(curve.bits, curve.scalar_bits))
+        else:
+            words = words_for(max(op.longest.bits for op in self.own))
+        for op in self.own:
+            op.require_room(machine_for(fields, core), words)
+        operations = {op.name: op for op in (*self.built_in, *self.own)}
+        traced = {
+            e: t for op in operations.values() for e, t in op.formulas(setting, words).items()
+        }
+        formulas = dict(zip(numbered(traced), traced.values(), strict=True))
+        return Workload(curve, operations, formulas, words, frozenset(fields))
 
 
 def _build_curves(plans: Sequence[_Plan], core: CoreChoice) -> list[Build]:
@@ -102,7 +109,7 @@ def _build_curve(
     core: CoreChoice,
 ) -> Build:
     """With the comb's tables, unless they would crowd out an operation."""
-    if any(catalogue.OPERATIONS[op].comb(plan.setting) for op in plan.ops):
+    if any(op.comb(plan.setting) for op in plan.built_in):
         with_tables = plan.workload(core, with_tables=True)
         try:
             return with_tables.built(core, shape, with_tables.proven(shape))
@@ -140,16 +147,17 @@ def _plans(
     core: CoreChoice,
     ops: str | Iterable[str] | None,
     step: Step | None,
-    function: Function | None,
+    functions: Mapping[str, Function],
 ) -> Iterator[_Plan]:
-    if function and ops is None:
+    if functions and ops is None:
         machine, shares = _machine_alone(curves[0], core), [tuple[str, ...]() for _ in curves]
     else:
         machine = machine_for((Field(each.field) for each in curves), core)
         shares = catalogue.share_ops(curves, ops, machine)
     for curve, share in zip(curves, shares, strict=True):
-        own = UserFormula.of(function, curve, machine) if function else None
-        yield _Plan(Setting(curve, machine, core.table_words, step), share, own)
+        built_in = [catalogue.OPERATIONS[name] for name in share]
+        own = [UserFormula.of(*each, curve, machine) for each in functions.items()]
+        yield _Plan(Setting(curve, machine, core.table_words, step), built_in, own)
 
 
 def _with_depths(builds: Sequence[Build], *, fits_code: bool, fits_tables: bool) -> Build:
@@ -184,7 +192,7 @@ def generate(
     formula: FormulaLike | None = None,
 ) -> Build:
     """Picks the bases, and compiles the operations. A list of curves gives one core for them all.
-    `ladder` replaces the ladder's step. A `formula` stands alone, or beside the `ops`."""
+    `ladder` replaces the ladder's step. `formula` gives one or several, alone or beside `ops`."""
     core = choose_core(
         design,
         rowers=rowers,
@@ -202,13 +210,13 @@ def generate(
         name = curves[0].name
         raise InputError(f"only a short Weierstrass curve takes another ladder, not {name!r}")
     step = None if ladder is None else _as_step(ladder)
-    function = None if formula is None else as_function(formula)
-    if step and function and ops is None:
+    functions = {} if formula is None else named_formulas(formula)
+    if step and functions and ops is None:
         raise InputError("--ladder is for the built-in operations: name some with --ops")
     try:
-        builds = _build_curves(list(_plans(curves, core, ops, step, function)), core)
+        builds = _build_curves(list(_plans(curves, core, ops, step, functions)), core)
     except FormulaError as error:
-        if step or function or isinstance(error, ArgumentError):
+        if step or functions or isinstance(error, ArgumentError):
             raise
         # No line of the user's is at fault, so say what they can change.
         if isinstance(error, ShapeTooSmallError):

@@ -1,33 +1,26 @@
-"""A formula of the user's own, as an entry of an image: its operands, and their values in a job."""
+"""A formula of the user's own, as an operation: its operands, and their values in a job."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
-from coxrower_basegen.build.user_files import load_function
+from coxrower_basegen.build.named_formulas import Function
 from coxrower_basegen.curves import AnyCurve
-from coxrower_basegen.language.arguments import as_integer, expect, expect_function
+from coxrower_basegen.language.arguments import as_integer, expect
 from coxrower_basegen.language.binary import Number, words_for
 from coxrower_basegen.language.blame import FormulaError
 from coxrower_basegen.language.extension import ExtensionElement
 from coxrower_basegen.language.formula import Formula, Traced, trace
 from coxrower_basegen.machine.description import Machine
-from coxrower_basegen.machine.registers import INPUT_WINDOW
+from coxrower_basegen.machine.entries import ASSIGNED, Entry
+from coxrower_basegen.machine.registers import INPUT_WINDOW, OUTCOME_LANE_BITS
+from coxrower_basegen.operations.catalogue import ENTRY
+from coxrower_basegen.operations.job_fields import Fields, Request
+from coxrower_basegen.operations.parts.setting import Setting
+from coxrower_basegen.operations.record import Answer, Operation, Outputs
 from coxrower_basegen.support.errors import InputError
 from coxrower_basegen.support.parsing import quote
 from coxrower_basegen.support.sage_values import is_sage, number_in
-
-Function = Callable[[Formula, Any], object]
-FormulaLike = Function | str | os.PathLike[str]
-
-
-def as_function(formula: FormulaLike) -> Function:
-    if isinstance(formula, str | os.PathLike):
-        return load_function(Path(formula), "formula", "f, curve")
-    expect_function(formula, "a formula", "f, curve")
-    return formula
 
 
 def _as_lists(constant: Any) -> Any:
@@ -35,19 +28,40 @@ def _as_lists(constant: Any) -> Any:
     return list(map(_as_lists, constant.coefficients)) if is_whole else constant.value
 
 
-@dataclass(frozen=True)
-class UserFormula:
+@dataclass(frozen=True, kw_only=True)
+class UserFormula(Operation):
+    """It declares its operands as it runs, so it is traced first, and once."""
+
     function: Callable[[Formula], object]
     traced: Traced
 
     @classmethod
-    def of(cls, function: Function, curve: AnyCurve, machine: Machine) -> "UserFormula":
+    def of(cls, name: str, function: Function, curve: AnyCurve, machine: Machine) -> "UserFormula":
         def on_curve(formula: Formula) -> None:
             function(formula, curve)
 
+        def read(fields: Fields) -> Request:
+            if not isinstance(inputs := fields.job.get("inputs", {}), Mapping):
+                raise InputError("inputs must be a JSON object, with a number for each name")
+            return Request(name, own.operands(inputs, lambda v, port: fields.integer(port, v)))
+
         if not (traced := trace(on_curve, machine=machine)).outputs:
-            raise InputError("the formula has no output: call f.output(name, value)")
-        return cls(on_curve, replace(traced, checks_inputs=True))
+            raise InputError(f"{name} has no output: call f.output(name, value)")
+        traced = replace(traced, checks_inputs=True)
+        own = cls(name, (), "inputs", read, curves=(type(curve),), function=on_curve, traced=traced)
+        return own
+
+    def formulas(self, setting: Setting[Any], operand_words: int) -> dict[Entry, Traced]:
+        number = ENTRY[self.name].number if self.name in ENTRY else ASSIGNED
+        inputs, outputs = (tuple(map(str, side)) for side in self.ports.values())
+        return {Entry(number, self.name, self.name, inputs, outputs): self.traced}
+
+    def result(self, curve: AnyCurve, request: Request, answer: Answer) -> Outputs:
+        """Outputs that a status withholds are zeros."""
+        outputs = dict(zip(self.traced.outputs, map(hex, answer.outputs), strict=True))
+        has_two_lanes = max(self.traced.outcome, default=0) >= OUTCOME_LANE_BITS
+        second = {"second_status": answer.status(1)} if has_two_lanes else {}
+        return {"status": answer.status(), **second, "outputs": outputs, "cycles": answer.cycles}
 
     @property
     def ports(self) -> dict[str, dict[str, Number]]:
@@ -57,11 +71,15 @@ class UserFormula:
             "outputs": {name: port.number for name, port in self.traced.outputs.items()},
         }
 
-    def operand_words(self, machine: Machine, built_in: int | None) -> int:
-        """All take as many words as the longest, or as those of the built-in operations."""
+    @property
+    def longest(self) -> Number:
+        numbers = (number for side in self.ports.values() for number in side.values())
+        return max(numbers, key=lambda number: number.bits)
+
+    def require_room(self, machine: Machine, words: int) -> None:
+        """For its operands, each of which takes the image's `words`."""
         inputs, outputs = (list(side.values()) for side in self.ports.values())
-        longest = max(inputs + outputs, key=lambda number: number.bits)
-        words = built_in or words_for(longest.bits)
+        longest = self.longest
         if words_for(longest.bits) > words:
             raise FormulaError(
                 f"beside this curve's operations, an input or output has at most {32 * words} "
@@ -78,7 +96,6 @@ class UserFormula:
                     f"or output, which makes {len(numbers) * words}, and there are {room}",
                     max(numbers[room // words], longest, key=lambda number: number.serial).source,
                 )
-        return words
 
     def coefficients(self, named: Mapping[str, Any], side: str) -> Iterator[tuple[str, Any]]:
         """An element of an extension may come whole: as a list, or as one of Sage's."""
@@ -102,7 +119,7 @@ class UserFormula:
                 raise InputError(f"the input {name} is given twice")
             if not (port := self.traced.inputs.get(name)):
                 known = ", ".join(map(str, self.traced.inputs))
-                raise InputError(f"the formula has no input {quote(name)}, only {known}")
+                raise InputError(f"{self.name} has no input {quote(name)}, only {known}")
             if port.field:
                 value = number_in(port.field.binary or port.field.modulus, value)
             numbers[name] = read(value, f"the input {name}")

@@ -7,47 +7,23 @@ from functools import cached_property
 
 from coxrower_basegen.build import Build
 from coxrower_basegen.build.core_choice import CoreChoice
+from coxrower_basegen.build.identify import identify, identity
 from coxrower_basegen.build.sizing import choose_shape, prove_own_shape
 from coxrower_basegen.build.user_formula import UserFormula
 from coxrower_basegen.compiler import passes
 from coxrower_basegen.compiler.ir.program import Program
-from coxrower_basegen.curves import AnyCurve, WeierstrassCurve
-from coxrower_basegen.language.binary import Number
+from coxrower_basegen.curves import AnyCurve
 from coxrower_basegen.language.field import Field
-from coxrower_basegen.language.formula import Formula, Traced
+from coxrower_basegen.language.formula import Traced
 from coxrower_basegen.machine.description import Machine, address_bits
-from coxrower_basegen.machine.entries import AFTER_ORDER_WORDS, IDENTIFY, IDENTIFY_WORDS, Entry
+from coxrower_basegen.machine.entries import IDENTIFY, LISTED_WORDS, Entry
 from coxrower_basegen.machine.field_shape import FieldShape
 from coxrower_basegen.machine.shape import AnyShape
+from coxrower_basegen.operations.record import Operation
 from coxrower_basegen.support.errors import InputError
 from coxrower_basegen.validate.verdicts import require_valid
 
 _USUAL_CODE_WORDS = 4096
-
-
-def _identify(workload: "Workload") -> Traced:
-    """A formula alone may have operands that are too short for the curve's numbers."""
-    curve, words, own = workload.curve, workload.operand_words, workload.own
-    order = (curve.prime_order or 0) if curve.scalar_bits <= 32 * words else 0
-    cofactor = (curve.cofactor or 0) if order and isinstance(curve, WeierstrassCurve) else 0
-    facts = {
-        "tag": workload.tag,
-        "operand_words": words,
-        "field_bits": min(curve.field_bits, 32 * words),
-        "order_bits": order.bit_length(),
-        "entries": sum(1 << entry.number for entry in (*workload.formulas, IDENTIFY)),
-        "order": order,
-        "cofactor": cofactor if cofactor < 1 << 32 else 0,
-        "formula_inputs": len(own.traced.inputs) if own else 0,
-        "formula_outputs": len(own.traced.outputs) if own else 0,
-    }
-    packed = bits = 0
-    for name in (*IDENTIFY_WORDS, *AFTER_ORDER_WORDS):
-        packed |= facts[name] << bits
-        bits += 32 * (-(-order.bit_length() // 32) if name == "order" else 1)
-    formula = Formula()
-    formula.output("identity", Number.constant(packed, bits))
-    return formula.finish()
 
 
 @dataclass(frozen=True)
@@ -55,20 +31,17 @@ class Workload:
     """The formulas of one image, before there is a shape for them."""
 
     curve: AnyCurve
-    formulas: Mapping[Entry, Traced]
+    operations: Mapping[str, Operation]
+    formulas: Mapping[Entry, Traced]  # of those, under the image's numbers
     operand_words: int
     fields: frozenset[Field]  # that decide the shape
-    own: UserFormula | None = None
 
-    @property
-    def ops(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(entry.op for entry in self.formulas))
-
-    @property
+    @cached_property
     def tag(self) -> int:
+        """A built-in operation's name says what it computes, and a user's does not."""
         parameters = [value for value in astuple(self.curve) if not isinstance(value, str)]
-        own = [self.own.traced.checksum] if self.own else []
-        return zlib.crc32(repr((parameters, self.ops, *own)).encode())
+        own = (op.traced.checksum for op in self.operations.values() if isinstance(op, UserFormula))
+        return zlib.crc32(repr((parameters, tuple(self.operations), *own)).encode())
 
     @property
     def primes(self) -> tuple[int, ...]:
@@ -77,10 +50,19 @@ class Workload:
         return tuple(sorted(primes, key=lambda prime: (prime != self.curve.field, prime)))
 
     @cached_property
+    def identity(self) -> list[int]:
+        return identity(self.curve, self.formulas, self.operand_words, self.tag)
+
+    @cached_property
     def entries(self) -> Mapping[Entry, Traced]:
-        return {IDENTIFY: _identify(self), **self.formulas}
+        return {IDENTIFY: identify(self.identity), **self.formulas}
 
     def proven(self, shape: AnyShape) -> Program:
+        if (words := len(self.identity)) > (room := shape.machine.memories.results):
+            raise InputError(
+                f"identify needs {words} words to list the operations, and the results have "
+                f"{room}: leave out {-((room - words) // len(LISTED_WORDS))} of them"
+            )
         return passes.proven(self.entries, shape, self.operand_words)
 
     def built(self, core: CoreChoice, shape: AnyShape, program: Program) -> Build:
@@ -89,7 +71,8 @@ class Workload:
         usual = min(_USUAL_CODE_WORDS, shape.machine.memories.code)
         return Build(
             self.curve,
-            self.ops,
+            self.operations,
+            {entry.name: entry for entry in self.entries},
             compiled,
             self.operand_words,
             self.tag,
@@ -99,7 +82,6 @@ class Workload:
             locked=core.locked,
             prefix=core.prefix,
             primes=self.primes,
-            formula=self.own,
         )
 
 

@@ -4,7 +4,16 @@ Input i starts at word `i * L` of the input window, and output i at word `i * L`
 window, lowest word first. L is the image's `operand_words`.
 """
 
-from dataclasses import dataclass
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from coxrower_basegen.machine import isa
+from coxrower_basegen.support.errors import InputError
+
+# Each image hands out these numbers, in order, to its entries that have none of their own.
+ASSIGNED_NUMBERS = range(isa.ENTRIES, 255)
+ASSIGNED = isa.ENTRIES - 1  # stands for one of them until then; no image has an operation here
 
 
 @dataclass(frozen=True)
@@ -18,9 +27,29 @@ class Entry:
     is_job: bool = True  # or else only the host's driver starts it
 
 
+def numbered(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """The entries of one image."""
+    spare = iter(ASSIGNED_NUMBERS)
+    for entry in entries:
+        if (number := next(spare, None) if entry.number == ASSIGNED else entry.number) is None:
+            raise InputError(
+                f"an image assigns at most {len(ASSIGNED_NUMBERS)} operations' numbers"
+            )
+        yield replace(entry, number=number)
+
+
+def name_checksum(name: str) -> int:
+    """By which `identify` lists an entry whose number is assigned."""
+    return zlib.crc32(name.encode())
+
+
 # `identify` writes these words from the start of the result window. The order takes as many as
 # its bits need, and the others follow it. A stored image may stop before or after the order.
 IDENTIFY_WORDS = ("tag", "operand_words", "field_bits", "order_bits", "entries", "order")
-AFTER_ORDER_WORDS = ("cofactor", "formula_inputs", "formula_outputs")
+# An image that assigns no number stops before `listed`. The list has these words for each number.
+AFTER_ORDER_WORDS = ("cofactor", "formula_inputs", "formula_outputs", "listed", "list")
+LISTED_WORDS = ("name", "counts")
+OUTPUTS_SHIFT = 16  # within `counts`; the inputs' count is below it
+
 IDENTIFY = Entry(0, "identify", "identify", (), ("identity",), is_job=False)
-FORMULA = Entry(19, "formula", "formula", (), ())  # the user's own
+FORMULA = Entry(19, "formula", "formula", (), ())  # the number of a user's formula of that name

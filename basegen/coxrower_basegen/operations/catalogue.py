@@ -1,19 +1,15 @@
-"""All the operations, and which of them a curve has."""
+"""The built-in operations, and which of them a curve has."""
 
 import difflib
 import pkgutil
 from collections.abc import Iterable, Sequence
 from importlib import import_module
-from typing import Any
 
 from coxrower_basegen import operations
 from coxrower_basegen.curves import AnyCurve
 from coxrower_basegen.language.arguments import expect
-from coxrower_basegen.language.formula import Formula, Traced, trace
-from coxrower_basegen.machine import isa
 from coxrower_basegen.machine.description import Machine
-from coxrower_basegen.machine.entries import FORMULA, IDENTIFY, Entry
-from coxrower_basegen.operations.parts.setting import Setting
+from coxrower_basegen.machine.entries import ASSIGNED, FORMULA, IDENTIFY, Entry, name_checksum
 from coxrower_basegen.operations.record import Operation
 from coxrower_basegen.support.errors import InputError
 
@@ -25,21 +21,24 @@ def _declared() -> list[Operation]:
     return sorted(found, key=lambda operation: operation.routines[0].number)
 
 
-def _numbered(entries: Iterable[Entry]) -> dict[str, Entry]:
-    by_number: dict[int, Entry] = {}
-    for entry in entries:
-        # Every command beyond the entries starts the last one, which must stay empty.
-        if (
-            by_number.setdefault(entry.number, entry) is not entry
-            or entry.number >= isa.ENTRIES - 1
-        ):
+def _by_name(entries: Iterable[Entry]) -> dict[str, Entry]:
+    """A host knows an entry by its number, or else by its name's checksum."""
+    listed = sorted(entries, key=lambda entry: entry.number)
+    numbers, checksums = dict[int, Entry](), dict[int, Entry]()
+    for entry in listed:
+        is_taken = numbers.setdefault(entry.number, entry) is not entry
+        if entry.number > ASSIGNED or (is_taken and entry.number != ASSIGNED):
             raise ValueError(f"{entry.name} cannot have the operation number {entry.number}")
-    return {entry.name: entry for _, entry in sorted(by_number.items())}
+        if (twin := checksums.setdefault(name_checksum(entry.name), entry)) is not entry:
+            raise ValueError(f"the names {twin.name} and {entry.name} have the same checksum")
+    return {entry.name: entry for entry in listed}
 
 
 OPERATIONS = {operation.name: operation for operation in _declared()}
-_ROUTINES = dict(pair for operation in OPERATIONS.values() for pair in operation.entries())
-ENTRY = _numbered([IDENTIFY, FORMULA, *_ROUTINES])
+# As they are declared. A build's own `entries` have the numbers that its image assigns.
+ENTRY = _by_name([IDENTIFY, FORMULA, *(e for op in OPERATIONS.values() for e, _ in op.entries())])
+_GROUPS = {op.group for op in OPERATIONS.values() if op.group}
+RESERVED_NAMES = frozenset({*OPERATIONS, *ENTRY, *_GROUPS} - {FORMULA.name})
 
 
 def ops_of(curve: AnyCurve) -> tuple[str, ...]:
@@ -78,22 +77,16 @@ def share_ops(
     return shares
 
 
+def unknown_op(name: str, known: Sequence[str]) -> str:
+    close = difflib.get_close_matches(name, known, 1)
+    advice = f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
+    return f"unknown op {name!r}: {advice}"
+
+
 def require_op(curve: AnyCurve, name: str) -> Operation:
     if name not in OPERATIONS:
-        close = difflib.get_close_matches(name, OPERATIONS, 1)
-        advice = f"did you mean {close[0]}?" if close else f"choose from {', '.join(OPERATIONS)}"
-        raise InputError(f"unknown op {name!r}: {advice}")
+        raise InputError(unknown_op(name, list(OPERATIONS)))
     if reason := OPERATIONS[name].obstacle(curve):
         its_own = ", ".join(ops_of(curve))
         raise InputError(f"the curve {curve.name!r} has no op {name}, only {its_own}: {reason}")
     return OPERATIONS[name]
-
-
-def trace_entry(entry: Entry, setting: Setting[Any], operand_words: int) -> Traced:
-    def function(formula: Formula) -> None:
-        inputs = [formula.number(name, 32 * operand_words) for name in entry.inputs]
-        _ROUTINES[entry].formula(formula, setting, *inputs)
-
-    traced = trace(function)
-    assert tuple(traced.outputs)[: len(entry.outputs)] == entry.outputs
-    return traced

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, Protocol
 
 from coxrower_basegen.curves import AnyCurve, BinaryCurve, Curve, WeierstrassCurve
+from coxrower_basegen.language.formula import Formula, Traced, trace
 from coxrower_basegen.machine.description import Machine
-from coxrower_basegen.machine.entries import Entry
+from coxrower_basegen.machine.entries import ASSIGNED, Entry
 from coxrower_basegen.operations.job_fields import Fields, Request
 from coxrower_basegen.operations.parts.comb_tables import Comb
 from coxrower_basegen.operations.parts.setting import Setting
@@ -16,19 +18,35 @@ Outputs = dict[str, Any]
 WEIERSTRASS = Curve, BinaryCurve
 
 
+class Answer(Protocol):
+    """What a host has read from the core after a job."""
+
+    @property
+    def outputs(self) -> tuple[int, ...]: ...
+
+    @property
+    def cycles(self) -> int: ...
+
+    def status(self, lane: int = 0) -> str: ...
+
+
 @dataclass(frozen=True)
 class Routine:
     """Microcode that the host can start: `formula(f, setting, *inputs)`.
 
-    Its numbers are part of the register map, so they never change, and none is used twice.
+    Each image assigns its numbers, unless they are given here. Those are part of the register
+    map, so they never change, and none is used twice.
     The blinded twin takes one more input for each lane, of random bits.
     """
 
     formula: Callable[..., None]
-    number: int
-    inputs: str
-    outputs: str
-    blinded_number: int | None = None
+    number: int = ASSIGNED
+    inputs: str = ""
+    outputs: str = ""
+    blinded_number: int | None = None  # ASSIGNED, for a twin with no number of its own
+
+    def run(self, entry: Entry, setting: Setting[Any], operand_words: int, f: Formula) -> None:
+        self.formula(f, setting, *(f.number(name, 32 * operand_words) for name in entry.inputs))
 
 
 @dataclass(frozen=True)
@@ -49,7 +67,7 @@ class Operation:
 
     @property
     def is_blinded(self) -> bool:
-        return self.routines[0].blinded_number is not None
+        return any(each.blinded_number is not None for each in self.routines)
 
     @property
     def job_fields(self) -> tuple[str, ...]:
@@ -65,6 +83,13 @@ class Operation:
                 twin = each.blinded_number, f"{name}_blinded", self.name
                 yield Entry(*twin, (*inputs, *randoms), tuple(outputs), is_blinded=True), each
 
+    def formulas(self, setting: Setting[Any], operand_words: int) -> dict[Entry, Traced]:
+        found = {}
+        for entry, routine in self.entries():
+            found[entry] = trace(partial(routine.run, entry, setting, operand_words))
+            assert tuple(found[entry].outputs)[: len(entry.outputs)] == entry.outputs
+        return found
+
     def obstacle(self, curve: AnyCurve) -> str | None:
         """Why the curve cannot have this operation."""
         if not isinstance(curve, self.curves):
@@ -75,6 +100,21 @@ class Operation:
         if self.write:
             return self.write(curve, values)
         return dict(zip(self.routines[0].outputs.split(), map(hex, values), strict=True))
+
+    def result(self, curve: AnyCurve, request: Request, answer: Answer) -> Outputs:
+        """The JSON object that answers a job."""
+        lanes: list[Outputs] = []
+        share, cycles = len(answer.outputs) // self.lanes, answer.cycles
+        for lane, settled in enumerate(request.settled):
+            result: Outputs = dict(settled or {"status": answer.status(lane)})
+            if result["status"] == "ok":
+                own = answer.outputs[lane * share : (lane + 1) * share]
+                result |= self.outputs(curve, request.kept + own)
+            elif result["status"] == "invalid_input" and not settled:
+                result["message"] = request.complaints[lane] or "the core refused an input"
+            own_id = request.lane_ids[lane] if request.lane_ids else {}
+            lanes.append({**own_id, **result, "cycles": cycles})
+        return {"status": "ok", "results": lanes, "cycles": cycles} if lanes[1:] else lanes[0]
 
 
 def a_prime_field(curve: WeierstrassCurve) -> str | None:

@@ -1,0 +1,56 @@
+"""The operation `identify`, by which an image describes itself to a driver."""
+
+from collections.abc import Mapping
+
+from coxrower_basegen.curves import AnyCurve, WeierstrassCurve
+from coxrower_basegen.language.binary import Number
+from coxrower_basegen.language.formula import Formula, Traced
+from coxrower_basegen.machine.entries import (
+    AFTER_ORDER_WORDS,
+    ASSIGNED_NUMBERS,
+    FORMULA,
+    IDENTIFY,
+    IDENTIFY_WORDS,
+    LISTED_WORDS,
+    OUTPUTS_SHIFT,
+    Entry,
+    name_checksum,
+)
+
+
+def _listed(entry: Entry, formula: Traced) -> list[int]:
+    counts = len(formula.outputs) << OUTPUTS_SHIFT | len(formula.inputs)
+    facts = {"name": name_checksum(entry.name), "counts": counts}
+    return [facts[name] for name in LISTED_WORDS]
+
+
+def identity(
+    curve: AnyCurve, formulas: Mapping[Entry, Traced], operand_words: int, tag: int
+) -> list[int]:
+    """Its words. A formula alone may have operands that are too short for the curve's numbers."""
+    order = (curve.prime_order or 0) if curve.scalar_bits <= 32 * operand_words else 0
+    cofactor = (curve.cofactor or 0) if order and isinstance(curve, WeierstrassCurve) else 0
+    by_number = {entry.number: (entry, formula) for entry, formula in formulas.items()}
+    listed = [_listed(*by_number[number]) for number in ASSIGNED_NUMBERS if number in by_number]
+    fixed = {IDENTIFY.number, *by_number}.difference(ASSIGNED_NUMBERS)
+    _, own = by_number.get(FORMULA.number, (None, None))
+    facts = {
+        "tag": [tag],
+        "operand_words": [operand_words],
+        "field_bits": [min(curve.field_bits, 32 * operand_words)],
+        "order_bits": [order.bit_length()],
+        "entries": [sum(1 << number for number in fixed)],
+        "order": [order >> low & 0xFFFF_FFFF for low in range(0, order.bit_length(), 32)],
+        "cofactor": [cofactor if cofactor < 1 << 32 else 0],
+        "formula_inputs": [len(own.inputs) if own else 0],
+        "formula_outputs": [len(own.outputs) if own else 0],
+        "listed": [len(listed)] if listed else [],
+        "list": [word for words in listed for word in words],
+    }
+    return [word for name in (*IDENTIFY_WORDS, *AFTER_ORDER_WORDS) for word in facts[name]]
+
+
+def identify(words: list[int]) -> Traced:
+    formula, packed = Formula(), sum(word << 32 * index for index, word in enumerate(words))
+    formula.output("identity", Number.constant(packed, 32 * len(words)))
+    return formula.finish()
