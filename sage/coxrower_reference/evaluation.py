@@ -30,7 +30,7 @@ def _apply(node: Node, *args: Any) -> Any:
             return a + b
         case Op.SCALE, (a,):
             return a * node.factor
-        case Op.MULTIPLY, (a, b):
+        case ((Op.MULTIPLY | Op.PRODUCT), (a, b)):
             return a * b
         case Op.SQUARE, (a,):
             return a ** (1 << node.squarings)

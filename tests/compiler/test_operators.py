@@ -72,7 +72,6 @@ def test_no_error_is_pythons_own(value):
     [
         ("k % 7", "`%` by anything but a power of two does not work on a number of 4 bits"),
         ("k // n", "`//` by anything but a power of two"),
-        ("k * n", r"`\*` by another number .* field\(k\)"),
         ("k * -3", "cannot be negative"),
         ("1 << k", "`<<` does not work on a number .* shifts by an integer"),
         ("2**k", r"power\(x, k\)"),

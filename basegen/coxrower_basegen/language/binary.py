@@ -12,6 +12,7 @@ from coxrower_basegen.language.opaque import Opaque
 from coxrower_basegen.machine.isa import INDEX_BITS
 
 MAX_NUMBER_BITS = 1 << 16
+_FEW_SUMS = 8  # a multiple by these is about as quick as a product on the Rowers
 
 
 def words_for(bits: int) -> int:
@@ -83,10 +84,10 @@ BINARY_FUNCTIONS: dict[Op, Callable[[int, int], int]] = {
 
 
 class Number(Value):
-    """An integer below `2**bits`, in binary. It has sums, logic, shifts and comparisons."""
+    """An integer below `2**bits`, in binary. It has arithmetic, logic, shifts and comparisons."""
 
     instead = (
-        "it is unsigned, and has sums, logic, shifts by an integer, `*` by an integer, `//` and "
+        "it is unsigned, and has sums, products, logic, shifts by an integer, `//` and "
         "`%` by a power of two, comparisons and .bit(i). For more, convert it with field(k); for "
         "an exponent, use power(x, k)"
     )
@@ -149,24 +150,21 @@ class Number(Value):
         bits = max(self.bits, other.bits)
         return self._combine(Op.DIFFERENCE, other, 32 * words_for(bits)).resized(bits)
 
-    def __mul__(self, factor: int) -> "Number":
-        """By an integer: a sum for each of its bits, and another for each that is set."""
+    def __mul__(self, factor: "Number | int") -> "Number":
+        """The whole product. Its length follows from a number's bits, and from an int's value."""
         if _takes_over(factor):
             return NotImplemented
         by = as_number(factor)
-        if self.is_constant and by.is_constant:
-            return Number.constant(self.value * by.value, self.bits)
-        if self.is_constant:
-            return by * self.value
-        if not by.is_constant:
-            self.refuse("`*` by another number")
-        product, largest = self if by.value else Number.constant(0), (1 << self.bits) - 1
-        for place in reversed(range(by.value.bit_length() - 1)):
-            bits = (largest * (by.value >> place)).bit_length()
-            product = product._combine(Op.SUM, product, bits)
-            if by.value >> place & 1:
-                product = product._combine(Op.SUM, self, bits)
-        return product
+        bits = _product_bits(self, (1 << by.bits) - 1 if by is factor else by.value)
+        left, right = (by, self) if self.is_constant else (self, by)
+        if left.is_constant:
+            return Number.constant(left.value * right.value, bits)
+        if not right.is_constant:
+            return Number(bits, Op.PRODUCT, (left, right))
+        if sums_for(right.value) <= _FEW_SUMS:
+            return multiple_by_sums(left, right.value).resized(bits)
+        factors = left, Number.constant(right.value)
+        return Number(_product_bits(left, right.value), Op.PRODUCT, factors).resized(bits)
 
     def _places_of(self, divisor: int, what: str) -> int:
         by = as_number(divisor)
@@ -262,6 +260,25 @@ class Number(Value):
             bit = self.bit(position) if position < self.bits else Flag.constant(False)
             digit = digit.toggled(1 << place, when=bit)
         return digit
+
+
+def _product_bits(number: Number, factor: int) -> int:
+    return as_length(max(1, (((1 << number.bits) - 1) * factor).bit_length()))
+
+
+def sums_for(factor: int) -> int:
+    """One for each bit below the highest, and another for each of those that is set."""
+    return factor.bit_length() + factor.bit_count() - 2
+
+
+def multiple_by_sums(number: Number, factor: int) -> Number:
+    product = number if factor else Number.constant(0)
+    for place in reversed(range(factor.bit_length() - 1)):
+        bits = _product_bits(number, factor >> place)
+        product = product._combine(Op.SUM, product, bits)
+        if factor >> place & 1:
+            product = product._combine(Op.SUM, number, bits)
+    return product
 
 
 def _takes_over(other: object) -> bool:

@@ -41,6 +41,7 @@ class Op(Enum):
     DIFFERENCE = auto()
     AND = auto()
     XOR = auto()
+    PRODUCT = auto()  # of two numbers, of which the second may be a constant
     WIDEN = auto()
     SHIFT = auto()  # to the left, by a `word_shift`
     DROP = auto()  # to the right

@@ -1,7 +1,8 @@
 """Lowers operations on flags and binary numbers to tasks of the binary unit."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise, takewhile
+from typing import NamedTuple
 
 from coxrower_basegen.compiler.ir.tasks import TRUE, Cell, Constant, Operand, Role, Task, Term
 from coxrower_basegen.compiler.lower.emitter import Emitter
@@ -12,6 +13,17 @@ Words = Cell | Constant
 
 _ALWAYS_FALSE, _COPY_A = 0b0000, 0b1100
 _LONGEST_TERM = 24  # words; it bounds the run of zeros that an image must hold
+
+
+class Placed(NamedTuple):
+    """A part of a longer number."""
+
+    start: int  # in words
+    words: Cell
+
+    @property
+    def stop(self) -> int:
+        return self.start + self.words.size
 
 
 def binary_constant(value: int, size: int) -> Constant:
@@ -46,6 +58,12 @@ def _terms(
     )
 
 
+def _spliced(parts: Sequence[Placed], start: int, stop: int) -> Operand:
+    """Between its parts, a number has zeros."""
+    inside = (Operand(p.words, start - p.start) for p in parts if p.start <= start < p.stop)
+    return next(inside, Operand(binary_constant(0, stop - start)))
+
+
 def _top_word(number: Cell, mask: int) -> Term:
     return Term(Opcode.AND, Operand(number, number.size - 1), Operand(binary_constant(mask, 1)))
 
@@ -77,6 +95,25 @@ class Alu:
         result = self._out.cell(Storage.NUMBER, size)
         self._emit(_terms(opcode, a, b, gate, size), Target.NUMBER, result)
         return result
+
+    def sum_of(self, rows: Iterable[Sequence[Placed]], size: int) -> Cell:
+        """Of numbers that come in parts, lowest first. The sum grows in place."""
+        rows = iter(rows)
+        so_far, total = next(rows), self._out.cell(Storage.NUMBER, size)
+        for row in rows:
+            lowest = row[0].start if so_far[0].words is total else 0
+            ends = {end for part in (*so_far, *row) for end in (part.start, part.stop)}
+            cuts = sorted(
+                c for c in {*ends, *range(lowest, size, _LONGEST_TERM), size} if c >= lowest
+            )
+            terms = tuple(
+                Term(Opcode.SUM, _spliced(so_far, i, j), _spliced(row, i, j), cycles=j - i)
+                for i, j in pairwise(cuts)
+            )
+            self._emit(terms, Target.NUMBER, total, offset=lowest)
+            so_far = [Placed(0, total)]
+        [(_, whole)] = so_far
+        return whole
 
     def shift(self, number: Words, words: int) -> Cell:
         zero, result = (

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from coxrower_basegen.compiler.ir.tasks import Cell
 from coxrower_basegen.compiler.lower.alu import Words
@@ -135,6 +135,19 @@ class Squaring(ABC, Generic[Lazy]):
 
     @abstractmethod
     def square(self, element: Lazy, times: int) -> Lazy: ...
+
+
+class Factor(NamedTuple):
+    words: Words  # all of them, with any leading zeros
+    bits: int
+
+
+class Products(ABC):
+    """Of a datapath that multiplies integers."""
+
+    @abstractmethod
+    def multiply_numbers(self, left: Factor, right: Factor, bits: int) -> Cell:
+        """The product has no more than `bits`."""
 
 
 class Tables(ABC, Generic[Stored]):

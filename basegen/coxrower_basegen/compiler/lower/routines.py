@@ -12,8 +12,10 @@ from coxrower_basegen.compiler.ir.tasks import TRUE, Cell
 from coxrower_basegen.compiler.lower.alu import Alu, Words, binary_constant
 from coxrower_basegen.compiler.lower.arithmetic import (
     Arithmetic,
+    Factor,
     Held,
     Kept,
+    Products,
     ProjectiveRound,
     Squaring,
     Tables,
@@ -27,6 +29,7 @@ from coxrower_basegen.language.field import Element
 from coxrower_basegen.language.formula import Traced
 from coxrower_basegen.language.graph import Body, Node, Op, reachable
 from coxrower_basegen.language.powers import power
+from coxrower_basegen.language.products import by_shifts
 from coxrower_basegen.machine.entries import Entry
 from coxrower_basegen.machine.isa import Opcode
 from coxrower_basegen.machine.timing import Storage
@@ -178,10 +181,15 @@ class _Routine:
     def _by_fermat(self, node: Element) -> Kept:
         base = node.another(Op.PARAMETER)
         inverse = power(base, max(node.field.modulus - 2, 1), "inversion")
-        inner = _Routine(self.linkage, [inverse])
-        inner.bind(base, self.stored(node.args[0]))
+        return self._expansion([(base, node.args[0])], inverse)
+
+    def _expansion(self, parameters: Sequence[tuple[Node, Node]], result: Node) -> Kept:
+        """Lowers a graph that stands for one node. Each parameter comes with its argument."""
+        inner = _Routine(self.linkage, [result])
+        for parameter, argument in parameters:
+            inner.bind(parameter, self.stored(argument))
         inner.region(None)
-        return inner.stored(inverse)
+        return inner.stored(result)
 
     def _number(self, node: Number) -> Words:
         size = words_for(node.bits)
@@ -194,6 +202,11 @@ class _Routine:
                 return self.alu.drop(self.number(number), node.word_shift)
             case Op.TO_NUMBER, (element,):
                 return self.arithmetic.to_number(self.element(element))
+            case Op.PRODUCT, (Number() as left, Number() as right):
+                if not isinstance(self.arithmetic, Products):
+                    return cast(Words, self._expansion(*by_shifts(node)))
+                this, that = (Factor(self._in_full(each), each.bits) for each in (left, right))
+                return self.arithmetic.multiply_numbers(this, that, node.bits)
             case Op.COUNTER_DIGIT, (Number() as number,):
                 if not self.out.machine.has(Opcode.GATHER):
                     raise self._no_tables()
@@ -203,7 +216,7 @@ class _Routine:
         return self.alu.compute(opcode, self.number(a), self.number(b), self.flag(gate), size)
 
     def _in_full(self, number: Number) -> Words:
-        """With its leading zeros in memory, where the counter may look."""
+        """With its leading zeros in memory, where the counter or the Rowers may look."""
         words, size = self.number(number), words_for(number.bits)
         return words if words.size == size else self.alu.copy(words, size)
 

@@ -32,7 +32,7 @@ def _multiplier_bits(random: Number | None, order: int) -> int:
 
 
 def blinded(scalar: Number, random: Number | None, order: int) -> Number:
-    """scalar + random * order, by shifts and adds: it is too long for the Rowers.
+    """scalar + random * order, by shifts and adds, which unlike the Rowers' products have parity.
 
     `order` must kill the point. Without `random`, the scalar stays as it is.
     """

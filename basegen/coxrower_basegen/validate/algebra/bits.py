@@ -100,6 +100,8 @@ class Bits:
         carries, most = divmod(total := largest(a) + largest(b) + largest(carry), 1 << 32)
         if isinstance(a, int) and isinstance(b, int) and isinstance(carry, int):
             return most, carries
+        if carry == 0 and 0 in (a, b):
+            return a or b, 0
         word = self._make(Operator.SUM, a, b, carry, limit=min(total, FULL_WORD))
         return word, self._make(Operator.CARRY, a, b, carry, limit=carries)
 

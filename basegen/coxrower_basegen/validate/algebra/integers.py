@@ -7,6 +7,7 @@ from functools import reduce
 from heapq import heapify, heappop, heappush
 from itertools import count
 from math import prod
+from typing import TypeVar
 
 from coxrower_basegen.validate.algebra.bits import Bits, Truth, Word, largest
 from coxrower_basegen.validate.algebra.elements import Form, PrimeElements
@@ -15,6 +16,7 @@ from coxrower_basegen.validate.refusal import CodeWord, RefusalError, require
 
 Monomial = tuple["Integer", ...]  # in the order of their making
 Polynomial = Mapping[Monomial, int]
+_Key = TypeVar("_Key")
 
 _MOST_SWEEPS = 1000
 _PRECISION = 10  # bits. A reduction's bound is rounded up to these, so that a loop's bounds settle
@@ -51,8 +53,10 @@ def alone(integer: Integer) -> Polynomial:
     return {(integer,): 1}
 
 
-def summed(parts: Iterable[tuple[int, Polynomial]], modulus: int | None = None) -> Polynomial:
-    total: dict[Monomial, int] = {}
+def summed(
+    parts: Iterable[tuple[int, Mapping[_Key, int]]], modulus: int | None = None
+) -> Mapping[_Key, int]:
+    total: dict[_Key, int] = {}
     for factor, polynomial in parts:
         for monomial, coefficient in polynomial.items():
             total[monomial] = total.get(monomial, 0) + factor * coefficient

@@ -32,6 +32,11 @@ class Operator(Enum):
     LOW_DIGIT = auto()  # of an integer that the Rowers hold
     ELEMENT_WORD = auto()  # (field, element, place): of its binary form
 
+    # Long multiplication
+    KNOWN = auto()  # (digit) that is a constant
+    REMAINDER = auto()  # of a polynomial in digits and quotients, by the digits' radix
+    QUOTIENT = auto()
+
     # Elements
     PRODUCT = auto()
     IF = auto()  # (flag, element): the element or zero
@@ -47,7 +52,7 @@ class Operator(Enum):
 class Term:
     operator: Operator
     operands: tuple[Any, ...]
-    limit: int  # a word's or a flag's largest value
+    limit: int  # the largest value of a word, a flag or a quotient
     serial: int
 
 

@@ -6,8 +6,11 @@ from typing import Any
 from coxrower_basegen.language.binary import Number, words_for
 from coxrower_basegen.language.field import Element
 from coxrower_basegen.language.graph import Body, Node, Op
+from coxrower_basegen.machine.shape import Shape
+from coxrower_basegen.machine.tiles import digits_for, tiling
 from coxrower_basegen.validate.algebra.bits import Truth, Word, Words, sized, words_of
 from coxrower_basegen.validate.algebra.elements import BinaryElements, Form, PrimeElements
+from coxrower_basegen.validate.algebra.naturals import Naturals
 from coxrower_basegen.validate.algebra.terms import Term
 from coxrower_basegen.validate.refusal import RefusalError
 from coxrower_basegen.validate.symbolic.core import SymbolicCore
@@ -32,7 +35,7 @@ def held_whole(nodes: Iterable[Node]) -> Iterator[Node]:
 class Meaning:
     def __init__(self, core: SymbolicCore, to_name: Container[Node]) -> None:
         self._to_name = to_name
-        self._bits, self._datapath = core.bits, core.datapath
+        self._shape, self._bits, self._datapath = core.shape, core.bits, core.datapath
         self.values: dict[Node, Value] = {}
         self.counters: dict[Body | None, tuple[Term, int]] = {}  # with the count of rounds
 
@@ -93,6 +96,8 @@ class Meaning:
                 return tuple(arguments[0][node.word_shift :])
             case Op.TO_NUMBER, (Element() as element,):
                 return self._datapath.elements(element.field).to_number(arguments[0])
+            case Op.PRODUCT, _ if isinstance(self._shape, Shape):
+                return self._product(node, arguments, self._shape)
             case Op.COUNTER_DIGIT, _:
                 digit: Word = 0
                 for offset in reversed(node.offsets):
@@ -105,6 +110,15 @@ class Meaning:
                     return tuple(map(bits.conjoined if node.op is Op.AND else bits.toggled, a, b))
                 return bits.rippled(bits.added if node.op is Op.SUM else bits.subtracted, a, b)[0]
         raise _unknown(node)
+
+    def _product(self, node: Number, factors: list[Words], shape: Shape) -> Words:
+        lengths = [digits_for(shape, each.bits) for each in node.args if isinstance(each, Number)]
+        left, right = (
+            [digit for word in words for digit in self._bits.digits(word)][:length]
+            for words, length in zip(factors, lengths, strict=True)
+        )
+        end = digits_for(shape, node.bits)
+        return Naturals(self._bits).product(left, right, end, tiling(shape, *lengths))
 
     def _flag(self, node: Node, arguments: list[Value]) -> Truth:
         match node.op, node.args:

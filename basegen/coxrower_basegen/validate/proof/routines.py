@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from itertools import cycle
 from typing import NamedTuple
 
+from coxrower_basegen.language.binary import Number
 from coxrower_basegen.language.field import Element
 from coxrower_basegen.language.graph import Body, Node, Op, reachable
 from coxrower_basegen.language.powers import power
+from coxrower_basegen.language.products import by_shifts
 from coxrower_basegen.machine.hints import Hints, Places, RoutineHints
 from coxrower_basegen.validate.algebra.elements import BinaryElements
 from coxrower_basegen.validate.microcode.structure import Code
@@ -74,8 +76,25 @@ class Routine:
                     self.values[node] = prove(node, node.body, cursor)
             elif node.op is Op.INVERT and isinstance(node, Element):
                 self.values[node] = self._inverse(node, cursor)
+            elif (
+                node.op is Op.PRODUCT
+                and isinstance(node, Number)
+                and self._core.shape.machine.binary_field
+            ):
+                self.values[node] = self._expansion(*by_shifts(node), cursor)
             elif node.op not in _GIVEN:
                 self._meaning.evaluate(node)
+
+    def _expansion(
+        self, parameters: Sequence[tuple[Node, Node]], result: Node, cursor: Cursor
+    ) -> Value:
+        """Follows a graph that stands for one node. Each parameter comes with its argument."""
+        outside = list[Node]()
+        for each in reachable([result]):
+            (self._regions[each.home] if each.home else outside).append(each)
+        self.values.update((parameter, self.values[given]) for parameter, given in parameters)
+        self._follow(outside, cursor)
+        return self.values[result]
 
     def _of(self, nodes: Iterable[Node]) -> list[Value]:
         return [self.values[node] for node in nodes]
@@ -191,9 +210,5 @@ class Routine:
             return elements.symbol()
 
         base = node.another(Op.PARAMETER)
-        inverse, outside = power(base, max(p - 2, 1), "inversion"), list[Node]()
-        for each in reachable([inverse]):
-            (self._regions[each.home] if each.home else outside).append(each)
-        self.values[base] = element
-        self._follow(outside, cursor)
-        return self.values[inverse]
+        inverse = power(base, max(p - 2, 1), "inversion")
+        return self._expansion([(base, node.args[0])], inverse, cursor)

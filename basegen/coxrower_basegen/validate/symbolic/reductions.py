@@ -38,7 +38,7 @@ class Reductions:
         }
         half, error = Fraction(1, 2), shape.cox_error
         self._largest_quotient = half + error
-        self._exact_below = [ceil((half - error) * base.product) for base in self.bases]
+        self.exact_below = [ceil((half - error) * base.product) for base in self.bases]
 
     def reduced(self, slot: Residues, factor: int, rest: Sequence[Summand]) -> Multiple:
         """Montgomery's reduction: the rest, plus the factor times the slot's extension Q.
@@ -76,7 +76,7 @@ class Reductions:
                 integer = stepped
             case _:
                 raise RefusalError("it extends something that is no known integer")
-        self.bounds.keep_below(integer, self._exact_below[slot.base], word)
+        self.bounds.keep_below(integer, self.exact_below[slot.base], word)
         return Multiple(1 - slot.base, factor, integer)
 
     def is_zero(self, value: Residues, word: CodeWord) -> Truth:
@@ -89,12 +89,16 @@ class Reductions:
                 return integers.elements.is_zero(integer.form)
         raise RefusalError("it tests something that is no known integer")
 
+    def require_digit(self, base: int) -> None:
+        """The first Rower shows an integer's low digit, where its modulus is a power of two."""
+        shows = self._shape.moduli[base][0] % (1 << self._bits.digit_bits) == 0
+        require(shows, "the first modulus shows no digit")
+
     def low_digit(self, value: Residues, word: CodeWord) -> Word:
-        """The first Rower shows it, as its modulus is a power of two."""
         radix = 1 << self._bits.digit_bits
-        if not isinstance(value, Multiple) or value.base or value.factor % radix != 1:
+        if not isinstance(value, Multiple) or value.factor % radix != 1:
             raise RefusalError("the digit is that of no known integer")
-        require(self._shape.moduli[0][0] % radix == 0, "the first modulus shows no digit")
+        self.require_digit(value.base)
         integer, integers = value.integer, self.liftings[value.integer.p].integers
         if integer.divisor > 1:
             self._note_conversion(integers, integer, word)

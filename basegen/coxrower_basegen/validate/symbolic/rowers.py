@@ -18,6 +18,7 @@ from coxrower_basegen.validate.refusal import require
 from coxrower_basegen.validate.symbolic.datapath import Datapath, Variable
 from coxrower_basegen.validate.symbolic.lifting import Lifting
 from coxrower_basegen.validate.symbolic.memory import Memory
+from coxrower_basegen.validate.symbolic.products import Products
 from coxrower_basegen.validate.symbolic.reductions import Reductions
 from coxrower_basegen.validate.symbolic.residues import (
     Choice,
@@ -36,6 +37,11 @@ class _Accumulator:
     extension: tuple[Residues, int] | None = None  # a slot's contents, and a factor
     cycles: int = 0
 
+    @property
+    def has_prime(self) -> bool:
+        values = (value for _, factors in self.summands for value in factors)
+        return any(value.prime for value in (*values, *(self.extension or ())[:1]))
+
 
 class Rowers(Datapath):
     def __init__(
@@ -43,7 +49,7 @@ class Rowers(Datapath):
     ) -> None:
         self._shape, self._machine, self._bits, self._memory = shape, shape.machine, bits, memory
         self.reductions = Reductions(image, shape, bits, primes)
-        self._bases = self.reductions.bases
+        self._bases, self._products = self.reductions.bases, Products(bits, self.reductions)
         self._accumulators = [_Accumulator() for _ in range(shape.machine.pipelines)]
         self._extension_factors: dict[tuple[int, int], int] = {}
 
@@ -91,6 +97,9 @@ class Rowers(Datapath):
             total.summands += ((factor * by, values) for by, values in self._summands(step))
         if not step.writes:
             return ()
+        if step.target is Target.DIGIT and not (total.has_prime or instruction.publish):
+            self.reductions.require_digit(instruction.base)
+            return [self._products.low_digit(total.summands, total.extension)]
 
         value, published = self._value(step, total), step.writes[1:]
         if step.target is Target.FLAG:

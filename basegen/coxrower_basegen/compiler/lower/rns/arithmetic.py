@@ -6,9 +6,16 @@ from dataclasses import replace
 
 from coxrower_basegen.compiler.ir.tasks import Cell
 from coxrower_basegen.compiler.lower.alu import Alu, Words
-from coxrower_basegen.compiler.lower.arithmetic import Arithmetic, Kept, ProjectiveRound, Tables
+from coxrower_basegen.compiler.lower.arithmetic import (
+    Arithmetic,
+    Factor,
+    Kept,
+    Products,
+    ProjectiveRound,
+    Tables,
+)
 from coxrower_basegen.compiler.lower.emitter import Emitter
-from coxrower_basegen.compiler.lower.rns import conversions, divsteps, mirror, ranges
+from coxrower_basegen.compiler.lower.rns import conversions, divsteps, mirror, products, ranges
 from coxrower_basegen.compiler.lower.rns.lazy import LazyArithmetic, Sum
 from coxrower_basegen.compiler.lower.rns.rowers import Rowers
 from coxrower_basegen.compiler.lower.rns.values import Rns
@@ -17,7 +24,7 @@ from coxrower_basegen.language.field import Field
 from coxrower_basegen.machine.shape import Shape
 
 
-class RnsArithmetic(Arithmetic[Sum, Rns], Tables[Rns]):
+class RnsArithmetic(Arithmetic[Sum, Rns], Tables[Rns], Products):
     def __init__(self, shape: Shape, out: Emitter, thrifty: bool = True) -> None:
         self._out, self._alu, self._rowers = out, Alu(out), Rowers(shape, out)
         self._lazy = LazyArithmetic(self._rowers, thrifty)
@@ -70,6 +77,9 @@ class RnsArithmetic(Arithmetic[Sum, Rns], Tables[Rns]):
 
     def to_number(self, element: Sum) -> Cell:
         return conversions.to_number(self._rowers, self._alu, self._in_registers(element))
+
+    def multiply_numbers(self, left: Factor, right: Factor, bits: int) -> Cell:
+        return products.multiply(self._rowers, self._alu, left, right, bits)
 
     def is_zero(self, element: Sum) -> Cell:
         return conversions.is_zero(self._rowers, self._in_registers(element))
