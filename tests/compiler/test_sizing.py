@@ -1,6 +1,7 @@
 """The search finds a shape for every prime up to the limit, and its advice can be followed."""
 
 import re
+from dataclasses import replace
 
 import gmpy2
 import pytest
@@ -9,6 +10,7 @@ from coxrower import InputError
 from coxrower.custom import compile_formula
 from coxrower.formula import Field
 from coxrower_basegen.language.field import MAX_MODULUS_BITS
+from coxrower_basegen.machine.designs import DESIGNS
 from coxrower_basegen.validate.model import check_run
 
 
@@ -44,3 +46,9 @@ def test_where_no_shape_is_large_enough_only_the_formula_can_change():
     with pytest.raises(InputError, match=r"\.reduced\(\) on a part of it \(no shape is large"):
         compiled(MAX_MODULUS_BITS, lambda x: (9999 * x) * (9999 * x))
     assert compiled(MAX_MODULUS_BITS, lambda x: (9999 * x).reduced() ** 2)
+
+
+@pytest.mark.parametrize(("design", "rowers"), [("paper", 5), ("fast", 6), ("turbo", 8)])
+def test_a_machine_gets_its_sizes_by_what_it_is(design, rowers):
+    renamed = replace(DESIGNS[design], name="mine", number=9)
+    assert compiled(127, design=renamed).build.shape.rowers == rowers

@@ -9,7 +9,7 @@ from typing import TypeVar
 from coxrower_basegen.compiler.lower.arithmetic import RangeOverflowError
 from coxrower_basegen.language.field import HEADROOM_BITS
 from coxrower_basegen.machine.description import Machine
-from coxrower_basegen.machine.designs import STANDARD_SHAPES
+from coxrower_basegen.machine.designs import DESIGNS, STANDARD_SHAPES
 from coxrower_basegen.machine.shape import ROWER_COUNTS, WIDTHS, Shape
 from coxrower_basegen.support.errors import InputError, UnfitError
 
@@ -24,6 +24,14 @@ class ShapeTooSmallError(RangeOverflowError, UnfitError):
         self.advice = advice
 
 
+def _most_alike(machine: Machine) -> Machine:
+    """The design whose sizes suit it: pairing wants an even count of Rowers."""
+    return max(
+        DESIGNS.values(),
+        key=lambda each: (each.paired == machine.paired, each.pipelines == machine.pipelines),
+    )
+
+
 def _candidates(machine: Machine, rowers: int | None, width: int | None) -> Iterator[Shape]:
     """With a free choice the shipped shapes come first, as they need no bsc."""
     if rowers is not None:
@@ -32,7 +40,7 @@ def _candidates(machine: Machine, rowers: int | None, width: int | None) -> Iter
     elif width is not None:
         yield from (Shape(machine, count, width) for count in ROWER_COUNTS)
     else:
-        shipped = (s for s in STANDARD_SHAPES if s.machine.number == machine.number)
+        shipped = (s for s in STANDARD_SHAPES if s.machine == _most_alike(machine))
         yield from (replace(shape, machine=machine) for shape in shipped)
         most = max(shape.rowers for shape in STANDARD_SHAPES)
         yield from (

@@ -72,6 +72,7 @@ OPERATION = Operation(
         Routine(ecdh_compressed, 10, inputs="d x odd", outputs="shared", blinded_number=11),
     ),
     fields="d public cofactor",
+    secrets="d",
     read=_read,
     curves=WEIERSTRASS,
     write=_write,

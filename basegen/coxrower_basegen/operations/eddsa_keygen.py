@@ -28,6 +28,7 @@ OPERATION = Operation(
     "eddsa_keygen",
     routines=(Routine(eddsa_keygen, 22, inputs="key", outputs="public", blinded_number=23),),
     fields="secret",
+    secrets="key",
     read=_read,
     write=lambda curve, outputs: {"public": as_bytes(curve, *outputs).hex()},
     curves=(EdwardsCurve,),

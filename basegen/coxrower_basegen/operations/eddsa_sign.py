@@ -91,6 +91,7 @@ OPERATION = Operation(
         Routine(eddsa_respond, 26, f"{_SECRETS} challenge_low challenge_high", "s", 27),
     ),
     fields="secret message context prehash",
+    secrets=_SECRETS,
     read=_read,
     write=lambda curve, outputs: {"signature": as_bytes(curve, *outputs).hex()},
     curves=(EdwardsCurve,),

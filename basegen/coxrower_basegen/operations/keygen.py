@@ -28,6 +28,7 @@ OPERATION = Operation(
     "keygen",
     routines=(Routine(keygen, 6, inputs="d", outputs="x y", blinded_number=7),),
     fields="d",
+    secrets="d",
     read=_read,
     curves=WEIERSTRASS,
     needs=(an_order, a_generator),

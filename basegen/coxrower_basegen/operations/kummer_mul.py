@@ -100,6 +100,7 @@ OPERATION = Operation(
     "kummer_mul",
     routines=(Routine(kummer_mul, 17, inputs="k x y z t", outputs="x y z t", blinded_number=18),),
     fields="k point",
+    secrets="k",
     read=_read_job,
     write=lambda _, outputs: {"point": [hex(value) for value in outputs]},
     curves=(KummerSurface,),

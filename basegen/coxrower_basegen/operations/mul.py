@@ -85,6 +85,7 @@ OPERATION = Operation(
     "mul",
     routines=(Routine(mul, 1, inputs="k x y", outputs="x y", blinded_number=2),),
     fields="k x y",
+    secrets="k",
     read=_read,
     curves=WEIERSTRASS,
     is_multiplication=True,

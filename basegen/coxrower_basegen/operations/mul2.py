@@ -80,6 +80,7 @@ OPERATION = Operation(
         Routine(mul2, 3, inputs="k1 x1 y1 k2 x2 y2", outputs="x1 y1 x2 y2", blinded_number=4),
     ),
     fields="jobs",
+    secrets="k1 k2",
     read=_read,
     write=mul.OPERATION.outputs,
     lanes=2,

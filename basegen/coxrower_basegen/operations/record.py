@@ -62,6 +62,7 @@ class Operation:
     machine_need: Callable[[Machine], str | None] = lambda _: None  # says what a core lacks
     comb: Callable[[Setting[Any]], Comb | None] = lambda _: None  # that it runs, if any
     lanes: int = 1  # jobs that run side by side, each with its own status
+    secrets: str = ""  # the scalars among its routines' inputs, which a leakage test varies
     group: str | None = None  # a name that `--ops` takes for several operations
     is_multiplication: bool = False  # a single one, by whose time a core can be judged
 
@@ -73,15 +74,19 @@ class Operation:
     def job_fields(self) -> tuple[str, ...]:
         return ("op", "curve", "id", *self.fields.split(), *["random"] * self.is_blinded)
 
-    def entries(self) -> Iterator[tuple[Entry, Routine]]:
+    @property
+    def randoms(self) -> list[str]:
+        """The further inputs of a blinded twin."""
         lanes = range(1, self.lanes + 1)
-        randoms = [f"random{lane}" for lane in lanes] if self.lanes > 1 else ["random"]
+        return [f"random{lane}" for lane in lanes] if self.lanes > 1 else ["random"]
+
+    def entries(self) -> Iterator[tuple[Entry, Routine]]:
         for each in self.routines:
             name, inputs, outputs = each.formula.__name__, each.inputs.split(), each.outputs.split()
             yield Entry(each.number, name, self.name, tuple(inputs), tuple(outputs)), each
             if each.blinded_number is not None:
                 twin = each.blinded_number, f"{name}_blinded", self.name
-                yield Entry(*twin, (*inputs, *randoms), tuple(outputs), is_blinded=True), each
+                yield Entry(*twin, (*inputs, *self.randoms), tuple(outputs), is_blinded=True), each
 
     def formulas(self, setting: Setting[Any], operand_words: int) -> dict[Entry, Traced]:
         found = {}

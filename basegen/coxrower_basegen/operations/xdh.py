@@ -75,6 +75,7 @@ OPERATION = Operation(
     "xdh",
     routines=(Routine(xdh, 15, inputs="k u", outputs="shared", blinded_number=16),),
     fields="k u",
+    secrets="k",
     read=_read,
     write=_write,
     curves=(MontgomeryCurve,),

@@ -11,7 +11,9 @@ from coxrower_basegen.curves.standard import find_entry
 from coxrower_basegen.curves.unsupported import why_unsupported
 from coxrower_basegen.support.errors import InputError
 from coxrower_basegen.support.parsing import parse_bytes, parse_number
+from coxrower_reference.expected import REFERENCES
 from coxrower_reference.job_fields import Job, Result, make_job
+from coxrower_reference.record import has_signatures
 from coxrower_reference.vectors.cases import VectorCase, VectorFile, VectorSet
 
 Test = tuple[Job, Result]  # a job, and the outputs of a core that accepts it
@@ -82,7 +84,7 @@ def agreement(fields: Fields, curve: AnyCurve, d: str, peer: str) -> Job:
 
 def why_left_out(curve_name: str, op: str) -> str | None:
     entry = find_entry(curve_name)
-    if entry and entry.form == "binary" and op.startswith("ecdsa"):
+    if entry and entry.form == "binary" and REFERENCES[op].needs is has_signatures:
         return "ECDSA on a binary curve needs arithmetic modulo the order, which its core lacks"
     return None if entry else why_unsupported(curve_name)
 
