@@ -4,17 +4,23 @@ from dataclasses import astuple
 
 import click
 
-from coxrower.cli.options import Recipe, json_option, recipe_options
+from coxrower.cli.options import (
+    Recipe,
+    chosen_op,
+    formula_or_recipe_options,
+    input_option,
+    json_option,
+)
 from coxrower.cli.output import print_json, print_table, progress_bar
 from coxrower.export.text import printable
 from coxrower.measure.fault_report import FaultReport
-from coxrower.measure.faults import MAX_FLIPS, OPS, fault_campaign
+from coxrower.measure.faults import MAX_FLIPS, campaign_ops, fault_campaign
 from coxrower_basegen.support.errors import CoxrowerError
 
 
 @click.command()
-@recipe_options
-@click.option("--op", type=click.Choice(OPS), help="Default: the first that the image has.")
+@formula_or_recipe_options
+@click.option("--op", help="An operation or a formula. Default: the first that the image has.")
 @click.option(
     "--flips",
     type=click.IntRange(1, MAX_FLIPS),
@@ -24,15 +30,22 @@ from coxrower_basegen.support.errors import CoxrowerError
 )
 @click.option("--seed", type=int, default=1, show_default=True)
 @click.option("--blinded", is_flag=True, help="Give every job randomness.")
+@input_option
 @json_option
 def faults(
-    recipe: Recipe, op: str | None, flips: int, seed: int, blinded: bool, as_json: bool
+    recipe: Recipe,
+    op: str | None,
+    flips: int,
+    seed: int,
+    blinded: bool,
+    given: dict[str, int],
+    as_json: bool,
 ) -> None:
     """Flip bits anywhere in the core, and count the wrong results that get out."""
     build = recipe.build()
-    op = op or next((name for name in OPS if name in build.ops), OPS[0])
+    op = chosen_op(op, [*dict.fromkeys([*campaign_ops(build), *build.ops])])
     with progress_bar(f"flipping bits in {op}") as progress:
-        report = fault_campaign(build, op, flips, seed, progress, blinded=blinded)
+        report = fault_campaign(build, op, flips, seed, progress, blinded=blinded, given=given)
     if as_json:
         print_json(report.to_json())
     else:

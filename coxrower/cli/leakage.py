@@ -28,6 +28,9 @@ from coxrower_basegen.support.errors import CoxrowerError, InputError
 @click.option("--blinded", is_flag=True, help="Give every job randomness.")
 @click.option("--secret", "secrets", multiple=True, metavar="NAME", help="A formula's secret.")
 @click.option("--random", "randoms", multiple=True, metavar="NAME", help="A formula's randomness.")
+@click.option(
+    "--secret-loops", is_flag=True, help="Judge only the loops of a formula that scan a secret."
+)
 @input_option
 @click.option(
     "--traces",
@@ -50,6 +53,7 @@ def leakage(
     blinded: bool,
     secrets: tuple[str, ...],
     randoms: tuple[str, ...],
+    secret_loops: bool,
     given: dict[str, int],
     traces: int,
     seed: int,
@@ -65,7 +69,7 @@ def leakage(
     if recipe.formula:
         build = recipe.build()
         custom = CustomFormula(build, chosen_op(op, build.ops))
-        experiment = experiments.of_formula(custom, secrets, randoms, given, seed)
+        experiment = experiments.of_formula(custom, secrets, randoms, given, seed, not secret_loops)
     elif secrets or randoms:
         raise InputError("--secret and --random name the inputs of a --formula")
     else:
@@ -98,7 +102,8 @@ def _print_report(report: LeakageReport, picture: Path) -> None:
         ["phase", "cycles", "|t|, run 1", "run 2", "both", "leaking cycles", "judged"],
         (
             [
-                *(printable(phase.name), phase.cycles),
+                phase.name,
+                phase.cycles,
                 *(f"{t:.1f}" for t in (*phase.peaks, phase.confirmed)),
                 *(phase.leaking_cycles, "yes" * phase.judged),
             ]

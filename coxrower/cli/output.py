@@ -11,6 +11,7 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
+from coxrower.export.text import printable
 from coxrower_basegen.support.progress import progress_notes
 
 
@@ -52,7 +53,7 @@ def _cell(value: object) -> str:
         return ""
     if isinstance(value, float):
         return f"{100 * value:.1f} %"
-    return f"{value:,}" if isinstance(value, int) else str(value)
+    return f"{value:,}" if isinstance(value, int) else printable(str(value))
 
 
 @contextmanager

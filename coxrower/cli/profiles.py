@@ -8,7 +8,7 @@ import click
 from coxrower.cli.options import Recipe
 from coxrower.cli.output import print_table
 from coxrower_basegen.build import Build
-from coxrower_basegen.compiler.listing import LoopProfile, ladder_of, loops
+from coxrower_basegen.compiler.listing import LoopProfile, ladder_of, loops, nests
 from coxrower_basegen.support.progress import note
 
 
@@ -50,6 +50,10 @@ def print_profile(build: Build, entry: str, simulated: int | None = None) -> Non
     if profiles := loops(build.compiled, entry):
         _print_loops({f"{index}. {loop.name}": loop for index, loop in enumerate(profiles, 1)})
         click.echo()
+    if nested := nests(build.compiled, entry):
+        lines = ((" > ".join(x.path), x.steps, x.cycles, x.cycles / cycles) for x in nested)
+        print_table(("with all inside it", "steps or calls", "cycles", "share"), lines)
+        click.echo()
 
 
 def profile_json(build: Build, entry: str, simulated: int | None = None) -> dict[str, Any]:
@@ -64,4 +68,5 @@ def profile_json(build: Build, entry: str, simulated: int | None = None) -> dict
         "occupation": build.compiled.busy_cycles(entry) / cycles,
         "phases": [asdict(phase) for phase in phases],
         "loops": [{"name": loop.name, **loop.to_json()} for loop in loops(build.compiled, entry)],
+        "nests": [asdict(nest) for nest in nests(build.compiled, entry)],
     }

@@ -16,6 +16,7 @@ from coxrower.cli.options import (
 from coxrower.cli.output import console, print_json
 from coxrower.cli.profiles import compare_ladders, print_profile, profile_json
 from coxrower.export.single_files import check_picture, write_picture
+from coxrower.export.text import printable
 from coxrower_basegen.compiler.ir.printer import program_text
 from coxrower_basegen.compiler.ir.tasks import Role, Task
 from coxrower_basegen.compiler.listing import (
@@ -50,7 +51,7 @@ def _print_strip(loop: LoopProfile) -> None:
             console().print(Text.assemble(*map(mark, strip[start : start + _STRIP_WIDTH])))
         click.echo("\n" * (len(strips) > 1), nl=False)
     for source, letter in letters.items():
-        console().print(Text(f"  {letter}  {source_text(source)}", shades[source]))
+        console().print(Text(f"  {letter}  {printable(source_text(source))}", shades[source]))
     click.echo("  lower case: base extension    #: binary unit    .: idle")
 
 
@@ -78,7 +79,8 @@ def schedule(
     build = recipe.build()
     entry = chosen_op(entry or [*build.formulas, *build.ops][0], list(build.entries))
     if as_ir:
-        click.echo(program_text(routines_of(build.compiled, entry)))
+        lines = program_text(routines_of(build.compiled, entry)).split("\n")
+        click.echo("\n".join(map(printable, lines)))
         return
     picture = picture or recipe.folder(build) / "schedule.svg"
     file_format = picture_format(picture)
@@ -92,7 +94,7 @@ def schedule(
         step = {"ladder": ladder.to_json(), "picture": str(picture)} if ladder else {}
         print_json(profile_json(build, entry) | step | compare_ladders(recipe, build, True))
         return
-    click.echo("\n".join(listing(build.compiled, entry)) + "\n")
+    click.echo("\n".join(map(printable, listing(build.compiled, entry))) + "\n")
     print_profile(build, entry)
     compare_ladders(recipe, build, quietly=False)
     if ladder:

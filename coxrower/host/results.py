@@ -18,3 +18,9 @@ def write_result(build: Build, request: Request, reply: Reply) -> Result:
     member = build.members[request.curve]
     operation = member.operations[member.entries[request.entry].op]
     return operation.result(member.curve, request, reply)
+
+
+def timeless_result(build: Build, request: Request, reply: Reply) -> Result:
+    result = write_result(build, request, reply)
+    del result["cycles"]
+    return result

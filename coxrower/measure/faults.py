@@ -2,23 +2,21 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 from random import Random
 
+from coxrower.custom import CustomFormula
 from coxrower.host.core import Core
 from coxrower.host.driver import Reply, UnfinishedError, UnsupportedError
-from coxrower.host.results import Result, write_result
+from coxrower.host.results import Result, timeless_result
 from coxrower.measure.fault_report import FaultReport, Outcome, Stratum, Trial, Verdict
 from coxrower.measure.fault_sites import Targets, blocks_of, conversion_cycles
 from coxrower.measure.probe import ProbedCore
-from coxrower.measure.sound_jobs import sound_jobs
+from coxrower.measure.sound_jobs import sound_jobs, sound_runs
 from coxrower_basegen.build import Build
-from coxrower_basegen.operations.catalogue import OPERATIONS
 from coxrower_basegen.operations.job_fields import Request
 from coxrower_basegen.support.errors import InputError, SimulationError
-
-OPS = tuple(op.name for op in OPERATIONS.values() if op.lanes == 1)
 
 MAX_FLIPS = 1_000_000
 
@@ -33,15 +31,9 @@ def _spread(cycles: Sequence[int], count: int, rng: Random) -> Sequence[int]:
     return array("L", (cycles[(i * size + rng.randrange(size)) // count] for i in range(count)))
 
 
-def _timeless_result(build: Build, request: Request, reply: Reply) -> Result:
-    result = write_result(build, request, reply)
-    del result["cycles"]
-    return result
-
-
 def judge(build: Build, request: Request, right: Result, reply: Reply) -> Verdict:
     """Infinity is an answer, not a refusal. A refusal must leave only zeros to read."""
-    if _timeless_result(build, request, reply) == right:
+    if timeless_result(build, request, reply) == right:
         return Verdict.NO_EFFECT
     withheld = reply.status() not in ("ok", "infinity") and not any(reply.outputs)
     return Verdict.DETECTED if withheld else Verdict.WRONG
@@ -85,7 +77,7 @@ def stages_of(core: Core, request: Request, right: Result) -> list[Case]:
     steps = core.converse(request)
     if judge(core.build, steps[-1][0], right, steps[-1][1]) is not Verdict.NO_EFFECT:
         raise SimulationError(f"the core gets {request.entry} wrong without any flip")
-    return [(each, _timeless_result(core.build, each, reply)) for each, reply in steps]
+    return [(each, timeless_result(core.build, each, reply)) for each, reply in steps]
 
 
 def _campaign(core: ProbedCore, cases: Sequence[Case], flips: int, rng: Random) -> Iterator[Trial]:
@@ -103,6 +95,13 @@ def _campaign(core: ProbedCore, cases: Sequence[Case], flips: int, rng: Random) 
         yield from _trials(core, *case, sorted(plan[index :: len(cases)]), targets, rng)
 
 
+def campaign_ops(build: Build) -> list[str]:
+    """Those with one status, which tells whether all outputs are withheld. Formulas come first."""
+    own = [name for name, op in build.formulas.items() if len(op.traced.lanes) == 1]
+    others = (name for name in build.ops if name not in build.formulas)
+    return own + [name for name in others if build.operations[name].lanes == 1]
+
+
 def fault_campaign(
     build: Build,
     op: str,
@@ -111,19 +110,28 @@ def fault_campaign(
     progress: Callable[[int, int], None] | None = None,
     *,
     blinded: bool = False,
+    given: Mapping[str, int] | None = None,
 ) -> FaultReport:
-    """Spreads `flips` over all cycles of a job, and half as many again over its short phases."""
-    allowed = [name for name in OPS if name in build.ops]
-    if op not in allowed:
-        raise InputError(f"a fault campaign on this image takes {', '.join(allowed)}, not {op!r}")
-    if blinded and not OPERATIONS[op].is_blinded:
+    """Spreads `flips` over all cycles of a job, and half as many again over its short phases.
+    Some of a formula's inputs may be `given`."""
+    if op not in (allowed := campaign_ops(build)):
+        choices = ", ".join(allowed) or "only an operation with one lane"
+        raise InputError(f"a fault campaign on this image takes {choices}, not {op!r}")
+    if op in build.formulas and blinded:
+        raise InputError(f"{op} is a formula, whose inputs are random without --blinded")
+    if op not in build.formulas and given:
+        raise InputError("--input fixes the inputs of a --formula")
+    if blinded and not build.operations[op].is_blinded:
         raise InputError(f"{op} has no secret, and so cannot be blinded")
     if flips < 1:
         raise InputError(f"flips must be at least 1, not {flips}")
     if flips > MAX_FLIPS:
         raise InputError(f"too many flips: the limit is {MAX_FLIPS:,}")
     rng, outcomes, escapes = Random(f"flips {seed}"), Counter[Outcome](), list[Trial]()
-    cases = sound_jobs(build, op, seed, blinded, _JOBS)
+    if op in build.formulas:
+        cases = sound_runs(CustomFormula(build, op), given or {}, seed, _JOBS)
+    else:
+        cases = sound_jobs(build, op, seed, blinded, _JOBS)
     with ProbedCore(build) as core:
         stages = list(zip(*(stages_of(core, *case) for case in cases), strict=True))
         spans = [build.compiled.scheduled_cycles(stage[0][0].entry) for stage in stages]

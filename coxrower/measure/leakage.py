@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from random import Random
 from typing import Any
 
@@ -80,7 +80,7 @@ class LeakageReport:
     def phases(self) -> list[PhaseLeakage]:
         cycles: dict[Label, list[int]] = {}
         for label, span in self.spans:
-            cycles.setdefault(label, []).extend(span)
+            cycles.setdefault(replace(label, is_long=False), []).extend(span)
         loops = {label for label in cycles if label.scans_secret}
         judged = cycles.keys() if self.experiment.is_judged_whole or not loops else loops
         confirmed = self.confirmed

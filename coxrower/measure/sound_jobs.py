@@ -1,10 +1,13 @@
 """Random jobs that succeed, for the campaigns to disturb or to watch."""
 
+from collections.abc import Mapping
 from itertools import islice
 from random import Random
 
+from coxrower.custom import CustomFormula
+from coxrower.host.driver import Reply
 from coxrower.host.jobs import read_job
-from coxrower.host.results import Result
+from coxrower.host.results import Result, timeless_result
 from coxrower_basegen.build import Build
 from coxrower_basegen.operations.job_fields import Request
 from coxrower_basegen.support.errors import InputError
@@ -12,14 +15,15 @@ from coxrower_reference.cases import random_jobs
 from coxrower_reference.expected import expected
 
 _MOST_CANDIDATES = 1000
+_MOST_RUNS = 64  # of a formula in Sage, which can take a second each
 
 
 def sound_jobs(
     build: Build, op: str, seed: int, blinded: bool, count: int
 ) -> list[tuple[Request, Result]]:
-    """Up to `count`, all for one entry, with their right results."""
+    """Up to `count`, all for its first routine, with their right results."""
     rng, cases = Random(f"blinding {seed}"), list[tuple[Request, Result]]()
-    entry = f"{op}_blinded" if blinded else op
+    entry = next(e.name for e, _ in build.operations[op].entries() if e.is_blinded == blinded)
     for job in islice(random_jobs(build.curve, op, seed), _MOST_CANDIDATES):
         job.pop("random", None)
         if blinded:
@@ -31,4 +35,23 @@ def sound_jobs(
             break
     if not cases:
         raise InputError(f"no random {op} job succeeds on the curve {build.curve.name!r}")
+    return cases
+
+
+def sound_runs(
+    formula: CustomFormula, given: Mapping[str, int], seed: int, count: int
+) -> list[tuple[Request, Result]]:
+    """The same for a formula, whose inputs are random unless they are given."""
+    own, rng, cases = formula.own, Random(f"inputs {seed}"), list[tuple[Request, Result]]()
+    fixed, ports = own.numbers(given), own.traced.inputs
+    for _ in range(1 if fixed.keys() == ports.keys() else _MOST_RUNS):
+        inputs = {name: rng.randrange(port.limit) for name, port in ports.items()} | fixed
+        outcome, outputs = formula.expected(inputs)
+        request, reply = Request(own.name, own.operands(inputs)), Reply(0, (*outputs.values(),), 0)
+        if not outcome:
+            cases.append((request, timeless_result(formula.build, request, reply)))
+        if len(cases) == count:
+            break
+    if not cases:
+        raise InputError(f"no run of {own.name} that was tried succeeds: give inputs with --input")
     return cases

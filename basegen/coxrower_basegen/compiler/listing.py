@@ -4,6 +4,7 @@ import linecache
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from coxrower_basegen.compiler.emit.stretches import Stretch, visits
 from coxrower_basegen.compiler.ir.program import (
     Block,
     Call,
@@ -108,6 +109,37 @@ def loops(compiled: Compiled, entry: str) -> list[LoopProfile]:
             count = loop.count if isinstance(loop, Loop) else loop.uses
             profiles.append(LoopProfile(loop.label, count, body, routine, machine))
     return profiles
+
+
+@dataclass
+class NestProfile:
+    """A loop or a subroutine in one place, with all that runs inside it."""
+
+    path: tuple[str, ...]  # the names of those around it, from the outermost loop, and its own
+    steps: int = 0  # all its rounds or calls in one job
+    cycles: int = 0
+
+
+def _outer_loops(stretch: Stretch) -> Iterator[Stretch]:
+    if stretch.rounds is None:
+        yield from (loop for part in stretch.parts for loop in _outer_loops(part))
+    elif not stretch.is_plain:
+        yield stretch
+
+
+def nests(compiled: Compiled, entry: str) -> list[NestProfile]:
+    """The loops that have a loop or a call inside, each followed by those."""
+    rows: dict[tuple[str, ...], NestProfile] = {}
+    for loop in _outer_loops(compiled.tree(entry)):
+        for stretch, path, times in visits(loop):
+            if stretch.label:
+                row = rows.setdefault(path, NestProfile(path))
+                row.steps += times * (stretch.rounds or 1)
+                row.cycles += times * stretch.cycles
+    places = {path: index for index, path in enumerate(rows)}
+    return sorted(
+        rows.values(), key=lambda row: [places[row.path[: n + 1]] for n in range(len(row.path))]
+    )
 
 
 def routines_of(compiled: Compiled, entry: str) -> Program:

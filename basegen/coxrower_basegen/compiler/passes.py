@@ -1,5 +1,6 @@
 """The passes in a row: from traced formulas to an image."""
 
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,8 +13,9 @@ from coxrower_basegen.compiler.emit.allocate import (
     allocate,
     pool_constants,
 )
-from coxrower_basegen.compiler.emit.assemble import Assembly, Stretch, assemble
+from coxrower_basegen.compiler.emit.assemble import Assembly, assemble
 from coxrower_basegen.compiler.emit.hints import hints_of
+from coxrower_basegen.compiler.emit.stretches import Span, Stretch, timeline, visits
 from coxrower_basegen.compiler.ir.program import Program, Signature, all_tasks, callers
 from coxrower_basegen.compiler.lower.arithmetic import Arithmetic, RangeOverflowError
 from coxrower_basegen.compiler.lower.binary_field.arithmetic import FieldArithmetic
@@ -28,6 +30,7 @@ from coxrower_basegen.compiler.schedule.prefetch import prefetch
 from coxrower_basegen.compiler.shortage import out_of_cells, out_of_code
 from coxrower_basegen.image import Image
 from coxrower_basegen.language.formula import Traced
+from coxrower_basegen.language.labels import Label
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.entries import Entry
 from coxrower_basegen.machine.hints import Hints
@@ -55,24 +58,29 @@ class Compiled:
     def entries(self) -> dict[str, Signature]:
         return {routine.name: routine for routine in self.program if routine.entry is not None}
 
-    def stretches(self, entry: str) -> list[Stretch]:
-        """An operation's cycles from first to last. A loop's rounds are taken together."""
-        return self.assembly.routines[self.entries[entry]].stretches
+    def tree(self, entry: str) -> Stretch:
+        [whole] = self.assembly.routines[self.entries[entry]].stretches
+        return whole
+
+    def stretches(self, entry: str) -> list[Span]:
+        """An operation's cycles from first to last."""
+        return list(timeline(self.tree(entry), Label(entry)))
 
     def phases(self, entry: str) -> list[Phase]:
-        """In the order they first appear, so the first is the operation's own code."""
-        totals: dict[str, tuple[int, int]] = {}
-        for each in self.stretches(entry):
-            cycles, busy = totals.get(each.label.name, (0, 0))
-            totals[each.label.name] = cycles + each.cycles, busy + each.busy
-        totals["start and wipe"] = self.image.shape.timing.overhead, 0
-        return [Phase(name, *total) for name, total in totals.items()]
+        """Each without the loops and calls inside it. The first is the operation's own code."""
+        cycles, busy = Counter[str](), Counter[str]()
+        for stretch, path, times in visits(self.tree(entry)):
+            if not stretch.parts:
+                cycles[path[-1]] += times * stretch.cycles
+                busy[path[-1]] += times * stretch.busy
+        named = (Phase(name, cycles[name], busy[name]) for name in cycles)
+        return [*named, Phase("start and wipe", self.image.shape.timing.overhead, 0)]
 
     def busy_cycles(self, entry: str) -> int:
-        return sum(phase.busy for phase in self.phases(entry))
+        return self.tree(entry).busy
 
     def scheduled_cycles(self, entry: str) -> int:
-        return sum(phase.cycles for phase in self.phases(entry))
+        return self.tree(entry).cycles + self.image.shape.timing.overhead
 
 
 def proven(formulas: Mapping[Entry, Traced], shape: AnyShape, operand_words: int) -> Program:

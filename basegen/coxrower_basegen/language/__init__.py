@@ -13,6 +13,7 @@ from coxrower_basegen.language.control import (
 from coxrower_basegen.language.extension import Extension, ExtensionElement
 from coxrower_basegen.language.field import Element, Field
 from coxrower_basegen.language.formula import Formula
+from coxrower_basegen.language.labels import Label
 from coxrower_basegen.language.montgomery_ladder import ladder, ladders
 from coxrower_basegen.language.powers import invert, power, square_root
 from coxrower_basegen.language.subroutines import subroutine
@@ -27,6 +28,7 @@ __all__ = [
     "Flag",
     "Formula",
     "FormulaError",
+    "Label",
     "Number",
     "Table",
     "follow",

@@ -108,7 +108,7 @@ def repeat(
     """The state after `count` rounds of `state = step(counter, state)`."""
     count = as_integer(count, "a loop's count")
     expect_function(step, "a loop's step", "counter, state")
-    return loop(count, state, step, Body(as_label(name, "a loop's name")), [step])
+    return loop(count, state, step, Body(as_label(name)), [step])
 
 
 def loop(
@@ -141,7 +141,7 @@ def for_bits(
     """The state after `state = step(bit, state)` for each bit of the scalar, highest first."""
     scalar = as_number(scalar)
     expect_function(step, "a loop's step", "bit, state")
-    body = Body(as_label(name, "a loop's name"))
+    body = Body(as_label(name))
     following = scalar + scalar  # each round fetches the next one's bit, to hide the latency
 
     def round_(counter: Counter, carried: tuple[Flag, State]) -> tuple[Flag, State]:
@@ -154,7 +154,7 @@ def follow(
     pattern: Iterable[Hashable],
     state: State,
     steps: Mapping[Any, Callable[[State], State]],
-    name: str = "walk",
+    name: str | Label = "walk",
 ) -> State:
     """The state after `state = steps[key](state)` for each key of a public pattern.
 
@@ -163,7 +163,7 @@ def follow(
     """
     expect(pattern, Iterable, "a pattern", "text, or a list of keys")
     expect(steps, Mapping, "steps", "a dictionary of functions")
-    expect(name, str, "a walk's name", "text")
+    label = as_label(name)
     keys = list(islice(pattern, MAX_LOOP_COUNT + 1))
     if len(keys) > MAX_LOOP_COUNT:
         raise FormulaError(f"a pattern has at most {MAX_LOOP_COUNT} steps")
@@ -182,7 +182,7 @@ def follow(
             current = advanced(key, current)
         return rebuilt(state, current)
 
-    body, distinct = Body(Label(name)), list(dict.fromkeys(keys))
+    body, distinct = Body(label), list(dict.fromkeys(keys))
     given = {key: [steps[key]] for key in distinct}
     trace_rounds(body, current, keys, lambda key, _, own: advanced(key, own), given, state)
     order = tuple(map(distinct.index, keys))

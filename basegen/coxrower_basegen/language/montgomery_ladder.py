@@ -7,7 +7,7 @@ from coxrower_basegen.language.binary import Flag, Number, as_number
 from coxrower_basegen.language.blame import ArgumentError, FormulaError
 from coxrower_basegen.language.control import Counter, like, loop, swap
 from coxrower_basegen.language.graph import Body
-from coxrower_basegen.language.labels import Label
+from coxrower_basegen.language.labels import Label, as_label
 from coxrower_basegen.language.states import State, leaves
 
 LadderStep = Callable[[State, State], tuple[State, State]]
@@ -54,6 +54,7 @@ def ladders(
     *lanes: tuple[Number, State, State, LadderStep[State]],
     projective: bool = False,
     masks: Sequence[Number | None] | None = None,
+    name: str | Label = "ladder",
 ) -> list[tuple[State, State]]:
     """Several ladders in one loop, where each fills the cycles that the others leave idle."""
     if not lanes or not all(isinstance(lane, tuple | list) and len(lane) == 4 for lane in lanes):
@@ -80,7 +81,9 @@ def ladders(
         ]
 
     start = [(own.changes.bit(bits), lane[1:3]) for own, lane in zip(swaps, lanes, strict=True)]
-    body = Body(_LADDER, projective=_doubled_places(start) if projective else frozenset())
+    body = Body(
+        as_label(name, _LADDER), projective=_doubled_places(start) if projective else frozenset()
+    )
     ends = loop(bits, start, round_, body, [step for *_, step in lanes])
     return [own.applied(*end) for own, end in zip(swaps, ends, strict=True)]
 
@@ -93,6 +96,7 @@ def ladder(
     *,
     projective: bool = False,
     mask: Number | None = None,
+    name: str | Label = "ladder",
 ) -> tuple[State, State]:
     """The Montgomery ladder: (kP, (k+1)P) from (0, P), where `step(R, S)` is (2R, R + S).
 
@@ -100,4 +104,4 @@ def ladder(
     may then come back with one, and two pipelines run the step faster. `mask` is a random number,
     at least one bit longer than the scalar, behind which the swaps' addresses hide.
     """
-    return ladders((scalar, zero, one, step), projective=projective, masks=[mask])[0]
+    return ladders((scalar, zero, one, step), projective=projective, masks=[mask], name=name)[0]

@@ -9,24 +9,26 @@ from coxrower_basegen.language.control import Counter, repeat, select
 from coxrower_basegen.language.extension import ExtensionElement
 from coxrower_basegen.language.field import Element
 from coxrower_basegen.language.graph import Op
-from coxrower_basegen.language.labels import Label
+from coxrower_basegen.language.labels import Label, as_label
 from coxrower_basegen.language.montgomery_ladder import ladder
 from coxrower_basegen.language.subroutines import subroutine
 
 Triple = tuple[Element, Element, Element]
 Base = TypeVar("Base", Element, ExtensionElement)
 
+_POWER, _TONELLI = Label("power", is_long=True), Label("Tonelli-Shanks", is_long=True)
+
 
 def power(
-    base: Base, exponent: int | Number, name: str = "power", *, mask: Number | None = None
+    base: Base, exponent: int | Number, name: str | Label = "power", *, mask: Number | None = None
 ) -> Base:
     """A public exponent goes from right to left: the squarings set the pace, and the products fill
     their gaps. A secret one, which is a `Number`, takes the ladder, and may have its `mask`."""
     expect(base, Element | ExtensionElement, "the base of a power", "an element")
-    expect(name, str, "a power's name", "text")
+    label = as_label(name, _POWER)
     one = base.field.one
     if isinstance(exponent, Number):
-        return ladder(exponent, one, base, lambda r, s: (r * r, r * s), mask=mask)[0]
+        return ladder(exponent, one, base, lambda r, s: (r * r, r * s), mask=mask, name=name)[0]
     exponent = as_integer(exponent, "an exponent")
     if mask is not None:
         raise FormulaError("only a secret exponent, which is a Number, takes a mask")
@@ -43,7 +45,6 @@ def power(
         chosen = select(counter.bit_of(reversed_exponent), square, one)
         return square * square, chosen, product * factor
 
-    label = Label(name, is_long=True)
     square, factor, product = repeat(len(lower_bits), (base, one, one), step, label)
     return product * factor * square
 
@@ -82,10 +83,10 @@ def square_root(element: Element) -> Element:
         def square_unless_skipped(counter: Counter, value: Element) -> Element:
             return select(counter.bit_of(skips), value, value * value)
 
-        settled = repeat(twos - 2, error, square_unless_skipped).equals(1)
+        settled = repeat(twos - 2, error, square_unless_skipped, "squarings").equals(1)
         unit_squared = unit * unit
         root, error = select(settled, (root, error), (root * unit, error * unit_squared))
         return (root, error, unit_squared), skips.plus(skips, skips.bits) ^ 1
 
     start = root, root * partial, element.field(pow(non_square, odd, p))
-    return repeat(twos - 1, (start, Number.constant(0, twos)), step)[0][0]
+    return repeat(twos - 1, (start, Number.constant(0, twos)), step, _TONELLI)[0][0]

@@ -9,6 +9,7 @@ from itertools import accumulate, chain
 from typing import NamedTuple
 
 from coxrower_basegen.compiler.emit.allocate import Layout
+from coxrower_basegen.compiler.emit.stretches import Stretch, in_a_row
 from coxrower_basegen.compiler.ir.program import (
     Block,
     Call,
@@ -42,15 +43,6 @@ Streams = list[list[Line]]  # by pipeline
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """A share of a routine's cycles, under the label of the loop or routine that spends it."""
-
-    label: Label
-    cycles: int
-    busy: int  # the mean over the pipelines
-
-
-@dataclass(frozen=True)
 class Code:
     streams: Streams
     stretches: list[Stretch]
@@ -72,11 +64,11 @@ _IDLE = Line(Instruction())
 _RETURN = [Line(Instruction(Opcode.RETURN)), _IDLE]
 
 
-def _straight(label: Label, streams: Streams) -> Code:
+def _straight(streams: Streams) -> Code:
     [cycles] = {sum(line.instruction.cycles for line in lines) for lines in streams}
     words = (line.instruction for lines in streams for line in lines)
     busy = sum(1 + word.extra for word in words if word.opcode.unit is not Unit.SEQUENCER)
-    return Code(streams, [Stretch(label, cycles, busy // len(streams))])
+    return Code(streams, [Stretch(cycles, busy // len(streams))])
 
 
 def _joined(parts: list[Code]) -> Code:
@@ -113,8 +105,8 @@ class _Assembler:
         self.addresses: dict[Signature, list[int]] = {}
         self.routines: dict[Signature, Code] = {}
 
-    def _everywhere(self, label: Label, lines: list[Line]) -> Code:
-        return _straight(label, [lines for _ in self.pipelines])
+    def _everywhere(self, lines: list[Line]) -> Code:
+        return _straight([lines for _ in self.pipelines])
 
     def _require_stack(self, entry: str, code: Code) -> None:
         if (depth := len(code.nesting)) > (room := self.machine.memories.stack):
@@ -190,26 +182,25 @@ class _Assembler:
         return max(0, max(ends, default=0) - body.length)
 
     def _loop(self, loop: Loop) -> Code:
-        body = self._items(loop.label, loop.items)
+        body = self._items(loop.items)
         [first, *others] = loop.items
         assert isinstance(first, Block)
         while not all(map(_can_end_loop, body.streams)):
-            body = _joined([body, self._everywhere(loop.label, [_IDLE])])
+            body = _joined([body, self._everywhere([_IDLE])])
         marked = [[*rest, _changed(mark, again=True), last] for *rest, mark, last in body.streams]
-        rounds = [
-            Stretch(s.label, s.cycles * loop.count, s.busy * loop.count) for s in body.stretches
-        ]
+        rounds = [in_a_row(body.stretches, repeats=loop.count)]
         if loop.count - 1 > self.machine.largest("a"):
             most = self.machine.largest("a") + 1
             raise FormulaError(f"a loop runs at most {most} times on this core", loop.source)
         opening = Line(Instruction(Opcode.LOOP, a=loop.count - 1), loop.source)
-        return _joined(
+        code = _joined(
             [
-                self._everywhere(loop.label, [opening]),
+                self._everywhere([opening]),
                 Code(marked, rounds, ((loop.label.name, loop.source), *body.nesting)),
-                self._everywhere(loop.label, self._pause([], 0 if others else self._drain(first))),
+                self._everywhere(self._pause([], 0 if others else self._drain(first))),
             ]
         )
+        return replace(code, stretches=[in_a_row(code.stretches, loop.label, loop.count)])
 
     def _step(self, step: Item) -> Code:
         """Its last results land while the sequencer returns and goes on."""
@@ -218,9 +209,7 @@ class _Assembler:
         assert isinstance(last, Block)
         ends = (start + task.cycles for task, start in zip(last.tasks, last.starts, strict=True))
         last = replace(last, length=max([0, last.length - 2 * len(_RETURN), *ends]))
-        return _joined(
-            [self._items(step.label, (*earlier, last)), self._everywhere(step.label, _RETURN)]
-        )
+        return _joined([self._items((*earlier, last)), self._everywhere(_RETURN)])
 
     def _walk(self, walk: Walk) -> Code:
         """The calls, a jump over the steps, and the steps."""
@@ -233,14 +222,16 @@ class _Assembler:
             for opcode, goal in goals:
                 lines += Line(Instruction(opcode), walk.source, ahead=goal - len(lines)), _IDLE
             streams.append([*lines, *chain(*bodies)])
-        going = Stretch(walk.label, 2, 0)
+        going = Stretch(2, 0)
         stretches = [
             stretch for index in walk.pattern for stretch in (going, *steps[index].stretches)
         ]
         nesting = (walk.label.name, walk.source), *_joined(steps).nesting
-        return Code(streams, [*stretches, going], nesting)
+        return Code(
+            streams, [in_a_row([*stretches, going], walk.label, len(walk.pattern))], nesting
+        )
 
-    def _call(self, label: Label, call: Call) -> Code:
+    def _call(self, call: Call) -> Code:
         callee = self.routines[call.routine]
         calls = [
             [Line(Instruction(Opcode.CALL, a=address), call.source), _IDLE]
@@ -248,14 +239,14 @@ class _Assembler:
         ]
         nesting = (call.routine.name, call.source), *callee.nesting
         called = Code([[] for _ in calls], callee.stretches, nesting)
-        return _joined([_straight(label, calls), called])
+        return _joined([_straight(calls), called])
 
-    def _items(self, label: Label, items: tuple[Item, ...]) -> Code:
+    def _items(self, items: tuple[Item, ...]) -> Code:
         def one(item: Item) -> Code:
             if isinstance(item, Block):
-                return _straight(label, [self._block(item, each) for each in self.pipelines])
+                return _straight([self._block(item, each) for each in self.pipelines])
             if isinstance(item, Call):
-                return self._call(label, item)
+                return self._call(item)
             if isinstance(item, Walk):
                 return self._walk(item)
             assert isinstance(item, Loop)
@@ -264,12 +255,13 @@ class _Assembler:
         return _joined([one(item) for item in items])
 
     def routine(self, signature: Signature, items: tuple[Item, ...], addresses: list[int]) -> Code:
-        is_entry, label = signature.entry is not None, Label(signature.name)
+        is_entry = signature.entry is not None
         ending = [Line(Instruction(Opcode.HALT))] if is_entry else _RETURN
-        code = _joined([self._items(label, items), self._everywhere(label, ending)])
+        code = _joined([self._items(items), self._everywhere(ending)])
         if is_entry:
             self._require_stack(signature.name, code)
-        code = replace(code, streams=list(map(_located, code.streams, addresses)))
+        streams = list(map(_located, code.streams, addresses))
+        code = Code(streams, [in_a_row(code.stretches, Label(signature.name))], code.nesting)
         self.addresses[signature], self.routines[signature] = addresses, code
         return code
 
