@@ -15,7 +15,7 @@ make synth           Area and clock rate from Yosys and nextpnr
 
   These take curve=NAME|FILE (default: brainpool256), design=paper|fast|turbo,
   rowers=N, width=R, radix=R, moduli=FILE, memory=NAME=WORDS, ops=LIST, ladder=FILE,
-  formula=FILE (not in cosim) and table_words=N.
+  formula=FILE[,FILE] (not in cosim) and table_words=N.
   curve=A,B puts several curves in one core, and prefix=NAME renames its modules (not in cosim).
   locked=1 locks the image from configuration, and unchecked=1 drops the parity checks.
   With force=1, those that write also replace files that you wrote or edited.
