@@ -17,53 +17,61 @@ import Types    :: *;
 
 (* always_ready *)
 interface BinaryUnit;
-   (* always_enabled *) method Action issue(Step step);  // stage 1
+   (* always_enabled *) method Action issue(Step step);
    // A result's low bits one stage before retirement, and its zero test at it.
    (* always_enabled *) method Action putResidues(Digit lowBits, Vector#(Pipelines, Bool) allZero);
-   (* always_enabled *) method Action putBank(Bank bank);
-   method Action load(Bank bank, UInt#(TLog#(NumberWords)) address, Bit#(32) word);
+   (* always_enabled *) method Action putOffset(Page offset);  // of the constants
+   method Action load(Place place, Bit#(32) word);
    (* always_enabled *) method Action requestResult(UInt#(TLog#(ResultWords)) address);
-   // Between jobs, and in the bank of the next cycle.
+   // Between jobs, and with the offset of the next cycle.
    (* always_enabled *) method Action peek(Gated#(UInt#(TLog#(NumberWords))) address);
 
-   method Scalar            scalar;  // stage 3
-   method TableIndex        index;   // stage 3
+   method Scalar            scalar;  // these two in the compute stage
+   method TableIndex        index;
    method Bit#(Flags)       flags;
    method Sealed#(Bit#(32)) result;
    method Bit#(32)          peeked;  // three cycles after `peek`
 endinterface
 
+// The stages, by their cycles after `issue`. Between the test and the gather, a result waits.
+Integer inFetch   = 0;
+Integer inSelect  = 1;
+Integer inCompute = 2;
+Integer inTest    = 3;
+Integer inRetire  = valueOf(RetireStage) - 1;
+Integer inPrepare = inRetire - 1;
+Integer inGather  = inRetire - 2;
+
 // Memory is split into lanes of one digit, so that a digit can be written alone.
-typedef TDiv#(32, DigitBits)                           Lanes;
-typedef BankedRam#(TLog#(NumberWords), Sealed#(Digit)) Lane;
-typedef Vector#(Lanes, Digit)                          BinaryWord;
-typedef Vector#(Lanes, Sealed#(Digit))                 SealedWord;
+typedef TDiv#(32, DigitBits)            Lanes;
+typedef Ram#(PlaceBits, Sealed#(Digit)) Lane;
+typedef Vector#(Lanes, Digit)           BinaryWord;
+typedef Vector#(Lanes, Sealed#(Digit))  SealedWord;
 
 typedef struct {
-   Vector#(Lanes, Bool)      lanes;
-   Bank                      bank;
-   UInt#(TLog#(NumberWords)) address;
-   BinaryWord                word;
+   Vector#(Lanes, Bool) lanes;
+   Place                place;
+   BinaryWord           word;
 } Store deriving (Bits);
 
 function Address wordOf(Address digitAddress) = digitAddress >> valueOf(TLog#(Lanes));
 function UInt#(TLog#(Lanes)) laneOf(Address digitAddress) = truncate(digitAddress);
 
-module mkLane#(UInt#(32) curves, Integer lane)(Lane);
+module mkLane#(UInt#(32) numberWords, Integer lane)(Lane);
    let file = "numbers_" + integerToString(lane) + ".hex";
-   (* hide *) let _ram <- mkBankedRam(curves, fromInteger(valueOf(NumberWords)), file);
+   (* hide *) let _ram <- mkRam(fromInteger(numberBase) + numberWords, file);
    return _ram;
 endmodule
 
 // Results wait until the Rowers' would be ready. All writes then share one port, in order.
-module [Guarded] mkGuardedBinaryUnit#(UInt#(32) curves)(BinaryUnit);
-   Vector#(Lanes, Lane)                        numbersA <- genWithM(mkLane(curves));
-   Vector#(Lanes, Lane)                        numbersB <- genWithM(mkLane(curves));
+module [Guarded] mkGuardedBinaryUnit#(UInt#(32) numberWords)(BinaryUnit);
+   Vector#(Lanes, Lane)                        numbersA <- genWithM(mkLane(numberWords));
+   Vector#(Lanes, Lane)                        numbersB <- genWithM(mkLane(numberWords));
    Ram#(TLog#(ResultWords), Sealed#(Bit#(32))) results  <- mkBlankRam;
    Reg#(Bit#(Flags))                           written  <- mkGuardedStage;
 
    Wire#(Step)                     issued   <- mkBypassWire;
-   Wire#(Bank)                     jobsBank <- mkBypassWire;
+   Wire#(Page)                     offset   <- mkBypassWire;
    Wire#(Digit)                    lowDigit <- mkBypassWire;
    Wire#(Vector#(Pipelines, Bool)) zero     <- mkBypassWire;
    RWire#(Store)                   loading  <- mkRWire;
@@ -72,11 +80,11 @@ module [Guarded] mkGuardedBinaryUnit#(UInt#(32) curves)(BinaryUnit);
    Reg#(SealedWord) wordB <- mkStage;
 
    Reg#(Bit#(1))  carry    <- mkGuardedStage;
-   Reg#(Bit#(32)) computed <- mkGuardedStage;  // stage 4
-   Reg#(Bool)     truth    <- mkGuardedStage;  // stage 5
+   Reg#(Bit#(32)) computed <- mkGuardedStage;
+   Reg#(Bool)     truth    <- mkGuardedStage;
    Reg#(Store)    store    <- mkGuardedStage;
 
-   Reg#(Bit#(IndexBits)) gathered <- mkGuardedStage;  // in the stage before retirement
+   Reg#(Bit#(IndexBits)) gathered <- mkGuardedStage;
 
    Reg#(Gated#(UInt#(TLog#(NumberWords)))) peeking <- mkGuardedStage;
 
@@ -84,34 +92,34 @@ module [Guarded] mkGuardedBinaryUnit#(UInt#(32) curves)(BinaryUnit);
    Vector#(TSub#(RetireStage, 4), Bit#(32)) words  <- mkGuardedLine(computed);
    Vector#(TSub#(RetireStage, 4), Bool)     truths <- mkGuardedLine(truth);
 
-   function Step inStage(Integer stage) = steps[stage - 1];
    function Sealed#(Digit) responseOf(Lane lane) = lane.response;
 
-   // All curves share the work area of the first bank.
-   function Action request(Lane lane, UInt#(TLog#(NumberWords)) address) =
-      lane.request(address < fromInteger(valueOf(WorkWords)) ? 0 : jobsBank, address);
+   // All curves have the same work area. Another block's addresses would draw keys out of it, so
+   // its steps read a constant.
+   function Place placeOf(Bool reads, UInt#(TLog#(NumberWords)) address) =
+      !reads ? fromInteger(valueOf(NumberWords) - 1)
+             : placed(address < fromInteger(valueOf(WorkWords)) ? 0 : offset, address);
 
    alarmIf(any(isBroken, append(wordA, wordB)));
 
    Bit#(32) operandA = pack(map(unsealed, wordA));
    Bit#(32) operandB = pack(map(unsealed, wordB));
-   let retiring = inStage(valueOf(RetireStage));
+   let retiring = steps[inRetire];
    let allFlags = written | 1 << alwaysFlag;
 
-   // Another block's addresses would draw keys out of the RAM, so its steps read a constant.
    (* fire_when_enabled, no_implicit_conditions *)
    rule fetch;
-      let step = inStage(1);
+      let step = steps[inFetch];
       Address a = aIsDigit(step.opcode) ? wordOf(truncate(step.a)) : truncate(step.a);
       for (Integer lane = 0; lane < valueOf(Lanes); lane = lane + 1) begin
-         request(numbersA[lane], step.readsA ? truncate(a) : maxBound);
-         request(numbersB[lane], step.readsB ? truncate(step.b) : maxBound);
+         numbersA[lane].request(placeOf(step.readsA, truncate(a)));
+         numbersB[lane].request(placeOf(step.readsB, truncate(step.b)));
       end
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule selectOperands;
-      let step = inStage(2);
+      let step = steps[inSelect];
       // A digit has an even number of bits, so its complement has the same parity.
       function Sealed#(Digit) complement(Sealed#(Digit) x) =
          Sealed { parity: x.parity, value: ~x.value };
@@ -122,7 +130,7 @@ module [Guarded] mkGuardedBinaryUnit#(UInt#(32) curves)(BinaryUnit);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule compute;
-      let step = inStage(3);
+      let step = steps[inCompute];
       let carryIn = step.first ? pack(step.opcode == Difference) : carry;
       let sum = {1'b0, operandA, 1'b1} + {1'b0, operandB, carryIn};
       carry    <= msb(sum);
@@ -142,7 +150,7 @@ module [Guarded] mkGuardedBinaryUnit#(UInt#(32) curves)(BinaryUnit);
       // A wipe starts it afresh, on zeros.
       (* fire_when_enabled, no_implicit_conditions *)
       rule divide;
-         let step  = inStage(3);
+         let step  = steps[inCompute];
          let fresh = step.opcode == Divstart || step.wipe;
          if (fresh || runsOnDivider(step.opcode))
             divider.start(truncate(operandA), truncate(operandB), fresh);
@@ -151,7 +159,7 @@ module [Guarded] mkGuardedBinaryUnit#(UInt#(32) curves)(BinaryUnit);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule test;
-      let step = inStage(4);
+      let step = steps[inTest];
       truth <= aIsCounted(step.opcode)   ? computed[UInt#(5)'(truncate(step.index))] == 1
              : step.opcode == Sum        ? carry == 1
              : step.opcode == Difference ? carry == 0
@@ -161,7 +169,7 @@ module [Guarded] mkGuardedBinaryUnit#(UInt#(32) curves)(BinaryUnit);
    // Any other step clears the digit, so the wipe does.
    (* fire_when_enabled, no_implicit_conditions *)
    rule gather;
-      let step = inStage(valueOf(RetireStage) - 2);
+      let step = steps[inGather];
       let earlier = step.first ? 0 : gathered;
       gathered <= bIsOffset(step.opcode) ? earlier << 1 | extend(pack(reverse(truths)[2])) : 0;
    endrule
@@ -169,7 +177,7 @@ module [Guarded] mkGuardedBinaryUnit#(UInt#(32) curves)(BinaryUnit);
    // Microcode can only address the work area, which the wipe covers.
    (* fire_when_enabled, no_implicit_conditions *)
    rule prepareStore;
-      let step = inStage(valueOf(RetireStage) - 1);
+      let step = steps[inPrepare];
       let isDigit = step.target == ToDigit;
       function Bool enabled(Integer lane) =
          step.wipe || step.target == ToNumber || isDigit && laneOf(step.d) == fromInteger(lane);
@@ -178,11 +186,10 @@ module [Guarded] mkGuardedBinaryUnit#(UInt#(32) curves)(BinaryUnit);
       if (loading.wget matches tagged Valid .loaded) store <= loaded;
       else
          store <= Store {
-            lanes:   genWith(enabled),
-            bank:    0,
-            address: extend(address),
-            word:    isDigit ? replicate(lowDigit)
-                   : unpack(bIsOffset(step.opcode) ? extend(gathered) : last(words))
+            lanes: genWith(enabled),
+            place: extend(address),
+            word:  isDigit ? replicate(lowDigit)
+                 : unpack(bIsOffset(step.opcode) ? extend(gathered) : last(words))
          };
    endrule
 
@@ -190,8 +197,8 @@ module [Guarded] mkGuardedBinaryUnit#(UInt#(32) curves)(BinaryUnit);
    rule retireWord;
       for (Integer lane = 0; lane < valueOf(Lanes); lane = lane + 1)
          if (store.lanes[lane]) begin
-            numbersA[lane].write(store.bank, store.address, seal(store.word[lane]));
-            numbersB[lane].write(store.bank, store.address, seal(store.word[lane]));
+            numbersA[lane].write(store.place, seal(store.word[lane]));
+            numbersB[lane].write(store.place, seal(store.word[lane]));
          end
       if (retiring.target == ToResult) results.write(truncate(retiring.d), seal(pack(store.word)));
    endrule
@@ -224,16 +231,16 @@ module [Guarded] mkGuardedBinaryUnit#(UInt#(32) curves)(BinaryUnit);
    endmethod
 
    method Scalar scalar;
-      let step = inStage(3);
+      let step = steps[inCompute];
       BinaryWord digits = unpack(operandA);
       UInt#(2) entry = truncate(step.a);
       return aIsEntry(step.opcode) ? matrix[entry] : fromBits(digits[laneOf(truncate(step.a))]);
    endmethod
 
    method index = unpack(truncate(operandB));
-   method putBank = jobsBank._write;
-   method load(bank, address, word) = loading.wset(
-      Store { lanes: replicate(True), bank: bank, address: address, word: unpack(word) });
+   method putOffset = offset._write;
+   method load(place, word) =
+      loading.wset(Store { lanes: replicate(True), place: place, word: unpack(word) });
    method requestResult = results.request;
    method flags = allFlags;
    method result = results.response;
@@ -242,8 +249,8 @@ endmodule
 
 (* synthesize *)
 module [Module] mkBinaryUnit#(parameter Bool checked,
-                              parameter UInt#(32) curves)(Watched#(BinaryUnit));
-   (* hide *) let _unit <- mkWatched(checked, mkGuardedBinaryUnit(curves));
+                              parameter UInt#(32) numberWords)(Watched#(BinaryUnit));
+   (* hide *) let _unit <- mkWatched(checked, mkGuardedBinaryUnit(numberWords));
    return _unit;
 endmodule
 

@@ -13,12 +13,12 @@ import UnitTest   :: *;
 
 (* synthesize *)
 module [Module] mkBinaryUnitTest(Empty);
-   BinaryUnit  unit   <- mkUnwatched(mkBinaryUnit(True, 2));
+   BinaryUnit  unit   <- mkUnwatched(mkBinaryUnit(True, 256));
    Wire#(Step) issued <- mkDWire(idleStep);
 
    rule drive;
       unit.issue(issued);
-      unit.putBank(1);
+      unit.putOffset(1);
       unit.peek(gate(False, 0));
       unit.putResidues(0, replicate(False));
       unit.requestResult(1);
@@ -44,9 +44,9 @@ module [Module] mkBinaryUnitTest(Empty);
 
    mkUnitTest("BinaryUnitTest", seq
       retire;
-      unit.load(0, 0, 'hffffffff);
-      unit.load(0, 1, 'b10110);
-      unit.load(0, 2, 1);
+      unit.load(0, 'hffffffff);
+      unit.load(1, 'b10110);
+      unit.load(2, 1);
       retire;
 
       issue(Sum, 0, 2, True, ToNowhere);

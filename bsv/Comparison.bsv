@@ -16,6 +16,10 @@ import Shape      :: *;
 import Stage      :: *;
 import Types      :: *;
 
+// The cycles after a peek in which each block has the word.
+Integer controlAnswers = 3;
+Integer rowersAnswer   = 4;
+
 typedef struct {
    Bool                 valid;
    ImageMemory          memory;
@@ -30,7 +34,7 @@ module [Guarded] mkComparison#(Maybe#(ImageWord) asked, Vector#(Pipelines, Seque
    let isWorkArea = image.memory == IntoNumbers && number < fromInteger(valueOf(WorkWords));
 
    let entering = Expected {
-      valid: isValid(asked) && !isWorkArea, memory: image.memory, unit: ownerOf(image),
+      valid: isValid(asked) && !isWorkArea, memory: image.memory, unit: image.unit,
       word: truncate(image.word)
    };
 
@@ -42,8 +46,8 @@ module [Guarded] mkComparison#(Maybe#(ImageWord) asked, Vector#(Pipelines, Seque
 
    alarmIf(isBroken(last(line)));
 
-   let forControl = line[3].value;
-   let forRowers  = line[4].value;
+   let forControl = line[controlAnswers].value;
+   let forRowers  = line[rowersAnswer].value;
 
    function Bool isFor(ImageMemory memory, Expected expected) =
       expected.valid && expected.memory == memory;

@@ -12,40 +12,41 @@ import Host       :: *;
 import Machine    :: *;
 import Ram        :: *;
 import Sequencer  :: *;
+import Shape      :: *;
 import Types      :: *;
 import `DATAPATH  :: *;  // RnsDatapath or FieldDatapath
 
 // The pipelines run the same loops and calls in lock-step, each from its own code.
-module [Module] mkSequencerOf#(Bool checked, UInt#(32) curves, UInt#(32) codeWords,
-                               Integer p)(Watched#(Sequencer));
+module [Module] mkSequencerOf#(Bool checked, UInt#(32) codeWords, Integer p)(Watched#(Sequencer));
    let file = p == 0 ? "code.hex" : "code_" + integerToString(p) + ".hex";
-   (* hide *) let _sequencer <- mkSequencer(checked, curves, codeWords, file);
+   (* hide *) let _sequencer <- mkSequencer(checked, codeWords, file);
    return _sequencer;
 endmodule
 
-module [Guarded] mkBlocks#(Bool checked, Bool locked, UInt#(32) curves, UInt#(32) codeWords,
-                           UInt#(32) tableWords, Bool alarm)(Avalon);
-   Host host <- watch(mkHost(checked, locked, curves, codeWords, tableWords));
+module [Guarded] mkBlocks#(Bool checked, Bool locked, Capacity capacity, Bool alarm)(Avalon);
+   Host host <- watch(mkHost(checked, locked, shapeWord, basesWord, capacity.curves, capacity.code,
+                             capacity.numbers, capacity.constants, capacity.tables));
 
-   Vector#(Pipelines, Sequencer) sequencers <- watchEach(mkSequencerOf(checked, curves, codeWords));
-   BinaryUnit                    binary     <- watch(mkBinaryUnit(checked, curves));
-   (* hide *) Datapath           _datapath  <- mkDatapath(checked, curves, tableWords);
+   Vector#(Pipelines, Sequencer) sequencers <- watchEach(mkSequencerOf(checked, capacity.code));
+   BinaryUnit                    binary     <- watch(mkBinaryUnit(checked, capacity.numbers));
+   (* hide *) Datapath           _datapath  <- mkDatapath(checked, capacity);
 
    Bool comparison <- mkComparison(host.imageCompare, sequencers, binary, _datapath);
 
    let image = validValue(host.imageWrite);
+   let place = host.imagePlace;
    function Bool loads(ImageMemory memory) = isValid(host.imageWrite) && image.memory == memory;
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule control;
       for (Integer p = 0; p < valueOf(Pipelines); p = p + 1) begin
-         if (host.start matches tagged Valid .entry) sequencers[p].start(entry);
+         if (host.start matches tagged Valid .operation) sequencers[p].start(operation);
          if (host.wipe matches tagged Valid .request) sequencers[p].wipe(request);
          sequencers[p].putFlags(binary.flags);
-         sequencers[p].putBank(host.bank);
+         sequencers[p].putOffset(host.offsets[pack(IntoCode)]);
       end
-      binary.putBank(host.bank);
-      _datapath.putBank(host.bank);
+      binary.putOffset(host.offsets[pack(IntoNumbers)]);
+      _datapath.putOffsets(host.offsets);
       host.observe(sequencers[0].ending, truncateLSB(binary.flags), binary.result);
       host.putAlarm(alarm);
       host.putMatch(comparison);
@@ -70,18 +71,16 @@ module [Guarded] mkBlocks#(Bool checked, Bool locked, UInt#(32) curves, UInt#(32
    rule load;
       for (Integer p = 0; p < valueOf(Pipelines); p = p + 1)
          if (loads(IntoCode) && Pipeline'(truncate(image.unit)) == fromInteger(p))
-            sequencers[p].loadCode(image.bank, truncate(image.address),
-                                   unpack(truncate(image.word)));
-      _datapath.load(host.imageWrite);
+            sequencers[p].loadCode(place, unpack(truncate(image.word)));
+      _datapath.load(host.imageWrite, place);
 
-      if (host.inputWrite matches tagged Valid .w) binary.load(0, extend(w.address), w.data);
-      else if (loads(IntoNumbers))
-         binary.load(image.bank, truncate(image.address), truncate(image.word));
+      if (host.inputWrite matches tagged Valid .w) binary.load(extend(w.address), w.data);
+      else if (loads(IntoNumbers)) binary.load(place, truncate(image.word));
    endrule
 
    method Action request(UInt#(BusAddressBits) address, Bool read, Bool write, Bit#(32) writedata);
       host.avalon.request(address, read, write, writedata);
-      binary.requestResult(truncate(address));
+      binary.requestResult(joined(host.window, UInt#(TLog#(ResultWindow))'(truncate(address))));
    endmethod
 
    method readdata = host.avalon.readdata;
@@ -91,10 +90,14 @@ endmodule
 // The blocks' alarms meet in one register, and go to the host.
 (* synthesize, default_clock_osc = "clk", default_reset = "reset_n" *)
 module [Module] mkCore#(parameter Bool checked, parameter Bool locked, parameter UInt#(32) curves,
-                        parameter UInt#(32) codeWords, parameter UInt#(32) tableWords)(Avalon);
+                        parameter UInt#(32) codeWords, parameter UInt#(32) numberWords,
+                        parameter UInt#(32) constantWords, parameter UInt#(32) tableWords)(Avalon);
+   let capacity = Capacity {
+      curves: curves, code: codeWords, numbers: numberWords, constants: constantWords,
+      tables: tableWords
+   };
    Wire#(Bool) alarm <- mkBypassWire;
-   let blocks = mkBlocks(checked, locked, curves, codeWords, tableWords, alarm);
-   (* hide *) let _core <- mkWatched(checked, blocks);
+   (* hide *) let _core <- mkWatched(checked, mkBlocks(checked, locked, capacity, alarm));
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule sound;

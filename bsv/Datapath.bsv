@@ -11,13 +11,13 @@ import Types   :: *;
 
 (* always_ready, always_enabled *)
 interface Datapath;
-   method Action issue(Vector#(Pipelines, Step) steps);      // stage 1
-   method Action putBinary(Scalar scalar, TableIndex index);  // stage 3
-   method Action putBank(Bank bank);
-   method Action load(Maybe#(ImageWord) write);
+   method Action issue(Vector#(Pipelines, Step) steps);      // as the sequencers issue them
+   method Action putBinary(Scalar scalar, TableIndex index);  // two cycles later
+   method Action putOffsets(Pages offsets);
+   method Action load(Maybe#(ImageWord) write, Place place);
 
    // Between jobs: reads a word of the image, and four cycles later compares a Rower's.
-   method Action peek(Maybe#(ImageWord) place);
+   method Action peek(Maybe#(ImageWord) asked);
    method Action compare(Maybe#(Unit) rower, Bit#(StoredWordBits) word);
    method Bool   matched;
 

@@ -6,9 +6,11 @@
 // atomic instruction, and learn afterwards whether anything else has touched its job.
 package Host;
 
-export Avalon(..), Host(..), mkHost;
+export Avalon(..), Host(..), Window, Windows, mkHost;
 
+import Bus       :: *;
 import Guard     :: *;
+import ImagePort :: *;
 import Machine   :: *;
 import Parity    :: *;
 import Ram       :: *;
@@ -33,33 +35,27 @@ interface Host;
    method Action putAlarm(Bool alarm);
    method Action putMatch(Bool matched);
 
-   method Maybe#(Entry)                              start;
-   method Bank                                       bank;  // a cycle after a start or a compare
+   method Maybe#(Operation)                          start;
+   method Pages                                      offsets;  // a cycle after a start or a compare
    method Maybe#(Wipe)                               wipe;
    method Maybe#(ImageWord)                          imageWrite;
+   method Place                                      imagePlace;
    method Maybe#(ImageWord)                          imageCompare;
    method Maybe#(Write#(TLog#(WorkWords), Bit#(32))) inputWrite;
+   method Window                                     window;
 endinterface
 
-// The input window is the upper half of the bus. The work area may be shorter, or longer.
-typedef UInt#(TMin#(TLog#(WorkWords), TSub#(BusAddressBits, 1))) InputAddress;
+// Which part of a longer memory the bus sees.
+typedef TMax#(TDiv#(WorkWords, InputWindow), TDiv#(ResultWords, ResultWindow)) Windows;
+typedef UInt#(TMax#(1, TLog#(Windows)))                                        Window;
 
 // `Finishing` wipes after a job and keeps its results. `Clearing` wipes those too.
 typedef enum { Ready, Running, Finishing, Clearing } Phase deriving (Bits, Eq);
 
-typedef struct {
-   UInt#(BusAddressBits) address;
-   Bool                  read;
-   Bool                  write;
-   Bit#(32)              data;
-} Request deriving (Bits);
-
-typedef UInt#(ImageAddressBits)  ImageAddress;
 typedef UInt#(TLog#(WipeCycles)) WipeCount;
-typedef UInt#(CounterBits)       Count;
 
-module [Guarded] mkGuardedHost#(Bool bornLocked, UInt#(32) curves, UInt#(32) codeWords,
-                                UInt#(32) tableWords)(Host);
+module [Guarded] mkGuardedHost#(Bool bornLocked, Bit#(32) shape, Bit#(32) bases,
+                                Capacity capacity)(Host);
    Reg#(Phase)     phase       <- mkGuardedReg(Clearing);
    Reg#(WipeCount) wiped       <- mkGuardedReg(0);
    Reg#(Bool)      done        <- mkGuardedReg(False);
@@ -68,15 +64,12 @@ module [Guarded] mkGuardedHost#(Bool bornLocked, UInt#(32) curves, UInt#(32) cod
    Reg#(Bool)      unsupported <- mkGuardedReg(False);
    Reg#(Outcome)   outcome     <- mkGuardedReg(0);
    Reg#(UInt#(32)) cycles      <- mkGuardedReg(0);
+   Reg#(Window)    shownWindow <- mkGuardedReg(0);
 
    Reg#(Bool) lockAsked  <- mkFailSafe;
    Reg#(Bool) interrupts <- mkFailSafe;
    Reg#(Bool) armed      <- mkFailSafe;  // once the first wipe has flushed what reset leaves
    Reg#(Bool) faulted    <- mkFailSafe;
-
-   Reg#(ImageAddress) imageAddress <- mkGuardedReg(0);
-   Reg#(Bit#(32))     imageLow     <- mkGuardedReg(0);
-   Reg#(Count)        matchCount   <- mkGuardedReg(0);
 
    Reg#(Bool)     owned      <- mkGuardedReg(False);
    Reg#(Bit#(32)) owner      <- mkGuardedReg(0);
@@ -85,12 +78,8 @@ module [Guarded] mkGuardedHost#(Bool bornLocked, UInt#(32) curves, UInt#(32) cod
    // An accepted write takes effect in the rest of the core one cycle later.
    Reg#(Request)      accepted     <- mkGuardedStage;
    Reg#(Bool)         starting     <- mkGuardedReg(False);
-   Reg#(Entry)        entry        <- mkGuardedStage;
-   Reg#(Bank)         jobsBank     <- mkGuardedReg(0);
+   Reg#(Operation)    operation    <- mkGuardedStage;
    Reg#(Bool)         loadingInput <- mkGuardedReg(False);
-   Reg#(Bool)         loadingImage <- mkGuardedReg(False);
-   Reg#(Bool)         comparing    <- mkGuardedReg(False);
-   Reg#(ImageAddress) loadAddress  <- mkGuardedStage;
    Reg#(Maybe#(Wipe)) wiping       <- mkGuardedStage;
 
    Reg#(Bit#(32))          registerValue <- mkStage;
@@ -106,34 +95,21 @@ module [Guarded] mkGuardedHost#(Bool bornLocked, UInt#(32) curves, UInt#(32) cod
 
    alarmIf(isBroken(resultRead));
 
-   function Bool writes(UInt#(BusAddressBits) address) = bus.write && bus.address == address;
-
-   // A core for one curve has no logic for banks.
-   function Bank bankIn(Bit#(32) word) = curves > 1 ? unpack(truncate(word)) : 0;
+   let writes = isWriteTo(bus);
 
    Control control = unpack(writes(atControl) ? truncate(bus.data) : 0);
-   let locked     = bornLocked || lockAsked;
-   let trips      = armed && damage;
-   let busy       = phase != Ready;
-   let wipingNow  = phase == Finishing || phase == Clearing;
-   let imageOpen  = !locked && (phase == Ready || phase == Clearing);
-   let toInputs   = bus.write && bus.address >= atInputs;
-   let toImage    = writes(atImageAddress) || writes(atImageLow) || writes(atImageHigh);
-   let toCompare  = writes(atCompareAddress) || writes(atCompareLow) || writes(atCompareHigh);
-   let compares   = writes(atCompareHigh) && !busy;
-   let starts     = writes(atCommand) && !busy;
-   let loadsImage = writes(atImageHigh) && imageOpen;
+   let locked    = bornLocked || lockAsked;
+   let trips     = armed && damage;
+   let busy      = phase != Ready;
+   let wipingNow = phase == Finishing || phase == Clearing;
+   let toInputs  = bus.write && bus.address >= atInputs;
+   let starts    = writes(atCommand) && !busy;
 
-   // No one flipped bit may start a write: it would leave a wrong word with a sound parity.
-   let storesImage = loadingImage && accepted.address == atImageHigh && !locked;
-
-   let imageWord = ImageWord {
-      bank:    bankIn(extend(pack(loadAddress >> imageCurveShift))),
-      unit:    truncate(loadAddress >> imageUnitShift),
-      memory:  unpack(truncate(pack(loadAddress >> imageMemoryShift))),
-      address: truncate(loadAddress),
-      word:    {accepted.data, imageLow}
+   let permits = Permits {
+      loading: !locked && (phase == Ready || phase == Clearing), comparing: !busy, locked: locked
    };
+   let started = validIf(starting, operation != maxBound);
+   (* hide *) ImagePort _image <- mkImagePort(capacity, bus, accepted, permits, started, equal);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule answerRead;
@@ -147,67 +123,54 @@ module [Guarded] mkGuardedHost#(Bool bornLocked, UInt#(32) curves, UInt#(32) cod
       readsResult   <= bus.read && inWindow && done && !faulted;
       resultRead    <= readsResult ? result : seal(0);
       registerValue <= case (bus.address)
-                          atIdentity:        identityWord;
-                          atVersion:         versionWord;
-                          atShape:           shapeWord;
-                          atBases:           basesWord;
-                          atCapacity:        pack(codeWords);
-                          atImageVersion:    imageVersionWord;
-                          atTableCapacity:   (hasTables ? pack(tableWords) : 0);
-                          atCurveCapacity:   pack(curves);
-                          atStatus:          statusWord;
-                          atCycles:          pack(cycles);
-                          atInterruptEnable: extend(pack(interrupts));
-                          atMatches:         extend(pack(matchCount));
-                          atOwner:           (owned ? owner : 0);
-                          atWriteCount:      (owned ? extend(pack(writeCount)) : 0);
-                          default:           0;
+                          atIdentity:         identityWord;
+                          atVersion:          versionWord;
+                          atShape:            shape;
+                          atBases:            bases;
+                          atImageVersion:     imageVersionWord;
+                          atCurveCapacity:    pack(capacity.curves);
+                          atCapacity:         pack(capacity.code);
+                          atNumberCapacity:   pack(capacity.numbers);
+                          atConstantCapacity: pack(capacity.constants);
+                          atTableCapacity:    (hasTables ? pack(capacity.tables) : 0);
+                          atStatus:           statusWord;
+                          atCycles:           pack(cycles);
+                          atInterruptEnable:  extend(pack(interrupts));
+                          atMatches:          extend(pack(_image.matchCount));
+                          atOwner:            (owned ? owner : 0);
+                          atWriteCount:       (owned ? extend(pack(writeCount)) : 0);
+                          default:            0;
                        endcase;
    endrule
 
+   // No image has the highest operation, so it stands for a command that names no curve.
    (* fire_when_enabled, no_implicit_conditions *)
    rule acceptWrite;
-      // A number beyond the entries or the curves goes to the last entry, which every image leaves
-      // empty. So do idle data lines, which a simulated master may leave unknown.
-      Bit#(32) entryMask = fromInteger(valueOf(Entries) - 1);
-      Bit#(32) bankMask  = fromInteger(valueOf(MostCurves) - 1) << commandCurveShift;
-      Bank     named     = unpack(truncate(bus.data >> commandCurveShift));
-      let known = bus.write && (bus.data & ~entryMask & ~bankMask) == 0 && extend(named) < curves;
-
       accepted     <= bus.write ? bus : unpack(0);
       starting     <= starts && !trips;
-      entry        <= known ? unpack(truncate(bus.data)) : maxBound;
+      operation    <= _image.namesACurve ? unpack(truncate(bus.data)) : maxBound;
       loadingInput <= toInputs && !busy;
-      loadingImage <= loadsImage;
-      comparing    <= compares;
-      loadAddress  <= imageAddress;
 
-      if (starting) jobsBank <= entry == maxBound ? 0 : bankIn(accepted.data >> commandCurveShift);
-      else if (comparing) jobsBank <= imageWord.bank;
-      if (writes(atImageAddress) && imageOpen || writes(atCompareAddress) && !busy)
-         imageAddress <= unpack(truncate(bus.data));
-      else if (loadsImage || compares) imageAddress <= imageAddress + 1;
-      if (writes(atImageLow) && imageOpen || writes(atCompareLow) && !busy) imageLow <= bus.data;
-      if (writes(atCompareAddress)) matchCount <= 0;
-      else if (equal) matchCount <= matchCount + 1;
+      if (starts || control.abort) shownWindow <= 0;
+      else if (writes(atWindow)) shownWindow <= unpack(truncate(bus.data));
       if (writes(atInterruptEnable)) interrupts <= bus.data[0] == 1;
       if (control.lock) lockAsked <= True;
       refused <= refused && !control.forgive
-              || (toInputs || writes(atCommand) || toCompare) && busy
-              || toImage && !imageOpen;
+              || (toInputs || writes(atCommand)) && busy || _image.refuses;
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule followOwner;
       if (writes(atOwner) && !owned) owner <= bus.data;
       owned <= owned ? !control.disown : writes(atOwner) && bus.data != 0;
-      if (toInputs || writes(atCommand) || writes(atImageHigh) || control.abort)
+      if (toInputs || writes(atWindow) || writes(atCommand) || writes(atImageHigh)
+          || control.abort)
          writeCount <= writeCount + 1;
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule followJob;
-      let clears   = control.abort || loadsImage;
+      let clears   = control.abort || _image.loads;
       let restarts = trips || clears || starts;
       let ends     = phase == Running && (ended != Going || faulted);
       let wipeOver = wiped == fromInteger(valueOf(WipeCycles) - 1);
@@ -245,22 +208,32 @@ module [Guarded] mkGuardedHost#(Bool bornLocked, UInt#(32) curves, UInt#(32) cod
 
    method putAlarm = damage._write;
    method putMatch = equal._write;
-   method start = validIf(starting, entry);
-   method bank = jobsBank;
+   method start = validIf(starting, operation);
+   method offsets = _image.offsets;
    method wipe = wiping;
-   method imageWrite = validIf(storesImage, imageWord);
-   method imageCompare = validIf(comparing, imageWord);
+   method imageWrite = _image.write;
+   method imagePlace = _image.place;
+   method imageCompare = _image.compare;
+
+   method window = shownWindow;
 
    method inputWrite = validIf(loadingInput, Write {
-      address: extend(InputAddress'(truncate(accepted.address))), data: accepted.data
+      address: joined(shownWindow, UInt#(TLog#(InputWindow))'(truncate(accepted.address))),
+      data:    accepted.data
    });
 endmodule
 
 (* synthesize *)
-module [Module] mkHost#(parameter Bool checked, parameter Bool locked,
-                        parameter UInt#(32) curves, parameter UInt#(32) codeWords,
+module [Module] mkHost#(parameter Bool checked, parameter Bool locked, parameter Bit#(32) shape,
+                        parameter Bit#(32) bases, parameter UInt#(32) curves,
+                        parameter UInt#(32) codeWords, parameter UInt#(32) numberWords,
+                        parameter UInt#(32) constantWords,
                         parameter UInt#(32) tableWords)(Watched#(Host));
-   (* hide *) let _host <- mkWatched(checked, mkGuardedHost(locked, curves, codeWords, tableWords));
+   let capacity = Capacity {
+      curves: curves, code: codeWords, numbers: numberWords, constants: constantWords,
+      tables: tableWords
+   };
+   (* hide *) let _host <- mkWatched(checked, mkGuardedHost(locked, shape, bases, capacity));
    return _host;
 endmodule
 

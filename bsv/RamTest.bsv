@@ -11,13 +11,10 @@ module mkRamTest(Empty);
    Ram#(4, Bit#(8)) ram     <- mkBlankRam;
    Wire#(UInt#(4))  address <- mkDWire(0);
 
-   SmallRam#(2, Bit#(8)) few <- mkSmallRam;
-
-   BankedRam#(4, Bit#(8)) banked <- mkBankedRam(3, 16, "none");
+   SmallRam#(2, Bit#(8)) few <- mkSmallRam("none");
 
    rule request;
       ram.request(address);
-      banked.request(2, 0);
    endrule
 
    mkUnitTest("RamTest", seq
@@ -27,11 +24,6 @@ module mkRamTest(Empty);
       check("reads follow each other", ram.response == 55);
       action ram.write(3, 44); address <= 3; endaction
       check("a word read while it is written is spoilt", ram.response != 33 && ram.response != 44);
-
-      banked.write(2, 0, 66);
-      banked.write(0, 0, 77);
-      noAction;
-      check("each bank has words of its own", banked.response == 66);
 
       few.write(1, 11);
       action check("a small RAM reads at once", few.read(1) == 11); few.write(1, 22); endaction

@@ -16,14 +16,14 @@ typedef enum { Going, Halted, Trapped } Ending deriving (Bits, Eq);
 
 (* always_ready *)
 interface Sequencer;
-   method Action start(Entry entry);
+   method Action start(Operation operation);
    method Action wipe(Wipe request);  // stops any job
-   method Action loadCode(Bank bank, CodeAddress address, Instruction word);
-   method Action peek(CodeAddress address);  // between jobs, and in the bank of the next cycle
-   (* always_enabled *) method Action putBank(Bank bank);  // from the cycle after the start
+   method Action loadCode(Place place, Instruction word);
+   method Action peek(CodeAddress address);  // between jobs, and with the offset of the next cycle
+   (* always_enabled *) method Action putOffset(Page offset);  // from the cycle after the start
    (* always_enabled *) method Action putFlags(Bit#(Flags) flags);
 
-   method Step        step;  // stage 1
+   method Step        step;
    method Ending      ending;
    method Instruction peeked;  // three cycles after `peek`
 endinterface
@@ -39,9 +39,8 @@ typedef Vector#(StackDepth, Sealed#(Frame)) Stack;
 typedef UInt#(TMax#(TAdd#(TMax#(ExtraBits, PauseBits), 1), SizeOf#(Index))) Tick;
 
 // The word after a jump is already fetched and runs too, which makes loops free.
-module [Guarded] mkGuardedSequencer#(Bool checked, UInt#(32) curves, UInt#(32) codeWords,
-                                     String file)(Sequencer);
-   BankedRam#(TLog#(CodeWords), Sealed#(Instruction)) code <- mkBankedRam(curves, codeWords, file);
+module [Guarded] mkGuardedSequencer#(Bool checked, UInt#(32) codeWords, String file)(Sequencer);
+   Ram#(PlaceBits, Sealed#(Instruction)) code <- mkRam(codeWords, file);
 
    Reg#(Bool)                 running   <- mkGuardedReg(False);
    Reg#(CodeAddress)          fetched   <- mkGuardedStage;  // the address of `code.response`
@@ -55,10 +54,10 @@ module [Guarded] mkGuardedSequencer#(Bool checked, UInt#(32) curves, UInt#(32) c
    Reg#(Ending)               ended     <- mkGuardedReg(Going);
    Reg#(Sealed#(Instruction)) seen      <- mkStage;
 
-   RWire#(Entry)       starting <- mkRWire;
+   RWire#(Operation)   starting <- mkRWire;
    RWire#(Wipe)        wiping   <- mkRWire;
    RWire#(CodeAddress) peeking  <- mkRWire;
-   Wire#(Bank)         jobsBank <- mkBypassWire;
+   Wire#(Page)         offset   <- mkBypassWire;
    Wire#(Bit#(Flags))  flags    <- mkBypassWire;
 
    Vector#(3, Bool) peeks <- mkGuardedLine(isValid(peeking.wget));
@@ -69,8 +68,13 @@ module [Guarded] mkGuardedSequencer#(Bool checked, UInt#(32) curves, UInt#(32) c
    let top     = stack[0].value;
    let opcode  = current.opcode;
    let jumps   = aIsCode(opcode);
-   let returns = opcode == Return || current.again && !top.lastRound;
-   let next    = jumps ? truncate(current.a) : returns ? top.address : following;
+   let returns = opcode == Return || opcode == Dispatch || current.again && !top.lastRound;
+
+   // Each address is placed before the choice, which leaves no time for an adder.
+   function t next(function t at(CodeAddress address)) =
+      jumps ? at(truncate(current.a)) : returns ? at(top.address) : at(following);
+
+   function CodeAddress entryOf(Operation operation) = fit(operation) * fromInteger(entryWords);
 
    // The code RAM is slow, so a word is decoded only once it is in a register.
    let lastTick = expired || current.extra == 0 && current.pause == 0;
@@ -97,23 +101,28 @@ module [Guarded] mkGuardedSequencer#(Bool checked, UInt#(32) curves, UInt#(32) c
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule advance;
-      code.request(jobsBank, lastTick ? next : fetched);
+      code.request(lastTick ? next(placed(offset)) : placed(offset, fetched));
       if (!running) begin
          // A two-cycle pause, in which the entry's first word is fetched.
          Instruction pause = unpack(0);
          pause.opcode = Idle;
          pause.pause  = 1;
-         CodeAddress entry = extend(validValue(starting.wget)) * fromInteger(entryWords);
+         // The last entry serves all further operations. Their `Dispatch` takes the first frame.
+         let operation = validValue(starting.wget);
+         let entry     = entryOf(min(operation, fromInteger(valueOf(Entries) - 1)));
+         let first     = Frame {
+            address: entryOf(operation), counter: fit(operation), lastRound: False
+         };
          fetch(fromMaybe(entry, peeking.wget));
          word    <= seal(pause);
-         stack   <= unpack(0);
+         stack   <= update(unpack(0), 0, seal(first));
          tick    <= 0;
          working <= False;
          expired <= False;
       end
       else if (lastTick) begin
          updateStack;
-         fetch(next);
+         fetch(next(id));
          word    <= code.response;
          tick    <= 0;
          working <= True;
@@ -128,13 +137,16 @@ module [Guarded] mkGuardedSequencer#(Bool checked, UInt#(32) curves, UInt#(32) c
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule startAndStop;
-      let ending = !running ? Going : opcode == Halt ? Halted : opcode == Trap ? Trapped : Going;
+      Operation operation = truncate(top.counter);
+      let isListed = operation >= fromInteger(valueOf(Entries)) && operation < truncate(current.a);
+      let traps    = opcode == Trap || opcode == Dispatch && !isListed;
+      let ending   = !running ? Going : opcode == Halt ? Halted : traps ? Trapped : Going;
       ended   <= ending;
       running <= isValid(starting.wget) || running && ending == Going && !isValid(wiping.wget);
    endrule
 
    function Step workingStep;
-      Address offset = extend(tick);
+      Address stride = extend(tick);
       let closes  = truncate(tick) == current.extra;
       let counted = aIsCounted(opcode);
       // Word and bit are one number, so that the counter carries from one into the other.
@@ -145,8 +157,8 @@ module [Guarded] mkGuardedSequencer#(Bool checked, UInt#(32) curves, UInt#(32) c
       return Step {
          opcode:  opcode,
          a:       truncate(a),
-         b:       current.b + offset,
-         d:       current.d + (streams(current.target) ? offset : 0),
+         b:       current.b + stride,
+         d:       current.d + (streams(current.target) ? stride : 0),
          index:   counted ? extend(UInt#(5)'(truncate(place))) : truncate(tick),
          target:  streams(current.target) || closes ? current.target : ToNowhere,
          binary:  needsBinaryUnit(opcode) || endsInBinaryUnit(current.target),
@@ -191,10 +203,10 @@ module [Guarded] mkGuardedSequencer#(Bool checked, UInt#(32) curves, UInt#(32) c
    method wipe = wiping.wset;
 
    // Synthesis keeps a RAM's unread bit, and this one ends a long path.
-   method loadCode(bank, address, instruction) = code.write(
-      bank, address, Sealed { parity: checked ? seal(instruction).parity : 0, value: instruction });
+   method loadCode(place, instruction) = code.write(
+      place, Sealed { parity: checked ? seal(instruction).parity : 0, value: instruction });
 
-   method putBank = jobsBank._write;
+   method putOffset = offset._write;
    method putFlags = flags._write;
    method step = issued;
    method ending = ended;
@@ -202,11 +214,9 @@ module [Guarded] mkGuardedSequencer#(Bool checked, UInt#(32) curves, UInt#(32) c
 endmodule
 
 (* synthesize *)
-module [Module] mkSequencer#(parameter Bool checked, parameter UInt#(32) curves,
-                             parameter UInt#(32) codeWords,
+module [Module] mkSequencer#(parameter Bool checked, parameter UInt#(32) codeWords,
                              parameter String file)(Watched#(Sequencer));
-   let mkBlock = mkGuardedSequencer(checked, curves, codeWords, file);
-   (* hide *) let _sequencer <- mkWatched(checked, mkBlock);
+   (* hide *) let _sequencer <- mkWatched(checked, mkGuardedSequencer(checked, codeWords, file));
    return _sequencer;
 endmodule
 

@@ -1,6 +1,7 @@
 // What travels between the blocks of the core.
 package Types;
 
+import Vector  :: *;
 import Machine :: *;
 import Shape   :: *;
 
@@ -15,11 +16,28 @@ typedef UInt#(TLog#(Slots))     Slot;
 typedef UInt#(TLog#(CodeWords)) CodeAddress;
 typedef UInt#(OperandBits)      Address;
 typedef UInt#(IndexBits)        TableIndex;
-typedef UInt#(TLog#(Entries))   Entry;
+typedef UInt#(OperationBits)    Operation;
 typedef Bit#(OutcomeBits)       Outcome;
 
-// Each curve has a bank of its own in every memory of the image.
-typedef UInt#(TLog#(MostCurves)) Bank;
+typedef UInt#(TLog#(MostCurves)) Curve;
+
+// The curves share the image's memories. Each one's addresses are moved up by a number of pages.
+typedef UInt#(PageBits)                   Page;
+typedef TAdd#(PageBits, TLog#(PageWords)) PlaceBits;
+typedef UInt#(PlaceBits)                  Place;
+typedef Vector#(4, Page)                  Pages;  // by `ImageMemory`
+
+function Place placed(Page offset, UInt#(n) address) =
+   fit(address) + (extend(offset) << valueOf(TLog#(PageWords)));
+
+// The words of each memory, for all curves together.
+typedef struct {
+   UInt#(32) curves;
+   UInt#(32) code;
+   UInt#(32) numbers;
+   UInt#(32) constants;
+   UInt#(32) tables;
+} Capacity;
 
 // The constants, and above them the tables. The same address may also name a register.
 typedef TLog#(TMax#(TAdd#(Constants, MostTableWords), Registers)) ConstantBits;
@@ -66,19 +84,14 @@ typedef struct {
 typedef UInt#(8) Unit;
 
 typedef struct {
-   Bank                bank;
-   Unit                unit;
    ImageMemory         memory;
-   UInt#(16)           address;
+   Unit                unit;
+   UInt#(16)           address;  // as its curve sees it; a table's counts the constants below it
    Bit#(ImageWordBits) word;
 } ImageWord deriving (Bits);
 
 function Bool isInRowers(ImageMemory memory) =
    memory == IntoConstants || hasTables && memory == IntoTables;
-
-// The address of a Rower's constant names the Rower in its upper half.
-function Unit ownerOf(ImageWord image) =
-   image.memory == IntoConstants ? truncate(image.address >> imageRowerShift) : image.unit;
 
 function Maybe#(t) validIf(Bool valid, t value) = valid ? tagged Valid value : tagged Invalid;
 
@@ -101,6 +114,11 @@ endfunction
 function UInt#(m) fit(UInt#(n) x);
    UInt#(TAdd#(n, m)) wide = extend(x);
    return truncate(wide);
+endfunction
+
+function UInt#(m) joined(UInt#(h) high, UInt#(l) low);
+   UInt#(TAdd#(h, l)) both = unpack({pack(high), pack(low)});
+   return fit(both);
 endfunction
 
 function Int#(m) fromBits(Bit#(n) x) = resize(unpack({1'b0, x}));

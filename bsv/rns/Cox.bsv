@@ -27,8 +27,8 @@ function CoxOp coxOp(Step step) =
 (* always_ready, always_enabled *)
 interface Cox;
    method Action    issue(CoxOp op, Vector#(Rowers, Word) words);  // in the Cox stage
-   method Action    putScalar(Scalar scalar);                      // in stage 3
-   method Broadcast bus;                                           // in stage 4
+   method Action    putScalar(Scalar scalar);                      // two cycles after issue
+   method Broadcast bus;                                           // a cycle after that
 endinterface
 
 // The Cox's sum: a small carry above a fraction.

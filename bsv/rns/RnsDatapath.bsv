@@ -20,53 +20,46 @@ typedef TMul#(Pipelines, Rowers) AllRowers;
 
 typedef struct {
    Vector#(AllRowers, Bool) rowers;
-   Bank                     bank;
-   UInt#(ConstantBits)      address;
+   Place                    place;
    Sealed#(Word)            word;
 } ConstantWrite deriving (Bits);
 
-// The tables lie above the constants, in the same RAM.
-function UInt#(ConstantBits) placeOf(ImageWord image);
-   UInt#(TLog#(Constants)) constant = truncate(image.address);
-   let isTable = hasTables && image.memory == IntoTables;
-   return isTable ? truncate(image.address) + fromInteger(tableBase) : extend(constant);
-endfunction
-
-module [Module] mkRowerAt#(Bool checked, UInt#(32) curves, UInt#(32) tableWords,
-                           Integer index)(Watched#(Rower));
+module [Module] mkRowerAt#(Bool checked, Capacity capacity, Integer index)(Watched#(Rower));
    function Offset offsetIn(Integer base) =
       offsetFor(base + div(index, valueOf(Rowers)), mod(index, valueOf(Rowers)));
    Offsets offsets = genWith(offsetIn);
    let file = "constants_" + integerToString(index) + ".hex";
-   (* hide *) let _rower <- mkRower(checked, pack(offsets), curves, tableWords, file);
+   (* hide *) let _rower <-
+      mkRower(checked, pack(offsets), capacity.constants, capacity.tables, file);
    return _rower;
 endmodule
 
-module [Guarded] mkDatapath#(Bool checked, UInt#(32) curves, UInt#(32) tableWords)(Datapath);
+module [Guarded] mkDatapath#(Bool checked, Capacity capacity)(Datapath);
    function Integer sourceOf(Integer pipeline) = valueOf(Pipelines) - 1 - pipeline;
    function Module#(Watched#(Cox)) mkCoxOf(Integer p) = mkCox(checked, fromInteger(sourceOf(p)));
 
-   Vector#(AllRowers, Rower) rowers <- watchEach(mkRowerAt(checked, curves, tableWords));
+   Vector#(AllRowers, Rower) rowers <- watchEach(mkRowerAt(checked, capacity));
    Vector#(Pipelines, Cox)   coxes  <- watchEach(mkCoxOf);
 
    Wire#(Vector#(Pipelines, Step)) issued <- mkBypassWire;
    Wire#(Scalar)                   binary <- mkBypassWire;
    Wire#(TableIndex)               row    <- mkBypassWire;
 
-   Reg#(Vector#(Pipelines, Bool)) zero     <- mkGuardedStage;
-   Reg#(ConstantWrite)            loading  <- mkGuardedStage;  // the Rowers are a cycle away
-   Reg#(Bank)                     jobsBank <- mkGuardedStage;
-
-   Reg#(Gated#(UInt#(ConstantBits))) peeking <- mkGuardedStage;
+   Reg#(Vector#(Pipelines, Bool))    zero           <- mkGuardedStage;
+   Reg#(ConstantWrite)               loading        <- mkGuardedStage;  // a cycle from the Rowers
+   Reg#(Gated#(UInt#(ConstantBits))) peeking        <- mkGuardedStage;
+   Reg#(Page)                        constantOffset <- mkGuardedStage;
+   Reg#(Page)                        tableOffset    <- mkGuardedStage;
 
    function Vector#(Rowers, Rower) ofPipeline(Integer pipeline) =
       takeAt(pipeline * valueOf(Rowers), rowers);
    Vector#(Pipelines, Vector#(Rowers, Rower)) rowersOf = genWith(ofPipeline);
 
    for (Integer p = 0; p < valueOf(Pipelines); p = p + 1) begin
+      Stores stores <- mkGuardedLine(forwardedStoreOf(issued[p]));
+
       // Each line ends where the next block takes over.
       Vector#(CoxStage, Step)                 coxSteps <- mkGuardedLine(issued[p]);
-      Vector#(8, Maybe#(RegisterAddress))     stores   <- mkGuardedLine(storeOf(issued[p]));
       Vector#(TSub#(SelectStage, 2), RowerOp) rowerOps <- mkGuardedLine(rowerOp(issued[p], stores));
       Vector#(TAdd#(BusStages, 1), Broadcast) bus      <- mkGuardedLine(coxes[p].bus);
       Vector#(TMax#(1, TSub#(SelectStage, 4)), TableIndex) rows <- mkGuardedLine(row);
@@ -93,9 +86,13 @@ module [Guarded] mkDatapath#(Bool checked, UInt#(32) curves, UInt#(32) tableWord
 
       (* fire_when_enabled, no_implicit_conditions *)
       rule feed;
+         let op      = indexed(last(rowerOps), last(rows));
+         let address = peeking.valid ? peeking.value : op.b;
+         let isTable = hasTables && address >= fromInteger(tableBase);
+         let place   = placed(isTable ? tableOffset : constantOffset, address);
          for (Integer i = 0; i < valueOf(Rowers); i = i + 1) begin
-            rowersOf[p][i].issue(inRow(last(rowerOps), last(rows)));
-            rowersOf[p][i].peek(peeking);
+            rowersOf[p][i].issue(op, place);
+            rowersOf[p][i].peek(peeking.valid);
             rowersOf[p][i].receive(last(bus));
          end
       endrule
@@ -110,32 +107,33 @@ module [Guarded] mkDatapath#(Bool checked, UInt#(32) curves, UInt#(32) tableWord
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule loadRowers;
-      for (Integer i = 0; i < valueOf(AllRowers); i = i + 1) begin
-         rowers[i].putBank(jobsBank);
-         if (loading.rowers[i]) rowers[i].loadConstant(loading.bank, loading.address, loading.word);
-      end
+      for (Integer i = 0; i < valueOf(AllRowers); i = i + 1)
+         if (loading.rowers[i]) rowers[i].loadConstant(loading.place, loading.word);
    endrule
 
    method issue = issued._write;
-   method putBank = jobsBank._write;
+
+   method Action putOffsets(Pages offsets);
+      constantOffset <= offsets[pack(IntoConstants)];
+      tableOffset    <= offsets[pack(IntoTables)];
+   endmethod
 
    method Action putBinary(Scalar scalar, TableIndex index);
       binary <= scalar;
       row    <= index;
    endmethod
 
-   method Action load(Maybe#(ImageWord) write);
+   method Action load(Maybe#(ImageWord) write, Place place);
       let image = validValue(write);
-      function Bool takes(Integer i) = isInRowers(image.memory) && ownerOf(image) == fromInteger(i);
+      function Bool takes(Integer i) = isInRowers(image.memory) && image.unit == fromInteger(i);
       loading <= !isValid(write) ? unpack(0) : ConstantWrite {
-         rowers: genWith(takes), bank: image.bank, address: placeOf(image),
-         word: seal(unpack(truncate(image.word)))
+         rowers: genWith(takes), place: place, word: seal(unpack(truncate(image.word)))
       };
    endmethod
 
-   method Action peek(Maybe#(ImageWord) place);
-      let image = validValue(place);
-      peeking <= gate(isValid(place) && isInRowers(image.memory), placeOf(image));
+   method Action peek(Maybe#(ImageWord) asked);
+      let image = validValue(asked);
+      peeking <= gate(isValid(asked) && isInRowers(image.memory), fit(image.address));
    endmethod
 
    method Action compare(Maybe#(Unit) rower, Bit#(StoredWordBits) word);

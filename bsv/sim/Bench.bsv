@@ -21,10 +21,14 @@ import "BDPI" next_pins = function ActionValue#(Pins) nextPins(Bit#(32) readdata
 
 (* synthesize *)
 module [Module] mkBench(Empty);
+   function UInt#(32) forAll(Integer words) = fromInteger(`CURVES * words);
+
    Clock        clock   <- exposeCurrentClock;
    MakeResetIfc control <- mkResetSync(0, True, clock);
-   Avalon       core    <- mkCore(True, False, `CURVES, fromInteger(valueOf(CodeWords)),
-                                  fromInteger(valueOf(MostTableWords)), reset_by control.new_rst);
+   Avalon       core    <- mkCore(True, False, `CURVES, forAll(valueOf(CodeWords)),
+                                  forAll(valueOf(NumberWords) - numberBase),
+                                  forAll(valueOf(Constants)), forAll(valueOf(MostTableWords)),
+                                  reset_by control.new_rst);
 
    Wire#(Pins) pins <- mkDWire(unpack(0), reset_by noReset);
 

@@ -7,7 +7,9 @@ module coxrower_avalon #(
     parameter TABLE_WORDS = 768,
     parameter CHECKED = 1,  // 0 leaves out the checks against flipped bits
     parameter LOCKED = 0,   // 1: the preloaded image can never be written
-    parameter CURVES = 1    // up to 8; each has those code and table words
+    parameter CURVES = 1,   // up to 8. They share each memory, which has its words so many times
+    parameter CONSTANT_WORDS = 256,
+    parameter NUMBER_WORDS = 256
 ) (
     input wire clk,
     input wire reset_n,  // synchronous
@@ -20,8 +22,10 @@ module coxrower_avalon #(
 );
     coxrower_mkCore #(
         .curves(CURVES),
-        .codeWords(CODE_WORDS),
-        .tableWords(TABLE_WORDS),
+        .codeWords(CURVES * CODE_WORDS),
+        .numberWords(CURVES * NUMBER_WORDS),
+        .constantWords(CURVES * CONSTANT_WORDS),
+        .tableWords(CURVES * TABLE_WORDS),
         .checked(CHECKED != 0),
         .locked(LOCKED != 0)
     ) core (

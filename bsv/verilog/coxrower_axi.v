@@ -7,7 +7,9 @@ module coxrower_axi #(
     parameter TABLE_WORDS = 768,
     parameter CHECKED = 1,  // 0 leaves out the checks against flipped bits
     parameter LOCKED = 0,   // 1: the preloaded image can never be written
-    parameter CURVES = 1    // up to 8; each has those code and table words
+    parameter CURVES = 1,   // up to 8. They share each memory, which has its words so many times
+    parameter CONSTANT_WORDS = 256,
+    parameter NUMBER_WORDS = 256
 ) (
     input wire aclk,
     input wire aresetn,  // synchronous
@@ -77,7 +79,9 @@ module coxrower_axi #(
         .TABLE_WORDS(TABLE_WORDS),
         .CHECKED(CHECKED),
         .LOCKED(LOCKED),
-        .CURVES(CURVES)
+        .CURVES(CURVES),
+        .CONSTANT_WORDS(CONSTANT_WORDS),
+        .NUMBER_WORDS(NUMBER_WORDS)
     ) core (
         .clk(aclk),
         .reset_n(aresetn),

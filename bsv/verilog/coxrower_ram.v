@@ -5,17 +5,14 @@
 // The core never uses a word that it reads in the cycle it is written.
 module coxrower_ram #(
     parameter ADDRESS_BITS = 8,
-    parameter BANKS = 1,
-    parameter DEPTH = 256,  // of each bank
+    parameter DEPTH = 256,
     parameter WIDTH = 32,
     parameter FILE = "none"
 ) (
     input wire clk,
     input wire write_enable,
-    input wire [2:0] write_bank,
     input wire [ADDRESS_BITS-1:0] write_address,
     input wire [WIDTH-1:0] write_data,
-    input wire [2:0] read_bank,
     input wire [ADDRESS_BITS-1:0] read_address,
     output reg [WIDTH-1:0] read_data
 );
@@ -23,16 +20,10 @@ module coxrower_ram #(
         for (bits_for = 1; (1 << bits_for) < count; bits_for = bits_for + 1) begin end
     endfunction
 
-    // Banks start at multiples of a power of two, so that they need no adder.
-    localparam USED_BITS = bits_for(DEPTH);
-    localparam WORDS = ((BANKS - 1) << USED_BITS) + DEPTH;
-    localparam INDEX_BITS = bits_for(WORDS);
-
-    wire [USED_BITS+2:0] write_index = {write_bank, write_address[USED_BITS-1:0]};
-    wire [USED_BITS+2:0] read_index = {read_bank, read_address[USED_BITS-1:0]};
+    localparam INDEX_BITS = bits_for(DEPTH);
 
     (* ramstyle = "no_rw_check", no_rw_check *)
-    reg [WIDTH-1:0] words[0:WORDS-1];
+    reg [WIDTH-1:0] words[0:DEPTH-1];
 
 `ifndef COXROWER_NO_PRELOAD
     generate
@@ -46,8 +37,8 @@ module coxrower_ram #(
 `endif
 
     always @(posedge clk) begin
-        if (write_enable) words[write_index[INDEX_BITS-1:0]] <= write_data;
-        read_data <= words[read_index[INDEX_BITS-1:0]];
+        if (write_enable) words[write_address[INDEX_BITS-1:0]] <= write_data;
+        read_data <= words[read_address[INDEX_BITS-1:0]];
     end
 endmodule
 
@@ -57,7 +48,8 @@ endmodule
 module coxrower_small_ram #(
     parameter ADDRESS_BITS = 2,
     parameter DEPTH = 4,
-    parameter WIDTH = 32
+    parameter WIDTH = 32,
+    parameter FILE = "none"
 ) (
     input wire clk,
     input wire write_enable,
@@ -67,6 +59,16 @@ module coxrower_small_ram #(
     output wire [WIDTH-1:0] read_data
 );
     reg [WIDTH-1:0] words[0:DEPTH-1] /* synthesis ramstyle = "logic" */;
+
+`ifndef COXROWER_NO_PRELOAD
+    generate
+        /* verilator lint_off WIDTH */
+        if (FILE != "none" && FILE != "") begin : preload
+            initial $readmemh(FILE, words);
+        end
+        /* verilator lint_on WIDTH */
+    endgenerate
+`endif
 
     always @(posedge clk) if (write_enable) words[write_address] <= write_data;
 

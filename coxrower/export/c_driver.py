@@ -10,6 +10,7 @@ from coxrower_basegen import image
 from coxrower_basegen.build import Build
 from coxrower_basegen.build.user_formula import UserFormula
 from coxrower_basegen.curves import AnyCurve, safe_name
+from coxrower_basegen.image.segments import PACKING_SHIFT, TIGHTEST_PACKING
 from coxrower_basegen.machine import entries, isa, registers
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.designs import DESIGNS
@@ -19,7 +20,7 @@ from coxrower_basegen.support.errors import InputError
 
 DRIVER = Path(str(resources.files("coxrower_driver")))
 
-_DESIGN = "((shape) >> 16 & 0xFF)"
+_DESIGN = f"((shape) >> 16 & {(1 << registers.DESIGN_BITS) - 1:#x})"
 _IS_BINARY = f"({_DESIGN} == {POLYNOMIAL_DESIGN} || {_DESIGN} == {NORMAL_DESIGN})"
 _BYTES_PER_LINE = 16
 _LICENCE = "/* SPDX-License-Identifier: Apache-2.0 */"
@@ -74,6 +75,8 @@ def register_header(machine: Machine) -> str:
             _define("COXROWER_SPAN", 4 << registers.ADDRESS_BITS, "Bytes of address space"),
             _define("COXROWER_INPUT_WORDS", registers.INPUT_WINDOW),
             _define("COXROWER_RESULT_WORDS", registers.RESULT_WINDOW),
+            _define("COXROWER_ALL_INPUT_WORDS", sizes.work, "Through WINDOW"),
+            _define("COXROWER_ALL_RESULT_WORDS", sizes.results),
             *_section("Registers, as byte offsets"),
             *(
                 _define(f"COXROWER_REG_{register.name}", f"{4 * register:#05x}u", register.meaning)
@@ -103,6 +106,10 @@ def register_header(machine: Machine) -> str:
             *_section("The words that begin an image"),
             *_indices("HEADER", (*image.HEADER, "words")),
             _define("COXROWER_MAGIC", _word(image.MAGIC)),
+            *_section("A segment's length, and above it how its words are packed"),
+            _define("COXROWER_PACKING_SHIFT", PACKING_SHIFT),
+            _define("COXROWER_TIGHTEST_PACKING", TIGHTEST_PACKING),
+            _define("COXROWER_FIRST_PACKED_VERSION", image.FIRST_PACKED_VERSION),
             *_section("Image addresses"),
             _define("COXROWER_IMAGE_CURVE_SHIFT", registers.IMAGE_CURVE_SHIFT),
             _define("COXROWER_IMAGE_UNIT_SHIFT", registers.IMAGE_UNIT_SHIFT),
@@ -112,6 +119,7 @@ def register_header(machine: Machine) -> str:
                 _define(f"COXROWER_MEMORY_{memory.name}", memory.value, memory.meaning)
                 for memory in registers.ImageMemory
             ),
+            _define("COXROWER_PAGE_WORDS", registers.PAGE_WORDS, "Each curve starts at a page"),
             _define("COXROWER_DIRECTORY_WORDS", isa.ENTRIES * isa.ENTRY_WORDS, "The entries' code"),
             _define(
                 "COXROWER_WORK_WORDS", machine.number_base, "Binary memory below its constants"

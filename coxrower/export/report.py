@@ -66,8 +66,8 @@ def report(
         "design": str(shape.design),
         "width": shape.width,
         **_of_datapath(shape),
-        "code_capacity": build.code_words,
-        "table_capacity": build.table_words,
+        "code_capacity": build.capacity.words.code,
+        "table_capacity": build.capacity.words.tables,
         "image_version": build.image.version,
         "curves": curves,
     }

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from coxrower import rtl
 from coxrower_basegen.build import Build
 from coxrower_basegen.curves import safe_name
+from coxrower_basegen.image.preload import memory_files
 
 PROJECT = "coxrower"
 AVALON_TOP, AXI_TOP = "coxrower_avalon", "coxrower_axi"
@@ -45,12 +46,15 @@ def with_prefix(files: Mapping[str, str], build: Build) -> dict[str, str]:
 def _top_file(name: str, build: Build) -> dict[str, str]:
     """A hand-written top level, with this build's parameters."""
     text = (rtl.BSV / "verilog" / f"{name}.v").read_text()
+    curves, words = build.capacity.curves, build.capacity.words
     parameters = {
-        "CODE_WORDS": build.code_words,
-        "TABLE_WORDS": build.table_words,
+        "CODE_WORDS": words.code // curves,
+        "TABLE_WORDS": words.tables // curves,
+        "CONSTANT_WORDS": words.constants // curves,
+        "NUMBER_WORDS": words.numbers // curves,
         "CHECKED": build.checked,
         "LOCKED": build.locked,
-        "CURVES": len(build.curves),
+        "CURVES": curves,
     }
     for parameter, value in parameters.items():
         text, count = re.subn(rf"(?<=parameter {parameter} = )\d+", f"{value:d}", text)
@@ -67,7 +71,7 @@ def avalon_files(build: Build) -> dict[str, str]:
     core = {
         file.name: _with_guards_kept(file.read_text()) for file in rtl.core_verilog(build.shape)
     }
-    memories = build.image.memory_files(build.code_words, build.table_words)
+    memories = memory_files(build.image, build.capacity)
     return with_prefix(_top_file(AVALON_TOP, build) | core | memories, build)
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from coxrower.simulation.simulator import Simulator
-from coxrower_basegen.image import Image, blank_entries
+from coxrower_basegen.image import Image
+from coxrower_basegen.image.regions import Capacity, Sizes
 from coxrower_basegen.machine import registers
 from coxrower_basegen.machine.designs import shape_of_words
 from coxrower_basegen.machine.registers import ControlBit, OutcomeBit, Register, StatusBit
@@ -12,6 +13,12 @@ from coxrower_basegen.support.errors import InputError, SimulationError
 
 WORD_MASK = 0xFFFF_FFFF
 _WIPE_POLLS, _POLL_CYCLES = 80, 32  # enough for the largest memories
+_CAPACITIES = {  # in the order of `Sizes`
+    Register.CAPACITY: "code",
+    Register.NUMBER_CAPACITY: "binary constant",
+    Register.CONSTANT_CAPACITY: "constant",
+    Register.TABLE_CAPACITY: "table",
+}
 
 
 class UnfinishedError(SimulationError):
@@ -55,16 +62,14 @@ class Driver:
                 return
         raise SimulationError("the core stays busy")
 
-    @property
-    def _curve_capacity(self) -> int:
-        return self.bus.read(Register.CURVE_CAPACITY)
+    def _capacity(self) -> Capacity:
+        curves, *words = self.bus.read_many([Register.CURVE_CAPACITY, *_CAPACITIES])
+        return Capacity(curves, Sizes(*words))
 
     def _refuse_misfit(self, image: Image) -> None:
-        version, shape, bases, code_words, table_words = self.bus.read_many(
-            [
-                *(Register.VERSION, Register.SHAPE, Register.BASES, Register.CAPACITY),
-                Register.TABLE_CAPACITY,
-            ]
+        capacity = self._capacity()
+        version, shape, bases = self.bus.read_many(
+            [Register.VERSION, Register.SHAPE, Register.BASES]
         )
         if version != registers.VERSION:
             raise InputError(
@@ -78,32 +83,28 @@ class Driver:
             )
         pipelines, rowers = image.shape.machine.pipelines, image.shape.all_rowers
         if any(
-            len(bank.codes) > pipelines or max(len(bank.constants), len(bank.tables)) > rowers
-            for bank in image.banks
+            len(curve.codes) > pipelines or max(len(curve.constants), len(curve.tables)) > rowers
+            for curve in image.curves
         ):
             raise InputError(f"the image fills a pipeline or Rower that a {image.shape} core lacks")
-        if len(image.banks) > self._curve_capacity:
+        if len(image.curves) > capacity.curves:
             raise InputError(
-                f"the image has {len(image.banks)} curves; the core holds {self._curve_capacity}"
+                f"the image has {len(image.curves)} curves; the core holds {capacity.curves}"
             )
-        if image.code_words > code_words:
-            raise InputError(
-                f"the image has {image.code_words} code words; the core holds {code_words}"
-            )
-        if image.table_words > table_words:
-            raise InputError(
-                f"the image has {image.table_words} table words; the core holds {table_words}: "
-                f"generate it with --table-words {table_words}"
-            )
+        memories = zip(_CAPACITIES.items(), image.words, capacity.words, strict=True)
+        for (register, name), words, room in memories:
+            if words > room:
+                cause = f"the image has {words} {name} words; the core holds {room}"
+                if register is Register.TABLE_CAPACITY:
+                    cause += f": generate it with --table-words {room // len(image.curves)}"
+                raise InputError(cause)
 
     def load(self, image: Image) -> None:
         self._refuse_misfit(image)
         if StatusBit.LOCKED in self.status():
             raise InputError("the core's image is locked until reset")
         self.control(ControlBit.ABORT)
-        # No curve of an earlier image may outlive this one's load, and be locked in with it.
-        unused = range(len(image.banks), self._curve_capacity)
-        for segment in (*map(blank_entries, unused), *image.segments):
+        for segment in image.segments:
             self.bus.write(Register.IMAGE_ADDRESS, segment.address)
             for word in segment.words:
                 self.bus.write(Register.IMAGE_LOW, word & WORD_MASK)
@@ -112,21 +113,36 @@ class Driver:
         if StatusBit.ALARM in self.status():
             raise SimulationError("a bit flipped in the core while the image was loaded")
 
+    def _show_window(self, window: int) -> None:
+        """A start shows the first again."""
+        if window:
+            self.bus.write(Register.WINDOW, window)
+
     def start(self, command: int, inputs: Sequence[int], operand_words: int) -> None:
-        assert len(inputs) * operand_words <= registers.INPUT_WINDOW
-        for index, value in enumerate(inputs):
-            assert 0 <= value < 1 << 32 * operand_words
-            for word in range(operand_words):
-                address = Register.INPUTS + index * operand_words + word
-                self.bus.write(address, value >> 32 * word & WORD_MASK)
+        assert all(0 <= value < 1 << 32 * operand_words for value in inputs)
+        words = [value >> 32 * i & WORD_MASK for value in inputs for i in range(operand_words)]
+        for window, start in enumerate(range(0, len(words), registers.INPUT_WINDOW)):
+            self._show_window(window)
+            for offset, word in enumerate(words[start : start + registers.INPUT_WINDOW]):
+                self.bus.write(Register.INPUTS + offset, word)
         self.bus.write(Register.INTERRUPT_ENABLE, 1)
         self.bus.write(Register.COMMAND, command)
+
+    def _read_results(self, count: int) -> list[int]:
+        words = []
+        for window, start in enumerate(range(0, count, registers.RESULT_WINDOW)):
+            self._show_window(window)
+            shown = range(min(count - start, registers.RESULT_WINDOW))
+            words += self.bus.read_many([Register.RESULTS + offset for offset in shown])
+        if count > registers.RESULT_WINDOW:
+            self.bus.write(Register.WINDOW, 0)  # for the next job's inputs
+        return words
 
     def finish(self, outputs: int, operand_words: int, timeout: int) -> Reply:
         if not self.bus.await_interrupt(timeout):
             raise UnfinishedError(f"the core did not finish within {timeout} cycles")
-        window = range(Register.RESULTS, Register.RESULTS + outputs * operand_words)
-        status, cycles, *words = self.bus.read_many([Register.STATUS, Register.CYCLES, *window])
+        status, cycles = self.bus.read_many([Register.STATUS, Register.CYCLES])
+        words = self._read_results(outputs * operand_words)
         *_, later = self.bus.read_many([Register.STATUS] * registers.ALARM_CYCLES)
         self.control(ControlBit.ACKNOWLEDGE)
         if later != status or later >> StatusBit.ALARM & 1:

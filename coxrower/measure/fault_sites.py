@@ -120,11 +120,11 @@ class Targets:
 
     def _words_of(self, state: State) -> int:
         """The simulator's memories are deeper than the build's."""
-        build = self._build
+        words = self._build.capacity.words
         if fnmatchcase(state.path, probe.CODE):
-            return build.code_words
+            return words.code
         if fnmatchcase(state.path, probe.ROWER_CONSTANT_WORDS):
-            return build.shape.machine.memories.constants + build.table_words
+            return words.constants + words.tables
         return state.words
 
     def pick(self, cycle: int, rng: Random) -> Flip:

@@ -33,7 +33,7 @@ ROWER_ACCUMULATORS = "rowers_*.accumulator"
 FIELD = "field.*"  # a binary field's datapath, which a core has in place of Rowers and Cox
 FIELD_RAMS = {"a": "field.registersA.words", "b": "field.registersB.words"}
 FIELD_CONTROL = "field.ops_*"
-FIELD_RESULT = "field.written"
+FIELD_RESULT = "field.finished"
 
 NUMBERS = "binary.numbers*.words"
 RESULTS = "binary.results.*"

@@ -11,7 +11,6 @@ _WAIVER = """`verilator_config
 lint_off -file "*/mk*.v"
 // A RAM may have fewer words than its addresses can reach.
 lint_off -rule UNUSEDSIGNAL -file "*/coxrower_ram.v" -match "Bits of signal*_address'*"
-lint_off -rule UNUSEDSIGNAL -file "*/coxrower_ram.v" -match "Bits of signal*_index'*"
 """
 
 

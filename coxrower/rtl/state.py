@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from coxrower import rtl
+from coxrower_basegen.build.capacity import deepest
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.shape import AnyShape
 
@@ -41,13 +42,14 @@ class State:
         return [value >> self.stride * i & (1 << self.bits - 1) - 1 for i in range(self.words)]
 
 
-def simulated_depths(machine: Machine) -> dict[str, int]:
+def simulated_depths(machine: Machine, curves: int = 1) -> dict[str, int]:
     """A simulator has the deepest memories that its machine allows."""
-    return {"codeWords": machine.memories.code, "tableWords": machine.most_table_words}
+    names = "codeWords", "numberWords", "constantWords", "tableWords"
+    return dict(zip(names, deepest(machine, curves).words, strict=True))
 
 
 def _ram_size(parameters: str, machine: Machine) -> tuple[int, ...]:
-    """Its width, and the depth of a bank."""
+    """Its width, and its depth in a simulator for one curve."""
     named, given = simulated_depths(machine), dict(re.findall(r"\.(\w+)\(([^()]*)\)", parameters))
     sums = (given[name].split(" + ") for name in ("WIDTH", "DEPTH"))
     return tuple(

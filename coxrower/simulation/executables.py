@@ -68,7 +68,8 @@ def verilator(
     curves: int = 1,
 ) -> Path:
     files = [*rtl.core_verilog(shape), SIM / "verilator_main.cpp"]
-    parameters = simulated_depths(shape.machine) | {"checked": int(checked), "curves": curves}
+    parameters = simulated_depths(shape.machine, curves)
+    parameters |= {"checked": int(checked), "curves": curves}
     flags = [*_VERILATOR_FLAGS, *(f"-G{name}={value}" for name, value in parameters.items())]
     flags += [*["--trace"] * waveform, "probe.vlt"]
     reach = "`verilator_config\n" + (_probe_reach(shape, probe) if probe else "")

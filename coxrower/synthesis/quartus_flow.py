@@ -170,7 +170,9 @@ def _stratixes(quartus: Quartus | None) -> list[Device]:
 
 
 def needs_of(build: Build) -> Needs:
-    return Needs(build.shape, build.code_words, build.table_words, len(build.curves))
+    words = build.capacity.words
+    needs = Needs(build.shape, words.code, words.tables)
+    return replace(needs, shared=(words.constants, words.numbers)) if build.others else needs
 
 
 def _tables_left_out(build: Build) -> str:

@@ -53,7 +53,7 @@ def synthesise(build: Build, target: str, route: bool = False, seed: int = 1) ->
     report = SynthReport(
         target=target,
         shape=str(build.shape),
-        code_words=build.code_words,
+        code_words=build.capacity.words.code,
         luts=netlist.count(fabric.luts),
         flip_flops=netlist.count(fabric.flip_flops),
         multipliers=netlist.count(fabric.multipliers),

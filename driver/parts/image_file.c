@@ -7,16 +7,15 @@ static inline uint32_t crc_with(uint32_t crc, uint32_t word, uint32_t tables[2][
     return crc >> 16 ^ tables[1][crc & 0xFF] ^ tables[0][crc >> 8 & 0xFF];
 }
 
-static inline uint32_t crc_by_tables(const uint8_t *bytes, size_t pairs_of_words,
-                                     uint32_t tables[2][256]) {
+static inline uint32_t crc_by_tables(const uint8_t *bytes, size_t words, uint32_t tables[2][256]) {
     uint32_t crc = UINT32_MAX;
-    for (const uint8_t *const end = bytes + 8 * pairs_of_words; bytes != end; bytes += 8)
+    for (const uint8_t *const end = bytes + words / 2 * 8; bytes != end; bytes += 8)
         crc = crc_with(crc_with(crc, word_at(bytes, 0), tables), word_at(bytes, 1), tables);
-    return ~crc;
+    return ~(words % 2 ? crc_with(crc, word_at(bytes, 0), tables) : crc);
 }
 
 /* The tables take 2 KiB of stack for this call, and so need neither ROM nor global state. */
-static uint32_t crc32(const uint8_t *bytes, size_t pairs_of_words) {
+static uint32_t crc32(const uint8_t *bytes, size_t words) {
     uint32_t tables[2][256], crc = 1;
     for (int t = 0; t < 2; t++) {
         uint32_t *const table = tables[t];
@@ -26,13 +25,15 @@ static uint32_t crc32(const uint8_t *bytes, size_t pairs_of_words) {
             for (unsigned i = 0; i < 256; i += 2 * bit) table[i + bit] = table[i] ^ crc;
         }
     }
-    if ((uintptr_t)bytes % 4 == 0) return crc_by_tables(as_aligned(bytes), pairs_of_words, tables);
-    return crc_by_tables(bytes, pairs_of_words, tables);
+    if ((uintptr_t)bytes % 4 == 0) return crc_by_tables(as_aligned(bytes), words, tables);
+    return crc_by_tables(bytes, words, tables);
 }
 
-/* What the header has no word for. */
+#define MEMORIES (COXROWER_MEMORY_TABLES + 1)
+
+/* What the header has no word for: where the last curve starts and ends in each memory. */
 typedef struct {
-    uint32_t table_words, curves;
+    uint32_t curves, starts[MEMORIES], ends[MEMORIES];
 } image_needs;
 
 static uint32_t curve_capacity(const coxrower *core) {
@@ -48,53 +49,93 @@ static uint32_t bit_range(uint32_t word, unsigned low, unsigned end) {
     return word % (UINT32_C(1) << end) >> low;
 }
 
-/* The core does not check image addresses: one beyond a memory would wrap around. */
+static uint32_t length_of(const uint8_t *segment) {
+    return bit_range(word_at(segment, 1), 0, COXROWER_PACKING_SHIFT);
+}
+
+/* The low halves of 2^packing words are followed by one word with all their high parts. */
+static uint32_t packing_of(const uint8_t *segment) {
+    return word_at(segment, 1) >> COXROWER_PACKING_SHIFT;
+}
+
+static uint32_t stored_words(const uint8_t *segment) {
+    const uint32_t length = length_of(segment), packing = packing_of(segment);
+    return 2 + length + ((length + (UINT32_C(1) << packing) - 1) >> packing);
+}
+
+/* The core starts each curve at the first free page of each memory. */
+static void begin_curve(image_needs *needs) {
+    const uint32_t page = COXROWER_PAGE_WORDS;
+    needs->curves++;
+    for (int memory = 0; memory < MEMORIES; memory++)
+        needs->starts[memory] = (needs->ends[memory] + page - 1) / page * page;
+}
+
+/* A core for one curve does not check image addresses: one beyond a memory would wrap around. */
 static int segment_fits(const uint8_t *image, uint32_t address, uint32_t length,
                         image_needs *needs) {
     const uint32_t version = word_at(image, COXROWER_HEADER_VERSION);
     const uint32_t shape = word_at(image, COXROWER_HEADER_SHAPE);
     const uint32_t pipelines = version == 1 ? 1 : COXROWER_PIPELINES(shape);
-    const uint32_t rowers = pipelines * (shape & 0xFF);
+    const uint32_t rowers = pipelines * (shape & 0xFF), window = 1u << COXROWER_IMAGE_ROWER_SHIFT;
     const uint32_t curve = address >> COXROWER_IMAGE_CURVE_SHIFT;
     const uint32_t unit = bit_range(address, COXROWER_IMAGE_UNIT_SHIFT, COXROWER_IMAGE_CURVE_SHIFT);
-    const uint32_t word = bit_range(address, 0, COXROWER_IMAGE_MEMORY_SHIFT);
-    if (curve > needs->curves || (curve && version < 3)) return 0;
-    if (curve == needs->curves) needs->curves++;
-    switch (bit_range(address, COXROWER_IMAGE_MEMORY_SHIFT, COXROWER_IMAGE_UNIT_SHIFT)) {
+    const uint32_t memory =
+        bit_range(address, COXROWER_IMAGE_MEMORY_SHIFT, COXROWER_IMAGE_UNIT_SHIFT);
+    uint32_t word = bit_range(address, 0, COXROWER_IMAGE_MEMORY_SHIFT), limit = UINT16_MAX;
+    if (curve == needs->curves) begin_curve(needs);
+    if (curve + 1 != needs->curves || (curve && version < 3)) return 0;
+    switch (memory) {
     case COXROWER_MEMORY_CODE:
-        return unit < pipelines && spans(word, length, word_at(image, COXROWER_HEADER_CODE_WORDS));
+        if (unit >= pipelines || !spans(word, length, word_at(image, COXROWER_HEADER_CODE_WORDS)))
+            return 0;
+        break;
     case COXROWER_MEMORY_NUMBERS:
-        return !unit && word >= COXROWER_WORK_WORDS && spans(word, length, COXROWER_NUMBER_WORDS);
+        if (unit || word < COXROWER_WORK_WORDS) return 0;
+        word -= COXROWER_WORK_WORDS;
+        limit = COXROWER_NUMBER_WORDS - COXROWER_WORK_WORDS;
+        break;
     case COXROWER_MEMORY_CONSTANTS:
-        return !unit && word >> COXROWER_IMAGE_ROWER_SHIFT < rowers &&
-               spans(bit_range(word, 0, COXROWER_IMAGE_ROWER_SHIFT), length,
-                     COXROWER_CONSTANT_WORDS);
-    case COXROWER_MEMORY_TABLES:
-        if (word + length > needs->table_words) needs->table_words = word + length;
-        return version > 1 && unit < rowers;
+        if (word / window >= rowers || !spans(word % window, length, window)) return 0;
+        word = unit * window + word % window;
+        limit = COXROWER_CONSTANT_WORDS;
+        break;
     default:
-        return 0;
+        if (version == 1 || unit >= rowers) return 0;
     }
+    if (!spans(word, length, limit)) return 0;
+    word += needs->starts[memory] + length;
+    if (length && word > needs->ends[memory]) needs->ends[memory] = word;
+    return 1;
 }
 
 /* Whether the segments fill the image exactly up to word `end`, and each fits its memory. */
 static int segments_fit(const uint8_t *image, size_t end, image_needs *needs) {
+    const int is_packed = word_at(image, COXROWER_HEADER_VERSION) >= COXROWER_FIRST_PACKED_VERSION;
     size_t at = COXROWER_HEADER_WORDS;
     for (uint32_t left = word_at(image, COXROWER_HEADER_SEGMENTS); left; left--) {
-        uint32_t length;
-        if (end - at < 2) return 0;
-        length = word_at(image, at + 1);
-        if (length > (end - at - 2) / 2 ||
-            !segment_fits(image, word_at(image, at), length, needs))
+        const uint8_t *const segment = image + 4 * at;
+        if (end - at < 2 || packing_of(segment) > (is_packed ? COXROWER_TIGHTEST_PACKING : 0) ||
+            stored_words(segment) > end - at ||
+            !segment_fits(image, word_at(segment, 0), length_of(segment), needs))
             return 0;
-        at += 2 + 2 * (size_t)length;
+        at += stored_words(segment);
     }
     return at == end && end > COXROWER_HEADER_WORDS;
 }
 
+static int has_room(const coxrower *core, const image_needs *needs) {
+    return needs->curves <= curve_capacity(core) &&
+           needs->ends[COXROWER_MEMORY_CODE] <= read_word(core, COXROWER_REG_CAPACITY) &&
+           needs->ends[COXROWER_MEMORY_NUMBERS] <= read_word(core, COXROWER_REG_NUMBER_CAPACITY) &&
+           needs->ends[COXROWER_MEMORY_CONSTANTS] <=
+               read_word(core, COXROWER_REG_CONSTANT_CAPACITY) &&
+           needs->ends[COXROWER_MEMORY_TABLES] <= read_word(core, COXROWER_REG_TABLE_CAPACITY);
+}
+
 static coxrower_error check_image(const coxrower *core, const uint8_t *image, size_t size) {
     const size_t words = size / 4;
-    image_needs needs = {0, 0};
+    image_needs needs = {0};
     uint32_t version;
     if (!image) return COXROWER_BAD_ARGUMENT;
     if (words <= COXROWER_HEADER_WORDS || size % 4 ||
@@ -103,14 +144,13 @@ static coxrower_error check_image(const coxrower *core, const uint8_t *image, si
     version = word_at(image, COXROWER_HEADER_VERSION);
     if (version < 1 || version > COXROWER_IMAGE_VERSION) return COXROWER_WRONG_VERSION;
     if (!segments_fit(image, words - 1, &needs) ||
-        crc32(image, words / 2) != word_at(image, words - 1))
+        crc32(image, words - 1) != word_at(image, words - 1))
         return COXROWER_BAD_IMAGE;
     if (word_at(image, COXROWER_HEADER_SHAPE) != read_word(core, COXROWER_REG_SHAPE) ||
         word_at(image, COXROWER_HEADER_BASES) != read_word(core, COXROWER_REG_BASES))
         return COXROWER_WRONG_SHAPE;
     if (word_at(image, COXROWER_HEADER_CODE_WORDS) > read_word(core, COXROWER_REG_CAPACITY) ||
-        needs.table_words > read_word(core, COXROWER_REG_TABLE_CAPACITY) ||
-        needs.curves > curve_capacity(core))
+        !has_room(core, &needs))
         return COXROWER_IMAGE_TOO_LARGE;
     return COXROWER_OK;
 }

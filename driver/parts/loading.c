@@ -14,33 +14,39 @@ static const uint8_t *first_segment(const uint8_t *image) {
 }
 
 static const uint8_t *next_segment(const uint8_t *segment) {
-    return segment + 8 + 8 * (size_t)word_at(segment, 1);
+    return segment + 4 * (size_t)stored_words(segment);
 }
 
+static inline void send_word(coxrower_platform platform, image_port port, uint32_t low,
+                             uint32_t high) {
+    platform.write(platform.context, LOW_HALF(port), low);
+    platform.write(platform.context, HIGH_HALF(port), high);
+}
+
+/* Microcode has a word for each high half, and a loop of its own. */
 static inline void send_words(coxrower_platform platform, image_port port, const uint8_t *at,
-                              const uint8_t *end) {
-    for (; at != end; at += 8) {
-        platform.write(platform.context, LOW_HALF(port), word_at(at, 0));
-        platform.write(platform.context, HIGH_HALF(port), word_at(at, 1));
+                              const uint8_t *end, uint32_t packing) {
+    const uint32_t high_bits = UINT32_C(32) >> packing, group_size = UINT32_C(4) << packing;
+    if (!packing)
+        for (; at != end; at += 8) send_word(platform, port, word_at(at, 0), word_at(at, 1));
+    for (; at != end; at += 4) {
+        const uint8_t *const last = (size_t)(end - at) > group_size ? at + group_size : end - 4;
+        const uint32_t mask = (UINT32_C(1) << high_bits) - 1;
+        for (uint32_t highs = word_at(last, 0); at != last; at += 4, highs >>= high_bits)
+            send_word(platform, port, word_at(at, 0), highs & mask);
     }
 }
 
 /* Returns the number of words. */
 static uint32_t send_segment(const coxrower *core, image_port port, const uint8_t *segment) {
-    const uint8_t *const end = next_segment(segment);
+    const uint8_t *const words = segment + 8, *const end = next_segment(segment);
+    const uint32_t packing = packing_of(segment);
     write_word(core, port, word_at(segment, 0));
-    if ((uintptr_t)segment % 4 == 0) send_words(core->platform, port, as_aligned(segment + 8), end);
-    else send_words(core->platform, port, segment + 8, end);
-    return word_at(segment, 1);
-}
-
-/* No curve of an earlier image may outlive this one's load, and be locked in with it. */
-static uint32_t send_blank_entries(const coxrower *core, image_port port, uint32_t curve) {
-    write_word(core, port, curve << COXROWER_IMAGE_CURVE_SHIFT);
-    write_word(core, LOW_HALF(port), 0);
-    for (int word = 0; word < COXROWER_DIRECTORY_WORDS; word++)
-        write_word(core, HIGH_HALF(port), 0);
-    return COXROWER_DIRECTORY_WORDS;
+    if ((uintptr_t)words % 4 == 0)
+        send_words(core->platform, port, as_aligned(words), end, packing);
+    else
+        send_words(core->platform, port, words, end, packing);
+    return length_of(segment);
 }
 
 static void forget_image(coxrower *core) {
@@ -48,14 +54,13 @@ static void forget_image(coxrower *core) {
     core->image = (coxrower_image){0};
 }
 
+/* Its first segment drops every curve of an earlier image. */
 static void write_image(job *j, const uint8_t *image) {
     coxrower *const core = j->core;
     const uint8_t *segment;
     if (!claim(j)) return;
     forget_image(core);
     wipe_core(j);
-    for (uint32_t curve = 1; curve < curve_capacity(core); curve++)
-        j->writes += send_blank_entries(core, STORING, curve);
     segment = first_segment(image);
     for (uint32_t left = word_at(image, COXROWER_HEADER_SEGMENTS); left; left--) {
         j->writes += send_segment(core, STORING, segment);
@@ -73,11 +78,19 @@ static void require_matches(job *j, uint32_t words) {
     fail(j, COXROWER_UNTRUSTED);
 }
 
+static void require_no_entries(job *j, uint32_t curve) {
+    write_word(j->core, COMPARING, curve << COXROWER_IMAGE_CURVE_SHIFT);
+    write_word(j->core, LOW_HALF(COMPARING), 0);
+    for (int word = 0; word < COXROWER_DIRECTORY_WORDS; word++)
+        write_word(j->core, HIGH_HALF(COMPARING), 0);
+    require_matches(j, COXROWER_DIRECTORY_WORDS);
+}
+
 /* An image first blanks its entries, and one of the `later` segments then fills them in. */
 static int is_replaced(const uint8_t *segment, uint32_t later) {
     if (bit_range(word_at(segment, 0), 0, COXROWER_IMAGE_CURVE_SHIFT)) return 0;
     for (const uint8_t *other = next_segment(segment); later--; other = next_segment(other))
-        if (word_at(other, 0) == word_at(segment, 0) && word_at(other, 1) >= word_at(segment, 1))
+        if (word_at(other, 0) == word_at(segment, 0) && length_of(other) >= length_of(segment))
             return 1;
     return 0;
 }
@@ -96,7 +109,6 @@ static void compare_image(job *j, const uint8_t *image) {
             require_matches(j, send_segment(j->core, COMPARING, segment));
         segment = next_segment(segment);
     }
-    for (; curves < curve_capacity(j->core) && !j->error; curves++)
-        require_matches(j, send_blank_entries(j->core, COMPARING, curves));
+    for (; curves < curve_capacity(j->core) && !j->error; curves++) require_no_entries(j, curves);
     if (status_has(j->core, COXROWER_STATUS_ALARM)) fail(j, COXROWER_FAULT);
 }

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import reduce
 from itertools import combinations
 
+from coxrower_basegen.machine.description import address_bits
 from coxrower_basegen.machine.designs import FAST
 from coxrower_basegen.machine.shape import Shape
 from coxrower_basegen.support.errors import InputError
@@ -23,6 +24,16 @@ def _with_one_pipeline(needs: Needs) -> Needs:
     return replace(needs, shape=replace(shape, machine=FAST), code_words=code_words)
 
 
+def _with_one_curve(needs: Needs) -> Needs:
+    if not needs.shared:
+        return needs
+    machine = needs.shape.machine
+    code_words = min(1 << address_bits(needs.code_words), machine.memories.code)
+    return Needs(
+        needs.shape, code_words, needs.table_words and machine.table_words, None, needs.test_steps
+    )
+
+
 def _with_one_operation(needs: Needs) -> Needs:
     return replace(needs, code_words=min(needs.code_words, _ONE_OPERATION_WORDS))
 
@@ -30,7 +41,7 @@ def _with_one_operation(needs: Needs) -> Needs:
 _SAVINGS: dict[str, Callable[[Needs], Needs]] = {
     "--table-words 0": lambda needs: replace(needs, table_words=0),
     "fewer --ops": _with_one_operation,
-    "a single --curve": lambda needs: replace(needs, curves=1),
+    "a single --curve": _with_one_curve,
     f"--design {FAST.name}": _with_one_pipeline,
 }
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from math import exp2, log2
 
-from coxrower_basegen.machine.description import address_bits
 from coxrower_basegen.machine.field_shape import FieldShape
 from coxrower_basegen.machine.shape import AnyShape, Shape
 from coxrower_basegen.support.binary_fields import NormalBasis
@@ -27,9 +26,9 @@ def _field_luts(shape: FieldShape) -> int:
 @dataclass(frozen=True)
 class Needs:
     shape: AnyShape
-    code_words: int
+    code_words: int  # for all curves together, as are the next
     table_words: int = 0
-    curves: int = 1
+    shared: tuple[int, int] | None = None  # several curves' constants: a Rower's, and binary ones
     test_steps: int = 0  # of a board's self-test, which keeps them in LUTs
 
     @property
@@ -52,16 +51,14 @@ class Needs:
     def memories(self) -> list[Memory]:
         """Each instance of `coxrower_ram`. Every word has a parity bit, and a residue a sign."""
         shape, machine, sizes = self.shape, self.shape.machine, self.shape.machine.memories
-        code = self._image(self.code_words, machine.instruction_bits + 1)
-        number_lanes = [self._image(sizes.numbers, shape.digit_bits + 1)] * (32 // shape.digit_bits)
+        constants, numbers = self.shared or (sizes.constants, sizes.numbers - machine.number_base)
+        code = Memory(self.code_words, machine.instruction_bits + 1, preloaded=True)
+        lane = Memory(machine.number_base + numbers, shape.digit_bits + 1, preloaded=True)
+        number_lanes = [lane] * (32 // shape.digit_bits)
         # Registers and numbers are held twice, for two read ports.
         control = [code] * machine.pipelines + 2 * number_lanes + [Memory(sizes.results, 33)]
         if not isinstance(shape, Shape):
             return control + 2 * [Memory(sizes.registers, shape.width + 1)]
-        constants = self._image(sizes.constants + self.table_words, shape.width + 2)
+        read_only = Memory(constants + self.table_words, shape.width + 2, preloaded=True)
         registers = Memory(sizes.registers, shape.width + 2)
-        return control + shape.all_rowers * [constants, registers, registers]
-
-    def _image(self, words: int, width: int) -> Memory:
-        """Each curve has a bank, which starts at a multiple of a power of two."""
-        return Memory((self.curves - 1 << address_bits(words)) + words, width, preloaded=True)
+        return control + shape.all_rowers * [read_only, registers, registers]

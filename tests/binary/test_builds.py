@@ -60,7 +60,7 @@ def test_an_ecdsa_job_is_refused_with_its_reason(core_for):
 def test_an_image_comes_back_from_its_bytes(name):
     image = generate(name, ops="add").image
     assert Image.from_bytes(image.to_bytes()) == image
-    assert image.version == 2
+    assert image.version == 4
 
 
 def test_another_fields_image_is_refused(core_for):

@@ -18,7 +18,7 @@ def generated(cli, *options):
 
 def test_turbo(cli):
     report, image = generated(cli, "--design", "Turbo")
-    assert (report["design"], report["image_version"], len(image.codes)) == ("turbo", 2, 2)
+    assert (report["design"], report["image_version"], len(image.codes)) == ("turbo", 4, 2)
     Path("jobs").write_text('{"op": "keygen", "d": 2}')
     status, out, _ = cli("run", *KEYGEN, "--design", "turbo", "jobs")
     cycles = report["cycles"]["keygen"]
@@ -30,14 +30,14 @@ def test_turbo(cli):
 
 def test_table_words(cli):
     report, image = generated(cli, "--table-words", 500)
-    assert (report["table_capacity"], report["image_version"], image.version) == (500, 2, 2)
+    assert (report["table_capacity"], report["image_version"], image.version) == (500, 4, 4)
     assert 0 < report["table_words"] == image.table_words <= 500
 
 
-def test_an_image_without_tables_has_version_1(cli):
+def test_an_image_without_tables(cli):
     report, image = generated(cli, "--table-words", 0)
-    assert (report["table_capacity"], report["table_words"], report["image_version"]) == (0, 0, 1)
-    assert image.version == 1
+    assert (report["table_capacity"], report["table_words"]) == (0, 0)
+    assert not any(image.tables)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ CURVES = ["--curve", "toy.toml", "--curve", "secp112r1", "--ops", "keygen", "--r
 def test_generate_and_run(cli):
     status, out, errors = cli("generate", *CURVES, "--json")
     report = json.loads(out)
-    assert (status, report["image_version"]) == (0, 3), errors
+    assert (status, report["image_version"]) == (0, 4), errors
     first, second = report["curves"]
     assert first.items() <= report.items() and second["curve"] == "secp112r1"
     top = Path(f"build/{first['curve']}+secp112r1/coxrower_avalon.v").read_text()

@@ -74,7 +74,7 @@ def test_a_bad_image_is_turned_down_before_the_first_write(host, image):
     flipped[len(image) // 2] ^= 1
     cases = {
         "bad_argument": [None],
-        "wrong_version": [with_header(image, version=version) for version in (0, 4, 99)],
+        "wrong_version": [with_header(image, version=version) for version in (0, 5, 99)],
         "wrong_shape": [build_of("fast").image.to_bytes(), with_header(image, bases=1)],
         "image_too_large": [with_header(image, code_words=SIZES.code + 1)],
         "bad_image": [
@@ -94,7 +94,10 @@ def test_a_bad_image_is_turned_down_before_the_first_write(host, image):
             with_one_segment(image, ImageMemory.NUMBERS, SIZES.numbers - 1, 2),
             with_one_segment(image, ImageMemory.CONSTANTS, SIZES.constants - 1, 2),
             with_one_segment(image, ImageMemory.CONSTANTS, 2 << 8, 1),
-            *(with_one_segment(image, memory, 0, 1) for memory in (3, 4)),
+            *(with_one_segment(image, memory, 0, 1) for memory in (4, 1 << 13)),
+            with_header(with_one_segment(image, ImageMemory.TABLES, 0, 1), version=1),
+            with_header(image, version=3),  # whose words were not packed
+            with_one_segment(image, ImageMemory.CODE, 0, 17 << 24 | 1, stored=1),
         ],
     }
     for error, images in cases.items():

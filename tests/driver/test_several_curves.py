@@ -7,7 +7,6 @@ from dataclasses import replace
 import pytest
 from driver.binding import Host, Output, sized
 from driver.builds import LONG_ORDER, TOY, build_for
-from driver.images import with_header
 from driver.job_calls import generator, run_job
 from operations.checks import some_jobs
 from operations.toy_edwards import TOY_EDWARDS
@@ -86,7 +85,10 @@ def test_a_selection_in_the_middle_of_a_call_is_for_the_next(library, host, imag
 
 
 def test_the_curves_must_fit(host, image):
-    assert (host.load(with_header(image, version=2)), host.writes) == ("bad_image", [])
+    assert (host.load(replace(build_for(CURVES).image, version=2).to_bytes()), host.writes) == (
+        "bad_image",
+        [],
+    )
     for capacity in 1, 2:
         host.misreport(Register.CURVE_CAPACITY, capacity)
         assert (host.load(image), host.writes) == ("image_too_large", [])

@@ -56,7 +56,7 @@ def command(toy_options):
     ],
 )
 def test_the_toy_core_is_near_its_estimate(toy, target, ram_blocks):
-    report, estimate = synthesise(toy, target), Needs(toy.shape, toy.code_words)
+    report, estimate = synthesise(toy, target), Needs(toy.shape, toy.capacity.words.code)
     assert report.multipliers == estimate.multipliers == 2
     assert report.ram_blocks >= ram_blocks
     assert estimate.luts / 3 < report.luts < estimate.luts

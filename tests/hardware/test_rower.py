@@ -6,9 +6,11 @@ from hardware.stimulus import each_pipeline, pack, simulate
 
 from coxrower_basegen.machine.description import address_bits
 from coxrower_basegen.machine.moduli import OFFSET_DIGITS, signed_digits
+from coxrower_basegen.machine.registers import PAGE_WORDS
 
 ZERO, REGISTER, OUTSIDE = 0b000, 0b100, 0b101  # a `Maybe#(Source)`
 TIMES, PLUS, MINUS = range(3)
+ADDRESS_B = 4  # among the fields of a `RowerOp`
 RESULT_DELAY = 8  # from `issue` to `result`
 
 
@@ -21,7 +23,7 @@ def parameters_for(offsets, table_words):
             (pack((used, 1), (negative, 1), (shift, 5)), 7) for used, negative, shift in digits
         ]
     bits = f"{7 * len(fields)}'d{pack(*reversed(fields))}"
-    return f"#(.offsetBits({bits}), .curves(1), .tableWords({table_words}))"
+    return f"#(.offsetBits({bits}), .constantWords(256), .tableWords({table_words}))"
 
 
 class Script:
@@ -32,6 +34,7 @@ class Script:
         sizes = shape.machine.memories
         self.register_bits, self.slot_bits = map(address_bits, (sizes.registers, sizes.slots))
         self.constant_bits = address_bits(sizes.constants + shape.machine.most_table_words)
+        self.place_bits = shape.machine.page_bits + address_bits(PAGE_WORDS)
         self.rows, self.checks = [], []
         self.bus_delay = 1 if shape.machine.paired else 2
         self.bias = 1 << shape.width - 1 if shape.machine.paired else 0
@@ -41,7 +44,7 @@ class Script:
         (source_a, address_a), (source_b, address_b) = a, b
         return (
             *((base, len(self.bases) - 1), (source_a, 3), (source_b, 3)),
-            *((address_a, self.register_bits), (address_b, self.constant_bits), (0, 1)),
+            *((address_a, self.register_bits), (address_b, self.constant_bits), (0, 2)),
             *((arithmetic, 2), (first, 1), (factor < 0, 1), (abs(factor) == 2, 1)),
             *((store is not None, 1), (store or 0, self.register_bits), (0, 1 + self.slot_bits)),
         )
@@ -55,7 +58,7 @@ class Script:
             self.rows.append(
                 {
                     "EN_loadConstant": 1,
-                    "loadConstant_address": address,
+                    "loadConstant_place": address,
                     "loadConstant_constant": value,
                 }
             )
@@ -64,6 +67,7 @@ class Script:
         start = self.checks[-1][0] + 1 if self.checks else len(self.rows)
         for cycle, fields in enumerate(ops, start):
             self.row(cycle)["issue_op"] = pack(*fields)
+            self.row(cycle)["issue_constant"], _ = fields[ADDRESS_B]
             self.row(cycle + self.bus_delay)["receive_word"] = bus + self.bias
         self.checks.append((cycle, base, total))
 
@@ -74,13 +78,12 @@ class Script:
             "issue_op": sum(width for _, width in self.op(0, (ZERO, 0), (ZERO, 0))),
             "receive_word": 2 * word if shape.machine.paired else word,
             "offer_slot": self.slot_bits,
-            "putBank_bank": 3,
-            "peek_address": 1 + self.constant_bits,
+            "issue_constant": self.place_bits,
+            "peek_isAsked": 1,
             "compare_isAsked": 1,
             "compare_word": word,
             "EN_loadConstant": 1,
-            "loadConstant_bank": 3,
-            "loadConstant_address": self.constant_bits,
+            "loadConstant_place": self.place_bits,
             "loadConstant_constant": word + 1,
         }
         offsets = (shape.offsets[base][self.rower] for base in self.bases)

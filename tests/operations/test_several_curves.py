@@ -100,7 +100,7 @@ def test_a_core_for_one_curve_refuses_more():
 
 def test_the_image_file():
     image = generate(TOYS, rowers=8).image
-    assert (image.version, len(image.banks)) == (3, 3)
+    assert (image.version, len(image.curves)) == (4, 3)
     assert Image.from_bytes(image.to_bytes()) == image
 
 

@@ -11,7 +11,8 @@ module claims #(parameter LOCKED = 0, HELPED = 1) (
 
     wire [31:0] readdata;
     coxrower_mkCore #(
-        .curves(3), .codeWords(4096), .tableWords(768), .checked(1), .locked(LOCKED)
+        .curves(3), .codeWords(4096), .numberWords(256), .constantWords(256), .tableWords(768),
+        .checked(1), .locked(LOCKED)
     ) core (
         .clk(clk), .reset_n(reset_n), .avs_address(address), .avs_read(read), .avs_write(write),
         .avs_writedata(writedata), .avs_readdata(readdata), .irq()
@@ -25,15 +26,14 @@ module claims #(parameter LOCKED = 0, HELPED = 1) (
     (* hierconn *) wire \core.sequencers_0.EN_start , \core.sequencers_0.running ;
     (* hierconn *) wire [1:0] \core.sequencers_0.ended ;
     (* hierconn *) wire \core.binary.numbersA.write_enable ;
-    (* hierconn *) wire [2:0] \core.binary.numbersA.write_bank ;
-    (* hierconn *) wire [8:0] \core.binary.numbersA.write_address ;
+    (* hierconn *) wire [PLACE_BITS-1:0] \core.binary.numbersA.write_address ;
     (* hierconn *) wire [DIGIT_BITS:0] \core.binary.numbersA.write_data ;
     (* hierconn *) wire \core.rowers_0.registersA.write_enable ;
     (* hierconn *) wire [REGISTER_BITS-1:0] \core.rowers_0.registersA.write_address ;
 
     wire [1:0] phase = \core.host.phase ;
     wire writesNumber = \core.binary.numbersA.write_enable ;
-    wire [8:0] numberAddress = \core.binary.numbersA.write_address ;
+    wire [PLACE_BITS-1:0] numberAddress = \core.binary.numbersA.write_address ;
 
     wire controls = write && address == CONTROL;
     wire aborts = controls && writedata[ABORT];
@@ -98,8 +98,8 @@ module claims #(parameter LOCKED = 0, HELPED = 1) (
     // Any one word of the work area, and the register of that number, stand for all.
     (* anyconst *) reg [7:0] word;
     wire starts = !reset_n || aborts || trips || jobStarts || \core.host.loadingImage ;
-    wire wipesNumber = writesNumber && \core.binary.numbersA.write_bank == 0
-                    && numberAddress == word && \core.binary.numbersA.write_data == 0;
+    wire wipesNumber = writesNumber && numberAddress == word
+                    && \core.binary.numbersA.write_data == 0;
     wire wipesRegister = \core.rowers_0.registersA.write_enable
                       && \core.rowers_0.registersA.write_address == word[REGISTER_BITS-1:0];
 

@@ -7,6 +7,7 @@ from coxrower_basegen.build.user_formula import UserFormula
 from coxrower_basegen.compiler import passes
 from coxrower_basegen.curves import AnyCurve
 from coxrower_basegen.image import Image
+from coxrower_basegen.image.regions import Capacity
 from coxrower_basegen.machine.entries import Entry
 from coxrower_basegen.machine.shape import AnyShape
 from coxrower_basegen.operations.record import Operation
@@ -20,8 +21,7 @@ class Build:
     compiled: passes.Compiled = field(repr=False)
     operand_words: int
     tag: int  # a checksum of curve and operations, which `identify` reports
-    code_words: int  # these two are the depths of the memories in this build's Verilog
-    table_words: int
+    capacity: Capacity  # of the memories in this build's Verilog
     checked: bool = True  # whether that Verilog notices flipped bits
     locked: bool = False  # whether its preloaded image is locked for good
     prefix: str | None = None  # of its modules and memory files, in place of the usual names

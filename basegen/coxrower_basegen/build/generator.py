@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from coxrower_basegen.build import Build
+from coxrower_basegen.build.capacity import capacity_for
 from coxrower_basegen.build.core_choice import CoreChoice, choose_core
 from coxrower_basegen.build.named_formulas import FormulaLike, Function, named_formulas
 from coxrower_basegen.build.sizing import ShapeTooSmallError
@@ -23,7 +24,7 @@ from coxrower_basegen.language.arguments import expect, expect_function
 from coxrower_basegen.language.binary import words_for
 from coxrower_basegen.language.blame import ArgumentError, FormulaError, users_line
 from coxrower_basegen.language.field import Element, Field
-from coxrower_basegen.machine.description import Machine, address_bits
+from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.entries import numbered
 from coxrower_basegen.machine.growth import doublings
 from coxrower_basegen.machine.registers import MOST_CURVES
@@ -160,18 +161,21 @@ def _plans(
         yield _Plan(Setting(curve, machine, core.table_words, step), built_in, own)
 
 
-def _with_depths(builds: Sequence[Build], *, fits_code: bool, fits_tables: bool) -> Build:
-    """One build for all curves. Its memories are the usual ones, or else just large enough."""
+def _joined(
+    builds: Sequence[Build], core: CoreChoice, *, picks_ops: bool, picks_tables: bool
+) -> Build:
+    """One build for all curves. A memory whose size was asked for has it for each of them."""
     first, *others = builds
-    build = replace(first, others=tuple(others))
-    image, machine = build.image, build.shape.machine
-    code_words = max(member.code_words for member in builds)
-    if doublings(machine.growth, "code"):
-        code_words = machine.memories.code
-    elif fits_code:
-        code_words = 1 << address_bits(image.code_words)
-    tables = image.table_words if fits_tables else build.table_words
-    return replace(build, code_words=code_words, table_words=tables)
+    build, machine = replace(first, others=tuple(others)), first.shape.machine
+    picks_code = "code" in core.memories or doublings(machine.growth, "code")
+    keeps_tables = picks_tables or not (picks_ops or others)
+    capacity = capacity_for(
+        build.image,
+        is_tight=picks_ops,
+        code_words=machine.memories.code if picks_code else 0,
+        table_words=min(core.table_words, machine.most_table_words) if keeps_tables else 0,
+    )
+    return replace(build, capacity=capacity)
 
 
 def generate(
@@ -222,5 +226,4 @@ def generate(
         if isinstance(error, ShapeTooSmallError):
             raise UnfitError(error.advice) from None
         raise UnfitError(f"{error.cause}, or pick fewer --ops") from None
-    is_picked = ops is not None
-    return _with_depths(builds, fits_code=is_picked, fits_tables=is_picked and table_words is None)
+    return _joined(builds, core, picks_ops=ops is not None, picks_tables=table_words is not None)

@@ -6,6 +6,7 @@ from dataclasses import astuple, dataclass
 from functools import cached_property
 
 from coxrower_basegen.build import Build
+from coxrower_basegen.build.capacity import capacity_for
 from coxrower_basegen.build.core_choice import CoreChoice
 from coxrower_basegen.build.identify import identify, identity
 from coxrower_basegen.build.sizing import choose_shape, prove_own_shape
@@ -15,15 +16,13 @@ from coxrower_basegen.compiler.ir.program import Program
 from coxrower_basegen.curves import AnyCurve
 from coxrower_basegen.language.field import Field
 from coxrower_basegen.language.formula import Traced
-from coxrower_basegen.machine.description import Machine, address_bits
+from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.entries import IDENTIFY, LISTED_WORDS, Entry
 from coxrower_basegen.machine.field_shape import FieldShape
 from coxrower_basegen.machine.shape import AnyShape
 from coxrower_basegen.operations.record import Operation
 from coxrower_basegen.support.errors import InputError
 from coxrower_basegen.validate.verdicts import require_valid
-
-_USUAL_CODE_WORDS = 4096
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,6 @@ class Workload:
     def built(self, core: CoreChoice, shape: AnyShape, program: Program) -> Build:
         compiled = passes.finish(program, shape, core.table_words)
         require_valid(compiled.image, self.entries, self.operand_words, compiled.hints)
-        usual = min(_USUAL_CODE_WORDS, shape.machine.memories.code)
         return Build(
             self.curve,
             self.operations,
@@ -76,8 +74,7 @@ class Workload:
             compiled,
             self.operand_words,
             self.tag,
-            code_words=max(usual, 1 << address_bits(compiled.image.code_words)),
-            table_words=min(core.table_words, shape.machine.most_table_words),
+            capacity_for(compiled.image),
             checked=core.checked,
             locked=core.locked,
             prefix=core.prefix,

@@ -18,6 +18,12 @@ def address_bits(words: int) -> int:
     return (words - 1).bit_length()
 
 
+def design_and_growth(shape_word: int) -> tuple[int, int]:
+    """Undoes `Machine.design_word`."""
+    high, number = divmod(shape_word >> 16 & 0xFF, 1 << registers.DESIGN_BITS)
+    return number, high << 8 | shape_word >> 24
+
+
 @dataclass(frozen=True)
 class Memories:
     """Sizes in words. Each pipeline has its own code, and each Rower its own next three."""
@@ -29,7 +35,7 @@ class Memories:
     flags: int = 32
     work: int = 256  # of binary memory: inputs and temporaries
     numbers: int = 512  # all of binary memory; its upper half holds constants
-    results: int = 128
+    results: int = 256
     stack: int = 6  # loops and calls
 
 
@@ -63,8 +69,7 @@ class Machine:
                 not self.table_words or sizes.constants % (1 << isa.INDEX_BITS) == 0
             ),
             "binary memory beyond the work area": sizes.numbers > sizes.work,
-            "results that fit their window": sizes.results <= registers.RESULT_WINDOW,
-            "constants that an image can address": sizes.constants <= registers.CONSTANT_WINDOW,
+            "a number that SHAPE can hold": self.number < 1 << registers.DESIGN_BITS,
             "pairing or a bus stage, to give a look-up its cycle": (
                 not self.table_words or self.paired or self.bus_stages
             ),
@@ -78,7 +83,7 @@ class Machine:
     def has(self, opcode: Opcode) -> bool:
         if opcode in isa.RNS_OPCODES | isa.BINARY_FIELD_OPCODES:
             return self.binary_field == (opcode in isa.BINARY_FIELD_OPCODES)
-        if opcode in (Opcode.GATHER, Opcode.LOOKUP):
+        if opcode in isa.INDEXING_OPCODES:
             return bool(self.table_words)
         return self.division_steps or not (opcode.unit is Unit.DIVIDER or opcode is Opcode.MATRIX)
 
@@ -93,11 +98,8 @@ class Machine:
     @property
     def design_word(self) -> int:
         """The upper half of the SHAPE register, in its place."""
-        return self.number << 16 | self.growth << 24
-
-    @property
-    def oldest_image_version(self) -> int:
-        return 2 if self.pipelines > 1 or self.binary_field else 1
+        high, low = divmod(self.growth, 1 << 8)
+        return (self.number | high << registers.DESIGN_BITS | low << 8) << 16
 
     @property
     def number_base(self) -> int:
@@ -108,6 +110,13 @@ class Machine:
     def most_table_words(self) -> int:
         """Tables share a RAM with the constants, and the field `a` addresses it."""
         return (1 << self.layout["a"][1]) - self.memories.constants if self.table_words else 0
+
+    @property
+    def page_bits(self) -> int:
+        """Of a page's number, in the deepest memory that the most curves can share."""
+        sizes = self.memories
+        deepest = max(sizes.code, sizes.numbers, sizes.constants + self.most_table_words)
+        return address_bits(registers.MOST_CURVES * deepest // registers.PAGE_WORDS)
 
     @property
     def outcome_base(self) -> int:
@@ -125,7 +134,7 @@ class Machine:
     def operand_bits(self) -> int:
         """The work area is also addressed by digits, of which a word may hold two."""
         sizes = self.memories
-        reach = 2 * self.constant_base, 2 * sizes.work, sizes.numbers
+        reach = 2 * self.constant_base, 2 * sizes.work, sizes.numbers, sizes.results
         return address_bits(max(*reach, sizes.flags << _TRUTH_TABLE_BITS))
 
     @cached_property

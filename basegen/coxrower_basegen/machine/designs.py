@@ -1,6 +1,6 @@
 """The designs, which are presets of a machine, and the shapes of them that are shipped."""
 
-from coxrower_basegen.machine.description import Machine, Memories
+from coxrower_basegen.machine.description import Machine, Memories, design_and_growth
 from coxrower_basegen.machine.field_shape import NORMAL_DESIGN, POLYNOMIAL_DESIGN, FieldShape
 from coxrower_basegen.machine.growth import grown
 from coxrower_basegen.machine.shape import AnyShape, Shape
@@ -48,7 +48,7 @@ SHIPPED_FIELD_SHAPES = (*STANDARD_FIELD_SHAPES, *TOY_FIELD_SHAPES)
 
 def shape_of_words(word: int, bases: int) -> AnyShape | None:
     """From the registers SHAPE and BASES. None for a design that this release does not know."""
-    design, growth = word >> 16 & 0xFF, word >> 24
+    design, growth = design_and_growth(word)
     if design in (POLYNOMIAL_DESIGN, NORMAL_DESIGN):
         return FieldShape.of_words(word, bases)
     machine = next((each for each in DESIGNS.values() if each.number == design), None)

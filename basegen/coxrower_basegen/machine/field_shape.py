@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
-from coxrower_basegen.machine.description import Machine, Memories
+from coxrower_basegen.machine.description import Machine, Memories, design_and_growth
 from coxrower_basegen.machine.growth import grown, suffix
 from coxrower_basegen.machine.timing import FieldTiming
 from coxrower_basegen.support.binary_fields import BinaryField, NormalBasis, PolynomialBasis
@@ -38,7 +38,7 @@ class FieldShape:
 
     @classmethod
     def of_words(cls, shape_word: int, bases_word: int) -> "FieldShape":
-        growth, design, degree = shape_word >> 24, shape_word >> 16 & 0xFF, shape_word & 0xFFFF
+        (design, growth), degree = design_and_growth(shape_word), shape_word & 0xFFFF
         if design == NORMAL_DESIGN:
             return cls(NormalBasis(degree), bases_word, growth)
         middle = (bases_word >> _EXPONENT_BITS * i & (1 << _EXPONENT_BITS) - 1 for i in range(3))
@@ -57,7 +57,7 @@ class FieldShape:
 
     @cached_property
     def machine(self) -> Machine:
-        memories = Memories(work=128 if self.width <= _SHORT_FIELD else 256)
+        memories = Memories(work=128, results=128) if self.width <= _SHORT_FIELD else Memories()
         is_normal = isinstance(self.field, NormalBasis)
         design = ("normal", NORMAL_DESIGN) if is_normal else ("polynomial", POLYNOMIAL_DESIGN)
         usual = Machine(

@@ -10,7 +10,15 @@ from coxrower_basegen.support.errors import InputError
 from coxrower_basegen.support.parsing import quote
 
 # The field of a machine's `growth` that counts each memory's doublings: its lowest bit and width.
-GROWABLE = {"code": (0, 2), "registers": (2, 2), "work": (4, 2), "flags": (6, 1), "stack": (7, 1)}
+GROWABLE = {
+    "code": (0, 2),
+    "registers": (2, 2),
+    "work": (4, 2),
+    "flags": (6, 1),
+    "stack": (7, 1),
+    "results": (8, 2),
+    "constants": (10, 2),
+}
 
 
 def doublings(growth: int, memory: str) -> int:
@@ -30,7 +38,7 @@ def grown(machine: Machine, growth: int) -> Machine:
     if not growth:
         return machine
     sizes = {name: getattr(machine.memories, name) << doublings(growth, name) for name in GROWABLE}
-    numbers = max(machine.memories.numbers, 2 * sizes["work"])
+    numbers = max(machine.memories.numbers, 2 * sizes["work"], 2 * sizes["constants"])
     memories = replace(machine.memories, **sizes, numbers=numbers)
     extra = min(machine.extra_bits, 5) if machine.paired else machine.extra_bits
     for pause in range(machine.pause_bits, 0, -1):

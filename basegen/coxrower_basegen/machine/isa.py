@@ -6,9 +6,10 @@ from typing import Any, Self
 
 ALWAYS = 0  # the flag that is always true
 OUTCOME_BITS = 8  # HALT copies this many flags, the top ones, into the status register
-ENTRIES = 32  # operation n starts at code address ENTRY_WORDS * n
+ENTRIES = 32  # operation n starts at code address ENTRY_WORDS * n; the last entry serves the rest
 ENTRY_WORDS = 2
-INDEX_BITS = 8  # of a table's row, and of a gathered digit
+OPERATION_BITS = 8  # of its number
+INDEX_BITS = 8  # of a table's row, an array's index, and a gathered digit
 
 
 class Described(IntEnum):
@@ -45,6 +46,7 @@ class Kind(Enum):
     DIGIT = auto()
     ENTRY = auto()  # of the division steps' matrix
     COLUMN = auto()  # of a table
+    ARRAY = auto()  # of registers
     NUMBER = auto()
     COUNTED = auto()  # a number, in which the loop counter finds a bit
     OFFSET = auto()  # to the loop counter
@@ -146,6 +148,21 @@ class Opcode(IntEnum):
         (Unit.ROWERS, Kind.REGISTER, Kind.PLACE),
         "Binary field: accumulate word `b` of register `a`",
     )
+    LOAD = (
+        27,
+        (Unit.ROWERS, Kind.ARRAY, Kind.NUMBER),
+        "Accumulate register `a` XOR the low byte of the number at `b`",
+    )
+    STORE = (
+        28,
+        (Unit.ROWERS, Kind.REGISTER, Kind.NUMBER),
+        "Accumulate `a`, for register `d` XOR the low byte of the number at `b`",
+    )
+    DISPATCH = (
+        29,
+        (Unit.SEQUENCER, Kind.COUNT, Kind.UNUSED),
+        "In entry 31: `JUMP` to the operation's own entry if it is from 32 to `a` - 1, or `TRAP`",
+    )
 
     @property
     def needs_binary_unit(self) -> bool:
@@ -153,6 +170,7 @@ class Opcode(IntEnum):
 
 
 RNS_OPCODES = frozenset({Opcode.SUBTRACT, Opcode.EXTEND})
+INDEXING_OPCODES = frozenset({Opcode.GATHER, Opcode.LOOKUP, Opcode.LOAD, Opcode.STORE})
 BINARY_FIELD_OPCODES = frozenset({Opcode.SQUARE, Opcode.RESUME, Opcode.SLICE})
 MOST_SQUARINGS = 2  # in one cycle
 

@@ -4,7 +4,8 @@ from coxrower_basegen.machine.isa import Described
 
 IDENTITY = 0x434F5852  # "COXR"
 VERSION = 1  # of this map
-IMAGE_VERSION = 3  # the newest; 2 adds tables and a second pipeline, and 3 several curves
+IMAGE_VERSION = 4  # the newest; docs/stability.md says what each one adds
+DESIGN_BITS = 4
 MOST_CURVES = 8
 COMMAND_CURVE_SHIFT = 8
 ADDRESS_BITS = 9
@@ -17,7 +18,7 @@ class Register(Described):
     VERSION = 0x001, "Read: the version of the register map"
     SHAPE = (
         0x002,
-        "Read: the design in bits 23:16, and its enlarged memories in 31:24. Below it, the "
+        "Read: the design in bits 19:16, and its enlarged memories in 31:20. Below it, the "
         "moduli's width in 15:8 and their number in 7:0, or a binary field's degree",
     )
     BASES = (
@@ -25,7 +26,7 @@ class Register(Described):
         "Read: a checksum of the moduli; or a polynomial's middle exponents, falling, in ten bits "
         "each; or a normal basis's radix",
     )
-    CAPACITY = 0x004, "Read: words of code memory, in each pipeline"
+    CAPACITY = 0x004, "Read: words of code memory in each pipeline, for all curves together"
     COMMAND = 0x005, "Write: start the operation in bits 7:0, on the curve in 15:8"
     CONTROL = 0x006, "Write: the control bits; accepted at any time"
     STATUS = 0x007, "Read: the status bits, and the outcome from bit 8"
@@ -35,7 +36,7 @@ class Register(Described):
     IMAGE_LOW = 0x00B, "Write: the low half of an image word"
     IMAGE_HIGH = 0x00C, "Write: the high half; stores the word, advances the address, and wipes"
     IMAGE_VERSION = 0x00D, "Read: the newest image version that the core takes"
-    TABLE_CAPACITY = 0x00E, "Read: words of table memory, in each Rower"
+    TABLE_CAPACITY = 0x00E, "Read: words of table memory in each Rower, for all curves together"
     CURVE_CAPACITY = 0x00F, "Read: the curves that the memories have room for"
     COMPARE_ADDRESS = 0x010, "Write: as `IMAGE_ADDRESS`, also while `LOCKED`; clears `MATCHES`"
     COMPARE_LOW = 0x011, "Write: the low half of a word that the image should hold"
@@ -44,8 +45,15 @@ class Register(Described):
     OWNER = 0x014, "Write: claims a free core with a number other than 0. Read: that number, or 0"
     WRITE_COUNT = (
         0x015,
-        "Read, while claimed: counts aborts and the writes to `INPUTS`, `COMMAND` and "
+        "Read, while claimed: counts aborts and the writes to `INPUTS`, `WINDOW`, `COMMAND` and "
         "`IMAGE_HIGH`, modulo 2^16",
+    )
+    CONSTANT_CAPACITY = 0x016, "Read: words for constants in each Rower, for all curves together"
+    NUMBER_CAPACITY = 0x017, "Read: words for binary constants, for all curves together"
+    WINDOW = (
+        0x018,
+        "Write: n moves `RESULTS` to word 128 n and `INPUTS` to word 256 n, until the next start "
+        "or abort",
     )
     RESULTS = 0x080, "Read: 128 words of results, while `DONE`; otherwise zeros"
     INPUTS = 0x100, "Write: 256 words of inputs; they read as zeros"
@@ -64,7 +72,7 @@ class StatusBit(Described):
     DONE = 1, "A job has ended; its outcome and results can be read"
     PENDING = 2, "A job has ended, and that has not been acknowledged"
     LOCKED = 3, "The image is locked"
-    REFUSED = 4, "A write was refused, because of `BUSY` or `LOCKED`"
+    REFUSED = 4, "A write was refused: because of `BUSY` or `LOCKED`, or for lack of room"
     UNSUPPORTED = 5, "The image lacks the operation"
     ALARM = 6, "A bit has flipped in the core; every job ends as `FAULT` until an abort"
     BORN_LOCKED = 7, "The image is the preloaded one, and no reset unlocks it"
@@ -98,9 +106,11 @@ IMAGE_MEMORY_SHIFT = 16
 IMAGE_ROWER_SHIFT = 8
 CONSTANT_WINDOW = 1 << IMAGE_ROWER_SHIFT
 
+PAGE_WORDS = 64  # a curve's region of a memory is a whole number of these
+
 
 class ImageMemory(Described):
     CODE = 0, "Microcode; the unit is the pipeline"
     NUMBERS = 1, "Binary constants"
-    CONSTANTS = 2, "The Rowers' constants: the Rower in bits 15:8, the word in 7:0"
+    CONSTANTS = 2, "The Rowers' constants: the Rower in bits 15:8, the word in 7:0 and the unit"
     TABLES = 3, "The Rowers' tables; the unit is the Rower"

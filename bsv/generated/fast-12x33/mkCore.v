@@ -35,6 +35,8 @@ module coxrower_mkCore(clk,
   parameter [0 : 0] locked = 1'b0;
   parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   input  clk;
   input  reset_n;
@@ -57,7 +59,7 @@ module coxrower_mkCore(clk,
 
   // inlined wires
   wire [61 : 0] loading_written$wget;
-  wire [42 : 0] rowerOps_head_written$wget;
+  wire [43 : 0] rowerOps_head_written$wget;
   wire [12 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
@@ -93,14 +95,15 @@ module coxrower_mkCore(clk,
   reg comparison_matched_parity;
   wire comparison_matched_parity$D_IN, comparison_matched_parity$EN;
 
-  // register jobsBank
-  reg [2 : 0] jobsBank;
-  wire [2 : 0] jobsBank$D_IN;
-  wire jobsBank$EN;
+  // register constantOffset
+  reg [8 : 0] constantOffset;
+  wire [8 : 0] constantOffset$D_IN;
+  wire constantOffset$EN;
 
-  // register jobsBank_parity
-  reg jobsBank_parity;
-  wire jobsBank_parity$D_IN, jobsBank_parity$EN;
+  // register constantOffset_parity
+  reg [2 : 0] constantOffset_parity;
+  wire [2 : 0] constantOffset_parity$D_IN;
+  wire constantOffset_parity$EN;
 
   // register loading
   reg [61 : 0] loading;
@@ -123,8 +126,8 @@ module coxrower_mkCore(clk,
   wire peeking_parity$EN;
 
   // register rowerOps_head
-  reg [42 : 0] rowerOps_head;
-  wire [42 : 0] rowerOps_head$D_IN;
+  reg [43 : 0] rowerOps_head;
+  wire [43 : 0] rowerOps_head$D_IN;
   wire rowerOps_head$EN;
 
   // register rowerOps_head_parity
@@ -133,8 +136,8 @@ module coxrower_mkCore(clk,
   wire rowerOps_head_parity$EN;
 
   // register rowerOps_rest_tap_0
-  reg [43 : 0] rowerOps_rest_tap_0;
-  wire [43 : 0] rowerOps_rest_tap_0$D_IN;
+  reg [44 : 0] rowerOps_rest_tap_0;
+  wire [44 : 0] rowerOps_rest_tap_0$D_IN;
   wire rowerOps_rest_tap_0$EN;
 
   // register stores_head
@@ -177,6 +180,16 @@ module coxrower_mkCore(clk,
   wire [8 : 0] stores_rest_tap_5$D_IN;
   wire stores_rest_tap_5$EN;
 
+  // register tableOffset
+  reg [8 : 0] tableOffset;
+  wire [8 : 0] tableOffset$D_IN;
+  wire tableOffset$EN;
+
+  // register tableOffset_parity
+  reg [2 : 0] tableOffset_parity;
+  wire [2 : 0] tableOffset_parity$D_IN;
+  wire tableOffset_parity$EN;
+
   // register zero
   reg zero;
   wire zero$D_IN, zero$EN;
@@ -192,11 +205,10 @@ module coxrower_mkCore(clk,
 		binary$load_word,
 		binary$peeked,
 		binary$putResidues_lowBits;
+  wire [14 : 0] binary$load_place;
   wire [9 : 0] binary$peek_address;
-  wire [8 : 0] binary$load_address;
-  wire [7 : 0] binary$index;
-  wire [6 : 0] binary$requestResult_address;
-  wire [2 : 0] binary$load_bank, binary$putBank_bank;
+  wire [8 : 0] binary$putOffset_offset;
+  wire [7 : 0] binary$index, binary$requestResult_address;
   wire binary$EN_load, binary$alarm, binary$putResidues_allZero;
 
   // ports of submodule coxes_0
@@ -207,203 +219,190 @@ module coxrower_mkCore(clk,
   wire coxes_0$alarm;
 
   // ports of submodule host
-  wire [93 : 0] host$imageCompare, host$imageWrite;
+  wire [90 : 0] host$imageCompare, host$imageWrite;
   wire [40 : 0] host$inputWrite;
+  wire [35 : 0] host$offsets;
   wire [32 : 0] host$observe_resultWord;
   wire [31 : 0] host$avalon_avs_readdata, host$avalon_avs_writedata;
+  wire [14 : 0] host$imagePlace;
   wire [9 : 0] host$wipe;
-  wire [8 : 0] host$avalon_avs_address;
+  wire [8 : 0] host$avalon_avs_address, host$start;
   wire [7 : 0] host$observe_outcome;
-  wire [5 : 0] host$start;
-  wire [2 : 0] host$bank;
   wire [1 : 0] host$observe_ending;
   wire host$alarm,
        host$avalon_avs_read,
        host$avalon_avs_write,
        host$avalon_irq,
        host$putAlarm_alarm,
-       host$putMatch_matched;
+       host$putMatch_matched,
+       host$window;
 
   // ports of submodule rowers_0
   wire [67 : 0] rowers_0$receive_word;
-  wire [42 : 0] rowers_0$issue_op;
+  wire [43 : 0] rowers_0$issue_op;
   wire [34 : 0] rowers_0$loadConstant_constant;
   wire [33 : 0] rowers_0$compare_word, rowers_0$held, rowers_0$result;
-  wire [12 : 0] rowers_0$peek_address;
-  wire [11 : 0] rowers_0$loadConstant_address;
-  wire [2 : 0] rowers_0$loadConstant_bank,
-	       rowers_0$publishing,
-	       rowers_0$putBank_bank;
+  wire [14 : 0] rowers_0$issue_constant, rowers_0$loadConstant_place;
+  wire [2 : 0] rowers_0$publishing;
   wire [1 : 0] rowers_0$offer_slot;
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
-       rowers_0$matched;
+       rowers_0$matched,
+       rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
   wire [67 : 0] rowers_1$receive_word;
-  wire [42 : 0] rowers_1$issue_op;
+  wire [43 : 0] rowers_1$issue_op;
   wire [34 : 0] rowers_1$loadConstant_constant;
   wire [33 : 0] rowers_1$compare_word, rowers_1$held, rowers_1$result;
-  wire [12 : 0] rowers_1$peek_address;
-  wire [11 : 0] rowers_1$loadConstant_address;
-  wire [2 : 0] rowers_1$loadConstant_bank,
-	       rowers_1$publishing,
-	       rowers_1$putBank_bank;
+  wire [14 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
+  wire [2 : 0] rowers_1$publishing;
   wire [1 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
-       rowers_1$matched;
+       rowers_1$matched,
+       rowers_1$peek_isAsked;
 
   // ports of submodule rowers_10
   wire [67 : 0] rowers_10$receive_word;
-  wire [42 : 0] rowers_10$issue_op;
+  wire [43 : 0] rowers_10$issue_op;
   wire [34 : 0] rowers_10$loadConstant_constant;
   wire [33 : 0] rowers_10$compare_word, rowers_10$held, rowers_10$result;
-  wire [12 : 0] rowers_10$peek_address;
-  wire [11 : 0] rowers_10$loadConstant_address;
-  wire [2 : 0] rowers_10$loadConstant_bank, rowers_10$putBank_bank;
+  wire [14 : 0] rowers_10$issue_constant, rowers_10$loadConstant_place;
   wire [1 : 0] rowers_10$offer_slot;
   wire rowers_10$EN_loadConstant,
        rowers_10$alarm,
        rowers_10$compare_isAsked,
-       rowers_10$matched;
+       rowers_10$matched,
+       rowers_10$peek_isAsked;
 
   // ports of submodule rowers_11
   wire [67 : 0] rowers_11$receive_word;
-  wire [42 : 0] rowers_11$issue_op;
+  wire [43 : 0] rowers_11$issue_op;
   wire [34 : 0] rowers_11$loadConstant_constant;
   wire [33 : 0] rowers_11$compare_word, rowers_11$held, rowers_11$result;
-  wire [12 : 0] rowers_11$peek_address;
-  wire [11 : 0] rowers_11$loadConstant_address;
-  wire [2 : 0] rowers_11$loadConstant_bank, rowers_11$putBank_bank;
+  wire [14 : 0] rowers_11$issue_constant, rowers_11$loadConstant_place;
   wire [1 : 0] rowers_11$offer_slot;
   wire rowers_11$EN_loadConstant,
        rowers_11$alarm,
        rowers_11$compare_isAsked,
-       rowers_11$matched;
+       rowers_11$matched,
+       rowers_11$peek_isAsked;
 
   // ports of submodule rowers_2
   wire [67 : 0] rowers_2$receive_word;
-  wire [42 : 0] rowers_2$issue_op;
+  wire [43 : 0] rowers_2$issue_op;
   wire [34 : 0] rowers_2$loadConstant_constant;
   wire [33 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$result;
-  wire [12 : 0] rowers_2$peek_address;
-  wire [11 : 0] rowers_2$loadConstant_address;
-  wire [2 : 0] rowers_2$loadConstant_bank, rowers_2$putBank_bank;
+  wire [14 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [1 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
-       rowers_2$matched;
+       rowers_2$matched,
+       rowers_2$peek_isAsked;
 
   // ports of submodule rowers_3
   wire [67 : 0] rowers_3$receive_word;
-  wire [42 : 0] rowers_3$issue_op;
+  wire [43 : 0] rowers_3$issue_op;
   wire [34 : 0] rowers_3$loadConstant_constant;
   wire [33 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$result;
-  wire [12 : 0] rowers_3$peek_address;
-  wire [11 : 0] rowers_3$loadConstant_address;
-  wire [2 : 0] rowers_3$loadConstant_bank, rowers_3$putBank_bank;
+  wire [14 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [1 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
-       rowers_3$matched;
+       rowers_3$matched,
+       rowers_3$peek_isAsked;
 
   // ports of submodule rowers_4
   wire [67 : 0] rowers_4$receive_word;
-  wire [42 : 0] rowers_4$issue_op;
+  wire [43 : 0] rowers_4$issue_op;
   wire [34 : 0] rowers_4$loadConstant_constant;
   wire [33 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$result;
-  wire [12 : 0] rowers_4$peek_address;
-  wire [11 : 0] rowers_4$loadConstant_address;
-  wire [2 : 0] rowers_4$loadConstant_bank, rowers_4$putBank_bank;
+  wire [14 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [1 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
-       rowers_4$matched;
+       rowers_4$matched,
+       rowers_4$peek_isAsked;
 
   // ports of submodule rowers_5
   wire [67 : 0] rowers_5$receive_word;
-  wire [42 : 0] rowers_5$issue_op;
+  wire [43 : 0] rowers_5$issue_op;
   wire [34 : 0] rowers_5$loadConstant_constant;
   wire [33 : 0] rowers_5$compare_word, rowers_5$held, rowers_5$result;
-  wire [12 : 0] rowers_5$peek_address;
-  wire [11 : 0] rowers_5$loadConstant_address;
-  wire [2 : 0] rowers_5$loadConstant_bank, rowers_5$putBank_bank;
+  wire [14 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [1 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
-       rowers_5$matched;
+       rowers_5$matched,
+       rowers_5$peek_isAsked;
 
   // ports of submodule rowers_6
   wire [67 : 0] rowers_6$receive_word;
-  wire [42 : 0] rowers_6$issue_op;
+  wire [43 : 0] rowers_6$issue_op;
   wire [34 : 0] rowers_6$loadConstant_constant;
   wire [33 : 0] rowers_6$compare_word, rowers_6$held, rowers_6$result;
-  wire [12 : 0] rowers_6$peek_address;
-  wire [11 : 0] rowers_6$loadConstant_address;
-  wire [2 : 0] rowers_6$loadConstant_bank, rowers_6$putBank_bank;
+  wire [14 : 0] rowers_6$issue_constant, rowers_6$loadConstant_place;
   wire [1 : 0] rowers_6$offer_slot;
   wire rowers_6$EN_loadConstant,
        rowers_6$alarm,
        rowers_6$compare_isAsked,
-       rowers_6$matched;
+       rowers_6$matched,
+       rowers_6$peek_isAsked;
 
   // ports of submodule rowers_7
   wire [67 : 0] rowers_7$receive_word;
-  wire [42 : 0] rowers_7$issue_op;
+  wire [43 : 0] rowers_7$issue_op;
   wire [34 : 0] rowers_7$loadConstant_constant;
   wire [33 : 0] rowers_7$compare_word, rowers_7$held, rowers_7$result;
-  wire [12 : 0] rowers_7$peek_address;
-  wire [11 : 0] rowers_7$loadConstant_address;
-  wire [2 : 0] rowers_7$loadConstant_bank, rowers_7$putBank_bank;
+  wire [14 : 0] rowers_7$issue_constant, rowers_7$loadConstant_place;
   wire [1 : 0] rowers_7$offer_slot;
   wire rowers_7$EN_loadConstant,
        rowers_7$alarm,
        rowers_7$compare_isAsked,
-       rowers_7$matched;
+       rowers_7$matched,
+       rowers_7$peek_isAsked;
 
   // ports of submodule rowers_8
   wire [67 : 0] rowers_8$receive_word;
-  wire [42 : 0] rowers_8$issue_op;
+  wire [43 : 0] rowers_8$issue_op;
   wire [34 : 0] rowers_8$loadConstant_constant;
   wire [33 : 0] rowers_8$compare_word, rowers_8$held, rowers_8$result;
-  wire [12 : 0] rowers_8$peek_address;
-  wire [11 : 0] rowers_8$loadConstant_address;
-  wire [2 : 0] rowers_8$loadConstant_bank, rowers_8$putBank_bank;
+  wire [14 : 0] rowers_8$issue_constant, rowers_8$loadConstant_place;
   wire [1 : 0] rowers_8$offer_slot;
   wire rowers_8$EN_loadConstant,
        rowers_8$alarm,
        rowers_8$compare_isAsked,
-       rowers_8$matched;
+       rowers_8$matched,
+       rowers_8$peek_isAsked;
 
   // ports of submodule rowers_9
   wire [67 : 0] rowers_9$receive_word;
-  wire [42 : 0] rowers_9$issue_op;
+  wire [43 : 0] rowers_9$issue_op;
   wire [34 : 0] rowers_9$loadConstant_constant;
   wire [33 : 0] rowers_9$compare_word, rowers_9$held, rowers_9$result;
-  wire [12 : 0] rowers_9$peek_address;
-  wire [11 : 0] rowers_9$loadConstant_address;
-  wire [2 : 0] rowers_9$loadConstant_bank, rowers_9$putBank_bank;
+  wire [14 : 0] rowers_9$issue_constant, rowers_9$loadConstant_place;
   wire [1 : 0] rowers_9$offer_slot;
   wire rowers_9$EN_loadConstant,
        rowers_9$alarm,
        rowers_9$compare_isAsked,
-       rowers_9$matched;
+       rowers_9$matched,
+       rowers_9$peek_isAsked;
 
   // ports of submodule sequencers_0
   wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
   wire [57 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
-  wire [11 : 0] sequencers_0$loadCode_address, sequencers_0$peek_address;
-  wire [8 : 0] sequencers_0$wipe_request;
-  wire [4 : 0] sequencers_0$start_entry;
-  wire [2 : 0] sequencers_0$loadCode_bank, sequencers_0$putBank_bank;
+  wire [14 : 0] sequencers_0$loadCode_place;
+  wire [11 : 0] sequencers_0$peek_address;
+  wire [8 : 0] sequencers_0$putOffset_offset, sequencers_0$wipe_request;
+  wire [7 : 0] sequencers_0$start_operation;
   wire [1 : 0] sequencers_0$ending;
   wire sequencers_0$EN_loadCode,
        sequencers_0$EN_peek,
@@ -412,98 +411,102 @@ module coxrower_mkCore(clk,
        sequencers_0$alarm;
 
   // remaining internal signals
-  reg [11 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7;
-  reg [6 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q6;
-  reg [1 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8,
-	      CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q10;
-  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q3,
-		hostimageWrite_BITS_63_TO_0__q5;
-  wire [38 : 0] issued_wget__05_BITS_57_TO_53_50_EQ_7_51_OR_is_ETC___d231;
-  wire [33 : 0] IF_rowers_0_block_publishing__60_BIT_2_61_AND__ETC___d267,
-		IF_rowers_1_block_publishing__52_BIT_2_53_AND__ETC___d259;
-  wire [18 : 0] IF_host_block_imageCompare__29_BIT_93_30_THEN__ETC___d356,
-		IF_host_block_imageCompare__29_BIT_93_30_THEN__ETC___d357,
-		comparison_line_tap_3_read__07_BITS_18_TO_0_90_ETC___d697;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q2,
-		hostimageWrite_BITS_79_TO_64__q4,
-		x__h19440,
-		x__h19459,
-		x__h19672,
-		x__h53631,
-		x__h53844,
-		y__h19673,
-		y__h20715,
-		y__h53845,
-		y__h54887;
-  wire [12 : 0] x__h24672;
-  wire [11 : 0] b__h46001;
-  wire [10 : 0] rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131,
-		rowerOps_rest_tap_0_read__70_BITS_10_TO_0_65_X_ETC___d671,
-		x__h29121,
-		x__h29140,
-		x__h29353,
-		x__h56574,
-		y__h29354,
-		y__h29595,
-		y__h56575,
-		y__h56816;
-  wire [8 : 0] IF_host_block_imageWrite__95_BIT_93_96_THEN_ho_ETC___d570,
-	       IF_issued_wget__05_BITS_57_TO_53_50_EQ_10_78_A_ETC___d191,
-	       b__h45731,
-	       issued_wget__05_BITS_49_TO_41_66_XOR_IF_issued_ETC___d171;
-  wire [7 : 0] IF_IF_host_block_imageCompare__29_BIT_93_30_TH_ETC___d352,
-	       IF_IF_host_block_imageWrite__95_BIT_93_96_THEN_ETC___d515;
-  wire [6 : 0] stores_head_BITS_6_TO_0__q1,
-	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__29_BIT_93_30_THEN__ETC___d365,
-	       comparison_line_tap_3_read__07_BITS_18_TO_0_90_ETC___d705;
-  wire [3 : 0] x__h24391,
-	       x__h24410,
-	       x__h24623,
-	       x__h55361,
-	       x__h55574,
-	       y__h24624,
-	       y__h24712,
-	       y__h55575,
-	       y__h55663;
-  wire [2 : 0] IF_host_block_imageWrite__95_BIT_93_96_THEN_ho_ETC___d575,
-	       rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d141,
-	       rowerOps_rest_tap_0_read__70_BITS_10_TO_0_65_X_ETC___d679,
-	       stores_rest_tap_5_read__62_BITS_2_TO_0_49_XOR__ETC___d653;
-  wire [1 : 0] IF_host_block_imageCompare__29_BIT_93_30_THEN__ETC___d371,
-	       IF_issued_wget__05_BITS_57_TO_53_50_EQ_23_83_O_ETC___d199,
-	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d92,
-	       IF_stores_rest_tap_5_read__62_BIT_7_63_AND_IF__ETC___d175,
-	       comparison_line_tap_3_read__07_BITS_18_TO_0_90_ETC___d711,
-	       x__h25789,
-	       x__h25808,
-	       x__h26021,
-	       x__h55957,
-	       y__h26022,
-	       y__h26137,
-	       y__h26569,
-	       y__h55958;
-  wire NOT_IF_host_block_imageCompare__29_BIT_93_30_T_ETC___d339,
-       NOT_peeking_parity_read__42_EQ_INV_peeking_rea_ETC___d664,
-       NOT_rowerOps_rest_tap_0_read__70_BITS_10_TO_0__ETC___d715,
-       binary_alarm__02_OR_rowers_0_alarm__03_OR_rowe_ETC___d626,
-       coxes_0_alarm__28_OR_NOT_zero_parity_read__29__ETC___d640,
-       rowers_5_alarm__08_OR_rowers_6_alarm__09_OR_ro_ETC___d620,
-       rowers_5_block_matched__60_OR_rowers_6_block_m_ETC___d472,
-       rowers_5_block_result__89_EQ_0_90_AND_rowers_6_ETC___d308,
-       sealed_parity__h26887,
-       sealed_parity__h30544,
-       value_parity__h43279,
-       x__h16449,
-       x__h16468,
-       x__h23145,
-       x__h23164,
-       x__h23377,
-       x__h44545,
-       x__h44564,
-       x__h54968,
-       x__h55181,
-       x_word_parity__h51970;
+  reg [11 : 0] CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8;
+  reg [6 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7;
+  reg [1 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9,
+	      CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11;
+  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q5,
+		hostimageWrite_BITS_63_TO_0__q6;
+  wire [39 : 0] issued_wget__21_BITS_57_TO_53_26_EQ_7_27_OR_is_ETC___d294;
+  wire [33 : 0] IF_rowers_0_block_publishing__23_BIT_2_24_AND__ETC___d330,
+		IF_rowers_1_block_publishing__15_BIT_2_16_AND__ETC___d322;
+  wire [18 : 0] IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d432,
+		comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d763;
+  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q4,
+		x__h19381,
+		x__h19400,
+		x__h19613,
+		x__h53643,
+		x__h53856,
+		y__h19614,
+		y__h20655,
+		y__h53857,
+		y__h54898;
+  wire [14 : 0] IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d358;
+  wire [12 : 0] x__h23372;
+  wire [11 : 0] IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d354,
+		b__h46387,
+		rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d738,
+		rowerOps_rest_tap_0_read__33_BITS_29_TO_18_35__ETC___d340;
+  wire [10 : 0] rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183,
+		x__h30466,
+		x__h30485,
+		x__h30698,
+		x__h56974,
+		y__h30699,
+		y__h56975;
+  wire [8 : 0] IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d635,
+	       IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242,
+	       b__h46160,
+	       hostoffsets_BITS_26_TO_18__q1,
+	       hostoffsets_BITS_35_TO_27__q2,
+	       issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220;
+  wire [6 : 0] stores_head_BITS_6_TO_0__q3,
+	       stores_head_writtenwget_BITS_6_TO_0__q10;
+  wire [4 : 0] IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d440,
+	       comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d771;
+  wire [3 : 0] x__h23091,
+	       x__h23110,
+	       x__h23323,
+	       x__h54979,
+	       x__h55192,
+	       y__h23324,
+	       y__h23412,
+	       y__h55193,
+	       y__h55281;
+  wire [2 : 0] IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d640,
+	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193,
+	       rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d745,
+	       stores_rest_tap_5_read__11_BITS_2_TO_0_15_XOR__ETC___d719,
+	       x__h24335,
+	       x__h24354,
+	       x__h24567,
+	       x__h25566,
+	       x__h25585,
+	       x__h25798,
+	       x__h55374,
+	       x__h55587,
+	       x__h55755,
+	       x__h55968;
+  wire [1 : 0] IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d446,
+	       IF_issued_wget__21_BITS_57_TO_53_26_EQ_23_55_O_ETC___d250,
+	       IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108,
+	       IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224,
+	       comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d777,
+	       x__h26919,
+	       x__h26938,
+	       x__h27151,
+	       x__h56353,
+	       y__h27152,
+	       y__h27267,
+	       y__h27699,
+	       y__h56354;
+  wire NOT_IF_host_block_imageCompare__08_BIT_90_09_T_ETC___d418,
+       NOT_constantOffset_parity_read__05_EQ_INV_cons_ETC___d727,
+       NOT_rowerOps_head_parity_read__28_EQ_INV_rower_ETC___d782,
+       binary_alarm__65_OR_rowers_0_alarm__66_OR_rowe_ETC___d689,
+       coxes_0_alarm__91_OR_NOT_zero_parity_read__92__ETC___d703,
+       rowers_5_alarm__71_OR_rowers_6_alarm__72_OR_ro_ETC___d683,
+       rowers_5_block_matched__32_OR_rowers_6_block_m_ETC___d544,
+       rowers_5_block_result__69_EQ_0_70_AND_rowers_6_ETC___d388,
+       sealed_parity__h28017,
+       sealed_parity__h31900,
+       value_parity__h43735,
+       x__h16396,
+       x__h16415,
+       x__h44974,
+       x__h44993,
+       x_word_parity__h51968;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -512,24 +515,24 @@ module coxrower_mkCore(clk,
   assign irq = host$avalon_irq ;
 
   // submodule binary
-  coxrower_mkBinaryUnit #(.checked(checked), .curves(curves)) binary(.CLK(clk),
-							    .RST_N(reset_n),
-							    .issue_step(binary$issue_step),
-							    .load_address(binary$load_address),
-							    .load_bank(binary$load_bank),
-							    .load_word(binary$load_word),
-							    .peek_address(binary$peek_address),
-							    .putBank_bank(binary$putBank_bank),
-							    .putResidues_allZero(binary$putResidues_allZero),
-							    .putResidues_lowBits(binary$putResidues_lowBits),
-							    .requestResult_address(binary$requestResult_address),
-							    .EN_load(binary$EN_load),
-							    .scalar(binary$scalar),
-							    .index(binary$index),
-							    .flags(binary$flags),
-							    .result(binary$result),
-							    .peeked(binary$peeked),
-							    .alarm(binary$alarm));
+  coxrower_mkBinaryUnit #(.checked(checked),
+		 .numberWords(numberWords)) binary(.CLK(clk),
+						   .RST_N(reset_n),
+						   .issue_step(binary$issue_step),
+						   .load_place(binary$load_place),
+						   .load_word(binary$load_word),
+						   .peek_address(binary$peek_address),
+						   .putOffset_offset(binary$putOffset_offset),
+						   .putResidues_allZero(binary$putResidues_allZero),
+						   .putResidues_lowBits(binary$putResidues_lowBits),
+						   .requestResult_address(binary$requestResult_address),
+						   .EN_load(binary$EN_load),
+						   .scalar(binary$scalar),
+						   .index(binary$index),
+						   .flags(binary$flags),
+						   .result(binary$result),
+						   .peeked(binary$peeked),
+						   .alarm(binary$alarm));
 
   // submodule coxes_0
   coxrower_mkCox #(.checked(checked), .source(1'd0)) coxes_0(.CLK(clk),
@@ -543,8 +546,12 @@ module coxrower_mkCore(clk,
   // submodule host
   coxrower_mkHost #(.checked(checked),
 	   .locked(locked),
+	   .shape(32'd73996),
+	   .bases(32'h86330A5E),
 	   .curves(curves),
 	   .codeWords(codeWords),
+	   .numberWords(numberWords),
+	   .constantWords(constantWords),
 	   .tableWords(tableWords)) host(.CLK(clk),
 					 .RST_N(reset_n),
 					 .avalon_avs_address(host$avalon_avs_address),
@@ -559,29 +566,30 @@ module coxrower_mkCore(clk,
 					 .avalon_avs_readdata(host$avalon_avs_readdata),
 					 .avalon_irq(host$avalon_irq),
 					 .start(host$start),
-					 .bank(host$bank),
+					 .offsets(host$offsets),
 					 .wipe(host$wipe),
 					 .imageWrite(host$imageWrite),
+					 .imagePlace(host$imagePlace),
 					 .imageCompare(host$imageCompare),
 					 .inputWrite(host$inputWrite),
+					 .window(host$window),
 					 .alarm(host$alarm));
 
   // submodule rowers_0
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'd134217728),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_0.hex")) rowers_0(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_0$compare_isAsked),
 					       .compare_word(rowers_0$compare_word),
+					       .issue_constant(rowers_0$issue_constant),
 					       .issue_op(rowers_0$issue_op),
-					       .loadConstant_address(rowers_0$loadConstant_address),
-					       .loadConstant_bank(rowers_0$loadConstant_bank),
 					       .loadConstant_constant(rowers_0$loadConstant_constant),
+					       .loadConstant_place(rowers_0$loadConstant_place),
 					       .offer_slot(rowers_0$offer_slot),
-					       .peek_address(rowers_0$peek_address),
-					       .putBank_bank(rowers_0$putBank_bank),
+					       .peek_isAsked(rowers_0$peek_isAsked),
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
@@ -593,19 +601,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_1
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008580042),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_1.hex")) rowers_1(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_1$compare_isAsked),
 					       .compare_word(rowers_1$compare_word),
+					       .issue_constant(rowers_1$issue_constant),
 					       .issue_op(rowers_1$issue_op),
-					       .loadConstant_address(rowers_1$loadConstant_address),
-					       .loadConstant_bank(rowers_1$loadConstant_bank),
 					       .loadConstant_constant(rowers_1$loadConstant_constant),
+					       .loadConstant_place(rowers_1$loadConstant_place),
 					       .offer_slot(rowers_1$offer_slot),
-					       .peek_address(rowers_1$peek_address),
-					       .putBank_bank(rowers_1$putBank_bank),
+					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
@@ -617,19 +624,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_10
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30458F02147),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_10.hex")) rowers_10(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_10$compare_isAsked),
 						 .compare_word(rowers_10$compare_word),
+						 .issue_constant(rowers_10$issue_constant),
 						 .issue_op(rowers_10$issue_op),
-						 .loadConstant_address(rowers_10$loadConstant_address),
-						 .loadConstant_bank(rowers_10$loadConstant_bank),
 						 .loadConstant_constant(rowers_10$loadConstant_constant),
+						 .loadConstant_place(rowers_10$loadConstant_place),
 						 .offer_slot(rowers_10$offer_slot),
-						 .peek_address(rowers_10$peek_address),
-						 .putBank_bank(rowers_10$putBank_bank),
+						 .peek_isAsked(rowers_10$peek_isAsked),
 						 .receive_word(rowers_10$receive_word),
 						 .EN_loadConstant(rowers_10$EN_loadConstant),
 						 .result(rowers_10$result),
@@ -641,19 +647,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_11
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20649103348),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_11.hex")) rowers_11(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_11$compare_isAsked),
 						 .compare_word(rowers_11$compare_word),
+						 .issue_constant(rowers_11$issue_constant),
 						 .issue_op(rowers_11$issue_op),
-						 .loadConstant_address(rowers_11$loadConstant_address),
-						 .loadConstant_bank(rowers_11$loadConstant_bank),
 						 .loadConstant_constant(rowers_11$loadConstant_constant),
+						 .loadConstant_place(rowers_11$loadConstant_place),
 						 .offer_slot(rowers_11$offer_slot),
-						 .peek_address(rowers_11$peek_address),
-						 .putBank_bank(rowers_11$putBank_bank),
+						 .peek_isAsked(rowers_11$peek_isAsked),
 						 .receive_word(rowers_11$receive_word),
 						 .EN_loadConstant(rowers_11$EN_loadConstant),
 						 .result(rowers_11$result),
@@ -665,19 +670,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_2
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008780043),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_2.hex")) rowers_2(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_2$compare_isAsked),
 					       .compare_word(rowers_2$compare_word),
+					       .issue_constant(rowers_2$issue_constant),
 					       .issue_op(rowers_2$issue_op),
-					       .loadConstant_address(rowers_2$loadConstant_address),
-					       .loadConstant_bank(rowers_2$loadConstant_bank),
 					       .loadConstant_constant(rowers_2$loadConstant_constant),
+					       .loadConstant_place(rowers_2$loadConstant_place),
 					       .offer_slot(rowers_2$offer_slot),
-					       .peek_address(rowers_2$peek_address),
-					       .putBank_bank(rowers_2$putBank_bank),
+					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
 					       .result(rowers_2$result),
@@ -689,19 +693,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_3
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30428903144),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_3.hex")) rowers_3(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_3$compare_isAsked),
 					       .compare_word(rowers_3$compare_word),
+					       .issue_constant(rowers_3$issue_constant),
 					       .issue_op(rowers_3$issue_op),
-					       .loadConstant_address(rowers_3$loadConstant_address),
-					       .loadConstant_bank(rowers_3$loadConstant_bank),
 					       .loadConstant_constant(rowers_3$loadConstant_constant),
+					       .loadConstant_place(rowers_3$loadConstant_place),
 					       .offer_slot(rowers_3$offer_slot),
-					       .peek_address(rowers_3$peek_address),
-					       .putBank_bank(rowers_3$putBank_bank),
+					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
 					       .result(rowers_3$result),
@@ -713,19 +716,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_4
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20638B02144),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_4.hex")) rowers_4(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_4$compare_isAsked),
 					       .compare_word(rowers_4$compare_word),
+					       .issue_constant(rowers_4$issue_constant),
 					       .issue_op(rowers_4$issue_op),
-					       .loadConstant_address(rowers_4$loadConstant_address),
-					       .loadConstant_bank(rowers_4$loadConstant_bank),
 					       .loadConstant_constant(rowers_4$loadConstant_constant),
+					       .loadConstant_place(rowers_4$loadConstant_place),
 					       .offer_slot(rowers_4$offer_slot),
-					       .peek_address(rowers_4$peek_address),
-					       .putBank_bank(rowers_4$putBank_bank),
+					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
 					       .result(rowers_4$result),
@@ -737,19 +739,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_5
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30438B00045),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_5.hex")) rowers_5(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_5$compare_isAsked),
 					       .compare_word(rowers_5$compare_word),
+					       .issue_constant(rowers_5$issue_constant),
 					       .issue_op(rowers_5$issue_op),
-					       .loadConstant_address(rowers_5$loadConstant_address),
-					       .loadConstant_bank(rowers_5$loadConstant_bank),
 					       .loadConstant_constant(rowers_5$loadConstant_constant),
+					       .loadConstant_place(rowers_5$loadConstant_place),
 					       .offer_slot(rowers_5$offer_slot),
-					       .peek_address(rowers_5$peek_address),
-					       .putBank_bank(rowers_5$putBank_bank),
+					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
 					       .result(rowers_5$result),
@@ -761,19 +762,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_6
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30638D03246),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_6.hex")) rowers_6(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_6$compare_isAsked),
 					       .compare_word(rowers_6$compare_word),
+					       .issue_constant(rowers_6$issue_constant),
 					       .issue_op(rowers_6$issue_op),
-					       .loadConstant_address(rowers_6$loadConstant_address),
-					       .loadConstant_bank(rowers_6$loadConstant_bank),
 					       .loadConstant_constant(rowers_6$loadConstant_constant),
+					       .loadConstant_place(rowers_6$loadConstant_place),
 					       .offer_slot(rowers_6$offer_slot),
-					       .peek_address(rowers_6$peek_address),
-					       .putBank_bank(rowers_6$putBank_bank),
+					       .peek_isAsked(rowers_6$peek_isAsked),
 					       .receive_word(rowers_6$receive_word),
 					       .EN_loadConstant(rowers_6$EN_loadConstant),
 					       .result(rowers_6$result),
@@ -785,19 +785,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_7
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20438D02146),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_7.hex")) rowers_7(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_7$compare_isAsked),
 					       .compare_word(rowers_7$compare_word),
+					       .issue_constant(rowers_7$issue_constant),
 					       .issue_op(rowers_7$issue_op),
-					       .loadConstant_address(rowers_7$loadConstant_address),
-					       .loadConstant_bank(rowers_7$loadConstant_bank),
 					       .loadConstant_constant(rowers_7$loadConstant_constant),
+					       .loadConstant_place(rowers_7$loadConstant_place),
 					       .offer_slot(rowers_7$offer_slot),
-					       .peek_address(rowers_7$peek_address),
-					       .putBank_bank(rowers_7$putBank_bank),
+					       .peek_isAsked(rowers_7$peek_isAsked),
 					       .receive_word(rowers_7$receive_word),
 					       .EN_loadConstant(rowers_7$EN_loadConstant),
 					       .result(rowers_7$result),
@@ -809,19 +808,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_8
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20448D82246),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_8.hex")) rowers_8(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_8$compare_isAsked),
 					       .compare_word(rowers_8$compare_word),
+					       .issue_constant(rowers_8$issue_constant),
 					       .issue_op(rowers_8$issue_op),
-					       .loadConstant_address(rowers_8$loadConstant_address),
-					       .loadConstant_bank(rowers_8$loadConstant_bank),
 					       .loadConstant_constant(rowers_8$loadConstant_constant),
+					       .loadConstant_place(rowers_8$loadConstant_place),
 					       .offer_slot(rowers_8$offer_slot),
-					       .peek_address(rowers_8$peek_address),
-					       .putBank_bank(rowers_8$putBank_bank),
+					       .peek_isAsked(rowers_8$peek_isAsked),
 					       .receive_word(rowers_8$receive_word),
 					       .EN_loadConstant(rowers_8$EN_loadConstant),
 					       .result(rowers_8$result),
@@ -833,19 +831,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_9
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30628F83247),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_9.hex")) rowers_9(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_9$compare_isAsked),
 					       .compare_word(rowers_9$compare_word),
+					       .issue_constant(rowers_9$issue_constant),
 					       .issue_op(rowers_9$issue_op),
-					       .loadConstant_address(rowers_9$loadConstant_address),
-					       .loadConstant_bank(rowers_9$loadConstant_bank),
 					       .loadConstant_constant(rowers_9$loadConstant_constant),
+					       .loadConstant_place(rowers_9$loadConstant_place),
 					       .offer_slot(rowers_9$offer_slot),
-					       .peek_address(rowers_9$peek_address),
-					       .putBank_bank(rowers_9$putBank_bank),
+					       .peek_isAsked(rowers_9$peek_isAsked),
 					       .receive_word(rowers_9$receive_word),
 					       .EN_loadConstant(rowers_9$EN_loadConstant),
 					       .result(rowers_9$result),
@@ -856,17 +853,15 @@ module coxrower_mkCore(clk,
 
   // submodule sequencers_0
   coxrower_mkSequencer #(.checked(checked),
-		.curves(curves),
 		.codeWords(codeWords),
 		.file("code.hex")) sequencers_0(.CLK(clk),
 						.RST_N(reset_n),
-						.loadCode_address(sequencers_0$loadCode_address),
-						.loadCode_bank(sequencers_0$loadCode_bank),
+						.loadCode_place(sequencers_0$loadCode_place),
 						.loadCode_word(sequencers_0$loadCode_word),
 						.peek_address(sequencers_0$peek_address),
-						.putBank_bank(sequencers_0$putBank_bank),
 						.putFlags_flags(sequencers_0$putFlags_flags),
-						.start_entry(sequencers_0$start_entry),
+						.putOffset_offset(sequencers_0$putOffset_offset),
+						.start_operation(sequencers_0$start_operation),
 						.wipe_request(sequencers_0$wipe_request),
 						.EN_start(sequencers_0$EN_start),
 						.EN_wipe(sequencers_0$EN_wipe),
@@ -879,117 +874,113 @@ module coxrower_mkCore(clk,
 
   // inlined wires
   assign loading_written$wget =
-	     { host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__95_BIT_93_96_THEN_ETC___d515 ==
-	       8'd11,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__95_BIT_93_96_THEN_ETC___d515 ==
-	       8'd10,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__95_BIT_93_96_THEN_ETC___d515 ==
-	       8'd9,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__95_BIT_93_96_THEN_ETC___d515 ==
-	       8'd8,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__95_BIT_93_96_THEN_ETC___d515 ==
-	       8'd7,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__95_BIT_93_96_THEN_ETC___d515 ==
-	       8'd6,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__95_BIT_93_96_THEN_ETC___d515 ==
-	       8'd5,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__95_BIT_93_96_THEN_ETC___d515 ==
-	       8'd4,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__95_BIT_93_96_THEN_ETC___d515 ==
-	       8'd3,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__95_BIT_93_96_THEN_ETC___d515 ==
-	       8'd2,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__95_BIT_93_96_THEN_ETC___d515 ==
-	       8'd1,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__95_BIT_93_96_THEN_ETC___d515 ==
-	       8'd0,
-	       host$imageWrite[93] ? host$imageWrite[92:90] : 3'd0,
-	       host$imageWrite[93] ?
-		 ((host$imageWrite[81:80] == 2'd3) ?
-		    hostimageWrite_BITS_79_TO_64__q4[11:0] + 12'd256 :
-		    { 4'd0, hostimageWrite_BITS_79_TO_64__q4[7:0] }) :
-		 12'd0,
-	       x_word_parity__h51970,
-	       host$imageWrite[93] ?
-		 hostimageWrite_BITS_63_TO_0__q5[33:0] :
+	     { host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd11,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd10,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd9,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd8,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd7,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd6,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd5,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd4,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd3,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd2,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd1,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd0,
+	       host$imageWrite[90] ? host$imagePlace : 15'd0,
+	       x_word_parity__h51968,
+	       host$imageWrite[90] ?
+		 hostimageWrite_BITS_63_TO_0__q6[33:0] :
 		 34'd0 } ;
   assign peeking_written$wget =
-	     { host$imageCompare[93] &&
-	       (host$imageCompare[81:80] == 2'd2 ||
-		host$imageCompare[81:80] == 2'd3),
-	       b__h46001 } ;
+	     { host$imageCompare[90] &&
+	       (host$imageCompare[89:88] == 2'd2 ||
+		host$imageCompare[89:88] == 2'd3),
+	       b__h46387 } ;
   assign stores_head_written$wget =
-	     { sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
+	     { (sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0]) &&
+	       (sequencers_0$step[57:53] != 5'd7 &&
+		sequencers_0$step[57:53] != 5'd8 &&
+		sequencers_0$step[57:53] != 5'd9 &&
+		sequencers_0$step[57:53] != 5'd28 ||
+		sequencers_0$step[57:53] != 5'd14 &&
+		sequencers_0$step[57:53] != 5'd15 &&
+		sequencers_0$step[57:53] != 5'd16 &&
+		sequencers_0$step[57:53] != 5'd17 &&
+		sequencers_0$step[57:53] != 5'd20 &&
+		sequencers_0$step[57:53] != 5'd21 &&
+		sequencers_0$step[57:53] != 5'd23 &&
+		sequencers_0$step[57:53] != 5'd27 &&
+		sequencers_0$step[57:53] != 5'd28),
 	       sequencers_0$step[29:23] } ;
   assign rowerOps_head_written$wget =
 	     { sequencers_0$step[9],
 	       sequencers_0$step[57:53] == 5'd7 ||
 	       sequencers_0$step[57:53] == 5'd8 ||
 	       sequencers_0$step[57:53] == 5'd9 ||
+	       sequencers_0$step[57:53] == 5'd28 ||
 	       sequencers_0$step[57:53] == 5'd11 ||
 	       sequencers_0$step[57:53] == 5'd12 ||
 	       sequencers_0$step[57:53] == 5'd13,
-	       CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q10,
-	       issued_wget__05_BITS_57_TO_53_50_EQ_7_51_OR_is_ETC___d231 } ;
+	       CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11,
+	       issued_wget__21_BITS_57_TO_53_26_EQ_7_27_OR_is_ETC___d294 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
 	     (host$alarm || sequencers_0$alarm ||
-	      binary_alarm__02_OR_rowers_0_alarm__03_OR_rowe_ETC___d626 ||
-	      coxes_0_alarm__28_OR_NOT_zero_parity_read__29__ETC___d640 ||
-	      NOT_peeking_parity_read__42_EQ_INV_peeking_rea_ETC___d664 ||
-	      NOT_rowerOps_rest_tap_0_read__70_BITS_10_TO_0__ETC___d715) ;
+	      binary_alarm__65_OR_rowers_0_alarm__66_OR_rowe_ETC___d689 ||
+	      coxes_0_alarm__91_OR_NOT_zero_parity_read__92__ETC___d703 ||
+	      NOT_constantOffset_parity_read__05_EQ_INV_cons_ETC___d727 ||
+	      NOT_rowerOps_head_parity_read__28_EQ_INV_rower_ETC___d782) ;
   assign alarmed$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__29_BIT_93_30_T_ETC___d339)) ?
-	       { value_parity__h43279,
-		 host$imageCompare[93] &&
-		 (host$imageCompare[81:80] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__29_BIT_93_30_T_ETC___d339),
-		 host$imageCompare[81:80],
-		 IF_IF_host_block_imageCompare__29_BIT_93_30_TH_ETC___d352,
-		 hostimageCompare_BITS_63_TO_0__q3[62:0] } :
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] != 2'd1 ||
+	       NOT_IF_host_block_imageCompare__08_BIT_90_09_T_ETC___d418)) ?
+	       { value_parity__h43735,
+		 host$imageCompare[90] &&
+		 (host$imageCompare[89:88] != 2'd1 ||
+		  NOT_IF_host_block_imageCompare__08_BIT_90_09_T_ETC___d418),
+		 host$imageCompare[89:80],
+		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
   assign comparison_line_tap_0$EN = 1'd1 ;
 
@@ -1006,27 +997,27 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h44564 ;
+  assign comparison_matched$D_IN = x__h44993 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h44545 ;
+  assign comparison_matched_parity$D_IN = x__h44974 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
-  // register jobsBank
-  assign jobsBank$D_IN = host$bank ;
-  assign jobsBank$EN = 1'b1 ;
+  // register constantOffset
+  assign constantOffset$D_IN = host$offsets[26:18] ;
+  assign constantOffset$EN = 1'b1 ;
 
-  // register jobsBank_parity
-  assign jobsBank_parity$D_IN = x__h23145 ;
-  assign jobsBank_parity$EN = 1'd1 ;
+  // register constantOffset_parity
+  assign constantOffset_parity$D_IN = x__h24335 ;
+  assign constantOffset_parity$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h19440 ;
+  assign loading_parity$D_IN = x__h19381 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -1034,7 +1025,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h24391 ;
+  assign peeking_parity$D_IN = x__h23091 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -1042,11 +1033,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h29121 ;
+  assign rowerOps_head_parity$D_IN = x__h30466 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h30544, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h31900, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_head
@@ -1054,11 +1045,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h25789 ;
+  assign stores_head_parity$D_IN = x__h26919 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h26887, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h28017, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -1081,38 +1072,44 @@ module coxrower_mkCore(clk,
   assign stores_rest_tap_5$D_IN = stores_rest_tap_4 ;
   assign stores_rest_tap_5$EN = 1'd1 ;
 
+  // register tableOffset
+  assign tableOffset$D_IN = host$offsets[35:27] ;
+  assign tableOffset$EN = 1'b1 ;
+
+  // register tableOffset_parity
+  assign tableOffset_parity$D_IN = x__h25566 ;
+  assign tableOffset_parity$EN = 1'd1 ;
+
   // register zero
-  assign zero$D_IN = x__h16468 ;
+  assign zero$D_IN = x__h16415 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h16449 ;
+  assign zero_parity$D_IN = x__h16396 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
   assign binary$issue_step = sequencers_0$step ;
-  assign binary$load_address =
+  assign binary$load_place =
 	     host$inputWrite[40] ?
-	       { 1'd0, host$inputWrite[39:32] } :
-	       hostimageWrite_BITS_79_TO_64__q4[8:0] ;
-  assign binary$load_bank =
-	     host$inputWrite[40] ? 3'd0 : host$imageWrite[92:90] ;
+	       { 7'd0, host$inputWrite[39:32] } :
+	       host$imagePlace ;
   assign binary$load_word =
 	     host$inputWrite[40] ?
 	       host$inputWrite[31:0] :
-	       hostimageWrite_BITS_63_TO_0__q5[31:0] ;
+	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
-	     { host$imageCompare[93] &&
-	       NOT_IF_host_block_imageCompare__29_BIT_93_30_T_ETC___d339 &&
-	       host$imageCompare[81:80] == 2'd1,
-	       b__h45731 } ;
-  assign binary$putBank_bank = host$bank ;
+	     { host$imageCompare[90] &&
+	       NOT_IF_host_block_imageCompare__08_BIT_90_09_T_ETC___d418 &&
+	       host$imageCompare[89:88] == 2'd1,
+	       b__h46160 } ;
+  assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
-  assign binary$requestResult_address = avs_address[6:0] ;
+  assign binary$requestResult_address = { host$window, avs_address[6:0] } ;
   assign binary$EN_load =
 	     host$inputWrite[40] ||
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd1 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd1 ;
 
   // submodule coxes_0
   assign coxes_0$issue_op =
@@ -1130,8 +1127,8 @@ module coxrower_mkCore(clk,
 	       rowers_4$held,
 	       rowers_3$held,
 	       rowers_2$held,
-	       IF_rowers_1_block_publishing__52_BIT_2_53_AND__ETC___d259,
-	       IF_rowers_0_block_publishing__60_BIT_2_61_AND__ETC___d267 } ;
+	       IF_rowers_1_block_publishing__15_BIT_2_16_AND__ETC___d322,
+	       IF_rowers_0_block_publishing__23_BIT_2_24_AND__ETC___d330 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -1152,18 +1149,21 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd0 ;
   assign rowers_0$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_0$issue_constant =
+	     { 3'd0,
+	       IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d354 } +
+	     IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d358 ;
   assign rowers_0$issue_op =
-	     { rowerOps_rest_tap_0[42:29],
-	       rowerOps_rest_tap_0[16] ?
-		 rowerOps_rest_tap_0[28:17] ^ { 4'd0, binary$index } :
-		 rowerOps_rest_tap_0[28:17],
-	       rowerOps_rest_tap_0[16:0] } ;
-  assign rowers_0$loadConstant_address = loading[46:35] ;
-  assign rowers_0$loadConstant_bank = loading[49:47] ;
+	     { rowerOps_rest_tap_0[43:30],
+	       rowerOps_rest_tap_0_read__33_BITS_29_TO_18_35__ETC___d340,
+	       rowerOps_rest_tap_0[17:10],
+	       rowerOps_rest_tap_0[9:3] ^
+	       (rowerOps_rest_tap_0[16] ? binary$index[6:0] : 7'd0),
+	       rowerOps_rest_tap_0[2:0] } ;
   assign rowers_0$loadConstant_constant = loading[34:0] ;
+  assign rowers_0$loadConstant_place = loading[49:35] ;
   assign rowers_0$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_0$peek_address = peeking ;
-  assign rowers_0$putBank_bank = jobsBank ;
+  assign rowers_0$peek_isAsked = peeking[12] ;
   assign rowers_0$receive_word = coxes_0$bus ;
   assign rowers_0$EN_loadConstant = loading[50] ;
 
@@ -1174,13 +1174,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd1 ;
   assign rowers_1$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_1$issue_constant = rowers_0$issue_constant ;
   assign rowers_1$issue_op = rowers_0$issue_op ;
-  assign rowers_1$loadConstant_address = loading[46:35] ;
-  assign rowers_1$loadConstant_bank = loading[49:47] ;
   assign rowers_1$loadConstant_constant = loading[34:0] ;
+  assign rowers_1$loadConstant_place = loading[49:35] ;
   assign rowers_1$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_1$peek_address = peeking ;
-  assign rowers_1$putBank_bank = jobsBank ;
+  assign rowers_1$peek_isAsked = peeking[12] ;
   assign rowers_1$receive_word = coxes_0$bus ;
   assign rowers_1$EN_loadConstant = loading[51] ;
 
@@ -1191,13 +1190,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd10 ;
   assign rowers_10$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_10$issue_constant = rowers_0$issue_constant ;
   assign rowers_10$issue_op = rowers_0$issue_op ;
-  assign rowers_10$loadConstant_address = loading[46:35] ;
-  assign rowers_10$loadConstant_bank = loading[49:47] ;
   assign rowers_10$loadConstant_constant = loading[34:0] ;
+  assign rowers_10$loadConstant_place = loading[49:35] ;
   assign rowers_10$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_10$peek_address = peeking ;
-  assign rowers_10$putBank_bank = jobsBank ;
+  assign rowers_10$peek_isAsked = peeking[12] ;
   assign rowers_10$receive_word = coxes_0$bus ;
   assign rowers_10$EN_loadConstant = loading[60] ;
 
@@ -1208,13 +1206,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd11 ;
   assign rowers_11$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_11$issue_constant = rowers_0$issue_constant ;
   assign rowers_11$issue_op = rowers_0$issue_op ;
-  assign rowers_11$loadConstant_address = loading[46:35] ;
-  assign rowers_11$loadConstant_bank = loading[49:47] ;
   assign rowers_11$loadConstant_constant = loading[34:0] ;
+  assign rowers_11$loadConstant_place = loading[49:35] ;
   assign rowers_11$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_11$peek_address = peeking ;
-  assign rowers_11$putBank_bank = jobsBank ;
+  assign rowers_11$peek_isAsked = peeking[12] ;
   assign rowers_11$receive_word = coxes_0$bus ;
   assign rowers_11$EN_loadConstant = loading[61] ;
 
@@ -1225,13 +1222,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd2 ;
   assign rowers_2$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_2$issue_constant = rowers_0$issue_constant ;
   assign rowers_2$issue_op = rowers_0$issue_op ;
-  assign rowers_2$loadConstant_address = loading[46:35] ;
-  assign rowers_2$loadConstant_bank = loading[49:47] ;
   assign rowers_2$loadConstant_constant = loading[34:0] ;
+  assign rowers_2$loadConstant_place = loading[49:35] ;
   assign rowers_2$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_2$peek_address = peeking ;
-  assign rowers_2$putBank_bank = jobsBank ;
+  assign rowers_2$peek_isAsked = peeking[12] ;
   assign rowers_2$receive_word = coxes_0$bus ;
   assign rowers_2$EN_loadConstant = loading[52] ;
 
@@ -1242,13 +1238,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd3 ;
   assign rowers_3$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_3$issue_constant = rowers_0$issue_constant ;
   assign rowers_3$issue_op = rowers_0$issue_op ;
-  assign rowers_3$loadConstant_address = loading[46:35] ;
-  assign rowers_3$loadConstant_bank = loading[49:47] ;
   assign rowers_3$loadConstant_constant = loading[34:0] ;
+  assign rowers_3$loadConstant_place = loading[49:35] ;
   assign rowers_3$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_3$peek_address = peeking ;
-  assign rowers_3$putBank_bank = jobsBank ;
+  assign rowers_3$peek_isAsked = peeking[12] ;
   assign rowers_3$receive_word = coxes_0$bus ;
   assign rowers_3$EN_loadConstant = loading[53] ;
 
@@ -1259,13 +1254,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd4 ;
   assign rowers_4$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_4$issue_constant = rowers_0$issue_constant ;
   assign rowers_4$issue_op = rowers_0$issue_op ;
-  assign rowers_4$loadConstant_address = loading[46:35] ;
-  assign rowers_4$loadConstant_bank = loading[49:47] ;
   assign rowers_4$loadConstant_constant = loading[34:0] ;
+  assign rowers_4$loadConstant_place = loading[49:35] ;
   assign rowers_4$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_4$peek_address = peeking ;
-  assign rowers_4$putBank_bank = jobsBank ;
+  assign rowers_4$peek_isAsked = peeking[12] ;
   assign rowers_4$receive_word = coxes_0$bus ;
   assign rowers_4$EN_loadConstant = loading[54] ;
 
@@ -1276,13 +1270,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd5 ;
   assign rowers_5$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_5$issue_constant = rowers_0$issue_constant ;
   assign rowers_5$issue_op = rowers_0$issue_op ;
-  assign rowers_5$loadConstant_address = loading[46:35] ;
-  assign rowers_5$loadConstant_bank = loading[49:47] ;
   assign rowers_5$loadConstant_constant = loading[34:0] ;
+  assign rowers_5$loadConstant_place = loading[49:35] ;
   assign rowers_5$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_5$peek_address = peeking ;
-  assign rowers_5$putBank_bank = jobsBank ;
+  assign rowers_5$peek_isAsked = peeking[12] ;
   assign rowers_5$receive_word = coxes_0$bus ;
   assign rowers_5$EN_loadConstant = loading[55] ;
 
@@ -1293,13 +1286,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd6 ;
   assign rowers_6$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_6$issue_constant = rowers_0$issue_constant ;
   assign rowers_6$issue_op = rowers_0$issue_op ;
-  assign rowers_6$loadConstant_address = loading[46:35] ;
-  assign rowers_6$loadConstant_bank = loading[49:47] ;
   assign rowers_6$loadConstant_constant = loading[34:0] ;
+  assign rowers_6$loadConstant_place = loading[49:35] ;
   assign rowers_6$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_6$peek_address = peeking ;
-  assign rowers_6$putBank_bank = jobsBank ;
+  assign rowers_6$peek_isAsked = peeking[12] ;
   assign rowers_6$receive_word = coxes_0$bus ;
   assign rowers_6$EN_loadConstant = loading[56] ;
 
@@ -1310,13 +1302,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd7 ;
   assign rowers_7$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_7$issue_constant = rowers_0$issue_constant ;
   assign rowers_7$issue_op = rowers_0$issue_op ;
-  assign rowers_7$loadConstant_address = loading[46:35] ;
-  assign rowers_7$loadConstant_bank = loading[49:47] ;
   assign rowers_7$loadConstant_constant = loading[34:0] ;
+  assign rowers_7$loadConstant_place = loading[49:35] ;
   assign rowers_7$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_7$peek_address = peeking ;
-  assign rowers_7$putBank_bank = jobsBank ;
+  assign rowers_7$peek_isAsked = peeking[12] ;
   assign rowers_7$receive_word = coxes_0$bus ;
   assign rowers_7$EN_loadConstant = loading[57] ;
 
@@ -1327,13 +1318,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd8 ;
   assign rowers_8$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_8$issue_constant = rowers_0$issue_constant ;
   assign rowers_8$issue_op = rowers_0$issue_op ;
-  assign rowers_8$loadConstant_address = loading[46:35] ;
-  assign rowers_8$loadConstant_bank = loading[49:47] ;
   assign rowers_8$loadConstant_constant = loading[34:0] ;
+  assign rowers_8$loadConstant_place = loading[49:35] ;
   assign rowers_8$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_8$peek_address = peeking ;
-  assign rowers_8$putBank_bank = jobsBank ;
+  assign rowers_8$peek_isAsked = peeking[12] ;
   assign rowers_8$receive_word = coxes_0$bus ;
   assign rowers_8$EN_loadConstant = loading[58] ;
 
@@ -1344,189 +1334,216 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd9 ;
   assign rowers_9$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_9$issue_constant = rowers_0$issue_constant ;
   assign rowers_9$issue_op = rowers_0$issue_op ;
-  assign rowers_9$loadConstant_address = loading[46:35] ;
-  assign rowers_9$loadConstant_bank = loading[49:47] ;
   assign rowers_9$loadConstant_constant = loading[34:0] ;
+  assign rowers_9$loadConstant_place = loading[49:35] ;
   assign rowers_9$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_9$peek_address = peeking ;
-  assign rowers_9$putBank_bank = jobsBank ;
+  assign rowers_9$peek_isAsked = peeking[12] ;
   assign rowers_9$receive_word = coxes_0$bus ;
   assign rowers_9$EN_loadConstant = loading[59] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_address =
-	     hostimageWrite_BITS_79_TO_64__q4[11:0] ;
-  assign sequencers_0$loadCode_bank = host$imageWrite[92:90] ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q5[62:0] ;
+  assign sequencers_0$loadCode_place = host$imagePlace ;
+  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q6[62:0] ;
   assign sequencers_0$peek_address =
-	     hostimageCompare_BITS_79_TO_64__q2[11:0] ;
-  assign sequencers_0$putBank_bank = host$bank ;
+	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
-  assign sequencers_0$start_entry = host$start[4:0] ;
+  assign sequencers_0$putOffset_offset = host$offsets[8:0] ;
+  assign sequencers_0$start_operation = host$start[7:0] ;
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
-  assign sequencers_0$EN_start = host$start[5] ;
+  assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
   assign sequencers_0$EN_loadCode =
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd0 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
   assign sequencers_0$EN_peek =
-	     host$imageCompare[93] && host$imageCompare[81:80] == 2'd0 ;
+	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_IF_host_block_imageCompare__29_BIT_93_30_TH_ETC___d352 =
-	     (host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q2[15:8] :
-	       host$imageCompare[89:82] ;
-  assign IF_IF_host_block_imageWrite__95_BIT_93_96_THEN_ETC___d515 =
-	     (host$imageWrite[81:80] == 2'd2) ?
-	       hostimageWrite_BITS_79_TO_64__q4[15:8] :
-	       host$imageWrite[89:82] ;
-  assign IF_host_block_imageCompare__29_BIT_93_30_THEN__ETC___d356 =
-	     hostimageCompare_BITS_63_TO_0__q3[56:38] ^
+  assign IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d358 =
+	     { (IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d354 <
+		12'd256) ?
+		 constantOffset :
+		 tableOffset,
+	       6'd0 } ;
+  assign IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d432 =
+	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
+	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
+	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
-	       host$imageCompare[93] &&
-	       (host$imageCompare[81:80] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__29_BIT_93_30_T_ETC___d339),
-	       host$imageCompare[81:80],
-	       IF_IF_host_block_imageCompare__29_BIT_93_30_TH_ETC___d352,
-	       hostimageCompare_BITS_63_TO_0__q3[62:57] } ;
-  assign IF_host_block_imageCompare__29_BIT_93_30_THEN__ETC___d357 =
-	     hostimageCompare_BITS_63_TO_0__q3[18:0] ^
-	     hostimageCompare_BITS_63_TO_0__q3[37:19] ^
-	     IF_host_block_imageCompare__29_BIT_93_30_THEN__ETC___d356 ;
-  assign IF_host_block_imageCompare__29_BIT_93_30_THEN__ETC___d365 =
-	     IF_host_block_imageCompare__29_BIT_93_30_THEN__ETC___d357[4:0] ^
-	     IF_host_block_imageCompare__29_BIT_93_30_THEN__ETC___d357[9:5] ^
-	     IF_host_block_imageCompare__29_BIT_93_30_THEN__ETC___d357[14:10] ^
+	       host$imageCompare[90] &&
+	       (host$imageCompare[89:88] != 2'd1 ||
+		NOT_IF_host_block_imageCompare__08_BIT_90_09_T_ETC___d418),
+	       host$imageCompare[89:80],
+	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
+  assign IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d440 =
+	     IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d432[4:0] ^
+	     IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d432[9:5] ^
+	     IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d432[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__29_BIT_93_30_THEN__ETC___d357[18:15] } ;
-  assign IF_host_block_imageCompare__29_BIT_93_30_THEN__ETC___d371 =
-	     IF_host_block_imageCompare__29_BIT_93_30_THEN__ETC___d365[1:0] ^
-	     IF_host_block_imageCompare__29_BIT_93_30_THEN__ETC___d365[3:2] ^
+	       IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d432[18:15] } ;
+  assign IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d446 =
+	     IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d440[1:0] ^
+	     IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d440[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__29_BIT_93_30_THEN__ETC___d365[4] } ;
-  assign IF_host_block_imageWrite__95_BIT_93_96_THEN_ho_ETC___d570 =
-	     hostimageWrite_BITS_63_TO_0__q5[8:0] ^
-	     hostimageWrite_BITS_63_TO_0__q5[17:9] ^
-	     hostimageWrite_BITS_63_TO_0__q5[26:18] ^
-	     { 2'd0, hostimageWrite_BITS_63_TO_0__q5[33:27] } ;
-  assign IF_host_block_imageWrite__95_BIT_93_96_THEN_ho_ETC___d575 =
-	     IF_host_block_imageWrite__95_BIT_93_96_THEN_ho_ETC___d570[2:0] ^
-	     IF_host_block_imageWrite__95_BIT_93_96_THEN_ho_ETC___d570[5:3] ^
-	     IF_host_block_imageWrite__95_BIT_93_96_THEN_ho_ETC___d570[8:6] ;
-  assign IF_issued_wget__05_BITS_57_TO_53_50_EQ_10_78_A_ETC___d191 =
+	       IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d440[4] } ;
+  assign IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d635 =
+	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
+	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
+	     { 2'd0, hostimageWrite_BITS_63_TO_0__q6[33:27] } ;
+  assign IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d640 =
+	     IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d635[2:0] ^
+	     IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d635[5:3] ^
+	     IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d635[8:6] ;
+  assign IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242 =
 	     (sequencers_0$step[57:53] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_issued_wget__05_BITS_57_TO_53_50_EQ_23_83_O_ETC___d199 =
+  assign IF_issued_wget__21_BITS_57_TO_53_26_EQ_23_55_O_ETC___d250 =
 	     (sequencers_0$step[57:53] == 5'd23 ||
-	      IF_issued_wget__05_BITS_57_TO_53_50_EQ_10_78_A_ETC___d191 >=
+	      IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242 >=
 	      9'd256) ?
 	       2'd1 :
 	       ((stores_rest_tap_5[7] &&
 		 stores_rest_tap_5[6:0] ==
-		 IF_issued_wget__05_BITS_57_TO_53_50_EQ_10_78_A_ETC___d191[6:0]) ?
+		 IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242[6:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_rowers_0_block_publishing__60_BIT_2_61_AND__ETC___d267 =
+  assign IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d354 =
+	     peeking[12] ?
+	       peeking[11:0] :
+	       rowerOps_rest_tap_0_read__33_BITS_29_TO_18_35__ETC___d340 ;
+  assign IF_rowers_0_block_publishing__23_BIT_2_24_AND__ETC___d330 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == sequencers_0$step[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_rowers_1_block_publishing__52_BIT_2_53_AND__ETC___d259 =
+  assign IF_rowers_1_block_publishing__15_BIT_2_16_AND__ETC___d322 =
 	     (rowers_1$publishing[2] &&
 	      rowers_1$publishing[1:0] == sequencers_0$step[42:41]) ?
 	       rowers_1$result :
 	       rowers_1$held ;
-  assign IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d92 =
-	     x__h55957 ^ y__h55958 ;
-  assign IF_stores_rest_tap_5_read__62_BIT_7_63_AND_IF__ETC___d175 =
+  assign IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 =
+	     x__h56353 ^ y__h56354 ;
+  assign IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__05_BITS_49_TO_41_66_XOR_IF_issued_ETC___d171[6:0]) ?
+	      issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__29_BIT_93_30_T_ETC___d339 =
-	     hostimageCompare_BITS_79_TO_64__q2[8:0] >= 9'd256 ;
-  assign NOT_peeking_parity_read__42_EQ_INV_peeking_rea_ETC___d664 =
-	     peeking_parity != ~x__h55361 ||
+  assign NOT_IF_host_block_imageCompare__08_BIT_90_09_T_ETC___d418 =
+	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
+  assign NOT_constantOffset_parity_read__05_EQ_INV_cons_ETC___d727 =
+	     constantOffset_parity != ~x__h55374 ||
+	     tableOffset_parity != ~x__h55755 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d92 ||
-	     !(stores_rest_tap_5_read__62_BITS_2_TO_0_49_XOR__ETC___d653[0] ^
-	       stores_rest_tap_5_read__62_BITS_2_TO_0_49_XOR__ETC___d653[1] ^
-	       stores_rest_tap_5_read__62_BITS_2_TO_0_49_XOR__ETC___d653[2]) ||
+	     ~IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 ||
+	     !(stores_rest_tap_5_read__11_BITS_2_TO_0_15_XOR__ETC___d719[0] ^
+	       stores_rest_tap_5_read__11_BITS_2_TO_0_15_XOR__ETC___d719[1] ^
+	       stores_rest_tap_5_read__11_BITS_2_TO_0_15_XOR__ETC___d719[2]) ;
+  assign NOT_rowerOps_head_parity_read__28_EQ_INV_rower_ETC___d782 =
 	     rowerOps_head_parity !=
-	     ~rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131 ;
-  assign NOT_rowerOps_rest_tap_0_read__70_BITS_10_TO_0__ETC___d715 =
-	     !(rowerOps_rest_tap_0_read__70_BITS_10_TO_0_65_X_ETC___d679[0] ^
-	       rowerOps_rest_tap_0_read__70_BITS_10_TO_0_65_X_ETC___d679[1] ^
-	       rowerOps_rest_tap_0_read__70_BITS_10_TO_0_65_X_ETC___d679[2]) ||
+	     ~rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183 ||
+	     !(rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d745[0] ^
+	       rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d745[1] ^
+	       rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d745[2]) ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__07_BITS_18_TO_0_90_ETC___d711[0] ^
-	     comparison_line_tap_3_read__07_BITS_18_TO_0_90_ETC___d711[1] ;
-  assign b__h45731 =
-	     (host$imageCompare[93] &&
-	      NOT_IF_host_block_imageCompare__29_BIT_93_30_T_ETC___d339 &&
-	      host$imageCompare[81:80] == 2'd1) ?
-	       hostimageCompare_BITS_79_TO_64__q2[8:0] :
+	     comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d777[0] ^
+	     comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d777[1] ;
+  assign b__h46160 =
+	     (host$imageCompare[90] &&
+	      NOT_IF_host_block_imageCompare__08_BIT_90_09_T_ETC___d418 &&
+	      host$imageCompare[89:88] == 2'd1) ?
+	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h46001 =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] == 2'd2 ||
-	       host$imageCompare[81:80] == 2'd3)) ?
-	       ((host$imageCompare[81:80] == 2'd3) ?
-		  hostimageCompare_BITS_79_TO_64__q2[11:0] + 12'd256 :
-		  { 4'd0, hostimageCompare_BITS_79_TO_64__q2[7:0] }) :
+  assign b__h46387 =
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] == 2'd2 ||
+	       host$imageCompare[89:88] == 2'd3)) ?
+	       hostimageCompare_BITS_79_TO_64__q4[11:0] :
 	       12'd0 ;
-  assign binary_alarm__02_OR_rowers_0_alarm__03_OR_rowe_ETC___d626 =
+  assign binary_alarm__65_OR_rowers_0_alarm__66_OR_rowe_ETC___d689 =
 	     binary$alarm || rowers_0$alarm || rowers_1$alarm ||
 	     rowers_2$alarm ||
 	     rowers_3$alarm ||
 	     rowers_4$alarm ||
-	     rowers_5_alarm__08_OR_rowers_6_alarm__09_OR_ro_ETC___d620 ;
-  assign comparison_line_tap_3_read__07_BITS_18_TO_0_90_ETC___d697 =
+	     rowers_5_alarm__71_OR_rowers_6_alarm__72_OR_ro_ETC___d683 ;
+  assign comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d763 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__07_BITS_18_TO_0_90_ETC___d705 =
-	     comparison_line_tap_3_read__07_BITS_18_TO_0_90_ETC___d697[4:0] ^
-	     comparison_line_tap_3_read__07_BITS_18_TO_0_90_ETC___d697[9:5] ^
-	     comparison_line_tap_3_read__07_BITS_18_TO_0_90_ETC___d697[14:10] ^
+  assign comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d771 =
+	     comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d763[4:0] ^
+	     comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d763[9:5] ^
+	     comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d763[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__07_BITS_18_TO_0_90_ETC___d697[18:15] } ;
-  assign comparison_line_tap_3_read__07_BITS_18_TO_0_90_ETC___d711 =
-	     comparison_line_tap_3_read__07_BITS_18_TO_0_90_ETC___d705[1:0] ^
-	     comparison_line_tap_3_read__07_BITS_18_TO_0_90_ETC___d705[3:2] ^
+	       comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d763[18:15] } ;
+  assign comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d777 =
+	     comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d771[1:0] ^
+	     comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d771[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__07_BITS_18_TO_0_90_ETC___d705[4] } ;
-  assign coxes_0_alarm__28_OR_NOT_zero_parity_read__29__ETC___d640 =
+	       comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d771[4] } ;
+  assign coxes_0_alarm__91_OR_NOT_zero_parity_read__92__ETC___d703 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h53631 ||
-	     jobsBank_parity != ~x__h54968 ;
-  assign hostimageCompare_BITS_63_TO_0__q3 = host$imageCompare[63:0] ;
-  assign hostimageCompare_BITS_79_TO_64__q2 = host$imageCompare[79:64] ;
-  assign hostimageWrite_BITS_63_TO_0__q5 = host$imageWrite[63:0] ;
-  assign hostimageWrite_BITS_79_TO_64__q4 = host$imageWrite[79:64] ;
-  assign issued_wget__05_BITS_49_TO_41_66_XOR_IF_issued_ETC___d171 =
+	     loading_parity != ~x__h53643 ||
+	     peeking_parity != ~x__h54979 ;
+  assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
+  assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
+  assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
+  assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
+  assign hostoffsets_BITS_35_TO_27__q2 = host$offsets[35:27] ;
+  assign issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__05_BITS_57_TO_53_50_EQ_7_51_OR_is_ETC___d231 =
-	     { sequencers_0$step[57:53] == 5'd7 ||
-	       sequencers_0$step[57:53] == 5'd8 ||
-	       sequencers_0$step[57:53] == 5'd9 ||
-	       sequencers_0$step[57:53] == 5'd10 ||
-	       sequencers_0$step[57:53] == 5'd11 ||
-	       sequencers_0$step[57:53] == 5'd12 ||
-	       sequencers_0$step[57:53] == 5'd13 ||
-	       sequencers_0$step[57:53] == 5'd23,
-	       IF_issued_wget__05_BITS_57_TO_53_50_EQ_23_83_O_ETC___d199,
-	       CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q6,
-	       CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7,
-	       sequencers_0$step[57:53] == 5'd23,
-	       CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8,
+  assign issued_wget__21_BITS_57_TO_53_26_EQ_7_27_OR_is_ETC___d294 =
+	     { (sequencers_0$step[57:53] == 5'd7 ||
+		sequencers_0$step[57:53] == 5'd8 ||
+		sequencers_0$step[57:53] == 5'd9 ||
+		sequencers_0$step[57:53] == 5'd10 ||
+		sequencers_0$step[57:53] == 5'd11 ||
+		sequencers_0$step[57:53] == 5'd12 ||
+		sequencers_0$step[57:53] == 5'd13 ||
+		sequencers_0$step[57:53] == 5'd23 ||
+		sequencers_0$step[57:53] == 5'd27 ||
+		sequencers_0$step[57:53] == 5'd28) &&
+	       (sequencers_0$step[57:53] != 5'd7 &&
+		sequencers_0$step[57:53] != 5'd8 &&
+		sequencers_0$step[57:53] != 5'd9 &&
+		sequencers_0$step[57:53] != 5'd28 ||
+		sequencers_0$step[57:53] != 5'd14 &&
+		sequencers_0$step[57:53] != 5'd15 &&
+		sequencers_0$step[57:53] != 5'd16 &&
+		sequencers_0$step[57:53] != 5'd17 &&
+		sequencers_0$step[57:53] != 5'd20 &&
+		sequencers_0$step[57:53] != 5'd21 &&
+		sequencers_0$step[57:53] != 5'd23 &&
+		sequencers_0$step[57:53] != 5'd27 &&
+		sequencers_0$step[57:53] != 5'd28),
+	       (sequencers_0$step[57:53] == 5'd27) ?
+		 2'd0 :
+		 IF_issued_wget__21_BITS_57_TO_53_26_EQ_23_55_O_ETC___d250,
+	       CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7,
+	       CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8,
+	       sequencers_0$step[57:53] == 5'd23 ||
+	       sequencers_0$step[57:53] == 5'd27,
+	       (sequencers_0$step[57:53] == 5'd7 ||
+		sequencers_0$step[57:53] == 5'd8 ||
+		sequencers_0$step[57:53] == 5'd9 ||
+		sequencers_0$step[57:53] == 5'd28) &&
+	       (sequencers_0$step[57:53] == 5'd14 ||
+		sequencers_0$step[57:53] == 5'd15 ||
+		sequencers_0$step[57:53] == 5'd16 ||
+		sequencers_0$step[57:53] == 5'd17 ||
+		sequencers_0$step[57:53] == 5'd20 ||
+		sequencers_0$step[57:53] == 5'd21 ||
+		sequencers_0$step[57:53] == 5'd23 ||
+		sequencers_0$step[57:53] == 5'd27 ||
+		sequencers_0$step[57:53] == 5'd28),
+	       CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9,
 	       sequencers_0$step[8] ||
 	       sequencers_0$step[57:53] != 5'd7 &&
 	       sequencers_0$step[57:53] != 5'd8 &&
@@ -1535,94 +1552,105 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[57:53] != 5'd11 &&
 	       sequencers_0$step[57:53] != 5'd12 &&
 	       sequencers_0$step[57:53] != 5'd13 &&
-	       sequencers_0$step[57:53] != 5'd23,
+	       sequencers_0$step[57:53] != 5'd23 &&
+	       sequencers_0$step[57:53] != 5'd27 &&
+	       sequencers_0$step[57:53] != 5'd28,
 	       sequencers_0$step[7:6],
 	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
 	       sequencers_0$step[29:23],
 	       sequencers_0$step[3:1] } ;
-  assign rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131 =
-	     x__h56574 ^ y__h56575 ;
-  assign rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d141 =
-	     rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131[2:0] ^
-	     rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131[5:3] ^
-	     rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131[8:6] ^
+  assign rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183 =
+	     x__h56974 ^ y__h56975 ;
+  assign rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193 =
+	     rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[2:0] ^
+	     rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[5:3] ^
+	     rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[8:6] ^
 	     { 1'd0,
-	       rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131[10:9] } ;
-  assign rowerOps_rest_tap_0_read__70_BITS_10_TO_0_65_X_ETC___d671 =
-	     rowerOps_rest_tap_0[10:0] ^ rowerOps_rest_tap_0[21:11] ^
-	     rowerOps_rest_tap_0[32:22] ^
-	     rowerOps_rest_tap_0[43:33] ;
-  assign rowerOps_rest_tap_0_read__70_BITS_10_TO_0_65_X_ETC___d679 =
-	     rowerOps_rest_tap_0_read__70_BITS_10_TO_0_65_X_ETC___d671[2:0] ^
-	     rowerOps_rest_tap_0_read__70_BITS_10_TO_0_65_X_ETC___d671[5:3] ^
-	     rowerOps_rest_tap_0_read__70_BITS_10_TO_0_65_X_ETC___d671[8:6] ^
-	     { 1'd0,
-	       rowerOps_rest_tap_0_read__70_BITS_10_TO_0_65_X_ETC___d671[10:9] } ;
-  assign rowers_5_alarm__08_OR_rowers_6_alarm__09_OR_ro_ETC___d620 =
+	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[10:9] } ;
+  assign rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d738 =
+	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
+	     rowerOps_rest_tap_0[35:24] ^
+	     { 3'd0, rowerOps_rest_tap_0[44:36] } ;
+  assign rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d745 =
+	     rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d738[2:0] ^
+	     rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d738[5:3] ^
+	     rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d738[8:6] ^
+	     rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d738[11:9] ;
+  assign rowerOps_rest_tap_0_read__33_BITS_29_TO_18_35__ETC___d340 =
+	     rowerOps_rest_tap_0[29:18] ^
+	     (rowerOps_rest_tap_0[17] ? { 4'd0, binary$index } : 12'd0) ;
+  assign rowers_5_alarm__71_OR_rowers_6_alarm__72_OR_ro_ETC___d683 =
 	     rowers_5$alarm || rowers_6$alarm || rowers_7$alarm ||
 	     rowers_8$alarm ||
 	     rowers_9$alarm ||
 	     rowers_10$alarm ||
 	     rowers_11$alarm ;
-  assign rowers_5_block_matched__60_OR_rowers_6_block_m_ETC___d472 =
+  assign rowers_5_block_matched__32_OR_rowers_6_block_m_ETC___d544 =
 	     rowers_5$matched || rowers_6$matched || rowers_7$matched ||
 	     rowers_8$matched ||
 	     rowers_9$matched ||
 	     rowers_10$matched ||
 	     rowers_11$matched ;
-  assign rowers_5_block_result__89_EQ_0_90_AND_rowers_6_ETC___d308 =
+  assign rowers_5_block_result__69_EQ_0_70_AND_rowers_6_ETC___d388 =
 	     rowers_5$result == 34'd0 && rowers_6$result == 34'd0 &&
 	     rowers_7$result == 34'd0 &&
 	     rowers_8$result == 34'd0 &&
 	     rowers_9$result == 34'd0 &&
 	     rowers_10$result == 34'd0 &&
 	     rowers_11$result == 34'd0 ;
-  assign sealed_parity__h26887 =
-	     ~(IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d92[0] ^
-	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d92[1]) ;
-  assign sealed_parity__h30544 =
-	     ~(rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d141[0] ^
-	       rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d141[1] ^
-	       rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d141[2]) ;
-  assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
-  assign stores_head_writtenwget_BITS_6_TO_0__q9 =
+  assign sealed_parity__h28017 =
+	     ~(IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108[0] ^
+	       IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108[1]) ;
+  assign sealed_parity__h31900 =
+	     ~(rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193[0] ^
+	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193[1] ^
+	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193[2]) ;
+  assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
+  assign stores_head_writtenwget_BITS_6_TO_0__q10 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__62_BITS_2_TO_0_49_XOR__ETC___d653 =
+  assign stores_rest_tap_5_read__11_BITS_2_TO_0_15_XOR__ETC___d719 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h43279 =
-	     IF_host_block_imageCompare__29_BIT_93_30_THEN__ETC___d371[0] ^
-	     IF_host_block_imageCompare__29_BIT_93_30_THEN__ETC___d371[1] ;
-  assign x__h16449 = ~x__h16468 ;
-  assign x__h16468 =
+  assign value_parity__h43735 =
+	     IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d446[0] ^
+	     IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d446[1] ;
+  assign x__h16396 = ~x__h16415 ;
+  assign x__h16415 =
 	     rowers_0$result == 34'd0 && rowers_1$result == 34'd0 &&
 	     rowers_2$result == 34'd0 &&
 	     rowers_3$result == 34'd0 &&
 	     rowers_4$result == 34'd0 &&
-	     rowers_5_block_result__89_EQ_0_90_AND_rowers_6_ETC___d308 ;
-  assign x__h19440 = ~x__h19459 ;
-  assign x__h19459 = x__h19672 ^ y__h19673 ;
-  assign x__h19672 =
+	     rowers_5_block_result__69_EQ_0_70_AND_rowers_6_ETC___d388 ;
+  assign x__h19381 = ~x__h19400 ;
+  assign x__h19400 = x__h19613 ^ y__h19614 ;
+  assign x__h19613 =
 	     loading_written$wget[15:0] ^ loading_written$wget[31:16] ;
-  assign x__h23145 = ~x__h23164 ;
-  assign x__h23164 = x__h23377 ^ host$bank[2] ;
-  assign x__h23377 = host$bank[0] ^ host$bank[1] ;
-  assign x__h24391 = ~x__h24410 ;
-  assign x__h24410 = x__h24623 ^ y__h24624 ;
-  assign x__h24623 = x__h24672[3:0] ^ x__h24672[7:4] ;
-  assign x__h24672 = peeking_written$wget ;
-  assign x__h25789 = ~x__h25808 ;
-  assign x__h25808 = x__h26021 ^ y__h26022 ;
-  assign x__h26021 =
-	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
-	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h29121 = ~x__h29140 ;
-  assign x__h29140 = x__h29353 ^ y__h29354 ;
-  assign x__h29353 =
+  assign x__h23091 = ~x__h23110 ;
+  assign x__h23110 = x__h23323 ^ y__h23324 ;
+  assign x__h23323 = x__h23372[3:0] ^ x__h23372[7:4] ;
+  assign x__h23372 = peeking_written$wget ;
+  assign x__h24335 = ~x__h24354 ;
+  assign x__h24354 = x__h24567 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x__h24567 =
+	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
+	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
+  assign x__h25566 = ~x__h25585 ;
+  assign x__h25585 = x__h25798 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
+  assign x__h25798 =
+	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
+	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
+  assign x__h26919 = ~x__h26938 ;
+  assign x__h26938 = x__h27151 ^ y__h27152 ;
+  assign x__h27151 =
+	     stores_head_writtenwget_BITS_6_TO_0__q10[1:0] ^
+	     stores_head_writtenwget_BITS_6_TO_0__q10[3:2] ;
+  assign x__h30466 = ~x__h30485 ;
+  assign x__h30485 = x__h30698 ^ y__h30699 ;
+  assign x__h30698 =
 	     rowerOps_head_written$wget[10:0] ^
 	     rowerOps_head_written$wget[21:11] ;
-  assign x__h44545 = ~x__h44564 ;
-  assign x__h44564 =
+  assign x__h44974 = ~x__h44993 ;
+  assign x__h44993 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1633,83 +1661,90 @@ module coxrower_mkCore(clk,
 	     rowers_2$matched ||
 	     rowers_3$matched ||
 	     rowers_4$matched ||
-	     rowers_5_block_matched__60_OR_rowers_6_block_m_ETC___d472 ;
-  assign x__h53631 = x__h53844 ^ y__h53845 ;
-  assign x__h53844 = loading[15:0] ^ loading[31:16] ;
-  assign x__h54968 = x__h55181 ^ jobsBank[2] ;
-  assign x__h55181 = jobsBank[0] ^ jobsBank[1] ;
-  assign x__h55361 = x__h55574 ^ y__h55575 ;
-  assign x__h55574 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h55957 =
-	     stores_head_BITS_6_TO_0__q1[1:0] ^
-	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h56574 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
-  assign x_word_parity__h51970 =
-	     host$imageWrite[93] &&
-	     IF_host_block_imageWrite__95_BIT_93_96_THEN_ho_ETC___d575[0] ^
-	     IF_host_block_imageWrite__95_BIT_93_96_THEN_ho_ETC___d575[1] ^
-	     IF_host_block_imageWrite__95_BIT_93_96_THEN_ho_ETC___d575[2] ;
-  assign y__h19673 = loading_written$wget[47:32] ^ y__h20715 ;
-  assign y__h20715 = { 2'd0, loading_written$wget[61:48] } ;
-  assign y__h24624 = x__h24672[11:8] ^ y__h24712 ;
-  assign y__h24712 = { 3'd0, x__h24672[12] } ;
-  assign y__h26022 =
-	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h26137 ;
-  assign y__h26137 =
+	     rowers_5_block_matched__32_OR_rowers_6_block_m_ETC___d544 ;
+  assign x__h53643 = x__h53856 ^ y__h53857 ;
+  assign x__h53856 = loading[15:0] ^ loading[31:16] ;
+  assign x__h54979 = x__h55192 ^ y__h55193 ;
+  assign x__h55192 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h55374 = x__h55587 ^ constantOffset[8:6] ;
+  assign x__h55587 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h55755 = x__h55968 ^ tableOffset[8:6] ;
+  assign x__h55968 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h56353 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h56974 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
+  assign x_word_parity__h51968 =
+	     host$imageWrite[90] &&
+	     IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d640[0] ^
+	     IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d640[1] ^
+	     IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d640[2] ;
+  assign y__h19614 = loading_written$wget[47:32] ^ y__h20655 ;
+  assign y__h20655 = { 2'd0, loading_written$wget[61:48] } ;
+  assign y__h23324 = x__h23372[11:8] ^ y__h23412 ;
+  assign y__h23412 = { 3'd0, x__h23372[12] } ;
+  assign y__h27152 =
+	     stores_head_writtenwget_BITS_6_TO_0__q10[5:4] ^ y__h27267 ;
+  assign y__h27267 =
 	     { stores_head_written$wget[7],
-	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
-  assign y__h26569 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h29354 = rowerOps_head_written$wget[32:22] ^ y__h29595 ;
-  assign y__h29595 = { 1'd0, rowerOps_head_written$wget[42:33] } ;
-  assign y__h53845 = loading[47:32] ^ y__h54887 ;
-  assign y__h54887 = { 2'd0, loading[61:48] } ;
-  assign y__h55575 = peeking[11:8] ^ y__h55663 ;
-  assign y__h55663 = { 3'd0, peeking[12] } ;
-  assign y__h55958 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h26569 ;
-  assign y__h56575 = rowerOps_head[32:22] ^ y__h56816 ;
-  assign y__h56816 = { 1'd0, rowerOps_head[42:33] } ;
+	       stores_head_writtenwget_BITS_6_TO_0__q10[6] } ;
+  assign y__h27699 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h30699 =
+	     rowerOps_head_written$wget[32:22] ^
+	     rowerOps_head_written$wget[43:33] ;
+  assign y__h53857 = loading[47:32] ^ y__h54898 ;
+  assign y__h54898 = { 2'd0, loading[61:48] } ;
+  assign y__h55193 = peeking[11:8] ^ y__h55281 ;
+  assign y__h55281 = { 3'd0, peeking[12] } ;
+  assign y__h56354 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h27699 ;
+  assign y__h56975 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
   always@(sequencers_0$step or
-	  issued_wget__05_BITS_49_TO_41_66_XOR_IF_issued_ETC___d171)
+	  issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220)
   begin
     case (sequencers_0$step[57:53])
-      5'd7, 5'd8, 5'd9:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q6 =
-	      issued_wget__05_BITS_49_TO_41_66_XOR_IF_issued_ETC___d171[6:0];
-      default: CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q6 = 7'd127;
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7 =
+	      issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220[6:0];
+      default: CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7 = 7'd127;
     endcase
   end
   always@(sequencers_0$step or
-	  IF_issued_wget__05_BITS_57_TO_53_50_EQ_10_78_A_ETC___d191)
+	  IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242)
   begin
     case (sequencers_0$step[57:53])
-      5'd7, 5'd8, 5'd9, 5'd10, 5'd11, 5'd12, 5'd13:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7 =
-	      { 4'd0,
-		IF_issued_wget__05_BITS_57_TO_53_50_EQ_10_78_A_ETC___d191[7:0] };
-      5'd23:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7 =
+      5'd23, 5'd27:
+	  CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8 =
 	      sequencers_0$step[52:41];
-      default: CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7 =
-		   12'd127;
+      default: CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8 =
+		   (sequencers_0$step[57:53] == 5'd7 ||
+		    sequencers_0$step[57:53] == 5'd8 ||
+		    sequencers_0$step[57:53] == 5'd9 ||
+		    sequencers_0$step[57:53] == 5'd10 ||
+		    sequencers_0$step[57:53] == 5'd11 ||
+		    sequencers_0$step[57:53] == 5'd12 ||
+		    sequencers_0$step[57:53] == 5'd13) ?
+		     { 4'd0,
+		       IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242[7:0] } :
+		     12'd127;
     endcase
   end
   always@(sequencers_0$step)
   begin
     case (sequencers_0$step[57:53])
       5'd7, 5'd11, 5'd12, 5'd13:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8 = 2'd0;
-      5'd9: CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8 = 2'd2;
-      default: CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8 = 2'd1;
+	  CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9 = 2'd0;
+      5'd9: CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9 = 2'd2;
+      default: CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9 = 2'd1;
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__62_BIT_7_63_AND_IF__ETC___d175)
+	  IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224)
   begin
     case (sequencers_0$step[57:53])
-      5'd7, 5'd8, 5'd9:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q10 =
-	      IF_stores_rest_tap_5_read__62_BIT_7_63_AND_IF__ETC___d175;
-      default: CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q10 = 2'd1;
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11 =
+	      IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224;
+      default: CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11 = 2'd1;
     endcase
   end
 
@@ -1735,9 +1770,11 @@ module coxrower_mkCore(clk,
     if (comparison_matched_parity$EN)
       comparison_matched_parity <=
 	  comparison_matched_parity$D_IN;
-    if (jobsBank$EN) jobsBank <= jobsBank$D_IN;
-    if (jobsBank_parity$EN)
-      jobsBank_parity <= jobsBank_parity$D_IN;
+    if (constantOffset$EN)
+      constantOffset <= constantOffset$D_IN;
+    if (constantOffset_parity$EN)
+      constantOffset_parity <=
+	  constantOffset_parity$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;
@@ -1765,6 +1802,9 @@ module coxrower_mkCore(clk,
       stores_rest_tap_4 <= stores_rest_tap_4$D_IN;
     if (stores_rest_tap_5$EN)
       stores_rest_tap_5 <= stores_rest_tap_5$D_IN;
+    if (tableOffset$EN) tableOffset <= tableOffset$D_IN;
+    if (tableOffset_parity$EN)
+      tableOffset_parity <= tableOffset_parity$D_IN;
     if (zero$EN) zero <= zero$D_IN;
     if (zero_parity$EN) zero_parity <= zero_parity$D_IN;
   end

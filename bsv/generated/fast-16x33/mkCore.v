@@ -35,6 +35,8 @@ module coxrower_mkCore(clk,
   parameter [0 : 0] locked = 1'b0;
   parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   input  clk;
   input  reset_n;
@@ -57,7 +59,7 @@ module coxrower_mkCore(clk,
 
   // inlined wires
   wire [65 : 0] loading_written$wget;
-  wire [42 : 0] rowerOps_head_written$wget;
+  wire [43 : 0] rowerOps_head_written$wget;
   wire [12 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
@@ -93,14 +95,15 @@ module coxrower_mkCore(clk,
   reg comparison_matched_parity;
   wire comparison_matched_parity$D_IN, comparison_matched_parity$EN;
 
-  // register jobsBank
-  reg [2 : 0] jobsBank;
-  wire [2 : 0] jobsBank$D_IN;
-  wire jobsBank$EN;
+  // register constantOffset
+  reg [8 : 0] constantOffset;
+  wire [8 : 0] constantOffset$D_IN;
+  wire constantOffset$EN;
 
-  // register jobsBank_parity
-  reg jobsBank_parity;
-  wire jobsBank_parity$D_IN, jobsBank_parity$EN;
+  // register constantOffset_parity
+  reg [2 : 0] constantOffset_parity;
+  wire [2 : 0] constantOffset_parity$D_IN;
+  wire constantOffset_parity$EN;
 
   // register loading
   reg [65 : 0] loading;
@@ -123,8 +126,8 @@ module coxrower_mkCore(clk,
   wire peeking_parity$EN;
 
   // register rowerOps_head
-  reg [42 : 0] rowerOps_head;
-  wire [42 : 0] rowerOps_head$D_IN;
+  reg [43 : 0] rowerOps_head;
+  wire [43 : 0] rowerOps_head$D_IN;
   wire rowerOps_head$EN;
 
   // register rowerOps_head_parity
@@ -133,8 +136,8 @@ module coxrower_mkCore(clk,
   wire rowerOps_head_parity$EN;
 
   // register rowerOps_rest_tap_0
-  reg [43 : 0] rowerOps_rest_tap_0;
-  wire [43 : 0] rowerOps_rest_tap_0$D_IN;
+  reg [44 : 0] rowerOps_rest_tap_0;
+  wire [44 : 0] rowerOps_rest_tap_0$D_IN;
   wire rowerOps_rest_tap_0$EN;
 
   // register stores_head
@@ -177,6 +180,16 @@ module coxrower_mkCore(clk,
   wire [8 : 0] stores_rest_tap_5$D_IN;
   wire stores_rest_tap_5$EN;
 
+  // register tableOffset
+  reg [8 : 0] tableOffset;
+  wire [8 : 0] tableOffset$D_IN;
+  wire tableOffset$EN;
+
+  // register tableOffset_parity
+  reg [2 : 0] tableOffset_parity;
+  wire [2 : 0] tableOffset_parity$D_IN;
+  wire tableOffset_parity$EN;
+
   // register zero
   reg zero;
   wire zero$D_IN, zero$EN;
@@ -192,11 +205,10 @@ module coxrower_mkCore(clk,
 		binary$load_word,
 		binary$peeked,
 		binary$putResidues_lowBits;
+  wire [14 : 0] binary$load_place;
   wire [9 : 0] binary$peek_address;
-  wire [8 : 0] binary$load_address;
-  wire [7 : 0] binary$index;
-  wire [6 : 0] binary$requestResult_address;
-  wire [2 : 0] binary$load_bank, binary$putBank_bank;
+  wire [8 : 0] binary$putOffset_offset;
+  wire [7 : 0] binary$index, binary$requestResult_address;
   wire binary$EN_load, binary$alarm, binary$putResidues_allZero;
 
   // ports of submodule coxes_0
@@ -207,259 +219,242 @@ module coxrower_mkCore(clk,
   wire coxes_0$alarm;
 
   // ports of submodule host
-  wire [93 : 0] host$imageCompare, host$imageWrite;
+  wire [90 : 0] host$imageCompare, host$imageWrite;
   wire [40 : 0] host$inputWrite;
+  wire [35 : 0] host$offsets;
   wire [32 : 0] host$observe_resultWord;
   wire [31 : 0] host$avalon_avs_readdata, host$avalon_avs_writedata;
+  wire [14 : 0] host$imagePlace;
   wire [9 : 0] host$wipe;
-  wire [8 : 0] host$avalon_avs_address;
+  wire [8 : 0] host$avalon_avs_address, host$start;
   wire [7 : 0] host$observe_outcome;
-  wire [5 : 0] host$start;
-  wire [2 : 0] host$bank;
   wire [1 : 0] host$observe_ending;
   wire host$alarm,
        host$avalon_avs_read,
        host$avalon_avs_write,
        host$avalon_irq,
        host$putAlarm_alarm,
-       host$putMatch_matched;
+       host$putMatch_matched,
+       host$window;
 
   // ports of submodule rowers_0
   wire [67 : 0] rowers_0$receive_word;
-  wire [42 : 0] rowers_0$issue_op;
+  wire [43 : 0] rowers_0$issue_op;
   wire [34 : 0] rowers_0$loadConstant_constant;
   wire [33 : 0] rowers_0$compare_word, rowers_0$held, rowers_0$result;
-  wire [12 : 0] rowers_0$peek_address;
-  wire [11 : 0] rowers_0$loadConstant_address;
-  wire [2 : 0] rowers_0$loadConstant_bank,
-	       rowers_0$publishing,
-	       rowers_0$putBank_bank;
+  wire [14 : 0] rowers_0$issue_constant, rowers_0$loadConstant_place;
+  wire [2 : 0] rowers_0$publishing;
   wire [1 : 0] rowers_0$offer_slot;
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
-       rowers_0$matched;
+       rowers_0$matched,
+       rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
   wire [67 : 0] rowers_1$receive_word;
-  wire [42 : 0] rowers_1$issue_op;
+  wire [43 : 0] rowers_1$issue_op;
   wire [34 : 0] rowers_1$loadConstant_constant;
   wire [33 : 0] rowers_1$compare_word, rowers_1$held, rowers_1$result;
-  wire [12 : 0] rowers_1$peek_address;
-  wire [11 : 0] rowers_1$loadConstant_address;
-  wire [2 : 0] rowers_1$loadConstant_bank,
-	       rowers_1$publishing,
-	       rowers_1$putBank_bank;
+  wire [14 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
+  wire [2 : 0] rowers_1$publishing;
   wire [1 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
-       rowers_1$matched;
+       rowers_1$matched,
+       rowers_1$peek_isAsked;
 
   // ports of submodule rowers_10
   wire [67 : 0] rowers_10$receive_word;
-  wire [42 : 0] rowers_10$issue_op;
+  wire [43 : 0] rowers_10$issue_op;
   wire [34 : 0] rowers_10$loadConstant_constant;
   wire [33 : 0] rowers_10$compare_word, rowers_10$held, rowers_10$result;
-  wire [12 : 0] rowers_10$peek_address;
-  wire [11 : 0] rowers_10$loadConstant_address;
-  wire [2 : 0] rowers_10$loadConstant_bank, rowers_10$putBank_bank;
+  wire [14 : 0] rowers_10$issue_constant, rowers_10$loadConstant_place;
   wire [1 : 0] rowers_10$offer_slot;
   wire rowers_10$EN_loadConstant,
        rowers_10$alarm,
        rowers_10$compare_isAsked,
-       rowers_10$matched;
+       rowers_10$matched,
+       rowers_10$peek_isAsked;
 
   // ports of submodule rowers_11
   wire [67 : 0] rowers_11$receive_word;
-  wire [42 : 0] rowers_11$issue_op;
+  wire [43 : 0] rowers_11$issue_op;
   wire [34 : 0] rowers_11$loadConstant_constant;
   wire [33 : 0] rowers_11$compare_word, rowers_11$held, rowers_11$result;
-  wire [12 : 0] rowers_11$peek_address;
-  wire [11 : 0] rowers_11$loadConstant_address;
-  wire [2 : 0] rowers_11$loadConstant_bank, rowers_11$putBank_bank;
+  wire [14 : 0] rowers_11$issue_constant, rowers_11$loadConstant_place;
   wire [1 : 0] rowers_11$offer_slot;
   wire rowers_11$EN_loadConstant,
        rowers_11$alarm,
        rowers_11$compare_isAsked,
-       rowers_11$matched;
+       rowers_11$matched,
+       rowers_11$peek_isAsked;
 
   // ports of submodule rowers_12
   wire [67 : 0] rowers_12$receive_word;
-  wire [42 : 0] rowers_12$issue_op;
+  wire [43 : 0] rowers_12$issue_op;
   wire [34 : 0] rowers_12$loadConstant_constant;
   wire [33 : 0] rowers_12$compare_word, rowers_12$held, rowers_12$result;
-  wire [12 : 0] rowers_12$peek_address;
-  wire [11 : 0] rowers_12$loadConstant_address;
-  wire [2 : 0] rowers_12$loadConstant_bank, rowers_12$putBank_bank;
+  wire [14 : 0] rowers_12$issue_constant, rowers_12$loadConstant_place;
   wire [1 : 0] rowers_12$offer_slot;
   wire rowers_12$EN_loadConstant,
        rowers_12$alarm,
        rowers_12$compare_isAsked,
-       rowers_12$matched;
+       rowers_12$matched,
+       rowers_12$peek_isAsked;
 
   // ports of submodule rowers_13
   wire [67 : 0] rowers_13$receive_word;
-  wire [42 : 0] rowers_13$issue_op;
+  wire [43 : 0] rowers_13$issue_op;
   wire [34 : 0] rowers_13$loadConstant_constant;
   wire [33 : 0] rowers_13$compare_word, rowers_13$held, rowers_13$result;
-  wire [12 : 0] rowers_13$peek_address;
-  wire [11 : 0] rowers_13$loadConstant_address;
-  wire [2 : 0] rowers_13$loadConstant_bank, rowers_13$putBank_bank;
+  wire [14 : 0] rowers_13$issue_constant, rowers_13$loadConstant_place;
   wire [1 : 0] rowers_13$offer_slot;
   wire rowers_13$EN_loadConstant,
        rowers_13$alarm,
        rowers_13$compare_isAsked,
-       rowers_13$matched;
+       rowers_13$matched,
+       rowers_13$peek_isAsked;
 
   // ports of submodule rowers_14
   wire [67 : 0] rowers_14$receive_word;
-  wire [42 : 0] rowers_14$issue_op;
+  wire [43 : 0] rowers_14$issue_op;
   wire [34 : 0] rowers_14$loadConstant_constant;
   wire [33 : 0] rowers_14$compare_word, rowers_14$held, rowers_14$result;
-  wire [12 : 0] rowers_14$peek_address;
-  wire [11 : 0] rowers_14$loadConstant_address;
-  wire [2 : 0] rowers_14$loadConstant_bank, rowers_14$putBank_bank;
+  wire [14 : 0] rowers_14$issue_constant, rowers_14$loadConstant_place;
   wire [1 : 0] rowers_14$offer_slot;
   wire rowers_14$EN_loadConstant,
        rowers_14$alarm,
        rowers_14$compare_isAsked,
-       rowers_14$matched;
+       rowers_14$matched,
+       rowers_14$peek_isAsked;
 
   // ports of submodule rowers_15
   wire [67 : 0] rowers_15$receive_word;
-  wire [42 : 0] rowers_15$issue_op;
+  wire [43 : 0] rowers_15$issue_op;
   wire [34 : 0] rowers_15$loadConstant_constant;
   wire [33 : 0] rowers_15$compare_word, rowers_15$held, rowers_15$result;
-  wire [12 : 0] rowers_15$peek_address;
-  wire [11 : 0] rowers_15$loadConstant_address;
-  wire [2 : 0] rowers_15$loadConstant_bank, rowers_15$putBank_bank;
+  wire [14 : 0] rowers_15$issue_constant, rowers_15$loadConstant_place;
   wire [1 : 0] rowers_15$offer_slot;
   wire rowers_15$EN_loadConstant,
        rowers_15$alarm,
        rowers_15$compare_isAsked,
-       rowers_15$matched;
+       rowers_15$matched,
+       rowers_15$peek_isAsked;
 
   // ports of submodule rowers_2
   wire [67 : 0] rowers_2$receive_word;
-  wire [42 : 0] rowers_2$issue_op;
+  wire [43 : 0] rowers_2$issue_op;
   wire [34 : 0] rowers_2$loadConstant_constant;
   wire [33 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$result;
-  wire [12 : 0] rowers_2$peek_address;
-  wire [11 : 0] rowers_2$loadConstant_address;
-  wire [2 : 0] rowers_2$loadConstant_bank, rowers_2$putBank_bank;
+  wire [14 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [1 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
-       rowers_2$matched;
+       rowers_2$matched,
+       rowers_2$peek_isAsked;
 
   // ports of submodule rowers_3
   wire [67 : 0] rowers_3$receive_word;
-  wire [42 : 0] rowers_3$issue_op;
+  wire [43 : 0] rowers_3$issue_op;
   wire [34 : 0] rowers_3$loadConstant_constant;
   wire [33 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$result;
-  wire [12 : 0] rowers_3$peek_address;
-  wire [11 : 0] rowers_3$loadConstant_address;
-  wire [2 : 0] rowers_3$loadConstant_bank, rowers_3$putBank_bank;
+  wire [14 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [1 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
-       rowers_3$matched;
+       rowers_3$matched,
+       rowers_3$peek_isAsked;
 
   // ports of submodule rowers_4
   wire [67 : 0] rowers_4$receive_word;
-  wire [42 : 0] rowers_4$issue_op;
+  wire [43 : 0] rowers_4$issue_op;
   wire [34 : 0] rowers_4$loadConstant_constant;
   wire [33 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$result;
-  wire [12 : 0] rowers_4$peek_address;
-  wire [11 : 0] rowers_4$loadConstant_address;
-  wire [2 : 0] rowers_4$loadConstant_bank, rowers_4$putBank_bank;
+  wire [14 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [1 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
-       rowers_4$matched;
+       rowers_4$matched,
+       rowers_4$peek_isAsked;
 
   // ports of submodule rowers_5
   wire [67 : 0] rowers_5$receive_word;
-  wire [42 : 0] rowers_5$issue_op;
+  wire [43 : 0] rowers_5$issue_op;
   wire [34 : 0] rowers_5$loadConstant_constant;
   wire [33 : 0] rowers_5$compare_word, rowers_5$held, rowers_5$result;
-  wire [12 : 0] rowers_5$peek_address;
-  wire [11 : 0] rowers_5$loadConstant_address;
-  wire [2 : 0] rowers_5$loadConstant_bank, rowers_5$putBank_bank;
+  wire [14 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [1 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
-       rowers_5$matched;
+       rowers_5$matched,
+       rowers_5$peek_isAsked;
 
   // ports of submodule rowers_6
   wire [67 : 0] rowers_6$receive_word;
-  wire [42 : 0] rowers_6$issue_op;
+  wire [43 : 0] rowers_6$issue_op;
   wire [34 : 0] rowers_6$loadConstant_constant;
   wire [33 : 0] rowers_6$compare_word, rowers_6$held, rowers_6$result;
-  wire [12 : 0] rowers_6$peek_address;
-  wire [11 : 0] rowers_6$loadConstant_address;
-  wire [2 : 0] rowers_6$loadConstant_bank, rowers_6$putBank_bank;
+  wire [14 : 0] rowers_6$issue_constant, rowers_6$loadConstant_place;
   wire [1 : 0] rowers_6$offer_slot;
   wire rowers_6$EN_loadConstant,
        rowers_6$alarm,
        rowers_6$compare_isAsked,
-       rowers_6$matched;
+       rowers_6$matched,
+       rowers_6$peek_isAsked;
 
   // ports of submodule rowers_7
   wire [67 : 0] rowers_7$receive_word;
-  wire [42 : 0] rowers_7$issue_op;
+  wire [43 : 0] rowers_7$issue_op;
   wire [34 : 0] rowers_7$loadConstant_constant;
   wire [33 : 0] rowers_7$compare_word, rowers_7$held, rowers_7$result;
-  wire [12 : 0] rowers_7$peek_address;
-  wire [11 : 0] rowers_7$loadConstant_address;
-  wire [2 : 0] rowers_7$loadConstant_bank, rowers_7$putBank_bank;
+  wire [14 : 0] rowers_7$issue_constant, rowers_7$loadConstant_place;
   wire [1 : 0] rowers_7$offer_slot;
   wire rowers_7$EN_loadConstant,
        rowers_7$alarm,
        rowers_7$compare_isAsked,
-       rowers_7$matched;
+       rowers_7$matched,
+       rowers_7$peek_isAsked;
 
   // ports of submodule rowers_8
   wire [67 : 0] rowers_8$receive_word;
-  wire [42 : 0] rowers_8$issue_op;
+  wire [43 : 0] rowers_8$issue_op;
   wire [34 : 0] rowers_8$loadConstant_constant;
   wire [33 : 0] rowers_8$compare_word, rowers_8$held, rowers_8$result;
-  wire [12 : 0] rowers_8$peek_address;
-  wire [11 : 0] rowers_8$loadConstant_address;
-  wire [2 : 0] rowers_8$loadConstant_bank, rowers_8$putBank_bank;
+  wire [14 : 0] rowers_8$issue_constant, rowers_8$loadConstant_place;
   wire [1 : 0] rowers_8$offer_slot;
   wire rowers_8$EN_loadConstant,
        rowers_8$alarm,
        rowers_8$compare_isAsked,
-       rowers_8$matched;
+       rowers_8$matched,
+       rowers_8$peek_isAsked;
 
   // ports of submodule rowers_9
   wire [67 : 0] rowers_9$receive_word;
-  wire [42 : 0] rowers_9$issue_op;
+  wire [43 : 0] rowers_9$issue_op;
   wire [34 : 0] rowers_9$loadConstant_constant;
   wire [33 : 0] rowers_9$compare_word, rowers_9$held, rowers_9$result;
-  wire [12 : 0] rowers_9$peek_address;
-  wire [11 : 0] rowers_9$loadConstant_address;
-  wire [2 : 0] rowers_9$loadConstant_bank, rowers_9$putBank_bank;
+  wire [14 : 0] rowers_9$issue_constant, rowers_9$loadConstant_place;
   wire [1 : 0] rowers_9$offer_slot;
   wire rowers_9$EN_loadConstant,
        rowers_9$alarm,
        rowers_9$compare_isAsked,
-       rowers_9$matched;
+       rowers_9$matched,
+       rowers_9$peek_isAsked;
 
   // ports of submodule sequencers_0
   wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
   wire [57 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
-  wire [11 : 0] sequencers_0$loadCode_address, sequencers_0$peek_address;
-  wire [8 : 0] sequencers_0$wipe_request;
-  wire [4 : 0] sequencers_0$start_entry;
-  wire [2 : 0] sequencers_0$loadCode_bank, sequencers_0$putBank_bank;
+  wire [14 : 0] sequencers_0$loadCode_place;
+  wire [11 : 0] sequencers_0$peek_address;
+  wire [8 : 0] sequencers_0$putOffset_offset, sequencers_0$wipe_request;
+  wire [7 : 0] sequencers_0$start_operation;
   wire [1 : 0] sequencers_0$ending;
   wire sequencers_0$EN_loadCode,
        sequencers_0$EN_peek,
@@ -468,101 +463,105 @@ module coxrower_mkCore(clk,
        sequencers_0$alarm;
 
   // remaining internal signals
-  reg [11 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7;
-  reg [6 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q6;
-  reg [1 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8,
-	      CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q9;
-  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q3,
-		hostimageWrite_BITS_63_TO_0__q5;
-  wire [38 : 0] issued_wget__05_BITS_57_TO_53_50_EQ_7_51_OR_is_ETC___d231;
-  wire [33 : 0] IF_rowers_0_block_publishing__66_BIT_2_67_AND__ETC___d273,
-		IF_rowers_1_block_publishing__58_BIT_2_59_AND__ETC___d265;
-  wire [18 : 0] IF_host_block_imageCompare__51_BIT_93_52_THEN__ETC___d378,
-		IF_host_block_imageCompare__51_BIT_93_52_THEN__ETC___d379,
-		comparison_line_tap_3_read__29_BITS_18_TO_0_50_ETC___d757;
-  wire [16 : 0] x__h24512,
-		x__h24531,
-		x__h24744,
-		x__h63855,
-		x__h64068,
-		y__h24745,
-		y__h26095,
-		y__h64069,
-		y__h65419;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q2,
-		hostimageWrite_BITS_79_TO_64__q4;
-  wire [12 : 0] x__h30532;
-  wire [11 : 0] b__h54949;
-  wire [10 : 0] rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131,
-		rowerOps_rest_tap_0_read__76_BITS_10_TO_0_25_X_ETC___d731,
-		x__h34981,
-		x__h35000,
-		x__h35213,
-		x__h67106,
-		y__h35214,
-		y__h35455,
-		y__h67107,
-		y__h67348;
-  wire [8 : 0] IF_host_block_imageWrite__33_BIT_93_34_THEN_ho_ETC___d622,
-	       IF_issued_wget__05_BITS_57_TO_53_50_EQ_10_78_A_ETC___d191,
-	       b__h54679,
-	       issued_wget__05_BITS_49_TO_41_66_XOR_IF_issued_ETC___d171;
-  wire [7 : 0] IF_IF_host_block_imageCompare__51_BIT_93_52_TH_ETC___d374,
-	       IF_IF_host_block_imageWrite__33_BIT_93_34_THEN_ETC___d553;
-  wire [6 : 0] stores_head_BITS_6_TO_0__q1,
+  reg [11 : 0] CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8;
+  reg [6 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7;
+  reg [1 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9,
+	      CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11;
+  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q5,
+		hostimageWrite_BITS_63_TO_0__q6;
+  wire [39 : 0] issued_wget__21_BITS_57_TO_53_26_EQ_7_27_OR_is_ETC___d294;
+  wire [33 : 0] IF_rowers_0_block_publishing__29_BIT_2_30_AND__ETC___d336,
+		IF_rowers_1_block_publishing__21_BIT_2_22_AND__ETC___d328;
+  wire [18 : 0] IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d454,
+		comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d823;
+  wire [16 : 0] x__h24429,
+		x__h24448,
+		x__h24661,
+		x__h63315,
+		x__h63528,
+		y__h24662,
+		y__h26011,
+		y__h63529,
+		y__h64878;
+  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q4;
+  wire [14 : 0] IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d364;
+  wire [12 : 0] x__h29208;
+  wire [11 : 0] IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d360,
+		b__h54895,
+		rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d798,
+		rowerOps_rest_tap_0_read__39_BITS_29_TO_18_41__ETC___d346;
+  wire [10 : 0] rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183,
+		x__h36302,
+		x__h36321,
+		x__h36534,
+		x__h66954,
+		y__h36535,
+		y__h66955;
+  wire [8 : 0] IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d687,
+	       IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242,
+	       b__h54668,
+	       hostoffsets_BITS_26_TO_18__q1,
+	       hostoffsets_BITS_35_TO_27__q2,
+	       issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220;
+  wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q10;
-  wire [4 : 0] IF_host_block_imageCompare__51_BIT_93_52_THEN__ETC___d387,
-	       comparison_line_tap_3_read__29_BITS_18_TO_0_50_ETC___d765;
-  wire [3 : 0] x__h30251,
-	       x__h30270,
-	       x__h30483,
-	       x__h65893,
-	       x__h66106,
-	       y__h30484,
-	       y__h30572,
-	       y__h66107,
-	       y__h66195;
-  wire [2 : 0] IF_host_block_imageWrite__33_BIT_93_34_THEN_ho_ETC___d627,
-	       rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d141,
-	       rowerOps_rest_tap_0_read__76_BITS_10_TO_0_25_X_ETC___d739,
-	       stores_rest_tap_5_read__62_BITS_2_TO_0_09_XOR__ETC___d713;
-  wire [1 : 0] IF_host_block_imageCompare__51_BIT_93_52_THEN__ETC___d393,
-	       IF_issued_wget__05_BITS_57_TO_53_50_EQ_23_83_O_ETC___d199,
-	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d92,
-	       IF_stores_rest_tap_5_read__62_BIT_7_63_AND_IF__ETC___d175,
-	       comparison_line_tap_3_read__29_BITS_18_TO_0_50_ETC___d771,
-	       x__h31649,
-	       x__h31668,
-	       x__h31881,
-	       x__h66489,
-	       y__h31882,
-	       y__h31997,
-	       y__h32429,
-	       y__h66490;
-  wire NOT_IF_host_block_imageCompare__51_BIT_93_52_T_ETC___d361,
-       NOT_peeking_parity_read__02_EQ_INV_peeking_rea_ETC___d724,
-       NOT_rowerOps_rest_tap_0_read__76_BITS_10_TO_0__ETC___d775,
-       coxes_0_alarm__88_OR_NOT_zero_parity_read__89__ETC___d700,
-       host_alarm__51_OR_sequencers_0_alarm__52_53_OR_ETC___d701,
-       rowers_3_alarm__58_OR_rowers_4_alarm__59_OR_ro_ETC___d682,
-       rowers_3_block_matched__88_OR_rowers_4_block_m_ETC___d512,
-       rowers_3_block_result__91_EQ_0_92_AND_rowers_4_ETC___d328,
-       rowers_9_alarm__64_OR_rowers_10_alarm__65_OR_r_ETC___d676,
-       rowers_9_block_matched__94_OR_rowers_10_block__ETC___d506,
-       rowers_9_block_result__03_EQ_0_04_AND_rowers_1_ETC___d322,
-       sealed_parity__h32747,
-       sealed_parity__h36404,
-       value_parity__h52227,
-       x__h21041,
-       x__h21060,
-       x__h29005,
-       x__h29024,
-       x__h29237,
-       x__h53493,
-       x__h53512,
-       x__h65500,
-       x__h65713,
-       x_word_parity__h62090;
+  wire [4 : 0] IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d462,
+	       comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d831;
+  wire [3 : 0] x__h28927,
+	       x__h28946,
+	       x__h29159,
+	       x__h64959,
+	       x__h65172,
+	       y__h29160,
+	       y__h29248,
+	       y__h65173,
+	       y__h65261;
+  wire [2 : 0] IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d692,
+	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193,
+	       rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d805,
+	       stores_rest_tap_5_read__11_BITS_2_TO_0_75_XOR__ETC___d779,
+	       x__h30171,
+	       x__h30190,
+	       x__h30403,
+	       x__h31402,
+	       x__h31421,
+	       x__h31634,
+	       x__h65354,
+	       x__h65567,
+	       x__h65735,
+	       x__h65948;
+  wire [1 : 0] IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d468,
+	       IF_issued_wget__21_BITS_57_TO_53_26_EQ_23_55_O_ETC___d250,
+	       IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108,
+	       IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224,
+	       comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d837,
+	       x__h32755,
+	       x__h32774,
+	       x__h32987,
+	       x__h66333,
+	       y__h32988,
+	       y__h33103,
+	       y__h33535,
+	       y__h66334;
+  wire NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d440,
+       NOT_constantOffset_parity_read__65_EQ_INV_cons_ETC___d787,
+       NOT_rowerOps_head_parity_read__88_EQ_INV_rower_ETC___d842,
+       coxes_0_alarm__51_OR_NOT_zero_parity_read__52__ETC___d763,
+       host_alarm__14_OR_sequencers_0_alarm__15_16_OR_ETC___d764,
+       rowers_3_alarm__21_OR_rowers_4_alarm__22_OR_ro_ETC___d745,
+       rowers_3_block_matched__60_OR_rowers_4_block_m_ETC___d584,
+       rowers_3_block_result__71_EQ_0_72_AND_rowers_4_ETC___d408,
+       rowers_9_alarm__27_OR_rowers_10_alarm__28_OR_r_ETC___d739,
+       rowers_9_block_matched__66_OR_rowers_10_block__ETC___d578,
+       rowers_9_block_result__83_EQ_0_84_AND_rowers_1_ETC___d402,
+       sealed_parity__h33853,
+       sealed_parity__h37736,
+       value_parity__h52243,
+       x__h20964,
+       x__h20983,
+       x__h53482,
+       x__h53501,
+       x_word_parity__h61536;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -571,24 +570,24 @@ module coxrower_mkCore(clk,
   assign irq = host$avalon_irq ;
 
   // submodule binary
-  coxrower_mkBinaryUnit #(.checked(checked), .curves(curves)) binary(.CLK(clk),
-							    .RST_N(reset_n),
-							    .issue_step(binary$issue_step),
-							    .load_address(binary$load_address),
-							    .load_bank(binary$load_bank),
-							    .load_word(binary$load_word),
-							    .peek_address(binary$peek_address),
-							    .putBank_bank(binary$putBank_bank),
-							    .putResidues_allZero(binary$putResidues_allZero),
-							    .putResidues_lowBits(binary$putResidues_lowBits),
-							    .requestResult_address(binary$requestResult_address),
-							    .EN_load(binary$EN_load),
-							    .scalar(binary$scalar),
-							    .index(binary$index),
-							    .flags(binary$flags),
-							    .result(binary$result),
-							    .peeked(binary$peeked),
-							    .alarm(binary$alarm));
+  coxrower_mkBinaryUnit #(.checked(checked),
+		 .numberWords(numberWords)) binary(.CLK(clk),
+						   .RST_N(reset_n),
+						   .issue_step(binary$issue_step),
+						   .load_place(binary$load_place),
+						   .load_word(binary$load_word),
+						   .peek_address(binary$peek_address),
+						   .putOffset_offset(binary$putOffset_offset),
+						   .putResidues_allZero(binary$putResidues_allZero),
+						   .putResidues_lowBits(binary$putResidues_lowBits),
+						   .requestResult_address(binary$requestResult_address),
+						   .EN_load(binary$EN_load),
+						   .scalar(binary$scalar),
+						   .index(binary$index),
+						   .flags(binary$flags),
+						   .result(binary$result),
+						   .peeked(binary$peeked),
+						   .alarm(binary$alarm));
 
   // submodule coxes_0
   coxrower_mkCox #(.checked(checked), .source(1'd0)) coxes_0(.CLK(clk),
@@ -602,8 +601,12 @@ module coxrower_mkCore(clk,
   // submodule host
   coxrower_mkHost #(.checked(checked),
 	   .locked(locked),
+	   .shape(32'd74000),
+	   .bases(32'hD067C2CD),
 	   .curves(curves),
 	   .codeWords(codeWords),
+	   .numberWords(numberWords),
+	   .constantWords(constantWords),
 	   .tableWords(tableWords)) host(.CLK(clk),
 					 .RST_N(reset_n),
 					 .avalon_avs_address(host$avalon_avs_address),
@@ -618,29 +621,30 @@ module coxrower_mkCore(clk,
 					 .avalon_avs_readdata(host$avalon_avs_readdata),
 					 .avalon_irq(host$avalon_irq),
 					 .start(host$start),
-					 .bank(host$bank),
+					 .offsets(host$offsets),
 					 .wipe(host$wipe),
 					 .imageWrite(host$imageWrite),
+					 .imagePlace(host$imagePlace),
 					 .imageCompare(host$imageCompare),
 					 .inputWrite(host$inputWrite),
+					 .window(host$window),
 					 .alarm(host$alarm));
 
   // submodule rowers_0
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'd134217728),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_0.hex")) rowers_0(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_0$compare_isAsked),
 					       .compare_word(rowers_0$compare_word),
+					       .issue_constant(rowers_0$issue_constant),
 					       .issue_op(rowers_0$issue_op),
-					       .loadConstant_address(rowers_0$loadConstant_address),
-					       .loadConstant_bank(rowers_0$loadConstant_bank),
 					       .loadConstant_constant(rowers_0$loadConstant_constant),
+					       .loadConstant_place(rowers_0$loadConstant_place),
 					       .offer_slot(rowers_0$offer_slot),
-					       .peek_address(rowers_0$peek_address),
-					       .putBank_bank(rowers_0$putBank_bank),
+					       .peek_isAsked(rowers_0$peek_isAsked),
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
@@ -652,19 +656,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_1
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008580042),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_1.hex")) rowers_1(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_1$compare_isAsked),
 					       .compare_word(rowers_1$compare_word),
+					       .issue_constant(rowers_1$issue_constant),
 					       .issue_op(rowers_1$issue_op),
-					       .loadConstant_address(rowers_1$loadConstant_address),
-					       .loadConstant_bank(rowers_1$loadConstant_bank),
 					       .loadConstant_constant(rowers_1$loadConstant_constant),
+					       .loadConstant_place(rowers_1$loadConstant_place),
 					       .offer_slot(rowers_1$offer_slot),
-					       .peek_address(rowers_1$peek_address),
-					       .putBank_bank(rowers_1$putBank_bank),
+					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
@@ -676,19 +679,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_10
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30458F02147),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_10.hex")) rowers_10(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_10$compare_isAsked),
 						 .compare_word(rowers_10$compare_word),
+						 .issue_constant(rowers_10$issue_constant),
 						 .issue_op(rowers_10$issue_op),
-						 .loadConstant_address(rowers_10$loadConstant_address),
-						 .loadConstant_bank(rowers_10$loadConstant_bank),
 						 .loadConstant_constant(rowers_10$loadConstant_constant),
+						 .loadConstant_place(rowers_10$loadConstant_place),
 						 .offer_slot(rowers_10$offer_slot),
-						 .peek_address(rowers_10$peek_address),
-						 .putBank_bank(rowers_10$putBank_bank),
+						 .peek_isAsked(rowers_10$peek_isAsked),
 						 .receive_word(rowers_10$receive_word),
 						 .EN_loadConstant(rowers_10$EN_loadConstant),
 						 .result(rowers_10$result),
@@ -700,19 +702,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_11
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20649103348),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_11.hex")) rowers_11(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_11$compare_isAsked),
 						 .compare_word(rowers_11$compare_word),
+						 .issue_constant(rowers_11$issue_constant),
 						 .issue_op(rowers_11$issue_op),
-						 .loadConstant_address(rowers_11$loadConstant_address),
-						 .loadConstant_bank(rowers_11$loadConstant_bank),
 						 .loadConstant_constant(rowers_11$loadConstant_constant),
+						 .loadConstant_place(rowers_11$loadConstant_place),
 						 .offer_slot(rowers_11$offer_slot),
-						 .peek_address(rowers_11$peek_address),
-						 .putBank_bank(rowers_11$putBank_bank),
+						 .peek_isAsked(rowers_11$peek_isAsked),
 						 .receive_word(rowers_11$receive_word),
 						 .EN_loadConstant(rowers_11$EN_loadConstant),
 						 .result(rowers_11$result),
@@ -724,19 +725,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_12
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h300091031C8),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_12.hex")) rowers_12(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_12$compare_isAsked),
 						 .compare_word(rowers_12$compare_word),
+						 .issue_constant(rowers_12$issue_constant),
 						 .issue_op(rowers_12$issue_op),
-						 .loadConstant_address(rowers_12$loadConstant_address),
-						 .loadConstant_bank(rowers_12$loadConstant_bank),
 						 .loadConstant_constant(rowers_12$loadConstant_constant),
+						 .loadConstant_place(rowers_12$loadConstant_place),
 						 .offer_slot(rowers_12$offer_slot),
-						 .peek_address(rowers_12$peek_address),
-						 .putBank_bank(rowers_12$putBank_bank),
+						 .peek_isAsked(rowers_12$peek_isAsked),
 						 .receive_word(rowers_12$receive_word),
 						 .EN_loadConstant(rowers_12$EN_loadConstant),
 						 .result(rowers_12$result),
@@ -748,19 +748,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_13
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20449182248),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_13.hex")) rowers_13(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_13$compare_isAsked),
 						 .compare_word(rowers_13$compare_word),
+						 .issue_constant(rowers_13$issue_constant),
 						 .issue_op(rowers_13$issue_op),
-						 .loadConstant_address(rowers_13$loadConstant_address),
-						 .loadConstant_bank(rowers_13$loadConstant_bank),
 						 .loadConstant_constant(rowers_13$loadConstant_constant),
+						 .loadConstant_place(rowers_13$loadConstant_place),
 						 .offer_slot(rowers_13$offer_slot),
-						 .peek_address(rowers_13$peek_address),
-						 .putBank_bank(rowers_13$putBank_bank),
+						 .peek_isAsked(rowers_13$peek_isAsked),
 						 .receive_word(rowers_13$receive_word),
 						 .EN_loadConstant(rowers_13$EN_loadConstant),
 						 .result(rowers_13$result),
@@ -772,19 +771,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_14
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h304691022C8),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_14.hex")) rowers_14(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_14$compare_isAsked),
 						 .compare_word(rowers_14$compare_word),
+						 .issue_constant(rowers_14$issue_constant),
 						 .issue_op(rowers_14$issue_op),
-						 .loadConstant_address(rowers_14$loadConstant_address),
-						 .loadConstant_bank(rowers_14$loadConstant_bank),
 						 .loadConstant_constant(rowers_14$loadConstant_constant),
+						 .loadConstant_place(rowers_14$loadConstant_place),
 						 .offer_slot(rowers_14$offer_slot),
-						 .peek_address(rowers_14$peek_address),
-						 .putBank_bank(rowers_14$putBank_bank),
+						 .peek_isAsked(rowers_14$peek_isAsked),
 						 .receive_word(rowers_14$receive_word),
 						 .EN_loadConstant(rowers_14$EN_loadConstant),
 						 .result(rowers_14$result),
@@ -796,19 +794,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_15
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20679302348),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_15.hex")) rowers_15(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_15$compare_isAsked),
 						 .compare_word(rowers_15$compare_word),
+						 .issue_constant(rowers_15$issue_constant),
 						 .issue_op(rowers_15$issue_op),
-						 .loadConstant_address(rowers_15$loadConstant_address),
-						 .loadConstant_bank(rowers_15$loadConstant_bank),
 						 .loadConstant_constant(rowers_15$loadConstant_constant),
+						 .loadConstant_place(rowers_15$loadConstant_place),
 						 .offer_slot(rowers_15$offer_slot),
-						 .peek_address(rowers_15$peek_address),
-						 .putBank_bank(rowers_15$putBank_bank),
+						 .peek_isAsked(rowers_15$peek_isAsked),
 						 .receive_word(rowers_15$receive_word),
 						 .EN_loadConstant(rowers_15$EN_loadConstant),
 						 .result(rowers_15$result),
@@ -820,19 +817,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_2
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008780043),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_2.hex")) rowers_2(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_2$compare_isAsked),
 					       .compare_word(rowers_2$compare_word),
+					       .issue_constant(rowers_2$issue_constant),
 					       .issue_op(rowers_2$issue_op),
-					       .loadConstant_address(rowers_2$loadConstant_address),
-					       .loadConstant_bank(rowers_2$loadConstant_bank),
 					       .loadConstant_constant(rowers_2$loadConstant_constant),
+					       .loadConstant_place(rowers_2$loadConstant_place),
 					       .offer_slot(rowers_2$offer_slot),
-					       .peek_address(rowers_2$peek_address),
-					       .putBank_bank(rowers_2$putBank_bank),
+					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
 					       .result(rowers_2$result),
@@ -844,19 +840,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_3
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30428903144),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_3.hex")) rowers_3(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_3$compare_isAsked),
 					       .compare_word(rowers_3$compare_word),
+					       .issue_constant(rowers_3$issue_constant),
 					       .issue_op(rowers_3$issue_op),
-					       .loadConstant_address(rowers_3$loadConstant_address),
-					       .loadConstant_bank(rowers_3$loadConstant_bank),
 					       .loadConstant_constant(rowers_3$loadConstant_constant),
+					       .loadConstant_place(rowers_3$loadConstant_place),
 					       .offer_slot(rowers_3$offer_slot),
-					       .peek_address(rowers_3$peek_address),
-					       .putBank_bank(rowers_3$putBank_bank),
+					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
 					       .result(rowers_3$result),
@@ -868,19 +863,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_4
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20638B02144),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_4.hex")) rowers_4(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_4$compare_isAsked),
 					       .compare_word(rowers_4$compare_word),
+					       .issue_constant(rowers_4$issue_constant),
 					       .issue_op(rowers_4$issue_op),
-					       .loadConstant_address(rowers_4$loadConstant_address),
-					       .loadConstant_bank(rowers_4$loadConstant_bank),
 					       .loadConstant_constant(rowers_4$loadConstant_constant),
+					       .loadConstant_place(rowers_4$loadConstant_place),
 					       .offer_slot(rowers_4$offer_slot),
-					       .peek_address(rowers_4$peek_address),
-					       .putBank_bank(rowers_4$putBank_bank),
+					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
 					       .result(rowers_4$result),
@@ -892,19 +886,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_5
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30438B00045),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_5.hex")) rowers_5(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_5$compare_isAsked),
 					       .compare_word(rowers_5$compare_word),
+					       .issue_constant(rowers_5$issue_constant),
 					       .issue_op(rowers_5$issue_op),
-					       .loadConstant_address(rowers_5$loadConstant_address),
-					       .loadConstant_bank(rowers_5$loadConstant_bank),
 					       .loadConstant_constant(rowers_5$loadConstant_constant),
+					       .loadConstant_place(rowers_5$loadConstant_place),
 					       .offer_slot(rowers_5$offer_slot),
-					       .peek_address(rowers_5$peek_address),
-					       .putBank_bank(rowers_5$putBank_bank),
+					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
 					       .result(rowers_5$result),
@@ -916,19 +909,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_6
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30638D03246),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_6.hex")) rowers_6(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_6$compare_isAsked),
 					       .compare_word(rowers_6$compare_word),
+					       .issue_constant(rowers_6$issue_constant),
 					       .issue_op(rowers_6$issue_op),
-					       .loadConstant_address(rowers_6$loadConstant_address),
-					       .loadConstant_bank(rowers_6$loadConstant_bank),
 					       .loadConstant_constant(rowers_6$loadConstant_constant),
+					       .loadConstant_place(rowers_6$loadConstant_place),
 					       .offer_slot(rowers_6$offer_slot),
-					       .peek_address(rowers_6$peek_address),
-					       .putBank_bank(rowers_6$putBank_bank),
+					       .peek_isAsked(rowers_6$peek_isAsked),
 					       .receive_word(rowers_6$receive_word),
 					       .EN_loadConstant(rowers_6$EN_loadConstant),
 					       .result(rowers_6$result),
@@ -940,19 +932,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_7
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20438D02146),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_7.hex")) rowers_7(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_7$compare_isAsked),
 					       .compare_word(rowers_7$compare_word),
+					       .issue_constant(rowers_7$issue_constant),
 					       .issue_op(rowers_7$issue_op),
-					       .loadConstant_address(rowers_7$loadConstant_address),
-					       .loadConstant_bank(rowers_7$loadConstant_bank),
 					       .loadConstant_constant(rowers_7$loadConstant_constant),
+					       .loadConstant_place(rowers_7$loadConstant_place),
 					       .offer_slot(rowers_7$offer_slot),
-					       .peek_address(rowers_7$peek_address),
-					       .putBank_bank(rowers_7$putBank_bank),
+					       .peek_isAsked(rowers_7$peek_isAsked),
 					       .receive_word(rowers_7$receive_word),
 					       .EN_loadConstant(rowers_7$EN_loadConstant),
 					       .result(rowers_7$result),
@@ -964,19 +955,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_8
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20448D82246),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_8.hex")) rowers_8(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_8$compare_isAsked),
 					       .compare_word(rowers_8$compare_word),
+					       .issue_constant(rowers_8$issue_constant),
 					       .issue_op(rowers_8$issue_op),
-					       .loadConstant_address(rowers_8$loadConstant_address),
-					       .loadConstant_bank(rowers_8$loadConstant_bank),
 					       .loadConstant_constant(rowers_8$loadConstant_constant),
+					       .loadConstant_place(rowers_8$loadConstant_place),
 					       .offer_slot(rowers_8$offer_slot),
-					       .peek_address(rowers_8$peek_address),
-					       .putBank_bank(rowers_8$putBank_bank),
+					       .peek_isAsked(rowers_8$peek_isAsked),
 					       .receive_word(rowers_8$receive_word),
 					       .EN_loadConstant(rowers_8$EN_loadConstant),
 					       .result(rowers_8$result),
@@ -988,19 +978,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_9
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30628F83247),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_9.hex")) rowers_9(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_9$compare_isAsked),
 					       .compare_word(rowers_9$compare_word),
+					       .issue_constant(rowers_9$issue_constant),
 					       .issue_op(rowers_9$issue_op),
-					       .loadConstant_address(rowers_9$loadConstant_address),
-					       .loadConstant_bank(rowers_9$loadConstant_bank),
 					       .loadConstant_constant(rowers_9$loadConstant_constant),
+					       .loadConstant_place(rowers_9$loadConstant_place),
 					       .offer_slot(rowers_9$offer_slot),
-					       .peek_address(rowers_9$peek_address),
-					       .putBank_bank(rowers_9$putBank_bank),
+					       .peek_isAsked(rowers_9$peek_isAsked),
 					       .receive_word(rowers_9$receive_word),
 					       .EN_loadConstant(rowers_9$EN_loadConstant),
 					       .result(rowers_9$result),
@@ -1011,17 +1000,15 @@ module coxrower_mkCore(clk,
 
   // submodule sequencers_0
   coxrower_mkSequencer #(.checked(checked),
-		.curves(curves),
 		.codeWords(codeWords),
 		.file("code.hex")) sequencers_0(.CLK(clk),
 						.RST_N(reset_n),
-						.loadCode_address(sequencers_0$loadCode_address),
-						.loadCode_bank(sequencers_0$loadCode_bank),
+						.loadCode_place(sequencers_0$loadCode_place),
 						.loadCode_word(sequencers_0$loadCode_word),
 						.peek_address(sequencers_0$peek_address),
-						.putBank_bank(sequencers_0$putBank_bank),
 						.putFlags_flags(sequencers_0$putFlags_flags),
-						.start_entry(sequencers_0$start_entry),
+						.putOffset_offset(sequencers_0$putOffset_offset),
+						.start_operation(sequencers_0$start_operation),
 						.wipe_request(sequencers_0$wipe_request),
 						.EN_start(sequencers_0$EN_start),
 						.EN_wipe(sequencers_0$EN_wipe),
@@ -1034,135 +1021,127 @@ module coxrower_mkCore(clk,
 
   // inlined wires
   assign loading_written$wget =
-	     { host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__33_BIT_93_34_THEN_ETC___d553 ==
-	       8'd15,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__33_BIT_93_34_THEN_ETC___d553 ==
-	       8'd14,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__33_BIT_93_34_THEN_ETC___d553 ==
-	       8'd13,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__33_BIT_93_34_THEN_ETC___d553 ==
-	       8'd12,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__33_BIT_93_34_THEN_ETC___d553 ==
-	       8'd11,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__33_BIT_93_34_THEN_ETC___d553 ==
-	       8'd10,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__33_BIT_93_34_THEN_ETC___d553 ==
-	       8'd9,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__33_BIT_93_34_THEN_ETC___d553 ==
-	       8'd8,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__33_BIT_93_34_THEN_ETC___d553 ==
-	       8'd7,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__33_BIT_93_34_THEN_ETC___d553 ==
-	       8'd6,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__33_BIT_93_34_THEN_ETC___d553 ==
-	       8'd5,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__33_BIT_93_34_THEN_ETC___d553 ==
-	       8'd4,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__33_BIT_93_34_THEN_ETC___d553 ==
-	       8'd3,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__33_BIT_93_34_THEN_ETC___d553 ==
-	       8'd2,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__33_BIT_93_34_THEN_ETC___d553 ==
-	       8'd1,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__33_BIT_93_34_THEN_ETC___d553 ==
-	       8'd0,
-	       host$imageWrite[93] ? host$imageWrite[92:90] : 3'd0,
-	       host$imageWrite[93] ?
-		 ((host$imageWrite[81:80] == 2'd3) ?
-		    hostimageWrite_BITS_79_TO_64__q4[11:0] + 12'd256 :
-		    { 4'd0, hostimageWrite_BITS_79_TO_64__q4[7:0] }) :
-		 12'd0,
-	       x_word_parity__h62090,
-	       host$imageWrite[93] ?
-		 hostimageWrite_BITS_63_TO_0__q5[33:0] :
+	     { host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd15,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd14,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd13,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd12,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd11,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd10,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd9,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd8,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd7,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd6,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd5,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd4,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd3,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd2,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd1,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd0,
+	       host$imageWrite[90] ? host$imagePlace : 15'd0,
+	       x_word_parity__h61536,
+	       host$imageWrite[90] ?
+		 hostimageWrite_BITS_63_TO_0__q6[33:0] :
 		 34'd0 } ;
   assign peeking_written$wget =
-	     { host$imageCompare[93] &&
-	       (host$imageCompare[81:80] == 2'd2 ||
-		host$imageCompare[81:80] == 2'd3),
-	       b__h54949 } ;
+	     { host$imageCompare[90] &&
+	       (host$imageCompare[89:88] == 2'd2 ||
+		host$imageCompare[89:88] == 2'd3),
+	       b__h54895 } ;
   assign stores_head_written$wget =
-	     { sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
+	     { (sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0]) &&
+	       (sequencers_0$step[57:53] != 5'd7 &&
+		sequencers_0$step[57:53] != 5'd8 &&
+		sequencers_0$step[57:53] != 5'd9 &&
+		sequencers_0$step[57:53] != 5'd28 ||
+		sequencers_0$step[57:53] != 5'd14 &&
+		sequencers_0$step[57:53] != 5'd15 &&
+		sequencers_0$step[57:53] != 5'd16 &&
+		sequencers_0$step[57:53] != 5'd17 &&
+		sequencers_0$step[57:53] != 5'd20 &&
+		sequencers_0$step[57:53] != 5'd21 &&
+		sequencers_0$step[57:53] != 5'd23 &&
+		sequencers_0$step[57:53] != 5'd27 &&
+		sequencers_0$step[57:53] != 5'd28),
 	       sequencers_0$step[29:23] } ;
   assign rowerOps_head_written$wget =
 	     { sequencers_0$step[9],
 	       sequencers_0$step[57:53] == 5'd7 ||
 	       sequencers_0$step[57:53] == 5'd8 ||
 	       sequencers_0$step[57:53] == 5'd9 ||
+	       sequencers_0$step[57:53] == 5'd28 ||
 	       sequencers_0$step[57:53] == 5'd11 ||
 	       sequencers_0$step[57:53] == 5'd12 ||
 	       sequencers_0$step[57:53] == 5'd13,
-	       CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q9,
-	       issued_wget__05_BITS_57_TO_53_50_EQ_7_51_OR_is_ETC___d231 } ;
+	       CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11,
+	       issued_wget__21_BITS_57_TO_53_26_EQ_7_27_OR_is_ETC___d294 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host_alarm__51_OR_sequencers_0_alarm__52_53_OR_ETC___d701 ||
-	      NOT_peeking_parity_read__02_EQ_INV_peeking_rea_ETC___d724 ||
-	      NOT_rowerOps_rest_tap_0_read__76_BITS_10_TO_0__ETC___d775) ;
+	     (host_alarm__14_OR_sequencers_0_alarm__15_16_OR_ETC___d764 ||
+	      NOT_constantOffset_parity_read__65_EQ_INV_cons_ETC___d787 ||
+	      NOT_rowerOps_head_parity_read__88_EQ_INV_rower_ETC___d842) ;
   assign alarmed$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__51_BIT_93_52_T_ETC___d361)) ?
-	       { value_parity__h52227,
-		 host$imageCompare[93] &&
-		 (host$imageCompare[81:80] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__51_BIT_93_52_T_ETC___d361),
-		 host$imageCompare[81:80],
-		 IF_IF_host_block_imageCompare__51_BIT_93_52_TH_ETC___d374,
-		 hostimageCompare_BITS_63_TO_0__q3[62:0] } :
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] != 2'd1 ||
+	       NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d440)) ?
+	       { value_parity__h52243,
+		 host$imageCompare[90] &&
+		 (host$imageCompare[89:88] != 2'd1 ||
+		  NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d440),
+		 host$imageCompare[89:80],
+		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
   assign comparison_line_tap_0$EN = 1'd1 ;
 
@@ -1179,27 +1158,27 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h53512 ;
+  assign comparison_matched$D_IN = x__h53501 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h53493 ;
+  assign comparison_matched_parity$D_IN = x__h53482 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
-  // register jobsBank
-  assign jobsBank$D_IN = host$bank ;
-  assign jobsBank$EN = 1'b1 ;
+  // register constantOffset
+  assign constantOffset$D_IN = host$offsets[26:18] ;
+  assign constantOffset$EN = 1'b1 ;
 
-  // register jobsBank_parity
-  assign jobsBank_parity$D_IN = x__h29005 ;
-  assign jobsBank_parity$EN = 1'd1 ;
+  // register constantOffset_parity
+  assign constantOffset_parity$D_IN = x__h30171 ;
+  assign constantOffset_parity$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h24512 ;
+  assign loading_parity$D_IN = x__h24429 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -1207,7 +1186,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h30251 ;
+  assign peeking_parity$D_IN = x__h28927 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -1215,11 +1194,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h34981 ;
+  assign rowerOps_head_parity$D_IN = x__h36302 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h36404, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h37736, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_head
@@ -1227,11 +1206,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h31649 ;
+  assign stores_head_parity$D_IN = x__h32755 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h32747, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h33853, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -1254,38 +1233,44 @@ module coxrower_mkCore(clk,
   assign stores_rest_tap_5$D_IN = stores_rest_tap_4 ;
   assign stores_rest_tap_5$EN = 1'd1 ;
 
+  // register tableOffset
+  assign tableOffset$D_IN = host$offsets[35:27] ;
+  assign tableOffset$EN = 1'b1 ;
+
+  // register tableOffset_parity
+  assign tableOffset_parity$D_IN = x__h31402 ;
+  assign tableOffset_parity$EN = 1'd1 ;
+
   // register zero
-  assign zero$D_IN = x__h21060 ;
+  assign zero$D_IN = x__h20983 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h21041 ;
+  assign zero_parity$D_IN = x__h20964 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
   assign binary$issue_step = sequencers_0$step ;
-  assign binary$load_address =
+  assign binary$load_place =
 	     host$inputWrite[40] ?
-	       { 1'd0, host$inputWrite[39:32] } :
-	       hostimageWrite_BITS_79_TO_64__q4[8:0] ;
-  assign binary$load_bank =
-	     host$inputWrite[40] ? 3'd0 : host$imageWrite[92:90] ;
+	       { 7'd0, host$inputWrite[39:32] } :
+	       host$imagePlace ;
   assign binary$load_word =
 	     host$inputWrite[40] ?
 	       host$inputWrite[31:0] :
-	       hostimageWrite_BITS_63_TO_0__q5[31:0] ;
+	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
-	     { host$imageCompare[93] &&
-	       NOT_IF_host_block_imageCompare__51_BIT_93_52_T_ETC___d361 &&
-	       host$imageCompare[81:80] == 2'd1,
-	       b__h54679 } ;
-  assign binary$putBank_bank = host$bank ;
+	     { host$imageCompare[90] &&
+	       NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d440 &&
+	       host$imageCompare[89:88] == 2'd1,
+	       b__h54668 } ;
+  assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
-  assign binary$requestResult_address = avs_address[6:0] ;
+  assign binary$requestResult_address = { host$window, avs_address[6:0] } ;
   assign binary$EN_load =
 	     host$inputWrite[40] ||
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd1 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd1 ;
 
   // submodule coxes_0
   assign coxes_0$issue_op =
@@ -1307,8 +1292,8 @@ module coxrower_mkCore(clk,
 	       rowers_4$held,
 	       rowers_3$held,
 	       rowers_2$held,
-	       IF_rowers_1_block_publishing__58_BIT_2_59_AND__ETC___d265,
-	       IF_rowers_0_block_publishing__66_BIT_2_67_AND__ETC___d273 } ;
+	       IF_rowers_1_block_publishing__21_BIT_2_22_AND__ETC___d328,
+	       IF_rowers_0_block_publishing__29_BIT_2_30_AND__ETC___d336 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -1329,18 +1314,21 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd0 ;
   assign rowers_0$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_0$issue_constant =
+	     { 3'd0,
+	       IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d360 } +
+	     IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d364 ;
   assign rowers_0$issue_op =
-	     { rowerOps_rest_tap_0[42:29],
-	       rowerOps_rest_tap_0[16] ?
-		 rowerOps_rest_tap_0[28:17] ^ { 4'd0, binary$index } :
-		 rowerOps_rest_tap_0[28:17],
-	       rowerOps_rest_tap_0[16:0] } ;
-  assign rowers_0$loadConstant_address = loading[46:35] ;
-  assign rowers_0$loadConstant_bank = loading[49:47] ;
+	     { rowerOps_rest_tap_0[43:30],
+	       rowerOps_rest_tap_0_read__39_BITS_29_TO_18_41__ETC___d346,
+	       rowerOps_rest_tap_0[17:10],
+	       rowerOps_rest_tap_0[9:3] ^
+	       (rowerOps_rest_tap_0[16] ? binary$index[6:0] : 7'd0),
+	       rowerOps_rest_tap_0[2:0] } ;
   assign rowers_0$loadConstant_constant = loading[34:0] ;
+  assign rowers_0$loadConstant_place = loading[49:35] ;
   assign rowers_0$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_0$peek_address = peeking ;
-  assign rowers_0$putBank_bank = jobsBank ;
+  assign rowers_0$peek_isAsked = peeking[12] ;
   assign rowers_0$receive_word = coxes_0$bus ;
   assign rowers_0$EN_loadConstant = loading[50] ;
 
@@ -1351,13 +1339,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd1 ;
   assign rowers_1$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_1$issue_constant = rowers_0$issue_constant ;
   assign rowers_1$issue_op = rowers_0$issue_op ;
-  assign rowers_1$loadConstant_address = loading[46:35] ;
-  assign rowers_1$loadConstant_bank = loading[49:47] ;
   assign rowers_1$loadConstant_constant = loading[34:0] ;
+  assign rowers_1$loadConstant_place = loading[49:35] ;
   assign rowers_1$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_1$peek_address = peeking ;
-  assign rowers_1$putBank_bank = jobsBank ;
+  assign rowers_1$peek_isAsked = peeking[12] ;
   assign rowers_1$receive_word = coxes_0$bus ;
   assign rowers_1$EN_loadConstant = loading[51] ;
 
@@ -1368,13 +1355,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd10 ;
   assign rowers_10$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_10$issue_constant = rowers_0$issue_constant ;
   assign rowers_10$issue_op = rowers_0$issue_op ;
-  assign rowers_10$loadConstant_address = loading[46:35] ;
-  assign rowers_10$loadConstant_bank = loading[49:47] ;
   assign rowers_10$loadConstant_constant = loading[34:0] ;
+  assign rowers_10$loadConstant_place = loading[49:35] ;
   assign rowers_10$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_10$peek_address = peeking ;
-  assign rowers_10$putBank_bank = jobsBank ;
+  assign rowers_10$peek_isAsked = peeking[12] ;
   assign rowers_10$receive_word = coxes_0$bus ;
   assign rowers_10$EN_loadConstant = loading[60] ;
 
@@ -1385,13 +1371,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd11 ;
   assign rowers_11$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_11$issue_constant = rowers_0$issue_constant ;
   assign rowers_11$issue_op = rowers_0$issue_op ;
-  assign rowers_11$loadConstant_address = loading[46:35] ;
-  assign rowers_11$loadConstant_bank = loading[49:47] ;
   assign rowers_11$loadConstant_constant = loading[34:0] ;
+  assign rowers_11$loadConstant_place = loading[49:35] ;
   assign rowers_11$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_11$peek_address = peeking ;
-  assign rowers_11$putBank_bank = jobsBank ;
+  assign rowers_11$peek_isAsked = peeking[12] ;
   assign rowers_11$receive_word = coxes_0$bus ;
   assign rowers_11$EN_loadConstant = loading[61] ;
 
@@ -1402,13 +1387,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd12 ;
   assign rowers_12$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_12$issue_constant = rowers_0$issue_constant ;
   assign rowers_12$issue_op = rowers_0$issue_op ;
-  assign rowers_12$loadConstant_address = loading[46:35] ;
-  assign rowers_12$loadConstant_bank = loading[49:47] ;
   assign rowers_12$loadConstant_constant = loading[34:0] ;
+  assign rowers_12$loadConstant_place = loading[49:35] ;
   assign rowers_12$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_12$peek_address = peeking ;
-  assign rowers_12$putBank_bank = jobsBank ;
+  assign rowers_12$peek_isAsked = peeking[12] ;
   assign rowers_12$receive_word = coxes_0$bus ;
   assign rowers_12$EN_loadConstant = loading[62] ;
 
@@ -1419,13 +1403,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd13 ;
   assign rowers_13$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_13$issue_constant = rowers_0$issue_constant ;
   assign rowers_13$issue_op = rowers_0$issue_op ;
-  assign rowers_13$loadConstant_address = loading[46:35] ;
-  assign rowers_13$loadConstant_bank = loading[49:47] ;
   assign rowers_13$loadConstant_constant = loading[34:0] ;
+  assign rowers_13$loadConstant_place = loading[49:35] ;
   assign rowers_13$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_13$peek_address = peeking ;
-  assign rowers_13$putBank_bank = jobsBank ;
+  assign rowers_13$peek_isAsked = peeking[12] ;
   assign rowers_13$receive_word = coxes_0$bus ;
   assign rowers_13$EN_loadConstant = loading[63] ;
 
@@ -1436,13 +1419,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd14 ;
   assign rowers_14$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_14$issue_constant = rowers_0$issue_constant ;
   assign rowers_14$issue_op = rowers_0$issue_op ;
-  assign rowers_14$loadConstant_address = loading[46:35] ;
-  assign rowers_14$loadConstant_bank = loading[49:47] ;
   assign rowers_14$loadConstant_constant = loading[34:0] ;
+  assign rowers_14$loadConstant_place = loading[49:35] ;
   assign rowers_14$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_14$peek_address = peeking ;
-  assign rowers_14$putBank_bank = jobsBank ;
+  assign rowers_14$peek_isAsked = peeking[12] ;
   assign rowers_14$receive_word = coxes_0$bus ;
   assign rowers_14$EN_loadConstant = loading[64] ;
 
@@ -1453,13 +1435,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd15 ;
   assign rowers_15$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_15$issue_constant = rowers_0$issue_constant ;
   assign rowers_15$issue_op = rowers_0$issue_op ;
-  assign rowers_15$loadConstant_address = loading[46:35] ;
-  assign rowers_15$loadConstant_bank = loading[49:47] ;
   assign rowers_15$loadConstant_constant = loading[34:0] ;
+  assign rowers_15$loadConstant_place = loading[49:35] ;
   assign rowers_15$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_15$peek_address = peeking ;
-  assign rowers_15$putBank_bank = jobsBank ;
+  assign rowers_15$peek_isAsked = peeking[12] ;
   assign rowers_15$receive_word = coxes_0$bus ;
   assign rowers_15$EN_loadConstant = loading[65] ;
 
@@ -1470,13 +1451,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd2 ;
   assign rowers_2$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_2$issue_constant = rowers_0$issue_constant ;
   assign rowers_2$issue_op = rowers_0$issue_op ;
-  assign rowers_2$loadConstant_address = loading[46:35] ;
-  assign rowers_2$loadConstant_bank = loading[49:47] ;
   assign rowers_2$loadConstant_constant = loading[34:0] ;
+  assign rowers_2$loadConstant_place = loading[49:35] ;
   assign rowers_2$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_2$peek_address = peeking ;
-  assign rowers_2$putBank_bank = jobsBank ;
+  assign rowers_2$peek_isAsked = peeking[12] ;
   assign rowers_2$receive_word = coxes_0$bus ;
   assign rowers_2$EN_loadConstant = loading[52] ;
 
@@ -1487,13 +1467,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd3 ;
   assign rowers_3$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_3$issue_constant = rowers_0$issue_constant ;
   assign rowers_3$issue_op = rowers_0$issue_op ;
-  assign rowers_3$loadConstant_address = loading[46:35] ;
-  assign rowers_3$loadConstant_bank = loading[49:47] ;
   assign rowers_3$loadConstant_constant = loading[34:0] ;
+  assign rowers_3$loadConstant_place = loading[49:35] ;
   assign rowers_3$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_3$peek_address = peeking ;
-  assign rowers_3$putBank_bank = jobsBank ;
+  assign rowers_3$peek_isAsked = peeking[12] ;
   assign rowers_3$receive_word = coxes_0$bus ;
   assign rowers_3$EN_loadConstant = loading[53] ;
 
@@ -1504,13 +1483,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd4 ;
   assign rowers_4$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_4$issue_constant = rowers_0$issue_constant ;
   assign rowers_4$issue_op = rowers_0$issue_op ;
-  assign rowers_4$loadConstant_address = loading[46:35] ;
-  assign rowers_4$loadConstant_bank = loading[49:47] ;
   assign rowers_4$loadConstant_constant = loading[34:0] ;
+  assign rowers_4$loadConstant_place = loading[49:35] ;
   assign rowers_4$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_4$peek_address = peeking ;
-  assign rowers_4$putBank_bank = jobsBank ;
+  assign rowers_4$peek_isAsked = peeking[12] ;
   assign rowers_4$receive_word = coxes_0$bus ;
   assign rowers_4$EN_loadConstant = loading[54] ;
 
@@ -1521,13 +1499,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd5 ;
   assign rowers_5$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_5$issue_constant = rowers_0$issue_constant ;
   assign rowers_5$issue_op = rowers_0$issue_op ;
-  assign rowers_5$loadConstant_address = loading[46:35] ;
-  assign rowers_5$loadConstant_bank = loading[49:47] ;
   assign rowers_5$loadConstant_constant = loading[34:0] ;
+  assign rowers_5$loadConstant_place = loading[49:35] ;
   assign rowers_5$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_5$peek_address = peeking ;
-  assign rowers_5$putBank_bank = jobsBank ;
+  assign rowers_5$peek_isAsked = peeking[12] ;
   assign rowers_5$receive_word = coxes_0$bus ;
   assign rowers_5$EN_loadConstant = loading[55] ;
 
@@ -1538,13 +1515,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd6 ;
   assign rowers_6$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_6$issue_constant = rowers_0$issue_constant ;
   assign rowers_6$issue_op = rowers_0$issue_op ;
-  assign rowers_6$loadConstant_address = loading[46:35] ;
-  assign rowers_6$loadConstant_bank = loading[49:47] ;
   assign rowers_6$loadConstant_constant = loading[34:0] ;
+  assign rowers_6$loadConstant_place = loading[49:35] ;
   assign rowers_6$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_6$peek_address = peeking ;
-  assign rowers_6$putBank_bank = jobsBank ;
+  assign rowers_6$peek_isAsked = peeking[12] ;
   assign rowers_6$receive_word = coxes_0$bus ;
   assign rowers_6$EN_loadConstant = loading[56] ;
 
@@ -1555,13 +1531,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd7 ;
   assign rowers_7$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_7$issue_constant = rowers_0$issue_constant ;
   assign rowers_7$issue_op = rowers_0$issue_op ;
-  assign rowers_7$loadConstant_address = loading[46:35] ;
-  assign rowers_7$loadConstant_bank = loading[49:47] ;
   assign rowers_7$loadConstant_constant = loading[34:0] ;
+  assign rowers_7$loadConstant_place = loading[49:35] ;
   assign rowers_7$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_7$peek_address = peeking ;
-  assign rowers_7$putBank_bank = jobsBank ;
+  assign rowers_7$peek_isAsked = peeking[12] ;
   assign rowers_7$receive_word = coxes_0$bus ;
   assign rowers_7$EN_loadConstant = loading[57] ;
 
@@ -1572,13 +1547,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd8 ;
   assign rowers_8$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_8$issue_constant = rowers_0$issue_constant ;
   assign rowers_8$issue_op = rowers_0$issue_op ;
-  assign rowers_8$loadConstant_address = loading[46:35] ;
-  assign rowers_8$loadConstant_bank = loading[49:47] ;
   assign rowers_8$loadConstant_constant = loading[34:0] ;
+  assign rowers_8$loadConstant_place = loading[49:35] ;
   assign rowers_8$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_8$peek_address = peeking ;
-  assign rowers_8$putBank_bank = jobsBank ;
+  assign rowers_8$peek_isAsked = peeking[12] ;
   assign rowers_8$receive_word = coxes_0$bus ;
   assign rowers_8$EN_loadConstant = loading[58] ;
 
@@ -1589,190 +1563,217 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd9 ;
   assign rowers_9$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_9$issue_constant = rowers_0$issue_constant ;
   assign rowers_9$issue_op = rowers_0$issue_op ;
-  assign rowers_9$loadConstant_address = loading[46:35] ;
-  assign rowers_9$loadConstant_bank = loading[49:47] ;
   assign rowers_9$loadConstant_constant = loading[34:0] ;
+  assign rowers_9$loadConstant_place = loading[49:35] ;
   assign rowers_9$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_9$peek_address = peeking ;
-  assign rowers_9$putBank_bank = jobsBank ;
+  assign rowers_9$peek_isAsked = peeking[12] ;
   assign rowers_9$receive_word = coxes_0$bus ;
   assign rowers_9$EN_loadConstant = loading[59] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_address =
-	     hostimageWrite_BITS_79_TO_64__q4[11:0] ;
-  assign sequencers_0$loadCode_bank = host$imageWrite[92:90] ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q5[62:0] ;
+  assign sequencers_0$loadCode_place = host$imagePlace ;
+  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q6[62:0] ;
   assign sequencers_0$peek_address =
-	     hostimageCompare_BITS_79_TO_64__q2[11:0] ;
-  assign sequencers_0$putBank_bank = host$bank ;
+	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
-  assign sequencers_0$start_entry = host$start[4:0] ;
+  assign sequencers_0$putOffset_offset = host$offsets[8:0] ;
+  assign sequencers_0$start_operation = host$start[7:0] ;
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
-  assign sequencers_0$EN_start = host$start[5] ;
+  assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
   assign sequencers_0$EN_loadCode =
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd0 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
   assign sequencers_0$EN_peek =
-	     host$imageCompare[93] && host$imageCompare[81:80] == 2'd0 ;
+	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_IF_host_block_imageCompare__51_BIT_93_52_TH_ETC___d374 =
-	     (host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q2[15:8] :
-	       host$imageCompare[89:82] ;
-  assign IF_IF_host_block_imageWrite__33_BIT_93_34_THEN_ETC___d553 =
-	     (host$imageWrite[81:80] == 2'd2) ?
-	       hostimageWrite_BITS_79_TO_64__q4[15:8] :
-	       host$imageWrite[89:82] ;
-  assign IF_host_block_imageCompare__51_BIT_93_52_THEN__ETC___d378 =
-	     hostimageCompare_BITS_63_TO_0__q3[56:38] ^
+  assign IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d364 =
+	     { (IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d360 <
+		12'd256) ?
+		 constantOffset :
+		 tableOffset,
+	       6'd0 } ;
+  assign IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d454 =
+	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
+	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
+	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
-	       host$imageCompare[93] &&
-	       (host$imageCompare[81:80] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__51_BIT_93_52_T_ETC___d361),
-	       host$imageCompare[81:80],
-	       IF_IF_host_block_imageCompare__51_BIT_93_52_TH_ETC___d374,
-	       hostimageCompare_BITS_63_TO_0__q3[62:57] } ;
-  assign IF_host_block_imageCompare__51_BIT_93_52_THEN__ETC___d379 =
-	     hostimageCompare_BITS_63_TO_0__q3[18:0] ^
-	     hostimageCompare_BITS_63_TO_0__q3[37:19] ^
-	     IF_host_block_imageCompare__51_BIT_93_52_THEN__ETC___d378 ;
-  assign IF_host_block_imageCompare__51_BIT_93_52_THEN__ETC___d387 =
-	     IF_host_block_imageCompare__51_BIT_93_52_THEN__ETC___d379[4:0] ^
-	     IF_host_block_imageCompare__51_BIT_93_52_THEN__ETC___d379[9:5] ^
-	     IF_host_block_imageCompare__51_BIT_93_52_THEN__ETC___d379[14:10] ^
+	       host$imageCompare[90] &&
+	       (host$imageCompare[89:88] != 2'd1 ||
+		NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d440),
+	       host$imageCompare[89:80],
+	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
+  assign IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d462 =
+	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d454[4:0] ^
+	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d454[9:5] ^
+	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d454[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__51_BIT_93_52_THEN__ETC___d379[18:15] } ;
-  assign IF_host_block_imageCompare__51_BIT_93_52_THEN__ETC___d393 =
-	     IF_host_block_imageCompare__51_BIT_93_52_THEN__ETC___d387[1:0] ^
-	     IF_host_block_imageCompare__51_BIT_93_52_THEN__ETC___d387[3:2] ^
+	       IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d454[18:15] } ;
+  assign IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d468 =
+	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d462[1:0] ^
+	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d462[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__51_BIT_93_52_THEN__ETC___d387[4] } ;
-  assign IF_host_block_imageWrite__33_BIT_93_34_THEN_ho_ETC___d622 =
-	     hostimageWrite_BITS_63_TO_0__q5[8:0] ^
-	     hostimageWrite_BITS_63_TO_0__q5[17:9] ^
-	     hostimageWrite_BITS_63_TO_0__q5[26:18] ^
-	     { 2'd0, hostimageWrite_BITS_63_TO_0__q5[33:27] } ;
-  assign IF_host_block_imageWrite__33_BIT_93_34_THEN_ho_ETC___d627 =
-	     IF_host_block_imageWrite__33_BIT_93_34_THEN_ho_ETC___d622[2:0] ^
-	     IF_host_block_imageWrite__33_BIT_93_34_THEN_ho_ETC___d622[5:3] ^
-	     IF_host_block_imageWrite__33_BIT_93_34_THEN_ho_ETC___d622[8:6] ;
-  assign IF_issued_wget__05_BITS_57_TO_53_50_EQ_10_78_A_ETC___d191 =
+	       IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d462[4] } ;
+  assign IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d687 =
+	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
+	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
+	     { 2'd0, hostimageWrite_BITS_63_TO_0__q6[33:27] } ;
+  assign IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d692 =
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d687[2:0] ^
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d687[5:3] ^
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d687[8:6] ;
+  assign IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242 =
 	     (sequencers_0$step[57:53] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_issued_wget__05_BITS_57_TO_53_50_EQ_23_83_O_ETC___d199 =
+  assign IF_issued_wget__21_BITS_57_TO_53_26_EQ_23_55_O_ETC___d250 =
 	     (sequencers_0$step[57:53] == 5'd23 ||
-	      IF_issued_wget__05_BITS_57_TO_53_50_EQ_10_78_A_ETC___d191 >=
+	      IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242 >=
 	      9'd256) ?
 	       2'd1 :
 	       ((stores_rest_tap_5[7] &&
 		 stores_rest_tap_5[6:0] ==
-		 IF_issued_wget__05_BITS_57_TO_53_50_EQ_10_78_A_ETC___d191[6:0]) ?
+		 IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242[6:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_rowers_0_block_publishing__66_BIT_2_67_AND__ETC___d273 =
+  assign IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d360 =
+	     peeking[12] ?
+	       peeking[11:0] :
+	       rowerOps_rest_tap_0_read__39_BITS_29_TO_18_41__ETC___d346 ;
+  assign IF_rowers_0_block_publishing__29_BIT_2_30_AND__ETC___d336 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == sequencers_0$step[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_rowers_1_block_publishing__58_BIT_2_59_AND__ETC___d265 =
+  assign IF_rowers_1_block_publishing__21_BIT_2_22_AND__ETC___d328 =
 	     (rowers_1$publishing[2] &&
 	      rowers_1$publishing[1:0] == sequencers_0$step[42:41]) ?
 	       rowers_1$result :
 	       rowers_1$held ;
-  assign IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d92 =
-	     x__h66489 ^ y__h66490 ;
-  assign IF_stores_rest_tap_5_read__62_BIT_7_63_AND_IF__ETC___d175 =
+  assign IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 =
+	     x__h66333 ^ y__h66334 ;
+  assign IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__05_BITS_49_TO_41_66_XOR_IF_issued_ETC___d171[6:0]) ?
+	      issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__51_BIT_93_52_T_ETC___d361 =
-	     hostimageCompare_BITS_79_TO_64__q2[8:0] >= 9'd256 ;
-  assign NOT_peeking_parity_read__02_EQ_INV_peeking_rea_ETC___d724 =
-	     peeking_parity != ~x__h65893 ||
+  assign NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d440 =
+	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
+  assign NOT_constantOffset_parity_read__65_EQ_INV_cons_ETC___d787 =
+	     constantOffset_parity != ~x__h65354 ||
+	     tableOffset_parity != ~x__h65735 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d92 ||
-	     !(stores_rest_tap_5_read__62_BITS_2_TO_0_09_XOR__ETC___d713[0] ^
-	       stores_rest_tap_5_read__62_BITS_2_TO_0_09_XOR__ETC___d713[1] ^
-	       stores_rest_tap_5_read__62_BITS_2_TO_0_09_XOR__ETC___d713[2]) ||
+	     ~IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 ||
+	     !(stores_rest_tap_5_read__11_BITS_2_TO_0_75_XOR__ETC___d779[0] ^
+	       stores_rest_tap_5_read__11_BITS_2_TO_0_75_XOR__ETC___d779[1] ^
+	       stores_rest_tap_5_read__11_BITS_2_TO_0_75_XOR__ETC___d779[2]) ;
+  assign NOT_rowerOps_head_parity_read__88_EQ_INV_rower_ETC___d842 =
 	     rowerOps_head_parity !=
-	     ~rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131 ;
-  assign NOT_rowerOps_rest_tap_0_read__76_BITS_10_TO_0__ETC___d775 =
-	     !(rowerOps_rest_tap_0_read__76_BITS_10_TO_0_25_X_ETC___d739[0] ^
-	       rowerOps_rest_tap_0_read__76_BITS_10_TO_0_25_X_ETC___d739[1] ^
-	       rowerOps_rest_tap_0_read__76_BITS_10_TO_0_25_X_ETC___d739[2]) ||
+	     ~rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183 ||
+	     !(rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d805[0] ^
+	       rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d805[1] ^
+	       rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d805[2]) ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__29_BITS_18_TO_0_50_ETC___d771[0] ^
-	     comparison_line_tap_3_read__29_BITS_18_TO_0_50_ETC___d771[1] ;
-  assign b__h54679 =
-	     (host$imageCompare[93] &&
-	      NOT_IF_host_block_imageCompare__51_BIT_93_52_T_ETC___d361 &&
-	      host$imageCompare[81:80] == 2'd1) ?
-	       hostimageCompare_BITS_79_TO_64__q2[8:0] :
+	     comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d837[0] ^
+	     comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d837[1] ;
+  assign b__h54668 =
+	     (host$imageCompare[90] &&
+	      NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d440 &&
+	      host$imageCompare[89:88] == 2'd1) ?
+	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h54949 =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] == 2'd2 ||
-	       host$imageCompare[81:80] == 2'd3)) ?
-	       ((host$imageCompare[81:80] == 2'd3) ?
-		  hostimageCompare_BITS_79_TO_64__q2[11:0] + 12'd256 :
-		  { 4'd0, hostimageCompare_BITS_79_TO_64__q2[7:0] }) :
+  assign b__h54895 =
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] == 2'd2 ||
+	       host$imageCompare[89:88] == 2'd3)) ?
+	       hostimageCompare_BITS_79_TO_64__q4[11:0] :
 	       12'd0 ;
-  assign comparison_line_tap_3_read__29_BITS_18_TO_0_50_ETC___d757 =
+  assign comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d823 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__29_BITS_18_TO_0_50_ETC___d765 =
-	     comparison_line_tap_3_read__29_BITS_18_TO_0_50_ETC___d757[4:0] ^
-	     comparison_line_tap_3_read__29_BITS_18_TO_0_50_ETC___d757[9:5] ^
-	     comparison_line_tap_3_read__29_BITS_18_TO_0_50_ETC___d757[14:10] ^
+  assign comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d831 =
+	     comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d823[4:0] ^
+	     comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d823[9:5] ^
+	     comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d823[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__29_BITS_18_TO_0_50_ETC___d757[18:15] } ;
-  assign comparison_line_tap_3_read__29_BITS_18_TO_0_50_ETC___d771 =
-	     comparison_line_tap_3_read__29_BITS_18_TO_0_50_ETC___d765[1:0] ^
-	     comparison_line_tap_3_read__29_BITS_18_TO_0_50_ETC___d765[3:2] ^
+	       comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d823[18:15] } ;
+  assign comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d837 =
+	     comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d831[1:0] ^
+	     comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d831[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__29_BITS_18_TO_0_50_ETC___d765[4] } ;
-  assign coxes_0_alarm__88_OR_NOT_zero_parity_read__89__ETC___d700 =
+	       comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d831[4] } ;
+  assign coxes_0_alarm__51_OR_NOT_zero_parity_read__52__ETC___d763 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h63855 ||
-	     jobsBank_parity != ~x__h65500 ;
-  assign host_alarm__51_OR_sequencers_0_alarm__52_53_OR_ETC___d701 =
+	     loading_parity != ~x__h63315 ||
+	     peeking_parity != ~x__h64959 ;
+  assign host_alarm__14_OR_sequencers_0_alarm__15_16_OR_ETC___d764 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
 	     rowers_0$alarm ||
 	     rowers_1$alarm ||
 	     rowers_2$alarm ||
-	     rowers_3_alarm__58_OR_rowers_4_alarm__59_OR_ro_ETC___d682 ||
-	     coxes_0_alarm__88_OR_NOT_zero_parity_read__89__ETC___d700 ;
-  assign hostimageCompare_BITS_63_TO_0__q3 = host$imageCompare[63:0] ;
-  assign hostimageCompare_BITS_79_TO_64__q2 = host$imageCompare[79:64] ;
-  assign hostimageWrite_BITS_63_TO_0__q5 = host$imageWrite[63:0] ;
-  assign hostimageWrite_BITS_79_TO_64__q4 = host$imageWrite[79:64] ;
-  assign issued_wget__05_BITS_49_TO_41_66_XOR_IF_issued_ETC___d171 =
+	     rowers_3_alarm__21_OR_rowers_4_alarm__22_OR_ro_ETC___d745 ||
+	     coxes_0_alarm__51_OR_NOT_zero_parity_read__52__ETC___d763 ;
+  assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
+  assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
+  assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
+  assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
+  assign hostoffsets_BITS_35_TO_27__q2 = host$offsets[35:27] ;
+  assign issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__05_BITS_57_TO_53_50_EQ_7_51_OR_is_ETC___d231 =
-	     { sequencers_0$step[57:53] == 5'd7 ||
-	       sequencers_0$step[57:53] == 5'd8 ||
-	       sequencers_0$step[57:53] == 5'd9 ||
-	       sequencers_0$step[57:53] == 5'd10 ||
-	       sequencers_0$step[57:53] == 5'd11 ||
-	       sequencers_0$step[57:53] == 5'd12 ||
-	       sequencers_0$step[57:53] == 5'd13 ||
-	       sequencers_0$step[57:53] == 5'd23,
-	       IF_issued_wget__05_BITS_57_TO_53_50_EQ_23_83_O_ETC___d199,
-	       CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q6,
-	       CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7,
-	       sequencers_0$step[57:53] == 5'd23,
-	       CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8,
+  assign issued_wget__21_BITS_57_TO_53_26_EQ_7_27_OR_is_ETC___d294 =
+	     { (sequencers_0$step[57:53] == 5'd7 ||
+		sequencers_0$step[57:53] == 5'd8 ||
+		sequencers_0$step[57:53] == 5'd9 ||
+		sequencers_0$step[57:53] == 5'd10 ||
+		sequencers_0$step[57:53] == 5'd11 ||
+		sequencers_0$step[57:53] == 5'd12 ||
+		sequencers_0$step[57:53] == 5'd13 ||
+		sequencers_0$step[57:53] == 5'd23 ||
+		sequencers_0$step[57:53] == 5'd27 ||
+		sequencers_0$step[57:53] == 5'd28) &&
+	       (sequencers_0$step[57:53] != 5'd7 &&
+		sequencers_0$step[57:53] != 5'd8 &&
+		sequencers_0$step[57:53] != 5'd9 &&
+		sequencers_0$step[57:53] != 5'd28 ||
+		sequencers_0$step[57:53] != 5'd14 &&
+		sequencers_0$step[57:53] != 5'd15 &&
+		sequencers_0$step[57:53] != 5'd16 &&
+		sequencers_0$step[57:53] != 5'd17 &&
+		sequencers_0$step[57:53] != 5'd20 &&
+		sequencers_0$step[57:53] != 5'd21 &&
+		sequencers_0$step[57:53] != 5'd23 &&
+		sequencers_0$step[57:53] != 5'd27 &&
+		sequencers_0$step[57:53] != 5'd28),
+	       (sequencers_0$step[57:53] == 5'd27) ?
+		 2'd0 :
+		 IF_issued_wget__21_BITS_57_TO_53_26_EQ_23_55_O_ETC___d250,
+	       CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7,
+	       CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8,
+	       sequencers_0$step[57:53] == 5'd23 ||
+	       sequencers_0$step[57:53] == 5'd27,
+	       (sequencers_0$step[57:53] == 5'd7 ||
+		sequencers_0$step[57:53] == 5'd8 ||
+		sequencers_0$step[57:53] == 5'd9 ||
+		sequencers_0$step[57:53] == 5'd28) &&
+	       (sequencers_0$step[57:53] == 5'd14 ||
+		sequencers_0$step[57:53] == 5'd15 ||
+		sequencers_0$step[57:53] == 5'd16 ||
+		sequencers_0$step[57:53] == 5'd17 ||
+		sequencers_0$step[57:53] == 5'd20 ||
+		sequencers_0$step[57:53] == 5'd21 ||
+		sequencers_0$step[57:53] == 5'd23 ||
+		sequencers_0$step[57:53] == 5'd27 ||
+		sequencers_0$step[57:53] == 5'd28),
+	       CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9,
 	       sequencers_0$step[8] ||
 	       sequencers_0$step[57:53] != 5'd7 &&
 	       sequencers_0$step[57:53] != 5'd8 &&
@@ -1781,111 +1782,122 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[57:53] != 5'd11 &&
 	       sequencers_0$step[57:53] != 5'd12 &&
 	       sequencers_0$step[57:53] != 5'd13 &&
-	       sequencers_0$step[57:53] != 5'd23,
+	       sequencers_0$step[57:53] != 5'd23 &&
+	       sequencers_0$step[57:53] != 5'd27 &&
+	       sequencers_0$step[57:53] != 5'd28,
 	       sequencers_0$step[7:6],
 	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
 	       sequencers_0$step[29:23],
 	       sequencers_0$step[3:1] } ;
-  assign rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131 =
-	     x__h67106 ^ y__h67107 ;
-  assign rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d141 =
-	     rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131[2:0] ^
-	     rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131[5:3] ^
-	     rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131[8:6] ^
+  assign rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183 =
+	     x__h66954 ^ y__h66955 ;
+  assign rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193 =
+	     rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[2:0] ^
+	     rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[5:3] ^
+	     rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[8:6] ^
 	     { 1'd0,
-	       rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131[10:9] } ;
-  assign rowerOps_rest_tap_0_read__76_BITS_10_TO_0_25_X_ETC___d731 =
-	     rowerOps_rest_tap_0[10:0] ^ rowerOps_rest_tap_0[21:11] ^
-	     rowerOps_rest_tap_0[32:22] ^
-	     rowerOps_rest_tap_0[43:33] ;
-  assign rowerOps_rest_tap_0_read__76_BITS_10_TO_0_25_X_ETC___d739 =
-	     rowerOps_rest_tap_0_read__76_BITS_10_TO_0_25_X_ETC___d731[2:0] ^
-	     rowerOps_rest_tap_0_read__76_BITS_10_TO_0_25_X_ETC___d731[5:3] ^
-	     rowerOps_rest_tap_0_read__76_BITS_10_TO_0_25_X_ETC___d731[8:6] ^
-	     { 1'd0,
-	       rowerOps_rest_tap_0_read__76_BITS_10_TO_0_25_X_ETC___d731[10:9] } ;
-  assign rowers_3_alarm__58_OR_rowers_4_alarm__59_OR_ro_ETC___d682 =
+	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[10:9] } ;
+  assign rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d798 =
+	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
+	     rowerOps_rest_tap_0[35:24] ^
+	     { 3'd0, rowerOps_rest_tap_0[44:36] } ;
+  assign rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d805 =
+	     rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d798[2:0] ^
+	     rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d798[5:3] ^
+	     rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d798[8:6] ^
+	     rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d798[11:9] ;
+  assign rowerOps_rest_tap_0_read__39_BITS_29_TO_18_41__ETC___d346 =
+	     rowerOps_rest_tap_0[29:18] ^
+	     (rowerOps_rest_tap_0[17] ? { 4'd0, binary$index } : 12'd0) ;
+  assign rowers_3_alarm__21_OR_rowers_4_alarm__22_OR_ro_ETC___d745 =
 	     rowers_3$alarm || rowers_4$alarm || rowers_5$alarm ||
 	     rowers_6$alarm ||
 	     rowers_7$alarm ||
 	     rowers_8$alarm ||
-	     rowers_9_alarm__64_OR_rowers_10_alarm__65_OR_r_ETC___d676 ;
-  assign rowers_3_block_matched__88_OR_rowers_4_block_m_ETC___d512 =
+	     rowers_9_alarm__27_OR_rowers_10_alarm__28_OR_r_ETC___d739 ;
+  assign rowers_3_block_matched__60_OR_rowers_4_block_m_ETC___d584 =
 	     rowers_3$matched || rowers_4$matched || rowers_5$matched ||
 	     rowers_6$matched ||
 	     rowers_7$matched ||
 	     rowers_8$matched ||
-	     rowers_9_block_matched__94_OR_rowers_10_block__ETC___d506 ;
-  assign rowers_3_block_result__91_EQ_0_92_AND_rowers_4_ETC___d328 =
+	     rowers_9_block_matched__66_OR_rowers_10_block__ETC___d578 ;
+  assign rowers_3_block_result__71_EQ_0_72_AND_rowers_4_ETC___d408 =
 	     rowers_3$result == 34'd0 && rowers_4$result == 34'd0 &&
 	     rowers_5$result == 34'd0 &&
 	     rowers_6$result == 34'd0 &&
 	     rowers_7$result == 34'd0 &&
 	     rowers_8$result == 34'd0 &&
-	     rowers_9_block_result__03_EQ_0_04_AND_rowers_1_ETC___d322 ;
-  assign rowers_9_alarm__64_OR_rowers_10_alarm__65_OR_r_ETC___d676 =
+	     rowers_9_block_result__83_EQ_0_84_AND_rowers_1_ETC___d402 ;
+  assign rowers_9_alarm__27_OR_rowers_10_alarm__28_OR_r_ETC___d739 =
 	     rowers_9$alarm || rowers_10$alarm || rowers_11$alarm ||
 	     rowers_12$alarm ||
 	     rowers_13$alarm ||
 	     rowers_14$alarm ||
 	     rowers_15$alarm ;
-  assign rowers_9_block_matched__94_OR_rowers_10_block__ETC___d506 =
+  assign rowers_9_block_matched__66_OR_rowers_10_block__ETC___d578 =
 	     rowers_9$matched || rowers_10$matched || rowers_11$matched ||
 	     rowers_12$matched ||
 	     rowers_13$matched ||
 	     rowers_14$matched ||
 	     rowers_15$matched ;
-  assign rowers_9_block_result__03_EQ_0_04_AND_rowers_1_ETC___d322 =
+  assign rowers_9_block_result__83_EQ_0_84_AND_rowers_1_ETC___d402 =
 	     rowers_9$result == 34'd0 && rowers_10$result == 34'd0 &&
 	     rowers_11$result == 34'd0 &&
 	     rowers_12$result == 34'd0 &&
 	     rowers_13$result == 34'd0 &&
 	     rowers_14$result == 34'd0 &&
 	     rowers_15$result == 34'd0 ;
-  assign sealed_parity__h32747 =
-	     ~(IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d92[0] ^
-	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d92[1]) ;
-  assign sealed_parity__h36404 =
-	     ~(rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d141[0] ^
-	       rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d141[1] ^
-	       rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d141[2]) ;
-  assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
+  assign sealed_parity__h33853 =
+	     ~(IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108[0] ^
+	       IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108[1]) ;
+  assign sealed_parity__h37736 =
+	     ~(rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193[0] ^
+	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193[1] ^
+	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193[2]) ;
+  assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q10 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__62_BITS_2_TO_0_09_XOR__ETC___d713 =
+  assign stores_rest_tap_5_read__11_BITS_2_TO_0_75_XOR__ETC___d779 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h52227 =
-	     IF_host_block_imageCompare__51_BIT_93_52_THEN__ETC___d393[0] ^
-	     IF_host_block_imageCompare__51_BIT_93_52_THEN__ETC___d393[1] ;
-  assign x__h21041 = ~x__h21060 ;
-  assign x__h21060 =
+  assign value_parity__h52243 =
+	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d468[0] ^
+	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d468[1] ;
+  assign x__h20964 = ~x__h20983 ;
+  assign x__h20983 =
 	     rowers_0$result == 34'd0 && rowers_1$result == 34'd0 &&
 	     rowers_2$result == 34'd0 &&
-	     rowers_3_block_result__91_EQ_0_92_AND_rowers_4_ETC___d328 ;
-  assign x__h24512 = ~x__h24531 ;
-  assign x__h24531 = x__h24744 ^ y__h24745 ;
-  assign x__h24744 =
+	     rowers_3_block_result__71_EQ_0_72_AND_rowers_4_ETC___d408 ;
+  assign x__h24429 = ~x__h24448 ;
+  assign x__h24448 = x__h24661 ^ y__h24662 ;
+  assign x__h24661 =
 	     loading_written$wget[16:0] ^ loading_written$wget[33:17] ;
-  assign x__h29005 = ~x__h29024 ;
-  assign x__h29024 = x__h29237 ^ host$bank[2] ;
-  assign x__h29237 = host$bank[0] ^ host$bank[1] ;
-  assign x__h30251 = ~x__h30270 ;
-  assign x__h30270 = x__h30483 ^ y__h30484 ;
-  assign x__h30483 = x__h30532[3:0] ^ x__h30532[7:4] ;
-  assign x__h30532 = peeking_written$wget ;
-  assign x__h31649 = ~x__h31668 ;
-  assign x__h31668 = x__h31881 ^ y__h31882 ;
-  assign x__h31881 =
+  assign x__h28927 = ~x__h28946 ;
+  assign x__h28946 = x__h29159 ^ y__h29160 ;
+  assign x__h29159 = x__h29208[3:0] ^ x__h29208[7:4] ;
+  assign x__h29208 = peeking_written$wget ;
+  assign x__h30171 = ~x__h30190 ;
+  assign x__h30190 = x__h30403 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x__h30403 =
+	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
+	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
+  assign x__h31402 = ~x__h31421 ;
+  assign x__h31421 = x__h31634 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
+  assign x__h31634 =
+	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
+	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
+  assign x__h32755 = ~x__h32774 ;
+  assign x__h32774 = x__h32987 ^ y__h32988 ;
+  assign x__h32987 =
 	     stores_head_writtenwget_BITS_6_TO_0__q10[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q10[3:2] ;
-  assign x__h34981 = ~x__h35000 ;
-  assign x__h35000 = x__h35213 ^ y__h35214 ;
-  assign x__h35213 =
+  assign x__h36302 = ~x__h36321 ;
+  assign x__h36321 = x__h36534 ^ y__h36535 ;
+  assign x__h36534 =
 	     rowerOps_head_written$wget[10:0] ^
 	     rowerOps_head_written$wget[21:11] ;
-  assign x__h53493 = ~x__h53512 ;
-  assign x__h53512 =
+  assign x__h53482 = ~x__h53501 ;
+  assign x__h53501 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1894,83 +1906,90 @@ module coxrower_mkCore(clk,
 	     rowers_0$matched ||
 	     rowers_1$matched ||
 	     rowers_2$matched ||
-	     rowers_3_block_matched__88_OR_rowers_4_block_m_ETC___d512 ;
-  assign x__h63855 = x__h64068 ^ y__h64069 ;
-  assign x__h64068 = loading[16:0] ^ loading[33:17] ;
-  assign x__h65500 = x__h65713 ^ jobsBank[2] ;
-  assign x__h65713 = jobsBank[0] ^ jobsBank[1] ;
-  assign x__h65893 = x__h66106 ^ y__h66107 ;
-  assign x__h66106 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h66489 =
-	     stores_head_BITS_6_TO_0__q1[1:0] ^
-	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h67106 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
-  assign x_word_parity__h62090 =
-	     host$imageWrite[93] &&
-	     IF_host_block_imageWrite__33_BIT_93_34_THEN_ho_ETC___d627[0] ^
-	     IF_host_block_imageWrite__33_BIT_93_34_THEN_ho_ETC___d627[1] ^
-	     IF_host_block_imageWrite__33_BIT_93_34_THEN_ho_ETC___d627[2] ;
-  assign y__h24745 = loading_written$wget[50:34] ^ y__h26095 ;
-  assign y__h26095 = { 2'd0, loading_written$wget[65:51] } ;
-  assign y__h30484 = x__h30532[11:8] ^ y__h30572 ;
-  assign y__h30572 = { 3'd0, x__h30532[12] } ;
-  assign y__h31882 =
-	     stores_head_writtenwget_BITS_6_TO_0__q10[5:4] ^ y__h31997 ;
-  assign y__h31997 =
+	     rowers_3_block_matched__60_OR_rowers_4_block_m_ETC___d584 ;
+  assign x__h63315 = x__h63528 ^ y__h63529 ;
+  assign x__h63528 = loading[16:0] ^ loading[33:17] ;
+  assign x__h64959 = x__h65172 ^ y__h65173 ;
+  assign x__h65172 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h65354 = x__h65567 ^ constantOffset[8:6] ;
+  assign x__h65567 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h65735 = x__h65948 ^ tableOffset[8:6] ;
+  assign x__h65948 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h66333 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h66954 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
+  assign x_word_parity__h61536 =
+	     host$imageWrite[90] &&
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d692[0] ^
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d692[1] ^
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d692[2] ;
+  assign y__h24662 = loading_written$wget[50:34] ^ y__h26011 ;
+  assign y__h26011 = { 2'd0, loading_written$wget[65:51] } ;
+  assign y__h29160 = x__h29208[11:8] ^ y__h29248 ;
+  assign y__h29248 = { 3'd0, x__h29208[12] } ;
+  assign y__h32988 =
+	     stores_head_writtenwget_BITS_6_TO_0__q10[5:4] ^ y__h33103 ;
+  assign y__h33103 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q10[6] } ;
-  assign y__h32429 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h35214 = rowerOps_head_written$wget[32:22] ^ y__h35455 ;
-  assign y__h35455 = { 1'd0, rowerOps_head_written$wget[42:33] } ;
-  assign y__h64069 = loading[50:34] ^ y__h65419 ;
-  assign y__h65419 = { 2'd0, loading[65:51] } ;
-  assign y__h66107 = peeking[11:8] ^ y__h66195 ;
-  assign y__h66195 = { 3'd0, peeking[12] } ;
-  assign y__h66490 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h32429 ;
-  assign y__h67107 = rowerOps_head[32:22] ^ y__h67348 ;
-  assign y__h67348 = { 1'd0, rowerOps_head[42:33] } ;
+  assign y__h33535 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h36535 =
+	     rowerOps_head_written$wget[32:22] ^
+	     rowerOps_head_written$wget[43:33] ;
+  assign y__h63529 = loading[50:34] ^ y__h64878 ;
+  assign y__h64878 = { 2'd0, loading[65:51] } ;
+  assign y__h65173 = peeking[11:8] ^ y__h65261 ;
+  assign y__h65261 = { 3'd0, peeking[12] } ;
+  assign y__h66334 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h33535 ;
+  assign y__h66955 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
   always@(sequencers_0$step or
-	  issued_wget__05_BITS_49_TO_41_66_XOR_IF_issued_ETC___d171)
+	  issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220)
   begin
     case (sequencers_0$step[57:53])
-      5'd7, 5'd8, 5'd9:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q6 =
-	      issued_wget__05_BITS_49_TO_41_66_XOR_IF_issued_ETC___d171[6:0];
-      default: CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q6 = 7'd127;
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7 =
+	      issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220[6:0];
+      default: CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7 = 7'd127;
     endcase
   end
   always@(sequencers_0$step or
-	  IF_issued_wget__05_BITS_57_TO_53_50_EQ_10_78_A_ETC___d191)
+	  IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242)
   begin
     case (sequencers_0$step[57:53])
-      5'd7, 5'd8, 5'd9, 5'd10, 5'd11, 5'd12, 5'd13:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7 =
-	      { 4'd0,
-		IF_issued_wget__05_BITS_57_TO_53_50_EQ_10_78_A_ETC___d191[7:0] };
-      5'd23:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7 =
+      5'd23, 5'd27:
+	  CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8 =
 	      sequencers_0$step[52:41];
-      default: CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7 =
-		   12'd127;
+      default: CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8 =
+		   (sequencers_0$step[57:53] == 5'd7 ||
+		    sequencers_0$step[57:53] == 5'd8 ||
+		    sequencers_0$step[57:53] == 5'd9 ||
+		    sequencers_0$step[57:53] == 5'd10 ||
+		    sequencers_0$step[57:53] == 5'd11 ||
+		    sequencers_0$step[57:53] == 5'd12 ||
+		    sequencers_0$step[57:53] == 5'd13) ?
+		     { 4'd0,
+		       IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242[7:0] } :
+		     12'd127;
     endcase
   end
   always@(sequencers_0$step)
   begin
     case (sequencers_0$step[57:53])
       5'd7, 5'd11, 5'd12, 5'd13:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8 = 2'd0;
-      5'd9: CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8 = 2'd2;
-      default: CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8 = 2'd1;
+	  CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9 = 2'd0;
+      5'd9: CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9 = 2'd2;
+      default: CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9 = 2'd1;
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__62_BIT_7_63_AND_IF__ETC___d175)
+	  IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224)
   begin
     case (sequencers_0$step[57:53])
-      5'd7, 5'd8, 5'd9:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q9 =
-	      IF_stores_rest_tap_5_read__62_BIT_7_63_AND_IF__ETC___d175;
-      default: CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q9 = 2'd1;
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11 =
+	      IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224;
+      default: CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11 = 2'd1;
     endcase
   end
 
@@ -1996,9 +2015,11 @@ module coxrower_mkCore(clk,
     if (comparison_matched_parity$EN)
       comparison_matched_parity <=
 	  comparison_matched_parity$D_IN;
-    if (jobsBank$EN) jobsBank <= jobsBank$D_IN;
-    if (jobsBank_parity$EN)
-      jobsBank_parity <= jobsBank_parity$D_IN;
+    if (constantOffset$EN)
+      constantOffset <= constantOffset$D_IN;
+    if (constantOffset_parity$EN)
+      constantOffset_parity <=
+	  constantOffset_parity$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;
@@ -2026,6 +2047,9 @@ module coxrower_mkCore(clk,
       stores_rest_tap_4 <= stores_rest_tap_4$D_IN;
     if (stores_rest_tap_5$EN)
       stores_rest_tap_5 <= stores_rest_tap_5$D_IN;
+    if (tableOffset$EN) tableOffset <= tableOffset$D_IN;
+    if (tableOffset_parity$EN)
+      tableOffset_parity <= tableOffset_parity$D_IN;
     if (zero$EN) zero <= zero$D_IN;
     if (zero_parity$EN) zero_parity <= zero_parity$D_IN;
   end

@@ -18,11 +18,10 @@
 // issue_step                     I    58
 // putResidues_lowBits            I    32
 // putResidues_allZero            I     1
-// putBank_bank                   I     3
-// load_bank                      I     3
-// load_address                   I     9
+// putOffset_offset               I     9
+// load_place                     I    15
 // load_word                      I    32
-// requestResult_address          I     7
+// requestResult_address          I     8
 // peek_address                   I    10
 // EN_load                        I     1
 //
@@ -38,10 +37,9 @@ module coxrower_mkBinaryUnit(CLK,
 		    putResidues_lowBits,
 		    putResidues_allZero,
 
-		    putBank_bank,
+		    putOffset_offset,
 
-		    load_bank,
-		    load_address,
+		    load_place,
 		    load_word,
 		    EN_load,
 
@@ -61,7 +59,7 @@ module coxrower_mkBinaryUnit(CLK,
 
 		    alarm);
   parameter [0 : 0] checked = 1'b0;
-  parameter [31 : 0] curves = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
   input  CLK;
   input  RST_N;
 
@@ -72,17 +70,16 @@ module coxrower_mkBinaryUnit(CLK,
   input  [31 : 0] putResidues_lowBits;
   input  putResidues_allZero;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
+  // action method block_putOffset
+  input  [8 : 0] putOffset_offset;
 
   // action method block_load
-  input  [2 : 0] load_bank;
-  input  [8 : 0] load_address;
+  input  [14 : 0] load_place;
   input  [31 : 0] load_word;
   input  EN_load;
 
   // action method block_requestResult
-  input  [6 : 0] requestResult_address;
+  input  [7 : 0] requestResult_address;
 
   // action method block_peek
   input  [9 : 0] peek_address;
@@ -113,7 +110,7 @@ module coxrower_mkBinaryUnit(CLK,
 
   // inlined wires
   wire [66 : 0] divider_starting$wget;
-  wire [44 : 0] loading$wget;
+  wire [47 : 0] loading$wget, store_written$wget;
   wire divider_deficit_written$whas,
        divider_digits_written$whas,
        divider_starting$whas,
@@ -280,8 +277,8 @@ module coxrower_mkBinaryUnit(CLK,
   wire steps_rest_tap_9$EN;
 
   // register store
-  reg [44 : 0] store;
-  wire [44 : 0] store$D_IN;
+  reg [47 : 0] store;
+  wire [47 : 0] store$D_IN;
   wire store$EN;
 
   // register store_parity
@@ -397,192 +394,186 @@ module coxrower_mkBinaryUnit(CLK,
 
   // ports of submodule numbersA
   wire [32 : 0] numbersA$read_data, numbersA$write_data;
-  wire [8 : 0] numbersA$read_address, numbersA$write_address;
-  wire [2 : 0] numbersA$read_bank, numbersA$write_bank;
+  wire [14 : 0] numbersA$read_address, numbersA$write_address;
   wire numbersA$write_enable;
 
   // ports of submodule numbersB
   wire [32 : 0] numbersB$read_data, numbersB$write_data;
-  wire [8 : 0] numbersB$read_address, numbersB$write_address;
-  wire [2 : 0] numbersB$read_bank, numbersB$write_bank;
+  wire [14 : 0] numbersB$read_address, numbersB$write_address;
   wire numbersB$write_enable;
 
   // ports of submodule results
   wire [32 : 0] results$read_data, results$write_data;
-  wire [6 : 0] results$read_address, results$write_address;
-  wire [2 : 0] results$read_bank, results$write_bank;
+  wire [7 : 0] results$read_address, results$write_address;
   wire results$write_enable;
 
   // remaining internal signals
   reg [32 : 0] CASE_steps_rest_tap_0_BITS_42_TO_41_0_divider__ETC__q1;
-  reg [31 : 0] value__h4514;
-  reg IF_steps_rest_tap_9_read__29_BITS_57_TO_53_36__ETC___d562, x__h5813;
-  wire [65 : 0] IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d407,
-		IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d420,
-		IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d433,
+  reg [31 : 0] value__h4418;
+  reg IF_steps_rest_tap_9_read__32_BITS_57_TO_53_39__ETC___d565, x__h5717;
+  wire [65 : 0] IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d411,
+		IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d424,
+		IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d437,
 		SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q3,
 		SEXT__0b0_CONCAT_wordB_BITS_31_TO_00__q11,
-		x__h23263,
-		x__h24609,
-		x__h25825;
-  wire [57 : 0] x__h12072;
-  wire [44 : 0] x__h7651;
-  wire [33 : 0] _0b0_CONCAT_wordA_read__52_BITS_31_TO_0_53_CONC_ETC___d262,
-		sum__h30355,
-		sum__h30660,
-		sum__h30732;
+		x__h23172,
+		x__h24518,
+		x__h25734;
+  wire [57 : 0] x__h11961;
+  wire [33 : 0] _0b0_CONCAT_wordA_read__56_BITS_31_TO_0_57_CONC_ETC___d266,
+		sum__h30264,
+		sum__h30569,
+		sum__h30641;
   wire [32 : 0] IF_divider_digits_BIT_0_AND_divider_deficit_BI_ETC__q8,
 		IF_divider_digits_BIT_0_AND_divider_deficit_BI_ETC__q9,
-		IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d416,
-		IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d429,
+		IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d420,
+		IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d433,
 		_0b0_CONCAT_wordA_BITS_31_TO_0__q2,
 		_0b0_CONCAT_wordB_BITS_31_TO_0__q10,
-		sum0355_BITS_33_TO_1__q6;
-  wire [31 : 0] IF_steps_rest_tap_8_read__68_BITS_16_TO_14_90__ETC___d503,
-		allFlags__h20250,
-		n_value__h21588,
-		sum0355_BITS_33_TO_1_BITS_32_TO_1__q7,
-		value__h1281,
-		value__h21614,
-		x__h21361,
-		x__h21651,
-		x__h33979,
-		x__h34001,
-		y__h34326;
-  wire [16 : 0] x__h22982,
-		x__h23001,
-		x__h23214,
-		x__h24328,
-		x__h24347,
-		x__h24560,
-		x__h25546,
-		x__h25563,
-		x__h25776,
-		x__h40134,
-		x__h40347,
-		x__h40518,
-		x__h40731,
-		x__h40914,
-		x__h41127,
-		y__h23215,
-		y__h23304,
-		y__h24561,
-		y__h24650,
-		y__h25777,
-		y__h25866,
-		y__h40348,
-		y__h40437,
-		y__h40732,
-		y__h40821,
-		y__h41128,
-		y__h41217;
-  wire [14 : 0] steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140,
-		steps_rest_tap_9_read__29_BITS_14_TO_0_01_XOR__ETC___d608,
-		x__h11791,
-		x__h11810,
-		x__h12023,
-		x__h37910,
-		y__h12024,
-		y__h12130,
-		y__h37911,
-		y__h38017;
-  wire [12 : 0] x__h27105;
-  wire [11 : 0] x__h36339,
-		x__h36552,
-		x__h7370,
-		x__h7389,
-		x__h7602,
-		y__h36553,
-		y__h36844,
-		y__h7603,
-		y__h7894;
-  wire [8 : 0] wordA_read__52_BITS_8_TO_0_56_XOR_wordA_read___ETC___d663,
-	       wordB_read__55_BITS_8_TO_0_74_XOR_wordB_read___ETC___d681,
-	       words_rest_tap_5_read__00_BITS_8_TO_0_29_XOR_w_ETC___d636;
+		sum0264_BITS_33_TO_1__q6;
+  wire [31 : 0] IF_steps_rest_tap_8_read__66_BITS_16_TO_14_94__ETC___d508,
+		allFlags__h20138,
+		n_value__h21497,
+		sum0264_BITS_33_TO_1_BITS_32_TO_1__q7,
+		value__h1185,
+		value__h21523,
+		x__h21270,
+		x__h21560,
+		x__h33882,
+		x__h33904,
+		y__h34229;
+  wire [16 : 0] x__h22891,
+		x__h22910,
+		x__h23123,
+		x__h24237,
+		x__h24256,
+		x__h24469,
+		x__h25455,
+		x__h25472,
+		x__h25685,
+		x__h40037,
+		x__h40250,
+		x__h40421,
+		x__h40634,
+		x__h40817,
+		x__h41030,
+		y__h23124,
+		y__h23213,
+		y__h24470,
+		y__h24559,
+		y__h25686,
+		y__h25775,
+		y__h40251,
+		y__h40340,
+		y__h40635,
+		y__h40724,
+		y__h41031,
+		y__h41120;
+  wire [14 : 0] steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d138,
+		steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d611,
+		x__h11680,
+		x__h11699,
+		x__h11912,
+		x__h37813,
+		y__h11913,
+		y__h12019,
+		y__h37814,
+		y__h37920;
+  wire [12 : 0] x__h27014;
+  wire [11 : 0] x__h36242,
+		x__h36455,
+		x__h7265,
+		x__h7284,
+		x__h7497,
+		y__h36456,
+		y__h7498;
+  wire [8 : 0] wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d666,
+	       wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d684,
+	       words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d639;
   wire [7 : 0] IF_steps_rest_tap_7_BIT_8_THEN_0_ELSE_gathered__q4,
-	       store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d516,
-	       value__h9109,
-	       words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188,
-	       x__h1326,
-	       x__h1345,
-	       x__h1558,
-	       x__h15972,
-	       x__h15991,
-	       x__h16204,
-	       x__h34795,
-	       x__h35008,
-	       x__h35565,
-	       x__h35778,
-	       x__h38604,
-	       x__h4554,
-	       x__h4573,
-	       x__h4786,
-	       y__h1559,
-	       y__h16205,
-	       y__h35009,
-	       y__h35779,
-	       y__h38605,
-	       y__h4787;
-  wire [4 : 0] x__h28341;
-  wire [3 : 0] steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d150,
+	       store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d519,
+	       value__h8998,
+	       words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d186,
+	       x__h1230,
+	       x__h1249,
+	       x__h1462,
+	       x__h15861,
+	       x__h15880,
+	       x__h16093,
+	       x__h34698,
+	       x__h34911,
+	       x__h35468,
+	       x__h35681,
+	       x__h38507,
+	       x__h4458,
+	       x__h4477,
+	       x__h4690,
+	       y__h1463,
+	       y__h16094,
+	       y__h34912,
+	       y__h35682,
+	       y__h38508,
+	       y__h4691;
+  wire [4 : 0] x__h28250;
+  wire [3 : 0] steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d148,
 	       steps_rest_tap_9_BITS_31_TO_28__q5,
-	       steps_rest_tap_9_read__29_BITS_14_TO_0_01_XOR__ETC___d616,
-	       x__h26824,
-	       x__h26843,
-	       x__h27056,
-	       x__h41298,
-	       x__h41511,
-	       y__h27057,
-	       y__h27144,
-	       y__h41512,
-	       y__h41599;
-  wire [2 : 0] wordA_read__52_BITS_8_TO_0_56_XOR_wordA_read___ETC___d668,
-	       wordB_read__55_BITS_8_TO_0_74_XOR_wordB_read___ETC___d686,
-	       words_rest_tap_5_read__00_BITS_8_TO_0_29_XOR_w_ETC___d641,
-	       x__h10405,
-	       x__h10424,
-	       x__h10637,
-	       x__h37314,
-	       x__h37527,
-	       y__h10638,
-	       y__h10726,
-	       y__h37528,
-	       y__h37616;
-  wire [1 : 0] i__h34018,
-	       store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d523,
-	       words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d197,
-	       x__h28060,
-	       x__h28079,
-	       x__h28292,
-	       x__h36925,
-	       x__h37138,
-	       x__h41684,
-	       x__h41897,
-	       x__h9151,
-	       x__h9170,
-	       x__h9383,
-	       y__h28293,
-	       y__h37139,
-	       y__h41898,
-	       y__h9384;
-  wire NOT_divider_columns_parity_1_read__04_EQ_INV_d_ETC___d718,
-       NOT_steps_rest_tap_9_read__29_BITS_14_TO_0_01__ETC___d652,
-       NOT_store_parity_read__85_EQ_INV_store_read__7_ETC___d599,
-       NOT_truths_rest_tap_5_read__58_BIT_0_59_XOR_tr_ETC___d701,
-       NOT_written_parity_read__70_EQ_INV_written_rea_ETC___d584,
-       NOT_written_parity_read__70_EQ_INV_written_rea_ETC___d719,
-       carryIn__h21665,
-       computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d466,
-       parity__h21331,
-       parity__h21615,
-       sealed_parity__h13018,
-       sealed_parity__h16994,
-       x3_parity__h32938,
-       x__h18402,
-       x__h29294,
-       x__h29313,
-       x__h3323,
-       x__h5794;
+	       steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d619,
+	       x__h26733,
+	       x__h26752,
+	       x__h26965,
+	       x__h41201,
+	       x__h41414,
+	       y__h26966,
+	       y__h27053,
+	       y__h41415,
+	       y__h41502;
+  wire [2 : 0] wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d671,
+	       wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d689,
+	       words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d644,
+	       x__h10294,
+	       x__h10313,
+	       x__h10526,
+	       x__h37217,
+	       x__h37430,
+	       y__h10527,
+	       y__h10615,
+	       y__h37431,
+	       y__h37519;
+  wire [1 : 0] i__h33921,
+	       store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d526,
+	       words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d195,
+	       x__h27969,
+	       x__h27988,
+	       x__h28201,
+	       x__h36828,
+	       x__h37041,
+	       x__h41587,
+	       x__h41800,
+	       x__h9040,
+	       x__h9059,
+	       x__h9272,
+	       y__h28202,
+	       y__h37042,
+	       y__h41801,
+	       y__h9273;
+  wire NOT_divider_columns_parity_1_read__07_EQ_INV_d_ETC___d721,
+       NOT_steps_rest_tap_9_read__32_BITS_14_TO_0_04__ETC___d655,
+       NOT_store_parity_read__88_EQ_INV_store_read__6_ETC___d602,
+       NOT_truths_rest_tap_5_read__61_BIT_0_62_XOR_tr_ETC___d704,
+       NOT_written_parity_read__73_EQ_INV_written_rea_ETC___d587,
+       NOT_written_parity_read__73_EQ_INV_written_rea_ETC___d722,
+       carryIn__h21574,
+       computed_read__0_BIT_steps_rest_tap_1_read__59_ETC___d470,
+       parity__h21240,
+       parity__h21524,
+       sealed_parity__h12907,
+       sealed_parity__h16883,
+       x2_parity__h32849,
+       x__h18291,
+       x__h29203,
+       x__h29222,
+       x__h3227,
+       x__h5698;
 
   // value method block_scalar
   assign scalar =
@@ -606,43 +597,34 @@ module coxrower_mkBinaryUnit(CLK,
   assign alarm = alarmed ;
 
   // submodule numbersA
-  coxrower_ram #(.ADDRESS_BITS(32'd9),
-		 .BANKS(curves),
-		 .DEPTH(32'd512),
+  coxrower_ram #(.ADDRESS_BITS(32'd15),
+		 .DEPTH(32'd256 + numberWords),
 		 .WIDTH(32'd33),
 		 .FILE("numbers_0.hex")) numbersA(.clk(CLK),
 						  .read_address(numbersA$read_address),
-						  .read_bank(numbersA$read_bank),
 						  .write_address(numbersA$write_address),
-						  .write_bank(numbersA$write_bank),
 						  .write_data(numbersA$write_data),
 						  .write_enable(numbersA$write_enable),
 						  .read_data(numbersA$read_data));
 
   // submodule numbersB
-  coxrower_ram #(.ADDRESS_BITS(32'd9),
-		 .BANKS(curves),
-		 .DEPTH(32'd512),
+  coxrower_ram #(.ADDRESS_BITS(32'd15),
+		 .DEPTH(32'd256 + numberWords),
 		 .WIDTH(32'd33),
 		 .FILE("numbers_0.hex")) numbersB(.clk(CLK),
 						  .read_address(numbersB$read_address),
-						  .read_bank(numbersB$read_bank),
 						  .write_address(numbersB$write_address),
-						  .write_bank(numbersB$write_bank),
 						  .write_data(numbersB$write_data),
 						  .write_enable(numbersB$write_enable),
 						  .read_data(numbersB$read_data));
 
   // submodule results
-  coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
-		 .DEPTH(32'd128),
+  coxrower_ram #(.ADDRESS_BITS(32'd8),
+		 .DEPTH(32'd256),
 		 .WIDTH(32'd33),
 		 .FILE("none")) results(.clk(CLK),
 					.read_address(results$read_address),
-					.read_bank(results$read_bank),
 					.write_address(results$write_address),
-					.write_bank(results$write_bank),
 					.write_data(results$write_data),
 					.write_enable(results$write_enable),
 					.read_data(results$read_data));
@@ -650,7 +632,15 @@ module coxrower_mkBinaryUnit(CLK,
   // inlined wires
   assign written_written$whas =
 	     steps_rest_tap_9[0] || steps_rest_tap_9[16:14] == 3'd2 ;
-  assign loading$wget = { 1'd1, load_bank, load_address, load_word } ;
+  assign loading$wget = { 1'd1, load_place, load_word } ;
+  assign store_written$wget =
+	     EN_load ?
+	       loading$wget :
+	       { steps_rest_tap_8[0] || steps_rest_tap_8[16:14] == 3'd4 ||
+		 steps_rest_tap_8[16:14] == 3'd3,
+		 7'd0,
+		 steps_rest_tap_8[30:23],
+		 IF_steps_rest_tap_8_read__66_BITS_16_TO_14_94__ETC___d508 } ;
   assign divider_digits_written$whas =
 	     divider_starting$whas || divider_stepping ;
   assign divider_deficit_written$whas =
@@ -667,86 +657,86 @@ module coxrower_mkBinaryUnit(CLK,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     NOT_written_parity_read__70_EQ_INV_written_rea_ETC___d719 ;
+	     NOT_written_parity_read__73_EQ_INV_written_rea_ETC___d722 ;
   assign alarmed$EN = 1'd1 ;
 
   // register carry
   assign carry$D_IN =
-	     _0b0_CONCAT_wordA_read__52_BITS_31_TO_0_53_CONC_ETC___d262[33] ;
+	     _0b0_CONCAT_wordA_read__56_BITS_31_TO_0_57_CONC_ETC___d266[33] ;
   assign carry$EN = 1'b1 ;
 
   // register carry_parity
-  assign carry_parity$D_IN = x__h3323 ;
+  assign carry_parity$D_IN = x__h3227 ;
   assign carry_parity$EN = 1'd1 ;
 
   // register computed
-  assign computed$D_IN = value__h4514 ;
+  assign computed$D_IN = value__h4418 ;
   assign computed$EN = 1'b1 ;
 
   // register computed_parity
-  assign computed_parity$D_IN = x__h4554 ;
+  assign computed_parity$D_IN = x__h4458 ;
   assign computed_parity$EN = 1'd1 ;
 
   // register divider_columns
-  assign divider_columns$D_IN = x__h24609 ;
+  assign divider_columns$D_IN = x__h24518 ;
   assign divider_columns$EN = divider_digits_written$whas ;
 
   // register divider_columns_1
-  assign divider_columns_1$D_IN = x__h25825 ;
+  assign divider_columns_1$D_IN = x__h25734 ;
   assign divider_columns_1$EN = divider_digits_written$whas ;
 
   // register divider_columns_parity
   assign divider_columns_parity$D_IN =
-	     divider_digits_written$whas ? x__h24328 : ~x__h40518 ;
+	     divider_digits_written$whas ? x__h24237 : ~x__h40421 ;
   assign divider_columns_parity$EN = 1'd1 ;
 
   // register divider_columns_parity_1
   assign divider_columns_parity_1$D_IN =
-	     divider_digits_written$whas ? x__h25546 : ~x__h40914 ;
+	     divider_digits_written$whas ? x__h25455 : ~x__h40817 ;
   assign divider_columns_parity_1$EN = 1'd1 ;
 
   // register divider_deficit
-  assign divider_deficit$D_IN = x__h27105 ;
+  assign divider_deficit$D_IN = x__h27014 ;
   assign divider_deficit$EN = divider_deficit_written$whas ;
 
   // register divider_deficit_parity
   assign divider_deficit_parity$D_IN =
-	     divider_deficit_written$whas ? x__h26824 : ~x__h41298 ;
+	     divider_deficit_written$whas ? x__h26733 : ~x__h41201 ;
   assign divider_deficit_parity$EN = 1'd1 ;
 
   // register divider_digits
-  assign divider_digits$D_IN = x__h23263 ;
+  assign divider_digits$D_IN = x__h23172 ;
   assign divider_digits$EN = divider_digits_written$whas ;
 
   // register divider_digits_parity
   assign divider_digits_parity$D_IN =
-	     divider_digits_written$whas ? x__h22982 : ~x__h40134 ;
+	     divider_digits_written$whas ? x__h22891 : ~x__h40037 ;
   assign divider_digits_parity$EN = 1'd1 ;
 
   // register divider_remaining
-  assign divider_remaining$D_IN = x__h28341 ;
+  assign divider_remaining$D_IN = x__h28250 ;
   assign divider_remaining$EN = divider_digits_written$whas ;
 
   // register divider_remaining_parity
   assign divider_remaining_parity$D_IN =
-	     divider_digits_written$whas ? x__h28060 : ~x__h41684 ;
+	     divider_digits_written$whas ? x__h27969 : ~x__h41587 ;
   assign divider_remaining_parity$EN = 1'd1 ;
 
   // register divider_stepping
-  assign divider_stepping$D_IN = x__h29313 ;
+  assign divider_stepping$D_IN = x__h29222 ;
   assign divider_stepping$EN = divider_digits_written$whas ;
 
   // register divider_stepping_parity
   assign divider_stepping_parity$D_IN =
-	     divider_digits_written$whas ? x__h29294 : ~divider_stepping ;
+	     divider_digits_written$whas ? x__h29203 : ~divider_stepping ;
   assign divider_stepping_parity$EN = 1'd1 ;
 
   // register gathered
-  assign gathered$D_IN = value__h9109 ;
+  assign gathered$D_IN = value__h8998 ;
   assign gathered$EN = 1'b1 ;
 
   // register gathered_parity
-  assign gathered_parity$D_IN = x__h9151 ;
+  assign gathered_parity$D_IN = x__h9040 ;
   assign gathered_parity$EN = 1'd1 ;
 
   // register peeking
@@ -754,19 +744,19 @@ module coxrower_mkBinaryUnit(CLK,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h10405 ;
+  assign peeking_parity$D_IN = x__h10294 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register steps_head
-  assign steps_head$D_IN = x__h12072 ;
+  assign steps_head$D_IN = x__h11961 ;
   assign steps_head$EN = 1'b1 ;
 
   // register steps_head_parity
-  assign steps_head_parity$D_IN = x__h11791 ;
+  assign steps_head_parity$D_IN = x__h11680 ;
   assign steps_head_parity$EN = 1'd1 ;
 
   // register steps_rest_tap_0
-  assign steps_rest_tap_0$D_IN = { sealed_parity__h13018, steps_head } ;
+  assign steps_rest_tap_0$D_IN = { sealed_parity__h12907, steps_head } ;
   assign steps_rest_tap_0$EN = 1'd1 ;
 
   // register steps_rest_tap_1
@@ -806,19 +796,19 @@ module coxrower_mkBinaryUnit(CLK,
   assign steps_rest_tap_9$EN = 1'd1 ;
 
   // register store
-  assign store$D_IN = x__h7651 ;
+  assign store$D_IN = store_written$wget ;
   assign store$EN = 1'b1 ;
 
   // register store_parity
-  assign store_parity$D_IN = x__h7370 ;
+  assign store_parity$D_IN = x__h7265 ;
   assign store_parity$EN = 1'd1 ;
 
   // register truth
-  assign truth$D_IN = x__h5813 ;
+  assign truth$D_IN = x__h5717 ;
   assign truth$EN = 1'b1 ;
 
   // register truth_parity
-  assign truth_parity$D_IN = x__h5794 ;
+  assign truth_parity$D_IN = x__h5698 ;
   assign truth_parity$EN = 1'd1 ;
 
   // register truths_head
@@ -826,7 +816,7 @@ module coxrower_mkBinaryUnit(CLK,
   assign truths_head$EN = 1'b1 ;
 
   // register truths_head_parity
-  assign truths_head_parity$D_IN = x__h18402 ;
+  assign truths_head_parity$D_IN = x__h18291 ;
   assign truths_head_parity$EN = 1'd1 ;
 
   // register truths_rest_tap_0
@@ -854,11 +844,11 @@ module coxrower_mkBinaryUnit(CLK,
   assign truths_rest_tap_5$EN = 1'd1 ;
 
   // register wordA
-  assign wordA$D_IN = { parity__h21331, x__h21361 } ;
+  assign wordA$D_IN = { parity__h21240, x__h21270 } ;
   assign wordA$EN = 1'd1 ;
 
   // register wordB
-  assign wordB$D_IN = { parity__h21615, x__h21651 } ;
+  assign wordB$D_IN = { parity__h21524, x__h21560 } ;
   assign wordB$EN = 1'd1 ;
 
   // register words_head
@@ -866,11 +856,11 @@ module coxrower_mkBinaryUnit(CLK,
   assign words_head$EN = 1'b1 ;
 
   // register words_head_parity
-  assign words_head_parity$D_IN = x__h15972 ;
+  assign words_head_parity$D_IN = x__h15861 ;
   assign words_head_parity$EN = 1'd1 ;
 
   // register words_rest_tap_0
-  assign words_rest_tap_0$D_IN = { sealed_parity__h16994, words_head } ;
+  assign words_rest_tap_0$D_IN = { sealed_parity__h16883, words_head } ;
   assign words_rest_tap_0$EN = 1'd1 ;
 
   // register words_rest_tap_1
@@ -894,40 +884,38 @@ module coxrower_mkBinaryUnit(CLK,
   assign words_rest_tap_5$EN = 1'd1 ;
 
   // register written
-  assign written$D_IN = value__h1281 ;
+  assign written$D_IN = value__h1185 ;
   assign written$EN = written_written$whas ;
 
   // register written_parity
-  assign written_parity$D_IN = written_written$whas ? x__h1326 : ~x__h34795 ;
+  assign written_parity$D_IN = written_written$whas ? x__h1230 : ~x__h34698 ;
   assign written_parity$EN = 1'd1 ;
 
   // submodule numbersA
-  assign numbersA$read_address = x__h12072[12] ? x__h12072[49:41] : 9'd511 ;
-  assign numbersA$read_bank =
-	     ((x__h12072[12] ? x__h12072[49:41] : 9'd511) < 9'd256) ?
-	       3'd0 :
-	       putBank_bank ;
-  assign numbersA$write_address = store[40:32] ;
-  assign numbersA$write_bank = store[43:41] ;
-  assign numbersA$write_data = { x3_parity__h32938, store[31:0] } ;
-  assign numbersA$write_enable = store[44] ;
+  assign numbersA$read_address =
+	     x__h11961[12] ?
+	       { 6'd0, x__h11961[49:41] } +
+	       { (x__h11961[49:41] < 9'd256) ? 9'd0 : putOffset_offset,
+		 6'd0 } :
+	       15'd511 ;
+  assign numbersA$write_address = store[46:32] ;
+  assign numbersA$write_data = { x2_parity__h32849, store[31:0] } ;
+  assign numbersA$write_enable = store[47] ;
 
   // submodule numbersB
-  assign numbersB$read_address = x__h12072[11] ? x__h12072[40:32] : 9'd511 ;
-  assign numbersB$read_bank =
-	     ((x__h12072[11] ? x__h12072[40:32] : 9'd511) < 9'd256) ?
-	       3'd0 :
-	       putBank_bank ;
-  assign numbersB$write_address = store[40:32] ;
-  assign numbersB$write_bank = store[43:41] ;
+  assign numbersB$read_address =
+	     x__h11961[11] ?
+	       { 6'd0, x__h11961[40:32] } +
+	       { (x__h11961[40:32] < 9'd256) ? 9'd0 : putOffset_offset,
+		 6'd0 } :
+	       15'd511 ;
+  assign numbersB$write_address = store[46:32] ;
   assign numbersB$write_data = numbersA$write_data ;
-  assign numbersB$write_enable = store[44] ;
+  assign numbersB$write_enable = store[47] ;
 
   // submodule results
   assign results$read_address = requestResult_address ;
-  assign results$read_bank = 3'd0 ;
-  assign results$write_address = steps_rest_tap_9[29:23] ;
-  assign results$write_bank = 3'd0 ;
+  assign results$write_address = steps_rest_tap_9[30:23] ;
   assign results$write_data = numbersA$write_data ;
   assign results$write_enable = steps_rest_tap_9[16:14] == 3'd5 ;
 
@@ -940,77 +928,77 @@ module coxrower_mkBinaryUnit(CLK,
 	     (divider_digits[0] && divider_deficit[12]) ?
 	       divider_columns[32:0] :
 	       divider_columns[65:33] ;
-  assign IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d407 =
+  assign IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d411 =
 	     { (divider_digits[0] && divider_deficit[12]) ?
 		 divider_digits[32:0] :
 		 divider_digits[65:33],
-	       { sum0355_BITS_33_TO_1_BITS_32_TO_1__q7[31],
-		 sum0355_BITS_33_TO_1_BITS_32_TO_1__q7 } } ;
-  assign IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d416 =
+	       { sum0264_BITS_33_TO_1_BITS_32_TO_1__q7[31],
+		 sum0264_BITS_33_TO_1_BITS_32_TO_1__q7 } } ;
+  assign IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d420 =
 	     (divider_digits[0] && divider_deficit[12]) ?
 	       ~divider_columns[65:33] :
 	       (divider_digits[0] ? divider_columns[65:33] : 33'd0) ;
-  assign IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d420 =
+  assign IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d424 =
 	     { IF_divider_digits_BIT_0_AND_divider_deficit_BI_ETC__q9[31:0],
 	       1'd0,
-	       sum__h30660[33:1] } ;
-  assign IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d429 =
+	       sum__h30569[33:1] } ;
+  assign IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d433 =
 	     (divider_digits[0] && divider_deficit[12]) ?
 	       ~divider_columns_1[65:33] :
 	       (divider_digits[0] ? divider_columns_1[65:33] : 33'd0) ;
-  assign IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d433 =
+  assign IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d437 =
 	     { IF_divider_digits_BIT_0_AND_divider_deficit_BI_ETC__q8[31:0],
 	       1'd0,
-	       sum__h30732[33:1] } ;
+	       sum__h30641[33:1] } ;
   assign IF_steps_rest_tap_7_BIT_8_THEN_0_ELSE_gathered__q4 =
 	     steps_rest_tap_7[8] ? 8'd0 : gathered ;
-  assign IF_steps_rest_tap_8_read__68_BITS_16_TO_14_90__ETC___d503 =
+  assign IF_steps_rest_tap_8_read__66_BITS_16_TO_14_94__ETC___d508 =
 	     (steps_rest_tap_8[16:14] == 3'd3) ?
 	       putResidues_lowBits :
 	       ((steps_rest_tap_8[57:53] == 5'd22) ?
 		  { 24'd0, gathered } :
 		  words_rest_tap_5[31:0]) ;
-  assign NOT_divider_columns_parity_1_read__04_EQ_INV_d_ETC___d718 =
-	     divider_columns_parity_1 != ~x__h40914 ||
-	     divider_deficit_parity != ~x__h41298 ||
-	     divider_remaining_parity != ~x__h41684 ||
+  assign NOT_divider_columns_parity_1_read__07_EQ_INV_d_ETC___d721 =
+	     divider_columns_parity_1 != ~x__h40817 ||
+	     divider_deficit_parity != ~x__h41201 ||
+	     divider_remaining_parity != ~x__h41587 ||
 	     divider_stepping_parity != ~divider_stepping ;
-  assign NOT_steps_rest_tap_9_read__29_BITS_14_TO_0_01__ETC___d652 =
-	     !(steps_rest_tap_9_read__29_BITS_14_TO_0_01_XOR__ETC___d616[0] ^
-	       steps_rest_tap_9_read__29_BITS_14_TO_0_01_XOR__ETC___d616[1] ^
-	       steps_rest_tap_9_read__29_BITS_14_TO_0_01_XOR__ETC___d616[2] ^
-	       steps_rest_tap_9_read__29_BITS_14_TO_0_01_XOR__ETC___d616[3]) ||
+  assign NOT_steps_rest_tap_9_read__32_BITS_14_TO_0_04__ETC___d655 =
+	     !(steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d619[0] ^
+	       steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d619[1] ^
+	       steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d619[2] ^
+	       steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d619[3]) ||
 	     words_head_parity !=
-	     ~words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188 ||
-	     !(words_rest_tap_5_read__00_BITS_8_TO_0_29_XOR_w_ETC___d641[0] ^
-	       words_rest_tap_5_read__00_BITS_8_TO_0_29_XOR_w_ETC___d641[1] ^
-	       words_rest_tap_5_read__00_BITS_8_TO_0_29_XOR_w_ETC___d641[2]) ||
+	     ~words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d186 ||
+	     !(words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d644[0] ^
+	       words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d644[1] ^
+	       words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d644[2]) ||
 	     truths_head_parity != ~truths_head ;
-  assign NOT_store_parity_read__85_EQ_INV_store_read__7_ETC___d599 =
-	     store_parity != ~x__h36339 || gathered_parity != ~x__h36925 ||
-	     peeking_parity != ~x__h37314 ||
+  assign NOT_store_parity_read__88_EQ_INV_store_read__6_ETC___d602 =
+	     store_parity != ~x__h36242 || gathered_parity != ~x__h36828 ||
+	     peeking_parity != ~x__h37217 ||
 	     steps_head_parity !=
-	     ~steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140 ;
-  assign NOT_truths_rest_tap_5_read__58_BIT_0_59_XOR_tr_ETC___d701 =
+	     ~steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d138 ;
+  assign NOT_truths_rest_tap_5_read__61_BIT_0_62_XOR_tr_ETC___d704 =
 	     !(truths_rest_tap_5[0] ^ truths_rest_tap_5[1]) ||
-	     wordA_read__52_BITS_8_TO_0_56_XOR_wordA_read___ETC___d668[0] ^
-	     wordA_read__52_BITS_8_TO_0_56_XOR_wordA_read___ETC___d668[1] ^
-	     wordA_read__52_BITS_8_TO_0_56_XOR_wordA_read___ETC___d668[2] ||
-	     wordB_read__55_BITS_8_TO_0_74_XOR_wordB_read___ETC___d686[0] ^
-	     wordB_read__55_BITS_8_TO_0_74_XOR_wordB_read___ETC___d686[1] ^
-	     wordB_read__55_BITS_8_TO_0_74_XOR_wordB_read___ETC___d686[2] ||
-	     divider_digits_parity != ~x__h40134 ||
-	     divider_columns_parity != ~x__h40518 ;
-  assign NOT_written_parity_read__70_EQ_INV_written_rea_ETC___d584 =
-	     written_parity != ~x__h34795 || carry_parity != ~carry ||
-	     computed_parity != ~x__h35565 ||
+	     wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d671[0] ^
+	     wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d671[1] ^
+	     wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d671[2] ||
+	     wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d689[0] ^
+	     wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d689[1] ^
+	     wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d689[2] ||
+	     divider_digits_parity != ~x__h40037 ||
+	     divider_columns_parity != ~x__h40421 ;
+  assign NOT_written_parity_read__73_EQ_INV_written_rea_ETC___d587 =
+	     written_parity != ~x__h34698 || carry_parity != ~carry ||
+	     computed_parity != ~x__h35468 ||
 	     truth_parity != ~truth ;
-  assign NOT_written_parity_read__70_EQ_INV_written_rea_ETC___d719 =
-	     NOT_written_parity_read__70_EQ_INV_written_rea_ETC___d584 ||
-	     NOT_store_parity_read__85_EQ_INV_store_read__7_ETC___d599 ||
-	     NOT_steps_rest_tap_9_read__29_BITS_14_TO_0_01__ETC___d652 ||
-	     NOT_truths_rest_tap_5_read__58_BIT_0_59_XOR_tr_ETC___d701 ||
-	     NOT_divider_columns_parity_1_read__04_EQ_INV_d_ETC___d718 ;
+  assign NOT_written_parity_read__73_EQ_INV_written_rea_ETC___d722 =
+	     NOT_written_parity_read__73_EQ_INV_written_rea_ETC___d587 ||
+	     NOT_store_parity_read__88_EQ_INV_store_read__6_ETC___d602 ||
+	     NOT_steps_rest_tap_9_read__32_BITS_14_TO_0_04__ETC___d655 ||
+	     NOT_truths_rest_tap_5_read__61_BIT_0_62_XOR_tr_ETC___d704 ||
+	     NOT_divider_columns_parity_1_read__07_EQ_INV_d_ETC___d721 ;
   assign SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q3 =
 	     { {33{_0b0_CONCAT_wordA_BITS_31_TO_0__q2[32]}},
 	       _0b0_CONCAT_wordA_BITS_31_TO_0__q2 } ;
@@ -1018,263 +1006,253 @@ module coxrower_mkBinaryUnit(CLK,
 	     { {33{_0b0_CONCAT_wordB_BITS_31_TO_0__q10[32]}},
 	       _0b0_CONCAT_wordB_BITS_31_TO_0__q10 } ;
   assign _0b0_CONCAT_wordA_BITS_31_TO_0__q2 = { 1'b0, wordA[31:0] } ;
-  assign _0b0_CONCAT_wordA_read__52_BITS_31_TO_0_53_CONC_ETC___d262 =
+  assign _0b0_CONCAT_wordA_read__56_BITS_31_TO_0_57_CONC_ETC___d266 =
 	     { 1'b0, wordA[31:0], 1'b1 } +
-	     { 1'b0, wordB[31:0], carryIn__h21665 } ;
+	     { 1'b0, wordB[31:0], carryIn__h21574 } ;
   assign _0b0_CONCAT_wordB_BITS_31_TO_0__q10 = { 1'b0, wordB[31:0] } ;
-  assign allFlags__h20250 = { written[31:1], 1'd1 } ;
-  assign carryIn__h21665 =
+  assign allFlags__h20138 = { written[31:1], 1'd1 } ;
+  assign carryIn__h21574 =
 	     steps_rest_tap_0[8] ? steps_rest_tap_0[57:53] == 5'd15 : carry ;
-  assign computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d466 =
+  assign computed_read__0_BIT_steps_rest_tap_1_read__59_ETC___d470 =
 	     computed[steps_rest_tap_1[21:17]] ;
-  assign i__h34018 =
-	     { allFlags__h20250[steps_rest_tap_9[45:41]],
-	       allFlags__h20250[steps_rest_tap_9[36:32]] } ;
-  assign n_value__h21588 =
+  assign i__h33921 =
+	     { allFlags__h20138[steps_rest_tap_9[45:41]],
+	       allFlags__h20138[steps_rest_tap_9[36:32]] } ;
+  assign n_value__h21497 =
 	     (steps_head[11] && steps_head[10]) ?
 	       ~numbersB$read_data[31:0] :
 	       32'hFFFFFFFF ;
-  assign parity__h21331 = steps_head[12] && numbersA$read_data[32] ;
-  assign parity__h21615 =
+  assign parity__h21240 = steps_head[12] && numbersA$read_data[32] ;
+  assign parity__h21524 =
 	     steps_head[11] && steps_head[10] && numbersB$read_data[32] ;
-  assign sealed_parity__h13018 =
-	     ~(steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d150[0] ^
-	       steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d150[1] ^
-	       steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d150[2] ^
-	       steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d150[3]) ;
-  assign sealed_parity__h16994 =
-	     ~(words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d197[0] ^
-	       words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d197[1]) ;
-  assign steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140 =
-	     x__h37910 ^ y__h37911 ;
-  assign steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d150 =
-	     steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140[3:0] ^
-	     steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140[7:4] ^
-	     steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140[11:8] ^
+  assign sealed_parity__h12907 =
+	     ~(steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d148[0] ^
+	       steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d148[1] ^
+	       steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d148[2] ^
+	       steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d148[3]) ;
+  assign sealed_parity__h16883 =
+	     ~(words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d195[0] ^
+	       words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d195[1]) ;
+  assign steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d138 =
+	     x__h37813 ^ y__h37814 ;
+  assign steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d148 =
+	     steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d138[3:0] ^
+	     steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d138[7:4] ^
+	     steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d138[11:8] ^
 	     { 1'd0,
-	       steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140[14:12] } ;
+	       steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d138[14:12] } ;
   assign steps_rest_tap_9_BITS_31_TO_28__q5 = steps_rest_tap_9[31:28] ;
-  assign steps_rest_tap_9_read__29_BITS_14_TO_0_01_XOR__ETC___d608 =
+  assign steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d611 =
 	     steps_rest_tap_9[14:0] ^ steps_rest_tap_9[29:15] ^
 	     steps_rest_tap_9[44:30] ^
 	     { 1'd0, steps_rest_tap_9[58:45] } ;
-  assign steps_rest_tap_9_read__29_BITS_14_TO_0_01_XOR__ETC___d616 =
-	     steps_rest_tap_9_read__29_BITS_14_TO_0_01_XOR__ETC___d608[3:0] ^
-	     steps_rest_tap_9_read__29_BITS_14_TO_0_01_XOR__ETC___d608[7:4] ^
-	     steps_rest_tap_9_read__29_BITS_14_TO_0_01_XOR__ETC___d608[11:8] ^
+  assign steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d619 =
+	     steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d611[3:0] ^
+	     steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d611[7:4] ^
+	     steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d611[11:8] ^
 	     { 1'd0,
-	       steps_rest_tap_9_read__29_BITS_14_TO_0_01_XOR__ETC___d608[14:12] } ;
-  assign store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d516 =
+	       steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d611[14:12] } ;
+  assign store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d519 =
 	     store[7:0] ^ store[15:8] ^ store[23:16] ^ store[31:24] ;
-  assign store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d523 =
-	     store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d516[1:0] ^
-	     store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d516[3:2] ^
-	     store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d516[5:4] ^
-	     store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d516[7:6] ;
-  assign sum0355_BITS_33_TO_1_BITS_32_TO_1__q7 =
-	     sum0355_BITS_33_TO_1__q6[32:1] ;
-  assign sum0355_BITS_33_TO_1__q6 = sum__h30355[33:1] ;
-  assign sum__h30355 =
+  assign store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d526 =
+	     store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d519[1:0] ^
+	     store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d519[3:2] ^
+	     store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d519[5:4] ^
+	     store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d519[7:6] ;
+  assign sum0264_BITS_33_TO_1_BITS_32_TO_1__q7 =
+	     sum0264_BITS_33_TO_1__q6[32:1] ;
+  assign sum0264_BITS_33_TO_1__q6 = sum__h30264[33:1] ;
+  assign sum__h30264 =
 	     { divider_digits[32:0], 1'b1 } +
 	     { (divider_digits[0] && divider_deficit[12]) ?
 		 ~divider_digits[65:33] :
 		 (divider_digits[0] ? divider_digits[65:33] : 33'd0),
 	       divider_digits[0] && divider_deficit[12] } ;
-  assign sum__h30660 =
+  assign sum__h30569 =
 	     { divider_columns[32:0], 1'b1 } +
-	     { IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d416,
+	     { IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d420,
 	       divider_digits[0] && divider_deficit[12] } ;
-  assign sum__h30732 =
+  assign sum__h30641 =
 	     { divider_columns_1[32:0], 1'b1 } +
-	     { IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d429,
+	     { IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d433,
 	       divider_digits[0] && divider_deficit[12] } ;
-  assign value__h1281 = steps_rest_tap_9[0] ? 32'd0 : x__h33979 ;
-  assign value__h21614 =
+  assign value__h1185 = steps_rest_tap_9[0] ? 32'd0 : x__h33882 ;
+  assign value__h21523 =
 	     (steps_head[11] && steps_head[10]) ?
 	       numbersB$read_data[31:0] :
 	       32'd0 ;
-  assign value__h9109 =
+  assign value__h8998 =
 	     (steps_rest_tap_7[57:53] == 5'd22) ?
 	       { IF_steps_rest_tap_7_BIT_8_THEN_0_ELSE_gathered__q4[6:0],
 		 truths_rest_tap_3[0] } :
 	       8'd0 ;
-  assign wordA_read__52_BITS_8_TO_0_56_XOR_wordA_read___ETC___d663 =
+  assign wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d666 =
 	     wordA[8:0] ^ wordA[17:9] ^ wordA[26:18] ^
 	     { 3'd0, wordA[32:27] } ;
-  assign wordA_read__52_BITS_8_TO_0_56_XOR_wordA_read___ETC___d668 =
-	     wordA_read__52_BITS_8_TO_0_56_XOR_wordA_read___ETC___d663[2:0] ^
-	     wordA_read__52_BITS_8_TO_0_56_XOR_wordA_read___ETC___d663[5:3] ^
-	     wordA_read__52_BITS_8_TO_0_56_XOR_wordA_read___ETC___d663[8:6] ;
-  assign wordB_read__55_BITS_8_TO_0_74_XOR_wordB_read___ETC___d681 =
+  assign wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d671 =
+	     wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d666[2:0] ^
+	     wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d666[5:3] ^
+	     wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d666[8:6] ;
+  assign wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d684 =
 	     wordB[8:0] ^ wordB[17:9] ^ wordB[26:18] ^
 	     { 3'd0, wordB[32:27] } ;
-  assign wordB_read__55_BITS_8_TO_0_74_XOR_wordB_read___ETC___d686 =
-	     wordB_read__55_BITS_8_TO_0_74_XOR_wordB_read___ETC___d681[2:0] ^
-	     wordB_read__55_BITS_8_TO_0_74_XOR_wordB_read___ETC___d681[5:3] ^
-	     wordB_read__55_BITS_8_TO_0_74_XOR_wordB_read___ETC___d681[8:6] ;
-  assign words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188 =
-	     x__h38604 ^ y__h38605 ;
-  assign words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d197 =
-	     words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188[1:0] ^
-	     words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188[3:2] ^
-	     words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188[5:4] ^
-	     words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188[7:6] ;
-  assign words_rest_tap_5_read__00_BITS_8_TO_0_29_XOR_w_ETC___d636 =
+  assign wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d689 =
+	     wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d684[2:0] ^
+	     wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d684[5:3] ^
+	     wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d684[8:6] ;
+  assign words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d186 =
+	     x__h38507 ^ y__h38508 ;
+  assign words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d195 =
+	     words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d186[1:0] ^
+	     words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d186[3:2] ^
+	     words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d186[5:4] ^
+	     words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d186[7:6] ;
+  assign words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d639 =
 	     words_rest_tap_5[8:0] ^ words_rest_tap_5[17:9] ^
 	     words_rest_tap_5[26:18] ^
 	     { 3'd0, words_rest_tap_5[32:27] } ;
-  assign words_rest_tap_5_read__00_BITS_8_TO_0_29_XOR_w_ETC___d641 =
-	     words_rest_tap_5_read__00_BITS_8_TO_0_29_XOR_w_ETC___d636[2:0] ^
-	     words_rest_tap_5_read__00_BITS_8_TO_0_29_XOR_w_ETC___d636[5:3] ^
-	     words_rest_tap_5_read__00_BITS_8_TO_0_29_XOR_w_ETC___d636[8:6] ;
-  assign x3_parity__h32938 =
-	     store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d523[0] ^
-	     store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d523[1] ;
-  assign x__h10405 = ~x__h10424 ;
-  assign x__h10424 = x__h10637 ^ y__h10638 ;
-  assign x__h10637 = peek_address[2:0] ^ peek_address[5:3] ;
-  assign x__h11791 = ~x__h11810 ;
-  assign x__h11810 = x__h12023 ^ y__h12024 ;
-  assign x__h12023 = x__h12072[14:0] ^ x__h12072[29:15] ;
-  assign x__h12072 =
+  assign words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d644 =
+	     words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d639[2:0] ^
+	     words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d639[5:3] ^
+	     words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d639[8:6] ;
+  assign x2_parity__h32849 =
+	     store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d526[0] ^
+	     store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d526[1] ;
+  assign x__h10294 = ~x__h10313 ;
+  assign x__h10313 = x__h10526 ^ y__h10527 ;
+  assign x__h10526 = peek_address[2:0] ^ peek_address[5:3] ;
+  assign x__h11680 = ~x__h11699 ;
+  assign x__h11699 = x__h11912 ^ y__h11913 ;
+  assign x__h11912 = x__h11961[14:0] ^ x__h11961[29:15] ;
+  assign x__h11961 =
 	     { issue_step[57:53],
 	       issue_step[52:41] | { 3'd0, peeking[8:0] },
 	       issue_step[40:13],
 	       issue_step[12] || peeking[9],
 	       issue_step[11:0] } ;
-  assign x__h1326 = ~x__h1345 ;
-  assign x__h1345 = x__h1558 ^ y__h1559 ;
-  assign x__h1558 = value__h1281[7:0] ^ value__h1281[15:8] ;
-  assign x__h15972 = ~x__h15991 ;
-  assign x__h15991 = x__h16204 ^ y__h16205 ;
-  assign x__h16204 = computed[7:0] ^ computed[15:8] ;
-  assign x__h18402 = ~truth ;
-  assign x__h21361 = steps_head[12] ? numbersA$read_data[31:0] : 32'd0 ;
-  assign x__h21651 =
-	     (steps_head[57:53] == 5'd15) ? n_value__h21588 : value__h21614 ;
-  assign x__h22982 = ~x__h23001 ;
-  assign x__h23001 = x__h23214 ^ y__h23215 ;
-  assign x__h23214 = x__h23263[16:0] ^ x__h23263[33:17] ;
-  assign x__h23263 =
+  assign x__h1230 = ~x__h1249 ;
+  assign x__h1249 = x__h1462 ^ y__h1463 ;
+  assign x__h1462 = value__h1185[7:0] ^ value__h1185[15:8] ;
+  assign x__h15861 = ~x__h15880 ;
+  assign x__h15880 = x__h16093 ^ y__h16094 ;
+  assign x__h16093 = computed[7:0] ^ computed[15:8] ;
+  assign x__h18291 = ~truth ;
+  assign x__h21270 = steps_head[12] ? numbersA$read_data[31:0] : 32'd0 ;
+  assign x__h21560 =
+	     (steps_head[57:53] == 5'd15) ? n_value__h21497 : value__h21523 ;
+  assign x__h22891 = ~x__h22910 ;
+  assign x__h22910 = x__h23123 ^ y__h23124 ;
+  assign x__h23123 = x__h23172[16:0] ^ x__h23172[33:17] ;
+  assign x__h23172 =
 	     divider_starting$whas ?
 	       divider_starting$wget[66:1] :
-	       IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d407 ;
-  assign x__h24328 = ~x__h24347 ;
-  assign x__h24347 = x__h24560 ^ y__h24561 ;
-  assign x__h24560 = x__h24609[16:0] ^ x__h24609[33:17] ;
-  assign x__h24609 =
+	       IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d411 ;
+  assign x__h24237 = ~x__h24256 ;
+  assign x__h24256 = x__h24469 ^ y__h24470 ;
+  assign x__h24469 = x__h24518[16:0] ^ x__h24518[33:17] ;
+  assign x__h24518 =
 	     divider_starting$whas ?
 	       66'h00000000200000000 :
-	       IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d420 ;
-  assign x__h25546 = ~x__h25563 ;
-  assign x__h25563 = x__h25776 ^ y__h25777 ;
-  assign x__h25776 = x__h25825[16:0] ^ x__h25825[33:17] ;
-  assign x__h25825 =
+	       IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d424 ;
+  assign x__h25455 = ~x__h25472 ;
+  assign x__h25472 = x__h25685 ^ y__h25686 ;
+  assign x__h25685 = x__h25734[16:0] ^ x__h25734[33:17] ;
+  assign x__h25734 =
 	     divider_starting$whas ?
 	       66'd1 :
-	       IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d433 ;
-  assign x__h26824 = ~x__h26843 ;
-  assign x__h26843 = x__h27056 ^ y__h27057 ;
-  assign x__h27056 = x__h27105[3:0] ^ x__h27105[7:4] ;
-  assign x__h27105 =
+	       IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d437 ;
+  assign x__h26733 = ~x__h26752 ;
+  assign x__h26752 = x__h26965 ^ y__h26966 ;
+  assign x__h26965 = x__h27014[3:0] ^ x__h27014[7:4] ;
+  assign x__h27014 =
 	     divider_starting$whas ?
 	       13'd8191 :
 	       ((divider_digits[0] && divider_deficit[12]) ?
 		  ~divider_deficit :
 		  divider_deficit - 13'd1) ;
-  assign x__h28060 = ~x__h28079 ;
-  assign x__h28079 = x__h28292 ^ y__h28293 ;
-  assign x__h28292 = x__h28341[1:0] ^ x__h28341[3:2] ;
-  assign x__h28341 =
+  assign x__h27969 = ~x__h27988 ;
+  assign x__h27988 = x__h28201 ^ y__h28202 ;
+  assign x__h28201 = x__h28250[1:0] ^ x__h28250[3:2] ;
+  assign x__h28250 =
 	     divider_starting$whas ? 5'd31 : divider_remaining - 5'd1 ;
-  assign x__h29294 = ~x__h29313 ;
-  assign x__h29313 = divider_starting$whas || divider_remaining != 5'd1 ;
-  assign x__h3323 =
-	     ~_0b0_CONCAT_wordA_read__52_BITS_31_TO_0_53_CONC_ETC___d262[33] ;
-  assign x__h33979 =
-	     IF_steps_rest_tap_9_read__29_BITS_57_TO_53_36__ETC___d562 ?
-	       written | x__h34001 :
-	       written & y__h34326 ;
-  assign x__h34001 = 32'd1 << steps_rest_tap_9[27:23] ;
-  assign x__h34795 = x__h35008 ^ y__h35009 ;
-  assign x__h35008 = written[7:0] ^ written[15:8] ;
-  assign x__h35565 = x__h35778 ^ y__h35779 ;
-  assign x__h35778 = x__h16204 ;
-  assign x__h36339 = x__h36552 ^ y__h36553 ;
-  assign x__h36552 = store[11:0] ^ store[23:12] ;
-  assign x__h36925 = x__h37138 ^ y__h37139 ;
-  assign x__h37138 = gathered[1:0] ^ gathered[3:2] ;
-  assign x__h37314 = x__h37527 ^ y__h37528 ;
-  assign x__h37527 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h37910 = steps_head[14:0] ^ steps_head[29:15] ;
-  assign x__h38604 = words_head[7:0] ^ words_head[15:8] ;
-  assign x__h40134 = x__h40347 ^ y__h40348 ;
-  assign x__h40347 = divider_digits[16:0] ^ divider_digits[33:17] ;
-  assign x__h40518 = x__h40731 ^ y__h40732 ;
-  assign x__h40731 = divider_columns[16:0] ^ divider_columns[33:17] ;
-  assign x__h40914 = x__h41127 ^ y__h41128 ;
-  assign x__h41127 = divider_columns_1[16:0] ^ divider_columns_1[33:17] ;
-  assign x__h41298 = x__h41511 ^ y__h41512 ;
-  assign x__h41511 = divider_deficit[3:0] ^ divider_deficit[7:4] ;
-  assign x__h41684 = x__h41897 ^ y__h41898 ;
-  assign x__h41897 = divider_remaining[1:0] ^ divider_remaining[3:2] ;
-  assign x__h4554 = ~x__h4573 ;
-  assign x__h4573 = x__h4786 ^ y__h4787 ;
-  assign x__h4786 = value__h4514[7:0] ^ value__h4514[15:8] ;
-  assign x__h5794 = ~x__h5813 ;
-  assign x__h7370 = ~x__h7389 ;
-  assign x__h7389 = x__h7602 ^ y__h7603 ;
-  assign x__h7602 = x__h7651[11:0] ^ x__h7651[23:12] ;
-  assign x__h7651 =
-	     EN_load ?
-	       loading$wget :
-	       { steps_rest_tap_8[0] || steps_rest_tap_8[16:14] == 3'd4 ||
-		 steps_rest_tap_8[16:14] == 3'd3,
-		 4'd0,
-		 steps_rest_tap_8[30:23],
-		 IF_steps_rest_tap_8_read__68_BITS_16_TO_14_90__ETC___d503 } ;
-  assign x__h9151 = ~x__h9170 ;
-  assign x__h9170 = x__h9383 ^ y__h9384 ;
-  assign x__h9383 = value__h9109[1:0] ^ value__h9109[3:2] ;
-  assign y__h10638 = peek_address[8:6] ^ y__h10726 ;
-  assign y__h10726 = { 2'd0, peek_address[9] } ;
-  assign y__h12024 = x__h12072[44:30] ^ y__h12130 ;
-  assign y__h12130 = { 2'd0, x__h12072[57:45] } ;
-  assign y__h1559 = value__h1281[23:16] ^ value__h1281[31:24] ;
-  assign y__h16205 = computed[23:16] ^ computed[31:24] ;
-  assign y__h23215 = x__h23263[50:34] ^ y__h23304 ;
-  assign y__h23304 = { 2'd0, x__h23263[65:51] } ;
-  assign y__h24561 = x__h24609[50:34] ^ y__h24650 ;
-  assign y__h24650 = { 2'd0, x__h24609[65:51] } ;
-  assign y__h25777 = x__h25825[50:34] ^ y__h25866 ;
-  assign y__h25866 = { 2'd0, x__h25825[65:51] } ;
-  assign y__h27057 = x__h27105[11:8] ^ y__h27144 ;
-  assign y__h27144 = { 3'd0, x__h27105[12] } ;
-  assign y__h28293 = { 1'd0, x__h28341[4] } ;
-  assign y__h34326 = ~x__h34001 ;
-  assign y__h35009 = written[23:16] ^ written[31:24] ;
-  assign y__h35779 = y__h16205 ;
-  assign y__h36553 = store[35:24] ^ y__h36844 ;
-  assign y__h36844 = { 3'd0, store[44:36] } ;
-  assign y__h37139 = gathered[5:4] ^ gathered[7:6] ;
-  assign y__h37528 = peeking[8:6] ^ y__h37616 ;
-  assign y__h37616 = { 2'd0, peeking[9] } ;
-  assign y__h37911 = steps_head[44:30] ^ y__h38017 ;
-  assign y__h38017 = { 2'd0, steps_head[57:45] } ;
-  assign y__h38605 = words_head[23:16] ^ words_head[31:24] ;
-  assign y__h40348 = divider_digits[50:34] ^ y__h40437 ;
-  assign y__h40437 = { 2'd0, divider_digits[65:51] } ;
-  assign y__h40732 = divider_columns[50:34] ^ y__h40821 ;
-  assign y__h40821 = { 2'd0, divider_columns[65:51] } ;
-  assign y__h41128 = divider_columns_1[50:34] ^ y__h41217 ;
-  assign y__h41217 = { 2'd0, divider_columns_1[65:51] } ;
-  assign y__h41512 = divider_deficit[11:8] ^ y__h41599 ;
-  assign y__h41599 = { 3'd0, divider_deficit[12] } ;
-  assign y__h41898 = { 1'd0, divider_remaining[4] } ;
-  assign y__h4787 = value__h4514[23:16] ^ value__h4514[31:24] ;
-  assign y__h7603 = x__h7651[35:24] ^ y__h7894 ;
-  assign y__h7894 = { 3'd0, x__h7651[44:36] } ;
-  assign y__h9384 = value__h9109[5:4] ^ value__h9109[7:6] ;
+  assign x__h29203 = ~x__h29222 ;
+  assign x__h29222 = divider_starting$whas || divider_remaining != 5'd1 ;
+  assign x__h3227 =
+	     ~_0b0_CONCAT_wordA_read__56_BITS_31_TO_0_57_CONC_ETC___d266[33] ;
+  assign x__h33882 =
+	     IF_steps_rest_tap_9_read__32_BITS_57_TO_53_39__ETC___d565 ?
+	       written | x__h33904 :
+	       written & y__h34229 ;
+  assign x__h33904 = 32'd1 << steps_rest_tap_9[27:23] ;
+  assign x__h34698 = x__h34911 ^ y__h34912 ;
+  assign x__h34911 = written[7:0] ^ written[15:8] ;
+  assign x__h35468 = x__h35681 ^ y__h35682 ;
+  assign x__h35681 = x__h16093 ;
+  assign x__h36242 = x__h36455 ^ y__h36456 ;
+  assign x__h36455 = store[11:0] ^ store[23:12] ;
+  assign x__h36828 = x__h37041 ^ y__h37042 ;
+  assign x__h37041 = gathered[1:0] ^ gathered[3:2] ;
+  assign x__h37217 = x__h37430 ^ y__h37431 ;
+  assign x__h37430 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h37813 = steps_head[14:0] ^ steps_head[29:15] ;
+  assign x__h38507 = words_head[7:0] ^ words_head[15:8] ;
+  assign x__h40037 = x__h40250 ^ y__h40251 ;
+  assign x__h40250 = divider_digits[16:0] ^ divider_digits[33:17] ;
+  assign x__h40421 = x__h40634 ^ y__h40635 ;
+  assign x__h40634 = divider_columns[16:0] ^ divider_columns[33:17] ;
+  assign x__h40817 = x__h41030 ^ y__h41031 ;
+  assign x__h41030 = divider_columns_1[16:0] ^ divider_columns_1[33:17] ;
+  assign x__h41201 = x__h41414 ^ y__h41415 ;
+  assign x__h41414 = divider_deficit[3:0] ^ divider_deficit[7:4] ;
+  assign x__h41587 = x__h41800 ^ y__h41801 ;
+  assign x__h41800 = divider_remaining[1:0] ^ divider_remaining[3:2] ;
+  assign x__h4458 = ~x__h4477 ;
+  assign x__h4477 = x__h4690 ^ y__h4691 ;
+  assign x__h4690 = value__h4418[7:0] ^ value__h4418[15:8] ;
+  assign x__h5698 = ~x__h5717 ;
+  assign x__h7265 = ~x__h7284 ;
+  assign x__h7284 = x__h7497 ^ y__h7498 ;
+  assign x__h7497 = store_written$wget[11:0] ^ store_written$wget[23:12] ;
+  assign x__h9040 = ~x__h9059 ;
+  assign x__h9059 = x__h9272 ^ y__h9273 ;
+  assign x__h9272 = value__h8998[1:0] ^ value__h8998[3:2] ;
+  assign y__h10527 = peek_address[8:6] ^ y__h10615 ;
+  assign y__h10615 = { 2'd0, peek_address[9] } ;
+  assign y__h11913 = x__h11961[44:30] ^ y__h12019 ;
+  assign y__h12019 = { 2'd0, x__h11961[57:45] } ;
+  assign y__h1463 = value__h1185[23:16] ^ value__h1185[31:24] ;
+  assign y__h16094 = computed[23:16] ^ computed[31:24] ;
+  assign y__h23124 = x__h23172[50:34] ^ y__h23213 ;
+  assign y__h23213 = { 2'd0, x__h23172[65:51] } ;
+  assign y__h24470 = x__h24518[50:34] ^ y__h24559 ;
+  assign y__h24559 = { 2'd0, x__h24518[65:51] } ;
+  assign y__h25686 = x__h25734[50:34] ^ y__h25775 ;
+  assign y__h25775 = { 2'd0, x__h25734[65:51] } ;
+  assign y__h26966 = x__h27014[11:8] ^ y__h27053 ;
+  assign y__h27053 = { 3'd0, x__h27014[12] } ;
+  assign y__h28202 = { 1'd0, x__h28250[4] } ;
+  assign y__h34229 = ~x__h33904 ;
+  assign y__h34912 = written[23:16] ^ written[31:24] ;
+  assign y__h35682 = y__h16094 ;
+  assign y__h36456 = store[35:24] ^ store[47:36] ;
+  assign y__h37042 = gathered[5:4] ^ gathered[7:6] ;
+  assign y__h37431 = peeking[8:6] ^ y__h37519 ;
+  assign y__h37519 = { 2'd0, peeking[9] } ;
+  assign y__h37814 = steps_head[44:30] ^ y__h37920 ;
+  assign y__h37920 = { 2'd0, steps_head[57:45] } ;
+  assign y__h38508 = words_head[23:16] ^ words_head[31:24] ;
+  assign y__h40251 = divider_digits[50:34] ^ y__h40340 ;
+  assign y__h40340 = { 2'd0, divider_digits[65:51] } ;
+  assign y__h40635 = divider_columns[50:34] ^ y__h40724 ;
+  assign y__h40724 = { 2'd0, divider_columns[65:51] } ;
+  assign y__h41031 = divider_columns_1[50:34] ^ y__h41120 ;
+  assign y__h41120 = { 2'd0, divider_columns_1[65:51] } ;
+  assign y__h41415 = divider_deficit[11:8] ^ y__h41502 ;
+  assign y__h41502 = { 3'd0, divider_deficit[12] } ;
+  assign y__h41801 = { 1'd0, divider_remaining[4] } ;
+  assign y__h4691 = value__h4418[23:16] ^ value__h4418[31:24] ;
+  assign y__h7498 = store_written$wget[35:24] ^ store_written$wget[47:36] ;
+  assign y__h9273 = value__h8998[5:4] ^ value__h8998[7:6] ;
   always@(steps_rest_tap_0 or divider_columns or divider_columns_1)
   begin
     case (steps_rest_tap_0[42:41])
@@ -1295,45 +1273,45 @@ module coxrower_mkBinaryUnit(CLK,
   always@(steps_rest_tap_9 or
 	  putResidues_allZero or
 	  truths_rest_tap_5 or
-	  steps_rest_tap_9_BITS_31_TO_28__q5 or i__h34018)
+	  steps_rest_tap_9_BITS_31_TO_28__q5 or i__h33921)
   begin
     case (steps_rest_tap_9[57:53])
       5'd14, 5'd15, 5'd16, 5'd17, 5'd18, 5'd22:
-	  IF_steps_rest_tap_9_read__29_BITS_57_TO_53_36__ETC___d562 =
+	  IF_steps_rest_tap_9_read__32_BITS_57_TO_53_39__ETC___d565 =
 	      truths_rest_tap_5[0];
       5'd19:
-	  IF_steps_rest_tap_9_read__29_BITS_57_TO_53_36__ETC___d562 =
-	      steps_rest_tap_9_BITS_31_TO_28__q5[i__h34018];
-      default: IF_steps_rest_tap_9_read__29_BITS_57_TO_53_36__ETC___d562 =
+	  IF_steps_rest_tap_9_read__32_BITS_57_TO_53_39__ETC___d565 =
+	      steps_rest_tap_9_BITS_31_TO_28__q5[i__h33921];
+      default: IF_steps_rest_tap_9_read__32_BITS_57_TO_53_39__ETC___d565 =
 		   putResidues_allZero;
     endcase
   end
   always@(steps_rest_tap_0 or
-	  _0b0_CONCAT_wordA_read__52_BITS_31_TO_0_53_CONC_ETC___d262 or
+	  _0b0_CONCAT_wordA_read__56_BITS_31_TO_0_57_CONC_ETC___d266 or
 	  wordA or wordB)
   begin
     case (steps_rest_tap_0[57:53])
       5'd14, 5'd15:
-	  value__h4514 =
-	      _0b0_CONCAT_wordA_read__52_BITS_31_TO_0_53_CONC_ETC___d262[32:1];
-      5'd16: value__h4514 = wordA[31:0] & wordB[31:0];
-      5'd17: value__h4514 = wordA[31:0] ^ wordB[31:0];
-      5'd18, 5'd22: value__h4514 = wordA[31:0];
-      default: value__h4514 = 32'd0;
+	  value__h4418 =
+	      _0b0_CONCAT_wordA_read__56_BITS_31_TO_0_57_CONC_ETC___d266[32:1];
+      5'd16: value__h4418 = wordA[31:0] & wordB[31:0];
+      5'd17: value__h4418 = wordA[31:0] ^ wordB[31:0];
+      5'd18, 5'd22: value__h4418 = wordA[31:0];
+      default: value__h4418 = 32'd0;
     endcase
   end
   always@(steps_rest_tap_1 or
 	  computed or
 	  truth or
-	  carry or computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d466)
+	  carry or computed_read__0_BIT_steps_rest_tap_1_read__59_ETC___d470)
   begin
     case (steps_rest_tap_1[57:53])
-      5'd14: x__h5813 = carry;
-      5'd15: x__h5813 = !carry;
+      5'd14: x__h5717 = carry;
+      5'd15: x__h5717 = !carry;
       5'd18, 5'd22:
-	  x__h5813 =
-	      computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d466;
-      default: x__h5813 = computed != 32'd0 || truth && !steps_rest_tap_1[8];
+	  x__h5717 =
+	      computed_read__0_BIT_steps_rest_tap_1_read__59_ETC___d470;
+      default: x__h5717 = computed != 32'd0 || truth && !steps_rest_tap_1[8];
     endcase
   end
 

@@ -35,6 +35,8 @@ module coxrower_mkCore(clk,
   parameter [0 : 0] locked = 1'b0;
   parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   input  clk;
   input  reset_n;
@@ -57,7 +59,7 @@ module coxrower_mkCore(clk,
 
   // inlined wires
   wire [55 : 0] loading_written$wget;
-  wire [42 : 0] rowerOps_head_written$wget;
+  wire [43 : 0] rowerOps_head_written$wget;
   wire [12 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
@@ -93,14 +95,15 @@ module coxrower_mkCore(clk,
   reg comparison_matched_parity;
   wire comparison_matched_parity$D_IN, comparison_matched_parity$EN;
 
-  // register jobsBank
-  reg [2 : 0] jobsBank;
-  wire [2 : 0] jobsBank$D_IN;
-  wire jobsBank$EN;
+  // register constantOffset
+  reg [8 : 0] constantOffset;
+  wire [8 : 0] constantOffset$D_IN;
+  wire constantOffset$EN;
 
-  // register jobsBank_parity
-  reg jobsBank_parity;
-  wire jobsBank_parity$D_IN, jobsBank_parity$EN;
+  // register constantOffset_parity
+  reg [2 : 0] constantOffset_parity;
+  wire [2 : 0] constantOffset_parity$D_IN;
+  wire constantOffset_parity$EN;
 
   // register loading
   reg [55 : 0] loading;
@@ -123,8 +126,8 @@ module coxrower_mkCore(clk,
   wire peeking_parity$EN;
 
   // register rowerOps_head
-  reg [42 : 0] rowerOps_head;
-  wire [42 : 0] rowerOps_head$D_IN;
+  reg [43 : 0] rowerOps_head;
+  wire [43 : 0] rowerOps_head$D_IN;
   wire rowerOps_head$EN;
 
   // register rowerOps_head_parity
@@ -133,8 +136,8 @@ module coxrower_mkCore(clk,
   wire rowerOps_head_parity$EN;
 
   // register rowerOps_rest_tap_0
-  reg [43 : 0] rowerOps_rest_tap_0;
-  wire [43 : 0] rowerOps_rest_tap_0$D_IN;
+  reg [44 : 0] rowerOps_rest_tap_0;
+  wire [44 : 0] rowerOps_rest_tap_0$D_IN;
   wire rowerOps_rest_tap_0$EN;
 
   // register stores_head
@@ -177,6 +180,16 @@ module coxrower_mkCore(clk,
   wire [8 : 0] stores_rest_tap_5$D_IN;
   wire stores_rest_tap_5$EN;
 
+  // register tableOffset
+  reg [8 : 0] tableOffset;
+  wire [8 : 0] tableOffset$D_IN;
+  wire tableOffset$EN;
+
+  // register tableOffset_parity
+  reg [2 : 0] tableOffset_parity;
+  wire [2 : 0] tableOffset_parity$D_IN;
+  wire tableOffset_parity$EN;
+
   // register zero
   reg zero;
   wire zero$D_IN, zero$EN;
@@ -192,11 +205,10 @@ module coxrower_mkCore(clk,
 		binary$load_word,
 		binary$peeked,
 		binary$putResidues_lowBits;
+  wire [14 : 0] binary$load_place;
   wire [9 : 0] binary$peek_address;
-  wire [8 : 0] binary$load_address;
-  wire [7 : 0] binary$index;
-  wire [6 : 0] binary$requestResult_address;
-  wire [2 : 0] binary$load_bank, binary$putBank_bank;
+  wire [8 : 0] binary$putOffset_offset;
+  wire [7 : 0] binary$index, binary$requestResult_address;
   wire binary$EN_load, binary$alarm, binary$putResidues_allZero;
 
   // ports of submodule coxes_0
@@ -207,119 +219,112 @@ module coxrower_mkCore(clk,
   wire coxes_0$alarm;
 
   // ports of submodule host
-  wire [93 : 0] host$imageCompare, host$imageWrite;
+  wire [90 : 0] host$imageCompare, host$imageWrite;
   wire [40 : 0] host$inputWrite;
+  wire [35 : 0] host$offsets;
   wire [32 : 0] host$observe_resultWord;
   wire [31 : 0] host$avalon_avs_readdata, host$avalon_avs_writedata;
+  wire [14 : 0] host$imagePlace;
   wire [9 : 0] host$wipe;
-  wire [8 : 0] host$avalon_avs_address;
+  wire [8 : 0] host$avalon_avs_address, host$start;
   wire [7 : 0] host$observe_outcome;
-  wire [5 : 0] host$start;
-  wire [2 : 0] host$bank;
   wire [1 : 0] host$observe_ending;
   wire host$alarm,
        host$avalon_avs_read,
        host$avalon_avs_write,
        host$avalon_irq,
        host$putAlarm_alarm,
-       host$putMatch_matched;
+       host$putMatch_matched,
+       host$window;
 
   // ports of submodule rowers_0
   wire [67 : 0] rowers_0$receive_word;
-  wire [42 : 0] rowers_0$issue_op;
+  wire [43 : 0] rowers_0$issue_op;
   wire [34 : 0] rowers_0$loadConstant_constant;
   wire [33 : 0] rowers_0$compare_word, rowers_0$held, rowers_0$result;
-  wire [12 : 0] rowers_0$peek_address;
-  wire [11 : 0] rowers_0$loadConstant_address;
-  wire [2 : 0] rowers_0$loadConstant_bank,
-	       rowers_0$publishing,
-	       rowers_0$putBank_bank;
+  wire [14 : 0] rowers_0$issue_constant, rowers_0$loadConstant_place;
+  wire [2 : 0] rowers_0$publishing;
   wire [1 : 0] rowers_0$offer_slot;
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
-       rowers_0$matched;
+       rowers_0$matched,
+       rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
   wire [67 : 0] rowers_1$receive_word;
-  wire [42 : 0] rowers_1$issue_op;
+  wire [43 : 0] rowers_1$issue_op;
   wire [34 : 0] rowers_1$loadConstant_constant;
   wire [33 : 0] rowers_1$compare_word, rowers_1$held, rowers_1$result;
-  wire [12 : 0] rowers_1$peek_address;
-  wire [11 : 0] rowers_1$loadConstant_address;
-  wire [2 : 0] rowers_1$loadConstant_bank,
-	       rowers_1$publishing,
-	       rowers_1$putBank_bank;
+  wire [14 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
+  wire [2 : 0] rowers_1$publishing;
   wire [1 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
-       rowers_1$matched;
+       rowers_1$matched,
+       rowers_1$peek_isAsked;
 
   // ports of submodule rowers_2
   wire [67 : 0] rowers_2$receive_word;
-  wire [42 : 0] rowers_2$issue_op;
+  wire [43 : 0] rowers_2$issue_op;
   wire [34 : 0] rowers_2$loadConstant_constant;
   wire [33 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$result;
-  wire [12 : 0] rowers_2$peek_address;
-  wire [11 : 0] rowers_2$loadConstant_address;
-  wire [2 : 0] rowers_2$loadConstant_bank, rowers_2$putBank_bank;
+  wire [14 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [1 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
-       rowers_2$matched;
+       rowers_2$matched,
+       rowers_2$peek_isAsked;
 
   // ports of submodule rowers_3
   wire [67 : 0] rowers_3$receive_word;
-  wire [42 : 0] rowers_3$issue_op;
+  wire [43 : 0] rowers_3$issue_op;
   wire [34 : 0] rowers_3$loadConstant_constant;
   wire [33 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$result;
-  wire [12 : 0] rowers_3$peek_address;
-  wire [11 : 0] rowers_3$loadConstant_address;
-  wire [2 : 0] rowers_3$loadConstant_bank, rowers_3$putBank_bank;
+  wire [14 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [1 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
-       rowers_3$matched;
+       rowers_3$matched,
+       rowers_3$peek_isAsked;
 
   // ports of submodule rowers_4
   wire [67 : 0] rowers_4$receive_word;
-  wire [42 : 0] rowers_4$issue_op;
+  wire [43 : 0] rowers_4$issue_op;
   wire [34 : 0] rowers_4$loadConstant_constant;
   wire [33 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$result;
-  wire [12 : 0] rowers_4$peek_address;
-  wire [11 : 0] rowers_4$loadConstant_address;
-  wire [2 : 0] rowers_4$loadConstant_bank, rowers_4$putBank_bank;
+  wire [14 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [1 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
-       rowers_4$matched;
+       rowers_4$matched,
+       rowers_4$peek_isAsked;
 
   // ports of submodule rowers_5
   wire [67 : 0] rowers_5$receive_word;
-  wire [42 : 0] rowers_5$issue_op;
+  wire [43 : 0] rowers_5$issue_op;
   wire [34 : 0] rowers_5$loadConstant_constant;
   wire [33 : 0] rowers_5$compare_word, rowers_5$held, rowers_5$result;
-  wire [12 : 0] rowers_5$peek_address;
-  wire [11 : 0] rowers_5$loadConstant_address;
-  wire [2 : 0] rowers_5$loadConstant_bank, rowers_5$putBank_bank;
+  wire [14 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [1 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
-       rowers_5$matched;
+       rowers_5$matched,
+       rowers_5$peek_isAsked;
 
   // ports of submodule sequencers_0
   wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
   wire [57 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
-  wire [11 : 0] sequencers_0$loadCode_address, sequencers_0$peek_address;
-  wire [8 : 0] sequencers_0$wipe_request;
-  wire [4 : 0] sequencers_0$start_entry;
-  wire [2 : 0] sequencers_0$loadCode_bank, sequencers_0$putBank_bank;
+  wire [14 : 0] sequencers_0$loadCode_place;
+  wire [11 : 0] sequencers_0$peek_address;
+  wire [8 : 0] sequencers_0$putOffset_offset, sequencers_0$wipe_request;
+  wire [7 : 0] sequencers_0$start_operation;
   wire [1 : 0] sequencers_0$ending;
   wire sequencers_0$EN_loadCode,
        sequencers_0$EN_peek,
@@ -328,93 +333,97 @@ module coxrower_mkCore(clk,
        sequencers_0$alarm;
 
   // remaining internal signals
-  reg [11 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7;
-  reg [6 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q6;
-  reg [1 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8,
-	      CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q10;
-  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q3,
+  reg [11 : 0] CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8;
+  reg [6 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7;
+  reg [1 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9,
+	      CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11;
+  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q6,
 		hostimageWrite_BITS_63_TO_0__q5;
-  wire [38 : 0] issued_wget__03_BITS_57_TO_53_48_EQ_7_49_OR_is_ETC___d229;
-  wire [33 : 0] IF_rowers_0_block_publishing__49_BIT_2_50_AND__ETC___d256,
-		IF_rowers_1_block_publishing__41_BIT_2_42_AND__ETC___d248;
-  wire [18 : 0] IF_host_block_imageCompare__94_BIT_93_95_THEN__ETC___d321,
-		IF_host_block_imageCompare__94_BIT_93_95_THEN__ETC___d322,
-		comparison_line_tap_3_read__72_BITS_18_TO_0_98_ETC___d605;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q2,
-		hostimageWrite_BITS_79_TO_64__q4;
-  wire [13 : 0] x__h11832,
-		x__h11851,
-		x__h12064,
-		x__h38295,
-		x__h38508,
-		y__h12065,
-		y__h38509;
-  wire [12 : 0] x__h15882;
-  wire [11 : 0] b__h32579;
-  wire [10 : 0] rowerOps_head_read__21_BITS_10_TO_0_22_XOR_row_ETC___d129,
-		rowerOps_rest_tap_0_read__59_BITS_10_TO_0_73_X_ETC___d579,
-		x__h20331,
-		x__h20350,
-		x__h20563,
-		x__h40776,
-		y__h20564,
-		y__h20805,
-		y__h40777,
-		y__h41018;
-  wire [8 : 0] IF_host_block_imageWrite__36_BIT_93_37_THEN_ho_ETC___d490,
-	       IF_issued_wget__03_BITS_57_TO_53_48_EQ_10_76_A_ETC___d189,
-	       b__h32309,
-	       issued_wget__03_BITS_49_TO_41_64_XOR_IF_issued_ETC___d169;
-  wire [7 : 0] IF_IF_host_block_imageCompare__94_BIT_93_95_TH_ETC___d317,
-	       IF_IF_host_block_imageWrite__36_BIT_93_37_THEN_ETC___d456;
-  wire [6 : 0] stores_head_BITS_6_TO_0__q1,
-	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__94_BIT_93_95_THEN__ETC___d330,
-	       comparison_line_tap_3_read__72_BITS_18_TO_0_98_ETC___d613;
-  wire [3 : 0] x__h15601,
-	       x__h15620,
-	       x__h15833,
-	       x__h39563,
-	       x__h39776,
-	       y__h15834,
-	       y__h15922,
-	       y__h39777,
-	       y__h39865;
-  wire [2 : 0] IF_host_block_imageWrite__36_BIT_93_37_THEN_ho_ETC___d495,
-	       rowerOps_head_read__21_BITS_10_TO_0_22_XOR_row_ETC___d139,
-	       rowerOps_rest_tap_0_read__59_BITS_10_TO_0_73_X_ETC___d587,
-	       stores_rest_tap_5_read__60_BITS_2_TO_0_57_XOR__ETC___d561;
-  wire [1 : 0] IF_host_block_imageCompare__94_BIT_93_95_THEN__ETC___d336,
-	       IF_issued_wget__03_BITS_57_TO_53_48_EQ_23_81_O_ETC___d197,
-	       IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d90,
-	       IF_stores_rest_tap_5_read__60_BIT_7_61_AND_IF__ETC___d173,
-	       comparison_line_tap_3_read__72_BITS_18_TO_0_98_ETC___d619,
-	       x__h16999,
-	       x__h17018,
-	       x__h17231,
-	       x__h40159,
-	       y__h17232,
-	       y__h17347,
-	       y__h17779,
-	       y__h40160;
-  wire NOT_IF_host_block_imageCompare__94_BIT_93_95_T_ETC___d304,
-       NOT_peeking_parity_read__50_EQ_INV_peeking_rea_ETC___d572,
-       NOT_rowerOps_rest_tap_0_read__59_BITS_10_TO_0__ETC___d623,
-       binary_alarm__22_OR_rowers_0_alarm__23_OR_rowe_ETC___d534,
-       coxes_0_alarm__36_OR_NOT_zero_parity_read__37__ETC___d548,
-       sealed_parity__h18097,
-       sealed_parity__h21754,
-       value_parity__h29857,
-       x__h14355,
-       x__h14374,
-       x__h14587,
-       x__h31123,
-       x__h31142,
-       x__h39170,
-       x__h39383,
-       x__h9561,
-       x__h9580,
-       x_word_parity__h36790;
+  wire [39 : 0] issued_wget__19_BITS_57_TO_53_24_EQ_7_25_OR_is_ETC___d292;
+  wire [33 : 0] IF_rowers_0_block_publishing__12_BIT_2_13_AND__ETC___d319,
+		IF_rowers_1_block_publishing__04_BIT_2_05_AND__ETC___d311;
+  wire [18 : 0] IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d397,
+		comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d671;
+  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q4;
+  wire [14 : 0] IF_IF_peeking_read__8_BIT_12_3_THEN_peeking_re_ETC___d347;
+  wire [13 : 0] x__h11809,
+		x__h11828,
+		x__h12041,
+		x__h39135,
+		x__h39348,
+		y__h12042,
+		y__h39349;
+  wire [12 : 0] x__h14618;
+  wire [11 : 0] IF_peeking_read__8_BIT_12_3_THEN_peeking_read__ETC___d343,
+		b__h33625,
+		rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d646,
+		rowerOps_rest_tap_0_read__22_BITS_29_TO_18_24__ETC___d329;
+  wire [10 : 0] rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181,
+		x__h21712,
+		x__h21731,
+		x__h21944,
+		x__h42004,
+		y__h21945,
+		y__h42005;
+  wire [8 : 0] IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d555,
+	       IF_issued_wget__19_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240,
+	       b__h33398,
+	       hostoffsets_BITS_26_TO_18__q1,
+	       hostoffsets_BITS_35_TO_27__q2,
+	       issued_wget__19_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218;
+  wire [6 : 0] stores_head_BITS_6_TO_0__q3,
+	       stores_head_writtenwget_BITS_6_TO_0__q10;
+  wire [4 : 0] IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d405,
+	       comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d679;
+  wire [3 : 0] x__h14337,
+	       x__h14356,
+	       x__h14569,
+	       x__h40009,
+	       x__h40222,
+	       y__h14570,
+	       y__h14658,
+	       y__h40223,
+	       y__h40311;
+  wire [2 : 0] IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d560,
+	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191,
+	       rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d653,
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_23_XOR__ETC___d627,
+	       x__h15581,
+	       x__h15600,
+	       x__h15813,
+	       x__h16812,
+	       x__h16831,
+	       x__h17044,
+	       x__h40404,
+	       x__h40617,
+	       x__h40785,
+	       x__h40998;
+  wire [1 : 0] IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d411,
+	       IF_issued_wget__19_BITS_57_TO_53_24_EQ_23_53_O_ETC___d248,
+	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d106,
+	       IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222,
+	       comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d685,
+	       x__h18165,
+	       x__h18184,
+	       x__h18397,
+	       x__h41383,
+	       y__h18398,
+	       y__h18513,
+	       y__h18945,
+	       y__h41384;
+  wire NOT_IF_host_block_imageCompare__73_BIT_90_74_T_ETC___d383,
+       NOT_constantOffset_parity_read__13_EQ_INV_cons_ETC___d635,
+       NOT_rowerOps_head_parity_read__36_EQ_INV_rower_ETC___d690,
+       binary_alarm__85_OR_rowers_0_alarm__86_OR_rowe_ETC___d597,
+       coxes_0_alarm__99_OR_NOT_zero_parity_read__00__ETC___d611,
+       sealed_parity__h19263,
+       sealed_parity__h23146,
+       value_parity__h30973,
+       x__h32212,
+       x__h32231,
+       x__h9544,
+       x__h9563,
+       x_word_parity__h37616;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -423,24 +432,24 @@ module coxrower_mkCore(clk,
   assign irq = host$avalon_irq ;
 
   // submodule binary
-  coxrower_mkBinaryUnit #(.checked(checked), .curves(curves)) binary(.CLK(clk),
-							    .RST_N(reset_n),
-							    .issue_step(binary$issue_step),
-							    .load_address(binary$load_address),
-							    .load_bank(binary$load_bank),
-							    .load_word(binary$load_word),
-							    .peek_address(binary$peek_address),
-							    .putBank_bank(binary$putBank_bank),
-							    .putResidues_allZero(binary$putResidues_allZero),
-							    .putResidues_lowBits(binary$putResidues_lowBits),
-							    .requestResult_address(binary$requestResult_address),
-							    .EN_load(binary$EN_load),
-							    .scalar(binary$scalar),
-							    .index(binary$index),
-							    .flags(binary$flags),
-							    .result(binary$result),
-							    .peeked(binary$peeked),
-							    .alarm(binary$alarm));
+  coxrower_mkBinaryUnit #(.checked(checked),
+		 .numberWords(numberWords)) binary(.CLK(clk),
+						   .RST_N(reset_n),
+						   .issue_step(binary$issue_step),
+						   .load_place(binary$load_place),
+						   .load_word(binary$load_word),
+						   .peek_address(binary$peek_address),
+						   .putOffset_offset(binary$putOffset_offset),
+						   .putResidues_allZero(binary$putResidues_allZero),
+						   .putResidues_lowBits(binary$putResidues_lowBits),
+						   .requestResult_address(binary$requestResult_address),
+						   .EN_load(binary$EN_load),
+						   .scalar(binary$scalar),
+						   .index(binary$index),
+						   .flags(binary$flags),
+						   .result(binary$result),
+						   .peeked(binary$peeked),
+						   .alarm(binary$alarm));
 
   // submodule coxes_0
   coxrower_mkCox #(.checked(checked), .source(1'd0)) coxes_0(.CLK(clk),
@@ -454,8 +463,12 @@ module coxrower_mkCore(clk,
   // submodule host
   coxrower_mkHost #(.checked(checked),
 	   .locked(locked),
+	   .shape(32'd73990),
+	   .bases(32'hEAAC8668),
 	   .curves(curves),
 	   .codeWords(codeWords),
+	   .numberWords(numberWords),
+	   .constantWords(constantWords),
 	   .tableWords(tableWords)) host(.CLK(clk),
 					 .RST_N(reset_n),
 					 .avalon_avs_address(host$avalon_avs_address),
@@ -470,29 +483,30 @@ module coxrower_mkCore(clk,
 					 .avalon_avs_readdata(host$avalon_avs_readdata),
 					 .avalon_irq(host$avalon_irq),
 					 .start(host$start),
-					 .bank(host$bank),
+					 .offsets(host$offsets),
 					 .wipe(host$wipe),
 					 .imageWrite(host$imageWrite),
+					 .imagePlace(host$imagePlace),
 					 .imageCompare(host$imageCompare),
 					 .inputWrite(host$inputWrite),
+					 .window(host$window),
 					 .alarm(host$alarm));
 
   // submodule rowers_0
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'd134217728),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_0.hex")) rowers_0(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_0$compare_isAsked),
 					       .compare_word(rowers_0$compare_word),
+					       .issue_constant(rowers_0$issue_constant),
 					       .issue_op(rowers_0$issue_op),
-					       .loadConstant_address(rowers_0$loadConstant_address),
-					       .loadConstant_bank(rowers_0$loadConstant_bank),
 					       .loadConstant_constant(rowers_0$loadConstant_constant),
+					       .loadConstant_place(rowers_0$loadConstant_place),
 					       .offer_slot(rowers_0$offer_slot),
-					       .peek_address(rowers_0$peek_address),
-					       .putBank_bank(rowers_0$putBank_bank),
+					       .peek_isAsked(rowers_0$peek_isAsked),
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
@@ -504,19 +518,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_1
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008580042),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_1.hex")) rowers_1(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_1$compare_isAsked),
 					       .compare_word(rowers_1$compare_word),
+					       .issue_constant(rowers_1$issue_constant),
 					       .issue_op(rowers_1$issue_op),
-					       .loadConstant_address(rowers_1$loadConstant_address),
-					       .loadConstant_bank(rowers_1$loadConstant_bank),
 					       .loadConstant_constant(rowers_1$loadConstant_constant),
+					       .loadConstant_place(rowers_1$loadConstant_place),
 					       .offer_slot(rowers_1$offer_slot),
-					       .peek_address(rowers_1$peek_address),
-					       .putBank_bank(rowers_1$putBank_bank),
+					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
@@ -528,19 +541,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_2
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008780043),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_2.hex")) rowers_2(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_2$compare_isAsked),
 					       .compare_word(rowers_2$compare_word),
+					       .issue_constant(rowers_2$issue_constant),
 					       .issue_op(rowers_2$issue_op),
-					       .loadConstant_address(rowers_2$loadConstant_address),
-					       .loadConstant_bank(rowers_2$loadConstant_bank),
 					       .loadConstant_constant(rowers_2$loadConstant_constant),
+					       .loadConstant_place(rowers_2$loadConstant_place),
 					       .offer_slot(rowers_2$offer_slot),
-					       .peek_address(rowers_2$peek_address),
-					       .putBank_bank(rowers_2$putBank_bank),
+					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
 					       .result(rowers_2$result),
@@ -552,19 +564,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_3
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30428903144),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_3.hex")) rowers_3(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_3$compare_isAsked),
 					       .compare_word(rowers_3$compare_word),
+					       .issue_constant(rowers_3$issue_constant),
 					       .issue_op(rowers_3$issue_op),
-					       .loadConstant_address(rowers_3$loadConstant_address),
-					       .loadConstant_bank(rowers_3$loadConstant_bank),
 					       .loadConstant_constant(rowers_3$loadConstant_constant),
+					       .loadConstant_place(rowers_3$loadConstant_place),
 					       .offer_slot(rowers_3$offer_slot),
-					       .peek_address(rowers_3$peek_address),
-					       .putBank_bank(rowers_3$putBank_bank),
+					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
 					       .result(rowers_3$result),
@@ -576,19 +587,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_4
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20638B02144),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_4.hex")) rowers_4(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_4$compare_isAsked),
 					       .compare_word(rowers_4$compare_word),
+					       .issue_constant(rowers_4$issue_constant),
 					       .issue_op(rowers_4$issue_op),
-					       .loadConstant_address(rowers_4$loadConstant_address),
-					       .loadConstant_bank(rowers_4$loadConstant_bank),
 					       .loadConstant_constant(rowers_4$loadConstant_constant),
+					       .loadConstant_place(rowers_4$loadConstant_place),
 					       .offer_slot(rowers_4$offer_slot),
-					       .peek_address(rowers_4$peek_address),
-					       .putBank_bank(rowers_4$putBank_bank),
+					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
 					       .result(rowers_4$result),
@@ -600,19 +610,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_5
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30438B00045),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_5.hex")) rowers_5(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_5$compare_isAsked),
 					       .compare_word(rowers_5$compare_word),
+					       .issue_constant(rowers_5$issue_constant),
 					       .issue_op(rowers_5$issue_op),
-					       .loadConstant_address(rowers_5$loadConstant_address),
-					       .loadConstant_bank(rowers_5$loadConstant_bank),
 					       .loadConstant_constant(rowers_5$loadConstant_constant),
+					       .loadConstant_place(rowers_5$loadConstant_place),
 					       .offer_slot(rowers_5$offer_slot),
-					       .peek_address(rowers_5$peek_address),
-					       .putBank_bank(rowers_5$putBank_bank),
+					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
 					       .result(rowers_5$result),
@@ -623,17 +632,15 @@ module coxrower_mkCore(clk,
 
   // submodule sequencers_0
   coxrower_mkSequencer #(.checked(checked),
-		.curves(curves),
 		.codeWords(codeWords),
 		.file("code.hex")) sequencers_0(.CLK(clk),
 						.RST_N(reset_n),
-						.loadCode_address(sequencers_0$loadCode_address),
-						.loadCode_bank(sequencers_0$loadCode_bank),
+						.loadCode_place(sequencers_0$loadCode_place),
 						.loadCode_word(sequencers_0$loadCode_word),
 						.peek_address(sequencers_0$peek_address),
-						.putBank_bank(sequencers_0$putBank_bank),
 						.putFlags_flags(sequencers_0$putFlags_flags),
-						.start_entry(sequencers_0$start_entry),
+						.putOffset_offset(sequencers_0$putOffset_offset),
+						.start_operation(sequencers_0$start_operation),
 						.wipe_request(sequencers_0$wipe_request),
 						.EN_start(sequencers_0$EN_start),
 						.EN_wipe(sequencers_0$EN_wipe),
@@ -646,87 +653,89 @@ module coxrower_mkCore(clk,
 
   // inlined wires
   assign loading_written$wget =
-	     { host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__36_BIT_93_37_THEN_ETC___d456 ==
-	       8'd5,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__36_BIT_93_37_THEN_ETC___d456 ==
-	       8'd4,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__36_BIT_93_37_THEN_ETC___d456 ==
-	       8'd3,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__36_BIT_93_37_THEN_ETC___d456 ==
-	       8'd2,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__36_BIT_93_37_THEN_ETC___d456 ==
-	       8'd1,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__36_BIT_93_37_THEN_ETC___d456 ==
-	       8'd0,
-	       host$imageWrite[93] ? host$imageWrite[92:90] : 3'd0,
-	       host$imageWrite[93] ?
-		 ((host$imageWrite[81:80] == 2'd3) ?
-		    hostimageWrite_BITS_79_TO_64__q4[11:0] + 12'd256 :
-		    { 4'd0, hostimageWrite_BITS_79_TO_64__q4[7:0] }) :
-		 12'd0,
-	       x_word_parity__h36790,
-	       host$imageWrite[93] ?
+	     { host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd5,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd4,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd3,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd2,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd1,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd0,
+	       host$imageWrite[90] ? host$imagePlace : 15'd0,
+	       x_word_parity__h37616,
+	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q5[33:0] :
 		 34'd0 } ;
   assign peeking_written$wget =
-	     { host$imageCompare[93] &&
-	       (host$imageCompare[81:80] == 2'd2 ||
-		host$imageCompare[81:80] == 2'd3),
-	       b__h32579 } ;
+	     { host$imageCompare[90] &&
+	       (host$imageCompare[89:88] == 2'd2 ||
+		host$imageCompare[89:88] == 2'd3),
+	       b__h33625 } ;
   assign stores_head_written$wget =
-	     { sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
+	     { (sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0]) &&
+	       (sequencers_0$step[57:53] != 5'd7 &&
+		sequencers_0$step[57:53] != 5'd8 &&
+		sequencers_0$step[57:53] != 5'd9 &&
+		sequencers_0$step[57:53] != 5'd28 ||
+		sequencers_0$step[57:53] != 5'd14 &&
+		sequencers_0$step[57:53] != 5'd15 &&
+		sequencers_0$step[57:53] != 5'd16 &&
+		sequencers_0$step[57:53] != 5'd17 &&
+		sequencers_0$step[57:53] != 5'd20 &&
+		sequencers_0$step[57:53] != 5'd21 &&
+		sequencers_0$step[57:53] != 5'd23 &&
+		sequencers_0$step[57:53] != 5'd27 &&
+		sequencers_0$step[57:53] != 5'd28),
 	       sequencers_0$step[29:23] } ;
   assign rowerOps_head_written$wget =
 	     { sequencers_0$step[9],
 	       sequencers_0$step[57:53] == 5'd7 ||
 	       sequencers_0$step[57:53] == 5'd8 ||
 	       sequencers_0$step[57:53] == 5'd9 ||
+	       sequencers_0$step[57:53] == 5'd28 ||
 	       sequencers_0$step[57:53] == 5'd11 ||
 	       sequencers_0$step[57:53] == 5'd12 ||
 	       sequencers_0$step[57:53] == 5'd13,
-	       CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q10,
-	       issued_wget__03_BITS_57_TO_53_48_EQ_7_49_OR_is_ETC___d229 } ;
+	       CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11,
+	       issued_wget__19_BITS_57_TO_53_24_EQ_7_25_OR_is_ETC___d292 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
 	     (host$alarm || sequencers_0$alarm ||
-	      binary_alarm__22_OR_rowers_0_alarm__23_OR_rowe_ETC___d534 ||
-	      coxes_0_alarm__36_OR_NOT_zero_parity_read__37__ETC___d548 ||
-	      NOT_peeking_parity_read__50_EQ_INV_peeking_rea_ETC___d572 ||
-	      NOT_rowerOps_rest_tap_0_read__59_BITS_10_TO_0__ETC___d623) ;
+	      binary_alarm__85_OR_rowers_0_alarm__86_OR_rowe_ETC___d597 ||
+	      coxes_0_alarm__99_OR_NOT_zero_parity_read__00__ETC___d611 ||
+	      NOT_constantOffset_parity_read__13_EQ_INV_cons_ETC___d635 ||
+	      NOT_rowerOps_head_parity_read__36_EQ_INV_rower_ETC___d690) ;
   assign alarmed$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__94_BIT_93_95_T_ETC___d304)) ?
-	       { value_parity__h29857,
-		 host$imageCompare[93] &&
-		 (host$imageCompare[81:80] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__94_BIT_93_95_T_ETC___d304),
-		 host$imageCompare[81:80],
-		 IF_IF_host_block_imageCompare__94_BIT_93_95_TH_ETC___d317,
-		 hostimageCompare_BITS_63_TO_0__q3[62:0] } :
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] != 2'd1 ||
+	       NOT_IF_host_block_imageCompare__73_BIT_90_74_T_ETC___d383)) ?
+	       { value_parity__h30973,
+		 host$imageCompare[90] &&
+		 (host$imageCompare[89:88] != 2'd1 ||
+		  NOT_IF_host_block_imageCompare__73_BIT_90_74_T_ETC___d383),
+		 host$imageCompare[89:80],
+		 hostimageCompare_BITS_63_TO_0__q6[62:0] } :
 	       75'd0 ;
   assign comparison_line_tap_0$EN = 1'd1 ;
 
@@ -743,27 +752,27 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h31142 ;
+  assign comparison_matched$D_IN = x__h32231 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h31123 ;
+  assign comparison_matched_parity$D_IN = x__h32212 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
-  // register jobsBank
-  assign jobsBank$D_IN = host$bank ;
-  assign jobsBank$EN = 1'b1 ;
+  // register constantOffset
+  assign constantOffset$D_IN = host$offsets[26:18] ;
+  assign constantOffset$EN = 1'b1 ;
 
-  // register jobsBank_parity
-  assign jobsBank_parity$D_IN = x__h14355 ;
-  assign jobsBank_parity$EN = 1'd1 ;
+  // register constantOffset_parity
+  assign constantOffset_parity$D_IN = x__h15581 ;
+  assign constantOffset_parity$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h11832 ;
+  assign loading_parity$D_IN = x__h11809 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -771,7 +780,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h15601 ;
+  assign peeking_parity$D_IN = x__h14337 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -779,11 +788,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h20331 ;
+  assign rowerOps_head_parity$D_IN = x__h21712 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h21754, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h23146, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_head
@@ -791,11 +800,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h16999 ;
+  assign stores_head_parity$D_IN = x__h18165 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h18097, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h19263, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -818,38 +827,44 @@ module coxrower_mkCore(clk,
   assign stores_rest_tap_5$D_IN = stores_rest_tap_4 ;
   assign stores_rest_tap_5$EN = 1'd1 ;
 
+  // register tableOffset
+  assign tableOffset$D_IN = host$offsets[35:27] ;
+  assign tableOffset$EN = 1'b1 ;
+
+  // register tableOffset_parity
+  assign tableOffset_parity$D_IN = x__h16812 ;
+  assign tableOffset_parity$EN = 1'd1 ;
+
   // register zero
-  assign zero$D_IN = x__h9580 ;
+  assign zero$D_IN = x__h9563 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h9561 ;
+  assign zero_parity$D_IN = x__h9544 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
   assign binary$issue_step = sequencers_0$step ;
-  assign binary$load_address =
+  assign binary$load_place =
 	     host$inputWrite[40] ?
-	       { 1'd0, host$inputWrite[39:32] } :
-	       hostimageWrite_BITS_79_TO_64__q4[8:0] ;
-  assign binary$load_bank =
-	     host$inputWrite[40] ? 3'd0 : host$imageWrite[92:90] ;
+	       { 7'd0, host$inputWrite[39:32] } :
+	       host$imagePlace ;
   assign binary$load_word =
 	     host$inputWrite[40] ?
 	       host$inputWrite[31:0] :
 	       hostimageWrite_BITS_63_TO_0__q5[31:0] ;
   assign binary$peek_address =
-	     { host$imageCompare[93] &&
-	       NOT_IF_host_block_imageCompare__94_BIT_93_95_T_ETC___d304 &&
-	       host$imageCompare[81:80] == 2'd1,
-	       b__h32309 } ;
-  assign binary$putBank_bank = host$bank ;
+	     { host$imageCompare[90] &&
+	       NOT_IF_host_block_imageCompare__73_BIT_90_74_T_ETC___d383 &&
+	       host$imageCompare[89:88] == 2'd1,
+	       b__h33398 } ;
+  assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
-  assign binary$requestResult_address = avs_address[6:0] ;
+  assign binary$requestResult_address = { host$window, avs_address[6:0] } ;
   assign binary$EN_load =
 	     host$inputWrite[40] ||
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd1 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd1 ;
 
   // submodule coxes_0
   assign coxes_0$issue_op =
@@ -861,8 +876,8 @@ module coxrower_mkCore(clk,
 	       rowers_4$held,
 	       rowers_3$held,
 	       rowers_2$held,
-	       IF_rowers_1_block_publishing__41_BIT_2_42_AND__ETC___d248,
-	       IF_rowers_0_block_publishing__49_BIT_2_50_AND__ETC___d256 } ;
+	       IF_rowers_1_block_publishing__04_BIT_2_05_AND__ETC___d311,
+	       IF_rowers_0_block_publishing__12_BIT_2_13_AND__ETC___d319 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -883,18 +898,21 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd0 ;
   assign rowers_0$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_0$issue_constant =
+	     { 3'd0,
+	       IF_peeking_read__8_BIT_12_3_THEN_peeking_read__ETC___d343 } +
+	     IF_IF_peeking_read__8_BIT_12_3_THEN_peeking_re_ETC___d347 ;
   assign rowers_0$issue_op =
-	     { rowerOps_rest_tap_0[42:29],
-	       rowerOps_rest_tap_0[16] ?
-		 rowerOps_rest_tap_0[28:17] ^ { 4'd0, binary$index } :
-		 rowerOps_rest_tap_0[28:17],
-	       rowerOps_rest_tap_0[16:0] } ;
-  assign rowers_0$loadConstant_address = loading[46:35] ;
-  assign rowers_0$loadConstant_bank = loading[49:47] ;
+	     { rowerOps_rest_tap_0[43:30],
+	       rowerOps_rest_tap_0_read__22_BITS_29_TO_18_24__ETC___d329,
+	       rowerOps_rest_tap_0[17:10],
+	       rowerOps_rest_tap_0[9:3] ^
+	       (rowerOps_rest_tap_0[16] ? binary$index[6:0] : 7'd0),
+	       rowerOps_rest_tap_0[2:0] } ;
   assign rowers_0$loadConstant_constant = loading[34:0] ;
+  assign rowers_0$loadConstant_place = loading[49:35] ;
   assign rowers_0$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_0$peek_address = peeking ;
-  assign rowers_0$putBank_bank = jobsBank ;
+  assign rowers_0$peek_isAsked = peeking[12] ;
   assign rowers_0$receive_word = coxes_0$bus ;
   assign rowers_0$EN_loadConstant = loading[50] ;
 
@@ -905,13 +923,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd1 ;
   assign rowers_1$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_1$issue_constant = rowers_0$issue_constant ;
   assign rowers_1$issue_op = rowers_0$issue_op ;
-  assign rowers_1$loadConstant_address = loading[46:35] ;
-  assign rowers_1$loadConstant_bank = loading[49:47] ;
   assign rowers_1$loadConstant_constant = loading[34:0] ;
+  assign rowers_1$loadConstant_place = loading[49:35] ;
   assign rowers_1$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_1$peek_address = peeking ;
-  assign rowers_1$putBank_bank = jobsBank ;
+  assign rowers_1$peek_isAsked = peeking[12] ;
   assign rowers_1$receive_word = coxes_0$bus ;
   assign rowers_1$EN_loadConstant = loading[51] ;
 
@@ -922,13 +939,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd2 ;
   assign rowers_2$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_2$issue_constant = rowers_0$issue_constant ;
   assign rowers_2$issue_op = rowers_0$issue_op ;
-  assign rowers_2$loadConstant_address = loading[46:35] ;
-  assign rowers_2$loadConstant_bank = loading[49:47] ;
   assign rowers_2$loadConstant_constant = loading[34:0] ;
+  assign rowers_2$loadConstant_place = loading[49:35] ;
   assign rowers_2$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_2$peek_address = peeking ;
-  assign rowers_2$putBank_bank = jobsBank ;
+  assign rowers_2$peek_isAsked = peeking[12] ;
   assign rowers_2$receive_word = coxes_0$bus ;
   assign rowers_2$EN_loadConstant = loading[52] ;
 
@@ -939,13 +955,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd3 ;
   assign rowers_3$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_3$issue_constant = rowers_0$issue_constant ;
   assign rowers_3$issue_op = rowers_0$issue_op ;
-  assign rowers_3$loadConstant_address = loading[46:35] ;
-  assign rowers_3$loadConstant_bank = loading[49:47] ;
   assign rowers_3$loadConstant_constant = loading[34:0] ;
+  assign rowers_3$loadConstant_place = loading[49:35] ;
   assign rowers_3$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_3$peek_address = peeking ;
-  assign rowers_3$putBank_bank = jobsBank ;
+  assign rowers_3$peek_isAsked = peeking[12] ;
   assign rowers_3$receive_word = coxes_0$bus ;
   assign rowers_3$EN_loadConstant = loading[53] ;
 
@@ -956,13 +971,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd4 ;
   assign rowers_4$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_4$issue_constant = rowers_0$issue_constant ;
   assign rowers_4$issue_op = rowers_0$issue_op ;
-  assign rowers_4$loadConstant_address = loading[46:35] ;
-  assign rowers_4$loadConstant_bank = loading[49:47] ;
   assign rowers_4$loadConstant_constant = loading[34:0] ;
+  assign rowers_4$loadConstant_place = loading[49:35] ;
   assign rowers_4$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_4$peek_address = peeking ;
-  assign rowers_4$putBank_bank = jobsBank ;
+  assign rowers_4$peek_isAsked = peeking[12] ;
   assign rowers_4$receive_word = coxes_0$bus ;
   assign rowers_4$EN_loadConstant = loading[54] ;
 
@@ -973,189 +987,216 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd5 ;
   assign rowers_5$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_5$issue_constant = rowers_0$issue_constant ;
   assign rowers_5$issue_op = rowers_0$issue_op ;
-  assign rowers_5$loadConstant_address = loading[46:35] ;
-  assign rowers_5$loadConstant_bank = loading[49:47] ;
   assign rowers_5$loadConstant_constant = loading[34:0] ;
+  assign rowers_5$loadConstant_place = loading[49:35] ;
   assign rowers_5$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_5$peek_address = peeking ;
-  assign rowers_5$putBank_bank = jobsBank ;
+  assign rowers_5$peek_isAsked = peeking[12] ;
   assign rowers_5$receive_word = coxes_0$bus ;
   assign rowers_5$EN_loadConstant = loading[55] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_address =
-	     hostimageWrite_BITS_79_TO_64__q4[11:0] ;
-  assign sequencers_0$loadCode_bank = host$imageWrite[92:90] ;
+  assign sequencers_0$loadCode_place = host$imagePlace ;
   assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q5[62:0] ;
   assign sequencers_0$peek_address =
-	     hostimageCompare_BITS_79_TO_64__q2[11:0] ;
-  assign sequencers_0$putBank_bank = host$bank ;
+	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
-  assign sequencers_0$start_entry = host$start[4:0] ;
+  assign sequencers_0$putOffset_offset = host$offsets[8:0] ;
+  assign sequencers_0$start_operation = host$start[7:0] ;
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
-  assign sequencers_0$EN_start = host$start[5] ;
+  assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
   assign sequencers_0$EN_loadCode =
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd0 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
   assign sequencers_0$EN_peek =
-	     host$imageCompare[93] && host$imageCompare[81:80] == 2'd0 ;
+	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_IF_host_block_imageCompare__94_BIT_93_95_TH_ETC___d317 =
-	     (host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q2[15:8] :
-	       host$imageCompare[89:82] ;
-  assign IF_IF_host_block_imageWrite__36_BIT_93_37_THEN_ETC___d456 =
-	     (host$imageWrite[81:80] == 2'd2) ?
-	       hostimageWrite_BITS_79_TO_64__q4[15:8] :
-	       host$imageWrite[89:82] ;
-  assign IF_host_block_imageCompare__94_BIT_93_95_THEN__ETC___d321 =
-	     hostimageCompare_BITS_63_TO_0__q3[56:38] ^
+  assign IF_IF_peeking_read__8_BIT_12_3_THEN_peeking_re_ETC___d347 =
+	     { (IF_peeking_read__8_BIT_12_3_THEN_peeking_read__ETC___d343 <
+		12'd256) ?
+		 constantOffset :
+		 tableOffset,
+	       6'd0 } ;
+  assign IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d397 =
+	     hostimageCompare_BITS_63_TO_0__q6[18:0] ^
+	     hostimageCompare_BITS_63_TO_0__q6[37:19] ^
+	     hostimageCompare_BITS_63_TO_0__q6[56:38] ^
 	     { 2'd0,
-	       host$imageCompare[93] &&
-	       (host$imageCompare[81:80] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__94_BIT_93_95_T_ETC___d304),
-	       host$imageCompare[81:80],
-	       IF_IF_host_block_imageCompare__94_BIT_93_95_TH_ETC___d317,
-	       hostimageCompare_BITS_63_TO_0__q3[62:57] } ;
-  assign IF_host_block_imageCompare__94_BIT_93_95_THEN__ETC___d322 =
-	     hostimageCompare_BITS_63_TO_0__q3[18:0] ^
-	     hostimageCompare_BITS_63_TO_0__q3[37:19] ^
-	     IF_host_block_imageCompare__94_BIT_93_95_THEN__ETC___d321 ;
-  assign IF_host_block_imageCompare__94_BIT_93_95_THEN__ETC___d330 =
-	     IF_host_block_imageCompare__94_BIT_93_95_THEN__ETC___d322[4:0] ^
-	     IF_host_block_imageCompare__94_BIT_93_95_THEN__ETC___d322[9:5] ^
-	     IF_host_block_imageCompare__94_BIT_93_95_THEN__ETC___d322[14:10] ^
+	       host$imageCompare[90] &&
+	       (host$imageCompare[89:88] != 2'd1 ||
+		NOT_IF_host_block_imageCompare__73_BIT_90_74_T_ETC___d383),
+	       host$imageCompare[89:80],
+	       hostimageCompare_BITS_63_TO_0__q6[62:57] } ;
+  assign IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d405 =
+	     IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d397[4:0] ^
+	     IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d397[9:5] ^
+	     IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d397[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__94_BIT_93_95_THEN__ETC___d322[18:15] } ;
-  assign IF_host_block_imageCompare__94_BIT_93_95_THEN__ETC___d336 =
-	     IF_host_block_imageCompare__94_BIT_93_95_THEN__ETC___d330[1:0] ^
-	     IF_host_block_imageCompare__94_BIT_93_95_THEN__ETC___d330[3:2] ^
+	       IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d397[18:15] } ;
+  assign IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d411 =
+	     IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d405[1:0] ^
+	     IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d405[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__94_BIT_93_95_THEN__ETC___d330[4] } ;
-  assign IF_host_block_imageWrite__36_BIT_93_37_THEN_ho_ETC___d490 =
+	       IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d405[4] } ;
+  assign IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d555 =
 	     hostimageWrite_BITS_63_TO_0__q5[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q5[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q5[26:18] ^
 	     { 2'd0, hostimageWrite_BITS_63_TO_0__q5[33:27] } ;
-  assign IF_host_block_imageWrite__36_BIT_93_37_THEN_ho_ETC___d495 =
-	     IF_host_block_imageWrite__36_BIT_93_37_THEN_ho_ETC___d490[2:0] ^
-	     IF_host_block_imageWrite__36_BIT_93_37_THEN_ho_ETC___d490[5:3] ^
-	     IF_host_block_imageWrite__36_BIT_93_37_THEN_ho_ETC___d490[8:6] ;
-  assign IF_issued_wget__03_BITS_57_TO_53_48_EQ_10_76_A_ETC___d189 =
+  assign IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d560 =
+	     IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d555[2:0] ^
+	     IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d555[5:3] ^
+	     IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d555[8:6] ;
+  assign IF_issued_wget__19_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240 =
 	     (sequencers_0$step[57:53] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_issued_wget__03_BITS_57_TO_53_48_EQ_23_81_O_ETC___d197 =
+  assign IF_issued_wget__19_BITS_57_TO_53_24_EQ_23_53_O_ETC___d248 =
 	     (sequencers_0$step[57:53] == 5'd23 ||
-	      IF_issued_wget__03_BITS_57_TO_53_48_EQ_10_76_A_ETC___d189 >=
+	      IF_issued_wget__19_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240 >=
 	      9'd256) ?
 	       2'd1 :
 	       ((stores_rest_tap_5[7] &&
 		 stores_rest_tap_5[6:0] ==
-		 IF_issued_wget__03_BITS_57_TO_53_48_EQ_10_76_A_ETC___d189[6:0]) ?
+		 IF_issued_wget__19_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240[6:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_rowers_0_block_publishing__49_BIT_2_50_AND__ETC___d256 =
+  assign IF_peeking_read__8_BIT_12_3_THEN_peeking_read__ETC___d343 =
+	     peeking[12] ?
+	       peeking[11:0] :
+	       rowerOps_rest_tap_0_read__22_BITS_29_TO_18_24__ETC___d329 ;
+  assign IF_rowers_0_block_publishing__12_BIT_2_13_AND__ETC___d319 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == sequencers_0$step[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_rowers_1_block_publishing__41_BIT_2_42_AND__ETC___d248 =
+  assign IF_rowers_1_block_publishing__04_BIT_2_05_AND__ETC___d311 =
 	     (rowers_1$publishing[2] &&
 	      rowers_1$publishing[1:0] == sequencers_0$step[42:41]) ?
 	       rowers_1$result :
 	       rowers_1$held ;
-  assign IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d90 =
-	     x__h40159 ^ y__h40160 ;
-  assign IF_stores_rest_tap_5_read__60_BIT_7_61_AND_IF__ETC___d173 =
+  assign IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d106 =
+	     x__h41383 ^ y__h41384 ;
+  assign IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__03_BITS_49_TO_41_64_XOR_IF_issued_ETC___d169[6:0]) ?
+	      issued_wget__19_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__94_BIT_93_95_T_ETC___d304 =
-	     hostimageCompare_BITS_79_TO_64__q2[8:0] >= 9'd256 ;
-  assign NOT_peeking_parity_read__50_EQ_INV_peeking_rea_ETC___d572 =
-	     peeking_parity != ~x__h39563 ||
+  assign NOT_IF_host_block_imageCompare__73_BIT_90_74_T_ETC___d383 =
+	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
+  assign NOT_constantOffset_parity_read__13_EQ_INV_cons_ETC___d635 =
+	     constantOffset_parity != ~x__h40404 ||
+	     tableOffset_parity != ~x__h40785 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d90 ||
-	     !(stores_rest_tap_5_read__60_BITS_2_TO_0_57_XOR__ETC___d561[0] ^
-	       stores_rest_tap_5_read__60_BITS_2_TO_0_57_XOR__ETC___d561[1] ^
-	       stores_rest_tap_5_read__60_BITS_2_TO_0_57_XOR__ETC___d561[2]) ||
+	     ~IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d106 ||
+	     !(stores_rest_tap_5_read__09_BITS_2_TO_0_23_XOR__ETC___d627[0] ^
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_23_XOR__ETC___d627[1] ^
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_23_XOR__ETC___d627[2]) ;
+  assign NOT_rowerOps_head_parity_read__36_EQ_INV_rower_ETC___d690 =
 	     rowerOps_head_parity !=
-	     ~rowerOps_head_read__21_BITS_10_TO_0_22_XOR_row_ETC___d129 ;
-  assign NOT_rowerOps_rest_tap_0_read__59_BITS_10_TO_0__ETC___d623 =
-	     !(rowerOps_rest_tap_0_read__59_BITS_10_TO_0_73_X_ETC___d587[0] ^
-	       rowerOps_rest_tap_0_read__59_BITS_10_TO_0_73_X_ETC___d587[1] ^
-	       rowerOps_rest_tap_0_read__59_BITS_10_TO_0_73_X_ETC___d587[2]) ||
+	     ~rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181 ||
+	     !(rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d653[0] ^
+	       rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d653[1] ^
+	       rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d653[2]) ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__72_BITS_18_TO_0_98_ETC___d619[0] ^
-	     comparison_line_tap_3_read__72_BITS_18_TO_0_98_ETC___d619[1] ;
-  assign b__h32309 =
-	     (host$imageCompare[93] &&
-	      NOT_IF_host_block_imageCompare__94_BIT_93_95_T_ETC___d304 &&
-	      host$imageCompare[81:80] == 2'd1) ?
-	       hostimageCompare_BITS_79_TO_64__q2[8:0] :
+	     comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d685[0] ^
+	     comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d685[1] ;
+  assign b__h33398 =
+	     (host$imageCompare[90] &&
+	      NOT_IF_host_block_imageCompare__73_BIT_90_74_T_ETC___d383 &&
+	      host$imageCompare[89:88] == 2'd1) ?
+	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h32579 =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] == 2'd2 ||
-	       host$imageCompare[81:80] == 2'd3)) ?
-	       ((host$imageCompare[81:80] == 2'd3) ?
-		  hostimageCompare_BITS_79_TO_64__q2[11:0] + 12'd256 :
-		  { 4'd0, hostimageCompare_BITS_79_TO_64__q2[7:0] }) :
+  assign b__h33625 =
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] == 2'd2 ||
+	       host$imageCompare[89:88] == 2'd3)) ?
+	       hostimageCompare_BITS_79_TO_64__q4[11:0] :
 	       12'd0 ;
-  assign binary_alarm__22_OR_rowers_0_alarm__23_OR_rowe_ETC___d534 =
+  assign binary_alarm__85_OR_rowers_0_alarm__86_OR_rowe_ETC___d597 =
 	     binary$alarm || rowers_0$alarm || rowers_1$alarm ||
 	     rowers_2$alarm ||
 	     rowers_3$alarm ||
 	     rowers_4$alarm ||
 	     rowers_5$alarm ;
-  assign comparison_line_tap_3_read__72_BITS_18_TO_0_98_ETC___d605 =
+  assign comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d671 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__72_BITS_18_TO_0_98_ETC___d613 =
-	     comparison_line_tap_3_read__72_BITS_18_TO_0_98_ETC___d605[4:0] ^
-	     comparison_line_tap_3_read__72_BITS_18_TO_0_98_ETC___d605[9:5] ^
-	     comparison_line_tap_3_read__72_BITS_18_TO_0_98_ETC___d605[14:10] ^
+  assign comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d679 =
+	     comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d671[4:0] ^
+	     comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d671[9:5] ^
+	     comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d671[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__72_BITS_18_TO_0_98_ETC___d605[18:15] } ;
-  assign comparison_line_tap_3_read__72_BITS_18_TO_0_98_ETC___d619 =
-	     comparison_line_tap_3_read__72_BITS_18_TO_0_98_ETC___d613[1:0] ^
-	     comparison_line_tap_3_read__72_BITS_18_TO_0_98_ETC___d613[3:2] ^
+	       comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d671[18:15] } ;
+  assign comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d685 =
+	     comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d679[1:0] ^
+	     comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d679[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__72_BITS_18_TO_0_98_ETC___d613[4] } ;
-  assign coxes_0_alarm__36_OR_NOT_zero_parity_read__37__ETC___d548 =
+	       comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d679[4] } ;
+  assign coxes_0_alarm__99_OR_NOT_zero_parity_read__00__ETC___d611 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h38295 ||
-	     jobsBank_parity != ~x__h39170 ;
-  assign hostimageCompare_BITS_63_TO_0__q3 = host$imageCompare[63:0] ;
-  assign hostimageCompare_BITS_79_TO_64__q2 = host$imageCompare[79:64] ;
+	     loading_parity != ~x__h39135 ||
+	     peeking_parity != ~x__h40009 ;
+  assign hostimageCompare_BITS_63_TO_0__q6 = host$imageCompare[63:0] ;
+  assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q5 = host$imageWrite[63:0] ;
-  assign hostimageWrite_BITS_79_TO_64__q4 = host$imageWrite[79:64] ;
-  assign issued_wget__03_BITS_49_TO_41_64_XOR_IF_issued_ETC___d169 =
+  assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
+  assign hostoffsets_BITS_35_TO_27__q2 = host$offsets[35:27] ;
+  assign issued_wget__19_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__03_BITS_57_TO_53_48_EQ_7_49_OR_is_ETC___d229 =
-	     { sequencers_0$step[57:53] == 5'd7 ||
-	       sequencers_0$step[57:53] == 5'd8 ||
-	       sequencers_0$step[57:53] == 5'd9 ||
-	       sequencers_0$step[57:53] == 5'd10 ||
-	       sequencers_0$step[57:53] == 5'd11 ||
-	       sequencers_0$step[57:53] == 5'd12 ||
-	       sequencers_0$step[57:53] == 5'd13 ||
-	       sequencers_0$step[57:53] == 5'd23,
-	       IF_issued_wget__03_BITS_57_TO_53_48_EQ_23_81_O_ETC___d197,
-	       CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q6,
-	       CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7,
-	       sequencers_0$step[57:53] == 5'd23,
-	       CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8,
+  assign issued_wget__19_BITS_57_TO_53_24_EQ_7_25_OR_is_ETC___d292 =
+	     { (sequencers_0$step[57:53] == 5'd7 ||
+		sequencers_0$step[57:53] == 5'd8 ||
+		sequencers_0$step[57:53] == 5'd9 ||
+		sequencers_0$step[57:53] == 5'd10 ||
+		sequencers_0$step[57:53] == 5'd11 ||
+		sequencers_0$step[57:53] == 5'd12 ||
+		sequencers_0$step[57:53] == 5'd13 ||
+		sequencers_0$step[57:53] == 5'd23 ||
+		sequencers_0$step[57:53] == 5'd27 ||
+		sequencers_0$step[57:53] == 5'd28) &&
+	       (sequencers_0$step[57:53] != 5'd7 &&
+		sequencers_0$step[57:53] != 5'd8 &&
+		sequencers_0$step[57:53] != 5'd9 &&
+		sequencers_0$step[57:53] != 5'd28 ||
+		sequencers_0$step[57:53] != 5'd14 &&
+		sequencers_0$step[57:53] != 5'd15 &&
+		sequencers_0$step[57:53] != 5'd16 &&
+		sequencers_0$step[57:53] != 5'd17 &&
+		sequencers_0$step[57:53] != 5'd20 &&
+		sequencers_0$step[57:53] != 5'd21 &&
+		sequencers_0$step[57:53] != 5'd23 &&
+		sequencers_0$step[57:53] != 5'd27 &&
+		sequencers_0$step[57:53] != 5'd28),
+	       (sequencers_0$step[57:53] == 5'd27) ?
+		 2'd0 :
+		 IF_issued_wget__19_BITS_57_TO_53_24_EQ_23_53_O_ETC___d248,
+	       CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7,
+	       CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8,
+	       sequencers_0$step[57:53] == 5'd23 ||
+	       sequencers_0$step[57:53] == 5'd27,
+	       (sequencers_0$step[57:53] == 5'd7 ||
+		sequencers_0$step[57:53] == 5'd8 ||
+		sequencers_0$step[57:53] == 5'd9 ||
+		sequencers_0$step[57:53] == 5'd28) &&
+	       (sequencers_0$step[57:53] == 5'd14 ||
+		sequencers_0$step[57:53] == 5'd15 ||
+		sequencers_0$step[57:53] == 5'd16 ||
+		sequencers_0$step[57:53] == 5'd17 ||
+		sequencers_0$step[57:53] == 5'd20 ||
+		sequencers_0$step[57:53] == 5'd21 ||
+		sequencers_0$step[57:53] == 5'd23 ||
+		sequencers_0$step[57:53] == 5'd27 ||
+		sequencers_0$step[57:53] == 5'd28),
+	       CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9,
 	       sequencers_0$step[8] ||
 	       sequencers_0$step[57:53] != 5'd7 &&
 	       sequencers_0$step[57:53] != 5'd8 &&
@@ -1164,68 +1205,79 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[57:53] != 5'd11 &&
 	       sequencers_0$step[57:53] != 5'd12 &&
 	       sequencers_0$step[57:53] != 5'd13 &&
-	       sequencers_0$step[57:53] != 5'd23,
+	       sequencers_0$step[57:53] != 5'd23 &&
+	       sequencers_0$step[57:53] != 5'd27 &&
+	       sequencers_0$step[57:53] != 5'd28,
 	       sequencers_0$step[7:6],
 	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
 	       sequencers_0$step[29:23],
 	       sequencers_0$step[3:1] } ;
-  assign rowerOps_head_read__21_BITS_10_TO_0_22_XOR_row_ETC___d129 =
-	     x__h40776 ^ y__h40777 ;
-  assign rowerOps_head_read__21_BITS_10_TO_0_22_XOR_row_ETC___d139 =
-	     rowerOps_head_read__21_BITS_10_TO_0_22_XOR_row_ETC___d129[2:0] ^
-	     rowerOps_head_read__21_BITS_10_TO_0_22_XOR_row_ETC___d129[5:3] ^
-	     rowerOps_head_read__21_BITS_10_TO_0_22_XOR_row_ETC___d129[8:6] ^
+  assign rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181 =
+	     x__h42004 ^ y__h42005 ;
+  assign rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191 =
+	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[2:0] ^
+	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[5:3] ^
+	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[8:6] ^
 	     { 1'd0,
-	       rowerOps_head_read__21_BITS_10_TO_0_22_XOR_row_ETC___d129[10:9] } ;
-  assign rowerOps_rest_tap_0_read__59_BITS_10_TO_0_73_X_ETC___d579 =
-	     rowerOps_rest_tap_0[10:0] ^ rowerOps_rest_tap_0[21:11] ^
-	     rowerOps_rest_tap_0[32:22] ^
-	     rowerOps_rest_tap_0[43:33] ;
-  assign rowerOps_rest_tap_0_read__59_BITS_10_TO_0_73_X_ETC___d587 =
-	     rowerOps_rest_tap_0_read__59_BITS_10_TO_0_73_X_ETC___d579[2:0] ^
-	     rowerOps_rest_tap_0_read__59_BITS_10_TO_0_73_X_ETC___d579[5:3] ^
-	     rowerOps_rest_tap_0_read__59_BITS_10_TO_0_73_X_ETC___d579[8:6] ^
-	     { 1'd0,
-	       rowerOps_rest_tap_0_read__59_BITS_10_TO_0_73_X_ETC___d579[10:9] } ;
-  assign sealed_parity__h18097 =
-	     ~(IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d90[0] ^
-	       IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d90[1]) ;
-  assign sealed_parity__h21754 =
-	     ~(rowerOps_head_read__21_BITS_10_TO_0_22_XOR_row_ETC___d139[0] ^
-	       rowerOps_head_read__21_BITS_10_TO_0_22_XOR_row_ETC___d139[1] ^
-	       rowerOps_head_read__21_BITS_10_TO_0_22_XOR_row_ETC___d139[2]) ;
-  assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
-  assign stores_head_writtenwget_BITS_6_TO_0__q9 =
+	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[10:9] } ;
+  assign rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d646 =
+	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
+	     rowerOps_rest_tap_0[35:24] ^
+	     { 3'd0, rowerOps_rest_tap_0[44:36] } ;
+  assign rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d653 =
+	     rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d646[2:0] ^
+	     rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d646[5:3] ^
+	     rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d646[8:6] ^
+	     rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d646[11:9] ;
+  assign rowerOps_rest_tap_0_read__22_BITS_29_TO_18_24__ETC___d329 =
+	     rowerOps_rest_tap_0[29:18] ^
+	     (rowerOps_rest_tap_0[17] ? { 4'd0, binary$index } : 12'd0) ;
+  assign sealed_parity__h19263 =
+	     ~(IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d106[0] ^
+	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d106[1]) ;
+  assign sealed_parity__h23146 =
+	     ~(rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[0] ^
+	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[1] ^
+	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[2]) ;
+  assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
+  assign stores_head_writtenwget_BITS_6_TO_0__q10 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__60_BITS_2_TO_0_57_XOR__ETC___d561 =
+  assign stores_rest_tap_5_read__09_BITS_2_TO_0_23_XOR__ETC___d627 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h29857 =
-	     IF_host_block_imageCompare__94_BIT_93_95_THEN__ETC___d336[0] ^
-	     IF_host_block_imageCompare__94_BIT_93_95_THEN__ETC___d336[1] ;
-  assign x__h11832 = ~x__h11851 ;
-  assign x__h11851 = x__h12064 ^ y__h12065 ;
-  assign x__h12064 =
+  assign value_parity__h30973 =
+	     IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d411[0] ^
+	     IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d411[1] ;
+  assign x__h11809 = ~x__h11828 ;
+  assign x__h11828 = x__h12041 ^ y__h12042 ;
+  assign x__h12041 =
 	     loading_written$wget[13:0] ^ loading_written$wget[27:14] ;
-  assign x__h14355 = ~x__h14374 ;
-  assign x__h14374 = x__h14587 ^ host$bank[2] ;
-  assign x__h14587 = host$bank[0] ^ host$bank[1] ;
-  assign x__h15601 = ~x__h15620 ;
-  assign x__h15620 = x__h15833 ^ y__h15834 ;
-  assign x__h15833 = x__h15882[3:0] ^ x__h15882[7:4] ;
-  assign x__h15882 = peeking_written$wget ;
-  assign x__h16999 = ~x__h17018 ;
-  assign x__h17018 = x__h17231 ^ y__h17232 ;
-  assign x__h17231 =
-	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
-	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h20331 = ~x__h20350 ;
-  assign x__h20350 = x__h20563 ^ y__h20564 ;
-  assign x__h20563 =
+  assign x__h14337 = ~x__h14356 ;
+  assign x__h14356 = x__h14569 ^ y__h14570 ;
+  assign x__h14569 = x__h14618[3:0] ^ x__h14618[7:4] ;
+  assign x__h14618 = peeking_written$wget ;
+  assign x__h15581 = ~x__h15600 ;
+  assign x__h15600 = x__h15813 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x__h15813 =
+	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
+	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
+  assign x__h16812 = ~x__h16831 ;
+  assign x__h16831 = x__h17044 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
+  assign x__h17044 =
+	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
+	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
+  assign x__h18165 = ~x__h18184 ;
+  assign x__h18184 = x__h18397 ^ y__h18398 ;
+  assign x__h18397 =
+	     stores_head_writtenwget_BITS_6_TO_0__q10[1:0] ^
+	     stores_head_writtenwget_BITS_6_TO_0__q10[3:2] ;
+  assign x__h21712 = ~x__h21731 ;
+  assign x__h21731 = x__h21944 ^ y__h21945 ;
+  assign x__h21944 =
 	     rowerOps_head_written$wget[10:0] ^
 	     rowerOps_head_written$wget[21:11] ;
-  assign x__h31123 = ~x__h31142 ;
-  assign x__h31142 =
+  assign x__h32212 = ~x__h32231 ;
+  assign x__h32231 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1237,88 +1289,95 @@ module coxrower_mkCore(clk,
 	     rowers_3$matched ||
 	     rowers_4$matched ||
 	     rowers_5$matched ;
-  assign x__h38295 = x__h38508 ^ y__h38509 ;
-  assign x__h38508 = loading[13:0] ^ loading[27:14] ;
-  assign x__h39170 = x__h39383 ^ jobsBank[2] ;
-  assign x__h39383 = jobsBank[0] ^ jobsBank[1] ;
-  assign x__h39563 = x__h39776 ^ y__h39777 ;
-  assign x__h39776 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h40159 =
-	     stores_head_BITS_6_TO_0__q1[1:0] ^
-	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h40776 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
-  assign x__h9561 = ~x__h9580 ;
-  assign x__h9580 =
+  assign x__h39135 = x__h39348 ^ y__h39349 ;
+  assign x__h39348 = loading[13:0] ^ loading[27:14] ;
+  assign x__h40009 = x__h40222 ^ y__h40223 ;
+  assign x__h40222 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h40404 = x__h40617 ^ constantOffset[8:6] ;
+  assign x__h40617 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h40785 = x__h40998 ^ tableOffset[8:6] ;
+  assign x__h40998 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h41383 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h42004 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
+  assign x__h9544 = ~x__h9563 ;
+  assign x__h9563 =
 	     rowers_0$result == 34'd0 && rowers_1$result == 34'd0 &&
 	     rowers_2$result == 34'd0 &&
 	     rowers_3$result == 34'd0 &&
 	     rowers_4$result == 34'd0 &&
 	     rowers_5$result == 34'd0 ;
-  assign x_word_parity__h36790 =
-	     host$imageWrite[93] &&
-	     IF_host_block_imageWrite__36_BIT_93_37_THEN_ho_ETC___d495[0] ^
-	     IF_host_block_imageWrite__36_BIT_93_37_THEN_ho_ETC___d495[1] ^
-	     IF_host_block_imageWrite__36_BIT_93_37_THEN_ho_ETC___d495[2] ;
-  assign y__h12065 =
+  assign x_word_parity__h37616 =
+	     host$imageWrite[90] &&
+	     IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d560[0] ^
+	     IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d560[1] ^
+	     IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d560[2] ;
+  assign y__h12042 =
 	     loading_written$wget[41:28] ^ loading_written$wget[55:42] ;
-  assign y__h15834 = x__h15882[11:8] ^ y__h15922 ;
-  assign y__h15922 = { 3'd0, x__h15882[12] } ;
-  assign y__h17232 =
-	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h17347 ;
-  assign y__h17347 =
+  assign y__h14570 = x__h14618[11:8] ^ y__h14658 ;
+  assign y__h14658 = { 3'd0, x__h14618[12] } ;
+  assign y__h18398 =
+	     stores_head_writtenwget_BITS_6_TO_0__q10[5:4] ^ y__h18513 ;
+  assign y__h18513 =
 	     { stores_head_written$wget[7],
-	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
-  assign y__h17779 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h20564 = rowerOps_head_written$wget[32:22] ^ y__h20805 ;
-  assign y__h20805 = { 1'd0, rowerOps_head_written$wget[42:33] } ;
-  assign y__h38509 = loading[41:28] ^ loading[55:42] ;
-  assign y__h39777 = peeking[11:8] ^ y__h39865 ;
-  assign y__h39865 = { 3'd0, peeking[12] } ;
-  assign y__h40160 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h17779 ;
-  assign y__h40777 = rowerOps_head[32:22] ^ y__h41018 ;
-  assign y__h41018 = { 1'd0, rowerOps_head[42:33] } ;
+	       stores_head_writtenwget_BITS_6_TO_0__q10[6] } ;
+  assign y__h18945 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h21945 =
+	     rowerOps_head_written$wget[32:22] ^
+	     rowerOps_head_written$wget[43:33] ;
+  assign y__h39349 = loading[41:28] ^ loading[55:42] ;
+  assign y__h40223 = peeking[11:8] ^ y__h40311 ;
+  assign y__h40311 = { 3'd0, peeking[12] } ;
+  assign y__h41384 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h18945 ;
+  assign y__h42005 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
   always@(sequencers_0$step or
-	  issued_wget__03_BITS_49_TO_41_64_XOR_IF_issued_ETC___d169)
+	  issued_wget__19_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218)
   begin
     case (sequencers_0$step[57:53])
-      5'd7, 5'd8, 5'd9:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q6 =
-	      issued_wget__03_BITS_49_TO_41_64_XOR_IF_issued_ETC___d169[6:0];
-      default: CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q6 = 7'd127;
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7 =
+	      issued_wget__19_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218[6:0];
+      default: CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7 = 7'd127;
     endcase
   end
   always@(sequencers_0$step or
-	  IF_issued_wget__03_BITS_57_TO_53_48_EQ_10_76_A_ETC___d189)
+	  IF_issued_wget__19_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240)
   begin
     case (sequencers_0$step[57:53])
-      5'd7, 5'd8, 5'd9, 5'd10, 5'd11, 5'd12, 5'd13:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7 =
-	      { 4'd0,
-		IF_issued_wget__03_BITS_57_TO_53_48_EQ_10_76_A_ETC___d189[7:0] };
-      5'd23:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7 =
+      5'd23, 5'd27:
+	  CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8 =
 	      sequencers_0$step[52:41];
-      default: CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7 =
-		   12'd127;
+      default: CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8 =
+		   (sequencers_0$step[57:53] == 5'd7 ||
+		    sequencers_0$step[57:53] == 5'd8 ||
+		    sequencers_0$step[57:53] == 5'd9 ||
+		    sequencers_0$step[57:53] == 5'd10 ||
+		    sequencers_0$step[57:53] == 5'd11 ||
+		    sequencers_0$step[57:53] == 5'd12 ||
+		    sequencers_0$step[57:53] == 5'd13) ?
+		     { 4'd0,
+		       IF_issued_wget__19_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240[7:0] } :
+		     12'd127;
     endcase
   end
   always@(sequencers_0$step)
   begin
     case (sequencers_0$step[57:53])
       5'd7, 5'd11, 5'd12, 5'd13:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8 = 2'd0;
-      5'd9: CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8 = 2'd2;
-      default: CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8 = 2'd1;
+	  CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9 = 2'd0;
+      5'd9: CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9 = 2'd2;
+      default: CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9 = 2'd1;
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__60_BIT_7_61_AND_IF__ETC___d173)
+	  IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222)
   begin
     case (sequencers_0$step[57:53])
-      5'd7, 5'd8, 5'd9:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q10 =
-	      IF_stores_rest_tap_5_read__60_BIT_7_61_AND_IF__ETC___d173;
-      default: CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q10 = 2'd1;
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11 =
+	      IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222;
+      default: CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11 = 2'd1;
     endcase
   end
 
@@ -1344,9 +1403,11 @@ module coxrower_mkCore(clk,
     if (comparison_matched_parity$EN)
       comparison_matched_parity <=
 	  comparison_matched_parity$D_IN;
-    if (jobsBank$EN) jobsBank <= jobsBank$D_IN;
-    if (jobsBank_parity$EN)
-      jobsBank_parity <= jobsBank_parity$D_IN;
+    if (constantOffset$EN)
+      constantOffset <= constantOffset$D_IN;
+    if (constantOffset_parity$EN)
+      constantOffset_parity <=
+	  constantOffset_parity$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;
@@ -1374,6 +1435,9 @@ module coxrower_mkCore(clk,
       stores_rest_tap_4 <= stores_rest_tap_4$D_IN;
     if (stores_rest_tap_5$EN)
       stores_rest_tap_5 <= stores_rest_tap_5$D_IN;
+    if (tableOffset$EN) tableOffset <= tableOffset$D_IN;
+    if (tableOffset_parity$EN)
+      tableOffset_parity <= tableOffset_parity$D_IN;
     if (zero$EN) zero <= zero$D_IN;
     if (zero_parity$EN) zero_parity <= zero_parity$D_IN;
   end

@@ -13,13 +13,12 @@
 // alarm                          O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 reset
-// start_entry                    I     5
+// start_operation                I     8
 // wipe_request                   I     9
-// loadCode_bank                  I     3
-// loadCode_address               I    12
+// loadCode_place                 I    15
 // loadCode_word                  I    63
 // peek_address                   I    12
-// putBank_bank                   I     3
+// putOffset_offset               I     9
 // putFlags_flags                 I    32
 // EN_start                       I     1
 // EN_wipe                        I     1
@@ -33,21 +32,20 @@
 module coxrower_mkSequencer(CLK,
 		   RST_N,
 
-		   start_entry,
+		   start_operation,
 		   EN_start,
 
 		   wipe_request,
 		   EN_wipe,
 
-		   loadCode_bank,
-		   loadCode_address,
+		   loadCode_place,
 		   loadCode_word,
 		   EN_loadCode,
 
 		   peek_address,
 		   EN_peek,
 
-		   putBank_bank,
+		   putOffset_offset,
 
 		   putFlags_flags,
 
@@ -59,14 +57,13 @@ module coxrower_mkSequencer(CLK,
 
 		   alarm);
   parameter [0 : 0] checked = 1'b0;
-  parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
   parameter file = "";
   input  CLK;
   input  RST_N;
 
   // action method block_start
-  input  [4 : 0] start_entry;
+  input  [7 : 0] start_operation;
   input  EN_start;
 
   // action method block_wipe
@@ -74,8 +71,7 @@ module coxrower_mkSequencer(CLK,
   input  EN_wipe;
 
   // action method block_loadCode
-  input  [2 : 0] loadCode_bank;
-  input  [11 : 0] loadCode_address;
+  input  [14 : 0] loadCode_place;
   input  [62 : 0] loadCode_word;
   input  EN_loadCode;
 
@@ -83,8 +79,8 @@ module coxrower_mkSequencer(CLK,
   input  [11 : 0] peek_address;
   input  EN_peek;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
+  // action method block_putOffset
+  input  [8 : 0] putOffset_offset;
 
   // action method block_putFlags
   input  [31 : 0] putFlags_flags;
@@ -218,103 +214,110 @@ module coxrower_mkSequencer(CLK,
 
   // ports of submodule code
   wire [63 : 0] code$read_data, code$write_data;
-  wire [11 : 0] code$read_address, code$write_address;
-  wire [2 : 0] code$read_bank, code$write_bank;
+  wire [14 : 0] code$read_address, code$write_address;
   wire code$write_enable;
 
   // remaining internal signals
-  reg [155 : 0] IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_OR_wor_ETC___d234;
-  reg [11 : 0] CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q4,
-	       IF_word_read__24_BITS_4_TO_0_31_EQ_3_32_OR_wor_ETC___d145;
-  reg [8 : 0] CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q3;
-  reg [5 : 0] CASE_word_BITS_4_TO_0_18_0_CONCAT_word_read__2_ETC__q2;
-  reg [1 : 0] CASE_word_BITS_4_TO_0_0_2_2_1_0__q1;
-  wire [155 : 0] IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d233;
-  wire [57 : 0] IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d376,
-		x__h8966;
-  wire [16 : 0] word_read__24_BITS_27_TO_16_35_CONCAT_word_rea_ETC___d278;
-  wire [15 : 0] loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d532,
-		seen_read__99_BITS_15_TO_0_00_XOR_seen_read__9_ETC___d506,
-		word_read__24_BITS_15_TO_0_58_XOR_word_read__2_ETC___d464;
-  wire [14 : 0] x__h22584,
-		x__h22797,
-		x__h8685,
-		x__h8704,
-		x__h8917,
-		y__h22798,
-		y__h22904,
-		y__h8918,
-		y__h9024;
-  wire [11 : 0] IF_peeking_whas__22_THEN_peeking_wget__37_ELSE_ETC___d240,
-		IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d285,
-		IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178,
-		IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d144,
-		stack_read__38_BITS_12_TO_1_06_MINUS_1___d207;
-  wire [8 : 0] IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d289,
-	       IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d297;
-  wire [6 : 0] IF_expired_read__8_OR_word_read__24_BITS_10_TO_ETC___d148,
-	       stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d219,
-	       stack_read__38_BITS_6_TO_0_79_XOR_stack_read___ETC___d485,
-	       tick_read__8_PLUS_1___d147,
-	       word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d187,
-	       x__h5097;
-  wire [5 : 0] IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d301;
-  wire [3 : 0] loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d539,
-	       running_read_AND_working_read__2_70_AND_word_r_ETC___d368,
-	       seen_read__99_BITS_15_TO_0_00_XOR_seen_read__9_ETC___d513,
-	       word_read__24_BITS_15_TO_0_58_XOR_word_read__2_ETC___d471;
-  wire [2 : 0] IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d304,
-	       x__h20654,
-	       x__h20867,
-	       x__h21043,
-	       x__h21256,
-	       x__h2282,
-	       x__h2301,
-	       x__h2514,
-	       x__h3521,
-	       x__h3540,
-	       x__h3753,
-	       y__h20868,
-	       y__h21257,
-	       y__h2515,
-	       y__h3754;
-  wire [1 : 0] stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d227,
-	       stack_read__38_BITS_6_TO_0_79_XOR_stack_read___ETC___d493,
-	       word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d195,
-	       x__h10683,
-	       x__h21428,
-	       x__h21641,
-	       x__h4816,
-	       x__h4835,
-	       x__h5048,
-	       y__h21642,
-	       y__h21729,
-	       y__h5049,
-	       y__h5136;
-  wire NOT_expired_read__8_56_AND_NOT_word_read__24_B_ETC___d165,
-       NOT_peeks_head_parity_read__51_EQ_INV_peeks_he_ETC___d522,
-       NOT_running_parity_read__20_EQ_INV_running_rea_ETC___d434,
-       NOT_working_parity_read__35_EQ_INV_working_rea_ETC___d449,
-       expired_read__8_OR_word_read__24_BITS_10_TO_5__ETC___d173,
-       n_parity__h17057,
-       new_parity__h15361,
-       running_read_AND_word_read__24_BITS_15_TO_0_58_ETC___d498,
-       running_read_AND_working_read__2_70_AND_word_r_ETC___d332,
-       running_read_AND_working_read__2_70_AND_word_r_ETC___d340,
-       running_read_AND_working_read__2_70_AND_word_r_ETC___d342,
-       tick_read__8_BITS_5_TO_0_50_EQ_word_read__24_B_ETC___d151,
-       x3_parity__h24799,
-       x__h10404,
-       x__h10421,
-       x__h1050,
-       x__h1067,
-       x__h12395,
-       x__h22985,
-       x__h6050,
-       x__h6069,
-       x__h7283,
-       x__h7302,
-       x_parity__h19847;
+  reg [155 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245;
+  reg [14 : 0] CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q4;
+  reg [11 : 0] CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q3,
+	       IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275;
+  reg [8 : 0] CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2;
+  reg [5 : 0] CASE_word_BITS_4_TO_0_18_0_CONCAT_word_read__2_ETC__q1;
+  wire [155 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244;
+  wire [57 : 0] IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d436,
+		x__h8931;
+  wire [16 : 0] word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d332;
+  wire [15 : 0] loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d592,
+		seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d566,
+		word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d524;
+  wire [14 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153,
+		_0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138,
+		x__h22952,
+		x__h23165,
+		x__h8650,
+		x__h8669,
+		x__h8882,
+		y__h23166,
+		y__h23272,
+		y__h8883,
+		y__h8989;
+  wire [11 : 0] IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282,
+		IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d339,
+		IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189,
+		IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274,
+		stack_read__43_BITS_12_TO_1_17_MINUS_1___d218;
+  wire [8 : 0] IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d343,
+	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d351;
+  wire [6 : 0] IF_expired_read__8_OR_word_read__23_BITS_10_TO_ETC___d159,
+	       stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230,
+	       stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d545,
+	       starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256,
+	       tick_read__8_PLUS_1___d158,
+	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198,
+	       x__h5062;
+  wire [5 : 0] IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d355;
+  wire [3 : 0] loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d599,
+	       running_read_AND_working_read__2_24_AND_word_r_ETC___d428,
+	       seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d573,
+	       word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d531;
+  wire [2 : 0] IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d358,
+	       x__h21022,
+	       x__h21235,
+	       x__h21411,
+	       x__h21624,
+	       x__h2247,
+	       x__h2266,
+	       x__h2479,
+	       x__h3486,
+	       x__h3505,
+	       x__h3718,
+	       y__h21236,
+	       y__h21625,
+	       y__h2480,
+	       y__h3719;
+  wire [1 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_0_90_OR_wor_ETC___d299,
+	       stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238,
+	       stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d553,
+	       starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264,
+	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206,
+	       x__h10648,
+	       x__h21796,
+	       x__h22009,
+	       x__h4781,
+	       x__h4800,
+	       x__h5013,
+	       y__h22010,
+	       y__h22097,
+	       y__h5014,
+	       y__h5101;
+  wire NOT_expired_read__8_67_AND_NOT_word_read__23_B_ETC___d176,
+       NOT_peeks_head_parity_read__11_EQ_INV_peeks_he_ETC___d582,
+       NOT_running_parity_read__80_EQ_INV_running_rea_ETC___d494,
+       NOT_working_parity_read__95_EQ_INV_working_rea_ETC___d509,
+       expired_read__8_OR_word_read__23_BITS_10_TO_5__ETC___d184,
+       n_parity__h17120,
+       n_parity__h18642,
+       new_parity__h15424,
+       running_read_AND_word_read__23_BITS_15_TO_0_18_ETC___d558,
+       running_read_AND_working_read__2_24_AND_word_r_ETC___d390,
+       running_read_AND_working_read__2_24_AND_word_r_ETC___d398,
+       running_read_AND_working_read__2_24_AND_word_r_ETC___d402,
+       stack_read__43_BITS_8_TO_1_91_ULT_32___d292,
+       stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294,
+       tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162,
+       x2_parity__h25165,
+       x__h1015,
+       x__h1032,
+       x__h10369,
+       x__h10386,
+       x__h12360,
+       x__h23353,
+       x__h6015,
+       x__h6034,
+       x__h7248,
+       x__h7267,
+       x_parity__h20215;
 
   // value method block_step
   assign step = issued ;
@@ -329,15 +332,12 @@ module coxrower_mkSequencer(CLK,
   assign alarm = alarmed ;
 
   // submodule code
-  coxrower_ram #(.ADDRESS_BITS(32'd12),
-		 .BANKS(curves),
+  coxrower_ram #(.ADDRESS_BITS(32'd15),
 		 .DEPTH(codeWords),
 		 .WIDTH(32'd64),
 		 .FILE(file)) code(.clk(CLK),
 				   .read_address(code$read_address),
-				   .read_bank(code$read_bank),
 				   .write_address(code$write_address),
-				   .write_bank(code$write_bank),
 				   .write_data(code$write_data),
 				   .write_enable(code$write_enable),
 				   .read_data(code$read_data));
@@ -345,40 +345,40 @@ module coxrower_mkSequencer(CLK,
   // inlined wires
   assign fetched_written$wget =
 	     running ?
-	       IF_word_read__24_BITS_4_TO_0_31_EQ_3_32_OR_wor_ETC___d145 :
-	       IF_peeking_whas__22_THEN_peeking_wget__37_ELSE_ETC___d240 ;
+	       IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 :
+	       IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282 ;
   assign fetched_written$whas =
 	     expired || word[10:5] == 6'd0 && word[14:11] == 4'd0 ||
 	     !running ;
   assign following_written$wget =
 	     running ?
-	       IF_word_read__24_BITS_4_TO_0_31_EQ_3_32_OR_wor_ETC___d145 +
+	       IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 +
 	       12'd1 :
-	       IF_peeking_whas__22_THEN_peeking_wget__37_ELSE_ETC___d240 +
+	       IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282 +
 	       12'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_running_parity_read__20_EQ_INV_running_rea_ETC___d434 ||
-	      NOT_working_parity_read__35_EQ_INV_working_rea_ETC___d449 ||
-	      NOT_peeks_head_parity_read__51_EQ_INV_peeks_he_ETC___d522) ;
+	     (NOT_running_parity_read__80_EQ_INV_running_rea_ETC___d494 ||
+	      NOT_working_parity_read__95_EQ_INV_working_rea_ETC___d509 ||
+	      NOT_peeks_head_parity_read__11_EQ_INV_peeks_he_ETC___d582) ;
   assign alarmed$EN = 1'd1 ;
 
   // register ended
-  assign ended$D_IN = x__h10683 ;
+  assign ended$D_IN = x__h10648 ;
   assign ended$EN = 1'b1 ;
 
   // register ended_parity
-  assign ended_parity$D_IN = x__h10404 ;
+  assign ended_parity$D_IN = x__h10369 ;
   assign ended_parity$EN = 1'd1 ;
 
   // register expired
-  assign expired$D_IN = x__h7302 ;
+  assign expired$D_IN = x__h7267 ;
   assign expired$EN = 1'b1 ;
 
   // register expired_parity
-  assign expired_parity$D_IN = x__h7283 ;
+  assign expired_parity$D_IN = x__h7248 ;
   assign expired_parity$EN = 1'd1 ;
 
   // register fetched
@@ -386,7 +386,7 @@ module coxrower_mkSequencer(CLK,
   assign fetched$EN = fetched_written$whas ;
 
   // register fetched_parity
-  assign fetched_parity$D_IN = fetched_written$whas ? x__h2282 : ~x__h20654 ;
+  assign fetched_parity$D_IN = fetched_written$whas ? x__h2247 : ~x__h21022 ;
   assign fetched_parity$EN = 1'd1 ;
 
   // register following
@@ -395,15 +395,15 @@ module coxrower_mkSequencer(CLK,
 
   // register following_parity
   assign following_parity$D_IN =
-	     fetched_written$whas ? x__h3521 : ~x__h21043 ;
+	     fetched_written$whas ? x__h3486 : ~x__h21411 ;
   assign following_parity$EN = 1'd1 ;
 
   // register issued
-  assign issued$D_IN = x__h8966 ;
+  assign issued$D_IN = x__h8931 ;
   assign issued$EN = 1'b1 ;
 
   // register issued_parity
-  assign issued_parity$D_IN = x__h8685 ;
+  assign issued_parity$D_IN = x__h8650 ;
   assign issued_parity$EN = 1'd1 ;
 
   // register peeks_head
@@ -411,7 +411,7 @@ module coxrower_mkSequencer(CLK,
   assign peeks_head$EN = 1'b1 ;
 
   // register peeks_head_parity
-  assign peeks_head_parity$D_IN = x__h12395 ;
+  assign peeks_head_parity$D_IN = x__h12360 ;
   assign peeks_head_parity$EN = 1'd1 ;
 
   // register peeks_rest_tap_0
@@ -419,16 +419,16 @@ module coxrower_mkSequencer(CLK,
   assign peeks_rest_tap_0$EN = 1'd1 ;
 
   // register running
-  assign running$D_IN = x__h1067 ;
+  assign running$D_IN = x__h1032 ;
   assign running$EN = 1'b1 ;
 
   // register running_parity
-  assign running_parity$D_IN = x__h1050 ;
+  assign running_parity$D_IN = x__h1015 ;
   assign running_parity$EN = 1'd1 ;
 
   // register seen
   assign seen$D_IN =
-	     { x_parity__h19847,
+	     { x_parity__h20215,
 	       peeks_rest_tap_0[0] ? code$read_data[62:61] : 2'd0,
 	       peeks_rest_tap_0[0] && code$read_data[60],
 	       peeks_rest_tap_0[0] && code$read_data[59],
@@ -449,17 +449,23 @@ module coxrower_mkSequencer(CLK,
   // register stack
   assign stack$D_IN =
 	     running ?
-	       IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_OR_wor_ETC___d234 :
-	       156'd0 ;
+	       IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245 :
+	       { 130'd0,
+		 n_parity__h18642,
+		 3'd0,
+		 start_operation,
+		 5'd0,
+		 start_operation,
+		 1'd0 } ;
   assign stack$EN =
-	     expired_read__8_OR_word_read__24_BITS_10_TO_5__ETC___d173 ;
+	     expired_read__8_OR_word_read__23_BITS_10_TO_5__ETC___d184 ;
 
   // register tick
-  assign tick$D_IN = x__h5097 ;
+  assign tick$D_IN = x__h5062 ;
   assign tick$EN = 1'b1 ;
 
   // register tick_parity
-  assign tick_parity$D_IN = x__h4816 ;
+  assign tick_parity$D_IN = x__h4781 ;
   assign tick_parity$EN = 1'd1 ;
 
   // register word
@@ -467,63 +473,65 @@ module coxrower_mkSequencer(CLK,
   assign word$EN = fetched_written$whas ;
 
   // register working
-  assign working$D_IN = x__h6069 ;
+  assign working$D_IN = x__h6034 ;
   assign working$EN = 1'b1 ;
 
   // register working_parity
-  assign working_parity$D_IN = x__h6050 ;
+  assign working_parity$D_IN = x__h6015 ;
   assign working_parity$EN = 1'd1 ;
 
   // submodule code
   assign code$read_address =
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0) ?
-	       IF_word_read__24_BITS_4_TO_0_31_EQ_3_32_OR_wor_ETC___d145 :
-	       fetched ;
-  assign code$read_bank = putBank_bank ;
-  assign code$write_address = loadCode_address ;
-  assign code$write_bank = loadCode_bank ;
-  assign code$write_data = { x3_parity__h24799, loadCode_word } ;
+	       CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q4 :
+	       { 3'd0, fetched } + { putOffset_offset, 6'd0 } ;
+  assign code$write_address = loadCode_place ;
+  assign code$write_data = { x2_parity__h25165, loadCode_word } ;
   assign code$write_enable = EN_loadCode ;
 
   // remaining internal signals
-  assign IF_expired_read__8_OR_word_read__24_BITS_10_TO_ETC___d148 =
+  assign IF_expired_read__8_OR_word_read__23_BITS_10_TO_ETC___d159 =
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0) ?
 	       7'd0 :
-	       tick_read__8_PLUS_1___d147 ;
-  assign IF_peeking_whas__22_THEN_peeking_wget__37_ELSE_ETC___d240 =
-	     EN_peek ? peek_address : { 6'd0, start_entry, 1'd0 } ;
-  assign IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d285 =
+	       tick_read__8_PLUS_1___d158 ;
+  assign IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282 =
+	     EN_peek ?
+	       peek_address :
+	       { 3'd0,
+		 (start_operation <= 8'd31) ? start_operation : 8'd31,
+		 1'd0 } ;
+  assign IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d339 =
 	     (running && working) ?
-	       CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q4 :
+	       CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q3 :
 	       12'd0 ;
-  assign IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d301 =
+  assign IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d355 =
 	     (running && working) ?
-	       CASE_word_BITS_4_TO_0_18_0_CONCAT_word_read__2_ETC__q2 :
+	       CASE_word_BITS_4_TO_0_18_0_CONCAT_word_read__2_ETC__q1 :
 	       6'd0 ;
-  assign IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d304 =
+  assign IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d358 =
 	     (running && working) ?
 	       ((word[48:46] == 3'd4 || word[48:46] == 3'd5 ||
-		 tick_read__8_BITS_5_TO_0_50_EQ_word_read__24_B_ETC___d151) ?
+		 tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162) ?
 		  word[48:46] :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d289 =
+  assign IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d343 =
 	     (running && working) ? word[36:28] + { 2'd0, tick } : 9'd0 ;
-  assign IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d297 =
+  assign IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d351 =
 	     (running && working) ?
 	       word[45:37] +
-	       CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q3 :
+	       CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2 :
 	       9'd0 ;
-  assign IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d376 =
+  assign IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d436 =
 	     { (running && working) ? word[4:0] : 5'd1,
-	       IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d285,
-	       IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d289,
-	       IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d297,
-	       IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d301,
-	       IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d304,
-	       running_read_AND_working_read__2_70_AND_word_r_ETC___d332,
-	       running_read_AND_working_read__2_70_AND_word_r_ETC___d340,
-	       running_read_AND_working_read__2_70_AND_word_r_ETC___d342,
+	       IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d339,
+	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d343,
+	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d351,
+	       IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d355,
+	       IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d358,
+	       running_read_AND_working_read__2_24_AND_word_r_ETC___d390,
+	       running_read_AND_working_read__2_24_AND_word_r_ETC___d398,
+	       running_read_AND_working_read__2_24_AND_word_r_ETC___d402,
 	       running && working && putFlags_flags[word[53:49]],
 	       running && working && word[54],
 	       !running || !working || word[55] && tick == 7'd0,
@@ -531,70 +539,88 @@ module coxrower_mkSequencer(CLK,
 	       running && working && word[57],
 	       running && working && word[58],
 	       running && working && word[59],
-	       running_read_AND_working_read__2_70_AND_word_r_ETC___d368 } ;
-  assign IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178 =
+	       running_read_AND_working_read__2_24_AND_word_r_ETC___d428 } ;
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_0_90_OR_wor_ETC___d299 =
+	     (word[4:0] == 5'd0 ||
+	      word[4:0] == 5'd29 &&
+	      (stack_read__43_BITS_8_TO_1_91_ULT_32___d292 ||
+	       !stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294)) ?
+	       2'd2 :
+	       2'd0 ;
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189 =
 	     (word[4:0] == 5'd4) ? following : fetched ;
-  assign IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d144 =
-	     (word[4:0] == 5'd5 || word[15] && !stack[0]) ?
-	       stack[24:13] :
-	       following ;
-  assign IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d233 =
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153 =
+	     (word[4:0] == 5'd5 || word[4:0] == 5'd29 ||
+	      word[15] && !stack[0]) ?
+	       { 3'd0, stack[24:13] } + { putOffset_offset, 6'd0 } :
+	       { 3'd0, following } + { putOffset_offset, 6'd0 } ;
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244 =
 	     (word[4:0] == 5'd5 || word[15] && stack[0]) ?
 	       { stack[155:130], stack[155:26] } :
 	       { stack[155:26],
-		 n_parity__h17057,
+		 n_parity__h17120,
 		 stack[24:13],
-		 stack_read__38_BITS_12_TO_1_06_MINUS_1___d207,
+		 stack_read__43_BITS_12_TO_1_17_MINUS_1___d218,
 		 stack[12:1] == 12'd1 } ;
-  assign NOT_expired_read__8_56_AND_NOT_word_read__24_B_ETC___d165 =
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274 =
+	     (word[4:0] == 5'd5 || word[4:0] == 5'd29 ||
+	      word[15] && !stack[0]) ?
+	       stack[24:13] :
+	       following ;
+  assign NOT_expired_read__8_67_AND_NOT_word_read__23_B_ETC___d176 =
 	     !expired && (word[10:5] != 6'd0 || word[14:11] != 4'd0) &&
-	     tick_read__8_PLUS_1___d147 ==
+	     tick_read__8_PLUS_1___d158 ==
 	     { 1'd0, word[10:5] } + { 3'd0, word[14:11] } ;
-  assign NOT_peeks_head_parity_read__51_EQ_INV_peeks_he_ETC___d522 =
+  assign NOT_peeks_head_parity_read__11_EQ_INV_peeks_he_ETC___d582 =
 	     peeks_head_parity != ~peeks_head ||
 	     !(peeks_rest_tap_0[0] ^ peeks_rest_tap_0[1]) ||
-	     running_read_AND_word_read__24_BITS_15_TO_0_58_ETC___d498 ||
-	     seen_read__99_BITS_15_TO_0_00_XOR_seen_read__9_ETC___d513[0] ^
-	     seen_read__99_BITS_15_TO_0_00_XOR_seen_read__9_ETC___d513[1] ^
-	     seen_read__99_BITS_15_TO_0_00_XOR_seen_read__9_ETC___d513[2] ^
-	     seen_read__99_BITS_15_TO_0_00_XOR_seen_read__9_ETC___d513[3] ;
-  assign NOT_running_parity_read__20_EQ_INV_running_rea_ETC___d434 =
-	     running_parity != ~running || fetched_parity != ~x__h20654 ||
-	     following_parity != ~x__h21043 ||
-	     tick_parity != ~x__h21428 ;
-  assign NOT_working_parity_read__35_EQ_INV_working_rea_ETC___d449 =
+	     running_read_AND_word_read__23_BITS_15_TO_0_18_ETC___d558 ||
+	     seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d573[0] ^
+	     seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d573[1] ^
+	     seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d573[2] ^
+	     seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d573[3] ;
+  assign NOT_running_parity_read__80_EQ_INV_running_rea_ETC___d494 =
+	     running_parity != ~running || fetched_parity != ~x__h21022 ||
+	     following_parity != ~x__h21411 ||
+	     tick_parity != ~x__h21796 ;
+  assign NOT_working_parity_read__95_EQ_INV_working_rea_ETC___d509 =
 	     working_parity != ~working || expired_parity != ~expired ||
-	     issued_parity != ~x__h22584 ||
-	     ended_parity != ~x__h22985 ;
-  assign expired_read__8_OR_word_read__24_BITS_10_TO_5__ETC___d173 =
+	     issued_parity != ~x__h22952 ||
+	     ended_parity != ~x__h23353 ;
+  assign _0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138 =
+	     { 3'd0, word[27:16] } + { putOffset_offset, 6'd0 } ;
+  assign expired_read__8_OR_word_read__23_BITS_10_TO_5__ETC___d184 =
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0) &&
 	     (word[4:0] == 5'd4 || word[4:0] == 5'd6 || word[4:0] == 5'd5 ||
 	      word[15]) ||
 	     !running ;
-  assign loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d532 =
+  assign loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d592 =
 	     loadCode_word[15:0] ^ loadCode_word[31:16] ^
 	     loadCode_word[47:32] ^
 	     { 1'd0, loadCode_word[62:48] } ;
-  assign loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d539 =
-	     loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d532[3:0] ^
-	     loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d532[7:4] ^
-	     loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d532[11:8] ^
-	     loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d532[15:12] ;
-  assign n_parity__h17057 =
-	     stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d227[0] ^
-	     stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d227[1] ;
-  assign new_parity__h15361 =
-	     word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d195[0] ^
-	     word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d195[1] ;
-  assign running_read_AND_word_read__24_BITS_15_TO_0_58_ETC___d498 =
+  assign loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d599 =
+	     loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d592[3:0] ^
+	     loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d592[7:4] ^
+	     loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d592[11:8] ^
+	     loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d592[15:12] ;
+  assign n_parity__h17120 =
+	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238[0] ^
+	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238[1] ;
+  assign n_parity__h18642 =
+	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264[0] ^
+	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264[1] ;
+  assign new_parity__h15424 =
+	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206[0] ^
+	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206[1] ;
+  assign running_read_AND_word_read__23_BITS_15_TO_0_18_ETC___d558 =
 	     running &&
-	     (word_read__24_BITS_15_TO_0_58_XOR_word_read__2_ETC___d471[0] ^
-	      word_read__24_BITS_15_TO_0_58_XOR_word_read__2_ETC___d471[1] ^
-	      word_read__24_BITS_15_TO_0_58_XOR_word_read__2_ETC___d471[2] ^
-	      word_read__24_BITS_15_TO_0_58_XOR_word_read__2_ETC___d471[3] ||
-	      stack_read__38_BITS_6_TO_0_79_XOR_stack_read___ETC___d493[0] ^
-	      stack_read__38_BITS_6_TO_0_79_XOR_stack_read___ETC___d493[1]) ;
-  assign running_read_AND_working_read__2_70_AND_word_r_ETC___d332 =
+	     (word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d531[0] ^
+	      word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d531[1] ^
+	      word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d531[2] ^
+	      word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d531[3] ||
+	      stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d553[0] ^
+	      stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d553[1]) ;
+  assign running_read_AND_working_read__2_24_AND_word_r_ETC___d390 =
 	     running && working &&
 	     (word[4:0] == 5'd12 || word[4:0] == 5'd13 ||
 	      word[4:0] == 5'd14 ||
@@ -607,11 +633,13 @@ module coxrower_mkSequencer(CLK,
 	      word[4:0] == 5'd21 ||
 	      word[4:0] == 5'd22 ||
 	      word[4:0] == 5'd23 ||
+	      word[4:0] == 5'd27 ||
+	      word[4:0] == 5'd28 ||
 	      word[48:46] == 3'd2 ||
 	      word[48:46] == 3'd3 ||
 	      word[48:46] == 3'd4 ||
 	      word[48:46] == 3'd5) ;
-  assign running_read_AND_working_read__2_70_AND_word_r_ETC___d340 =
+  assign running_read_AND_working_read__2_24_AND_word_r_ETC___d398 =
 	     running && working &&
 	     (word[4:0] == 5'd14 || word[4:0] == 5'd15 ||
 	      word[4:0] == 5'd16 ||
@@ -621,125 +649,149 @@ module coxrower_mkSequencer(CLK,
 	      word[4:0] == 5'd12 ||
 	      word[4:0] == 5'd18 ||
 	      word[4:0] == 5'd22) ;
-  assign running_read_AND_working_read__2_70_AND_word_r_ETC___d342 =
+  assign running_read_AND_working_read__2_24_AND_word_r_ETC___d402 =
 	     running && working &&
 	     (word[4:0] == 5'd14 || word[4:0] == 5'd15 ||
 	      word[4:0] == 5'd16 ||
 	      word[4:0] == 5'd17 ||
 	      word[4:0] == 5'd20 ||
 	      word[4:0] == 5'd21 ||
-	      word[4:0] == 5'd23) ;
-  assign running_read_AND_working_read__2_70_AND_word_r_ETC___d368 =
+	      word[4:0] == 5'd23 ||
+	      word[4:0] == 5'd27 ||
+	      word[4:0] == 5'd28) ;
+  assign running_read_AND_working_read__2_24_AND_word_r_ETC___d428 =
 	     { running && working && word[60] &&
-	       tick_read__8_BITS_5_TO_0_50_EQ_word_read__24_B_ETC___d151,
+	       tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162,
 	       (running && working) ? word[62:61] : 2'd0,
 	       1'd0 } ;
-  assign seen_read__99_BITS_15_TO_0_00_XOR_seen_read__9_ETC___d506 =
+  assign seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d566 =
 	     seen[15:0] ^ seen[31:16] ^ seen[47:32] ^ seen[63:48] ;
-  assign seen_read__99_BITS_15_TO_0_00_XOR_seen_read__9_ETC___d513 =
-	     seen_read__99_BITS_15_TO_0_00_XOR_seen_read__9_ETC___d506[3:0] ^
-	     seen_read__99_BITS_15_TO_0_00_XOR_seen_read__9_ETC___d506[7:4] ^
-	     seen_read__99_BITS_15_TO_0_00_XOR_seen_read__9_ETC___d506[11:8] ^
-	     seen_read__99_BITS_15_TO_0_00_XOR_seen_read__9_ETC___d506[15:12] ;
-  assign stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d219 =
-	     { stack_read__38_BITS_12_TO_1_06_MINUS_1___d207[5:0],
+  assign seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d573 =
+	     seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d566[3:0] ^
+	     seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d566[7:4] ^
+	     seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d566[11:8] ^
+	     seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d566[15:12] ;
+  assign stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230 =
+	     { stack_read__43_BITS_12_TO_1_17_MINUS_1___d218[5:0],
 	       stack[12:1] == 12'd1 } ^
 	     { stack[13],
-	       stack_read__38_BITS_12_TO_1_06_MINUS_1___d207[11:6] } ^
+	       stack_read__43_BITS_12_TO_1_17_MINUS_1___d218[11:6] } ^
 	     stack[20:14] ^
 	     { 3'd0, stack[24:21] } ;
-  assign stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d227 =
-	     stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d219[1:0] ^
-	     stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d219[3:2] ^
-	     stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d219[5:4] ^
+  assign stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238 =
+	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230[1:0] ^
+	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230[3:2] ^
+	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230[5:4] ^
 	     { 1'd0,
-	       stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d219[6] } ;
-  assign stack_read__38_BITS_12_TO_1_06_MINUS_1___d207 = stack[12:1] - 12'd1 ;
-  assign stack_read__38_BITS_6_TO_0_79_XOR_stack_read___ETC___d485 =
+	       stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230[6] } ;
+  assign stack_read__43_BITS_12_TO_1_17_MINUS_1___d218 = stack[12:1] - 12'd1 ;
+  assign stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d545 =
 	     stack[6:0] ^ stack[13:7] ^ stack[20:14] ^
 	     { 2'd0, stack[25:21] } ;
-  assign stack_read__38_BITS_6_TO_0_79_XOR_stack_read___ETC___d493 =
-	     stack_read__38_BITS_6_TO_0_79_XOR_stack_read___ETC___d485[1:0] ^
-	     stack_read__38_BITS_6_TO_0_79_XOR_stack_read___ETC___d485[3:2] ^
-	     stack_read__38_BITS_6_TO_0_79_XOR_stack_read___ETC___d485[5:4] ^
+  assign stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d553 =
+	     stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d545[1:0] ^
+	     stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d545[3:2] ^
+	     stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d545[5:4] ^
 	     { 1'd0,
-	       stack_read__38_BITS_6_TO_0_79_XOR_stack_read___ETC___d485[6] } ;
-  assign tick_read__8_BITS_5_TO_0_50_EQ_word_read__24_B_ETC___d151 =
+	       stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d545[6] } ;
+  assign stack_read__43_BITS_8_TO_1_91_ULT_32___d292 = stack[8:1] < 8'd32 ;
+  assign stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294 =
+	     stack[8:1] < word[23:16] ;
+  assign starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256 =
+	     { start_operation[5:0], 1'd0 } ^ { 5'd0, start_operation[7:6] } ^
+	     start_operation[6:0] ^
+	     { 6'd0, start_operation[7] } ;
+  assign starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264 =
+	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256[1:0] ^
+	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256[3:2] ^
+	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256[5:4] ^
+	     { 1'd0,
+	       starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256[6] } ;
+  assign tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162 =
 	     tick[5:0] == word[10:5] ;
-  assign tick_read__8_PLUS_1___d147 = tick + 7'd1 ;
-  assign word_read__24_BITS_15_TO_0_58_XOR_word_read__2_ETC___d464 =
+  assign tick_read__8_PLUS_1___d158 = tick + 7'd1 ;
+  assign word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d524 =
 	     word[15:0] ^ word[31:16] ^ word[47:32] ^ word[63:48] ;
-  assign word_read__24_BITS_15_TO_0_58_XOR_word_read__2_ETC___d471 =
-	     word_read__24_BITS_15_TO_0_58_XOR_word_read__2_ETC___d464[3:0] ^
-	     word_read__24_BITS_15_TO_0_58_XOR_word_read__2_ETC___d464[7:4] ^
-	     word_read__24_BITS_15_TO_0_58_XOR_word_read__2_ETC___d464[11:8] ^
-	     word_read__24_BITS_15_TO_0_58_XOR_word_read__2_ETC___d464[15:12] ;
-  assign word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d187 =
+  assign word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d531 =
+	     word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d524[3:0] ^
+	     word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d524[7:4] ^
+	     word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d524[11:8] ^
+	     word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d524[15:12] ;
+  assign word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198 =
 	     { word[21:16], word[27:16] == 12'd0 } ^
-	     { IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178[0],
+	     { IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189[0],
 	       word[27:22] } ^
-	     IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178[7:1] ^
+	     IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189[7:1] ^
 	     { 3'd0,
-	       IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178[11:8] } ;
-  assign word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d195 =
-	     word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d187[1:0] ^
-	     word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d187[3:2] ^
-	     word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d187[5:4] ^
+	       IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189[11:8] } ;
+  assign word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206 =
+	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[1:0] ^
+	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[3:2] ^
+	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[5:4] ^
 	     { 1'd0,
-	       word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d187[6] } ;
-  assign word_read__24_BITS_27_TO_16_35_CONCAT_word_rea_ETC___d278 =
+	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[6] } ;
+  assign word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d332 =
 	     { word[27:16], word[32:28] } + { 5'd0, stack[12:1] } ;
-  assign x3_parity__h24799 =
+  assign x2_parity__h25165 =
 	     checked &&
-	     loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d539[0] ^
-	     loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d539[1] ^
-	     loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d539[2] ^
-	     loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d539[3] ;
-  assign x__h10404 = ~x__h10421 ;
-  assign x__h10421 = x__h10683[0] ^ x__h10683[1] ;
-  assign x__h1050 = ~x__h1067 ;
-  assign x__h1067 =
+	     loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d599[0] ^
+	     loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d599[1] ^
+	     loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d599[2] ^
+	     loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d599[3] ;
+  assign x__h1015 = ~x__h1032 ;
+  assign x__h1032 =
 	     EN_start ||
-	     running && word[4:0] != 5'd2 && word[4:0] != 5'd0 && !EN_wipe ;
-  assign x__h10683 = running ? CASE_word_BITS_4_TO_0_0_2_2_1_0__q1 : 2'd0 ;
-  assign x__h12395 = ~EN_peek ;
-  assign x__h20654 = x__h20867 ^ y__h20868 ;
-  assign x__h20867 = fetched[2:0] ^ fetched[5:3] ;
-  assign x__h21043 = x__h21256 ^ y__h21257 ;
-  assign x__h21256 = following[2:0] ^ following[5:3] ;
-  assign x__h21428 = x__h21641 ^ y__h21642 ;
-  assign x__h21641 = tick[1:0] ^ tick[3:2] ;
-  assign x__h22584 = x__h22797 ^ y__h22798 ;
-  assign x__h22797 = issued[14:0] ^ issued[29:15] ;
-  assign x__h2282 = ~x__h2301 ;
-  assign x__h22985 = ended[0] ^ ended[1] ;
-  assign x__h2301 = x__h2514 ^ y__h2515 ;
-  assign x__h2514 = fetched_written$wget[2:0] ^ fetched_written$wget[5:3] ;
-  assign x__h3521 = ~x__h3540 ;
-  assign x__h3540 = x__h3753 ^ y__h3754 ;
-  assign x__h3753 =
-	     following_written$wget[2:0] ^ following_written$wget[5:3] ;
-  assign x__h4816 = ~x__h4835 ;
-  assign x__h4835 = x__h5048 ^ y__h5049 ;
-  assign x__h5048 = x__h5097[1:0] ^ x__h5097[3:2] ;
-  assign x__h5097 =
+	     running && word[4:0] != 5'd2 && word[4:0] != 5'd0 &&
+	     (word[4:0] != 5'd29 ||
+	      !stack_read__43_BITS_8_TO_1_91_ULT_32___d292 &&
+	      stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294) &&
+	     !EN_wipe ;
+  assign x__h10369 = ~x__h10386 ;
+  assign x__h10386 = x__h10648[0] ^ x__h10648[1] ;
+  assign x__h10648 =
 	     running ?
-	       IF_expired_read__8_OR_word_read__24_BITS_10_TO_ETC___d148 :
+	       ((word[4:0] == 5'd2) ?
+		  2'd1 :
+		  IF_word_read__23_BITS_4_TO_0_30_EQ_0_90_OR_wor_ETC___d299) :
+	       2'd0 ;
+  assign x__h12360 = ~EN_peek ;
+  assign x__h21022 = x__h21235 ^ y__h21236 ;
+  assign x__h21235 = fetched[2:0] ^ fetched[5:3] ;
+  assign x__h21411 = x__h21624 ^ y__h21625 ;
+  assign x__h21624 = following[2:0] ^ following[5:3] ;
+  assign x__h21796 = x__h22009 ^ y__h22010 ;
+  assign x__h22009 = tick[1:0] ^ tick[3:2] ;
+  assign x__h2247 = ~x__h2266 ;
+  assign x__h2266 = x__h2479 ^ y__h2480 ;
+  assign x__h22952 = x__h23165 ^ y__h23166 ;
+  assign x__h23165 = issued[14:0] ^ issued[29:15] ;
+  assign x__h23353 = ended[0] ^ ended[1] ;
+  assign x__h2479 = fetched_written$wget[2:0] ^ fetched_written$wget[5:3] ;
+  assign x__h3486 = ~x__h3505 ;
+  assign x__h3505 = x__h3718 ^ y__h3719 ;
+  assign x__h3718 =
+	     following_written$wget[2:0] ^ following_written$wget[5:3] ;
+  assign x__h4781 = ~x__h4800 ;
+  assign x__h4800 = x__h5013 ^ y__h5014 ;
+  assign x__h5013 = x__h5062[1:0] ^ x__h5062[3:2] ;
+  assign x__h5062 =
+	     running ?
+	       IF_expired_read__8_OR_word_read__23_BITS_10_TO_ETC___d159 :
 	       7'd0 ;
-  assign x__h6050 = ~x__h6069 ;
-  assign x__h6069 =
+  assign x__h6015 = ~x__h6034 ;
+  assign x__h6034 =
 	     running &&
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0 ||
 	      working &&
-	      !tick_read__8_BITS_5_TO_0_50_EQ_word_read__24_B_ETC___d151) ;
-  assign x__h7283 = ~x__h7302 ;
-  assign x__h7302 =
+	      !tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162) ;
+  assign x__h7248 = ~x__h7267 ;
+  assign x__h7267 =
 	     running &&
-	     NOT_expired_read__8_56_AND_NOT_word_read__24_B_ETC___d165 ;
-  assign x__h8685 = ~x__h8704 ;
-  assign x__h8704 = x__h8917 ^ y__h8918 ;
-  assign x__h8917 = x__h8966[14:0] ^ x__h8966[29:15] ;
-  assign x__h8966 =
+	     NOT_expired_read__8_67_AND_NOT_word_read__23_B_ETC___d176 ;
+  assign x__h8650 = ~x__h8669 ;
+  assign x__h8669 = x__h8882 ^ y__h8883 ;
+  assign x__h8882 = x__h8931[14:0] ^ x__h8931[29:15] ;
+  assign x__h8931 =
 	     EN_wipe ?
 	       { 27'd4194304,
 		 wipe_request[8:1],
@@ -748,48 +800,40 @@ module coxrower_mkSequencer(CLK,
 		 11'd33,
 		 wipe_request[2:1],
 		 1'd1 } :
-	       IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d376 ;
-  assign x_parity__h19847 = peeks_rest_tap_0[0] && code$read_data[63] ;
-  assign y__h20868 = fetched[8:6] ^ fetched[11:9] ;
-  assign y__h21257 = following[8:6] ^ following[11:9] ;
-  assign y__h21642 = tick[5:4] ^ y__h21729 ;
-  assign y__h21729 = { 1'd0, tick[6] } ;
-  assign y__h22798 = issued[44:30] ^ y__h22904 ;
-  assign y__h22904 = { 2'd0, issued[57:45] } ;
-  assign y__h2515 = fetched_written$wget[8:6] ^ fetched_written$wget[11:9] ;
-  assign y__h3754 =
+	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d436 ;
+  assign x_parity__h20215 = peeks_rest_tap_0[0] && code$read_data[63] ;
+  assign y__h21236 = fetched[8:6] ^ fetched[11:9] ;
+  assign y__h21625 = following[8:6] ^ following[11:9] ;
+  assign y__h22010 = tick[5:4] ^ y__h22097 ;
+  assign y__h22097 = { 1'd0, tick[6] } ;
+  assign y__h23166 = issued[44:30] ^ y__h23272 ;
+  assign y__h23272 = { 2'd0, issued[57:45] } ;
+  assign y__h2480 = fetched_written$wget[8:6] ^ fetched_written$wget[11:9] ;
+  assign y__h3719 =
 	     following_written$wget[8:6] ^ following_written$wget[11:9] ;
-  assign y__h5049 = x__h5097[5:4] ^ y__h5136 ;
-  assign y__h5136 = { 1'd0, x__h5097[6] } ;
-  assign y__h8918 = x__h8966[44:30] ^ y__h9024 ;
-  assign y__h9024 = { 2'd0, x__h8966[57:45] } ;
-  always@(word)
-  begin
-    case (word[4:0])
-      5'd0: CASE_word_BITS_4_TO_0_0_2_2_1_0__q1 = 2'd2;
-      5'd2: CASE_word_BITS_4_TO_0_0_2_2_1_0__q1 = 2'd1;
-      default: CASE_word_BITS_4_TO_0_0_2_2_1_0__q1 = 2'd0;
-    endcase
-  end
-  always@(word or IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d144)
+  assign y__h5014 = x__h5062[5:4] ^ y__h5101 ;
+  assign y__h5101 = { 1'd0, x__h5062[6] } ;
+  assign y__h8883 = x__h8931[44:30] ^ y__h8989 ;
+  assign y__h8989 = { 2'd0, x__h8931[57:45] } ;
+  always@(word or IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274)
   begin
     case (word[4:0])
       5'd3, 5'd4:
-	  IF_word_read__24_BITS_4_TO_0_31_EQ_3_32_OR_wor_ETC___d145 =
+	  IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 =
 	      word[27:16];
-      default: IF_word_read__24_BITS_4_TO_0_31_EQ_3_32_OR_wor_ETC___d145 =
-		   IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d144;
+      default: IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 =
+		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274;
     endcase
   end
   always@(word or
-	  tick or word_read__24_BITS_27_TO_16_35_CONCAT_word_rea_ETC___d278)
+	  tick or word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d332)
   begin
     case (word[4:0])
       5'd18, 5'd22:
-	  CASE_word_BITS_4_TO_0_18_0_CONCAT_word_read__2_ETC__q2 =
+	  CASE_word_BITS_4_TO_0_18_0_CONCAT_word_read__2_ETC__q1 =
 	      { 1'd0,
-		word_read__24_BITS_27_TO_16_35_CONCAT_word_rea_ETC___d278[4:0] };
-      default: CASE_word_BITS_4_TO_0_18_0_CONCAT_word_read__2_ETC__q2 =
+		word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d332[4:0] };
+      default: CASE_word_BITS_4_TO_0_18_0_CONCAT_word_read__2_ETC__q1 =
 		   tick[5:0];
     endcase
   end
@@ -797,41 +841,53 @@ module coxrower_mkSequencer(CLK,
   begin
     case (word[48:46])
       3'd4, 3'd5:
-	  CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q3 =
+	  CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2 =
 	      { 2'd0, tick };
-      default: CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q3 = 9'd0;
+      default: CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2 = 9'd0;
     endcase
   end
   always@(word or
-	  tick or word_read__24_BITS_27_TO_16_35_CONCAT_word_rea_ETC___d278)
+	  tick or word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d332)
   begin
     case (word[4:0])
       5'd11:
-	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q4 =
+	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q3 =
 	      word[27:16];
       5'd18, 5'd22:
-	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q4 =
-	      word_read__24_BITS_27_TO_16_35_CONCAT_word_rea_ETC___d278[16:5];
-      default: CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q4 =
+	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q3 =
+	      word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d332[16:5];
+      default: CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q3 =
 		   word[27:16] + { 5'd0, tick };
     endcase
   end
   always@(word or
-	  IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d233 or
+	  IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244 or
 	  stack or
-	  new_parity__h15361 or
-	  IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178)
+	  new_parity__h15424 or
+	  IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189)
   begin
     case (word[4:0])
       5'd4, 5'd6:
-	  IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_OR_wor_ETC___d234 =
+	  IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245 =
 	      { stack[129:0],
-		new_parity__h15361,
-		IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178,
+		new_parity__h15424,
+		IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189,
 		word[27:16],
 		word[27:16] == 12'd0 };
-      default: IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_OR_wor_ETC___d234 =
-		   IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d233;
+      default: IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245 =
+		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244;
+    endcase
+  end
+  always@(word or
+	  IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153 or
+	  _0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138)
+  begin
+    case (word[4:0])
+      5'd3, 5'd4:
+	  CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q4 =
+	      _0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138;
+      default: CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q4 =
+		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153;
     endcase
   end
 

@@ -35,6 +35,8 @@ module coxrower_mkCore(clk,
   parameter [0 : 0] locked = 1'b0;
   parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   input  clk;
   input  reset_n;
@@ -57,7 +59,7 @@ module coxrower_mkCore(clk,
 
   // inlined wires
   wire [57 : 0] loading_written$wget;
-  wire [42 : 0] rowerOps_head_written$wget;
+  wire [43 : 0] rowerOps_head_written$wget;
   wire [12 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
@@ -93,14 +95,15 @@ module coxrower_mkCore(clk,
   reg comparison_matched_parity;
   wire comparison_matched_parity$D_IN, comparison_matched_parity$EN;
 
-  // register jobsBank
-  reg [2 : 0] jobsBank;
-  wire [2 : 0] jobsBank$D_IN;
-  wire jobsBank$EN;
+  // register constantOffset
+  reg [8 : 0] constantOffset;
+  wire [8 : 0] constantOffset$D_IN;
+  wire constantOffset$EN;
 
-  // register jobsBank_parity
-  reg jobsBank_parity;
-  wire jobsBank_parity$D_IN, jobsBank_parity$EN;
+  // register constantOffset_parity
+  reg [2 : 0] constantOffset_parity;
+  wire [2 : 0] constantOffset_parity$D_IN;
+  wire constantOffset_parity$EN;
 
   // register loading
   reg [57 : 0] loading;
@@ -123,8 +126,8 @@ module coxrower_mkCore(clk,
   wire peeking_parity$EN;
 
   // register rowerOps_head
-  reg [42 : 0] rowerOps_head;
-  wire [42 : 0] rowerOps_head$D_IN;
+  reg [43 : 0] rowerOps_head;
+  wire [43 : 0] rowerOps_head$D_IN;
   wire rowerOps_head$EN;
 
   // register rowerOps_head_parity
@@ -133,8 +136,8 @@ module coxrower_mkCore(clk,
   wire rowerOps_head_parity$EN;
 
   // register rowerOps_rest_tap_0
-  reg [43 : 0] rowerOps_rest_tap_0;
-  wire [43 : 0] rowerOps_rest_tap_0$D_IN;
+  reg [44 : 0] rowerOps_rest_tap_0;
+  wire [44 : 0] rowerOps_rest_tap_0$D_IN;
   wire rowerOps_rest_tap_0$EN;
 
   // register stores_head
@@ -177,6 +180,16 @@ module coxrower_mkCore(clk,
   wire [8 : 0] stores_rest_tap_5$D_IN;
   wire stores_rest_tap_5$EN;
 
+  // register tableOffset
+  reg [8 : 0] tableOffset;
+  wire [8 : 0] tableOffset$D_IN;
+  wire tableOffset$EN;
+
+  // register tableOffset_parity
+  reg [2 : 0] tableOffset_parity;
+  wire [2 : 0] tableOffset_parity$D_IN;
+  wire tableOffset_parity$EN;
+
   // register zero
   reg zero;
   wire zero$D_IN, zero$EN;
@@ -192,11 +205,10 @@ module coxrower_mkCore(clk,
 		binary$load_word,
 		binary$peeked,
 		binary$putResidues_lowBits;
+  wire [14 : 0] binary$load_place;
   wire [9 : 0] binary$peek_address;
-  wire [8 : 0] binary$load_address;
-  wire [7 : 0] binary$index;
-  wire [6 : 0] binary$requestResult_address;
-  wire [2 : 0] binary$load_bank, binary$putBank_bank;
+  wire [8 : 0] binary$putOffset_offset;
+  wire [7 : 0] binary$index, binary$requestResult_address;
   wire binary$EN_load, binary$alarm, binary$putResidues_allZero;
 
   // ports of submodule coxes_0
@@ -207,147 +219,138 @@ module coxrower_mkCore(clk,
   wire coxes_0$alarm;
 
   // ports of submodule host
-  wire [93 : 0] host$imageCompare, host$imageWrite;
+  wire [90 : 0] host$imageCompare, host$imageWrite;
   wire [40 : 0] host$inputWrite;
+  wire [35 : 0] host$offsets;
   wire [32 : 0] host$observe_resultWord;
   wire [31 : 0] host$avalon_avs_readdata, host$avalon_avs_writedata;
+  wire [14 : 0] host$imagePlace;
   wire [9 : 0] host$wipe;
-  wire [8 : 0] host$avalon_avs_address;
+  wire [8 : 0] host$avalon_avs_address, host$start;
   wire [7 : 0] host$observe_outcome;
-  wire [5 : 0] host$start;
-  wire [2 : 0] host$bank;
   wire [1 : 0] host$observe_ending;
   wire host$alarm,
        host$avalon_avs_read,
        host$avalon_avs_write,
        host$avalon_irq,
        host$putAlarm_alarm,
-       host$putMatch_matched;
+       host$putMatch_matched,
+       host$window;
 
   // ports of submodule rowers_0
   wire [67 : 0] rowers_0$receive_word;
-  wire [42 : 0] rowers_0$issue_op;
+  wire [43 : 0] rowers_0$issue_op;
   wire [34 : 0] rowers_0$loadConstant_constant;
   wire [33 : 0] rowers_0$compare_word, rowers_0$held, rowers_0$result;
-  wire [12 : 0] rowers_0$peek_address;
-  wire [11 : 0] rowers_0$loadConstant_address;
-  wire [2 : 0] rowers_0$loadConstant_bank,
-	       rowers_0$publishing,
-	       rowers_0$putBank_bank;
+  wire [14 : 0] rowers_0$issue_constant, rowers_0$loadConstant_place;
+  wire [2 : 0] rowers_0$publishing;
   wire [1 : 0] rowers_0$offer_slot;
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
-       rowers_0$matched;
+       rowers_0$matched,
+       rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
   wire [67 : 0] rowers_1$receive_word;
-  wire [42 : 0] rowers_1$issue_op;
+  wire [43 : 0] rowers_1$issue_op;
   wire [34 : 0] rowers_1$loadConstant_constant;
   wire [33 : 0] rowers_1$compare_word, rowers_1$held, rowers_1$result;
-  wire [12 : 0] rowers_1$peek_address;
-  wire [11 : 0] rowers_1$loadConstant_address;
-  wire [2 : 0] rowers_1$loadConstant_bank,
-	       rowers_1$publishing,
-	       rowers_1$putBank_bank;
+  wire [14 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
+  wire [2 : 0] rowers_1$publishing;
   wire [1 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
-       rowers_1$matched;
+       rowers_1$matched,
+       rowers_1$peek_isAsked;
 
   // ports of submodule rowers_2
   wire [67 : 0] rowers_2$receive_word;
-  wire [42 : 0] rowers_2$issue_op;
+  wire [43 : 0] rowers_2$issue_op;
   wire [34 : 0] rowers_2$loadConstant_constant;
   wire [33 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$result;
-  wire [12 : 0] rowers_2$peek_address;
-  wire [11 : 0] rowers_2$loadConstant_address;
-  wire [2 : 0] rowers_2$loadConstant_bank, rowers_2$putBank_bank;
+  wire [14 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [1 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
-       rowers_2$matched;
+       rowers_2$matched,
+       rowers_2$peek_isAsked;
 
   // ports of submodule rowers_3
   wire [67 : 0] rowers_3$receive_word;
-  wire [42 : 0] rowers_3$issue_op;
+  wire [43 : 0] rowers_3$issue_op;
   wire [34 : 0] rowers_3$loadConstant_constant;
   wire [33 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$result;
-  wire [12 : 0] rowers_3$peek_address;
-  wire [11 : 0] rowers_3$loadConstant_address;
-  wire [2 : 0] rowers_3$loadConstant_bank, rowers_3$putBank_bank;
+  wire [14 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [1 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
-       rowers_3$matched;
+       rowers_3$matched,
+       rowers_3$peek_isAsked;
 
   // ports of submodule rowers_4
   wire [67 : 0] rowers_4$receive_word;
-  wire [42 : 0] rowers_4$issue_op;
+  wire [43 : 0] rowers_4$issue_op;
   wire [34 : 0] rowers_4$loadConstant_constant;
   wire [33 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$result;
-  wire [12 : 0] rowers_4$peek_address;
-  wire [11 : 0] rowers_4$loadConstant_address;
-  wire [2 : 0] rowers_4$loadConstant_bank, rowers_4$putBank_bank;
+  wire [14 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [1 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
-       rowers_4$matched;
+       rowers_4$matched,
+       rowers_4$peek_isAsked;
 
   // ports of submodule rowers_5
   wire [67 : 0] rowers_5$receive_word;
-  wire [42 : 0] rowers_5$issue_op;
+  wire [43 : 0] rowers_5$issue_op;
   wire [34 : 0] rowers_5$loadConstant_constant;
   wire [33 : 0] rowers_5$compare_word, rowers_5$held, rowers_5$result;
-  wire [12 : 0] rowers_5$peek_address;
-  wire [11 : 0] rowers_5$loadConstant_address;
-  wire [2 : 0] rowers_5$loadConstant_bank, rowers_5$putBank_bank;
+  wire [14 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [1 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
-       rowers_5$matched;
+       rowers_5$matched,
+       rowers_5$peek_isAsked;
 
   // ports of submodule rowers_6
   wire [67 : 0] rowers_6$receive_word;
-  wire [42 : 0] rowers_6$issue_op;
+  wire [43 : 0] rowers_6$issue_op;
   wire [34 : 0] rowers_6$loadConstant_constant;
   wire [33 : 0] rowers_6$compare_word, rowers_6$held, rowers_6$result;
-  wire [12 : 0] rowers_6$peek_address;
-  wire [11 : 0] rowers_6$loadConstant_address;
-  wire [2 : 0] rowers_6$loadConstant_bank, rowers_6$putBank_bank;
+  wire [14 : 0] rowers_6$issue_constant, rowers_6$loadConstant_place;
   wire [1 : 0] rowers_6$offer_slot;
   wire rowers_6$EN_loadConstant,
        rowers_6$alarm,
        rowers_6$compare_isAsked,
-       rowers_6$matched;
+       rowers_6$matched,
+       rowers_6$peek_isAsked;
 
   // ports of submodule rowers_7
   wire [67 : 0] rowers_7$receive_word;
-  wire [42 : 0] rowers_7$issue_op;
+  wire [43 : 0] rowers_7$issue_op;
   wire [34 : 0] rowers_7$loadConstant_constant;
   wire [33 : 0] rowers_7$compare_word, rowers_7$held, rowers_7$result;
-  wire [12 : 0] rowers_7$peek_address;
-  wire [11 : 0] rowers_7$loadConstant_address;
-  wire [2 : 0] rowers_7$loadConstant_bank, rowers_7$putBank_bank;
+  wire [14 : 0] rowers_7$issue_constant, rowers_7$loadConstant_place;
   wire [1 : 0] rowers_7$offer_slot;
   wire rowers_7$EN_loadConstant,
        rowers_7$alarm,
        rowers_7$compare_isAsked,
-       rowers_7$matched;
+       rowers_7$matched,
+       rowers_7$peek_isAsked;
 
   // ports of submodule sequencers_0
   wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
   wire [57 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
-  wire [11 : 0] sequencers_0$loadCode_address, sequencers_0$peek_address;
-  wire [8 : 0] sequencers_0$wipe_request;
-  wire [4 : 0] sequencers_0$start_entry;
-  wire [2 : 0] sequencers_0$loadCode_bank, sequencers_0$putBank_bank;
+  wire [14 : 0] sequencers_0$loadCode_place;
+  wire [11 : 0] sequencers_0$peek_address;
+  wire [8 : 0] sequencers_0$putOffset_offset, sequencers_0$wipe_request;
+  wire [7 : 0] sequencers_0$start_operation;
   wire [1 : 0] sequencers_0$ending;
   wire sequencers_0$EN_loadCode,
        sequencers_0$EN_peek,
@@ -356,98 +359,102 @@ module coxrower_mkCore(clk,
        sequencers_0$alarm;
 
   // remaining internal signals
-  reg [11 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7;
-  reg [6 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q6;
-  reg [1 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8,
-	      CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q10;
-  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q3,
-		hostimageWrite_BITS_63_TO_0__q5;
-  wire [38 : 0] issued_wget__05_BITS_57_TO_53_50_EQ_7_51_OR_is_ETC___d231;
-  wire [33 : 0] IF_rowers_0_block_publishing__54_BIT_2_55_AND__ETC___d261,
-		IF_rowers_1_block_publishing__46_BIT_2_47_AND__ETC___d253;
-  wire [18 : 0] IF_host_block_imageCompare__07_BIT_93_08_THEN__ETC___d334,
-		IF_host_block_imageCompare__07_BIT_93_08_THEN__ETC___d335,
-		comparison_line_tap_3_read__85_BITS_18_TO_0_30_ETC___d637;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q2,
-		hostimageWrite_BITS_79_TO_64__q4;
-  wire [14 : 0] x__h14368,
-		x__h14387,
-		x__h14600,
-		x__h43407,
-		x__h43620,
-		y__h14601,
-		y__h15335,
-		y__h43621,
-		y__h44355;
-  wire [12 : 0] x__h18812;
-  wire [11 : 0] b__h37053;
-  wire [10 : 0] rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131,
-		rowerOps_rest_tap_0_read__64_BITS_10_TO_0_05_X_ETC___d611,
-		x__h23261,
-		x__h23280,
-		x__h23493,
-		x__h46042,
-		y__h23494,
-		y__h23735,
-		y__h46043,
-		y__h46284;
-  wire [8 : 0] IF_host_block_imageWrite__57_BIT_93_58_THEN_ho_ETC___d518,
-	       IF_issued_wget__05_BITS_57_TO_53_50_EQ_10_78_A_ETC___d191,
-	       b__h36783,
-	       issued_wget__05_BITS_49_TO_41_66_XOR_IF_issued_ETC___d171;
-  wire [7 : 0] IF_IF_host_block_imageCompare__07_BIT_93_08_TH_ETC___d330,
-	       IF_IF_host_block_imageWrite__57_BIT_93_58_THEN_ETC___d477;
-  wire [6 : 0] stores_head_BITS_6_TO_0__q1,
-	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__07_BIT_93_08_THEN__ETC___d343,
-	       comparison_line_tap_3_read__85_BITS_18_TO_0_30_ETC___d645;
-  wire [3 : 0] x__h18531,
-	       x__h18550,
-	       x__h18763,
-	       x__h44829,
-	       x__h45042,
-	       y__h18764,
-	       y__h18852,
-	       y__h45043,
-	       y__h45131;
-  wire [2 : 0] IF_host_block_imageWrite__57_BIT_93_58_THEN_ho_ETC___d523,
-	       rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d141,
-	       rowerOps_rest_tap_0_read__64_BITS_10_TO_0_05_X_ETC___d619,
-	       stores_rest_tap_5_read__62_BITS_2_TO_0_89_XOR__ETC___d593;
-  wire [1 : 0] IF_host_block_imageCompare__07_BIT_93_08_THEN__ETC___d349,
-	       IF_issued_wget__05_BITS_57_TO_53_50_EQ_23_83_O_ETC___d199,
-	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d92,
-	       IF_stores_rest_tap_5_read__62_BIT_7_63_AND_IF__ETC___d175,
-	       comparison_line_tap_3_read__85_BITS_18_TO_0_30_ETC___d651,
-	       x__h19929,
-	       x__h19948,
-	       x__h20161,
-	       x__h45425,
-	       y__h20162,
-	       y__h20277,
-	       y__h20709,
-	       y__h45426;
-  wire NOT_IF_host_block_imageCompare__07_BIT_93_08_T_ETC___d317,
-       NOT_peeking_parity_read__82_EQ_INV_peeking_rea_ETC___d604,
-       NOT_rowerOps_rest_tap_0_read__64_BITS_10_TO_0__ETC___d655,
-       coxes_0_alarm__68_OR_NOT_zero_parity_read__69__ETC___d580,
-       host_alarm__47_OR_sequencers_0_alarm__48_49_OR_ETC___d567,
-       rowers_1_alarm__52_OR_rowers_2_alarm__53_OR_ro_ETC___d564,
-       rowers_1_block_matched__26_OR_rowers_2_block_m_ETC___d438,
-       rowers_1_block_result__51_EQ_0_76_AND_rowers_2_ETC___d294,
-       sealed_parity__h21027,
-       sealed_parity__h24684,
-       value_parity__h34331,
-       x__h11857,
-       x__h11876,
-       x__h17285,
-       x__h17304,
-       x__h17517,
-       x__h35597,
-       x__h35616,
-       x__h44436,
-       x__h44649,
-       x_word_parity__h41850;
+  reg [11 : 0] CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8;
+  reg [6 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7;
+  reg [1 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9,
+	      CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11;
+  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q5,
+		hostimageWrite_BITS_63_TO_0__q6;
+  wire [39 : 0] issued_wget__21_BITS_57_TO_53_26_EQ_7_27_OR_is_ETC___d294;
+  wire [33 : 0] IF_rowers_0_block_publishing__17_BIT_2_18_AND__ETC___d324,
+		IF_rowers_1_block_publishing__09_BIT_2_10_AND__ETC___d316;
+  wire [18 : 0] IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d410,
+		comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d703;
+  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q4;
+  wire [14 : 0] IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d352,
+		x__h14333,
+		x__h14352,
+		x__h14565,
+		x__h43971,
+		x__h44184,
+		y__h14566,
+		y__h15299,
+		y__h44185,
+		y__h44918;
+  wire [12 : 0] x__h17536;
+  wire [11 : 0] IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d348,
+		b__h37879,
+		rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d678,
+		rowerOps_rest_tap_0_read__27_BITS_29_TO_18_29__ETC___d334;
+  wire [10 : 0] rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183,
+		x__h24630,
+		x__h24649,
+		x__h24862,
+		x__h46994,
+		y__h24863,
+		y__h46995;
+  wire [8 : 0] IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d583,
+	       IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242,
+	       b__h37652,
+	       hostoffsets_BITS_26_TO_18__q1,
+	       hostoffsets_BITS_35_TO_27__q2,
+	       issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220;
+  wire [6 : 0] stores_head_BITS_6_TO_0__q3,
+	       stores_head_writtenwget_BITS_6_TO_0__q10;
+  wire [4 : 0] IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d418,
+	       comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d711;
+  wire [3 : 0] x__h17255,
+	       x__h17274,
+	       x__h17487,
+	       x__h44999,
+	       x__h45212,
+	       y__h17488,
+	       y__h17576,
+	       y__h45213,
+	       y__h45301;
+  wire [2 : 0] IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d588,
+	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193,
+	       rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d685,
+	       stores_rest_tap_5_read__11_BITS_2_TO_0_55_XOR__ETC___d659,
+	       x__h18499,
+	       x__h18518,
+	       x__h18731,
+	       x__h19730,
+	       x__h19749,
+	       x__h19962,
+	       x__h45394,
+	       x__h45607,
+	       x__h45775,
+	       x__h45988;
+  wire [1 : 0] IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d424,
+	       IF_issued_wget__21_BITS_57_TO_53_26_EQ_23_55_O_ETC___d250,
+	       IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108,
+	       IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224,
+	       comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d717,
+	       x__h21083,
+	       x__h21102,
+	       x__h21315,
+	       x__h46373,
+	       y__h21316,
+	       y__h21431,
+	       y__h21863,
+	       y__h46374;
+  wire NOT_IF_host_block_imageCompare__86_BIT_90_87_T_ETC___d396,
+       NOT_constantOffset_parity_read__45_EQ_INV_cons_ETC___d667,
+       NOT_rowerOps_head_parity_read__68_EQ_INV_rower_ETC___d722,
+       coxes_0_alarm__31_OR_NOT_zero_parity_read__32__ETC___d643,
+       host_alarm__10_OR_sequencers_0_alarm__11_12_OR_ETC___d630,
+       rowers_1_alarm__15_OR_rowers_2_alarm__16_OR_ro_ETC___d627,
+       rowers_1_block_matched__98_OR_rowers_2_block_m_ETC___d510,
+       rowers_1_block_result__14_EQ_0_56_AND_rowers_2_ETC___d374,
+       sealed_parity__h22181,
+       sealed_parity__h26064,
+       value_parity__h35227,
+       x__h11828,
+       x__h11847,
+       x__h36466,
+       x__h36485,
+       x_word_parity__h42400;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -456,24 +463,24 @@ module coxrower_mkCore(clk,
   assign irq = host$avalon_irq ;
 
   // submodule binary
-  coxrower_mkBinaryUnit #(.checked(checked), .curves(curves)) binary(.CLK(clk),
-							    .RST_N(reset_n),
-							    .issue_step(binary$issue_step),
-							    .load_address(binary$load_address),
-							    .load_bank(binary$load_bank),
-							    .load_word(binary$load_word),
-							    .peek_address(binary$peek_address),
-							    .putBank_bank(binary$putBank_bank),
-							    .putResidues_allZero(binary$putResidues_allZero),
-							    .putResidues_lowBits(binary$putResidues_lowBits),
-							    .requestResult_address(binary$requestResult_address),
-							    .EN_load(binary$EN_load),
-							    .scalar(binary$scalar),
-							    .index(binary$index),
-							    .flags(binary$flags),
-							    .result(binary$result),
-							    .peeked(binary$peeked),
-							    .alarm(binary$alarm));
+  coxrower_mkBinaryUnit #(.checked(checked),
+		 .numberWords(numberWords)) binary(.CLK(clk),
+						   .RST_N(reset_n),
+						   .issue_step(binary$issue_step),
+						   .load_place(binary$load_place),
+						   .load_word(binary$load_word),
+						   .peek_address(binary$peek_address),
+						   .putOffset_offset(binary$putOffset_offset),
+						   .putResidues_allZero(binary$putResidues_allZero),
+						   .putResidues_lowBits(binary$putResidues_lowBits),
+						   .requestResult_address(binary$requestResult_address),
+						   .EN_load(binary$EN_load),
+						   .scalar(binary$scalar),
+						   .index(binary$index),
+						   .flags(binary$flags),
+						   .result(binary$result),
+						   .peeked(binary$peeked),
+						   .alarm(binary$alarm));
 
   // submodule coxes_0
   coxrower_mkCox #(.checked(checked), .source(1'd0)) coxes_0(.CLK(clk),
@@ -487,8 +494,12 @@ module coxrower_mkCore(clk,
   // submodule host
   coxrower_mkHost #(.checked(checked),
 	   .locked(locked),
+	   .shape(32'd73992),
+	   .bases(32'd1103530111),
 	   .curves(curves),
 	   .codeWords(codeWords),
+	   .numberWords(numberWords),
+	   .constantWords(constantWords),
 	   .tableWords(tableWords)) host(.CLK(clk),
 					 .RST_N(reset_n),
 					 .avalon_avs_address(host$avalon_avs_address),
@@ -503,29 +514,30 @@ module coxrower_mkCore(clk,
 					 .avalon_avs_readdata(host$avalon_avs_readdata),
 					 .avalon_irq(host$avalon_irq),
 					 .start(host$start),
-					 .bank(host$bank),
+					 .offsets(host$offsets),
 					 .wipe(host$wipe),
 					 .imageWrite(host$imageWrite),
+					 .imagePlace(host$imagePlace),
 					 .imageCompare(host$imageCompare),
 					 .inputWrite(host$inputWrite),
+					 .window(host$window),
 					 .alarm(host$alarm));
 
   // submodule rowers_0
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'd134217728),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_0.hex")) rowers_0(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_0$compare_isAsked),
 					       .compare_word(rowers_0$compare_word),
+					       .issue_constant(rowers_0$issue_constant),
 					       .issue_op(rowers_0$issue_op),
-					       .loadConstant_address(rowers_0$loadConstant_address),
-					       .loadConstant_bank(rowers_0$loadConstant_bank),
 					       .loadConstant_constant(rowers_0$loadConstant_constant),
+					       .loadConstant_place(rowers_0$loadConstant_place),
 					       .offer_slot(rowers_0$offer_slot),
-					       .peek_address(rowers_0$peek_address),
-					       .putBank_bank(rowers_0$putBank_bank),
+					       .peek_isAsked(rowers_0$peek_isAsked),
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
@@ -537,19 +549,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_1
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008580042),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_1.hex")) rowers_1(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_1$compare_isAsked),
 					       .compare_word(rowers_1$compare_word),
+					       .issue_constant(rowers_1$issue_constant),
 					       .issue_op(rowers_1$issue_op),
-					       .loadConstant_address(rowers_1$loadConstant_address),
-					       .loadConstant_bank(rowers_1$loadConstant_bank),
 					       .loadConstant_constant(rowers_1$loadConstant_constant),
+					       .loadConstant_place(rowers_1$loadConstant_place),
 					       .offer_slot(rowers_1$offer_slot),
-					       .peek_address(rowers_1$peek_address),
-					       .putBank_bank(rowers_1$putBank_bank),
+					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
@@ -561,19 +572,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_2
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008780043),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_2.hex")) rowers_2(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_2$compare_isAsked),
 					       .compare_word(rowers_2$compare_word),
+					       .issue_constant(rowers_2$issue_constant),
 					       .issue_op(rowers_2$issue_op),
-					       .loadConstant_address(rowers_2$loadConstant_address),
-					       .loadConstant_bank(rowers_2$loadConstant_bank),
 					       .loadConstant_constant(rowers_2$loadConstant_constant),
+					       .loadConstant_place(rowers_2$loadConstant_place),
 					       .offer_slot(rowers_2$offer_slot),
-					       .peek_address(rowers_2$peek_address),
-					       .putBank_bank(rowers_2$putBank_bank),
+					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
 					       .result(rowers_2$result),
@@ -585,19 +595,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_3
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30428903144),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_3.hex")) rowers_3(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_3$compare_isAsked),
 					       .compare_word(rowers_3$compare_word),
+					       .issue_constant(rowers_3$issue_constant),
 					       .issue_op(rowers_3$issue_op),
-					       .loadConstant_address(rowers_3$loadConstant_address),
-					       .loadConstant_bank(rowers_3$loadConstant_bank),
 					       .loadConstant_constant(rowers_3$loadConstant_constant),
+					       .loadConstant_place(rowers_3$loadConstant_place),
 					       .offer_slot(rowers_3$offer_slot),
-					       .peek_address(rowers_3$peek_address),
-					       .putBank_bank(rowers_3$putBank_bank),
+					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
 					       .result(rowers_3$result),
@@ -609,19 +618,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_4
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20638B02144),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_4.hex")) rowers_4(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_4$compare_isAsked),
 					       .compare_word(rowers_4$compare_word),
+					       .issue_constant(rowers_4$issue_constant),
 					       .issue_op(rowers_4$issue_op),
-					       .loadConstant_address(rowers_4$loadConstant_address),
-					       .loadConstant_bank(rowers_4$loadConstant_bank),
 					       .loadConstant_constant(rowers_4$loadConstant_constant),
+					       .loadConstant_place(rowers_4$loadConstant_place),
 					       .offer_slot(rowers_4$offer_slot),
-					       .peek_address(rowers_4$peek_address),
-					       .putBank_bank(rowers_4$putBank_bank),
+					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
 					       .result(rowers_4$result),
@@ -633,19 +641,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_5
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30438B00045),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_5.hex")) rowers_5(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_5$compare_isAsked),
 					       .compare_word(rowers_5$compare_word),
+					       .issue_constant(rowers_5$issue_constant),
 					       .issue_op(rowers_5$issue_op),
-					       .loadConstant_address(rowers_5$loadConstant_address),
-					       .loadConstant_bank(rowers_5$loadConstant_bank),
 					       .loadConstant_constant(rowers_5$loadConstant_constant),
+					       .loadConstant_place(rowers_5$loadConstant_place),
 					       .offer_slot(rowers_5$offer_slot),
-					       .peek_address(rowers_5$peek_address),
-					       .putBank_bank(rowers_5$putBank_bank),
+					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
 					       .result(rowers_5$result),
@@ -657,19 +664,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_6
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30638D03246),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_6.hex")) rowers_6(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_6$compare_isAsked),
 					       .compare_word(rowers_6$compare_word),
+					       .issue_constant(rowers_6$issue_constant),
 					       .issue_op(rowers_6$issue_op),
-					       .loadConstant_address(rowers_6$loadConstant_address),
-					       .loadConstant_bank(rowers_6$loadConstant_bank),
 					       .loadConstant_constant(rowers_6$loadConstant_constant),
+					       .loadConstant_place(rowers_6$loadConstant_place),
 					       .offer_slot(rowers_6$offer_slot),
-					       .peek_address(rowers_6$peek_address),
-					       .putBank_bank(rowers_6$putBank_bank),
+					       .peek_isAsked(rowers_6$peek_isAsked),
 					       .receive_word(rowers_6$receive_word),
 					       .EN_loadConstant(rowers_6$EN_loadConstant),
 					       .result(rowers_6$result),
@@ -681,19 +687,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_7
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20438D02146),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_7.hex")) rowers_7(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_7$compare_isAsked),
 					       .compare_word(rowers_7$compare_word),
+					       .issue_constant(rowers_7$issue_constant),
 					       .issue_op(rowers_7$issue_op),
-					       .loadConstant_address(rowers_7$loadConstant_address),
-					       .loadConstant_bank(rowers_7$loadConstant_bank),
 					       .loadConstant_constant(rowers_7$loadConstant_constant),
+					       .loadConstant_place(rowers_7$loadConstant_place),
 					       .offer_slot(rowers_7$offer_slot),
-					       .peek_address(rowers_7$peek_address),
-					       .putBank_bank(rowers_7$putBank_bank),
+					       .peek_isAsked(rowers_7$peek_isAsked),
 					       .receive_word(rowers_7$receive_word),
 					       .EN_loadConstant(rowers_7$EN_loadConstant),
 					       .result(rowers_7$result),
@@ -704,17 +709,15 @@ module coxrower_mkCore(clk,
 
   // submodule sequencers_0
   coxrower_mkSequencer #(.checked(checked),
-		.curves(curves),
 		.codeWords(codeWords),
 		.file("code.hex")) sequencers_0(.CLK(clk),
 						.RST_N(reset_n),
-						.loadCode_address(sequencers_0$loadCode_address),
-						.loadCode_bank(sequencers_0$loadCode_bank),
+						.loadCode_place(sequencers_0$loadCode_place),
 						.loadCode_word(sequencers_0$loadCode_word),
 						.peek_address(sequencers_0$peek_address),
-						.putBank_bank(sequencers_0$putBank_bank),
 						.putFlags_flags(sequencers_0$putFlags_flags),
-						.start_entry(sequencers_0$start_entry),
+						.putOffset_offset(sequencers_0$putOffset_offset),
+						.start_operation(sequencers_0$start_operation),
 						.wipe_request(sequencers_0$wipe_request),
 						.EN_start(sequencers_0$EN_start),
 						.EN_wipe(sequencers_0$EN_wipe),
@@ -727,96 +730,96 @@ module coxrower_mkCore(clk,
 
   // inlined wires
   assign loading_written$wget =
-	     { host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__57_BIT_93_58_THEN_ETC___d477 ==
-	       8'd7,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__57_BIT_93_58_THEN_ETC___d477 ==
-	       8'd6,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__57_BIT_93_58_THEN_ETC___d477 ==
-	       8'd5,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__57_BIT_93_58_THEN_ETC___d477 ==
-	       8'd4,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__57_BIT_93_58_THEN_ETC___d477 ==
-	       8'd3,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__57_BIT_93_58_THEN_ETC___d477 ==
-	       8'd2,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__57_BIT_93_58_THEN_ETC___d477 ==
-	       8'd1,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__57_BIT_93_58_THEN_ETC___d477 ==
-	       8'd0,
-	       host$imageWrite[93] ? host$imageWrite[92:90] : 3'd0,
-	       host$imageWrite[93] ?
-		 ((host$imageWrite[81:80] == 2'd3) ?
-		    hostimageWrite_BITS_79_TO_64__q4[11:0] + 12'd256 :
-		    { 4'd0, hostimageWrite_BITS_79_TO_64__q4[7:0] }) :
-		 12'd0,
-	       x_word_parity__h41850,
-	       host$imageWrite[93] ?
-		 hostimageWrite_BITS_63_TO_0__q5[33:0] :
+	     { host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd7,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd6,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd5,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd4,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd3,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd2,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd1,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd0,
+	       host$imageWrite[90] ? host$imagePlace : 15'd0,
+	       x_word_parity__h42400,
+	       host$imageWrite[90] ?
+		 hostimageWrite_BITS_63_TO_0__q6[33:0] :
 		 34'd0 } ;
   assign peeking_written$wget =
-	     { host$imageCompare[93] &&
-	       (host$imageCompare[81:80] == 2'd2 ||
-		host$imageCompare[81:80] == 2'd3),
-	       b__h37053 } ;
+	     { host$imageCompare[90] &&
+	       (host$imageCompare[89:88] == 2'd2 ||
+		host$imageCompare[89:88] == 2'd3),
+	       b__h37879 } ;
   assign stores_head_written$wget =
-	     { sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
+	     { (sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0]) &&
+	       (sequencers_0$step[57:53] != 5'd7 &&
+		sequencers_0$step[57:53] != 5'd8 &&
+		sequencers_0$step[57:53] != 5'd9 &&
+		sequencers_0$step[57:53] != 5'd28 ||
+		sequencers_0$step[57:53] != 5'd14 &&
+		sequencers_0$step[57:53] != 5'd15 &&
+		sequencers_0$step[57:53] != 5'd16 &&
+		sequencers_0$step[57:53] != 5'd17 &&
+		sequencers_0$step[57:53] != 5'd20 &&
+		sequencers_0$step[57:53] != 5'd21 &&
+		sequencers_0$step[57:53] != 5'd23 &&
+		sequencers_0$step[57:53] != 5'd27 &&
+		sequencers_0$step[57:53] != 5'd28),
 	       sequencers_0$step[29:23] } ;
   assign rowerOps_head_written$wget =
 	     { sequencers_0$step[9],
 	       sequencers_0$step[57:53] == 5'd7 ||
 	       sequencers_0$step[57:53] == 5'd8 ||
 	       sequencers_0$step[57:53] == 5'd9 ||
+	       sequencers_0$step[57:53] == 5'd28 ||
 	       sequencers_0$step[57:53] == 5'd11 ||
 	       sequencers_0$step[57:53] == 5'd12 ||
 	       sequencers_0$step[57:53] == 5'd13,
-	       CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q10,
-	       issued_wget__05_BITS_57_TO_53_50_EQ_7_51_OR_is_ETC___d231 } ;
+	       CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11,
+	       issued_wget__21_BITS_57_TO_53_26_EQ_7_27_OR_is_ETC___d294 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host_alarm__47_OR_sequencers_0_alarm__48_49_OR_ETC___d567 ||
-	      coxes_0_alarm__68_OR_NOT_zero_parity_read__69__ETC___d580 ||
-	      NOT_peeking_parity_read__82_EQ_INV_peeking_rea_ETC___d604 ||
-	      NOT_rowerOps_rest_tap_0_read__64_BITS_10_TO_0__ETC___d655) ;
+	     (host_alarm__10_OR_sequencers_0_alarm__11_12_OR_ETC___d630 ||
+	      coxes_0_alarm__31_OR_NOT_zero_parity_read__32__ETC___d643 ||
+	      NOT_constantOffset_parity_read__45_EQ_INV_cons_ETC___d667 ||
+	      NOT_rowerOps_head_parity_read__68_EQ_INV_rower_ETC___d722) ;
   assign alarmed$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__07_BIT_93_08_T_ETC___d317)) ?
-	       { value_parity__h34331,
-		 host$imageCompare[93] &&
-		 (host$imageCompare[81:80] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__07_BIT_93_08_T_ETC___d317),
-		 host$imageCompare[81:80],
-		 IF_IF_host_block_imageCompare__07_BIT_93_08_TH_ETC___d330,
-		 hostimageCompare_BITS_63_TO_0__q3[62:0] } :
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] != 2'd1 ||
+	       NOT_IF_host_block_imageCompare__86_BIT_90_87_T_ETC___d396)) ?
+	       { value_parity__h35227,
+		 host$imageCompare[90] &&
+		 (host$imageCompare[89:88] != 2'd1 ||
+		  NOT_IF_host_block_imageCompare__86_BIT_90_87_T_ETC___d396),
+		 host$imageCompare[89:80],
+		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
   assign comparison_line_tap_0$EN = 1'd1 ;
 
@@ -833,27 +836,27 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h35616 ;
+  assign comparison_matched$D_IN = x__h36485 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h35597 ;
+  assign comparison_matched_parity$D_IN = x__h36466 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
-  // register jobsBank
-  assign jobsBank$D_IN = host$bank ;
-  assign jobsBank$EN = 1'b1 ;
+  // register constantOffset
+  assign constantOffset$D_IN = host$offsets[26:18] ;
+  assign constantOffset$EN = 1'b1 ;
 
-  // register jobsBank_parity
-  assign jobsBank_parity$D_IN = x__h17285 ;
-  assign jobsBank_parity$EN = 1'd1 ;
+  // register constantOffset_parity
+  assign constantOffset_parity$D_IN = x__h18499 ;
+  assign constantOffset_parity$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h14368 ;
+  assign loading_parity$D_IN = x__h14333 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -861,7 +864,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h18531 ;
+  assign peeking_parity$D_IN = x__h17255 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -869,11 +872,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h23261 ;
+  assign rowerOps_head_parity$D_IN = x__h24630 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h24684, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h26064, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_head
@@ -881,11 +884,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h19929 ;
+  assign stores_head_parity$D_IN = x__h21083 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h21027, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h22181, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -908,38 +911,44 @@ module coxrower_mkCore(clk,
   assign stores_rest_tap_5$D_IN = stores_rest_tap_4 ;
   assign stores_rest_tap_5$EN = 1'd1 ;
 
+  // register tableOffset
+  assign tableOffset$D_IN = host$offsets[35:27] ;
+  assign tableOffset$EN = 1'b1 ;
+
+  // register tableOffset_parity
+  assign tableOffset_parity$D_IN = x__h19730 ;
+  assign tableOffset_parity$EN = 1'd1 ;
+
   // register zero
-  assign zero$D_IN = x__h11876 ;
+  assign zero$D_IN = x__h11847 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h11857 ;
+  assign zero_parity$D_IN = x__h11828 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
   assign binary$issue_step = sequencers_0$step ;
-  assign binary$load_address =
+  assign binary$load_place =
 	     host$inputWrite[40] ?
-	       { 1'd0, host$inputWrite[39:32] } :
-	       hostimageWrite_BITS_79_TO_64__q4[8:0] ;
-  assign binary$load_bank =
-	     host$inputWrite[40] ? 3'd0 : host$imageWrite[92:90] ;
+	       { 7'd0, host$inputWrite[39:32] } :
+	       host$imagePlace ;
   assign binary$load_word =
 	     host$inputWrite[40] ?
 	       host$inputWrite[31:0] :
-	       hostimageWrite_BITS_63_TO_0__q5[31:0] ;
+	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
-	     { host$imageCompare[93] &&
-	       NOT_IF_host_block_imageCompare__07_BIT_93_08_T_ETC___d317 &&
-	       host$imageCompare[81:80] == 2'd1,
-	       b__h36783 } ;
-  assign binary$putBank_bank = host$bank ;
+	     { host$imageCompare[90] &&
+	       NOT_IF_host_block_imageCompare__86_BIT_90_87_T_ETC___d396 &&
+	       host$imageCompare[89:88] == 2'd1,
+	       b__h37652 } ;
+  assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
-  assign binary$requestResult_address = avs_address[6:0] ;
+  assign binary$requestResult_address = { host$window, avs_address[6:0] } ;
   assign binary$EN_load =
 	     host$inputWrite[40] ||
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd1 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd1 ;
 
   // submodule coxes_0
   assign coxes_0$issue_op =
@@ -953,8 +962,8 @@ module coxrower_mkCore(clk,
 	       rowers_4$held,
 	       rowers_3$held,
 	       rowers_2$held,
-	       IF_rowers_1_block_publishing__46_BIT_2_47_AND__ETC___d253,
-	       IF_rowers_0_block_publishing__54_BIT_2_55_AND__ETC___d261 } ;
+	       IF_rowers_1_block_publishing__09_BIT_2_10_AND__ETC___d316,
+	       IF_rowers_0_block_publishing__17_BIT_2_18_AND__ETC___d324 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -975,18 +984,21 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd0 ;
   assign rowers_0$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_0$issue_constant =
+	     { 3'd0,
+	       IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d348 } +
+	     IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d352 ;
   assign rowers_0$issue_op =
-	     { rowerOps_rest_tap_0[42:29],
-	       rowerOps_rest_tap_0[16] ?
-		 rowerOps_rest_tap_0[28:17] ^ { 4'd0, binary$index } :
-		 rowerOps_rest_tap_0[28:17],
-	       rowerOps_rest_tap_0[16:0] } ;
-  assign rowers_0$loadConstant_address = loading[46:35] ;
-  assign rowers_0$loadConstant_bank = loading[49:47] ;
+	     { rowerOps_rest_tap_0[43:30],
+	       rowerOps_rest_tap_0_read__27_BITS_29_TO_18_29__ETC___d334,
+	       rowerOps_rest_tap_0[17:10],
+	       rowerOps_rest_tap_0[9:3] ^
+	       (rowerOps_rest_tap_0[16] ? binary$index[6:0] : 7'd0),
+	       rowerOps_rest_tap_0[2:0] } ;
   assign rowers_0$loadConstant_constant = loading[34:0] ;
+  assign rowers_0$loadConstant_place = loading[49:35] ;
   assign rowers_0$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_0$peek_address = peeking ;
-  assign rowers_0$putBank_bank = jobsBank ;
+  assign rowers_0$peek_isAsked = peeking[12] ;
   assign rowers_0$receive_word = coxes_0$bus ;
   assign rowers_0$EN_loadConstant = loading[50] ;
 
@@ -997,13 +1009,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd1 ;
   assign rowers_1$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_1$issue_constant = rowers_0$issue_constant ;
   assign rowers_1$issue_op = rowers_0$issue_op ;
-  assign rowers_1$loadConstant_address = loading[46:35] ;
-  assign rowers_1$loadConstant_bank = loading[49:47] ;
   assign rowers_1$loadConstant_constant = loading[34:0] ;
+  assign rowers_1$loadConstant_place = loading[49:35] ;
   assign rowers_1$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_1$peek_address = peeking ;
-  assign rowers_1$putBank_bank = jobsBank ;
+  assign rowers_1$peek_isAsked = peeking[12] ;
   assign rowers_1$receive_word = coxes_0$bus ;
   assign rowers_1$EN_loadConstant = loading[51] ;
 
@@ -1014,13 +1025,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd2 ;
   assign rowers_2$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_2$issue_constant = rowers_0$issue_constant ;
   assign rowers_2$issue_op = rowers_0$issue_op ;
-  assign rowers_2$loadConstant_address = loading[46:35] ;
-  assign rowers_2$loadConstant_bank = loading[49:47] ;
   assign rowers_2$loadConstant_constant = loading[34:0] ;
+  assign rowers_2$loadConstant_place = loading[49:35] ;
   assign rowers_2$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_2$peek_address = peeking ;
-  assign rowers_2$putBank_bank = jobsBank ;
+  assign rowers_2$peek_isAsked = peeking[12] ;
   assign rowers_2$receive_word = coxes_0$bus ;
   assign rowers_2$EN_loadConstant = loading[52] ;
 
@@ -1031,13 +1041,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd3 ;
   assign rowers_3$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_3$issue_constant = rowers_0$issue_constant ;
   assign rowers_3$issue_op = rowers_0$issue_op ;
-  assign rowers_3$loadConstant_address = loading[46:35] ;
-  assign rowers_3$loadConstant_bank = loading[49:47] ;
   assign rowers_3$loadConstant_constant = loading[34:0] ;
+  assign rowers_3$loadConstant_place = loading[49:35] ;
   assign rowers_3$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_3$peek_address = peeking ;
-  assign rowers_3$putBank_bank = jobsBank ;
+  assign rowers_3$peek_isAsked = peeking[12] ;
   assign rowers_3$receive_word = coxes_0$bus ;
   assign rowers_3$EN_loadConstant = loading[53] ;
 
@@ -1048,13 +1057,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd4 ;
   assign rowers_4$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_4$issue_constant = rowers_0$issue_constant ;
   assign rowers_4$issue_op = rowers_0$issue_op ;
-  assign rowers_4$loadConstant_address = loading[46:35] ;
-  assign rowers_4$loadConstant_bank = loading[49:47] ;
   assign rowers_4$loadConstant_constant = loading[34:0] ;
+  assign rowers_4$loadConstant_place = loading[49:35] ;
   assign rowers_4$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_4$peek_address = peeking ;
-  assign rowers_4$putBank_bank = jobsBank ;
+  assign rowers_4$peek_isAsked = peeking[12] ;
   assign rowers_4$receive_word = coxes_0$bus ;
   assign rowers_4$EN_loadConstant = loading[54] ;
 
@@ -1065,13 +1073,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd5 ;
   assign rowers_5$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_5$issue_constant = rowers_0$issue_constant ;
   assign rowers_5$issue_op = rowers_0$issue_op ;
-  assign rowers_5$loadConstant_address = loading[46:35] ;
-  assign rowers_5$loadConstant_bank = loading[49:47] ;
   assign rowers_5$loadConstant_constant = loading[34:0] ;
+  assign rowers_5$loadConstant_place = loading[49:35] ;
   assign rowers_5$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_5$peek_address = peeking ;
-  assign rowers_5$putBank_bank = jobsBank ;
+  assign rowers_5$peek_isAsked = peeking[12] ;
   assign rowers_5$receive_word = coxes_0$bus ;
   assign rowers_5$EN_loadConstant = loading[55] ;
 
@@ -1082,13 +1089,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd6 ;
   assign rowers_6$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_6$issue_constant = rowers_0$issue_constant ;
   assign rowers_6$issue_op = rowers_0$issue_op ;
-  assign rowers_6$loadConstant_address = loading[46:35] ;
-  assign rowers_6$loadConstant_bank = loading[49:47] ;
   assign rowers_6$loadConstant_constant = loading[34:0] ;
+  assign rowers_6$loadConstant_place = loading[49:35] ;
   assign rowers_6$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_6$peek_address = peeking ;
-  assign rowers_6$putBank_bank = jobsBank ;
+  assign rowers_6$peek_isAsked = peeking[12] ;
   assign rowers_6$receive_word = coxes_0$bus ;
   assign rowers_6$EN_loadConstant = loading[56] ;
 
@@ -1099,187 +1105,214 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[72:71] == 2'd3) &&
 	     comparison_line_tap_3[70:63] == 8'd7 ;
   assign rowers_7$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_7$issue_constant = rowers_0$issue_constant ;
   assign rowers_7$issue_op = rowers_0$issue_op ;
-  assign rowers_7$loadConstant_address = loading[46:35] ;
-  assign rowers_7$loadConstant_bank = loading[49:47] ;
   assign rowers_7$loadConstant_constant = loading[34:0] ;
+  assign rowers_7$loadConstant_place = loading[49:35] ;
   assign rowers_7$offer_slot = sequencers_0$step[42:41] ;
-  assign rowers_7$peek_address = peeking ;
-  assign rowers_7$putBank_bank = jobsBank ;
+  assign rowers_7$peek_isAsked = peeking[12] ;
   assign rowers_7$receive_word = coxes_0$bus ;
   assign rowers_7$EN_loadConstant = loading[57] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_address =
-	     hostimageWrite_BITS_79_TO_64__q4[11:0] ;
-  assign sequencers_0$loadCode_bank = host$imageWrite[92:90] ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q5[62:0] ;
+  assign sequencers_0$loadCode_place = host$imagePlace ;
+  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q6[62:0] ;
   assign sequencers_0$peek_address =
-	     hostimageCompare_BITS_79_TO_64__q2[11:0] ;
-  assign sequencers_0$putBank_bank = host$bank ;
+	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
-  assign sequencers_0$start_entry = host$start[4:0] ;
+  assign sequencers_0$putOffset_offset = host$offsets[8:0] ;
+  assign sequencers_0$start_operation = host$start[7:0] ;
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
-  assign sequencers_0$EN_start = host$start[5] ;
+  assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
   assign sequencers_0$EN_loadCode =
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd0 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
   assign sequencers_0$EN_peek =
-	     host$imageCompare[93] && host$imageCompare[81:80] == 2'd0 ;
+	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_IF_host_block_imageCompare__07_BIT_93_08_TH_ETC___d330 =
-	     (host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q2[15:8] :
-	       host$imageCompare[89:82] ;
-  assign IF_IF_host_block_imageWrite__57_BIT_93_58_THEN_ETC___d477 =
-	     (host$imageWrite[81:80] == 2'd2) ?
-	       hostimageWrite_BITS_79_TO_64__q4[15:8] :
-	       host$imageWrite[89:82] ;
-  assign IF_host_block_imageCompare__07_BIT_93_08_THEN__ETC___d334 =
-	     hostimageCompare_BITS_63_TO_0__q3[56:38] ^
+  assign IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d352 =
+	     { (IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d348 <
+		12'd256) ?
+		 constantOffset :
+		 tableOffset,
+	       6'd0 } ;
+  assign IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d410 =
+	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
+	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
+	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
-	       host$imageCompare[93] &&
-	       (host$imageCompare[81:80] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__07_BIT_93_08_T_ETC___d317),
-	       host$imageCompare[81:80],
-	       IF_IF_host_block_imageCompare__07_BIT_93_08_TH_ETC___d330,
-	       hostimageCompare_BITS_63_TO_0__q3[62:57] } ;
-  assign IF_host_block_imageCompare__07_BIT_93_08_THEN__ETC___d335 =
-	     hostimageCompare_BITS_63_TO_0__q3[18:0] ^
-	     hostimageCompare_BITS_63_TO_0__q3[37:19] ^
-	     IF_host_block_imageCompare__07_BIT_93_08_THEN__ETC___d334 ;
-  assign IF_host_block_imageCompare__07_BIT_93_08_THEN__ETC___d343 =
-	     IF_host_block_imageCompare__07_BIT_93_08_THEN__ETC___d335[4:0] ^
-	     IF_host_block_imageCompare__07_BIT_93_08_THEN__ETC___d335[9:5] ^
-	     IF_host_block_imageCompare__07_BIT_93_08_THEN__ETC___d335[14:10] ^
+	       host$imageCompare[90] &&
+	       (host$imageCompare[89:88] != 2'd1 ||
+		NOT_IF_host_block_imageCompare__86_BIT_90_87_T_ETC___d396),
+	       host$imageCompare[89:80],
+	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
+  assign IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d418 =
+	     IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d410[4:0] ^
+	     IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d410[9:5] ^
+	     IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d410[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__07_BIT_93_08_THEN__ETC___d335[18:15] } ;
-  assign IF_host_block_imageCompare__07_BIT_93_08_THEN__ETC___d349 =
-	     IF_host_block_imageCompare__07_BIT_93_08_THEN__ETC___d343[1:0] ^
-	     IF_host_block_imageCompare__07_BIT_93_08_THEN__ETC___d343[3:2] ^
+	       IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d410[18:15] } ;
+  assign IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d424 =
+	     IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d418[1:0] ^
+	     IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d418[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__07_BIT_93_08_THEN__ETC___d343[4] } ;
-  assign IF_host_block_imageWrite__57_BIT_93_58_THEN_ho_ETC___d518 =
-	     hostimageWrite_BITS_63_TO_0__q5[8:0] ^
-	     hostimageWrite_BITS_63_TO_0__q5[17:9] ^
-	     hostimageWrite_BITS_63_TO_0__q5[26:18] ^
-	     { 2'd0, hostimageWrite_BITS_63_TO_0__q5[33:27] } ;
-  assign IF_host_block_imageWrite__57_BIT_93_58_THEN_ho_ETC___d523 =
-	     IF_host_block_imageWrite__57_BIT_93_58_THEN_ho_ETC___d518[2:0] ^
-	     IF_host_block_imageWrite__57_BIT_93_58_THEN_ho_ETC___d518[5:3] ^
-	     IF_host_block_imageWrite__57_BIT_93_58_THEN_ho_ETC___d518[8:6] ;
-  assign IF_issued_wget__05_BITS_57_TO_53_50_EQ_10_78_A_ETC___d191 =
+	       IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d418[4] } ;
+  assign IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d583 =
+	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
+	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
+	     { 2'd0, hostimageWrite_BITS_63_TO_0__q6[33:27] } ;
+  assign IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d588 =
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d583[2:0] ^
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d583[5:3] ^
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d583[8:6] ;
+  assign IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242 =
 	     (sequencers_0$step[57:53] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_issued_wget__05_BITS_57_TO_53_50_EQ_23_83_O_ETC___d199 =
+  assign IF_issued_wget__21_BITS_57_TO_53_26_EQ_23_55_O_ETC___d250 =
 	     (sequencers_0$step[57:53] == 5'd23 ||
-	      IF_issued_wget__05_BITS_57_TO_53_50_EQ_10_78_A_ETC___d191 >=
+	      IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242 >=
 	      9'd256) ?
 	       2'd1 :
 	       ((stores_rest_tap_5[7] &&
 		 stores_rest_tap_5[6:0] ==
-		 IF_issued_wget__05_BITS_57_TO_53_50_EQ_10_78_A_ETC___d191[6:0]) ?
+		 IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242[6:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_rowers_0_block_publishing__54_BIT_2_55_AND__ETC___d261 =
+  assign IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d348 =
+	     peeking[12] ?
+	       peeking[11:0] :
+	       rowerOps_rest_tap_0_read__27_BITS_29_TO_18_29__ETC___d334 ;
+  assign IF_rowers_0_block_publishing__17_BIT_2_18_AND__ETC___d324 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == sequencers_0$step[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_rowers_1_block_publishing__46_BIT_2_47_AND__ETC___d253 =
+  assign IF_rowers_1_block_publishing__09_BIT_2_10_AND__ETC___d316 =
 	     (rowers_1$publishing[2] &&
 	      rowers_1$publishing[1:0] == sequencers_0$step[42:41]) ?
 	       rowers_1$result :
 	       rowers_1$held ;
-  assign IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d92 =
-	     x__h45425 ^ y__h45426 ;
-  assign IF_stores_rest_tap_5_read__62_BIT_7_63_AND_IF__ETC___d175 =
+  assign IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 =
+	     x__h46373 ^ y__h46374 ;
+  assign IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__05_BITS_49_TO_41_66_XOR_IF_issued_ETC___d171[6:0]) ?
+	      issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__07_BIT_93_08_T_ETC___d317 =
-	     hostimageCompare_BITS_79_TO_64__q2[8:0] >= 9'd256 ;
-  assign NOT_peeking_parity_read__82_EQ_INV_peeking_rea_ETC___d604 =
-	     peeking_parity != ~x__h44829 ||
+  assign NOT_IF_host_block_imageCompare__86_BIT_90_87_T_ETC___d396 =
+	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
+  assign NOT_constantOffset_parity_read__45_EQ_INV_cons_ETC___d667 =
+	     constantOffset_parity != ~x__h45394 ||
+	     tableOffset_parity != ~x__h45775 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d92 ||
-	     !(stores_rest_tap_5_read__62_BITS_2_TO_0_89_XOR__ETC___d593[0] ^
-	       stores_rest_tap_5_read__62_BITS_2_TO_0_89_XOR__ETC___d593[1] ^
-	       stores_rest_tap_5_read__62_BITS_2_TO_0_89_XOR__ETC___d593[2]) ||
+	     ~IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 ||
+	     !(stores_rest_tap_5_read__11_BITS_2_TO_0_55_XOR__ETC___d659[0] ^
+	       stores_rest_tap_5_read__11_BITS_2_TO_0_55_XOR__ETC___d659[1] ^
+	       stores_rest_tap_5_read__11_BITS_2_TO_0_55_XOR__ETC___d659[2]) ;
+  assign NOT_rowerOps_head_parity_read__68_EQ_INV_rower_ETC___d722 =
 	     rowerOps_head_parity !=
-	     ~rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131 ;
-  assign NOT_rowerOps_rest_tap_0_read__64_BITS_10_TO_0__ETC___d655 =
-	     !(rowerOps_rest_tap_0_read__64_BITS_10_TO_0_05_X_ETC___d619[0] ^
-	       rowerOps_rest_tap_0_read__64_BITS_10_TO_0_05_X_ETC___d619[1] ^
-	       rowerOps_rest_tap_0_read__64_BITS_10_TO_0_05_X_ETC___d619[2]) ||
+	     ~rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183 ||
+	     !(rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d685[0] ^
+	       rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d685[1] ^
+	       rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d685[2]) ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__85_BITS_18_TO_0_30_ETC___d651[0] ^
-	     comparison_line_tap_3_read__85_BITS_18_TO_0_30_ETC___d651[1] ;
-  assign b__h36783 =
-	     (host$imageCompare[93] &&
-	      NOT_IF_host_block_imageCompare__07_BIT_93_08_T_ETC___d317 &&
-	      host$imageCompare[81:80] == 2'd1) ?
-	       hostimageCompare_BITS_79_TO_64__q2[8:0] :
+	     comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d717[0] ^
+	     comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d717[1] ;
+  assign b__h37652 =
+	     (host$imageCompare[90] &&
+	      NOT_IF_host_block_imageCompare__86_BIT_90_87_T_ETC___d396 &&
+	      host$imageCompare[89:88] == 2'd1) ?
+	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h37053 =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] == 2'd2 ||
-	       host$imageCompare[81:80] == 2'd3)) ?
-	       ((host$imageCompare[81:80] == 2'd3) ?
-		  hostimageCompare_BITS_79_TO_64__q2[11:0] + 12'd256 :
-		  { 4'd0, hostimageCompare_BITS_79_TO_64__q2[7:0] }) :
+  assign b__h37879 =
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] == 2'd2 ||
+	       host$imageCompare[89:88] == 2'd3)) ?
+	       hostimageCompare_BITS_79_TO_64__q4[11:0] :
 	       12'd0 ;
-  assign comparison_line_tap_3_read__85_BITS_18_TO_0_30_ETC___d637 =
+  assign comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d703 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__85_BITS_18_TO_0_30_ETC___d645 =
-	     comparison_line_tap_3_read__85_BITS_18_TO_0_30_ETC___d637[4:0] ^
-	     comparison_line_tap_3_read__85_BITS_18_TO_0_30_ETC___d637[9:5] ^
-	     comparison_line_tap_3_read__85_BITS_18_TO_0_30_ETC___d637[14:10] ^
+  assign comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d711 =
+	     comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d703[4:0] ^
+	     comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d703[9:5] ^
+	     comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d703[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__85_BITS_18_TO_0_30_ETC___d637[18:15] } ;
-  assign comparison_line_tap_3_read__85_BITS_18_TO_0_30_ETC___d651 =
-	     comparison_line_tap_3_read__85_BITS_18_TO_0_30_ETC___d645[1:0] ^
-	     comparison_line_tap_3_read__85_BITS_18_TO_0_30_ETC___d645[3:2] ^
+	       comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d703[18:15] } ;
+  assign comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d717 =
+	     comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d711[1:0] ^
+	     comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d711[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__85_BITS_18_TO_0_30_ETC___d645[4] } ;
-  assign coxes_0_alarm__68_OR_NOT_zero_parity_read__69__ETC___d580 =
+	       comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d711[4] } ;
+  assign coxes_0_alarm__31_OR_NOT_zero_parity_read__32__ETC___d643 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h43407 ||
-	     jobsBank_parity != ~x__h44436 ;
-  assign host_alarm__47_OR_sequencers_0_alarm__48_49_OR_ETC___d567 =
+	     loading_parity != ~x__h43971 ||
+	     peeking_parity != ~x__h44999 ;
+  assign host_alarm__10_OR_sequencers_0_alarm__11_12_OR_ETC___d630 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
 	     rowers_0$alarm ||
-	     rowers_1_alarm__52_OR_rowers_2_alarm__53_OR_ro_ETC___d564 ;
-  assign hostimageCompare_BITS_63_TO_0__q3 = host$imageCompare[63:0] ;
-  assign hostimageCompare_BITS_79_TO_64__q2 = host$imageCompare[79:64] ;
-  assign hostimageWrite_BITS_63_TO_0__q5 = host$imageWrite[63:0] ;
-  assign hostimageWrite_BITS_79_TO_64__q4 = host$imageWrite[79:64] ;
-  assign issued_wget__05_BITS_49_TO_41_66_XOR_IF_issued_ETC___d171 =
+	     rowers_1_alarm__15_OR_rowers_2_alarm__16_OR_ro_ETC___d627 ;
+  assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
+  assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
+  assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
+  assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
+  assign hostoffsets_BITS_35_TO_27__q2 = host$offsets[35:27] ;
+  assign issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__05_BITS_57_TO_53_50_EQ_7_51_OR_is_ETC___d231 =
-	     { sequencers_0$step[57:53] == 5'd7 ||
-	       sequencers_0$step[57:53] == 5'd8 ||
-	       sequencers_0$step[57:53] == 5'd9 ||
-	       sequencers_0$step[57:53] == 5'd10 ||
-	       sequencers_0$step[57:53] == 5'd11 ||
-	       sequencers_0$step[57:53] == 5'd12 ||
-	       sequencers_0$step[57:53] == 5'd13 ||
-	       sequencers_0$step[57:53] == 5'd23,
-	       IF_issued_wget__05_BITS_57_TO_53_50_EQ_23_83_O_ETC___d199,
-	       CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q6,
-	       CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7,
-	       sequencers_0$step[57:53] == 5'd23,
-	       CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8,
+  assign issued_wget__21_BITS_57_TO_53_26_EQ_7_27_OR_is_ETC___d294 =
+	     { (sequencers_0$step[57:53] == 5'd7 ||
+		sequencers_0$step[57:53] == 5'd8 ||
+		sequencers_0$step[57:53] == 5'd9 ||
+		sequencers_0$step[57:53] == 5'd10 ||
+		sequencers_0$step[57:53] == 5'd11 ||
+		sequencers_0$step[57:53] == 5'd12 ||
+		sequencers_0$step[57:53] == 5'd13 ||
+		sequencers_0$step[57:53] == 5'd23 ||
+		sequencers_0$step[57:53] == 5'd27 ||
+		sequencers_0$step[57:53] == 5'd28) &&
+	       (sequencers_0$step[57:53] != 5'd7 &&
+		sequencers_0$step[57:53] != 5'd8 &&
+		sequencers_0$step[57:53] != 5'd9 &&
+		sequencers_0$step[57:53] != 5'd28 ||
+		sequencers_0$step[57:53] != 5'd14 &&
+		sequencers_0$step[57:53] != 5'd15 &&
+		sequencers_0$step[57:53] != 5'd16 &&
+		sequencers_0$step[57:53] != 5'd17 &&
+		sequencers_0$step[57:53] != 5'd20 &&
+		sequencers_0$step[57:53] != 5'd21 &&
+		sequencers_0$step[57:53] != 5'd23 &&
+		sequencers_0$step[57:53] != 5'd27 &&
+		sequencers_0$step[57:53] != 5'd28),
+	       (sequencers_0$step[57:53] == 5'd27) ?
+		 2'd0 :
+		 IF_issued_wget__21_BITS_57_TO_53_26_EQ_23_55_O_ETC___d250,
+	       CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7,
+	       CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8,
+	       sequencers_0$step[57:53] == 5'd23 ||
+	       sequencers_0$step[57:53] == 5'd27,
+	       (sequencers_0$step[57:53] == 5'd7 ||
+		sequencers_0$step[57:53] == 5'd8 ||
+		sequencers_0$step[57:53] == 5'd9 ||
+		sequencers_0$step[57:53] == 5'd28) &&
+	       (sequencers_0$step[57:53] == 5'd14 ||
+		sequencers_0$step[57:53] == 5'd15 ||
+		sequencers_0$step[57:53] == 5'd16 ||
+		sequencers_0$step[57:53] == 5'd17 ||
+		sequencers_0$step[57:53] == 5'd20 ||
+		sequencers_0$step[57:53] == 5'd21 ||
+		sequencers_0$step[57:53] == 5'd23 ||
+		sequencers_0$step[57:53] == 5'd27 ||
+		sequencers_0$step[57:53] == 5'd28),
+	       CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9,
 	       sequencers_0$step[8] ||
 	       sequencers_0$step[57:53] != 5'd7 &&
 	       sequencers_0$step[57:53] != 5'd8 &&
@@ -1288,174 +1321,192 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[57:53] != 5'd11 &&
 	       sequencers_0$step[57:53] != 5'd12 &&
 	       sequencers_0$step[57:53] != 5'd13 &&
-	       sequencers_0$step[57:53] != 5'd23,
+	       sequencers_0$step[57:53] != 5'd23 &&
+	       sequencers_0$step[57:53] != 5'd27 &&
+	       sequencers_0$step[57:53] != 5'd28,
 	       sequencers_0$step[7:6],
 	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
 	       sequencers_0$step[29:23],
 	       sequencers_0$step[3:1] } ;
-  assign rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131 =
-	     x__h46042 ^ y__h46043 ;
-  assign rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d141 =
-	     rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131[2:0] ^
-	     rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131[5:3] ^
-	     rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131[8:6] ^
+  assign rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183 =
+	     x__h46994 ^ y__h46995 ;
+  assign rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193 =
+	     rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[2:0] ^
+	     rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[5:3] ^
+	     rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[8:6] ^
 	     { 1'd0,
-	       rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d131[10:9] } ;
-  assign rowerOps_rest_tap_0_read__64_BITS_10_TO_0_05_X_ETC___d611 =
-	     rowerOps_rest_tap_0[10:0] ^ rowerOps_rest_tap_0[21:11] ^
-	     rowerOps_rest_tap_0[32:22] ^
-	     rowerOps_rest_tap_0[43:33] ;
-  assign rowerOps_rest_tap_0_read__64_BITS_10_TO_0_05_X_ETC___d619 =
-	     rowerOps_rest_tap_0_read__64_BITS_10_TO_0_05_X_ETC___d611[2:0] ^
-	     rowerOps_rest_tap_0_read__64_BITS_10_TO_0_05_X_ETC___d611[5:3] ^
-	     rowerOps_rest_tap_0_read__64_BITS_10_TO_0_05_X_ETC___d611[8:6] ^
-	     { 1'd0,
-	       rowerOps_rest_tap_0_read__64_BITS_10_TO_0_05_X_ETC___d611[10:9] } ;
-  assign rowers_1_alarm__52_OR_rowers_2_alarm__53_OR_ro_ETC___d564 =
+	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[10:9] } ;
+  assign rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d678 =
+	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
+	     rowerOps_rest_tap_0[35:24] ^
+	     { 3'd0, rowerOps_rest_tap_0[44:36] } ;
+  assign rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d685 =
+	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d678[2:0] ^
+	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d678[5:3] ^
+	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d678[8:6] ^
+	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d678[11:9] ;
+  assign rowerOps_rest_tap_0_read__27_BITS_29_TO_18_29__ETC___d334 =
+	     rowerOps_rest_tap_0[29:18] ^
+	     (rowerOps_rest_tap_0[17] ? { 4'd0, binary$index } : 12'd0) ;
+  assign rowers_1_alarm__15_OR_rowers_2_alarm__16_OR_ro_ETC___d627 =
 	     rowers_1$alarm || rowers_2$alarm || rowers_3$alarm ||
 	     rowers_4$alarm ||
 	     rowers_5$alarm ||
 	     rowers_6$alarm ||
 	     rowers_7$alarm ;
-  assign rowers_1_block_matched__26_OR_rowers_2_block_m_ETC___d438 =
+  assign rowers_1_block_matched__98_OR_rowers_2_block_m_ETC___d510 =
 	     rowers_1$matched || rowers_2$matched || rowers_3$matched ||
 	     rowers_4$matched ||
 	     rowers_5$matched ||
 	     rowers_6$matched ||
 	     rowers_7$matched ;
-  assign rowers_1_block_result__51_EQ_0_76_AND_rowers_2_ETC___d294 =
+  assign rowers_1_block_result__14_EQ_0_56_AND_rowers_2_ETC___d374 =
 	     rowers_1$result == 34'd0 && rowers_2$result == 34'd0 &&
 	     rowers_3$result == 34'd0 &&
 	     rowers_4$result == 34'd0 &&
 	     rowers_5$result == 34'd0 &&
 	     rowers_6$result == 34'd0 &&
 	     rowers_7$result == 34'd0 ;
-  assign sealed_parity__h21027 =
-	     ~(IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d92[0] ^
-	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d92[1]) ;
-  assign sealed_parity__h24684 =
-	     ~(rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d141[0] ^
-	       rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d141[1] ^
-	       rowerOps_head_read__23_BITS_10_TO_0_24_XOR_row_ETC___d141[2]) ;
-  assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
-  assign stores_head_writtenwget_BITS_6_TO_0__q9 =
+  assign sealed_parity__h22181 =
+	     ~(IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108[0] ^
+	       IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108[1]) ;
+  assign sealed_parity__h26064 =
+	     ~(rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193[0] ^
+	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193[1] ^
+	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193[2]) ;
+  assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
+  assign stores_head_writtenwget_BITS_6_TO_0__q10 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__62_BITS_2_TO_0_89_XOR__ETC___d593 =
+  assign stores_rest_tap_5_read__11_BITS_2_TO_0_55_XOR__ETC___d659 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h34331 =
-	     IF_host_block_imageCompare__07_BIT_93_08_THEN__ETC___d349[0] ^
-	     IF_host_block_imageCompare__07_BIT_93_08_THEN__ETC___d349[1] ;
-  assign x__h11857 = ~x__h11876 ;
-  assign x__h11876 =
+  assign value_parity__h35227 =
+	     IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d424[0] ^
+	     IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d424[1] ;
+  assign x__h11828 = ~x__h11847 ;
+  assign x__h11847 =
 	     rowers_0$result == 34'd0 &&
-	     rowers_1_block_result__51_EQ_0_76_AND_rowers_2_ETC___d294 ;
-  assign x__h14368 = ~x__h14387 ;
-  assign x__h14387 = x__h14600 ^ y__h14601 ;
-  assign x__h14600 =
+	     rowers_1_block_result__14_EQ_0_56_AND_rowers_2_ETC___d374 ;
+  assign x__h14333 = ~x__h14352 ;
+  assign x__h14352 = x__h14565 ^ y__h14566 ;
+  assign x__h14565 =
 	     loading_written$wget[14:0] ^ loading_written$wget[29:15] ;
-  assign x__h17285 = ~x__h17304 ;
-  assign x__h17304 = x__h17517 ^ host$bank[2] ;
-  assign x__h17517 = host$bank[0] ^ host$bank[1] ;
-  assign x__h18531 = ~x__h18550 ;
-  assign x__h18550 = x__h18763 ^ y__h18764 ;
-  assign x__h18763 = x__h18812[3:0] ^ x__h18812[7:4] ;
-  assign x__h18812 = peeking_written$wget ;
-  assign x__h19929 = ~x__h19948 ;
-  assign x__h19948 = x__h20161 ^ y__h20162 ;
-  assign x__h20161 =
-	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
-	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h23261 = ~x__h23280 ;
-  assign x__h23280 = x__h23493 ^ y__h23494 ;
-  assign x__h23493 =
+  assign x__h17255 = ~x__h17274 ;
+  assign x__h17274 = x__h17487 ^ y__h17488 ;
+  assign x__h17487 = x__h17536[3:0] ^ x__h17536[7:4] ;
+  assign x__h17536 = peeking_written$wget ;
+  assign x__h18499 = ~x__h18518 ;
+  assign x__h18518 = x__h18731 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x__h18731 =
+	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
+	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
+  assign x__h19730 = ~x__h19749 ;
+  assign x__h19749 = x__h19962 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
+  assign x__h19962 =
+	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
+	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
+  assign x__h21083 = ~x__h21102 ;
+  assign x__h21102 = x__h21315 ^ y__h21316 ;
+  assign x__h21315 =
+	     stores_head_writtenwget_BITS_6_TO_0__q10[1:0] ^
+	     stores_head_writtenwget_BITS_6_TO_0__q10[3:2] ;
+  assign x__h24630 = ~x__h24649 ;
+  assign x__h24649 = x__h24862 ^ y__h24863 ;
+  assign x__h24862 =
 	     rowerOps_head_written$wget[10:0] ^
 	     rowerOps_head_written$wget[21:11] ;
-  assign x__h35597 = ~x__h35616 ;
-  assign x__h35616 =
+  assign x__h36466 = ~x__h36485 ;
+  assign x__h36485 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
 	      comparison_line_tap_2[72:71] == 2'd1 &&
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     rowers_0$matched ||
-	     rowers_1_block_matched__26_OR_rowers_2_block_m_ETC___d438 ;
-  assign x__h43407 = x__h43620 ^ y__h43621 ;
-  assign x__h43620 = loading[14:0] ^ loading[29:15] ;
-  assign x__h44436 = x__h44649 ^ jobsBank[2] ;
-  assign x__h44649 = jobsBank[0] ^ jobsBank[1] ;
-  assign x__h44829 = x__h45042 ^ y__h45043 ;
-  assign x__h45042 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h45425 =
-	     stores_head_BITS_6_TO_0__q1[1:0] ^
-	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h46042 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
-  assign x_word_parity__h41850 =
-	     host$imageWrite[93] &&
-	     IF_host_block_imageWrite__57_BIT_93_58_THEN_ho_ETC___d523[0] ^
-	     IF_host_block_imageWrite__57_BIT_93_58_THEN_ho_ETC___d523[1] ^
-	     IF_host_block_imageWrite__57_BIT_93_58_THEN_ho_ETC___d523[2] ;
-  assign y__h14601 = loading_written$wget[44:30] ^ y__h15335 ;
-  assign y__h15335 = { 2'd0, loading_written$wget[57:45] } ;
-  assign y__h18764 = x__h18812[11:8] ^ y__h18852 ;
-  assign y__h18852 = { 3'd0, x__h18812[12] } ;
-  assign y__h20162 =
-	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h20277 ;
-  assign y__h20277 =
+	     rowers_1_block_matched__98_OR_rowers_2_block_m_ETC___d510 ;
+  assign x__h43971 = x__h44184 ^ y__h44185 ;
+  assign x__h44184 = loading[14:0] ^ loading[29:15] ;
+  assign x__h44999 = x__h45212 ^ y__h45213 ;
+  assign x__h45212 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h45394 = x__h45607 ^ constantOffset[8:6] ;
+  assign x__h45607 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h45775 = x__h45988 ^ tableOffset[8:6] ;
+  assign x__h45988 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h46373 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h46994 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
+  assign x_word_parity__h42400 =
+	     host$imageWrite[90] &&
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d588[0] ^
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d588[1] ^
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d588[2] ;
+  assign y__h14566 = loading_written$wget[44:30] ^ y__h15299 ;
+  assign y__h15299 = { 2'd0, loading_written$wget[57:45] } ;
+  assign y__h17488 = x__h17536[11:8] ^ y__h17576 ;
+  assign y__h17576 = { 3'd0, x__h17536[12] } ;
+  assign y__h21316 =
+	     stores_head_writtenwget_BITS_6_TO_0__q10[5:4] ^ y__h21431 ;
+  assign y__h21431 =
 	     { stores_head_written$wget[7],
-	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
-  assign y__h20709 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h23494 = rowerOps_head_written$wget[32:22] ^ y__h23735 ;
-  assign y__h23735 = { 1'd0, rowerOps_head_written$wget[42:33] } ;
-  assign y__h43621 = loading[44:30] ^ y__h44355 ;
-  assign y__h44355 = { 2'd0, loading[57:45] } ;
-  assign y__h45043 = peeking[11:8] ^ y__h45131 ;
-  assign y__h45131 = { 3'd0, peeking[12] } ;
-  assign y__h45426 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h20709 ;
-  assign y__h46043 = rowerOps_head[32:22] ^ y__h46284 ;
-  assign y__h46284 = { 1'd0, rowerOps_head[42:33] } ;
+	       stores_head_writtenwget_BITS_6_TO_0__q10[6] } ;
+  assign y__h21863 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h24863 =
+	     rowerOps_head_written$wget[32:22] ^
+	     rowerOps_head_written$wget[43:33] ;
+  assign y__h44185 = loading[44:30] ^ y__h44918 ;
+  assign y__h44918 = { 2'd0, loading[57:45] } ;
+  assign y__h45213 = peeking[11:8] ^ y__h45301 ;
+  assign y__h45301 = { 3'd0, peeking[12] } ;
+  assign y__h46374 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h21863 ;
+  assign y__h46995 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
   always@(sequencers_0$step or
-	  issued_wget__05_BITS_49_TO_41_66_XOR_IF_issued_ETC___d171)
+	  issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220)
   begin
     case (sequencers_0$step[57:53])
-      5'd7, 5'd8, 5'd9:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q6 =
-	      issued_wget__05_BITS_49_TO_41_66_XOR_IF_issued_ETC___d171[6:0];
-      default: CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q6 = 7'd127;
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7 =
+	      issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220[6:0];
+      default: CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7 = 7'd127;
     endcase
   end
   always@(sequencers_0$step or
-	  IF_issued_wget__05_BITS_57_TO_53_50_EQ_10_78_A_ETC___d191)
+	  IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242)
   begin
     case (sequencers_0$step[57:53])
-      5'd7, 5'd8, 5'd9, 5'd10, 5'd11, 5'd12, 5'd13:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7 =
-	      { 4'd0,
-		IF_issued_wget__05_BITS_57_TO_53_50_EQ_10_78_A_ETC___d191[7:0] };
-      5'd23:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7 =
+      5'd23, 5'd27:
+	  CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8 =
 	      sequencers_0$step[52:41];
-      default: CASE_sequencers_0step_BITS_57_TO_53_7_0_CONCA_ETC__q7 =
-		   12'd127;
+      default: CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8 =
+		   (sequencers_0$step[57:53] == 5'd7 ||
+		    sequencers_0$step[57:53] == 5'd8 ||
+		    sequencers_0$step[57:53] == 5'd9 ||
+		    sequencers_0$step[57:53] == 5'd10 ||
+		    sequencers_0$step[57:53] == 5'd11 ||
+		    sequencers_0$step[57:53] == 5'd12 ||
+		    sequencers_0$step[57:53] == 5'd13) ?
+		     { 4'd0,
+		       IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242[7:0] } :
+		     12'd127;
     endcase
   end
   always@(sequencers_0$step)
   begin
     case (sequencers_0$step[57:53])
       5'd7, 5'd11, 5'd12, 5'd13:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8 = 2'd0;
-      5'd9: CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8 = 2'd2;
-      default: CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q8 = 2'd1;
+	  CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9 = 2'd0;
+      5'd9: CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9 = 2'd2;
+      default: CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9 = 2'd1;
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__62_BIT_7_63_AND_IF__ETC___d175)
+	  IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224)
   begin
     case (sequencers_0$step[57:53])
-      5'd7, 5'd8, 5'd9:
-	  CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q10 =
-	      IF_stores_rest_tap_5_read__62_BIT_7_63_AND_IF__ETC___d175;
-      default: CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q10 = 2'd1;
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11 =
+	      IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224;
+      default: CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11 = 2'd1;
     endcase
   end
 
@@ -1481,9 +1532,11 @@ module coxrower_mkCore(clk,
     if (comparison_matched_parity$EN)
       comparison_matched_parity <=
 	  comparison_matched_parity$D_IN;
-    if (jobsBank$EN) jobsBank <= jobsBank$D_IN;
-    if (jobsBank_parity$EN)
-      jobsBank_parity <= jobsBank_parity$D_IN;
+    if (constantOffset$EN)
+      constantOffset <= constantOffset$D_IN;
+    if (constantOffset_parity$EN)
+      constantOffset_parity <=
+	  constantOffset_parity$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;
@@ -1511,6 +1564,9 @@ module coxrower_mkCore(clk,
       stores_rest_tap_4 <= stores_rest_tap_4$D_IN;
     if (stores_rest_tap_5$EN)
       stores_rest_tap_5 <= stores_rest_tap_5$D_IN;
+    if (tableOffset$EN) tableOffset <= tableOffset$D_IN;
+    if (tableOffset_parity$EN)
+      tableOffset_parity <= tableOffset_parity$D_IN;
     if (zero$EN) zero <= zero$D_IN;
     if (zero_parity$EN) zero_parity <= zero_parity$D_IN;
   end

@@ -14,14 +14,13 @@
 // alarm                          O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
-// issue_op                       I    43
+// issue_op                       I    44
+// issue_constant                 I    15 reg
 // receive_word                   I    68
 // offer_slot                     I     2
-// putBank_bank                   I     3
-// loadConstant_bank              I     3
-// loadConstant_address           I    12
+// loadConstant_place             I    15
 // loadConstant_constant          I    35
-// peek_address                   I    13
+// peek_isAsked                   I     1
 // compare_isAsked                I     1
 // compare_word                   I    34
 // EN_loadConstant                I     1
@@ -34,19 +33,17 @@ module coxrower_mkRower(CLK,
 	       RST_N,
 
 	       issue_op,
+	       issue_constant,
 
 	       receive_word,
 
 	       offer_slot,
 
-	       putBank_bank,
-
-	       loadConstant_bank,
-	       loadConstant_address,
+	       loadConstant_place,
 	       loadConstant_constant,
 	       EN_loadConstant,
 
-	       peek_address,
+	       peek_isAsked,
 
 	       compare_isAsked,
 	       compare_word,
@@ -62,14 +59,15 @@ module coxrower_mkRower(CLK,
 	       alarm);
   parameter [0 : 0] checked = 1'b0;
   parameter [41 : 0] offsetBits = 42'b0;
-  parameter [31 : 0] curves = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   parameter file = "";
   input  CLK;
   input  RST_N;
 
   // action method block_issue
-  input  [42 : 0] issue_op;
+  input  [43 : 0] issue_op;
+  input  [14 : 0] issue_constant;
 
   // action method block_receive
   input  [67 : 0] receive_word;
@@ -77,17 +75,13 @@ module coxrower_mkRower(CLK,
   // action method block_offer
   input  [1 : 0] offer_slot;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
-
   // action method block_loadConstant
-  input  [2 : 0] loadConstant_bank;
-  input  [11 : 0] loadConstant_address;
+  input  [14 : 0] loadConstant_place;
   input  [34 : 0] loadConstant_constant;
   input  EN_loadConstant;
 
   // action method block_peek
-  input  [12 : 0] peek_address;
+  input  peek_isAsked;
 
   // action method block_compare
   input  compare_isAsked;
@@ -126,6 +120,11 @@ module coxrower_mkRower(CLK,
   reg allEqual;
   wire allEqual$D_IN, allEqual$EN;
 
+  // register constantPlace
+  reg [14 : 0] constantPlace;
+  wire [14 : 0] constantPlace$D_IN;
+  wire constantPlace$EN;
+
   // register equalPairs
   reg [16 : 0] equalPairs;
   wire [16 : 0] equalPairs$D_IN;
@@ -157,43 +156,43 @@ module coxrower_mkRower(CLK,
   wire operandB$EN;
 
   // register ops_tap
-  reg [42 : 0] ops_tap;
-  wire [42 : 0] ops_tap$D_IN;
+  reg [43 : 0] ops_tap;
+  wire [43 : 0] ops_tap$D_IN;
   wire ops_tap$EN;
 
   // register ops_tap_1
-  reg [42 : 0] ops_tap_1;
-  wire [42 : 0] ops_tap_1$D_IN;
+  reg [43 : 0] ops_tap_1;
+  wire [43 : 0] ops_tap_1$D_IN;
   wire ops_tap_1$EN;
 
   // register ops_tap_2
-  reg [42 : 0] ops_tap_2;
-  wire [42 : 0] ops_tap_2$D_IN;
+  reg [43 : 0] ops_tap_2;
+  wire [43 : 0] ops_tap_2$D_IN;
   wire ops_tap_2$EN;
 
   // register ops_tap_3
-  reg [42 : 0] ops_tap_3;
-  wire [42 : 0] ops_tap_3$D_IN;
+  reg [43 : 0] ops_tap_3;
+  wire [43 : 0] ops_tap_3$D_IN;
   wire ops_tap_3$EN;
 
   // register ops_tap_4
-  reg [42 : 0] ops_tap_4;
-  wire [42 : 0] ops_tap_4$D_IN;
+  reg [43 : 0] ops_tap_4;
+  wire [43 : 0] ops_tap_4$D_IN;
   wire ops_tap_4$EN;
 
   // register ops_tap_5
-  reg [42 : 0] ops_tap_5;
-  wire [42 : 0] ops_tap_5$D_IN;
+  reg [43 : 0] ops_tap_5;
+  wire [43 : 0] ops_tap_5$D_IN;
   wire ops_tap_5$EN;
 
   // register ops_tap_6
-  reg [42 : 0] ops_tap_6;
-  wire [42 : 0] ops_tap_6$D_IN;
+  reg [43 : 0] ops_tap_6;
+  wire [43 : 0] ops_tap_6$D_IN;
   wire ops_tap_6$EN;
 
   // register ops_tap_7
-  reg [42 : 0] ops_tap_7;
-  wire [42 : 0] ops_tap_7$D_IN;
+  reg [43 : 0] ops_tap_7;
+  wire [43 : 0] ops_tap_7$D_IN;
   wire ops_tap_7$EN;
 
   // register parityA
@@ -235,8 +234,7 @@ module coxrower_mkRower(CLK,
 
   // ports of submodule constants
   wire [34 : 0] constants$read_data, constants$write_data;
-  wire [11 : 0] constants$read_address, constants$write_address;
-  wire [2 : 0] constants$read_bank, constants$write_bank;
+  wire [14 : 0] constants$read_address, constants$write_address;
   wire constants$write_enable;
 
   // ports of submodule multiplier_highHigh
@@ -258,13 +256,11 @@ module coxrower_mkRower(CLK,
   // ports of submodule registersA
   wire [34 : 0] registersA$read_data, registersA$write_data;
   wire [6 : 0] registersA$read_address, registersA$write_address;
-  wire [2 : 0] registersA$read_bank, registersA$write_bank;
   wire registersA$write_enable;
 
   // ports of submodule registersB
   wire [34 : 0] registersB$read_data, registersB$write_data;
   wire [6 : 0] registersB$read_address, registersB$write_address;
-  wire [2 : 0] registersB$read_bank, registersB$write_bank;
   wire registersB$write_enable;
 
   // ports of submodule slots
@@ -273,20 +269,20 @@ module coxrower_mkRower(CLK,
   wire slots$write_enable;
 
   // remaining internal signals
-  reg [45 : 0] CASE_ops_tap_5_BIT_42_0_IF_offsetBits_BIT_13_T_ETC__q23,
-	       CASE_ops_tap_5_BIT_42_0_IF_offsetBits_BIT_20_T_ETC__q41,
-	       CASE_ops_tap_5_BIT_42_0_IF_offsetBits_BIT_6_2__ETC__q22;
-  reg [41 : 0] CASE_ops_tap_BIT_42_0_IF_offsetBits_BIT_13_THE_ETC__q9,
-	       CASE_ops_tap_BIT_42_0_IF_offsetBits_BIT_20_THE_ETC__q45,
-	       CASE_ops_tap_BIT_42_0_IF_offsetBits_BIT_6_2_TH_ETC__q8;
-  reg [33 : 0] CASE_ops_tap_1_BITS_37_TO_36_0_registersBread_ETC__q58,
-	       CASE_ops_tap_1_BITS_40_TO_39_0_registersAread_ETC__q57;
-  reg [19 : 0] CASE_ops_tap_1_BIT_42_0_IF_offsetBits_BIT_13_T_ETC__q16,
-	       CASE_ops_tap_1_BIT_42_0_IF_offsetBits_BIT_20_T_ETC__q31,
-	       CASE_ops_tap_1_BIT_42_0_IF_offsetBits_BIT_6_2__ETC__q15,
-	       CASE_ops_tap_6_BIT_42_0_IF_offsetBits_BIT_13_T_ETC__q28,
-	       CASE_ops_tap_6_BIT_42_0_IF_offsetBits_BIT_20_T_ETC__q29,
-	       CASE_ops_tap_6_BIT_42_0_IF_offsetBits_BIT_6_2__ETC__q27;
+  reg [45 : 0] CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q23,
+	       CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q41,
+	       CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q22;
+  reg [41 : 0] CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_13_THE_ETC__q9,
+	       CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_20_THE_ETC__q45,
+	       CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_6_4_TH_ETC__q8;
+  reg [33 : 0] CASE_ops_tap_1_BITS_38_TO_37_0_registersBread_ETC__q58,
+	       CASE_ops_tap_1_BITS_41_TO_40_0_registersAread_ETC__q57;
+  reg [19 : 0] CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q16,
+	       CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q31,
+	       CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q15,
+	       CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q28,
+	       CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q29,
+	       CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q27;
   wire [117 : 0] SEXT_SEXT_accumulator_BITS_71_TO_3378__q19;
   wire [109 : 0] SEXT_SEXT_receive_word_BITS_67_TO_33__q3;
   wire [104 : 0] SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q37,
@@ -295,49 +291,49 @@ module coxrower_mkRower(CLK,
   wire [102 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q35;
   wire [100 : 0] SEXT_receive_word__q42;
   wire [79 : 0] SEXT__0b0_CONCAT_SEXT_accumulator8_BITS_32_TO_09__q40;
-  wire [78 : 0] SEXT_folded_read__27___d328;
+  wire [78 : 0] SEXT_folded_read__17___d318;
   wire [75 : 0] SEXT__0b0_CONCAT_SEXT_receive_word2_BITS_32_TO_03__q44;
-  wire [74 : 0] SEXT_foldedPair_read__21___d122;
-  wire [72 : 0] sum__h11456;
-  wire [71 : 0] IF_ops_tap_4_read__2_BIT_11_68_THEN_SEXT_term__ETC___d273,
+  wire [74 : 0] SEXT_foldedPair_read__13___d114;
+  wire [72 : 0] sum__h11114;
+  wire [71 : 0] IF_ops_tap_4_read__6_BIT_11_58_THEN_SEXT_term__ETC___d263,
 		SEXT_accumulator_BITS_71_TO_337__q18,
-		SEXT_term_read__69___d270;
-  wire [67 : 0] SEXT_multiplier_highHigh_product__41_42_BITS_3_ETC___d259,
+		SEXT_term_read__59___d260;
+  wire [67 : 0] SEXT_multiplier_highHigh_product__31_32_BITS_3_ETC___d249,
 		SEXT_receive_word_BITS_67_TO_33__q2;
   wire [65 : 0] SEXT_SEXT_folded_BITS_45_TO_3345__q26;
   wire [61 : 0] SEXT_SEXT_foldedPair_BITS_41_TO_3301__q12;
-  wire [53 : 0] SEXT_SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_off_ETC___d170,
-		SEXT_SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_off_ETC___d372;
+  wire [53 : 0] SEXT_SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_off_ETC___d162,
+		SEXT_SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_off_ETC___d362;
   wire [51 : 0] SEXT_SEXT_operandA_BITS_33_TO_1767__q48,
 		SEXT_SEXT_operandB_BITS_33_TO_1790__q51,
 		SEXT_operandA4__q55,
 		SEXT_operandB2__q53;
-  wire [48 : 0] SEXT__0b0_CONCAT_x279__q20, SEXT__0b0_CONCAT_x749__q21;
-  wire [45 : 0] IF_offsetBits_BIT_27_3_THEN_IF_offsetBits_BIT__ETC___d300,
-		IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d293,
-		SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC___d314,
-		SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d287,
-		SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d294,
-		SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d304,
-		SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d308,
-		SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d315,
-		SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d319,
+  wire [48 : 0] SEXT__0b0_CONCAT_x381__q21, SEXT__0b0_CONCAT_x911__q20;
+  wire [45 : 0] IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d290,
+		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d283,
+		SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d304,
+		SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d277,
+		SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d284,
+		SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d294,
+		SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d298,
+		SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d305,
+		SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d309,
 		SEXT_folded_BITS_45_TO_334__q25;
-  wire [44 : 0] SEXT__0b0_CONCAT_x279__q5, SEXT__0b0_CONCAT_x749__q7;
-  wire [41 : 0] IF_offsetBits_BIT_27_3_THEN_IF_offsetBits_BIT__ETC___d80,
-		IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d62,
-		SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC___d98,
-		SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d101,
-		SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d107,
-		SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d48,
-		SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d66,
-		SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d86,
-		SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d92,
+  wire [44 : 0] SEXT__0b0_CONCAT_x381__q7, SEXT__0b0_CONCAT_x911__q5;
+  wire [41 : 0] IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d72,
+		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d54,
+		SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d90,
+		SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d40,
+		SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d58,
+		SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d78,
+		SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d84,
+		SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d93,
+		SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d99,
 		SEXT_foldedPair_BITS_41_TO_330__q11;
   wire [38 : 0] accumulator_BITS_71_TO_33__q17;
   wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q36;
-  wire [35 : 0] sum__h11288;
-  wire [34 : 0] SEXT_operandB_read__17___d233,
+  wire [35 : 0] sum__h10944;
+  wire [34 : 0] SEXT_operandB_read__07___d223,
 		_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q34,
 		receive_word_BITS_67_TO_33__q1;
   wire [33 : 0] SEXT_operandA_BITS_33_TO_176__q47,
@@ -346,50 +342,50 @@ module coxrower_mkRower(CLK,
 		_0b0_CONCAT_SEXT_receive_word2_BITS_32_TO_0__q43,
 		operandA__q54,
 		operandB__q52,
-		operandB_read__17_XOR_compare_word___d477;
-  wire [32 : 0] INV_SEXT_foldedPair_read__21_22_BIT_32_CONCAT__ETC__q56,
-		INV_SEXT_folded_read__27_28_BIT_32_CONCAT_SEXT_ETC__q59;
-  wire [22 : 0] SEXT__0b0_CONCAT_x279__q13, SEXT__0b0_CONCAT_x749__q14;
-  wire [19 : 0] IF_offsetBits_BIT_27_3_THEN_IF_offsetBits_BIT__ETC___d144,
-		IF_offsetBits_BIT_27_3_THEN_IF_offsetBits_BIT__ETC___d346,
-		IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d137,
-		IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d341,
-		SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC___d158,
-		SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC___d360,
-		SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC__q30,
-		SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC__q32,
-		SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d131,
-		SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d138,
-		SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d148,
-		SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d152,
-		SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d159,
-		SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d163,
-		SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d337,
-		SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d342,
-		SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d350,
-		SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d354,
-		SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d361,
-		SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d365;
+		operandB_read__07_XOR_compare_word___d467;
+  wire [32 : 0] INV_SEXT_foldedPair_read__13_14_BIT_32_CONCAT__ETC__q56,
+		INV_SEXT_folded_read__17_18_BIT_32_CONCAT_SEXT_ETC__q59;
+  wire [22 : 0] SEXT__0b0_CONCAT_x381__q14, SEXT__0b0_CONCAT_x911__q13;
+  wire [19 : 0] IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d136,
+		IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d336,
+		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d129,
+		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d331,
+		SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d150,
+		SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d350,
+		SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q30,
+		SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q32,
+		SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d123,
+		SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d130,
+		SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d140,
+		SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d144,
+		SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d151,
+		SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d155,
+		SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d327,
+		SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d332,
+		SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d340,
+		SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d344,
+		SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d351,
+		SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d355;
   wire [16 : 0] operandA_BITS_33_TO_17__q46,
 		operandB_BITS_33_TO_17__q49,
-		x__h16493;
+		x__h16131;
   wire [12 : 0] folded_BITS_45_TO_33__q24;
   wire [8 : 0] foldedPair_BITS_41_TO_33__q10,
-	       operandA_read__13_BITS_8_TO_0_26_XOR_operandA__ETC___d433,
-	       operandB_read__17_BITS_8_TO_0_51_XOR_operandB__ETC___d458,
-	       residue_read__75_BITS_8_TO_0_80_XOR_residue_re_ETC___d387,
-	       slotWord_wget__01_BITS_8_TO_0_02_XOR_slotWord__ETC___d409;
-  wire [2 : 0] _0b0_CONCAT_x279__q4,
-	       _0b0_CONCAT_x749__q6,
-	       operandA_read__13_BITS_8_TO_0_26_XOR_operandA__ETC___d438,
-	       operandB_read__17_BITS_8_TO_0_51_XOR_operandB__ETC___d463,
-	       residue_read__75_BITS_8_TO_0_80_XOR_residue_re_ETC___d392,
-	       slotWord_wget__01_BITS_8_TO_0_02_XOR_slotWord__ETC___d414;
-  wire [1 : 0] x__h8279, x__h8749;
-  wire parityA_read__22_BIT_1_23_AND_IF_parityA_read__ETC___d472,
-       x2_parity__h14771,
-       y__h15413,
-       y__h15692;
+	       operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d423,
+	       operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d448,
+	       residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d377,
+	       slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d399;
+  wire [2 : 0] _0b0_CONCAT_x381__q6,
+	       _0b0_CONCAT_x911__q4,
+	       operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d428,
+	       operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d453,
+	       residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d382,
+	       slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d404;
+  wire [1 : 0] x__h7911, x__h8381;
+  wire parityA_read__12_BIT_1_13_AND_IF_parityA_read__ETC___d462,
+       x2_parity__h14420,
+       y__h15061,
+       y__h15337;
 
   // value method block_result
   assign result = residue ;
@@ -407,15 +403,12 @@ module coxrower_mkRower(CLK,
   assign alarm = alarmed ;
 
   // submodule constants
-  coxrower_ram #(.ADDRESS_BITS(32'd12),
-		 .BANKS(curves),
-		 .DEPTH(32'd256 + tableWords),
+  coxrower_ram #(.ADDRESS_BITS(32'd15),
+		 .DEPTH(constantWords + tableWords),
 		 .WIDTH(32'd35),
 		 .FILE(file)) constants(.clk(CLK),
 					.read_address(constants$read_address),
-					.read_bank(constants$read_bank),
 					.write_address(constants$write_address),
-					.write_bank(constants$write_bank),
 					.write_data(constants$write_data),
 					.write_enable(constants$write_enable),
 					.read_data(constants$read_data));
@@ -446,28 +439,22 @@ module coxrower_mkRower(CLK,
 
   // submodule registersA
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd35),
 		 .FILE("none")) registersA(.clk(CLK),
 					   .read_address(registersA$read_address),
-					   .read_bank(registersA$read_bank),
 					   .write_address(registersA$write_address),
-					   .write_bank(registersA$write_bank),
 					   .write_data(registersA$write_data),
 					   .write_enable(registersA$write_enable),
 					   .read_data(registersA$read_data));
 
   // submodule registersB
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd35),
 		 .FILE("none")) registersB(.clk(CLK),
 					   .read_address(registersB$read_address),
-					   .read_bank(registersB$read_bank),
 					   .write_address(registersB$write_address),
-					   .write_bank(registersB$write_bank),
 					   .write_data(registersB$write_data),
 					   .write_enable(registersB$write_enable),
 					   .read_data(registersB$read_data));
@@ -475,21 +462,22 @@ module coxrower_mkRower(CLK,
   // submodule slots
   coxrower_small_ram #(.ADDRESS_BITS(32'd2),
 		       .DEPTH(32'd4),
-		       .WIDTH(32'd35)) slots(.clk(CLK),
-					     .read_address(slots$read_address),
-					     .write_address(slots$write_address),
-					     .write_data(slots$write_data),
-					     .write_enable(slots$write_enable),
-					     .read_data(slots$read_data));
+		       .WIDTH(32'd35),
+		       .FILE("none")) slots(.clk(CLK),
+					    .read_address(slots$read_address),
+					    .write_address(slots$write_address),
+					    .write_data(slots$write_data),
+					    .write_enable(slots$write_enable),
+					    .read_data(slots$read_data));
 
   // register accumulator
-  assign accumulator$D_IN = sum__h11456[72:1] ;
+  assign accumulator$D_IN = sum__h11114[72:1] ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (parityA_read__22_BIT_1_23_AND_IF_parityA_read__ETC___d472 ||
+	     (parityA_read__12_BIT_1_13_AND_IF_parityA_read__ETC___d462 ||
 	      slotBroken) ;
   assign alarmed$EN = 1'd1 ;
 
@@ -497,50 +485,52 @@ module coxrower_mkRower(CLK,
   assign allEqual$D_IN = equalPairs == 17'd131071 ;
   assign allEqual$EN = 1'd1 ;
 
+  // register constantPlace
+  assign constantPlace$D_IN = issue_constant ;
+  assign constantPlace$EN = 1'd1 ;
+
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h16493 : 17'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h16131 : 17'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
   assign folded$D_IN =
 	     SEXT__0b0_CONCAT_SEXT_accumulator8_BITS_32_TO_09__q40[45:0] +
-	     SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC___d314 +
-	     CASE_ops_tap_5_BIT_42_0_IF_offsetBits_BIT_20_T_ETC__q41 ;
+	     SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d304 +
+	     CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q41 ;
   assign folded$EN = 1'd1 ;
 
   // register foldedPair
   assign foldedPair$D_IN =
 	     SEXT__0b0_CONCAT_SEXT_receive_word2_BITS_32_TO_03__q44[41:0] +
-	     SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC___d98 +
-	     CASE_ops_tap_BIT_42_0_IF_offsetBits_BIT_20_THE_ETC__q45 ;
+	     SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d90 +
+	     CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_20_THE_ETC__q45 ;
   assign foldedPair$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h11288[35:1] ;
+  assign linear$D_IN = sum__h10944[35:1] ;
   assign linear$EN = 1'd1 ;
 
   // register operandA
   assign operandA$D_IN =
-	     ops_tap_1[41] ?
-	       CASE_ops_tap_1_BITS_40_TO_39_0_registersAread_ETC__q57 :
+	     ops_tap_1[42] ?
+	       CASE_ops_tap_1_BITS_41_TO_40_0_registersAread_ETC__q57 :
 	       34'd0 ;
   assign operandA$EN = 1'd1 ;
 
   // register operandB
   assign operandB$D_IN =
-	     ops_tap_1[38] ?
-	       CASE_ops_tap_1_BITS_37_TO_36_0_registersBread_ETC__q58 :
+	     ops_tap_1[39] ?
+	       CASE_ops_tap_1_BITS_38_TO_37_0_registersBread_ETC__q58 :
 	       34'd0 ;
   assign operandB$EN = 1'd1 ;
 
   // register ops_tap
   assign ops_tap$D_IN =
-	     { issue_op[42:39],
-	       peek_address[12] || issue_op[38],
-	       peek_address[12] ? 2'd1 : issue_op[37:36],
-	       issue_op[35:29],
-	       peek_address[12] ? peek_address[11:0] : issue_op[28:17],
-	       issue_op[16:0] } ;
+	     { issue_op[43:40],
+	       peek_isAsked || issue_op[39],
+	       peek_isAsked ? 2'd1 : issue_op[38:37],
+	       issue_op[36:0] } ;
   assign ops_tap$EN = 1'd1 ;
 
   // register ops_tap_1
@@ -573,20 +563,20 @@ module coxrower_mkRower(CLK,
 
   // register parityA
   assign parityA$D_IN =
-	     { ops_tap_1[41] && ops_tap_1[40:39] == 2'd0,
+	     { ops_tap_1[42] && ops_tap_1[41:40] == 2'd0,
 	       registersA$read_data[34] } ;
   assign parityA$EN = 1'd1 ;
 
   // register parityB
   assign parityB$D_IN =
-	     (ops_tap_1[38] && ops_tap_1[37:36] == 2'd1) ?
+	     (ops_tap_1[39] && ops_tap_1[38:37] == 2'd1) ?
 	       { !peeks_tap_1, constants$read_data[34] } :
-	       { ops_tap_1[38] && ops_tap_1[37:36] == 2'd0,
+	       { ops_tap_1[39] && ops_tap_1[38:37] == 2'd0,
 		 registersB$read_data[34] } ;
   assign parityB$EN = 1'd1 ;
 
   // register peeks_tap
-  assign peeks_tap$D_IN = peek_address[12] ;
+  assign peeks_tap$D_IN = peek_isAsked ;
   assign peeks_tap$EN = 1'd1 ;
 
   // register peeks_tap_1
@@ -595,22 +585,22 @@ module coxrower_mkRower(CLK,
 
   // register residue
   assign residue$D_IN =
-	     { INV_SEXT_folded_read__27_28_BIT_32_CONCAT_SEXT_ETC__q59[32],
-	       INV_SEXT_folded_read__27_28_BIT_32_CONCAT_SEXT_ETC__q59 } +
-	     SEXT_SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_off_ETC___d372[33:0] ;
+	     { INV_SEXT_folded_read__17_18_BIT_32_CONCAT_SEXT_ETC__q59[32],
+	       INV_SEXT_folded_read__17_18_BIT_32_CONCAT_SEXT_ETC__q59 } +
+	     SEXT_SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_off_ETC___d362[33:0] ;
   assign residue$EN = 1'd1 ;
 
   // register slotBroken
   assign slotBroken$D_IN =
-	     slotWord_wget__01_BITS_8_TO_0_02_XOR_slotWord__ETC___d414[0] ^
-	     slotWord_wget__01_BITS_8_TO_0_02_XOR_slotWord__ETC___d414[1] ^
-	     slotWord_wget__01_BITS_8_TO_0_02_XOR_slotWord__ETC___d414[2] ;
+	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d404[0] ^
+	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d404[1] ^
+	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d404[2] ;
   assign slotBroken$EN = 1'd1 ;
 
   // register term
   assign term$D_IN =
 	     (ops_tap_3[15:14] == 2'd0) ?
-	       SEXT_multiplier_highHigh_product__41_42_BITS_3_ETC___d259 :
+	       SEXT_multiplier_highHigh_product__31_32_BITS_3_ETC___d249 :
 	       { {33{linear[34]}}, linear } ;
   assign term$EN = 1'd1 ;
 
@@ -619,10 +609,8 @@ module coxrower_mkRower(CLK,
   assign written$EN = 1'd1 ;
 
   // submodule constants
-  assign constants$read_address = ops_tap[28:17] ;
-  assign constants$read_bank = putBank_bank ;
-  assign constants$write_address = loadConstant_address ;
-  assign constants$write_bank = loadConstant_bank ;
+  assign constants$read_address = constantPlace ;
+  assign constants$write_address = loadConstant_place ;
   assign constants$write_data = loadConstant_constant ;
   assign constants$write_enable = EN_loadConstant ;
 
@@ -647,21 +635,17 @@ module coxrower_mkRower(CLK,
   assign multiplier_lowLow$b = { 1'd0, SEXT_operandB2__q53[16:0] } ;
 
   // submodule registersA
-  assign registersA$read_address = ops_tap[35:29] ;
-  assign registersA$read_bank = 3'd0 ;
+  assign registersA$read_address = ops_tap[36:30] ;
   assign registersA$write_address = ops_tap_7[9:3] ;
-  assign registersA$write_bank = 3'd0 ;
-  assign registersA$write_data = { x2_parity__h14771, residue } ;
+  assign registersA$write_data = { x2_parity__h14420, residue } ;
   assign registersA$write_enable = ops_tap_7[10] ;
 
   // submodule registersB
   assign registersB$read_address =
-	     (ops_tap[38] && ops_tap[37:36] == 2'd1) ?
+	     (ops_tap[39] && ops_tap[38:37] == 2'd1) ?
 	       7'd127 :
-	       ops_tap[23:17] ;
-  assign registersB$read_bank = 3'd0 ;
+	       ops_tap[24:18] ;
   assign registersB$write_address = ops_tap_7[9:3] ;
-  assign registersB$write_bank = 3'd0 ;
   assign registersB$write_data = registersA$write_data ;
   assign registersB$write_enable = ops_tap_7[10] ;
 
@@ -672,96 +656,96 @@ module coxrower_mkRower(CLK,
   assign slots$write_enable = ops_tap_7[2] ;
 
   // remaining internal signals
-  assign IF_offsetBits_BIT_27_3_THEN_IF_offsetBits_BIT__ETC___d144 =
+  assign IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d136 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
-		   ~SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d138 :
-		   SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d138) :
+		   ~SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d130 :
+		   SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d130) :
 		20'd0) |
-	     SEXT__0b0_CONCAT_x749__q14[19:0] ;
-  assign IF_offsetBits_BIT_27_3_THEN_IF_offsetBits_BIT__ETC___d300 =
+	     SEXT__0b0_CONCAT_x381__q14[19:0] ;
+  assign IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d290 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
-		   ~SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d294 :
-		   SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d294) :
+		   ~SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d284 :
+		   SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d284) :
 		46'd0) |
-	     SEXT__0b0_CONCAT_x749__q21[45:0] ;
-  assign IF_offsetBits_BIT_27_3_THEN_IF_offsetBits_BIT__ETC___d346 =
+	     SEXT__0b0_CONCAT_x381__q21[45:0] ;
+  assign IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d336 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
-		   ~SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d342 :
-		   SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d342) :
+		   ~SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d332 :
+		   SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d332) :
 		20'd0) |
-	     SEXT__0b0_CONCAT_x749__q14[19:0] ;
-  assign IF_offsetBits_BIT_27_3_THEN_IF_offsetBits_BIT__ETC___d80 =
+	     SEXT__0b0_CONCAT_x381__q14[19:0] ;
+  assign IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d72 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
-		   ~SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d66 :
-		   SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d66) :
+		   ~SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d58 :
+		   SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d58) :
 		42'd0) |
-	     SEXT__0b0_CONCAT_x749__q7[41:0] ;
-  assign IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d137 =
+	     SEXT__0b0_CONCAT_x381__q7[41:0] ;
+  assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d129 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
-		   ~SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d131 :
-		   SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d131) :
+		   ~SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d123 :
+		   SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d123) :
 		20'd0) |
-	     SEXT__0b0_CONCAT_x279__q13[19:0] ;
-  assign IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d293 =
+	     SEXT__0b0_CONCAT_x911__q13[19:0] ;
+  assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d283 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
-		   ~SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d287 :
-		   SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d287) :
+		   ~SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d277 :
+		   SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d277) :
 		46'd0) |
-	     SEXT__0b0_CONCAT_x279__q20[45:0] ;
-  assign IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d341 =
+	     SEXT__0b0_CONCAT_x911__q20[45:0] ;
+  assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d331 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
-		   ~SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d337 :
-		   SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d337) :
+		   ~SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d327 :
+		   SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d327) :
 		20'd0) |
-	     SEXT__0b0_CONCAT_x279__q13[19:0] ;
-  assign IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d62 =
+	     SEXT__0b0_CONCAT_x911__q13[19:0] ;
+  assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d54 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
-		   ~SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d48 :
-		   SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d48) :
+		   ~SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d40 :
+		   SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d40) :
 		42'd0) |
-	     SEXT__0b0_CONCAT_x279__q5[41:0] ;
-  assign IF_ops_tap_4_read__2_BIT_11_68_THEN_SEXT_term__ETC___d273 =
+	     SEXT__0b0_CONCAT_x911__q5[41:0] ;
+  assign IF_ops_tap_4_read__6_BIT_11_58_THEN_SEXT_term__ETC___d263 =
 	     ops_tap_4[11] ?
-	       { SEXT_term_read__69___d270[70:0], 1'd0 } :
-	       SEXT_term_read__69___d270 ;
-  assign INV_SEXT_foldedPair_read__21_22_BIT_32_CONCAT__ETC__q56 =
-	     { ~SEXT_foldedPair_read__21___d122[32],
-	       SEXT_foldedPair_read__21___d122[31:0] } ;
-  assign INV_SEXT_folded_read__27_28_BIT_32_CONCAT_SEXT_ETC__q59 =
-	     { ~SEXT_folded_read__27___d328[32],
-	       SEXT_folded_read__27___d328[31:0] } ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC___d158 =
-	     CASE_ops_tap_1_BIT_42_0_IF_offsetBits_BIT_6_2__ETC__q15 +
-	     CASE_ops_tap_1_BIT_42_0_IF_offsetBits_BIT_13_T_ETC__q16 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC___d314 =
-	     CASE_ops_tap_5_BIT_42_0_IF_offsetBits_BIT_6_2__ETC__q22 +
-	     CASE_ops_tap_5_BIT_42_0_IF_offsetBits_BIT_13_T_ETC__q23 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC___d360 =
-	     CASE_ops_tap_6_BIT_42_0_IF_offsetBits_BIT_6_2__ETC__q27 +
-	     CASE_ops_tap_6_BIT_42_0_IF_offsetBits_BIT_13_T_ETC__q28 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC___d98 =
-	     CASE_ops_tap_BIT_42_0_IF_offsetBits_BIT_6_2_TH_ETC__q8 +
-	     CASE_ops_tap_BIT_42_0_IF_offsetBits_BIT_13_THE_ETC__q9 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC__q30 =
-	     SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC___d360 +
-	     CASE_ops_tap_6_BIT_42_0_IF_offsetBits_BIT_20_T_ETC__q29 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC__q32 =
-	     SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC___d158 +
-	     CASE_ops_tap_1_BIT_42_0_IF_offsetBits_BIT_20_T_ETC__q31 ;
-  assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_off_ETC___d170 =
-	     { {34{SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC__q32[19]}},
-	       SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC__q32 } ;
-  assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_off_ETC___d372 =
-	     { {34{SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC__q30[19]}},
-	       SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_offsetBi_ETC__q30 } ;
+	       { SEXT_term_read__59___d260[70:0], 1'd0 } :
+	       SEXT_term_read__59___d260 ;
+  assign INV_SEXT_foldedPair_read__13_14_BIT_32_CONCAT__ETC__q56 =
+	     { ~SEXT_foldedPair_read__13___d114[32],
+	       SEXT_foldedPair_read__13___d114[31:0] } ;
+  assign INV_SEXT_folded_read__17_18_BIT_32_CONCAT_SEXT_ETC__q59 =
+	     { ~SEXT_folded_read__17___d318[32],
+	       SEXT_folded_read__17___d318[31:0] } ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d150 =
+	     CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q15 +
+	     CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q16 ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d304 =
+	     CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q22 +
+	     CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q23 ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d350 =
+	     CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q27 +
+	     CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q28 ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d90 =
+	     CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_6_4_TH_ETC__q8 +
+	     CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_13_THE_ETC__q9 ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q30 =
+	     SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d350 +
+	     CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q29 ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q32 =
+	     SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d150 +
+	     CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q31 ;
+  assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_off_ETC___d162 =
+	     { {34{SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q32[19]}},
+	       SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q32 } ;
+  assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_off_ETC___d362 =
+	     { {34{SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q30[19]}},
+	       SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q30 } ;
   assign SEXT_SEXT_accumulator_BITS_71_TO_3378__q19 =
 	     { {46{SEXT_accumulator_BITS_71_TO_337__q18[71]}},
 	       SEXT_accumulator_BITS_71_TO_337__q18 } ;
@@ -792,102 +776,102 @@ module coxrower_mkRower(CLK,
   assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q35 =
 	     { {68{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q34[34]}},
 	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q34 } ;
-  assign SEXT__0b0_CONCAT_x279__q13 =
-	     { {20{_0b0_CONCAT_x279__q4[2]}}, _0b0_CONCAT_x279__q4 } ;
-  assign SEXT__0b0_CONCAT_x279__q20 =
-	     { {46{_0b0_CONCAT_x279__q4[2]}}, _0b0_CONCAT_x279__q4 } ;
-  assign SEXT__0b0_CONCAT_x279__q5 =
-	     { {42{_0b0_CONCAT_x279__q4[2]}}, _0b0_CONCAT_x279__q4 } ;
-  assign SEXT__0b0_CONCAT_x749__q14 =
-	     { {20{_0b0_CONCAT_x749__q6[2]}}, _0b0_CONCAT_x749__q6 } ;
-  assign SEXT__0b0_CONCAT_x749__q21 =
-	     { {46{_0b0_CONCAT_x749__q6[2]}}, _0b0_CONCAT_x749__q6 } ;
-  assign SEXT__0b0_CONCAT_x749__q7 =
-	     { {42{_0b0_CONCAT_x749__q6[2]}}, _0b0_CONCAT_x749__q6 } ;
+  assign SEXT__0b0_CONCAT_x381__q14 =
+	     { {20{_0b0_CONCAT_x381__q6[2]}}, _0b0_CONCAT_x381__q6 } ;
+  assign SEXT__0b0_CONCAT_x381__q21 =
+	     { {46{_0b0_CONCAT_x381__q6[2]}}, _0b0_CONCAT_x381__q6 } ;
+  assign SEXT__0b0_CONCAT_x381__q7 =
+	     { {42{_0b0_CONCAT_x381__q6[2]}}, _0b0_CONCAT_x381__q6 } ;
+  assign SEXT__0b0_CONCAT_x911__q13 =
+	     { {20{_0b0_CONCAT_x911__q4[2]}}, _0b0_CONCAT_x911__q4 } ;
+  assign SEXT__0b0_CONCAT_x911__q20 =
+	     { {46{_0b0_CONCAT_x911__q4[2]}}, _0b0_CONCAT_x911__q4 } ;
+  assign SEXT__0b0_CONCAT_x911__q5 =
+	     { {42{_0b0_CONCAT_x911__q4[2]}}, _0b0_CONCAT_x911__q4 } ;
   assign SEXT_accumulator_BITS_71_TO_337__q18 =
 	     { {33{accumulator_BITS_71_TO_33__q17[38]}},
 	       accumulator_BITS_71_TO_33__q17 } ;
   assign SEXT_accumulator__q38 = { {33{accumulator[71]}}, accumulator } ;
-  assign SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d287 =
+  assign SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d277 =
 	     SEXT_SEXT_accumulator_BITS_71_TO_3378__q19[45:0] <<
 	     offsetBits[4:0] ;
-  assign SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d294 =
+  assign SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d284 =
 	     SEXT_SEXT_accumulator_BITS_71_TO_3378__q19[45:0] <<
 	     offsetBits[25:21] ;
-  assign SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d304 =
+  assign SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d294 =
 	     SEXT_SEXT_accumulator_BITS_71_TO_3378__q19[45:0] <<
 	     offsetBits[11:7] ;
-  assign SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d308 =
+  assign SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d298 =
 	     SEXT_SEXT_accumulator_BITS_71_TO_3378__q19[45:0] <<
 	     offsetBits[32:28] ;
-  assign SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d315 =
+  assign SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d305 =
 	     SEXT_SEXT_accumulator_BITS_71_TO_3378__q19[45:0] <<
 	     offsetBits[18:14] ;
-  assign SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d319 =
+  assign SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d309 =
 	     SEXT_SEXT_accumulator_BITS_71_TO_3378__q19[45:0] <<
 	     offsetBits[39:35] ;
-  assign SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d101 =
-	     SEXT_SEXT_receive_word_BITS_67_TO_33__q3[41:0] <<
-	     offsetBits[18:14] ;
-  assign SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d107 =
-	     SEXT_SEXT_receive_word_BITS_67_TO_33__q3[41:0] <<
-	     offsetBits[39:35] ;
-  assign SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d48 =
+  assign SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d40 =
 	     SEXT_SEXT_receive_word_BITS_67_TO_33__q3[41:0] <<
 	     offsetBits[4:0] ;
-  assign SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d66 =
+  assign SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d58 =
 	     SEXT_SEXT_receive_word_BITS_67_TO_33__q3[41:0] <<
 	     offsetBits[25:21] ;
-  assign SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d86 =
+  assign SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d78 =
 	     SEXT_SEXT_receive_word_BITS_67_TO_33__q3[41:0] <<
 	     offsetBits[11:7] ;
-  assign SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d92 =
+  assign SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d84 =
 	     SEXT_SEXT_receive_word_BITS_67_TO_33__q3[41:0] <<
 	     offsetBits[32:28] ;
+  assign SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d93 =
+	     SEXT_SEXT_receive_word_BITS_67_TO_33__q3[41:0] <<
+	     offsetBits[18:14] ;
+  assign SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d99 =
+	     SEXT_SEXT_receive_word_BITS_67_TO_33__q3[41:0] <<
+	     offsetBits[39:35] ;
   assign SEXT_foldedPair_BITS_41_TO_330__q11 =
 	     { {33{foldedPair_BITS_41_TO_33__q10[8]}},
 	       foldedPair_BITS_41_TO_33__q10 } ;
-  assign SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d131 =
+  assign SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d123 =
 	     SEXT_SEXT_foldedPair_BITS_41_TO_3301__q12[19:0] <<
 	     offsetBits[4:0] ;
-  assign SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d138 =
+  assign SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d130 =
 	     SEXT_SEXT_foldedPair_BITS_41_TO_3301__q12[19:0] <<
 	     offsetBits[25:21] ;
-  assign SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d148 =
+  assign SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d140 =
 	     SEXT_SEXT_foldedPair_BITS_41_TO_3301__q12[19:0] <<
 	     offsetBits[11:7] ;
-  assign SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d152 =
+  assign SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d144 =
 	     SEXT_SEXT_foldedPair_BITS_41_TO_3301__q12[19:0] <<
 	     offsetBits[32:28] ;
-  assign SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d159 =
+  assign SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d151 =
 	     SEXT_SEXT_foldedPair_BITS_41_TO_3301__q12[19:0] <<
 	     offsetBits[18:14] ;
-  assign SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d163 =
+  assign SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d155 =
 	     SEXT_SEXT_foldedPair_BITS_41_TO_3301__q12[19:0] <<
 	     offsetBits[39:35] ;
-  assign SEXT_foldedPair_read__21___d122 =
+  assign SEXT_foldedPair_read__13___d114 =
 	     { {33{foldedPair[41]}}, foldedPair } ;
   assign SEXT_folded_BITS_45_TO_334__q25 =
 	     { {33{folded_BITS_45_TO_33__q24[12]}},
 	       folded_BITS_45_TO_33__q24 } ;
-  assign SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d337 =
+  assign SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d327 =
 	     SEXT_SEXT_folded_BITS_45_TO_3345__q26[19:0] << offsetBits[4:0] ;
-  assign SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d342 =
+  assign SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d332 =
 	     SEXT_SEXT_folded_BITS_45_TO_3345__q26[19:0] <<
 	     offsetBits[25:21] ;
-  assign SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d350 =
+  assign SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d340 =
 	     SEXT_SEXT_folded_BITS_45_TO_3345__q26[19:0] << offsetBits[11:7] ;
-  assign SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d354 =
+  assign SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d344 =
 	     SEXT_SEXT_folded_BITS_45_TO_3345__q26[19:0] <<
 	     offsetBits[32:28] ;
-  assign SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d361 =
+  assign SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d351 =
 	     SEXT_SEXT_folded_BITS_45_TO_3345__q26[19:0] <<
 	     offsetBits[18:14] ;
-  assign SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d365 =
+  assign SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d355 =
 	     SEXT_SEXT_folded_BITS_45_TO_3345__q26[19:0] <<
 	     offsetBits[39:35] ;
-  assign SEXT_folded_read__27___d328 = { {33{folded[45]}}, folded } ;
-  assign SEXT_multiplier_highHigh_product__41_42_BITS_3_ETC___d259 =
+  assign SEXT_folded_read__17___d318 = { {33{folded[45]}}, folded } ;
+  assign SEXT_multiplier_highHigh_product__31_32_BITS_3_ETC___d249 =
 	     ({ SEXT_multiplier_highHighproduct__q33[33:0], 34'd0 } |
 	      SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q35[67:0]) +
 	     { SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q37[50:0],
@@ -906,351 +890,351 @@ module coxrower_mkRower(CLK,
   assign SEXT_operandB_BITS_33_TO_179__q50 =
 	     { {17{operandB_BITS_33_TO_17__q49[16]}},
 	       operandB_BITS_33_TO_17__q49 } ;
-  assign SEXT_operandB_read__17___d233 = { operandB[33], operandB } ;
+  assign SEXT_operandB_read__07___d223 = { operandB[33], operandB } ;
   assign SEXT_receive_word_BITS_67_TO_33__q2 =
 	     { {33{receive_word_BITS_67_TO_33__q1[34]}},
 	       receive_word_BITS_67_TO_33__q1 } ;
   assign SEXT_receive_word__q42 = { {33{receive_word[67]}}, receive_word } ;
-  assign SEXT_term_read__69___d270 = { {4{term[67]}}, term } ;
+  assign SEXT_term_read__59___d260 = { {4{term[67]}}, term } ;
   assign _0b0_CONCAT_SEXT_accumulator8_BITS_32_TO_0__q39 =
 	     { 1'b0, SEXT_accumulator__q38[32:0] } ;
   assign _0b0_CONCAT_SEXT_receive_word2_BITS_32_TO_0__q43 =
 	     { 1'b0, SEXT_receive_word__q42[32:0] } ;
   assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q34 =
 	     { 1'b0, multiplier_lowLow$product[33:0] } ;
-  assign _0b0_CONCAT_x279__q4 = { 1'b0, x__h8279 } ;
-  assign _0b0_CONCAT_x749__q6 = { 1'b0, x__h8749 } ;
+  assign _0b0_CONCAT_x381__q6 = { 1'b0, x__h8381 } ;
+  assign _0b0_CONCAT_x911__q4 = { 1'b0, x__h7911 } ;
   assign accumulator_BITS_71_TO_33__q17 = accumulator[71:33] ;
   assign foldedPair_BITS_41_TO_33__q10 = foldedPair[41:33] ;
   assign folded_BITS_45_TO_33__q24 = folded[45:33] ;
   assign operandA_BITS_33_TO_17__q46 = operandA[33:17] ;
   assign operandA__q54 = operandA ;
-  assign operandA_read__13_BITS_8_TO_0_26_XOR_operandA__ETC___d433 =
+  assign operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d423 =
 	     operandA[8:0] ^ operandA[17:9] ^ operandA[26:18] ^
 	     { 2'd0, operandA[33:27] } ;
-  assign operandA_read__13_BITS_8_TO_0_26_XOR_operandA__ETC___d438 =
-	     operandA_read__13_BITS_8_TO_0_26_XOR_operandA__ETC___d433[2:0] ^
-	     operandA_read__13_BITS_8_TO_0_26_XOR_operandA__ETC___d433[5:3] ^
-	     operandA_read__13_BITS_8_TO_0_26_XOR_operandA__ETC___d433[8:6] ;
+  assign operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d428 =
+	     operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d423[2:0] ^
+	     operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d423[5:3] ^
+	     operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d423[8:6] ;
   assign operandB_BITS_33_TO_17__q49 = operandB[33:17] ;
   assign operandB__q52 = operandB ;
-  assign operandB_read__17_BITS_8_TO_0_51_XOR_operandB__ETC___d458 =
+  assign operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d448 =
 	     operandB[8:0] ^ operandB[17:9] ^ operandB[26:18] ^
 	     { 2'd0, operandB[33:27] } ;
-  assign operandB_read__17_BITS_8_TO_0_51_XOR_operandB__ETC___d463 =
-	     operandB_read__17_BITS_8_TO_0_51_XOR_operandB__ETC___d458[2:0] ^
-	     operandB_read__17_BITS_8_TO_0_51_XOR_operandB__ETC___d458[5:3] ^
-	     operandB_read__17_BITS_8_TO_0_51_XOR_operandB__ETC___d458[8:6] ;
-  assign operandB_read__17_XOR_compare_word___d477 = operandB ^ compare_word ;
-  assign parityA_read__22_BIT_1_23_AND_IF_parityA_read__ETC___d472 =
-	     parityA[1] && parityA[0] == y__h15413 ||
-	     parityB[1] && parityB[0] == y__h15692 ;
+  assign operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d453 =
+	     operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d448[2:0] ^
+	     operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d448[5:3] ^
+	     operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d448[8:6] ;
+  assign operandB_read__07_XOR_compare_word___d467 = operandB ^ compare_word ;
+  assign parityA_read__12_BIT_1_13_AND_IF_parityA_read__ETC___d462 =
+	     parityA[1] && parityA[0] == y__h15061 ||
+	     parityB[1] && parityB[0] == y__h15337 ;
   assign receive_word_BITS_67_TO_33__q1 = receive_word[67:33] ;
-  assign residue_read__75_BITS_8_TO_0_80_XOR_residue_re_ETC___d387 =
+  assign residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d377 =
 	     residue[8:0] ^ residue[17:9] ^ residue[26:18] ^
 	     { 2'd0, residue[33:27] } ;
-  assign residue_read__75_BITS_8_TO_0_80_XOR_residue_re_ETC___d392 =
-	     residue_read__75_BITS_8_TO_0_80_XOR_residue_re_ETC___d387[2:0] ^
-	     residue_read__75_BITS_8_TO_0_80_XOR_residue_re_ETC___d387[5:3] ^
-	     residue_read__75_BITS_8_TO_0_80_XOR_residue_re_ETC___d387[8:6] ;
-  assign slotWord_wget__01_BITS_8_TO_0_02_XOR_slotWord__ETC___d409 =
+  assign residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d382 =
+	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d377[2:0] ^
+	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d377[5:3] ^
+	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d377[8:6] ;
+  assign slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d399 =
 	     slots$read_data[8:0] ^ slots$read_data[17:9] ^
 	     slots$read_data[26:18] ^
 	     { 1'd0, slots$read_data[34:27] } ;
-  assign slotWord_wget__01_BITS_8_TO_0_02_XOR_slotWord__ETC___d414 =
-	     slotWord_wget__01_BITS_8_TO_0_02_XOR_slotWord__ETC___d409[2:0] ^
-	     slotWord_wget__01_BITS_8_TO_0_02_XOR_slotWord__ETC___d409[5:3] ^
-	     slotWord_wget__01_BITS_8_TO_0_02_XOR_slotWord__ETC___d409[8:6] ;
-  assign sum__h11288 =
+  assign slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d404 =
+	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d399[2:0] ^
+	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d399[5:3] ^
+	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d399[8:6] ;
+  assign sum__h10944 =
 	     { { operandA[33], operandA }, 1'b1 } +
 	     { (ops_tap_2[15:14] == 2'd2) ?
-		 ~SEXT_operandB_read__17___d233 :
-		 SEXT_operandB_read__17___d233,
+		 ~SEXT_operandB_read__07___d223 :
+		 SEXT_operandB_read__07___d223,
 	       ops_tap_2[15:14] == 2'd2 } ;
-  assign sum__h11456 =
+  assign sum__h11114 =
 	     { ops_tap_4[13] ? 72'h000000000100000000 : accumulator, 1'b1 } +
 	     { ops_tap_4[12] ?
-		 ~IF_ops_tap_4_read__2_BIT_11_68_THEN_SEXT_term__ETC___d273 :
-		 IF_ops_tap_4_read__2_BIT_11_68_THEN_SEXT_term__ETC___d273,
+		 ~IF_ops_tap_4_read__6_BIT_11_58_THEN_SEXT_term__ETC___d263 :
+		 IF_ops_tap_4_read__6_BIT_11_58_THEN_SEXT_term__ETC___d263,
 	       ops_tap_4[12] } ;
-  assign x2_parity__h14771 =
-	     residue_read__75_BITS_8_TO_0_80_XOR_residue_re_ETC___d392[0] ^
-	     residue_read__75_BITS_8_TO_0_80_XOR_residue_re_ETC___d392[1] ^
-	     residue_read__75_BITS_8_TO_0_80_XOR_residue_re_ETC___d392[2] ;
-  assign x__h16493 =
-	     operandB_read__17_XOR_compare_word___d477[16:0] |
-	     operandB_read__17_XOR_compare_word___d477[33:17] ;
-  assign x__h8279 =
+  assign x2_parity__h14420 =
+	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d382[0] ^
+	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d382[1] ^
+	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d382[2] ;
+  assign x__h16131 =
+	     operandB_read__07_XOR_compare_word___d467[16:0] |
+	     operandB_read__07_XOR_compare_word___d467[33:17] ;
+  assign x__h7911 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign x__h8749 =
+  assign x__h8381 =
 	     (offsetBits[26] ? 2'd1 : 2'd0) + (offsetBits[33] ? 2'd1 : 2'd0) +
 	     (offsetBits[40] ? 2'd1 : 2'd0) ;
-  assign y__h15413 =
-	     ~(operandA_read__13_BITS_8_TO_0_26_XOR_operandA__ETC___d438[0] ^
-	       operandA_read__13_BITS_8_TO_0_26_XOR_operandA__ETC___d438[1] ^
-	       operandA_read__13_BITS_8_TO_0_26_XOR_operandA__ETC___d438[2]) ;
-  assign y__h15692 =
-	     ~(operandB_read__17_BITS_8_TO_0_51_XOR_operandB__ETC___d463[0] ^
-	       operandB_read__17_BITS_8_TO_0_51_XOR_operandB__ETC___d463[1] ^
-	       operandB_read__17_BITS_8_TO_0_51_XOR_operandB__ETC___d463[2]) ;
+  assign y__h15061 =
+	     ~(operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d428[0] ^
+	       operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d428[1] ^
+	       operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d428[2]) ;
+  assign y__h15337 =
+	     ~(operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d453[0] ^
+	       operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d453[1] ^
+	       operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d453[2]) ;
   always@(ops_tap or
-	  IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d62 or
-	  IF_offsetBits_BIT_27_3_THEN_IF_offsetBits_BIT__ETC___d80)
+	  IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d54 or
+	  IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d72)
   begin
-    case (ops_tap[42])
+    case (ops_tap[43])
       1'd0:
-	  CASE_ops_tap_BIT_42_0_IF_offsetBits_BIT_6_2_TH_ETC__q8 =
-	      IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d62;
+	  CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_6_4_TH_ETC__q8 =
+	      IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d54;
       1'd1:
-	  CASE_ops_tap_BIT_42_0_IF_offsetBits_BIT_6_2_TH_ETC__q8 =
-	      IF_offsetBits_BIT_27_3_THEN_IF_offsetBits_BIT__ETC___d80;
-    endcase
-  end
-  always@(ops_tap or
-	  offsetBits or
-	  SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d86 or
-	  SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d92)
-  begin
-    case (ops_tap[42])
-      1'd0:
-	  CASE_ops_tap_BIT_42_0_IF_offsetBits_BIT_13_THE_ETC__q9 =
-	      offsetBits[13] ?
-		(offsetBits[12] ?
-		   ~SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d86 :
-		   SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d86) :
-		42'd0;
-      1'd1:
-	  CASE_ops_tap_BIT_42_0_IF_offsetBits_BIT_13_THE_ETC__q9 =
-	      offsetBits[34] ?
-		(offsetBits[33] ?
-		   ~SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d92 :
-		   SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d92) :
-		42'd0;
-    endcase
-  end
-  always@(ops_tap_1 or
-	  IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d137 or
-	  IF_offsetBits_BIT_27_3_THEN_IF_offsetBits_BIT__ETC___d144)
-  begin
-    case (ops_tap_1[42])
-      1'd0:
-	  CASE_ops_tap_1_BIT_42_0_IF_offsetBits_BIT_6_2__ETC__q15 =
-	      IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d137;
-      1'd1:
-	  CASE_ops_tap_1_BIT_42_0_IF_offsetBits_BIT_6_2__ETC__q15 =
-	      IF_offsetBits_BIT_27_3_THEN_IF_offsetBits_BIT__ETC___d144;
-    endcase
-  end
-  always@(ops_tap_1 or
-	  offsetBits or
-	  SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d148 or
-	  SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d152)
-  begin
-    case (ops_tap_1[42])
-      1'd0:
-	  CASE_ops_tap_1_BIT_42_0_IF_offsetBits_BIT_13_T_ETC__q16 =
-	      offsetBits[13] ?
-		(offsetBits[12] ?
-		   ~SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d148 :
-		   SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d148) :
-		20'd0;
-      1'd1:
-	  CASE_ops_tap_1_BIT_42_0_IF_offsetBits_BIT_13_T_ETC__q16 =
-	      offsetBits[34] ?
-		(offsetBits[33] ?
-		   ~SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d152 :
-		   SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d152) :
-		20'd0;
-    endcase
-  end
-  always@(ops_tap_5 or
-	  IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d293 or
-	  IF_offsetBits_BIT_27_3_THEN_IF_offsetBits_BIT__ETC___d300)
-  begin
-    case (ops_tap_5[42])
-      1'd0:
-	  CASE_ops_tap_5_BIT_42_0_IF_offsetBits_BIT_6_2__ETC__q22 =
-	      IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d293;
-      1'd1:
-	  CASE_ops_tap_5_BIT_42_0_IF_offsetBits_BIT_6_2__ETC__q22 =
-	      IF_offsetBits_BIT_27_3_THEN_IF_offsetBits_BIT__ETC___d300;
-    endcase
-  end
-  always@(ops_tap_5 or
-	  offsetBits or
-	  SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d304 or
-	  SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d308)
-  begin
-    case (ops_tap_5[42])
-      1'd0:
-	  CASE_ops_tap_5_BIT_42_0_IF_offsetBits_BIT_13_T_ETC__q23 =
-	      offsetBits[13] ?
-		(offsetBits[12] ?
-		   ~SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d304 :
-		   SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d304) :
-		46'd0;
-      1'd1:
-	  CASE_ops_tap_5_BIT_42_0_IF_offsetBits_BIT_13_T_ETC__q23 =
-	      offsetBits[34] ?
-		(offsetBits[33] ?
-		   ~SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d308 :
-		   SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d308) :
-		46'd0;
-    endcase
-  end
-  always@(ops_tap_6 or
-	  IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d341 or
-	  IF_offsetBits_BIT_27_3_THEN_IF_offsetBits_BIT__ETC___d346)
-  begin
-    case (ops_tap_6[42])
-      1'd0:
-	  CASE_ops_tap_6_BIT_42_0_IF_offsetBits_BIT_6_2__ETC__q27 =
-	      IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d341;
-      1'd1:
-	  CASE_ops_tap_6_BIT_42_0_IF_offsetBits_BIT_6_2__ETC__q27 =
-	      IF_offsetBits_BIT_27_3_THEN_IF_offsetBits_BIT__ETC___d346;
-    endcase
-  end
-  always@(ops_tap_6 or
-	  offsetBits or
-	  SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d350 or
-	  SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d354)
-  begin
-    case (ops_tap_6[42])
-      1'd0:
-	  CASE_ops_tap_6_BIT_42_0_IF_offsetBits_BIT_13_T_ETC__q28 =
-	      offsetBits[13] ?
-		(offsetBits[12] ?
-		   ~SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d350 :
-		   SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d350) :
-		20'd0;
-      1'd1:
-	  CASE_ops_tap_6_BIT_42_0_IF_offsetBits_BIT_13_T_ETC__q28 =
-	      offsetBits[34] ?
-		(offsetBits[33] ?
-		   ~SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d354 :
-		   SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d354) :
-		20'd0;
-    endcase
-  end
-  always@(ops_tap_6 or
-	  offsetBits or
-	  SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d361 or
-	  SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d365)
-  begin
-    case (ops_tap_6[42])
-      1'd0:
-	  CASE_ops_tap_6_BIT_42_0_IF_offsetBits_BIT_20_T_ETC__q29 =
-	      offsetBits[20] ?
-		(offsetBits[19] ?
-		   ~SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d361 :
-		   SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d361) :
-		20'd0;
-      1'd1:
-	  CASE_ops_tap_6_BIT_42_0_IF_offsetBits_BIT_20_T_ETC__q29 =
-	      offsetBits[41] ?
-		(offsetBits[40] ?
-		   ~SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d365 :
-		   SEXT_folded_read__27_SRA_33_34_35_BITS_19_TO_0_ETC___d365) :
-		20'd0;
-    endcase
-  end
-  always@(ops_tap_1 or
-	  offsetBits or
-	  SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d159 or
-	  SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d163)
-  begin
-    case (ops_tap_1[42])
-      1'd0:
-	  CASE_ops_tap_1_BIT_42_0_IF_offsetBits_BIT_20_T_ETC__q31 =
-	      offsetBits[20] ?
-		(offsetBits[19] ?
-		   ~SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d159 :
-		   SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d159) :
-		20'd0;
-      1'd1:
-	  CASE_ops_tap_1_BIT_42_0_IF_offsetBits_BIT_20_T_ETC__q31 =
-	      offsetBits[41] ?
-		(offsetBits[40] ?
-		   ~SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d163 :
-		   SEXT_foldedPair_read__21_SRA_33_28_29_BITS_19__ETC___d163) :
-		20'd0;
-    endcase
-  end
-  always@(ops_tap_5 or
-	  offsetBits or
-	  SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d315 or
-	  SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d319)
-  begin
-    case (ops_tap_5[42])
-      1'd0:
-	  CASE_ops_tap_5_BIT_42_0_IF_offsetBits_BIT_20_T_ETC__q41 =
-	      offsetBits[20] ?
-		(offsetBits[19] ?
-		   ~SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d315 :
-		   SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d315) :
-		46'd0;
-      1'd1:
-	  CASE_ops_tap_5_BIT_42_0_IF_offsetBits_BIT_20_T_ETC__q41 =
-	      offsetBits[41] ?
-		(offsetBits[40] ?
-		   ~SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d319 :
-		   SEXT_accumulator_read__64_SRA_33_84_85_BITS_45_ETC___d319) :
-		46'd0;
+	  CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_6_4_TH_ETC__q8 =
+	      IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d72;
     endcase
   end
   always@(ops_tap or
 	  offsetBits or
-	  SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d101 or
-	  SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d107)
+	  SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d78 or
+	  SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d84)
   begin
-    case (ops_tap[42])
+    case (ops_tap[43])
       1'd0:
-	  CASE_ops_tap_BIT_42_0_IF_offsetBits_BIT_20_THE_ETC__q45 =
-	      offsetBits[20] ?
-		(offsetBits[19] ?
-		   ~SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d101 :
-		   SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d101) :
+	  CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_13_THE_ETC__q9 =
+	      offsetBits[13] ?
+		(offsetBits[12] ?
+		   ~SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d78 :
+		   SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d78) :
 		42'd0;
       1'd1:
-	  CASE_ops_tap_BIT_42_0_IF_offsetBits_BIT_20_THE_ETC__q45 =
+	  CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_13_THE_ETC__q9 =
+	      offsetBits[34] ?
+		(offsetBits[33] ?
+		   ~SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d84 :
+		   SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d84) :
+		42'd0;
+    endcase
+  end
+  always@(ops_tap_1 or
+	  IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d129 or
+	  IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d136)
+  begin
+    case (ops_tap_1[43])
+      1'd0:
+	  CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q15 =
+	      IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d129;
+      1'd1:
+	  CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q15 =
+	      IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d136;
+    endcase
+  end
+  always@(ops_tap_1 or
+	  offsetBits or
+	  SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d140 or
+	  SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d144)
+  begin
+    case (ops_tap_1[43])
+      1'd0:
+	  CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q16 =
+	      offsetBits[13] ?
+		(offsetBits[12] ?
+		   ~SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d140 :
+		   SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d140) :
+		20'd0;
+      1'd1:
+	  CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q16 =
+	      offsetBits[34] ?
+		(offsetBits[33] ?
+		   ~SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d144 :
+		   SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d144) :
+		20'd0;
+    endcase
+  end
+  always@(ops_tap_5 or
+	  IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d283 or
+	  IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d290)
+  begin
+    case (ops_tap_5[43])
+      1'd0:
+	  CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q22 =
+	      IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d283;
+      1'd1:
+	  CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q22 =
+	      IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d290;
+    endcase
+  end
+  always@(ops_tap_5 or
+	  offsetBits or
+	  SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d294 or
+	  SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d298)
+  begin
+    case (ops_tap_5[43])
+      1'd0:
+	  CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q23 =
+	      offsetBits[13] ?
+		(offsetBits[12] ?
+		   ~SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d294 :
+		   SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d294) :
+		46'd0;
+      1'd1:
+	  CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q23 =
+	      offsetBits[34] ?
+		(offsetBits[33] ?
+		   ~SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d298 :
+		   SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d298) :
+		46'd0;
+    endcase
+  end
+  always@(ops_tap_6 or
+	  IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d331 or
+	  IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d336)
+  begin
+    case (ops_tap_6[43])
+      1'd0:
+	  CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q27 =
+	      IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d331;
+      1'd1:
+	  CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q27 =
+	      IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d336;
+    endcase
+  end
+  always@(ops_tap_6 or
+	  offsetBits or
+	  SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d340 or
+	  SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d344)
+  begin
+    case (ops_tap_6[43])
+      1'd0:
+	  CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q28 =
+	      offsetBits[13] ?
+		(offsetBits[12] ?
+		   ~SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d340 :
+		   SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d340) :
+		20'd0;
+      1'd1:
+	  CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q28 =
+	      offsetBits[34] ?
+		(offsetBits[33] ?
+		   ~SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d344 :
+		   SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d344) :
+		20'd0;
+    endcase
+  end
+  always@(ops_tap_6 or
+	  offsetBits or
+	  SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d351 or
+	  SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d355)
+  begin
+    case (ops_tap_6[43])
+      1'd0:
+	  CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q29 =
+	      offsetBits[20] ?
+		(offsetBits[19] ?
+		   ~SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d351 :
+		   SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d351) :
+		20'd0;
+      1'd1:
+	  CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q29 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
-		   ~SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d107 :
-		   SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d107) :
+		   ~SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d355 :
+		   SEXT_folded_read__17_SRA_33_24_25_BITS_19_TO_0_ETC___d355) :
+		20'd0;
+    endcase
+  end
+  always@(ops_tap_1 or
+	  offsetBits or
+	  SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d151 or
+	  SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d155)
+  begin
+    case (ops_tap_1[43])
+      1'd0:
+	  CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q31 =
+	      offsetBits[20] ?
+		(offsetBits[19] ?
+		   ~SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d151 :
+		   SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d151) :
+		20'd0;
+      1'd1:
+	  CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q31 =
+	      offsetBits[41] ?
+		(offsetBits[40] ?
+		   ~SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d155 :
+		   SEXT_foldedPair_read__13_SRA_33_20_21_BITS_19__ETC___d155) :
+		20'd0;
+    endcase
+  end
+  always@(ops_tap_5 or
+	  offsetBits or
+	  SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d305 or
+	  SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d309)
+  begin
+    case (ops_tap_5[43])
+      1'd0:
+	  CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q41 =
+	      offsetBits[20] ?
+		(offsetBits[19] ?
+		   ~SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d305 :
+		   SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d305) :
+		46'd0;
+      1'd1:
+	  CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q41 =
+	      offsetBits[41] ?
+		(offsetBits[40] ?
+		   ~SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d309 :
+		   SEXT_accumulator_read__54_SRA_33_74_75_BITS_45_ETC___d309) :
+		46'd0;
+    endcase
+  end
+  always@(ops_tap or
+	  offsetBits or
+	  SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d93 or
+	  SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d99)
+  begin
+    case (ops_tap[43])
+      1'd0:
+	  CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_20_THE_ETC__q45 =
+	      offsetBits[20] ?
+		(offsetBits[19] ?
+		   ~SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d93 :
+		   SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d93) :
+		42'd0;
+      1'd1:
+	  CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_20_THE_ETC__q45 =
+	      offsetBits[41] ?
+		(offsetBits[40] ?
+		   ~SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d99 :
+		   SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d99) :
 		42'd0;
     endcase
   end
   always@(ops_tap_1 or
 	  written or
 	  registersA$read_data or
-	  INV_SEXT_foldedPair_read__21_22_BIT_32_CONCAT__ETC__q56 or
-	  SEXT_SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_off_ETC___d170)
+	  INV_SEXT_foldedPair_read__13_14_BIT_32_CONCAT__ETC__q56 or
+	  SEXT_SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_off_ETC___d162)
   begin
-    case (ops_tap_1[40:39])
+    case (ops_tap_1[41:40])
       2'd0:
-	  CASE_ops_tap_1_BITS_40_TO_39_0_registersAread_ETC__q57 =
+	  CASE_ops_tap_1_BITS_41_TO_40_0_registersAread_ETC__q57 =
 	      registersA$read_data[33:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_40_TO_39_0_registersAread_ETC__q57 =
-	      { INV_SEXT_foldedPair_read__21_22_BIT_32_CONCAT__ETC__q56[32],
-		INV_SEXT_foldedPair_read__21_22_BIT_32_CONCAT__ETC__q56 } +
-	      SEXT_SEL_ARR_IF_offsetBits_BIT_6_2_THEN_IF_off_ETC___d170[33:0];
-      default: CASE_ops_tap_1_BITS_40_TO_39_0_registersAread_ETC__q57 =
+	  CASE_ops_tap_1_BITS_41_TO_40_0_registersAread_ETC__q57 =
+	      { INV_SEXT_foldedPair_read__13_14_BIT_32_CONCAT__ETC__q56[32],
+		INV_SEXT_foldedPair_read__13_14_BIT_32_CONCAT__ETC__q56 } +
+	      SEXT_SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_off_ETC___d162[33:0];
+      default: CASE_ops_tap_1_BITS_41_TO_40_0_registersAread_ETC__q57 =
 		   written;
     endcase
   end
   always@(ops_tap_1 or written or registersB$read_data or constants$read_data)
   begin
-    case (ops_tap_1[37:36])
+    case (ops_tap_1[38:37])
       2'd0:
-	  CASE_ops_tap_1_BITS_37_TO_36_0_registersBread_ETC__q58 =
+	  CASE_ops_tap_1_BITS_38_TO_37_0_registersBread_ETC__q58 =
 	      registersB$read_data[33:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_37_TO_36_0_registersBread_ETC__q58 =
+	  CASE_ops_tap_1_BITS_38_TO_37_0_registersBread_ETC__q58 =
 	      constants$read_data[33:0];
-      default: CASE_ops_tap_1_BITS_37_TO_36_0_registersBread_ETC__q58 =
+      default: CASE_ops_tap_1_BITS_38_TO_37_0_registersBread_ETC__q58 =
 		   written;
     endcase
   end
@@ -1262,6 +1246,8 @@ module coxrower_mkRower(CLK,
     if (accumulator$EN) accumulator <= accumulator$D_IN;
     if (alarmed$EN) alarmed <= alarmed$D_IN;
     if (allEqual$EN) allEqual <= allEqual$D_IN;
+    if (constantPlace$EN)
+      constantPlace <= constantPlace$D_IN;
     if (equalPairs$EN) equalPairs <= equalPairs$D_IN;
     if (folded$EN) folded <= folded$D_IN;
     if (foldedPair$EN) foldedPair <= foldedPair$D_IN;

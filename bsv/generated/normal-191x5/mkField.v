@@ -16,9 +16,10 @@
 // issue_steps                    I    55
 // putBinary_scalar               I    33
 // putBinary_index                I     8 unused
-// putBank_bank                   I     3 unused
-// load_write                     I    94 unused
-// peek_place                     I    94 unused
+// putOffsets_offsets             I    36 unused
+// load_write                     I    91 unused
+// load_place                     I    15 unused
+// peek_asked                     I    91 unused
 // compare_rower                  I     9 unused
 // compare_word                   I    63 unused
 //
@@ -34,11 +35,12 @@ module coxrower_mkField(CLK,
 	       putBinary_scalar,
 	       putBinary_index,
 
-	       putBank_bank,
+	       putOffsets_offsets,
 
 	       load_write,
+	       load_place,
 
-	       peek_place,
+	       peek_asked,
 
 	       compare_rower,
 	       compare_word,
@@ -61,14 +63,15 @@ module coxrower_mkField(CLK,
   input  [32 : 0] putBinary_scalar;
   input  [7 : 0] putBinary_index;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
+  // action method block_putOffsets
+  input  [35 : 0] putOffsets_offsets;
 
   // action method block_load
-  input  [93 : 0] load_write;
+  input  [90 : 0] load_write;
+  input  [14 : 0] load_place;
 
   // action method block_peek
-  input  [93 : 0] peek_place;
+  input  [90 : 0] peek_asked;
 
   // action method block_compare
   input  [8 : 0] compare_rower;
@@ -107,10 +110,20 @@ module coxrower_mkField(CLK,
   reg broken;
   wire broken$D_IN, broken$EN;
 
+  // register combined
+  reg [190 : 0] combined;
+  wire [190 : 0] combined$D_IN;
+  wire combined$EN;
+
   // register digit
   reg [31 : 0] digit;
   wire [31 : 0] digit$D_IN;
   wire digit$EN;
+
+  // register finished
+  reg [190 : 0] finished;
+  wire [190 : 0] finished$D_IN;
+  wire finished$EN;
 
   // register linear
   reg [190 : 0] linear;
@@ -196,16 +209,6 @@ module coxrower_mkField(CLK,
   wire [1 : 0] parityB$D_IN;
   wire parityB$EN;
 
-  // register placed
-  reg [190 : 0] placed;
-  wire [190 : 0] placed$D_IN;
-  wire placed$EN;
-
-  // register stored
-  reg [190 : 0] stored;
-  wire [190 : 0] stored$D_IN;
-  wire stored$EN;
-
   // register stores_head
   reg [7 : 0] stores_head;
   wire [7 : 0] stores_head$D_IN;
@@ -243,7 +246,7 @@ module coxrower_mkField(CLK,
 
   // register written
   reg [190 : 0] written;
-  reg [190 : 0] written$D_IN;
+  wire [190 : 0] written$D_IN;
   wire written$EN;
 
   // register zero
@@ -277,123 +280,121 @@ module coxrower_mkField(CLK,
   // ports of submodule registersA
   wire [191 : 0] registersA$read_data, registersA$write_data;
   wire [6 : 0] registersA$read_address, registersA$write_address;
-  wire [2 : 0] registersA$read_bank, registersA$write_bank;
   wire registersA$write_enable;
 
   // ports of submodule registersB
   wire [191 : 0] registersB$read_data, registersB$write_data;
   wire [6 : 0] registersB$read_address, registersB$write_address;
-  wire [2 : 0] registersB$read_bank, registersB$write_bank;
   wire registersB$write_enable;
 
   // remaining internal signals
-  reg [191 : 0] x__h14342;
+  reg [191 : 0] x__h14108;
   reg [190 : 0] IF_ops_rest_tap_0_read__2_BITS_32_TO_31_37_EQ__ETC___d247,
 		IF_ops_rest_tap_0_read__2_BITS_35_TO_34_10_EQ__ETC___d234,
-		result__h12510;
+		result__h12256;
   reg [31 : 0] CASE_ops_rest_tap_2_BITS_13_TO_11_0_linear_BIT_ETC__q2;
   reg [6 : 0] CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q4,
 	      CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q3;
   reg [1 : 0] CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q5;
-  wire [190 : 0] _i_share__h13424,
-		 squared__h12509,
-		 x__h13599,
-		 x__h15528,
-		 y__h13600,
-		 y__h15529;
-  wire [47 : 0] operandA_read__67_BITS_47_TO_0_83_XOR_operandA_ETC___d290,
-		operandB_read__72_BITS_47_TO_0_17_XOR_operandB_ETC___d324,
-		written_read__28_BITS_47_TO_0_99_XOR_written_r_ETC___d506;
+  wire [190 : 0] _i_share__h13196,
+		 squared__h12255,
+		 x__h13371,
+		 x__h15294,
+		 y__h13372,
+		 y__h15295;
+  wire [47 : 0] finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d502,
+		operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d286,
+		operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d320;
   wire [30 : 0] IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168;
-  wire [11 : 0] operandA_read__67_BITS_47_TO_0_83_XOR_operandA_ETC___d297,
-		operandB_read__72_BITS_47_TO_0_17_XOR_operandB_ETC___d331,
-		written_read__28_BITS_47_TO_0_99_XOR_written_r_ETC___d513;
+  wire [11 : 0] finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d509,
+		operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d293,
+		operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d327;
   wire [9 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64,
-	       ops_rest_tap_5_read__95_BITS_9_TO_0_45_XOR_ops_ETC___d552,
-	       x__h4285,
-	       x__h4304,
-	       x__h44630,
-	       x__h4517,
-	       y__h44631,
-	       y__h44841,
-	       y__h4518,
-	       y__h4728;
+	       ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d549,
+	       x__h4286,
+	       x__h4305,
+	       x__h44401,
+	       x__h4518,
+	       y__h44402,
+	       y__h44612,
+	       y__h4519,
+	       y__h4729;
   wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126,
 	       issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101,
 	       stores_head_BITS_6_TO_0__q1,
 	       stores_head_writtenwget_BITS_6_TO_0__q6;
-  wire [4 : 0] IF_multiplier_pass_read__97_BIT_0_88_THEN_mult_ETC___d489,
-	       IF_multiplier_pass_read__97_BIT_10_63_THEN_mul_ETC___d464,
-	       IF_multiplier_pass_read__97_BIT_11_61_THEN_mul_ETC___d462,
-	       IF_multiplier_pass_read__97_BIT_12_58_THEN_mul_ETC___d459,
-	       IF_multiplier_pass_read__97_BIT_13_56_THEN_mul_ETC___d457,
-	       IF_multiplier_pass_read__97_BIT_14_53_THEN_mul_ETC___d454,
-	       IF_multiplier_pass_read__97_BIT_15_51_THEN_mul_ETC___d452,
-	       IF_multiplier_pass_read__97_BIT_16_48_THEN_mul_ETC___d449,
-	       IF_multiplier_pass_read__97_BIT_17_46_THEN_mul_ETC___d447,
-	       IF_multiplier_pass_read__97_BIT_18_43_THEN_mul_ETC___d444,
-	       IF_multiplier_pass_read__97_BIT_19_41_THEN_mul_ETC___d442,
-	       IF_multiplier_pass_read__97_BIT_1_86_THEN_mult_ETC___d487,
-	       IF_multiplier_pass_read__97_BIT_20_38_THEN_mul_ETC___d439,
-	       IF_multiplier_pass_read__97_BIT_21_36_THEN_mul_ETC___d437,
-	       IF_multiplier_pass_read__97_BIT_22_33_THEN_mul_ETC___d434,
-	       IF_multiplier_pass_read__97_BIT_23_31_THEN_mul_ETC___d432,
-	       IF_multiplier_pass_read__97_BIT_24_28_THEN_mul_ETC___d429,
-	       IF_multiplier_pass_read__97_BIT_25_26_THEN_mul_ETC___d427,
-	       IF_multiplier_pass_read__97_BIT_26_23_THEN_mul_ETC___d424,
-	       IF_multiplier_pass_read__97_BIT_27_21_THEN_mul_ETC___d422,
-	       IF_multiplier_pass_read__97_BIT_28_18_THEN_mul_ETC___d419,
-	       IF_multiplier_pass_read__97_BIT_29_16_THEN_mul_ETC___d417,
-	       IF_multiplier_pass_read__97_BIT_2_83_THEN_mult_ETC___d484,
-	       IF_multiplier_pass_read__97_BIT_30_13_THEN_mul_ETC___d414,
-	       IF_multiplier_pass_read__97_BIT_31_11_THEN_mul_ETC___d412,
-	       IF_multiplier_pass_read__97_BIT_32_08_THEN_mul_ETC___d409,
-	       IF_multiplier_pass_read__97_BIT_33_06_THEN_mul_ETC___d407,
-	       IF_multiplier_pass_read__97_BIT_34_03_THEN_mul_ETC___d404,
-	       IF_multiplier_pass_read__97_BIT_35_01_THEN_mul_ETC___d402,
-	       IF_multiplier_pass_read__97_BIT_36_98_THEN_mul_ETC___d399,
-	       IF_multiplier_pass_read__97_BIT_37_96_THEN_mul_ETC___d397,
-	       IF_multiplier_pass_read__97_BIT_38_86_THEN_mul_ETC___d394,
-	       IF_multiplier_pass_read__97_BIT_3_81_THEN_mult_ETC___d482,
-	       IF_multiplier_pass_read__97_BIT_4_78_THEN_mult_ETC___d479,
-	       IF_multiplier_pass_read__97_BIT_5_76_THEN_mult_ETC___d477,
-	       IF_multiplier_pass_read__97_BIT_6_73_THEN_mult_ETC___d474,
-	       IF_multiplier_pass_read__97_BIT_7_71_THEN_mult_ETC___d472,
-	       IF_multiplier_pass_read__97_BIT_8_68_THEN_mult_ETC___d469,
-	       IF_multiplier_pass_read__97_BIT_9_66_THEN_mult_ETC___d467;
-  wire [2 : 0] operandA_read__67_BITS_47_TO_0_83_XOR_operandA_ETC___d304,
-	       operandB_read__72_BITS_47_TO_0_17_XOR_operandB_ETC___d338,
+  wire [4 : 0] IF_multiplier_pass_read__97_BIT_0_84_THEN_mult_ETC___d485,
+	       IF_multiplier_pass_read__97_BIT_10_59_THEN_mul_ETC___d460,
+	       IF_multiplier_pass_read__97_BIT_11_57_THEN_mul_ETC___d458,
+	       IF_multiplier_pass_read__97_BIT_12_54_THEN_mul_ETC___d455,
+	       IF_multiplier_pass_read__97_BIT_13_52_THEN_mul_ETC___d453,
+	       IF_multiplier_pass_read__97_BIT_14_49_THEN_mul_ETC___d450,
+	       IF_multiplier_pass_read__97_BIT_15_47_THEN_mul_ETC___d448,
+	       IF_multiplier_pass_read__97_BIT_16_44_THEN_mul_ETC___d445,
+	       IF_multiplier_pass_read__97_BIT_17_42_THEN_mul_ETC___d443,
+	       IF_multiplier_pass_read__97_BIT_18_39_THEN_mul_ETC___d440,
+	       IF_multiplier_pass_read__97_BIT_19_37_THEN_mul_ETC___d438,
+	       IF_multiplier_pass_read__97_BIT_1_82_THEN_mult_ETC___d483,
+	       IF_multiplier_pass_read__97_BIT_20_34_THEN_mul_ETC___d435,
+	       IF_multiplier_pass_read__97_BIT_21_32_THEN_mul_ETC___d433,
+	       IF_multiplier_pass_read__97_BIT_22_29_THEN_mul_ETC___d430,
+	       IF_multiplier_pass_read__97_BIT_23_27_THEN_mul_ETC___d428,
+	       IF_multiplier_pass_read__97_BIT_24_24_THEN_mul_ETC___d425,
+	       IF_multiplier_pass_read__97_BIT_25_22_THEN_mul_ETC___d423,
+	       IF_multiplier_pass_read__97_BIT_26_19_THEN_mul_ETC___d420,
+	       IF_multiplier_pass_read__97_BIT_27_17_THEN_mul_ETC___d418,
+	       IF_multiplier_pass_read__97_BIT_28_14_THEN_mul_ETC___d415,
+	       IF_multiplier_pass_read__97_BIT_29_12_THEN_mul_ETC___d413,
+	       IF_multiplier_pass_read__97_BIT_2_79_THEN_mult_ETC___d480,
+	       IF_multiplier_pass_read__97_BIT_30_09_THEN_mul_ETC___d410,
+	       IF_multiplier_pass_read__97_BIT_31_07_THEN_mul_ETC___d408,
+	       IF_multiplier_pass_read__97_BIT_32_04_THEN_mul_ETC___d405,
+	       IF_multiplier_pass_read__97_BIT_33_02_THEN_mul_ETC___d403,
+	       IF_multiplier_pass_read__97_BIT_34_99_THEN_mul_ETC___d400,
+	       IF_multiplier_pass_read__97_BIT_35_97_THEN_mul_ETC___d398,
+	       IF_multiplier_pass_read__97_BIT_36_94_THEN_mul_ETC___d395,
+	       IF_multiplier_pass_read__97_BIT_37_92_THEN_mul_ETC___d393,
+	       IF_multiplier_pass_read__97_BIT_38_82_THEN_mul_ETC___d390,
+	       IF_multiplier_pass_read__97_BIT_3_77_THEN_mult_ETC___d478,
+	       IF_multiplier_pass_read__97_BIT_4_74_THEN_mult_ETC___d475,
+	       IF_multiplier_pass_read__97_BIT_5_72_THEN_mult_ETC___d473,
+	       IF_multiplier_pass_read__97_BIT_6_69_THEN_mult_ETC___d470,
+	       IF_multiplier_pass_read__97_BIT_7_67_THEN_mult_ETC___d468,
+	       IF_multiplier_pass_read__97_BIT_8_64_THEN_mult_ETC___d465,
+	       IF_multiplier_pass_read__97_BIT_9_62_THEN_mult_ETC___d463;
+  wire [2 : 0] finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d516,
+	       operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d300,
+	       operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d334,
 	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74,
-	       ops_rest_tap_5_read__95_BITS_9_TO_0_45_XOR_ops_ETC___d560,
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_30_XOR__ETC___d534,
-	       written_read__28_BITS_47_TO_0_99_XOR_written_r_ETC___d520;
-  wire [1 : 0] IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117,
+	       ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d557,
+	       stores_rest_tap_4_read__09_BITS_2_TO_0_27_XOR__ETC___d531;
+  wire [1 : 0] IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26,
+	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117,
 	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d135,
 	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d116,
 	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134,
-	       x__h1249,
-	       x__h1268,
-	       x__h1490,
-	       x__h43800,
-	       x__h44013,
-	       y__h1491,
-	       y__h1606,
-	       y__h2038,
-	       y__h44014;
-  wire NOT_stores_head_parity_read__27_EQ_INV_IF_stor_ETC___d568,
-       sealed_parity__h2337,
-       sealed_parity__h5703,
-       x3_parity__h43288,
-       x__h11461,
-       x__h11480,
-       y__h13662,
-       y__h14013;
+	       x__h1251,
+	       x__h1270,
+	       x__h1492,
+	       x__h43784,
+	       y__h1493,
+	       y__h1608,
+	       y__h2040,
+	       y__h43785;
+  wire NOT_stores_head_parity_read__24_EQ_INV_IF_stor_ETC___d565,
+       sealed_parity__h2338,
+       sealed_parity__h5704,
+       x2_parity__h43047,
+       x__h11314,
+       x__h11333,
+       y__h13434,
+       y__h13782;
 
   // value method block_matched
   assign matched = 1'd0 ;
 
   // value method block_lowDigit
-  assign lowDigit = written[31:0] ;
+  assign lowDigit = finished[31:0] ;
 
   // value method block_isZero
   assign isZero = zero ;
@@ -433,28 +434,22 @@ module coxrower_mkField(CLK,
 
   // submodule registersA
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd192),
 		 .FILE("none")) registersA(.clk(CLK),
 					   .read_address(registersA$read_address),
-					   .read_bank(registersA$read_bank),
 					   .write_address(registersA$write_address),
-					   .write_bank(registersA$write_bank),
 					   .write_data(registersA$write_data),
 					   .write_enable(registersA$write_enable),
 					   .read_data(registersA$read_data));
 
   // submodule registersB
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd192),
 		 .FILE("none")) registersB(.clk(CLK),
 					   .read_address(registersB$read_address),
-					   .read_bank(registersB$read_bank),
 					   .write_address(registersB$write_address),
-					   .write_bank(registersB$write_bank),
 					   .write_data(registersB$write_data),
 					   .write_enable(registersB$write_enable),
 					   .read_data(registersB$read_data));
@@ -473,22 +468,26 @@ module coxrower_mkField(CLK,
 	       IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168 } ;
 
   // register accumulator
-  assign accumulator$D_IN = x__h15528 ^ y__h15529 ;
+  assign accumulator$D_IN = x__h15294 ^ y__h15295 ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_stores_head_parity_read__27_EQ_INV_IF_stor_ETC___d568 ||
+	     (NOT_stores_head_parity_read__24_EQ_INV_IF_stor_ETC___d565 ||
 	      zero_parity != ~zero ||
 	      broken) ;
   assign alarmed$EN = 1'd1 ;
 
   // register broken
   assign broken$D_IN =
-	     parityA[1] && parityA[0] == y__h13662 ||
-	     parityB[1] && parityB[0] == y__h14013 ;
+	     parityA[1] && parityA[0] == y__h13434 ||
+	     parityB[1] && parityB[0] == y__h13782 ;
   assign broken$EN = 1'd1 ;
+
+  // register combined
+  assign combined$D_IN = x__h14108[190:0] ;
+  assign combined$EN = 1'd1 ;
 
   // register digit
   assign digit$D_IN =
@@ -497,8 +496,12 @@ module coxrower_mkField(CLK,
 	       32'd0 ;
   assign digit$EN = 1'd1 ;
 
+  // register finished
+  assign finished$D_IN = result__h12256 ;
+  assign finished$EN = 1'd1 ;
+
   // register linear
-  assign linear$D_IN = x__h13599 ^ y__h13600 ;
+  assign linear$D_IN = x__h13371 ^ y__h13372 ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_fresh
@@ -543,11 +546,11 @@ module coxrower_mkField(CLK,
   assign ops_head$EN = 1'b1 ;
 
   // register ops_head_parity
-  assign ops_head_parity$D_IN = x__h4285 ;
+  assign ops_head_parity$D_IN = x__h4286 ;
   assign ops_head_parity$EN = 1'd1 ;
 
   // register ops_rest_tap_0
-  assign ops_rest_tap_0$D_IN = { sealed_parity__h5703, ops_head } ;
+  assign ops_rest_tap_0$D_IN = { sealed_parity__h5704, ops_head } ;
   assign ops_rest_tap_0$EN = 1'd1 ;
 
   // register ops_rest_tap_1
@@ -582,24 +585,16 @@ module coxrower_mkField(CLK,
 	       registersB$read_data[191] } ;
   assign parityB$EN = 1'd1 ;
 
-  // register placed
-  assign placed$D_IN = x__h14342[190:0] ;
-  assign placed$EN = 1'd1 ;
-
-  // register stored
-  assign stored$D_IN = written ;
-  assign stored$EN = 1'd1 ;
-
   // register stores_head
   assign stores_head$D_IN = stores_head_written$wget ;
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h1249 ;
+  assign stores_head_parity$D_IN = x__h1251 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h2337, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h2338, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -619,22 +614,15 @@ module coxrower_mkField(CLK,
   assign stores_rest_tap_4$EN = 1'd1 ;
 
   // register written
-  always@(ops_rest_tap_4 or accumulator or squared__h12509)
-  begin
-    case (ops_rest_tap_4[9:8])
-      2'd0: written$D_IN = accumulator;
-      2'd1: written$D_IN = squared__h12509;
-      default: written$D_IN = { accumulator[1:0], accumulator[190:2] };
-    endcase
-  end
+  assign written$D_IN = finished ;
   assign written$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h11480 ;
+  assign zero$D_IN = x__h11333 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h11461 ;
+  assign zero_parity$D_IN = x__h11314 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule multiplier_bits
@@ -667,18 +655,14 @@ module coxrower_mkField(CLK,
 
   // submodule registersA
   assign registersA$read_address = ops_head[30:24] ;
-  assign registersA$read_bank = 3'd0 ;
   assign registersA$write_address = ops_rest_tap_5[6:0] ;
-  assign registersA$write_bank = 3'd0 ;
-  assign registersA$write_data = { x3_parity__h43288, written } ;
+  assign registersA$write_data = { x2_parity__h43047, finished } ;
   assign registersA$write_enable = ops_rest_tap_5[7] ;
 
   // submodule registersB
   assign registersB$read_address = ops_head[23:17] ;
-  assign registersB$read_bank = 3'd0 ;
   assign registersB$write_address = ops_rest_tap_5[6:0] ;
-  assign registersB$write_bank = 3'd0 ;
-  assign registersB$write_data = { x3_parity__h43288, written } ;
+  assign registersB$write_data = { x2_parity__h43047, finished } ;
   assign registersB$write_enable = ops_rest_tap_5[7] ;
 
   // remaining internal signals
@@ -705,7 +689,7 @@ module coxrower_mkField(CLK,
 	       issue_steps[2:1],
 	       issue_steps[16:14] == 3'd1 || issue_steps[0],
 	       issue_steps[29:23] } ;
-  assign IF_multiplier_pass_read__97_BIT_0_88_THEN_mult_ETC___d489 =
+  assign IF_multiplier_pass_read__97_BIT_0_84_THEN_mult_ETC___d485 =
 	     multiplier_pass[0] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -713,7 +697,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_10_63_THEN_mul_ETC___d464 =
+  assign IF_multiplier_pass_read__97_BIT_10_59_THEN_mul_ETC___d460 =
 	     multiplier_pass[10] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -721,7 +705,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_11_61_THEN_mul_ETC___d462 =
+  assign IF_multiplier_pass_read__97_BIT_11_57_THEN_mul_ETC___d458 =
 	     multiplier_pass[11] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -729,7 +713,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_12_58_THEN_mul_ETC___d459 =
+  assign IF_multiplier_pass_read__97_BIT_12_54_THEN_mul_ETC___d455 =
 	     multiplier_pass[12] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -737,7 +721,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_13_56_THEN_mul_ETC___d457 =
+  assign IF_multiplier_pass_read__97_BIT_13_52_THEN_mul_ETC___d453 =
 	     multiplier_pass[13] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -745,7 +729,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_14_53_THEN_mul_ETC___d454 =
+  assign IF_multiplier_pass_read__97_BIT_14_49_THEN_mul_ETC___d450 =
 	     multiplier_pass[14] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -753,7 +737,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_15_51_THEN_mul_ETC___d452 =
+  assign IF_multiplier_pass_read__97_BIT_15_47_THEN_mul_ETC___d448 =
 	     multiplier_pass[15] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -761,7 +745,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_16_48_THEN_mul_ETC___d449 =
+  assign IF_multiplier_pass_read__97_BIT_16_44_THEN_mul_ETC___d445 =
 	     multiplier_pass[16] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -769,7 +753,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_17_46_THEN_mul_ETC___d447 =
+  assign IF_multiplier_pass_read__97_BIT_17_42_THEN_mul_ETC___d443 =
 	     multiplier_pass[17] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -777,7 +761,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_18_43_THEN_mul_ETC___d444 =
+  assign IF_multiplier_pass_read__97_BIT_18_39_THEN_mul_ETC___d440 =
 	     multiplier_pass[18] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -785,7 +769,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_19_41_THEN_mul_ETC___d442 =
+  assign IF_multiplier_pass_read__97_BIT_19_37_THEN_mul_ETC___d438 =
 	     multiplier_pass[19] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -793,7 +777,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_1_86_THEN_mult_ETC___d487 =
+  assign IF_multiplier_pass_read__97_BIT_1_82_THEN_mult_ETC___d483 =
 	     multiplier_pass[1] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -801,7 +785,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_20_38_THEN_mul_ETC___d439 =
+  assign IF_multiplier_pass_read__97_BIT_20_34_THEN_mul_ETC___d435 =
 	     multiplier_pass[20] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -809,7 +793,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_21_36_THEN_mul_ETC___d437 =
+  assign IF_multiplier_pass_read__97_BIT_21_32_THEN_mul_ETC___d433 =
 	     multiplier_pass[21] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -817,7 +801,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_22_33_THEN_mul_ETC___d434 =
+  assign IF_multiplier_pass_read__97_BIT_22_29_THEN_mul_ETC___d430 =
 	     multiplier_pass[22] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -825,7 +809,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_23_31_THEN_mul_ETC___d432 =
+  assign IF_multiplier_pass_read__97_BIT_23_27_THEN_mul_ETC___d428 =
 	     multiplier_pass[23] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -833,7 +817,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_24_28_THEN_mul_ETC___d429 =
+  assign IF_multiplier_pass_read__97_BIT_24_24_THEN_mul_ETC___d425 =
 	     multiplier_pass[24] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -841,7 +825,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_25_26_THEN_mul_ETC___d427 =
+  assign IF_multiplier_pass_read__97_BIT_25_22_THEN_mul_ETC___d423 =
 	     multiplier_pass[25] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -849,7 +833,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_26_23_THEN_mul_ETC___d424 =
+  assign IF_multiplier_pass_read__97_BIT_26_19_THEN_mul_ETC___d420 =
 	     multiplier_pass[26] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -857,7 +841,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_27_21_THEN_mul_ETC___d422 =
+  assign IF_multiplier_pass_read__97_BIT_27_17_THEN_mul_ETC___d418 =
 	     multiplier_pass[27] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -865,7 +849,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_28_18_THEN_mul_ETC___d419 =
+  assign IF_multiplier_pass_read__97_BIT_28_14_THEN_mul_ETC___d415 =
 	     multiplier_pass[28] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -873,7 +857,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_29_16_THEN_mul_ETC___d417 =
+  assign IF_multiplier_pass_read__97_BIT_29_12_THEN_mul_ETC___d413 =
 	     multiplier_pass[29] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -881,7 +865,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_2_83_THEN_mult_ETC___d484 =
+  assign IF_multiplier_pass_read__97_BIT_2_79_THEN_mult_ETC___d480 =
 	     multiplier_pass[2] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -889,7 +873,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_30_13_THEN_mul_ETC___d414 =
+  assign IF_multiplier_pass_read__97_BIT_30_09_THEN_mul_ETC___d410 =
 	     multiplier_pass[30] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -897,7 +881,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_31_11_THEN_mul_ETC___d412 =
+  assign IF_multiplier_pass_read__97_BIT_31_07_THEN_mul_ETC___d408 =
 	     multiplier_pass[31] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -905,7 +889,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_32_08_THEN_mul_ETC___d409 =
+  assign IF_multiplier_pass_read__97_BIT_32_04_THEN_mul_ETC___d405 =
 	     multiplier_pass[32] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -913,7 +897,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_33_06_THEN_mul_ETC___d407 =
+  assign IF_multiplier_pass_read__97_BIT_33_02_THEN_mul_ETC___d403 =
 	     multiplier_pass[33] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -921,7 +905,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_34_03_THEN_mul_ETC___d404 =
+  assign IF_multiplier_pass_read__97_BIT_34_99_THEN_mul_ETC___d400 =
 	     multiplier_pass[34] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -929,7 +913,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_35_01_THEN_mul_ETC___d402 =
+  assign IF_multiplier_pass_read__97_BIT_35_97_THEN_mul_ETC___d398 =
 	     multiplier_pass[35] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -937,7 +921,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_36_98_THEN_mul_ETC___d399 =
+  assign IF_multiplier_pass_read__97_BIT_36_94_THEN_mul_ETC___d395 =
 	     multiplier_pass[36] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -945,7 +929,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_37_96_THEN_mul_ETC___d397 =
+  assign IF_multiplier_pass_read__97_BIT_37_92_THEN_mul_ETC___d393 =
 	     multiplier_pass[37] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -953,7 +937,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_38_86_THEN_mul_ETC___d394 =
+  assign IF_multiplier_pass_read__97_BIT_38_82_THEN_mul_ETC___d390 =
 	     multiplier_pass[38] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -961,7 +945,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_3_81_THEN_mult_ETC___d482 =
+  assign IF_multiplier_pass_read__97_BIT_3_77_THEN_mult_ETC___d478 =
 	     multiplier_pass[3] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -969,7 +953,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_4_78_THEN_mult_ETC___d479 =
+  assign IF_multiplier_pass_read__97_BIT_4_74_THEN_mult_ETC___d475 =
 	     multiplier_pass[4] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -977,7 +961,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_5_76_THEN_mult_ETC___d477 =
+  assign IF_multiplier_pass_read__97_BIT_5_72_THEN_mult_ETC___d473 =
 	     multiplier_pass[5] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -985,7 +969,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_6_73_THEN_mult_ETC___d474 =
+  assign IF_multiplier_pass_read__97_BIT_6_69_THEN_mult_ETC___d470 =
 	     multiplier_pass[6] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -993,7 +977,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_7_71_THEN_mult_ETC___d472 =
+  assign IF_multiplier_pass_read__97_BIT_7_67_THEN_mult_ETC___d468 =
 	     multiplier_pass[7] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -1001,7 +985,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_8_68_THEN_mult_ETC___d469 =
+  assign IF_multiplier_pass_read__97_BIT_8_64_THEN_mult_ETC___d465 =
 	     multiplier_pass[8] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -1009,7 +993,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_9_66_THEN_mult_ETC___d467 =
+  assign IF_multiplier_pass_read__97_BIT_9_62_THEN_mult_ETC___d463 =
 	     multiplier_pass[9] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -1017,6 +1001,8 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
+  assign IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 =
+	     x__h43784 ^ y__h43785 ;
   assign IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
@@ -1033,193 +1019,195 @@ module coxrower_mkField(CLK,
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
 	      issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
-	       2'd2 :
+	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
 		 issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
-		  2'd3 :
+		  2'd2 :
 		  2'd0) ;
   assign IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134 =
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
 	      IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
-	       2'd2 :
+	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
 		 IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
-		  2'd3 :
+		  2'd2 :
 		  2'd0) ;
-  assign NOT_stores_head_parity_read__27_EQ_INV_IF_stor_ETC___d568 =
-	     stores_head_parity != ~x__h43800 ||
-	     !(stores_rest_tap_4_read__09_BITS_2_TO_0_30_XOR__ETC___d534[0] ^
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_30_XOR__ETC___d534[1] ^
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_30_XOR__ETC___d534[2]) ||
+  assign NOT_stores_head_parity_read__24_EQ_INV_IF_stor_ETC___d565 =
+	     stores_head_parity !=
+	     ~IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 ||
+	     !(stores_rest_tap_4_read__09_BITS_2_TO_0_27_XOR__ETC___d531[0] ^
+	       stores_rest_tap_4_read__09_BITS_2_TO_0_27_XOR__ETC___d531[1] ^
+	       stores_rest_tap_4_read__09_BITS_2_TO_0_27_XOR__ETC___d531[2]) ||
 	     ops_head_parity !=
 	     ~ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64 ||
-	     !(ops_rest_tap_5_read__95_BITS_9_TO_0_45_XOR_ops_ETC___d560[0] ^
-	       ops_rest_tap_5_read__95_BITS_9_TO_0_45_XOR_ops_ETC___d560[1] ^
-	       ops_rest_tap_5_read__95_BITS_9_TO_0_45_XOR_ops_ETC___d560[2]) ;
-  assign _i_share__h13424 =
-	     { IF_multiplier_pass_read__97_BIT_38_86_THEN_mul_ETC___d394[0],
-	       IF_multiplier_pass_read__97_BIT_37_96_THEN_mul_ETC___d397,
-	       IF_multiplier_pass_read__97_BIT_36_98_THEN_mul_ETC___d399,
-	       IF_multiplier_pass_read__97_BIT_35_01_THEN_mul_ETC___d402,
-	       IF_multiplier_pass_read__97_BIT_34_03_THEN_mul_ETC___d404,
-	       IF_multiplier_pass_read__97_BIT_33_06_THEN_mul_ETC___d407,
-	       IF_multiplier_pass_read__97_BIT_32_08_THEN_mul_ETC___d409,
-	       IF_multiplier_pass_read__97_BIT_31_11_THEN_mul_ETC___d412,
-	       IF_multiplier_pass_read__97_BIT_30_13_THEN_mul_ETC___d414,
-	       IF_multiplier_pass_read__97_BIT_29_16_THEN_mul_ETC___d417,
-	       IF_multiplier_pass_read__97_BIT_28_18_THEN_mul_ETC___d419,
-	       IF_multiplier_pass_read__97_BIT_27_21_THEN_mul_ETC___d422,
-	       IF_multiplier_pass_read__97_BIT_26_23_THEN_mul_ETC___d424,
-	       IF_multiplier_pass_read__97_BIT_25_26_THEN_mul_ETC___d427,
-	       IF_multiplier_pass_read__97_BIT_24_28_THEN_mul_ETC___d429,
-	       IF_multiplier_pass_read__97_BIT_23_31_THEN_mul_ETC___d432,
-	       IF_multiplier_pass_read__97_BIT_22_33_THEN_mul_ETC___d434,
-	       IF_multiplier_pass_read__97_BIT_21_36_THEN_mul_ETC___d437,
-	       IF_multiplier_pass_read__97_BIT_20_38_THEN_mul_ETC___d439,
-	       IF_multiplier_pass_read__97_BIT_19_41_THEN_mul_ETC___d442,
-	       IF_multiplier_pass_read__97_BIT_18_43_THEN_mul_ETC___d444,
-	       IF_multiplier_pass_read__97_BIT_17_46_THEN_mul_ETC___d447,
-	       IF_multiplier_pass_read__97_BIT_16_48_THEN_mul_ETC___d449,
-	       IF_multiplier_pass_read__97_BIT_15_51_THEN_mul_ETC___d452,
-	       IF_multiplier_pass_read__97_BIT_14_53_THEN_mul_ETC___d454,
-	       IF_multiplier_pass_read__97_BIT_13_56_THEN_mul_ETC___d457,
-	       IF_multiplier_pass_read__97_BIT_12_58_THEN_mul_ETC___d459,
-	       IF_multiplier_pass_read__97_BIT_11_61_THEN_mul_ETC___d462,
-	       IF_multiplier_pass_read__97_BIT_10_63_THEN_mul_ETC___d464,
-	       IF_multiplier_pass_read__97_BIT_9_66_THEN_mult_ETC___d467,
-	       IF_multiplier_pass_read__97_BIT_8_68_THEN_mult_ETC___d469,
-	       IF_multiplier_pass_read__97_BIT_7_71_THEN_mult_ETC___d472,
-	       IF_multiplier_pass_read__97_BIT_6_73_THEN_mult_ETC___d474,
-	       IF_multiplier_pass_read__97_BIT_5_76_THEN_mult_ETC___d477,
-	       IF_multiplier_pass_read__97_BIT_4_78_THEN_mult_ETC___d479,
-	       IF_multiplier_pass_read__97_BIT_3_81_THEN_mult_ETC___d482,
-	       IF_multiplier_pass_read__97_BIT_2_83_THEN_mult_ETC___d484,
-	       IF_multiplier_pass_read__97_BIT_1_86_THEN_mult_ETC___d487,
-	       IF_multiplier_pass_read__97_BIT_0_88_THEN_mult_ETC___d489 } ;
+	     !(ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d557[0] ^
+	       ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d557[1] ^
+	       ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d557[2]) ;
+  assign _i_share__h13196 =
+	     { IF_multiplier_pass_read__97_BIT_38_82_THEN_mul_ETC___d390[0],
+	       IF_multiplier_pass_read__97_BIT_37_92_THEN_mul_ETC___d393,
+	       IF_multiplier_pass_read__97_BIT_36_94_THEN_mul_ETC___d395,
+	       IF_multiplier_pass_read__97_BIT_35_97_THEN_mul_ETC___d398,
+	       IF_multiplier_pass_read__97_BIT_34_99_THEN_mul_ETC___d400,
+	       IF_multiplier_pass_read__97_BIT_33_02_THEN_mul_ETC___d403,
+	       IF_multiplier_pass_read__97_BIT_32_04_THEN_mul_ETC___d405,
+	       IF_multiplier_pass_read__97_BIT_31_07_THEN_mul_ETC___d408,
+	       IF_multiplier_pass_read__97_BIT_30_09_THEN_mul_ETC___d410,
+	       IF_multiplier_pass_read__97_BIT_29_12_THEN_mul_ETC___d413,
+	       IF_multiplier_pass_read__97_BIT_28_14_THEN_mul_ETC___d415,
+	       IF_multiplier_pass_read__97_BIT_27_17_THEN_mul_ETC___d418,
+	       IF_multiplier_pass_read__97_BIT_26_19_THEN_mul_ETC___d420,
+	       IF_multiplier_pass_read__97_BIT_25_22_THEN_mul_ETC___d423,
+	       IF_multiplier_pass_read__97_BIT_24_24_THEN_mul_ETC___d425,
+	       IF_multiplier_pass_read__97_BIT_23_27_THEN_mul_ETC___d428,
+	       IF_multiplier_pass_read__97_BIT_22_29_THEN_mul_ETC___d430,
+	       IF_multiplier_pass_read__97_BIT_21_32_THEN_mul_ETC___d433,
+	       IF_multiplier_pass_read__97_BIT_20_34_THEN_mul_ETC___d435,
+	       IF_multiplier_pass_read__97_BIT_19_37_THEN_mul_ETC___d438,
+	       IF_multiplier_pass_read__97_BIT_18_39_THEN_mul_ETC___d440,
+	       IF_multiplier_pass_read__97_BIT_17_42_THEN_mul_ETC___d443,
+	       IF_multiplier_pass_read__97_BIT_16_44_THEN_mul_ETC___d445,
+	       IF_multiplier_pass_read__97_BIT_15_47_THEN_mul_ETC___d448,
+	       IF_multiplier_pass_read__97_BIT_14_49_THEN_mul_ETC___d450,
+	       IF_multiplier_pass_read__97_BIT_13_52_THEN_mul_ETC___d453,
+	       IF_multiplier_pass_read__97_BIT_12_54_THEN_mul_ETC___d455,
+	       IF_multiplier_pass_read__97_BIT_11_57_THEN_mul_ETC___d458,
+	       IF_multiplier_pass_read__97_BIT_10_59_THEN_mul_ETC___d460,
+	       IF_multiplier_pass_read__97_BIT_9_62_THEN_mult_ETC___d463,
+	       IF_multiplier_pass_read__97_BIT_8_64_THEN_mult_ETC___d465,
+	       IF_multiplier_pass_read__97_BIT_7_67_THEN_mult_ETC___d468,
+	       IF_multiplier_pass_read__97_BIT_6_69_THEN_mult_ETC___d470,
+	       IF_multiplier_pass_read__97_BIT_5_72_THEN_mult_ETC___d473,
+	       IF_multiplier_pass_read__97_BIT_4_74_THEN_mult_ETC___d475,
+	       IF_multiplier_pass_read__97_BIT_3_77_THEN_mult_ETC___d478,
+	       IF_multiplier_pass_read__97_BIT_2_79_THEN_mult_ETC___d480,
+	       IF_multiplier_pass_read__97_BIT_1_82_THEN_mult_ETC___d483,
+	       IF_multiplier_pass_read__97_BIT_0_84_THEN_mult_ETC___d485 } ;
+  assign finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d502 =
+	     finished[47:0] ^ finished[95:48] ^ finished[143:96] ^
+	     { 1'd0, finished[190:144] } ;
+  assign finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d509 =
+	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d502[11:0] ^
+	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d502[23:12] ^
+	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d502[35:24] ^
+	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d502[47:36] ;
+  assign finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d516 =
+	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d509[2:0] ^
+	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d509[5:3] ^
+	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d509[8:6] ^
+	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d509[11:9] ;
   assign issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101 =
 	     issue_steps[47:41] ^
 	     ((issue_steps[5] && issue_steps[10]) ? 7'd1 : 7'd0) ;
-  assign operandA_read__67_BITS_47_TO_0_83_XOR_operandA_ETC___d290 =
+  assign operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d286 =
 	     operandA[47:0] ^ operandA[95:48] ^ operandA[143:96] ^
 	     { 1'd0, operandA[190:144] } ;
-  assign operandA_read__67_BITS_47_TO_0_83_XOR_operandA_ETC___d297 =
-	     operandA_read__67_BITS_47_TO_0_83_XOR_operandA_ETC___d290[11:0] ^
-	     operandA_read__67_BITS_47_TO_0_83_XOR_operandA_ETC___d290[23:12] ^
-	     operandA_read__67_BITS_47_TO_0_83_XOR_operandA_ETC___d290[35:24] ^
-	     operandA_read__67_BITS_47_TO_0_83_XOR_operandA_ETC___d290[47:36] ;
-  assign operandA_read__67_BITS_47_TO_0_83_XOR_operandA_ETC___d304 =
-	     operandA_read__67_BITS_47_TO_0_83_XOR_operandA_ETC___d297[2:0] ^
-	     operandA_read__67_BITS_47_TO_0_83_XOR_operandA_ETC___d297[5:3] ^
-	     operandA_read__67_BITS_47_TO_0_83_XOR_operandA_ETC___d297[8:6] ^
-	     operandA_read__67_BITS_47_TO_0_83_XOR_operandA_ETC___d297[11:9] ;
-  assign operandB_read__72_BITS_47_TO_0_17_XOR_operandB_ETC___d324 =
+  assign operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d293 =
+	     operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d286[11:0] ^
+	     operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d286[23:12] ^
+	     operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d286[35:24] ^
+	     operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d286[47:36] ;
+  assign operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d300 =
+	     operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d293[2:0] ^
+	     operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d293[5:3] ^
+	     operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d293[8:6] ^
+	     operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d293[11:9] ;
+  assign operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d320 =
 	     operandB[47:0] ^ operandB[95:48] ^ operandB[143:96] ^
 	     { 1'd0, operandB[190:144] } ;
-  assign operandB_read__72_BITS_47_TO_0_17_XOR_operandB_ETC___d331 =
-	     operandB_read__72_BITS_47_TO_0_17_XOR_operandB_ETC___d324[11:0] ^
-	     operandB_read__72_BITS_47_TO_0_17_XOR_operandB_ETC___d324[23:12] ^
-	     operandB_read__72_BITS_47_TO_0_17_XOR_operandB_ETC___d324[35:24] ^
-	     operandB_read__72_BITS_47_TO_0_17_XOR_operandB_ETC___d324[47:36] ;
-  assign operandB_read__72_BITS_47_TO_0_17_XOR_operandB_ETC___d338 =
-	     operandB_read__72_BITS_47_TO_0_17_XOR_operandB_ETC___d331[2:0] ^
-	     operandB_read__72_BITS_47_TO_0_17_XOR_operandB_ETC___d331[5:3] ^
-	     operandB_read__72_BITS_47_TO_0_17_XOR_operandB_ETC___d331[8:6] ^
-	     operandB_read__72_BITS_47_TO_0_17_XOR_operandB_ETC___d331[11:9] ;
+  assign operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d327 =
+	     operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d320[11:0] ^
+	     operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d320[23:12] ^
+	     operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d320[35:24] ^
+	     operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d320[47:36] ;
+  assign operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d334 =
+	     operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d327[2:0] ^
+	     operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d327[5:3] ^
+	     operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d327[8:6] ^
+	     operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d327[11:9] ;
   assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64 =
-	     x__h44630 ^ y__h44631 ;
+	     x__h44401 ^ y__h44402 ;
   assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74 =
 	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[2:0] ^
 	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[5:3] ^
 	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[8:6] ^
 	     { 2'd0,
 	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[9] } ;
-  assign ops_rest_tap_5_read__95_BITS_9_TO_0_45_XOR_ops_ETC___d552 =
+  assign ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d549 =
 	     ops_rest_tap_5[9:0] ^ ops_rest_tap_5[19:10] ^
 	     ops_rest_tap_5[29:20] ^
 	     { 2'd0, ops_rest_tap_5[37:30] } ;
-  assign ops_rest_tap_5_read__95_BITS_9_TO_0_45_XOR_ops_ETC___d560 =
-	     ops_rest_tap_5_read__95_BITS_9_TO_0_45_XOR_ops_ETC___d552[2:0] ^
-	     ops_rest_tap_5_read__95_BITS_9_TO_0_45_XOR_ops_ETC___d552[5:3] ^
-	     ops_rest_tap_5_read__95_BITS_9_TO_0_45_XOR_ops_ETC___d552[8:6] ^
+  assign ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d557 =
+	     ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d549[2:0] ^
+	     ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d549[5:3] ^
+	     ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d549[8:6] ^
 	     { 2'd0,
-	       ops_rest_tap_5_read__95_BITS_9_TO_0_45_XOR_ops_ETC___d552[9] } ;
-  assign sealed_parity__h2337 = ~(x__h43800[0] ^ x__h43800[1]) ;
-  assign sealed_parity__h5703 =
+	       ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d549[9] } ;
+  assign sealed_parity__h2338 =
+	     ~(IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[0] ^
+	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[1]) ;
+  assign sealed_parity__h5704 =
 	     ~(ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[0] ^
 	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[1] ^
 	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[2]) ;
-  assign squared__h12509 = { accumulator[0], accumulator[190:1] } ;
+  assign squared__h12255 = { accumulator[0], accumulator[190:1] } ;
   assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q6 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_4_read__09_BITS_2_TO_0_30_XOR__ETC___d534 =
+  assign stores_rest_tap_4_read__09_BITS_2_TO_0_27_XOR__ETC___d531 =
 	     stores_rest_tap_4[2:0] ^ stores_rest_tap_4[5:3] ^
 	     stores_rest_tap_4[8:6] ;
-  assign written_read__28_BITS_47_TO_0_99_XOR_written_r_ETC___d506 =
-	     written[47:0] ^ written[95:48] ^ written[143:96] ^
-	     { 1'd0, written[190:144] } ;
-  assign written_read__28_BITS_47_TO_0_99_XOR_written_r_ETC___d513 =
-	     written_read__28_BITS_47_TO_0_99_XOR_written_r_ETC___d506[11:0] ^
-	     written_read__28_BITS_47_TO_0_99_XOR_written_r_ETC___d506[23:12] ^
-	     written_read__28_BITS_47_TO_0_99_XOR_written_r_ETC___d506[35:24] ^
-	     written_read__28_BITS_47_TO_0_99_XOR_written_r_ETC___d506[47:36] ;
-  assign written_read__28_BITS_47_TO_0_99_XOR_written_r_ETC___d520 =
-	     written_read__28_BITS_47_TO_0_99_XOR_written_r_ETC___d513[2:0] ^
-	     written_read__28_BITS_47_TO_0_99_XOR_written_r_ETC___d513[5:3] ^
-	     written_read__28_BITS_47_TO_0_99_XOR_written_r_ETC___d513[8:6] ^
-	     written_read__28_BITS_47_TO_0_99_XOR_written_r_ETC___d513[11:9] ;
-  assign x3_parity__h43288 =
-	     written_read__28_BITS_47_TO_0_99_XOR_written_r_ETC___d520[0] ^
-	     written_read__28_BITS_47_TO_0_99_XOR_written_r_ETC___d520[1] ^
-	     written_read__28_BITS_47_TO_0_99_XOR_written_r_ETC___d520[2] ;
-  assign x__h11461 = ~x__h11480 ;
-  assign x__h11480 = written == 191'd0 ;
-  assign x__h1249 = ~x__h1268 ;
-  assign x__h1268 = x__h1490 ^ y__h1491 ;
-  assign x__h13599 = operandA ^ operandB ;
-  assign x__h1490 =
+  assign x2_parity__h43047 =
+	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d516[0] ^
+	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d516[1] ^
+	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d516[2] ;
+  assign x__h11314 = ~x__h11333 ;
+  assign x__h11333 = finished == 191'd0 ;
+  assign x__h1251 = ~x__h1270 ;
+  assign x__h1270 = x__h1492 ^ y__h1493 ;
+  assign x__h13371 = operandA ^ operandB ;
+  assign x__h1492 =
 	     stores_head_writtenwget_BITS_6_TO_0__q6[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q6[3:2] ;
-  assign x__h15528 = ops_rest_tap_3[10] ? 191'd0 : result__h12510 ;
-  assign x__h4285 = ~x__h4304 ;
-  assign x__h4304 = x__h4517 ^ y__h4518 ;
-  assign x__h43800 = x__h44013 ^ y__h44014 ;
-  assign x__h44013 =
+  assign x__h15294 = ops_rest_tap_3[10] ? 191'd0 : result__h12256 ;
+  assign x__h4286 = ~x__h4305 ;
+  assign x__h4305 = x__h4518 ^ y__h4519 ;
+  assign x__h43784 =
 	     stores_head_BITS_6_TO_0__q1[1:0] ^
 	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h44630 = ops_head[9:0] ^ ops_head[19:10] ;
-  assign x__h4517 =
+  assign x__h44401 = ops_head[9:0] ^ ops_head[19:10] ;
+  assign x__h4518 =
 	     ops_head_written$wget[9:0] ^ ops_head_written$wget[19:10] ;
-  assign y__h13600 = { 159'd0, digit } ;
-  assign y__h13662 =
-	     ~(operandA_read__67_BITS_47_TO_0_83_XOR_operandA_ETC___d304[0] ^
-	       operandA_read__67_BITS_47_TO_0_83_XOR_operandA_ETC___d304[1] ^
-	       operandA_read__67_BITS_47_TO_0_83_XOR_operandA_ETC___d304[2]) ;
-  assign y__h14013 =
-	     ~(operandB_read__72_BITS_47_TO_0_17_XOR_operandB_ETC___d338[0] ^
-	       operandB_read__72_BITS_47_TO_0_17_XOR_operandB_ETC___d338[1] ^
-	       operandB_read__72_BITS_47_TO_0_17_XOR_operandB_ETC___d338[2]) ;
-  assign y__h1491 = stores_head_writtenwget_BITS_6_TO_0__q6[5:4] ^ y__h1606 ;
-  assign y__h15529 =
-	     (ops_rest_tap_3[16:15] == 2'd1) ? _i_share__h13424 : placed ;
-  assign y__h1606 =
+  assign y__h13372 = { 159'd0, digit } ;
+  assign y__h13434 =
+	     ~(operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d300[0] ^
+	       operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d300[1] ^
+	       operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d300[2]) ;
+  assign y__h13782 =
+	     ~(operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d334[0] ^
+	       operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d334[1] ^
+	       operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d334[2]) ;
+  assign y__h1493 = stores_head_writtenwget_BITS_6_TO_0__q6[5:4] ^ y__h1608 ;
+  assign y__h15295 =
+	     (ops_rest_tap_3[16:15] == 2'd1) ? _i_share__h13196 : combined ;
+  assign y__h1608 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q6[6] } ;
-  assign y__h2038 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h44014 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2038 ;
-  assign y__h44631 = ops_head[29:20] ^ y__h44841 ;
-  assign y__h44841 = { 3'd0, ops_head[36:30] } ;
-  assign y__h4518 = ops_head_written$wget[29:20] ^ y__h4728 ;
-  assign y__h4728 = { 3'd0, ops_head_written$wget[36:30] } ;
-  always@(ops_rest_tap_4 or accumulator or squared__h12509)
+  assign y__h2040 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
+  assign y__h43785 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
+  assign y__h44402 = ops_head[29:20] ^ y__h44612 ;
+  assign y__h44612 = { 3'd0, ops_head[36:30] } ;
+  assign y__h4519 = ops_head_written$wget[29:20] ^ y__h4729 ;
+  assign y__h4729 = { 3'd0, ops_head_written$wget[36:30] } ;
+  always@(ops_rest_tap_4 or accumulator or squared__h12255)
   begin
     case (ops_rest_tap_4[9:8])
-      2'd0: result__h12510 = accumulator;
-      2'd1: result__h12510 = squared__h12509;
-      default: result__h12510 = { accumulator[1:0], accumulator[190:2] };
+      2'd0: result__h12256 = accumulator;
+      2'd1: result__h12256 = squared__h12255;
+      default: result__h12256 = { accumulator[1:0], accumulator[190:2] };
     endcase
   end
   always@(ops_rest_tap_2 or linear)
@@ -1252,7 +1240,7 @@ module coxrower_mkField(CLK,
   begin
     case (ops_rest_tap_2[16:15])
       2'd2:
-	  x__h14342 =
+	  x__h14108 =
 	      { (ops_rest_tap_2[13:11] == 3'd5) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd4) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd3) ? linear[31:0] : 32'd0,
@@ -1260,14 +1248,14 @@ module coxrower_mkField(CLK,
 		(ops_rest_tap_2[13:11] == 3'd1) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd0) ? linear[31:0] : 32'd0 };
       2'd3:
-	  x__h14342 =
+	  x__h14108 =
 	      { 160'd0,
 		CASE_ops_rest_tap_2_BITS_13_TO_11_0_linear_BIT_ETC__q2 };
-      default: x__h14342 = { 1'd0, linear };
+      default: x__h14108 = { 1'd0, linear };
     endcase
   end
   always@(ops_rest_tap_0 or
-	  stored or registersA$read_data or result__h12510 or written)
+	  finished or registersA$read_data or result__h12256 or written)
   begin
     case (ops_rest_tap_0[35:34])
       2'd0:
@@ -1275,15 +1263,16 @@ module coxrower_mkField(CLK,
 	      registersA$read_data[190:0];
       2'd1:
 	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_10_EQ__ETC___d234 =
-	      result__h12510;
+	      result__h12256;
       2'd2:
 	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_10_EQ__ETC___d234 = written;
       2'd3:
-	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_10_EQ__ETC___d234 = stored;
+	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_10_EQ__ETC___d234 =
+	      finished;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  stored or registersB$read_data or result__h12510 or written)
+	  finished or registersB$read_data or result__h12256 or written)
   begin
     case (ops_rest_tap_0[32:31])
       2'd0:
@@ -1291,11 +1280,12 @@ module coxrower_mkField(CLK,
 	      registersB$read_data[190:0];
       2'd1:
 	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_37_EQ__ETC___d247 =
-	      result__h12510;
+	      result__h12256;
       2'd2:
 	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_37_EQ__ETC___d247 = written;
       2'd3:
-	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_37_EQ__ETC___d247 = stored;
+	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_37_EQ__ETC___d247 =
+	      finished;
     endcase
   end
   always@(issue_steps or
@@ -1338,7 +1328,9 @@ module coxrower_mkField(CLK,
     if (accumulator$EN) accumulator <= accumulator$D_IN;
     if (alarmed$EN) alarmed <= alarmed$D_IN;
     if (broken$EN) broken <= broken$D_IN;
+    if (combined$EN) combined <= combined$D_IN;
     if (digit$EN) digit <= digit$D_IN;
+    if (finished$EN) finished <= finished$D_IN;
     if (linear$EN) linear <= linear$D_IN;
     if (multiplier_fresh$EN)
       multiplier_fresh <= multiplier_fresh$D_IN;
@@ -1367,8 +1359,6 @@ module coxrower_mkField(CLK,
       ops_rest_tap_5 <= ops_rest_tap_5$D_IN;
     if (parityA$EN) parityA <= parityA$D_IN;
     if (parityB$EN) parityB <= parityB$D_IN;
-    if (placed$EN) placed <= placed$D_IN;
-    if (stored$EN) stored <= stored$D_IN;
     if (stores_head$EN) stores_head <= stores_head$D_IN;
     if (stores_head_parity$EN)
       stores_head_parity <= stores_head_parity$D_IN;

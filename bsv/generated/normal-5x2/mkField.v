@@ -16,9 +16,10 @@
 // issue_steps                    I    55
 // putBinary_scalar               I    33
 // putBinary_index                I     8 unused
-// putBank_bank                   I     3 unused
-// load_write                     I    94 unused
-// peek_place                     I    94 unused
+// putOffsets_offsets             I    36 unused
+// load_write                     I    91 unused
+// load_place                     I    15 unused
+// peek_asked                     I    91 unused
 // compare_rower                  I     9 unused
 // compare_word                   I    63 unused
 //
@@ -34,11 +35,12 @@ module coxrower_mkField(CLK,
 	       putBinary_scalar,
 	       putBinary_index,
 
-	       putBank_bank,
+	       putOffsets_offsets,
 
 	       load_write,
+	       load_place,
 
-	       peek_place,
+	       peek_asked,
 
 	       compare_rower,
 	       compare_word,
@@ -61,14 +63,15 @@ module coxrower_mkField(CLK,
   input  [32 : 0] putBinary_scalar;
   input  [7 : 0] putBinary_index;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
+  // action method block_putOffsets
+  input  [35 : 0] putOffsets_offsets;
 
   // action method block_load
-  input  [93 : 0] load_write;
+  input  [90 : 0] load_write;
+  input  [14 : 0] load_place;
 
   // action method block_peek
-  input  [93 : 0] peek_place;
+  input  [90 : 0] peek_asked;
 
   // action method block_compare
   input  [8 : 0] compare_rower;
@@ -107,10 +110,20 @@ module coxrower_mkField(CLK,
   reg broken;
   wire broken$D_IN, broken$EN;
 
+  // register combined
+  reg [4 : 0] combined;
+  wire [4 : 0] combined$D_IN;
+  wire combined$EN;
+
   // register digit
   reg [31 : 0] digit;
   wire [31 : 0] digit$D_IN;
   wire digit$EN;
+
+  // register finished
+  reg [4 : 0] finished;
+  wire [4 : 0] finished$D_IN;
+  wire finished$EN;
 
   // register linear
   reg [4 : 0] linear;
@@ -196,16 +209,6 @@ module coxrower_mkField(CLK,
   wire [1 : 0] parityB$D_IN;
   wire parityB$EN;
 
-  // register placed
-  reg [4 : 0] placed;
-  wire [4 : 0] placed$D_IN;
-  wire placed$EN;
-
-  // register stored
-  reg [4 : 0] stored;
-  wire [4 : 0] stored$D_IN;
-  wire stored$EN;
-
   // register stores_head
   reg [7 : 0] stores_head;
   wire [7 : 0] stores_head$D_IN;
@@ -243,7 +246,7 @@ module coxrower_mkField(CLK,
 
   // register written
   reg [4 : 0] written;
-  reg [4 : 0] written$D_IN;
+  wire [4 : 0] written$D_IN;
   wire written$EN;
 
   // register zero
@@ -265,13 +268,11 @@ module coxrower_mkField(CLK,
   // ports of submodule registersA
   wire [6 : 0] registersA$read_address, registersA$write_address;
   wire [5 : 0] registersA$read_data, registersA$write_data;
-  wire [2 : 0] registersA$read_bank, registersA$write_bank;
   wire registersA$write_enable;
 
   // ports of submodule registersB
   wire [6 : 0] registersB$read_address, registersB$write_address;
   wire [5 : 0] registersB$read_data, registersB$write_data;
-  wire [2 : 0] registersB$read_bank, registersB$write_bank;
   wire registersB$write_enable;
 
   // remaining internal signals
@@ -279,62 +280,62 @@ module coxrower_mkField(CLK,
 	      CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q3;
   reg [4 : 0] IF_ops_rest_tap_0_read__9_BITS_29_TO_28_12_EQ__ETC___d222,
 	      IF_ops_rest_tap_0_read__9_BITS_32_TO_31_85_EQ__ETC___d209,
-	      result__h11884;
+	      result__h11630;
   reg [1 : 0] CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q5;
   wire [27 : 0] IF_issued_wget__8_BITS_54_TO_50_4_EQ_7_5_OR_is_ETC___d161;
   wire [8 : 0] ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64,
-	       ops_rest_tap_5_read__07_BITS_8_TO_0_39_XOR_ops_ETC___d346,
-	       x__h16502,
-	       x__h4285,
-	       x__h4304,
-	       x__h4517,
-	       y__h16503,
-	       y__h16713,
-	       y__h4518,
-	       y__h4728;
+	       ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d343,
+	       x__h16273,
+	       x__h4286,
+	       x__h4305,
+	       x__h4518,
+	       y__h16274,
+	       y__h16484,
+	       y__h4519,
+	       y__h4729;
   wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123,
 	       issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98,
 	       stores_head_BITS_6_TO_0__q1,
 	       stores_head_writtenwget_BITS_6_TO_0__q6;
-  wire [4 : 0] _i_share__h12798,
-	       squared__h11883,
-	       x__h12973,
-	       x__h13722,
-	       y__h13723;
+  wire [4 : 0] _i_share__h12570,
+	       squared__h11629,
+	       x__h12745,
+	       x__h13488,
+	       y__h13489;
   wire [2 : 0] ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71,
-	       ops_rest_tap_5_read__07_BITS_8_TO_0_39_XOR_ops_ETC___d351,
-	       stores_rest_tap_4_read__06_BITS_2_TO_0_24_XOR__ETC___d328;
+	       ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d348,
+	       stores_rest_tap_4_read__06_BITS_2_TO_0_21_XOR__ETC___d325;
   wire [1 : 0] IF_multiplier_pass_BIT_2_THEN_multiplier_bits__ETC__q2,
+	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26,
 	       IF_stores_rest_tap_2_read__6_BIT_7_0_AND_IF_st_ETC___d114,
 	       IF_stores_rest_tap_2_read__6_BIT_7_0_AND_IF_st_ETC___d132,
 	       IF_stores_rest_tap_3_read__7_BIT_7_01_AND_IF_s_ETC___d113,
 	       IF_stores_rest_tap_3_read__7_BIT_7_01_AND_IF_s_ETC___d131,
-	       operandA_read__42_BITS_1_TO_0_58_XOR_operandA__ETC___d263,
-	       operandB_read__47_BITS_1_TO_0_74_XOR_operandB__ETC___d279,
-	       written_read__03_BITS_1_TO_0_11_XOR_written_re_ETC___d316,
-	       x__h1249,
-	       x__h1268,
-	       x__h1490,
-	       x__h15672,
-	       x__h15885,
-	       y__h1491,
-	       y__h15886,
-	       y__h1606,
-	       y__h2038;
-  wire NOT_stores_head_parity_read__21_EQ_INV_IF_stor_ETC___d359,
-       sealed_parity__h2337,
-       sealed_parity__h5703,
-       x3_parity__h15304,
-       x__h10835,
-       x__h10854,
-       y__h13036,
-       y__h13243;
+	       finished_read__02_BITS_1_TO_0_07_XOR_finished__ETC___d312,
+	       operandA_read__38_BITS_1_TO_0_54_XOR_operandA__ETC___d259,
+	       operandB_read__43_BITS_1_TO_0_70_XOR_operandB__ETC___d275,
+	       x__h1251,
+	       x__h1270,
+	       x__h1492,
+	       x__h15656,
+	       y__h1493,
+	       y__h15657,
+	       y__h1608,
+	       y__h2040;
+  wire NOT_stores_head_parity_read__18_EQ_INV_IF_stor_ETC___d356,
+       sealed_parity__h2338,
+       sealed_parity__h5704,
+       x2_parity__h15063,
+       x__h10688,
+       x__h10707,
+       y__h12808,
+       y__h13012;
 
   // value method block_matched
   assign matched = 1'd0 ;
 
   // value method block_lowDigit
-  assign lowDigit = { 27'd0, written } ;
+  assign lowDigit = { 27'd0, finished } ;
 
   // value method block_isZero
   assign isZero = zero ;
@@ -356,28 +357,22 @@ module coxrower_mkField(CLK,
 
   // submodule registersA
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd6),
 		 .FILE("none")) registersA(.clk(CLK),
 					   .read_address(registersA$read_address),
-					   .read_bank(registersA$read_bank),
 					   .write_address(registersA$write_address),
-					   .write_bank(registersA$write_bank),
 					   .write_data(registersA$write_data),
 					   .write_enable(registersA$write_enable),
 					   .read_data(registersA$read_data));
 
   // submodule registersB
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd6),
 		 .FILE("none")) registersB(.clk(CLK),
 					   .read_address(registersB$read_address),
-					   .read_bank(registersB$read_bank),
 					   .write_address(registersB$write_address),
-					   .write_bank(registersB$write_bank),
 					   .write_data(registersB$write_data),
 					   .write_enable(registersB$write_enable),
 					   .read_data(registersB$read_data));
@@ -396,22 +391,26 @@ module coxrower_mkField(CLK,
 	       IF_issued_wget__8_BITS_54_TO_50_4_EQ_7_5_OR_is_ETC___d161 } ;
 
   // register accumulator
-  assign accumulator$D_IN = x__h13722 ^ y__h13723 ;
+  assign accumulator$D_IN = x__h13488 ^ y__h13489 ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_stores_head_parity_read__21_EQ_INV_IF_stor_ETC___d359 ||
+	     (NOT_stores_head_parity_read__18_EQ_INV_IF_stor_ETC___d356 ||
 	      zero_parity != ~zero ||
 	      broken) ;
   assign alarmed$EN = 1'd1 ;
 
   // register broken
   assign broken$D_IN =
-	     parityA[1] && parityA[0] == y__h13036 ||
-	     parityB[1] && parityB[0] == y__h13243 ;
+	     parityA[1] && parityA[0] == y__h12808 ||
+	     parityB[1] && parityB[0] == y__h13012 ;
   assign broken$EN = 1'd1 ;
+
+  // register combined
+  assign combined$D_IN = linear ;
+  assign combined$EN = 1'd1 ;
 
   // register digit
   assign digit$D_IN =
@@ -420,8 +419,12 @@ module coxrower_mkField(CLK,
 	       32'd0 ;
   assign digit$EN = 1'd1 ;
 
+  // register finished
+  assign finished$D_IN = result__h11630 ;
+  assign finished$EN = 1'd1 ;
+
   // register linear
-  assign linear$D_IN = x__h12973 ^ digit[4:0] ;
+  assign linear$D_IN = x__h12745 ^ digit[4:0] ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_fresh
@@ -466,11 +469,11 @@ module coxrower_mkField(CLK,
   assign ops_head$EN = 1'b1 ;
 
   // register ops_head_parity
-  assign ops_head_parity$D_IN = x__h4285 ;
+  assign ops_head_parity$D_IN = x__h4286 ;
   assign ops_head_parity$EN = 1'd1 ;
 
   // register ops_rest_tap_0
-  assign ops_rest_tap_0$D_IN = { sealed_parity__h5703, ops_head } ;
+  assign ops_rest_tap_0$D_IN = { sealed_parity__h5704, ops_head } ;
   assign ops_rest_tap_0$EN = 1'd1 ;
 
   // register ops_rest_tap_1
@@ -505,24 +508,16 @@ module coxrower_mkField(CLK,
 	       registersB$read_data[5] } ;
   assign parityB$EN = 1'd1 ;
 
-  // register placed
-  assign placed$D_IN = linear ;
-  assign placed$EN = 1'd1 ;
-
-  // register stored
-  assign stored$D_IN = written ;
-  assign stored$EN = 1'd1 ;
-
   // register stores_head
   assign stores_head$D_IN = stores_head_written$wget ;
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h1249 ;
+  assign stores_head_parity$D_IN = x__h1251 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h2337, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h2338, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -542,22 +537,15 @@ module coxrower_mkField(CLK,
   assign stores_rest_tap_4$EN = 1'd1 ;
 
   // register written
-  always@(ops_rest_tap_4 or accumulator or squared__h11883)
-  begin
-    case (ops_rest_tap_4[9:8])
-      2'd0: written$D_IN = accumulator;
-      2'd1: written$D_IN = squared__h11883;
-      default: written$D_IN = { accumulator[1:0], accumulator[4:2] };
-    endcase
-  end
+  assign written$D_IN = finished ;
   assign written$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h10854 ;
+  assign zero$D_IN = x__h10707 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h10835 ;
+  assign zero_parity$D_IN = x__h10688 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule multiplier_bits
@@ -572,18 +560,14 @@ module coxrower_mkField(CLK,
 
   // submodule registersA
   assign registersA$read_address = ops_head[27:21] ;
-  assign registersA$read_bank = 3'd0 ;
   assign registersA$write_address = ops_rest_tap_5[6:0] ;
-  assign registersA$write_bank = 3'd0 ;
-  assign registersA$write_data = { x3_parity__h15304, written } ;
+  assign registersA$write_data = { x2_parity__h15063, finished } ;
   assign registersA$write_enable = ops_rest_tap_5[7] ;
 
   // submodule registersB
   assign registersB$read_address = ops_head[20:14] ;
-  assign registersB$read_bank = 3'd0 ;
   assign registersB$write_address = ops_rest_tap_5[6:0] ;
-  assign registersB$write_bank = 3'd0 ;
-  assign registersB$write_data = { x3_parity__h15304, written } ;
+  assign registersB$write_data = { x2_parity__h15063, finished } ;
   assign registersB$write_enable = ops_rest_tap_5[7] ;
 
   // remaining internal signals
@@ -611,6 +595,8 @@ module coxrower_mkField(CLK,
 	     multiplier_pass[2] ?
 	       { multiplier_bits_1$lowest, multiplier_bits$lowest } :
 	       2'd0 ;
+  assign IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 =
+	     x__h15656 ^ y__h15657 ;
   assign IF_stores_rest_tap_2_read__6_BIT_7_0_AND_IF_st_ETC___d114 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
@@ -627,33 +613,34 @@ module coxrower_mkField(CLK,
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
 	      issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98) ?
-	       2'd2 :
+	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
 		 issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98) ?
-		  2'd3 :
+		  2'd2 :
 		  2'd0) ;
   assign IF_stores_rest_tap_3_read__7_BIT_7_01_AND_IF_s_ETC___d131 =
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
 	      IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123) ?
-	       2'd2 :
+	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
 		 IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123) ?
-		  2'd3 :
+		  2'd2 :
 		  2'd0) ;
-  assign NOT_stores_head_parity_read__21_EQ_INV_IF_stor_ETC___d359 =
-	     stores_head_parity != ~x__h15672 ||
-	     !(stores_rest_tap_4_read__06_BITS_2_TO_0_24_XOR__ETC___d328[0] ^
-	       stores_rest_tap_4_read__06_BITS_2_TO_0_24_XOR__ETC___d328[1] ^
-	       stores_rest_tap_4_read__06_BITS_2_TO_0_24_XOR__ETC___d328[2]) ||
+  assign NOT_stores_head_parity_read__18_EQ_INV_IF_stor_ETC___d356 =
+	     stores_head_parity !=
+	     ~IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 ||
+	     !(stores_rest_tap_4_read__06_BITS_2_TO_0_21_XOR__ETC___d325[0] ^
+	       stores_rest_tap_4_read__06_BITS_2_TO_0_21_XOR__ETC___d325[1] ^
+	       stores_rest_tap_4_read__06_BITS_2_TO_0_21_XOR__ETC___d325[2]) ||
 	     ops_head_parity !=
 	     ~ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64 ||
-	     !(ops_rest_tap_5_read__07_BITS_8_TO_0_39_XOR_ops_ETC___d351[0] ^
-	       ops_rest_tap_5_read__07_BITS_8_TO_0_39_XOR_ops_ETC___d351[1] ^
-	       ops_rest_tap_5_read__07_BITS_8_TO_0_39_XOR_ops_ETC___d351[2]) ;
-  assign _i_share__h12798 =
+	     !(ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d348[0] ^
+	       ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d348[1] ^
+	       ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d348[2]) ;
+  assign _i_share__h12570 =
 	     { IF_multiplier_pass_BIT_2_THEN_multiplier_bits__ETC__q2[0],
 	       multiplier_pass[1] ?
 		 { multiplier_bits_1$lowest, multiplier_bits$lowest } :
@@ -661,89 +648,90 @@ module coxrower_mkField(CLK,
 	       multiplier_pass[0] ?
 		 { multiplier_bits_1$lowest, multiplier_bits$lowest } :
 		 2'd0 } ;
+  assign finished_read__02_BITS_1_TO_0_07_XOR_finished__ETC___d312 =
+	     finished[1:0] ^ finished[3:2] ^ { 1'd0, finished[4] } ;
   assign issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98 =
 	     issue_steps[47:41] ^
 	     ((issue_steps[5] && issue_steps[10]) ? 7'd1 : 7'd0) ;
-  assign operandA_read__42_BITS_1_TO_0_58_XOR_operandA__ETC___d263 =
+  assign operandA_read__38_BITS_1_TO_0_54_XOR_operandA__ETC___d259 =
 	     operandA[1:0] ^ operandA[3:2] ^ { 1'd0, operandA[4] } ;
-  assign operandB_read__47_BITS_1_TO_0_74_XOR_operandB__ETC___d279 =
+  assign operandB_read__43_BITS_1_TO_0_70_XOR_operandB__ETC___d275 =
 	     operandB[1:0] ^ operandB[3:2] ^ { 1'd0, operandB[4] } ;
   assign ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64 =
-	     x__h16502 ^ y__h16503 ;
+	     x__h16273 ^ y__h16274 ;
   assign ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71 =
 	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64[2:0] ^
 	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64[5:3] ^
 	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64[8:6] ;
-  assign ops_rest_tap_5_read__07_BITS_8_TO_0_39_XOR_ops_ETC___d346 =
+  assign ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d343 =
 	     ops_rest_tap_5[8:0] ^ ops_rest_tap_5[17:9] ^
 	     ops_rest_tap_5[26:18] ^
 	     { 1'd0, ops_rest_tap_5[34:27] } ;
-  assign ops_rest_tap_5_read__07_BITS_8_TO_0_39_XOR_ops_ETC___d351 =
-	     ops_rest_tap_5_read__07_BITS_8_TO_0_39_XOR_ops_ETC___d346[2:0] ^
-	     ops_rest_tap_5_read__07_BITS_8_TO_0_39_XOR_ops_ETC___d346[5:3] ^
-	     ops_rest_tap_5_read__07_BITS_8_TO_0_39_XOR_ops_ETC___d346[8:6] ;
-  assign sealed_parity__h2337 = ~(x__h15672[0] ^ x__h15672[1]) ;
-  assign sealed_parity__h5703 =
+  assign ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d348 =
+	     ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d343[2:0] ^
+	     ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d343[5:3] ^
+	     ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d343[8:6] ;
+  assign sealed_parity__h2338 =
+	     ~(IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[0] ^
+	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[1]) ;
+  assign sealed_parity__h5704 =
 	     ~(ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71[0] ^
 	       ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71[1] ^
 	       ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71[2]) ;
-  assign squared__h11883 = { accumulator[0], accumulator[4:1] } ;
+  assign squared__h11629 = { accumulator[0], accumulator[4:1] } ;
   assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q6 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_4_read__06_BITS_2_TO_0_24_XOR__ETC___d328 =
+  assign stores_rest_tap_4_read__06_BITS_2_TO_0_21_XOR__ETC___d325 =
 	     stores_rest_tap_4[2:0] ^ stores_rest_tap_4[5:3] ^
 	     stores_rest_tap_4[8:6] ;
-  assign written_read__03_BITS_1_TO_0_11_XOR_written_re_ETC___d316 =
-	     written[1:0] ^ written[3:2] ^ { 1'd0, written[4] } ;
-  assign x3_parity__h15304 =
-	     written_read__03_BITS_1_TO_0_11_XOR_written_re_ETC___d316[0] ^
-	     written_read__03_BITS_1_TO_0_11_XOR_written_re_ETC___d316[1] ;
-  assign x__h10835 = ~x__h10854 ;
-  assign x__h10854 = written == 5'd0 ;
-  assign x__h1249 = ~x__h1268 ;
-  assign x__h1268 = x__h1490 ^ y__h1491 ;
-  assign x__h12973 = operandA ^ operandB ;
-  assign x__h13722 = ops_rest_tap_3[10] ? 5'd0 : result__h11884 ;
-  assign x__h1490 =
+  assign x2_parity__h15063 =
+	     finished_read__02_BITS_1_TO_0_07_XOR_finished__ETC___d312[0] ^
+	     finished_read__02_BITS_1_TO_0_07_XOR_finished__ETC___d312[1] ;
+  assign x__h10688 = ~x__h10707 ;
+  assign x__h10707 = finished == 5'd0 ;
+  assign x__h1251 = ~x__h1270 ;
+  assign x__h1270 = x__h1492 ^ y__h1493 ;
+  assign x__h12745 = operandA ^ operandB ;
+  assign x__h13488 = ops_rest_tap_3[10] ? 5'd0 : result__h11630 ;
+  assign x__h1492 =
 	     stores_head_writtenwget_BITS_6_TO_0__q6[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q6[3:2] ;
-  assign x__h15672 = x__h15885 ^ y__h15886 ;
-  assign x__h15885 =
+  assign x__h15656 =
 	     stores_head_BITS_6_TO_0__q1[1:0] ^
 	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h16502 = ops_head[8:0] ^ ops_head[17:9] ;
-  assign x__h4285 = ~x__h4304 ;
-  assign x__h4304 = x__h4517 ^ y__h4518 ;
-  assign x__h4517 = ops_head_written$wget[8:0] ^ ops_head_written$wget[17:9] ;
-  assign y__h13036 =
-	     ~(operandA_read__42_BITS_1_TO_0_58_XOR_operandA__ETC___d263[0] ^
-	       operandA_read__42_BITS_1_TO_0_58_XOR_operandA__ETC___d263[1]) ;
-  assign y__h13243 =
-	     ~(operandB_read__47_BITS_1_TO_0_74_XOR_operandB__ETC___d279[0] ^
-	       operandB_read__47_BITS_1_TO_0_74_XOR_operandB__ETC___d279[1]) ;
-  assign y__h13723 =
-	     (ops_rest_tap_3[13:12] == 2'd1) ? _i_share__h12798 : placed ;
-  assign y__h1491 = stores_head_writtenwget_BITS_6_TO_0__q6[5:4] ^ y__h1606 ;
-  assign y__h15886 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2038 ;
-  assign y__h1606 =
+  assign x__h16273 = ops_head[8:0] ^ ops_head[17:9] ;
+  assign x__h4286 = ~x__h4305 ;
+  assign x__h4305 = x__h4518 ^ y__h4519 ;
+  assign x__h4518 = ops_head_written$wget[8:0] ^ ops_head_written$wget[17:9] ;
+  assign y__h12808 =
+	     ~(operandA_read__38_BITS_1_TO_0_54_XOR_operandA__ETC___d259[0] ^
+	       operandA_read__38_BITS_1_TO_0_54_XOR_operandA__ETC___d259[1]) ;
+  assign y__h13012 =
+	     ~(operandB_read__43_BITS_1_TO_0_70_XOR_operandB__ETC___d275[0] ^
+	       operandB_read__43_BITS_1_TO_0_70_XOR_operandB__ETC___d275[1]) ;
+  assign y__h13489 =
+	     (ops_rest_tap_3[13:12] == 2'd1) ? _i_share__h12570 : combined ;
+  assign y__h1493 = stores_head_writtenwget_BITS_6_TO_0__q6[5:4] ^ y__h1608 ;
+  assign y__h15657 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
+  assign y__h1608 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q6[6] } ;
-  assign y__h16503 = ops_head[26:18] ^ y__h16713 ;
-  assign y__h16713 = { 2'd0, ops_head[33:27] } ;
-  assign y__h2038 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h4518 = ops_head_written$wget[26:18] ^ y__h4728 ;
-  assign y__h4728 = { 2'd0, ops_head_written$wget[33:27] } ;
-  always@(ops_rest_tap_4 or accumulator or squared__h11883)
+  assign y__h16274 = ops_head[26:18] ^ y__h16484 ;
+  assign y__h16484 = { 2'd0, ops_head[33:27] } ;
+  assign y__h2040 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
+  assign y__h4519 = ops_head_written$wget[26:18] ^ y__h4729 ;
+  assign y__h4729 = { 2'd0, ops_head_written$wget[33:27] } ;
+  always@(ops_rest_tap_4 or accumulator or squared__h11629)
   begin
     case (ops_rest_tap_4[9:8])
-      2'd0: result__h11884 = accumulator;
-      2'd1: result__h11884 = squared__h11883;
-      default: result__h11884 = { accumulator[1:0], accumulator[4:2] };
+      2'd0: result__h11630 = accumulator;
+      2'd1: result__h11630 = squared__h11629;
+      default: result__h11630 = { accumulator[1:0], accumulator[4:2] };
     endcase
   end
   always@(ops_rest_tap_0 or
-	  stored or registersA$read_data or result__h11884 or written)
+	  finished or registersA$read_data or result__h11630 or written)
   begin
     case (ops_rest_tap_0[32:31])
       2'd0:
@@ -751,15 +739,16 @@ module coxrower_mkField(CLK,
 	      registersA$read_data[4:0];
       2'd1:
 	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_85_EQ__ETC___d209 =
-	      result__h11884;
+	      result__h11630;
       2'd2:
 	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_85_EQ__ETC___d209 = written;
       2'd3:
-	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_85_EQ__ETC___d209 = stored;
+	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_85_EQ__ETC___d209 =
+	      finished;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  stored or registersB$read_data or result__h11884 or written)
+	  finished or registersB$read_data or result__h11630 or written)
   begin
     case (ops_rest_tap_0[29:28])
       2'd0:
@@ -767,11 +756,12 @@ module coxrower_mkField(CLK,
 	      registersB$read_data[4:0];
       2'd1:
 	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_12_EQ__ETC___d222 =
-	      result__h11884;
+	      result__h11630;
       2'd2:
 	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_12_EQ__ETC___d222 = written;
       2'd3:
-	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_12_EQ__ETC___d222 = stored;
+	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_12_EQ__ETC___d222 =
+	      finished;
     endcase
   end
   always@(issue_steps or
@@ -814,7 +804,9 @@ module coxrower_mkField(CLK,
     if (accumulator$EN) accumulator <= accumulator$D_IN;
     if (alarmed$EN) alarmed <= alarmed$D_IN;
     if (broken$EN) broken <= broken$D_IN;
+    if (combined$EN) combined <= combined$D_IN;
     if (digit$EN) digit <= digit$D_IN;
+    if (finished$EN) finished <= finished$D_IN;
     if (linear$EN) linear <= linear$D_IN;
     if (multiplier_fresh$EN)
       multiplier_fresh <= multiplier_fresh$D_IN;
@@ -843,8 +835,6 @@ module coxrower_mkField(CLK,
       ops_rest_tap_5 <= ops_rest_tap_5$D_IN;
     if (parityA$EN) parityA <= parityA$D_IN;
     if (parityB$EN) parityB <= parityB$D_IN;
-    if (placed$EN) placed <= placed$D_IN;
-    if (stored$EN) stored <= stored$D_IN;
     if (stores_head$EN) stores_head <= stores_head$D_IN;
     if (stores_head_parity$EN)
       stores_head_parity <= stores_head_parity$D_IN;

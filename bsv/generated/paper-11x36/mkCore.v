@@ -35,6 +35,8 @@ module coxrower_mkCore(clk,
   parameter [0 : 0] locked = 1'b0;
   parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   input  clk;
   input  reset_n;
@@ -56,8 +58,8 @@ module coxrower_mkCore(clk,
   wire irq;
 
   // inlined wires
-  wire [59 : 0] loading_written$wget;
-  wire [38 : 0] rowerOps_head_written$wget;
+  wire [63 : 0] loading_written$wget;
+  wire [39 : 0] rowerOps_head_written$wget;
   wire [8 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
@@ -93,6 +95,16 @@ module coxrower_mkCore(clk,
   reg comparison_matched_parity;
   wire comparison_matched_parity$D_IN, comparison_matched_parity$EN;
 
+  // register constantOffset
+  reg [8 : 0] constantOffset;
+  wire [8 : 0] constantOffset$D_IN;
+  wire constantOffset$EN;
+
+  // register constantOffset_parity
+  reg [2 : 0] constantOffset_parity;
+  wire [2 : 0] constantOffset_parity$D_IN;
+  wire constantOffset_parity$EN;
+
   // register coxSteps_head
   reg [54 : 0] coxSteps_head;
   wire [54 : 0] coxSteps_head$D_IN;
@@ -103,23 +115,14 @@ module coxrower_mkCore(clk,
   wire [13 : 0] coxSteps_head_parity$D_IN;
   wire coxSteps_head_parity$EN;
 
-  // register jobsBank
-  reg [2 : 0] jobsBank;
-  wire [2 : 0] jobsBank$D_IN;
-  wire jobsBank$EN;
-
-  // register jobsBank_parity
-  reg jobsBank_parity;
-  wire jobsBank_parity$D_IN, jobsBank_parity$EN;
-
   // register loading
-  reg [59 : 0] loading;
-  wire [59 : 0] loading$D_IN;
+  reg [63 : 0] loading;
+  wire [63 : 0] loading$D_IN;
   wire loading$EN;
 
   // register loading_parity
-  reg [14 : 0] loading_parity;
-  wire [14 : 0] loading_parity$D_IN;
+  reg [15 : 0] loading_parity;
+  wire [15 : 0] loading_parity$D_IN;
   wire loading_parity$EN;
 
   // register peeking
@@ -133,8 +136,8 @@ module coxrower_mkCore(clk,
   wire peeking_parity$EN;
 
   // register rowerOps_head
-  reg [38 : 0] rowerOps_head;
-  wire [38 : 0] rowerOps_head$D_IN;
+  reg [39 : 0] rowerOps_head;
+  wire [39 : 0] rowerOps_head$D_IN;
   wire rowerOps_head$EN;
 
   // register rowerOps_head_parity
@@ -182,6 +185,16 @@ module coxrower_mkCore(clk,
   wire [8 : 0] stores_rest_tap_5$D_IN;
   wire stores_rest_tap_5$EN;
 
+  // register tableOffset
+  reg [8 : 0] tableOffset;
+  wire [8 : 0] tableOffset$D_IN;
+  wire tableOffset$EN;
+
+  // register tableOffset_parity
+  reg [2 : 0] tableOffset_parity;
+  wire [2 : 0] tableOffset_parity$D_IN;
+  wire tableOffset_parity$EN;
+
   // register zero
   reg zero;
   wire zero$D_IN, zero$EN;
@@ -197,11 +210,10 @@ module coxrower_mkCore(clk,
 		binary$load_word,
 		binary$peeked,
 		binary$putResidues_lowBits;
+  wire [14 : 0] binary$load_place;
   wire [9 : 0] binary$peek_address;
-  wire [8 : 0] binary$load_address;
-  wire [7 : 0] binary$index;
-  wire [6 : 0] binary$requestResult_address;
-  wire [2 : 0] binary$load_bank, binary$putBank_bank;
+  wire [8 : 0] binary$putOffset_offset;
+  wire [7 : 0] binary$index, binary$requestResult_address;
   wire binary$EN_load, binary$alarm, binary$putResidues_allZero;
 
   // ports of submodule coxes_0
@@ -212,209 +224,198 @@ module coxrower_mkCore(clk,
   wire coxes_0$alarm;
 
   // ports of submodule host
-  wire [93 : 0] host$imageCompare, host$imageWrite;
+  wire [90 : 0] host$imageCompare, host$imageWrite;
   wire [40 : 0] host$inputWrite;
+  wire [35 : 0] host$offsets;
   wire [32 : 0] host$observe_resultWord;
   wire [31 : 0] host$avalon_avs_readdata, host$avalon_avs_writedata;
+  wire [14 : 0] host$imagePlace;
   wire [9 : 0] host$wipe;
-  wire [8 : 0] host$avalon_avs_address;
+  wire [8 : 0] host$avalon_avs_address, host$start;
   wire [7 : 0] host$observe_outcome;
-  wire [5 : 0] host$start;
-  wire [2 : 0] host$bank;
   wire [1 : 0] host$observe_ending;
   wire host$alarm,
        host$avalon_avs_read,
        host$avalon_avs_write,
        host$avalon_irq,
        host$putAlarm_alarm,
-       host$putMatch_matched;
+       host$putMatch_matched,
+       host$window;
 
   // ports of submodule rowers_0
-  wire [38 : 0] rowers_0$issue_op;
+  wire [39 : 0] rowers_0$issue_op;
   wire [37 : 0] rowers_0$loadConstant_constant;
   wire [36 : 0] rowers_0$compare_word,
 		rowers_0$held,
 		rowers_0$receive_word,
 		rowers_0$result;
-  wire [8 : 0] rowers_0$peek_address;
-  wire [7 : 0] rowers_0$loadConstant_address;
-  wire [2 : 0] rowers_0$loadConstant_bank,
-	       rowers_0$publishing,
-	       rowers_0$putBank_bank;
+  wire [14 : 0] rowers_0$issue_constant, rowers_0$loadConstant_place;
+  wire [2 : 0] rowers_0$publishing;
   wire [1 : 0] rowers_0$offer_slot;
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
-       rowers_0$matched;
+       rowers_0$matched,
+       rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
-  wire [38 : 0] rowers_1$issue_op;
+  wire [39 : 0] rowers_1$issue_op;
   wire [37 : 0] rowers_1$loadConstant_constant;
   wire [36 : 0] rowers_1$compare_word,
 		rowers_1$held,
 		rowers_1$receive_word,
 		rowers_1$result;
-  wire [8 : 0] rowers_1$peek_address;
-  wire [7 : 0] rowers_1$loadConstant_address;
-  wire [2 : 0] rowers_1$loadConstant_bank, rowers_1$putBank_bank;
+  wire [14 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
   wire [1 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
-       rowers_1$matched;
+       rowers_1$matched,
+       rowers_1$peek_isAsked;
 
   // ports of submodule rowers_10
-  wire [38 : 0] rowers_10$issue_op;
+  wire [39 : 0] rowers_10$issue_op;
   wire [37 : 0] rowers_10$loadConstant_constant;
   wire [36 : 0] rowers_10$compare_word,
 		rowers_10$held,
 		rowers_10$receive_word,
 		rowers_10$result;
-  wire [8 : 0] rowers_10$peek_address;
-  wire [7 : 0] rowers_10$loadConstant_address;
-  wire [2 : 0] rowers_10$loadConstant_bank, rowers_10$putBank_bank;
+  wire [14 : 0] rowers_10$issue_constant, rowers_10$loadConstant_place;
   wire [1 : 0] rowers_10$offer_slot;
   wire rowers_10$EN_loadConstant,
        rowers_10$alarm,
        rowers_10$compare_isAsked,
-       rowers_10$matched;
+       rowers_10$matched,
+       rowers_10$peek_isAsked;
 
   // ports of submodule rowers_2
-  wire [38 : 0] rowers_2$issue_op;
+  wire [39 : 0] rowers_2$issue_op;
   wire [37 : 0] rowers_2$loadConstant_constant;
   wire [36 : 0] rowers_2$compare_word,
 		rowers_2$held,
 		rowers_2$receive_word,
 		rowers_2$result;
-  wire [8 : 0] rowers_2$peek_address;
-  wire [7 : 0] rowers_2$loadConstant_address;
-  wire [2 : 0] rowers_2$loadConstant_bank, rowers_2$putBank_bank;
+  wire [14 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [1 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
-       rowers_2$matched;
+       rowers_2$matched,
+       rowers_2$peek_isAsked;
 
   // ports of submodule rowers_3
-  wire [38 : 0] rowers_3$issue_op;
+  wire [39 : 0] rowers_3$issue_op;
   wire [37 : 0] rowers_3$loadConstant_constant;
   wire [36 : 0] rowers_3$compare_word,
 		rowers_3$held,
 		rowers_3$receive_word,
 		rowers_3$result;
-  wire [8 : 0] rowers_3$peek_address;
-  wire [7 : 0] rowers_3$loadConstant_address;
-  wire [2 : 0] rowers_3$loadConstant_bank, rowers_3$putBank_bank;
+  wire [14 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [1 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
-       rowers_3$matched;
+       rowers_3$matched,
+       rowers_3$peek_isAsked;
 
   // ports of submodule rowers_4
-  wire [38 : 0] rowers_4$issue_op;
+  wire [39 : 0] rowers_4$issue_op;
   wire [37 : 0] rowers_4$loadConstant_constant;
   wire [36 : 0] rowers_4$compare_word,
 		rowers_4$held,
 		rowers_4$receive_word,
 		rowers_4$result;
-  wire [8 : 0] rowers_4$peek_address;
-  wire [7 : 0] rowers_4$loadConstant_address;
-  wire [2 : 0] rowers_4$loadConstant_bank, rowers_4$putBank_bank;
+  wire [14 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [1 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
-       rowers_4$matched;
+       rowers_4$matched,
+       rowers_4$peek_isAsked;
 
   // ports of submodule rowers_5
-  wire [38 : 0] rowers_5$issue_op;
+  wire [39 : 0] rowers_5$issue_op;
   wire [37 : 0] rowers_5$loadConstant_constant;
   wire [36 : 0] rowers_5$compare_word,
 		rowers_5$held,
 		rowers_5$receive_word,
 		rowers_5$result;
-  wire [8 : 0] rowers_5$peek_address;
-  wire [7 : 0] rowers_5$loadConstant_address;
-  wire [2 : 0] rowers_5$loadConstant_bank, rowers_5$putBank_bank;
+  wire [14 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [1 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
-       rowers_5$matched;
+       rowers_5$matched,
+       rowers_5$peek_isAsked;
 
   // ports of submodule rowers_6
-  wire [38 : 0] rowers_6$issue_op;
+  wire [39 : 0] rowers_6$issue_op;
   wire [37 : 0] rowers_6$loadConstant_constant;
   wire [36 : 0] rowers_6$compare_word,
 		rowers_6$held,
 		rowers_6$receive_word,
 		rowers_6$result;
-  wire [8 : 0] rowers_6$peek_address;
-  wire [7 : 0] rowers_6$loadConstant_address;
-  wire [2 : 0] rowers_6$loadConstant_bank, rowers_6$putBank_bank;
+  wire [14 : 0] rowers_6$issue_constant, rowers_6$loadConstant_place;
   wire [1 : 0] rowers_6$offer_slot;
   wire rowers_6$EN_loadConstant,
        rowers_6$alarm,
        rowers_6$compare_isAsked,
-       rowers_6$matched;
+       rowers_6$matched,
+       rowers_6$peek_isAsked;
 
   // ports of submodule rowers_7
-  wire [38 : 0] rowers_7$issue_op;
+  wire [39 : 0] rowers_7$issue_op;
   wire [37 : 0] rowers_7$loadConstant_constant;
   wire [36 : 0] rowers_7$compare_word,
 		rowers_7$held,
 		rowers_7$receive_word,
 		rowers_7$result;
-  wire [8 : 0] rowers_7$peek_address;
-  wire [7 : 0] rowers_7$loadConstant_address;
-  wire [2 : 0] rowers_7$loadConstant_bank, rowers_7$putBank_bank;
+  wire [14 : 0] rowers_7$issue_constant, rowers_7$loadConstant_place;
   wire [1 : 0] rowers_7$offer_slot;
   wire rowers_7$EN_loadConstant,
        rowers_7$alarm,
        rowers_7$compare_isAsked,
-       rowers_7$matched;
+       rowers_7$matched,
+       rowers_7$peek_isAsked;
 
   // ports of submodule rowers_8
-  wire [38 : 0] rowers_8$issue_op;
+  wire [39 : 0] rowers_8$issue_op;
   wire [37 : 0] rowers_8$loadConstant_constant;
   wire [36 : 0] rowers_8$compare_word,
 		rowers_8$held,
 		rowers_8$receive_word,
 		rowers_8$result;
-  wire [8 : 0] rowers_8$peek_address;
-  wire [7 : 0] rowers_8$loadConstant_address;
-  wire [2 : 0] rowers_8$loadConstant_bank, rowers_8$putBank_bank;
+  wire [14 : 0] rowers_8$issue_constant, rowers_8$loadConstant_place;
   wire [1 : 0] rowers_8$offer_slot;
   wire rowers_8$EN_loadConstant,
        rowers_8$alarm,
        rowers_8$compare_isAsked,
-       rowers_8$matched;
+       rowers_8$matched,
+       rowers_8$peek_isAsked;
 
   // ports of submodule rowers_9
-  wire [38 : 0] rowers_9$issue_op;
+  wire [39 : 0] rowers_9$issue_op;
   wire [37 : 0] rowers_9$loadConstant_constant;
   wire [36 : 0] rowers_9$compare_word,
 		rowers_9$held,
 		rowers_9$receive_word,
 		rowers_9$result;
-  wire [8 : 0] rowers_9$peek_address;
-  wire [7 : 0] rowers_9$loadConstant_address;
-  wire [2 : 0] rowers_9$loadConstant_bank, rowers_9$putBank_bank;
+  wire [14 : 0] rowers_9$issue_constant, rowers_9$loadConstant_place;
   wire [1 : 0] rowers_9$offer_slot;
   wire rowers_9$EN_loadConstant,
        rowers_9$alarm,
        rowers_9$compare_isAsked,
-       rowers_9$matched;
+       rowers_9$matched,
+       rowers_9$peek_isAsked;
 
   // ports of submodule sequencers_0
   wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
   wire [54 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
-  wire [11 : 0] sequencers_0$loadCode_address, sequencers_0$peek_address;
-  wire [8 : 0] sequencers_0$wipe_request;
-  wire [4 : 0] sequencers_0$start_entry;
-  wire [2 : 0] sequencers_0$loadCode_bank, sequencers_0$putBank_bank;
+  wire [14 : 0] sequencers_0$loadCode_place;
+  wire [11 : 0] sequencers_0$peek_address;
+  wire [8 : 0] sequencers_0$putOffset_offset, sequencers_0$wipe_request;
+  wire [7 : 0] sequencers_0$start_operation;
   wire [1 : 0] sequencers_0$ending;
   wire sequencers_0$EN_loadCode,
        sequencers_0$EN_peek,
@@ -423,95 +424,96 @@ module coxrower_mkCore(clk,
        sequencers_0$alarm;
 
   // remaining internal signals
-  reg [7 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7;
-  reg [6 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6;
+  reg [6 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7;
   reg [1 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
 	      CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10;
-  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q3,
-		hostimageWrite_BITS_63_TO_0__q5;
-  wire [36 : 0] IF_rowers_0_block_publishing__39_BIT_2_40_AND__ETC___d246;
-  wire [34 : 0] issued_wget__1_BITS_54_TO_50_49_EQ_7_50_OR_iss_ETC___d216;
-  wire [18 : 0] IF_host_block_imageCompare__03_BIT_93_04_THEN__ETC___d330,
-		IF_host_block_imageCompare__03_BIT_93_04_THEN__ETC___d331,
-		comparison_line_tap_3_read__76_BITS_18_TO_0_28_ETC___d635;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q2,
-		hostimageWrite_BITS_79_TO_64__q4;
-  wire [14 : 0] x__h18172,
-		x__h18191,
-		x__h18404,
-		x__h51377,
-		x__h51590,
-		y__h18405,
-		y__h51591;
-  wire [13 : 0] x__h24338,
-		x__h24357,
-		x__h24570,
-		x__h53412,
-		x__h53625,
-		y__h24571,
-		y__h24678,
-		y__h53626,
-		y__h53733;
-  wire [9 : 0] IF_host_block_imageWrite__58_BIT_93_59_THEN_ho_ETC___d525,
-	       x__h29275,
-	       x__h29294,
-	       x__h29507,
-	       x__h54439,
-	       x__h54652,
-	       y__h29508,
-	       y__h29749,
-	       y__h54653,
-	       y__h54894;
-  wire [8 : 0] IF_issued_wget__1_BITS_54_TO_50_49_EQ_10_75_AN_ETC___d185,
-	       b__h44061,
-	       issued_wget__1_BITS_49_TO_41_63_XOR_IF_issued__ETC___d168,
-	       x__h23207;
-  wire [7 : 0] IF_IF_host_block_imageCompare__03_BIT_93_04_TH_ETC___d326,
-	       IF_IF_host_block_imageWrite__58_BIT_93_59_THEN_ETC___d476,
-	       b__h44314;
-  wire [6 : 0] stores_head_BITS_6_TO_0__q1,
+  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q5,
+		hostimageWrite_BITS_63_TO_0__q6;
+  wire [36 : 0] IF_rowers_0_block_publishing__73_BIT_2_74_AND__ETC___d280;
+  wire [35 : 0] issued_wget__13_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d250;
+  wire [18 : 0] IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d376,
+		comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d678;
+  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q4,
+		x__h18119,
+		x__h18138,
+		x__h18351,
+		x__h51456,
+		x__h51669,
+		y__h18352,
+		y__h51670;
+  wire [13 : 0] x__h28684,
+		x__h28703,
+		x__h28916,
+		x__h54496,
+		x__h54709,
+		y__h28917,
+		y__h29024,
+		y__h54710,
+		y__h54817;
+  wire [9 : 0] IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d567,
+	       x__h30595,
+	       x__h30614,
+	       x__h30827,
+	       x__h54898,
+	       x__h55111,
+	       y__h30828,
+	       y__h55112;
+  wire [8 : 0] IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218,
+	       b__h44468,
+	       hostoffsets_BITS_26_TO_18__q1,
+	       hostoffsets_BITS_35_TO_27__q2,
+	       issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200,
+	       x__h21913;
+  wire [7 : 0] b__h44678,
+	       rowerOps_head_read__74_BITS_25_TO_18_84_XOR_IF_ETC___d288;
+  wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__03_BIT_93_04_THEN__ETC___d339,
-	       comparison_line_tap_3_read__76_BITS_18_TO_0_28_ETC___d643;
-  wire [2 : 0] IF_host_block_imageWrite__58_BIT_93_59_THEN_ho_ETC___d533,
-	       stores_rest_tap_5_read__59_BITS_2_TO_0_08_XOR__ETC___d612,
-	       x__h22926,
-	       x__h22945,
-	       x__h23158,
-	       x__h53030,
-	       x__h53243;
-  wire [1 : 0] IF_host_block_imageCompare__03_BIT_93_04_THEN__ETC___d345,
-	       IF_stores_head_read__6_BIT_7_7_THEN_stores_hea_ETC___d107,
-	       IF_stores_rest_tap_5_read__59_BIT_7_60_AND_IF__ETC___d172,
-	       comparison_line_tap_3_read__76_BITS_18_TO_0_28_ETC___d649,
-	       x__h26086,
-	       x__h26105,
-	       x__h26318,
-	       x__h54031,
-	       y__h26319,
-	       y__h26434,
-	       y__h26866,
-	       y__h54032;
-  wire NOT_IF_host_block_imageCompare__03_BIT_93_04_T_ETC___d313,
-       NOT_peeking_parity_read__98_EQ_INV_peeking_rea_ETC___d620,
-       NOT_rowerOps_head_parity_read__21_EQ_INV_rower_ETC___d653,
-       coxes_0_alarm__84_OR_NOT_zero_parity_read__85__ETC___d596,
-       host_alarm__57_OR_sequencers_0_alarm__58_59_OR_ETC___d583,
-       rowers_4_alarm__65_OR_rowers_5_alarm__66_OR_ro_ETC___d577,
-       rowers_4_block_matched__24_OR_rowers_5_block_m_ETC___d436,
-       rowers_4_block_result__65_EQ_0_66_AND_rowers_5_ETC___d284,
-       sealed_parity__h27184,
-       value_parity__h41609,
-       x__h15301,
-       x__h15320,
-       x__h21680,
-       x__h21699,
-       x__h21912,
-       x__h42875,
-       x__h42894,
-       x__h52637,
-       x__h52850,
-       x_word_parity__h49739;
+  wire [4 : 0] IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d384,
+	       comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d686;
+  wire [2 : 0] IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d575,
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_48_XOR__ETC___d652,
+	       x__h21632,
+	       x__h21651,
+	       x__h21864,
+	       x__h22874,
+	       x__h22893,
+	       x__h23106,
+	       x__h24105,
+	       x__h24124,
+	       x__h24337,
+	       x__h52715,
+	       x__h52928,
+	       x__h53109,
+	       x__h53322,
+	       x__h53490,
+	       x__h53703;
+  wire [1 : 0] IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d390,
+	       IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100,
+	       IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204,
+	       comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d692,
+	       x__h25458,
+	       x__h25477,
+	       x__h25690,
+	       x__h54088,
+	       y__h25691,
+	       y__h25806,
+	       y__h26238,
+	       y__h54089;
+  wire NOT_IF_host_block_imageCompare__52_BIT_90_53_T_ETC___d362,
+       NOT_constantOffset_parity_read__38_EQ_INV_cons_ETC___d660,
+       NOT_coxSteps_head_parity_read__61_EQ_INV_coxSt_ETC___d697,
+       coxes_0_alarm__24_OR_NOT_zero_parity_read__25__ETC___d636,
+       host_alarm__97_OR_sequencers_0_alarm__98_99_OR_ETC___d623,
+       rowers_4_alarm__05_OR_rowers_5_alarm__06_OR_ro_ETC___d617,
+       rowers_4_block_matched__70_OR_rowers_5_block_m_ETC___d482,
+       rowers_4_block_result__15_EQ_0_16_AND_rowers_5_ETC___d334,
+       sealed_parity__h26556,
+       value_parity__h42043,
+       x__h15254,
+       x__h15273,
+       x__h43282,
+       x__h43301,
+       x_word_parity__h49804;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -520,24 +522,24 @@ module coxrower_mkCore(clk,
   assign irq = host$avalon_irq ;
 
   // submodule binary
-  coxrower_mkBinaryUnit #(.checked(checked), .curves(curves)) binary(.CLK(clk),
-							    .RST_N(reset_n),
-							    .issue_step(binary$issue_step),
-							    .load_address(binary$load_address),
-							    .load_bank(binary$load_bank),
-							    .load_word(binary$load_word),
-							    .peek_address(binary$peek_address),
-							    .putBank_bank(binary$putBank_bank),
-							    .putResidues_allZero(binary$putResidues_allZero),
-							    .putResidues_lowBits(binary$putResidues_lowBits),
-							    .requestResult_address(binary$requestResult_address),
-							    .EN_load(binary$EN_load),
-							    .scalar(binary$scalar),
-							    .index(binary$index),
-							    .flags(binary$flags),
-							    .result(binary$result),
-							    .peeked(binary$peeked),
-							    .alarm(binary$alarm));
+  coxrower_mkBinaryUnit #(.checked(checked),
+		 .numberWords(numberWords)) binary(.CLK(clk),
+						   .RST_N(reset_n),
+						   .issue_step(binary$issue_step),
+						   .load_place(binary$load_place),
+						   .load_word(binary$load_word),
+						   .peek_address(binary$peek_address),
+						   .putOffset_offset(binary$putOffset_offset),
+						   .putResidues_allZero(binary$putResidues_allZero),
+						   .putResidues_lowBits(binary$putResidues_lowBits),
+						   .requestResult_address(binary$requestResult_address),
+						   .EN_load(binary$EN_load),
+						   .scalar(binary$scalar),
+						   .index(binary$index),
+						   .flags(binary$flags),
+						   .result(binary$result),
+						   .peeked(binary$peeked),
+						   .alarm(binary$alarm));
 
   // submodule coxes_0
   coxrower_mkCox #(.checked(checked), .source(1'd0)) coxes_0(.CLK(clk),
@@ -551,8 +553,12 @@ module coxrower_mkCore(clk,
   // submodule host
   coxrower_mkHost #(.checked(checked),
 	   .locked(locked),
+	   .shape(32'd9227),
+	   .bases(32'hE39502BF),
 	   .curves(curves),
 	   .codeWords(codeWords),
+	   .numberWords(numberWords),
+	   .constantWords(constantWords),
 	   .tableWords(tableWords)) host(.CLK(clk),
 					 .RST_N(reset_n),
 					 .avalon_avs_address(host$avalon_avs_address),
@@ -567,29 +573,30 @@ module coxrower_mkCore(clk,
 					 .avalon_avs_readdata(host$avalon_avs_readdata),
 					 .avalon_irq(host$avalon_irq),
 					 .start(host$start),
-					 .bank(host$bank),
+					 .offsets(host$offsets),
 					 .wipe(host$wipe),
 					 .imageWrite(host$imageWrite),
+					 .imagePlace(host$imagePlace),
 					 .imageCompare(host$imageCompare),
 					 .inputWrite(host$inputWrite),
+					 .window(host$window),
 					 .alarm(host$alarm));
 
   // submodule rowers_0
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'd134217728),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_0.hex")) rowers_0(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_0$compare_isAsked),
 					       .compare_word(rowers_0$compare_word),
+					       .issue_constant(rowers_0$issue_constant),
 					       .issue_op(rowers_0$issue_op),
-					       .loadConstant_address(rowers_0$loadConstant_address),
-					       .loadConstant_bank(rowers_0$loadConstant_bank),
 					       .loadConstant_constant(rowers_0$loadConstant_constant),
+					       .loadConstant_place(rowers_0$loadConstant_place),
 					       .offer_slot(rowers_0$offer_slot),
-					       .peek_address(rowers_0$peek_address),
-					       .putBank_bank(rowers_0$putBank_bank),
+					       .peek_isAsked(rowers_0$peek_isAsked),
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
@@ -601,19 +608,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_1
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008580042),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_1.hex")) rowers_1(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_1$compare_isAsked),
 					       .compare_word(rowers_1$compare_word),
+					       .issue_constant(rowers_1$issue_constant),
 					       .issue_op(rowers_1$issue_op),
-					       .loadConstant_address(rowers_1$loadConstant_address),
-					       .loadConstant_bank(rowers_1$loadConstant_bank),
 					       .loadConstant_constant(rowers_1$loadConstant_constant),
+					       .loadConstant_place(rowers_1$loadConstant_place),
 					       .offer_slot(rowers_1$offer_slot),
-					       .peek_address(rowers_1$peek_address),
-					       .putBank_bank(rowers_1$putBank_bank),
+					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
@@ -625,19 +631,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_10
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h300091031C8),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_10.hex")) rowers_10(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_10$compare_isAsked),
 						 .compare_word(rowers_10$compare_word),
+						 .issue_constant(rowers_10$issue_constant),
 						 .issue_op(rowers_10$issue_op),
-						 .loadConstant_address(rowers_10$loadConstant_address),
-						 .loadConstant_bank(rowers_10$loadConstant_bank),
 						 .loadConstant_constant(rowers_10$loadConstant_constant),
+						 .loadConstant_place(rowers_10$loadConstant_place),
 						 .offer_slot(rowers_10$offer_slot),
-						 .peek_address(rowers_10$peek_address),
-						 .putBank_bank(rowers_10$putBank_bank),
+						 .peek_isAsked(rowers_10$peek_isAsked),
 						 .receive_word(rowers_10$receive_word),
 						 .EN_loadConstant(rowers_10$EN_loadConstant),
 						 .result(rowers_10$result),
@@ -649,19 +654,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_2
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008900043),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_2.hex")) rowers_2(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_2$compare_isAsked),
 					       .compare_word(rowers_2$compare_word),
+					       .issue_constant(rowers_2$issue_constant),
 					       .issue_op(rowers_2$issue_op),
-					       .loadConstant_address(rowers_2$loadConstant_address),
-					       .loadConstant_bank(rowers_2$loadConstant_bank),
 					       .loadConstant_constant(rowers_2$loadConstant_constant),
+					       .loadConstant_place(rowers_2$loadConstant_place),
 					       .offer_slot(rowers_2$offer_slot),
-					       .peek_address(rowers_2$peek_address),
-					       .putBank_bank(rowers_2$putBank_bank),
+					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
 					       .result(rowers_2$result),
@@ -673,19 +677,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_3
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008B831C5),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_3.hex")) rowers_3(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_3$compare_isAsked),
 					       .compare_word(rowers_3$compare_word),
+					       .issue_constant(rowers_3$issue_constant),
 					       .issue_op(rowers_3$issue_op),
-					       .loadConstant_address(rowers_3$loadConstant_address),
-					       .loadConstant_bank(rowers_3$loadConstant_bank),
 					       .loadConstant_constant(rowers_3$loadConstant_constant),
+					       .loadConstant_place(rowers_3$loadConstant_place),
 					       .offer_slot(rowers_3$offer_slot),
-					       .peek_address(rowers_3$peek_address),
-					       .putBank_bank(rowers_3$putBank_bank),
+					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
 					       .result(rowers_3$result),
@@ -697,19 +700,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_4
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30648D82145),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_4.hex")) rowers_4(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_4$compare_isAsked),
 					       .compare_word(rowers_4$compare_word),
+					       .issue_constant(rowers_4$issue_constant),
 					       .issue_op(rowers_4$issue_op),
-					       .loadConstant_address(rowers_4$loadConstant_address),
-					       .loadConstant_bank(rowers_4$loadConstant_bank),
 					       .loadConstant_constant(rowers_4$loadConstant_constant),
+					       .loadConstant_place(rowers_4$loadConstant_place),
 					       .offer_slot(rowers_4$offer_slot),
-					       .peek_address(rowers_4$peek_address),
-					       .putBank_bank(rowers_4$putBank_bank),
+					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
 					       .result(rowers_4$result),
@@ -721,19 +723,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_5
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30008D83146),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_5.hex")) rowers_5(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_5$compare_isAsked),
 					       .compare_word(rowers_5$compare_word),
+					       .issue_constant(rowers_5$issue_constant),
 					       .issue_op(rowers_5$issue_op),
-					       .loadConstant_address(rowers_5$loadConstant_address),
-					       .loadConstant_bank(rowers_5$loadConstant_bank),
 					       .loadConstant_constant(rowers_5$loadConstant_constant),
+					       .loadConstant_place(rowers_5$loadConstant_place),
 					       .offer_slot(rowers_5$offer_slot),
-					       .peek_address(rowers_5$peek_address),
-					       .putBank_bank(rowers_5$putBank_bank),
+					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
 					       .result(rowers_5$result),
@@ -745,19 +746,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_6
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20428D00046),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_6.hex")) rowers_6(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_6$compare_isAsked),
 					       .compare_word(rowers_6$compare_word),
+					       .issue_constant(rowers_6$issue_constant),
 					       .issue_op(rowers_6$issue_op),
-					       .loadConstant_address(rowers_6$loadConstant_address),
-					       .loadConstant_bank(rowers_6$loadConstant_bank),
 					       .loadConstant_constant(rowers_6$loadConstant_constant),
+					       .loadConstant_place(rowers_6$loadConstant_place),
 					       .offer_slot(rowers_6$offer_slot),
-					       .peek_address(rowers_6$peek_address),
-					       .putBank_bank(rowers_6$putBank_bank),
+					       .peek_isAsked(rowers_6$peek_isAsked),
 					       .receive_word(rowers_6$receive_word),
 					       .EN_loadConstant(rowers_6$EN_loadConstant),
 					       .result(rowers_6$result),
@@ -769,19 +769,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_7
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20628F83147),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_7.hex")) rowers_7(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_7$compare_isAsked),
 					       .compare_word(rowers_7$compare_word),
+					       .issue_constant(rowers_7$issue_constant),
 					       .issue_op(rowers_7$issue_op),
-					       .loadConstant_address(rowers_7$loadConstant_address),
-					       .loadConstant_bank(rowers_7$loadConstant_bank),
 					       .loadConstant_constant(rowers_7$loadConstant_constant),
+					       .loadConstant_place(rowers_7$loadConstant_place),
 					       .offer_slot(rowers_7$offer_slot),
-					       .peek_address(rowers_7$peek_address),
-					       .putBank_bank(rowers_7$putBank_bank),
+					       .peek_isAsked(rowers_7$peek_isAsked),
 					       .receive_word(rowers_7$receive_word),
 					       .EN_loadConstant(rowers_7$EN_loadConstant),
 					       .result(rowers_7$result),
@@ -793,19 +792,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_8
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20438F00047),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_8.hex")) rowers_8(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_8$compare_isAsked),
 					       .compare_word(rowers_8$compare_word),
+					       .issue_constant(rowers_8$issue_constant),
 					       .issue_op(rowers_8$issue_op),
-					       .loadConstant_address(rowers_8$loadConstant_address),
-					       .loadConstant_bank(rowers_8$loadConstant_bank),
 					       .loadConstant_constant(rowers_8$loadConstant_constant),
+					       .loadConstant_place(rowers_8$loadConstant_place),
 					       .offer_slot(rowers_8$offer_slot),
-					       .peek_address(rowers_8$peek_address),
-					       .putBank_bank(rowers_8$putBank_bank),
+					       .peek_isAsked(rowers_8$peek_isAsked),
 					       .receive_word(rowers_8$receive_word),
 					       .EN_loadConstant(rowers_8$EN_loadConstant),
 					       .result(rowers_8$result),
@@ -817,19 +815,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_9
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30458F82247),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_9.hex")) rowers_9(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_9$compare_isAsked),
 					       .compare_word(rowers_9$compare_word),
+					       .issue_constant(rowers_9$issue_constant),
 					       .issue_op(rowers_9$issue_op),
-					       .loadConstant_address(rowers_9$loadConstant_address),
-					       .loadConstant_bank(rowers_9$loadConstant_bank),
 					       .loadConstant_constant(rowers_9$loadConstant_constant),
+					       .loadConstant_place(rowers_9$loadConstant_place),
 					       .offer_slot(rowers_9$offer_slot),
-					       .peek_address(rowers_9$peek_address),
-					       .putBank_bank(rowers_9$putBank_bank),
+					       .peek_isAsked(rowers_9$peek_isAsked),
 					       .receive_word(rowers_9$receive_word),
 					       .EN_loadConstant(rowers_9$EN_loadConstant),
 					       .result(rowers_9$result),
@@ -840,17 +837,15 @@ module coxrower_mkCore(clk,
 
   // submodule sequencers_0
   coxrower_mkSequencer #(.checked(checked),
-		.curves(curves),
 		.codeWords(codeWords),
 		.file("code.hex")) sequencers_0(.CLK(clk),
 						.RST_N(reset_n),
-						.loadCode_address(sequencers_0$loadCode_address),
-						.loadCode_bank(sequencers_0$loadCode_bank),
+						.loadCode_place(sequencers_0$loadCode_place),
 						.loadCode_word(sequencers_0$loadCode_word),
 						.peek_address(sequencers_0$peek_address),
-						.putBank_bank(sequencers_0$putBank_bank),
 						.putFlags_flags(sequencers_0$putFlags_flags),
-						.start_entry(sequencers_0$start_entry),
+						.putOffset_offset(sequencers_0$putOffset_offset),
+						.start_operation(sequencers_0$start_operation),
 						.wipe_request(sequencers_0$wipe_request),
 						.EN_start(sequencers_0$EN_start),
 						.EN_wipe(sequencers_0$EN_wipe),
@@ -863,50 +858,36 @@ module coxrower_mkCore(clk,
 
   // inlined wires
   assign loading_written$wget =
-	     { host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__58_BIT_93_59_THEN_ETC___d476 ==
-	       8'd10,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__58_BIT_93_59_THEN_ETC___d476 ==
-	       8'd9,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__58_BIT_93_59_THEN_ETC___d476 ==
-	       8'd8,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__58_BIT_93_59_THEN_ETC___d476 ==
-	       8'd7,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__58_BIT_93_59_THEN_ETC___d476 ==
-	       8'd6,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__58_BIT_93_59_THEN_ETC___d476 ==
-	       8'd5,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__58_BIT_93_59_THEN_ETC___d476 ==
-	       8'd4,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__58_BIT_93_59_THEN_ETC___d476 ==
-	       8'd3,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__58_BIT_93_59_THEN_ETC___d476 ==
-	       8'd2,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__58_BIT_93_59_THEN_ETC___d476 ==
-	       8'd1,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__58_BIT_93_59_THEN_ETC___d476 ==
-	       8'd0,
-	       host$imageWrite[93] ? host$imageWrite[92:90] : 3'd0,
-	       host$imageWrite[93] ?
-		 hostimageWrite_BITS_79_TO_64__q4[7:0] :
-		 8'd0,
-	       x_word_parity__h49739,
-	       host$imageWrite[93] ?
-		 hostimageWrite_BITS_63_TO_0__q5[36:0] :
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd10,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd9,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd8,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd7,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd6,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd5,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd4,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd3,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd2,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd1,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd0,
+	       host$imageWrite[90] ? host$imagePlace : 15'd0,
+	       x_word_parity__h49804,
+	       host$imageWrite[90] ?
+		 hostimageWrite_BITS_63_TO_0__q6[36:0] :
 		 37'd0 } ;
   assign peeking_written$wget =
-	     { host$imageCompare[93] && host$imageCompare[81:80] == 2'd2,
-	       b__h44314 } ;
+	     { host$imageCompare[90] && host$imageCompare[89:88] == 2'd2,
+	       b__h44678 } ;
   assign stores_head_written$wget =
 	     { sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
 	       sequencers_0$step[29:23] } ;
@@ -918,29 +899,28 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10,
-	       issued_wget__1_BITS_54_TO_50_49_EQ_7_50_OR_iss_ETC___d216 } ;
+	       issued_wget__13_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d250 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host_alarm__57_OR_sequencers_0_alarm__58_59_OR_ETC___d583 ||
-	      coxes_0_alarm__84_OR_NOT_zero_parity_read__85__ETC___d596 ||
-	      NOT_peeking_parity_read__98_EQ_INV_peeking_rea_ETC___d620 ||
-	      NOT_rowerOps_head_parity_read__21_EQ_INV_rower_ETC___d653) ;
+	     (host_alarm__97_OR_sequencers_0_alarm__98_99_OR_ETC___d623 ||
+	      coxes_0_alarm__24_OR_NOT_zero_parity_read__25__ETC___d636 ||
+	      NOT_constantOffset_parity_read__38_EQ_INV_cons_ETC___d660 ||
+	      NOT_coxSteps_head_parity_read__61_EQ_INV_coxSt_ETC___d697) ;
   assign alarmed$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__03_BIT_93_04_T_ETC___d313)) ?
-	       { value_parity__h41609,
-		 host$imageCompare[93] &&
-		 (host$imageCompare[81:80] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__03_BIT_93_04_T_ETC___d313),
-		 host$imageCompare[81:80],
-		 IF_IF_host_block_imageCompare__03_BIT_93_04_TH_ETC___d326,
-		 hostimageCompare_BITS_63_TO_0__q3[62:0] } :
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] != 2'd1 ||
+	       NOT_IF_host_block_imageCompare__52_BIT_90_53_T_ETC___d362)) ?
+	       { value_parity__h42043,
+		 host$imageCompare[90] &&
+		 (host$imageCompare[89:88] != 2'd1 ||
+		  NOT_IF_host_block_imageCompare__52_BIT_90_53_T_ETC___d362),
+		 host$imageCompare[89:80],
+		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
   assign comparison_line_tap_0$EN = 1'd1 ;
 
@@ -957,35 +937,35 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h42894 ;
+  assign comparison_matched$D_IN = x__h43301 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h42875 ;
+  assign comparison_matched_parity$D_IN = x__h43282 ;
   assign comparison_matched_parity$EN = 1'd1 ;
+
+  // register constantOffset
+  assign constantOffset$D_IN = host$offsets[26:18] ;
+  assign constantOffset$EN = 1'b1 ;
+
+  // register constantOffset_parity
+  assign constantOffset_parity$D_IN = x__h22874 ;
+  assign constantOffset_parity$EN = 1'd1 ;
 
   // register coxSteps_head
   assign coxSteps_head$D_IN = sequencers_0$step ;
   assign coxSteps_head$EN = 1'b1 ;
 
   // register coxSteps_head_parity
-  assign coxSteps_head_parity$D_IN = x__h24338 ;
+  assign coxSteps_head_parity$D_IN = x__h28684 ;
   assign coxSteps_head_parity$EN = 1'd1 ;
-
-  // register jobsBank
-  assign jobsBank$D_IN = host$bank ;
-  assign jobsBank$EN = 1'b1 ;
-
-  // register jobsBank_parity
-  assign jobsBank_parity$D_IN = x__h21680 ;
-  assign jobsBank_parity$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h18172 ;
+  assign loading_parity$D_IN = x__h18119 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -993,7 +973,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h22926 ;
+  assign peeking_parity$D_IN = x__h21632 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -1001,7 +981,7 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h29275 ;
+  assign rowerOps_head_parity$D_IN = x__h30595 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register stores_head
@@ -1009,11 +989,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h26086 ;
+  assign stores_head_parity$D_IN = x__h25458 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h27184, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h26556, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -1036,38 +1016,44 @@ module coxrower_mkCore(clk,
   assign stores_rest_tap_5$D_IN = stores_rest_tap_4 ;
   assign stores_rest_tap_5$EN = 1'd1 ;
 
+  // register tableOffset
+  assign tableOffset$D_IN = host$offsets[35:27] ;
+  assign tableOffset$EN = 1'b1 ;
+
+  // register tableOffset_parity
+  assign tableOffset_parity$D_IN = x__h24105 ;
+  assign tableOffset_parity$EN = 1'd1 ;
+
   // register zero
-  assign zero$D_IN = x__h15320 ;
+  assign zero$D_IN = x__h15273 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h15301 ;
+  assign zero_parity$D_IN = x__h15254 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
   assign binary$issue_step = sequencers_0$step ;
-  assign binary$load_address =
+  assign binary$load_place =
 	     host$inputWrite[40] ?
-	       { 1'd0, host$inputWrite[39:32] } :
-	       hostimageWrite_BITS_79_TO_64__q4[8:0] ;
-  assign binary$load_bank =
-	     host$inputWrite[40] ? 3'd0 : host$imageWrite[92:90] ;
+	       { 7'd0, host$inputWrite[39:32] } :
+	       host$imagePlace ;
   assign binary$load_word =
 	     host$inputWrite[40] ?
 	       host$inputWrite[31:0] :
-	       hostimageWrite_BITS_63_TO_0__q5[31:0] ;
+	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
-	     { host$imageCompare[93] &&
-	       NOT_IF_host_block_imageCompare__03_BIT_93_04_T_ETC___d313 &&
-	       host$imageCompare[81:80] == 2'd1,
-	       b__h44061 } ;
-  assign binary$putBank_bank = host$bank ;
+	     { host$imageCompare[90] &&
+	       NOT_IF_host_block_imageCompare__52_BIT_90_53_T_ETC___d362 &&
+	       host$imageCompare[89:88] == 2'd1,
+	       b__h44468 } ;
+  assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
-  assign binary$requestResult_address = avs_address[6:0] ;
+  assign binary$requestResult_address = { host$window, avs_address[6:0] } ;
   assign binary$EN_load =
 	     host$inputWrite[40] ||
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd1 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd1 ;
 
   // submodule coxes_0
   assign coxes_0$issue_op =
@@ -1085,7 +1071,7 @@ module coxrower_mkCore(clk,
 	       rowers_3$held,
 	       rowers_2$held,
 	       rowers_1$held,
-	       IF_rowers_0_block_publishing__39_BIT_2_40_AND__ETC___d246 } ;
+	       IF_rowers_0_block_publishing__73_BIT_2_74_AND__ETC___d280 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -1105,20 +1091,25 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd0 ;
   assign rowers_0$compare_word = comparison_line_tap_3[36:0] ;
+  assign rowers_0$issue_constant =
+	     { 7'd0,
+	       peeking[8] ?
+		 peeking[7:0] :
+		 rowerOps_head_read__74_BITS_25_TO_18_84_XOR_IF_ETC___d288 } +
+	     { constantOffset, 6'd0 } ;
   assign rowers_0$issue_op =
-	     { rowerOps_head[38:25],
-	       rowerOps_head[16] ?
-		 rowerOps_head[24:17] ^ binary$index :
-		 rowerOps_head[24:17],
-	       rowerOps_head[16:0] } ;
-  assign rowers_0$loadConstant_address = loading[45:38] ;
-  assign rowers_0$loadConstant_bank = loading[48:46] ;
+	     { rowerOps_head[39:26],
+	       rowerOps_head_read__74_BITS_25_TO_18_84_XOR_IF_ETC___d288,
+	       rowerOps_head[17:10],
+	       rowerOps_head[9:3] ^
+	       (rowerOps_head[16] ? binary$index[6:0] : 7'd0),
+	       rowerOps_head[2:0] } ;
   assign rowers_0$loadConstant_constant = loading[37:0] ;
+  assign rowers_0$loadConstant_place = loading[52:38] ;
   assign rowers_0$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_0$peek_address = peeking ;
-  assign rowers_0$putBank_bank = jobsBank ;
+  assign rowers_0$peek_isAsked = peeking[8] ;
   assign rowers_0$receive_word = coxes_0$bus ;
-  assign rowers_0$EN_loadConstant = loading[49] ;
+  assign rowers_0$EN_loadConstant = loading[53] ;
 
   // submodule rowers_1
   assign rowers_1$compare_isAsked =
@@ -1126,15 +1117,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd1 ;
   assign rowers_1$compare_word = comparison_line_tap_3[36:0] ;
+  assign rowers_1$issue_constant = rowers_0$issue_constant ;
   assign rowers_1$issue_op = rowers_0$issue_op ;
-  assign rowers_1$loadConstant_address = loading[45:38] ;
-  assign rowers_1$loadConstant_bank = loading[48:46] ;
   assign rowers_1$loadConstant_constant = loading[37:0] ;
+  assign rowers_1$loadConstant_place = loading[52:38] ;
   assign rowers_1$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_1$peek_address = peeking ;
-  assign rowers_1$putBank_bank = jobsBank ;
+  assign rowers_1$peek_isAsked = peeking[8] ;
   assign rowers_1$receive_word = coxes_0$bus ;
-  assign rowers_1$EN_loadConstant = loading[50] ;
+  assign rowers_1$EN_loadConstant = loading[54] ;
 
   // submodule rowers_10
   assign rowers_10$compare_isAsked =
@@ -1142,15 +1132,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd10 ;
   assign rowers_10$compare_word = comparison_line_tap_3[36:0] ;
+  assign rowers_10$issue_constant = rowers_0$issue_constant ;
   assign rowers_10$issue_op = rowers_0$issue_op ;
-  assign rowers_10$loadConstant_address = loading[45:38] ;
-  assign rowers_10$loadConstant_bank = loading[48:46] ;
   assign rowers_10$loadConstant_constant = loading[37:0] ;
+  assign rowers_10$loadConstant_place = loading[52:38] ;
   assign rowers_10$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_10$peek_address = peeking ;
-  assign rowers_10$putBank_bank = jobsBank ;
+  assign rowers_10$peek_isAsked = peeking[8] ;
   assign rowers_10$receive_word = coxes_0$bus ;
-  assign rowers_10$EN_loadConstant = loading[59] ;
+  assign rowers_10$EN_loadConstant = loading[63] ;
 
   // submodule rowers_2
   assign rowers_2$compare_isAsked =
@@ -1158,15 +1147,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd2 ;
   assign rowers_2$compare_word = comparison_line_tap_3[36:0] ;
+  assign rowers_2$issue_constant = rowers_0$issue_constant ;
   assign rowers_2$issue_op = rowers_0$issue_op ;
-  assign rowers_2$loadConstant_address = loading[45:38] ;
-  assign rowers_2$loadConstant_bank = loading[48:46] ;
   assign rowers_2$loadConstant_constant = loading[37:0] ;
+  assign rowers_2$loadConstant_place = loading[52:38] ;
   assign rowers_2$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_2$peek_address = peeking ;
-  assign rowers_2$putBank_bank = jobsBank ;
+  assign rowers_2$peek_isAsked = peeking[8] ;
   assign rowers_2$receive_word = coxes_0$bus ;
-  assign rowers_2$EN_loadConstant = loading[51] ;
+  assign rowers_2$EN_loadConstant = loading[55] ;
 
   // submodule rowers_3
   assign rowers_3$compare_isAsked =
@@ -1174,15 +1162,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd3 ;
   assign rowers_3$compare_word = comparison_line_tap_3[36:0] ;
+  assign rowers_3$issue_constant = rowers_0$issue_constant ;
   assign rowers_3$issue_op = rowers_0$issue_op ;
-  assign rowers_3$loadConstant_address = loading[45:38] ;
-  assign rowers_3$loadConstant_bank = loading[48:46] ;
   assign rowers_3$loadConstant_constant = loading[37:0] ;
+  assign rowers_3$loadConstant_place = loading[52:38] ;
   assign rowers_3$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_3$peek_address = peeking ;
-  assign rowers_3$putBank_bank = jobsBank ;
+  assign rowers_3$peek_isAsked = peeking[8] ;
   assign rowers_3$receive_word = coxes_0$bus ;
-  assign rowers_3$EN_loadConstant = loading[52] ;
+  assign rowers_3$EN_loadConstant = loading[56] ;
 
   // submodule rowers_4
   assign rowers_4$compare_isAsked =
@@ -1190,15 +1177,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd4 ;
   assign rowers_4$compare_word = comparison_line_tap_3[36:0] ;
+  assign rowers_4$issue_constant = rowers_0$issue_constant ;
   assign rowers_4$issue_op = rowers_0$issue_op ;
-  assign rowers_4$loadConstant_address = loading[45:38] ;
-  assign rowers_4$loadConstant_bank = loading[48:46] ;
   assign rowers_4$loadConstant_constant = loading[37:0] ;
+  assign rowers_4$loadConstant_place = loading[52:38] ;
   assign rowers_4$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_4$peek_address = peeking ;
-  assign rowers_4$putBank_bank = jobsBank ;
+  assign rowers_4$peek_isAsked = peeking[8] ;
   assign rowers_4$receive_word = coxes_0$bus ;
-  assign rowers_4$EN_loadConstant = loading[53] ;
+  assign rowers_4$EN_loadConstant = loading[57] ;
 
   // submodule rowers_5
   assign rowers_5$compare_isAsked =
@@ -1206,15 +1192,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd5 ;
   assign rowers_5$compare_word = comparison_line_tap_3[36:0] ;
+  assign rowers_5$issue_constant = rowers_0$issue_constant ;
   assign rowers_5$issue_op = rowers_0$issue_op ;
-  assign rowers_5$loadConstant_address = loading[45:38] ;
-  assign rowers_5$loadConstant_bank = loading[48:46] ;
   assign rowers_5$loadConstant_constant = loading[37:0] ;
+  assign rowers_5$loadConstant_place = loading[52:38] ;
   assign rowers_5$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_5$peek_address = peeking ;
-  assign rowers_5$putBank_bank = jobsBank ;
+  assign rowers_5$peek_isAsked = peeking[8] ;
   assign rowers_5$receive_word = coxes_0$bus ;
-  assign rowers_5$EN_loadConstant = loading[54] ;
+  assign rowers_5$EN_loadConstant = loading[58] ;
 
   // submodule rowers_6
   assign rowers_6$compare_isAsked =
@@ -1222,15 +1207,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd6 ;
   assign rowers_6$compare_word = comparison_line_tap_3[36:0] ;
+  assign rowers_6$issue_constant = rowers_0$issue_constant ;
   assign rowers_6$issue_op = rowers_0$issue_op ;
-  assign rowers_6$loadConstant_address = loading[45:38] ;
-  assign rowers_6$loadConstant_bank = loading[48:46] ;
   assign rowers_6$loadConstant_constant = loading[37:0] ;
+  assign rowers_6$loadConstant_place = loading[52:38] ;
   assign rowers_6$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_6$peek_address = peeking ;
-  assign rowers_6$putBank_bank = jobsBank ;
+  assign rowers_6$peek_isAsked = peeking[8] ;
   assign rowers_6$receive_word = coxes_0$bus ;
-  assign rowers_6$EN_loadConstant = loading[55] ;
+  assign rowers_6$EN_loadConstant = loading[59] ;
 
   // submodule rowers_7
   assign rowers_7$compare_isAsked =
@@ -1238,15 +1222,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd7 ;
   assign rowers_7$compare_word = comparison_line_tap_3[36:0] ;
+  assign rowers_7$issue_constant = rowers_0$issue_constant ;
   assign rowers_7$issue_op = rowers_0$issue_op ;
-  assign rowers_7$loadConstant_address = loading[45:38] ;
-  assign rowers_7$loadConstant_bank = loading[48:46] ;
   assign rowers_7$loadConstant_constant = loading[37:0] ;
+  assign rowers_7$loadConstant_place = loading[52:38] ;
   assign rowers_7$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_7$peek_address = peeking ;
-  assign rowers_7$putBank_bank = jobsBank ;
+  assign rowers_7$peek_isAsked = peeking[8] ;
   assign rowers_7$receive_word = coxes_0$bus ;
-  assign rowers_7$EN_loadConstant = loading[56] ;
+  assign rowers_7$EN_loadConstant = loading[60] ;
 
   // submodule rowers_8
   assign rowers_8$compare_isAsked =
@@ -1254,15 +1237,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd8 ;
   assign rowers_8$compare_word = comparison_line_tap_3[36:0] ;
+  assign rowers_8$issue_constant = rowers_0$issue_constant ;
   assign rowers_8$issue_op = rowers_0$issue_op ;
-  assign rowers_8$loadConstant_address = loading[45:38] ;
-  assign rowers_8$loadConstant_bank = loading[48:46] ;
   assign rowers_8$loadConstant_constant = loading[37:0] ;
+  assign rowers_8$loadConstant_place = loading[52:38] ;
   assign rowers_8$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_8$peek_address = peeking ;
-  assign rowers_8$putBank_bank = jobsBank ;
+  assign rowers_8$peek_isAsked = peeking[8] ;
   assign rowers_8$receive_word = coxes_0$bus ;
-  assign rowers_8$EN_loadConstant = loading[57] ;
+  assign rowers_8$EN_loadConstant = loading[61] ;
 
   // submodule rowers_9
   assign rowers_9$compare_isAsked =
@@ -1270,174 +1252,169 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd9 ;
   assign rowers_9$compare_word = comparison_line_tap_3[36:0] ;
+  assign rowers_9$issue_constant = rowers_0$issue_constant ;
   assign rowers_9$issue_op = rowers_0$issue_op ;
-  assign rowers_9$loadConstant_address = loading[45:38] ;
-  assign rowers_9$loadConstant_bank = loading[48:46] ;
   assign rowers_9$loadConstant_constant = loading[37:0] ;
+  assign rowers_9$loadConstant_place = loading[52:38] ;
   assign rowers_9$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_9$peek_address = peeking ;
-  assign rowers_9$putBank_bank = jobsBank ;
+  assign rowers_9$peek_isAsked = peeking[8] ;
   assign rowers_9$receive_word = coxes_0$bus ;
-  assign rowers_9$EN_loadConstant = loading[58] ;
+  assign rowers_9$EN_loadConstant = loading[62] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_address =
-	     hostimageWrite_BITS_79_TO_64__q4[11:0] ;
-  assign sequencers_0$loadCode_bank = host$imageWrite[92:90] ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q5[62:0] ;
+  assign sequencers_0$loadCode_place = host$imagePlace ;
+  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q6[62:0] ;
   assign sequencers_0$peek_address =
-	     hostimageCompare_BITS_79_TO_64__q2[11:0] ;
-  assign sequencers_0$putBank_bank = host$bank ;
+	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
-  assign sequencers_0$start_entry = host$start[4:0] ;
+  assign sequencers_0$putOffset_offset = host$offsets[8:0] ;
+  assign sequencers_0$start_operation = host$start[7:0] ;
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
-  assign sequencers_0$EN_start = host$start[5] ;
+  assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
   assign sequencers_0$EN_loadCode =
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd0 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
   assign sequencers_0$EN_peek =
-	     host$imageCompare[93] && host$imageCompare[81:80] == 2'd0 ;
+	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_IF_host_block_imageCompare__03_BIT_93_04_TH_ETC___d326 =
-	     (host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q2[15:8] :
-	       host$imageCompare[89:82] ;
-  assign IF_IF_host_block_imageWrite__58_BIT_93_59_THEN_ETC___d476 =
-	     (host$imageWrite[81:80] == 2'd2) ?
-	       hostimageWrite_BITS_79_TO_64__q4[15:8] :
-	       host$imageWrite[89:82] ;
-  assign IF_host_block_imageCompare__03_BIT_93_04_THEN__ETC___d330 =
-	     hostimageCompare_BITS_63_TO_0__q3[56:38] ^
+  assign IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d376 =
+	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
+	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
+	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
-	       host$imageCompare[93] &&
-	       (host$imageCompare[81:80] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__03_BIT_93_04_T_ETC___d313),
-	       host$imageCompare[81:80],
-	       IF_IF_host_block_imageCompare__03_BIT_93_04_TH_ETC___d326,
-	       hostimageCompare_BITS_63_TO_0__q3[62:57] } ;
-  assign IF_host_block_imageCompare__03_BIT_93_04_THEN__ETC___d331 =
-	     hostimageCompare_BITS_63_TO_0__q3[18:0] ^
-	     hostimageCompare_BITS_63_TO_0__q3[37:19] ^
-	     IF_host_block_imageCompare__03_BIT_93_04_THEN__ETC___d330 ;
-  assign IF_host_block_imageCompare__03_BIT_93_04_THEN__ETC___d339 =
-	     IF_host_block_imageCompare__03_BIT_93_04_THEN__ETC___d331[4:0] ^
-	     IF_host_block_imageCompare__03_BIT_93_04_THEN__ETC___d331[9:5] ^
-	     IF_host_block_imageCompare__03_BIT_93_04_THEN__ETC___d331[14:10] ^
+	       host$imageCompare[90] &&
+	       (host$imageCompare[89:88] != 2'd1 ||
+		NOT_IF_host_block_imageCompare__52_BIT_90_53_T_ETC___d362),
+	       host$imageCompare[89:80],
+	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
+  assign IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d384 =
+	     IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d376[4:0] ^
+	     IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d376[9:5] ^
+	     IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d376[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__03_BIT_93_04_THEN__ETC___d331[18:15] } ;
-  assign IF_host_block_imageCompare__03_BIT_93_04_THEN__ETC___d345 =
-	     IF_host_block_imageCompare__03_BIT_93_04_THEN__ETC___d339[1:0] ^
-	     IF_host_block_imageCompare__03_BIT_93_04_THEN__ETC___d339[3:2] ^
+	       IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d376[18:15] } ;
+  assign IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d390 =
+	     IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d384[1:0] ^
+	     IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d384[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__03_BIT_93_04_THEN__ETC___d339[4] } ;
-  assign IF_host_block_imageWrite__58_BIT_93_59_THEN_ho_ETC___d525 =
-	     hostimageWrite_BITS_63_TO_0__q5[9:0] ^
-	     hostimageWrite_BITS_63_TO_0__q5[19:10] ^
-	     hostimageWrite_BITS_63_TO_0__q5[29:20] ^
-	     { 3'd0, hostimageWrite_BITS_63_TO_0__q5[36:30] } ;
-  assign IF_host_block_imageWrite__58_BIT_93_59_THEN_ho_ETC___d533 =
-	     IF_host_block_imageWrite__58_BIT_93_59_THEN_ho_ETC___d525[2:0] ^
-	     IF_host_block_imageWrite__58_BIT_93_59_THEN_ho_ETC___d525[5:3] ^
-	     IF_host_block_imageWrite__58_BIT_93_59_THEN_ho_ETC___d525[8:6] ^
+	       IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d384[4] } ;
+  assign IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d567 =
+	     hostimageWrite_BITS_63_TO_0__q6[9:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[19:10] ^
+	     hostimageWrite_BITS_63_TO_0__q6[29:20] ^
+	     { 3'd0, hostimageWrite_BITS_63_TO_0__q6[36:30] } ;
+  assign IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d575 =
+	     IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d567[2:0] ^
+	     IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d567[5:3] ^
+	     IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d567[8:6] ^
 	     { 2'd0,
-	       IF_host_block_imageWrite__58_BIT_93_59_THEN_ho_ETC___d525[9] } ;
-  assign IF_issued_wget__1_BITS_54_TO_50_49_EQ_10_75_AN_ETC___d185 =
+	       IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d567[9] } ;
+  assign IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 =
 	     (sequencers_0$step[54:50] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_rowers_0_block_publishing__39_BIT_2_40_AND__ETC___d246 =
+  assign IF_rowers_0_block_publishing__73_BIT_2_74_AND__ETC___d280 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == coxSteps_head[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_stores_head_read__6_BIT_7_7_THEN_stores_hea_ETC___d107 =
-	     x__h54031 ^ y__h54032 ;
-  assign IF_stores_rest_tap_5_read__59_BIT_7_60_AND_IF__ETC___d172 =
+  assign IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 =
+	     x__h54088 ^ y__h54089 ;
+  assign IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__1_BITS_49_TO_41_63_XOR_IF_issued__ETC___d168[6:0]) ?
+	      issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__03_BIT_93_04_T_ETC___d313 =
-	     hostimageCompare_BITS_79_TO_64__q2[8:0] >= 9'd256 ;
-  assign NOT_peeking_parity_read__98_EQ_INV_peeking_rea_ETC___d620 =
-	     peeking_parity != ~x__h53030 ||
-	     coxSteps_head_parity != ~x__h53412 ||
+  assign NOT_IF_host_block_imageCompare__52_BIT_90_53_T_ETC___d362 =
+	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
+  assign NOT_constantOffset_parity_read__38_EQ_INV_cons_ETC___d660 =
+	     constantOffset_parity != ~x__h53109 ||
+	     tableOffset_parity != ~x__h53490 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__6_BIT_7_7_THEN_stores_hea_ETC___d107 ||
-	     !(stores_rest_tap_5_read__59_BITS_2_TO_0_08_XOR__ETC___d612[0] ^
-	       stores_rest_tap_5_read__59_BITS_2_TO_0_08_XOR__ETC___d612[1] ^
-	       stores_rest_tap_5_read__59_BITS_2_TO_0_08_XOR__ETC___d612[2]) ;
-  assign NOT_rowerOps_head_parity_read__21_EQ_INV_rower_ETC___d653 =
-	     rowerOps_head_parity != ~x__h54439 ||
+	     ~IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 ||
+	     !(stores_rest_tap_5_read__91_BITS_2_TO_0_48_XOR__ETC___d652[0] ^
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_48_XOR__ETC___d652[1] ^
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_48_XOR__ETC___d652[2]) ;
+  assign NOT_coxSteps_head_parity_read__61_EQ_INV_coxSt_ETC___d697 =
+	     coxSteps_head_parity != ~x__h54496 ||
+	     rowerOps_head_parity != ~x__h54898 ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__76_BITS_18_TO_0_28_ETC___d649[0] ^
-	     comparison_line_tap_3_read__76_BITS_18_TO_0_28_ETC___d649[1] ;
-  assign b__h44061 =
-	     (host$imageCompare[93] &&
-	      NOT_IF_host_block_imageCompare__03_BIT_93_04_T_ETC___d313 &&
-	      host$imageCompare[81:80] == 2'd1) ?
-	       hostimageCompare_BITS_79_TO_64__q2[8:0] :
+	     comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d692[0] ^
+	     comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d692[1] ;
+  assign b__h44468 =
+	     (host$imageCompare[90] &&
+	      NOT_IF_host_block_imageCompare__52_BIT_90_53_T_ETC___d362 &&
+	      host$imageCompare[89:88] == 2'd1) ?
+	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h44314 =
-	     (host$imageCompare[93] && host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q2[7:0] :
+  assign b__h44678 =
+	     (host$imageCompare[90] && host$imageCompare[89:88] == 2'd2) ?
+	       hostimageCompare_BITS_79_TO_64__q4[7:0] :
 	       8'd0 ;
-  assign comparison_line_tap_3_read__76_BITS_18_TO_0_28_ETC___d635 =
+  assign comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d678 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__76_BITS_18_TO_0_28_ETC___d643 =
-	     comparison_line_tap_3_read__76_BITS_18_TO_0_28_ETC___d635[4:0] ^
-	     comparison_line_tap_3_read__76_BITS_18_TO_0_28_ETC___d635[9:5] ^
-	     comparison_line_tap_3_read__76_BITS_18_TO_0_28_ETC___d635[14:10] ^
+  assign comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d686 =
+	     comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d678[4:0] ^
+	     comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d678[9:5] ^
+	     comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d678[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__76_BITS_18_TO_0_28_ETC___d635[18:15] } ;
-  assign comparison_line_tap_3_read__76_BITS_18_TO_0_28_ETC___d649 =
-	     comparison_line_tap_3_read__76_BITS_18_TO_0_28_ETC___d643[1:0] ^
-	     comparison_line_tap_3_read__76_BITS_18_TO_0_28_ETC___d643[3:2] ^
+	       comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d678[18:15] } ;
+  assign comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d692 =
+	     comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d686[1:0] ^
+	     comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d686[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__76_BITS_18_TO_0_28_ETC___d643[4] } ;
-  assign coxes_0_alarm__84_OR_NOT_zero_parity_read__85__ETC___d596 =
+	       comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d686[4] } ;
+  assign coxes_0_alarm__24_OR_NOT_zero_parity_read__25__ETC___d636 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h51377 ||
-	     jobsBank_parity != ~x__h52637 ;
-  assign host_alarm__57_OR_sequencers_0_alarm__58_59_OR_ETC___d583 =
+	     loading_parity != ~x__h51456 ||
+	     peeking_parity != ~x__h52715 ;
+  assign host_alarm__97_OR_sequencers_0_alarm__98_99_OR_ETC___d623 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
 	     rowers_0$alarm ||
 	     rowers_1$alarm ||
 	     rowers_2$alarm ||
 	     rowers_3$alarm ||
-	     rowers_4_alarm__65_OR_rowers_5_alarm__66_OR_ro_ETC___d577 ;
-  assign hostimageCompare_BITS_63_TO_0__q3 = host$imageCompare[63:0] ;
-  assign hostimageCompare_BITS_79_TO_64__q2 = host$imageCompare[79:64] ;
-  assign hostimageWrite_BITS_63_TO_0__q5 = host$imageWrite[63:0] ;
-  assign hostimageWrite_BITS_79_TO_64__q4 = host$imageWrite[79:64] ;
-  assign issued_wget__1_BITS_49_TO_41_63_XOR_IF_issued__ETC___d168 =
+	     rowers_4_alarm__05_OR_rowers_5_alarm__06_OR_ro_ETC___d617 ;
+  assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
+  assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
+  assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
+  assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
+  assign hostoffsets_BITS_35_TO_27__q2 = host$offsets[35:27] ;
+  assign issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__1_BITS_54_TO_50_49_EQ_7_50_OR_iss_ETC___d216 =
+  assign issued_wget__13_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d250 =
 	     { sequencers_0$step[54:50] == 5'd7 ||
 	       sequencers_0$step[54:50] == 5'd8 ||
 	       sequencers_0$step[54:50] == 5'd9 ||
 	       sequencers_0$step[54:50] == 5'd10 ||
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
-	       (IF_issued_wget__1_BITS_54_TO_50_49_EQ_10_75_AN_ETC___d185 <
+	       (IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 <
 		9'd256) ?
 		 ((stores_rest_tap_5[7] &&
 		   stores_rest_tap_5[6:0] ==
-		   IF_issued_wget__1_BITS_54_TO_50_49_EQ_10_75_AN_ETC___d185[6:0]) ?
+		   IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218[6:0]) ?
 		    2'd2 :
 		    2'd0) :
 		 2'd1,
-	       CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6,
-	       CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7,
-	       1'd0,
+	       CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7,
+	       (sequencers_0$step[54:50] == 5'd7 ||
+		sequencers_0$step[54:50] == 5'd8 ||
+		sequencers_0$step[54:50] == 5'd9 ||
+		sequencers_0$step[54:50] == 5'd10 ||
+		sequencers_0$step[54:50] == 5'd11 ||
+		sequencers_0$step[54:50] == 5'd12) ?
+		 IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218[7:0] :
+		 8'd127,
+	       2'd0,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
 	       sequencers_0$step[8] ||
 	       sequencers_0$step[54:50] != 5'd7 &&
@@ -1450,69 +1427,79 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
 	       sequencers_0$step[29:23],
 	       sequencers_0$step[3:1] } ;
-  assign rowers_4_alarm__65_OR_rowers_5_alarm__66_OR_ro_ETC___d577 =
+  assign rowerOps_head_read__74_BITS_25_TO_18_84_XOR_IF_ETC___d288 =
+	     rowerOps_head[25:18] ^
+	     (rowerOps_head[17] ? binary$index : 8'd0) ;
+  assign rowers_4_alarm__05_OR_rowers_5_alarm__06_OR_ro_ETC___d617 =
 	     rowers_4$alarm || rowers_5$alarm || rowers_6$alarm ||
 	     rowers_7$alarm ||
 	     rowers_8$alarm ||
 	     rowers_9$alarm ||
 	     rowers_10$alarm ;
-  assign rowers_4_block_matched__24_OR_rowers_5_block_m_ETC___d436 =
+  assign rowers_4_block_matched__70_OR_rowers_5_block_m_ETC___d482 =
 	     rowers_4$matched || rowers_5$matched || rowers_6$matched ||
 	     rowers_7$matched ||
 	     rowers_8$matched ||
 	     rowers_9$matched ||
 	     rowers_10$matched ;
-  assign rowers_4_block_result__65_EQ_0_66_AND_rowers_5_ETC___d284 =
+  assign rowers_4_block_result__15_EQ_0_16_AND_rowers_5_ETC___d334 =
 	     rowers_4$result == 37'd0 && rowers_5$result == 37'd0 &&
 	     rowers_6$result == 37'd0 &&
 	     rowers_7$result == 37'd0 &&
 	     rowers_8$result == 37'd0 &&
 	     rowers_9$result == 37'd0 &&
 	     rowers_10$result == 37'd0 ;
-  assign sealed_parity__h27184 =
-	     ~(IF_stores_head_read__6_BIT_7_7_THEN_stores_hea_ETC___d107[0] ^
-	       IF_stores_head_read__6_BIT_7_7_THEN_stores_hea_ETC___d107[1]) ;
-  assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
+  assign sealed_parity__h26556 =
+	     ~(IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100[0] ^
+	       IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100[1]) ;
+  assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q9 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__59_BITS_2_TO_0_08_XOR__ETC___d612 =
+  assign stores_rest_tap_5_read__91_BITS_2_TO_0_48_XOR__ETC___d652 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h41609 =
-	     IF_host_block_imageCompare__03_BIT_93_04_THEN__ETC___d345[0] ^
-	     IF_host_block_imageCompare__03_BIT_93_04_THEN__ETC___d345[1] ;
-  assign x__h15301 = ~x__h15320 ;
-  assign x__h15320 =
+  assign value_parity__h42043 =
+	     IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d390[0] ^
+	     IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d390[1] ;
+  assign x__h15254 = ~x__h15273 ;
+  assign x__h15273 =
 	     rowers_0$result == 37'd0 && rowers_1$result == 37'd0 &&
 	     rowers_2$result == 37'd0 &&
 	     rowers_3$result == 37'd0 &&
-	     rowers_4_block_result__65_EQ_0_66_AND_rowers_5_ETC___d284 ;
-  assign x__h18172 = ~x__h18191 ;
-  assign x__h18191 = x__h18404 ^ y__h18405 ;
-  assign x__h18404 =
-	     loading_written$wget[14:0] ^ loading_written$wget[29:15] ;
-  assign x__h21680 = ~x__h21699 ;
-  assign x__h21699 = x__h21912 ^ host$bank[2] ;
-  assign x__h21912 = host$bank[0] ^ host$bank[1] ;
-  assign x__h22926 = ~x__h22945 ;
-  assign x__h22945 = x__h23158 ^ x__h23207[8:6] ;
-  assign x__h23158 = x__h23207[2:0] ^ x__h23207[5:3] ;
-  assign x__h23207 = peeking_written$wget ;
-  assign x__h24338 = ~x__h24357 ;
-  assign x__h24357 = x__h24570 ^ y__h24571 ;
-  assign x__h24570 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
-  assign x__h26086 = ~x__h26105 ;
-  assign x__h26105 = x__h26318 ^ y__h26319 ;
-  assign x__h26318 =
+	     rowers_4_block_result__15_EQ_0_16_AND_rowers_5_ETC___d334 ;
+  assign x__h18119 = ~x__h18138 ;
+  assign x__h18138 = x__h18351 ^ y__h18352 ;
+  assign x__h18351 =
+	     loading_written$wget[15:0] ^ loading_written$wget[31:16] ;
+  assign x__h21632 = ~x__h21651 ;
+  assign x__h21651 = x__h21864 ^ x__h21913[8:6] ;
+  assign x__h21864 = x__h21913[2:0] ^ x__h21913[5:3] ;
+  assign x__h21913 = peeking_written$wget ;
+  assign x__h22874 = ~x__h22893 ;
+  assign x__h22893 = x__h23106 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x__h23106 =
+	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
+	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
+  assign x__h24105 = ~x__h24124 ;
+  assign x__h24124 = x__h24337 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
+  assign x__h24337 =
+	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
+	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
+  assign x__h25458 = ~x__h25477 ;
+  assign x__h25477 = x__h25690 ^ y__h25691 ;
+  assign x__h25690 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h29275 = ~x__h29294 ;
-  assign x__h29294 = x__h29507 ^ y__h29508 ;
-  assign x__h29507 =
+  assign x__h28684 = ~x__h28703 ;
+  assign x__h28703 = x__h28916 ^ y__h28917 ;
+  assign x__h28916 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
+  assign x__h30595 = ~x__h30614 ;
+  assign x__h30614 = x__h30827 ^ y__h30828 ;
+  assign x__h30827 =
 	     rowerOps_head_written$wget[9:0] ^
 	     rowerOps_head_written$wget[19:10] ;
-  assign x__h42875 = ~x__h42894 ;
-  assign x__h42894 =
+  assign x__h43282 = ~x__h43301 ;
+  assign x__h43301 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1522,61 +1509,53 @@ module coxrower_mkCore(clk,
 	     rowers_1$matched ||
 	     rowers_2$matched ||
 	     rowers_3$matched ||
-	     rowers_4_block_matched__24_OR_rowers_5_block_m_ETC___d436 ;
-  assign x__h51377 = x__h51590 ^ y__h51591 ;
-  assign x__h51590 = loading[14:0] ^ loading[29:15] ;
-  assign x__h52637 = x__h52850 ^ jobsBank[2] ;
-  assign x__h52850 = jobsBank[0] ^ jobsBank[1] ;
-  assign x__h53030 = x__h53243 ^ peeking[8:6] ;
-  assign x__h53243 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h53412 = x__h53625 ^ y__h53626 ;
-  assign x__h53625 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
-  assign x__h54031 =
-	     stores_head_BITS_6_TO_0__q1[1:0] ^
-	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h54439 = x__h54652 ^ y__h54653 ;
-  assign x__h54652 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
-  assign x_word_parity__h49739 =
-	     host$imageWrite[93] &&
-	     IF_host_block_imageWrite__58_BIT_93_59_THEN_ho_ETC___d533[0] ^
-	     IF_host_block_imageWrite__58_BIT_93_59_THEN_ho_ETC___d533[1] ^
-	     IF_host_block_imageWrite__58_BIT_93_59_THEN_ho_ETC___d533[2] ;
-  assign y__h18405 =
-	     loading_written$wget[44:30] ^ loading_written$wget[59:45] ;
-  assign y__h24571 = sequencers_0$step[41:28] ^ y__h24678 ;
-  assign y__h24678 = { 1'd0, sequencers_0$step[54:42] } ;
-  assign y__h26319 =
-	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h26434 ;
-  assign y__h26434 =
+	     rowers_4_block_matched__70_OR_rowers_5_block_m_ETC___d482 ;
+  assign x__h51456 = x__h51669 ^ y__h51670 ;
+  assign x__h51669 = loading[15:0] ^ loading[31:16] ;
+  assign x__h52715 = x__h52928 ^ peeking[8:6] ;
+  assign x__h52928 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h53109 = x__h53322 ^ constantOffset[8:6] ;
+  assign x__h53322 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h53490 = x__h53703 ^ tableOffset[8:6] ;
+  assign x__h53703 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h54088 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h54496 = x__h54709 ^ y__h54710 ;
+  assign x__h54709 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
+  assign x__h54898 = x__h55111 ^ y__h55112 ;
+  assign x__h55111 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x_word_parity__h49804 =
+	     host$imageWrite[90] &&
+	     IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d575[0] ^
+	     IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d575[1] ^
+	     IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d575[2] ;
+  assign y__h18352 =
+	     loading_written$wget[47:32] ^ loading_written$wget[63:48] ;
+  assign y__h25691 =
+	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h25806 ;
+  assign y__h25806 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
-  assign y__h26866 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h29508 = rowerOps_head_written$wget[29:20] ^ y__h29749 ;
-  assign y__h29749 = { 1'd0, rowerOps_head_written$wget[38:30] } ;
-  assign y__h51591 = loading[44:30] ^ loading[59:45] ;
-  assign y__h53626 = coxSteps_head[41:28] ^ y__h53733 ;
-  assign y__h53733 = { 1'd0, coxSteps_head[54:42] } ;
-  assign y__h54032 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h26866 ;
-  assign y__h54653 = rowerOps_head[29:20] ^ y__h54894 ;
-  assign y__h54894 = { 1'd0, rowerOps_head[38:30] } ;
+  assign y__h26238 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h28917 = sequencers_0$step[41:28] ^ y__h29024 ;
+  assign y__h29024 = { 1'd0, sequencers_0$step[54:42] } ;
+  assign y__h30828 =
+	     rowerOps_head_written$wget[29:20] ^
+	     rowerOps_head_written$wget[39:30] ;
+  assign y__h51670 = loading[47:32] ^ loading[63:48] ;
+  assign y__h54089 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h26238 ;
+  assign y__h54710 = coxSteps_head[41:28] ^ y__h54817 ;
+  assign y__h54817 = { 1'd0, coxSteps_head[54:42] } ;
+  assign y__h55112 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
   always@(sequencers_0$step or
-	  issued_wget__1_BITS_49_TO_41_63_XOR_IF_issued__ETC___d168)
+	  issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
-	  CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6 =
-	      issued_wget__1_BITS_49_TO_41_63_XOR_IF_issued__ETC___d168[6:0];
-      default: CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6 = 7'd127;
-    endcase
-  end
-  always@(sequencers_0$step or
-	  IF_issued_wget__1_BITS_54_TO_50_49_EQ_10_75_AN_ETC___d185)
-  begin
-    case (sequencers_0$step[54:50])
-      5'd7, 5'd8, 5'd9, 5'd10, 5'd11, 5'd12:
-	  CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7 =
-	      IF_issued_wget__1_BITS_54_TO_50_49_EQ_10_75_AN_ETC___d185[7:0];
-      default: CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7 = 8'd127;
+	  CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 =
+	      issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0];
+      default: CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 = 7'd127;
     endcase
   end
   always@(sequencers_0$step)
@@ -1589,12 +1568,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__59_BIT_7_60_AND_IF__ETC___d172)
+	  IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
 	  CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 =
-	      IF_stores_rest_tap_5_read__59_BIT_7_60_AND_IF__ETC___d172;
+	      IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204;
       default: CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 = 2'd1;
     endcase
   end
@@ -1621,13 +1600,15 @@ module coxrower_mkCore(clk,
     if (comparison_matched_parity$EN)
       comparison_matched_parity <=
 	  comparison_matched_parity$D_IN;
+    if (constantOffset$EN)
+      constantOffset <= constantOffset$D_IN;
+    if (constantOffset_parity$EN)
+      constantOffset_parity <=
+	  constantOffset_parity$D_IN;
     if (coxSteps_head$EN)
       coxSteps_head <= coxSteps_head$D_IN;
     if (coxSteps_head_parity$EN)
       coxSteps_head_parity <= coxSteps_head_parity$D_IN;
-    if (jobsBank$EN) jobsBank <= jobsBank$D_IN;
-    if (jobsBank_parity$EN)
-      jobsBank_parity <= jobsBank_parity$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;
@@ -1653,6 +1634,9 @@ module coxrower_mkCore(clk,
       stores_rest_tap_4 <= stores_rest_tap_4$D_IN;
     if (stores_rest_tap_5$EN)
       stores_rest_tap_5 <= stores_rest_tap_5$D_IN;
+    if (tableOffset$EN) tableOffset <= tableOffset$D_IN;
+    if (tableOffset_parity$EN)
+      tableOffset_parity <= tableOffset_parity$D_IN;
     if (zero$EN) zero <= zero$D_IN;
     if (zero_parity$EN) zero_parity <= zero_parity$D_IN;
   end

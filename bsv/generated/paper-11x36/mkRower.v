@@ -14,14 +14,13 @@
 // alarm                          O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
-// issue_op                       I    39
+// issue_op                       I    40
+// issue_constant                 I    15 reg
 // receive_word                   I    37
 // offer_slot                     I     2
-// putBank_bank                   I     3
-// loadConstant_bank              I     3
-// loadConstant_address           I     8
+// loadConstant_place             I    15
 // loadConstant_constant          I    38
-// peek_address                   I     9
+// peek_isAsked                   I     1
 // compare_isAsked                I     1
 // compare_word                   I    37
 // EN_loadConstant                I     1
@@ -34,19 +33,17 @@ module coxrower_mkRower(CLK,
 	       RST_N,
 
 	       issue_op,
+	       issue_constant,
 
 	       receive_word,
 
 	       offer_slot,
 
-	       putBank_bank,
-
-	       loadConstant_bank,
-	       loadConstant_address,
+	       loadConstant_place,
 	       loadConstant_constant,
 	       EN_loadConstant,
 
-	       peek_address,
+	       peek_isAsked,
 
 	       compare_isAsked,
 	       compare_word,
@@ -62,14 +59,15 @@ module coxrower_mkRower(CLK,
 	       alarm);
   parameter [0 : 0] checked = 1'b0;
   parameter [41 : 0] offsetBits = 42'b0;
-  parameter [31 : 0] curves = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   parameter file = "";
   input  CLK;
   input  RST_N;
 
   // action method block_issue
-  input  [38 : 0] issue_op;
+  input  [39 : 0] issue_op;
+  input  [14 : 0] issue_constant;
 
   // action method block_receive
   input  [36 : 0] receive_word;
@@ -77,17 +75,13 @@ module coxrower_mkRower(CLK,
   // action method block_offer
   input  [1 : 0] offer_slot;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
-
   // action method block_loadConstant
-  input  [2 : 0] loadConstant_bank;
-  input  [7 : 0] loadConstant_address;
+  input  [14 : 0] loadConstant_place;
   input  [37 : 0] loadConstant_constant;
   input  EN_loadConstant;
 
   // action method block_peek
-  input  [8 : 0] peek_address;
+  input  peek_isAsked;
 
   // action method block_compare
   input  compare_isAsked;
@@ -126,6 +120,11 @@ module coxrower_mkRower(CLK,
   reg allEqual;
   wire allEqual$D_IN, allEqual$EN;
 
+  // register constantPlace
+  reg [14 : 0] constantPlace;
+  wire [14 : 0] constantPlace$D_IN;
+  wire constantPlace$EN;
+
   // register equalPairs
   reg [18 : 0] equalPairs;
   wire [18 : 0] equalPairs$D_IN;
@@ -157,43 +156,43 @@ module coxrower_mkRower(CLK,
   wire operandB$EN;
 
   // register ops_tap
-  reg [38 : 0] ops_tap;
-  wire [38 : 0] ops_tap$D_IN;
+  reg [39 : 0] ops_tap;
+  wire [39 : 0] ops_tap$D_IN;
   wire ops_tap$EN;
 
   // register ops_tap_1
-  reg [38 : 0] ops_tap_1;
-  wire [38 : 0] ops_tap_1$D_IN;
+  reg [39 : 0] ops_tap_1;
+  wire [39 : 0] ops_tap_1$D_IN;
   wire ops_tap_1$EN;
 
   // register ops_tap_2
-  reg [38 : 0] ops_tap_2;
-  wire [38 : 0] ops_tap_2$D_IN;
+  reg [39 : 0] ops_tap_2;
+  wire [39 : 0] ops_tap_2$D_IN;
   wire ops_tap_2$EN;
 
   // register ops_tap_3
-  reg [38 : 0] ops_tap_3;
-  wire [38 : 0] ops_tap_3$D_IN;
+  reg [39 : 0] ops_tap_3;
+  wire [39 : 0] ops_tap_3$D_IN;
   wire ops_tap_3$EN;
 
   // register ops_tap_4
-  reg [38 : 0] ops_tap_4;
-  wire [38 : 0] ops_tap_4$D_IN;
+  reg [39 : 0] ops_tap_4;
+  wire [39 : 0] ops_tap_4$D_IN;
   wire ops_tap_4$EN;
 
   // register ops_tap_5
-  reg [38 : 0] ops_tap_5;
-  wire [38 : 0] ops_tap_5$D_IN;
+  reg [39 : 0] ops_tap_5;
+  wire [39 : 0] ops_tap_5$D_IN;
   wire ops_tap_5$EN;
 
   // register ops_tap_6
-  reg [38 : 0] ops_tap_6;
-  wire [38 : 0] ops_tap_6$D_IN;
+  reg [39 : 0] ops_tap_6;
+  wire [39 : 0] ops_tap_6$D_IN;
   wire ops_tap_6$EN;
 
   // register ops_tap_7
-  reg [38 : 0] ops_tap_7;
-  wire [38 : 0] ops_tap_7$D_IN;
+  reg [39 : 0] ops_tap_7;
+  wire [39 : 0] ops_tap_7$D_IN;
   wire ops_tap_7$EN;
 
   // register parityA
@@ -235,8 +234,7 @@ module coxrower_mkRower(CLK,
 
   // ports of submodule constants
   wire [37 : 0] constants$read_data, constants$write_data;
-  wire [7 : 0] constants$read_address, constants$write_address;
-  wire [2 : 0] constants$read_bank, constants$write_bank;
+  wire [14 : 0] constants$read_address, constants$write_address;
   wire constants$write_enable;
 
   // ports of submodule multiplier_highHigh
@@ -258,13 +256,11 @@ module coxrower_mkRower(CLK,
   // ports of submodule registersA
   wire [37 : 0] registersA$read_data, registersA$write_data;
   wire [6 : 0] registersA$read_address, registersA$write_address;
-  wire [2 : 0] registersA$read_bank, registersA$write_bank;
   wire registersA$write_enable;
 
   // ports of submodule registersB
   wire [37 : 0] registersB$read_data, registersB$write_data;
   wire [6 : 0] registersB$read_address, registersB$write_address;
-  wire [2 : 0] registersB$read_bank, registersB$write_bank;
   wire registersB$write_enable;
 
   // ports of submodule slots
@@ -273,90 +269,90 @@ module coxrower_mkRower(CLK,
   wire slots$write_enable;
 
   // remaining internal signals
-  reg [49 : 0] CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q16,
-	       CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q29,
-	       CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_6_83_ETC__q15;
-  reg [36 : 0] CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q42,
-	       CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q41;
-  reg [21 : 0] CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q23,
-	       CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q24,
-	       CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_6_83_ETC__q22;
-  wire [127 : 0] SEXT_SEXT_accumulator_BITS_77_TO_36__q10;
+  reg [49 : 0] CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16,
+	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q29,
+	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q15;
+  reg [36 : 0] CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40,
+	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q42;
+  reg [21 : 0] CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q23,
+	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q24,
+	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q22;
+  wire [127 : 0] SEXT_SEXT_accumulator_BITS_77_TO_36__q5;
   wire [113 : 0] SEXT_accumulator__q26, SEXT_multiplier_spare__q44;
-  wire [110 : 0] SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q7;
-  wire [109 : 0] SEXT_multiplier_highHighproduct__q3;
-  wire [108 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q5;
+  wire [110 : 0] SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q10;
+  wire [109 : 0] SEXT_multiplier_highHighproduct__q6;
+  wire [108 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q8;
   wire [86 : 0] SEXT__0b0_CONCAT_SEXT_accumulator6_BITS_35_TO_07__q28;
-  wire [85 : 0] SEXT_folded_read__56___d257;
-  wire [78 : 0] sum__h8760;
-  wire [77 : 0] IF_ops_tap_4_read__2_BIT_11_67_THEN_SEXT_term__ETC___d172,
-		SEXT_accumulator_BITS_77_TO_36__q9,
-		SEXT_term_read__68___d169;
-  wire [76 : 0] SEXT_operandA_read__5___d102,
-		SEXT_operandB_read__9_SRA_2_3_BITS_34_TO_0_11__ETC___d113;
-  wire [73 : 0] SEXT_multiplier_highHigh_product__34_35_BITS_3_ETC___d152,
-		SEXT_receive_word__q40;
+  wire [85 : 0] SEXT_folded_read__46___d247;
+  wire [78 : 0] sum__h8417;
+  wire [77 : 0] IF_ops_tap_4_read__6_BIT_11_57_THEN_SEXT_term__ETC___d162,
+		SEXT_accumulator_BITS_77_TO_36__q4,
+		SEXT_term_read__58___d159;
+  wire [76 : 0] SEXT_operandA_read__5___d92,
+		SEXT_operandB_read__9_SRA_2_3_BITS_34_TO_0_01__ETC___d103;
+  wire [73 : 0] SEXT_multiplier_highHigh_product__24_25_BITS_3_ETC___d142,
+		SEXT_receive_word__q41;
   wire [71 : 0] SEXT_SEXT_folded_BITS_49_TO_3678__q19;
-  wire [58 : 0] SEXT_SEL_ARR_IF_offsetBits_BIT_6_83_THEN_IF_of_ETC___d305;
+  wire [58 : 0] SEXT_SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_of_ETC___d295;
   wire [54 : 0] SEXT_SEXT_operandA_BITS_36_TO_1901__q32,
 		SEXT_SEXT_operandA_BITS_36_TO_278__q39,
 		SEXT_SEXT_operandB_BITS_36_TO_1934__q35,
 		SEXT_operandB_read__9_SRA_2_3__q36;
-  wire [52 : 0] SEXT__0b0_CONCAT_x5181__q12, SEXT__0b0_CONCAT_x9883__q14;
-  wire [49 : 0] IF_offsetBits_BIT_27_04_THEN_IF_offsetBits_BIT_ETC___d221,
-		IF_offsetBits_BIT_6_83_THEN_IF_offsetBits_BIT__ETC___d203,
-		SEL_ARR_IF_offsetBits_BIT_6_83_THEN_IF_offsetB_ETC___d239,
-		SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d189,
-		SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d207,
-		SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d227,
-		SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d233,
-		SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d242,
-		SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d248,
+  wire [52 : 0] SEXT__0b0_CONCAT_x1771__q12, SEXT__0b0_CONCAT_x6473__q14;
+  wire [49 : 0] IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d211,
+		IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d193,
+		SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d229,
+		SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d179,
+		SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d197,
+		SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d217,
+		SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d223,
+		SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d232,
+		SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d238,
 		SEXT_folded_BITS_49_TO_367__q18;
-  wire [41 : 0] accumulator_BITS_77_TO_36__q8;
-  wire [38 : 0] sum__h8574;
-  wire [37 : 0] SEXT_operandB_read__9___d126;
-  wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q6,
+  wire [41 : 0] accumulator_BITS_77_TO_36__q3;
+  wire [38 : 0] sum__h8229;
+  wire [37 : 0] SEXT_operandB_read__9___d116;
+  wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q9,
 		SEXT_operandA_BITS_36_TO_190__q31,
 		SEXT_operandA_BITS_36_TO_27__q38,
 		SEXT_operandB_BITS_36_TO_193__q34,
 		_0b0_CONCAT_SEXT_accumulator6_BITS_35_TO_0__q27,
 		operandB_read__9_SRA_2_3_BITS_34_TO_0_CONCAT_0__q2,
-		operandB_read__9_SRA_2___d93,
-		x__h14368;
-  wire [35 : 0] INV_SEXT_folded_read__56_57_BIT_35_CONCAT_SEXT_ETC__q43;
-  wire [34 : 0] _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q4,
+		operandB_read__9_SRA_2___d83,
+		x__h14005;
+  wire [35 : 0] INV_SEXT_folded_read__46_47_BIT_35_CONCAT_SEXT_ETC__q43;
+  wire [34 : 0] _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q7,
 		operandA_BITS_36_TO_2__q37,
 		operandB_BITS_36_TO_2__q1;
-  wire [24 : 0] SEXT__0b0_CONCAT_x5181__q20, SEXT__0b0_CONCAT_x9883__q21;
-  wire [21 : 0] IF_offsetBits_BIT_27_04_THEN_IF_offsetBits_BIT_ETC___d279,
-		IF_offsetBits_BIT_6_83_THEN_IF_offsetBits_BIT__ETC___d272,
-		SEL_ARR_IF_offsetBits_BIT_6_83_THEN_IF_offsetB_ETC___d293,
-		SEL_ARR_IF_offsetBits_BIT_6_83_THEN_IF_offsetB_ETC__q25,
-		SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d266,
-		SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d273,
-		SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d283,
-		SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d287,
-		SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d294,
-		SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d298;
-  wire [18 : 0] x__h14272, y__h14274;
+  wire [24 : 0] SEXT__0b0_CONCAT_x1771__q20, SEXT__0b0_CONCAT_x6473__q21;
+  wire [21 : 0] IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d269,
+		IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d262,
+		SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d283,
+		SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC__q25,
+		SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d256,
+		SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d263,
+		SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d273,
+		SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d277,
+		SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d284,
+		SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d288;
+  wire [18 : 0] x__h13909, y__h13911;
   wire [17 : 0] operandA_BITS_36_TO_19__q30, operandB_BITS_36_TO_19__q33;
   wire [13 : 0] folded_BITS_49_TO_36__q17;
-  wire [9 : 0] operandA_read__5_BITS_9_TO_0_65_XOR_operandA_r_ETC___d372,
-	       operandB_read__9_BITS_9_TO_0_93_XOR_operandB_r_ETC___d400,
-	       residue_read__08_BITS_9_TO_0_13_XOR_residue_re_ETC___d320,
-	       slotWord_wget__37_BITS_9_TO_0_38_XOR_slotWord__ETC___d345;
-  wire [2 : 0] _0b0_CONCAT_x518__q11,
-	       _0b0_CONCAT_x988__q13,
-	       operandA_read__5_BITS_9_TO_0_65_XOR_operandA_r_ETC___d380,
-	       operandB_read__9_BITS_9_TO_0_93_XOR_operandB_r_ETC___d408,
-	       residue_read__08_BITS_9_TO_0_13_XOR_residue_re_ETC___d328,
-	       slotWord_wget__37_BITS_9_TO_0_38_XOR_slotWord__ETC___d353;
-  wire [1 : 0] x__h9518, x__h9988;
-  wire parityA_read__61_BIT_1_62_AND_IF_parityA_read__ETC___d417,
-       x2_parity__h12538,
-       y__h13186,
-       y__h13468;
+  wire [9 : 0] operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d362,
+	       operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d390,
+	       residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d310,
+	       slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d335;
+  wire [2 : 0] _0b0_CONCAT_x177__q11,
+	       _0b0_CONCAT_x647__q13,
+	       operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d370,
+	       operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d398,
+	       residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d318,
+	       slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d343;
+  wire [1 : 0] x__h9177, x__h9647;
+  wire parityA_read__51_BIT_1_52_AND_IF_parityA_read__ETC___d407,
+       x2_parity__h12186,
+       y__h12833,
+       y__h13112;
 
   // value method block_result
   assign result = residue ;
@@ -374,15 +370,12 @@ module coxrower_mkRower(CLK,
   assign alarm = alarmed ;
 
   // submodule constants
-  coxrower_ram #(.ADDRESS_BITS(32'd8),
-		 .BANKS(curves),
-		 .DEPTH(32'd256),
+  coxrower_ram #(.ADDRESS_BITS(32'd15),
+		 .DEPTH(constantWords),
 		 .WIDTH(32'd38),
 		 .FILE(file)) constants(.clk(CLK),
 					.read_address(constants$read_address),
-					.read_bank(constants$read_bank),
 					.write_address(constants$write_address),
-					.write_bank(constants$write_bank),
 					.write_data(constants$write_data),
 					.write_enable(constants$write_enable),
 					.read_data(constants$read_data));
@@ -413,28 +406,22 @@ module coxrower_mkRower(CLK,
 
   // submodule registersA
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd38),
 		 .FILE("none")) registersA(.clk(CLK),
 					   .read_address(registersA$read_address),
-					   .read_bank(registersA$read_bank),
 					   .write_address(registersA$write_address),
-					   .write_bank(registersA$write_bank),
 					   .write_data(registersA$write_data),
 					   .write_enable(registersA$write_enable),
 					   .read_data(registersA$read_data));
 
   // submodule registersB
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd38),
 		 .FILE("none")) registersB(.clk(CLK),
 					   .read_address(registersB$read_address),
-					   .read_bank(registersB$read_bank),
 					   .write_address(registersB$write_address),
-					   .write_bank(registersB$write_bank),
 					   .write_data(registersB$write_data),
 					   .write_enable(registersB$write_enable),
 					   .read_data(registersB$read_data));
@@ -442,21 +429,22 @@ module coxrower_mkRower(CLK,
   // submodule slots
   coxrower_small_ram #(.ADDRESS_BITS(32'd2),
 		       .DEPTH(32'd4),
-		       .WIDTH(32'd38)) slots(.clk(CLK),
-					     .read_address(slots$read_address),
-					     .write_address(slots$write_address),
-					     .write_data(slots$write_data),
-					     .write_enable(slots$write_enable),
-					     .read_data(slots$read_data));
+		       .WIDTH(32'd38),
+		       .FILE("none")) slots(.clk(CLK),
+					    .read_address(slots$read_address),
+					    .write_address(slots$write_address),
+					    .write_data(slots$write_data),
+					    .write_enable(slots$write_enable),
+					    .read_data(slots$read_data));
 
   // register accumulator
-  assign accumulator$D_IN = sum__h8760[78:1] ;
+  assign accumulator$D_IN = sum__h8417[78:1] ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (parityA_read__61_BIT_1_62_AND_IF_parityA_read__ETC___d417 ||
+	     (parityA_read__51_BIT_1_52_AND_IF_parityA_read__ETC___d407 ||
 	      slotBroken) ;
   assign alarmed$EN = 1'd1 ;
 
@@ -464,58 +452,60 @@ module coxrower_mkRower(CLK,
   assign allEqual$D_IN = equalPairs == 19'd524287 ;
   assign allEqual$EN = 1'd1 ;
 
+  // register constantPlace
+  assign constantPlace$D_IN = issue_constant ;
+  assign constantPlace$EN = 1'd1 ;
+
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h14272 : 19'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h13909 : 19'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
   assign folded$D_IN =
 	     SEXT__0b0_CONCAT_SEXT_accumulator6_BITS_35_TO_07__q28[49:0] +
-	     SEL_ARR_IF_offsetBits_BIT_6_83_THEN_IF_offsetB_ETC___d239 +
-	     CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q29 ;
+	     SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d229 +
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q29 ;
   assign folded$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h8574[38:1] ;
+  assign linear$D_IN = sum__h8229[38:1] ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_spare
   assign multiplier_spare$D_IN =
-	     (operandB[0] ? SEXT_operandA_read__5___d102[39:0] : 40'd0) +
+	     (operandB[0] ? SEXT_operandA_read__5___d92[39:0] : 40'd0) +
 	     (operandB[1] ?
-		{ SEXT_operandA_read__5___d102[38:0], 1'd0 } :
+		{ SEXT_operandA_read__5___d92[38:0], 1'd0 } :
 		40'd0) +
 	     (operandA[0] ?
-		SEXT_operandB_read__9_SRA_2_3_BITS_34_TO_0_11__ETC___d113[39:0] :
+		SEXT_operandB_read__9_SRA_2_3_BITS_34_TO_0_01__ETC___d103[39:0] :
 		40'd0) +
 	     (operandA[1] ?
-		{ SEXT_operandB_read__9_SRA_2_3_BITS_34_TO_0_11__ETC___d113[38:0],
+		{ SEXT_operandB_read__9_SRA_2_3_BITS_34_TO_0_01__ETC___d103[38:0],
 		  1'd0 } :
 		40'd0) ;
   assign multiplier_spare$EN = 1'd1 ;
 
   // register operandA
   assign operandA$D_IN =
-	     ops_tap_1[37] ?
-	       CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q41 :
+	     ops_tap_1[38] ?
+	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q42 :
 	       37'd0 ;
   assign operandA$EN = 1'd1 ;
 
   // register operandB
   assign operandB$D_IN =
-	     ops_tap_1[34] ?
-	       CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q42 :
+	     ops_tap_1[35] ?
+	       CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40 :
 	       37'd0 ;
   assign operandB$EN = 1'd1 ;
 
   // register ops_tap
   assign ops_tap$D_IN =
-	     { issue_op[38:35],
-	       peek_address[8] || issue_op[34],
-	       peek_address[8] ? 2'd1 : issue_op[33:32],
-	       issue_op[31:25],
-	       peek_address[8] ? peek_address[7:0] : issue_op[24:17],
-	       issue_op[16:0] } ;
+	     { issue_op[39:36],
+	       peek_isAsked || issue_op[35],
+	       peek_isAsked ? 2'd1 : issue_op[34:33],
+	       issue_op[32:0] } ;
   assign ops_tap$EN = 1'd1 ;
 
   // register ops_tap_1
@@ -548,20 +538,20 @@ module coxrower_mkRower(CLK,
 
   // register parityA
   assign parityA$D_IN =
-	     { ops_tap_1[37] && ops_tap_1[36:35] == 2'd0,
+	     { ops_tap_1[38] && ops_tap_1[37:36] == 2'd0,
 	       registersA$read_data[37] } ;
   assign parityA$EN = 1'd1 ;
 
   // register parityB
   assign parityB$D_IN =
-	     (ops_tap_1[34] && ops_tap_1[33:32] == 2'd1) ?
+	     (ops_tap_1[35] && ops_tap_1[34:33] == 2'd1) ?
 	       { !peeks_tap_1, constants$read_data[37] } :
-	       { ops_tap_1[34] && ops_tap_1[33:32] == 2'd0,
+	       { ops_tap_1[35] && ops_tap_1[34:33] == 2'd0,
 		 registersB$read_data[37] } ;
   assign parityB$EN = 1'd1 ;
 
   // register peeks_tap
-  assign peeks_tap$D_IN = peek_address[8] ;
+  assign peeks_tap$D_IN = peek_isAsked ;
   assign peeks_tap$EN = 1'd1 ;
 
   // register peeks_tap_1
@@ -570,22 +560,22 @@ module coxrower_mkRower(CLK,
 
   // register residue
   assign residue$D_IN =
-	     { INV_SEXT_folded_read__56_57_BIT_35_CONCAT_SEXT_ETC__q43[35],
-	       INV_SEXT_folded_read__56_57_BIT_35_CONCAT_SEXT_ETC__q43 } +
-	     SEXT_SEL_ARR_IF_offsetBits_BIT_6_83_THEN_IF_of_ETC___d305[36:0] ;
+	     { INV_SEXT_folded_read__46_47_BIT_35_CONCAT_SEXT_ETC__q43[35],
+	       INV_SEXT_folded_read__46_47_BIT_35_CONCAT_SEXT_ETC__q43 } +
+	     SEXT_SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_of_ETC___d295[36:0] ;
   assign residue$EN = 1'd1 ;
 
   // register slotBroken
   assign slotBroken$D_IN =
-	     slotWord_wget__37_BITS_9_TO_0_38_XOR_slotWord__ETC___d353[0] ^
-	     slotWord_wget__37_BITS_9_TO_0_38_XOR_slotWord__ETC___d353[1] ^
-	     slotWord_wget__37_BITS_9_TO_0_38_XOR_slotWord__ETC___d353[2] ;
+	     slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d343[0] ^
+	     slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d343[1] ^
+	     slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d343[2] ;
   assign slotBroken$EN = 1'd1 ;
 
   // register term
   assign term$D_IN =
 	     (ops_tap_3[15:14] == 2'd0) ?
-	       { SEXT_multiplier_highHigh_product__34_35_BITS_3_ETC___d152[69:0],
+	       { SEXT_multiplier_highHigh_product__24_25_BITS_3_ETC___d142[69:0],
 		 4'd0 } +
 	       SEXT_multiplier_spare__q44[73:0] :
 	       { {36{linear[37]}}, linear } ;
@@ -596,10 +586,8 @@ module coxrower_mkRower(CLK,
   assign written$EN = 1'd1 ;
 
   // submodule constants
-  assign constants$read_address = ops_tap[24:17] ;
-  assign constants$read_bank = putBank_bank ;
-  assign constants$write_address = loadConstant_address ;
-  assign constants$write_bank = loadConstant_bank ;
+  assign constants$read_address = constantPlace ;
+  assign constants$write_address = loadConstant_place ;
   assign constants$write_data = loadConstant_constant ;
   assign constants$write_enable = EN_loadConstant ;
 
@@ -628,21 +616,17 @@ module coxrower_mkRower(CLK,
 	     { 1'd0, SEXT_operandB_read__9_SRA_2_3__q36[16:0] } ;
 
   // submodule registersA
-  assign registersA$read_address = ops_tap[31:25] ;
-  assign registersA$read_bank = 3'd0 ;
+  assign registersA$read_address = ops_tap[32:26] ;
   assign registersA$write_address = ops_tap_7[9:3] ;
-  assign registersA$write_bank = 3'd0 ;
-  assign registersA$write_data = { x2_parity__h12538, residue } ;
+  assign registersA$write_data = { x2_parity__h12186, residue } ;
   assign registersA$write_enable = ops_tap_7[10] ;
 
   // submodule registersB
   assign registersB$read_address =
-	     (ops_tap[34] && ops_tap[33:32] == 2'd1) ?
+	     (ops_tap[35] && ops_tap[34:33] == 2'd1) ?
 	       7'd127 :
-	       ops_tap[23:17] ;
-  assign registersB$read_bank = 3'd0 ;
+	       ops_tap[24:18] ;
   assign registersB$write_address = ops_tap_7[9:3] ;
-  assign registersB$write_bank = 3'd0 ;
   assign registersB$write_data = registersA$write_data ;
   assign registersB$write_enable = ops_tap_7[10] ;
 
@@ -653,62 +637,62 @@ module coxrower_mkRower(CLK,
   assign slots$write_enable = ops_tap_7[2] ;
 
   // remaining internal signals
-  assign IF_offsetBits_BIT_27_04_THEN_IF_offsetBits_BIT_ETC___d221 =
+  assign IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d211 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
-		   ~SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d207 :
-		   SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d207) :
+		   ~SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d197 :
+		   SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d197) :
 		50'd0) |
-	     SEXT__0b0_CONCAT_x9883__q14[49:0] ;
-  assign IF_offsetBits_BIT_27_04_THEN_IF_offsetBits_BIT_ETC___d279 =
+	     SEXT__0b0_CONCAT_x6473__q14[49:0] ;
+  assign IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d269 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
-		   ~SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d273 :
-		   SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d273) :
+		   ~SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d263 :
+		   SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d263) :
 		22'd0) |
-	     SEXT__0b0_CONCAT_x9883__q21[21:0] ;
-  assign IF_offsetBits_BIT_6_83_THEN_IF_offsetBits_BIT__ETC___d203 =
+	     SEXT__0b0_CONCAT_x6473__q21[21:0] ;
+  assign IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d193 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
-		   ~SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d189 :
-		   SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d189) :
+		   ~SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d179 :
+		   SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d179) :
 		50'd0) |
-	     SEXT__0b0_CONCAT_x5181__q12[49:0] ;
-  assign IF_offsetBits_BIT_6_83_THEN_IF_offsetBits_BIT__ETC___d272 =
+	     SEXT__0b0_CONCAT_x1771__q12[49:0] ;
+  assign IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d262 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
-		   ~SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d266 :
-		   SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d266) :
+		   ~SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d256 :
+		   SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d256) :
 		22'd0) |
-	     SEXT__0b0_CONCAT_x5181__q20[21:0] ;
-  assign IF_ops_tap_4_read__2_BIT_11_67_THEN_SEXT_term__ETC___d172 =
+	     SEXT__0b0_CONCAT_x1771__q20[21:0] ;
+  assign IF_ops_tap_4_read__6_BIT_11_57_THEN_SEXT_term__ETC___d162 =
 	     ops_tap_4[11] ?
-	       { SEXT_term_read__68___d169[76:0], 1'd0 } :
-	       SEXT_term_read__68___d169 ;
-  assign INV_SEXT_folded_read__56_57_BIT_35_CONCAT_SEXT_ETC__q43 =
-	     { ~SEXT_folded_read__56___d257[35],
-	       SEXT_folded_read__56___d257[34:0] } ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_83_THEN_IF_offsetB_ETC___d239 =
-	     CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_6_83_ETC__q15 +
-	     CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q16 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_83_THEN_IF_offsetB_ETC___d293 =
-	     CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_6_83_ETC__q22 +
-	     CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q23 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_83_THEN_IF_offsetB_ETC__q25 =
-	     SEL_ARR_IF_offsetBits_BIT_6_83_THEN_IF_offsetB_ETC___d293 +
-	     CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q24 ;
-  assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_83_THEN_IF_of_ETC___d305 =
-	     { {37{SEL_ARR_IF_offsetBits_BIT_6_83_THEN_IF_offsetB_ETC__q25[21]}},
-	       SEL_ARR_IF_offsetBits_BIT_6_83_THEN_IF_offsetB_ETC__q25 } ;
-  assign SEXT_SEXT_accumulator_BITS_77_TO_36__q10 =
-	     { {50{SEXT_accumulator_BITS_77_TO_36__q9[77]}},
-	       SEXT_accumulator_BITS_77_TO_36__q9 } ;
+	       { SEXT_term_read__58___d159[76:0], 1'd0 } :
+	       SEXT_term_read__58___d159 ;
+  assign INV_SEXT_folded_read__46_47_BIT_35_CONCAT_SEXT_ETC__q43 =
+	     { ~SEXT_folded_read__46___d247[35],
+	       SEXT_folded_read__46___d247[34:0] } ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d229 =
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q15 +
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d283 =
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q22 +
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q23 ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC__q25 =
+	     SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d283 +
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q24 ;
+  assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_of_ETC___d295 =
+	     { {37{SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC__q25[21]}},
+	       SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC__q25 } ;
+  assign SEXT_SEXT_accumulator_BITS_77_TO_36__q5 =
+	     { {50{SEXT_accumulator_BITS_77_TO_36__q4[77]}},
+	       SEXT_accumulator_BITS_77_TO_36__q4 } ;
   assign SEXT_SEXT_folded_BITS_49_TO_3678__q19 =
 	     { {22{SEXT_folded_BITS_49_TO_367__q18[49]}},
 	       SEXT_folded_BITS_49_TO_367__q18 } ;
-  assign SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q7 =
-	     { {74{SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q6[36]}},
-	       SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q6 } ;
+  assign SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q10 =
+	     { {74{SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q9[36]}},
+	       SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q9 } ;
   assign SEXT_SEXT_operandA_BITS_36_TO_1901__q32 =
 	     { {18{SEXT_operandA_BITS_36_TO_190__q31[36]}},
 	       SEXT_operandA_BITS_36_TO_190__q31 } ;
@@ -721,68 +705,68 @@ module coxrower_mkRower(CLK,
   assign SEXT__0b0_CONCAT_SEXT_accumulator6_BITS_35_TO_07__q28 =
 	     { {50{_0b0_CONCAT_SEXT_accumulator6_BITS_35_TO_0__q27[36]}},
 	       _0b0_CONCAT_SEXT_accumulator6_BITS_35_TO_0__q27 } ;
-  assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q5 =
-	     { {74{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q4[34]}},
-	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q4 } ;
-  assign SEXT__0b0_CONCAT_x5181__q12 =
-	     { {50{_0b0_CONCAT_x518__q11[2]}}, _0b0_CONCAT_x518__q11 } ;
-  assign SEXT__0b0_CONCAT_x5181__q20 =
-	     { {22{_0b0_CONCAT_x518__q11[2]}}, _0b0_CONCAT_x518__q11 } ;
-  assign SEXT__0b0_CONCAT_x9883__q14 =
-	     { {50{_0b0_CONCAT_x988__q13[2]}}, _0b0_CONCAT_x988__q13 } ;
-  assign SEXT__0b0_CONCAT_x9883__q21 =
-	     { {22{_0b0_CONCAT_x988__q13[2]}}, _0b0_CONCAT_x988__q13 } ;
-  assign SEXT_accumulator_BITS_77_TO_36__q9 =
-	     { {36{accumulator_BITS_77_TO_36__q8[41]}},
-	       accumulator_BITS_77_TO_36__q8 } ;
+  assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q8 =
+	     { {74{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q7[34]}},
+	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q7 } ;
+  assign SEXT__0b0_CONCAT_x1771__q12 =
+	     { {50{_0b0_CONCAT_x177__q11[2]}}, _0b0_CONCAT_x177__q11 } ;
+  assign SEXT__0b0_CONCAT_x1771__q20 =
+	     { {22{_0b0_CONCAT_x177__q11[2]}}, _0b0_CONCAT_x177__q11 } ;
+  assign SEXT__0b0_CONCAT_x6473__q14 =
+	     { {50{_0b0_CONCAT_x647__q13[2]}}, _0b0_CONCAT_x647__q13 } ;
+  assign SEXT__0b0_CONCAT_x6473__q21 =
+	     { {22{_0b0_CONCAT_x647__q13[2]}}, _0b0_CONCAT_x647__q13 } ;
+  assign SEXT_accumulator_BITS_77_TO_36__q4 =
+	     { {36{accumulator_BITS_77_TO_36__q3[41]}},
+	       accumulator_BITS_77_TO_36__q3 } ;
   assign SEXT_accumulator__q26 = { {36{accumulator[77]}}, accumulator } ;
-  assign SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d189 =
-	     SEXT_SEXT_accumulator_BITS_77_TO_36__q10[49:0] <<
+  assign SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d179 =
+	     SEXT_SEXT_accumulator_BITS_77_TO_36__q5[49:0] <<
 	     offsetBits[4:0] ;
-  assign SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d207 =
-	     SEXT_SEXT_accumulator_BITS_77_TO_36__q10[49:0] <<
+  assign SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d197 =
+	     SEXT_SEXT_accumulator_BITS_77_TO_36__q5[49:0] <<
 	     offsetBits[25:21] ;
-  assign SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d227 =
-	     SEXT_SEXT_accumulator_BITS_77_TO_36__q10[49:0] <<
+  assign SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d217 =
+	     SEXT_SEXT_accumulator_BITS_77_TO_36__q5[49:0] <<
 	     offsetBits[11:7] ;
-  assign SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d233 =
-	     SEXT_SEXT_accumulator_BITS_77_TO_36__q10[49:0] <<
+  assign SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d223 =
+	     SEXT_SEXT_accumulator_BITS_77_TO_36__q5[49:0] <<
 	     offsetBits[32:28] ;
-  assign SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d242 =
-	     SEXT_SEXT_accumulator_BITS_77_TO_36__q10[49:0] <<
+  assign SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d232 =
+	     SEXT_SEXT_accumulator_BITS_77_TO_36__q5[49:0] <<
 	     offsetBits[18:14] ;
-  assign SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d248 =
-	     SEXT_SEXT_accumulator_BITS_77_TO_36__q10[49:0] <<
+  assign SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d238 =
+	     SEXT_SEXT_accumulator_BITS_77_TO_36__q5[49:0] <<
 	     offsetBits[39:35] ;
   assign SEXT_folded_BITS_49_TO_367__q18 =
 	     { {36{folded_BITS_49_TO_36__q17[13]}},
 	       folded_BITS_49_TO_36__q17 } ;
-  assign SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d266 =
+  assign SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d256 =
 	     SEXT_SEXT_folded_BITS_49_TO_3678__q19[21:0] << offsetBits[4:0] ;
-  assign SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d273 =
+  assign SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d263 =
 	     SEXT_SEXT_folded_BITS_49_TO_3678__q19[21:0] <<
 	     offsetBits[25:21] ;
-  assign SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d283 =
+  assign SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d273 =
 	     SEXT_SEXT_folded_BITS_49_TO_3678__q19[21:0] << offsetBits[11:7] ;
-  assign SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d287 =
+  assign SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d277 =
 	     SEXT_SEXT_folded_BITS_49_TO_3678__q19[21:0] <<
 	     offsetBits[32:28] ;
-  assign SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d294 =
+  assign SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d284 =
 	     SEXT_SEXT_folded_BITS_49_TO_3678__q19[21:0] <<
 	     offsetBits[18:14] ;
-  assign SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d298 =
+  assign SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d288 =
 	     SEXT_SEXT_folded_BITS_49_TO_3678__q19[21:0] <<
 	     offsetBits[39:35] ;
-  assign SEXT_folded_read__56___d257 = { {36{folded[49]}}, folded } ;
-  assign SEXT_multiplier_highHigh_product__34_35_BITS_3_ETC___d152 =
-	     ({ SEXT_multiplier_highHighproduct__q3[39:0], 34'd0 } |
-	      SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q5[73:0]) +
-	     { SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q7[56:0],
+  assign SEXT_folded_read__46___d247 = { {36{folded[49]}}, folded } ;
+  assign SEXT_multiplier_highHigh_product__24_25_BITS_3_ETC___d142 =
+	     ({ SEXT_multiplier_highHighproduct__q6[39:0], 34'd0 } |
+	      SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q8[73:0]) +
+	     { SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q10[56:0],
 	       17'd0 } ;
-  assign SEXT_multiplier_highHighproduct__q3 =
+  assign SEXT_multiplier_highHighproduct__q6 =
 	     { {74{multiplier_highHigh$product[35]}},
 	       multiplier_highHigh$product } ;
-  assign SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q6 =
+  assign SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q9 =
 	     { multiplier_highLow$product[35], multiplier_highLow$product } +
 	     { multiplier_lowHigh$product[35], multiplier_lowHigh$product } ;
   assign SEXT_multiplier_spare__q44 =
@@ -793,248 +777,248 @@ module coxrower_mkRower(CLK,
   assign SEXT_operandA_BITS_36_TO_27__q38 =
 	     { {2{operandA_BITS_36_TO_2__q37[34]}},
 	       operandA_BITS_36_TO_2__q37 } ;
-  assign SEXT_operandA_read__5___d102 = { {40{operandA[36]}}, operandA } ;
+  assign SEXT_operandA_read__5___d92 = { {40{operandA[36]}}, operandA } ;
   assign SEXT_operandB_BITS_36_TO_193__q34 =
 	     { {19{operandB_BITS_36_TO_19__q33[17]}},
 	       operandB_BITS_36_TO_19__q33 } ;
-  assign SEXT_operandB_read__9_SRA_2_3_BITS_34_TO_0_11__ETC___d113 =
+  assign SEXT_operandB_read__9_SRA_2_3_BITS_34_TO_0_01__ETC___d103 =
 	     { {40{operandB_read__9_SRA_2_3_BITS_34_TO_0_CONCAT_0__q2[36]}},
 	       operandB_read__9_SRA_2_3_BITS_34_TO_0_CONCAT_0__q2 } ;
   assign SEXT_operandB_read__9_SRA_2_3__q36 =
-	     { {18{operandB_read__9_SRA_2___d93[36]}},
-	       operandB_read__9_SRA_2___d93 } ;
-  assign SEXT_operandB_read__9___d126 = { operandB[36], operandB } ;
-  assign SEXT_receive_word__q40 = { {37{receive_word[36]}}, receive_word } ;
-  assign SEXT_term_read__68___d169 = { {4{term[73]}}, term } ;
+	     { {18{operandB_read__9_SRA_2___d83[36]}},
+	       operandB_read__9_SRA_2___d83 } ;
+  assign SEXT_operandB_read__9___d116 = { operandB[36], operandB } ;
+  assign SEXT_receive_word__q41 = { {37{receive_word[36]}}, receive_word } ;
+  assign SEXT_term_read__58___d159 = { {4{term[73]}}, term } ;
   assign _0b0_CONCAT_SEXT_accumulator6_BITS_35_TO_0__q27 =
 	     { 1'b0, SEXT_accumulator__q26[35:0] } ;
-  assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q4 =
+  assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q7 =
 	     { 1'b0, multiplier_lowLow$product[33:0] } ;
-  assign _0b0_CONCAT_x518__q11 = { 1'b0, x__h9518 } ;
-  assign _0b0_CONCAT_x988__q13 = { 1'b0, x__h9988 } ;
-  assign accumulator_BITS_77_TO_36__q8 = accumulator[77:36] ;
+  assign _0b0_CONCAT_x177__q11 = { 1'b0, x__h9177 } ;
+  assign _0b0_CONCAT_x647__q13 = { 1'b0, x__h9647 } ;
+  assign accumulator_BITS_77_TO_36__q3 = accumulator[77:36] ;
   assign folded_BITS_49_TO_36__q17 = folded[49:36] ;
   assign operandA_BITS_36_TO_19__q30 = operandA[36:19] ;
   assign operandA_BITS_36_TO_2__q37 = operandA[36:2] ;
-  assign operandA_read__5_BITS_9_TO_0_65_XOR_operandA_r_ETC___d372 =
+  assign operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d362 =
 	     operandA[9:0] ^ operandA[19:10] ^ operandA[29:20] ^
 	     { 3'd0, operandA[36:30] } ;
-  assign operandA_read__5_BITS_9_TO_0_65_XOR_operandA_r_ETC___d380 =
-	     operandA_read__5_BITS_9_TO_0_65_XOR_operandA_r_ETC___d372[2:0] ^
-	     operandA_read__5_BITS_9_TO_0_65_XOR_operandA_r_ETC___d372[5:3] ^
-	     operandA_read__5_BITS_9_TO_0_65_XOR_operandA_r_ETC___d372[8:6] ^
+  assign operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d370 =
+	     operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d362[2:0] ^
+	     operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d362[5:3] ^
+	     operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d362[8:6] ^
 	     { 2'd0,
-	       operandA_read__5_BITS_9_TO_0_65_XOR_operandA_r_ETC___d372[9] } ;
+	       operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d362[9] } ;
   assign operandB_BITS_36_TO_19__q33 = operandB[36:19] ;
   assign operandB_BITS_36_TO_2__q1 = operandB[36:2] ;
-  assign operandB_read__9_BITS_9_TO_0_93_XOR_operandB_r_ETC___d400 =
+  assign operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d390 =
 	     operandB[9:0] ^ operandB[19:10] ^ operandB[29:20] ^
 	     { 3'd0, operandB[36:30] } ;
-  assign operandB_read__9_BITS_9_TO_0_93_XOR_operandB_r_ETC___d408 =
-	     operandB_read__9_BITS_9_TO_0_93_XOR_operandB_r_ETC___d400[2:0] ^
-	     operandB_read__9_BITS_9_TO_0_93_XOR_operandB_r_ETC___d400[5:3] ^
-	     operandB_read__9_BITS_9_TO_0_93_XOR_operandB_r_ETC___d400[8:6] ^
+  assign operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d398 =
+	     operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d390[2:0] ^
+	     operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d390[5:3] ^
+	     operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d390[8:6] ^
 	     { 2'd0,
-	       operandB_read__9_BITS_9_TO_0_93_XOR_operandB_r_ETC___d400[9] } ;
+	       operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d390[9] } ;
   assign operandB_read__9_SRA_2_3_BITS_34_TO_0_CONCAT_0__q2 =
-	     { operandB_read__9_SRA_2___d93[34:0], 2'd0 } ;
-  assign operandB_read__9_SRA_2___d93 =
+	     { operandB_read__9_SRA_2___d83[34:0], 2'd0 } ;
+  assign operandB_read__9_SRA_2___d83 =
 	     { {2{operandB_BITS_36_TO_2__q1[34]}},
 	       operandB_BITS_36_TO_2__q1 } ;
-  assign parityA_read__61_BIT_1_62_AND_IF_parityA_read__ETC___d417 =
-	     parityA[1] && parityA[0] == y__h13186 ||
-	     parityB[1] && parityB[0] == y__h13468 ;
-  assign residue_read__08_BITS_9_TO_0_13_XOR_residue_re_ETC___d320 =
+  assign parityA_read__51_BIT_1_52_AND_IF_parityA_read__ETC___d407 =
+	     parityA[1] && parityA[0] == y__h12833 ||
+	     parityB[1] && parityB[0] == y__h13112 ;
+  assign residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d310 =
 	     residue[9:0] ^ residue[19:10] ^ residue[29:20] ^
 	     { 3'd0, residue[36:30] } ;
-  assign residue_read__08_BITS_9_TO_0_13_XOR_residue_re_ETC___d328 =
-	     residue_read__08_BITS_9_TO_0_13_XOR_residue_re_ETC___d320[2:0] ^
-	     residue_read__08_BITS_9_TO_0_13_XOR_residue_re_ETC___d320[5:3] ^
-	     residue_read__08_BITS_9_TO_0_13_XOR_residue_re_ETC___d320[8:6] ^
+  assign residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d318 =
+	     residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d310[2:0] ^
+	     residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d310[5:3] ^
+	     residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d310[8:6] ^
 	     { 2'd0,
-	       residue_read__08_BITS_9_TO_0_13_XOR_residue_re_ETC___d320[9] } ;
-  assign slotWord_wget__37_BITS_9_TO_0_38_XOR_slotWord__ETC___d345 =
+	       residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d310[9] } ;
+  assign slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d335 =
 	     slots$read_data[9:0] ^ slots$read_data[19:10] ^
 	     slots$read_data[29:20] ^
 	     { 2'd0, slots$read_data[37:30] } ;
-  assign slotWord_wget__37_BITS_9_TO_0_38_XOR_slotWord__ETC___d353 =
-	     slotWord_wget__37_BITS_9_TO_0_38_XOR_slotWord__ETC___d345[2:0] ^
-	     slotWord_wget__37_BITS_9_TO_0_38_XOR_slotWord__ETC___d345[5:3] ^
-	     slotWord_wget__37_BITS_9_TO_0_38_XOR_slotWord__ETC___d345[8:6] ^
+  assign slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d343 =
+	     slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d335[2:0] ^
+	     slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d335[5:3] ^
+	     slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d335[8:6] ^
 	     { 2'd0,
-	       slotWord_wget__37_BITS_9_TO_0_38_XOR_slotWord__ETC___d345[9] } ;
-  assign sum__h8574 =
+	       slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d335[9] } ;
+  assign sum__h8229 =
 	     { { operandA[36], operandA }, 1'b1 } +
 	     { (ops_tap_2[15:14] == 2'd2) ?
-		 ~SEXT_operandB_read__9___d126 :
-		 SEXT_operandB_read__9___d126,
+		 ~SEXT_operandB_read__9___d116 :
+		 SEXT_operandB_read__9___d116,
 	       ops_tap_2[15:14] == 2'd2 } ;
-  assign sum__h8760 =
+  assign sum__h8417 =
 	     { ops_tap_4[13] ? 78'h00000000000800000000 : accumulator,
 	       1'b1 } +
 	     { ops_tap_4[12] ?
-		 ~IF_ops_tap_4_read__2_BIT_11_67_THEN_SEXT_term__ETC___d172 :
-		 IF_ops_tap_4_read__2_BIT_11_67_THEN_SEXT_term__ETC___d172,
+		 ~IF_ops_tap_4_read__6_BIT_11_57_THEN_SEXT_term__ETC___d162 :
+		 IF_ops_tap_4_read__6_BIT_11_57_THEN_SEXT_term__ETC___d162,
 	       ops_tap_4[12] } ;
-  assign x2_parity__h12538 =
-	     residue_read__08_BITS_9_TO_0_13_XOR_residue_re_ETC___d328[0] ^
-	     residue_read__08_BITS_9_TO_0_13_XOR_residue_re_ETC___d328[1] ^
-	     residue_read__08_BITS_9_TO_0_13_XOR_residue_re_ETC___d328[2] ;
-  assign x__h14272 = x__h14368[18:0] | y__h14274 ;
-  assign x__h14368 = operandB ^ compare_word ;
-  assign x__h9518 =
+  assign x2_parity__h12186 =
+	     residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d318[0] ^
+	     residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d318[1] ^
+	     residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d318[2] ;
+  assign x__h13909 = x__h14005[18:0] | y__h13911 ;
+  assign x__h14005 = operandB ^ compare_word ;
+  assign x__h9177 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign x__h9988 =
+  assign x__h9647 =
 	     (offsetBits[26] ? 2'd1 : 2'd0) + (offsetBits[33] ? 2'd1 : 2'd0) +
 	     (offsetBits[40] ? 2'd1 : 2'd0) ;
-  assign y__h13186 =
-	     ~(operandA_read__5_BITS_9_TO_0_65_XOR_operandA_r_ETC___d380[0] ^
-	       operandA_read__5_BITS_9_TO_0_65_XOR_operandA_r_ETC___d380[1] ^
-	       operandA_read__5_BITS_9_TO_0_65_XOR_operandA_r_ETC___d380[2]) ;
-  assign y__h13468 =
-	     ~(operandB_read__9_BITS_9_TO_0_93_XOR_operandB_r_ETC___d408[0] ^
-	       operandB_read__9_BITS_9_TO_0_93_XOR_operandB_r_ETC___d408[1] ^
-	       operandB_read__9_BITS_9_TO_0_93_XOR_operandB_r_ETC___d408[2]) ;
-  assign y__h14274 = { 1'd0, x__h14368[36:19] } ;
+  assign y__h12833 =
+	     ~(operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d370[0] ^
+	       operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d370[1] ^
+	       operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d370[2]) ;
+  assign y__h13112 =
+	     ~(operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d398[0] ^
+	       operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d398[1] ^
+	       operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d398[2]) ;
+  assign y__h13911 = { 1'd0, x__h14005[36:19] } ;
   always@(ops_tap_5 or
-	  IF_offsetBits_BIT_6_83_THEN_IF_offsetBits_BIT__ETC___d203 or
-	  IF_offsetBits_BIT_27_04_THEN_IF_offsetBits_BIT_ETC___d221)
+	  IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d193 or
+	  IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d211)
   begin
-    case (ops_tap_5[38])
+    case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_6_83_ETC__q15 =
-	      IF_offsetBits_BIT_6_83_THEN_IF_offsetBits_BIT__ETC___d203;
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q15 =
+	      IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d193;
       1'd1:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_6_83_ETC__q15 =
-	      IF_offsetBits_BIT_27_04_THEN_IF_offsetBits_BIT_ETC___d221;
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q15 =
+	      IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d211;
     endcase
   end
   always@(ops_tap_5 or
 	  offsetBits or
-	  SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d227 or
-	  SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d233)
+	  SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d217 or
+	  SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d223)
   begin
-    case (ops_tap_5[38])
+    case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q16 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 =
 	      offsetBits[13] ?
 		(offsetBits[12] ?
-		   ~SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d227 :
-		   SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d227) :
+		   ~SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d217 :
+		   SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d217) :
 		50'd0;
       1'd1:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q16 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 =
 	      offsetBits[34] ?
 		(offsetBits[33] ?
-		   ~SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d233 :
-		   SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d233) :
+		   ~SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d223 :
+		   SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d223) :
 		50'd0;
     endcase
   end
   always@(ops_tap_6 or
-	  IF_offsetBits_BIT_6_83_THEN_IF_offsetBits_BIT__ETC___d272 or
-	  IF_offsetBits_BIT_27_04_THEN_IF_offsetBits_BIT_ETC___d279)
+	  IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d262 or
+	  IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d269)
   begin
-    case (ops_tap_6[38])
+    case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_6_83_ETC__q22 =
-	      IF_offsetBits_BIT_6_83_THEN_IF_offsetBits_BIT__ETC___d272;
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q22 =
+	      IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d262;
       1'd1:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_6_83_ETC__q22 =
-	      IF_offsetBits_BIT_27_04_THEN_IF_offsetBits_BIT_ETC___d279;
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q22 =
+	      IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d269;
     endcase
   end
   always@(ops_tap_6 or
 	  offsetBits or
-	  SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d283 or
-	  SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d287)
+	  SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d273 or
+	  SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d277)
   begin
-    case (ops_tap_6[38])
+    case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q23 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q23 =
 	      offsetBits[13] ?
 		(offsetBits[12] ?
-		   ~SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d283 :
-		   SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d283) :
+		   ~SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d273 :
+		   SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d273) :
 		22'd0;
       1'd1:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q23 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q23 =
 	      offsetBits[34] ?
 		(offsetBits[33] ?
-		   ~SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d287 :
-		   SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d287) :
+		   ~SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d277 :
+		   SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d277) :
 		22'd0;
     endcase
   end
   always@(ops_tap_6 or
 	  offsetBits or
-	  SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d294 or
-	  SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d298)
+	  SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d284 or
+	  SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d288)
   begin
-    case (ops_tap_6[38])
+    case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q24 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q24 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
-		   ~SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d294 :
-		   SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d294) :
+		   ~SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d284 :
+		   SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d284) :
 		22'd0;
       1'd1:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q24 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q24 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
-		   ~SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d298 :
-		   SEXT_folded_read__56_SRA_36_63_64_BITS_21_TO_0_ETC___d298) :
+		   ~SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d288 :
+		   SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d288) :
 		22'd0;
     endcase
   end
   always@(ops_tap_5 or
 	  offsetBits or
-	  SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d242 or
-	  SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d248)
+	  SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d232 or
+	  SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d238)
   begin
-    case (ops_tap_5[38])
+    case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q29 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q29 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
-		   ~SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d242 :
-		   SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d242) :
+		   ~SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d232 :
+		   SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d232) :
 		50'd0;
       1'd1:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q29 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q29 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
-		   ~SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d248 :
-		   SEXT_accumulator_read__63_SRA_36_85_86_BITS_49_ETC___d248) :
+		   ~SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d238 :
+		   SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d238) :
 		50'd0;
-    endcase
-  end
-  always@(ops_tap_1 or
-	  written or registersA$read_data or SEXT_receive_word__q40)
-  begin
-    case (ops_tap_1[36:35])
-      2'd0:
-	  CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q41 =
-	      registersA$read_data[36:0];
-      2'd1:
-	  CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q41 =
-	      SEXT_receive_word__q40[36:0];
-      default: CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q41 =
-		   written;
     endcase
   end
   always@(ops_tap_1 or written or registersB$read_data or constants$read_data)
   begin
-    case (ops_tap_1[33:32])
+    case (ops_tap_1[34:33])
       2'd0:
-	  CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q42 =
+	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40 =
 	      registersB$read_data[36:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q42 =
+	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40 =
 	      constants$read_data[36:0];
-      default: CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q42 =
+      default: CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40 =
+		   written;
+    endcase
+  end
+  always@(ops_tap_1 or
+	  written or registersA$read_data or SEXT_receive_word__q41)
+  begin
+    case (ops_tap_1[37:36])
+      2'd0:
+	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q42 =
+	      registersA$read_data[36:0];
+      2'd1:
+	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q42 =
+	      SEXT_receive_word__q41[36:0];
+      default: CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q42 =
 		   written;
     endcase
   end
@@ -1046,6 +1030,8 @@ module coxrower_mkRower(CLK,
     if (accumulator$EN) accumulator <= accumulator$D_IN;
     if (alarmed$EN) alarmed <= alarmed$D_IN;
     if (allEqual$EN) allEqual <= allEqual$D_IN;
+    if (constantPlace$EN)
+      constantPlace <= constantPlace$D_IN;
     if (equalPairs$EN) equalPairs <= equalPairs$D_IN;
     if (folded$EN) folded <= folded$D_IN;
     if (linear$EN) linear <= linear$D_IN;

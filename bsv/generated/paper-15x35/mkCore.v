@@ -35,6 +35,8 @@ module coxrower_mkCore(clk,
   parameter [0 : 0] locked = 1'b0;
   parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   input  clk;
   input  reset_n;
@@ -56,8 +58,8 @@ module coxrower_mkCore(clk,
   wire irq;
 
   // inlined wires
-  wire [62 : 0] loading_written$wget;
-  wire [38 : 0] rowerOps_head_written$wget;
+  wire [66 : 0] loading_written$wget;
+  wire [39 : 0] rowerOps_head_written$wget;
   wire [8 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
@@ -93,6 +95,16 @@ module coxrower_mkCore(clk,
   reg comparison_matched_parity;
   wire comparison_matched_parity$D_IN, comparison_matched_parity$EN;
 
+  // register constantOffset
+  reg [8 : 0] constantOffset;
+  wire [8 : 0] constantOffset$D_IN;
+  wire constantOffset$EN;
+
+  // register constantOffset_parity
+  reg [2 : 0] constantOffset_parity;
+  wire [2 : 0] constantOffset_parity$D_IN;
+  wire constantOffset_parity$EN;
+
   // register coxSteps_head
   reg [54 : 0] coxSteps_head;
   wire [54 : 0] coxSteps_head$D_IN;
@@ -103,23 +115,14 @@ module coxrower_mkCore(clk,
   wire [13 : 0] coxSteps_head_parity$D_IN;
   wire coxSteps_head_parity$EN;
 
-  // register jobsBank
-  reg [2 : 0] jobsBank;
-  wire [2 : 0] jobsBank$D_IN;
-  wire jobsBank$EN;
-
-  // register jobsBank_parity
-  reg jobsBank_parity;
-  wire jobsBank_parity$D_IN, jobsBank_parity$EN;
-
   // register loading
-  reg [62 : 0] loading;
-  wire [62 : 0] loading$D_IN;
+  reg [66 : 0] loading;
+  wire [66 : 0] loading$D_IN;
   wire loading$EN;
 
   // register loading_parity
-  reg [15 : 0] loading_parity;
-  wire [15 : 0] loading_parity$D_IN;
+  reg [16 : 0] loading_parity;
+  wire [16 : 0] loading_parity$D_IN;
   wire loading_parity$EN;
 
   // register peeking
@@ -133,8 +136,8 @@ module coxrower_mkCore(clk,
   wire peeking_parity$EN;
 
   // register rowerOps_head
-  reg [38 : 0] rowerOps_head;
-  wire [38 : 0] rowerOps_head$D_IN;
+  reg [39 : 0] rowerOps_head;
+  wire [39 : 0] rowerOps_head$D_IN;
   wire rowerOps_head$EN;
 
   // register rowerOps_head_parity
@@ -182,6 +185,16 @@ module coxrower_mkCore(clk,
   wire [8 : 0] stores_rest_tap_5$D_IN;
   wire stores_rest_tap_5$EN;
 
+  // register tableOffset
+  reg [8 : 0] tableOffset;
+  wire [8 : 0] tableOffset$D_IN;
+  wire tableOffset$EN;
+
+  // register tableOffset_parity
+  reg [2 : 0] tableOffset_parity;
+  wire [2 : 0] tableOffset_parity$D_IN;
+  wire tableOffset_parity$EN;
+
   // register zero
   reg zero;
   wire zero$D_IN, zero$EN;
@@ -197,11 +210,10 @@ module coxrower_mkCore(clk,
 		binary$load_word,
 		binary$peeked,
 		binary$putResidues_lowBits;
+  wire [14 : 0] binary$load_place;
   wire [9 : 0] binary$peek_address;
-  wire [8 : 0] binary$load_address;
-  wire [7 : 0] binary$index;
-  wire [6 : 0] binary$requestResult_address;
-  wire [2 : 0] binary$load_bank, binary$putBank_bank;
+  wire [8 : 0] binary$putOffset_offset;
+  wire [7 : 0] binary$index, binary$requestResult_address;
   wire binary$EN_load, binary$alarm, binary$putResidues_allZero;
 
   // ports of submodule coxes_0
@@ -212,273 +224,258 @@ module coxrower_mkCore(clk,
   wire coxes_0$alarm;
 
   // ports of submodule host
-  wire [93 : 0] host$imageCompare, host$imageWrite;
+  wire [90 : 0] host$imageCompare, host$imageWrite;
   wire [40 : 0] host$inputWrite;
+  wire [35 : 0] host$offsets;
   wire [32 : 0] host$observe_resultWord;
   wire [31 : 0] host$avalon_avs_readdata, host$avalon_avs_writedata;
+  wire [14 : 0] host$imagePlace;
   wire [9 : 0] host$wipe;
-  wire [8 : 0] host$avalon_avs_address;
+  wire [8 : 0] host$avalon_avs_address, host$start;
   wire [7 : 0] host$observe_outcome;
-  wire [5 : 0] host$start;
-  wire [2 : 0] host$bank;
   wire [1 : 0] host$observe_ending;
   wire host$alarm,
        host$avalon_avs_read,
        host$avalon_avs_write,
        host$avalon_irq,
        host$putAlarm_alarm,
-       host$putMatch_matched;
+       host$putMatch_matched,
+       host$window;
 
   // ports of submodule rowers_0
-  wire [38 : 0] rowers_0$issue_op;
+  wire [39 : 0] rowers_0$issue_op;
   wire [36 : 0] rowers_0$loadConstant_constant;
   wire [35 : 0] rowers_0$compare_word,
 		rowers_0$held,
 		rowers_0$receive_word,
 		rowers_0$result;
-  wire [8 : 0] rowers_0$peek_address;
-  wire [7 : 0] rowers_0$loadConstant_address;
-  wire [2 : 0] rowers_0$loadConstant_bank,
-	       rowers_0$publishing,
-	       rowers_0$putBank_bank;
+  wire [14 : 0] rowers_0$issue_constant, rowers_0$loadConstant_place;
+  wire [2 : 0] rowers_0$publishing;
   wire [1 : 0] rowers_0$offer_slot;
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
-       rowers_0$matched;
+       rowers_0$matched,
+       rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
-  wire [38 : 0] rowers_1$issue_op;
+  wire [39 : 0] rowers_1$issue_op;
   wire [36 : 0] rowers_1$loadConstant_constant;
   wire [35 : 0] rowers_1$compare_word,
 		rowers_1$held,
 		rowers_1$receive_word,
 		rowers_1$result;
-  wire [8 : 0] rowers_1$peek_address;
-  wire [7 : 0] rowers_1$loadConstant_address;
-  wire [2 : 0] rowers_1$loadConstant_bank, rowers_1$putBank_bank;
+  wire [14 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
   wire [1 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
-       rowers_1$matched;
+       rowers_1$matched,
+       rowers_1$peek_isAsked;
 
   // ports of submodule rowers_10
-  wire [38 : 0] rowers_10$issue_op;
+  wire [39 : 0] rowers_10$issue_op;
   wire [36 : 0] rowers_10$loadConstant_constant;
   wire [35 : 0] rowers_10$compare_word,
 		rowers_10$held,
 		rowers_10$receive_word,
 		rowers_10$result;
-  wire [8 : 0] rowers_10$peek_address;
-  wire [7 : 0] rowers_10$loadConstant_address;
-  wire [2 : 0] rowers_10$loadConstant_bank, rowers_10$putBank_bank;
+  wire [14 : 0] rowers_10$issue_constant, rowers_10$loadConstant_place;
   wire [1 : 0] rowers_10$offer_slot;
   wire rowers_10$EN_loadConstant,
        rowers_10$alarm,
        rowers_10$compare_isAsked,
-       rowers_10$matched;
+       rowers_10$matched,
+       rowers_10$peek_isAsked;
 
   // ports of submodule rowers_11
-  wire [38 : 0] rowers_11$issue_op;
+  wire [39 : 0] rowers_11$issue_op;
   wire [36 : 0] rowers_11$loadConstant_constant;
   wire [35 : 0] rowers_11$compare_word,
 		rowers_11$held,
 		rowers_11$receive_word,
 		rowers_11$result;
-  wire [8 : 0] rowers_11$peek_address;
-  wire [7 : 0] rowers_11$loadConstant_address;
-  wire [2 : 0] rowers_11$loadConstant_bank, rowers_11$putBank_bank;
+  wire [14 : 0] rowers_11$issue_constant, rowers_11$loadConstant_place;
   wire [1 : 0] rowers_11$offer_slot;
   wire rowers_11$EN_loadConstant,
        rowers_11$alarm,
        rowers_11$compare_isAsked,
-       rowers_11$matched;
+       rowers_11$matched,
+       rowers_11$peek_isAsked;
 
   // ports of submodule rowers_12
-  wire [38 : 0] rowers_12$issue_op;
+  wire [39 : 0] rowers_12$issue_op;
   wire [36 : 0] rowers_12$loadConstant_constant;
   wire [35 : 0] rowers_12$compare_word,
 		rowers_12$held,
 		rowers_12$receive_word,
 		rowers_12$result;
-  wire [8 : 0] rowers_12$peek_address;
-  wire [7 : 0] rowers_12$loadConstant_address;
-  wire [2 : 0] rowers_12$loadConstant_bank, rowers_12$putBank_bank;
+  wire [14 : 0] rowers_12$issue_constant, rowers_12$loadConstant_place;
   wire [1 : 0] rowers_12$offer_slot;
   wire rowers_12$EN_loadConstant,
        rowers_12$alarm,
        rowers_12$compare_isAsked,
-       rowers_12$matched;
+       rowers_12$matched,
+       rowers_12$peek_isAsked;
 
   // ports of submodule rowers_13
-  wire [38 : 0] rowers_13$issue_op;
+  wire [39 : 0] rowers_13$issue_op;
   wire [36 : 0] rowers_13$loadConstant_constant;
   wire [35 : 0] rowers_13$compare_word,
 		rowers_13$held,
 		rowers_13$receive_word,
 		rowers_13$result;
-  wire [8 : 0] rowers_13$peek_address;
-  wire [7 : 0] rowers_13$loadConstant_address;
-  wire [2 : 0] rowers_13$loadConstant_bank, rowers_13$putBank_bank;
+  wire [14 : 0] rowers_13$issue_constant, rowers_13$loadConstant_place;
   wire [1 : 0] rowers_13$offer_slot;
   wire rowers_13$EN_loadConstant,
        rowers_13$alarm,
        rowers_13$compare_isAsked,
-       rowers_13$matched;
+       rowers_13$matched,
+       rowers_13$peek_isAsked;
 
   // ports of submodule rowers_14
-  wire [38 : 0] rowers_14$issue_op;
+  wire [39 : 0] rowers_14$issue_op;
   wire [36 : 0] rowers_14$loadConstant_constant;
   wire [35 : 0] rowers_14$compare_word,
 		rowers_14$held,
 		rowers_14$receive_word,
 		rowers_14$result;
-  wire [8 : 0] rowers_14$peek_address;
-  wire [7 : 0] rowers_14$loadConstant_address;
-  wire [2 : 0] rowers_14$loadConstant_bank, rowers_14$putBank_bank;
+  wire [14 : 0] rowers_14$issue_constant, rowers_14$loadConstant_place;
   wire [1 : 0] rowers_14$offer_slot;
   wire rowers_14$EN_loadConstant,
        rowers_14$alarm,
        rowers_14$compare_isAsked,
-       rowers_14$matched;
+       rowers_14$matched,
+       rowers_14$peek_isAsked;
 
   // ports of submodule rowers_2
-  wire [38 : 0] rowers_2$issue_op;
+  wire [39 : 0] rowers_2$issue_op;
   wire [36 : 0] rowers_2$loadConstant_constant;
   wire [35 : 0] rowers_2$compare_word,
 		rowers_2$held,
 		rowers_2$receive_word,
 		rowers_2$result;
-  wire [8 : 0] rowers_2$peek_address;
-  wire [7 : 0] rowers_2$loadConstant_address;
-  wire [2 : 0] rowers_2$loadConstant_bank, rowers_2$putBank_bank;
+  wire [14 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [1 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
-       rowers_2$matched;
+       rowers_2$matched,
+       rowers_2$peek_isAsked;
 
   // ports of submodule rowers_3
-  wire [38 : 0] rowers_3$issue_op;
+  wire [39 : 0] rowers_3$issue_op;
   wire [36 : 0] rowers_3$loadConstant_constant;
   wire [35 : 0] rowers_3$compare_word,
 		rowers_3$held,
 		rowers_3$receive_word,
 		rowers_3$result;
-  wire [8 : 0] rowers_3$peek_address;
-  wire [7 : 0] rowers_3$loadConstant_address;
-  wire [2 : 0] rowers_3$loadConstant_bank, rowers_3$putBank_bank;
+  wire [14 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [1 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
-       rowers_3$matched;
+       rowers_3$matched,
+       rowers_3$peek_isAsked;
 
   // ports of submodule rowers_4
-  wire [38 : 0] rowers_4$issue_op;
+  wire [39 : 0] rowers_4$issue_op;
   wire [36 : 0] rowers_4$loadConstant_constant;
   wire [35 : 0] rowers_4$compare_word,
 		rowers_4$held,
 		rowers_4$receive_word,
 		rowers_4$result;
-  wire [8 : 0] rowers_4$peek_address;
-  wire [7 : 0] rowers_4$loadConstant_address;
-  wire [2 : 0] rowers_4$loadConstant_bank, rowers_4$putBank_bank;
+  wire [14 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [1 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
-       rowers_4$matched;
+       rowers_4$matched,
+       rowers_4$peek_isAsked;
 
   // ports of submodule rowers_5
-  wire [38 : 0] rowers_5$issue_op;
+  wire [39 : 0] rowers_5$issue_op;
   wire [36 : 0] rowers_5$loadConstant_constant;
   wire [35 : 0] rowers_5$compare_word,
 		rowers_5$held,
 		rowers_5$receive_word,
 		rowers_5$result;
-  wire [8 : 0] rowers_5$peek_address;
-  wire [7 : 0] rowers_5$loadConstant_address;
-  wire [2 : 0] rowers_5$loadConstant_bank, rowers_5$putBank_bank;
+  wire [14 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [1 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
-       rowers_5$matched;
+       rowers_5$matched,
+       rowers_5$peek_isAsked;
 
   // ports of submodule rowers_6
-  wire [38 : 0] rowers_6$issue_op;
+  wire [39 : 0] rowers_6$issue_op;
   wire [36 : 0] rowers_6$loadConstant_constant;
   wire [35 : 0] rowers_6$compare_word,
 		rowers_6$held,
 		rowers_6$receive_word,
 		rowers_6$result;
-  wire [8 : 0] rowers_6$peek_address;
-  wire [7 : 0] rowers_6$loadConstant_address;
-  wire [2 : 0] rowers_6$loadConstant_bank, rowers_6$putBank_bank;
+  wire [14 : 0] rowers_6$issue_constant, rowers_6$loadConstant_place;
   wire [1 : 0] rowers_6$offer_slot;
   wire rowers_6$EN_loadConstant,
        rowers_6$alarm,
        rowers_6$compare_isAsked,
-       rowers_6$matched;
+       rowers_6$matched,
+       rowers_6$peek_isAsked;
 
   // ports of submodule rowers_7
-  wire [38 : 0] rowers_7$issue_op;
+  wire [39 : 0] rowers_7$issue_op;
   wire [36 : 0] rowers_7$loadConstant_constant;
   wire [35 : 0] rowers_7$compare_word,
 		rowers_7$held,
 		rowers_7$receive_word,
 		rowers_7$result;
-  wire [8 : 0] rowers_7$peek_address;
-  wire [7 : 0] rowers_7$loadConstant_address;
-  wire [2 : 0] rowers_7$loadConstant_bank, rowers_7$putBank_bank;
+  wire [14 : 0] rowers_7$issue_constant, rowers_7$loadConstant_place;
   wire [1 : 0] rowers_7$offer_slot;
   wire rowers_7$EN_loadConstant,
        rowers_7$alarm,
        rowers_7$compare_isAsked,
-       rowers_7$matched;
+       rowers_7$matched,
+       rowers_7$peek_isAsked;
 
   // ports of submodule rowers_8
-  wire [38 : 0] rowers_8$issue_op;
+  wire [39 : 0] rowers_8$issue_op;
   wire [36 : 0] rowers_8$loadConstant_constant;
   wire [35 : 0] rowers_8$compare_word,
 		rowers_8$held,
 		rowers_8$receive_word,
 		rowers_8$result;
-  wire [8 : 0] rowers_8$peek_address;
-  wire [7 : 0] rowers_8$loadConstant_address;
-  wire [2 : 0] rowers_8$loadConstant_bank, rowers_8$putBank_bank;
+  wire [14 : 0] rowers_8$issue_constant, rowers_8$loadConstant_place;
   wire [1 : 0] rowers_8$offer_slot;
   wire rowers_8$EN_loadConstant,
        rowers_8$alarm,
        rowers_8$compare_isAsked,
-       rowers_8$matched;
+       rowers_8$matched,
+       rowers_8$peek_isAsked;
 
   // ports of submodule rowers_9
-  wire [38 : 0] rowers_9$issue_op;
+  wire [39 : 0] rowers_9$issue_op;
   wire [36 : 0] rowers_9$loadConstant_constant;
   wire [35 : 0] rowers_9$compare_word,
 		rowers_9$held,
 		rowers_9$receive_word,
 		rowers_9$result;
-  wire [8 : 0] rowers_9$peek_address;
-  wire [7 : 0] rowers_9$loadConstant_address;
-  wire [2 : 0] rowers_9$loadConstant_bank, rowers_9$putBank_bank;
+  wire [14 : 0] rowers_9$issue_constant, rowers_9$loadConstant_place;
   wire [1 : 0] rowers_9$offer_slot;
   wire rowers_9$EN_loadConstant,
        rowers_9$alarm,
        rowers_9$compare_isAsked,
-       rowers_9$matched;
+       rowers_9$matched,
+       rowers_9$peek_isAsked;
 
   // ports of submodule sequencers_0
   wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
   wire [54 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
-  wire [11 : 0] sequencers_0$loadCode_address, sequencers_0$peek_address;
-  wire [8 : 0] sequencers_0$wipe_request;
-  wire [4 : 0] sequencers_0$start_entry;
-  wire [2 : 0] sequencers_0$loadCode_bank, sequencers_0$putBank_bank;
+  wire [14 : 0] sequencers_0$loadCode_place;
+  wire [11 : 0] sequencers_0$peek_address;
+  wire [8 : 0] sequencers_0$putOffset_offset, sequencers_0$wipe_request;
+  wire [7 : 0] sequencers_0$start_operation;
   wire [1 : 0] sequencers_0$ending;
   wire sequencers_0$EN_loadCode,
        sequencers_0$EN_peek,
@@ -487,100 +484,101 @@ module coxrower_mkCore(clk,
        sequencers_0$alarm;
 
   // remaining internal signals
-  reg [7 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7;
-  reg [6 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6;
+  reg [6 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7;
   reg [1 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
 	      CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10;
-  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q3,
-		hostimageWrite_BITS_63_TO_0__q5;
-  wire [35 : 0] IF_rowers_0_block_publishing__47_BIT_2_48_AND__ETC___d254;
-  wire [34 : 0] issued_wget__3_BITS_54_TO_50_51_EQ_7_52_OR_iss_ETC___d218;
-  wire [18 : 0] IF_host_block_imageCompare__27_BIT_93_28_THEN__ETC___d354,
-		IF_host_block_imageCompare__27_BIT_93_28_THEN__ETC___d355,
-		comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d693;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q2,
-		hostimageWrite_BITS_79_TO_64__q4,
-		x__h23244,
-		x__h23263,
-		x__h23476,
-		x__h61526,
-		x__h61739,
-		y__h23477,
-		y__h24750,
-		y__h61740,
-		y__h63013;
-  wire [13 : 0] x__h30198,
-		x__h30217,
-		x__h30430,
-		x__h63869,
-		x__h64082,
-		y__h30431,
-		y__h30538,
-		y__h64083,
-		y__h64190;
-  wire [9 : 0] x__h35135,
-	       x__h35154,
-	       x__h35367,
-	       x__h64896,
-	       x__h65109,
-	       y__h35368,
-	       y__h35609,
-	       y__h65110,
-	       y__h65351;
-  wire [8 : 0] IF_host_block_imageWrite__98_BIT_93_99_THEN_ho_ETC___d578,
-	       IF_issued_wget__3_BITS_54_TO_50_51_EQ_10_77_AN_ETC___d187,
-	       b__h53005,
-	       issued_wget__3_BITS_49_TO_41_65_XOR_IF_issued__ETC___d170,
-	       x__h29067;
-  wire [7 : 0] IF_IF_host_block_imageCompare__27_BIT_93_28_TH_ETC___d350,
-	       IF_IF_host_block_imageWrite__98_BIT_93_99_THEN_ETC___d516,
-	       b__h53258;
-  wire [6 : 0] stores_head_BITS_6_TO_0__q1,
+  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q5,
+		hostimageWrite_BITS_63_TO_0__q6;
+  wire [35 : 0] IF_rowers_0_block_publishing__81_BIT_2_82_AND__ETC___d288,
+		issued_wget__15_BITS_54_TO_50_20_EQ_7_21_OR_is_ETC___d252;
+  wire [18 : 0] IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d400,
+		comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d736;
+  wire [16 : 0] x__h23167,
+		x__h23186,
+		x__h23399,
+		x__h61057,
+		x__h61270,
+		y__h23400,
+		y__h24672,
+		y__h61271,
+		y__h62543;
+  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q4;
+  wire [13 : 0] x__h34520,
+		x__h34539,
+		x__h34752,
+		x__h64405,
+		x__h64618,
+		y__h34753,
+		y__h34860,
+		y__h64619,
+		y__h64726;
+  wire [9 : 0] x__h36431,
+	       x__h36450,
+	       x__h36663,
+	       x__h64807,
+	       x__h65020,
+	       y__h36664,
+	       y__h65021;
+  wire [8 : 0] IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d620,
+	       IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220,
+	       b__h52976,
+	       hostoffsets_BITS_26_TO_18__q1,
+	       hostoffsets_BITS_35_TO_27__q3,
+	       issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202,
+	       x__h27749;
+  wire [7 : 0] b__h53186,
+	       rowerOps_head_read__76_BITS_25_TO_18_92_XOR_IF_ETC___d296;
+  wire [6 : 0] stores_head_BITS_6_TO_0__q2,
 	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__27_BIT_93_28_THEN__ETC___d363,
-	       comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d701;
-  wire [2 : 0] IF_host_block_imageWrite__98_BIT_93_99_THEN_ho_ETC___d583,
-	       stores_rest_tap_5_read__61_BITS_2_TO_0_66_XOR__ETC___d670,
-	       x__h28786,
-	       x__h28805,
-	       x__h29018,
-	       x__h63487,
-	       x__h63700;
-  wire [1 : 0] IF_host_block_imageCompare__27_BIT_93_28_THEN__ETC___d369,
-	       IF_stores_head_read__8_BIT_7_9_THEN_stores_hea_ETC___d109,
-	       IF_stores_rest_tap_5_read__61_BIT_7_62_AND_IF__ETC___d174,
-	       comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d707,
-	       x__h31946,
-	       x__h31965,
-	       x__h32178,
-	       x__h64488,
-	       y__h32179,
-	       y__h32294,
-	       y__h32726,
-	       y__h64489;
-  wire NOT_IF_host_block_imageCompare__27_BIT_93_28_T_ETC___d337,
-       NOT_peeking_parity_read__56_EQ_INV_peeking_rea_ETC___d678,
-       NOT_rowerOps_head_parity_read__79_EQ_INV_rower_ETC___d711,
-       coxes_0_alarm__42_OR_NOT_zero_parity_read__43__ETC___d654,
-       host_alarm__07_OR_sequencers_0_alarm__08_09_OR_ETC___d655,
-       rowers_2_alarm__13_OR_rowers_3_alarm__14_OR_ro_ETC___d637,
-       rowers_2_block_matched__54_OR_rowers_3_block_m_ETC___d478,
-       rowers_2_block_result__69_EQ_0_70_AND_rowers_3_ETC___d306,
-       rowers_8_alarm__19_OR_rowers_9_alarm__20_OR_ro_ETC___d631,
-       rowers_8_block_matched__60_OR_rowers_9_block_m_ETC___d472,
-       rowers_8_block_result__81_EQ_0_82_AND_rowers_9_ETC___d300,
-       sealed_parity__h33044,
-       value_parity__h50553,
-       x__h19893,
-       x__h19912,
-       x__h27540,
-       x__h27559,
-       x__h27772,
-       x__h51819,
-       x__h51838,
-       x__h63094,
-       x__h63307,
-       x_word_parity__h59787;
+  wire [4 : 0] IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d408,
+	       comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d744;
+  wire [2 : 0] IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d625,
+	       stores_rest_tap_5_read__93_BITS_2_TO_0_06_XOR__ETC___d710,
+	       x__h27468,
+	       x__h27487,
+	       x__h27700,
+	       x__h28710,
+	       x__h28729,
+	       x__h28942,
+	       x__h29941,
+	       x__h29960,
+	       x__h30173,
+	       x__h62624,
+	       x__h62837,
+	       x__h63018,
+	       x__h63231,
+	       x__h63399,
+	       x__h63612;
+  wire [1 : 0] IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d414,
+	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102,
+	       IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206,
+	       comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d750,
+	       x__h31294,
+	       x__h31313,
+	       x__h31526,
+	       x__h63997,
+	       y__h31527,
+	       y__h31642,
+	       y__h32074,
+	       y__h63998;
+  wire NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386,
+       NOT_constantOffset_parity_read__96_EQ_INV_cons_ETC___d718,
+       NOT_coxSteps_head_parity_read__19_EQ_INV_coxSt_ETC___d755,
+       coxes_0_alarm__82_OR_NOT_zero_parity_read__83__ETC___d694,
+       host_alarm__47_OR_sequencers_0_alarm__48_49_OR_ETC___d695,
+       rowers_2_alarm__53_OR_rowers_3_alarm__54_OR_ro_ETC___d677,
+       rowers_2_block_matched__00_OR_rowers_3_block_m_ETC___d524,
+       rowers_2_block_result__19_EQ_0_20_AND_rowers_3_ETC___d356,
+       rowers_8_alarm__59_OR_rowers_9_alarm__60_OR_ro_ETC___d671,
+       rowers_8_block_matched__06_OR_rowers_9_block_m_ETC___d518,
+       rowers_8_block_result__31_EQ_0_32_AND_rowers_9_ETC___d350,
+       sealed_parity__h32392,
+       value_parity__h50551,
+       x__h19822,
+       x__h19841,
+       x__h51790,
+       x__h51809,
+       x_word_parity__h59304;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -589,24 +587,24 @@ module coxrower_mkCore(clk,
   assign irq = host$avalon_irq ;
 
   // submodule binary
-  coxrower_mkBinaryUnit #(.checked(checked), .curves(curves)) binary(.CLK(clk),
-							    .RST_N(reset_n),
-							    .issue_step(binary$issue_step),
-							    .load_address(binary$load_address),
-							    .load_bank(binary$load_bank),
-							    .load_word(binary$load_word),
-							    .peek_address(binary$peek_address),
-							    .putBank_bank(binary$putBank_bank),
-							    .putResidues_allZero(binary$putResidues_allZero),
-							    .putResidues_lowBits(binary$putResidues_lowBits),
-							    .requestResult_address(binary$requestResult_address),
-							    .EN_load(binary$EN_load),
-							    .scalar(binary$scalar),
-							    .index(binary$index),
-							    .flags(binary$flags),
-							    .result(binary$result),
-							    .peeked(binary$peeked),
-							    .alarm(binary$alarm));
+  coxrower_mkBinaryUnit #(.checked(checked),
+		 .numberWords(numberWords)) binary(.CLK(clk),
+						   .RST_N(reset_n),
+						   .issue_step(binary$issue_step),
+						   .load_place(binary$load_place),
+						   .load_word(binary$load_word),
+						   .peek_address(binary$peek_address),
+						   .putOffset_offset(binary$putOffset_offset),
+						   .putResidues_allZero(binary$putResidues_allZero),
+						   .putResidues_lowBits(binary$putResidues_lowBits),
+						   .requestResult_address(binary$requestResult_address),
+						   .EN_load(binary$EN_load),
+						   .scalar(binary$scalar),
+						   .index(binary$index),
+						   .flags(binary$flags),
+						   .result(binary$result),
+						   .peeked(binary$peeked),
+						   .alarm(binary$alarm));
 
   // submodule coxes_0
   coxrower_mkCox #(.checked(checked), .source(1'd0)) coxes_0(.CLK(clk),
@@ -620,8 +618,12 @@ module coxrower_mkCore(clk,
   // submodule host
   coxrower_mkHost #(.checked(checked),
 	   .locked(locked),
+	   .shape(32'd8975),
+	   .bases(32'd582906210),
 	   .curves(curves),
 	   .codeWords(codeWords),
+	   .numberWords(numberWords),
+	   .constantWords(constantWords),
 	   .tableWords(tableWords)) host(.CLK(clk),
 					 .RST_N(reset_n),
 					 .avalon_avs_address(host$avalon_avs_address),
@@ -636,29 +638,30 @@ module coxrower_mkCore(clk,
 					 .avalon_avs_readdata(host$avalon_avs_readdata),
 					 .avalon_irq(host$avalon_irq),
 					 .start(host$start),
-					 .bank(host$bank),
+					 .offsets(host$offsets),
 					 .wipe(host$wipe),
 					 .imageWrite(host$imageWrite),
+					 .imagePlace(host$imagePlace),
 					 .imageCompare(host$imageCompare),
 					 .inputWrite(host$inputWrite),
+					 .window(host$window),
 					 .alarm(host$alarm));
 
   // submodule rowers_0
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'd134217728),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_0.hex")) rowers_0(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_0$compare_isAsked),
 					       .compare_word(rowers_0$compare_word),
+					       .issue_constant(rowers_0$issue_constant),
 					       .issue_op(rowers_0$issue_op),
-					       .loadConstant_address(rowers_0$loadConstant_address),
-					       .loadConstant_bank(rowers_0$loadConstant_bank),
 					       .loadConstant_constant(rowers_0$loadConstant_constant),
+					       .loadConstant_place(rowers_0$loadConstant_place),
 					       .offer_slot(rowers_0$offer_slot),
-					       .peek_address(rowers_0$peek_address),
-					       .putBank_bank(rowers_0$putBank_bank),
+					       .peek_isAsked(rowers_0$peek_isAsked),
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
@@ -670,19 +673,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_1
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008580042),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_1.hex")) rowers_1(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_1$compare_isAsked),
 					       .compare_word(rowers_1$compare_word),
+					       .issue_constant(rowers_1$issue_constant),
 					       .issue_op(rowers_1$issue_op),
-					       .loadConstant_address(rowers_1$loadConstant_address),
-					       .loadConstant_bank(rowers_1$loadConstant_bank),
 					       .loadConstant_constant(rowers_1$loadConstant_constant),
+					       .loadConstant_place(rowers_1$loadConstant_place),
 					       .offer_slot(rowers_1$offer_slot),
-					       .peek_address(rowers_1$peek_address),
-					       .putBank_bank(rowers_1$putBank_bank),
+					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
@@ -694,19 +696,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_10
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008F031C7),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_10.hex")) rowers_10(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_10$compare_isAsked),
 						 .compare_word(rowers_10$compare_word),
+						 .issue_constant(rowers_10$issue_constant),
 						 .issue_op(rowers_10$issue_op),
-						 .loadConstant_address(rowers_10$loadConstant_address),
-						 .loadConstant_bank(rowers_10$loadConstant_bank),
 						 .loadConstant_constant(rowers_10$loadConstant_constant),
+						 .loadConstant_place(rowers_10$loadConstant_place),
 						 .offer_slot(rowers_10$offer_slot),
-						 .peek_address(rowers_10$peek_address),
-						 .putBank_bank(rowers_10$putBank_bank),
+						 .peek_isAsked(rowers_10$peek_isAsked),
 						 .receive_word(rowers_10$receive_word),
 						 .EN_loadConstant(rowers_10$EN_loadConstant),
 						 .result(rowers_10$result),
@@ -718,19 +719,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_11
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20448F821C7),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_11.hex")) rowers_11(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_11$compare_isAsked),
 						 .compare_word(rowers_11$compare_word),
+						 .issue_constant(rowers_11$issue_constant),
 						 .issue_op(rowers_11$issue_op),
-						 .loadConstant_address(rowers_11$loadConstant_address),
-						 .loadConstant_bank(rowers_11$loadConstant_bank),
 						 .loadConstant_constant(rowers_11$loadConstant_constant),
+						 .loadConstant_place(rowers_11$loadConstant_place),
 						 .offer_slot(rowers_11$offer_slot),
-						 .peek_address(rowers_11$peek_address),
-						 .putBank_bank(rowers_11$putBank_bank),
+						 .peek_isAsked(rowers_11$peek_isAsked),
 						 .receive_word(rowers_11$receive_word),
 						 .EN_loadConstant(rowers_11$EN_loadConstant),
 						 .result(rowers_11$result),
@@ -742,19 +742,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_12
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h206591822C7),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_12.hex")) rowers_12(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_12$compare_isAsked),
 						 .compare_word(rowers_12$compare_word),
+						 .issue_constant(rowers_12$issue_constant),
 						 .issue_op(rowers_12$issue_op),
-						 .loadConstant_address(rowers_12$loadConstant_address),
-						 .loadConstant_bank(rowers_12$loadConstant_bank),
 						 .loadConstant_constant(rowers_12$loadConstant_constant),
+						 .loadConstant_place(rowers_12$loadConstant_place),
 						 .offer_slot(rowers_12$offer_slot),
-						 .peek_address(rowers_12$peek_address),
-						 .putBank_bank(rowers_12$putBank_bank),
+						 .peek_isAsked(rowers_12$peek_isAsked),
 						 .receive_word(rowers_12$receive_word),
 						 .EN_loadConstant(rowers_12$EN_loadConstant),
 						 .result(rowers_12$result),
@@ -766,19 +765,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_13
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h304291831C8),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_13.hex")) rowers_13(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_13$compare_isAsked),
 						 .compare_word(rowers_13$compare_word),
+						 .issue_constant(rowers_13$issue_constant),
 						 .issue_op(rowers_13$issue_op),
-						 .loadConstant_address(rowers_13$loadConstant_address),
-						 .loadConstant_bank(rowers_13$loadConstant_bank),
 						 .loadConstant_constant(rowers_13$loadConstant_constant),
+						 .loadConstant_place(rowers_13$loadConstant_place),
 						 .offer_slot(rowers_13$offer_slot),
-						 .peek_address(rowers_13$peek_address),
-						 .putBank_bank(rowers_13$putBank_bank),
+						 .peek_isAsked(rowers_13$peek_isAsked),
 						 .receive_word(rowers_13$receive_word),
 						 .EN_loadConstant(rowers_13$EN_loadConstant),
 						 .result(rowers_13$result),
@@ -790,19 +788,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_14
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20439102148),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_14.hex")) rowers_14(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_14$compare_isAsked),
 						 .compare_word(rowers_14$compare_word),
+						 .issue_constant(rowers_14$issue_constant),
 						 .issue_op(rowers_14$issue_op),
-						 .loadConstant_address(rowers_14$loadConstant_address),
-						 .loadConstant_bank(rowers_14$loadConstant_bank),
 						 .loadConstant_constant(rowers_14$loadConstant_constant),
+						 .loadConstant_place(rowers_14$loadConstant_place),
 						 .offer_slot(rowers_14$offer_slot),
-						 .peek_address(rowers_14$peek_address),
-						 .putBank_bank(rowers_14$putBank_bank),
+						 .peek_isAsked(rowers_14$peek_isAsked),
 						 .receive_word(rowers_14$receive_word),
 						 .EN_loadConstant(rowers_14$EN_loadConstant),
 						 .result(rowers_14$result),
@@ -814,19 +811,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_2
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008780043),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_2.hex")) rowers_2(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_2$compare_isAsked),
 					       .compare_word(rowers_2$compare_word),
+					       .issue_constant(rowers_2$issue_constant),
 					       .issue_op(rowers_2$issue_op),
-					       .loadConstant_address(rowers_2$loadConstant_address),
-					       .loadConstant_bank(rowers_2$loadConstant_bank),
 					       .loadConstant_constant(rowers_2$loadConstant_constant),
+					       .loadConstant_place(rowers_2$loadConstant_place),
 					       .offer_slot(rowers_2$offer_slot),
-					       .peek_address(rowers_2$peek_address),
-					       .putBank_bank(rowers_2$putBank_bank),
+					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
 					       .result(rowers_2$result),
@@ -838,19 +834,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_3
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30428980044),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_3.hex")) rowers_3(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_3$compare_isAsked),
 					       .compare_word(rowers_3$compare_word),
+					       .issue_constant(rowers_3$issue_constant),
 					       .issue_op(rowers_3$issue_op),
-					       .loadConstant_address(rowers_3$loadConstant_address),
-					       .loadConstant_bank(rowers_3$loadConstant_bank),
 					       .loadConstant_constant(rowers_3$loadConstant_constant),
+					       .loadConstant_place(rowers_3$loadConstant_place),
 					       .offer_slot(rowers_3$offer_slot),
-					       .peek_address(rowers_3$peek_address),
-					       .putBank_bank(rowers_3$putBank_bank),
+					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
 					       .result(rowers_3$result),
@@ -862,19 +857,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_4
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20638B02144),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_4.hex")) rowers_4(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_4$compare_isAsked),
 					       .compare_word(rowers_4$compare_word),
+					       .issue_constant(rowers_4$issue_constant),
 					       .issue_op(rowers_4$issue_op),
-					       .loadConstant_address(rowers_4$loadConstant_address),
-					       .loadConstant_bank(rowers_4$loadConstant_bank),
 					       .loadConstant_constant(rowers_4$loadConstant_constant),
+					       .loadConstant_place(rowers_4$loadConstant_place),
 					       .offer_slot(rowers_4$offer_slot),
-					       .peek_address(rowers_4$peek_address),
-					       .putBank_bank(rowers_4$putBank_bank),
+					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
 					       .result(rowers_4$result),
@@ -886,19 +880,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_5
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30008B83145),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_5.hex")) rowers_5(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_5$compare_isAsked),
 					       .compare_word(rowers_5$compare_word),
+					       .issue_constant(rowers_5$issue_constant),
 					       .issue_op(rowers_5$issue_op),
-					       .loadConstant_address(rowers_5$loadConstant_address),
-					       .loadConstant_bank(rowers_5$loadConstant_bank),
 					       .loadConstant_constant(rowers_5$loadConstant_constant),
+					       .loadConstant_place(rowers_5$loadConstant_place),
 					       .offer_slot(rowers_5$offer_slot),
-					       .peek_address(rowers_5$peek_address),
-					       .putBank_bank(rowers_5$putBank_bank),
+					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
 					       .result(rowers_5$result),
@@ -910,19 +903,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_6
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20648D02145),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_6.hex")) rowers_6(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_6$compare_isAsked),
 					       .compare_word(rowers_6$compare_word),
+					       .issue_constant(rowers_6$issue_constant),
 					       .issue_op(rowers_6$issue_op),
-					       .loadConstant_address(rowers_6$loadConstant_address),
-					       .loadConstant_bank(rowers_6$loadConstant_bank),
 					       .loadConstant_constant(rowers_6$loadConstant_constant),
+					       .loadConstant_place(rowers_6$loadConstant_place),
 					       .offer_slot(rowers_6$offer_slot),
-					       .peek_address(rowers_6$peek_address),
-					       .putBank_bank(rowers_6$putBank_bank),
+					       .peek_isAsked(rowers_6$peek_isAsked),
 					       .receive_word(rowers_6$receive_word),
 					       .EN_loadConstant(rowers_6$EN_loadConstant),
 					       .result(rowers_6$result),
@@ -934,19 +926,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_7
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20638D831C6),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_7.hex")) rowers_7(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_7$compare_isAsked),
 					       .compare_word(rowers_7$compare_word),
+					       .issue_constant(rowers_7$issue_constant),
 					       .issue_op(rowers_7$issue_op),
-					       .loadConstant_address(rowers_7$loadConstant_address),
-					       .loadConstant_bank(rowers_7$loadConstant_bank),
 					       .loadConstant_constant(rowers_7$loadConstant_constant),
+					       .loadConstant_place(rowers_7$loadConstant_place),
 					       .offer_slot(rowers_7$offer_slot),
-					       .peek_address(rowers_7$peek_address),
-					       .putBank_bank(rowers_7$putBank_bank),
+					       .peek_isAsked(rowers_7$peek_isAsked),
 					       .receive_word(rowers_7$receive_word),
 					       .EN_loadConstant(rowers_7$EN_loadConstant),
 					       .result(rowers_7$result),
@@ -958,19 +949,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_8
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20428D03146),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_8.hex")) rowers_8(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_8$compare_isAsked),
 					       .compare_word(rowers_8$compare_word),
+					       .issue_constant(rowers_8$issue_constant),
 					       .issue_op(rowers_8$issue_op),
-					       .loadConstant_address(rowers_8$loadConstant_address),
-					       .loadConstant_bank(rowers_8$loadConstant_bank),
 					       .loadConstant_constant(rowers_8$loadConstant_constant),
+					       .loadConstant_place(rowers_8$loadConstant_place),
 					       .offer_slot(rowers_8$offer_slot),
-					       .peek_address(rowers_8$peek_address),
-					       .putBank_bank(rowers_8$putBank_bank),
+					       .peek_isAsked(rowers_8$peek_isAsked),
 					       .receive_word(rowers_8$receive_word),
 					       .EN_loadConstant(rowers_8$EN_loadConstant),
 					       .result(rowers_8$result),
@@ -982,19 +972,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_9
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20658F82246),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_9.hex")) rowers_9(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_9$compare_isAsked),
 					       .compare_word(rowers_9$compare_word),
+					       .issue_constant(rowers_9$issue_constant),
 					       .issue_op(rowers_9$issue_op),
-					       .loadConstant_address(rowers_9$loadConstant_address),
-					       .loadConstant_bank(rowers_9$loadConstant_bank),
 					       .loadConstant_constant(rowers_9$loadConstant_constant),
+					       .loadConstant_place(rowers_9$loadConstant_place),
 					       .offer_slot(rowers_9$offer_slot),
-					       .peek_address(rowers_9$peek_address),
-					       .putBank_bank(rowers_9$putBank_bank),
+					       .peek_isAsked(rowers_9$peek_isAsked),
 					       .receive_word(rowers_9$receive_word),
 					       .EN_loadConstant(rowers_9$EN_loadConstant),
 					       .result(rowers_9$result),
@@ -1005,17 +994,15 @@ module coxrower_mkCore(clk,
 
   // submodule sequencers_0
   coxrower_mkSequencer #(.checked(checked),
-		.curves(curves),
 		.codeWords(codeWords),
 		.file("code.hex")) sequencers_0(.CLK(clk),
 						.RST_N(reset_n),
-						.loadCode_address(sequencers_0$loadCode_address),
-						.loadCode_bank(sequencers_0$loadCode_bank),
+						.loadCode_place(sequencers_0$loadCode_place),
 						.loadCode_word(sequencers_0$loadCode_word),
 						.peek_address(sequencers_0$peek_address),
-						.putBank_bank(sequencers_0$putBank_bank),
 						.putFlags_flags(sequencers_0$putFlags_flags),
-						.start_entry(sequencers_0$start_entry),
+						.putOffset_offset(sequencers_0$putOffset_offset),
+						.start_operation(sequencers_0$start_operation),
 						.wipe_request(sequencers_0$wipe_request),
 						.EN_start(sequencers_0$EN_start),
 						.EN_wipe(sequencers_0$EN_wipe),
@@ -1028,62 +1015,44 @@ module coxrower_mkCore(clk,
 
   // inlined wires
   assign loading_written$wget =
-	     { host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__98_BIT_93_99_THEN_ETC___d516 ==
-	       8'd14,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__98_BIT_93_99_THEN_ETC___d516 ==
-	       8'd13,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__98_BIT_93_99_THEN_ETC___d516 ==
-	       8'd12,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__98_BIT_93_99_THEN_ETC___d516 ==
-	       8'd11,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__98_BIT_93_99_THEN_ETC___d516 ==
-	       8'd10,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__98_BIT_93_99_THEN_ETC___d516 ==
-	       8'd9,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__98_BIT_93_99_THEN_ETC___d516 ==
-	       8'd8,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__98_BIT_93_99_THEN_ETC___d516 ==
-	       8'd7,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__98_BIT_93_99_THEN_ETC___d516 ==
-	       8'd6,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__98_BIT_93_99_THEN_ETC___d516 ==
-	       8'd5,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__98_BIT_93_99_THEN_ETC___d516 ==
-	       8'd4,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__98_BIT_93_99_THEN_ETC___d516 ==
-	       8'd3,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__98_BIT_93_99_THEN_ETC___d516 ==
-	       8'd2,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__98_BIT_93_99_THEN_ETC___d516 ==
-	       8'd1,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__98_BIT_93_99_THEN_ETC___d516 ==
-	       8'd0,
-	       host$imageWrite[93] ? host$imageWrite[92:90] : 3'd0,
-	       host$imageWrite[93] ?
-		 hostimageWrite_BITS_79_TO_64__q4[7:0] :
-		 8'd0,
-	       x_word_parity__h59787,
-	       host$imageWrite[93] ?
-		 hostimageWrite_BITS_63_TO_0__q5[35:0] :
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd14,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd13,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd12,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd11,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd10,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd9,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd8,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd7,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd6,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd5,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd4,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd3,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd2,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd1,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd0,
+	       host$imageWrite[90] ? host$imagePlace : 15'd0,
+	       x_word_parity__h59304,
+	       host$imageWrite[90] ?
+		 hostimageWrite_BITS_63_TO_0__q6[35:0] :
 		 36'd0 } ;
   assign peeking_written$wget =
-	     { host$imageCompare[93] && host$imageCompare[81:80] == 2'd2,
-	       b__h53258 } ;
+	     { host$imageCompare[90] && host$imageCompare[89:88] == 2'd2,
+	       b__h53186 } ;
   assign stores_head_written$wget =
 	     { sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
 	       sequencers_0$step[29:23] } ;
@@ -1095,28 +1064,27 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10,
-	       issued_wget__3_BITS_54_TO_50_51_EQ_7_52_OR_iss_ETC___d218 } ;
+	       issued_wget__15_BITS_54_TO_50_20_EQ_7_21_OR_is_ETC___d252 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host_alarm__07_OR_sequencers_0_alarm__08_09_OR_ETC___d655 ||
-	      NOT_peeking_parity_read__56_EQ_INV_peeking_rea_ETC___d678 ||
-	      NOT_rowerOps_head_parity_read__79_EQ_INV_rower_ETC___d711) ;
+	     (host_alarm__47_OR_sequencers_0_alarm__48_49_OR_ETC___d695 ||
+	      NOT_constantOffset_parity_read__96_EQ_INV_cons_ETC___d718 ||
+	      NOT_coxSteps_head_parity_read__19_EQ_INV_coxSt_ETC___d755) ;
   assign alarmed$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__27_BIT_93_28_T_ETC___d337)) ?
-	       { value_parity__h50553,
-		 host$imageCompare[93] &&
-		 (host$imageCompare[81:80] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__27_BIT_93_28_T_ETC___d337),
-		 host$imageCompare[81:80],
-		 IF_IF_host_block_imageCompare__27_BIT_93_28_TH_ETC___d350,
-		 hostimageCompare_BITS_63_TO_0__q3[62:0] } :
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] != 2'd1 ||
+	       NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386)) ?
+	       { value_parity__h50551,
+		 host$imageCompare[90] &&
+		 (host$imageCompare[89:88] != 2'd1 ||
+		  NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386),
+		 host$imageCompare[89:80],
+		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
   assign comparison_line_tap_0$EN = 1'd1 ;
 
@@ -1133,35 +1101,35 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h51838 ;
+  assign comparison_matched$D_IN = x__h51809 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h51819 ;
+  assign comparison_matched_parity$D_IN = x__h51790 ;
   assign comparison_matched_parity$EN = 1'd1 ;
+
+  // register constantOffset
+  assign constantOffset$D_IN = host$offsets[26:18] ;
+  assign constantOffset$EN = 1'b1 ;
+
+  // register constantOffset_parity
+  assign constantOffset_parity$D_IN = x__h28710 ;
+  assign constantOffset_parity$EN = 1'd1 ;
 
   // register coxSteps_head
   assign coxSteps_head$D_IN = sequencers_0$step ;
   assign coxSteps_head$EN = 1'b1 ;
 
   // register coxSteps_head_parity
-  assign coxSteps_head_parity$D_IN = x__h30198 ;
+  assign coxSteps_head_parity$D_IN = x__h34520 ;
   assign coxSteps_head_parity$EN = 1'd1 ;
-
-  // register jobsBank
-  assign jobsBank$D_IN = host$bank ;
-  assign jobsBank$EN = 1'b1 ;
-
-  // register jobsBank_parity
-  assign jobsBank_parity$D_IN = x__h27540 ;
-  assign jobsBank_parity$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h23244 ;
+  assign loading_parity$D_IN = x__h23167 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -1169,7 +1137,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h28786 ;
+  assign peeking_parity$D_IN = x__h27468 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -1177,7 +1145,7 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h35135 ;
+  assign rowerOps_head_parity$D_IN = x__h36431 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register stores_head
@@ -1185,11 +1153,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h31946 ;
+  assign stores_head_parity$D_IN = x__h31294 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h33044, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h32392, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -1212,38 +1180,44 @@ module coxrower_mkCore(clk,
   assign stores_rest_tap_5$D_IN = stores_rest_tap_4 ;
   assign stores_rest_tap_5$EN = 1'd1 ;
 
+  // register tableOffset
+  assign tableOffset$D_IN = host$offsets[35:27] ;
+  assign tableOffset$EN = 1'b1 ;
+
+  // register tableOffset_parity
+  assign tableOffset_parity$D_IN = x__h29941 ;
+  assign tableOffset_parity$EN = 1'd1 ;
+
   // register zero
-  assign zero$D_IN = x__h19912 ;
+  assign zero$D_IN = x__h19841 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h19893 ;
+  assign zero_parity$D_IN = x__h19822 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
   assign binary$issue_step = sequencers_0$step ;
-  assign binary$load_address =
+  assign binary$load_place =
 	     host$inputWrite[40] ?
-	       { 1'd0, host$inputWrite[39:32] } :
-	       hostimageWrite_BITS_79_TO_64__q4[8:0] ;
-  assign binary$load_bank =
-	     host$inputWrite[40] ? 3'd0 : host$imageWrite[92:90] ;
+	       { 7'd0, host$inputWrite[39:32] } :
+	       host$imagePlace ;
   assign binary$load_word =
 	     host$inputWrite[40] ?
 	       host$inputWrite[31:0] :
-	       hostimageWrite_BITS_63_TO_0__q5[31:0] ;
+	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
-	     { host$imageCompare[93] &&
-	       NOT_IF_host_block_imageCompare__27_BIT_93_28_T_ETC___d337 &&
-	       host$imageCompare[81:80] == 2'd1,
-	       b__h53005 } ;
-  assign binary$putBank_bank = host$bank ;
+	     { host$imageCompare[90] &&
+	       NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386 &&
+	       host$imageCompare[89:88] == 2'd1,
+	       b__h52976 } ;
+  assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
-  assign binary$requestResult_address = avs_address[6:0] ;
+  assign binary$requestResult_address = { host$window, avs_address[6:0] } ;
   assign binary$EN_load =
 	     host$inputWrite[40] ||
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd1 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd1 ;
 
   // submodule coxes_0
   assign coxes_0$issue_op =
@@ -1265,7 +1239,7 @@ module coxrower_mkCore(clk,
 	       rowers_3$held,
 	       rowers_2$held,
 	       rowers_1$held,
-	       IF_rowers_0_block_publishing__47_BIT_2_48_AND__ETC___d254 } ;
+	       IF_rowers_0_block_publishing__81_BIT_2_82_AND__ETC___d288 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -1285,20 +1259,25 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd0 ;
   assign rowers_0$compare_word = comparison_line_tap_3[35:0] ;
+  assign rowers_0$issue_constant =
+	     { 7'd0,
+	       peeking[8] ?
+		 peeking[7:0] :
+		 rowerOps_head_read__76_BITS_25_TO_18_92_XOR_IF_ETC___d296 } +
+	     { constantOffset, 6'd0 } ;
   assign rowers_0$issue_op =
-	     { rowerOps_head[38:25],
-	       rowerOps_head[16] ?
-		 rowerOps_head[24:17] ^ binary$index :
-		 rowerOps_head[24:17],
-	       rowerOps_head[16:0] } ;
-  assign rowers_0$loadConstant_address = loading[44:37] ;
-  assign rowers_0$loadConstant_bank = loading[47:45] ;
+	     { rowerOps_head[39:26],
+	       rowerOps_head_read__76_BITS_25_TO_18_92_XOR_IF_ETC___d296,
+	       rowerOps_head[17:10],
+	       rowerOps_head[9:3] ^
+	       (rowerOps_head[16] ? binary$index[6:0] : 7'd0),
+	       rowerOps_head[2:0] } ;
   assign rowers_0$loadConstant_constant = loading[36:0] ;
+  assign rowers_0$loadConstant_place = loading[51:37] ;
   assign rowers_0$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_0$peek_address = peeking ;
-  assign rowers_0$putBank_bank = jobsBank ;
+  assign rowers_0$peek_isAsked = peeking[8] ;
   assign rowers_0$receive_word = coxes_0$bus ;
-  assign rowers_0$EN_loadConstant = loading[48] ;
+  assign rowers_0$EN_loadConstant = loading[52] ;
 
   // submodule rowers_1
   assign rowers_1$compare_isAsked =
@@ -1306,15 +1285,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd1 ;
   assign rowers_1$compare_word = comparison_line_tap_3[35:0] ;
+  assign rowers_1$issue_constant = rowers_0$issue_constant ;
   assign rowers_1$issue_op = rowers_0$issue_op ;
-  assign rowers_1$loadConstant_address = loading[44:37] ;
-  assign rowers_1$loadConstant_bank = loading[47:45] ;
   assign rowers_1$loadConstant_constant = loading[36:0] ;
+  assign rowers_1$loadConstant_place = loading[51:37] ;
   assign rowers_1$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_1$peek_address = peeking ;
-  assign rowers_1$putBank_bank = jobsBank ;
+  assign rowers_1$peek_isAsked = peeking[8] ;
   assign rowers_1$receive_word = coxes_0$bus ;
-  assign rowers_1$EN_loadConstant = loading[49] ;
+  assign rowers_1$EN_loadConstant = loading[53] ;
 
   // submodule rowers_10
   assign rowers_10$compare_isAsked =
@@ -1322,15 +1300,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd10 ;
   assign rowers_10$compare_word = comparison_line_tap_3[35:0] ;
+  assign rowers_10$issue_constant = rowers_0$issue_constant ;
   assign rowers_10$issue_op = rowers_0$issue_op ;
-  assign rowers_10$loadConstant_address = loading[44:37] ;
-  assign rowers_10$loadConstant_bank = loading[47:45] ;
   assign rowers_10$loadConstant_constant = loading[36:0] ;
+  assign rowers_10$loadConstant_place = loading[51:37] ;
   assign rowers_10$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_10$peek_address = peeking ;
-  assign rowers_10$putBank_bank = jobsBank ;
+  assign rowers_10$peek_isAsked = peeking[8] ;
   assign rowers_10$receive_word = coxes_0$bus ;
-  assign rowers_10$EN_loadConstant = loading[58] ;
+  assign rowers_10$EN_loadConstant = loading[62] ;
 
   // submodule rowers_11
   assign rowers_11$compare_isAsked =
@@ -1338,15 +1315,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd11 ;
   assign rowers_11$compare_word = comparison_line_tap_3[35:0] ;
+  assign rowers_11$issue_constant = rowers_0$issue_constant ;
   assign rowers_11$issue_op = rowers_0$issue_op ;
-  assign rowers_11$loadConstant_address = loading[44:37] ;
-  assign rowers_11$loadConstant_bank = loading[47:45] ;
   assign rowers_11$loadConstant_constant = loading[36:0] ;
+  assign rowers_11$loadConstant_place = loading[51:37] ;
   assign rowers_11$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_11$peek_address = peeking ;
-  assign rowers_11$putBank_bank = jobsBank ;
+  assign rowers_11$peek_isAsked = peeking[8] ;
   assign rowers_11$receive_word = coxes_0$bus ;
-  assign rowers_11$EN_loadConstant = loading[59] ;
+  assign rowers_11$EN_loadConstant = loading[63] ;
 
   // submodule rowers_12
   assign rowers_12$compare_isAsked =
@@ -1354,15 +1330,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd12 ;
   assign rowers_12$compare_word = comparison_line_tap_3[35:0] ;
+  assign rowers_12$issue_constant = rowers_0$issue_constant ;
   assign rowers_12$issue_op = rowers_0$issue_op ;
-  assign rowers_12$loadConstant_address = loading[44:37] ;
-  assign rowers_12$loadConstant_bank = loading[47:45] ;
   assign rowers_12$loadConstant_constant = loading[36:0] ;
+  assign rowers_12$loadConstant_place = loading[51:37] ;
   assign rowers_12$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_12$peek_address = peeking ;
-  assign rowers_12$putBank_bank = jobsBank ;
+  assign rowers_12$peek_isAsked = peeking[8] ;
   assign rowers_12$receive_word = coxes_0$bus ;
-  assign rowers_12$EN_loadConstant = loading[60] ;
+  assign rowers_12$EN_loadConstant = loading[64] ;
 
   // submodule rowers_13
   assign rowers_13$compare_isAsked =
@@ -1370,15 +1345,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd13 ;
   assign rowers_13$compare_word = comparison_line_tap_3[35:0] ;
+  assign rowers_13$issue_constant = rowers_0$issue_constant ;
   assign rowers_13$issue_op = rowers_0$issue_op ;
-  assign rowers_13$loadConstant_address = loading[44:37] ;
-  assign rowers_13$loadConstant_bank = loading[47:45] ;
   assign rowers_13$loadConstant_constant = loading[36:0] ;
+  assign rowers_13$loadConstant_place = loading[51:37] ;
   assign rowers_13$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_13$peek_address = peeking ;
-  assign rowers_13$putBank_bank = jobsBank ;
+  assign rowers_13$peek_isAsked = peeking[8] ;
   assign rowers_13$receive_word = coxes_0$bus ;
-  assign rowers_13$EN_loadConstant = loading[61] ;
+  assign rowers_13$EN_loadConstant = loading[65] ;
 
   // submodule rowers_14
   assign rowers_14$compare_isAsked =
@@ -1386,15 +1360,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd14 ;
   assign rowers_14$compare_word = comparison_line_tap_3[35:0] ;
+  assign rowers_14$issue_constant = rowers_0$issue_constant ;
   assign rowers_14$issue_op = rowers_0$issue_op ;
-  assign rowers_14$loadConstant_address = loading[44:37] ;
-  assign rowers_14$loadConstant_bank = loading[47:45] ;
   assign rowers_14$loadConstant_constant = loading[36:0] ;
+  assign rowers_14$loadConstant_place = loading[51:37] ;
   assign rowers_14$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_14$peek_address = peeking ;
-  assign rowers_14$putBank_bank = jobsBank ;
+  assign rowers_14$peek_isAsked = peeking[8] ;
   assign rowers_14$receive_word = coxes_0$bus ;
-  assign rowers_14$EN_loadConstant = loading[62] ;
+  assign rowers_14$EN_loadConstant = loading[66] ;
 
   // submodule rowers_2
   assign rowers_2$compare_isAsked =
@@ -1402,15 +1375,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd2 ;
   assign rowers_2$compare_word = comparison_line_tap_3[35:0] ;
+  assign rowers_2$issue_constant = rowers_0$issue_constant ;
   assign rowers_2$issue_op = rowers_0$issue_op ;
-  assign rowers_2$loadConstant_address = loading[44:37] ;
-  assign rowers_2$loadConstant_bank = loading[47:45] ;
   assign rowers_2$loadConstant_constant = loading[36:0] ;
+  assign rowers_2$loadConstant_place = loading[51:37] ;
   assign rowers_2$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_2$peek_address = peeking ;
-  assign rowers_2$putBank_bank = jobsBank ;
+  assign rowers_2$peek_isAsked = peeking[8] ;
   assign rowers_2$receive_word = coxes_0$bus ;
-  assign rowers_2$EN_loadConstant = loading[50] ;
+  assign rowers_2$EN_loadConstant = loading[54] ;
 
   // submodule rowers_3
   assign rowers_3$compare_isAsked =
@@ -1418,15 +1390,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd3 ;
   assign rowers_3$compare_word = comparison_line_tap_3[35:0] ;
+  assign rowers_3$issue_constant = rowers_0$issue_constant ;
   assign rowers_3$issue_op = rowers_0$issue_op ;
-  assign rowers_3$loadConstant_address = loading[44:37] ;
-  assign rowers_3$loadConstant_bank = loading[47:45] ;
   assign rowers_3$loadConstant_constant = loading[36:0] ;
+  assign rowers_3$loadConstant_place = loading[51:37] ;
   assign rowers_3$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_3$peek_address = peeking ;
-  assign rowers_3$putBank_bank = jobsBank ;
+  assign rowers_3$peek_isAsked = peeking[8] ;
   assign rowers_3$receive_word = coxes_0$bus ;
-  assign rowers_3$EN_loadConstant = loading[51] ;
+  assign rowers_3$EN_loadConstant = loading[55] ;
 
   // submodule rowers_4
   assign rowers_4$compare_isAsked =
@@ -1434,15 +1405,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd4 ;
   assign rowers_4$compare_word = comparison_line_tap_3[35:0] ;
+  assign rowers_4$issue_constant = rowers_0$issue_constant ;
   assign rowers_4$issue_op = rowers_0$issue_op ;
-  assign rowers_4$loadConstant_address = loading[44:37] ;
-  assign rowers_4$loadConstant_bank = loading[47:45] ;
   assign rowers_4$loadConstant_constant = loading[36:0] ;
+  assign rowers_4$loadConstant_place = loading[51:37] ;
   assign rowers_4$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_4$peek_address = peeking ;
-  assign rowers_4$putBank_bank = jobsBank ;
+  assign rowers_4$peek_isAsked = peeking[8] ;
   assign rowers_4$receive_word = coxes_0$bus ;
-  assign rowers_4$EN_loadConstant = loading[52] ;
+  assign rowers_4$EN_loadConstant = loading[56] ;
 
   // submodule rowers_5
   assign rowers_5$compare_isAsked =
@@ -1450,15 +1420,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd5 ;
   assign rowers_5$compare_word = comparison_line_tap_3[35:0] ;
+  assign rowers_5$issue_constant = rowers_0$issue_constant ;
   assign rowers_5$issue_op = rowers_0$issue_op ;
-  assign rowers_5$loadConstant_address = loading[44:37] ;
-  assign rowers_5$loadConstant_bank = loading[47:45] ;
   assign rowers_5$loadConstant_constant = loading[36:0] ;
+  assign rowers_5$loadConstant_place = loading[51:37] ;
   assign rowers_5$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_5$peek_address = peeking ;
-  assign rowers_5$putBank_bank = jobsBank ;
+  assign rowers_5$peek_isAsked = peeking[8] ;
   assign rowers_5$receive_word = coxes_0$bus ;
-  assign rowers_5$EN_loadConstant = loading[53] ;
+  assign rowers_5$EN_loadConstant = loading[57] ;
 
   // submodule rowers_6
   assign rowers_6$compare_isAsked =
@@ -1466,15 +1435,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd6 ;
   assign rowers_6$compare_word = comparison_line_tap_3[35:0] ;
+  assign rowers_6$issue_constant = rowers_0$issue_constant ;
   assign rowers_6$issue_op = rowers_0$issue_op ;
-  assign rowers_6$loadConstant_address = loading[44:37] ;
-  assign rowers_6$loadConstant_bank = loading[47:45] ;
   assign rowers_6$loadConstant_constant = loading[36:0] ;
+  assign rowers_6$loadConstant_place = loading[51:37] ;
   assign rowers_6$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_6$peek_address = peeking ;
-  assign rowers_6$putBank_bank = jobsBank ;
+  assign rowers_6$peek_isAsked = peeking[8] ;
   assign rowers_6$receive_word = coxes_0$bus ;
-  assign rowers_6$EN_loadConstant = loading[54] ;
+  assign rowers_6$EN_loadConstant = loading[58] ;
 
   // submodule rowers_7
   assign rowers_7$compare_isAsked =
@@ -1482,15 +1450,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd7 ;
   assign rowers_7$compare_word = comparison_line_tap_3[35:0] ;
+  assign rowers_7$issue_constant = rowers_0$issue_constant ;
   assign rowers_7$issue_op = rowers_0$issue_op ;
-  assign rowers_7$loadConstant_address = loading[44:37] ;
-  assign rowers_7$loadConstant_bank = loading[47:45] ;
   assign rowers_7$loadConstant_constant = loading[36:0] ;
+  assign rowers_7$loadConstant_place = loading[51:37] ;
   assign rowers_7$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_7$peek_address = peeking ;
-  assign rowers_7$putBank_bank = jobsBank ;
+  assign rowers_7$peek_isAsked = peeking[8] ;
   assign rowers_7$receive_word = coxes_0$bus ;
-  assign rowers_7$EN_loadConstant = loading[55] ;
+  assign rowers_7$EN_loadConstant = loading[59] ;
 
   // submodule rowers_8
   assign rowers_8$compare_isAsked =
@@ -1498,15 +1465,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd8 ;
   assign rowers_8$compare_word = comparison_line_tap_3[35:0] ;
+  assign rowers_8$issue_constant = rowers_0$issue_constant ;
   assign rowers_8$issue_op = rowers_0$issue_op ;
-  assign rowers_8$loadConstant_address = loading[44:37] ;
-  assign rowers_8$loadConstant_bank = loading[47:45] ;
   assign rowers_8$loadConstant_constant = loading[36:0] ;
+  assign rowers_8$loadConstant_place = loading[51:37] ;
   assign rowers_8$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_8$peek_address = peeking ;
-  assign rowers_8$putBank_bank = jobsBank ;
+  assign rowers_8$peek_isAsked = peeking[8] ;
   assign rowers_8$receive_word = coxes_0$bus ;
-  assign rowers_8$EN_loadConstant = loading[56] ;
+  assign rowers_8$EN_loadConstant = loading[60] ;
 
   // submodule rowers_9
   assign rowers_9$compare_isAsked =
@@ -1514,171 +1480,166 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd9 ;
   assign rowers_9$compare_word = comparison_line_tap_3[35:0] ;
+  assign rowers_9$issue_constant = rowers_0$issue_constant ;
   assign rowers_9$issue_op = rowers_0$issue_op ;
-  assign rowers_9$loadConstant_address = loading[44:37] ;
-  assign rowers_9$loadConstant_bank = loading[47:45] ;
   assign rowers_9$loadConstant_constant = loading[36:0] ;
+  assign rowers_9$loadConstant_place = loading[51:37] ;
   assign rowers_9$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_9$peek_address = peeking ;
-  assign rowers_9$putBank_bank = jobsBank ;
+  assign rowers_9$peek_isAsked = peeking[8] ;
   assign rowers_9$receive_word = coxes_0$bus ;
-  assign rowers_9$EN_loadConstant = loading[57] ;
+  assign rowers_9$EN_loadConstant = loading[61] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_address =
-	     hostimageWrite_BITS_79_TO_64__q4[11:0] ;
-  assign sequencers_0$loadCode_bank = host$imageWrite[92:90] ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q5[62:0] ;
+  assign sequencers_0$loadCode_place = host$imagePlace ;
+  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q6[62:0] ;
   assign sequencers_0$peek_address =
-	     hostimageCompare_BITS_79_TO_64__q2[11:0] ;
-  assign sequencers_0$putBank_bank = host$bank ;
+	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
-  assign sequencers_0$start_entry = host$start[4:0] ;
+  assign sequencers_0$putOffset_offset = host$offsets[8:0] ;
+  assign sequencers_0$start_operation = host$start[7:0] ;
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
-  assign sequencers_0$EN_start = host$start[5] ;
+  assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
   assign sequencers_0$EN_loadCode =
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd0 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
   assign sequencers_0$EN_peek =
-	     host$imageCompare[93] && host$imageCompare[81:80] == 2'd0 ;
+	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_IF_host_block_imageCompare__27_BIT_93_28_TH_ETC___d350 =
-	     (host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q2[15:8] :
-	       host$imageCompare[89:82] ;
-  assign IF_IF_host_block_imageWrite__98_BIT_93_99_THEN_ETC___d516 =
-	     (host$imageWrite[81:80] == 2'd2) ?
-	       hostimageWrite_BITS_79_TO_64__q4[15:8] :
-	       host$imageWrite[89:82] ;
-  assign IF_host_block_imageCompare__27_BIT_93_28_THEN__ETC___d354 =
-	     hostimageCompare_BITS_63_TO_0__q3[56:38] ^
+  assign IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d400 =
+	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
+	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
+	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
-	       host$imageCompare[93] &&
-	       (host$imageCompare[81:80] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__27_BIT_93_28_T_ETC___d337),
-	       host$imageCompare[81:80],
-	       IF_IF_host_block_imageCompare__27_BIT_93_28_TH_ETC___d350,
-	       hostimageCompare_BITS_63_TO_0__q3[62:57] } ;
-  assign IF_host_block_imageCompare__27_BIT_93_28_THEN__ETC___d355 =
-	     hostimageCompare_BITS_63_TO_0__q3[18:0] ^
-	     hostimageCompare_BITS_63_TO_0__q3[37:19] ^
-	     IF_host_block_imageCompare__27_BIT_93_28_THEN__ETC___d354 ;
-  assign IF_host_block_imageCompare__27_BIT_93_28_THEN__ETC___d363 =
-	     IF_host_block_imageCompare__27_BIT_93_28_THEN__ETC___d355[4:0] ^
-	     IF_host_block_imageCompare__27_BIT_93_28_THEN__ETC___d355[9:5] ^
-	     IF_host_block_imageCompare__27_BIT_93_28_THEN__ETC___d355[14:10] ^
+	       host$imageCompare[90] &&
+	       (host$imageCompare[89:88] != 2'd1 ||
+		NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386),
+	       host$imageCompare[89:80],
+	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
+  assign IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d408 =
+	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d400[4:0] ^
+	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d400[9:5] ^
+	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d400[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__27_BIT_93_28_THEN__ETC___d355[18:15] } ;
-  assign IF_host_block_imageCompare__27_BIT_93_28_THEN__ETC___d369 =
-	     IF_host_block_imageCompare__27_BIT_93_28_THEN__ETC___d363[1:0] ^
-	     IF_host_block_imageCompare__27_BIT_93_28_THEN__ETC___d363[3:2] ^
+	       IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d400[18:15] } ;
+  assign IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d414 =
+	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d408[1:0] ^
+	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d408[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__27_BIT_93_28_THEN__ETC___d363[4] } ;
-  assign IF_host_block_imageWrite__98_BIT_93_99_THEN_ho_ETC___d578 =
-	     hostimageWrite_BITS_63_TO_0__q5[8:0] ^
-	     hostimageWrite_BITS_63_TO_0__q5[17:9] ^
-	     hostimageWrite_BITS_63_TO_0__q5[26:18] ^
-	     hostimageWrite_BITS_63_TO_0__q5[35:27] ;
-  assign IF_host_block_imageWrite__98_BIT_93_99_THEN_ho_ETC___d583 =
-	     IF_host_block_imageWrite__98_BIT_93_99_THEN_ho_ETC___d578[2:0] ^
-	     IF_host_block_imageWrite__98_BIT_93_99_THEN_ho_ETC___d578[5:3] ^
-	     IF_host_block_imageWrite__98_BIT_93_99_THEN_ho_ETC___d578[8:6] ;
-  assign IF_issued_wget__3_BITS_54_TO_50_51_EQ_10_77_AN_ETC___d187 =
+	       IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d408[4] } ;
+  assign IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d620 =
+	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
+	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
+	     hostimageWrite_BITS_63_TO_0__q6[35:27] ;
+  assign IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d625 =
+	     IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d620[2:0] ^
+	     IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d620[5:3] ^
+	     IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d620[8:6] ;
+  assign IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220 =
 	     (sequencers_0$step[54:50] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_rowers_0_block_publishing__47_BIT_2_48_AND__ETC___d254 =
+  assign IF_rowers_0_block_publishing__81_BIT_2_82_AND__ETC___d288 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == coxSteps_head[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_stores_head_read__8_BIT_7_9_THEN_stores_hea_ETC___d109 =
-	     x__h64488 ^ y__h64489 ;
-  assign IF_stores_rest_tap_5_read__61_BIT_7_62_AND_IF__ETC___d174 =
+  assign IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 =
+	     x__h63997 ^ y__h63998 ;
+  assign IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__3_BITS_49_TO_41_65_XOR_IF_issued__ETC___d170[6:0]) ?
+	      issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__27_BIT_93_28_T_ETC___d337 =
-	     hostimageCompare_BITS_79_TO_64__q2[8:0] >= 9'd256 ;
-  assign NOT_peeking_parity_read__56_EQ_INV_peeking_rea_ETC___d678 =
-	     peeking_parity != ~x__h63487 ||
-	     coxSteps_head_parity != ~x__h63869 ||
+  assign NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386 =
+	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
+  assign NOT_constantOffset_parity_read__96_EQ_INV_cons_ETC___d718 =
+	     constantOffset_parity != ~x__h63018 ||
+	     tableOffset_parity != ~x__h63399 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__8_BIT_7_9_THEN_stores_hea_ETC___d109 ||
-	     !(stores_rest_tap_5_read__61_BITS_2_TO_0_66_XOR__ETC___d670[0] ^
-	       stores_rest_tap_5_read__61_BITS_2_TO_0_66_XOR__ETC___d670[1] ^
-	       stores_rest_tap_5_read__61_BITS_2_TO_0_66_XOR__ETC___d670[2]) ;
-  assign NOT_rowerOps_head_parity_read__79_EQ_INV_rower_ETC___d711 =
-	     rowerOps_head_parity != ~x__h64896 ||
+	     ~IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 ||
+	     !(stores_rest_tap_5_read__93_BITS_2_TO_0_06_XOR__ETC___d710[0] ^
+	       stores_rest_tap_5_read__93_BITS_2_TO_0_06_XOR__ETC___d710[1] ^
+	       stores_rest_tap_5_read__93_BITS_2_TO_0_06_XOR__ETC___d710[2]) ;
+  assign NOT_coxSteps_head_parity_read__19_EQ_INV_coxSt_ETC___d755 =
+	     coxSteps_head_parity != ~x__h64405 ||
+	     rowerOps_head_parity != ~x__h64807 ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d707[0] ^
-	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d707[1] ;
-  assign b__h53005 =
-	     (host$imageCompare[93] &&
-	      NOT_IF_host_block_imageCompare__27_BIT_93_28_T_ETC___d337 &&
-	      host$imageCompare[81:80] == 2'd1) ?
-	       hostimageCompare_BITS_79_TO_64__q2[8:0] :
+	     comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d750[0] ^
+	     comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d750[1] ;
+  assign b__h52976 =
+	     (host$imageCompare[90] &&
+	      NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386 &&
+	      host$imageCompare[89:88] == 2'd1) ?
+	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h53258 =
-	     (host$imageCompare[93] && host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q2[7:0] :
+  assign b__h53186 =
+	     (host$imageCompare[90] && host$imageCompare[89:88] == 2'd2) ?
+	       hostimageCompare_BITS_79_TO_64__q4[7:0] :
 	       8'd0 ;
-  assign comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d693 =
+  assign comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d736 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d701 =
-	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d693[4:0] ^
-	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d693[9:5] ^
-	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d693[14:10] ^
+  assign comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d744 =
+	     comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d736[4:0] ^
+	     comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d736[9:5] ^
+	     comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d736[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d693[18:15] } ;
-  assign comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d707 =
-	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d701[1:0] ^
-	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d701[3:2] ^
+	       comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d736[18:15] } ;
+  assign comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d750 =
+	     comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d744[1:0] ^
+	     comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d744[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d701[4] } ;
-  assign coxes_0_alarm__42_OR_NOT_zero_parity_read__43__ETC___d654 =
+	       comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d744[4] } ;
+  assign coxes_0_alarm__82_OR_NOT_zero_parity_read__83__ETC___d694 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h61526 ||
-	     jobsBank_parity != ~x__h63094 ;
-  assign host_alarm__07_OR_sequencers_0_alarm__08_09_OR_ETC___d655 =
+	     loading_parity != ~x__h61057 ||
+	     peeking_parity != ~x__h62624 ;
+  assign host_alarm__47_OR_sequencers_0_alarm__48_49_OR_ETC___d695 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
 	     rowers_0$alarm ||
 	     rowers_1$alarm ||
-	     rowers_2_alarm__13_OR_rowers_3_alarm__14_OR_ro_ETC___d637 ||
-	     coxes_0_alarm__42_OR_NOT_zero_parity_read__43__ETC___d654 ;
-  assign hostimageCompare_BITS_63_TO_0__q3 = host$imageCompare[63:0] ;
-  assign hostimageCompare_BITS_79_TO_64__q2 = host$imageCompare[79:64] ;
-  assign hostimageWrite_BITS_63_TO_0__q5 = host$imageWrite[63:0] ;
-  assign hostimageWrite_BITS_79_TO_64__q4 = host$imageWrite[79:64] ;
-  assign issued_wget__3_BITS_49_TO_41_65_XOR_IF_issued__ETC___d170 =
+	     rowers_2_alarm__53_OR_rowers_3_alarm__54_OR_ro_ETC___d677 ||
+	     coxes_0_alarm__82_OR_NOT_zero_parity_read__83__ETC___d694 ;
+  assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
+  assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
+  assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
+  assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
+  assign hostoffsets_BITS_35_TO_27__q3 = host$offsets[35:27] ;
+  assign issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__3_BITS_54_TO_50_51_EQ_7_52_OR_iss_ETC___d218 =
+  assign issued_wget__15_BITS_54_TO_50_20_EQ_7_21_OR_is_ETC___d252 =
 	     { sequencers_0$step[54:50] == 5'd7 ||
 	       sequencers_0$step[54:50] == 5'd8 ||
 	       sequencers_0$step[54:50] == 5'd9 ||
 	       sequencers_0$step[54:50] == 5'd10 ||
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
-	       (IF_issued_wget__3_BITS_54_TO_50_51_EQ_10_77_AN_ETC___d187 <
+	       (IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220 <
 		9'd256) ?
 		 ((stores_rest_tap_5[7] &&
 		   stores_rest_tap_5[6:0] ==
-		   IF_issued_wget__3_BITS_54_TO_50_51_EQ_10_77_AN_ETC___d187[6:0]) ?
+		   IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220[6:0]) ?
 		    2'd2 :
 		    2'd0) :
 		 2'd1,
-	       CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6,
-	       CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7,
-	       1'd0,
+	       CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7,
+	       (sequencers_0$step[54:50] == 5'd7 ||
+		sequencers_0$step[54:50] == 5'd8 ||
+		sequencers_0$step[54:50] == 5'd9 ||
+		sequencers_0$step[54:50] == 5'd10 ||
+		sequencers_0$step[54:50] == 5'd11 ||
+		sequencers_0$step[54:50] == 5'd12) ?
+		 IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220[7:0] :
+		 8'd127,
+	       2'd0,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
 	       sequencers_0$step[8] ||
 	       sequencers_0$step[54:50] != 5'd7 &&
@@ -1691,86 +1652,96 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
 	       sequencers_0$step[29:23],
 	       sequencers_0$step[3:1] } ;
-  assign rowers_2_alarm__13_OR_rowers_3_alarm__14_OR_ro_ETC___d637 =
+  assign rowerOps_head_read__76_BITS_25_TO_18_92_XOR_IF_ETC___d296 =
+	     rowerOps_head[25:18] ^
+	     (rowerOps_head[17] ? binary$index : 8'd0) ;
+  assign rowers_2_alarm__53_OR_rowers_3_alarm__54_OR_ro_ETC___d677 =
 	     rowers_2$alarm || rowers_3$alarm || rowers_4$alarm ||
 	     rowers_5$alarm ||
 	     rowers_6$alarm ||
 	     rowers_7$alarm ||
-	     rowers_8_alarm__19_OR_rowers_9_alarm__20_OR_ro_ETC___d631 ;
-  assign rowers_2_block_matched__54_OR_rowers_3_block_m_ETC___d478 =
+	     rowers_8_alarm__59_OR_rowers_9_alarm__60_OR_ro_ETC___d671 ;
+  assign rowers_2_block_matched__00_OR_rowers_3_block_m_ETC___d524 =
 	     rowers_2$matched || rowers_3$matched || rowers_4$matched ||
 	     rowers_5$matched ||
 	     rowers_6$matched ||
 	     rowers_7$matched ||
-	     rowers_8_block_matched__60_OR_rowers_9_block_m_ETC___d472 ;
-  assign rowers_2_block_result__69_EQ_0_70_AND_rowers_3_ETC___d306 =
+	     rowers_8_block_matched__06_OR_rowers_9_block_m_ETC___d518 ;
+  assign rowers_2_block_result__19_EQ_0_20_AND_rowers_3_ETC___d356 =
 	     rowers_2$result == 36'd0 && rowers_3$result == 36'd0 &&
 	     rowers_4$result == 36'd0 &&
 	     rowers_5$result == 36'd0 &&
 	     rowers_6$result == 36'd0 &&
 	     rowers_7$result == 36'd0 &&
-	     rowers_8_block_result__81_EQ_0_82_AND_rowers_9_ETC___d300 ;
-  assign rowers_8_alarm__19_OR_rowers_9_alarm__20_OR_ro_ETC___d631 =
+	     rowers_8_block_result__31_EQ_0_32_AND_rowers_9_ETC___d350 ;
+  assign rowers_8_alarm__59_OR_rowers_9_alarm__60_OR_ro_ETC___d671 =
 	     rowers_8$alarm || rowers_9$alarm || rowers_10$alarm ||
 	     rowers_11$alarm ||
 	     rowers_12$alarm ||
 	     rowers_13$alarm ||
 	     rowers_14$alarm ;
-  assign rowers_8_block_matched__60_OR_rowers_9_block_m_ETC___d472 =
+  assign rowers_8_block_matched__06_OR_rowers_9_block_m_ETC___d518 =
 	     rowers_8$matched || rowers_9$matched || rowers_10$matched ||
 	     rowers_11$matched ||
 	     rowers_12$matched ||
 	     rowers_13$matched ||
 	     rowers_14$matched ;
-  assign rowers_8_block_result__81_EQ_0_82_AND_rowers_9_ETC___d300 =
+  assign rowers_8_block_result__31_EQ_0_32_AND_rowers_9_ETC___d350 =
 	     rowers_8$result == 36'd0 && rowers_9$result == 36'd0 &&
 	     rowers_10$result == 36'd0 &&
 	     rowers_11$result == 36'd0 &&
 	     rowers_12$result == 36'd0 &&
 	     rowers_13$result == 36'd0 &&
 	     rowers_14$result == 36'd0 ;
-  assign sealed_parity__h33044 =
-	     ~(IF_stores_head_read__8_BIT_7_9_THEN_stores_hea_ETC___d109[0] ^
-	       IF_stores_head_read__8_BIT_7_9_THEN_stores_hea_ETC___d109[1]) ;
-  assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
+  assign sealed_parity__h32392 =
+	     ~(IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102[0] ^
+	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102[1]) ;
+  assign stores_head_BITS_6_TO_0__q2 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q9 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__61_BITS_2_TO_0_66_XOR__ETC___d670 =
+  assign stores_rest_tap_5_read__93_BITS_2_TO_0_06_XOR__ETC___d710 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h50553 =
-	     IF_host_block_imageCompare__27_BIT_93_28_THEN__ETC___d369[0] ^
-	     IF_host_block_imageCompare__27_BIT_93_28_THEN__ETC___d369[1] ;
-  assign x__h19893 = ~x__h19912 ;
-  assign x__h19912 =
+  assign value_parity__h50551 =
+	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d414[0] ^
+	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d414[1] ;
+  assign x__h19822 = ~x__h19841 ;
+  assign x__h19841 =
 	     rowers_0$result == 36'd0 && rowers_1$result == 36'd0 &&
-	     rowers_2_block_result__69_EQ_0_70_AND_rowers_3_ETC___d306 ;
-  assign x__h23244 = ~x__h23263 ;
-  assign x__h23263 = x__h23476 ^ y__h23477 ;
-  assign x__h23476 =
-	     loading_written$wget[15:0] ^ loading_written$wget[31:16] ;
-  assign x__h27540 = ~x__h27559 ;
-  assign x__h27559 = x__h27772 ^ host$bank[2] ;
-  assign x__h27772 = host$bank[0] ^ host$bank[1] ;
-  assign x__h28786 = ~x__h28805 ;
-  assign x__h28805 = x__h29018 ^ x__h29067[8:6] ;
-  assign x__h29018 = x__h29067[2:0] ^ x__h29067[5:3] ;
-  assign x__h29067 = peeking_written$wget ;
-  assign x__h30198 = ~x__h30217 ;
-  assign x__h30217 = x__h30430 ^ y__h30431 ;
-  assign x__h30430 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
-  assign x__h31946 = ~x__h31965 ;
-  assign x__h31965 = x__h32178 ^ y__h32179 ;
-  assign x__h32178 =
+	     rowers_2_block_result__19_EQ_0_20_AND_rowers_3_ETC___d356 ;
+  assign x__h23167 = ~x__h23186 ;
+  assign x__h23186 = x__h23399 ^ y__h23400 ;
+  assign x__h23399 =
+	     loading_written$wget[16:0] ^ loading_written$wget[33:17] ;
+  assign x__h27468 = ~x__h27487 ;
+  assign x__h27487 = x__h27700 ^ x__h27749[8:6] ;
+  assign x__h27700 = x__h27749[2:0] ^ x__h27749[5:3] ;
+  assign x__h27749 = peeking_written$wget ;
+  assign x__h28710 = ~x__h28729 ;
+  assign x__h28729 = x__h28942 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x__h28942 =
+	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
+	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
+  assign x__h29941 = ~x__h29960 ;
+  assign x__h29960 = x__h30173 ^ hostoffsets_BITS_35_TO_27__q3[8:6] ;
+  assign x__h30173 =
+	     hostoffsets_BITS_35_TO_27__q3[2:0] ^
+	     hostoffsets_BITS_35_TO_27__q3[5:3] ;
+  assign x__h31294 = ~x__h31313 ;
+  assign x__h31313 = x__h31526 ^ y__h31527 ;
+  assign x__h31526 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h35135 = ~x__h35154 ;
-  assign x__h35154 = x__h35367 ^ y__h35368 ;
-  assign x__h35367 =
+  assign x__h34520 = ~x__h34539 ;
+  assign x__h34539 = x__h34752 ^ y__h34753 ;
+  assign x__h34752 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
+  assign x__h36431 = ~x__h36450 ;
+  assign x__h36450 = x__h36663 ^ y__h36664 ;
+  assign x__h36663 =
 	     rowerOps_head_written$wget[9:0] ^
 	     rowerOps_head_written$wget[19:10] ;
-  assign x__h51819 = ~x__h51838 ;
-  assign x__h51838 =
+  assign x__h51790 = ~x__h51809 ;
+  assign x__h51809 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1778,62 +1749,54 @@ module coxrower_mkCore(clk,
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     rowers_0$matched ||
 	     rowers_1$matched ||
-	     rowers_2_block_matched__54_OR_rowers_3_block_m_ETC___d478 ;
-  assign x__h61526 = x__h61739 ^ y__h61740 ;
-  assign x__h61739 = loading[15:0] ^ loading[31:16] ;
-  assign x__h63094 = x__h63307 ^ jobsBank[2] ;
-  assign x__h63307 = jobsBank[0] ^ jobsBank[1] ;
-  assign x__h63487 = x__h63700 ^ peeking[8:6] ;
-  assign x__h63700 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h63869 = x__h64082 ^ y__h64083 ;
-  assign x__h64082 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
-  assign x__h64488 =
-	     stores_head_BITS_6_TO_0__q1[1:0] ^
-	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h64896 = x__h65109 ^ y__h65110 ;
-  assign x__h65109 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
-  assign x_word_parity__h59787 =
-	     host$imageWrite[93] &&
-	     IF_host_block_imageWrite__98_BIT_93_99_THEN_ho_ETC___d583[0] ^
-	     IF_host_block_imageWrite__98_BIT_93_99_THEN_ho_ETC___d583[1] ^
-	     IF_host_block_imageWrite__98_BIT_93_99_THEN_ho_ETC___d583[2] ;
-  assign y__h23477 = loading_written$wget[47:32] ^ y__h24750 ;
-  assign y__h24750 = { 1'd0, loading_written$wget[62:48] } ;
-  assign y__h30431 = sequencers_0$step[41:28] ^ y__h30538 ;
-  assign y__h30538 = { 1'd0, sequencers_0$step[54:42] } ;
-  assign y__h32179 =
-	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h32294 ;
-  assign y__h32294 =
+	     rowers_2_block_matched__00_OR_rowers_3_block_m_ETC___d524 ;
+  assign x__h61057 = x__h61270 ^ y__h61271 ;
+  assign x__h61270 = loading[16:0] ^ loading[33:17] ;
+  assign x__h62624 = x__h62837 ^ peeking[8:6] ;
+  assign x__h62837 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h63018 = x__h63231 ^ constantOffset[8:6] ;
+  assign x__h63231 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h63399 = x__h63612 ^ tableOffset[8:6] ;
+  assign x__h63612 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h63997 =
+	     stores_head_BITS_6_TO_0__q2[1:0] ^
+	     stores_head_BITS_6_TO_0__q2[3:2] ;
+  assign x__h64405 = x__h64618 ^ y__h64619 ;
+  assign x__h64618 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
+  assign x__h64807 = x__h65020 ^ y__h65021 ;
+  assign x__h65020 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x_word_parity__h59304 =
+	     host$imageWrite[90] &&
+	     IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d625[0] ^
+	     IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d625[1] ^
+	     IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d625[2] ;
+  assign y__h23400 = loading_written$wget[50:34] ^ y__h24672 ;
+  assign y__h24672 = { 1'd0, loading_written$wget[66:51] } ;
+  assign y__h31527 =
+	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h31642 ;
+  assign y__h31642 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
-  assign y__h32726 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h35368 = rowerOps_head_written$wget[29:20] ^ y__h35609 ;
-  assign y__h35609 = { 1'd0, rowerOps_head_written$wget[38:30] } ;
-  assign y__h61740 = loading[47:32] ^ y__h63013 ;
-  assign y__h63013 = { 1'd0, loading[62:48] } ;
-  assign y__h64083 = coxSteps_head[41:28] ^ y__h64190 ;
-  assign y__h64190 = { 1'd0, coxSteps_head[54:42] } ;
-  assign y__h64489 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h32726 ;
-  assign y__h65110 = rowerOps_head[29:20] ^ y__h65351 ;
-  assign y__h65351 = { 1'd0, rowerOps_head[38:30] } ;
+  assign y__h32074 = { stores_head[7], stores_head_BITS_6_TO_0__q2[6] } ;
+  assign y__h34753 = sequencers_0$step[41:28] ^ y__h34860 ;
+  assign y__h34860 = { 1'd0, sequencers_0$step[54:42] } ;
+  assign y__h36664 =
+	     rowerOps_head_written$wget[29:20] ^
+	     rowerOps_head_written$wget[39:30] ;
+  assign y__h61271 = loading[50:34] ^ y__h62543 ;
+  assign y__h62543 = { 1'd0, loading[66:51] } ;
+  assign y__h63998 = stores_head_BITS_6_TO_0__q2[5:4] ^ y__h32074 ;
+  assign y__h64619 = coxSteps_head[41:28] ^ y__h64726 ;
+  assign y__h64726 = { 1'd0, coxSteps_head[54:42] } ;
+  assign y__h65021 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
   always@(sequencers_0$step or
-	  issued_wget__3_BITS_49_TO_41_65_XOR_IF_issued__ETC___d170)
+	  issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
-	  CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6 =
-	      issued_wget__3_BITS_49_TO_41_65_XOR_IF_issued__ETC___d170[6:0];
-      default: CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6 = 7'd127;
-    endcase
-  end
-  always@(sequencers_0$step or
-	  IF_issued_wget__3_BITS_54_TO_50_51_EQ_10_77_AN_ETC___d187)
-  begin
-    case (sequencers_0$step[54:50])
-      5'd7, 5'd8, 5'd9, 5'd10, 5'd11, 5'd12:
-	  CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7 =
-	      IF_issued_wget__3_BITS_54_TO_50_51_EQ_10_77_AN_ETC___d187[7:0];
-      default: CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7 = 8'd127;
+	  CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 =
+	      issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202[6:0];
+      default: CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 = 7'd127;
     endcase
   end
   always@(sequencers_0$step)
@@ -1846,12 +1809,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__61_BIT_7_62_AND_IF__ETC___d174)
+	  IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
 	  CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 =
-	      IF_stores_rest_tap_5_read__61_BIT_7_62_AND_IF__ETC___d174;
+	      IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206;
       default: CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 = 2'd1;
     endcase
   end
@@ -1878,13 +1841,15 @@ module coxrower_mkCore(clk,
     if (comparison_matched_parity$EN)
       comparison_matched_parity <=
 	  comparison_matched_parity$D_IN;
+    if (constantOffset$EN)
+      constantOffset <= constantOffset$D_IN;
+    if (constantOffset_parity$EN)
+      constantOffset_parity <=
+	  constantOffset_parity$D_IN;
     if (coxSteps_head$EN)
       coxSteps_head <= coxSteps_head$D_IN;
     if (coxSteps_head_parity$EN)
       coxSteps_head_parity <= coxSteps_head_parity$D_IN;
-    if (jobsBank$EN) jobsBank <= jobsBank$D_IN;
-    if (jobsBank_parity$EN)
-      jobsBank_parity <= jobsBank_parity$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;
@@ -1910,6 +1875,9 @@ module coxrower_mkCore(clk,
       stores_rest_tap_4 <= stores_rest_tap_4$D_IN;
     if (stores_rest_tap_5$EN)
       stores_rest_tap_5 <= stores_rest_tap_5$D_IN;
+    if (tableOffset$EN) tableOffset <= tableOffset$D_IN;
+    if (tableOffset_parity$EN)
+      tableOffset_parity <= tableOffset_parity$D_IN;
     if (zero$EN) zero <= zero$D_IN;
     if (zero_parity$EN) zero_parity <= zero_parity$D_IN;
   end

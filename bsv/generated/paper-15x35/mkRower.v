@@ -14,14 +14,13 @@
 // alarm                          O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
-// issue_op                       I    39
+// issue_op                       I    40
+// issue_constant                 I    15 reg
 // receive_word                   I    36
 // offer_slot                     I     2
-// putBank_bank                   I     3
-// loadConstant_bank              I     3
-// loadConstant_address           I     8
+// loadConstant_place             I    15
 // loadConstant_constant          I    37
-// peek_address                   I     9
+// peek_isAsked                   I     1
 // compare_isAsked                I     1
 // compare_word                   I    36
 // EN_loadConstant                I     1
@@ -34,19 +33,17 @@ module coxrower_mkRower(CLK,
 	       RST_N,
 
 	       issue_op,
+	       issue_constant,
 
 	       receive_word,
 
 	       offer_slot,
 
-	       putBank_bank,
-
-	       loadConstant_bank,
-	       loadConstant_address,
+	       loadConstant_place,
 	       loadConstant_constant,
 	       EN_loadConstant,
 
-	       peek_address,
+	       peek_isAsked,
 
 	       compare_isAsked,
 	       compare_word,
@@ -62,14 +59,15 @@ module coxrower_mkRower(CLK,
 	       alarm);
   parameter [0 : 0] checked = 1'b0;
   parameter [41 : 0] offsetBits = 42'b0;
-  parameter [31 : 0] curves = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   parameter file = "";
   input  CLK;
   input  RST_N;
 
   // action method block_issue
-  input  [38 : 0] issue_op;
+  input  [39 : 0] issue_op;
+  input  [14 : 0] issue_constant;
 
   // action method block_receive
   input  [35 : 0] receive_word;
@@ -77,17 +75,13 @@ module coxrower_mkRower(CLK,
   // action method block_offer
   input  [1 : 0] offer_slot;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
-
   // action method block_loadConstant
-  input  [2 : 0] loadConstant_bank;
-  input  [7 : 0] loadConstant_address;
+  input  [14 : 0] loadConstant_place;
   input  [36 : 0] loadConstant_constant;
   input  EN_loadConstant;
 
   // action method block_peek
-  input  [8 : 0] peek_address;
+  input  peek_isAsked;
 
   // action method block_compare
   input  compare_isAsked;
@@ -126,6 +120,11 @@ module coxrower_mkRower(CLK,
   reg allEqual;
   wire allEqual$D_IN, allEqual$EN;
 
+  // register constantPlace
+  reg [14 : 0] constantPlace;
+  wire [14 : 0] constantPlace$D_IN;
+  wire constantPlace$EN;
+
   // register equalPairs
   reg [17 : 0] equalPairs;
   wire [17 : 0] equalPairs$D_IN;
@@ -157,43 +156,43 @@ module coxrower_mkRower(CLK,
   wire operandB$EN;
 
   // register ops_tap
-  reg [38 : 0] ops_tap;
-  wire [38 : 0] ops_tap$D_IN;
+  reg [39 : 0] ops_tap;
+  wire [39 : 0] ops_tap$D_IN;
   wire ops_tap$EN;
 
   // register ops_tap_1
-  reg [38 : 0] ops_tap_1;
-  wire [38 : 0] ops_tap_1$D_IN;
+  reg [39 : 0] ops_tap_1;
+  wire [39 : 0] ops_tap_1$D_IN;
   wire ops_tap_1$EN;
 
   // register ops_tap_2
-  reg [38 : 0] ops_tap_2;
-  wire [38 : 0] ops_tap_2$D_IN;
+  reg [39 : 0] ops_tap_2;
+  wire [39 : 0] ops_tap_2$D_IN;
   wire ops_tap_2$EN;
 
   // register ops_tap_3
-  reg [38 : 0] ops_tap_3;
-  wire [38 : 0] ops_tap_3$D_IN;
+  reg [39 : 0] ops_tap_3;
+  wire [39 : 0] ops_tap_3$D_IN;
   wire ops_tap_3$EN;
 
   // register ops_tap_4
-  reg [38 : 0] ops_tap_4;
-  wire [38 : 0] ops_tap_4$D_IN;
+  reg [39 : 0] ops_tap_4;
+  wire [39 : 0] ops_tap_4$D_IN;
   wire ops_tap_4$EN;
 
   // register ops_tap_5
-  reg [38 : 0] ops_tap_5;
-  wire [38 : 0] ops_tap_5$D_IN;
+  reg [39 : 0] ops_tap_5;
+  wire [39 : 0] ops_tap_5$D_IN;
   wire ops_tap_5$EN;
 
   // register ops_tap_6
-  reg [38 : 0] ops_tap_6;
-  wire [38 : 0] ops_tap_6$D_IN;
+  reg [39 : 0] ops_tap_6;
+  wire [39 : 0] ops_tap_6$D_IN;
   wire ops_tap_6$EN;
 
   // register ops_tap_7
-  reg [38 : 0] ops_tap_7;
-  wire [38 : 0] ops_tap_7$D_IN;
+  reg [39 : 0] ops_tap_7;
+  wire [39 : 0] ops_tap_7$D_IN;
   wire ops_tap_7$EN;
 
   // register parityA
@@ -235,8 +234,7 @@ module coxrower_mkRower(CLK,
 
   // ports of submodule constants
   wire [36 : 0] constants$read_data, constants$write_data;
-  wire [7 : 0] constants$read_address, constants$write_address;
-  wire [2 : 0] constants$read_bank, constants$write_bank;
+  wire [14 : 0] constants$read_address, constants$write_address;
   wire constants$write_enable;
 
   // ports of submodule multiplier_highHigh
@@ -258,13 +256,11 @@ module coxrower_mkRower(CLK,
   // ports of submodule registersA
   wire [36 : 0] registersA$read_data, registersA$write_data;
   wire [6 : 0] registersA$read_address, registersA$write_address;
-  wire [2 : 0] registersA$read_bank, registersA$write_bank;
   wire registersA$write_enable;
 
   // ports of submodule registersB
   wire [36 : 0] registersB$read_data, registersB$write_data;
   wire [6 : 0] registersB$read_address, registersB$write_address;
-  wire [2 : 0] registersB$read_bank, registersB$write_bank;
   wire registersB$write_enable;
 
   // ports of submodule slots
@@ -273,91 +269,91 @@ module coxrower_mkRower(CLK,
   wire slots$write_enable;
 
   // remaining internal signals
-  reg [48 : 0] CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q15,
-	       CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q28,
-	       CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_6_73_ETC__q14;
-  reg [35 : 0] CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q44,
-	       CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q43;
-  reg [22 : 0] CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q22,
-	       CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q23,
-	       CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_6_73_ETC__q21;
+  reg [48 : 0] CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q15,
+	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q28,
+	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q14;
+  reg [35 : 0] CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q44,
+	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q43;
+  reg [22 : 0] CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q22,
+	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q23,
+	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q21;
   wire [124 : 0] SEXT_SEXT_accumulator_BITS_75_TO_35__q9;
   wire [110 : 0] SEXT_accumulator__q25, SEXT_multiplier_spare__q46;
   wire [108 : 0] SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q6;
   wire [107 : 0] SEXT_multiplier_highHighproduct__q2;
   wire [106 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q4;
   wire [84 : 0] SEXT__0b0_CONCAT_SEXT_accumulator5_BITS_34_TO_06__q27;
-  wire [83 : 0] SEXT_folded_read__46___d247;
-  wire [76 : 0] sum__h8668;
-  wire [75 : 0] IF_ops_tap_4_read__2_BIT_11_57_THEN_SEXT_term__ETC___d162,
+  wire [83 : 0] SEXT_folded_read__36___d237;
+  wire [76 : 0] sum__h8325;
+  wire [75 : 0] IF_ops_tap_4_read__6_BIT_11_47_THEN_SEXT_term__ETC___d152,
 		SEXT_accumulator_BITS_75_TO_35__q8,
-		SEXT_term_read__58___d159;
+		SEXT_term_read__48___d149;
   wire [74 : 0] SEXT_operandA__q39,
 		SEXT_operandB_read__9_SRA_1_3_BITS_34_TO_0_CON_ETC__q41;
   wire [71 : 0] SEXT_SEXT_folded_BITS_48_TO_3567__q18,
-		SEXT_multiplier_highHigh_product__24_25_BITS_3_ETC___d142,
+		SEXT_multiplier_highHigh_product__14_15_BITS_3_ETC___d132,
 		SEXT_receive_word__q42;
-  wire [58 : 0] SEXT_SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_of_ETC___d295;
+  wire [58 : 0] SEXT_SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_of_ETC___d285;
   wire [53 : 0] SEXT_SEXT_operandA_BITS_35_TO_167__q38,
 		SEXT_SEXT_operandA_BITS_35_TO_1890__q31,
 		SEXT_SEXT_operandB_BITS_35_TO_1823__q34,
 		SEXT_operandB_read__9_SRA_1_3__q35;
-  wire [51 : 0] SEXT__0b0_CONCAT_x4260__q11, SEXT__0b0_CONCAT_x8962__q13;
-  wire [48 : 0] IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d211,
-		IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d193,
-		SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d229,
-		SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d179,
-		SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d197,
-		SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d217,
-		SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d223,
-		SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d232,
-		SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d238,
+  wire [51 : 0] SEXT__0b0_CONCAT_x0850__q11, SEXT__0b0_CONCAT_x5552__q13;
+  wire [48 : 0] IF_offsetBits_BIT_27_84_THEN_IF_offsetBits_BIT_ETC___d201,
+		IF_offsetBits_BIT_6_63_THEN_IF_offsetBits_BIT__ETC___d183,
+		SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC___d219,
+		SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d169,
+		SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d187,
+		SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d207,
+		SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d213,
+		SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d222,
+		SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d228,
 		SEXT_folded_BITS_48_TO_356__q17;
   wire [40 : 0] accumulator_BITS_75_TO_35__q7;
-  wire [37 : 0] sum__h8482;
+  wire [37 : 0] sum__h8137;
   wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q5,
-		SEXT_operandB_read__9___d116;
+		SEXT_operandB_read__9___d106;
   wire [35 : 0] SEXT_operandA_BITS_35_TO_16__q37,
 		SEXT_operandA_BITS_35_TO_189__q30,
 		SEXT_operandB_BITS_35_TO_182__q33,
 		_0b0_CONCAT_SEXT_accumulator5_BITS_34_TO_0__q26,
 		operandB_read__9_SRA_1_3_BITS_34_TO_0_CONCAT_0__q40,
-		operandB_read__9_SRA_1___d93,
-		operandB_read__9_XOR_compare_word___d400;
-  wire [34 : 0] INV_SEXT_folded_read__46_47_BIT_34_CONCAT_SEXT_ETC__q45,
+		operandB_read__9_SRA_1___d83,
+		operandB_read__9_XOR_compare_word___d390;
+  wire [34 : 0] INV_SEXT_folded_read__36_37_BIT_34_CONCAT_SEXT_ETC__q45,
 		_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q3,
 		operandA_BITS_35_TO_1__q36,
 		operandB_BITS_35_TO_1__q1;
-  wire [25 : 0] SEXT__0b0_CONCAT_x4260__q19, SEXT__0b0_CONCAT_x8962__q20;
-  wire [22 : 0] IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d269,
-		IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d262,
-		SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d283,
-		SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC__q24,
-		SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d256,
-		SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d263,
-		SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d273,
-		SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d277,
-		SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d284,
-		SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d288;
+  wire [25 : 0] SEXT__0b0_CONCAT_x0850__q19, SEXT__0b0_CONCAT_x5552__q20;
+  wire [22 : 0] IF_offsetBits_BIT_27_84_THEN_IF_offsetBits_BIT_ETC___d259,
+		IF_offsetBits_BIT_6_63_THEN_IF_offsetBits_BIT__ETC___d252,
+		SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC___d273,
+		SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC__q24,
+		SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d246,
+		SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d253,
+		SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d263,
+		SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d267,
+		SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d274,
+		SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d278;
   wire [17 : 0] operandA_BITS_35_TO_18__q29,
 		operandB_BITS_35_TO_18__q32,
-		x__h14165;
+		x__h13802;
   wire [13 : 0] folded_BITS_48_TO_35__q16;
-  wire [9 : 0] slotWord_wget__23_BITS_9_TO_0_24_XOR_slotWord__ETC___d331;
-  wire [8 : 0] operandA_read__5_BITS_8_TO_0_51_XOR_operandA_r_ETC___d357,
-	       operandB_read__9_BITS_8_TO_0_75_XOR_operandB_r_ETC___d381,
-	       residue_read__98_BITS_8_TO_0_03_XOR_residue_re_ETC___d309;
-  wire [2 : 0] _0b0_CONCAT_x426__q10,
-	       _0b0_CONCAT_x896__q12,
-	       operandA_read__5_BITS_8_TO_0_51_XOR_operandA_r_ETC___d362,
-	       operandB_read__9_BITS_8_TO_0_75_XOR_operandB_r_ETC___d386,
-	       residue_read__98_BITS_8_TO_0_03_XOR_residue_re_ETC___d314,
-	       slotWord_wget__23_BITS_9_TO_0_24_XOR_slotWord__ETC___d339;
-  wire [1 : 0] x__h9426, x__h9896;
-  wire parityA_read__47_BIT_1_48_AND_IF_parityA_read__ETC___d395,
-       x2_parity__h12440,
-       y__h13085,
-       y__h13364;
+  wire [9 : 0] slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d321;
+  wire [8 : 0] operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d347,
+	       operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d371,
+	       residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d299;
+  wire [2 : 0] _0b0_CONCAT_x085__q10,
+	       _0b0_CONCAT_x555__q12,
+	       operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d352,
+	       operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d376,
+	       residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d304,
+	       slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d329;
+  wire [1 : 0] x__h9085, x__h9555;
+  wire parityA_read__37_BIT_1_38_AND_IF_parityA_read__ETC___d385,
+       x2_parity__h12088,
+       y__h12732,
+       y__h13008;
 
   // value method block_result
   assign result = residue ;
@@ -375,15 +371,12 @@ module coxrower_mkRower(CLK,
   assign alarm = alarmed ;
 
   // submodule constants
-  coxrower_ram #(.ADDRESS_BITS(32'd8),
-		 .BANKS(curves),
-		 .DEPTH(32'd256),
+  coxrower_ram #(.ADDRESS_BITS(32'd15),
+		 .DEPTH(constantWords),
 		 .WIDTH(32'd37),
 		 .FILE(file)) constants(.clk(CLK),
 					.read_address(constants$read_address),
-					.read_bank(constants$read_bank),
 					.write_address(constants$write_address),
-					.write_bank(constants$write_bank),
 					.write_data(constants$write_data),
 					.write_enable(constants$write_enable),
 					.read_data(constants$read_data));
@@ -414,28 +407,22 @@ module coxrower_mkRower(CLK,
 
   // submodule registersA
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd37),
 		 .FILE("none")) registersA(.clk(CLK),
 					   .read_address(registersA$read_address),
-					   .read_bank(registersA$read_bank),
 					   .write_address(registersA$write_address),
-					   .write_bank(registersA$write_bank),
 					   .write_data(registersA$write_data),
 					   .write_enable(registersA$write_enable),
 					   .read_data(registersA$read_data));
 
   // submodule registersB
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd37),
 		 .FILE("none")) registersB(.clk(CLK),
 					   .read_address(registersB$read_address),
-					   .read_bank(registersB$read_bank),
 					   .write_address(registersB$write_address),
-					   .write_bank(registersB$write_bank),
 					   .write_data(registersB$write_data),
 					   .write_enable(registersB$write_enable),
 					   .read_data(registersB$read_data));
@@ -443,21 +430,22 @@ module coxrower_mkRower(CLK,
   // submodule slots
   coxrower_small_ram #(.ADDRESS_BITS(32'd2),
 		       .DEPTH(32'd4),
-		       .WIDTH(32'd37)) slots(.clk(CLK),
-					     .read_address(slots$read_address),
-					     .write_address(slots$write_address),
-					     .write_data(slots$write_data),
-					     .write_enable(slots$write_enable),
-					     .read_data(slots$read_data));
+		       .WIDTH(32'd37),
+		       .FILE("none")) slots(.clk(CLK),
+					    .read_address(slots$read_address),
+					    .write_address(slots$write_address),
+					    .write_data(slots$write_data),
+					    .write_enable(slots$write_enable),
+					    .read_data(slots$read_data));
 
   // register accumulator
-  assign accumulator$D_IN = sum__h8668[76:1] ;
+  assign accumulator$D_IN = sum__h8325[76:1] ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (parityA_read__47_BIT_1_48_AND_IF_parityA_read__ETC___d395 ||
+	     (parityA_read__37_BIT_1_38_AND_IF_parityA_read__ETC___d385 ||
 	      slotBroken) ;
   assign alarmed$EN = 1'd1 ;
 
@@ -465,19 +453,23 @@ module coxrower_mkRower(CLK,
   assign allEqual$D_IN = equalPairs == 18'd262143 ;
   assign allEqual$EN = 1'd1 ;
 
+  // register constantPlace
+  assign constantPlace$D_IN = issue_constant ;
+  assign constantPlace$EN = 1'd1 ;
+
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h14165 : 18'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h13802 : 18'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
   assign folded$D_IN =
 	     SEXT__0b0_CONCAT_SEXT_accumulator5_BITS_34_TO_06__q27[48:0] +
-	     SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d229 +
-	     CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q28 ;
+	     SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC___d219 +
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q28 ;
   assign folded$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h8482[37:1] ;
+  assign linear$D_IN = sum__h8137[37:1] ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_spare
@@ -490,26 +482,24 @@ module coxrower_mkRower(CLK,
 
   // register operandA
   assign operandA$D_IN =
-	     ops_tap_1[37] ?
-	       CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q43 :
+	     ops_tap_1[38] ?
+	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q43 :
 	       36'd0 ;
   assign operandA$EN = 1'd1 ;
 
   // register operandB
   assign operandB$D_IN =
-	     ops_tap_1[34] ?
-	       CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q44 :
+	     ops_tap_1[35] ?
+	       CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q44 :
 	       36'd0 ;
   assign operandB$EN = 1'd1 ;
 
   // register ops_tap
   assign ops_tap$D_IN =
-	     { issue_op[38:35],
-	       peek_address[8] || issue_op[34],
-	       peek_address[8] ? 2'd1 : issue_op[33:32],
-	       issue_op[31:25],
-	       peek_address[8] ? peek_address[7:0] : issue_op[24:17],
-	       issue_op[16:0] } ;
+	     { issue_op[39:36],
+	       peek_isAsked || issue_op[35],
+	       peek_isAsked ? 2'd1 : issue_op[34:33],
+	       issue_op[32:0] } ;
   assign ops_tap$EN = 1'd1 ;
 
   // register ops_tap_1
@@ -542,20 +532,20 @@ module coxrower_mkRower(CLK,
 
   // register parityA
   assign parityA$D_IN =
-	     { ops_tap_1[37] && ops_tap_1[36:35] == 2'd0,
+	     { ops_tap_1[38] && ops_tap_1[37:36] == 2'd0,
 	       registersA$read_data[36] } ;
   assign parityA$EN = 1'd1 ;
 
   // register parityB
   assign parityB$D_IN =
-	     (ops_tap_1[34] && ops_tap_1[33:32] == 2'd1) ?
+	     (ops_tap_1[35] && ops_tap_1[34:33] == 2'd1) ?
 	       { !peeks_tap_1, constants$read_data[36] } :
-	       { ops_tap_1[34] && ops_tap_1[33:32] == 2'd0,
+	       { ops_tap_1[35] && ops_tap_1[34:33] == 2'd0,
 		 registersB$read_data[36] } ;
   assign parityB$EN = 1'd1 ;
 
   // register peeks_tap
-  assign peeks_tap$D_IN = peek_address[8] ;
+  assign peeks_tap$D_IN = peek_isAsked ;
   assign peeks_tap$EN = 1'd1 ;
 
   // register peeks_tap_1
@@ -564,22 +554,22 @@ module coxrower_mkRower(CLK,
 
   // register residue
   assign residue$D_IN =
-	     { INV_SEXT_folded_read__46_47_BIT_34_CONCAT_SEXT_ETC__q45[34],
-	       INV_SEXT_folded_read__46_47_BIT_34_CONCAT_SEXT_ETC__q45 } +
-	     SEXT_SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_of_ETC___d295[35:0] ;
+	     { INV_SEXT_folded_read__36_37_BIT_34_CONCAT_SEXT_ETC__q45[34],
+	       INV_SEXT_folded_read__36_37_BIT_34_CONCAT_SEXT_ETC__q45 } +
+	     SEXT_SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_of_ETC___d285[35:0] ;
   assign residue$EN = 1'd1 ;
 
   // register slotBroken
   assign slotBroken$D_IN =
-	     slotWord_wget__23_BITS_9_TO_0_24_XOR_slotWord__ETC___d339[0] ^
-	     slotWord_wget__23_BITS_9_TO_0_24_XOR_slotWord__ETC___d339[1] ^
-	     slotWord_wget__23_BITS_9_TO_0_24_XOR_slotWord__ETC___d339[2] ;
+	     slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d329[0] ^
+	     slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d329[1] ^
+	     slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d329[2] ;
   assign slotBroken$EN = 1'd1 ;
 
   // register term
   assign term$D_IN =
 	     (ops_tap_3[15:14] == 2'd0) ?
-	       { SEXT_multiplier_highHigh_product__24_25_BITS_3_ETC___d142[69:0],
+	       { SEXT_multiplier_highHigh_product__14_15_BITS_3_ETC___d132[69:0],
 		 2'd0 } +
 	       SEXT_multiplier_spare__q46[71:0] :
 	       { {35{linear[36]}}, linear } ;
@@ -590,10 +580,8 @@ module coxrower_mkRower(CLK,
   assign written$EN = 1'd1 ;
 
   // submodule constants
-  assign constants$read_address = ops_tap[24:17] ;
-  assign constants$read_bank = putBank_bank ;
-  assign constants$write_address = loadConstant_address ;
-  assign constants$write_bank = loadConstant_bank ;
+  assign constants$read_address = constantPlace ;
+  assign constants$write_address = loadConstant_place ;
   assign constants$write_data = loadConstant_constant ;
   assign constants$write_enable = EN_loadConstant ;
 
@@ -622,21 +610,17 @@ module coxrower_mkRower(CLK,
 	     { 1'd0, SEXT_operandB_read__9_SRA_1_3__q35[16:0] } ;
 
   // submodule registersA
-  assign registersA$read_address = ops_tap[31:25] ;
-  assign registersA$read_bank = 3'd0 ;
+  assign registersA$read_address = ops_tap[32:26] ;
   assign registersA$write_address = ops_tap_7[9:3] ;
-  assign registersA$write_bank = 3'd0 ;
-  assign registersA$write_data = { x2_parity__h12440, residue } ;
+  assign registersA$write_data = { x2_parity__h12088, residue } ;
   assign registersA$write_enable = ops_tap_7[10] ;
 
   // submodule registersB
   assign registersB$read_address =
-	     (ops_tap[34] && ops_tap[33:32] == 2'd1) ?
+	     (ops_tap[35] && ops_tap[34:33] == 2'd1) ?
 	       7'd127 :
-	       ops_tap[23:17] ;
-  assign registersB$read_bank = 3'd0 ;
+	       ops_tap[24:18] ;
   assign registersB$write_address = ops_tap_7[9:3] ;
-  assign registersB$write_bank = 3'd0 ;
   assign registersB$write_data = registersA$write_data ;
   assign registersB$write_enable = ops_tap_7[10] ;
 
@@ -647,53 +631,53 @@ module coxrower_mkRower(CLK,
   assign slots$write_enable = ops_tap_7[2] ;
 
   // remaining internal signals
-  assign IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d211 =
+  assign IF_offsetBits_BIT_27_84_THEN_IF_offsetBits_BIT_ETC___d201 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
-		   ~SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d197 :
-		   SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d197) :
+		   ~SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d187 :
+		   SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d187) :
 		49'd0) |
-	     SEXT__0b0_CONCAT_x8962__q13[48:0] ;
-  assign IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d269 =
+	     SEXT__0b0_CONCAT_x5552__q13[48:0] ;
+  assign IF_offsetBits_BIT_27_84_THEN_IF_offsetBits_BIT_ETC___d259 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
-		   ~SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d263 :
-		   SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d263) :
+		   ~SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d253 :
+		   SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d253) :
 		23'd0) |
-	     SEXT__0b0_CONCAT_x8962__q20[22:0] ;
-  assign IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d193 =
+	     SEXT__0b0_CONCAT_x5552__q20[22:0] ;
+  assign IF_offsetBits_BIT_6_63_THEN_IF_offsetBits_BIT__ETC___d183 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
-		   ~SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d179 :
-		   SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d179) :
+		   ~SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d169 :
+		   SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d169) :
 		49'd0) |
-	     SEXT__0b0_CONCAT_x4260__q11[48:0] ;
-  assign IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d262 =
+	     SEXT__0b0_CONCAT_x0850__q11[48:0] ;
+  assign IF_offsetBits_BIT_6_63_THEN_IF_offsetBits_BIT__ETC___d252 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
-		   ~SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d256 :
-		   SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d256) :
+		   ~SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d246 :
+		   SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d246) :
 		23'd0) |
-	     SEXT__0b0_CONCAT_x4260__q19[22:0] ;
-  assign IF_ops_tap_4_read__2_BIT_11_57_THEN_SEXT_term__ETC___d162 =
+	     SEXT__0b0_CONCAT_x0850__q19[22:0] ;
+  assign IF_ops_tap_4_read__6_BIT_11_47_THEN_SEXT_term__ETC___d152 =
 	     ops_tap_4[11] ?
-	       { SEXT_term_read__58___d159[74:0], 1'd0 } :
-	       SEXT_term_read__58___d159 ;
-  assign INV_SEXT_folded_read__46_47_BIT_34_CONCAT_SEXT_ETC__q45 =
-	     { ~SEXT_folded_read__46___d247[34],
-	       SEXT_folded_read__46___d247[33:0] } ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d229 =
-	     CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_6_73_ETC__q14 +
-	     CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q15 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d283 =
-	     CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_6_73_ETC__q21 +
-	     CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q22 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC__q24 =
-	     SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d283 +
-	     CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q23 ;
-  assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_of_ETC___d295 =
-	     { {36{SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC__q24[22]}},
-	       SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC__q24 } ;
+	       { SEXT_term_read__48___d149[74:0], 1'd0 } :
+	       SEXT_term_read__48___d149 ;
+  assign INV_SEXT_folded_read__36_37_BIT_34_CONCAT_SEXT_ETC__q45 =
+	     { ~SEXT_folded_read__36___d237[34],
+	       SEXT_folded_read__36___d237[33:0] } ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC___d219 =
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q14 +
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q15 ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC___d273 =
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q21 +
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q22 ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC__q24 =
+	     SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC___d273 +
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q23 ;
+  assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_of_ETC___d285 =
+	     { {36{SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC__q24[22]}},
+	       SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC__q24 } ;
   assign SEXT_SEXT_accumulator_BITS_75_TO_35__q9 =
 	     { {49{SEXT_accumulator_BITS_75_TO_35__q8[75]}},
 	       SEXT_accumulator_BITS_75_TO_35__q8 } ;
@@ -718,57 +702,57 @@ module coxrower_mkRower(CLK,
   assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q4 =
 	     { {72{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q3[34]}},
 	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q3 } ;
-  assign SEXT__0b0_CONCAT_x4260__q11 =
-	     { {49{_0b0_CONCAT_x426__q10[2]}}, _0b0_CONCAT_x426__q10 } ;
-  assign SEXT__0b0_CONCAT_x4260__q19 =
-	     { {23{_0b0_CONCAT_x426__q10[2]}}, _0b0_CONCAT_x426__q10 } ;
-  assign SEXT__0b0_CONCAT_x8962__q13 =
-	     { {49{_0b0_CONCAT_x896__q12[2]}}, _0b0_CONCAT_x896__q12 } ;
-  assign SEXT__0b0_CONCAT_x8962__q20 =
-	     { {23{_0b0_CONCAT_x896__q12[2]}}, _0b0_CONCAT_x896__q12 } ;
+  assign SEXT__0b0_CONCAT_x0850__q11 =
+	     { {49{_0b0_CONCAT_x085__q10[2]}}, _0b0_CONCAT_x085__q10 } ;
+  assign SEXT__0b0_CONCAT_x0850__q19 =
+	     { {23{_0b0_CONCAT_x085__q10[2]}}, _0b0_CONCAT_x085__q10 } ;
+  assign SEXT__0b0_CONCAT_x5552__q13 =
+	     { {49{_0b0_CONCAT_x555__q12[2]}}, _0b0_CONCAT_x555__q12 } ;
+  assign SEXT__0b0_CONCAT_x5552__q20 =
+	     { {23{_0b0_CONCAT_x555__q12[2]}}, _0b0_CONCAT_x555__q12 } ;
   assign SEXT_accumulator_BITS_75_TO_35__q8 =
 	     { {35{accumulator_BITS_75_TO_35__q7[40]}},
 	       accumulator_BITS_75_TO_35__q7 } ;
   assign SEXT_accumulator__q25 = { {35{accumulator[75]}}, accumulator } ;
-  assign SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d179 =
+  assign SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d169 =
 	     SEXT_SEXT_accumulator_BITS_75_TO_35__q9[48:0] <<
 	     offsetBits[4:0] ;
-  assign SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d197 =
+  assign SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d187 =
 	     SEXT_SEXT_accumulator_BITS_75_TO_35__q9[48:0] <<
 	     offsetBits[25:21] ;
-  assign SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d217 =
+  assign SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d207 =
 	     SEXT_SEXT_accumulator_BITS_75_TO_35__q9[48:0] <<
 	     offsetBits[11:7] ;
-  assign SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d223 =
+  assign SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d213 =
 	     SEXT_SEXT_accumulator_BITS_75_TO_35__q9[48:0] <<
 	     offsetBits[32:28] ;
-  assign SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d232 =
+  assign SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d222 =
 	     SEXT_SEXT_accumulator_BITS_75_TO_35__q9[48:0] <<
 	     offsetBits[18:14] ;
-  assign SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d238 =
+  assign SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d228 =
 	     SEXT_SEXT_accumulator_BITS_75_TO_35__q9[48:0] <<
 	     offsetBits[39:35] ;
   assign SEXT_folded_BITS_48_TO_356__q17 =
 	     { {35{folded_BITS_48_TO_35__q16[13]}},
 	       folded_BITS_48_TO_35__q16 } ;
-  assign SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d256 =
+  assign SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d246 =
 	     SEXT_SEXT_folded_BITS_48_TO_3567__q18[22:0] << offsetBits[4:0] ;
-  assign SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d263 =
+  assign SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d253 =
 	     SEXT_SEXT_folded_BITS_48_TO_3567__q18[22:0] <<
 	     offsetBits[25:21] ;
-  assign SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d273 =
+  assign SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d263 =
 	     SEXT_SEXT_folded_BITS_48_TO_3567__q18[22:0] << offsetBits[11:7] ;
-  assign SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d277 =
+  assign SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d267 =
 	     SEXT_SEXT_folded_BITS_48_TO_3567__q18[22:0] <<
 	     offsetBits[32:28] ;
-  assign SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d284 =
+  assign SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d274 =
 	     SEXT_SEXT_folded_BITS_48_TO_3567__q18[22:0] <<
 	     offsetBits[18:14] ;
-  assign SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d288 =
+  assign SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d278 =
 	     SEXT_SEXT_folded_BITS_48_TO_3567__q18[22:0] <<
 	     offsetBits[39:35] ;
-  assign SEXT_folded_read__46___d247 = { {35{folded[48]}}, folded } ;
-  assign SEXT_multiplier_highHigh_product__24_25_BITS_3_ETC___d142 =
+  assign SEXT_folded_read__36___d237 = { {35{folded[48]}}, folded } ;
+  assign SEXT_multiplier_highHigh_product__14_15_BITS_3_ETC___d132 =
 	     ({ SEXT_multiplier_highHighproduct__q2[37:0], 34'd0 } |
 	      SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q4[71:0]) +
 	     { SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q6[54:0],
@@ -794,232 +778,232 @@ module coxrower_mkRower(CLK,
 	     { {39{operandB_read__9_SRA_1_3_BITS_34_TO_0_CONCAT_0__q40[35]}},
 	       operandB_read__9_SRA_1_3_BITS_34_TO_0_CONCAT_0__q40 } ;
   assign SEXT_operandB_read__9_SRA_1_3__q35 =
-	     { {18{operandB_read__9_SRA_1___d93[35]}},
-	       operandB_read__9_SRA_1___d93 } ;
-  assign SEXT_operandB_read__9___d116 = { operandB[35], operandB } ;
+	     { {18{operandB_read__9_SRA_1___d83[35]}},
+	       operandB_read__9_SRA_1___d83 } ;
+  assign SEXT_operandB_read__9___d106 = { operandB[35], operandB } ;
   assign SEXT_receive_word__q42 = { {36{receive_word[35]}}, receive_word } ;
-  assign SEXT_term_read__58___d159 = { {4{term[71]}}, term } ;
+  assign SEXT_term_read__48___d149 = { {4{term[71]}}, term } ;
   assign _0b0_CONCAT_SEXT_accumulator5_BITS_34_TO_0__q26 =
 	     { 1'b0, SEXT_accumulator__q25[34:0] } ;
   assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q3 =
 	     { 1'b0, multiplier_lowLow$product[33:0] } ;
-  assign _0b0_CONCAT_x426__q10 = { 1'b0, x__h9426 } ;
-  assign _0b0_CONCAT_x896__q12 = { 1'b0, x__h9896 } ;
+  assign _0b0_CONCAT_x085__q10 = { 1'b0, x__h9085 } ;
+  assign _0b0_CONCAT_x555__q12 = { 1'b0, x__h9555 } ;
   assign accumulator_BITS_75_TO_35__q7 = accumulator[75:35] ;
   assign folded_BITS_48_TO_35__q16 = folded[48:35] ;
   assign operandA_BITS_35_TO_18__q29 = operandA[35:18] ;
   assign operandA_BITS_35_TO_1__q36 = operandA[35:1] ;
-  assign operandA_read__5_BITS_8_TO_0_51_XOR_operandA_r_ETC___d357 =
+  assign operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d347 =
 	     operandA[8:0] ^ operandA[17:9] ^ operandA[26:18] ^
 	     operandA[35:27] ;
-  assign operandA_read__5_BITS_8_TO_0_51_XOR_operandA_r_ETC___d362 =
-	     operandA_read__5_BITS_8_TO_0_51_XOR_operandA_r_ETC___d357[2:0] ^
-	     operandA_read__5_BITS_8_TO_0_51_XOR_operandA_r_ETC___d357[5:3] ^
-	     operandA_read__5_BITS_8_TO_0_51_XOR_operandA_r_ETC___d357[8:6] ;
+  assign operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d352 =
+	     operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d347[2:0] ^
+	     operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d347[5:3] ^
+	     operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d347[8:6] ;
   assign operandB_BITS_35_TO_18__q32 = operandB[35:18] ;
   assign operandB_BITS_35_TO_1__q1 = operandB[35:1] ;
-  assign operandB_read__9_BITS_8_TO_0_75_XOR_operandB_r_ETC___d381 =
+  assign operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d371 =
 	     operandB[8:0] ^ operandB[17:9] ^ operandB[26:18] ^
 	     operandB[35:27] ;
-  assign operandB_read__9_BITS_8_TO_0_75_XOR_operandB_r_ETC___d386 =
-	     operandB_read__9_BITS_8_TO_0_75_XOR_operandB_r_ETC___d381[2:0] ^
-	     operandB_read__9_BITS_8_TO_0_75_XOR_operandB_r_ETC___d381[5:3] ^
-	     operandB_read__9_BITS_8_TO_0_75_XOR_operandB_r_ETC___d381[8:6] ;
+  assign operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d376 =
+	     operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d371[2:0] ^
+	     operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d371[5:3] ^
+	     operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d371[8:6] ;
   assign operandB_read__9_SRA_1_3_BITS_34_TO_0_CONCAT_0__q40 =
-	     { operandB_read__9_SRA_1___d93[34:0], 1'd0 } ;
-  assign operandB_read__9_SRA_1___d93 =
+	     { operandB_read__9_SRA_1___d83[34:0], 1'd0 } ;
+  assign operandB_read__9_SRA_1___d83 =
 	     { operandB_BITS_35_TO_1__q1[34], operandB_BITS_35_TO_1__q1 } ;
-  assign operandB_read__9_XOR_compare_word___d400 = operandB ^ compare_word ;
-  assign parityA_read__47_BIT_1_48_AND_IF_parityA_read__ETC___d395 =
-	     parityA[1] && parityA[0] == y__h13085 ||
-	     parityB[1] && parityB[0] == y__h13364 ;
-  assign residue_read__98_BITS_8_TO_0_03_XOR_residue_re_ETC___d309 =
+  assign operandB_read__9_XOR_compare_word___d390 = operandB ^ compare_word ;
+  assign parityA_read__37_BIT_1_38_AND_IF_parityA_read__ETC___d385 =
+	     parityA[1] && parityA[0] == y__h12732 ||
+	     parityB[1] && parityB[0] == y__h13008 ;
+  assign residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d299 =
 	     residue[8:0] ^ residue[17:9] ^ residue[26:18] ^ residue[35:27] ;
-  assign residue_read__98_BITS_8_TO_0_03_XOR_residue_re_ETC___d314 =
-	     residue_read__98_BITS_8_TO_0_03_XOR_residue_re_ETC___d309[2:0] ^
-	     residue_read__98_BITS_8_TO_0_03_XOR_residue_re_ETC___d309[5:3] ^
-	     residue_read__98_BITS_8_TO_0_03_XOR_residue_re_ETC___d309[8:6] ;
-  assign slotWord_wget__23_BITS_9_TO_0_24_XOR_slotWord__ETC___d331 =
+  assign residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d304 =
+	     residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d299[2:0] ^
+	     residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d299[5:3] ^
+	     residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d299[8:6] ;
+  assign slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d321 =
 	     slots$read_data[9:0] ^ slots$read_data[19:10] ^
 	     slots$read_data[29:20] ^
 	     { 3'd0, slots$read_data[36:30] } ;
-  assign slotWord_wget__23_BITS_9_TO_0_24_XOR_slotWord__ETC___d339 =
-	     slotWord_wget__23_BITS_9_TO_0_24_XOR_slotWord__ETC___d331[2:0] ^
-	     slotWord_wget__23_BITS_9_TO_0_24_XOR_slotWord__ETC___d331[5:3] ^
-	     slotWord_wget__23_BITS_9_TO_0_24_XOR_slotWord__ETC___d331[8:6] ^
+  assign slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d329 =
+	     slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d321[2:0] ^
+	     slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d321[5:3] ^
+	     slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d321[8:6] ^
 	     { 2'd0,
-	       slotWord_wget__23_BITS_9_TO_0_24_XOR_slotWord__ETC___d331[9] } ;
-  assign sum__h8482 =
+	       slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d321[9] } ;
+  assign sum__h8137 =
 	     { { operandA[35], operandA }, 1'b1 } +
 	     { (ops_tap_2[15:14] == 2'd2) ?
-		 ~SEXT_operandB_read__9___d116 :
-		 SEXT_operandB_read__9___d116,
+		 ~SEXT_operandB_read__9___d106 :
+		 SEXT_operandB_read__9___d106,
 	       ops_tap_2[15:14] == 2'd2 } ;
-  assign sum__h8668 =
+  assign sum__h8325 =
 	     { ops_tap_4[13] ? 76'h0000000000400000000 : accumulator, 1'b1 } +
 	     { ops_tap_4[12] ?
-		 ~IF_ops_tap_4_read__2_BIT_11_57_THEN_SEXT_term__ETC___d162 :
-		 IF_ops_tap_4_read__2_BIT_11_57_THEN_SEXT_term__ETC___d162,
+		 ~IF_ops_tap_4_read__6_BIT_11_47_THEN_SEXT_term__ETC___d152 :
+		 IF_ops_tap_4_read__6_BIT_11_47_THEN_SEXT_term__ETC___d152,
 	       ops_tap_4[12] } ;
-  assign x2_parity__h12440 =
-	     residue_read__98_BITS_8_TO_0_03_XOR_residue_re_ETC___d314[0] ^
-	     residue_read__98_BITS_8_TO_0_03_XOR_residue_re_ETC___d314[1] ^
-	     residue_read__98_BITS_8_TO_0_03_XOR_residue_re_ETC___d314[2] ;
-  assign x__h14165 =
-	     operandB_read__9_XOR_compare_word___d400[17:0] |
-	     operandB_read__9_XOR_compare_word___d400[35:18] ;
-  assign x__h9426 =
+  assign x2_parity__h12088 =
+	     residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d304[0] ^
+	     residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d304[1] ^
+	     residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d304[2] ;
+  assign x__h13802 =
+	     operandB_read__9_XOR_compare_word___d390[17:0] |
+	     operandB_read__9_XOR_compare_word___d390[35:18] ;
+  assign x__h9085 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign x__h9896 =
+  assign x__h9555 =
 	     (offsetBits[26] ? 2'd1 : 2'd0) + (offsetBits[33] ? 2'd1 : 2'd0) +
 	     (offsetBits[40] ? 2'd1 : 2'd0) ;
-  assign y__h13085 =
-	     ~(operandA_read__5_BITS_8_TO_0_51_XOR_operandA_r_ETC___d362[0] ^
-	       operandA_read__5_BITS_8_TO_0_51_XOR_operandA_r_ETC___d362[1] ^
-	       operandA_read__5_BITS_8_TO_0_51_XOR_operandA_r_ETC___d362[2]) ;
-  assign y__h13364 =
-	     ~(operandB_read__9_BITS_8_TO_0_75_XOR_operandB_r_ETC___d386[0] ^
-	       operandB_read__9_BITS_8_TO_0_75_XOR_operandB_r_ETC___d386[1] ^
-	       operandB_read__9_BITS_8_TO_0_75_XOR_operandB_r_ETC___d386[2]) ;
+  assign y__h12732 =
+	     ~(operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d352[0] ^
+	       operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d352[1] ^
+	       operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d352[2]) ;
+  assign y__h13008 =
+	     ~(operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d376[0] ^
+	       operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d376[1] ^
+	       operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d376[2]) ;
   always@(ops_tap_5 or
-	  IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d193 or
-	  IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d211)
+	  IF_offsetBits_BIT_6_63_THEN_IF_offsetBits_BIT__ETC___d183 or
+	  IF_offsetBits_BIT_27_84_THEN_IF_offsetBits_BIT_ETC___d201)
   begin
-    case (ops_tap_5[38])
+    case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_6_73_ETC__q14 =
-	      IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d193;
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q14 =
+	      IF_offsetBits_BIT_6_63_THEN_IF_offsetBits_BIT__ETC___d183;
       1'd1:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_6_73_ETC__q14 =
-	      IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d211;
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q14 =
+	      IF_offsetBits_BIT_27_84_THEN_IF_offsetBits_BIT_ETC___d201;
     endcase
   end
   always@(ops_tap_5 or
 	  offsetBits or
-	  SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d217 or
-	  SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d223)
+	  SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d207 or
+	  SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d213)
   begin
-    case (ops_tap_5[38])
+    case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q15 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q15 =
 	      offsetBits[13] ?
 		(offsetBits[12] ?
-		   ~SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d217 :
-		   SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d217) :
+		   ~SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d207 :
+		   SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d207) :
 		49'd0;
       1'd1:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q15 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q15 =
 	      offsetBits[34] ?
 		(offsetBits[33] ?
-		   ~SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d223 :
-		   SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d223) :
+		   ~SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d213 :
+		   SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d213) :
 		49'd0;
     endcase
   end
   always@(ops_tap_6 or
-	  IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d262 or
-	  IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d269)
+	  IF_offsetBits_BIT_6_63_THEN_IF_offsetBits_BIT__ETC___d252 or
+	  IF_offsetBits_BIT_27_84_THEN_IF_offsetBits_BIT_ETC___d259)
   begin
-    case (ops_tap_6[38])
+    case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_6_73_ETC__q21 =
-	      IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d262;
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q21 =
+	      IF_offsetBits_BIT_6_63_THEN_IF_offsetBits_BIT__ETC___d252;
       1'd1:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_6_73_ETC__q21 =
-	      IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d269;
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q21 =
+	      IF_offsetBits_BIT_27_84_THEN_IF_offsetBits_BIT_ETC___d259;
     endcase
   end
   always@(ops_tap_6 or
 	  offsetBits or
-	  SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d273 or
-	  SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d277)
+	  SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d263 or
+	  SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d267)
   begin
-    case (ops_tap_6[38])
+    case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q22 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q22 =
 	      offsetBits[13] ?
 		(offsetBits[12] ?
-		   ~SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d273 :
-		   SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d273) :
+		   ~SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d263 :
+		   SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d263) :
 		23'd0;
       1'd1:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q22 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q22 =
 	      offsetBits[34] ?
 		(offsetBits[33] ?
-		   ~SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d277 :
-		   SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d277) :
+		   ~SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d267 :
+		   SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d267) :
 		23'd0;
     endcase
   end
   always@(ops_tap_6 or
 	  offsetBits or
-	  SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d284 or
-	  SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d288)
+	  SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d274 or
+	  SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d278)
   begin
-    case (ops_tap_6[38])
+    case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q23 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q23 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
-		   ~SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d284 :
-		   SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d284) :
+		   ~SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d274 :
+		   SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d274) :
 		23'd0;
       1'd1:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q23 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q23 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
-		   ~SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d288 :
-		   SEXT_folded_read__46_SRA_35_53_54_BITS_22_TO_0_ETC___d288) :
+		   ~SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d278 :
+		   SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d278) :
 		23'd0;
     endcase
   end
   always@(ops_tap_5 or
 	  offsetBits or
-	  SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d232 or
-	  SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d238)
+	  SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d222 or
+	  SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d228)
   begin
-    case (ops_tap_5[38])
+    case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q28 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q28 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
-		   ~SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d232 :
-		   SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d232) :
+		   ~SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d222 :
+		   SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d222) :
 		49'd0;
       1'd1:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q28 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q28 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
-		   ~SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d238 :
-		   SEXT_accumulator_read__53_SRA_35_75_76_BITS_48_ETC___d238) :
+		   ~SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d228 :
+		   SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d228) :
 		49'd0;
     endcase
   end
   always@(ops_tap_1 or
 	  written or registersA$read_data or SEXT_receive_word__q42)
   begin
-    case (ops_tap_1[36:35])
+    case (ops_tap_1[37:36])
       2'd0:
-	  CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q43 =
+	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q43 =
 	      registersA$read_data[35:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q43 =
+	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q43 =
 	      SEXT_receive_word__q42[35:0];
-      default: CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q43 =
+      default: CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q43 =
 		   written;
     endcase
   end
   always@(ops_tap_1 or written or registersB$read_data or constants$read_data)
   begin
-    case (ops_tap_1[33:32])
+    case (ops_tap_1[34:33])
       2'd0:
-	  CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q44 =
+	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q44 =
 	      registersB$read_data[35:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q44 =
+	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q44 =
 	      constants$read_data[35:0];
-      default: CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q44 =
+      default: CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q44 =
 		   written;
     endcase
   end
@@ -1031,6 +1015,8 @@ module coxrower_mkRower(CLK,
     if (accumulator$EN) accumulator <= accumulator$D_IN;
     if (alarmed$EN) alarmed <= alarmed$D_IN;
     if (allEqual$EN) allEqual <= allEqual$D_IN;
+    if (constantPlace$EN)
+      constantPlace <= constantPlace$D_IN;
     if (equalPairs$EN) equalPairs <= equalPairs$D_IN;
     if (folded$EN) folded <= folded$D_IN;
     if (linear$EN) linear <= linear$D_IN;

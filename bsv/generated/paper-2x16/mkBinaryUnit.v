@@ -18,11 +18,10 @@
 // issue_step                     I    55
 // putResidues_lowBits            I    16
 // putResidues_allZero            I     1
-// putBank_bank                   I     3
-// load_bank                      I     3
-// load_address                   I     9
+// putOffset_offset               I     9
+// load_place                     I    15
 // load_word                      I    32
-// requestResult_address          I     7
+// requestResult_address          I     8
 // peek_address                   I    10
 // EN_load                        I     1
 //
@@ -38,10 +37,9 @@ module coxrower_mkBinaryUnit(CLK,
 		    putResidues_lowBits,
 		    putResidues_allZero,
 
-		    putBank_bank,
+		    putOffset_offset,
 
-		    load_bank,
-		    load_address,
+		    load_place,
 		    load_word,
 		    EN_load,
 
@@ -61,7 +59,7 @@ module coxrower_mkBinaryUnit(CLK,
 
 		    alarm);
   parameter [0 : 0] checked = 1'b0;
-  parameter [31 : 0] curves = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
   input  CLK;
   input  RST_N;
 
@@ -72,17 +70,16 @@ module coxrower_mkBinaryUnit(CLK,
   input  [15 : 0] putResidues_lowBits;
   input  putResidues_allZero;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
+  // action method block_putOffset
+  input  [8 : 0] putOffset_offset;
 
   // action method block_load
-  input  [2 : 0] load_bank;
-  input  [8 : 0] load_address;
+  input  [14 : 0] load_place;
   input  [31 : 0] load_word;
   input  EN_load;
 
   // action method block_requestResult
-  input  [6 : 0] requestResult_address;
+  input  [7 : 0] requestResult_address;
 
   // action method block_peek
   input  [9 : 0] peek_address;
@@ -113,7 +110,7 @@ module coxrower_mkBinaryUnit(CLK,
   wire alarm;
 
   // inlined wires
-  wire [45 : 0] loading$wget, store_written$wget;
+  wire [48 : 0] loading$wget, store_written$wget;
   wire written_written$whas;
 
   // register alarmed
@@ -214,13 +211,13 @@ module coxrower_mkBinaryUnit(CLK,
   wire steps_rest_tap_8$EN;
 
   // register store
-  reg [45 : 0] store;
-  wire [45 : 0] store$D_IN;
+  reg [48 : 0] store;
+  wire [48 : 0] store$D_IN;
   wire store$EN;
 
   // register store_parity
-  reg [11 : 0] store_parity;
-  wire [11 : 0] store_parity$D_IN;
+  reg [12 : 0] store_parity;
+  wire [12 : 0] store_parity$D_IN;
   wire store_parity$EN;
 
   // register truth
@@ -321,157 +318,151 @@ module coxrower_mkBinaryUnit(CLK,
 
   // ports of submodule numbersA
   wire [16 : 0] numbersA$read_data, numbersA$write_data;
-  wire [8 : 0] numbersA$read_address, numbersA$write_address;
-  wire [2 : 0] numbersA$read_bank, numbersA$write_bank;
+  wire [14 : 0] numbersA$read_address, numbersA$write_address;
   wire numbersA$write_enable;
 
   // ports of submodule numbersA_1
   wire [16 : 0] numbersA_1$read_data, numbersA_1$write_data;
-  wire [8 : 0] numbersA_1$read_address, numbersA_1$write_address;
-  wire [2 : 0] numbersA_1$read_bank, numbersA_1$write_bank;
+  wire [14 : 0] numbersA_1$read_address, numbersA_1$write_address;
   wire numbersA_1$write_enable;
 
   // ports of submodule numbersB
   wire [16 : 0] numbersB$read_data, numbersB$write_data;
-  wire [8 : 0] numbersB$read_address, numbersB$write_address;
-  wire [2 : 0] numbersB$read_bank, numbersB$write_bank;
+  wire [14 : 0] numbersB$read_address, numbersB$write_address;
   wire numbersB$write_enable;
 
   // ports of submodule numbersB_1
   wire [16 : 0] numbersB_1$read_data, numbersB_1$write_data;
-  wire [8 : 0] numbersB_1$read_address, numbersB_1$write_address;
-  wire [2 : 0] numbersB_1$read_bank, numbersB_1$write_bank;
+  wire [14 : 0] numbersB_1$read_address, numbersB_1$write_address;
   wire numbersB_1$write_enable;
 
   // ports of submodule results
   wire [32 : 0] results$read_data, results$write_data;
-  wire [6 : 0] results$read_address, results$write_address;
-  wire [2 : 0] results$read_bank, results$write_bank;
+  wire [7 : 0] results$read_address, results$write_address;
   wire results$write_enable;
 
   // remaining internal signals
-  reg [31 : 0] value__h4983;
-  reg [15 : 0] x__h35320;
-  reg IF_steps_rest_tap_8_read__77_BITS_54_TO_50_03__ETC___d427, x__h6282;
-  wire [54 : 0] x__h13178;
-  wire [40 : 0] _0_CONCAT_IF_steps_rest_tap_7_read__67_BITS_16__ETC___d338;
-  wire [33 : 0] SEXT__0b0_CONCAT_x5320__q2,
-		_0b0_CONCAT_wordA_read__67_BITS_32_TO_17_68_CON_ETC___d281;
-  wire [31 : 0] allFlags__h20913,
-		operandA__h20910,
-		operandB__h20911,
-		value__h1750,
-		x__h27278,
-		x__h27300,
-		y__h27923;
-  wire [16 : 0] _0b0_CONCAT_x5320__q1;
-  wire [15 : 0] n_value__h22659,
-		n_value__h22772,
-		value__h22685,
-		value__h22794,
-		x__h22238,
-		x__h22331,
-		x__h22722,
-		x__h22831;
+  reg [31 : 0] value__h4829;
+  reg [15 : 0] x__h35182;
+  reg IF_steps_rest_tap_8_read__82_BITS_54_TO_50_08__ETC___d432, x__h6128;
+  wire [54 : 0] x__h13003;
+  wire [48 : 0] steps_rest_tap_7_read__67_BIT_0_23_OR_steps_re_ETC___d345;
+  wire [33 : 0] SEXT__0b0_CONCAT_x5182__q2,
+		_0b0_CONCAT_wordA_read__73_BITS_32_TO_17_74_CON_ETC___d287;
+  wire [31 : 0] allFlags__h20737,
+		operandA__h20734,
+		operandB__h20735,
+		value__h1596,
+		x__h27150,
+		x__h27172,
+		y__h27795;
+  wire [16 : 0] _0b0_CONCAT_x5182__q1;
+  wire [15 : 0] n_value__h22538,
+		n_value__h22651,
+		value__h22564,
+		value__h22673,
+		x__h22117,
+		x__h22210,
+		x__h22601,
+		x__h22710;
   wire [13 : 0] steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140,
-		steps_rest_tap_8_read__77_BITS_13_TO_0_66_XOR__ETC___d472,
-		x__h12897,
-		x__h12916,
-		x__h13129,
-		x__h31551,
-		y__h13130,
-		y__h13237,
-		y__h31552,
-		y__h31659;
-  wire [11 : 0] x__h29825,
-		x__h30038,
-		x__h8080,
-		x__h8099,
-		x__h8312,
-		y__h30039,
-		y__h30485,
-		y__h8313,
-		y__h8759;
-  wire [8 : 0] IF_issued_wget__68_BIT_11_28_THEN_issued_wget__ETC___d230,
-	       IF_issued_wget__68_BIT_12_17_THEN_IF_issued_wg_ETC___d224,
+		steps_rest_tap_8_read__82_BITS_13_TO_0_71_XOR__ETC___d477,
+		x__h12722,
+		x__h12741,
+		x__h12954,
+		x__h31420,
+		y__h12955,
+		y__h13062,
+		y__h31421,
+		y__h31528;
+  wire [12 : 0] x__h29697,
+		x__h29910,
+		x__h7917,
+		x__h7936,
+		x__h8149,
+		y__h29911,
+		y__h30354,
+		y__h8150,
+		y__h8593;
+  wire [8 : 0] IF_issued_wget__68_BITS_54_TO_50_18_EQ_12_19_T_ETC___d223,
 	       IF_steps_rest_tap_7_BITS_16_TO_14_EQ_3_THEN_0__ETC__q4,
-	       words_rest_tap_4_read__35_BITS_8_TO_0_93_XOR_w_ETC___d500;
-  wire [7 : 0] store_read__7_BITS_7_TO_0_81_XOR_store_read__7_ETC___d387,
+	       words_rest_tap_4_read__42_BITS_8_TO_0_98_XOR_w_ETC___d505;
+  wire [7 : 0] store_read__7_BITS_7_TO_0_86_XOR_store_read__7_ETC___d392,
 	       words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d187,
-	       x__h16864,
-	       x__h16883,
-	       x__h17096,
-	       x__h1795,
-	       x__h1814,
-	       x__h2027,
-	       x__h28281,
-	       x__h28494,
-	       x__h29051,
-	       x__h29264,
-	       x__h32247,
-	       x__h5023,
-	       x__h5042,
-	       x__h5255,
-	       y__h17097,
-	       y__h2028,
-	       y__h28495,
-	       y__h29265,
-	       y__h32248,
-	       y__h5256;
-  wire [4 : 0] wordA_read__67_BITS_21_TO_17_37_XOR_wordA_read_ETC___d544,
-	       wordA_read__67_BITS_4_TO_0_20_XOR_wordA_read___ETC___d527,
-	       wordB_read__72_BITS_21_TO_17_71_XOR_wordB_read_ETC___d578,
-	       wordB_read__72_BITS_4_TO_0_54_XOR_wordB_read___ETC___d561;
+	       x__h1641,
+	       x__h1660,
+	       x__h16689,
+	       x__h16708,
+	       x__h16921,
+	       x__h1873,
+	       x__h28153,
+	       x__h28366,
+	       x__h28923,
+	       x__h29136,
+	       x__h32116,
+	       x__h4869,
+	       x__h4888,
+	       x__h5101,
+	       y__h16922,
+	       y__h1874,
+	       y__h28367,
+	       y__h29137,
+	       y__h32117,
+	       y__h5102;
+  wire [4 : 0] wordA_read__73_BITS_21_TO_17_42_XOR_wordA_read_ETC___d549,
+	       wordA_read__73_BITS_4_TO_0_25_XOR_wordA_read___ETC___d532,
+	       wordB_read__78_BITS_21_TO_17_76_XOR_wordB_read_ETC___d583,
+	       wordB_read__78_BITS_4_TO_0_59_XOR_wordB_read___ETC___d566;
   wire [3 : 0] steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d150,
 	       steps_rest_tap_8_BITS_31_TO_28__q3,
-	       steps_rest_tap_8_read__77_BITS_13_TO_0_66_XOR__ETC___d480,
-	       store_read__7_BITS_19_TO_16_61_XOR_store_read__ETC___d367,
-	       store_read__7_BITS_3_TO_0_44_XOR_store_read__7_ETC___d350;
-  wire [2 : 0] words_rest_tap_4_read__35_BITS_8_TO_0_93_XOR_w_ETC___d505,
-	       x__h11510,
-	       x__h11529,
-	       x__h11742,
-	       x__h30955,
-	       x__h31168,
-	       y__h11743,
-	       y__h11831,
-	       y__h31169,
-	       y__h31257;
-  wire [1 : 0] i__h27317,
-	       store_read__7_BITS_7_TO_0_81_XOR_store_read__7_ETC___d394,
-	       wordA_read__67_BITS_21_TO_17_37_XOR_wordA_read_ETC___d550,
-	       wordA_read__67_BITS_4_TO_0_20_XOR_wordA_read___ETC___d533,
-	       wordB_read__72_BITS_21_TO_17_71_XOR_wordB_read_ETC___d584,
-	       wordB_read__72_BITS_4_TO_0_54_XOR_wordB_read___ETC___d567,
+	       steps_rest_tap_8_read__82_BITS_13_TO_0_71_XOR__ETC___d485,
+	       store_read__7_BITS_19_TO_16_66_XOR_store_read__ETC___d372,
+	       store_read__7_BITS_3_TO_0_49_XOR_store_read__7_ETC___d355;
+  wire [2 : 0] words_rest_tap_4_read__42_BITS_8_TO_0_98_XOR_w_ETC___d510,
+	       x__h11335,
+	       x__h11354,
+	       x__h11567,
+	       x__h30824,
+	       x__h31037,
+	       y__h11568,
+	       y__h11656,
+	       y__h31038,
+	       y__h31126;
+  wire [1 : 0] i__h27189,
+	       store_read__7_BITS_7_TO_0_86_XOR_store_read__7_ETC___d399,
+	       wordA_read__73_BITS_21_TO_17_42_XOR_wordA_read_ETC___d555,
+	       wordA_read__73_BITS_4_TO_0_25_XOR_wordA_read___ETC___d538,
+	       wordB_read__78_BITS_21_TO_17_76_XOR_wordB_read_ETC___d589,
+	       wordB_read__78_BITS_4_TO_0_59_XOR_wordB_read___ETC___d572,
 	       words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d196,
-	       x__h10256,
-	       x__h10275,
-	       x__h10488,
-	       x__h30566,
-	       x__h30779,
-	       y__h10489,
-	       y__h30780;
-  wire NOT_steps_rest_tap_8_read__77_BITS_13_TO_0_66__ETC___d516,
-       NOT_store_parity_read__50_EQ_INV_store_read__7_ETC___d464,
-       NOT_written_parity_read__35_EQ_INV_written_rea_ETC___d449,
-       NOT_written_parity_read__35_EQ_INV_written_rea_ETC___d593,
-       carryIn__h22844,
-       parity__h22208,
-       parity__h22303,
-       parity__h22686,
-       parity__h22795,
-       sealed_parity__h14106,
-       sealed_parity__h17866,
-       wordA_read__67_BITS_4_TO_0_20_XOR_wordA_read___ETC___d590,
-       x3_parity__h25815,
-       x3_parity__h26286,
-       x3_parity__h26819,
-       x__h19179,
-       x__h3792,
-       x__h6263;
+	       x__h10081,
+	       x__h10100,
+	       x__h10313,
+	       x__h30435,
+	       x__h30648,
+	       y__h10314,
+	       y__h30649;
+  wire NOT_steps_rest_tap_8_read__82_BITS_13_TO_0_71__ETC___d521,
+       NOT_store_parity_read__55_EQ_INV_store_read__7_ETC___d469,
+       NOT_written_parity_read__40_EQ_INV_written_rea_ETC___d454,
+       NOT_written_parity_read__40_EQ_INV_written_rea_ETC___d598,
+       carryIn__h22723,
+       parity__h22087,
+       parity__h22182,
+       parity__h22565,
+       parity__h22674,
+       sealed_parity__h13931,
+       sealed_parity__h17691,
+       wordA_read__73_BITS_4_TO_0_25_XOR_wordA_read___ETC___d595,
+       x2_parity__h25697,
+       x2_parity__h26166,
+       x2_parity__h26691,
+       x__h19004,
+       x__h3638,
+       x__h6109;
 
   // value method block_scalar
-  assign scalar = SEXT__0b0_CONCAT_x5320__q2[16:0] ;
+  assign scalar = SEXT__0b0_CONCAT_x5182__q2[16:0] ;
 
   // value method block_index
   assign index = wordB[7:0] ;
@@ -489,71 +480,56 @@ module coxrower_mkBinaryUnit(CLK,
   assign alarm = alarmed ;
 
   // submodule numbersA
-  coxrower_ram #(.ADDRESS_BITS(32'd9),
-		 .BANKS(curves),
-		 .DEPTH(32'd512),
+  coxrower_ram #(.ADDRESS_BITS(32'd15),
+		 .DEPTH(32'd256 + numberWords),
 		 .WIDTH(32'd17),
 		 .FILE("numbers_0.hex")) numbersA(.clk(CLK),
 						  .read_address(numbersA$read_address),
-						  .read_bank(numbersA$read_bank),
 						  .write_address(numbersA$write_address),
-						  .write_bank(numbersA$write_bank),
 						  .write_data(numbersA$write_data),
 						  .write_enable(numbersA$write_enable),
 						  .read_data(numbersA$read_data));
 
   // submodule numbersA_1
-  coxrower_ram #(.ADDRESS_BITS(32'd9),
-		 .BANKS(curves),
-		 .DEPTH(32'd512),
+  coxrower_ram #(.ADDRESS_BITS(32'd15),
+		 .DEPTH(32'd256 + numberWords),
 		 .WIDTH(32'd17),
 		 .FILE("numbers_1.hex")) numbersA_1(.clk(CLK),
 						    .read_address(numbersA_1$read_address),
-						    .read_bank(numbersA_1$read_bank),
 						    .write_address(numbersA_1$write_address),
-						    .write_bank(numbersA_1$write_bank),
 						    .write_data(numbersA_1$write_data),
 						    .write_enable(numbersA_1$write_enable),
 						    .read_data(numbersA_1$read_data));
 
   // submodule numbersB
-  coxrower_ram #(.ADDRESS_BITS(32'd9),
-		 .BANKS(curves),
-		 .DEPTH(32'd512),
+  coxrower_ram #(.ADDRESS_BITS(32'd15),
+		 .DEPTH(32'd256 + numberWords),
 		 .WIDTH(32'd17),
 		 .FILE("numbers_0.hex")) numbersB(.clk(CLK),
 						  .read_address(numbersB$read_address),
-						  .read_bank(numbersB$read_bank),
 						  .write_address(numbersB$write_address),
-						  .write_bank(numbersB$write_bank),
 						  .write_data(numbersB$write_data),
 						  .write_enable(numbersB$write_enable),
 						  .read_data(numbersB$read_data));
 
   // submodule numbersB_1
-  coxrower_ram #(.ADDRESS_BITS(32'd9),
-		 .BANKS(curves),
-		 .DEPTH(32'd512),
+  coxrower_ram #(.ADDRESS_BITS(32'd15),
+		 .DEPTH(32'd256 + numberWords),
 		 .WIDTH(32'd17),
 		 .FILE("numbers_1.hex")) numbersB_1(.clk(CLK),
 						    .read_address(numbersB_1$read_address),
-						    .read_bank(numbersB_1$read_bank),
 						    .write_address(numbersB_1$write_address),
-						    .write_bank(numbersB_1$write_bank),
 						    .write_data(numbersB_1$write_data),
 						    .write_enable(numbersB_1$write_enable),
 						    .read_data(numbersB_1$read_data));
 
   // submodule results
-  coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
-		 .DEPTH(32'd128),
+  coxrower_ram #(.ADDRESS_BITS(32'd8),
+		 .DEPTH(32'd256),
 		 .WIDTH(32'd33),
 		 .FILE("none")) results(.clk(CLK),
 					.read_address(results$read_address),
-					.read_bank(results$read_bank),
 					.write_address(results$write_address),
-					.write_bank(results$write_bank),
 					.write_data(results$write_data),
 					.write_enable(results$write_enable),
 					.read_data(results$read_data));
@@ -561,38 +537,33 @@ module coxrower_mkBinaryUnit(CLK,
   // inlined wires
   assign written_written$whas =
 	     steps_rest_tap_8[0] || steps_rest_tap_8[16:14] == 3'd2 ;
-  assign loading$wget = { 2'd3, load_bank, load_address, load_word } ;
+  assign loading$wget = { 2'd3, load_place, load_word } ;
   assign store_written$wget =
 	     EN_load ?
 	       loading$wget :
-	       { steps_rest_tap_7[0] || steps_rest_tap_7[16:14] == 3'd4 ||
-		 steps_rest_tap_7[16:14] == 3'd3 && steps_rest_tap_7[23],
-		 steps_rest_tap_7[0] || steps_rest_tap_7[16:14] == 3'd4 ||
-		 steps_rest_tap_7[16:14] == 3'd3 && !steps_rest_tap_7[23],
-		 3'd0,
-		 _0_CONCAT_IF_steps_rest_tap_7_read__67_BITS_16__ETC___d338 } ;
+	       steps_rest_tap_7_read__67_BIT_0_23_OR_steps_re_ETC___d345 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     NOT_written_parity_read__35_EQ_INV_written_rea_ETC___d593 ;
+	     NOT_written_parity_read__40_EQ_INV_written_rea_ETC___d598 ;
   assign alarmed$EN = 1'd1 ;
 
   // register carry
   assign carry$D_IN =
-	     _0b0_CONCAT_wordA_read__67_BITS_32_TO_17_68_CON_ETC___d281[33] ;
+	     _0b0_CONCAT_wordA_read__73_BITS_32_TO_17_74_CON_ETC___d287[33] ;
   assign carry$EN = 1'b1 ;
 
   // register carry_parity
-  assign carry_parity$D_IN = x__h3792 ;
+  assign carry_parity$D_IN = x__h3638 ;
   assign carry_parity$EN = 1'd1 ;
 
   // register computed
-  assign computed$D_IN = value__h4983 ;
+  assign computed$D_IN = value__h4829 ;
   assign computed$EN = 1'b1 ;
 
   // register computed_parity
-  assign computed_parity$D_IN = x__h5023 ;
+  assign computed_parity$D_IN = x__h4869 ;
   assign computed_parity$EN = 1'd1 ;
 
   // register gathered
@@ -600,7 +571,7 @@ module coxrower_mkBinaryUnit(CLK,
   assign gathered$EN = 1'b1 ;
 
   // register gathered_parity
-  assign gathered_parity$D_IN = x__h10256 ;
+  assign gathered_parity$D_IN = x__h10081 ;
   assign gathered_parity$EN = 1'd1 ;
 
   // register peeking
@@ -608,19 +579,19 @@ module coxrower_mkBinaryUnit(CLK,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h11510 ;
+  assign peeking_parity$D_IN = x__h11335 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register steps_head
-  assign steps_head$D_IN = x__h13178 ;
+  assign steps_head$D_IN = x__h13003 ;
   assign steps_head$EN = 1'b1 ;
 
   // register steps_head_parity
-  assign steps_head_parity$D_IN = x__h12897 ;
+  assign steps_head_parity$D_IN = x__h12722 ;
   assign steps_head_parity$EN = 1'd1 ;
 
   // register steps_rest_tap_0
-  assign steps_rest_tap_0$D_IN = { sealed_parity__h14106, steps_head } ;
+  assign steps_rest_tap_0$D_IN = { sealed_parity__h13931, steps_head } ;
   assign steps_rest_tap_0$EN = 1'd1 ;
 
   // register steps_rest_tap_1
@@ -660,15 +631,15 @@ module coxrower_mkBinaryUnit(CLK,
   assign store$EN = 1'b1 ;
 
   // register store_parity
-  assign store_parity$D_IN = x__h8080 ;
+  assign store_parity$D_IN = x__h7917 ;
   assign store_parity$EN = 1'd1 ;
 
   // register truth
-  assign truth$D_IN = x__h6282 ;
+  assign truth$D_IN = x__h6128 ;
   assign truth$EN = 1'b1 ;
 
   // register truth_parity
-  assign truth_parity$D_IN = x__h6263 ;
+  assign truth_parity$D_IN = x__h6109 ;
   assign truth_parity$EN = 1'd1 ;
 
   // register truths_head
@@ -676,7 +647,7 @@ module coxrower_mkBinaryUnit(CLK,
   assign truths_head$EN = 1'b1 ;
 
   // register truths_head_parity
-  assign truths_head_parity$D_IN = x__h19179 ;
+  assign truths_head_parity$D_IN = x__h19004 ;
   assign truths_head_parity$EN = 1'd1 ;
 
   // register truths_rest_tap_0
@@ -701,12 +672,12 @@ module coxrower_mkBinaryUnit(CLK,
 
   // register wordA
   assign wordA$D_IN =
-	     { parity__h22208, x__h22238, parity__h22303, x__h22331 } ;
+	     { parity__h22087, x__h22117, parity__h22182, x__h22210 } ;
   assign wordA$EN = 1'd1 ;
 
   // register wordB
   assign wordB$D_IN =
-	     { parity__h22686, x__h22722, parity__h22795, x__h22831 } ;
+	     { parity__h22565, x__h22601, parity__h22674, x__h22710 } ;
   assign wordB$EN = 1'd1 ;
 
   // register words_head
@@ -714,11 +685,11 @@ module coxrower_mkBinaryUnit(CLK,
   assign words_head$EN = 1'b1 ;
 
   // register words_head_parity
-  assign words_head_parity$D_IN = x__h16864 ;
+  assign words_head_parity$D_IN = x__h16689 ;
   assign words_head_parity$EN = 1'd1 ;
 
   // register words_rest_tap_0
-  assign words_rest_tap_0$D_IN = { sealed_parity__h17866, words_head } ;
+  assign words_rest_tap_0$D_IN = { sealed_parity__h17691, words_head } ;
   assign words_rest_tap_0$EN = 1'd1 ;
 
   // register words_rest_tap_1
@@ -738,383 +709,372 @@ module coxrower_mkBinaryUnit(CLK,
   assign words_rest_tap_4$EN = 1'd1 ;
 
   // register written
-  assign written$D_IN = value__h1750 ;
+  assign written$D_IN = value__h1596 ;
   assign written$EN = written_written$whas ;
 
   // register written_parity
-  assign written_parity$D_IN = written_written$whas ? x__h1795 : ~x__h28281 ;
+  assign written_parity$D_IN = written_written$whas ? x__h1641 : ~x__h28153 ;
   assign written_parity$EN = 1'd1 ;
 
   // submodule numbersA
   assign numbersA$read_address =
-	     IF_issued_wget__68_BIT_12_17_THEN_IF_issued_wg_ETC___d224 ;
-  assign numbersA$read_bank =
-	     (IF_issued_wget__68_BIT_12_17_THEN_IF_issued_wg_ETC___d224 <
-	      9'd256) ?
-	       3'd0 :
-	       putBank_bank ;
-  assign numbersA$write_address = store[40:32] ;
-  assign numbersA$write_bank = store[43:41] ;
-  assign numbersA$write_data = { x3_parity__h25815, store[15:0] } ;
-  assign numbersA$write_enable = store[44] ;
+	     x__h13003[12] ?
+	       { 6'd0,
+		 IF_issued_wget__68_BITS_54_TO_50_18_EQ_12_19_T_ETC___d223 } +
+	       { (IF_issued_wget__68_BITS_54_TO_50_18_EQ_12_19_T_ETC___d223 <
+		  9'd256) ?
+		   9'd0 :
+		   putOffset_offset,
+		 6'd0 } :
+	       15'd511 ;
+  assign numbersA$write_address = store[46:32] ;
+  assign numbersA$write_data = { x2_parity__h25697, store[15:0] } ;
+  assign numbersA$write_enable = store[47] ;
 
   // submodule numbersA_1
-  assign numbersA_1$read_address =
-	     IF_issued_wget__68_BIT_12_17_THEN_IF_issued_wg_ETC___d224 ;
-  assign numbersA_1$read_bank =
-	     (IF_issued_wget__68_BIT_12_17_THEN_IF_issued_wg_ETC___d224 <
-	      9'd256) ?
-	       3'd0 :
-	       putBank_bank ;
-  assign numbersA_1$write_address = store[40:32] ;
-  assign numbersA_1$write_bank = store[43:41] ;
-  assign numbersA_1$write_data = { x3_parity__h26286, store[31:16] } ;
-  assign numbersA_1$write_enable = store[45] ;
+  assign numbersA_1$read_address = numbersA$read_address ;
+  assign numbersA_1$write_address = store[46:32] ;
+  assign numbersA_1$write_data = { x2_parity__h26166, store[31:16] } ;
+  assign numbersA_1$write_enable = store[48] ;
 
   // submodule numbersB
   assign numbersB$read_address =
-	     IF_issued_wget__68_BIT_11_28_THEN_issued_wget__ETC___d230 ;
-  assign numbersB$read_bank =
-	     (IF_issued_wget__68_BIT_11_28_THEN_issued_wget__ETC___d230 <
-	      9'd256) ?
-	       3'd0 :
-	       putBank_bank ;
-  assign numbersB$write_address = store[40:32] ;
-  assign numbersB$write_bank = store[43:41] ;
-  assign numbersB$write_data = { x3_parity__h25815, store[15:0] } ;
-  assign numbersB$write_enable = store[44] ;
+	     x__h13003[11] ?
+	       { 6'd0, x__h13003[40:32] } +
+	       { (x__h13003[40:32] < 9'd256) ? 9'd0 : putOffset_offset,
+		 6'd0 } :
+	       15'd511 ;
+  assign numbersB$write_address = store[46:32] ;
+  assign numbersB$write_data = { x2_parity__h25697, store[15:0] } ;
+  assign numbersB$write_enable = store[47] ;
 
   // submodule numbersB_1
   assign numbersB_1$read_address =
-	     IF_issued_wget__68_BIT_11_28_THEN_issued_wget__ETC___d230 ;
-  assign numbersB_1$read_bank =
-	     (IF_issued_wget__68_BIT_11_28_THEN_issued_wget__ETC___d230 <
-	      9'd256) ?
-	       3'd0 :
-	       putBank_bank ;
-  assign numbersB_1$write_address = store[40:32] ;
-  assign numbersB_1$write_bank = store[43:41] ;
-  assign numbersB_1$write_data = { x3_parity__h26286, store[31:16] } ;
-  assign numbersB_1$write_enable = store[45] ;
+	     x__h13003[11] ?
+	       { 6'd0, x__h13003[40:32] } +
+	       { (x__h13003[40:32] < 9'd256) ? 9'd0 : putOffset_offset,
+		 6'd0 } :
+	       15'd511 ;
+  assign numbersB_1$write_address = store[46:32] ;
+  assign numbersB_1$write_data = { x2_parity__h26166, store[31:16] } ;
+  assign numbersB_1$write_enable = store[48] ;
 
   // submodule results
   assign results$read_address = requestResult_address ;
-  assign results$read_bank = 3'd0 ;
-  assign results$write_address = steps_rest_tap_8[29:23] ;
-  assign results$write_bank = 3'd0 ;
-  assign results$write_data = { x3_parity__h26819, store[31:0] } ;
+  assign results$write_address = steps_rest_tap_8[30:23] ;
+  assign results$write_data = { x2_parity__h26691, store[31:0] } ;
   assign results$write_enable = steps_rest_tap_8[16:14] == 3'd5 ;
 
   // remaining internal signals
-  assign IF_issued_wget__68_BIT_11_28_THEN_issued_wget__ETC___d230 =
-	     x__h13178[11] ? x__h13178[40:32] : 9'd511 ;
-  assign IF_issued_wget__68_BIT_12_17_THEN_IF_issued_wg_ETC___d224 =
-	     x__h13178[12] ?
-	       ((x__h13178[54:50] == 5'd12) ?
-		  { 1'd0, x__h13178[49:42] } :
-		  x__h13178[49:41]) :
-	       9'd511 ;
+  assign IF_issued_wget__68_BITS_54_TO_50_18_EQ_12_19_T_ETC___d223 =
+	     (x__h13003[54:50] == 5'd12) ?
+	       { 1'd0, x__h13003[49:42] } :
+	       x__h13003[49:41] ;
   assign IF_steps_rest_tap_7_BITS_16_TO_14_EQ_3_THEN_0__ETC__q4 =
 	     (steps_rest_tap_7[16:14] == 3'd3) ?
 	       { 1'd0, steps_rest_tap_7[31:24] } :
 	       steps_rest_tap_7[31:23] ;
-  assign NOT_steps_rest_tap_8_read__77_BITS_13_TO_0_66__ETC___d516 =
-	     !(steps_rest_tap_8_read__77_BITS_13_TO_0_66_XOR__ETC___d480[0] ^
-	       steps_rest_tap_8_read__77_BITS_13_TO_0_66_XOR__ETC___d480[1] ^
-	       steps_rest_tap_8_read__77_BITS_13_TO_0_66_XOR__ETC___d480[2] ^
-	       steps_rest_tap_8_read__77_BITS_13_TO_0_66_XOR__ETC___d480[3]) ||
+  assign NOT_steps_rest_tap_8_read__82_BITS_13_TO_0_71__ETC___d521 =
+	     !(steps_rest_tap_8_read__82_BITS_13_TO_0_71_XOR__ETC___d485[0] ^
+	       steps_rest_tap_8_read__82_BITS_13_TO_0_71_XOR__ETC___d485[1] ^
+	       steps_rest_tap_8_read__82_BITS_13_TO_0_71_XOR__ETC___d485[2] ^
+	       steps_rest_tap_8_read__82_BITS_13_TO_0_71_XOR__ETC___d485[3]) ||
 	     words_head_parity !=
 	     ~words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d187 ||
-	     !(words_rest_tap_4_read__35_BITS_8_TO_0_93_XOR_w_ETC___d505[0] ^
-	       words_rest_tap_4_read__35_BITS_8_TO_0_93_XOR_w_ETC___d505[1] ^
-	       words_rest_tap_4_read__35_BITS_8_TO_0_93_XOR_w_ETC___d505[2]) ||
+	     !(words_rest_tap_4_read__42_BITS_8_TO_0_98_XOR_w_ETC___d510[0] ^
+	       words_rest_tap_4_read__42_BITS_8_TO_0_98_XOR_w_ETC___d510[1] ^
+	       words_rest_tap_4_read__42_BITS_8_TO_0_98_XOR_w_ETC___d510[2]) ||
 	     truths_head_parity != ~truths_head ;
-  assign NOT_store_parity_read__50_EQ_INV_store_read__7_ETC___d464 =
-	     store_parity != ~x__h29825 || gathered_parity != ~x__h30566 ||
-	     peeking_parity != ~x__h30955 ||
+  assign NOT_store_parity_read__55_EQ_INV_store_read__7_ETC___d469 =
+	     store_parity != ~x__h29697 || gathered_parity != ~x__h30435 ||
+	     peeking_parity != ~x__h30824 ||
 	     steps_head_parity !=
 	     ~steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140 ;
-  assign NOT_written_parity_read__35_EQ_INV_written_rea_ETC___d449 =
-	     written_parity != ~x__h28281 || carry_parity != ~carry ||
-	     computed_parity != ~x__h29051 ||
+  assign NOT_written_parity_read__40_EQ_INV_written_rea_ETC___d454 =
+	     written_parity != ~x__h28153 || carry_parity != ~carry ||
+	     computed_parity != ~x__h28923 ||
 	     truth_parity != ~truth ;
-  assign NOT_written_parity_read__35_EQ_INV_written_rea_ETC___d593 =
-	     NOT_written_parity_read__35_EQ_INV_written_rea_ETC___d449 ||
-	     NOT_store_parity_read__50_EQ_INV_store_read__7_ETC___d464 ||
-	     NOT_steps_rest_tap_8_read__77_BITS_13_TO_0_66__ETC___d516 ||
+  assign NOT_written_parity_read__40_EQ_INV_written_rea_ETC___d598 =
+	     NOT_written_parity_read__40_EQ_INV_written_rea_ETC___d454 ||
+	     NOT_store_parity_read__55_EQ_INV_store_read__7_ETC___d469 ||
+	     NOT_steps_rest_tap_8_read__82_BITS_13_TO_0_71__ETC___d521 ||
 	     !(truths_rest_tap_4[0] ^ truths_rest_tap_4[1]) ||
-	     wordA_read__67_BITS_4_TO_0_20_XOR_wordA_read___ETC___d590 ;
-  assign SEXT__0b0_CONCAT_x5320__q2 =
-	     { {17{_0b0_CONCAT_x5320__q1[16]}}, _0b0_CONCAT_x5320__q1 } ;
-  assign _0_CONCAT_IF_steps_rest_tap_7_read__67_BITS_16__ETC___d338 =
-	     { 1'd0,
-	       IF_steps_rest_tap_7_BITS_16_TO_14_EQ_3_THEN_0__ETC__q4[7:0],
-	       (steps_rest_tap_7[16:14] == 3'd3) ?
-		 {2{putResidues_lowBits}} :
-		 words_rest_tap_4[31:0] } ;
-  assign _0b0_CONCAT_wordA_read__67_BITS_32_TO_17_68_CON_ETC___d281 =
-	     { 1'b0, operandA__h20910, 1'b1 } +
-	     { 1'b0, operandB__h20911, carryIn__h22844 } ;
-  assign _0b0_CONCAT_x5320__q1 = { 1'b0, x__h35320 } ;
-  assign allFlags__h20913 = { written[31:1], 1'd1 } ;
-  assign carryIn__h22844 =
+	     wordA_read__73_BITS_4_TO_0_25_XOR_wordA_read___ETC___d595 ;
+  assign SEXT__0b0_CONCAT_x5182__q2 =
+	     { {17{_0b0_CONCAT_x5182__q1[16]}}, _0b0_CONCAT_x5182__q1 } ;
+  assign _0b0_CONCAT_wordA_read__73_BITS_32_TO_17_74_CON_ETC___d287 =
+	     { 1'b0, operandA__h20734, 1'b1 } +
+	     { 1'b0, operandB__h20735, carryIn__h22723 } ;
+  assign _0b0_CONCAT_x5182__q1 = { 1'b0, x__h35182 } ;
+  assign allFlags__h20737 = { written[31:1], 1'd1 } ;
+  assign carryIn__h22723 =
 	     steps_rest_tap_0[8] ? steps_rest_tap_0[54:50] == 5'd15 : carry ;
-  assign i__h27317 =
-	     { allFlags__h20913[steps_rest_tap_8[45:41]],
-	       allFlags__h20913[steps_rest_tap_8[36:32]] } ;
-  assign n_value__h22659 =
+  assign i__h27189 =
+	     { allFlags__h20737[steps_rest_tap_8[45:41]],
+	       allFlags__h20737[steps_rest_tap_8[36:32]] } ;
+  assign n_value__h22538 =
 	     (steps_head[11] && steps_head[10]) ?
 	       ~numbersB_1$read_data[15:0] :
 	       16'd65535 ;
-  assign n_value__h22772 =
+  assign n_value__h22651 =
 	     (steps_head[11] && steps_head[10]) ?
 	       ~numbersB$read_data[15:0] :
 	       16'd65535 ;
-  assign operandA__h20910 = { wordA[32:17], wordA[15:0] } ;
-  assign operandB__h20911 = { wordB[32:17], wordB[15:0] } ;
-  assign parity__h22208 = steps_head[12] && numbersA_1$read_data[16] ;
-  assign parity__h22303 = steps_head[12] && numbersA$read_data[16] ;
-  assign parity__h22686 =
+  assign operandA__h20734 = { wordA[32:17], wordA[15:0] } ;
+  assign operandB__h20735 = { wordB[32:17], wordB[15:0] } ;
+  assign parity__h22087 = steps_head[12] && numbersA_1$read_data[16] ;
+  assign parity__h22182 = steps_head[12] && numbersA$read_data[16] ;
+  assign parity__h22565 =
 	     steps_head[11] && steps_head[10] && numbersB_1$read_data[16] ;
-  assign parity__h22795 =
+  assign parity__h22674 =
 	     steps_head[11] && steps_head[10] && numbersB$read_data[16] ;
-  assign sealed_parity__h14106 =
+  assign sealed_parity__h13931 =
 	     ~(steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d150[0] ^
 	       steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d150[1] ^
 	       steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d150[2] ^
 	       steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d150[3]) ;
-  assign sealed_parity__h17866 =
+  assign sealed_parity__h17691 =
 	     ~(words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d196[0] ^
 	       words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d196[1]) ;
   assign steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140 =
-	     x__h31551 ^ y__h31552 ;
+	     x__h31420 ^ y__h31421 ;
   assign steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d150 =
 	     steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140[3:0] ^
 	     steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140[7:4] ^
 	     steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140[11:8] ^
 	     { 2'd0,
 	       steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140[13:12] } ;
+  assign steps_rest_tap_7_read__67_BIT_0_23_OR_steps_re_ETC___d345 =
+	     { steps_rest_tap_7[0] || steps_rest_tap_7[16:14] == 3'd4 ||
+	       steps_rest_tap_7[16:14] == 3'd3 && steps_rest_tap_7[23],
+	       steps_rest_tap_7[0] || steps_rest_tap_7[16:14] == 3'd4 ||
+	       steps_rest_tap_7[16:14] == 3'd3 && !steps_rest_tap_7[23],
+	       7'd0,
+	       IF_steps_rest_tap_7_BITS_16_TO_14_EQ_3_THEN_0__ETC__q4[7:0],
+	       (steps_rest_tap_7[16:14] == 3'd3) ?
+		 {2{putResidues_lowBits}} :
+		 words_rest_tap_4[31:0] } ;
   assign steps_rest_tap_8_BITS_31_TO_28__q3 = steps_rest_tap_8[31:28] ;
-  assign steps_rest_tap_8_read__77_BITS_13_TO_0_66_XOR__ETC___d472 =
+  assign steps_rest_tap_8_read__82_BITS_13_TO_0_71_XOR__ETC___d477 =
 	     steps_rest_tap_8[13:0] ^ steps_rest_tap_8[27:14] ^
 	     steps_rest_tap_8[41:28] ^
 	     steps_rest_tap_8[55:42] ;
-  assign steps_rest_tap_8_read__77_BITS_13_TO_0_66_XOR__ETC___d480 =
-	     steps_rest_tap_8_read__77_BITS_13_TO_0_66_XOR__ETC___d472[3:0] ^
-	     steps_rest_tap_8_read__77_BITS_13_TO_0_66_XOR__ETC___d472[7:4] ^
-	     steps_rest_tap_8_read__77_BITS_13_TO_0_66_XOR__ETC___d472[11:8] ^
+  assign steps_rest_tap_8_read__82_BITS_13_TO_0_71_XOR__ETC___d485 =
+	     steps_rest_tap_8_read__82_BITS_13_TO_0_71_XOR__ETC___d477[3:0] ^
+	     steps_rest_tap_8_read__82_BITS_13_TO_0_71_XOR__ETC___d477[7:4] ^
+	     steps_rest_tap_8_read__82_BITS_13_TO_0_71_XOR__ETC___d477[11:8] ^
 	     { 2'd0,
-	       steps_rest_tap_8_read__77_BITS_13_TO_0_66_XOR__ETC___d472[13:12] } ;
-  assign store_read__7_BITS_19_TO_16_61_XOR_store_read__ETC___d367 =
+	       steps_rest_tap_8_read__82_BITS_13_TO_0_71_XOR__ETC___d477[13:12] } ;
+  assign store_read__7_BITS_19_TO_16_66_XOR_store_read__ETC___d372 =
 	     store[19:16] ^ store[23:20] ^ store[27:24] ^ store[31:28] ;
-  assign store_read__7_BITS_3_TO_0_44_XOR_store_read__7_ETC___d350 =
+  assign store_read__7_BITS_3_TO_0_49_XOR_store_read__7_ETC___d355 =
 	     store[3:0] ^ store[7:4] ^ store[11:8] ^ store[15:12] ;
-  assign store_read__7_BITS_7_TO_0_81_XOR_store_read__7_ETC___d387 =
+  assign store_read__7_BITS_7_TO_0_86_XOR_store_read__7_ETC___d392 =
 	     store[7:0] ^ store[15:8] ^ store[23:16] ^ store[31:24] ;
-  assign store_read__7_BITS_7_TO_0_81_XOR_store_read__7_ETC___d394 =
-	     store_read__7_BITS_7_TO_0_81_XOR_store_read__7_ETC___d387[1:0] ^
-	     store_read__7_BITS_7_TO_0_81_XOR_store_read__7_ETC___d387[3:2] ^
-	     store_read__7_BITS_7_TO_0_81_XOR_store_read__7_ETC___d387[5:4] ^
-	     store_read__7_BITS_7_TO_0_81_XOR_store_read__7_ETC___d387[7:6] ;
-  assign value__h1750 = steps_rest_tap_8[0] ? 32'd0 : x__h27278 ;
-  assign value__h22685 =
+  assign store_read__7_BITS_7_TO_0_86_XOR_store_read__7_ETC___d399 =
+	     store_read__7_BITS_7_TO_0_86_XOR_store_read__7_ETC___d392[1:0] ^
+	     store_read__7_BITS_7_TO_0_86_XOR_store_read__7_ETC___d392[3:2] ^
+	     store_read__7_BITS_7_TO_0_86_XOR_store_read__7_ETC___d392[5:4] ^
+	     store_read__7_BITS_7_TO_0_86_XOR_store_read__7_ETC___d392[7:6] ;
+  assign value__h1596 = steps_rest_tap_8[0] ? 32'd0 : x__h27150 ;
+  assign value__h22564 =
 	     (steps_head[11] && steps_head[10]) ?
 	       numbersB_1$read_data[15:0] :
 	       16'd0 ;
-  assign value__h22794 =
+  assign value__h22673 =
 	     (steps_head[11] && steps_head[10]) ?
 	       numbersB$read_data[15:0] :
 	       16'd0 ;
-  assign wordA_read__67_BITS_21_TO_17_37_XOR_wordA_read_ETC___d544 =
+  assign wordA_read__73_BITS_21_TO_17_42_XOR_wordA_read_ETC___d549 =
 	     wordA[21:17] ^ wordA[26:22] ^ wordA[31:27] ^
 	     { 3'd0, wordA[33:32] } ;
-  assign wordA_read__67_BITS_21_TO_17_37_XOR_wordA_read_ETC___d550 =
-	     wordA_read__67_BITS_21_TO_17_37_XOR_wordA_read_ETC___d544[1:0] ^
-	     wordA_read__67_BITS_21_TO_17_37_XOR_wordA_read_ETC___d544[3:2] ^
+  assign wordA_read__73_BITS_21_TO_17_42_XOR_wordA_read_ETC___d555 =
+	     wordA_read__73_BITS_21_TO_17_42_XOR_wordA_read_ETC___d549[1:0] ^
+	     wordA_read__73_BITS_21_TO_17_42_XOR_wordA_read_ETC___d549[3:2] ^
 	     { 1'd0,
-	       wordA_read__67_BITS_21_TO_17_37_XOR_wordA_read_ETC___d544[4] } ;
-  assign wordA_read__67_BITS_4_TO_0_20_XOR_wordA_read___ETC___d527 =
+	       wordA_read__73_BITS_21_TO_17_42_XOR_wordA_read_ETC___d549[4] } ;
+  assign wordA_read__73_BITS_4_TO_0_25_XOR_wordA_read___ETC___d532 =
 	     wordA[4:0] ^ wordA[9:5] ^ wordA[14:10] ^ { 3'd0, wordA[16:15] } ;
-  assign wordA_read__67_BITS_4_TO_0_20_XOR_wordA_read___ETC___d533 =
-	     wordA_read__67_BITS_4_TO_0_20_XOR_wordA_read___ETC___d527[1:0] ^
-	     wordA_read__67_BITS_4_TO_0_20_XOR_wordA_read___ETC___d527[3:2] ^
+  assign wordA_read__73_BITS_4_TO_0_25_XOR_wordA_read___ETC___d538 =
+	     wordA_read__73_BITS_4_TO_0_25_XOR_wordA_read___ETC___d532[1:0] ^
+	     wordA_read__73_BITS_4_TO_0_25_XOR_wordA_read___ETC___d532[3:2] ^
 	     { 1'd0,
-	       wordA_read__67_BITS_4_TO_0_20_XOR_wordA_read___ETC___d527[4] } ;
-  assign wordA_read__67_BITS_4_TO_0_20_XOR_wordA_read___ETC___d590 =
-	     wordA_read__67_BITS_4_TO_0_20_XOR_wordA_read___ETC___d533[0] ^
-	     wordA_read__67_BITS_4_TO_0_20_XOR_wordA_read___ETC___d533[1] ||
-	     wordA_read__67_BITS_21_TO_17_37_XOR_wordA_read_ETC___d550[0] ^
-	     wordA_read__67_BITS_21_TO_17_37_XOR_wordA_read_ETC___d550[1] ||
-	     wordB_read__72_BITS_4_TO_0_54_XOR_wordB_read___ETC___d567[0] ^
-	     wordB_read__72_BITS_4_TO_0_54_XOR_wordB_read___ETC___d567[1] ||
-	     wordB_read__72_BITS_21_TO_17_71_XOR_wordB_read_ETC___d584[0] ^
-	     wordB_read__72_BITS_21_TO_17_71_XOR_wordB_read_ETC___d584[1] ;
-  assign wordB_read__72_BITS_21_TO_17_71_XOR_wordB_read_ETC___d578 =
+	       wordA_read__73_BITS_4_TO_0_25_XOR_wordA_read___ETC___d532[4] } ;
+  assign wordA_read__73_BITS_4_TO_0_25_XOR_wordA_read___ETC___d595 =
+	     wordA_read__73_BITS_4_TO_0_25_XOR_wordA_read___ETC___d538[0] ^
+	     wordA_read__73_BITS_4_TO_0_25_XOR_wordA_read___ETC___d538[1] ||
+	     wordA_read__73_BITS_21_TO_17_42_XOR_wordA_read_ETC___d555[0] ^
+	     wordA_read__73_BITS_21_TO_17_42_XOR_wordA_read_ETC___d555[1] ||
+	     wordB_read__78_BITS_4_TO_0_59_XOR_wordB_read___ETC___d572[0] ^
+	     wordB_read__78_BITS_4_TO_0_59_XOR_wordB_read___ETC___d572[1] ||
+	     wordB_read__78_BITS_21_TO_17_76_XOR_wordB_read_ETC___d589[0] ^
+	     wordB_read__78_BITS_21_TO_17_76_XOR_wordB_read_ETC___d589[1] ;
+  assign wordB_read__78_BITS_21_TO_17_76_XOR_wordB_read_ETC___d583 =
 	     wordB[21:17] ^ wordB[26:22] ^ wordB[31:27] ^
 	     { 3'd0, wordB[33:32] } ;
-  assign wordB_read__72_BITS_21_TO_17_71_XOR_wordB_read_ETC___d584 =
-	     wordB_read__72_BITS_21_TO_17_71_XOR_wordB_read_ETC___d578[1:0] ^
-	     wordB_read__72_BITS_21_TO_17_71_XOR_wordB_read_ETC___d578[3:2] ^
+  assign wordB_read__78_BITS_21_TO_17_76_XOR_wordB_read_ETC___d589 =
+	     wordB_read__78_BITS_21_TO_17_76_XOR_wordB_read_ETC___d583[1:0] ^
+	     wordB_read__78_BITS_21_TO_17_76_XOR_wordB_read_ETC___d583[3:2] ^
 	     { 1'd0,
-	       wordB_read__72_BITS_21_TO_17_71_XOR_wordB_read_ETC___d578[4] } ;
-  assign wordB_read__72_BITS_4_TO_0_54_XOR_wordB_read___ETC___d561 =
+	       wordB_read__78_BITS_21_TO_17_76_XOR_wordB_read_ETC___d583[4] } ;
+  assign wordB_read__78_BITS_4_TO_0_59_XOR_wordB_read___ETC___d566 =
 	     wordB[4:0] ^ wordB[9:5] ^ wordB[14:10] ^ { 3'd0, wordB[16:15] } ;
-  assign wordB_read__72_BITS_4_TO_0_54_XOR_wordB_read___ETC___d567 =
-	     wordB_read__72_BITS_4_TO_0_54_XOR_wordB_read___ETC___d561[1:0] ^
-	     wordB_read__72_BITS_4_TO_0_54_XOR_wordB_read___ETC___d561[3:2] ^
+  assign wordB_read__78_BITS_4_TO_0_59_XOR_wordB_read___ETC___d572 =
+	     wordB_read__78_BITS_4_TO_0_59_XOR_wordB_read___ETC___d566[1:0] ^
+	     wordB_read__78_BITS_4_TO_0_59_XOR_wordB_read___ETC___d566[3:2] ^
 	     { 1'd0,
-	       wordB_read__72_BITS_4_TO_0_54_XOR_wordB_read___ETC___d561[4] } ;
+	       wordB_read__78_BITS_4_TO_0_59_XOR_wordB_read___ETC___d566[4] } ;
   assign words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d187 =
-	     x__h32247 ^ y__h32248 ;
+	     x__h32116 ^ y__h32117 ;
   assign words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d196 =
 	     words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d187[1:0] ^
 	     words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d187[3:2] ^
 	     words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d187[5:4] ^
 	     words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d187[7:6] ;
-  assign words_rest_tap_4_read__35_BITS_8_TO_0_93_XOR_w_ETC___d500 =
+  assign words_rest_tap_4_read__42_BITS_8_TO_0_98_XOR_w_ETC___d505 =
 	     words_rest_tap_4[8:0] ^ words_rest_tap_4[17:9] ^
 	     words_rest_tap_4[26:18] ^
 	     { 3'd0, words_rest_tap_4[32:27] } ;
-  assign words_rest_tap_4_read__35_BITS_8_TO_0_93_XOR_w_ETC___d505 =
-	     words_rest_tap_4_read__35_BITS_8_TO_0_93_XOR_w_ETC___d500[2:0] ^
-	     words_rest_tap_4_read__35_BITS_8_TO_0_93_XOR_w_ETC___d500[5:3] ^
-	     words_rest_tap_4_read__35_BITS_8_TO_0_93_XOR_w_ETC___d500[8:6] ;
-  assign x3_parity__h25815 =
-	     store_read__7_BITS_3_TO_0_44_XOR_store_read__7_ETC___d350[0] ^
-	     store_read__7_BITS_3_TO_0_44_XOR_store_read__7_ETC___d350[1] ^
-	     store_read__7_BITS_3_TO_0_44_XOR_store_read__7_ETC___d350[2] ^
-	     store_read__7_BITS_3_TO_0_44_XOR_store_read__7_ETC___d350[3] ;
-  assign x3_parity__h26286 =
-	     store_read__7_BITS_19_TO_16_61_XOR_store_read__ETC___d367[0] ^
-	     store_read__7_BITS_19_TO_16_61_XOR_store_read__ETC___d367[1] ^
-	     store_read__7_BITS_19_TO_16_61_XOR_store_read__ETC___d367[2] ^
-	     store_read__7_BITS_19_TO_16_61_XOR_store_read__ETC___d367[3] ;
-  assign x3_parity__h26819 =
-	     store_read__7_BITS_7_TO_0_81_XOR_store_read__7_ETC___d394[0] ^
-	     store_read__7_BITS_7_TO_0_81_XOR_store_read__7_ETC___d394[1] ;
-  assign x__h10256 = ~x__h10275 ;
-  assign x__h10275 = x__h10488 ^ y__h10489 ;
-  assign x__h10488 = 2'b0 ^ 2'b0 ;
-  assign x__h11510 = ~x__h11529 ;
-  assign x__h11529 = x__h11742 ^ y__h11743 ;
-  assign x__h11742 = peek_address[2:0] ^ peek_address[5:3] ;
-  assign x__h12897 = ~x__h12916 ;
-  assign x__h12916 = x__h13129 ^ y__h13130 ;
-  assign x__h13129 = x__h13178[13:0] ^ x__h13178[27:14] ;
-  assign x__h13178 =
+  assign words_rest_tap_4_read__42_BITS_8_TO_0_98_XOR_w_ETC___d510 =
+	     words_rest_tap_4_read__42_BITS_8_TO_0_98_XOR_w_ETC___d505[2:0] ^
+	     words_rest_tap_4_read__42_BITS_8_TO_0_98_XOR_w_ETC___d505[5:3] ^
+	     words_rest_tap_4_read__42_BITS_8_TO_0_98_XOR_w_ETC___d505[8:6] ;
+  assign x2_parity__h25697 =
+	     store_read__7_BITS_3_TO_0_49_XOR_store_read__7_ETC___d355[0] ^
+	     store_read__7_BITS_3_TO_0_49_XOR_store_read__7_ETC___d355[1] ^
+	     store_read__7_BITS_3_TO_0_49_XOR_store_read__7_ETC___d355[2] ^
+	     store_read__7_BITS_3_TO_0_49_XOR_store_read__7_ETC___d355[3] ;
+  assign x2_parity__h26166 =
+	     store_read__7_BITS_19_TO_16_66_XOR_store_read__ETC___d372[0] ^
+	     store_read__7_BITS_19_TO_16_66_XOR_store_read__ETC___d372[1] ^
+	     store_read__7_BITS_19_TO_16_66_XOR_store_read__ETC___d372[2] ^
+	     store_read__7_BITS_19_TO_16_66_XOR_store_read__ETC___d372[3] ;
+  assign x2_parity__h26691 =
+	     store_read__7_BITS_7_TO_0_86_XOR_store_read__7_ETC___d399[0] ^
+	     store_read__7_BITS_7_TO_0_86_XOR_store_read__7_ETC___d399[1] ;
+  assign x__h10081 = ~x__h10100 ;
+  assign x__h10100 = x__h10313 ^ y__h10314 ;
+  assign x__h10313 = 2'b0 ^ 2'b0 ;
+  assign x__h11335 = ~x__h11354 ;
+  assign x__h11354 = x__h11567 ^ y__h11568 ;
+  assign x__h11567 = peek_address[2:0] ^ peek_address[5:3] ;
+  assign x__h12722 = ~x__h12741 ;
+  assign x__h12741 = x__h12954 ^ y__h12955 ;
+  assign x__h12954 = x__h13003[13:0] ^ x__h13003[27:14] ;
+  assign x__h13003 =
 	     { issue_step[54:50],
 	       issue_step[49:41] | peeking[8:0],
 	       issue_step[40:13],
 	       issue_step[12] || peeking[9],
 	       issue_step[11:0] } ;
-  assign x__h16864 = ~x__h16883 ;
-  assign x__h16883 = x__h17096 ^ y__h17097 ;
-  assign x__h17096 = computed[7:0] ^ computed[15:8] ;
-  assign x__h1795 = ~x__h1814 ;
-  assign x__h1814 = x__h2027 ^ y__h2028 ;
-  assign x__h19179 = ~truth ;
-  assign x__h2027 = value__h1750[7:0] ^ value__h1750[15:8] ;
-  assign x__h22238 = steps_head[12] ? numbersA_1$read_data[15:0] : 16'd0 ;
-  assign x__h22331 = steps_head[12] ? numbersA$read_data[15:0] : 16'd0 ;
-  assign x__h22722 =
-	     (steps_head[54:50] == 5'd15) ? n_value__h22659 : value__h22685 ;
-  assign x__h22831 =
-	     (steps_head[54:50] == 5'd15) ? n_value__h22772 : value__h22794 ;
-  assign x__h27278 =
-	     IF_steps_rest_tap_8_read__77_BITS_54_TO_50_03__ETC___d427 ?
-	       written | x__h27300 :
-	       written & y__h27923 ;
-  assign x__h27300 = 32'd1 << steps_rest_tap_8[27:23] ;
-  assign x__h28281 = x__h28494 ^ y__h28495 ;
-  assign x__h28494 = written[7:0] ^ written[15:8] ;
-  assign x__h29051 = x__h29264 ^ y__h29265 ;
-  assign x__h29264 = x__h17096 ;
-  assign x__h29825 = x__h30038 ^ y__h30039 ;
-  assign x__h30038 = store[11:0] ^ store[23:12] ;
-  assign x__h30566 = x__h30779 ^ y__h30780 ;
-  assign x__h30779 = gathered[1:0] ^ gathered[3:2] ;
-  assign x__h30955 = x__h31168 ^ y__h31169 ;
-  assign x__h31168 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h31551 = steps_head[13:0] ^ steps_head[27:14] ;
-  assign x__h32247 = words_head[7:0] ^ words_head[15:8] ;
-  assign x__h3792 =
-	     ~_0b0_CONCAT_wordA_read__67_BITS_32_TO_17_68_CON_ETC___d281[33] ;
-  assign x__h5023 = ~x__h5042 ;
-  assign x__h5042 = x__h5255 ^ y__h5256 ;
-  assign x__h5255 = value__h4983[7:0] ^ value__h4983[15:8] ;
-  assign x__h6263 = ~x__h6282 ;
-  assign x__h8080 = ~x__h8099 ;
-  assign x__h8099 = x__h8312 ^ y__h8313 ;
-  assign x__h8312 = store_written$wget[11:0] ^ store_written$wget[23:12] ;
-  assign y__h10489 = x__h10488 ;
-  assign y__h11743 = peek_address[8:6] ^ y__h11831 ;
-  assign y__h11831 = { 2'd0, peek_address[9] } ;
-  assign y__h13130 = x__h13178[41:28] ^ y__h13237 ;
-  assign y__h13237 = { 1'd0, x__h13178[54:42] } ;
-  assign y__h17097 = computed[23:16] ^ computed[31:24] ;
-  assign y__h2028 = value__h1750[23:16] ^ value__h1750[31:24] ;
-  assign y__h27923 = ~x__h27300 ;
-  assign y__h28495 = written[23:16] ^ written[31:24] ;
-  assign y__h29265 = y__h17097 ;
-  assign y__h30039 = store[35:24] ^ y__h30485 ;
-  assign y__h30485 = { 2'd0, store[45:36] } ;
-  assign y__h30780 = gathered[5:4] ^ gathered[7:6] ;
-  assign y__h31169 = peeking[8:6] ^ y__h31257 ;
-  assign y__h31257 = { 2'd0, peeking[9] } ;
-  assign y__h31552 = steps_head[41:28] ^ y__h31659 ;
-  assign y__h31659 = { 1'd0, steps_head[54:42] } ;
-  assign y__h32248 = words_head[23:16] ^ words_head[31:24] ;
-  assign y__h5256 = value__h4983[23:16] ^ value__h4983[31:24] ;
-  assign y__h8313 = store_written$wget[35:24] ^ y__h8759 ;
-  assign y__h8759 = { 2'd0, store_written$wget[45:36] } ;
+  assign x__h1641 = ~x__h1660 ;
+  assign x__h1660 = x__h1873 ^ y__h1874 ;
+  assign x__h16689 = ~x__h16708 ;
+  assign x__h16708 = x__h16921 ^ y__h16922 ;
+  assign x__h16921 = computed[7:0] ^ computed[15:8] ;
+  assign x__h1873 = value__h1596[7:0] ^ value__h1596[15:8] ;
+  assign x__h19004 = ~truth ;
+  assign x__h22117 = steps_head[12] ? numbersA_1$read_data[15:0] : 16'd0 ;
+  assign x__h22210 = steps_head[12] ? numbersA$read_data[15:0] : 16'd0 ;
+  assign x__h22601 =
+	     (steps_head[54:50] == 5'd15) ? n_value__h22538 : value__h22564 ;
+  assign x__h22710 =
+	     (steps_head[54:50] == 5'd15) ? n_value__h22651 : value__h22673 ;
+  assign x__h27150 =
+	     IF_steps_rest_tap_8_read__82_BITS_54_TO_50_08__ETC___d432 ?
+	       written | x__h27172 :
+	       written & y__h27795 ;
+  assign x__h27172 = 32'd1 << steps_rest_tap_8[27:23] ;
+  assign x__h28153 = x__h28366 ^ y__h28367 ;
+  assign x__h28366 = written[7:0] ^ written[15:8] ;
+  assign x__h28923 = x__h29136 ^ y__h29137 ;
+  assign x__h29136 = x__h16921 ;
+  assign x__h29697 = x__h29910 ^ y__h29911 ;
+  assign x__h29910 = store[12:0] ^ store[25:13] ;
+  assign x__h30435 = x__h30648 ^ y__h30649 ;
+  assign x__h30648 = gathered[1:0] ^ gathered[3:2] ;
+  assign x__h30824 = x__h31037 ^ y__h31038 ;
+  assign x__h31037 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h31420 = steps_head[13:0] ^ steps_head[27:14] ;
+  assign x__h32116 = words_head[7:0] ^ words_head[15:8] ;
+  assign x__h3638 =
+	     ~_0b0_CONCAT_wordA_read__73_BITS_32_TO_17_74_CON_ETC___d287[33] ;
+  assign x__h4869 = ~x__h4888 ;
+  assign x__h4888 = x__h5101 ^ y__h5102 ;
+  assign x__h5101 = value__h4829[7:0] ^ value__h4829[15:8] ;
+  assign x__h6109 = ~x__h6128 ;
+  assign x__h7917 = ~x__h7936 ;
+  assign x__h7936 = x__h8149 ^ y__h8150 ;
+  assign x__h8149 = store_written$wget[12:0] ^ store_written$wget[25:13] ;
+  assign y__h10314 = x__h10313 ;
+  assign y__h11568 = peek_address[8:6] ^ y__h11656 ;
+  assign y__h11656 = { 2'd0, peek_address[9] } ;
+  assign y__h12955 = x__h13003[41:28] ^ y__h13062 ;
+  assign y__h13062 = { 1'd0, x__h13003[54:42] } ;
+  assign y__h16922 = computed[23:16] ^ computed[31:24] ;
+  assign y__h1874 = value__h1596[23:16] ^ value__h1596[31:24] ;
+  assign y__h27795 = ~x__h27172 ;
+  assign y__h28367 = written[23:16] ^ written[31:24] ;
+  assign y__h29137 = y__h16922 ;
+  assign y__h29911 = store[38:26] ^ y__h30354 ;
+  assign y__h30354 = { 3'd0, store[48:39] } ;
+  assign y__h30649 = gathered[5:4] ^ gathered[7:6] ;
+  assign y__h31038 = peeking[8:6] ^ y__h31126 ;
+  assign y__h31126 = { 2'd0, peeking[9] } ;
+  assign y__h31421 = steps_head[41:28] ^ y__h31528 ;
+  assign y__h31528 = { 1'd0, steps_head[54:42] } ;
+  assign y__h32117 = words_head[23:16] ^ words_head[31:24] ;
+  assign y__h5102 = value__h4829[23:16] ^ value__h4829[31:24] ;
+  assign y__h8150 = store_written$wget[38:26] ^ y__h8593 ;
+  assign y__h8593 = { 3'd0, store_written$wget[48:39] } ;
   always@(steps_rest_tap_0 or wordA)
   begin
     case (steps_rest_tap_0[41])
-      1'd0: x__h35320 = wordA[15:0];
-      1'd1: x__h35320 = wordA[32:17];
+      1'd0: x__h35182 = wordA[15:0];
+      1'd1: x__h35182 = wordA[32:17];
     endcase
   end
   always@(steps_rest_tap_1 or computed or truth or carry)
   begin
     case (steps_rest_tap_1[54:50])
-      5'd14: x__h6282 = carry;
-      5'd15: x__h6282 = !carry;
-      5'd18: x__h6282 = computed[steps_rest_tap_1[21:17]];
-      default: x__h6282 = computed != 32'd0 || truth && !steps_rest_tap_1[8];
+      5'd14: x__h6128 = carry;
+      5'd15: x__h6128 = !carry;
+      5'd18: x__h6128 = computed[steps_rest_tap_1[21:17]];
+      default: x__h6128 = computed != 32'd0 || truth && !steps_rest_tap_1[8];
     endcase
   end
   always@(steps_rest_tap_8 or
 	  putResidues_allZero or
 	  truths_rest_tap_4 or
-	  steps_rest_tap_8_BITS_31_TO_28__q3 or i__h27317)
+	  steps_rest_tap_8_BITS_31_TO_28__q3 or i__h27189)
   begin
     case (steps_rest_tap_8[54:50])
       5'd14, 5'd15, 5'd16, 5'd17, 5'd18:
-	  IF_steps_rest_tap_8_read__77_BITS_54_TO_50_03__ETC___d427 =
+	  IF_steps_rest_tap_8_read__82_BITS_54_TO_50_08__ETC___d432 =
 	      truths_rest_tap_4[0];
       5'd19:
-	  IF_steps_rest_tap_8_read__77_BITS_54_TO_50_03__ETC___d427 =
-	      steps_rest_tap_8_BITS_31_TO_28__q3[i__h27317];
-      default: IF_steps_rest_tap_8_read__77_BITS_54_TO_50_03__ETC___d427 =
+	  IF_steps_rest_tap_8_read__82_BITS_54_TO_50_08__ETC___d432 =
+	      steps_rest_tap_8_BITS_31_TO_28__q3[i__h27189];
+      default: IF_steps_rest_tap_8_read__82_BITS_54_TO_50_08__ETC___d432 =
 		   putResidues_allZero;
     endcase
   end
   always@(steps_rest_tap_0 or
-	  _0b0_CONCAT_wordA_read__67_BITS_32_TO_17_68_CON_ETC___d281 or
-	  wordA or wordB or operandA__h20910)
+	  _0b0_CONCAT_wordA_read__73_BITS_32_TO_17_74_CON_ETC___d287 or
+	  wordA or wordB or operandA__h20734)
   begin
     case (steps_rest_tap_0[54:50])
       5'd14, 5'd15:
-	  value__h4983 =
-	      _0b0_CONCAT_wordA_read__67_BITS_32_TO_17_68_CON_ETC___d281[32:1];
+	  value__h4829 =
+	      _0b0_CONCAT_wordA_read__73_BITS_32_TO_17_74_CON_ETC___d287[32:1];
       5'd16:
-	  value__h4983 =
+	  value__h4829 =
 	      { wordA[32:17] & wordB[32:17], wordA[15:0] & wordB[15:0] };
       5'd17:
-	  value__h4983 =
+	  value__h4829 =
 	      { wordA[32:17] ^ wordB[32:17], wordA[15:0] ^ wordB[15:0] };
-      5'd18: value__h4983 = operandA__h20910;
-      default: value__h4983 = 32'd0;
+      5'd18: value__h4829 = operandA__h20734;
+      default: value__h4829 = 32'd0;
     endcase
   end
 

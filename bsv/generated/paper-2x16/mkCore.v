@@ -35,6 +35,8 @@ module coxrower_mkCore(clk,
   parameter [0 : 0] locked = 1'b0;
   parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   input  clk;
   input  reset_n;
@@ -56,8 +58,8 @@ module coxrower_mkCore(clk,
   wire irq;
 
   // inlined wires
-  wire [38 : 0] rowerOps_head_written$wget;
-  wire [30 : 0] loading_written$wget;
+  wire [39 : 0] rowerOps_head_written$wget;
+  wire [34 : 0] loading_written$wget;
   wire [8 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
@@ -93,6 +95,16 @@ module coxrower_mkCore(clk,
   reg comparison_matched_parity;
   wire comparison_matched_parity$D_IN, comparison_matched_parity$EN;
 
+  // register constantOffset
+  reg [8 : 0] constantOffset;
+  wire [8 : 0] constantOffset$D_IN;
+  wire constantOffset$EN;
+
+  // register constantOffset_parity
+  reg [2 : 0] constantOffset_parity;
+  wire [2 : 0] constantOffset_parity$D_IN;
+  wire constantOffset_parity$EN;
+
   // register coxSteps_head
   reg [54 : 0] coxSteps_head;
   wire [54 : 0] coxSteps_head$D_IN;
@@ -103,23 +115,14 @@ module coxrower_mkCore(clk,
   wire [13 : 0] coxSteps_head_parity$D_IN;
   wire coxSteps_head_parity$EN;
 
-  // register jobsBank
-  reg [2 : 0] jobsBank;
-  wire [2 : 0] jobsBank$D_IN;
-  wire jobsBank$EN;
-
-  // register jobsBank_parity
-  reg jobsBank_parity;
-  wire jobsBank_parity$D_IN, jobsBank_parity$EN;
-
   // register loading
-  reg [30 : 0] loading;
-  wire [30 : 0] loading$D_IN;
+  reg [34 : 0] loading;
+  wire [34 : 0] loading$D_IN;
   wire loading$EN;
 
   // register loading_parity
-  reg [7 : 0] loading_parity;
-  wire [7 : 0] loading_parity$D_IN;
+  reg [8 : 0] loading_parity;
+  wire [8 : 0] loading_parity$D_IN;
   wire loading_parity$EN;
 
   // register peeking
@@ -133,8 +136,8 @@ module coxrower_mkCore(clk,
   wire peeking_parity$EN;
 
   // register rowerOps_head
-  reg [38 : 0] rowerOps_head;
-  wire [38 : 0] rowerOps_head$D_IN;
+  reg [39 : 0] rowerOps_head;
+  wire [39 : 0] rowerOps_head$D_IN;
   wire rowerOps_head$EN;
 
   // register rowerOps_head_parity
@@ -182,6 +185,16 @@ module coxrower_mkCore(clk,
   wire [8 : 0] stores_rest_tap_5$D_IN;
   wire stores_rest_tap_5$EN;
 
+  // register tableOffset
+  reg [8 : 0] tableOffset;
+  wire [8 : 0] tableOffset$D_IN;
+  wire tableOffset$EN;
+
+  // register tableOffset_parity
+  reg [2 : 0] tableOffset_parity;
+  wire [2 : 0] tableOffset_parity$D_IN;
+  wire tableOffset_parity$EN;
+
   // register zero
   reg zero;
   wire zero$D_IN, zero$EN;
@@ -196,11 +209,10 @@ module coxrower_mkCore(clk,
   wire [31 : 0] binary$flags, binary$load_word, binary$peeked;
   wire [16 : 0] binary$scalar;
   wire [15 : 0] binary$putResidues_lowBits;
+  wire [14 : 0] binary$load_place;
   wire [9 : 0] binary$peek_address;
-  wire [8 : 0] binary$load_address;
-  wire [7 : 0] binary$index;
-  wire [6 : 0] binary$requestResult_address;
-  wire [2 : 0] binary$load_bank, binary$putBank_bank;
+  wire [8 : 0] binary$putOffset_offset;
+  wire [7 : 0] binary$index, binary$requestResult_address;
   wire binary$EN_load, binary$alarm, binary$putResidues_allZero;
 
   // ports of submodule coxes_0
@@ -210,65 +222,63 @@ module coxrower_mkCore(clk,
   wire coxes_0$alarm;
 
   // ports of submodule host
-  wire [93 : 0] host$imageCompare, host$imageWrite;
+  wire [90 : 0] host$imageCompare, host$imageWrite;
   wire [40 : 0] host$inputWrite;
+  wire [35 : 0] host$offsets;
   wire [32 : 0] host$observe_resultWord;
   wire [31 : 0] host$avalon_avs_readdata, host$avalon_avs_writedata;
+  wire [14 : 0] host$imagePlace;
   wire [9 : 0] host$wipe;
-  wire [8 : 0] host$avalon_avs_address;
+  wire [8 : 0] host$avalon_avs_address, host$start;
   wire [7 : 0] host$observe_outcome;
-  wire [5 : 0] host$start;
-  wire [2 : 0] host$bank;
   wire [1 : 0] host$observe_ending;
   wire host$alarm,
        host$avalon_avs_read,
        host$avalon_avs_write,
        host$avalon_irq,
        host$putAlarm_alarm,
-       host$putMatch_matched;
+       host$putMatch_matched,
+       host$window;
 
   // ports of submodule rowers_0
-  wire [38 : 0] rowers_0$issue_op;
+  wire [39 : 0] rowers_0$issue_op;
   wire [17 : 0] rowers_0$loadConstant_constant;
   wire [16 : 0] rowers_0$compare_word,
 		rowers_0$held,
 		rowers_0$receive_word,
 		rowers_0$result;
-  wire [8 : 0] rowers_0$peek_address;
-  wire [7 : 0] rowers_0$loadConstant_address;
-  wire [2 : 0] rowers_0$loadConstant_bank,
-	       rowers_0$publishing,
-	       rowers_0$putBank_bank;
+  wire [14 : 0] rowers_0$issue_constant, rowers_0$loadConstant_place;
+  wire [2 : 0] rowers_0$publishing;
   wire [1 : 0] rowers_0$offer_slot;
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
-       rowers_0$matched;
+       rowers_0$matched,
+       rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
-  wire [38 : 0] rowers_1$issue_op;
+  wire [39 : 0] rowers_1$issue_op;
   wire [17 : 0] rowers_1$loadConstant_constant;
   wire [16 : 0] rowers_1$compare_word,
 		rowers_1$held,
 		rowers_1$receive_word,
 		rowers_1$result;
-  wire [8 : 0] rowers_1$peek_address;
-  wire [7 : 0] rowers_1$loadConstant_address;
-  wire [2 : 0] rowers_1$loadConstant_bank, rowers_1$putBank_bank;
+  wire [14 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
   wire [1 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
-       rowers_1$matched;
+       rowers_1$matched,
+       rowers_1$peek_isAsked;
 
   // ports of submodule sequencers_0
   wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
   wire [54 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
-  wire [11 : 0] sequencers_0$loadCode_address, sequencers_0$peek_address;
-  wire [8 : 0] sequencers_0$wipe_request;
-  wire [4 : 0] sequencers_0$start_entry;
-  wire [2 : 0] sequencers_0$loadCode_bank, sequencers_0$putBank_bank;
+  wire [14 : 0] sequencers_0$loadCode_place;
+  wire [11 : 0] sequencers_0$peek_address;
+  wire [8 : 0] sequencers_0$putOffset_offset, sequencers_0$wipe_request;
+  wire [7 : 0] sequencers_0$start_operation;
   wire [1 : 0] sequencers_0$ending;
   wire sequencers_0$EN_loadCode,
        sequencers_0$EN_peek,
@@ -277,94 +287,95 @@ module coxrower_mkCore(clk,
        sequencers_0$alarm;
 
   // remaining internal signals
-  reg [7 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7;
-  reg [6 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6;
+  reg [6 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7;
   reg [1 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
 	      CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10;
-  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q3,
-		hostimageWrite_BITS_63_TO_0__q5;
-  wire [34 : 0] issued_wget__3_BITS_54_TO_50_51_EQ_7_52_OR_iss_ETC___d218;
-  wire [18 : 0] IF_host_block_imageCompare__56_BIT_93_57_THEN__ETC___d283,
-		IF_host_block_imageCompare__56_BIT_93_57_THEN__ETC___d284,
-		comparison_line_tap_3_read__29_BITS_18_TO_0_91_ETC___d498;
-  wire [16 : 0] IF_rowers_0_block_publishing__28_BIT_2_29_AND__ETC___d235;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q2,
-		hostimageWrite_BITS_79_TO_64__q4;
-  wire [13 : 0] x__h11150,
-		x__h11169,
-		x__h11382,
-		x__h29864,
-		x__h30077,
-		y__h11383,
-		y__h11490,
-		y__h30078,
-		y__h30185;
-  wire [9 : 0] x__h16087,
-	       x__h16106,
-	       x__h16319,
-	       x__h30891,
-	       x__h31104,
-	       y__h16320,
-	       y__h16561,
-	       y__h31105,
-	       y__h31346;
-  wire [8 : 0] IF_issued_wget__3_BITS_54_TO_50_51_EQ_10_77_AN_ETC___d187,
-	       b__h23932,
-	       issued_wget__3_BITS_49_TO_41_65_XOR_IF_issued__ETC___d170,
-	       x__h10019;
-  wire [7 : 0] IF_IF_host_block_imageCompare__56_BIT_93_57_TH_ETC___d279,
-	       IF_IF_host_block_imageWrite__75_BIT_93_76_THEN_ETC___d393,
-	       b__h24185,
-	       x__h28523,
-	       x__h28736,
-	       x__h6759,
-	       x__h6778,
-	       x__h6991,
-	       y__h28737,
-	       y__h29008,
-	       y__h6992,
+  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q5,
+		hostimageWrite_BITS_63_TO_0__q6;
+  wire [35 : 0] issued_wget__15_BITS_54_TO_50_20_EQ_7_21_OR_is_ETC___d252;
+  wire [18 : 0] IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d329,
+		comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d541;
+  wire [16 : 0] IF_rowers_0_block_publishing__62_BIT_2_63_AND__ETC___d269;
+  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q4;
+  wire [13 : 0] x__h15550,
+		x__h15569,
+		x__h15782,
+		x__h32181,
+		x__h32394,
+		y__h15783,
+		y__h15890,
+		y__h32395,
+		y__h32502;
+  wire [9 : 0] x__h17461,
+	       x__h17480,
+	       x__h17693,
+	       x__h32583,
+	       x__h32796,
+	       y__h17694,
+	       y__h32797;
+  wire [8 : 0] IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220,
+	       b__h25320,
+	       hostoffsets_BITS_26_TO_18__q1,
+	       hostoffsets_BITS_35_TO_27__q2,
+	       issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202,
+	       x__h29835,
+	       x__h30048,
+	       x__h6760,
+	       x__h6779,
+	       x__h6992,
+	       x__h8779,
+	       y__h30049,
+	       y__h30319,
+	       y__h6993,
 	       y__h7263;
-  wire [6 : 0] stores_head_BITS_6_TO_0__q1,
+  wire [7 : 0] b__h25530,
+	       rowerOps_head_read__76_BITS_25_TO_18_73_XOR_IF_ETC___d277;
+  wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__56_BIT_93_57_THEN__ETC___d292,
-	       IF_host_block_imageWrite__75_BIT_93_76_THEN_ho_ETC___d410,
-	       comparison_line_tap_3_read__29_BITS_18_TO_0_91_ETC___d506;
-  wire [2 : 0] stores_rest_tap_5_read__61_BITS_2_TO_0_71_XOR__ETC___d475,
-	       x__h29482,
-	       x__h29695,
-	       x__h9738,
-	       x__h9757,
-	       x__h9970;
-  wire [1 : 0] IF_host_block_imageCompare__56_BIT_93_57_THEN__ETC___d298,
-	       IF_host_block_imageWrite__75_BIT_93_76_THEN_ho_ETC___d416,
-	       IF_stores_head_read__8_BIT_7_9_THEN_stores_hea_ETC___d109,
-	       IF_stores_rest_tap_5_read__61_BIT_7_62_AND_IF__ETC___d174,
-	       comparison_line_tap_3_read__29_BITS_18_TO_0_91_ETC___d512,
-	       x__h12898,
-	       x__h12917,
-	       x__h13130,
-	       x__h30483,
-	       y__h13131,
-	       y__h13246,
-	       y__h13678,
-	       y__h30484;
-  wire NOT_IF_host_block_imageCompare__56_BIT_93_57_T_ETC___d266,
-       NOT_peeking_parity_read__61_EQ_INV_peeking_rea_ETC___d483,
-       NOT_rowerOps_head_parity_read__84_EQ_INV_rower_ETC___d516,
-       coxes_0_alarm__47_OR_NOT_zero_parity_read__48__ETC___d459,
-       host_alarm__38_OR_sequencers_0_alarm__39_40_OR_ETC___d446,
-       sealed_parity__h13996,
-       value_parity__h21480,
-       x__h22746,
-       x__h22765,
-       x__h29089,
-       x__h29302,
-       x__h4969,
-       x__h4988,
-       x__h8492,
-       x__h8511,
-       x__h8724,
-       x_word_parity__h27125;
+  wire [4 : 0] IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d337,
+	       IF_host_block_imageWrite__25_BIT_90_26_THEN_ho_ETC___d452,
+	       comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d549;
+  wire [2 : 0] stores_rest_tap_5_read__93_BITS_2_TO_0_11_XOR__ETC___d515,
+	       x__h10971,
+	       x__h10990,
+	       x__h11203,
+	       x__h30400,
+	       x__h30613,
+	       x__h30794,
+	       x__h31007,
+	       x__h31175,
+	       x__h31388,
+	       x__h8498,
+	       x__h8517,
+	       x__h8730,
+	       x__h9740,
+	       x__h9759,
+	       x__h9972;
+  wire [1 : 0] IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d343,
+	       IF_host_block_imageWrite__25_BIT_90_26_THEN_ho_ETC___d458,
+	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102,
+	       IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206,
+	       comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d555,
+	       x__h12324,
+	       x__h12343,
+	       x__h12556,
+	       x__h31773,
+	       y__h12557,
+	       y__h12672,
+	       y__h13104,
+	       y__h31774;
+  wire NOT_IF_host_block_imageCompare__05_BIT_90_06_T_ETC___d315,
+       NOT_constantOffset_parity_read__01_EQ_INV_cons_ETC___d523,
+       NOT_coxSteps_head_parity_read__24_EQ_INV_coxSt_ETC___d560,
+       coxes_0_alarm__87_OR_NOT_zero_parity_read__88__ETC___d499,
+       host_alarm__78_OR_sequencers_0_alarm__79_80_OR_ETC___d486,
+       sealed_parity__h13422,
+       value_parity__h22895,
+       x__h24134,
+       x__h24153,
+       x__h4976,
+       x__h4995,
+       x_word_parity__h28423;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -373,24 +384,24 @@ module coxrower_mkCore(clk,
   assign irq = host$avalon_irq ;
 
   // submodule binary
-  coxrower_mkBinaryUnit #(.checked(checked), .curves(curves)) binary(.CLK(clk),
-							    .RST_N(reset_n),
-							    .issue_step(binary$issue_step),
-							    .load_address(binary$load_address),
-							    .load_bank(binary$load_bank),
-							    .load_word(binary$load_word),
-							    .peek_address(binary$peek_address),
-							    .putBank_bank(binary$putBank_bank),
-							    .putResidues_allZero(binary$putResidues_allZero),
-							    .putResidues_lowBits(binary$putResidues_lowBits),
-							    .requestResult_address(binary$requestResult_address),
-							    .EN_load(binary$EN_load),
-							    .scalar(binary$scalar),
-							    .index(binary$index),
-							    .flags(binary$flags),
-							    .result(binary$result),
-							    .peeked(binary$peeked),
-							    .alarm(binary$alarm));
+  coxrower_mkBinaryUnit #(.checked(checked),
+		 .numberWords(numberWords)) binary(.CLK(clk),
+						   .RST_N(reset_n),
+						   .issue_step(binary$issue_step),
+						   .load_place(binary$load_place),
+						   .load_word(binary$load_word),
+						   .peek_address(binary$peek_address),
+						   .putOffset_offset(binary$putOffset_offset),
+						   .putResidues_allZero(binary$putResidues_allZero),
+						   .putResidues_lowBits(binary$putResidues_lowBits),
+						   .requestResult_address(binary$requestResult_address),
+						   .EN_load(binary$EN_load),
+						   .scalar(binary$scalar),
+						   .index(binary$index),
+						   .flags(binary$flags),
+						   .result(binary$result),
+						   .peeked(binary$peeked),
+						   .alarm(binary$alarm));
 
   // submodule coxes_0
   coxrower_mkCox #(.checked(checked), .source(1'd0)) coxes_0(.CLK(clk),
@@ -404,8 +415,12 @@ module coxrower_mkCore(clk,
   // submodule host
   coxrower_mkHost #(.checked(checked),
 	   .locked(locked),
+	   .shape(32'd4098),
+	   .bases(32'd1017566721),
 	   .curves(curves),
 	   .codeWords(codeWords),
+	   .numberWords(numberWords),
+	   .constantWords(constantWords),
 	   .tableWords(tableWords)) host(.CLK(clk),
 					 .RST_N(reset_n),
 					 .avalon_avs_address(host$avalon_avs_address),
@@ -420,29 +435,30 @@ module coxrower_mkCore(clk,
 					 .avalon_avs_readdata(host$avalon_avs_readdata),
 					 .avalon_irq(host$avalon_irq),
 					 .start(host$start),
-					 .bank(host$bank),
+					 .offsets(host$offsets),
 					 .wipe(host$wipe),
 					 .imageWrite(host$imageWrite),
+					 .imagePlace(host$imagePlace),
 					 .imageCompare(host$imageCompare),
 					 .inputWrite(host$inputWrite),
+					 .window(host$window),
 					 .alarm(host$alarm));
 
   // submodule rowers_0
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'd134217728),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_0.hex")) rowers_0(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_0$compare_isAsked),
 					       .compare_word(rowers_0$compare_word),
+					       .issue_constant(rowers_0$issue_constant),
 					       .issue_op(rowers_0$issue_op),
-					       .loadConstant_address(rowers_0$loadConstant_address),
-					       .loadConstant_bank(rowers_0$loadConstant_bank),
 					       .loadConstant_constant(rowers_0$loadConstant_constant),
+					       .loadConstant_place(rowers_0$loadConstant_place),
 					       .offer_slot(rowers_0$offer_slot),
-					       .peek_address(rowers_0$peek_address),
-					       .putBank_bank(rowers_0$putBank_bank),
+					       .peek_isAsked(rowers_0$peek_isAsked),
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
@@ -454,19 +470,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_1
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008580042),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_1.hex")) rowers_1(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_1$compare_isAsked),
 					       .compare_word(rowers_1$compare_word),
+					       .issue_constant(rowers_1$issue_constant),
 					       .issue_op(rowers_1$issue_op),
-					       .loadConstant_address(rowers_1$loadConstant_address),
-					       .loadConstant_bank(rowers_1$loadConstant_bank),
 					       .loadConstant_constant(rowers_1$loadConstant_constant),
+					       .loadConstant_place(rowers_1$loadConstant_place),
 					       .offer_slot(rowers_1$offer_slot),
-					       .peek_address(rowers_1$peek_address),
-					       .putBank_bank(rowers_1$putBank_bank),
+					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
@@ -477,17 +492,15 @@ module coxrower_mkCore(clk,
 
   // submodule sequencers_0
   coxrower_mkSequencer #(.checked(checked),
-		.curves(curves),
 		.codeWords(codeWords),
 		.file("code.hex")) sequencers_0(.CLK(clk),
 						.RST_N(reset_n),
-						.loadCode_address(sequencers_0$loadCode_address),
-						.loadCode_bank(sequencers_0$loadCode_bank),
+						.loadCode_place(sequencers_0$loadCode_place),
 						.loadCode_word(sequencers_0$loadCode_word),
 						.peek_address(sequencers_0$peek_address),
-						.putBank_bank(sequencers_0$putBank_bank),
 						.putFlags_flags(sequencers_0$putFlags_flags),
-						.start_entry(sequencers_0$start_entry),
+						.putOffset_offset(sequencers_0$putOffset_offset),
+						.start_operation(sequencers_0$start_operation),
 						.wipe_request(sequencers_0$wipe_request),
 						.EN_start(sequencers_0$EN_start),
 						.EN_wipe(sequencers_0$EN_wipe),
@@ -500,23 +513,18 @@ module coxrower_mkCore(clk,
 
   // inlined wires
   assign loading_written$wget =
-	     { host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__75_BIT_93_76_THEN_ETC___d393 ==
-	       8'd1,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__75_BIT_93_76_THEN_ETC___d393 ==
-	       8'd0,
-	       host$imageWrite[93] ? host$imageWrite[92:90] : 3'd0,
-	       host$imageWrite[93] ?
-		 hostimageWrite_BITS_79_TO_64__q4[7:0] :
-		 8'd0,
-	       x_word_parity__h27125,
-	       host$imageWrite[93] ?
-		 hostimageWrite_BITS_63_TO_0__q5[16:0] :
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd1,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd0,
+	       host$imageWrite[90] ? host$imagePlace : 15'd0,
+	       x_word_parity__h28423,
+	       host$imageWrite[90] ?
+		 hostimageWrite_BITS_63_TO_0__q6[16:0] :
 		 17'd0 } ;
   assign peeking_written$wget =
-	     { host$imageCompare[93] && host$imageCompare[81:80] == 2'd2,
-	       b__h24185 } ;
+	     { host$imageCompare[90] && host$imageCompare[89:88] == 2'd2,
+	       b__h25530 } ;
   assign stores_head_written$wget =
 	     { sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
 	       sequencers_0$step[29:23] } ;
@@ -528,29 +536,28 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10,
-	       issued_wget__3_BITS_54_TO_50_51_EQ_7_52_OR_iss_ETC___d218 } ;
+	       issued_wget__15_BITS_54_TO_50_20_EQ_7_21_OR_is_ETC___d252 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host_alarm__38_OR_sequencers_0_alarm__39_40_OR_ETC___d446 ||
-	      coxes_0_alarm__47_OR_NOT_zero_parity_read__48__ETC___d459 ||
-	      NOT_peeking_parity_read__61_EQ_INV_peeking_rea_ETC___d483 ||
-	      NOT_rowerOps_head_parity_read__84_EQ_INV_rower_ETC___d516) ;
+	     (host_alarm__78_OR_sequencers_0_alarm__79_80_OR_ETC___d486 ||
+	      coxes_0_alarm__87_OR_NOT_zero_parity_read__88__ETC___d499 ||
+	      NOT_constantOffset_parity_read__01_EQ_INV_cons_ETC___d523 ||
+	      NOT_coxSteps_head_parity_read__24_EQ_INV_coxSt_ETC___d560) ;
   assign alarmed$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__56_BIT_93_57_T_ETC___d266)) ?
-	       { value_parity__h21480,
-		 host$imageCompare[93] &&
-		 (host$imageCompare[81:80] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__56_BIT_93_57_T_ETC___d266),
-		 host$imageCompare[81:80],
-		 IF_IF_host_block_imageCompare__56_BIT_93_57_TH_ETC___d279,
-		 hostimageCompare_BITS_63_TO_0__q3[62:0] } :
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] != 2'd1 ||
+	       NOT_IF_host_block_imageCompare__05_BIT_90_06_T_ETC___d315)) ?
+	       { value_parity__h22895,
+		 host$imageCompare[90] &&
+		 (host$imageCompare[89:88] != 2'd1 ||
+		  NOT_IF_host_block_imageCompare__05_BIT_90_06_T_ETC___d315),
+		 host$imageCompare[89:80],
+		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
   assign comparison_line_tap_0$EN = 1'd1 ;
 
@@ -567,35 +574,35 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h22765 ;
+  assign comparison_matched$D_IN = x__h24153 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h22746 ;
+  assign comparison_matched_parity$D_IN = x__h24134 ;
   assign comparison_matched_parity$EN = 1'd1 ;
+
+  // register constantOffset
+  assign constantOffset$D_IN = host$offsets[26:18] ;
+  assign constantOffset$EN = 1'b1 ;
+
+  // register constantOffset_parity
+  assign constantOffset_parity$D_IN = x__h9740 ;
+  assign constantOffset_parity$EN = 1'd1 ;
 
   // register coxSteps_head
   assign coxSteps_head$D_IN = sequencers_0$step ;
   assign coxSteps_head$EN = 1'b1 ;
 
   // register coxSteps_head_parity
-  assign coxSteps_head_parity$D_IN = x__h11150 ;
+  assign coxSteps_head_parity$D_IN = x__h15550 ;
   assign coxSteps_head_parity$EN = 1'd1 ;
-
-  // register jobsBank
-  assign jobsBank$D_IN = host$bank ;
-  assign jobsBank$EN = 1'b1 ;
-
-  // register jobsBank_parity
-  assign jobsBank_parity$D_IN = x__h8492 ;
-  assign jobsBank_parity$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h6759 ;
+  assign loading_parity$D_IN = x__h6760 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -603,7 +610,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h9738 ;
+  assign peeking_parity$D_IN = x__h8498 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -611,7 +618,7 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h16087 ;
+  assign rowerOps_head_parity$D_IN = x__h17461 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register stores_head
@@ -619,11 +626,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h12898 ;
+  assign stores_head_parity$D_IN = x__h12324 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h13996, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h13422, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -646,38 +653,44 @@ module coxrower_mkCore(clk,
   assign stores_rest_tap_5$D_IN = stores_rest_tap_4 ;
   assign stores_rest_tap_5$EN = 1'd1 ;
 
+  // register tableOffset
+  assign tableOffset$D_IN = host$offsets[35:27] ;
+  assign tableOffset$EN = 1'b1 ;
+
+  // register tableOffset_parity
+  assign tableOffset_parity$D_IN = x__h10971 ;
+  assign tableOffset_parity$EN = 1'd1 ;
+
   // register zero
-  assign zero$D_IN = x__h4988 ;
+  assign zero$D_IN = x__h4995 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h4969 ;
+  assign zero_parity$D_IN = x__h4976 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
   assign binary$issue_step = sequencers_0$step ;
-  assign binary$load_address =
+  assign binary$load_place =
 	     host$inputWrite[40] ?
-	       { 1'd0, host$inputWrite[39:32] } :
-	       hostimageWrite_BITS_79_TO_64__q4[8:0] ;
-  assign binary$load_bank =
-	     host$inputWrite[40] ? 3'd0 : host$imageWrite[92:90] ;
+	       { 7'd0, host$inputWrite[39:32] } :
+	       host$imagePlace ;
   assign binary$load_word =
 	     host$inputWrite[40] ?
 	       host$inputWrite[31:0] :
-	       hostimageWrite_BITS_63_TO_0__q5[31:0] ;
+	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
-	     { host$imageCompare[93] &&
-	       NOT_IF_host_block_imageCompare__56_BIT_93_57_T_ETC___d266 &&
-	       host$imageCompare[81:80] == 2'd1,
-	       b__h23932 } ;
-  assign binary$putBank_bank = host$bank ;
+	     { host$imageCompare[90] &&
+	       NOT_IF_host_block_imageCompare__05_BIT_90_06_T_ETC___d315 &&
+	       host$imageCompare[89:88] == 2'd1,
+	       b__h25320 } ;
+  assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[15:0] ;
-  assign binary$requestResult_address = avs_address[6:0] ;
+  assign binary$requestResult_address = { host$window, avs_address[6:0] } ;
   assign binary$EN_load =
 	     host$inputWrite[40] ||
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd1 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd1 ;
 
   // submodule coxes_0
   assign coxes_0$issue_op =
@@ -686,7 +699,7 @@ module coxrower_mkCore(clk,
 	       coxSteps_head[22:17] } ;
   assign coxes_0$issue_words =
 	     { rowers_1$held,
-	       IF_rowers_0_block_publishing__28_BIT_2_29_AND__ETC___d235 } ;
+	       IF_rowers_0_block_publishing__62_BIT_2_63_AND__ETC___d269 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -706,20 +719,25 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd0 ;
   assign rowers_0$compare_word = comparison_line_tap_3[16:0] ;
+  assign rowers_0$issue_constant =
+	     { 7'd0,
+	       peeking[8] ?
+		 peeking[7:0] :
+		 rowerOps_head_read__76_BITS_25_TO_18_73_XOR_IF_ETC___d277 } +
+	     { constantOffset, 6'd0 } ;
   assign rowers_0$issue_op =
-	     { rowerOps_head[38:25],
-	       rowerOps_head[16] ?
-		 rowerOps_head[24:17] ^ binary$index :
-		 rowerOps_head[24:17],
-	       rowerOps_head[16:0] } ;
-  assign rowers_0$loadConstant_address = loading[25:18] ;
-  assign rowers_0$loadConstant_bank = loading[28:26] ;
+	     { rowerOps_head[39:26],
+	       rowerOps_head_read__76_BITS_25_TO_18_73_XOR_IF_ETC___d277,
+	       rowerOps_head[17:10],
+	       rowerOps_head[9:3] ^
+	       (rowerOps_head[16] ? binary$index[6:0] : 7'd0),
+	       rowerOps_head[2:0] } ;
   assign rowers_0$loadConstant_constant = loading[17:0] ;
+  assign rowers_0$loadConstant_place = loading[32:18] ;
   assign rowers_0$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_0$peek_address = peeking ;
-  assign rowers_0$putBank_bank = jobsBank ;
+  assign rowers_0$peek_isAsked = peeking[8] ;
   assign rowers_0$receive_word = coxes_0$bus ;
-  assign rowers_0$EN_loadConstant = loading[29] ;
+  assign rowers_0$EN_loadConstant = loading[33] ;
 
   // submodule rowers_1
   assign rowers_1$compare_isAsked =
@@ -727,175 +745,165 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd1 ;
   assign rowers_1$compare_word = comparison_line_tap_3[16:0] ;
-  assign rowers_1$issue_op =
-	     { rowerOps_head[38:25],
-	       rowerOps_head[16] ?
-		 rowerOps_head[24:17] ^ binary$index :
-		 rowerOps_head[24:17],
-	       rowerOps_head[16:0] } ;
-  assign rowers_1$loadConstant_address = loading[25:18] ;
-  assign rowers_1$loadConstant_bank = loading[28:26] ;
+  assign rowers_1$issue_constant = rowers_0$issue_constant ;
+  assign rowers_1$issue_op = rowers_0$issue_op ;
   assign rowers_1$loadConstant_constant = loading[17:0] ;
+  assign rowers_1$loadConstant_place = loading[32:18] ;
   assign rowers_1$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_1$peek_address = peeking ;
-  assign rowers_1$putBank_bank = jobsBank ;
+  assign rowers_1$peek_isAsked = peeking[8] ;
   assign rowers_1$receive_word = coxes_0$bus ;
-  assign rowers_1$EN_loadConstant = loading[30] ;
+  assign rowers_1$EN_loadConstant = loading[34] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_address =
-	     hostimageWrite_BITS_79_TO_64__q4[11:0] ;
-  assign sequencers_0$loadCode_bank = host$imageWrite[92:90] ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q5[62:0] ;
+  assign sequencers_0$loadCode_place = host$imagePlace ;
+  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q6[62:0] ;
   assign sequencers_0$peek_address =
-	     hostimageCompare_BITS_79_TO_64__q2[11:0] ;
-  assign sequencers_0$putBank_bank = host$bank ;
+	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
-  assign sequencers_0$start_entry = host$start[4:0] ;
+  assign sequencers_0$putOffset_offset = host$offsets[8:0] ;
+  assign sequencers_0$start_operation = host$start[7:0] ;
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
-  assign sequencers_0$EN_start = host$start[5] ;
+  assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
   assign sequencers_0$EN_loadCode =
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd0 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
   assign sequencers_0$EN_peek =
-	     host$imageCompare[93] && host$imageCompare[81:80] == 2'd0 ;
+	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_IF_host_block_imageCompare__56_BIT_93_57_TH_ETC___d279 =
-	     (host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q2[15:8] :
-	       host$imageCompare[89:82] ;
-  assign IF_IF_host_block_imageWrite__75_BIT_93_76_THEN_ETC___d393 =
-	     (host$imageWrite[81:80] == 2'd2) ?
-	       hostimageWrite_BITS_79_TO_64__q4[15:8] :
-	       host$imageWrite[89:82] ;
-  assign IF_host_block_imageCompare__56_BIT_93_57_THEN__ETC___d283 =
-	     hostimageCompare_BITS_63_TO_0__q3[56:38] ^
+  assign IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d329 =
+	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
+	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
+	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
-	       host$imageCompare[93] &&
-	       (host$imageCompare[81:80] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__56_BIT_93_57_T_ETC___d266),
-	       host$imageCompare[81:80],
-	       IF_IF_host_block_imageCompare__56_BIT_93_57_TH_ETC___d279,
-	       hostimageCompare_BITS_63_TO_0__q3[62:57] } ;
-  assign IF_host_block_imageCompare__56_BIT_93_57_THEN__ETC___d284 =
-	     hostimageCompare_BITS_63_TO_0__q3[18:0] ^
-	     hostimageCompare_BITS_63_TO_0__q3[37:19] ^
-	     IF_host_block_imageCompare__56_BIT_93_57_THEN__ETC___d283 ;
-  assign IF_host_block_imageCompare__56_BIT_93_57_THEN__ETC___d292 =
-	     IF_host_block_imageCompare__56_BIT_93_57_THEN__ETC___d284[4:0] ^
-	     IF_host_block_imageCompare__56_BIT_93_57_THEN__ETC___d284[9:5] ^
-	     IF_host_block_imageCompare__56_BIT_93_57_THEN__ETC___d284[14:10] ^
+	       host$imageCompare[90] &&
+	       (host$imageCompare[89:88] != 2'd1 ||
+		NOT_IF_host_block_imageCompare__05_BIT_90_06_T_ETC___d315),
+	       host$imageCompare[89:80],
+	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
+  assign IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d337 =
+	     IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d329[4:0] ^
+	     IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d329[9:5] ^
+	     IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d329[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__56_BIT_93_57_THEN__ETC___d284[18:15] } ;
-  assign IF_host_block_imageCompare__56_BIT_93_57_THEN__ETC___d298 =
-	     IF_host_block_imageCompare__56_BIT_93_57_THEN__ETC___d292[1:0] ^
-	     IF_host_block_imageCompare__56_BIT_93_57_THEN__ETC___d292[3:2] ^
+	       IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d329[18:15] } ;
+  assign IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d343 =
+	     IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d337[1:0] ^
+	     IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d337[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__56_BIT_93_57_THEN__ETC___d292[4] } ;
-  assign IF_host_block_imageWrite__75_BIT_93_76_THEN_ho_ETC___d410 =
-	     hostimageWrite_BITS_63_TO_0__q5[4:0] ^
-	     hostimageWrite_BITS_63_TO_0__q5[9:5] ^
-	     hostimageWrite_BITS_63_TO_0__q5[14:10] ^
-	     { 3'd0, hostimageWrite_BITS_63_TO_0__q5[16:15] } ;
-  assign IF_host_block_imageWrite__75_BIT_93_76_THEN_ho_ETC___d416 =
-	     IF_host_block_imageWrite__75_BIT_93_76_THEN_ho_ETC___d410[1:0] ^
-	     IF_host_block_imageWrite__75_BIT_93_76_THEN_ho_ETC___d410[3:2] ^
+	       IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d337[4] } ;
+  assign IF_host_block_imageWrite__25_BIT_90_26_THEN_ho_ETC___d452 =
+	     hostimageWrite_BITS_63_TO_0__q6[4:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[9:5] ^
+	     hostimageWrite_BITS_63_TO_0__q6[14:10] ^
+	     { 3'd0, hostimageWrite_BITS_63_TO_0__q6[16:15] } ;
+  assign IF_host_block_imageWrite__25_BIT_90_26_THEN_ho_ETC___d458 =
+	     IF_host_block_imageWrite__25_BIT_90_26_THEN_ho_ETC___d452[1:0] ^
+	     IF_host_block_imageWrite__25_BIT_90_26_THEN_ho_ETC___d452[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageWrite__75_BIT_93_76_THEN_ho_ETC___d410[4] } ;
-  assign IF_issued_wget__3_BITS_54_TO_50_51_EQ_10_77_AN_ETC___d187 =
+	       IF_host_block_imageWrite__25_BIT_90_26_THEN_ho_ETC___d452[4] } ;
+  assign IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220 =
 	     (sequencers_0$step[54:50] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_rowers_0_block_publishing__28_BIT_2_29_AND__ETC___d235 =
+  assign IF_rowers_0_block_publishing__62_BIT_2_63_AND__ETC___d269 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == coxSteps_head[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_stores_head_read__8_BIT_7_9_THEN_stores_hea_ETC___d109 =
-	     x__h30483 ^ y__h30484 ;
-  assign IF_stores_rest_tap_5_read__61_BIT_7_62_AND_IF__ETC___d174 =
+  assign IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 =
+	     x__h31773 ^ y__h31774 ;
+  assign IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__3_BITS_49_TO_41_65_XOR_IF_issued__ETC___d170[6:0]) ?
+	      issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__56_BIT_93_57_T_ETC___d266 =
-	     hostimageCompare_BITS_79_TO_64__q2[8:0] >= 9'd256 ;
-  assign NOT_peeking_parity_read__61_EQ_INV_peeking_rea_ETC___d483 =
-	     peeking_parity != ~x__h29482 ||
-	     coxSteps_head_parity != ~x__h29864 ||
+  assign NOT_IF_host_block_imageCompare__05_BIT_90_06_T_ETC___d315 =
+	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
+  assign NOT_constantOffset_parity_read__01_EQ_INV_cons_ETC___d523 =
+	     constantOffset_parity != ~x__h30794 ||
+	     tableOffset_parity != ~x__h31175 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__8_BIT_7_9_THEN_stores_hea_ETC___d109 ||
-	     !(stores_rest_tap_5_read__61_BITS_2_TO_0_71_XOR__ETC___d475[0] ^
-	       stores_rest_tap_5_read__61_BITS_2_TO_0_71_XOR__ETC___d475[1] ^
-	       stores_rest_tap_5_read__61_BITS_2_TO_0_71_XOR__ETC___d475[2]) ;
-  assign NOT_rowerOps_head_parity_read__84_EQ_INV_rower_ETC___d516 =
-	     rowerOps_head_parity != ~x__h30891 ||
+	     ~IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 ||
+	     !(stores_rest_tap_5_read__93_BITS_2_TO_0_11_XOR__ETC___d515[0] ^
+	       stores_rest_tap_5_read__93_BITS_2_TO_0_11_XOR__ETC___d515[1] ^
+	       stores_rest_tap_5_read__93_BITS_2_TO_0_11_XOR__ETC___d515[2]) ;
+  assign NOT_coxSteps_head_parity_read__24_EQ_INV_coxSt_ETC___d560 =
+	     coxSteps_head_parity != ~x__h32181 ||
+	     rowerOps_head_parity != ~x__h32583 ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__29_BITS_18_TO_0_91_ETC___d512[0] ^
-	     comparison_line_tap_3_read__29_BITS_18_TO_0_91_ETC___d512[1] ;
-  assign b__h23932 =
-	     (host$imageCompare[93] &&
-	      NOT_IF_host_block_imageCompare__56_BIT_93_57_T_ETC___d266 &&
-	      host$imageCompare[81:80] == 2'd1) ?
-	       hostimageCompare_BITS_79_TO_64__q2[8:0] :
+	     comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d555[0] ^
+	     comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d555[1] ;
+  assign b__h25320 =
+	     (host$imageCompare[90] &&
+	      NOT_IF_host_block_imageCompare__05_BIT_90_06_T_ETC___d315 &&
+	      host$imageCompare[89:88] == 2'd1) ?
+	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h24185 =
-	     (host$imageCompare[93] && host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q2[7:0] :
+  assign b__h25530 =
+	     (host$imageCompare[90] && host$imageCompare[89:88] == 2'd2) ?
+	       hostimageCompare_BITS_79_TO_64__q4[7:0] :
 	       8'd0 ;
-  assign comparison_line_tap_3_read__29_BITS_18_TO_0_91_ETC___d498 =
+  assign comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d541 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__29_BITS_18_TO_0_91_ETC___d506 =
-	     comparison_line_tap_3_read__29_BITS_18_TO_0_91_ETC___d498[4:0] ^
-	     comparison_line_tap_3_read__29_BITS_18_TO_0_91_ETC___d498[9:5] ^
-	     comparison_line_tap_3_read__29_BITS_18_TO_0_91_ETC___d498[14:10] ^
+  assign comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d549 =
+	     comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d541[4:0] ^
+	     comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d541[9:5] ^
+	     comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d541[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__29_BITS_18_TO_0_91_ETC___d498[18:15] } ;
-  assign comparison_line_tap_3_read__29_BITS_18_TO_0_91_ETC___d512 =
-	     comparison_line_tap_3_read__29_BITS_18_TO_0_91_ETC___d506[1:0] ^
-	     comparison_line_tap_3_read__29_BITS_18_TO_0_91_ETC___d506[3:2] ^
+	       comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d541[18:15] } ;
+  assign comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d555 =
+	     comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d549[1:0] ^
+	     comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d549[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__29_BITS_18_TO_0_91_ETC___d506[4] } ;
-  assign coxes_0_alarm__47_OR_NOT_zero_parity_read__48__ETC___d459 =
+	       comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d549[4] } ;
+  assign coxes_0_alarm__87_OR_NOT_zero_parity_read__88__ETC___d499 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h28523 ||
-	     jobsBank_parity != ~x__h29089 ;
-  assign host_alarm__38_OR_sequencers_0_alarm__39_40_OR_ETC___d446 =
+	     loading_parity != ~x__h29835 ||
+	     peeking_parity != ~x__h30400 ;
+  assign host_alarm__78_OR_sequencers_0_alarm__79_80_OR_ETC___d486 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
 	     rowers_0$alarm ||
 	     rowers_1$alarm ;
-  assign hostimageCompare_BITS_63_TO_0__q3 = host$imageCompare[63:0] ;
-  assign hostimageCompare_BITS_79_TO_64__q2 = host$imageCompare[79:64] ;
-  assign hostimageWrite_BITS_63_TO_0__q5 = host$imageWrite[63:0] ;
-  assign hostimageWrite_BITS_79_TO_64__q4 = host$imageWrite[79:64] ;
-  assign issued_wget__3_BITS_49_TO_41_65_XOR_IF_issued__ETC___d170 =
+  assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
+  assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
+  assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
+  assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
+  assign hostoffsets_BITS_35_TO_27__q2 = host$offsets[35:27] ;
+  assign issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__3_BITS_54_TO_50_51_EQ_7_52_OR_iss_ETC___d218 =
+  assign issued_wget__15_BITS_54_TO_50_20_EQ_7_21_OR_is_ETC___d252 =
 	     { sequencers_0$step[54:50] == 5'd7 ||
 	       sequencers_0$step[54:50] == 5'd8 ||
 	       sequencers_0$step[54:50] == 5'd9 ||
 	       sequencers_0$step[54:50] == 5'd10 ||
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
-	       (IF_issued_wget__3_BITS_54_TO_50_51_EQ_10_77_AN_ETC___d187 <
+	       (IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220 <
 		9'd256) ?
 		 ((stores_rest_tap_5[7] &&
 		   stores_rest_tap_5[6:0] ==
-		   IF_issued_wget__3_BITS_54_TO_50_51_EQ_10_77_AN_ETC___d187[6:0]) ?
+		   IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220[6:0]) ?
 		    2'd2 :
 		    2'd0) :
 		 2'd1,
-	       CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6,
-	       CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7,
-	       1'd0,
+	       CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7,
+	       (sequencers_0$step[54:50] == 5'd7 ||
+		sequencers_0$step[54:50] == 5'd8 ||
+		sequencers_0$step[54:50] == 5'd9 ||
+		sequencers_0$step[54:50] == 5'd10 ||
+		sequencers_0$step[54:50] == 5'd11 ||
+		sequencers_0$step[54:50] == 5'd12) ?
+		 IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220[7:0] :
+		 8'd127,
+	       2'd0,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
 	       sequencers_0$step[8] ||
 	       sequencers_0$step[54:50] != 5'd7 &&
@@ -908,34 +916,41 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
 	       sequencers_0$step[29:23],
 	       sequencers_0$step[3:1] } ;
-  assign sealed_parity__h13996 =
-	     ~(IF_stores_head_read__8_BIT_7_9_THEN_stores_hea_ETC___d109[0] ^
-	       IF_stores_head_read__8_BIT_7_9_THEN_stores_hea_ETC___d109[1]) ;
-  assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
+  assign rowerOps_head_read__76_BITS_25_TO_18_73_XOR_IF_ETC___d277 =
+	     rowerOps_head[25:18] ^
+	     (rowerOps_head[17] ? binary$index : 8'd0) ;
+  assign sealed_parity__h13422 =
+	     ~(IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102[0] ^
+	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102[1]) ;
+  assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q9 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__61_BITS_2_TO_0_71_XOR__ETC___d475 =
+  assign stores_rest_tap_5_read__93_BITS_2_TO_0_11_XOR__ETC___d515 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h21480 =
-	     IF_host_block_imageCompare__56_BIT_93_57_THEN__ETC___d298[0] ^
-	     IF_host_block_imageCompare__56_BIT_93_57_THEN__ETC___d298[1] ;
-  assign x__h10019 = peeking_written$wget ;
-  assign x__h11150 = ~x__h11169 ;
-  assign x__h11169 = x__h11382 ^ y__h11383 ;
-  assign x__h11382 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
-  assign x__h12898 = ~x__h12917 ;
-  assign x__h12917 = x__h13130 ^ y__h13131 ;
-  assign x__h13130 =
+  assign value_parity__h22895 =
+	     IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d343[0] ^
+	     IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d343[1] ;
+  assign x__h10971 = ~x__h10990 ;
+  assign x__h10990 = x__h11203 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
+  assign x__h11203 =
+	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
+	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
+  assign x__h12324 = ~x__h12343 ;
+  assign x__h12343 = x__h12556 ^ y__h12557 ;
+  assign x__h12556 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h16087 = ~x__h16106 ;
-  assign x__h16106 = x__h16319 ^ y__h16320 ;
-  assign x__h16319 =
+  assign x__h15550 = ~x__h15569 ;
+  assign x__h15569 = x__h15782 ^ y__h15783 ;
+  assign x__h15782 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
+  assign x__h17461 = ~x__h17480 ;
+  assign x__h17480 = x__h17693 ^ y__h17694 ;
+  assign x__h17693 =
 	     rowerOps_head_written$wget[9:0] ^
 	     rowerOps_head_written$wget[19:10] ;
-  assign x__h22746 = ~x__h22765 ;
-  assign x__h22765 =
+  assign x__h24134 = ~x__h24153 ;
+  assign x__h24153 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -943,71 +958,66 @@ module coxrower_mkCore(clk,
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     rowers_0$matched ||
 	     rowers_1$matched ;
-  assign x__h28523 = x__h28736 ^ y__h28737 ;
-  assign x__h28736 = loading[7:0] ^ loading[15:8] ;
-  assign x__h29089 = x__h29302 ^ jobsBank[2] ;
-  assign x__h29302 = jobsBank[0] ^ jobsBank[1] ;
-  assign x__h29482 = x__h29695 ^ peeking[8:6] ;
-  assign x__h29695 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h29864 = x__h30077 ^ y__h30078 ;
-  assign x__h30077 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
-  assign x__h30483 =
-	     stores_head_BITS_6_TO_0__q1[1:0] ^
-	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h30891 = x__h31104 ^ y__h31105 ;
-  assign x__h31104 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
-  assign x__h4969 = ~x__h4988 ;
-  assign x__h4988 = rowers_0$result == 17'd0 && rowers_1$result == 17'd0 ;
-  assign x__h6759 = ~x__h6778 ;
-  assign x__h6778 = x__h6991 ^ y__h6992 ;
-  assign x__h6991 = loading_written$wget[7:0] ^ loading_written$wget[15:8] ;
-  assign x__h8492 = ~x__h8511 ;
-  assign x__h8511 = x__h8724 ^ host$bank[2] ;
-  assign x__h8724 = host$bank[0] ^ host$bank[1] ;
-  assign x__h9738 = ~x__h9757 ;
-  assign x__h9757 = x__h9970 ^ x__h10019[8:6] ;
-  assign x__h9970 = x__h10019[2:0] ^ x__h10019[5:3] ;
-  assign x_word_parity__h27125 =
-	     host$imageWrite[93] &&
-	     IF_host_block_imageWrite__75_BIT_93_76_THEN_ho_ETC___d416[0] ^
-	     IF_host_block_imageWrite__75_BIT_93_76_THEN_ho_ETC___d416[1] ;
-  assign y__h11383 = sequencers_0$step[41:28] ^ y__h11490 ;
-  assign y__h11490 = { 1'd0, sequencers_0$step[54:42] } ;
-  assign y__h13131 =
-	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h13246 ;
-  assign y__h13246 =
+  assign x__h29835 = x__h30048 ^ y__h30049 ;
+  assign x__h30048 = loading[8:0] ^ loading[17:9] ;
+  assign x__h30400 = x__h30613 ^ peeking[8:6] ;
+  assign x__h30613 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h30794 = x__h31007 ^ constantOffset[8:6] ;
+  assign x__h31007 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h31175 = x__h31388 ^ tableOffset[8:6] ;
+  assign x__h31388 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h31773 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h32181 = x__h32394 ^ y__h32395 ;
+  assign x__h32394 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
+  assign x__h32583 = x__h32796 ^ y__h32797 ;
+  assign x__h32796 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x__h4976 = ~x__h4995 ;
+  assign x__h4995 = rowers_0$result == 17'd0 && rowers_1$result == 17'd0 ;
+  assign x__h6760 = ~x__h6779 ;
+  assign x__h6779 = x__h6992 ^ y__h6993 ;
+  assign x__h6992 = loading_written$wget[8:0] ^ loading_written$wget[17:9] ;
+  assign x__h8498 = ~x__h8517 ;
+  assign x__h8517 = x__h8730 ^ x__h8779[8:6] ;
+  assign x__h8730 = x__h8779[2:0] ^ x__h8779[5:3] ;
+  assign x__h8779 = peeking_written$wget ;
+  assign x__h9740 = ~x__h9759 ;
+  assign x__h9759 = x__h9972 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x__h9972 =
+	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
+	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
+  assign x_word_parity__h28423 =
+	     host$imageWrite[90] &&
+	     IF_host_block_imageWrite__25_BIT_90_26_THEN_ho_ETC___d458[0] ^
+	     IF_host_block_imageWrite__25_BIT_90_26_THEN_ho_ETC___d458[1] ;
+  assign y__h12557 =
+	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h12672 ;
+  assign y__h12672 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
-  assign y__h13678 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h16320 = rowerOps_head_written$wget[29:20] ^ y__h16561 ;
-  assign y__h16561 = { 1'd0, rowerOps_head_written$wget[38:30] } ;
-  assign y__h28737 = loading[23:16] ^ y__h29008 ;
-  assign y__h29008 = { 1'd0, loading[30:24] } ;
-  assign y__h30078 = coxSteps_head[41:28] ^ y__h30185 ;
-  assign y__h30185 = { 1'd0, coxSteps_head[54:42] } ;
-  assign y__h30484 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h13678 ;
-  assign y__h31105 = rowerOps_head[29:20] ^ y__h31346 ;
-  assign y__h31346 = { 1'd0, rowerOps_head[38:30] } ;
-  assign y__h6992 = loading_written$wget[23:16] ^ y__h7263 ;
-  assign y__h7263 = { 1'd0, loading_written$wget[30:24] } ;
+  assign y__h13104 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h15783 = sequencers_0$step[41:28] ^ y__h15890 ;
+  assign y__h15890 = { 1'd0, sequencers_0$step[54:42] } ;
+  assign y__h17694 =
+	     rowerOps_head_written$wget[29:20] ^
+	     rowerOps_head_written$wget[39:30] ;
+  assign y__h30049 = loading[26:18] ^ y__h30319 ;
+  assign y__h30319 = { 1'd0, loading[34:27] } ;
+  assign y__h31774 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h13104 ;
+  assign y__h32395 = coxSteps_head[41:28] ^ y__h32502 ;
+  assign y__h32502 = { 1'd0, coxSteps_head[54:42] } ;
+  assign y__h32797 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h6993 = loading_written$wget[26:18] ^ y__h7263 ;
+  assign y__h7263 = { 1'd0, loading_written$wget[34:27] } ;
   always@(sequencers_0$step or
-	  issued_wget__3_BITS_49_TO_41_65_XOR_IF_issued__ETC___d170)
+	  issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
-	  CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6 =
-	      issued_wget__3_BITS_49_TO_41_65_XOR_IF_issued__ETC___d170[6:0];
-      default: CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6 = 7'd127;
-    endcase
-  end
-  always@(sequencers_0$step or
-	  IF_issued_wget__3_BITS_54_TO_50_51_EQ_10_77_AN_ETC___d187)
-  begin
-    case (sequencers_0$step[54:50])
-      5'd7, 5'd8, 5'd9, 5'd10, 5'd11, 5'd12:
-	  CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7 =
-	      IF_issued_wget__3_BITS_54_TO_50_51_EQ_10_77_AN_ETC___d187[7:0];
-      default: CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7 = 8'd127;
+	  CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 =
+	      issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202[6:0];
+      default: CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 = 7'd127;
     endcase
   end
   always@(sequencers_0$step)
@@ -1020,12 +1030,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__61_BIT_7_62_AND_IF__ETC___d174)
+	  IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
 	  CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 =
-	      IF_stores_rest_tap_5_read__61_BIT_7_62_AND_IF__ETC___d174;
+	      IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206;
       default: CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 = 2'd1;
     endcase
   end
@@ -1052,13 +1062,15 @@ module coxrower_mkCore(clk,
     if (comparison_matched_parity$EN)
       comparison_matched_parity <=
 	  comparison_matched_parity$D_IN;
+    if (constantOffset$EN)
+      constantOffset <= constantOffset$D_IN;
+    if (constantOffset_parity$EN)
+      constantOffset_parity <=
+	  constantOffset_parity$D_IN;
     if (coxSteps_head$EN)
       coxSteps_head <= coxSteps_head$D_IN;
     if (coxSteps_head_parity$EN)
       coxSteps_head_parity <= coxSteps_head_parity$D_IN;
-    if (jobsBank$EN) jobsBank <= jobsBank$D_IN;
-    if (jobsBank_parity$EN)
-      jobsBank_parity <= jobsBank_parity$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;
@@ -1084,6 +1096,9 @@ module coxrower_mkCore(clk,
       stores_rest_tap_4 <= stores_rest_tap_4$D_IN;
     if (stores_rest_tap_5$EN)
       stores_rest_tap_5 <= stores_rest_tap_5$D_IN;
+    if (tableOffset$EN) tableOffset <= tableOffset$D_IN;
+    if (tableOffset_parity$EN)
+      tableOffset_parity <= tableOffset_parity$D_IN;
     if (zero$EN) zero <= zero$D_IN;
     if (zero_parity$EN) zero_parity <= zero_parity$D_IN;
   end

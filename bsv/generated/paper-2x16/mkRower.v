@@ -14,14 +14,13 @@
 // alarm                          O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
-// issue_op                       I    39
+// issue_op                       I    40
+// issue_constant                 I    15 reg
 // receive_word                   I    17
 // offer_slot                     I     2
-// putBank_bank                   I     3
-// loadConstant_bank              I     3
-// loadConstant_address           I     8
+// loadConstant_place             I    15
 // loadConstant_constant          I    18
-// peek_address                   I     9
+// peek_isAsked                   I     1
 // compare_isAsked                I     1
 // compare_word                   I    17
 // EN_loadConstant                I     1
@@ -34,19 +33,17 @@ module coxrower_mkRower(CLK,
 	       RST_N,
 
 	       issue_op,
+	       issue_constant,
 
 	       receive_word,
 
 	       offer_slot,
 
-	       putBank_bank,
-
-	       loadConstant_bank,
-	       loadConstant_address,
+	       loadConstant_place,
 	       loadConstant_constant,
 	       EN_loadConstant,
 
-	       peek_address,
+	       peek_isAsked,
 
 	       compare_isAsked,
 	       compare_word,
@@ -62,14 +59,15 @@ module coxrower_mkRower(CLK,
 	       alarm);
   parameter [0 : 0] checked = 1'b0;
   parameter [41 : 0] offsetBits = 42'b0;
-  parameter [31 : 0] curves = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   parameter file = "";
   input  CLK;
   input  RST_N;
 
   // action method block_issue
-  input  [38 : 0] issue_op;
+  input  [39 : 0] issue_op;
+  input  [14 : 0] issue_constant;
 
   // action method block_receive
   input  [16 : 0] receive_word;
@@ -77,17 +75,13 @@ module coxrower_mkRower(CLK,
   // action method block_offer
   input  [1 : 0] offer_slot;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
-
   // action method block_loadConstant
-  input  [2 : 0] loadConstant_bank;
-  input  [7 : 0] loadConstant_address;
+  input  [14 : 0] loadConstant_place;
   input  [17 : 0] loadConstant_constant;
   input  EN_loadConstant;
 
   // action method block_peek
-  input  [8 : 0] peek_address;
+  input  peek_isAsked;
 
   // action method block_compare
   input  compare_isAsked;
@@ -126,6 +120,11 @@ module coxrower_mkRower(CLK,
   reg allEqual;
   wire allEqual$D_IN, allEqual$EN;
 
+  // register constantPlace
+  reg [14 : 0] constantPlace;
+  wire [14 : 0] constantPlace$D_IN;
+  wire constantPlace$EN;
+
   // register equalPairs
   reg [8 : 0] equalPairs;
   wire [8 : 0] equalPairs$D_IN;
@@ -152,43 +151,43 @@ module coxrower_mkRower(CLK,
   wire operandB$EN;
 
   // register ops_tap
-  reg [38 : 0] ops_tap;
-  wire [38 : 0] ops_tap$D_IN;
+  reg [39 : 0] ops_tap;
+  wire [39 : 0] ops_tap$D_IN;
   wire ops_tap$EN;
 
   // register ops_tap_1
-  reg [38 : 0] ops_tap_1;
-  wire [38 : 0] ops_tap_1$D_IN;
+  reg [39 : 0] ops_tap_1;
+  wire [39 : 0] ops_tap_1$D_IN;
   wire ops_tap_1$EN;
 
   // register ops_tap_2
-  reg [38 : 0] ops_tap_2;
-  wire [38 : 0] ops_tap_2$D_IN;
+  reg [39 : 0] ops_tap_2;
+  wire [39 : 0] ops_tap_2$D_IN;
   wire ops_tap_2$EN;
 
   // register ops_tap_3
-  reg [38 : 0] ops_tap_3;
-  wire [38 : 0] ops_tap_3$D_IN;
+  reg [39 : 0] ops_tap_3;
+  wire [39 : 0] ops_tap_3$D_IN;
   wire ops_tap_3$EN;
 
   // register ops_tap_4
-  reg [38 : 0] ops_tap_4;
-  wire [38 : 0] ops_tap_4$D_IN;
+  reg [39 : 0] ops_tap_4;
+  wire [39 : 0] ops_tap_4$D_IN;
   wire ops_tap_4$EN;
 
   // register ops_tap_5
-  reg [38 : 0] ops_tap_5;
-  wire [38 : 0] ops_tap_5$D_IN;
+  reg [39 : 0] ops_tap_5;
+  wire [39 : 0] ops_tap_5$D_IN;
   wire ops_tap_5$EN;
 
   // register ops_tap_6
-  reg [38 : 0] ops_tap_6;
-  wire [38 : 0] ops_tap_6$D_IN;
+  reg [39 : 0] ops_tap_6;
+  wire [39 : 0] ops_tap_6$D_IN;
   wire ops_tap_6$EN;
 
   // register ops_tap_7
-  reg [38 : 0] ops_tap_7;
-  wire [38 : 0] ops_tap_7$D_IN;
+  reg [39 : 0] ops_tap_7;
+  wire [39 : 0] ops_tap_7$D_IN;
   wire ops_tap_7$EN;
 
   // register parityA
@@ -230,8 +229,7 @@ module coxrower_mkRower(CLK,
 
   // ports of submodule constants
   wire [17 : 0] constants$read_data, constants$write_data;
-  wire [7 : 0] constants$read_address, constants$write_address;
-  wire [2 : 0] constants$read_bank, constants$write_bank;
+  wire [14 : 0] constants$read_address, constants$write_address;
   wire constants$write_enable;
 
   // ports of submodule multiplier_highHigh
@@ -241,13 +239,11 @@ module coxrower_mkRower(CLK,
   // ports of submodule registersA
   wire [17 : 0] registersA$read_data, registersA$write_data;
   wire [6 : 0] registersA$read_address, registersA$write_address;
-  wire [2 : 0] registersA$read_bank, registersA$write_bank;
   wire registersA$write_enable;
 
   // ports of submodule registersB
   wire [17 : 0] registersB$read_data, registersB$write_data;
   wire [6 : 0] registersB$read_address, registersB$write_address;
-  wire [2 : 0] registersB$read_bank, registersB$write_bank;
   wire registersB$write_enable;
 
   // ports of submodule slots
@@ -256,73 +252,73 @@ module coxrower_mkRower(CLK,
   wire slots$write_enable;
 
   // remaining internal signals
-  reg [24 : 0] CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q9,
-	       CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q22,
-	       CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_6_32_ETC__q8;
-  reg [16 : 0] CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q29,
-	       CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q28;
-  reg [11 : 0] CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q16,
-	       CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q17,
-	       CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_6_32_ETC__q15;
+  reg [24 : 0] CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q9,
+	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q22,
+	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q8;
+  reg [16 : 0] CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q29,
+	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q28;
+  reg [11 : 0] CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16,
+	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q17,
+	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q15;
   wire [69 : 0] SEXT_multiplier_highHighproduct__q31;
   wire [62 : 0] SEXT_SEXT_accumulator_BITS_37_TO_16__q3;
   wire [53 : 0] SEXT_accumulator__q19;
   wire [41 : 0] SEXT__0b0_CONCAT_SEXT_accumulator9_BITS_15_TO_00__q21;
-  wire [40 : 0] SEXT_folded_read__05___d206;
-  wire [38 : 0] sum__h7920;
-  wire [37 : 0] IF_ops_tap_4_read__2_BIT_11_16_THEN_SEXT_term__ETC___d121,
+  wire [40 : 0] SEXT_folded_read__95___d196;
+  wire [38 : 0] sum__h7577;
+  wire [37 : 0] IF_ops_tap_4_read__6_BIT_11_06_THEN_SEXT_term__ETC___d111,
 		SEXT_accumulator_BITS_37_TO_16__q2,
-		SEXT_term_read__17___d118;
+		SEXT_term_read__07___d108;
   wire [36 : 0] SEXT_SEXT_folded_BITS_24_TO_1601__q12;
   wire [34 : 0] SEXT_operandA3__q24, SEXT_operandB5__q26;
   wire [33 : 0] SEXT_receive_word__q27;
-  wire [28 : 0] SEXT_SEL_ARR_IF_offsetBits_BIT_6_32_THEN_IF_of_ETC___d254;
-  wire [27 : 0] SEXT__0b0_CONCAT_x148__q7, SEXT__0b0_CONCAT_x678__q5;
-  wire [24 : 0] IF_offsetBits_BIT_27_53_THEN_IF_offsetBits_BIT_ETC___d170,
-		IF_offsetBits_BIT_6_32_THEN_IF_offsetBits_BIT__ETC___d152,
-		SEL_ARR_IF_offsetBits_BIT_6_32_THEN_IF_offsetB_ETC___d188,
-		SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d138,
-		SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d156,
-		SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d176,
-		SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d182,
-		SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d191,
-		SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d197,
+  wire [28 : 0] SEXT_SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_of_ETC___d244;
+  wire [27 : 0] SEXT__0b0_CONCAT_x337__q5, SEXT__0b0_CONCAT_x807__q7;
+  wire [24 : 0] IF_offsetBits_BIT_27_43_THEN_IF_offsetBits_BIT_ETC___d160,
+		IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d142,
+		SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC___d178,
+		SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d128,
+		SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d146,
+		SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d166,
+		SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d172,
+		SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d181,
+		SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d187,
 		SEXT_folded_BITS_24_TO_160__q11;
   wire [21 : 0] accumulator_BITS_37_TO_16__q1;
-  wire [18 : 0] sum__h7814;
-  wire [17 : 0] SEXT_operandB_read__9___d97;
+  wire [18 : 0] sum__h7469;
+  wire [17 : 0] SEXT_operandB_read__9___d87;
   wire [16 : 0] _0b0_CONCAT_SEXT_accumulator9_BITS_15_TO_0__q20,
 		operandA__q23,
 		operandB__q25,
-		x__h13492;
-  wire [15 : 0] INV_SEXT_folded_read__05_06_BIT_15_CONCAT_SEXT_ETC__q30;
-  wire [14 : 0] SEXT__0b0_CONCAT_x148__q14, SEXT__0b0_CONCAT_x678__q13;
-  wire [11 : 0] IF_offsetBits_BIT_27_53_THEN_IF_offsetBits_BIT_ETC___d228,
-		IF_offsetBits_BIT_6_32_THEN_IF_offsetBits_BIT__ETC___d221,
-		SEL_ARR_IF_offsetBits_BIT_6_32_THEN_IF_offsetB_ETC___d242,
-		SEL_ARR_IF_offsetBits_BIT_6_32_THEN_IF_offsetB_ETC__q18,
-		SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d215,
-		SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d222,
-		SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d232,
-		SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d236,
-		SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d243,
-		SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d247;
-  wire [8 : 0] folded_BITS_24_TO_16__q10, x__h13396, y__h13398;
-  wire [4 : 0] operandA_read__5_BITS_4_TO_0_06_XOR_operandA_r_ETC___d313,
-	       operandB_read__9_BITS_4_TO_0_30_XOR_operandB_r_ETC___d337,
-	       residue_read__57_BITS_4_TO_0_62_XOR_residue_re_ETC___d269,
-	       slotWord_wget__82_BITS_4_TO_0_83_XOR_slotWord__ETC___d290;
-  wire [2 : 0] _0b0_CONCAT_x148__q6, _0b0_CONCAT_x678__q4;
-  wire [1 : 0] operandA_read__5_BITS_4_TO_0_06_XOR_operandA_r_ETC___d319,
-	       operandB_read__9_BITS_4_TO_0_30_XOR_operandB_r_ETC___d343,
-	       residue_read__57_BITS_4_TO_0_62_XOR_residue_re_ETC___d275,
-	       slotWord_wget__82_BITS_4_TO_0_83_XOR_slotWord__ETC___d296,
-	       x__h8678,
-	       x__h9148;
-  wire parityA_read__02_BIT_1_03_AND_IF_parityA_read__ETC___d350,
-       x2_parity__h11686,
-       y__h12322,
-       y__h12598;
+		x__h13129;
+  wire [15 : 0] INV_SEXT_folded_read__95_96_BIT_15_CONCAT_SEXT_ETC__q30;
+  wire [14 : 0] SEXT__0b0_CONCAT_x337__q13, SEXT__0b0_CONCAT_x807__q14;
+  wire [11 : 0] IF_offsetBits_BIT_27_43_THEN_IF_offsetBits_BIT_ETC___d218,
+		IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d211,
+		SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC___d232,
+		SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC__q18,
+		SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d205,
+		SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d212,
+		SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d222,
+		SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d226,
+		SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d233,
+		SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d237;
+  wire [8 : 0] folded_BITS_24_TO_16__q10, x__h13033, y__h13035;
+  wire [4 : 0] operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d303,
+	       operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d327,
+	       residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d259,
+	       slotWord_wget__72_BITS_4_TO_0_73_XOR_slotWord__ETC___d280;
+  wire [2 : 0] _0b0_CONCAT_x337__q4, _0b0_CONCAT_x807__q6;
+  wire [1 : 0] operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d309,
+	       operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d333,
+	       residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d265,
+	       slotWord_wget__72_BITS_4_TO_0_73_XOR_slotWord__ETC___d286,
+	       x__h8337,
+	       x__h8807;
+  wire parityA_read__92_BIT_1_93_AND_IF_parityA_read__ETC___d340,
+       x2_parity__h11334,
+       y__h11969,
+       y__h12242;
 
   // value method block_result
   assign result = residue ;
@@ -340,15 +336,12 @@ module coxrower_mkRower(CLK,
   assign alarm = alarmed ;
 
   // submodule constants
-  coxrower_ram #(.ADDRESS_BITS(32'd8),
-		 .BANKS(curves),
-		 .DEPTH(32'd256),
+  coxrower_ram #(.ADDRESS_BITS(32'd15),
+		 .DEPTH(constantWords),
 		 .WIDTH(32'd18),
 		 .FILE(file)) constants(.clk(CLK),
 					.read_address(constants$read_address),
-					.read_bank(constants$read_bank),
 					.write_address(constants$write_address),
-					.write_bank(constants$write_bank),
 					.write_data(constants$write_data),
 					.write_enable(constants$write_enable),
 					.read_data(constants$read_data));
@@ -361,28 +354,22 @@ module coxrower_mkRower(CLK,
 
   // submodule registersA
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd18),
 		 .FILE("none")) registersA(.clk(CLK),
 					   .read_address(registersA$read_address),
-					   .read_bank(registersA$read_bank),
 					   .write_address(registersA$write_address),
-					   .write_bank(registersA$write_bank),
 					   .write_data(registersA$write_data),
 					   .write_enable(registersA$write_enable),
 					   .read_data(registersA$read_data));
 
   // submodule registersB
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd18),
 		 .FILE("none")) registersB(.clk(CLK),
 					   .read_address(registersB$read_address),
-					   .read_bank(registersB$read_bank),
 					   .write_address(registersB$write_address),
-					   .write_bank(registersB$write_bank),
 					   .write_data(registersB$write_data),
 					   .write_enable(registersB$write_enable),
 					   .read_data(registersB$read_data));
@@ -390,21 +377,22 @@ module coxrower_mkRower(CLK,
   // submodule slots
   coxrower_small_ram #(.ADDRESS_BITS(32'd2),
 		       .DEPTH(32'd4),
-		       .WIDTH(32'd18)) slots(.clk(CLK),
-					     .read_address(slots$read_address),
-					     .write_address(slots$write_address),
-					     .write_data(slots$write_data),
-					     .write_enable(slots$write_enable),
-					     .read_data(slots$read_data));
+		       .WIDTH(32'd18),
+		       .FILE("none")) slots(.clk(CLK),
+					    .read_address(slots$read_address),
+					    .write_address(slots$write_address),
+					    .write_data(slots$write_data),
+					    .write_enable(slots$write_enable),
+					    .read_data(slots$read_data));
 
   // register accumulator
-  assign accumulator$D_IN = sum__h7920[38:1] ;
+  assign accumulator$D_IN = sum__h7577[38:1] ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (parityA_read__02_BIT_1_03_AND_IF_parityA_read__ETC___d350 ||
+	     (parityA_read__92_BIT_1_93_AND_IF_parityA_read__ETC___d340 ||
 	      slotBroken) ;
   assign alarmed$EN = 1'd1 ;
 
@@ -412,43 +400,45 @@ module coxrower_mkRower(CLK,
   assign allEqual$D_IN = equalPairs == 9'd511 ;
   assign allEqual$EN = 1'd1 ;
 
+  // register constantPlace
+  assign constantPlace$D_IN = issue_constant ;
+  assign constantPlace$EN = 1'd1 ;
+
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h13396 : 9'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h13033 : 9'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
   assign folded$D_IN =
 	     SEXT__0b0_CONCAT_SEXT_accumulator9_BITS_15_TO_00__q21[24:0] +
-	     SEL_ARR_IF_offsetBits_BIT_6_32_THEN_IF_offsetB_ETC___d188 +
-	     CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q22 ;
+	     SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC___d178 +
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q22 ;
   assign folded$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h7814[18:1] ;
+  assign linear$D_IN = sum__h7469[18:1] ;
   assign linear$EN = 1'd1 ;
 
   // register operandA
   assign operandA$D_IN =
-	     ops_tap_1[37] ?
-	       CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q28 :
+	     ops_tap_1[38] ?
+	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q28 :
 	       17'd0 ;
   assign operandA$EN = 1'd1 ;
 
   // register operandB
   assign operandB$D_IN =
-	     ops_tap_1[34] ?
-	       CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q29 :
+	     ops_tap_1[35] ?
+	       CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q29 :
 	       17'd0 ;
   assign operandB$EN = 1'd1 ;
 
   // register ops_tap
   assign ops_tap$D_IN =
-	     { issue_op[38:35],
-	       peek_address[8] || issue_op[34],
-	       peek_address[8] ? 2'd1 : issue_op[33:32],
-	       issue_op[31:25],
-	       peek_address[8] ? peek_address[7:0] : issue_op[24:17],
-	       issue_op[16:0] } ;
+	     { issue_op[39:36],
+	       peek_isAsked || issue_op[35],
+	       peek_isAsked ? 2'd1 : issue_op[34:33],
+	       issue_op[32:0] } ;
   assign ops_tap$EN = 1'd1 ;
 
   // register ops_tap_1
@@ -481,20 +471,20 @@ module coxrower_mkRower(CLK,
 
   // register parityA
   assign parityA$D_IN =
-	     { ops_tap_1[37] && ops_tap_1[36:35] == 2'd0,
+	     { ops_tap_1[38] && ops_tap_1[37:36] == 2'd0,
 	       registersA$read_data[17] } ;
   assign parityA$EN = 1'd1 ;
 
   // register parityB
   assign parityB$D_IN =
-	     (ops_tap_1[34] && ops_tap_1[33:32] == 2'd1) ?
+	     (ops_tap_1[35] && ops_tap_1[34:33] == 2'd1) ?
 	       { !peeks_tap_1, constants$read_data[17] } :
-	       { ops_tap_1[34] && ops_tap_1[33:32] == 2'd0,
+	       { ops_tap_1[35] && ops_tap_1[34:33] == 2'd0,
 		 registersB$read_data[17] } ;
   assign parityB$EN = 1'd1 ;
 
   // register peeks_tap
-  assign peeks_tap$D_IN = peek_address[8] ;
+  assign peeks_tap$D_IN = peek_isAsked ;
   assign peeks_tap$EN = 1'd1 ;
 
   // register peeks_tap_1
@@ -503,15 +493,15 @@ module coxrower_mkRower(CLK,
 
   // register residue
   assign residue$D_IN =
-	     { INV_SEXT_folded_read__05_06_BIT_15_CONCAT_SEXT_ETC__q30[15],
-	       INV_SEXT_folded_read__05_06_BIT_15_CONCAT_SEXT_ETC__q30 } +
-	     SEXT_SEL_ARR_IF_offsetBits_BIT_6_32_THEN_IF_of_ETC___d254[16:0] ;
+	     { INV_SEXT_folded_read__95_96_BIT_15_CONCAT_SEXT_ETC__q30[15],
+	       INV_SEXT_folded_read__95_96_BIT_15_CONCAT_SEXT_ETC__q30 } +
+	     SEXT_SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_of_ETC___d244[16:0] ;
   assign residue$EN = 1'd1 ;
 
   // register slotBroken
   assign slotBroken$D_IN =
-	     slotWord_wget__82_BITS_4_TO_0_83_XOR_slotWord__ETC___d296[0] ^
-	     slotWord_wget__82_BITS_4_TO_0_83_XOR_slotWord__ETC___d296[1] ;
+	     slotWord_wget__72_BITS_4_TO_0_73_XOR_slotWord__ETC___d286[0] ^
+	     slotWord_wget__72_BITS_4_TO_0_73_XOR_slotWord__ETC___d286[1] ;
   assign slotBroken$EN = 1'd1 ;
 
   // register term
@@ -526,10 +516,8 @@ module coxrower_mkRower(CLK,
   assign written$EN = 1'd1 ;
 
   // submodule constants
-  assign constants$read_address = ops_tap[24:17] ;
-  assign constants$read_bank = putBank_bank ;
-  assign constants$write_address = loadConstant_address ;
-  assign constants$write_bank = loadConstant_bank ;
+  assign constants$read_address = constantPlace ;
+  assign constants$write_address = loadConstant_place ;
   assign constants$write_data = loadConstant_constant ;
   assign constants$write_enable = EN_loadConstant ;
 
@@ -538,21 +526,17 @@ module coxrower_mkRower(CLK,
   assign multiplier_highHigh$b = SEXT_operandB5__q26[17:0] ;
 
   // submodule registersA
-  assign registersA$read_address = ops_tap[31:25] ;
-  assign registersA$read_bank = 3'd0 ;
+  assign registersA$read_address = ops_tap[32:26] ;
   assign registersA$write_address = ops_tap_7[9:3] ;
-  assign registersA$write_bank = 3'd0 ;
-  assign registersA$write_data = { x2_parity__h11686, residue } ;
+  assign registersA$write_data = { x2_parity__h11334, residue } ;
   assign registersA$write_enable = ops_tap_7[10] ;
 
   // submodule registersB
   assign registersB$read_address =
-	     (ops_tap[34] && ops_tap[33:32] == 2'd1) ?
+	     (ops_tap[35] && ops_tap[34:33] == 2'd1) ?
 	       7'd127 :
-	       ops_tap[23:17] ;
-  assign registersB$read_bank = 3'd0 ;
+	       ops_tap[24:18] ;
   assign registersB$write_address = ops_tap_7[9:3] ;
-  assign registersB$write_bank = 3'd0 ;
   assign registersB$write_data = registersA$write_data ;
   assign registersB$write_enable = ops_tap_7[10] ;
 
@@ -563,53 +547,53 @@ module coxrower_mkRower(CLK,
   assign slots$write_enable = ops_tap_7[2] ;
 
   // remaining internal signals
-  assign IF_offsetBits_BIT_27_53_THEN_IF_offsetBits_BIT_ETC___d170 =
+  assign IF_offsetBits_BIT_27_43_THEN_IF_offsetBits_BIT_ETC___d160 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
-		   ~SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d156 :
-		   SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d156) :
+		   ~SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d146 :
+		   SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d146) :
 		25'd0) |
-	     SEXT__0b0_CONCAT_x148__q7[24:0] ;
-  assign IF_offsetBits_BIT_27_53_THEN_IF_offsetBits_BIT_ETC___d228 =
+	     SEXT__0b0_CONCAT_x807__q7[24:0] ;
+  assign IF_offsetBits_BIT_27_43_THEN_IF_offsetBits_BIT_ETC___d218 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
-		   ~SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d222 :
-		   SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d222) :
+		   ~SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d212 :
+		   SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d212) :
 		12'd0) |
-	     SEXT__0b0_CONCAT_x148__q14[11:0] ;
-  assign IF_offsetBits_BIT_6_32_THEN_IF_offsetBits_BIT__ETC___d152 =
+	     SEXT__0b0_CONCAT_x807__q14[11:0] ;
+  assign IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d142 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
-		   ~SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d138 :
-		   SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d138) :
+		   ~SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d128 :
+		   SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d128) :
 		25'd0) |
-	     SEXT__0b0_CONCAT_x678__q5[24:0] ;
-  assign IF_offsetBits_BIT_6_32_THEN_IF_offsetBits_BIT__ETC___d221 =
+	     SEXT__0b0_CONCAT_x337__q5[24:0] ;
+  assign IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d211 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
-		   ~SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d215 :
-		   SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d215) :
+		   ~SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d205 :
+		   SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d205) :
 		12'd0) |
-	     SEXT__0b0_CONCAT_x678__q13[11:0] ;
-  assign IF_ops_tap_4_read__2_BIT_11_16_THEN_SEXT_term__ETC___d121 =
+	     SEXT__0b0_CONCAT_x337__q13[11:0] ;
+  assign IF_ops_tap_4_read__6_BIT_11_06_THEN_SEXT_term__ETC___d111 =
 	     ops_tap_4[11] ?
-	       { SEXT_term_read__17___d118[36:0], 1'd0 } :
-	       SEXT_term_read__17___d118 ;
-  assign INV_SEXT_folded_read__05_06_BIT_15_CONCAT_SEXT_ETC__q30 =
-	     { ~SEXT_folded_read__05___d206[15],
-	       SEXT_folded_read__05___d206[14:0] } ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_32_THEN_IF_offsetB_ETC___d188 =
-	     CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_6_32_ETC__q8 +
-	     CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q9 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_32_THEN_IF_offsetB_ETC___d242 =
-	     CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_6_32_ETC__q15 +
-	     CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q16 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_32_THEN_IF_offsetB_ETC__q18 =
-	     SEL_ARR_IF_offsetBits_BIT_6_32_THEN_IF_offsetB_ETC___d242 +
-	     CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q17 ;
-  assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_32_THEN_IF_of_ETC___d254 =
-	     { {17{SEL_ARR_IF_offsetBits_BIT_6_32_THEN_IF_offsetB_ETC__q18[11]}},
-	       SEL_ARR_IF_offsetBits_BIT_6_32_THEN_IF_offsetB_ETC__q18 } ;
+	       { SEXT_term_read__07___d108[36:0], 1'd0 } :
+	       SEXT_term_read__07___d108 ;
+  assign INV_SEXT_folded_read__95_96_BIT_15_CONCAT_SEXT_ETC__q30 =
+	     { ~SEXT_folded_read__95___d196[15],
+	       SEXT_folded_read__95___d196[14:0] } ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC___d178 =
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q8 +
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q9 ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC___d232 =
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q15 +
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC__q18 =
+	     SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC___d232 +
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q17 ;
+  assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_of_ETC___d244 =
+	     { {17{SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC__q18[11]}},
+	       SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC__q18 } ;
   assign SEXT_SEXT_accumulator_BITS_37_TO_16__q3 =
 	     { {25{SEXT_accumulator_BITS_37_TO_16__q2[37]}},
 	       SEXT_accumulator_BITS_37_TO_16__q2 } ;
@@ -619,276 +603,276 @@ module coxrower_mkRower(CLK,
   assign SEXT__0b0_CONCAT_SEXT_accumulator9_BITS_15_TO_00__q21 =
 	     { {25{_0b0_CONCAT_SEXT_accumulator9_BITS_15_TO_0__q20[16]}},
 	       _0b0_CONCAT_SEXT_accumulator9_BITS_15_TO_0__q20 } ;
-  assign SEXT__0b0_CONCAT_x148__q14 =
-	     { {12{_0b0_CONCAT_x148__q6[2]}}, _0b0_CONCAT_x148__q6 } ;
-  assign SEXT__0b0_CONCAT_x148__q7 =
-	     { {25{_0b0_CONCAT_x148__q6[2]}}, _0b0_CONCAT_x148__q6 } ;
-  assign SEXT__0b0_CONCAT_x678__q13 =
-	     { {12{_0b0_CONCAT_x678__q4[2]}}, _0b0_CONCAT_x678__q4 } ;
-  assign SEXT__0b0_CONCAT_x678__q5 =
-	     { {25{_0b0_CONCAT_x678__q4[2]}}, _0b0_CONCAT_x678__q4 } ;
+  assign SEXT__0b0_CONCAT_x337__q13 =
+	     { {12{_0b0_CONCAT_x337__q4[2]}}, _0b0_CONCAT_x337__q4 } ;
+  assign SEXT__0b0_CONCAT_x337__q5 =
+	     { {25{_0b0_CONCAT_x337__q4[2]}}, _0b0_CONCAT_x337__q4 } ;
+  assign SEXT__0b0_CONCAT_x807__q14 =
+	     { {12{_0b0_CONCAT_x807__q6[2]}}, _0b0_CONCAT_x807__q6 } ;
+  assign SEXT__0b0_CONCAT_x807__q7 =
+	     { {25{_0b0_CONCAT_x807__q6[2]}}, _0b0_CONCAT_x807__q6 } ;
   assign SEXT_accumulator_BITS_37_TO_16__q2 =
 	     { {16{accumulator_BITS_37_TO_16__q1[21]}},
 	       accumulator_BITS_37_TO_16__q1 } ;
   assign SEXT_accumulator__q19 = { {16{accumulator[37]}}, accumulator } ;
-  assign SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d138 =
+  assign SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d128 =
 	     SEXT_SEXT_accumulator_BITS_37_TO_16__q3[24:0] <<
 	     offsetBits[4:0] ;
-  assign SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d156 =
+  assign SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d146 =
 	     SEXT_SEXT_accumulator_BITS_37_TO_16__q3[24:0] <<
 	     offsetBits[25:21] ;
-  assign SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d176 =
+  assign SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d166 =
 	     SEXT_SEXT_accumulator_BITS_37_TO_16__q3[24:0] <<
 	     offsetBits[11:7] ;
-  assign SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d182 =
+  assign SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d172 =
 	     SEXT_SEXT_accumulator_BITS_37_TO_16__q3[24:0] <<
 	     offsetBits[32:28] ;
-  assign SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d191 =
+  assign SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d181 =
 	     SEXT_SEXT_accumulator_BITS_37_TO_16__q3[24:0] <<
 	     offsetBits[18:14] ;
-  assign SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d197 =
+  assign SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d187 =
 	     SEXT_SEXT_accumulator_BITS_37_TO_16__q3[24:0] <<
 	     offsetBits[39:35] ;
   assign SEXT_folded_BITS_24_TO_160__q11 =
 	     { {16{folded_BITS_24_TO_16__q10[8]}},
 	       folded_BITS_24_TO_16__q10 } ;
-  assign SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d215 =
+  assign SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d205 =
 	     SEXT_SEXT_folded_BITS_24_TO_1601__q12[11:0] << offsetBits[4:0] ;
-  assign SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d222 =
+  assign SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d212 =
 	     SEXT_SEXT_folded_BITS_24_TO_1601__q12[11:0] <<
 	     offsetBits[25:21] ;
-  assign SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d232 =
+  assign SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d222 =
 	     SEXT_SEXT_folded_BITS_24_TO_1601__q12[11:0] << offsetBits[11:7] ;
-  assign SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d236 =
+  assign SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d226 =
 	     SEXT_SEXT_folded_BITS_24_TO_1601__q12[11:0] <<
 	     offsetBits[32:28] ;
-  assign SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d243 =
+  assign SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d233 =
 	     SEXT_SEXT_folded_BITS_24_TO_1601__q12[11:0] <<
 	     offsetBits[18:14] ;
-  assign SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d247 =
+  assign SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d237 =
 	     SEXT_SEXT_folded_BITS_24_TO_1601__q12[11:0] <<
 	     offsetBits[39:35] ;
-  assign SEXT_folded_read__05___d206 = { {16{folded[24]}}, folded } ;
+  assign SEXT_folded_read__95___d196 = { {16{folded[24]}}, folded } ;
   assign SEXT_multiplier_highHighproduct__q31 =
 	     { {34{multiplier_highHigh$product[35]}},
 	       multiplier_highHigh$product } ;
   assign SEXT_operandA3__q24 = { {18{operandA__q23[16]}}, operandA__q23 } ;
   assign SEXT_operandB5__q26 = { {18{operandB__q25[16]}}, operandB__q25 } ;
-  assign SEXT_operandB_read__9___d97 = { operandB[16], operandB } ;
+  assign SEXT_operandB_read__9___d87 = { operandB[16], operandB } ;
   assign SEXT_receive_word__q27 = { {17{receive_word[16]}}, receive_word } ;
-  assign SEXT_term_read__17___d118 = { {4{term[33]}}, term } ;
+  assign SEXT_term_read__07___d108 = { {4{term[33]}}, term } ;
   assign _0b0_CONCAT_SEXT_accumulator9_BITS_15_TO_0__q20 =
 	     { 1'b0, SEXT_accumulator__q19[15:0] } ;
-  assign _0b0_CONCAT_x148__q6 = { 1'b0, x__h9148 } ;
-  assign _0b0_CONCAT_x678__q4 = { 1'b0, x__h8678 } ;
+  assign _0b0_CONCAT_x337__q4 = { 1'b0, x__h8337 } ;
+  assign _0b0_CONCAT_x807__q6 = { 1'b0, x__h8807 } ;
   assign accumulator_BITS_37_TO_16__q1 = accumulator[37:16] ;
   assign folded_BITS_24_TO_16__q10 = folded[24:16] ;
   assign operandA__q23 = operandA ;
-  assign operandA_read__5_BITS_4_TO_0_06_XOR_operandA_r_ETC___d313 =
+  assign operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d303 =
 	     operandA[4:0] ^ operandA[9:5] ^ operandA[14:10] ^
 	     { 3'd0, operandA[16:15] } ;
-  assign operandA_read__5_BITS_4_TO_0_06_XOR_operandA_r_ETC___d319 =
-	     operandA_read__5_BITS_4_TO_0_06_XOR_operandA_r_ETC___d313[1:0] ^
-	     operandA_read__5_BITS_4_TO_0_06_XOR_operandA_r_ETC___d313[3:2] ^
+  assign operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d309 =
+	     operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d303[1:0] ^
+	     operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d303[3:2] ^
 	     { 1'd0,
-	       operandA_read__5_BITS_4_TO_0_06_XOR_operandA_r_ETC___d313[4] } ;
+	       operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d303[4] } ;
   assign operandB__q25 = operandB ;
-  assign operandB_read__9_BITS_4_TO_0_30_XOR_operandB_r_ETC___d337 =
+  assign operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d327 =
 	     operandB[4:0] ^ operandB[9:5] ^ operandB[14:10] ^
 	     { 3'd0, operandB[16:15] } ;
-  assign operandB_read__9_BITS_4_TO_0_30_XOR_operandB_r_ETC___d343 =
-	     operandB_read__9_BITS_4_TO_0_30_XOR_operandB_r_ETC___d337[1:0] ^
-	     operandB_read__9_BITS_4_TO_0_30_XOR_operandB_r_ETC___d337[3:2] ^
+  assign operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d333 =
+	     operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d327[1:0] ^
+	     operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d327[3:2] ^
 	     { 1'd0,
-	       operandB_read__9_BITS_4_TO_0_30_XOR_operandB_r_ETC___d337[4] } ;
-  assign parityA_read__02_BIT_1_03_AND_IF_parityA_read__ETC___d350 =
-	     parityA[1] && parityA[0] == y__h12322 ||
-	     parityB[1] && parityB[0] == y__h12598 ;
-  assign residue_read__57_BITS_4_TO_0_62_XOR_residue_re_ETC___d269 =
+	       operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d327[4] } ;
+  assign parityA_read__92_BIT_1_93_AND_IF_parityA_read__ETC___d340 =
+	     parityA[1] && parityA[0] == y__h11969 ||
+	     parityB[1] && parityB[0] == y__h12242 ;
+  assign residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d259 =
 	     residue[4:0] ^ residue[9:5] ^ residue[14:10] ^
 	     { 3'd0, residue[16:15] } ;
-  assign residue_read__57_BITS_4_TO_0_62_XOR_residue_re_ETC___d275 =
-	     residue_read__57_BITS_4_TO_0_62_XOR_residue_re_ETC___d269[1:0] ^
-	     residue_read__57_BITS_4_TO_0_62_XOR_residue_re_ETC___d269[3:2] ^
+  assign residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d265 =
+	     residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d259[1:0] ^
+	     residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d259[3:2] ^
 	     { 1'd0,
-	       residue_read__57_BITS_4_TO_0_62_XOR_residue_re_ETC___d269[4] } ;
-  assign slotWord_wget__82_BITS_4_TO_0_83_XOR_slotWord__ETC___d290 =
+	       residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d259[4] } ;
+  assign slotWord_wget__72_BITS_4_TO_0_73_XOR_slotWord__ETC___d280 =
 	     slots$read_data[4:0] ^ slots$read_data[9:5] ^
 	     slots$read_data[14:10] ^
 	     { 2'd0, slots$read_data[17:15] } ;
-  assign slotWord_wget__82_BITS_4_TO_0_83_XOR_slotWord__ETC___d296 =
-	     slotWord_wget__82_BITS_4_TO_0_83_XOR_slotWord__ETC___d290[1:0] ^
-	     slotWord_wget__82_BITS_4_TO_0_83_XOR_slotWord__ETC___d290[3:2] ^
+  assign slotWord_wget__72_BITS_4_TO_0_73_XOR_slotWord__ETC___d286 =
+	     slotWord_wget__72_BITS_4_TO_0_73_XOR_slotWord__ETC___d280[1:0] ^
+	     slotWord_wget__72_BITS_4_TO_0_73_XOR_slotWord__ETC___d280[3:2] ^
 	     { 1'd0,
-	       slotWord_wget__82_BITS_4_TO_0_83_XOR_slotWord__ETC___d290[4] } ;
-  assign sum__h7814 =
+	       slotWord_wget__72_BITS_4_TO_0_73_XOR_slotWord__ETC___d280[4] } ;
+  assign sum__h7469 =
 	     { { operandA[16], operandA }, 1'b1 } +
 	     { (ops_tap_2[15:14] == 2'd2) ?
-		 ~SEXT_operandB_read__9___d97 :
-		 SEXT_operandB_read__9___d97,
+		 ~SEXT_operandB_read__9___d87 :
+		 SEXT_operandB_read__9___d87,
 	       ops_tap_2[15:14] == 2'd2 } ;
-  assign sum__h7920 =
+  assign sum__h7577 =
 	     { ops_tap_4[13] ? 38'd32768 : accumulator, 1'b1 } +
 	     { ops_tap_4[12] ?
-		 ~IF_ops_tap_4_read__2_BIT_11_16_THEN_SEXT_term__ETC___d121 :
-		 IF_ops_tap_4_read__2_BIT_11_16_THEN_SEXT_term__ETC___d121,
+		 ~IF_ops_tap_4_read__6_BIT_11_06_THEN_SEXT_term__ETC___d111 :
+		 IF_ops_tap_4_read__6_BIT_11_06_THEN_SEXT_term__ETC___d111,
 	       ops_tap_4[12] } ;
-  assign x2_parity__h11686 =
-	     residue_read__57_BITS_4_TO_0_62_XOR_residue_re_ETC___d275[0] ^
-	     residue_read__57_BITS_4_TO_0_62_XOR_residue_re_ETC___d275[1] ;
-  assign x__h13396 = x__h13492[8:0] | y__h13398 ;
-  assign x__h13492 = operandB ^ compare_word ;
-  assign x__h8678 =
+  assign x2_parity__h11334 =
+	     residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d265[0] ^
+	     residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d265[1] ;
+  assign x__h13033 = x__h13129[8:0] | y__h13035 ;
+  assign x__h13129 = operandB ^ compare_word ;
+  assign x__h8337 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign x__h9148 =
+  assign x__h8807 =
 	     (offsetBits[26] ? 2'd1 : 2'd0) + (offsetBits[33] ? 2'd1 : 2'd0) +
 	     (offsetBits[40] ? 2'd1 : 2'd0) ;
-  assign y__h12322 =
-	     ~(operandA_read__5_BITS_4_TO_0_06_XOR_operandA_r_ETC___d319[0] ^
-	       operandA_read__5_BITS_4_TO_0_06_XOR_operandA_r_ETC___d319[1]) ;
-  assign y__h12598 =
-	     ~(operandB_read__9_BITS_4_TO_0_30_XOR_operandB_r_ETC___d343[0] ^
-	       operandB_read__9_BITS_4_TO_0_30_XOR_operandB_r_ETC___d343[1]) ;
-  assign y__h13398 = { 1'd0, x__h13492[16:9] } ;
+  assign y__h11969 =
+	     ~(operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d309[0] ^
+	       operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d309[1]) ;
+  assign y__h12242 =
+	     ~(operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d333[0] ^
+	       operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d333[1]) ;
+  assign y__h13035 = { 1'd0, x__h13129[16:9] } ;
   always@(ops_tap_5 or
-	  IF_offsetBits_BIT_6_32_THEN_IF_offsetBits_BIT__ETC___d152 or
-	  IF_offsetBits_BIT_27_53_THEN_IF_offsetBits_BIT_ETC___d170)
+	  IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d142 or
+	  IF_offsetBits_BIT_27_43_THEN_IF_offsetBits_BIT_ETC___d160)
   begin
-    case (ops_tap_5[38])
+    case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_6_32_ETC__q8 =
-	      IF_offsetBits_BIT_6_32_THEN_IF_offsetBits_BIT__ETC___d152;
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q8 =
+	      IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d142;
       1'd1:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_6_32_ETC__q8 =
-	      IF_offsetBits_BIT_27_53_THEN_IF_offsetBits_BIT_ETC___d170;
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q8 =
+	      IF_offsetBits_BIT_27_43_THEN_IF_offsetBits_BIT_ETC___d160;
     endcase
   end
   always@(ops_tap_5 or
 	  offsetBits or
-	  SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d176 or
-	  SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d182)
+	  SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d166 or
+	  SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d172)
   begin
-    case (ops_tap_5[38])
+    case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q9 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q9 =
 	      offsetBits[13] ?
 		(offsetBits[12] ?
-		   ~SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d176 :
-		   SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d176) :
+		   ~SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d166 :
+		   SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d166) :
 		25'd0;
       1'd1:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q9 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q9 =
 	      offsetBits[34] ?
 		(offsetBits[33] ?
-		   ~SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d182 :
-		   SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d182) :
+		   ~SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d172 :
+		   SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d172) :
 		25'd0;
     endcase
   end
   always@(ops_tap_6 or
-	  IF_offsetBits_BIT_6_32_THEN_IF_offsetBits_BIT__ETC___d221 or
-	  IF_offsetBits_BIT_27_53_THEN_IF_offsetBits_BIT_ETC___d228)
+	  IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d211 or
+	  IF_offsetBits_BIT_27_43_THEN_IF_offsetBits_BIT_ETC___d218)
   begin
-    case (ops_tap_6[38])
+    case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_6_32_ETC__q15 =
-	      IF_offsetBits_BIT_6_32_THEN_IF_offsetBits_BIT__ETC___d221;
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q15 =
+	      IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d211;
       1'd1:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_6_32_ETC__q15 =
-	      IF_offsetBits_BIT_27_53_THEN_IF_offsetBits_BIT_ETC___d228;
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q15 =
+	      IF_offsetBits_BIT_27_43_THEN_IF_offsetBits_BIT_ETC___d218;
     endcase
   end
   always@(ops_tap_6 or
 	  offsetBits or
-	  SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d232 or
-	  SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d236)
+	  SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d222 or
+	  SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d226)
   begin
-    case (ops_tap_6[38])
+    case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q16 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 =
 	      offsetBits[13] ?
 		(offsetBits[12] ?
-		   ~SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d232 :
-		   SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d232) :
+		   ~SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d222 :
+		   SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d222) :
 		12'd0;
       1'd1:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q16 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 =
 	      offsetBits[34] ?
 		(offsetBits[33] ?
-		   ~SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d236 :
-		   SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d236) :
+		   ~SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d226 :
+		   SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d226) :
 		12'd0;
     endcase
   end
   always@(ops_tap_6 or
 	  offsetBits or
-	  SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d243 or
-	  SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d247)
+	  SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d233 or
+	  SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d237)
   begin
-    case (ops_tap_6[38])
+    case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q17 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q17 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
-		   ~SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d243 :
-		   SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d243) :
+		   ~SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d233 :
+		   SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d233) :
 		12'd0;
       1'd1:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q17 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q17 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
-		   ~SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d247 :
-		   SEXT_folded_read__05_SRA_16_12_13_BITS_11_TO_0_ETC___d247) :
+		   ~SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d237 :
+		   SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d237) :
 		12'd0;
     endcase
   end
   always@(ops_tap_5 or
 	  offsetBits or
-	  SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d191 or
-	  SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d197)
+	  SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d181 or
+	  SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d187)
   begin
-    case (ops_tap_5[38])
+    case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q22 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q22 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
-		   ~SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d191 :
-		   SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d191) :
+		   ~SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d181 :
+		   SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d181) :
 		25'd0;
       1'd1:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q22 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q22 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
-		   ~SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d197 :
-		   SEXT_accumulator_read__12_SRA_16_34_35_BITS_24_ETC___d197) :
+		   ~SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d187 :
+		   SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d187) :
 		25'd0;
     endcase
   end
   always@(ops_tap_1 or
 	  written or registersA$read_data or SEXT_receive_word__q27)
   begin
-    case (ops_tap_1[36:35])
+    case (ops_tap_1[37:36])
       2'd0:
-	  CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q28 =
+	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q28 =
 	      registersA$read_data[16:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q28 =
+	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q28 =
 	      SEXT_receive_word__q27[16:0];
-      default: CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q28 =
+      default: CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q28 =
 		   written;
     endcase
   end
   always@(ops_tap_1 or written or registersB$read_data or constants$read_data)
   begin
-    case (ops_tap_1[33:32])
+    case (ops_tap_1[34:33])
       2'd0:
-	  CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q29 =
+	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q29 =
 	      registersB$read_data[16:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q29 =
+	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q29 =
 	      constants$read_data[16:0];
-      default: CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q29 =
+      default: CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q29 =
 		   written;
     endcase
   end
@@ -900,6 +884,8 @@ module coxrower_mkRower(CLK,
     if (accumulator$EN) accumulator <= accumulator$D_IN;
     if (alarmed$EN) alarmed <= alarmed$D_IN;
     if (allEqual$EN) allEqual <= allEqual$D_IN;
+    if (constantPlace$EN)
+      constantPlace <= constantPlace$D_IN;
     if (equalPairs$EN) equalPairs <= equalPairs$D_IN;
     if (folded$EN) folded <= folded$D_IN;
     if (linear$EN) linear <= linear$D_IN;

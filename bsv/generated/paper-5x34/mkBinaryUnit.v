@@ -18,11 +18,10 @@
 // issue_step                     I    55
 // putResidues_lowBits            I    32
 // putResidues_allZero            I     1
-// putBank_bank                   I     3
-// load_bank                      I     3
-// load_address                   I     9
+// putOffset_offset               I     9
+// load_place                     I    15
 // load_word                      I    32
-// requestResult_address          I     7
+// requestResult_address          I     8
 // peek_address                   I    10
 // EN_load                        I     1
 //
@@ -38,10 +37,9 @@ module coxrower_mkBinaryUnit(CLK,
 		    putResidues_lowBits,
 		    putResidues_allZero,
 
-		    putBank_bank,
+		    putOffset_offset,
 
-		    load_bank,
-		    load_address,
+		    load_place,
 		    load_word,
 		    EN_load,
 
@@ -61,7 +59,7 @@ module coxrower_mkBinaryUnit(CLK,
 
 		    alarm);
   parameter [0 : 0] checked = 1'b0;
-  parameter [31 : 0] curves = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
   input  CLK;
   input  RST_N;
 
@@ -72,17 +70,16 @@ module coxrower_mkBinaryUnit(CLK,
   input  [31 : 0] putResidues_lowBits;
   input  putResidues_allZero;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
+  // action method block_putOffset
+  input  [8 : 0] putOffset_offset;
 
   // action method block_load
-  input  [2 : 0] load_bank;
-  input  [8 : 0] load_address;
+  input  [14 : 0] load_place;
   input  [31 : 0] load_word;
   input  EN_load;
 
   // action method block_requestResult
-  input  [6 : 0] requestResult_address;
+  input  [7 : 0] requestResult_address;
 
   // action method block_peek
   input  [9 : 0] peek_address;
@@ -112,7 +109,7 @@ module coxrower_mkBinaryUnit(CLK,
   wire alarm;
 
   // inlined wires
-  wire [44 : 0] loading$wget;
+  wire [47 : 0] loading$wget, store_written$wget;
   wire written_written$whas;
 
   // register alarmed
@@ -213,8 +210,8 @@ module coxrower_mkBinaryUnit(CLK,
   wire steps_rest_tap_8$EN;
 
   // register store
-  reg [44 : 0] store;
-  wire [44 : 0] store$D_IN;
+  reg [47 : 0] store;
+  wire [47 : 0] store$D_IN;
   wire store$EN;
 
   // register store_parity
@@ -320,120 +317,114 @@ module coxrower_mkBinaryUnit(CLK,
 
   // ports of submodule numbersA
   wire [32 : 0] numbersA$read_data, numbersA$write_data;
-  wire [8 : 0] numbersA$read_address, numbersA$write_address;
-  wire [2 : 0] numbersA$read_bank, numbersA$write_bank;
+  wire [14 : 0] numbersA$read_address, numbersA$write_address;
   wire numbersA$write_enable;
 
   // ports of submodule numbersB
   wire [32 : 0] numbersB$read_data, numbersB$write_data;
-  wire [8 : 0] numbersB$read_address, numbersB$write_address;
-  wire [2 : 0] numbersB$read_bank, numbersB$write_bank;
+  wire [14 : 0] numbersB$read_address, numbersB$write_address;
   wire numbersB$write_enable;
 
   // ports of submodule results
   wire [32 : 0] results$read_data, results$write_data;
-  wire [6 : 0] results$read_address, results$write_address;
-  wire [2 : 0] results$read_bank, results$write_bank;
+  wire [7 : 0] results$read_address, results$write_address;
   wire results$write_enable;
 
   // remaining internal signals
-  reg [31 : 0] value__h4514;
-  reg IF_steps_rest_tap_8_read__27_BITS_54_TO_50_34__ETC___d358, x__h5813;
+  reg [31 : 0] value__h4418;
+  reg IF_steps_rest_tap_8_read__30_BITS_54_TO_50_37__ETC___d361, x__h5717;
   wire [65 : 0] SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q2;
-  wire [54 : 0] x__h12073;
-  wire [44 : 0] x__h7651;
-  wire [33 : 0] _0b0_CONCAT_wordA_read__49_BITS_31_TO_0_50_CONC_ETC___d259;
+  wire [54 : 0] x__h11962;
+  wire [33 : 0] _0b0_CONCAT_wordA_read__53_BITS_31_TO_0_54_CONC_ETC___d263;
   wire [32 : 0] _0b0_CONCAT_wordA_BITS_31_TO_0__q1;
-  wire [31 : 0] allFlags__h19808,
-		n_value__h21104,
-		value__h1281,
-		value__h21130,
-		x__h20877,
-		x__h21167,
-		x__h24378,
-		x__h24400,
-		y__h25023;
-  wire [13 : 0] steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140,
-		steps_rest_tap_8_read__27_BITS_13_TO_0_97_XOR__ETC___d403,
-		x__h11792,
-		x__h11811,
-		x__h12024,
-		x__h28496,
-		y__h12025,
-		y__h12132,
-		y__h28497,
-		y__h28604;
-  wire [11 : 0] x__h26925,
-		x__h27138,
-		x__h7370,
-		x__h7389,
-		x__h7602,
-		y__h27139,
-		y__h27430,
-		y__h7603,
-		y__h7894;
-  wire [8 : 0] wordA_read__49_BITS_8_TO_0_51_XOR_wordA_read___ETC___d458,
-	       wordB_read__52_BITS_8_TO_0_69_XOR_wordB_read___ETC___d476,
-	       words_rest_tap_4_read__99_BITS_8_TO_0_24_XOR_w_ETC___d431;
-  wire [7 : 0] store_read__7_BITS_7_TO_0_08_XOR_store_read__7_ETC___d314,
-	       words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d187,
-	       x__h1326,
-	       x__h1345,
-	       x__h1558,
-	       x__h15759,
-	       x__h15778,
-	       x__h15991,
-	       x__h25381,
-	       x__h25594,
-	       x__h26151,
-	       x__h26364,
-	       x__h29192,
-	       x__h4554,
-	       x__h4573,
-	       x__h4786,
-	       y__h1559,
-	       y__h15992,
-	       y__h25595,
-	       y__h26365,
-	       y__h29193,
-	       y__h4787;
-  wire [3 : 0] steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d150,
+  wire [31 : 0] allFlags__h19696,
+		n_value__h21013,
+		value__h1185,
+		value__h21039,
+		x__h20786,
+		x__h21076,
+		x__h24282,
+		x__h24304,
+		y__h24927;
+  wire [13 : 0] steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138,
+		steps_rest_tap_8_read__30_BITS_13_TO_0_00_XOR__ETC___d406,
+		x__h11681,
+		x__h11700,
+		x__h11913,
+		x__h28400,
+		y__h11914,
+		y__h12021,
+		y__h28401,
+		y__h28508;
+  wire [11 : 0] x__h26829,
+		x__h27042,
+		x__h7265,
+		x__h7284,
+		x__h7497,
+		y__h27043,
+		y__h7498;
+  wire [8 : 0] wordA_read__53_BITS_8_TO_0_54_XOR_wordA_read___ETC___d461,
+	       wordB_read__56_BITS_8_TO_0_72_XOR_wordB_read___ETC___d479,
+	       words_rest_tap_4_read__04_BITS_8_TO_0_27_XOR_w_ETC___d434;
+  wire [7 : 0] store_read__6_BITS_7_TO_0_11_XOR_store_read__6_ETC___d317,
+	       words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d185,
+	       x__h1230,
+	       x__h1249,
+	       x__h1462,
+	       x__h15648,
+	       x__h15667,
+	       x__h15880,
+	       x__h25285,
+	       x__h25498,
+	       x__h26055,
+	       x__h26268,
+	       x__h29096,
+	       x__h4458,
+	       x__h4477,
+	       x__h4690,
+	       y__h1463,
+	       y__h15881,
+	       y__h25499,
+	       y__h26269,
+	       y__h29097,
+	       y__h4691;
+  wire [3 : 0] steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148,
 	       steps_rest_tap_8_BITS_31_TO_28__q3,
-	       steps_rest_tap_8_read__27_BITS_13_TO_0_97_XOR__ETC___d411;
-  wire [2 : 0] wordA_read__49_BITS_8_TO_0_51_XOR_wordA_read___ETC___d463,
-	       wordB_read__52_BITS_8_TO_0_69_XOR_wordB_read___ETC___d481,
-	       words_rest_tap_4_read__99_BITS_8_TO_0_24_XOR_w_ETC___d436,
-	       x__h10405,
-	       x__h10424,
-	       x__h10637,
-	       x__h27900,
-	       x__h28113,
-	       y__h10638,
-	       y__h10726,
-	       y__h28114,
-	       y__h28202;
-  wire [1 : 0] i__h24417,
-	       store_read__7_BITS_7_TO_0_08_XOR_store_read__7_ETC___d321,
-	       words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d196,
-	       x__h27511,
-	       x__h27724,
-	       x__h9151,
-	       x__h9170,
-	       x__h9383,
-	       y__h27725,
-	       y__h9384;
-  wire NOT_steps_rest_tap_8_read__27_BITS_13_TO_0_97__ETC___d447,
-       NOT_store_parity_read__81_EQ_INV_store_read__7_ETC___d395,
-       NOT_written_parity_read__66_EQ_INV_written_rea_ETC___d380,
-       carryIn__h21181,
-       parity__h20847,
-       parity__h21131,
-       sealed_parity__h13001,
-       sealed_parity__h16761,
-       x3_parity__h23337,
-       x__h18074,
-       x__h3323,
-       x__h5794;
+	       steps_rest_tap_8_read__30_BITS_13_TO_0_00_XOR__ETC___d414;
+  wire [2 : 0] wordA_read__53_BITS_8_TO_0_54_XOR_wordA_read___ETC___d466,
+	       wordB_read__56_BITS_8_TO_0_72_XOR_wordB_read___ETC___d484,
+	       words_rest_tap_4_read__04_BITS_8_TO_0_27_XOR_w_ETC___d439,
+	       x__h10294,
+	       x__h10313,
+	       x__h10526,
+	       x__h27804,
+	       x__h28017,
+	       y__h10527,
+	       y__h10615,
+	       y__h28018,
+	       y__h28106;
+  wire [1 : 0] i__h24321,
+	       store_read__6_BITS_7_TO_0_11_XOR_store_read__6_ETC___d324,
+	       words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d194,
+	       x__h27415,
+	       x__h27628,
+	       x__h9040,
+	       x__h9059,
+	       x__h9272,
+	       y__h27629,
+	       y__h9273;
+  wire NOT_steps_rest_tap_8_read__30_BITS_13_TO_0_00__ETC___d450,
+       NOT_store_parity_read__84_EQ_INV_store_read__6_ETC___d398,
+       NOT_written_parity_read__69_EQ_INV_written_rea_ETC___d383,
+       carryIn__h21090,
+       parity__h20756,
+       parity__h21040,
+       sealed_parity__h12890,
+       sealed_parity__h16650,
+       x2_parity__h23249,
+       x__h17963,
+       x__h3227,
+       x__h5698;
 
   // value method block_scalar
   assign scalar = SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q2[32:0] ;
@@ -454,43 +445,34 @@ module coxrower_mkBinaryUnit(CLK,
   assign alarm = alarmed ;
 
   // submodule numbersA
-  coxrower_ram #(.ADDRESS_BITS(32'd9),
-		 .BANKS(curves),
-		 .DEPTH(32'd512),
+  coxrower_ram #(.ADDRESS_BITS(32'd15),
+		 .DEPTH(32'd256 + numberWords),
 		 .WIDTH(32'd33),
 		 .FILE("numbers_0.hex")) numbersA(.clk(CLK),
 						  .read_address(numbersA$read_address),
-						  .read_bank(numbersA$read_bank),
 						  .write_address(numbersA$write_address),
-						  .write_bank(numbersA$write_bank),
 						  .write_data(numbersA$write_data),
 						  .write_enable(numbersA$write_enable),
 						  .read_data(numbersA$read_data));
 
   // submodule numbersB
-  coxrower_ram #(.ADDRESS_BITS(32'd9),
-		 .BANKS(curves),
-		 .DEPTH(32'd512),
+  coxrower_ram #(.ADDRESS_BITS(32'd15),
+		 .DEPTH(32'd256 + numberWords),
 		 .WIDTH(32'd33),
 		 .FILE("numbers_0.hex")) numbersB(.clk(CLK),
 						  .read_address(numbersB$read_address),
-						  .read_bank(numbersB$read_bank),
 						  .write_address(numbersB$write_address),
-						  .write_bank(numbersB$write_bank),
 						  .write_data(numbersB$write_data),
 						  .write_enable(numbersB$write_enable),
 						  .read_data(numbersB$read_data));
 
   // submodule results
-  coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
-		 .DEPTH(32'd128),
+  coxrower_ram #(.ADDRESS_BITS(32'd8),
+		 .DEPTH(32'd256),
 		 .WIDTH(32'd33),
 		 .FILE("none")) results(.clk(CLK),
 					.read_address(results$read_address),
-					.read_bank(results$read_bank),
 					.write_address(results$write_address),
-					.write_bank(results$write_bank),
 					.write_data(results$write_data),
 					.write_enable(results$write_enable),
 					.read_data(results$read_data));
@@ -498,38 +480,48 @@ module coxrower_mkBinaryUnit(CLK,
   // inlined wires
   assign written_written$whas =
 	     steps_rest_tap_8[0] || steps_rest_tap_8[16:14] == 3'd2 ;
-  assign loading$wget = { 1'd1, load_bank, load_address, load_word } ;
+  assign loading$wget = { 1'd1, load_place, load_word } ;
+  assign store_written$wget =
+	     EN_load ?
+	       loading$wget :
+	       { steps_rest_tap_7[0] || steps_rest_tap_7[16:14] == 3'd4 ||
+		 steps_rest_tap_7[16:14] == 3'd3,
+		 7'd0,
+		 steps_rest_tap_7[30:23],
+		 (steps_rest_tap_7[16:14] == 3'd3) ?
+		   putResidues_lowBits :
+		   words_rest_tap_4[31:0] } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_written_parity_read__66_EQ_INV_written_rea_ETC___d380 ||
-	      NOT_store_parity_read__81_EQ_INV_store_read__7_ETC___d395 ||
-	      NOT_steps_rest_tap_8_read__27_BITS_13_TO_0_97__ETC___d447 ||
+	     (NOT_written_parity_read__69_EQ_INV_written_rea_ETC___d383 ||
+	      NOT_store_parity_read__84_EQ_INV_store_read__6_ETC___d398 ||
+	      NOT_steps_rest_tap_8_read__30_BITS_13_TO_0_00__ETC___d450 ||
 	      !(truths_rest_tap_4[0] ^ truths_rest_tap_4[1]) ||
-	      wordA_read__49_BITS_8_TO_0_51_XOR_wordA_read___ETC___d463[0] ^
-	      wordA_read__49_BITS_8_TO_0_51_XOR_wordA_read___ETC___d463[1] ^
-	      wordA_read__49_BITS_8_TO_0_51_XOR_wordA_read___ETC___d463[2] ||
-	      wordB_read__52_BITS_8_TO_0_69_XOR_wordB_read___ETC___d481[0] ^
-	      wordB_read__52_BITS_8_TO_0_69_XOR_wordB_read___ETC___d481[1] ^
-	      wordB_read__52_BITS_8_TO_0_69_XOR_wordB_read___ETC___d481[2]) ;
+	      wordA_read__53_BITS_8_TO_0_54_XOR_wordA_read___ETC___d466[0] ^
+	      wordA_read__53_BITS_8_TO_0_54_XOR_wordA_read___ETC___d466[1] ^
+	      wordA_read__53_BITS_8_TO_0_54_XOR_wordA_read___ETC___d466[2] ||
+	      wordB_read__56_BITS_8_TO_0_72_XOR_wordB_read___ETC___d484[0] ^
+	      wordB_read__56_BITS_8_TO_0_72_XOR_wordB_read___ETC___d484[1] ^
+	      wordB_read__56_BITS_8_TO_0_72_XOR_wordB_read___ETC___d484[2]) ;
   assign alarmed$EN = 1'd1 ;
 
   // register carry
   assign carry$D_IN =
-	     _0b0_CONCAT_wordA_read__49_BITS_31_TO_0_50_CONC_ETC___d259[33] ;
+	     _0b0_CONCAT_wordA_read__53_BITS_31_TO_0_54_CONC_ETC___d263[33] ;
   assign carry$EN = 1'b1 ;
 
   // register carry_parity
-  assign carry_parity$D_IN = x__h3323 ;
+  assign carry_parity$D_IN = x__h3227 ;
   assign carry_parity$EN = 1'd1 ;
 
   // register computed
-  assign computed$D_IN = value__h4514 ;
+  assign computed$D_IN = value__h4418 ;
   assign computed$EN = 1'b1 ;
 
   // register computed_parity
-  assign computed_parity$D_IN = x__h4554 ;
+  assign computed_parity$D_IN = x__h4458 ;
   assign computed_parity$EN = 1'd1 ;
 
   // register gathered
@@ -537,7 +529,7 @@ module coxrower_mkBinaryUnit(CLK,
   assign gathered$EN = 1'b1 ;
 
   // register gathered_parity
-  assign gathered_parity$D_IN = x__h9151 ;
+  assign gathered_parity$D_IN = x__h9040 ;
   assign gathered_parity$EN = 1'd1 ;
 
   // register peeking
@@ -545,19 +537,19 @@ module coxrower_mkBinaryUnit(CLK,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h10405 ;
+  assign peeking_parity$D_IN = x__h10294 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register steps_head
-  assign steps_head$D_IN = x__h12073 ;
+  assign steps_head$D_IN = x__h11962 ;
   assign steps_head$EN = 1'b1 ;
 
   // register steps_head_parity
-  assign steps_head_parity$D_IN = x__h11792 ;
+  assign steps_head_parity$D_IN = x__h11681 ;
   assign steps_head_parity$EN = 1'd1 ;
 
   // register steps_rest_tap_0
-  assign steps_rest_tap_0$D_IN = { sealed_parity__h13001, steps_head } ;
+  assign steps_rest_tap_0$D_IN = { sealed_parity__h12890, steps_head } ;
   assign steps_rest_tap_0$EN = 1'd1 ;
 
   // register steps_rest_tap_1
@@ -593,19 +585,19 @@ module coxrower_mkBinaryUnit(CLK,
   assign steps_rest_tap_8$EN = 1'd1 ;
 
   // register store
-  assign store$D_IN = x__h7651 ;
+  assign store$D_IN = store_written$wget ;
   assign store$EN = 1'b1 ;
 
   // register store_parity
-  assign store_parity$D_IN = x__h7370 ;
+  assign store_parity$D_IN = x__h7265 ;
   assign store_parity$EN = 1'd1 ;
 
   // register truth
-  assign truth$D_IN = x__h5813 ;
+  assign truth$D_IN = x__h5717 ;
   assign truth$EN = 1'b1 ;
 
   // register truth_parity
-  assign truth_parity$D_IN = x__h5794 ;
+  assign truth_parity$D_IN = x__h5698 ;
   assign truth_parity$EN = 1'd1 ;
 
   // register truths_head
@@ -613,7 +605,7 @@ module coxrower_mkBinaryUnit(CLK,
   assign truths_head$EN = 1'b1 ;
 
   // register truths_head_parity
-  assign truths_head_parity$D_IN = x__h18074 ;
+  assign truths_head_parity$D_IN = x__h17963 ;
   assign truths_head_parity$EN = 1'd1 ;
 
   // register truths_rest_tap_0
@@ -637,11 +629,11 @@ module coxrower_mkBinaryUnit(CLK,
   assign truths_rest_tap_4$EN = 1'd1 ;
 
   // register wordA
-  assign wordA$D_IN = { parity__h20847, x__h20877 } ;
+  assign wordA$D_IN = { parity__h20756, x__h20786 } ;
   assign wordA$EN = 1'd1 ;
 
   // register wordB
-  assign wordB$D_IN = { parity__h21131, x__h21167 } ;
+  assign wordB$D_IN = { parity__h21040, x__h21076 } ;
   assign wordB$EN = 1'd1 ;
 
   // register words_head
@@ -649,11 +641,11 @@ module coxrower_mkBinaryUnit(CLK,
   assign words_head$EN = 1'b1 ;
 
   // register words_head_parity
-  assign words_head_parity$D_IN = x__h15759 ;
+  assign words_head_parity$D_IN = x__h15648 ;
   assign words_head_parity$EN = 1'd1 ;
 
   // register words_rest_tap_0
-  assign words_rest_tap_0$D_IN = { sealed_parity__h16761, words_head } ;
+  assign words_rest_tap_0$D_IN = { sealed_parity__h16650, words_head } ;
   assign words_rest_tap_0$EN = 1'd1 ;
 
   // register words_rest_tap_1
@@ -673,274 +665,260 @@ module coxrower_mkBinaryUnit(CLK,
   assign words_rest_tap_4$EN = 1'd1 ;
 
   // register written
-  assign written$D_IN = value__h1281 ;
+  assign written$D_IN = value__h1185 ;
   assign written$EN = written_written$whas ;
 
   // register written_parity
-  assign written_parity$D_IN = written_written$whas ? x__h1326 : ~x__h25381 ;
+  assign written_parity$D_IN = written_written$whas ? x__h1230 : ~x__h25285 ;
   assign written_parity$EN = 1'd1 ;
 
   // submodule numbersA
-  assign numbersA$read_address = x__h12073[12] ? x__h12073[49:41] : 9'd511 ;
-  assign numbersA$read_bank =
-	     ((x__h12073[12] ? x__h12073[49:41] : 9'd511) < 9'd256) ?
-	       3'd0 :
-	       putBank_bank ;
-  assign numbersA$write_address = store[40:32] ;
-  assign numbersA$write_bank = store[43:41] ;
-  assign numbersA$write_data = { x3_parity__h23337, store[31:0] } ;
-  assign numbersA$write_enable = store[44] ;
+  assign numbersA$read_address =
+	     x__h11962[12] ?
+	       { 6'd0, x__h11962[49:41] } +
+	       { (x__h11962[49:41] < 9'd256) ? 9'd0 : putOffset_offset,
+		 6'd0 } :
+	       15'd511 ;
+  assign numbersA$write_address = store[46:32] ;
+  assign numbersA$write_data = { x2_parity__h23249, store[31:0] } ;
+  assign numbersA$write_enable = store[47] ;
 
   // submodule numbersB
-  assign numbersB$read_address = x__h12073[11] ? x__h12073[40:32] : 9'd511 ;
-  assign numbersB$read_bank =
-	     ((x__h12073[11] ? x__h12073[40:32] : 9'd511) < 9'd256) ?
-	       3'd0 :
-	       putBank_bank ;
-  assign numbersB$write_address = store[40:32] ;
-  assign numbersB$write_bank = store[43:41] ;
+  assign numbersB$read_address =
+	     x__h11962[11] ?
+	       { 6'd0, x__h11962[40:32] } +
+	       { (x__h11962[40:32] < 9'd256) ? 9'd0 : putOffset_offset,
+		 6'd0 } :
+	       15'd511 ;
+  assign numbersB$write_address = store[46:32] ;
   assign numbersB$write_data = numbersA$write_data ;
-  assign numbersB$write_enable = store[44] ;
+  assign numbersB$write_enable = store[47] ;
 
   // submodule results
   assign results$read_address = requestResult_address ;
-  assign results$read_bank = 3'd0 ;
-  assign results$write_address = steps_rest_tap_8[29:23] ;
-  assign results$write_bank = 3'd0 ;
+  assign results$write_address = steps_rest_tap_8[30:23] ;
   assign results$write_data = numbersA$write_data ;
   assign results$write_enable = steps_rest_tap_8[16:14] == 3'd5 ;
 
   // remaining internal signals
-  assign NOT_steps_rest_tap_8_read__27_BITS_13_TO_0_97__ETC___d447 =
-	     !(steps_rest_tap_8_read__27_BITS_13_TO_0_97_XOR__ETC___d411[0] ^
-	       steps_rest_tap_8_read__27_BITS_13_TO_0_97_XOR__ETC___d411[1] ^
-	       steps_rest_tap_8_read__27_BITS_13_TO_0_97_XOR__ETC___d411[2] ^
-	       steps_rest_tap_8_read__27_BITS_13_TO_0_97_XOR__ETC___d411[3]) ||
+  assign NOT_steps_rest_tap_8_read__30_BITS_13_TO_0_00__ETC___d450 =
+	     !(steps_rest_tap_8_read__30_BITS_13_TO_0_00_XOR__ETC___d414[0] ^
+	       steps_rest_tap_8_read__30_BITS_13_TO_0_00_XOR__ETC___d414[1] ^
+	       steps_rest_tap_8_read__30_BITS_13_TO_0_00_XOR__ETC___d414[2] ^
+	       steps_rest_tap_8_read__30_BITS_13_TO_0_00_XOR__ETC___d414[3]) ||
 	     words_head_parity !=
-	     ~words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d187 ||
-	     !(words_rest_tap_4_read__99_BITS_8_TO_0_24_XOR_w_ETC___d436[0] ^
-	       words_rest_tap_4_read__99_BITS_8_TO_0_24_XOR_w_ETC___d436[1] ^
-	       words_rest_tap_4_read__99_BITS_8_TO_0_24_XOR_w_ETC___d436[2]) ||
+	     ~words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d185 ||
+	     !(words_rest_tap_4_read__04_BITS_8_TO_0_27_XOR_w_ETC___d439[0] ^
+	       words_rest_tap_4_read__04_BITS_8_TO_0_27_XOR_w_ETC___d439[1] ^
+	       words_rest_tap_4_read__04_BITS_8_TO_0_27_XOR_w_ETC___d439[2]) ||
 	     truths_head_parity != ~truths_head ;
-  assign NOT_store_parity_read__81_EQ_INV_store_read__7_ETC___d395 =
-	     store_parity != ~x__h26925 || gathered_parity != ~x__h27511 ||
-	     peeking_parity != ~x__h27900 ||
+  assign NOT_store_parity_read__84_EQ_INV_store_read__6_ETC___d398 =
+	     store_parity != ~x__h26829 || gathered_parity != ~x__h27415 ||
+	     peeking_parity != ~x__h27804 ||
 	     steps_head_parity !=
-	     ~steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140 ;
-  assign NOT_written_parity_read__66_EQ_INV_written_rea_ETC___d380 =
-	     written_parity != ~x__h25381 || carry_parity != ~carry ||
-	     computed_parity != ~x__h26151 ||
+	     ~steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138 ;
+  assign NOT_written_parity_read__69_EQ_INV_written_rea_ETC___d383 =
+	     written_parity != ~x__h25285 || carry_parity != ~carry ||
+	     computed_parity != ~x__h26055 ||
 	     truth_parity != ~truth ;
   assign SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q2 =
 	     { {33{_0b0_CONCAT_wordA_BITS_31_TO_0__q1[32]}},
 	       _0b0_CONCAT_wordA_BITS_31_TO_0__q1 } ;
   assign _0b0_CONCAT_wordA_BITS_31_TO_0__q1 = { 1'b0, wordA[31:0] } ;
-  assign _0b0_CONCAT_wordA_read__49_BITS_31_TO_0_50_CONC_ETC___d259 =
+  assign _0b0_CONCAT_wordA_read__53_BITS_31_TO_0_54_CONC_ETC___d263 =
 	     { 1'b0, wordA[31:0], 1'b1 } +
-	     { 1'b0, wordB[31:0], carryIn__h21181 } ;
-  assign allFlags__h19808 = { written[31:1], 1'd1 } ;
-  assign carryIn__h21181 =
+	     { 1'b0, wordB[31:0], carryIn__h21090 } ;
+  assign allFlags__h19696 = { written[31:1], 1'd1 } ;
+  assign carryIn__h21090 =
 	     steps_rest_tap_0[8] ? steps_rest_tap_0[54:50] == 5'd15 : carry ;
-  assign i__h24417 =
-	     { allFlags__h19808[steps_rest_tap_8[45:41]],
-	       allFlags__h19808[steps_rest_tap_8[36:32]] } ;
-  assign n_value__h21104 =
+  assign i__h24321 =
+	     { allFlags__h19696[steps_rest_tap_8[45:41]],
+	       allFlags__h19696[steps_rest_tap_8[36:32]] } ;
+  assign n_value__h21013 =
 	     (steps_head[11] && steps_head[10]) ?
 	       ~numbersB$read_data[31:0] :
 	       32'hFFFFFFFF ;
-  assign parity__h20847 = steps_head[12] && numbersA$read_data[32] ;
-  assign parity__h21131 =
+  assign parity__h20756 = steps_head[12] && numbersA$read_data[32] ;
+  assign parity__h21040 =
 	     steps_head[11] && steps_head[10] && numbersB$read_data[32] ;
-  assign sealed_parity__h13001 =
-	     ~(steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d150[0] ^
-	       steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d150[1] ^
-	       steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d150[2] ^
-	       steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d150[3]) ;
-  assign sealed_parity__h16761 =
-	     ~(words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d196[0] ^
-	       words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d196[1]) ;
-  assign steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140 =
-	     x__h28496 ^ y__h28497 ;
-  assign steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d150 =
-	     steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140[3:0] ^
-	     steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140[7:4] ^
-	     steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140[11:8] ^
+  assign sealed_parity__h12890 =
+	     ~(steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148[0] ^
+	       steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148[1] ^
+	       steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148[2] ^
+	       steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148[3]) ;
+  assign sealed_parity__h16650 =
+	     ~(words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d194[0] ^
+	       words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d194[1]) ;
+  assign steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138 =
+	     x__h28400 ^ y__h28401 ;
+  assign steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148 =
+	     steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138[3:0] ^
+	     steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138[7:4] ^
+	     steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138[11:8] ^
 	     { 2'd0,
-	       steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140[13:12] } ;
+	       steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138[13:12] } ;
   assign steps_rest_tap_8_BITS_31_TO_28__q3 = steps_rest_tap_8[31:28] ;
-  assign steps_rest_tap_8_read__27_BITS_13_TO_0_97_XOR__ETC___d403 =
+  assign steps_rest_tap_8_read__30_BITS_13_TO_0_00_XOR__ETC___d406 =
 	     steps_rest_tap_8[13:0] ^ steps_rest_tap_8[27:14] ^
 	     steps_rest_tap_8[41:28] ^
 	     steps_rest_tap_8[55:42] ;
-  assign steps_rest_tap_8_read__27_BITS_13_TO_0_97_XOR__ETC___d411 =
-	     steps_rest_tap_8_read__27_BITS_13_TO_0_97_XOR__ETC___d403[3:0] ^
-	     steps_rest_tap_8_read__27_BITS_13_TO_0_97_XOR__ETC___d403[7:4] ^
-	     steps_rest_tap_8_read__27_BITS_13_TO_0_97_XOR__ETC___d403[11:8] ^
+  assign steps_rest_tap_8_read__30_BITS_13_TO_0_00_XOR__ETC___d414 =
+	     steps_rest_tap_8_read__30_BITS_13_TO_0_00_XOR__ETC___d406[3:0] ^
+	     steps_rest_tap_8_read__30_BITS_13_TO_0_00_XOR__ETC___d406[7:4] ^
+	     steps_rest_tap_8_read__30_BITS_13_TO_0_00_XOR__ETC___d406[11:8] ^
 	     { 2'd0,
-	       steps_rest_tap_8_read__27_BITS_13_TO_0_97_XOR__ETC___d403[13:12] } ;
-  assign store_read__7_BITS_7_TO_0_08_XOR_store_read__7_ETC___d314 =
+	       steps_rest_tap_8_read__30_BITS_13_TO_0_00_XOR__ETC___d406[13:12] } ;
+  assign store_read__6_BITS_7_TO_0_11_XOR_store_read__6_ETC___d317 =
 	     store[7:0] ^ store[15:8] ^ store[23:16] ^ store[31:24] ;
-  assign store_read__7_BITS_7_TO_0_08_XOR_store_read__7_ETC___d321 =
-	     store_read__7_BITS_7_TO_0_08_XOR_store_read__7_ETC___d314[1:0] ^
-	     store_read__7_BITS_7_TO_0_08_XOR_store_read__7_ETC___d314[3:2] ^
-	     store_read__7_BITS_7_TO_0_08_XOR_store_read__7_ETC___d314[5:4] ^
-	     store_read__7_BITS_7_TO_0_08_XOR_store_read__7_ETC___d314[7:6] ;
-  assign value__h1281 = steps_rest_tap_8[0] ? 32'd0 : x__h24378 ;
-  assign value__h21130 =
+  assign store_read__6_BITS_7_TO_0_11_XOR_store_read__6_ETC___d324 =
+	     store_read__6_BITS_7_TO_0_11_XOR_store_read__6_ETC___d317[1:0] ^
+	     store_read__6_BITS_7_TO_0_11_XOR_store_read__6_ETC___d317[3:2] ^
+	     store_read__6_BITS_7_TO_0_11_XOR_store_read__6_ETC___d317[5:4] ^
+	     store_read__6_BITS_7_TO_0_11_XOR_store_read__6_ETC___d317[7:6] ;
+  assign value__h1185 = steps_rest_tap_8[0] ? 32'd0 : x__h24282 ;
+  assign value__h21039 =
 	     (steps_head[11] && steps_head[10]) ?
 	       numbersB$read_data[31:0] :
 	       32'd0 ;
-  assign wordA_read__49_BITS_8_TO_0_51_XOR_wordA_read___ETC___d458 =
+  assign wordA_read__53_BITS_8_TO_0_54_XOR_wordA_read___ETC___d461 =
 	     wordA[8:0] ^ wordA[17:9] ^ wordA[26:18] ^
 	     { 3'd0, wordA[32:27] } ;
-  assign wordA_read__49_BITS_8_TO_0_51_XOR_wordA_read___ETC___d463 =
-	     wordA_read__49_BITS_8_TO_0_51_XOR_wordA_read___ETC___d458[2:0] ^
-	     wordA_read__49_BITS_8_TO_0_51_XOR_wordA_read___ETC___d458[5:3] ^
-	     wordA_read__49_BITS_8_TO_0_51_XOR_wordA_read___ETC___d458[8:6] ;
-  assign wordB_read__52_BITS_8_TO_0_69_XOR_wordB_read___ETC___d476 =
+  assign wordA_read__53_BITS_8_TO_0_54_XOR_wordA_read___ETC___d466 =
+	     wordA_read__53_BITS_8_TO_0_54_XOR_wordA_read___ETC___d461[2:0] ^
+	     wordA_read__53_BITS_8_TO_0_54_XOR_wordA_read___ETC___d461[5:3] ^
+	     wordA_read__53_BITS_8_TO_0_54_XOR_wordA_read___ETC___d461[8:6] ;
+  assign wordB_read__56_BITS_8_TO_0_72_XOR_wordB_read___ETC___d479 =
 	     wordB[8:0] ^ wordB[17:9] ^ wordB[26:18] ^
 	     { 3'd0, wordB[32:27] } ;
-  assign wordB_read__52_BITS_8_TO_0_69_XOR_wordB_read___ETC___d481 =
-	     wordB_read__52_BITS_8_TO_0_69_XOR_wordB_read___ETC___d476[2:0] ^
-	     wordB_read__52_BITS_8_TO_0_69_XOR_wordB_read___ETC___d476[5:3] ^
-	     wordB_read__52_BITS_8_TO_0_69_XOR_wordB_read___ETC___d476[8:6] ;
-  assign words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d187 =
-	     x__h29192 ^ y__h29193 ;
-  assign words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d196 =
-	     words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d187[1:0] ^
-	     words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d187[3:2] ^
-	     words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d187[5:4] ^
-	     words_head_read__80_BITS_7_TO_0_81_XOR_words_h_ETC___d187[7:6] ;
-  assign words_rest_tap_4_read__99_BITS_8_TO_0_24_XOR_w_ETC___d431 =
+  assign wordB_read__56_BITS_8_TO_0_72_XOR_wordB_read___ETC___d484 =
+	     wordB_read__56_BITS_8_TO_0_72_XOR_wordB_read___ETC___d479[2:0] ^
+	     wordB_read__56_BITS_8_TO_0_72_XOR_wordB_read___ETC___d479[5:3] ^
+	     wordB_read__56_BITS_8_TO_0_72_XOR_wordB_read___ETC___d479[8:6] ;
+  assign words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d185 =
+	     x__h29096 ^ y__h29097 ;
+  assign words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d194 =
+	     words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d185[1:0] ^
+	     words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d185[3:2] ^
+	     words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d185[5:4] ^
+	     words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d185[7:6] ;
+  assign words_rest_tap_4_read__04_BITS_8_TO_0_27_XOR_w_ETC___d434 =
 	     words_rest_tap_4[8:0] ^ words_rest_tap_4[17:9] ^
 	     words_rest_tap_4[26:18] ^
 	     { 3'd0, words_rest_tap_4[32:27] } ;
-  assign words_rest_tap_4_read__99_BITS_8_TO_0_24_XOR_w_ETC___d436 =
-	     words_rest_tap_4_read__99_BITS_8_TO_0_24_XOR_w_ETC___d431[2:0] ^
-	     words_rest_tap_4_read__99_BITS_8_TO_0_24_XOR_w_ETC___d431[5:3] ^
-	     words_rest_tap_4_read__99_BITS_8_TO_0_24_XOR_w_ETC___d431[8:6] ;
-  assign x3_parity__h23337 =
-	     store_read__7_BITS_7_TO_0_08_XOR_store_read__7_ETC___d321[0] ^
-	     store_read__7_BITS_7_TO_0_08_XOR_store_read__7_ETC___d321[1] ;
-  assign x__h10405 = ~x__h10424 ;
-  assign x__h10424 = x__h10637 ^ y__h10638 ;
-  assign x__h10637 = peek_address[2:0] ^ peek_address[5:3] ;
-  assign x__h11792 = ~x__h11811 ;
-  assign x__h11811 = x__h12024 ^ y__h12025 ;
-  assign x__h12024 = x__h12073[13:0] ^ x__h12073[27:14] ;
-  assign x__h12073 =
+  assign words_rest_tap_4_read__04_BITS_8_TO_0_27_XOR_w_ETC___d439 =
+	     words_rest_tap_4_read__04_BITS_8_TO_0_27_XOR_w_ETC___d434[2:0] ^
+	     words_rest_tap_4_read__04_BITS_8_TO_0_27_XOR_w_ETC___d434[5:3] ^
+	     words_rest_tap_4_read__04_BITS_8_TO_0_27_XOR_w_ETC___d434[8:6] ;
+  assign x2_parity__h23249 =
+	     store_read__6_BITS_7_TO_0_11_XOR_store_read__6_ETC___d324[0] ^
+	     store_read__6_BITS_7_TO_0_11_XOR_store_read__6_ETC___d324[1] ;
+  assign x__h10294 = ~x__h10313 ;
+  assign x__h10313 = x__h10526 ^ y__h10527 ;
+  assign x__h10526 = peek_address[2:0] ^ peek_address[5:3] ;
+  assign x__h11681 = ~x__h11700 ;
+  assign x__h11700 = x__h11913 ^ y__h11914 ;
+  assign x__h11913 = x__h11962[13:0] ^ x__h11962[27:14] ;
+  assign x__h11962 =
 	     { issue_step[54:50],
 	       issue_step[49:41] | peeking[8:0],
 	       issue_step[40:13],
 	       issue_step[12] || peeking[9],
 	       issue_step[11:0] } ;
-  assign x__h1326 = ~x__h1345 ;
-  assign x__h1345 = x__h1558 ^ y__h1559 ;
-  assign x__h1558 = value__h1281[7:0] ^ value__h1281[15:8] ;
-  assign x__h15759 = ~x__h15778 ;
-  assign x__h15778 = x__h15991 ^ y__h15992 ;
-  assign x__h15991 = computed[7:0] ^ computed[15:8] ;
-  assign x__h18074 = ~truth ;
-  assign x__h20877 = steps_head[12] ? numbersA$read_data[31:0] : 32'd0 ;
-  assign x__h21167 =
-	     (steps_head[54:50] == 5'd15) ? n_value__h21104 : value__h21130 ;
-  assign x__h24378 =
-	     IF_steps_rest_tap_8_read__27_BITS_54_TO_50_34__ETC___d358 ?
-	       written | x__h24400 :
-	       written & y__h25023 ;
-  assign x__h24400 = 32'd1 << steps_rest_tap_8[27:23] ;
-  assign x__h25381 = x__h25594 ^ y__h25595 ;
-  assign x__h25594 = written[7:0] ^ written[15:8] ;
-  assign x__h26151 = x__h26364 ^ y__h26365 ;
-  assign x__h26364 = x__h15991 ;
-  assign x__h26925 = x__h27138 ^ y__h27139 ;
-  assign x__h27138 = store[11:0] ^ store[23:12] ;
-  assign x__h27511 = x__h27724 ^ y__h27725 ;
-  assign x__h27724 = gathered[1:0] ^ gathered[3:2] ;
-  assign x__h27900 = x__h28113 ^ y__h28114 ;
-  assign x__h28113 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h28496 = steps_head[13:0] ^ steps_head[27:14] ;
-  assign x__h29192 = words_head[7:0] ^ words_head[15:8] ;
-  assign x__h3323 =
-	     ~_0b0_CONCAT_wordA_read__49_BITS_31_TO_0_50_CONC_ETC___d259[33] ;
-  assign x__h4554 = ~x__h4573 ;
-  assign x__h4573 = x__h4786 ^ y__h4787 ;
-  assign x__h4786 = value__h4514[7:0] ^ value__h4514[15:8] ;
-  assign x__h5794 = ~x__h5813 ;
-  assign x__h7370 = ~x__h7389 ;
-  assign x__h7389 = x__h7602 ^ y__h7603 ;
-  assign x__h7602 = x__h7651[11:0] ^ x__h7651[23:12] ;
-  assign x__h7651 =
-	     EN_load ?
-	       loading$wget :
-	       { steps_rest_tap_7[0] || steps_rest_tap_7[16:14] == 3'd4 ||
-		 steps_rest_tap_7[16:14] == 3'd3,
-		 4'd0,
-		 steps_rest_tap_7[30:23],
-		 (steps_rest_tap_7[16:14] == 3'd3) ?
-		   putResidues_lowBits :
-		   words_rest_tap_4[31:0] } ;
-  assign x__h9151 = ~x__h9170 ;
-  assign x__h9170 = x__h9383 ^ y__h9384 ;
-  assign x__h9383 = 2'b0 ^ 2'b0 ;
-  assign y__h10638 = peek_address[8:6] ^ y__h10726 ;
-  assign y__h10726 = { 2'd0, peek_address[9] } ;
-  assign y__h12025 = x__h12073[41:28] ^ y__h12132 ;
-  assign y__h12132 = { 1'd0, x__h12073[54:42] } ;
-  assign y__h1559 = value__h1281[23:16] ^ value__h1281[31:24] ;
-  assign y__h15992 = computed[23:16] ^ computed[31:24] ;
-  assign y__h25023 = ~x__h24400 ;
-  assign y__h25595 = written[23:16] ^ written[31:24] ;
-  assign y__h26365 = y__h15992 ;
-  assign y__h27139 = store[35:24] ^ y__h27430 ;
-  assign y__h27430 = { 3'd0, store[44:36] } ;
-  assign y__h27725 = gathered[5:4] ^ gathered[7:6] ;
-  assign y__h28114 = peeking[8:6] ^ y__h28202 ;
-  assign y__h28202 = { 2'd0, peeking[9] } ;
-  assign y__h28497 = steps_head[41:28] ^ y__h28604 ;
-  assign y__h28604 = { 1'd0, steps_head[54:42] } ;
-  assign y__h29193 = words_head[23:16] ^ words_head[31:24] ;
-  assign y__h4787 = value__h4514[23:16] ^ value__h4514[31:24] ;
-  assign y__h7603 = x__h7651[35:24] ^ y__h7894 ;
-  assign y__h7894 = { 3'd0, x__h7651[44:36] } ;
-  assign y__h9384 = x__h9383 ;
+  assign x__h1230 = ~x__h1249 ;
+  assign x__h1249 = x__h1462 ^ y__h1463 ;
+  assign x__h1462 = value__h1185[7:0] ^ value__h1185[15:8] ;
+  assign x__h15648 = ~x__h15667 ;
+  assign x__h15667 = x__h15880 ^ y__h15881 ;
+  assign x__h15880 = computed[7:0] ^ computed[15:8] ;
+  assign x__h17963 = ~truth ;
+  assign x__h20786 = steps_head[12] ? numbersA$read_data[31:0] : 32'd0 ;
+  assign x__h21076 =
+	     (steps_head[54:50] == 5'd15) ? n_value__h21013 : value__h21039 ;
+  assign x__h24282 =
+	     IF_steps_rest_tap_8_read__30_BITS_54_TO_50_37__ETC___d361 ?
+	       written | x__h24304 :
+	       written & y__h24927 ;
+  assign x__h24304 = 32'd1 << steps_rest_tap_8[27:23] ;
+  assign x__h25285 = x__h25498 ^ y__h25499 ;
+  assign x__h25498 = written[7:0] ^ written[15:8] ;
+  assign x__h26055 = x__h26268 ^ y__h26269 ;
+  assign x__h26268 = x__h15880 ;
+  assign x__h26829 = x__h27042 ^ y__h27043 ;
+  assign x__h27042 = store[11:0] ^ store[23:12] ;
+  assign x__h27415 = x__h27628 ^ y__h27629 ;
+  assign x__h27628 = gathered[1:0] ^ gathered[3:2] ;
+  assign x__h27804 = x__h28017 ^ y__h28018 ;
+  assign x__h28017 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h28400 = steps_head[13:0] ^ steps_head[27:14] ;
+  assign x__h29096 = words_head[7:0] ^ words_head[15:8] ;
+  assign x__h3227 =
+	     ~_0b0_CONCAT_wordA_read__53_BITS_31_TO_0_54_CONC_ETC___d263[33] ;
+  assign x__h4458 = ~x__h4477 ;
+  assign x__h4477 = x__h4690 ^ y__h4691 ;
+  assign x__h4690 = value__h4418[7:0] ^ value__h4418[15:8] ;
+  assign x__h5698 = ~x__h5717 ;
+  assign x__h7265 = ~x__h7284 ;
+  assign x__h7284 = x__h7497 ^ y__h7498 ;
+  assign x__h7497 = store_written$wget[11:0] ^ store_written$wget[23:12] ;
+  assign x__h9040 = ~x__h9059 ;
+  assign x__h9059 = x__h9272 ^ y__h9273 ;
+  assign x__h9272 = 2'b0 ^ 2'b0 ;
+  assign y__h10527 = peek_address[8:6] ^ y__h10615 ;
+  assign y__h10615 = { 2'd0, peek_address[9] } ;
+  assign y__h11914 = x__h11962[41:28] ^ y__h12021 ;
+  assign y__h12021 = { 1'd0, x__h11962[54:42] } ;
+  assign y__h1463 = value__h1185[23:16] ^ value__h1185[31:24] ;
+  assign y__h15881 = computed[23:16] ^ computed[31:24] ;
+  assign y__h24927 = ~x__h24304 ;
+  assign y__h25499 = written[23:16] ^ written[31:24] ;
+  assign y__h26269 = y__h15881 ;
+  assign y__h27043 = store[35:24] ^ store[47:36] ;
+  assign y__h27629 = gathered[5:4] ^ gathered[7:6] ;
+  assign y__h28018 = peeking[8:6] ^ y__h28106 ;
+  assign y__h28106 = { 2'd0, peeking[9] } ;
+  assign y__h28401 = steps_head[41:28] ^ y__h28508 ;
+  assign y__h28508 = { 1'd0, steps_head[54:42] } ;
+  assign y__h29097 = words_head[23:16] ^ words_head[31:24] ;
+  assign y__h4691 = value__h4418[23:16] ^ value__h4418[31:24] ;
+  assign y__h7498 = store_written$wget[35:24] ^ store_written$wget[47:36] ;
+  assign y__h9273 = x__h9272 ;
   always@(steps_rest_tap_1 or computed or truth or carry)
   begin
     case (steps_rest_tap_1[54:50])
-      5'd14: x__h5813 = carry;
-      5'd15: x__h5813 = !carry;
-      5'd18: x__h5813 = computed[steps_rest_tap_1[21:17]];
-      default: x__h5813 = computed != 32'd0 || truth && !steps_rest_tap_1[8];
+      5'd14: x__h5717 = carry;
+      5'd15: x__h5717 = !carry;
+      5'd18: x__h5717 = computed[steps_rest_tap_1[21:17]];
+      default: x__h5717 = computed != 32'd0 || truth && !steps_rest_tap_1[8];
     endcase
   end
   always@(steps_rest_tap_8 or
 	  putResidues_allZero or
 	  truths_rest_tap_4 or
-	  steps_rest_tap_8_BITS_31_TO_28__q3 or i__h24417)
+	  steps_rest_tap_8_BITS_31_TO_28__q3 or i__h24321)
   begin
     case (steps_rest_tap_8[54:50])
       5'd14, 5'd15, 5'd16, 5'd17, 5'd18:
-	  IF_steps_rest_tap_8_read__27_BITS_54_TO_50_34__ETC___d358 =
+	  IF_steps_rest_tap_8_read__30_BITS_54_TO_50_37__ETC___d361 =
 	      truths_rest_tap_4[0];
       5'd19:
-	  IF_steps_rest_tap_8_read__27_BITS_54_TO_50_34__ETC___d358 =
-	      steps_rest_tap_8_BITS_31_TO_28__q3[i__h24417];
-      default: IF_steps_rest_tap_8_read__27_BITS_54_TO_50_34__ETC___d358 =
+	  IF_steps_rest_tap_8_read__30_BITS_54_TO_50_37__ETC___d361 =
+	      steps_rest_tap_8_BITS_31_TO_28__q3[i__h24321];
+      default: IF_steps_rest_tap_8_read__30_BITS_54_TO_50_37__ETC___d361 =
 		   putResidues_allZero;
     endcase
   end
   always@(steps_rest_tap_0 or
-	  _0b0_CONCAT_wordA_read__49_BITS_31_TO_0_50_CONC_ETC___d259 or
+	  _0b0_CONCAT_wordA_read__53_BITS_31_TO_0_54_CONC_ETC___d263 or
 	  wordA or wordB)
   begin
     case (steps_rest_tap_0[54:50])
       5'd14, 5'd15:
-	  value__h4514 =
-	      _0b0_CONCAT_wordA_read__49_BITS_31_TO_0_50_CONC_ETC___d259[32:1];
-      5'd16: value__h4514 = wordA[31:0] & wordB[31:0];
-      5'd17: value__h4514 = wordA[31:0] ^ wordB[31:0];
-      5'd18: value__h4514 = wordA[31:0];
-      default: value__h4514 = 32'd0;
+	  value__h4418 =
+	      _0b0_CONCAT_wordA_read__53_BITS_31_TO_0_54_CONC_ETC___d263[32:1];
+      5'd16: value__h4418 = wordA[31:0] & wordB[31:0];
+      5'd17: value__h4418 = wordA[31:0] ^ wordB[31:0];
+      5'd18: value__h4418 = wordA[31:0];
+      default: value__h4418 = 32'd0;
     endcase
   end
 

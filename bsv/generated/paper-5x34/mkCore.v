@@ -35,6 +35,8 @@ module coxrower_mkCore(clk,
   parameter [0 : 0] locked = 1'b0;
   parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   input  clk;
   input  reset_n;
@@ -56,8 +58,8 @@ module coxrower_mkCore(clk,
   wire irq;
 
   // inlined wires
-  wire [51 : 0] loading_written$wget;
-  wire [38 : 0] rowerOps_head_written$wget;
+  wire [55 : 0] loading_written$wget;
+  wire [39 : 0] rowerOps_head_written$wget;
   wire [8 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
@@ -93,6 +95,16 @@ module coxrower_mkCore(clk,
   reg comparison_matched_parity;
   wire comparison_matched_parity$D_IN, comparison_matched_parity$EN;
 
+  // register constantOffset
+  reg [8 : 0] constantOffset;
+  wire [8 : 0] constantOffset$D_IN;
+  wire constantOffset$EN;
+
+  // register constantOffset_parity
+  reg [2 : 0] constantOffset_parity;
+  wire [2 : 0] constantOffset_parity$D_IN;
+  wire constantOffset_parity$EN;
+
   // register coxSteps_head
   reg [54 : 0] coxSteps_head;
   wire [54 : 0] coxSteps_head$D_IN;
@@ -103,23 +115,14 @@ module coxrower_mkCore(clk,
   wire [13 : 0] coxSteps_head_parity$D_IN;
   wire coxSteps_head_parity$EN;
 
-  // register jobsBank
-  reg [2 : 0] jobsBank;
-  wire [2 : 0] jobsBank$D_IN;
-  wire jobsBank$EN;
-
-  // register jobsBank_parity
-  reg jobsBank_parity;
-  wire jobsBank_parity$D_IN, jobsBank_parity$EN;
-
   // register loading
-  reg [51 : 0] loading;
-  wire [51 : 0] loading$D_IN;
+  reg [55 : 0] loading;
+  wire [55 : 0] loading$D_IN;
   wire loading$EN;
 
   // register loading_parity
-  reg [12 : 0] loading_parity;
-  wire [12 : 0] loading_parity$D_IN;
+  reg [13 : 0] loading_parity;
+  wire [13 : 0] loading_parity$D_IN;
   wire loading_parity$EN;
 
   // register peeking
@@ -133,8 +136,8 @@ module coxrower_mkCore(clk,
   wire peeking_parity$EN;
 
   // register rowerOps_head
-  reg [38 : 0] rowerOps_head;
-  wire [38 : 0] rowerOps_head$D_IN;
+  reg [39 : 0] rowerOps_head;
+  wire [39 : 0] rowerOps_head$D_IN;
   wire rowerOps_head$EN;
 
   // register rowerOps_head_parity
@@ -182,6 +185,16 @@ module coxrower_mkCore(clk,
   wire [8 : 0] stores_rest_tap_5$D_IN;
   wire stores_rest_tap_5$EN;
 
+  // register tableOffset
+  reg [8 : 0] tableOffset;
+  wire [8 : 0] tableOffset$D_IN;
+  wire tableOffset$EN;
+
+  // register tableOffset_parity
+  reg [2 : 0] tableOffset_parity;
+  wire [2 : 0] tableOffset_parity$D_IN;
+  wire tableOffset_parity$EN;
+
   // register zero
   reg zero;
   wire zero$D_IN, zero$EN;
@@ -197,11 +210,10 @@ module coxrower_mkCore(clk,
 		binary$load_word,
 		binary$peeked,
 		binary$putResidues_lowBits;
+  wire [14 : 0] binary$load_place;
   wire [9 : 0] binary$peek_address;
-  wire [8 : 0] binary$load_address;
-  wire [7 : 0] binary$index;
-  wire [6 : 0] binary$requestResult_address;
-  wire [2 : 0] binary$load_bank, binary$putBank_bank;
+  wire [8 : 0] binary$putOffset_offset;
+  wire [7 : 0] binary$index, binary$requestResult_address;
   wire binary$EN_load, binary$alarm, binary$putResidues_allZero;
 
   // ports of submodule coxes_0
@@ -212,113 +224,108 @@ module coxrower_mkCore(clk,
   wire coxes_0$alarm;
 
   // ports of submodule host
-  wire [93 : 0] host$imageCompare, host$imageWrite;
+  wire [90 : 0] host$imageCompare, host$imageWrite;
   wire [40 : 0] host$inputWrite;
+  wire [35 : 0] host$offsets;
   wire [32 : 0] host$observe_resultWord;
   wire [31 : 0] host$avalon_avs_readdata, host$avalon_avs_writedata;
+  wire [14 : 0] host$imagePlace;
   wire [9 : 0] host$wipe;
-  wire [8 : 0] host$avalon_avs_address;
+  wire [8 : 0] host$avalon_avs_address, host$start;
   wire [7 : 0] host$observe_outcome;
-  wire [5 : 0] host$start;
-  wire [2 : 0] host$bank;
   wire [1 : 0] host$observe_ending;
   wire host$alarm,
        host$avalon_avs_read,
        host$avalon_avs_write,
        host$avalon_irq,
        host$putAlarm_alarm,
-       host$putMatch_matched;
+       host$putMatch_matched,
+       host$window;
 
   // ports of submodule rowers_0
-  wire [38 : 0] rowers_0$issue_op;
+  wire [39 : 0] rowers_0$issue_op;
   wire [35 : 0] rowers_0$loadConstant_constant;
   wire [34 : 0] rowers_0$compare_word,
 		rowers_0$held,
 		rowers_0$receive_word,
 		rowers_0$result;
-  wire [8 : 0] rowers_0$peek_address;
-  wire [7 : 0] rowers_0$loadConstant_address;
-  wire [2 : 0] rowers_0$loadConstant_bank,
-	       rowers_0$publishing,
-	       rowers_0$putBank_bank;
+  wire [14 : 0] rowers_0$issue_constant, rowers_0$loadConstant_place;
+  wire [2 : 0] rowers_0$publishing;
   wire [1 : 0] rowers_0$offer_slot;
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
-       rowers_0$matched;
+       rowers_0$matched,
+       rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
-  wire [38 : 0] rowers_1$issue_op;
+  wire [39 : 0] rowers_1$issue_op;
   wire [35 : 0] rowers_1$loadConstant_constant;
   wire [34 : 0] rowers_1$compare_word,
 		rowers_1$held,
 		rowers_1$receive_word,
 		rowers_1$result;
-  wire [8 : 0] rowers_1$peek_address;
-  wire [7 : 0] rowers_1$loadConstant_address;
-  wire [2 : 0] rowers_1$loadConstant_bank, rowers_1$putBank_bank;
+  wire [14 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
   wire [1 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
-       rowers_1$matched;
+       rowers_1$matched,
+       rowers_1$peek_isAsked;
 
   // ports of submodule rowers_2
-  wire [38 : 0] rowers_2$issue_op;
+  wire [39 : 0] rowers_2$issue_op;
   wire [35 : 0] rowers_2$loadConstant_constant;
   wire [34 : 0] rowers_2$compare_word,
 		rowers_2$held,
 		rowers_2$receive_word,
 		rowers_2$result;
-  wire [8 : 0] rowers_2$peek_address;
-  wire [7 : 0] rowers_2$loadConstant_address;
-  wire [2 : 0] rowers_2$loadConstant_bank, rowers_2$putBank_bank;
+  wire [14 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [1 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
-       rowers_2$matched;
+       rowers_2$matched,
+       rowers_2$peek_isAsked;
 
   // ports of submodule rowers_3
-  wire [38 : 0] rowers_3$issue_op;
+  wire [39 : 0] rowers_3$issue_op;
   wire [35 : 0] rowers_3$loadConstant_constant;
   wire [34 : 0] rowers_3$compare_word,
 		rowers_3$held,
 		rowers_3$receive_word,
 		rowers_3$result;
-  wire [8 : 0] rowers_3$peek_address;
-  wire [7 : 0] rowers_3$loadConstant_address;
-  wire [2 : 0] rowers_3$loadConstant_bank, rowers_3$putBank_bank;
+  wire [14 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [1 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
-       rowers_3$matched;
+       rowers_3$matched,
+       rowers_3$peek_isAsked;
 
   // ports of submodule rowers_4
-  wire [38 : 0] rowers_4$issue_op;
+  wire [39 : 0] rowers_4$issue_op;
   wire [35 : 0] rowers_4$loadConstant_constant;
   wire [34 : 0] rowers_4$compare_word,
 		rowers_4$held,
 		rowers_4$receive_word,
 		rowers_4$result;
-  wire [8 : 0] rowers_4$peek_address;
-  wire [7 : 0] rowers_4$loadConstant_address;
-  wire [2 : 0] rowers_4$loadConstant_bank, rowers_4$putBank_bank;
+  wire [14 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [1 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
-       rowers_4$matched;
+       rowers_4$matched,
+       rowers_4$peek_isAsked;
 
   // ports of submodule sequencers_0
   wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
   wire [54 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
-  wire [11 : 0] sequencers_0$loadCode_address, sequencers_0$peek_address;
-  wire [8 : 0] sequencers_0$wipe_request;
-  wire [4 : 0] sequencers_0$start_entry;
-  wire [2 : 0] sequencers_0$loadCode_bank, sequencers_0$putBank_bank;
+  wire [14 : 0] sequencers_0$loadCode_place;
+  wire [11 : 0] sequencers_0$peek_address;
+  wire [8 : 0] sequencers_0$putOffset_offset, sequencers_0$wipe_request;
+  wire [7 : 0] sequencers_0$start_operation;
   wire [1 : 0] sequencers_0$ending;
   wire sequencers_0$EN_loadCode,
        sequencers_0$EN_peek,
@@ -327,92 +334,93 @@ module coxrower_mkCore(clk,
        sequencers_0$alarm;
 
   // remaining internal signals
-  reg [7 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7;
-  reg [6 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6;
+  reg [6 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7;
   reg [1 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
 	      CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10;
-  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q3,
-		hostimageWrite_BITS_63_TO_0__q5;
-  wire [34 : 0] IF_rowers_0_block_publishing__30_BIT_2_31_AND__ETC___d237,
-		issued_wget__1_BITS_54_TO_50_49_EQ_7_50_OR_iss_ETC___d216;
-  wire [18 : 0] IF_host_block_imageCompare__70_BIT_93_71_THEN__ETC___d297,
-		IF_host_block_imageCompare__70_BIT_93_71_THEN__ETC___d298,
-		comparison_line_tap_3_read__43_BITS_18_TO_0_35_ETC___d542;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q2,
-		hostimageWrite_BITS_79_TO_64__q4;
-  wire [13 : 0] x__h15548,
-		x__h15567,
-		x__h15780,
-		x__h37719,
-		x__h37932,
-		y__h15781,
-		y__h15888,
-		y__h37933,
-		y__h38040;
-  wire [12 : 0] x__h10564,
-		x__h10583,
-		x__h10796,
-		x__h36146,
-		x__h36359,
-		y__h10797,
-		y__h36360;
-  wire [9 : 0] x__h20485,
-	       x__h20504,
-	       x__h20717,
-	       x__h38746,
-	       x__h38959,
-	       y__h20718,
-	       y__h20959,
-	       y__h38960,
-	       y__h39201;
-  wire [8 : 0] IF_host_block_imageWrite__01_BIT_93_02_THEN_ho_ETC___d447,
-	       IF_issued_wget__1_BITS_54_TO_50_49_EQ_10_75_AN_ETC___d185,
-	       b__h30645,
-	       issued_wget__1_BITS_49_TO_41_63_XOR_IF_issued__ETC___d168,
-	       x__h14417;
-  wire [7 : 0] IF_IF_host_block_imageCompare__70_BIT_93_71_TH_ETC___d293,
-	       IF_IF_host_block_imageWrite__01_BIT_93_02_THEN_ETC___d419,
-	       b__h30898;
-  wire [6 : 0] stores_head_BITS_6_TO_0__q1,
+  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q6,
+		hostimageWrite_BITS_63_TO_0__q4;
+  wire [35 : 0] issued_wget__13_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d250;
+  wire [34 : 0] IF_rowers_0_block_publishing__64_BIT_2_65_AND__ETC___d271;
+  wire [18 : 0] IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d343,
+		comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d585;
+  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q5;
+  wire [13 : 0] x__h10547,
+		x__h10566,
+		x__h10779,
+		x__h19930,
+		x__h19949,
+		x__h20162,
+		x__h37047,
+		x__h37260,
+		x__h39625,
+		x__h39838,
+		y__h10780,
+		y__h20163,
+		y__h20270,
+		y__h37261,
+		y__h39839,
+		y__h39946;
+  wire [9 : 0] x__h21841,
+	       x__h21860,
+	       x__h22073,
+	       x__h40027,
+	       x__h40240,
+	       y__h22074,
+	       y__h40241;
+  wire [8 : 0] IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d489,
+	       IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218,
+	       b__h31706,
+	       hostoffsets_BITS_26_TO_18__q1,
+	       hostoffsets_BITS_35_TO_27__q2,
+	       issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200,
+	       x__h13159;
+  wire [7 : 0] b__h31916,
+	       rowerOps_head_read__74_BITS_25_TO_18_75_XOR_IF_ETC___d279;
+  wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__70_BIT_93_71_THEN__ETC___d306,
-	       comparison_line_tap_3_read__43_BITS_18_TO_0_35_ETC___d550;
-  wire [2 : 0] IF_host_block_imageWrite__01_BIT_93_02_THEN_ho_ETC___d452,
-	       stores_rest_tap_5_read__59_BITS_2_TO_0_15_XOR__ETC___d519,
-	       x__h14136,
-	       x__h14155,
-	       x__h14368,
-	       x__h37337,
-	       x__h37550;
-  wire [1 : 0] IF_host_block_imageCompare__70_BIT_93_71_THEN__ETC___d312,
-	       IF_stores_head_read__6_BIT_7_7_THEN_stores_hea_ETC___d107,
-	       IF_stores_rest_tap_5_read__59_BIT_7_60_AND_IF__ETC___d172,
-	       comparison_line_tap_3_read__43_BITS_18_TO_0_35_ETC___d556,
-	       x__h17296,
-	       x__h17315,
-	       x__h17528,
-	       x__h38338,
-	       y__h17529,
-	       y__h17644,
-	       y__h18076,
-	       y__h38339;
-  wire NOT_IF_host_block_imageCompare__70_BIT_93_71_T_ETC___d280,
-       NOT_peeking_parity_read__05_EQ_INV_peeking_rea_ETC___d527,
-       NOT_rowerOps_head_parity_read__28_EQ_INV_rower_ETC___d560,
-       coxes_0_alarm__91_OR_NOT_zero_parity_read__92__ETC___d503,
-       host_alarm__76_OR_sequencers_0_alarm__77_78_OR_ETC___d490,
-       sealed_parity__h18394,
-       value_parity__h28193,
-       x__h12890,
-       x__h12909,
-       x__h13122,
-       x__h29459,
-       x__h29478,
-       x__h36944,
-       x__h37157,
-       x__h8413,
-       x__h8432,
-       x_word_parity__h34667;
+  wire [4 : 0] IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d351,
+	       comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d593;
+  wire [2 : 0] IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d494,
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_55_XOR__ETC___d559,
+	       x__h12878,
+	       x__h12897,
+	       x__h13110,
+	       x__h14120,
+	       x__h14139,
+	       x__h14352,
+	       x__h15351,
+	       x__h15370,
+	       x__h15583,
+	       x__h37844,
+	       x__h38057,
+	       x__h38238,
+	       x__h38451,
+	       x__h38619,
+	       x__h38832;
+  wire [1 : 0] IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d357,
+	       IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100,
+	       IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204,
+	       comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d599,
+	       x__h16704,
+	       x__h16723,
+	       x__h16936,
+	       x__h39217,
+	       y__h16937,
+	       y__h17052,
+	       y__h17484,
+	       y__h39218;
+  wire NOT_IF_host_block_imageCompare__19_BIT_90_20_T_ETC___d329,
+       NOT_constantOffset_parity_read__45_EQ_INV_cons_ETC___d567,
+       NOT_coxSteps_head_parity_read__68_EQ_INV_coxSt_ETC___d604,
+       coxes_0_alarm__31_OR_NOT_zero_parity_read__32__ETC___d543,
+       host_alarm__16_OR_sequencers_0_alarm__17_18_OR_ETC___d530,
+       sealed_parity__h17802,
+       value_parity__h29281,
+       x__h30520,
+       x__h30539,
+       x__h8402,
+       x__h8421,
+       x_word_parity__h35554;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -421,24 +429,24 @@ module coxrower_mkCore(clk,
   assign irq = host$avalon_irq ;
 
   // submodule binary
-  coxrower_mkBinaryUnit #(.checked(checked), .curves(curves)) binary(.CLK(clk),
-							    .RST_N(reset_n),
-							    .issue_step(binary$issue_step),
-							    .load_address(binary$load_address),
-							    .load_bank(binary$load_bank),
-							    .load_word(binary$load_word),
-							    .peek_address(binary$peek_address),
-							    .putBank_bank(binary$putBank_bank),
-							    .putResidues_allZero(binary$putResidues_allZero),
-							    .putResidues_lowBits(binary$putResidues_lowBits),
-							    .requestResult_address(binary$requestResult_address),
-							    .EN_load(binary$EN_load),
-							    .scalar(binary$scalar),
-							    .index(binary$index),
-							    .flags(binary$flags),
-							    .result(binary$result),
-							    .peeked(binary$peeked),
-							    .alarm(binary$alarm));
+  coxrower_mkBinaryUnit #(.checked(checked),
+		 .numberWords(numberWords)) binary(.CLK(clk),
+						   .RST_N(reset_n),
+						   .issue_step(binary$issue_step),
+						   .load_place(binary$load_place),
+						   .load_word(binary$load_word),
+						   .peek_address(binary$peek_address),
+						   .putOffset_offset(binary$putOffset_offset),
+						   .putResidues_allZero(binary$putResidues_allZero),
+						   .putResidues_lowBits(binary$putResidues_lowBits),
+						   .requestResult_address(binary$requestResult_address),
+						   .EN_load(binary$EN_load),
+						   .scalar(binary$scalar),
+						   .index(binary$index),
+						   .flags(binary$flags),
+						   .result(binary$result),
+						   .peeked(binary$peeked),
+						   .alarm(binary$alarm));
 
   // submodule coxes_0
   coxrower_mkCox #(.checked(checked), .source(1'd0)) coxes_0(.CLK(clk),
@@ -452,8 +460,12 @@ module coxrower_mkCore(clk,
   // submodule host
   coxrower_mkHost #(.checked(checked),
 	   .locked(locked),
+	   .shape(32'd8709),
+	   .bases(32'd225901386),
 	   .curves(curves),
 	   .codeWords(codeWords),
+	   .numberWords(numberWords),
+	   .constantWords(constantWords),
 	   .tableWords(tableWords)) host(.CLK(clk),
 					 .RST_N(reset_n),
 					 .avalon_avs_address(host$avalon_avs_address),
@@ -468,29 +480,30 @@ module coxrower_mkCore(clk,
 					 .avalon_avs_readdata(host$avalon_avs_readdata),
 					 .avalon_irq(host$avalon_irq),
 					 .start(host$start),
-					 .bank(host$bank),
+					 .offsets(host$offsets),
 					 .wipe(host$wipe),
 					 .imageWrite(host$imageWrite),
+					 .imagePlace(host$imagePlace),
 					 .imageCompare(host$imageCompare),
 					 .inputWrite(host$inputWrite),
+					 .window(host$window),
 					 .alarm(host$alarm));
 
   // submodule rowers_0
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'd134217728),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_0.hex")) rowers_0(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_0$compare_isAsked),
 					       .compare_word(rowers_0$compare_word),
+					       .issue_constant(rowers_0$issue_constant),
 					       .issue_op(rowers_0$issue_op),
-					       .loadConstant_address(rowers_0$loadConstant_address),
-					       .loadConstant_bank(rowers_0$loadConstant_bank),
 					       .loadConstant_constant(rowers_0$loadConstant_constant),
+					       .loadConstant_place(rowers_0$loadConstant_place),
 					       .offer_slot(rowers_0$offer_slot),
-					       .peek_address(rowers_0$peek_address),
-					       .putBank_bank(rowers_0$putBank_bank),
+					       .peek_isAsked(rowers_0$peek_isAsked),
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
@@ -502,19 +515,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_1
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008580042),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_1.hex")) rowers_1(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_1$compare_isAsked),
 					       .compare_word(rowers_1$compare_word),
+					       .issue_constant(rowers_1$issue_constant),
 					       .issue_op(rowers_1$issue_op),
-					       .loadConstant_address(rowers_1$loadConstant_address),
-					       .loadConstant_bank(rowers_1$loadConstant_bank),
 					       .loadConstant_constant(rowers_1$loadConstant_constant),
+					       .loadConstant_place(rowers_1$loadConstant_place),
 					       .offer_slot(rowers_1$offer_slot),
-					       .peek_address(rowers_1$peek_address),
-					       .putBank_bank(rowers_1$putBank_bank),
+					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
@@ -526,19 +538,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_2
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30628900043),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_2.hex")) rowers_2(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_2$compare_isAsked),
 					       .compare_word(rowers_2$compare_word),
+					       .issue_constant(rowers_2$issue_constant),
 					       .issue_op(rowers_2$issue_op),
-					       .loadConstant_address(rowers_2$loadConstant_address),
-					       .loadConstant_bank(rowers_2$loadConstant_bank),
 					       .loadConstant_constant(rowers_2$loadConstant_constant),
+					       .loadConstant_place(rowers_2$loadConstant_place),
 					       .offer_slot(rowers_2$offer_slot),
-					       .peek_address(rowers_2$peek_address),
-					       .putBank_bank(rowers_2$putBank_bank),
+					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
 					       .result(rowers_2$result),
@@ -550,19 +561,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_3
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008980044),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_3.hex")) rowers_3(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_3$compare_isAsked),
 					       .compare_word(rowers_3$compare_word),
+					       .issue_constant(rowers_3$issue_constant),
 					       .issue_op(rowers_3$issue_op),
-					       .loadConstant_address(rowers_3$loadConstant_address),
-					       .loadConstant_bank(rowers_3$loadConstant_bank),
 					       .loadConstant_constant(rowers_3$loadConstant_constant),
+					       .loadConstant_place(rowers_3$loadConstant_place),
 					       .offer_slot(rowers_3$offer_slot),
-					       .peek_address(rowers_3$peek_address),
-					       .putBank_bank(rowers_3$putBank_bank),
+					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
 					       .result(rowers_3$result),
@@ -574,19 +584,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_4
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008B02144),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_4.hex")) rowers_4(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_4$compare_isAsked),
 					       .compare_word(rowers_4$compare_word),
+					       .issue_constant(rowers_4$issue_constant),
 					       .issue_op(rowers_4$issue_op),
-					       .loadConstant_address(rowers_4$loadConstant_address),
-					       .loadConstant_bank(rowers_4$loadConstant_bank),
 					       .loadConstant_constant(rowers_4$loadConstant_constant),
+					       .loadConstant_place(rowers_4$loadConstant_place),
 					       .offer_slot(rowers_4$offer_slot),
-					       .peek_address(rowers_4$peek_address),
-					       .putBank_bank(rowers_4$putBank_bank),
+					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
 					       .result(rowers_4$result),
@@ -597,17 +606,15 @@ module coxrower_mkCore(clk,
 
   // submodule sequencers_0
   coxrower_mkSequencer #(.checked(checked),
-		.curves(curves),
 		.codeWords(codeWords),
 		.file("code.hex")) sequencers_0(.CLK(clk),
 						.RST_N(reset_n),
-						.loadCode_address(sequencers_0$loadCode_address),
-						.loadCode_bank(sequencers_0$loadCode_bank),
+						.loadCode_place(sequencers_0$loadCode_place),
 						.loadCode_word(sequencers_0$loadCode_word),
 						.peek_address(sequencers_0$peek_address),
-						.putBank_bank(sequencers_0$putBank_bank),
 						.putFlags_flags(sequencers_0$putFlags_flags),
-						.start_entry(sequencers_0$start_entry),
+						.putOffset_offset(sequencers_0$putOffset_offset),
+						.start_operation(sequencers_0$start_operation),
 						.wipe_request(sequencers_0$wipe_request),
 						.EN_start(sequencers_0$EN_start),
 						.EN_wipe(sequencers_0$EN_wipe),
@@ -620,32 +627,24 @@ module coxrower_mkCore(clk,
 
   // inlined wires
   assign loading_written$wget =
-	     { host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__01_BIT_93_02_THEN_ETC___d419 ==
-	       8'd4,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__01_BIT_93_02_THEN_ETC___d419 ==
-	       8'd3,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__01_BIT_93_02_THEN_ETC___d419 ==
-	       8'd2,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__01_BIT_93_02_THEN_ETC___d419 ==
-	       8'd1,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__01_BIT_93_02_THEN_ETC___d419 ==
-	       8'd0,
-	       host$imageWrite[93] ? host$imageWrite[92:90] : 3'd0,
-	       host$imageWrite[93] ?
-		 hostimageWrite_BITS_79_TO_64__q4[7:0] :
-		 8'd0,
-	       x_word_parity__h34667,
-	       host$imageWrite[93] ?
-		 hostimageWrite_BITS_63_TO_0__q5[34:0] :
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd4,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd3,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd2,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd1,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd0,
+	       host$imageWrite[90] ? host$imagePlace : 15'd0,
+	       x_word_parity__h35554,
+	       host$imageWrite[90] ?
+		 hostimageWrite_BITS_63_TO_0__q4[34:0] :
 		 35'd0 } ;
   assign peeking_written$wget =
-	     { host$imageCompare[93] && host$imageCompare[81:80] == 2'd2,
-	       b__h30898 } ;
+	     { host$imageCompare[90] && host$imageCompare[89:88] == 2'd2,
+	       b__h31916 } ;
   assign stores_head_written$wget =
 	     { sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
 	       sequencers_0$step[29:23] } ;
@@ -657,29 +656,28 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10,
-	       issued_wget__1_BITS_54_TO_50_49_EQ_7_50_OR_iss_ETC___d216 } ;
+	       issued_wget__13_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d250 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host_alarm__76_OR_sequencers_0_alarm__77_78_OR_ETC___d490 ||
-	      coxes_0_alarm__91_OR_NOT_zero_parity_read__92__ETC___d503 ||
-	      NOT_peeking_parity_read__05_EQ_INV_peeking_rea_ETC___d527 ||
-	      NOT_rowerOps_head_parity_read__28_EQ_INV_rower_ETC___d560) ;
+	     (host_alarm__16_OR_sequencers_0_alarm__17_18_OR_ETC___d530 ||
+	      coxes_0_alarm__31_OR_NOT_zero_parity_read__32__ETC___d543 ||
+	      NOT_constantOffset_parity_read__45_EQ_INV_cons_ETC___d567 ||
+	      NOT_coxSteps_head_parity_read__68_EQ_INV_coxSt_ETC___d604) ;
   assign alarmed$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__70_BIT_93_71_T_ETC___d280)) ?
-	       { value_parity__h28193,
-		 host$imageCompare[93] &&
-		 (host$imageCompare[81:80] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__70_BIT_93_71_T_ETC___d280),
-		 host$imageCompare[81:80],
-		 IF_IF_host_block_imageCompare__70_BIT_93_71_TH_ETC___d293,
-		 hostimageCompare_BITS_63_TO_0__q3[62:0] } :
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] != 2'd1 ||
+	       NOT_IF_host_block_imageCompare__19_BIT_90_20_T_ETC___d329)) ?
+	       { value_parity__h29281,
+		 host$imageCompare[90] &&
+		 (host$imageCompare[89:88] != 2'd1 ||
+		  NOT_IF_host_block_imageCompare__19_BIT_90_20_T_ETC___d329),
+		 host$imageCompare[89:80],
+		 hostimageCompare_BITS_63_TO_0__q6[62:0] } :
 	       75'd0 ;
   assign comparison_line_tap_0$EN = 1'd1 ;
 
@@ -696,35 +694,35 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h29478 ;
+  assign comparison_matched$D_IN = x__h30539 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h29459 ;
+  assign comparison_matched_parity$D_IN = x__h30520 ;
   assign comparison_matched_parity$EN = 1'd1 ;
+
+  // register constantOffset
+  assign constantOffset$D_IN = host$offsets[26:18] ;
+  assign constantOffset$EN = 1'b1 ;
+
+  // register constantOffset_parity
+  assign constantOffset_parity$D_IN = x__h14120 ;
+  assign constantOffset_parity$EN = 1'd1 ;
 
   // register coxSteps_head
   assign coxSteps_head$D_IN = sequencers_0$step ;
   assign coxSteps_head$EN = 1'b1 ;
 
   // register coxSteps_head_parity
-  assign coxSteps_head_parity$D_IN = x__h15548 ;
+  assign coxSteps_head_parity$D_IN = x__h19930 ;
   assign coxSteps_head_parity$EN = 1'd1 ;
-
-  // register jobsBank
-  assign jobsBank$D_IN = host$bank ;
-  assign jobsBank$EN = 1'b1 ;
-
-  // register jobsBank_parity
-  assign jobsBank_parity$D_IN = x__h12890 ;
-  assign jobsBank_parity$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h10564 ;
+  assign loading_parity$D_IN = x__h10547 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -732,7 +730,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h14136 ;
+  assign peeking_parity$D_IN = x__h12878 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -740,7 +738,7 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h20485 ;
+  assign rowerOps_head_parity$D_IN = x__h21841 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register stores_head
@@ -748,11 +746,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h17296 ;
+  assign stores_head_parity$D_IN = x__h16704 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h18394, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h17802, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -775,38 +773,44 @@ module coxrower_mkCore(clk,
   assign stores_rest_tap_5$D_IN = stores_rest_tap_4 ;
   assign stores_rest_tap_5$EN = 1'd1 ;
 
+  // register tableOffset
+  assign tableOffset$D_IN = host$offsets[35:27] ;
+  assign tableOffset$EN = 1'b1 ;
+
+  // register tableOffset_parity
+  assign tableOffset_parity$D_IN = x__h15351 ;
+  assign tableOffset_parity$EN = 1'd1 ;
+
   // register zero
-  assign zero$D_IN = x__h8432 ;
+  assign zero$D_IN = x__h8421 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h8413 ;
+  assign zero_parity$D_IN = x__h8402 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
   assign binary$issue_step = sequencers_0$step ;
-  assign binary$load_address =
+  assign binary$load_place =
 	     host$inputWrite[40] ?
-	       { 1'd0, host$inputWrite[39:32] } :
-	       hostimageWrite_BITS_79_TO_64__q4[8:0] ;
-  assign binary$load_bank =
-	     host$inputWrite[40] ? 3'd0 : host$imageWrite[92:90] ;
+	       { 7'd0, host$inputWrite[39:32] } :
+	       host$imagePlace ;
   assign binary$load_word =
 	     host$inputWrite[40] ?
 	       host$inputWrite[31:0] :
-	       hostimageWrite_BITS_63_TO_0__q5[31:0] ;
+	       hostimageWrite_BITS_63_TO_0__q4[31:0] ;
   assign binary$peek_address =
-	     { host$imageCompare[93] &&
-	       NOT_IF_host_block_imageCompare__70_BIT_93_71_T_ETC___d280 &&
-	       host$imageCompare[81:80] == 2'd1,
-	       b__h30645 } ;
-  assign binary$putBank_bank = host$bank ;
+	     { host$imageCompare[90] &&
+	       NOT_IF_host_block_imageCompare__19_BIT_90_20_T_ETC___d329 &&
+	       host$imageCompare[89:88] == 2'd1,
+	       b__h31706 } ;
+  assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
-  assign binary$requestResult_address = avs_address[6:0] ;
+  assign binary$requestResult_address = { host$window, avs_address[6:0] } ;
   assign binary$EN_load =
 	     host$inputWrite[40] ||
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd1 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd1 ;
 
   // submodule coxes_0
   assign coxes_0$issue_op =
@@ -818,7 +822,7 @@ module coxrower_mkCore(clk,
 	       rowers_3$held,
 	       rowers_2$held,
 	       rowers_1$held,
-	       IF_rowers_0_block_publishing__30_BIT_2_31_AND__ETC___d237 } ;
+	       IF_rowers_0_block_publishing__64_BIT_2_65_AND__ETC___d271 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -838,20 +842,25 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd0 ;
   assign rowers_0$compare_word = comparison_line_tap_3[34:0] ;
+  assign rowers_0$issue_constant =
+	     { 7'd0,
+	       peeking[8] ?
+		 peeking[7:0] :
+		 rowerOps_head_read__74_BITS_25_TO_18_75_XOR_IF_ETC___d279 } +
+	     { constantOffset, 6'd0 } ;
   assign rowers_0$issue_op =
-	     { rowerOps_head[38:25],
-	       rowerOps_head[16] ?
-		 rowerOps_head[24:17] ^ binary$index :
-		 rowerOps_head[24:17],
-	       rowerOps_head[16:0] } ;
-  assign rowers_0$loadConstant_address = loading[43:36] ;
-  assign rowers_0$loadConstant_bank = loading[46:44] ;
+	     { rowerOps_head[39:26],
+	       rowerOps_head_read__74_BITS_25_TO_18_75_XOR_IF_ETC___d279,
+	       rowerOps_head[17:10],
+	       rowerOps_head[9:3] ^
+	       (rowerOps_head[16] ? binary$index[6:0] : 7'd0),
+	       rowerOps_head[2:0] } ;
   assign rowers_0$loadConstant_constant = loading[35:0] ;
+  assign rowers_0$loadConstant_place = loading[50:36] ;
   assign rowers_0$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_0$peek_address = peeking ;
-  assign rowers_0$putBank_bank = jobsBank ;
+  assign rowers_0$peek_isAsked = peeking[8] ;
   assign rowers_0$receive_word = coxes_0$bus ;
-  assign rowers_0$EN_loadConstant = loading[47] ;
+  assign rowers_0$EN_loadConstant = loading[51] ;
 
   // submodule rowers_1
   assign rowers_1$compare_isAsked =
@@ -859,15 +868,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd1 ;
   assign rowers_1$compare_word = comparison_line_tap_3[34:0] ;
+  assign rowers_1$issue_constant = rowers_0$issue_constant ;
   assign rowers_1$issue_op = rowers_0$issue_op ;
-  assign rowers_1$loadConstant_address = loading[43:36] ;
-  assign rowers_1$loadConstant_bank = loading[46:44] ;
   assign rowers_1$loadConstant_constant = loading[35:0] ;
+  assign rowers_1$loadConstant_place = loading[50:36] ;
   assign rowers_1$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_1$peek_address = peeking ;
-  assign rowers_1$putBank_bank = jobsBank ;
+  assign rowers_1$peek_isAsked = peeking[8] ;
   assign rowers_1$receive_word = coxes_0$bus ;
-  assign rowers_1$EN_loadConstant = loading[48] ;
+  assign rowers_1$EN_loadConstant = loading[52] ;
 
   // submodule rowers_2
   assign rowers_2$compare_isAsked =
@@ -875,15 +883,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd2 ;
   assign rowers_2$compare_word = comparison_line_tap_3[34:0] ;
+  assign rowers_2$issue_constant = rowers_0$issue_constant ;
   assign rowers_2$issue_op = rowers_0$issue_op ;
-  assign rowers_2$loadConstant_address = loading[43:36] ;
-  assign rowers_2$loadConstant_bank = loading[46:44] ;
   assign rowers_2$loadConstant_constant = loading[35:0] ;
+  assign rowers_2$loadConstant_place = loading[50:36] ;
   assign rowers_2$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_2$peek_address = peeking ;
-  assign rowers_2$putBank_bank = jobsBank ;
+  assign rowers_2$peek_isAsked = peeking[8] ;
   assign rowers_2$receive_word = coxes_0$bus ;
-  assign rowers_2$EN_loadConstant = loading[49] ;
+  assign rowers_2$EN_loadConstant = loading[53] ;
 
   // submodule rowers_3
   assign rowers_3$compare_isAsked =
@@ -891,15 +898,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd3 ;
   assign rowers_3$compare_word = comparison_line_tap_3[34:0] ;
+  assign rowers_3$issue_constant = rowers_0$issue_constant ;
   assign rowers_3$issue_op = rowers_0$issue_op ;
-  assign rowers_3$loadConstant_address = loading[43:36] ;
-  assign rowers_3$loadConstant_bank = loading[46:44] ;
   assign rowers_3$loadConstant_constant = loading[35:0] ;
+  assign rowers_3$loadConstant_place = loading[50:36] ;
   assign rowers_3$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_3$peek_address = peeking ;
-  assign rowers_3$putBank_bank = jobsBank ;
+  assign rowers_3$peek_isAsked = peeking[8] ;
   assign rowers_3$receive_word = coxes_0$bus ;
-  assign rowers_3$EN_loadConstant = loading[50] ;
+  assign rowers_3$EN_loadConstant = loading[54] ;
 
   // submodule rowers_4
   assign rowers_4$compare_isAsked =
@@ -907,172 +913,167 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd4 ;
   assign rowers_4$compare_word = comparison_line_tap_3[34:0] ;
+  assign rowers_4$issue_constant = rowers_0$issue_constant ;
   assign rowers_4$issue_op = rowers_0$issue_op ;
-  assign rowers_4$loadConstant_address = loading[43:36] ;
-  assign rowers_4$loadConstant_bank = loading[46:44] ;
   assign rowers_4$loadConstant_constant = loading[35:0] ;
+  assign rowers_4$loadConstant_place = loading[50:36] ;
   assign rowers_4$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_4$peek_address = peeking ;
-  assign rowers_4$putBank_bank = jobsBank ;
+  assign rowers_4$peek_isAsked = peeking[8] ;
   assign rowers_4$receive_word = coxes_0$bus ;
-  assign rowers_4$EN_loadConstant = loading[51] ;
+  assign rowers_4$EN_loadConstant = loading[55] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_address =
-	     hostimageWrite_BITS_79_TO_64__q4[11:0] ;
-  assign sequencers_0$loadCode_bank = host$imageWrite[92:90] ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q5[62:0] ;
+  assign sequencers_0$loadCode_place = host$imagePlace ;
+  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q4[62:0] ;
   assign sequencers_0$peek_address =
-	     hostimageCompare_BITS_79_TO_64__q2[11:0] ;
-  assign sequencers_0$putBank_bank = host$bank ;
+	     hostimageCompare_BITS_79_TO_64__q5[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
-  assign sequencers_0$start_entry = host$start[4:0] ;
+  assign sequencers_0$putOffset_offset = host$offsets[8:0] ;
+  assign sequencers_0$start_operation = host$start[7:0] ;
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
-  assign sequencers_0$EN_start = host$start[5] ;
+  assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
   assign sequencers_0$EN_loadCode =
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd0 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
   assign sequencers_0$EN_peek =
-	     host$imageCompare[93] && host$imageCompare[81:80] == 2'd0 ;
+	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_IF_host_block_imageCompare__70_BIT_93_71_TH_ETC___d293 =
-	     (host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q2[15:8] :
-	       host$imageCompare[89:82] ;
-  assign IF_IF_host_block_imageWrite__01_BIT_93_02_THEN_ETC___d419 =
-	     (host$imageWrite[81:80] == 2'd2) ?
-	       hostimageWrite_BITS_79_TO_64__q4[15:8] :
-	       host$imageWrite[89:82] ;
-  assign IF_host_block_imageCompare__70_BIT_93_71_THEN__ETC___d297 =
-	     hostimageCompare_BITS_63_TO_0__q3[56:38] ^
+  assign IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d343 =
+	     hostimageCompare_BITS_63_TO_0__q6[18:0] ^
+	     hostimageCompare_BITS_63_TO_0__q6[37:19] ^
+	     hostimageCompare_BITS_63_TO_0__q6[56:38] ^
 	     { 2'd0,
-	       host$imageCompare[93] &&
-	       (host$imageCompare[81:80] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__70_BIT_93_71_T_ETC___d280),
-	       host$imageCompare[81:80],
-	       IF_IF_host_block_imageCompare__70_BIT_93_71_TH_ETC___d293,
-	       hostimageCompare_BITS_63_TO_0__q3[62:57] } ;
-  assign IF_host_block_imageCompare__70_BIT_93_71_THEN__ETC___d298 =
-	     hostimageCompare_BITS_63_TO_0__q3[18:0] ^
-	     hostimageCompare_BITS_63_TO_0__q3[37:19] ^
-	     IF_host_block_imageCompare__70_BIT_93_71_THEN__ETC___d297 ;
-  assign IF_host_block_imageCompare__70_BIT_93_71_THEN__ETC___d306 =
-	     IF_host_block_imageCompare__70_BIT_93_71_THEN__ETC___d298[4:0] ^
-	     IF_host_block_imageCompare__70_BIT_93_71_THEN__ETC___d298[9:5] ^
-	     IF_host_block_imageCompare__70_BIT_93_71_THEN__ETC___d298[14:10] ^
+	       host$imageCompare[90] &&
+	       (host$imageCompare[89:88] != 2'd1 ||
+		NOT_IF_host_block_imageCompare__19_BIT_90_20_T_ETC___d329),
+	       host$imageCompare[89:80],
+	       hostimageCompare_BITS_63_TO_0__q6[62:57] } ;
+  assign IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d351 =
+	     IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d343[4:0] ^
+	     IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d343[9:5] ^
+	     IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d343[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__70_BIT_93_71_THEN__ETC___d298[18:15] } ;
-  assign IF_host_block_imageCompare__70_BIT_93_71_THEN__ETC___d312 =
-	     IF_host_block_imageCompare__70_BIT_93_71_THEN__ETC___d306[1:0] ^
-	     IF_host_block_imageCompare__70_BIT_93_71_THEN__ETC___d306[3:2] ^
+	       IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d343[18:15] } ;
+  assign IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d357 =
+	     IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d351[1:0] ^
+	     IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d351[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__70_BIT_93_71_THEN__ETC___d306[4] } ;
-  assign IF_host_block_imageWrite__01_BIT_93_02_THEN_ho_ETC___d447 =
-	     hostimageWrite_BITS_63_TO_0__q5[8:0] ^
-	     hostimageWrite_BITS_63_TO_0__q5[17:9] ^
-	     hostimageWrite_BITS_63_TO_0__q5[26:18] ^
-	     { 1'd0, hostimageWrite_BITS_63_TO_0__q5[34:27] } ;
-  assign IF_host_block_imageWrite__01_BIT_93_02_THEN_ho_ETC___d452 =
-	     IF_host_block_imageWrite__01_BIT_93_02_THEN_ho_ETC___d447[2:0] ^
-	     IF_host_block_imageWrite__01_BIT_93_02_THEN_ho_ETC___d447[5:3] ^
-	     IF_host_block_imageWrite__01_BIT_93_02_THEN_ho_ETC___d447[8:6] ;
-  assign IF_issued_wget__1_BITS_54_TO_50_49_EQ_10_75_AN_ETC___d185 =
+	       IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d351[4] } ;
+  assign IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d489 =
+	     hostimageWrite_BITS_63_TO_0__q4[8:0] ^
+	     hostimageWrite_BITS_63_TO_0__q4[17:9] ^
+	     hostimageWrite_BITS_63_TO_0__q4[26:18] ^
+	     { 1'd0, hostimageWrite_BITS_63_TO_0__q4[34:27] } ;
+  assign IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d494 =
+	     IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d489[2:0] ^
+	     IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d489[5:3] ^
+	     IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d489[8:6] ;
+  assign IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 =
 	     (sequencers_0$step[54:50] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_rowers_0_block_publishing__30_BIT_2_31_AND__ETC___d237 =
+  assign IF_rowers_0_block_publishing__64_BIT_2_65_AND__ETC___d271 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == coxSteps_head[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_stores_head_read__6_BIT_7_7_THEN_stores_hea_ETC___d107 =
-	     x__h38338 ^ y__h38339 ;
-  assign IF_stores_rest_tap_5_read__59_BIT_7_60_AND_IF__ETC___d172 =
+  assign IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 =
+	     x__h39217 ^ y__h39218 ;
+  assign IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__1_BITS_49_TO_41_63_XOR_IF_issued__ETC___d168[6:0]) ?
+	      issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__70_BIT_93_71_T_ETC___d280 =
-	     hostimageCompare_BITS_79_TO_64__q2[8:0] >= 9'd256 ;
-  assign NOT_peeking_parity_read__05_EQ_INV_peeking_rea_ETC___d527 =
-	     peeking_parity != ~x__h37337 ||
-	     coxSteps_head_parity != ~x__h37719 ||
+  assign NOT_IF_host_block_imageCompare__19_BIT_90_20_T_ETC___d329 =
+	     hostimageCompare_BITS_79_TO_64__q5[8:0] >= 9'd256 ;
+  assign NOT_constantOffset_parity_read__45_EQ_INV_cons_ETC___d567 =
+	     constantOffset_parity != ~x__h38238 ||
+	     tableOffset_parity != ~x__h38619 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__6_BIT_7_7_THEN_stores_hea_ETC___d107 ||
-	     !(stores_rest_tap_5_read__59_BITS_2_TO_0_15_XOR__ETC___d519[0] ^
-	       stores_rest_tap_5_read__59_BITS_2_TO_0_15_XOR__ETC___d519[1] ^
-	       stores_rest_tap_5_read__59_BITS_2_TO_0_15_XOR__ETC___d519[2]) ;
-  assign NOT_rowerOps_head_parity_read__28_EQ_INV_rower_ETC___d560 =
-	     rowerOps_head_parity != ~x__h38746 ||
+	     ~IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 ||
+	     !(stores_rest_tap_5_read__91_BITS_2_TO_0_55_XOR__ETC___d559[0] ^
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_55_XOR__ETC___d559[1] ^
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_55_XOR__ETC___d559[2]) ;
+  assign NOT_coxSteps_head_parity_read__68_EQ_INV_coxSt_ETC___d604 =
+	     coxSteps_head_parity != ~x__h39625 ||
+	     rowerOps_head_parity != ~x__h40027 ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__43_BITS_18_TO_0_35_ETC___d556[0] ^
-	     comparison_line_tap_3_read__43_BITS_18_TO_0_35_ETC___d556[1] ;
-  assign b__h30645 =
-	     (host$imageCompare[93] &&
-	      NOT_IF_host_block_imageCompare__70_BIT_93_71_T_ETC___d280 &&
-	      host$imageCompare[81:80] == 2'd1) ?
-	       hostimageCompare_BITS_79_TO_64__q2[8:0] :
+	     comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d599[0] ^
+	     comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d599[1] ;
+  assign b__h31706 =
+	     (host$imageCompare[90] &&
+	      NOT_IF_host_block_imageCompare__19_BIT_90_20_T_ETC___d329 &&
+	      host$imageCompare[89:88] == 2'd1) ?
+	       hostimageCompare_BITS_79_TO_64__q5[8:0] :
 	       9'd0 ;
-  assign b__h30898 =
-	     (host$imageCompare[93] && host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q2[7:0] :
+  assign b__h31916 =
+	     (host$imageCompare[90] && host$imageCompare[89:88] == 2'd2) ?
+	       hostimageCompare_BITS_79_TO_64__q5[7:0] :
 	       8'd0 ;
-  assign comparison_line_tap_3_read__43_BITS_18_TO_0_35_ETC___d542 =
+  assign comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d585 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__43_BITS_18_TO_0_35_ETC___d550 =
-	     comparison_line_tap_3_read__43_BITS_18_TO_0_35_ETC___d542[4:0] ^
-	     comparison_line_tap_3_read__43_BITS_18_TO_0_35_ETC___d542[9:5] ^
-	     comparison_line_tap_3_read__43_BITS_18_TO_0_35_ETC___d542[14:10] ^
+  assign comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d593 =
+	     comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d585[4:0] ^
+	     comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d585[9:5] ^
+	     comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d585[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__43_BITS_18_TO_0_35_ETC___d542[18:15] } ;
-  assign comparison_line_tap_3_read__43_BITS_18_TO_0_35_ETC___d556 =
-	     comparison_line_tap_3_read__43_BITS_18_TO_0_35_ETC___d550[1:0] ^
-	     comparison_line_tap_3_read__43_BITS_18_TO_0_35_ETC___d550[3:2] ^
+	       comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d585[18:15] } ;
+  assign comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d599 =
+	     comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d593[1:0] ^
+	     comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d593[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__43_BITS_18_TO_0_35_ETC___d550[4] } ;
-  assign coxes_0_alarm__91_OR_NOT_zero_parity_read__92__ETC___d503 =
+	       comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d593[4] } ;
+  assign coxes_0_alarm__31_OR_NOT_zero_parity_read__32__ETC___d543 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h36146 ||
-	     jobsBank_parity != ~x__h36944 ;
-  assign host_alarm__76_OR_sequencers_0_alarm__77_78_OR_ETC___d490 =
+	     loading_parity != ~x__h37047 ||
+	     peeking_parity != ~x__h37844 ;
+  assign host_alarm__16_OR_sequencers_0_alarm__17_18_OR_ETC___d530 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
 	     rowers_0$alarm ||
 	     rowers_1$alarm ||
 	     rowers_2$alarm ||
 	     rowers_3$alarm ||
 	     rowers_4$alarm ;
-  assign hostimageCompare_BITS_63_TO_0__q3 = host$imageCompare[63:0] ;
-  assign hostimageCompare_BITS_79_TO_64__q2 = host$imageCompare[79:64] ;
-  assign hostimageWrite_BITS_63_TO_0__q5 = host$imageWrite[63:0] ;
-  assign hostimageWrite_BITS_79_TO_64__q4 = host$imageWrite[79:64] ;
-  assign issued_wget__1_BITS_49_TO_41_63_XOR_IF_issued__ETC___d168 =
+  assign hostimageCompare_BITS_63_TO_0__q6 = host$imageCompare[63:0] ;
+  assign hostimageCompare_BITS_79_TO_64__q5 = host$imageCompare[79:64] ;
+  assign hostimageWrite_BITS_63_TO_0__q4 = host$imageWrite[63:0] ;
+  assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
+  assign hostoffsets_BITS_35_TO_27__q2 = host$offsets[35:27] ;
+  assign issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__1_BITS_54_TO_50_49_EQ_7_50_OR_iss_ETC___d216 =
+  assign issued_wget__13_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d250 =
 	     { sequencers_0$step[54:50] == 5'd7 ||
 	       sequencers_0$step[54:50] == 5'd8 ||
 	       sequencers_0$step[54:50] == 5'd9 ||
 	       sequencers_0$step[54:50] == 5'd10 ||
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
-	       (IF_issued_wget__1_BITS_54_TO_50_49_EQ_10_75_AN_ETC___d185 <
+	       (IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 <
 		9'd256) ?
 		 ((stores_rest_tap_5[7] &&
 		   stores_rest_tap_5[6:0] ==
-		   IF_issued_wget__1_BITS_54_TO_50_49_EQ_10_75_AN_ETC___d185[6:0]) ?
+		   IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218[6:0]) ?
 		    2'd2 :
 		    2'd0) :
 		 2'd1,
-	       CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6,
-	       CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7,
-	       1'd0,
+	       CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7,
+	       (sequencers_0$step[54:50] == 5'd7 ||
+		sequencers_0$step[54:50] == 5'd8 ||
+		sequencers_0$step[54:50] == 5'd9 ||
+		sequencers_0$step[54:50] == 5'd10 ||
+		sequencers_0$step[54:50] == 5'd11 ||
+		sequencers_0$step[54:50] == 5'd12) ?
+		 IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218[7:0] :
+		 8'd127,
+	       2'd0,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
 	       sequencers_0$step[8] ||
 	       sequencers_0$step[54:50] != 5'd7 &&
@@ -1085,44 +1086,54 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
 	       sequencers_0$step[29:23],
 	       sequencers_0$step[3:1] } ;
-  assign sealed_parity__h18394 =
-	     ~(IF_stores_head_read__6_BIT_7_7_THEN_stores_hea_ETC___d107[0] ^
-	       IF_stores_head_read__6_BIT_7_7_THEN_stores_hea_ETC___d107[1]) ;
-  assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
+  assign rowerOps_head_read__74_BITS_25_TO_18_75_XOR_IF_ETC___d279 =
+	     rowerOps_head[25:18] ^
+	     (rowerOps_head[17] ? binary$index : 8'd0) ;
+  assign sealed_parity__h17802 =
+	     ~(IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100[0] ^
+	       IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100[1]) ;
+  assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q9 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__59_BITS_2_TO_0_15_XOR__ETC___d519 =
+  assign stores_rest_tap_5_read__91_BITS_2_TO_0_55_XOR__ETC___d559 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h28193 =
-	     IF_host_block_imageCompare__70_BIT_93_71_THEN__ETC___d312[0] ^
-	     IF_host_block_imageCompare__70_BIT_93_71_THEN__ETC___d312[1] ;
-  assign x__h10564 = ~x__h10583 ;
-  assign x__h10583 = x__h10796 ^ y__h10797 ;
-  assign x__h10796 =
-	     loading_written$wget[12:0] ^ loading_written$wget[25:13] ;
-  assign x__h12890 = ~x__h12909 ;
-  assign x__h12909 = x__h13122 ^ host$bank[2] ;
-  assign x__h13122 = host$bank[0] ^ host$bank[1] ;
-  assign x__h14136 = ~x__h14155 ;
-  assign x__h14155 = x__h14368 ^ x__h14417[8:6] ;
-  assign x__h14368 = x__h14417[2:0] ^ x__h14417[5:3] ;
-  assign x__h14417 = peeking_written$wget ;
-  assign x__h15548 = ~x__h15567 ;
-  assign x__h15567 = x__h15780 ^ y__h15781 ;
-  assign x__h15780 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
-  assign x__h17296 = ~x__h17315 ;
-  assign x__h17315 = x__h17528 ^ y__h17529 ;
-  assign x__h17528 =
+  assign value_parity__h29281 =
+	     IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d357[0] ^
+	     IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d357[1] ;
+  assign x__h10547 = ~x__h10566 ;
+  assign x__h10566 = x__h10779 ^ y__h10780 ;
+  assign x__h10779 =
+	     loading_written$wget[13:0] ^ loading_written$wget[27:14] ;
+  assign x__h12878 = ~x__h12897 ;
+  assign x__h12897 = x__h13110 ^ x__h13159[8:6] ;
+  assign x__h13110 = x__h13159[2:0] ^ x__h13159[5:3] ;
+  assign x__h13159 = peeking_written$wget ;
+  assign x__h14120 = ~x__h14139 ;
+  assign x__h14139 = x__h14352 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x__h14352 =
+	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
+	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
+  assign x__h15351 = ~x__h15370 ;
+  assign x__h15370 = x__h15583 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
+  assign x__h15583 =
+	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
+	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
+  assign x__h16704 = ~x__h16723 ;
+  assign x__h16723 = x__h16936 ^ y__h16937 ;
+  assign x__h16936 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h20485 = ~x__h20504 ;
-  assign x__h20504 = x__h20717 ^ y__h20718 ;
-  assign x__h20717 =
+  assign x__h19930 = ~x__h19949 ;
+  assign x__h19949 = x__h20162 ^ y__h20163 ;
+  assign x__h20162 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
+  assign x__h21841 = ~x__h21860 ;
+  assign x__h21860 = x__h22073 ^ y__h22074 ;
+  assign x__h22073 =
 	     rowerOps_head_written$wget[9:0] ^
 	     rowerOps_head_written$wget[19:10] ;
-  assign x__h29459 = ~x__h29478 ;
-  assign x__h29478 =
+  assign x__h30520 = ~x__h30539 ;
+  assign x__h30539 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1133,66 +1144,58 @@ module coxrower_mkCore(clk,
 	     rowers_2$matched ||
 	     rowers_3$matched ||
 	     rowers_4$matched ;
-  assign x__h36146 = x__h36359 ^ y__h36360 ;
-  assign x__h36359 = loading[12:0] ^ loading[25:13] ;
-  assign x__h36944 = x__h37157 ^ jobsBank[2] ;
-  assign x__h37157 = jobsBank[0] ^ jobsBank[1] ;
-  assign x__h37337 = x__h37550 ^ peeking[8:6] ;
-  assign x__h37550 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h37719 = x__h37932 ^ y__h37933 ;
-  assign x__h37932 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
-  assign x__h38338 =
-	     stores_head_BITS_6_TO_0__q1[1:0] ^
-	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h38746 = x__h38959 ^ y__h38960 ;
-  assign x__h38959 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
-  assign x__h8413 = ~x__h8432 ;
-  assign x__h8432 =
+  assign x__h37047 = x__h37260 ^ y__h37261 ;
+  assign x__h37260 = loading[13:0] ^ loading[27:14] ;
+  assign x__h37844 = x__h38057 ^ peeking[8:6] ;
+  assign x__h38057 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h38238 = x__h38451 ^ constantOffset[8:6] ;
+  assign x__h38451 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h38619 = x__h38832 ^ tableOffset[8:6] ;
+  assign x__h38832 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h39217 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h39625 = x__h39838 ^ y__h39839 ;
+  assign x__h39838 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
+  assign x__h40027 = x__h40240 ^ y__h40241 ;
+  assign x__h40240 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x__h8402 = ~x__h8421 ;
+  assign x__h8421 =
 	     rowers_0$result == 35'd0 && rowers_1$result == 35'd0 &&
 	     rowers_2$result == 35'd0 &&
 	     rowers_3$result == 35'd0 &&
 	     rowers_4$result == 35'd0 ;
-  assign x_word_parity__h34667 =
-	     host$imageWrite[93] &&
-	     IF_host_block_imageWrite__01_BIT_93_02_THEN_ho_ETC___d452[0] ^
-	     IF_host_block_imageWrite__01_BIT_93_02_THEN_ho_ETC___d452[1] ^
-	     IF_host_block_imageWrite__01_BIT_93_02_THEN_ho_ETC___d452[2] ;
-  assign y__h10797 =
-	     loading_written$wget[38:26] ^ loading_written$wget[51:39] ;
-  assign y__h15781 = sequencers_0$step[41:28] ^ y__h15888 ;
-  assign y__h15888 = { 1'd0, sequencers_0$step[54:42] } ;
-  assign y__h17529 =
-	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h17644 ;
-  assign y__h17644 =
+  assign x_word_parity__h35554 =
+	     host$imageWrite[90] &&
+	     IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d494[0] ^
+	     IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d494[1] ^
+	     IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d494[2] ;
+  assign y__h10780 =
+	     loading_written$wget[41:28] ^ loading_written$wget[55:42] ;
+  assign y__h16937 =
+	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h17052 ;
+  assign y__h17052 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
-  assign y__h18076 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h20718 = rowerOps_head_written$wget[29:20] ^ y__h20959 ;
-  assign y__h20959 = { 1'd0, rowerOps_head_written$wget[38:30] } ;
-  assign y__h36360 = loading[38:26] ^ loading[51:39] ;
-  assign y__h37933 = coxSteps_head[41:28] ^ y__h38040 ;
-  assign y__h38040 = { 1'd0, coxSteps_head[54:42] } ;
-  assign y__h38339 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h18076 ;
-  assign y__h38960 = rowerOps_head[29:20] ^ y__h39201 ;
-  assign y__h39201 = { 1'd0, rowerOps_head[38:30] } ;
+  assign y__h17484 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h20163 = sequencers_0$step[41:28] ^ y__h20270 ;
+  assign y__h20270 = { 1'd0, sequencers_0$step[54:42] } ;
+  assign y__h22074 =
+	     rowerOps_head_written$wget[29:20] ^
+	     rowerOps_head_written$wget[39:30] ;
+  assign y__h37261 = loading[41:28] ^ loading[55:42] ;
+  assign y__h39218 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h17484 ;
+  assign y__h39839 = coxSteps_head[41:28] ^ y__h39946 ;
+  assign y__h39946 = { 1'd0, coxSteps_head[54:42] } ;
+  assign y__h40241 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
   always@(sequencers_0$step or
-	  issued_wget__1_BITS_49_TO_41_63_XOR_IF_issued__ETC___d168)
+	  issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
-	  CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6 =
-	      issued_wget__1_BITS_49_TO_41_63_XOR_IF_issued__ETC___d168[6:0];
-      default: CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6 = 7'd127;
-    endcase
-  end
-  always@(sequencers_0$step or
-	  IF_issued_wget__1_BITS_54_TO_50_49_EQ_10_75_AN_ETC___d185)
-  begin
-    case (sequencers_0$step[54:50])
-      5'd7, 5'd8, 5'd9, 5'd10, 5'd11, 5'd12:
-	  CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7 =
-	      IF_issued_wget__1_BITS_54_TO_50_49_EQ_10_75_AN_ETC___d185[7:0];
-      default: CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7 = 8'd127;
+	  CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 =
+	      issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0];
+      default: CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 = 7'd127;
     endcase
   end
   always@(sequencers_0$step)
@@ -1205,12 +1208,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__59_BIT_7_60_AND_IF__ETC___d172)
+	  IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
 	  CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 =
-	      IF_stores_rest_tap_5_read__59_BIT_7_60_AND_IF__ETC___d172;
+	      IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204;
       default: CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 = 2'd1;
     endcase
   end
@@ -1237,13 +1240,15 @@ module coxrower_mkCore(clk,
     if (comparison_matched_parity$EN)
       comparison_matched_parity <=
 	  comparison_matched_parity$D_IN;
+    if (constantOffset$EN)
+      constantOffset <= constantOffset$D_IN;
+    if (constantOffset_parity$EN)
+      constantOffset_parity <=
+	  constantOffset_parity$D_IN;
     if (coxSteps_head$EN)
       coxSteps_head <= coxSteps_head$D_IN;
     if (coxSteps_head_parity$EN)
       coxSteps_head_parity <= coxSteps_head_parity$D_IN;
-    if (jobsBank$EN) jobsBank <= jobsBank$D_IN;
-    if (jobsBank_parity$EN)
-      jobsBank_parity <= jobsBank_parity$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;
@@ -1269,6 +1274,9 @@ module coxrower_mkCore(clk,
       stores_rest_tap_4 <= stores_rest_tap_4$D_IN;
     if (stores_rest_tap_5$EN)
       stores_rest_tap_5 <= stores_rest_tap_5$D_IN;
+    if (tableOffset$EN) tableOffset <= tableOffset$D_IN;
+    if (tableOffset_parity$EN)
+      tableOffset_parity <= tableOffset_parity$D_IN;
     if (zero$EN) zero <= zero$D_IN;
     if (zero_parity$EN) zero_parity <= zero_parity$D_IN;
   end

@@ -13,13 +13,12 @@
 // alarm                          O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 reset
-// start_entry                    I     5
+// start_operation                I     8
 // wipe_request                   I     9
-// loadCode_bank                  I     3
-// loadCode_address               I    12
+// loadCode_place                 I    15
 // loadCode_word                  I    63
 // peek_address                   I    12
-// putBank_bank                   I     3
+// putOffset_offset               I     9
 // putFlags_flags                 I    32
 // EN_start                       I     1
 // EN_wipe                        I     1
@@ -33,21 +32,20 @@
 module coxrower_mkSequencer(CLK,
 		   RST_N,
 
-		   start_entry,
+		   start_operation,
 		   EN_start,
 
 		   wipe_request,
 		   EN_wipe,
 
-		   loadCode_bank,
-		   loadCode_address,
+		   loadCode_place,
 		   loadCode_word,
 		   EN_loadCode,
 
 		   peek_address,
 		   EN_peek,
 
-		   putBank_bank,
+		   putOffset_offset,
 
 		   putFlags_flags,
 
@@ -59,14 +57,13 @@ module coxrower_mkSequencer(CLK,
 
 		   alarm);
   parameter [0 : 0] checked = 1'b0;
-  parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
   parameter file = "";
   input  CLK;
   input  RST_N;
 
   // action method block_start
-  input  [4 : 0] start_entry;
+  input  [7 : 0] start_operation;
   input  EN_start;
 
   // action method block_wipe
@@ -74,8 +71,7 @@ module coxrower_mkSequencer(CLK,
   input  EN_wipe;
 
   // action method block_loadCode
-  input  [2 : 0] loadCode_bank;
-  input  [11 : 0] loadCode_address;
+  input  [14 : 0] loadCode_place;
   input  [62 : 0] loadCode_word;
   input  EN_loadCode;
 
@@ -83,8 +79,8 @@ module coxrower_mkSequencer(CLK,
   input  [11 : 0] peek_address;
   input  EN_peek;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
+  // action method block_putOffset
+  input  [8 : 0] putOffset_offset;
 
   // action method block_putFlags
   input  [31 : 0] putFlags_flags;
@@ -218,100 +214,107 @@ module coxrower_mkSequencer(CLK,
 
   // ports of submodule code
   wire [63 : 0] code$read_data, code$write_data;
-  wire [11 : 0] code$read_address, code$write_address;
-  wire [2 : 0] code$read_bank, code$write_bank;
+  wire [14 : 0] code$read_address, code$write_address;
   wire code$write_enable;
 
   // remaining internal signals
-  reg [155 : 0] IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_OR_wor_ETC___d234;
-  reg [11 : 0] CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q3,
-	       IF_word_read__24_BITS_4_TO_0_31_EQ_3_32_OR_wor_ETC___d145;
-  reg [8 : 0] CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2;
-  reg [1 : 0] CASE_word_BITS_4_TO_0_0_2_2_1_0__q1;
-  wire [155 : 0] IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d233;
-  wire [54 : 0] IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d363,
-		x__h8967;
-  wire [16 : 0] word_read__24_BITS_27_TO_16_35_CONCAT_word_rea_ETC___d276;
-  wire [15 : 0] loadCode_word_BITS_15_TO_0_12_XOR_loadCode_wor_ETC___d519,
-		seen_read__86_BITS_15_TO_0_87_XOR_seen_read__8_ETC___d493,
-		word_read__24_BITS_15_TO_0_45_XOR_word_read__2_ETC___d451;
-  wire [13 : 0] x__h22527,
-		x__h22740,
-		x__h8686,
-		x__h8705,
-		x__h8918,
-		y__h22741,
-		y__h22848,
-		y__h8919,
-		y__h9026;
-  wire [11 : 0] IF_peeking_whas__22_THEN_peeking_wget__37_ELSE_ETC___d240,
-		IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178,
-		IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d144,
-		stack_read__38_BITS_12_TO_1_06_MINUS_1___d207;
-  wire [8 : 0] IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d284,
-	       IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d288,
-	       IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d296;
-  wire [6 : 0] IF_expired_read__8_OR_word_read__24_BITS_10_TO_ETC___d148,
-	       stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d219,
-	       stack_read__38_BITS_6_TO_0_66_XOR_stack_read___ETC___d472,
-	       tick_read__8_PLUS_1___d147,
-	       word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d187,
-	       x__h5097;
-  wire [5 : 0] IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d300;
-  wire [3 : 0] loadCode_word_BITS_15_TO_0_12_XOR_loadCode_wor_ETC___d526,
-	       running_read_AND_working_read__2_70_AND_word_r_ETC___d355,
-	       seen_read__86_BITS_15_TO_0_87_XOR_seen_read__8_ETC___d500,
-	       word_read__24_BITS_15_TO_0_45_XOR_word_read__2_ETC___d458;
-  wire [2 : 0] IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d303,
-	       x__h20597,
-	       x__h20810,
-	       x__h20986,
-	       x__h21199,
-	       x__h2282,
-	       x__h2301,
-	       x__h2514,
-	       x__h3521,
-	       x__h3540,
-	       x__h3753,
-	       y__h20811,
-	       y__h21200,
-	       y__h2515,
-	       y__h3754;
-  wire [1 : 0] stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d227,
-	       stack_read__38_BITS_6_TO_0_66_XOR_stack_read___ETC___d480,
-	       word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d195,
-	       x__h10686,
-	       x__h21371,
-	       x__h21584,
-	       x__h4816,
-	       x__h4835,
-	       x__h5048,
-	       y__h21585,
-	       y__h21672,
-	       y__h5049,
-	       y__h5136;
-  wire NOT_expired_read__8_56_AND_NOT_word_read__24_B_ETC___d165,
-       NOT_peeks_head_parity_read__38_EQ_INV_peeks_he_ETC___d509,
-       NOT_running_parity_read__07_EQ_INV_running_rea_ETC___d421,
-       NOT_working_parity_read__22_EQ_INV_working_rea_ETC___d436,
-       expired_read__8_OR_word_read__24_BITS_10_TO_5__ETC___d173,
-       n_parity__h17060,
-       new_parity__h15364,
-       running_read_AND_word_read__24_BITS_15_TO_0_45_ETC___d485,
-       running_read_AND_working_read__2_70_AND_word_r_ETC___d322,
-       tick_read__8_BITS_5_TO_0_50_EQ_word_read__24_B_ETC___d151,
-       x3_parity__h24743,
-       x__h10407,
-       x__h10424,
-       x__h1050,
-       x__h1067,
-       x__h12398,
-       x__h22929,
-       x__h6050,
-       x__h6069,
-       x__h7283,
-       x__h7302,
-       x_parity__h19790;
+  reg [155 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245;
+  reg [14 : 0] CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q3;
+  reg [11 : 0] CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q2,
+	       IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275;
+  reg [8 : 0] CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q1;
+  wire [155 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244;
+  wire [54 : 0] IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d417,
+		x__h8932;
+  wire [16 : 0] word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330;
+  wire [15 : 0] loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d573,
+		seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d547,
+		word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d505;
+  wire [14 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153,
+		_0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138;
+  wire [13 : 0] x__h22875,
+		x__h23088,
+		x__h8651,
+		x__h8670,
+		x__h8883,
+		y__h23089,
+		y__h23196,
+		y__h8884,
+		y__h8991;
+  wire [11 : 0] IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282,
+		IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189,
+		IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274,
+		stack_read__43_BITS_12_TO_1_17_MINUS_1___d218;
+  wire [8 : 0] IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d338,
+	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d342,
+	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d350;
+  wire [6 : 0] IF_expired_read__8_OR_word_read__23_BITS_10_TO_ETC___d159,
+	       stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230,
+	       stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d526,
+	       starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256,
+	       tick_read__8_PLUS_1___d158,
+	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198,
+	       x__h5062;
+  wire [5 : 0] IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d354;
+  wire [3 : 0] loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d580,
+	       running_read_AND_working_read__2_24_AND_word_r_ETC___d409,
+	       seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d554,
+	       word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d512;
+  wire [2 : 0] IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d357,
+	       x__h20945,
+	       x__h21158,
+	       x__h21334,
+	       x__h21547,
+	       x__h2247,
+	       x__h2266,
+	       x__h2479,
+	       x__h3486,
+	       x__h3505,
+	       x__h3718,
+	       y__h21159,
+	       y__h21548,
+	       y__h2480,
+	       y__h3719;
+  wire [1 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_0_90_OR_wor_ETC___d299,
+	       stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238,
+	       stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d534,
+	       starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264,
+	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206,
+	       x__h10651,
+	       x__h21719,
+	       x__h21932,
+	       x__h4781,
+	       x__h4800,
+	       x__h5013,
+	       y__h21933,
+	       y__h22020,
+	       y__h5014,
+	       y__h5101;
+  wire NOT_expired_read__8_67_AND_NOT_word_read__23_B_ETC___d176,
+       NOT_peeks_head_parity_read__92_EQ_INV_peeks_he_ETC___d563,
+       NOT_running_parity_read__61_EQ_INV_running_rea_ETC___d475,
+       NOT_working_parity_read__76_EQ_INV_working_rea_ETC___d490,
+       expired_read__8_OR_word_read__23_BITS_10_TO_5__ETC___d184,
+       n_parity__h17123,
+       n_parity__h18645,
+       new_parity__h15427,
+       running_read_AND_word_read__23_BITS_15_TO_0_99_ETC___d539,
+       running_read_AND_working_read__2_24_AND_word_r_ETC___d376,
+       stack_read__43_BITS_8_TO_1_91_ULT_32___d292,
+       stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294,
+       tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162,
+       x2_parity__h25089,
+       x__h1015,
+       x__h1032,
+       x__h10372,
+       x__h10389,
+       x__h12363,
+       x__h23277,
+       x__h6015,
+       x__h6034,
+       x__h7248,
+       x__h7267,
+       x_parity__h20138;
 
   // value method block_step
   assign step = issued ;
@@ -326,15 +329,12 @@ module coxrower_mkSequencer(CLK,
   assign alarm = alarmed ;
 
   // submodule code
-  coxrower_ram #(.ADDRESS_BITS(32'd12),
-		 .BANKS(curves),
+  coxrower_ram #(.ADDRESS_BITS(32'd15),
 		 .DEPTH(codeWords),
 		 .WIDTH(32'd64),
 		 .FILE(file)) code(.clk(CLK),
 				   .read_address(code$read_address),
-				   .read_bank(code$read_bank),
 				   .write_address(code$write_address),
-				   .write_bank(code$write_bank),
 				   .write_data(code$write_data),
 				   .write_enable(code$write_enable),
 				   .read_data(code$read_data));
@@ -342,40 +342,40 @@ module coxrower_mkSequencer(CLK,
   // inlined wires
   assign fetched_written$wget =
 	     running ?
-	       IF_word_read__24_BITS_4_TO_0_31_EQ_3_32_OR_wor_ETC___d145 :
-	       IF_peeking_whas__22_THEN_peeking_wget__37_ELSE_ETC___d240 ;
+	       IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 :
+	       IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282 ;
   assign fetched_written$whas =
 	     expired || word[10:5] == 6'd0 && word[14:11] == 4'd0 ||
 	     !running ;
   assign following_written$wget =
 	     running ?
-	       IF_word_read__24_BITS_4_TO_0_31_EQ_3_32_OR_wor_ETC___d145 +
+	       IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 +
 	       12'd1 :
-	       IF_peeking_whas__22_THEN_peeking_wget__37_ELSE_ETC___d240 +
+	       IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282 +
 	       12'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_running_parity_read__07_EQ_INV_running_rea_ETC___d421 ||
-	      NOT_working_parity_read__22_EQ_INV_working_rea_ETC___d436 ||
-	      NOT_peeks_head_parity_read__38_EQ_INV_peeks_he_ETC___d509) ;
+	     (NOT_running_parity_read__61_EQ_INV_running_rea_ETC___d475 ||
+	      NOT_working_parity_read__76_EQ_INV_working_rea_ETC___d490 ||
+	      NOT_peeks_head_parity_read__92_EQ_INV_peeks_he_ETC___d563) ;
   assign alarmed$EN = 1'd1 ;
 
   // register ended
-  assign ended$D_IN = x__h10686 ;
+  assign ended$D_IN = x__h10651 ;
   assign ended$EN = 1'b1 ;
 
   // register ended_parity
-  assign ended_parity$D_IN = x__h10407 ;
+  assign ended_parity$D_IN = x__h10372 ;
   assign ended_parity$EN = 1'd1 ;
 
   // register expired
-  assign expired$D_IN = x__h7302 ;
+  assign expired$D_IN = x__h7267 ;
   assign expired$EN = 1'b1 ;
 
   // register expired_parity
-  assign expired_parity$D_IN = x__h7283 ;
+  assign expired_parity$D_IN = x__h7248 ;
   assign expired_parity$EN = 1'd1 ;
 
   // register fetched
@@ -383,7 +383,7 @@ module coxrower_mkSequencer(CLK,
   assign fetched$EN = fetched_written$whas ;
 
   // register fetched_parity
-  assign fetched_parity$D_IN = fetched_written$whas ? x__h2282 : ~x__h20597 ;
+  assign fetched_parity$D_IN = fetched_written$whas ? x__h2247 : ~x__h20945 ;
   assign fetched_parity$EN = 1'd1 ;
 
   // register following
@@ -392,15 +392,15 @@ module coxrower_mkSequencer(CLK,
 
   // register following_parity
   assign following_parity$D_IN =
-	     fetched_written$whas ? x__h3521 : ~x__h20986 ;
+	     fetched_written$whas ? x__h3486 : ~x__h21334 ;
   assign following_parity$EN = 1'd1 ;
 
   // register issued
-  assign issued$D_IN = x__h8967 ;
+  assign issued$D_IN = x__h8932 ;
   assign issued$EN = 1'b1 ;
 
   // register issued_parity
-  assign issued_parity$D_IN = x__h8686 ;
+  assign issued_parity$D_IN = x__h8651 ;
   assign issued_parity$EN = 1'd1 ;
 
   // register peeks_head
@@ -408,7 +408,7 @@ module coxrower_mkSequencer(CLK,
   assign peeks_head$EN = 1'b1 ;
 
   // register peeks_head_parity
-  assign peeks_head_parity$D_IN = x__h12398 ;
+  assign peeks_head_parity$D_IN = x__h12363 ;
   assign peeks_head_parity$EN = 1'd1 ;
 
   // register peeks_rest_tap_0
@@ -416,16 +416,16 @@ module coxrower_mkSequencer(CLK,
   assign peeks_rest_tap_0$EN = 1'd1 ;
 
   // register running
-  assign running$D_IN = x__h1067 ;
+  assign running$D_IN = x__h1032 ;
   assign running$EN = 1'b1 ;
 
   // register running_parity
-  assign running_parity$D_IN = x__h1050 ;
+  assign running_parity$D_IN = x__h1015 ;
   assign running_parity$EN = 1'd1 ;
 
   // register seen
   assign seen$D_IN =
-	     { x_parity__h19790,
+	     { x_parity__h20138,
 	       peeks_rest_tap_0[0] ? code$read_data[62:61] : 2'd0,
 	       peeks_rest_tap_0[0] && code$read_data[60],
 	       peeks_rest_tap_0[0] && code$read_data[59],
@@ -446,17 +446,23 @@ module coxrower_mkSequencer(CLK,
   // register stack
   assign stack$D_IN =
 	     running ?
-	       IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_OR_wor_ETC___d234 :
-	       156'd0 ;
+	       IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245 :
+	       { 130'd0,
+		 n_parity__h18645,
+		 3'd0,
+		 start_operation,
+		 5'd0,
+		 start_operation,
+		 1'd0 } ;
   assign stack$EN =
-	     expired_read__8_OR_word_read__24_BITS_10_TO_5__ETC___d173 ;
+	     expired_read__8_OR_word_read__23_BITS_10_TO_5__ETC___d184 ;
 
   // register tick
-  assign tick$D_IN = x__h5097 ;
+  assign tick$D_IN = x__h5062 ;
   assign tick$EN = 1'b1 ;
 
   // register tick_parity
-  assign tick_parity$D_IN = x__h4816 ;
+  assign tick_parity$D_IN = x__h4781 ;
   assign tick_parity$EN = 1'd1 ;
 
   // register word
@@ -464,64 +470,66 @@ module coxrower_mkSequencer(CLK,
   assign word$EN = fetched_written$whas ;
 
   // register working
-  assign working$D_IN = x__h6069 ;
+  assign working$D_IN = x__h6034 ;
   assign working$EN = 1'b1 ;
 
   // register working_parity
-  assign working_parity$D_IN = x__h6050 ;
+  assign working_parity$D_IN = x__h6015 ;
   assign working_parity$EN = 1'd1 ;
 
   // submodule code
   assign code$read_address =
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0) ?
-	       IF_word_read__24_BITS_4_TO_0_31_EQ_3_32_OR_wor_ETC___d145 :
-	       fetched ;
-  assign code$read_bank = putBank_bank ;
-  assign code$write_address = loadCode_address ;
-  assign code$write_bank = loadCode_bank ;
-  assign code$write_data = { x3_parity__h24743, loadCode_word } ;
+	       CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q3 :
+	       { 3'd0, fetched } + { putOffset_offset, 6'd0 } ;
+  assign code$write_address = loadCode_place ;
+  assign code$write_data = { x2_parity__h25089, loadCode_word } ;
   assign code$write_enable = EN_loadCode ;
 
   // remaining internal signals
-  assign IF_expired_read__8_OR_word_read__24_BITS_10_TO_ETC___d148 =
+  assign IF_expired_read__8_OR_word_read__23_BITS_10_TO_ETC___d159 =
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0) ?
 	       7'd0 :
-	       tick_read__8_PLUS_1___d147 ;
-  assign IF_peeking_whas__22_THEN_peeking_wget__37_ELSE_ETC___d240 =
-	     EN_peek ? peek_address : { 6'd0, start_entry, 1'd0 } ;
-  assign IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d284 =
+	       tick_read__8_PLUS_1___d158 ;
+  assign IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282 =
+	     EN_peek ?
+	       peek_address :
+	       { 3'd0,
+		 (start_operation <= 8'd31) ? start_operation : 8'd31,
+		 1'd0 } ;
+  assign IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d338 =
 	     (running && working) ?
-	       CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q3[8:0] :
+	       CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q2[8:0] :
 	       9'd0 ;
-  assign IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d300 =
+  assign IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d354 =
 	     (running && working) ?
 	       ((word[4:0] == 5'd18) ?
 		  { 1'd0,
-		    word_read__24_BITS_27_TO_16_35_CONCAT_word_rea_ETC___d276[4:0] } :
+		    word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330[4:0] } :
 		  tick[5:0]) :
 	       6'd0 ;
-  assign IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d303 =
+  assign IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d357 =
 	     (running && working) ?
 	       ((word[48:46] == 3'd4 || word[48:46] == 3'd5 ||
-		 tick_read__8_BITS_5_TO_0_50_EQ_word_read__24_B_ETC___d151) ?
+		 tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162) ?
 		  word[48:46] :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d288 =
+  assign IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d342 =
 	     (running && working) ? word[36:28] + { 2'd0, tick } : 9'd0 ;
-  assign IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d296 =
+  assign IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d350 =
 	     (running && working) ?
 	       word[45:37] +
-	       CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2 :
+	       CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q1 :
 	       9'd0 ;
-  assign IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d363 =
+  assign IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d417 =
 	     { (running && working) ? word[4:0] : 5'd1,
-	       IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d284,
-	       IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d288,
-	       IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d296,
-	       IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d300,
-	       IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d303,
-	       running_read_AND_working_read__2_70_AND_word_r_ETC___d322,
+	       IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d338,
+	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d342,
+	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d350,
+	       IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d354,
+	       IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d357,
+	       running_read_AND_working_read__2_24_AND_word_r_ETC___d376,
 	       running && working &&
 	       (word[4:0] == 5'd14 || word[4:0] == 5'd15 ||
 		word[4:0] == 5'd16 ||
@@ -539,70 +547,88 @@ module coxrower_mkSequencer(CLK,
 	       running && working && word[57],
 	       running && working && word[58],
 	       running && working && word[59],
-	       running_read_AND_working_read__2_70_AND_word_r_ETC___d355 } ;
-  assign IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178 =
+	       running_read_AND_working_read__2_24_AND_word_r_ETC___d409 } ;
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_0_90_OR_wor_ETC___d299 =
+	     (word[4:0] == 5'd0 ||
+	      word[4:0] == 5'd29 &&
+	      (stack_read__43_BITS_8_TO_1_91_ULT_32___d292 ||
+	       !stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294)) ?
+	       2'd2 :
+	       2'd0 ;
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189 =
 	     (word[4:0] == 5'd4) ? following : fetched ;
-  assign IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d144 =
-	     (word[4:0] == 5'd5 || word[15] && !stack[0]) ?
-	       stack[24:13] :
-	       following ;
-  assign IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d233 =
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153 =
+	     (word[4:0] == 5'd5 || word[4:0] == 5'd29 ||
+	      word[15] && !stack[0]) ?
+	       { 3'd0, stack[24:13] } + { putOffset_offset, 6'd0 } :
+	       { 3'd0, following } + { putOffset_offset, 6'd0 } ;
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244 =
 	     (word[4:0] == 5'd5 || word[15] && stack[0]) ?
 	       { stack[155:130], stack[155:26] } :
 	       { stack[155:26],
-		 n_parity__h17060,
+		 n_parity__h17123,
 		 stack[24:13],
-		 stack_read__38_BITS_12_TO_1_06_MINUS_1___d207,
+		 stack_read__43_BITS_12_TO_1_17_MINUS_1___d218,
 		 stack[12:1] == 12'd1 } ;
-  assign NOT_expired_read__8_56_AND_NOT_word_read__24_B_ETC___d165 =
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274 =
+	     (word[4:0] == 5'd5 || word[4:0] == 5'd29 ||
+	      word[15] && !stack[0]) ?
+	       stack[24:13] :
+	       following ;
+  assign NOT_expired_read__8_67_AND_NOT_word_read__23_B_ETC___d176 =
 	     !expired && (word[10:5] != 6'd0 || word[14:11] != 4'd0) &&
-	     tick_read__8_PLUS_1___d147 ==
+	     tick_read__8_PLUS_1___d158 ==
 	     { 1'd0, word[10:5] } + { 3'd0, word[14:11] } ;
-  assign NOT_peeks_head_parity_read__38_EQ_INV_peeks_he_ETC___d509 =
+  assign NOT_peeks_head_parity_read__92_EQ_INV_peeks_he_ETC___d563 =
 	     peeks_head_parity != ~peeks_head ||
 	     !(peeks_rest_tap_0[0] ^ peeks_rest_tap_0[1]) ||
-	     running_read_AND_word_read__24_BITS_15_TO_0_45_ETC___d485 ||
-	     seen_read__86_BITS_15_TO_0_87_XOR_seen_read__8_ETC___d500[0] ^
-	     seen_read__86_BITS_15_TO_0_87_XOR_seen_read__8_ETC___d500[1] ^
-	     seen_read__86_BITS_15_TO_0_87_XOR_seen_read__8_ETC___d500[2] ^
-	     seen_read__86_BITS_15_TO_0_87_XOR_seen_read__8_ETC___d500[3] ;
-  assign NOT_running_parity_read__07_EQ_INV_running_rea_ETC___d421 =
-	     running_parity != ~running || fetched_parity != ~x__h20597 ||
-	     following_parity != ~x__h20986 ||
-	     tick_parity != ~x__h21371 ;
-  assign NOT_working_parity_read__22_EQ_INV_working_rea_ETC___d436 =
+	     running_read_AND_word_read__23_BITS_15_TO_0_99_ETC___d539 ||
+	     seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d554[0] ^
+	     seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d554[1] ^
+	     seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d554[2] ^
+	     seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d554[3] ;
+  assign NOT_running_parity_read__61_EQ_INV_running_rea_ETC___d475 =
+	     running_parity != ~running || fetched_parity != ~x__h20945 ||
+	     following_parity != ~x__h21334 ||
+	     tick_parity != ~x__h21719 ;
+  assign NOT_working_parity_read__76_EQ_INV_working_rea_ETC___d490 =
 	     working_parity != ~working || expired_parity != ~expired ||
-	     issued_parity != ~x__h22527 ||
-	     ended_parity != ~x__h22929 ;
-  assign expired_read__8_OR_word_read__24_BITS_10_TO_5__ETC___d173 =
+	     issued_parity != ~x__h22875 ||
+	     ended_parity != ~x__h23277 ;
+  assign _0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138 =
+	     { 3'd0, word[27:16] } + { putOffset_offset, 6'd0 } ;
+  assign expired_read__8_OR_word_read__23_BITS_10_TO_5__ETC___d184 =
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0) &&
 	     (word[4:0] == 5'd4 || word[4:0] == 5'd6 || word[4:0] == 5'd5 ||
 	      word[15]) ||
 	     !running ;
-  assign loadCode_word_BITS_15_TO_0_12_XOR_loadCode_wor_ETC___d519 =
+  assign loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d573 =
 	     loadCode_word[15:0] ^ loadCode_word[31:16] ^
 	     loadCode_word[47:32] ^
 	     { 1'd0, loadCode_word[62:48] } ;
-  assign loadCode_word_BITS_15_TO_0_12_XOR_loadCode_wor_ETC___d526 =
-	     loadCode_word_BITS_15_TO_0_12_XOR_loadCode_wor_ETC___d519[3:0] ^
-	     loadCode_word_BITS_15_TO_0_12_XOR_loadCode_wor_ETC___d519[7:4] ^
-	     loadCode_word_BITS_15_TO_0_12_XOR_loadCode_wor_ETC___d519[11:8] ^
-	     loadCode_word_BITS_15_TO_0_12_XOR_loadCode_wor_ETC___d519[15:12] ;
-  assign n_parity__h17060 =
-	     stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d227[0] ^
-	     stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d227[1] ;
-  assign new_parity__h15364 =
-	     word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d195[0] ^
-	     word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d195[1] ;
-  assign running_read_AND_word_read__24_BITS_15_TO_0_45_ETC___d485 =
+  assign loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d580 =
+	     loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d573[3:0] ^
+	     loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d573[7:4] ^
+	     loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d573[11:8] ^
+	     loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d573[15:12] ;
+  assign n_parity__h17123 =
+	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238[0] ^
+	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238[1] ;
+  assign n_parity__h18645 =
+	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264[0] ^
+	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264[1] ;
+  assign new_parity__h15427 =
+	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206[0] ^
+	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206[1] ;
+  assign running_read_AND_word_read__23_BITS_15_TO_0_99_ETC___d539 =
 	     running &&
-	     (word_read__24_BITS_15_TO_0_45_XOR_word_read__2_ETC___d458[0] ^
-	      word_read__24_BITS_15_TO_0_45_XOR_word_read__2_ETC___d458[1] ^
-	      word_read__24_BITS_15_TO_0_45_XOR_word_read__2_ETC___d458[2] ^
-	      word_read__24_BITS_15_TO_0_45_XOR_word_read__2_ETC___d458[3] ||
-	      stack_read__38_BITS_6_TO_0_66_XOR_stack_read___ETC___d480[0] ^
-	      stack_read__38_BITS_6_TO_0_66_XOR_stack_read___ETC___d480[1]) ;
-  assign running_read_AND_working_read__2_70_AND_word_r_ETC___d322 =
+	     (word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d512[0] ^
+	      word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d512[1] ^
+	      word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d512[2] ^
+	      word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d512[3] ||
+	      stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d534[0] ^
+	      stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d534[1]) ;
+  assign running_read_AND_working_read__2_24_AND_word_r_ETC___d376 =
 	     running && working &&
 	     (word[4:0] == 5'd12 || word[4:0] == 5'd14 ||
 	      word[4:0] == 5'd15 ||
@@ -614,117 +640,139 @@ module coxrower_mkSequencer(CLK,
 	      word[48:46] == 3'd3 ||
 	      word[48:46] == 3'd4 ||
 	      word[48:46] == 3'd5) ;
-  assign running_read_AND_working_read__2_70_AND_word_r_ETC___d355 =
+  assign running_read_AND_working_read__2_24_AND_word_r_ETC___d409 =
 	     { running && working && word[60] &&
-	       tick_read__8_BITS_5_TO_0_50_EQ_word_read__24_B_ETC___d151,
+	       tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162,
 	       (running && working) ? word[62:61] : 2'd0,
 	       1'd0 } ;
-  assign seen_read__86_BITS_15_TO_0_87_XOR_seen_read__8_ETC___d493 =
+  assign seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d547 =
 	     seen[15:0] ^ seen[31:16] ^ seen[47:32] ^ seen[63:48] ;
-  assign seen_read__86_BITS_15_TO_0_87_XOR_seen_read__8_ETC___d500 =
-	     seen_read__86_BITS_15_TO_0_87_XOR_seen_read__8_ETC___d493[3:0] ^
-	     seen_read__86_BITS_15_TO_0_87_XOR_seen_read__8_ETC___d493[7:4] ^
-	     seen_read__86_BITS_15_TO_0_87_XOR_seen_read__8_ETC___d493[11:8] ^
-	     seen_read__86_BITS_15_TO_0_87_XOR_seen_read__8_ETC___d493[15:12] ;
-  assign stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d219 =
-	     { stack_read__38_BITS_12_TO_1_06_MINUS_1___d207[5:0],
+  assign seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d554 =
+	     seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d547[3:0] ^
+	     seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d547[7:4] ^
+	     seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d547[11:8] ^
+	     seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d547[15:12] ;
+  assign stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230 =
+	     { stack_read__43_BITS_12_TO_1_17_MINUS_1___d218[5:0],
 	       stack[12:1] == 12'd1 } ^
 	     { stack[13],
-	       stack_read__38_BITS_12_TO_1_06_MINUS_1___d207[11:6] } ^
+	       stack_read__43_BITS_12_TO_1_17_MINUS_1___d218[11:6] } ^
 	     stack[20:14] ^
 	     { 3'd0, stack[24:21] } ;
-  assign stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d227 =
-	     stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d219[1:0] ^
-	     stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d219[3:2] ^
-	     stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d219[5:4] ^
+  assign stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238 =
+	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230[1:0] ^
+	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230[3:2] ^
+	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230[5:4] ^
 	     { 1'd0,
-	       stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d219[6] } ;
-  assign stack_read__38_BITS_12_TO_1_06_MINUS_1___d207 = stack[12:1] - 12'd1 ;
-  assign stack_read__38_BITS_6_TO_0_66_XOR_stack_read___ETC___d472 =
+	       stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230[6] } ;
+  assign stack_read__43_BITS_12_TO_1_17_MINUS_1___d218 = stack[12:1] - 12'd1 ;
+  assign stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d526 =
 	     stack[6:0] ^ stack[13:7] ^ stack[20:14] ^
 	     { 2'd0, stack[25:21] } ;
-  assign stack_read__38_BITS_6_TO_0_66_XOR_stack_read___ETC___d480 =
-	     stack_read__38_BITS_6_TO_0_66_XOR_stack_read___ETC___d472[1:0] ^
-	     stack_read__38_BITS_6_TO_0_66_XOR_stack_read___ETC___d472[3:2] ^
-	     stack_read__38_BITS_6_TO_0_66_XOR_stack_read___ETC___d472[5:4] ^
+  assign stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d534 =
+	     stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d526[1:0] ^
+	     stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d526[3:2] ^
+	     stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d526[5:4] ^
 	     { 1'd0,
-	       stack_read__38_BITS_6_TO_0_66_XOR_stack_read___ETC___d472[6] } ;
-  assign tick_read__8_BITS_5_TO_0_50_EQ_word_read__24_B_ETC___d151 =
+	       stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d526[6] } ;
+  assign stack_read__43_BITS_8_TO_1_91_ULT_32___d292 = stack[8:1] < 8'd32 ;
+  assign stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294 =
+	     stack[8:1] < word[23:16] ;
+  assign starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256 =
+	     { start_operation[5:0], 1'd0 } ^ { 5'd0, start_operation[7:6] } ^
+	     start_operation[6:0] ^
+	     { 6'd0, start_operation[7] } ;
+  assign starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264 =
+	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256[1:0] ^
+	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256[3:2] ^
+	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256[5:4] ^
+	     { 1'd0,
+	       starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256[6] } ;
+  assign tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162 =
 	     tick[5:0] == word[10:5] ;
-  assign tick_read__8_PLUS_1___d147 = tick + 7'd1 ;
-  assign word_read__24_BITS_15_TO_0_45_XOR_word_read__2_ETC___d451 =
+  assign tick_read__8_PLUS_1___d158 = tick + 7'd1 ;
+  assign word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d505 =
 	     word[15:0] ^ word[31:16] ^ word[47:32] ^ word[63:48] ;
-  assign word_read__24_BITS_15_TO_0_45_XOR_word_read__2_ETC___d458 =
-	     word_read__24_BITS_15_TO_0_45_XOR_word_read__2_ETC___d451[3:0] ^
-	     word_read__24_BITS_15_TO_0_45_XOR_word_read__2_ETC___d451[7:4] ^
-	     word_read__24_BITS_15_TO_0_45_XOR_word_read__2_ETC___d451[11:8] ^
-	     word_read__24_BITS_15_TO_0_45_XOR_word_read__2_ETC___d451[15:12] ;
-  assign word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d187 =
+  assign word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d512 =
+	     word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d505[3:0] ^
+	     word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d505[7:4] ^
+	     word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d505[11:8] ^
+	     word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d505[15:12] ;
+  assign word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198 =
 	     { word[21:16], word[27:16] == 12'd0 } ^
-	     { IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178[0],
+	     { IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189[0],
 	       word[27:22] } ^
-	     IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178[7:1] ^
+	     IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189[7:1] ^
 	     { 3'd0,
-	       IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178[11:8] } ;
-  assign word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d195 =
-	     word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d187[1:0] ^
-	     word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d187[3:2] ^
-	     word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d187[5:4] ^
+	       IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189[11:8] } ;
+  assign word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206 =
+	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[1:0] ^
+	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[3:2] ^
+	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[5:4] ^
 	     { 1'd0,
-	       word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d187[6] } ;
-  assign word_read__24_BITS_27_TO_16_35_CONCAT_word_rea_ETC___d276 =
+	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[6] } ;
+  assign word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330 =
 	     { word[27:16], word[32:28] } + { 5'd0, stack[12:1] } ;
-  assign x3_parity__h24743 =
+  assign x2_parity__h25089 =
 	     checked &&
-	     loadCode_word_BITS_15_TO_0_12_XOR_loadCode_wor_ETC___d526[0] ^
-	     loadCode_word_BITS_15_TO_0_12_XOR_loadCode_wor_ETC___d526[1] ^
-	     loadCode_word_BITS_15_TO_0_12_XOR_loadCode_wor_ETC___d526[2] ^
-	     loadCode_word_BITS_15_TO_0_12_XOR_loadCode_wor_ETC___d526[3] ;
-  assign x__h10407 = ~x__h10424 ;
-  assign x__h10424 = x__h10686[0] ^ x__h10686[1] ;
-  assign x__h1050 = ~x__h1067 ;
-  assign x__h1067 =
+	     loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d580[0] ^
+	     loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d580[1] ^
+	     loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d580[2] ^
+	     loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d580[3] ;
+  assign x__h1015 = ~x__h1032 ;
+  assign x__h1032 =
 	     EN_start ||
-	     running && word[4:0] != 5'd2 && word[4:0] != 5'd0 && !EN_wipe ;
-  assign x__h10686 = running ? CASE_word_BITS_4_TO_0_0_2_2_1_0__q1 : 2'd0 ;
-  assign x__h12398 = ~EN_peek ;
-  assign x__h20597 = x__h20810 ^ y__h20811 ;
-  assign x__h20810 = fetched[2:0] ^ fetched[5:3] ;
-  assign x__h20986 = x__h21199 ^ y__h21200 ;
-  assign x__h21199 = following[2:0] ^ following[5:3] ;
-  assign x__h21371 = x__h21584 ^ y__h21585 ;
-  assign x__h21584 = tick[1:0] ^ tick[3:2] ;
-  assign x__h22527 = x__h22740 ^ y__h22741 ;
-  assign x__h22740 = issued[13:0] ^ issued[27:14] ;
-  assign x__h2282 = ~x__h2301 ;
-  assign x__h22929 = ended[0] ^ ended[1] ;
-  assign x__h2301 = x__h2514 ^ y__h2515 ;
-  assign x__h2514 = fetched_written$wget[2:0] ^ fetched_written$wget[5:3] ;
-  assign x__h3521 = ~x__h3540 ;
-  assign x__h3540 = x__h3753 ^ y__h3754 ;
-  assign x__h3753 =
-	     following_written$wget[2:0] ^ following_written$wget[5:3] ;
-  assign x__h4816 = ~x__h4835 ;
-  assign x__h4835 = x__h5048 ^ y__h5049 ;
-  assign x__h5048 = x__h5097[1:0] ^ x__h5097[3:2] ;
-  assign x__h5097 =
+	     running && word[4:0] != 5'd2 && word[4:0] != 5'd0 &&
+	     (word[4:0] != 5'd29 ||
+	      !stack_read__43_BITS_8_TO_1_91_ULT_32___d292 &&
+	      stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294) &&
+	     !EN_wipe ;
+  assign x__h10372 = ~x__h10389 ;
+  assign x__h10389 = x__h10651[0] ^ x__h10651[1] ;
+  assign x__h10651 =
 	     running ?
-	       IF_expired_read__8_OR_word_read__24_BITS_10_TO_ETC___d148 :
+	       ((word[4:0] == 5'd2) ?
+		  2'd1 :
+		  IF_word_read__23_BITS_4_TO_0_30_EQ_0_90_OR_wor_ETC___d299) :
+	       2'd0 ;
+  assign x__h12363 = ~EN_peek ;
+  assign x__h20945 = x__h21158 ^ y__h21159 ;
+  assign x__h21158 = fetched[2:0] ^ fetched[5:3] ;
+  assign x__h21334 = x__h21547 ^ y__h21548 ;
+  assign x__h21547 = following[2:0] ^ following[5:3] ;
+  assign x__h21719 = x__h21932 ^ y__h21933 ;
+  assign x__h21932 = tick[1:0] ^ tick[3:2] ;
+  assign x__h2247 = ~x__h2266 ;
+  assign x__h2266 = x__h2479 ^ y__h2480 ;
+  assign x__h22875 = x__h23088 ^ y__h23089 ;
+  assign x__h23088 = issued[13:0] ^ issued[27:14] ;
+  assign x__h23277 = ended[0] ^ ended[1] ;
+  assign x__h2479 = fetched_written$wget[2:0] ^ fetched_written$wget[5:3] ;
+  assign x__h3486 = ~x__h3505 ;
+  assign x__h3505 = x__h3718 ^ y__h3719 ;
+  assign x__h3718 =
+	     following_written$wget[2:0] ^ following_written$wget[5:3] ;
+  assign x__h4781 = ~x__h4800 ;
+  assign x__h4800 = x__h5013 ^ y__h5014 ;
+  assign x__h5013 = x__h5062[1:0] ^ x__h5062[3:2] ;
+  assign x__h5062 =
+	     running ?
+	       IF_expired_read__8_OR_word_read__23_BITS_10_TO_ETC___d159 :
 	       7'd0 ;
-  assign x__h6050 = ~x__h6069 ;
-  assign x__h6069 =
+  assign x__h6015 = ~x__h6034 ;
+  assign x__h6034 =
 	     running &&
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0 ||
 	      working &&
-	      !tick_read__8_BITS_5_TO_0_50_EQ_word_read__24_B_ETC___d151) ;
-  assign x__h7283 = ~x__h7302 ;
-  assign x__h7302 =
+	      !tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162) ;
+  assign x__h7248 = ~x__h7267 ;
+  assign x__h7267 =
 	     running &&
-	     NOT_expired_read__8_56_AND_NOT_word_read__24_B_ETC___d165 ;
-  assign x__h8686 = ~x__h8705 ;
-  assign x__h8705 = x__h8918 ^ y__h8919 ;
-  assign x__h8918 = x__h8967[13:0] ^ x__h8967[27:14] ;
-  assign x__h8967 =
+	     NOT_expired_read__8_67_AND_NOT_word_read__23_B_ETC___d176 ;
+  assign x__h8651 = ~x__h8670 ;
+  assign x__h8670 = x__h8883 ^ y__h8884 ;
+  assign x__h8883 = x__h8932[13:0] ^ x__h8932[27:14] ;
+  assign x__h8932 =
 	     EN_wipe ?
 	       { 24'd524288,
 		 wipe_request[8:1],
@@ -733,78 +781,82 @@ module coxrower_mkSequencer(CLK,
 		 11'd33,
 		 wipe_request[2:1],
 		 1'd1 } :
-	       IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d363 ;
-  assign x_parity__h19790 = peeks_rest_tap_0[0] && code$read_data[63] ;
-  assign y__h20811 = fetched[8:6] ^ fetched[11:9] ;
-  assign y__h21200 = following[8:6] ^ following[11:9] ;
-  assign y__h21585 = tick[5:4] ^ y__h21672 ;
-  assign y__h21672 = { 1'd0, tick[6] } ;
-  assign y__h22741 = issued[41:28] ^ y__h22848 ;
-  assign y__h22848 = { 1'd0, issued[54:42] } ;
-  assign y__h2515 = fetched_written$wget[8:6] ^ fetched_written$wget[11:9] ;
-  assign y__h3754 =
+	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d417 ;
+  assign x_parity__h20138 = peeks_rest_tap_0[0] && code$read_data[63] ;
+  assign y__h21159 = fetched[8:6] ^ fetched[11:9] ;
+  assign y__h21548 = following[8:6] ^ following[11:9] ;
+  assign y__h21933 = tick[5:4] ^ y__h22020 ;
+  assign y__h22020 = { 1'd0, tick[6] } ;
+  assign y__h23089 = issued[41:28] ^ y__h23196 ;
+  assign y__h23196 = { 1'd0, issued[54:42] } ;
+  assign y__h2480 = fetched_written$wget[8:6] ^ fetched_written$wget[11:9] ;
+  assign y__h3719 =
 	     following_written$wget[8:6] ^ following_written$wget[11:9] ;
-  assign y__h5049 = x__h5097[5:4] ^ y__h5136 ;
-  assign y__h5136 = { 1'd0, x__h5097[6] } ;
-  assign y__h8919 = x__h8967[41:28] ^ y__h9026 ;
-  assign y__h9026 = { 1'd0, x__h8967[54:42] } ;
-  always@(word)
-  begin
-    case (word[4:0])
-      5'd0: CASE_word_BITS_4_TO_0_0_2_2_1_0__q1 = 2'd2;
-      5'd2: CASE_word_BITS_4_TO_0_0_2_2_1_0__q1 = 2'd1;
-      default: CASE_word_BITS_4_TO_0_0_2_2_1_0__q1 = 2'd0;
-    endcase
-  end
-  always@(word or IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d144)
+  assign y__h5014 = x__h5062[5:4] ^ y__h5101 ;
+  assign y__h5101 = { 1'd0, x__h5062[6] } ;
+  assign y__h8884 = x__h8932[41:28] ^ y__h8991 ;
+  assign y__h8991 = { 1'd0, x__h8932[54:42] } ;
+  always@(word or IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274)
   begin
     case (word[4:0])
       5'd3, 5'd4:
-	  IF_word_read__24_BITS_4_TO_0_31_EQ_3_32_OR_wor_ETC___d145 =
+	  IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 =
 	      word[27:16];
-      default: IF_word_read__24_BITS_4_TO_0_31_EQ_3_32_OR_wor_ETC___d145 =
-		   IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d144;
+      default: IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 =
+		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274;
     endcase
   end
   always@(word or tick)
   begin
     case (word[48:46])
       3'd4, 3'd5:
-	  CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2 =
+	  CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q1 =
 	      { 2'd0, tick };
-      default: CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2 = 9'd0;
+      default: CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q1 = 9'd0;
     endcase
   end
   always@(word or
-	  tick or word_read__24_BITS_27_TO_16_35_CONCAT_word_rea_ETC___d276)
+	  tick or word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330)
   begin
     case (word[4:0])
       5'd11:
-	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q3 =
+	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q2 =
 	      word[27:16];
       5'd18:
-	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q3 =
-	      word_read__24_BITS_27_TO_16_35_CONCAT_word_rea_ETC___d276[16:5];
-      default: CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q3 =
+	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q2 =
+	      word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330[16:5];
+      default: CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q2 =
 		   word[27:16] + { 5'd0, tick };
     endcase
   end
   always@(word or
-	  IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d233 or
+	  IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244 or
 	  stack or
-	  new_parity__h15364 or
-	  IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178)
+	  new_parity__h15427 or
+	  IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189)
   begin
     case (word[4:0])
       5'd4, 5'd6:
-	  IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_OR_wor_ETC___d234 =
+	  IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245 =
 	      { stack[129:0],
-		new_parity__h15364,
-		IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178,
+		new_parity__h15427,
+		IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189,
 		word[27:16],
 		word[27:16] == 12'd0 };
-      default: IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_OR_wor_ETC___d234 =
-		   IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d233;
+      default: IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245 =
+		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244;
+    endcase
+  end
+  always@(word or
+	  IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153 or
+	  _0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138)
+  begin
+    case (word[4:0])
+      5'd3, 5'd4:
+	  CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q3 =
+	      _0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138;
+      default: CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q3 =
+		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153;
     endcase
   end
 

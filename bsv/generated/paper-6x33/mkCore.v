@@ -35,6 +35,8 @@ module coxrower_mkCore(clk,
   parameter [0 : 0] locked = 1'b0;
   parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   input  clk;
   input  reset_n;
@@ -56,8 +58,8 @@ module coxrower_mkCore(clk,
   wire irq;
 
   // inlined wires
-  wire [51 : 0] loading_written$wget;
-  wire [38 : 0] rowerOps_head_written$wget;
+  wire [55 : 0] loading_written$wget;
+  wire [39 : 0] rowerOps_head_written$wget;
   wire [8 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
@@ -93,6 +95,16 @@ module coxrower_mkCore(clk,
   reg comparison_matched_parity;
   wire comparison_matched_parity$D_IN, comparison_matched_parity$EN;
 
+  // register constantOffset
+  reg [8 : 0] constantOffset;
+  wire [8 : 0] constantOffset$D_IN;
+  wire constantOffset$EN;
+
+  // register constantOffset_parity
+  reg [2 : 0] constantOffset_parity;
+  wire [2 : 0] constantOffset_parity$D_IN;
+  wire constantOffset_parity$EN;
+
   // register coxSteps_head
   reg [54 : 0] coxSteps_head;
   wire [54 : 0] coxSteps_head$D_IN;
@@ -103,23 +115,14 @@ module coxrower_mkCore(clk,
   wire [13 : 0] coxSteps_head_parity$D_IN;
   wire coxSteps_head_parity$EN;
 
-  // register jobsBank
-  reg [2 : 0] jobsBank;
-  wire [2 : 0] jobsBank$D_IN;
-  wire jobsBank$EN;
-
-  // register jobsBank_parity
-  reg jobsBank_parity;
-  wire jobsBank_parity$D_IN, jobsBank_parity$EN;
-
   // register loading
-  reg [51 : 0] loading;
-  wire [51 : 0] loading$D_IN;
+  reg [55 : 0] loading;
+  wire [55 : 0] loading$D_IN;
   wire loading$EN;
 
   // register loading_parity
-  reg [12 : 0] loading_parity;
-  wire [12 : 0] loading_parity$D_IN;
+  reg [13 : 0] loading_parity;
+  wire [13 : 0] loading_parity$D_IN;
   wire loading_parity$EN;
 
   // register peeking
@@ -133,8 +136,8 @@ module coxrower_mkCore(clk,
   wire peeking_parity$EN;
 
   // register rowerOps_head
-  reg [38 : 0] rowerOps_head;
-  wire [38 : 0] rowerOps_head$D_IN;
+  reg [39 : 0] rowerOps_head;
+  wire [39 : 0] rowerOps_head$D_IN;
   wire rowerOps_head$EN;
 
   // register rowerOps_head_parity
@@ -182,6 +185,16 @@ module coxrower_mkCore(clk,
   wire [8 : 0] stores_rest_tap_5$D_IN;
   wire stores_rest_tap_5$EN;
 
+  // register tableOffset
+  reg [8 : 0] tableOffset;
+  wire [8 : 0] tableOffset$D_IN;
+  wire tableOffset$EN;
+
+  // register tableOffset_parity
+  reg [2 : 0] tableOffset_parity;
+  wire [2 : 0] tableOffset_parity$D_IN;
+  wire tableOffset_parity$EN;
+
   // register zero
   reg zero;
   wire zero$D_IN, zero$EN;
@@ -197,11 +210,10 @@ module coxrower_mkCore(clk,
 		binary$load_word,
 		binary$peeked,
 		binary$putResidues_lowBits;
+  wire [14 : 0] binary$load_place;
   wire [9 : 0] binary$peek_address;
-  wire [8 : 0] binary$load_address;
-  wire [7 : 0] binary$index;
-  wire [6 : 0] binary$requestResult_address;
-  wire [2 : 0] binary$load_bank, binary$putBank_bank;
+  wire [8 : 0] binary$putOffset_offset;
+  wire [7 : 0] binary$index, binary$requestResult_address;
   wire binary$EN_load, binary$alarm, binary$putResidues_allZero;
 
   // ports of submodule coxes_0
@@ -212,129 +224,123 @@ module coxrower_mkCore(clk,
   wire coxes_0$alarm;
 
   // ports of submodule host
-  wire [93 : 0] host$imageCompare, host$imageWrite;
+  wire [90 : 0] host$imageCompare, host$imageWrite;
   wire [40 : 0] host$inputWrite;
+  wire [35 : 0] host$offsets;
   wire [32 : 0] host$observe_resultWord;
   wire [31 : 0] host$avalon_avs_readdata, host$avalon_avs_writedata;
+  wire [14 : 0] host$imagePlace;
   wire [9 : 0] host$wipe;
-  wire [8 : 0] host$avalon_avs_address;
+  wire [8 : 0] host$avalon_avs_address, host$start;
   wire [7 : 0] host$observe_outcome;
-  wire [5 : 0] host$start;
-  wire [2 : 0] host$bank;
   wire [1 : 0] host$observe_ending;
   wire host$alarm,
        host$avalon_avs_read,
        host$avalon_avs_write,
        host$avalon_irq,
        host$putAlarm_alarm,
-       host$putMatch_matched;
+       host$putMatch_matched,
+       host$window;
 
   // ports of submodule rowers_0
-  wire [38 : 0] rowers_0$issue_op;
+  wire [39 : 0] rowers_0$issue_op;
   wire [34 : 0] rowers_0$loadConstant_constant;
   wire [33 : 0] rowers_0$compare_word,
 		rowers_0$held,
 		rowers_0$receive_word,
 		rowers_0$result;
-  wire [8 : 0] rowers_0$peek_address;
-  wire [7 : 0] rowers_0$loadConstant_address;
-  wire [2 : 0] rowers_0$loadConstant_bank,
-	       rowers_0$publishing,
-	       rowers_0$putBank_bank;
+  wire [14 : 0] rowers_0$issue_constant, rowers_0$loadConstant_place;
+  wire [2 : 0] rowers_0$publishing;
   wire [1 : 0] rowers_0$offer_slot;
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
-       rowers_0$matched;
+       rowers_0$matched,
+       rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
-  wire [38 : 0] rowers_1$issue_op;
+  wire [39 : 0] rowers_1$issue_op;
   wire [34 : 0] rowers_1$loadConstant_constant;
   wire [33 : 0] rowers_1$compare_word,
 		rowers_1$held,
 		rowers_1$receive_word,
 		rowers_1$result;
-  wire [8 : 0] rowers_1$peek_address;
-  wire [7 : 0] rowers_1$loadConstant_address;
-  wire [2 : 0] rowers_1$loadConstant_bank, rowers_1$putBank_bank;
+  wire [14 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
   wire [1 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
-       rowers_1$matched;
+       rowers_1$matched,
+       rowers_1$peek_isAsked;
 
   // ports of submodule rowers_2
-  wire [38 : 0] rowers_2$issue_op;
+  wire [39 : 0] rowers_2$issue_op;
   wire [34 : 0] rowers_2$loadConstant_constant;
   wire [33 : 0] rowers_2$compare_word,
 		rowers_2$held,
 		rowers_2$receive_word,
 		rowers_2$result;
-  wire [8 : 0] rowers_2$peek_address;
-  wire [7 : 0] rowers_2$loadConstant_address;
-  wire [2 : 0] rowers_2$loadConstant_bank, rowers_2$putBank_bank;
+  wire [14 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [1 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
-       rowers_2$matched;
+       rowers_2$matched,
+       rowers_2$peek_isAsked;
 
   // ports of submodule rowers_3
-  wire [38 : 0] rowers_3$issue_op;
+  wire [39 : 0] rowers_3$issue_op;
   wire [34 : 0] rowers_3$loadConstant_constant;
   wire [33 : 0] rowers_3$compare_word,
 		rowers_3$held,
 		rowers_3$receive_word,
 		rowers_3$result;
-  wire [8 : 0] rowers_3$peek_address;
-  wire [7 : 0] rowers_3$loadConstant_address;
-  wire [2 : 0] rowers_3$loadConstant_bank, rowers_3$putBank_bank;
+  wire [14 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [1 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
-       rowers_3$matched;
+       rowers_3$matched,
+       rowers_3$peek_isAsked;
 
   // ports of submodule rowers_4
-  wire [38 : 0] rowers_4$issue_op;
+  wire [39 : 0] rowers_4$issue_op;
   wire [34 : 0] rowers_4$loadConstant_constant;
   wire [33 : 0] rowers_4$compare_word,
 		rowers_4$held,
 		rowers_4$receive_word,
 		rowers_4$result;
-  wire [8 : 0] rowers_4$peek_address;
-  wire [7 : 0] rowers_4$loadConstant_address;
-  wire [2 : 0] rowers_4$loadConstant_bank, rowers_4$putBank_bank;
+  wire [14 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [1 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
-       rowers_4$matched;
+       rowers_4$matched,
+       rowers_4$peek_isAsked;
 
   // ports of submodule rowers_5
-  wire [38 : 0] rowers_5$issue_op;
+  wire [39 : 0] rowers_5$issue_op;
   wire [34 : 0] rowers_5$loadConstant_constant;
   wire [33 : 0] rowers_5$compare_word,
 		rowers_5$held,
 		rowers_5$receive_word,
 		rowers_5$result;
-  wire [8 : 0] rowers_5$peek_address;
-  wire [7 : 0] rowers_5$loadConstant_address;
-  wire [2 : 0] rowers_5$loadConstant_bank, rowers_5$putBank_bank;
+  wire [14 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [1 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
-       rowers_5$matched;
+       rowers_5$matched,
+       rowers_5$peek_isAsked;
 
   // ports of submodule sequencers_0
   wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
   wire [54 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
-  wire [11 : 0] sequencers_0$loadCode_address, sequencers_0$peek_address;
-  wire [8 : 0] sequencers_0$wipe_request;
-  wire [4 : 0] sequencers_0$start_entry;
-  wire [2 : 0] sequencers_0$loadCode_bank, sequencers_0$putBank_bank;
+  wire [14 : 0] sequencers_0$loadCode_place;
+  wire [11 : 0] sequencers_0$peek_address;
+  wire [8 : 0] sequencers_0$putOffset_offset, sequencers_0$wipe_request;
+  wire [7 : 0] sequencers_0$start_operation;
   wire [1 : 0] sequencers_0$ending;
   wire sequencers_0$EN_loadCode,
        sequencers_0$EN_peek,
@@ -343,92 +349,93 @@ module coxrower_mkCore(clk,
        sequencers_0$alarm;
 
   // remaining internal signals
-  reg [7 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7;
-  reg [6 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6;
+  reg [6 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7;
   reg [1 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
 	      CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10;
-  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q3,
+  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q6,
 		hostimageWrite_BITS_63_TO_0__q5;
-  wire [34 : 0] issued_wget__1_BITS_54_TO_50_49_EQ_7_50_OR_iss_ETC___d216;
-  wire [33 : 0] IF_rowers_0_block_publishing__32_BIT_2_33_AND__ETC___d239;
-  wire [18 : 0] IF_host_block_imageCompare__76_BIT_93_77_THEN__ETC___d303,
-		IF_host_block_imageCompare__76_BIT_93_77_THEN__ETC___d304,
-		comparison_line_tap_3_read__49_BITS_18_TO_0_50_ETC___d557;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q2,
-		hostimageWrite_BITS_79_TO_64__q4;
-  wire [13 : 0] x__h17013,
-		x__h17032,
-		x__h17245,
-		x__h40334,
-		x__h40547,
-		y__h17246,
-		y__h17353,
-		y__h40548,
-		y__h40655;
-  wire [12 : 0] x__h11832,
-		x__h11851,
-		x__h12064,
-		x__h38684,
-		x__h38897,
-		y__h12065,
-		y__h38898;
-  wire [9 : 0] x__h21950,
-	       x__h21969,
-	       x__h22182,
-	       x__h41361,
-	       x__h41574,
-	       y__h22183,
-	       y__h22424,
-	       y__h41575,
-	       y__h41816;
-  wire [8 : 0] IF_host_block_imageWrite__11_BIT_93_12_THEN_ho_ETC___d460,
-	       IF_issued_wget__1_BITS_54_TO_50_49_EQ_10_75_AN_ETC___d185,
-	       b__h32881,
-	       issued_wget__1_BITS_49_TO_41_63_XOR_IF_issued__ETC___d168,
-	       x__h15882;
-  wire [7 : 0] IF_IF_host_block_imageCompare__76_BIT_93_77_TH_ETC___d299,
-	       IF_IF_host_block_imageWrite__11_BIT_93_12_THEN_ETC___d429,
-	       b__h33134;
+  wire [35 : 0] issued_wget__13_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d250;
+  wire [33 : 0] IF_rowers_0_block_publishing__66_BIT_2_67_AND__ETC___d273;
+  wire [18 : 0] IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d349,
+		comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d600;
+  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q4;
+  wire [13 : 0] x__h11809,
+		x__h11828,
+		x__h12041,
+		x__h21389,
+		x__h21408,
+		x__h21621,
+		x__h39448,
+		x__h39661,
+		x__h42103,
+		x__h42316,
+		y__h12042,
+		y__h21622,
+		y__h21729,
+		y__h39662,
+		y__h42317,
+		y__h42424;
+  wire [9 : 0] x__h23300,
+	       x__h23319,
+	       x__h23532,
+	       x__h42505,
+	       x__h42718,
+	       y__h23533,
+	       y__h42719;
+  wire [8 : 0] IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d502,
+	       IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218,
+	       b__h33833,
+	       hostoffsets_BITS_26_TO_18__q2,
+	       hostoffsets_BITS_35_TO_27__q3,
+	       issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200,
+	       x__h14618;
+  wire [7 : 0] b__h34043,
+	       rowerOps_head_read__74_BITS_25_TO_18_77_XOR_IF_ETC___d281;
   wire [6 : 0] stores_head_BITS_6_TO_0__q1,
 	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__76_BIT_93_77_THEN__ETC___d312,
-	       comparison_line_tap_3_read__49_BITS_18_TO_0_50_ETC___d565;
-  wire [2 : 0] IF_host_block_imageWrite__11_BIT_93_12_THEN_ho_ETC___d465,
-	       stores_rest_tap_5_read__59_BITS_2_TO_0_30_XOR__ETC___d534,
-	       x__h15601,
-	       x__h15620,
-	       x__h15833,
-	       x__h39952,
-	       x__h40165;
-  wire [1 : 0] IF_host_block_imageCompare__76_BIT_93_77_THEN__ETC___d318,
-	       IF_stores_head_read__6_BIT_7_7_THEN_stores_hea_ETC___d107,
-	       IF_stores_rest_tap_5_read__59_BIT_7_60_AND_IF__ETC___d172,
-	       comparison_line_tap_3_read__49_BITS_18_TO_0_50_ETC___d571,
-	       x__h18761,
-	       x__h18780,
-	       x__h18993,
-	       x__h40953,
-	       y__h18994,
-	       y__h19109,
-	       y__h19541,
-	       y__h40954;
-  wire NOT_IF_host_block_imageCompare__76_BIT_93_77_T_ETC___d286,
-       NOT_peeking_parity_read__20_EQ_INV_peeking_rea_ETC___d542,
-       NOT_rowerOps_head_parity_read__43_EQ_INV_rower_ETC___d575,
-       binary_alarm__92_OR_rowers_0_alarm__93_OR_rowe_ETC___d504,
-       coxes_0_alarm__06_OR_NOT_zero_parity_read__07__ETC___d518,
-       sealed_parity__h19859,
-       value_parity__h30429,
-       x__h14355,
-       x__h14374,
-       x__h14587,
-       x__h31695,
-       x__h31714,
-       x__h39559,
-       x__h39772,
-       x__h9561,
-       x__h9580,
-       x_word_parity__h37179;
+  wire [4 : 0] IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d357,
+	       comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d608;
+  wire [2 : 0] IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d507,
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_70_XOR__ETC___d574,
+	       x__h14337,
+	       x__h14356,
+	       x__h14569,
+	       x__h15579,
+	       x__h15598,
+	       x__h15811,
+	       x__h16810,
+	       x__h16829,
+	       x__h17042,
+	       x__h40322,
+	       x__h40535,
+	       x__h40716,
+	       x__h40929,
+	       x__h41097,
+	       x__h41310;
+  wire [1 : 0] IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d363,
+	       IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100,
+	       IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204,
+	       comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d614,
+	       x__h18163,
+	       x__h18182,
+	       x__h18395,
+	       x__h41695,
+	       y__h18396,
+	       y__h18511,
+	       y__h18943,
+	       y__h41696;
+  wire NOT_IF_host_block_imageCompare__25_BIT_90_26_T_ETC___d335,
+       NOT_constantOffset_parity_read__60_EQ_INV_cons_ETC___d582,
+       NOT_coxSteps_head_parity_read__83_EQ_INV_coxSt_ETC___d619,
+       binary_alarm__32_OR_rowers_0_alarm__33_OR_rowe_ETC___d544,
+       coxes_0_alarm__46_OR_NOT_zero_parity_read__47__ETC___d558,
+       sealed_parity__h19261,
+       value_parity__h31408,
+       x__h32647,
+       x__h32666,
+       x__h9544,
+       x__h9563,
+       x_word_parity__h37929;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -437,24 +444,24 @@ module coxrower_mkCore(clk,
   assign irq = host$avalon_irq ;
 
   // submodule binary
-  coxrower_mkBinaryUnit #(.checked(checked), .curves(curves)) binary(.CLK(clk),
-							    .RST_N(reset_n),
-							    .issue_step(binary$issue_step),
-							    .load_address(binary$load_address),
-							    .load_bank(binary$load_bank),
-							    .load_word(binary$load_word),
-							    .peek_address(binary$peek_address),
-							    .putBank_bank(binary$putBank_bank),
-							    .putResidues_allZero(binary$putResidues_allZero),
-							    .putResidues_lowBits(binary$putResidues_lowBits),
-							    .requestResult_address(binary$requestResult_address),
-							    .EN_load(binary$EN_load),
-							    .scalar(binary$scalar),
-							    .index(binary$index),
-							    .flags(binary$flags),
-							    .result(binary$result),
-							    .peeked(binary$peeked),
-							    .alarm(binary$alarm));
+  coxrower_mkBinaryUnit #(.checked(checked),
+		 .numberWords(numberWords)) binary(.CLK(clk),
+						   .RST_N(reset_n),
+						   .issue_step(binary$issue_step),
+						   .load_place(binary$load_place),
+						   .load_word(binary$load_word),
+						   .peek_address(binary$peek_address),
+						   .putOffset_offset(binary$putOffset_offset),
+						   .putResidues_allZero(binary$putResidues_allZero),
+						   .putResidues_lowBits(binary$putResidues_lowBits),
+						   .requestResult_address(binary$requestResult_address),
+						   .EN_load(binary$EN_load),
+						   .scalar(binary$scalar),
+						   .index(binary$index),
+						   .flags(binary$flags),
+						   .result(binary$result),
+						   .peeked(binary$peeked),
+						   .alarm(binary$alarm));
 
   // submodule coxes_0
   coxrower_mkCox #(.checked(checked), .source(1'd0)) coxes_0(.CLK(clk),
@@ -468,8 +475,12 @@ module coxrower_mkCore(clk,
   // submodule host
   coxrower_mkHost #(.checked(checked),
 	   .locked(locked),
+	   .shape(32'd8454),
+	   .bases(32'hEAAC8668),
 	   .curves(curves),
 	   .codeWords(codeWords),
+	   .numberWords(numberWords),
+	   .constantWords(constantWords),
 	   .tableWords(tableWords)) host(.CLK(clk),
 					 .RST_N(reset_n),
 					 .avalon_avs_address(host$avalon_avs_address),
@@ -484,29 +495,30 @@ module coxrower_mkCore(clk,
 					 .avalon_avs_readdata(host$avalon_avs_readdata),
 					 .avalon_irq(host$avalon_irq),
 					 .start(host$start),
-					 .bank(host$bank),
+					 .offsets(host$offsets),
 					 .wipe(host$wipe),
 					 .imageWrite(host$imageWrite),
+					 .imagePlace(host$imagePlace),
 					 .imageCompare(host$imageCompare),
 					 .inputWrite(host$inputWrite),
+					 .window(host$window),
 					 .alarm(host$alarm));
 
   // submodule rowers_0
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'd134217728),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_0.hex")) rowers_0(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_0$compare_isAsked),
 					       .compare_word(rowers_0$compare_word),
+					       .issue_constant(rowers_0$issue_constant),
 					       .issue_op(rowers_0$issue_op),
-					       .loadConstant_address(rowers_0$loadConstant_address),
-					       .loadConstant_bank(rowers_0$loadConstant_bank),
 					       .loadConstant_constant(rowers_0$loadConstant_constant),
+					       .loadConstant_place(rowers_0$loadConstant_place),
 					       .offer_slot(rowers_0$offer_slot),
-					       .peek_address(rowers_0$peek_address),
-					       .putBank_bank(rowers_0$putBank_bank),
+					       .peek_isAsked(rowers_0$peek_isAsked),
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
@@ -518,19 +530,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_1
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008580042),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_1.hex")) rowers_1(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_1$compare_isAsked),
 					       .compare_word(rowers_1$compare_word),
+					       .issue_constant(rowers_1$issue_constant),
 					       .issue_op(rowers_1$issue_op),
-					       .loadConstant_address(rowers_1$loadConstant_address),
-					       .loadConstant_bank(rowers_1$loadConstant_bank),
 					       .loadConstant_constant(rowers_1$loadConstant_constant),
+					       .loadConstant_place(rowers_1$loadConstant_place),
 					       .offer_slot(rowers_1$offer_slot),
-					       .peek_address(rowers_1$peek_address),
-					       .putBank_bank(rowers_1$putBank_bank),
+					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
@@ -542,19 +553,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_2
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008780043),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_2.hex")) rowers_2(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_2$compare_isAsked),
 					       .compare_word(rowers_2$compare_word),
+					       .issue_constant(rowers_2$issue_constant),
 					       .issue_op(rowers_2$issue_op),
-					       .loadConstant_address(rowers_2$loadConstant_address),
-					       .loadConstant_bank(rowers_2$loadConstant_bank),
 					       .loadConstant_constant(rowers_2$loadConstant_constant),
+					       .loadConstant_place(rowers_2$loadConstant_place),
 					       .offer_slot(rowers_2$offer_slot),
-					       .peek_address(rowers_2$peek_address),
-					       .putBank_bank(rowers_2$putBank_bank),
+					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
 					       .result(rowers_2$result),
@@ -566,19 +576,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_3
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30428903144),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_3.hex")) rowers_3(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_3$compare_isAsked),
 					       .compare_word(rowers_3$compare_word),
+					       .issue_constant(rowers_3$issue_constant),
 					       .issue_op(rowers_3$issue_op),
-					       .loadConstant_address(rowers_3$loadConstant_address),
-					       .loadConstant_bank(rowers_3$loadConstant_bank),
 					       .loadConstant_constant(rowers_3$loadConstant_constant),
+					       .loadConstant_place(rowers_3$loadConstant_place),
 					       .offer_slot(rowers_3$offer_slot),
-					       .peek_address(rowers_3$peek_address),
-					       .putBank_bank(rowers_3$putBank_bank),
+					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
 					       .result(rowers_3$result),
@@ -590,19 +599,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_4
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20638B02144),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_4.hex")) rowers_4(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_4$compare_isAsked),
 					       .compare_word(rowers_4$compare_word),
+					       .issue_constant(rowers_4$issue_constant),
 					       .issue_op(rowers_4$issue_op),
-					       .loadConstant_address(rowers_4$loadConstant_address),
-					       .loadConstant_bank(rowers_4$loadConstant_bank),
 					       .loadConstant_constant(rowers_4$loadConstant_constant),
+					       .loadConstant_place(rowers_4$loadConstant_place),
 					       .offer_slot(rowers_4$offer_slot),
-					       .peek_address(rowers_4$peek_address),
-					       .putBank_bank(rowers_4$putBank_bank),
+					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
 					       .result(rowers_4$result),
@@ -614,19 +622,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_5
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30438B00045),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_5.hex")) rowers_5(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_5$compare_isAsked),
 					       .compare_word(rowers_5$compare_word),
+					       .issue_constant(rowers_5$issue_constant),
 					       .issue_op(rowers_5$issue_op),
-					       .loadConstant_address(rowers_5$loadConstant_address),
-					       .loadConstant_bank(rowers_5$loadConstant_bank),
 					       .loadConstant_constant(rowers_5$loadConstant_constant),
+					       .loadConstant_place(rowers_5$loadConstant_place),
 					       .offer_slot(rowers_5$offer_slot),
-					       .peek_address(rowers_5$peek_address),
-					       .putBank_bank(rowers_5$putBank_bank),
+					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
 					       .result(rowers_5$result),
@@ -637,17 +644,15 @@ module coxrower_mkCore(clk,
 
   // submodule sequencers_0
   coxrower_mkSequencer #(.checked(checked),
-		.curves(curves),
 		.codeWords(codeWords),
 		.file("code.hex")) sequencers_0(.CLK(clk),
 						.RST_N(reset_n),
-						.loadCode_address(sequencers_0$loadCode_address),
-						.loadCode_bank(sequencers_0$loadCode_bank),
+						.loadCode_place(sequencers_0$loadCode_place),
 						.loadCode_word(sequencers_0$loadCode_word),
 						.peek_address(sequencers_0$peek_address),
-						.putBank_bank(sequencers_0$putBank_bank),
 						.putFlags_flags(sequencers_0$putFlags_flags),
-						.start_entry(sequencers_0$start_entry),
+						.putOffset_offset(sequencers_0$putOffset_offset),
+						.start_operation(sequencers_0$start_operation),
 						.wipe_request(sequencers_0$wipe_request),
 						.EN_start(sequencers_0$EN_start),
 						.EN_wipe(sequencers_0$EN_wipe),
@@ -660,35 +665,26 @@ module coxrower_mkCore(clk,
 
   // inlined wires
   assign loading_written$wget =
-	     { host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__11_BIT_93_12_THEN_ETC___d429 ==
-	       8'd5,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__11_BIT_93_12_THEN_ETC___d429 ==
-	       8'd4,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__11_BIT_93_12_THEN_ETC___d429 ==
-	       8'd3,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__11_BIT_93_12_THEN_ETC___d429 ==
-	       8'd2,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__11_BIT_93_12_THEN_ETC___d429 ==
-	       8'd1,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__11_BIT_93_12_THEN_ETC___d429 ==
-	       8'd0,
-	       host$imageWrite[93] ? host$imageWrite[92:90] : 3'd0,
-	       host$imageWrite[93] ?
-		 hostimageWrite_BITS_79_TO_64__q4[7:0] :
-		 8'd0,
-	       x_word_parity__h37179,
-	       host$imageWrite[93] ?
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd5,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd4,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd3,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd2,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd1,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd0,
+	       host$imageWrite[90] ? host$imagePlace : 15'd0,
+	       x_word_parity__h37929,
+	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q5[33:0] :
 		 34'd0 } ;
   assign peeking_written$wget =
-	     { host$imageCompare[93] && host$imageCompare[81:80] == 2'd2,
-	       b__h33134 } ;
+	     { host$imageCompare[90] && host$imageCompare[89:88] == 2'd2,
+	       b__h34043 } ;
   assign stores_head_written$wget =
 	     { sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
 	       sequencers_0$step[29:23] } ;
@@ -700,30 +696,29 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10,
-	       issued_wget__1_BITS_54_TO_50_49_EQ_7_50_OR_iss_ETC___d216 } ;
+	       issued_wget__13_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d250 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
 	     (host$alarm || sequencers_0$alarm ||
-	      binary_alarm__92_OR_rowers_0_alarm__93_OR_rowe_ETC___d504 ||
-	      coxes_0_alarm__06_OR_NOT_zero_parity_read__07__ETC___d518 ||
-	      NOT_peeking_parity_read__20_EQ_INV_peeking_rea_ETC___d542 ||
-	      NOT_rowerOps_head_parity_read__43_EQ_INV_rower_ETC___d575) ;
+	      binary_alarm__32_OR_rowers_0_alarm__33_OR_rowe_ETC___d544 ||
+	      coxes_0_alarm__46_OR_NOT_zero_parity_read__47__ETC___d558 ||
+	      NOT_constantOffset_parity_read__60_EQ_INV_cons_ETC___d582 ||
+	      NOT_coxSteps_head_parity_read__83_EQ_INV_coxSt_ETC___d619) ;
   assign alarmed$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__76_BIT_93_77_T_ETC___d286)) ?
-	       { value_parity__h30429,
-		 host$imageCompare[93] &&
-		 (host$imageCompare[81:80] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__76_BIT_93_77_T_ETC___d286),
-		 host$imageCompare[81:80],
-		 IF_IF_host_block_imageCompare__76_BIT_93_77_TH_ETC___d299,
-		 hostimageCompare_BITS_63_TO_0__q3[62:0] } :
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] != 2'd1 ||
+	       NOT_IF_host_block_imageCompare__25_BIT_90_26_T_ETC___d335)) ?
+	       { value_parity__h31408,
+		 host$imageCompare[90] &&
+		 (host$imageCompare[89:88] != 2'd1 ||
+		  NOT_IF_host_block_imageCompare__25_BIT_90_26_T_ETC___d335),
+		 host$imageCompare[89:80],
+		 hostimageCompare_BITS_63_TO_0__q6[62:0] } :
 	       75'd0 ;
   assign comparison_line_tap_0$EN = 1'd1 ;
 
@@ -740,35 +735,35 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h31714 ;
+  assign comparison_matched$D_IN = x__h32666 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h31695 ;
+  assign comparison_matched_parity$D_IN = x__h32647 ;
   assign comparison_matched_parity$EN = 1'd1 ;
+
+  // register constantOffset
+  assign constantOffset$D_IN = host$offsets[26:18] ;
+  assign constantOffset$EN = 1'b1 ;
+
+  // register constantOffset_parity
+  assign constantOffset_parity$D_IN = x__h15579 ;
+  assign constantOffset_parity$EN = 1'd1 ;
 
   // register coxSteps_head
   assign coxSteps_head$D_IN = sequencers_0$step ;
   assign coxSteps_head$EN = 1'b1 ;
 
   // register coxSteps_head_parity
-  assign coxSteps_head_parity$D_IN = x__h17013 ;
+  assign coxSteps_head_parity$D_IN = x__h21389 ;
   assign coxSteps_head_parity$EN = 1'd1 ;
-
-  // register jobsBank
-  assign jobsBank$D_IN = host$bank ;
-  assign jobsBank$EN = 1'b1 ;
-
-  // register jobsBank_parity
-  assign jobsBank_parity$D_IN = x__h14355 ;
-  assign jobsBank_parity$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h11832 ;
+  assign loading_parity$D_IN = x__h11809 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -776,7 +771,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h15601 ;
+  assign peeking_parity$D_IN = x__h14337 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -784,7 +779,7 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h21950 ;
+  assign rowerOps_head_parity$D_IN = x__h23300 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register stores_head
@@ -792,11 +787,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h18761 ;
+  assign stores_head_parity$D_IN = x__h18163 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h19859, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h19261, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -819,38 +814,44 @@ module coxrower_mkCore(clk,
   assign stores_rest_tap_5$D_IN = stores_rest_tap_4 ;
   assign stores_rest_tap_5$EN = 1'd1 ;
 
+  // register tableOffset
+  assign tableOffset$D_IN = host$offsets[35:27] ;
+  assign tableOffset$EN = 1'b1 ;
+
+  // register tableOffset_parity
+  assign tableOffset_parity$D_IN = x__h16810 ;
+  assign tableOffset_parity$EN = 1'd1 ;
+
   // register zero
-  assign zero$D_IN = x__h9580 ;
+  assign zero$D_IN = x__h9563 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h9561 ;
+  assign zero_parity$D_IN = x__h9544 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
   assign binary$issue_step = sequencers_0$step ;
-  assign binary$load_address =
+  assign binary$load_place =
 	     host$inputWrite[40] ?
-	       { 1'd0, host$inputWrite[39:32] } :
-	       hostimageWrite_BITS_79_TO_64__q4[8:0] ;
-  assign binary$load_bank =
-	     host$inputWrite[40] ? 3'd0 : host$imageWrite[92:90] ;
+	       { 7'd0, host$inputWrite[39:32] } :
+	       host$imagePlace ;
   assign binary$load_word =
 	     host$inputWrite[40] ?
 	       host$inputWrite[31:0] :
 	       hostimageWrite_BITS_63_TO_0__q5[31:0] ;
   assign binary$peek_address =
-	     { host$imageCompare[93] &&
-	       NOT_IF_host_block_imageCompare__76_BIT_93_77_T_ETC___d286 &&
-	       host$imageCompare[81:80] == 2'd1,
-	       b__h32881 } ;
-  assign binary$putBank_bank = host$bank ;
+	     { host$imageCompare[90] &&
+	       NOT_IF_host_block_imageCompare__25_BIT_90_26_T_ETC___d335 &&
+	       host$imageCompare[89:88] == 2'd1,
+	       b__h33833 } ;
+  assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
-  assign binary$requestResult_address = avs_address[6:0] ;
+  assign binary$requestResult_address = { host$window, avs_address[6:0] } ;
   assign binary$EN_load =
 	     host$inputWrite[40] ||
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd1 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd1 ;
 
   // submodule coxes_0
   assign coxes_0$issue_op =
@@ -863,7 +864,7 @@ module coxrower_mkCore(clk,
 	       rowers_3$held,
 	       rowers_2$held,
 	       rowers_1$held,
-	       IF_rowers_0_block_publishing__32_BIT_2_33_AND__ETC___d239 } ;
+	       IF_rowers_0_block_publishing__66_BIT_2_67_AND__ETC___d273 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -883,20 +884,25 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd0 ;
   assign rowers_0$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_0$issue_constant =
+	     { 7'd0,
+	       peeking[8] ?
+		 peeking[7:0] :
+		 rowerOps_head_read__74_BITS_25_TO_18_77_XOR_IF_ETC___d281 } +
+	     { constantOffset, 6'd0 } ;
   assign rowers_0$issue_op =
-	     { rowerOps_head[38:25],
-	       rowerOps_head[16] ?
-		 rowerOps_head[24:17] ^ binary$index :
-		 rowerOps_head[24:17],
-	       rowerOps_head[16:0] } ;
-  assign rowers_0$loadConstant_address = loading[42:35] ;
-  assign rowers_0$loadConstant_bank = loading[45:43] ;
+	     { rowerOps_head[39:26],
+	       rowerOps_head_read__74_BITS_25_TO_18_77_XOR_IF_ETC___d281,
+	       rowerOps_head[17:10],
+	       rowerOps_head[9:3] ^
+	       (rowerOps_head[16] ? binary$index[6:0] : 7'd0),
+	       rowerOps_head[2:0] } ;
   assign rowers_0$loadConstant_constant = loading[34:0] ;
+  assign rowers_0$loadConstant_place = loading[49:35] ;
   assign rowers_0$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_0$peek_address = peeking ;
-  assign rowers_0$putBank_bank = jobsBank ;
+  assign rowers_0$peek_isAsked = peeking[8] ;
   assign rowers_0$receive_word = coxes_0$bus ;
-  assign rowers_0$EN_loadConstant = loading[46] ;
+  assign rowers_0$EN_loadConstant = loading[50] ;
 
   // submodule rowers_1
   assign rowers_1$compare_isAsked =
@@ -904,15 +910,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd1 ;
   assign rowers_1$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_1$issue_constant = rowers_0$issue_constant ;
   assign rowers_1$issue_op = rowers_0$issue_op ;
-  assign rowers_1$loadConstant_address = loading[42:35] ;
-  assign rowers_1$loadConstant_bank = loading[45:43] ;
   assign rowers_1$loadConstant_constant = loading[34:0] ;
+  assign rowers_1$loadConstant_place = loading[49:35] ;
   assign rowers_1$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_1$peek_address = peeking ;
-  assign rowers_1$putBank_bank = jobsBank ;
+  assign rowers_1$peek_isAsked = peeking[8] ;
   assign rowers_1$receive_word = coxes_0$bus ;
-  assign rowers_1$EN_loadConstant = loading[47] ;
+  assign rowers_1$EN_loadConstant = loading[51] ;
 
   // submodule rowers_2
   assign rowers_2$compare_isAsked =
@@ -920,15 +925,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd2 ;
   assign rowers_2$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_2$issue_constant = rowers_0$issue_constant ;
   assign rowers_2$issue_op = rowers_0$issue_op ;
-  assign rowers_2$loadConstant_address = loading[42:35] ;
-  assign rowers_2$loadConstant_bank = loading[45:43] ;
   assign rowers_2$loadConstant_constant = loading[34:0] ;
+  assign rowers_2$loadConstant_place = loading[49:35] ;
   assign rowers_2$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_2$peek_address = peeking ;
-  assign rowers_2$putBank_bank = jobsBank ;
+  assign rowers_2$peek_isAsked = peeking[8] ;
   assign rowers_2$receive_word = coxes_0$bus ;
-  assign rowers_2$EN_loadConstant = loading[48] ;
+  assign rowers_2$EN_loadConstant = loading[52] ;
 
   // submodule rowers_3
   assign rowers_3$compare_isAsked =
@@ -936,15 +940,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd3 ;
   assign rowers_3$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_3$issue_constant = rowers_0$issue_constant ;
   assign rowers_3$issue_op = rowers_0$issue_op ;
-  assign rowers_3$loadConstant_address = loading[42:35] ;
-  assign rowers_3$loadConstant_bank = loading[45:43] ;
   assign rowers_3$loadConstant_constant = loading[34:0] ;
+  assign rowers_3$loadConstant_place = loading[49:35] ;
   assign rowers_3$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_3$peek_address = peeking ;
-  assign rowers_3$putBank_bank = jobsBank ;
+  assign rowers_3$peek_isAsked = peeking[8] ;
   assign rowers_3$receive_word = coxes_0$bus ;
-  assign rowers_3$EN_loadConstant = loading[49] ;
+  assign rowers_3$EN_loadConstant = loading[53] ;
 
   // submodule rowers_4
   assign rowers_4$compare_isAsked =
@@ -952,15 +955,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd4 ;
   assign rowers_4$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_4$issue_constant = rowers_0$issue_constant ;
   assign rowers_4$issue_op = rowers_0$issue_op ;
-  assign rowers_4$loadConstant_address = loading[42:35] ;
-  assign rowers_4$loadConstant_bank = loading[45:43] ;
   assign rowers_4$loadConstant_constant = loading[34:0] ;
+  assign rowers_4$loadConstant_place = loading[49:35] ;
   assign rowers_4$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_4$peek_address = peeking ;
-  assign rowers_4$putBank_bank = jobsBank ;
+  assign rowers_4$peek_isAsked = peeking[8] ;
   assign rowers_4$receive_word = coxes_0$bus ;
-  assign rowers_4$EN_loadConstant = loading[50] ;
+  assign rowers_4$EN_loadConstant = loading[54] ;
 
   // submodule rowers_5
   assign rowers_5$compare_isAsked =
@@ -968,171 +970,166 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd5 ;
   assign rowers_5$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_5$issue_constant = rowers_0$issue_constant ;
   assign rowers_5$issue_op = rowers_0$issue_op ;
-  assign rowers_5$loadConstant_address = loading[42:35] ;
-  assign rowers_5$loadConstant_bank = loading[45:43] ;
   assign rowers_5$loadConstant_constant = loading[34:0] ;
+  assign rowers_5$loadConstant_place = loading[49:35] ;
   assign rowers_5$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_5$peek_address = peeking ;
-  assign rowers_5$putBank_bank = jobsBank ;
+  assign rowers_5$peek_isAsked = peeking[8] ;
   assign rowers_5$receive_word = coxes_0$bus ;
-  assign rowers_5$EN_loadConstant = loading[51] ;
+  assign rowers_5$EN_loadConstant = loading[55] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_address =
-	     hostimageWrite_BITS_79_TO_64__q4[11:0] ;
-  assign sequencers_0$loadCode_bank = host$imageWrite[92:90] ;
+  assign sequencers_0$loadCode_place = host$imagePlace ;
   assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q5[62:0] ;
   assign sequencers_0$peek_address =
-	     hostimageCompare_BITS_79_TO_64__q2[11:0] ;
-  assign sequencers_0$putBank_bank = host$bank ;
+	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
-  assign sequencers_0$start_entry = host$start[4:0] ;
+  assign sequencers_0$putOffset_offset = host$offsets[8:0] ;
+  assign sequencers_0$start_operation = host$start[7:0] ;
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
-  assign sequencers_0$EN_start = host$start[5] ;
+  assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
   assign sequencers_0$EN_loadCode =
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd0 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
   assign sequencers_0$EN_peek =
-	     host$imageCompare[93] && host$imageCompare[81:80] == 2'd0 ;
+	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_IF_host_block_imageCompare__76_BIT_93_77_TH_ETC___d299 =
-	     (host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q2[15:8] :
-	       host$imageCompare[89:82] ;
-  assign IF_IF_host_block_imageWrite__11_BIT_93_12_THEN_ETC___d429 =
-	     (host$imageWrite[81:80] == 2'd2) ?
-	       hostimageWrite_BITS_79_TO_64__q4[15:8] :
-	       host$imageWrite[89:82] ;
-  assign IF_host_block_imageCompare__76_BIT_93_77_THEN__ETC___d303 =
-	     hostimageCompare_BITS_63_TO_0__q3[56:38] ^
+  assign IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d349 =
+	     hostimageCompare_BITS_63_TO_0__q6[18:0] ^
+	     hostimageCompare_BITS_63_TO_0__q6[37:19] ^
+	     hostimageCompare_BITS_63_TO_0__q6[56:38] ^
 	     { 2'd0,
-	       host$imageCompare[93] &&
-	       (host$imageCompare[81:80] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__76_BIT_93_77_T_ETC___d286),
-	       host$imageCompare[81:80],
-	       IF_IF_host_block_imageCompare__76_BIT_93_77_TH_ETC___d299,
-	       hostimageCompare_BITS_63_TO_0__q3[62:57] } ;
-  assign IF_host_block_imageCompare__76_BIT_93_77_THEN__ETC___d304 =
-	     hostimageCompare_BITS_63_TO_0__q3[18:0] ^
-	     hostimageCompare_BITS_63_TO_0__q3[37:19] ^
-	     IF_host_block_imageCompare__76_BIT_93_77_THEN__ETC___d303 ;
-  assign IF_host_block_imageCompare__76_BIT_93_77_THEN__ETC___d312 =
-	     IF_host_block_imageCompare__76_BIT_93_77_THEN__ETC___d304[4:0] ^
-	     IF_host_block_imageCompare__76_BIT_93_77_THEN__ETC___d304[9:5] ^
-	     IF_host_block_imageCompare__76_BIT_93_77_THEN__ETC___d304[14:10] ^
+	       host$imageCompare[90] &&
+	       (host$imageCompare[89:88] != 2'd1 ||
+		NOT_IF_host_block_imageCompare__25_BIT_90_26_T_ETC___d335),
+	       host$imageCompare[89:80],
+	       hostimageCompare_BITS_63_TO_0__q6[62:57] } ;
+  assign IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d357 =
+	     IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d349[4:0] ^
+	     IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d349[9:5] ^
+	     IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d349[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__76_BIT_93_77_THEN__ETC___d304[18:15] } ;
-  assign IF_host_block_imageCompare__76_BIT_93_77_THEN__ETC___d318 =
-	     IF_host_block_imageCompare__76_BIT_93_77_THEN__ETC___d312[1:0] ^
-	     IF_host_block_imageCompare__76_BIT_93_77_THEN__ETC___d312[3:2] ^
+	       IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d349[18:15] } ;
+  assign IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d363 =
+	     IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d357[1:0] ^
+	     IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d357[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__76_BIT_93_77_THEN__ETC___d312[4] } ;
-  assign IF_host_block_imageWrite__11_BIT_93_12_THEN_ho_ETC___d460 =
+	       IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d357[4] } ;
+  assign IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d502 =
 	     hostimageWrite_BITS_63_TO_0__q5[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q5[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q5[26:18] ^
 	     { 2'd0, hostimageWrite_BITS_63_TO_0__q5[33:27] } ;
-  assign IF_host_block_imageWrite__11_BIT_93_12_THEN_ho_ETC___d465 =
-	     IF_host_block_imageWrite__11_BIT_93_12_THEN_ho_ETC___d460[2:0] ^
-	     IF_host_block_imageWrite__11_BIT_93_12_THEN_ho_ETC___d460[5:3] ^
-	     IF_host_block_imageWrite__11_BIT_93_12_THEN_ho_ETC___d460[8:6] ;
-  assign IF_issued_wget__1_BITS_54_TO_50_49_EQ_10_75_AN_ETC___d185 =
+  assign IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d507 =
+	     IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d502[2:0] ^
+	     IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d502[5:3] ^
+	     IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d502[8:6] ;
+  assign IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 =
 	     (sequencers_0$step[54:50] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_rowers_0_block_publishing__32_BIT_2_33_AND__ETC___d239 =
+  assign IF_rowers_0_block_publishing__66_BIT_2_67_AND__ETC___d273 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == coxSteps_head[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_stores_head_read__6_BIT_7_7_THEN_stores_hea_ETC___d107 =
-	     x__h40953 ^ y__h40954 ;
-  assign IF_stores_rest_tap_5_read__59_BIT_7_60_AND_IF__ETC___d172 =
+  assign IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 =
+	     x__h41695 ^ y__h41696 ;
+  assign IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__1_BITS_49_TO_41_63_XOR_IF_issued__ETC___d168[6:0]) ?
+	      issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__76_BIT_93_77_T_ETC___d286 =
-	     hostimageCompare_BITS_79_TO_64__q2[8:0] >= 9'd256 ;
-  assign NOT_peeking_parity_read__20_EQ_INV_peeking_rea_ETC___d542 =
-	     peeking_parity != ~x__h39952 ||
-	     coxSteps_head_parity != ~x__h40334 ||
+  assign NOT_IF_host_block_imageCompare__25_BIT_90_26_T_ETC___d335 =
+	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
+  assign NOT_constantOffset_parity_read__60_EQ_INV_cons_ETC___d582 =
+	     constantOffset_parity != ~x__h40716 ||
+	     tableOffset_parity != ~x__h41097 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__6_BIT_7_7_THEN_stores_hea_ETC___d107 ||
-	     !(stores_rest_tap_5_read__59_BITS_2_TO_0_30_XOR__ETC___d534[0] ^
-	       stores_rest_tap_5_read__59_BITS_2_TO_0_30_XOR__ETC___d534[1] ^
-	       stores_rest_tap_5_read__59_BITS_2_TO_0_30_XOR__ETC___d534[2]) ;
-  assign NOT_rowerOps_head_parity_read__43_EQ_INV_rower_ETC___d575 =
-	     rowerOps_head_parity != ~x__h41361 ||
+	     ~IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 ||
+	     !(stores_rest_tap_5_read__91_BITS_2_TO_0_70_XOR__ETC___d574[0] ^
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_70_XOR__ETC___d574[1] ^
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_70_XOR__ETC___d574[2]) ;
+  assign NOT_coxSteps_head_parity_read__83_EQ_INV_coxSt_ETC___d619 =
+	     coxSteps_head_parity != ~x__h42103 ||
+	     rowerOps_head_parity != ~x__h42505 ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__49_BITS_18_TO_0_50_ETC___d571[0] ^
-	     comparison_line_tap_3_read__49_BITS_18_TO_0_50_ETC___d571[1] ;
-  assign b__h32881 =
-	     (host$imageCompare[93] &&
-	      NOT_IF_host_block_imageCompare__76_BIT_93_77_T_ETC___d286 &&
-	      host$imageCompare[81:80] == 2'd1) ?
-	       hostimageCompare_BITS_79_TO_64__q2[8:0] :
+	     comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d614[0] ^
+	     comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d614[1] ;
+  assign b__h33833 =
+	     (host$imageCompare[90] &&
+	      NOT_IF_host_block_imageCompare__25_BIT_90_26_T_ETC___d335 &&
+	      host$imageCompare[89:88] == 2'd1) ?
+	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h33134 =
-	     (host$imageCompare[93] && host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q2[7:0] :
+  assign b__h34043 =
+	     (host$imageCompare[90] && host$imageCompare[89:88] == 2'd2) ?
+	       hostimageCompare_BITS_79_TO_64__q4[7:0] :
 	       8'd0 ;
-  assign binary_alarm__92_OR_rowers_0_alarm__93_OR_rowe_ETC___d504 =
+  assign binary_alarm__32_OR_rowers_0_alarm__33_OR_rowe_ETC___d544 =
 	     binary$alarm || rowers_0$alarm || rowers_1$alarm ||
 	     rowers_2$alarm ||
 	     rowers_3$alarm ||
 	     rowers_4$alarm ||
 	     rowers_5$alarm ;
-  assign comparison_line_tap_3_read__49_BITS_18_TO_0_50_ETC___d557 =
+  assign comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d600 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__49_BITS_18_TO_0_50_ETC___d565 =
-	     comparison_line_tap_3_read__49_BITS_18_TO_0_50_ETC___d557[4:0] ^
-	     comparison_line_tap_3_read__49_BITS_18_TO_0_50_ETC___d557[9:5] ^
-	     comparison_line_tap_3_read__49_BITS_18_TO_0_50_ETC___d557[14:10] ^
+  assign comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d608 =
+	     comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d600[4:0] ^
+	     comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d600[9:5] ^
+	     comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d600[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__49_BITS_18_TO_0_50_ETC___d557[18:15] } ;
-  assign comparison_line_tap_3_read__49_BITS_18_TO_0_50_ETC___d571 =
-	     comparison_line_tap_3_read__49_BITS_18_TO_0_50_ETC___d565[1:0] ^
-	     comparison_line_tap_3_read__49_BITS_18_TO_0_50_ETC___d565[3:2] ^
+	       comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d600[18:15] } ;
+  assign comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d614 =
+	     comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d608[1:0] ^
+	     comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d608[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__49_BITS_18_TO_0_50_ETC___d565[4] } ;
-  assign coxes_0_alarm__06_OR_NOT_zero_parity_read__07__ETC___d518 =
+	       comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d608[4] } ;
+  assign coxes_0_alarm__46_OR_NOT_zero_parity_read__47__ETC___d558 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h38684 ||
-	     jobsBank_parity != ~x__h39559 ;
-  assign hostimageCompare_BITS_63_TO_0__q3 = host$imageCompare[63:0] ;
-  assign hostimageCompare_BITS_79_TO_64__q2 = host$imageCompare[79:64] ;
+	     loading_parity != ~x__h39448 ||
+	     peeking_parity != ~x__h40322 ;
+  assign hostimageCompare_BITS_63_TO_0__q6 = host$imageCompare[63:0] ;
+  assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q5 = host$imageWrite[63:0] ;
-  assign hostimageWrite_BITS_79_TO_64__q4 = host$imageWrite[79:64] ;
-  assign issued_wget__1_BITS_49_TO_41_63_XOR_IF_issued__ETC___d168 =
+  assign hostoffsets_BITS_26_TO_18__q2 = host$offsets[26:18] ;
+  assign hostoffsets_BITS_35_TO_27__q3 = host$offsets[35:27] ;
+  assign issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__1_BITS_54_TO_50_49_EQ_7_50_OR_iss_ETC___d216 =
+  assign issued_wget__13_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d250 =
 	     { sequencers_0$step[54:50] == 5'd7 ||
 	       sequencers_0$step[54:50] == 5'd8 ||
 	       sequencers_0$step[54:50] == 5'd9 ||
 	       sequencers_0$step[54:50] == 5'd10 ||
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
-	       (IF_issued_wget__1_BITS_54_TO_50_49_EQ_10_75_AN_ETC___d185 <
+	       (IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 <
 		9'd256) ?
 		 ((stores_rest_tap_5[7] &&
 		   stores_rest_tap_5[6:0] ==
-		   IF_issued_wget__1_BITS_54_TO_50_49_EQ_10_75_AN_ETC___d185[6:0]) ?
+		   IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218[6:0]) ?
 		    2'd2 :
 		    2'd0) :
 		 2'd1,
-	       CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6,
-	       CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7,
-	       1'd0,
+	       CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7,
+	       (sequencers_0$step[54:50] == 5'd7 ||
+		sequencers_0$step[54:50] == 5'd8 ||
+		sequencers_0$step[54:50] == 5'd9 ||
+		sequencers_0$step[54:50] == 5'd10 ||
+		sequencers_0$step[54:50] == 5'd11 ||
+		sequencers_0$step[54:50] == 5'd12) ?
+		 IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218[7:0] :
+		 8'd127,
+	       2'd0,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
 	       sequencers_0$step[8] ||
 	       sequencers_0$step[54:50] != 5'd7 &&
@@ -1145,44 +1142,54 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
 	       sequencers_0$step[29:23],
 	       sequencers_0$step[3:1] } ;
-  assign sealed_parity__h19859 =
-	     ~(IF_stores_head_read__6_BIT_7_7_THEN_stores_hea_ETC___d107[0] ^
-	       IF_stores_head_read__6_BIT_7_7_THEN_stores_hea_ETC___d107[1]) ;
+  assign rowerOps_head_read__74_BITS_25_TO_18_77_XOR_IF_ETC___d281 =
+	     rowerOps_head[25:18] ^
+	     (rowerOps_head[17] ? binary$index : 8'd0) ;
+  assign sealed_parity__h19261 =
+	     ~(IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100[0] ^
+	       IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100[1]) ;
   assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q9 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__59_BITS_2_TO_0_30_XOR__ETC___d534 =
+  assign stores_rest_tap_5_read__91_BITS_2_TO_0_70_XOR__ETC___d574 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h30429 =
-	     IF_host_block_imageCompare__76_BIT_93_77_THEN__ETC___d318[0] ^
-	     IF_host_block_imageCompare__76_BIT_93_77_THEN__ETC___d318[1] ;
-  assign x__h11832 = ~x__h11851 ;
-  assign x__h11851 = x__h12064 ^ y__h12065 ;
-  assign x__h12064 =
-	     loading_written$wget[12:0] ^ loading_written$wget[25:13] ;
-  assign x__h14355 = ~x__h14374 ;
-  assign x__h14374 = x__h14587 ^ host$bank[2] ;
-  assign x__h14587 = host$bank[0] ^ host$bank[1] ;
-  assign x__h15601 = ~x__h15620 ;
-  assign x__h15620 = x__h15833 ^ x__h15882[8:6] ;
-  assign x__h15833 = x__h15882[2:0] ^ x__h15882[5:3] ;
-  assign x__h15882 = peeking_written$wget ;
-  assign x__h17013 = ~x__h17032 ;
-  assign x__h17032 = x__h17245 ^ y__h17246 ;
-  assign x__h17245 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
-  assign x__h18761 = ~x__h18780 ;
-  assign x__h18780 = x__h18993 ^ y__h18994 ;
-  assign x__h18993 =
+  assign value_parity__h31408 =
+	     IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d363[0] ^
+	     IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d363[1] ;
+  assign x__h11809 = ~x__h11828 ;
+  assign x__h11828 = x__h12041 ^ y__h12042 ;
+  assign x__h12041 =
+	     loading_written$wget[13:0] ^ loading_written$wget[27:14] ;
+  assign x__h14337 = ~x__h14356 ;
+  assign x__h14356 = x__h14569 ^ x__h14618[8:6] ;
+  assign x__h14569 = x__h14618[2:0] ^ x__h14618[5:3] ;
+  assign x__h14618 = peeking_written$wget ;
+  assign x__h15579 = ~x__h15598 ;
+  assign x__h15598 = x__h15811 ^ hostoffsets_BITS_26_TO_18__q2[8:6] ;
+  assign x__h15811 =
+	     hostoffsets_BITS_26_TO_18__q2[2:0] ^
+	     hostoffsets_BITS_26_TO_18__q2[5:3] ;
+  assign x__h16810 = ~x__h16829 ;
+  assign x__h16829 = x__h17042 ^ hostoffsets_BITS_35_TO_27__q3[8:6] ;
+  assign x__h17042 =
+	     hostoffsets_BITS_35_TO_27__q3[2:0] ^
+	     hostoffsets_BITS_35_TO_27__q3[5:3] ;
+  assign x__h18163 = ~x__h18182 ;
+  assign x__h18182 = x__h18395 ^ y__h18396 ;
+  assign x__h18395 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h21950 = ~x__h21969 ;
-  assign x__h21969 = x__h22182 ^ y__h22183 ;
-  assign x__h22182 =
+  assign x__h21389 = ~x__h21408 ;
+  assign x__h21408 = x__h21621 ^ y__h21622 ;
+  assign x__h21621 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
+  assign x__h23300 = ~x__h23319 ;
+  assign x__h23319 = x__h23532 ^ y__h23533 ;
+  assign x__h23532 =
 	     rowerOps_head_written$wget[9:0] ^
 	     rowerOps_head_written$wget[19:10] ;
-  assign x__h31695 = ~x__h31714 ;
-  assign x__h31714 =
+  assign x__h32647 = ~x__h32666 ;
+  assign x__h32666 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1194,67 +1201,59 @@ module coxrower_mkCore(clk,
 	     rowers_3$matched ||
 	     rowers_4$matched ||
 	     rowers_5$matched ;
-  assign x__h38684 = x__h38897 ^ y__h38898 ;
-  assign x__h38897 = loading[12:0] ^ loading[25:13] ;
-  assign x__h39559 = x__h39772 ^ jobsBank[2] ;
-  assign x__h39772 = jobsBank[0] ^ jobsBank[1] ;
-  assign x__h39952 = x__h40165 ^ peeking[8:6] ;
-  assign x__h40165 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h40334 = x__h40547 ^ y__h40548 ;
-  assign x__h40547 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
-  assign x__h40953 =
+  assign x__h39448 = x__h39661 ^ y__h39662 ;
+  assign x__h39661 = loading[13:0] ^ loading[27:14] ;
+  assign x__h40322 = x__h40535 ^ peeking[8:6] ;
+  assign x__h40535 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h40716 = x__h40929 ^ constantOffset[8:6] ;
+  assign x__h40929 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h41097 = x__h41310 ^ tableOffset[8:6] ;
+  assign x__h41310 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h41695 =
 	     stores_head_BITS_6_TO_0__q1[1:0] ^
 	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h41361 = x__h41574 ^ y__h41575 ;
-  assign x__h41574 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
-  assign x__h9561 = ~x__h9580 ;
-  assign x__h9580 =
+  assign x__h42103 = x__h42316 ^ y__h42317 ;
+  assign x__h42316 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
+  assign x__h42505 = x__h42718 ^ y__h42719 ;
+  assign x__h42718 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x__h9544 = ~x__h9563 ;
+  assign x__h9563 =
 	     rowers_0$result == 34'd0 && rowers_1$result == 34'd0 &&
 	     rowers_2$result == 34'd0 &&
 	     rowers_3$result == 34'd0 &&
 	     rowers_4$result == 34'd0 &&
 	     rowers_5$result == 34'd0 ;
-  assign x_word_parity__h37179 =
-	     host$imageWrite[93] &&
-	     IF_host_block_imageWrite__11_BIT_93_12_THEN_ho_ETC___d465[0] ^
-	     IF_host_block_imageWrite__11_BIT_93_12_THEN_ho_ETC___d465[1] ^
-	     IF_host_block_imageWrite__11_BIT_93_12_THEN_ho_ETC___d465[2] ;
-  assign y__h12065 =
-	     loading_written$wget[38:26] ^ loading_written$wget[51:39] ;
-  assign y__h17246 = sequencers_0$step[41:28] ^ y__h17353 ;
-  assign y__h17353 = { 1'd0, sequencers_0$step[54:42] } ;
-  assign y__h18994 =
-	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h19109 ;
-  assign y__h19109 =
+  assign x_word_parity__h37929 =
+	     host$imageWrite[90] &&
+	     IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d507[0] ^
+	     IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d507[1] ^
+	     IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d507[2] ;
+  assign y__h12042 =
+	     loading_written$wget[41:28] ^ loading_written$wget[55:42] ;
+  assign y__h18396 =
+	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h18511 ;
+  assign y__h18511 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
-  assign y__h19541 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h22183 = rowerOps_head_written$wget[29:20] ^ y__h22424 ;
-  assign y__h22424 = { 1'd0, rowerOps_head_written$wget[38:30] } ;
-  assign y__h38898 = loading[38:26] ^ loading[51:39] ;
-  assign y__h40548 = coxSteps_head[41:28] ^ y__h40655 ;
-  assign y__h40655 = { 1'd0, coxSteps_head[54:42] } ;
-  assign y__h40954 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h19541 ;
-  assign y__h41575 = rowerOps_head[29:20] ^ y__h41816 ;
-  assign y__h41816 = { 1'd0, rowerOps_head[38:30] } ;
+  assign y__h18943 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
+  assign y__h21622 = sequencers_0$step[41:28] ^ y__h21729 ;
+  assign y__h21729 = { 1'd0, sequencers_0$step[54:42] } ;
+  assign y__h23533 =
+	     rowerOps_head_written$wget[29:20] ^
+	     rowerOps_head_written$wget[39:30] ;
+  assign y__h39662 = loading[41:28] ^ loading[55:42] ;
+  assign y__h41696 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h18943 ;
+  assign y__h42317 = coxSteps_head[41:28] ^ y__h42424 ;
+  assign y__h42424 = { 1'd0, coxSteps_head[54:42] } ;
+  assign y__h42719 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
   always@(sequencers_0$step or
-	  issued_wget__1_BITS_49_TO_41_63_XOR_IF_issued__ETC___d168)
+	  issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
-	  CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6 =
-	      issued_wget__1_BITS_49_TO_41_63_XOR_IF_issued__ETC___d168[6:0];
-      default: CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6 = 7'd127;
-    endcase
-  end
-  always@(sequencers_0$step or
-	  IF_issued_wget__1_BITS_54_TO_50_49_EQ_10_75_AN_ETC___d185)
-  begin
-    case (sequencers_0$step[54:50])
-      5'd7, 5'd8, 5'd9, 5'd10, 5'd11, 5'd12:
-	  CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7 =
-	      IF_issued_wget__1_BITS_54_TO_50_49_EQ_10_75_AN_ETC___d185[7:0];
-      default: CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7 = 8'd127;
+	  CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 =
+	      issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0];
+      default: CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 = 7'd127;
     endcase
   end
   always@(sequencers_0$step)
@@ -1267,12 +1266,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__59_BIT_7_60_AND_IF__ETC___d172)
+	  IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
 	  CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 =
-	      IF_stores_rest_tap_5_read__59_BIT_7_60_AND_IF__ETC___d172;
+	      IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204;
       default: CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 = 2'd1;
     endcase
   end
@@ -1299,13 +1298,15 @@ module coxrower_mkCore(clk,
     if (comparison_matched_parity$EN)
       comparison_matched_parity <=
 	  comparison_matched_parity$D_IN;
+    if (constantOffset$EN)
+      constantOffset <= constantOffset$D_IN;
+    if (constantOffset_parity$EN)
+      constantOffset_parity <=
+	  constantOffset_parity$D_IN;
     if (coxSteps_head$EN)
       coxSteps_head <= coxSteps_head$D_IN;
     if (coxSteps_head_parity$EN)
       coxSteps_head_parity <= coxSteps_head_parity$D_IN;
-    if (jobsBank$EN) jobsBank <= jobsBank$D_IN;
-    if (jobsBank_parity$EN)
-      jobsBank_parity <= jobsBank_parity$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;
@@ -1331,6 +1332,9 @@ module coxrower_mkCore(clk,
       stores_rest_tap_4 <= stores_rest_tap_4$D_IN;
     if (stores_rest_tap_5$EN)
       stores_rest_tap_5 <= stores_rest_tap_5$D_IN;
+    if (tableOffset$EN) tableOffset <= tableOffset$D_IN;
+    if (tableOffset_parity$EN)
+      tableOffset_parity <= tableOffset_parity$D_IN;
     if (zero$EN) zero <= zero$D_IN;
     if (zero_parity$EN) zero_parity <= zero_parity$D_IN;
   end

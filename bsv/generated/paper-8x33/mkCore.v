@@ -35,6 +35,8 @@ module coxrower_mkCore(clk,
   parameter [0 : 0] locked = 1'b0;
   parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   input  clk;
   input  reset_n;
@@ -56,8 +58,8 @@ module coxrower_mkCore(clk,
   wire irq;
 
   // inlined wires
-  wire [53 : 0] loading_written$wget;
-  wire [38 : 0] rowerOps_head_written$wget;
+  wire [57 : 0] loading_written$wget;
+  wire [39 : 0] rowerOps_head_written$wget;
   wire [8 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
@@ -93,6 +95,16 @@ module coxrower_mkCore(clk,
   reg comparison_matched_parity;
   wire comparison_matched_parity$D_IN, comparison_matched_parity$EN;
 
+  // register constantOffset
+  reg [8 : 0] constantOffset;
+  wire [8 : 0] constantOffset$D_IN;
+  wire constantOffset$EN;
+
+  // register constantOffset_parity
+  reg [2 : 0] constantOffset_parity;
+  wire [2 : 0] constantOffset_parity$D_IN;
+  wire constantOffset_parity$EN;
+
   // register coxSteps_head
   reg [54 : 0] coxSteps_head;
   wire [54 : 0] coxSteps_head$D_IN;
@@ -103,23 +115,14 @@ module coxrower_mkCore(clk,
   wire [13 : 0] coxSteps_head_parity$D_IN;
   wire coxSteps_head_parity$EN;
 
-  // register jobsBank
-  reg [2 : 0] jobsBank;
-  wire [2 : 0] jobsBank$D_IN;
-  wire jobsBank$EN;
-
-  // register jobsBank_parity
-  reg jobsBank_parity;
-  wire jobsBank_parity$D_IN, jobsBank_parity$EN;
-
   // register loading
-  reg [53 : 0] loading;
-  wire [53 : 0] loading$D_IN;
+  reg [57 : 0] loading;
+  wire [57 : 0] loading$D_IN;
   wire loading$EN;
 
   // register loading_parity
-  reg [13 : 0] loading_parity;
-  wire [13 : 0] loading_parity$D_IN;
+  reg [14 : 0] loading_parity;
+  wire [14 : 0] loading_parity$D_IN;
   wire loading_parity$EN;
 
   // register peeking
@@ -133,8 +136,8 @@ module coxrower_mkCore(clk,
   wire peeking_parity$EN;
 
   // register rowerOps_head
-  reg [38 : 0] rowerOps_head;
-  wire [38 : 0] rowerOps_head$D_IN;
+  reg [39 : 0] rowerOps_head;
+  wire [39 : 0] rowerOps_head$D_IN;
   wire rowerOps_head$EN;
 
   // register rowerOps_head_parity
@@ -182,6 +185,16 @@ module coxrower_mkCore(clk,
   wire [8 : 0] stores_rest_tap_5$D_IN;
   wire stores_rest_tap_5$EN;
 
+  // register tableOffset
+  reg [8 : 0] tableOffset;
+  wire [8 : 0] tableOffset$D_IN;
+  wire tableOffset$EN;
+
+  // register tableOffset_parity
+  reg [2 : 0] tableOffset_parity;
+  wire [2 : 0] tableOffset_parity$D_IN;
+  wire tableOffset_parity$EN;
+
   // register zero
   reg zero;
   wire zero$D_IN, zero$EN;
@@ -197,11 +210,10 @@ module coxrower_mkCore(clk,
 		binary$load_word,
 		binary$peeked,
 		binary$putResidues_lowBits;
+  wire [14 : 0] binary$load_place;
   wire [9 : 0] binary$peek_address;
-  wire [8 : 0] binary$load_address;
-  wire [7 : 0] binary$index;
-  wire [6 : 0] binary$requestResult_address;
-  wire [2 : 0] binary$load_bank, binary$putBank_bank;
+  wire [8 : 0] binary$putOffset_offset;
+  wire [7 : 0] binary$index, binary$requestResult_address;
   wire binary$EN_load, binary$alarm, binary$putResidues_allZero;
 
   // ports of submodule coxes_0
@@ -212,161 +224,153 @@ module coxrower_mkCore(clk,
   wire coxes_0$alarm;
 
   // ports of submodule host
-  wire [93 : 0] host$imageCompare, host$imageWrite;
+  wire [90 : 0] host$imageCompare, host$imageWrite;
   wire [40 : 0] host$inputWrite;
+  wire [35 : 0] host$offsets;
   wire [32 : 0] host$observe_resultWord;
   wire [31 : 0] host$avalon_avs_readdata, host$avalon_avs_writedata;
+  wire [14 : 0] host$imagePlace;
   wire [9 : 0] host$wipe;
-  wire [8 : 0] host$avalon_avs_address;
+  wire [8 : 0] host$avalon_avs_address, host$start;
   wire [7 : 0] host$observe_outcome;
-  wire [5 : 0] host$start;
-  wire [2 : 0] host$bank;
   wire [1 : 0] host$observe_ending;
   wire host$alarm,
        host$avalon_avs_read,
        host$avalon_avs_write,
        host$avalon_irq,
        host$putAlarm_alarm,
-       host$putMatch_matched;
+       host$putMatch_matched,
+       host$window;
 
   // ports of submodule rowers_0
-  wire [38 : 0] rowers_0$issue_op;
+  wire [39 : 0] rowers_0$issue_op;
   wire [34 : 0] rowers_0$loadConstant_constant;
   wire [33 : 0] rowers_0$compare_word,
 		rowers_0$held,
 		rowers_0$receive_word,
 		rowers_0$result;
-  wire [8 : 0] rowers_0$peek_address;
-  wire [7 : 0] rowers_0$loadConstant_address;
-  wire [2 : 0] rowers_0$loadConstant_bank,
-	       rowers_0$publishing,
-	       rowers_0$putBank_bank;
+  wire [14 : 0] rowers_0$issue_constant, rowers_0$loadConstant_place;
+  wire [2 : 0] rowers_0$publishing;
   wire [1 : 0] rowers_0$offer_slot;
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
-       rowers_0$matched;
+       rowers_0$matched,
+       rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
-  wire [38 : 0] rowers_1$issue_op;
+  wire [39 : 0] rowers_1$issue_op;
   wire [34 : 0] rowers_1$loadConstant_constant;
   wire [33 : 0] rowers_1$compare_word,
 		rowers_1$held,
 		rowers_1$receive_word,
 		rowers_1$result;
-  wire [8 : 0] rowers_1$peek_address;
-  wire [7 : 0] rowers_1$loadConstant_address;
-  wire [2 : 0] rowers_1$loadConstant_bank, rowers_1$putBank_bank;
+  wire [14 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
   wire [1 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
-       rowers_1$matched;
+       rowers_1$matched,
+       rowers_1$peek_isAsked;
 
   // ports of submodule rowers_2
-  wire [38 : 0] rowers_2$issue_op;
+  wire [39 : 0] rowers_2$issue_op;
   wire [34 : 0] rowers_2$loadConstant_constant;
   wire [33 : 0] rowers_2$compare_word,
 		rowers_2$held,
 		rowers_2$receive_word,
 		rowers_2$result;
-  wire [8 : 0] rowers_2$peek_address;
-  wire [7 : 0] rowers_2$loadConstant_address;
-  wire [2 : 0] rowers_2$loadConstant_bank, rowers_2$putBank_bank;
+  wire [14 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [1 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
-       rowers_2$matched;
+       rowers_2$matched,
+       rowers_2$peek_isAsked;
 
   // ports of submodule rowers_3
-  wire [38 : 0] rowers_3$issue_op;
+  wire [39 : 0] rowers_3$issue_op;
   wire [34 : 0] rowers_3$loadConstant_constant;
   wire [33 : 0] rowers_3$compare_word,
 		rowers_3$held,
 		rowers_3$receive_word,
 		rowers_3$result;
-  wire [8 : 0] rowers_3$peek_address;
-  wire [7 : 0] rowers_3$loadConstant_address;
-  wire [2 : 0] rowers_3$loadConstant_bank, rowers_3$putBank_bank;
+  wire [14 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [1 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
-       rowers_3$matched;
+       rowers_3$matched,
+       rowers_3$peek_isAsked;
 
   // ports of submodule rowers_4
-  wire [38 : 0] rowers_4$issue_op;
+  wire [39 : 0] rowers_4$issue_op;
   wire [34 : 0] rowers_4$loadConstant_constant;
   wire [33 : 0] rowers_4$compare_word,
 		rowers_4$held,
 		rowers_4$receive_word,
 		rowers_4$result;
-  wire [8 : 0] rowers_4$peek_address;
-  wire [7 : 0] rowers_4$loadConstant_address;
-  wire [2 : 0] rowers_4$loadConstant_bank, rowers_4$putBank_bank;
+  wire [14 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [1 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
-       rowers_4$matched;
+       rowers_4$matched,
+       rowers_4$peek_isAsked;
 
   // ports of submodule rowers_5
-  wire [38 : 0] rowers_5$issue_op;
+  wire [39 : 0] rowers_5$issue_op;
   wire [34 : 0] rowers_5$loadConstant_constant;
   wire [33 : 0] rowers_5$compare_word,
 		rowers_5$held,
 		rowers_5$receive_word,
 		rowers_5$result;
-  wire [8 : 0] rowers_5$peek_address;
-  wire [7 : 0] rowers_5$loadConstant_address;
-  wire [2 : 0] rowers_5$loadConstant_bank, rowers_5$putBank_bank;
+  wire [14 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [1 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
-       rowers_5$matched;
+       rowers_5$matched,
+       rowers_5$peek_isAsked;
 
   // ports of submodule rowers_6
-  wire [38 : 0] rowers_6$issue_op;
+  wire [39 : 0] rowers_6$issue_op;
   wire [34 : 0] rowers_6$loadConstant_constant;
   wire [33 : 0] rowers_6$compare_word,
 		rowers_6$held,
 		rowers_6$receive_word,
 		rowers_6$result;
-  wire [8 : 0] rowers_6$peek_address;
-  wire [7 : 0] rowers_6$loadConstant_address;
-  wire [2 : 0] rowers_6$loadConstant_bank, rowers_6$putBank_bank;
+  wire [14 : 0] rowers_6$issue_constant, rowers_6$loadConstant_place;
   wire [1 : 0] rowers_6$offer_slot;
   wire rowers_6$EN_loadConstant,
        rowers_6$alarm,
        rowers_6$compare_isAsked,
-       rowers_6$matched;
+       rowers_6$matched,
+       rowers_6$peek_isAsked;
 
   // ports of submodule rowers_7
-  wire [38 : 0] rowers_7$issue_op;
+  wire [39 : 0] rowers_7$issue_op;
   wire [34 : 0] rowers_7$loadConstant_constant;
   wire [33 : 0] rowers_7$compare_word,
 		rowers_7$held,
 		rowers_7$receive_word,
 		rowers_7$result;
-  wire [8 : 0] rowers_7$peek_address;
-  wire [7 : 0] rowers_7$loadConstant_address;
-  wire [2 : 0] rowers_7$loadConstant_bank, rowers_7$putBank_bank;
+  wire [14 : 0] rowers_7$issue_constant, rowers_7$loadConstant_place;
   wire [1 : 0] rowers_7$offer_slot;
   wire rowers_7$EN_loadConstant,
        rowers_7$alarm,
        rowers_7$compare_isAsked,
-       rowers_7$matched;
+       rowers_7$matched,
+       rowers_7$peek_isAsked;
 
   // ports of submodule sequencers_0
   wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
   wire [54 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
-  wire [11 : 0] sequencers_0$loadCode_address, sequencers_0$peek_address;
-  wire [8 : 0] sequencers_0$wipe_request;
-  wire [4 : 0] sequencers_0$start_entry;
-  wire [2 : 0] sequencers_0$loadCode_bank, sequencers_0$putBank_bank;
+  wire [14 : 0] sequencers_0$loadCode_place;
+  wire [11 : 0] sequencers_0$peek_address;
+  wire [8 : 0] sequencers_0$putOffset_offset, sequencers_0$wipe_request;
+  wire [7 : 0] sequencers_0$start_operation;
   wire [1 : 0] sequencers_0$ending;
   wire sequencers_0$EN_loadCode,
        sequencers_0$EN_peek,
@@ -375,97 +379,98 @@ module coxrower_mkCore(clk,
        sequencers_0$alarm;
 
   // remaining internal signals
-  reg [7 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7;
-  reg [6 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6;
+  reg [6 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7;
   reg [1 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
 	      CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10;
-  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q3,
+  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q6,
 		hostimageWrite_BITS_63_TO_0__q5;
-  wire [34 : 0] issued_wget__3_BITS_54_TO_50_51_EQ_7_52_OR_iss_ETC___d218;
-  wire [33 : 0] IF_rowers_0_block_publishing__37_BIT_2_38_AND__ETC___d244;
-  wire [18 : 0] IF_host_block_imageCompare__89_BIT_93_90_THEN__ETC___d316,
-		IF_host_block_imageCompare__89_BIT_93_90_THEN__ETC___d317,
-		comparison_line_tap_3_read__62_BITS_18_TO_0_82_ETC___d589;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q2,
-		hostimageWrite_BITS_79_TO_64__q4;
-  wire [13 : 0] x__h14368,
-		x__h14387,
-		x__h14600,
-		x__h19943,
-		x__h19962,
-		x__h20175,
-		x__h43760,
-		x__h43973,
-		x__h45564,
-		x__h45777,
-		y__h14601,
-		y__h15335,
-		y__h20176,
-		y__h20283,
-		y__h43974,
-		y__h44708,
-		y__h45778,
-		y__h45885;
-  wire [9 : 0] x__h24880,
-	       x__h24899,
-	       x__h25112,
-	       x__h46591,
-	       x__h46804,
-	       y__h25113,
-	       y__h25354,
-	       y__h46805,
-	       y__h47046;
-  wire [8 : 0] IF_host_block_imageWrite__32_BIT_93_33_THEN_ho_ETC___d488,
-	       IF_issued_wget__3_BITS_54_TO_50_51_EQ_10_77_AN_ETC___d187,
-	       b__h37353,
-	       issued_wget__3_BITS_49_TO_41_65_XOR_IF_issued__ETC___d170,
-	       x__h18812;
-  wire [7 : 0] IF_IF_host_block_imageCompare__89_BIT_93_90_TH_ETC___d312,
-	       IF_IF_host_block_imageWrite__32_BIT_93_33_THEN_ETC___d450,
-	       b__h37606;
-  wire [6 : 0] stores_head_BITS_6_TO_0__q1,
+  wire [35 : 0] issued_wget__15_BITS_54_TO_50_20_EQ_7_21_OR_is_ETC___d252;
+  wire [33 : 0] IF_rowers_0_block_publishing__71_BIT_2_72_AND__ETC___d278;
+  wire [18 : 0] IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d362,
+		comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d632;
+  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q4;
+  wire [14 : 0] x__h14333,
+		x__h14352,
+		x__h14565,
+		x__h44250,
+		x__h44463,
+		y__h14566,
+		y__h15299,
+		y__h44464,
+		y__h45197;
+  wire [13 : 0] x__h24307,
+		x__h24326,
+		x__h24539,
+		x__h47059,
+		x__h47272,
+		y__h24540,
+		y__h24647,
+		y__h47273,
+		y__h47380;
+  wire [9 : 0] x__h26218,
+	       x__h26237,
+	       x__h26450,
+	       x__h47461,
+	       x__h47674,
+	       y__h26451,
+	       y__h47675;
+  wire [8 : 0] IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d530,
+	       IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220,
+	       b__h38087,
+	       hostoffsets_BITS_26_TO_18__q1,
+	       hostoffsets_BITS_35_TO_27__q2,
+	       issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202,
+	       x__h17536;
+  wire [7 : 0] b__h38297,
+	       rowerOps_head_read__76_BITS_25_TO_18_82_XOR_IF_ETC___d286;
+  wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__89_BIT_93_90_THEN__ETC___d325,
-	       comparison_line_tap_3_read__62_BITS_18_TO_0_82_ETC___d597;
-  wire [2 : 0] IF_host_block_imageWrite__32_BIT_93_33_THEN_ho_ETC___d493,
-	       stores_rest_tap_5_read__61_BITS_2_TO_0_62_XOR__ETC___d566,
-	       x__h18531,
-	       x__h18550,
-	       x__h18763,
-	       x__h45182,
-	       x__h45395;
-  wire [1 : 0] IF_host_block_imageCompare__89_BIT_93_90_THEN__ETC___d331,
-	       IF_stores_head_read__8_BIT_7_9_THEN_stores_hea_ETC___d109,
-	       IF_stores_rest_tap_5_read__61_BIT_7_62_AND_IF__ETC___d174,
-	       comparison_line_tap_3_read__62_BITS_18_TO_0_82_ETC___d603,
-	       x__h21691,
-	       x__h21710,
-	       x__h21923,
-	       x__h46183,
-	       y__h21924,
-	       y__h22039,
-	       y__h22471,
-	       y__h46184;
-  wire NOT_IF_host_block_imageCompare__89_BIT_93_90_T_ETC___d299,
-       NOT_peeking_parity_read__52_EQ_INV_peeking_rea_ETC___d574,
-       NOT_rowerOps_head_parity_read__75_EQ_INV_rower_ETC___d607,
-       coxes_0_alarm__38_OR_NOT_zero_parity_read__39__ETC___d550,
-       host_alarm__17_OR_sequencers_0_alarm__18_19_OR_ETC___d537,
-       rowers_1_alarm__22_OR_rowers_2_alarm__23_OR_ro_ETC___d534,
-       rowers_1_block_matched__01_OR_rowers_2_block_m_ETC___d413,
-       rowers_1_block_result__57_EQ_0_58_AND_rowers_2_ETC___d276,
-       sealed_parity__h22789,
-       value_parity__h34901,
-       x__h11857,
-       x__h11876,
-       x__h17285,
-       x__h17304,
-       x__h17517,
-       x__h36167,
-       x__h36186,
-       x__h44789,
-       x__h45002,
-       x_word_parity__h42203;
+  wire [4 : 0] IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d370,
+	       comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d640;
+  wire [2 : 0] IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d535,
+	       stores_rest_tap_5_read__93_BITS_2_TO_0_02_XOR__ETC___d606,
+	       x__h17255,
+	       x__h17274,
+	       x__h17487,
+	       x__h18497,
+	       x__h18516,
+	       x__h18729,
+	       x__h19728,
+	       x__h19747,
+	       x__h19960,
+	       x__h45278,
+	       x__h45491,
+	       x__h45672,
+	       x__h45885,
+	       x__h46053,
+	       x__h46266;
+  wire [1 : 0] IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d376,
+	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102,
+	       IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206,
+	       comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d646,
+	       x__h21081,
+	       x__h21100,
+	       x__h21313,
+	       x__h46651,
+	       y__h21314,
+	       y__h21429,
+	       y__h21861,
+	       y__h46652;
+  wire NOT_IF_host_block_imageCompare__38_BIT_90_39_T_ETC___d348,
+       NOT_constantOffset_parity_read__92_EQ_INV_cons_ETC___d614,
+       NOT_coxSteps_head_parity_read__15_EQ_INV_coxSt_ETC___d651,
+       coxes_0_alarm__78_OR_NOT_zero_parity_read__79__ETC___d590,
+       host_alarm__57_OR_sequencers_0_alarm__58_59_OR_ETC___d577,
+       rowers_1_alarm__62_OR_rowers_2_alarm__63_OR_ro_ETC___d574,
+       rowers_1_block_matched__47_OR_rowers_2_block_m_ETC___d459,
+       rowers_1_block_result__07_EQ_0_08_AND_rowers_2_ETC___d326,
+       sealed_parity__h22179,
+       value_parity__h35662,
+       x__h11828,
+       x__h11847,
+       x__h36901,
+       x__h36920,
+       x_word_parity__h42679;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -474,24 +479,24 @@ module coxrower_mkCore(clk,
   assign irq = host$avalon_irq ;
 
   // submodule binary
-  coxrower_mkBinaryUnit #(.checked(checked), .curves(curves)) binary(.CLK(clk),
-							    .RST_N(reset_n),
-							    .issue_step(binary$issue_step),
-							    .load_address(binary$load_address),
-							    .load_bank(binary$load_bank),
-							    .load_word(binary$load_word),
-							    .peek_address(binary$peek_address),
-							    .putBank_bank(binary$putBank_bank),
-							    .putResidues_allZero(binary$putResidues_allZero),
-							    .putResidues_lowBits(binary$putResidues_lowBits),
-							    .requestResult_address(binary$requestResult_address),
-							    .EN_load(binary$EN_load),
-							    .scalar(binary$scalar),
-							    .index(binary$index),
-							    .flags(binary$flags),
-							    .result(binary$result),
-							    .peeked(binary$peeked),
-							    .alarm(binary$alarm));
+  coxrower_mkBinaryUnit #(.checked(checked),
+		 .numberWords(numberWords)) binary(.CLK(clk),
+						   .RST_N(reset_n),
+						   .issue_step(binary$issue_step),
+						   .load_place(binary$load_place),
+						   .load_word(binary$load_word),
+						   .peek_address(binary$peek_address),
+						   .putOffset_offset(binary$putOffset_offset),
+						   .putResidues_allZero(binary$putResidues_allZero),
+						   .putResidues_lowBits(binary$putResidues_lowBits),
+						   .requestResult_address(binary$requestResult_address),
+						   .EN_load(binary$EN_load),
+						   .scalar(binary$scalar),
+						   .index(binary$index),
+						   .flags(binary$flags),
+						   .result(binary$result),
+						   .peeked(binary$peeked),
+						   .alarm(binary$alarm));
 
   // submodule coxes_0
   coxrower_mkCox #(.checked(checked), .source(1'd0)) coxes_0(.CLK(clk),
@@ -505,8 +510,12 @@ module coxrower_mkCore(clk,
   // submodule host
   coxrower_mkHost #(.checked(checked),
 	   .locked(locked),
+	   .shape(32'd8456),
+	   .bases(32'd1103530111),
 	   .curves(curves),
 	   .codeWords(codeWords),
+	   .numberWords(numberWords),
+	   .constantWords(constantWords),
 	   .tableWords(tableWords)) host(.CLK(clk),
 					 .RST_N(reset_n),
 					 .avalon_avs_address(host$avalon_avs_address),
@@ -521,29 +530,30 @@ module coxrower_mkCore(clk,
 					 .avalon_avs_readdata(host$avalon_avs_readdata),
 					 .avalon_irq(host$avalon_irq),
 					 .start(host$start),
-					 .bank(host$bank),
+					 .offsets(host$offsets),
 					 .wipe(host$wipe),
 					 .imageWrite(host$imageWrite),
+					 .imagePlace(host$imagePlace),
 					 .imageCompare(host$imageCompare),
 					 .inputWrite(host$inputWrite),
+					 .window(host$window),
 					 .alarm(host$alarm));
 
   // submodule rowers_0
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'd134217728),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_0.hex")) rowers_0(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_0$compare_isAsked),
 					       .compare_word(rowers_0$compare_word),
+					       .issue_constant(rowers_0$issue_constant),
 					       .issue_op(rowers_0$issue_op),
-					       .loadConstant_address(rowers_0$loadConstant_address),
-					       .loadConstant_bank(rowers_0$loadConstant_bank),
 					       .loadConstant_constant(rowers_0$loadConstant_constant),
+					       .loadConstant_place(rowers_0$loadConstant_place),
 					       .offer_slot(rowers_0$offer_slot),
-					       .peek_address(rowers_0$peek_address),
-					       .putBank_bank(rowers_0$putBank_bank),
+					       .peek_isAsked(rowers_0$peek_isAsked),
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
@@ -555,19 +565,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_1
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008580042),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_1.hex")) rowers_1(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_1$compare_isAsked),
 					       .compare_word(rowers_1$compare_word),
+					       .issue_constant(rowers_1$issue_constant),
 					       .issue_op(rowers_1$issue_op),
-					       .loadConstant_address(rowers_1$loadConstant_address),
-					       .loadConstant_bank(rowers_1$loadConstant_bank),
 					       .loadConstant_constant(rowers_1$loadConstant_constant),
+					       .loadConstant_place(rowers_1$loadConstant_place),
 					       .offer_slot(rowers_1$offer_slot),
-					       .peek_address(rowers_1$peek_address),
-					       .putBank_bank(rowers_1$putBank_bank),
+					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
@@ -579,19 +588,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_2
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20008780043),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_2.hex")) rowers_2(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_2$compare_isAsked),
 					       .compare_word(rowers_2$compare_word),
+					       .issue_constant(rowers_2$issue_constant),
 					       .issue_op(rowers_2$issue_op),
-					       .loadConstant_address(rowers_2$loadConstant_address),
-					       .loadConstant_bank(rowers_2$loadConstant_bank),
 					       .loadConstant_constant(rowers_2$loadConstant_constant),
+					       .loadConstant_place(rowers_2$loadConstant_place),
 					       .offer_slot(rowers_2$offer_slot),
-					       .peek_address(rowers_2$peek_address),
-					       .putBank_bank(rowers_2$putBank_bank),
+					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
 					       .result(rowers_2$result),
@@ -603,19 +611,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_3
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30428903144),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_3.hex")) rowers_3(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_3$compare_isAsked),
 					       .compare_word(rowers_3$compare_word),
+					       .issue_constant(rowers_3$issue_constant),
 					       .issue_op(rowers_3$issue_op),
-					       .loadConstant_address(rowers_3$loadConstant_address),
-					       .loadConstant_bank(rowers_3$loadConstant_bank),
 					       .loadConstant_constant(rowers_3$loadConstant_constant),
+					       .loadConstant_place(rowers_3$loadConstant_place),
 					       .offer_slot(rowers_3$offer_slot),
-					       .peek_address(rowers_3$peek_address),
-					       .putBank_bank(rowers_3$putBank_bank),
+					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
 					       .result(rowers_3$result),
@@ -627,19 +634,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_4
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20638B02144),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_4.hex")) rowers_4(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_4$compare_isAsked),
 					       .compare_word(rowers_4$compare_word),
+					       .issue_constant(rowers_4$issue_constant),
 					       .issue_op(rowers_4$issue_op),
-					       .loadConstant_address(rowers_4$loadConstant_address),
-					       .loadConstant_bank(rowers_4$loadConstant_bank),
 					       .loadConstant_constant(rowers_4$loadConstant_constant),
+					       .loadConstant_place(rowers_4$loadConstant_place),
 					       .offer_slot(rowers_4$offer_slot),
-					       .peek_address(rowers_4$peek_address),
-					       .putBank_bank(rowers_4$putBank_bank),
+					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
 					       .result(rowers_4$result),
@@ -651,19 +657,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_5
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30438B00045),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_5.hex")) rowers_5(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_5$compare_isAsked),
 					       .compare_word(rowers_5$compare_word),
+					       .issue_constant(rowers_5$issue_constant),
 					       .issue_op(rowers_5$issue_op),
-					       .loadConstant_address(rowers_5$loadConstant_address),
-					       .loadConstant_bank(rowers_5$loadConstant_bank),
 					       .loadConstant_constant(rowers_5$loadConstant_constant),
+					       .loadConstant_place(rowers_5$loadConstant_place),
 					       .offer_slot(rowers_5$offer_slot),
-					       .peek_address(rowers_5$peek_address),
-					       .putBank_bank(rowers_5$putBank_bank),
+					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
 					       .result(rowers_5$result),
@@ -675,19 +680,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_6
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h30638D03246),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_6.hex")) rowers_6(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_6$compare_isAsked),
 					       .compare_word(rowers_6$compare_word),
+					       .issue_constant(rowers_6$issue_constant),
 					       .issue_op(rowers_6$issue_op),
-					       .loadConstant_address(rowers_6$loadConstant_address),
-					       .loadConstant_bank(rowers_6$loadConstant_bank),
 					       .loadConstant_constant(rowers_6$loadConstant_constant),
+					       .loadConstant_place(rowers_6$loadConstant_place),
 					       .offer_slot(rowers_6$offer_slot),
-					       .peek_address(rowers_6$peek_address),
-					       .putBank_bank(rowers_6$putBank_bank),
+					       .peek_isAsked(rowers_6$peek_isAsked),
 					       .receive_word(rowers_6$receive_word),
 					       .EN_loadConstant(rowers_6$EN_loadConstant),
 					       .result(rowers_6$result),
@@ -699,19 +703,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_7
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(42'h20438D02146),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_7.hex")) rowers_7(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_7$compare_isAsked),
 					       .compare_word(rowers_7$compare_word),
+					       .issue_constant(rowers_7$issue_constant),
 					       .issue_op(rowers_7$issue_op),
-					       .loadConstant_address(rowers_7$loadConstant_address),
-					       .loadConstant_bank(rowers_7$loadConstant_bank),
 					       .loadConstant_constant(rowers_7$loadConstant_constant),
+					       .loadConstant_place(rowers_7$loadConstant_place),
 					       .offer_slot(rowers_7$offer_slot),
-					       .peek_address(rowers_7$peek_address),
-					       .putBank_bank(rowers_7$putBank_bank),
+					       .peek_isAsked(rowers_7$peek_isAsked),
 					       .receive_word(rowers_7$receive_word),
 					       .EN_loadConstant(rowers_7$EN_loadConstant),
 					       .result(rowers_7$result),
@@ -722,17 +725,15 @@ module coxrower_mkCore(clk,
 
   // submodule sequencers_0
   coxrower_mkSequencer #(.checked(checked),
-		.curves(curves),
 		.codeWords(codeWords),
 		.file("code.hex")) sequencers_0(.CLK(clk),
 						.RST_N(reset_n),
-						.loadCode_address(sequencers_0$loadCode_address),
-						.loadCode_bank(sequencers_0$loadCode_bank),
+						.loadCode_place(sequencers_0$loadCode_place),
 						.loadCode_word(sequencers_0$loadCode_word),
 						.peek_address(sequencers_0$peek_address),
-						.putBank_bank(sequencers_0$putBank_bank),
 						.putFlags_flags(sequencers_0$putFlags_flags),
-						.start_entry(sequencers_0$start_entry),
+						.putOffset_offset(sequencers_0$putOffset_offset),
+						.start_operation(sequencers_0$start_operation),
 						.wipe_request(sequencers_0$wipe_request),
 						.EN_start(sequencers_0$EN_start),
 						.EN_wipe(sequencers_0$EN_wipe),
@@ -745,41 +746,30 @@ module coxrower_mkCore(clk,
 
   // inlined wires
   assign loading_written$wget =
-	     { host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__32_BIT_93_33_THEN_ETC___d450 ==
-	       8'd7,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__32_BIT_93_33_THEN_ETC___d450 ==
-	       8'd6,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__32_BIT_93_33_THEN_ETC___d450 ==
-	       8'd5,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__32_BIT_93_33_THEN_ETC___d450 ==
-	       8'd4,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__32_BIT_93_33_THEN_ETC___d450 ==
-	       8'd3,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__32_BIT_93_33_THEN_ETC___d450 ==
-	       8'd2,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__32_BIT_93_33_THEN_ETC___d450 ==
-	       8'd1,
-	       host$imageWrite[93] && host$imageWrite[81:80] == 2'd2 &&
-	       IF_IF_host_block_imageWrite__32_BIT_93_33_THEN_ETC___d450 ==
-	       8'd0,
-	       host$imageWrite[93] ? host$imageWrite[92:90] : 3'd0,
-	       host$imageWrite[93] ?
-		 hostimageWrite_BITS_79_TO_64__q4[7:0] :
-		 8'd0,
-	       x_word_parity__h42203,
-	       host$imageWrite[93] ?
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd7,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd6,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd5,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd4,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd3,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd2,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd1,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
+	       host$imageWrite[87:80] == 8'd0,
+	       host$imageWrite[90] ? host$imagePlace : 15'd0,
+	       x_word_parity__h42679,
+	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q5[33:0] :
 		 34'd0 } ;
   assign peeking_written$wget =
-	     { host$imageCompare[93] && host$imageCompare[81:80] == 2'd2,
-	       b__h37606 } ;
+	     { host$imageCompare[90] && host$imageCompare[89:88] == 2'd2,
+	       b__h38297 } ;
   assign stores_head_written$wget =
 	     { sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
 	       sequencers_0$step[29:23] } ;
@@ -791,29 +781,28 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10,
-	       issued_wget__3_BITS_54_TO_50_51_EQ_7_52_OR_iss_ETC___d218 } ;
+	       issued_wget__15_BITS_54_TO_50_20_EQ_7_21_OR_is_ETC___d252 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host_alarm__17_OR_sequencers_0_alarm__18_19_OR_ETC___d537 ||
-	      coxes_0_alarm__38_OR_NOT_zero_parity_read__39__ETC___d550 ||
-	      NOT_peeking_parity_read__52_EQ_INV_peeking_rea_ETC___d574 ||
-	      NOT_rowerOps_head_parity_read__75_EQ_INV_rower_ETC___d607) ;
+	     (host_alarm__57_OR_sequencers_0_alarm__58_59_OR_ETC___d577 ||
+	      coxes_0_alarm__78_OR_NOT_zero_parity_read__79__ETC___d590 ||
+	      NOT_constantOffset_parity_read__92_EQ_INV_cons_ETC___d614 ||
+	      NOT_coxSteps_head_parity_read__15_EQ_INV_coxSt_ETC___d651) ;
   assign alarmed$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__89_BIT_93_90_T_ETC___d299)) ?
-	       { value_parity__h34901,
-		 host$imageCompare[93] &&
-		 (host$imageCompare[81:80] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__89_BIT_93_90_T_ETC___d299),
-		 host$imageCompare[81:80],
-		 IF_IF_host_block_imageCompare__89_BIT_93_90_TH_ETC___d312,
-		 hostimageCompare_BITS_63_TO_0__q3[62:0] } :
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] != 2'd1 ||
+	       NOT_IF_host_block_imageCompare__38_BIT_90_39_T_ETC___d348)) ?
+	       { value_parity__h35662,
+		 host$imageCompare[90] &&
+		 (host$imageCompare[89:88] != 2'd1 ||
+		  NOT_IF_host_block_imageCompare__38_BIT_90_39_T_ETC___d348),
+		 host$imageCompare[89:80],
+		 hostimageCompare_BITS_63_TO_0__q6[62:0] } :
 	       75'd0 ;
   assign comparison_line_tap_0$EN = 1'd1 ;
 
@@ -830,35 +819,35 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h36186 ;
+  assign comparison_matched$D_IN = x__h36920 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h36167 ;
+  assign comparison_matched_parity$D_IN = x__h36901 ;
   assign comparison_matched_parity$EN = 1'd1 ;
+
+  // register constantOffset
+  assign constantOffset$D_IN = host$offsets[26:18] ;
+  assign constantOffset$EN = 1'b1 ;
+
+  // register constantOffset_parity
+  assign constantOffset_parity$D_IN = x__h18497 ;
+  assign constantOffset_parity$EN = 1'd1 ;
 
   // register coxSteps_head
   assign coxSteps_head$D_IN = sequencers_0$step ;
   assign coxSteps_head$EN = 1'b1 ;
 
   // register coxSteps_head_parity
-  assign coxSteps_head_parity$D_IN = x__h19943 ;
+  assign coxSteps_head_parity$D_IN = x__h24307 ;
   assign coxSteps_head_parity$EN = 1'd1 ;
-
-  // register jobsBank
-  assign jobsBank$D_IN = host$bank ;
-  assign jobsBank$EN = 1'b1 ;
-
-  // register jobsBank_parity
-  assign jobsBank_parity$D_IN = x__h17285 ;
-  assign jobsBank_parity$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h14368 ;
+  assign loading_parity$D_IN = x__h14333 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -866,7 +855,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h18531 ;
+  assign peeking_parity$D_IN = x__h17255 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -874,7 +863,7 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h24880 ;
+  assign rowerOps_head_parity$D_IN = x__h26218 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register stores_head
@@ -882,11 +871,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h21691 ;
+  assign stores_head_parity$D_IN = x__h21081 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h22789, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h22179, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -909,38 +898,44 @@ module coxrower_mkCore(clk,
   assign stores_rest_tap_5$D_IN = stores_rest_tap_4 ;
   assign stores_rest_tap_5$EN = 1'd1 ;
 
+  // register tableOffset
+  assign tableOffset$D_IN = host$offsets[35:27] ;
+  assign tableOffset$EN = 1'b1 ;
+
+  // register tableOffset_parity
+  assign tableOffset_parity$D_IN = x__h19728 ;
+  assign tableOffset_parity$EN = 1'd1 ;
+
   // register zero
-  assign zero$D_IN = x__h11876 ;
+  assign zero$D_IN = x__h11847 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h11857 ;
+  assign zero_parity$D_IN = x__h11828 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
   assign binary$issue_step = sequencers_0$step ;
-  assign binary$load_address =
+  assign binary$load_place =
 	     host$inputWrite[40] ?
-	       { 1'd0, host$inputWrite[39:32] } :
-	       hostimageWrite_BITS_79_TO_64__q4[8:0] ;
-  assign binary$load_bank =
-	     host$inputWrite[40] ? 3'd0 : host$imageWrite[92:90] ;
+	       { 7'd0, host$inputWrite[39:32] } :
+	       host$imagePlace ;
   assign binary$load_word =
 	     host$inputWrite[40] ?
 	       host$inputWrite[31:0] :
 	       hostimageWrite_BITS_63_TO_0__q5[31:0] ;
   assign binary$peek_address =
-	     { host$imageCompare[93] &&
-	       NOT_IF_host_block_imageCompare__89_BIT_93_90_T_ETC___d299 &&
-	       host$imageCompare[81:80] == 2'd1,
-	       b__h37353 } ;
-  assign binary$putBank_bank = host$bank ;
+	     { host$imageCompare[90] &&
+	       NOT_IF_host_block_imageCompare__38_BIT_90_39_T_ETC___d348 &&
+	       host$imageCompare[89:88] == 2'd1,
+	       b__h38087 } ;
+  assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
-  assign binary$requestResult_address = avs_address[6:0] ;
+  assign binary$requestResult_address = { host$window, avs_address[6:0] } ;
   assign binary$EN_load =
 	     host$inputWrite[40] ||
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd1 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd1 ;
 
   // submodule coxes_0
   assign coxes_0$issue_op =
@@ -955,7 +950,7 @@ module coxrower_mkCore(clk,
 	       rowers_3$held,
 	       rowers_2$held,
 	       rowers_1$held,
-	       IF_rowers_0_block_publishing__37_BIT_2_38_AND__ETC___d244 } ;
+	       IF_rowers_0_block_publishing__71_BIT_2_72_AND__ETC___d278 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -975,20 +970,25 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd0 ;
   assign rowers_0$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_0$issue_constant =
+	     { 7'd0,
+	       peeking[8] ?
+		 peeking[7:0] :
+		 rowerOps_head_read__76_BITS_25_TO_18_82_XOR_IF_ETC___d286 } +
+	     { constantOffset, 6'd0 } ;
   assign rowers_0$issue_op =
-	     { rowerOps_head[38:25],
-	       rowerOps_head[16] ?
-		 rowerOps_head[24:17] ^ binary$index :
-		 rowerOps_head[24:17],
-	       rowerOps_head[16:0] } ;
-  assign rowers_0$loadConstant_address = loading[42:35] ;
-  assign rowers_0$loadConstant_bank = loading[45:43] ;
+	     { rowerOps_head[39:26],
+	       rowerOps_head_read__76_BITS_25_TO_18_82_XOR_IF_ETC___d286,
+	       rowerOps_head[17:10],
+	       rowerOps_head[9:3] ^
+	       (rowerOps_head[16] ? binary$index[6:0] : 7'd0),
+	       rowerOps_head[2:0] } ;
   assign rowers_0$loadConstant_constant = loading[34:0] ;
+  assign rowers_0$loadConstant_place = loading[49:35] ;
   assign rowers_0$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_0$peek_address = peeking ;
-  assign rowers_0$putBank_bank = jobsBank ;
+  assign rowers_0$peek_isAsked = peeking[8] ;
   assign rowers_0$receive_word = coxes_0$bus ;
-  assign rowers_0$EN_loadConstant = loading[46] ;
+  assign rowers_0$EN_loadConstant = loading[50] ;
 
   // submodule rowers_1
   assign rowers_1$compare_isAsked =
@@ -996,15 +996,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd1 ;
   assign rowers_1$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_1$issue_constant = rowers_0$issue_constant ;
   assign rowers_1$issue_op = rowers_0$issue_op ;
-  assign rowers_1$loadConstant_address = loading[42:35] ;
-  assign rowers_1$loadConstant_bank = loading[45:43] ;
   assign rowers_1$loadConstant_constant = loading[34:0] ;
+  assign rowers_1$loadConstant_place = loading[49:35] ;
   assign rowers_1$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_1$peek_address = peeking ;
-  assign rowers_1$putBank_bank = jobsBank ;
+  assign rowers_1$peek_isAsked = peeking[8] ;
   assign rowers_1$receive_word = coxes_0$bus ;
-  assign rowers_1$EN_loadConstant = loading[47] ;
+  assign rowers_1$EN_loadConstant = loading[51] ;
 
   // submodule rowers_2
   assign rowers_2$compare_isAsked =
@@ -1012,15 +1011,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd2 ;
   assign rowers_2$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_2$issue_constant = rowers_0$issue_constant ;
   assign rowers_2$issue_op = rowers_0$issue_op ;
-  assign rowers_2$loadConstant_address = loading[42:35] ;
-  assign rowers_2$loadConstant_bank = loading[45:43] ;
   assign rowers_2$loadConstant_constant = loading[34:0] ;
+  assign rowers_2$loadConstant_place = loading[49:35] ;
   assign rowers_2$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_2$peek_address = peeking ;
-  assign rowers_2$putBank_bank = jobsBank ;
+  assign rowers_2$peek_isAsked = peeking[8] ;
   assign rowers_2$receive_word = coxes_0$bus ;
-  assign rowers_2$EN_loadConstant = loading[48] ;
+  assign rowers_2$EN_loadConstant = loading[52] ;
 
   // submodule rowers_3
   assign rowers_3$compare_isAsked =
@@ -1028,15 +1026,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd3 ;
   assign rowers_3$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_3$issue_constant = rowers_0$issue_constant ;
   assign rowers_3$issue_op = rowers_0$issue_op ;
-  assign rowers_3$loadConstant_address = loading[42:35] ;
-  assign rowers_3$loadConstant_bank = loading[45:43] ;
   assign rowers_3$loadConstant_constant = loading[34:0] ;
+  assign rowers_3$loadConstant_place = loading[49:35] ;
   assign rowers_3$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_3$peek_address = peeking ;
-  assign rowers_3$putBank_bank = jobsBank ;
+  assign rowers_3$peek_isAsked = peeking[8] ;
   assign rowers_3$receive_word = coxes_0$bus ;
-  assign rowers_3$EN_loadConstant = loading[49] ;
+  assign rowers_3$EN_loadConstant = loading[53] ;
 
   // submodule rowers_4
   assign rowers_4$compare_isAsked =
@@ -1044,15 +1041,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd4 ;
   assign rowers_4$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_4$issue_constant = rowers_0$issue_constant ;
   assign rowers_4$issue_op = rowers_0$issue_op ;
-  assign rowers_4$loadConstant_address = loading[42:35] ;
-  assign rowers_4$loadConstant_bank = loading[45:43] ;
   assign rowers_4$loadConstant_constant = loading[34:0] ;
+  assign rowers_4$loadConstant_place = loading[49:35] ;
   assign rowers_4$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_4$peek_address = peeking ;
-  assign rowers_4$putBank_bank = jobsBank ;
+  assign rowers_4$peek_isAsked = peeking[8] ;
   assign rowers_4$receive_word = coxes_0$bus ;
-  assign rowers_4$EN_loadConstant = loading[50] ;
+  assign rowers_4$EN_loadConstant = loading[54] ;
 
   // submodule rowers_5
   assign rowers_5$compare_isAsked =
@@ -1060,15 +1056,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd5 ;
   assign rowers_5$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_5$issue_constant = rowers_0$issue_constant ;
   assign rowers_5$issue_op = rowers_0$issue_op ;
-  assign rowers_5$loadConstant_address = loading[42:35] ;
-  assign rowers_5$loadConstant_bank = loading[45:43] ;
   assign rowers_5$loadConstant_constant = loading[34:0] ;
+  assign rowers_5$loadConstant_place = loading[49:35] ;
   assign rowers_5$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_5$peek_address = peeking ;
-  assign rowers_5$putBank_bank = jobsBank ;
+  assign rowers_5$peek_isAsked = peeking[8] ;
   assign rowers_5$receive_word = coxes_0$bus ;
-  assign rowers_5$EN_loadConstant = loading[51] ;
+  assign rowers_5$EN_loadConstant = loading[55] ;
 
   // submodule rowers_6
   assign rowers_6$compare_isAsked =
@@ -1076,15 +1071,14 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd6 ;
   assign rowers_6$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_6$issue_constant = rowers_0$issue_constant ;
   assign rowers_6$issue_op = rowers_0$issue_op ;
-  assign rowers_6$loadConstant_address = loading[42:35] ;
-  assign rowers_6$loadConstant_bank = loading[45:43] ;
   assign rowers_6$loadConstant_constant = loading[34:0] ;
+  assign rowers_6$loadConstant_place = loading[49:35] ;
   assign rowers_6$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_6$peek_address = peeking ;
-  assign rowers_6$putBank_bank = jobsBank ;
+  assign rowers_6$peek_isAsked = peeking[8] ;
   assign rowers_6$receive_word = coxes_0$bus ;
-  assign rowers_6$EN_loadConstant = loading[52] ;
+  assign rowers_6$EN_loadConstant = loading[56] ;
 
   // submodule rowers_7
   assign rowers_7$compare_isAsked =
@@ -1092,169 +1086,164 @@ module coxrower_mkCore(clk,
 	     comparison_line_tap_3[72:71] == 2'd2 &&
 	     comparison_line_tap_3[70:63] == 8'd7 ;
   assign rowers_7$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_7$issue_constant = rowers_0$issue_constant ;
   assign rowers_7$issue_op = rowers_0$issue_op ;
-  assign rowers_7$loadConstant_address = loading[42:35] ;
-  assign rowers_7$loadConstant_bank = loading[45:43] ;
   assign rowers_7$loadConstant_constant = loading[34:0] ;
+  assign rowers_7$loadConstant_place = loading[49:35] ;
   assign rowers_7$offer_slot = coxSteps_head[42:41] ;
-  assign rowers_7$peek_address = peeking ;
-  assign rowers_7$putBank_bank = jobsBank ;
+  assign rowers_7$peek_isAsked = peeking[8] ;
   assign rowers_7$receive_word = coxes_0$bus ;
-  assign rowers_7$EN_loadConstant = loading[53] ;
+  assign rowers_7$EN_loadConstant = loading[57] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_address =
-	     hostimageWrite_BITS_79_TO_64__q4[11:0] ;
-  assign sequencers_0$loadCode_bank = host$imageWrite[92:90] ;
+  assign sequencers_0$loadCode_place = host$imagePlace ;
   assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q5[62:0] ;
   assign sequencers_0$peek_address =
-	     hostimageCompare_BITS_79_TO_64__q2[11:0] ;
-  assign sequencers_0$putBank_bank = host$bank ;
+	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
-  assign sequencers_0$start_entry = host$start[4:0] ;
+  assign sequencers_0$putOffset_offset = host$offsets[8:0] ;
+  assign sequencers_0$start_operation = host$start[7:0] ;
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
-  assign sequencers_0$EN_start = host$start[5] ;
+  assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
   assign sequencers_0$EN_loadCode =
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd0 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
   assign sequencers_0$EN_peek =
-	     host$imageCompare[93] && host$imageCompare[81:80] == 2'd0 ;
+	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_IF_host_block_imageCompare__89_BIT_93_90_TH_ETC___d312 =
-	     (host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q2[15:8] :
-	       host$imageCompare[89:82] ;
-  assign IF_IF_host_block_imageWrite__32_BIT_93_33_THEN_ETC___d450 =
-	     (host$imageWrite[81:80] == 2'd2) ?
-	       hostimageWrite_BITS_79_TO_64__q4[15:8] :
-	       host$imageWrite[89:82] ;
-  assign IF_host_block_imageCompare__89_BIT_93_90_THEN__ETC___d316 =
-	     hostimageCompare_BITS_63_TO_0__q3[56:38] ^
+  assign IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d362 =
+	     hostimageCompare_BITS_63_TO_0__q6[18:0] ^
+	     hostimageCompare_BITS_63_TO_0__q6[37:19] ^
+	     hostimageCompare_BITS_63_TO_0__q6[56:38] ^
 	     { 2'd0,
-	       host$imageCompare[93] &&
-	       (host$imageCompare[81:80] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__89_BIT_93_90_T_ETC___d299),
-	       host$imageCompare[81:80],
-	       IF_IF_host_block_imageCompare__89_BIT_93_90_TH_ETC___d312,
-	       hostimageCompare_BITS_63_TO_0__q3[62:57] } ;
-  assign IF_host_block_imageCompare__89_BIT_93_90_THEN__ETC___d317 =
-	     hostimageCompare_BITS_63_TO_0__q3[18:0] ^
-	     hostimageCompare_BITS_63_TO_0__q3[37:19] ^
-	     IF_host_block_imageCompare__89_BIT_93_90_THEN__ETC___d316 ;
-  assign IF_host_block_imageCompare__89_BIT_93_90_THEN__ETC___d325 =
-	     IF_host_block_imageCompare__89_BIT_93_90_THEN__ETC___d317[4:0] ^
-	     IF_host_block_imageCompare__89_BIT_93_90_THEN__ETC___d317[9:5] ^
-	     IF_host_block_imageCompare__89_BIT_93_90_THEN__ETC___d317[14:10] ^
+	       host$imageCompare[90] &&
+	       (host$imageCompare[89:88] != 2'd1 ||
+		NOT_IF_host_block_imageCompare__38_BIT_90_39_T_ETC___d348),
+	       host$imageCompare[89:80],
+	       hostimageCompare_BITS_63_TO_0__q6[62:57] } ;
+  assign IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d370 =
+	     IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d362[4:0] ^
+	     IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d362[9:5] ^
+	     IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d362[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__89_BIT_93_90_THEN__ETC___d317[18:15] } ;
-  assign IF_host_block_imageCompare__89_BIT_93_90_THEN__ETC___d331 =
-	     IF_host_block_imageCompare__89_BIT_93_90_THEN__ETC___d325[1:0] ^
-	     IF_host_block_imageCompare__89_BIT_93_90_THEN__ETC___d325[3:2] ^
+	       IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d362[18:15] } ;
+  assign IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d376 =
+	     IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d370[1:0] ^
+	     IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d370[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__89_BIT_93_90_THEN__ETC___d325[4] } ;
-  assign IF_host_block_imageWrite__32_BIT_93_33_THEN_ho_ETC___d488 =
+	       IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d370[4] } ;
+  assign IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d530 =
 	     hostimageWrite_BITS_63_TO_0__q5[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q5[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q5[26:18] ^
 	     { 2'd0, hostimageWrite_BITS_63_TO_0__q5[33:27] } ;
-  assign IF_host_block_imageWrite__32_BIT_93_33_THEN_ho_ETC___d493 =
-	     IF_host_block_imageWrite__32_BIT_93_33_THEN_ho_ETC___d488[2:0] ^
-	     IF_host_block_imageWrite__32_BIT_93_33_THEN_ho_ETC___d488[5:3] ^
-	     IF_host_block_imageWrite__32_BIT_93_33_THEN_ho_ETC___d488[8:6] ;
-  assign IF_issued_wget__3_BITS_54_TO_50_51_EQ_10_77_AN_ETC___d187 =
+  assign IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d535 =
+	     IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d530[2:0] ^
+	     IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d530[5:3] ^
+	     IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d530[8:6] ;
+  assign IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220 =
 	     (sequencers_0$step[54:50] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_rowers_0_block_publishing__37_BIT_2_38_AND__ETC___d244 =
+  assign IF_rowers_0_block_publishing__71_BIT_2_72_AND__ETC___d278 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == coxSteps_head[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_stores_head_read__8_BIT_7_9_THEN_stores_hea_ETC___d109 =
-	     x__h46183 ^ y__h46184 ;
-  assign IF_stores_rest_tap_5_read__61_BIT_7_62_AND_IF__ETC___d174 =
+  assign IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 =
+	     x__h46651 ^ y__h46652 ;
+  assign IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__3_BITS_49_TO_41_65_XOR_IF_issued__ETC___d170[6:0]) ?
+	      issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__89_BIT_93_90_T_ETC___d299 =
-	     hostimageCompare_BITS_79_TO_64__q2[8:0] >= 9'd256 ;
-  assign NOT_peeking_parity_read__52_EQ_INV_peeking_rea_ETC___d574 =
-	     peeking_parity != ~x__h45182 ||
-	     coxSteps_head_parity != ~x__h45564 ||
+  assign NOT_IF_host_block_imageCompare__38_BIT_90_39_T_ETC___d348 =
+	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
+  assign NOT_constantOffset_parity_read__92_EQ_INV_cons_ETC___d614 =
+	     constantOffset_parity != ~x__h45672 ||
+	     tableOffset_parity != ~x__h46053 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__8_BIT_7_9_THEN_stores_hea_ETC___d109 ||
-	     !(stores_rest_tap_5_read__61_BITS_2_TO_0_62_XOR__ETC___d566[0] ^
-	       stores_rest_tap_5_read__61_BITS_2_TO_0_62_XOR__ETC___d566[1] ^
-	       stores_rest_tap_5_read__61_BITS_2_TO_0_62_XOR__ETC___d566[2]) ;
-  assign NOT_rowerOps_head_parity_read__75_EQ_INV_rower_ETC___d607 =
-	     rowerOps_head_parity != ~x__h46591 ||
+	     ~IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 ||
+	     !(stores_rest_tap_5_read__93_BITS_2_TO_0_02_XOR__ETC___d606[0] ^
+	       stores_rest_tap_5_read__93_BITS_2_TO_0_02_XOR__ETC___d606[1] ^
+	       stores_rest_tap_5_read__93_BITS_2_TO_0_02_XOR__ETC___d606[2]) ;
+  assign NOT_coxSteps_head_parity_read__15_EQ_INV_coxSt_ETC___d651 =
+	     coxSteps_head_parity != ~x__h47059 ||
+	     rowerOps_head_parity != ~x__h47461 ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__62_BITS_18_TO_0_82_ETC___d603[0] ^
-	     comparison_line_tap_3_read__62_BITS_18_TO_0_82_ETC___d603[1] ;
-  assign b__h37353 =
-	     (host$imageCompare[93] &&
-	      NOT_IF_host_block_imageCompare__89_BIT_93_90_T_ETC___d299 &&
-	      host$imageCompare[81:80] == 2'd1) ?
-	       hostimageCompare_BITS_79_TO_64__q2[8:0] :
+	     comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d646[0] ^
+	     comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d646[1] ;
+  assign b__h38087 =
+	     (host$imageCompare[90] &&
+	      NOT_IF_host_block_imageCompare__38_BIT_90_39_T_ETC___d348 &&
+	      host$imageCompare[89:88] == 2'd1) ?
+	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h37606 =
-	     (host$imageCompare[93] && host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q2[7:0] :
+  assign b__h38297 =
+	     (host$imageCompare[90] && host$imageCompare[89:88] == 2'd2) ?
+	       hostimageCompare_BITS_79_TO_64__q4[7:0] :
 	       8'd0 ;
-  assign comparison_line_tap_3_read__62_BITS_18_TO_0_82_ETC___d589 =
+  assign comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d632 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__62_BITS_18_TO_0_82_ETC___d597 =
-	     comparison_line_tap_3_read__62_BITS_18_TO_0_82_ETC___d589[4:0] ^
-	     comparison_line_tap_3_read__62_BITS_18_TO_0_82_ETC___d589[9:5] ^
-	     comparison_line_tap_3_read__62_BITS_18_TO_0_82_ETC___d589[14:10] ^
+  assign comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d640 =
+	     comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d632[4:0] ^
+	     comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d632[9:5] ^
+	     comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d632[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__62_BITS_18_TO_0_82_ETC___d589[18:15] } ;
-  assign comparison_line_tap_3_read__62_BITS_18_TO_0_82_ETC___d603 =
-	     comparison_line_tap_3_read__62_BITS_18_TO_0_82_ETC___d597[1:0] ^
-	     comparison_line_tap_3_read__62_BITS_18_TO_0_82_ETC___d597[3:2] ^
+	       comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d632[18:15] } ;
+  assign comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d646 =
+	     comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d640[1:0] ^
+	     comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d640[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__62_BITS_18_TO_0_82_ETC___d597[4] } ;
-  assign coxes_0_alarm__38_OR_NOT_zero_parity_read__39__ETC___d550 =
+	       comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d640[4] } ;
+  assign coxes_0_alarm__78_OR_NOT_zero_parity_read__79__ETC___d590 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h43760 ||
-	     jobsBank_parity != ~x__h44789 ;
-  assign host_alarm__17_OR_sequencers_0_alarm__18_19_OR_ETC___d537 =
+	     loading_parity != ~x__h44250 ||
+	     peeking_parity != ~x__h45278 ;
+  assign host_alarm__57_OR_sequencers_0_alarm__58_59_OR_ETC___d577 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
 	     rowers_0$alarm ||
-	     rowers_1_alarm__22_OR_rowers_2_alarm__23_OR_ro_ETC___d534 ;
-  assign hostimageCompare_BITS_63_TO_0__q3 = host$imageCompare[63:0] ;
-  assign hostimageCompare_BITS_79_TO_64__q2 = host$imageCompare[79:64] ;
+	     rowers_1_alarm__62_OR_rowers_2_alarm__63_OR_ro_ETC___d574 ;
+  assign hostimageCompare_BITS_63_TO_0__q6 = host$imageCompare[63:0] ;
+  assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q5 = host$imageWrite[63:0] ;
-  assign hostimageWrite_BITS_79_TO_64__q4 = host$imageWrite[79:64] ;
-  assign issued_wget__3_BITS_49_TO_41_65_XOR_IF_issued__ETC___d170 =
+  assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
+  assign hostoffsets_BITS_35_TO_27__q2 = host$offsets[35:27] ;
+  assign issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__3_BITS_54_TO_50_51_EQ_7_52_OR_iss_ETC___d218 =
+  assign issued_wget__15_BITS_54_TO_50_20_EQ_7_21_OR_is_ETC___d252 =
 	     { sequencers_0$step[54:50] == 5'd7 ||
 	       sequencers_0$step[54:50] == 5'd8 ||
 	       sequencers_0$step[54:50] == 5'd9 ||
 	       sequencers_0$step[54:50] == 5'd10 ||
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
-	       (IF_issued_wget__3_BITS_54_TO_50_51_EQ_10_77_AN_ETC___d187 <
+	       (IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220 <
 		9'd256) ?
 		 ((stores_rest_tap_5[7] &&
 		   stores_rest_tap_5[6:0] ==
-		   IF_issued_wget__3_BITS_54_TO_50_51_EQ_10_77_AN_ETC___d187[6:0]) ?
+		   IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220[6:0]) ?
 		    2'd2 :
 		    2'd0) :
 		 2'd1,
-	       CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6,
-	       CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7,
-	       1'd0,
+	       CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7,
+	       (sequencers_0$step[54:50] == 5'd7 ||
+		sequencers_0$step[54:50] == 5'd8 ||
+		sequencers_0$step[54:50] == 5'd9 ||
+		sequencers_0$step[54:50] == 5'd10 ||
+		sequencers_0$step[54:50] == 5'd11 ||
+		sequencers_0$step[54:50] == 5'd12) ?
+		 IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220[7:0] :
+		 8'd127,
+	       2'd0,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
 	       sequencers_0$step[8] ||
 	       sequencers_0$step[54:50] != 5'd7 &&
@@ -1267,129 +1256,131 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
 	       sequencers_0$step[29:23],
 	       sequencers_0$step[3:1] } ;
-  assign rowers_1_alarm__22_OR_rowers_2_alarm__23_OR_ro_ETC___d534 =
+  assign rowerOps_head_read__76_BITS_25_TO_18_82_XOR_IF_ETC___d286 =
+	     rowerOps_head[25:18] ^
+	     (rowerOps_head[17] ? binary$index : 8'd0) ;
+  assign rowers_1_alarm__62_OR_rowers_2_alarm__63_OR_ro_ETC___d574 =
 	     rowers_1$alarm || rowers_2$alarm || rowers_3$alarm ||
 	     rowers_4$alarm ||
 	     rowers_5$alarm ||
 	     rowers_6$alarm ||
 	     rowers_7$alarm ;
-  assign rowers_1_block_matched__01_OR_rowers_2_block_m_ETC___d413 =
+  assign rowers_1_block_matched__47_OR_rowers_2_block_m_ETC___d459 =
 	     rowers_1$matched || rowers_2$matched || rowers_3$matched ||
 	     rowers_4$matched ||
 	     rowers_5$matched ||
 	     rowers_6$matched ||
 	     rowers_7$matched ;
-  assign rowers_1_block_result__57_EQ_0_58_AND_rowers_2_ETC___d276 =
+  assign rowers_1_block_result__07_EQ_0_08_AND_rowers_2_ETC___d326 =
 	     rowers_1$result == 34'd0 && rowers_2$result == 34'd0 &&
 	     rowers_3$result == 34'd0 &&
 	     rowers_4$result == 34'd0 &&
 	     rowers_5$result == 34'd0 &&
 	     rowers_6$result == 34'd0 &&
 	     rowers_7$result == 34'd0 ;
-  assign sealed_parity__h22789 =
-	     ~(IF_stores_head_read__8_BIT_7_9_THEN_stores_hea_ETC___d109[0] ^
-	       IF_stores_head_read__8_BIT_7_9_THEN_stores_hea_ETC___d109[1]) ;
-  assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
+  assign sealed_parity__h22179 =
+	     ~(IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102[0] ^
+	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102[1]) ;
+  assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q9 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__61_BITS_2_TO_0_62_XOR__ETC___d566 =
+  assign stores_rest_tap_5_read__93_BITS_2_TO_0_02_XOR__ETC___d606 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h34901 =
-	     IF_host_block_imageCompare__89_BIT_93_90_THEN__ETC___d331[0] ^
-	     IF_host_block_imageCompare__89_BIT_93_90_THEN__ETC___d331[1] ;
-  assign x__h11857 = ~x__h11876 ;
-  assign x__h11876 =
+  assign value_parity__h35662 =
+	     IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d376[0] ^
+	     IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d376[1] ;
+  assign x__h11828 = ~x__h11847 ;
+  assign x__h11847 =
 	     rowers_0$result == 34'd0 &&
-	     rowers_1_block_result__57_EQ_0_58_AND_rowers_2_ETC___d276 ;
-  assign x__h14368 = ~x__h14387 ;
-  assign x__h14387 = x__h14600 ^ y__h14601 ;
-  assign x__h14600 =
-	     loading_written$wget[13:0] ^ loading_written$wget[27:14] ;
-  assign x__h17285 = ~x__h17304 ;
-  assign x__h17304 = x__h17517 ^ host$bank[2] ;
-  assign x__h17517 = host$bank[0] ^ host$bank[1] ;
-  assign x__h18531 = ~x__h18550 ;
-  assign x__h18550 = x__h18763 ^ x__h18812[8:6] ;
-  assign x__h18763 = x__h18812[2:0] ^ x__h18812[5:3] ;
-  assign x__h18812 = peeking_written$wget ;
-  assign x__h19943 = ~x__h19962 ;
-  assign x__h19962 = x__h20175 ^ y__h20176 ;
-  assign x__h20175 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
-  assign x__h21691 = ~x__h21710 ;
-  assign x__h21710 = x__h21923 ^ y__h21924 ;
-  assign x__h21923 =
+	     rowers_1_block_result__07_EQ_0_08_AND_rowers_2_ETC___d326 ;
+  assign x__h14333 = ~x__h14352 ;
+  assign x__h14352 = x__h14565 ^ y__h14566 ;
+  assign x__h14565 =
+	     loading_written$wget[14:0] ^ loading_written$wget[29:15] ;
+  assign x__h17255 = ~x__h17274 ;
+  assign x__h17274 = x__h17487 ^ x__h17536[8:6] ;
+  assign x__h17487 = x__h17536[2:0] ^ x__h17536[5:3] ;
+  assign x__h17536 = peeking_written$wget ;
+  assign x__h18497 = ~x__h18516 ;
+  assign x__h18516 = x__h18729 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x__h18729 =
+	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
+	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
+  assign x__h19728 = ~x__h19747 ;
+  assign x__h19747 = x__h19960 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
+  assign x__h19960 =
+	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
+	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
+  assign x__h21081 = ~x__h21100 ;
+  assign x__h21100 = x__h21313 ^ y__h21314 ;
+  assign x__h21313 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h24880 = ~x__h24899 ;
-  assign x__h24899 = x__h25112 ^ y__h25113 ;
-  assign x__h25112 =
+  assign x__h24307 = ~x__h24326 ;
+  assign x__h24326 = x__h24539 ^ y__h24540 ;
+  assign x__h24539 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
+  assign x__h26218 = ~x__h26237 ;
+  assign x__h26237 = x__h26450 ^ y__h26451 ;
+  assign x__h26450 =
 	     rowerOps_head_written$wget[9:0] ^
 	     rowerOps_head_written$wget[19:10] ;
-  assign x__h36167 = ~x__h36186 ;
-  assign x__h36186 =
+  assign x__h36901 = ~x__h36920 ;
+  assign x__h36920 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
 	      comparison_line_tap_2[72:71] == 2'd1 &&
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     rowers_0$matched ||
-	     rowers_1_block_matched__01_OR_rowers_2_block_m_ETC___d413 ;
-  assign x__h43760 = x__h43973 ^ y__h43974 ;
-  assign x__h43973 = loading[13:0] ^ loading[27:14] ;
-  assign x__h44789 = x__h45002 ^ jobsBank[2] ;
-  assign x__h45002 = jobsBank[0] ^ jobsBank[1] ;
-  assign x__h45182 = x__h45395 ^ peeking[8:6] ;
-  assign x__h45395 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h45564 = x__h45777 ^ y__h45778 ;
-  assign x__h45777 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
-  assign x__h46183 =
-	     stores_head_BITS_6_TO_0__q1[1:0] ^
-	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h46591 = x__h46804 ^ y__h46805 ;
-  assign x__h46804 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
-  assign x_word_parity__h42203 =
-	     host$imageWrite[93] &&
-	     IF_host_block_imageWrite__32_BIT_93_33_THEN_ho_ETC___d493[0] ^
-	     IF_host_block_imageWrite__32_BIT_93_33_THEN_ho_ETC___d493[1] ^
-	     IF_host_block_imageWrite__32_BIT_93_33_THEN_ho_ETC___d493[2] ;
-  assign y__h14601 = loading_written$wget[41:28] ^ y__h15335 ;
-  assign y__h15335 = { 2'd0, loading_written$wget[53:42] } ;
-  assign y__h20176 = sequencers_0$step[41:28] ^ y__h20283 ;
-  assign y__h20283 = { 1'd0, sequencers_0$step[54:42] } ;
-  assign y__h21924 =
-	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h22039 ;
-  assign y__h22039 =
+	     rowers_1_block_matched__47_OR_rowers_2_block_m_ETC___d459 ;
+  assign x__h44250 = x__h44463 ^ y__h44464 ;
+  assign x__h44463 = loading[14:0] ^ loading[29:15] ;
+  assign x__h45278 = x__h45491 ^ peeking[8:6] ;
+  assign x__h45491 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h45672 = x__h45885 ^ constantOffset[8:6] ;
+  assign x__h45885 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h46053 = x__h46266 ^ tableOffset[8:6] ;
+  assign x__h46266 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h46651 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h47059 = x__h47272 ^ y__h47273 ;
+  assign x__h47272 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
+  assign x__h47461 = x__h47674 ^ y__h47675 ;
+  assign x__h47674 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x_word_parity__h42679 =
+	     host$imageWrite[90] &&
+	     IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d535[0] ^
+	     IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d535[1] ^
+	     IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d535[2] ;
+  assign y__h14566 = loading_written$wget[44:30] ^ y__h15299 ;
+  assign y__h15299 = { 2'd0, loading_written$wget[57:45] } ;
+  assign y__h21314 =
+	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h21429 ;
+  assign y__h21429 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
-  assign y__h22471 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h25113 = rowerOps_head_written$wget[29:20] ^ y__h25354 ;
-  assign y__h25354 = { 1'd0, rowerOps_head_written$wget[38:30] } ;
-  assign y__h43974 = loading[41:28] ^ y__h44708 ;
-  assign y__h44708 = { 2'd0, loading[53:42] } ;
-  assign y__h45778 = coxSteps_head[41:28] ^ y__h45885 ;
-  assign y__h45885 = { 1'd0, coxSteps_head[54:42] } ;
-  assign y__h46184 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h22471 ;
-  assign y__h46805 = rowerOps_head[29:20] ^ y__h47046 ;
-  assign y__h47046 = { 1'd0, rowerOps_head[38:30] } ;
+  assign y__h21861 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h24540 = sequencers_0$step[41:28] ^ y__h24647 ;
+  assign y__h24647 = { 1'd0, sequencers_0$step[54:42] } ;
+  assign y__h26451 =
+	     rowerOps_head_written$wget[29:20] ^
+	     rowerOps_head_written$wget[39:30] ;
+  assign y__h44464 = loading[44:30] ^ y__h45197 ;
+  assign y__h45197 = { 2'd0, loading[57:45] } ;
+  assign y__h46652 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h21861 ;
+  assign y__h47273 = coxSteps_head[41:28] ^ y__h47380 ;
+  assign y__h47380 = { 1'd0, coxSteps_head[54:42] } ;
+  assign y__h47675 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
   always@(sequencers_0$step or
-	  issued_wget__3_BITS_49_TO_41_65_XOR_IF_issued__ETC___d170)
+	  issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
-	  CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6 =
-	      issued_wget__3_BITS_49_TO_41_65_XOR_IF_issued__ETC___d170[6:0];
-      default: CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q6 = 7'd127;
-    endcase
-  end
-  always@(sequencers_0$step or
-	  IF_issued_wget__3_BITS_54_TO_50_51_EQ_10_77_AN_ETC___d187)
-  begin
-    case (sequencers_0$step[54:50])
-      5'd7, 5'd8, 5'd9, 5'd10, 5'd11, 5'd12:
-	  CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7 =
-	      IF_issued_wget__3_BITS_54_TO_50_51_EQ_10_77_AN_ETC___d187[7:0];
-      default: CASE_sequencers_0step_BITS_54_TO_50_7_IF_issu_ETC__q7 = 8'd127;
+	  CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 =
+	      issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202[6:0];
+      default: CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 = 7'd127;
     endcase
   end
   always@(sequencers_0$step)
@@ -1402,12 +1393,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__61_BIT_7_62_AND_IF__ETC___d174)
+	  IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
 	  CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 =
-	      IF_stores_rest_tap_5_read__61_BIT_7_62_AND_IF__ETC___d174;
+	      IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206;
       default: CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 = 2'd1;
     endcase
   end
@@ -1434,13 +1425,15 @@ module coxrower_mkCore(clk,
     if (comparison_matched_parity$EN)
       comparison_matched_parity <=
 	  comparison_matched_parity$D_IN;
+    if (constantOffset$EN)
+      constantOffset <= constantOffset$D_IN;
+    if (constantOffset_parity$EN)
+      constantOffset_parity <=
+	  constantOffset_parity$D_IN;
     if (coxSteps_head$EN)
       coxSteps_head <= coxSteps_head$D_IN;
     if (coxSteps_head_parity$EN)
       coxSteps_head_parity <= coxSteps_head_parity$D_IN;
-    if (jobsBank$EN) jobsBank <= jobsBank$D_IN;
-    if (jobsBank_parity$EN)
-      jobsBank_parity <= jobsBank_parity$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;
@@ -1466,6 +1459,9 @@ module coxrower_mkCore(clk,
       stores_rest_tap_4 <= stores_rest_tap_4$D_IN;
     if (stores_rest_tap_5$EN)
       stores_rest_tap_5 <= stores_rest_tap_5$D_IN;
+    if (tableOffset$EN) tableOffset <= tableOffset$D_IN;
+    if (tableOffset_parity$EN)
+      tableOffset_parity <= tableOffset_parity$D_IN;
     if (zero$EN) zero <= zero$D_IN;
     if (zero_parity$EN) zero_parity <= zero_parity$D_IN;
   end

@@ -14,14 +14,13 @@
 // alarm                          O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
-// issue_op                       I    39
+// issue_op                       I    40
+// issue_constant                 I    15 reg
 // receive_word                   I    34
 // offer_slot                     I     2
-// putBank_bank                   I     3
-// loadConstant_bank              I     3
-// loadConstant_address           I     8
+// loadConstant_place             I    15
 // loadConstant_constant          I    35
-// peek_address                   I     9
+// peek_isAsked                   I     1
 // compare_isAsked                I     1
 // compare_word                   I    34
 // EN_loadConstant                I     1
@@ -34,19 +33,17 @@ module coxrower_mkRower(CLK,
 	       RST_N,
 
 	       issue_op,
+	       issue_constant,
 
 	       receive_word,
 
 	       offer_slot,
 
-	       putBank_bank,
-
-	       loadConstant_bank,
-	       loadConstant_address,
+	       loadConstant_place,
 	       loadConstant_constant,
 	       EN_loadConstant,
 
-	       peek_address,
+	       peek_isAsked,
 
 	       compare_isAsked,
 	       compare_word,
@@ -62,14 +59,15 @@ module coxrower_mkRower(CLK,
 	       alarm);
   parameter [0 : 0] checked = 1'b0;
   parameter [41 : 0] offsetBits = 42'b0;
-  parameter [31 : 0] curves = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   parameter file = "";
   input  CLK;
   input  RST_N;
 
   // action method block_issue
-  input  [38 : 0] issue_op;
+  input  [39 : 0] issue_op;
+  input  [14 : 0] issue_constant;
 
   // action method block_receive
   input  [33 : 0] receive_word;
@@ -77,17 +75,13 @@ module coxrower_mkRower(CLK,
   // action method block_offer
   input  [1 : 0] offer_slot;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
-
   // action method block_loadConstant
-  input  [2 : 0] loadConstant_bank;
-  input  [7 : 0] loadConstant_address;
+  input  [14 : 0] loadConstant_place;
   input  [34 : 0] loadConstant_constant;
   input  EN_loadConstant;
 
   // action method block_peek
-  input  [8 : 0] peek_address;
+  input  peek_isAsked;
 
   // action method block_compare
   input  compare_isAsked;
@@ -126,6 +120,11 @@ module coxrower_mkRower(CLK,
   reg allEqual;
   wire allEqual$D_IN, allEqual$EN;
 
+  // register constantPlace
+  reg [14 : 0] constantPlace;
+  wire [14 : 0] constantPlace$D_IN;
+  wire constantPlace$EN;
+
   // register equalPairs
   reg [16 : 0] equalPairs;
   wire [16 : 0] equalPairs$D_IN;
@@ -152,43 +151,43 @@ module coxrower_mkRower(CLK,
   wire operandB$EN;
 
   // register ops_tap
-  reg [38 : 0] ops_tap;
-  wire [38 : 0] ops_tap$D_IN;
+  reg [39 : 0] ops_tap;
+  wire [39 : 0] ops_tap$D_IN;
   wire ops_tap$EN;
 
   // register ops_tap_1
-  reg [38 : 0] ops_tap_1;
-  wire [38 : 0] ops_tap_1$D_IN;
+  reg [39 : 0] ops_tap_1;
+  wire [39 : 0] ops_tap_1$D_IN;
   wire ops_tap_1$EN;
 
   // register ops_tap_2
-  reg [38 : 0] ops_tap_2;
-  wire [38 : 0] ops_tap_2$D_IN;
+  reg [39 : 0] ops_tap_2;
+  wire [39 : 0] ops_tap_2$D_IN;
   wire ops_tap_2$EN;
 
   // register ops_tap_3
-  reg [38 : 0] ops_tap_3;
-  wire [38 : 0] ops_tap_3$D_IN;
+  reg [39 : 0] ops_tap_3;
+  wire [39 : 0] ops_tap_3$D_IN;
   wire ops_tap_3$EN;
 
   // register ops_tap_4
-  reg [38 : 0] ops_tap_4;
-  wire [38 : 0] ops_tap_4$D_IN;
+  reg [39 : 0] ops_tap_4;
+  wire [39 : 0] ops_tap_4$D_IN;
   wire ops_tap_4$EN;
 
   // register ops_tap_5
-  reg [38 : 0] ops_tap_5;
-  wire [38 : 0] ops_tap_5$D_IN;
+  reg [39 : 0] ops_tap_5;
+  wire [39 : 0] ops_tap_5$D_IN;
   wire ops_tap_5$EN;
 
   // register ops_tap_6
-  reg [38 : 0] ops_tap_6;
-  wire [38 : 0] ops_tap_6$D_IN;
+  reg [39 : 0] ops_tap_6;
+  wire [39 : 0] ops_tap_6$D_IN;
   wire ops_tap_6$EN;
 
   // register ops_tap_7
-  reg [38 : 0] ops_tap_7;
-  wire [38 : 0] ops_tap_7$D_IN;
+  reg [39 : 0] ops_tap_7;
+  wire [39 : 0] ops_tap_7$D_IN;
   wire ops_tap_7$EN;
 
   // register parityA
@@ -230,8 +229,7 @@ module coxrower_mkRower(CLK,
 
   // ports of submodule constants
   wire [34 : 0] constants$read_data, constants$write_data;
-  wire [7 : 0] constants$read_address, constants$write_address;
-  wire [2 : 0] constants$read_bank, constants$write_bank;
+  wire [14 : 0] constants$read_address, constants$write_address;
   wire constants$write_enable;
 
   // ports of submodule multiplier_highHigh
@@ -253,13 +251,11 @@ module coxrower_mkRower(CLK,
   // ports of submodule registersA
   wire [34 : 0] registersA$read_data, registersA$write_data;
   wire [6 : 0] registersA$read_address, registersA$write_address;
-  wire [2 : 0] registersA$read_bank, registersA$write_bank;
   wire registersA$write_enable;
 
   // ports of submodule registersB
   wire [34 : 0] registersB$read_data, registersB$write_data;
   wire [6 : 0] registersB$read_address, registersB$write_address;
-  wire [2 : 0] registersB$read_bank, registersB$write_bank;
   wire registersB$write_enable;
 
   // ports of submodule slots
@@ -268,86 +264,86 @@ module coxrower_mkRower(CLK,
   wire slots$write_enable;
 
   // remaining internal signals
-  reg [45 : 0] CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q9,
-	       CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q27,
-	       CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_6_56_ETC__q8;
-  reg [33 : 0] CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q40,
-	       CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q39;
-  reg [19 : 0] CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q16,
-	       CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q17,
-	       CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_6_56_ETC__q15;
+  reg [45 : 0] CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q9,
+	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q27,
+	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q8;
+  reg [33 : 0] CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40,
+	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q39;
+  reg [19 : 0] CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16,
+	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q17,
+	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q15;
   wire [117 : 0] SEXT_SEXT_accumulator_BITS_71_TO_33__q3;
   wire [104 : 0] SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q23,
 		 SEXT_accumulator__q24;
   wire [103 : 0] SEXT_multiplier_highHighproduct__q19;
   wire [102 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q21;
   wire [79 : 0] SEXT__0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_05__q26;
-  wire [78 : 0] SEXT_folded_read__29___d230;
-  wire [72 : 0] sum__h8504;
-  wire [71 : 0] IF_ops_tap_4_read__2_BIT_11_40_THEN_SEXT_term__ETC___d145,
+  wire [78 : 0] SEXT_folded_read__19___d220;
+  wire [72 : 0] sum__h8161;
+  wire [71 : 0] IF_ops_tap_4_read__6_BIT_11_30_THEN_SEXT_term__ETC___d135,
 		SEXT_accumulator_BITS_71_TO_33__q2,
-		SEXT_term_read__41___d142;
-  wire [67 : 0] SEXT_multiplier_highHigh_product__13_14_BITS_3_ETC___d131,
+		SEXT_term_read__31___d132;
+  wire [67 : 0] SEXT_multiplier_highHigh_product__03_04_BITS_3_ETC___d121,
 		SEXT_receive_word__q38;
   wire [65 : 0] SEXT_SEXT_folded_BITS_45_TO_3301__q12;
-  wire [53 : 0] SEXT_SEL_ARR_IF_offsetBits_BIT_6_56_THEN_IF_of_ETC___d278;
+  wire [53 : 0] SEXT_SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_of_ETC___d268;
   wire [51 : 0] SEXT_SEXT_operandA_BITS_33_TO_1789__q30,
 		SEXT_SEXT_operandB_BITS_33_TO_1712__q33,
 		SEXT_operandA6__q37,
 		SEXT_operandB4__q35;
-  wire [48 : 0] SEXT__0b0_CONCAT_x262__q5, SEXT__0b0_CONCAT_x732__q7;
-  wire [45 : 0] IF_offsetBits_BIT_27_77_THEN_IF_offsetBits_BIT_ETC___d194,
-		IF_offsetBits_BIT_6_56_THEN_IF_offsetBits_BIT__ETC___d176,
-		SEL_ARR_IF_offsetBits_BIT_6_56_THEN_IF_offsetB_ETC___d212,
-		SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d162,
-		SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d180,
-		SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d200,
-		SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d206,
-		SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d215,
-		SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d221,
+  wire [48 : 0] SEXT__0b0_CONCAT_x391__q7, SEXT__0b0_CONCAT_x921__q5;
+  wire [45 : 0] IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d184,
+		IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d166,
+		SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC___d202,
+		SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d152,
+		SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d170,
+		SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d190,
+		SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d196,
+		SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d205,
+		SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d211,
 		SEXT_folded_BITS_45_TO_330__q11;
   wire [38 : 0] accumulator_BITS_71_TO_33__q1;
   wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q22;
-  wire [35 : 0] sum__h8334;
-  wire [34 : 0] SEXT_operandB_read__9___d105,
+  wire [35 : 0] sum__h7989;
+  wire [34 : 0] SEXT_operandB_read__9___d95,
 		_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q20;
   wire [33 : 0] SEXT_operandA_BITS_33_TO_178__q29,
 		SEXT_operandB_BITS_33_TO_171__q32,
 		_0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_0__q25,
 		operandA__q36,
 		operandB__q34,
-		operandB_read__9_XOR_compare_word___d383;
-  wire [32 : 0] INV_SEXT_folded_read__29_30_BIT_32_CONCAT_SEXT_ETC__q41;
-  wire [22 : 0] SEXT__0b0_CONCAT_x262__q13, SEXT__0b0_CONCAT_x732__q14;
-  wire [19 : 0] IF_offsetBits_BIT_27_77_THEN_IF_offsetBits_BIT_ETC___d252,
-		IF_offsetBits_BIT_6_56_THEN_IF_offsetBits_BIT__ETC___d245,
-		SEL_ARR_IF_offsetBits_BIT_6_56_THEN_IF_offsetB_ETC___d266,
-		SEL_ARR_IF_offsetBits_BIT_6_56_THEN_IF_offsetB_ETC__q18,
-		SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d239,
-		SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d246,
-		SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d256,
-		SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d260,
-		SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d267,
-		SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d271;
+		operandB_read__9_XOR_compare_word___d373;
+  wire [32 : 0] INV_SEXT_folded_read__19_20_BIT_32_CONCAT_SEXT_ETC__q41;
+  wire [22 : 0] SEXT__0b0_CONCAT_x391__q14, SEXT__0b0_CONCAT_x921__q13;
+  wire [19 : 0] IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d242,
+		IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d235,
+		SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC___d256,
+		SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC__q18,
+		SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d229,
+		SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d236,
+		SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d246,
+		SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d250,
+		SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d257,
+		SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d261;
   wire [16 : 0] operandA_BITS_33_TO_17__q28,
 		operandB_BITS_33_TO_17__q31,
-		x__h13998;
+		x__h13635;
   wire [12 : 0] folded_BITS_45_TO_33__q10;
-  wire [8 : 0] operandA_read__5_BITS_8_TO_0_32_XOR_operandA_r_ETC___d339,
-	       operandB_read__9_BITS_8_TO_0_57_XOR_operandB_r_ETC___d364,
-	       residue_read__81_BITS_8_TO_0_86_XOR_residue_re_ETC___d293,
-	       slotWord_wget__07_BITS_8_TO_0_08_XOR_slotWord__ETC___d315;
-  wire [2 : 0] _0b0_CONCAT_x262__q4,
-	       _0b0_CONCAT_x732__q6,
-	       operandA_read__5_BITS_8_TO_0_32_XOR_operandA_r_ETC___d344,
-	       operandB_read__9_BITS_8_TO_0_57_XOR_operandB_r_ETC___d369,
-	       residue_read__81_BITS_8_TO_0_86_XOR_residue_re_ETC___d298,
-	       slotWord_wget__07_BITS_8_TO_0_08_XOR_slotWord__ETC___d320;
-  wire [1 : 0] x__h9262, x__h9732;
-  wire parityA_read__28_BIT_1_29_AND_IF_parityA_read__ETC___d378,
-       x2_parity__h12276,
-       y__h12918,
-       y__h13197;
+  wire [8 : 0] operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d329,
+	       operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d354,
+	       residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d283,
+	       slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d305;
+  wire [2 : 0] _0b0_CONCAT_x391__q6,
+	       _0b0_CONCAT_x921__q4,
+	       operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d334,
+	       operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d359,
+	       residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d288,
+	       slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d310;
+  wire [1 : 0] x__h8921, x__h9391;
+  wire parityA_read__18_BIT_1_19_AND_IF_parityA_read__ETC___d368,
+       x2_parity__h11924,
+       y__h12565,
+       y__h12841;
 
   // value method block_result
   assign result = residue ;
@@ -365,15 +361,12 @@ module coxrower_mkRower(CLK,
   assign alarm = alarmed ;
 
   // submodule constants
-  coxrower_ram #(.ADDRESS_BITS(32'd8),
-		 .BANKS(curves),
-		 .DEPTH(32'd256),
+  coxrower_ram #(.ADDRESS_BITS(32'd15),
+		 .DEPTH(constantWords),
 		 .WIDTH(32'd35),
 		 .FILE(file)) constants(.clk(CLK),
 					.read_address(constants$read_address),
-					.read_bank(constants$read_bank),
 					.write_address(constants$write_address),
-					.write_bank(constants$write_bank),
 					.write_data(constants$write_data),
 					.write_enable(constants$write_enable),
 					.read_data(constants$read_data));
@@ -404,28 +397,22 @@ module coxrower_mkRower(CLK,
 
   // submodule registersA
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd35),
 		 .FILE("none")) registersA(.clk(CLK),
 					   .read_address(registersA$read_address),
-					   .read_bank(registersA$read_bank),
 					   .write_address(registersA$write_address),
-					   .write_bank(registersA$write_bank),
 					   .write_data(registersA$write_data),
 					   .write_enable(registersA$write_enable),
 					   .read_data(registersA$read_data));
 
   // submodule registersB
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd35),
 		 .FILE("none")) registersB(.clk(CLK),
 					   .read_address(registersB$read_address),
-					   .read_bank(registersB$read_bank),
 					   .write_address(registersB$write_address),
-					   .write_bank(registersB$write_bank),
 					   .write_data(registersB$write_data),
 					   .write_enable(registersB$write_enable),
 					   .read_data(registersB$read_data));
@@ -433,21 +420,22 @@ module coxrower_mkRower(CLK,
   // submodule slots
   coxrower_small_ram #(.ADDRESS_BITS(32'd2),
 		       .DEPTH(32'd4),
-		       .WIDTH(32'd35)) slots(.clk(CLK),
-					     .read_address(slots$read_address),
-					     .write_address(slots$write_address),
-					     .write_data(slots$write_data),
-					     .write_enable(slots$write_enable),
-					     .read_data(slots$read_data));
+		       .WIDTH(32'd35),
+		       .FILE("none")) slots(.clk(CLK),
+					    .read_address(slots$read_address),
+					    .write_address(slots$write_address),
+					    .write_data(slots$write_data),
+					    .write_enable(slots$write_enable),
+					    .read_data(slots$read_data));
 
   // register accumulator
-  assign accumulator$D_IN = sum__h8504[72:1] ;
+  assign accumulator$D_IN = sum__h8161[72:1] ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (parityA_read__28_BIT_1_29_AND_IF_parityA_read__ETC___d378 ||
+	     (parityA_read__18_BIT_1_19_AND_IF_parityA_read__ETC___d368 ||
 	      slotBroken) ;
   assign alarmed$EN = 1'd1 ;
 
@@ -455,43 +443,45 @@ module coxrower_mkRower(CLK,
   assign allEqual$D_IN = equalPairs == 17'd131071 ;
   assign allEqual$EN = 1'd1 ;
 
+  // register constantPlace
+  assign constantPlace$D_IN = issue_constant ;
+  assign constantPlace$EN = 1'd1 ;
+
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h13998 : 17'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h13635 : 17'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
   assign folded$D_IN =
 	     SEXT__0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_05__q26[45:0] +
-	     SEL_ARR_IF_offsetBits_BIT_6_56_THEN_IF_offsetB_ETC___d212 +
-	     CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q27 ;
+	     SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC___d202 +
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q27 ;
   assign folded$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h8334[35:1] ;
+  assign linear$D_IN = sum__h7989[35:1] ;
   assign linear$EN = 1'd1 ;
 
   // register operandA
   assign operandA$D_IN =
-	     ops_tap_1[37] ?
-	       CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q39 :
+	     ops_tap_1[38] ?
+	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q39 :
 	       34'd0 ;
   assign operandA$EN = 1'd1 ;
 
   // register operandB
   assign operandB$D_IN =
-	     ops_tap_1[34] ?
-	       CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q40 :
+	     ops_tap_1[35] ?
+	       CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40 :
 	       34'd0 ;
   assign operandB$EN = 1'd1 ;
 
   // register ops_tap
   assign ops_tap$D_IN =
-	     { issue_op[38:35],
-	       peek_address[8] || issue_op[34],
-	       peek_address[8] ? 2'd1 : issue_op[33:32],
-	       issue_op[31:25],
-	       peek_address[8] ? peek_address[7:0] : issue_op[24:17],
-	       issue_op[16:0] } ;
+	     { issue_op[39:36],
+	       peek_isAsked || issue_op[35],
+	       peek_isAsked ? 2'd1 : issue_op[34:33],
+	       issue_op[32:0] } ;
   assign ops_tap$EN = 1'd1 ;
 
   // register ops_tap_1
@@ -524,20 +514,20 @@ module coxrower_mkRower(CLK,
 
   // register parityA
   assign parityA$D_IN =
-	     { ops_tap_1[37] && ops_tap_1[36:35] == 2'd0,
+	     { ops_tap_1[38] && ops_tap_1[37:36] == 2'd0,
 	       registersA$read_data[34] } ;
   assign parityA$EN = 1'd1 ;
 
   // register parityB
   assign parityB$D_IN =
-	     (ops_tap_1[34] && ops_tap_1[33:32] == 2'd1) ?
+	     (ops_tap_1[35] && ops_tap_1[34:33] == 2'd1) ?
 	       { !peeks_tap_1, constants$read_data[34] } :
-	       { ops_tap_1[34] && ops_tap_1[33:32] == 2'd0,
+	       { ops_tap_1[35] && ops_tap_1[34:33] == 2'd0,
 		 registersB$read_data[34] } ;
   assign parityB$EN = 1'd1 ;
 
   // register peeks_tap
-  assign peeks_tap$D_IN = peek_address[8] ;
+  assign peeks_tap$D_IN = peek_isAsked ;
   assign peeks_tap$EN = 1'd1 ;
 
   // register peeks_tap_1
@@ -546,22 +536,22 @@ module coxrower_mkRower(CLK,
 
   // register residue
   assign residue$D_IN =
-	     { INV_SEXT_folded_read__29_30_BIT_32_CONCAT_SEXT_ETC__q41[32],
-	       INV_SEXT_folded_read__29_30_BIT_32_CONCAT_SEXT_ETC__q41 } +
-	     SEXT_SEL_ARR_IF_offsetBits_BIT_6_56_THEN_IF_of_ETC___d278[33:0] ;
+	     { INV_SEXT_folded_read__19_20_BIT_32_CONCAT_SEXT_ETC__q41[32],
+	       INV_SEXT_folded_read__19_20_BIT_32_CONCAT_SEXT_ETC__q41 } +
+	     SEXT_SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_of_ETC___d268[33:0] ;
   assign residue$EN = 1'd1 ;
 
   // register slotBroken
   assign slotBroken$D_IN =
-	     slotWord_wget__07_BITS_8_TO_0_08_XOR_slotWord__ETC___d320[0] ^
-	     slotWord_wget__07_BITS_8_TO_0_08_XOR_slotWord__ETC___d320[1] ^
-	     slotWord_wget__07_BITS_8_TO_0_08_XOR_slotWord__ETC___d320[2] ;
+	     slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d310[0] ^
+	     slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d310[1] ^
+	     slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d310[2] ;
   assign slotBroken$EN = 1'd1 ;
 
   // register term
   assign term$D_IN =
 	     (ops_tap_3[15:14] == 2'd0) ?
-	       SEXT_multiplier_highHigh_product__13_14_BITS_3_ETC___d131 :
+	       SEXT_multiplier_highHigh_product__03_04_BITS_3_ETC___d121 :
 	       { {33{linear[34]}}, linear } ;
   assign term$EN = 1'd1 ;
 
@@ -570,10 +560,8 @@ module coxrower_mkRower(CLK,
   assign written$EN = 1'd1 ;
 
   // submodule constants
-  assign constants$read_address = ops_tap[24:17] ;
-  assign constants$read_bank = putBank_bank ;
-  assign constants$write_address = loadConstant_address ;
-  assign constants$write_bank = loadConstant_bank ;
+  assign constants$read_address = constantPlace ;
+  assign constants$write_address = loadConstant_place ;
   assign constants$write_data = loadConstant_constant ;
   assign constants$write_enable = EN_loadConstant ;
 
@@ -598,21 +586,17 @@ module coxrower_mkRower(CLK,
   assign multiplier_lowLow$b = { 1'd0, SEXT_operandB4__q35[16:0] } ;
 
   // submodule registersA
-  assign registersA$read_address = ops_tap[31:25] ;
-  assign registersA$read_bank = 3'd0 ;
+  assign registersA$read_address = ops_tap[32:26] ;
   assign registersA$write_address = ops_tap_7[9:3] ;
-  assign registersA$write_bank = 3'd0 ;
-  assign registersA$write_data = { x2_parity__h12276, residue } ;
+  assign registersA$write_data = { x2_parity__h11924, residue } ;
   assign registersA$write_enable = ops_tap_7[10] ;
 
   // submodule registersB
   assign registersB$read_address =
-	     (ops_tap[34] && ops_tap[33:32] == 2'd1) ?
+	     (ops_tap[35] && ops_tap[34:33] == 2'd1) ?
 	       7'd127 :
-	       ops_tap[23:17] ;
-  assign registersB$read_bank = 3'd0 ;
+	       ops_tap[24:18] ;
   assign registersB$write_address = ops_tap_7[9:3] ;
-  assign registersB$write_bank = 3'd0 ;
   assign registersB$write_data = registersA$write_data ;
   assign registersB$write_enable = ops_tap_7[10] ;
 
@@ -623,53 +607,53 @@ module coxrower_mkRower(CLK,
   assign slots$write_enable = ops_tap_7[2] ;
 
   // remaining internal signals
-  assign IF_offsetBits_BIT_27_77_THEN_IF_offsetBits_BIT_ETC___d194 =
+  assign IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d184 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
-		   ~SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d180 :
-		   SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d180) :
+		   ~SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d170 :
+		   SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d170) :
 		46'd0) |
-	     SEXT__0b0_CONCAT_x732__q7[45:0] ;
-  assign IF_offsetBits_BIT_27_77_THEN_IF_offsetBits_BIT_ETC___d252 =
+	     SEXT__0b0_CONCAT_x391__q7[45:0] ;
+  assign IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d242 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
-		   ~SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d246 :
-		   SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d246) :
+		   ~SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d236 :
+		   SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d236) :
 		20'd0) |
-	     SEXT__0b0_CONCAT_x732__q14[19:0] ;
-  assign IF_offsetBits_BIT_6_56_THEN_IF_offsetBits_BIT__ETC___d176 =
+	     SEXT__0b0_CONCAT_x391__q14[19:0] ;
+  assign IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d166 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
-		   ~SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d162 :
-		   SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d162) :
+		   ~SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d152 :
+		   SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d152) :
 		46'd0) |
-	     SEXT__0b0_CONCAT_x262__q5[45:0] ;
-  assign IF_offsetBits_BIT_6_56_THEN_IF_offsetBits_BIT__ETC___d245 =
+	     SEXT__0b0_CONCAT_x921__q5[45:0] ;
+  assign IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d235 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
-		   ~SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d239 :
-		   SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d239) :
+		   ~SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d229 :
+		   SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d229) :
 		20'd0) |
-	     SEXT__0b0_CONCAT_x262__q13[19:0] ;
-  assign IF_ops_tap_4_read__2_BIT_11_40_THEN_SEXT_term__ETC___d145 =
+	     SEXT__0b0_CONCAT_x921__q13[19:0] ;
+  assign IF_ops_tap_4_read__6_BIT_11_30_THEN_SEXT_term__ETC___d135 =
 	     ops_tap_4[11] ?
-	       { SEXT_term_read__41___d142[70:0], 1'd0 } :
-	       SEXT_term_read__41___d142 ;
-  assign INV_SEXT_folded_read__29_30_BIT_32_CONCAT_SEXT_ETC__q41 =
-	     { ~SEXT_folded_read__29___d230[32],
-	       SEXT_folded_read__29___d230[31:0] } ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_56_THEN_IF_offsetB_ETC___d212 =
-	     CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_6_56_ETC__q8 +
-	     CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q9 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_56_THEN_IF_offsetB_ETC___d266 =
-	     CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_6_56_ETC__q15 +
-	     CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q16 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_56_THEN_IF_offsetB_ETC__q18 =
-	     SEL_ARR_IF_offsetBits_BIT_6_56_THEN_IF_offsetB_ETC___d266 +
-	     CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q17 ;
-  assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_56_THEN_IF_of_ETC___d278 =
-	     { {34{SEL_ARR_IF_offsetBits_BIT_6_56_THEN_IF_offsetB_ETC__q18[19]}},
-	       SEL_ARR_IF_offsetBits_BIT_6_56_THEN_IF_offsetB_ETC__q18 } ;
+	       { SEXT_term_read__31___d132[70:0], 1'd0 } :
+	       SEXT_term_read__31___d132 ;
+  assign INV_SEXT_folded_read__19_20_BIT_32_CONCAT_SEXT_ETC__q41 =
+	     { ~SEXT_folded_read__19___d220[32],
+	       SEXT_folded_read__19___d220[31:0] } ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC___d202 =
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q8 +
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q9 ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC___d256 =
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q15 +
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC__q18 =
+	     SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC___d256 +
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q17 ;
+  assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_of_ETC___d268 =
+	     { {34{SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC__q18[19]}},
+	       SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC__q18 } ;
   assign SEXT_SEXT_accumulator_BITS_71_TO_33__q3 =
 	     { {46{SEXT_accumulator_BITS_71_TO_33__q2[71]}},
 	       SEXT_accumulator_BITS_71_TO_33__q2 } ;
@@ -691,57 +675,57 @@ module coxrower_mkRower(CLK,
   assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q21 =
 	     { {68{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q20[34]}},
 	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q20 } ;
-  assign SEXT__0b0_CONCAT_x262__q13 =
-	     { {20{_0b0_CONCAT_x262__q4[2]}}, _0b0_CONCAT_x262__q4 } ;
-  assign SEXT__0b0_CONCAT_x262__q5 =
-	     { {46{_0b0_CONCAT_x262__q4[2]}}, _0b0_CONCAT_x262__q4 } ;
-  assign SEXT__0b0_CONCAT_x732__q14 =
-	     { {20{_0b0_CONCAT_x732__q6[2]}}, _0b0_CONCAT_x732__q6 } ;
-  assign SEXT__0b0_CONCAT_x732__q7 =
-	     { {46{_0b0_CONCAT_x732__q6[2]}}, _0b0_CONCAT_x732__q6 } ;
+  assign SEXT__0b0_CONCAT_x391__q14 =
+	     { {20{_0b0_CONCAT_x391__q6[2]}}, _0b0_CONCAT_x391__q6 } ;
+  assign SEXT__0b0_CONCAT_x391__q7 =
+	     { {46{_0b0_CONCAT_x391__q6[2]}}, _0b0_CONCAT_x391__q6 } ;
+  assign SEXT__0b0_CONCAT_x921__q13 =
+	     { {20{_0b0_CONCAT_x921__q4[2]}}, _0b0_CONCAT_x921__q4 } ;
+  assign SEXT__0b0_CONCAT_x921__q5 =
+	     { {46{_0b0_CONCAT_x921__q4[2]}}, _0b0_CONCAT_x921__q4 } ;
   assign SEXT_accumulator_BITS_71_TO_33__q2 =
 	     { {33{accumulator_BITS_71_TO_33__q1[38]}},
 	       accumulator_BITS_71_TO_33__q1 } ;
   assign SEXT_accumulator__q24 = { {33{accumulator[71]}}, accumulator } ;
-  assign SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d162 =
+  assign SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d152 =
 	     SEXT_SEXT_accumulator_BITS_71_TO_33__q3[45:0] <<
 	     offsetBits[4:0] ;
-  assign SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d180 =
+  assign SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d170 =
 	     SEXT_SEXT_accumulator_BITS_71_TO_33__q3[45:0] <<
 	     offsetBits[25:21] ;
-  assign SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d200 =
+  assign SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d190 =
 	     SEXT_SEXT_accumulator_BITS_71_TO_33__q3[45:0] <<
 	     offsetBits[11:7] ;
-  assign SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d206 =
+  assign SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d196 =
 	     SEXT_SEXT_accumulator_BITS_71_TO_33__q3[45:0] <<
 	     offsetBits[32:28] ;
-  assign SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d215 =
+  assign SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d205 =
 	     SEXT_SEXT_accumulator_BITS_71_TO_33__q3[45:0] <<
 	     offsetBits[18:14] ;
-  assign SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d221 =
+  assign SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d211 =
 	     SEXT_SEXT_accumulator_BITS_71_TO_33__q3[45:0] <<
 	     offsetBits[39:35] ;
   assign SEXT_folded_BITS_45_TO_330__q11 =
 	     { {33{folded_BITS_45_TO_33__q10[12]}},
 	       folded_BITS_45_TO_33__q10 } ;
-  assign SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d239 =
+  assign SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d229 =
 	     SEXT_SEXT_folded_BITS_45_TO_3301__q12[19:0] << offsetBits[4:0] ;
-  assign SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d246 =
+  assign SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d236 =
 	     SEXT_SEXT_folded_BITS_45_TO_3301__q12[19:0] <<
 	     offsetBits[25:21] ;
-  assign SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d256 =
+  assign SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d246 =
 	     SEXT_SEXT_folded_BITS_45_TO_3301__q12[19:0] << offsetBits[11:7] ;
-  assign SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d260 =
+  assign SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d250 =
 	     SEXT_SEXT_folded_BITS_45_TO_3301__q12[19:0] <<
 	     offsetBits[32:28] ;
-  assign SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d267 =
+  assign SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d257 =
 	     SEXT_SEXT_folded_BITS_45_TO_3301__q12[19:0] <<
 	     offsetBits[18:14] ;
-  assign SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d271 =
+  assign SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d261 =
 	     SEXT_SEXT_folded_BITS_45_TO_3301__q12[19:0] <<
 	     offsetBits[39:35] ;
-  assign SEXT_folded_read__29___d230 = { {33{folded[45]}}, folded } ;
-  assign SEXT_multiplier_highHigh_product__13_14_BITS_3_ETC___d131 =
+  assign SEXT_folded_read__19___d220 = { {33{folded[45]}}, folded } ;
+  assign SEXT_multiplier_highHigh_product__03_04_BITS_3_ETC___d121 =
 	     ({ SEXT_multiplier_highHighproduct__q19[33:0], 34'd0 } |
 	      SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q21[67:0]) +
 	     { SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q23[50:0],
@@ -760,225 +744,225 @@ module coxrower_mkRower(CLK,
   assign SEXT_operandB_BITS_33_TO_171__q32 =
 	     { {17{operandB_BITS_33_TO_17__q31[16]}},
 	       operandB_BITS_33_TO_17__q31 } ;
-  assign SEXT_operandB_read__9___d105 = { operandB[33], operandB } ;
+  assign SEXT_operandB_read__9___d95 = { operandB[33], operandB } ;
   assign SEXT_receive_word__q38 = { {34{receive_word[33]}}, receive_word } ;
-  assign SEXT_term_read__41___d142 = { {4{term[67]}}, term } ;
+  assign SEXT_term_read__31___d132 = { {4{term[67]}}, term } ;
   assign _0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_0__q25 =
 	     { 1'b0, SEXT_accumulator__q24[32:0] } ;
   assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q20 =
 	     { 1'b0, multiplier_lowLow$product[33:0] } ;
-  assign _0b0_CONCAT_x262__q4 = { 1'b0, x__h9262 } ;
-  assign _0b0_CONCAT_x732__q6 = { 1'b0, x__h9732 } ;
+  assign _0b0_CONCAT_x391__q6 = { 1'b0, x__h9391 } ;
+  assign _0b0_CONCAT_x921__q4 = { 1'b0, x__h8921 } ;
   assign accumulator_BITS_71_TO_33__q1 = accumulator[71:33] ;
   assign folded_BITS_45_TO_33__q10 = folded[45:33] ;
   assign operandA_BITS_33_TO_17__q28 = operandA[33:17] ;
   assign operandA__q36 = operandA ;
-  assign operandA_read__5_BITS_8_TO_0_32_XOR_operandA_r_ETC___d339 =
+  assign operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d329 =
 	     operandA[8:0] ^ operandA[17:9] ^ operandA[26:18] ^
 	     { 2'd0, operandA[33:27] } ;
-  assign operandA_read__5_BITS_8_TO_0_32_XOR_operandA_r_ETC___d344 =
-	     operandA_read__5_BITS_8_TO_0_32_XOR_operandA_r_ETC___d339[2:0] ^
-	     operandA_read__5_BITS_8_TO_0_32_XOR_operandA_r_ETC___d339[5:3] ^
-	     operandA_read__5_BITS_8_TO_0_32_XOR_operandA_r_ETC___d339[8:6] ;
+  assign operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d334 =
+	     operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d329[2:0] ^
+	     operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d329[5:3] ^
+	     operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d329[8:6] ;
   assign operandB_BITS_33_TO_17__q31 = operandB[33:17] ;
   assign operandB__q34 = operandB ;
-  assign operandB_read__9_BITS_8_TO_0_57_XOR_operandB_r_ETC___d364 =
+  assign operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d354 =
 	     operandB[8:0] ^ operandB[17:9] ^ operandB[26:18] ^
 	     { 2'd0, operandB[33:27] } ;
-  assign operandB_read__9_BITS_8_TO_0_57_XOR_operandB_r_ETC___d369 =
-	     operandB_read__9_BITS_8_TO_0_57_XOR_operandB_r_ETC___d364[2:0] ^
-	     operandB_read__9_BITS_8_TO_0_57_XOR_operandB_r_ETC___d364[5:3] ^
-	     operandB_read__9_BITS_8_TO_0_57_XOR_operandB_r_ETC___d364[8:6] ;
-  assign operandB_read__9_XOR_compare_word___d383 = operandB ^ compare_word ;
-  assign parityA_read__28_BIT_1_29_AND_IF_parityA_read__ETC___d378 =
-	     parityA[1] && parityA[0] == y__h12918 ||
-	     parityB[1] && parityB[0] == y__h13197 ;
-  assign residue_read__81_BITS_8_TO_0_86_XOR_residue_re_ETC___d293 =
+  assign operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d359 =
+	     operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d354[2:0] ^
+	     operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d354[5:3] ^
+	     operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d354[8:6] ;
+  assign operandB_read__9_XOR_compare_word___d373 = operandB ^ compare_word ;
+  assign parityA_read__18_BIT_1_19_AND_IF_parityA_read__ETC___d368 =
+	     parityA[1] && parityA[0] == y__h12565 ||
+	     parityB[1] && parityB[0] == y__h12841 ;
+  assign residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d283 =
 	     residue[8:0] ^ residue[17:9] ^ residue[26:18] ^
 	     { 2'd0, residue[33:27] } ;
-  assign residue_read__81_BITS_8_TO_0_86_XOR_residue_re_ETC___d298 =
-	     residue_read__81_BITS_8_TO_0_86_XOR_residue_re_ETC___d293[2:0] ^
-	     residue_read__81_BITS_8_TO_0_86_XOR_residue_re_ETC___d293[5:3] ^
-	     residue_read__81_BITS_8_TO_0_86_XOR_residue_re_ETC___d293[8:6] ;
-  assign slotWord_wget__07_BITS_8_TO_0_08_XOR_slotWord__ETC___d315 =
+  assign residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d288 =
+	     residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d283[2:0] ^
+	     residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d283[5:3] ^
+	     residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d283[8:6] ;
+  assign slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d305 =
 	     slots$read_data[8:0] ^ slots$read_data[17:9] ^
 	     slots$read_data[26:18] ^
 	     { 1'd0, slots$read_data[34:27] } ;
-  assign slotWord_wget__07_BITS_8_TO_0_08_XOR_slotWord__ETC___d320 =
-	     slotWord_wget__07_BITS_8_TO_0_08_XOR_slotWord__ETC___d315[2:0] ^
-	     slotWord_wget__07_BITS_8_TO_0_08_XOR_slotWord__ETC___d315[5:3] ^
-	     slotWord_wget__07_BITS_8_TO_0_08_XOR_slotWord__ETC___d315[8:6] ;
-  assign sum__h8334 =
+  assign slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d310 =
+	     slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d305[2:0] ^
+	     slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d305[5:3] ^
+	     slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d305[8:6] ;
+  assign sum__h7989 =
 	     { { operandA[33], operandA }, 1'b1 } +
 	     { (ops_tap_2[15:14] == 2'd2) ?
-		 ~SEXT_operandB_read__9___d105 :
-		 SEXT_operandB_read__9___d105,
+		 ~SEXT_operandB_read__9___d95 :
+		 SEXT_operandB_read__9___d95,
 	       ops_tap_2[15:14] == 2'd2 } ;
-  assign sum__h8504 =
+  assign sum__h8161 =
 	     { ops_tap_4[13] ? 72'h000000000100000000 : accumulator, 1'b1 } +
 	     { ops_tap_4[12] ?
-		 ~IF_ops_tap_4_read__2_BIT_11_40_THEN_SEXT_term__ETC___d145 :
-		 IF_ops_tap_4_read__2_BIT_11_40_THEN_SEXT_term__ETC___d145,
+		 ~IF_ops_tap_4_read__6_BIT_11_30_THEN_SEXT_term__ETC___d135 :
+		 IF_ops_tap_4_read__6_BIT_11_30_THEN_SEXT_term__ETC___d135,
 	       ops_tap_4[12] } ;
-  assign x2_parity__h12276 =
-	     residue_read__81_BITS_8_TO_0_86_XOR_residue_re_ETC___d298[0] ^
-	     residue_read__81_BITS_8_TO_0_86_XOR_residue_re_ETC___d298[1] ^
-	     residue_read__81_BITS_8_TO_0_86_XOR_residue_re_ETC___d298[2] ;
-  assign x__h13998 =
-	     operandB_read__9_XOR_compare_word___d383[16:0] |
-	     operandB_read__9_XOR_compare_word___d383[33:17] ;
-  assign x__h9262 =
+  assign x2_parity__h11924 =
+	     residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d288[0] ^
+	     residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d288[1] ^
+	     residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d288[2] ;
+  assign x__h13635 =
+	     operandB_read__9_XOR_compare_word___d373[16:0] |
+	     operandB_read__9_XOR_compare_word___d373[33:17] ;
+  assign x__h8921 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign x__h9732 =
+  assign x__h9391 =
 	     (offsetBits[26] ? 2'd1 : 2'd0) + (offsetBits[33] ? 2'd1 : 2'd0) +
 	     (offsetBits[40] ? 2'd1 : 2'd0) ;
-  assign y__h12918 =
-	     ~(operandA_read__5_BITS_8_TO_0_32_XOR_operandA_r_ETC___d344[0] ^
-	       operandA_read__5_BITS_8_TO_0_32_XOR_operandA_r_ETC___d344[1] ^
-	       operandA_read__5_BITS_8_TO_0_32_XOR_operandA_r_ETC___d344[2]) ;
-  assign y__h13197 =
-	     ~(operandB_read__9_BITS_8_TO_0_57_XOR_operandB_r_ETC___d369[0] ^
-	       operandB_read__9_BITS_8_TO_0_57_XOR_operandB_r_ETC___d369[1] ^
-	       operandB_read__9_BITS_8_TO_0_57_XOR_operandB_r_ETC___d369[2]) ;
+  assign y__h12565 =
+	     ~(operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d334[0] ^
+	       operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d334[1] ^
+	       operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d334[2]) ;
+  assign y__h12841 =
+	     ~(operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d359[0] ^
+	       operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d359[1] ^
+	       operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d359[2]) ;
   always@(ops_tap_5 or
-	  IF_offsetBits_BIT_6_56_THEN_IF_offsetBits_BIT__ETC___d176 or
-	  IF_offsetBits_BIT_27_77_THEN_IF_offsetBits_BIT_ETC___d194)
+	  IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d166 or
+	  IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d184)
   begin
-    case (ops_tap_5[38])
+    case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_6_56_ETC__q8 =
-	      IF_offsetBits_BIT_6_56_THEN_IF_offsetBits_BIT__ETC___d176;
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q8 =
+	      IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d166;
       1'd1:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_6_56_ETC__q8 =
-	      IF_offsetBits_BIT_27_77_THEN_IF_offsetBits_BIT_ETC___d194;
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q8 =
+	      IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d184;
     endcase
   end
   always@(ops_tap_5 or
 	  offsetBits or
-	  SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d200 or
-	  SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d206)
+	  SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d190 or
+	  SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d196)
   begin
-    case (ops_tap_5[38])
+    case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q9 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q9 =
 	      offsetBits[13] ?
 		(offsetBits[12] ?
-		   ~SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d200 :
-		   SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d200) :
+		   ~SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d190 :
+		   SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d190) :
 		46'd0;
       1'd1:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q9 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q9 =
 	      offsetBits[34] ?
 		(offsetBits[33] ?
-		   ~SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d206 :
-		   SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d206) :
+		   ~SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d196 :
+		   SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d196) :
 		46'd0;
     endcase
   end
   always@(ops_tap_6 or
-	  IF_offsetBits_BIT_6_56_THEN_IF_offsetBits_BIT__ETC___d245 or
-	  IF_offsetBits_BIT_27_77_THEN_IF_offsetBits_BIT_ETC___d252)
+	  IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d235 or
+	  IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d242)
   begin
-    case (ops_tap_6[38])
+    case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_6_56_ETC__q15 =
-	      IF_offsetBits_BIT_6_56_THEN_IF_offsetBits_BIT__ETC___d245;
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q15 =
+	      IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d235;
       1'd1:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_6_56_ETC__q15 =
-	      IF_offsetBits_BIT_27_77_THEN_IF_offsetBits_BIT_ETC___d252;
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q15 =
+	      IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d242;
     endcase
   end
   always@(ops_tap_6 or
 	  offsetBits or
-	  SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d256 or
-	  SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d260)
+	  SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d246 or
+	  SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d250)
   begin
-    case (ops_tap_6[38])
+    case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q16 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 =
 	      offsetBits[13] ?
 		(offsetBits[12] ?
-		   ~SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d256 :
-		   SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d256) :
+		   ~SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d246 :
+		   SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d246) :
 		20'd0;
       1'd1:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_13_T_ETC__q16 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 =
 	      offsetBits[34] ?
 		(offsetBits[33] ?
-		   ~SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d260 :
-		   SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d260) :
+		   ~SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d250 :
+		   SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d250) :
 		20'd0;
     endcase
   end
   always@(ops_tap_6 or
 	  offsetBits or
-	  SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d267 or
-	  SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d271)
+	  SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d257 or
+	  SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d261)
   begin
-    case (ops_tap_6[38])
+    case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q17 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q17 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
-		   ~SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d267 :
-		   SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d267) :
+		   ~SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d257 :
+		   SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d257) :
 		20'd0;
       1'd1:
-	  CASE_ops_tap_6_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q17 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q17 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
-		   ~SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d271 :
-		   SEXT_folded_read__29_SRA_33_36_37_BITS_19_TO_0_ETC___d271) :
+		   ~SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d261 :
+		   SEXT_folded_read__19_SRA_33_26_27_BITS_19_TO_0_ETC___d261) :
 		20'd0;
     endcase
   end
   always@(ops_tap_5 or
 	  offsetBits or
-	  SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d215 or
-	  SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d221)
+	  SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d205 or
+	  SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d211)
   begin
-    case (ops_tap_5[38])
+    case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q27 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q27 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
-		   ~SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d215 :
-		   SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d215) :
+		   ~SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d205 :
+		   SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d205) :
 		46'd0;
       1'd1:
-	  CASE_ops_tap_5_BIT_38_0_IF_offsetBits_BIT_20_T_ETC__q27 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q27 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
-		   ~SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d221 :
-		   SEXT_accumulator_read__36_SRA_33_58_59_BITS_45_ETC___d221) :
+		   ~SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d211 :
+		   SEXT_accumulator_read__26_SRA_33_48_49_BITS_45_ETC___d211) :
 		46'd0;
     endcase
   end
   always@(ops_tap_1 or
 	  written or registersA$read_data or SEXT_receive_word__q38)
   begin
-    case (ops_tap_1[36:35])
+    case (ops_tap_1[37:36])
       2'd0:
-	  CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q39 =
+	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q39 =
 	      registersA$read_data[33:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q39 =
+	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q39 =
 	      SEXT_receive_word__q38[33:0];
-      default: CASE_ops_tap_1_BITS_36_TO_35_0_registersAread_ETC__q39 =
+      default: CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q39 =
 		   written;
     endcase
   end
   always@(ops_tap_1 or written or registersB$read_data or constants$read_data)
   begin
-    case (ops_tap_1[33:32])
+    case (ops_tap_1[34:33])
       2'd0:
-	  CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q40 =
+	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40 =
 	      registersB$read_data[33:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q40 =
+	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40 =
 	      constants$read_data[33:0];
-      default: CASE_ops_tap_1_BITS_33_TO_32_0_registersBread_ETC__q40 =
+      default: CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40 =
 		   written;
     endcase
   end
@@ -990,6 +974,8 @@ module coxrower_mkRower(CLK,
     if (accumulator$EN) accumulator <= accumulator$D_IN;
     if (alarmed$EN) alarmed <= alarmed$D_IN;
     if (allEqual$EN) allEqual <= allEqual$D_IN;
+    if (constantPlace$EN)
+      constantPlace <= constantPlace$D_IN;
     if (equalPairs$EN) equalPairs <= equalPairs$D_IN;
     if (folded$EN) folded <= folded$D_IN;
     if (linear$EN) linear <= linear$D_IN;

@@ -18,9 +18,8 @@
 // issue_step                     I    55
 // putResidues_lowBits            I    32
 // putResidues_allZero            I     1
-// putBank_bank                   I     3
-// load_bank                      I     3
-// load_address                   I     9
+// putOffset_offset               I     9
+// load_place                     I    15
 // load_word                      I    32
 // requestResult_address          I     7
 // peek_address                   I    10
@@ -38,10 +37,9 @@ module coxrower_mkBinaryUnit(CLK,
 		    putResidues_lowBits,
 		    putResidues_allZero,
 
-		    putBank_bank,
+		    putOffset_offset,
 
-		    load_bank,
-		    load_address,
+		    load_place,
 		    load_word,
 		    EN_load,
 
@@ -61,7 +59,7 @@ module coxrower_mkBinaryUnit(CLK,
 
 		    alarm);
   parameter [0 : 0] checked = 1'b0;
-  parameter [31 : 0] curves = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
   input  CLK;
   input  RST_N;
 
@@ -72,12 +70,11 @@ module coxrower_mkBinaryUnit(CLK,
   input  [31 : 0] putResidues_lowBits;
   input  putResidues_allZero;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
+  // action method block_putOffset
+  input  [8 : 0] putOffset_offset;
 
   // action method block_load
-  input  [2 : 0] load_bank;
-  input  [8 : 0] load_address;
+  input  [14 : 0] load_place;
   input  [31 : 0] load_word;
   input  EN_load;
 
@@ -112,7 +109,7 @@ module coxrower_mkBinaryUnit(CLK,
   wire alarm;
 
   // inlined wires
-  wire [44 : 0] loading$wget;
+  wire [47 : 0] loading$wget, store_written$wget;
   wire written_written$whas;
 
   // register alarmed
@@ -203,8 +200,8 @@ module coxrower_mkBinaryUnit(CLK,
   wire steps_rest_tap_6$EN;
 
   // register store
-  reg [44 : 0] store;
-  wire [44 : 0] store$D_IN;
+  reg [47 : 0] store;
+  wire [47 : 0] store$D_IN;
   wire store$EN;
 
   // register store_parity
@@ -290,120 +287,114 @@ module coxrower_mkBinaryUnit(CLK,
 
   // ports of submodule numbersA
   wire [32 : 0] numbersA$read_data, numbersA$write_data;
-  wire [8 : 0] numbersA$read_address, numbersA$write_address;
-  wire [2 : 0] numbersA$read_bank, numbersA$write_bank;
+  wire [14 : 0] numbersA$read_address, numbersA$write_address;
   wire numbersA$write_enable;
 
   // ports of submodule numbersB
   wire [32 : 0] numbersB$read_data, numbersB$write_data;
-  wire [8 : 0] numbersB$read_address, numbersB$write_address;
-  wire [2 : 0] numbersB$read_bank, numbersB$write_bank;
+  wire [14 : 0] numbersB$read_address, numbersB$write_address;
   wire numbersB$write_enable;
 
   // ports of submodule results
   wire [32 : 0] results$read_data, results$write_data;
   wire [6 : 0] results$read_address, results$write_address;
-  wire [2 : 0] results$read_bank, results$write_bank;
   wire results$write_enable;
 
   // remaining internal signals
-  reg [31 : 0] value__h4514;
-  reg IF_steps_rest_tap_6_read__21_BITS_54_TO_50_28__ETC___d352, x__h5813;
+  reg [31 : 0] value__h4418;
+  reg IF_steps_rest_tap_6_read__24_BITS_54_TO_50_31__ETC___d355, x__h5717;
   wire [65 : 0] SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q2;
-  wire [54 : 0] x__h12073;
-  wire [44 : 0] x__h7651;
-  wire [33 : 0] _0b0_CONCAT_wordA_read__43_BITS_31_TO_0_44_CONC_ETC___d253;
+  wire [54 : 0] x__h11962;
+  wire [33 : 0] _0b0_CONCAT_wordA_read__47_BITS_31_TO_0_48_CONC_ETC___d257;
   wire [32 : 0] _0b0_CONCAT_wordA_BITS_31_TO_0__q1;
-  wire [31 : 0] allFlags__h18894,
-		n_value__h20106,
-		value__h1281,
-		value__h20132,
-		x__h19879,
-		x__h20169,
-		x__h23296,
-		x__h23318,
-		y__h23857;
-  wire [13 : 0] steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140,
-		steps_rest_tap_6_read__21_BITS_13_TO_0_91_XOR__ETC___d397,
-		x__h11792,
-		x__h11811,
-		x__h12024,
-		x__h27330,
-		y__h12025,
-		y__h12132,
-		y__h27331,
-		y__h27438;
-  wire [11 : 0] x__h25759,
-		x__h25972,
-		x__h7370,
-		x__h7389,
-		x__h7602,
-		y__h25973,
-		y__h26264,
-		y__h7603,
-		y__h7894;
-  wire [8 : 0] wordA_read__43_BITS_8_TO_0_45_XOR_wordA_read___ETC___d452,
-	       wordB_read__46_BITS_8_TO_0_63_XOR_wordB_read___ETC___d470,
-	       words_rest_tap_2_read__93_BITS_8_TO_0_18_XOR_w_ETC___d425;
-  wire [7 : 0] store_read__7_BITS_7_TO_0_02_XOR_store_read__7_ETC___d308,
-	       words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d185,
-	       x__h1326,
-	       x__h1345,
-	       x__h15303,
-	       x__h15322,
-	       x__h15535,
-	       x__h1558,
-	       x__h24215,
-	       x__h24428,
-	       x__h24985,
-	       x__h25198,
-	       x__h28026,
-	       x__h4554,
-	       x__h4573,
-	       x__h4786,
-	       y__h15536,
-	       y__h1559,
-	       y__h24429,
-	       y__h25199,
-	       y__h28027,
-	       y__h4787;
-  wire [3 : 0] steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d150,
+  wire [31 : 0] allFlags__h18782,
+		n_value__h20015,
+		value__h1185,
+		value__h20041,
+		x__h19788,
+		x__h20078,
+		x__h23200,
+		x__h23222,
+		y__h23761;
+  wire [13 : 0] steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138,
+		steps_rest_tap_6_read__24_BITS_13_TO_0_94_XOR__ETC___d400,
+		x__h11681,
+		x__h11700,
+		x__h11913,
+		x__h27234,
+		y__h11914,
+		y__h12021,
+		y__h27235,
+		y__h27342;
+  wire [11 : 0] x__h25663,
+		x__h25876,
+		x__h7265,
+		x__h7284,
+		x__h7497,
+		y__h25877,
+		y__h7498;
+  wire [8 : 0] wordA_read__47_BITS_8_TO_0_48_XOR_wordA_read___ETC___d455,
+	       wordB_read__50_BITS_8_TO_0_66_XOR_wordB_read___ETC___d473,
+	       words_rest_tap_2_read__98_BITS_8_TO_0_21_XOR_w_ETC___d428;
+  wire [7 : 0] store_read__6_BITS_7_TO_0_05_XOR_store_read__6_ETC___d311,
+	       words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d183,
+	       x__h1230,
+	       x__h1249,
+	       x__h1462,
+	       x__h15192,
+	       x__h15211,
+	       x__h15424,
+	       x__h24119,
+	       x__h24332,
+	       x__h24889,
+	       x__h25102,
+	       x__h27930,
+	       x__h4458,
+	       x__h4477,
+	       x__h4690,
+	       y__h1463,
+	       y__h15425,
+	       y__h24333,
+	       y__h25103,
+	       y__h27931,
+	       y__h4691;
+  wire [3 : 0] steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148,
 	       steps_rest_tap_6_BITS_31_TO_28__q3,
-	       steps_rest_tap_6_read__21_BITS_13_TO_0_91_XOR__ETC___d405;
-  wire [2 : 0] wordA_read__43_BITS_8_TO_0_45_XOR_wordA_read___ETC___d457,
-	       wordB_read__46_BITS_8_TO_0_63_XOR_wordB_read___ETC___d475,
-	       words_rest_tap_2_read__93_BITS_8_TO_0_18_XOR_w_ETC___d430,
-	       x__h10405,
-	       x__h10424,
-	       x__h10637,
-	       x__h26734,
-	       x__h26947,
-	       y__h10638,
-	       y__h10726,
-	       y__h26948,
-	       y__h27036;
-  wire [1 : 0] i__h23335,
-	       store_read__7_BITS_7_TO_0_02_XOR_store_read__7_ETC___d315,
-	       words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d194,
-	       x__h26345,
-	       x__h26558,
-	       x__h9151,
-	       x__h9170,
-	       x__h9383,
-	       y__h26559,
-	       y__h9384;
-  wire NOT_steps_rest_tap_6_read__21_BITS_13_TO_0_91__ETC___d441,
-       NOT_store_parity_read__75_EQ_INV_store_read__7_ETC___d389,
-       NOT_written_parity_read__60_EQ_INV_written_rea_ETC___d374,
-       carryIn__h20183,
-       parity__h19849,
-       parity__h20133,
-       sealed_parity__h12961,
-       sealed_parity__h16265,
-       x3_parity__h22255,
-       x__h17388,
-       x__h3323,
-       x__h5794;
+	       steps_rest_tap_6_read__24_BITS_13_TO_0_94_XOR__ETC___d408;
+  wire [2 : 0] wordA_read__47_BITS_8_TO_0_48_XOR_wordA_read___ETC___d460,
+	       wordB_read__50_BITS_8_TO_0_66_XOR_wordB_read___ETC___d478,
+	       words_rest_tap_2_read__98_BITS_8_TO_0_21_XOR_w_ETC___d433,
+	       x__h10294,
+	       x__h10313,
+	       x__h10526,
+	       x__h26638,
+	       x__h26851,
+	       y__h10527,
+	       y__h10615,
+	       y__h26852,
+	       y__h26940;
+  wire [1 : 0] i__h23239,
+	       store_read__6_BITS_7_TO_0_05_XOR_store_read__6_ETC___d318,
+	       words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d192,
+	       x__h26249,
+	       x__h26462,
+	       x__h9040,
+	       x__h9059,
+	       x__h9272,
+	       y__h26463,
+	       y__h9273;
+  wire NOT_steps_rest_tap_6_read__24_BITS_13_TO_0_94__ETC___d444,
+       NOT_store_parity_read__78_EQ_INV_store_read__6_ETC___d392,
+       NOT_written_parity_read__63_EQ_INV_written_rea_ETC___d377,
+       carryIn__h20092,
+       parity__h19758,
+       parity__h20042,
+       sealed_parity__h12850,
+       sealed_parity__h16154,
+       x2_parity__h22167,
+       x__h17277,
+       x__h3227,
+       x__h5698;
 
   // value method block_scalar
   assign scalar = SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q2[32:0] ;
@@ -424,43 +415,34 @@ module coxrower_mkBinaryUnit(CLK,
   assign alarm = alarmed ;
 
   // submodule numbersA
-  coxrower_ram #(.ADDRESS_BITS(32'd9),
-		 .BANKS(curves),
-		 .DEPTH(32'd512),
+  coxrower_ram #(.ADDRESS_BITS(32'd15),
+		 .DEPTH(32'd256 + numberWords),
 		 .WIDTH(32'd33),
 		 .FILE("numbers_0.hex")) numbersA(.clk(CLK),
 						  .read_address(numbersA$read_address),
-						  .read_bank(numbersA$read_bank),
 						  .write_address(numbersA$write_address),
-						  .write_bank(numbersA$write_bank),
 						  .write_data(numbersA$write_data),
 						  .write_enable(numbersA$write_enable),
 						  .read_data(numbersA$read_data));
 
   // submodule numbersB
-  coxrower_ram #(.ADDRESS_BITS(32'd9),
-		 .BANKS(curves),
-		 .DEPTH(32'd512),
+  coxrower_ram #(.ADDRESS_BITS(32'd15),
+		 .DEPTH(32'd256 + numberWords),
 		 .WIDTH(32'd33),
 		 .FILE("numbers_0.hex")) numbersB(.clk(CLK),
 						  .read_address(numbersB$read_address),
-						  .read_bank(numbersB$read_bank),
 						  .write_address(numbersB$write_address),
-						  .write_bank(numbersB$write_bank),
 						  .write_data(numbersB$write_data),
 						  .write_enable(numbersB$write_enable),
 						  .read_data(numbersB$read_data));
 
   // submodule results
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd33),
 		 .FILE("none")) results(.clk(CLK),
 					.read_address(results$read_address),
-					.read_bank(results$read_bank),
 					.write_address(results$write_address),
-					.write_bank(results$write_bank),
 					.write_data(results$write_data),
 					.write_enable(results$write_enable),
 					.read_data(results$read_data));
@@ -468,38 +450,48 @@ module coxrower_mkBinaryUnit(CLK,
   // inlined wires
   assign written_written$whas =
 	     steps_rest_tap_6[0] || steps_rest_tap_6[16:14] == 3'd2 ;
-  assign loading$wget = { 1'd1, load_bank, load_address, load_word } ;
+  assign loading$wget = { 1'd1, load_place, load_word } ;
+  assign store_written$wget =
+	     EN_load ?
+	       loading$wget :
+	       { steps_rest_tap_5[0] || steps_rest_tap_5[16:14] == 3'd4 ||
+		 steps_rest_tap_5[16:14] == 3'd3,
+		 8'd0,
+		 steps_rest_tap_5[29:23],
+		 (steps_rest_tap_5[16:14] == 3'd3) ?
+		   putResidues_lowBits :
+		   words_rest_tap_2[31:0] } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_written_parity_read__60_EQ_INV_written_rea_ETC___d374 ||
-	      NOT_store_parity_read__75_EQ_INV_store_read__7_ETC___d389 ||
-	      NOT_steps_rest_tap_6_read__21_BITS_13_TO_0_91__ETC___d441 ||
+	     (NOT_written_parity_read__63_EQ_INV_written_rea_ETC___d377 ||
+	      NOT_store_parity_read__78_EQ_INV_store_read__6_ETC___d392 ||
+	      NOT_steps_rest_tap_6_read__24_BITS_13_TO_0_94__ETC___d444 ||
 	      !(truths_rest_tap_2[0] ^ truths_rest_tap_2[1]) ||
-	      wordA_read__43_BITS_8_TO_0_45_XOR_wordA_read___ETC___d457[0] ^
-	      wordA_read__43_BITS_8_TO_0_45_XOR_wordA_read___ETC___d457[1] ^
-	      wordA_read__43_BITS_8_TO_0_45_XOR_wordA_read___ETC___d457[2] ||
-	      wordB_read__46_BITS_8_TO_0_63_XOR_wordB_read___ETC___d475[0] ^
-	      wordB_read__46_BITS_8_TO_0_63_XOR_wordB_read___ETC___d475[1] ^
-	      wordB_read__46_BITS_8_TO_0_63_XOR_wordB_read___ETC___d475[2]) ;
+	      wordA_read__47_BITS_8_TO_0_48_XOR_wordA_read___ETC___d460[0] ^
+	      wordA_read__47_BITS_8_TO_0_48_XOR_wordA_read___ETC___d460[1] ^
+	      wordA_read__47_BITS_8_TO_0_48_XOR_wordA_read___ETC___d460[2] ||
+	      wordB_read__50_BITS_8_TO_0_66_XOR_wordB_read___ETC___d478[0] ^
+	      wordB_read__50_BITS_8_TO_0_66_XOR_wordB_read___ETC___d478[1] ^
+	      wordB_read__50_BITS_8_TO_0_66_XOR_wordB_read___ETC___d478[2]) ;
   assign alarmed$EN = 1'd1 ;
 
   // register carry
   assign carry$D_IN =
-	     _0b0_CONCAT_wordA_read__43_BITS_31_TO_0_44_CONC_ETC___d253[33] ;
+	     _0b0_CONCAT_wordA_read__47_BITS_31_TO_0_48_CONC_ETC___d257[33] ;
   assign carry$EN = 1'b1 ;
 
   // register carry_parity
-  assign carry_parity$D_IN = x__h3323 ;
+  assign carry_parity$D_IN = x__h3227 ;
   assign carry_parity$EN = 1'd1 ;
 
   // register computed
-  assign computed$D_IN = value__h4514 ;
+  assign computed$D_IN = value__h4418 ;
   assign computed$EN = 1'b1 ;
 
   // register computed_parity
-  assign computed_parity$D_IN = x__h4554 ;
+  assign computed_parity$D_IN = x__h4458 ;
   assign computed_parity$EN = 1'd1 ;
 
   // register gathered
@@ -507,7 +499,7 @@ module coxrower_mkBinaryUnit(CLK,
   assign gathered$EN = 1'b1 ;
 
   // register gathered_parity
-  assign gathered_parity$D_IN = x__h9151 ;
+  assign gathered_parity$D_IN = x__h9040 ;
   assign gathered_parity$EN = 1'd1 ;
 
   // register peeking
@@ -515,19 +507,19 @@ module coxrower_mkBinaryUnit(CLK,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h10405 ;
+  assign peeking_parity$D_IN = x__h10294 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register steps_head
-  assign steps_head$D_IN = x__h12073 ;
+  assign steps_head$D_IN = x__h11962 ;
   assign steps_head$EN = 1'b1 ;
 
   // register steps_head_parity
-  assign steps_head_parity$D_IN = x__h11792 ;
+  assign steps_head_parity$D_IN = x__h11681 ;
   assign steps_head_parity$EN = 1'd1 ;
 
   // register steps_rest_tap_0
-  assign steps_rest_tap_0$D_IN = { sealed_parity__h12961, steps_head } ;
+  assign steps_rest_tap_0$D_IN = { sealed_parity__h12850, steps_head } ;
   assign steps_rest_tap_0$EN = 1'd1 ;
 
   // register steps_rest_tap_1
@@ -555,19 +547,19 @@ module coxrower_mkBinaryUnit(CLK,
   assign steps_rest_tap_6$EN = 1'd1 ;
 
   // register store
-  assign store$D_IN = x__h7651 ;
+  assign store$D_IN = store_written$wget ;
   assign store$EN = 1'b1 ;
 
   // register store_parity
-  assign store_parity$D_IN = x__h7370 ;
+  assign store_parity$D_IN = x__h7265 ;
   assign store_parity$EN = 1'd1 ;
 
   // register truth
-  assign truth$D_IN = x__h5813 ;
+  assign truth$D_IN = x__h5717 ;
   assign truth$EN = 1'b1 ;
 
   // register truth_parity
-  assign truth_parity$D_IN = x__h5794 ;
+  assign truth_parity$D_IN = x__h5698 ;
   assign truth_parity$EN = 1'd1 ;
 
   // register truths_head
@@ -575,7 +567,7 @@ module coxrower_mkBinaryUnit(CLK,
   assign truths_head$EN = 1'b1 ;
 
   // register truths_head_parity
-  assign truths_head_parity$D_IN = x__h17388 ;
+  assign truths_head_parity$D_IN = x__h17277 ;
   assign truths_head_parity$EN = 1'd1 ;
 
   // register truths_rest_tap_0
@@ -591,11 +583,11 @@ module coxrower_mkBinaryUnit(CLK,
   assign truths_rest_tap_2$EN = 1'd1 ;
 
   // register wordA
-  assign wordA$D_IN = { parity__h19849, x__h19879 } ;
+  assign wordA$D_IN = { parity__h19758, x__h19788 } ;
   assign wordA$EN = 1'd1 ;
 
   // register wordB
-  assign wordB$D_IN = { parity__h20133, x__h20169 } ;
+  assign wordB$D_IN = { parity__h20042, x__h20078 } ;
   assign wordB$EN = 1'd1 ;
 
   // register words_head
@@ -603,11 +595,11 @@ module coxrower_mkBinaryUnit(CLK,
   assign words_head$EN = 1'b1 ;
 
   // register words_head_parity
-  assign words_head_parity$D_IN = x__h15303 ;
+  assign words_head_parity$D_IN = x__h15192 ;
   assign words_head_parity$EN = 1'd1 ;
 
   // register words_rest_tap_0
-  assign words_rest_tap_0$D_IN = { sealed_parity__h16265, words_head } ;
+  assign words_rest_tap_0$D_IN = { sealed_parity__h16154, words_head } ;
   assign words_rest_tap_0$EN = 1'd1 ;
 
   // register words_rest_tap_1
@@ -619,274 +611,260 @@ module coxrower_mkBinaryUnit(CLK,
   assign words_rest_tap_2$EN = 1'd1 ;
 
   // register written
-  assign written$D_IN = value__h1281 ;
+  assign written$D_IN = value__h1185 ;
   assign written$EN = written_written$whas ;
 
   // register written_parity
-  assign written_parity$D_IN = written_written$whas ? x__h1326 : ~x__h24215 ;
+  assign written_parity$D_IN = written_written$whas ? x__h1230 : ~x__h24119 ;
   assign written_parity$EN = 1'd1 ;
 
   // submodule numbersA
-  assign numbersA$read_address = x__h12073[12] ? x__h12073[49:41] : 9'd511 ;
-  assign numbersA$read_bank =
-	     ((x__h12073[12] ? x__h12073[49:41] : 9'd511) < 9'd128) ?
-	       3'd0 :
-	       putBank_bank ;
-  assign numbersA$write_address = store[40:32] ;
-  assign numbersA$write_bank = store[43:41] ;
-  assign numbersA$write_data = { x3_parity__h22255, store[31:0] } ;
-  assign numbersA$write_enable = store[44] ;
+  assign numbersA$read_address =
+	     x__h11962[12] ?
+	       { 6'd0, x__h11962[49:41] } +
+	       { (x__h11962[49:41] < 9'd128) ? 9'd0 : putOffset_offset,
+		 6'd0 } :
+	       15'd511 ;
+  assign numbersA$write_address = store[46:32] ;
+  assign numbersA$write_data = { x2_parity__h22167, store[31:0] } ;
+  assign numbersA$write_enable = store[47] ;
 
   // submodule numbersB
-  assign numbersB$read_address = x__h12073[11] ? x__h12073[40:32] : 9'd511 ;
-  assign numbersB$read_bank =
-	     ((x__h12073[11] ? x__h12073[40:32] : 9'd511) < 9'd128) ?
-	       3'd0 :
-	       putBank_bank ;
-  assign numbersB$write_address = store[40:32] ;
-  assign numbersB$write_bank = store[43:41] ;
+  assign numbersB$read_address =
+	     x__h11962[11] ?
+	       { 6'd0, x__h11962[40:32] } +
+	       { (x__h11962[40:32] < 9'd128) ? 9'd0 : putOffset_offset,
+		 6'd0 } :
+	       15'd511 ;
+  assign numbersB$write_address = store[46:32] ;
   assign numbersB$write_data = numbersA$write_data ;
-  assign numbersB$write_enable = store[44] ;
+  assign numbersB$write_enable = store[47] ;
 
   // submodule results
   assign results$read_address = requestResult_address ;
-  assign results$read_bank = 3'd0 ;
   assign results$write_address = steps_rest_tap_6[29:23] ;
-  assign results$write_bank = 3'd0 ;
   assign results$write_data = numbersA$write_data ;
   assign results$write_enable = steps_rest_tap_6[16:14] == 3'd5 ;
 
   // remaining internal signals
-  assign NOT_steps_rest_tap_6_read__21_BITS_13_TO_0_91__ETC___d441 =
-	     !(steps_rest_tap_6_read__21_BITS_13_TO_0_91_XOR__ETC___d405[0] ^
-	       steps_rest_tap_6_read__21_BITS_13_TO_0_91_XOR__ETC___d405[1] ^
-	       steps_rest_tap_6_read__21_BITS_13_TO_0_91_XOR__ETC___d405[2] ^
-	       steps_rest_tap_6_read__21_BITS_13_TO_0_91_XOR__ETC___d405[3]) ||
+  assign NOT_steps_rest_tap_6_read__24_BITS_13_TO_0_94__ETC___d444 =
+	     !(steps_rest_tap_6_read__24_BITS_13_TO_0_94_XOR__ETC___d408[0] ^
+	       steps_rest_tap_6_read__24_BITS_13_TO_0_94_XOR__ETC___d408[1] ^
+	       steps_rest_tap_6_read__24_BITS_13_TO_0_94_XOR__ETC___d408[2] ^
+	       steps_rest_tap_6_read__24_BITS_13_TO_0_94_XOR__ETC___d408[3]) ||
 	     words_head_parity !=
-	     ~words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d185 ||
-	     !(words_rest_tap_2_read__93_BITS_8_TO_0_18_XOR_w_ETC___d430[0] ^
-	       words_rest_tap_2_read__93_BITS_8_TO_0_18_XOR_w_ETC___d430[1] ^
-	       words_rest_tap_2_read__93_BITS_8_TO_0_18_XOR_w_ETC___d430[2]) ||
+	     ~words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d183 ||
+	     !(words_rest_tap_2_read__98_BITS_8_TO_0_21_XOR_w_ETC___d433[0] ^
+	       words_rest_tap_2_read__98_BITS_8_TO_0_21_XOR_w_ETC___d433[1] ^
+	       words_rest_tap_2_read__98_BITS_8_TO_0_21_XOR_w_ETC___d433[2]) ||
 	     truths_head_parity != ~truths_head ;
-  assign NOT_store_parity_read__75_EQ_INV_store_read__7_ETC___d389 =
-	     store_parity != ~x__h25759 || gathered_parity != ~x__h26345 ||
-	     peeking_parity != ~x__h26734 ||
+  assign NOT_store_parity_read__78_EQ_INV_store_read__6_ETC___d392 =
+	     store_parity != ~x__h25663 || gathered_parity != ~x__h26249 ||
+	     peeking_parity != ~x__h26638 ||
 	     steps_head_parity !=
-	     ~steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140 ;
-  assign NOT_written_parity_read__60_EQ_INV_written_rea_ETC___d374 =
-	     written_parity != ~x__h24215 || carry_parity != ~carry ||
-	     computed_parity != ~x__h24985 ||
+	     ~steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138 ;
+  assign NOT_written_parity_read__63_EQ_INV_written_rea_ETC___d377 =
+	     written_parity != ~x__h24119 || carry_parity != ~carry ||
+	     computed_parity != ~x__h24889 ||
 	     truth_parity != ~truth ;
   assign SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q2 =
 	     { {33{_0b0_CONCAT_wordA_BITS_31_TO_0__q1[32]}},
 	       _0b0_CONCAT_wordA_BITS_31_TO_0__q1 } ;
   assign _0b0_CONCAT_wordA_BITS_31_TO_0__q1 = { 1'b0, wordA[31:0] } ;
-  assign _0b0_CONCAT_wordA_read__43_BITS_31_TO_0_44_CONC_ETC___d253 =
+  assign _0b0_CONCAT_wordA_read__47_BITS_31_TO_0_48_CONC_ETC___d257 =
 	     { 1'b0, wordA[31:0], 1'b1 } +
-	     { 1'b0, wordB[31:0], carryIn__h20183 } ;
-  assign allFlags__h18894 = { written[31:1], 1'd1 } ;
-  assign carryIn__h20183 =
+	     { 1'b0, wordB[31:0], carryIn__h20092 } ;
+  assign allFlags__h18782 = { written[31:1], 1'd1 } ;
+  assign carryIn__h20092 =
 	     steps_rest_tap_0[8] ? steps_rest_tap_0[54:50] == 5'd15 : carry ;
-  assign i__h23335 =
-	     { allFlags__h18894[steps_rest_tap_6[45:41]],
-	       allFlags__h18894[steps_rest_tap_6[36:32]] } ;
-  assign n_value__h20106 =
+  assign i__h23239 =
+	     { allFlags__h18782[steps_rest_tap_6[45:41]],
+	       allFlags__h18782[steps_rest_tap_6[36:32]] } ;
+  assign n_value__h20015 =
 	     (steps_head[11] && steps_head[10]) ?
 	       ~numbersB$read_data[31:0] :
 	       32'hFFFFFFFF ;
-  assign parity__h19849 = steps_head[12] && numbersA$read_data[32] ;
-  assign parity__h20133 =
+  assign parity__h19758 = steps_head[12] && numbersA$read_data[32] ;
+  assign parity__h20042 =
 	     steps_head[11] && steps_head[10] && numbersB$read_data[32] ;
-  assign sealed_parity__h12961 =
-	     ~(steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d150[0] ^
-	       steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d150[1] ^
-	       steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d150[2] ^
-	       steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d150[3]) ;
-  assign sealed_parity__h16265 =
-	     ~(words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d194[0] ^
-	       words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d194[1]) ;
-  assign steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140 =
-	     x__h27330 ^ y__h27331 ;
-  assign steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d150 =
-	     steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140[3:0] ^
-	     steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140[7:4] ^
-	     steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140[11:8] ^
+  assign sealed_parity__h12850 =
+	     ~(steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148[0] ^
+	       steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148[1] ^
+	       steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148[2] ^
+	       steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148[3]) ;
+  assign sealed_parity__h16154 =
+	     ~(words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d192[0] ^
+	       words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d192[1]) ;
+  assign steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138 =
+	     x__h27234 ^ y__h27235 ;
+  assign steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148 =
+	     steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138[3:0] ^
+	     steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138[7:4] ^
+	     steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138[11:8] ^
 	     { 2'd0,
-	       steps_head_read__32_BITS_13_TO_0_33_XOR_steps__ETC___d140[13:12] } ;
+	       steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138[13:12] } ;
   assign steps_rest_tap_6_BITS_31_TO_28__q3 = steps_rest_tap_6[31:28] ;
-  assign steps_rest_tap_6_read__21_BITS_13_TO_0_91_XOR__ETC___d397 =
+  assign steps_rest_tap_6_read__24_BITS_13_TO_0_94_XOR__ETC___d400 =
 	     steps_rest_tap_6[13:0] ^ steps_rest_tap_6[27:14] ^
 	     steps_rest_tap_6[41:28] ^
 	     steps_rest_tap_6[55:42] ;
-  assign steps_rest_tap_6_read__21_BITS_13_TO_0_91_XOR__ETC___d405 =
-	     steps_rest_tap_6_read__21_BITS_13_TO_0_91_XOR__ETC___d397[3:0] ^
-	     steps_rest_tap_6_read__21_BITS_13_TO_0_91_XOR__ETC___d397[7:4] ^
-	     steps_rest_tap_6_read__21_BITS_13_TO_0_91_XOR__ETC___d397[11:8] ^
+  assign steps_rest_tap_6_read__24_BITS_13_TO_0_94_XOR__ETC___d408 =
+	     steps_rest_tap_6_read__24_BITS_13_TO_0_94_XOR__ETC___d400[3:0] ^
+	     steps_rest_tap_6_read__24_BITS_13_TO_0_94_XOR__ETC___d400[7:4] ^
+	     steps_rest_tap_6_read__24_BITS_13_TO_0_94_XOR__ETC___d400[11:8] ^
 	     { 2'd0,
-	       steps_rest_tap_6_read__21_BITS_13_TO_0_91_XOR__ETC___d397[13:12] } ;
-  assign store_read__7_BITS_7_TO_0_02_XOR_store_read__7_ETC___d308 =
+	       steps_rest_tap_6_read__24_BITS_13_TO_0_94_XOR__ETC___d400[13:12] } ;
+  assign store_read__6_BITS_7_TO_0_05_XOR_store_read__6_ETC___d311 =
 	     store[7:0] ^ store[15:8] ^ store[23:16] ^ store[31:24] ;
-  assign store_read__7_BITS_7_TO_0_02_XOR_store_read__7_ETC___d315 =
-	     store_read__7_BITS_7_TO_0_02_XOR_store_read__7_ETC___d308[1:0] ^
-	     store_read__7_BITS_7_TO_0_02_XOR_store_read__7_ETC___d308[3:2] ^
-	     store_read__7_BITS_7_TO_0_02_XOR_store_read__7_ETC___d308[5:4] ^
-	     store_read__7_BITS_7_TO_0_02_XOR_store_read__7_ETC___d308[7:6] ;
-  assign value__h1281 = steps_rest_tap_6[0] ? 32'd0 : x__h23296 ;
-  assign value__h20132 =
+  assign store_read__6_BITS_7_TO_0_05_XOR_store_read__6_ETC___d318 =
+	     store_read__6_BITS_7_TO_0_05_XOR_store_read__6_ETC___d311[1:0] ^
+	     store_read__6_BITS_7_TO_0_05_XOR_store_read__6_ETC___d311[3:2] ^
+	     store_read__6_BITS_7_TO_0_05_XOR_store_read__6_ETC___d311[5:4] ^
+	     store_read__6_BITS_7_TO_0_05_XOR_store_read__6_ETC___d311[7:6] ;
+  assign value__h1185 = steps_rest_tap_6[0] ? 32'd0 : x__h23200 ;
+  assign value__h20041 =
 	     (steps_head[11] && steps_head[10]) ?
 	       numbersB$read_data[31:0] :
 	       32'd0 ;
-  assign wordA_read__43_BITS_8_TO_0_45_XOR_wordA_read___ETC___d452 =
+  assign wordA_read__47_BITS_8_TO_0_48_XOR_wordA_read___ETC___d455 =
 	     wordA[8:0] ^ wordA[17:9] ^ wordA[26:18] ^
 	     { 3'd0, wordA[32:27] } ;
-  assign wordA_read__43_BITS_8_TO_0_45_XOR_wordA_read___ETC___d457 =
-	     wordA_read__43_BITS_8_TO_0_45_XOR_wordA_read___ETC___d452[2:0] ^
-	     wordA_read__43_BITS_8_TO_0_45_XOR_wordA_read___ETC___d452[5:3] ^
-	     wordA_read__43_BITS_8_TO_0_45_XOR_wordA_read___ETC___d452[8:6] ;
-  assign wordB_read__46_BITS_8_TO_0_63_XOR_wordB_read___ETC___d470 =
+  assign wordA_read__47_BITS_8_TO_0_48_XOR_wordA_read___ETC___d460 =
+	     wordA_read__47_BITS_8_TO_0_48_XOR_wordA_read___ETC___d455[2:0] ^
+	     wordA_read__47_BITS_8_TO_0_48_XOR_wordA_read___ETC___d455[5:3] ^
+	     wordA_read__47_BITS_8_TO_0_48_XOR_wordA_read___ETC___d455[8:6] ;
+  assign wordB_read__50_BITS_8_TO_0_66_XOR_wordB_read___ETC___d473 =
 	     wordB[8:0] ^ wordB[17:9] ^ wordB[26:18] ^
 	     { 3'd0, wordB[32:27] } ;
-  assign wordB_read__46_BITS_8_TO_0_63_XOR_wordB_read___ETC___d475 =
-	     wordB_read__46_BITS_8_TO_0_63_XOR_wordB_read___ETC___d470[2:0] ^
-	     wordB_read__46_BITS_8_TO_0_63_XOR_wordB_read___ETC___d470[5:3] ^
-	     wordB_read__46_BITS_8_TO_0_63_XOR_wordB_read___ETC___d470[8:6] ;
-  assign words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d185 =
-	     x__h28026 ^ y__h28027 ;
-  assign words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d194 =
-	     words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d185[1:0] ^
-	     words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d185[3:2] ^
-	     words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d185[5:4] ^
-	     words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d185[7:6] ;
-  assign words_rest_tap_2_read__93_BITS_8_TO_0_18_XOR_w_ETC___d425 =
+  assign wordB_read__50_BITS_8_TO_0_66_XOR_wordB_read___ETC___d478 =
+	     wordB_read__50_BITS_8_TO_0_66_XOR_wordB_read___ETC___d473[2:0] ^
+	     wordB_read__50_BITS_8_TO_0_66_XOR_wordB_read___ETC___d473[5:3] ^
+	     wordB_read__50_BITS_8_TO_0_66_XOR_wordB_read___ETC___d473[8:6] ;
+  assign words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d183 =
+	     x__h27930 ^ y__h27931 ;
+  assign words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d192 =
+	     words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d183[1:0] ^
+	     words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d183[3:2] ^
+	     words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d183[5:4] ^
+	     words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d183[7:6] ;
+  assign words_rest_tap_2_read__98_BITS_8_TO_0_21_XOR_w_ETC___d428 =
 	     words_rest_tap_2[8:0] ^ words_rest_tap_2[17:9] ^
 	     words_rest_tap_2[26:18] ^
 	     { 3'd0, words_rest_tap_2[32:27] } ;
-  assign words_rest_tap_2_read__93_BITS_8_TO_0_18_XOR_w_ETC___d430 =
-	     words_rest_tap_2_read__93_BITS_8_TO_0_18_XOR_w_ETC___d425[2:0] ^
-	     words_rest_tap_2_read__93_BITS_8_TO_0_18_XOR_w_ETC___d425[5:3] ^
-	     words_rest_tap_2_read__93_BITS_8_TO_0_18_XOR_w_ETC___d425[8:6] ;
-  assign x3_parity__h22255 =
-	     store_read__7_BITS_7_TO_0_02_XOR_store_read__7_ETC___d315[0] ^
-	     store_read__7_BITS_7_TO_0_02_XOR_store_read__7_ETC___d315[1] ;
-  assign x__h10405 = ~x__h10424 ;
-  assign x__h10424 = x__h10637 ^ y__h10638 ;
-  assign x__h10637 = peek_address[2:0] ^ peek_address[5:3] ;
-  assign x__h11792 = ~x__h11811 ;
-  assign x__h11811 = x__h12024 ^ y__h12025 ;
-  assign x__h12024 = x__h12073[13:0] ^ x__h12073[27:14] ;
-  assign x__h12073 =
+  assign words_rest_tap_2_read__98_BITS_8_TO_0_21_XOR_w_ETC___d433 =
+	     words_rest_tap_2_read__98_BITS_8_TO_0_21_XOR_w_ETC___d428[2:0] ^
+	     words_rest_tap_2_read__98_BITS_8_TO_0_21_XOR_w_ETC___d428[5:3] ^
+	     words_rest_tap_2_read__98_BITS_8_TO_0_21_XOR_w_ETC___d428[8:6] ;
+  assign x2_parity__h22167 =
+	     store_read__6_BITS_7_TO_0_05_XOR_store_read__6_ETC___d318[0] ^
+	     store_read__6_BITS_7_TO_0_05_XOR_store_read__6_ETC___d318[1] ;
+  assign x__h10294 = ~x__h10313 ;
+  assign x__h10313 = x__h10526 ^ y__h10527 ;
+  assign x__h10526 = peek_address[2:0] ^ peek_address[5:3] ;
+  assign x__h11681 = ~x__h11700 ;
+  assign x__h11700 = x__h11913 ^ y__h11914 ;
+  assign x__h11913 = x__h11962[13:0] ^ x__h11962[27:14] ;
+  assign x__h11962 =
 	     { issue_step[54:50],
 	       issue_step[49:41] | peeking[8:0],
 	       issue_step[40:13],
 	       issue_step[12] || peeking[9],
 	       issue_step[11:0] } ;
-  assign x__h1326 = ~x__h1345 ;
-  assign x__h1345 = x__h1558 ^ y__h1559 ;
-  assign x__h15303 = ~x__h15322 ;
-  assign x__h15322 = x__h15535 ^ y__h15536 ;
-  assign x__h15535 = computed[7:0] ^ computed[15:8] ;
-  assign x__h1558 = value__h1281[7:0] ^ value__h1281[15:8] ;
-  assign x__h17388 = ~truth ;
-  assign x__h19879 = steps_head[12] ? numbersA$read_data[31:0] : 32'd0 ;
-  assign x__h20169 =
-	     (steps_head[54:50] == 5'd15) ? n_value__h20106 : value__h20132 ;
-  assign x__h23296 =
-	     IF_steps_rest_tap_6_read__21_BITS_54_TO_50_28__ETC___d352 ?
-	       written | x__h23318 :
-	       written & y__h23857 ;
-  assign x__h23318 = 32'd1 << steps_rest_tap_6[27:23] ;
-  assign x__h24215 = x__h24428 ^ y__h24429 ;
-  assign x__h24428 = written[7:0] ^ written[15:8] ;
-  assign x__h24985 = x__h25198 ^ y__h25199 ;
-  assign x__h25198 = x__h15535 ;
-  assign x__h25759 = x__h25972 ^ y__h25973 ;
-  assign x__h25972 = store[11:0] ^ store[23:12] ;
-  assign x__h26345 = x__h26558 ^ y__h26559 ;
-  assign x__h26558 = gathered[1:0] ^ gathered[3:2] ;
-  assign x__h26734 = x__h26947 ^ y__h26948 ;
-  assign x__h26947 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h27330 = steps_head[13:0] ^ steps_head[27:14] ;
-  assign x__h28026 = words_head[7:0] ^ words_head[15:8] ;
-  assign x__h3323 =
-	     ~_0b0_CONCAT_wordA_read__43_BITS_31_TO_0_44_CONC_ETC___d253[33] ;
-  assign x__h4554 = ~x__h4573 ;
-  assign x__h4573 = x__h4786 ^ y__h4787 ;
-  assign x__h4786 = value__h4514[7:0] ^ value__h4514[15:8] ;
-  assign x__h5794 = ~x__h5813 ;
-  assign x__h7370 = ~x__h7389 ;
-  assign x__h7389 = x__h7602 ^ y__h7603 ;
-  assign x__h7602 = x__h7651[11:0] ^ x__h7651[23:12] ;
-  assign x__h7651 =
-	     EN_load ?
-	       loading$wget :
-	       { steps_rest_tap_5[0] || steps_rest_tap_5[16:14] == 3'd4 ||
-		 steps_rest_tap_5[16:14] == 3'd3,
-		 5'd0,
-		 steps_rest_tap_5[29:23],
-		 (steps_rest_tap_5[16:14] == 3'd3) ?
-		   putResidues_lowBits :
-		   words_rest_tap_2[31:0] } ;
-  assign x__h9151 = ~x__h9170 ;
-  assign x__h9170 = x__h9383 ^ y__h9384 ;
-  assign x__h9383 = 2'b0 ^ 2'b0 ;
-  assign y__h10638 = peek_address[8:6] ^ y__h10726 ;
-  assign y__h10726 = { 2'd0, peek_address[9] } ;
-  assign y__h12025 = x__h12073[41:28] ^ y__h12132 ;
-  assign y__h12132 = { 1'd0, x__h12073[54:42] } ;
-  assign y__h15536 = computed[23:16] ^ computed[31:24] ;
-  assign y__h1559 = value__h1281[23:16] ^ value__h1281[31:24] ;
-  assign y__h23857 = ~x__h23318 ;
-  assign y__h24429 = written[23:16] ^ written[31:24] ;
-  assign y__h25199 = y__h15536 ;
-  assign y__h25973 = store[35:24] ^ y__h26264 ;
-  assign y__h26264 = { 3'd0, store[44:36] } ;
-  assign y__h26559 = gathered[5:4] ^ gathered[7:6] ;
-  assign y__h26948 = peeking[8:6] ^ y__h27036 ;
-  assign y__h27036 = { 2'd0, peeking[9] } ;
-  assign y__h27331 = steps_head[41:28] ^ y__h27438 ;
-  assign y__h27438 = { 1'd0, steps_head[54:42] } ;
-  assign y__h28027 = words_head[23:16] ^ words_head[31:24] ;
-  assign y__h4787 = value__h4514[23:16] ^ value__h4514[31:24] ;
-  assign y__h7603 = x__h7651[35:24] ^ y__h7894 ;
-  assign y__h7894 = { 3'd0, x__h7651[44:36] } ;
-  assign y__h9384 = x__h9383 ;
+  assign x__h1230 = ~x__h1249 ;
+  assign x__h1249 = x__h1462 ^ y__h1463 ;
+  assign x__h1462 = value__h1185[7:0] ^ value__h1185[15:8] ;
+  assign x__h15192 = ~x__h15211 ;
+  assign x__h15211 = x__h15424 ^ y__h15425 ;
+  assign x__h15424 = computed[7:0] ^ computed[15:8] ;
+  assign x__h17277 = ~truth ;
+  assign x__h19788 = steps_head[12] ? numbersA$read_data[31:0] : 32'd0 ;
+  assign x__h20078 =
+	     (steps_head[54:50] == 5'd15) ? n_value__h20015 : value__h20041 ;
+  assign x__h23200 =
+	     IF_steps_rest_tap_6_read__24_BITS_54_TO_50_31__ETC___d355 ?
+	       written | x__h23222 :
+	       written & y__h23761 ;
+  assign x__h23222 = 32'd1 << steps_rest_tap_6[27:23] ;
+  assign x__h24119 = x__h24332 ^ y__h24333 ;
+  assign x__h24332 = written[7:0] ^ written[15:8] ;
+  assign x__h24889 = x__h25102 ^ y__h25103 ;
+  assign x__h25102 = x__h15424 ;
+  assign x__h25663 = x__h25876 ^ y__h25877 ;
+  assign x__h25876 = store[11:0] ^ store[23:12] ;
+  assign x__h26249 = x__h26462 ^ y__h26463 ;
+  assign x__h26462 = gathered[1:0] ^ gathered[3:2] ;
+  assign x__h26638 = x__h26851 ^ y__h26852 ;
+  assign x__h26851 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h27234 = steps_head[13:0] ^ steps_head[27:14] ;
+  assign x__h27930 = words_head[7:0] ^ words_head[15:8] ;
+  assign x__h3227 =
+	     ~_0b0_CONCAT_wordA_read__47_BITS_31_TO_0_48_CONC_ETC___d257[33] ;
+  assign x__h4458 = ~x__h4477 ;
+  assign x__h4477 = x__h4690 ^ y__h4691 ;
+  assign x__h4690 = value__h4418[7:0] ^ value__h4418[15:8] ;
+  assign x__h5698 = ~x__h5717 ;
+  assign x__h7265 = ~x__h7284 ;
+  assign x__h7284 = x__h7497 ^ y__h7498 ;
+  assign x__h7497 = store_written$wget[11:0] ^ store_written$wget[23:12] ;
+  assign x__h9040 = ~x__h9059 ;
+  assign x__h9059 = x__h9272 ^ y__h9273 ;
+  assign x__h9272 = 2'b0 ^ 2'b0 ;
+  assign y__h10527 = peek_address[8:6] ^ y__h10615 ;
+  assign y__h10615 = { 2'd0, peek_address[9] } ;
+  assign y__h11914 = x__h11962[41:28] ^ y__h12021 ;
+  assign y__h12021 = { 1'd0, x__h11962[54:42] } ;
+  assign y__h1463 = value__h1185[23:16] ^ value__h1185[31:24] ;
+  assign y__h15425 = computed[23:16] ^ computed[31:24] ;
+  assign y__h23761 = ~x__h23222 ;
+  assign y__h24333 = written[23:16] ^ written[31:24] ;
+  assign y__h25103 = y__h15425 ;
+  assign y__h25877 = store[35:24] ^ store[47:36] ;
+  assign y__h26463 = gathered[5:4] ^ gathered[7:6] ;
+  assign y__h26852 = peeking[8:6] ^ y__h26940 ;
+  assign y__h26940 = { 2'd0, peeking[9] } ;
+  assign y__h27235 = steps_head[41:28] ^ y__h27342 ;
+  assign y__h27342 = { 1'd0, steps_head[54:42] } ;
+  assign y__h27931 = words_head[23:16] ^ words_head[31:24] ;
+  assign y__h4691 = value__h4418[23:16] ^ value__h4418[31:24] ;
+  assign y__h7498 = store_written$wget[35:24] ^ store_written$wget[47:36] ;
+  assign y__h9273 = x__h9272 ;
   always@(steps_rest_tap_1 or computed or truth or carry)
   begin
     case (steps_rest_tap_1[54:50])
-      5'd14: x__h5813 = carry;
-      5'd15: x__h5813 = !carry;
-      5'd18: x__h5813 = computed[steps_rest_tap_1[21:17]];
-      default: x__h5813 = computed != 32'd0 || truth && !steps_rest_tap_1[8];
+      5'd14: x__h5717 = carry;
+      5'd15: x__h5717 = !carry;
+      5'd18: x__h5717 = computed[steps_rest_tap_1[21:17]];
+      default: x__h5717 = computed != 32'd0 || truth && !steps_rest_tap_1[8];
     endcase
   end
   always@(steps_rest_tap_6 or
 	  putResidues_allZero or
 	  truths_rest_tap_2 or
-	  steps_rest_tap_6_BITS_31_TO_28__q3 or i__h23335)
+	  steps_rest_tap_6_BITS_31_TO_28__q3 or i__h23239)
   begin
     case (steps_rest_tap_6[54:50])
       5'd14, 5'd15, 5'd16, 5'd17, 5'd18:
-	  IF_steps_rest_tap_6_read__21_BITS_54_TO_50_28__ETC___d352 =
+	  IF_steps_rest_tap_6_read__24_BITS_54_TO_50_31__ETC___d355 =
 	      truths_rest_tap_2[0];
       5'd19:
-	  IF_steps_rest_tap_6_read__21_BITS_54_TO_50_28__ETC___d352 =
-	      steps_rest_tap_6_BITS_31_TO_28__q3[i__h23335];
-      default: IF_steps_rest_tap_6_read__21_BITS_54_TO_50_28__ETC___d352 =
+	  IF_steps_rest_tap_6_read__24_BITS_54_TO_50_31__ETC___d355 =
+	      steps_rest_tap_6_BITS_31_TO_28__q3[i__h23239];
+      default: IF_steps_rest_tap_6_read__24_BITS_54_TO_50_31__ETC___d355 =
 		   putResidues_allZero;
     endcase
   end
   always@(steps_rest_tap_0 or
-	  _0b0_CONCAT_wordA_read__43_BITS_31_TO_0_44_CONC_ETC___d253 or
+	  _0b0_CONCAT_wordA_read__47_BITS_31_TO_0_48_CONC_ETC___d257 or
 	  wordA or wordB)
   begin
     case (steps_rest_tap_0[54:50])
       5'd14, 5'd15:
-	  value__h4514 =
-	      _0b0_CONCAT_wordA_read__43_BITS_31_TO_0_44_CONC_ETC___d253[32:1];
-      5'd16: value__h4514 = wordA[31:0] & wordB[31:0];
-      5'd17: value__h4514 = wordA[31:0] ^ wordB[31:0];
-      5'd18: value__h4514 = wordA[31:0];
-      default: value__h4514 = 32'd0;
+	  value__h4418 =
+	      _0b0_CONCAT_wordA_read__47_BITS_31_TO_0_48_CONC_ETC___d257[32:1];
+      5'd16: value__h4418 = wordA[31:0] & wordB[31:0];
+      5'd17: value__h4418 = wordA[31:0] ^ wordB[31:0];
+      5'd18: value__h4418 = wordA[31:0];
+      default: value__h4418 = 32'd0;
     endcase
   end
 

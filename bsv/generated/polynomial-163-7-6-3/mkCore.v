@@ -35,6 +35,8 @@ module coxrower_mkCore(clk,
   parameter [0 : 0] locked = 1'b0;
   parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   input  clk;
   input  reset_n;
@@ -94,33 +96,34 @@ module coxrower_mkCore(clk,
 		binary$load_word,
 		binary$peeked,
 		binary$putResidues_lowBits;
+  wire [14 : 0] binary$load_place;
   wire [9 : 0] binary$peek_address;
-  wire [8 : 0] binary$load_address;
+  wire [8 : 0] binary$putOffset_offset;
   wire [7 : 0] binary$index;
   wire [6 : 0] binary$requestResult_address;
-  wire [2 : 0] binary$load_bank, binary$putBank_bank;
   wire binary$EN_load, binary$alarm, binary$putResidues_allZero;
 
   // ports of submodule field
-  wire [93 : 0] field$load_write, field$peek_place;
+  wire [90 : 0] field$load_write, field$peek_asked;
   wire [62 : 0] field$compare_word;
   wire [54 : 0] field$issue_steps;
+  wire [35 : 0] field$putOffsets_offsets;
   wire [32 : 0] field$putBinary_scalar;
   wire [31 : 0] field$lowDigit;
+  wire [14 : 0] field$load_place;
   wire [8 : 0] field$compare_rower;
   wire [7 : 0] field$putBinary_index;
-  wire [2 : 0] field$putBank_bank;
   wire field$alarm, field$isZero, field$matched;
 
   // ports of submodule host
-  wire [93 : 0] host$imageCompare, host$imageWrite;
+  wire [90 : 0] host$imageCompare, host$imageWrite;
   wire [39 : 0] host$inputWrite;
+  wire [35 : 0] host$offsets;
   wire [32 : 0] host$observe_resultWord;
   wire [31 : 0] host$avalon_avs_readdata, host$avalon_avs_writedata;
-  wire [8 : 0] host$avalon_avs_address, host$wipe;
+  wire [14 : 0] host$imagePlace;
+  wire [8 : 0] host$avalon_avs_address, host$start, host$wipe;
   wire [7 : 0] host$observe_outcome;
-  wire [5 : 0] host$start;
-  wire [2 : 0] host$bank;
   wire [1 : 0] host$observe_ending;
   wire host$alarm,
        host$avalon_avs_read,
@@ -133,10 +136,10 @@ module coxrower_mkCore(clk,
   wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
   wire [54 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
-  wire [11 : 0] sequencers_0$loadCode_address, sequencers_0$peek_address;
-  wire [7 : 0] sequencers_0$wipe_request;
-  wire [4 : 0] sequencers_0$start_entry;
-  wire [2 : 0] sequencers_0$loadCode_bank, sequencers_0$putBank_bank;
+  wire [14 : 0] sequencers_0$loadCode_place;
+  wire [11 : 0] sequencers_0$peek_address;
+  wire [8 : 0] sequencers_0$putOffset_offset;
+  wire [7 : 0] sequencers_0$start_operation, sequencers_0$wipe_request;
   wire [1 : 0] sequencers_0$ending;
   wire sequencers_0$EN_loadCode,
        sequencers_0$EN_peek,
@@ -146,23 +149,20 @@ module coxrower_mkCore(clk,
 
   // remaining internal signals
   wire [63 : 0] hostimageCompare_BITS_63_TO_0__q2,
-		hostimageWrite_BITS_63_TO_0__q4;
-  wire [18 : 0] IF_host_block_imageCompare_BIT_93_THEN_host_bl_ETC___d28,
-		IF_host_block_imageCompare_BIT_93_THEN_host_bl_ETC___d29,
-		comparison_line_tap_3_read__0_BITS_18_TO_0_49__ETC___d156;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q1,
-		hostimageWrite_BITS_79_TO_64__q3;
-  wire [8 : 0] b__h4481;
-  wire [7 : 0] IF_IF_host_block_imageCompare_BIT_93_THEN_host_ETC___d24;
-  wire [4 : 0] IF_host_block_imageCompare_BIT_93_THEN_host_bl_ETC___d37,
-	       comparison_line_tap_3_read__0_BITS_18_TO_0_49__ETC___d164;
-  wire [1 : 0] IF_host_block_imageCompare_BIT_93_THEN_host_bl_ETC___d43,
-	       comparison_line_tap_3_read__0_BITS_18_TO_0_49__ETC___d170;
-  wire NOT_IF_host_block_imageCompare_BIT_93_THEN_hos_ETC___d11,
-       host_alarm__39_OR_sequencers_0_alarm__40_41_OR_ETC___d175,
-       value_parity__h2022,
-       x__h3292,
-       x__h3311;
+		hostimageWrite_BITS_63_TO_0__q3;
+  wire [18 : 0] IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d25,
+		comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d148;
+  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q1;
+  wire [8 : 0] b__h4448;
+  wire [4 : 0] IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d33,
+	       comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d156;
+  wire [1 : 0] IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d39,
+	       comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d162;
+  wire NOT_IF_host_block_imageCompare_BIT_90_THEN_hos_ETC___d11,
+       host_alarm__31_OR_sequencers_0_alarm__32_33_OR_ETC___d167,
+       value_parity__h2016,
+       x__h3259,
+       x__h3278;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -171,24 +171,24 @@ module coxrower_mkCore(clk,
   assign irq = host$avalon_irq ;
 
   // submodule binary
-  coxrower_mkBinaryUnit #(.checked(checked), .curves(curves)) binary(.CLK(clk),
-							    .RST_N(reset_n),
-							    .issue_step(binary$issue_step),
-							    .load_address(binary$load_address),
-							    .load_bank(binary$load_bank),
-							    .load_word(binary$load_word),
-							    .peek_address(binary$peek_address),
-							    .putBank_bank(binary$putBank_bank),
-							    .putResidues_allZero(binary$putResidues_allZero),
-							    .putResidues_lowBits(binary$putResidues_lowBits),
-							    .requestResult_address(binary$requestResult_address),
-							    .EN_load(binary$EN_load),
-							    .scalar(binary$scalar),
-							    .index(binary$index),
-							    .flags(binary$flags),
-							    .result(binary$result),
-							    .peeked(binary$peeked),
-							    .alarm(binary$alarm));
+  coxrower_mkBinaryUnit #(.checked(checked),
+		 .numberWords(numberWords)) binary(.CLK(clk),
+						   .RST_N(reset_n),
+						   .issue_step(binary$issue_step),
+						   .load_place(binary$load_place),
+						   .load_word(binary$load_word),
+						   .peek_address(binary$peek_address),
+						   .putOffset_offset(binary$putOffset_offset),
+						   .putResidues_allZero(binary$putResidues_allZero),
+						   .putResidues_lowBits(binary$putResidues_lowBits),
+						   .requestResult_address(binary$requestResult_address),
+						   .EN_load(binary$EN_load),
+						   .scalar(binary$scalar),
+						   .index(binary$index),
+						   .flags(binary$flags),
+						   .result(binary$result),
+						   .peeked(binary$peeked),
+						   .alarm(binary$alarm));
 
   // submodule field
   coxrower_mkField #(.checked(checked)) field(.CLK(clk),
@@ -196,11 +196,12 @@ module coxrower_mkCore(clk,
 				     .compare_rower(field$compare_rower),
 				     .compare_word(field$compare_word),
 				     .issue_steps(field$issue_steps),
+				     .load_place(field$load_place),
 				     .load_write(field$load_write),
-				     .peek_place(field$peek_place),
-				     .putBank_bank(field$putBank_bank),
+				     .peek_asked(field$peek_asked),
 				     .putBinary_index(field$putBinary_index),
 				     .putBinary_scalar(field$putBinary_scalar),
+				     .putOffsets_offsets(field$putOffsets_offsets),
 				     .matched(field$matched),
 				     .lowDigit(field$lowDigit),
 				     .isZero(field$isZero),
@@ -209,8 +210,12 @@ module coxrower_mkCore(clk,
   // submodule host
   coxrower_mkHost #(.checked(checked),
 	   .locked(locked),
+	   .shape(32'd196771),
+	   .bases(32'd3151879),
 	   .curves(curves),
 	   .codeWords(codeWords),
+	   .numberWords(numberWords),
+	   .constantWords(constantWords),
 	   .tableWords(tableWords)) host(.CLK(clk),
 					 .RST_N(reset_n),
 					 .avalon_avs_address(host$avalon_avs_address),
@@ -225,26 +230,26 @@ module coxrower_mkCore(clk,
 					 .avalon_avs_readdata(host$avalon_avs_readdata),
 					 .avalon_irq(host$avalon_irq),
 					 .start(host$start),
-					 .bank(host$bank),
+					 .offsets(host$offsets),
 					 .wipe(host$wipe),
 					 .imageWrite(host$imageWrite),
+					 .imagePlace(host$imagePlace),
 					 .imageCompare(host$imageCompare),
 					 .inputWrite(host$inputWrite),
+					 .window(),
 					 .alarm(host$alarm));
 
   // submodule sequencers_0
   coxrower_mkSequencer #(.checked(checked),
-		.curves(curves),
 		.codeWords(codeWords),
 		.file("code.hex")) sequencers_0(.CLK(clk),
 						.RST_N(reset_n),
-						.loadCode_address(sequencers_0$loadCode_address),
-						.loadCode_bank(sequencers_0$loadCode_bank),
+						.loadCode_place(sequencers_0$loadCode_place),
 						.loadCode_word(sequencers_0$loadCode_word),
 						.peek_address(sequencers_0$peek_address),
-						.putBank_bank(sequencers_0$putBank_bank),
 						.putFlags_flags(sequencers_0$putFlags_flags),
-						.start_entry(sequencers_0$start_entry),
+						.putOffset_offset(sequencers_0$putOffset_offset),
+						.start_operation(sequencers_0$start_operation),
 						.wipe_request(sequencers_0$wipe_request),
 						.EN_start(sequencers_0$EN_start),
 						.EN_wipe(sequencers_0$EN_wipe),
@@ -258,20 +263,19 @@ module coxrower_mkCore(clk,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__39_OR_sequencers_0_alarm__40_41_OR_ETC___d175 ;
+	     host_alarm__31_OR_sequencers_0_alarm__32_33_OR_ETC___d167 ;
   assign alarmed$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare_BIT_93_THEN_hos_ETC___d11)) ?
-	       { value_parity__h2022,
-		 host$imageCompare[93] &&
-		 (host$imageCompare[81:80] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare_BIT_93_THEN_hos_ETC___d11),
-		 host$imageCompare[81:80],
-		 IF_IF_host_block_imageCompare_BIT_93_THEN_host_ETC___d24,
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] != 2'd1 ||
+	       NOT_IF_host_block_imageCompare_BIT_90_THEN_hos_ETC___d11)) ?
+	       { value_parity__h2016,
+		 host$imageCompare[90] &&
+		 (host$imageCompare[89:88] != 2'd1 ||
+		  NOT_IF_host_block_imageCompare_BIT_90_THEN_hos_ETC___d11),
+		 host$imageCompare[89:80],
 		 hostimageCompare_BITS_63_TO_0__q2[62:0] } :
 	       75'd0 ;
   assign comparison_line_tap_0$EN = 1'd1 ;
@@ -289,37 +293,35 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h3311 ;
+  assign comparison_matched$D_IN = x__h3278 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h3292 ;
+  assign comparison_matched_parity$D_IN = x__h3259 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // submodule binary
   assign binary$issue_step = sequencers_0$step ;
-  assign binary$load_address =
+  assign binary$load_place =
 	     host$inputWrite[39] ?
-	       { 2'd0, host$inputWrite[38:32] } :
-	       hostimageWrite_BITS_79_TO_64__q3[8:0] ;
-  assign binary$load_bank =
-	     host$inputWrite[39] ? 3'd0 : host$imageWrite[92:90] ;
+	       { 8'd0, host$inputWrite[38:32] } :
+	       host$imagePlace ;
   assign binary$load_word =
 	     host$inputWrite[39] ?
 	       host$inputWrite[31:0] :
-	       hostimageWrite_BITS_63_TO_0__q4[31:0] ;
+	       hostimageWrite_BITS_63_TO_0__q3[31:0] ;
   assign binary$peek_address =
-	     { host$imageCompare[93] &&
-	       NOT_IF_host_block_imageCompare_BIT_93_THEN_hos_ETC___d11 &&
-	       host$imageCompare[81:80] == 2'd1,
-	       b__h4481 } ;
-  assign binary$putBank_bank = host$bank ;
+	     { host$imageCompare[90] &&
+	       NOT_IF_host_block_imageCompare_BIT_90_THEN_hos_ETC___d11 &&
+	       host$imageCompare[89:88] == 2'd1,
+	       b__h4448 } ;
+  assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = field$isZero ;
   assign binary$putResidues_lowBits = field$lowDigit ;
   assign binary$requestResult_address = avs_address[6:0] ;
   assign binary$EN_load =
 	     host$inputWrite[39] ||
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd1 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd1 ;
 
   // submodule field
   assign field$compare_rower =
@@ -328,11 +330,12 @@ module coxrower_mkCore(clk,
 	       comparison_line_tap_3[70:63] } ;
   assign field$compare_word = comparison_line_tap_3[62:0] ;
   assign field$issue_steps = sequencers_0$step ;
+  assign field$load_place = host$imagePlace ;
   assign field$load_write = host$imageWrite ;
-  assign field$peek_place = host$imageCompare ;
-  assign field$putBank_bank = host$bank ;
+  assign field$peek_asked = host$imageCompare ;
   assign field$putBinary_index = binary$index ;
   assign field$putBinary_scalar = binary$scalar ;
+  assign field$putOffsets_offsets = host$offsets ;
 
   // submodule host
   assign host$avalon_avs_address = avs_address ;
@@ -346,90 +349,80 @@ module coxrower_mkCore(clk,
   assign host$putMatch_matched = comparison_matched ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_address =
-	     hostimageWrite_BITS_79_TO_64__q3[11:0] ;
-  assign sequencers_0$loadCode_bank = host$imageWrite[92:90] ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q4[62:0] ;
+  assign sequencers_0$loadCode_place = host$imagePlace ;
+  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q3[62:0] ;
   assign sequencers_0$peek_address =
 	     hostimageCompare_BITS_79_TO_64__q1[11:0] ;
-  assign sequencers_0$putBank_bank = host$bank ;
   assign sequencers_0$putFlags_flags = binary$flags ;
-  assign sequencers_0$start_entry = host$start[4:0] ;
+  assign sequencers_0$putOffset_offset = host$offsets[8:0] ;
+  assign sequencers_0$start_operation = host$start[7:0] ;
   assign sequencers_0$wipe_request = host$wipe[7:0] ;
-  assign sequencers_0$EN_start = host$start[5] ;
+  assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[8] ;
   assign sequencers_0$EN_loadCode =
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd0 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
   assign sequencers_0$EN_peek =
-	     host$imageCompare[93] && host$imageCompare[81:80] == 2'd0 ;
+	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_IF_host_block_imageCompare_BIT_93_THEN_host_ETC___d24 =
-	     (host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q1[15:8] :
-	       host$imageCompare[89:82] ;
-  assign IF_host_block_imageCompare_BIT_93_THEN_host_bl_ETC___d28 =
-	     hostimageCompare_BITS_63_TO_0__q2[56:38] ^
-	     { 2'd0,
-	       host$imageCompare[93] &&
-	       (host$imageCompare[81:80] != 2'd1 ||
-		NOT_IF_host_block_imageCompare_BIT_93_THEN_hos_ETC___d11),
-	       host$imageCompare[81:80],
-	       IF_IF_host_block_imageCompare_BIT_93_THEN_host_ETC___d24,
-	       hostimageCompare_BITS_63_TO_0__q2[62:57] } ;
-  assign IF_host_block_imageCompare_BIT_93_THEN_host_bl_ETC___d29 =
+  assign IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d25 =
 	     hostimageCompare_BITS_63_TO_0__q2[18:0] ^
 	     hostimageCompare_BITS_63_TO_0__q2[37:19] ^
-	     IF_host_block_imageCompare_BIT_93_THEN_host_bl_ETC___d28 ;
-  assign IF_host_block_imageCompare_BIT_93_THEN_host_bl_ETC___d37 =
-	     IF_host_block_imageCompare_BIT_93_THEN_host_bl_ETC___d29[4:0] ^
-	     IF_host_block_imageCompare_BIT_93_THEN_host_bl_ETC___d29[9:5] ^
-	     IF_host_block_imageCompare_BIT_93_THEN_host_bl_ETC___d29[14:10] ^
+	     hostimageCompare_BITS_63_TO_0__q2[56:38] ^
+	     { 2'd0,
+	       host$imageCompare[90] &&
+	       (host$imageCompare[89:88] != 2'd1 ||
+		NOT_IF_host_block_imageCompare_BIT_90_THEN_hos_ETC___d11),
+	       host$imageCompare[89:80],
+	       hostimageCompare_BITS_63_TO_0__q2[62:57] } ;
+  assign IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d33 =
+	     IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d25[4:0] ^
+	     IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d25[9:5] ^
+	     IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d25[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare_BIT_93_THEN_host_bl_ETC___d29[18:15] } ;
-  assign IF_host_block_imageCompare_BIT_93_THEN_host_bl_ETC___d43 =
-	     IF_host_block_imageCompare_BIT_93_THEN_host_bl_ETC___d37[1:0] ^
-	     IF_host_block_imageCompare_BIT_93_THEN_host_bl_ETC___d37[3:2] ^
+	       IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d25[18:15] } ;
+  assign IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d39 =
+	     IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d33[1:0] ^
+	     IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d33[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare_BIT_93_THEN_host_bl_ETC___d37[4] } ;
-  assign NOT_IF_host_block_imageCompare_BIT_93_THEN_hos_ETC___d11 =
+	       IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d33[4] } ;
+  assign NOT_IF_host_block_imageCompare_BIT_90_THEN_hos_ETC___d11 =
 	     hostimageCompare_BITS_79_TO_64__q1[8:0] >= 9'd128 ;
-  assign b__h4481 =
-	     (host$imageCompare[93] &&
-	      NOT_IF_host_block_imageCompare_BIT_93_THEN_hos_ETC___d11 &&
-	      host$imageCompare[81:80] == 2'd1) ?
+  assign b__h4448 =
+	     (host$imageCompare[90] &&
+	      NOT_IF_host_block_imageCompare_BIT_90_THEN_hos_ETC___d11 &&
+	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q1[8:0] :
 	       9'd0 ;
-  assign comparison_line_tap_3_read__0_BITS_18_TO_0_49__ETC___d156 =
+  assign comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d148 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__0_BITS_18_TO_0_49__ETC___d164 =
-	     comparison_line_tap_3_read__0_BITS_18_TO_0_49__ETC___d156[4:0] ^
-	     comparison_line_tap_3_read__0_BITS_18_TO_0_49__ETC___d156[9:5] ^
-	     comparison_line_tap_3_read__0_BITS_18_TO_0_49__ETC___d156[14:10] ^
+  assign comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d156 =
+	     comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d148[4:0] ^
+	     comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d148[9:5] ^
+	     comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d148[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__0_BITS_18_TO_0_49__ETC___d156[18:15] } ;
-  assign comparison_line_tap_3_read__0_BITS_18_TO_0_49__ETC___d170 =
-	     comparison_line_tap_3_read__0_BITS_18_TO_0_49__ETC___d164[1:0] ^
-	     comparison_line_tap_3_read__0_BITS_18_TO_0_49__ETC___d164[3:2] ^
+	       comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d148[18:15] } ;
+  assign comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d162 =
+	     comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d156[1:0] ^
+	     comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d156[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__0_BITS_18_TO_0_49__ETC___d164[4] } ;
-  assign host_alarm__39_OR_sequencers_0_alarm__40_41_OR_ETC___d175 =
+	       comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d156[4] } ;
+  assign host_alarm__31_OR_sequencers_0_alarm__32_33_OR_ETC___d167 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
 	     field$alarm ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__0_BITS_18_TO_0_49__ETC___d170[0] ^
-	     comparison_line_tap_3_read__0_BITS_18_TO_0_49__ETC___d170[1] ;
+	     comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d162[0] ^
+	     comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d162[1] ;
   assign hostimageCompare_BITS_63_TO_0__q2 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q1 = host$imageCompare[79:64] ;
-  assign hostimageWrite_BITS_63_TO_0__q4 = host$imageWrite[63:0] ;
-  assign hostimageWrite_BITS_79_TO_64__q3 = host$imageWrite[79:64] ;
-  assign value_parity__h2022 =
-	     IF_host_block_imageCompare_BIT_93_THEN_host_bl_ETC___d43[0] ^
-	     IF_host_block_imageCompare_BIT_93_THEN_host_bl_ETC___d43[1] ;
-  assign x__h3292 = ~x__h3311 ;
-  assign x__h3311 =
+  assign hostimageWrite_BITS_63_TO_0__q3 = host$imageWrite[63:0] ;
+  assign value_parity__h2016 =
+	     IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d39[0] ^
+	     IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d39[1] ;
+  assign x__h3259 = ~x__h3278 ;
+  assign x__h3278 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||

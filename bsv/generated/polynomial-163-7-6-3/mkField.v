@@ -16,9 +16,10 @@
 // issue_steps                    I    55
 // putBinary_scalar               I    33
 // putBinary_index                I     8 unused
-// putBank_bank                   I     3 unused
-// load_write                     I    94 unused
-// peek_place                     I    94 unused
+// putOffsets_offsets             I    36 unused
+// load_write                     I    91 unused
+// load_place                     I    15 unused
+// peek_asked                     I    91 unused
 // compare_rower                  I     9 unused
 // compare_word                   I    63 unused
 //
@@ -34,11 +35,12 @@ module coxrower_mkField(CLK,
 	       putBinary_scalar,
 	       putBinary_index,
 
-	       putBank_bank,
+	       putOffsets_offsets,
 
 	       load_write,
+	       load_place,
 
-	       peek_place,
+	       peek_asked,
 
 	       compare_rower,
 	       compare_word,
@@ -61,14 +63,15 @@ module coxrower_mkField(CLK,
   input  [32 : 0] putBinary_scalar;
   input  [7 : 0] putBinary_index;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
+  // action method block_putOffsets
+  input  [35 : 0] putOffsets_offsets;
 
   // action method block_load
-  input  [93 : 0] load_write;
+  input  [90 : 0] load_write;
+  input  [14 : 0] load_place;
 
   // action method block_peek
-  input  [93 : 0] peek_place;
+  input  [90 : 0] peek_asked;
 
   // action method block_compare
   input  [8 : 0] compare_rower;
@@ -107,10 +110,20 @@ module coxrower_mkField(CLK,
   reg broken;
   wire broken$D_IN, broken$EN;
 
+  // register combined
+  reg [162 : 0] combined;
+  wire [162 : 0] combined$D_IN;
+  wire combined$EN;
+
   // register digit
   reg [31 : 0] digit;
   wire [31 : 0] digit$D_IN;
   wire digit$EN;
+
+  // register finished
+  reg [162 : 0] finished;
+  wire [162 : 0] finished$D_IN;
+  wire finished$EN;
 
   // register linear
   reg [162 : 0] linear;
@@ -182,16 +195,6 @@ module coxrower_mkField(CLK,
   wire [1 : 0] parityB$D_IN;
   wire parityB$EN;
 
-  // register placed
-  reg [162 : 0] placed;
-  wire [162 : 0] placed$D_IN;
-  wire placed$EN;
-
-  // register stored
-  reg [162 : 0] stored;
-  wire [162 : 0] stored$D_IN;
-  wire stored$EN;
-
   // register stores_head
   reg [7 : 0] stores_head;
   wire [7 : 0] stores_head$D_IN;
@@ -229,7 +232,7 @@ module coxrower_mkField(CLK,
 
   // register written
   reg [162 : 0] written;
-  reg [162 : 0] written$D_IN;
+  wire [162 : 0] written$D_IN;
   wire written$EN;
 
   // register zero
@@ -378,253 +381,251 @@ module coxrower_mkField(CLK,
   // ports of submodule registersA
   wire [163 : 0] registersA$read_data, registersA$write_data;
   wire [6 : 0] registersA$read_address, registersA$write_address;
-  wire [2 : 0] registersA$read_bank, registersA$write_bank;
   wire registersA$write_enable;
 
   // ports of submodule registersB
   wire [163 : 0] registersB$read_data, registersB$write_data;
   wire [6 : 0] registersB$read_address, registersB$write_address;
-  wire [2 : 0] registersB$read_bank, registersB$write_bank;
   wire registersB$write_enable;
 
   // remaining internal signals
-  reg [191 : 0] x__h43807;
+  reg [191 : 0] x__h43573;
   reg [162 : 0] IF_ops_rest_tap_0_read__2_BITS_32_TO_31_362_EQ_ETC___d1372,
 		IF_ops_rest_tap_0_read__2_BITS_35_TO_34_21_EQ__ETC___d1359,
-		result__h16437;
+		result__h16183;
   reg [31 : 0] CASE_ops_rest_tap_2_BITS_13_TO_11_0_linear_BIT_ETC__q15;
   reg [6 : 0] CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q17,
 	      CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q16;
   reg [1 : 0] CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q18;
   wire [325 : 0] IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332,
 		 IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842,
-		 outer3558_XOR_y4292__q14,
-		 outer__h13558,
-		 x__h13581,
-		 y__h13569,
-		 y__h13582,
-		 y__h14292;
-  wire [163 : 0] outer3592_XOR_y3828__q12,
-		 outer4302_XOR_y4538__q13,
-		 outer__h13592,
-		 outer__h14302,
-		 x__h13583,
-		 x__h13615,
-		 x__h14293,
-		 x__h14325,
-		 y__h13603,
-		 y__h13616,
-		 y__h13828,
-		 y__h14313,
-		 y__h14326,
-		 y__h14538;
-  wire [162 : 0] _i_share__h41266,
+		 outer3464_XOR_y4198__q14,
+		 outer__h13464,
+		 x__h13487,
+		 y__h13475,
+		 y__h13488,
+		 y__h14198;
+  wire [163 : 0] outer3498_XOR_y3734__q12,
+		 outer4208_XOR_y4444__q13,
+		 outer__h13498,
+		 outer__h14208,
+		 x__h13489,
+		 x__h13521,
+		 x__h14199,
+		 x__h14231,
+		 y__h13509,
+		 y__h13522,
+		 y__h13734,
+		 y__h14219,
+		 y__h14232,
+		 y__h14444;
+  wire [162 : 0] _i_share__h41038,
 		 accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839,
-		 rest__h29024,
-		 x__h17052,
-		 x__h17065,
-		 x__h17078,
-		 x__h17091,
-		 x__h29043,
-		 x__h29056,
-		 x__h29069,
-		 x__h29082,
-		 x__h41911,
-		 x__h41946,
-		 x__h43064,
-		 x__h44993,
-		 x__h45073,
-		 x__h45086,
-		 x__h45099,
-		 x__h45206,
-		 x__h45219,
-		 y__h17053,
-		 y__h17066,
-		 y__h17079,
-		 y__h17092,
-		 y__h29044,
-		 y__h29057,
-		 y__h29070,
-		 y__h29083,
-		 y__h41927,
-		 y__h41952,
-		 y__h43065,
-		 y__h44994,
-		 y__h45074,
-		 y__h45087,
-		 y__h45100,
-		 y__h45113,
-		 y__h45207,
-		 y__h45220,
-		 y__h45233;
-  wire [161 : 0] outer3945_XOR_y4181__q11,
-		 outer__h13945,
-		 x__h13936,
-		 x__h13968,
-		 y__h13956,
-		 y__h13969,
-		 y__h14181;
+		 rest__h28762,
+		 x__h16790,
+		 x__h16803,
+		 x__h16816,
+		 x__h16829,
+		 x__h28781,
+		 x__h28794,
+		 x__h28807,
+		 x__h28820,
+		 x__h41683,
+		 x__h41718,
+		 x__h42836,
+		 x__h44759,
+		 x__h44839,
+		 x__h44852,
+		 x__h44865,
+		 x__h44972,
+		 x__h44985,
+		 y__h16791,
+		 y__h16804,
+		 y__h16817,
+		 y__h16830,
+		 y__h28782,
+		 y__h28795,
+		 y__h28808,
+		 y__h28821,
+		 y__h41699,
+		 y__h41724,
+		 y__h42837,
+		 y__h44760,
+		 y__h44840,
+		 y__h44853,
+		 y__h44866,
+		 y__h44879,
+		 y__h44973,
+		 y__h44986,
+		 y__h44999;
+  wire [161 : 0] outer3851_XOR_y4087__q11,
+		 outer__h13851,
+		 x__h13842,
+		 x__h13874,
+		 y__h13862,
+		 y__h13875,
+		 y__h14087;
   wire [154 : 0] IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0_ETC___d829,
 		 IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d1339;
-  wire [81 : 0] outer3626_XOR_y3696__q2,
-		outer3730_XOR_y3800__q3,
-		outer3838_XOR_y3908__q4,
-		outer3979_XOR_y4049__q5,
-		outer4191_XOR_y4261__q7,
-		outer4336_XOR_y4406__q8,
-		outer4440_XOR_y4510__q9,
-		outer4548_XOR_y4618__q10,
-		outer__h13626,
-		outer__h13730,
-		outer__h13838,
-		outer__h13979,
-		outer__h14191,
-		outer__h14336,
-		outer__h14440,
-		outer__h14548,
-		x__h13617,
-		x__h13649,
-		x__h13721,
-		x__h13753,
-		x__h13829,
-		x__h13861,
-		x__h13970,
-		x__h14002,
-		x__h14182,
-		x__h14214,
-		x__h14327,
-		x__h14359,
-		x__h14431,
-		x__h14463,
-		x__h14539,
-		x__h14571,
-		x__h41517,
-		x__h41547,
-		x__h42115,
-		x__h42145,
-		y__h13637,
-		y__h13650,
-		y__h13696,
-		y__h13741,
-		y__h13754,
-		y__h13800,
-		y__h13849,
-		y__h13862,
-		y__h13908,
-		y__h13990,
-		y__h14003,
-		y__h14049,
-		y__h14202,
-		y__h14215,
-		y__h14261,
-		y__h14347,
-		y__h14360,
-		y__h14406,
-		y__h14451,
-		y__h14464,
-		y__h14510,
-		y__h14559,
-		y__h14572,
-		y__h14618,
-		y__h41533,
-		y__h41553,
-		y__h42131,
-		y__h42151;
-  wire [80 : 0] x__h42694, x__h42724, y__h42710, y__h42730;
-  wire [79 : 0] outer4083_XOR_y4153__q6,
-		outer__h14083,
-		x__h14074,
-		x__h14106,
-		y__h14094,
-		y__h14107,
-		y__h14153;
-  wire [40 : 0] operandA_read__388_BITS_40_TO_0_392_XOR_operan_ETC___d1553,
-		operandB_read__390_BITS_40_TO_0_397_XOR_operan_ETC___d1585,
-		written_read__353_BITS_40_TO_0_679_XOR_written_ETC___d1686,
-		x__h41389,
-		x__h41414,
-		x__h41588,
-		x__h41613,
-		x__h41766,
-		x__h41791,
-		x__h41987,
-		x__h42012,
-		x__h42186,
-		x__h42211,
-		x__h42364,
-		x__h42389,
-		x__h42566,
-		x__h42591,
-		x__h42765,
-		x__h42790,
-		y__h41405,
-		y__h41420,
-		y__h41604,
-		y__h41619,
-		y__h41782,
-		y__h41797,
-		y__h42003,
-		y__h42018,
-		y__h42202,
-		y__h42217,
-		y__h42380,
-		y__h42395,
-		y__h42582,
-		y__h42597,
-		y__h42781,
-		y__h42796;
-  wire [39 : 0] x__h42943, x__h42968, y__h42959, y__h42974;
+  wire [81 : 0] outer3532_XOR_y3602__q2,
+		outer3636_XOR_y3706__q3,
+		outer3744_XOR_y3814__q4,
+		outer3885_XOR_y3955__q5,
+		outer4097_XOR_y4167__q7,
+		outer4242_XOR_y4312__q8,
+		outer4346_XOR_y4416__q9,
+		outer4454_XOR_y4524__q10,
+		outer__h13532,
+		outer__h13636,
+		outer__h13744,
+		outer__h13885,
+		outer__h14097,
+		outer__h14242,
+		outer__h14346,
+		outer__h14454,
+		x__h13523,
+		x__h13555,
+		x__h13627,
+		x__h13659,
+		x__h13735,
+		x__h13767,
+		x__h13876,
+		x__h13908,
+		x__h14088,
+		x__h14120,
+		x__h14233,
+		x__h14265,
+		x__h14337,
+		x__h14369,
+		x__h14445,
+		x__h14477,
+		x__h41289,
+		x__h41319,
+		x__h41887,
+		x__h41917,
+		y__h13543,
+		y__h13556,
+		y__h13602,
+		y__h13647,
+		y__h13660,
+		y__h13706,
+		y__h13755,
+		y__h13768,
+		y__h13814,
+		y__h13896,
+		y__h13909,
+		y__h13955,
+		y__h14108,
+		y__h14121,
+		y__h14167,
+		y__h14253,
+		y__h14266,
+		y__h14312,
+		y__h14357,
+		y__h14370,
+		y__h14416,
+		y__h14465,
+		y__h14478,
+		y__h14524,
+		y__h41305,
+		y__h41325,
+		y__h41903,
+		y__h41923;
+  wire [80 : 0] x__h42466, x__h42496, y__h42482, y__h42502;
+  wire [79 : 0] outer3989_XOR_y4059__q6,
+		outer__h13989,
+		x__h13980,
+		x__h14012,
+		y__h14000,
+		y__h14013,
+		y__h14059;
+  wire [40 : 0] finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1682,
+		operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1549,
+		operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1581,
+		x__h41161,
+		x__h41186,
+		x__h41360,
+		x__h41385,
+		x__h41538,
+		x__h41563,
+		x__h41759,
+		x__h41784,
+		x__h41958,
+		x__h41983,
+		x__h42136,
+		x__h42161,
+		x__h42338,
+		x__h42363,
+		x__h42537,
+		x__h42562,
+		y__h41177,
+		y__h41192,
+		y__h41376,
+		y__h41391,
+		y__h41554,
+		y__h41569,
+		y__h41775,
+		y__h41790,
+		y__h41974,
+		y__h41989,
+		y__h42152,
+		y__h42167,
+		y__h42354,
+		y__h42369,
+		y__h42553,
+		y__h42568;
+  wire [39 : 0] x__h42715, x__h42740, y__h42731, y__h42746;
   wire [30 : 0] IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168;
-  wire [10 : 0] operandA_read__388_BITS_40_TO_0_392_XOR_operan_ETC___d1561,
-		operandB_read__390_BITS_40_TO_0_397_XOR_operan_ETC___d1593,
-		written_read__353_BITS_40_TO_0_679_XOR_written_ETC___d1694;
+  wire [10 : 0] finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1690,
+		operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1557,
+		operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1589;
   wire [9 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64,
-	       ops_rest_tap_5_read__675_BITS_9_TO_0_727_XOR_o_ETC___d1734,
-	       x__h4285,
-	       x__h4304,
-	       x__h4517,
-	       x__h47732,
-	       y__h4518,
-	       y__h4728,
-	       y__h47733,
-	       y__h47943;
+	       ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1731,
+	       x__h4286,
+	       x__h4305,
+	       x__h4518,
+	       x__h47503,
+	       y__h4519,
+	       y__h4729,
+	       y__h47504,
+	       y__h47714;
   wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126,
 	       issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101,
 	       stores_head_BITS_6_TO_0__q1,
 	       stores_head_writtenwget_BITS_6_TO_0__q19;
-  wire [2 : 0] operandA_read__388_BITS_40_TO_0_392_XOR_operan_ETC___d1569,
-	       operandB_read__390_BITS_40_TO_0_397_XOR_operan_ETC___d1601,
+  wire [2 : 0] finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1698,
+	       operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1565,
+	       operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1597,
 	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74,
-	       ops_rest_tap_5_read__675_BITS_9_TO_0_727_XOR_o_ETC___d1742,
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_712_XOR_ETC___d1716,
-	       written_read__353_BITS_40_TO_0_679_XOR_written_ETC___d1702;
-  wire [1 : 0] IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117,
+	       ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1739,
+	       stores_rest_tap_4_read__09_BITS_2_TO_0_709_XOR_ETC___d1713;
+  wire [1 : 0] IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26,
+	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117,
 	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d135,
 	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d116,
 	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134,
-	       x__h1249,
-	       x__h1268,
-	       x__h1490,
-	       x__h46902,
-	       x__h47115,
-	       y__h1491,
-	       y__h1606,
-	       y__h2038,
-	       y__h47116;
-  wire NOT_stores_head_parity_read__709_EQ_INV_IF_sto_ETC___d1750,
-       sealed_parity__h2337,
-       sealed_parity__h5703,
-       x3_parity__h46390,
-       x__h15388,
-       x__h15407,
-       y__h43127,
-       y__h43478;
+	       x__h1251,
+	       x__h1270,
+	       x__h1492,
+	       x__h46886,
+	       y__h1493,
+	       y__h1608,
+	       y__h2040,
+	       y__h46887;
+  wire NOT_stores_head_parity_read__706_EQ_INV_IF_sto_ETC___d1747,
+       sealed_parity__h2338,
+       sealed_parity__h5704,
+       x2_parity__h46149,
+       x__h15241,
+       x__h15260,
+       y__h42899,
+       y__h43247;
 
   // value method block_matched
   assign matched = 1'd0 ;
 
   // value method block_lowDigit
-  assign lowDigit = written[31:0] ;
+  assign lowDigit = finished[31:0] ;
 
   // value method block_isZero
   assign isZero = zero ;
@@ -796,28 +797,22 @@ module coxrower_mkField(CLK,
 
   // submodule registersA
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd164),
 		 .FILE("none")) registersA(.clk(CLK),
 					   .read_address(registersA$read_address),
-					   .read_bank(registersA$read_bank),
 					   .write_address(registersA$write_address),
-					   .write_bank(registersA$write_bank),
 					   .write_data(registersA$write_data),
 					   .write_enable(registersA$write_enable),
 					   .read_data(registersA$read_data));
 
   // submodule registersB
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd164),
 		 .FILE("none")) registersB(.clk(CLK),
 					   .read_address(registersB$read_address),
-					   .read_bank(registersB$read_bank),
 					   .write_address(registersB$write_address),
-					   .write_bank(registersB$write_bank),
 					   .write_data(registersB$write_data),
 					   .write_enable(registersB$write_enable),
 					   .read_data(registersB$read_data));
@@ -836,22 +831,26 @@ module coxrower_mkField(CLK,
 	       IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168 } ;
 
   // register accumulator
-  assign accumulator$D_IN = x__h44993 ^ y__h44994 ;
+  assign accumulator$D_IN = x__h44759 ^ y__h44760 ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_stores_head_parity_read__709_EQ_INV_IF_sto_ETC___d1750 ||
+	     (NOT_stores_head_parity_read__706_EQ_INV_IF_sto_ETC___d1747 ||
 	      zero_parity != ~zero ||
 	      broken) ;
   assign alarmed$EN = 1'd1 ;
 
   // register broken
   assign broken$D_IN =
-	     parityA[1] && parityA[0] == y__h43127 ||
-	     parityB[1] && parityB[0] == y__h43478 ;
+	     parityA[1] && parityA[0] == y__h42899 ||
+	     parityB[1] && parityB[0] == y__h43247 ;
   assign broken$EN = 1'd1 ;
+
+  // register combined
+  assign combined$D_IN = x__h43573[162:0] ;
+  assign combined$EN = 1'd1 ;
 
   // register digit
   assign digit$D_IN =
@@ -860,12 +859,16 @@ module coxrower_mkField(CLK,
 	       32'd0 ;
   assign digit$EN = 1'd1 ;
 
+  // register finished
+  assign finished$D_IN = result__h16183 ;
+  assign finished$EN = 1'd1 ;
+
   // register linear
-  assign linear$D_IN = x__h43064 ^ y__h43065 ;
+  assign linear$D_IN = x__h42836 ^ y__h42837 ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_unreduced
-  assign multiplier_unreduced$D_IN = outer__h13558 ^ y__h13569 ;
+  assign multiplier_unreduced$D_IN = outer__h13464 ^ y__h13475 ;
   assign multiplier_unreduced$EN = 1'd1 ;
 
   // register operandA
@@ -887,11 +890,11 @@ module coxrower_mkField(CLK,
   assign ops_head$EN = 1'b1 ;
 
   // register ops_head_parity
-  assign ops_head_parity$D_IN = x__h4285 ;
+  assign ops_head_parity$D_IN = x__h4286 ;
   assign ops_head_parity$EN = 1'd1 ;
 
   // register ops_rest_tap_0
-  assign ops_rest_tap_0$D_IN = { sealed_parity__h5703, ops_head } ;
+  assign ops_rest_tap_0$D_IN = { sealed_parity__h5704, ops_head } ;
   assign ops_rest_tap_0$EN = 1'd1 ;
 
   // register ops_rest_tap_1
@@ -926,24 +929,16 @@ module coxrower_mkField(CLK,
 	       registersB$read_data[163] } ;
   assign parityB$EN = 1'd1 ;
 
-  // register placed
-  assign placed$D_IN = x__h43807[162:0] ;
-  assign placed$EN = 1'd1 ;
-
-  // register stored
-  assign stored$D_IN = written ;
-  assign stored$EN = 1'd1 ;
-
   // register stores_head
   assign stores_head$D_IN = stores_head_written$wget ;
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h1249 ;
+  assign stores_head_parity$D_IN = x__h1251 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h2337, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h2338, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -963,27 +958,15 @@ module coxrower_mkField(CLK,
   assign stores_rest_tap_4$EN = 1'd1 ;
 
   // register written
-  always@(ops_rest_tap_4 or
-	  rest__h29024 or
-	  accumulator or
-	  accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839)
-  begin
-    case (ops_rest_tap_4[9:8])
-      2'd0: written$D_IN = accumulator;
-      2'd1:
-	  written$D_IN =
-	      accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839;
-      default: written$D_IN = rest__h29024;
-    endcase
-  end
+  assign written$D_IN = finished ;
   assign written$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h15407 ;
+  assign zero$D_IN = x__h15260 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h15388 ;
+  assign zero_parity$D_IN = x__h15241 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule multiplier_karatsuba_h_h_h
@@ -995,8 +978,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_h_l$put_b = { 1'd0, operandB[142:123] } ;
 
   // submodule multiplier_karatsuba_h_h_m
-  assign multiplier_karatsuba_h_h_m$put_a = { 1'd0, x__h42943[19:0] } ;
-  assign multiplier_karatsuba_h_h_m$put_b = { 1'd0, x__h42968[19:0] } ;
+  assign multiplier_karatsuba_h_h_m$put_a = { 1'd0, x__h42715[19:0] } ;
+  assign multiplier_karatsuba_h_h_m$put_b = { 1'd0, x__h42740[19:0] } ;
 
   // submodule multiplier_karatsuba_h_l_h
   assign multiplier_karatsuba_h_l_h$put_a = { 1'd0, operandA[122:103] } ;
@@ -1007,20 +990,20 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_l_l$put_b = operandB[102:82] ;
 
   // submodule multiplier_karatsuba_h_l_m
-  assign multiplier_karatsuba_h_l_m$put_a = x__h42566[20:0] ;
-  assign multiplier_karatsuba_h_l_m$put_b = x__h42591[20:0] ;
+  assign multiplier_karatsuba_h_l_m$put_a = x__h42338[20:0] ;
+  assign multiplier_karatsuba_h_l_m$put_b = x__h42363[20:0] ;
 
   // submodule multiplier_karatsuba_h_m_h
-  assign multiplier_karatsuba_h_m_h$put_a = { 1'd0, x__h42694[40:21] } ;
-  assign multiplier_karatsuba_h_m_h$put_b = { 1'd0, x__h42724[40:21] } ;
+  assign multiplier_karatsuba_h_m_h$put_a = { 1'd0, x__h42466[40:21] } ;
+  assign multiplier_karatsuba_h_m_h$put_b = { 1'd0, x__h42496[40:21] } ;
 
   // submodule multiplier_karatsuba_h_m_l
-  assign multiplier_karatsuba_h_m_l$put_a = x__h42694[20:0] ;
-  assign multiplier_karatsuba_h_m_l$put_b = x__h42724[20:0] ;
+  assign multiplier_karatsuba_h_m_l$put_a = x__h42466[20:0] ;
+  assign multiplier_karatsuba_h_m_l$put_b = x__h42496[20:0] ;
 
   // submodule multiplier_karatsuba_h_m_m
-  assign multiplier_karatsuba_h_m_m$put_a = x__h42765[20:0] ;
-  assign multiplier_karatsuba_h_m_m$put_b = x__h42790[20:0] ;
+  assign multiplier_karatsuba_h_m_m$put_a = x__h42537[20:0] ;
+  assign multiplier_karatsuba_h_m_m$put_b = x__h42562[20:0] ;
 
   // submodule multiplier_karatsuba_l_h_h
   assign multiplier_karatsuba_l_h_h$put_a = { 1'd0, operandA[81:62] } ;
@@ -1031,8 +1014,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_h_l$put_b = operandB[61:41] ;
 
   // submodule multiplier_karatsuba_l_h_m
-  assign multiplier_karatsuba_l_h_m$put_a = x__h41766[20:0] ;
-  assign multiplier_karatsuba_l_h_m$put_b = x__h41791[20:0] ;
+  assign multiplier_karatsuba_l_h_m$put_a = x__h41538[20:0] ;
+  assign multiplier_karatsuba_l_h_m$put_b = x__h41563[20:0] ;
 
   // submodule multiplier_karatsuba_l_l_h
   assign multiplier_karatsuba_l_l_h$put_a = { 1'd0, operandA[40:21] } ;
@@ -1043,71 +1026,67 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_l_l$put_b = operandB[20:0] ;
 
   // submodule multiplier_karatsuba_l_l_m
-  assign multiplier_karatsuba_l_l_m$put_a = x__h41389[20:0] ;
-  assign multiplier_karatsuba_l_l_m$put_b = x__h41414[20:0] ;
+  assign multiplier_karatsuba_l_l_m$put_a = x__h41161[20:0] ;
+  assign multiplier_karatsuba_l_l_m$put_b = x__h41186[20:0] ;
 
   // submodule multiplier_karatsuba_l_m_h
-  assign multiplier_karatsuba_l_m_h$put_a = { 1'd0, x__h41517[40:21] } ;
-  assign multiplier_karatsuba_l_m_h$put_b = { 1'd0, x__h41547[40:21] } ;
+  assign multiplier_karatsuba_l_m_h$put_a = { 1'd0, x__h41289[40:21] } ;
+  assign multiplier_karatsuba_l_m_h$put_b = { 1'd0, x__h41319[40:21] } ;
 
   // submodule multiplier_karatsuba_l_m_l
-  assign multiplier_karatsuba_l_m_l$put_a = x__h41517[20:0] ;
-  assign multiplier_karatsuba_l_m_l$put_b = x__h41547[20:0] ;
+  assign multiplier_karatsuba_l_m_l$put_a = x__h41289[20:0] ;
+  assign multiplier_karatsuba_l_m_l$put_b = x__h41319[20:0] ;
 
   // submodule multiplier_karatsuba_l_m_m
-  assign multiplier_karatsuba_l_m_m$put_a = x__h41588[20:0] ;
-  assign multiplier_karatsuba_l_m_m$put_b = x__h41613[20:0] ;
+  assign multiplier_karatsuba_l_m_m$put_a = x__h41360[20:0] ;
+  assign multiplier_karatsuba_l_m_m$put_b = x__h41385[20:0] ;
 
   // submodule multiplier_karatsuba_m_h_h
-  assign multiplier_karatsuba_m_h_h$put_a = { 1'd0, x__h41911[81:62] } ;
-  assign multiplier_karatsuba_m_h_h$put_b = { 1'd0, x__h41946[81:62] } ;
+  assign multiplier_karatsuba_m_h_h$put_a = { 1'd0, x__h41683[81:62] } ;
+  assign multiplier_karatsuba_m_h_h$put_b = { 1'd0, x__h41718[81:62] } ;
 
   // submodule multiplier_karatsuba_m_h_l
-  assign multiplier_karatsuba_m_h_l$put_a = x__h41911[61:41] ;
-  assign multiplier_karatsuba_m_h_l$put_b = x__h41946[61:41] ;
+  assign multiplier_karatsuba_m_h_l$put_a = x__h41683[61:41] ;
+  assign multiplier_karatsuba_m_h_l$put_b = x__h41718[61:41] ;
 
   // submodule multiplier_karatsuba_m_h_m
-  assign multiplier_karatsuba_m_h_m$put_a = x__h42364[20:0] ;
-  assign multiplier_karatsuba_m_h_m$put_b = x__h42389[20:0] ;
+  assign multiplier_karatsuba_m_h_m$put_a = x__h42136[20:0] ;
+  assign multiplier_karatsuba_m_h_m$put_b = x__h42161[20:0] ;
 
   // submodule multiplier_karatsuba_m_l_h
-  assign multiplier_karatsuba_m_l_h$put_a = { 1'd0, x__h41911[40:21] } ;
-  assign multiplier_karatsuba_m_l_h$put_b = { 1'd0, x__h41946[40:21] } ;
+  assign multiplier_karatsuba_m_l_h$put_a = { 1'd0, x__h41683[40:21] } ;
+  assign multiplier_karatsuba_m_l_h$put_b = { 1'd0, x__h41718[40:21] } ;
 
   // submodule multiplier_karatsuba_m_l_l
-  assign multiplier_karatsuba_m_l_l$put_a = x__h41911[20:0] ;
-  assign multiplier_karatsuba_m_l_l$put_b = x__h41946[20:0] ;
+  assign multiplier_karatsuba_m_l_l$put_a = x__h41683[20:0] ;
+  assign multiplier_karatsuba_m_l_l$put_b = x__h41718[20:0] ;
 
   // submodule multiplier_karatsuba_m_l_m
-  assign multiplier_karatsuba_m_l_m$put_a = x__h41987[20:0] ;
-  assign multiplier_karatsuba_m_l_m$put_b = x__h42012[20:0] ;
+  assign multiplier_karatsuba_m_l_m$put_a = x__h41759[20:0] ;
+  assign multiplier_karatsuba_m_l_m$put_b = x__h41784[20:0] ;
 
   // submodule multiplier_karatsuba_m_m_h
-  assign multiplier_karatsuba_m_m_h$put_a = { 1'd0, x__h42115[40:21] } ;
-  assign multiplier_karatsuba_m_m_h$put_b = { 1'd0, x__h42145[40:21] } ;
+  assign multiplier_karatsuba_m_m_h$put_a = { 1'd0, x__h41887[40:21] } ;
+  assign multiplier_karatsuba_m_m_h$put_b = { 1'd0, x__h41917[40:21] } ;
 
   // submodule multiplier_karatsuba_m_m_l
-  assign multiplier_karatsuba_m_m_l$put_a = x__h42115[20:0] ;
-  assign multiplier_karatsuba_m_m_l$put_b = x__h42145[20:0] ;
+  assign multiplier_karatsuba_m_m_l$put_a = x__h41887[20:0] ;
+  assign multiplier_karatsuba_m_m_l$put_b = x__h41917[20:0] ;
 
   // submodule multiplier_karatsuba_m_m_m
-  assign multiplier_karatsuba_m_m_m$put_a = x__h42186[20:0] ;
-  assign multiplier_karatsuba_m_m_m$put_b = x__h42211[20:0] ;
+  assign multiplier_karatsuba_m_m_m$put_a = x__h41958[20:0] ;
+  assign multiplier_karatsuba_m_m_m$put_b = x__h41983[20:0] ;
 
   // submodule registersA
   assign registersA$read_address = ops_head[30:24] ;
-  assign registersA$read_bank = 3'd0 ;
   assign registersA$write_address = ops_rest_tap_5[6:0] ;
-  assign registersA$write_bank = 3'd0 ;
-  assign registersA$write_data = { x3_parity__h46390, written } ;
+  assign registersA$write_data = { x2_parity__h46149, finished } ;
   assign registersA$write_enable = ops_rest_tap_5[7] ;
 
   // submodule registersB
   assign registersB$read_address = ops_head[23:17] ;
-  assign registersB$read_bank = 3'd0 ;
   assign registersB$write_address = ops_rest_tap_5[6:0] ;
-  assign registersB$write_bank = 3'd0 ;
-  assign registersB$write_data = { x3_parity__h46390, written } ;
+  assign registersB$write_data = { x2_parity__h46149, finished } ;
   assign registersB$write_enable = ops_rest_tap_5[7] ;
 
   // remaining internal signals
@@ -1485,6 +1464,8 @@ module coxrower_mkField(CLK,
 	       issue_steps[2:1],
 	       issue_steps[16:14] == 3'd1 || issue_steps[0],
 	       issue_steps[29:23] } ;
+  assign IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 =
+	     x__h46886 ^ y__h46887 ;
   assign IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
@@ -1501,179 +1482,182 @@ module coxrower_mkField(CLK,
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
 	      issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
-	       2'd2 :
+	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
 		 issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
-		  2'd3 :
+		  2'd2 :
 		  2'd0) ;
   assign IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134 =
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
 	      IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
-	       2'd2 :
+	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
 		 IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
-		  2'd3 :
+		  2'd2 :
 		  2'd0) ;
-  assign NOT_stores_head_parity_read__709_EQ_INV_IF_sto_ETC___d1750 =
-	     stores_head_parity != ~x__h46902 ||
-	     !(stores_rest_tap_4_read__09_BITS_2_TO_0_712_XOR_ETC___d1716[0] ^
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_712_XOR_ETC___d1716[1] ^
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_712_XOR_ETC___d1716[2]) ||
+  assign NOT_stores_head_parity_read__706_EQ_INV_IF_sto_ETC___d1747 =
+	     stores_head_parity !=
+	     ~IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 ||
+	     !(stores_rest_tap_4_read__09_BITS_2_TO_0_709_XOR_ETC___d1713[0] ^
+	       stores_rest_tap_4_read__09_BITS_2_TO_0_709_XOR_ETC___d1713[1] ^
+	       stores_rest_tap_4_read__09_BITS_2_TO_0_709_XOR_ETC___d1713[2]) ||
 	     ops_head_parity !=
 	     ~ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64 ||
-	     !(ops_rest_tap_5_read__675_BITS_9_TO_0_727_XOR_o_ETC___d1742[0] ^
-	       ops_rest_tap_5_read__675_BITS_9_TO_0_727_XOR_o_ETC___d1742[1] ^
-	       ops_rest_tap_5_read__675_BITS_9_TO_0_727_XOR_o_ETC___d1742[2]) ;
-  assign _i_share__h41266 = x__h45073 ^ y__h45074 ;
+	     !(ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1739[0] ^
+	       ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1739[1] ^
+	       ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1739[2]) ;
+  assign _i_share__h41038 = x__h44839 ^ y__h44840 ;
   assign accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839 =
-	     x__h17052 ^ y__h17053 ;
+	     x__h16790 ^ y__h16791 ;
+  assign finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1682 =
+	     finished[40:0] ^ finished[81:41] ^ finished[122:82] ^
+	     { 1'd0, finished[162:123] } ;
+  assign finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1690 =
+	     finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1682[10:0] ^
+	     finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1682[21:11] ^
+	     finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1682[32:22] ^
+	     { 3'd0,
+	       finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1682[40:33] } ;
+  assign finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1698 =
+	     finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1690[2:0] ^
+	     finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1690[5:3] ^
+	     finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1690[8:6] ^
+	     { 1'd0,
+	       finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1690[10:9] } ;
   assign issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101 =
 	     issue_steps[47:41] ^
 	     ((issue_steps[5] && issue_steps[10]) ? 7'd1 : 7'd0) ;
-  assign operandA_read__388_BITS_40_TO_0_392_XOR_operan_ETC___d1553 =
+  assign operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1549 =
 	     operandA[40:0] ^ operandA[81:41] ^ operandA[122:82] ^
 	     { 1'd0, operandA[162:123] } ;
-  assign operandA_read__388_BITS_40_TO_0_392_XOR_operan_ETC___d1561 =
-	     operandA_read__388_BITS_40_TO_0_392_XOR_operan_ETC___d1553[10:0] ^
-	     operandA_read__388_BITS_40_TO_0_392_XOR_operan_ETC___d1553[21:11] ^
-	     operandA_read__388_BITS_40_TO_0_392_XOR_operan_ETC___d1553[32:22] ^
+  assign operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1557 =
+	     operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1549[10:0] ^
+	     operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1549[21:11] ^
+	     operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1549[32:22] ^
 	     { 3'd0,
-	       operandA_read__388_BITS_40_TO_0_392_XOR_operan_ETC___d1553[40:33] } ;
-  assign operandA_read__388_BITS_40_TO_0_392_XOR_operan_ETC___d1569 =
-	     operandA_read__388_BITS_40_TO_0_392_XOR_operan_ETC___d1561[2:0] ^
-	     operandA_read__388_BITS_40_TO_0_392_XOR_operan_ETC___d1561[5:3] ^
-	     operandA_read__388_BITS_40_TO_0_392_XOR_operan_ETC___d1561[8:6] ^
+	       operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1549[40:33] } ;
+  assign operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1565 =
+	     operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1557[2:0] ^
+	     operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1557[5:3] ^
+	     operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1557[8:6] ^
 	     { 1'd0,
-	       operandA_read__388_BITS_40_TO_0_392_XOR_operan_ETC___d1561[10:9] } ;
-  assign operandB_read__390_BITS_40_TO_0_397_XOR_operan_ETC___d1585 =
+	       operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1557[10:9] } ;
+  assign operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1581 =
 	     operandB[40:0] ^ operandB[81:41] ^ operandB[122:82] ^
 	     { 1'd0, operandB[162:123] } ;
-  assign operandB_read__390_BITS_40_TO_0_397_XOR_operan_ETC___d1593 =
-	     operandB_read__390_BITS_40_TO_0_397_XOR_operan_ETC___d1585[10:0] ^
-	     operandB_read__390_BITS_40_TO_0_397_XOR_operan_ETC___d1585[21:11] ^
-	     operandB_read__390_BITS_40_TO_0_397_XOR_operan_ETC___d1585[32:22] ^
+  assign operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1589 =
+	     operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1581[10:0] ^
+	     operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1581[21:11] ^
+	     operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1581[32:22] ^
 	     { 3'd0,
-	       operandB_read__390_BITS_40_TO_0_397_XOR_operan_ETC___d1585[40:33] } ;
-  assign operandB_read__390_BITS_40_TO_0_397_XOR_operan_ETC___d1601 =
-	     operandB_read__390_BITS_40_TO_0_397_XOR_operan_ETC___d1593[2:0] ^
-	     operandB_read__390_BITS_40_TO_0_397_XOR_operan_ETC___d1593[5:3] ^
-	     operandB_read__390_BITS_40_TO_0_397_XOR_operan_ETC___d1593[8:6] ^
+	       operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1581[40:33] } ;
+  assign operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1597 =
+	     operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1589[2:0] ^
+	     operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1589[5:3] ^
+	     operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1589[8:6] ^
 	     { 1'd0,
-	       operandB_read__390_BITS_40_TO_0_397_XOR_operan_ETC___d1593[10:9] } ;
+	       operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1589[10:9] } ;
   assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64 =
-	     x__h47732 ^ y__h47733 ;
+	     x__h47503 ^ y__h47504 ;
   assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74 =
 	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[2:0] ^
 	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[5:3] ^
 	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[8:6] ^
 	     { 2'd0,
 	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[9] } ;
-  assign ops_rest_tap_5_read__675_BITS_9_TO_0_727_XOR_o_ETC___d1734 =
+  assign ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1731 =
 	     ops_rest_tap_5[9:0] ^ ops_rest_tap_5[19:10] ^
 	     ops_rest_tap_5[29:20] ^
 	     { 2'd0, ops_rest_tap_5[37:30] } ;
-  assign ops_rest_tap_5_read__675_BITS_9_TO_0_727_XOR_o_ETC___d1742 =
-	     ops_rest_tap_5_read__675_BITS_9_TO_0_727_XOR_o_ETC___d1734[2:0] ^
-	     ops_rest_tap_5_read__675_BITS_9_TO_0_727_XOR_o_ETC___d1734[5:3] ^
-	     ops_rest_tap_5_read__675_BITS_9_TO_0_727_XOR_o_ETC___d1734[8:6] ^
+  assign ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1739 =
+	     ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1731[2:0] ^
+	     ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1731[5:3] ^
+	     ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1731[8:6] ^
 	     { 2'd0,
-	       ops_rest_tap_5_read__675_BITS_9_TO_0_727_XOR_o_ETC___d1734[9] } ;
-  assign outer3558_XOR_y4292__q14 = outer__h13558 ^ y__h14292 ;
-  assign outer3592_XOR_y3828__q12 = outer__h13592 ^ y__h13828 ;
-  assign outer3626_XOR_y3696__q2 = outer__h13626 ^ y__h13696 ;
-  assign outer3730_XOR_y3800__q3 = outer__h13730 ^ y__h13800 ;
-  assign outer3838_XOR_y3908__q4 = outer__h13838 ^ y__h13908 ;
-  assign outer3945_XOR_y4181__q11 = outer__h13945 ^ y__h14181 ;
-  assign outer3979_XOR_y4049__q5 = outer__h13979 ^ y__h14049 ;
-  assign outer4083_XOR_y4153__q6 = outer__h14083 ^ y__h14153 ;
-  assign outer4191_XOR_y4261__q7 = outer__h14191 ^ y__h14261 ;
-  assign outer4302_XOR_y4538__q13 = outer__h14302 ^ y__h14538 ;
-  assign outer4336_XOR_y4406__q8 = outer__h14336 ^ y__h14406 ;
-  assign outer4440_XOR_y4510__q9 = outer__h14440 ^ y__h14510 ;
-  assign outer4548_XOR_y4618__q10 = outer__h14548 ^ y__h14618 ;
-  assign outer__h13558 = x__h13581 ^ y__h13582 ;
-  assign outer__h13592 = x__h13615 ^ y__h13616 ;
-  assign outer__h13626 = x__h13649 ^ y__h13650 ;
-  assign outer__h13730 = x__h13753 ^ y__h13754 ;
-  assign outer__h13838 = x__h13861 ^ y__h13862 ;
-  assign outer__h13945 = x__h13968 ^ y__h13969 ;
-  assign outer__h13979 = x__h14002 ^ y__h14003 ;
-  assign outer__h14083 = x__h14106 ^ y__h14107 ;
-  assign outer__h14191 = x__h14214 ^ y__h14215 ;
-  assign outer__h14302 = x__h14325 ^ y__h14326 ;
-  assign outer__h14336 = x__h14359 ^ y__h14360 ;
-  assign outer__h14440 = x__h14463 ^ y__h14464 ;
-  assign outer__h14548 = x__h14571 ^ y__h14572 ;
-  assign rest__h29024 = x__h29043 ^ y__h29044 ;
-  assign sealed_parity__h2337 = ~(x__h46902[0] ^ x__h46902[1]) ;
-  assign sealed_parity__h5703 =
+	       ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1731[9] } ;
+  assign outer3464_XOR_y4198__q14 = outer__h13464 ^ y__h14198 ;
+  assign outer3498_XOR_y3734__q12 = outer__h13498 ^ y__h13734 ;
+  assign outer3532_XOR_y3602__q2 = outer__h13532 ^ y__h13602 ;
+  assign outer3636_XOR_y3706__q3 = outer__h13636 ^ y__h13706 ;
+  assign outer3744_XOR_y3814__q4 = outer__h13744 ^ y__h13814 ;
+  assign outer3851_XOR_y4087__q11 = outer__h13851 ^ y__h14087 ;
+  assign outer3885_XOR_y3955__q5 = outer__h13885 ^ y__h13955 ;
+  assign outer3989_XOR_y4059__q6 = outer__h13989 ^ y__h14059 ;
+  assign outer4097_XOR_y4167__q7 = outer__h14097 ^ y__h14167 ;
+  assign outer4208_XOR_y4444__q13 = outer__h14208 ^ y__h14444 ;
+  assign outer4242_XOR_y4312__q8 = outer__h14242 ^ y__h14312 ;
+  assign outer4346_XOR_y4416__q9 = outer__h14346 ^ y__h14416 ;
+  assign outer4454_XOR_y4524__q10 = outer__h14454 ^ y__h14524 ;
+  assign outer__h13464 = x__h13487 ^ y__h13488 ;
+  assign outer__h13498 = x__h13521 ^ y__h13522 ;
+  assign outer__h13532 = x__h13555 ^ y__h13556 ;
+  assign outer__h13636 = x__h13659 ^ y__h13660 ;
+  assign outer__h13744 = x__h13767 ^ y__h13768 ;
+  assign outer__h13851 = x__h13874 ^ y__h13875 ;
+  assign outer__h13885 = x__h13908 ^ y__h13909 ;
+  assign outer__h13989 = x__h14012 ^ y__h14013 ;
+  assign outer__h14097 = x__h14120 ^ y__h14121 ;
+  assign outer__h14208 = x__h14231 ^ y__h14232 ;
+  assign outer__h14242 = x__h14265 ^ y__h14266 ;
+  assign outer__h14346 = x__h14369 ^ y__h14370 ;
+  assign outer__h14454 = x__h14477 ^ y__h14478 ;
+  assign rest__h28762 = x__h28781 ^ y__h28782 ;
+  assign sealed_parity__h2338 =
+	     ~(IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[0] ^
+	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[1]) ;
+  assign sealed_parity__h5704 =
 	     ~(ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[0] ^
 	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[1] ^
 	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[2]) ;
   assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q19 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_4_read__09_BITS_2_TO_0_712_XOR_ETC___d1716 =
+  assign stores_rest_tap_4_read__09_BITS_2_TO_0_709_XOR_ETC___d1713 =
 	     stores_rest_tap_4[2:0] ^ stores_rest_tap_4[5:3] ^
 	     stores_rest_tap_4[8:6] ;
-  assign written_read__353_BITS_40_TO_0_679_XOR_written_ETC___d1686 =
-	     written[40:0] ^ written[81:41] ^ written[122:82] ^
-	     { 1'd0, written[162:123] } ;
-  assign written_read__353_BITS_40_TO_0_679_XOR_written_ETC___d1694 =
-	     written_read__353_BITS_40_TO_0_679_XOR_written_ETC___d1686[10:0] ^
-	     written_read__353_BITS_40_TO_0_679_XOR_written_ETC___d1686[21:11] ^
-	     written_read__353_BITS_40_TO_0_679_XOR_written_ETC___d1686[32:22] ^
-	     { 3'd0,
-	       written_read__353_BITS_40_TO_0_679_XOR_written_ETC___d1686[40:33] } ;
-  assign written_read__353_BITS_40_TO_0_679_XOR_written_ETC___d1702 =
-	     written_read__353_BITS_40_TO_0_679_XOR_written_ETC___d1694[2:0] ^
-	     written_read__353_BITS_40_TO_0_679_XOR_written_ETC___d1694[5:3] ^
-	     written_read__353_BITS_40_TO_0_679_XOR_written_ETC___d1694[8:6] ^
-	     { 1'd0,
-	       written_read__353_BITS_40_TO_0_679_XOR_written_ETC___d1694[10:9] } ;
-  assign x3_parity__h46390 =
-	     written_read__353_BITS_40_TO_0_679_XOR_written_ETC___d1702[0] ^
-	     written_read__353_BITS_40_TO_0_679_XOR_written_ETC___d1702[1] ^
-	     written_read__353_BITS_40_TO_0_679_XOR_written_ETC___d1702[2] ;
-  assign x__h1249 = ~x__h1268 ;
-  assign x__h1268 = x__h1490 ^ y__h1491 ;
-  assign x__h13581 = { 162'd0, x__h13583 } ;
-  assign x__h13583 = outer__h13592 ^ y__h13603 ;
-  assign x__h13615 = { 82'd0, x__h13617 } ;
-  assign x__h13617 = outer__h13626 ^ y__h13637 ;
-  assign x__h13649 = { 40'd0, multiplier_karatsuba_l_l_l$product } ;
-  assign x__h13721 = outer__h13730 ^ y__h13741 ;
-  assign x__h13753 = { 40'd0, multiplier_karatsuba_l_h_l$product } ;
-  assign x__h13829 = outer__h13838 ^ y__h13849 ;
-  assign x__h13861 = { 40'd0, multiplier_karatsuba_l_m_l$product } ;
-  assign x__h13936 = outer__h13945 ^ y__h13956 ;
-  assign x__h13968 = { 80'd0, x__h13970 } ;
-  assign x__h13970 = outer__h13979 ^ y__h13990 ;
-  assign x__h14002 = { 40'd0, multiplier_karatsuba_h_l_l$product } ;
-  assign x__h14074 = outer__h14083 ^ y__h14094 ;
-  assign x__h14106 = { 40'd0, multiplier_karatsuba_h_h_l$product[39:0] } ;
-  assign x__h14182 = outer__h14191 ^ y__h14202 ;
-  assign x__h14214 = { 40'd0, multiplier_karatsuba_h_m_l$product } ;
-  assign x__h14293 = outer__h14302 ^ y__h14313 ;
-  assign x__h14325 = { 82'd0, x__h14327 } ;
-  assign x__h14327 = outer__h14336 ^ y__h14347 ;
-  assign x__h14359 = { 40'd0, multiplier_karatsuba_m_l_l$product } ;
-  assign x__h14431 = outer__h14440 ^ y__h14451 ;
-  assign x__h14463 = { 40'd0, multiplier_karatsuba_m_h_l$product } ;
-  assign x__h14539 = outer__h14548 ^ y__h14559 ;
-  assign x__h14571 = { 40'd0, multiplier_karatsuba_m_m_l$product } ;
-  assign x__h1490 =
+  assign x2_parity__h46149 =
+	     finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1698[0] ^
+	     finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1698[1] ^
+	     finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1698[2] ;
+  assign x__h1251 = ~x__h1270 ;
+  assign x__h1270 = x__h1492 ^ y__h1493 ;
+  assign x__h13487 = { 162'd0, x__h13489 } ;
+  assign x__h13489 = outer__h13498 ^ y__h13509 ;
+  assign x__h13521 = { 82'd0, x__h13523 } ;
+  assign x__h13523 = outer__h13532 ^ y__h13543 ;
+  assign x__h13555 = { 40'd0, multiplier_karatsuba_l_l_l$product } ;
+  assign x__h13627 = outer__h13636 ^ y__h13647 ;
+  assign x__h13659 = { 40'd0, multiplier_karatsuba_l_h_l$product } ;
+  assign x__h13735 = outer__h13744 ^ y__h13755 ;
+  assign x__h13767 = { 40'd0, multiplier_karatsuba_l_m_l$product } ;
+  assign x__h13842 = outer__h13851 ^ y__h13862 ;
+  assign x__h13874 = { 80'd0, x__h13876 } ;
+  assign x__h13876 = outer__h13885 ^ y__h13896 ;
+  assign x__h13908 = { 40'd0, multiplier_karatsuba_h_l_l$product } ;
+  assign x__h13980 = outer__h13989 ^ y__h14000 ;
+  assign x__h14012 = { 40'd0, multiplier_karatsuba_h_h_l$product[39:0] } ;
+  assign x__h14088 = outer__h14097 ^ y__h14108 ;
+  assign x__h14120 = { 40'd0, multiplier_karatsuba_h_m_l$product } ;
+  assign x__h14199 = outer__h14208 ^ y__h14219 ;
+  assign x__h14231 = { 82'd0, x__h14233 } ;
+  assign x__h14233 = outer__h14242 ^ y__h14253 ;
+  assign x__h14265 = { 40'd0, multiplier_karatsuba_m_l_l$product } ;
+  assign x__h14337 = outer__h14346 ^ y__h14357 ;
+  assign x__h14369 = { 40'd0, multiplier_karatsuba_m_h_l$product } ;
+  assign x__h14445 = outer__h14454 ^ y__h14465 ;
+  assign x__h14477 = { 40'd0, multiplier_karatsuba_m_m_l$product } ;
+  assign x__h1492 =
 	     stores_head_writtenwget_BITS_6_TO_0__q19[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q19[3:2] ;
-  assign x__h15388 = ~x__h15407 ;
-  assign x__h15407 = written == 163'd0 ;
-  assign x__h17052 = x__h17065 ^ y__h17066 ;
-  assign x__h17065 = x__h17078 ^ y__h17079 ;
-  assign x__h17078 = x__h17091 ^ y__h17092 ;
-  assign x__h17091 =
+  assign x__h15241 = ~x__h15260 ;
+  assign x__h15260 = finished == 163'd0 ;
+  assign x__h16790 = x__h16803 ^ y__h16804 ;
+  assign x__h16803 = x__h16816 ^ y__h16817 ;
+  assign x__h16816 = x__h16829 ^ y__h16830 ;
+  assign x__h16829 =
 	     { accumulator[81],
 	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[161],
 	       accumulator[80],
@@ -1836,10 +1820,10 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[3],
 	       accumulator[1],
 	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[1:0] } ;
-  assign x__h29043 = x__h29056 ^ y__h29057 ;
-  assign x__h29056 = x__h29069 ^ y__h29070 ;
-  assign x__h29069 = x__h29082 ^ y__h29083 ;
-  assign x__h29082 =
+  assign x__h28781 = x__h28794 ^ y__h28795 ;
+  assign x__h28794 = x__h28807 ^ y__h28808 ;
+  assign x__h28807 = x__h28820 ^ y__h28821 ;
+  assign x__h28820 =
 	     { accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[81],
 	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[161],
 	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[80],
@@ -2002,101 +1986,100 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[3],
 	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[1],
 	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[1:0] } ;
-  assign x__h41389 = operandA[40:0] ^ y__h41405 ;
-  assign x__h41414 = operandB[40:0] ^ y__h41420 ;
-  assign x__h41517 = operandA[81:0] ^ y__h41533 ;
-  assign x__h41547 = operandB[81:0] ^ y__h41553 ;
-  assign x__h41588 = x__h41517[40:0] ^ y__h41604 ;
-  assign x__h41613 = x__h41547[40:0] ^ y__h41619 ;
-  assign x__h41766 = operandA[81:41] ^ y__h41782 ;
-  assign x__h41791 = operandB[81:41] ^ y__h41797 ;
-  assign x__h41911 = operandA ^ y__h41927 ;
-  assign x__h41946 = operandB ^ y__h41952 ;
-  assign x__h41987 = x__h41911[40:0] ^ y__h42003 ;
-  assign x__h42012 = x__h41946[40:0] ^ y__h42018 ;
-  assign x__h42115 = x__h41911[81:0] ^ y__h42131 ;
-  assign x__h42145 = x__h41946[81:0] ^ y__h42151 ;
-  assign x__h42186 = x__h42115[40:0] ^ y__h42202 ;
-  assign x__h42211 = x__h42145[40:0] ^ y__h42217 ;
-  assign x__h42364 = x__h41911[81:41] ^ y__h42380 ;
-  assign x__h42389 = x__h41946[81:41] ^ y__h42395 ;
-  assign x__h42566 = operandA[122:82] ^ y__h42582 ;
-  assign x__h42591 = operandB[122:82] ^ y__h42597 ;
-  assign x__h42694 = operandA[162:82] ^ y__h42710 ;
-  assign x__h42724 = operandB[162:82] ^ y__h42730 ;
-  assign x__h42765 = x__h42694[40:0] ^ y__h42781 ;
-  assign x__h42790 = x__h42724[40:0] ^ y__h42796 ;
-  assign x__h4285 = ~x__h4304 ;
-  assign x__h42943 = operandA[162:123] ^ y__h42959 ;
-  assign x__h42968 = operandB[162:123] ^ y__h42974 ;
-  assign x__h4304 = x__h4517 ^ y__h4518 ;
-  assign x__h43064 = operandA ^ operandB ;
-  assign x__h44993 = ops_rest_tap_3[10] ? 163'd0 : result__h16437 ;
-  assign x__h45073 = x__h45086 ^ y__h45087 ;
-  assign x__h45086 = x__h45099 ^ y__h45100 ;
-  assign x__h45099 = multiplier_unreduced[162:0] ^ y__h45113 ;
-  assign x__h4517 =
+  assign x__h41161 = operandA[40:0] ^ y__h41177 ;
+  assign x__h41186 = operandB[40:0] ^ y__h41192 ;
+  assign x__h41289 = operandA[81:0] ^ y__h41305 ;
+  assign x__h41319 = operandB[81:0] ^ y__h41325 ;
+  assign x__h41360 = x__h41289[40:0] ^ y__h41376 ;
+  assign x__h41385 = x__h41319[40:0] ^ y__h41391 ;
+  assign x__h41538 = operandA[81:41] ^ y__h41554 ;
+  assign x__h41563 = operandB[81:41] ^ y__h41569 ;
+  assign x__h41683 = operandA ^ y__h41699 ;
+  assign x__h41718 = operandB ^ y__h41724 ;
+  assign x__h41759 = x__h41683[40:0] ^ y__h41775 ;
+  assign x__h41784 = x__h41718[40:0] ^ y__h41790 ;
+  assign x__h41887 = x__h41683[81:0] ^ y__h41903 ;
+  assign x__h41917 = x__h41718[81:0] ^ y__h41923 ;
+  assign x__h41958 = x__h41887[40:0] ^ y__h41974 ;
+  assign x__h41983 = x__h41917[40:0] ^ y__h41989 ;
+  assign x__h42136 = x__h41683[81:41] ^ y__h42152 ;
+  assign x__h42161 = x__h41718[81:41] ^ y__h42167 ;
+  assign x__h42338 = operandA[122:82] ^ y__h42354 ;
+  assign x__h42363 = operandB[122:82] ^ y__h42369 ;
+  assign x__h42466 = operandA[162:82] ^ y__h42482 ;
+  assign x__h42496 = operandB[162:82] ^ y__h42502 ;
+  assign x__h42537 = x__h42466[40:0] ^ y__h42553 ;
+  assign x__h42562 = x__h42496[40:0] ^ y__h42568 ;
+  assign x__h42715 = operandA[162:123] ^ y__h42731 ;
+  assign x__h42740 = operandB[162:123] ^ y__h42746 ;
+  assign x__h42836 = operandA ^ operandB ;
+  assign x__h4286 = ~x__h4305 ;
+  assign x__h4305 = x__h4518 ^ y__h4519 ;
+  assign x__h44759 = ops_rest_tap_3[10] ? 163'd0 : result__h16183 ;
+  assign x__h44839 = x__h44852 ^ y__h44853 ;
+  assign x__h44852 = x__h44865 ^ y__h44866 ;
+  assign x__h44865 = multiplier_unreduced[162:0] ^ y__h44879 ;
+  assign x__h44972 = x__h44985 ^ y__h44986 ;
+  assign x__h44985 = multiplier_unreduced[325:163] ^ y__h44999 ;
+  assign x__h4518 =
 	     ops_head_written$wget[9:0] ^ ops_head_written$wget[19:10] ;
-  assign x__h45206 = x__h45219 ^ y__h45220 ;
-  assign x__h45219 = multiplier_unreduced[325:163] ^ y__h45233 ;
-  assign x__h46902 = x__h47115 ^ y__h47116 ;
-  assign x__h47115 =
+  assign x__h46886 =
 	     stores_head_BITS_6_TO_0__q1[1:0] ^
 	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h47732 = ops_head[9:0] ^ ops_head[19:10] ;
-  assign y__h13569 = { outer3558_XOR_y4292__q14[243:0], 82'd0 } ;
-  assign y__h13582 = { 82'd0, x__h13936, 82'd0 } ;
-  assign y__h13603 = { outer3592_XOR_y3828__q12[122:0], 41'd0 } ;
-  assign y__h13616 = { 41'd0, x__h13721, 41'd0 } ;
-  assign y__h13637 = { outer3626_XOR_y3696__q2[60:0], 21'd0 } ;
-  assign y__h13650 =
+  assign x__h47503 = ops_head[9:0] ^ ops_head[19:10] ;
+  assign y__h13475 = { outer3464_XOR_y4198__q14[243:0], 82'd0 } ;
+  assign y__h13488 = { 82'd0, x__h13842, 82'd0 } ;
+  assign y__h13509 = { outer3498_XOR_y3734__q12[122:0], 41'd0 } ;
+  assign y__h13522 = { 41'd0, x__h13627, 41'd0 } ;
+  assign y__h13543 = { outer3532_XOR_y3602__q2[60:0], 21'd0 } ;
+  assign y__h13556 =
 	     { 21'd0, multiplier_karatsuba_l_l_h$product[39:0], 21'd0 } ;
-  assign y__h13696 = { 40'd0, multiplier_karatsuba_l_l_m$product } ;
-  assign y__h13741 = { outer3730_XOR_y3800__q3[60:0], 21'd0 } ;
-  assign y__h13754 =
+  assign y__h13602 = { 40'd0, multiplier_karatsuba_l_l_m$product } ;
+  assign y__h13647 = { outer3636_XOR_y3706__q3[60:0], 21'd0 } ;
+  assign y__h13660 =
 	     { 21'd0, multiplier_karatsuba_l_h_h$product[39:0], 21'd0 } ;
-  assign y__h13800 = { 40'd0, multiplier_karatsuba_l_h_m$product } ;
-  assign y__h13828 = { 82'd0, x__h13829 } ;
-  assign y__h13849 = { outer3838_XOR_y3908__q4[60:0], 21'd0 } ;
-  assign y__h13862 =
+  assign y__h13706 = { 40'd0, multiplier_karatsuba_l_h_m$product } ;
+  assign y__h13734 = { 82'd0, x__h13735 } ;
+  assign y__h13755 = { outer3744_XOR_y3814__q4[60:0], 21'd0 } ;
+  assign y__h13768 =
 	     { 21'd0, multiplier_karatsuba_l_m_h$product[39:0], 21'd0 } ;
-  assign y__h13908 = { 40'd0, multiplier_karatsuba_l_m_m$product } ;
-  assign y__h13956 = { outer3945_XOR_y4181__q11[120:0], 41'd0 } ;
-  assign y__h13969 = { 41'd0, x__h14074, 41'd0 } ;
-  assign y__h13990 = { outer3979_XOR_y4049__q5[60:0], 21'd0 } ;
-  assign y__h14003 =
+  assign y__h13814 = { 40'd0, multiplier_karatsuba_l_m_m$product } ;
+  assign y__h13862 = { outer3851_XOR_y4087__q11[120:0], 41'd0 } ;
+  assign y__h13875 = { 41'd0, x__h13980, 41'd0 } ;
+  assign y__h13896 = { outer3885_XOR_y3955__q5[60:0], 21'd0 } ;
+  assign y__h13909 =
 	     { 21'd0, multiplier_karatsuba_h_l_h$product[39:0], 21'd0 } ;
-  assign y__h14049 = { 40'd0, multiplier_karatsuba_h_l_m$product } ;
-  assign y__h14094 = { outer4083_XOR_y4153__q6[59:0], 20'd0 } ;
-  assign y__h14107 =
+  assign y__h13955 = { 40'd0, multiplier_karatsuba_h_l_m$product } ;
+  assign y__h14000 = { outer3989_XOR_y4059__q6[59:0], 20'd0 } ;
+  assign y__h14013 =
 	     { 20'd0, multiplier_karatsuba_h_h_h$product[39:0], 20'd0 } ;
-  assign y__h14153 = { 40'd0, multiplier_karatsuba_h_h_m$product[39:0] } ;
-  assign y__h14181 = { 80'd0, x__h14182 } ;
-  assign y__h14202 = { outer4191_XOR_y4261__q7[60:0], 21'd0 } ;
-  assign y__h14215 =
+  assign y__h14059 = { 40'd0, multiplier_karatsuba_h_h_m$product[39:0] } ;
+  assign y__h14087 = { 80'd0, x__h14088 } ;
+  assign y__h14108 = { outer4097_XOR_y4167__q7[60:0], 21'd0 } ;
+  assign y__h14121 =
 	     { 21'd0, multiplier_karatsuba_h_m_h$product[39:0], 21'd0 } ;
-  assign y__h14261 = { 40'd0, multiplier_karatsuba_h_m_m$product } ;
-  assign y__h14292 = { 162'd0, x__h14293 } ;
-  assign y__h14313 = { outer4302_XOR_y4538__q13[122:0], 41'd0 } ;
-  assign y__h14326 = { 41'd0, x__h14431, 41'd0 } ;
-  assign y__h14347 = { outer4336_XOR_y4406__q8[60:0], 21'd0 } ;
-  assign y__h14360 =
+  assign y__h14167 = { 40'd0, multiplier_karatsuba_h_m_m$product } ;
+  assign y__h14198 = { 162'd0, x__h14199 } ;
+  assign y__h14219 = { outer4208_XOR_y4444__q13[122:0], 41'd0 } ;
+  assign y__h14232 = { 41'd0, x__h14337, 41'd0 } ;
+  assign y__h14253 = { outer4242_XOR_y4312__q8[60:0], 21'd0 } ;
+  assign y__h14266 =
 	     { 21'd0, multiplier_karatsuba_m_l_h$product[39:0], 21'd0 } ;
-  assign y__h14406 = { 40'd0, multiplier_karatsuba_m_l_m$product } ;
-  assign y__h14451 = { outer4440_XOR_y4510__q9[60:0], 21'd0 } ;
-  assign y__h14464 =
+  assign y__h14312 = { 40'd0, multiplier_karatsuba_m_l_m$product } ;
+  assign y__h14357 = { outer4346_XOR_y4416__q9[60:0], 21'd0 } ;
+  assign y__h14370 =
 	     { 21'd0, multiplier_karatsuba_m_h_h$product[39:0], 21'd0 } ;
-  assign y__h14510 = { 40'd0, multiplier_karatsuba_m_h_m$product } ;
-  assign y__h14538 = { 82'd0, x__h14539 } ;
-  assign y__h14559 = { outer4548_XOR_y4618__q10[60:0], 21'd0 } ;
-  assign y__h14572 =
+  assign y__h14416 = { 40'd0, multiplier_karatsuba_m_h_m$product } ;
+  assign y__h14444 = { 82'd0, x__h14445 } ;
+  assign y__h14465 = { outer4454_XOR_y4524__q10[60:0], 21'd0 } ;
+  assign y__h14478 =
 	     { 21'd0, multiplier_karatsuba_m_m_h$product[39:0], 21'd0 } ;
-  assign y__h14618 = { 40'd0, multiplier_karatsuba_m_m_m$product } ;
-  assign y__h1491 = stores_head_writtenwget_BITS_6_TO_0__q19[5:4] ^ y__h1606 ;
-  assign y__h1606 =
+  assign y__h14524 = { 40'd0, multiplier_karatsuba_m_m_m$product } ;
+  assign y__h1493 = stores_head_writtenwget_BITS_6_TO_0__q19[5:4] ^ y__h1608 ;
+  assign y__h1608 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q19[6] } ;
-  assign y__h17053 =
+  assign y__h16791 =
 	     { IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[325],
 	       accumulator[162],
 	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[323],
@@ -2106,7 +2089,7 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[319],
 	       accumulator[159],
 	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0_ETC___d829 } ;
-  assign y__h17066 =
+  assign y__h16804 =
 	     { accumulator[161],
 	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[321],
 	       accumulator[160],
@@ -2114,17 +2097,17 @@ module coxrower_mkField(CLK,
 	       accumulator[159],
 	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0_ETC___d829,
 	       3'd0 } ;
-  assign y__h17079 =
+  assign y__h16817 =
 	     { IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[319],
 	       accumulator[159],
 	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0_ETC___d829,
 	       6'd0 } ;
-  assign y__h17092 =
+  assign y__h16830 =
 	     { accumulator[159],
 	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0_ETC___d829,
 	       7'd0 } ;
-  assign y__h2038 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h29044 =
+  assign y__h2040 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
+  assign y__h28782 =
 	     { IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[325],
 	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[162],
 	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[323],
@@ -2134,7 +2117,7 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[319],
 	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[159],
 	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d1339 } ;
-  assign y__h29057 =
+  assign y__h28795 =
 	     { accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[161],
 	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[321],
 	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[160],
@@ -2142,64 +2125,64 @@ module coxrower_mkField(CLK,
 	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[159],
 	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d1339,
 	       3'd0 } ;
-  assign y__h29070 =
+  assign y__h28808 =
 	     { IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[319],
 	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[159],
 	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d1339,
 	       6'd0 } ;
-  assign y__h29083 =
+  assign y__h28821 =
 	     { accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[159],
 	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d1339,
 	       7'd0 } ;
-  assign y__h41405 = { 21'd0, operandA[40:21] } ;
-  assign y__h41420 = { 21'd0, operandB[40:21] } ;
-  assign y__h41533 = { 41'd0, operandA[81:41] } ;
-  assign y__h41553 = { 41'd0, operandB[81:41] } ;
-  assign y__h41604 = { 21'd0, x__h41517[40:21] } ;
-  assign y__h41619 = { 21'd0, x__h41547[40:21] } ;
-  assign y__h41782 = { 21'd0, operandA[81:62] } ;
-  assign y__h41797 = { 21'd0, operandB[81:62] } ;
-  assign y__h41927 = { 82'd0, operandA[162:82] } ;
-  assign y__h41952 = { 82'd0, operandB[162:82] } ;
-  assign y__h42003 = { 21'd0, x__h41911[40:21] } ;
-  assign y__h42018 = { 21'd0, x__h41946[40:21] } ;
-  assign y__h42131 = { 41'd0, x__h41911[81:41] } ;
-  assign y__h42151 = { 41'd0, x__h41946[81:41] } ;
-  assign y__h42202 = { 21'd0, x__h42115[40:21] } ;
-  assign y__h42217 = { 21'd0, x__h42145[40:21] } ;
-  assign y__h42380 = { 21'd0, x__h41911[81:62] } ;
-  assign y__h42395 = { 21'd0, x__h41946[81:62] } ;
-  assign y__h42582 = { 21'd0, operandA[122:103] } ;
-  assign y__h42597 = { 21'd0, operandB[122:103] } ;
-  assign y__h42710 = { 41'd0, operandA[162:123] } ;
-  assign y__h42730 = { 41'd0, operandB[162:123] } ;
-  assign y__h42781 = { 21'd0, x__h42694[40:21] } ;
-  assign y__h42796 = { 21'd0, x__h42724[40:21] } ;
-  assign y__h42959 = { 20'd0, operandA[162:143] } ;
-  assign y__h42974 = { 20'd0, operandB[162:143] } ;
-  assign y__h43065 = { 131'd0, digit } ;
-  assign y__h43127 =
-	     ~(operandA_read__388_BITS_40_TO_0_392_XOR_operan_ETC___d1569[0] ^
-	       operandA_read__388_BITS_40_TO_0_392_XOR_operan_ETC___d1569[1] ^
-	       operandA_read__388_BITS_40_TO_0_392_XOR_operan_ETC___d1569[2]) ;
-  assign y__h43478 =
-	     ~(operandB_read__390_BITS_40_TO_0_397_XOR_operan_ETC___d1601[0] ^
-	       operandB_read__390_BITS_40_TO_0_397_XOR_operan_ETC___d1601[1] ^
-	       operandB_read__390_BITS_40_TO_0_397_XOR_operan_ETC___d1601[2]) ;
-  assign y__h44994 =
-	     (ops_rest_tap_3[16:15] == 2'd1) ? _i_share__h41266 : placed ;
-  assign y__h45074 = x__h45206 ^ y__h45207 ;
-  assign y__h45087 = { y__h45074[159:0], 3'd0 } ;
-  assign y__h45100 = { y__h45074[156:0], 6'd0 } ;
-  assign y__h45113 = { y__h45074[155:0], 7'd0 } ;
-  assign y__h4518 = ops_head_written$wget[29:20] ^ y__h4728 ;
-  assign y__h45207 = { 160'd0, multiplier_unreduced[325:323] } ;
-  assign y__h45220 = { 157'd0, multiplier_unreduced[325:320] } ;
-  assign y__h45233 = { 156'd0, multiplier_unreduced[325:319] } ;
-  assign y__h47116 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2038 ;
-  assign y__h4728 = { 3'd0, ops_head_written$wget[36:30] } ;
-  assign y__h47733 = ops_head[29:20] ^ y__h47943 ;
-  assign y__h47943 = { 3'd0, ops_head[36:30] } ;
+  assign y__h41177 = { 21'd0, operandA[40:21] } ;
+  assign y__h41192 = { 21'd0, operandB[40:21] } ;
+  assign y__h41305 = { 41'd0, operandA[81:41] } ;
+  assign y__h41325 = { 41'd0, operandB[81:41] } ;
+  assign y__h41376 = { 21'd0, x__h41289[40:21] } ;
+  assign y__h41391 = { 21'd0, x__h41319[40:21] } ;
+  assign y__h41554 = { 21'd0, operandA[81:62] } ;
+  assign y__h41569 = { 21'd0, operandB[81:62] } ;
+  assign y__h41699 = { 82'd0, operandA[162:82] } ;
+  assign y__h41724 = { 82'd0, operandB[162:82] } ;
+  assign y__h41775 = { 21'd0, x__h41683[40:21] } ;
+  assign y__h41790 = { 21'd0, x__h41718[40:21] } ;
+  assign y__h41903 = { 41'd0, x__h41683[81:41] } ;
+  assign y__h41923 = { 41'd0, x__h41718[81:41] } ;
+  assign y__h41974 = { 21'd0, x__h41887[40:21] } ;
+  assign y__h41989 = { 21'd0, x__h41917[40:21] } ;
+  assign y__h42152 = { 21'd0, x__h41683[81:62] } ;
+  assign y__h42167 = { 21'd0, x__h41718[81:62] } ;
+  assign y__h42354 = { 21'd0, operandA[122:103] } ;
+  assign y__h42369 = { 21'd0, operandB[122:103] } ;
+  assign y__h42482 = { 41'd0, operandA[162:123] } ;
+  assign y__h42502 = { 41'd0, operandB[162:123] } ;
+  assign y__h42553 = { 21'd0, x__h42466[40:21] } ;
+  assign y__h42568 = { 21'd0, x__h42496[40:21] } ;
+  assign y__h42731 = { 20'd0, operandA[162:143] } ;
+  assign y__h42746 = { 20'd0, operandB[162:143] } ;
+  assign y__h42837 = { 131'd0, digit } ;
+  assign y__h42899 =
+	     ~(operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1565[0] ^
+	       operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1565[1] ^
+	       operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1565[2]) ;
+  assign y__h43247 =
+	     ~(operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1597[0] ^
+	       operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1597[1] ^
+	       operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1597[2]) ;
+  assign y__h44760 =
+	     (ops_rest_tap_3[16:15] == 2'd1) ? _i_share__h41038 : combined ;
+  assign y__h44840 = x__h44972 ^ y__h44973 ;
+  assign y__h44853 = { y__h44840[159:0], 3'd0 } ;
+  assign y__h44866 = { y__h44840[156:0], 6'd0 } ;
+  assign y__h44879 = { y__h44840[155:0], 7'd0 } ;
+  assign y__h44973 = { 160'd0, multiplier_unreduced[325:323] } ;
+  assign y__h44986 = { 157'd0, multiplier_unreduced[325:320] } ;
+  assign y__h44999 = { 156'd0, multiplier_unreduced[325:319] } ;
+  assign y__h4519 = ops_head_written$wget[29:20] ^ y__h4729 ;
+  assign y__h46887 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
+  assign y__h4729 = { 3'd0, ops_head_written$wget[36:30] } ;
+  assign y__h47504 = ops_head[29:20] ^ y__h47714 ;
+  assign y__h47714 = { 3'd0, ops_head[36:30] } ;
   always@(ops_rest_tap_2 or linear)
   begin
     case (ops_rest_tap_2[13:11])
@@ -2230,7 +2213,7 @@ module coxrower_mkField(CLK,
   begin
     case (ops_rest_tap_2[16:15])
       2'd2:
-	  x__h43807 =
+	  x__h43573 =
 	      { (ops_rest_tap_2[13:11] == 3'd5) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd4) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd3) ? linear[31:0] : 32'd0,
@@ -2238,27 +2221,27 @@ module coxrower_mkField(CLK,
 		(ops_rest_tap_2[13:11] == 3'd1) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd0) ? linear[31:0] : 32'd0 };
       2'd3:
-	  x__h43807 =
+	  x__h43573 =
 	      { 160'd0,
 		CASE_ops_rest_tap_2_BITS_13_TO_11_0_linear_BIT_ETC__q15 };
-      default: x__h43807 = { 29'd0, linear };
+      default: x__h43573 = { 29'd0, linear };
     endcase
   end
   always@(ops_rest_tap_4 or
-	  rest__h29024 or
+	  rest__h28762 or
 	  accumulator or
 	  accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839)
   begin
     case (ops_rest_tap_4[9:8])
-      2'd0: result__h16437 = accumulator;
+      2'd0: result__h16183 = accumulator;
       2'd1:
-	  result__h16437 =
+	  result__h16183 =
 	      accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839;
-      default: result__h16437 = rest__h29024;
+      default: result__h16183 = rest__h28762;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  stored or registersA$read_data or result__h16437 or written)
+	  finished or registersA$read_data or result__h16183 or written)
   begin
     case (ops_rest_tap_0[35:34])
       2'd0:
@@ -2266,16 +2249,17 @@ module coxrower_mkField(CLK,
 	      registersA$read_data[162:0];
       2'd1:
 	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_21_EQ__ETC___d1359 =
-	      result__h16437;
+	      result__h16183;
       2'd2:
 	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_21_EQ__ETC___d1359 =
 	      written;
       2'd3:
-	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_21_EQ__ETC___d1359 = stored;
+	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_21_EQ__ETC___d1359 =
+	      finished;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  stored or registersB$read_data or result__h16437 or written)
+	  finished or registersB$read_data or result__h16183 or written)
   begin
     case (ops_rest_tap_0[32:31])
       2'd0:
@@ -2283,12 +2267,13 @@ module coxrower_mkField(CLK,
 	      registersB$read_data[162:0];
       2'd1:
 	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_362_EQ_ETC___d1372 =
-	      result__h16437;
+	      result__h16183;
       2'd2:
 	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_362_EQ_ETC___d1372 =
 	      written;
       2'd3:
-	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_362_EQ_ETC___d1372 = stored;
+	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_362_EQ_ETC___d1372 =
+	      finished;
     endcase
   end
   always@(issue_steps or
@@ -2331,7 +2316,9 @@ module coxrower_mkField(CLK,
     if (accumulator$EN) accumulator <= accumulator$D_IN;
     if (alarmed$EN) alarmed <= alarmed$D_IN;
     if (broken$EN) broken <= broken$D_IN;
+    if (combined$EN) combined <= combined$D_IN;
     if (digit$EN) digit <= digit$D_IN;
+    if (finished$EN) finished <= finished$D_IN;
     if (linear$EN) linear <= linear$D_IN;
     if (multiplier_unreduced$EN)
       multiplier_unreduced <= multiplier_unreduced$D_IN;
@@ -2354,8 +2341,6 @@ module coxrower_mkField(CLK,
       ops_rest_tap_5 <= ops_rest_tap_5$D_IN;
     if (parityA$EN) parityA <= parityA$D_IN;
     if (parityB$EN) parityB <= parityB$D_IN;
-    if (placed$EN) placed <= placed$D_IN;
-    if (stored$EN) stored <= stored$D_IN;
     if (stores_head$EN) stores_head <= stores_head$D_IN;
     if (stores_head_parity$EN)
       stores_head_parity <= stores_head_parity$D_IN;

@@ -9,12 +9,14 @@
 // Name                         I/O  size props
 // avalon_avs_readdata            O    32
 // avalon_irq                     O     1
-// start                          O     6 reg
-// bank                           O     3 reg
+// start                          O     9 reg
+// offsets                        O    36 reg
 // wipe                           O     9 reg
-// imageWrite                     O    94
-// imageCompare                   O    94
+// imageWrite                     O    91
+// imagePlace                     O    15 reg
+// imageCompare                   O    91
 // inputWrite                     O    40 reg
+// window                         O     1 reg
 // alarm                          O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 reset
@@ -55,21 +57,29 @@ module coxrower_mkHost(CLK,
 
 	      start,
 
-	      bank,
+	      offsets,
 
 	      wipe,
 
 	      imageWrite,
 
+	      imagePlace,
+
 	      imageCompare,
 
 	      inputWrite,
 
+	      window,
+
 	      alarm);
   parameter [0 : 0] checked = 1'b0;
   parameter [0 : 0] locked = 1'b0;
+  parameter [31 : 0] shape = 32'b0;
+  parameter [31 : 0] bases = 32'b0;
   parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   input  CLK;
   input  RST_N;
@@ -98,48 +108,64 @@ module coxrower_mkHost(CLK,
   input  putMatch_matched;
 
   // value method block_start
-  output [5 : 0] start;
+  output [8 : 0] start;
 
-  // value method block_bank
-  output [2 : 0] bank;
+  // value method block_offsets
+  output [35 : 0] offsets;
 
   // value method block_wipe
   output [8 : 0] wipe;
 
   // value method block_imageWrite
-  output [93 : 0] imageWrite;
+  output [90 : 0] imageWrite;
+
+  // value method block_imagePlace
+  output [14 : 0] imagePlace;
 
   // value method block_imageCompare
-  output [93 : 0] imageCompare;
+  output [90 : 0] imageCompare;
 
   // value method block_inputWrite
   output [39 : 0] inputWrite;
+
+  // value method block_window
+  output window;
 
   // value method alarm
   output alarm;
 
   // signals for module outputs
-  wire [93 : 0] imageCompare, imageWrite;
+  wire [90 : 0] imageCompare, imageWrite;
   wire [39 : 0] inputWrite;
+  wire [35 : 0] offsets;
   wire [31 : 0] avalon_avs_readdata;
-  wire [8 : 0] wipe;
-  wire [5 : 0] start;
-  wire [2 : 0] bank;
-  wire alarm, avalon_irq;
+  wire [14 : 0] imagePlace;
+  wire [8 : 0] start, wipe;
+  wire alarm, avalon_irq, window;
 
   // inlined wires
+  wire [43 : 0] regions_freePages_written$wget;
   wire [42 : 0] bus$wget;
+  wire [35 : 0] curveOffsets_written$wget;
   wire [31 : 0] cycles_written$wget;
-  wire [15 : 0] matchCount_written$wget, writeCount_written$wget;
+  wire [15 : 0] equalWords_written$wget, writeCount_written$wget;
   wire [8 : 0] wiping_written$wget;
-  wire [7 : 0] wiped_written$wget;
+  wire [7 : 0] operation_written$wget, wiped_written$wget;
   wire armed_written$wget,
+       curveOffsets_written$whas,
+       equalWords_written$whas,
        faulted_written$wget,
-       imageAddress_written$whas,
+       imageLow_written$whas,
        interrupts_written$whas,
-       jobsBank_written$whas,
-       matchCount_written$whas,
        owner_written$whas;
+
+  // register absentMatch
+  reg absentMatch;
+  wire absentMatch$D_IN, absentMatch$EN;
+
+  // register absentMatch_parity
+  reg absentMatch_parity;
+  wire absentMatch_parity$D_IN, absentMatch_parity$EN;
 
   // register accepted
   reg [42 : 0] accepted;
@@ -171,6 +197,16 @@ module coxrower_mkHost(CLK,
   reg comparing_parity;
   wire comparing_parity$D_IN, comparing_parity$EN;
 
+  // register curveOffsets
+  reg [35 : 0] curveOffsets;
+  wire [35 : 0] curveOffsets$D_IN;
+  wire curveOffsets$EN;
+
+  // register curveOffsets_parity
+  reg [8 : 0] curveOffsets_parity;
+  wire [8 : 0] curveOffsets_parity$D_IN;
+  wire curveOffsets_parity$EN;
+
   // register cycles
   reg [31 : 0] cycles;
   wire [31 : 0] cycles$D_IN;
@@ -189,15 +225,15 @@ module coxrower_mkHost(CLK,
   reg done_parity;
   wire done_parity$D_IN, done_parity$EN;
 
-  // register entry
-  reg [4 : 0] entry;
-  wire [4 : 0] entry$D_IN;
-  wire entry$EN;
+  // register equalWords
+  reg [15 : 0] equalWords;
+  wire [15 : 0] equalWords$D_IN;
+  wire equalWords$EN;
 
-  // register entry_parity
-  reg [1 : 0] entry_parity;
-  wire [1 : 0] entry_parity$D_IN;
-  wire entry_parity$EN;
+  // register equalWords_parity
+  reg [3 : 0] equalWords_parity;
+  wire [3 : 0] equalWords_parity$D_IN;
+  wire equalWords_parity$EN;
 
   // register faulted
   reg faulted;
@@ -235,15 +271,6 @@ module coxrower_mkHost(CLK,
   reg interrupts_inverse;
   wire interrupts_inverse$D_IN, interrupts_inverse$EN;
 
-  // register jobsBank
-  reg [2 : 0] jobsBank;
-  wire [2 : 0] jobsBank$D_IN;
-  wire jobsBank$EN;
-
-  // register jobsBank_parity
-  reg jobsBank_parity;
-  wire jobsBank_parity$D_IN, jobsBank_parity$EN;
-
   // register loadAddress
   reg [28 : 0] loadAddress;
   wire [28 : 0] loadAddress$D_IN;
@@ -278,15 +305,15 @@ module coxrower_mkHost(CLK,
   reg lockAsked_inverse;
   wire lockAsked_inverse$D_IN, lockAsked_inverse$EN;
 
-  // register matchCount
-  reg [15 : 0] matchCount;
-  wire [15 : 0] matchCount$D_IN;
-  wire matchCount$EN;
+  // register operation
+  reg [7 : 0] operation;
+  wire [7 : 0] operation$D_IN;
+  wire operation$EN;
 
-  // register matchCount_parity
-  reg [3 : 0] matchCount_parity;
-  wire [3 : 0] matchCount_parity$D_IN;
-  wire matchCount_parity$EN;
+  // register operation_parity
+  reg [1 : 0] operation_parity;
+  wire [1 : 0] operation_parity$D_IN;
+  wire operation_parity$EN;
 
   // register outcome
   reg [7 : 0] outcome;
@@ -349,6 +376,78 @@ module coxrower_mkHost(CLK,
   reg refused_parity;
   wire refused_parity$D_IN, refused_parity$EN;
 
+  // register regions_broken
+  reg regions_broken;
+  wire regions_broken$D_IN, regions_broken$EN;
+
+  // register regions_broken_parity
+  reg regions_broken_parity;
+  wire regions_broken_parity$D_IN, regions_broken_parity$EN;
+
+  // register regions_freePages
+  reg [43 : 0] regions_freePages;
+  wire [43 : 0] regions_freePages$D_IN;
+  wire regions_freePages$EN;
+
+  // register regions_freePages_parity
+  reg [10 : 0] regions_freePages_parity;
+  wire [10 : 0] regions_freePages_parity$D_IN;
+  wire regions_freePages_parity$EN;
+
+  // register regions_isPlaced
+  reg regions_isPlaced;
+  wire regions_isPlaced$D_IN, regions_isPlaced$EN;
+
+  // register regions_isPlaced_parity
+  reg regions_isPlaced_parity;
+  wire regions_isPlaced_parity$D_IN, regions_isPlaced_parity$EN;
+
+  // register regions_loading
+  reg [1 : 0] regions_loading;
+  wire [1 : 0] regions_loading$D_IN;
+  wire regions_loading$EN;
+
+  // register regions_loading_parity
+  reg regions_loading_parity;
+  wire regions_loading_parity$D_IN, regions_loading_parity$EN;
+
+  // register regions_memory
+  reg [1 : 0] regions_memory;
+  wire [1 : 0] regions_memory$D_IN;
+  wire regions_memory$EN;
+
+  // register regions_memory_parity
+  reg regions_memory_parity;
+  wire regions_memory_parity$D_IN, regions_memory_parity$EN;
+
+  // register regions_page
+  reg [10 : 0] regions_page;
+  wire [10 : 0] regions_page$D_IN;
+  wire regions_page$EN;
+
+  // register regions_page_parity
+  reg [2 : 0] regions_page_parity;
+  wire [2 : 0] regions_page_parity$D_IN;
+  wire regions_page_parity$EN;
+
+  // register regions_stored
+  reg regions_stored;
+  wire regions_stored$D_IN, regions_stored$EN;
+
+  // register regions_stored_parity
+  reg regions_stored_parity;
+  wire regions_stored_parity$D_IN, regions_stored_parity$EN;
+
+  // register regions_wordInPage
+  reg [5 : 0] regions_wordInPage;
+  wire [5 : 0] regions_wordInPage$D_IN;
+  wire regions_wordInPage$EN;
+
+  // register regions_wordInPage_parity
+  reg [1 : 0] regions_wordInPage_parity;
+  wire [1 : 0] regions_wordInPage_parity$D_IN;
+  wire regions_wordInPage_parity$EN;
+
   // register registerValue
   reg [31 : 0] registerValue;
   reg [31 : 0] registerValue$D_IN;
@@ -358,6 +457,14 @@ module coxrower_mkHost(CLK,
   reg [32 : 0] resultRead;
   wire [32 : 0] resultRead$D_IN;
   wire resultRead$EN;
+
+  // register shownWindow
+  reg shownWindow;
+  wire shownWindow$D_IN, shownWindow$EN;
+
+  // register shownWindow_parity
+  reg shownWindow_parity;
+  wire shownWindow_parity$D_IN, shownWindow_parity$EN;
 
   // register starting
   reg starting;
@@ -405,165 +512,274 @@ module coxrower_mkHost(CLK,
   wire [3 : 0] writeCount_parity$D_IN;
   wire writeCount_parity$EN;
 
+  // ports of submodule regions_curveCount
+  wire [4 : 0] regions_curveCount$read_data, regions_curveCount$write_data;
+  wire regions_curveCount$read_address,
+       regions_curveCount$write_address,
+       regions_curveCount$write_enable;
+
+  // ports of submodule regions_offsetTable
+  wire [36 : 0] regions_offsetTable$read_data, regions_offsetTable$write_data;
+  wire [2 : 0] regions_offsetTable$read_address,
+	       regions_offsetTable$write_address;
+  wire regions_offsetTable$write_enable;
+
   // remaining internal signals
-  reg [31 : 0] CASE_phase_1_cycles_read__8_PLUS_1_91_2_cycles_ETC__q2;
-  wire [63 : 0] imageWord_word__h40475;
-  wire [42 : 0] x__h24953;
-  wire [31 : 0] buswget_BITS_31_TO_0__q1,
-		cycles_read__8_PLUS_1___d591,
-		statusWord__h39523,
-		x__h39856,
-		x__h40125;
-  wire [28 : 0] x__h15743;
-  wire [10 : 0] x__h24672,
-		x__h24691,
-		x__h24904,
-		x__h47570,
-		x__h47783,
-		y__h24905,
-		y__h24998,
-		y__h47784,
-		y__h47877;
-  wire [8 : 0] resultRead_read__04_BITS_8_TO_0_05_XOR_resultR_ETC___d712;
-  wire [7 : 0] shown__h39521,
-	       x__h12005,
-	       x__h12022,
-	       x__h12235,
-	       x__h15464,
-	       x__h15481,
-	       x__h15694,
-	       x__h17051,
-	       x__h17068,
-	       x__h17281,
-	       x__h21817,
-	       x__h21834,
-	       x__h22047,
-	       x__h35090,
-	       x__h35109,
-	       x__h35322,
-	       x__h39950,
-	       x__h44811,
-	       x__h45024,
-	       x__h45243,
-	       x__h45456,
-	       x__h45625,
-	       x__h45838,
-	       x__h46796,
-	       x__h47009,
-	       x__h50269,
-	       x__h50482,
-	       y__h12236,
-	       y__h15695,
-	       y__h15782,
-	       y__h17282,
-	       y__h22048,
-	       y__h35323,
-	       y__h35410,
-	       y__h45025,
-	       y__h45457,
-	       y__h45544,
-	       y__h45839,
-	       y__h47010,
-	       y__h50483,
-	       y__h50570;
-  wire [4 : 0] IF_bus_wget__76_BIT_32_37_AND_bus_wget__76_BIT_ETC___d512,
-	       x__h27802;
-  wire [3 : 0] x__h18645,
-	       x__h18662,
-	       x__h18875,
-	       x__h23407,
-	       x__h23424,
-	       x__h23637,
-	       x__h46014,
-	       x__h46227,
-	       x__h47181,
-	       x__h47394,
-	       y__h18876,
-	       y__h23638,
-	       y__h46228,
-	       y__h47395;
-  wire [2 : 0] IF_curves_ULE_1_78_THEN_0_ELSE_loadAddress_rea_ETC___d483,
-	       resultRead_read__04_BITS_8_TO_0_05_XOR_resultR_ETC___d717,
-	       x__h29391,
-	       x__h36398,
-	       x__h36417,
-	       x__h36630,
-	       x__h50655,
-	       x__h50868;
-  wire [1 : 0] IF_phase_read_EQ_1_47_AND_NOT_ended_wget__48_E_ETC___d555,
-	       x__h10411,
-	       x__h10428,
-	       x__h10641,
-	       x__h1179,
-	       x__h2488,
-	       x__h2505,
-	       x__h2718,
-	       x__h27521,
-	       x__h27540,
-	       x__h27753,
-	       x__h42501,
-	       x__h42714,
-	       x__h44426,
-	       x__h44639,
-	       x__h48347,
-	       x__h48560,
-	       y__h10642,
-	       y__h2719,
-	       y__h27754,
-	       y__h42715,
-	       y__h44640,
-	       y__h48561;
-  wire IF_bus_wget__76_BIT_32_37_AND_bus_wget__76_BIT_ETC___d546,
-       NOT_armed_read__22_28_AND_armed_inverse_read___ETC___d574,
-       NOT_armed_read__22_28_AND_armed_inverse_read___ETC___d578,
-       NOT_comparing_parity_read__89_EQ_INV_comparing_ETC___d703,
-       NOT_entry_parity_read__73_EQ_INV_entry_read__8_ETC___d687,
-       NOT_imageAddress_parity_read__41_EQ_INV_imageA_ETC___d655,
-       NOT_locked_67_AND_NOT_lockAsked_read__00_06_AN_ETC___d471,
-       NOT_owner_parity_read__58_EQ_INV_owner_read__2_ETC___d672,
-       NOT_owner_parity_read__58_EQ_INV_owner_read__2_ETC___d724,
-       NOT_phase_parity_read__03_EQ_INV_phase_read_BI_ETC___d617,
-       NOT_phase_parity_read__03_EQ_INV_phase_read_BI_ETC___d725,
-       NOT_refused_parity_read__18_EQ_INV_refused_rea_ETC___d632,
-       armed_read__22_OR_NOT_armed_inverse_read__23_2_ETC___d559,
-       bus_wget__76_BITS_42_TO_34_78_ULT_256___d381,
-       bus_wget__76_BIT_32_37_AND_NOT_bus_wget__76_BI_ETC___d543,
-       bus_wget__76_BIT_32_37_AND_bus_wget__76_BITS_4_ETC___d491,
-       bus_wget__76_BIT_32_37_AND_bus_wget__76_BITS_4_ETC___d503,
-       curves_ULE_1___d478,
-       loadingImage_read__23_AND_accepted_read__63_BI_ETC___d733,
-       lockAsked_read__00_EQ_lockAsked_inverse_read___ETC___d640,
-       locked_OR_lockAsked_read__00_OR_NOT_lockAsked__ETC___d527,
-       phase_read_EQ_1_47_AND_NOT_ended_wget__48_EQ_0_ETC___d552,
-       x__h20235,
-       x__h20252,
-       x__h26289,
-       x__h26306,
-       x__h29112,
-       x__h29129,
-       x__h29342,
-       x__h30694,
-       x__h30711,
-       x__h32277,
-       x__h32294,
-       x__h33860,
-       x__h33877,
-       x__h37783,
-       x__h37802,
-       x__h4078,
-       x__h4095,
-       x__h42120,
-       x__h48729,
-       x__h48942,
-       x__h5661,
-       x__h5678,
-       x__h7244,
-       x__h7261,
-       x__h8827,
-       x__h8844,
-       x__h900,
-       x__h917,
-       x_parity__h39640;
+  reg [31 : 0] CASE_phase_1_cycles_read__8_PLUS_1_78_2_cycles_ETC__q13;
+  reg [10 : 0] CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10,
+	       SEL_ARR_codeWords_PLUS_63_04_BITS_16_TO_6_05_2_ETC___d712;
+  reg [8 : 0] CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12;
+  wire [89 : 0] loadAddress_read__63_BITS_17_TO_16_18_CONCAT_I_ETC___d1170;
+  wire [63 : 0] word__h66773;
+  wire [43 : 0] IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d747,
+		IF_regions_memory_read__44_EQ_3_35_THEN_region_ETC___d745;
+  wire [42 : 0] x__h21763;
+  wire [31 : 0] _256_PLUS_numberWords__q8,
+		buswget_BITS_31_TO_0__q11,
+		codeWords_PLUS_63__q7,
+		constantWords_PLUS_tableWords_PLUS_63__q9,
+		cycles_read__8_PLUS_1___d978,
+		statusWord__h65769,
+		x__h66080,
+		x_data__h66330;
+  wire [28 : 0] x__h31434;
+  wire [15 : 0] IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522;
+  wire [10 : 0] IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q3,
+		IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q4,
+		IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q5,
+		IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q6,
+		regions_page_read__61_PLUS_1___d736,
+		x__h21482,
+		x__h21501,
+		x__h21714,
+		x__h47722,
+		x__h47741,
+		x__h47954,
+		x__h53782,
+		x__h72924,
+		x__h73137,
+		x__h79323,
+		x__h79536,
+		y__h21715,
+		y__h21804,
+		y__h47955,
+		y__h73138,
+		y__h73227,
+		y__h79537;
+  wire [9 : 0] regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d644;
+  wire [8 : 0] IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d678,
+	       IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d606,
+	       resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1075,
+	       x__h43257,
+	       x__h43274,
+	       x__h43487,
+	       x__h78216,
+	       x__h78429,
+	       y__h43488,
+	       y__h78430;
+  wire [7 : 0] shown__h65767,
+	       x__h12003,
+	       x__h12020,
+	       x__h12233,
+	       x__h18630,
+	       x__h18647,
+	       x__h18860,
+	       x__h31155,
+	       x__h31172,
+	       x__h31385,
+	       x__h32741,
+	       x__h32758,
+	       x__h32971,
+	       x__h40322,
+	       x__h40341,
+	       x__h40554,
+	       x__h66187,
+	       x__h70943,
+	       x__h71156,
+	       x__h72138,
+	       x__h72351,
+	       x__h75511,
+	       x__h75724,
+	       x__h75905,
+	       x__h76118,
+	       x__h77830,
+	       x__h78043,
+	       y__h12234,
+	       y__h18861,
+	       y__h31386,
+	       y__h31473,
+	       y__h32972,
+	       y__h40555,
+	       y__h40642,
+	       y__h71157,
+	       y__h72352,
+	       y__h75725,
+	       y__h75812,
+	       y__h76119,
+	       y__h78044,
+	       y__h78131;
+  wire [5 : 0] IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC__q2;
+  wire [4 : 0] IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882;
+  wire [3 : 0] _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d695,
+	       x__h20224,
+	       x__h20241,
+	       x__h20454,
+	       x__h34336,
+	       x__h34353,
+	       x__h34566,
+	       x__h72523,
+	       x__h72736,
+	       x__h76290,
+	       x__h76503,
+	       y__h20455,
+	       y__h34567,
+	       y__h72737,
+	       y__h76504;
+  wire [2 : 0] IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d683,
+	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496,
+	       regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d652,
+	       resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1080,
+	       x__h27215,
+	       x__h27234,
+	       x__h27447,
+	       x__h53501,
+	       x__h53520,
+	       x__h53733,
+	       x__h74467,
+	       x__h74680,
+	       x__h81188,
+	       x__h81401,
+	       y__h53734,
+	       y__h53821,
+	       y__h81402,
+	       y__h81489;
+  wire [1 : 0] IF_IF_bus_wget__01_BIT_32_02_AND_bus_wget__01__ETC___d952,
+	       IF_phase_read_EQ_1_42_AND_NOT_ended_wget__43_E_ETC___d950,
+	       imageAddress_BITS_17_TO_16__q1,
+	       regions_count_wget__30_BITS_1_TO_0_28_XOR_regi_ETC___d633,
+	       x__h10409,
+	       x__h10426,
+	       x__h10639,
+	       x__h1178,
+	       x__h24318,
+	       x__h24337,
+	       x__h24550,
+	       x__h2486,
+	       x__h2503,
+	       x__h2716,
+	       x__h46250,
+	       x__h54737,
+	       x__h54756,
+	       x__h54969,
+	       x__h68633,
+	       x__h68846,
+	       x__h70558,
+	       x__h70771,
+	       x__h73693,
+	       x__h73906,
+	       x__h81570,
+	       x__h81783,
+	       y__h10640,
+	       y__h24551,
+	       y__h2717,
+	       y__h68847,
+	       y__h70772,
+	       y__h73907;
+  wire IF_curves_ULE_1_99_THEN_IF_starting_read__20_T_ETC___d779,
+       IF_curves_ULE_1_99_THEN_bus_wget__01_BITS_10_T_ETC___d868,
+       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d539,
+       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d544,
+       NOT_IF_starting_read__20_THEN_accepted_read__0_ETC___d561,
+       NOT_absentMatch_parity_read__107_EQ_INV_absent_ETC___d1121,
+       NOT_accepted_parity_read__045_EQ_INV_accepted__ETC___d1059,
+       NOT_armed_read__28_34_AND_armed_inverse_read___ETC___d964,
+       NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d661,
+       NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d664,
+       NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d692,
+       NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d717,
+       NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d770,
+       NOT_imageLow_parity_read__092_EQ_INV_imageLow__ETC___d1106,
+       NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511,
+       NOT_phase_parity_read__90_EQ_INV_phase_read_BI_ETC___d1004,
+       NOT_phase_parity_read__90_EQ_INV_phase_read_BI_ETC___d1124,
+       NOT_refused_parity_read__005_EQ_INV_refused_re_ETC___d1019,
+       NOT_regions_freePages_parity_read__125_EQ_INV__ETC___d1139,
+       NOT_regions_page_parity_read__140_EQ_INV_regio_ETC___d1151,
+       NOT_shownWindow_parity_read__021_EQ_INV_shownW_ETC___d1029,
+       NOT_wiping_parity_read__060_EQ_INV_wiping_read_ETC___d1090,
+       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d532,
+       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534,
+       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d537,
+       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d590,
+       _0_OR_NOT_bus_wget__01_BIT_32_02_75_OR_NOT_bus__ETC___d588,
+       _0_OR_NOT_bus_wget__01_BIT_32_02_75_OR_NOT_bus__ETC___d592,
+       armed_read__28_OR_NOT_armed_inverse_read__29_3_ETC___d954,
+       bus_wget__01_BITS_42_TO_34_03_ULT_256___d792,
+       bus_wget__01_BIT_32_02_AND_NOT_bus_wget__01_BI_ETC___d938,
+       bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d570,
+       bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d573,
+       bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d601,
+       bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d625,
+       bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d721,
+       bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d757,
+       bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d887,
+       bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d909,
+       bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d923,
+       comparing_read__43_AND_curves_ULE_1_99_OR_regi_ETC___d1172,
+       curves_ULE_1_99_OR_bus_wget__01_BIT_32_02_AND__ETC___d729,
+       curves_ULE_1___d499,
+       faulted_read__39_EQ_faulted_inverse_read__40_0_ETC___d1042,
+       imageAddress_read__82_BITS_17_TO_16_14_EQ_0_15_ETC___d567,
+       loadingImage_read__37_AND_accepted_read__06_BI_ETC___d1160,
+       loadingImage_read__37_AND_accepted_read__06_BI_ETC___d913,
+       locked_OR_lockAsked_read__06_OR_NOT_lockAsked__ETC___d582,
+       phase_read_EQ_1_42_AND_NOT_ended_wget__43_EQ_0_ETC___d947,
+       refused_read__8_AND_NOT_IF_bus_wget__01_BIT_32_ETC___d902,
+       regions_count_wget__30_BITS_1_TO_0_28_XOR_regi_ETC___d659,
+       regions_page_read__61_ULT_SEL_ARR_codeWords_PL_ETC___d713,
+       regions_stored_read__29_AND_NOT_regions_page_r_ETC___d726,
+       x2_parity__h60805,
+       x2_parity__h61838,
+       x__h13597,
+       x__h13614,
+       x__h17044,
+       x__h17061,
+       x__h23088,
+       x__h23105,
+       x__h25910,
+       x__h25927,
+       x__h28600,
+       x__h28619,
+       x__h35926,
+       x__h35943,
+       x__h37509,
+       x__h37526,
+       x__h39092,
+       x__h39109,
+       x__h4076,
+       x__h4093,
+       x__h45971,
+       x__h45988,
+       x__h49797,
+       x__h49816,
+       x__h51030,
+       x__h51049,
+       x__h52266,
+       x__h52285,
+       x__h55969,
+       x__h55988,
+       x__h5659,
+       x__h5676,
+       x__h68252,
+       x__h7242,
+       x__h7259,
+       x__h78926,
+       x__h80799,
+       x__h8825,
+       x__h8842,
+       x__h899,
+       x__h916,
+       x_parity__h65865;
 
   // value method block_avalon_readdata
   assign avalon_avs_readdata =
@@ -573,38 +789,61 @@ module coxrower_mkHost(CLK,
   assign avalon_irq = pending && (interrupts || !interrupts_inverse) ;
 
   // value method block_start
-  assign start = { starting, entry } ;
+  assign start = { starting, operation } ;
 
-  // value method block_bank
-  assign bank = jobsBank ;
+  // value method block_offsets
+  assign offsets = curveOffsets ;
 
   // value method block_wipe
   assign wipe = wiping ;
 
   // value method block_imageWrite
   assign imageWrite =
-	     { loadingImage_read__23_AND_accepted_read__63_BI_ETC___d733,
-	       IF_curves_ULE_1_78_THEN_0_ELSE_loadAddress_rea_ETC___d483,
-	       loadAddress[25:0],
-	       imageWord_word__h40475 } ;
+	     { loadingImage_read__37_AND_accepted_read__06_BI_ETC___d1160,
+	       loadAddress_read__63_BITS_17_TO_16_18_CONCAT_I_ETC___d1170 } ;
+
+  // value method block_imagePlace
+  assign imagePlace = { regions_page[8:0], regions_wordInPage } ;
 
   // value method block_imageCompare
   assign imageCompare =
-	     { comparing,
-	       IF_curves_ULE_1_78_THEN_0_ELSE_loadAddress_rea_ETC___d483,
-	       loadAddress[25:0],
-	       imageWord_word__h40475 } ;
+	     { comparing_read__43_AND_curves_ULE_1_99_OR_regi_ETC___d1172,
+	       loadAddress_read__63_BITS_17_TO_16_18_CONCAT_I_ETC___d1170 } ;
 
   // value method block_inputWrite
   assign inputWrite = { loadingInput, accepted[40:34], accepted[31:0] } ;
 
+  // value method block_window
+  assign window = shownWindow ;
+
   // value method alarm
   assign alarm = alarmed ;
 
+  // submodule regions_curveCount
+  coxrower_small_ram #(.ADDRESS_BITS(32'd1),
+		       .DEPTH(32'd2),
+		       .WIDTH(32'd5),
+		       .FILE("curves.hex")) regions_curveCount(.clk(CLK),
+							       .read_address(regions_curveCount$read_address),
+							       .write_address(regions_curveCount$write_address),
+							       .write_data(regions_curveCount$write_data),
+							       .write_enable(regions_curveCount$write_enable),
+							       .read_data(regions_curveCount$read_data));
+
+  // submodule regions_offsetTable
+  coxrower_small_ram #(.ADDRESS_BITS(32'd3),
+		       .DEPTH(32'd8),
+		       .WIDTH(32'd37),
+		       .FILE("offsets.hex")) regions_offsetTable(.clk(CLK),
+								 .read_address(regions_offsetTable$read_address),
+								 .write_address(regions_offsetTable$write_address),
+								 .write_data(regions_offsetTable$write_data),
+								 .write_enable(regions_offsetTable$write_enable),
+								 .read_data(regions_offsetTable$read_data));
+
   // inlined wires
   assign wiped_written$wget =
-	     (armed_read__22_OR_NOT_armed_inverse_read__23_2_ETC___d559 ||
-	      bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0 ||
+	     (armed_read__28_OR_NOT_armed_inverse_read__29_3_ETC___d954 ||
 	      phase != 2'd2 && phase != 2'd3 ||
 	      wiped == 8'd140) ?
 	       8'd0 :
@@ -612,51 +851,79 @@ module coxrower_mkHost(CLK,
   assign cycles_written$wget =
 	     (bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0) ?
 	       32'd0 :
-	       CASE_phase_1_cycles_read__8_PLUS_1_91_2_cycles_ETC__q2 ;
+	       CASE_phase_1_cycles_read__8_PLUS_1_78_2_cycles_ETC__q13 ;
   assign interrupts_written$whas = bus$wget[32] && bus$wget[42:34] == 9'd9 ;
   assign armed_written$wget = armed || !armed_inverse || wiped == 8'd140 ;
   assign faulted_written$wget =
 	     (armed || !armed_inverse) && putAlarm_alarm ||
 	     (faulted || !faulted_inverse) &&
-	     !IF_bus_wget__76_BIT_32_37_AND_bus_wget__76_BIT_ETC___d512[0] ;
-  assign imageAddress_written$whas =
-	     bus_wget__76_BIT_32_37_AND_bus_wget__76_BITS_4_ETC___d491 ||
-	     bus$wget[32] &&
-	     (bus$wget[42:34] == 9'd12 &&
-	      NOT_locked_67_AND_NOT_lockAsked_read__00_06_AN_ETC___d471 ||
-	      bus$wget[42:34] == 9'd18 && phase == 2'd0) ;
-  assign matchCount_written$wget =
-	     (bus$wget[32] && bus$wget[42:34] == 9'd16) ?
-	       16'd0 :
-	       matchCount + 16'd1 ;
-  assign matchCount_written$whas =
-	     bus$wget[32] && bus$wget[42:34] == 9'd16 || putMatch_matched ;
+	     !IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[0] ;
   assign owner_written$whas =
 	     bus$wget[32] && bus$wget[42:34] == 9'd20 && !owned ;
   assign writeCount_written$wget = writeCount + 16'd1 ;
-  assign jobsBank_written$whas = starting || comparing ;
+  assign operation_written$wget =
+	     (bus$wget[32] && bus$wget[42:34] == 9'd5 &&
+	      IF_curves_ULE_1_99_THEN_bus_wget__01_BITS_10_T_ETC___d868 &&
+	      { 8'd0, bus$wget[31:8] } < 32'd8) ?
+	       bus$wget[7:0] :
+	       8'd255 ;
   assign wiping_written$wget =
 	     { (phase == 2'd2 || phase == 2'd3) && wiped < 8'd128,
 	       wiped[6:0],
 	       phase == 2'd3 || unsupported || faulted || !faulted_inverse } ;
+  assign imageLow_written$whas =
+	     bus$wget[32] &&
+	     (bus$wget[42:34] == 9'd11 &&
+	      NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 ||
+	      bus$wget[42:34] == 9'd17 && phase == 2'd0) ;
+  assign equalWords_written$wget =
+	     (bus$wget[32] && bus$wget[42:34] == 9'd16) ?
+	       16'd0 :
+	       equalWords + 16'd1 ;
+  assign equalWords_written$whas =
+	     bus$wget[32] && bus$wget[42:34] == 9'd16 || putMatch_matched ||
+	     absentMatch ;
+  assign curveOffsets_written$wget =
+	     (curves == 32'd1 || starting && operation == 8'd255 ||
+	      curves_ULE_1___d499) ?
+	       36'd0 :
+	       regions_offsetTable$read_data[35:0] ;
+  assign curveOffsets_written$whas =
+	     curves == 32'd1 || starting ||
+	     bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 &&
+	     IF_curves_ULE_1_99_THEN_IF_starting_read__20_T_ETC___d779 ;
+  assign regions_freePages_written$wget =
+	     curves_ULE_1___d499 ?
+	       44'd0 :
+	       IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d747 ;
   assign bus$wget =
 	     { avalon_avs_address,
 	       avalon_avs_read,
 	       avalon_avs_write,
 	       avalon_avs_writedata } ;
 
+  // register absentMatch
+  assign absentMatch$D_IN = x__h39109 ;
+  assign absentMatch$EN = 1'b1 ;
+
+  // register absentMatch_parity
+  assign absentMatch_parity$D_IN = x__h39092 ;
+  assign absentMatch_parity$EN = 1'd1 ;
+
   // register accepted
-  assign accepted$D_IN = x__h24953 ;
+  assign accepted$D_IN = x__h21763 ;
   assign accepted$EN = 1'b1 ;
 
   // register accepted_parity
-  assign accepted_parity$D_IN = x__h24672 ;
+  assign accepted_parity$D_IN = x__h21482 ;
   assign accepted_parity$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     NOT_phase_parity_read__03_EQ_INV_phase_read_BI_ETC___d725 ;
+	     (NOT_phase_parity_read__90_EQ_INV_phase_read_BI_ETC___d1124 ||
+	      NOT_regions_freePages_parity_read__125_EQ_INV__ETC___d1139 ||
+	      NOT_regions_page_parity_read__140_EQ_INV_regio_ETC___d1151) ;
   assign alarmed$EN = 1'd1 ;
 
   // register armed
@@ -668,36 +935,46 @@ module coxrower_mkHost(CLK,
   assign armed_inverse$EN = 1'd1 ;
 
   // register comparing
-  assign comparing$D_IN = x__h33877 ;
+  assign comparing$D_IN = x__h37526 ;
   assign comparing$EN = 1'b1 ;
 
   // register comparing_parity
-  assign comparing_parity$D_IN = x__h33860 ;
+  assign comparing_parity$D_IN = x__h37509 ;
   assign comparing_parity$EN = 1'd1 ;
+
+  // register curveOffsets
+  assign curveOffsets$D_IN = curveOffsets_written$wget ;
+  assign curveOffsets$EN = curveOffsets_written$whas ;
+
+  // register curveOffsets_parity
+  assign curveOffsets_parity$D_IN =
+	     curveOffsets_written$whas ? x__h43257 : ~x__h78216 ;
+  assign curveOffsets_parity$EN = 1'd1 ;
 
   // register cycles
   assign cycles$D_IN = cycles_written$wget ;
   assign cycles$EN = 1'b1 ;
 
   // register cycles_parity
-  assign cycles_parity$D_IN = x__h12005 ;
+  assign cycles_parity$D_IN = x__h12003 ;
   assign cycles_parity$EN = 1'd1 ;
 
   // register done
-  assign done$D_IN = x__h4095 ;
+  assign done$D_IN = x__h4093 ;
   assign done$EN = 1'b1 ;
 
   // register done_parity
-  assign done_parity$D_IN = x__h4078 ;
+  assign done_parity$D_IN = x__h4076 ;
   assign done_parity$EN = 1'd1 ;
 
-  // register entry
-  assign entry$D_IN = x__h27802 ;
-  assign entry$EN = 1'b1 ;
+  // register equalWords
+  assign equalWords$D_IN = equalWords_written$wget ;
+  assign equalWords$EN = equalWords_written$whas ;
 
-  // register entry_parity
-  assign entry_parity$D_IN = x__h27521 ;
-  assign entry_parity$EN = 1'd1 ;
+  // register equalWords_parity
+  assign equalWords_parity$D_IN =
+	     equalWords_written$whas ? x__h34336 : ~x__h76290 ;
+  assign equalWords_parity$EN = 1'd1 ;
 
   // register faulted
   assign faulted$D_IN = faulted_written$wget ;
@@ -708,24 +985,24 @@ module coxrower_mkHost(CLK,
   assign faulted_inverse$EN = 1'd1 ;
 
   // register imageAddress
-  assign imageAddress$D_IN = x__h15743 ;
-  assign imageAddress$EN = imageAddress_written$whas ;
+  assign imageAddress$D_IN = x__h31434 ;
+  assign imageAddress$EN =
+	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d757 ;
 
   // register imageAddress_parity
   assign imageAddress_parity$D_IN =
-	     imageAddress_written$whas ? x__h15464 : ~x__h45243 ;
+	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d757 ?
+	       x__h31155 :
+	       ~x__h75511 ;
   assign imageAddress_parity$EN = 1'd1 ;
 
   // register imageLow
   assign imageLow$D_IN = bus$wget[31:0] ;
-  assign imageLow$EN =
-	     bus_wget__76_BIT_32_37_AND_bus_wget__76_BITS_4_ETC___d503 ;
+  assign imageLow$EN = imageLow_written$whas ;
 
   // register imageLow_parity
   assign imageLow_parity$D_IN =
-	     bus_wget__76_BIT_32_37_AND_bus_wget__76_BITS_4_ETC___d503 ?
-	       x__h17051 :
-	       ~x__h45625 ;
+	     imageLow_written$whas ? x__h32741 : ~x__h75905 ;
   assign imageLow_parity$EN = 1'd1 ;
 
   // register interrupts
@@ -742,80 +1019,70 @@ module coxrower_mkHost(CLK,
 	       !interrupts && interrupts_inverse ;
   assign interrupts_inverse$EN = 1'd1 ;
 
-  // register jobsBank
-  assign jobsBank$D_IN = x__h29391 ;
-  assign jobsBank$EN = jobsBank_written$whas ;
-
-  // register jobsBank_parity
-  assign jobsBank_parity$D_IN =
-	     jobsBank_written$whas ? x__h29112 : ~x__h48729 ;
-  assign jobsBank_parity$EN = 1'd1 ;
-
   // register loadAddress
   assign loadAddress$D_IN = imageAddress ;
   assign loadAddress$EN = 1'b1 ;
 
   // register loadAddress_parity
-  assign loadAddress_parity$D_IN = x__h35090 ;
+  assign loadAddress_parity$D_IN = x__h40322 ;
   assign loadAddress_parity$EN = 1'd1 ;
 
   // register loadingImage
-  assign loadingImage$D_IN = x__h32294 ;
+  assign loadingImage$D_IN = x__h35943 ;
   assign loadingImage$EN = 1'b1 ;
 
   // register loadingImage_parity
-  assign loadingImage_parity$D_IN = x__h32277 ;
+  assign loadingImage_parity$D_IN = x__h35926 ;
   assign loadingImage_parity$EN = 1'd1 ;
 
   // register loadingInput
-  assign loadingInput$D_IN = x__h30711 ;
+  assign loadingInput$D_IN = x__h25927 ;
   assign loadingInput$EN = 1'b1 ;
 
   // register loadingInput_parity
-  assign loadingInput_parity$D_IN = x__h30694 ;
+  assign loadingInput_parity$D_IN = x__h25910 ;
   assign loadingInput_parity$EN = 1'd1 ;
 
   // register lockAsked
   assign lockAsked$D_IN =
-	     IF_bus_wget__76_BIT_32_37_AND_bus_wget__76_BIT_ETC___d512[1] ||
+	     IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[1] ||
 	     lockAsked ||
 	     !lockAsked_inverse ;
   assign lockAsked$EN = 1'd1 ;
 
   // register lockAsked_inverse
   assign lockAsked_inverse$D_IN =
-	     !IF_bus_wget__76_BIT_32_37_AND_bus_wget__76_BIT_ETC___d512[1] &&
+	     !IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[1] &&
 	     !lockAsked &&
 	     lockAsked_inverse ;
   assign lockAsked_inverse$EN = 1'd1 ;
 
-  // register matchCount
-  assign matchCount$D_IN = matchCount_written$wget ;
-  assign matchCount$EN = matchCount_written$whas ;
+  // register operation
+  assign operation$D_IN = operation_written$wget ;
+  assign operation$EN = 1'b1 ;
 
-  // register matchCount_parity
-  assign matchCount_parity$D_IN =
-	     matchCount_written$whas ? x__h18645 : ~x__h46014 ;
-  assign matchCount_parity$EN = 1'd1 ;
+  // register operation_parity
+  assign operation_parity$D_IN = x__h24318 ;
+  assign operation_parity$EN = 1'd1 ;
 
   // register outcome
   assign outcome$D_IN = observe_outcome ;
   assign outcome$EN =
-	     phase_read_EQ_1_47_AND_NOT_ended_wget__48_EQ_0_ETC___d552 ;
+	     phase_read_EQ_1_42_AND_NOT_ended_wget__43_EQ_0_ETC___d947 ;
 
   // register outcome_parity
   assign outcome_parity$D_IN =
-	     phase_read_EQ_1_47_AND_NOT_ended_wget__48_EQ_0_ETC___d552 ?
-	       x__h10411 :
-	       ~x__h44426 ;
+	     phase_read_EQ_1_42_AND_NOT_ended_wget__43_EQ_0_ETC___d947 ?
+	       x__h10409 :
+	       ~x__h70558 ;
   assign outcome_parity$EN = 1'd1 ;
 
   // register owned
-  assign owned$D_IN = x__h20252 ;
+  assign owned$D_IN = x__h17061 ;
   assign owned$EN = 1'b1 ;
 
   // register owned_parity
-  assign owned_parity$D_IN = x__h20235 ;
+  assign owned_parity$D_IN = x__h17044 ;
   assign owned_parity$EN = 1'd1 ;
 
   // register owner
@@ -823,91 +1090,182 @@ module coxrower_mkHost(CLK,
   assign owner$EN = owner_written$whas ;
 
   // register owner_parity
-  assign owner_parity$D_IN = owner_written$whas ? x__h21817 : ~x__h46796 ;
+  assign owner_parity$D_IN = owner_written$whas ? x__h18630 : ~x__h72138 ;
   assign owner_parity$EN = 1'd1 ;
 
   // register pending
-  assign pending$D_IN = x__h5678 ;
+  assign pending$D_IN = x__h5676 ;
   assign pending$EN = 1'b1 ;
 
   // register pending_parity
-  assign pending_parity$D_IN = x__h5661 ;
+  assign pending_parity$D_IN = x__h5659 ;
   assign pending_parity$EN = 1'd1 ;
 
   // register phase
-  assign phase$D_IN = x__h1179 ;
+  assign phase$D_IN = x__h1178 ;
   assign phase$EN = 1'b1 ;
 
   // register phase_parity
-  assign phase_parity$D_IN = x__h900 ;
+  assign phase_parity$D_IN = x__h899 ;
   assign phase_parity$EN = 1'd1 ;
 
   // register readsResult
-  assign readsResult$D_IN = x__h37802 ;
+  assign readsResult$D_IN = x__h28619 ;
   assign readsResult$EN = 1'b1 ;
 
   // register readsResult_parity
-  assign readsResult_parity$D_IN = x__h37783 ;
+  assign readsResult_parity$D_IN = x__h28600 ;
   assign readsResult_parity$EN = 1'd1 ;
 
   // register refused
-  assign refused$D_IN = x__h7261 ;
+  assign refused$D_IN = x__h7259 ;
   assign refused$EN = 1'b1 ;
 
   // register refused_parity
-  assign refused_parity$D_IN = x__h7244 ;
+  assign refused_parity$D_IN = x__h7242 ;
   assign refused_parity$EN = 1'd1 ;
+
+  // register regions_broken
+  assign regions_broken$D_IN = x__h55988 ;
+  assign regions_broken$EN = 1'b1 ;
+
+  // register regions_broken_parity
+  assign regions_broken_parity$D_IN = x__h55969 ;
+  assign regions_broken_parity$EN = 1'd1 ;
+
+  // register regions_freePages
+  assign regions_freePages$D_IN = regions_freePages_written$wget ;
+  assign regions_freePages$EN =
+	     curves_ULE_1_99_OR_bus_wget__01_BIT_32_02_AND__ETC___d729 ;
+
+  // register regions_freePages_parity
+  assign regions_freePages_parity$D_IN =
+	     curves_ULE_1_99_OR_bus_wget__01_BIT_32_02_AND__ETC___d729 ?
+	       x__h47722 :
+	       ~x__h79323 ;
+  assign regions_freePages_parity$EN = 1'd1 ;
+
+  // register regions_isPlaced
+  assign regions_isPlaced$D_IN = x__h51049 ;
+  assign regions_isPlaced$EN = 1'b1 ;
+
+  // register regions_isPlaced_parity
+  assign regions_isPlaced_parity$D_IN = x__h51030 ;
+  assign regions_isPlaced_parity$EN = 1'd1 ;
+
+  // register regions_loading
+  assign regions_loading$D_IN = x__h46250 ;
+  assign regions_loading$EN =
+	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d717 ;
+
+  // register regions_loading_parity
+  assign regions_loading_parity$D_IN =
+	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d717 ?
+	       x__h45971 :
+	       ~x__h78926 ;
+  assign regions_loading_parity$EN = 1'd1 ;
+
+  // register regions_memory
+  assign regions_memory$D_IN = imageAddress[17:16] ;
+  assign regions_memory$EN = 1'b1 ;
+
+  // register regions_memory_parity
+  assign regions_memory_parity$D_IN = x__h52266 ;
+  assign regions_memory_parity$EN = 1'd1 ;
+
+  // register regions_page
+  assign regions_page$D_IN = x__h53782 ;
+  assign regions_page$EN = 1'b1 ;
+
+  // register regions_page_parity
+  assign regions_page_parity$D_IN = x__h53501 ;
+  assign regions_page_parity$EN = 1'd1 ;
+
+  // register regions_stored
+  assign regions_stored$D_IN = x__h49816 ;
+  assign regions_stored$EN = 1'b1 ;
+
+  // register regions_stored_parity
+  assign regions_stored_parity$D_IN = x__h49797 ;
+  assign regions_stored_parity$EN = 1'd1 ;
+
+  // register regions_wordInPage
+  assign regions_wordInPage$D_IN =
+	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522[5:0] ;
+  assign regions_wordInPage$EN = 1'b1 ;
+
+  // register regions_wordInPage_parity
+  assign regions_wordInPage_parity$D_IN = x__h54737 ;
+  assign regions_wordInPage_parity$EN = 1'd1 ;
 
   // register registerValue
   always@(bus$wget or
+	  shape or
+	  bases or
 	  codeWords or
-	  statusWord__h39523 or
+	  statusWord__h65769 or
 	  cycles or
 	  interrupts or
 	  interrupts_inverse or
-	  curves or matchCount or owned or owner or writeCount)
+	  curves or
+	  equalWords or
+	  owned or owner or writeCount or constantWords or numberWords)
   begin
     case (bus$wget[42:34])
       9'd0: registerValue$D_IN = 32'd1129273426;
       9'd1: registerValue$D_IN = 32'd1;
-      9'd2: registerValue$D_IN = 32'd196771;
-      9'd3: registerValue$D_IN = 32'd3151879;
+      9'd2: registerValue$D_IN = shape;
+      9'd3: registerValue$D_IN = bases;
       9'd4: registerValue$D_IN = codeWords;
-      9'd7: registerValue$D_IN = statusWord__h39523;
+      9'd7: registerValue$D_IN = statusWord__h65769;
       9'd8: registerValue$D_IN = cycles;
       9'd9: registerValue$D_IN = { 31'd0, interrupts || !interrupts_inverse };
-      9'd13: registerValue$D_IN = 32'd3;
+      9'd13: registerValue$D_IN = 32'd4;
       9'd14: registerValue$D_IN = 32'd0;
       9'd15: registerValue$D_IN = curves;
-      9'd19: registerValue$D_IN = { 16'd0, matchCount };
+      9'd19: registerValue$D_IN = { 16'd0, equalWords };
       9'd20: registerValue$D_IN = owned ? owner : 32'd0;
       9'd21: registerValue$D_IN = owned ? { 16'd0, writeCount } : 32'd0;
+      9'd22: registerValue$D_IN = constantWords;
+      9'd23: registerValue$D_IN = numberWords;
       default: registerValue$D_IN = 32'd0;
     endcase
   end
   assign registerValue$EN = 1'd1 ;
 
   // register resultRead
-  assign resultRead$D_IN = { x_parity__h39640, x__h39856 } ;
+  assign resultRead$D_IN = { x_parity__h65865, x__h66080 } ;
   assign resultRead$EN = 1'd1 ;
 
+  // register shownWindow
+  assign shownWindow$D_IN = x__h13614 ;
+  assign shownWindow$EN =
+	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d887 ;
+
+  // register shownWindow_parity
+  assign shownWindow_parity$D_IN =
+	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d887 ?
+	       x__h13597 :
+	       ~shownWindow ;
+  assign shownWindow_parity$EN = 1'd1 ;
+
   // register starting
-  assign starting$D_IN = x__h26306 ;
+  assign starting$D_IN = x__h23105 ;
   assign starting$EN = 1'b1 ;
 
   // register starting_parity
-  assign starting_parity$D_IN = x__h26289 ;
+  assign starting_parity$D_IN = x__h23088 ;
   assign starting_parity$EN = 1'd1 ;
 
   // register unsupported
-  assign unsupported$D_IN = x__h8844 ;
+  assign unsupported$D_IN = x__h8842 ;
   assign unsupported$EN =
-	     phase_read_EQ_1_47_AND_NOT_ended_wget__48_EQ_0_ETC___d552 ;
+	     phase_read_EQ_1_42_AND_NOT_ended_wget__43_EQ_0_ETC___d947 ;
 
   // register unsupported_parity
   assign unsupported_parity$D_IN =
-	     phase_read_EQ_1_47_AND_NOT_ended_wget__48_EQ_0_ETC___d552 ?
-	       x__h8827 :
+	     phase_read_EQ_1_42_AND_NOT_ended_wget__43_EQ_0_ETC___d947 ?
+	       x__h8825 :
 	       ~unsupported ;
   assign unsupported_parity$EN = 1'd1 ;
 
@@ -916,7 +1274,7 @@ module coxrower_mkHost(CLK,
   assign wiped$EN = 1'b1 ;
 
   // register wiped_parity
-  assign wiped_parity$D_IN = x__h2488 ;
+  assign wiped_parity$D_IN = x__h2486 ;
   assign wiped_parity$EN = 1'd1 ;
 
   // register wiping
@@ -924,239 +1282,664 @@ module coxrower_mkHost(CLK,
   assign wiping$EN = 1'b1 ;
 
   // register wiping_parity
-  assign wiping_parity$D_IN = x__h36398 ;
+  assign wiping_parity$D_IN = x__h27215 ;
   assign wiping_parity$EN = 1'd1 ;
 
   // register writeCount
   assign writeCount$D_IN = writeCount_written$wget ;
   assign writeCount$EN =
-	     bus_wget__76_BIT_32_37_AND_NOT_bus_wget__76_BI_ETC___d543 ;
+	     bus_wget__01_BIT_32_02_AND_NOT_bus_wget__01_BI_ETC___d938 ;
 
   // register writeCount_parity
   assign writeCount_parity$D_IN =
-	     bus_wget__76_BIT_32_37_AND_NOT_bus_wget__76_BI_ETC___d543 ?
-	       x__h23407 :
-	       ~x__h47181 ;
+	     bus_wget__01_BIT_32_02_AND_NOT_bus_wget__01_BI_ETC___d938 ?
+	       x__h20224 :
+	       ~x__h72523 ;
   assign writeCount_parity$EN = 1'd1 ;
 
+  // submodule regions_curveCount
+  assign regions_curveCount$read_address = 1'd0 ;
+  assign regions_curveCount$write_address = 1'd0 ;
+  assign regions_curveCount$write_data =
+	     { x2_parity__h61838,
+	       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d695 } ;
+  assign regions_curveCount$write_enable =
+	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d664 &&
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d539 ||
+	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d692 ;
+
+  // submodule regions_offsetTable
+  assign regions_offsetTable$read_address =
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ;
+  assign regions_offsetTable$write_address =
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ;
+  assign regions_offsetTable$write_data =
+	     { x2_parity__h60805,
+	       IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q6[8:0],
+	       IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q5[8:0],
+	       IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q4[8:0],
+	       IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q3[8:0] } ;
+  assign regions_offsetTable$write_enable =
+	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d664 &&
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d539 &&
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d544 ;
+
   // remaining internal signals
-  assign IF_bus_wget__76_BIT_32_37_AND_bus_wget__76_BIT_ETC___d512 =
+  assign IF_IF_bus_wget__01_BIT_32_02_AND_bus_wget__01__ETC___d952 =
+	     (IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[0] ||
+	      bus$wget[32] && bus$wget[42:34] == 9'd12 &&
+	      NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511) ?
+	       2'd3 :
+	       ((bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0) ?
+		  2'd1 :
+		  IF_phase_read_EQ_1_42_AND_NOT_ended_wget__43_E_ETC___d950) ;
+  assign IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d678 =
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q3[8:0] ^
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q4[8:0] ^
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q5[8:0] ^
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q6[8:0] ;
+  assign IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d683 =
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d678[2:0] ^
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d678[5:3] ^
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d678[8:6] ;
+  assign IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q3 =
+	     (IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ==
+	      3'd0) ?
+	       11'd0 :
+	       regions_freePages[10:0] ;
+  assign IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q4 =
+	     ((IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ==
+	       3'd0) ?
+		11'd4 :
+		regions_freePages[21:11]) -
+	     11'd4 ;
+  assign IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q5 =
+	     (IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ==
+	      3'd0) ?
+	       11'd0 :
+	       regions_freePages[32:22] ;
+  assign IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q6 =
+	     ((IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ==
+	       3'd0) ?
+		constantWords[16:6] :
+		regions_freePages[43:33]) -
+	     11'd4 ;
+  assign IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d606 =
+	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d601 ?
+	       IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q3[8:0] :
+	       regions_offsetTable$read_data[8:0] ;
+  assign IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d747 =
+	     (bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d573 &&
+	      IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d544) ?
+	       ((IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ==
+		 3'd0) ?
+		  { constantWords[16:6], 33'd8192 } :
+		  regions_freePages) :
+	       ((regions_loading == 2'd0) ?
+		  { constantWords[16:6], 33'd8192 } :
+		  IF_regions_memory_read__44_EQ_3_35_THEN_region_ETC___d745) ;
+  assign IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882 =
 	     (bus$wget[32] && bus$wget[42:34] == 9'd6) ?
 	       bus$wget[4:0] :
 	       5'd0 ;
-  assign IF_bus_wget__76_BIT_32_37_AND_bus_wget__76_BIT_ETC___d546 =
-	     IF_bus_wget__76_BIT_32_37_AND_bus_wget__76_BIT_ETC___d512[0] ||
-	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_67_AND_NOT_lockAsked_read__00_06_AN_ETC___d471 ;
-  assign IF_curves_ULE_1_78_THEN_0_ELSE_loadAddress_rea_ETC___d483 =
-	     curves_ULE_1___d478 ? 3'd0 : loadAddress[28:26] ;
-  assign IF_phase_read_EQ_1_47_AND_NOT_ended_wget__48_E_ETC___d555 =
-	     phase_read_EQ_1_47_AND_NOT_ended_wget__48_EQ_0_ETC___d552 ?
+  assign IF_curves_ULE_1_99_THEN_IF_starting_read__20_T_ETC___d779 =
+	     curves_ULE_1___d499 ?
+	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ==
+	       3'd0 :
+	       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d537 &&
+	       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534 ;
+  assign IF_curves_ULE_1_99_THEN_bus_wget__01_BITS_10_T_ETC___d868 =
+	     curves_ULE_1___d499 ?
+	       bus$wget[10:8] == 3'd0 :
+	       { 1'd0, bus$wget[10:8] } < regions_curveCount$read_data[3:0] &&
+	       { 29'd0, bus$wget[10:8] } < curves ;
+  assign IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 =
+	     (imageAddress[17:16] == 2'd2) ?
+	       { 8'd0, imageAddress[7:0] } :
+	       imageAddress[15:0] ;
+  assign IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC__q2 =
+	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522[5:0] ;
+  assign IF_phase_read_EQ_1_42_AND_NOT_ended_wget__43_E_ETC___d950 =
+	     phase_read_EQ_1_42_AND_NOT_ended_wget__43_EQ_0_ETC___d947 ?
 	       2'd2 :
 	       ((wiped == 8'd140) ? 2'd0 : phase) ;
-  assign NOT_armed_read__22_28_AND_armed_inverse_read___ETC___d574 =
+  assign IF_regions_memory_read__44_EQ_3_35_THEN_region_ETC___d745 =
+	     { (regions_memory == 2'd3) ?
+		 regions_page_read__61_PLUS_1___d736 :
+		 regions_freePages[43:33],
+	       (regions_memory == 2'd2) ?
+		 regions_page_read__61_PLUS_1___d736 :
+		 regions_freePages[32:22],
+	       (regions_memory == 2'd1) ?
+		 regions_page_read__61_PLUS_1___d736 :
+		 regions_freePages[21:11],
+	       (regions_memory == 2'd0) ?
+		 regions_page_read__61_PLUS_1___d736 :
+		 regions_freePages[10:0] } ;
+  assign IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 =
+	     starting ? accepted[10:8] : imageAddress[28:26] ;
+  assign IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d539 =
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ==
+	     3'd0 ||
+	     (_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d532 ||
+	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d537) &&
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534 ;
+  assign IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d544 =
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ==
+	     3'd0 ||
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d532 &&
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534 &&
+	     regions_loading != 2'd0 ;
+  assign NOT_IF_starting_read__20_THEN_accepted_read__0_ETC___d561 =
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 !=
+	     3'd0 &&
+	     (!_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d532 ||
+	      !_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534) &&
+	     (!_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d537 ||
+	      !_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534) ;
+  assign NOT_absentMatch_parity_read__107_EQ_INV_absent_ETC___d1121 =
+	     absentMatch_parity != ~absentMatch ||
+	     loadAddress_parity != ~x__h77830 ||
+	     curveOffsets_parity != ~x__h78216 ||
+	     regions_loading_parity != ~x__h78926 ;
+  assign NOT_accepted_parity_read__045_EQ_INV_accepted__ETC___d1059 =
+	     accepted_parity != ~x__h72924 || starting_parity != ~starting ||
+	     operation_parity != ~x__h73693 ||
+	     loadingInput_parity != ~loadingInput ;
+  assign NOT_armed_read__28_34_AND_armed_inverse_read___ETC___d964 =
 	     (!armed && armed_inverse || !putAlarm_alarm) &&
-	     !IF_bus_wget__76_BIT_32_37_AND_bus_wget__76_BIT_ETC___d512[0] &&
+	     !IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[0] &&
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd12 ||
-	      locked_OR_lockAsked_read__00_OR_NOT_lockAsked__ETC___d527) ;
-  assign NOT_armed_read__22_28_AND_armed_inverse_read___ETC___d578 =
-	     NOT_armed_read__22_28_AND_armed_inverse_read___ETC___d574 &&
-	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) ;
-  assign NOT_comparing_parity_read__89_EQ_INV_comparing_ETC___d703 =
-	     comparing_parity != ~comparing ||
-	     loadAddress_parity != ~x__h50269 ||
-	     wiping_parity != ~x__h50655 ||
-	     readsResult_parity != ~readsResult ;
-  assign NOT_entry_parity_read__73_EQ_INV_entry_read__8_ETC___d687 =
-	     entry_parity != ~x__h48347 || jobsBank_parity != ~x__h48729 ||
-	     loadingInput_parity != ~loadingInput ||
-	     loadingImage_parity != ~loadingImage ;
-  assign NOT_imageAddress_parity_read__41_EQ_INV_imageA_ETC___d655 =
-	     imageAddress_parity != ~x__h45243 ||
-	     imageLow_parity != ~x__h45625 ||
-	     matchCount_parity != ~x__h46014 ||
-	     owned_parity != ~owned ;
-  assign NOT_locked_67_AND_NOT_lockAsked_read__00_06_AN_ETC___d471 =
+	      locked_OR_lockAsked_read__06_OR_NOT_lockAsked__ETC___d582) ;
+  assign NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d661 =
+	     !curves_ULE_1___d499 && bus$wget[32] &&
+	     bus$wget[42:34] == 9'd12 &&
+	     NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 &&
+	     imageAddress[17:16] == 2'd0 ;
+  assign NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d664 =
+	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d661 &&
+	     imageAddress[25:18] == 8'd0 &&
+	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 ==
+	     16'd0 &&
+	     imageLow[4:0] == 5'd0 ;
+  assign NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d692 =
+	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d661 &&
+	     imageAddress[25:18] == 8'd0 &&
+	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 ==
+	     16'd0 &&
+	     imageLow[4:0] != 5'd0 &&
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d532 &&
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534 &&
+	     regions_loading == 2'd1 ;
+  assign NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d717 =
+	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d664 &&
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d539 ||
+	     regions_stored &&
+	     !regions_page_read__61_ULT_SEL_ARR_codeWords_PL_ETC___d713 ||
+	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d692 ;
+  assign NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d770 =
+	     !curves_ULE_1___d499 && bus$wget[32] &&
+	     bus$wget[42:34] == 9'd18 &&
+	     phase == 2'd0 &&
+	     (!_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d537 ||
+	      !_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534) ;
+  assign NOT_imageLow_parity_read__092_EQ_INV_imageLow__ETC___d1106 =
+	     imageLow_parity != ~x__h75905 ||
+	     equalWords_parity != ~x__h76290 ||
+	     loadingImage_parity != ~loadingImage ||
+	     comparing_parity != ~comparing ;
+  assign NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 =
 	     !locked && !lockAsked && lockAsked_inverse &&
 	     (phase == 2'd0 || phase == 2'd3) ;
-  assign NOT_owner_parity_read__58_EQ_INV_owner_read__2_ETC___d672 =
-	     owner_parity != ~x__h46796 || writeCount_parity != ~x__h47181 ||
-	     accepted_parity != ~x__h47570 ||
-	     starting_parity != ~starting ;
-  assign NOT_owner_parity_read__58_EQ_INV_owner_read__2_ETC___d724 =
-	     NOT_owner_parity_read__58_EQ_INV_owner_read__2_ETC___d672 ||
-	     NOT_entry_parity_read__73_EQ_INV_entry_read__8_ETC___d687 ||
-	     NOT_comparing_parity_read__89_EQ_INV_comparing_ETC___d703 ||
-	     resultRead_read__04_BITS_8_TO_0_05_XOR_resultR_ETC___d717[0] ^
-	     resultRead_read__04_BITS_8_TO_0_05_XOR_resultR_ETC___d717[1] ^
-	     resultRead_read__04_BITS_8_TO_0_05_XOR_resultR_ETC___d717[2] ;
-  assign NOT_phase_parity_read__03_EQ_INV_phase_read_BI_ETC___d617 =
-	     phase_parity != ~x__h42120 || wiped_parity != ~x__h42501 ||
+  assign NOT_phase_parity_read__90_EQ_INV_phase_read_BI_ETC___d1004 =
+	     phase_parity != ~x__h68252 || wiped_parity != ~x__h68633 ||
 	     done_parity != ~done ||
 	     pending_parity != ~pending ;
-  assign NOT_phase_parity_read__03_EQ_INV_phase_read_BI_ETC___d725 =
-	     NOT_phase_parity_read__03_EQ_INV_phase_read_BI_ETC___d617 ||
-	     NOT_refused_parity_read__18_EQ_INV_refused_rea_ETC___d632 ||
-	     lockAsked_read__00_EQ_lockAsked_inverse_read___ETC___d640 ||
-	     NOT_imageAddress_parity_read__41_EQ_INV_imageA_ETC___d655 ||
-	     NOT_owner_parity_read__58_EQ_INV_owner_read__2_ETC___d724 ;
-  assign NOT_refused_parity_read__18_EQ_INV_refused_rea_ETC___d632 =
+  assign NOT_phase_parity_read__90_EQ_INV_phase_read_BI_ETC___d1124 =
+	     NOT_phase_parity_read__90_EQ_INV_phase_read_BI_ETC___d1004 ||
+	     NOT_refused_parity_read__005_EQ_INV_refused_re_ETC___d1019 ||
+	     NOT_shownWindow_parity_read__021_EQ_INV_shownW_ETC___d1029 ||
+	     faulted_read__39_EQ_faulted_inverse_read__40_0_ETC___d1042 ||
+	     NOT_accepted_parity_read__045_EQ_INV_accepted__ETC___d1059 ||
+	     NOT_wiping_parity_read__060_EQ_INV_wiping_read_ETC___d1090 ||
+	     NOT_imageLow_parity_read__092_EQ_INV_imageLow__ETC___d1106 ||
+	     NOT_absentMatch_parity_read__107_EQ_INV_absent_ETC___d1121 ;
+  assign NOT_refused_parity_read__005_EQ_INV_refused_re_ETC___d1019 =
 	     refused_parity != ~refused ||
 	     unsupported_parity != ~unsupported ||
-	     outcome_parity != ~x__h44426 ||
-	     cycles_parity != ~x__h44811 ;
-  assign armed_read__22_OR_NOT_armed_inverse_read__23_2_ETC___d559 =
-	     (armed || !armed_inverse) && putAlarm_alarm ||
-	     IF_bus_wget__76_BIT_32_37_AND_bus_wget__76_BIT_ETC___d546 ;
-  assign bus_wget__76_BITS_42_TO_34_78_ULT_256___d381 =
-	     bus$wget[42:34] < 9'd256 ;
-  assign bus_wget__76_BIT_32_37_AND_NOT_bus_wget__76_BI_ETC___d543 =
+	     outcome_parity != ~x__h70558 ||
+	     cycles_parity != ~x__h70943 ;
+  assign NOT_regions_freePages_parity_read__125_EQ_INV__ETC___d1139 =
+	     regions_freePages_parity != ~x__h79323 ||
+	     regions_stored_parity != ~regions_stored ||
+	     regions_isPlaced_parity != ~regions_isPlaced ||
+	     regions_memory_parity != ~x__h80799 ;
+  assign NOT_regions_page_parity_read__140_EQ_INV_regio_ETC___d1151 =
+	     regions_page_parity != ~x__h81188 ||
+	     regions_wordInPage_parity != ~x__h81570 ||
+	     regions_broken_parity != ~regions_broken ||
+	     regions_broken ;
+  assign NOT_shownWindow_parity_read__021_EQ_INV_shownW_ETC___d1029 =
+	     shownWindow_parity != ~shownWindow ||
+	     lockAsked == lockAsked_inverse ||
+	     interrupts == interrupts_inverse ||
+	     armed == armed_inverse ;
+  assign NOT_wiping_parity_read__060_EQ_INV_wiping_read_ETC___d1090 =
+	     wiping_parity != ~x__h74467 ||
+	     readsResult_parity != ~readsResult ||
+	     resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1080[0] ^
+	     resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1080[1] ^
+	     resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1080[2] ||
+	     imageAddress_parity != ~x__h75511 ;
+  assign _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d532 =
+	     { 1'd0,
+	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 } ==
+	     regions_curveCount$read_data[3:0] ;
+  assign _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534 =
+	     { 29'd0,
+	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 } <
+	     curves ;
+  assign _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d537 =
+	     { 1'd0,
+	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 } <
+	     regions_curveCount$read_data[3:0] ;
+  assign _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d590 =
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d532 &&
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534 &&
+	     regions_loading == 2'd1 &&
 	     bus$wget[32] &&
-	     (!bus_wget__76_BITS_42_TO_34_78_ULT_256___d381 ||
+	     bus$wget[42:34] == 9'd12 &&
+	     NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 ;
+  assign _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d695 =
+	     { 1'd0,
+	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 } +
+	     (NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d692 ?
+		4'd1 :
+		4'd0) ;
+  assign _0_OR_NOT_bus_wget__01_BIT_32_02_75_OR_NOT_bus__ETC___d588 =
+	     !bus$wget[32] || bus$wget[42:34] != 9'd12 ||
+	     locked_OR_lockAsked_read__06_OR_NOT_lockAsked__ETC___d582 ||
+	     imageAddress[17:16] != 2'd0 ||
+	     imageAddress[25:18] != 8'd0 ||
+	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 !=
+	     16'd0 ||
+	     imageLow[4:0] != 5'd0 ;
+  assign _0_OR_NOT_bus_wget__01_BIT_32_02_75_OR_NOT_bus__ETC___d592 =
+	     (_0_OR_NOT_bus_wget__01_BIT_32_02_75_OR_NOT_bus__ETC___d588 ||
+	      NOT_IF_starting_read__20_THEN_accepted_read__0_ETC___d561) &&
+	     (_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d537 &&
+	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534 ||
+	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d590) ;
+  assign _256_PLUS_numberWords__q8 = 32'd256 + numberWords ;
+  assign armed_read__28_OR_NOT_armed_inverse_read__29_3_ETC___d954 =
+	     (armed || !armed_inverse) && putAlarm_alarm ||
+	     IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[0] ||
+	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
+	     NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 ;
+  assign bus_wget__01_BITS_42_TO_34_03_ULT_256___d792 =
+	     bus$wget[42:34] < 9'd256 ;
+  assign bus_wget__01_BIT_32_02_AND_NOT_bus_wget__01_BI_ETC___d938 =
+	     bus$wget[32] &&
+	     (!bus_wget__01_BITS_42_TO_34_03_ULT_256___d792 ||
+	      bus$wget[42:34] == 9'd24 ||
 	      bus$wget[42:34] == 9'd5 ||
 	      bus$wget[42:34] == 9'd12) ||
-	     IF_bus_wget__76_BIT_32_37_AND_bus_wget__76_BIT_ETC___d512[0] ;
-  assign bus_wget__76_BIT_32_37_AND_bus_wget__76_BITS_4_ETC___d491 =
+	     IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[0] ;
+  assign bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d570 =
+	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
+	     NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 &&
+	     imageAddress[17:16] == 2'd0 &&
+	     imageAddress[25:18] == 8'd0 ;
+  assign bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d573 =
+	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d570 &&
+	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 ==
+	     16'd0 &&
+	     imageLow[4:0] == 5'd0 &&
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d539 ;
+  assign bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d601 =
+	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
+	     NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 &&
+	     imageAddress[25:18] == 8'd0 &&
+	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 ==
+	     16'd0 &&
+	     imageLow[4:0] == 5'd0 &&
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d539 &&
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d544 ;
+  assign bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d625 =
+	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
+	     NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 &&
+	     (imageAddress[17:16] != 2'd0 || imageAddress[25:18] != 8'd0 ||
+	      IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 !=
+	      16'd0 ||
+	      imageLow[4:0] != 5'd0 ||
+	      IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 !=
+	      3'd0) ;
+  assign bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d721 =
+	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d570 &&
+	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 ==
+	     16'd0 &&
+	     imageLow[4:0] == 5'd0 &&
+	     (IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ==
+	      3'd0 ||
+	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d532 &&
+	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534) ;
+  assign bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d757 =
 	     bus$wget[32] &&
 	     (bus$wget[42:34] == 9'd10 &&
-	      NOT_locked_67_AND_NOT_lockAsked_read__00_06_AN_ETC___d471 ||
-	      bus$wget[42:34] == 9'd16 && phase == 2'd0) ;
-  assign bus_wget__76_BIT_32_37_AND_bus_wget__76_BITS_4_ETC___d503 =
+	      NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 ||
+	      bus$wget[42:34] == 9'd16 && phase == 2'd0 ||
+	      bus$wget[42:34] == 9'd12 &&
+	      NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 ||
+	      bus$wget[42:34] == 9'd18 && phase == 2'd0) ;
+  assign bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d887 =
+	     bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0 ||
+	     IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[0] ||
+	     bus$wget[32] && bus$wget[42:34] == 9'd24 ;
+  assign bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d909 =
 	     bus$wget[32] &&
-	     (bus$wget[42:34] == 9'd11 &&
-	      NOT_locked_67_AND_NOT_lockAsked_read__00_06_AN_ETC___d471 ||
-	      bus$wget[42:34] == 9'd17 && phase == 2'd0) ;
-  assign buswget_BITS_31_TO_0__q1 = bus$wget[31:0] ;
-  assign curves_ULE_1___d478 = curves <= 32'd1 ;
-  assign cycles_read__8_PLUS_1___d591 = cycles + 32'd1 ;
-  assign imageWord_word__h40475 = { accepted[31:0], imageLow } ;
-  assign loadingImage_read__23_AND_accepted_read__63_BI_ETC___d733 =
+	     ((bus$wget[42:34] == 9'd10 || bus$wget[42:34] == 9'd11 ||
+	       bus$wget[42:34] == 9'd12) &&
+	      locked_OR_lockAsked_read__06_OR_NOT_lockAsked__ETC___d582 ||
+	      (bus$wget[42:34] == 9'd16 || bus$wget[42:34] == 9'd17 ||
+	       bus$wget[42:34] == 9'd18) &&
+	      phase != 2'd0) ;
+  assign bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d923 =
+	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d909 ||
+	     loadingImage_read__37_AND_accepted_read__06_BI_ETC___d913 &&
+	     !curves_ULE_1___d499 &&
+	     (!regions_isPlaced ||
+	      !regions_page_read__61_ULT_SEL_ARR_codeWords_PL_ETC___d713) &&
+	     (loadAddress[17:16] != 2'd0 || imageLow[4:0] != 5'd0) ;
+  assign buswget_BITS_31_TO_0__q11 = bus$wget[31:0] ;
+  assign codeWords_PLUS_63__q7 = codeWords + 32'd63 ;
+  assign comparing_read__43_AND_curves_ULE_1_99_OR_regi_ETC___d1172 =
+	     comparing &&
+	     (curves_ULE_1___d499 ||
+	      regions_isPlaced &&
+	      regions_page_read__61_ULT_SEL_ARR_codeWords_PL_ETC___d713) ;
+  assign constantWords_PLUS_tableWords_PLUS_63__q9 =
+	     constantWords + tableWords + 32'd63 ;
+  assign curves_ULE_1_99_OR_bus_wget__01_BIT_32_02_AND__ETC___d729 =
+	     curves_ULE_1___d499 ||
+	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d721 ||
+	     regions_loading == 2'd0 ||
+	     regions_stored_read__29_AND_NOT_regions_page_r_ETC___d726 ;
+  assign curves_ULE_1___d499 = curves <= 32'd1 ;
+  assign cycles_read__8_PLUS_1___d978 = cycles + 32'd1 ;
+  assign faulted_read__39_EQ_faulted_inverse_read__40_0_ETC___d1042 =
+	     faulted == faulted_inverse || owned_parity != ~owned ||
+	     owner_parity != ~x__h72138 ||
+	     writeCount_parity != ~x__h72523 ;
+  assign imageAddress_BITS_17_TO_16__q1 = imageAddress[17:16] ;
+  assign imageAddress_read__82_BITS_17_TO_16_14_EQ_0_15_ETC___d567 =
+	     imageAddress[17:16] == 2'd0 && imageAddress[25:18] == 8'd0 &&
+	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 ==
+	     16'd0 &&
+	     imageLow[4:0] == 5'd0 &&
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d539 &&
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d544 ||
+	     (imageAddress[17:16] != 2'd0 || imageAddress[25:18] != 8'd0 ||
+	      IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 !=
+	      16'd0 ||
+	      imageLow[4:0] != 5'd0 ||
+	      NOT_IF_starting_read__20_THEN_accepted_read__0_ETC___d561) &&
+	     (_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d537 &&
+	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534 ||
+	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d532 &&
+	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534 &&
+	      regions_loading == 2'd1) ;
+  assign loadAddress_read__63_BITS_17_TO_16_18_CONCAT_I_ETC___d1170 =
+	     { loadAddress[17:16],
+	       (loadAddress[17:16] == 2'd2) ?
+		 loadAddress[15:8] :
+		 loadAddress[25:18],
+	       (loadAddress[17:16] == 2'd2) ?
+		 { 8'd0, loadAddress[7:0] } :
+		 loadAddress[15:0],
+	       word__h66773 } ;
+  assign loadingImage_read__37_AND_accepted_read__06_BI_ETC___d1160 =
+	     loadingImage_read__37_AND_accepted_read__06_BI_ETC___d913 &&
+	     (curves_ULE_1___d499 ||
+	      regions_isPlaced &&
+	      regions_page_read__61_ULT_SEL_ARR_codeWords_PL_ETC___d713) ;
+  assign loadingImage_read__37_AND_accepted_read__06_BI_ETC___d913 =
 	     loadingImage && accepted[42:34] == 9'd12 && !locked &&
 	     !lockAsked &&
 	     lockAsked_inverse ;
-  assign lockAsked_read__00_EQ_lockAsked_inverse_read___ETC___d640 =
-	     lockAsked == lockAsked_inverse ||
-	     interrupts == interrupts_inverse ||
-	     armed == armed_inverse ||
-	     faulted == faulted_inverse ;
-  assign locked_OR_lockAsked_read__00_OR_NOT_lockAsked__ETC___d527 =
+  assign locked_OR_lockAsked_read__06_OR_NOT_lockAsked__ETC___d582 =
 	     locked || lockAsked || !lockAsked_inverse ||
 	     phase != 2'd0 && phase != 2'd3 ;
-  assign phase_read_EQ_1_47_AND_NOT_ended_wget__48_EQ_0_ETC___d552 =
+  assign phase_read_EQ_1_42_AND_NOT_ended_wget__43_EQ_0_ETC___d947 =
 	     phase == 2'd1 &&
 	     (observe_ending != 2'd0 || faulted || !faulted_inverse) ;
-  assign resultRead_read__04_BITS_8_TO_0_05_XOR_resultR_ETC___d712 =
+  assign refused_read__8_AND_NOT_IF_bus_wget__01_BIT_32_ETC___d902 =
+	     refused &&
+	     !IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[3] ||
+	     bus$wget[32] &&
+	     (!bus_wget__01_BITS_42_TO_34_03_ULT_256___d792 ||
+	      bus$wget[42:34] == 9'd5) &&
+	     phase != 2'd0 ;
+  assign regions_count_wget__30_BITS_1_TO_0_28_XOR_regi_ETC___d633 =
+	     regions_curveCount$read_data[1:0] ^
+	     regions_curveCount$read_data[3:2] ^
+	     { 1'd0, regions_curveCount$read_data[4] } ;
+  assign regions_count_wget__30_BITS_1_TO_0_28_XOR_regi_ETC___d659 =
+	     regions_count_wget__30_BITS_1_TO_0_28_XOR_regi_ETC___d633[0] ^
+	     regions_count_wget__30_BITS_1_TO_0_28_XOR_regi_ETC___d633[1] ||
+	     _0_OR_NOT_bus_wget__01_BIT_32_02_75_OR_NOT_bus__ETC___d592 &&
+	     regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d652[0] ^
+	     regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d652[1] ^
+	     regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d652[2] ;
+  assign regions_page_read__61_PLUS_1___d736 = regions_page + 11'd1 ;
+  assign regions_page_read__61_ULT_SEL_ARR_codeWords_PL_ETC___d713 =
+	     regions_page <
+	     SEL_ARR_codeWords_PLUS_63_04_BITS_16_TO_6_05_2_ETC___d712 ;
+  assign regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d644 =
+	     regions_offsetTable$read_data[9:0] ^
+	     regions_offsetTable$read_data[19:10] ^
+	     regions_offsetTable$read_data[29:20] ^
+	     { 3'd0, regions_offsetTable$read_data[36:30] } ;
+  assign regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d652 =
+	     regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d644[2:0] ^
+	     regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d644[5:3] ^
+	     regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d644[8:6] ^
+	     { 2'd0,
+	       regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d644[9] } ;
+  assign regions_stored_read__29_AND_NOT_regions_page_r_ETC___d726 =
+	     regions_stored &&
+	     regions_page >=
+	     CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 ;
+  assign resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1075 =
 	     resultRead[8:0] ^ resultRead[17:9] ^ resultRead[26:18] ^
 	     { 3'd0, resultRead[32:27] } ;
-  assign resultRead_read__04_BITS_8_TO_0_05_XOR_resultR_ETC___d717 =
-	     resultRead_read__04_BITS_8_TO_0_05_XOR_resultR_ETC___d712[2:0] ^
-	     resultRead_read__04_BITS_8_TO_0_05_XOR_resultR_ETC___d712[5:3] ^
-	     resultRead_read__04_BITS_8_TO_0_05_XOR_resultR_ETC___d712[8:6] ;
-  assign shown__h39521 =
+  assign resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1080 =
+	     resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1075[2:0] ^
+	     resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1075[5:3] ^
+	     resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1075[8:6] ;
+  assign shown__h65767 =
 	     done ? ((faulted || !faulted_inverse) ? 8'd68 : outcome) : 8'd0 ;
-  assign statusWord__h39523 = { 16'd0, shown__h39521, x__h39950 } ;
-  assign x__h10411 = ~x__h10428 ;
-  assign x__h10428 = x__h10641 ^ y__h10642 ;
-  assign x__h10641 = observe_outcome[1:0] ^ observe_outcome[3:2] ;
-  assign x__h1179 =
+  assign statusWord__h65769 = { 16'd0, shown__h65767, x__h66187 } ;
+  assign word__h66773 = { accepted[31:0], imageLow } ;
+  assign x2_parity__h60805 =
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d683[0] ^
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d683[1] ^
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d683[2] ;
+  assign x2_parity__h61838 =
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d695[0] ^
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d695[1] ^
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d695[2] ^
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d695[3] ;
+  assign x__h10409 = ~x__h10426 ;
+  assign x__h10426 = x__h10639 ^ y__h10640 ;
+  assign x__h10639 = observe_outcome[1:0] ^ observe_outcome[3:2] ;
+  assign x__h1178 =
 	     ((armed || !armed_inverse) && putAlarm_alarm) ?
 	       2'd2 :
-	       (IF_bus_wget__76_BIT_32_37_AND_bus_wget__76_BIT_ETC___d546 ?
-		  2'd3 :
-		  ((bus$wget[32] && bus$wget[42:34] == 9'd5 &&
-		    phase == 2'd0) ?
-		     2'd1 :
-		     IF_phase_read_EQ_1_47_AND_NOT_ended_wget__48_E_ETC___d555)) ;
-  assign x__h12005 = ~x__h12022 ;
-  assign x__h12022 = x__h12235 ^ y__h12236 ;
-  assign x__h12235 = cycles_written$wget[7:0] ^ cycles_written$wget[15:8] ;
-  assign x__h15464 = ~x__h15481 ;
-  assign x__h15481 = x__h15694 ^ y__h15695 ;
-  assign x__h15694 = x__h15743[7:0] ^ x__h15743[15:8] ;
-  assign x__h15743 =
-	     bus_wget__76_BIT_32_37_AND_bus_wget__76_BITS_4_ETC___d491 ?
-	       bus$wget[28:0] :
-	       imageAddress + 29'd1 ;
-  assign x__h17051 = ~x__h17068 ;
-  assign x__h17068 = x__h17281 ^ y__h17282 ;
-  assign x__h17281 =
-	     buswget_BITS_31_TO_0__q1[7:0] ^ buswget_BITS_31_TO_0__q1[15:8] ;
-  assign x__h18645 = ~x__h18662 ;
-  assign x__h18662 = x__h18875 ^ y__h18876 ;
-  assign x__h18875 =
-	     matchCount_written$wget[3:0] ^ matchCount_written$wget[7:4] ;
-  assign x__h20235 = ~x__h20252 ;
-  assign x__h20252 =
+	       IF_IF_bus_wget__01_BIT_32_02_AND_bus_wget__01__ETC___d952 ;
+  assign x__h12003 = ~x__h12020 ;
+  assign x__h12020 = x__h12233 ^ y__h12234 ;
+  assign x__h12233 = cycles_written$wget[7:0] ^ cycles_written$wget[15:8] ;
+  assign x__h13597 = ~x__h13614 ;
+  assign x__h13614 =
+	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
+	     !IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[0] &&
+	     bus$wget[0] ;
+  assign x__h17044 = ~x__h17061 ;
+  assign x__h17061 =
 	     owned ?
-	       !IF_bus_wget__76_BIT_32_37_AND_bus_wget__76_BIT_ETC___d512[4] :
+	       !IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[4] :
 	       bus$wget[32] && bus$wget[42:34] == 9'd20 &&
 	       bus$wget[31:0] != 32'd0 ;
-  assign x__h21817 = ~x__h21834 ;
-  assign x__h21834 = x__h22047 ^ y__h22048 ;
-  assign x__h22047 = x__h17281 ;
-  assign x__h23407 = ~x__h23424 ;
-  assign x__h23424 = x__h23637 ^ y__h23638 ;
-  assign x__h23637 =
+  assign x__h18630 = ~x__h18647 ;
+  assign x__h18647 = x__h18860 ^ y__h18861 ;
+  assign x__h18860 =
+	     buswget_BITS_31_TO_0__q11[7:0] ^
+	     buswget_BITS_31_TO_0__q11[15:8] ;
+  assign x__h20224 = ~x__h20241 ;
+  assign x__h20241 = x__h20454 ^ y__h20455 ;
+  assign x__h20454 =
 	     writeCount_written$wget[3:0] ^ writeCount_written$wget[7:4] ;
-  assign x__h24672 = ~x__h24691 ;
-  assign x__h24691 = x__h24904 ^ y__h24905 ;
-  assign x__h2488 = ~x__h2505 ;
-  assign x__h24904 = x__h24953[10:0] ^ x__h24953[21:11] ;
-  assign x__h24953 =
+  assign x__h21482 = ~x__h21501 ;
+  assign x__h21501 = x__h21714 ^ y__h21715 ;
+  assign x__h21714 = x__h21763[10:0] ^ x__h21763[21:11] ;
+  assign x__h21763 =
 	     { bus$wget[32] ? bus$wget[42:34] : 9'd0,
 	       bus$wget[32] && bus$wget[33],
 	       bus$wget[32],
-	       x__h40125 } ;
-  assign x__h2505 = x__h2718 ^ y__h2719 ;
-  assign x__h26289 = ~x__h26306 ;
-  assign x__h26306 =
+	       x_data__h66330 } ;
+  assign x__h23088 = ~x__h23105 ;
+  assign x__h23105 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0 &&
 	     (!armed && armed_inverse || !putAlarm_alarm) ;
-  assign x__h2718 = wiped_written$wget[1:0] ^ wiped_written$wget[3:2] ;
-  assign x__h27521 = ~x__h27540 ;
-  assign x__h27540 = x__h27753 ^ y__h27754 ;
-  assign x__h27753 = x__h27802[1:0] ^ x__h27802[3:2] ;
-  assign x__h27802 =
-	     (bus$wget[32] &&
-	      { bus$wget[31:11], 3'd0, bus$wget[7:5], 5'd0 } == 32'd0 &&
-	      { 29'd0, bus$wget[10:8] } < curves) ?
-	       bus$wget[4:0] :
-	       5'd31 ;
-  assign x__h29112 = ~x__h29129 ;
-  assign x__h29129 = x__h29342 ^ x__h29391[2] ;
-  assign x__h29342 = x__h29391[0] ^ x__h29391[1] ;
-  assign x__h29391 =
-	     starting ?
-	       ((entry == 5'd31 || curves_ULE_1___d478) ?
-		  3'd0 :
-		  accepted[10:8]) :
-	       IF_curves_ULE_1_78_THEN_0_ELSE_loadAddress_rea_ETC___d483 ;
-  assign x__h30694 = ~x__h30711 ;
-  assign x__h30711 =
-	     bus$wget[32] && !bus_wget__76_BITS_42_TO_34_78_ULT_256___d381 &&
+  assign x__h24318 = ~x__h24337 ;
+  assign x__h24337 = x__h24550 ^ y__h24551 ;
+  assign x__h24550 =
+	     operation_written$wget[1:0] ^ operation_written$wget[3:2] ;
+  assign x__h2486 = ~x__h2503 ;
+  assign x__h2503 = x__h2716 ^ y__h2717 ;
+  assign x__h25910 = ~x__h25927 ;
+  assign x__h25927 =
+	     bus$wget[32] && !bus_wget__01_BITS_42_TO_34_03_ULT_256___d792 &&
 	     phase == 2'd0 ;
-  assign x__h32277 = ~x__h32294 ;
-  assign x__h32294 =
-	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_67_AND_NOT_lockAsked_read__00_06_AN_ETC___d471 ;
-  assign x__h33860 = ~x__h33877 ;
-  assign x__h33877 =
-	     bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 ;
-  assign x__h35090 = ~x__h35109 ;
-  assign x__h35109 = x__h35322 ^ y__h35323 ;
-  assign x__h35322 = imageAddress[7:0] ^ imageAddress[15:8] ;
-  assign x__h36398 = ~x__h36417 ;
-  assign x__h36417 = x__h36630 ^ wiping_written$wget[8:6] ;
-  assign x__h36630 = wiping_written$wget[2:0] ^ wiping_written$wget[5:3] ;
-  assign x__h37783 = ~x__h37802 ;
-  assign x__h37802 =
+  assign x__h2716 = wiped_written$wget[1:0] ^ wiped_written$wget[3:2] ;
+  assign x__h27215 = ~x__h27234 ;
+  assign x__h27234 = x__h27447 ^ wiping_written$wget[8:6] ;
+  assign x__h27447 = wiping_written$wget[2:0] ^ wiping_written$wget[5:3] ;
+  assign x__h28600 = ~x__h28619 ;
+  assign x__h28619 =
 	     bus$wget[33] && bus$wget[42:34] >= 9'd128 &&
-	     bus_wget__76_BITS_42_TO_34_78_ULT_256___d381 &&
+	     bus_wget__01_BITS_42_TO_34_03_ULT_256___d792 &&
 	     done &&
 	     !faulted &&
 	     faulted_inverse ;
-  assign x__h39856 = readsResult ? observe_resultWord[31:0] : 32'd0 ;
-  assign x__h39950 =
+  assign x__h31155 = ~x__h31172 ;
+  assign x__h31172 = x__h31385 ^ y__h31386 ;
+  assign x__h31385 = x__h31434[7:0] ^ x__h31434[15:8] ;
+  assign x__h31434 =
+	     (bus$wget[32] &&
+	      (bus$wget[42:34] == 9'd10 &&
+	       NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 ||
+	       bus$wget[42:34] == 9'd16 && phase == 2'd0)) ?
+	       bus$wget[28:0] :
+	       imageAddress + 29'd1 ;
+  assign x__h32741 = ~x__h32758 ;
+  assign x__h32758 = x__h32971 ^ y__h32972 ;
+  assign x__h32971 = x__h18860 ;
+  assign x__h34336 = ~x__h34353 ;
+  assign x__h34353 = x__h34566 ^ y__h34567 ;
+  assign x__h34566 =
+	     equalWords_written$wget[3:0] ^ equalWords_written$wget[7:4] ;
+  assign x__h35926 = ~x__h35943 ;
+  assign x__h35943 =
+	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
+	     NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 ;
+  assign x__h37509 = ~x__h37526 ;
+  assign x__h37526 =
+	     bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 ;
+  assign x__h39092 = ~x__h39109 ;
+  assign x__h39109 =
+	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d770 &&
+	     imageAddress[17:16] == 2'd0 &&
+	     imageLow[4:0] == 5'd0 ;
+  assign x__h40322 = ~x__h40341 ;
+  assign x__h40341 = x__h40554 ^ y__h40555 ;
+  assign x__h40554 = imageAddress[7:0] ^ imageAddress[15:8] ;
+  assign x__h4076 = ~x__h4093 ;
+  assign x__h4093 =
+	     NOT_armed_read__28_34_AND_armed_inverse_read___ETC___d964 &&
+	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
+	     (done || phase == 2'd2 && wiped == 8'd140) ;
+  assign x__h43257 = ~x__h43274 ;
+  assign x__h43274 = x__h43487 ^ y__h43488 ;
+  assign x__h43487 =
+	     curveOffsets_written$wget[8:0] ^
+	     curveOffsets_written$wget[17:9] ;
+  assign x__h45971 = ~x__h45988 ;
+  assign x__h45988 = x__h46250[0] ^ x__h46250[1] ;
+  assign x__h46250 =
+	     (NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d664 &&
+	      IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d539) ?
+	       (IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d544 ?
+		  2'd1 :
+		  2'd0) :
+	       ((regions_stored &&
+		 !regions_page_read__61_ULT_SEL_ARR_codeWords_PL_ETC___d713) ?
+		  2'd0 :
+		  2'd2) ;
+  assign x__h47722 = ~x__h47741 ;
+  assign x__h47741 = x__h47954 ^ y__h47955 ;
+  assign x__h47954 =
+	     regions_freePages_written$wget[10:0] ^
+	     regions_freePages_written$wget[21:11] ;
+  assign x__h49797 = ~x__h49816 ;
+  assign x__h49816 =
+	     !curves_ULE_1___d499 && bus$wget[32] &&
+	     bus$wget[42:34] == 9'd12 &&
+	     NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 &&
+	     imageAddress_read__82_BITS_17_TO_16_14_EQ_0_15_ETC___d567 ;
+  assign x__h51030 = ~x__h51049 ;
+  assign x__h51049 =
+	     !curves_ULE_1___d499 &&
+	     (bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d573 &&
+	      IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d544 ||
+	      _0_OR_NOT_bus_wget__01_BIT_32_02_75_OR_NOT_bus__ETC___d592) ;
+  assign x__h52266 = ~x__h52285 ;
+  assign x__h52285 =
+	     imageAddress_BITS_17_TO_16__q1[0] ^
+	     imageAddress_BITS_17_TO_16__q1[1] ;
+  assign x__h53501 = ~x__h53520 ;
+  assign x__h53520 = x__h53733 ^ y__h53734 ;
+  assign x__h53733 = x__h53782[2:0] ^ x__h53782[5:3] ;
+  assign x__h53782 =
+	     { 1'd0,
+	       IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522[15:6] } +
+	     (curves_ULE_1___d499 ?
+		11'd0 :
+		{ 2'd0,
+		  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 }) ;
+  assign x__h54737 = ~x__h54756 ;
+  assign x__h54756 =
+	     x__h54969 ^
+	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC__q2[5:4] ;
+  assign x__h54969 =
+	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC__q2[1:0] ^
+	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC__q2[3:2] ;
+  assign x__h55969 = ~x__h55988 ;
+  assign x__h55988 =
+	     !curves_ULE_1___d499 &&
+	     (bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 ||
+	      starting ||
+	      bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d625) &&
+	     regions_count_wget__30_BITS_1_TO_0_28_XOR_regi_ETC___d659 ;
+  assign x__h5659 = ~x__h5676 ;
+  assign x__h5676 =
+	     NOT_armed_read__28_34_AND_armed_inverse_read___ETC___d964 &&
+	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
+	     (pending &&
+	      !IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[2] ||
+	      phase == 2'd2 && wiped == 8'd140) ;
+  assign x__h66080 = readsResult ? observe_resultWord[31:0] : 32'd0 ;
+  assign x__h66187 =
 	     { locked,
 	       faulted || !faulted_inverse,
 	       done && unsupported && !faulted && faulted_inverse,
@@ -1165,103 +1948,159 @@ module coxrower_mkHost(CLK,
 	       pending,
 	       done,
 	       phase != 2'd0 } ;
-  assign x__h40125 = bus$wget[32] ? bus$wget[31:0] : 32'd0 ;
-  assign x__h4078 = ~x__h4095 ;
-  assign x__h4095 =
-	     NOT_armed_read__22_28_AND_armed_inverse_read___ETC___d578 &&
-	     (done || phase == 2'd2 && wiped == 8'd140) ;
-  assign x__h42120 = phase[0] ^ phase[1] ;
-  assign x__h42501 = x__h42714 ^ y__h42715 ;
-  assign x__h42714 = wiped[1:0] ^ wiped[3:2] ;
-  assign x__h44426 = x__h44639 ^ y__h44640 ;
-  assign x__h44639 = outcome[1:0] ^ outcome[3:2] ;
-  assign x__h44811 = x__h45024 ^ y__h45025 ;
-  assign x__h45024 = cycles[7:0] ^ cycles[15:8] ;
-  assign x__h45243 = x__h45456 ^ y__h45457 ;
-  assign x__h45456 = x__h35322 ;
-  assign x__h45625 = x__h45838 ^ y__h45839 ;
-  assign x__h45838 = imageLow[7:0] ^ imageLow[15:8] ;
-  assign x__h46014 = x__h46227 ^ y__h46228 ;
-  assign x__h46227 = matchCount[3:0] ^ matchCount[7:4] ;
-  assign x__h46796 = x__h47009 ^ y__h47010 ;
-  assign x__h47009 = owner[7:0] ^ owner[15:8] ;
-  assign x__h47181 = x__h47394 ^ y__h47395 ;
-  assign x__h47394 = writeCount[3:0] ^ writeCount[7:4] ;
-  assign x__h47570 = x__h47783 ^ y__h47784 ;
-  assign x__h47783 = accepted[10:0] ^ accepted[21:11] ;
-  assign x__h48347 = x__h48560 ^ y__h48561 ;
-  assign x__h48560 = entry[1:0] ^ entry[3:2] ;
-  assign x__h48729 = x__h48942 ^ jobsBank[2] ;
-  assign x__h48942 = jobsBank[0] ^ jobsBank[1] ;
-  assign x__h50269 = x__h50482 ^ y__h50483 ;
-  assign x__h50482 = loadAddress[7:0] ^ loadAddress[15:8] ;
-  assign x__h50655 = x__h50868 ^ wiping[8:6] ;
-  assign x__h50868 = wiping[2:0] ^ wiping[5:3] ;
-  assign x__h5661 = ~x__h5678 ;
-  assign x__h5678 =
-	     NOT_armed_read__22_28_AND_armed_inverse_read___ETC___d578 &&
-	     (pending &&
-	      !IF_bus_wget__76_BIT_32_37_AND_bus_wget__76_BIT_ETC___d512[2] ||
-	      phase == 2'd2 && wiped == 8'd140) ;
-  assign x__h7244 = ~x__h7261 ;
-  assign x__h7261 =
-	     refused &&
-	     !IF_bus_wget__76_BIT_32_37_AND_bus_wget__76_BIT_ETC___d512[3] ||
-	     bus$wget[32] &&
-	     (!bus_wget__76_BITS_42_TO_34_78_ULT_256___d381 ||
-	      bus$wget[42:34] == 9'd5 ||
-	      bus$wget[42:34] == 9'd16 ||
-	      bus$wget[42:34] == 9'd17 ||
-	      bus$wget[42:34] == 9'd18) &&
-	     phase != 2'd0 ||
-	     bus$wget[32] &&
-	     (bus$wget[42:34] == 9'd10 || bus$wget[42:34] == 9'd11 ||
-	      bus$wget[42:34] == 9'd12) &&
-	     locked_OR_lockAsked_read__00_OR_NOT_lockAsked__ETC___d527 ;
-  assign x__h8827 = ~x__h8844 ;
-  assign x__h8844 = observe_ending == 2'd2 ;
-  assign x__h900 = ~x__h917 ;
-  assign x__h917 = x__h1179[0] ^ x__h1179[1] ;
-  assign x_parity__h39640 = readsResult && observe_resultWord[32] ;
-  assign y__h10642 = observe_outcome[5:4] ^ observe_outcome[7:6] ;
-  assign y__h12236 = cycles_written$wget[23:16] ^ cycles_written$wget[31:24] ;
-  assign y__h15695 = x__h15743[23:16] ^ y__h15782 ;
-  assign y__h15782 = { 3'd0, x__h15743[28:24] } ;
-  assign y__h17282 =
-	     buswget_BITS_31_TO_0__q1[23:16] ^
-	     buswget_BITS_31_TO_0__q1[31:24] ;
-  assign y__h18876 =
-	     matchCount_written$wget[11:8] ^ matchCount_written$wget[15:12] ;
-  assign y__h22048 = y__h17282 ;
-  assign y__h23638 =
+  assign x__h68252 = phase[0] ^ phase[1] ;
+  assign x__h68633 = x__h68846 ^ y__h68847 ;
+  assign x__h68846 = wiped[1:0] ^ wiped[3:2] ;
+  assign x__h70558 = x__h70771 ^ y__h70772 ;
+  assign x__h70771 = outcome[1:0] ^ outcome[3:2] ;
+  assign x__h70943 = x__h71156 ^ y__h71157 ;
+  assign x__h71156 = cycles[7:0] ^ cycles[15:8] ;
+  assign x__h72138 = x__h72351 ^ y__h72352 ;
+  assign x__h72351 = owner[7:0] ^ owner[15:8] ;
+  assign x__h7242 = ~x__h7259 ;
+  assign x__h72523 = x__h72736 ^ y__h72737 ;
+  assign x__h7259 =
+	     refused_read__8_AND_NOT_IF_bus_wget__01_BIT_32_ETC___d902 ||
+	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d923 ;
+  assign x__h72736 = writeCount[3:0] ^ writeCount[7:4] ;
+  assign x__h72924 = x__h73137 ^ y__h73138 ;
+  assign x__h73137 = accepted[10:0] ^ accepted[21:11] ;
+  assign x__h73693 = x__h73906 ^ y__h73907 ;
+  assign x__h73906 = operation[1:0] ^ operation[3:2] ;
+  assign x__h74467 = x__h74680 ^ wiping[8:6] ;
+  assign x__h74680 = wiping[2:0] ^ wiping[5:3] ;
+  assign x__h75511 = x__h75724 ^ y__h75725 ;
+  assign x__h75724 = x__h40554 ;
+  assign x__h75905 = x__h76118 ^ y__h76119 ;
+  assign x__h76118 = imageLow[7:0] ^ imageLow[15:8] ;
+  assign x__h76290 = x__h76503 ^ y__h76504 ;
+  assign x__h76503 = equalWords[3:0] ^ equalWords[7:4] ;
+  assign x__h77830 = x__h78043 ^ y__h78044 ;
+  assign x__h78043 = loadAddress[7:0] ^ loadAddress[15:8] ;
+  assign x__h78216 = x__h78429 ^ y__h78430 ;
+  assign x__h78429 = curveOffsets[8:0] ^ curveOffsets[17:9] ;
+  assign x__h78926 = regions_loading[0] ^ regions_loading[1] ;
+  assign x__h79323 = x__h79536 ^ y__h79537 ;
+  assign x__h79536 = regions_freePages[10:0] ^ regions_freePages[21:11] ;
+  assign x__h80799 = regions_memory[0] ^ regions_memory[1] ;
+  assign x__h81188 = x__h81401 ^ y__h81402 ;
+  assign x__h81401 = regions_page[2:0] ^ regions_page[5:3] ;
+  assign x__h81570 = x__h81783 ^ regions_wordInPage[5:4] ;
+  assign x__h81783 = regions_wordInPage[1:0] ^ regions_wordInPage[3:2] ;
+  assign x__h8825 = ~x__h8842 ;
+  assign x__h8842 = observe_ending == 2'd2 ;
+  assign x__h899 = ~x__h916 ;
+  assign x__h916 = x__h1178[0] ^ x__h1178[1] ;
+  assign x_data__h66330 = bus$wget[32] ? bus$wget[31:0] : 32'd0 ;
+  assign x_parity__h65865 = readsResult && observe_resultWord[32] ;
+  assign y__h10640 = observe_outcome[5:4] ^ observe_outcome[7:6] ;
+  assign y__h12234 = cycles_written$wget[23:16] ^ cycles_written$wget[31:24] ;
+  assign y__h18861 =
+	     buswget_BITS_31_TO_0__q11[23:16] ^
+	     buswget_BITS_31_TO_0__q11[31:24] ;
+  assign y__h20455 =
 	     writeCount_written$wget[11:8] ^ writeCount_written$wget[15:12] ;
-  assign y__h24905 = x__h24953[32:22] ^ y__h24998 ;
-  assign y__h24998 = { 1'd0, x__h24953[42:33] } ;
-  assign y__h2719 = wiped_written$wget[5:4] ^ wiped_written$wget[7:6] ;
-  assign y__h27754 = { 1'd0, x__h27802[4] } ;
-  assign y__h35323 = imageAddress[23:16] ^ y__h35410 ;
-  assign y__h35410 = { 3'd0, imageAddress[28:24] } ;
-  assign y__h42715 = wiped[5:4] ^ wiped[7:6] ;
-  assign y__h44640 = outcome[5:4] ^ outcome[7:6] ;
-  assign y__h45025 = cycles[23:16] ^ cycles[31:24] ;
-  assign y__h45457 = imageAddress[23:16] ^ y__h45544 ;
-  assign y__h45544 = y__h35410 ;
-  assign y__h45839 = imageLow[23:16] ^ imageLow[31:24] ;
-  assign y__h46228 = matchCount[11:8] ^ matchCount[15:12] ;
-  assign y__h47010 = owner[23:16] ^ owner[31:24] ;
-  assign y__h47395 = writeCount[11:8] ^ writeCount[15:12] ;
-  assign y__h47784 = accepted[32:22] ^ y__h47877 ;
-  assign y__h47877 = { 1'd0, accepted[42:33] } ;
-  assign y__h48561 = { 1'd0, entry[4] } ;
-  assign y__h50483 = loadAddress[23:16] ^ y__h50570 ;
-  assign y__h50570 = { 3'd0, loadAddress[28:24] } ;
-  always@(phase or cycles or cycles_read__8_PLUS_1___d591)
+  assign y__h21715 = x__h21763[32:22] ^ y__h21804 ;
+  assign y__h21804 = { 1'd0, x__h21763[42:33] } ;
+  assign y__h24551 =
+	     operation_written$wget[5:4] ^ operation_written$wget[7:6] ;
+  assign y__h2717 = wiped_written$wget[5:4] ^ wiped_written$wget[7:6] ;
+  assign y__h31386 = x__h31434[23:16] ^ y__h31473 ;
+  assign y__h31473 = { 3'd0, x__h31434[28:24] } ;
+  assign y__h32972 = y__h18861 ;
+  assign y__h34567 =
+	     equalWords_written$wget[11:8] ^ equalWords_written$wget[15:12] ;
+  assign y__h40555 = imageAddress[23:16] ^ y__h40642 ;
+  assign y__h40642 = { 3'd0, imageAddress[28:24] } ;
+  assign y__h43488 =
+	     curveOffsets_written$wget[26:18] ^
+	     curveOffsets_written$wget[35:27] ;
+  assign y__h47955 =
+	     regions_freePages_written$wget[32:22] ^
+	     regions_freePages_written$wget[43:33] ;
+  assign y__h53734 = x__h53782[8:6] ^ y__h53821 ;
+  assign y__h53821 = { 1'd0, x__h53782[10:9] } ;
+  assign y__h68847 = wiped[5:4] ^ wiped[7:6] ;
+  assign y__h70772 = outcome[5:4] ^ outcome[7:6] ;
+  assign y__h71157 = cycles[23:16] ^ cycles[31:24] ;
+  assign y__h72352 = owner[23:16] ^ owner[31:24] ;
+  assign y__h72737 = writeCount[11:8] ^ writeCount[15:12] ;
+  assign y__h73138 = accepted[32:22] ^ y__h73227 ;
+  assign y__h73227 = { 1'd0, accepted[42:33] } ;
+  assign y__h73907 = operation[5:4] ^ operation[7:6] ;
+  assign y__h75725 = imageAddress[23:16] ^ y__h75812 ;
+  assign y__h75812 = y__h40642 ;
+  assign y__h76119 = imageLow[23:16] ^ imageLow[31:24] ;
+  assign y__h76504 = equalWords[11:8] ^ equalWords[15:12] ;
+  assign y__h78044 = loadAddress[23:16] ^ y__h78131 ;
+  assign y__h78131 = { 3'd0, loadAddress[28:24] } ;
+  assign y__h78430 = curveOffsets[26:18] ^ curveOffsets[35:27] ;
+  assign y__h79537 = regions_freePages[32:22] ^ regions_freePages[43:33] ;
+  assign y__h81402 = regions_page[8:6] ^ y__h81489 ;
+  assign y__h81489 = { 1'd0, regions_page[10:9] } ;
+  always@(regions_memory or
+	  codeWords_PLUS_63__q7 or
+	  _256_PLUS_numberWords__q8 or
+	  constantWords or constantWords_PLUS_tableWords_PLUS_63__q9)
+  begin
+    case (regions_memory)
+      2'd0:
+	  SEL_ARR_codeWords_PLUS_63_04_BITS_16_TO_6_05_2_ETC___d712 =
+	      codeWords_PLUS_63__q7[16:6];
+      2'd1:
+	  SEL_ARR_codeWords_PLUS_63_04_BITS_16_TO_6_05_2_ETC___d712 =
+	      _256_PLUS_numberWords__q8[16:6];
+      2'd2:
+	  SEL_ARR_codeWords_PLUS_63_04_BITS_16_TO_6_05_2_ETC___d712 =
+	      constantWords[16:6];
+      2'd3:
+	  SEL_ARR_codeWords_PLUS_63_04_BITS_16_TO_6_05_2_ETC___d712 =
+	      constantWords_PLUS_tableWords_PLUS_63__q9[16:6];
+    endcase
+  end
+  always@(regions_memory or regions_freePages)
+  begin
+    case (regions_memory)
+      2'd0:
+	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	      regions_freePages[10:0];
+      2'd1:
+	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	      regions_freePages[21:11];
+      2'd2:
+	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	      regions_freePages[32:22];
+      2'd3:
+	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	      regions_freePages[43:33];
+    endcase
+  end
+  always@(imageAddress or
+	  IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d606 or
+	  regions_offsetTable$read_data)
+  begin
+    case (imageAddress[17:16])
+      2'd0:
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
+	      IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d606;
+      2'd1:
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
+	      regions_offsetTable$read_data[17:9];
+      2'd2:
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
+	      regions_offsetTable$read_data[26:18];
+      2'd3:
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
+	      regions_offsetTable$read_data[35:27];
+    endcase
+  end
+  always@(phase or cycles or cycles_read__8_PLUS_1___d978)
   begin
     case (phase)
       2'd1, 2'd2:
-	  CASE_phase_1_cycles_read__8_PLUS_1_91_2_cycles_ETC__q2 =
-	      cycles_read__8_PLUS_1___d591;
-      default: CASE_phase_1_cycles_read__8_PLUS_1_91_2_cycles_ETC__q2 =
+	  CASE_phase_1_cycles_read__8_PLUS_1_78_2_cycles_ETC__q13 =
+	      cycles_read__8_PLUS_1___d978;
+      default: CASE_phase_1_cycles_read__8_PLUS_1_78_2_cycles_ETC__q13 =
 		   cycles;
     endcase
   end
@@ -1272,14 +2111,20 @@ module coxrower_mkHost(CLK,
   begin
     if (RST_N == 1'b0)
       begin
-        armed <= 1'd0;
+        absentMatch <= 1'd0;
+	absentMatch_parity <= 1'd1;
+	armed <= 1'd0;
 	armed_inverse <= 1'd1;
 	comparing <= 1'd0;
 	comparing_parity <= 1'd1;
+	curveOffsets <= 36'd0;
+	curveOffsets_parity <= 9'd511;
 	cycles <= 32'd0;
 	cycles_parity <= 8'd255;
 	done <= 1'd0;
 	done_parity <= 1'd1;
+	equalWords <= 16'd0;
+	equalWords_parity <= 4'd15;
 	faulted <= 1'd0;
 	faulted_inverse <= 1'd1;
 	imageAddress <= 29'd0;
@@ -1288,16 +2133,12 @@ module coxrower_mkHost(CLK,
 	imageLow_parity <= 8'd255;
 	interrupts <= 1'd0;
 	interrupts_inverse <= 1'd1;
-	jobsBank <= 3'd0;
-	jobsBank_parity <= 1'd1;
 	loadingImage <= 1'd0;
 	loadingImage_parity <= 1'd1;
 	loadingInput <= 1'd0;
 	loadingInput_parity <= 1'd1;
 	lockAsked <= 1'd0;
 	lockAsked_inverse <= 1'd1;
-	matchCount <= 16'd0;
-	matchCount_parity <= 4'd15;
 	outcome <= 8'd0;
 	outcome_parity <= 2'd3;
 	owned <= 1'd0;
@@ -1310,6 +2151,10 @@ module coxrower_mkHost(CLK,
 	phase_parity <= 1'd1;
 	refused <= 1'd0;
 	refused_parity <= 1'd1;
+	regions_loading <= 2'd0;
+	regions_loading_parity <= 1'd1;
+	shownWindow <= 1'd0;
+	shownWindow_parity <= 1'd1;
 	starting <= 1'd0;
 	starting_parity <= 1'd1;
 	unsupported <= 1'd0;
@@ -1321,18 +2166,31 @@ module coxrower_mkHost(CLK,
       end
     else
       begin
-        if (armed$EN) armed <= armed$D_IN;
+        if (absentMatch$EN)
+	  absentMatch <= absentMatch$D_IN;
+	if (absentMatch_parity$EN)
+	  absentMatch_parity <= absentMatch_parity$D_IN;
+	if (armed$EN) armed <= armed$D_IN;
 	if (armed_inverse$EN)
 	  armed_inverse <= armed_inverse$D_IN;
 	if (comparing$EN) comparing <= comparing$D_IN;
 	if (comparing_parity$EN)
 	  comparing_parity <= comparing_parity$D_IN;
+	if (curveOffsets$EN)
+	  curveOffsets <= curveOffsets$D_IN;
+	if (curveOffsets_parity$EN)
+	  curveOffsets_parity <=
+	      curveOffsets_parity$D_IN;
 	if (cycles$EN) cycles <= cycles$D_IN;
 	if (cycles_parity$EN)
 	  cycles_parity <= cycles_parity$D_IN;
 	if (done$EN) done <= done$D_IN;
 	if (done_parity$EN)
 	  done_parity <= done_parity$D_IN;
+	if (equalWords$EN)
+	  equalWords <= equalWords$D_IN;
+	if (equalWords_parity$EN)
+	  equalWords_parity <= equalWords_parity$D_IN;
 	if (faulted$EN) faulted <= faulted$D_IN;
 	if (faulted_inverse$EN)
 	  faulted_inverse <= faulted_inverse$D_IN;
@@ -1348,9 +2206,6 @@ module coxrower_mkHost(CLK,
 	  interrupts <= interrupts$D_IN;
 	if (interrupts_inverse$EN)
 	  interrupts_inverse <= interrupts_inverse$D_IN;
-	if (jobsBank$EN) jobsBank <= jobsBank$D_IN;
-	if (jobsBank_parity$EN)
-	  jobsBank_parity <= jobsBank_parity$D_IN;
 	if (loadingImage$EN)
 	  loadingImage <= loadingImage$D_IN;
 	if (loadingImage_parity$EN)
@@ -1364,10 +2219,6 @@ module coxrower_mkHost(CLK,
 	if (lockAsked$EN) lockAsked <= lockAsked$D_IN;
 	if (lockAsked_inverse$EN)
 	  lockAsked_inverse <= lockAsked_inverse$D_IN;
-	if (matchCount$EN)
-	  matchCount <= matchCount$D_IN;
-	if (matchCount_parity$EN)
-	  matchCount_parity <= matchCount_parity$D_IN;
 	if (outcome$EN) outcome <= outcome$D_IN;
 	if (outcome_parity$EN)
 	  outcome_parity <= outcome_parity$D_IN;
@@ -1386,6 +2237,15 @@ module coxrower_mkHost(CLK,
 	if (refused$EN) refused <= refused$D_IN;
 	if (refused_parity$EN)
 	  refused_parity <= refused_parity$D_IN;
+	if (regions_loading$EN)
+	  regions_loading <= regions_loading$D_IN;
+	if (regions_loading_parity$EN)
+	  regions_loading_parity <=
+	      regions_loading_parity$D_IN;
+	if (shownWindow$EN)
+	  shownWindow <= shownWindow$D_IN;
+	if (shownWindow_parity$EN)
+	  shownWindow_parity <= shownWindow_parity$D_IN;
 	if (starting$EN) starting <= starting$D_IN;
 	if (starting_parity$EN)
 	  starting_parity <= starting_parity$D_IN;
@@ -1405,15 +2265,49 @@ module coxrower_mkHost(CLK,
     if (accepted_parity$EN)
       accepted_parity <= accepted_parity$D_IN;
     if (alarmed$EN) alarmed <= alarmed$D_IN;
-    if (entry$EN) entry <= entry$D_IN;
-    if (entry_parity$EN)
-      entry_parity <= entry_parity$D_IN;
     if (loadAddress$EN) loadAddress <= loadAddress$D_IN;
     if (loadAddress_parity$EN)
       loadAddress_parity <= loadAddress_parity$D_IN;
+    if (operation$EN) operation <= operation$D_IN;
+    if (operation_parity$EN)
+      operation_parity <= operation_parity$D_IN;
     if (readsResult$EN) readsResult <= readsResult$D_IN;
     if (readsResult_parity$EN)
       readsResult_parity <= readsResult_parity$D_IN;
+    if (regions_broken$EN)
+      regions_broken <= regions_broken$D_IN;
+    if (regions_broken_parity$EN)
+      regions_broken_parity <=
+	  regions_broken_parity$D_IN;
+    if (regions_freePages$EN)
+      regions_freePages <= regions_freePages$D_IN;
+    if (regions_freePages_parity$EN)
+      regions_freePages_parity <=
+	  regions_freePages_parity$D_IN;
+    if (regions_isPlaced$EN)
+      regions_isPlaced <= regions_isPlaced$D_IN;
+    if (regions_isPlaced_parity$EN)
+      regions_isPlaced_parity <=
+	  regions_isPlaced_parity$D_IN;
+    if (regions_memory$EN)
+      regions_memory <= regions_memory$D_IN;
+    if (regions_memory_parity$EN)
+      regions_memory_parity <=
+	  regions_memory_parity$D_IN;
+    if (regions_page$EN)
+      regions_page <= regions_page$D_IN;
+    if (regions_page_parity$EN)
+      regions_page_parity <= regions_page_parity$D_IN;
+    if (regions_stored$EN)
+      regions_stored <= regions_stored$D_IN;
+    if (regions_stored_parity$EN)
+      regions_stored_parity <=
+	  regions_stored_parity$D_IN;
+    if (regions_wordInPage$EN)
+      regions_wordInPage <= regions_wordInPage$D_IN;
+    if (regions_wordInPage_parity$EN)
+      regions_wordInPage_parity <=
+	  regions_wordInPage_parity$D_IN;
     if (registerValue$EN)
       registerValue <= registerValue$D_IN;
     if (resultRead$EN) resultRead <= resultRead$D_IN;

@@ -16,9 +16,10 @@
 // issue_steps                    I    55
 // putBinary_scalar               I    33
 // putBinary_index                I     8 unused
-// putBank_bank                   I     3 unused
-// load_write                     I    94 unused
-// peek_place                     I    94 unused
+// putOffsets_offsets             I    36 unused
+// load_write                     I    91 unused
+// load_place                     I    15 unused
+// peek_asked                     I    91 unused
 // compare_rower                  I     9 unused
 // compare_word                   I    63 unused
 //
@@ -34,11 +35,12 @@ module coxrower_mkField(CLK,
 	       putBinary_scalar,
 	       putBinary_index,
 
-	       putBank_bank,
+	       putOffsets_offsets,
 
 	       load_write,
+	       load_place,
 
-	       peek_place,
+	       peek_asked,
 
 	       compare_rower,
 	       compare_word,
@@ -61,14 +63,15 @@ module coxrower_mkField(CLK,
   input  [32 : 0] putBinary_scalar;
   input  [7 : 0] putBinary_index;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
+  // action method block_putOffsets
+  input  [35 : 0] putOffsets_offsets;
 
   // action method block_load
-  input  [93 : 0] load_write;
+  input  [90 : 0] load_write;
+  input  [14 : 0] load_place;
 
   // action method block_peek
-  input  [93 : 0] peek_place;
+  input  [90 : 0] peek_asked;
 
   // action method block_compare
   input  [8 : 0] compare_rower;
@@ -107,10 +110,20 @@ module coxrower_mkField(CLK,
   reg broken;
   wire broken$D_IN, broken$EN;
 
+  // register combined
+  reg [232 : 0] combined;
+  wire [232 : 0] combined$D_IN;
+  wire combined$EN;
+
   // register digit
   reg [31 : 0] digit;
   wire [31 : 0] digit$D_IN;
   wire digit$EN;
+
+  // register finished
+  reg [232 : 0] finished;
+  wire [232 : 0] finished$D_IN;
+  wire finished$EN;
 
   // register linear
   reg [232 : 0] linear;
@@ -182,16 +195,6 @@ module coxrower_mkField(CLK,
   wire [1 : 0] parityB$D_IN;
   wire parityB$EN;
 
-  // register placed
-  reg [232 : 0] placed;
-  wire [232 : 0] placed$D_IN;
-  wire placed$EN;
-
-  // register stored
-  reg [232 : 0] stored;
-  wire [232 : 0] stored$D_IN;
-  wire stored$EN;
-
   // register stores_head
   reg [7 : 0] stores_head;
   wire [7 : 0] stores_head$D_IN;
@@ -229,7 +232,7 @@ module coxrower_mkField(CLK,
 
   // register written
   reg [232 : 0] written;
-  reg [232 : 0] written$D_IN;
+  wire [232 : 0] written$D_IN;
   wire written$EN;
 
   // register zero
@@ -648,540 +651,538 @@ module coxrower_mkField(CLK,
   // ports of submodule registersA
   wire [233 : 0] registersA$read_data, registersA$write_data;
   wire [6 : 0] registersA$read_address, registersA$write_address;
-  wire [2 : 0] registersA$read_bank, registersA$write_bank;
   wire registersA$write_enable;
 
   // ports of submodule registersB
   wire [233 : 0] registersB$read_data, registersB$write_data;
   wire [6 : 0] registersB$read_address, registersB$write_address;
-  wire [2 : 0] registersB$read_bank, registersB$write_bank;
   wire registersB$write_enable;
 
   // remaining internal signals
-  reg [255 : 0] x__h66362;
+  reg [255 : 0] x__h66128;
   reg [232 : 0] IF_ops_rest_tap_0_read__2_BITS_32_TO_31_102_EQ_ETC___d2112,
 		IF_ops_rest_tap_0_read__2_BITS_35_TO_34_99_EQ__ETC___d2099,
-		result__h27021;
+		result__h26767;
   reg [31 : 0] CASE_ops_rest_tap_2_BITS_13_TO_11_0_linear_BIT_ETC__q42;
   reg [6 : 0] CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q44,
 	      CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q43;
   reg [1 : 0] CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q45;
   wire [465 : 0] IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610,
 		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351,
-		 outer1901_XOR_y4129__q41,
-		 outer__h21901,
-		 x__h21924,
-		 y__h21912,
-		 y__h21925,
-		 y__h24129;
-  wire [233 : 0] outer1935_XOR_y2669__q38,
-		 outer4139_XOR_y4873__q40,
-		 outer__h21935,
-		 outer__h24139,
-		 x__h21926,
-		 x__h21958,
-		 x__h24130,
-		 x__h24162,
-		 y__h21946,
-		 y__h21959,
-		 y__h22669,
-		 y__h24150,
-		 y__h24163,
-		 y__h24873;
-  wire [232 : 0] _i_share__h60224,
+		 outer1807_XOR_y4035__q41,
+		 outer__h21807,
+		 x__h21830,
+		 y__h21818,
+		 y__h21831,
+		 y__h24035;
+  wire [233 : 0] outer1841_XOR_y2575__q38,
+		 outer4045_XOR_y4779__q40,
+		 outer__h21841,
+		 outer__h24045,
+		 x__h21832,
+		 x__h21864,
+		 x__h24036,
+		 x__h24068,
+		 y__h21852,
+		 y__h21865,
+		 y__h22575,
+		 y__h24056,
+		 y__h24069,
+		 y__h24779;
+  wire [232 : 0] _i_share__h59996,
 		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348,
-		 rest__h43772,
-		 x__h27622,
-		 x__h27635,
-		 x__h43791,
-		 x__h43804,
-		 x__h62083,
-		 x__h62123,
-		 x__h65613,
-		 x__h67904,
-		 x__h67970,
-		 y__h27623,
-		 y__h27636,
-		 y__h43792,
-		 y__h43805,
-		 y__h62099,
-		 y__h62129,
-		 y__h65614,
-		 y__h67905,
-		 y__h67971,
-		 y__h67984,
-		 y__h68064;
-  wire [231 : 0] outer3035_XOR_y3769__q39,
-		 outer__h23035,
-		 x__h23026,
-		 x__h23058,
-		 y__h23046,
-		 y__h23059,
-		 y__h23769;
+		 rest__h43510,
+		 x__h27360,
+		 x__h27373,
+		 x__h43529,
+		 x__h43542,
+		 x__h61855,
+		 x__h61895,
+		 x__h65385,
+		 x__h67670,
+		 x__h67736,
+		 y__h27361,
+		 y__h27374,
+		 y__h43530,
+		 y__h43543,
+		 y__h61871,
+		 y__h61901,
+		 y__h65386,
+		 y__h67671,
+		 y__h67737,
+		 y__h67750,
+		 y__h67830;
+  wire [231 : 0] outer2941_XOR_y3675__q39,
+		 outer__h22941,
+		 x__h22932,
+		 x__h22964,
+		 y__h22952,
+		 y__h22965,
+		 y__h23675;
   wire [158 : 0] IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0_ETC___d1326,
 		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d2067;
-  wire [117 : 0] outer1969_XOR_y2205__q29,
-		 outer2679_XOR_y2915__q31,
-		 outer4173_XOR_y4409__q35,
-		 outer4883_XOR_y5119__q37,
-		 outer__h21969,
-		 outer__h22679,
-		 outer__h24173,
-		 outer__h24883,
-		 x__h21960,
-		 x__h21992,
-		 x__h22670,
-		 x__h22702,
-		 x__h24164,
-		 x__h24196,
-		 x__h24874,
-		 x__h24906,
-		 y__h21980,
-		 y__h21993,
-		 y__h22205,
-		 y__h22690,
-		 y__h22703,
-		 y__h22915,
-		 y__h24184,
-		 y__h24197,
-		 y__h24409,
-		 y__h24894,
-		 y__h24907,
-		 y__h25119;
-  wire [116 : 0] x__h60891,
-		 x__h60926,
-		 x__h62686,
-		 x__h62721,
-		 y__h60907,
-		 y__h60932,
-		 y__h62702,
-		 y__h62727;
-  wire [115 : 0] outer2322_XOR_y2558__q30,
-		 outer3069_XOR_y3305__q32,
-		 outer3422_XOR_y3658__q33,
-		 outer3779_XOR_y4015__q34,
-		 outer4526_XOR_y4762__q36,
-		 outer__h22322,
-		 outer__h23069,
-		 outer__h23422,
-		 outer__h23779,
-		 outer__h24526,
-		 x__h22313,
-		 x__h22345,
-		 x__h23060,
-		 x__h23092,
-		 x__h23413,
-		 x__h23445,
-		 x__h23770,
-		 x__h23802,
-		 x__h24517,
-		 x__h24549,
-		 x__h64462,
-		 x__h64497,
-		 y__h22333,
-		 y__h22346,
-		 y__h22558,
-		 y__h23080,
-		 y__h23093,
-		 y__h23305,
-		 y__h23433,
-		 y__h23446,
-		 y__h23658,
-		 y__h23790,
-		 y__h23803,
-		 y__h24015,
-		 y__h24537,
-		 y__h24550,
-		 y__h24762,
-		 y__h64478,
-		 y__h64503;
-  wire [59 : 0] outer2003_XOR_y2073__q21,
-		outer2215_XOR_y2285__q22,
-		outer2713_XOR_y2783__q23,
-		outer2925_XOR_y2995__q24,
-		outer4207_XOR_y4277__q25,
-		outer4419_XOR_y4489__q26,
-		outer4917_XOR_y4987__q28,
-		outer5129_XOR_y5199__q27,
-		outer__h22003,
-		outer__h22215,
-		outer__h22713,
-		outer__h22925,
-		outer__h24207,
-		outer__h24419,
-		outer__h24917,
-		outer__h25129,
-		x__h21994,
-		x__h22026,
-		x__h22206,
-		x__h22238,
-		x__h22704,
-		x__h22736,
-		x__h22916,
-		x__h22948,
-		x__h24198,
-		x__h24230,
-		x__h24410,
-		x__h24442,
-		x__h24908,
-		x__h24940,
-		x__h25120,
-		x__h25152,
-		y__h22014,
-		y__h22027,
-		y__h22073,
-		y__h22226,
-		y__h22239,
-		y__h22285,
-		y__h22724,
-		y__h22737,
-		y__h22783,
-		y__h22936,
-		y__h22949,
-		y__h22995,
-		y__h24218,
-		y__h24231,
-		y__h24277,
-		y__h24430,
-		y__h24443,
-		y__h24489,
-		y__h24928,
-		y__h24941,
-		y__h24987,
-		y__h25140,
-		y__h25153,
-		y__h25199;
-  wire [58 : 0] operandA_read__128_BITS_58_TO_0_142_XOR_operan_ETC___d2582,
-		operandB_read__130_BITS_58_TO_0_147_XOR_operan_ETC___d2619,
-		written_read__093_BITS_58_TO_0_710_XOR_written_ETC___d2717,
-		x__h60497,
-		x__h60527,
-		x__h61095,
-		x__h61125,
-		x__h62292,
-		x__h62322,
-		x__h62890,
-		x__h62920,
-		y__h60513,
-		y__h60533,
-		y__h61111,
-		y__h61131,
-		y__h62308,
-		y__h62328,
-		y__h62906,
-		y__h62926;
-  wire [57 : 0] outer2107_XOR_y2177__q2,
-		outer2356_XOR_y2426__q3,
-		outer2460_XOR_y2530__q4,
-		outer2568_XOR_y2638__q5,
-		outer2817_XOR_y2887__q6,
-		outer3103_XOR_y3173__q7,
-		outer3207_XOR_y3277__q8,
-		outer3315_XOR_y3385__q9,
-		outer3456_XOR_y3526__q10,
-		outer3560_XOR_y3630__q11,
-		outer3668_XOR_y3738__q12,
-		outer3813_XOR_y3883__q13,
-		outer3917_XOR_y3987__q14,
-		outer4025_XOR_y4095__q15,
-		outer4311_XOR_y4381__q16,
-		outer4560_XOR_y4630__q17,
-		outer4664_XOR_y4734__q18,
-		outer4772_XOR_y4842__q19,
-		outer5021_XOR_y5091__q20,
-		outer__h22107,
-		outer__h22356,
-		outer__h22460,
-		outer__h22568,
-		outer__h22817,
-		outer__h23103,
-		outer__h23207,
-		outer__h23315,
-		outer__h23456,
-		outer__h23560,
-		outer__h23668,
-		outer__h23813,
-		outer__h23917,
-		outer__h24025,
-		outer__h24311,
-		outer__h24560,
-		outer__h24664,
-		outer__h24772,
-		outer__h25021,
-		x__h22098,
-		x__h22130,
-		x__h22347,
-		x__h22379,
-		x__h22451,
-		x__h22483,
-		x__h22559,
-		x__h22591,
-		x__h22808,
-		x__h22840,
-		x__h23094,
-		x__h23126,
-		x__h23198,
-		x__h23230,
-		x__h23306,
-		x__h23338,
-		x__h23447,
-		x__h23479,
-		x__h23551,
-		x__h23583,
-		x__h23659,
-		x__h23691,
-		x__h23804,
-		x__h23836,
-		x__h23908,
-		x__h23940,
-		x__h24016,
-		x__h24048,
-		x__h24302,
-		x__h24334,
-		x__h24551,
-		x__h24583,
-		x__h24655,
-		x__h24687,
-		x__h24763,
-		x__h24795,
-		x__h25012,
-		x__h25044,
-		x__h61672,
-		x__h61702,
-		x__h63467,
-		x__h63497,
-		x__h64068,
-		x__h64098,
-		x__h64666,
-		x__h64696,
-		x__h65243,
-		x__h65273,
-		y__h22118,
-		y__h22131,
-		y__h22177,
-		y__h22367,
-		y__h22380,
-		y__h22426,
-		y__h22471,
-		y__h22484,
-		y__h22530,
-		y__h22579,
-		y__h22592,
-		y__h22638,
-		y__h22828,
-		y__h22841,
-		y__h22887,
-		y__h23114,
-		y__h23127,
-		y__h23173,
-		y__h23218,
-		y__h23231,
-		y__h23277,
-		y__h23326,
-		y__h23339,
-		y__h23385,
-		y__h23467,
-		y__h23480,
-		y__h23526,
-		y__h23571,
-		y__h23584,
-		y__h23630,
-		y__h23679,
-		y__h23692,
-		y__h23738,
-		y__h23824,
-		y__h23837,
-		y__h23883,
-		y__h23928,
-		y__h23941,
-		y__h23987,
-		y__h24036,
-		y__h24049,
-		y__h24095,
-		y__h24322,
-		y__h24335,
-		y__h24381,
-		y__h24571,
-		y__h24584,
-		y__h24630,
-		y__h24675,
-		y__h24688,
-		y__h24734,
-		y__h24783,
-		y__h24796,
-		y__h24842,
-		y__h25032,
-		y__h25045,
-		y__h25091,
-		y__h61688,
-		y__h61708,
-		y__h63483,
-		y__h63503,
-		y__h64084,
-		y__h64104,
-		y__h64682,
-		y__h64702,
-		y__h65259,
-		y__h65279;
+  wire [117 : 0] outer1875_XOR_y2111__q29,
+		 outer2585_XOR_y2821__q31,
+		 outer4079_XOR_y4315__q35,
+		 outer4789_XOR_y5025__q37,
+		 outer__h21875,
+		 outer__h22585,
+		 outer__h24079,
+		 outer__h24789,
+		 x__h21866,
+		 x__h21898,
+		 x__h22576,
+		 x__h22608,
+		 x__h24070,
+		 x__h24102,
+		 x__h24780,
+		 x__h24812,
+		 y__h21886,
+		 y__h21899,
+		 y__h22111,
+		 y__h22596,
+		 y__h22609,
+		 y__h22821,
+		 y__h24090,
+		 y__h24103,
+		 y__h24315,
+		 y__h24800,
+		 y__h24813,
+		 y__h25025;
+  wire [116 : 0] x__h60663,
+		 x__h60698,
+		 x__h62458,
+		 x__h62493,
+		 y__h60679,
+		 y__h60704,
+		 y__h62474,
+		 y__h62499;
+  wire [115 : 0] outer2228_XOR_y2464__q30,
+		 outer2975_XOR_y3211__q32,
+		 outer3328_XOR_y3564__q33,
+		 outer3685_XOR_y3921__q34,
+		 outer4432_XOR_y4668__q36,
+		 outer__h22228,
+		 outer__h22975,
+		 outer__h23328,
+		 outer__h23685,
+		 outer__h24432,
+		 x__h22219,
+		 x__h22251,
+		 x__h22966,
+		 x__h22998,
+		 x__h23319,
+		 x__h23351,
+		 x__h23676,
+		 x__h23708,
+		 x__h24423,
+		 x__h24455,
+		 x__h64234,
+		 x__h64269,
+		 y__h22239,
+		 y__h22252,
+		 y__h22464,
+		 y__h22986,
+		 y__h22999,
+		 y__h23211,
+		 y__h23339,
+		 y__h23352,
+		 y__h23564,
+		 y__h23696,
+		 y__h23709,
+		 y__h23921,
+		 y__h24443,
+		 y__h24456,
+		 y__h24668,
+		 y__h64250,
+		 y__h64275;
+  wire [59 : 0] outer1909_XOR_y1979__q21,
+		outer2121_XOR_y2191__q22,
+		outer2619_XOR_y2689__q23,
+		outer2831_XOR_y2901__q24,
+		outer4113_XOR_y4183__q25,
+		outer4325_XOR_y4395__q26,
+		outer4823_XOR_y4893__q27,
+		outer5035_XOR_y5105__q28,
+		outer__h21909,
+		outer__h22121,
+		outer__h22619,
+		outer__h22831,
+		outer__h24113,
+		outer__h24325,
+		outer__h24823,
+		outer__h25035,
+		x__h21900,
+		x__h21932,
+		x__h22112,
+		x__h22144,
+		x__h22610,
+		x__h22642,
+		x__h22822,
+		x__h22854,
+		x__h24104,
+		x__h24136,
+		x__h24316,
+		x__h24348,
+		x__h24814,
+		x__h24846,
+		x__h25026,
+		x__h25058,
+		y__h21920,
+		y__h21933,
+		y__h21979,
+		y__h22132,
+		y__h22145,
+		y__h22191,
+		y__h22630,
+		y__h22643,
+		y__h22689,
+		y__h22842,
+		y__h22855,
+		y__h22901,
+		y__h24124,
+		y__h24137,
+		y__h24183,
+		y__h24336,
+		y__h24349,
+		y__h24395,
+		y__h24834,
+		y__h24847,
+		y__h24893,
+		y__h25046,
+		y__h25059,
+		y__h25105;
+  wire [58 : 0] finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2713,
+		operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2578,
+		operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2615,
+		x__h60269,
+		x__h60299,
+		x__h60867,
+		x__h60897,
+		x__h62064,
+		x__h62094,
+		x__h62662,
+		x__h62692,
+		y__h60285,
+		y__h60305,
+		y__h60883,
+		y__h60903,
+		y__h62080,
+		y__h62100,
+		y__h62678,
+		y__h62698;
+  wire [57 : 0] outer2013_XOR_y2083__q2,
+		outer2262_XOR_y2332__q3,
+		outer2366_XOR_y2436__q4,
+		outer2474_XOR_y2544__q5,
+		outer2723_XOR_y2793__q6,
+		outer3009_XOR_y3079__q7,
+		outer3113_XOR_y3183__q8,
+		outer3221_XOR_y3291__q9,
+		outer3362_XOR_y3432__q10,
+		outer3466_XOR_y3536__q11,
+		outer3574_XOR_y3644__q12,
+		outer3719_XOR_y3789__q13,
+		outer3823_XOR_y3893__q14,
+		outer3931_XOR_y4001__q15,
+		outer4217_XOR_y4287__q16,
+		outer4466_XOR_y4536__q17,
+		outer4570_XOR_y4640__q18,
+		outer4678_XOR_y4748__q19,
+		outer4927_XOR_y4997__q20,
+		outer__h22013,
+		outer__h22262,
+		outer__h22366,
+		outer__h22474,
+		outer__h22723,
+		outer__h23009,
+		outer__h23113,
+		outer__h23221,
+		outer__h23362,
+		outer__h23466,
+		outer__h23574,
+		outer__h23719,
+		outer__h23823,
+		outer__h23931,
+		outer__h24217,
+		outer__h24466,
+		outer__h24570,
+		outer__h24678,
+		outer__h24927,
+		x__h22004,
+		x__h22036,
+		x__h22253,
+		x__h22285,
+		x__h22357,
+		x__h22389,
+		x__h22465,
+		x__h22497,
+		x__h22714,
+		x__h22746,
+		x__h23000,
+		x__h23032,
+		x__h23104,
+		x__h23136,
+		x__h23212,
+		x__h23244,
+		x__h23353,
+		x__h23385,
+		x__h23457,
+		x__h23489,
+		x__h23565,
+		x__h23597,
+		x__h23710,
+		x__h23742,
+		x__h23814,
+		x__h23846,
+		x__h23922,
+		x__h23954,
+		x__h24208,
+		x__h24240,
+		x__h24457,
+		x__h24489,
+		x__h24561,
+		x__h24593,
+		x__h24669,
+		x__h24701,
+		x__h24918,
+		x__h24950,
+		x__h61444,
+		x__h61474,
+		x__h63239,
+		x__h63269,
+		x__h63840,
+		x__h63870,
+		x__h64438,
+		x__h64468,
+		x__h65015,
+		x__h65045,
+		y__h22024,
+		y__h22037,
+		y__h22083,
+		y__h22273,
+		y__h22286,
+		y__h22332,
+		y__h22377,
+		y__h22390,
+		y__h22436,
+		y__h22485,
+		y__h22498,
+		y__h22544,
+		y__h22734,
+		y__h22747,
+		y__h22793,
+		y__h23020,
+		y__h23033,
+		y__h23079,
+		y__h23124,
+		y__h23137,
+		y__h23183,
+		y__h23232,
+		y__h23245,
+		y__h23291,
+		y__h23373,
+		y__h23386,
+		y__h23432,
+		y__h23477,
+		y__h23490,
+		y__h23536,
+		y__h23585,
+		y__h23598,
+		y__h23644,
+		y__h23730,
+		y__h23743,
+		y__h23789,
+		y__h23834,
+		y__h23847,
+		y__h23893,
+		y__h23942,
+		y__h23955,
+		y__h24001,
+		y__h24228,
+		y__h24241,
+		y__h24287,
+		y__h24477,
+		y__h24490,
+		y__h24536,
+		y__h24581,
+		y__h24594,
+		y__h24640,
+		y__h24689,
+		y__h24702,
+		y__h24748,
+		y__h24938,
+		y__h24951,
+		y__h24997,
+		y__h61460,
+		y__h61480,
+		y__h63255,
+		y__h63275,
+		y__h63856,
+		y__h63876,
+		y__h64454,
+		y__h64474,
+		y__h65031,
+		y__h65051;
   wire [30 : 0] IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168;
-  wire [29 : 0] x__h60369,
-		x__h60394,
-		x__h60568,
-		x__h60593,
-		x__h60967,
-		x__h60992,
-		x__h61166,
-		x__h61191,
-		x__h62164,
-		x__h62189,
-		x__h62363,
-		x__h62388,
-		x__h62762,
-		x__h62787,
-		x__h62961,
-		x__h62986,
-		y__h60385,
-		y__h60400,
-		y__h60584,
-		y__h60599,
-		y__h60983,
-		y__h60998,
-		y__h61182,
-		y__h61197,
-		y__h62180,
-		y__h62195,
-		y__h62379,
-		y__h62394,
-		y__h62778,
-		y__h62793,
-		y__h62977,
-		y__h62992;
-  wire [28 : 0] x__h60746,
-		x__h60771,
-		x__h61344,
-		x__h61369,
-		x__h61544,
-		x__h61569,
-		x__h61743,
-		x__h61768,
-		x__h61921,
-		x__h61946,
-		x__h62541,
-		x__h62566,
-		x__h63139,
-		x__h63164,
-		x__h63339,
-		x__h63364,
-		x__h63538,
-		x__h63563,
-		x__h63716,
-		x__h63741,
-		x__h63940,
-		x__h63965,
-		x__h64139,
-		x__h64164,
-		x__h64317,
-		x__h64342,
-		x__h64538,
-		x__h64563,
-		x__h64737,
-		x__h64762,
-		x__h64915,
-		x__h64940,
-		x__h65115,
-		x__h65140,
-		x__h65314,
-		x__h65339,
-		x__h65492,
-		x__h65517,
-		y__h60762,
-		y__h60777,
-		y__h61360,
-		y__h61375,
-		y__h61560,
-		y__h61575,
-		y__h61759,
-		y__h61774,
-		y__h61937,
+  wire [29 : 0] x__h60141,
+		x__h60166,
+		x__h60340,
+		x__h60365,
+		x__h60739,
+		x__h60764,
+		x__h60938,
+		x__h60963,
+		x__h61936,
+		x__h61961,
+		x__h62135,
+		x__h62160,
+		x__h62534,
+		x__h62559,
+		x__h62733,
+		x__h62758,
+		y__h60157,
+		y__h60172,
+		y__h60356,
+		y__h60371,
+		y__h60755,
+		y__h60770,
+		y__h60954,
+		y__h60969,
 		y__h61952,
-		y__h62557,
-		y__h62572,
-		y__h63155,
-		y__h63170,
-		y__h63355,
-		y__h63370,
-		y__h63554,
-		y__h63569,
-		y__h63732,
-		y__h63747,
-		y__h63956,
-		y__h63971,
-		y__h64155,
-		y__h64170,
-		y__h64333,
-		y__h64348,
-		y__h64554,
-		y__h64569,
-		y__h64753,
-		y__h64768,
-		y__h64931,
-		y__h64946,
-		y__h65131,
-		y__h65146,
-		y__h65330,
-		y__h65345,
-		y__h65508,
-		y__h65523;
-  wire [14 : 0] operandA_read__128_BITS_58_TO_0_142_XOR_operan_ETC___d2590,
-		operandB_read__130_BITS_58_TO_0_147_XOR_operan_ETC___d2627,
-		written_read__093_BITS_58_TO_0_710_XOR_written_ETC___d2725;
+		y__h61967,
+		y__h62151,
+		y__h62166,
+		y__h62550,
+		y__h62565,
+		y__h62749,
+		y__h62764;
+  wire [28 : 0] x__h60518,
+		x__h60543,
+		x__h61116,
+		x__h61141,
+		x__h61316,
+		x__h61341,
+		x__h61515,
+		x__h61540,
+		x__h61693,
+		x__h61718,
+		x__h62313,
+		x__h62338,
+		x__h62911,
+		x__h62936,
+		x__h63111,
+		x__h63136,
+		x__h63310,
+		x__h63335,
+		x__h63488,
+		x__h63513,
+		x__h63712,
+		x__h63737,
+		x__h63911,
+		x__h63936,
+		x__h64089,
+		x__h64114,
+		x__h64310,
+		x__h64335,
+		x__h64509,
+		x__h64534,
+		x__h64687,
+		x__h64712,
+		x__h64887,
+		x__h64912,
+		x__h65086,
+		x__h65111,
+		x__h65264,
+		x__h65289,
+		y__h60534,
+		y__h60549,
+		y__h61132,
+		y__h61147,
+		y__h61332,
+		y__h61347,
+		y__h61531,
+		y__h61546,
+		y__h61709,
+		y__h61724,
+		y__h62329,
+		y__h62344,
+		y__h62927,
+		y__h62942,
+		y__h63127,
+		y__h63142,
+		y__h63326,
+		y__h63341,
+		y__h63504,
+		y__h63519,
+		y__h63728,
+		y__h63743,
+		y__h63927,
+		y__h63942,
+		y__h64105,
+		y__h64120,
+		y__h64326,
+		y__h64341,
+		y__h64525,
+		y__h64540,
+		y__h64703,
+		y__h64718,
+		y__h64903,
+		y__h64918,
+		y__h65102,
+		y__h65117,
+		y__h65280,
+		y__h65295;
+  wire [14 : 0] finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2721,
+		operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2586,
+		operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2623;
   wire [9 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64,
-	       ops_rest_tap_5_read__706_BITS_9_TO_0_760_XOR_o_ETC___d2767,
-	       x__h4285,
-	       x__h4304,
-	       x__h4517,
-	       x__h70095,
-	       y__h4518,
-	       y__h4728,
-	       y__h70096,
-	       y__h70306;
+	       ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2764,
+	       x__h4286,
+	       x__h4305,
+	       x__h4518,
+	       x__h69866,
+	       y__h4519,
+	       y__h4729,
+	       y__h69867,
+	       y__h70077;
   wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126,
 	       issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101,
 	       stores_head_BITS_6_TO_0__q1,
 	       stores_head_writtenwget_BITS_6_TO_0__q46;
-  wire [3 : 0] operandA_read__128_BITS_58_TO_0_142_XOR_operan_ETC___d2598,
-	       operandB_read__130_BITS_58_TO_0_147_XOR_operan_ETC___d2635,
-	       written_read__093_BITS_58_TO_0_710_XOR_written_ETC___d2733;
+  wire [3 : 0] finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2729,
+	       operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2594,
+	       operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2631;
   wire [2 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74,
-	       ops_rest_tap_5_read__706_BITS_9_TO_0_760_XOR_o_ETC___d2775,
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_745_XOR_ETC___d2749;
-  wire [1 : 0] IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117,
+	       ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2772,
+	       stores_rest_tap_4_read__09_BITS_2_TO_0_742_XOR_ETC___d2746;
+  wire [1 : 0] IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26,
+	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117,
 	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d135,
 	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d116,
 	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134,
-	       x__h1249,
-	       x__h1268,
-	       x__h1490,
-	       x__h69265,
-	       x__h69478,
-	       y__h1491,
-	       y__h1606,
-	       y__h2038,
-	       y__h69479;
-  wire NOT_stores_head_parity_read__742_EQ_INV_IF_sto_ETC___d2783,
-       sealed_parity__h2337,
-       sealed_parity__h5703,
-       x3_parity__h68750,
-       x__h25972,
-       x__h25991,
-       y__h65676,
-       y__h66030;
+	       x__h1251,
+	       x__h1270,
+	       x__h1492,
+	       x__h69249,
+	       y__h1493,
+	       y__h1608,
+	       y__h2040,
+	       y__h69250;
+  wire NOT_stores_head_parity_read__739_EQ_INV_IF_sto_ETC___d2780,
+       sealed_parity__h2338,
+       sealed_parity__h5704,
+       x2_parity__h68509,
+       x__h25825,
+       x__h25844,
+       y__h65448,
+       y__h65799;
 
   // value method block_matched
   assign matched = 1'd0 ;
 
   // value method block_lowDigit
-  assign lowDigit = written[31:0] ;
+  assign lowDigit = finished[31:0] ;
 
   // value method block_isZero
   assign isZero = zero ;
@@ -1677,28 +1678,22 @@ module coxrower_mkField(CLK,
 
   // submodule registersA
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd234),
 		 .FILE("none")) registersA(.clk(CLK),
 					   .read_address(registersA$read_address),
-					   .read_bank(registersA$read_bank),
 					   .write_address(registersA$write_address),
-					   .write_bank(registersA$write_bank),
 					   .write_data(registersA$write_data),
 					   .write_enable(registersA$write_enable),
 					   .read_data(registersA$read_data));
 
   // submodule registersB
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd234),
 		 .FILE("none")) registersB(.clk(CLK),
 					   .read_address(registersB$read_address),
-					   .read_bank(registersB$read_bank),
 					   .write_address(registersB$write_address),
-					   .write_bank(registersB$write_bank),
 					   .write_data(registersB$write_data),
 					   .write_enable(registersB$write_enable),
 					   .read_data(registersB$read_data));
@@ -1717,22 +1712,26 @@ module coxrower_mkField(CLK,
 	       IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168 } ;
 
   // register accumulator
-  assign accumulator$D_IN = x__h67904 ^ y__h67905 ;
+  assign accumulator$D_IN = x__h67670 ^ y__h67671 ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_stores_head_parity_read__742_EQ_INV_IF_sto_ETC___d2783 ||
+	     (NOT_stores_head_parity_read__739_EQ_INV_IF_sto_ETC___d2780 ||
 	      zero_parity != ~zero ||
 	      broken) ;
   assign alarmed$EN = 1'd1 ;
 
   // register broken
   assign broken$D_IN =
-	     parityA[1] && parityA[0] == y__h65676 ||
-	     parityB[1] && parityB[0] == y__h66030 ;
+	     parityA[1] && parityA[0] == y__h65448 ||
+	     parityB[1] && parityB[0] == y__h65799 ;
   assign broken$EN = 1'd1 ;
+
+  // register combined
+  assign combined$D_IN = x__h66128[232:0] ;
+  assign combined$EN = 1'd1 ;
 
   // register digit
   assign digit$D_IN =
@@ -1741,12 +1740,16 @@ module coxrower_mkField(CLK,
 	       32'd0 ;
   assign digit$EN = 1'd1 ;
 
+  // register finished
+  assign finished$D_IN = result__h26767 ;
+  assign finished$EN = 1'd1 ;
+
   // register linear
-  assign linear$D_IN = x__h65613 ^ y__h65614 ;
+  assign linear$D_IN = x__h65385 ^ y__h65386 ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_unreduced
-  assign multiplier_unreduced$D_IN = outer__h21901 ^ y__h21912 ;
+  assign multiplier_unreduced$D_IN = outer__h21807 ^ y__h21818 ;
   assign multiplier_unreduced$EN = 1'd1 ;
 
   // register operandA
@@ -1768,11 +1771,11 @@ module coxrower_mkField(CLK,
   assign ops_head$EN = 1'b1 ;
 
   // register ops_head_parity
-  assign ops_head_parity$D_IN = x__h4285 ;
+  assign ops_head_parity$D_IN = x__h4286 ;
   assign ops_head_parity$EN = 1'd1 ;
 
   // register ops_rest_tap_0
-  assign ops_rest_tap_0$D_IN = { sealed_parity__h5703, ops_head } ;
+  assign ops_rest_tap_0$D_IN = { sealed_parity__h5704, ops_head } ;
   assign ops_rest_tap_0$EN = 1'd1 ;
 
   // register ops_rest_tap_1
@@ -1807,24 +1810,16 @@ module coxrower_mkField(CLK,
 	       registersB$read_data[233] } ;
   assign parityB$EN = 1'd1 ;
 
-  // register placed
-  assign placed$D_IN = x__h66362[232:0] ;
-  assign placed$EN = 1'd1 ;
-
-  // register stored
-  assign stored$D_IN = written ;
-  assign stored$EN = 1'd1 ;
-
   // register stores_head
   assign stores_head$D_IN = stores_head_written$wget ;
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h1249 ;
+  assign stores_head_parity$D_IN = x__h1251 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h2337, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h2338, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -1844,27 +1839,15 @@ module coxrower_mkField(CLK,
   assign stores_rest_tap_4$EN = 1'd1 ;
 
   // register written
-  always@(ops_rest_tap_4 or
-	  rest__h43772 or
-	  accumulator or
-	  accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348)
-  begin
-    case (ops_rest_tap_4[9:8])
-      2'd0: written$D_IN = accumulator;
-      2'd1:
-	  written$D_IN =
-	      accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348;
-      default: written$D_IN = rest__h43772;
-    endcase
-  end
+  assign written$D_IN = finished ;
   assign written$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h25991 ;
+  assign zero$D_IN = x__h25844 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h25972 ;
+  assign zero_parity$D_IN = x__h25825 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule multiplier_karatsuba_h_h_h_h
@@ -1876,8 +1859,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_h_h_l$put_b = operandB[218:204] ;
 
   // submodule multiplier_karatsuba_h_h_h_m
-  assign multiplier_karatsuba_h_h_h_m$put_a = x__h65492[14:0] ;
-  assign multiplier_karatsuba_h_h_h_m$put_b = x__h65517[14:0] ;
+  assign multiplier_karatsuba_h_h_h_m$put_a = x__h65264[14:0] ;
+  assign multiplier_karatsuba_h_h_h_m$put_b = x__h65289[14:0] ;
 
   // submodule multiplier_karatsuba_h_h_l_h
   assign multiplier_karatsuba_h_h_l_h$put_a = { 1'd0, operandA[203:190] } ;
@@ -1888,20 +1871,20 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_h_l_l$put_b = operandB[189:175] ;
 
   // submodule multiplier_karatsuba_h_h_l_m
-  assign multiplier_karatsuba_h_h_l_m$put_a = x__h65115[14:0] ;
-  assign multiplier_karatsuba_h_h_l_m$put_b = x__h65140[14:0] ;
+  assign multiplier_karatsuba_h_h_l_m$put_a = x__h64887[14:0] ;
+  assign multiplier_karatsuba_h_h_l_m$put_b = x__h64912[14:0] ;
 
   // submodule multiplier_karatsuba_h_h_m_h
-  assign multiplier_karatsuba_h_h_m_h$put_a = { 1'd0, x__h65243[28:15] } ;
-  assign multiplier_karatsuba_h_h_m_h$put_b = { 1'd0, x__h65273[28:15] } ;
+  assign multiplier_karatsuba_h_h_m_h$put_a = { 1'd0, x__h65015[28:15] } ;
+  assign multiplier_karatsuba_h_h_m_h$put_b = { 1'd0, x__h65045[28:15] } ;
 
   // submodule multiplier_karatsuba_h_h_m_l
-  assign multiplier_karatsuba_h_h_m_l$put_a = x__h65243[14:0] ;
-  assign multiplier_karatsuba_h_h_m_l$put_b = x__h65273[14:0] ;
+  assign multiplier_karatsuba_h_h_m_l$put_a = x__h65015[14:0] ;
+  assign multiplier_karatsuba_h_h_m_l$put_b = x__h65045[14:0] ;
 
   // submodule multiplier_karatsuba_h_h_m_m
-  assign multiplier_karatsuba_h_h_m_m$put_a = x__h65314[14:0] ;
-  assign multiplier_karatsuba_h_h_m_m$put_b = x__h65339[14:0] ;
+  assign multiplier_karatsuba_h_h_m_m$put_a = x__h65086[14:0] ;
+  assign multiplier_karatsuba_h_h_m_m$put_b = x__h65111[14:0] ;
 
   // submodule multiplier_karatsuba_h_l_h_h
   assign multiplier_karatsuba_h_l_h_h$put_a = { 1'd0, operandA[174:161] } ;
@@ -1912,8 +1895,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_l_h_l$put_b = operandB[160:146] ;
 
   // submodule multiplier_karatsuba_h_l_h_m
-  assign multiplier_karatsuba_h_l_h_m$put_a = x__h64317[14:0] ;
-  assign multiplier_karatsuba_h_l_h_m$put_b = x__h64342[14:0] ;
+  assign multiplier_karatsuba_h_l_h_m$put_a = x__h64089[14:0] ;
+  assign multiplier_karatsuba_h_l_h_m$put_b = x__h64114[14:0] ;
 
   // submodule multiplier_karatsuba_h_l_l_h
   assign multiplier_karatsuba_h_l_l_h$put_a = { 1'd0, operandA[145:132] } ;
@@ -1924,56 +1907,56 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_l_l_l$put_b = operandB[131:117] ;
 
   // submodule multiplier_karatsuba_h_l_l_m
-  assign multiplier_karatsuba_h_l_l_m$put_a = x__h63940[14:0] ;
-  assign multiplier_karatsuba_h_l_l_m$put_b = x__h63965[14:0] ;
+  assign multiplier_karatsuba_h_l_l_m$put_a = x__h63712[14:0] ;
+  assign multiplier_karatsuba_h_l_l_m$put_b = x__h63737[14:0] ;
 
   // submodule multiplier_karatsuba_h_l_m_h
-  assign multiplier_karatsuba_h_l_m_h$put_a = { 1'd0, x__h64068[28:15] } ;
-  assign multiplier_karatsuba_h_l_m_h$put_b = { 1'd0, x__h64098[28:15] } ;
+  assign multiplier_karatsuba_h_l_m_h$put_a = { 1'd0, x__h63840[28:15] } ;
+  assign multiplier_karatsuba_h_l_m_h$put_b = { 1'd0, x__h63870[28:15] } ;
 
   // submodule multiplier_karatsuba_h_l_m_l
-  assign multiplier_karatsuba_h_l_m_l$put_a = x__h64068[14:0] ;
-  assign multiplier_karatsuba_h_l_m_l$put_b = x__h64098[14:0] ;
+  assign multiplier_karatsuba_h_l_m_l$put_a = x__h63840[14:0] ;
+  assign multiplier_karatsuba_h_l_m_l$put_b = x__h63870[14:0] ;
 
   // submodule multiplier_karatsuba_h_l_m_m
-  assign multiplier_karatsuba_h_l_m_m$put_a = x__h64139[14:0] ;
-  assign multiplier_karatsuba_h_l_m_m$put_b = x__h64164[14:0] ;
+  assign multiplier_karatsuba_h_l_m_m$put_a = x__h63911[14:0] ;
+  assign multiplier_karatsuba_h_l_m_m$put_b = x__h63936[14:0] ;
 
   // submodule multiplier_karatsuba_h_m_h_h
-  assign multiplier_karatsuba_h_m_h_h$put_a = { 1'd0, x__h64462[57:44] } ;
-  assign multiplier_karatsuba_h_m_h_h$put_b = { 1'd0, x__h64497[57:44] } ;
+  assign multiplier_karatsuba_h_m_h_h$put_a = { 1'd0, x__h64234[57:44] } ;
+  assign multiplier_karatsuba_h_m_h_h$put_b = { 1'd0, x__h64269[57:44] } ;
 
   // submodule multiplier_karatsuba_h_m_h_l
-  assign multiplier_karatsuba_h_m_h_l$put_a = x__h64462[43:29] ;
-  assign multiplier_karatsuba_h_m_h_l$put_b = x__h64497[43:29] ;
+  assign multiplier_karatsuba_h_m_h_l$put_a = x__h64234[43:29] ;
+  assign multiplier_karatsuba_h_m_h_l$put_b = x__h64269[43:29] ;
 
   // submodule multiplier_karatsuba_h_m_h_m
-  assign multiplier_karatsuba_h_m_h_m$put_a = x__h64915[14:0] ;
-  assign multiplier_karatsuba_h_m_h_m$put_b = x__h64940[14:0] ;
+  assign multiplier_karatsuba_h_m_h_m$put_a = x__h64687[14:0] ;
+  assign multiplier_karatsuba_h_m_h_m$put_b = x__h64712[14:0] ;
 
   // submodule multiplier_karatsuba_h_m_l_h
-  assign multiplier_karatsuba_h_m_l_h$put_a = { 1'd0, x__h64462[28:15] } ;
-  assign multiplier_karatsuba_h_m_l_h$put_b = { 1'd0, x__h64497[28:15] } ;
+  assign multiplier_karatsuba_h_m_l_h$put_a = { 1'd0, x__h64234[28:15] } ;
+  assign multiplier_karatsuba_h_m_l_h$put_b = { 1'd0, x__h64269[28:15] } ;
 
   // submodule multiplier_karatsuba_h_m_l_l
-  assign multiplier_karatsuba_h_m_l_l$put_a = x__h64462[14:0] ;
-  assign multiplier_karatsuba_h_m_l_l$put_b = x__h64497[14:0] ;
+  assign multiplier_karatsuba_h_m_l_l$put_a = x__h64234[14:0] ;
+  assign multiplier_karatsuba_h_m_l_l$put_b = x__h64269[14:0] ;
 
   // submodule multiplier_karatsuba_h_m_l_m
-  assign multiplier_karatsuba_h_m_l_m$put_a = x__h64538[14:0] ;
-  assign multiplier_karatsuba_h_m_l_m$put_b = x__h64563[14:0] ;
+  assign multiplier_karatsuba_h_m_l_m$put_a = x__h64310[14:0] ;
+  assign multiplier_karatsuba_h_m_l_m$put_b = x__h64335[14:0] ;
 
   // submodule multiplier_karatsuba_h_m_m_h
-  assign multiplier_karatsuba_h_m_m_h$put_a = { 1'd0, x__h64666[28:15] } ;
-  assign multiplier_karatsuba_h_m_m_h$put_b = { 1'd0, x__h64696[28:15] } ;
+  assign multiplier_karatsuba_h_m_m_h$put_a = { 1'd0, x__h64438[28:15] } ;
+  assign multiplier_karatsuba_h_m_m_h$put_b = { 1'd0, x__h64468[28:15] } ;
 
   // submodule multiplier_karatsuba_h_m_m_l
-  assign multiplier_karatsuba_h_m_m_l$put_a = x__h64666[14:0] ;
-  assign multiplier_karatsuba_h_m_m_l$put_b = x__h64696[14:0] ;
+  assign multiplier_karatsuba_h_m_m_l$put_a = x__h64438[14:0] ;
+  assign multiplier_karatsuba_h_m_m_l$put_b = x__h64468[14:0] ;
 
   // submodule multiplier_karatsuba_h_m_m_m
-  assign multiplier_karatsuba_h_m_m_m$put_a = x__h64737[14:0] ;
-  assign multiplier_karatsuba_h_m_m_m$put_b = x__h64762[14:0] ;
+  assign multiplier_karatsuba_h_m_m_m$put_a = x__h64509[14:0] ;
+  assign multiplier_karatsuba_h_m_m_m$put_b = x__h64534[14:0] ;
 
   // submodule multiplier_karatsuba_l_h_h_h
   assign multiplier_karatsuba_l_h_h_h$put_a = { 1'd0, operandA[116:103] } ;
@@ -1984,8 +1967,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_h_h_l$put_b = operandB[102:88] ;
 
   // submodule multiplier_karatsuba_l_h_h_m
-  assign multiplier_karatsuba_l_h_h_m$put_a = x__h61921[14:0] ;
-  assign multiplier_karatsuba_l_h_h_m$put_b = x__h61946[14:0] ;
+  assign multiplier_karatsuba_l_h_h_m$put_a = x__h61693[14:0] ;
+  assign multiplier_karatsuba_l_h_h_m$put_b = x__h61718[14:0] ;
 
   // submodule multiplier_karatsuba_l_h_l_h
   assign multiplier_karatsuba_l_h_l_h$put_a = { 1'd0, operandA[87:74] } ;
@@ -1996,20 +1979,20 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_h_l_l$put_b = operandB[73:59] ;
 
   // submodule multiplier_karatsuba_l_h_l_m
-  assign multiplier_karatsuba_l_h_l_m$put_a = x__h61544[14:0] ;
-  assign multiplier_karatsuba_l_h_l_m$put_b = x__h61569[14:0] ;
+  assign multiplier_karatsuba_l_h_l_m$put_a = x__h61316[14:0] ;
+  assign multiplier_karatsuba_l_h_l_m$put_b = x__h61341[14:0] ;
 
   // submodule multiplier_karatsuba_l_h_m_h
-  assign multiplier_karatsuba_l_h_m_h$put_a = { 1'd0, x__h61672[28:15] } ;
-  assign multiplier_karatsuba_l_h_m_h$put_b = { 1'd0, x__h61702[28:15] } ;
+  assign multiplier_karatsuba_l_h_m_h$put_a = { 1'd0, x__h61444[28:15] } ;
+  assign multiplier_karatsuba_l_h_m_h$put_b = { 1'd0, x__h61474[28:15] } ;
 
   // submodule multiplier_karatsuba_l_h_m_l
-  assign multiplier_karatsuba_l_h_m_l$put_a = x__h61672[14:0] ;
-  assign multiplier_karatsuba_l_h_m_l$put_b = x__h61702[14:0] ;
+  assign multiplier_karatsuba_l_h_m_l$put_a = x__h61444[14:0] ;
+  assign multiplier_karatsuba_l_h_m_l$put_b = x__h61474[14:0] ;
 
   // submodule multiplier_karatsuba_l_h_m_m
-  assign multiplier_karatsuba_l_h_m_m$put_a = x__h61743[14:0] ;
-  assign multiplier_karatsuba_l_h_m_m$put_b = x__h61768[14:0] ;
+  assign multiplier_karatsuba_l_h_m_m$put_a = x__h61515[14:0] ;
+  assign multiplier_karatsuba_l_h_m_m$put_b = x__h61540[14:0] ;
 
   // submodule multiplier_karatsuba_l_l_h_h
   assign multiplier_karatsuba_l_l_h_h$put_a = { 1'd0, operandA[58:45] } ;
@@ -2020,8 +2003,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_l_h_l$put_b = operandB[44:30] ;
 
   // submodule multiplier_karatsuba_l_l_h_m
-  assign multiplier_karatsuba_l_l_h_m$put_a = x__h60746[14:0] ;
-  assign multiplier_karatsuba_l_l_h_m$put_b = x__h60771[14:0] ;
+  assign multiplier_karatsuba_l_l_h_m$put_a = x__h60518[14:0] ;
+  assign multiplier_karatsuba_l_l_h_m$put_b = x__h60543[14:0] ;
 
   // submodule multiplier_karatsuba_l_l_l_h
   assign multiplier_karatsuba_l_l_l_h$put_a = operandA[29:15] ;
@@ -2032,179 +2015,175 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_l_l_l$put_b = operandB[14:0] ;
 
   // submodule multiplier_karatsuba_l_l_l_m
-  assign multiplier_karatsuba_l_l_l_m$put_a = x__h60369[14:0] ;
-  assign multiplier_karatsuba_l_l_l_m$put_b = x__h60394[14:0] ;
+  assign multiplier_karatsuba_l_l_l_m$put_a = x__h60141[14:0] ;
+  assign multiplier_karatsuba_l_l_l_m$put_b = x__h60166[14:0] ;
 
   // submodule multiplier_karatsuba_l_l_m_h
-  assign multiplier_karatsuba_l_l_m_h$put_a = x__h60497[29:15] ;
-  assign multiplier_karatsuba_l_l_m_h$put_b = x__h60527[29:15] ;
+  assign multiplier_karatsuba_l_l_m_h$put_a = x__h60269[29:15] ;
+  assign multiplier_karatsuba_l_l_m_h$put_b = x__h60299[29:15] ;
 
   // submodule multiplier_karatsuba_l_l_m_l
-  assign multiplier_karatsuba_l_l_m_l$put_a = x__h60497[14:0] ;
-  assign multiplier_karatsuba_l_l_m_l$put_b = x__h60527[14:0] ;
+  assign multiplier_karatsuba_l_l_m_l$put_a = x__h60269[14:0] ;
+  assign multiplier_karatsuba_l_l_m_l$put_b = x__h60299[14:0] ;
 
   // submodule multiplier_karatsuba_l_l_m_m
-  assign multiplier_karatsuba_l_l_m_m$put_a = x__h60568[14:0] ;
-  assign multiplier_karatsuba_l_l_m_m$put_b = x__h60593[14:0] ;
+  assign multiplier_karatsuba_l_l_m_m$put_a = x__h60340[14:0] ;
+  assign multiplier_karatsuba_l_l_m_m$put_b = x__h60365[14:0] ;
 
   // submodule multiplier_karatsuba_l_m_h_h
-  assign multiplier_karatsuba_l_m_h_h$put_a = { 1'd0, x__h60891[58:45] } ;
-  assign multiplier_karatsuba_l_m_h_h$put_b = { 1'd0, x__h60926[58:45] } ;
+  assign multiplier_karatsuba_l_m_h_h$put_a = { 1'd0, x__h60663[58:45] } ;
+  assign multiplier_karatsuba_l_m_h_h$put_b = { 1'd0, x__h60698[58:45] } ;
 
   // submodule multiplier_karatsuba_l_m_h_l
-  assign multiplier_karatsuba_l_m_h_l$put_a = x__h60891[44:30] ;
-  assign multiplier_karatsuba_l_m_h_l$put_b = x__h60926[44:30] ;
+  assign multiplier_karatsuba_l_m_h_l$put_a = x__h60663[44:30] ;
+  assign multiplier_karatsuba_l_m_h_l$put_b = x__h60698[44:30] ;
 
   // submodule multiplier_karatsuba_l_m_h_m
-  assign multiplier_karatsuba_l_m_h_m$put_a = x__h61344[14:0] ;
-  assign multiplier_karatsuba_l_m_h_m$put_b = x__h61369[14:0] ;
+  assign multiplier_karatsuba_l_m_h_m$put_a = x__h61116[14:0] ;
+  assign multiplier_karatsuba_l_m_h_m$put_b = x__h61141[14:0] ;
 
   // submodule multiplier_karatsuba_l_m_l_h
-  assign multiplier_karatsuba_l_m_l_h$put_a = x__h60891[29:15] ;
-  assign multiplier_karatsuba_l_m_l_h$put_b = x__h60926[29:15] ;
+  assign multiplier_karatsuba_l_m_l_h$put_a = x__h60663[29:15] ;
+  assign multiplier_karatsuba_l_m_l_h$put_b = x__h60698[29:15] ;
 
   // submodule multiplier_karatsuba_l_m_l_l
-  assign multiplier_karatsuba_l_m_l_l$put_a = x__h60891[14:0] ;
-  assign multiplier_karatsuba_l_m_l_l$put_b = x__h60926[14:0] ;
+  assign multiplier_karatsuba_l_m_l_l$put_a = x__h60663[14:0] ;
+  assign multiplier_karatsuba_l_m_l_l$put_b = x__h60698[14:0] ;
 
   // submodule multiplier_karatsuba_l_m_l_m
-  assign multiplier_karatsuba_l_m_l_m$put_a = x__h60967[14:0] ;
-  assign multiplier_karatsuba_l_m_l_m$put_b = x__h60992[14:0] ;
+  assign multiplier_karatsuba_l_m_l_m$put_a = x__h60739[14:0] ;
+  assign multiplier_karatsuba_l_m_l_m$put_b = x__h60764[14:0] ;
 
   // submodule multiplier_karatsuba_l_m_m_h
-  assign multiplier_karatsuba_l_m_m_h$put_a = x__h61095[29:15] ;
-  assign multiplier_karatsuba_l_m_m_h$put_b = x__h61125[29:15] ;
+  assign multiplier_karatsuba_l_m_m_h$put_a = x__h60867[29:15] ;
+  assign multiplier_karatsuba_l_m_m_h$put_b = x__h60897[29:15] ;
 
   // submodule multiplier_karatsuba_l_m_m_l
-  assign multiplier_karatsuba_l_m_m_l$put_a = x__h61095[14:0] ;
-  assign multiplier_karatsuba_l_m_m_l$put_b = x__h61125[14:0] ;
+  assign multiplier_karatsuba_l_m_m_l$put_a = x__h60867[14:0] ;
+  assign multiplier_karatsuba_l_m_m_l$put_b = x__h60897[14:0] ;
 
   // submodule multiplier_karatsuba_l_m_m_m
-  assign multiplier_karatsuba_l_m_m_m$put_a = x__h61166[14:0] ;
-  assign multiplier_karatsuba_l_m_m_m$put_b = x__h61191[14:0] ;
+  assign multiplier_karatsuba_l_m_m_m$put_a = x__h60938[14:0] ;
+  assign multiplier_karatsuba_l_m_m_m$put_b = x__h60963[14:0] ;
 
   // submodule multiplier_karatsuba_m_h_h_h
-  assign multiplier_karatsuba_m_h_h_h$put_a = { 1'd0, x__h62083[116:103] } ;
-  assign multiplier_karatsuba_m_h_h_h$put_b = { 1'd0, x__h62123[116:103] } ;
+  assign multiplier_karatsuba_m_h_h_h$put_a = { 1'd0, x__h61855[116:103] } ;
+  assign multiplier_karatsuba_m_h_h_h$put_b = { 1'd0, x__h61895[116:103] } ;
 
   // submodule multiplier_karatsuba_m_h_h_l
-  assign multiplier_karatsuba_m_h_h_l$put_a = x__h62083[102:88] ;
-  assign multiplier_karatsuba_m_h_h_l$put_b = x__h62123[102:88] ;
+  assign multiplier_karatsuba_m_h_h_l$put_a = x__h61855[102:88] ;
+  assign multiplier_karatsuba_m_h_h_l$put_b = x__h61895[102:88] ;
 
   // submodule multiplier_karatsuba_m_h_h_m
-  assign multiplier_karatsuba_m_h_h_m$put_a = x__h63716[14:0] ;
-  assign multiplier_karatsuba_m_h_h_m$put_b = x__h63741[14:0] ;
+  assign multiplier_karatsuba_m_h_h_m$put_a = x__h63488[14:0] ;
+  assign multiplier_karatsuba_m_h_h_m$put_b = x__h63513[14:0] ;
 
   // submodule multiplier_karatsuba_m_h_l_h
-  assign multiplier_karatsuba_m_h_l_h$put_a = { 1'd0, x__h62083[87:74] } ;
-  assign multiplier_karatsuba_m_h_l_h$put_b = { 1'd0, x__h62123[87:74] } ;
+  assign multiplier_karatsuba_m_h_l_h$put_a = { 1'd0, x__h61855[87:74] } ;
+  assign multiplier_karatsuba_m_h_l_h$put_b = { 1'd0, x__h61895[87:74] } ;
 
   // submodule multiplier_karatsuba_m_h_l_l
-  assign multiplier_karatsuba_m_h_l_l$put_a = x__h62083[73:59] ;
-  assign multiplier_karatsuba_m_h_l_l$put_b = x__h62123[73:59] ;
+  assign multiplier_karatsuba_m_h_l_l$put_a = x__h61855[73:59] ;
+  assign multiplier_karatsuba_m_h_l_l$put_b = x__h61895[73:59] ;
 
   // submodule multiplier_karatsuba_m_h_l_m
-  assign multiplier_karatsuba_m_h_l_m$put_a = x__h63339[14:0] ;
-  assign multiplier_karatsuba_m_h_l_m$put_b = x__h63364[14:0] ;
+  assign multiplier_karatsuba_m_h_l_m$put_a = x__h63111[14:0] ;
+  assign multiplier_karatsuba_m_h_l_m$put_b = x__h63136[14:0] ;
 
   // submodule multiplier_karatsuba_m_h_m_h
-  assign multiplier_karatsuba_m_h_m_h$put_a = { 1'd0, x__h63467[28:15] } ;
-  assign multiplier_karatsuba_m_h_m_h$put_b = { 1'd0, x__h63497[28:15] } ;
+  assign multiplier_karatsuba_m_h_m_h$put_a = { 1'd0, x__h63239[28:15] } ;
+  assign multiplier_karatsuba_m_h_m_h$put_b = { 1'd0, x__h63269[28:15] } ;
 
   // submodule multiplier_karatsuba_m_h_m_l
-  assign multiplier_karatsuba_m_h_m_l$put_a = x__h63467[14:0] ;
-  assign multiplier_karatsuba_m_h_m_l$put_b = x__h63497[14:0] ;
+  assign multiplier_karatsuba_m_h_m_l$put_a = x__h63239[14:0] ;
+  assign multiplier_karatsuba_m_h_m_l$put_b = x__h63269[14:0] ;
 
   // submodule multiplier_karatsuba_m_h_m_m
-  assign multiplier_karatsuba_m_h_m_m$put_a = x__h63538[14:0] ;
-  assign multiplier_karatsuba_m_h_m_m$put_b = x__h63563[14:0] ;
+  assign multiplier_karatsuba_m_h_m_m$put_a = x__h63310[14:0] ;
+  assign multiplier_karatsuba_m_h_m_m$put_b = x__h63335[14:0] ;
 
   // submodule multiplier_karatsuba_m_l_h_h
-  assign multiplier_karatsuba_m_l_h_h$put_a = { 1'd0, x__h62083[58:45] } ;
-  assign multiplier_karatsuba_m_l_h_h$put_b = { 1'd0, x__h62123[58:45] } ;
+  assign multiplier_karatsuba_m_l_h_h$put_a = { 1'd0, x__h61855[58:45] } ;
+  assign multiplier_karatsuba_m_l_h_h$put_b = { 1'd0, x__h61895[58:45] } ;
 
   // submodule multiplier_karatsuba_m_l_h_l
-  assign multiplier_karatsuba_m_l_h_l$put_a = x__h62083[44:30] ;
-  assign multiplier_karatsuba_m_l_h_l$put_b = x__h62123[44:30] ;
+  assign multiplier_karatsuba_m_l_h_l$put_a = x__h61855[44:30] ;
+  assign multiplier_karatsuba_m_l_h_l$put_b = x__h61895[44:30] ;
 
   // submodule multiplier_karatsuba_m_l_h_m
-  assign multiplier_karatsuba_m_l_h_m$put_a = x__h62541[14:0] ;
-  assign multiplier_karatsuba_m_l_h_m$put_b = x__h62566[14:0] ;
+  assign multiplier_karatsuba_m_l_h_m$put_a = x__h62313[14:0] ;
+  assign multiplier_karatsuba_m_l_h_m$put_b = x__h62338[14:0] ;
 
   // submodule multiplier_karatsuba_m_l_l_h
-  assign multiplier_karatsuba_m_l_l_h$put_a = x__h62083[29:15] ;
-  assign multiplier_karatsuba_m_l_l_h$put_b = x__h62123[29:15] ;
+  assign multiplier_karatsuba_m_l_l_h$put_a = x__h61855[29:15] ;
+  assign multiplier_karatsuba_m_l_l_h$put_b = x__h61895[29:15] ;
 
   // submodule multiplier_karatsuba_m_l_l_l
-  assign multiplier_karatsuba_m_l_l_l$put_a = x__h62083[14:0] ;
-  assign multiplier_karatsuba_m_l_l_l$put_b = x__h62123[14:0] ;
+  assign multiplier_karatsuba_m_l_l_l$put_a = x__h61855[14:0] ;
+  assign multiplier_karatsuba_m_l_l_l$put_b = x__h61895[14:0] ;
 
   // submodule multiplier_karatsuba_m_l_l_m
-  assign multiplier_karatsuba_m_l_l_m$put_a = x__h62164[14:0] ;
-  assign multiplier_karatsuba_m_l_l_m$put_b = x__h62189[14:0] ;
+  assign multiplier_karatsuba_m_l_l_m$put_a = x__h61936[14:0] ;
+  assign multiplier_karatsuba_m_l_l_m$put_b = x__h61961[14:0] ;
 
   // submodule multiplier_karatsuba_m_l_m_h
-  assign multiplier_karatsuba_m_l_m_h$put_a = x__h62292[29:15] ;
-  assign multiplier_karatsuba_m_l_m_h$put_b = x__h62322[29:15] ;
+  assign multiplier_karatsuba_m_l_m_h$put_a = x__h62064[29:15] ;
+  assign multiplier_karatsuba_m_l_m_h$put_b = x__h62094[29:15] ;
 
   // submodule multiplier_karatsuba_m_l_m_l
-  assign multiplier_karatsuba_m_l_m_l$put_a = x__h62292[14:0] ;
-  assign multiplier_karatsuba_m_l_m_l$put_b = x__h62322[14:0] ;
+  assign multiplier_karatsuba_m_l_m_l$put_a = x__h62064[14:0] ;
+  assign multiplier_karatsuba_m_l_m_l$put_b = x__h62094[14:0] ;
 
   // submodule multiplier_karatsuba_m_l_m_m
-  assign multiplier_karatsuba_m_l_m_m$put_a = x__h62363[14:0] ;
-  assign multiplier_karatsuba_m_l_m_m$put_b = x__h62388[14:0] ;
+  assign multiplier_karatsuba_m_l_m_m$put_a = x__h62135[14:0] ;
+  assign multiplier_karatsuba_m_l_m_m$put_b = x__h62160[14:0] ;
 
   // submodule multiplier_karatsuba_m_m_h_h
-  assign multiplier_karatsuba_m_m_h_h$put_a = { 1'd0, x__h62686[58:45] } ;
-  assign multiplier_karatsuba_m_m_h_h$put_b = { 1'd0, x__h62721[58:45] } ;
+  assign multiplier_karatsuba_m_m_h_h$put_a = { 1'd0, x__h62458[58:45] } ;
+  assign multiplier_karatsuba_m_m_h_h$put_b = { 1'd0, x__h62493[58:45] } ;
 
   // submodule multiplier_karatsuba_m_m_h_l
-  assign multiplier_karatsuba_m_m_h_l$put_a = x__h62686[44:30] ;
-  assign multiplier_karatsuba_m_m_h_l$put_b = x__h62721[44:30] ;
+  assign multiplier_karatsuba_m_m_h_l$put_a = x__h62458[44:30] ;
+  assign multiplier_karatsuba_m_m_h_l$put_b = x__h62493[44:30] ;
 
   // submodule multiplier_karatsuba_m_m_h_m
-  assign multiplier_karatsuba_m_m_h_m$put_a = x__h63139[14:0] ;
-  assign multiplier_karatsuba_m_m_h_m$put_b = x__h63164[14:0] ;
+  assign multiplier_karatsuba_m_m_h_m$put_a = x__h62911[14:0] ;
+  assign multiplier_karatsuba_m_m_h_m$put_b = x__h62936[14:0] ;
 
   // submodule multiplier_karatsuba_m_m_l_h
-  assign multiplier_karatsuba_m_m_l_h$put_a = x__h62686[29:15] ;
-  assign multiplier_karatsuba_m_m_l_h$put_b = x__h62721[29:15] ;
+  assign multiplier_karatsuba_m_m_l_h$put_a = x__h62458[29:15] ;
+  assign multiplier_karatsuba_m_m_l_h$put_b = x__h62493[29:15] ;
 
   // submodule multiplier_karatsuba_m_m_l_l
-  assign multiplier_karatsuba_m_m_l_l$put_a = x__h62686[14:0] ;
-  assign multiplier_karatsuba_m_m_l_l$put_b = x__h62721[14:0] ;
+  assign multiplier_karatsuba_m_m_l_l$put_a = x__h62458[14:0] ;
+  assign multiplier_karatsuba_m_m_l_l$put_b = x__h62493[14:0] ;
 
   // submodule multiplier_karatsuba_m_m_l_m
-  assign multiplier_karatsuba_m_m_l_m$put_a = x__h62762[14:0] ;
-  assign multiplier_karatsuba_m_m_l_m$put_b = x__h62787[14:0] ;
+  assign multiplier_karatsuba_m_m_l_m$put_a = x__h62534[14:0] ;
+  assign multiplier_karatsuba_m_m_l_m$put_b = x__h62559[14:0] ;
 
   // submodule multiplier_karatsuba_m_m_m_h
-  assign multiplier_karatsuba_m_m_m_h$put_a = x__h62890[29:15] ;
-  assign multiplier_karatsuba_m_m_m_h$put_b = x__h62920[29:15] ;
+  assign multiplier_karatsuba_m_m_m_h$put_a = x__h62662[29:15] ;
+  assign multiplier_karatsuba_m_m_m_h$put_b = x__h62692[29:15] ;
 
   // submodule multiplier_karatsuba_m_m_m_l
-  assign multiplier_karatsuba_m_m_m_l$put_a = x__h62890[14:0] ;
-  assign multiplier_karatsuba_m_m_m_l$put_b = x__h62920[14:0] ;
+  assign multiplier_karatsuba_m_m_m_l$put_a = x__h62662[14:0] ;
+  assign multiplier_karatsuba_m_m_m_l$put_b = x__h62692[14:0] ;
 
   // submodule multiplier_karatsuba_m_m_m_m
-  assign multiplier_karatsuba_m_m_m_m$put_a = x__h62961[14:0] ;
-  assign multiplier_karatsuba_m_m_m_m$put_b = x__h62986[14:0] ;
+  assign multiplier_karatsuba_m_m_m_m$put_a = x__h62733[14:0] ;
+  assign multiplier_karatsuba_m_m_m_m$put_b = x__h62758[14:0] ;
 
   // submodule registersA
   assign registersA$read_address = ops_head[30:24] ;
-  assign registersA$read_bank = 3'd0 ;
   assign registersA$write_address = ops_rest_tap_5[6:0] ;
-  assign registersA$write_bank = 3'd0 ;
-  assign registersA$write_data = { x3_parity__h68750, written } ;
+  assign registersA$write_data = { x2_parity__h68509, finished } ;
   assign registersA$write_enable = ops_rest_tap_5[7] ;
 
   // submodule registersB
   assign registersB$read_address = ops_head[23:17] ;
-  assign registersB$read_bank = 3'd0 ;
   assign registersB$write_address = ops_rest_tap_5[6:0] ;
-  assign registersB$write_bank = 3'd0 ;
-  assign registersB$write_data = { x3_parity__h68750, written } ;
+  assign registersB$write_data = { x2_parity__h68509, finished } ;
   assign registersB$write_enable = ops_rest_tap_5[7] ;
 
   // remaining internal signals
@@ -2707,6 +2686,8 @@ module coxrower_mkField(CLK,
 	       issue_steps[2:1],
 	       issue_steps[16:14] == 3'd1 || issue_steps[0],
 	       issue_steps[29:23] } ;
+  assign IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 =
+	     x__h69249 ^ y__h69250 ;
   assign IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
@@ -2723,286 +2704,289 @@ module coxrower_mkField(CLK,
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
 	      issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
-	       2'd2 :
+	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
 		 issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
-		  2'd3 :
+		  2'd2 :
 		  2'd0) ;
   assign IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134 =
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
 	      IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
-	       2'd2 :
+	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
 		 IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
-		  2'd3 :
+		  2'd2 :
 		  2'd0) ;
-  assign NOT_stores_head_parity_read__742_EQ_INV_IF_sto_ETC___d2783 =
-	     stores_head_parity != ~x__h69265 ||
-	     !(stores_rest_tap_4_read__09_BITS_2_TO_0_745_XOR_ETC___d2749[0] ^
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_745_XOR_ETC___d2749[1] ^
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_745_XOR_ETC___d2749[2]) ||
+  assign NOT_stores_head_parity_read__739_EQ_INV_IF_sto_ETC___d2780 =
+	     stores_head_parity !=
+	     ~IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 ||
+	     !(stores_rest_tap_4_read__09_BITS_2_TO_0_742_XOR_ETC___d2746[0] ^
+	       stores_rest_tap_4_read__09_BITS_2_TO_0_742_XOR_ETC___d2746[1] ^
+	       stores_rest_tap_4_read__09_BITS_2_TO_0_742_XOR_ETC___d2746[2]) ||
 	     ops_head_parity !=
 	     ~ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64 ||
-	     !(ops_rest_tap_5_read__706_BITS_9_TO_0_760_XOR_o_ETC___d2775[0] ^
-	       ops_rest_tap_5_read__706_BITS_9_TO_0_760_XOR_o_ETC___d2775[1] ^
-	       ops_rest_tap_5_read__706_BITS_9_TO_0_760_XOR_o_ETC___d2775[2]) ;
-  assign _i_share__h60224 = x__h67970 ^ y__h67971 ;
+	     !(ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2772[0] ^
+	       ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2772[1] ^
+	       ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2772[2]) ;
+  assign _i_share__h59996 = x__h67736 ^ y__h67737 ;
   assign accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348 =
-	     x__h27622 ^ y__h27623 ;
+	     x__h27360 ^ y__h27361 ;
+  assign finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2713 =
+	     finished[58:0] ^ finished[117:59] ^ finished[176:118] ^
+	     { 3'd0, finished[232:177] } ;
+  assign finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2721 =
+	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2713[14:0] ^
+	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2713[29:15] ^
+	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2713[44:30] ^
+	     { 1'd0,
+	       finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2713[58:45] } ;
+  assign finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2729 =
+	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2721[3:0] ^
+	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2721[7:4] ^
+	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2721[11:8] ^
+	     { 1'd0,
+	       finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2721[14:12] } ;
   assign issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101 =
 	     issue_steps[47:41] ^
 	     ((issue_steps[5] && issue_steps[10]) ? 7'd1 : 7'd0) ;
-  assign operandA_read__128_BITS_58_TO_0_142_XOR_operan_ETC___d2582 =
+  assign operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2578 =
 	     operandA[58:0] ^ operandA[117:59] ^ operandA[176:118] ^
 	     { 3'd0, operandA[232:177] } ;
-  assign operandA_read__128_BITS_58_TO_0_142_XOR_operan_ETC___d2590 =
-	     operandA_read__128_BITS_58_TO_0_142_XOR_operan_ETC___d2582[14:0] ^
-	     operandA_read__128_BITS_58_TO_0_142_XOR_operan_ETC___d2582[29:15] ^
-	     operandA_read__128_BITS_58_TO_0_142_XOR_operan_ETC___d2582[44:30] ^
+  assign operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2586 =
+	     operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2578[14:0] ^
+	     operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2578[29:15] ^
+	     operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2578[44:30] ^
 	     { 1'd0,
-	       operandA_read__128_BITS_58_TO_0_142_XOR_operan_ETC___d2582[58:45] } ;
-  assign operandA_read__128_BITS_58_TO_0_142_XOR_operan_ETC___d2598 =
-	     operandA_read__128_BITS_58_TO_0_142_XOR_operan_ETC___d2590[3:0] ^
-	     operandA_read__128_BITS_58_TO_0_142_XOR_operan_ETC___d2590[7:4] ^
-	     operandA_read__128_BITS_58_TO_0_142_XOR_operan_ETC___d2590[11:8] ^
+	       operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2578[58:45] } ;
+  assign operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2594 =
+	     operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2586[3:0] ^
+	     operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2586[7:4] ^
+	     operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2586[11:8] ^
 	     { 1'd0,
-	       operandA_read__128_BITS_58_TO_0_142_XOR_operan_ETC___d2590[14:12] } ;
-  assign operandB_read__130_BITS_58_TO_0_147_XOR_operan_ETC___d2619 =
+	       operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2586[14:12] } ;
+  assign operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2615 =
 	     operandB[58:0] ^ operandB[117:59] ^ operandB[176:118] ^
 	     { 3'd0, operandB[232:177] } ;
-  assign operandB_read__130_BITS_58_TO_0_147_XOR_operan_ETC___d2627 =
-	     operandB_read__130_BITS_58_TO_0_147_XOR_operan_ETC___d2619[14:0] ^
-	     operandB_read__130_BITS_58_TO_0_147_XOR_operan_ETC___d2619[29:15] ^
-	     operandB_read__130_BITS_58_TO_0_147_XOR_operan_ETC___d2619[44:30] ^
+  assign operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2623 =
+	     operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2615[14:0] ^
+	     operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2615[29:15] ^
+	     operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2615[44:30] ^
 	     { 1'd0,
-	       operandB_read__130_BITS_58_TO_0_147_XOR_operan_ETC___d2619[58:45] } ;
-  assign operandB_read__130_BITS_58_TO_0_147_XOR_operan_ETC___d2635 =
-	     operandB_read__130_BITS_58_TO_0_147_XOR_operan_ETC___d2627[3:0] ^
-	     operandB_read__130_BITS_58_TO_0_147_XOR_operan_ETC___d2627[7:4] ^
-	     operandB_read__130_BITS_58_TO_0_147_XOR_operan_ETC___d2627[11:8] ^
+	       operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2615[58:45] } ;
+  assign operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2631 =
+	     operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2623[3:0] ^
+	     operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2623[7:4] ^
+	     operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2623[11:8] ^
 	     { 1'd0,
-	       operandB_read__130_BITS_58_TO_0_147_XOR_operan_ETC___d2627[14:12] } ;
+	       operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2623[14:12] } ;
   assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64 =
-	     x__h70095 ^ y__h70096 ;
+	     x__h69866 ^ y__h69867 ;
   assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74 =
 	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[2:0] ^
 	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[5:3] ^
 	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[8:6] ^
 	     { 2'd0,
 	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[9] } ;
-  assign ops_rest_tap_5_read__706_BITS_9_TO_0_760_XOR_o_ETC___d2767 =
+  assign ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2764 =
 	     ops_rest_tap_5[9:0] ^ ops_rest_tap_5[19:10] ^
 	     ops_rest_tap_5[29:20] ^
 	     { 2'd0, ops_rest_tap_5[37:30] } ;
-  assign ops_rest_tap_5_read__706_BITS_9_TO_0_760_XOR_o_ETC___d2775 =
-	     ops_rest_tap_5_read__706_BITS_9_TO_0_760_XOR_o_ETC___d2767[2:0] ^
-	     ops_rest_tap_5_read__706_BITS_9_TO_0_760_XOR_o_ETC___d2767[5:3] ^
-	     ops_rest_tap_5_read__706_BITS_9_TO_0_760_XOR_o_ETC___d2767[8:6] ^
+  assign ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2772 =
+	     ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2764[2:0] ^
+	     ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2764[5:3] ^
+	     ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2764[8:6] ^
 	     { 2'd0,
-	       ops_rest_tap_5_read__706_BITS_9_TO_0_760_XOR_o_ETC___d2767[9] } ;
-  assign outer1901_XOR_y4129__q41 = outer__h21901 ^ y__h24129 ;
-  assign outer1935_XOR_y2669__q38 = outer__h21935 ^ y__h22669 ;
-  assign outer1969_XOR_y2205__q29 = outer__h21969 ^ y__h22205 ;
-  assign outer2003_XOR_y2073__q21 = outer__h22003 ^ y__h22073 ;
-  assign outer2107_XOR_y2177__q2 = outer__h22107 ^ y__h22177 ;
-  assign outer2215_XOR_y2285__q22 = outer__h22215 ^ y__h22285 ;
-  assign outer2322_XOR_y2558__q30 = outer__h22322 ^ y__h22558 ;
-  assign outer2356_XOR_y2426__q3 = outer__h22356 ^ y__h22426 ;
-  assign outer2460_XOR_y2530__q4 = outer__h22460 ^ y__h22530 ;
-  assign outer2568_XOR_y2638__q5 = outer__h22568 ^ y__h22638 ;
-  assign outer2679_XOR_y2915__q31 = outer__h22679 ^ y__h22915 ;
-  assign outer2713_XOR_y2783__q23 = outer__h22713 ^ y__h22783 ;
-  assign outer2817_XOR_y2887__q6 = outer__h22817 ^ y__h22887 ;
-  assign outer2925_XOR_y2995__q24 = outer__h22925 ^ y__h22995 ;
-  assign outer3035_XOR_y3769__q39 = outer__h23035 ^ y__h23769 ;
-  assign outer3069_XOR_y3305__q32 = outer__h23069 ^ y__h23305 ;
-  assign outer3103_XOR_y3173__q7 = outer__h23103 ^ y__h23173 ;
-  assign outer3207_XOR_y3277__q8 = outer__h23207 ^ y__h23277 ;
-  assign outer3315_XOR_y3385__q9 = outer__h23315 ^ y__h23385 ;
-  assign outer3422_XOR_y3658__q33 = outer__h23422 ^ y__h23658 ;
-  assign outer3456_XOR_y3526__q10 = outer__h23456 ^ y__h23526 ;
-  assign outer3560_XOR_y3630__q11 = outer__h23560 ^ y__h23630 ;
-  assign outer3668_XOR_y3738__q12 = outer__h23668 ^ y__h23738 ;
-  assign outer3779_XOR_y4015__q34 = outer__h23779 ^ y__h24015 ;
-  assign outer3813_XOR_y3883__q13 = outer__h23813 ^ y__h23883 ;
-  assign outer3917_XOR_y3987__q14 = outer__h23917 ^ y__h23987 ;
-  assign outer4025_XOR_y4095__q15 = outer__h24025 ^ y__h24095 ;
-  assign outer4139_XOR_y4873__q40 = outer__h24139 ^ y__h24873 ;
-  assign outer4173_XOR_y4409__q35 = outer__h24173 ^ y__h24409 ;
-  assign outer4207_XOR_y4277__q25 = outer__h24207 ^ y__h24277 ;
-  assign outer4311_XOR_y4381__q16 = outer__h24311 ^ y__h24381 ;
-  assign outer4419_XOR_y4489__q26 = outer__h24419 ^ y__h24489 ;
-  assign outer4526_XOR_y4762__q36 = outer__h24526 ^ y__h24762 ;
-  assign outer4560_XOR_y4630__q17 = outer__h24560 ^ y__h24630 ;
-  assign outer4664_XOR_y4734__q18 = outer__h24664 ^ y__h24734 ;
-  assign outer4772_XOR_y4842__q19 = outer__h24772 ^ y__h24842 ;
-  assign outer4883_XOR_y5119__q37 = outer__h24883 ^ y__h25119 ;
-  assign outer4917_XOR_y4987__q28 = outer__h24917 ^ y__h24987 ;
-  assign outer5021_XOR_y5091__q20 = outer__h25021 ^ y__h25091 ;
-  assign outer5129_XOR_y5199__q27 = outer__h25129 ^ y__h25199 ;
-  assign outer__h21901 = x__h21924 ^ y__h21925 ;
-  assign outer__h21935 = x__h21958 ^ y__h21959 ;
-  assign outer__h21969 = x__h21992 ^ y__h21993 ;
-  assign outer__h22003 = x__h22026 ^ y__h22027 ;
-  assign outer__h22107 = x__h22130 ^ y__h22131 ;
-  assign outer__h22215 = x__h22238 ^ y__h22239 ;
-  assign outer__h22322 = x__h22345 ^ y__h22346 ;
-  assign outer__h22356 = x__h22379 ^ y__h22380 ;
-  assign outer__h22460 = x__h22483 ^ y__h22484 ;
-  assign outer__h22568 = x__h22591 ^ y__h22592 ;
-  assign outer__h22679 = x__h22702 ^ y__h22703 ;
-  assign outer__h22713 = x__h22736 ^ y__h22737 ;
-  assign outer__h22817 = x__h22840 ^ y__h22841 ;
-  assign outer__h22925 = x__h22948 ^ y__h22949 ;
-  assign outer__h23035 = x__h23058 ^ y__h23059 ;
-  assign outer__h23069 = x__h23092 ^ y__h23093 ;
-  assign outer__h23103 = x__h23126 ^ y__h23127 ;
-  assign outer__h23207 = x__h23230 ^ y__h23231 ;
-  assign outer__h23315 = x__h23338 ^ y__h23339 ;
-  assign outer__h23422 = x__h23445 ^ y__h23446 ;
-  assign outer__h23456 = x__h23479 ^ y__h23480 ;
-  assign outer__h23560 = x__h23583 ^ y__h23584 ;
-  assign outer__h23668 = x__h23691 ^ y__h23692 ;
-  assign outer__h23779 = x__h23802 ^ y__h23803 ;
-  assign outer__h23813 = x__h23836 ^ y__h23837 ;
-  assign outer__h23917 = x__h23940 ^ y__h23941 ;
-  assign outer__h24025 = x__h24048 ^ y__h24049 ;
-  assign outer__h24139 = x__h24162 ^ y__h24163 ;
-  assign outer__h24173 = x__h24196 ^ y__h24197 ;
-  assign outer__h24207 = x__h24230 ^ y__h24231 ;
-  assign outer__h24311 = x__h24334 ^ y__h24335 ;
-  assign outer__h24419 = x__h24442 ^ y__h24443 ;
-  assign outer__h24526 = x__h24549 ^ y__h24550 ;
-  assign outer__h24560 = x__h24583 ^ y__h24584 ;
-  assign outer__h24664 = x__h24687 ^ y__h24688 ;
-  assign outer__h24772 = x__h24795 ^ y__h24796 ;
-  assign outer__h24883 = x__h24906 ^ y__h24907 ;
-  assign outer__h24917 = x__h24940 ^ y__h24941 ;
-  assign outer__h25021 = x__h25044 ^ y__h25045 ;
-  assign outer__h25129 = x__h25152 ^ y__h25153 ;
-  assign rest__h43772 = x__h43791 ^ y__h43792 ;
-  assign sealed_parity__h2337 = ~(x__h69265[0] ^ x__h69265[1]) ;
-  assign sealed_parity__h5703 =
+	       ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2764[9] } ;
+  assign outer1807_XOR_y4035__q41 = outer__h21807 ^ y__h24035 ;
+  assign outer1841_XOR_y2575__q38 = outer__h21841 ^ y__h22575 ;
+  assign outer1875_XOR_y2111__q29 = outer__h21875 ^ y__h22111 ;
+  assign outer1909_XOR_y1979__q21 = outer__h21909 ^ y__h21979 ;
+  assign outer2013_XOR_y2083__q2 = outer__h22013 ^ y__h22083 ;
+  assign outer2121_XOR_y2191__q22 = outer__h22121 ^ y__h22191 ;
+  assign outer2228_XOR_y2464__q30 = outer__h22228 ^ y__h22464 ;
+  assign outer2262_XOR_y2332__q3 = outer__h22262 ^ y__h22332 ;
+  assign outer2366_XOR_y2436__q4 = outer__h22366 ^ y__h22436 ;
+  assign outer2474_XOR_y2544__q5 = outer__h22474 ^ y__h22544 ;
+  assign outer2585_XOR_y2821__q31 = outer__h22585 ^ y__h22821 ;
+  assign outer2619_XOR_y2689__q23 = outer__h22619 ^ y__h22689 ;
+  assign outer2723_XOR_y2793__q6 = outer__h22723 ^ y__h22793 ;
+  assign outer2831_XOR_y2901__q24 = outer__h22831 ^ y__h22901 ;
+  assign outer2941_XOR_y3675__q39 = outer__h22941 ^ y__h23675 ;
+  assign outer2975_XOR_y3211__q32 = outer__h22975 ^ y__h23211 ;
+  assign outer3009_XOR_y3079__q7 = outer__h23009 ^ y__h23079 ;
+  assign outer3113_XOR_y3183__q8 = outer__h23113 ^ y__h23183 ;
+  assign outer3221_XOR_y3291__q9 = outer__h23221 ^ y__h23291 ;
+  assign outer3328_XOR_y3564__q33 = outer__h23328 ^ y__h23564 ;
+  assign outer3362_XOR_y3432__q10 = outer__h23362 ^ y__h23432 ;
+  assign outer3466_XOR_y3536__q11 = outer__h23466 ^ y__h23536 ;
+  assign outer3574_XOR_y3644__q12 = outer__h23574 ^ y__h23644 ;
+  assign outer3685_XOR_y3921__q34 = outer__h23685 ^ y__h23921 ;
+  assign outer3719_XOR_y3789__q13 = outer__h23719 ^ y__h23789 ;
+  assign outer3823_XOR_y3893__q14 = outer__h23823 ^ y__h23893 ;
+  assign outer3931_XOR_y4001__q15 = outer__h23931 ^ y__h24001 ;
+  assign outer4045_XOR_y4779__q40 = outer__h24045 ^ y__h24779 ;
+  assign outer4079_XOR_y4315__q35 = outer__h24079 ^ y__h24315 ;
+  assign outer4113_XOR_y4183__q25 = outer__h24113 ^ y__h24183 ;
+  assign outer4217_XOR_y4287__q16 = outer__h24217 ^ y__h24287 ;
+  assign outer4325_XOR_y4395__q26 = outer__h24325 ^ y__h24395 ;
+  assign outer4432_XOR_y4668__q36 = outer__h24432 ^ y__h24668 ;
+  assign outer4466_XOR_y4536__q17 = outer__h24466 ^ y__h24536 ;
+  assign outer4570_XOR_y4640__q18 = outer__h24570 ^ y__h24640 ;
+  assign outer4678_XOR_y4748__q19 = outer__h24678 ^ y__h24748 ;
+  assign outer4789_XOR_y5025__q37 = outer__h24789 ^ y__h25025 ;
+  assign outer4823_XOR_y4893__q27 = outer__h24823 ^ y__h24893 ;
+  assign outer4927_XOR_y4997__q20 = outer__h24927 ^ y__h24997 ;
+  assign outer5035_XOR_y5105__q28 = outer__h25035 ^ y__h25105 ;
+  assign outer__h21807 = x__h21830 ^ y__h21831 ;
+  assign outer__h21841 = x__h21864 ^ y__h21865 ;
+  assign outer__h21875 = x__h21898 ^ y__h21899 ;
+  assign outer__h21909 = x__h21932 ^ y__h21933 ;
+  assign outer__h22013 = x__h22036 ^ y__h22037 ;
+  assign outer__h22121 = x__h22144 ^ y__h22145 ;
+  assign outer__h22228 = x__h22251 ^ y__h22252 ;
+  assign outer__h22262 = x__h22285 ^ y__h22286 ;
+  assign outer__h22366 = x__h22389 ^ y__h22390 ;
+  assign outer__h22474 = x__h22497 ^ y__h22498 ;
+  assign outer__h22585 = x__h22608 ^ y__h22609 ;
+  assign outer__h22619 = x__h22642 ^ y__h22643 ;
+  assign outer__h22723 = x__h22746 ^ y__h22747 ;
+  assign outer__h22831 = x__h22854 ^ y__h22855 ;
+  assign outer__h22941 = x__h22964 ^ y__h22965 ;
+  assign outer__h22975 = x__h22998 ^ y__h22999 ;
+  assign outer__h23009 = x__h23032 ^ y__h23033 ;
+  assign outer__h23113 = x__h23136 ^ y__h23137 ;
+  assign outer__h23221 = x__h23244 ^ y__h23245 ;
+  assign outer__h23328 = x__h23351 ^ y__h23352 ;
+  assign outer__h23362 = x__h23385 ^ y__h23386 ;
+  assign outer__h23466 = x__h23489 ^ y__h23490 ;
+  assign outer__h23574 = x__h23597 ^ y__h23598 ;
+  assign outer__h23685 = x__h23708 ^ y__h23709 ;
+  assign outer__h23719 = x__h23742 ^ y__h23743 ;
+  assign outer__h23823 = x__h23846 ^ y__h23847 ;
+  assign outer__h23931 = x__h23954 ^ y__h23955 ;
+  assign outer__h24045 = x__h24068 ^ y__h24069 ;
+  assign outer__h24079 = x__h24102 ^ y__h24103 ;
+  assign outer__h24113 = x__h24136 ^ y__h24137 ;
+  assign outer__h24217 = x__h24240 ^ y__h24241 ;
+  assign outer__h24325 = x__h24348 ^ y__h24349 ;
+  assign outer__h24432 = x__h24455 ^ y__h24456 ;
+  assign outer__h24466 = x__h24489 ^ y__h24490 ;
+  assign outer__h24570 = x__h24593 ^ y__h24594 ;
+  assign outer__h24678 = x__h24701 ^ y__h24702 ;
+  assign outer__h24789 = x__h24812 ^ y__h24813 ;
+  assign outer__h24823 = x__h24846 ^ y__h24847 ;
+  assign outer__h24927 = x__h24950 ^ y__h24951 ;
+  assign outer__h25035 = x__h25058 ^ y__h25059 ;
+  assign rest__h43510 = x__h43529 ^ y__h43530 ;
+  assign sealed_parity__h2338 =
+	     ~(IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[0] ^
+	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[1]) ;
+  assign sealed_parity__h5704 =
 	     ~(ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[0] ^
 	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[1] ^
 	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[2]) ;
   assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q46 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_4_read__09_BITS_2_TO_0_745_XOR_ETC___d2749 =
+  assign stores_rest_tap_4_read__09_BITS_2_TO_0_742_XOR_ETC___d2746 =
 	     stores_rest_tap_4[2:0] ^ stores_rest_tap_4[5:3] ^
 	     stores_rest_tap_4[8:6] ;
-  assign written_read__093_BITS_58_TO_0_710_XOR_written_ETC___d2717 =
-	     written[58:0] ^ written[117:59] ^ written[176:118] ^
-	     { 3'd0, written[232:177] } ;
-  assign written_read__093_BITS_58_TO_0_710_XOR_written_ETC___d2725 =
-	     written_read__093_BITS_58_TO_0_710_XOR_written_ETC___d2717[14:0] ^
-	     written_read__093_BITS_58_TO_0_710_XOR_written_ETC___d2717[29:15] ^
-	     written_read__093_BITS_58_TO_0_710_XOR_written_ETC___d2717[44:30] ^
-	     { 1'd0,
-	       written_read__093_BITS_58_TO_0_710_XOR_written_ETC___d2717[58:45] } ;
-  assign written_read__093_BITS_58_TO_0_710_XOR_written_ETC___d2733 =
-	     written_read__093_BITS_58_TO_0_710_XOR_written_ETC___d2725[3:0] ^
-	     written_read__093_BITS_58_TO_0_710_XOR_written_ETC___d2725[7:4] ^
-	     written_read__093_BITS_58_TO_0_710_XOR_written_ETC___d2725[11:8] ^
-	     { 1'd0,
-	       written_read__093_BITS_58_TO_0_710_XOR_written_ETC___d2725[14:12] } ;
-  assign x3_parity__h68750 =
-	     written_read__093_BITS_58_TO_0_710_XOR_written_ETC___d2733[0] ^
-	     written_read__093_BITS_58_TO_0_710_XOR_written_ETC___d2733[1] ^
-	     written_read__093_BITS_58_TO_0_710_XOR_written_ETC___d2733[2] ^
-	     written_read__093_BITS_58_TO_0_710_XOR_written_ETC___d2733[3] ;
-  assign x__h1249 = ~x__h1268 ;
-  assign x__h1268 = x__h1490 ^ y__h1491 ;
-  assign x__h1490 =
+  assign x2_parity__h68509 =
+	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2729[0] ^
+	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2729[1] ^
+	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2729[2] ^
+	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2729[3] ;
+  assign x__h1251 = ~x__h1270 ;
+  assign x__h1270 = x__h1492 ^ y__h1493 ;
+  assign x__h1492 =
 	     stores_head_writtenwget_BITS_6_TO_0__q46[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q46[3:2] ;
-  assign x__h21924 = { 232'd0, x__h21926 } ;
-  assign x__h21926 = outer__h21935 ^ y__h21946 ;
-  assign x__h21958 = { 116'd0, x__h21960 } ;
-  assign x__h21960 = outer__h21969 ^ y__h21980 ;
-  assign x__h21992 = { 58'd0, x__h21994 } ;
-  assign x__h21994 = outer__h22003 ^ y__h22014 ;
-  assign x__h22026 = { 30'd0, multiplier_karatsuba_l_l_l_l$product } ;
-  assign x__h22098 = outer__h22107 ^ y__h22118 ;
-  assign x__h22130 = { 28'd0, multiplier_karatsuba_l_l_h_l$product } ;
-  assign x__h22206 = outer__h22215 ^ y__h22226 ;
-  assign x__h22238 = { 30'd0, multiplier_karatsuba_l_l_m_l$product } ;
-  assign x__h22313 = outer__h22322 ^ y__h22333 ;
-  assign x__h22345 = { 58'd0, x__h22347 } ;
-  assign x__h22347 = outer__h22356 ^ y__h22367 ;
-  assign x__h22379 = { 28'd0, multiplier_karatsuba_l_h_l_l$product } ;
-  assign x__h22451 = outer__h22460 ^ y__h22471 ;
-  assign x__h22483 = { 28'd0, multiplier_karatsuba_l_h_h_l$product } ;
-  assign x__h22559 = outer__h22568 ^ y__h22579 ;
-  assign x__h22591 = { 28'd0, multiplier_karatsuba_l_h_m_l$product } ;
-  assign x__h22670 = outer__h22679 ^ y__h22690 ;
-  assign x__h22702 = { 58'd0, x__h22704 } ;
-  assign x__h22704 = outer__h22713 ^ y__h22724 ;
-  assign x__h22736 = { 30'd0, multiplier_karatsuba_l_m_l_l$product } ;
-  assign x__h22808 = outer__h22817 ^ y__h22828 ;
-  assign x__h22840 = { 28'd0, multiplier_karatsuba_l_m_h_l$product } ;
-  assign x__h22916 = outer__h22925 ^ y__h22936 ;
-  assign x__h22948 = { 30'd0, multiplier_karatsuba_l_m_m_l$product } ;
-  assign x__h23026 = outer__h23035 ^ y__h23046 ;
-  assign x__h23058 = { 116'd0, x__h23060 } ;
-  assign x__h23060 = outer__h23069 ^ y__h23080 ;
-  assign x__h23092 = { 58'd0, x__h23094 } ;
-  assign x__h23094 = outer__h23103 ^ y__h23114 ;
-  assign x__h23126 = { 28'd0, multiplier_karatsuba_h_l_l_l$product } ;
-  assign x__h23198 = outer__h23207 ^ y__h23218 ;
-  assign x__h23230 = { 28'd0, multiplier_karatsuba_h_l_h_l$product } ;
-  assign x__h23306 = outer__h23315 ^ y__h23326 ;
-  assign x__h23338 = { 28'd0, multiplier_karatsuba_h_l_m_l$product } ;
-  assign x__h23413 = outer__h23422 ^ y__h23433 ;
-  assign x__h23445 = { 58'd0, x__h23447 } ;
-  assign x__h23447 = outer__h23456 ^ y__h23467 ;
-  assign x__h23479 = { 28'd0, multiplier_karatsuba_h_h_l_l$product } ;
-  assign x__h23551 = outer__h23560 ^ y__h23571 ;
-  assign x__h23583 = { 28'd0, multiplier_karatsuba_h_h_h_l$product } ;
-  assign x__h23659 = outer__h23668 ^ y__h23679 ;
-  assign x__h23691 = { 28'd0, multiplier_karatsuba_h_h_m_l$product } ;
-  assign x__h23770 = outer__h23779 ^ y__h23790 ;
-  assign x__h23802 = { 58'd0, x__h23804 } ;
-  assign x__h23804 = outer__h23813 ^ y__h23824 ;
-  assign x__h23836 = { 28'd0, multiplier_karatsuba_h_m_l_l$product } ;
-  assign x__h23908 = outer__h23917 ^ y__h23928 ;
-  assign x__h23940 = { 28'd0, multiplier_karatsuba_h_m_h_l$product } ;
-  assign x__h24016 = outer__h24025 ^ y__h24036 ;
-  assign x__h24048 = { 28'd0, multiplier_karatsuba_h_m_m_l$product } ;
-  assign x__h24130 = outer__h24139 ^ y__h24150 ;
-  assign x__h24162 = { 116'd0, x__h24164 } ;
-  assign x__h24164 = outer__h24173 ^ y__h24184 ;
-  assign x__h24196 = { 58'd0, x__h24198 } ;
-  assign x__h24198 = outer__h24207 ^ y__h24218 ;
-  assign x__h24230 = { 30'd0, multiplier_karatsuba_m_l_l_l$product } ;
-  assign x__h24302 = outer__h24311 ^ y__h24322 ;
-  assign x__h24334 = { 28'd0, multiplier_karatsuba_m_l_h_l$product } ;
-  assign x__h24410 = outer__h24419 ^ y__h24430 ;
-  assign x__h24442 = { 30'd0, multiplier_karatsuba_m_l_m_l$product } ;
-  assign x__h24517 = outer__h24526 ^ y__h24537 ;
-  assign x__h24549 = { 58'd0, x__h24551 } ;
-  assign x__h24551 = outer__h24560 ^ y__h24571 ;
-  assign x__h24583 = { 28'd0, multiplier_karatsuba_m_h_l_l$product } ;
-  assign x__h24655 = outer__h24664 ^ y__h24675 ;
-  assign x__h24687 = { 28'd0, multiplier_karatsuba_m_h_h_l$product } ;
-  assign x__h24763 = outer__h24772 ^ y__h24783 ;
-  assign x__h24795 = { 28'd0, multiplier_karatsuba_m_h_m_l$product } ;
-  assign x__h24874 = outer__h24883 ^ y__h24894 ;
-  assign x__h24906 = { 58'd0, x__h24908 } ;
-  assign x__h24908 = outer__h24917 ^ y__h24928 ;
-  assign x__h24940 = { 30'd0, multiplier_karatsuba_m_m_l_l$product } ;
-  assign x__h25012 = outer__h25021 ^ y__h25032 ;
-  assign x__h25044 = { 28'd0, multiplier_karatsuba_m_m_h_l$product } ;
-  assign x__h25120 = outer__h25129 ^ y__h25140 ;
-  assign x__h25152 = { 30'd0, multiplier_karatsuba_m_m_m_l$product } ;
-  assign x__h25972 = ~x__h25991 ;
-  assign x__h25991 = written == 233'd0 ;
-  assign x__h27622 = x__h27635 ^ y__h27636 ;
-  assign x__h27635 =
+  assign x__h21830 = { 232'd0, x__h21832 } ;
+  assign x__h21832 = outer__h21841 ^ y__h21852 ;
+  assign x__h21864 = { 116'd0, x__h21866 } ;
+  assign x__h21866 = outer__h21875 ^ y__h21886 ;
+  assign x__h21898 = { 58'd0, x__h21900 } ;
+  assign x__h21900 = outer__h21909 ^ y__h21920 ;
+  assign x__h21932 = { 30'd0, multiplier_karatsuba_l_l_l_l$product } ;
+  assign x__h22004 = outer__h22013 ^ y__h22024 ;
+  assign x__h22036 = { 28'd0, multiplier_karatsuba_l_l_h_l$product } ;
+  assign x__h22112 = outer__h22121 ^ y__h22132 ;
+  assign x__h22144 = { 30'd0, multiplier_karatsuba_l_l_m_l$product } ;
+  assign x__h22219 = outer__h22228 ^ y__h22239 ;
+  assign x__h22251 = { 58'd0, x__h22253 } ;
+  assign x__h22253 = outer__h22262 ^ y__h22273 ;
+  assign x__h22285 = { 28'd0, multiplier_karatsuba_l_h_l_l$product } ;
+  assign x__h22357 = outer__h22366 ^ y__h22377 ;
+  assign x__h22389 = { 28'd0, multiplier_karatsuba_l_h_h_l$product } ;
+  assign x__h22465 = outer__h22474 ^ y__h22485 ;
+  assign x__h22497 = { 28'd0, multiplier_karatsuba_l_h_m_l$product } ;
+  assign x__h22576 = outer__h22585 ^ y__h22596 ;
+  assign x__h22608 = { 58'd0, x__h22610 } ;
+  assign x__h22610 = outer__h22619 ^ y__h22630 ;
+  assign x__h22642 = { 30'd0, multiplier_karatsuba_l_m_l_l$product } ;
+  assign x__h22714 = outer__h22723 ^ y__h22734 ;
+  assign x__h22746 = { 28'd0, multiplier_karatsuba_l_m_h_l$product } ;
+  assign x__h22822 = outer__h22831 ^ y__h22842 ;
+  assign x__h22854 = { 30'd0, multiplier_karatsuba_l_m_m_l$product } ;
+  assign x__h22932 = outer__h22941 ^ y__h22952 ;
+  assign x__h22964 = { 116'd0, x__h22966 } ;
+  assign x__h22966 = outer__h22975 ^ y__h22986 ;
+  assign x__h22998 = { 58'd0, x__h23000 } ;
+  assign x__h23000 = outer__h23009 ^ y__h23020 ;
+  assign x__h23032 = { 28'd0, multiplier_karatsuba_h_l_l_l$product } ;
+  assign x__h23104 = outer__h23113 ^ y__h23124 ;
+  assign x__h23136 = { 28'd0, multiplier_karatsuba_h_l_h_l$product } ;
+  assign x__h23212 = outer__h23221 ^ y__h23232 ;
+  assign x__h23244 = { 28'd0, multiplier_karatsuba_h_l_m_l$product } ;
+  assign x__h23319 = outer__h23328 ^ y__h23339 ;
+  assign x__h23351 = { 58'd0, x__h23353 } ;
+  assign x__h23353 = outer__h23362 ^ y__h23373 ;
+  assign x__h23385 = { 28'd0, multiplier_karatsuba_h_h_l_l$product } ;
+  assign x__h23457 = outer__h23466 ^ y__h23477 ;
+  assign x__h23489 = { 28'd0, multiplier_karatsuba_h_h_h_l$product } ;
+  assign x__h23565 = outer__h23574 ^ y__h23585 ;
+  assign x__h23597 = { 28'd0, multiplier_karatsuba_h_h_m_l$product } ;
+  assign x__h23676 = outer__h23685 ^ y__h23696 ;
+  assign x__h23708 = { 58'd0, x__h23710 } ;
+  assign x__h23710 = outer__h23719 ^ y__h23730 ;
+  assign x__h23742 = { 28'd0, multiplier_karatsuba_h_m_l_l$product } ;
+  assign x__h23814 = outer__h23823 ^ y__h23834 ;
+  assign x__h23846 = { 28'd0, multiplier_karatsuba_h_m_h_l$product } ;
+  assign x__h23922 = outer__h23931 ^ y__h23942 ;
+  assign x__h23954 = { 28'd0, multiplier_karatsuba_h_m_m_l$product } ;
+  assign x__h24036 = outer__h24045 ^ y__h24056 ;
+  assign x__h24068 = { 116'd0, x__h24070 } ;
+  assign x__h24070 = outer__h24079 ^ y__h24090 ;
+  assign x__h24102 = { 58'd0, x__h24104 } ;
+  assign x__h24104 = outer__h24113 ^ y__h24124 ;
+  assign x__h24136 = { 30'd0, multiplier_karatsuba_m_l_l_l$product } ;
+  assign x__h24208 = outer__h24217 ^ y__h24228 ;
+  assign x__h24240 = { 28'd0, multiplier_karatsuba_m_l_h_l$product } ;
+  assign x__h24316 = outer__h24325 ^ y__h24336 ;
+  assign x__h24348 = { 30'd0, multiplier_karatsuba_m_l_m_l$product } ;
+  assign x__h24423 = outer__h24432 ^ y__h24443 ;
+  assign x__h24455 = { 58'd0, x__h24457 } ;
+  assign x__h24457 = outer__h24466 ^ y__h24477 ;
+  assign x__h24489 = { 28'd0, multiplier_karatsuba_m_h_l_l$product } ;
+  assign x__h24561 = outer__h24570 ^ y__h24581 ;
+  assign x__h24593 = { 28'd0, multiplier_karatsuba_m_h_h_l$product } ;
+  assign x__h24669 = outer__h24678 ^ y__h24689 ;
+  assign x__h24701 = { 28'd0, multiplier_karatsuba_m_h_m_l$product } ;
+  assign x__h24780 = outer__h24789 ^ y__h24800 ;
+  assign x__h24812 = { 58'd0, x__h24814 } ;
+  assign x__h24814 = outer__h24823 ^ y__h24834 ;
+  assign x__h24846 = { 30'd0, multiplier_karatsuba_m_m_l_l$product } ;
+  assign x__h24918 = outer__h24927 ^ y__h24938 ;
+  assign x__h24950 = { 28'd0, multiplier_karatsuba_m_m_h_l$product } ;
+  assign x__h25026 = outer__h25035 ^ y__h25046 ;
+  assign x__h25058 = { 30'd0, multiplier_karatsuba_m_m_m_l$product } ;
+  assign x__h25825 = ~x__h25844 ;
+  assign x__h25844 = finished == 233'd0 ;
+  assign x__h27360 = x__h27373 ^ y__h27374 ;
+  assign x__h27373 =
 	     { accumulator[116],
 	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[231],
 	       accumulator[115],
@@ -3235,10 +3219,10 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[3],
 	       accumulator[1],
 	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[1:0] } ;
-  assign x__h4285 = ~x__h4304 ;
-  assign x__h4304 = x__h4517 ^ y__h4518 ;
-  assign x__h43791 = x__h43804 ^ y__h43805 ;
-  assign x__h43804 =
+  assign x__h4286 = ~x__h4305 ;
+  assign x__h4305 = x__h4518 ^ y__h4519 ;
+  assign x__h43529 = x__h43542 ^ y__h43543 ;
+  assign x__h43542 =
 	     { accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[116],
 	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[231],
 	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[115],
@@ -3471,241 +3455,240 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[3],
 	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[1],
 	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[1:0] } ;
-  assign x__h4517 =
+  assign x__h4518 =
 	     ops_head_written$wget[9:0] ^ ops_head_written$wget[19:10] ;
-  assign x__h60369 = operandA[29:0] ^ y__h60385 ;
-  assign x__h60394 = operandB[29:0] ^ y__h60400 ;
-  assign x__h60497 = operandA[58:0] ^ y__h60513 ;
-  assign x__h60527 = operandB[58:0] ^ y__h60533 ;
-  assign x__h60568 = x__h60497[29:0] ^ y__h60584 ;
-  assign x__h60593 = x__h60527[29:0] ^ y__h60599 ;
-  assign x__h60746 = operandA[58:30] ^ y__h60762 ;
-  assign x__h60771 = operandB[58:30] ^ y__h60777 ;
-  assign x__h60891 = operandA[116:0] ^ y__h60907 ;
-  assign x__h60926 = operandB[116:0] ^ y__h60932 ;
-  assign x__h60967 = x__h60891[29:0] ^ y__h60983 ;
-  assign x__h60992 = x__h60926[29:0] ^ y__h60998 ;
-  assign x__h61095 = x__h60891[58:0] ^ y__h61111 ;
-  assign x__h61125 = x__h60926[58:0] ^ y__h61131 ;
-  assign x__h61166 = x__h61095[29:0] ^ y__h61182 ;
-  assign x__h61191 = x__h61125[29:0] ^ y__h61197 ;
-  assign x__h61344 = x__h60891[58:30] ^ y__h61360 ;
-  assign x__h61369 = x__h60926[58:30] ^ y__h61375 ;
-  assign x__h61544 = operandA[87:59] ^ y__h61560 ;
-  assign x__h61569 = operandB[87:59] ^ y__h61575 ;
-  assign x__h61672 = operandA[116:59] ^ y__h61688 ;
-  assign x__h61702 = operandB[116:59] ^ y__h61708 ;
-  assign x__h61743 = x__h61672[28:0] ^ y__h61759 ;
-  assign x__h61768 = x__h61702[28:0] ^ y__h61774 ;
-  assign x__h61921 = operandA[116:88] ^ y__h61937 ;
-  assign x__h61946 = operandB[116:88] ^ y__h61952 ;
-  assign x__h62083 = operandA ^ y__h62099 ;
-  assign x__h62123 = operandB ^ y__h62129 ;
-  assign x__h62164 = x__h62083[29:0] ^ y__h62180 ;
-  assign x__h62189 = x__h62123[29:0] ^ y__h62195 ;
-  assign x__h62292 = x__h62083[58:0] ^ y__h62308 ;
-  assign x__h62322 = x__h62123[58:0] ^ y__h62328 ;
-  assign x__h62363 = x__h62292[29:0] ^ y__h62379 ;
-  assign x__h62388 = x__h62322[29:0] ^ y__h62394 ;
-  assign x__h62541 = x__h62083[58:30] ^ y__h62557 ;
-  assign x__h62566 = x__h62123[58:30] ^ y__h62572 ;
-  assign x__h62686 = x__h62083[116:0] ^ y__h62702 ;
-  assign x__h62721 = x__h62123[116:0] ^ y__h62727 ;
-  assign x__h62762 = x__h62686[29:0] ^ y__h62778 ;
-  assign x__h62787 = x__h62721[29:0] ^ y__h62793 ;
-  assign x__h62890 = x__h62686[58:0] ^ y__h62906 ;
-  assign x__h62920 = x__h62721[58:0] ^ y__h62926 ;
-  assign x__h62961 = x__h62890[29:0] ^ y__h62977 ;
-  assign x__h62986 = x__h62920[29:0] ^ y__h62992 ;
-  assign x__h63139 = x__h62686[58:30] ^ y__h63155 ;
-  assign x__h63164 = x__h62721[58:30] ^ y__h63170 ;
-  assign x__h63339 = x__h62083[87:59] ^ y__h63355 ;
-  assign x__h63364 = x__h62123[87:59] ^ y__h63370 ;
-  assign x__h63467 = x__h62083[116:59] ^ y__h63483 ;
-  assign x__h63497 = x__h62123[116:59] ^ y__h63503 ;
-  assign x__h63538 = x__h63467[28:0] ^ y__h63554 ;
-  assign x__h63563 = x__h63497[28:0] ^ y__h63569 ;
-  assign x__h63716 = x__h62083[116:88] ^ y__h63732 ;
-  assign x__h63741 = x__h62123[116:88] ^ y__h63747 ;
-  assign x__h63940 = operandA[145:117] ^ y__h63956 ;
-  assign x__h63965 = operandB[145:117] ^ y__h63971 ;
-  assign x__h64068 = operandA[174:117] ^ y__h64084 ;
-  assign x__h64098 = operandB[174:117] ^ y__h64104 ;
-  assign x__h64139 = x__h64068[28:0] ^ y__h64155 ;
-  assign x__h64164 = x__h64098[28:0] ^ y__h64170 ;
-  assign x__h64317 = operandA[174:146] ^ y__h64333 ;
-  assign x__h64342 = operandB[174:146] ^ y__h64348 ;
-  assign x__h64462 = operandA[232:117] ^ y__h64478 ;
-  assign x__h64497 = operandB[232:117] ^ y__h64503 ;
-  assign x__h64538 = x__h64462[28:0] ^ y__h64554 ;
-  assign x__h64563 = x__h64497[28:0] ^ y__h64569 ;
-  assign x__h64666 = x__h64462[57:0] ^ y__h64682 ;
-  assign x__h64696 = x__h64497[57:0] ^ y__h64702 ;
-  assign x__h64737 = x__h64666[28:0] ^ y__h64753 ;
-  assign x__h64762 = x__h64696[28:0] ^ y__h64768 ;
-  assign x__h64915 = x__h64462[57:29] ^ y__h64931 ;
-  assign x__h64940 = x__h64497[57:29] ^ y__h64946 ;
-  assign x__h65115 = operandA[203:175] ^ y__h65131 ;
-  assign x__h65140 = operandB[203:175] ^ y__h65146 ;
-  assign x__h65243 = operandA[232:175] ^ y__h65259 ;
-  assign x__h65273 = operandB[232:175] ^ y__h65279 ;
-  assign x__h65314 = x__h65243[28:0] ^ y__h65330 ;
-  assign x__h65339 = x__h65273[28:0] ^ y__h65345 ;
-  assign x__h65492 = operandA[232:204] ^ y__h65508 ;
-  assign x__h65517 = operandB[232:204] ^ y__h65523 ;
-  assign x__h65613 = operandA ^ operandB ;
-  assign x__h67904 = ops_rest_tap_3[10] ? 233'd0 : result__h27021 ;
-  assign x__h67970 = multiplier_unreduced[232:0] ^ y__h67984 ;
-  assign x__h69265 = x__h69478 ^ y__h69479 ;
-  assign x__h69478 =
+  assign x__h60141 = operandA[29:0] ^ y__h60157 ;
+  assign x__h60166 = operandB[29:0] ^ y__h60172 ;
+  assign x__h60269 = operandA[58:0] ^ y__h60285 ;
+  assign x__h60299 = operandB[58:0] ^ y__h60305 ;
+  assign x__h60340 = x__h60269[29:0] ^ y__h60356 ;
+  assign x__h60365 = x__h60299[29:0] ^ y__h60371 ;
+  assign x__h60518 = operandA[58:30] ^ y__h60534 ;
+  assign x__h60543 = operandB[58:30] ^ y__h60549 ;
+  assign x__h60663 = operandA[116:0] ^ y__h60679 ;
+  assign x__h60698 = operandB[116:0] ^ y__h60704 ;
+  assign x__h60739 = x__h60663[29:0] ^ y__h60755 ;
+  assign x__h60764 = x__h60698[29:0] ^ y__h60770 ;
+  assign x__h60867 = x__h60663[58:0] ^ y__h60883 ;
+  assign x__h60897 = x__h60698[58:0] ^ y__h60903 ;
+  assign x__h60938 = x__h60867[29:0] ^ y__h60954 ;
+  assign x__h60963 = x__h60897[29:0] ^ y__h60969 ;
+  assign x__h61116 = x__h60663[58:30] ^ y__h61132 ;
+  assign x__h61141 = x__h60698[58:30] ^ y__h61147 ;
+  assign x__h61316 = operandA[87:59] ^ y__h61332 ;
+  assign x__h61341 = operandB[87:59] ^ y__h61347 ;
+  assign x__h61444 = operandA[116:59] ^ y__h61460 ;
+  assign x__h61474 = operandB[116:59] ^ y__h61480 ;
+  assign x__h61515 = x__h61444[28:0] ^ y__h61531 ;
+  assign x__h61540 = x__h61474[28:0] ^ y__h61546 ;
+  assign x__h61693 = operandA[116:88] ^ y__h61709 ;
+  assign x__h61718 = operandB[116:88] ^ y__h61724 ;
+  assign x__h61855 = operandA ^ y__h61871 ;
+  assign x__h61895 = operandB ^ y__h61901 ;
+  assign x__h61936 = x__h61855[29:0] ^ y__h61952 ;
+  assign x__h61961 = x__h61895[29:0] ^ y__h61967 ;
+  assign x__h62064 = x__h61855[58:0] ^ y__h62080 ;
+  assign x__h62094 = x__h61895[58:0] ^ y__h62100 ;
+  assign x__h62135 = x__h62064[29:0] ^ y__h62151 ;
+  assign x__h62160 = x__h62094[29:0] ^ y__h62166 ;
+  assign x__h62313 = x__h61855[58:30] ^ y__h62329 ;
+  assign x__h62338 = x__h61895[58:30] ^ y__h62344 ;
+  assign x__h62458 = x__h61855[116:0] ^ y__h62474 ;
+  assign x__h62493 = x__h61895[116:0] ^ y__h62499 ;
+  assign x__h62534 = x__h62458[29:0] ^ y__h62550 ;
+  assign x__h62559 = x__h62493[29:0] ^ y__h62565 ;
+  assign x__h62662 = x__h62458[58:0] ^ y__h62678 ;
+  assign x__h62692 = x__h62493[58:0] ^ y__h62698 ;
+  assign x__h62733 = x__h62662[29:0] ^ y__h62749 ;
+  assign x__h62758 = x__h62692[29:0] ^ y__h62764 ;
+  assign x__h62911 = x__h62458[58:30] ^ y__h62927 ;
+  assign x__h62936 = x__h62493[58:30] ^ y__h62942 ;
+  assign x__h63111 = x__h61855[87:59] ^ y__h63127 ;
+  assign x__h63136 = x__h61895[87:59] ^ y__h63142 ;
+  assign x__h63239 = x__h61855[116:59] ^ y__h63255 ;
+  assign x__h63269 = x__h61895[116:59] ^ y__h63275 ;
+  assign x__h63310 = x__h63239[28:0] ^ y__h63326 ;
+  assign x__h63335 = x__h63269[28:0] ^ y__h63341 ;
+  assign x__h63488 = x__h61855[116:88] ^ y__h63504 ;
+  assign x__h63513 = x__h61895[116:88] ^ y__h63519 ;
+  assign x__h63712 = operandA[145:117] ^ y__h63728 ;
+  assign x__h63737 = operandB[145:117] ^ y__h63743 ;
+  assign x__h63840 = operandA[174:117] ^ y__h63856 ;
+  assign x__h63870 = operandB[174:117] ^ y__h63876 ;
+  assign x__h63911 = x__h63840[28:0] ^ y__h63927 ;
+  assign x__h63936 = x__h63870[28:0] ^ y__h63942 ;
+  assign x__h64089 = operandA[174:146] ^ y__h64105 ;
+  assign x__h64114 = operandB[174:146] ^ y__h64120 ;
+  assign x__h64234 = operandA[232:117] ^ y__h64250 ;
+  assign x__h64269 = operandB[232:117] ^ y__h64275 ;
+  assign x__h64310 = x__h64234[28:0] ^ y__h64326 ;
+  assign x__h64335 = x__h64269[28:0] ^ y__h64341 ;
+  assign x__h64438 = x__h64234[57:0] ^ y__h64454 ;
+  assign x__h64468 = x__h64269[57:0] ^ y__h64474 ;
+  assign x__h64509 = x__h64438[28:0] ^ y__h64525 ;
+  assign x__h64534 = x__h64468[28:0] ^ y__h64540 ;
+  assign x__h64687 = x__h64234[57:29] ^ y__h64703 ;
+  assign x__h64712 = x__h64269[57:29] ^ y__h64718 ;
+  assign x__h64887 = operandA[203:175] ^ y__h64903 ;
+  assign x__h64912 = operandB[203:175] ^ y__h64918 ;
+  assign x__h65015 = operandA[232:175] ^ y__h65031 ;
+  assign x__h65045 = operandB[232:175] ^ y__h65051 ;
+  assign x__h65086 = x__h65015[28:0] ^ y__h65102 ;
+  assign x__h65111 = x__h65045[28:0] ^ y__h65117 ;
+  assign x__h65264 = operandA[232:204] ^ y__h65280 ;
+  assign x__h65289 = operandB[232:204] ^ y__h65295 ;
+  assign x__h65385 = operandA ^ operandB ;
+  assign x__h67670 = ops_rest_tap_3[10] ? 233'd0 : result__h26767 ;
+  assign x__h67736 = multiplier_unreduced[232:0] ^ y__h67750 ;
+  assign x__h69249 =
 	     stores_head_BITS_6_TO_0__q1[1:0] ^
 	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h70095 = ops_head[9:0] ^ ops_head[19:10] ;
-  assign y__h1491 = stores_head_writtenwget_BITS_6_TO_0__q46[5:4] ^ y__h1606 ;
-  assign y__h1606 =
+  assign x__h69866 = ops_head[9:0] ^ ops_head[19:10] ;
+  assign y__h1493 = stores_head_writtenwget_BITS_6_TO_0__q46[5:4] ^ y__h1608 ;
+  assign y__h1608 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q46[6] } ;
-  assign y__h2038 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h21912 = { outer1901_XOR_y4129__q41[348:0], 117'd0 } ;
-  assign y__h21925 = { 117'd0, x__h23026, 117'd0 } ;
-  assign y__h21946 = { outer1935_XOR_y2669__q38[174:0], 59'd0 } ;
-  assign y__h21959 = { 59'd0, x__h22313, 59'd0 } ;
-  assign y__h21980 = { outer1969_XOR_y2205__q29[87:0], 30'd0 } ;
-  assign y__h21993 = { 30'd0, x__h22098, 30'd0 } ;
-  assign y__h22014 = { outer2003_XOR_y2073__q21[44:0], 15'd0 } ;
-  assign y__h22027 = { 15'd0, multiplier_karatsuba_l_l_l_h$product, 15'd0 } ;
-  assign y__h22073 = { 30'd0, multiplier_karatsuba_l_l_l_m$product } ;
-  assign y__h22118 = { outer2107_XOR_y2177__q2[42:0], 15'd0 } ;
-  assign y__h22131 =
+  assign y__h2040 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
+  assign y__h21818 = { outer1807_XOR_y4035__q41[348:0], 117'd0 } ;
+  assign y__h21831 = { 117'd0, x__h22932, 117'd0 } ;
+  assign y__h21852 = { outer1841_XOR_y2575__q38[174:0], 59'd0 } ;
+  assign y__h21865 = { 59'd0, x__h22219, 59'd0 } ;
+  assign y__h21886 = { outer1875_XOR_y2111__q29[87:0], 30'd0 } ;
+  assign y__h21899 = { 30'd0, x__h22004, 30'd0 } ;
+  assign y__h21920 = { outer1909_XOR_y1979__q21[44:0], 15'd0 } ;
+  assign y__h21933 = { 15'd0, multiplier_karatsuba_l_l_l_h$product, 15'd0 } ;
+  assign y__h21979 = { 30'd0, multiplier_karatsuba_l_l_l_m$product } ;
+  assign y__h22024 = { outer2013_XOR_y2083__q2[42:0], 15'd0 } ;
+  assign y__h22037 =
 	     { 15'd0, multiplier_karatsuba_l_l_h_h$product[27:0], 15'd0 } ;
-  assign y__h22177 = { 28'd0, multiplier_karatsuba_l_l_h_m$product } ;
-  assign y__h22205 = { 58'd0, x__h22206 } ;
-  assign y__h22226 = { outer2215_XOR_y2285__q22[44:0], 15'd0 } ;
-  assign y__h22239 = { 15'd0, multiplier_karatsuba_l_l_m_h$product, 15'd0 } ;
-  assign y__h22285 = { 30'd0, multiplier_karatsuba_l_l_m_m$product } ;
-  assign y__h22333 = { outer2322_XOR_y2558__q30[86:0], 29'd0 } ;
-  assign y__h22346 = { 29'd0, x__h22451, 29'd0 } ;
-  assign y__h22367 = { outer2356_XOR_y2426__q3[42:0], 15'd0 } ;
-  assign y__h22380 =
+  assign y__h22083 = { 28'd0, multiplier_karatsuba_l_l_h_m$product } ;
+  assign y__h22111 = { 58'd0, x__h22112 } ;
+  assign y__h22132 = { outer2121_XOR_y2191__q22[44:0], 15'd0 } ;
+  assign y__h22145 = { 15'd0, multiplier_karatsuba_l_l_m_h$product, 15'd0 } ;
+  assign y__h22191 = { 30'd0, multiplier_karatsuba_l_l_m_m$product } ;
+  assign y__h22239 = { outer2228_XOR_y2464__q30[86:0], 29'd0 } ;
+  assign y__h22252 = { 29'd0, x__h22357, 29'd0 } ;
+  assign y__h22273 = { outer2262_XOR_y2332__q3[42:0], 15'd0 } ;
+  assign y__h22286 =
 	     { 15'd0, multiplier_karatsuba_l_h_l_h$product[27:0], 15'd0 } ;
-  assign y__h22426 = { 28'd0, multiplier_karatsuba_l_h_l_m$product } ;
-  assign y__h22471 = { outer2460_XOR_y2530__q4[42:0], 15'd0 } ;
-  assign y__h22484 =
+  assign y__h22332 = { 28'd0, multiplier_karatsuba_l_h_l_m$product } ;
+  assign y__h22377 = { outer2366_XOR_y2436__q4[42:0], 15'd0 } ;
+  assign y__h22390 =
 	     { 15'd0, multiplier_karatsuba_l_h_h_h$product[27:0], 15'd0 } ;
-  assign y__h22530 = { 28'd0, multiplier_karatsuba_l_h_h_m$product } ;
-  assign y__h22558 = { 58'd0, x__h22559 } ;
-  assign y__h22579 = { outer2568_XOR_y2638__q5[42:0], 15'd0 } ;
-  assign y__h22592 =
+  assign y__h22436 = { 28'd0, multiplier_karatsuba_l_h_h_m$product } ;
+  assign y__h22464 = { 58'd0, x__h22465 } ;
+  assign y__h22485 = { outer2474_XOR_y2544__q5[42:0], 15'd0 } ;
+  assign y__h22498 =
 	     { 15'd0, multiplier_karatsuba_l_h_m_h$product[27:0], 15'd0 } ;
-  assign y__h22638 = { 28'd0, multiplier_karatsuba_l_h_m_m$product } ;
-  assign y__h22669 = { 116'd0, x__h22670 } ;
-  assign y__h22690 = { outer2679_XOR_y2915__q31[87:0], 30'd0 } ;
-  assign y__h22703 = { 30'd0, x__h22808, 30'd0 } ;
-  assign y__h22724 = { outer2713_XOR_y2783__q23[44:0], 15'd0 } ;
-  assign y__h22737 = { 15'd0, multiplier_karatsuba_l_m_l_h$product, 15'd0 } ;
-  assign y__h22783 = { 30'd0, multiplier_karatsuba_l_m_l_m$product } ;
-  assign y__h22828 = { outer2817_XOR_y2887__q6[42:0], 15'd0 } ;
-  assign y__h22841 =
+  assign y__h22544 = { 28'd0, multiplier_karatsuba_l_h_m_m$product } ;
+  assign y__h22575 = { 116'd0, x__h22576 } ;
+  assign y__h22596 = { outer2585_XOR_y2821__q31[87:0], 30'd0 } ;
+  assign y__h22609 = { 30'd0, x__h22714, 30'd0 } ;
+  assign y__h22630 = { outer2619_XOR_y2689__q23[44:0], 15'd0 } ;
+  assign y__h22643 = { 15'd0, multiplier_karatsuba_l_m_l_h$product, 15'd0 } ;
+  assign y__h22689 = { 30'd0, multiplier_karatsuba_l_m_l_m$product } ;
+  assign y__h22734 = { outer2723_XOR_y2793__q6[42:0], 15'd0 } ;
+  assign y__h22747 =
 	     { 15'd0, multiplier_karatsuba_l_m_h_h$product[27:0], 15'd0 } ;
-  assign y__h22887 = { 28'd0, multiplier_karatsuba_l_m_h_m$product } ;
-  assign y__h22915 = { 58'd0, x__h22916 } ;
-  assign y__h22936 = { outer2925_XOR_y2995__q24[44:0], 15'd0 } ;
-  assign y__h22949 = { 15'd0, multiplier_karatsuba_l_m_m_h$product, 15'd0 } ;
-  assign y__h22995 = { 30'd0, multiplier_karatsuba_l_m_m_m$product } ;
-  assign y__h23046 = { outer3035_XOR_y3769__q39[173:0], 58'd0 } ;
-  assign y__h23059 = { 58'd0, x__h23413, 58'd0 } ;
-  assign y__h23080 = { outer3069_XOR_y3305__q32[86:0], 29'd0 } ;
-  assign y__h23093 = { 29'd0, x__h23198, 29'd0 } ;
-  assign y__h23114 = { outer3103_XOR_y3173__q7[42:0], 15'd0 } ;
-  assign y__h23127 =
+  assign y__h22793 = { 28'd0, multiplier_karatsuba_l_m_h_m$product } ;
+  assign y__h22821 = { 58'd0, x__h22822 } ;
+  assign y__h22842 = { outer2831_XOR_y2901__q24[44:0], 15'd0 } ;
+  assign y__h22855 = { 15'd0, multiplier_karatsuba_l_m_m_h$product, 15'd0 } ;
+  assign y__h22901 = { 30'd0, multiplier_karatsuba_l_m_m_m$product } ;
+  assign y__h22952 = { outer2941_XOR_y3675__q39[173:0], 58'd0 } ;
+  assign y__h22965 = { 58'd0, x__h23319, 58'd0 } ;
+  assign y__h22986 = { outer2975_XOR_y3211__q32[86:0], 29'd0 } ;
+  assign y__h22999 = { 29'd0, x__h23104, 29'd0 } ;
+  assign y__h23020 = { outer3009_XOR_y3079__q7[42:0], 15'd0 } ;
+  assign y__h23033 =
 	     { 15'd0, multiplier_karatsuba_h_l_l_h$product[27:0], 15'd0 } ;
-  assign y__h23173 = { 28'd0, multiplier_karatsuba_h_l_l_m$product } ;
-  assign y__h23218 = { outer3207_XOR_y3277__q8[42:0], 15'd0 } ;
-  assign y__h23231 =
+  assign y__h23079 = { 28'd0, multiplier_karatsuba_h_l_l_m$product } ;
+  assign y__h23124 = { outer3113_XOR_y3183__q8[42:0], 15'd0 } ;
+  assign y__h23137 =
 	     { 15'd0, multiplier_karatsuba_h_l_h_h$product[27:0], 15'd0 } ;
-  assign y__h23277 = { 28'd0, multiplier_karatsuba_h_l_h_m$product } ;
-  assign y__h23305 = { 58'd0, x__h23306 } ;
-  assign y__h23326 = { outer3315_XOR_y3385__q9[42:0], 15'd0 } ;
-  assign y__h23339 =
+  assign y__h23183 = { 28'd0, multiplier_karatsuba_h_l_h_m$product } ;
+  assign y__h23211 = { 58'd0, x__h23212 } ;
+  assign y__h23232 = { outer3221_XOR_y3291__q9[42:0], 15'd0 } ;
+  assign y__h23245 =
 	     { 15'd0, multiplier_karatsuba_h_l_m_h$product[27:0], 15'd0 } ;
-  assign y__h23385 = { 28'd0, multiplier_karatsuba_h_l_m_m$product } ;
-  assign y__h23433 = { outer3422_XOR_y3658__q33[86:0], 29'd0 } ;
-  assign y__h23446 = { 29'd0, x__h23551, 29'd0 } ;
-  assign y__h23467 = { outer3456_XOR_y3526__q10[42:0], 15'd0 } ;
-  assign y__h23480 =
+  assign y__h23291 = { 28'd0, multiplier_karatsuba_h_l_m_m$product } ;
+  assign y__h23339 = { outer3328_XOR_y3564__q33[86:0], 29'd0 } ;
+  assign y__h23352 = { 29'd0, x__h23457, 29'd0 } ;
+  assign y__h23373 = { outer3362_XOR_y3432__q10[42:0], 15'd0 } ;
+  assign y__h23386 =
 	     { 15'd0, multiplier_karatsuba_h_h_l_h$product[27:0], 15'd0 } ;
-  assign y__h23526 = { 28'd0, multiplier_karatsuba_h_h_l_m$product } ;
-  assign y__h23571 = { outer3560_XOR_y3630__q11[42:0], 15'd0 } ;
-  assign y__h23584 =
+  assign y__h23432 = { 28'd0, multiplier_karatsuba_h_h_l_m$product } ;
+  assign y__h23477 = { outer3466_XOR_y3536__q11[42:0], 15'd0 } ;
+  assign y__h23490 =
 	     { 15'd0, multiplier_karatsuba_h_h_h_h$product[27:0], 15'd0 } ;
-  assign y__h23630 = { 28'd0, multiplier_karatsuba_h_h_h_m$product } ;
-  assign y__h23658 = { 58'd0, x__h23659 } ;
-  assign y__h23679 = { outer3668_XOR_y3738__q12[42:0], 15'd0 } ;
-  assign y__h23692 =
+  assign y__h23536 = { 28'd0, multiplier_karatsuba_h_h_h_m$product } ;
+  assign y__h23564 = { 58'd0, x__h23565 } ;
+  assign y__h23585 = { outer3574_XOR_y3644__q12[42:0], 15'd0 } ;
+  assign y__h23598 =
 	     { 15'd0, multiplier_karatsuba_h_h_m_h$product[27:0], 15'd0 } ;
-  assign y__h23738 = { 28'd0, multiplier_karatsuba_h_h_m_m$product } ;
-  assign y__h23769 = { 116'd0, x__h23770 } ;
-  assign y__h23790 = { outer3779_XOR_y4015__q34[86:0], 29'd0 } ;
-  assign y__h23803 = { 29'd0, x__h23908, 29'd0 } ;
-  assign y__h23824 = { outer3813_XOR_y3883__q13[42:0], 15'd0 } ;
-  assign y__h23837 =
+  assign y__h23644 = { 28'd0, multiplier_karatsuba_h_h_m_m$product } ;
+  assign y__h23675 = { 116'd0, x__h23676 } ;
+  assign y__h23696 = { outer3685_XOR_y3921__q34[86:0], 29'd0 } ;
+  assign y__h23709 = { 29'd0, x__h23814, 29'd0 } ;
+  assign y__h23730 = { outer3719_XOR_y3789__q13[42:0], 15'd0 } ;
+  assign y__h23743 =
 	     { 15'd0, multiplier_karatsuba_h_m_l_h$product[27:0], 15'd0 } ;
-  assign y__h23883 = { 28'd0, multiplier_karatsuba_h_m_l_m$product } ;
-  assign y__h23928 = { outer3917_XOR_y3987__q14[42:0], 15'd0 } ;
-  assign y__h23941 =
+  assign y__h23789 = { 28'd0, multiplier_karatsuba_h_m_l_m$product } ;
+  assign y__h23834 = { outer3823_XOR_y3893__q14[42:0], 15'd0 } ;
+  assign y__h23847 =
 	     { 15'd0, multiplier_karatsuba_h_m_h_h$product[27:0], 15'd0 } ;
-  assign y__h23987 = { 28'd0, multiplier_karatsuba_h_m_h_m$product } ;
-  assign y__h24015 = { 58'd0, x__h24016 } ;
-  assign y__h24036 = { outer4025_XOR_y4095__q15[42:0], 15'd0 } ;
-  assign y__h24049 =
+  assign y__h23893 = { 28'd0, multiplier_karatsuba_h_m_h_m$product } ;
+  assign y__h23921 = { 58'd0, x__h23922 } ;
+  assign y__h23942 = { outer3931_XOR_y4001__q15[42:0], 15'd0 } ;
+  assign y__h23955 =
 	     { 15'd0, multiplier_karatsuba_h_m_m_h$product[27:0], 15'd0 } ;
-  assign y__h24095 = { 28'd0, multiplier_karatsuba_h_m_m_m$product } ;
-  assign y__h24129 = { 232'd0, x__h24130 } ;
-  assign y__h24150 = { outer4139_XOR_y4873__q40[174:0], 59'd0 } ;
-  assign y__h24163 = { 59'd0, x__h24517, 59'd0 } ;
-  assign y__h24184 = { outer4173_XOR_y4409__q35[87:0], 30'd0 } ;
-  assign y__h24197 = { 30'd0, x__h24302, 30'd0 } ;
-  assign y__h24218 = { outer4207_XOR_y4277__q25[44:0], 15'd0 } ;
-  assign y__h24231 = { 15'd0, multiplier_karatsuba_m_l_l_h$product, 15'd0 } ;
-  assign y__h24277 = { 30'd0, multiplier_karatsuba_m_l_l_m$product } ;
-  assign y__h24322 = { outer4311_XOR_y4381__q16[42:0], 15'd0 } ;
-  assign y__h24335 =
+  assign y__h24001 = { 28'd0, multiplier_karatsuba_h_m_m_m$product } ;
+  assign y__h24035 = { 232'd0, x__h24036 } ;
+  assign y__h24056 = { outer4045_XOR_y4779__q40[174:0], 59'd0 } ;
+  assign y__h24069 = { 59'd0, x__h24423, 59'd0 } ;
+  assign y__h24090 = { outer4079_XOR_y4315__q35[87:0], 30'd0 } ;
+  assign y__h24103 = { 30'd0, x__h24208, 30'd0 } ;
+  assign y__h24124 = { outer4113_XOR_y4183__q25[44:0], 15'd0 } ;
+  assign y__h24137 = { 15'd0, multiplier_karatsuba_m_l_l_h$product, 15'd0 } ;
+  assign y__h24183 = { 30'd0, multiplier_karatsuba_m_l_l_m$product } ;
+  assign y__h24228 = { outer4217_XOR_y4287__q16[42:0], 15'd0 } ;
+  assign y__h24241 =
 	     { 15'd0, multiplier_karatsuba_m_l_h_h$product[27:0], 15'd0 } ;
-  assign y__h24381 = { 28'd0, multiplier_karatsuba_m_l_h_m$product } ;
-  assign y__h24409 = { 58'd0, x__h24410 } ;
-  assign y__h24430 = { outer4419_XOR_y4489__q26[44:0], 15'd0 } ;
-  assign y__h24443 = { 15'd0, multiplier_karatsuba_m_l_m_h$product, 15'd0 } ;
-  assign y__h24489 = { 30'd0, multiplier_karatsuba_m_l_m_m$product } ;
-  assign y__h24537 = { outer4526_XOR_y4762__q36[86:0], 29'd0 } ;
-  assign y__h24550 = { 29'd0, x__h24655, 29'd0 } ;
-  assign y__h24571 = { outer4560_XOR_y4630__q17[42:0], 15'd0 } ;
-  assign y__h24584 =
+  assign y__h24287 = { 28'd0, multiplier_karatsuba_m_l_h_m$product } ;
+  assign y__h24315 = { 58'd0, x__h24316 } ;
+  assign y__h24336 = { outer4325_XOR_y4395__q26[44:0], 15'd0 } ;
+  assign y__h24349 = { 15'd0, multiplier_karatsuba_m_l_m_h$product, 15'd0 } ;
+  assign y__h24395 = { 30'd0, multiplier_karatsuba_m_l_m_m$product } ;
+  assign y__h24443 = { outer4432_XOR_y4668__q36[86:0], 29'd0 } ;
+  assign y__h24456 = { 29'd0, x__h24561, 29'd0 } ;
+  assign y__h24477 = { outer4466_XOR_y4536__q17[42:0], 15'd0 } ;
+  assign y__h24490 =
 	     { 15'd0, multiplier_karatsuba_m_h_l_h$product[27:0], 15'd0 } ;
-  assign y__h24630 = { 28'd0, multiplier_karatsuba_m_h_l_m$product } ;
-  assign y__h24675 = { outer4664_XOR_y4734__q18[42:0], 15'd0 } ;
-  assign y__h24688 =
+  assign y__h24536 = { 28'd0, multiplier_karatsuba_m_h_l_m$product } ;
+  assign y__h24581 = { outer4570_XOR_y4640__q18[42:0], 15'd0 } ;
+  assign y__h24594 =
 	     { 15'd0, multiplier_karatsuba_m_h_h_h$product[27:0], 15'd0 } ;
-  assign y__h24734 = { 28'd0, multiplier_karatsuba_m_h_h_m$product } ;
-  assign y__h24762 = { 58'd0, x__h24763 } ;
-  assign y__h24783 = { outer4772_XOR_y4842__q19[42:0], 15'd0 } ;
-  assign y__h24796 =
+  assign y__h24640 = { 28'd0, multiplier_karatsuba_m_h_h_m$product } ;
+  assign y__h24668 = { 58'd0, x__h24669 } ;
+  assign y__h24689 = { outer4678_XOR_y4748__q19[42:0], 15'd0 } ;
+  assign y__h24702 =
 	     { 15'd0, multiplier_karatsuba_m_h_m_h$product[27:0], 15'd0 } ;
-  assign y__h24842 = { 28'd0, multiplier_karatsuba_m_h_m_m$product } ;
-  assign y__h24873 = { 116'd0, x__h24874 } ;
-  assign y__h24894 = { outer4883_XOR_y5119__q37[87:0], 30'd0 } ;
-  assign y__h24907 = { 30'd0, x__h25012, 30'd0 } ;
-  assign y__h24928 = { outer4917_XOR_y4987__q28[44:0], 15'd0 } ;
-  assign y__h24941 = { 15'd0, multiplier_karatsuba_m_m_l_h$product, 15'd0 } ;
-  assign y__h24987 = { 30'd0, multiplier_karatsuba_m_m_l_m$product } ;
-  assign y__h25032 = { outer5021_XOR_y5091__q20[42:0], 15'd0 } ;
-  assign y__h25045 =
+  assign y__h24748 = { 28'd0, multiplier_karatsuba_m_h_m_m$product } ;
+  assign y__h24779 = { 116'd0, x__h24780 } ;
+  assign y__h24800 = { outer4789_XOR_y5025__q37[87:0], 30'd0 } ;
+  assign y__h24813 = { 30'd0, x__h24918, 30'd0 } ;
+  assign y__h24834 = { outer4823_XOR_y4893__q27[44:0], 15'd0 } ;
+  assign y__h24847 = { 15'd0, multiplier_karatsuba_m_m_l_h$product, 15'd0 } ;
+  assign y__h24893 = { 30'd0, multiplier_karatsuba_m_m_l_m$product } ;
+  assign y__h24938 = { outer4927_XOR_y4997__q20[42:0], 15'd0 } ;
+  assign y__h24951 =
 	     { 15'd0, multiplier_karatsuba_m_m_h_h$product[27:0], 15'd0 } ;
-  assign y__h25091 = { 28'd0, multiplier_karatsuba_m_m_h_m$product } ;
-  assign y__h25119 = { 58'd0, x__h25120 } ;
-  assign y__h25140 = { outer5129_XOR_y5199__q27[44:0], 15'd0 } ;
-  assign y__h25153 = { 15'd0, multiplier_karatsuba_m_m_m_h$product, 15'd0 } ;
-  assign y__h25199 = { 30'd0, multiplier_karatsuba_m_m_m_m$product } ;
-  assign y__h27623 =
+  assign y__h24997 = { 28'd0, multiplier_karatsuba_m_m_h_m$product } ;
+  assign y__h25025 = { 58'd0, x__h25026 } ;
+  assign y__h25046 = { outer5035_XOR_y5105__q28[44:0], 15'd0 } ;
+  assign y__h25059 = { 15'd0, multiplier_karatsuba_m_m_m_h$product, 15'd0 } ;
+  assign y__h25105 = { 30'd0, multiplier_karatsuba_m_m_m_m$product } ;
+  assign y__h27361 =
 	     { IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[465],
 	       accumulator[232],
 	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[463],
@@ -3781,10 +3764,10 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[393],
 	       accumulator[196],
 	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0_ETC___d1326 } ;
-  assign y__h27636 =
+  assign y__h27374 =
 	     { IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0_ETC___d1326,
 	       74'd0 } ;
-  assign y__h43792 =
+  assign y__h43530 =
 	     { IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[465],
 	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[232],
 	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[463],
@@ -3860,110 +3843,110 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[393],
 	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[196],
 	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d2067 } ;
-  assign y__h43805 =
+  assign y__h43543 =
 	     { IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d2067,
 	       74'd0 } ;
-  assign y__h4518 = ops_head_written$wget[29:20] ^ y__h4728 ;
-  assign y__h4728 = { 3'd0, ops_head_written$wget[36:30] } ;
-  assign y__h60385 = { 15'd0, operandA[29:15] } ;
-  assign y__h60400 = { 15'd0, operandB[29:15] } ;
-  assign y__h60513 = { 30'd0, operandA[58:30] } ;
-  assign y__h60533 = { 30'd0, operandB[58:30] } ;
-  assign y__h60584 = { 15'd0, x__h60497[29:15] } ;
-  assign y__h60599 = { 15'd0, x__h60527[29:15] } ;
-  assign y__h60762 = { 15'd0, operandA[58:45] } ;
-  assign y__h60777 = { 15'd0, operandB[58:45] } ;
-  assign y__h60907 = { 59'd0, operandA[116:59] } ;
-  assign y__h60932 = { 59'd0, operandB[116:59] } ;
-  assign y__h60983 = { 15'd0, x__h60891[29:15] } ;
-  assign y__h60998 = { 15'd0, x__h60926[29:15] } ;
-  assign y__h61111 = { 30'd0, x__h60891[58:30] } ;
-  assign y__h61131 = { 30'd0, x__h60926[58:30] } ;
-  assign y__h61182 = { 15'd0, x__h61095[29:15] } ;
-  assign y__h61197 = { 15'd0, x__h61125[29:15] } ;
-  assign y__h61360 = { 15'd0, x__h60891[58:45] } ;
-  assign y__h61375 = { 15'd0, x__h60926[58:45] } ;
-  assign y__h61560 = { 15'd0, operandA[87:74] } ;
-  assign y__h61575 = { 15'd0, operandB[87:74] } ;
-  assign y__h61688 = { 29'd0, operandA[116:88] } ;
-  assign y__h61708 = { 29'd0, operandB[116:88] } ;
-  assign y__h61759 = { 15'd0, x__h61672[28:15] } ;
-  assign y__h61774 = { 15'd0, x__h61702[28:15] } ;
-  assign y__h61937 = { 15'd0, operandA[116:103] } ;
-  assign y__h61952 = { 15'd0, operandB[116:103] } ;
-  assign y__h62099 = { 117'd0, operandA[232:117] } ;
-  assign y__h62129 = { 117'd0, operandB[232:117] } ;
-  assign y__h62180 = { 15'd0, x__h62083[29:15] } ;
-  assign y__h62195 = { 15'd0, x__h62123[29:15] } ;
-  assign y__h62308 = { 30'd0, x__h62083[58:30] } ;
-  assign y__h62328 = { 30'd0, x__h62123[58:30] } ;
-  assign y__h62379 = { 15'd0, x__h62292[29:15] } ;
-  assign y__h62394 = { 15'd0, x__h62322[29:15] } ;
-  assign y__h62557 = { 15'd0, x__h62083[58:45] } ;
-  assign y__h62572 = { 15'd0, x__h62123[58:45] } ;
-  assign y__h62702 = { 59'd0, x__h62083[116:59] } ;
-  assign y__h62727 = { 59'd0, x__h62123[116:59] } ;
-  assign y__h62778 = { 15'd0, x__h62686[29:15] } ;
-  assign y__h62793 = { 15'd0, x__h62721[29:15] } ;
-  assign y__h62906 = { 30'd0, x__h62686[58:30] } ;
-  assign y__h62926 = { 30'd0, x__h62721[58:30] } ;
-  assign y__h62977 = { 15'd0, x__h62890[29:15] } ;
-  assign y__h62992 = { 15'd0, x__h62920[29:15] } ;
-  assign y__h63155 = { 15'd0, x__h62686[58:45] } ;
-  assign y__h63170 = { 15'd0, x__h62721[58:45] } ;
-  assign y__h63355 = { 15'd0, x__h62083[87:74] } ;
-  assign y__h63370 = { 15'd0, x__h62123[87:74] } ;
-  assign y__h63483 = { 29'd0, x__h62083[116:88] } ;
-  assign y__h63503 = { 29'd0, x__h62123[116:88] } ;
-  assign y__h63554 = { 15'd0, x__h63467[28:15] } ;
-  assign y__h63569 = { 15'd0, x__h63497[28:15] } ;
-  assign y__h63732 = { 15'd0, x__h62083[116:103] } ;
-  assign y__h63747 = { 15'd0, x__h62123[116:103] } ;
-  assign y__h63956 = { 15'd0, operandA[145:132] } ;
-  assign y__h63971 = { 15'd0, operandB[145:132] } ;
-  assign y__h64084 = { 29'd0, operandA[174:146] } ;
-  assign y__h64104 = { 29'd0, operandB[174:146] } ;
-  assign y__h64155 = { 15'd0, x__h64068[28:15] } ;
-  assign y__h64170 = { 15'd0, x__h64098[28:15] } ;
-  assign y__h64333 = { 15'd0, operandA[174:161] } ;
-  assign y__h64348 = { 15'd0, operandB[174:161] } ;
-  assign y__h64478 = { 58'd0, operandA[232:175] } ;
-  assign y__h64503 = { 58'd0, operandB[232:175] } ;
-  assign y__h64554 = { 15'd0, x__h64462[28:15] } ;
-  assign y__h64569 = { 15'd0, x__h64497[28:15] } ;
-  assign y__h64682 = { 29'd0, x__h64462[57:29] } ;
-  assign y__h64702 = { 29'd0, x__h64497[57:29] } ;
-  assign y__h64753 = { 15'd0, x__h64666[28:15] } ;
-  assign y__h64768 = { 15'd0, x__h64696[28:15] } ;
-  assign y__h64931 = { 15'd0, x__h64462[57:44] } ;
-  assign y__h64946 = { 15'd0, x__h64497[57:44] } ;
-  assign y__h65131 = { 15'd0, operandA[203:190] } ;
-  assign y__h65146 = { 15'd0, operandB[203:190] } ;
-  assign y__h65259 = { 29'd0, operandA[232:204] } ;
-  assign y__h65279 = { 29'd0, operandB[232:204] } ;
-  assign y__h65330 = { 15'd0, x__h65243[28:15] } ;
-  assign y__h65345 = { 15'd0, x__h65273[28:15] } ;
-  assign y__h65508 = { 15'd0, operandA[232:219] } ;
-  assign y__h65523 = { 15'd0, operandB[232:219] } ;
-  assign y__h65614 = { 201'd0, digit } ;
-  assign y__h65676 =
-	     ~(operandA_read__128_BITS_58_TO_0_142_XOR_operan_ETC___d2598[0] ^
-	       operandA_read__128_BITS_58_TO_0_142_XOR_operan_ETC___d2598[1] ^
-	       operandA_read__128_BITS_58_TO_0_142_XOR_operan_ETC___d2598[2] ^
-	       operandA_read__128_BITS_58_TO_0_142_XOR_operan_ETC___d2598[3]) ;
-  assign y__h66030 =
-	     ~(operandB_read__130_BITS_58_TO_0_147_XOR_operan_ETC___d2635[0] ^
-	       operandB_read__130_BITS_58_TO_0_147_XOR_operan_ETC___d2635[1] ^
-	       operandB_read__130_BITS_58_TO_0_147_XOR_operan_ETC___d2635[2] ^
-	       operandB_read__130_BITS_58_TO_0_147_XOR_operan_ETC___d2635[3]) ;
-  assign y__h67905 =
-	     (ops_rest_tap_3[16:15] == 2'd1) ? _i_share__h60224 : placed ;
-  assign y__h67971 = multiplier_unreduced[465:233] ^ y__h68064 ;
-  assign y__h67984 = { y__h67971[158:0], 74'd0 } ;
-  assign y__h68064 = { 159'd0, multiplier_unreduced[465:392] } ;
-  assign y__h69479 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2038 ;
-  assign y__h70096 = ops_head[29:20] ^ y__h70306 ;
-  assign y__h70306 = { 3'd0, ops_head[36:30] } ;
+  assign y__h4519 = ops_head_written$wget[29:20] ^ y__h4729 ;
+  assign y__h4729 = { 3'd0, ops_head_written$wget[36:30] } ;
+  assign y__h60157 = { 15'd0, operandA[29:15] } ;
+  assign y__h60172 = { 15'd0, operandB[29:15] } ;
+  assign y__h60285 = { 30'd0, operandA[58:30] } ;
+  assign y__h60305 = { 30'd0, operandB[58:30] } ;
+  assign y__h60356 = { 15'd0, x__h60269[29:15] } ;
+  assign y__h60371 = { 15'd0, x__h60299[29:15] } ;
+  assign y__h60534 = { 15'd0, operandA[58:45] } ;
+  assign y__h60549 = { 15'd0, operandB[58:45] } ;
+  assign y__h60679 = { 59'd0, operandA[116:59] } ;
+  assign y__h60704 = { 59'd0, operandB[116:59] } ;
+  assign y__h60755 = { 15'd0, x__h60663[29:15] } ;
+  assign y__h60770 = { 15'd0, x__h60698[29:15] } ;
+  assign y__h60883 = { 30'd0, x__h60663[58:30] } ;
+  assign y__h60903 = { 30'd0, x__h60698[58:30] } ;
+  assign y__h60954 = { 15'd0, x__h60867[29:15] } ;
+  assign y__h60969 = { 15'd0, x__h60897[29:15] } ;
+  assign y__h61132 = { 15'd0, x__h60663[58:45] } ;
+  assign y__h61147 = { 15'd0, x__h60698[58:45] } ;
+  assign y__h61332 = { 15'd0, operandA[87:74] } ;
+  assign y__h61347 = { 15'd0, operandB[87:74] } ;
+  assign y__h61460 = { 29'd0, operandA[116:88] } ;
+  assign y__h61480 = { 29'd0, operandB[116:88] } ;
+  assign y__h61531 = { 15'd0, x__h61444[28:15] } ;
+  assign y__h61546 = { 15'd0, x__h61474[28:15] } ;
+  assign y__h61709 = { 15'd0, operandA[116:103] } ;
+  assign y__h61724 = { 15'd0, operandB[116:103] } ;
+  assign y__h61871 = { 117'd0, operandA[232:117] } ;
+  assign y__h61901 = { 117'd0, operandB[232:117] } ;
+  assign y__h61952 = { 15'd0, x__h61855[29:15] } ;
+  assign y__h61967 = { 15'd0, x__h61895[29:15] } ;
+  assign y__h62080 = { 30'd0, x__h61855[58:30] } ;
+  assign y__h62100 = { 30'd0, x__h61895[58:30] } ;
+  assign y__h62151 = { 15'd0, x__h62064[29:15] } ;
+  assign y__h62166 = { 15'd0, x__h62094[29:15] } ;
+  assign y__h62329 = { 15'd0, x__h61855[58:45] } ;
+  assign y__h62344 = { 15'd0, x__h61895[58:45] } ;
+  assign y__h62474 = { 59'd0, x__h61855[116:59] } ;
+  assign y__h62499 = { 59'd0, x__h61895[116:59] } ;
+  assign y__h62550 = { 15'd0, x__h62458[29:15] } ;
+  assign y__h62565 = { 15'd0, x__h62493[29:15] } ;
+  assign y__h62678 = { 30'd0, x__h62458[58:30] } ;
+  assign y__h62698 = { 30'd0, x__h62493[58:30] } ;
+  assign y__h62749 = { 15'd0, x__h62662[29:15] } ;
+  assign y__h62764 = { 15'd0, x__h62692[29:15] } ;
+  assign y__h62927 = { 15'd0, x__h62458[58:45] } ;
+  assign y__h62942 = { 15'd0, x__h62493[58:45] } ;
+  assign y__h63127 = { 15'd0, x__h61855[87:74] } ;
+  assign y__h63142 = { 15'd0, x__h61895[87:74] } ;
+  assign y__h63255 = { 29'd0, x__h61855[116:88] } ;
+  assign y__h63275 = { 29'd0, x__h61895[116:88] } ;
+  assign y__h63326 = { 15'd0, x__h63239[28:15] } ;
+  assign y__h63341 = { 15'd0, x__h63269[28:15] } ;
+  assign y__h63504 = { 15'd0, x__h61855[116:103] } ;
+  assign y__h63519 = { 15'd0, x__h61895[116:103] } ;
+  assign y__h63728 = { 15'd0, operandA[145:132] } ;
+  assign y__h63743 = { 15'd0, operandB[145:132] } ;
+  assign y__h63856 = { 29'd0, operandA[174:146] } ;
+  assign y__h63876 = { 29'd0, operandB[174:146] } ;
+  assign y__h63927 = { 15'd0, x__h63840[28:15] } ;
+  assign y__h63942 = { 15'd0, x__h63870[28:15] } ;
+  assign y__h64105 = { 15'd0, operandA[174:161] } ;
+  assign y__h64120 = { 15'd0, operandB[174:161] } ;
+  assign y__h64250 = { 58'd0, operandA[232:175] } ;
+  assign y__h64275 = { 58'd0, operandB[232:175] } ;
+  assign y__h64326 = { 15'd0, x__h64234[28:15] } ;
+  assign y__h64341 = { 15'd0, x__h64269[28:15] } ;
+  assign y__h64454 = { 29'd0, x__h64234[57:29] } ;
+  assign y__h64474 = { 29'd0, x__h64269[57:29] } ;
+  assign y__h64525 = { 15'd0, x__h64438[28:15] } ;
+  assign y__h64540 = { 15'd0, x__h64468[28:15] } ;
+  assign y__h64703 = { 15'd0, x__h64234[57:44] } ;
+  assign y__h64718 = { 15'd0, x__h64269[57:44] } ;
+  assign y__h64903 = { 15'd0, operandA[203:190] } ;
+  assign y__h64918 = { 15'd0, operandB[203:190] } ;
+  assign y__h65031 = { 29'd0, operandA[232:204] } ;
+  assign y__h65051 = { 29'd0, operandB[232:204] } ;
+  assign y__h65102 = { 15'd0, x__h65015[28:15] } ;
+  assign y__h65117 = { 15'd0, x__h65045[28:15] } ;
+  assign y__h65280 = { 15'd0, operandA[232:219] } ;
+  assign y__h65295 = { 15'd0, operandB[232:219] } ;
+  assign y__h65386 = { 201'd0, digit } ;
+  assign y__h65448 =
+	     ~(operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2594[0] ^
+	       operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2594[1] ^
+	       operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2594[2] ^
+	       operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2594[3]) ;
+  assign y__h65799 =
+	     ~(operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2631[0] ^
+	       operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2631[1] ^
+	       operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2631[2] ^
+	       operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2631[3]) ;
+  assign y__h67671 =
+	     (ops_rest_tap_3[16:15] == 2'd1) ? _i_share__h59996 : combined ;
+  assign y__h67737 = multiplier_unreduced[465:233] ^ y__h67830 ;
+  assign y__h67750 = { y__h67737[158:0], 74'd0 } ;
+  assign y__h67830 = { 159'd0, multiplier_unreduced[465:392] } ;
+  assign y__h69250 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
+  assign y__h69867 = ops_head[29:20] ^ y__h70077 ;
+  assign y__h70077 = { 3'd0, ops_head[36:30] } ;
   always@(ops_rest_tap_2 or linear)
   begin
     case (ops_rest_tap_2[13:11])
@@ -3998,7 +3981,7 @@ module coxrower_mkField(CLK,
   begin
     case (ops_rest_tap_2[16:15])
       2'd2:
-	  x__h66362 =
+	  x__h66128 =
 	      { (ops_rest_tap_2[13:11] == 3'd7) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd6) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd5) ? linear[31:0] : 32'd0,
@@ -4008,27 +3991,27 @@ module coxrower_mkField(CLK,
 		(ops_rest_tap_2[13:11] == 3'd1) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd0) ? linear[31:0] : 32'd0 };
       2'd3:
-	  x__h66362 =
+	  x__h66128 =
 	      { 224'd0,
 		CASE_ops_rest_tap_2_BITS_13_TO_11_0_linear_BIT_ETC__q42 };
-      default: x__h66362 = { 23'd0, linear };
+      default: x__h66128 = { 23'd0, linear };
     endcase
   end
   always@(ops_rest_tap_4 or
-	  rest__h43772 or
+	  rest__h43510 or
 	  accumulator or
 	  accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348)
   begin
     case (ops_rest_tap_4[9:8])
-      2'd0: result__h27021 = accumulator;
+      2'd0: result__h26767 = accumulator;
       2'd1:
-	  result__h27021 =
+	  result__h26767 =
 	      accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348;
-      default: result__h27021 = rest__h43772;
+      default: result__h26767 = rest__h43510;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  stored or registersA$read_data or result__h27021 or written)
+	  finished or registersA$read_data or result__h26767 or written)
   begin
     case (ops_rest_tap_0[35:34])
       2'd0:
@@ -4036,16 +4019,17 @@ module coxrower_mkField(CLK,
 	      registersA$read_data[232:0];
       2'd1:
 	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_99_EQ__ETC___d2099 =
-	      result__h27021;
+	      result__h26767;
       2'd2:
 	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_99_EQ__ETC___d2099 =
 	      written;
       2'd3:
-	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_99_EQ__ETC___d2099 = stored;
+	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_99_EQ__ETC___d2099 =
+	      finished;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  stored or registersB$read_data or result__h27021 or written)
+	  finished or registersB$read_data or result__h26767 or written)
   begin
     case (ops_rest_tap_0[32:31])
       2'd0:
@@ -4053,12 +4037,13 @@ module coxrower_mkField(CLK,
 	      registersB$read_data[232:0];
       2'd1:
 	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_102_EQ_ETC___d2112 =
-	      result__h27021;
+	      result__h26767;
       2'd2:
 	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_102_EQ_ETC___d2112 =
 	      written;
       2'd3:
-	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_102_EQ_ETC___d2112 = stored;
+	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_102_EQ_ETC___d2112 =
+	      finished;
     endcase
   end
   always@(issue_steps or
@@ -4101,7 +4086,9 @@ module coxrower_mkField(CLK,
     if (accumulator$EN) accumulator <= accumulator$D_IN;
     if (alarmed$EN) alarmed <= alarmed$D_IN;
     if (broken$EN) broken <= broken$D_IN;
+    if (combined$EN) combined <= combined$D_IN;
     if (digit$EN) digit <= digit$D_IN;
+    if (finished$EN) finished <= finished$D_IN;
     if (linear$EN) linear <= linear$D_IN;
     if (multiplier_unreduced$EN)
       multiplier_unreduced <= multiplier_unreduced$D_IN;
@@ -4124,8 +4111,6 @@ module coxrower_mkField(CLK,
       ops_rest_tap_5 <= ops_rest_tap_5$D_IN;
     if (parityA$EN) parityA <= parityA$D_IN;
     if (parityB$EN) parityB <= parityB$D_IN;
-    if (placed$EN) placed <= placed$D_IN;
-    if (stored$EN) stored <= stored$D_IN;
     if (stores_head$EN) stores_head <= stores_head$D_IN;
     if (stores_head_parity$EN)
       stores_head_parity <= stores_head_parity$D_IN;

@@ -16,9 +16,10 @@
 // issue_steps                    I    55
 // putBinary_scalar               I    33
 // putBinary_index                I     8 unused
-// putBank_bank                   I     3 unused
-// load_write                     I    94 unused
-// peek_place                     I    94 unused
+// putOffsets_offsets             I    36 unused
+// load_write                     I    91 unused
+// load_place                     I    15 unused
+// peek_asked                     I    91 unused
 // compare_rower                  I     9 unused
 // compare_word                   I    63 unused
 //
@@ -34,11 +35,12 @@ module coxrower_mkField(CLK,
 	       putBinary_scalar,
 	       putBinary_index,
 
-	       putBank_bank,
+	       putOffsets_offsets,
 
 	       load_write,
+	       load_place,
 
-	       peek_place,
+	       peek_asked,
 
 	       compare_rower,
 	       compare_word,
@@ -61,14 +63,15 @@ module coxrower_mkField(CLK,
   input  [32 : 0] putBinary_scalar;
   input  [7 : 0] putBinary_index;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
+  // action method block_putOffsets
+  input  [35 : 0] putOffsets_offsets;
 
   // action method block_load
-  input  [93 : 0] load_write;
+  input  [90 : 0] load_write;
+  input  [14 : 0] load_place;
 
   // action method block_peek
-  input  [93 : 0] peek_place;
+  input  [90 : 0] peek_asked;
 
   // action method block_compare
   input  [8 : 0] compare_rower;
@@ -107,10 +110,20 @@ module coxrower_mkField(CLK,
   reg broken;
   wire broken$D_IN, broken$EN;
 
+  // register combined
+  reg [282 : 0] combined;
+  wire [282 : 0] combined$D_IN;
+  wire combined$EN;
+
   // register digit
   reg [31 : 0] digit;
   wire [31 : 0] digit$D_IN;
   wire digit$EN;
+
+  // register finished
+  reg [282 : 0] finished;
+  wire [282 : 0] finished$D_IN;
+  wire finished$EN;
 
   // register linear
   reg [282 : 0] linear;
@@ -182,16 +195,6 @@ module coxrower_mkField(CLK,
   wire [1 : 0] parityB$D_IN;
   wire parityB$EN;
 
-  // register placed
-  reg [282 : 0] placed;
-  wire [282 : 0] placed$D_IN;
-  wire placed$EN;
-
-  // register stored
-  reg [282 : 0] stored;
-  wire [282 : 0] stored$D_IN;
-  wire stored$EN;
-
   // register stores_head
   reg [7 : 0] stores_head;
   wire [7 : 0] stores_head$D_IN;
@@ -229,7 +232,7 @@ module coxrower_mkField(CLK,
 
   // register written
   reg [282 : 0] written;
-  reg [282 : 0] written$D_IN;
+  wire [282 : 0] written$D_IN;
   wire written$EN;
 
   // register zero
@@ -648,556 +651,554 @@ module coxrower_mkField(CLK,
   // ports of submodule registersA
   wire [283 : 0] registersA$read_data, registersA$write_data;
   wire [6 : 0] registersA$read_address, registersA$write_address;
-  wire [2 : 0] registersA$read_bank, registersA$write_bank;
   wire registersA$write_enable;
 
   // ports of submodule registersB
   wire [283 : 0] registersB$read_data, registersB$write_data;
   wire [6 : 0] registersB$read_address, registersB$write_address;
-  wire [2 : 0] registersB$read_bank, registersB$write_bank;
   wire registersB$write_enable;
 
   // remaining internal signals
-  reg [287 : 0] x__h74428;
+  reg [287 : 0] x__h74194;
   reg [282 : 0] IF_ops_rest_tap_0_read__2_BITS_33_TO_32_352_EQ_ETC___d2362,
 		IF_ops_rest_tap_0_read__2_BITS_36_TO_35_91_EQ__ETC___d2349,
-		result__h27021;
+		result__h26767;
   reg [31 : 0] CASE_ops_rest_tap_2_BITS_14_TO_11_0_linear_BIT_ETC__q42;
   reg [6 : 0] CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q44,
 	      CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q43;
   reg [1 : 0] CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q45;
   wire [565 : 0] IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602,
 		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472,
-		 outer1901_XOR_y4129__q41,
-		 outer__h21901,
-		 x__h21924,
-		 y__h21912,
-		 y__h21925,
-		 y__h24129;
-  wire [283 : 0] outer1935_XOR_y2669__q39,
-		 outer4139_XOR_y4873__q40,
-		 outer__h21935,
-		 outer__h24139,
-		 x__h21926,
-		 x__h21958,
-		 x__h24130,
-		 x__h24162,
-		 y__h21946,
-		 y__h21959,
-		 y__h22669,
-		 y__h24150,
-		 y__h24163,
-		 y__h24873;
-  wire [282 : 0] _i_share__h68170,
+		 outer1807_XOR_y4035__q41,
+		 outer__h21807,
+		 x__h21830,
+		 y__h21818,
+		 y__h21831,
+		 y__h24035;
+  wire [283 : 0] outer1841_XOR_y2575__q39,
+		 outer4045_XOR_y4779__q40,
+		 outer__h21841,
+		 outer__h24045,
+		 x__h21832,
+		 x__h21864,
+		 x__h24036,
+		 x__h24068,
+		 y__h21852,
+		 y__h21865,
+		 y__h22575,
+		 y__h24056,
+		 y__h24069,
+		 y__h24779;
+  wire [282 : 0] _i_share__h67942,
 		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469,
-		 rest__h47768,
-		 x__h27636,
-		 x__h27649,
-		 x__h27662,
-		 x__h27675,
-		 x__h47787,
-		 x__h47800,
-		 x__h47813,
-		 x__h47826,
-		 x__h70029,
-		 x__h70069,
-		 x__h73559,
-		 x__h76148,
-		 x__h76228,
-		 x__h76241,
-		 x__h76254,
-		 x__h76361,
-		 x__h76374,
-		 y__h27637,
-		 y__h27650,
-		 y__h27663,
-		 y__h27676,
-		 y__h47788,
-		 y__h47801,
-		 y__h47814,
-		 y__h47827,
-		 y__h70045,
-		 y__h70075,
-		 y__h73560,
-		 y__h76149,
-		 y__h76229,
-		 y__h76242,
-		 y__h76255,
-		 y__h76268,
-		 y__h76362,
-		 y__h76375,
-		 y__h76388;
-  wire [281 : 0] outer3035_XOR_y3769__q38,
-		 outer__h23035,
-		 x__h23026,
-		 x__h23058,
-		 y__h23046,
-		 y__h23059,
-		 y__h23769;
+		 rest__h47506,
+		 x__h27374,
+		 x__h27387,
+		 x__h27400,
+		 x__h27413,
+		 x__h47525,
+		 x__h47538,
+		 x__h47551,
+		 x__h47564,
+		 x__h69801,
+		 x__h69841,
+		 x__h73331,
+		 x__h75914,
+		 x__h75994,
+		 x__h76007,
+		 x__h76020,
+		 x__h76127,
+		 x__h76140,
+		 y__h27375,
+		 y__h27388,
+		 y__h27401,
+		 y__h27414,
+		 y__h47526,
+		 y__h47539,
+		 y__h47552,
+		 y__h47565,
+		 y__h69817,
+		 y__h69847,
+		 y__h73332,
+		 y__h75915,
+		 y__h75995,
+		 y__h76008,
+		 y__h76021,
+		 y__h76034,
+		 y__h76128,
+		 y__h76141,
+		 y__h76154;
+  wire [281 : 0] outer2941_XOR_y3675__q38,
+		 outer__h22941,
+		 x__h22932,
+		 x__h22964,
+		 y__h22952,
+		 y__h22965,
+		 y__h23675;
   wire [270 : 0] IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0_ETC___d1458,
 		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d2328;
-  wire [141 : 0] outer1969_XOR_y2205__q29,
-		 outer2322_XOR_y2558__q30,
-		 outer2679_XOR_y2915__q31,
-		 outer3069_XOR_y3305__q32,
-		 outer3779_XOR_y4015__q34,
-		 outer4173_XOR_y4409__q35,
-		 outer4526_XOR_y4762__q36,
-		 outer4883_XOR_y5119__q37,
-		 outer__h21969,
-		 outer__h22322,
-		 outer__h22679,
-		 outer__h23069,
-		 outer__h23779,
-		 outer__h24173,
-		 outer__h24526,
-		 outer__h24883,
-		 x__h21960,
-		 x__h21992,
-		 x__h22313,
-		 x__h22345,
-		 x__h22670,
-		 x__h22702,
-		 x__h23060,
-		 x__h23092,
-		 x__h23770,
-		 x__h23802,
-		 x__h24164,
-		 x__h24196,
-		 x__h24517,
-		 x__h24549,
-		 x__h24874,
-		 x__h24906,
-		 x__h68837,
-		 x__h68872,
-		 x__h70632,
-		 x__h70667,
-		 y__h21980,
-		 y__h21993,
-		 y__h22205,
-		 y__h22333,
-		 y__h22346,
-		 y__h22558,
-		 y__h22690,
-		 y__h22703,
-		 y__h22915,
-		 y__h23080,
-		 y__h23093,
-		 y__h23305,
-		 y__h23790,
-		 y__h23803,
-		 y__h24015,
-		 y__h24184,
-		 y__h24197,
-		 y__h24409,
-		 y__h24537,
-		 y__h24550,
-		 y__h24762,
-		 y__h24894,
-		 y__h24907,
-		 y__h25119,
-		 y__h68853,
-		 y__h68878,
-		 y__h70648,
-		 y__h70673;
-  wire [140 : 0] x__h72408, x__h72443, y__h72424, y__h72449;
-  wire [139 : 0] outer3422_XOR_y3658__q33,
-		 outer__h23422,
-		 x__h23413,
-		 x__h23445,
-		 y__h23433,
-		 y__h23446,
-		 y__h23658;
-  wire [71 : 0] outer2003_XOR_y2073__q13,
-		outer2215_XOR_y2285__q14,
-		outer2356_XOR_y2426__q15,
-		outer2568_XOR_y2638__q16,
-		outer2713_XOR_y2783__q17,
-		outer2925_XOR_y2995__q18,
-		outer3103_XOR_y3173__q19,
-		outer3315_XOR_y3385__q20,
-		outer3813_XOR_y3883__q21,
-		outer4025_XOR_y4095__q22,
-		outer4207_XOR_y4277__q23,
-		outer4419_XOR_y4489__q24,
-		outer4560_XOR_y4630__q25,
-		outer4772_XOR_y4842__q26,
-		outer4917_XOR_y4987__q28,
-		outer5129_XOR_y5199__q27,
-		outer__h22003,
-		outer__h22215,
-		outer__h22356,
-		outer__h22568,
-		outer__h22713,
-		outer__h22925,
-		outer__h23103,
-		outer__h23315,
-		outer__h23813,
-		outer__h24025,
-		outer__h24207,
-		outer__h24419,
-		outer__h24560,
-		outer__h24772,
-		outer__h24917,
-		outer__h25129,
-		x__h21994,
-		x__h22026,
-		x__h22206,
-		x__h22238,
-		x__h22347,
-		x__h22379,
-		x__h22559,
-		x__h22591,
-		x__h22704,
-		x__h22736,
-		x__h22916,
-		x__h22948,
-		x__h23094,
-		x__h23126,
-		x__h23306,
-		x__h23338,
-		x__h23804,
-		x__h23836,
-		x__h24016,
-		x__h24048,
-		x__h24198,
-		x__h24230,
-		x__h24410,
-		x__h24442,
-		x__h24551,
-		x__h24583,
-		x__h24763,
-		x__h24795,
-		x__h24908,
-		x__h24940,
-		x__h25120,
-		x__h25152,
-		y__h22014,
-		y__h22027,
-		y__h22073,
-		y__h22226,
-		y__h22239,
-		y__h22285,
-		y__h22367,
-		y__h22380,
-		y__h22426,
-		y__h22579,
-		y__h22592,
-		y__h22638,
-		y__h22724,
-		y__h22737,
-		y__h22783,
-		y__h22936,
-		y__h22949,
-		y__h22995,
-		y__h23114,
-		y__h23127,
-		y__h23173,
-		y__h23326,
-		y__h23339,
-		y__h23385,
-		y__h23824,
-		y__h23837,
-		y__h23883,
-		y__h24036,
-		y__h24049,
-		y__h24095,
-		y__h24218,
-		y__h24231,
-		y__h24277,
-		y__h24430,
-		y__h24443,
-		y__h24489,
-		y__h24571,
-		y__h24584,
-		y__h24630,
-		y__h24783,
-		y__h24796,
-		y__h24842,
-		y__h24928,
-		y__h24941,
-		y__h24987,
-		y__h25140,
-		y__h25153,
-		y__h25199;
-  wire [70 : 0] operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2813,
-		operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2849,
-		written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2964,
-		x__h68443,
-		x__h68473,
-		x__h69041,
-		x__h69071,
-		x__h69618,
-		x__h69648,
-		x__h70238,
-		x__h70268,
-		x__h70836,
-		x__h70866,
-		x__h71413,
-		x__h71443,
-		x__h72014,
-		x__h72044,
-		x__h72612,
-		x__h72642,
-		y__h68459,
-		y__h68479,
-		y__h69057,
-		y__h69077,
-		y__h69634,
-		y__h69654,
-		y__h70254,
-		y__h70274,
-		y__h70852,
-		y__h70872,
-		y__h71429,
-		y__h71449,
-		y__h72030,
-		y__h72050,
-		y__h72628,
-		y__h72648;
-  wire [69 : 0] outer2107_XOR_y2177__q2,
-		outer2460_XOR_y2530__q3,
-		outer2817_XOR_y2887__q4,
-		outer3207_XOR_y3277__q5,
-		outer3456_XOR_y3526__q6,
-		outer3560_XOR_y3630__q7,
-		outer3668_XOR_y3738__q8,
-		outer3917_XOR_y3987__q9,
-		outer4311_XOR_y4381__q10,
-		outer4664_XOR_y4734__q11,
-		outer5021_XOR_y5091__q12,
-		outer__h22107,
-		outer__h22460,
-		outer__h22817,
-		outer__h23207,
-		outer__h23456,
-		outer__h23560,
-		outer__h23668,
-		outer__h23917,
-		outer__h24311,
-		outer__h24664,
-		outer__h25021,
-		x__h22098,
-		x__h22130,
-		x__h22451,
-		x__h22483,
-		x__h22808,
-		x__h22840,
-		x__h23198,
-		x__h23230,
-		x__h23447,
-		x__h23479,
-		x__h23551,
-		x__h23583,
-		x__h23659,
-		x__h23691,
-		x__h23908,
-		x__h23940,
-		x__h24302,
-		x__h24334,
-		x__h24655,
-		x__h24687,
-		x__h25012,
-		x__h25044,
-		x__h73189,
-		x__h73219,
-		y__h22118,
-		y__h22131,
-		y__h22177,
-		y__h22471,
-		y__h22484,
-		y__h22530,
-		y__h22828,
-		y__h22841,
-		y__h22887,
-		y__h23218,
-		y__h23231,
-		y__h23277,
-		y__h23467,
-		y__h23480,
-		y__h23526,
-		y__h23571,
-		y__h23584,
-		y__h23630,
-		y__h23679,
-		y__h23692,
-		y__h23738,
-		y__h23928,
-		y__h23941,
-		y__h23987,
-		y__h24322,
-		y__h24335,
-		y__h24381,
-		y__h24675,
-		y__h24688,
-		y__h24734,
-		y__h25032,
-		y__h25045,
-		y__h25091,
-		y__h73205,
-		y__h73225;
-  wire [35 : 0] x__h68315,
-		x__h68340,
-		x__h68514,
-		x__h68539,
-		x__h68913,
-		x__h68938,
-		x__h69112,
-		x__h69137,
-		x__h69490,
-		x__h69515,
-		x__h69689,
-		x__h69714,
-		x__h70110,
-		x__h70135,
-		x__h70309,
-		x__h70334,
-		x__h70708,
-		x__h70733,
-		x__h70907,
-		x__h70932,
-		x__h71285,
-		x__h71310,
-		x__h71484,
-		x__h71509,
-		x__h71886,
-		x__h71911,
-		x__h72085,
-		x__h72110,
-		x__h72484,
-		x__h72509,
-		x__h72683,
-		x__h72708,
-		y__h68331,
-		y__h68346,
-		y__h68530,
-		y__h68545,
-		y__h68929,
-		y__h68944,
-		y__h69128,
-		y__h69143,
-		y__h69506,
-		y__h69521,
-		y__h69705,
-		y__h69720,
-		y__h70126,
-		y__h70141,
-		y__h70325,
-		y__h70340,
-		y__h70724,
-		y__h70739,
-		y__h70923,
-		y__h70938,
-		y__h71301,
-		y__h71316,
-		y__h71500,
-		y__h71515,
-		y__h71902,
-		y__h71917,
-		y__h72101,
-		y__h72116,
-		y__h72500,
-		y__h72515,
-		y__h72699,
-		y__h72714;
-  wire [34 : 0] x__h68692,
-		x__h68717,
-		x__h69290,
-		x__h69315,
-		x__h69867,
-		x__h69892,
-		x__h70487,
-		x__h70512,
-		x__h71085,
-		x__h71110,
-		x__h71662,
-		x__h71687,
-		x__h72263,
-		x__h72288,
-		x__h72861,
-		x__h72886,
-		x__h73061,
-		x__h73086,
-		x__h73260,
-		x__h73285,
-		x__h73438,
-		x__h73463,
-		y__h68708,
-		y__h68723,
-		y__h69306,
-		y__h69321,
-		y__h69883,
+  wire [141 : 0] outer1875_XOR_y2111__q29,
+		 outer2228_XOR_y2464__q30,
+		 outer2585_XOR_y2821__q31,
+		 outer2975_XOR_y3211__q32,
+		 outer3685_XOR_y3921__q34,
+		 outer4079_XOR_y4315__q35,
+		 outer4432_XOR_y4668__q36,
+		 outer4789_XOR_y5025__q37,
+		 outer__h21875,
+		 outer__h22228,
+		 outer__h22585,
+		 outer__h22975,
+		 outer__h23685,
+		 outer__h24079,
+		 outer__h24432,
+		 outer__h24789,
+		 x__h21866,
+		 x__h21898,
+		 x__h22219,
+		 x__h22251,
+		 x__h22576,
+		 x__h22608,
+		 x__h22966,
+		 x__h22998,
+		 x__h23676,
+		 x__h23708,
+		 x__h24070,
+		 x__h24102,
+		 x__h24423,
+		 x__h24455,
+		 x__h24780,
+		 x__h24812,
+		 x__h68609,
+		 x__h68644,
+		 x__h70404,
+		 x__h70439,
+		 y__h21886,
+		 y__h21899,
+		 y__h22111,
+		 y__h22239,
+		 y__h22252,
+		 y__h22464,
+		 y__h22596,
+		 y__h22609,
+		 y__h22821,
+		 y__h22986,
+		 y__h22999,
+		 y__h23211,
+		 y__h23696,
+		 y__h23709,
+		 y__h23921,
+		 y__h24090,
+		 y__h24103,
+		 y__h24315,
+		 y__h24443,
+		 y__h24456,
+		 y__h24668,
+		 y__h24800,
+		 y__h24813,
+		 y__h25025,
+		 y__h68625,
+		 y__h68650,
+		 y__h70420,
+		 y__h70445;
+  wire [140 : 0] x__h72180, x__h72215, y__h72196, y__h72221;
+  wire [139 : 0] outer3328_XOR_y3564__q33,
+		 outer__h23328,
+		 x__h23319,
+		 x__h23351,
+		 y__h23339,
+		 y__h23352,
+		 y__h23564;
+  wire [71 : 0] outer1909_XOR_y1979__q13,
+		outer2121_XOR_y2191__q14,
+		outer2262_XOR_y2332__q15,
+		outer2474_XOR_y2544__q16,
+		outer2619_XOR_y2689__q17,
+		outer2831_XOR_y2901__q18,
+		outer3009_XOR_y3079__q19,
+		outer3221_XOR_y3291__q20,
+		outer3719_XOR_y3789__q21,
+		outer3931_XOR_y4001__q22,
+		outer4113_XOR_y4183__q23,
+		outer4325_XOR_y4395__q24,
+		outer4466_XOR_y4536__q25,
+		outer4678_XOR_y4748__q26,
+		outer4823_XOR_y4893__q27,
+		outer5035_XOR_y5105__q28,
+		outer__h21909,
+		outer__h22121,
+		outer__h22262,
+		outer__h22474,
+		outer__h22619,
+		outer__h22831,
+		outer__h23009,
+		outer__h23221,
+		outer__h23719,
+		outer__h23931,
+		outer__h24113,
+		outer__h24325,
+		outer__h24466,
+		outer__h24678,
+		outer__h24823,
+		outer__h25035,
+		x__h21900,
+		x__h21932,
+		x__h22112,
+		x__h22144,
+		x__h22253,
+		x__h22285,
+		x__h22465,
+		x__h22497,
+		x__h22610,
+		x__h22642,
+		x__h22822,
+		x__h22854,
+		x__h23000,
+		x__h23032,
+		x__h23212,
+		x__h23244,
+		x__h23710,
+		x__h23742,
+		x__h23922,
+		x__h23954,
+		x__h24104,
+		x__h24136,
+		x__h24316,
+		x__h24348,
+		x__h24457,
+		x__h24489,
+		x__h24669,
+		x__h24701,
+		x__h24814,
+		x__h24846,
+		x__h25026,
+		x__h25058,
+		y__h21920,
+		y__h21933,
+		y__h21979,
+		y__h22132,
+		y__h22145,
+		y__h22191,
+		y__h22273,
+		y__h22286,
+		y__h22332,
+		y__h22485,
+		y__h22498,
+		y__h22544,
+		y__h22630,
+		y__h22643,
+		y__h22689,
+		y__h22842,
+		y__h22855,
+		y__h22901,
+		y__h23020,
+		y__h23033,
+		y__h23079,
+		y__h23232,
+		y__h23245,
+		y__h23291,
+		y__h23730,
+		y__h23743,
+		y__h23789,
+		y__h23942,
+		y__h23955,
+		y__h24001,
+		y__h24124,
+		y__h24137,
+		y__h24183,
+		y__h24336,
+		y__h24349,
+		y__h24395,
+		y__h24477,
+		y__h24490,
+		y__h24536,
+		y__h24689,
+		y__h24702,
+		y__h24748,
+		y__h24834,
+		y__h24847,
+		y__h24893,
+		y__h25046,
+		y__h25059,
+		y__h25105;
+  wire [70 : 0] finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2960,
+		operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2809,
+		operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2845,
+		x__h68215,
+		x__h68245,
+		x__h68813,
+		x__h68843,
+		x__h69390,
+		x__h69420,
+		x__h70010,
+		x__h70040,
+		x__h70608,
+		x__h70638,
+		x__h71185,
+		x__h71215,
+		x__h71786,
+		x__h71816,
+		x__h72384,
+		x__h72414,
+		y__h68231,
+		y__h68251,
+		y__h68829,
+		y__h68849,
+		y__h69406,
+		y__h69426,
+		y__h70026,
+		y__h70046,
+		y__h70624,
+		y__h70644,
+		y__h71201,
+		y__h71221,
+		y__h71802,
+		y__h71822,
+		y__h72400,
+		y__h72420;
+  wire [69 : 0] outer2013_XOR_y2083__q2,
+		outer2366_XOR_y2436__q3,
+		outer2723_XOR_y2793__q4,
+		outer3113_XOR_y3183__q5,
+		outer3362_XOR_y3432__q6,
+		outer3466_XOR_y3536__q7,
+		outer3574_XOR_y3644__q8,
+		outer3823_XOR_y3893__q9,
+		outer4217_XOR_y4287__q10,
+		outer4570_XOR_y4640__q11,
+		outer4927_XOR_y4997__q12,
+		outer__h22013,
+		outer__h22366,
+		outer__h22723,
+		outer__h23113,
+		outer__h23362,
+		outer__h23466,
+		outer__h23574,
+		outer__h23823,
+		outer__h24217,
+		outer__h24570,
+		outer__h24927,
+		x__h22004,
+		x__h22036,
+		x__h22357,
+		x__h22389,
+		x__h22714,
+		x__h22746,
+		x__h23104,
+		x__h23136,
+		x__h23353,
+		x__h23385,
+		x__h23457,
+		x__h23489,
+		x__h23565,
+		x__h23597,
+		x__h23814,
+		x__h23846,
+		x__h24208,
+		x__h24240,
+		x__h24561,
+		x__h24593,
+		x__h24918,
+		x__h24950,
+		x__h72961,
+		x__h72991,
+		y__h22024,
+		y__h22037,
+		y__h22083,
+		y__h22377,
+		y__h22390,
+		y__h22436,
+		y__h22734,
+		y__h22747,
+		y__h22793,
+		y__h23124,
+		y__h23137,
+		y__h23183,
+		y__h23373,
+		y__h23386,
+		y__h23432,
+		y__h23477,
+		y__h23490,
+		y__h23536,
+		y__h23585,
+		y__h23598,
+		y__h23644,
+		y__h23834,
+		y__h23847,
+		y__h23893,
+		y__h24228,
+		y__h24241,
+		y__h24287,
+		y__h24581,
+		y__h24594,
+		y__h24640,
+		y__h24938,
+		y__h24951,
+		y__h24997,
+		y__h72977,
+		y__h72997;
+  wire [35 : 0] x__h68087,
+		x__h68112,
+		x__h68286,
+		x__h68311,
+		x__h68685,
+		x__h68710,
+		x__h68884,
+		x__h68909,
+		x__h69262,
+		x__h69287,
+		x__h69461,
+		x__h69486,
+		x__h69882,
+		x__h69907,
+		x__h70081,
+		x__h70106,
+		x__h70480,
+		x__h70505,
+		x__h70679,
+		x__h70704,
+		x__h71057,
+		x__h71082,
+		x__h71256,
+		x__h71281,
+		x__h71658,
+		x__h71683,
+		x__h71857,
+		x__h71882,
+		x__h72256,
+		x__h72281,
+		x__h72455,
+		x__h72480,
+		y__h68103,
+		y__h68118,
+		y__h68302,
+		y__h68317,
+		y__h68701,
+		y__h68716,
+		y__h68900,
+		y__h68915,
+		y__h69278,
+		y__h69293,
+		y__h69477,
+		y__h69492,
 		y__h69898,
-		y__h70503,
-		y__h70518,
-		y__h71101,
-		y__h71116,
-		y__h71678,
-		y__h71693,
-		y__h72279,
-		y__h72294,
-		y__h72877,
-		y__h72892,
-		y__h73077,
-		y__h73092,
-		y__h73276,
-		y__h73291,
-		y__h73454,
-		y__h73469;
+		y__h69913,
+		y__h70097,
+		y__h70112,
+		y__h70496,
+		y__h70511,
+		y__h70695,
+		y__h70710,
+		y__h71073,
+		y__h71088,
+		y__h71272,
+		y__h71287,
+		y__h71674,
+		y__h71689,
+		y__h71873,
+		y__h71888,
+		y__h72272,
+		y__h72287,
+		y__h72471,
+		y__h72486;
+  wire [34 : 0] x__h68464,
+		x__h68489,
+		x__h69062,
+		x__h69087,
+		x__h69639,
+		x__h69664,
+		x__h70259,
+		x__h70284,
+		x__h70857,
+		x__h70882,
+		x__h71434,
+		x__h71459,
+		x__h72035,
+		x__h72060,
+		x__h72633,
+		x__h72658,
+		x__h72833,
+		x__h72858,
+		x__h73032,
+		x__h73057,
+		x__h73210,
+		x__h73235,
+		y__h68480,
+		y__h68495,
+		y__h69078,
+		y__h69093,
+		y__h69655,
+		y__h69670,
+		y__h70275,
+		y__h70290,
+		y__h70873,
+		y__h70888,
+		y__h71450,
+		y__h71465,
+		y__h72051,
+		y__h72066,
+		y__h72649,
+		y__h72664,
+		y__h72849,
+		y__h72864,
+		y__h73048,
+		y__h73063,
+		y__h73226,
+		y__h73241;
   wire [31 : 0] IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168;
-  wire [17 : 0] operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2821,
-		operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2857,
-		written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2972;
+  wire [17 : 0] finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2968,
+		operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2817,
+		operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2853;
   wire [9 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64,
-	       ops_rest_tap_5_read__953_BITS_9_TO_0_009_XOR_o_ETC___d3016,
-	       x__h4285,
-	       x__h4304,
-	       x__h4517,
-	       x__h79013,
-	       y__h4518,
-	       y__h4728,
-	       y__h79014,
-	       y__h79224;
+	       ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3013,
+	       x__h4286,
+	       x__h4305,
+	       x__h4518,
+	       x__h78784,
+	       y__h4519,
+	       y__h4729,
+	       y__h78785,
+	       y__h78995;
   wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126,
 	       issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101,
 	       stores_head_BITS_6_TO_0__q1,
 	       stores_head_writtenwget_BITS_6_TO_0__q46;
-  wire [4 : 0] operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2829,
-	       operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2865,
-	       written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2980;
+  wire [4 : 0] finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2976,
+	       operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2825,
+	       operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2861;
   wire [2 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74,
-	       ops_rest_tap_5_read__953_BITS_9_TO_0_009_XOR_o_ETC___d3024,
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_994_XOR_ETC___d2998;
-  wire [1 : 0] IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117,
+	       ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3021,
+	       stores_rest_tap_4_read__09_BITS_2_TO_0_991_XOR_ETC___d2995;
+  wire [1 : 0] IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26,
+	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117,
 	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d135,
 	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d116,
 	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134,
-	       operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2835,
-	       operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2871,
-	       written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2986,
-	       x__h1249,
-	       x__h1268,
-	       x__h1490,
-	       x__h78183,
-	       x__h78396,
-	       y__h1491,
-	       y__h1606,
-	       y__h2038,
-	       y__h78397;
-  wire NOT_stores_head_parity_read__991_EQ_INV_IF_sto_ETC___d3032,
-       sealed_parity__h2337,
-       sealed_parity__h5703,
-       x3_parity__h77608,
-       x__h25972,
-       x__h25991,
-       y__h73622,
-       y__h74036;
+	       finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2982,
+	       operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2831,
+	       operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2867,
+	       x__h1251,
+	       x__h1270,
+	       x__h1492,
+	       x__h78167,
+	       y__h1493,
+	       y__h1608,
+	       y__h2040,
+	       y__h78168;
+  wire NOT_stores_head_parity_read__988_EQ_INV_IF_sto_ETC___d3029,
+       sealed_parity__h2338,
+       sealed_parity__h5704,
+       x2_parity__h77367,
+       x__h25825,
+       x__h25844,
+       y__h73394,
+       y__h73805;
 
   // value method block_matched
   assign matched = 1'd0 ;
 
   // value method block_lowDigit
-  assign lowDigit = written[31:0] ;
+  assign lowDigit = finished[31:0] ;
 
   // value method block_isZero
   assign isZero = zero ;
@@ -1693,28 +1694,22 @@ module coxrower_mkField(CLK,
 
   // submodule registersA
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd284),
 		 .FILE("none")) registersA(.clk(CLK),
 					   .read_address(registersA$read_address),
-					   .read_bank(registersA$read_bank),
 					   .write_address(registersA$write_address),
-					   .write_bank(registersA$write_bank),
 					   .write_data(registersA$write_data),
 					   .write_enable(registersA$write_enable),
 					   .read_data(registersA$read_data));
 
   // submodule registersB
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd284),
 		 .FILE("none")) registersB(.clk(CLK),
 					   .read_address(registersB$read_address),
-					   .read_bank(registersB$read_bank),
 					   .write_address(registersB$write_address),
-					   .write_bank(registersB$write_bank),
 					   .write_data(registersB$write_data),
 					   .write_enable(registersB$write_enable),
 					   .read_data(registersB$read_data));
@@ -1733,22 +1728,26 @@ module coxrower_mkField(CLK,
 	       IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168 } ;
 
   // register accumulator
-  assign accumulator$D_IN = x__h76148 ^ y__h76149 ;
+  assign accumulator$D_IN = x__h75914 ^ y__h75915 ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_stores_head_parity_read__991_EQ_INV_IF_sto_ETC___d3032 ||
+	     (NOT_stores_head_parity_read__988_EQ_INV_IF_sto_ETC___d3029 ||
 	      zero_parity != ~zero ||
 	      broken) ;
   assign alarmed$EN = 1'd1 ;
 
   // register broken
   assign broken$D_IN =
-	     parityA[1] && parityA[0] == y__h73622 ||
-	     parityB[1] && parityB[0] == y__h74036 ;
+	     parityA[1] && parityA[0] == y__h73394 ||
+	     parityB[1] && parityB[0] == y__h73805 ;
   assign broken$EN = 1'd1 ;
+
+  // register combined
+  assign combined$D_IN = x__h74194[282:0] ;
+  assign combined$EN = 1'd1 ;
 
   // register digit
   assign digit$D_IN =
@@ -1757,12 +1756,16 @@ module coxrower_mkField(CLK,
 	       32'd0 ;
   assign digit$EN = 1'd1 ;
 
+  // register finished
+  assign finished$D_IN = result__h26767 ;
+  assign finished$EN = 1'd1 ;
+
   // register linear
-  assign linear$D_IN = x__h73559 ^ y__h73560 ;
+  assign linear$D_IN = x__h73331 ^ y__h73332 ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_unreduced
-  assign multiplier_unreduced$D_IN = outer__h21901 ^ y__h21912 ;
+  assign multiplier_unreduced$D_IN = outer__h21807 ^ y__h21818 ;
   assign multiplier_unreduced$EN = 1'd1 ;
 
   // register operandA
@@ -1784,11 +1787,11 @@ module coxrower_mkField(CLK,
   assign ops_head$EN = 1'b1 ;
 
   // register ops_head_parity
-  assign ops_head_parity$D_IN = x__h4285 ;
+  assign ops_head_parity$D_IN = x__h4286 ;
   assign ops_head_parity$EN = 1'd1 ;
 
   // register ops_rest_tap_0
-  assign ops_rest_tap_0$D_IN = { sealed_parity__h5703, ops_head } ;
+  assign ops_rest_tap_0$D_IN = { sealed_parity__h5704, ops_head } ;
   assign ops_rest_tap_0$EN = 1'd1 ;
 
   // register ops_rest_tap_1
@@ -1823,24 +1826,16 @@ module coxrower_mkField(CLK,
 	       registersB$read_data[283] } ;
   assign parityB$EN = 1'd1 ;
 
-  // register placed
-  assign placed$D_IN = x__h74428[282:0] ;
-  assign placed$EN = 1'd1 ;
-
-  // register stored
-  assign stored$D_IN = written ;
-  assign stored$EN = 1'd1 ;
-
   // register stores_head
   assign stores_head$D_IN = stores_head_written$wget ;
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h1249 ;
+  assign stores_head_parity$D_IN = x__h1251 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h2337, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h2338, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -1860,27 +1855,15 @@ module coxrower_mkField(CLK,
   assign stores_rest_tap_4$EN = 1'd1 ;
 
   // register written
-  always@(ops_rest_tap_4 or
-	  rest__h47768 or
-	  accumulator or
-	  accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469)
-  begin
-    case (ops_rest_tap_4[9:8])
-      2'd0: written$D_IN = accumulator;
-      2'd1:
-	  written$D_IN =
-	      accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469;
-      default: written$D_IN = rest__h47768;
-    endcase
-  end
+  assign written$D_IN = finished ;
   assign written$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h25991 ;
+  assign zero$D_IN = x__h25844 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h25972 ;
+  assign zero_parity$D_IN = x__h25825 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule multiplier_karatsuba_h_h_h_h
@@ -1892,8 +1875,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_h_h_l$put_b = operandB[265:248] ;
 
   // submodule multiplier_karatsuba_h_h_h_m
-  assign multiplier_karatsuba_h_h_h_m$put_a = x__h73438[17:0] ;
-  assign multiplier_karatsuba_h_h_h_m$put_b = x__h73463[17:0] ;
+  assign multiplier_karatsuba_h_h_h_m$put_a = x__h73210[17:0] ;
+  assign multiplier_karatsuba_h_h_h_m$put_b = x__h73235[17:0] ;
 
   // submodule multiplier_karatsuba_h_h_l_h
   assign multiplier_karatsuba_h_h_l_h$put_a = { 1'd0, operandA[247:231] } ;
@@ -1904,20 +1887,20 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_h_l_l$put_b = operandB[230:213] ;
 
   // submodule multiplier_karatsuba_h_h_l_m
-  assign multiplier_karatsuba_h_h_l_m$put_a = x__h73061[17:0] ;
-  assign multiplier_karatsuba_h_h_l_m$put_b = x__h73086[17:0] ;
+  assign multiplier_karatsuba_h_h_l_m$put_a = x__h72833[17:0] ;
+  assign multiplier_karatsuba_h_h_l_m$put_b = x__h72858[17:0] ;
 
   // submodule multiplier_karatsuba_h_h_m_h
-  assign multiplier_karatsuba_h_h_m_h$put_a = { 1'd0, x__h73189[34:18] } ;
-  assign multiplier_karatsuba_h_h_m_h$put_b = { 1'd0, x__h73219[34:18] } ;
+  assign multiplier_karatsuba_h_h_m_h$put_a = { 1'd0, x__h72961[34:18] } ;
+  assign multiplier_karatsuba_h_h_m_h$put_b = { 1'd0, x__h72991[34:18] } ;
 
   // submodule multiplier_karatsuba_h_h_m_l
-  assign multiplier_karatsuba_h_h_m_l$put_a = x__h73189[17:0] ;
-  assign multiplier_karatsuba_h_h_m_l$put_b = x__h73219[17:0] ;
+  assign multiplier_karatsuba_h_h_m_l$put_a = x__h72961[17:0] ;
+  assign multiplier_karatsuba_h_h_m_l$put_b = x__h72991[17:0] ;
 
   // submodule multiplier_karatsuba_h_h_m_m
-  assign multiplier_karatsuba_h_h_m_m$put_a = x__h73260[17:0] ;
-  assign multiplier_karatsuba_h_h_m_m$put_b = x__h73285[17:0] ;
+  assign multiplier_karatsuba_h_h_m_m$put_a = x__h73032[17:0] ;
+  assign multiplier_karatsuba_h_h_m_m$put_b = x__h73057[17:0] ;
 
   // submodule multiplier_karatsuba_h_l_h_h
   assign multiplier_karatsuba_h_l_h_h$put_a = { 1'd0, operandA[212:196] } ;
@@ -1928,8 +1911,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_l_h_l$put_b = operandB[195:178] ;
 
   // submodule multiplier_karatsuba_h_l_h_m
-  assign multiplier_karatsuba_h_l_h_m$put_a = x__h72263[17:0] ;
-  assign multiplier_karatsuba_h_l_h_m$put_b = x__h72288[17:0] ;
+  assign multiplier_karatsuba_h_l_h_m$put_a = x__h72035[17:0] ;
+  assign multiplier_karatsuba_h_l_h_m$put_b = x__h72060[17:0] ;
 
   // submodule multiplier_karatsuba_h_l_l_h
   assign multiplier_karatsuba_h_l_l_h$put_a = operandA[177:160] ;
@@ -1940,56 +1923,56 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_l_l_l$put_b = operandB[159:142] ;
 
   // submodule multiplier_karatsuba_h_l_l_m
-  assign multiplier_karatsuba_h_l_l_m$put_a = x__h71886[17:0] ;
-  assign multiplier_karatsuba_h_l_l_m$put_b = x__h71911[17:0] ;
+  assign multiplier_karatsuba_h_l_l_m$put_a = x__h71658[17:0] ;
+  assign multiplier_karatsuba_h_l_l_m$put_b = x__h71683[17:0] ;
 
   // submodule multiplier_karatsuba_h_l_m_h
-  assign multiplier_karatsuba_h_l_m_h$put_a = x__h72014[35:18] ;
-  assign multiplier_karatsuba_h_l_m_h$put_b = x__h72044[35:18] ;
+  assign multiplier_karatsuba_h_l_m_h$put_a = x__h71786[35:18] ;
+  assign multiplier_karatsuba_h_l_m_h$put_b = x__h71816[35:18] ;
 
   // submodule multiplier_karatsuba_h_l_m_l
-  assign multiplier_karatsuba_h_l_m_l$put_a = x__h72014[17:0] ;
-  assign multiplier_karatsuba_h_l_m_l$put_b = x__h72044[17:0] ;
+  assign multiplier_karatsuba_h_l_m_l$put_a = x__h71786[17:0] ;
+  assign multiplier_karatsuba_h_l_m_l$put_b = x__h71816[17:0] ;
 
   // submodule multiplier_karatsuba_h_l_m_m
-  assign multiplier_karatsuba_h_l_m_m$put_a = x__h72085[17:0] ;
-  assign multiplier_karatsuba_h_l_m_m$put_b = x__h72110[17:0] ;
+  assign multiplier_karatsuba_h_l_m_m$put_a = x__h71857[17:0] ;
+  assign multiplier_karatsuba_h_l_m_m$put_b = x__h71882[17:0] ;
 
   // submodule multiplier_karatsuba_h_m_h_h
-  assign multiplier_karatsuba_h_m_h_h$put_a = { 1'd0, x__h72408[70:54] } ;
-  assign multiplier_karatsuba_h_m_h_h$put_b = { 1'd0, x__h72443[70:54] } ;
+  assign multiplier_karatsuba_h_m_h_h$put_a = { 1'd0, x__h72180[70:54] } ;
+  assign multiplier_karatsuba_h_m_h_h$put_b = { 1'd0, x__h72215[70:54] } ;
 
   // submodule multiplier_karatsuba_h_m_h_l
-  assign multiplier_karatsuba_h_m_h_l$put_a = x__h72408[53:36] ;
-  assign multiplier_karatsuba_h_m_h_l$put_b = x__h72443[53:36] ;
+  assign multiplier_karatsuba_h_m_h_l$put_a = x__h72180[53:36] ;
+  assign multiplier_karatsuba_h_m_h_l$put_b = x__h72215[53:36] ;
 
   // submodule multiplier_karatsuba_h_m_h_m
-  assign multiplier_karatsuba_h_m_h_m$put_a = x__h72861[17:0] ;
-  assign multiplier_karatsuba_h_m_h_m$put_b = x__h72886[17:0] ;
+  assign multiplier_karatsuba_h_m_h_m$put_a = x__h72633[17:0] ;
+  assign multiplier_karatsuba_h_m_h_m$put_b = x__h72658[17:0] ;
 
   // submodule multiplier_karatsuba_h_m_l_h
-  assign multiplier_karatsuba_h_m_l_h$put_a = x__h72408[35:18] ;
-  assign multiplier_karatsuba_h_m_l_h$put_b = x__h72443[35:18] ;
+  assign multiplier_karatsuba_h_m_l_h$put_a = x__h72180[35:18] ;
+  assign multiplier_karatsuba_h_m_l_h$put_b = x__h72215[35:18] ;
 
   // submodule multiplier_karatsuba_h_m_l_l
-  assign multiplier_karatsuba_h_m_l_l$put_a = x__h72408[17:0] ;
-  assign multiplier_karatsuba_h_m_l_l$put_b = x__h72443[17:0] ;
+  assign multiplier_karatsuba_h_m_l_l$put_a = x__h72180[17:0] ;
+  assign multiplier_karatsuba_h_m_l_l$put_b = x__h72215[17:0] ;
 
   // submodule multiplier_karatsuba_h_m_l_m
-  assign multiplier_karatsuba_h_m_l_m$put_a = x__h72484[17:0] ;
-  assign multiplier_karatsuba_h_m_l_m$put_b = x__h72509[17:0] ;
+  assign multiplier_karatsuba_h_m_l_m$put_a = x__h72256[17:0] ;
+  assign multiplier_karatsuba_h_m_l_m$put_b = x__h72281[17:0] ;
 
   // submodule multiplier_karatsuba_h_m_m_h
-  assign multiplier_karatsuba_h_m_m_h$put_a = x__h72612[35:18] ;
-  assign multiplier_karatsuba_h_m_m_h$put_b = x__h72642[35:18] ;
+  assign multiplier_karatsuba_h_m_m_h$put_a = x__h72384[35:18] ;
+  assign multiplier_karatsuba_h_m_m_h$put_b = x__h72414[35:18] ;
 
   // submodule multiplier_karatsuba_h_m_m_l
-  assign multiplier_karatsuba_h_m_m_l$put_a = x__h72612[17:0] ;
-  assign multiplier_karatsuba_h_m_m_l$put_b = x__h72642[17:0] ;
+  assign multiplier_karatsuba_h_m_m_l$put_a = x__h72384[17:0] ;
+  assign multiplier_karatsuba_h_m_m_l$put_b = x__h72414[17:0] ;
 
   // submodule multiplier_karatsuba_h_m_m_m
-  assign multiplier_karatsuba_h_m_m_m$put_a = x__h72683[17:0] ;
-  assign multiplier_karatsuba_h_m_m_m$put_b = x__h72708[17:0] ;
+  assign multiplier_karatsuba_h_m_m_m$put_a = x__h72455[17:0] ;
+  assign multiplier_karatsuba_h_m_m_m$put_b = x__h72480[17:0] ;
 
   // submodule multiplier_karatsuba_l_h_h_h
   assign multiplier_karatsuba_l_h_h_h$put_a = { 1'd0, operandA[141:125] } ;
@@ -2000,8 +1983,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_h_h_l$put_b = operandB[124:107] ;
 
   // submodule multiplier_karatsuba_l_h_h_m
-  assign multiplier_karatsuba_l_h_h_m$put_a = x__h69867[17:0] ;
-  assign multiplier_karatsuba_l_h_h_m$put_b = x__h69892[17:0] ;
+  assign multiplier_karatsuba_l_h_h_m$put_a = x__h69639[17:0] ;
+  assign multiplier_karatsuba_l_h_h_m$put_b = x__h69664[17:0] ;
 
   // submodule multiplier_karatsuba_l_h_l_h
   assign multiplier_karatsuba_l_h_l_h$put_a = operandA[106:89] ;
@@ -2012,20 +1995,20 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_h_l_l$put_b = operandB[88:71] ;
 
   // submodule multiplier_karatsuba_l_h_l_m
-  assign multiplier_karatsuba_l_h_l_m$put_a = x__h69490[17:0] ;
-  assign multiplier_karatsuba_l_h_l_m$put_b = x__h69515[17:0] ;
+  assign multiplier_karatsuba_l_h_l_m$put_a = x__h69262[17:0] ;
+  assign multiplier_karatsuba_l_h_l_m$put_b = x__h69287[17:0] ;
 
   // submodule multiplier_karatsuba_l_h_m_h
-  assign multiplier_karatsuba_l_h_m_h$put_a = x__h69618[35:18] ;
-  assign multiplier_karatsuba_l_h_m_h$put_b = x__h69648[35:18] ;
+  assign multiplier_karatsuba_l_h_m_h$put_a = x__h69390[35:18] ;
+  assign multiplier_karatsuba_l_h_m_h$put_b = x__h69420[35:18] ;
 
   // submodule multiplier_karatsuba_l_h_m_l
-  assign multiplier_karatsuba_l_h_m_l$put_a = x__h69618[17:0] ;
-  assign multiplier_karatsuba_l_h_m_l$put_b = x__h69648[17:0] ;
+  assign multiplier_karatsuba_l_h_m_l$put_a = x__h69390[17:0] ;
+  assign multiplier_karatsuba_l_h_m_l$put_b = x__h69420[17:0] ;
 
   // submodule multiplier_karatsuba_l_h_m_m
-  assign multiplier_karatsuba_l_h_m_m$put_a = x__h69689[17:0] ;
-  assign multiplier_karatsuba_l_h_m_m$put_b = x__h69714[17:0] ;
+  assign multiplier_karatsuba_l_h_m_m$put_a = x__h69461[17:0] ;
+  assign multiplier_karatsuba_l_h_m_m$put_b = x__h69486[17:0] ;
 
   // submodule multiplier_karatsuba_l_l_h_h
   assign multiplier_karatsuba_l_l_h_h$put_a = { 1'd0, operandA[70:54] } ;
@@ -2036,8 +2019,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_l_h_l$put_b = operandB[53:36] ;
 
   // submodule multiplier_karatsuba_l_l_h_m
-  assign multiplier_karatsuba_l_l_h_m$put_a = x__h68692[17:0] ;
-  assign multiplier_karatsuba_l_l_h_m$put_b = x__h68717[17:0] ;
+  assign multiplier_karatsuba_l_l_h_m$put_a = x__h68464[17:0] ;
+  assign multiplier_karatsuba_l_l_h_m$put_b = x__h68489[17:0] ;
 
   // submodule multiplier_karatsuba_l_l_l_h
   assign multiplier_karatsuba_l_l_l_h$put_a = operandA[35:18] ;
@@ -2048,179 +2031,175 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_l_l_l$put_b = operandB[17:0] ;
 
   // submodule multiplier_karatsuba_l_l_l_m
-  assign multiplier_karatsuba_l_l_l_m$put_a = x__h68315[17:0] ;
-  assign multiplier_karatsuba_l_l_l_m$put_b = x__h68340[17:0] ;
+  assign multiplier_karatsuba_l_l_l_m$put_a = x__h68087[17:0] ;
+  assign multiplier_karatsuba_l_l_l_m$put_b = x__h68112[17:0] ;
 
   // submodule multiplier_karatsuba_l_l_m_h
-  assign multiplier_karatsuba_l_l_m_h$put_a = x__h68443[35:18] ;
-  assign multiplier_karatsuba_l_l_m_h$put_b = x__h68473[35:18] ;
+  assign multiplier_karatsuba_l_l_m_h$put_a = x__h68215[35:18] ;
+  assign multiplier_karatsuba_l_l_m_h$put_b = x__h68245[35:18] ;
 
   // submodule multiplier_karatsuba_l_l_m_l
-  assign multiplier_karatsuba_l_l_m_l$put_a = x__h68443[17:0] ;
-  assign multiplier_karatsuba_l_l_m_l$put_b = x__h68473[17:0] ;
+  assign multiplier_karatsuba_l_l_m_l$put_a = x__h68215[17:0] ;
+  assign multiplier_karatsuba_l_l_m_l$put_b = x__h68245[17:0] ;
 
   // submodule multiplier_karatsuba_l_l_m_m
-  assign multiplier_karatsuba_l_l_m_m$put_a = x__h68514[17:0] ;
-  assign multiplier_karatsuba_l_l_m_m$put_b = x__h68539[17:0] ;
+  assign multiplier_karatsuba_l_l_m_m$put_a = x__h68286[17:0] ;
+  assign multiplier_karatsuba_l_l_m_m$put_b = x__h68311[17:0] ;
 
   // submodule multiplier_karatsuba_l_m_h_h
-  assign multiplier_karatsuba_l_m_h_h$put_a = { 1'd0, x__h68837[70:54] } ;
-  assign multiplier_karatsuba_l_m_h_h$put_b = { 1'd0, x__h68872[70:54] } ;
+  assign multiplier_karatsuba_l_m_h_h$put_a = { 1'd0, x__h68609[70:54] } ;
+  assign multiplier_karatsuba_l_m_h_h$put_b = { 1'd0, x__h68644[70:54] } ;
 
   // submodule multiplier_karatsuba_l_m_h_l
-  assign multiplier_karatsuba_l_m_h_l$put_a = x__h68837[53:36] ;
-  assign multiplier_karatsuba_l_m_h_l$put_b = x__h68872[53:36] ;
+  assign multiplier_karatsuba_l_m_h_l$put_a = x__h68609[53:36] ;
+  assign multiplier_karatsuba_l_m_h_l$put_b = x__h68644[53:36] ;
 
   // submodule multiplier_karatsuba_l_m_h_m
-  assign multiplier_karatsuba_l_m_h_m$put_a = x__h69290[17:0] ;
-  assign multiplier_karatsuba_l_m_h_m$put_b = x__h69315[17:0] ;
+  assign multiplier_karatsuba_l_m_h_m$put_a = x__h69062[17:0] ;
+  assign multiplier_karatsuba_l_m_h_m$put_b = x__h69087[17:0] ;
 
   // submodule multiplier_karatsuba_l_m_l_h
-  assign multiplier_karatsuba_l_m_l_h$put_a = x__h68837[35:18] ;
-  assign multiplier_karatsuba_l_m_l_h$put_b = x__h68872[35:18] ;
+  assign multiplier_karatsuba_l_m_l_h$put_a = x__h68609[35:18] ;
+  assign multiplier_karatsuba_l_m_l_h$put_b = x__h68644[35:18] ;
 
   // submodule multiplier_karatsuba_l_m_l_l
-  assign multiplier_karatsuba_l_m_l_l$put_a = x__h68837[17:0] ;
-  assign multiplier_karatsuba_l_m_l_l$put_b = x__h68872[17:0] ;
+  assign multiplier_karatsuba_l_m_l_l$put_a = x__h68609[17:0] ;
+  assign multiplier_karatsuba_l_m_l_l$put_b = x__h68644[17:0] ;
 
   // submodule multiplier_karatsuba_l_m_l_m
-  assign multiplier_karatsuba_l_m_l_m$put_a = x__h68913[17:0] ;
-  assign multiplier_karatsuba_l_m_l_m$put_b = x__h68938[17:0] ;
+  assign multiplier_karatsuba_l_m_l_m$put_a = x__h68685[17:0] ;
+  assign multiplier_karatsuba_l_m_l_m$put_b = x__h68710[17:0] ;
 
   // submodule multiplier_karatsuba_l_m_m_h
-  assign multiplier_karatsuba_l_m_m_h$put_a = x__h69041[35:18] ;
-  assign multiplier_karatsuba_l_m_m_h$put_b = x__h69071[35:18] ;
+  assign multiplier_karatsuba_l_m_m_h$put_a = x__h68813[35:18] ;
+  assign multiplier_karatsuba_l_m_m_h$put_b = x__h68843[35:18] ;
 
   // submodule multiplier_karatsuba_l_m_m_l
-  assign multiplier_karatsuba_l_m_m_l$put_a = x__h69041[17:0] ;
-  assign multiplier_karatsuba_l_m_m_l$put_b = x__h69071[17:0] ;
+  assign multiplier_karatsuba_l_m_m_l$put_a = x__h68813[17:0] ;
+  assign multiplier_karatsuba_l_m_m_l$put_b = x__h68843[17:0] ;
 
   // submodule multiplier_karatsuba_l_m_m_m
-  assign multiplier_karatsuba_l_m_m_m$put_a = x__h69112[17:0] ;
-  assign multiplier_karatsuba_l_m_m_m$put_b = x__h69137[17:0] ;
+  assign multiplier_karatsuba_l_m_m_m$put_a = x__h68884[17:0] ;
+  assign multiplier_karatsuba_l_m_m_m$put_b = x__h68909[17:0] ;
 
   // submodule multiplier_karatsuba_m_h_h_h
-  assign multiplier_karatsuba_m_h_h_h$put_a = { 1'd0, x__h70029[141:125] } ;
-  assign multiplier_karatsuba_m_h_h_h$put_b = { 1'd0, x__h70069[141:125] } ;
+  assign multiplier_karatsuba_m_h_h_h$put_a = { 1'd0, x__h69801[141:125] } ;
+  assign multiplier_karatsuba_m_h_h_h$put_b = { 1'd0, x__h69841[141:125] } ;
 
   // submodule multiplier_karatsuba_m_h_h_l
-  assign multiplier_karatsuba_m_h_h_l$put_a = x__h70029[124:107] ;
-  assign multiplier_karatsuba_m_h_h_l$put_b = x__h70069[124:107] ;
+  assign multiplier_karatsuba_m_h_h_l$put_a = x__h69801[124:107] ;
+  assign multiplier_karatsuba_m_h_h_l$put_b = x__h69841[124:107] ;
 
   // submodule multiplier_karatsuba_m_h_h_m
-  assign multiplier_karatsuba_m_h_h_m$put_a = x__h71662[17:0] ;
-  assign multiplier_karatsuba_m_h_h_m$put_b = x__h71687[17:0] ;
+  assign multiplier_karatsuba_m_h_h_m$put_a = x__h71434[17:0] ;
+  assign multiplier_karatsuba_m_h_h_m$put_b = x__h71459[17:0] ;
 
   // submodule multiplier_karatsuba_m_h_l_h
-  assign multiplier_karatsuba_m_h_l_h$put_a = x__h70029[106:89] ;
-  assign multiplier_karatsuba_m_h_l_h$put_b = x__h70069[106:89] ;
+  assign multiplier_karatsuba_m_h_l_h$put_a = x__h69801[106:89] ;
+  assign multiplier_karatsuba_m_h_l_h$put_b = x__h69841[106:89] ;
 
   // submodule multiplier_karatsuba_m_h_l_l
-  assign multiplier_karatsuba_m_h_l_l$put_a = x__h70029[88:71] ;
-  assign multiplier_karatsuba_m_h_l_l$put_b = x__h70069[88:71] ;
+  assign multiplier_karatsuba_m_h_l_l$put_a = x__h69801[88:71] ;
+  assign multiplier_karatsuba_m_h_l_l$put_b = x__h69841[88:71] ;
 
   // submodule multiplier_karatsuba_m_h_l_m
-  assign multiplier_karatsuba_m_h_l_m$put_a = x__h71285[17:0] ;
-  assign multiplier_karatsuba_m_h_l_m$put_b = x__h71310[17:0] ;
+  assign multiplier_karatsuba_m_h_l_m$put_a = x__h71057[17:0] ;
+  assign multiplier_karatsuba_m_h_l_m$put_b = x__h71082[17:0] ;
 
   // submodule multiplier_karatsuba_m_h_m_h
-  assign multiplier_karatsuba_m_h_m_h$put_a = x__h71413[35:18] ;
-  assign multiplier_karatsuba_m_h_m_h$put_b = x__h71443[35:18] ;
+  assign multiplier_karatsuba_m_h_m_h$put_a = x__h71185[35:18] ;
+  assign multiplier_karatsuba_m_h_m_h$put_b = x__h71215[35:18] ;
 
   // submodule multiplier_karatsuba_m_h_m_l
-  assign multiplier_karatsuba_m_h_m_l$put_a = x__h71413[17:0] ;
-  assign multiplier_karatsuba_m_h_m_l$put_b = x__h71443[17:0] ;
+  assign multiplier_karatsuba_m_h_m_l$put_a = x__h71185[17:0] ;
+  assign multiplier_karatsuba_m_h_m_l$put_b = x__h71215[17:0] ;
 
   // submodule multiplier_karatsuba_m_h_m_m
-  assign multiplier_karatsuba_m_h_m_m$put_a = x__h71484[17:0] ;
-  assign multiplier_karatsuba_m_h_m_m$put_b = x__h71509[17:0] ;
+  assign multiplier_karatsuba_m_h_m_m$put_a = x__h71256[17:0] ;
+  assign multiplier_karatsuba_m_h_m_m$put_b = x__h71281[17:0] ;
 
   // submodule multiplier_karatsuba_m_l_h_h
-  assign multiplier_karatsuba_m_l_h_h$put_a = { 1'd0, x__h70029[70:54] } ;
-  assign multiplier_karatsuba_m_l_h_h$put_b = { 1'd0, x__h70069[70:54] } ;
+  assign multiplier_karatsuba_m_l_h_h$put_a = { 1'd0, x__h69801[70:54] } ;
+  assign multiplier_karatsuba_m_l_h_h$put_b = { 1'd0, x__h69841[70:54] } ;
 
   // submodule multiplier_karatsuba_m_l_h_l
-  assign multiplier_karatsuba_m_l_h_l$put_a = x__h70029[53:36] ;
-  assign multiplier_karatsuba_m_l_h_l$put_b = x__h70069[53:36] ;
+  assign multiplier_karatsuba_m_l_h_l$put_a = x__h69801[53:36] ;
+  assign multiplier_karatsuba_m_l_h_l$put_b = x__h69841[53:36] ;
 
   // submodule multiplier_karatsuba_m_l_h_m
-  assign multiplier_karatsuba_m_l_h_m$put_a = x__h70487[17:0] ;
-  assign multiplier_karatsuba_m_l_h_m$put_b = x__h70512[17:0] ;
+  assign multiplier_karatsuba_m_l_h_m$put_a = x__h70259[17:0] ;
+  assign multiplier_karatsuba_m_l_h_m$put_b = x__h70284[17:0] ;
 
   // submodule multiplier_karatsuba_m_l_l_h
-  assign multiplier_karatsuba_m_l_l_h$put_a = x__h70029[35:18] ;
-  assign multiplier_karatsuba_m_l_l_h$put_b = x__h70069[35:18] ;
+  assign multiplier_karatsuba_m_l_l_h$put_a = x__h69801[35:18] ;
+  assign multiplier_karatsuba_m_l_l_h$put_b = x__h69841[35:18] ;
 
   // submodule multiplier_karatsuba_m_l_l_l
-  assign multiplier_karatsuba_m_l_l_l$put_a = x__h70029[17:0] ;
-  assign multiplier_karatsuba_m_l_l_l$put_b = x__h70069[17:0] ;
+  assign multiplier_karatsuba_m_l_l_l$put_a = x__h69801[17:0] ;
+  assign multiplier_karatsuba_m_l_l_l$put_b = x__h69841[17:0] ;
 
   // submodule multiplier_karatsuba_m_l_l_m
-  assign multiplier_karatsuba_m_l_l_m$put_a = x__h70110[17:0] ;
-  assign multiplier_karatsuba_m_l_l_m$put_b = x__h70135[17:0] ;
+  assign multiplier_karatsuba_m_l_l_m$put_a = x__h69882[17:0] ;
+  assign multiplier_karatsuba_m_l_l_m$put_b = x__h69907[17:0] ;
 
   // submodule multiplier_karatsuba_m_l_m_h
-  assign multiplier_karatsuba_m_l_m_h$put_a = x__h70238[35:18] ;
-  assign multiplier_karatsuba_m_l_m_h$put_b = x__h70268[35:18] ;
+  assign multiplier_karatsuba_m_l_m_h$put_a = x__h70010[35:18] ;
+  assign multiplier_karatsuba_m_l_m_h$put_b = x__h70040[35:18] ;
 
   // submodule multiplier_karatsuba_m_l_m_l
-  assign multiplier_karatsuba_m_l_m_l$put_a = x__h70238[17:0] ;
-  assign multiplier_karatsuba_m_l_m_l$put_b = x__h70268[17:0] ;
+  assign multiplier_karatsuba_m_l_m_l$put_a = x__h70010[17:0] ;
+  assign multiplier_karatsuba_m_l_m_l$put_b = x__h70040[17:0] ;
 
   // submodule multiplier_karatsuba_m_l_m_m
-  assign multiplier_karatsuba_m_l_m_m$put_a = x__h70309[17:0] ;
-  assign multiplier_karatsuba_m_l_m_m$put_b = x__h70334[17:0] ;
+  assign multiplier_karatsuba_m_l_m_m$put_a = x__h70081[17:0] ;
+  assign multiplier_karatsuba_m_l_m_m$put_b = x__h70106[17:0] ;
 
   // submodule multiplier_karatsuba_m_m_h_h
-  assign multiplier_karatsuba_m_m_h_h$put_a = { 1'd0, x__h70632[70:54] } ;
-  assign multiplier_karatsuba_m_m_h_h$put_b = { 1'd0, x__h70667[70:54] } ;
+  assign multiplier_karatsuba_m_m_h_h$put_a = { 1'd0, x__h70404[70:54] } ;
+  assign multiplier_karatsuba_m_m_h_h$put_b = { 1'd0, x__h70439[70:54] } ;
 
   // submodule multiplier_karatsuba_m_m_h_l
-  assign multiplier_karatsuba_m_m_h_l$put_a = x__h70632[53:36] ;
-  assign multiplier_karatsuba_m_m_h_l$put_b = x__h70667[53:36] ;
+  assign multiplier_karatsuba_m_m_h_l$put_a = x__h70404[53:36] ;
+  assign multiplier_karatsuba_m_m_h_l$put_b = x__h70439[53:36] ;
 
   // submodule multiplier_karatsuba_m_m_h_m
-  assign multiplier_karatsuba_m_m_h_m$put_a = x__h71085[17:0] ;
-  assign multiplier_karatsuba_m_m_h_m$put_b = x__h71110[17:0] ;
+  assign multiplier_karatsuba_m_m_h_m$put_a = x__h70857[17:0] ;
+  assign multiplier_karatsuba_m_m_h_m$put_b = x__h70882[17:0] ;
 
   // submodule multiplier_karatsuba_m_m_l_h
-  assign multiplier_karatsuba_m_m_l_h$put_a = x__h70632[35:18] ;
-  assign multiplier_karatsuba_m_m_l_h$put_b = x__h70667[35:18] ;
+  assign multiplier_karatsuba_m_m_l_h$put_a = x__h70404[35:18] ;
+  assign multiplier_karatsuba_m_m_l_h$put_b = x__h70439[35:18] ;
 
   // submodule multiplier_karatsuba_m_m_l_l
-  assign multiplier_karatsuba_m_m_l_l$put_a = x__h70632[17:0] ;
-  assign multiplier_karatsuba_m_m_l_l$put_b = x__h70667[17:0] ;
+  assign multiplier_karatsuba_m_m_l_l$put_a = x__h70404[17:0] ;
+  assign multiplier_karatsuba_m_m_l_l$put_b = x__h70439[17:0] ;
 
   // submodule multiplier_karatsuba_m_m_l_m
-  assign multiplier_karatsuba_m_m_l_m$put_a = x__h70708[17:0] ;
-  assign multiplier_karatsuba_m_m_l_m$put_b = x__h70733[17:0] ;
+  assign multiplier_karatsuba_m_m_l_m$put_a = x__h70480[17:0] ;
+  assign multiplier_karatsuba_m_m_l_m$put_b = x__h70505[17:0] ;
 
   // submodule multiplier_karatsuba_m_m_m_h
-  assign multiplier_karatsuba_m_m_m_h$put_a = x__h70836[35:18] ;
-  assign multiplier_karatsuba_m_m_m_h$put_b = x__h70866[35:18] ;
+  assign multiplier_karatsuba_m_m_m_h$put_a = x__h70608[35:18] ;
+  assign multiplier_karatsuba_m_m_m_h$put_b = x__h70638[35:18] ;
 
   // submodule multiplier_karatsuba_m_m_m_l
-  assign multiplier_karatsuba_m_m_m_l$put_a = x__h70836[17:0] ;
-  assign multiplier_karatsuba_m_m_m_l$put_b = x__h70866[17:0] ;
+  assign multiplier_karatsuba_m_m_m_l$put_a = x__h70608[17:0] ;
+  assign multiplier_karatsuba_m_m_m_l$put_b = x__h70638[17:0] ;
 
   // submodule multiplier_karatsuba_m_m_m_m
-  assign multiplier_karatsuba_m_m_m_m$put_a = x__h70907[17:0] ;
-  assign multiplier_karatsuba_m_m_m_m$put_b = x__h70932[17:0] ;
+  assign multiplier_karatsuba_m_m_m_m$put_a = x__h70679[17:0] ;
+  assign multiplier_karatsuba_m_m_m_m$put_b = x__h70704[17:0] ;
 
   // submodule registersA
   assign registersA$read_address = ops_head[31:25] ;
-  assign registersA$read_bank = 3'd0 ;
   assign registersA$write_address = ops_rest_tap_5[6:0] ;
-  assign registersA$write_bank = 3'd0 ;
-  assign registersA$write_data = { x3_parity__h77608, written } ;
+  assign registersA$write_data = { x2_parity__h77367, finished } ;
   assign registersA$write_enable = ops_rest_tap_5[7] ;
 
   // submodule registersB
   assign registersB$read_address = ops_head[24:18] ;
-  assign registersB$read_bank = 3'd0 ;
   assign registersB$write_address = ops_rest_tap_5[6:0] ;
-  assign registersB$write_bank = 3'd0 ;
-  assign registersB$write_data = { x3_parity__h77608, written } ;
+  assign registersB$write_data = { x2_parity__h77367, finished } ;
   assign registersB$write_enable = ops_rest_tap_5[7] ;
 
   // remaining internal signals
@@ -2851,6 +2830,8 @@ module coxrower_mkField(CLK,
 	       issue_steps[2:1],
 	       issue_steps[16:14] == 3'd1 || issue_steps[0],
 	       issue_steps[29:23] } ;
+  assign IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 =
+	     x__h78167 ^ y__h78168 ;
   assign IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
@@ -2867,301 +2848,304 @@ module coxrower_mkField(CLK,
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
 	      issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
-	       2'd2 :
+	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
 		 issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
-		  2'd3 :
+		  2'd2 :
 		  2'd0) ;
   assign IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134 =
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
 	      IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
-	       2'd2 :
+	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
 		 IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
-		  2'd3 :
+		  2'd2 :
 		  2'd0) ;
-  assign NOT_stores_head_parity_read__991_EQ_INV_IF_sto_ETC___d3032 =
-	     stores_head_parity != ~x__h78183 ||
-	     !(stores_rest_tap_4_read__09_BITS_2_TO_0_994_XOR_ETC___d2998[0] ^
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_994_XOR_ETC___d2998[1] ^
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_994_XOR_ETC___d2998[2]) ||
+  assign NOT_stores_head_parity_read__988_EQ_INV_IF_sto_ETC___d3029 =
+	     stores_head_parity !=
+	     ~IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 ||
+	     !(stores_rest_tap_4_read__09_BITS_2_TO_0_991_XOR_ETC___d2995[0] ^
+	       stores_rest_tap_4_read__09_BITS_2_TO_0_991_XOR_ETC___d2995[1] ^
+	       stores_rest_tap_4_read__09_BITS_2_TO_0_991_XOR_ETC___d2995[2]) ||
 	     ops_head_parity !=
 	     ~ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64 ||
-	     !(ops_rest_tap_5_read__953_BITS_9_TO_0_009_XOR_o_ETC___d3024[0] ^
-	       ops_rest_tap_5_read__953_BITS_9_TO_0_009_XOR_o_ETC___d3024[1] ^
-	       ops_rest_tap_5_read__953_BITS_9_TO_0_009_XOR_o_ETC___d3024[2]) ;
-  assign _i_share__h68170 = x__h76228 ^ y__h76229 ;
+	     !(ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3021[0] ^
+	       ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3021[1] ^
+	       ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3021[2]) ;
+  assign _i_share__h67942 = x__h75994 ^ y__h75995 ;
   assign accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469 =
-	     x__h27636 ^ y__h27637 ;
+	     x__h27374 ^ y__h27375 ;
+  assign finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2960 =
+	     finished[70:0] ^ finished[141:71] ^ finished[212:142] ^
+	     { 1'd0, finished[282:213] } ;
+  assign finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2968 =
+	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2960[17:0] ^
+	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2960[35:18] ^
+	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2960[53:36] ^
+	     { 1'd0,
+	       finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2960[70:54] } ;
+  assign finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2976 =
+	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2968[4:0] ^
+	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2968[9:5] ^
+	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2968[14:10] ^
+	     { 2'd0,
+	       finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2968[17:15] } ;
+  assign finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2982 =
+	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2976[1:0] ^
+	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2976[3:2] ^
+	     { 1'd0,
+	       finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2976[4] } ;
   assign issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101 =
 	     issue_steps[47:41] ^
 	     ((issue_steps[5] && issue_steps[10]) ? 7'd1 : 7'd0) ;
-  assign operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2813 =
+  assign operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2809 =
 	     operandA[70:0] ^ operandA[141:71] ^ operandA[212:142] ^
 	     { 1'd0, operandA[282:213] } ;
-  assign operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2821 =
-	     operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2813[17:0] ^
-	     operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2813[35:18] ^
-	     operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2813[53:36] ^
+  assign operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2817 =
+	     operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2809[17:0] ^
+	     operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2809[35:18] ^
+	     operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2809[53:36] ^
 	     { 1'd0,
-	       operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2813[70:54] } ;
-  assign operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2829 =
-	     operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2821[4:0] ^
-	     operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2821[9:5] ^
-	     operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2821[14:10] ^
+	       operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2809[70:54] } ;
+  assign operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2825 =
+	     operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2817[4:0] ^
+	     operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2817[9:5] ^
+	     operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2817[14:10] ^
 	     { 2'd0,
-	       operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2821[17:15] } ;
-  assign operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2835 =
-	     operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2829[1:0] ^
-	     operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2829[3:2] ^
+	       operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2817[17:15] } ;
+  assign operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2831 =
+	     operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2825[1:0] ^
+	     operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2825[3:2] ^
 	     { 1'd0,
-	       operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2829[4] } ;
-  assign operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2849 =
+	       operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2825[4] } ;
+  assign operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2845 =
 	     operandB[70:0] ^ operandB[141:71] ^ operandB[212:142] ^
 	     { 1'd0, operandB[282:213] } ;
-  assign operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2857 =
-	     operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2849[17:0] ^
-	     operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2849[35:18] ^
-	     operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2849[53:36] ^
+  assign operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2853 =
+	     operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2845[17:0] ^
+	     operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2845[35:18] ^
+	     operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2845[53:36] ^
 	     { 1'd0,
-	       operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2849[70:54] } ;
-  assign operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2865 =
-	     operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2857[4:0] ^
-	     operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2857[9:5] ^
-	     operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2857[14:10] ^
+	       operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2845[70:54] } ;
+  assign operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2861 =
+	     operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2853[4:0] ^
+	     operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2853[9:5] ^
+	     operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2853[14:10] ^
 	     { 2'd0,
-	       operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2857[17:15] } ;
-  assign operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2871 =
-	     operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2865[1:0] ^
-	     operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2865[3:2] ^
+	       operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2853[17:15] } ;
+  assign operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2867 =
+	     operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2861[1:0] ^
+	     operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2861[3:2] ^
 	     { 1'd0,
-	       operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2865[4] } ;
+	       operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2861[4] } ;
   assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64 =
-	     x__h79013 ^ y__h79014 ;
+	     x__h78784 ^ y__h78785 ;
   assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74 =
 	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[2:0] ^
 	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[5:3] ^
 	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[8:6] ^
 	     { 2'd0,
 	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[9] } ;
-  assign ops_rest_tap_5_read__953_BITS_9_TO_0_009_XOR_o_ETC___d3016 =
+  assign ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3013 =
 	     ops_rest_tap_5[9:0] ^ ops_rest_tap_5[19:10] ^
 	     ops_rest_tap_5[29:20] ^
 	     { 1'd0, ops_rest_tap_5[38:30] } ;
-  assign ops_rest_tap_5_read__953_BITS_9_TO_0_009_XOR_o_ETC___d3024 =
-	     ops_rest_tap_5_read__953_BITS_9_TO_0_009_XOR_o_ETC___d3016[2:0] ^
-	     ops_rest_tap_5_read__953_BITS_9_TO_0_009_XOR_o_ETC___d3016[5:3] ^
-	     ops_rest_tap_5_read__953_BITS_9_TO_0_009_XOR_o_ETC___d3016[8:6] ^
+  assign ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3021 =
+	     ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3013[2:0] ^
+	     ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3013[5:3] ^
+	     ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3013[8:6] ^
 	     { 2'd0,
-	       ops_rest_tap_5_read__953_BITS_9_TO_0_009_XOR_o_ETC___d3016[9] } ;
-  assign outer1901_XOR_y4129__q41 = outer__h21901 ^ y__h24129 ;
-  assign outer1935_XOR_y2669__q39 = outer__h21935 ^ y__h22669 ;
-  assign outer1969_XOR_y2205__q29 = outer__h21969 ^ y__h22205 ;
-  assign outer2003_XOR_y2073__q13 = outer__h22003 ^ y__h22073 ;
-  assign outer2107_XOR_y2177__q2 = outer__h22107 ^ y__h22177 ;
-  assign outer2215_XOR_y2285__q14 = outer__h22215 ^ y__h22285 ;
-  assign outer2322_XOR_y2558__q30 = outer__h22322 ^ y__h22558 ;
-  assign outer2356_XOR_y2426__q15 = outer__h22356 ^ y__h22426 ;
-  assign outer2460_XOR_y2530__q3 = outer__h22460 ^ y__h22530 ;
-  assign outer2568_XOR_y2638__q16 = outer__h22568 ^ y__h22638 ;
-  assign outer2679_XOR_y2915__q31 = outer__h22679 ^ y__h22915 ;
-  assign outer2713_XOR_y2783__q17 = outer__h22713 ^ y__h22783 ;
-  assign outer2817_XOR_y2887__q4 = outer__h22817 ^ y__h22887 ;
-  assign outer2925_XOR_y2995__q18 = outer__h22925 ^ y__h22995 ;
-  assign outer3035_XOR_y3769__q38 = outer__h23035 ^ y__h23769 ;
-  assign outer3069_XOR_y3305__q32 = outer__h23069 ^ y__h23305 ;
-  assign outer3103_XOR_y3173__q19 = outer__h23103 ^ y__h23173 ;
-  assign outer3207_XOR_y3277__q5 = outer__h23207 ^ y__h23277 ;
-  assign outer3315_XOR_y3385__q20 = outer__h23315 ^ y__h23385 ;
-  assign outer3422_XOR_y3658__q33 = outer__h23422 ^ y__h23658 ;
-  assign outer3456_XOR_y3526__q6 = outer__h23456 ^ y__h23526 ;
-  assign outer3560_XOR_y3630__q7 = outer__h23560 ^ y__h23630 ;
-  assign outer3668_XOR_y3738__q8 = outer__h23668 ^ y__h23738 ;
-  assign outer3779_XOR_y4015__q34 = outer__h23779 ^ y__h24015 ;
-  assign outer3813_XOR_y3883__q21 = outer__h23813 ^ y__h23883 ;
-  assign outer3917_XOR_y3987__q9 = outer__h23917 ^ y__h23987 ;
-  assign outer4025_XOR_y4095__q22 = outer__h24025 ^ y__h24095 ;
-  assign outer4139_XOR_y4873__q40 = outer__h24139 ^ y__h24873 ;
-  assign outer4173_XOR_y4409__q35 = outer__h24173 ^ y__h24409 ;
-  assign outer4207_XOR_y4277__q23 = outer__h24207 ^ y__h24277 ;
-  assign outer4311_XOR_y4381__q10 = outer__h24311 ^ y__h24381 ;
-  assign outer4419_XOR_y4489__q24 = outer__h24419 ^ y__h24489 ;
-  assign outer4526_XOR_y4762__q36 = outer__h24526 ^ y__h24762 ;
-  assign outer4560_XOR_y4630__q25 = outer__h24560 ^ y__h24630 ;
-  assign outer4664_XOR_y4734__q11 = outer__h24664 ^ y__h24734 ;
-  assign outer4772_XOR_y4842__q26 = outer__h24772 ^ y__h24842 ;
-  assign outer4883_XOR_y5119__q37 = outer__h24883 ^ y__h25119 ;
-  assign outer4917_XOR_y4987__q28 = outer__h24917 ^ y__h24987 ;
-  assign outer5021_XOR_y5091__q12 = outer__h25021 ^ y__h25091 ;
-  assign outer5129_XOR_y5199__q27 = outer__h25129 ^ y__h25199 ;
-  assign outer__h21901 = x__h21924 ^ y__h21925 ;
-  assign outer__h21935 = x__h21958 ^ y__h21959 ;
-  assign outer__h21969 = x__h21992 ^ y__h21993 ;
-  assign outer__h22003 = x__h22026 ^ y__h22027 ;
-  assign outer__h22107 = x__h22130 ^ y__h22131 ;
-  assign outer__h22215 = x__h22238 ^ y__h22239 ;
-  assign outer__h22322 = x__h22345 ^ y__h22346 ;
-  assign outer__h22356 = x__h22379 ^ y__h22380 ;
-  assign outer__h22460 = x__h22483 ^ y__h22484 ;
-  assign outer__h22568 = x__h22591 ^ y__h22592 ;
-  assign outer__h22679 = x__h22702 ^ y__h22703 ;
-  assign outer__h22713 = x__h22736 ^ y__h22737 ;
-  assign outer__h22817 = x__h22840 ^ y__h22841 ;
-  assign outer__h22925 = x__h22948 ^ y__h22949 ;
-  assign outer__h23035 = x__h23058 ^ y__h23059 ;
-  assign outer__h23069 = x__h23092 ^ y__h23093 ;
-  assign outer__h23103 = x__h23126 ^ y__h23127 ;
-  assign outer__h23207 = x__h23230 ^ y__h23231 ;
-  assign outer__h23315 = x__h23338 ^ y__h23339 ;
-  assign outer__h23422 = x__h23445 ^ y__h23446 ;
-  assign outer__h23456 = x__h23479 ^ y__h23480 ;
-  assign outer__h23560 = x__h23583 ^ y__h23584 ;
-  assign outer__h23668 = x__h23691 ^ y__h23692 ;
-  assign outer__h23779 = x__h23802 ^ y__h23803 ;
-  assign outer__h23813 = x__h23836 ^ y__h23837 ;
-  assign outer__h23917 = x__h23940 ^ y__h23941 ;
-  assign outer__h24025 = x__h24048 ^ y__h24049 ;
-  assign outer__h24139 = x__h24162 ^ y__h24163 ;
-  assign outer__h24173 = x__h24196 ^ y__h24197 ;
-  assign outer__h24207 = x__h24230 ^ y__h24231 ;
-  assign outer__h24311 = x__h24334 ^ y__h24335 ;
-  assign outer__h24419 = x__h24442 ^ y__h24443 ;
-  assign outer__h24526 = x__h24549 ^ y__h24550 ;
-  assign outer__h24560 = x__h24583 ^ y__h24584 ;
-  assign outer__h24664 = x__h24687 ^ y__h24688 ;
-  assign outer__h24772 = x__h24795 ^ y__h24796 ;
-  assign outer__h24883 = x__h24906 ^ y__h24907 ;
-  assign outer__h24917 = x__h24940 ^ y__h24941 ;
-  assign outer__h25021 = x__h25044 ^ y__h25045 ;
-  assign outer__h25129 = x__h25152 ^ y__h25153 ;
-  assign rest__h47768 = x__h47787 ^ y__h47788 ;
-  assign sealed_parity__h2337 = ~(x__h78183[0] ^ x__h78183[1]) ;
-  assign sealed_parity__h5703 =
+	       ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3013[9] } ;
+  assign outer1807_XOR_y4035__q41 = outer__h21807 ^ y__h24035 ;
+  assign outer1841_XOR_y2575__q39 = outer__h21841 ^ y__h22575 ;
+  assign outer1875_XOR_y2111__q29 = outer__h21875 ^ y__h22111 ;
+  assign outer1909_XOR_y1979__q13 = outer__h21909 ^ y__h21979 ;
+  assign outer2013_XOR_y2083__q2 = outer__h22013 ^ y__h22083 ;
+  assign outer2121_XOR_y2191__q14 = outer__h22121 ^ y__h22191 ;
+  assign outer2228_XOR_y2464__q30 = outer__h22228 ^ y__h22464 ;
+  assign outer2262_XOR_y2332__q15 = outer__h22262 ^ y__h22332 ;
+  assign outer2366_XOR_y2436__q3 = outer__h22366 ^ y__h22436 ;
+  assign outer2474_XOR_y2544__q16 = outer__h22474 ^ y__h22544 ;
+  assign outer2585_XOR_y2821__q31 = outer__h22585 ^ y__h22821 ;
+  assign outer2619_XOR_y2689__q17 = outer__h22619 ^ y__h22689 ;
+  assign outer2723_XOR_y2793__q4 = outer__h22723 ^ y__h22793 ;
+  assign outer2831_XOR_y2901__q18 = outer__h22831 ^ y__h22901 ;
+  assign outer2941_XOR_y3675__q38 = outer__h22941 ^ y__h23675 ;
+  assign outer2975_XOR_y3211__q32 = outer__h22975 ^ y__h23211 ;
+  assign outer3009_XOR_y3079__q19 = outer__h23009 ^ y__h23079 ;
+  assign outer3113_XOR_y3183__q5 = outer__h23113 ^ y__h23183 ;
+  assign outer3221_XOR_y3291__q20 = outer__h23221 ^ y__h23291 ;
+  assign outer3328_XOR_y3564__q33 = outer__h23328 ^ y__h23564 ;
+  assign outer3362_XOR_y3432__q6 = outer__h23362 ^ y__h23432 ;
+  assign outer3466_XOR_y3536__q7 = outer__h23466 ^ y__h23536 ;
+  assign outer3574_XOR_y3644__q8 = outer__h23574 ^ y__h23644 ;
+  assign outer3685_XOR_y3921__q34 = outer__h23685 ^ y__h23921 ;
+  assign outer3719_XOR_y3789__q21 = outer__h23719 ^ y__h23789 ;
+  assign outer3823_XOR_y3893__q9 = outer__h23823 ^ y__h23893 ;
+  assign outer3931_XOR_y4001__q22 = outer__h23931 ^ y__h24001 ;
+  assign outer4045_XOR_y4779__q40 = outer__h24045 ^ y__h24779 ;
+  assign outer4079_XOR_y4315__q35 = outer__h24079 ^ y__h24315 ;
+  assign outer4113_XOR_y4183__q23 = outer__h24113 ^ y__h24183 ;
+  assign outer4217_XOR_y4287__q10 = outer__h24217 ^ y__h24287 ;
+  assign outer4325_XOR_y4395__q24 = outer__h24325 ^ y__h24395 ;
+  assign outer4432_XOR_y4668__q36 = outer__h24432 ^ y__h24668 ;
+  assign outer4466_XOR_y4536__q25 = outer__h24466 ^ y__h24536 ;
+  assign outer4570_XOR_y4640__q11 = outer__h24570 ^ y__h24640 ;
+  assign outer4678_XOR_y4748__q26 = outer__h24678 ^ y__h24748 ;
+  assign outer4789_XOR_y5025__q37 = outer__h24789 ^ y__h25025 ;
+  assign outer4823_XOR_y4893__q27 = outer__h24823 ^ y__h24893 ;
+  assign outer4927_XOR_y4997__q12 = outer__h24927 ^ y__h24997 ;
+  assign outer5035_XOR_y5105__q28 = outer__h25035 ^ y__h25105 ;
+  assign outer__h21807 = x__h21830 ^ y__h21831 ;
+  assign outer__h21841 = x__h21864 ^ y__h21865 ;
+  assign outer__h21875 = x__h21898 ^ y__h21899 ;
+  assign outer__h21909 = x__h21932 ^ y__h21933 ;
+  assign outer__h22013 = x__h22036 ^ y__h22037 ;
+  assign outer__h22121 = x__h22144 ^ y__h22145 ;
+  assign outer__h22228 = x__h22251 ^ y__h22252 ;
+  assign outer__h22262 = x__h22285 ^ y__h22286 ;
+  assign outer__h22366 = x__h22389 ^ y__h22390 ;
+  assign outer__h22474 = x__h22497 ^ y__h22498 ;
+  assign outer__h22585 = x__h22608 ^ y__h22609 ;
+  assign outer__h22619 = x__h22642 ^ y__h22643 ;
+  assign outer__h22723 = x__h22746 ^ y__h22747 ;
+  assign outer__h22831 = x__h22854 ^ y__h22855 ;
+  assign outer__h22941 = x__h22964 ^ y__h22965 ;
+  assign outer__h22975 = x__h22998 ^ y__h22999 ;
+  assign outer__h23009 = x__h23032 ^ y__h23033 ;
+  assign outer__h23113 = x__h23136 ^ y__h23137 ;
+  assign outer__h23221 = x__h23244 ^ y__h23245 ;
+  assign outer__h23328 = x__h23351 ^ y__h23352 ;
+  assign outer__h23362 = x__h23385 ^ y__h23386 ;
+  assign outer__h23466 = x__h23489 ^ y__h23490 ;
+  assign outer__h23574 = x__h23597 ^ y__h23598 ;
+  assign outer__h23685 = x__h23708 ^ y__h23709 ;
+  assign outer__h23719 = x__h23742 ^ y__h23743 ;
+  assign outer__h23823 = x__h23846 ^ y__h23847 ;
+  assign outer__h23931 = x__h23954 ^ y__h23955 ;
+  assign outer__h24045 = x__h24068 ^ y__h24069 ;
+  assign outer__h24079 = x__h24102 ^ y__h24103 ;
+  assign outer__h24113 = x__h24136 ^ y__h24137 ;
+  assign outer__h24217 = x__h24240 ^ y__h24241 ;
+  assign outer__h24325 = x__h24348 ^ y__h24349 ;
+  assign outer__h24432 = x__h24455 ^ y__h24456 ;
+  assign outer__h24466 = x__h24489 ^ y__h24490 ;
+  assign outer__h24570 = x__h24593 ^ y__h24594 ;
+  assign outer__h24678 = x__h24701 ^ y__h24702 ;
+  assign outer__h24789 = x__h24812 ^ y__h24813 ;
+  assign outer__h24823 = x__h24846 ^ y__h24847 ;
+  assign outer__h24927 = x__h24950 ^ y__h24951 ;
+  assign outer__h25035 = x__h25058 ^ y__h25059 ;
+  assign rest__h47506 = x__h47525 ^ y__h47526 ;
+  assign sealed_parity__h2338 =
+	     ~(IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[0] ^
+	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[1]) ;
+  assign sealed_parity__h5704 =
 	     ~(ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[0] ^
 	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[1] ^
 	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[2]) ;
   assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q46 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_4_read__09_BITS_2_TO_0_994_XOR_ETC___d2998 =
+  assign stores_rest_tap_4_read__09_BITS_2_TO_0_991_XOR_ETC___d2995 =
 	     stores_rest_tap_4[2:0] ^ stores_rest_tap_4[5:3] ^
 	     stores_rest_tap_4[8:6] ;
-  assign written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2964 =
-	     written[70:0] ^ written[141:71] ^ written[212:142] ^
-	     { 1'd0, written[282:213] } ;
-  assign written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2972 =
-	     written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2964[17:0] ^
-	     written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2964[35:18] ^
-	     written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2964[53:36] ^
-	     { 1'd0,
-	       written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2964[70:54] } ;
-  assign written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2980 =
-	     written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2972[4:0] ^
-	     written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2972[9:5] ^
-	     written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2972[14:10] ^
-	     { 2'd0,
-	       written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2972[17:15] } ;
-  assign written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2986 =
-	     written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2980[1:0] ^
-	     written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2980[3:2] ^
-	     { 1'd0,
-	       written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2980[4] } ;
-  assign x3_parity__h77608 =
-	     written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2986[0] ^
-	     written_read__343_BITS_70_TO_0_957_XOR_written_ETC___d2986[1] ;
-  assign x__h1249 = ~x__h1268 ;
-  assign x__h1268 = x__h1490 ^ y__h1491 ;
-  assign x__h1490 =
+  assign x2_parity__h77367 =
+	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2982[0] ^
+	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2982[1] ;
+  assign x__h1251 = ~x__h1270 ;
+  assign x__h1270 = x__h1492 ^ y__h1493 ;
+  assign x__h1492 =
 	     stores_head_writtenwget_BITS_6_TO_0__q46[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q46[3:2] ;
-  assign x__h21924 = { 282'd0, x__h21926 } ;
-  assign x__h21926 = outer__h21935 ^ y__h21946 ;
-  assign x__h21958 = { 142'd0, x__h21960 } ;
-  assign x__h21960 = outer__h21969 ^ y__h21980 ;
-  assign x__h21992 = { 70'd0, x__h21994 } ;
-  assign x__h21994 = outer__h22003 ^ y__h22014 ;
-  assign x__h22026 = { 36'd0, multiplier_karatsuba_l_l_l_l$product } ;
-  assign x__h22098 = outer__h22107 ^ y__h22118 ;
-  assign x__h22130 = { 34'd0, multiplier_karatsuba_l_l_h_l$product } ;
-  assign x__h22206 = outer__h22215 ^ y__h22226 ;
-  assign x__h22238 = { 36'd0, multiplier_karatsuba_l_l_m_l$product } ;
-  assign x__h22313 = outer__h22322 ^ y__h22333 ;
-  assign x__h22345 = { 70'd0, x__h22347 } ;
-  assign x__h22347 = outer__h22356 ^ y__h22367 ;
-  assign x__h22379 = { 36'd0, multiplier_karatsuba_l_h_l_l$product } ;
-  assign x__h22451 = outer__h22460 ^ y__h22471 ;
-  assign x__h22483 = { 34'd0, multiplier_karatsuba_l_h_h_l$product } ;
-  assign x__h22559 = outer__h22568 ^ y__h22579 ;
-  assign x__h22591 = { 36'd0, multiplier_karatsuba_l_h_m_l$product } ;
-  assign x__h22670 = outer__h22679 ^ y__h22690 ;
-  assign x__h22702 = { 70'd0, x__h22704 } ;
-  assign x__h22704 = outer__h22713 ^ y__h22724 ;
-  assign x__h22736 = { 36'd0, multiplier_karatsuba_l_m_l_l$product } ;
-  assign x__h22808 = outer__h22817 ^ y__h22828 ;
-  assign x__h22840 = { 34'd0, multiplier_karatsuba_l_m_h_l$product } ;
-  assign x__h22916 = outer__h22925 ^ y__h22936 ;
-  assign x__h22948 = { 36'd0, multiplier_karatsuba_l_m_m_l$product } ;
-  assign x__h23026 = outer__h23035 ^ y__h23046 ;
-  assign x__h23058 = { 140'd0, x__h23060 } ;
-  assign x__h23060 = outer__h23069 ^ y__h23080 ;
-  assign x__h23092 = { 70'd0, x__h23094 } ;
-  assign x__h23094 = outer__h23103 ^ y__h23114 ;
-  assign x__h23126 = { 36'd0, multiplier_karatsuba_h_l_l_l$product } ;
-  assign x__h23198 = outer__h23207 ^ y__h23218 ;
-  assign x__h23230 = { 34'd0, multiplier_karatsuba_h_l_h_l$product } ;
-  assign x__h23306 = outer__h23315 ^ y__h23326 ;
-  assign x__h23338 = { 36'd0, multiplier_karatsuba_h_l_m_l$product } ;
-  assign x__h23413 = outer__h23422 ^ y__h23433 ;
-  assign x__h23445 = { 70'd0, x__h23447 } ;
-  assign x__h23447 = outer__h23456 ^ y__h23467 ;
-  assign x__h23479 = { 34'd0, multiplier_karatsuba_h_h_l_l$product } ;
-  assign x__h23551 = outer__h23560 ^ y__h23571 ;
-  assign x__h23583 = { 34'd0, multiplier_karatsuba_h_h_h_l$product } ;
-  assign x__h23659 = outer__h23668 ^ y__h23679 ;
-  assign x__h23691 = { 34'd0, multiplier_karatsuba_h_h_m_l$product } ;
-  assign x__h23770 = outer__h23779 ^ y__h23790 ;
-  assign x__h23802 = { 70'd0, x__h23804 } ;
-  assign x__h23804 = outer__h23813 ^ y__h23824 ;
-  assign x__h23836 = { 36'd0, multiplier_karatsuba_h_m_l_l$product } ;
-  assign x__h23908 = outer__h23917 ^ y__h23928 ;
-  assign x__h23940 = { 34'd0, multiplier_karatsuba_h_m_h_l$product } ;
-  assign x__h24016 = outer__h24025 ^ y__h24036 ;
-  assign x__h24048 = { 36'd0, multiplier_karatsuba_h_m_m_l$product } ;
-  assign x__h24130 = outer__h24139 ^ y__h24150 ;
-  assign x__h24162 = { 142'd0, x__h24164 } ;
-  assign x__h24164 = outer__h24173 ^ y__h24184 ;
-  assign x__h24196 = { 70'd0, x__h24198 } ;
-  assign x__h24198 = outer__h24207 ^ y__h24218 ;
-  assign x__h24230 = { 36'd0, multiplier_karatsuba_m_l_l_l$product } ;
-  assign x__h24302 = outer__h24311 ^ y__h24322 ;
-  assign x__h24334 = { 34'd0, multiplier_karatsuba_m_l_h_l$product } ;
-  assign x__h24410 = outer__h24419 ^ y__h24430 ;
-  assign x__h24442 = { 36'd0, multiplier_karatsuba_m_l_m_l$product } ;
-  assign x__h24517 = outer__h24526 ^ y__h24537 ;
-  assign x__h24549 = { 70'd0, x__h24551 } ;
-  assign x__h24551 = outer__h24560 ^ y__h24571 ;
-  assign x__h24583 = { 36'd0, multiplier_karatsuba_m_h_l_l$product } ;
-  assign x__h24655 = outer__h24664 ^ y__h24675 ;
-  assign x__h24687 = { 34'd0, multiplier_karatsuba_m_h_h_l$product } ;
-  assign x__h24763 = outer__h24772 ^ y__h24783 ;
-  assign x__h24795 = { 36'd0, multiplier_karatsuba_m_h_m_l$product } ;
-  assign x__h24874 = outer__h24883 ^ y__h24894 ;
-  assign x__h24906 = { 70'd0, x__h24908 } ;
-  assign x__h24908 = outer__h24917 ^ y__h24928 ;
-  assign x__h24940 = { 36'd0, multiplier_karatsuba_m_m_l_l$product } ;
-  assign x__h25012 = outer__h25021 ^ y__h25032 ;
-  assign x__h25044 = { 34'd0, multiplier_karatsuba_m_m_h_l$product } ;
-  assign x__h25120 = outer__h25129 ^ y__h25140 ;
-  assign x__h25152 = { 36'd0, multiplier_karatsuba_m_m_m_l$product } ;
-  assign x__h25972 = ~x__h25991 ;
-  assign x__h25991 = written == 283'd0 ;
-  assign x__h27636 = x__h27649 ^ y__h27650 ;
-  assign x__h27649 = x__h27662 ^ y__h27663 ;
-  assign x__h27662 = x__h27675 ^ y__h27676 ;
-  assign x__h27675 =
+  assign x__h21830 = { 282'd0, x__h21832 } ;
+  assign x__h21832 = outer__h21841 ^ y__h21852 ;
+  assign x__h21864 = { 142'd0, x__h21866 } ;
+  assign x__h21866 = outer__h21875 ^ y__h21886 ;
+  assign x__h21898 = { 70'd0, x__h21900 } ;
+  assign x__h21900 = outer__h21909 ^ y__h21920 ;
+  assign x__h21932 = { 36'd0, multiplier_karatsuba_l_l_l_l$product } ;
+  assign x__h22004 = outer__h22013 ^ y__h22024 ;
+  assign x__h22036 = { 34'd0, multiplier_karatsuba_l_l_h_l$product } ;
+  assign x__h22112 = outer__h22121 ^ y__h22132 ;
+  assign x__h22144 = { 36'd0, multiplier_karatsuba_l_l_m_l$product } ;
+  assign x__h22219 = outer__h22228 ^ y__h22239 ;
+  assign x__h22251 = { 70'd0, x__h22253 } ;
+  assign x__h22253 = outer__h22262 ^ y__h22273 ;
+  assign x__h22285 = { 36'd0, multiplier_karatsuba_l_h_l_l$product } ;
+  assign x__h22357 = outer__h22366 ^ y__h22377 ;
+  assign x__h22389 = { 34'd0, multiplier_karatsuba_l_h_h_l$product } ;
+  assign x__h22465 = outer__h22474 ^ y__h22485 ;
+  assign x__h22497 = { 36'd0, multiplier_karatsuba_l_h_m_l$product } ;
+  assign x__h22576 = outer__h22585 ^ y__h22596 ;
+  assign x__h22608 = { 70'd0, x__h22610 } ;
+  assign x__h22610 = outer__h22619 ^ y__h22630 ;
+  assign x__h22642 = { 36'd0, multiplier_karatsuba_l_m_l_l$product } ;
+  assign x__h22714 = outer__h22723 ^ y__h22734 ;
+  assign x__h22746 = { 34'd0, multiplier_karatsuba_l_m_h_l$product } ;
+  assign x__h22822 = outer__h22831 ^ y__h22842 ;
+  assign x__h22854 = { 36'd0, multiplier_karatsuba_l_m_m_l$product } ;
+  assign x__h22932 = outer__h22941 ^ y__h22952 ;
+  assign x__h22964 = { 140'd0, x__h22966 } ;
+  assign x__h22966 = outer__h22975 ^ y__h22986 ;
+  assign x__h22998 = { 70'd0, x__h23000 } ;
+  assign x__h23000 = outer__h23009 ^ y__h23020 ;
+  assign x__h23032 = { 36'd0, multiplier_karatsuba_h_l_l_l$product } ;
+  assign x__h23104 = outer__h23113 ^ y__h23124 ;
+  assign x__h23136 = { 34'd0, multiplier_karatsuba_h_l_h_l$product } ;
+  assign x__h23212 = outer__h23221 ^ y__h23232 ;
+  assign x__h23244 = { 36'd0, multiplier_karatsuba_h_l_m_l$product } ;
+  assign x__h23319 = outer__h23328 ^ y__h23339 ;
+  assign x__h23351 = { 70'd0, x__h23353 } ;
+  assign x__h23353 = outer__h23362 ^ y__h23373 ;
+  assign x__h23385 = { 34'd0, multiplier_karatsuba_h_h_l_l$product } ;
+  assign x__h23457 = outer__h23466 ^ y__h23477 ;
+  assign x__h23489 = { 34'd0, multiplier_karatsuba_h_h_h_l$product } ;
+  assign x__h23565 = outer__h23574 ^ y__h23585 ;
+  assign x__h23597 = { 34'd0, multiplier_karatsuba_h_h_m_l$product } ;
+  assign x__h23676 = outer__h23685 ^ y__h23696 ;
+  assign x__h23708 = { 70'd0, x__h23710 } ;
+  assign x__h23710 = outer__h23719 ^ y__h23730 ;
+  assign x__h23742 = { 36'd0, multiplier_karatsuba_h_m_l_l$product } ;
+  assign x__h23814 = outer__h23823 ^ y__h23834 ;
+  assign x__h23846 = { 34'd0, multiplier_karatsuba_h_m_h_l$product } ;
+  assign x__h23922 = outer__h23931 ^ y__h23942 ;
+  assign x__h23954 = { 36'd0, multiplier_karatsuba_h_m_m_l$product } ;
+  assign x__h24036 = outer__h24045 ^ y__h24056 ;
+  assign x__h24068 = { 142'd0, x__h24070 } ;
+  assign x__h24070 = outer__h24079 ^ y__h24090 ;
+  assign x__h24102 = { 70'd0, x__h24104 } ;
+  assign x__h24104 = outer__h24113 ^ y__h24124 ;
+  assign x__h24136 = { 36'd0, multiplier_karatsuba_m_l_l_l$product } ;
+  assign x__h24208 = outer__h24217 ^ y__h24228 ;
+  assign x__h24240 = { 34'd0, multiplier_karatsuba_m_l_h_l$product } ;
+  assign x__h24316 = outer__h24325 ^ y__h24336 ;
+  assign x__h24348 = { 36'd0, multiplier_karatsuba_m_l_m_l$product } ;
+  assign x__h24423 = outer__h24432 ^ y__h24443 ;
+  assign x__h24455 = { 70'd0, x__h24457 } ;
+  assign x__h24457 = outer__h24466 ^ y__h24477 ;
+  assign x__h24489 = { 36'd0, multiplier_karatsuba_m_h_l_l$product } ;
+  assign x__h24561 = outer__h24570 ^ y__h24581 ;
+  assign x__h24593 = { 34'd0, multiplier_karatsuba_m_h_h_l$product } ;
+  assign x__h24669 = outer__h24678 ^ y__h24689 ;
+  assign x__h24701 = { 36'd0, multiplier_karatsuba_m_h_m_l$product } ;
+  assign x__h24780 = outer__h24789 ^ y__h24800 ;
+  assign x__h24812 = { 70'd0, x__h24814 } ;
+  assign x__h24814 = outer__h24823 ^ y__h24834 ;
+  assign x__h24846 = { 36'd0, multiplier_karatsuba_m_m_l_l$product } ;
+  assign x__h24918 = outer__h24927 ^ y__h24938 ;
+  assign x__h24950 = { 34'd0, multiplier_karatsuba_m_m_h_l$product } ;
+  assign x__h25026 = outer__h25035 ^ y__h25046 ;
+  assign x__h25058 = { 36'd0, multiplier_karatsuba_m_m_m_l$product } ;
+  assign x__h25825 = ~x__h25844 ;
+  assign x__h25844 = finished == 283'd0 ;
+  assign x__h27374 = x__h27387 ^ y__h27388 ;
+  assign x__h27387 = x__h27400 ^ y__h27401 ;
+  assign x__h27400 = x__h27413 ^ y__h27414 ;
+  assign x__h27413 =
 	     { accumulator[141],
 	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[281],
 	       accumulator[140],
@@ -3444,14 +3428,14 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[3],
 	       accumulator[1],
 	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[1:0] } ;
-  assign x__h4285 = ~x__h4304 ;
-  assign x__h4304 = x__h4517 ^ y__h4518 ;
-  assign x__h4517 =
+  assign x__h4286 = ~x__h4305 ;
+  assign x__h4305 = x__h4518 ^ y__h4519 ;
+  assign x__h4518 =
 	     ops_head_written$wget[9:0] ^ ops_head_written$wget[19:10] ;
-  assign x__h47787 = x__h47800 ^ y__h47801 ;
-  assign x__h47800 = x__h47813 ^ y__h47814 ;
-  assign x__h47813 = x__h47826 ^ y__h47827 ;
-  assign x__h47826 =
+  assign x__h47525 = x__h47538 ^ y__h47539 ;
+  assign x__h47538 = x__h47551 ^ y__h47552 ;
+  assign x__h47551 = x__h47564 ^ y__h47565 ;
+  assign x__h47564 =
 	     { accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[141],
 	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[281],
 	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[140],
@@ -3734,235 +3718,234 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[3],
 	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[1],
 	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[1:0] } ;
-  assign x__h68315 = operandA[35:0] ^ y__h68331 ;
-  assign x__h68340 = operandB[35:0] ^ y__h68346 ;
-  assign x__h68443 = operandA[70:0] ^ y__h68459 ;
-  assign x__h68473 = operandB[70:0] ^ y__h68479 ;
-  assign x__h68514 = x__h68443[35:0] ^ y__h68530 ;
-  assign x__h68539 = x__h68473[35:0] ^ y__h68545 ;
-  assign x__h68692 = operandA[70:36] ^ y__h68708 ;
-  assign x__h68717 = operandB[70:36] ^ y__h68723 ;
-  assign x__h68837 = operandA[141:0] ^ y__h68853 ;
-  assign x__h68872 = operandB[141:0] ^ y__h68878 ;
-  assign x__h68913 = x__h68837[35:0] ^ y__h68929 ;
-  assign x__h68938 = x__h68872[35:0] ^ y__h68944 ;
-  assign x__h69041 = x__h68837[70:0] ^ y__h69057 ;
-  assign x__h69071 = x__h68872[70:0] ^ y__h69077 ;
-  assign x__h69112 = x__h69041[35:0] ^ y__h69128 ;
-  assign x__h69137 = x__h69071[35:0] ^ y__h69143 ;
-  assign x__h69290 = x__h68837[70:36] ^ y__h69306 ;
-  assign x__h69315 = x__h68872[70:36] ^ y__h69321 ;
-  assign x__h69490 = operandA[106:71] ^ y__h69506 ;
-  assign x__h69515 = operandB[106:71] ^ y__h69521 ;
-  assign x__h69618 = operandA[141:71] ^ y__h69634 ;
-  assign x__h69648 = operandB[141:71] ^ y__h69654 ;
-  assign x__h69689 = x__h69618[35:0] ^ y__h69705 ;
-  assign x__h69714 = x__h69648[35:0] ^ y__h69720 ;
-  assign x__h69867 = operandA[141:107] ^ y__h69883 ;
-  assign x__h69892 = operandB[141:107] ^ y__h69898 ;
-  assign x__h70029 = operandA ^ y__h70045 ;
-  assign x__h70069 = operandB ^ y__h70075 ;
-  assign x__h70110 = x__h70029[35:0] ^ y__h70126 ;
-  assign x__h70135 = x__h70069[35:0] ^ y__h70141 ;
-  assign x__h70238 = x__h70029[70:0] ^ y__h70254 ;
-  assign x__h70268 = x__h70069[70:0] ^ y__h70274 ;
-  assign x__h70309 = x__h70238[35:0] ^ y__h70325 ;
-  assign x__h70334 = x__h70268[35:0] ^ y__h70340 ;
-  assign x__h70487 = x__h70029[70:36] ^ y__h70503 ;
-  assign x__h70512 = x__h70069[70:36] ^ y__h70518 ;
-  assign x__h70632 = x__h70029[141:0] ^ y__h70648 ;
-  assign x__h70667 = x__h70069[141:0] ^ y__h70673 ;
-  assign x__h70708 = x__h70632[35:0] ^ y__h70724 ;
-  assign x__h70733 = x__h70667[35:0] ^ y__h70739 ;
-  assign x__h70836 = x__h70632[70:0] ^ y__h70852 ;
-  assign x__h70866 = x__h70667[70:0] ^ y__h70872 ;
-  assign x__h70907 = x__h70836[35:0] ^ y__h70923 ;
-  assign x__h70932 = x__h70866[35:0] ^ y__h70938 ;
-  assign x__h71085 = x__h70632[70:36] ^ y__h71101 ;
-  assign x__h71110 = x__h70667[70:36] ^ y__h71116 ;
-  assign x__h71285 = x__h70029[106:71] ^ y__h71301 ;
-  assign x__h71310 = x__h70069[106:71] ^ y__h71316 ;
-  assign x__h71413 = x__h70029[141:71] ^ y__h71429 ;
-  assign x__h71443 = x__h70069[141:71] ^ y__h71449 ;
-  assign x__h71484 = x__h71413[35:0] ^ y__h71500 ;
-  assign x__h71509 = x__h71443[35:0] ^ y__h71515 ;
-  assign x__h71662 = x__h70029[141:107] ^ y__h71678 ;
-  assign x__h71687 = x__h70069[141:107] ^ y__h71693 ;
-  assign x__h71886 = operandA[177:142] ^ y__h71902 ;
-  assign x__h71911 = operandB[177:142] ^ y__h71917 ;
-  assign x__h72014 = operandA[212:142] ^ y__h72030 ;
-  assign x__h72044 = operandB[212:142] ^ y__h72050 ;
-  assign x__h72085 = x__h72014[35:0] ^ y__h72101 ;
-  assign x__h72110 = x__h72044[35:0] ^ y__h72116 ;
-  assign x__h72263 = operandA[212:178] ^ y__h72279 ;
-  assign x__h72288 = operandB[212:178] ^ y__h72294 ;
-  assign x__h72408 = operandA[282:142] ^ y__h72424 ;
-  assign x__h72443 = operandB[282:142] ^ y__h72449 ;
-  assign x__h72484 = x__h72408[35:0] ^ y__h72500 ;
-  assign x__h72509 = x__h72443[35:0] ^ y__h72515 ;
-  assign x__h72612 = x__h72408[70:0] ^ y__h72628 ;
-  assign x__h72642 = x__h72443[70:0] ^ y__h72648 ;
-  assign x__h72683 = x__h72612[35:0] ^ y__h72699 ;
-  assign x__h72708 = x__h72642[35:0] ^ y__h72714 ;
-  assign x__h72861 = x__h72408[70:36] ^ y__h72877 ;
-  assign x__h72886 = x__h72443[70:36] ^ y__h72892 ;
-  assign x__h73061 = operandA[247:213] ^ y__h73077 ;
-  assign x__h73086 = operandB[247:213] ^ y__h73092 ;
-  assign x__h73189 = operandA[282:213] ^ y__h73205 ;
-  assign x__h73219 = operandB[282:213] ^ y__h73225 ;
-  assign x__h73260 = x__h73189[34:0] ^ y__h73276 ;
-  assign x__h73285 = x__h73219[34:0] ^ y__h73291 ;
-  assign x__h73438 = operandA[282:248] ^ y__h73454 ;
-  assign x__h73463 = operandB[282:248] ^ y__h73469 ;
-  assign x__h73559 = operandA ^ operandB ;
-  assign x__h76148 = ops_rest_tap_3[10] ? 283'd0 : result__h27021 ;
-  assign x__h76228 = x__h76241 ^ y__h76242 ;
-  assign x__h76241 = x__h76254 ^ y__h76255 ;
-  assign x__h76254 = multiplier_unreduced[282:0] ^ y__h76268 ;
-  assign x__h76361 = x__h76374 ^ y__h76375 ;
-  assign x__h76374 = multiplier_unreduced[565:283] ^ y__h76388 ;
-  assign x__h78183 = x__h78396 ^ y__h78397 ;
-  assign x__h78396 =
+  assign x__h68087 = operandA[35:0] ^ y__h68103 ;
+  assign x__h68112 = operandB[35:0] ^ y__h68118 ;
+  assign x__h68215 = operandA[70:0] ^ y__h68231 ;
+  assign x__h68245 = operandB[70:0] ^ y__h68251 ;
+  assign x__h68286 = x__h68215[35:0] ^ y__h68302 ;
+  assign x__h68311 = x__h68245[35:0] ^ y__h68317 ;
+  assign x__h68464 = operandA[70:36] ^ y__h68480 ;
+  assign x__h68489 = operandB[70:36] ^ y__h68495 ;
+  assign x__h68609 = operandA[141:0] ^ y__h68625 ;
+  assign x__h68644 = operandB[141:0] ^ y__h68650 ;
+  assign x__h68685 = x__h68609[35:0] ^ y__h68701 ;
+  assign x__h68710 = x__h68644[35:0] ^ y__h68716 ;
+  assign x__h68813 = x__h68609[70:0] ^ y__h68829 ;
+  assign x__h68843 = x__h68644[70:0] ^ y__h68849 ;
+  assign x__h68884 = x__h68813[35:0] ^ y__h68900 ;
+  assign x__h68909 = x__h68843[35:0] ^ y__h68915 ;
+  assign x__h69062 = x__h68609[70:36] ^ y__h69078 ;
+  assign x__h69087 = x__h68644[70:36] ^ y__h69093 ;
+  assign x__h69262 = operandA[106:71] ^ y__h69278 ;
+  assign x__h69287 = operandB[106:71] ^ y__h69293 ;
+  assign x__h69390 = operandA[141:71] ^ y__h69406 ;
+  assign x__h69420 = operandB[141:71] ^ y__h69426 ;
+  assign x__h69461 = x__h69390[35:0] ^ y__h69477 ;
+  assign x__h69486 = x__h69420[35:0] ^ y__h69492 ;
+  assign x__h69639 = operandA[141:107] ^ y__h69655 ;
+  assign x__h69664 = operandB[141:107] ^ y__h69670 ;
+  assign x__h69801 = operandA ^ y__h69817 ;
+  assign x__h69841 = operandB ^ y__h69847 ;
+  assign x__h69882 = x__h69801[35:0] ^ y__h69898 ;
+  assign x__h69907 = x__h69841[35:0] ^ y__h69913 ;
+  assign x__h70010 = x__h69801[70:0] ^ y__h70026 ;
+  assign x__h70040 = x__h69841[70:0] ^ y__h70046 ;
+  assign x__h70081 = x__h70010[35:0] ^ y__h70097 ;
+  assign x__h70106 = x__h70040[35:0] ^ y__h70112 ;
+  assign x__h70259 = x__h69801[70:36] ^ y__h70275 ;
+  assign x__h70284 = x__h69841[70:36] ^ y__h70290 ;
+  assign x__h70404 = x__h69801[141:0] ^ y__h70420 ;
+  assign x__h70439 = x__h69841[141:0] ^ y__h70445 ;
+  assign x__h70480 = x__h70404[35:0] ^ y__h70496 ;
+  assign x__h70505 = x__h70439[35:0] ^ y__h70511 ;
+  assign x__h70608 = x__h70404[70:0] ^ y__h70624 ;
+  assign x__h70638 = x__h70439[70:0] ^ y__h70644 ;
+  assign x__h70679 = x__h70608[35:0] ^ y__h70695 ;
+  assign x__h70704 = x__h70638[35:0] ^ y__h70710 ;
+  assign x__h70857 = x__h70404[70:36] ^ y__h70873 ;
+  assign x__h70882 = x__h70439[70:36] ^ y__h70888 ;
+  assign x__h71057 = x__h69801[106:71] ^ y__h71073 ;
+  assign x__h71082 = x__h69841[106:71] ^ y__h71088 ;
+  assign x__h71185 = x__h69801[141:71] ^ y__h71201 ;
+  assign x__h71215 = x__h69841[141:71] ^ y__h71221 ;
+  assign x__h71256 = x__h71185[35:0] ^ y__h71272 ;
+  assign x__h71281 = x__h71215[35:0] ^ y__h71287 ;
+  assign x__h71434 = x__h69801[141:107] ^ y__h71450 ;
+  assign x__h71459 = x__h69841[141:107] ^ y__h71465 ;
+  assign x__h71658 = operandA[177:142] ^ y__h71674 ;
+  assign x__h71683 = operandB[177:142] ^ y__h71689 ;
+  assign x__h71786 = operandA[212:142] ^ y__h71802 ;
+  assign x__h71816 = operandB[212:142] ^ y__h71822 ;
+  assign x__h71857 = x__h71786[35:0] ^ y__h71873 ;
+  assign x__h71882 = x__h71816[35:0] ^ y__h71888 ;
+  assign x__h72035 = operandA[212:178] ^ y__h72051 ;
+  assign x__h72060 = operandB[212:178] ^ y__h72066 ;
+  assign x__h72180 = operandA[282:142] ^ y__h72196 ;
+  assign x__h72215 = operandB[282:142] ^ y__h72221 ;
+  assign x__h72256 = x__h72180[35:0] ^ y__h72272 ;
+  assign x__h72281 = x__h72215[35:0] ^ y__h72287 ;
+  assign x__h72384 = x__h72180[70:0] ^ y__h72400 ;
+  assign x__h72414 = x__h72215[70:0] ^ y__h72420 ;
+  assign x__h72455 = x__h72384[35:0] ^ y__h72471 ;
+  assign x__h72480 = x__h72414[35:0] ^ y__h72486 ;
+  assign x__h72633 = x__h72180[70:36] ^ y__h72649 ;
+  assign x__h72658 = x__h72215[70:36] ^ y__h72664 ;
+  assign x__h72833 = operandA[247:213] ^ y__h72849 ;
+  assign x__h72858 = operandB[247:213] ^ y__h72864 ;
+  assign x__h72961 = operandA[282:213] ^ y__h72977 ;
+  assign x__h72991 = operandB[282:213] ^ y__h72997 ;
+  assign x__h73032 = x__h72961[34:0] ^ y__h73048 ;
+  assign x__h73057 = x__h72991[34:0] ^ y__h73063 ;
+  assign x__h73210 = operandA[282:248] ^ y__h73226 ;
+  assign x__h73235 = operandB[282:248] ^ y__h73241 ;
+  assign x__h73331 = operandA ^ operandB ;
+  assign x__h75914 = ops_rest_tap_3[10] ? 283'd0 : result__h26767 ;
+  assign x__h75994 = x__h76007 ^ y__h76008 ;
+  assign x__h76007 = x__h76020 ^ y__h76021 ;
+  assign x__h76020 = multiplier_unreduced[282:0] ^ y__h76034 ;
+  assign x__h76127 = x__h76140 ^ y__h76141 ;
+  assign x__h76140 = multiplier_unreduced[565:283] ^ y__h76154 ;
+  assign x__h78167 =
 	     stores_head_BITS_6_TO_0__q1[1:0] ^
 	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h79013 = ops_head[9:0] ^ ops_head[19:10] ;
-  assign y__h1491 = stores_head_writtenwget_BITS_6_TO_0__q46[5:4] ^ y__h1606 ;
-  assign y__h1606 =
+  assign x__h78784 = ops_head[9:0] ^ ops_head[19:10] ;
+  assign y__h1493 = stores_head_writtenwget_BITS_6_TO_0__q46[5:4] ^ y__h1608 ;
+  assign y__h1608 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q46[6] } ;
-  assign y__h2038 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h21912 = { outer1901_XOR_y4129__q41[423:0], 142'd0 } ;
-  assign y__h21925 = { 142'd0, x__h23026, 142'd0 } ;
-  assign y__h21946 = { outer1935_XOR_y2669__q39[212:0], 71'd0 } ;
-  assign y__h21959 = { 71'd0, x__h22313, 71'd0 } ;
-  assign y__h21980 = { outer1969_XOR_y2205__q29[105:0], 36'd0 } ;
-  assign y__h21993 = { 36'd0, x__h22098, 36'd0 } ;
-  assign y__h22014 = { outer2003_XOR_y2073__q13[53:0], 18'd0 } ;
-  assign y__h22027 = { 18'd0, multiplier_karatsuba_l_l_l_h$product, 18'd0 } ;
-  assign y__h22073 = { 36'd0, multiplier_karatsuba_l_l_l_m$product } ;
-  assign y__h22118 = { outer2107_XOR_y2177__q2[51:0], 18'd0 } ;
-  assign y__h22131 =
+  assign y__h2040 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
+  assign y__h21818 = { outer1807_XOR_y4035__q41[423:0], 142'd0 } ;
+  assign y__h21831 = { 142'd0, x__h22932, 142'd0 } ;
+  assign y__h21852 = { outer1841_XOR_y2575__q39[212:0], 71'd0 } ;
+  assign y__h21865 = { 71'd0, x__h22219, 71'd0 } ;
+  assign y__h21886 = { outer1875_XOR_y2111__q29[105:0], 36'd0 } ;
+  assign y__h21899 = { 36'd0, x__h22004, 36'd0 } ;
+  assign y__h21920 = { outer1909_XOR_y1979__q13[53:0], 18'd0 } ;
+  assign y__h21933 = { 18'd0, multiplier_karatsuba_l_l_l_h$product, 18'd0 } ;
+  assign y__h21979 = { 36'd0, multiplier_karatsuba_l_l_l_m$product } ;
+  assign y__h22024 = { outer2013_XOR_y2083__q2[51:0], 18'd0 } ;
+  assign y__h22037 =
 	     { 18'd0, multiplier_karatsuba_l_l_h_h$product[33:0], 18'd0 } ;
-  assign y__h22177 = { 34'd0, multiplier_karatsuba_l_l_h_m$product } ;
-  assign y__h22205 = { 70'd0, x__h22206 } ;
-  assign y__h22226 = { outer2215_XOR_y2285__q14[53:0], 18'd0 } ;
-  assign y__h22239 = { 18'd0, multiplier_karatsuba_l_l_m_h$product, 18'd0 } ;
-  assign y__h22285 = { 36'd0, multiplier_karatsuba_l_l_m_m$product } ;
-  assign y__h22333 = { outer2322_XOR_y2558__q30[105:0], 36'd0 } ;
-  assign y__h22346 = { 36'd0, x__h22451, 36'd0 } ;
-  assign y__h22367 = { outer2356_XOR_y2426__q15[53:0], 18'd0 } ;
-  assign y__h22380 = { 18'd0, multiplier_karatsuba_l_h_l_h$product, 18'd0 } ;
-  assign y__h22426 = { 36'd0, multiplier_karatsuba_l_h_l_m$product } ;
-  assign y__h22471 = { outer2460_XOR_y2530__q3[51:0], 18'd0 } ;
-  assign y__h22484 =
+  assign y__h22083 = { 34'd0, multiplier_karatsuba_l_l_h_m$product } ;
+  assign y__h22111 = { 70'd0, x__h22112 } ;
+  assign y__h22132 = { outer2121_XOR_y2191__q14[53:0], 18'd0 } ;
+  assign y__h22145 = { 18'd0, multiplier_karatsuba_l_l_m_h$product, 18'd0 } ;
+  assign y__h22191 = { 36'd0, multiplier_karatsuba_l_l_m_m$product } ;
+  assign y__h22239 = { outer2228_XOR_y2464__q30[105:0], 36'd0 } ;
+  assign y__h22252 = { 36'd0, x__h22357, 36'd0 } ;
+  assign y__h22273 = { outer2262_XOR_y2332__q15[53:0], 18'd0 } ;
+  assign y__h22286 = { 18'd0, multiplier_karatsuba_l_h_l_h$product, 18'd0 } ;
+  assign y__h22332 = { 36'd0, multiplier_karatsuba_l_h_l_m$product } ;
+  assign y__h22377 = { outer2366_XOR_y2436__q3[51:0], 18'd0 } ;
+  assign y__h22390 =
 	     { 18'd0, multiplier_karatsuba_l_h_h_h$product[33:0], 18'd0 } ;
-  assign y__h22530 = { 34'd0, multiplier_karatsuba_l_h_h_m$product } ;
-  assign y__h22558 = { 70'd0, x__h22559 } ;
-  assign y__h22579 = { outer2568_XOR_y2638__q16[53:0], 18'd0 } ;
-  assign y__h22592 = { 18'd0, multiplier_karatsuba_l_h_m_h$product, 18'd0 } ;
-  assign y__h22638 = { 36'd0, multiplier_karatsuba_l_h_m_m$product } ;
-  assign y__h22669 = { 142'd0, x__h22670 } ;
-  assign y__h22690 = { outer2679_XOR_y2915__q31[105:0], 36'd0 } ;
-  assign y__h22703 = { 36'd0, x__h22808, 36'd0 } ;
-  assign y__h22724 = { outer2713_XOR_y2783__q17[53:0], 18'd0 } ;
-  assign y__h22737 = { 18'd0, multiplier_karatsuba_l_m_l_h$product, 18'd0 } ;
-  assign y__h22783 = { 36'd0, multiplier_karatsuba_l_m_l_m$product } ;
-  assign y__h22828 = { outer2817_XOR_y2887__q4[51:0], 18'd0 } ;
-  assign y__h22841 =
+  assign y__h22436 = { 34'd0, multiplier_karatsuba_l_h_h_m$product } ;
+  assign y__h22464 = { 70'd0, x__h22465 } ;
+  assign y__h22485 = { outer2474_XOR_y2544__q16[53:0], 18'd0 } ;
+  assign y__h22498 = { 18'd0, multiplier_karatsuba_l_h_m_h$product, 18'd0 } ;
+  assign y__h22544 = { 36'd0, multiplier_karatsuba_l_h_m_m$product } ;
+  assign y__h22575 = { 142'd0, x__h22576 } ;
+  assign y__h22596 = { outer2585_XOR_y2821__q31[105:0], 36'd0 } ;
+  assign y__h22609 = { 36'd0, x__h22714, 36'd0 } ;
+  assign y__h22630 = { outer2619_XOR_y2689__q17[53:0], 18'd0 } ;
+  assign y__h22643 = { 18'd0, multiplier_karatsuba_l_m_l_h$product, 18'd0 } ;
+  assign y__h22689 = { 36'd0, multiplier_karatsuba_l_m_l_m$product } ;
+  assign y__h22734 = { outer2723_XOR_y2793__q4[51:0], 18'd0 } ;
+  assign y__h22747 =
 	     { 18'd0, multiplier_karatsuba_l_m_h_h$product[33:0], 18'd0 } ;
-  assign y__h22887 = { 34'd0, multiplier_karatsuba_l_m_h_m$product } ;
-  assign y__h22915 = { 70'd0, x__h22916 } ;
-  assign y__h22936 = { outer2925_XOR_y2995__q18[53:0], 18'd0 } ;
-  assign y__h22949 = { 18'd0, multiplier_karatsuba_l_m_m_h$product, 18'd0 } ;
-  assign y__h22995 = { 36'd0, multiplier_karatsuba_l_m_m_m$product } ;
-  assign y__h23046 = { outer3035_XOR_y3769__q38[210:0], 71'd0 } ;
-  assign y__h23059 = { 71'd0, x__h23413, 71'd0 } ;
-  assign y__h23080 = { outer3069_XOR_y3305__q32[105:0], 36'd0 } ;
-  assign y__h23093 = { 36'd0, x__h23198, 36'd0 } ;
-  assign y__h23114 = { outer3103_XOR_y3173__q19[53:0], 18'd0 } ;
-  assign y__h23127 = { 18'd0, multiplier_karatsuba_h_l_l_h$product, 18'd0 } ;
-  assign y__h23173 = { 36'd0, multiplier_karatsuba_h_l_l_m$product } ;
-  assign y__h23218 = { outer3207_XOR_y3277__q5[51:0], 18'd0 } ;
-  assign y__h23231 =
+  assign y__h22793 = { 34'd0, multiplier_karatsuba_l_m_h_m$product } ;
+  assign y__h22821 = { 70'd0, x__h22822 } ;
+  assign y__h22842 = { outer2831_XOR_y2901__q18[53:0], 18'd0 } ;
+  assign y__h22855 = { 18'd0, multiplier_karatsuba_l_m_m_h$product, 18'd0 } ;
+  assign y__h22901 = { 36'd0, multiplier_karatsuba_l_m_m_m$product } ;
+  assign y__h22952 = { outer2941_XOR_y3675__q38[210:0], 71'd0 } ;
+  assign y__h22965 = { 71'd0, x__h23319, 71'd0 } ;
+  assign y__h22986 = { outer2975_XOR_y3211__q32[105:0], 36'd0 } ;
+  assign y__h22999 = { 36'd0, x__h23104, 36'd0 } ;
+  assign y__h23020 = { outer3009_XOR_y3079__q19[53:0], 18'd0 } ;
+  assign y__h23033 = { 18'd0, multiplier_karatsuba_h_l_l_h$product, 18'd0 } ;
+  assign y__h23079 = { 36'd0, multiplier_karatsuba_h_l_l_m$product } ;
+  assign y__h23124 = { outer3113_XOR_y3183__q5[51:0], 18'd0 } ;
+  assign y__h23137 =
 	     { 18'd0, multiplier_karatsuba_h_l_h_h$product[33:0], 18'd0 } ;
-  assign y__h23277 = { 34'd0, multiplier_karatsuba_h_l_h_m$product } ;
-  assign y__h23305 = { 70'd0, x__h23306 } ;
-  assign y__h23326 = { outer3315_XOR_y3385__q20[53:0], 18'd0 } ;
-  assign y__h23339 = { 18'd0, multiplier_karatsuba_h_l_m_h$product, 18'd0 } ;
-  assign y__h23385 = { 36'd0, multiplier_karatsuba_h_l_m_m$product } ;
-  assign y__h23433 = { outer3422_XOR_y3658__q33[104:0], 35'd0 } ;
-  assign y__h23446 = { 35'd0, x__h23551, 35'd0 } ;
-  assign y__h23467 = { outer3456_XOR_y3526__q6[51:0], 18'd0 } ;
-  assign y__h23480 =
+  assign y__h23183 = { 34'd0, multiplier_karatsuba_h_l_h_m$product } ;
+  assign y__h23211 = { 70'd0, x__h23212 } ;
+  assign y__h23232 = { outer3221_XOR_y3291__q20[53:0], 18'd0 } ;
+  assign y__h23245 = { 18'd0, multiplier_karatsuba_h_l_m_h$product, 18'd0 } ;
+  assign y__h23291 = { 36'd0, multiplier_karatsuba_h_l_m_m$product } ;
+  assign y__h23339 = { outer3328_XOR_y3564__q33[104:0], 35'd0 } ;
+  assign y__h23352 = { 35'd0, x__h23457, 35'd0 } ;
+  assign y__h23373 = { outer3362_XOR_y3432__q6[51:0], 18'd0 } ;
+  assign y__h23386 =
 	     { 18'd0, multiplier_karatsuba_h_h_l_h$product[33:0], 18'd0 } ;
-  assign y__h23526 = { 34'd0, multiplier_karatsuba_h_h_l_m$product } ;
-  assign y__h23571 = { outer3560_XOR_y3630__q7[51:0], 18'd0 } ;
-  assign y__h23584 =
+  assign y__h23432 = { 34'd0, multiplier_karatsuba_h_h_l_m$product } ;
+  assign y__h23477 = { outer3466_XOR_y3536__q7[51:0], 18'd0 } ;
+  assign y__h23490 =
 	     { 18'd0, multiplier_karatsuba_h_h_h_h$product[33:0], 18'd0 } ;
-  assign y__h23630 = { 34'd0, multiplier_karatsuba_h_h_h_m$product } ;
-  assign y__h23658 = { 70'd0, x__h23659 } ;
-  assign y__h23679 = { outer3668_XOR_y3738__q8[51:0], 18'd0 } ;
-  assign y__h23692 =
+  assign y__h23536 = { 34'd0, multiplier_karatsuba_h_h_h_m$product } ;
+  assign y__h23564 = { 70'd0, x__h23565 } ;
+  assign y__h23585 = { outer3574_XOR_y3644__q8[51:0], 18'd0 } ;
+  assign y__h23598 =
 	     { 18'd0, multiplier_karatsuba_h_h_m_h$product[33:0], 18'd0 } ;
-  assign y__h23738 = { 34'd0, multiplier_karatsuba_h_h_m_m$product } ;
-  assign y__h23769 = { 140'd0, x__h23770 } ;
-  assign y__h23790 = { outer3779_XOR_y4015__q34[105:0], 36'd0 } ;
-  assign y__h23803 = { 36'd0, x__h23908, 36'd0 } ;
-  assign y__h23824 = { outer3813_XOR_y3883__q21[53:0], 18'd0 } ;
-  assign y__h23837 = { 18'd0, multiplier_karatsuba_h_m_l_h$product, 18'd0 } ;
-  assign y__h23883 = { 36'd0, multiplier_karatsuba_h_m_l_m$product } ;
-  assign y__h23928 = { outer3917_XOR_y3987__q9[51:0], 18'd0 } ;
-  assign y__h23941 =
+  assign y__h23644 = { 34'd0, multiplier_karatsuba_h_h_m_m$product } ;
+  assign y__h23675 = { 140'd0, x__h23676 } ;
+  assign y__h23696 = { outer3685_XOR_y3921__q34[105:0], 36'd0 } ;
+  assign y__h23709 = { 36'd0, x__h23814, 36'd0 } ;
+  assign y__h23730 = { outer3719_XOR_y3789__q21[53:0], 18'd0 } ;
+  assign y__h23743 = { 18'd0, multiplier_karatsuba_h_m_l_h$product, 18'd0 } ;
+  assign y__h23789 = { 36'd0, multiplier_karatsuba_h_m_l_m$product } ;
+  assign y__h23834 = { outer3823_XOR_y3893__q9[51:0], 18'd0 } ;
+  assign y__h23847 =
 	     { 18'd0, multiplier_karatsuba_h_m_h_h$product[33:0], 18'd0 } ;
-  assign y__h23987 = { 34'd0, multiplier_karatsuba_h_m_h_m$product } ;
-  assign y__h24015 = { 70'd0, x__h24016 } ;
-  assign y__h24036 = { outer4025_XOR_y4095__q22[53:0], 18'd0 } ;
-  assign y__h24049 = { 18'd0, multiplier_karatsuba_h_m_m_h$product, 18'd0 } ;
-  assign y__h24095 = { 36'd0, multiplier_karatsuba_h_m_m_m$product } ;
-  assign y__h24129 = { 282'd0, x__h24130 } ;
-  assign y__h24150 = { outer4139_XOR_y4873__q40[212:0], 71'd0 } ;
-  assign y__h24163 = { 71'd0, x__h24517, 71'd0 } ;
-  assign y__h24184 = { outer4173_XOR_y4409__q35[105:0], 36'd0 } ;
-  assign y__h24197 = { 36'd0, x__h24302, 36'd0 } ;
-  assign y__h24218 = { outer4207_XOR_y4277__q23[53:0], 18'd0 } ;
-  assign y__h24231 = { 18'd0, multiplier_karatsuba_m_l_l_h$product, 18'd0 } ;
-  assign y__h24277 = { 36'd0, multiplier_karatsuba_m_l_l_m$product } ;
-  assign y__h24322 = { outer4311_XOR_y4381__q10[51:0], 18'd0 } ;
-  assign y__h24335 =
+  assign y__h23893 = { 34'd0, multiplier_karatsuba_h_m_h_m$product } ;
+  assign y__h23921 = { 70'd0, x__h23922 } ;
+  assign y__h23942 = { outer3931_XOR_y4001__q22[53:0], 18'd0 } ;
+  assign y__h23955 = { 18'd0, multiplier_karatsuba_h_m_m_h$product, 18'd0 } ;
+  assign y__h24001 = { 36'd0, multiplier_karatsuba_h_m_m_m$product } ;
+  assign y__h24035 = { 282'd0, x__h24036 } ;
+  assign y__h24056 = { outer4045_XOR_y4779__q40[212:0], 71'd0 } ;
+  assign y__h24069 = { 71'd0, x__h24423, 71'd0 } ;
+  assign y__h24090 = { outer4079_XOR_y4315__q35[105:0], 36'd0 } ;
+  assign y__h24103 = { 36'd0, x__h24208, 36'd0 } ;
+  assign y__h24124 = { outer4113_XOR_y4183__q23[53:0], 18'd0 } ;
+  assign y__h24137 = { 18'd0, multiplier_karatsuba_m_l_l_h$product, 18'd0 } ;
+  assign y__h24183 = { 36'd0, multiplier_karatsuba_m_l_l_m$product } ;
+  assign y__h24228 = { outer4217_XOR_y4287__q10[51:0], 18'd0 } ;
+  assign y__h24241 =
 	     { 18'd0, multiplier_karatsuba_m_l_h_h$product[33:0], 18'd0 } ;
-  assign y__h24381 = { 34'd0, multiplier_karatsuba_m_l_h_m$product } ;
-  assign y__h24409 = { 70'd0, x__h24410 } ;
-  assign y__h24430 = { outer4419_XOR_y4489__q24[53:0], 18'd0 } ;
-  assign y__h24443 = { 18'd0, multiplier_karatsuba_m_l_m_h$product, 18'd0 } ;
-  assign y__h24489 = { 36'd0, multiplier_karatsuba_m_l_m_m$product } ;
-  assign y__h24537 = { outer4526_XOR_y4762__q36[105:0], 36'd0 } ;
-  assign y__h24550 = { 36'd0, x__h24655, 36'd0 } ;
-  assign y__h24571 = { outer4560_XOR_y4630__q25[53:0], 18'd0 } ;
-  assign y__h24584 = { 18'd0, multiplier_karatsuba_m_h_l_h$product, 18'd0 } ;
-  assign y__h24630 = { 36'd0, multiplier_karatsuba_m_h_l_m$product } ;
-  assign y__h24675 = { outer4664_XOR_y4734__q11[51:0], 18'd0 } ;
-  assign y__h24688 =
+  assign y__h24287 = { 34'd0, multiplier_karatsuba_m_l_h_m$product } ;
+  assign y__h24315 = { 70'd0, x__h24316 } ;
+  assign y__h24336 = { outer4325_XOR_y4395__q24[53:0], 18'd0 } ;
+  assign y__h24349 = { 18'd0, multiplier_karatsuba_m_l_m_h$product, 18'd0 } ;
+  assign y__h24395 = { 36'd0, multiplier_karatsuba_m_l_m_m$product } ;
+  assign y__h24443 = { outer4432_XOR_y4668__q36[105:0], 36'd0 } ;
+  assign y__h24456 = { 36'd0, x__h24561, 36'd0 } ;
+  assign y__h24477 = { outer4466_XOR_y4536__q25[53:0], 18'd0 } ;
+  assign y__h24490 = { 18'd0, multiplier_karatsuba_m_h_l_h$product, 18'd0 } ;
+  assign y__h24536 = { 36'd0, multiplier_karatsuba_m_h_l_m$product } ;
+  assign y__h24581 = { outer4570_XOR_y4640__q11[51:0], 18'd0 } ;
+  assign y__h24594 =
 	     { 18'd0, multiplier_karatsuba_m_h_h_h$product[33:0], 18'd0 } ;
-  assign y__h24734 = { 34'd0, multiplier_karatsuba_m_h_h_m$product } ;
-  assign y__h24762 = { 70'd0, x__h24763 } ;
-  assign y__h24783 = { outer4772_XOR_y4842__q26[53:0], 18'd0 } ;
-  assign y__h24796 = { 18'd0, multiplier_karatsuba_m_h_m_h$product, 18'd0 } ;
-  assign y__h24842 = { 36'd0, multiplier_karatsuba_m_h_m_m$product } ;
-  assign y__h24873 = { 142'd0, x__h24874 } ;
-  assign y__h24894 = { outer4883_XOR_y5119__q37[105:0], 36'd0 } ;
-  assign y__h24907 = { 36'd0, x__h25012, 36'd0 } ;
-  assign y__h24928 = { outer4917_XOR_y4987__q28[53:0], 18'd0 } ;
-  assign y__h24941 = { 18'd0, multiplier_karatsuba_m_m_l_h$product, 18'd0 } ;
-  assign y__h24987 = { 36'd0, multiplier_karatsuba_m_m_l_m$product } ;
-  assign y__h25032 = { outer5021_XOR_y5091__q12[51:0], 18'd0 } ;
-  assign y__h25045 =
+  assign y__h24640 = { 34'd0, multiplier_karatsuba_m_h_h_m$product } ;
+  assign y__h24668 = { 70'd0, x__h24669 } ;
+  assign y__h24689 = { outer4678_XOR_y4748__q26[53:0], 18'd0 } ;
+  assign y__h24702 = { 18'd0, multiplier_karatsuba_m_h_m_h$product, 18'd0 } ;
+  assign y__h24748 = { 36'd0, multiplier_karatsuba_m_h_m_m$product } ;
+  assign y__h24779 = { 142'd0, x__h24780 } ;
+  assign y__h24800 = { outer4789_XOR_y5025__q37[105:0], 36'd0 } ;
+  assign y__h24813 = { 36'd0, x__h24918, 36'd0 } ;
+  assign y__h24834 = { outer4823_XOR_y4893__q27[53:0], 18'd0 } ;
+  assign y__h24847 = { 18'd0, multiplier_karatsuba_m_m_l_h$product, 18'd0 } ;
+  assign y__h24893 = { 36'd0, multiplier_karatsuba_m_m_l_m$product } ;
+  assign y__h24938 = { outer4927_XOR_y4997__q12[51:0], 18'd0 } ;
+  assign y__h24951 =
 	     { 18'd0, multiplier_karatsuba_m_m_h_h$product[33:0], 18'd0 } ;
-  assign y__h25091 = { 34'd0, multiplier_karatsuba_m_m_h_m$product } ;
-  assign y__h25119 = { 70'd0, x__h25120 } ;
-  assign y__h25140 = { outer5129_XOR_y5199__q27[53:0], 18'd0 } ;
-  assign y__h25153 = { 18'd0, multiplier_karatsuba_m_m_m_h$product, 18'd0 } ;
-  assign y__h25199 = { 36'd0, multiplier_karatsuba_m_m_m_m$product } ;
-  assign y__h27637 =
+  assign y__h24997 = { 34'd0, multiplier_karatsuba_m_m_h_m$product } ;
+  assign y__h25025 = { 70'd0, x__h25026 } ;
+  assign y__h25046 = { outer5035_XOR_y5105__q28[53:0], 18'd0 } ;
+  assign y__h25059 = { 18'd0, multiplier_karatsuba_m_m_m_h$product, 18'd0 } ;
+  assign y__h25105 = { 36'd0, multiplier_karatsuba_m_m_m_m$product } ;
+  assign y__h27375 =
 	     { IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[565],
 	       accumulator[282],
 	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[563],
@@ -3976,7 +3959,7 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[555],
 	       accumulator[277],
 	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0_ETC___d1458 } ;
-  assign y__h27650 =
+  assign y__h27388 =
 	     { accumulator[280],
 	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[559],
 	       accumulator[279],
@@ -3986,7 +3969,7 @@ module coxrower_mkField(CLK,
 	       accumulator[277],
 	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0_ETC___d1458,
 	       5'd0 } ;
-  assign y__h27663 =
+  assign y__h27401 =
 	     { accumulator[279],
 	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[557],
 	       accumulator[278],
@@ -3994,12 +3977,12 @@ module coxrower_mkField(CLK,
 	       accumulator[277],
 	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0_ETC___d1458,
 	       7'd0 } ;
-  assign y__h27676 =
+  assign y__h27414 =
 	     { IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0_ETC___d1458,
 	       12'd0 } ;
-  assign y__h4518 = ops_head_written$wget[29:20] ^ y__h4728 ;
-  assign y__h4728 = { 2'd0, ops_head_written$wget[37:30] } ;
-  assign y__h47788 =
+  assign y__h4519 = ops_head_written$wget[29:20] ^ y__h4729 ;
+  assign y__h4729 = { 2'd0, ops_head_written$wget[37:30] } ;
+  assign y__h47526 =
 	     { IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[565],
 	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[282],
 	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[563],
@@ -4013,7 +3996,7 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[555],
 	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[277],
 	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d2328 } ;
-  assign y__h47801 =
+  assign y__h47539 =
 	     { accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[280],
 	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[559],
 	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[279],
@@ -4023,7 +4006,7 @@ module coxrower_mkField(CLK,
 	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[277],
 	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d2328,
 	       5'd0 } ;
-  assign y__h47814 =
+  assign y__h47552 =
 	     { accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[279],
 	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[557],
 	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[278],
@@ -4031,108 +4014,108 @@ module coxrower_mkField(CLK,
 	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[277],
 	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d2328,
 	       7'd0 } ;
-  assign y__h47827 =
+  assign y__h47565 =
 	     { IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d2328,
 	       12'd0 } ;
-  assign y__h68331 = { 18'd0, operandA[35:18] } ;
-  assign y__h68346 = { 18'd0, operandB[35:18] } ;
-  assign y__h68459 = { 36'd0, operandA[70:36] } ;
-  assign y__h68479 = { 36'd0, operandB[70:36] } ;
-  assign y__h68530 = { 18'd0, x__h68443[35:18] } ;
-  assign y__h68545 = { 18'd0, x__h68473[35:18] } ;
-  assign y__h68708 = { 18'd0, operandA[70:54] } ;
-  assign y__h68723 = { 18'd0, operandB[70:54] } ;
-  assign y__h68853 = { 71'd0, operandA[141:71] } ;
-  assign y__h68878 = { 71'd0, operandB[141:71] } ;
-  assign y__h68929 = { 18'd0, x__h68837[35:18] } ;
-  assign y__h68944 = { 18'd0, x__h68872[35:18] } ;
-  assign y__h69057 = { 36'd0, x__h68837[70:36] } ;
-  assign y__h69077 = { 36'd0, x__h68872[70:36] } ;
-  assign y__h69128 = { 18'd0, x__h69041[35:18] } ;
-  assign y__h69143 = { 18'd0, x__h69071[35:18] } ;
-  assign y__h69306 = { 18'd0, x__h68837[70:54] } ;
-  assign y__h69321 = { 18'd0, x__h68872[70:54] } ;
-  assign y__h69506 = { 18'd0, operandA[106:89] } ;
-  assign y__h69521 = { 18'd0, operandB[106:89] } ;
-  assign y__h69634 = { 36'd0, operandA[141:107] } ;
-  assign y__h69654 = { 36'd0, operandB[141:107] } ;
-  assign y__h69705 = { 18'd0, x__h69618[35:18] } ;
-  assign y__h69720 = { 18'd0, x__h69648[35:18] } ;
-  assign y__h69883 = { 18'd0, operandA[141:125] } ;
-  assign y__h69898 = { 18'd0, operandB[141:125] } ;
-  assign y__h70045 = { 142'd0, operandA[282:142] } ;
-  assign y__h70075 = { 142'd0, operandB[282:142] } ;
-  assign y__h70126 = { 18'd0, x__h70029[35:18] } ;
-  assign y__h70141 = { 18'd0, x__h70069[35:18] } ;
-  assign y__h70254 = { 36'd0, x__h70029[70:36] } ;
-  assign y__h70274 = { 36'd0, x__h70069[70:36] } ;
-  assign y__h70325 = { 18'd0, x__h70238[35:18] } ;
-  assign y__h70340 = { 18'd0, x__h70268[35:18] } ;
-  assign y__h70503 = { 18'd0, x__h70029[70:54] } ;
-  assign y__h70518 = { 18'd0, x__h70069[70:54] } ;
-  assign y__h70648 = { 71'd0, x__h70029[141:71] } ;
-  assign y__h70673 = { 71'd0, x__h70069[141:71] } ;
-  assign y__h70724 = { 18'd0, x__h70632[35:18] } ;
-  assign y__h70739 = { 18'd0, x__h70667[35:18] } ;
-  assign y__h70852 = { 36'd0, x__h70632[70:36] } ;
-  assign y__h70872 = { 36'd0, x__h70667[70:36] } ;
-  assign y__h70923 = { 18'd0, x__h70836[35:18] } ;
-  assign y__h70938 = { 18'd0, x__h70866[35:18] } ;
-  assign y__h71101 = { 18'd0, x__h70632[70:54] } ;
-  assign y__h71116 = { 18'd0, x__h70667[70:54] } ;
-  assign y__h71301 = { 18'd0, x__h70029[106:89] } ;
-  assign y__h71316 = { 18'd0, x__h70069[106:89] } ;
-  assign y__h71429 = { 36'd0, x__h70029[141:107] } ;
-  assign y__h71449 = { 36'd0, x__h70069[141:107] } ;
-  assign y__h71500 = { 18'd0, x__h71413[35:18] } ;
-  assign y__h71515 = { 18'd0, x__h71443[35:18] } ;
-  assign y__h71678 = { 18'd0, x__h70029[141:125] } ;
-  assign y__h71693 = { 18'd0, x__h70069[141:125] } ;
-  assign y__h71902 = { 18'd0, operandA[177:160] } ;
-  assign y__h71917 = { 18'd0, operandB[177:160] } ;
-  assign y__h72030 = { 36'd0, operandA[212:178] } ;
-  assign y__h72050 = { 36'd0, operandB[212:178] } ;
-  assign y__h72101 = { 18'd0, x__h72014[35:18] } ;
-  assign y__h72116 = { 18'd0, x__h72044[35:18] } ;
-  assign y__h72279 = { 18'd0, operandA[212:196] } ;
-  assign y__h72294 = { 18'd0, operandB[212:196] } ;
-  assign y__h72424 = { 71'd0, operandA[282:213] } ;
-  assign y__h72449 = { 71'd0, operandB[282:213] } ;
-  assign y__h72500 = { 18'd0, x__h72408[35:18] } ;
-  assign y__h72515 = { 18'd0, x__h72443[35:18] } ;
-  assign y__h72628 = { 36'd0, x__h72408[70:36] } ;
-  assign y__h72648 = { 36'd0, x__h72443[70:36] } ;
-  assign y__h72699 = { 18'd0, x__h72612[35:18] } ;
-  assign y__h72714 = { 18'd0, x__h72642[35:18] } ;
-  assign y__h72877 = { 18'd0, x__h72408[70:54] } ;
-  assign y__h72892 = { 18'd0, x__h72443[70:54] } ;
-  assign y__h73077 = { 18'd0, operandA[247:231] } ;
-  assign y__h73092 = { 18'd0, operandB[247:231] } ;
-  assign y__h73205 = { 35'd0, operandA[282:248] } ;
-  assign y__h73225 = { 35'd0, operandB[282:248] } ;
-  assign y__h73276 = { 18'd0, x__h73189[34:18] } ;
-  assign y__h73291 = { 18'd0, x__h73219[34:18] } ;
-  assign y__h73454 = { 18'd0, operandA[282:266] } ;
-  assign y__h73469 = { 18'd0, operandB[282:266] } ;
-  assign y__h73560 = { 251'd0, digit } ;
-  assign y__h73622 =
-	     ~(operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2835[0] ^
-	       operandA_read__378_BITS_70_TO_0_392_XOR_operan_ETC___d2835[1]) ;
-  assign y__h74036 =
-	     ~(operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2871[0] ^
-	       operandB_read__380_BITS_70_TO_0_397_XOR_operan_ETC___d2871[1]) ;
-  assign y__h76149 =
-	     (ops_rest_tap_3[17:16] == 2'd1) ? _i_share__h68170 : placed ;
-  assign y__h76229 = x__h76361 ^ y__h76362 ;
-  assign y__h76242 = { y__h76229[277:0], 5'd0 } ;
-  assign y__h76255 = { y__h76229[275:0], 7'd0 } ;
-  assign y__h76268 = { y__h76229[270:0], 12'd0 } ;
-  assign y__h76362 = { 278'd0, multiplier_unreduced[565:561] } ;
-  assign y__h76375 = { 276'd0, multiplier_unreduced[565:559] } ;
-  assign y__h76388 = { 271'd0, multiplier_unreduced[565:554] } ;
-  assign y__h78397 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2038 ;
-  assign y__h79014 = ops_head[29:20] ^ y__h79224 ;
-  assign y__h79224 = { 2'd0, ops_head[37:30] } ;
+  assign y__h68103 = { 18'd0, operandA[35:18] } ;
+  assign y__h68118 = { 18'd0, operandB[35:18] } ;
+  assign y__h68231 = { 36'd0, operandA[70:36] } ;
+  assign y__h68251 = { 36'd0, operandB[70:36] } ;
+  assign y__h68302 = { 18'd0, x__h68215[35:18] } ;
+  assign y__h68317 = { 18'd0, x__h68245[35:18] } ;
+  assign y__h68480 = { 18'd0, operandA[70:54] } ;
+  assign y__h68495 = { 18'd0, operandB[70:54] } ;
+  assign y__h68625 = { 71'd0, operandA[141:71] } ;
+  assign y__h68650 = { 71'd0, operandB[141:71] } ;
+  assign y__h68701 = { 18'd0, x__h68609[35:18] } ;
+  assign y__h68716 = { 18'd0, x__h68644[35:18] } ;
+  assign y__h68829 = { 36'd0, x__h68609[70:36] } ;
+  assign y__h68849 = { 36'd0, x__h68644[70:36] } ;
+  assign y__h68900 = { 18'd0, x__h68813[35:18] } ;
+  assign y__h68915 = { 18'd0, x__h68843[35:18] } ;
+  assign y__h69078 = { 18'd0, x__h68609[70:54] } ;
+  assign y__h69093 = { 18'd0, x__h68644[70:54] } ;
+  assign y__h69278 = { 18'd0, operandA[106:89] } ;
+  assign y__h69293 = { 18'd0, operandB[106:89] } ;
+  assign y__h69406 = { 36'd0, operandA[141:107] } ;
+  assign y__h69426 = { 36'd0, operandB[141:107] } ;
+  assign y__h69477 = { 18'd0, x__h69390[35:18] } ;
+  assign y__h69492 = { 18'd0, x__h69420[35:18] } ;
+  assign y__h69655 = { 18'd0, operandA[141:125] } ;
+  assign y__h69670 = { 18'd0, operandB[141:125] } ;
+  assign y__h69817 = { 142'd0, operandA[282:142] } ;
+  assign y__h69847 = { 142'd0, operandB[282:142] } ;
+  assign y__h69898 = { 18'd0, x__h69801[35:18] } ;
+  assign y__h69913 = { 18'd0, x__h69841[35:18] } ;
+  assign y__h70026 = { 36'd0, x__h69801[70:36] } ;
+  assign y__h70046 = { 36'd0, x__h69841[70:36] } ;
+  assign y__h70097 = { 18'd0, x__h70010[35:18] } ;
+  assign y__h70112 = { 18'd0, x__h70040[35:18] } ;
+  assign y__h70275 = { 18'd0, x__h69801[70:54] } ;
+  assign y__h70290 = { 18'd0, x__h69841[70:54] } ;
+  assign y__h70420 = { 71'd0, x__h69801[141:71] } ;
+  assign y__h70445 = { 71'd0, x__h69841[141:71] } ;
+  assign y__h70496 = { 18'd0, x__h70404[35:18] } ;
+  assign y__h70511 = { 18'd0, x__h70439[35:18] } ;
+  assign y__h70624 = { 36'd0, x__h70404[70:36] } ;
+  assign y__h70644 = { 36'd0, x__h70439[70:36] } ;
+  assign y__h70695 = { 18'd0, x__h70608[35:18] } ;
+  assign y__h70710 = { 18'd0, x__h70638[35:18] } ;
+  assign y__h70873 = { 18'd0, x__h70404[70:54] } ;
+  assign y__h70888 = { 18'd0, x__h70439[70:54] } ;
+  assign y__h71073 = { 18'd0, x__h69801[106:89] } ;
+  assign y__h71088 = { 18'd0, x__h69841[106:89] } ;
+  assign y__h71201 = { 36'd0, x__h69801[141:107] } ;
+  assign y__h71221 = { 36'd0, x__h69841[141:107] } ;
+  assign y__h71272 = { 18'd0, x__h71185[35:18] } ;
+  assign y__h71287 = { 18'd0, x__h71215[35:18] } ;
+  assign y__h71450 = { 18'd0, x__h69801[141:125] } ;
+  assign y__h71465 = { 18'd0, x__h69841[141:125] } ;
+  assign y__h71674 = { 18'd0, operandA[177:160] } ;
+  assign y__h71689 = { 18'd0, operandB[177:160] } ;
+  assign y__h71802 = { 36'd0, operandA[212:178] } ;
+  assign y__h71822 = { 36'd0, operandB[212:178] } ;
+  assign y__h71873 = { 18'd0, x__h71786[35:18] } ;
+  assign y__h71888 = { 18'd0, x__h71816[35:18] } ;
+  assign y__h72051 = { 18'd0, operandA[212:196] } ;
+  assign y__h72066 = { 18'd0, operandB[212:196] } ;
+  assign y__h72196 = { 71'd0, operandA[282:213] } ;
+  assign y__h72221 = { 71'd0, operandB[282:213] } ;
+  assign y__h72272 = { 18'd0, x__h72180[35:18] } ;
+  assign y__h72287 = { 18'd0, x__h72215[35:18] } ;
+  assign y__h72400 = { 36'd0, x__h72180[70:36] } ;
+  assign y__h72420 = { 36'd0, x__h72215[70:36] } ;
+  assign y__h72471 = { 18'd0, x__h72384[35:18] } ;
+  assign y__h72486 = { 18'd0, x__h72414[35:18] } ;
+  assign y__h72649 = { 18'd0, x__h72180[70:54] } ;
+  assign y__h72664 = { 18'd0, x__h72215[70:54] } ;
+  assign y__h72849 = { 18'd0, operandA[247:231] } ;
+  assign y__h72864 = { 18'd0, operandB[247:231] } ;
+  assign y__h72977 = { 35'd0, operandA[282:248] } ;
+  assign y__h72997 = { 35'd0, operandB[282:248] } ;
+  assign y__h73048 = { 18'd0, x__h72961[34:18] } ;
+  assign y__h73063 = { 18'd0, x__h72991[34:18] } ;
+  assign y__h73226 = { 18'd0, operandA[282:266] } ;
+  assign y__h73241 = { 18'd0, operandB[282:266] } ;
+  assign y__h73332 = { 251'd0, digit } ;
+  assign y__h73394 =
+	     ~(operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2831[0] ^
+	       operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2831[1]) ;
+  assign y__h73805 =
+	     ~(operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2867[0] ^
+	       operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2867[1]) ;
+  assign y__h75915 =
+	     (ops_rest_tap_3[17:16] == 2'd1) ? _i_share__h67942 : combined ;
+  assign y__h75995 = x__h76127 ^ y__h76128 ;
+  assign y__h76008 = { y__h75995[277:0], 5'd0 } ;
+  assign y__h76021 = { y__h75995[275:0], 7'd0 } ;
+  assign y__h76034 = { y__h75995[270:0], 12'd0 } ;
+  assign y__h76128 = { 278'd0, multiplier_unreduced[565:561] } ;
+  assign y__h76141 = { 276'd0, multiplier_unreduced[565:559] } ;
+  assign y__h76154 = { 271'd0, multiplier_unreduced[565:554] } ;
+  assign y__h78168 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
+  assign y__h78785 = ops_head[29:20] ^ y__h78995 ;
+  assign y__h78995 = { 2'd0, ops_head[37:30] } ;
   always@(ops_rest_tap_2 or linear)
   begin
     case (ops_rest_tap_2[14:11])
@@ -4172,7 +4155,7 @@ module coxrower_mkField(CLK,
   begin
     case (ops_rest_tap_2[17:16])
       2'd2:
-	  x__h74428 =
+	  x__h74194 =
 	      { (ops_rest_tap_2[14:11] == 4'd8) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[14:11] == 4'd7) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[14:11] == 4'd6) ? linear[31:0] : 32'd0,
@@ -4183,27 +4166,27 @@ module coxrower_mkField(CLK,
 		(ops_rest_tap_2[14:11] == 4'd1) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[14:11] == 4'd0) ? linear[31:0] : 32'd0 };
       2'd3:
-	  x__h74428 =
+	  x__h74194 =
 	      { 256'd0,
 		CASE_ops_rest_tap_2_BITS_14_TO_11_0_linear_BIT_ETC__q42 };
-      default: x__h74428 = { 5'd0, linear };
+      default: x__h74194 = { 5'd0, linear };
     endcase
   end
   always@(ops_rest_tap_4 or
-	  rest__h47768 or
+	  rest__h47506 or
 	  accumulator or
 	  accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469)
   begin
     case (ops_rest_tap_4[9:8])
-      2'd0: result__h27021 = accumulator;
+      2'd0: result__h26767 = accumulator;
       2'd1:
-	  result__h27021 =
+	  result__h26767 =
 	      accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469;
-      default: result__h27021 = rest__h47768;
+      default: result__h26767 = rest__h47506;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  stored or registersA$read_data or result__h27021 or written)
+	  finished or registersA$read_data or result__h26767 or written)
   begin
     case (ops_rest_tap_0[36:35])
       2'd0:
@@ -4211,16 +4194,17 @@ module coxrower_mkField(CLK,
 	      registersA$read_data[282:0];
       2'd1:
 	  IF_ops_rest_tap_0_read__2_BITS_36_TO_35_91_EQ__ETC___d2349 =
-	      result__h27021;
+	      result__h26767;
       2'd2:
 	  IF_ops_rest_tap_0_read__2_BITS_36_TO_35_91_EQ__ETC___d2349 =
 	      written;
       2'd3:
-	  IF_ops_rest_tap_0_read__2_BITS_36_TO_35_91_EQ__ETC___d2349 = stored;
+	  IF_ops_rest_tap_0_read__2_BITS_36_TO_35_91_EQ__ETC___d2349 =
+	      finished;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  stored or registersB$read_data or result__h27021 or written)
+	  finished or registersB$read_data or result__h26767 or written)
   begin
     case (ops_rest_tap_0[33:32])
       2'd0:
@@ -4228,12 +4212,13 @@ module coxrower_mkField(CLK,
 	      registersB$read_data[282:0];
       2'd1:
 	  IF_ops_rest_tap_0_read__2_BITS_33_TO_32_352_EQ_ETC___d2362 =
-	      result__h27021;
+	      result__h26767;
       2'd2:
 	  IF_ops_rest_tap_0_read__2_BITS_33_TO_32_352_EQ_ETC___d2362 =
 	      written;
       2'd3:
-	  IF_ops_rest_tap_0_read__2_BITS_33_TO_32_352_EQ_ETC___d2362 = stored;
+	  IF_ops_rest_tap_0_read__2_BITS_33_TO_32_352_EQ_ETC___d2362 =
+	      finished;
     endcase
   end
   always@(issue_steps or
@@ -4276,7 +4261,9 @@ module coxrower_mkField(CLK,
     if (accumulator$EN) accumulator <= accumulator$D_IN;
     if (alarmed$EN) alarmed <= alarmed$D_IN;
     if (broken$EN) broken <= broken$D_IN;
+    if (combined$EN) combined <= combined$D_IN;
     if (digit$EN) digit <= digit$D_IN;
+    if (finished$EN) finished <= finished$D_IN;
     if (linear$EN) linear <= linear$D_IN;
     if (multiplier_unreduced$EN)
       multiplier_unreduced <= multiplier_unreduced$D_IN;
@@ -4299,8 +4286,6 @@ module coxrower_mkField(CLK,
       ops_rest_tap_5 <= ops_rest_tap_5$D_IN;
     if (parityA$EN) parityA <= parityA$D_IN;
     if (parityB$EN) parityB <= parityB$D_IN;
-    if (placed$EN) placed <= placed$D_IN;
-    if (stored$EN) stored <= stored$D_IN;
     if (stores_head$EN) stores_head <= stores_head$D_IN;
     if (stores_head_parity$EN)
       stores_head_parity <= stores_head_parity$D_IN;

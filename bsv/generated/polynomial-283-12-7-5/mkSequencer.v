@@ -13,13 +13,12 @@
 // alarm                          O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 reset
-// start_entry                    I     5
+// start_operation                I     8
 // wipe_request                   I     9
-// loadCode_bank                  I     3
-// loadCode_address               I    12
+// loadCode_place                 I    15
 // loadCode_word                  I    63
 // peek_address                   I    12
-// putBank_bank                   I     3
+// putOffset_offset               I     9
 // putFlags_flags                 I    32
 // EN_start                       I     1
 // EN_wipe                        I     1
@@ -33,21 +32,20 @@
 module coxrower_mkSequencer(CLK,
 		   RST_N,
 
-		   start_entry,
+		   start_operation,
 		   EN_start,
 
 		   wipe_request,
 		   EN_wipe,
 
-		   loadCode_bank,
-		   loadCode_address,
+		   loadCode_place,
 		   loadCode_word,
 		   EN_loadCode,
 
 		   peek_address,
 		   EN_peek,
 
-		   putBank_bank,
+		   putOffset_offset,
 
 		   putFlags_flags,
 
@@ -59,14 +57,13 @@ module coxrower_mkSequencer(CLK,
 
 		   alarm);
   parameter [0 : 0] checked = 1'b0;
-  parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
   parameter file = "";
   input  CLK;
   input  RST_N;
 
   // action method block_start
-  input  [4 : 0] start_entry;
+  input  [7 : 0] start_operation;
   input  EN_start;
 
   // action method block_wipe
@@ -74,8 +71,7 @@ module coxrower_mkSequencer(CLK,
   input  EN_wipe;
 
   // action method block_loadCode
-  input  [2 : 0] loadCode_bank;
-  input  [11 : 0] loadCode_address;
+  input  [14 : 0] loadCode_place;
   input  [62 : 0] loadCode_word;
   input  EN_loadCode;
 
@@ -83,8 +79,8 @@ module coxrower_mkSequencer(CLK,
   input  [11 : 0] peek_address;
   input  EN_peek;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
+  // action method block_putOffset
+  input  [8 : 0] putOffset_offset;
 
   // action method block_putFlags
   input  [31 : 0] putFlags_flags;
@@ -218,99 +214,106 @@ module coxrower_mkSequencer(CLK,
 
   // ports of submodule code
   wire [63 : 0] code$read_data, code$write_data;
-  wire [11 : 0] code$read_address, code$write_address;
-  wire [2 : 0] code$read_bank, code$write_bank;
+  wire [14 : 0] code$read_address, code$write_address;
   wire code$write_enable;
 
   // remaining internal signals
-  reg [155 : 0] IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_OR_wor_ETC___d234;
-  reg [11 : 0] IF_word_read__24_BITS_4_TO_0_31_EQ_3_32_OR_wor_ETC___d145;
-  reg [8 : 0] CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2;
-  reg [1 : 0] CASE_word_BITS_4_TO_0_0_2_2_1_0__q1;
-  wire [155 : 0] IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d233;
-  wire [54 : 0] IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d361,
-		x__h8967;
-  wire [16 : 0] word_read__24_BITS_27_TO_16_35_CONCAT_word_rea_ETC___d276;
-  wire [15 : 0] loadCode_word_BITS_15_TO_0_10_XOR_loadCode_wor_ETC___d517,
-		seen_read__84_BITS_15_TO_0_85_XOR_seen_read__8_ETC___d491,
-		word_read__24_BITS_15_TO_0_43_XOR_word_read__2_ETC___d449;
-  wire [13 : 0] x__h22520,
-		x__h22733,
-		x__h8686,
-		x__h8705,
-		x__h8918,
-		y__h22734,
-		y__h22841,
-		y__h8919,
-		y__h9026;
-  wire [11 : 0] IF_peeking_whas__22_THEN_peeking_wget__37_ELSE_ETC___d240,
-		IF_word_read__24_BITS_4_TO_0_31_EQ_18_72_THEN__ETC___d280,
-		IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178,
-		IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d144,
-		stack_read__38_BITS_12_TO_1_06_MINUS_1___d207;
-  wire [8 : 0] IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d286,
-	       IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d294;
-  wire [6 : 0] IF_expired_read__8_OR_word_read__24_BITS_10_TO_ETC___d148,
-	       stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d219,
-	       stack_read__38_BITS_6_TO_0_64_XOR_stack_read___ETC___d470,
-	       tick_read__8_PLUS_1___d147,
-	       word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d187,
-	       x__h5097;
-  wire [5 : 0] IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d298;
-  wire [3 : 0] loadCode_word_BITS_15_TO_0_10_XOR_loadCode_wor_ETC___d524,
-	       running_read_AND_working_read__2_70_AND_word_r_ETC___d353,
-	       seen_read__84_BITS_15_TO_0_85_XOR_seen_read__8_ETC___d498,
-	       word_read__24_BITS_15_TO_0_43_XOR_word_read__2_ETC___d456;
-  wire [2 : 0] IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d301,
-	       x__h20590,
-	       x__h20803,
-	       x__h20979,
-	       x__h21192,
-	       x__h2282,
-	       x__h2301,
-	       x__h2514,
-	       x__h3521,
-	       x__h3540,
-	       x__h3753,
-	       y__h20804,
-	       y__h21193,
-	       y__h2515,
-	       y__h3754;
-  wire [1 : 0] stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d227,
-	       stack_read__38_BITS_6_TO_0_64_XOR_stack_read___ETC___d478,
-	       word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d195,
-	       x__h10686,
-	       x__h21364,
-	       x__h21577,
-	       x__h4816,
-	       x__h4835,
-	       x__h5048,
-	       y__h21578,
-	       y__h21665,
-	       y__h5049,
-	       y__h5136;
-  wire NOT_expired_read__8_56_AND_NOT_word_read__24_B_ETC___d165,
-       NOT_peeks_head_parity_read__36_EQ_INV_peeks_he_ETC___d507,
-       NOT_running_parity_read__05_EQ_INV_running_rea_ETC___d419,
-       NOT_working_parity_read__20_EQ_INV_working_rea_ETC___d434,
-       expired_read__8_OR_word_read__24_BITS_10_TO_5__ETC___d173,
-       n_parity__h17060,
-       new_parity__h15364,
-       running_read_AND_word_read__24_BITS_15_TO_0_43_ETC___d483,
-       running_read_AND_working_read__2_70_AND_word_r_ETC___d320,
-       tick_read__8_BITS_5_TO_0_50_EQ_word_read__24_B_ETC___d151,
-       x3_parity__h24736,
-       x__h10407,
-       x__h10424,
-       x__h1050,
-       x__h1067,
-       x__h12398,
-       x__h22922,
-       x__h6050,
-       x__h6069,
-       x__h7283,
-       x__h7302,
-       x_parity__h19783;
+  reg [155 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245;
+  reg [14 : 0] CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q2;
+  reg [11 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275;
+  reg [8 : 0] CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q1;
+  wire [155 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244;
+  wire [54 : 0] IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d415,
+		x__h8932;
+  wire [16 : 0] word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330;
+  wire [15 : 0] loadCode_word_BITS_15_TO_0_64_XOR_loadCode_wor_ETC___d571,
+		seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d545,
+		word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d503;
+  wire [14 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153,
+		_0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138;
+  wire [13 : 0] x__h22868,
+		x__h23081,
+		x__h8651,
+		x__h8670,
+		x__h8883,
+		y__h23082,
+		y__h23189,
+		y__h8884,
+		y__h8991;
+  wire [11 : 0] IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282,
+		IF_word_read__23_BITS_4_TO_0_30_EQ_18_26_THEN__ETC___d334,
+		IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189,
+		IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274,
+		stack_read__43_BITS_12_TO_1_17_MINUS_1___d218;
+  wire [8 : 0] IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d340,
+	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d348;
+  wire [6 : 0] IF_expired_read__8_OR_word_read__23_BITS_10_TO_ETC___d159,
+	       stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230,
+	       stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d524,
+	       starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256,
+	       tick_read__8_PLUS_1___d158,
+	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198,
+	       x__h5062;
+  wire [5 : 0] IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d352;
+  wire [3 : 0] loadCode_word_BITS_15_TO_0_64_XOR_loadCode_wor_ETC___d578,
+	       running_read_AND_working_read__2_24_AND_word_r_ETC___d407,
+	       seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d552,
+	       word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d510;
+  wire [2 : 0] IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d355,
+	       x__h20938,
+	       x__h21151,
+	       x__h21327,
+	       x__h21540,
+	       x__h2247,
+	       x__h2266,
+	       x__h2479,
+	       x__h3486,
+	       x__h3505,
+	       x__h3718,
+	       y__h21152,
+	       y__h21541,
+	       y__h2480,
+	       y__h3719;
+  wire [1 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_0_90_OR_wor_ETC___d299,
+	       stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238,
+	       stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d532,
+	       starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264,
+	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206,
+	       x__h10651,
+	       x__h21712,
+	       x__h21925,
+	       x__h4781,
+	       x__h4800,
+	       x__h5013,
+	       y__h21926,
+	       y__h22013,
+	       y__h5014,
+	       y__h5101;
+  wire NOT_expired_read__8_67_AND_NOT_word_read__23_B_ETC___d176,
+       NOT_peeks_head_parity_read__90_EQ_INV_peeks_he_ETC___d561,
+       NOT_running_parity_read__59_EQ_INV_running_rea_ETC___d473,
+       NOT_working_parity_read__74_EQ_INV_working_rea_ETC___d488,
+       expired_read__8_OR_word_read__23_BITS_10_TO_5__ETC___d184,
+       n_parity__h17123,
+       n_parity__h18645,
+       new_parity__h15427,
+       running_read_AND_word_read__23_BITS_15_TO_0_97_ETC___d537,
+       running_read_AND_working_read__2_24_AND_word_r_ETC___d374,
+       stack_read__43_BITS_8_TO_1_91_ULT_32___d292,
+       stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294,
+       tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162,
+       x2_parity__h25082,
+       x__h1015,
+       x__h1032,
+       x__h10372,
+       x__h10389,
+       x__h12363,
+       x__h23270,
+       x__h6015,
+       x__h6034,
+       x__h7248,
+       x__h7267,
+       x_parity__h20131;
 
   // value method block_step
   assign step = issued ;
@@ -325,15 +328,12 @@ module coxrower_mkSequencer(CLK,
   assign alarm = alarmed ;
 
   // submodule code
-  coxrower_ram #(.ADDRESS_BITS(32'd12),
-		 .BANKS(curves),
+  coxrower_ram #(.ADDRESS_BITS(32'd15),
 		 .DEPTH(codeWords),
 		 .WIDTH(32'd64),
 		 .FILE(file)) code(.clk(CLK),
 				   .read_address(code$read_address),
-				   .read_bank(code$read_bank),
 				   .write_address(code$write_address),
-				   .write_bank(code$write_bank),
 				   .write_data(code$write_data),
 				   .write_enable(code$write_enable),
 				   .read_data(code$read_data));
@@ -341,40 +341,40 @@ module coxrower_mkSequencer(CLK,
   // inlined wires
   assign fetched_written$wget =
 	     running ?
-	       IF_word_read__24_BITS_4_TO_0_31_EQ_3_32_OR_wor_ETC___d145 :
-	       IF_peeking_whas__22_THEN_peeking_wget__37_ELSE_ETC___d240 ;
+	       IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 :
+	       IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282 ;
   assign fetched_written$whas =
 	     expired || word[10:5] == 6'd0 && word[14:11] == 4'd0 ||
 	     !running ;
   assign following_written$wget =
 	     running ?
-	       IF_word_read__24_BITS_4_TO_0_31_EQ_3_32_OR_wor_ETC___d145 +
+	       IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 +
 	       12'd1 :
-	       IF_peeking_whas__22_THEN_peeking_wget__37_ELSE_ETC___d240 +
+	       IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282 +
 	       12'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_running_parity_read__05_EQ_INV_running_rea_ETC___d419 ||
-	      NOT_working_parity_read__20_EQ_INV_working_rea_ETC___d434 ||
-	      NOT_peeks_head_parity_read__36_EQ_INV_peeks_he_ETC___d507) ;
+	     (NOT_running_parity_read__59_EQ_INV_running_rea_ETC___d473 ||
+	      NOT_working_parity_read__74_EQ_INV_working_rea_ETC___d488 ||
+	      NOT_peeks_head_parity_read__90_EQ_INV_peeks_he_ETC___d561) ;
   assign alarmed$EN = 1'd1 ;
 
   // register ended
-  assign ended$D_IN = x__h10686 ;
+  assign ended$D_IN = x__h10651 ;
   assign ended$EN = 1'b1 ;
 
   // register ended_parity
-  assign ended_parity$D_IN = x__h10407 ;
+  assign ended_parity$D_IN = x__h10372 ;
   assign ended_parity$EN = 1'd1 ;
 
   // register expired
-  assign expired$D_IN = x__h7302 ;
+  assign expired$D_IN = x__h7267 ;
   assign expired$EN = 1'b1 ;
 
   // register expired_parity
-  assign expired_parity$D_IN = x__h7283 ;
+  assign expired_parity$D_IN = x__h7248 ;
   assign expired_parity$EN = 1'd1 ;
 
   // register fetched
@@ -382,7 +382,7 @@ module coxrower_mkSequencer(CLK,
   assign fetched$EN = fetched_written$whas ;
 
   // register fetched_parity
-  assign fetched_parity$D_IN = fetched_written$whas ? x__h2282 : ~x__h20590 ;
+  assign fetched_parity$D_IN = fetched_written$whas ? x__h2247 : ~x__h20938 ;
   assign fetched_parity$EN = 1'd1 ;
 
   // register following
@@ -391,15 +391,15 @@ module coxrower_mkSequencer(CLK,
 
   // register following_parity
   assign following_parity$D_IN =
-	     fetched_written$whas ? x__h3521 : ~x__h20979 ;
+	     fetched_written$whas ? x__h3486 : ~x__h21327 ;
   assign following_parity$EN = 1'd1 ;
 
   // register issued
-  assign issued$D_IN = x__h8967 ;
+  assign issued$D_IN = x__h8932 ;
   assign issued$EN = 1'b1 ;
 
   // register issued_parity
-  assign issued_parity$D_IN = x__h8686 ;
+  assign issued_parity$D_IN = x__h8651 ;
   assign issued_parity$EN = 1'd1 ;
 
   // register peeks_head
@@ -407,7 +407,7 @@ module coxrower_mkSequencer(CLK,
   assign peeks_head$EN = 1'b1 ;
 
   // register peeks_head_parity
-  assign peeks_head_parity$D_IN = x__h12398 ;
+  assign peeks_head_parity$D_IN = x__h12363 ;
   assign peeks_head_parity$EN = 1'd1 ;
 
   // register peeks_rest_tap_0
@@ -415,16 +415,16 @@ module coxrower_mkSequencer(CLK,
   assign peeks_rest_tap_0$EN = 1'd1 ;
 
   // register running
-  assign running$D_IN = x__h1067 ;
+  assign running$D_IN = x__h1032 ;
   assign running$EN = 1'b1 ;
 
   // register running_parity
-  assign running_parity$D_IN = x__h1050 ;
+  assign running_parity$D_IN = x__h1015 ;
   assign running_parity$EN = 1'd1 ;
 
   // register seen
   assign seen$D_IN =
-	     { x_parity__h19783,
+	     { x_parity__h20131,
 	       peeks_rest_tap_0[0] ? code$read_data[62:61] : 2'd0,
 	       peeks_rest_tap_0[0] && code$read_data[60],
 	       peeks_rest_tap_0[0] && code$read_data[59],
@@ -445,17 +445,23 @@ module coxrower_mkSequencer(CLK,
   // register stack
   assign stack$D_IN =
 	     running ?
-	       IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_OR_wor_ETC___d234 :
-	       156'd0 ;
+	       IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245 :
+	       { 130'd0,
+		 n_parity__h18645,
+		 3'd0,
+		 start_operation,
+		 5'd0,
+		 start_operation,
+		 1'd0 } ;
   assign stack$EN =
-	     expired_read__8_OR_word_read__24_BITS_10_TO_5__ETC___d173 ;
+	     expired_read__8_OR_word_read__23_BITS_10_TO_5__ETC___d184 ;
 
   // register tick
-  assign tick$D_IN = x__h5097 ;
+  assign tick$D_IN = x__h5062 ;
   assign tick$EN = 1'b1 ;
 
   // register tick_parity
-  assign tick_parity$D_IN = x__h4816 ;
+  assign tick_parity$D_IN = x__h4781 ;
   assign tick_parity$EN = 1'd1 ;
 
   // register word
@@ -463,62 +469,64 @@ module coxrower_mkSequencer(CLK,
   assign word$EN = fetched_written$whas ;
 
   // register working
-  assign working$D_IN = x__h6069 ;
+  assign working$D_IN = x__h6034 ;
   assign working$EN = 1'b1 ;
 
   // register working_parity
-  assign working_parity$D_IN = x__h6050 ;
+  assign working_parity$D_IN = x__h6015 ;
   assign working_parity$EN = 1'd1 ;
 
   // submodule code
   assign code$read_address =
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0) ?
-	       IF_word_read__24_BITS_4_TO_0_31_EQ_3_32_OR_wor_ETC___d145 :
-	       fetched ;
-  assign code$read_bank = putBank_bank ;
-  assign code$write_address = loadCode_address ;
-  assign code$write_bank = loadCode_bank ;
-  assign code$write_data = { x3_parity__h24736, loadCode_word } ;
+	       CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q2 :
+	       { 3'd0, fetched } + { putOffset_offset, 6'd0 } ;
+  assign code$write_address = loadCode_place ;
+  assign code$write_data = { x2_parity__h25082, loadCode_word } ;
   assign code$write_enable = EN_loadCode ;
 
   // remaining internal signals
-  assign IF_expired_read__8_OR_word_read__24_BITS_10_TO_ETC___d148 =
+  assign IF_expired_read__8_OR_word_read__23_BITS_10_TO_ETC___d159 =
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0) ?
 	       7'd0 :
-	       tick_read__8_PLUS_1___d147 ;
-  assign IF_peeking_whas__22_THEN_peeking_wget__37_ELSE_ETC___d240 =
-	     EN_peek ? peek_address : { 6'd0, start_entry, 1'd0 } ;
-  assign IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d298 =
+	       tick_read__8_PLUS_1___d158 ;
+  assign IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282 =
+	     EN_peek ?
+	       peek_address :
+	       { 3'd0,
+		 (start_operation <= 8'd31) ? start_operation : 8'd31,
+		 1'd0 } ;
+  assign IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d352 =
 	     (running && working) ?
 	       ((word[4:0] == 5'd18) ?
 		  { 1'd0,
-		    word_read__24_BITS_27_TO_16_35_CONCAT_word_rea_ETC___d276[4:0] } :
+		    word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330[4:0] } :
 		  tick[5:0]) :
 	       6'd0 ;
-  assign IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d301 =
+  assign IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d355 =
 	     (running && working) ?
 	       ((word[48:46] == 3'd4 || word[48:46] == 3'd5 ||
-		 tick_read__8_BITS_5_TO_0_50_EQ_word_read__24_B_ETC___d151) ?
+		 tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162) ?
 		  word[48:46] :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d286 =
+  assign IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d340 =
 	     (running && working) ? word[36:28] + { 2'd0, tick } : 9'd0 ;
-  assign IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d294 =
+  assign IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d348 =
 	     (running && working) ?
 	       word[45:37] +
-	       CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2 :
+	       CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q1 :
 	       9'd0 ;
-  assign IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d361 =
+  assign IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d415 =
 	     { (running && working) ? word[4:0] : 5'd1,
 	       (running && working) ?
-		 IF_word_read__24_BITS_4_TO_0_31_EQ_18_72_THEN__ETC___d280[8:0] :
+		 IF_word_read__23_BITS_4_TO_0_30_EQ_18_26_THEN__ETC___d334[8:0] :
 		 9'd0,
-	       IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d286,
-	       IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d294,
-	       IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d298,
-	       IF_running_read_AND_working_read__2_70_THEN_IF_ETC___d301,
-	       running_read_AND_working_read__2_70_AND_word_r_ETC___d320,
+	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d340,
+	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d348,
+	       IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d352,
+	       IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d355,
+	       running_read_AND_working_read__2_24_AND_word_r_ETC___d374,
 	       running && working &&
 	       (word[4:0] == 5'd14 || word[4:0] == 5'd15 ||
 		word[4:0] == 5'd16 ||
@@ -536,74 +544,92 @@ module coxrower_mkSequencer(CLK,
 	       running && working && word[57],
 	       running && working && word[58],
 	       running && working && word[59],
-	       running_read_AND_working_read__2_70_AND_word_r_ETC___d353 } ;
-  assign IF_word_read__24_BITS_4_TO_0_31_EQ_18_72_THEN__ETC___d280 =
+	       running_read_AND_working_read__2_24_AND_word_r_ETC___d407 } ;
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_0_90_OR_wor_ETC___d299 =
+	     (word[4:0] == 5'd0 ||
+	      word[4:0] == 5'd29 &&
+	      (stack_read__43_BITS_8_TO_1_91_ULT_32___d292 ||
+	       !stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294)) ?
+	       2'd2 :
+	       2'd0 ;
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_18_26_THEN__ETC___d334 =
 	     (word[4:0] == 5'd18) ?
-	       word_read__24_BITS_27_TO_16_35_CONCAT_word_rea_ETC___d276[16:5] :
+	       word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330[16:5] :
 	       word[27:16] + { 5'd0, tick } ;
-  assign IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178 =
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189 =
 	     (word[4:0] == 5'd4) ? following : fetched ;
-  assign IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d144 =
-	     (word[4:0] == 5'd5 || word[15] && !stack[0]) ?
-	       stack[24:13] :
-	       following ;
-  assign IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d233 =
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153 =
+	     (word[4:0] == 5'd5 || word[4:0] == 5'd29 ||
+	      word[15] && !stack[0]) ?
+	       { 3'd0, stack[24:13] } + { putOffset_offset, 6'd0 } :
+	       { 3'd0, following } + { putOffset_offset, 6'd0 } ;
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244 =
 	     (word[4:0] == 5'd5 || word[15] && stack[0]) ?
 	       { stack[155:130], stack[155:26] } :
 	       { stack[155:26],
-		 n_parity__h17060,
+		 n_parity__h17123,
 		 stack[24:13],
-		 stack_read__38_BITS_12_TO_1_06_MINUS_1___d207,
+		 stack_read__43_BITS_12_TO_1_17_MINUS_1___d218,
 		 stack[12:1] == 12'd1 } ;
-  assign NOT_expired_read__8_56_AND_NOT_word_read__24_B_ETC___d165 =
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274 =
+	     (word[4:0] == 5'd5 || word[4:0] == 5'd29 ||
+	      word[15] && !stack[0]) ?
+	       stack[24:13] :
+	       following ;
+  assign NOT_expired_read__8_67_AND_NOT_word_read__23_B_ETC___d176 =
 	     !expired && (word[10:5] != 6'd0 || word[14:11] != 4'd0) &&
-	     tick_read__8_PLUS_1___d147 ==
+	     tick_read__8_PLUS_1___d158 ==
 	     { 1'd0, word[10:5] } + { 3'd0, word[14:11] } ;
-  assign NOT_peeks_head_parity_read__36_EQ_INV_peeks_he_ETC___d507 =
+  assign NOT_peeks_head_parity_read__90_EQ_INV_peeks_he_ETC___d561 =
 	     peeks_head_parity != ~peeks_head ||
 	     !(peeks_rest_tap_0[0] ^ peeks_rest_tap_0[1]) ||
-	     running_read_AND_word_read__24_BITS_15_TO_0_43_ETC___d483 ||
-	     seen_read__84_BITS_15_TO_0_85_XOR_seen_read__8_ETC___d498[0] ^
-	     seen_read__84_BITS_15_TO_0_85_XOR_seen_read__8_ETC___d498[1] ^
-	     seen_read__84_BITS_15_TO_0_85_XOR_seen_read__8_ETC___d498[2] ^
-	     seen_read__84_BITS_15_TO_0_85_XOR_seen_read__8_ETC___d498[3] ;
-  assign NOT_running_parity_read__05_EQ_INV_running_rea_ETC___d419 =
-	     running_parity != ~running || fetched_parity != ~x__h20590 ||
-	     following_parity != ~x__h20979 ||
-	     tick_parity != ~x__h21364 ;
-  assign NOT_working_parity_read__20_EQ_INV_working_rea_ETC___d434 =
+	     running_read_AND_word_read__23_BITS_15_TO_0_97_ETC___d537 ||
+	     seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d552[0] ^
+	     seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d552[1] ^
+	     seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d552[2] ^
+	     seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d552[3] ;
+  assign NOT_running_parity_read__59_EQ_INV_running_rea_ETC___d473 =
+	     running_parity != ~running || fetched_parity != ~x__h20938 ||
+	     following_parity != ~x__h21327 ||
+	     tick_parity != ~x__h21712 ;
+  assign NOT_working_parity_read__74_EQ_INV_working_rea_ETC___d488 =
 	     working_parity != ~working || expired_parity != ~expired ||
-	     issued_parity != ~x__h22520 ||
-	     ended_parity != ~x__h22922 ;
-  assign expired_read__8_OR_word_read__24_BITS_10_TO_5__ETC___d173 =
+	     issued_parity != ~x__h22868 ||
+	     ended_parity != ~x__h23270 ;
+  assign _0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138 =
+	     { 3'd0, word[27:16] } + { putOffset_offset, 6'd0 } ;
+  assign expired_read__8_OR_word_read__23_BITS_10_TO_5__ETC___d184 =
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0) &&
 	     (word[4:0] == 5'd4 || word[4:0] == 5'd6 || word[4:0] == 5'd5 ||
 	      word[15]) ||
 	     !running ;
-  assign loadCode_word_BITS_15_TO_0_10_XOR_loadCode_wor_ETC___d517 =
+  assign loadCode_word_BITS_15_TO_0_64_XOR_loadCode_wor_ETC___d571 =
 	     loadCode_word[15:0] ^ loadCode_word[31:16] ^
 	     loadCode_word[47:32] ^
 	     { 1'd0, loadCode_word[62:48] } ;
-  assign loadCode_word_BITS_15_TO_0_10_XOR_loadCode_wor_ETC___d524 =
-	     loadCode_word_BITS_15_TO_0_10_XOR_loadCode_wor_ETC___d517[3:0] ^
-	     loadCode_word_BITS_15_TO_0_10_XOR_loadCode_wor_ETC___d517[7:4] ^
-	     loadCode_word_BITS_15_TO_0_10_XOR_loadCode_wor_ETC___d517[11:8] ^
-	     loadCode_word_BITS_15_TO_0_10_XOR_loadCode_wor_ETC___d517[15:12] ;
-  assign n_parity__h17060 =
-	     stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d227[0] ^
-	     stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d227[1] ;
-  assign new_parity__h15364 =
-	     word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d195[0] ^
-	     word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d195[1] ;
-  assign running_read_AND_word_read__24_BITS_15_TO_0_43_ETC___d483 =
+  assign loadCode_word_BITS_15_TO_0_64_XOR_loadCode_wor_ETC___d578 =
+	     loadCode_word_BITS_15_TO_0_64_XOR_loadCode_wor_ETC___d571[3:0] ^
+	     loadCode_word_BITS_15_TO_0_64_XOR_loadCode_wor_ETC___d571[7:4] ^
+	     loadCode_word_BITS_15_TO_0_64_XOR_loadCode_wor_ETC___d571[11:8] ^
+	     loadCode_word_BITS_15_TO_0_64_XOR_loadCode_wor_ETC___d571[15:12] ;
+  assign n_parity__h17123 =
+	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238[0] ^
+	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238[1] ;
+  assign n_parity__h18645 =
+	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264[0] ^
+	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264[1] ;
+  assign new_parity__h15427 =
+	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206[0] ^
+	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206[1] ;
+  assign running_read_AND_word_read__23_BITS_15_TO_0_97_ETC___d537 =
 	     running &&
-	     (word_read__24_BITS_15_TO_0_43_XOR_word_read__2_ETC___d456[0] ^
-	      word_read__24_BITS_15_TO_0_43_XOR_word_read__2_ETC___d456[1] ^
-	      word_read__24_BITS_15_TO_0_43_XOR_word_read__2_ETC___d456[2] ^
-	      word_read__24_BITS_15_TO_0_43_XOR_word_read__2_ETC___d456[3] ||
-	      stack_read__38_BITS_6_TO_0_64_XOR_stack_read___ETC___d478[0] ^
-	      stack_read__38_BITS_6_TO_0_64_XOR_stack_read___ETC___d478[1]) ;
-  assign running_read_AND_working_read__2_70_AND_word_r_ETC___d320 =
+	     (word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d510[0] ^
+	      word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d510[1] ^
+	      word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d510[2] ^
+	      word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d510[3] ||
+	      stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d532[0] ^
+	      stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d532[1]) ;
+  assign running_read_AND_working_read__2_24_AND_word_r_ETC___d374 =
 	     running && working &&
 	     (word[4:0] == 5'd12 || word[4:0] == 5'd14 ||
 	      word[4:0] == 5'd15 ||
@@ -615,117 +641,139 @@ module coxrower_mkSequencer(CLK,
 	      word[48:46] == 3'd3 ||
 	      word[48:46] == 3'd4 ||
 	      word[48:46] == 3'd5) ;
-  assign running_read_AND_working_read__2_70_AND_word_r_ETC___d353 =
+  assign running_read_AND_working_read__2_24_AND_word_r_ETC___d407 =
 	     { running && working && word[60] &&
-	       tick_read__8_BITS_5_TO_0_50_EQ_word_read__24_B_ETC___d151,
+	       tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162,
 	       (running && working) ? word[62:61] : 2'd0,
 	       1'd0 } ;
-  assign seen_read__84_BITS_15_TO_0_85_XOR_seen_read__8_ETC___d491 =
+  assign seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d545 =
 	     seen[15:0] ^ seen[31:16] ^ seen[47:32] ^ seen[63:48] ;
-  assign seen_read__84_BITS_15_TO_0_85_XOR_seen_read__8_ETC___d498 =
-	     seen_read__84_BITS_15_TO_0_85_XOR_seen_read__8_ETC___d491[3:0] ^
-	     seen_read__84_BITS_15_TO_0_85_XOR_seen_read__8_ETC___d491[7:4] ^
-	     seen_read__84_BITS_15_TO_0_85_XOR_seen_read__8_ETC___d491[11:8] ^
-	     seen_read__84_BITS_15_TO_0_85_XOR_seen_read__8_ETC___d491[15:12] ;
-  assign stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d219 =
-	     { stack_read__38_BITS_12_TO_1_06_MINUS_1___d207[5:0],
+  assign seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d552 =
+	     seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d545[3:0] ^
+	     seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d545[7:4] ^
+	     seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d545[11:8] ^
+	     seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d545[15:12] ;
+  assign stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230 =
+	     { stack_read__43_BITS_12_TO_1_17_MINUS_1___d218[5:0],
 	       stack[12:1] == 12'd1 } ^
 	     { stack[13],
-	       stack_read__38_BITS_12_TO_1_06_MINUS_1___d207[11:6] } ^
+	       stack_read__43_BITS_12_TO_1_17_MINUS_1___d218[11:6] } ^
 	     stack[20:14] ^
 	     { 3'd0, stack[24:21] } ;
-  assign stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d227 =
-	     stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d219[1:0] ^
-	     stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d219[3:2] ^
-	     stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d219[5:4] ^
+  assign stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238 =
+	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230[1:0] ^
+	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230[3:2] ^
+	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230[5:4] ^
 	     { 1'd0,
-	       stack_read__38_BITS_12_TO_1_06_MINUS_1_07_BITS_ETC___d219[6] } ;
-  assign stack_read__38_BITS_12_TO_1_06_MINUS_1___d207 = stack[12:1] - 12'd1 ;
-  assign stack_read__38_BITS_6_TO_0_64_XOR_stack_read___ETC___d470 =
+	       stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230[6] } ;
+  assign stack_read__43_BITS_12_TO_1_17_MINUS_1___d218 = stack[12:1] - 12'd1 ;
+  assign stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d524 =
 	     stack[6:0] ^ stack[13:7] ^ stack[20:14] ^
 	     { 2'd0, stack[25:21] } ;
-  assign stack_read__38_BITS_6_TO_0_64_XOR_stack_read___ETC___d478 =
-	     stack_read__38_BITS_6_TO_0_64_XOR_stack_read___ETC___d470[1:0] ^
-	     stack_read__38_BITS_6_TO_0_64_XOR_stack_read___ETC___d470[3:2] ^
-	     stack_read__38_BITS_6_TO_0_64_XOR_stack_read___ETC___d470[5:4] ^
+  assign stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d532 =
+	     stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d524[1:0] ^
+	     stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d524[3:2] ^
+	     stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d524[5:4] ^
 	     { 1'd0,
-	       stack_read__38_BITS_6_TO_0_64_XOR_stack_read___ETC___d470[6] } ;
-  assign tick_read__8_BITS_5_TO_0_50_EQ_word_read__24_B_ETC___d151 =
+	       stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d524[6] } ;
+  assign stack_read__43_BITS_8_TO_1_91_ULT_32___d292 = stack[8:1] < 8'd32 ;
+  assign stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294 =
+	     stack[8:1] < word[23:16] ;
+  assign starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256 =
+	     { start_operation[5:0], 1'd0 } ^ { 5'd0, start_operation[7:6] } ^
+	     start_operation[6:0] ^
+	     { 6'd0, start_operation[7] } ;
+  assign starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264 =
+	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256[1:0] ^
+	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256[3:2] ^
+	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256[5:4] ^
+	     { 1'd0,
+	       starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256[6] } ;
+  assign tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162 =
 	     tick[5:0] == word[10:5] ;
-  assign tick_read__8_PLUS_1___d147 = tick + 7'd1 ;
-  assign word_read__24_BITS_15_TO_0_43_XOR_word_read__2_ETC___d449 =
+  assign tick_read__8_PLUS_1___d158 = tick + 7'd1 ;
+  assign word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d503 =
 	     word[15:0] ^ word[31:16] ^ word[47:32] ^ word[63:48] ;
-  assign word_read__24_BITS_15_TO_0_43_XOR_word_read__2_ETC___d456 =
-	     word_read__24_BITS_15_TO_0_43_XOR_word_read__2_ETC___d449[3:0] ^
-	     word_read__24_BITS_15_TO_0_43_XOR_word_read__2_ETC___d449[7:4] ^
-	     word_read__24_BITS_15_TO_0_43_XOR_word_read__2_ETC___d449[11:8] ^
-	     word_read__24_BITS_15_TO_0_43_XOR_word_read__2_ETC___d449[15:12] ;
-  assign word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d187 =
+  assign word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d510 =
+	     word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d503[3:0] ^
+	     word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d503[7:4] ^
+	     word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d503[11:8] ^
+	     word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d503[15:12] ;
+  assign word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198 =
 	     { word[21:16], word[27:16] == 12'd0 } ^
-	     { IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178[0],
+	     { IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189[0],
 	       word[27:22] } ^
-	     IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178[7:1] ^
+	     IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189[7:1] ^
 	     { 3'd0,
-	       IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178[11:8] } ;
-  assign word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d195 =
-	     word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d187[1:0] ^
-	     word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d187[3:2] ^
-	     word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d187[5:4] ^
+	       IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189[11:8] } ;
+  assign word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206 =
+	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[1:0] ^
+	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[3:2] ^
+	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[5:4] ^
 	     { 1'd0,
-	       word_read__24_BITS_21_TO_16_75_CONCAT_word_rea_ETC___d187[6] } ;
-  assign word_read__24_BITS_27_TO_16_35_CONCAT_word_rea_ETC___d276 =
+	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[6] } ;
+  assign word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330 =
 	     { word[27:16], word[32:28] } + { 5'd0, stack[12:1] } ;
-  assign x3_parity__h24736 =
+  assign x2_parity__h25082 =
 	     checked &&
-	     loadCode_word_BITS_15_TO_0_10_XOR_loadCode_wor_ETC___d524[0] ^
-	     loadCode_word_BITS_15_TO_0_10_XOR_loadCode_wor_ETC___d524[1] ^
-	     loadCode_word_BITS_15_TO_0_10_XOR_loadCode_wor_ETC___d524[2] ^
-	     loadCode_word_BITS_15_TO_0_10_XOR_loadCode_wor_ETC___d524[3] ;
-  assign x__h10407 = ~x__h10424 ;
-  assign x__h10424 = x__h10686[0] ^ x__h10686[1] ;
-  assign x__h1050 = ~x__h1067 ;
-  assign x__h1067 =
+	     loadCode_word_BITS_15_TO_0_64_XOR_loadCode_wor_ETC___d578[0] ^
+	     loadCode_word_BITS_15_TO_0_64_XOR_loadCode_wor_ETC___d578[1] ^
+	     loadCode_word_BITS_15_TO_0_64_XOR_loadCode_wor_ETC___d578[2] ^
+	     loadCode_word_BITS_15_TO_0_64_XOR_loadCode_wor_ETC___d578[3] ;
+  assign x__h1015 = ~x__h1032 ;
+  assign x__h1032 =
 	     EN_start ||
-	     running && word[4:0] != 5'd2 && word[4:0] != 5'd0 && !EN_wipe ;
-  assign x__h10686 = running ? CASE_word_BITS_4_TO_0_0_2_2_1_0__q1 : 2'd0 ;
-  assign x__h12398 = ~EN_peek ;
-  assign x__h20590 = x__h20803 ^ y__h20804 ;
-  assign x__h20803 = fetched[2:0] ^ fetched[5:3] ;
-  assign x__h20979 = x__h21192 ^ y__h21193 ;
-  assign x__h21192 = following[2:0] ^ following[5:3] ;
-  assign x__h21364 = x__h21577 ^ y__h21578 ;
-  assign x__h21577 = tick[1:0] ^ tick[3:2] ;
-  assign x__h22520 = x__h22733 ^ y__h22734 ;
-  assign x__h22733 = issued[13:0] ^ issued[27:14] ;
-  assign x__h2282 = ~x__h2301 ;
-  assign x__h22922 = ended[0] ^ ended[1] ;
-  assign x__h2301 = x__h2514 ^ y__h2515 ;
-  assign x__h2514 = fetched_written$wget[2:0] ^ fetched_written$wget[5:3] ;
-  assign x__h3521 = ~x__h3540 ;
-  assign x__h3540 = x__h3753 ^ y__h3754 ;
-  assign x__h3753 =
-	     following_written$wget[2:0] ^ following_written$wget[5:3] ;
-  assign x__h4816 = ~x__h4835 ;
-  assign x__h4835 = x__h5048 ^ y__h5049 ;
-  assign x__h5048 = x__h5097[1:0] ^ x__h5097[3:2] ;
-  assign x__h5097 =
+	     running && word[4:0] != 5'd2 && word[4:0] != 5'd0 &&
+	     (word[4:0] != 5'd29 ||
+	      !stack_read__43_BITS_8_TO_1_91_ULT_32___d292 &&
+	      stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294) &&
+	     !EN_wipe ;
+  assign x__h10372 = ~x__h10389 ;
+  assign x__h10389 = x__h10651[0] ^ x__h10651[1] ;
+  assign x__h10651 =
 	     running ?
-	       IF_expired_read__8_OR_word_read__24_BITS_10_TO_ETC___d148 :
+	       ((word[4:0] == 5'd2) ?
+		  2'd1 :
+		  IF_word_read__23_BITS_4_TO_0_30_EQ_0_90_OR_wor_ETC___d299) :
+	       2'd0 ;
+  assign x__h12363 = ~EN_peek ;
+  assign x__h20938 = x__h21151 ^ y__h21152 ;
+  assign x__h21151 = fetched[2:0] ^ fetched[5:3] ;
+  assign x__h21327 = x__h21540 ^ y__h21541 ;
+  assign x__h21540 = following[2:0] ^ following[5:3] ;
+  assign x__h21712 = x__h21925 ^ y__h21926 ;
+  assign x__h21925 = tick[1:0] ^ tick[3:2] ;
+  assign x__h2247 = ~x__h2266 ;
+  assign x__h2266 = x__h2479 ^ y__h2480 ;
+  assign x__h22868 = x__h23081 ^ y__h23082 ;
+  assign x__h23081 = issued[13:0] ^ issued[27:14] ;
+  assign x__h23270 = ended[0] ^ ended[1] ;
+  assign x__h2479 = fetched_written$wget[2:0] ^ fetched_written$wget[5:3] ;
+  assign x__h3486 = ~x__h3505 ;
+  assign x__h3505 = x__h3718 ^ y__h3719 ;
+  assign x__h3718 =
+	     following_written$wget[2:0] ^ following_written$wget[5:3] ;
+  assign x__h4781 = ~x__h4800 ;
+  assign x__h4800 = x__h5013 ^ y__h5014 ;
+  assign x__h5013 = x__h5062[1:0] ^ x__h5062[3:2] ;
+  assign x__h5062 =
+	     running ?
+	       IF_expired_read__8_OR_word_read__23_BITS_10_TO_ETC___d159 :
 	       7'd0 ;
-  assign x__h6050 = ~x__h6069 ;
-  assign x__h6069 =
+  assign x__h6015 = ~x__h6034 ;
+  assign x__h6034 =
 	     running &&
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0 ||
 	      working &&
-	      !tick_read__8_BITS_5_TO_0_50_EQ_word_read__24_B_ETC___d151) ;
-  assign x__h7283 = ~x__h7302 ;
-  assign x__h7302 =
+	      !tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162) ;
+  assign x__h7248 = ~x__h7267 ;
+  assign x__h7267 =
 	     running &&
-	     NOT_expired_read__8_56_AND_NOT_word_read__24_B_ETC___d165 ;
-  assign x__h8686 = ~x__h8705 ;
-  assign x__h8705 = x__h8918 ^ y__h8919 ;
-  assign x__h8918 = x__h8967[13:0] ^ x__h8967[27:14] ;
-  assign x__h8967 =
+	     NOT_expired_read__8_67_AND_NOT_word_read__23_B_ETC___d176 ;
+  assign x__h8651 = ~x__h8670 ;
+  assign x__h8670 = x__h8883 ^ y__h8884 ;
+  assign x__h8883 = x__h8932[13:0] ^ x__h8932[27:14] ;
+  assign x__h8932 =
 	     EN_wipe ?
 	       { 24'd524288,
 		 wipe_request[8:1],
@@ -734,64 +782,68 @@ module coxrower_mkSequencer(CLK,
 		 11'd33,
 		 wipe_request[2:1],
 		 1'd1 } :
-	       IF_running_read_AND_working_read__2_70_THEN_wo_ETC___d361 ;
-  assign x_parity__h19783 = peeks_rest_tap_0[0] && code$read_data[63] ;
-  assign y__h20804 = fetched[8:6] ^ fetched[11:9] ;
-  assign y__h21193 = following[8:6] ^ following[11:9] ;
-  assign y__h21578 = tick[5:4] ^ y__h21665 ;
-  assign y__h21665 = { 1'd0, tick[6] } ;
-  assign y__h22734 = issued[41:28] ^ y__h22841 ;
-  assign y__h22841 = { 1'd0, issued[54:42] } ;
-  assign y__h2515 = fetched_written$wget[8:6] ^ fetched_written$wget[11:9] ;
-  assign y__h3754 =
+	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d415 ;
+  assign x_parity__h20131 = peeks_rest_tap_0[0] && code$read_data[63] ;
+  assign y__h21152 = fetched[8:6] ^ fetched[11:9] ;
+  assign y__h21541 = following[8:6] ^ following[11:9] ;
+  assign y__h21926 = tick[5:4] ^ y__h22013 ;
+  assign y__h22013 = { 1'd0, tick[6] } ;
+  assign y__h23082 = issued[41:28] ^ y__h23189 ;
+  assign y__h23189 = { 1'd0, issued[54:42] } ;
+  assign y__h2480 = fetched_written$wget[8:6] ^ fetched_written$wget[11:9] ;
+  assign y__h3719 =
 	     following_written$wget[8:6] ^ following_written$wget[11:9] ;
-  assign y__h5049 = x__h5097[5:4] ^ y__h5136 ;
-  assign y__h5136 = { 1'd0, x__h5097[6] } ;
-  assign y__h8919 = x__h8967[41:28] ^ y__h9026 ;
-  assign y__h9026 = { 1'd0, x__h8967[54:42] } ;
-  always@(word)
-  begin
-    case (word[4:0])
-      5'd0: CASE_word_BITS_4_TO_0_0_2_2_1_0__q1 = 2'd2;
-      5'd2: CASE_word_BITS_4_TO_0_0_2_2_1_0__q1 = 2'd1;
-      default: CASE_word_BITS_4_TO_0_0_2_2_1_0__q1 = 2'd0;
-    endcase
-  end
-  always@(word or IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d144)
+  assign y__h5014 = x__h5062[5:4] ^ y__h5101 ;
+  assign y__h5101 = { 1'd0, x__h5062[6] } ;
+  assign y__h8884 = x__h8932[41:28] ^ y__h8991 ;
+  assign y__h8991 = { 1'd0, x__h8932[54:42] } ;
+  always@(word or IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274)
   begin
     case (word[4:0])
       5'd3, 5'd4:
-	  IF_word_read__24_BITS_4_TO_0_31_EQ_3_32_OR_wor_ETC___d145 =
+	  IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 =
 	      word[27:16];
-      default: IF_word_read__24_BITS_4_TO_0_31_EQ_3_32_OR_wor_ETC___d145 =
-		   IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d144;
+      default: IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 =
+		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274;
     endcase
   end
   always@(word or tick)
   begin
     case (word[48:46])
       3'd4, 3'd5:
-	  CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2 =
+	  CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q1 =
 	      { 2'd0, tick };
-      default: CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2 = 9'd0;
+      default: CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q1 = 9'd0;
     endcase
   end
   always@(word or
-	  IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d233 or
+	  IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244 or
 	  stack or
-	  new_parity__h15364 or
-	  IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178)
+	  new_parity__h15427 or
+	  IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189)
   begin
     case (word[4:0])
       5'd4, 5'd6:
-	  IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_OR_wor_ETC___d234 =
+	  IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245 =
 	      { stack[129:0],
-		new_parity__h15364,
-		IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_THEN_f_ETC___d178,
+		new_parity__h15427,
+		IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189,
 		word[27:16],
 		word[27:16] == 12'd0 };
-      default: IF_word_read__24_BITS_4_TO_0_31_EQ_4_33_OR_wor_ETC___d234 =
-		   IF_word_read__24_BITS_4_TO_0_31_EQ_5_36_OR_wor_ETC___d233;
+      default: IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245 =
+		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244;
+    endcase
+  end
+  always@(word or
+	  IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153 or
+	  _0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138)
+  begin
+    case (word[4:0])
+      5'd3, 5'd4:
+	  CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q2 =
+	      _0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138;
+      default: CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q2 =
+		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153;
     endcase
   end
 

@@ -16,9 +16,10 @@
 // issue_steps                    I    55
 // putBinary_scalar               I    33
 // putBinary_index                I     8 unused
-// putBank_bank                   I     3 unused
-// load_write                     I    94 unused
-// peek_place                     I    94 unused
+// putOffsets_offsets             I    36 unused
+// load_write                     I    91 unused
+// load_place                     I    15 unused
+// peek_asked                     I    91 unused
 // compare_rower                  I     9 unused
 // compare_word                   I    63 unused
 //
@@ -34,11 +35,12 @@ module coxrower_mkField(CLK,
 	       putBinary_scalar,
 	       putBinary_index,
 
-	       putBank_bank,
+	       putOffsets_offsets,
 
 	       load_write,
+	       load_place,
 
-	       peek_place,
+	       peek_asked,
 
 	       compare_rower,
 	       compare_word,
@@ -61,14 +63,15 @@ module coxrower_mkField(CLK,
   input  [32 : 0] putBinary_scalar;
   input  [7 : 0] putBinary_index;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
+  // action method block_putOffsets
+  input  [35 : 0] putOffsets_offsets;
 
   // action method block_load
-  input  [93 : 0] load_write;
+  input  [90 : 0] load_write;
+  input  [14 : 0] load_place;
 
   // action method block_peek
-  input  [93 : 0] peek_place;
+  input  [90 : 0] peek_asked;
 
   // action method block_compare
   input  [8 : 0] compare_rower;
@@ -107,10 +110,20 @@ module coxrower_mkField(CLK,
   reg broken;
   wire broken$D_IN, broken$EN;
 
+  // register combined
+  reg [3 : 0] combined;
+  wire [3 : 0] combined$D_IN;
+  wire combined$EN;
+
   // register digit
   reg [31 : 0] digit;
   wire [31 : 0] digit$D_IN;
   wire digit$EN;
+
+  // register finished
+  reg [3 : 0] finished;
+  wire [3 : 0] finished$D_IN;
+  wire finished$EN;
 
   // register linear
   reg [3 : 0] linear;
@@ -182,16 +195,6 @@ module coxrower_mkField(CLK,
   wire [1 : 0] parityB$D_IN;
   wire parityB$EN;
 
-  // register placed
-  reg [3 : 0] placed;
-  wire [3 : 0] placed$D_IN;
-  wire placed$EN;
-
-  // register stored
-  reg [3 : 0] stored;
-  wire [3 : 0] stored$D_IN;
-  wire stored$EN;
-
   // register stores_head
   reg [7 : 0] stores_head;
   wire [7 : 0] stores_head$D_IN;
@@ -229,7 +232,7 @@ module coxrower_mkField(CLK,
 
   // register written
   reg [3 : 0] written;
-  reg [3 : 0] written$D_IN;
+  wire [3 : 0] written$D_IN;
   wire written$EN;
 
   // register zero
@@ -247,13 +250,11 @@ module coxrower_mkField(CLK,
   // ports of submodule registersA
   wire [6 : 0] registersA$read_address, registersA$write_address;
   wire [4 : 0] registersA$read_data, registersA$write_data;
-  wire [2 : 0] registersA$read_bank, registersA$write_bank;
   wire registersA$write_enable;
 
   // ports of submodule registersB
   wire [6 : 0] registersB$read_address, registersB$write_address;
   wire [4 : 0] registersB$read_data, registersB$write_data;
-  wire [2 : 0] registersB$read_bank, registersB$write_bank;
   wire registersB$write_enable;
 
   // remaining internal signals
@@ -261,19 +262,19 @@ module coxrower_mkField(CLK,
 	      CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q2;
   reg [3 : 0] IF_ops_rest_tap_0_read__9_BITS_29_TO_28_26_EQ__ETC___d236,
 	      IF_ops_rest_tap_0_read__9_BITS_32_TO_31_73_EQ__ETC___d223,
-	      result__h11336;
+	      result__h11082;
   reg [1 : 0] CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q4;
   wire [27 : 0] IF_issued_wget__8_BITS_54_TO_50_4_EQ_7_5_OR_is_ETC___d161;
   wire [8 : 0] ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64,
-	       ops_rest_tap_5_read__06_BITS_8_TO_0_36_XOR_ops_ETC___d343,
-	       x__h15868,
-	       x__h4285,
-	       x__h4304,
-	       x__h4517,
-	       y__h15869,
-	       y__h16079,
-	       y__h4518,
-	       y__h4728;
+	       ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d340,
+	       x__h15639,
+	       x__h4286,
+	       x__h4305,
+	       x__h4518,
+	       y__h15640,
+	       y__h15850,
+	       y__h4519,
+	       y__h4729;
   wire [7 : 0] IF_IF_accumulator_read__80_BIT_0_82_THEN_1_ELS_ETC___d199,
 	       IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0___d183;
   wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123,
@@ -281,53 +282,53 @@ module coxrower_mkField(CLK,
 	       stores_head_BITS_6_TO_0__q1,
 	       stores_head_writtenwget_BITS_6_TO_0__q5;
   wire [3 : 0] IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d197,
-	       _i_share__h13395,
-	       rest__h12515,
-	       x__h11937,
-	       x__h12534,
-	       x__h13462,
-	       x__h14091,
-	       x__h14157,
-	       y__h11938,
-	       y__h11951,
-	       y__h12535,
-	       y__h12548,
-	       y__h14092,
-	       y__h14158,
-	       y__h14171,
-	       y__h14251;
+	       _i_share__h13167,
+	       rest__h12253,
+	       x__h11675,
+	       x__h12272,
+	       x__h13234,
+	       x__h13857,
+	       x__h13923,
+	       y__h11676,
+	       y__h11689,
+	       y__h12273,
+	       y__h12286,
+	       y__h13858,
+	       y__h13924,
+	       y__h13937,
+	       y__h14017;
   wire [2 : 0] ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71,
-	       ops_rest_tap_5_read__06_BITS_8_TO_0_36_XOR_ops_ETC___d348,
-	       stores_rest_tap_4_read__06_BITS_2_TO_0_21_XOR__ETC___d325;
+	       ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d345,
+	       stores_rest_tap_4_read__06_BITS_2_TO_0_18_XOR__ETC___d322;
   wire [1 : 0] IF_IF_accumulator_read__80_BIT_0_82_THEN_1_ELS_ETC___d209,
 	       IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d193,
+	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26,
 	       IF_stores_rest_tap_2_read__6_BIT_7_0_AND_IF_st_ETC___d114,
 	       IF_stores_rest_tap_2_read__6_BIT_7_0_AND_IF_st_ETC___d132,
 	       IF_stores_rest_tap_3_read__7_BIT_7_01_AND_IF_s_ETC___d113,
 	       IF_stores_rest_tap_3_read__7_BIT_7_01_AND_IF_s_ETC___d131,
-	       x__h1249,
-	       x__h1268,
-	       x__h1490,
-	       x__h15038,
-	       x__h15251,
-	       y__h1491,
-	       y__h15252,
-	       y__h1606,
-	       y__h2038;
-  wire NOT_stores_head_parity_read__18_EQ_INV_IF_stor_ETC___d356,
-       sealed_parity__h2337,
-       sealed_parity__h5703,
-       x3_parity__h14730,
-       x__h10287,
-       x__h10306,
-       y__h13525,
-       y__h13672;
+	       x__h1251,
+	       x__h1270,
+	       x__h1492,
+	       x__h15022,
+	       y__h1493,
+	       y__h15023,
+	       y__h1608,
+	       y__h2040;
+  wire NOT_stores_head_parity_read__15_EQ_INV_IF_stor_ETC___d353,
+       sealed_parity__h2338,
+       sealed_parity__h5704,
+       x2_parity__h14489,
+       x__h10140,
+       x__h10159,
+       y__h13297,
+       y__h13441;
 
   // value method block_matched
   assign matched = 1'd0 ;
 
   // value method block_lowDigit
-  assign lowDigit = { 28'd0, written } ;
+  assign lowDigit = { 28'd0, finished } ;
 
   // value method block_isZero
   assign isZero = zero ;
@@ -343,28 +344,22 @@ module coxrower_mkField(CLK,
 
   // submodule registersA
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd5),
 		 .FILE("none")) registersA(.clk(CLK),
 					   .read_address(registersA$read_address),
-					   .read_bank(registersA$read_bank),
 					   .write_address(registersA$write_address),
-					   .write_bank(registersA$write_bank),
 					   .write_data(registersA$write_data),
 					   .write_enable(registersA$write_enable),
 					   .read_data(registersA$read_data));
 
   // submodule registersB
   coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd128),
 		 .WIDTH(32'd5),
 		 .FILE("none")) registersB(.clk(CLK),
 					   .read_address(registersB$read_address),
-					   .read_bank(registersB$read_bank),
 					   .write_address(registersB$write_address),
-					   .write_bank(registersB$write_bank),
 					   .write_data(registersB$write_data),
 					   .write_enable(registersB$write_enable),
 					   .read_data(registersB$read_data));
@@ -383,22 +378,26 @@ module coxrower_mkField(CLK,
 	       IF_issued_wget__8_BITS_54_TO_50_4_EQ_7_5_OR_is_ETC___d161 } ;
 
   // register accumulator
-  assign accumulator$D_IN = x__h14091 ^ y__h14092 ;
+  assign accumulator$D_IN = x__h13857 ^ y__h13858 ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_stores_head_parity_read__18_EQ_INV_IF_stor_ETC___d356 ||
+	     (NOT_stores_head_parity_read__15_EQ_INV_IF_stor_ETC___d353 ||
 	      zero_parity != ~zero ||
 	      broken) ;
   assign alarmed$EN = 1'd1 ;
 
   // register broken
   assign broken$D_IN =
-	     parityA[1] && parityA[0] == y__h13525 ||
-	     parityB[1] && parityB[0] == y__h13672 ;
+	     parityA[1] && parityA[0] == y__h13297 ||
+	     parityB[1] && parityB[0] == y__h13441 ;
   assign broken$EN = 1'd1 ;
+
+  // register combined
+  assign combined$D_IN = linear ;
+  assign combined$EN = 1'd1 ;
 
   // register digit
   assign digit$D_IN =
@@ -407,8 +406,12 @@ module coxrower_mkField(CLK,
 	       32'd0 ;
   assign digit$EN = 1'd1 ;
 
+  // register finished
+  assign finished$D_IN = result__h11082 ;
+  assign finished$EN = 1'd1 ;
+
   // register linear
-  assign linear$D_IN = x__h13462 ^ digit[3:0] ;
+  assign linear$D_IN = x__h13234 ^ digit[3:0] ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_unreduced
@@ -434,11 +437,11 @@ module coxrower_mkField(CLK,
   assign ops_head$EN = 1'b1 ;
 
   // register ops_head_parity
-  assign ops_head_parity$D_IN = x__h4285 ;
+  assign ops_head_parity$D_IN = x__h4286 ;
   assign ops_head_parity$EN = 1'd1 ;
 
   // register ops_rest_tap_0
-  assign ops_rest_tap_0$D_IN = { sealed_parity__h5703, ops_head } ;
+  assign ops_rest_tap_0$D_IN = { sealed_parity__h5704, ops_head } ;
   assign ops_rest_tap_0$EN = 1'd1 ;
 
   // register ops_rest_tap_1
@@ -473,24 +476,16 @@ module coxrower_mkField(CLK,
 	       registersB$read_data[4] } ;
   assign parityB$EN = 1'd1 ;
 
-  // register placed
-  assign placed$D_IN = linear ;
-  assign placed$EN = 1'd1 ;
-
-  // register stored
-  assign stored$D_IN = written ;
-  assign stored$EN = 1'd1 ;
-
   // register stores_head
   assign stores_head$D_IN = stores_head_written$wget ;
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h1249 ;
+  assign stores_head_parity$D_IN = x__h1251 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h2337, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h2338, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -510,27 +505,15 @@ module coxrower_mkField(CLK,
   assign stores_rest_tap_4$EN = 1'd1 ;
 
   // register written
-  always@(ops_rest_tap_4 or
-	  rest__h12515 or
-	  accumulator or
-	  IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d197)
-  begin
-    case (ops_rest_tap_4[9:8])
-      2'd0: written$D_IN = accumulator;
-      2'd1:
-	  written$D_IN =
-	      IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d197;
-      default: written$D_IN = rest__h12515;
-    endcase
-  end
+  assign written$D_IN = finished ;
   assign written$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h10306 ;
+  assign zero$D_IN = x__h10159 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h10287 ;
+  assign zero_parity$D_IN = x__h10140 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule multiplier_karatsuba
@@ -539,18 +522,14 @@ module coxrower_mkField(CLK,
 
   // submodule registersA
   assign registersA$read_address = ops_head[27:21] ;
-  assign registersA$read_bank = 3'd0 ;
   assign registersA$write_address = ops_rest_tap_5[6:0] ;
-  assign registersA$write_bank = 3'd0 ;
-  assign registersA$write_data = { x3_parity__h14730, written } ;
+  assign registersA$write_data = { x2_parity__h14489, finished } ;
   assign registersA$write_enable = ops_rest_tap_5[7] ;
 
   // submodule registersB
   assign registersB$read_address = ops_head[20:14] ;
-  assign registersB$read_bank = 3'd0 ;
   assign registersB$write_address = ops_rest_tap_5[6:0] ;
-  assign registersB$write_bank = 3'd0 ;
-  assign registersB$write_data = { x3_parity__h14730, written } ;
+  assign registersB$write_data = { x2_parity__h14489, finished } ;
   assign registersB$write_enable = ops_rest_tap_5[7] ;
 
   // remaining internal signals
@@ -567,7 +546,7 @@ module coxrower_mkField(CLK,
 	       accumulator[2] ^
 	       IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0___d183[7] } ;
   assign IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d197 =
-	     x__h11937 ^ y__h11938 ;
+	     x__h11675 ^ y__h11676 ;
   assign IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0___d183 =
 	     accumulator[0] ? 8'd1 : 8'd0 ;
   assign IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123 =
@@ -590,6 +569,8 @@ module coxrower_mkField(CLK,
 	       issue_steps[2:1],
 	       issue_steps[16:14] == 3'd1 || issue_steps[0],
 	       issue_steps[29:23] } ;
+  assign IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 =
+	     x__h15022 ^ y__h15023 ;
   assign IF_stores_rest_tap_2_read__6_BIT_7_0_AND_IF_st_ETC___d114 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
@@ -606,142 +587,144 @@ module coxrower_mkField(CLK,
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
 	      issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98) ?
-	       2'd2 :
+	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
 		 issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98) ?
-		  2'd3 :
+		  2'd2 :
 		  2'd0) ;
   assign IF_stores_rest_tap_3_read__7_BIT_7_01_AND_IF_s_ETC___d131 =
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
 	      IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123) ?
-	       2'd2 :
+	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
 		 IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123) ?
-		  2'd3 :
+		  2'd2 :
 		  2'd0) ;
-  assign NOT_stores_head_parity_read__18_EQ_INV_IF_stor_ETC___d356 =
-	     stores_head_parity != ~x__h15038 ||
-	     !(stores_rest_tap_4_read__06_BITS_2_TO_0_21_XOR__ETC___d325[0] ^
-	       stores_rest_tap_4_read__06_BITS_2_TO_0_21_XOR__ETC___d325[1] ^
-	       stores_rest_tap_4_read__06_BITS_2_TO_0_21_XOR__ETC___d325[2]) ||
+  assign NOT_stores_head_parity_read__15_EQ_INV_IF_stor_ETC___d353 =
+	     stores_head_parity !=
+	     ~IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 ||
+	     !(stores_rest_tap_4_read__06_BITS_2_TO_0_18_XOR__ETC___d322[0] ^
+	       stores_rest_tap_4_read__06_BITS_2_TO_0_18_XOR__ETC___d322[1] ^
+	       stores_rest_tap_4_read__06_BITS_2_TO_0_18_XOR__ETC___d322[2]) ||
 	     ops_head_parity !=
 	     ~ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64 ||
-	     !(ops_rest_tap_5_read__06_BITS_8_TO_0_36_XOR_ops_ETC___d348[0] ^
-	       ops_rest_tap_5_read__06_BITS_8_TO_0_36_XOR_ops_ETC___d348[1] ^
-	       ops_rest_tap_5_read__06_BITS_8_TO_0_36_XOR_ops_ETC___d348[2]) ;
-  assign _i_share__h13395 = x__h14157 ^ y__h14158 ;
+	     !(ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d345[0] ^
+	       ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d345[1] ^
+	       ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d345[2]) ;
+  assign _i_share__h13167 = x__h13923 ^ y__h13924 ;
   assign issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98 =
 	     issue_steps[47:41] ^
 	     ((issue_steps[5] && issue_steps[10]) ? 7'd1 : 7'd0) ;
   assign ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64 =
-	     x__h15868 ^ y__h15869 ;
+	     x__h15639 ^ y__h15640 ;
   assign ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71 =
 	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64[2:0] ^
 	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64[5:3] ^
 	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64[8:6] ;
-  assign ops_rest_tap_5_read__06_BITS_8_TO_0_36_XOR_ops_ETC___d343 =
+  assign ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d340 =
 	     ops_rest_tap_5[8:0] ^ ops_rest_tap_5[17:9] ^
 	     ops_rest_tap_5[26:18] ^
 	     { 1'd0, ops_rest_tap_5[34:27] } ;
-  assign ops_rest_tap_5_read__06_BITS_8_TO_0_36_XOR_ops_ETC___d348 =
-	     ops_rest_tap_5_read__06_BITS_8_TO_0_36_XOR_ops_ETC___d343[2:0] ^
-	     ops_rest_tap_5_read__06_BITS_8_TO_0_36_XOR_ops_ETC___d343[5:3] ^
-	     ops_rest_tap_5_read__06_BITS_8_TO_0_36_XOR_ops_ETC___d343[8:6] ;
-  assign rest__h12515 = x__h12534 ^ y__h12535 ;
-  assign sealed_parity__h2337 = ~(x__h15038[0] ^ x__h15038[1]) ;
-  assign sealed_parity__h5703 =
+  assign ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d345 =
+	     ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d340[2:0] ^
+	     ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d340[5:3] ^
+	     ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d340[8:6] ;
+  assign rest__h12253 = x__h12272 ^ y__h12273 ;
+  assign sealed_parity__h2338 =
+	     ~(IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[0] ^
+	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[1]) ;
+  assign sealed_parity__h5704 =
 	     ~(ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71[0] ^
 	       ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71[1] ^
 	       ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71[2]) ;
   assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q5 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_4_read__06_BITS_2_TO_0_21_XOR__ETC___d325 =
+  assign stores_rest_tap_4_read__06_BITS_2_TO_0_18_XOR__ETC___d322 =
 	     stores_rest_tap_4[2:0] ^ stores_rest_tap_4[5:3] ^
 	     stores_rest_tap_4[8:6] ;
-  assign x3_parity__h14730 =
-	     written[0] ^ written[1] ^ written[2] ^ written[3] ;
-  assign x__h10287 = ~x__h10306 ;
-  assign x__h10306 = written == 4'd0 ;
-  assign x__h11937 =
+  assign x2_parity__h14489 =
+	     finished[0] ^ finished[1] ^ finished[2] ^ finished[3] ;
+  assign x__h10140 = ~x__h10159 ;
+  assign x__h10159 = finished == 4'd0 ;
+  assign x__h11675 =
 	     { IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0___d183[3],
 	       accumulator[1],
 	       IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0___d183[1:0] } ^
-	     y__h11951 ;
-  assign x__h1249 = ~x__h1268 ;
-  assign x__h12534 =
+	     y__h11689 ;
+  assign x__h12272 =
 	     { IF_IF_accumulator_read__80_BIT_0_82_THEN_1_ELS_ETC___d199[3],
 	       IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d197[1],
 	       IF_IF_accumulator_read__80_BIT_0_82_THEN_1_ELS_ETC___d199[1:0] } ^
-	     y__h12548 ;
-  assign x__h1268 = x__h1490 ^ y__h1491 ;
-  assign x__h13462 = operandA ^ operandB ;
-  assign x__h14091 = ops_rest_tap_3[10] ? 4'd0 : result__h11336 ;
-  assign x__h14157 = multiplier_unreduced[3:0] ^ y__h14171 ;
-  assign x__h1490 =
+	     y__h12286 ;
+  assign x__h1251 = ~x__h1270 ;
+  assign x__h1270 = x__h1492 ^ y__h1493 ;
+  assign x__h13234 = operandA ^ operandB ;
+  assign x__h13857 = ops_rest_tap_3[10] ? 4'd0 : result__h11082 ;
+  assign x__h13923 = multiplier_unreduced[3:0] ^ y__h13937 ;
+  assign x__h1492 =
 	     stores_head_writtenwget_BITS_6_TO_0__q5[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q5[3:2] ;
-  assign x__h15038 = x__h15251 ^ y__h15252 ;
-  assign x__h15251 =
+  assign x__h15022 =
 	     stores_head_BITS_6_TO_0__q1[1:0] ^
 	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h15868 = ops_head[8:0] ^ ops_head[17:9] ;
-  assign x__h4285 = ~x__h4304 ;
-  assign x__h4304 = x__h4517 ^ y__h4518 ;
-  assign x__h4517 = ops_head_written$wget[8:0] ^ ops_head_written$wget[17:9] ;
-  assign y__h11938 =
+  assign x__h15639 = ops_head[8:0] ^ ops_head[17:9] ;
+  assign x__h4286 = ~x__h4305 ;
+  assign x__h4305 = x__h4518 ^ y__h4519 ;
+  assign x__h4518 = ops_head_written$wget[8:0] ^ ops_head_written$wget[17:9] ;
+  assign y__h11676 =
 	     { IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0___d183[7],
 	       accumulator[3],
 	       IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d193 } ;
-  assign y__h11951 =
+  assign y__h11689 =
 	     { accumulator[3],
 	       IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d193,
 	       1'd0 } ;
-  assign y__h12535 =
+  assign y__h12273 =
 	     { IF_IF_accumulator_read__80_BIT_0_82_THEN_1_ELS_ETC___d199[7],
 	       IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d197[3],
 	       IF_IF_accumulator_read__80_BIT_0_82_THEN_1_ELS_ETC___d209 } ;
-  assign y__h12548 =
+  assign y__h12286 =
 	     { IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d197[3],
 	       IF_IF_accumulator_read__80_BIT_0_82_THEN_1_ELS_ETC___d209,
 	       1'd0 } ;
-  assign y__h13525 =
+  assign y__h13297 =
 	     ~(operandA[0] ^ operandA[1] ^ operandA[2] ^ operandA[3]) ;
-  assign y__h13672 =
+  assign y__h13441 =
 	     ~(operandB[0] ^ operandB[1] ^ operandB[2] ^ operandB[3]) ;
-  assign y__h14092 =
-	     (ops_rest_tap_3[13:12] == 2'd1) ? _i_share__h13395 : placed ;
-  assign y__h14158 = multiplier_unreduced[7:4] ^ y__h14251 ;
-  assign y__h14171 = { y__h14158[2:0], 1'd0 } ;
-  assign y__h14251 = { 3'd0, multiplier_unreduced[7] } ;
-  assign y__h1491 = stores_head_writtenwget_BITS_6_TO_0__q5[5:4] ^ y__h1606 ;
-  assign y__h15252 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2038 ;
-  assign y__h15869 = ops_head[26:18] ^ y__h16079 ;
-  assign y__h1606 =
+  assign y__h13858 =
+	     (ops_rest_tap_3[13:12] == 2'd1) ? _i_share__h13167 : combined ;
+  assign y__h13924 = multiplier_unreduced[7:4] ^ y__h14017 ;
+  assign y__h13937 = { y__h13924[2:0], 1'd0 } ;
+  assign y__h14017 = { 3'd0, multiplier_unreduced[7] } ;
+  assign y__h1493 = stores_head_writtenwget_BITS_6_TO_0__q5[5:4] ^ y__h1608 ;
+  assign y__h15023 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
+  assign y__h15640 = ops_head[26:18] ^ y__h15850 ;
+  assign y__h15850 = { 2'd0, ops_head[33:27] } ;
+  assign y__h1608 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q5[6] } ;
-  assign y__h16079 = { 2'd0, ops_head[33:27] } ;
-  assign y__h2038 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h4518 = ops_head_written$wget[26:18] ^ y__h4728 ;
-  assign y__h4728 = { 2'd0, ops_head_written$wget[33:27] } ;
+  assign y__h2040 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
+  assign y__h4519 = ops_head_written$wget[26:18] ^ y__h4729 ;
+  assign y__h4729 = { 2'd0, ops_head_written$wget[33:27] } ;
   always@(ops_rest_tap_4 or
-	  rest__h12515 or
+	  rest__h12253 or
 	  accumulator or
 	  IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d197)
   begin
     case (ops_rest_tap_4[9:8])
-      2'd0: result__h11336 = accumulator;
+      2'd0: result__h11082 = accumulator;
       2'd1:
-	  result__h11336 =
+	  result__h11082 =
 	      IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d197;
-      default: result__h11336 = rest__h12515;
+      default: result__h11082 = rest__h12253;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  stored or registersA$read_data or result__h11336 or written)
+	  finished or registersA$read_data or result__h11082 or written)
   begin
     case (ops_rest_tap_0[32:31])
       2'd0:
@@ -749,15 +732,16 @@ module coxrower_mkField(CLK,
 	      registersA$read_data[3:0];
       2'd1:
 	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_73_EQ__ETC___d223 =
-	      result__h11336;
+	      result__h11082;
       2'd2:
 	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_73_EQ__ETC___d223 = written;
       2'd3:
-	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_73_EQ__ETC___d223 = stored;
+	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_73_EQ__ETC___d223 =
+	      finished;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  stored or registersB$read_data or result__h11336 or written)
+	  finished or registersB$read_data or result__h11082 or written)
   begin
     case (ops_rest_tap_0[29:28])
       2'd0:
@@ -765,11 +749,12 @@ module coxrower_mkField(CLK,
 	      registersB$read_data[3:0];
       2'd1:
 	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_26_EQ__ETC___d236 =
-	      result__h11336;
+	      result__h11082;
       2'd2:
 	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_26_EQ__ETC___d236 = written;
       2'd3:
-	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_26_EQ__ETC___d236 = stored;
+	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_26_EQ__ETC___d236 =
+	      finished;
     endcase
   end
   always@(issue_steps or
@@ -812,7 +797,9 @@ module coxrower_mkField(CLK,
     if (accumulator$EN) accumulator <= accumulator$D_IN;
     if (alarmed$EN) alarmed <= alarmed$D_IN;
     if (broken$EN) broken <= broken$D_IN;
+    if (combined$EN) combined <= combined$D_IN;
     if (digit$EN) digit <= digit$D_IN;
+    if (finished$EN) finished <= finished$D_IN;
     if (linear$EN) linear <= linear$D_IN;
     if (multiplier_unreduced$EN)
       multiplier_unreduced <= multiplier_unreduced$D_IN;
@@ -835,8 +822,6 @@ module coxrower_mkField(CLK,
       ops_rest_tap_5 <= ops_rest_tap_5$D_IN;
     if (parityA$EN) parityA <= parityA$D_IN;
     if (parityB$EN) parityB <= parityB$D_IN;
-    if (placed$EN) placed <= placed$D_IN;
-    if (stored$EN) stored <= stored$D_IN;
     if (stores_head$EN) stores_head <= stores_head$D_IN;
     if (stores_head_parity$EN)
       stores_head_parity <= stores_head_parity$D_IN;

@@ -35,6 +35,8 @@ module coxrower_mkCore(clk,
   parameter [0 : 0] locked = 1'b0;
   parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   input  clk;
   input  reset_n;
@@ -58,7 +60,7 @@ module coxrower_mkCore(clk,
   // inlined wires
   wire [117 : 0] issued$wget;
   wire [74 : 0] loading_written$wget;
-  wire [45 : 0] rowerOps_1_head_written$wget, rowerOps_head_written$wget;
+  wire [46 : 0] rowerOps_1_head_written$wget, rowerOps_head_written$wget;
   wire [13 : 0] peeking_written$wget;
   wire [8 : 0] stores_1_head_written$wget, stores_head_written$wget;
   wire [1 : 0] zero_written$wget;
@@ -95,14 +97,15 @@ module coxrower_mkCore(clk,
   reg comparison_matched_parity;
   wire comparison_matched_parity$D_IN, comparison_matched_parity$EN;
 
-  // register jobsBank
-  reg [2 : 0] jobsBank;
-  wire [2 : 0] jobsBank$D_IN;
-  wire jobsBank$EN;
+  // register constantOffset
+  reg [9 : 0] constantOffset;
+  wire [9 : 0] constantOffset$D_IN;
+  wire constantOffset$EN;
 
-  // register jobsBank_parity
-  reg jobsBank_parity;
-  wire jobsBank_parity$D_IN, jobsBank_parity$EN;
+  // register constantOffset_parity
+  reg [2 : 0] constantOffset_parity;
+  wire [2 : 0] constantOffset_parity$D_IN;
+  wire constantOffset_parity$EN;
 
   // register loading
   reg [74 : 0] loading;
@@ -125,8 +128,8 @@ module coxrower_mkCore(clk,
   wire peeking_parity$EN;
 
   // register rowerOps_1_head
-  reg [45 : 0] rowerOps_1_head;
-  wire [45 : 0] rowerOps_1_head$D_IN;
+  reg [46 : 0] rowerOps_1_head;
+  wire [46 : 0] rowerOps_1_head$D_IN;
   wire rowerOps_1_head$EN;
 
   // register rowerOps_1_head_parity
@@ -135,13 +138,13 @@ module coxrower_mkCore(clk,
   wire rowerOps_1_head_parity$EN;
 
   // register rowerOps_1_rest_tap_0
-  reg [46 : 0] rowerOps_1_rest_tap_0;
-  wire [46 : 0] rowerOps_1_rest_tap_0$D_IN;
+  reg [47 : 0] rowerOps_1_rest_tap_0;
+  wire [47 : 0] rowerOps_1_rest_tap_0$D_IN;
   wire rowerOps_1_rest_tap_0$EN;
 
   // register rowerOps_head
-  reg [45 : 0] rowerOps_head;
-  wire [45 : 0] rowerOps_head$D_IN;
+  reg [46 : 0] rowerOps_head;
+  wire [46 : 0] rowerOps_head$D_IN;
   wire rowerOps_head$EN;
 
   // register rowerOps_head_parity
@@ -150,8 +153,8 @@ module coxrower_mkCore(clk,
   wire rowerOps_head_parity$EN;
 
   // register rowerOps_rest_tap_0
-  reg [46 : 0] rowerOps_rest_tap_0;
-  wire [46 : 0] rowerOps_rest_tap_0$D_IN;
+  reg [47 : 0] rowerOps_rest_tap_0;
+  wire [47 : 0] rowerOps_rest_tap_0$D_IN;
   wire rowerOps_rest_tap_0$EN;
 
   // register stores_1_head
@@ -234,6 +237,16 @@ module coxrower_mkCore(clk,
   wire [9 : 0] stores_rest_tap_5$D_IN;
   wire stores_rest_tap_5$EN;
 
+  // register tableOffset
+  reg [9 : 0] tableOffset;
+  wire [9 : 0] tableOffset$D_IN;
+  wire tableOffset$EN;
+
+  // register tableOffset_parity
+  reg [2 : 0] tableOffset_parity;
+  wire [2 : 0] tableOffset_parity$D_IN;
+  wire tableOffset_parity$EN;
+
   // register zero
   reg [1 : 0] zero;
   wire [1 : 0] zero$D_IN;
@@ -250,11 +263,9 @@ module coxrower_mkCore(clk,
 		binary$load_word,
 		binary$peeked,
 		binary$putResidues_lowBits;
-  wire [9 : 0] binary$peek_address;
-  wire [8 : 0] binary$load_address;
-  wire [7 : 0] binary$index;
-  wire [6 : 0] binary$requestResult_address;
-  wire [2 : 0] binary$load_bank, binary$putBank_bank;
+  wire [15 : 0] binary$load_place;
+  wire [9 : 0] binary$peek_address, binary$putOffset_offset;
+  wire [7 : 0] binary$index, binary$requestResult_address;
   wire [1 : 0] binary$putResidues_allZero;
   wire binary$EN_load, binary$alarm;
 
@@ -273,395 +284,349 @@ module coxrower_mkCore(clk,
   wire coxes_1$alarm;
 
   // ports of submodule host
-  wire [93 : 0] host$imageCompare, host$imageWrite;
+  wire [90 : 0] host$imageCompare, host$imageWrite;
   wire [40 : 0] host$inputWrite;
+  wire [39 : 0] host$offsets;
   wire [32 : 0] host$observe_resultWord;
   wire [31 : 0] host$avalon_avs_readdata, host$avalon_avs_writedata;
+  wire [15 : 0] host$imagePlace;
   wire [9 : 0] host$wipe;
-  wire [8 : 0] host$avalon_avs_address;
+  wire [8 : 0] host$avalon_avs_address, host$start;
   wire [7 : 0] host$observe_outcome;
-  wire [5 : 0] host$start;
-  wire [2 : 0] host$bank;
   wire [1 : 0] host$observe_ending;
   wire host$alarm,
        host$avalon_avs_read,
        host$avalon_avs_write,
        host$avalon_irq,
        host$putAlarm_alarm,
-       host$putMatch_matched;
+       host$putMatch_matched,
+       host$window;
 
   // ports of submodule rowers_0
   wire [67 : 0] rowers_0$receive_word;
-  wire [45 : 0] rowers_0$issue_op;
+  wire [46 : 0] rowers_0$issue_op;
   wire [34 : 0] rowers_0$loadConstant_constant;
   wire [33 : 0] rowers_0$compare_word, rowers_0$held, rowers_0$result;
-  wire [13 : 0] rowers_0$peek_address;
-  wire [12 : 0] rowers_0$loadConstant_address;
+  wire [15 : 0] rowers_0$issue_constant, rowers_0$loadConstant_place;
   wire [3 : 0] rowers_0$publishing;
-  wire [2 : 0] rowers_0$loadConstant_bank,
-	       rowers_0$offer_slot,
-	       rowers_0$putBank_bank;
+  wire [2 : 0] rowers_0$offer_slot;
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
-       rowers_0$matched;
+       rowers_0$matched,
+       rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
   wire [67 : 0] rowers_1$receive_word;
-  wire [45 : 0] rowers_1$issue_op;
+  wire [46 : 0] rowers_1$issue_op;
   wire [34 : 0] rowers_1$loadConstant_constant;
   wire [33 : 0] rowers_1$compare_word, rowers_1$held, rowers_1$result;
-  wire [13 : 0] rowers_1$peek_address;
-  wire [12 : 0] rowers_1$loadConstant_address;
+  wire [15 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
   wire [3 : 0] rowers_1$publishing;
-  wire [2 : 0] rowers_1$loadConstant_bank,
-	       rowers_1$offer_slot,
-	       rowers_1$putBank_bank;
+  wire [2 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
-       rowers_1$matched;
+       rowers_1$matched,
+       rowers_1$peek_isAsked;
 
   // ports of submodule rowers_10
   wire [67 : 0] rowers_10$receive_word;
-  wire [45 : 0] rowers_10$issue_op;
+  wire [46 : 0] rowers_10$issue_op;
   wire [34 : 0] rowers_10$loadConstant_constant;
   wire [33 : 0] rowers_10$compare_word, rowers_10$held, rowers_10$result;
-  wire [13 : 0] rowers_10$peek_address;
-  wire [12 : 0] rowers_10$loadConstant_address;
-  wire [2 : 0] rowers_10$loadConstant_bank,
-	       rowers_10$offer_slot,
-	       rowers_10$putBank_bank;
+  wire [15 : 0] rowers_10$issue_constant, rowers_10$loadConstant_place;
+  wire [2 : 0] rowers_10$offer_slot;
   wire rowers_10$EN_loadConstant,
        rowers_10$alarm,
        rowers_10$compare_isAsked,
-       rowers_10$matched;
+       rowers_10$matched,
+       rowers_10$peek_isAsked;
 
   // ports of submodule rowers_11
   wire [67 : 0] rowers_11$receive_word;
-  wire [45 : 0] rowers_11$issue_op;
+  wire [46 : 0] rowers_11$issue_op;
   wire [34 : 0] rowers_11$loadConstant_constant;
   wire [33 : 0] rowers_11$compare_word, rowers_11$held, rowers_11$result;
-  wire [13 : 0] rowers_11$peek_address;
-  wire [12 : 0] rowers_11$loadConstant_address;
-  wire [2 : 0] rowers_11$loadConstant_bank,
-	       rowers_11$offer_slot,
-	       rowers_11$putBank_bank;
+  wire [15 : 0] rowers_11$issue_constant, rowers_11$loadConstant_place;
+  wire [2 : 0] rowers_11$offer_slot;
   wire rowers_11$EN_loadConstant,
        rowers_11$alarm,
        rowers_11$compare_isAsked,
-       rowers_11$matched;
+       rowers_11$matched,
+       rowers_11$peek_isAsked;
 
   // ports of submodule rowers_12
   wire [67 : 0] rowers_12$receive_word;
-  wire [45 : 0] rowers_12$issue_op;
+  wire [46 : 0] rowers_12$issue_op;
   wire [34 : 0] rowers_12$loadConstant_constant;
   wire [33 : 0] rowers_12$compare_word, rowers_12$held, rowers_12$result;
-  wire [13 : 0] rowers_12$peek_address;
-  wire [12 : 0] rowers_12$loadConstant_address;
+  wire [15 : 0] rowers_12$issue_constant, rowers_12$loadConstant_place;
   wire [3 : 0] rowers_12$publishing;
-  wire [2 : 0] rowers_12$loadConstant_bank,
-	       rowers_12$offer_slot,
-	       rowers_12$putBank_bank;
+  wire [2 : 0] rowers_12$offer_slot;
   wire rowers_12$EN_loadConstant,
        rowers_12$alarm,
        rowers_12$compare_isAsked,
-       rowers_12$matched;
+       rowers_12$matched,
+       rowers_12$peek_isAsked;
 
   // ports of submodule rowers_13
   wire [67 : 0] rowers_13$receive_word;
-  wire [45 : 0] rowers_13$issue_op;
+  wire [46 : 0] rowers_13$issue_op;
   wire [34 : 0] rowers_13$loadConstant_constant;
   wire [33 : 0] rowers_13$compare_word, rowers_13$held, rowers_13$result;
-  wire [13 : 0] rowers_13$peek_address;
-  wire [12 : 0] rowers_13$loadConstant_address;
+  wire [15 : 0] rowers_13$issue_constant, rowers_13$loadConstant_place;
   wire [3 : 0] rowers_13$publishing;
-  wire [2 : 0] rowers_13$loadConstant_bank,
-	       rowers_13$offer_slot,
-	       rowers_13$putBank_bank;
+  wire [2 : 0] rowers_13$offer_slot;
   wire rowers_13$EN_loadConstant,
        rowers_13$alarm,
        rowers_13$compare_isAsked,
-       rowers_13$matched;
+       rowers_13$matched,
+       rowers_13$peek_isAsked;
 
   // ports of submodule rowers_14
   wire [67 : 0] rowers_14$receive_word;
-  wire [45 : 0] rowers_14$issue_op;
+  wire [46 : 0] rowers_14$issue_op;
   wire [34 : 0] rowers_14$loadConstant_constant;
   wire [33 : 0] rowers_14$compare_word, rowers_14$held, rowers_14$result;
-  wire [13 : 0] rowers_14$peek_address;
-  wire [12 : 0] rowers_14$loadConstant_address;
-  wire [2 : 0] rowers_14$loadConstant_bank,
-	       rowers_14$offer_slot,
-	       rowers_14$putBank_bank;
+  wire [15 : 0] rowers_14$issue_constant, rowers_14$loadConstant_place;
+  wire [2 : 0] rowers_14$offer_slot;
   wire rowers_14$EN_loadConstant,
        rowers_14$alarm,
        rowers_14$compare_isAsked,
-       rowers_14$matched;
+       rowers_14$matched,
+       rowers_14$peek_isAsked;
 
   // ports of submodule rowers_15
   wire [67 : 0] rowers_15$receive_word;
-  wire [45 : 0] rowers_15$issue_op;
+  wire [46 : 0] rowers_15$issue_op;
   wire [34 : 0] rowers_15$loadConstant_constant;
   wire [33 : 0] rowers_15$compare_word, rowers_15$held, rowers_15$result;
-  wire [13 : 0] rowers_15$peek_address;
-  wire [12 : 0] rowers_15$loadConstant_address;
-  wire [2 : 0] rowers_15$loadConstant_bank,
-	       rowers_15$offer_slot,
-	       rowers_15$putBank_bank;
+  wire [15 : 0] rowers_15$issue_constant, rowers_15$loadConstant_place;
+  wire [2 : 0] rowers_15$offer_slot;
   wire rowers_15$EN_loadConstant,
        rowers_15$alarm,
        rowers_15$compare_isAsked,
-       rowers_15$matched;
+       rowers_15$matched,
+       rowers_15$peek_isAsked;
 
   // ports of submodule rowers_16
   wire [67 : 0] rowers_16$receive_word;
-  wire [45 : 0] rowers_16$issue_op;
+  wire [46 : 0] rowers_16$issue_op;
   wire [34 : 0] rowers_16$loadConstant_constant;
   wire [33 : 0] rowers_16$compare_word, rowers_16$held, rowers_16$result;
-  wire [13 : 0] rowers_16$peek_address;
-  wire [12 : 0] rowers_16$loadConstant_address;
-  wire [2 : 0] rowers_16$loadConstant_bank,
-	       rowers_16$offer_slot,
-	       rowers_16$putBank_bank;
+  wire [15 : 0] rowers_16$issue_constant, rowers_16$loadConstant_place;
+  wire [2 : 0] rowers_16$offer_slot;
   wire rowers_16$EN_loadConstant,
        rowers_16$alarm,
        rowers_16$compare_isAsked,
-       rowers_16$matched;
+       rowers_16$matched,
+       rowers_16$peek_isAsked;
 
   // ports of submodule rowers_17
   wire [67 : 0] rowers_17$receive_word;
-  wire [45 : 0] rowers_17$issue_op;
+  wire [46 : 0] rowers_17$issue_op;
   wire [34 : 0] rowers_17$loadConstant_constant;
   wire [33 : 0] rowers_17$compare_word, rowers_17$held, rowers_17$result;
-  wire [13 : 0] rowers_17$peek_address;
-  wire [12 : 0] rowers_17$loadConstant_address;
-  wire [2 : 0] rowers_17$loadConstant_bank,
-	       rowers_17$offer_slot,
-	       rowers_17$putBank_bank;
+  wire [15 : 0] rowers_17$issue_constant, rowers_17$loadConstant_place;
+  wire [2 : 0] rowers_17$offer_slot;
   wire rowers_17$EN_loadConstant,
        rowers_17$alarm,
        rowers_17$compare_isAsked,
-       rowers_17$matched;
+       rowers_17$matched,
+       rowers_17$peek_isAsked;
 
   // ports of submodule rowers_18
   wire [67 : 0] rowers_18$receive_word;
-  wire [45 : 0] rowers_18$issue_op;
+  wire [46 : 0] rowers_18$issue_op;
   wire [34 : 0] rowers_18$loadConstant_constant;
   wire [33 : 0] rowers_18$compare_word, rowers_18$held, rowers_18$result;
-  wire [13 : 0] rowers_18$peek_address;
-  wire [12 : 0] rowers_18$loadConstant_address;
-  wire [2 : 0] rowers_18$loadConstant_bank,
-	       rowers_18$offer_slot,
-	       rowers_18$putBank_bank;
+  wire [15 : 0] rowers_18$issue_constant, rowers_18$loadConstant_place;
+  wire [2 : 0] rowers_18$offer_slot;
   wire rowers_18$EN_loadConstant,
        rowers_18$alarm,
        rowers_18$compare_isAsked,
-       rowers_18$matched;
+       rowers_18$matched,
+       rowers_18$peek_isAsked;
 
   // ports of submodule rowers_19
   wire [67 : 0] rowers_19$receive_word;
-  wire [45 : 0] rowers_19$issue_op;
+  wire [46 : 0] rowers_19$issue_op;
   wire [34 : 0] rowers_19$loadConstant_constant;
   wire [33 : 0] rowers_19$compare_word, rowers_19$held, rowers_19$result;
-  wire [13 : 0] rowers_19$peek_address;
-  wire [12 : 0] rowers_19$loadConstant_address;
-  wire [2 : 0] rowers_19$loadConstant_bank,
-	       rowers_19$offer_slot,
-	       rowers_19$putBank_bank;
+  wire [15 : 0] rowers_19$issue_constant, rowers_19$loadConstant_place;
+  wire [2 : 0] rowers_19$offer_slot;
   wire rowers_19$EN_loadConstant,
        rowers_19$alarm,
        rowers_19$compare_isAsked,
-       rowers_19$matched;
+       rowers_19$matched,
+       rowers_19$peek_isAsked;
 
   // ports of submodule rowers_2
   wire [67 : 0] rowers_2$receive_word;
-  wire [45 : 0] rowers_2$issue_op;
+  wire [46 : 0] rowers_2$issue_op;
   wire [34 : 0] rowers_2$loadConstant_constant;
   wire [33 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$result;
-  wire [13 : 0] rowers_2$peek_address;
-  wire [12 : 0] rowers_2$loadConstant_address;
-  wire [2 : 0] rowers_2$loadConstant_bank,
-	       rowers_2$offer_slot,
-	       rowers_2$putBank_bank;
+  wire [15 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
+  wire [2 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
-       rowers_2$matched;
+       rowers_2$matched,
+       rowers_2$peek_isAsked;
 
   // ports of submodule rowers_20
   wire [67 : 0] rowers_20$receive_word;
-  wire [45 : 0] rowers_20$issue_op;
+  wire [46 : 0] rowers_20$issue_op;
   wire [34 : 0] rowers_20$loadConstant_constant;
   wire [33 : 0] rowers_20$compare_word, rowers_20$held, rowers_20$result;
-  wire [13 : 0] rowers_20$peek_address;
-  wire [12 : 0] rowers_20$loadConstant_address;
-  wire [2 : 0] rowers_20$loadConstant_bank,
-	       rowers_20$offer_slot,
-	       rowers_20$putBank_bank;
+  wire [15 : 0] rowers_20$issue_constant, rowers_20$loadConstant_place;
+  wire [2 : 0] rowers_20$offer_slot;
   wire rowers_20$EN_loadConstant,
        rowers_20$alarm,
        rowers_20$compare_isAsked,
-       rowers_20$matched;
+       rowers_20$matched,
+       rowers_20$peek_isAsked;
 
   // ports of submodule rowers_21
   wire [67 : 0] rowers_21$receive_word;
-  wire [45 : 0] rowers_21$issue_op;
+  wire [46 : 0] rowers_21$issue_op;
   wire [34 : 0] rowers_21$loadConstant_constant;
   wire [33 : 0] rowers_21$compare_word, rowers_21$held, rowers_21$result;
-  wire [13 : 0] rowers_21$peek_address;
-  wire [12 : 0] rowers_21$loadConstant_address;
-  wire [2 : 0] rowers_21$loadConstant_bank,
-	       rowers_21$offer_slot,
-	       rowers_21$putBank_bank;
+  wire [15 : 0] rowers_21$issue_constant, rowers_21$loadConstant_place;
+  wire [2 : 0] rowers_21$offer_slot;
   wire rowers_21$EN_loadConstant,
        rowers_21$alarm,
        rowers_21$compare_isAsked,
-       rowers_21$matched;
+       rowers_21$matched,
+       rowers_21$peek_isAsked;
 
   // ports of submodule rowers_22
   wire [67 : 0] rowers_22$receive_word;
-  wire [45 : 0] rowers_22$issue_op;
+  wire [46 : 0] rowers_22$issue_op;
   wire [34 : 0] rowers_22$loadConstant_constant;
   wire [33 : 0] rowers_22$compare_word, rowers_22$held, rowers_22$result;
-  wire [13 : 0] rowers_22$peek_address;
-  wire [12 : 0] rowers_22$loadConstant_address;
-  wire [2 : 0] rowers_22$loadConstant_bank,
-	       rowers_22$offer_slot,
-	       rowers_22$putBank_bank;
+  wire [15 : 0] rowers_22$issue_constant, rowers_22$loadConstant_place;
+  wire [2 : 0] rowers_22$offer_slot;
   wire rowers_22$EN_loadConstant,
        rowers_22$alarm,
        rowers_22$compare_isAsked,
-       rowers_22$matched;
+       rowers_22$matched,
+       rowers_22$peek_isAsked;
 
   // ports of submodule rowers_23
   wire [67 : 0] rowers_23$receive_word;
-  wire [45 : 0] rowers_23$issue_op;
+  wire [46 : 0] rowers_23$issue_op;
   wire [34 : 0] rowers_23$loadConstant_constant;
   wire [33 : 0] rowers_23$compare_word, rowers_23$held, rowers_23$result;
-  wire [13 : 0] rowers_23$peek_address;
-  wire [12 : 0] rowers_23$loadConstant_address;
-  wire [2 : 0] rowers_23$loadConstant_bank,
-	       rowers_23$offer_slot,
-	       rowers_23$putBank_bank;
+  wire [15 : 0] rowers_23$issue_constant, rowers_23$loadConstant_place;
+  wire [2 : 0] rowers_23$offer_slot;
   wire rowers_23$EN_loadConstant,
        rowers_23$alarm,
        rowers_23$compare_isAsked,
-       rowers_23$matched;
+       rowers_23$matched,
+       rowers_23$peek_isAsked;
 
   // ports of submodule rowers_3
   wire [67 : 0] rowers_3$receive_word;
-  wire [45 : 0] rowers_3$issue_op;
+  wire [46 : 0] rowers_3$issue_op;
   wire [34 : 0] rowers_3$loadConstant_constant;
   wire [33 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$result;
-  wire [13 : 0] rowers_3$peek_address;
-  wire [12 : 0] rowers_3$loadConstant_address;
-  wire [2 : 0] rowers_3$loadConstant_bank,
-	       rowers_3$offer_slot,
-	       rowers_3$putBank_bank;
+  wire [15 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
+  wire [2 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
-       rowers_3$matched;
+       rowers_3$matched,
+       rowers_3$peek_isAsked;
 
   // ports of submodule rowers_4
   wire [67 : 0] rowers_4$receive_word;
-  wire [45 : 0] rowers_4$issue_op;
+  wire [46 : 0] rowers_4$issue_op;
   wire [34 : 0] rowers_4$loadConstant_constant;
   wire [33 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$result;
-  wire [13 : 0] rowers_4$peek_address;
-  wire [12 : 0] rowers_4$loadConstant_address;
-  wire [2 : 0] rowers_4$loadConstant_bank,
-	       rowers_4$offer_slot,
-	       rowers_4$putBank_bank;
+  wire [15 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
+  wire [2 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
-       rowers_4$matched;
+       rowers_4$matched,
+       rowers_4$peek_isAsked;
 
   // ports of submodule rowers_5
   wire [67 : 0] rowers_5$receive_word;
-  wire [45 : 0] rowers_5$issue_op;
+  wire [46 : 0] rowers_5$issue_op;
   wire [34 : 0] rowers_5$loadConstant_constant;
   wire [33 : 0] rowers_5$compare_word, rowers_5$held, rowers_5$result;
-  wire [13 : 0] rowers_5$peek_address;
-  wire [12 : 0] rowers_5$loadConstant_address;
-  wire [2 : 0] rowers_5$loadConstant_bank,
-	       rowers_5$offer_slot,
-	       rowers_5$putBank_bank;
+  wire [15 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
+  wire [2 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
-       rowers_5$matched;
+       rowers_5$matched,
+       rowers_5$peek_isAsked;
 
   // ports of submodule rowers_6
   wire [67 : 0] rowers_6$receive_word;
-  wire [45 : 0] rowers_6$issue_op;
+  wire [46 : 0] rowers_6$issue_op;
   wire [34 : 0] rowers_6$loadConstant_constant;
   wire [33 : 0] rowers_6$compare_word, rowers_6$held, rowers_6$result;
-  wire [13 : 0] rowers_6$peek_address;
-  wire [12 : 0] rowers_6$loadConstant_address;
-  wire [2 : 0] rowers_6$loadConstant_bank,
-	       rowers_6$offer_slot,
-	       rowers_6$putBank_bank;
+  wire [15 : 0] rowers_6$issue_constant, rowers_6$loadConstant_place;
+  wire [2 : 0] rowers_6$offer_slot;
   wire rowers_6$EN_loadConstant,
        rowers_6$alarm,
        rowers_6$compare_isAsked,
-       rowers_6$matched;
+       rowers_6$matched,
+       rowers_6$peek_isAsked;
 
   // ports of submodule rowers_7
   wire [67 : 0] rowers_7$receive_word;
-  wire [45 : 0] rowers_7$issue_op;
+  wire [46 : 0] rowers_7$issue_op;
   wire [34 : 0] rowers_7$loadConstant_constant;
   wire [33 : 0] rowers_7$compare_word, rowers_7$held, rowers_7$result;
-  wire [13 : 0] rowers_7$peek_address;
-  wire [12 : 0] rowers_7$loadConstant_address;
-  wire [2 : 0] rowers_7$loadConstant_bank,
-	       rowers_7$offer_slot,
-	       rowers_7$putBank_bank;
+  wire [15 : 0] rowers_7$issue_constant, rowers_7$loadConstant_place;
+  wire [2 : 0] rowers_7$offer_slot;
   wire rowers_7$EN_loadConstant,
        rowers_7$alarm,
        rowers_7$compare_isAsked,
-       rowers_7$matched;
+       rowers_7$matched,
+       rowers_7$peek_isAsked;
 
   // ports of submodule rowers_8
   wire [67 : 0] rowers_8$receive_word;
-  wire [45 : 0] rowers_8$issue_op;
+  wire [46 : 0] rowers_8$issue_op;
   wire [34 : 0] rowers_8$loadConstant_constant;
   wire [33 : 0] rowers_8$compare_word, rowers_8$held, rowers_8$result;
-  wire [13 : 0] rowers_8$peek_address;
-  wire [12 : 0] rowers_8$loadConstant_address;
-  wire [2 : 0] rowers_8$loadConstant_bank,
-	       rowers_8$offer_slot,
-	       rowers_8$putBank_bank;
+  wire [15 : 0] rowers_8$issue_constant, rowers_8$loadConstant_place;
+  wire [2 : 0] rowers_8$offer_slot;
   wire rowers_8$EN_loadConstant,
        rowers_8$alarm,
        rowers_8$compare_isAsked,
-       rowers_8$matched;
+       rowers_8$matched,
+       rowers_8$peek_isAsked;
 
   // ports of submodule rowers_9
   wire [67 : 0] rowers_9$receive_word;
-  wire [45 : 0] rowers_9$issue_op;
+  wire [46 : 0] rowers_9$issue_op;
   wire [34 : 0] rowers_9$loadConstant_constant;
   wire [33 : 0] rowers_9$compare_word, rowers_9$held, rowers_9$result;
-  wire [13 : 0] rowers_9$peek_address;
-  wire [12 : 0] rowers_9$loadConstant_address;
-  wire [2 : 0] rowers_9$loadConstant_bank,
-	       rowers_9$offer_slot,
-	       rowers_9$putBank_bank;
+  wire [15 : 0] rowers_9$issue_constant, rowers_9$loadConstant_place;
+  wire [2 : 0] rowers_9$offer_slot;
   wire rowers_9$EN_loadConstant,
        rowers_9$alarm,
        rowers_9$compare_isAsked,
-       rowers_9$matched;
+       rowers_9$matched,
+       rowers_9$peek_isAsked;
 
   // ports of submodule sequencers_0
   wire [63 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
   wire [58 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
-  wire [12 : 0] sequencers_0$loadCode_address, sequencers_0$peek_address;
+  wire [15 : 0] sequencers_0$loadCode_place;
+  wire [12 : 0] sequencers_0$peek_address;
+  wire [9 : 0] sequencers_0$putOffset_offset;
   wire [8 : 0] sequencers_0$wipe_request;
-  wire [4 : 0] sequencers_0$start_entry;
-  wire [2 : 0] sequencers_0$loadCode_bank, sequencers_0$putBank_bank;
+  wire [7 : 0] sequencers_0$start_operation;
   wire [1 : 0] sequencers_0$ending;
   wire sequencers_0$EN_loadCode,
        sequencers_0$EN_peek,
@@ -673,10 +638,11 @@ module coxrower_mkCore(clk,
   wire [63 : 0] sequencers_1$loadCode_word, sequencers_1$peeked;
   wire [58 : 0] sequencers_1$step;
   wire [31 : 0] sequencers_1$putFlags_flags;
-  wire [12 : 0] sequencers_1$loadCode_address, sequencers_1$peek_address;
+  wire [15 : 0] sequencers_1$loadCode_place;
+  wire [12 : 0] sequencers_1$peek_address;
+  wire [9 : 0] sequencers_1$putOffset_offset;
   wire [8 : 0] sequencers_1$wipe_request;
-  wire [4 : 0] sequencers_1$start_entry;
-  wire [2 : 0] sequencers_1$loadCode_bank, sequencers_1$putBank_bank;
+  wire [7 : 0] sequencers_1$start_operation;
   wire sequencers_1$EN_loadCode,
        sequencers_1$EN_peek,
        sequencers_1$EN_start,
@@ -684,161 +650,178 @@ module coxrower_mkCore(clk,
        sequencers_1$alarm;
 
   // remaining internal signals
-  reg [12 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7,
-	       CASE_issuedwget_BITS_117_TO_113_7_0_CONCAT_IF_ETC__q31,
-	       CASE_issuedwget_BITS_58_TO_54_7_0_CONCAT_IF_i_ETC__q27;
-  reg [8 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10,
+  reg [12 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10,
+	       CASE_issuedwget_BITS_117_TO_113_23_issuedwge_ETC__q33,
+	       CASE_issuedwget_BITS_58_TO_54_23_issuedwget__ETC__q29;
+  reg [8 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12,
+	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13;
+  reg [7 : 0] CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q32,
+	      CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q28;
+  reg [4 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
+	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8,
 	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9;
-  reg [7 : 0] CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q30,
-	      CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q26;
-  reg [4 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11,
-	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q5,
-	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q6;
-  reg [3 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q4;
-  reg [2 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12,
-	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19;
-  reg [1 : 0] CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q32,
-	      CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q29,
-	      CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q28,
-	      CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q25;
-  reg CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13,
-      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
-      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
+  reg [3 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7;
+  reg [2 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
+	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22;
+  reg [1 : 0] CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q34,
+	      CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q31,
+	      CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q30,
+	      CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q27;
+  reg CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18,
+      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20,
-      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8;
-  wire [63 : 0] SEL_ARR_sequencers_0_block_peeked__44_BITS_63__ETC___d822,
-		hostimageWrite_BITS_63_TO_0__q22;
-  wire [59 : 0] SEL_ARR_sequencers_0_block_peeked__44_BIT_59_5_ETC___d821;
-  wire [57 : 0] SEL_ARR_sequencers_0_block_peeked__44_BIT_57_6_ETC___d820;
-  wire [55 : 0] SEL_ARR_sequencers_0_block_peeked__44_BIT_55_7_ETC___d819;
-  wire [53 : 0] SEL_ARR_sequencers_0_block_peeked__44_BITS_53__ETC___d818;
-  wire [45 : 0] SEL_ARR_sequencers_0_block_peeked__44_BITS_45__ETC___d817;
-  wire [33 : 0] IF_rowers_0_block_publishing__91_BIT_3_92_AND__ETC___d498,
-		IF_rowers_12_block_publishing__72_BIT_3_73_AND_ETC___d279,
-		IF_rowers_13_block_publishing__64_BIT_3_65_AND_ETC___d271,
-		IF_rowers_1_block_publishing__83_BIT_3_84_AND__ETC___d490;
-  wire [27 : 0] SEL_ARR_sequencers_0_block_peeked__44_BITS_27__ETC___d816;
-  wire [18 : 0] comparison_line_tap_3_read__83_BITS_18_TO_0_24_ETC___d1251,
-		host_block_imageCompare__03_BITS_18_TO_0_16_XO_ETC___d629,
-		host_block_imageCompare__03_BITS_56_TO_38_19_X_ETC___d628,
-		x__h24615,
-		x__h24634,
-		x__h24847,
-		x__h83608,
-		x__h83821,
-		y__h24848,
-		y__h26814,
-		y__h83822,
-		y__h85788;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q1,
-		hostimageWrite_BITS_79_TO_64__q21;
-  wire [13 : 0] SEL_ARR_sequencers_0_block_peeked__44_BITS_13__ETC___d815,
-		x__h32211;
-  wire [12 : 0] b__h71081;
-  wire [11 : 0] rowerOps_1_head_read__47_BITS_11_TO_0_48_XOR_r_ETC___d355,
-		rowerOps_1_rest_tap_0_read__00_BITS_11_TO_0_22_ETC___d1227,
-		rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136,
-		rowerOps_rest_tap_0_read__82_BITS_11_TO_0_174__ETC___d1181,
-		x__h36680,
-		x__h36699,
-		x__h36912,
-		x__h53379,
-		x__h53398,
-		x__h53611,
-		x__h87476,
-		x__h89039,
-		y__h36913,
-		y__h37154,
-		y__h53612,
-		y__h53853,
-		y__h87477,
-		y__h87718,
-		y__h89040,
-		y__h89281;
-  wire [8 : 0] IF_host_block_imageWrite__28_BIT_93_29_THEN_ho_ETC___d1048,
-	       IF_issued_wget__10_BITS_117_TO_113_72_EQ_10_05_ETC___d418,
-	       IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199,
-	       b__h70811,
-	       issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q23,
-	       issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q24;
-  wire [7 : 0] IF_IF_host_block_imageCompare__03_BIT_93_04_TH_ETC___d624,
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951,
-	       hostimageCompare_BITS_89_TO_82__q34,
-	       hostimageWrite_BITS_89_TO_82__q33,
-	       stores_1_head_BITS_7_TO_0__q3,
-	       stores_head_BITS_7_TO_0__q2;
-  wire [4 : 0] comparison_line_tap_3_read__83_BITS_18_TO_0_24_ETC___d1259,
-	       host_block_imageCompare__03_BITS_18_TO_0_16_XO_ETC___d637;
-  wire [3 : 0] x__h31930,
-	       x__h31949,
-	       x__h32162,
-	       x__h86262,
-	       x__h86475,
-	       y__h32163,
-	       y__h32251,
-	       y__h86476,
-	       y__h86564;
-  wire [2 : 0] IF_host_block_imageWrite__28_BIT_93_29_THEN_ho_ETC___d1053,
-	       IF_stores_1_head_read__01_BIT_8_09_THEN_stores_ETC___d317,
-	       IF_stores_head_read__1_BIT_8_9_THEN_stores_hea_ETC___d97,
-	       rowerOps_1_head_read__47_BITS_11_TO_0_48_XOR_r_ETC___d364,
-	       rowerOps_1_rest_tap_0_read__00_BITS_11_TO_0_22_ETC___d1234,
-	       rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d145,
-	       rowerOps_rest_tap_0_read__82_BITS_11_TO_0_174__ETC___d1188,
-	       stores_1_rest_tap_5_read__96_BITS_2_TO_0_199_X_ETC___d1206,
-	       stores_rest_tap_5_read__77_BITS_2_TO_0_155_XOR_ETC___d1162,
-	       x__h33328,
-	       x__h33347,
-	       x__h33560,
-	       x__h50106,
-	       x__h50125,
-	       x__h50338,
-	       x__h86645,
-	       x__h86858,
-	       x__h88208,
-	       x__h88421;
-  wire [1 : 0] IF_issued_wget__10_BITS_117_TO_113_72_EQ_23_10_ETC___d429,
-	       IF_issued_wget__10_BITS_58_TO_54_53_EQ_23_91_O_ETC___d210,
-	       IF_stores_1_rest_tap_4_read__29_BIT_8_84_AND_I_ETC___d403,
-	       IF_stores_1_rest_tap_4_read__29_BIT_8_84_AND_I_ETC___d428,
-	       IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d184,
-	       IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d209,
-	       comparison_line_tap_3_read__83_BITS_18_TO_0_24_ETC___d1265,
-	       host_block_imageCompare__03_BITS_18_TO_0_16_XO_ETC___d643;
-  wire NOT_IF_host_block_imageCompare__03_BIT_93_04_T_ETC___d613,
-       NOT_peeking_parity_read__148_EQ_INV_peeking_re_ETC___d1173,
-       NOT_rowerOps_1_rest_tap_0_read__00_BITS_11_TO__ETC___d1269,
-       NOT_rowerOps_rest_tap_0_read__82_BITS_11_TO_0__ETC___d1217,
-       binary_alarm__082_OR_rowers_0_alarm__083_OR_ro_ETC___d1130,
-       coxes_0_alarm__132_OR_coxes_1_alarm__133_134_O_ETC___d1146,
-       host_alarm__077_OR_sequencers_0_alarm__078_OR__ETC___d1270,
-       rowers_11_alarm__094_OR_rowers_12_alarm__095_O_ETC___d1118,
-       rowers_11_block_matched__44_OR_rowers_12_block_ETC___d868,
-       rowers_17_alarm__100_OR_rowers_18_alarm__101_O_ETC___d1112,
-       rowers_17_block_matched__50_OR_rowers_18_block_ETC___d862,
-       rowers_17_block_result__17_EQ_0_18_AND_rowers__ETC___d536,
-       rowers_5_alarm__088_OR_rowers_6_alarm__089_OR__ETC___d1124,
-       rowers_5_block_matched__38_OR_rowers_6_block_m_ETC___d874,
-       rowers_5_block_result__50_EQ_0_51_AND_rowers_6_ETC___d569,
-       sealed_parity__h34424,
-       sealed_parity__h38103,
-       sealed_parity__h51202,
-       sealed_parity__h54802,
-       value_parity__h68202,
-       x__h19985,
-       x__h20004,
-       x__h30684,
-       x__h30703,
-       x__h30916,
-       x__h69468,
-       x__h69487,
-       x__h83053,
-       x__h85869,
-       x__h86082,
-       x_word_parity__h81431;
+      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21,
+      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23;
+  wire [73 : 0] hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6;
+  wire [63 : 0] SEL_ARR_sequencers_0_block_peeked__93_BITS_63__ETC___d971,
+		hostimageWrite_BITS_63_TO_0__q24;
+  wire [59 : 0] SEL_ARR_sequencers_0_block_peeked__93_BIT_59_0_ETC___d970;
+  wire [57 : 0] SEL_ARR_sequencers_0_block_peeked__93_BIT_57_1_ETC___d969;
+  wire [55 : 0] SEL_ARR_sequencers_0_block_peeked__93_BIT_55_2_ETC___d968;
+  wire [53 : 0] SEL_ARR_sequencers_0_block_peeked__93_BITS_53__ETC___d967;
+  wire [45 : 0] SEL_ARR_sequencers_0_block_peeked__93_BITS_45__ETC___d966;
+  wire [33 : 0] IF_rowers_0_block_publishing__30_BIT_3_31_AND__ETC___d637,
+		IF_rowers_12_block_publishing__47_BIT_3_48_AND_ETC___d354,
+		IF_rowers_13_block_publishing__39_BIT_3_40_AND_ETC___d346,
+		IF_rowers_1_block_publishing__22_BIT_3_23_AND__ETC___d629;
+  wire [27 : 0] SEL_ARR_sequencers_0_block_peeked__93_BITS_27__ETC___d965;
+  wire [18 : 0] IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d780,
+		comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1392,
+		x__h24475,
+		x__h24494,
+		x__h24707,
+		x__h82496,
+		x__h82709,
+		y__h24708,
+		y__h26673,
+		y__h82710,
+		y__h84675;
+  wire [15 : 0] IF_IF_peeking_read__6_BIT_13_76_THEN_peeking_r_ETC___d382,
+		IF_IF_peeking_read__6_BIT_13_76_THEN_peeking_r_ETC___d660,
+		hostimageCompare_BITS_79_TO_64__q3;
+  wire [13 : 0] SEL_ARR_sequencers_0_block_peeked__93_BITS_13__ETC___d964,
+		x__h30830;
+  wire [12 : 0] IF_peeking_read__6_BIT_13_76_THEN_peeking_read_ETC___d378,
+		IF_peeking_read__6_BIT_13_76_THEN_peeking_read_ETC___d656,
+		b__h70671,
+		rowerOps_1_rest_tap_0_read__39_BITS_32_TO_20_4_ETC___d644,
+		rowerOps_rest_tap_0_read__57_BITS_32_TO_20_59__ETC___d364;
+  wire [11 : 0] rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d485,
+		rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1368,
+		rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202,
+		rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1323,
+		x__h37948,
+		x__h37967,
+		x__h38180,
+		x__h54551,
+		x__h54570,
+		x__h54783,
+		x__h86754,
+		x__h88325,
+		y__h38181,
+		y__h38424,
+		y__h54784,
+		y__h55027,
+		y__h86755,
+		y__h86998,
+		y__h88326,
+		y__h88569;
+  wire [9 : 0] hostoffsets_BITS_29_TO_20__q1, hostoffsets_BITS_39_TO_30__q2;
+  wire [8 : 0] IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1190,
+	       IF_issued_wget__38_BITS_117_TO_113_26_EQ_10_32_ETC___d547,
+	       IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264,
+	       b__h70444,
+	       issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25,
+	       issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26;
+  wire [7 : 0] hostimageCompare_BITS_87_TO_80__q36,
+	       hostimageWrite_BITS_87_TO_80__q35,
+	       stores_1_head_BITS_7_TO_0__q5,
+	       stores_head_BITS_7_TO_0__q4;
+  wire [4 : 0] IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d788,
+	       comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1400;
+  wire [3 : 0] x__h30549,
+	       x__h30568,
+	       x__h30781,
+	       x__h84756,
+	       x__h84969,
+	       y__h30782,
+	       y__h30870,
+	       y__h84970,
+	       y__h85058;
+  wire [2 : 0] IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1195,
+	       IF_stores_1_head_read__93_BIT_8_01_THEN_stores_ETC___d409,
+	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125,
+	       rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d494,
+	       rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1375,
+	       rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211,
+	       rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1330,
+	       stores_1_rest_tap_5_read__23_BITS_2_TO_0_341_X_ETC___d1348,
+	       stores_rest_tap_5_read__40_BITS_2_TO_0_298_XOR_ETC___d1305,
+	       x__h31793,
+	       x__h31812,
+	       x__h32025,
+	       x__h33026,
+	       x__h33045,
+	       x__h33258,
+	       x__h34381,
+	       x__h34400,
+	       x__h34613,
+	       x__h51067,
+	       x__h51086,
+	       x__h51299,
+	       x__h85151,
+	       x__h85364,
+	       x__h85533,
+	       x__h85746,
+	       x__h85919,
+	       x__h86132,
+	       x__h87486,
+	       x__h87699,
+	       y__h32026,
+	       y__h32113,
+	       y__h33259,
+	       y__h33346,
+	       y__h85365,
+	       y__h85452,
+	       y__h85747,
+	       y__h85834;
+  wire [1 : 0] IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d794,
+	       IF_issued_wget__38_BITS_117_TO_113_26_EQ_23_55_ETC___d558,
+	       IF_issued_wget__38_BITS_58_TO_54_43_EQ_23_72_O_ETC___d275,
+	       IF_stores_1_rest_tap_4_read__21_BIT_8_11_AND_I_ETC___d530,
+	       IF_stores_1_rest_tap_4_read__21_BIT_8_11_AND_I_ETC___d557,
+	       IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247,
+	       IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d274,
+	       comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1406;
+  wire NOT_IF_host_block_imageCompare__56_BIT_90_57_T_ETC___d766,
+       NOT_constantOffset_parity_read__288_EQ_INV_con_ETC___d1313,
+       NOT_rowerOps_1_head_parity_read__359_EQ_INV_ro_ETC___d1411,
+       NOT_rowerOps_head_parity_read__314_EQ_INV_rowe_ETC___d1356,
+       binary_alarm__222_OR_rowers_0_alarm__223_OR_ro_ETC___d1270,
+       coxes_0_alarm__272_OR_coxes_1_alarm__273_274_O_ETC___d1286,
+       host_alarm__217_OR_sequencers_0_alarm__218_OR__ETC___d1412,
+       rowers_11_alarm__234_OR_rowers_12_alarm__235_O_ETC___d1258,
+       rowers_11_block_matched__93_OR_rowers_12_block_ETC___d1017,
+       rowers_17_alarm__240_OR_rowers_18_alarm__241_O_ETC___d1252,
+       rowers_17_block_matched__99_OR_rowers_18_block_ETC___d1011,
+       rowers_17_block_result__71_EQ_0_72_AND_rowers__ETC___d690,
+       rowers_5_alarm__228_OR_rowers_6_alarm__229_OR__ETC___d1264,
+       rowers_5_block_matched__87_OR_rowers_6_block_m_ETC___d1023,
+       rowers_5_block_result__04_EQ_0_05_AND_rowers_6_ETC___d723,
+       sealed_parity__h35477,
+       sealed_parity__h39382,
+       sealed_parity__h52163,
+       sealed_parity__h55985,
+       value_parity__h67862,
+       x__h19851,
+       x__h19870,
+       x__h69101,
+       x__h69120,
+       x__h81941,
+       x_word_parity__h80305;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -847,24 +830,24 @@ module coxrower_mkCore(clk,
   assign irq = host$avalon_irq ;
 
   // submodule binary
-  coxrower_mkBinaryUnit #(.checked(checked), .curves(curves)) binary(.CLK(clk),
-							    .RST_N(reset_n),
-							    .issue_step(binary$issue_step),
-							    .load_address(binary$load_address),
-							    .load_bank(binary$load_bank),
-							    .load_word(binary$load_word),
-							    .peek_address(binary$peek_address),
-							    .putBank_bank(binary$putBank_bank),
-							    .putResidues_allZero(binary$putResidues_allZero),
-							    .putResidues_lowBits(binary$putResidues_lowBits),
-							    .requestResult_address(binary$requestResult_address),
-							    .EN_load(binary$EN_load),
-							    .scalar(binary$scalar),
-							    .index(binary$index),
-							    .flags(binary$flags),
-							    .result(binary$result),
-							    .peeked(binary$peeked),
-							    .alarm(binary$alarm));
+  coxrower_mkBinaryUnit #(.checked(checked),
+		 .numberWords(numberWords)) binary(.CLK(clk),
+						   .RST_N(reset_n),
+						   .issue_step(binary$issue_step),
+						   .load_place(binary$load_place),
+						   .load_word(binary$load_word),
+						   .peek_address(binary$peek_address),
+						   .putOffset_offset(binary$putOffset_offset),
+						   .putResidues_allZero(binary$putResidues_allZero),
+						   .putResidues_lowBits(binary$putResidues_lowBits),
+						   .requestResult_address(binary$requestResult_address),
+						   .EN_load(binary$EN_load),
+						   .scalar(binary$scalar),
+						   .index(binary$index),
+						   .flags(binary$flags),
+						   .result(binary$result),
+						   .peeked(binary$peeked),
+						   .alarm(binary$alarm));
 
   // submodule coxes_0
   coxrower_mkCox #(.checked(checked), .source(1'd1)) coxes_0(.CLK(clk),
@@ -887,8 +870,12 @@ module coxrower_mkCore(clk,
   // submodule host
   coxrower_mkHost #(.checked(checked),
 	   .locked(locked),
+	   .shape(32'd139532),
+	   .bases(32'h86330A5E),
 	   .curves(curves),
 	   .codeWords(codeWords),
+	   .numberWords(numberWords),
+	   .constantWords(constantWords),
 	   .tableWords(tableWords)) host(.CLK(clk),
 					 .RST_N(reset_n),
 					 .avalon_avs_address(host$avalon_avs_address),
@@ -903,29 +890,30 @@ module coxrower_mkCore(clk,
 					 .avalon_avs_readdata(host$avalon_avs_readdata),
 					 .avalon_irq(host$avalon_irq),
 					 .start(host$start),
-					 .bank(host$bank),
+					 .offsets(host$offsets),
 					 .wipe(host$wipe),
 					 .imageWrite(host$imageWrite),
+					 .imagePlace(host$imagePlace),
 					 .imageCompare(host$imageCompare),
 					 .inputWrite(host$inputWrite),
+					 .window(host$window),
 					 .alarm(host$alarm));
 
   // submodule rowers_0
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd0),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_0.hex")) rowers_0(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_0$compare_isAsked),
 					       .compare_word(rowers_0$compare_word),
+					       .issue_constant(rowers_0$issue_constant),
 					       .issue_op(rowers_0$issue_op),
-					       .loadConstant_address(rowers_0$loadConstant_address),
-					       .loadConstant_bank(rowers_0$loadConstant_bank),
 					       .loadConstant_constant(rowers_0$loadConstant_constant),
+					       .loadConstant_place(rowers_0$loadConstant_place),
 					       .offer_slot(rowers_0$offer_slot),
-					       .peek_address(rowers_0$peek_address),
-					       .putBank_bank(rowers_0$putBank_bank),
+					       .peek_isAsked(rowers_0$peek_isAsked),
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
@@ -937,19 +925,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_1
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1572930),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_1.hex")) rowers_1(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_1$compare_isAsked),
 					       .compare_word(rowers_1$compare_word),
+					       .issue_constant(rowers_1$issue_constant),
 					       .issue_op(rowers_1$issue_op),
-					       .loadConstant_address(rowers_1$loadConstant_address),
-					       .loadConstant_bank(rowers_1$loadConstant_bank),
 					       .loadConstant_constant(rowers_1$loadConstant_constant),
+					       .loadConstant_place(rowers_1$loadConstant_place),
 					       .offer_slot(rowers_1$offer_slot),
-					       .peek_address(rowers_1$peek_address),
-					       .putBank_bank(rowers_1$putBank_bank),
+					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
@@ -961,19 +948,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_10
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1057095),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_10.hex")) rowers_10(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_10$compare_isAsked),
 						 .compare_word(rowers_10$compare_word),
+						 .issue_constant(rowers_10$issue_constant),
 						 .issue_op(rowers_10$issue_op),
-						 .loadConstant_address(rowers_10$loadConstant_address),
-						 .loadConstant_bank(rowers_10$loadConstant_bank),
 						 .loadConstant_constant(rowers_10$loadConstant_constant),
+						 .loadConstant_place(rowers_10$loadConstant_place),
 						 .offer_slot(rowers_10$offer_slot),
-						 .peek_address(rowers_10$peek_address),
-						 .putBank_bank(rowers_10$putBank_bank),
+						 .peek_isAsked(rowers_10$peek_isAsked),
 						 .receive_word(rowers_10$receive_word),
 						 .EN_loadConstant(rowers_10$EN_loadConstant),
 						 .result(rowers_10$result),
@@ -985,19 +971,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_11
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1061704),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_11.hex")) rowers_11(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_11$compare_isAsked),
 						 .compare_word(rowers_11$compare_word),
+						 .issue_constant(rowers_11$issue_constant),
 						 .issue_op(rowers_11$issue_op),
-						 .loadConstant_address(rowers_11$loadConstant_address),
-						 .loadConstant_bank(rowers_11$loadConstant_bank),
 						 .loadConstant_constant(rowers_11$loadConstant_constant),
+						 .loadConstant_place(rowers_11$loadConstant_place),
 						 .offer_slot(rowers_11$offer_slot),
-						 .peek_address(rowers_11$peek_address),
-						 .putBank_bank(rowers_11$putBank_bank),
+						 .peek_isAsked(rowers_11$peek_isAsked),
 						 .receive_word(rowers_11$receive_word),
 						 .EN_loadConstant(rowers_11$EN_loadConstant),
 						 .result(rowers_11$result),
@@ -1009,19 +994,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_12
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd64),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_12.hex")) rowers_12(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_12$compare_isAsked),
 						 .compare_word(rowers_12$compare_word),
+						 .issue_constant(rowers_12$issue_constant),
 						 .issue_op(rowers_12$issue_op),
-						 .loadConstant_address(rowers_12$loadConstant_address),
-						 .loadConstant_bank(rowers_12$loadConstant_bank),
 						 .loadConstant_constant(rowers_12$loadConstant_constant),
+						 .loadConstant_place(rowers_12$loadConstant_place),
 						 .offer_slot(rowers_12$offer_slot),
-						 .peek_address(rowers_12$peek_address),
-						 .putBank_bank(rowers_12$putBank_bank),
+						 .peek_isAsked(rowers_12$peek_isAsked),
 						 .receive_word(rowers_12$receive_word),
 						 .EN_loadConstant(rowers_12$EN_loadConstant),
 						 .result(rowers_12$result),
@@ -1033,19 +1017,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_13
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1048642),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_13.hex")) rowers_13(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_13$compare_isAsked),
 						 .compare_word(rowers_13$compare_word),
+						 .issue_constant(rowers_13$issue_constant),
 						 .issue_op(rowers_13$issue_op),
-						 .loadConstant_address(rowers_13$loadConstant_address),
-						 .loadConstant_bank(rowers_13$loadConstant_bank),
 						 .loadConstant_constant(rowers_13$loadConstant_constant),
+						 .loadConstant_place(rowers_13$loadConstant_place),
 						 .offer_slot(rowers_13$offer_slot),
-						 .peek_address(rowers_13$peek_address),
-						 .putBank_bank(rowers_13$putBank_bank),
+						 .peek_isAsked(rowers_13$peek_isAsked),
 						 .receive_word(rowers_13$receive_word),
 						 .EN_loadConstant(rowers_13$EN_loadConstant),
 						 .result(rowers_13$result),
@@ -1057,19 +1040,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_14
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1048643),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_14.hex")) rowers_14(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_14$compare_isAsked),
 						 .compare_word(rowers_14$compare_word),
+						 .issue_constant(rowers_14$issue_constant),
 						 .issue_op(rowers_14$issue_op),
-						 .loadConstant_address(rowers_14$loadConstant_address),
-						 .loadConstant_bank(rowers_14$loadConstant_bank),
 						 .loadConstant_constant(rowers_14$loadConstant_constant),
+						 .loadConstant_place(rowers_14$loadConstant_place),
 						 .offer_slot(rowers_14$offer_slot),
-						 .peek_address(rowers_14$peek_address),
-						 .putBank_bank(rowers_14$putBank_bank),
+						 .peek_isAsked(rowers_14$peek_isAsked),
 						 .receive_word(rowers_14$receive_word),
 						 .EN_loadConstant(rowers_14$EN_loadConstant),
 						 .result(rowers_14$result),
@@ -1081,19 +1063,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_15
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1581380),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_15.hex")) rowers_15(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_15$compare_isAsked),
 						 .compare_word(rowers_15$compare_word),
+						 .issue_constant(rowers_15$issue_constant),
 						 .issue_op(rowers_15$issue_op),
-						 .loadConstant_address(rowers_15$loadConstant_address),
-						 .loadConstant_bank(rowers_15$loadConstant_bank),
 						 .loadConstant_constant(rowers_15$loadConstant_constant),
+						 .loadConstant_place(rowers_15$loadConstant_place),
 						 .offer_slot(rowers_15$offer_slot),
-						 .peek_address(rowers_15$peek_address),
-						 .putBank_bank(rowers_15$putBank_bank),
+						 .peek_isAsked(rowers_15$peek_isAsked),
 						 .receive_word(rowers_15$receive_word),
 						 .EN_loadConstant(rowers_15$EN_loadConstant),
 						 .result(rowers_15$result),
@@ -1105,19 +1086,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_16
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1061317),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_16.hex")) rowers_16(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_16$compare_isAsked),
 						 .compare_word(rowers_16$compare_word),
+						 .issue_constant(rowers_16$issue_constant),
 						 .issue_op(rowers_16$issue_op),
-						 .loadConstant_address(rowers_16$loadConstant_address),
-						 .loadConstant_bank(rowers_16$loadConstant_bank),
 						 .loadConstant_constant(rowers_16$loadConstant_constant),
+						 .loadConstant_place(rowers_16$loadConstant_place),
 						 .offer_slot(rowers_16$offer_slot),
-						 .peek_address(rowers_16$peek_address),
-						 .putBank_bank(rowers_16$putBank_bank),
+						 .peek_isAsked(rowers_16$peek_isAsked),
 						 .receive_word(rowers_16$receive_word),
 						 .EN_loadConstant(rowers_16$EN_loadConstant),
 						 .result(rowers_16$result),
@@ -1129,19 +1109,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_17
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1581509),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_17.hex")) rowers_17(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_17$compare_isAsked),
 						 .compare_word(rowers_17$compare_word),
+						 .issue_constant(rowers_17$issue_constant),
 						 .issue_op(rowers_17$issue_op),
-						 .loadConstant_address(rowers_17$loadConstant_address),
-						 .loadConstant_bank(rowers_17$loadConstant_bank),
 						 .loadConstant_constant(rowers_17$loadConstant_constant),
+						 .loadConstant_place(rowers_17$loadConstant_place),
 						 .offer_slot(rowers_17$offer_slot),
-						 .peek_address(rowers_17$peek_address),
-						 .putBank_bank(rowers_17$putBank_bank),
+						 .peek_isAsked(rowers_17$peek_isAsked),
 						 .receive_word(rowers_17$receive_word),
 						 .EN_loadConstant(rowers_17$EN_loadConstant),
 						 .result(rowers_17$result),
@@ -1153,19 +1132,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_18
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1585606),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_18.hex")) rowers_18(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_18$compare_isAsked),
 						 .compare_word(rowers_18$compare_word),
+						 .issue_constant(rowers_18$issue_constant),
 						 .issue_op(rowers_18$issue_op),
-						 .loadConstant_address(rowers_18$loadConstant_address),
-						 .loadConstant_bank(rowers_18$loadConstant_bank),
 						 .loadConstant_constant(rowers_18$loadConstant_constant),
+						 .loadConstant_place(rowers_18$loadConstant_place),
 						 .offer_slot(rowers_18$offer_slot),
-						 .peek_address(rowers_18$peek_address),
-						 .putBank_bank(rowers_18$putBank_bank),
+						 .peek_isAsked(rowers_18$peek_isAsked),
 						 .receive_word(rowers_18$receive_word),
 						 .EN_loadConstant(rowers_18$EN_loadConstant),
 						 .result(rowers_18$result),
@@ -1177,19 +1155,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_19
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1057222),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_19.hex")) rowers_19(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_19$compare_isAsked),
 						 .compare_word(rowers_19$compare_word),
+						 .issue_constant(rowers_19$issue_constant),
 						 .issue_op(rowers_19$issue_op),
-						 .loadConstant_address(rowers_19$loadConstant_address),
-						 .loadConstant_bank(rowers_19$loadConstant_bank),
 						 .loadConstant_constant(rowers_19$loadConstant_constant),
+						 .loadConstant_place(rowers_19$loadConstant_place),
 						 .offer_slot(rowers_19$offer_slot),
-						 .peek_address(rowers_19$peek_address),
-						 .putBank_bank(rowers_19$putBank_bank),
+						 .peek_isAsked(rowers_19$peek_isAsked),
 						 .receive_word(rowers_19$receive_word),
 						 .EN_loadConstant(rowers_19$EN_loadConstant),
 						 .result(rowers_19$result),
@@ -1201,19 +1178,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_2
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1572931),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_2.hex")) rowers_2(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_2$compare_isAsked),
 					       .compare_word(rowers_2$compare_word),
+					       .issue_constant(rowers_2$issue_constant),
 					       .issue_op(rowers_2$issue_op),
-					       .loadConstant_address(rowers_2$loadConstant_address),
-					       .loadConstant_bank(rowers_2$loadConstant_bank),
 					       .loadConstant_constant(rowers_2$loadConstant_constant),
+					       .loadConstant_place(rowers_2$loadConstant_place),
 					       .offer_slot(rowers_2$offer_slot),
-					       .peek_address(rowers_2$peek_address),
-					       .putBank_bank(rowers_2$putBank_bank),
+					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
 					       .result(rowers_2$result),
@@ -1225,19 +1201,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_20
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1057350),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_20.hex")) rowers_20(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_20$compare_isAsked),
 						 .compare_word(rowers_20$compare_word),
+						 .issue_constant(rowers_20$issue_constant),
 						 .issue_op(rowers_20$issue_op),
-						 .loadConstant_address(rowers_20$loadConstant_address),
-						 .loadConstant_bank(rowers_20$loadConstant_bank),
 						 .loadConstant_constant(rowers_20$loadConstant_constant),
+						 .loadConstant_place(rowers_20$loadConstant_place),
 						 .offer_slot(rowers_20$offer_slot),
-						 .peek_address(rowers_20$peek_address),
-						 .putBank_bank(rowers_20$putBank_bank),
+						 .peek_isAsked(rowers_20$peek_isAsked),
 						 .receive_word(rowers_20$receive_word),
 						 .EN_loadConstant(rowers_20$EN_loadConstant),
 						 .result(rowers_20$result),
@@ -1249,19 +1224,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_21
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1585479),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_21.hex")) rowers_21(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_21$compare_isAsked),
 						 .compare_word(rowers_21$compare_word),
+						 .issue_constant(rowers_21$issue_constant),
 						 .issue_op(rowers_21$issue_op),
-						 .loadConstant_address(rowers_21$loadConstant_address),
-						 .loadConstant_bank(rowers_21$loadConstant_bank),
 						 .loadConstant_constant(rowers_21$loadConstant_constant),
+						 .loadConstant_place(rowers_21$loadConstant_place),
 						 .offer_slot(rowers_21$offer_slot),
-						 .peek_address(rowers_21$peek_address),
-						 .putBank_bank(rowers_21$putBank_bank),
+						 .peek_isAsked(rowers_21$peek_isAsked),
 						 .receive_word(rowers_21$receive_word),
 						 .EN_loadConstant(rowers_21$EN_loadConstant),
 						 .result(rowers_21$result),
@@ -1273,19 +1247,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_22
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1581767),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_22.hex")) rowers_22(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_22$compare_isAsked),
 						 .compare_word(rowers_22$compare_word),
+						 .issue_constant(rowers_22$issue_constant),
 						 .issue_op(rowers_22$issue_op),
-						 .loadConstant_address(rowers_22$loadConstant_address),
-						 .loadConstant_bank(rowers_22$loadConstant_bank),
 						 .loadConstant_constant(rowers_22$loadConstant_constant),
+						 .loadConstant_place(rowers_22$loadConstant_place),
 						 .offer_slot(rowers_22$offer_slot),
-						 .peek_address(rowers_22$peek_address),
-						 .putBank_bank(rowers_22$putBank_bank),
+						 .peek_isAsked(rowers_22$peek_isAsked),
 						 .receive_word(rowers_22$receive_word),
 						 .EN_loadConstant(rowers_22$EN_loadConstant),
 						 .result(rowers_22$result),
@@ -1297,19 +1270,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_23
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1061448),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_23.hex")) rowers_23(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_23$compare_isAsked),
 						 .compare_word(rowers_23$compare_word),
+						 .issue_constant(rowers_23$issue_constant),
 						 .issue_op(rowers_23$issue_op),
-						 .loadConstant_address(rowers_23$loadConstant_address),
-						 .loadConstant_bank(rowers_23$loadConstant_bank),
 						 .loadConstant_constant(rowers_23$loadConstant_constant),
+						 .loadConstant_place(rowers_23$loadConstant_place),
 						 .offer_slot(rowers_23$offer_slot),
-						 .peek_address(rowers_23$peek_address),
-						 .putBank_bank(rowers_23$putBank_bank),
+						 .peek_isAsked(rowers_23$peek_isAsked),
 						 .receive_word(rowers_23$receive_word),
 						 .EN_loadConstant(rowers_23$EN_loadConstant),
 						 .result(rowers_23$result),
@@ -1321,19 +1293,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_3
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1061188),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_3.hex")) rowers_3(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_3$compare_isAsked),
 					       .compare_word(rowers_3$compare_word),
+					       .issue_constant(rowers_3$issue_constant),
 					       .issue_op(rowers_3$issue_op),
-					       .loadConstant_address(rowers_3$loadConstant_address),
-					       .loadConstant_bank(rowers_3$loadConstant_bank),
 					       .loadConstant_constant(rowers_3$loadConstant_constant),
+					       .loadConstant_place(rowers_3$loadConstant_place),
 					       .offer_slot(rowers_3$offer_slot),
-					       .peek_address(rowers_3$peek_address),
-					       .putBank_bank(rowers_3$putBank_bank),
+					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
 					       .result(rowers_3$result),
@@ -1345,19 +1316,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_4
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1057092),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_4.hex")) rowers_4(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_4$compare_isAsked),
 					       .compare_word(rowers_4$compare_word),
+					       .issue_constant(rowers_4$issue_constant),
 					       .issue_op(rowers_4$issue_op),
-					       .loadConstant_address(rowers_4$loadConstant_address),
-					       .loadConstant_bank(rowers_4$loadConstant_bank),
 					       .loadConstant_constant(rowers_4$loadConstant_constant),
+					       .loadConstant_place(rowers_4$loadConstant_place),
 					       .offer_slot(rowers_4$offer_slot),
-					       .peek_address(rowers_4$peek_address),
-					       .putBank_bank(rowers_4$putBank_bank),
+					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
 					       .result(rowers_4$result),
@@ -1369,19 +1339,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_5
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1048645),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_5.hex")) rowers_5(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_5$compare_isAsked),
 					       .compare_word(rowers_5$compare_word),
+					       .issue_constant(rowers_5$issue_constant),
 					       .issue_op(rowers_5$issue_op),
-					       .loadConstant_address(rowers_5$loadConstant_address),
-					       .loadConstant_bank(rowers_5$loadConstant_bank),
 					       .loadConstant_constant(rowers_5$loadConstant_constant),
+					       .loadConstant_place(rowers_5$loadConstant_place),
 					       .offer_slot(rowers_5$offer_slot),
-					       .peek_address(rowers_5$peek_address),
-					       .putBank_bank(rowers_5$putBank_bank),
+					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
 					       .result(rowers_5$result),
@@ -1393,19 +1362,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_6
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1061446),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_6.hex")) rowers_6(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_6$compare_isAsked),
 					       .compare_word(rowers_6$compare_word),
+					       .issue_constant(rowers_6$issue_constant),
 					       .issue_op(rowers_6$issue_op),
-					       .loadConstant_address(rowers_6$loadConstant_address),
-					       .loadConstant_bank(rowers_6$loadConstant_bank),
 					       .loadConstant_constant(rowers_6$loadConstant_constant),
+					       .loadConstant_place(rowers_6$loadConstant_place),
 					       .offer_slot(rowers_6$offer_slot),
-					       .peek_address(rowers_6$peek_address),
-					       .putBank_bank(rowers_6$putBank_bank),
+					       .peek_isAsked(rowers_6$peek_isAsked),
 					       .receive_word(rowers_6$receive_word),
 					       .EN_loadConstant(rowers_6$EN_loadConstant),
 					       .result(rowers_6$result),
@@ -1417,19 +1385,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_7
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1057094),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_7.hex")) rowers_7(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_7$compare_isAsked),
 					       .compare_word(rowers_7$compare_word),
+					       .issue_constant(rowers_7$issue_constant),
 					       .issue_op(rowers_7$issue_op),
-					       .loadConstant_address(rowers_7$loadConstant_address),
-					       .loadConstant_bank(rowers_7$loadConstant_bank),
 					       .loadConstant_constant(rowers_7$loadConstant_constant),
+					       .loadConstant_place(rowers_7$loadConstant_place),
 					       .offer_slot(rowers_7$offer_slot),
-					       .peek_address(rowers_7$peek_address),
-					       .putBank_bank(rowers_7$putBank_bank),
+					       .peek_isAsked(rowers_7$peek_isAsked),
 					       .receive_word(rowers_7$receive_word),
 					       .EN_loadConstant(rowers_7$EN_loadConstant),
 					       .result(rowers_7$result),
@@ -1441,19 +1408,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_8
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1581638),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_8.hex")) rowers_8(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_8$compare_isAsked),
 					       .compare_word(rowers_8$compare_word),
+					       .issue_constant(rowers_8$issue_constant),
 					       .issue_op(rowers_8$issue_op),
-					       .loadConstant_address(rowers_8$loadConstant_address),
-					       .loadConstant_bank(rowers_8$loadConstant_bank),
 					       .loadConstant_constant(rowers_8$loadConstant_constant),
+					       .loadConstant_place(rowers_8$loadConstant_place),
 					       .offer_slot(rowers_8$offer_slot),
-					       .peek_address(rowers_8$peek_address),
-					       .putBank_bank(rowers_8$putBank_bank),
+					       .peek_isAsked(rowers_8$peek_isAsked),
 					       .receive_word(rowers_8$receive_word),
 					       .EN_loadConstant(rowers_8$EN_loadConstant),
 					       .result(rowers_8$result),
@@ -1465,19 +1431,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_9
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1585735),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_9.hex")) rowers_9(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_9$compare_isAsked),
 					       .compare_word(rowers_9$compare_word),
+					       .issue_constant(rowers_9$issue_constant),
 					       .issue_op(rowers_9$issue_op),
-					       .loadConstant_address(rowers_9$loadConstant_address),
-					       .loadConstant_bank(rowers_9$loadConstant_bank),
 					       .loadConstant_constant(rowers_9$loadConstant_constant),
+					       .loadConstant_place(rowers_9$loadConstant_place),
 					       .offer_slot(rowers_9$offer_slot),
-					       .peek_address(rowers_9$peek_address),
-					       .putBank_bank(rowers_9$putBank_bank),
+					       .peek_isAsked(rowers_9$peek_isAsked),
 					       .receive_word(rowers_9$receive_word),
 					       .EN_loadConstant(rowers_9$EN_loadConstant),
 					       .result(rowers_9$result),
@@ -1488,17 +1453,15 @@ module coxrower_mkCore(clk,
 
   // submodule sequencers_0
   coxrower_mkSequencer #(.checked(checked),
-		.curves(curves),
 		.codeWords(codeWords),
 		.file("code.hex")) sequencers_0(.CLK(clk),
 						.RST_N(reset_n),
-						.loadCode_address(sequencers_0$loadCode_address),
-						.loadCode_bank(sequencers_0$loadCode_bank),
+						.loadCode_place(sequencers_0$loadCode_place),
 						.loadCode_word(sequencers_0$loadCode_word),
 						.peek_address(sequencers_0$peek_address),
-						.putBank_bank(sequencers_0$putBank_bank),
 						.putFlags_flags(sequencers_0$putFlags_flags),
-						.start_entry(sequencers_0$start_entry),
+						.putOffset_offset(sequencers_0$putOffset_offset),
+						.start_operation(sequencers_0$start_operation),
 						.wipe_request(sequencers_0$wipe_request),
 						.EN_start(sequencers_0$EN_start),
 						.EN_wipe(sequencers_0$EN_wipe),
@@ -1511,17 +1474,15 @@ module coxrower_mkCore(clk,
 
   // submodule sequencers_1
   coxrower_mkSequencer #(.checked(checked),
-		.curves(curves),
 		.codeWords(codeWords),
 		.file("code_1.hex")) sequencers_1(.CLK(clk),
 						  .RST_N(reset_n),
-						  .loadCode_address(sequencers_1$loadCode_address),
-						  .loadCode_bank(sequencers_1$loadCode_bank),
+						  .loadCode_place(sequencers_1$loadCode_place),
 						  .loadCode_word(sequencers_1$loadCode_word),
 						  .peek_address(sequencers_1$peek_address),
-						  .putBank_bank(sequencers_1$putBank_bank),
 						  .putFlags_flags(sequencers_1$putFlags_flags),
-						  .start_entry(sequencers_1$start_entry),
+						  .putOffset_offset(sequencers_1$putOffset_offset),
+						  .start_operation(sequencers_1$start_operation),
 						  .wipe_request(sequencers_1$wipe_request),
 						  .EN_start(sequencers_1$EN_start),
 						  .EN_wipe(sequencers_1$EN_wipe),
@@ -1538,170 +1499,179 @@ module coxrower_mkCore(clk,
 	       rowers_14$result == 34'd0 &&
 	       rowers_15$result == 34'd0 &&
 	       rowers_16$result == 34'd0 &&
-	       rowers_17_block_result__17_EQ_0_18_AND_rowers__ETC___d536,
+	       rowers_17_block_result__71_EQ_0_72_AND_rowers__ETC___d690,
 	       rowers_0$result == 34'd0 && rowers_1$result == 34'd0 &&
 	       rowers_2$result == 34'd0 &&
 	       rowers_3$result == 34'd0 &&
 	       rowers_4$result == 34'd0 &&
-	       rowers_5_block_result__50_EQ_0_51_AND_rowers_6_ETC___d569 } ;
+	       rowers_5_block_result__04_EQ_0_05_AND_rowers_6_ETC___d723 } ;
   assign loading_written$wget =
-	     { host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd23,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd22,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd21,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd20,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd19,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd18,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd17,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd16,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd15,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd14,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd13,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd12,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd11,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd10,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd9,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd8,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd7,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd6,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd5,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd4,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd3,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd2,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd1,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 ==
-	       8'd0,
-	       host$imageWrite[93] ? host$imageWrite[92:90] : 3'd0,
-	       host$imageWrite[93] ?
-		 ((host$imageWrite[81:80] == 2'd3) ?
-		    hostimageWrite_BITS_79_TO_64__q21[12:0] + 13'd256 :
-		    { 5'd0, hostimageWrite_BITS_79_TO_64__q21[7:0] }) :
-		 13'd0,
-	       x_word_parity__h81431,
-	       host$imageWrite[93] ?
-		 hostimageWrite_BITS_63_TO_0__q22[33:0] :
+	     { host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd23,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd22,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd21,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd20,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd19,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd18,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd17,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd16,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd15,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd14,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd13,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd12,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd11,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd10,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd9,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd8,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd7,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd6,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd5,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd4,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd3,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd2,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd1,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd0,
+	       host$imageWrite[90] ? host$imagePlace : 16'd0,
+	       x_word_parity__h80305,
+	       host$imageWrite[90] ?
+		 hostimageWrite_BITS_63_TO_0__q24[33:0] :
 		 34'd0 } ;
   assign peeking_written$wget =
-	     { host$imageCompare[93] &&
-	       (host$imageCompare[81:80] == 2'd2 ||
-		host$imageCompare[81:80] == 2'd3),
-	       b__h71081 } ;
+	     { host$imageCompare[90] &&
+	       (host$imageCompare[89:88] == 2'd2 ||
+		host$imageCompare[89:88] == 2'd3),
+	       b__h70671 } ;
   assign stores_head_written$wget =
-	     { issued$wget[17:15] == 3'd1 || issued$wget[0],
+	     { (issued$wget[17:15] == 3'd1 || issued$wget[0]) &&
+	       (issued$wget[58:54] != 5'd7 && issued$wget[58:54] != 5'd8 &&
+		issued$wget[58:54] != 5'd9 &&
+		issued$wget[58:54] != 5'd28 ||
+		issued$wget[58:54] != 5'd14 && issued$wget[58:54] != 5'd15 &&
+		issued$wget[58:54] != 5'd16 &&
+		issued$wget[58:54] != 5'd17 &&
+		issued$wget[58:54] != 5'd20 &&
+		issued$wget[58:54] != 5'd21 &&
+		issued$wget[58:54] != 5'd23 &&
+		issued$wget[58:54] != 5'd27 &&
+		issued$wget[58:54] != 5'd28),
 	       issued$wget[30:23] } ;
   assign rowerOps_head_written$wget =
 	     { issued$wget[58:54] == 5'd7 || issued$wget[58:54] == 5'd8 ||
 	       issued$wget[58:54] == 5'd9 ||
+	       issued$wget[58:54] == 5'd28 ||
 	       issued$wget[58:54] == 5'd11 ||
 	       issued$wget[58:54] == 5'd12 ||
 	       issued$wget[58:54] == 5'd13,
-	       CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q25,
-	       issued$wget[58:54] == 5'd7 || issued$wget[58:54] == 5'd8 ||
-	       issued$wget[58:54] == 5'd9 ||
-	       issued$wget[58:54] == 5'd10 ||
-	       issued$wget[58:54] == 5'd11 ||
-	       issued$wget[58:54] == 5'd12 ||
-	       issued$wget[58:54] == 5'd13 ||
-	       issued$wget[58:54] == 5'd23,
-	       IF_issued_wget__10_BITS_58_TO_54_53_EQ_23_91_O_ETC___d210,
-	       CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q26,
-	       CASE_issuedwget_BITS_58_TO_54_7_0_CONCAT_IF_i_ETC__q27,
-	       issued$wget[58:54] == 5'd23,
-	       CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q28,
+	       CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q27,
+	       (issued$wget[58:54] == 5'd7 || issued$wget[58:54] == 5'd8 ||
+		issued$wget[58:54] == 5'd9 ||
+		issued$wget[58:54] == 5'd10 ||
+		issued$wget[58:54] == 5'd11 ||
+		issued$wget[58:54] == 5'd12 ||
+		issued$wget[58:54] == 5'd13 ||
+		issued$wget[58:54] == 5'd23 ||
+		issued$wget[58:54] == 5'd27 ||
+		issued$wget[58:54] == 5'd28) &&
+	       (issued$wget[58:54] != 5'd7 && issued$wget[58:54] != 5'd8 &&
+		issued$wget[58:54] != 5'd9 &&
+		issued$wget[58:54] != 5'd28 ||
+		issued$wget[58:54] != 5'd14 && issued$wget[58:54] != 5'd15 &&
+		issued$wget[58:54] != 5'd16 &&
+		issued$wget[58:54] != 5'd17 &&
+		issued$wget[58:54] != 5'd20 &&
+		issued$wget[58:54] != 5'd21 &&
+		issued$wget[58:54] != 5'd23 &&
+		issued$wget[58:54] != 5'd27 &&
+		issued$wget[58:54] != 5'd28),
+	       (issued$wget[58:54] == 5'd27) ?
+		 2'd0 :
+		 IF_issued_wget__38_BITS_58_TO_54_43_EQ_23_72_O_ETC___d275,
+	       CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q28,
+	       CASE_issuedwget_BITS_58_TO_54_23_issuedwget__ETC__q29,
+	       issued$wget[58:54] == 5'd23 || issued$wget[58:54] == 5'd27,
+	       (issued$wget[58:54] == 5'd7 || issued$wget[58:54] == 5'd8 ||
+		issued$wget[58:54] == 5'd9 ||
+		issued$wget[58:54] == 5'd28) &&
+	       (issued$wget[58:54] == 5'd14 || issued$wget[58:54] == 5'd15 ||
+		issued$wget[58:54] == 5'd16 ||
+		issued$wget[58:54] == 5'd17 ||
+		issued$wget[58:54] == 5'd20 ||
+		issued$wget[58:54] == 5'd21 ||
+		issued$wget[58:54] == 5'd23 ||
+		issued$wget[58:54] == 5'd27 ||
+		issued$wget[58:54] == 5'd28),
+	       CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q30,
 	       issued$wget[9] ||
 	       issued$wget[58:54] != 5'd7 && issued$wget[58:54] != 5'd8 &&
 	       issued$wget[58:54] != 5'd9 &&
@@ -1709,33 +1679,80 @@ module coxrower_mkCore(clk,
 	       issued$wget[58:54] != 5'd11 &&
 	       issued$wget[58:54] != 5'd12 &&
 	       issued$wget[58:54] != 5'd13 &&
-	       issued$wget[58:54] != 5'd23,
+	       issued$wget[58:54] != 5'd23 &&
+	       issued$wget[58:54] != 5'd27 &&
+	       issued$wget[58:54] != 5'd28,
 	       issued$wget[8:7],
 	       issued$wget[17:15] == 3'd1 || issued$wget[0],
 	       issued$wget[30:23],
 	       issued$wget[4:1] } ;
   assign stores_1_head_written$wget =
-	     { issued$wget[76:74] == 3'd1 || issued$wget[59],
+	     { (issued$wget[76:74] == 3'd1 || issued$wget[59]) &&
+	       (issued$wget[117:113] != 5'd7 &&
+		issued$wget[117:113] != 5'd8 &&
+		issued$wget[117:113] != 5'd9 &&
+		issued$wget[117:113] != 5'd28 ||
+		issued$wget[117:113] != 5'd14 &&
+		issued$wget[117:113] != 5'd15 &&
+		issued$wget[117:113] != 5'd16 &&
+		issued$wget[117:113] != 5'd17 &&
+		issued$wget[117:113] != 5'd20 &&
+		issued$wget[117:113] != 5'd21 &&
+		issued$wget[117:113] != 5'd23 &&
+		issued$wget[117:113] != 5'd27 &&
+		issued$wget[117:113] != 5'd28),
 	       issued$wget[89:82] } ;
   assign rowerOps_1_head_written$wget =
 	     { issued$wget[117:113] == 5'd7 || issued$wget[117:113] == 5'd8 ||
 	       issued$wget[117:113] == 5'd9 ||
+	       issued$wget[117:113] == 5'd28 ||
 	       issued$wget[117:113] == 5'd11 ||
 	       issued$wget[117:113] == 5'd12 ||
 	       issued$wget[117:113] == 5'd13,
-	       CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q29,
-	       issued$wget[117:113] == 5'd7 || issued$wget[117:113] == 5'd8 ||
-	       issued$wget[117:113] == 5'd9 ||
-	       issued$wget[117:113] == 5'd10 ||
-	       issued$wget[117:113] == 5'd11 ||
-	       issued$wget[117:113] == 5'd12 ||
-	       issued$wget[117:113] == 5'd13 ||
-	       issued$wget[117:113] == 5'd23,
-	       IF_issued_wget__10_BITS_117_TO_113_72_EQ_23_10_ETC___d429,
-	       CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q30,
-	       CASE_issuedwget_BITS_117_TO_113_7_0_CONCAT_IF_ETC__q31,
-	       issued$wget[117:113] == 5'd23,
-	       CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q32,
+	       CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q31,
+	       (issued$wget[117:113] == 5'd7 ||
+		issued$wget[117:113] == 5'd8 ||
+		issued$wget[117:113] == 5'd9 ||
+		issued$wget[117:113] == 5'd10 ||
+		issued$wget[117:113] == 5'd11 ||
+		issued$wget[117:113] == 5'd12 ||
+		issued$wget[117:113] == 5'd13 ||
+		issued$wget[117:113] == 5'd23 ||
+		issued$wget[117:113] == 5'd27 ||
+		issued$wget[117:113] == 5'd28) &&
+	       (issued$wget[117:113] != 5'd7 &&
+		issued$wget[117:113] != 5'd8 &&
+		issued$wget[117:113] != 5'd9 &&
+		issued$wget[117:113] != 5'd28 ||
+		issued$wget[117:113] != 5'd14 &&
+		issued$wget[117:113] != 5'd15 &&
+		issued$wget[117:113] != 5'd16 &&
+		issued$wget[117:113] != 5'd17 &&
+		issued$wget[117:113] != 5'd20 &&
+		issued$wget[117:113] != 5'd21 &&
+		issued$wget[117:113] != 5'd23 &&
+		issued$wget[117:113] != 5'd27 &&
+		issued$wget[117:113] != 5'd28),
+	       (issued$wget[117:113] == 5'd27) ?
+		 2'd0 :
+		 IF_issued_wget__38_BITS_117_TO_113_26_EQ_23_55_ETC___d558,
+	       CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q32,
+	       CASE_issuedwget_BITS_117_TO_113_23_issuedwge_ETC__q33,
+	       issued$wget[117:113] == 5'd23 || issued$wget[117:113] == 5'd27,
+	       (issued$wget[117:113] == 5'd7 ||
+		issued$wget[117:113] == 5'd8 ||
+		issued$wget[117:113] == 5'd9 ||
+		issued$wget[117:113] == 5'd28) &&
+	       (issued$wget[117:113] == 5'd14 ||
+		issued$wget[117:113] == 5'd15 ||
+		issued$wget[117:113] == 5'd16 ||
+		issued$wget[117:113] == 5'd17 ||
+		issued$wget[117:113] == 5'd20 ||
+		issued$wget[117:113] == 5'd21 ||
+		issued$wget[117:113] == 5'd23 ||
+		issued$wget[117:113] == 5'd27 ||
+		issued$wget[117:113] == 5'd28),
+	       CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q34,
 	       issued$wget[68] ||
 	       issued$wget[117:113] != 5'd7 && issued$wget[117:113] != 5'd8 &&
 	       issued$wget[117:113] != 5'd9 &&
@@ -1743,7 +1760,9 @@ module coxrower_mkCore(clk,
 	       issued$wget[117:113] != 5'd11 &&
 	       issued$wget[117:113] != 5'd12 &&
 	       issued$wget[117:113] != 5'd13 &&
-	       issued$wget[117:113] != 5'd23,
+	       issued$wget[117:113] != 5'd23 &&
+	       issued$wget[117:113] != 5'd27 &&
+	       issued$wget[117:113] != 5'd28,
 	       issued$wget[67:66],
 	       issued$wget[76:74] == 3'd1 || issued$wget[59],
 	       issued$wget[89:82],
@@ -1753,20 +1772,16 @@ module coxrower_mkCore(clk,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__077_OR_sequencers_0_alarm__078_OR__ETC___d1270 ;
+	     host_alarm__217_OR_sequencers_0_alarm__218_OR__ETC___d1412 ;
   assign alarmed$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__03_BIT_93_04_T_ETC___d613)) ?
-	       { value_parity__h68202,
-		 host$imageCompare[93] &&
-		 (host$imageCompare[81:80] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__03_BIT_93_04_T_ETC___d613),
-		 host$imageCompare[81:80],
-		 IF_IF_host_block_imageCompare__03_BIT_93_04_TH_ETC___d624,
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] != 2'd1 ||
+	       NOT_IF_host_block_imageCompare__56_BIT_90_57_T_ETC___d766)) ?
+	       { value_parity__h67862,
+		 host$imageCompare[90:80],
 		 host$imageCompare[63:0] } :
 	       76'd0 ;
   assign comparison_line_tap_0$EN = 1'd1 ;
@@ -1784,27 +1799,27 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h69487 ;
+  assign comparison_matched$D_IN = x__h69120 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h69468 ;
+  assign comparison_matched_parity$D_IN = x__h69101 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
-  // register jobsBank
-  assign jobsBank$D_IN = host$bank ;
-  assign jobsBank$EN = 1'b1 ;
+  // register constantOffset
+  assign constantOffset$D_IN = host$offsets[29:20] ;
+  assign constantOffset$EN = 1'b1 ;
 
-  // register jobsBank_parity
-  assign jobsBank_parity$D_IN = x__h30684 ;
-  assign jobsBank_parity$EN = 1'd1 ;
+  // register constantOffset_parity
+  assign constantOffset_parity$D_IN = x__h31793 ;
+  assign constantOffset_parity$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h24615 ;
+  assign loading_parity$D_IN = x__h24475 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -1812,7 +1827,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h31930 ;
+  assign peeking_parity$D_IN = x__h30549 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_1_head
@@ -1820,12 +1835,12 @@ module coxrower_mkCore(clk,
   assign rowerOps_1_head$EN = 1'b1 ;
 
   // register rowerOps_1_head_parity
-  assign rowerOps_1_head_parity$D_IN = x__h53379 ;
+  assign rowerOps_1_head_parity$D_IN = x__h54551 ;
   assign rowerOps_1_head_parity$EN = 1'd1 ;
 
   // register rowerOps_1_rest_tap_0
   assign rowerOps_1_rest_tap_0$D_IN =
-	     { sealed_parity__h54802, rowerOps_1_head } ;
+	     { sealed_parity__h55985, rowerOps_1_head } ;
   assign rowerOps_1_rest_tap_0$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -1833,11 +1848,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h36680 ;
+  assign rowerOps_head_parity$D_IN = x__h37948 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h38103, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h39382, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_1_head
@@ -1845,11 +1860,11 @@ module coxrower_mkCore(clk,
   assign stores_1_head$EN = 1'b1 ;
 
   // register stores_1_head_parity
-  assign stores_1_head_parity$D_IN = x__h50106 ;
+  assign stores_1_head_parity$D_IN = x__h51067 ;
   assign stores_1_head_parity$EN = 1'd1 ;
 
   // register stores_1_rest_tap_0
-  assign stores_1_rest_tap_0$D_IN = { sealed_parity__h51202, stores_1_head } ;
+  assign stores_1_rest_tap_0$D_IN = { sealed_parity__h52163, stores_1_head } ;
   assign stores_1_rest_tap_0$EN = 1'd1 ;
 
   // register stores_1_rest_tap_1
@@ -1877,11 +1892,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h33328 ;
+  assign stores_head_parity$D_IN = x__h34381 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h34424, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h35477, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -1904,12 +1919,20 @@ module coxrower_mkCore(clk,
   assign stores_rest_tap_5$D_IN = stores_rest_tap_4 ;
   assign stores_rest_tap_5$EN = 1'd1 ;
 
+  // register tableOffset
+  assign tableOffset$D_IN = host$offsets[39:30] ;
+  assign tableOffset$EN = 1'b1 ;
+
+  // register tableOffset_parity
+  assign tableOffset_parity$D_IN = x__h33026 ;
+  assign tableOffset_parity$EN = 1'd1 ;
+
   // register zero
   assign zero$D_IN = zero_written$wget ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h19985 ;
+  assign zero_parity$D_IN = x__h19851 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
@@ -1936,28 +1959,26 @@ module coxrower_mkCore(clk,
 	       sequencers_1$step[14] ?
 		 sequencers_1$step[13:0] :
 		 sequencers_0$step[13:0] } ;
-  assign binary$load_address =
+  assign binary$load_place =
 	     host$inputWrite[40] ?
-	       { 1'd0, host$inputWrite[39:32] } :
-	       hostimageWrite_BITS_79_TO_64__q21[8:0] ;
-  assign binary$load_bank =
-	     host$inputWrite[40] ? 3'd0 : host$imageWrite[92:90] ;
+	       { 8'd0, host$inputWrite[39:32] } :
+	       host$imagePlace ;
   assign binary$load_word =
 	     host$inputWrite[40] ?
 	       host$inputWrite[31:0] :
-	       hostimageWrite_BITS_63_TO_0__q22[31:0] ;
+	       hostimageWrite_BITS_63_TO_0__q24[31:0] ;
   assign binary$peek_address =
-	     { host$imageCompare[93] &&
-	       NOT_IF_host_block_imageCompare__03_BIT_93_04_T_ETC___d613 &&
-	       host$imageCompare[81:80] == 2'd1,
-	       b__h70811 } ;
-  assign binary$putBank_bank = host$bank ;
+	     { host$imageCompare[90] &&
+	       NOT_IF_host_block_imageCompare__56_BIT_90_57_T_ETC___d766 &&
+	       host$imageCompare[89:88] == 2'd1,
+	       b__h70444 } ;
+  assign binary$putOffset_offset = host$offsets[19:10] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
-  assign binary$requestResult_address = avs_address[6:0] ;
+  assign binary$requestResult_address = { host$window, avs_address[6:0] } ;
   assign binary$EN_load =
 	     host$inputWrite[40] ||
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd1 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd1 ;
 
   // submodule coxes_0
   assign coxes_0$issue_op =
@@ -1975,8 +1996,8 @@ module coxrower_mkCore(clk,
 	       rowers_16$held,
 	       rowers_15$held,
 	       rowers_14$held,
-	       IF_rowers_13_block_publishing__64_BIT_3_65_AND_ETC___d271,
-	       IF_rowers_12_block_publishing__72_BIT_3_73_AND_ETC___d279 } ;
+	       IF_rowers_13_block_publishing__39_BIT_3_40_AND_ETC___d346,
+	       IF_rowers_12_block_publishing__47_BIT_3_48_AND_ETC___d354 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule coxes_1
@@ -1995,8 +2016,8 @@ module coxrower_mkCore(clk,
 	       rowers_4$held,
 	       rowers_3$held,
 	       rowers_2$held,
-	       IF_rowers_1_block_publishing__83_BIT_3_84_AND__ETC___d490,
-	       IF_rowers_0_block_publishing__91_BIT_3_92_AND__ETC___d498 } ;
+	       IF_rowers_1_block_publishing__22_BIT_3_23_AND__ETC___d629,
+	       IF_rowers_0_block_publishing__30_BIT_3_31_AND__ETC___d637 } ;
   assign coxes_1$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -2017,18 +2038,21 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd0 ;
   assign rowers_0$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_0$issue_constant =
+	     { 3'd0,
+	       IF_peeking_read__6_BIT_13_76_THEN_peeking_read_ETC___d378 } +
+	     IF_IF_peeking_read__6_BIT_13_76_THEN_peeking_r_ETC___d382 ;
   assign rowers_0$issue_op =
-	     { rowerOps_rest_tap_0[45:32],
-	       rowerOps_rest_tap_0[18] ?
-		 rowerOps_rest_tap_0[31:19] ^ { 5'd0, binary$index } :
-		 rowerOps_rest_tap_0[31:19],
-	       rowerOps_rest_tap_0[18:0] } ;
-  assign rowers_0$loadConstant_address = loading[47:35] ;
-  assign rowers_0$loadConstant_bank = loading[50:48] ;
+	     { rowerOps_rest_tap_0[46:33],
+	       rowerOps_rest_tap_0_read__57_BITS_32_TO_20_59__ETC___d364,
+	       rowerOps_rest_tap_0[19:12],
+	       rowerOps_rest_tap_0[11:4] ^
+	       (rowerOps_rest_tap_0[18] ? binary$index : 8'd0),
+	       rowerOps_rest_tap_0[3:0] } ;
   assign rowers_0$loadConstant_constant = loading[34:0] ;
+  assign rowers_0$loadConstant_place = loading[50:35] ;
   assign rowers_0$offer_slot = issued$wget[102:100] ;
-  assign rowers_0$peek_address = peeking ;
-  assign rowers_0$putBank_bank = jobsBank ;
+  assign rowers_0$peek_isAsked = peeking[13] ;
   assign rowers_0$receive_word = coxes_0$bus ;
   assign rowers_0$EN_loadConstant = loading[51] ;
 
@@ -2039,13 +2063,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd1 ;
   assign rowers_1$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_1$issue_constant = rowers_0$issue_constant ;
   assign rowers_1$issue_op = rowers_0$issue_op ;
-  assign rowers_1$loadConstant_address = loading[47:35] ;
-  assign rowers_1$loadConstant_bank = loading[50:48] ;
   assign rowers_1$loadConstant_constant = loading[34:0] ;
+  assign rowers_1$loadConstant_place = loading[50:35] ;
   assign rowers_1$offer_slot = issued$wget[102:100] ;
-  assign rowers_1$peek_address = peeking ;
-  assign rowers_1$putBank_bank = jobsBank ;
+  assign rowers_1$peek_isAsked = peeking[13] ;
   assign rowers_1$receive_word = coxes_0$bus ;
   assign rowers_1$EN_loadConstant = loading[52] ;
 
@@ -2056,13 +2079,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd10 ;
   assign rowers_10$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_10$issue_constant = rowers_0$issue_constant ;
   assign rowers_10$issue_op = rowers_0$issue_op ;
-  assign rowers_10$loadConstant_address = loading[47:35] ;
-  assign rowers_10$loadConstant_bank = loading[50:48] ;
   assign rowers_10$loadConstant_constant = loading[34:0] ;
+  assign rowers_10$loadConstant_place = loading[50:35] ;
   assign rowers_10$offer_slot = issued$wget[102:100] ;
-  assign rowers_10$peek_address = peeking ;
-  assign rowers_10$putBank_bank = jobsBank ;
+  assign rowers_10$peek_isAsked = peeking[13] ;
   assign rowers_10$receive_word = coxes_0$bus ;
   assign rowers_10$EN_loadConstant = loading[61] ;
 
@@ -2073,13 +2095,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd11 ;
   assign rowers_11$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_11$issue_constant = rowers_0$issue_constant ;
   assign rowers_11$issue_op = rowers_0$issue_op ;
-  assign rowers_11$loadConstant_address = loading[47:35] ;
-  assign rowers_11$loadConstant_bank = loading[50:48] ;
   assign rowers_11$loadConstant_constant = loading[34:0] ;
+  assign rowers_11$loadConstant_place = loading[50:35] ;
   assign rowers_11$offer_slot = issued$wget[102:100] ;
-  assign rowers_11$peek_address = peeking ;
-  assign rowers_11$putBank_bank = jobsBank ;
+  assign rowers_11$peek_isAsked = peeking[13] ;
   assign rowers_11$receive_word = coxes_0$bus ;
   assign rowers_11$EN_loadConstant = loading[62] ;
 
@@ -2090,18 +2111,21 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd12 ;
   assign rowers_12$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_12$issue_constant =
+	     { 3'd0,
+	       IF_peeking_read__6_BIT_13_76_THEN_peeking_read_ETC___d656 } +
+	     IF_IF_peeking_read__6_BIT_13_76_THEN_peeking_r_ETC___d660 ;
   assign rowers_12$issue_op =
-	     { rowerOps_1_rest_tap_0[45:32],
-	       rowerOps_1_rest_tap_0[18] ?
-		 rowerOps_1_rest_tap_0[31:19] ^ { 5'd0, binary$index } :
-		 rowerOps_1_rest_tap_0[31:19],
-	       rowerOps_1_rest_tap_0[18:0] } ;
-  assign rowers_12$loadConstant_address = loading[47:35] ;
-  assign rowers_12$loadConstant_bank = loading[50:48] ;
+	     { rowerOps_1_rest_tap_0[46:33],
+	       rowerOps_1_rest_tap_0_read__39_BITS_32_TO_20_4_ETC___d644,
+	       rowerOps_1_rest_tap_0[19:12],
+	       rowerOps_1_rest_tap_0[11:4] ^
+	       (rowerOps_1_rest_tap_0[18] ? binary$index : 8'd0),
+	       rowerOps_1_rest_tap_0[3:0] } ;
   assign rowers_12$loadConstant_constant = loading[34:0] ;
+  assign rowers_12$loadConstant_place = loading[50:35] ;
   assign rowers_12$offer_slot = issued$wget[43:41] ;
-  assign rowers_12$peek_address = peeking ;
-  assign rowers_12$putBank_bank = jobsBank ;
+  assign rowers_12$peek_isAsked = peeking[13] ;
   assign rowers_12$receive_word = coxes_1$bus ;
   assign rowers_12$EN_loadConstant = loading[63] ;
 
@@ -2112,13 +2136,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd13 ;
   assign rowers_13$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_13$issue_constant = rowers_12$issue_constant ;
   assign rowers_13$issue_op = rowers_12$issue_op ;
-  assign rowers_13$loadConstant_address = loading[47:35] ;
-  assign rowers_13$loadConstant_bank = loading[50:48] ;
   assign rowers_13$loadConstant_constant = loading[34:0] ;
+  assign rowers_13$loadConstant_place = loading[50:35] ;
   assign rowers_13$offer_slot = issued$wget[43:41] ;
-  assign rowers_13$peek_address = peeking ;
-  assign rowers_13$putBank_bank = jobsBank ;
+  assign rowers_13$peek_isAsked = peeking[13] ;
   assign rowers_13$receive_word = coxes_1$bus ;
   assign rowers_13$EN_loadConstant = loading[64] ;
 
@@ -2129,13 +2152,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd14 ;
   assign rowers_14$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_14$issue_constant = rowers_12$issue_constant ;
   assign rowers_14$issue_op = rowers_12$issue_op ;
-  assign rowers_14$loadConstant_address = loading[47:35] ;
-  assign rowers_14$loadConstant_bank = loading[50:48] ;
   assign rowers_14$loadConstant_constant = loading[34:0] ;
+  assign rowers_14$loadConstant_place = loading[50:35] ;
   assign rowers_14$offer_slot = issued$wget[43:41] ;
-  assign rowers_14$peek_address = peeking ;
-  assign rowers_14$putBank_bank = jobsBank ;
+  assign rowers_14$peek_isAsked = peeking[13] ;
   assign rowers_14$receive_word = coxes_1$bus ;
   assign rowers_14$EN_loadConstant = loading[65] ;
 
@@ -2146,13 +2168,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd15 ;
   assign rowers_15$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_15$issue_constant = rowers_12$issue_constant ;
   assign rowers_15$issue_op = rowers_12$issue_op ;
-  assign rowers_15$loadConstant_address = loading[47:35] ;
-  assign rowers_15$loadConstant_bank = loading[50:48] ;
   assign rowers_15$loadConstant_constant = loading[34:0] ;
+  assign rowers_15$loadConstant_place = loading[50:35] ;
   assign rowers_15$offer_slot = issued$wget[43:41] ;
-  assign rowers_15$peek_address = peeking ;
-  assign rowers_15$putBank_bank = jobsBank ;
+  assign rowers_15$peek_isAsked = peeking[13] ;
   assign rowers_15$receive_word = coxes_1$bus ;
   assign rowers_15$EN_loadConstant = loading[66] ;
 
@@ -2163,13 +2184,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd16 ;
   assign rowers_16$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_16$issue_constant = rowers_12$issue_constant ;
   assign rowers_16$issue_op = rowers_12$issue_op ;
-  assign rowers_16$loadConstant_address = loading[47:35] ;
-  assign rowers_16$loadConstant_bank = loading[50:48] ;
   assign rowers_16$loadConstant_constant = loading[34:0] ;
+  assign rowers_16$loadConstant_place = loading[50:35] ;
   assign rowers_16$offer_slot = issued$wget[43:41] ;
-  assign rowers_16$peek_address = peeking ;
-  assign rowers_16$putBank_bank = jobsBank ;
+  assign rowers_16$peek_isAsked = peeking[13] ;
   assign rowers_16$receive_word = coxes_1$bus ;
   assign rowers_16$EN_loadConstant = loading[67] ;
 
@@ -2180,13 +2200,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd17 ;
   assign rowers_17$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_17$issue_constant = rowers_12$issue_constant ;
   assign rowers_17$issue_op = rowers_12$issue_op ;
-  assign rowers_17$loadConstant_address = loading[47:35] ;
-  assign rowers_17$loadConstant_bank = loading[50:48] ;
   assign rowers_17$loadConstant_constant = loading[34:0] ;
+  assign rowers_17$loadConstant_place = loading[50:35] ;
   assign rowers_17$offer_slot = issued$wget[43:41] ;
-  assign rowers_17$peek_address = peeking ;
-  assign rowers_17$putBank_bank = jobsBank ;
+  assign rowers_17$peek_isAsked = peeking[13] ;
   assign rowers_17$receive_word = coxes_1$bus ;
   assign rowers_17$EN_loadConstant = loading[68] ;
 
@@ -2197,13 +2216,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd18 ;
   assign rowers_18$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_18$issue_constant = rowers_12$issue_constant ;
   assign rowers_18$issue_op = rowers_12$issue_op ;
-  assign rowers_18$loadConstant_address = loading[47:35] ;
-  assign rowers_18$loadConstant_bank = loading[50:48] ;
   assign rowers_18$loadConstant_constant = loading[34:0] ;
+  assign rowers_18$loadConstant_place = loading[50:35] ;
   assign rowers_18$offer_slot = issued$wget[43:41] ;
-  assign rowers_18$peek_address = peeking ;
-  assign rowers_18$putBank_bank = jobsBank ;
+  assign rowers_18$peek_isAsked = peeking[13] ;
   assign rowers_18$receive_word = coxes_1$bus ;
   assign rowers_18$EN_loadConstant = loading[69] ;
 
@@ -2214,13 +2232,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd19 ;
   assign rowers_19$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_19$issue_constant = rowers_12$issue_constant ;
   assign rowers_19$issue_op = rowers_12$issue_op ;
-  assign rowers_19$loadConstant_address = loading[47:35] ;
-  assign rowers_19$loadConstant_bank = loading[50:48] ;
   assign rowers_19$loadConstant_constant = loading[34:0] ;
+  assign rowers_19$loadConstant_place = loading[50:35] ;
   assign rowers_19$offer_slot = issued$wget[43:41] ;
-  assign rowers_19$peek_address = peeking ;
-  assign rowers_19$putBank_bank = jobsBank ;
+  assign rowers_19$peek_isAsked = peeking[13] ;
   assign rowers_19$receive_word = coxes_1$bus ;
   assign rowers_19$EN_loadConstant = loading[70] ;
 
@@ -2231,13 +2248,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd2 ;
   assign rowers_2$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_2$issue_constant = rowers_0$issue_constant ;
   assign rowers_2$issue_op = rowers_0$issue_op ;
-  assign rowers_2$loadConstant_address = loading[47:35] ;
-  assign rowers_2$loadConstant_bank = loading[50:48] ;
   assign rowers_2$loadConstant_constant = loading[34:0] ;
+  assign rowers_2$loadConstant_place = loading[50:35] ;
   assign rowers_2$offer_slot = issued$wget[102:100] ;
-  assign rowers_2$peek_address = peeking ;
-  assign rowers_2$putBank_bank = jobsBank ;
+  assign rowers_2$peek_isAsked = peeking[13] ;
   assign rowers_2$receive_word = coxes_0$bus ;
   assign rowers_2$EN_loadConstant = loading[53] ;
 
@@ -2248,13 +2264,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd20 ;
   assign rowers_20$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_20$issue_constant = rowers_12$issue_constant ;
   assign rowers_20$issue_op = rowers_12$issue_op ;
-  assign rowers_20$loadConstant_address = loading[47:35] ;
-  assign rowers_20$loadConstant_bank = loading[50:48] ;
   assign rowers_20$loadConstant_constant = loading[34:0] ;
+  assign rowers_20$loadConstant_place = loading[50:35] ;
   assign rowers_20$offer_slot = issued$wget[43:41] ;
-  assign rowers_20$peek_address = peeking ;
-  assign rowers_20$putBank_bank = jobsBank ;
+  assign rowers_20$peek_isAsked = peeking[13] ;
   assign rowers_20$receive_word = coxes_1$bus ;
   assign rowers_20$EN_loadConstant = loading[71] ;
 
@@ -2265,13 +2280,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd21 ;
   assign rowers_21$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_21$issue_constant = rowers_12$issue_constant ;
   assign rowers_21$issue_op = rowers_12$issue_op ;
-  assign rowers_21$loadConstant_address = loading[47:35] ;
-  assign rowers_21$loadConstant_bank = loading[50:48] ;
   assign rowers_21$loadConstant_constant = loading[34:0] ;
+  assign rowers_21$loadConstant_place = loading[50:35] ;
   assign rowers_21$offer_slot = issued$wget[43:41] ;
-  assign rowers_21$peek_address = peeking ;
-  assign rowers_21$putBank_bank = jobsBank ;
+  assign rowers_21$peek_isAsked = peeking[13] ;
   assign rowers_21$receive_word = coxes_1$bus ;
   assign rowers_21$EN_loadConstant = loading[72] ;
 
@@ -2282,13 +2296,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd22 ;
   assign rowers_22$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_22$issue_constant = rowers_12$issue_constant ;
   assign rowers_22$issue_op = rowers_12$issue_op ;
-  assign rowers_22$loadConstant_address = loading[47:35] ;
-  assign rowers_22$loadConstant_bank = loading[50:48] ;
   assign rowers_22$loadConstant_constant = loading[34:0] ;
+  assign rowers_22$loadConstant_place = loading[50:35] ;
   assign rowers_22$offer_slot = issued$wget[43:41] ;
-  assign rowers_22$peek_address = peeking ;
-  assign rowers_22$putBank_bank = jobsBank ;
+  assign rowers_22$peek_isAsked = peeking[13] ;
   assign rowers_22$receive_word = coxes_1$bus ;
   assign rowers_22$EN_loadConstant = loading[73] ;
 
@@ -2299,13 +2312,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd23 ;
   assign rowers_23$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_23$issue_constant = rowers_12$issue_constant ;
   assign rowers_23$issue_op = rowers_12$issue_op ;
-  assign rowers_23$loadConstant_address = loading[47:35] ;
-  assign rowers_23$loadConstant_bank = loading[50:48] ;
   assign rowers_23$loadConstant_constant = loading[34:0] ;
+  assign rowers_23$loadConstant_place = loading[50:35] ;
   assign rowers_23$offer_slot = issued$wget[43:41] ;
-  assign rowers_23$peek_address = peeking ;
-  assign rowers_23$putBank_bank = jobsBank ;
+  assign rowers_23$peek_isAsked = peeking[13] ;
   assign rowers_23$receive_word = coxes_1$bus ;
   assign rowers_23$EN_loadConstant = loading[74] ;
 
@@ -2316,13 +2328,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd3 ;
   assign rowers_3$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_3$issue_constant = rowers_0$issue_constant ;
   assign rowers_3$issue_op = rowers_0$issue_op ;
-  assign rowers_3$loadConstant_address = loading[47:35] ;
-  assign rowers_3$loadConstant_bank = loading[50:48] ;
   assign rowers_3$loadConstant_constant = loading[34:0] ;
+  assign rowers_3$loadConstant_place = loading[50:35] ;
   assign rowers_3$offer_slot = issued$wget[102:100] ;
-  assign rowers_3$peek_address = peeking ;
-  assign rowers_3$putBank_bank = jobsBank ;
+  assign rowers_3$peek_isAsked = peeking[13] ;
   assign rowers_3$receive_word = coxes_0$bus ;
   assign rowers_3$EN_loadConstant = loading[54] ;
 
@@ -2333,13 +2344,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd4 ;
   assign rowers_4$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_4$issue_constant = rowers_0$issue_constant ;
   assign rowers_4$issue_op = rowers_0$issue_op ;
-  assign rowers_4$loadConstant_address = loading[47:35] ;
-  assign rowers_4$loadConstant_bank = loading[50:48] ;
   assign rowers_4$loadConstant_constant = loading[34:0] ;
+  assign rowers_4$loadConstant_place = loading[50:35] ;
   assign rowers_4$offer_slot = issued$wget[102:100] ;
-  assign rowers_4$peek_address = peeking ;
-  assign rowers_4$putBank_bank = jobsBank ;
+  assign rowers_4$peek_isAsked = peeking[13] ;
   assign rowers_4$receive_word = coxes_0$bus ;
   assign rowers_4$EN_loadConstant = loading[55] ;
 
@@ -2350,13 +2360,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd5 ;
   assign rowers_5$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_5$issue_constant = rowers_0$issue_constant ;
   assign rowers_5$issue_op = rowers_0$issue_op ;
-  assign rowers_5$loadConstant_address = loading[47:35] ;
-  assign rowers_5$loadConstant_bank = loading[50:48] ;
   assign rowers_5$loadConstant_constant = loading[34:0] ;
+  assign rowers_5$loadConstant_place = loading[50:35] ;
   assign rowers_5$offer_slot = issued$wget[102:100] ;
-  assign rowers_5$peek_address = peeking ;
-  assign rowers_5$putBank_bank = jobsBank ;
+  assign rowers_5$peek_isAsked = peeking[13] ;
   assign rowers_5$receive_word = coxes_0$bus ;
   assign rowers_5$EN_loadConstant = loading[56] ;
 
@@ -2367,13 +2376,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd6 ;
   assign rowers_6$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_6$issue_constant = rowers_0$issue_constant ;
   assign rowers_6$issue_op = rowers_0$issue_op ;
-  assign rowers_6$loadConstant_address = loading[47:35] ;
-  assign rowers_6$loadConstant_bank = loading[50:48] ;
   assign rowers_6$loadConstant_constant = loading[34:0] ;
+  assign rowers_6$loadConstant_place = loading[50:35] ;
   assign rowers_6$offer_slot = issued$wget[102:100] ;
-  assign rowers_6$peek_address = peeking ;
-  assign rowers_6$putBank_bank = jobsBank ;
+  assign rowers_6$peek_isAsked = peeking[13] ;
   assign rowers_6$receive_word = coxes_0$bus ;
   assign rowers_6$EN_loadConstant = loading[57] ;
 
@@ -2384,13 +2392,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd7 ;
   assign rowers_7$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_7$issue_constant = rowers_0$issue_constant ;
   assign rowers_7$issue_op = rowers_0$issue_op ;
-  assign rowers_7$loadConstant_address = loading[47:35] ;
-  assign rowers_7$loadConstant_bank = loading[50:48] ;
   assign rowers_7$loadConstant_constant = loading[34:0] ;
+  assign rowers_7$loadConstant_place = loading[50:35] ;
   assign rowers_7$offer_slot = issued$wget[102:100] ;
-  assign rowers_7$peek_address = peeking ;
-  assign rowers_7$putBank_bank = jobsBank ;
+  assign rowers_7$peek_isAsked = peeking[13] ;
   assign rowers_7$receive_word = coxes_0$bus ;
   assign rowers_7$EN_loadConstant = loading[58] ;
 
@@ -2401,13 +2408,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd8 ;
   assign rowers_8$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_8$issue_constant = rowers_0$issue_constant ;
   assign rowers_8$issue_op = rowers_0$issue_op ;
-  assign rowers_8$loadConstant_address = loading[47:35] ;
-  assign rowers_8$loadConstant_bank = loading[50:48] ;
   assign rowers_8$loadConstant_constant = loading[34:0] ;
+  assign rowers_8$loadConstant_place = loading[50:35] ;
   assign rowers_8$offer_slot = issued$wget[102:100] ;
-  assign rowers_8$peek_address = peeking ;
-  assign rowers_8$putBank_bank = jobsBank ;
+  assign rowers_8$peek_isAsked = peeking[13] ;
   assign rowers_8$receive_word = coxes_0$bus ;
   assign rowers_8$EN_loadConstant = loading[59] ;
 
@@ -2418,451 +2424,470 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd9 ;
   assign rowers_9$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_9$issue_constant = rowers_0$issue_constant ;
   assign rowers_9$issue_op = rowers_0$issue_op ;
-  assign rowers_9$loadConstant_address = loading[47:35] ;
-  assign rowers_9$loadConstant_bank = loading[50:48] ;
   assign rowers_9$loadConstant_constant = loading[34:0] ;
+  assign rowers_9$loadConstant_place = loading[50:35] ;
   assign rowers_9$offer_slot = issued$wget[102:100] ;
-  assign rowers_9$peek_address = peeking ;
-  assign rowers_9$putBank_bank = jobsBank ;
+  assign rowers_9$peek_isAsked = peeking[13] ;
   assign rowers_9$receive_word = coxes_0$bus ;
   assign rowers_9$EN_loadConstant = loading[60] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_address =
-	     hostimageWrite_BITS_79_TO_64__q21[12:0] ;
-  assign sequencers_0$loadCode_bank = host$imageWrite[92:90] ;
+  assign sequencers_0$loadCode_place = host$imagePlace ;
   assign sequencers_0$loadCode_word = host$imageWrite[63:0] ;
   assign sequencers_0$peek_address =
-	     hostimageCompare_BITS_79_TO_64__q1[12:0] ;
-  assign sequencers_0$putBank_bank = host$bank ;
+	     hostimageCompare_BITS_79_TO_64__q3[12:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
-  assign sequencers_0$start_entry = host$start[4:0] ;
+  assign sequencers_0$putOffset_offset = host$offsets[9:0] ;
+  assign sequencers_0$start_operation = host$start[7:0] ;
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
-  assign sequencers_0$EN_start = host$start[5] ;
+  assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
   assign sequencers_0$EN_loadCode =
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd0 &&
-	     !hostimageWrite_BITS_89_TO_82__q33[0] ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	     !hostimageWrite_BITS_87_TO_80__q35[0] ;
   assign sequencers_0$EN_peek =
-	     host$imageCompare[93] && host$imageCompare[81:80] == 2'd0 &&
-	     !hostimageCompare_BITS_89_TO_82__q34[0] ;
+	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 &&
+	     !hostimageCompare_BITS_87_TO_80__q36[0] ;
 
   // submodule sequencers_1
-  assign sequencers_1$loadCode_address =
-	     hostimageWrite_BITS_79_TO_64__q21[12:0] ;
-  assign sequencers_1$loadCode_bank = host$imageWrite[92:90] ;
+  assign sequencers_1$loadCode_place = host$imagePlace ;
   assign sequencers_1$loadCode_word = host$imageWrite[63:0] ;
   assign sequencers_1$peek_address =
-	     hostimageCompare_BITS_79_TO_64__q1[12:0] ;
-  assign sequencers_1$putBank_bank = host$bank ;
+	     hostimageCompare_BITS_79_TO_64__q3[12:0] ;
   assign sequencers_1$putFlags_flags = binary$flags ;
-  assign sequencers_1$start_entry = host$start[4:0] ;
+  assign sequencers_1$putOffset_offset = host$offsets[9:0] ;
+  assign sequencers_1$start_operation = host$start[7:0] ;
   assign sequencers_1$wipe_request = host$wipe[8:0] ;
-  assign sequencers_1$EN_start = host$start[5] ;
+  assign sequencers_1$EN_start = host$start[8] ;
   assign sequencers_1$EN_wipe = host$wipe[9] ;
   assign sequencers_1$EN_loadCode =
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd0 &&
-	     hostimageWrite_BITS_89_TO_82__q33[0] ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	     hostimageWrite_BITS_87_TO_80__q35[0] ;
   assign sequencers_1$EN_peek =
-	     host$imageCompare[93] && host$imageCompare[81:80] == 2'd0 &&
-	     hostimageCompare_BITS_89_TO_82__q34[0] ;
+	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 &&
+	     hostimageCompare_BITS_87_TO_80__q36[0] ;
 
   // remaining internal signals
-  assign IF_IF_host_block_imageCompare__03_BIT_93_04_TH_ETC___d624 =
-	     (host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q1[15:8] :
-	       host$imageCompare[89:82] ;
-  assign IF_IF_host_block_imageWrite__28_BIT_93_29_THEN_ETC___d951 =
-	     (host$imageWrite[81:80] == 2'd2) ?
-	       hostimageWrite_BITS_79_TO_64__q21[15:8] :
-	       host$imageWrite[89:82] ;
-  assign IF_host_block_imageWrite__28_BIT_93_29_THEN_ho_ETC___d1048 =
-	     hostimageWrite_BITS_63_TO_0__q22[8:0] ^
-	     hostimageWrite_BITS_63_TO_0__q22[17:9] ^
-	     hostimageWrite_BITS_63_TO_0__q22[26:18] ^
-	     { 2'd0, hostimageWrite_BITS_63_TO_0__q22[33:27] } ;
-  assign IF_host_block_imageWrite__28_BIT_93_29_THEN_ho_ETC___d1053 =
-	     IF_host_block_imageWrite__28_BIT_93_29_THEN_ho_ETC___d1048[2:0] ^
-	     IF_host_block_imageWrite__28_BIT_93_29_THEN_ho_ETC___d1048[5:3] ^
-	     IF_host_block_imageWrite__28_BIT_93_29_THEN_ho_ETC___d1048[8:6] ;
-  assign IF_issued_wget__10_BITS_117_TO_113_72_EQ_10_05_ETC___d418 =
+  assign IF_IF_peeking_read__6_BIT_13_76_THEN_peeking_r_ETC___d382 =
+	     { (IF_peeking_read__6_BIT_13_76_THEN_peeking_read_ETC___d378 <
+		13'd256) ?
+		 constantOffset :
+		 tableOffset,
+	       6'd0 } ;
+  assign IF_IF_peeking_read__6_BIT_13_76_THEN_peeking_r_ETC___d660 =
+	     { (IF_peeking_read__6_BIT_13_76_THEN_peeking_read_ETC___d656 <
+		13'd256) ?
+		 constantOffset :
+		 tableOffset,
+	       6'd0 } ;
+  assign IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d780 =
+	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[18:0] ^
+	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[37:19] ^
+	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[56:38] ^
+	     { 1'd0,
+	       host$imageCompare[90] &&
+	       (host$imageCompare[89:88] != 2'd1 ||
+		NOT_IF_host_block_imageCompare__56_BIT_90_57_T_ETC___d766),
+	       hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[73:57] } ;
+  assign IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d788 =
+	     IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d780[4:0] ^
+	     IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d780[9:5] ^
+	     IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d780[14:10] ^
+	     { 1'd0,
+	       IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d780[18:15] } ;
+  assign IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d794 =
+	     IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d788[1:0] ^
+	     IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d788[3:2] ^
+	     { 1'd0,
+	       IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d788[4] } ;
+  assign IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1190 =
+	     hostimageWrite_BITS_63_TO_0__q24[8:0] ^
+	     hostimageWrite_BITS_63_TO_0__q24[17:9] ^
+	     hostimageWrite_BITS_63_TO_0__q24[26:18] ^
+	     { 2'd0, hostimageWrite_BITS_63_TO_0__q24[33:27] } ;
+  assign IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1195 =
+	     IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1190[2:0] ^
+	     IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1190[5:3] ^
+	     IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1190[8:6] ;
+  assign IF_issued_wget__38_BITS_117_TO_113_26_EQ_10_32_ETC___d547 =
 	     (issued$wget[117:113] == 5'd10 && issued$wget[70]) ?
 	       issued$wget[108:100] :
 	       issued$wget[99:91] ^
 	       ((issued$wget[64] && issued$wget[70]) ? 9'd1 : 9'd0) ;
-  assign IF_issued_wget__10_BITS_117_TO_113_72_EQ_23_10_ETC___d429 =
+  assign IF_issued_wget__38_BITS_117_TO_113_26_EQ_23_55_ETC___d558 =
 	     (issued$wget[117:113] == 5'd23 ||
-	      IF_issued_wget__10_BITS_117_TO_113_72_EQ_10_05_ETC___d418 >=
+	      IF_issued_wget__38_BITS_117_TO_113_26_EQ_10_32_ETC___d547 >=
 	      9'd256) ?
 	       2'd1 :
-	       IF_stores_1_rest_tap_4_read__29_BIT_8_84_AND_I_ETC___d428 ;
-  assign IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199 =
+	       IF_stores_1_rest_tap_4_read__21_BIT_8_11_AND_I_ETC___d557 ;
+  assign IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264 =
 	     (issued$wget[58:54] == 5'd10 && issued$wget[11]) ?
 	       issued$wget[49:41] :
 	       issued$wget[40:32] ^
 	       ((issued$wget[5] && issued$wget[11]) ? 9'd1 : 9'd0) ;
-  assign IF_issued_wget__10_BITS_58_TO_54_53_EQ_23_91_O_ETC___d210 =
+  assign IF_issued_wget__38_BITS_58_TO_54_43_EQ_23_72_O_ETC___d275 =
 	     (issued$wget[58:54] == 5'd23 ||
-	      IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199 >=
+	      IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264 >=
 	      9'd256) ?
 	       2'd1 :
-	       IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d209 ;
-  assign IF_rowers_0_block_publishing__91_BIT_3_92_AND__ETC___d498 =
+	       IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d274 ;
+  assign IF_peeking_read__6_BIT_13_76_THEN_peeking_read_ETC___d378 =
+	     peeking[13] ?
+	       peeking[12:0] :
+	       rowerOps_rest_tap_0_read__57_BITS_32_TO_20_59__ETC___d364 ;
+  assign IF_peeking_read__6_BIT_13_76_THEN_peeking_read_ETC___d656 =
+	     peeking[13] ?
+	       peeking[12:0] :
+	       rowerOps_1_rest_tap_0_read__39_BITS_32_TO_20_4_ETC___d644 ;
+  assign IF_rowers_0_block_publishing__30_BIT_3_31_AND__ETC___d637 =
 	     (rowers_0$publishing[3] &&
 	      rowers_0$publishing[2:0] == issued$wget[102:100]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_rowers_12_block_publishing__72_BIT_3_73_AND_ETC___d279 =
+  assign IF_rowers_12_block_publishing__47_BIT_3_48_AND_ETC___d354 =
 	     (rowers_12$publishing[3] &&
 	      rowers_12$publishing[2:0] == issued$wget[43:41]) ?
 	       rowers_12$result :
 	       rowers_12$held ;
-  assign IF_rowers_13_block_publishing__64_BIT_3_65_AND_ETC___d271 =
+  assign IF_rowers_13_block_publishing__39_BIT_3_40_AND_ETC___d346 =
 	     (rowers_13$publishing[3] &&
 	      rowers_13$publishing[2:0] == issued$wget[43:41]) ?
 	       rowers_13$result :
 	       rowers_13$held ;
-  assign IF_rowers_1_block_publishing__83_BIT_3_84_AND__ETC___d490 =
+  assign IF_rowers_1_block_publishing__22_BIT_3_23_AND__ETC___d629 =
 	     (rowers_1$publishing[3] &&
 	      rowers_1$publishing[2:0] == issued$wget[102:100]) ?
 	       rowers_1$result :
 	       rowers_1$held ;
-  assign IF_stores_1_head_read__01_BIT_8_09_THEN_stores_ETC___d317 =
-	     stores_1_head_BITS_7_TO_0__q3[2:0] ^
-	     stores_1_head_BITS_7_TO_0__q3[5:3] ^
-	     { stores_1_head[8], stores_1_head_BITS_7_TO_0__q3[7:6] } ;
-  assign IF_stores_1_rest_tap_4_read__29_BIT_8_84_AND_I_ETC___d403 =
+  assign IF_stores_1_head_read__93_BIT_8_01_THEN_stores_ETC___d409 =
+	     stores_1_head_BITS_7_TO_0__q5[2:0] ^
+	     stores_1_head_BITS_7_TO_0__q5[5:3] ^
+	     { stores_1_head[8], stores_1_head_BITS_7_TO_0__q5[7:6] } ;
+  assign IF_stores_1_rest_tap_4_read__21_BIT_8_11_AND_I_ETC___d530 =
 	     (stores_1_rest_tap_4[8] &&
 	      stores_1_rest_tap_4[7:0] ==
-	      issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q23[7:0]) ?
+	      issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25[7:0]) ?
 	       2'd3 :
 	       ((stores_1_rest_tap_5[8] &&
 		 stores_1_rest_tap_5[7:0] ==
-		 issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q23[7:0]) ?
+		 issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_1_rest_tap_4_read__29_BIT_8_84_AND_I_ETC___d428 =
+  assign IF_stores_1_rest_tap_4_read__21_BIT_8_11_AND_I_ETC___d557 =
 	     (stores_1_rest_tap_4[8] &&
 	      stores_1_rest_tap_4[7:0] ==
-	      IF_issued_wget__10_BITS_117_TO_113_72_EQ_10_05_ETC___d418[7:0]) ?
+	      IF_issued_wget__38_BITS_117_TO_113_26_EQ_10_32_ETC___d547[7:0]) ?
 	       2'd3 :
 	       ((stores_1_rest_tap_5[8] &&
 		 stores_1_rest_tap_5[7:0] ==
-		 IF_issued_wget__10_BITS_117_TO_113_72_EQ_10_05_ETC___d418[7:0]) ?
+		 IF_issued_wget__38_BITS_117_TO_113_26_EQ_10_32_ETC___d547[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_head_read__1_BIT_8_9_THEN_stores_hea_ETC___d97 =
-	     stores_head_BITS_7_TO_0__q2[2:0] ^
-	     stores_head_BITS_7_TO_0__q2[5:3] ^
-	     { stores_head[8], stores_head_BITS_7_TO_0__q2[7:6] } ;
-  assign IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d184 =
+  assign IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125 =
+	     stores_head_BITS_7_TO_0__q4[2:0] ^
+	     stores_head_BITS_7_TO_0__q4[5:3] ^
+	     { stores_head[8], stores_head_BITS_7_TO_0__q4[7:6] } ;
+  assign IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247 =
 	     (stores_rest_tap_4[8] &&
 	      stores_rest_tap_4[7:0] ==
-	      issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q24[7:0]) ?
+	      issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26[7:0]) ?
 	       2'd3 :
 	       ((stores_rest_tap_5[8] &&
 		 stores_rest_tap_5[7:0] ==
-		 issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q24[7:0]) ?
+		 issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d209 =
+  assign IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d274 =
 	     (stores_rest_tap_4[8] &&
 	      stores_rest_tap_4[7:0] ==
-	      IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199[7:0]) ?
+	      IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264[7:0]) ?
 	       2'd3 :
 	       ((stores_rest_tap_5[8] &&
 		 stores_rest_tap_5[7:0] ==
-		 IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199[7:0]) ?
+		 IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign NOT_IF_host_block_imageCompare__03_BIT_93_04_T_ETC___d613 =
-	     hostimageCompare_BITS_79_TO_64__q1[8:0] >= 9'd256 ;
-  assign NOT_peeking_parity_read__148_EQ_INV_peeking_re_ETC___d1173 =
-	     peeking_parity != ~x__h86262 ||
-	     stores_head_parity != ~x__h86645 ||
-	     !(stores_rest_tap_5_read__77_BITS_2_TO_0_155_XOR_ETC___d1162[0] ^
-	       stores_rest_tap_5_read__77_BITS_2_TO_0_155_XOR_ETC___d1162[1] ^
-	       stores_rest_tap_5_read__77_BITS_2_TO_0_155_XOR_ETC___d1162[2]) ||
-	     rowerOps_head_parity !=
-	     ~rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136 ;
-  assign NOT_rowerOps_1_rest_tap_0_read__00_BITS_11_TO__ETC___d1269 =
-	     !(rowerOps_1_rest_tap_0_read__00_BITS_11_TO_0_22_ETC___d1234[0] ^
-	       rowerOps_1_rest_tap_0_read__00_BITS_11_TO_0_22_ETC___d1234[1] ^
-	       rowerOps_1_rest_tap_0_read__00_BITS_11_TO_0_22_ETC___d1234[2]) ||
-	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__83_BITS_18_TO_0_24_ETC___d1265[0] ^
-	     comparison_line_tap_3_read__83_BITS_18_TO_0_24_ETC___d1265[1] ;
-  assign NOT_rowerOps_rest_tap_0_read__82_BITS_11_TO_0__ETC___d1217 =
-	     !(rowerOps_rest_tap_0_read__82_BITS_11_TO_0_174__ETC___d1188[0] ^
-	       rowerOps_rest_tap_0_read__82_BITS_11_TO_0_174__ETC___d1188[1] ^
-	       rowerOps_rest_tap_0_read__82_BITS_11_TO_0_174__ETC___d1188[2]) ||
-	     stores_1_head_parity != ~x__h88208 ||
-	     !(stores_1_rest_tap_5_read__96_BITS_2_TO_0_199_X_ETC___d1206[0] ^
-	       stores_1_rest_tap_5_read__96_BITS_2_TO_0_199_X_ETC___d1206[1] ^
-	       stores_1_rest_tap_5_read__96_BITS_2_TO_0_199_X_ETC___d1206[2]) ||
+  assign NOT_IF_host_block_imageCompare__56_BIT_90_57_T_ETC___d766 =
+	     hostimageCompare_BITS_79_TO_64__q3[8:0] >= 9'd256 ;
+  assign NOT_constantOffset_parity_read__288_EQ_INV_con_ETC___d1313 =
+	     constantOffset_parity != ~x__h85151 ||
+	     tableOffset_parity != ~x__h85533 ||
+	     stores_head_parity != ~x__h85919 ||
+	     !(stores_rest_tap_5_read__40_BITS_2_TO_0_298_XOR_ETC___d1305[0] ^
+	       stores_rest_tap_5_read__40_BITS_2_TO_0_298_XOR_ETC___d1305[1] ^
+	       stores_rest_tap_5_read__40_BITS_2_TO_0_298_XOR_ETC___d1305[2]) ;
+  assign NOT_rowerOps_1_head_parity_read__359_EQ_INV_ro_ETC___d1411 =
 	     rowerOps_1_head_parity !=
-	     ~rowerOps_1_head_read__47_BITS_11_TO_0_48_XOR_r_ETC___d355 ;
-  assign SEL_ARR_sequencers_0_block_peeked__44_BITS_13__ETC___d815 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q4,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q5,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q6 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__44_BITS_27__ETC___d816 =
+	     ~rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d485 ||
+	     !(rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1375[0] ^
+	       rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1375[1] ^
+	       rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1375[2]) ||
+	     comparison_matched_parity != ~comparison_matched ||
+	     comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1406[0] ^
+	     comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1406[1] ;
+  assign NOT_rowerOps_head_parity_read__314_EQ_INV_rowe_ETC___d1356 =
+	     rowerOps_head_parity !=
+	     ~rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202 ||
+	     !(rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1330[0] ^
+	       rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1330[1] ^
+	       rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1330[2]) ||
+	     stores_1_head_parity != ~x__h87486 ||
+	     !(stores_1_rest_tap_5_read__23_BITS_2_TO_0_341_X_ETC___d1348[0] ^
+	       stores_1_rest_tap_5_read__23_BITS_2_TO_0_341_X_ETC___d1348[1] ^
+	       stores_1_rest_tap_5_read__23_BITS_2_TO_0_341_X_ETC___d1348[2]) ;
+  assign SEL_ARR_sequencers_0_block_peeked__93_BITS_13__ETC___d964 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8,
-	       SEL_ARR_sequencers_0_block_peeked__44_BITS_13__ETC___d815 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__44_BITS_45__ETC___d817 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10,
-	       SEL_ARR_sequencers_0_block_peeked__44_BITS_27__ETC___d816 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__44_BITS_53__ETC___d818 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12,
-	       SEL_ARR_sequencers_0_block_peeked__44_BITS_45__ETC___d817 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__44_BITS_63__ETC___d822 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20,
-	       SEL_ARR_sequencers_0_block_peeked__44_BIT_59_5_ETC___d821 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__44_BIT_55_7_ETC___d819 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
-	       SEL_ARR_sequencers_0_block_peeked__44_BITS_53__ETC___d818 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__44_BIT_57_6_ETC___d820 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16,
-	       SEL_ARR_sequencers_0_block_peeked__44_BIT_55_7_ETC___d819 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__44_BIT_59_5_ETC___d821 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18,
-	       SEL_ARR_sequencers_0_block_peeked__44_BIT_57_6_ETC___d820 } ;
-  assign b__h70811 =
-	     (host$imageCompare[93] &&
-	      NOT_IF_host_block_imageCompare__03_BIT_93_04_T_ETC___d613 &&
-	      host$imageCompare[81:80] == 2'd1) ?
-	       hostimageCompare_BITS_79_TO_64__q1[8:0] :
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__93_BITS_27__ETC___d965 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11,
+	       SEL_ARR_sequencers_0_block_peeked__93_BITS_13__ETC___d964 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__93_BITS_45__ETC___d966 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13,
+	       SEL_ARR_sequencers_0_block_peeked__93_BITS_27__ETC___d965 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__93_BITS_53__ETC___d967 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
+	       SEL_ARR_sequencers_0_block_peeked__93_BITS_45__ETC___d966 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__93_BITS_63__ETC___d971 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23,
+	       SEL_ARR_sequencers_0_block_peeked__93_BIT_59_0_ETC___d970 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__93_BIT_55_2_ETC___d968 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17,
+	       SEL_ARR_sequencers_0_block_peeked__93_BITS_53__ETC___d967 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__93_BIT_57_1_ETC___d969 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19,
+	       SEL_ARR_sequencers_0_block_peeked__93_BIT_55_2_ETC___d968 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__93_BIT_59_0_ETC___d970 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21,
+	       SEL_ARR_sequencers_0_block_peeked__93_BIT_57_1_ETC___d969 } ;
+  assign b__h70444 =
+	     (host$imageCompare[90] &&
+	      NOT_IF_host_block_imageCompare__56_BIT_90_57_T_ETC___d766 &&
+	      host$imageCompare[89:88] == 2'd1) ?
+	       hostimageCompare_BITS_79_TO_64__q3[8:0] :
 	       9'd0 ;
-  assign b__h71081 =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] == 2'd2 ||
-	       host$imageCompare[81:80] == 2'd3)) ?
-	       ((host$imageCompare[81:80] == 2'd3) ?
-		  hostimageCompare_BITS_79_TO_64__q1[12:0] + 13'd256 :
-		  { 5'd0, hostimageCompare_BITS_79_TO_64__q1[7:0] }) :
+  assign b__h70671 =
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] == 2'd2 ||
+	       host$imageCompare[89:88] == 2'd3)) ?
+	       hostimageCompare_BITS_79_TO_64__q3[12:0] :
 	       13'd0 ;
-  assign binary_alarm__082_OR_rowers_0_alarm__083_OR_ro_ETC___d1130 =
+  assign binary_alarm__222_OR_rowers_0_alarm__223_OR_ro_ETC___d1270 =
 	     binary$alarm || rowers_0$alarm || rowers_1$alarm ||
 	     rowers_2$alarm ||
 	     rowers_3$alarm ||
 	     rowers_4$alarm ||
-	     rowers_5_alarm__088_OR_rowers_6_alarm__089_OR__ETC___d1124 ;
-  assign comparison_line_tap_3_read__83_BITS_18_TO_0_24_ETC___d1251 =
+	     rowers_5_alarm__228_OR_rowers_6_alarm__229_OR__ETC___d1264 ;
+  assign comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1392 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     comparison_line_tap_3[75:57] ;
-  assign comparison_line_tap_3_read__83_BITS_18_TO_0_24_ETC___d1259 =
-	     comparison_line_tap_3_read__83_BITS_18_TO_0_24_ETC___d1251[4:0] ^
-	     comparison_line_tap_3_read__83_BITS_18_TO_0_24_ETC___d1251[9:5] ^
-	     comparison_line_tap_3_read__83_BITS_18_TO_0_24_ETC___d1251[14:10] ^
+  assign comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1400 =
+	     comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1392[4:0] ^
+	     comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1392[9:5] ^
+	     comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1392[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__83_BITS_18_TO_0_24_ETC___d1251[18:15] } ;
-  assign comparison_line_tap_3_read__83_BITS_18_TO_0_24_ETC___d1265 =
-	     comparison_line_tap_3_read__83_BITS_18_TO_0_24_ETC___d1259[1:0] ^
-	     comparison_line_tap_3_read__83_BITS_18_TO_0_24_ETC___d1259[3:2] ^
+	       comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1392[18:15] } ;
+  assign comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1406 =
+	     comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1400[1:0] ^
+	     comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1400[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__83_BITS_18_TO_0_24_ETC___d1259[4] } ;
-  assign coxes_0_alarm__132_OR_coxes_1_alarm__133_134_O_ETC___d1146 =
-	     coxes_0$alarm || coxes_1$alarm || zero_parity != ~x__h83053 ||
-	     loading_parity != ~x__h83608 ||
-	     jobsBank_parity != ~x__h85869 ;
-  assign host_alarm__077_OR_sequencers_0_alarm__078_OR__ETC___d1270 =
+	       comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1400[4] } ;
+  assign coxes_0_alarm__272_OR_coxes_1_alarm__273_274_O_ETC___d1286 =
+	     coxes_0$alarm || coxes_1$alarm || zero_parity != ~x__h81941 ||
+	     loading_parity != ~x__h82496 ||
+	     peeking_parity != ~x__h84756 ;
+  assign host_alarm__217_OR_sequencers_0_alarm__218_OR__ETC___d1412 =
 	     host$alarm || sequencers_0$alarm || sequencers_1$alarm ||
-	     binary_alarm__082_OR_rowers_0_alarm__083_OR_ro_ETC___d1130 ||
-	     coxes_0_alarm__132_OR_coxes_1_alarm__133_134_O_ETC___d1146 ||
-	     NOT_peeking_parity_read__148_EQ_INV_peeking_re_ETC___d1173 ||
-	     NOT_rowerOps_rest_tap_0_read__82_BITS_11_TO_0__ETC___d1217 ||
-	     NOT_rowerOps_1_rest_tap_0_read__00_BITS_11_TO__ETC___d1269 ;
-  assign host_block_imageCompare__03_BITS_18_TO_0_16_XO_ETC___d629 =
-	     host$imageCompare[18:0] ^ host$imageCompare[37:19] ^
-	     host_block_imageCompare__03_BITS_56_TO_38_19_X_ETC___d628 ;
-  assign host_block_imageCompare__03_BITS_18_TO_0_16_XO_ETC___d637 =
-	     host_block_imageCompare__03_BITS_18_TO_0_16_XO_ETC___d629[4:0] ^
-	     host_block_imageCompare__03_BITS_18_TO_0_16_XO_ETC___d629[9:5] ^
-	     host_block_imageCompare__03_BITS_18_TO_0_16_XO_ETC___d629[14:10] ^
-	     { 1'd0,
-	       host_block_imageCompare__03_BITS_18_TO_0_16_XO_ETC___d629[18:15] } ;
-  assign host_block_imageCompare__03_BITS_18_TO_0_16_XO_ETC___d643 =
-	     host_block_imageCompare__03_BITS_18_TO_0_16_XO_ETC___d637[1:0] ^
-	     host_block_imageCompare__03_BITS_18_TO_0_16_XO_ETC___d637[3:2] ^
-	     { 1'd0,
-	       host_block_imageCompare__03_BITS_18_TO_0_16_XO_ETC___d637[4] } ;
-  assign host_block_imageCompare__03_BITS_56_TO_38_19_X_ETC___d628 =
-	     host$imageCompare[56:38] ^
-	     { 1'd0,
-	       host$imageCompare[93] &&
-	       (host$imageCompare[81:80] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__03_BIT_93_04_T_ETC___d613),
-	       host$imageCompare[81:80],
-	       IF_IF_host_block_imageCompare__03_BIT_93_04_TH_ETC___d624,
-	       host$imageCompare[63:57] } ;
-  assign hostimageCompare_BITS_79_TO_64__q1 = host$imageCompare[79:64] ;
-  assign hostimageCompare_BITS_89_TO_82__q34 = host$imageCompare[89:82] ;
-  assign hostimageWrite_BITS_63_TO_0__q22 = host$imageWrite[63:0] ;
-  assign hostimageWrite_BITS_79_TO_64__q21 = host$imageWrite[79:64] ;
-  assign hostimageWrite_BITS_89_TO_82__q33 = host$imageWrite[89:82] ;
-  assign issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q23 =
+	     binary_alarm__222_OR_rowers_0_alarm__223_OR_ro_ETC___d1270 ||
+	     coxes_0_alarm__272_OR_coxes_1_alarm__273_274_O_ETC___d1286 ||
+	     NOT_constantOffset_parity_read__288_EQ_INV_con_ETC___d1313 ||
+	     NOT_rowerOps_head_parity_read__314_EQ_INV_rowe_ETC___d1356 ||
+	     NOT_rowerOps_1_head_parity_read__359_EQ_INV_ro_ETC___d1411 ;
+  assign hostimageCompare_BITS_79_TO_64__q3 = host$imageCompare[79:64] ;
+  assign hostimageCompare_BITS_87_TO_80__q36 = host$imageCompare[87:80] ;
+  assign hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6 =
+	     { host$imageCompare[89:80], host$imageCompare[63:0] } ;
+  assign hostimageWrite_BITS_63_TO_0__q24 = host$imageWrite[63:0] ;
+  assign hostimageWrite_BITS_87_TO_80__q35 = host$imageWrite[87:80] ;
+  assign hostoffsets_BITS_29_TO_20__q1 = host$offsets[29:20] ;
+  assign hostoffsets_BITS_39_TO_30__q2 = host$offsets[39:30] ;
+  assign issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25 =
 	     issued$wget[108:100] ^
 	     ((issued$wget[65] && issued$wget[70]) ? 9'd1 : 9'd0) ;
-  assign issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q24 =
+  assign issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26 =
 	     issued$wget[49:41] ^
 	     ((issued$wget[6] && issued$wget[11]) ? 9'd1 : 9'd0) ;
-  assign rowerOps_1_head_read__47_BITS_11_TO_0_48_XOR_r_ETC___d355 =
-	     x__h89039 ^ y__h89040 ;
-  assign rowerOps_1_head_read__47_BITS_11_TO_0_48_XOR_r_ETC___d364 =
-	     rowerOps_1_head_read__47_BITS_11_TO_0_48_XOR_r_ETC___d355[2:0] ^
-	     rowerOps_1_head_read__47_BITS_11_TO_0_48_XOR_r_ETC___d355[5:3] ^
-	     rowerOps_1_head_read__47_BITS_11_TO_0_48_XOR_r_ETC___d355[8:6] ^
-	     rowerOps_1_head_read__47_BITS_11_TO_0_48_XOR_r_ETC___d355[11:9] ;
-  assign rowerOps_1_rest_tap_0_read__00_BITS_11_TO_0_22_ETC___d1227 =
+  assign rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d485 =
+	     x__h88325 ^ y__h88326 ;
+  assign rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d494 =
+	     rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d485[2:0] ^
+	     rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d485[5:3] ^
+	     rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d485[8:6] ^
+	     rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d485[11:9] ;
+  assign rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1368 =
 	     rowerOps_1_rest_tap_0[11:0] ^ rowerOps_1_rest_tap_0[23:12] ^
 	     rowerOps_1_rest_tap_0[35:24] ^
-	     { 1'd0, rowerOps_1_rest_tap_0[46:36] } ;
-  assign rowerOps_1_rest_tap_0_read__00_BITS_11_TO_0_22_ETC___d1234 =
-	     rowerOps_1_rest_tap_0_read__00_BITS_11_TO_0_22_ETC___d1227[2:0] ^
-	     rowerOps_1_rest_tap_0_read__00_BITS_11_TO_0_22_ETC___d1227[5:3] ^
-	     rowerOps_1_rest_tap_0_read__00_BITS_11_TO_0_22_ETC___d1227[8:6] ^
-	     rowerOps_1_rest_tap_0_read__00_BITS_11_TO_0_22_ETC___d1227[11:9] ;
-  assign rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136 =
-	     x__h87476 ^ y__h87477 ;
-  assign rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d145 =
-	     rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136[2:0] ^
-	     rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136[5:3] ^
-	     rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136[8:6] ^
-	     rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136[11:9] ;
-  assign rowerOps_rest_tap_0_read__82_BITS_11_TO_0_174__ETC___d1181 =
+	     rowerOps_1_rest_tap_0[47:36] ;
+  assign rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1375 =
+	     rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1368[2:0] ^
+	     rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1368[5:3] ^
+	     rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1368[8:6] ^
+	     rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1368[11:9] ;
+  assign rowerOps_1_rest_tap_0_read__39_BITS_32_TO_20_4_ETC___d644 =
+	     rowerOps_1_rest_tap_0[32:20] ^
+	     (rowerOps_1_rest_tap_0[19] ? { 5'd0, binary$index } : 13'd0) ;
+  assign rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202 =
+	     x__h86754 ^ y__h86755 ;
+  assign rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211 =
+	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[2:0] ^
+	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[5:3] ^
+	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[8:6] ^
+	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[11:9] ;
+  assign rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1323 =
 	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
 	     rowerOps_rest_tap_0[35:24] ^
-	     { 1'd0, rowerOps_rest_tap_0[46:36] } ;
-  assign rowerOps_rest_tap_0_read__82_BITS_11_TO_0_174__ETC___d1188 =
-	     rowerOps_rest_tap_0_read__82_BITS_11_TO_0_174__ETC___d1181[2:0] ^
-	     rowerOps_rest_tap_0_read__82_BITS_11_TO_0_174__ETC___d1181[5:3] ^
-	     rowerOps_rest_tap_0_read__82_BITS_11_TO_0_174__ETC___d1181[8:6] ^
-	     rowerOps_rest_tap_0_read__82_BITS_11_TO_0_174__ETC___d1181[11:9] ;
-  assign rowers_11_alarm__094_OR_rowers_12_alarm__095_O_ETC___d1118 =
+	     rowerOps_rest_tap_0[47:36] ;
+  assign rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1330 =
+	     rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1323[2:0] ^
+	     rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1323[5:3] ^
+	     rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1323[8:6] ^
+	     rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1323[11:9] ;
+  assign rowerOps_rest_tap_0_read__57_BITS_32_TO_20_59__ETC___d364 =
+	     rowerOps_rest_tap_0[32:20] ^
+	     (rowerOps_rest_tap_0[19] ? { 5'd0, binary$index } : 13'd0) ;
+  assign rowers_11_alarm__234_OR_rowers_12_alarm__235_O_ETC___d1258 =
 	     rowers_11$alarm || rowers_12$alarm || rowers_13$alarm ||
 	     rowers_14$alarm ||
 	     rowers_15$alarm ||
 	     rowers_16$alarm ||
-	     rowers_17_alarm__100_OR_rowers_18_alarm__101_O_ETC___d1112 ;
-  assign rowers_11_block_matched__44_OR_rowers_12_block_ETC___d868 =
+	     rowers_17_alarm__240_OR_rowers_18_alarm__241_O_ETC___d1252 ;
+  assign rowers_11_block_matched__93_OR_rowers_12_block_ETC___d1017 =
 	     rowers_11$matched || rowers_12$matched || rowers_13$matched ||
 	     rowers_14$matched ||
 	     rowers_15$matched ||
 	     rowers_16$matched ||
-	     rowers_17_block_matched__50_OR_rowers_18_block_ETC___d862 ;
-  assign rowers_17_alarm__100_OR_rowers_18_alarm__101_O_ETC___d1112 =
+	     rowers_17_block_matched__99_OR_rowers_18_block_ETC___d1011 ;
+  assign rowers_17_alarm__240_OR_rowers_18_alarm__241_O_ETC___d1252 =
 	     rowers_17$alarm || rowers_18$alarm || rowers_19$alarm ||
 	     rowers_20$alarm ||
 	     rowers_21$alarm ||
 	     rowers_22$alarm ||
 	     rowers_23$alarm ;
-  assign rowers_17_block_matched__50_OR_rowers_18_block_ETC___d862 =
+  assign rowers_17_block_matched__99_OR_rowers_18_block_ETC___d1011 =
 	     rowers_17$matched || rowers_18$matched || rowers_19$matched ||
 	     rowers_20$matched ||
 	     rowers_21$matched ||
 	     rowers_22$matched ||
 	     rowers_23$matched ;
-  assign rowers_17_block_result__17_EQ_0_18_AND_rowers__ETC___d536 =
+  assign rowers_17_block_result__71_EQ_0_72_AND_rowers__ETC___d690 =
 	     rowers_17$result == 34'd0 && rowers_18$result == 34'd0 &&
 	     rowers_19$result == 34'd0 &&
 	     rowers_20$result == 34'd0 &&
 	     rowers_21$result == 34'd0 &&
 	     rowers_22$result == 34'd0 &&
 	     rowers_23$result == 34'd0 ;
-  assign rowers_5_alarm__088_OR_rowers_6_alarm__089_OR__ETC___d1124 =
+  assign rowers_5_alarm__228_OR_rowers_6_alarm__229_OR__ETC___d1264 =
 	     rowers_5$alarm || rowers_6$alarm || rowers_7$alarm ||
 	     rowers_8$alarm ||
 	     rowers_9$alarm ||
 	     rowers_10$alarm ||
-	     rowers_11_alarm__094_OR_rowers_12_alarm__095_O_ETC___d1118 ;
-  assign rowers_5_block_matched__38_OR_rowers_6_block_m_ETC___d874 =
+	     rowers_11_alarm__234_OR_rowers_12_alarm__235_O_ETC___d1258 ;
+  assign rowers_5_block_matched__87_OR_rowers_6_block_m_ETC___d1023 =
 	     rowers_5$matched || rowers_6$matched || rowers_7$matched ||
 	     rowers_8$matched ||
 	     rowers_9$matched ||
 	     rowers_10$matched ||
-	     rowers_11_block_matched__44_OR_rowers_12_block_ETC___d868 ;
-  assign rowers_5_block_result__50_EQ_0_51_AND_rowers_6_ETC___d569 =
+	     rowers_11_block_matched__93_OR_rowers_12_block_ETC___d1017 ;
+  assign rowers_5_block_result__04_EQ_0_05_AND_rowers_6_ETC___d723 =
 	     rowers_5$result == 34'd0 && rowers_6$result == 34'd0 &&
 	     rowers_7$result == 34'd0 &&
 	     rowers_8$result == 34'd0 &&
 	     rowers_9$result == 34'd0 &&
 	     rowers_10$result == 34'd0 &&
 	     rowers_11$result == 34'd0 ;
-  assign sealed_parity__h34424 =
-	     ~(IF_stores_head_read__1_BIT_8_9_THEN_stores_hea_ETC___d97[0] ^
-	       IF_stores_head_read__1_BIT_8_9_THEN_stores_hea_ETC___d97[1] ^
-	       IF_stores_head_read__1_BIT_8_9_THEN_stores_hea_ETC___d97[2]) ;
-  assign sealed_parity__h38103 =
-	     ~(rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d145[0] ^
-	       rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d145[1] ^
-	       rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d145[2]) ;
-  assign sealed_parity__h51202 =
-	     ~(IF_stores_1_head_read__01_BIT_8_09_THEN_stores_ETC___d317[0] ^
-	       IF_stores_1_head_read__01_BIT_8_09_THEN_stores_ETC___d317[1] ^
-	       IF_stores_1_head_read__01_BIT_8_09_THEN_stores_ETC___d317[2]) ;
-  assign sealed_parity__h54802 =
-	     ~(rowerOps_1_head_read__47_BITS_11_TO_0_48_XOR_r_ETC___d364[0] ^
-	       rowerOps_1_head_read__47_BITS_11_TO_0_48_XOR_r_ETC___d364[1] ^
-	       rowerOps_1_head_read__47_BITS_11_TO_0_48_XOR_r_ETC___d364[2]) ;
-  assign stores_1_head_BITS_7_TO_0__q3 = stores_1_head[7:0] ;
-  assign stores_1_rest_tap_5_read__96_BITS_2_TO_0_199_X_ETC___d1206 =
+  assign sealed_parity__h35477 =
+	     ~(IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[0] ^
+	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[1] ^
+	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[2]) ;
+  assign sealed_parity__h39382 =
+	     ~(rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211[0] ^
+	       rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211[1] ^
+	       rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211[2]) ;
+  assign sealed_parity__h52163 =
+	     ~(IF_stores_1_head_read__93_BIT_8_01_THEN_stores_ETC___d409[0] ^
+	       IF_stores_1_head_read__93_BIT_8_01_THEN_stores_ETC___d409[1] ^
+	       IF_stores_1_head_read__93_BIT_8_01_THEN_stores_ETC___d409[2]) ;
+  assign sealed_parity__h55985 =
+	     ~(rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d494[0] ^
+	       rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d494[1] ^
+	       rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d494[2]) ;
+  assign stores_1_head_BITS_7_TO_0__q5 = stores_1_head[7:0] ;
+  assign stores_1_rest_tap_5_read__23_BITS_2_TO_0_341_X_ETC___d1348 =
 	     stores_1_rest_tap_5[2:0] ^ stores_1_rest_tap_5[5:3] ^
 	     stores_1_rest_tap_5[8:6] ^
 	     { 2'd0, stores_1_rest_tap_5[9] } ;
-  assign stores_head_BITS_7_TO_0__q2 = stores_head[7:0] ;
-  assign stores_rest_tap_5_read__77_BITS_2_TO_0_155_XOR_ETC___d1162 =
+  assign stores_head_BITS_7_TO_0__q4 = stores_head[7:0] ;
+  assign stores_rest_tap_5_read__40_BITS_2_TO_0_298_XOR_ETC___d1305 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ^
 	     { 2'd0, stores_rest_tap_5[9] } ;
-  assign value_parity__h68202 =
-	     host_block_imageCompare__03_BITS_18_TO_0_16_XO_ETC___d643[0] ^
-	     host_block_imageCompare__03_BITS_18_TO_0_16_XO_ETC___d643[1] ;
-  assign x__h19985 = ~x__h20004 ;
-  assign x__h20004 = zero_written$wget[0] ^ zero_written$wget[1] ;
-  assign x__h24615 = ~x__h24634 ;
-  assign x__h24634 = x__h24847 ^ y__h24848 ;
-  assign x__h24847 =
+  assign value_parity__h67862 =
+	     IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d794[0] ^
+	     IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d794[1] ;
+  assign x__h19851 = ~x__h19870 ;
+  assign x__h19870 = zero_written$wget[0] ^ zero_written$wget[1] ;
+  assign x__h24475 = ~x__h24494 ;
+  assign x__h24494 = x__h24707 ^ y__h24708 ;
+  assign x__h24707 =
 	     loading_written$wget[18:0] ^ loading_written$wget[37:19] ;
-  assign x__h30684 = ~x__h30703 ;
-  assign x__h30703 = x__h30916 ^ host$bank[2] ;
-  assign x__h30916 = host$bank[0] ^ host$bank[1] ;
-  assign x__h31930 = ~x__h31949 ;
-  assign x__h31949 = x__h32162 ^ y__h32163 ;
-  assign x__h32162 = x__h32211[3:0] ^ x__h32211[7:4] ;
-  assign x__h32211 = peeking_written$wget ;
-  assign x__h33328 = ~x__h33347 ;
-  assign x__h33347 = x__h33560 ^ stores_head_written$wget[8:6] ;
-  assign x__h33560 =
+  assign x__h30549 = ~x__h30568 ;
+  assign x__h30568 = x__h30781 ^ y__h30782 ;
+  assign x__h30781 = x__h30830[3:0] ^ x__h30830[7:4] ;
+  assign x__h30830 = peeking_written$wget ;
+  assign x__h31793 = ~x__h31812 ;
+  assign x__h31812 = x__h32025 ^ y__h32026 ;
+  assign x__h32025 =
+	     hostoffsets_BITS_29_TO_20__q1[2:0] ^
+	     hostoffsets_BITS_29_TO_20__q1[5:3] ;
+  assign x__h33026 = ~x__h33045 ;
+  assign x__h33045 = x__h33258 ^ y__h33259 ;
+  assign x__h33258 =
+	     hostoffsets_BITS_39_TO_30__q2[2:0] ^
+	     hostoffsets_BITS_39_TO_30__q2[5:3] ;
+  assign x__h34381 = ~x__h34400 ;
+  assign x__h34400 = x__h34613 ^ stores_head_written$wget[8:6] ;
+  assign x__h34613 =
 	     stores_head_written$wget[2:0] ^ stores_head_written$wget[5:3] ;
-  assign x__h36680 = ~x__h36699 ;
-  assign x__h36699 = x__h36912 ^ y__h36913 ;
-  assign x__h36912 =
+  assign x__h37948 = ~x__h37967 ;
+  assign x__h37967 = x__h38180 ^ y__h38181 ;
+  assign x__h38180 =
 	     rowerOps_head_written$wget[11:0] ^
 	     rowerOps_head_written$wget[23:12] ;
-  assign x__h50106 = ~x__h50125 ;
-  assign x__h50125 = x__h50338 ^ stores_1_head_written$wget[8:6] ;
-  assign x__h50338 =
+  assign x__h51067 = ~x__h51086 ;
+  assign x__h51086 = x__h51299 ^ stores_1_head_written$wget[8:6] ;
+  assign x__h51299 =
 	     stores_1_head_written$wget[2:0] ^
 	     stores_1_head_written$wget[5:3] ;
-  assign x__h53379 = ~x__h53398 ;
-  assign x__h53398 = x__h53611 ^ y__h53612 ;
-  assign x__h53611 =
+  assign x__h54551 = ~x__h54570 ;
+  assign x__h54570 = x__h54783 ^ y__h54784 ;
+  assign x__h54783 =
 	     rowerOps_1_head_written$wget[11:0] ^
 	     rowerOps_1_head_written$wget[23:12] ;
-  assign x__h69468 = ~x__h69487 ;
-  assign x__h69487 =
+  assign x__h69101 = ~x__h69120 ;
+  assign x__h69120 =
 	     comparison_line_tap_2[74] &&
 	     (comparison_line_tap_2[73:72] == 2'd0 &&
-	      SEL_ARR_sequencers_0_block_peeked__44_BITS_63__ETC___d822 ==
+	      SEL_ARR_sequencers_0_block_peeked__93_BITS_63__ETC___d971 ==
 	      comparison_line_tap_2[63:0] ||
 	      comparison_line_tap_2[73:72] == 2'd1 &&
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
@@ -2871,49 +2896,59 @@ module coxrower_mkCore(clk,
 	     rowers_2$matched ||
 	     rowers_3$matched ||
 	     rowers_4$matched ||
-	     rowers_5_block_matched__38_OR_rowers_6_block_m_ETC___d874 ;
-  assign x__h83053 = zero[0] ^ zero[1] ;
-  assign x__h83608 = x__h83821 ^ y__h83822 ;
-  assign x__h83821 = loading[18:0] ^ loading[37:19] ;
-  assign x__h85869 = x__h86082 ^ jobsBank[2] ;
-  assign x__h86082 = jobsBank[0] ^ jobsBank[1] ;
-  assign x__h86262 = x__h86475 ^ y__h86476 ;
-  assign x__h86475 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h86645 = x__h86858 ^ stores_head[8:6] ;
-  assign x__h86858 = stores_head[2:0] ^ stores_head[5:3] ;
-  assign x__h87476 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
-  assign x__h88208 = x__h88421 ^ stores_1_head[8:6] ;
-  assign x__h88421 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
-  assign x__h89039 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
-  assign x_word_parity__h81431 =
-	     host$imageWrite[93] &&
-	     IF_host_block_imageWrite__28_BIT_93_29_THEN_ho_ETC___d1053[0] ^
-	     IF_host_block_imageWrite__28_BIT_93_29_THEN_ho_ETC___d1053[1] ^
-	     IF_host_block_imageWrite__28_BIT_93_29_THEN_ho_ETC___d1053[2] ;
-  assign y__h24848 = loading_written$wget[56:38] ^ y__h26814 ;
-  assign y__h26814 = { 1'd0, loading_written$wget[74:57] } ;
-  assign y__h32163 = x__h32211[11:8] ^ y__h32251 ;
-  assign y__h32251 = { 2'd0, x__h32211[13:12] } ;
-  assign y__h36913 = rowerOps_head_written$wget[35:24] ^ y__h37154 ;
-  assign y__h37154 = { 2'd0, rowerOps_head_written$wget[45:36] } ;
-  assign y__h53612 = rowerOps_1_head_written$wget[35:24] ^ y__h53853 ;
-  assign y__h53853 = { 2'd0, rowerOps_1_head_written$wget[45:36] } ;
-  assign y__h83822 = loading[56:38] ^ y__h85788 ;
-  assign y__h85788 = { 1'd0, loading[74:57] } ;
-  assign y__h86476 = peeking[11:8] ^ y__h86564 ;
-  assign y__h86564 = { 2'd0, peeking[13:12] } ;
-  assign y__h87477 = rowerOps_head[35:24] ^ y__h87718 ;
-  assign y__h87718 = { 2'd0, rowerOps_head[45:36] } ;
-  assign y__h89040 = rowerOps_1_head[35:24] ^ y__h89281 ;
-  assign y__h89281 = { 2'd0, rowerOps_1_head[45:36] } ;
+	     rowers_5_block_matched__87_OR_rowers_6_block_m_ETC___d1023 ;
+  assign x__h81941 = zero[0] ^ zero[1] ;
+  assign x__h82496 = x__h82709 ^ y__h82710 ;
+  assign x__h82709 = loading[18:0] ^ loading[37:19] ;
+  assign x__h84756 = x__h84969 ^ y__h84970 ;
+  assign x__h84969 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h85151 = x__h85364 ^ y__h85365 ;
+  assign x__h85364 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h85533 = x__h85746 ^ y__h85747 ;
+  assign x__h85746 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h85919 = x__h86132 ^ stores_head[8:6] ;
+  assign x__h86132 = stores_head[2:0] ^ stores_head[5:3] ;
+  assign x__h86754 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
+  assign x__h87486 = x__h87699 ^ stores_1_head[8:6] ;
+  assign x__h87699 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
+  assign x__h88325 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
+  assign x_word_parity__h80305 =
+	     host$imageWrite[90] &&
+	     IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1195[0] ^
+	     IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1195[1] ^
+	     IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1195[2] ;
+  assign y__h24708 = loading_written$wget[56:38] ^ y__h26673 ;
+  assign y__h26673 = { 1'd0, loading_written$wget[74:57] } ;
+  assign y__h30782 = x__h30830[11:8] ^ y__h30870 ;
+  assign y__h30870 = { 2'd0, x__h30830[13:12] } ;
+  assign y__h32026 = hostoffsets_BITS_29_TO_20__q1[8:6] ^ y__h32113 ;
+  assign y__h32113 = { 2'd0, hostoffsets_BITS_29_TO_20__q1[9] } ;
+  assign y__h33259 = hostoffsets_BITS_39_TO_30__q2[8:6] ^ y__h33346 ;
+  assign y__h33346 = { 2'd0, hostoffsets_BITS_39_TO_30__q2[9] } ;
+  assign y__h38181 = rowerOps_head_written$wget[35:24] ^ y__h38424 ;
+  assign y__h38424 = { 1'd0, rowerOps_head_written$wget[46:36] } ;
+  assign y__h54784 = rowerOps_1_head_written$wget[35:24] ^ y__h55027 ;
+  assign y__h55027 = { 1'd0, rowerOps_1_head_written$wget[46:36] } ;
+  assign y__h82710 = loading[56:38] ^ y__h84675 ;
+  assign y__h84675 = { 1'd0, loading[74:57] } ;
+  assign y__h84970 = peeking[11:8] ^ y__h85058 ;
+  assign y__h85058 = { 2'd0, peeking[13:12] } ;
+  assign y__h85365 = constantOffset[8:6] ^ y__h85452 ;
+  assign y__h85452 = { 2'd0, constantOffset[9] } ;
+  assign y__h85747 = tableOffset[8:6] ^ y__h85834 ;
+  assign y__h85834 = { 2'd0, tableOffset[9] } ;
+  assign y__h86755 = rowerOps_head[35:24] ^ y__h86998 ;
+  assign y__h86998 = { 1'd0, rowerOps_head[46:36] } ;
+  assign y__h88326 = rowerOps_1_head[35:24] ^ y__h88569 ;
+  assign y__h88569 = { 1'd0, rowerOps_1_head[46:36] } ;
   always@(comparison_line_tap_2 or sequencers_0$peeked or sequencers_1$peeked)
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q4 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7 =
 	      sequencers_0$peeked[13:10];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q4 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7 =
 	      sequencers_1$peeked[13:10];
     endcase
   end
@@ -2921,10 +2956,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q5 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8 =
 	      sequencers_0$peeked[9:5];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q5 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8 =
 	      sequencers_1$peeked[9:5];
     endcase
   end
@@ -2932,10 +2967,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q6 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 =
 	      sequencers_0$peeked[4:0];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q6 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 =
 	      sequencers_1$peeked[4:0];
     endcase
   end
@@ -2943,10 +2978,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10 =
 	      sequencers_0$peeked[27:15];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10 =
 	      sequencers_1$peeked[27:15];
     endcase
   end
@@ -2954,10 +2989,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11 =
 	      sequencers_0$peeked[14];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11 =
 	      sequencers_1$peeked[14];
     endcase
   end
@@ -2965,10 +3000,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12 =
 	      sequencers_0$peeked[45:37];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12 =
 	      sequencers_1$peeked[45:37];
     endcase
   end
@@ -2976,10 +3011,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13 =
 	      sequencers_0$peeked[36:28];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13 =
 	      sequencers_1$peeked[36:28];
     endcase
   end
@@ -2987,10 +3022,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14 =
 	      sequencers_0$peeked[53:49];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14 =
 	      sequencers_1$peeked[53:49];
     endcase
   end
@@ -2998,10 +3033,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15 =
 	      sequencers_0$peeked[48:46];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15 =
 	      sequencers_1$peeked[48:46];
     endcase
   end
@@ -3009,10 +3044,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16 =
 	      sequencers_0$peeked[55];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16 =
 	      sequencers_1$peeked[55];
     endcase
   end
@@ -3020,10 +3055,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17 =
 	      sequencers_0$peeked[54];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17 =
 	      sequencers_1$peeked[54];
     endcase
   end
@@ -3031,10 +3066,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18 =
 	      sequencers_0$peeked[57];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18 =
 	      sequencers_1$peeked[57];
     endcase
   end
@@ -3042,10 +3077,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19 =
 	      sequencers_0$peeked[56];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19 =
 	      sequencers_1$peeked[56];
     endcase
   end
@@ -3053,10 +3088,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20 =
 	      sequencers_0$peeked[59];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20 =
 	      sequencers_1$peeked[59];
     endcase
   end
@@ -3064,10 +3099,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21 =
 	      sequencers_0$peeked[58];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21 =
 	      sequencers_1$peeked[58];
     endcase
   end
@@ -3075,10 +3110,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22 =
 	      sequencers_0$peeked[63:61];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22 =
 	      sequencers_1$peeked[63:61];
     endcase
   end
@@ -3086,101 +3121,111 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23 =
 	      sequencers_0$peeked[60];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23 =
 	      sequencers_1$peeked[60];
     endcase
   end
   always@(issued$wget or
-	  IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d184)
+	  IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247)
   begin
     case (issued$wget[58:54])
-      5'd7, 5'd8, 5'd9:
-	  CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q25 =
-	      IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d184;
-      default: CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q25 = 2'd1;
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q27 =
+	      IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247;
+      default: CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q27 = 2'd1;
     endcase
   end
   always@(issued$wget or
-	  issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q24)
+	  issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26)
   begin
     case (issued$wget[58:54])
-      5'd7, 5'd8, 5'd9:
-	  CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q26 =
-	      issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q24[7:0];
-      default: CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q26 =
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q28 =
+	      issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26[7:0];
+      default: CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q28 =
 		   8'd255;
     endcase
   end
   always@(issued$wget or
-	  IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199)
+	  IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264)
   begin
     case (issued$wget[58:54])
-      5'd7, 5'd8, 5'd9, 5'd10, 5'd11, 5'd12, 5'd13:
-	  CASE_issuedwget_BITS_58_TO_54_7_0_CONCAT_IF_i_ETC__q27 =
-	      { 5'd0,
-		IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199[7:0] };
-      5'd23:
-	  CASE_issuedwget_BITS_58_TO_54_7_0_CONCAT_IF_i_ETC__q27 =
+      5'd23, 5'd27:
+	  CASE_issuedwget_BITS_58_TO_54_23_issuedwget__ETC__q29 =
 	      issued$wget[53:41];
-      default: CASE_issuedwget_BITS_58_TO_54_7_0_CONCAT_IF_i_ETC__q27 =
-		   13'd255;
+      default: CASE_issuedwget_BITS_58_TO_54_23_issuedwget__ETC__q29 =
+		   (issued$wget[58:54] == 5'd7 ||
+		    issued$wget[58:54] == 5'd8 ||
+		    issued$wget[58:54] == 5'd9 ||
+		    issued$wget[58:54] == 5'd10 ||
+		    issued$wget[58:54] == 5'd11 ||
+		    issued$wget[58:54] == 5'd12 ||
+		    issued$wget[58:54] == 5'd13) ?
+		     { 5'd0,
+		       IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264[7:0] } :
+		     13'd255;
     endcase
   end
   always@(issued$wget)
   begin
     case (issued$wget[58:54])
       5'd7, 5'd11, 5'd12, 5'd13:
-	  CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q28 = 2'd0;
-      5'd9: CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q28 = 2'd2;
-      default: CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q28 = 2'd1;
+	  CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q30 = 2'd0;
+      5'd9: CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q30 = 2'd2;
+      default: CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q30 = 2'd1;
     endcase
   end
   always@(issued$wget or
-	  IF_stores_1_rest_tap_4_read__29_BIT_8_84_AND_I_ETC___d403)
+	  IF_stores_1_rest_tap_4_read__21_BIT_8_11_AND_I_ETC___d530)
   begin
     case (issued$wget[117:113])
-      5'd7, 5'd8, 5'd9:
-	  CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q29 =
-	      IF_stores_1_rest_tap_4_read__29_BIT_8_84_AND_I_ETC___d403;
-      default: CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q29 = 2'd1;
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q31 =
+	      IF_stores_1_rest_tap_4_read__21_BIT_8_11_AND_I_ETC___d530;
+      default: CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q31 = 2'd1;
     endcase
   end
   always@(issued$wget or
-	  issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q23)
+	  issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25)
   begin
     case (issued$wget[117:113])
-      5'd7, 5'd8, 5'd9:
-	  CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q30 =
-	      issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q23[7:0];
-      default: CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q30 =
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q32 =
+	      issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25[7:0];
+      default: CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q32 =
 		   8'd255;
     endcase
   end
   always@(issued$wget or
-	  IF_issued_wget__10_BITS_117_TO_113_72_EQ_10_05_ETC___d418)
+	  IF_issued_wget__38_BITS_117_TO_113_26_EQ_10_32_ETC___d547)
   begin
     case (issued$wget[117:113])
-      5'd7, 5'd8, 5'd9, 5'd10, 5'd11, 5'd12, 5'd13:
-	  CASE_issuedwget_BITS_117_TO_113_7_0_CONCAT_IF_ETC__q31 =
-	      { 5'd0,
-		IF_issued_wget__10_BITS_117_TO_113_72_EQ_10_05_ETC___d418[7:0] };
-      5'd23:
-	  CASE_issuedwget_BITS_117_TO_113_7_0_CONCAT_IF_ETC__q31 =
+      5'd23, 5'd27:
+	  CASE_issuedwget_BITS_117_TO_113_23_issuedwge_ETC__q33 =
 	      issued$wget[112:100];
-      default: CASE_issuedwget_BITS_117_TO_113_7_0_CONCAT_IF_ETC__q31 =
-		   13'd255;
+      default: CASE_issuedwget_BITS_117_TO_113_23_issuedwge_ETC__q33 =
+		   (issued$wget[117:113] == 5'd7 ||
+		    issued$wget[117:113] == 5'd8 ||
+		    issued$wget[117:113] == 5'd9 ||
+		    issued$wget[117:113] == 5'd10 ||
+		    issued$wget[117:113] == 5'd11 ||
+		    issued$wget[117:113] == 5'd12 ||
+		    issued$wget[117:113] == 5'd13) ?
+		     { 5'd0,
+		       IF_issued_wget__38_BITS_117_TO_113_26_EQ_10_32_ETC___d547[7:0] } :
+		     13'd255;
     endcase
   end
   always@(issued$wget)
   begin
     case (issued$wget[117:113])
       5'd7, 5'd11, 5'd12, 5'd13:
-	  CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q32 = 2'd0;
-      5'd9: CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q32 = 2'd2;
-      default: CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q32 = 2'd1;
+	  CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q34 = 2'd0;
+      5'd9: CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q34 = 2'd2;
+      default: CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q34 = 2'd1;
     endcase
   end
 
@@ -3206,9 +3251,11 @@ module coxrower_mkCore(clk,
     if (comparison_matched_parity$EN)
       comparison_matched_parity <=
 	  comparison_matched_parity$D_IN;
-    if (jobsBank$EN) jobsBank <= jobsBank$D_IN;
-    if (jobsBank_parity$EN)
-      jobsBank_parity <= jobsBank_parity$D_IN;
+    if (constantOffset$EN)
+      constantOffset <= constantOffset$D_IN;
+    if (constantOffset_parity$EN)
+      constantOffset_parity <=
+	  constantOffset_parity$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;
@@ -3260,6 +3307,9 @@ module coxrower_mkCore(clk,
       stores_rest_tap_4 <= stores_rest_tap_4$D_IN;
     if (stores_rest_tap_5$EN)
       stores_rest_tap_5 <= stores_rest_tap_5$D_IN;
+    if (tableOffset$EN) tableOffset <= tableOffset$D_IN;
+    if (tableOffset_parity$EN)
+      tableOffset_parity <= tableOffset_parity$D_IN;
     if (zero$EN) zero <= zero$D_IN;
     if (zero_parity$EN) zero_parity <= zero_parity$D_IN;
   end

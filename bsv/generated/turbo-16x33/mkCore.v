@@ -35,6 +35,8 @@ module coxrower_mkCore(clk,
   parameter [0 : 0] locked = 1'b0;
   parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   input  clk;
   input  reset_n;
@@ -58,7 +60,7 @@ module coxrower_mkCore(clk,
   // inlined wires
   wire [117 : 0] issued$wget;
   wire [82 : 0] loading_written$wget;
-  wire [45 : 0] rowerOps_1_head_written$wget, rowerOps_head_written$wget;
+  wire [46 : 0] rowerOps_1_head_written$wget, rowerOps_head_written$wget;
   wire [13 : 0] peeking_written$wget;
   wire [8 : 0] stores_1_head_written$wget, stores_head_written$wget;
   wire [1 : 0] zero_written$wget;
@@ -95,14 +97,15 @@ module coxrower_mkCore(clk,
   reg comparison_matched_parity;
   wire comparison_matched_parity$D_IN, comparison_matched_parity$EN;
 
-  // register jobsBank
-  reg [2 : 0] jobsBank;
-  wire [2 : 0] jobsBank$D_IN;
-  wire jobsBank$EN;
+  // register constantOffset
+  reg [9 : 0] constantOffset;
+  wire [9 : 0] constantOffset$D_IN;
+  wire constantOffset$EN;
 
-  // register jobsBank_parity
-  reg jobsBank_parity;
-  wire jobsBank_parity$D_IN, jobsBank_parity$EN;
+  // register constantOffset_parity
+  reg [2 : 0] constantOffset_parity;
+  wire [2 : 0] constantOffset_parity$D_IN;
+  wire constantOffset_parity$EN;
 
   // register loading
   reg [82 : 0] loading;
@@ -125,8 +128,8 @@ module coxrower_mkCore(clk,
   wire peeking_parity$EN;
 
   // register rowerOps_1_head
-  reg [45 : 0] rowerOps_1_head;
-  wire [45 : 0] rowerOps_1_head$D_IN;
+  reg [46 : 0] rowerOps_1_head;
+  wire [46 : 0] rowerOps_1_head$D_IN;
   wire rowerOps_1_head$EN;
 
   // register rowerOps_1_head_parity
@@ -135,13 +138,13 @@ module coxrower_mkCore(clk,
   wire rowerOps_1_head_parity$EN;
 
   // register rowerOps_1_rest_tap_0
-  reg [46 : 0] rowerOps_1_rest_tap_0;
-  wire [46 : 0] rowerOps_1_rest_tap_0$D_IN;
+  reg [47 : 0] rowerOps_1_rest_tap_0;
+  wire [47 : 0] rowerOps_1_rest_tap_0$D_IN;
   wire rowerOps_1_rest_tap_0$EN;
 
   // register rowerOps_head
-  reg [45 : 0] rowerOps_head;
-  wire [45 : 0] rowerOps_head$D_IN;
+  reg [46 : 0] rowerOps_head;
+  wire [46 : 0] rowerOps_head$D_IN;
   wire rowerOps_head$EN;
 
   // register rowerOps_head_parity
@@ -150,8 +153,8 @@ module coxrower_mkCore(clk,
   wire rowerOps_head_parity$EN;
 
   // register rowerOps_rest_tap_0
-  reg [46 : 0] rowerOps_rest_tap_0;
-  wire [46 : 0] rowerOps_rest_tap_0$D_IN;
+  reg [47 : 0] rowerOps_rest_tap_0;
+  wire [47 : 0] rowerOps_rest_tap_0$D_IN;
   wire rowerOps_rest_tap_0$EN;
 
   // register stores_1_head
@@ -234,6 +237,16 @@ module coxrower_mkCore(clk,
   wire [9 : 0] stores_rest_tap_5$D_IN;
   wire stores_rest_tap_5$EN;
 
+  // register tableOffset
+  reg [9 : 0] tableOffset;
+  wire [9 : 0] tableOffset$D_IN;
+  wire tableOffset$EN;
+
+  // register tableOffset_parity
+  reg [2 : 0] tableOffset_parity;
+  wire [2 : 0] tableOffset_parity$D_IN;
+  wire tableOffset_parity$EN;
+
   // register zero
   reg [1 : 0] zero;
   wire [1 : 0] zero$D_IN;
@@ -250,11 +263,9 @@ module coxrower_mkCore(clk,
 		binary$load_word,
 		binary$peeked,
 		binary$putResidues_lowBits;
-  wire [9 : 0] binary$peek_address;
-  wire [8 : 0] binary$load_address;
-  wire [7 : 0] binary$index;
-  wire [6 : 0] binary$requestResult_address;
-  wire [2 : 0] binary$load_bank, binary$putBank_bank;
+  wire [15 : 0] binary$load_place;
+  wire [9 : 0] binary$peek_address, binary$putOffset_offset;
+  wire [7 : 0] binary$index, binary$requestResult_address;
   wire [1 : 0] binary$putResidues_allZero;
   wire binary$EN_load, binary$alarm;
 
@@ -273,515 +284,453 @@ module coxrower_mkCore(clk,
   wire coxes_1$alarm;
 
   // ports of submodule host
-  wire [93 : 0] host$imageCompare, host$imageWrite;
+  wire [90 : 0] host$imageCompare, host$imageWrite;
   wire [40 : 0] host$inputWrite;
+  wire [39 : 0] host$offsets;
   wire [32 : 0] host$observe_resultWord;
   wire [31 : 0] host$avalon_avs_readdata, host$avalon_avs_writedata;
+  wire [15 : 0] host$imagePlace;
   wire [9 : 0] host$wipe;
-  wire [8 : 0] host$avalon_avs_address;
+  wire [8 : 0] host$avalon_avs_address, host$start;
   wire [7 : 0] host$observe_outcome;
-  wire [5 : 0] host$start;
-  wire [2 : 0] host$bank;
   wire [1 : 0] host$observe_ending;
   wire host$alarm,
        host$avalon_avs_read,
        host$avalon_avs_write,
        host$avalon_irq,
        host$putAlarm_alarm,
-       host$putMatch_matched;
+       host$putMatch_matched,
+       host$window;
 
   // ports of submodule rowers_0
   wire [67 : 0] rowers_0$receive_word;
-  wire [45 : 0] rowers_0$issue_op;
+  wire [46 : 0] rowers_0$issue_op;
   wire [34 : 0] rowers_0$loadConstant_constant;
   wire [33 : 0] rowers_0$compare_word, rowers_0$held, rowers_0$result;
-  wire [13 : 0] rowers_0$peek_address;
-  wire [12 : 0] rowers_0$loadConstant_address;
+  wire [15 : 0] rowers_0$issue_constant, rowers_0$loadConstant_place;
   wire [3 : 0] rowers_0$publishing;
-  wire [2 : 0] rowers_0$loadConstant_bank,
-	       rowers_0$offer_slot,
-	       rowers_0$putBank_bank;
+  wire [2 : 0] rowers_0$offer_slot;
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
-       rowers_0$matched;
+       rowers_0$matched,
+       rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
   wire [67 : 0] rowers_1$receive_word;
-  wire [45 : 0] rowers_1$issue_op;
+  wire [46 : 0] rowers_1$issue_op;
   wire [34 : 0] rowers_1$loadConstant_constant;
   wire [33 : 0] rowers_1$compare_word, rowers_1$held, rowers_1$result;
-  wire [13 : 0] rowers_1$peek_address;
-  wire [12 : 0] rowers_1$loadConstant_address;
+  wire [15 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
   wire [3 : 0] rowers_1$publishing;
-  wire [2 : 0] rowers_1$loadConstant_bank,
-	       rowers_1$offer_slot,
-	       rowers_1$putBank_bank;
+  wire [2 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
-       rowers_1$matched;
+       rowers_1$matched,
+       rowers_1$peek_isAsked;
 
   // ports of submodule rowers_10
   wire [67 : 0] rowers_10$receive_word;
-  wire [45 : 0] rowers_10$issue_op;
+  wire [46 : 0] rowers_10$issue_op;
   wire [34 : 0] rowers_10$loadConstant_constant;
   wire [33 : 0] rowers_10$compare_word, rowers_10$held, rowers_10$result;
-  wire [13 : 0] rowers_10$peek_address;
-  wire [12 : 0] rowers_10$loadConstant_address;
-  wire [2 : 0] rowers_10$loadConstant_bank,
-	       rowers_10$offer_slot,
-	       rowers_10$putBank_bank;
+  wire [15 : 0] rowers_10$issue_constant, rowers_10$loadConstant_place;
+  wire [2 : 0] rowers_10$offer_slot;
   wire rowers_10$EN_loadConstant,
        rowers_10$alarm,
        rowers_10$compare_isAsked,
-       rowers_10$matched;
+       rowers_10$matched,
+       rowers_10$peek_isAsked;
 
   // ports of submodule rowers_11
   wire [67 : 0] rowers_11$receive_word;
-  wire [45 : 0] rowers_11$issue_op;
+  wire [46 : 0] rowers_11$issue_op;
   wire [34 : 0] rowers_11$loadConstant_constant;
   wire [33 : 0] rowers_11$compare_word, rowers_11$held, rowers_11$result;
-  wire [13 : 0] rowers_11$peek_address;
-  wire [12 : 0] rowers_11$loadConstant_address;
-  wire [2 : 0] rowers_11$loadConstant_bank,
-	       rowers_11$offer_slot,
-	       rowers_11$putBank_bank;
+  wire [15 : 0] rowers_11$issue_constant, rowers_11$loadConstant_place;
+  wire [2 : 0] rowers_11$offer_slot;
   wire rowers_11$EN_loadConstant,
        rowers_11$alarm,
        rowers_11$compare_isAsked,
-       rowers_11$matched;
+       rowers_11$matched,
+       rowers_11$peek_isAsked;
 
   // ports of submodule rowers_12
   wire [67 : 0] rowers_12$receive_word;
-  wire [45 : 0] rowers_12$issue_op;
+  wire [46 : 0] rowers_12$issue_op;
   wire [34 : 0] rowers_12$loadConstant_constant;
   wire [33 : 0] rowers_12$compare_word, rowers_12$held, rowers_12$result;
-  wire [13 : 0] rowers_12$peek_address;
-  wire [12 : 0] rowers_12$loadConstant_address;
-  wire [2 : 0] rowers_12$loadConstant_bank,
-	       rowers_12$offer_slot,
-	       rowers_12$putBank_bank;
+  wire [15 : 0] rowers_12$issue_constant, rowers_12$loadConstant_place;
+  wire [2 : 0] rowers_12$offer_slot;
   wire rowers_12$EN_loadConstant,
        rowers_12$alarm,
        rowers_12$compare_isAsked,
-       rowers_12$matched;
+       rowers_12$matched,
+       rowers_12$peek_isAsked;
 
   // ports of submodule rowers_13
   wire [67 : 0] rowers_13$receive_word;
-  wire [45 : 0] rowers_13$issue_op;
+  wire [46 : 0] rowers_13$issue_op;
   wire [34 : 0] rowers_13$loadConstant_constant;
   wire [33 : 0] rowers_13$compare_word, rowers_13$held, rowers_13$result;
-  wire [13 : 0] rowers_13$peek_address;
-  wire [12 : 0] rowers_13$loadConstant_address;
-  wire [2 : 0] rowers_13$loadConstant_bank,
-	       rowers_13$offer_slot,
-	       rowers_13$putBank_bank;
+  wire [15 : 0] rowers_13$issue_constant, rowers_13$loadConstant_place;
+  wire [2 : 0] rowers_13$offer_slot;
   wire rowers_13$EN_loadConstant,
        rowers_13$alarm,
        rowers_13$compare_isAsked,
-       rowers_13$matched;
+       rowers_13$matched,
+       rowers_13$peek_isAsked;
 
   // ports of submodule rowers_14
   wire [67 : 0] rowers_14$receive_word;
-  wire [45 : 0] rowers_14$issue_op;
+  wire [46 : 0] rowers_14$issue_op;
   wire [34 : 0] rowers_14$loadConstant_constant;
   wire [33 : 0] rowers_14$compare_word, rowers_14$held, rowers_14$result;
-  wire [13 : 0] rowers_14$peek_address;
-  wire [12 : 0] rowers_14$loadConstant_address;
-  wire [2 : 0] rowers_14$loadConstant_bank,
-	       rowers_14$offer_slot,
-	       rowers_14$putBank_bank;
+  wire [15 : 0] rowers_14$issue_constant, rowers_14$loadConstant_place;
+  wire [2 : 0] rowers_14$offer_slot;
   wire rowers_14$EN_loadConstant,
        rowers_14$alarm,
        rowers_14$compare_isAsked,
-       rowers_14$matched;
+       rowers_14$matched,
+       rowers_14$peek_isAsked;
 
   // ports of submodule rowers_15
   wire [67 : 0] rowers_15$receive_word;
-  wire [45 : 0] rowers_15$issue_op;
+  wire [46 : 0] rowers_15$issue_op;
   wire [34 : 0] rowers_15$loadConstant_constant;
   wire [33 : 0] rowers_15$compare_word, rowers_15$held, rowers_15$result;
-  wire [13 : 0] rowers_15$peek_address;
-  wire [12 : 0] rowers_15$loadConstant_address;
-  wire [2 : 0] rowers_15$loadConstant_bank,
-	       rowers_15$offer_slot,
-	       rowers_15$putBank_bank;
+  wire [15 : 0] rowers_15$issue_constant, rowers_15$loadConstant_place;
+  wire [2 : 0] rowers_15$offer_slot;
   wire rowers_15$EN_loadConstant,
        rowers_15$alarm,
        rowers_15$compare_isAsked,
-       rowers_15$matched;
+       rowers_15$matched,
+       rowers_15$peek_isAsked;
 
   // ports of submodule rowers_16
   wire [67 : 0] rowers_16$receive_word;
-  wire [45 : 0] rowers_16$issue_op;
+  wire [46 : 0] rowers_16$issue_op;
   wire [34 : 0] rowers_16$loadConstant_constant;
   wire [33 : 0] rowers_16$compare_word, rowers_16$held, rowers_16$result;
-  wire [13 : 0] rowers_16$peek_address;
-  wire [12 : 0] rowers_16$loadConstant_address;
+  wire [15 : 0] rowers_16$issue_constant, rowers_16$loadConstant_place;
   wire [3 : 0] rowers_16$publishing;
-  wire [2 : 0] rowers_16$loadConstant_bank,
-	       rowers_16$offer_slot,
-	       rowers_16$putBank_bank;
+  wire [2 : 0] rowers_16$offer_slot;
   wire rowers_16$EN_loadConstant,
        rowers_16$alarm,
        rowers_16$compare_isAsked,
-       rowers_16$matched;
+       rowers_16$matched,
+       rowers_16$peek_isAsked;
 
   // ports of submodule rowers_17
   wire [67 : 0] rowers_17$receive_word;
-  wire [45 : 0] rowers_17$issue_op;
+  wire [46 : 0] rowers_17$issue_op;
   wire [34 : 0] rowers_17$loadConstant_constant;
   wire [33 : 0] rowers_17$compare_word, rowers_17$held, rowers_17$result;
-  wire [13 : 0] rowers_17$peek_address;
-  wire [12 : 0] rowers_17$loadConstant_address;
+  wire [15 : 0] rowers_17$issue_constant, rowers_17$loadConstant_place;
   wire [3 : 0] rowers_17$publishing;
-  wire [2 : 0] rowers_17$loadConstant_bank,
-	       rowers_17$offer_slot,
-	       rowers_17$putBank_bank;
+  wire [2 : 0] rowers_17$offer_slot;
   wire rowers_17$EN_loadConstant,
        rowers_17$alarm,
        rowers_17$compare_isAsked,
-       rowers_17$matched;
+       rowers_17$matched,
+       rowers_17$peek_isAsked;
 
   // ports of submodule rowers_18
   wire [67 : 0] rowers_18$receive_word;
-  wire [45 : 0] rowers_18$issue_op;
+  wire [46 : 0] rowers_18$issue_op;
   wire [34 : 0] rowers_18$loadConstant_constant;
   wire [33 : 0] rowers_18$compare_word, rowers_18$held, rowers_18$result;
-  wire [13 : 0] rowers_18$peek_address;
-  wire [12 : 0] rowers_18$loadConstant_address;
-  wire [2 : 0] rowers_18$loadConstant_bank,
-	       rowers_18$offer_slot,
-	       rowers_18$putBank_bank;
+  wire [15 : 0] rowers_18$issue_constant, rowers_18$loadConstant_place;
+  wire [2 : 0] rowers_18$offer_slot;
   wire rowers_18$EN_loadConstant,
        rowers_18$alarm,
        rowers_18$compare_isAsked,
-       rowers_18$matched;
+       rowers_18$matched,
+       rowers_18$peek_isAsked;
 
   // ports of submodule rowers_19
   wire [67 : 0] rowers_19$receive_word;
-  wire [45 : 0] rowers_19$issue_op;
+  wire [46 : 0] rowers_19$issue_op;
   wire [34 : 0] rowers_19$loadConstant_constant;
   wire [33 : 0] rowers_19$compare_word, rowers_19$held, rowers_19$result;
-  wire [13 : 0] rowers_19$peek_address;
-  wire [12 : 0] rowers_19$loadConstant_address;
-  wire [2 : 0] rowers_19$loadConstant_bank,
-	       rowers_19$offer_slot,
-	       rowers_19$putBank_bank;
+  wire [15 : 0] rowers_19$issue_constant, rowers_19$loadConstant_place;
+  wire [2 : 0] rowers_19$offer_slot;
   wire rowers_19$EN_loadConstant,
        rowers_19$alarm,
        rowers_19$compare_isAsked,
-       rowers_19$matched;
+       rowers_19$matched,
+       rowers_19$peek_isAsked;
 
   // ports of submodule rowers_2
   wire [67 : 0] rowers_2$receive_word;
-  wire [45 : 0] rowers_2$issue_op;
+  wire [46 : 0] rowers_2$issue_op;
   wire [34 : 0] rowers_2$loadConstant_constant;
   wire [33 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$result;
-  wire [13 : 0] rowers_2$peek_address;
-  wire [12 : 0] rowers_2$loadConstant_address;
-  wire [2 : 0] rowers_2$loadConstant_bank,
-	       rowers_2$offer_slot,
-	       rowers_2$putBank_bank;
+  wire [15 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
+  wire [2 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
-       rowers_2$matched;
+       rowers_2$matched,
+       rowers_2$peek_isAsked;
 
   // ports of submodule rowers_20
   wire [67 : 0] rowers_20$receive_word;
-  wire [45 : 0] rowers_20$issue_op;
+  wire [46 : 0] rowers_20$issue_op;
   wire [34 : 0] rowers_20$loadConstant_constant;
   wire [33 : 0] rowers_20$compare_word, rowers_20$held, rowers_20$result;
-  wire [13 : 0] rowers_20$peek_address;
-  wire [12 : 0] rowers_20$loadConstant_address;
-  wire [2 : 0] rowers_20$loadConstant_bank,
-	       rowers_20$offer_slot,
-	       rowers_20$putBank_bank;
+  wire [15 : 0] rowers_20$issue_constant, rowers_20$loadConstant_place;
+  wire [2 : 0] rowers_20$offer_slot;
   wire rowers_20$EN_loadConstant,
        rowers_20$alarm,
        rowers_20$compare_isAsked,
-       rowers_20$matched;
+       rowers_20$matched,
+       rowers_20$peek_isAsked;
 
   // ports of submodule rowers_21
   wire [67 : 0] rowers_21$receive_word;
-  wire [45 : 0] rowers_21$issue_op;
+  wire [46 : 0] rowers_21$issue_op;
   wire [34 : 0] rowers_21$loadConstant_constant;
   wire [33 : 0] rowers_21$compare_word, rowers_21$held, rowers_21$result;
-  wire [13 : 0] rowers_21$peek_address;
-  wire [12 : 0] rowers_21$loadConstant_address;
-  wire [2 : 0] rowers_21$loadConstant_bank,
-	       rowers_21$offer_slot,
-	       rowers_21$putBank_bank;
+  wire [15 : 0] rowers_21$issue_constant, rowers_21$loadConstant_place;
+  wire [2 : 0] rowers_21$offer_slot;
   wire rowers_21$EN_loadConstant,
        rowers_21$alarm,
        rowers_21$compare_isAsked,
-       rowers_21$matched;
+       rowers_21$matched,
+       rowers_21$peek_isAsked;
 
   // ports of submodule rowers_22
   wire [67 : 0] rowers_22$receive_word;
-  wire [45 : 0] rowers_22$issue_op;
+  wire [46 : 0] rowers_22$issue_op;
   wire [34 : 0] rowers_22$loadConstant_constant;
   wire [33 : 0] rowers_22$compare_word, rowers_22$held, rowers_22$result;
-  wire [13 : 0] rowers_22$peek_address;
-  wire [12 : 0] rowers_22$loadConstant_address;
-  wire [2 : 0] rowers_22$loadConstant_bank,
-	       rowers_22$offer_slot,
-	       rowers_22$putBank_bank;
+  wire [15 : 0] rowers_22$issue_constant, rowers_22$loadConstant_place;
+  wire [2 : 0] rowers_22$offer_slot;
   wire rowers_22$EN_loadConstant,
        rowers_22$alarm,
        rowers_22$compare_isAsked,
-       rowers_22$matched;
+       rowers_22$matched,
+       rowers_22$peek_isAsked;
 
   // ports of submodule rowers_23
   wire [67 : 0] rowers_23$receive_word;
-  wire [45 : 0] rowers_23$issue_op;
+  wire [46 : 0] rowers_23$issue_op;
   wire [34 : 0] rowers_23$loadConstant_constant;
   wire [33 : 0] rowers_23$compare_word, rowers_23$held, rowers_23$result;
-  wire [13 : 0] rowers_23$peek_address;
-  wire [12 : 0] rowers_23$loadConstant_address;
-  wire [2 : 0] rowers_23$loadConstant_bank,
-	       rowers_23$offer_slot,
-	       rowers_23$putBank_bank;
+  wire [15 : 0] rowers_23$issue_constant, rowers_23$loadConstant_place;
+  wire [2 : 0] rowers_23$offer_slot;
   wire rowers_23$EN_loadConstant,
        rowers_23$alarm,
        rowers_23$compare_isAsked,
-       rowers_23$matched;
+       rowers_23$matched,
+       rowers_23$peek_isAsked;
 
   // ports of submodule rowers_24
   wire [67 : 0] rowers_24$receive_word;
-  wire [45 : 0] rowers_24$issue_op;
+  wire [46 : 0] rowers_24$issue_op;
   wire [34 : 0] rowers_24$loadConstant_constant;
   wire [33 : 0] rowers_24$compare_word, rowers_24$held, rowers_24$result;
-  wire [13 : 0] rowers_24$peek_address;
-  wire [12 : 0] rowers_24$loadConstant_address;
-  wire [2 : 0] rowers_24$loadConstant_bank,
-	       rowers_24$offer_slot,
-	       rowers_24$putBank_bank;
+  wire [15 : 0] rowers_24$issue_constant, rowers_24$loadConstant_place;
+  wire [2 : 0] rowers_24$offer_slot;
   wire rowers_24$EN_loadConstant,
        rowers_24$alarm,
        rowers_24$compare_isAsked,
-       rowers_24$matched;
+       rowers_24$matched,
+       rowers_24$peek_isAsked;
 
   // ports of submodule rowers_25
   wire [67 : 0] rowers_25$receive_word;
-  wire [45 : 0] rowers_25$issue_op;
+  wire [46 : 0] rowers_25$issue_op;
   wire [34 : 0] rowers_25$loadConstant_constant;
   wire [33 : 0] rowers_25$compare_word, rowers_25$held, rowers_25$result;
-  wire [13 : 0] rowers_25$peek_address;
-  wire [12 : 0] rowers_25$loadConstant_address;
-  wire [2 : 0] rowers_25$loadConstant_bank,
-	       rowers_25$offer_slot,
-	       rowers_25$putBank_bank;
+  wire [15 : 0] rowers_25$issue_constant, rowers_25$loadConstant_place;
+  wire [2 : 0] rowers_25$offer_slot;
   wire rowers_25$EN_loadConstant,
        rowers_25$alarm,
        rowers_25$compare_isAsked,
-       rowers_25$matched;
+       rowers_25$matched,
+       rowers_25$peek_isAsked;
 
   // ports of submodule rowers_26
   wire [67 : 0] rowers_26$receive_word;
-  wire [45 : 0] rowers_26$issue_op;
+  wire [46 : 0] rowers_26$issue_op;
   wire [34 : 0] rowers_26$loadConstant_constant;
   wire [33 : 0] rowers_26$compare_word, rowers_26$held, rowers_26$result;
-  wire [13 : 0] rowers_26$peek_address;
-  wire [12 : 0] rowers_26$loadConstant_address;
-  wire [2 : 0] rowers_26$loadConstant_bank,
-	       rowers_26$offer_slot,
-	       rowers_26$putBank_bank;
+  wire [15 : 0] rowers_26$issue_constant, rowers_26$loadConstant_place;
+  wire [2 : 0] rowers_26$offer_slot;
   wire rowers_26$EN_loadConstant,
        rowers_26$alarm,
        rowers_26$compare_isAsked,
-       rowers_26$matched;
+       rowers_26$matched,
+       rowers_26$peek_isAsked;
 
   // ports of submodule rowers_27
   wire [67 : 0] rowers_27$receive_word;
-  wire [45 : 0] rowers_27$issue_op;
+  wire [46 : 0] rowers_27$issue_op;
   wire [34 : 0] rowers_27$loadConstant_constant;
   wire [33 : 0] rowers_27$compare_word, rowers_27$held, rowers_27$result;
-  wire [13 : 0] rowers_27$peek_address;
-  wire [12 : 0] rowers_27$loadConstant_address;
-  wire [2 : 0] rowers_27$loadConstant_bank,
-	       rowers_27$offer_slot,
-	       rowers_27$putBank_bank;
+  wire [15 : 0] rowers_27$issue_constant, rowers_27$loadConstant_place;
+  wire [2 : 0] rowers_27$offer_slot;
   wire rowers_27$EN_loadConstant,
        rowers_27$alarm,
        rowers_27$compare_isAsked,
-       rowers_27$matched;
+       rowers_27$matched,
+       rowers_27$peek_isAsked;
 
   // ports of submodule rowers_28
   wire [67 : 0] rowers_28$receive_word;
-  wire [45 : 0] rowers_28$issue_op;
+  wire [46 : 0] rowers_28$issue_op;
   wire [34 : 0] rowers_28$loadConstant_constant;
   wire [33 : 0] rowers_28$compare_word, rowers_28$held, rowers_28$result;
-  wire [13 : 0] rowers_28$peek_address;
-  wire [12 : 0] rowers_28$loadConstant_address;
-  wire [2 : 0] rowers_28$loadConstant_bank,
-	       rowers_28$offer_slot,
-	       rowers_28$putBank_bank;
+  wire [15 : 0] rowers_28$issue_constant, rowers_28$loadConstant_place;
+  wire [2 : 0] rowers_28$offer_slot;
   wire rowers_28$EN_loadConstant,
        rowers_28$alarm,
        rowers_28$compare_isAsked,
-       rowers_28$matched;
+       rowers_28$matched,
+       rowers_28$peek_isAsked;
 
   // ports of submodule rowers_29
   wire [67 : 0] rowers_29$receive_word;
-  wire [45 : 0] rowers_29$issue_op;
+  wire [46 : 0] rowers_29$issue_op;
   wire [34 : 0] rowers_29$loadConstant_constant;
   wire [33 : 0] rowers_29$compare_word, rowers_29$held, rowers_29$result;
-  wire [13 : 0] rowers_29$peek_address;
-  wire [12 : 0] rowers_29$loadConstant_address;
-  wire [2 : 0] rowers_29$loadConstant_bank,
-	       rowers_29$offer_slot,
-	       rowers_29$putBank_bank;
+  wire [15 : 0] rowers_29$issue_constant, rowers_29$loadConstant_place;
+  wire [2 : 0] rowers_29$offer_slot;
   wire rowers_29$EN_loadConstant,
        rowers_29$alarm,
        rowers_29$compare_isAsked,
-       rowers_29$matched;
+       rowers_29$matched,
+       rowers_29$peek_isAsked;
 
   // ports of submodule rowers_3
   wire [67 : 0] rowers_3$receive_word;
-  wire [45 : 0] rowers_3$issue_op;
+  wire [46 : 0] rowers_3$issue_op;
   wire [34 : 0] rowers_3$loadConstant_constant;
   wire [33 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$result;
-  wire [13 : 0] rowers_3$peek_address;
-  wire [12 : 0] rowers_3$loadConstant_address;
-  wire [2 : 0] rowers_3$loadConstant_bank,
-	       rowers_3$offer_slot,
-	       rowers_3$putBank_bank;
+  wire [15 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
+  wire [2 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
-       rowers_3$matched;
+       rowers_3$matched,
+       rowers_3$peek_isAsked;
 
   // ports of submodule rowers_30
   wire [67 : 0] rowers_30$receive_word;
-  wire [45 : 0] rowers_30$issue_op;
+  wire [46 : 0] rowers_30$issue_op;
   wire [34 : 0] rowers_30$loadConstant_constant;
   wire [33 : 0] rowers_30$compare_word, rowers_30$held, rowers_30$result;
-  wire [13 : 0] rowers_30$peek_address;
-  wire [12 : 0] rowers_30$loadConstant_address;
-  wire [2 : 0] rowers_30$loadConstant_bank,
-	       rowers_30$offer_slot,
-	       rowers_30$putBank_bank;
+  wire [15 : 0] rowers_30$issue_constant, rowers_30$loadConstant_place;
+  wire [2 : 0] rowers_30$offer_slot;
   wire rowers_30$EN_loadConstant,
        rowers_30$alarm,
        rowers_30$compare_isAsked,
-       rowers_30$matched;
+       rowers_30$matched,
+       rowers_30$peek_isAsked;
 
   // ports of submodule rowers_31
   wire [67 : 0] rowers_31$receive_word;
-  wire [45 : 0] rowers_31$issue_op;
+  wire [46 : 0] rowers_31$issue_op;
   wire [34 : 0] rowers_31$loadConstant_constant;
   wire [33 : 0] rowers_31$compare_word, rowers_31$held, rowers_31$result;
-  wire [13 : 0] rowers_31$peek_address;
-  wire [12 : 0] rowers_31$loadConstant_address;
-  wire [2 : 0] rowers_31$loadConstant_bank,
-	       rowers_31$offer_slot,
-	       rowers_31$putBank_bank;
+  wire [15 : 0] rowers_31$issue_constant, rowers_31$loadConstant_place;
+  wire [2 : 0] rowers_31$offer_slot;
   wire rowers_31$EN_loadConstant,
        rowers_31$alarm,
        rowers_31$compare_isAsked,
-       rowers_31$matched;
+       rowers_31$matched,
+       rowers_31$peek_isAsked;
 
   // ports of submodule rowers_4
   wire [67 : 0] rowers_4$receive_word;
-  wire [45 : 0] rowers_4$issue_op;
+  wire [46 : 0] rowers_4$issue_op;
   wire [34 : 0] rowers_4$loadConstant_constant;
   wire [33 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$result;
-  wire [13 : 0] rowers_4$peek_address;
-  wire [12 : 0] rowers_4$loadConstant_address;
-  wire [2 : 0] rowers_4$loadConstant_bank,
-	       rowers_4$offer_slot,
-	       rowers_4$putBank_bank;
+  wire [15 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
+  wire [2 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
-       rowers_4$matched;
+       rowers_4$matched,
+       rowers_4$peek_isAsked;
 
   // ports of submodule rowers_5
   wire [67 : 0] rowers_5$receive_word;
-  wire [45 : 0] rowers_5$issue_op;
+  wire [46 : 0] rowers_5$issue_op;
   wire [34 : 0] rowers_5$loadConstant_constant;
   wire [33 : 0] rowers_5$compare_word, rowers_5$held, rowers_5$result;
-  wire [13 : 0] rowers_5$peek_address;
-  wire [12 : 0] rowers_5$loadConstant_address;
-  wire [2 : 0] rowers_5$loadConstant_bank,
-	       rowers_5$offer_slot,
-	       rowers_5$putBank_bank;
+  wire [15 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
+  wire [2 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
-       rowers_5$matched;
+       rowers_5$matched,
+       rowers_5$peek_isAsked;
 
   // ports of submodule rowers_6
   wire [67 : 0] rowers_6$receive_word;
-  wire [45 : 0] rowers_6$issue_op;
+  wire [46 : 0] rowers_6$issue_op;
   wire [34 : 0] rowers_6$loadConstant_constant;
   wire [33 : 0] rowers_6$compare_word, rowers_6$held, rowers_6$result;
-  wire [13 : 0] rowers_6$peek_address;
-  wire [12 : 0] rowers_6$loadConstant_address;
-  wire [2 : 0] rowers_6$loadConstant_bank,
-	       rowers_6$offer_slot,
-	       rowers_6$putBank_bank;
+  wire [15 : 0] rowers_6$issue_constant, rowers_6$loadConstant_place;
+  wire [2 : 0] rowers_6$offer_slot;
   wire rowers_6$EN_loadConstant,
        rowers_6$alarm,
        rowers_6$compare_isAsked,
-       rowers_6$matched;
+       rowers_6$matched,
+       rowers_6$peek_isAsked;
 
   // ports of submodule rowers_7
   wire [67 : 0] rowers_7$receive_word;
-  wire [45 : 0] rowers_7$issue_op;
+  wire [46 : 0] rowers_7$issue_op;
   wire [34 : 0] rowers_7$loadConstant_constant;
   wire [33 : 0] rowers_7$compare_word, rowers_7$held, rowers_7$result;
-  wire [13 : 0] rowers_7$peek_address;
-  wire [12 : 0] rowers_7$loadConstant_address;
-  wire [2 : 0] rowers_7$loadConstant_bank,
-	       rowers_7$offer_slot,
-	       rowers_7$putBank_bank;
+  wire [15 : 0] rowers_7$issue_constant, rowers_7$loadConstant_place;
+  wire [2 : 0] rowers_7$offer_slot;
   wire rowers_7$EN_loadConstant,
        rowers_7$alarm,
        rowers_7$compare_isAsked,
-       rowers_7$matched;
+       rowers_7$matched,
+       rowers_7$peek_isAsked;
 
   // ports of submodule rowers_8
   wire [67 : 0] rowers_8$receive_word;
-  wire [45 : 0] rowers_8$issue_op;
+  wire [46 : 0] rowers_8$issue_op;
   wire [34 : 0] rowers_8$loadConstant_constant;
   wire [33 : 0] rowers_8$compare_word, rowers_8$held, rowers_8$result;
-  wire [13 : 0] rowers_8$peek_address;
-  wire [12 : 0] rowers_8$loadConstant_address;
-  wire [2 : 0] rowers_8$loadConstant_bank,
-	       rowers_8$offer_slot,
-	       rowers_8$putBank_bank;
+  wire [15 : 0] rowers_8$issue_constant, rowers_8$loadConstant_place;
+  wire [2 : 0] rowers_8$offer_slot;
   wire rowers_8$EN_loadConstant,
        rowers_8$alarm,
        rowers_8$compare_isAsked,
-       rowers_8$matched;
+       rowers_8$matched,
+       rowers_8$peek_isAsked;
 
   // ports of submodule rowers_9
   wire [67 : 0] rowers_9$receive_word;
-  wire [45 : 0] rowers_9$issue_op;
+  wire [46 : 0] rowers_9$issue_op;
   wire [34 : 0] rowers_9$loadConstant_constant;
   wire [33 : 0] rowers_9$compare_word, rowers_9$held, rowers_9$result;
-  wire [13 : 0] rowers_9$peek_address;
-  wire [12 : 0] rowers_9$loadConstant_address;
-  wire [2 : 0] rowers_9$loadConstant_bank,
-	       rowers_9$offer_slot,
-	       rowers_9$putBank_bank;
+  wire [15 : 0] rowers_9$issue_constant, rowers_9$loadConstant_place;
+  wire [2 : 0] rowers_9$offer_slot;
   wire rowers_9$EN_loadConstant,
        rowers_9$alarm,
        rowers_9$compare_isAsked,
-       rowers_9$matched;
+       rowers_9$matched,
+       rowers_9$peek_isAsked;
 
   // ports of submodule sequencers_0
   wire [63 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
   wire [58 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
-  wire [12 : 0] sequencers_0$loadCode_address, sequencers_0$peek_address;
+  wire [15 : 0] sequencers_0$loadCode_place;
+  wire [12 : 0] sequencers_0$peek_address;
+  wire [9 : 0] sequencers_0$putOffset_offset;
   wire [8 : 0] sequencers_0$wipe_request;
-  wire [4 : 0] sequencers_0$start_entry;
-  wire [2 : 0] sequencers_0$loadCode_bank, sequencers_0$putBank_bank;
+  wire [7 : 0] sequencers_0$start_operation;
   wire [1 : 0] sequencers_0$ending;
   wire sequencers_0$EN_loadCode,
        sequencers_0$EN_peek,
@@ -793,10 +742,11 @@ module coxrower_mkCore(clk,
   wire [63 : 0] sequencers_1$loadCode_word, sequencers_1$peeked;
   wire [58 : 0] sequencers_1$step;
   wire [31 : 0] sequencers_1$putFlags_flags;
-  wire [12 : 0] sequencers_1$loadCode_address, sequencers_1$peek_address;
+  wire [15 : 0] sequencers_1$loadCode_place;
+  wire [12 : 0] sequencers_1$peek_address;
+  wire [9 : 0] sequencers_1$putOffset_offset;
   wire [8 : 0] sequencers_1$wipe_request;
-  wire [4 : 0] sequencers_1$start_entry;
-  wire [2 : 0] sequencers_1$loadCode_bank, sequencers_1$putBank_bank;
+  wire [7 : 0] sequencers_1$start_operation;
   wire sequencers_1$EN_loadCode,
        sequencers_1$EN_peek,
        sequencers_1$EN_start,
@@ -804,167 +754,184 @@ module coxrower_mkCore(clk,
        sequencers_1$alarm;
 
   // remaining internal signals
-  reg [12 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7,
-	       CASE_issuedwget_BITS_117_TO_113_7_0_CONCAT_IF_ETC__q31,
-	       CASE_issuedwget_BITS_58_TO_54_7_0_CONCAT_IF_i_ETC__q27;
-  reg [8 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10,
-	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9;
-  reg [7 : 0] CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q30,
-	      CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q26;
-  reg [4 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11,
+  reg [12 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10,
+	       CASE_issuedwget_BITS_117_TO_113_23_issuedwge_ETC__q33,
+	       CASE_issuedwget_BITS_58_TO_54_23_issuedwget__ETC__q29;
+  reg [8 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12,
+	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13;
+  reg [7 : 0] CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q32,
+	      CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q28;
+  reg [4 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
 	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q5,
 	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q6;
   reg [3 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q4;
-  reg [2 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12,
-	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19;
-  reg [1 : 0] CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q32,
-	      CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q29,
-	      CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q28,
-	      CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q25;
-  reg CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13,
-      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
-      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
+  reg [2 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
+	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22;
+  reg [1 : 0] CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q34,
+	      CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q31,
+	      CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q30,
+	      CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q27;
+  reg CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18,
+      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20,
-      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8;
-  wire [63 : 0] SEL_ARR_sequencers_0_block_peeked__04_BITS_63__ETC___d882,
-		hostimageWrite_BITS_63_TO_0__q22;
-  wire [59 : 0] SEL_ARR_sequencers_0_block_peeked__04_BIT_59_1_ETC___d881;
-  wire [57 : 0] SEL_ARR_sequencers_0_block_peeked__04_BIT_57_2_ETC___d880;
-  wire [55 : 0] SEL_ARR_sequencers_0_block_peeked__04_BIT_55_3_ETC___d879;
-  wire [53 : 0] SEL_ARR_sequencers_0_block_peeked__04_BITS_53__ETC___d878;
-  wire [45 : 0] SEL_ARR_sequencers_0_block_peeked__04_BITS_45__ETC___d877;
-  wire [33 : 0] IF_rowers_0_block_publishing__03_BIT_3_04_AND__ETC___d510,
-		IF_rowers_16_block_publishing__78_BIT_3_79_AND_ETC___d285,
-		IF_rowers_17_block_publishing__70_BIT_3_71_AND_ETC___d277,
-		IF_rowers_1_block_publishing__95_BIT_3_96_AND__ETC___d502;
-  wire [27 : 0] SEL_ARR_sequencers_0_block_peeked__04_BITS_27__ETC___d876;
-  wire [20 : 0] x__h100496,
-		x__h100709,
-		x__h31199,
-		x__h31218,
-		x__h31431,
-		y__h100710,
-		y__h103292,
-		y__h31432,
-		y__h34014;
-  wire [18 : 0] comparison_line_tap_3_read__27_BITS_18_TO_0_36_ETC___d1371,
-		host_block_imageCompare__47_BITS_18_TO_0_60_XO_ETC___d673,
-		host_block_imageCompare__47_BITS_56_TO_38_63_X_ETC___d672;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q1,
-		hostimageWrite_BITS_79_TO_64__q21;
-  wire [13 : 0] SEL_ARR_sequencers_0_block_peeked__04_BITS_13__ETC___d875,
-		x__h40371;
-  wire [12 : 0] b__h85417;
-  wire [11 : 0] rowerOps_1_head_read__53_BITS_11_TO_0_54_XOR_r_ETC___d361,
-		rowerOps_1_rest_tap_0_read__12_BITS_11_TO_0_34_ETC___d1347,
-		rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136,
-		rowerOps_rest_tap_0_read__88_BITS_11_TO_0_294__ETC___d1301,
-		x__h104980,
-		x__h106543,
-		x__h44840,
-		x__h44859,
-		x__h45072,
-		x__h64399,
-		x__h64418,
-		x__h64631,
-		y__h104981,
-		y__h105222,
-		y__h106544,
-		y__h106785,
-		y__h45073,
-		y__h45314,
-		y__h64632,
-		y__h64873;
-  wire [8 : 0] IF_host_block_imageWrite__004_BIT_93_005_THEN__ETC___d1152,
-	       IF_issued_wget__10_BITS_117_TO_113_78_EQ_10_11_ETC___d424,
-	       IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199,
-	       b__h85147,
-	       issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q23,
-	       issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q24;
-  wire [7 : 0] IF_IF_host_block_imageCompare__47_BIT_93_48_TH_ETC___d668,
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027,
-	       hostimageCompare_BITS_89_TO_82__q34,
-	       hostimageWrite_BITS_89_TO_82__q33,
-	       stores_1_head_BITS_7_TO_0__q3,
-	       stores_head_BITS_7_TO_0__q2;
-  wire [4 : 0] comparison_line_tap_3_read__27_BITS_18_TO_0_36_ETC___d1379,
-	       host_block_imageCompare__47_BITS_18_TO_0_60_XO_ETC___d681;
-  wire [3 : 0] x__h103766,
-	       x__h103979,
-	       x__h40090,
-	       x__h40109,
-	       x__h40322,
-	       y__h103980,
-	       y__h104068,
-	       y__h40323,
-	       y__h40411;
-  wire [2 : 0] IF_host_block_imageWrite__004_BIT_93_005_THEN__ETC___d1157,
-	       IF_stores_1_head_read__07_BIT_8_15_THEN_stores_ETC___d323,
-	       IF_stores_head_read__1_BIT_8_9_THEN_stores_hea_ETC___d97,
-	       rowerOps_1_head_read__53_BITS_11_TO_0_54_XOR_r_ETC___d370,
-	       rowerOps_1_rest_tap_0_read__12_BITS_11_TO_0_34_ETC___d1354,
-	       rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d145,
-	       rowerOps_rest_tap_0_read__88_BITS_11_TO_0_294__ETC___d1308,
-	       stores_1_rest_tap_5_read__02_BITS_2_TO_0_319_X_ETC___d1326,
-	       stores_rest_tap_5_read__77_BITS_2_TO_0_275_XOR_ETC___d1282,
-	       x__h104149,
-	       x__h104362,
-	       x__h105712,
-	       x__h105925,
-	       x__h41488,
-	       x__h41507,
-	       x__h41720,
-	       x__h61126,
-	       x__h61145,
-	       x__h61358;
-  wire [1 : 0] IF_issued_wget__10_BITS_117_TO_113_78_EQ_23_16_ETC___d435,
-	       IF_issued_wget__10_BITS_58_TO_54_53_EQ_23_91_O_ETC___d210,
-	       IF_stores_1_rest_tap_4_read__35_BIT_8_90_AND_I_ETC___d409,
-	       IF_stores_1_rest_tap_4_read__35_BIT_8_90_AND_I_ETC___d434,
-	       IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d184,
-	       IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d209,
-	       comparison_line_tap_3_read__27_BITS_18_TO_0_36_ETC___d1385,
-	       host_block_imageCompare__47_BITS_18_TO_0_60_XO_ETC___d687;
-  wire NOT_IF_host_block_imageCompare__47_BIT_93_48_T_ETC___d657,
-       NOT_peeking_parity_read__268_EQ_INV_peeking_re_ETC___d1293,
-       NOT_rowerOps_1_rest_tap_0_read__12_BITS_11_TO__ETC___d1389,
-       NOT_rowerOps_rest_tap_0_read__88_BITS_11_TO_0__ETC___d1337,
-       coxes_0_alarm__252_OR_coxes_1_alarm__253_254_O_ETC___d1266,
-       host_alarm__181_OR_sequencers_0_alarm__182_OR__ETC___d1251,
-       host_alarm__181_OR_sequencers_0_alarm__182_OR__ETC___d1390,
-       rowers_13_alarm__200_OR_rowers_14_alarm__201_O_ETC___d1236,
-       rowers_13_block_matched__06_OR_rowers_14_block_ETC___d942,
-       rowers_19_alarm__206_OR_rowers_20_alarm__207_O_ETC___d1230,
-       rowers_19_block_matched__12_OR_rowers_20_block_ETC___d936,
-       rowers_19_block_result__25_EQ_0_26_AND_rowers__ETC___d562,
-       rowers_1_alarm__188_OR_rowers_2_alarm__189_OR__ETC___d1248,
-       rowers_1_block_matched__94_OR_rowers_2_block_m_ETC___d954,
-       rowers_25_alarm__212_OR_rowers_26_alarm__213_O_ETC___d1224,
-       rowers_25_block_matched__18_OR_rowers_26_block_ETC___d930,
-       rowers_25_block_result__37_EQ_0_38_AND_rowers__ETC___d556,
-       rowers_3_block_result__70_EQ_0_71_AND_rowers_4_ETC___d607,
-       rowers_7_alarm__194_OR_rowers_8_alarm__195_OR__ETC___d1242,
-       rowers_7_block_matched__00_OR_rowers_8_block_m_ETC___d948,
-       rowers_9_block_result__82_EQ_0_83_AND_rowers_1_ETC___d601,
-       sealed_parity__h42584,
-       sealed_parity__h46263,
-       sealed_parity__h62222,
-       sealed_parity__h65822,
-       value_parity__h82538,
-       x__h103373,
-       x__h103586,
-       x__h25609,
-       x__h25628,
-       x__h38844,
-       x__h38863,
-       x__h39076,
-       x__h83804,
-       x__h83823,
-       x__h99941,
-       x_word_parity__h98111;
+      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21,
+      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23;
+  wire [73 : 0] hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q9;
+  wire [63 : 0] SEL_ARR_sequencers_0_block_peeked__53_BITS_63__ETC___d1031,
+		hostimageWrite_BITS_63_TO_0__q24;
+  wire [59 : 0] SEL_ARR_sequencers_0_block_peeked__53_BIT_59_6_ETC___d1030;
+  wire [57 : 0] SEL_ARR_sequencers_0_block_peeked__53_BIT_57_7_ETC___d1029;
+  wire [55 : 0] SEL_ARR_sequencers_0_block_peeked__53_BIT_55_8_ETC___d1028;
+  wire [53 : 0] SEL_ARR_sequencers_0_block_peeked__53_BITS_53__ETC___d1027;
+  wire [45 : 0] SEL_ARR_sequencers_0_block_peeked__53_BITS_45__ETC___d1026;
+  wire [33 : 0] IF_rowers_0_block_publishing__42_BIT_3_43_AND__ETC___d649,
+		IF_rowers_16_block_publishing__53_BIT_3_54_AND_ETC___d360,
+		IF_rowers_17_block_publishing__45_BIT_3_46_AND_ETC___d352,
+		IF_rowers_1_block_publishing__34_BIT_3_35_AND__ETC___d641;
+  wire [27 : 0] SEL_ARR_sequencers_0_block_peeked__53_BITS_27__ETC___d1025;
+  wire [20 : 0] x__h31011,
+		x__h31030,
+		x__h31243,
+		x__h98280,
+		x__h98493,
+		y__h101075,
+		y__h31244,
+		y__h33825,
+		y__h98494;
+  wire [18 : 0] IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d824,
+		comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1512;
+  wire [15 : 0] IF_IF_peeking_read__6_BIT_13_82_THEN_peeking_r_ETC___d388,
+		IF_IF_peeking_read__6_BIT_13_82_THEN_peeking_r_ETC___d672,
+		hostimageCompare_BITS_79_TO_64__q3;
+  wire [13 : 0] SEL_ARR_sequencers_0_block_peeked__53_BITS_13__ETC___d1024,
+		x__h38942;
+  wire [12 : 0] IF_peeking_read__6_BIT_13_82_THEN_peeking_read_ETC___d384,
+		IF_peeking_read__6_BIT_13_82_THEN_peeking_read_ETC___d668,
+		b__h84127,
+		rowerOps_1_rest_tap_0_read__51_BITS_32_TO_20_5_ETC___d656,
+		rowerOps_rest_tap_0_read__63_BITS_32_TO_20_65__ETC___d370;
+  wire [11 : 0] rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1488,
+		rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202,
+		rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1443,
+		x__h103154,
+		x__h104512,
+		x__h104725,
+		x__h46060,
+		x__h46079,
+		x__h46292,
+		x__h65307,
+		x__h65326,
+		x__h65539,
+		y__h103155,
+		y__h103398,
+		y__h104726,
+		y__h104969,
+		y__h46293,
+		y__h46536,
+		y__h65540,
+		y__h65783;
+  wire [9 : 0] hostoffsets_BITS_29_TO_20__q1, hostoffsets_BITS_39_TO_30__q2;
+  wire [8 : 0] IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1294,
+	       IF_issued_wget__38_BITS_117_TO_113_32_EQ_10_38_ETC___d553,
+	       IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264,
+	       b__h83900,
+	       issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25,
+	       issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26;
+  wire [7 : 0] hostimageCompare_BITS_87_TO_80__q36,
+	       hostimageWrite_BITS_87_TO_80__q35,
+	       stores_1_head_BITS_7_TO_0__q8,
+	       stores_head_BITS_7_TO_0__q7;
+  wire [4 : 0] IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d832,
+	       comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1520;
+  wire [3 : 0] x__h101156,
+	       x__h101369,
+	       x__h38661,
+	       x__h38680,
+	       x__h38893,
+	       y__h101370,
+	       y__h101458,
+	       y__h38894,
+	       y__h38982;
+  wire [2 : 0] IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1299,
+	       IF_stores_1_head_read__99_BIT_8_07_THEN_stores_ETC___d415,
+	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125,
+	       rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d500,
+	       rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1495,
+	       rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211,
+	       rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1450,
+	       stores_1_rest_tap_5_read__29_BITS_2_TO_0_461_X_ETC___d1468,
+	       stores_rest_tap_5_read__40_BITS_2_TO_0_418_XOR_ETC___d1425,
+	       x__h101551,
+	       x__h101764,
+	       x__h101933,
+	       x__h102146,
+	       x__h102319,
+	       x__h102532,
+	       x__h103886,
+	       x__h104099,
+	       x__h39905,
+	       x__h39924,
+	       x__h40137,
+	       x__h41138,
+	       x__h41157,
+	       x__h41370,
+	       x__h42493,
+	       x__h42512,
+	       x__h42725,
+	       x__h61823,
+	       x__h61842,
+	       x__h62055,
+	       y__h101765,
+	       y__h101852,
+	       y__h102147,
+	       y__h102234,
+	       y__h40138,
+	       y__h40225,
+	       y__h41371,
+	       y__h41458;
+  wire [1 : 0] IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d838,
+	       IF_issued_wget__38_BITS_117_TO_113_32_EQ_23_61_ETC___d564,
+	       IF_issued_wget__38_BITS_58_TO_54_43_EQ_23_72_O_ETC___d275,
+	       IF_stores_1_rest_tap_4_read__27_BIT_8_17_AND_I_ETC___d536,
+	       IF_stores_1_rest_tap_4_read__27_BIT_8_17_AND_I_ETC___d563,
+	       IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247,
+	       IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d274,
+	       comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1526;
+  wire NOT_IF_host_block_imageCompare__00_BIT_90_01_T_ETC___d810,
+       NOT_constantOffset_parity_read__408_EQ_INV_con_ETC___d1433,
+       NOT_rowerOps_1_head_parity_read__479_EQ_INV_ro_ETC___d1531,
+       NOT_rowerOps_head_parity_read__434_EQ_INV_rowe_ETC___d1476,
+       coxes_0_alarm__392_OR_coxes_1_alarm__393_394_O_ETC___d1406,
+       host_alarm__321_OR_sequencers_0_alarm__322_OR__ETC___d1391,
+       host_alarm__321_OR_sequencers_0_alarm__322_OR__ETC___d1532,
+       rowers_13_alarm__340_OR_rowers_14_alarm__341_O_ETC___d1376,
+       rowers_13_block_matched__055_OR_rowers_14_bloc_ETC___d1091,
+       rowers_19_alarm__346_OR_rowers_20_alarm__347_O_ETC___d1370,
+       rowers_19_block_matched__061_OR_rowers_20_bloc_ETC___d1085,
+       rowers_19_block_result__79_EQ_0_80_AND_rowers__ETC___d716,
+       rowers_1_alarm__328_OR_rowers_2_alarm__329_OR__ETC___d1388,
+       rowers_1_block_matched__043_OR_rowers_2_block__ETC___d1103,
+       rowers_25_alarm__352_OR_rowers_26_alarm__353_O_ETC___d1364,
+       rowers_25_block_matched__067_OR_rowers_26_bloc_ETC___d1079,
+       rowers_25_block_result__91_EQ_0_92_AND_rowers__ETC___d710,
+       rowers_3_block_result__24_EQ_0_25_AND_rowers_4_ETC___d761,
+       rowers_7_alarm__334_OR_rowers_8_alarm__335_OR__ETC___d1382,
+       rowers_7_block_matched__049_OR_rowers_8_block__ETC___d1097,
+       rowers_9_block_result__36_EQ_0_37_AND_rowers_1_ETC___d755,
+       sealed_parity__h43589,
+       sealed_parity__h47494,
+       sealed_parity__h62919,
+       sealed_parity__h66741,
+       value_parity__h81318,
+       x__h25427,
+       x__h25446,
+       x__h82557,
+       x__h82576,
+       x__h97725,
+       x_word_parity__h95881;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -973,24 +940,24 @@ module coxrower_mkCore(clk,
   assign irq = host$avalon_irq ;
 
   // submodule binary
-  coxrower_mkBinaryUnit #(.checked(checked), .curves(curves)) binary(.CLK(clk),
-							    .RST_N(reset_n),
-							    .issue_step(binary$issue_step),
-							    .load_address(binary$load_address),
-							    .load_bank(binary$load_bank),
-							    .load_word(binary$load_word),
-							    .peek_address(binary$peek_address),
-							    .putBank_bank(binary$putBank_bank),
-							    .putResidues_allZero(binary$putResidues_allZero),
-							    .putResidues_lowBits(binary$putResidues_lowBits),
-							    .requestResult_address(binary$requestResult_address),
-							    .EN_load(binary$EN_load),
-							    .scalar(binary$scalar),
-							    .index(binary$index),
-							    .flags(binary$flags),
-							    .result(binary$result),
-							    .peeked(binary$peeked),
-							    .alarm(binary$alarm));
+  coxrower_mkBinaryUnit #(.checked(checked),
+		 .numberWords(numberWords)) binary(.CLK(clk),
+						   .RST_N(reset_n),
+						   .issue_step(binary$issue_step),
+						   .load_place(binary$load_place),
+						   .load_word(binary$load_word),
+						   .peek_address(binary$peek_address),
+						   .putOffset_offset(binary$putOffset_offset),
+						   .putResidues_allZero(binary$putResidues_allZero),
+						   .putResidues_lowBits(binary$putResidues_lowBits),
+						   .requestResult_address(binary$requestResult_address),
+						   .EN_load(binary$EN_load),
+						   .scalar(binary$scalar),
+						   .index(binary$index),
+						   .flags(binary$flags),
+						   .result(binary$result),
+						   .peeked(binary$peeked),
+						   .alarm(binary$alarm));
 
   // submodule coxes_0
   coxrower_mkCox #(.checked(checked), .source(1'd1)) coxes_0(.CLK(clk),
@@ -1013,8 +980,12 @@ module coxrower_mkCore(clk,
   // submodule host
   coxrower_mkHost #(.checked(checked),
 	   .locked(locked),
+	   .shape(32'd139536),
+	   .bases(32'hD067C2CD),
 	   .curves(curves),
 	   .codeWords(codeWords),
+	   .numberWords(numberWords),
+	   .constantWords(constantWords),
 	   .tableWords(tableWords)) host(.CLK(clk),
 					 .RST_N(reset_n),
 					 .avalon_avs_address(host$avalon_avs_address),
@@ -1029,29 +1000,30 @@ module coxrower_mkCore(clk,
 					 .avalon_avs_readdata(host$avalon_avs_readdata),
 					 .avalon_irq(host$avalon_irq),
 					 .start(host$start),
-					 .bank(host$bank),
+					 .offsets(host$offsets),
 					 .wipe(host$wipe),
 					 .imageWrite(host$imageWrite),
+					 .imagePlace(host$imagePlace),
 					 .imageCompare(host$imageCompare),
 					 .inputWrite(host$inputWrite),
+					 .window(host$window),
 					 .alarm(host$alarm));
 
   // submodule rowers_0
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd0),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_0.hex")) rowers_0(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_0$compare_isAsked),
 					       .compare_word(rowers_0$compare_word),
+					       .issue_constant(rowers_0$issue_constant),
 					       .issue_op(rowers_0$issue_op),
-					       .loadConstant_address(rowers_0$loadConstant_address),
-					       .loadConstant_bank(rowers_0$loadConstant_bank),
 					       .loadConstant_constant(rowers_0$loadConstant_constant),
+					       .loadConstant_place(rowers_0$loadConstant_place),
 					       .offer_slot(rowers_0$offer_slot),
-					       .peek_address(rowers_0$peek_address),
-					       .putBank_bank(rowers_0$putBank_bank),
+					       .peek_isAsked(rowers_0$peek_isAsked),
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
@@ -1063,19 +1035,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_1
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1572930),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_1.hex")) rowers_1(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_1$compare_isAsked),
 					       .compare_word(rowers_1$compare_word),
+					       .issue_constant(rowers_1$issue_constant),
 					       .issue_op(rowers_1$issue_op),
-					       .loadConstant_address(rowers_1$loadConstant_address),
-					       .loadConstant_bank(rowers_1$loadConstant_bank),
 					       .loadConstant_constant(rowers_1$loadConstant_constant),
+					       .loadConstant_place(rowers_1$loadConstant_place),
 					       .offer_slot(rowers_1$offer_slot),
-					       .peek_address(rowers_1$peek_address),
-					       .putBank_bank(rowers_1$putBank_bank),
+					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
@@ -1087,19 +1058,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_10
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1057095),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_10.hex")) rowers_10(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_10$compare_isAsked),
 						 .compare_word(rowers_10$compare_word),
+						 .issue_constant(rowers_10$issue_constant),
 						 .issue_op(rowers_10$issue_op),
-						 .loadConstant_address(rowers_10$loadConstant_address),
-						 .loadConstant_bank(rowers_10$loadConstant_bank),
 						 .loadConstant_constant(rowers_10$loadConstant_constant),
+						 .loadConstant_place(rowers_10$loadConstant_place),
 						 .offer_slot(rowers_10$offer_slot),
-						 .peek_address(rowers_10$peek_address),
-						 .putBank_bank(rowers_10$putBank_bank),
+						 .peek_isAsked(rowers_10$peek_isAsked),
 						 .receive_word(rowers_10$receive_word),
 						 .EN_loadConstant(rowers_10$EN_loadConstant),
 						 .result(rowers_10$result),
@@ -1111,19 +1081,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_11
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1061704),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_11.hex")) rowers_11(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_11$compare_isAsked),
 						 .compare_word(rowers_11$compare_word),
+						 .issue_constant(rowers_11$issue_constant),
 						 .issue_op(rowers_11$issue_op),
-						 .loadConstant_address(rowers_11$loadConstant_address),
-						 .loadConstant_bank(rowers_11$loadConstant_bank),
 						 .loadConstant_constant(rowers_11$loadConstant_constant),
+						 .loadConstant_place(rowers_11$loadConstant_place),
 						 .offer_slot(rowers_11$offer_slot),
-						 .peek_address(rowers_11$peek_address),
-						 .putBank_bank(rowers_11$putBank_bank),
+						 .peek_isAsked(rowers_11$peek_isAsked),
 						 .receive_word(rowers_11$receive_word),
 						 .EN_loadConstant(rowers_11$EN_loadConstant),
 						 .result(rowers_11$result),
@@ -1135,19 +1104,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_12
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1061320),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_12.hex")) rowers_12(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_12$compare_isAsked),
 						 .compare_word(rowers_12$compare_word),
+						 .issue_constant(rowers_12$issue_constant),
 						 .issue_op(rowers_12$issue_op),
-						 .loadConstant_address(rowers_12$loadConstant_address),
-						 .loadConstant_bank(rowers_12$loadConstant_bank),
 						 .loadConstant_constant(rowers_12$loadConstant_constant),
+						 .loadConstant_place(rowers_12$loadConstant_place),
 						 .offer_slot(rowers_12$offer_slot),
-						 .peek_address(rowers_12$peek_address),
-						 .putBank_bank(rowers_12$putBank_bank),
+						 .peek_isAsked(rowers_12$peek_isAsked),
 						 .receive_word(rowers_12$receive_word),
 						 .EN_loadConstant(rowers_12$EN_loadConstant),
 						 .result(rowers_12$result),
@@ -1159,19 +1127,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_13
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1581640),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_13.hex")) rowers_13(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_13$compare_isAsked),
 						 .compare_word(rowers_13$compare_word),
+						 .issue_constant(rowers_13$issue_constant),
 						 .issue_op(rowers_13$issue_op),
-						 .loadConstant_address(rowers_13$loadConstant_address),
-						 .loadConstant_bank(rowers_13$loadConstant_bank),
 						 .loadConstant_constant(rowers_13$loadConstant_constant),
+						 .loadConstant_place(rowers_13$loadConstant_place),
 						 .offer_slot(rowers_13$offer_slot),
-						 .peek_address(rowers_13$peek_address),
-						 .putBank_bank(rowers_13$putBank_bank),
+						 .peek_isAsked(rowers_13$peek_isAsked),
 						 .receive_word(rowers_13$receive_word),
 						 .EN_loadConstant(rowers_13$EN_loadConstant),
 						 .result(rowers_13$result),
@@ -1183,19 +1150,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_14
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1057480),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_14.hex")) rowers_14(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_14$compare_isAsked),
 						 .compare_word(rowers_14$compare_word),
+						 .issue_constant(rowers_14$issue_constant),
 						 .issue_op(rowers_14$issue_op),
-						 .loadConstant_address(rowers_14$loadConstant_address),
-						 .loadConstant_bank(rowers_14$loadConstant_bank),
 						 .loadConstant_constant(rowers_14$loadConstant_constant),
+						 .loadConstant_place(rowers_14$loadConstant_place),
 						 .offer_slot(rowers_14$offer_slot),
-						 .peek_address(rowers_14$peek_address),
-						 .putBank_bank(rowers_14$putBank_bank),
+						 .peek_isAsked(rowers_14$peek_isAsked),
 						 .receive_word(rowers_14$receive_word),
 						 .EN_loadConstant(rowers_14$EN_loadConstant),
 						 .result(rowers_14$result),
@@ -1207,19 +1173,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_15
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1057608),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_15.hex")) rowers_15(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_15$compare_isAsked),
 						 .compare_word(rowers_15$compare_word),
+						 .issue_constant(rowers_15$issue_constant),
 						 .issue_op(rowers_15$issue_op),
-						 .loadConstant_address(rowers_15$loadConstant_address),
-						 .loadConstant_bank(rowers_15$loadConstant_bank),
 						 .loadConstant_constant(rowers_15$loadConstant_constant),
+						 .loadConstant_place(rowers_15$loadConstant_place),
 						 .offer_slot(rowers_15$offer_slot),
-						 .peek_address(rowers_15$peek_address),
-						 .putBank_bank(rowers_15$putBank_bank),
+						 .peek_isAsked(rowers_15$peek_isAsked),
 						 .receive_word(rowers_15$receive_word),
 						 .EN_loadConstant(rowers_15$EN_loadConstant),
 						 .result(rowers_15$result),
@@ -1231,19 +1196,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_16
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd64),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_16.hex")) rowers_16(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_16$compare_isAsked),
 						 .compare_word(rowers_16$compare_word),
+						 .issue_constant(rowers_16$issue_constant),
 						 .issue_op(rowers_16$issue_op),
-						 .loadConstant_address(rowers_16$loadConstant_address),
-						 .loadConstant_bank(rowers_16$loadConstant_bank),
 						 .loadConstant_constant(rowers_16$loadConstant_constant),
+						 .loadConstant_place(rowers_16$loadConstant_place),
 						 .offer_slot(rowers_16$offer_slot),
-						 .peek_address(rowers_16$peek_address),
-						 .putBank_bank(rowers_16$putBank_bank),
+						 .peek_isAsked(rowers_16$peek_isAsked),
 						 .receive_word(rowers_16$receive_word),
 						 .EN_loadConstant(rowers_16$EN_loadConstant),
 						 .result(rowers_16$result),
@@ -1255,19 +1219,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_17
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1048642),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_17.hex")) rowers_17(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_17$compare_isAsked),
 						 .compare_word(rowers_17$compare_word),
+						 .issue_constant(rowers_17$issue_constant),
 						 .issue_op(rowers_17$issue_op),
-						 .loadConstant_address(rowers_17$loadConstant_address),
-						 .loadConstant_bank(rowers_17$loadConstant_bank),
 						 .loadConstant_constant(rowers_17$loadConstant_constant),
+						 .loadConstant_place(rowers_17$loadConstant_place),
 						 .offer_slot(rowers_17$offer_slot),
-						 .peek_address(rowers_17$peek_address),
-						 .putBank_bank(rowers_17$putBank_bank),
+						 .peek_isAsked(rowers_17$peek_isAsked),
 						 .receive_word(rowers_17$receive_word),
 						 .EN_loadConstant(rowers_17$EN_loadConstant),
 						 .result(rowers_17$result),
@@ -1279,19 +1242,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_18
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1048643),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_18.hex")) rowers_18(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_18$compare_isAsked),
 						 .compare_word(rowers_18$compare_word),
+						 .issue_constant(rowers_18$issue_constant),
 						 .issue_op(rowers_18$issue_op),
-						 .loadConstant_address(rowers_18$loadConstant_address),
-						 .loadConstant_bank(rowers_18$loadConstant_bank),
 						 .loadConstant_constant(rowers_18$loadConstant_constant),
+						 .loadConstant_place(rowers_18$loadConstant_place),
 						 .offer_slot(rowers_18$offer_slot),
-						 .peek_address(rowers_18$peek_address),
-						 .putBank_bank(rowers_18$putBank_bank),
+						 .peek_isAsked(rowers_18$peek_isAsked),
 						 .receive_word(rowers_18$receive_word),
 						 .EN_loadConstant(rowers_18$EN_loadConstant),
 						 .result(rowers_18$result),
@@ -1303,19 +1265,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_19
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1581380),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_19.hex")) rowers_19(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_19$compare_isAsked),
 						 .compare_word(rowers_19$compare_word),
+						 .issue_constant(rowers_19$issue_constant),
 						 .issue_op(rowers_19$issue_op),
-						 .loadConstant_address(rowers_19$loadConstant_address),
-						 .loadConstant_bank(rowers_19$loadConstant_bank),
 						 .loadConstant_constant(rowers_19$loadConstant_constant),
+						 .loadConstant_place(rowers_19$loadConstant_place),
 						 .offer_slot(rowers_19$offer_slot),
-						 .peek_address(rowers_19$peek_address),
-						 .putBank_bank(rowers_19$putBank_bank),
+						 .peek_isAsked(rowers_19$peek_isAsked),
 						 .receive_word(rowers_19$receive_word),
 						 .EN_loadConstant(rowers_19$EN_loadConstant),
 						 .result(rowers_19$result),
@@ -1327,19 +1288,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_2
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1572931),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_2.hex")) rowers_2(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_2$compare_isAsked),
 					       .compare_word(rowers_2$compare_word),
+					       .issue_constant(rowers_2$issue_constant),
 					       .issue_op(rowers_2$issue_op),
-					       .loadConstant_address(rowers_2$loadConstant_address),
-					       .loadConstant_bank(rowers_2$loadConstant_bank),
 					       .loadConstant_constant(rowers_2$loadConstant_constant),
+					       .loadConstant_place(rowers_2$loadConstant_place),
 					       .offer_slot(rowers_2$offer_slot),
-					       .peek_address(rowers_2$peek_address),
-					       .putBank_bank(rowers_2$putBank_bank),
+					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
 					       .result(rowers_2$result),
@@ -1351,19 +1311,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_20
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1061317),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_20.hex")) rowers_20(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_20$compare_isAsked),
 						 .compare_word(rowers_20$compare_word),
+						 .issue_constant(rowers_20$issue_constant),
 						 .issue_op(rowers_20$issue_op),
-						 .loadConstant_address(rowers_20$loadConstant_address),
-						 .loadConstant_bank(rowers_20$loadConstant_bank),
 						 .loadConstant_constant(rowers_20$loadConstant_constant),
+						 .loadConstant_place(rowers_20$loadConstant_place),
 						 .offer_slot(rowers_20$offer_slot),
-						 .peek_address(rowers_20$peek_address),
-						 .putBank_bank(rowers_20$putBank_bank),
+						 .peek_isAsked(rowers_20$peek_isAsked),
 						 .receive_word(rowers_20$receive_word),
 						 .EN_loadConstant(rowers_20$EN_loadConstant),
 						 .result(rowers_20$result),
@@ -1375,19 +1334,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_21
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1581509),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_21.hex")) rowers_21(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_21$compare_isAsked),
 						 .compare_word(rowers_21$compare_word),
+						 .issue_constant(rowers_21$issue_constant),
 						 .issue_op(rowers_21$issue_op),
-						 .loadConstant_address(rowers_21$loadConstant_address),
-						 .loadConstant_bank(rowers_21$loadConstant_bank),
 						 .loadConstant_constant(rowers_21$loadConstant_constant),
+						 .loadConstant_place(rowers_21$loadConstant_place),
 						 .offer_slot(rowers_21$offer_slot),
-						 .peek_address(rowers_21$peek_address),
-						 .putBank_bank(rowers_21$putBank_bank),
+						 .peek_isAsked(rowers_21$peek_isAsked),
 						 .receive_word(rowers_21$receive_word),
 						 .EN_loadConstant(rowers_21$EN_loadConstant),
 						 .result(rowers_21$result),
@@ -1399,19 +1357,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_22
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1585606),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_22.hex")) rowers_22(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_22$compare_isAsked),
 						 .compare_word(rowers_22$compare_word),
+						 .issue_constant(rowers_22$issue_constant),
 						 .issue_op(rowers_22$issue_op),
-						 .loadConstant_address(rowers_22$loadConstant_address),
-						 .loadConstant_bank(rowers_22$loadConstant_bank),
 						 .loadConstant_constant(rowers_22$loadConstant_constant),
+						 .loadConstant_place(rowers_22$loadConstant_place),
 						 .offer_slot(rowers_22$offer_slot),
-						 .peek_address(rowers_22$peek_address),
-						 .putBank_bank(rowers_22$putBank_bank),
+						 .peek_isAsked(rowers_22$peek_isAsked),
 						 .receive_word(rowers_22$receive_word),
 						 .EN_loadConstant(rowers_22$EN_loadConstant),
 						 .result(rowers_22$result),
@@ -1423,19 +1380,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_23
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1057222),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_23.hex")) rowers_23(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_23$compare_isAsked),
 						 .compare_word(rowers_23$compare_word),
+						 .issue_constant(rowers_23$issue_constant),
 						 .issue_op(rowers_23$issue_op),
-						 .loadConstant_address(rowers_23$loadConstant_address),
-						 .loadConstant_bank(rowers_23$loadConstant_bank),
 						 .loadConstant_constant(rowers_23$loadConstant_constant),
+						 .loadConstant_place(rowers_23$loadConstant_place),
 						 .offer_slot(rowers_23$offer_slot),
-						 .peek_address(rowers_23$peek_address),
-						 .putBank_bank(rowers_23$putBank_bank),
+						 .peek_isAsked(rowers_23$peek_isAsked),
 						 .receive_word(rowers_23$receive_word),
 						 .EN_loadConstant(rowers_23$EN_loadConstant),
 						 .result(rowers_23$result),
@@ -1447,19 +1403,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_24
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1057350),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_24.hex")) rowers_24(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_24$compare_isAsked),
 						 .compare_word(rowers_24$compare_word),
+						 .issue_constant(rowers_24$issue_constant),
 						 .issue_op(rowers_24$issue_op),
-						 .loadConstant_address(rowers_24$loadConstant_address),
-						 .loadConstant_bank(rowers_24$loadConstant_bank),
 						 .loadConstant_constant(rowers_24$loadConstant_constant),
+						 .loadConstant_place(rowers_24$loadConstant_place),
 						 .offer_slot(rowers_24$offer_slot),
-						 .peek_address(rowers_24$peek_address),
-						 .putBank_bank(rowers_24$putBank_bank),
+						 .peek_isAsked(rowers_24$peek_isAsked),
 						 .receive_word(rowers_24$receive_word),
 						 .EN_loadConstant(rowers_24$EN_loadConstant),
 						 .result(rowers_24$result),
@@ -1471,19 +1426,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_25
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1585479),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_25.hex")) rowers_25(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_25$compare_isAsked),
 						 .compare_word(rowers_25$compare_word),
+						 .issue_constant(rowers_25$issue_constant),
 						 .issue_op(rowers_25$issue_op),
-						 .loadConstant_address(rowers_25$loadConstant_address),
-						 .loadConstant_bank(rowers_25$loadConstant_bank),
 						 .loadConstant_constant(rowers_25$loadConstant_constant),
+						 .loadConstant_place(rowers_25$loadConstant_place),
 						 .offer_slot(rowers_25$offer_slot),
-						 .peek_address(rowers_25$peek_address),
-						 .putBank_bank(rowers_25$putBank_bank),
+						 .peek_isAsked(rowers_25$peek_isAsked),
 						 .receive_word(rowers_25$receive_word),
 						 .EN_loadConstant(rowers_25$EN_loadConstant),
 						 .result(rowers_25$result),
@@ -1495,19 +1449,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_26
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1581767),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_26.hex")) rowers_26(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_26$compare_isAsked),
 						 .compare_word(rowers_26$compare_word),
+						 .issue_constant(rowers_26$issue_constant),
 						 .issue_op(rowers_26$issue_op),
-						 .loadConstant_address(rowers_26$loadConstant_address),
-						 .loadConstant_bank(rowers_26$loadConstant_bank),
 						 .loadConstant_constant(rowers_26$loadConstant_constant),
+						 .loadConstant_place(rowers_26$loadConstant_place),
 						 .offer_slot(rowers_26$offer_slot),
-						 .peek_address(rowers_26$peek_address),
-						 .putBank_bank(rowers_26$putBank_bank),
+						 .peek_isAsked(rowers_26$peek_isAsked),
 						 .receive_word(rowers_26$receive_word),
 						 .EN_loadConstant(rowers_26$EN_loadConstant),
 						 .result(rowers_26$result),
@@ -1519,19 +1472,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_27
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1061448),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_27.hex")) rowers_27(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_27$compare_isAsked),
 						 .compare_word(rowers_27$compare_word),
+						 .issue_constant(rowers_27$issue_constant),
 						 .issue_op(rowers_27$issue_op),
-						 .loadConstant_address(rowers_27$loadConstant_address),
-						 .loadConstant_bank(rowers_27$loadConstant_bank),
 						 .loadConstant_constant(rowers_27$loadConstant_constant),
+						 .loadConstant_place(rowers_27$loadConstant_place),
 						 .offer_slot(rowers_27$offer_slot),
-						 .peek_address(rowers_27$peek_address),
-						 .putBank_bank(rowers_27$putBank_bank),
+						 .peek_isAsked(rowers_27$peek_isAsked),
 						 .receive_word(rowers_27$receive_word),
 						 .EN_loadConstant(rowers_27$EN_loadConstant),
 						 .result(rowers_27$result),
@@ -1543,19 +1495,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_28
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1572936),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_28.hex")) rowers_28(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_28$compare_isAsked),
 						 .compare_word(rowers_28$compare_word),
+						 .issue_constant(rowers_28$issue_constant),
 						 .issue_op(rowers_28$issue_op),
-						 .loadConstant_address(rowers_28$loadConstant_address),
-						 .loadConstant_bank(rowers_28$loadConstant_bank),
 						 .loadConstant_constant(rowers_28$loadConstant_constant),
+						 .loadConstant_place(rowers_28$loadConstant_place),
 						 .offer_slot(rowers_28$offer_slot),
-						 .peek_address(rowers_28$peek_address),
-						 .putBank_bank(rowers_28$putBank_bank),
+						 .peek_isAsked(rowers_28$peek_isAsked),
 						 .receive_word(rowers_28$receive_word),
 						 .EN_loadConstant(rowers_28$EN_loadConstant),
 						 .result(rowers_28$result),
@@ -1567,19 +1518,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_29
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1057352),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_29.hex")) rowers_29(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_29$compare_isAsked),
 						 .compare_word(rowers_29$compare_word),
+						 .issue_constant(rowers_29$issue_constant),
 						 .issue_op(rowers_29$issue_op),
-						 .loadConstant_address(rowers_29$loadConstant_address),
-						 .loadConstant_bank(rowers_29$loadConstant_bank),
 						 .loadConstant_constant(rowers_29$loadConstant_constant),
+						 .loadConstant_place(rowers_29$loadConstant_place),
 						 .offer_slot(rowers_29$offer_slot),
-						 .peek_address(rowers_29$peek_address),
-						 .putBank_bank(rowers_29$putBank_bank),
+						 .peek_isAsked(rowers_29$peek_isAsked),
 						 .receive_word(rowers_29$receive_word),
 						 .EN_loadConstant(rowers_29$EN_loadConstant),
 						 .result(rowers_29$result),
@@ -1591,19 +1541,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_3
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1061188),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_3.hex")) rowers_3(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_3$compare_isAsked),
 					       .compare_word(rowers_3$compare_word),
+					       .issue_constant(rowers_3$issue_constant),
 					       .issue_op(rowers_3$issue_op),
-					       .loadConstant_address(rowers_3$loadConstant_address),
-					       .loadConstant_bank(rowers_3$loadConstant_bank),
 					       .loadConstant_constant(rowers_3$loadConstant_constant),
+					       .loadConstant_place(rowers_3$loadConstant_place),
 					       .offer_slot(rowers_3$offer_slot),
-					       .peek_address(rowers_3$peek_address),
-					       .putBank_bank(rowers_3$putBank_bank),
+					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
 					       .result(rowers_3$result),
@@ -1615,19 +1564,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_30
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1581896),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_30.hex")) rowers_30(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_30$compare_isAsked),
 						 .compare_word(rowers_30$compare_word),
+						 .issue_constant(rowers_30$issue_constant),
 						 .issue_op(rowers_30$issue_op),
-						 .loadConstant_address(rowers_30$loadConstant_address),
-						 .loadConstant_bank(rowers_30$loadConstant_bank),
 						 .loadConstant_constant(rowers_30$loadConstant_constant),
+						 .loadConstant_place(rowers_30$loadConstant_place),
 						 .offer_slot(rowers_30$offer_slot),
-						 .peek_address(rowers_30$peek_address),
-						 .putBank_bank(rowers_30$putBank_bank),
+						 .peek_isAsked(rowers_30$peek_isAsked),
 						 .receive_word(rowers_30$receive_word),
 						 .EN_loadConstant(rowers_30$EN_loadConstant),
 						 .result(rowers_30$result),
@@ -1639,19 +1587,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_31
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1061833),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_31.hex")) rowers_31(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_31$compare_isAsked),
 						 .compare_word(rowers_31$compare_word),
+						 .issue_constant(rowers_31$issue_constant),
 						 .issue_op(rowers_31$issue_op),
-						 .loadConstant_address(rowers_31$loadConstant_address),
-						 .loadConstant_bank(rowers_31$loadConstant_bank),
 						 .loadConstant_constant(rowers_31$loadConstant_constant),
+						 .loadConstant_place(rowers_31$loadConstant_place),
 						 .offer_slot(rowers_31$offer_slot),
-						 .peek_address(rowers_31$peek_address),
-						 .putBank_bank(rowers_31$putBank_bank),
+						 .peek_isAsked(rowers_31$peek_isAsked),
 						 .receive_word(rowers_31$receive_word),
 						 .EN_loadConstant(rowers_31$EN_loadConstant),
 						 .result(rowers_31$result),
@@ -1663,19 +1610,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_4
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1057092),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_4.hex")) rowers_4(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_4$compare_isAsked),
 					       .compare_word(rowers_4$compare_word),
+					       .issue_constant(rowers_4$issue_constant),
 					       .issue_op(rowers_4$issue_op),
-					       .loadConstant_address(rowers_4$loadConstant_address),
-					       .loadConstant_bank(rowers_4$loadConstant_bank),
 					       .loadConstant_constant(rowers_4$loadConstant_constant),
+					       .loadConstant_place(rowers_4$loadConstant_place),
 					       .offer_slot(rowers_4$offer_slot),
-					       .peek_address(rowers_4$peek_address),
-					       .putBank_bank(rowers_4$putBank_bank),
+					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
 					       .result(rowers_4$result),
@@ -1687,19 +1633,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_5
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1048645),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_5.hex")) rowers_5(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_5$compare_isAsked),
 					       .compare_word(rowers_5$compare_word),
+					       .issue_constant(rowers_5$issue_constant),
 					       .issue_op(rowers_5$issue_op),
-					       .loadConstant_address(rowers_5$loadConstant_address),
-					       .loadConstant_bank(rowers_5$loadConstant_bank),
 					       .loadConstant_constant(rowers_5$loadConstant_constant),
+					       .loadConstant_place(rowers_5$loadConstant_place),
 					       .offer_slot(rowers_5$offer_slot),
-					       .peek_address(rowers_5$peek_address),
-					       .putBank_bank(rowers_5$putBank_bank),
+					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
 					       .result(rowers_5$result),
@@ -1711,19 +1656,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_6
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1061446),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_6.hex")) rowers_6(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_6$compare_isAsked),
 					       .compare_word(rowers_6$compare_word),
+					       .issue_constant(rowers_6$issue_constant),
 					       .issue_op(rowers_6$issue_op),
-					       .loadConstant_address(rowers_6$loadConstant_address),
-					       .loadConstant_bank(rowers_6$loadConstant_bank),
 					       .loadConstant_constant(rowers_6$loadConstant_constant),
+					       .loadConstant_place(rowers_6$loadConstant_place),
 					       .offer_slot(rowers_6$offer_slot),
-					       .peek_address(rowers_6$peek_address),
-					       .putBank_bank(rowers_6$putBank_bank),
+					       .peek_isAsked(rowers_6$peek_isAsked),
 					       .receive_word(rowers_6$receive_word),
 					       .EN_loadConstant(rowers_6$EN_loadConstant),
 					       .result(rowers_6$result),
@@ -1735,19 +1679,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_7
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1057094),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_7.hex")) rowers_7(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_7$compare_isAsked),
 					       .compare_word(rowers_7$compare_word),
+					       .issue_constant(rowers_7$issue_constant),
 					       .issue_op(rowers_7$issue_op),
-					       .loadConstant_address(rowers_7$loadConstant_address),
-					       .loadConstant_bank(rowers_7$loadConstant_bank),
 					       .loadConstant_constant(rowers_7$loadConstant_constant),
+					       .loadConstant_place(rowers_7$loadConstant_place),
 					       .offer_slot(rowers_7$offer_slot),
-					       .peek_address(rowers_7$peek_address),
-					       .putBank_bank(rowers_7$putBank_bank),
+					       .peek_isAsked(rowers_7$peek_isAsked),
 					       .receive_word(rowers_7$receive_word),
 					       .EN_loadConstant(rowers_7$EN_loadConstant),
 					       .result(rowers_7$result),
@@ -1759,19 +1702,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_8
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1581638),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_8.hex")) rowers_8(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_8$compare_isAsked),
 					       .compare_word(rowers_8$compare_word),
+					       .issue_constant(rowers_8$issue_constant),
 					       .issue_op(rowers_8$issue_op),
-					       .loadConstant_address(rowers_8$loadConstant_address),
-					       .loadConstant_bank(rowers_8$loadConstant_bank),
 					       .loadConstant_constant(rowers_8$loadConstant_constant),
+					       .loadConstant_place(rowers_8$loadConstant_place),
 					       .offer_slot(rowers_8$offer_slot),
-					       .peek_address(rowers_8$peek_address),
-					       .putBank_bank(rowers_8$putBank_bank),
+					       .peek_isAsked(rowers_8$peek_isAsked),
 					       .receive_word(rowers_8$receive_word),
 					       .EN_loadConstant(rowers_8$EN_loadConstant),
 					       .result(rowers_8$result),
@@ -1783,19 +1725,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_9
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1585735),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_9.hex")) rowers_9(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_9$compare_isAsked),
 					       .compare_word(rowers_9$compare_word),
+					       .issue_constant(rowers_9$issue_constant),
 					       .issue_op(rowers_9$issue_op),
-					       .loadConstant_address(rowers_9$loadConstant_address),
-					       .loadConstant_bank(rowers_9$loadConstant_bank),
 					       .loadConstant_constant(rowers_9$loadConstant_constant),
+					       .loadConstant_place(rowers_9$loadConstant_place),
 					       .offer_slot(rowers_9$offer_slot),
-					       .peek_address(rowers_9$peek_address),
-					       .putBank_bank(rowers_9$putBank_bank),
+					       .peek_isAsked(rowers_9$peek_isAsked),
 					       .receive_word(rowers_9$receive_word),
 					       .EN_loadConstant(rowers_9$EN_loadConstant),
 					       .result(rowers_9$result),
@@ -1806,17 +1747,15 @@ module coxrower_mkCore(clk,
 
   // submodule sequencers_0
   coxrower_mkSequencer #(.checked(checked),
-		.curves(curves),
 		.codeWords(codeWords),
 		.file("code.hex")) sequencers_0(.CLK(clk),
 						.RST_N(reset_n),
-						.loadCode_address(sequencers_0$loadCode_address),
-						.loadCode_bank(sequencers_0$loadCode_bank),
+						.loadCode_place(sequencers_0$loadCode_place),
 						.loadCode_word(sequencers_0$loadCode_word),
 						.peek_address(sequencers_0$peek_address),
-						.putBank_bank(sequencers_0$putBank_bank),
 						.putFlags_flags(sequencers_0$putFlags_flags),
-						.start_entry(sequencers_0$start_entry),
+						.putOffset_offset(sequencers_0$putOffset_offset),
+						.start_operation(sequencers_0$start_operation),
 						.wipe_request(sequencers_0$wipe_request),
 						.EN_start(sequencers_0$EN_start),
 						.EN_wipe(sequencers_0$EN_wipe),
@@ -1829,17 +1768,15 @@ module coxrower_mkCore(clk,
 
   // submodule sequencers_1
   coxrower_mkSequencer #(.checked(checked),
-		.curves(curves),
 		.codeWords(codeWords),
 		.file("code_1.hex")) sequencers_1(.CLK(clk),
 						  .RST_N(reset_n),
-						  .loadCode_address(sequencers_1$loadCode_address),
-						  .loadCode_bank(sequencers_1$loadCode_bank),
+						  .loadCode_place(sequencers_1$loadCode_place),
 						  .loadCode_word(sequencers_1$loadCode_word),
 						  .peek_address(sequencers_1$peek_address),
-						  .putBank_bank(sequencers_1$putBank_bank),
 						  .putFlags_flags(sequencers_1$putFlags_flags),
-						  .start_entry(sequencers_1$start_entry),
+						  .putOffset_offset(sequencers_1$putOffset_offset),
+						  .start_operation(sequencers_1$start_operation),
 						  .wipe_request(sequencers_1$wipe_request),
 						  .EN_start(sequencers_1$EN_start),
 						  .EN_wipe(sequencers_1$EN_wipe),
@@ -1854,208 +1791,209 @@ module coxrower_mkCore(clk,
   assign zero_written$wget =
 	     { rowers_16$result == 34'd0 && rowers_17$result == 34'd0 &&
 	       rowers_18$result == 34'd0 &&
-	       rowers_19_block_result__25_EQ_0_26_AND_rowers__ETC___d562,
+	       rowers_19_block_result__79_EQ_0_80_AND_rowers__ETC___d716,
 	       rowers_0$result == 34'd0 && rowers_1$result == 34'd0 &&
 	       rowers_2$result == 34'd0 &&
-	       rowers_3_block_result__70_EQ_0_71_AND_rowers_4_ETC___d607 } ;
+	       rowers_3_block_result__24_EQ_0_25_AND_rowers_4_ETC___d761 } ;
   assign loading_written$wget =
-	     { host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd31,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd30,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd29,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd28,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd27,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd26,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd25,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd24,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd23,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd22,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd21,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd20,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd19,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd18,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd17,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd16,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd15,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd14,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd13,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd12,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd11,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd10,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd9,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd8,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd7,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd6,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd5,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd4,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd3,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd2,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd1,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 ==
-	       8'd0,
-	       host$imageWrite[93] ? host$imageWrite[92:90] : 3'd0,
-	       host$imageWrite[93] ?
-		 ((host$imageWrite[81:80] == 2'd3) ?
-		    hostimageWrite_BITS_79_TO_64__q21[12:0] + 13'd256 :
-		    { 5'd0, hostimageWrite_BITS_79_TO_64__q21[7:0] }) :
-		 13'd0,
-	       x_word_parity__h98111,
-	       host$imageWrite[93] ?
-		 hostimageWrite_BITS_63_TO_0__q22[33:0] :
+	     { host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd31,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd30,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd29,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd28,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd27,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd26,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd25,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd24,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd23,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd22,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd21,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd20,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd19,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd18,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd17,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd16,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd15,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd14,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd13,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd12,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd11,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd10,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd9,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd8,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd7,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd6,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd5,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd4,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd3,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd2,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd1,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd0,
+	       host$imageWrite[90] ? host$imagePlace : 16'd0,
+	       x_word_parity__h95881,
+	       host$imageWrite[90] ?
+		 hostimageWrite_BITS_63_TO_0__q24[33:0] :
 		 34'd0 } ;
   assign peeking_written$wget =
-	     { host$imageCompare[93] &&
-	       (host$imageCompare[81:80] == 2'd2 ||
-		host$imageCompare[81:80] == 2'd3),
-	       b__h85417 } ;
+	     { host$imageCompare[90] &&
+	       (host$imageCompare[89:88] == 2'd2 ||
+		host$imageCompare[89:88] == 2'd3),
+	       b__h84127 } ;
   assign stores_head_written$wget =
-	     { issued$wget[17:15] == 3'd1 || issued$wget[0],
+	     { (issued$wget[17:15] == 3'd1 || issued$wget[0]) &&
+	       (issued$wget[58:54] != 5'd7 && issued$wget[58:54] != 5'd8 &&
+		issued$wget[58:54] != 5'd9 &&
+		issued$wget[58:54] != 5'd28 ||
+		issued$wget[58:54] != 5'd14 && issued$wget[58:54] != 5'd15 &&
+		issued$wget[58:54] != 5'd16 &&
+		issued$wget[58:54] != 5'd17 &&
+		issued$wget[58:54] != 5'd20 &&
+		issued$wget[58:54] != 5'd21 &&
+		issued$wget[58:54] != 5'd23 &&
+		issued$wget[58:54] != 5'd27 &&
+		issued$wget[58:54] != 5'd28),
 	       issued$wget[30:23] } ;
   assign rowerOps_head_written$wget =
 	     { issued$wget[58:54] == 5'd7 || issued$wget[58:54] == 5'd8 ||
 	       issued$wget[58:54] == 5'd9 ||
+	       issued$wget[58:54] == 5'd28 ||
 	       issued$wget[58:54] == 5'd11 ||
 	       issued$wget[58:54] == 5'd12 ||
 	       issued$wget[58:54] == 5'd13,
-	       CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q25,
-	       issued$wget[58:54] == 5'd7 || issued$wget[58:54] == 5'd8 ||
-	       issued$wget[58:54] == 5'd9 ||
-	       issued$wget[58:54] == 5'd10 ||
-	       issued$wget[58:54] == 5'd11 ||
-	       issued$wget[58:54] == 5'd12 ||
-	       issued$wget[58:54] == 5'd13 ||
-	       issued$wget[58:54] == 5'd23,
-	       IF_issued_wget__10_BITS_58_TO_54_53_EQ_23_91_O_ETC___d210,
-	       CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q26,
-	       CASE_issuedwget_BITS_58_TO_54_7_0_CONCAT_IF_i_ETC__q27,
-	       issued$wget[58:54] == 5'd23,
-	       CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q28,
+	       CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q27,
+	       (issued$wget[58:54] == 5'd7 || issued$wget[58:54] == 5'd8 ||
+		issued$wget[58:54] == 5'd9 ||
+		issued$wget[58:54] == 5'd10 ||
+		issued$wget[58:54] == 5'd11 ||
+		issued$wget[58:54] == 5'd12 ||
+		issued$wget[58:54] == 5'd13 ||
+		issued$wget[58:54] == 5'd23 ||
+		issued$wget[58:54] == 5'd27 ||
+		issued$wget[58:54] == 5'd28) &&
+	       (issued$wget[58:54] != 5'd7 && issued$wget[58:54] != 5'd8 &&
+		issued$wget[58:54] != 5'd9 &&
+		issued$wget[58:54] != 5'd28 ||
+		issued$wget[58:54] != 5'd14 && issued$wget[58:54] != 5'd15 &&
+		issued$wget[58:54] != 5'd16 &&
+		issued$wget[58:54] != 5'd17 &&
+		issued$wget[58:54] != 5'd20 &&
+		issued$wget[58:54] != 5'd21 &&
+		issued$wget[58:54] != 5'd23 &&
+		issued$wget[58:54] != 5'd27 &&
+		issued$wget[58:54] != 5'd28),
+	       (issued$wget[58:54] == 5'd27) ?
+		 2'd0 :
+		 IF_issued_wget__38_BITS_58_TO_54_43_EQ_23_72_O_ETC___d275,
+	       CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q28,
+	       CASE_issuedwget_BITS_58_TO_54_23_issuedwget__ETC__q29,
+	       issued$wget[58:54] == 5'd23 || issued$wget[58:54] == 5'd27,
+	       (issued$wget[58:54] == 5'd7 || issued$wget[58:54] == 5'd8 ||
+		issued$wget[58:54] == 5'd9 ||
+		issued$wget[58:54] == 5'd28) &&
+	       (issued$wget[58:54] == 5'd14 || issued$wget[58:54] == 5'd15 ||
+		issued$wget[58:54] == 5'd16 ||
+		issued$wget[58:54] == 5'd17 ||
+		issued$wget[58:54] == 5'd20 ||
+		issued$wget[58:54] == 5'd21 ||
+		issued$wget[58:54] == 5'd23 ||
+		issued$wget[58:54] == 5'd27 ||
+		issued$wget[58:54] == 5'd28),
+	       CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q30,
 	       issued$wget[9] ||
 	       issued$wget[58:54] != 5'd7 && issued$wget[58:54] != 5'd8 &&
 	       issued$wget[58:54] != 5'd9 &&
@@ -2063,33 +2001,80 @@ module coxrower_mkCore(clk,
 	       issued$wget[58:54] != 5'd11 &&
 	       issued$wget[58:54] != 5'd12 &&
 	       issued$wget[58:54] != 5'd13 &&
-	       issued$wget[58:54] != 5'd23,
+	       issued$wget[58:54] != 5'd23 &&
+	       issued$wget[58:54] != 5'd27 &&
+	       issued$wget[58:54] != 5'd28,
 	       issued$wget[8:7],
 	       issued$wget[17:15] == 3'd1 || issued$wget[0],
 	       issued$wget[30:23],
 	       issued$wget[4:1] } ;
   assign stores_1_head_written$wget =
-	     { issued$wget[76:74] == 3'd1 || issued$wget[59],
+	     { (issued$wget[76:74] == 3'd1 || issued$wget[59]) &&
+	       (issued$wget[117:113] != 5'd7 &&
+		issued$wget[117:113] != 5'd8 &&
+		issued$wget[117:113] != 5'd9 &&
+		issued$wget[117:113] != 5'd28 ||
+		issued$wget[117:113] != 5'd14 &&
+		issued$wget[117:113] != 5'd15 &&
+		issued$wget[117:113] != 5'd16 &&
+		issued$wget[117:113] != 5'd17 &&
+		issued$wget[117:113] != 5'd20 &&
+		issued$wget[117:113] != 5'd21 &&
+		issued$wget[117:113] != 5'd23 &&
+		issued$wget[117:113] != 5'd27 &&
+		issued$wget[117:113] != 5'd28),
 	       issued$wget[89:82] } ;
   assign rowerOps_1_head_written$wget =
 	     { issued$wget[117:113] == 5'd7 || issued$wget[117:113] == 5'd8 ||
 	       issued$wget[117:113] == 5'd9 ||
+	       issued$wget[117:113] == 5'd28 ||
 	       issued$wget[117:113] == 5'd11 ||
 	       issued$wget[117:113] == 5'd12 ||
 	       issued$wget[117:113] == 5'd13,
-	       CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q29,
-	       issued$wget[117:113] == 5'd7 || issued$wget[117:113] == 5'd8 ||
-	       issued$wget[117:113] == 5'd9 ||
-	       issued$wget[117:113] == 5'd10 ||
-	       issued$wget[117:113] == 5'd11 ||
-	       issued$wget[117:113] == 5'd12 ||
-	       issued$wget[117:113] == 5'd13 ||
-	       issued$wget[117:113] == 5'd23,
-	       IF_issued_wget__10_BITS_117_TO_113_78_EQ_23_16_ETC___d435,
-	       CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q30,
-	       CASE_issuedwget_BITS_117_TO_113_7_0_CONCAT_IF_ETC__q31,
-	       issued$wget[117:113] == 5'd23,
-	       CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q32,
+	       CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q31,
+	       (issued$wget[117:113] == 5'd7 ||
+		issued$wget[117:113] == 5'd8 ||
+		issued$wget[117:113] == 5'd9 ||
+		issued$wget[117:113] == 5'd10 ||
+		issued$wget[117:113] == 5'd11 ||
+		issued$wget[117:113] == 5'd12 ||
+		issued$wget[117:113] == 5'd13 ||
+		issued$wget[117:113] == 5'd23 ||
+		issued$wget[117:113] == 5'd27 ||
+		issued$wget[117:113] == 5'd28) &&
+	       (issued$wget[117:113] != 5'd7 &&
+		issued$wget[117:113] != 5'd8 &&
+		issued$wget[117:113] != 5'd9 &&
+		issued$wget[117:113] != 5'd28 ||
+		issued$wget[117:113] != 5'd14 &&
+		issued$wget[117:113] != 5'd15 &&
+		issued$wget[117:113] != 5'd16 &&
+		issued$wget[117:113] != 5'd17 &&
+		issued$wget[117:113] != 5'd20 &&
+		issued$wget[117:113] != 5'd21 &&
+		issued$wget[117:113] != 5'd23 &&
+		issued$wget[117:113] != 5'd27 &&
+		issued$wget[117:113] != 5'd28),
+	       (issued$wget[117:113] == 5'd27) ?
+		 2'd0 :
+		 IF_issued_wget__38_BITS_117_TO_113_32_EQ_23_61_ETC___d564,
+	       CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q32,
+	       CASE_issuedwget_BITS_117_TO_113_23_issuedwge_ETC__q33,
+	       issued$wget[117:113] == 5'd23 || issued$wget[117:113] == 5'd27,
+	       (issued$wget[117:113] == 5'd7 ||
+		issued$wget[117:113] == 5'd8 ||
+		issued$wget[117:113] == 5'd9 ||
+		issued$wget[117:113] == 5'd28) &&
+	       (issued$wget[117:113] == 5'd14 ||
+		issued$wget[117:113] == 5'd15 ||
+		issued$wget[117:113] == 5'd16 ||
+		issued$wget[117:113] == 5'd17 ||
+		issued$wget[117:113] == 5'd20 ||
+		issued$wget[117:113] == 5'd21 ||
+		issued$wget[117:113] == 5'd23 ||
+		issued$wget[117:113] == 5'd27 ||
+		issued$wget[117:113] == 5'd28),
+	       CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q34,
 	       issued$wget[68] ||
 	       issued$wget[117:113] != 5'd7 && issued$wget[117:113] != 5'd8 &&
 	       issued$wget[117:113] != 5'd9 &&
@@ -2097,7 +2082,9 @@ module coxrower_mkCore(clk,
 	       issued$wget[117:113] != 5'd11 &&
 	       issued$wget[117:113] != 5'd12 &&
 	       issued$wget[117:113] != 5'd13 &&
-	       issued$wget[117:113] != 5'd23,
+	       issued$wget[117:113] != 5'd23 &&
+	       issued$wget[117:113] != 5'd27 &&
+	       issued$wget[117:113] != 5'd28,
 	       issued$wget[67:66],
 	       issued$wget[76:74] == 3'd1 || issued$wget[59],
 	       issued$wget[89:82],
@@ -2107,20 +2094,16 @@ module coxrower_mkCore(clk,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__181_OR_sequencers_0_alarm__182_OR__ETC___d1390 ;
+	     host_alarm__321_OR_sequencers_0_alarm__322_OR__ETC___d1532 ;
   assign alarmed$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__47_BIT_93_48_T_ETC___d657)) ?
-	       { value_parity__h82538,
-		 host$imageCompare[93] &&
-		 (host$imageCompare[81:80] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__47_BIT_93_48_T_ETC___d657),
-		 host$imageCompare[81:80],
-		 IF_IF_host_block_imageCompare__47_BIT_93_48_TH_ETC___d668,
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] != 2'd1 ||
+	       NOT_IF_host_block_imageCompare__00_BIT_90_01_T_ETC___d810)) ?
+	       { value_parity__h81318,
+		 host$imageCompare[90:80],
 		 host$imageCompare[63:0] } :
 	       76'd0 ;
   assign comparison_line_tap_0$EN = 1'd1 ;
@@ -2138,27 +2121,27 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h83823 ;
+  assign comparison_matched$D_IN = x__h82576 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h83804 ;
+  assign comparison_matched_parity$D_IN = x__h82557 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
-  // register jobsBank
-  assign jobsBank$D_IN = host$bank ;
-  assign jobsBank$EN = 1'b1 ;
+  // register constantOffset
+  assign constantOffset$D_IN = host$offsets[29:20] ;
+  assign constantOffset$EN = 1'b1 ;
 
-  // register jobsBank_parity
-  assign jobsBank_parity$D_IN = x__h38844 ;
-  assign jobsBank_parity$EN = 1'd1 ;
+  // register constantOffset_parity
+  assign constantOffset_parity$D_IN = x__h39905 ;
+  assign constantOffset_parity$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h31199 ;
+  assign loading_parity$D_IN = x__h31011 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -2166,7 +2149,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h40090 ;
+  assign peeking_parity$D_IN = x__h38661 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_1_head
@@ -2174,12 +2157,12 @@ module coxrower_mkCore(clk,
   assign rowerOps_1_head$EN = 1'b1 ;
 
   // register rowerOps_1_head_parity
-  assign rowerOps_1_head_parity$D_IN = x__h64399 ;
+  assign rowerOps_1_head_parity$D_IN = x__h65307 ;
   assign rowerOps_1_head_parity$EN = 1'd1 ;
 
   // register rowerOps_1_rest_tap_0
   assign rowerOps_1_rest_tap_0$D_IN =
-	     { sealed_parity__h65822, rowerOps_1_head } ;
+	     { sealed_parity__h66741, rowerOps_1_head } ;
   assign rowerOps_1_rest_tap_0$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -2187,11 +2170,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h44840 ;
+  assign rowerOps_head_parity$D_IN = x__h46060 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h46263, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h47494, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_1_head
@@ -2199,11 +2182,11 @@ module coxrower_mkCore(clk,
   assign stores_1_head$EN = 1'b1 ;
 
   // register stores_1_head_parity
-  assign stores_1_head_parity$D_IN = x__h61126 ;
+  assign stores_1_head_parity$D_IN = x__h61823 ;
   assign stores_1_head_parity$EN = 1'd1 ;
 
   // register stores_1_rest_tap_0
-  assign stores_1_rest_tap_0$D_IN = { sealed_parity__h62222, stores_1_head } ;
+  assign stores_1_rest_tap_0$D_IN = { sealed_parity__h62919, stores_1_head } ;
   assign stores_1_rest_tap_0$EN = 1'd1 ;
 
   // register stores_1_rest_tap_1
@@ -2231,11 +2214,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h41488 ;
+  assign stores_head_parity$D_IN = x__h42493 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h42584, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h43589, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -2258,12 +2241,20 @@ module coxrower_mkCore(clk,
   assign stores_rest_tap_5$D_IN = stores_rest_tap_4 ;
   assign stores_rest_tap_5$EN = 1'd1 ;
 
+  // register tableOffset
+  assign tableOffset$D_IN = host$offsets[39:30] ;
+  assign tableOffset$EN = 1'b1 ;
+
+  // register tableOffset_parity
+  assign tableOffset_parity$D_IN = x__h41138 ;
+  assign tableOffset_parity$EN = 1'd1 ;
+
   // register zero
   assign zero$D_IN = zero_written$wget ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h25609 ;
+  assign zero_parity$D_IN = x__h25427 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
@@ -2290,28 +2281,26 @@ module coxrower_mkCore(clk,
 	       sequencers_1$step[14] ?
 		 sequencers_1$step[13:0] :
 		 sequencers_0$step[13:0] } ;
-  assign binary$load_address =
+  assign binary$load_place =
 	     host$inputWrite[40] ?
-	       { 1'd0, host$inputWrite[39:32] } :
-	       hostimageWrite_BITS_79_TO_64__q21[8:0] ;
-  assign binary$load_bank =
-	     host$inputWrite[40] ? 3'd0 : host$imageWrite[92:90] ;
+	       { 8'd0, host$inputWrite[39:32] } :
+	       host$imagePlace ;
   assign binary$load_word =
 	     host$inputWrite[40] ?
 	       host$inputWrite[31:0] :
-	       hostimageWrite_BITS_63_TO_0__q22[31:0] ;
+	       hostimageWrite_BITS_63_TO_0__q24[31:0] ;
   assign binary$peek_address =
-	     { host$imageCompare[93] &&
-	       NOT_IF_host_block_imageCompare__47_BIT_93_48_T_ETC___d657 &&
-	       host$imageCompare[81:80] == 2'd1,
-	       b__h85147 } ;
-  assign binary$putBank_bank = host$bank ;
+	     { host$imageCompare[90] &&
+	       NOT_IF_host_block_imageCompare__00_BIT_90_01_T_ETC___d810 &&
+	       host$imageCompare[89:88] == 2'd1,
+	       b__h83900 } ;
+  assign binary$putOffset_offset = host$offsets[19:10] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
-  assign binary$requestResult_address = avs_address[6:0] ;
+  assign binary$requestResult_address = { host$window, avs_address[6:0] } ;
   assign binary$EN_load =
 	     host$inputWrite[40] ||
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd1 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd1 ;
 
   // submodule coxes_0
   assign coxes_0$issue_op =
@@ -2333,8 +2322,8 @@ module coxrower_mkCore(clk,
 	       rowers_20$held,
 	       rowers_19$held,
 	       rowers_18$held,
-	       IF_rowers_17_block_publishing__70_BIT_3_71_AND_ETC___d277,
-	       IF_rowers_16_block_publishing__78_BIT_3_79_AND_ETC___d285 } ;
+	       IF_rowers_17_block_publishing__45_BIT_3_46_AND_ETC___d352,
+	       IF_rowers_16_block_publishing__53_BIT_3_54_AND_ETC___d360 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule coxes_1
@@ -2357,8 +2346,8 @@ module coxrower_mkCore(clk,
 	       rowers_4$held,
 	       rowers_3$held,
 	       rowers_2$held,
-	       IF_rowers_1_block_publishing__95_BIT_3_96_AND__ETC___d502,
-	       IF_rowers_0_block_publishing__03_BIT_3_04_AND__ETC___d510 } ;
+	       IF_rowers_1_block_publishing__34_BIT_3_35_AND__ETC___d641,
+	       IF_rowers_0_block_publishing__42_BIT_3_43_AND__ETC___d649 } ;
   assign coxes_1$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -2379,18 +2368,21 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd0 ;
   assign rowers_0$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_0$issue_constant =
+	     { 3'd0,
+	       IF_peeking_read__6_BIT_13_82_THEN_peeking_read_ETC___d384 } +
+	     IF_IF_peeking_read__6_BIT_13_82_THEN_peeking_r_ETC___d388 ;
   assign rowers_0$issue_op =
-	     { rowerOps_rest_tap_0[45:32],
-	       rowerOps_rest_tap_0[18] ?
-		 rowerOps_rest_tap_0[31:19] ^ { 5'd0, binary$index } :
-		 rowerOps_rest_tap_0[31:19],
-	       rowerOps_rest_tap_0[18:0] } ;
-  assign rowers_0$loadConstant_address = loading[47:35] ;
-  assign rowers_0$loadConstant_bank = loading[50:48] ;
+	     { rowerOps_rest_tap_0[46:33],
+	       rowerOps_rest_tap_0_read__63_BITS_32_TO_20_65__ETC___d370,
+	       rowerOps_rest_tap_0[19:12],
+	       rowerOps_rest_tap_0[11:4] ^
+	       (rowerOps_rest_tap_0[18] ? binary$index : 8'd0),
+	       rowerOps_rest_tap_0[3:0] } ;
   assign rowers_0$loadConstant_constant = loading[34:0] ;
+  assign rowers_0$loadConstant_place = loading[50:35] ;
   assign rowers_0$offer_slot = issued$wget[102:100] ;
-  assign rowers_0$peek_address = peeking ;
-  assign rowers_0$putBank_bank = jobsBank ;
+  assign rowers_0$peek_isAsked = peeking[13] ;
   assign rowers_0$receive_word = coxes_0$bus ;
   assign rowers_0$EN_loadConstant = loading[51] ;
 
@@ -2401,13 +2393,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd1 ;
   assign rowers_1$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_1$issue_constant = rowers_0$issue_constant ;
   assign rowers_1$issue_op = rowers_0$issue_op ;
-  assign rowers_1$loadConstant_address = loading[47:35] ;
-  assign rowers_1$loadConstant_bank = loading[50:48] ;
   assign rowers_1$loadConstant_constant = loading[34:0] ;
+  assign rowers_1$loadConstant_place = loading[50:35] ;
   assign rowers_1$offer_slot = issued$wget[102:100] ;
-  assign rowers_1$peek_address = peeking ;
-  assign rowers_1$putBank_bank = jobsBank ;
+  assign rowers_1$peek_isAsked = peeking[13] ;
   assign rowers_1$receive_word = coxes_0$bus ;
   assign rowers_1$EN_loadConstant = loading[52] ;
 
@@ -2418,13 +2409,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd10 ;
   assign rowers_10$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_10$issue_constant = rowers_0$issue_constant ;
   assign rowers_10$issue_op = rowers_0$issue_op ;
-  assign rowers_10$loadConstant_address = loading[47:35] ;
-  assign rowers_10$loadConstant_bank = loading[50:48] ;
   assign rowers_10$loadConstant_constant = loading[34:0] ;
+  assign rowers_10$loadConstant_place = loading[50:35] ;
   assign rowers_10$offer_slot = issued$wget[102:100] ;
-  assign rowers_10$peek_address = peeking ;
-  assign rowers_10$putBank_bank = jobsBank ;
+  assign rowers_10$peek_isAsked = peeking[13] ;
   assign rowers_10$receive_word = coxes_0$bus ;
   assign rowers_10$EN_loadConstant = loading[61] ;
 
@@ -2435,13 +2425,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd11 ;
   assign rowers_11$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_11$issue_constant = rowers_0$issue_constant ;
   assign rowers_11$issue_op = rowers_0$issue_op ;
-  assign rowers_11$loadConstant_address = loading[47:35] ;
-  assign rowers_11$loadConstant_bank = loading[50:48] ;
   assign rowers_11$loadConstant_constant = loading[34:0] ;
+  assign rowers_11$loadConstant_place = loading[50:35] ;
   assign rowers_11$offer_slot = issued$wget[102:100] ;
-  assign rowers_11$peek_address = peeking ;
-  assign rowers_11$putBank_bank = jobsBank ;
+  assign rowers_11$peek_isAsked = peeking[13] ;
   assign rowers_11$receive_word = coxes_0$bus ;
   assign rowers_11$EN_loadConstant = loading[62] ;
 
@@ -2452,13 +2441,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd12 ;
   assign rowers_12$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_12$issue_constant = rowers_0$issue_constant ;
   assign rowers_12$issue_op = rowers_0$issue_op ;
-  assign rowers_12$loadConstant_address = loading[47:35] ;
-  assign rowers_12$loadConstant_bank = loading[50:48] ;
   assign rowers_12$loadConstant_constant = loading[34:0] ;
+  assign rowers_12$loadConstant_place = loading[50:35] ;
   assign rowers_12$offer_slot = issued$wget[102:100] ;
-  assign rowers_12$peek_address = peeking ;
-  assign rowers_12$putBank_bank = jobsBank ;
+  assign rowers_12$peek_isAsked = peeking[13] ;
   assign rowers_12$receive_word = coxes_0$bus ;
   assign rowers_12$EN_loadConstant = loading[63] ;
 
@@ -2469,13 +2457,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd13 ;
   assign rowers_13$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_13$issue_constant = rowers_0$issue_constant ;
   assign rowers_13$issue_op = rowers_0$issue_op ;
-  assign rowers_13$loadConstant_address = loading[47:35] ;
-  assign rowers_13$loadConstant_bank = loading[50:48] ;
   assign rowers_13$loadConstant_constant = loading[34:0] ;
+  assign rowers_13$loadConstant_place = loading[50:35] ;
   assign rowers_13$offer_slot = issued$wget[102:100] ;
-  assign rowers_13$peek_address = peeking ;
-  assign rowers_13$putBank_bank = jobsBank ;
+  assign rowers_13$peek_isAsked = peeking[13] ;
   assign rowers_13$receive_word = coxes_0$bus ;
   assign rowers_13$EN_loadConstant = loading[64] ;
 
@@ -2486,13 +2473,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd14 ;
   assign rowers_14$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_14$issue_constant = rowers_0$issue_constant ;
   assign rowers_14$issue_op = rowers_0$issue_op ;
-  assign rowers_14$loadConstant_address = loading[47:35] ;
-  assign rowers_14$loadConstant_bank = loading[50:48] ;
   assign rowers_14$loadConstant_constant = loading[34:0] ;
+  assign rowers_14$loadConstant_place = loading[50:35] ;
   assign rowers_14$offer_slot = issued$wget[102:100] ;
-  assign rowers_14$peek_address = peeking ;
-  assign rowers_14$putBank_bank = jobsBank ;
+  assign rowers_14$peek_isAsked = peeking[13] ;
   assign rowers_14$receive_word = coxes_0$bus ;
   assign rowers_14$EN_loadConstant = loading[65] ;
 
@@ -2503,13 +2489,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd15 ;
   assign rowers_15$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_15$issue_constant = rowers_0$issue_constant ;
   assign rowers_15$issue_op = rowers_0$issue_op ;
-  assign rowers_15$loadConstant_address = loading[47:35] ;
-  assign rowers_15$loadConstant_bank = loading[50:48] ;
   assign rowers_15$loadConstant_constant = loading[34:0] ;
+  assign rowers_15$loadConstant_place = loading[50:35] ;
   assign rowers_15$offer_slot = issued$wget[102:100] ;
-  assign rowers_15$peek_address = peeking ;
-  assign rowers_15$putBank_bank = jobsBank ;
+  assign rowers_15$peek_isAsked = peeking[13] ;
   assign rowers_15$receive_word = coxes_0$bus ;
   assign rowers_15$EN_loadConstant = loading[66] ;
 
@@ -2520,18 +2505,21 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd16 ;
   assign rowers_16$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_16$issue_constant =
+	     { 3'd0,
+	       IF_peeking_read__6_BIT_13_82_THEN_peeking_read_ETC___d668 } +
+	     IF_IF_peeking_read__6_BIT_13_82_THEN_peeking_r_ETC___d672 ;
   assign rowers_16$issue_op =
-	     { rowerOps_1_rest_tap_0[45:32],
-	       rowerOps_1_rest_tap_0[18] ?
-		 rowerOps_1_rest_tap_0[31:19] ^ { 5'd0, binary$index } :
-		 rowerOps_1_rest_tap_0[31:19],
-	       rowerOps_1_rest_tap_0[18:0] } ;
-  assign rowers_16$loadConstant_address = loading[47:35] ;
-  assign rowers_16$loadConstant_bank = loading[50:48] ;
+	     { rowerOps_1_rest_tap_0[46:33],
+	       rowerOps_1_rest_tap_0_read__51_BITS_32_TO_20_5_ETC___d656,
+	       rowerOps_1_rest_tap_0[19:12],
+	       rowerOps_1_rest_tap_0[11:4] ^
+	       (rowerOps_1_rest_tap_0[18] ? binary$index : 8'd0),
+	       rowerOps_1_rest_tap_0[3:0] } ;
   assign rowers_16$loadConstant_constant = loading[34:0] ;
+  assign rowers_16$loadConstant_place = loading[50:35] ;
   assign rowers_16$offer_slot = issued$wget[43:41] ;
-  assign rowers_16$peek_address = peeking ;
-  assign rowers_16$putBank_bank = jobsBank ;
+  assign rowers_16$peek_isAsked = peeking[13] ;
   assign rowers_16$receive_word = coxes_1$bus ;
   assign rowers_16$EN_loadConstant = loading[67] ;
 
@@ -2542,13 +2530,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd17 ;
   assign rowers_17$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_17$issue_constant = rowers_16$issue_constant ;
   assign rowers_17$issue_op = rowers_16$issue_op ;
-  assign rowers_17$loadConstant_address = loading[47:35] ;
-  assign rowers_17$loadConstant_bank = loading[50:48] ;
   assign rowers_17$loadConstant_constant = loading[34:0] ;
+  assign rowers_17$loadConstant_place = loading[50:35] ;
   assign rowers_17$offer_slot = issued$wget[43:41] ;
-  assign rowers_17$peek_address = peeking ;
-  assign rowers_17$putBank_bank = jobsBank ;
+  assign rowers_17$peek_isAsked = peeking[13] ;
   assign rowers_17$receive_word = coxes_1$bus ;
   assign rowers_17$EN_loadConstant = loading[68] ;
 
@@ -2559,13 +2546,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd18 ;
   assign rowers_18$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_18$issue_constant = rowers_16$issue_constant ;
   assign rowers_18$issue_op = rowers_16$issue_op ;
-  assign rowers_18$loadConstant_address = loading[47:35] ;
-  assign rowers_18$loadConstant_bank = loading[50:48] ;
   assign rowers_18$loadConstant_constant = loading[34:0] ;
+  assign rowers_18$loadConstant_place = loading[50:35] ;
   assign rowers_18$offer_slot = issued$wget[43:41] ;
-  assign rowers_18$peek_address = peeking ;
-  assign rowers_18$putBank_bank = jobsBank ;
+  assign rowers_18$peek_isAsked = peeking[13] ;
   assign rowers_18$receive_word = coxes_1$bus ;
   assign rowers_18$EN_loadConstant = loading[69] ;
 
@@ -2576,13 +2562,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd19 ;
   assign rowers_19$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_19$issue_constant = rowers_16$issue_constant ;
   assign rowers_19$issue_op = rowers_16$issue_op ;
-  assign rowers_19$loadConstant_address = loading[47:35] ;
-  assign rowers_19$loadConstant_bank = loading[50:48] ;
   assign rowers_19$loadConstant_constant = loading[34:0] ;
+  assign rowers_19$loadConstant_place = loading[50:35] ;
   assign rowers_19$offer_slot = issued$wget[43:41] ;
-  assign rowers_19$peek_address = peeking ;
-  assign rowers_19$putBank_bank = jobsBank ;
+  assign rowers_19$peek_isAsked = peeking[13] ;
   assign rowers_19$receive_word = coxes_1$bus ;
   assign rowers_19$EN_loadConstant = loading[70] ;
 
@@ -2593,13 +2578,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd2 ;
   assign rowers_2$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_2$issue_constant = rowers_0$issue_constant ;
   assign rowers_2$issue_op = rowers_0$issue_op ;
-  assign rowers_2$loadConstant_address = loading[47:35] ;
-  assign rowers_2$loadConstant_bank = loading[50:48] ;
   assign rowers_2$loadConstant_constant = loading[34:0] ;
+  assign rowers_2$loadConstant_place = loading[50:35] ;
   assign rowers_2$offer_slot = issued$wget[102:100] ;
-  assign rowers_2$peek_address = peeking ;
-  assign rowers_2$putBank_bank = jobsBank ;
+  assign rowers_2$peek_isAsked = peeking[13] ;
   assign rowers_2$receive_word = coxes_0$bus ;
   assign rowers_2$EN_loadConstant = loading[53] ;
 
@@ -2610,13 +2594,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd20 ;
   assign rowers_20$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_20$issue_constant = rowers_16$issue_constant ;
   assign rowers_20$issue_op = rowers_16$issue_op ;
-  assign rowers_20$loadConstant_address = loading[47:35] ;
-  assign rowers_20$loadConstant_bank = loading[50:48] ;
   assign rowers_20$loadConstant_constant = loading[34:0] ;
+  assign rowers_20$loadConstant_place = loading[50:35] ;
   assign rowers_20$offer_slot = issued$wget[43:41] ;
-  assign rowers_20$peek_address = peeking ;
-  assign rowers_20$putBank_bank = jobsBank ;
+  assign rowers_20$peek_isAsked = peeking[13] ;
   assign rowers_20$receive_word = coxes_1$bus ;
   assign rowers_20$EN_loadConstant = loading[71] ;
 
@@ -2627,13 +2610,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd21 ;
   assign rowers_21$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_21$issue_constant = rowers_16$issue_constant ;
   assign rowers_21$issue_op = rowers_16$issue_op ;
-  assign rowers_21$loadConstant_address = loading[47:35] ;
-  assign rowers_21$loadConstant_bank = loading[50:48] ;
   assign rowers_21$loadConstant_constant = loading[34:0] ;
+  assign rowers_21$loadConstant_place = loading[50:35] ;
   assign rowers_21$offer_slot = issued$wget[43:41] ;
-  assign rowers_21$peek_address = peeking ;
-  assign rowers_21$putBank_bank = jobsBank ;
+  assign rowers_21$peek_isAsked = peeking[13] ;
   assign rowers_21$receive_word = coxes_1$bus ;
   assign rowers_21$EN_loadConstant = loading[72] ;
 
@@ -2644,13 +2626,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd22 ;
   assign rowers_22$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_22$issue_constant = rowers_16$issue_constant ;
   assign rowers_22$issue_op = rowers_16$issue_op ;
-  assign rowers_22$loadConstant_address = loading[47:35] ;
-  assign rowers_22$loadConstant_bank = loading[50:48] ;
   assign rowers_22$loadConstant_constant = loading[34:0] ;
+  assign rowers_22$loadConstant_place = loading[50:35] ;
   assign rowers_22$offer_slot = issued$wget[43:41] ;
-  assign rowers_22$peek_address = peeking ;
-  assign rowers_22$putBank_bank = jobsBank ;
+  assign rowers_22$peek_isAsked = peeking[13] ;
   assign rowers_22$receive_word = coxes_1$bus ;
   assign rowers_22$EN_loadConstant = loading[73] ;
 
@@ -2661,13 +2642,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd23 ;
   assign rowers_23$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_23$issue_constant = rowers_16$issue_constant ;
   assign rowers_23$issue_op = rowers_16$issue_op ;
-  assign rowers_23$loadConstant_address = loading[47:35] ;
-  assign rowers_23$loadConstant_bank = loading[50:48] ;
   assign rowers_23$loadConstant_constant = loading[34:0] ;
+  assign rowers_23$loadConstant_place = loading[50:35] ;
   assign rowers_23$offer_slot = issued$wget[43:41] ;
-  assign rowers_23$peek_address = peeking ;
-  assign rowers_23$putBank_bank = jobsBank ;
+  assign rowers_23$peek_isAsked = peeking[13] ;
   assign rowers_23$receive_word = coxes_1$bus ;
   assign rowers_23$EN_loadConstant = loading[74] ;
 
@@ -2678,13 +2658,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd24 ;
   assign rowers_24$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_24$issue_constant = rowers_16$issue_constant ;
   assign rowers_24$issue_op = rowers_16$issue_op ;
-  assign rowers_24$loadConstant_address = loading[47:35] ;
-  assign rowers_24$loadConstant_bank = loading[50:48] ;
   assign rowers_24$loadConstant_constant = loading[34:0] ;
+  assign rowers_24$loadConstant_place = loading[50:35] ;
   assign rowers_24$offer_slot = issued$wget[43:41] ;
-  assign rowers_24$peek_address = peeking ;
-  assign rowers_24$putBank_bank = jobsBank ;
+  assign rowers_24$peek_isAsked = peeking[13] ;
   assign rowers_24$receive_word = coxes_1$bus ;
   assign rowers_24$EN_loadConstant = loading[75] ;
 
@@ -2695,13 +2674,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd25 ;
   assign rowers_25$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_25$issue_constant = rowers_16$issue_constant ;
   assign rowers_25$issue_op = rowers_16$issue_op ;
-  assign rowers_25$loadConstant_address = loading[47:35] ;
-  assign rowers_25$loadConstant_bank = loading[50:48] ;
   assign rowers_25$loadConstant_constant = loading[34:0] ;
+  assign rowers_25$loadConstant_place = loading[50:35] ;
   assign rowers_25$offer_slot = issued$wget[43:41] ;
-  assign rowers_25$peek_address = peeking ;
-  assign rowers_25$putBank_bank = jobsBank ;
+  assign rowers_25$peek_isAsked = peeking[13] ;
   assign rowers_25$receive_word = coxes_1$bus ;
   assign rowers_25$EN_loadConstant = loading[76] ;
 
@@ -2712,13 +2690,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd26 ;
   assign rowers_26$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_26$issue_constant = rowers_16$issue_constant ;
   assign rowers_26$issue_op = rowers_16$issue_op ;
-  assign rowers_26$loadConstant_address = loading[47:35] ;
-  assign rowers_26$loadConstant_bank = loading[50:48] ;
   assign rowers_26$loadConstant_constant = loading[34:0] ;
+  assign rowers_26$loadConstant_place = loading[50:35] ;
   assign rowers_26$offer_slot = issued$wget[43:41] ;
-  assign rowers_26$peek_address = peeking ;
-  assign rowers_26$putBank_bank = jobsBank ;
+  assign rowers_26$peek_isAsked = peeking[13] ;
   assign rowers_26$receive_word = coxes_1$bus ;
   assign rowers_26$EN_loadConstant = loading[77] ;
 
@@ -2729,13 +2706,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd27 ;
   assign rowers_27$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_27$issue_constant = rowers_16$issue_constant ;
   assign rowers_27$issue_op = rowers_16$issue_op ;
-  assign rowers_27$loadConstant_address = loading[47:35] ;
-  assign rowers_27$loadConstant_bank = loading[50:48] ;
   assign rowers_27$loadConstant_constant = loading[34:0] ;
+  assign rowers_27$loadConstant_place = loading[50:35] ;
   assign rowers_27$offer_slot = issued$wget[43:41] ;
-  assign rowers_27$peek_address = peeking ;
-  assign rowers_27$putBank_bank = jobsBank ;
+  assign rowers_27$peek_isAsked = peeking[13] ;
   assign rowers_27$receive_word = coxes_1$bus ;
   assign rowers_27$EN_loadConstant = loading[78] ;
 
@@ -2746,13 +2722,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd28 ;
   assign rowers_28$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_28$issue_constant = rowers_16$issue_constant ;
   assign rowers_28$issue_op = rowers_16$issue_op ;
-  assign rowers_28$loadConstant_address = loading[47:35] ;
-  assign rowers_28$loadConstant_bank = loading[50:48] ;
   assign rowers_28$loadConstant_constant = loading[34:0] ;
+  assign rowers_28$loadConstant_place = loading[50:35] ;
   assign rowers_28$offer_slot = issued$wget[43:41] ;
-  assign rowers_28$peek_address = peeking ;
-  assign rowers_28$putBank_bank = jobsBank ;
+  assign rowers_28$peek_isAsked = peeking[13] ;
   assign rowers_28$receive_word = coxes_1$bus ;
   assign rowers_28$EN_loadConstant = loading[79] ;
 
@@ -2763,13 +2738,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd29 ;
   assign rowers_29$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_29$issue_constant = rowers_16$issue_constant ;
   assign rowers_29$issue_op = rowers_16$issue_op ;
-  assign rowers_29$loadConstant_address = loading[47:35] ;
-  assign rowers_29$loadConstant_bank = loading[50:48] ;
   assign rowers_29$loadConstant_constant = loading[34:0] ;
+  assign rowers_29$loadConstant_place = loading[50:35] ;
   assign rowers_29$offer_slot = issued$wget[43:41] ;
-  assign rowers_29$peek_address = peeking ;
-  assign rowers_29$putBank_bank = jobsBank ;
+  assign rowers_29$peek_isAsked = peeking[13] ;
   assign rowers_29$receive_word = coxes_1$bus ;
   assign rowers_29$EN_loadConstant = loading[80] ;
 
@@ -2780,13 +2754,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd3 ;
   assign rowers_3$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_3$issue_constant = rowers_0$issue_constant ;
   assign rowers_3$issue_op = rowers_0$issue_op ;
-  assign rowers_3$loadConstant_address = loading[47:35] ;
-  assign rowers_3$loadConstant_bank = loading[50:48] ;
   assign rowers_3$loadConstant_constant = loading[34:0] ;
+  assign rowers_3$loadConstant_place = loading[50:35] ;
   assign rowers_3$offer_slot = issued$wget[102:100] ;
-  assign rowers_3$peek_address = peeking ;
-  assign rowers_3$putBank_bank = jobsBank ;
+  assign rowers_3$peek_isAsked = peeking[13] ;
   assign rowers_3$receive_word = coxes_0$bus ;
   assign rowers_3$EN_loadConstant = loading[54] ;
 
@@ -2797,13 +2770,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd30 ;
   assign rowers_30$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_30$issue_constant = rowers_16$issue_constant ;
   assign rowers_30$issue_op = rowers_16$issue_op ;
-  assign rowers_30$loadConstant_address = loading[47:35] ;
-  assign rowers_30$loadConstant_bank = loading[50:48] ;
   assign rowers_30$loadConstant_constant = loading[34:0] ;
+  assign rowers_30$loadConstant_place = loading[50:35] ;
   assign rowers_30$offer_slot = issued$wget[43:41] ;
-  assign rowers_30$peek_address = peeking ;
-  assign rowers_30$putBank_bank = jobsBank ;
+  assign rowers_30$peek_isAsked = peeking[13] ;
   assign rowers_30$receive_word = coxes_1$bus ;
   assign rowers_30$EN_loadConstant = loading[81] ;
 
@@ -2814,13 +2786,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd31 ;
   assign rowers_31$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_31$issue_constant = rowers_16$issue_constant ;
   assign rowers_31$issue_op = rowers_16$issue_op ;
-  assign rowers_31$loadConstant_address = loading[47:35] ;
-  assign rowers_31$loadConstant_bank = loading[50:48] ;
   assign rowers_31$loadConstant_constant = loading[34:0] ;
+  assign rowers_31$loadConstant_place = loading[50:35] ;
   assign rowers_31$offer_slot = issued$wget[43:41] ;
-  assign rowers_31$peek_address = peeking ;
-  assign rowers_31$putBank_bank = jobsBank ;
+  assign rowers_31$peek_isAsked = peeking[13] ;
   assign rowers_31$receive_word = coxes_1$bus ;
   assign rowers_31$EN_loadConstant = loading[82] ;
 
@@ -2831,13 +2802,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd4 ;
   assign rowers_4$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_4$issue_constant = rowers_0$issue_constant ;
   assign rowers_4$issue_op = rowers_0$issue_op ;
-  assign rowers_4$loadConstant_address = loading[47:35] ;
-  assign rowers_4$loadConstant_bank = loading[50:48] ;
   assign rowers_4$loadConstant_constant = loading[34:0] ;
+  assign rowers_4$loadConstant_place = loading[50:35] ;
   assign rowers_4$offer_slot = issued$wget[102:100] ;
-  assign rowers_4$peek_address = peeking ;
-  assign rowers_4$putBank_bank = jobsBank ;
+  assign rowers_4$peek_isAsked = peeking[13] ;
   assign rowers_4$receive_word = coxes_0$bus ;
   assign rowers_4$EN_loadConstant = loading[55] ;
 
@@ -2848,13 +2818,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd5 ;
   assign rowers_5$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_5$issue_constant = rowers_0$issue_constant ;
   assign rowers_5$issue_op = rowers_0$issue_op ;
-  assign rowers_5$loadConstant_address = loading[47:35] ;
-  assign rowers_5$loadConstant_bank = loading[50:48] ;
   assign rowers_5$loadConstant_constant = loading[34:0] ;
+  assign rowers_5$loadConstant_place = loading[50:35] ;
   assign rowers_5$offer_slot = issued$wget[102:100] ;
-  assign rowers_5$peek_address = peeking ;
-  assign rowers_5$putBank_bank = jobsBank ;
+  assign rowers_5$peek_isAsked = peeking[13] ;
   assign rowers_5$receive_word = coxes_0$bus ;
   assign rowers_5$EN_loadConstant = loading[56] ;
 
@@ -2865,13 +2834,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd6 ;
   assign rowers_6$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_6$issue_constant = rowers_0$issue_constant ;
   assign rowers_6$issue_op = rowers_0$issue_op ;
-  assign rowers_6$loadConstant_address = loading[47:35] ;
-  assign rowers_6$loadConstant_bank = loading[50:48] ;
   assign rowers_6$loadConstant_constant = loading[34:0] ;
+  assign rowers_6$loadConstant_place = loading[50:35] ;
   assign rowers_6$offer_slot = issued$wget[102:100] ;
-  assign rowers_6$peek_address = peeking ;
-  assign rowers_6$putBank_bank = jobsBank ;
+  assign rowers_6$peek_isAsked = peeking[13] ;
   assign rowers_6$receive_word = coxes_0$bus ;
   assign rowers_6$EN_loadConstant = loading[57] ;
 
@@ -2882,13 +2850,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd7 ;
   assign rowers_7$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_7$issue_constant = rowers_0$issue_constant ;
   assign rowers_7$issue_op = rowers_0$issue_op ;
-  assign rowers_7$loadConstant_address = loading[47:35] ;
-  assign rowers_7$loadConstant_bank = loading[50:48] ;
   assign rowers_7$loadConstant_constant = loading[34:0] ;
+  assign rowers_7$loadConstant_place = loading[50:35] ;
   assign rowers_7$offer_slot = issued$wget[102:100] ;
-  assign rowers_7$peek_address = peeking ;
-  assign rowers_7$putBank_bank = jobsBank ;
+  assign rowers_7$peek_isAsked = peeking[13] ;
   assign rowers_7$receive_word = coxes_0$bus ;
   assign rowers_7$EN_loadConstant = loading[58] ;
 
@@ -2899,13 +2866,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd8 ;
   assign rowers_8$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_8$issue_constant = rowers_0$issue_constant ;
   assign rowers_8$issue_op = rowers_0$issue_op ;
-  assign rowers_8$loadConstant_address = loading[47:35] ;
-  assign rowers_8$loadConstant_bank = loading[50:48] ;
   assign rowers_8$loadConstant_constant = loading[34:0] ;
+  assign rowers_8$loadConstant_place = loading[50:35] ;
   assign rowers_8$offer_slot = issued$wget[102:100] ;
-  assign rowers_8$peek_address = peeking ;
-  assign rowers_8$putBank_bank = jobsBank ;
+  assign rowers_8$peek_isAsked = peeking[13] ;
   assign rowers_8$receive_word = coxes_0$bus ;
   assign rowers_8$EN_loadConstant = loading[59] ;
 
@@ -2916,526 +2882,551 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd9 ;
   assign rowers_9$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_9$issue_constant = rowers_0$issue_constant ;
   assign rowers_9$issue_op = rowers_0$issue_op ;
-  assign rowers_9$loadConstant_address = loading[47:35] ;
-  assign rowers_9$loadConstant_bank = loading[50:48] ;
   assign rowers_9$loadConstant_constant = loading[34:0] ;
+  assign rowers_9$loadConstant_place = loading[50:35] ;
   assign rowers_9$offer_slot = issued$wget[102:100] ;
-  assign rowers_9$peek_address = peeking ;
-  assign rowers_9$putBank_bank = jobsBank ;
+  assign rowers_9$peek_isAsked = peeking[13] ;
   assign rowers_9$receive_word = coxes_0$bus ;
   assign rowers_9$EN_loadConstant = loading[60] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_address =
-	     hostimageWrite_BITS_79_TO_64__q21[12:0] ;
-  assign sequencers_0$loadCode_bank = host$imageWrite[92:90] ;
+  assign sequencers_0$loadCode_place = host$imagePlace ;
   assign sequencers_0$loadCode_word = host$imageWrite[63:0] ;
   assign sequencers_0$peek_address =
-	     hostimageCompare_BITS_79_TO_64__q1[12:0] ;
-  assign sequencers_0$putBank_bank = host$bank ;
+	     hostimageCompare_BITS_79_TO_64__q3[12:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
-  assign sequencers_0$start_entry = host$start[4:0] ;
+  assign sequencers_0$putOffset_offset = host$offsets[9:0] ;
+  assign sequencers_0$start_operation = host$start[7:0] ;
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
-  assign sequencers_0$EN_start = host$start[5] ;
+  assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
   assign sequencers_0$EN_loadCode =
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd0 &&
-	     !hostimageWrite_BITS_89_TO_82__q33[0] ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	     !hostimageWrite_BITS_87_TO_80__q35[0] ;
   assign sequencers_0$EN_peek =
-	     host$imageCompare[93] && host$imageCompare[81:80] == 2'd0 &&
-	     !hostimageCompare_BITS_89_TO_82__q34[0] ;
+	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 &&
+	     !hostimageCompare_BITS_87_TO_80__q36[0] ;
 
   // submodule sequencers_1
-  assign sequencers_1$loadCode_address =
-	     hostimageWrite_BITS_79_TO_64__q21[12:0] ;
-  assign sequencers_1$loadCode_bank = host$imageWrite[92:90] ;
+  assign sequencers_1$loadCode_place = host$imagePlace ;
   assign sequencers_1$loadCode_word = host$imageWrite[63:0] ;
   assign sequencers_1$peek_address =
-	     hostimageCompare_BITS_79_TO_64__q1[12:0] ;
-  assign sequencers_1$putBank_bank = host$bank ;
+	     hostimageCompare_BITS_79_TO_64__q3[12:0] ;
   assign sequencers_1$putFlags_flags = binary$flags ;
-  assign sequencers_1$start_entry = host$start[4:0] ;
+  assign sequencers_1$putOffset_offset = host$offsets[9:0] ;
+  assign sequencers_1$start_operation = host$start[7:0] ;
   assign sequencers_1$wipe_request = host$wipe[8:0] ;
-  assign sequencers_1$EN_start = host$start[5] ;
+  assign sequencers_1$EN_start = host$start[8] ;
   assign sequencers_1$EN_wipe = host$wipe[9] ;
   assign sequencers_1$EN_loadCode =
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd0 &&
-	     hostimageWrite_BITS_89_TO_82__q33[0] ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	     hostimageWrite_BITS_87_TO_80__q35[0] ;
   assign sequencers_1$EN_peek =
-	     host$imageCompare[93] && host$imageCompare[81:80] == 2'd0 &&
-	     hostimageCompare_BITS_89_TO_82__q34[0] ;
+	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 &&
+	     hostimageCompare_BITS_87_TO_80__q36[0] ;
 
   // remaining internal signals
-  assign IF_IF_host_block_imageCompare__47_BIT_93_48_TH_ETC___d668 =
-	     (host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q1[15:8] :
-	       host$imageCompare[89:82] ;
-  assign IF_IF_host_block_imageWrite__004_BIT_93_005_TH_ETC___d1027 =
-	     (host$imageWrite[81:80] == 2'd2) ?
-	       hostimageWrite_BITS_79_TO_64__q21[15:8] :
-	       host$imageWrite[89:82] ;
-  assign IF_host_block_imageWrite__004_BIT_93_005_THEN__ETC___d1152 =
-	     hostimageWrite_BITS_63_TO_0__q22[8:0] ^
-	     hostimageWrite_BITS_63_TO_0__q22[17:9] ^
-	     hostimageWrite_BITS_63_TO_0__q22[26:18] ^
-	     { 2'd0, hostimageWrite_BITS_63_TO_0__q22[33:27] } ;
-  assign IF_host_block_imageWrite__004_BIT_93_005_THEN__ETC___d1157 =
-	     IF_host_block_imageWrite__004_BIT_93_005_THEN__ETC___d1152[2:0] ^
-	     IF_host_block_imageWrite__004_BIT_93_005_THEN__ETC___d1152[5:3] ^
-	     IF_host_block_imageWrite__004_BIT_93_005_THEN__ETC___d1152[8:6] ;
-  assign IF_issued_wget__10_BITS_117_TO_113_78_EQ_10_11_ETC___d424 =
+  assign IF_IF_peeking_read__6_BIT_13_82_THEN_peeking_r_ETC___d388 =
+	     { (IF_peeking_read__6_BIT_13_82_THEN_peeking_read_ETC___d384 <
+		13'd256) ?
+		 constantOffset :
+		 tableOffset,
+	       6'd0 } ;
+  assign IF_IF_peeking_read__6_BIT_13_82_THEN_peeking_r_ETC___d672 =
+	     { (IF_peeking_read__6_BIT_13_82_THEN_peeking_read_ETC___d668 <
+		13'd256) ?
+		 constantOffset :
+		 tableOffset,
+	       6'd0 } ;
+  assign IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d824 =
+	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q9[18:0] ^
+	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q9[37:19] ^
+	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q9[56:38] ^
+	     { 1'd0,
+	       host$imageCompare[90] &&
+	       (host$imageCompare[89:88] != 2'd1 ||
+		NOT_IF_host_block_imageCompare__00_BIT_90_01_T_ETC___d810),
+	       hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q9[73:57] } ;
+  assign IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d832 =
+	     IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d824[4:0] ^
+	     IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d824[9:5] ^
+	     IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d824[14:10] ^
+	     { 1'd0,
+	       IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d824[18:15] } ;
+  assign IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d838 =
+	     IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d832[1:0] ^
+	     IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d832[3:2] ^
+	     { 1'd0,
+	       IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d832[4] } ;
+  assign IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1294 =
+	     hostimageWrite_BITS_63_TO_0__q24[8:0] ^
+	     hostimageWrite_BITS_63_TO_0__q24[17:9] ^
+	     hostimageWrite_BITS_63_TO_0__q24[26:18] ^
+	     { 2'd0, hostimageWrite_BITS_63_TO_0__q24[33:27] } ;
+  assign IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1299 =
+	     IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1294[2:0] ^
+	     IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1294[5:3] ^
+	     IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1294[8:6] ;
+  assign IF_issued_wget__38_BITS_117_TO_113_32_EQ_10_38_ETC___d553 =
 	     (issued$wget[117:113] == 5'd10 && issued$wget[70]) ?
 	       issued$wget[108:100] :
 	       issued$wget[99:91] ^
 	       ((issued$wget[64] && issued$wget[70]) ? 9'd1 : 9'd0) ;
-  assign IF_issued_wget__10_BITS_117_TO_113_78_EQ_23_16_ETC___d435 =
+  assign IF_issued_wget__38_BITS_117_TO_113_32_EQ_23_61_ETC___d564 =
 	     (issued$wget[117:113] == 5'd23 ||
-	      IF_issued_wget__10_BITS_117_TO_113_78_EQ_10_11_ETC___d424 >=
+	      IF_issued_wget__38_BITS_117_TO_113_32_EQ_10_38_ETC___d553 >=
 	      9'd256) ?
 	       2'd1 :
-	       IF_stores_1_rest_tap_4_read__35_BIT_8_90_AND_I_ETC___d434 ;
-  assign IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199 =
+	       IF_stores_1_rest_tap_4_read__27_BIT_8_17_AND_I_ETC___d563 ;
+  assign IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264 =
 	     (issued$wget[58:54] == 5'd10 && issued$wget[11]) ?
 	       issued$wget[49:41] :
 	       issued$wget[40:32] ^
 	       ((issued$wget[5] && issued$wget[11]) ? 9'd1 : 9'd0) ;
-  assign IF_issued_wget__10_BITS_58_TO_54_53_EQ_23_91_O_ETC___d210 =
+  assign IF_issued_wget__38_BITS_58_TO_54_43_EQ_23_72_O_ETC___d275 =
 	     (issued$wget[58:54] == 5'd23 ||
-	      IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199 >=
+	      IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264 >=
 	      9'd256) ?
 	       2'd1 :
-	       IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d209 ;
-  assign IF_rowers_0_block_publishing__03_BIT_3_04_AND__ETC___d510 =
+	       IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d274 ;
+  assign IF_peeking_read__6_BIT_13_82_THEN_peeking_read_ETC___d384 =
+	     peeking[13] ?
+	       peeking[12:0] :
+	       rowerOps_rest_tap_0_read__63_BITS_32_TO_20_65__ETC___d370 ;
+  assign IF_peeking_read__6_BIT_13_82_THEN_peeking_read_ETC___d668 =
+	     peeking[13] ?
+	       peeking[12:0] :
+	       rowerOps_1_rest_tap_0_read__51_BITS_32_TO_20_5_ETC___d656 ;
+  assign IF_rowers_0_block_publishing__42_BIT_3_43_AND__ETC___d649 =
 	     (rowers_0$publishing[3] &&
 	      rowers_0$publishing[2:0] == issued$wget[102:100]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_rowers_16_block_publishing__78_BIT_3_79_AND_ETC___d285 =
+  assign IF_rowers_16_block_publishing__53_BIT_3_54_AND_ETC___d360 =
 	     (rowers_16$publishing[3] &&
 	      rowers_16$publishing[2:0] == issued$wget[43:41]) ?
 	       rowers_16$result :
 	       rowers_16$held ;
-  assign IF_rowers_17_block_publishing__70_BIT_3_71_AND_ETC___d277 =
+  assign IF_rowers_17_block_publishing__45_BIT_3_46_AND_ETC___d352 =
 	     (rowers_17$publishing[3] &&
 	      rowers_17$publishing[2:0] == issued$wget[43:41]) ?
 	       rowers_17$result :
 	       rowers_17$held ;
-  assign IF_rowers_1_block_publishing__95_BIT_3_96_AND__ETC___d502 =
+  assign IF_rowers_1_block_publishing__34_BIT_3_35_AND__ETC___d641 =
 	     (rowers_1$publishing[3] &&
 	      rowers_1$publishing[2:0] == issued$wget[102:100]) ?
 	       rowers_1$result :
 	       rowers_1$held ;
-  assign IF_stores_1_head_read__07_BIT_8_15_THEN_stores_ETC___d323 =
-	     stores_1_head_BITS_7_TO_0__q3[2:0] ^
-	     stores_1_head_BITS_7_TO_0__q3[5:3] ^
-	     { stores_1_head[8], stores_1_head_BITS_7_TO_0__q3[7:6] } ;
-  assign IF_stores_1_rest_tap_4_read__35_BIT_8_90_AND_I_ETC___d409 =
+  assign IF_stores_1_head_read__99_BIT_8_07_THEN_stores_ETC___d415 =
+	     stores_1_head_BITS_7_TO_0__q8[2:0] ^
+	     stores_1_head_BITS_7_TO_0__q8[5:3] ^
+	     { stores_1_head[8], stores_1_head_BITS_7_TO_0__q8[7:6] } ;
+  assign IF_stores_1_rest_tap_4_read__27_BIT_8_17_AND_I_ETC___d536 =
 	     (stores_1_rest_tap_4[8] &&
 	      stores_1_rest_tap_4[7:0] ==
-	      issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q23[7:0]) ?
+	      issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25[7:0]) ?
 	       2'd3 :
 	       ((stores_1_rest_tap_5[8] &&
 		 stores_1_rest_tap_5[7:0] ==
-		 issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q23[7:0]) ?
+		 issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_1_rest_tap_4_read__35_BIT_8_90_AND_I_ETC___d434 =
+  assign IF_stores_1_rest_tap_4_read__27_BIT_8_17_AND_I_ETC___d563 =
 	     (stores_1_rest_tap_4[8] &&
 	      stores_1_rest_tap_4[7:0] ==
-	      IF_issued_wget__10_BITS_117_TO_113_78_EQ_10_11_ETC___d424[7:0]) ?
+	      IF_issued_wget__38_BITS_117_TO_113_32_EQ_10_38_ETC___d553[7:0]) ?
 	       2'd3 :
 	       ((stores_1_rest_tap_5[8] &&
 		 stores_1_rest_tap_5[7:0] ==
-		 IF_issued_wget__10_BITS_117_TO_113_78_EQ_10_11_ETC___d424[7:0]) ?
+		 IF_issued_wget__38_BITS_117_TO_113_32_EQ_10_38_ETC___d553[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_head_read__1_BIT_8_9_THEN_stores_hea_ETC___d97 =
-	     stores_head_BITS_7_TO_0__q2[2:0] ^
-	     stores_head_BITS_7_TO_0__q2[5:3] ^
-	     { stores_head[8], stores_head_BITS_7_TO_0__q2[7:6] } ;
-  assign IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d184 =
+  assign IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125 =
+	     stores_head_BITS_7_TO_0__q7[2:0] ^
+	     stores_head_BITS_7_TO_0__q7[5:3] ^
+	     { stores_head[8], stores_head_BITS_7_TO_0__q7[7:6] } ;
+  assign IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247 =
 	     (stores_rest_tap_4[8] &&
 	      stores_rest_tap_4[7:0] ==
-	      issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q24[7:0]) ?
+	      issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26[7:0]) ?
 	       2'd3 :
 	       ((stores_rest_tap_5[8] &&
 		 stores_rest_tap_5[7:0] ==
-		 issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q24[7:0]) ?
+		 issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d209 =
+  assign IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d274 =
 	     (stores_rest_tap_4[8] &&
 	      stores_rest_tap_4[7:0] ==
-	      IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199[7:0]) ?
+	      IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264[7:0]) ?
 	       2'd3 :
 	       ((stores_rest_tap_5[8] &&
 		 stores_rest_tap_5[7:0] ==
-		 IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199[7:0]) ?
+		 IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign NOT_IF_host_block_imageCompare__47_BIT_93_48_T_ETC___d657 =
-	     hostimageCompare_BITS_79_TO_64__q1[8:0] >= 9'd256 ;
-  assign NOT_peeking_parity_read__268_EQ_INV_peeking_re_ETC___d1293 =
-	     peeking_parity != ~x__h103766 ||
-	     stores_head_parity != ~x__h104149 ||
-	     !(stores_rest_tap_5_read__77_BITS_2_TO_0_275_XOR_ETC___d1282[0] ^
-	       stores_rest_tap_5_read__77_BITS_2_TO_0_275_XOR_ETC___d1282[1] ^
-	       stores_rest_tap_5_read__77_BITS_2_TO_0_275_XOR_ETC___d1282[2]) ||
-	     rowerOps_head_parity !=
-	     ~rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136 ;
-  assign NOT_rowerOps_1_rest_tap_0_read__12_BITS_11_TO__ETC___d1389 =
-	     !(rowerOps_1_rest_tap_0_read__12_BITS_11_TO_0_34_ETC___d1354[0] ^
-	       rowerOps_1_rest_tap_0_read__12_BITS_11_TO_0_34_ETC___d1354[1] ^
-	       rowerOps_1_rest_tap_0_read__12_BITS_11_TO_0_34_ETC___d1354[2]) ||
+  assign NOT_IF_host_block_imageCompare__00_BIT_90_01_T_ETC___d810 =
+	     hostimageCompare_BITS_79_TO_64__q3[8:0] >= 9'd256 ;
+  assign NOT_constantOffset_parity_read__408_EQ_INV_con_ETC___d1433 =
+	     constantOffset_parity != ~x__h101551 ||
+	     tableOffset_parity != ~x__h101933 ||
+	     stores_head_parity != ~x__h102319 ||
+	     !(stores_rest_tap_5_read__40_BITS_2_TO_0_418_XOR_ETC___d1425[0] ^
+	       stores_rest_tap_5_read__40_BITS_2_TO_0_418_XOR_ETC___d1425[1] ^
+	       stores_rest_tap_5_read__40_BITS_2_TO_0_418_XOR_ETC___d1425[2]) ;
+  assign NOT_rowerOps_1_head_parity_read__479_EQ_INV_ro_ETC___d1531 =
+	     rowerOps_1_head_parity != ~x__h104512 ||
+	     !(rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1495[0] ^
+	       rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1495[1] ^
+	       rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1495[2]) ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__27_BITS_18_TO_0_36_ETC___d1385[0] ^
-	     comparison_line_tap_3_read__27_BITS_18_TO_0_36_ETC___d1385[1] ;
-  assign NOT_rowerOps_rest_tap_0_read__88_BITS_11_TO_0__ETC___d1337 =
-	     !(rowerOps_rest_tap_0_read__88_BITS_11_TO_0_294__ETC___d1308[0] ^
-	       rowerOps_rest_tap_0_read__88_BITS_11_TO_0_294__ETC___d1308[1] ^
-	       rowerOps_rest_tap_0_read__88_BITS_11_TO_0_294__ETC___d1308[2]) ||
-	     stores_1_head_parity != ~x__h105712 ||
-	     !(stores_1_rest_tap_5_read__02_BITS_2_TO_0_319_X_ETC___d1326[0] ^
-	       stores_1_rest_tap_5_read__02_BITS_2_TO_0_319_X_ETC___d1326[1] ^
-	       stores_1_rest_tap_5_read__02_BITS_2_TO_0_319_X_ETC___d1326[2]) ||
-	     rowerOps_1_head_parity !=
-	     ~rowerOps_1_head_read__53_BITS_11_TO_0_54_XOR_r_ETC___d361 ;
-  assign SEL_ARR_sequencers_0_block_peeked__04_BITS_13__ETC___d875 =
+	     comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1526[0] ^
+	     comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1526[1] ;
+  assign NOT_rowerOps_head_parity_read__434_EQ_INV_rowe_ETC___d1476 =
+	     rowerOps_head_parity !=
+	     ~rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202 ||
+	     !(rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1450[0] ^
+	       rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1450[1] ^
+	       rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1450[2]) ||
+	     stores_1_head_parity != ~x__h103886 ||
+	     !(stores_1_rest_tap_5_read__29_BITS_2_TO_0_461_X_ETC___d1468[0] ^
+	       stores_1_rest_tap_5_read__29_BITS_2_TO_0_461_X_ETC___d1468[1] ^
+	       stores_1_rest_tap_5_read__29_BITS_2_TO_0_461_X_ETC___d1468[2]) ;
+  assign SEL_ARR_sequencers_0_block_peeked__53_BITS_13__ETC___d1024 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q4,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q5,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q6 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__04_BITS_27__ETC___d876 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8,
-	       SEL_ARR_sequencers_0_block_peeked__04_BITS_13__ETC___d875 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__04_BITS_45__ETC___d877 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10,
-	       SEL_ARR_sequencers_0_block_peeked__04_BITS_27__ETC___d876 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__04_BITS_53__ETC___d878 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12,
-	       SEL_ARR_sequencers_0_block_peeked__04_BITS_45__ETC___d877 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__04_BITS_63__ETC___d882 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20,
-	       SEL_ARR_sequencers_0_block_peeked__04_BIT_59_1_ETC___d881 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__04_BIT_55_3_ETC___d879 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
-	       SEL_ARR_sequencers_0_block_peeked__04_BITS_53__ETC___d878 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__04_BIT_57_2_ETC___d880 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16,
-	       SEL_ARR_sequencers_0_block_peeked__04_BIT_55_3_ETC___d879 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__04_BIT_59_1_ETC___d881 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18,
-	       SEL_ARR_sequencers_0_block_peeked__04_BIT_57_2_ETC___d880 } ;
-  assign b__h85147 =
-	     (host$imageCompare[93] &&
-	      NOT_IF_host_block_imageCompare__47_BIT_93_48_T_ETC___d657 &&
-	      host$imageCompare[81:80] == 2'd1) ?
-	       hostimageCompare_BITS_79_TO_64__q1[8:0] :
+  assign SEL_ARR_sequencers_0_block_peeked__53_BITS_27__ETC___d1025 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11,
+	       SEL_ARR_sequencers_0_block_peeked__53_BITS_13__ETC___d1024 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__53_BITS_45__ETC___d1026 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13,
+	       SEL_ARR_sequencers_0_block_peeked__53_BITS_27__ETC___d1025 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__53_BITS_53__ETC___d1027 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
+	       SEL_ARR_sequencers_0_block_peeked__53_BITS_45__ETC___d1026 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__53_BITS_63__ETC___d1031 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23,
+	       SEL_ARR_sequencers_0_block_peeked__53_BIT_59_6_ETC___d1030 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__53_BIT_55_8_ETC___d1028 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17,
+	       SEL_ARR_sequencers_0_block_peeked__53_BITS_53__ETC___d1027 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__53_BIT_57_7_ETC___d1029 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19,
+	       SEL_ARR_sequencers_0_block_peeked__53_BIT_55_8_ETC___d1028 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__53_BIT_59_6_ETC___d1030 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21,
+	       SEL_ARR_sequencers_0_block_peeked__53_BIT_57_7_ETC___d1029 } ;
+  assign b__h83900 =
+	     (host$imageCompare[90] &&
+	      NOT_IF_host_block_imageCompare__00_BIT_90_01_T_ETC___d810 &&
+	      host$imageCompare[89:88] == 2'd1) ?
+	       hostimageCompare_BITS_79_TO_64__q3[8:0] :
 	       9'd0 ;
-  assign b__h85417 =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] == 2'd2 ||
-	       host$imageCompare[81:80] == 2'd3)) ?
-	       ((host$imageCompare[81:80] == 2'd3) ?
-		  hostimageCompare_BITS_79_TO_64__q1[12:0] + 13'd256 :
-		  { 5'd0, hostimageCompare_BITS_79_TO_64__q1[7:0] }) :
+  assign b__h84127 =
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] == 2'd2 ||
+	       host$imageCompare[89:88] == 2'd3)) ?
+	       hostimageCompare_BITS_79_TO_64__q3[12:0] :
 	       13'd0 ;
-  assign comparison_line_tap_3_read__27_BITS_18_TO_0_36_ETC___d1371 =
+  assign comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1512 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     comparison_line_tap_3[75:57] ;
-  assign comparison_line_tap_3_read__27_BITS_18_TO_0_36_ETC___d1379 =
-	     comparison_line_tap_3_read__27_BITS_18_TO_0_36_ETC___d1371[4:0] ^
-	     comparison_line_tap_3_read__27_BITS_18_TO_0_36_ETC___d1371[9:5] ^
-	     comparison_line_tap_3_read__27_BITS_18_TO_0_36_ETC___d1371[14:10] ^
+  assign comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1520 =
+	     comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1512[4:0] ^
+	     comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1512[9:5] ^
+	     comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1512[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__27_BITS_18_TO_0_36_ETC___d1371[18:15] } ;
-  assign comparison_line_tap_3_read__27_BITS_18_TO_0_36_ETC___d1385 =
-	     comparison_line_tap_3_read__27_BITS_18_TO_0_36_ETC___d1379[1:0] ^
-	     comparison_line_tap_3_read__27_BITS_18_TO_0_36_ETC___d1379[3:2] ^
+	       comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1512[18:15] } ;
+  assign comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1526 =
+	     comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1520[1:0] ^
+	     comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1520[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__27_BITS_18_TO_0_36_ETC___d1379[4] } ;
-  assign coxes_0_alarm__252_OR_coxes_1_alarm__253_254_O_ETC___d1266 =
-	     coxes_0$alarm || coxes_1$alarm || zero_parity != ~x__h99941 ||
-	     loading_parity != ~x__h100496 ||
-	     jobsBank_parity != ~x__h103373 ;
-  assign host_alarm__181_OR_sequencers_0_alarm__182_OR__ETC___d1251 =
+	       comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1520[4] } ;
+  assign coxes_0_alarm__392_OR_coxes_1_alarm__393_394_O_ETC___d1406 =
+	     coxes_0$alarm || coxes_1$alarm || zero_parity != ~x__h97725 ||
+	     loading_parity != ~x__h98280 ||
+	     peeking_parity != ~x__h101156 ;
+  assign host_alarm__321_OR_sequencers_0_alarm__322_OR__ETC___d1391 =
 	     host$alarm || sequencers_0$alarm || sequencers_1$alarm ||
 	     binary$alarm ||
 	     rowers_0$alarm ||
-	     rowers_1_alarm__188_OR_rowers_2_alarm__189_OR__ETC___d1248 ;
-  assign host_alarm__181_OR_sequencers_0_alarm__182_OR__ETC___d1390 =
-	     host_alarm__181_OR_sequencers_0_alarm__182_OR__ETC___d1251 ||
-	     coxes_0_alarm__252_OR_coxes_1_alarm__253_254_O_ETC___d1266 ||
-	     NOT_peeking_parity_read__268_EQ_INV_peeking_re_ETC___d1293 ||
-	     NOT_rowerOps_rest_tap_0_read__88_BITS_11_TO_0__ETC___d1337 ||
-	     NOT_rowerOps_1_rest_tap_0_read__12_BITS_11_TO__ETC___d1389 ;
-  assign host_block_imageCompare__47_BITS_18_TO_0_60_XO_ETC___d673 =
-	     host$imageCompare[18:0] ^ host$imageCompare[37:19] ^
-	     host_block_imageCompare__47_BITS_56_TO_38_63_X_ETC___d672 ;
-  assign host_block_imageCompare__47_BITS_18_TO_0_60_XO_ETC___d681 =
-	     host_block_imageCompare__47_BITS_18_TO_0_60_XO_ETC___d673[4:0] ^
-	     host_block_imageCompare__47_BITS_18_TO_0_60_XO_ETC___d673[9:5] ^
-	     host_block_imageCompare__47_BITS_18_TO_0_60_XO_ETC___d673[14:10] ^
-	     { 1'd0,
-	       host_block_imageCompare__47_BITS_18_TO_0_60_XO_ETC___d673[18:15] } ;
-  assign host_block_imageCompare__47_BITS_18_TO_0_60_XO_ETC___d687 =
-	     host_block_imageCompare__47_BITS_18_TO_0_60_XO_ETC___d681[1:0] ^
-	     host_block_imageCompare__47_BITS_18_TO_0_60_XO_ETC___d681[3:2] ^
-	     { 1'd0,
-	       host_block_imageCompare__47_BITS_18_TO_0_60_XO_ETC___d681[4] } ;
-  assign host_block_imageCompare__47_BITS_56_TO_38_63_X_ETC___d672 =
-	     host$imageCompare[56:38] ^
-	     { 1'd0,
-	       host$imageCompare[93] &&
-	       (host$imageCompare[81:80] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__47_BIT_93_48_T_ETC___d657),
-	       host$imageCompare[81:80],
-	       IF_IF_host_block_imageCompare__47_BIT_93_48_TH_ETC___d668,
-	       host$imageCompare[63:57] } ;
-  assign hostimageCompare_BITS_79_TO_64__q1 = host$imageCompare[79:64] ;
-  assign hostimageCompare_BITS_89_TO_82__q34 = host$imageCompare[89:82] ;
-  assign hostimageWrite_BITS_63_TO_0__q22 = host$imageWrite[63:0] ;
-  assign hostimageWrite_BITS_79_TO_64__q21 = host$imageWrite[79:64] ;
-  assign hostimageWrite_BITS_89_TO_82__q33 = host$imageWrite[89:82] ;
-  assign issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q23 =
+	     rowers_1_alarm__328_OR_rowers_2_alarm__329_OR__ETC___d1388 ;
+  assign host_alarm__321_OR_sequencers_0_alarm__322_OR__ETC___d1532 =
+	     host_alarm__321_OR_sequencers_0_alarm__322_OR__ETC___d1391 ||
+	     coxes_0_alarm__392_OR_coxes_1_alarm__393_394_O_ETC___d1406 ||
+	     NOT_constantOffset_parity_read__408_EQ_INV_con_ETC___d1433 ||
+	     NOT_rowerOps_head_parity_read__434_EQ_INV_rowe_ETC___d1476 ||
+	     NOT_rowerOps_1_head_parity_read__479_EQ_INV_ro_ETC___d1531 ;
+  assign hostimageCompare_BITS_79_TO_64__q3 = host$imageCompare[79:64] ;
+  assign hostimageCompare_BITS_87_TO_80__q36 = host$imageCompare[87:80] ;
+  assign hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q9 =
+	     { host$imageCompare[89:80], host$imageCompare[63:0] } ;
+  assign hostimageWrite_BITS_63_TO_0__q24 = host$imageWrite[63:0] ;
+  assign hostimageWrite_BITS_87_TO_80__q35 = host$imageWrite[87:80] ;
+  assign hostoffsets_BITS_29_TO_20__q1 = host$offsets[29:20] ;
+  assign hostoffsets_BITS_39_TO_30__q2 = host$offsets[39:30] ;
+  assign issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25 =
 	     issued$wget[108:100] ^
 	     ((issued$wget[65] && issued$wget[70]) ? 9'd1 : 9'd0) ;
-  assign issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q24 =
+  assign issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26 =
 	     issued$wget[49:41] ^
 	     ((issued$wget[6] && issued$wget[11]) ? 9'd1 : 9'd0) ;
-  assign rowerOps_1_head_read__53_BITS_11_TO_0_54_XOR_r_ETC___d361 =
-	     x__h106543 ^ y__h106544 ;
-  assign rowerOps_1_head_read__53_BITS_11_TO_0_54_XOR_r_ETC___d370 =
-	     rowerOps_1_head_read__53_BITS_11_TO_0_54_XOR_r_ETC___d361[2:0] ^
-	     rowerOps_1_head_read__53_BITS_11_TO_0_54_XOR_r_ETC___d361[5:3] ^
-	     rowerOps_1_head_read__53_BITS_11_TO_0_54_XOR_r_ETC___d361[8:6] ^
-	     rowerOps_1_head_read__53_BITS_11_TO_0_54_XOR_r_ETC___d361[11:9] ;
-  assign rowerOps_1_rest_tap_0_read__12_BITS_11_TO_0_34_ETC___d1347 =
+  assign rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d500 =
+	     x__h104512[2:0] ^ x__h104512[5:3] ^ x__h104512[8:6] ^
+	     x__h104512[11:9] ;
+  assign rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1488 =
 	     rowerOps_1_rest_tap_0[11:0] ^ rowerOps_1_rest_tap_0[23:12] ^
 	     rowerOps_1_rest_tap_0[35:24] ^
-	     { 1'd0, rowerOps_1_rest_tap_0[46:36] } ;
-  assign rowerOps_1_rest_tap_0_read__12_BITS_11_TO_0_34_ETC___d1354 =
-	     rowerOps_1_rest_tap_0_read__12_BITS_11_TO_0_34_ETC___d1347[2:0] ^
-	     rowerOps_1_rest_tap_0_read__12_BITS_11_TO_0_34_ETC___d1347[5:3] ^
-	     rowerOps_1_rest_tap_0_read__12_BITS_11_TO_0_34_ETC___d1347[8:6] ^
-	     rowerOps_1_rest_tap_0_read__12_BITS_11_TO_0_34_ETC___d1347[11:9] ;
-  assign rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136 =
-	     x__h104980 ^ y__h104981 ;
-  assign rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d145 =
-	     rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136[2:0] ^
-	     rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136[5:3] ^
-	     rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136[8:6] ^
-	     rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136[11:9] ;
-  assign rowerOps_rest_tap_0_read__88_BITS_11_TO_0_294__ETC___d1301 =
+	     rowerOps_1_rest_tap_0[47:36] ;
+  assign rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1495 =
+	     rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1488[2:0] ^
+	     rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1488[5:3] ^
+	     rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1488[8:6] ^
+	     rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1488[11:9] ;
+  assign rowerOps_1_rest_tap_0_read__51_BITS_32_TO_20_5_ETC___d656 =
+	     rowerOps_1_rest_tap_0[32:20] ^
+	     (rowerOps_1_rest_tap_0[19] ? { 5'd0, binary$index } : 13'd0) ;
+  assign rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202 =
+	     x__h103154 ^ y__h103155 ;
+  assign rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211 =
+	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[2:0] ^
+	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[5:3] ^
+	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[8:6] ^
+	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[11:9] ;
+  assign rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1443 =
 	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
 	     rowerOps_rest_tap_0[35:24] ^
-	     { 1'd0, rowerOps_rest_tap_0[46:36] } ;
-  assign rowerOps_rest_tap_0_read__88_BITS_11_TO_0_294__ETC___d1308 =
-	     rowerOps_rest_tap_0_read__88_BITS_11_TO_0_294__ETC___d1301[2:0] ^
-	     rowerOps_rest_tap_0_read__88_BITS_11_TO_0_294__ETC___d1301[5:3] ^
-	     rowerOps_rest_tap_0_read__88_BITS_11_TO_0_294__ETC___d1301[8:6] ^
-	     rowerOps_rest_tap_0_read__88_BITS_11_TO_0_294__ETC___d1301[11:9] ;
-  assign rowers_13_alarm__200_OR_rowers_14_alarm__201_O_ETC___d1236 =
+	     rowerOps_rest_tap_0[47:36] ;
+  assign rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1450 =
+	     rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1443[2:0] ^
+	     rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1443[5:3] ^
+	     rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1443[8:6] ^
+	     rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1443[11:9] ;
+  assign rowerOps_rest_tap_0_read__63_BITS_32_TO_20_65__ETC___d370 =
+	     rowerOps_rest_tap_0[32:20] ^
+	     (rowerOps_rest_tap_0[19] ? { 5'd0, binary$index } : 13'd0) ;
+  assign rowers_13_alarm__340_OR_rowers_14_alarm__341_O_ETC___d1376 =
 	     rowers_13$alarm || rowers_14$alarm || rowers_15$alarm ||
 	     rowers_16$alarm ||
 	     rowers_17$alarm ||
 	     rowers_18$alarm ||
-	     rowers_19_alarm__206_OR_rowers_20_alarm__207_O_ETC___d1230 ;
-  assign rowers_13_block_matched__06_OR_rowers_14_block_ETC___d942 =
+	     rowers_19_alarm__346_OR_rowers_20_alarm__347_O_ETC___d1370 ;
+  assign rowers_13_block_matched__055_OR_rowers_14_bloc_ETC___d1091 =
 	     rowers_13$matched || rowers_14$matched || rowers_15$matched ||
 	     rowers_16$matched ||
 	     rowers_17$matched ||
 	     rowers_18$matched ||
-	     rowers_19_block_matched__12_OR_rowers_20_block_ETC___d936 ;
-  assign rowers_19_alarm__206_OR_rowers_20_alarm__207_O_ETC___d1230 =
+	     rowers_19_block_matched__061_OR_rowers_20_bloc_ETC___d1085 ;
+  assign rowers_19_alarm__346_OR_rowers_20_alarm__347_O_ETC___d1370 =
 	     rowers_19$alarm || rowers_20$alarm || rowers_21$alarm ||
 	     rowers_22$alarm ||
 	     rowers_23$alarm ||
 	     rowers_24$alarm ||
-	     rowers_25_alarm__212_OR_rowers_26_alarm__213_O_ETC___d1224 ;
-  assign rowers_19_block_matched__12_OR_rowers_20_block_ETC___d936 =
+	     rowers_25_alarm__352_OR_rowers_26_alarm__353_O_ETC___d1364 ;
+  assign rowers_19_block_matched__061_OR_rowers_20_bloc_ETC___d1085 =
 	     rowers_19$matched || rowers_20$matched || rowers_21$matched ||
 	     rowers_22$matched ||
 	     rowers_23$matched ||
 	     rowers_24$matched ||
-	     rowers_25_block_matched__18_OR_rowers_26_block_ETC___d930 ;
-  assign rowers_19_block_result__25_EQ_0_26_AND_rowers__ETC___d562 =
+	     rowers_25_block_matched__067_OR_rowers_26_bloc_ETC___d1079 ;
+  assign rowers_19_block_result__79_EQ_0_80_AND_rowers__ETC___d716 =
 	     rowers_19$result == 34'd0 && rowers_20$result == 34'd0 &&
 	     rowers_21$result == 34'd0 &&
 	     rowers_22$result == 34'd0 &&
 	     rowers_23$result == 34'd0 &&
 	     rowers_24$result == 34'd0 &&
-	     rowers_25_block_result__37_EQ_0_38_AND_rowers__ETC___d556 ;
-  assign rowers_1_alarm__188_OR_rowers_2_alarm__189_OR__ETC___d1248 =
+	     rowers_25_block_result__91_EQ_0_92_AND_rowers__ETC___d710 ;
+  assign rowers_1_alarm__328_OR_rowers_2_alarm__329_OR__ETC___d1388 =
 	     rowers_1$alarm || rowers_2$alarm || rowers_3$alarm ||
 	     rowers_4$alarm ||
 	     rowers_5$alarm ||
 	     rowers_6$alarm ||
-	     rowers_7_alarm__194_OR_rowers_8_alarm__195_OR__ETC___d1242 ;
-  assign rowers_1_block_matched__94_OR_rowers_2_block_m_ETC___d954 =
+	     rowers_7_alarm__334_OR_rowers_8_alarm__335_OR__ETC___d1382 ;
+  assign rowers_1_block_matched__043_OR_rowers_2_block__ETC___d1103 =
 	     rowers_1$matched || rowers_2$matched || rowers_3$matched ||
 	     rowers_4$matched ||
 	     rowers_5$matched ||
 	     rowers_6$matched ||
-	     rowers_7_block_matched__00_OR_rowers_8_block_m_ETC___d948 ;
-  assign rowers_25_alarm__212_OR_rowers_26_alarm__213_O_ETC___d1224 =
+	     rowers_7_block_matched__049_OR_rowers_8_block__ETC___d1097 ;
+  assign rowers_25_alarm__352_OR_rowers_26_alarm__353_O_ETC___d1364 =
 	     rowers_25$alarm || rowers_26$alarm || rowers_27$alarm ||
 	     rowers_28$alarm ||
 	     rowers_29$alarm ||
 	     rowers_30$alarm ||
 	     rowers_31$alarm ;
-  assign rowers_25_block_matched__18_OR_rowers_26_block_ETC___d930 =
+  assign rowers_25_block_matched__067_OR_rowers_26_bloc_ETC___d1079 =
 	     rowers_25$matched || rowers_26$matched || rowers_27$matched ||
 	     rowers_28$matched ||
 	     rowers_29$matched ||
 	     rowers_30$matched ||
 	     rowers_31$matched ;
-  assign rowers_25_block_result__37_EQ_0_38_AND_rowers__ETC___d556 =
+  assign rowers_25_block_result__91_EQ_0_92_AND_rowers__ETC___d710 =
 	     rowers_25$result == 34'd0 && rowers_26$result == 34'd0 &&
 	     rowers_27$result == 34'd0 &&
 	     rowers_28$result == 34'd0 &&
 	     rowers_29$result == 34'd0 &&
 	     rowers_30$result == 34'd0 &&
 	     rowers_31$result == 34'd0 ;
-  assign rowers_3_block_result__70_EQ_0_71_AND_rowers_4_ETC___d607 =
+  assign rowers_3_block_result__24_EQ_0_25_AND_rowers_4_ETC___d761 =
 	     rowers_3$result == 34'd0 && rowers_4$result == 34'd0 &&
 	     rowers_5$result == 34'd0 &&
 	     rowers_6$result == 34'd0 &&
 	     rowers_7$result == 34'd0 &&
 	     rowers_8$result == 34'd0 &&
-	     rowers_9_block_result__82_EQ_0_83_AND_rowers_1_ETC___d601 ;
-  assign rowers_7_alarm__194_OR_rowers_8_alarm__195_OR__ETC___d1242 =
+	     rowers_9_block_result__36_EQ_0_37_AND_rowers_1_ETC___d755 ;
+  assign rowers_7_alarm__334_OR_rowers_8_alarm__335_OR__ETC___d1382 =
 	     rowers_7$alarm || rowers_8$alarm || rowers_9$alarm ||
 	     rowers_10$alarm ||
 	     rowers_11$alarm ||
 	     rowers_12$alarm ||
-	     rowers_13_alarm__200_OR_rowers_14_alarm__201_O_ETC___d1236 ;
-  assign rowers_7_block_matched__00_OR_rowers_8_block_m_ETC___d948 =
+	     rowers_13_alarm__340_OR_rowers_14_alarm__341_O_ETC___d1376 ;
+  assign rowers_7_block_matched__049_OR_rowers_8_block__ETC___d1097 =
 	     rowers_7$matched || rowers_8$matched || rowers_9$matched ||
 	     rowers_10$matched ||
 	     rowers_11$matched ||
 	     rowers_12$matched ||
-	     rowers_13_block_matched__06_OR_rowers_14_block_ETC___d942 ;
-  assign rowers_9_block_result__82_EQ_0_83_AND_rowers_1_ETC___d601 =
+	     rowers_13_block_matched__055_OR_rowers_14_bloc_ETC___d1091 ;
+  assign rowers_9_block_result__36_EQ_0_37_AND_rowers_1_ETC___d755 =
 	     rowers_9$result == 34'd0 && rowers_10$result == 34'd0 &&
 	     rowers_11$result == 34'd0 &&
 	     rowers_12$result == 34'd0 &&
 	     rowers_13$result == 34'd0 &&
 	     rowers_14$result == 34'd0 &&
 	     rowers_15$result == 34'd0 ;
-  assign sealed_parity__h42584 =
-	     ~(IF_stores_head_read__1_BIT_8_9_THEN_stores_hea_ETC___d97[0] ^
-	       IF_stores_head_read__1_BIT_8_9_THEN_stores_hea_ETC___d97[1] ^
-	       IF_stores_head_read__1_BIT_8_9_THEN_stores_hea_ETC___d97[2]) ;
-  assign sealed_parity__h46263 =
-	     ~(rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d145[0] ^
-	       rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d145[1] ^
-	       rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d145[2]) ;
-  assign sealed_parity__h62222 =
-	     ~(IF_stores_1_head_read__07_BIT_8_15_THEN_stores_ETC___d323[0] ^
-	       IF_stores_1_head_read__07_BIT_8_15_THEN_stores_ETC___d323[1] ^
-	       IF_stores_1_head_read__07_BIT_8_15_THEN_stores_ETC___d323[2]) ;
-  assign sealed_parity__h65822 =
-	     ~(rowerOps_1_head_read__53_BITS_11_TO_0_54_XOR_r_ETC___d370[0] ^
-	       rowerOps_1_head_read__53_BITS_11_TO_0_54_XOR_r_ETC___d370[1] ^
-	       rowerOps_1_head_read__53_BITS_11_TO_0_54_XOR_r_ETC___d370[2]) ;
-  assign stores_1_head_BITS_7_TO_0__q3 = stores_1_head[7:0] ;
-  assign stores_1_rest_tap_5_read__02_BITS_2_TO_0_319_X_ETC___d1326 =
+  assign sealed_parity__h43589 =
+	     ~(IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[0] ^
+	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[1] ^
+	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[2]) ;
+  assign sealed_parity__h47494 =
+	     ~(rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211[0] ^
+	       rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211[1] ^
+	       rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211[2]) ;
+  assign sealed_parity__h62919 =
+	     ~(IF_stores_1_head_read__99_BIT_8_07_THEN_stores_ETC___d415[0] ^
+	       IF_stores_1_head_read__99_BIT_8_07_THEN_stores_ETC___d415[1] ^
+	       IF_stores_1_head_read__99_BIT_8_07_THEN_stores_ETC___d415[2]) ;
+  assign sealed_parity__h66741 =
+	     ~(rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d500[0] ^
+	       rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d500[1] ^
+	       rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d500[2]) ;
+  assign stores_1_head_BITS_7_TO_0__q8 = stores_1_head[7:0] ;
+  assign stores_1_rest_tap_5_read__29_BITS_2_TO_0_461_X_ETC___d1468 =
 	     stores_1_rest_tap_5[2:0] ^ stores_1_rest_tap_5[5:3] ^
 	     stores_1_rest_tap_5[8:6] ^
 	     { 2'd0, stores_1_rest_tap_5[9] } ;
-  assign stores_head_BITS_7_TO_0__q2 = stores_head[7:0] ;
-  assign stores_rest_tap_5_read__77_BITS_2_TO_0_275_XOR_ETC___d1282 =
+  assign stores_head_BITS_7_TO_0__q7 = stores_head[7:0] ;
+  assign stores_rest_tap_5_read__40_BITS_2_TO_0_418_XOR_ETC___d1425 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ^
 	     { 2'd0, stores_rest_tap_5[9] } ;
-  assign value_parity__h82538 =
-	     host_block_imageCompare__47_BITS_18_TO_0_60_XO_ETC___d687[0] ^
-	     host_block_imageCompare__47_BITS_18_TO_0_60_XO_ETC___d687[1] ;
-  assign x__h100496 = x__h100709 ^ y__h100710 ;
-  assign x__h100709 = loading[20:0] ^ loading[41:21] ;
-  assign x__h103373 = x__h103586 ^ jobsBank[2] ;
-  assign x__h103586 = jobsBank[0] ^ jobsBank[1] ;
-  assign x__h103766 = x__h103979 ^ y__h103980 ;
-  assign x__h103979 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h104149 = x__h104362 ^ stores_head[8:6] ;
-  assign x__h104362 = stores_head[2:0] ^ stores_head[5:3] ;
-  assign x__h104980 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
-  assign x__h105712 = x__h105925 ^ stores_1_head[8:6] ;
-  assign x__h105925 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
-  assign x__h106543 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
-  assign x__h25609 = ~x__h25628 ;
-  assign x__h25628 = zero_written$wget[0] ^ zero_written$wget[1] ;
-  assign x__h31199 = ~x__h31218 ;
-  assign x__h31218 = x__h31431 ^ y__h31432 ;
-  assign x__h31431 =
+  assign value_parity__h81318 =
+	     IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d838[0] ^
+	     IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d838[1] ;
+  assign x__h101156 = x__h101369 ^ y__h101370 ;
+  assign x__h101369 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h101551 = x__h101764 ^ y__h101765 ;
+  assign x__h101764 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h101933 = x__h102146 ^ y__h102147 ;
+  assign x__h102146 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h102319 = x__h102532 ^ stores_head[8:6] ;
+  assign x__h102532 = stores_head[2:0] ^ stores_head[5:3] ;
+  assign x__h103154 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
+  assign x__h103886 = x__h104099 ^ stores_1_head[8:6] ;
+  assign x__h104099 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
+  assign x__h104512 = x__h104725 ^ y__h104726 ;
+  assign x__h104725 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
+  assign x__h25427 = ~x__h25446 ;
+  assign x__h25446 = zero_written$wget[0] ^ zero_written$wget[1] ;
+  assign x__h31011 = ~x__h31030 ;
+  assign x__h31030 = x__h31243 ^ y__h31244 ;
+  assign x__h31243 =
 	     loading_written$wget[20:0] ^ loading_written$wget[41:21] ;
-  assign x__h38844 = ~x__h38863 ;
-  assign x__h38863 = x__h39076 ^ host$bank[2] ;
-  assign x__h39076 = host$bank[0] ^ host$bank[1] ;
-  assign x__h40090 = ~x__h40109 ;
-  assign x__h40109 = x__h40322 ^ y__h40323 ;
-  assign x__h40322 = x__h40371[3:0] ^ x__h40371[7:4] ;
-  assign x__h40371 = peeking_written$wget ;
-  assign x__h41488 = ~x__h41507 ;
-  assign x__h41507 = x__h41720 ^ stores_head_written$wget[8:6] ;
-  assign x__h41720 =
+  assign x__h38661 = ~x__h38680 ;
+  assign x__h38680 = x__h38893 ^ y__h38894 ;
+  assign x__h38893 = x__h38942[3:0] ^ x__h38942[7:4] ;
+  assign x__h38942 = peeking_written$wget ;
+  assign x__h39905 = ~x__h39924 ;
+  assign x__h39924 = x__h40137 ^ y__h40138 ;
+  assign x__h40137 =
+	     hostoffsets_BITS_29_TO_20__q1[2:0] ^
+	     hostoffsets_BITS_29_TO_20__q1[5:3] ;
+  assign x__h41138 = ~x__h41157 ;
+  assign x__h41157 = x__h41370 ^ y__h41371 ;
+  assign x__h41370 =
+	     hostoffsets_BITS_39_TO_30__q2[2:0] ^
+	     hostoffsets_BITS_39_TO_30__q2[5:3] ;
+  assign x__h42493 = ~x__h42512 ;
+  assign x__h42512 = x__h42725 ^ stores_head_written$wget[8:6] ;
+  assign x__h42725 =
 	     stores_head_written$wget[2:0] ^ stores_head_written$wget[5:3] ;
-  assign x__h44840 = ~x__h44859 ;
-  assign x__h44859 = x__h45072 ^ y__h45073 ;
-  assign x__h45072 =
+  assign x__h46060 = ~x__h46079 ;
+  assign x__h46079 = x__h46292 ^ y__h46293 ;
+  assign x__h46292 =
 	     rowerOps_head_written$wget[11:0] ^
 	     rowerOps_head_written$wget[23:12] ;
-  assign x__h61126 = ~x__h61145 ;
-  assign x__h61145 = x__h61358 ^ stores_1_head_written$wget[8:6] ;
-  assign x__h61358 =
+  assign x__h61823 = ~x__h61842 ;
+  assign x__h61842 = x__h62055 ^ stores_1_head_written$wget[8:6] ;
+  assign x__h62055 =
 	     stores_1_head_written$wget[2:0] ^
 	     stores_1_head_written$wget[5:3] ;
-  assign x__h64399 = ~x__h64418 ;
-  assign x__h64418 = x__h64631 ^ y__h64632 ;
-  assign x__h64631 =
+  assign x__h65307 = ~x__h65326 ;
+  assign x__h65326 = x__h65539 ^ y__h65540 ;
+  assign x__h65539 =
 	     rowerOps_1_head_written$wget[11:0] ^
 	     rowerOps_1_head_written$wget[23:12] ;
-  assign x__h83804 = ~x__h83823 ;
-  assign x__h83823 =
+  assign x__h82557 = ~x__h82576 ;
+  assign x__h82576 =
 	     comparison_line_tap_2[74] &&
 	     (comparison_line_tap_2[73:72] == 2'd0 &&
-	      SEL_ARR_sequencers_0_block_peeked__04_BITS_63__ETC___d882 ==
+	      SEL_ARR_sequencers_0_block_peeked__53_BITS_63__ETC___d1031 ==
 	      comparison_line_tap_2[63:0] ||
 	      comparison_line_tap_2[73:72] == 2'd1 &&
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     rowers_0$matched ||
-	     rowers_1_block_matched__94_OR_rowers_2_block_m_ETC___d954 ;
-  assign x__h99941 = zero[0] ^ zero[1] ;
-  assign x_word_parity__h98111 =
-	     host$imageWrite[93] &&
-	     IF_host_block_imageWrite__004_BIT_93_005_THEN__ETC___d1157[0] ^
-	     IF_host_block_imageWrite__004_BIT_93_005_THEN__ETC___d1157[1] ^
-	     IF_host_block_imageWrite__004_BIT_93_005_THEN__ETC___d1157[2] ;
-  assign y__h100710 = loading[62:42] ^ y__h103292 ;
-  assign y__h103292 = { 1'd0, loading[82:63] } ;
-  assign y__h103980 = peeking[11:8] ^ y__h104068 ;
-  assign y__h104068 = { 2'd0, peeking[13:12] } ;
-  assign y__h104981 = rowerOps_head[35:24] ^ y__h105222 ;
-  assign y__h105222 = { 2'd0, rowerOps_head[45:36] } ;
-  assign y__h106544 = rowerOps_1_head[35:24] ^ y__h106785 ;
-  assign y__h106785 = { 2'd0, rowerOps_1_head[45:36] } ;
-  assign y__h31432 = loading_written$wget[62:42] ^ y__h34014 ;
-  assign y__h34014 = { 1'd0, loading_written$wget[82:63] } ;
-  assign y__h40323 = x__h40371[11:8] ^ y__h40411 ;
-  assign y__h40411 = { 2'd0, x__h40371[13:12] } ;
-  assign y__h45073 = rowerOps_head_written$wget[35:24] ^ y__h45314 ;
-  assign y__h45314 = { 2'd0, rowerOps_head_written$wget[45:36] } ;
-  assign y__h64632 = rowerOps_1_head_written$wget[35:24] ^ y__h64873 ;
-  assign y__h64873 = { 2'd0, rowerOps_1_head_written$wget[45:36] } ;
+	     rowers_1_block_matched__043_OR_rowers_2_block__ETC___d1103 ;
+  assign x__h97725 = zero[0] ^ zero[1] ;
+  assign x__h98280 = x__h98493 ^ y__h98494 ;
+  assign x__h98493 = loading[20:0] ^ loading[41:21] ;
+  assign x_word_parity__h95881 =
+	     host$imageWrite[90] &&
+	     IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1299[0] ^
+	     IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1299[1] ^
+	     IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1299[2] ;
+  assign y__h101075 = { 1'd0, loading[82:63] } ;
+  assign y__h101370 = peeking[11:8] ^ y__h101458 ;
+  assign y__h101458 = { 2'd0, peeking[13:12] } ;
+  assign y__h101765 = constantOffset[8:6] ^ y__h101852 ;
+  assign y__h101852 = { 2'd0, constantOffset[9] } ;
+  assign y__h102147 = tableOffset[8:6] ^ y__h102234 ;
+  assign y__h102234 = { 2'd0, tableOffset[9] } ;
+  assign y__h103155 = rowerOps_head[35:24] ^ y__h103398 ;
+  assign y__h103398 = { 1'd0, rowerOps_head[46:36] } ;
+  assign y__h104726 = rowerOps_1_head[35:24] ^ y__h104969 ;
+  assign y__h104969 = { 1'd0, rowerOps_1_head[46:36] } ;
+  assign y__h31244 = loading_written$wget[62:42] ^ y__h33825 ;
+  assign y__h33825 = { 1'd0, loading_written$wget[82:63] } ;
+  assign y__h38894 = x__h38942[11:8] ^ y__h38982 ;
+  assign y__h38982 = { 2'd0, x__h38942[13:12] } ;
+  assign y__h40138 = hostoffsets_BITS_29_TO_20__q1[8:6] ^ y__h40225 ;
+  assign y__h40225 = { 2'd0, hostoffsets_BITS_29_TO_20__q1[9] } ;
+  assign y__h41371 = hostoffsets_BITS_39_TO_30__q2[8:6] ^ y__h41458 ;
+  assign y__h41458 = { 2'd0, hostoffsets_BITS_39_TO_30__q2[9] } ;
+  assign y__h46293 = rowerOps_head_written$wget[35:24] ^ y__h46536 ;
+  assign y__h46536 = { 1'd0, rowerOps_head_written$wget[46:36] } ;
+  assign y__h65540 = rowerOps_1_head_written$wget[35:24] ^ y__h65783 ;
+  assign y__h65783 = { 1'd0, rowerOps_1_head_written$wget[46:36] } ;
+  assign y__h98494 = loading[62:42] ^ y__h101075 ;
   always@(comparison_line_tap_2 or sequencers_0$peeked or sequencers_1$peeked)
   begin
     case (comparison_line_tap_2[64])
@@ -3473,10 +3464,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10 =
 	      sequencers_0$peeked[27:15];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10 =
 	      sequencers_1$peeked[27:15];
     endcase
   end
@@ -3484,10 +3475,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11 =
 	      sequencers_0$peeked[14];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11 =
 	      sequencers_1$peeked[14];
     endcase
   end
@@ -3495,10 +3486,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12 =
 	      sequencers_0$peeked[45:37];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12 =
 	      sequencers_1$peeked[45:37];
     endcase
   end
@@ -3506,10 +3497,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13 =
 	      sequencers_0$peeked[36:28];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13 =
 	      sequencers_1$peeked[36:28];
     endcase
   end
@@ -3517,10 +3508,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14 =
 	      sequencers_0$peeked[53:49];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14 =
 	      sequencers_1$peeked[53:49];
     endcase
   end
@@ -3528,10 +3519,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15 =
 	      sequencers_0$peeked[48:46];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15 =
 	      sequencers_1$peeked[48:46];
     endcase
   end
@@ -3539,10 +3530,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16 =
 	      sequencers_0$peeked[55];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16 =
 	      sequencers_1$peeked[55];
     endcase
   end
@@ -3550,10 +3541,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17 =
 	      sequencers_0$peeked[54];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17 =
 	      sequencers_1$peeked[54];
     endcase
   end
@@ -3561,10 +3552,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18 =
 	      sequencers_0$peeked[57];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18 =
 	      sequencers_1$peeked[57];
     endcase
   end
@@ -3572,10 +3563,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19 =
 	      sequencers_0$peeked[56];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19 =
 	      sequencers_1$peeked[56];
     endcase
   end
@@ -3583,10 +3574,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20 =
 	      sequencers_0$peeked[59];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20 =
 	      sequencers_1$peeked[59];
     endcase
   end
@@ -3594,10 +3585,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21 =
 	      sequencers_0$peeked[58];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21 =
 	      sequencers_1$peeked[58];
     endcase
   end
@@ -3605,10 +3596,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22 =
 	      sequencers_0$peeked[63:61];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22 =
 	      sequencers_1$peeked[63:61];
     endcase
   end
@@ -3616,101 +3607,111 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23 =
 	      sequencers_0$peeked[60];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23 =
 	      sequencers_1$peeked[60];
     endcase
   end
   always@(issued$wget or
-	  IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d184)
+	  IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247)
   begin
     case (issued$wget[58:54])
-      5'd7, 5'd8, 5'd9:
-	  CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q25 =
-	      IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d184;
-      default: CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q25 = 2'd1;
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q27 =
+	      IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247;
+      default: CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q27 = 2'd1;
     endcase
   end
   always@(issued$wget or
-	  issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q24)
+	  issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26)
   begin
     case (issued$wget[58:54])
-      5'd7, 5'd8, 5'd9:
-	  CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q26 =
-	      issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q24[7:0];
-      default: CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q26 =
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q28 =
+	      issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26[7:0];
+      default: CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q28 =
 		   8'd255;
     endcase
   end
   always@(issued$wget or
-	  IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199)
+	  IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264)
   begin
     case (issued$wget[58:54])
-      5'd7, 5'd8, 5'd9, 5'd10, 5'd11, 5'd12, 5'd13:
-	  CASE_issuedwget_BITS_58_TO_54_7_0_CONCAT_IF_i_ETC__q27 =
-	      { 5'd0,
-		IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199[7:0] };
-      5'd23:
-	  CASE_issuedwget_BITS_58_TO_54_7_0_CONCAT_IF_i_ETC__q27 =
+      5'd23, 5'd27:
+	  CASE_issuedwget_BITS_58_TO_54_23_issuedwget__ETC__q29 =
 	      issued$wget[53:41];
-      default: CASE_issuedwget_BITS_58_TO_54_7_0_CONCAT_IF_i_ETC__q27 =
-		   13'd255;
+      default: CASE_issuedwget_BITS_58_TO_54_23_issuedwget__ETC__q29 =
+		   (issued$wget[58:54] == 5'd7 ||
+		    issued$wget[58:54] == 5'd8 ||
+		    issued$wget[58:54] == 5'd9 ||
+		    issued$wget[58:54] == 5'd10 ||
+		    issued$wget[58:54] == 5'd11 ||
+		    issued$wget[58:54] == 5'd12 ||
+		    issued$wget[58:54] == 5'd13) ?
+		     { 5'd0,
+		       IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264[7:0] } :
+		     13'd255;
     endcase
   end
   always@(issued$wget)
   begin
     case (issued$wget[58:54])
       5'd7, 5'd11, 5'd12, 5'd13:
-	  CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q28 = 2'd0;
-      5'd9: CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q28 = 2'd2;
-      default: CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q28 = 2'd1;
+	  CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q30 = 2'd0;
+      5'd9: CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q30 = 2'd2;
+      default: CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q30 = 2'd1;
     endcase
   end
   always@(issued$wget or
-	  IF_stores_1_rest_tap_4_read__35_BIT_8_90_AND_I_ETC___d409)
+	  IF_stores_1_rest_tap_4_read__27_BIT_8_17_AND_I_ETC___d536)
   begin
     case (issued$wget[117:113])
-      5'd7, 5'd8, 5'd9:
-	  CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q29 =
-	      IF_stores_1_rest_tap_4_read__35_BIT_8_90_AND_I_ETC___d409;
-      default: CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q29 = 2'd1;
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q31 =
+	      IF_stores_1_rest_tap_4_read__27_BIT_8_17_AND_I_ETC___d536;
+      default: CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q31 = 2'd1;
     endcase
   end
   always@(issued$wget or
-	  issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q23)
+	  issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25)
   begin
     case (issued$wget[117:113])
-      5'd7, 5'd8, 5'd9:
-	  CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q30 =
-	      issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q23[7:0];
-      default: CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q30 =
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q32 =
+	      issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25[7:0];
+      default: CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q32 =
 		   8'd255;
     endcase
   end
   always@(issued$wget or
-	  IF_issued_wget__10_BITS_117_TO_113_78_EQ_10_11_ETC___d424)
+	  IF_issued_wget__38_BITS_117_TO_113_32_EQ_10_38_ETC___d553)
   begin
     case (issued$wget[117:113])
-      5'd7, 5'd8, 5'd9, 5'd10, 5'd11, 5'd12, 5'd13:
-	  CASE_issuedwget_BITS_117_TO_113_7_0_CONCAT_IF_ETC__q31 =
-	      { 5'd0,
-		IF_issued_wget__10_BITS_117_TO_113_78_EQ_10_11_ETC___d424[7:0] };
-      5'd23:
-	  CASE_issuedwget_BITS_117_TO_113_7_0_CONCAT_IF_ETC__q31 =
+      5'd23, 5'd27:
+	  CASE_issuedwget_BITS_117_TO_113_23_issuedwge_ETC__q33 =
 	      issued$wget[112:100];
-      default: CASE_issuedwget_BITS_117_TO_113_7_0_CONCAT_IF_ETC__q31 =
-		   13'd255;
+      default: CASE_issuedwget_BITS_117_TO_113_23_issuedwge_ETC__q33 =
+		   (issued$wget[117:113] == 5'd7 ||
+		    issued$wget[117:113] == 5'd8 ||
+		    issued$wget[117:113] == 5'd9 ||
+		    issued$wget[117:113] == 5'd10 ||
+		    issued$wget[117:113] == 5'd11 ||
+		    issued$wget[117:113] == 5'd12 ||
+		    issued$wget[117:113] == 5'd13) ?
+		     { 5'd0,
+		       IF_issued_wget__38_BITS_117_TO_113_32_EQ_10_38_ETC___d553[7:0] } :
+		     13'd255;
     endcase
   end
   always@(issued$wget)
   begin
     case (issued$wget[117:113])
       5'd7, 5'd11, 5'd12, 5'd13:
-	  CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q32 = 2'd0;
-      5'd9: CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q32 = 2'd2;
-      default: CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q32 = 2'd1;
+	  CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q34 = 2'd0;
+      5'd9: CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q34 = 2'd2;
+      default: CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q34 = 2'd1;
     endcase
   end
 
@@ -3736,9 +3737,11 @@ module coxrower_mkCore(clk,
     if (comparison_matched_parity$EN)
       comparison_matched_parity <=
 	  comparison_matched_parity$D_IN;
-    if (jobsBank$EN) jobsBank <= jobsBank$D_IN;
-    if (jobsBank_parity$EN)
-      jobsBank_parity <= jobsBank_parity$D_IN;
+    if (constantOffset$EN)
+      constantOffset <= constantOffset$D_IN;
+    if (constantOffset_parity$EN)
+      constantOffset_parity <=
+	  constantOffset_parity$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;
@@ -3790,6 +3793,9 @@ module coxrower_mkCore(clk,
       stores_rest_tap_4 <= stores_rest_tap_4$D_IN;
     if (stores_rest_tap_5$EN)
       stores_rest_tap_5 <= stores_rest_tap_5$D_IN;
+    if (tableOffset$EN) tableOffset <= tableOffset$D_IN;
+    if (tableOffset_parity$EN)
+      tableOffset_parity <= tableOffset_parity$D_IN;
     if (zero$EN) zero <= zero$D_IN;
     if (zero_parity$EN) zero_parity <= zero_parity$D_IN;
   end

@@ -18,11 +18,10 @@
 // issue_step                     I    59
 // putResidues_lowBits            I    32
 // putResidues_allZero            I     2
-// putBank_bank                   I     3
-// load_bank                      I     3
-// load_address                   I     9
+// putOffset_offset               I    10
+// load_place                     I    16
 // load_word                      I    32
-// requestResult_address          I     7
+// requestResult_address          I     8
 // peek_address                   I    10
 // EN_load                        I     1
 //
@@ -38,10 +37,9 @@ module coxrower_mkBinaryUnit(CLK,
 		    putResidues_lowBits,
 		    putResidues_allZero,
 
-		    putBank_bank,
+		    putOffset_offset,
 
-		    load_bank,
-		    load_address,
+		    load_place,
 		    load_word,
 		    EN_load,
 
@@ -61,7 +59,7 @@ module coxrower_mkBinaryUnit(CLK,
 
 		    alarm);
   parameter [0 : 0] checked = 1'b0;
-  parameter [31 : 0] curves = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
   input  CLK;
   input  RST_N;
 
@@ -72,17 +70,16 @@ module coxrower_mkBinaryUnit(CLK,
   input  [31 : 0] putResidues_lowBits;
   input  [1 : 0] putResidues_allZero;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
+  // action method block_putOffset
+  input  [9 : 0] putOffset_offset;
 
   // action method block_load
-  input  [2 : 0] load_bank;
-  input  [8 : 0] load_address;
+  input  [15 : 0] load_place;
   input  [31 : 0] load_word;
   input  EN_load;
 
   // action method block_requestResult
-  input  [6 : 0] requestResult_address;
+  input  [7 : 0] requestResult_address;
 
   // action method block_peek
   input  [9 : 0] peek_address;
@@ -113,7 +110,7 @@ module coxrower_mkBinaryUnit(CLK,
 
   // inlined wires
   wire [66 : 0] divider_starting$wget;
-  wire [44 : 0] loading$wget;
+  wire [48 : 0] loading$wget;
   wire divider_deficit_written$whas,
        divider_digits_written$whas,
        divider_starting$whas,
@@ -280,13 +277,13 @@ module coxrower_mkBinaryUnit(CLK,
   wire steps_rest_tap_9$EN;
 
   // register store
-  reg [44 : 0] store;
-  wire [44 : 0] store$D_IN;
+  reg [48 : 0] store;
+  wire [48 : 0] store$D_IN;
   wire store$EN;
 
   // register store_parity
-  reg [11 : 0] store_parity;
-  wire [11 : 0] store_parity$D_IN;
+  reg [12 : 0] store_parity;
+  wire [12 : 0] store_parity$D_IN;
   wire store_parity$EN;
 
   // register truth
@@ -397,194 +394,191 @@ module coxrower_mkBinaryUnit(CLK,
 
   // ports of submodule numbersA
   wire [32 : 0] numbersA$read_data, numbersA$write_data;
-  wire [8 : 0] numbersA$read_address, numbersA$write_address;
-  wire [2 : 0] numbersA$read_bank, numbersA$write_bank;
+  wire [15 : 0] numbersA$read_address, numbersA$write_address;
   wire numbersA$write_enable;
 
   // ports of submodule numbersB
   wire [32 : 0] numbersB$read_data, numbersB$write_data;
-  wire [8 : 0] numbersB$read_address, numbersB$write_address;
-  wire [2 : 0] numbersB$read_bank, numbersB$write_bank;
+  wire [15 : 0] numbersB$read_address, numbersB$write_address;
   wire numbersB$write_enable;
 
   // ports of submodule results
   wire [32 : 0] results$read_data, results$write_data;
-  wire [6 : 0] results$read_address, results$write_address;
-  wire [2 : 0] results$read_bank, results$write_bank;
+  wire [7 : 0] results$read_address, results$write_address;
   wire results$write_enable;
 
   // remaining internal signals
   reg [32 : 0] CASE_steps_rest_tap_0_BITS_42_TO_41_0_divider__ETC__q1;
-  reg [31 : 0] value__h4514;
+  reg [31 : 0] value__h4418;
   reg CASE_steps_rest_tap_9_BIT_10_0_putResidues_all_ETC__q5,
-      IF_steps_rest_tap_9_read__29_BITS_58_TO_54_36__ETC___d567,
-      x__h5813;
-  wire [65 : 0] IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d407,
-		IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d420,
-		IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d433,
+      IF_steps_rest_tap_9_read__34_BITS_58_TO_54_41__ETC___d572,
+      x__h5717;
+  wire [65 : 0] IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d413,
+		IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d426,
+		IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d439,
 		SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q3,
 		SEXT__0b0_CONCAT_wordB_BITS_31_TO_01__q12,
-		x__h23263,
-		x__h24609,
-		x__h25825;
-  wire [58 : 0] x__h12072;
-  wire [44 : 0] x__h7651;
-  wire [33 : 0] _0b0_CONCAT_wordA_read__52_BITS_31_TO_0_53_CONC_ETC___d262,
-		sum__h30355,
-		sum__h30660,
-		sum__h30732;
+		x__h23161,
+		x__h24507,
+		x__h25723;
+  wire [58 : 0] x__h11955;
+  wire [48 : 0] x__h7546;
+  wire [33 : 0] _0b0_CONCAT_wordA_read__58_BITS_31_TO_0_59_CONC_ETC___d268,
+		sum__h30253,
+		sum__h30558,
+		sum__h30630;
   wire [32 : 0] IF_divider_digits_BIT_0_AND_divider_deficit_BI_ETC__q10,
 		IF_divider_digits_BIT_0_AND_divider_deficit_BI_ETC__q9,
-		IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d416,
-		IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d429,
+		IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d422,
+		IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d435,
 		_0b0_CONCAT_wordA_BITS_31_TO_0__q2,
 		_0b0_CONCAT_wordB_BITS_31_TO_0__q11,
-		sum0355_BITS_33_TO_1__q7;
-  wire [31 : 0] IF_steps_rest_tap_8_read__68_BITS_17_TO_15_90__ETC___d503,
-		allFlags__h20250,
-		n_value__h21588,
-		sum0355_BITS_33_TO_1_BITS_32_TO_1__q8,
-		value__h1281,
-		value__h21614,
-		x__h21361,
-		x__h21651,
-		x__h33979,
-		x__h34001,
-		y__h34379;
-  wire [16 : 0] x__h22982,
-		x__h23001,
-		x__h23214,
-		x__h24328,
-		x__h24347,
-		x__h24560,
-		x__h25546,
-		x__h25563,
-		x__h25776,
-		x__h40187,
-		x__h40400,
-		x__h40571,
-		x__h40784,
-		x__h40967,
-		x__h41180,
-		y__h23215,
-		y__h23304,
-		y__h24561,
-		y__h24650,
-		y__h25777,
-		y__h25866,
-		y__h40401,
-		y__h40490,
-		y__h40785,
-		y__h40874,
-		y__h41181,
-		y__h41270;
+		sum0253_BITS_33_TO_1__q7;
+  wire [31 : 0] IF_steps_rest_tap_8_read__68_BITS_17_TO_15_96__ETC___d510,
+		allFlags__h20132,
+		n_value__h21486,
+		sum0253_BITS_33_TO_1_BITS_32_TO_1__q8,
+		value__h1185,
+		value__h21512,
+		x__h21259,
+		x__h21549,
+		x__h33871,
+		x__h33893,
+		y__h34271;
+  wire [16 : 0] x__h22880,
+		x__h22899,
+		x__h23112,
+		x__h24226,
+		x__h24245,
+		x__h24458,
+		x__h25444,
+		x__h25461,
+		x__h25674,
+		x__h40076,
+		x__h40289,
+		x__h40460,
+		x__h40673,
+		x__h40856,
+		x__h41069,
+		y__h23113,
+		y__h23202,
+		y__h24459,
+		y__h24548,
+		y__h25675,
+		y__h25764,
+		y__h40290,
+		y__h40379,
+		y__h40674,
+		y__h40763,
+		y__h41070,
+		y__h41159;
   wire [14 : 0] steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140,
-		steps_rest_tap_9_read__29_BITS_14_TO_0_06_XOR__ETC___d612,
-		x__h11791,
-		x__h11810,
-		x__h12023,
-		x__h37963,
-		y__h12024,
-		y__h12130,
-		y__h37964,
-		y__h38070;
-  wire [12 : 0] x__h27105;
-  wire [11 : 0] x__h36392,
-		x__h36605,
-		x__h7370,
-		x__h7389,
-		x__h7602,
-		y__h36606,
-		y__h36897,
-		y__h7603,
-		y__h7894;
-  wire [8 : 0] wordA_read__52_BITS_8_TO_0_60_XOR_wordA_read___ETC___d667,
-	       wordB_read__55_BITS_8_TO_0_78_XOR_wordB_read___ETC___d685,
-	       words_rest_tap_5_read__00_BITS_8_TO_0_33_XOR_w_ETC___d640;
+		steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d617,
+		x__h11674,
+		x__h11693,
+		x__h11906,
+		x__h37852,
+		y__h11907,
+		y__h12013,
+		y__h37853,
+		y__h37959;
+  wire [12 : 0] x__h27003,
+		x__h36284,
+		x__h36497,
+		x__h7265,
+		x__h7284,
+		x__h7497,
+		y__h36498,
+		y__h36786,
+		y__h7498,
+		y__h7786;
+  wire [8 : 0] wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d672,
+	       wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d690,
+	       words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d645;
   wire [7 : 0] IF_steps_rest_tap_7_BIT_9_THEN_0_ELSE_gathered__q4,
-	       store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d516,
-	       value__h9109,
+	       store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d521,
+	       value__h8992,
 	       words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188,
-	       x__h1326,
-	       x__h1345,
-	       x__h1558,
-	       x__h15972,
-	       x__h15991,
-	       x__h16204,
-	       x__h34848,
-	       x__h35061,
-	       x__h35618,
-	       x__h35831,
-	       x__h38657,
-	       x__h4554,
-	       x__h4573,
-	       x__h4786,
-	       y__h1559,
-	       y__h16205,
-	       y__h35062,
-	       y__h35832,
-	       y__h38658,
-	       y__h4787;
-  wire [4 : 0] x__h28341;
+	       x__h1230,
+	       x__h1249,
+	       x__h1462,
+	       x__h15855,
+	       x__h15874,
+	       x__h16087,
+	       x__h34740,
+	       x__h34953,
+	       x__h35510,
+	       x__h35723,
+	       x__h38546,
+	       x__h4458,
+	       x__h4477,
+	       x__h4690,
+	       y__h1463,
+	       y__h16088,
+	       y__h34954,
+	       y__h35724,
+	       y__h38547,
+	       y__h4691;
+  wire [4 : 0] x__h28239;
   wire [3 : 0] steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d150,
 	       steps_rest_tap_9_BITS_31_TO_28__q6,
-	       steps_rest_tap_9_read__29_BITS_14_TO_0_06_XOR__ETC___d620,
-	       x__h26824,
-	       x__h26843,
-	       x__h27056,
-	       x__h41351,
-	       x__h41564,
-	       y__h27057,
-	       y__h27144,
-	       y__h41565,
-	       y__h41652;
-  wire [2 : 0] wordA_read__52_BITS_8_TO_0_60_XOR_wordA_read___ETC___d672,
-	       wordB_read__55_BITS_8_TO_0_78_XOR_wordB_read___ETC___d690,
-	       words_rest_tap_5_read__00_BITS_8_TO_0_33_XOR_w_ETC___d645,
-	       x__h10405,
-	       x__h10424,
-	       x__h10637,
-	       x__h37367,
-	       x__h37580,
-	       y__h10638,
-	       y__h10726,
-	       y__h37581,
-	       y__h37669;
-  wire [1 : 0] i__h34018,
-	       store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d523,
+	       steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d625,
+	       x__h26722,
+	       x__h26741,
+	       x__h26954,
+	       x__h41240,
+	       x__h41453,
+	       y__h26955,
+	       y__h27042,
+	       y__h41454,
+	       y__h41541;
+  wire [2 : 0] wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d677,
+	       wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d695,
+	       words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d650,
+	       x__h10288,
+	       x__h10307,
+	       x__h10520,
+	       x__h37256,
+	       x__h37469,
+	       y__h10521,
+	       y__h10609,
+	       y__h37470,
+	       y__h37558;
+  wire [1 : 0] i__h33910,
+	       store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d528,
 	       words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d197,
-	       x__h28060,
-	       x__h28079,
-	       x__h28292,
-	       x__h36978,
-	       x__h37191,
-	       x__h41737,
-	       x__h41950,
-	       x__h9151,
-	       x__h9170,
-	       x__h9383,
-	       y__h28293,
-	       y__h37192,
-	       y__h41951,
-	       y__h9384;
-  wire NOT_divider_columns_parity_1_read__08_EQ_INV_d_ETC___d722,
-       NOT_steps_rest_tap_9_read__29_BITS_14_TO_0_06__ETC___d656,
-       NOT_store_parity_read__90_EQ_INV_store_read__7_ETC___d604,
-       NOT_truths_rest_tap_5_read__58_BIT_0_59_XOR_tr_ETC___d705,
-       NOT_written_parity_read__75_EQ_INV_written_rea_ETC___d589,
-       NOT_written_parity_read__75_EQ_INV_written_rea_ETC___d723,
-       carryIn__h21665,
-       computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d466,
-       parity__h21331,
-       parity__h21615,
-       sealed_parity__h13018,
-       sealed_parity__h16994,
-       x3_parity__h32938,
-       x__h18402,
-       x__h29294,
-       x__h29313,
-       x__h3323,
-       x__h5794;
+	       x__h27958,
+	       x__h27977,
+	       x__h28190,
+	       x__h36867,
+	       x__h37080,
+	       x__h41626,
+	       x__h41839,
+	       x__h9034,
+	       x__h9053,
+	       x__h9266,
+	       y__h28191,
+	       y__h37081,
+	       y__h41840,
+	       y__h9267;
+  wire NOT_divider_columns_parity_1_read__13_EQ_INV_d_ETC___d727,
+       NOT_steps_rest_tap_9_read__34_BITS_14_TO_0_11__ETC___d661,
+       NOT_store_parity_read__95_EQ_INV_store_read__7_ETC___d609,
+       NOT_truths_rest_tap_5_read__63_BIT_0_64_XOR_tr_ETC___d710,
+       NOT_written_parity_read__80_EQ_INV_written_rea_ETC___d594,
+       NOT_written_parity_read__80_EQ_INV_written_rea_ETC___d728,
+       carryIn__h21563,
+       computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d472,
+       parity__h21229,
+       parity__h21513,
+       sealed_parity__h12901,
+       sealed_parity__h16877,
+       x2_parity__h32838,
+       x__h18285,
+       x__h29192,
+       x__h29211,
+       x__h3227,
+       x__h5698;
 
   // value method block_scalar
   assign scalar =
@@ -608,43 +602,34 @@ module coxrower_mkBinaryUnit(CLK,
   assign alarm = alarmed ;
 
   // submodule numbersA
-  coxrower_ram #(.ADDRESS_BITS(32'd9),
-		 .BANKS(curves),
-		 .DEPTH(32'd512),
+  coxrower_ram #(.ADDRESS_BITS(32'd16),
+		 .DEPTH(32'd256 + numberWords),
 		 .WIDTH(32'd33),
 		 .FILE("numbers_0.hex")) numbersA(.clk(CLK),
 						  .read_address(numbersA$read_address),
-						  .read_bank(numbersA$read_bank),
 						  .write_address(numbersA$write_address),
-						  .write_bank(numbersA$write_bank),
 						  .write_data(numbersA$write_data),
 						  .write_enable(numbersA$write_enable),
 						  .read_data(numbersA$read_data));
 
   // submodule numbersB
-  coxrower_ram #(.ADDRESS_BITS(32'd9),
-		 .BANKS(curves),
-		 .DEPTH(32'd512),
+  coxrower_ram #(.ADDRESS_BITS(32'd16),
+		 .DEPTH(32'd256 + numberWords),
 		 .WIDTH(32'd33),
 		 .FILE("numbers_0.hex")) numbersB(.clk(CLK),
 						  .read_address(numbersB$read_address),
-						  .read_bank(numbersB$read_bank),
 						  .write_address(numbersB$write_address),
-						  .write_bank(numbersB$write_bank),
 						  .write_data(numbersB$write_data),
 						  .write_enable(numbersB$write_enable),
 						  .read_data(numbersB$read_data));
 
   // submodule results
-  coxrower_ram #(.ADDRESS_BITS(32'd7),
-		 .BANKS(32'd1),
-		 .DEPTH(32'd128),
+  coxrower_ram #(.ADDRESS_BITS(32'd8),
+		 .DEPTH(32'd256),
 		 .WIDTH(32'd33),
 		 .FILE("none")) results(.clk(CLK),
 					.read_address(results$read_address),
-					.read_bank(results$read_bank),
 					.write_address(results$write_address),
-					.write_bank(results$write_bank),
 					.write_data(results$write_data),
 					.write_enable(results$write_enable),
 					.read_data(results$read_data));
@@ -652,7 +637,7 @@ module coxrower_mkBinaryUnit(CLK,
   // inlined wires
   assign written_written$whas =
 	     steps_rest_tap_9[0] || steps_rest_tap_9[17:15] == 3'd2 ;
-  assign loading$wget = { 1'd1, load_bank, load_address, load_word } ;
+  assign loading$wget = { 1'd1, load_place, load_word } ;
   assign divider_digits_written$whas =
 	     divider_starting$whas || divider_stepping ;
   assign divider_deficit_written$whas =
@@ -669,86 +654,86 @@ module coxrower_mkBinaryUnit(CLK,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     NOT_written_parity_read__75_EQ_INV_written_rea_ETC___d723 ;
+	     NOT_written_parity_read__80_EQ_INV_written_rea_ETC___d728 ;
   assign alarmed$EN = 1'd1 ;
 
   // register carry
   assign carry$D_IN =
-	     _0b0_CONCAT_wordA_read__52_BITS_31_TO_0_53_CONC_ETC___d262[33] ;
+	     _0b0_CONCAT_wordA_read__58_BITS_31_TO_0_59_CONC_ETC___d268[33] ;
   assign carry$EN = 1'b1 ;
 
   // register carry_parity
-  assign carry_parity$D_IN = x__h3323 ;
+  assign carry_parity$D_IN = x__h3227 ;
   assign carry_parity$EN = 1'd1 ;
 
   // register computed
-  assign computed$D_IN = value__h4514 ;
+  assign computed$D_IN = value__h4418 ;
   assign computed$EN = 1'b1 ;
 
   // register computed_parity
-  assign computed_parity$D_IN = x__h4554 ;
+  assign computed_parity$D_IN = x__h4458 ;
   assign computed_parity$EN = 1'd1 ;
 
   // register divider_columns
-  assign divider_columns$D_IN = x__h24609 ;
+  assign divider_columns$D_IN = x__h24507 ;
   assign divider_columns$EN = divider_digits_written$whas ;
 
   // register divider_columns_1
-  assign divider_columns_1$D_IN = x__h25825 ;
+  assign divider_columns_1$D_IN = x__h25723 ;
   assign divider_columns_1$EN = divider_digits_written$whas ;
 
   // register divider_columns_parity
   assign divider_columns_parity$D_IN =
-	     divider_digits_written$whas ? x__h24328 : ~x__h40571 ;
+	     divider_digits_written$whas ? x__h24226 : ~x__h40460 ;
   assign divider_columns_parity$EN = 1'd1 ;
 
   // register divider_columns_parity_1
   assign divider_columns_parity_1$D_IN =
-	     divider_digits_written$whas ? x__h25546 : ~x__h40967 ;
+	     divider_digits_written$whas ? x__h25444 : ~x__h40856 ;
   assign divider_columns_parity_1$EN = 1'd1 ;
 
   // register divider_deficit
-  assign divider_deficit$D_IN = x__h27105 ;
+  assign divider_deficit$D_IN = x__h27003 ;
   assign divider_deficit$EN = divider_deficit_written$whas ;
 
   // register divider_deficit_parity
   assign divider_deficit_parity$D_IN =
-	     divider_deficit_written$whas ? x__h26824 : ~x__h41351 ;
+	     divider_deficit_written$whas ? x__h26722 : ~x__h41240 ;
   assign divider_deficit_parity$EN = 1'd1 ;
 
   // register divider_digits
-  assign divider_digits$D_IN = x__h23263 ;
+  assign divider_digits$D_IN = x__h23161 ;
   assign divider_digits$EN = divider_digits_written$whas ;
 
   // register divider_digits_parity
   assign divider_digits_parity$D_IN =
-	     divider_digits_written$whas ? x__h22982 : ~x__h40187 ;
+	     divider_digits_written$whas ? x__h22880 : ~x__h40076 ;
   assign divider_digits_parity$EN = 1'd1 ;
 
   // register divider_remaining
-  assign divider_remaining$D_IN = x__h28341 ;
+  assign divider_remaining$D_IN = x__h28239 ;
   assign divider_remaining$EN = divider_digits_written$whas ;
 
   // register divider_remaining_parity
   assign divider_remaining_parity$D_IN =
-	     divider_digits_written$whas ? x__h28060 : ~x__h41737 ;
+	     divider_digits_written$whas ? x__h27958 : ~x__h41626 ;
   assign divider_remaining_parity$EN = 1'd1 ;
 
   // register divider_stepping
-  assign divider_stepping$D_IN = x__h29313 ;
+  assign divider_stepping$D_IN = x__h29211 ;
   assign divider_stepping$EN = divider_digits_written$whas ;
 
   // register divider_stepping_parity
   assign divider_stepping_parity$D_IN =
-	     divider_digits_written$whas ? x__h29294 : ~divider_stepping ;
+	     divider_digits_written$whas ? x__h29192 : ~divider_stepping ;
   assign divider_stepping_parity$EN = 1'd1 ;
 
   // register gathered
-  assign gathered$D_IN = value__h9109 ;
+  assign gathered$D_IN = value__h8992 ;
   assign gathered$EN = 1'b1 ;
 
   // register gathered_parity
-  assign gathered_parity$D_IN = x__h9151 ;
+  assign gathered_parity$D_IN = x__h9034 ;
   assign gathered_parity$EN = 1'd1 ;
 
   // register peeking
@@ -756,19 +741,19 @@ module coxrower_mkBinaryUnit(CLK,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h10405 ;
+  assign peeking_parity$D_IN = x__h10288 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register steps_head
-  assign steps_head$D_IN = x__h12072 ;
+  assign steps_head$D_IN = x__h11955 ;
   assign steps_head$EN = 1'b1 ;
 
   // register steps_head_parity
-  assign steps_head_parity$D_IN = x__h11791 ;
+  assign steps_head_parity$D_IN = x__h11674 ;
   assign steps_head_parity$EN = 1'd1 ;
 
   // register steps_rest_tap_0
-  assign steps_rest_tap_0$D_IN = { sealed_parity__h13018, steps_head } ;
+  assign steps_rest_tap_0$D_IN = { sealed_parity__h12901, steps_head } ;
   assign steps_rest_tap_0$EN = 1'd1 ;
 
   // register steps_rest_tap_1
@@ -808,19 +793,19 @@ module coxrower_mkBinaryUnit(CLK,
   assign steps_rest_tap_9$EN = 1'd1 ;
 
   // register store
-  assign store$D_IN = x__h7651 ;
+  assign store$D_IN = x__h7546 ;
   assign store$EN = 1'b1 ;
 
   // register store_parity
-  assign store_parity$D_IN = x__h7370 ;
+  assign store_parity$D_IN = x__h7265 ;
   assign store_parity$EN = 1'd1 ;
 
   // register truth
-  assign truth$D_IN = x__h5813 ;
+  assign truth$D_IN = x__h5717 ;
   assign truth$EN = 1'b1 ;
 
   // register truth_parity
-  assign truth_parity$D_IN = x__h5794 ;
+  assign truth_parity$D_IN = x__h5698 ;
   assign truth_parity$EN = 1'd1 ;
 
   // register truths_head
@@ -828,7 +813,7 @@ module coxrower_mkBinaryUnit(CLK,
   assign truths_head$EN = 1'b1 ;
 
   // register truths_head_parity
-  assign truths_head_parity$D_IN = x__h18402 ;
+  assign truths_head_parity$D_IN = x__h18285 ;
   assign truths_head_parity$EN = 1'd1 ;
 
   // register truths_rest_tap_0
@@ -856,11 +841,11 @@ module coxrower_mkBinaryUnit(CLK,
   assign truths_rest_tap_5$EN = 1'd1 ;
 
   // register wordA
-  assign wordA$D_IN = { parity__h21331, x__h21361 } ;
+  assign wordA$D_IN = { parity__h21229, x__h21259 } ;
   assign wordA$EN = 1'd1 ;
 
   // register wordB
-  assign wordB$D_IN = { parity__h21615, x__h21651 } ;
+  assign wordB$D_IN = { parity__h21513, x__h21549 } ;
   assign wordB$EN = 1'd1 ;
 
   // register words_head
@@ -868,11 +853,11 @@ module coxrower_mkBinaryUnit(CLK,
   assign words_head$EN = 1'b1 ;
 
   // register words_head_parity
-  assign words_head_parity$D_IN = x__h15972 ;
+  assign words_head_parity$D_IN = x__h15855 ;
   assign words_head_parity$EN = 1'd1 ;
 
   // register words_rest_tap_0
-  assign words_rest_tap_0$D_IN = { sealed_parity__h16994, words_head } ;
+  assign words_rest_tap_0$D_IN = { sealed_parity__h16877, words_head } ;
   assign words_rest_tap_0$EN = 1'd1 ;
 
   // register words_rest_tap_1
@@ -896,40 +881,38 @@ module coxrower_mkBinaryUnit(CLK,
   assign words_rest_tap_5$EN = 1'd1 ;
 
   // register written
-  assign written$D_IN = value__h1281 ;
+  assign written$D_IN = value__h1185 ;
   assign written$EN = written_written$whas ;
 
   // register written_parity
-  assign written_parity$D_IN = written_written$whas ? x__h1326 : ~x__h34848 ;
+  assign written_parity$D_IN = written_written$whas ? x__h1230 : ~x__h34740 ;
   assign written_parity$EN = 1'd1 ;
 
   // submodule numbersA
-  assign numbersA$read_address = x__h12072[13] ? x__h12072[49:41] : 9'd511 ;
-  assign numbersA$read_bank =
-	     ((x__h12072[13] ? x__h12072[49:41] : 9'd511) < 9'd256) ?
-	       3'd0 :
-	       putBank_bank ;
-  assign numbersA$write_address = store[40:32] ;
-  assign numbersA$write_bank = store[43:41] ;
-  assign numbersA$write_data = { x3_parity__h32938, store[31:0] } ;
-  assign numbersA$write_enable = store[44] ;
+  assign numbersA$read_address =
+	     x__h11955[13] ?
+	       { 7'd0, x__h11955[49:41] } +
+	       { (x__h11955[49:41] < 9'd256) ? 10'd0 : putOffset_offset,
+		 6'd0 } :
+	       16'd511 ;
+  assign numbersA$write_address = store[47:32] ;
+  assign numbersA$write_data = { x2_parity__h32838, store[31:0] } ;
+  assign numbersA$write_enable = store[48] ;
 
   // submodule numbersB
-  assign numbersB$read_address = x__h12072[12] ? x__h12072[40:32] : 9'd511 ;
-  assign numbersB$read_bank =
-	     ((x__h12072[12] ? x__h12072[40:32] : 9'd511) < 9'd256) ?
-	       3'd0 :
-	       putBank_bank ;
-  assign numbersB$write_address = store[40:32] ;
-  assign numbersB$write_bank = store[43:41] ;
+  assign numbersB$read_address =
+	     x__h11955[12] ?
+	       { 7'd0, x__h11955[40:32] } +
+	       { (x__h11955[40:32] < 9'd256) ? 10'd0 : putOffset_offset,
+		 6'd0 } :
+	       16'd511 ;
+  assign numbersB$write_address = store[47:32] ;
   assign numbersB$write_data = numbersA$write_data ;
-  assign numbersB$write_enable = store[44] ;
+  assign numbersB$write_enable = store[48] ;
 
   // submodule results
   assign results$read_address = requestResult_address ;
-  assign results$read_bank = 3'd0 ;
-  assign results$write_address = steps_rest_tap_9[29:23] ;
-  assign results$write_bank = 3'd0 ;
+  assign results$write_address = steps_rest_tap_9[30:23] ;
   assign results$write_data = numbersA$write_data ;
   assign results$write_enable = steps_rest_tap_9[17:15] == 3'd5 ;
 
@@ -942,77 +925,77 @@ module coxrower_mkBinaryUnit(CLK,
 	     (divider_digits[0] && divider_deficit[12]) ?
 	       divider_columns_1[32:0] :
 	       divider_columns_1[65:33] ;
-  assign IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d407 =
+  assign IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d413 =
 	     { (divider_digits[0] && divider_deficit[12]) ?
 		 divider_digits[32:0] :
 		 divider_digits[65:33],
-	       { sum0355_BITS_33_TO_1_BITS_32_TO_1__q8[31],
-		 sum0355_BITS_33_TO_1_BITS_32_TO_1__q8 } } ;
-  assign IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d416 =
+	       { sum0253_BITS_33_TO_1_BITS_32_TO_1__q8[31],
+		 sum0253_BITS_33_TO_1_BITS_32_TO_1__q8 } } ;
+  assign IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d422 =
 	     (divider_digits[0] && divider_deficit[12]) ?
 	       ~divider_columns[65:33] :
 	       (divider_digits[0] ? divider_columns[65:33] : 33'd0) ;
-  assign IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d420 =
+  assign IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d426 =
 	     { IF_divider_digits_BIT_0_AND_divider_deficit_BI_ETC__q10[31:0],
 	       1'd0,
-	       sum__h30660[33:1] } ;
-  assign IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d429 =
+	       sum__h30558[33:1] } ;
+  assign IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d435 =
 	     (divider_digits[0] && divider_deficit[12]) ?
 	       ~divider_columns_1[65:33] :
 	       (divider_digits[0] ? divider_columns_1[65:33] : 33'd0) ;
-  assign IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d433 =
+  assign IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d439 =
 	     { IF_divider_digits_BIT_0_AND_divider_deficit_BI_ETC__q9[31:0],
 	       1'd0,
-	       sum__h30732[33:1] } ;
+	       sum__h30630[33:1] } ;
   assign IF_steps_rest_tap_7_BIT_9_THEN_0_ELSE_gathered__q4 =
 	     steps_rest_tap_7[9] ? 8'd0 : gathered ;
-  assign IF_steps_rest_tap_8_read__68_BITS_17_TO_15_90__ETC___d503 =
+  assign IF_steps_rest_tap_8_read__68_BITS_17_TO_15_96__ETC___d510 =
 	     (steps_rest_tap_8[17:15] == 3'd3) ?
 	       putResidues_lowBits :
 	       ((steps_rest_tap_8[58:54] == 5'd22) ?
 		  { 24'd0, gathered } :
 		  words_rest_tap_5[31:0]) ;
-  assign NOT_divider_columns_parity_1_read__08_EQ_INV_d_ETC___d722 =
-	     divider_columns_parity_1 != ~x__h40967 ||
-	     divider_deficit_parity != ~x__h41351 ||
-	     divider_remaining_parity != ~x__h41737 ||
+  assign NOT_divider_columns_parity_1_read__13_EQ_INV_d_ETC___d727 =
+	     divider_columns_parity_1 != ~x__h40856 ||
+	     divider_deficit_parity != ~x__h41240 ||
+	     divider_remaining_parity != ~x__h41626 ||
 	     divider_stepping_parity != ~divider_stepping ;
-  assign NOT_steps_rest_tap_9_read__29_BITS_14_TO_0_06__ETC___d656 =
-	     !(steps_rest_tap_9_read__29_BITS_14_TO_0_06_XOR__ETC___d620[0] ^
-	       steps_rest_tap_9_read__29_BITS_14_TO_0_06_XOR__ETC___d620[1] ^
-	       steps_rest_tap_9_read__29_BITS_14_TO_0_06_XOR__ETC___d620[2] ^
-	       steps_rest_tap_9_read__29_BITS_14_TO_0_06_XOR__ETC___d620[3]) ||
+  assign NOT_steps_rest_tap_9_read__34_BITS_14_TO_0_11__ETC___d661 =
+	     !(steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d625[0] ^
+	       steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d625[1] ^
+	       steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d625[2] ^
+	       steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d625[3]) ||
 	     words_head_parity !=
 	     ~words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188 ||
-	     !(words_rest_tap_5_read__00_BITS_8_TO_0_33_XOR_w_ETC___d645[0] ^
-	       words_rest_tap_5_read__00_BITS_8_TO_0_33_XOR_w_ETC___d645[1] ^
-	       words_rest_tap_5_read__00_BITS_8_TO_0_33_XOR_w_ETC___d645[2]) ||
+	     !(words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d650[0] ^
+	       words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d650[1] ^
+	       words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d650[2]) ||
 	     truths_head_parity != ~truths_head ;
-  assign NOT_store_parity_read__90_EQ_INV_store_read__7_ETC___d604 =
-	     store_parity != ~x__h36392 || gathered_parity != ~x__h36978 ||
-	     peeking_parity != ~x__h37367 ||
+  assign NOT_store_parity_read__95_EQ_INV_store_read__7_ETC___d609 =
+	     store_parity != ~x__h36284 || gathered_parity != ~x__h36867 ||
+	     peeking_parity != ~x__h37256 ||
 	     steps_head_parity !=
 	     ~steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140 ;
-  assign NOT_truths_rest_tap_5_read__58_BIT_0_59_XOR_tr_ETC___d705 =
+  assign NOT_truths_rest_tap_5_read__63_BIT_0_64_XOR_tr_ETC___d710 =
 	     !(truths_rest_tap_5[0] ^ truths_rest_tap_5[1]) ||
-	     wordA_read__52_BITS_8_TO_0_60_XOR_wordA_read___ETC___d672[0] ^
-	     wordA_read__52_BITS_8_TO_0_60_XOR_wordA_read___ETC___d672[1] ^
-	     wordA_read__52_BITS_8_TO_0_60_XOR_wordA_read___ETC___d672[2] ||
-	     wordB_read__55_BITS_8_TO_0_78_XOR_wordB_read___ETC___d690[0] ^
-	     wordB_read__55_BITS_8_TO_0_78_XOR_wordB_read___ETC___d690[1] ^
-	     wordB_read__55_BITS_8_TO_0_78_XOR_wordB_read___ETC___d690[2] ||
-	     divider_digits_parity != ~x__h40187 ||
-	     divider_columns_parity != ~x__h40571 ;
-  assign NOT_written_parity_read__75_EQ_INV_written_rea_ETC___d589 =
-	     written_parity != ~x__h34848 || carry_parity != ~carry ||
-	     computed_parity != ~x__h35618 ||
+	     wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d677[0] ^
+	     wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d677[1] ^
+	     wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d677[2] ||
+	     wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d695[0] ^
+	     wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d695[1] ^
+	     wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d695[2] ||
+	     divider_digits_parity != ~x__h40076 ||
+	     divider_columns_parity != ~x__h40460 ;
+  assign NOT_written_parity_read__80_EQ_INV_written_rea_ETC___d594 =
+	     written_parity != ~x__h34740 || carry_parity != ~carry ||
+	     computed_parity != ~x__h35510 ||
 	     truth_parity != ~truth ;
-  assign NOT_written_parity_read__75_EQ_INV_written_rea_ETC___d723 =
-	     NOT_written_parity_read__75_EQ_INV_written_rea_ETC___d589 ||
-	     NOT_store_parity_read__90_EQ_INV_store_read__7_ETC___d604 ||
-	     NOT_steps_rest_tap_9_read__29_BITS_14_TO_0_06__ETC___d656 ||
-	     NOT_truths_rest_tap_5_read__58_BIT_0_59_XOR_tr_ETC___d705 ||
-	     NOT_divider_columns_parity_1_read__08_EQ_INV_d_ETC___d722 ;
+  assign NOT_written_parity_read__80_EQ_INV_written_rea_ETC___d728 =
+	     NOT_written_parity_read__80_EQ_INV_written_rea_ETC___d594 ||
+	     NOT_store_parity_read__95_EQ_INV_store_read__7_ETC___d609 ||
+	     NOT_steps_rest_tap_9_read__34_BITS_14_TO_0_11__ETC___d661 ||
+	     NOT_truths_rest_tap_5_read__63_BIT_0_64_XOR_tr_ETC___d710 ||
+	     NOT_divider_columns_parity_1_read__13_EQ_INV_d_ETC___d727 ;
   assign SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q3 =
 	     { {33{_0b0_CONCAT_wordA_BITS_31_TO_0__q2[32]}},
 	       _0b0_CONCAT_wordA_BITS_31_TO_0__q2 } ;
@@ -1020,35 +1003,35 @@ module coxrower_mkBinaryUnit(CLK,
 	     { {33{_0b0_CONCAT_wordB_BITS_31_TO_0__q11[32]}},
 	       _0b0_CONCAT_wordB_BITS_31_TO_0__q11 } ;
   assign _0b0_CONCAT_wordA_BITS_31_TO_0__q2 = { 1'b0, wordA[31:0] } ;
-  assign _0b0_CONCAT_wordA_read__52_BITS_31_TO_0_53_CONC_ETC___d262 =
+  assign _0b0_CONCAT_wordA_read__58_BITS_31_TO_0_59_CONC_ETC___d268 =
 	     { 1'b0, wordA[31:0], 1'b1 } +
-	     { 1'b0, wordB[31:0], carryIn__h21665 } ;
+	     { 1'b0, wordB[31:0], carryIn__h21563 } ;
   assign _0b0_CONCAT_wordB_BITS_31_TO_0__q11 = { 1'b0, wordB[31:0] } ;
-  assign allFlags__h20250 = { written[31:1], 1'd1 } ;
-  assign carryIn__h21665 =
+  assign allFlags__h20132 = { written[31:1], 1'd1 } ;
+  assign carryIn__h21563 =
 	     steps_rest_tap_0[9] ? steps_rest_tap_0[58:54] == 5'd15 : carry ;
-  assign computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d466 =
+  assign computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d472 =
 	     computed[steps_rest_tap_1[22:18]] ;
-  assign i__h34018 =
-	     { allFlags__h20250[steps_rest_tap_9[45:41]],
-	       allFlags__h20250[steps_rest_tap_9[36:32]] } ;
-  assign n_value__h21588 =
+  assign i__h33910 =
+	     { allFlags__h20132[steps_rest_tap_9[45:41]],
+	       allFlags__h20132[steps_rest_tap_9[36:32]] } ;
+  assign n_value__h21486 =
 	     (steps_head[12] && steps_head[11]) ?
 	       ~numbersB$read_data[31:0] :
 	       32'hFFFFFFFF ;
-  assign parity__h21331 = steps_head[13] && numbersA$read_data[32] ;
-  assign parity__h21615 =
+  assign parity__h21229 = steps_head[13] && numbersA$read_data[32] ;
+  assign parity__h21513 =
 	     steps_head[12] && steps_head[11] && numbersB$read_data[32] ;
-  assign sealed_parity__h13018 =
+  assign sealed_parity__h12901 =
 	     ~(steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d150[0] ^
 	       steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d150[1] ^
 	       steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d150[2] ^
 	       steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d150[3]) ;
-  assign sealed_parity__h16994 =
+  assign sealed_parity__h16877 =
 	     ~(words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d197[0] ^
 	       words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d197[1]) ;
   assign steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140 =
-	     x__h37963 ^ y__h37964 ;
+	     x__h37852 ^ y__h37853 ;
   assign steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d150 =
 	     steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140[3:0] ^
 	     steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140[7:4] ^
@@ -1056,227 +1039,227 @@ module coxrower_mkBinaryUnit(CLK,
 	     { 1'd0,
 	       steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140[14:12] } ;
   assign steps_rest_tap_9_BITS_31_TO_28__q6 = steps_rest_tap_9[31:28] ;
-  assign steps_rest_tap_9_read__29_BITS_14_TO_0_06_XOR__ETC___d612 =
+  assign steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d617 =
 	     steps_rest_tap_9[14:0] ^ steps_rest_tap_9[29:15] ^
 	     steps_rest_tap_9[44:30] ^
 	     steps_rest_tap_9[59:45] ;
-  assign steps_rest_tap_9_read__29_BITS_14_TO_0_06_XOR__ETC___d620 =
-	     steps_rest_tap_9_read__29_BITS_14_TO_0_06_XOR__ETC___d612[3:0] ^
-	     steps_rest_tap_9_read__29_BITS_14_TO_0_06_XOR__ETC___d612[7:4] ^
-	     steps_rest_tap_9_read__29_BITS_14_TO_0_06_XOR__ETC___d612[11:8] ^
+  assign steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d625 =
+	     steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d617[3:0] ^
+	     steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d617[7:4] ^
+	     steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d617[11:8] ^
 	     { 1'd0,
-	       steps_rest_tap_9_read__29_BITS_14_TO_0_06_XOR__ETC___d612[14:12] } ;
-  assign store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d516 =
+	       steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d617[14:12] } ;
+  assign store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d521 =
 	     store[7:0] ^ store[15:8] ^ store[23:16] ^ store[31:24] ;
-  assign store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d523 =
-	     store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d516[1:0] ^
-	     store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d516[3:2] ^
-	     store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d516[5:4] ^
-	     store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d516[7:6] ;
-  assign sum0355_BITS_33_TO_1_BITS_32_TO_1__q8 =
-	     sum0355_BITS_33_TO_1__q7[32:1] ;
-  assign sum0355_BITS_33_TO_1__q7 = sum__h30355[33:1] ;
-  assign sum__h30355 =
+  assign store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d528 =
+	     store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d521[1:0] ^
+	     store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d521[3:2] ^
+	     store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d521[5:4] ^
+	     store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d521[7:6] ;
+  assign sum0253_BITS_33_TO_1_BITS_32_TO_1__q8 =
+	     sum0253_BITS_33_TO_1__q7[32:1] ;
+  assign sum0253_BITS_33_TO_1__q7 = sum__h30253[33:1] ;
+  assign sum__h30253 =
 	     { divider_digits[32:0], 1'b1 } +
 	     { (divider_digits[0] && divider_deficit[12]) ?
 		 ~divider_digits[65:33] :
 		 (divider_digits[0] ? divider_digits[65:33] : 33'd0),
 	       divider_digits[0] && divider_deficit[12] } ;
-  assign sum__h30660 =
+  assign sum__h30558 =
 	     { divider_columns[32:0], 1'b1 } +
-	     { IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d416,
+	     { IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d422,
 	       divider_digits[0] && divider_deficit[12] } ;
-  assign sum__h30732 =
+  assign sum__h30630 =
 	     { divider_columns_1[32:0], 1'b1 } +
-	     { IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d429,
+	     { IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d435,
 	       divider_digits[0] && divider_deficit[12] } ;
-  assign value__h1281 = steps_rest_tap_9[0] ? 32'd0 : x__h33979 ;
-  assign value__h21614 =
+  assign value__h1185 = steps_rest_tap_9[0] ? 32'd0 : x__h33871 ;
+  assign value__h21512 =
 	     (steps_head[12] && steps_head[11]) ?
 	       numbersB$read_data[31:0] :
 	       32'd0 ;
-  assign value__h9109 =
+  assign value__h8992 =
 	     (steps_rest_tap_7[58:54] == 5'd22) ?
 	       { IF_steps_rest_tap_7_BIT_9_THEN_0_ELSE_gathered__q4[6:0],
 		 truths_rest_tap_3[0] } :
 	       8'd0 ;
-  assign wordA_read__52_BITS_8_TO_0_60_XOR_wordA_read___ETC___d667 =
+  assign wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d672 =
 	     wordA[8:0] ^ wordA[17:9] ^ wordA[26:18] ^
 	     { 3'd0, wordA[32:27] } ;
-  assign wordA_read__52_BITS_8_TO_0_60_XOR_wordA_read___ETC___d672 =
-	     wordA_read__52_BITS_8_TO_0_60_XOR_wordA_read___ETC___d667[2:0] ^
-	     wordA_read__52_BITS_8_TO_0_60_XOR_wordA_read___ETC___d667[5:3] ^
-	     wordA_read__52_BITS_8_TO_0_60_XOR_wordA_read___ETC___d667[8:6] ;
-  assign wordB_read__55_BITS_8_TO_0_78_XOR_wordB_read___ETC___d685 =
+  assign wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d677 =
+	     wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d672[2:0] ^
+	     wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d672[5:3] ^
+	     wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d672[8:6] ;
+  assign wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d690 =
 	     wordB[8:0] ^ wordB[17:9] ^ wordB[26:18] ^
 	     { 3'd0, wordB[32:27] } ;
-  assign wordB_read__55_BITS_8_TO_0_78_XOR_wordB_read___ETC___d690 =
-	     wordB_read__55_BITS_8_TO_0_78_XOR_wordB_read___ETC___d685[2:0] ^
-	     wordB_read__55_BITS_8_TO_0_78_XOR_wordB_read___ETC___d685[5:3] ^
-	     wordB_read__55_BITS_8_TO_0_78_XOR_wordB_read___ETC___d685[8:6] ;
+  assign wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d695 =
+	     wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d690[2:0] ^
+	     wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d690[5:3] ^
+	     wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d690[8:6] ;
   assign words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188 =
-	     x__h38657 ^ y__h38658 ;
+	     x__h38546 ^ y__h38547 ;
   assign words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d197 =
 	     words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188[1:0] ^
 	     words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188[3:2] ^
 	     words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188[5:4] ^
 	     words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188[7:6] ;
-  assign words_rest_tap_5_read__00_BITS_8_TO_0_33_XOR_w_ETC___d640 =
+  assign words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d645 =
 	     words_rest_tap_5[8:0] ^ words_rest_tap_5[17:9] ^
 	     words_rest_tap_5[26:18] ^
 	     { 3'd0, words_rest_tap_5[32:27] } ;
-  assign words_rest_tap_5_read__00_BITS_8_TO_0_33_XOR_w_ETC___d645 =
-	     words_rest_tap_5_read__00_BITS_8_TO_0_33_XOR_w_ETC___d640[2:0] ^
-	     words_rest_tap_5_read__00_BITS_8_TO_0_33_XOR_w_ETC___d640[5:3] ^
-	     words_rest_tap_5_read__00_BITS_8_TO_0_33_XOR_w_ETC___d640[8:6] ;
-  assign x3_parity__h32938 =
-	     store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d523[0] ^
-	     store_read__7_BITS_7_TO_0_10_XOR_store_read__7_ETC___d523[1] ;
-  assign x__h10405 = ~x__h10424 ;
-  assign x__h10424 = x__h10637 ^ y__h10638 ;
-  assign x__h10637 = peek_address[2:0] ^ peek_address[5:3] ;
-  assign x__h11791 = ~x__h11810 ;
-  assign x__h11810 = x__h12023 ^ y__h12024 ;
-  assign x__h12023 = x__h12072[14:0] ^ x__h12072[29:15] ;
-  assign x__h12072 =
+  assign words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d650 =
+	     words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d645[2:0] ^
+	     words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d645[5:3] ^
+	     words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d645[8:6] ;
+  assign x2_parity__h32838 =
+	     store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d528[0] ^
+	     store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d528[1] ;
+  assign x__h10288 = ~x__h10307 ;
+  assign x__h10307 = x__h10520 ^ y__h10521 ;
+  assign x__h10520 = peek_address[2:0] ^ peek_address[5:3] ;
+  assign x__h11674 = ~x__h11693 ;
+  assign x__h11693 = x__h11906 ^ y__h11907 ;
+  assign x__h11906 = x__h11955[14:0] ^ x__h11955[29:15] ;
+  assign x__h11955 =
 	     { issue_step[58:54],
 	       issue_step[53:41] | { 4'd0, peeking[8:0] },
 	       issue_step[40:14],
 	       issue_step[13] || peeking[9],
 	       issue_step[12:0] } ;
-  assign x__h1326 = ~x__h1345 ;
-  assign x__h1345 = x__h1558 ^ y__h1559 ;
-  assign x__h1558 = value__h1281[7:0] ^ value__h1281[15:8] ;
-  assign x__h15972 = ~x__h15991 ;
-  assign x__h15991 = x__h16204 ^ y__h16205 ;
-  assign x__h16204 = computed[7:0] ^ computed[15:8] ;
-  assign x__h18402 = ~truth ;
-  assign x__h21361 = steps_head[13] ? numbersA$read_data[31:0] : 32'd0 ;
-  assign x__h21651 =
-	     (steps_head[58:54] == 5'd15) ? n_value__h21588 : value__h21614 ;
-  assign x__h22982 = ~x__h23001 ;
-  assign x__h23001 = x__h23214 ^ y__h23215 ;
-  assign x__h23214 = x__h23263[16:0] ^ x__h23263[33:17] ;
-  assign x__h23263 =
+  assign x__h1230 = ~x__h1249 ;
+  assign x__h1249 = x__h1462 ^ y__h1463 ;
+  assign x__h1462 = value__h1185[7:0] ^ value__h1185[15:8] ;
+  assign x__h15855 = ~x__h15874 ;
+  assign x__h15874 = x__h16087 ^ y__h16088 ;
+  assign x__h16087 = computed[7:0] ^ computed[15:8] ;
+  assign x__h18285 = ~truth ;
+  assign x__h21259 = steps_head[13] ? numbersA$read_data[31:0] : 32'd0 ;
+  assign x__h21549 =
+	     (steps_head[58:54] == 5'd15) ? n_value__h21486 : value__h21512 ;
+  assign x__h22880 = ~x__h22899 ;
+  assign x__h22899 = x__h23112 ^ y__h23113 ;
+  assign x__h23112 = x__h23161[16:0] ^ x__h23161[33:17] ;
+  assign x__h23161 =
 	     divider_starting$whas ?
 	       divider_starting$wget[66:1] :
-	       IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d407 ;
-  assign x__h24328 = ~x__h24347 ;
-  assign x__h24347 = x__h24560 ^ y__h24561 ;
-  assign x__h24560 = x__h24609[16:0] ^ x__h24609[33:17] ;
-  assign x__h24609 =
+	       IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d413 ;
+  assign x__h24226 = ~x__h24245 ;
+  assign x__h24245 = x__h24458 ^ y__h24459 ;
+  assign x__h24458 = x__h24507[16:0] ^ x__h24507[33:17] ;
+  assign x__h24507 =
 	     divider_starting$whas ?
 	       66'h00000000200000000 :
-	       IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d420 ;
-  assign x__h25546 = ~x__h25563 ;
-  assign x__h25563 = x__h25776 ^ y__h25777 ;
-  assign x__h25776 = x__h25825[16:0] ^ x__h25825[33:17] ;
-  assign x__h25825 =
+	       IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d426 ;
+  assign x__h25444 = ~x__h25461 ;
+  assign x__h25461 = x__h25674 ^ y__h25675 ;
+  assign x__h25674 = x__h25723[16:0] ^ x__h25723[33:17] ;
+  assign x__h25723 =
 	     divider_starting$whas ?
 	       66'd1 :
-	       IF_divider_digits_read__89_BIT_0_94_AND_divide_ETC___d433 ;
-  assign x__h26824 = ~x__h26843 ;
-  assign x__h26843 = x__h27056 ^ y__h27057 ;
-  assign x__h27056 = x__h27105[3:0] ^ x__h27105[7:4] ;
-  assign x__h27105 =
+	       IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d439 ;
+  assign x__h26722 = ~x__h26741 ;
+  assign x__h26741 = x__h26954 ^ y__h26955 ;
+  assign x__h26954 = x__h27003[3:0] ^ x__h27003[7:4] ;
+  assign x__h27003 =
 	     divider_starting$whas ?
 	       13'd8191 :
 	       ((divider_digits[0] && divider_deficit[12]) ?
 		  ~divider_deficit :
 		  divider_deficit - 13'd1) ;
-  assign x__h28060 = ~x__h28079 ;
-  assign x__h28079 = x__h28292 ^ y__h28293 ;
-  assign x__h28292 = x__h28341[1:0] ^ x__h28341[3:2] ;
-  assign x__h28341 =
+  assign x__h27958 = ~x__h27977 ;
+  assign x__h27977 = x__h28190 ^ y__h28191 ;
+  assign x__h28190 = x__h28239[1:0] ^ x__h28239[3:2] ;
+  assign x__h28239 =
 	     divider_starting$whas ? 5'd31 : divider_remaining - 5'd1 ;
-  assign x__h29294 = ~x__h29313 ;
-  assign x__h29313 = divider_starting$whas || divider_remaining != 5'd1 ;
-  assign x__h3323 =
-	     ~_0b0_CONCAT_wordA_read__52_BITS_31_TO_0_53_CONC_ETC___d262[33] ;
-  assign x__h33979 =
-	     IF_steps_rest_tap_9_read__29_BITS_58_TO_54_36__ETC___d567 ?
-	       written | x__h34001 :
-	       written & y__h34379 ;
-  assign x__h34001 = 32'd1 << steps_rest_tap_9[27:23] ;
-  assign x__h34848 = x__h35061 ^ y__h35062 ;
-  assign x__h35061 = written[7:0] ^ written[15:8] ;
-  assign x__h35618 = x__h35831 ^ y__h35832 ;
-  assign x__h35831 = x__h16204 ;
-  assign x__h36392 = x__h36605 ^ y__h36606 ;
-  assign x__h36605 = store[11:0] ^ store[23:12] ;
-  assign x__h36978 = x__h37191 ^ y__h37192 ;
-  assign x__h37191 = gathered[1:0] ^ gathered[3:2] ;
-  assign x__h37367 = x__h37580 ^ y__h37581 ;
-  assign x__h37580 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h37963 = steps_head[14:0] ^ steps_head[29:15] ;
-  assign x__h38657 = words_head[7:0] ^ words_head[15:8] ;
-  assign x__h40187 = x__h40400 ^ y__h40401 ;
-  assign x__h40400 = divider_digits[16:0] ^ divider_digits[33:17] ;
-  assign x__h40571 = x__h40784 ^ y__h40785 ;
-  assign x__h40784 = divider_columns[16:0] ^ divider_columns[33:17] ;
-  assign x__h40967 = x__h41180 ^ y__h41181 ;
-  assign x__h41180 = divider_columns_1[16:0] ^ divider_columns_1[33:17] ;
-  assign x__h41351 = x__h41564 ^ y__h41565 ;
-  assign x__h41564 = divider_deficit[3:0] ^ divider_deficit[7:4] ;
-  assign x__h41737 = x__h41950 ^ y__h41951 ;
-  assign x__h41950 = divider_remaining[1:0] ^ divider_remaining[3:2] ;
-  assign x__h4554 = ~x__h4573 ;
-  assign x__h4573 = x__h4786 ^ y__h4787 ;
-  assign x__h4786 = value__h4514[7:0] ^ value__h4514[15:8] ;
-  assign x__h5794 = ~x__h5813 ;
-  assign x__h7370 = ~x__h7389 ;
-  assign x__h7389 = x__h7602 ^ y__h7603 ;
-  assign x__h7602 = x__h7651[11:0] ^ x__h7651[23:12] ;
-  assign x__h7651 =
+  assign x__h29192 = ~x__h29211 ;
+  assign x__h29211 = divider_starting$whas || divider_remaining != 5'd1 ;
+  assign x__h3227 =
+	     ~_0b0_CONCAT_wordA_read__58_BITS_31_TO_0_59_CONC_ETC___d268[33] ;
+  assign x__h33871 =
+	     IF_steps_rest_tap_9_read__34_BITS_58_TO_54_41__ETC___d572 ?
+	       written | x__h33893 :
+	       written & y__h34271 ;
+  assign x__h33893 = 32'd1 << steps_rest_tap_9[27:23] ;
+  assign x__h34740 = x__h34953 ^ y__h34954 ;
+  assign x__h34953 = written[7:0] ^ written[15:8] ;
+  assign x__h35510 = x__h35723 ^ y__h35724 ;
+  assign x__h35723 = x__h16087 ;
+  assign x__h36284 = x__h36497 ^ y__h36498 ;
+  assign x__h36497 = store[12:0] ^ store[25:13] ;
+  assign x__h36867 = x__h37080 ^ y__h37081 ;
+  assign x__h37080 = gathered[1:0] ^ gathered[3:2] ;
+  assign x__h37256 = x__h37469 ^ y__h37470 ;
+  assign x__h37469 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h37852 = steps_head[14:0] ^ steps_head[29:15] ;
+  assign x__h38546 = words_head[7:0] ^ words_head[15:8] ;
+  assign x__h40076 = x__h40289 ^ y__h40290 ;
+  assign x__h40289 = divider_digits[16:0] ^ divider_digits[33:17] ;
+  assign x__h40460 = x__h40673 ^ y__h40674 ;
+  assign x__h40673 = divider_columns[16:0] ^ divider_columns[33:17] ;
+  assign x__h40856 = x__h41069 ^ y__h41070 ;
+  assign x__h41069 = divider_columns_1[16:0] ^ divider_columns_1[33:17] ;
+  assign x__h41240 = x__h41453 ^ y__h41454 ;
+  assign x__h41453 = divider_deficit[3:0] ^ divider_deficit[7:4] ;
+  assign x__h41626 = x__h41839 ^ y__h41840 ;
+  assign x__h41839 = divider_remaining[1:0] ^ divider_remaining[3:2] ;
+  assign x__h4458 = ~x__h4477 ;
+  assign x__h4477 = x__h4690 ^ y__h4691 ;
+  assign x__h4690 = value__h4418[7:0] ^ value__h4418[15:8] ;
+  assign x__h5698 = ~x__h5717 ;
+  assign x__h7265 = ~x__h7284 ;
+  assign x__h7284 = x__h7497 ^ y__h7498 ;
+  assign x__h7497 = x__h7546[12:0] ^ x__h7546[25:13] ;
+  assign x__h7546 =
 	     EN_load ?
 	       loading$wget :
 	       { steps_rest_tap_8[0] || steps_rest_tap_8[17:15] == 3'd4 ||
 		 steps_rest_tap_8[17:15] == 3'd3,
-		 4'd0,
+		 8'd0,
 		 steps_rest_tap_8[30:23],
-		 IF_steps_rest_tap_8_read__68_BITS_17_TO_15_90__ETC___d503 } ;
-  assign x__h9151 = ~x__h9170 ;
-  assign x__h9170 = x__h9383 ^ y__h9384 ;
-  assign x__h9383 = value__h9109[1:0] ^ value__h9109[3:2] ;
-  assign y__h10638 = peek_address[8:6] ^ y__h10726 ;
-  assign y__h10726 = { 2'd0, peek_address[9] } ;
-  assign y__h12024 = x__h12072[44:30] ^ y__h12130 ;
-  assign y__h12130 = { 1'd0, x__h12072[58:45] } ;
-  assign y__h1559 = value__h1281[23:16] ^ value__h1281[31:24] ;
-  assign y__h16205 = computed[23:16] ^ computed[31:24] ;
-  assign y__h23215 = x__h23263[50:34] ^ y__h23304 ;
-  assign y__h23304 = { 2'd0, x__h23263[65:51] } ;
-  assign y__h24561 = x__h24609[50:34] ^ y__h24650 ;
-  assign y__h24650 = { 2'd0, x__h24609[65:51] } ;
-  assign y__h25777 = x__h25825[50:34] ^ y__h25866 ;
-  assign y__h25866 = { 2'd0, x__h25825[65:51] } ;
-  assign y__h27057 = x__h27105[11:8] ^ y__h27144 ;
-  assign y__h27144 = { 3'd0, x__h27105[12] } ;
-  assign y__h28293 = { 1'd0, x__h28341[4] } ;
-  assign y__h34379 = ~x__h34001 ;
-  assign y__h35062 = written[23:16] ^ written[31:24] ;
-  assign y__h35832 = y__h16205 ;
-  assign y__h36606 = store[35:24] ^ y__h36897 ;
-  assign y__h36897 = { 3'd0, store[44:36] } ;
-  assign y__h37192 = gathered[5:4] ^ gathered[7:6] ;
-  assign y__h37581 = peeking[8:6] ^ y__h37669 ;
-  assign y__h37669 = { 2'd0, peeking[9] } ;
-  assign y__h37964 = steps_head[44:30] ^ y__h38070 ;
-  assign y__h38070 = { 1'd0, steps_head[58:45] } ;
-  assign y__h38658 = words_head[23:16] ^ words_head[31:24] ;
-  assign y__h40401 = divider_digits[50:34] ^ y__h40490 ;
-  assign y__h40490 = { 2'd0, divider_digits[65:51] } ;
-  assign y__h40785 = divider_columns[50:34] ^ y__h40874 ;
-  assign y__h40874 = { 2'd0, divider_columns[65:51] } ;
-  assign y__h41181 = divider_columns_1[50:34] ^ y__h41270 ;
-  assign y__h41270 = { 2'd0, divider_columns_1[65:51] } ;
-  assign y__h41565 = divider_deficit[11:8] ^ y__h41652 ;
-  assign y__h41652 = { 3'd0, divider_deficit[12] } ;
-  assign y__h41951 = { 1'd0, divider_remaining[4] } ;
-  assign y__h4787 = value__h4514[23:16] ^ value__h4514[31:24] ;
-  assign y__h7603 = x__h7651[35:24] ^ y__h7894 ;
-  assign y__h7894 = { 3'd0, x__h7651[44:36] } ;
-  assign y__h9384 = value__h9109[5:4] ^ value__h9109[7:6] ;
+		 IF_steps_rest_tap_8_read__68_BITS_17_TO_15_96__ETC___d510 } ;
+  assign x__h9034 = ~x__h9053 ;
+  assign x__h9053 = x__h9266 ^ y__h9267 ;
+  assign x__h9266 = value__h8992[1:0] ^ value__h8992[3:2] ;
+  assign y__h10521 = peek_address[8:6] ^ y__h10609 ;
+  assign y__h10609 = { 2'd0, peek_address[9] } ;
+  assign y__h11907 = x__h11955[44:30] ^ y__h12013 ;
+  assign y__h12013 = { 1'd0, x__h11955[58:45] } ;
+  assign y__h1463 = value__h1185[23:16] ^ value__h1185[31:24] ;
+  assign y__h16088 = computed[23:16] ^ computed[31:24] ;
+  assign y__h23113 = x__h23161[50:34] ^ y__h23202 ;
+  assign y__h23202 = { 2'd0, x__h23161[65:51] } ;
+  assign y__h24459 = x__h24507[50:34] ^ y__h24548 ;
+  assign y__h24548 = { 2'd0, x__h24507[65:51] } ;
+  assign y__h25675 = x__h25723[50:34] ^ y__h25764 ;
+  assign y__h25764 = { 2'd0, x__h25723[65:51] } ;
+  assign y__h26955 = x__h27003[11:8] ^ y__h27042 ;
+  assign y__h27042 = { 3'd0, x__h27003[12] } ;
+  assign y__h28191 = { 1'd0, x__h28239[4] } ;
+  assign y__h34271 = ~x__h33893 ;
+  assign y__h34954 = written[23:16] ^ written[31:24] ;
+  assign y__h35724 = y__h16088 ;
+  assign y__h36498 = store[38:26] ^ y__h36786 ;
+  assign y__h36786 = { 3'd0, store[48:39] } ;
+  assign y__h37081 = gathered[5:4] ^ gathered[7:6] ;
+  assign y__h37470 = peeking[8:6] ^ y__h37558 ;
+  assign y__h37558 = { 2'd0, peeking[9] } ;
+  assign y__h37853 = steps_head[44:30] ^ y__h37959 ;
+  assign y__h37959 = { 1'd0, steps_head[58:45] } ;
+  assign y__h38547 = words_head[23:16] ^ words_head[31:24] ;
+  assign y__h40290 = divider_digits[50:34] ^ y__h40379 ;
+  assign y__h40379 = { 2'd0, divider_digits[65:51] } ;
+  assign y__h40674 = divider_columns[50:34] ^ y__h40763 ;
+  assign y__h40763 = { 2'd0, divider_columns[65:51] } ;
+  assign y__h41070 = divider_columns_1[50:34] ^ y__h41159 ;
+  assign y__h41159 = { 2'd0, divider_columns_1[65:51] } ;
+  assign y__h41454 = divider_deficit[11:8] ^ y__h41541 ;
+  assign y__h41541 = { 3'd0, divider_deficit[12] } ;
+  assign y__h41840 = { 1'd0, divider_remaining[4] } ;
+  assign y__h4691 = value__h4418[23:16] ^ value__h4418[31:24] ;
+  assign y__h7498 = x__h7546[38:26] ^ y__h7786 ;
+  assign y__h7786 = { 3'd0, x__h7546[48:39] } ;
+  assign y__h9267 = value__h8992[5:4] ^ value__h8992[7:6] ;
   always@(steps_rest_tap_0 or divider_columns or divider_columns_1)
   begin
     case (steps_rest_tap_0[42:41])
@@ -1308,45 +1291,45 @@ module coxrower_mkBinaryUnit(CLK,
   always@(steps_rest_tap_9 or
 	  CASE_steps_rest_tap_9_BIT_10_0_putResidues_all_ETC__q5 or
 	  truths_rest_tap_5 or
-	  steps_rest_tap_9_BITS_31_TO_28__q6 or i__h34018)
+	  steps_rest_tap_9_BITS_31_TO_28__q6 or i__h33910)
   begin
     case (steps_rest_tap_9[58:54])
       5'd14, 5'd15, 5'd16, 5'd17, 5'd18, 5'd22:
-	  IF_steps_rest_tap_9_read__29_BITS_58_TO_54_36__ETC___d567 =
+	  IF_steps_rest_tap_9_read__34_BITS_58_TO_54_41__ETC___d572 =
 	      truths_rest_tap_5[0];
       5'd19:
-	  IF_steps_rest_tap_9_read__29_BITS_58_TO_54_36__ETC___d567 =
-	      steps_rest_tap_9_BITS_31_TO_28__q6[i__h34018];
-      default: IF_steps_rest_tap_9_read__29_BITS_58_TO_54_36__ETC___d567 =
+	  IF_steps_rest_tap_9_read__34_BITS_58_TO_54_41__ETC___d572 =
+	      steps_rest_tap_9_BITS_31_TO_28__q6[i__h33910];
+      default: IF_steps_rest_tap_9_read__34_BITS_58_TO_54_41__ETC___d572 =
 		   CASE_steps_rest_tap_9_BIT_10_0_putResidues_all_ETC__q5;
     endcase
   end
   always@(steps_rest_tap_0 or
-	  _0b0_CONCAT_wordA_read__52_BITS_31_TO_0_53_CONC_ETC___d262 or
+	  _0b0_CONCAT_wordA_read__58_BITS_31_TO_0_59_CONC_ETC___d268 or
 	  wordA or wordB)
   begin
     case (steps_rest_tap_0[58:54])
       5'd14, 5'd15:
-	  value__h4514 =
-	      _0b0_CONCAT_wordA_read__52_BITS_31_TO_0_53_CONC_ETC___d262[32:1];
-      5'd16: value__h4514 = wordA[31:0] & wordB[31:0];
-      5'd17: value__h4514 = wordA[31:0] ^ wordB[31:0];
-      5'd18, 5'd22: value__h4514 = wordA[31:0];
-      default: value__h4514 = 32'd0;
+	  value__h4418 =
+	      _0b0_CONCAT_wordA_read__58_BITS_31_TO_0_59_CONC_ETC___d268[32:1];
+      5'd16: value__h4418 = wordA[31:0] & wordB[31:0];
+      5'd17: value__h4418 = wordA[31:0] ^ wordB[31:0];
+      5'd18, 5'd22: value__h4418 = wordA[31:0];
+      default: value__h4418 = 32'd0;
     endcase
   end
   always@(steps_rest_tap_1 or
 	  computed or
 	  truth or
-	  carry or computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d466)
+	  carry or computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d472)
   begin
     case (steps_rest_tap_1[58:54])
-      5'd14: x__h5813 = carry;
-      5'd15: x__h5813 = !carry;
+      5'd14: x__h5717 = carry;
+      5'd15: x__h5717 = !carry;
       5'd18, 5'd22:
-	  x__h5813 =
-	      computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d466;
-      default: x__h5813 = computed != 32'd0 || truth && !steps_rest_tap_1[9];
+	  x__h5717 =
+	      computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d472;
+      default: x__h5717 = computed != 32'd0 || truth && !steps_rest_tap_1[9];
     endcase
   end
 

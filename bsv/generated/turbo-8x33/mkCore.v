@@ -35,6 +35,8 @@ module coxrower_mkCore(clk,
   parameter [0 : 0] locked = 1'b0;
   parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   input  clk;
   input  reset_n;
@@ -58,7 +60,7 @@ module coxrower_mkCore(clk,
   // inlined wires
   wire [117 : 0] issued$wget;
   wire [66 : 0] loading_written$wget;
-  wire [45 : 0] rowerOps_1_head_written$wget, rowerOps_head_written$wget;
+  wire [46 : 0] rowerOps_1_head_written$wget, rowerOps_head_written$wget;
   wire [13 : 0] peeking_written$wget;
   wire [8 : 0] stores_1_head_written$wget, stores_head_written$wget;
   wire [1 : 0] zero_written$wget;
@@ -95,14 +97,15 @@ module coxrower_mkCore(clk,
   reg comparison_matched_parity;
   wire comparison_matched_parity$D_IN, comparison_matched_parity$EN;
 
-  // register jobsBank
-  reg [2 : 0] jobsBank;
-  wire [2 : 0] jobsBank$D_IN;
-  wire jobsBank$EN;
+  // register constantOffset
+  reg [9 : 0] constantOffset;
+  wire [9 : 0] constantOffset$D_IN;
+  wire constantOffset$EN;
 
-  // register jobsBank_parity
-  reg jobsBank_parity;
-  wire jobsBank_parity$D_IN, jobsBank_parity$EN;
+  // register constantOffset_parity
+  reg [2 : 0] constantOffset_parity;
+  wire [2 : 0] constantOffset_parity$D_IN;
+  wire constantOffset_parity$EN;
 
   // register loading
   reg [66 : 0] loading;
@@ -125,8 +128,8 @@ module coxrower_mkCore(clk,
   wire peeking_parity$EN;
 
   // register rowerOps_1_head
-  reg [45 : 0] rowerOps_1_head;
-  wire [45 : 0] rowerOps_1_head$D_IN;
+  reg [46 : 0] rowerOps_1_head;
+  wire [46 : 0] rowerOps_1_head$D_IN;
   wire rowerOps_1_head$EN;
 
   // register rowerOps_1_head_parity
@@ -135,13 +138,13 @@ module coxrower_mkCore(clk,
   wire rowerOps_1_head_parity$EN;
 
   // register rowerOps_1_rest_tap_0
-  reg [46 : 0] rowerOps_1_rest_tap_0;
-  wire [46 : 0] rowerOps_1_rest_tap_0$D_IN;
+  reg [47 : 0] rowerOps_1_rest_tap_0;
+  wire [47 : 0] rowerOps_1_rest_tap_0$D_IN;
   wire rowerOps_1_rest_tap_0$EN;
 
   // register rowerOps_head
-  reg [45 : 0] rowerOps_head;
-  wire [45 : 0] rowerOps_head$D_IN;
+  reg [46 : 0] rowerOps_head;
+  wire [46 : 0] rowerOps_head$D_IN;
   wire rowerOps_head$EN;
 
   // register rowerOps_head_parity
@@ -150,8 +153,8 @@ module coxrower_mkCore(clk,
   wire rowerOps_head_parity$EN;
 
   // register rowerOps_rest_tap_0
-  reg [46 : 0] rowerOps_rest_tap_0;
-  wire [46 : 0] rowerOps_rest_tap_0$D_IN;
+  reg [47 : 0] rowerOps_rest_tap_0;
+  wire [47 : 0] rowerOps_rest_tap_0$D_IN;
   wire rowerOps_rest_tap_0$EN;
 
   // register stores_1_head
@@ -234,6 +237,16 @@ module coxrower_mkCore(clk,
   wire [9 : 0] stores_rest_tap_5$D_IN;
   wire stores_rest_tap_5$EN;
 
+  // register tableOffset
+  reg [9 : 0] tableOffset;
+  wire [9 : 0] tableOffset$D_IN;
+  wire tableOffset$EN;
+
+  // register tableOffset_parity
+  reg [2 : 0] tableOffset_parity;
+  wire [2 : 0] tableOffset_parity$D_IN;
+  wire tableOffset_parity$EN;
+
   // register zero
   reg [1 : 0] zero;
   wire [1 : 0] zero$D_IN;
@@ -250,11 +263,9 @@ module coxrower_mkCore(clk,
 		binary$load_word,
 		binary$peeked,
 		binary$putResidues_lowBits;
-  wire [9 : 0] binary$peek_address;
-  wire [8 : 0] binary$load_address;
-  wire [7 : 0] binary$index;
-  wire [6 : 0] binary$requestResult_address;
-  wire [2 : 0] binary$load_bank, binary$putBank_bank;
+  wire [15 : 0] binary$load_place;
+  wire [9 : 0] binary$peek_address, binary$putOffset_offset;
+  wire [7 : 0] binary$index, binary$requestResult_address;
   wire [1 : 0] binary$putResidues_allZero;
   wire binary$EN_load, binary$alarm;
 
@@ -273,275 +284,245 @@ module coxrower_mkCore(clk,
   wire coxes_1$alarm;
 
   // ports of submodule host
-  wire [93 : 0] host$imageCompare, host$imageWrite;
+  wire [90 : 0] host$imageCompare, host$imageWrite;
   wire [40 : 0] host$inputWrite;
+  wire [39 : 0] host$offsets;
   wire [32 : 0] host$observe_resultWord;
   wire [31 : 0] host$avalon_avs_readdata, host$avalon_avs_writedata;
+  wire [15 : 0] host$imagePlace;
   wire [9 : 0] host$wipe;
-  wire [8 : 0] host$avalon_avs_address;
+  wire [8 : 0] host$avalon_avs_address, host$start;
   wire [7 : 0] host$observe_outcome;
-  wire [5 : 0] host$start;
-  wire [2 : 0] host$bank;
   wire [1 : 0] host$observe_ending;
   wire host$alarm,
        host$avalon_avs_read,
        host$avalon_avs_write,
        host$avalon_irq,
        host$putAlarm_alarm,
-       host$putMatch_matched;
+       host$putMatch_matched,
+       host$window;
 
   // ports of submodule rowers_0
   wire [67 : 0] rowers_0$receive_word;
-  wire [45 : 0] rowers_0$issue_op;
+  wire [46 : 0] rowers_0$issue_op;
   wire [34 : 0] rowers_0$loadConstant_constant;
   wire [33 : 0] rowers_0$compare_word, rowers_0$held, rowers_0$result;
-  wire [13 : 0] rowers_0$peek_address;
-  wire [12 : 0] rowers_0$loadConstant_address;
+  wire [15 : 0] rowers_0$issue_constant, rowers_0$loadConstant_place;
   wire [3 : 0] rowers_0$publishing;
-  wire [2 : 0] rowers_0$loadConstant_bank,
-	       rowers_0$offer_slot,
-	       rowers_0$putBank_bank;
+  wire [2 : 0] rowers_0$offer_slot;
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
-       rowers_0$matched;
+       rowers_0$matched,
+       rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
   wire [67 : 0] rowers_1$receive_word;
-  wire [45 : 0] rowers_1$issue_op;
+  wire [46 : 0] rowers_1$issue_op;
   wire [34 : 0] rowers_1$loadConstant_constant;
   wire [33 : 0] rowers_1$compare_word, rowers_1$held, rowers_1$result;
-  wire [13 : 0] rowers_1$peek_address;
-  wire [12 : 0] rowers_1$loadConstant_address;
+  wire [15 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
   wire [3 : 0] rowers_1$publishing;
-  wire [2 : 0] rowers_1$loadConstant_bank,
-	       rowers_1$offer_slot,
-	       rowers_1$putBank_bank;
+  wire [2 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
-       rowers_1$matched;
+       rowers_1$matched,
+       rowers_1$peek_isAsked;
 
   // ports of submodule rowers_10
   wire [67 : 0] rowers_10$receive_word;
-  wire [45 : 0] rowers_10$issue_op;
+  wire [46 : 0] rowers_10$issue_op;
   wire [34 : 0] rowers_10$loadConstant_constant;
   wire [33 : 0] rowers_10$compare_word, rowers_10$held, rowers_10$result;
-  wire [13 : 0] rowers_10$peek_address;
-  wire [12 : 0] rowers_10$loadConstant_address;
-  wire [2 : 0] rowers_10$loadConstant_bank,
-	       rowers_10$offer_slot,
-	       rowers_10$putBank_bank;
+  wire [15 : 0] rowers_10$issue_constant, rowers_10$loadConstant_place;
+  wire [2 : 0] rowers_10$offer_slot;
   wire rowers_10$EN_loadConstant,
        rowers_10$alarm,
        rowers_10$compare_isAsked,
-       rowers_10$matched;
+       rowers_10$matched,
+       rowers_10$peek_isAsked;
 
   // ports of submodule rowers_11
   wire [67 : 0] rowers_11$receive_word;
-  wire [45 : 0] rowers_11$issue_op;
+  wire [46 : 0] rowers_11$issue_op;
   wire [34 : 0] rowers_11$loadConstant_constant;
   wire [33 : 0] rowers_11$compare_word, rowers_11$held, rowers_11$result;
-  wire [13 : 0] rowers_11$peek_address;
-  wire [12 : 0] rowers_11$loadConstant_address;
-  wire [2 : 0] rowers_11$loadConstant_bank,
-	       rowers_11$offer_slot,
-	       rowers_11$putBank_bank;
+  wire [15 : 0] rowers_11$issue_constant, rowers_11$loadConstant_place;
+  wire [2 : 0] rowers_11$offer_slot;
   wire rowers_11$EN_loadConstant,
        rowers_11$alarm,
        rowers_11$compare_isAsked,
-       rowers_11$matched;
+       rowers_11$matched,
+       rowers_11$peek_isAsked;
 
   // ports of submodule rowers_12
   wire [67 : 0] rowers_12$receive_word;
-  wire [45 : 0] rowers_12$issue_op;
+  wire [46 : 0] rowers_12$issue_op;
   wire [34 : 0] rowers_12$loadConstant_constant;
   wire [33 : 0] rowers_12$compare_word, rowers_12$held, rowers_12$result;
-  wire [13 : 0] rowers_12$peek_address;
-  wire [12 : 0] rowers_12$loadConstant_address;
-  wire [2 : 0] rowers_12$loadConstant_bank,
-	       rowers_12$offer_slot,
-	       rowers_12$putBank_bank;
+  wire [15 : 0] rowers_12$issue_constant, rowers_12$loadConstant_place;
+  wire [2 : 0] rowers_12$offer_slot;
   wire rowers_12$EN_loadConstant,
        rowers_12$alarm,
        rowers_12$compare_isAsked,
-       rowers_12$matched;
+       rowers_12$matched,
+       rowers_12$peek_isAsked;
 
   // ports of submodule rowers_13
   wire [67 : 0] rowers_13$receive_word;
-  wire [45 : 0] rowers_13$issue_op;
+  wire [46 : 0] rowers_13$issue_op;
   wire [34 : 0] rowers_13$loadConstant_constant;
   wire [33 : 0] rowers_13$compare_word, rowers_13$held, rowers_13$result;
-  wire [13 : 0] rowers_13$peek_address;
-  wire [12 : 0] rowers_13$loadConstant_address;
-  wire [2 : 0] rowers_13$loadConstant_bank,
-	       rowers_13$offer_slot,
-	       rowers_13$putBank_bank;
+  wire [15 : 0] rowers_13$issue_constant, rowers_13$loadConstant_place;
+  wire [2 : 0] rowers_13$offer_slot;
   wire rowers_13$EN_loadConstant,
        rowers_13$alarm,
        rowers_13$compare_isAsked,
-       rowers_13$matched;
+       rowers_13$matched,
+       rowers_13$peek_isAsked;
 
   // ports of submodule rowers_14
   wire [67 : 0] rowers_14$receive_word;
-  wire [45 : 0] rowers_14$issue_op;
+  wire [46 : 0] rowers_14$issue_op;
   wire [34 : 0] rowers_14$loadConstant_constant;
   wire [33 : 0] rowers_14$compare_word, rowers_14$held, rowers_14$result;
-  wire [13 : 0] rowers_14$peek_address;
-  wire [12 : 0] rowers_14$loadConstant_address;
-  wire [2 : 0] rowers_14$loadConstant_bank,
-	       rowers_14$offer_slot,
-	       rowers_14$putBank_bank;
+  wire [15 : 0] rowers_14$issue_constant, rowers_14$loadConstant_place;
+  wire [2 : 0] rowers_14$offer_slot;
   wire rowers_14$EN_loadConstant,
        rowers_14$alarm,
        rowers_14$compare_isAsked,
-       rowers_14$matched;
+       rowers_14$matched,
+       rowers_14$peek_isAsked;
 
   // ports of submodule rowers_15
   wire [67 : 0] rowers_15$receive_word;
-  wire [45 : 0] rowers_15$issue_op;
+  wire [46 : 0] rowers_15$issue_op;
   wire [34 : 0] rowers_15$loadConstant_constant;
   wire [33 : 0] rowers_15$compare_word, rowers_15$held, rowers_15$result;
-  wire [13 : 0] rowers_15$peek_address;
-  wire [12 : 0] rowers_15$loadConstant_address;
-  wire [2 : 0] rowers_15$loadConstant_bank,
-	       rowers_15$offer_slot,
-	       rowers_15$putBank_bank;
+  wire [15 : 0] rowers_15$issue_constant, rowers_15$loadConstant_place;
+  wire [2 : 0] rowers_15$offer_slot;
   wire rowers_15$EN_loadConstant,
        rowers_15$alarm,
        rowers_15$compare_isAsked,
-       rowers_15$matched;
+       rowers_15$matched,
+       rowers_15$peek_isAsked;
 
   // ports of submodule rowers_2
   wire [67 : 0] rowers_2$receive_word;
-  wire [45 : 0] rowers_2$issue_op;
+  wire [46 : 0] rowers_2$issue_op;
   wire [34 : 0] rowers_2$loadConstant_constant;
   wire [33 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$result;
-  wire [13 : 0] rowers_2$peek_address;
-  wire [12 : 0] rowers_2$loadConstant_address;
-  wire [2 : 0] rowers_2$loadConstant_bank,
-	       rowers_2$offer_slot,
-	       rowers_2$putBank_bank;
+  wire [15 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
+  wire [2 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
-       rowers_2$matched;
+       rowers_2$matched,
+       rowers_2$peek_isAsked;
 
   // ports of submodule rowers_3
   wire [67 : 0] rowers_3$receive_word;
-  wire [45 : 0] rowers_3$issue_op;
+  wire [46 : 0] rowers_3$issue_op;
   wire [34 : 0] rowers_3$loadConstant_constant;
   wire [33 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$result;
-  wire [13 : 0] rowers_3$peek_address;
-  wire [12 : 0] rowers_3$loadConstant_address;
-  wire [2 : 0] rowers_3$loadConstant_bank,
-	       rowers_3$offer_slot,
-	       rowers_3$putBank_bank;
+  wire [15 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
+  wire [2 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
-       rowers_3$matched;
+       rowers_3$matched,
+       rowers_3$peek_isAsked;
 
   // ports of submodule rowers_4
   wire [67 : 0] rowers_4$receive_word;
-  wire [45 : 0] rowers_4$issue_op;
+  wire [46 : 0] rowers_4$issue_op;
   wire [34 : 0] rowers_4$loadConstant_constant;
   wire [33 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$result;
-  wire [13 : 0] rowers_4$peek_address;
-  wire [12 : 0] rowers_4$loadConstant_address;
-  wire [2 : 0] rowers_4$loadConstant_bank,
-	       rowers_4$offer_slot,
-	       rowers_4$putBank_bank;
+  wire [15 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
+  wire [2 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
-       rowers_4$matched;
+       rowers_4$matched,
+       rowers_4$peek_isAsked;
 
   // ports of submodule rowers_5
   wire [67 : 0] rowers_5$receive_word;
-  wire [45 : 0] rowers_5$issue_op;
+  wire [46 : 0] rowers_5$issue_op;
   wire [34 : 0] rowers_5$loadConstant_constant;
   wire [33 : 0] rowers_5$compare_word, rowers_5$held, rowers_5$result;
-  wire [13 : 0] rowers_5$peek_address;
-  wire [12 : 0] rowers_5$loadConstant_address;
-  wire [2 : 0] rowers_5$loadConstant_bank,
-	       rowers_5$offer_slot,
-	       rowers_5$putBank_bank;
+  wire [15 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
+  wire [2 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
-       rowers_5$matched;
+       rowers_5$matched,
+       rowers_5$peek_isAsked;
 
   // ports of submodule rowers_6
   wire [67 : 0] rowers_6$receive_word;
-  wire [45 : 0] rowers_6$issue_op;
+  wire [46 : 0] rowers_6$issue_op;
   wire [34 : 0] rowers_6$loadConstant_constant;
   wire [33 : 0] rowers_6$compare_word, rowers_6$held, rowers_6$result;
-  wire [13 : 0] rowers_6$peek_address;
-  wire [12 : 0] rowers_6$loadConstant_address;
-  wire [2 : 0] rowers_6$loadConstant_bank,
-	       rowers_6$offer_slot,
-	       rowers_6$putBank_bank;
+  wire [15 : 0] rowers_6$issue_constant, rowers_6$loadConstant_place;
+  wire [2 : 0] rowers_6$offer_slot;
   wire rowers_6$EN_loadConstant,
        rowers_6$alarm,
        rowers_6$compare_isAsked,
-       rowers_6$matched;
+       rowers_6$matched,
+       rowers_6$peek_isAsked;
 
   // ports of submodule rowers_7
   wire [67 : 0] rowers_7$receive_word;
-  wire [45 : 0] rowers_7$issue_op;
+  wire [46 : 0] rowers_7$issue_op;
   wire [34 : 0] rowers_7$loadConstant_constant;
   wire [33 : 0] rowers_7$compare_word, rowers_7$held, rowers_7$result;
-  wire [13 : 0] rowers_7$peek_address;
-  wire [12 : 0] rowers_7$loadConstant_address;
-  wire [2 : 0] rowers_7$loadConstant_bank,
-	       rowers_7$offer_slot,
-	       rowers_7$putBank_bank;
+  wire [15 : 0] rowers_7$issue_constant, rowers_7$loadConstant_place;
+  wire [2 : 0] rowers_7$offer_slot;
   wire rowers_7$EN_loadConstant,
        rowers_7$alarm,
        rowers_7$compare_isAsked,
-       rowers_7$matched;
+       rowers_7$matched,
+       rowers_7$peek_isAsked;
 
   // ports of submodule rowers_8
   wire [67 : 0] rowers_8$receive_word;
-  wire [45 : 0] rowers_8$issue_op;
+  wire [46 : 0] rowers_8$issue_op;
   wire [34 : 0] rowers_8$loadConstant_constant;
   wire [33 : 0] rowers_8$compare_word, rowers_8$held, rowers_8$result;
-  wire [13 : 0] rowers_8$peek_address;
-  wire [12 : 0] rowers_8$loadConstant_address;
+  wire [15 : 0] rowers_8$issue_constant, rowers_8$loadConstant_place;
   wire [3 : 0] rowers_8$publishing;
-  wire [2 : 0] rowers_8$loadConstant_bank,
-	       rowers_8$offer_slot,
-	       rowers_8$putBank_bank;
+  wire [2 : 0] rowers_8$offer_slot;
   wire rowers_8$EN_loadConstant,
        rowers_8$alarm,
        rowers_8$compare_isAsked,
-       rowers_8$matched;
+       rowers_8$matched,
+       rowers_8$peek_isAsked;
 
   // ports of submodule rowers_9
   wire [67 : 0] rowers_9$receive_word;
-  wire [45 : 0] rowers_9$issue_op;
+  wire [46 : 0] rowers_9$issue_op;
   wire [34 : 0] rowers_9$loadConstant_constant;
   wire [33 : 0] rowers_9$compare_word, rowers_9$held, rowers_9$result;
-  wire [13 : 0] rowers_9$peek_address;
-  wire [12 : 0] rowers_9$loadConstant_address;
+  wire [15 : 0] rowers_9$issue_constant, rowers_9$loadConstant_place;
   wire [3 : 0] rowers_9$publishing;
-  wire [2 : 0] rowers_9$loadConstant_bank,
-	       rowers_9$offer_slot,
-	       rowers_9$putBank_bank;
+  wire [2 : 0] rowers_9$offer_slot;
   wire rowers_9$EN_loadConstant,
        rowers_9$alarm,
        rowers_9$compare_isAsked,
-       rowers_9$matched;
+       rowers_9$matched,
+       rowers_9$peek_isAsked;
 
   // ports of submodule sequencers_0
   wire [63 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
   wire [58 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
-  wire [12 : 0] sequencers_0$loadCode_address, sequencers_0$peek_address;
+  wire [15 : 0] sequencers_0$loadCode_place;
+  wire [12 : 0] sequencers_0$peek_address;
+  wire [9 : 0] sequencers_0$putOffset_offset;
   wire [8 : 0] sequencers_0$wipe_request;
-  wire [4 : 0] sequencers_0$start_entry;
-  wire [2 : 0] sequencers_0$loadCode_bank, sequencers_0$putBank_bank;
+  wire [7 : 0] sequencers_0$start_operation;
   wire [1 : 0] sequencers_0$ending;
   wire sequencers_0$EN_loadCode,
        sequencers_0$EN_peek,
@@ -553,10 +534,11 @@ module coxrower_mkCore(clk,
   wire [63 : 0] sequencers_1$loadCode_word, sequencers_1$peeked;
   wire [58 : 0] sequencers_1$step;
   wire [31 : 0] sequencers_1$putFlags_flags;
-  wire [12 : 0] sequencers_1$loadCode_address, sequencers_1$peek_address;
+  wire [15 : 0] sequencers_1$loadCode_place;
+  wire [12 : 0] sequencers_1$peek_address;
+  wire [9 : 0] sequencers_1$putOffset_offset;
   wire [8 : 0] sequencers_1$wipe_request;
-  wire [4 : 0] sequencers_1$start_entry;
-  wire [2 : 0] sequencers_1$loadCode_bank, sequencers_1$putBank_bank;
+  wire [7 : 0] sequencers_1$start_operation;
   wire sequencers_1$EN_loadCode,
        sequencers_1$EN_peek,
        sequencers_1$EN_start,
@@ -564,159 +546,176 @@ module coxrower_mkCore(clk,
        sequencers_1$alarm;
 
   // remaining internal signals
-  reg [12 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7,
-	       CASE_issuedwget_BITS_117_TO_113_7_0_CONCAT_IF_ETC__q31,
-	       CASE_issuedwget_BITS_58_TO_54_7_0_CONCAT_IF_i_ETC__q27;
-  reg [8 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10,
+  reg [12 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10,
+	       CASE_issuedwget_BITS_117_TO_113_23_issuedwge_ETC__q33,
+	       CASE_issuedwget_BITS_58_TO_54_23_issuedwget__ETC__q29;
+  reg [8 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12,
+	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13;
+  reg [7 : 0] CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q32,
+	      CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q28;
+  reg [4 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
+	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8,
 	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9;
-  reg [7 : 0] CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q30,
-	      CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q26;
-  reg [4 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11,
-	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q5,
-	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q6;
-  reg [3 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q4;
-  reg [2 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12,
-	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19;
-  reg [1 : 0] CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q32,
-	      CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q29,
-	      CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q28,
-	      CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q25;
-  reg CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13,
-      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
-      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
+  reg [3 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7;
+  reg [2 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
+	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22;
+  reg [1 : 0] CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q34,
+	      CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q31,
+	      CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q30,
+	      CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q27;
+  reg CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18,
+      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20,
-      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8;
-  wire [63 : 0] SEL_ARR_sequencers_0_block_peeked__84_BITS_63__ETC___d762,
-		hostimageWrite_BITS_63_TO_0__q22;
-  wire [59 : 0] SEL_ARR_sequencers_0_block_peeked__84_BIT_59_9_ETC___d761;
-  wire [57 : 0] SEL_ARR_sequencers_0_block_peeked__84_BIT_57_0_ETC___d760;
-  wire [55 : 0] SEL_ARR_sequencers_0_block_peeked__84_BIT_55_1_ETC___d759;
-  wire [53 : 0] SEL_ARR_sequencers_0_block_peeked__84_BITS_53__ETC___d758;
-  wire [45 : 0] SEL_ARR_sequencers_0_block_peeked__84_BITS_45__ETC___d757;
-  wire [33 : 0] IF_rowers_0_block_publishing__79_BIT_3_80_AND__ETC___d486,
-		IF_rowers_1_block_publishing__71_BIT_3_72_AND__ETC___d478,
-		IF_rowers_8_block_publishing__66_BIT_3_67_AND__ETC___d273,
-		IF_rowers_9_block_publishing__58_BIT_3_59_AND__ETC___d265;
-  wire [27 : 0] SEL_ARR_sequencers_0_block_peeked__84_BITS_27__ETC___d756;
-  wire [18 : 0] comparison_line_tap_3_read__39_BITS_18_TO_0_12_ETC___d1131,
-		host_block_imageCompare__59_BITS_18_TO_0_72_XO_ETC___d585,
-		host_block_imageCompare__59_BITS_56_TO_38_75_X_ETC___d584;
-  wire [16 : 0] x__h18031,
-		x__h18050,
-		x__h18263,
-		x__h66720,
-		x__h66933,
-		y__h18264,
-		y__h19614,
-		y__h66934,
-		y__h68284;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q1,
-		hostimageWrite_BITS_79_TO_64__q21;
-  wire [13 : 0] SEL_ARR_sequencers_0_block_peeked__84_BITS_13__ETC___d755,
-		x__h24051;
-  wire [12 : 0] b__h56745;
-  wire [11 : 0] rowerOps_1_head_read__41_BITS_11_TO_0_42_XOR_r_ETC___d349,
-		rowerOps_1_rest_tap_0_read__88_BITS_11_TO_0_10_ETC___d1107,
-		rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136,
-		rowerOps_rest_tap_0_read__76_BITS_11_TO_0_054__ETC___d1061,
-		x__h28520,
-		x__h28539,
-		x__h28752,
-		x__h42359,
-		x__h42378,
-		x__h42591,
-		x__h69972,
-		x__h71535,
-		y__h28753,
-		y__h28994,
-		y__h42592,
-		y__h42833,
-		y__h69973,
-		y__h70214,
-		y__h71536,
-		y__h71777;
-  wire [8 : 0] IF_host_block_imageWrite__52_BIT_93_53_THEN_ho_ETC___d944,
-	       IF_issued_wget__10_BITS_117_TO_113_66_EQ_10_99_ETC___d412,
-	       IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199,
-	       b__h56475,
-	       issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q23,
-	       issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q24;
-  wire [7 : 0] IF_IF_host_block_imageCompare__59_BIT_93_60_TH_ETC___d580,
-	       IF_IF_host_block_imageWrite__52_BIT_93_53_THEN_ETC___d875,
-	       hostimageCompare_BITS_89_TO_82__q34,
-	       hostimageWrite_BITS_89_TO_82__q33,
-	       stores_1_head_BITS_7_TO_0__q3,
-	       stores_head_BITS_7_TO_0__q2;
-  wire [4 : 0] comparison_line_tap_3_read__39_BITS_18_TO_0_12_ETC___d1139,
-	       host_block_imageCompare__59_BITS_18_TO_0_72_XO_ETC___d593;
-  wire [3 : 0] x__h23770,
-	       x__h23789,
-	       x__h24002,
-	       x__h68758,
-	       x__h68971,
-	       y__h24003,
-	       y__h24091,
-	       y__h68972,
-	       y__h69060;
-  wire [2 : 0] IF_host_block_imageWrite__52_BIT_93_53_THEN_ho_ETC___d949,
-	       IF_stores_1_head_read__95_BIT_8_03_THEN_stores_ETC___d311,
-	       IF_stores_head_read__1_BIT_8_9_THEN_stores_hea_ETC___d97,
-	       rowerOps_1_head_read__41_BITS_11_TO_0_42_XOR_r_ETC___d358,
-	       rowerOps_1_rest_tap_0_read__88_BITS_11_TO_0_10_ETC___d1114,
-	       rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d145,
-	       rowerOps_rest_tap_0_read__76_BITS_11_TO_0_054__ETC___d1068,
-	       stores_1_rest_tap_5_read__90_BITS_2_TO_0_079_X_ETC___d1086,
-	       stores_rest_tap_5_read__77_BITS_2_TO_0_035_XOR_ETC___d1042,
-	       x__h25168,
-	       x__h25187,
-	       x__h25400,
-	       x__h39086,
-	       x__h39105,
-	       x__h39318,
-	       x__h69141,
-	       x__h69354,
-	       x__h70704,
-	       x__h70917;
-  wire [1 : 0] IF_issued_wget__10_BITS_117_TO_113_66_EQ_23_04_ETC___d423,
-	       IF_issued_wget__10_BITS_58_TO_54_53_EQ_23_91_O_ETC___d210,
-	       IF_stores_1_rest_tap_4_read__23_BIT_8_78_AND_I_ETC___d397,
-	       IF_stores_1_rest_tap_4_read__23_BIT_8_78_AND_I_ETC___d422,
-	       IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d184,
-	       IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d209,
-	       comparison_line_tap_3_read__39_BITS_18_TO_0_12_ETC___d1145,
-	       host_block_imageCompare__59_BITS_18_TO_0_72_XO_ETC___d599;
-  wire NOT_IF_host_block_imageCompare__59_BIT_93_60_T_ETC___d569,
-       NOT_peeking_parity_read__028_EQ_INV_peeking_re_ETC___d1053,
-       NOT_rowerOps_1_rest_tap_0_read__88_BITS_11_TO__ETC___d1149,
-       NOT_rowerOps_rest_tap_0_read__76_BITS_11_TO_0__ETC___d1097,
-       coxes_0_alarm__012_OR_coxes_1_alarm__013_014_O_ETC___d1026,
-       host_alarm__73_OR_sequencers_0_alarm__74_OR_se_ETC___d1011,
-       host_alarm__73_OR_sequencers_0_alarm__74_OR_se_ETC___d1150,
-       rowers_1_block_result__76_EQ_0_19_AND_rowers_2_ETC___d537,
-       rowers_3_alarm__82_OR_rowers_4_alarm__83_OR_ro_ETC___d1006,
-       rowers_3_block_matched__76_OR_rowers_4_block_m_ETC___d800,
-       rowers_9_alarm__88_OR_rowers_10_alarm__89_OR_r_ETC___d1000,
-       rowers_9_block_matched__82_OR_rowers_10_block__ETC___d794,
-       rowers_9_block_result__63_EQ_0_98_AND_rowers_1_ETC___d516,
-       sealed_parity__h26264,
-       sealed_parity__h29943,
-       sealed_parity__h40182,
-       sealed_parity__h43782,
-       value_parity__h53866,
-       x__h14361,
-       x__h14380,
-       x__h22524,
-       x__h22543,
-       x__h22756,
-       x__h55132,
-       x__h55151,
-       x__h66165,
-       x__h68365,
-       x__h68578,
-       x_word_parity__h64751;
+      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21,
+      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23;
+  wire [73 : 0] hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6;
+  wire [63 : 0] SEL_ARR_sequencers_0_block_peeked__33_BITS_63__ETC___d911,
+		hostimageWrite_BITS_63_TO_0__q24;
+  wire [59 : 0] SEL_ARR_sequencers_0_block_peeked__33_BIT_59_4_ETC___d910;
+  wire [57 : 0] SEL_ARR_sequencers_0_block_peeked__33_BIT_57_5_ETC___d909;
+  wire [55 : 0] SEL_ARR_sequencers_0_block_peeked__33_BIT_55_6_ETC___d908;
+  wire [53 : 0] SEL_ARR_sequencers_0_block_peeked__33_BITS_53__ETC___d907;
+  wire [45 : 0] SEL_ARR_sequencers_0_block_peeked__33_BITS_45__ETC___d906;
+  wire [33 : 0] IF_rowers_0_block_publishing__18_BIT_3_19_AND__ETC___d625,
+		IF_rowers_1_block_publishing__10_BIT_3_11_AND__ETC___d617,
+		IF_rowers_8_block_publishing__41_BIT_3_42_AND__ETC___d348,
+		IF_rowers_9_block_publishing__33_BIT_3_34_AND__ETC___d340;
+  wire [27 : 0] SEL_ARR_sequencers_0_block_peeked__33_BITS_27__ETC___d905;
+  wire [18 : 0] IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d736,
+		comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1272;
+  wire [16 : 0] x__h17939,
+		x__h17958,
+		x__h18171,
+		x__h66712,
+		x__h66925,
+		y__h18172,
+		y__h19521,
+		y__h66926,
+		y__h68275;
+  wire [15 : 0] IF_IF_peeking_read__6_BIT_13_70_THEN_peeking_r_ETC___d376,
+		IF_IF_peeking_read__6_BIT_13_70_THEN_peeking_r_ETC___d648,
+		hostimageCompare_BITS_79_TO_64__q3;
+  wire [13 : 0] SEL_ARR_sequencers_0_block_peeked__33_BITS_13__ETC___d904,
+		x__h22718;
+  wire [12 : 0] IF_peeking_read__6_BIT_13_70_THEN_peeking_read_ETC___d372,
+		IF_peeking_read__6_BIT_13_70_THEN_peeking_read_ETC___d644,
+		b__h57215,
+		rowerOps_1_rest_tap_0_read__27_BITS_32_TO_20_2_ETC___d632,
+		rowerOps_rest_tap_0_read__51_BITS_32_TO_20_53__ETC___d358;
+  wire [11 : 0] rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d479,
+		rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1248,
+		rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202,
+		rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1203,
+		x__h29836,
+		x__h29855,
+		x__h30068,
+		x__h43795,
+		x__h43814,
+		x__h44027,
+		x__h70354,
+		x__h71925,
+		y__h30069,
+		y__h30312,
+		y__h44028,
+		y__h44271,
+		y__h70355,
+		y__h70598,
+		y__h71926,
+		y__h72169;
+  wire [9 : 0] hostoffsets_BITS_29_TO_20__q1, hostoffsets_BITS_39_TO_30__q2;
+  wire [8 : 0] IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1086,
+	       IF_issued_wget__38_BITS_117_TO_113_20_EQ_10_26_ETC___d541,
+	       IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264,
+	       b__h56988,
+	       issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25,
+	       issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26;
+  wire [7 : 0] hostimageCompare_BITS_87_TO_80__q36,
+	       hostimageWrite_BITS_87_TO_80__q35,
+	       stores_1_head_BITS_7_TO_0__q5,
+	       stores_head_BITS_7_TO_0__q4;
+  wire [4 : 0] IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d744,
+	       comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1280;
+  wire [3 : 0] x__h22437,
+	       x__h22456,
+	       x__h22669,
+	       x__h68356,
+	       x__h68569,
+	       y__h22670,
+	       y__h22758,
+	       y__h68570,
+	       y__h68658;
+  wire [2 : 0] IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1091,
+	       IF_stores_1_head_read__87_BIT_8_95_THEN_stores_ETC___d403,
+	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125,
+	       rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d488,
+	       rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1255,
+	       rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211,
+	       rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1210,
+	       stores_1_rest_tap_5_read__17_BITS_2_TO_0_221_X_ETC___d1228,
+	       stores_rest_tap_5_read__40_BITS_2_TO_0_178_XOR_ETC___d1185,
+	       x__h23681,
+	       x__h23700,
+	       x__h23913,
+	       x__h24914,
+	       x__h24933,
+	       x__h25146,
+	       x__h26269,
+	       x__h26288,
+	       x__h26501,
+	       x__h40311,
+	       x__h40330,
+	       x__h40543,
+	       x__h68751,
+	       x__h68964,
+	       x__h69133,
+	       x__h69346,
+	       x__h69519,
+	       x__h69732,
+	       x__h71086,
+	       x__h71299,
+	       y__h23914,
+	       y__h24001,
+	       y__h25147,
+	       y__h25234,
+	       y__h68965,
+	       y__h69052,
+	       y__h69347,
+	       y__h69434;
+  wire [1 : 0] IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d750,
+	       IF_issued_wget__38_BITS_117_TO_113_20_EQ_23_49_ETC___d552,
+	       IF_issued_wget__38_BITS_58_TO_54_43_EQ_23_72_O_ETC___d275,
+	       IF_stores_1_rest_tap_4_read__15_BIT_8_05_AND_I_ETC___d524,
+	       IF_stores_1_rest_tap_4_read__15_BIT_8_05_AND_I_ETC___d551,
+	       IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247,
+	       IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d274,
+	       comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1286;
+  wire NOT_IF_host_block_imageCompare__12_BIT_90_13_T_ETC___d722,
+       NOT_constantOffset_parity_read__168_EQ_INV_con_ETC___d1193,
+       NOT_rowerOps_1_head_parity_read__239_EQ_INV_ro_ETC___d1291,
+       NOT_rowerOps_head_parity_read__194_EQ_INV_rowe_ETC___d1236,
+       coxes_0_alarm__152_OR_coxes_1_alarm__153_154_O_ETC___d1166,
+       host_alarm__113_OR_sequencers_0_alarm__114_OR__ETC___d1151,
+       host_alarm__113_OR_sequencers_0_alarm__114_OR__ETC___d1292,
+       rowers_1_block_result__15_EQ_0_73_AND_rowers_2_ETC___d691,
+       rowers_3_alarm__122_OR_rowers_4_alarm__123_OR__ETC___d1146,
+       rowers_3_block_matched__25_OR_rowers_4_block_m_ETC___d949,
+       rowers_9_alarm__128_OR_rowers_10_alarm__129_OR_ETC___d1140,
+       rowers_9_block_matched__31_OR_rowers_10_block__ETC___d943,
+       rowers_9_block_result__38_EQ_0_52_AND_rowers_1_ETC___d670,
+       sealed_parity__h27365,
+       sealed_parity__h31270,
+       sealed_parity__h41407,
+       sealed_parity__h45229,
+       value_parity__h54406,
+       x__h14275,
+       x__h14294,
+       x__h55645,
+       x__h55664,
+       x__h66157,
+       x_word_parity__h64729;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -725,24 +724,24 @@ module coxrower_mkCore(clk,
   assign irq = host$avalon_irq ;
 
   // submodule binary
-  coxrower_mkBinaryUnit #(.checked(checked), .curves(curves)) binary(.CLK(clk),
-							    .RST_N(reset_n),
-							    .issue_step(binary$issue_step),
-							    .load_address(binary$load_address),
-							    .load_bank(binary$load_bank),
-							    .load_word(binary$load_word),
-							    .peek_address(binary$peek_address),
-							    .putBank_bank(binary$putBank_bank),
-							    .putResidues_allZero(binary$putResidues_allZero),
-							    .putResidues_lowBits(binary$putResidues_lowBits),
-							    .requestResult_address(binary$requestResult_address),
-							    .EN_load(binary$EN_load),
-							    .scalar(binary$scalar),
-							    .index(binary$index),
-							    .flags(binary$flags),
-							    .result(binary$result),
-							    .peeked(binary$peeked),
-							    .alarm(binary$alarm));
+  coxrower_mkBinaryUnit #(.checked(checked),
+		 .numberWords(numberWords)) binary(.CLK(clk),
+						   .RST_N(reset_n),
+						   .issue_step(binary$issue_step),
+						   .load_place(binary$load_place),
+						   .load_word(binary$load_word),
+						   .peek_address(binary$peek_address),
+						   .putOffset_offset(binary$putOffset_offset),
+						   .putResidues_allZero(binary$putResidues_allZero),
+						   .putResidues_lowBits(binary$putResidues_lowBits),
+						   .requestResult_address(binary$requestResult_address),
+						   .EN_load(binary$EN_load),
+						   .scalar(binary$scalar),
+						   .index(binary$index),
+						   .flags(binary$flags),
+						   .result(binary$result),
+						   .peeked(binary$peeked),
+						   .alarm(binary$alarm));
 
   // submodule coxes_0
   coxrower_mkCox #(.checked(checked), .source(1'd1)) coxes_0(.CLK(clk),
@@ -765,8 +764,12 @@ module coxrower_mkCore(clk,
   // submodule host
   coxrower_mkHost #(.checked(checked),
 	   .locked(locked),
+	   .shape(32'd139528),
+	   .bases(32'd1103530111),
 	   .curves(curves),
 	   .codeWords(codeWords),
+	   .numberWords(numberWords),
+	   .constantWords(constantWords),
 	   .tableWords(tableWords)) host(.CLK(clk),
 					 .RST_N(reset_n),
 					 .avalon_avs_address(host$avalon_avs_address),
@@ -781,29 +784,30 @@ module coxrower_mkCore(clk,
 					 .avalon_avs_readdata(host$avalon_avs_readdata),
 					 .avalon_irq(host$avalon_irq),
 					 .start(host$start),
-					 .bank(host$bank),
+					 .offsets(host$offsets),
 					 .wipe(host$wipe),
 					 .imageWrite(host$imageWrite),
+					 .imagePlace(host$imagePlace),
 					 .imageCompare(host$imageCompare),
 					 .inputWrite(host$inputWrite),
+					 .window(host$window),
 					 .alarm(host$alarm));
 
   // submodule rowers_0
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd0),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_0.hex")) rowers_0(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_0$compare_isAsked),
 					       .compare_word(rowers_0$compare_word),
+					       .issue_constant(rowers_0$issue_constant),
 					       .issue_op(rowers_0$issue_op),
-					       .loadConstant_address(rowers_0$loadConstant_address),
-					       .loadConstant_bank(rowers_0$loadConstant_bank),
 					       .loadConstant_constant(rowers_0$loadConstant_constant),
+					       .loadConstant_place(rowers_0$loadConstant_place),
 					       .offer_slot(rowers_0$offer_slot),
-					       .peek_address(rowers_0$peek_address),
-					       .putBank_bank(rowers_0$putBank_bank),
+					       .peek_isAsked(rowers_0$peek_isAsked),
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
@@ -815,19 +819,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_1
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1572930),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_1.hex")) rowers_1(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_1$compare_isAsked),
 					       .compare_word(rowers_1$compare_word),
+					       .issue_constant(rowers_1$issue_constant),
 					       .issue_op(rowers_1$issue_op),
-					       .loadConstant_address(rowers_1$loadConstant_address),
-					       .loadConstant_bank(rowers_1$loadConstant_bank),
 					       .loadConstant_constant(rowers_1$loadConstant_constant),
+					       .loadConstant_place(rowers_1$loadConstant_place),
 					       .offer_slot(rowers_1$offer_slot),
-					       .peek_address(rowers_1$peek_address),
-					       .putBank_bank(rowers_1$putBank_bank),
+					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
@@ -839,19 +842,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_10
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1048643),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_10.hex")) rowers_10(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_10$compare_isAsked),
 						 .compare_word(rowers_10$compare_word),
+						 .issue_constant(rowers_10$issue_constant),
 						 .issue_op(rowers_10$issue_op),
-						 .loadConstant_address(rowers_10$loadConstant_address),
-						 .loadConstant_bank(rowers_10$loadConstant_bank),
 						 .loadConstant_constant(rowers_10$loadConstant_constant),
+						 .loadConstant_place(rowers_10$loadConstant_place),
 						 .offer_slot(rowers_10$offer_slot),
-						 .peek_address(rowers_10$peek_address),
-						 .putBank_bank(rowers_10$putBank_bank),
+						 .peek_isAsked(rowers_10$peek_isAsked),
 						 .receive_word(rowers_10$receive_word),
 						 .EN_loadConstant(rowers_10$EN_loadConstant),
 						 .result(rowers_10$result),
@@ -863,19 +865,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_11
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1581380),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_11.hex")) rowers_11(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_11$compare_isAsked),
 						 .compare_word(rowers_11$compare_word),
+						 .issue_constant(rowers_11$issue_constant),
 						 .issue_op(rowers_11$issue_op),
-						 .loadConstant_address(rowers_11$loadConstant_address),
-						 .loadConstant_bank(rowers_11$loadConstant_bank),
 						 .loadConstant_constant(rowers_11$loadConstant_constant),
+						 .loadConstant_place(rowers_11$loadConstant_place),
 						 .offer_slot(rowers_11$offer_slot),
-						 .peek_address(rowers_11$peek_address),
-						 .putBank_bank(rowers_11$putBank_bank),
+						 .peek_isAsked(rowers_11$peek_isAsked),
 						 .receive_word(rowers_11$receive_word),
 						 .EN_loadConstant(rowers_11$EN_loadConstant),
 						 .result(rowers_11$result),
@@ -887,19 +888,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_12
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1061317),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_12.hex")) rowers_12(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_12$compare_isAsked),
 						 .compare_word(rowers_12$compare_word),
+						 .issue_constant(rowers_12$issue_constant),
 						 .issue_op(rowers_12$issue_op),
-						 .loadConstant_address(rowers_12$loadConstant_address),
-						 .loadConstant_bank(rowers_12$loadConstant_bank),
 						 .loadConstant_constant(rowers_12$loadConstant_constant),
+						 .loadConstant_place(rowers_12$loadConstant_place),
 						 .offer_slot(rowers_12$offer_slot),
-						 .peek_address(rowers_12$peek_address),
-						 .putBank_bank(rowers_12$putBank_bank),
+						 .peek_isAsked(rowers_12$peek_isAsked),
 						 .receive_word(rowers_12$receive_word),
 						 .EN_loadConstant(rowers_12$EN_loadConstant),
 						 .result(rowers_12$result),
@@ -911,19 +911,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_13
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1581509),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_13.hex")) rowers_13(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_13$compare_isAsked),
 						 .compare_word(rowers_13$compare_word),
+						 .issue_constant(rowers_13$issue_constant),
 						 .issue_op(rowers_13$issue_op),
-						 .loadConstant_address(rowers_13$loadConstant_address),
-						 .loadConstant_bank(rowers_13$loadConstant_bank),
 						 .loadConstant_constant(rowers_13$loadConstant_constant),
+						 .loadConstant_place(rowers_13$loadConstant_place),
 						 .offer_slot(rowers_13$offer_slot),
-						 .peek_address(rowers_13$peek_address),
-						 .putBank_bank(rowers_13$putBank_bank),
+						 .peek_isAsked(rowers_13$peek_isAsked),
 						 .receive_word(rowers_13$receive_word),
 						 .EN_loadConstant(rowers_13$EN_loadConstant),
 						 .result(rowers_13$result),
@@ -935,19 +934,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_14
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1585606),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_14.hex")) rowers_14(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_14$compare_isAsked),
 						 .compare_word(rowers_14$compare_word),
+						 .issue_constant(rowers_14$issue_constant),
 						 .issue_op(rowers_14$issue_op),
-						 .loadConstant_address(rowers_14$loadConstant_address),
-						 .loadConstant_bank(rowers_14$loadConstant_bank),
 						 .loadConstant_constant(rowers_14$loadConstant_constant),
+						 .loadConstant_place(rowers_14$loadConstant_place),
 						 .offer_slot(rowers_14$offer_slot),
-						 .peek_address(rowers_14$peek_address),
-						 .putBank_bank(rowers_14$putBank_bank),
+						 .peek_isAsked(rowers_14$peek_isAsked),
 						 .receive_word(rowers_14$receive_word),
 						 .EN_loadConstant(rowers_14$EN_loadConstant),
 						 .result(rowers_14$result),
@@ -959,19 +957,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_15
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1057222),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_15.hex")) rowers_15(.CLK(clk),
 						 .RST_N(reset_n),
 						 .compare_isAsked(rowers_15$compare_isAsked),
 						 .compare_word(rowers_15$compare_word),
+						 .issue_constant(rowers_15$issue_constant),
 						 .issue_op(rowers_15$issue_op),
-						 .loadConstant_address(rowers_15$loadConstant_address),
-						 .loadConstant_bank(rowers_15$loadConstant_bank),
 						 .loadConstant_constant(rowers_15$loadConstant_constant),
+						 .loadConstant_place(rowers_15$loadConstant_place),
 						 .offer_slot(rowers_15$offer_slot),
-						 .peek_address(rowers_15$peek_address),
-						 .putBank_bank(rowers_15$putBank_bank),
+						 .peek_isAsked(rowers_15$peek_isAsked),
 						 .receive_word(rowers_15$receive_word),
 						 .EN_loadConstant(rowers_15$EN_loadConstant),
 						 .result(rowers_15$result),
@@ -983,19 +980,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_2
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1572931),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_2.hex")) rowers_2(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_2$compare_isAsked),
 					       .compare_word(rowers_2$compare_word),
+					       .issue_constant(rowers_2$issue_constant),
 					       .issue_op(rowers_2$issue_op),
-					       .loadConstant_address(rowers_2$loadConstant_address),
-					       .loadConstant_bank(rowers_2$loadConstant_bank),
 					       .loadConstant_constant(rowers_2$loadConstant_constant),
+					       .loadConstant_place(rowers_2$loadConstant_place),
 					       .offer_slot(rowers_2$offer_slot),
-					       .peek_address(rowers_2$peek_address),
-					       .putBank_bank(rowers_2$putBank_bank),
+					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
 					       .result(rowers_2$result),
@@ -1007,19 +1003,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_3
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1061188),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_3.hex")) rowers_3(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_3$compare_isAsked),
 					       .compare_word(rowers_3$compare_word),
+					       .issue_constant(rowers_3$issue_constant),
 					       .issue_op(rowers_3$issue_op),
-					       .loadConstant_address(rowers_3$loadConstant_address),
-					       .loadConstant_bank(rowers_3$loadConstant_bank),
 					       .loadConstant_constant(rowers_3$loadConstant_constant),
+					       .loadConstant_place(rowers_3$loadConstant_place),
 					       .offer_slot(rowers_3$offer_slot),
-					       .peek_address(rowers_3$peek_address),
-					       .putBank_bank(rowers_3$putBank_bank),
+					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
 					       .result(rowers_3$result),
@@ -1031,19 +1026,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_4
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1057092),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_4.hex")) rowers_4(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_4$compare_isAsked),
 					       .compare_word(rowers_4$compare_word),
+					       .issue_constant(rowers_4$issue_constant),
 					       .issue_op(rowers_4$issue_op),
-					       .loadConstant_address(rowers_4$loadConstant_address),
-					       .loadConstant_bank(rowers_4$loadConstant_bank),
 					       .loadConstant_constant(rowers_4$loadConstant_constant),
+					       .loadConstant_place(rowers_4$loadConstant_place),
 					       .offer_slot(rowers_4$offer_slot),
-					       .peek_address(rowers_4$peek_address),
-					       .putBank_bank(rowers_4$putBank_bank),
+					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
 					       .result(rowers_4$result),
@@ -1055,19 +1049,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_5
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1048645),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_5.hex")) rowers_5(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_5$compare_isAsked),
 					       .compare_word(rowers_5$compare_word),
+					       .issue_constant(rowers_5$issue_constant),
 					       .issue_op(rowers_5$issue_op),
-					       .loadConstant_address(rowers_5$loadConstant_address),
-					       .loadConstant_bank(rowers_5$loadConstant_bank),
 					       .loadConstant_constant(rowers_5$loadConstant_constant),
+					       .loadConstant_place(rowers_5$loadConstant_place),
 					       .offer_slot(rowers_5$offer_slot),
-					       .peek_address(rowers_5$peek_address),
-					       .putBank_bank(rowers_5$putBank_bank),
+					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
 					       .result(rowers_5$result),
@@ -1079,19 +1072,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_6
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1061446),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_6.hex")) rowers_6(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_6$compare_isAsked),
 					       .compare_word(rowers_6$compare_word),
+					       .issue_constant(rowers_6$issue_constant),
 					       .issue_op(rowers_6$issue_op),
-					       .loadConstant_address(rowers_6$loadConstant_address),
-					       .loadConstant_bank(rowers_6$loadConstant_bank),
 					       .loadConstant_constant(rowers_6$loadConstant_constant),
+					       .loadConstant_place(rowers_6$loadConstant_place),
 					       .offer_slot(rowers_6$offer_slot),
-					       .peek_address(rowers_6$peek_address),
-					       .putBank_bank(rowers_6$putBank_bank),
+					       .peek_isAsked(rowers_6$peek_isAsked),
 					       .receive_word(rowers_6$receive_word),
 					       .EN_loadConstant(rowers_6$EN_loadConstant),
 					       .result(rowers_6$result),
@@ -1103,19 +1095,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_7
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1057094),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_7.hex")) rowers_7(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_7$compare_isAsked),
 					       .compare_word(rowers_7$compare_word),
+					       .issue_constant(rowers_7$issue_constant),
 					       .issue_op(rowers_7$issue_op),
-					       .loadConstant_address(rowers_7$loadConstant_address),
-					       .loadConstant_bank(rowers_7$loadConstant_bank),
 					       .loadConstant_constant(rowers_7$loadConstant_constant),
+					       .loadConstant_place(rowers_7$loadConstant_place),
 					       .offer_slot(rowers_7$offer_slot),
-					       .peek_address(rowers_7$peek_address),
-					       .putBank_bank(rowers_7$putBank_bank),
+					       .peek_isAsked(rowers_7$peek_isAsked),
 					       .receive_word(rowers_7$receive_word),
 					       .EN_loadConstant(rowers_7$EN_loadConstant),
 					       .result(rowers_7$result),
@@ -1127,19 +1118,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_8
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd64),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_8.hex")) rowers_8(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_8$compare_isAsked),
 					       .compare_word(rowers_8$compare_word),
+					       .issue_constant(rowers_8$issue_constant),
 					       .issue_op(rowers_8$issue_op),
-					       .loadConstant_address(rowers_8$loadConstant_address),
-					       .loadConstant_bank(rowers_8$loadConstant_bank),
 					       .loadConstant_constant(rowers_8$loadConstant_constant),
+					       .loadConstant_place(rowers_8$loadConstant_place),
 					       .offer_slot(rowers_8$offer_slot),
-					       .peek_address(rowers_8$peek_address),
-					       .putBank_bank(rowers_8$putBank_bank),
+					       .peek_isAsked(rowers_8$peek_isAsked),
 					       .receive_word(rowers_8$receive_word),
 					       .EN_loadConstant(rowers_8$EN_loadConstant),
 					       .result(rowers_8$result),
@@ -1151,19 +1141,18 @@ module coxrower_mkCore(clk,
   // submodule rowers_9
   coxrower_mkRower #(.checked(checked),
 	    .offsetBits(21'd1048642),
-	    .curves(curves),
+	    .constantWords(constantWords),
 	    .tableWords(tableWords),
 	    .file("constants_9.hex")) rowers_9(.CLK(clk),
 					       .RST_N(reset_n),
 					       .compare_isAsked(rowers_9$compare_isAsked),
 					       .compare_word(rowers_9$compare_word),
+					       .issue_constant(rowers_9$issue_constant),
 					       .issue_op(rowers_9$issue_op),
-					       .loadConstant_address(rowers_9$loadConstant_address),
-					       .loadConstant_bank(rowers_9$loadConstant_bank),
 					       .loadConstant_constant(rowers_9$loadConstant_constant),
+					       .loadConstant_place(rowers_9$loadConstant_place),
 					       .offer_slot(rowers_9$offer_slot),
-					       .peek_address(rowers_9$peek_address),
-					       .putBank_bank(rowers_9$putBank_bank),
+					       .peek_isAsked(rowers_9$peek_isAsked),
 					       .receive_word(rowers_9$receive_word),
 					       .EN_loadConstant(rowers_9$EN_loadConstant),
 					       .result(rowers_9$result),
@@ -1174,17 +1163,15 @@ module coxrower_mkCore(clk,
 
   // submodule sequencers_0
   coxrower_mkSequencer #(.checked(checked),
-		.curves(curves),
 		.codeWords(codeWords),
 		.file("code.hex")) sequencers_0(.CLK(clk),
 						.RST_N(reset_n),
-						.loadCode_address(sequencers_0$loadCode_address),
-						.loadCode_bank(sequencers_0$loadCode_bank),
+						.loadCode_place(sequencers_0$loadCode_place),
 						.loadCode_word(sequencers_0$loadCode_word),
 						.peek_address(sequencers_0$peek_address),
-						.putBank_bank(sequencers_0$putBank_bank),
 						.putFlags_flags(sequencers_0$putFlags_flags),
-						.start_entry(sequencers_0$start_entry),
+						.putOffset_offset(sequencers_0$putOffset_offset),
+						.start_operation(sequencers_0$start_operation),
 						.wipe_request(sequencers_0$wipe_request),
 						.EN_start(sequencers_0$EN_start),
 						.EN_wipe(sequencers_0$EN_wipe),
@@ -1197,17 +1184,15 @@ module coxrower_mkCore(clk,
 
   // submodule sequencers_1
   coxrower_mkSequencer #(.checked(checked),
-		.curves(curves),
 		.codeWords(codeWords),
 		.file("code_1.hex")) sequencers_1(.CLK(clk),
 						  .RST_N(reset_n),
-						  .loadCode_address(sequencers_1$loadCode_address),
-						  .loadCode_bank(sequencers_1$loadCode_bank),
+						  .loadCode_place(sequencers_1$loadCode_place),
 						  .loadCode_word(sequencers_1$loadCode_word),
 						  .peek_address(sequencers_1$peek_address),
-						  .putBank_bank(sequencers_1$putBank_bank),
 						  .putFlags_flags(sequencers_1$putFlags_flags),
-						  .start_entry(sequencers_1$start_entry),
+						  .putOffset_offset(sequencers_1$putOffset_offset),
+						  .start_operation(sequencers_1$start_operation),
 						  .wipe_request(sequencers_1$wipe_request),
 						  .EN_start(sequencers_1$EN_start),
 						  .EN_wipe(sequencers_1$EN_wipe),
@@ -1221,127 +1206,144 @@ module coxrower_mkCore(clk,
   // inlined wires
   assign zero_written$wget =
 	     { rowers_8$result == 34'd0 &&
-	       rowers_9_block_result__63_EQ_0_98_AND_rowers_1_ETC___d516,
+	       rowers_9_block_result__38_EQ_0_52_AND_rowers_1_ETC___d670,
 	       rowers_0$result == 34'd0 &&
-	       rowers_1_block_result__76_EQ_0_19_AND_rowers_2_ETC___d537 } ;
+	       rowers_1_block_result__15_EQ_0_73_AND_rowers_2_ETC___d691 } ;
   assign loading_written$wget =
-	     { host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__52_BIT_93_53_THEN_ETC___d875 ==
-	       8'd15,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__52_BIT_93_53_THEN_ETC___d875 ==
-	       8'd14,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__52_BIT_93_53_THEN_ETC___d875 ==
-	       8'd13,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__52_BIT_93_53_THEN_ETC___d875 ==
-	       8'd12,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__52_BIT_93_53_THEN_ETC___d875 ==
-	       8'd11,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__52_BIT_93_53_THEN_ETC___d875 ==
-	       8'd10,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__52_BIT_93_53_THEN_ETC___d875 ==
-	       8'd9,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__52_BIT_93_53_THEN_ETC___d875 ==
-	       8'd8,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__52_BIT_93_53_THEN_ETC___d875 ==
-	       8'd7,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__52_BIT_93_53_THEN_ETC___d875 ==
-	       8'd6,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__52_BIT_93_53_THEN_ETC___d875 ==
-	       8'd5,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__52_BIT_93_53_THEN_ETC___d875 ==
-	       8'd4,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__52_BIT_93_53_THEN_ETC___d875 ==
-	       8'd3,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__52_BIT_93_53_THEN_ETC___d875 ==
-	       8'd2,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__52_BIT_93_53_THEN_ETC___d875 ==
-	       8'd1,
-	       host$imageWrite[93] &&
-	       (host$imageWrite[81:80] == 2'd2 ||
-		host$imageWrite[81:80] == 2'd3) &&
-	       IF_IF_host_block_imageWrite__52_BIT_93_53_THEN_ETC___d875 ==
-	       8'd0,
-	       host$imageWrite[93] ? host$imageWrite[92:90] : 3'd0,
-	       host$imageWrite[93] ?
-		 ((host$imageWrite[81:80] == 2'd3) ?
-		    hostimageWrite_BITS_79_TO_64__q21[12:0] + 13'd256 :
-		    { 5'd0, hostimageWrite_BITS_79_TO_64__q21[7:0] }) :
-		 13'd0,
-	       x_word_parity__h64751,
-	       host$imageWrite[93] ?
-		 hostimageWrite_BITS_63_TO_0__q22[33:0] :
+	     { host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd15,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd14,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd13,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd12,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd11,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd10,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd9,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd8,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd7,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd6,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd5,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd4,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd3,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd2,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd1,
+	       host$imageWrite[90] &&
+	       (host$imageWrite[89:88] == 2'd2 ||
+		host$imageWrite[89:88] == 2'd3) &&
+	       host$imageWrite[87:80] == 8'd0,
+	       host$imageWrite[90] ? host$imagePlace : 16'd0,
+	       x_word_parity__h64729,
+	       host$imageWrite[90] ?
+		 hostimageWrite_BITS_63_TO_0__q24[33:0] :
 		 34'd0 } ;
   assign peeking_written$wget =
-	     { host$imageCompare[93] &&
-	       (host$imageCompare[81:80] == 2'd2 ||
-		host$imageCompare[81:80] == 2'd3),
-	       b__h56745 } ;
+	     { host$imageCompare[90] &&
+	       (host$imageCompare[89:88] == 2'd2 ||
+		host$imageCompare[89:88] == 2'd3),
+	       b__h57215 } ;
   assign stores_head_written$wget =
-	     { issued$wget[17:15] == 3'd1 || issued$wget[0],
+	     { (issued$wget[17:15] == 3'd1 || issued$wget[0]) &&
+	       (issued$wget[58:54] != 5'd7 && issued$wget[58:54] != 5'd8 &&
+		issued$wget[58:54] != 5'd9 &&
+		issued$wget[58:54] != 5'd28 ||
+		issued$wget[58:54] != 5'd14 && issued$wget[58:54] != 5'd15 &&
+		issued$wget[58:54] != 5'd16 &&
+		issued$wget[58:54] != 5'd17 &&
+		issued$wget[58:54] != 5'd20 &&
+		issued$wget[58:54] != 5'd21 &&
+		issued$wget[58:54] != 5'd23 &&
+		issued$wget[58:54] != 5'd27 &&
+		issued$wget[58:54] != 5'd28),
 	       issued$wget[30:23] } ;
   assign rowerOps_head_written$wget =
 	     { issued$wget[58:54] == 5'd7 || issued$wget[58:54] == 5'd8 ||
 	       issued$wget[58:54] == 5'd9 ||
+	       issued$wget[58:54] == 5'd28 ||
 	       issued$wget[58:54] == 5'd11 ||
 	       issued$wget[58:54] == 5'd12 ||
 	       issued$wget[58:54] == 5'd13,
-	       CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q25,
-	       issued$wget[58:54] == 5'd7 || issued$wget[58:54] == 5'd8 ||
-	       issued$wget[58:54] == 5'd9 ||
-	       issued$wget[58:54] == 5'd10 ||
-	       issued$wget[58:54] == 5'd11 ||
-	       issued$wget[58:54] == 5'd12 ||
-	       issued$wget[58:54] == 5'd13 ||
-	       issued$wget[58:54] == 5'd23,
-	       IF_issued_wget__10_BITS_58_TO_54_53_EQ_23_91_O_ETC___d210,
-	       CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q26,
-	       CASE_issuedwget_BITS_58_TO_54_7_0_CONCAT_IF_i_ETC__q27,
-	       issued$wget[58:54] == 5'd23,
-	       CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q28,
+	       CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q27,
+	       (issued$wget[58:54] == 5'd7 || issued$wget[58:54] == 5'd8 ||
+		issued$wget[58:54] == 5'd9 ||
+		issued$wget[58:54] == 5'd10 ||
+		issued$wget[58:54] == 5'd11 ||
+		issued$wget[58:54] == 5'd12 ||
+		issued$wget[58:54] == 5'd13 ||
+		issued$wget[58:54] == 5'd23 ||
+		issued$wget[58:54] == 5'd27 ||
+		issued$wget[58:54] == 5'd28) &&
+	       (issued$wget[58:54] != 5'd7 && issued$wget[58:54] != 5'd8 &&
+		issued$wget[58:54] != 5'd9 &&
+		issued$wget[58:54] != 5'd28 ||
+		issued$wget[58:54] != 5'd14 && issued$wget[58:54] != 5'd15 &&
+		issued$wget[58:54] != 5'd16 &&
+		issued$wget[58:54] != 5'd17 &&
+		issued$wget[58:54] != 5'd20 &&
+		issued$wget[58:54] != 5'd21 &&
+		issued$wget[58:54] != 5'd23 &&
+		issued$wget[58:54] != 5'd27 &&
+		issued$wget[58:54] != 5'd28),
+	       (issued$wget[58:54] == 5'd27) ?
+		 2'd0 :
+		 IF_issued_wget__38_BITS_58_TO_54_43_EQ_23_72_O_ETC___d275,
+	       CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q28,
+	       CASE_issuedwget_BITS_58_TO_54_23_issuedwget__ETC__q29,
+	       issued$wget[58:54] == 5'd23 || issued$wget[58:54] == 5'd27,
+	       (issued$wget[58:54] == 5'd7 || issued$wget[58:54] == 5'd8 ||
+		issued$wget[58:54] == 5'd9 ||
+		issued$wget[58:54] == 5'd28) &&
+	       (issued$wget[58:54] == 5'd14 || issued$wget[58:54] == 5'd15 ||
+		issued$wget[58:54] == 5'd16 ||
+		issued$wget[58:54] == 5'd17 ||
+		issued$wget[58:54] == 5'd20 ||
+		issued$wget[58:54] == 5'd21 ||
+		issued$wget[58:54] == 5'd23 ||
+		issued$wget[58:54] == 5'd27 ||
+		issued$wget[58:54] == 5'd28),
+	       CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q30,
 	       issued$wget[9] ||
 	       issued$wget[58:54] != 5'd7 && issued$wget[58:54] != 5'd8 &&
 	       issued$wget[58:54] != 5'd9 &&
@@ -1349,33 +1351,80 @@ module coxrower_mkCore(clk,
 	       issued$wget[58:54] != 5'd11 &&
 	       issued$wget[58:54] != 5'd12 &&
 	       issued$wget[58:54] != 5'd13 &&
-	       issued$wget[58:54] != 5'd23,
+	       issued$wget[58:54] != 5'd23 &&
+	       issued$wget[58:54] != 5'd27 &&
+	       issued$wget[58:54] != 5'd28,
 	       issued$wget[8:7],
 	       issued$wget[17:15] == 3'd1 || issued$wget[0],
 	       issued$wget[30:23],
 	       issued$wget[4:1] } ;
   assign stores_1_head_written$wget =
-	     { issued$wget[76:74] == 3'd1 || issued$wget[59],
+	     { (issued$wget[76:74] == 3'd1 || issued$wget[59]) &&
+	       (issued$wget[117:113] != 5'd7 &&
+		issued$wget[117:113] != 5'd8 &&
+		issued$wget[117:113] != 5'd9 &&
+		issued$wget[117:113] != 5'd28 ||
+		issued$wget[117:113] != 5'd14 &&
+		issued$wget[117:113] != 5'd15 &&
+		issued$wget[117:113] != 5'd16 &&
+		issued$wget[117:113] != 5'd17 &&
+		issued$wget[117:113] != 5'd20 &&
+		issued$wget[117:113] != 5'd21 &&
+		issued$wget[117:113] != 5'd23 &&
+		issued$wget[117:113] != 5'd27 &&
+		issued$wget[117:113] != 5'd28),
 	       issued$wget[89:82] } ;
   assign rowerOps_1_head_written$wget =
 	     { issued$wget[117:113] == 5'd7 || issued$wget[117:113] == 5'd8 ||
 	       issued$wget[117:113] == 5'd9 ||
+	       issued$wget[117:113] == 5'd28 ||
 	       issued$wget[117:113] == 5'd11 ||
 	       issued$wget[117:113] == 5'd12 ||
 	       issued$wget[117:113] == 5'd13,
-	       CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q29,
-	       issued$wget[117:113] == 5'd7 || issued$wget[117:113] == 5'd8 ||
-	       issued$wget[117:113] == 5'd9 ||
-	       issued$wget[117:113] == 5'd10 ||
-	       issued$wget[117:113] == 5'd11 ||
-	       issued$wget[117:113] == 5'd12 ||
-	       issued$wget[117:113] == 5'd13 ||
-	       issued$wget[117:113] == 5'd23,
-	       IF_issued_wget__10_BITS_117_TO_113_66_EQ_23_04_ETC___d423,
-	       CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q30,
-	       CASE_issuedwget_BITS_117_TO_113_7_0_CONCAT_IF_ETC__q31,
-	       issued$wget[117:113] == 5'd23,
-	       CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q32,
+	       CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q31,
+	       (issued$wget[117:113] == 5'd7 ||
+		issued$wget[117:113] == 5'd8 ||
+		issued$wget[117:113] == 5'd9 ||
+		issued$wget[117:113] == 5'd10 ||
+		issued$wget[117:113] == 5'd11 ||
+		issued$wget[117:113] == 5'd12 ||
+		issued$wget[117:113] == 5'd13 ||
+		issued$wget[117:113] == 5'd23 ||
+		issued$wget[117:113] == 5'd27 ||
+		issued$wget[117:113] == 5'd28) &&
+	       (issued$wget[117:113] != 5'd7 &&
+		issued$wget[117:113] != 5'd8 &&
+		issued$wget[117:113] != 5'd9 &&
+		issued$wget[117:113] != 5'd28 ||
+		issued$wget[117:113] != 5'd14 &&
+		issued$wget[117:113] != 5'd15 &&
+		issued$wget[117:113] != 5'd16 &&
+		issued$wget[117:113] != 5'd17 &&
+		issued$wget[117:113] != 5'd20 &&
+		issued$wget[117:113] != 5'd21 &&
+		issued$wget[117:113] != 5'd23 &&
+		issued$wget[117:113] != 5'd27 &&
+		issued$wget[117:113] != 5'd28),
+	       (issued$wget[117:113] == 5'd27) ?
+		 2'd0 :
+		 IF_issued_wget__38_BITS_117_TO_113_20_EQ_23_49_ETC___d552,
+	       CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q32,
+	       CASE_issuedwget_BITS_117_TO_113_23_issuedwge_ETC__q33,
+	       issued$wget[117:113] == 5'd23 || issued$wget[117:113] == 5'd27,
+	       (issued$wget[117:113] == 5'd7 ||
+		issued$wget[117:113] == 5'd8 ||
+		issued$wget[117:113] == 5'd9 ||
+		issued$wget[117:113] == 5'd28) &&
+	       (issued$wget[117:113] == 5'd14 ||
+		issued$wget[117:113] == 5'd15 ||
+		issued$wget[117:113] == 5'd16 ||
+		issued$wget[117:113] == 5'd17 ||
+		issued$wget[117:113] == 5'd20 ||
+		issued$wget[117:113] == 5'd21 ||
+		issued$wget[117:113] == 5'd23 ||
+		issued$wget[117:113] == 5'd27 ||
+		issued$wget[117:113] == 5'd28),
+	       CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q34,
 	       issued$wget[68] ||
 	       issued$wget[117:113] != 5'd7 && issued$wget[117:113] != 5'd8 &&
 	       issued$wget[117:113] != 5'd9 &&
@@ -1383,7 +1432,9 @@ module coxrower_mkCore(clk,
 	       issued$wget[117:113] != 5'd11 &&
 	       issued$wget[117:113] != 5'd12 &&
 	       issued$wget[117:113] != 5'd13 &&
-	       issued$wget[117:113] != 5'd23,
+	       issued$wget[117:113] != 5'd23 &&
+	       issued$wget[117:113] != 5'd27 &&
+	       issued$wget[117:113] != 5'd28,
 	       issued$wget[67:66],
 	       issued$wget[76:74] == 3'd1 || issued$wget[59],
 	       issued$wget[89:82],
@@ -1393,20 +1444,16 @@ module coxrower_mkCore(clk,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__73_OR_sequencers_0_alarm__74_OR_se_ETC___d1150 ;
+	     host_alarm__113_OR_sequencers_0_alarm__114_OR__ETC___d1292 ;
   assign alarmed$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__59_BIT_93_60_T_ETC___d569)) ?
-	       { value_parity__h53866,
-		 host$imageCompare[93] &&
-		 (host$imageCompare[81:80] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__59_BIT_93_60_T_ETC___d569),
-		 host$imageCompare[81:80],
-		 IF_IF_host_block_imageCompare__59_BIT_93_60_TH_ETC___d580,
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] != 2'd1 ||
+	       NOT_IF_host_block_imageCompare__12_BIT_90_13_T_ETC___d722)) ?
+	       { value_parity__h54406,
+		 host$imageCompare[90:80],
 		 host$imageCompare[63:0] } :
 	       76'd0 ;
   assign comparison_line_tap_0$EN = 1'd1 ;
@@ -1424,27 +1471,27 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h55151 ;
+  assign comparison_matched$D_IN = x__h55664 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h55132 ;
+  assign comparison_matched_parity$D_IN = x__h55645 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
-  // register jobsBank
-  assign jobsBank$D_IN = host$bank ;
-  assign jobsBank$EN = 1'b1 ;
+  // register constantOffset
+  assign constantOffset$D_IN = host$offsets[29:20] ;
+  assign constantOffset$EN = 1'b1 ;
 
-  // register jobsBank_parity
-  assign jobsBank_parity$D_IN = x__h22524 ;
-  assign jobsBank_parity$EN = 1'd1 ;
+  // register constantOffset_parity
+  assign constantOffset_parity$D_IN = x__h23681 ;
+  assign constantOffset_parity$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h18031 ;
+  assign loading_parity$D_IN = x__h17939 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -1452,7 +1499,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h23770 ;
+  assign peeking_parity$D_IN = x__h22437 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_1_head
@@ -1460,12 +1507,12 @@ module coxrower_mkCore(clk,
   assign rowerOps_1_head$EN = 1'b1 ;
 
   // register rowerOps_1_head_parity
-  assign rowerOps_1_head_parity$D_IN = x__h42359 ;
+  assign rowerOps_1_head_parity$D_IN = x__h43795 ;
   assign rowerOps_1_head_parity$EN = 1'd1 ;
 
   // register rowerOps_1_rest_tap_0
   assign rowerOps_1_rest_tap_0$D_IN =
-	     { sealed_parity__h43782, rowerOps_1_head } ;
+	     { sealed_parity__h45229, rowerOps_1_head } ;
   assign rowerOps_1_rest_tap_0$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -1473,11 +1520,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h28520 ;
+  assign rowerOps_head_parity$D_IN = x__h29836 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h29943, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h31270, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_1_head
@@ -1485,11 +1532,11 @@ module coxrower_mkCore(clk,
   assign stores_1_head$EN = 1'b1 ;
 
   // register stores_1_head_parity
-  assign stores_1_head_parity$D_IN = x__h39086 ;
+  assign stores_1_head_parity$D_IN = x__h40311 ;
   assign stores_1_head_parity$EN = 1'd1 ;
 
   // register stores_1_rest_tap_0
-  assign stores_1_rest_tap_0$D_IN = { sealed_parity__h40182, stores_1_head } ;
+  assign stores_1_rest_tap_0$D_IN = { sealed_parity__h41407, stores_1_head } ;
   assign stores_1_rest_tap_0$EN = 1'd1 ;
 
   // register stores_1_rest_tap_1
@@ -1517,11 +1564,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h25168 ;
+  assign stores_head_parity$D_IN = x__h26269 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h26264, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h27365, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -1544,12 +1591,20 @@ module coxrower_mkCore(clk,
   assign stores_rest_tap_5$D_IN = stores_rest_tap_4 ;
   assign stores_rest_tap_5$EN = 1'd1 ;
 
+  // register tableOffset
+  assign tableOffset$D_IN = host$offsets[39:30] ;
+  assign tableOffset$EN = 1'b1 ;
+
+  // register tableOffset_parity
+  assign tableOffset_parity$D_IN = x__h24914 ;
+  assign tableOffset_parity$EN = 1'd1 ;
+
   // register zero
   assign zero$D_IN = zero_written$wget ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h14361 ;
+  assign zero_parity$D_IN = x__h14275 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
@@ -1576,28 +1631,26 @@ module coxrower_mkCore(clk,
 	       sequencers_1$step[14] ?
 		 sequencers_1$step[13:0] :
 		 sequencers_0$step[13:0] } ;
-  assign binary$load_address =
+  assign binary$load_place =
 	     host$inputWrite[40] ?
-	       { 1'd0, host$inputWrite[39:32] } :
-	       hostimageWrite_BITS_79_TO_64__q21[8:0] ;
-  assign binary$load_bank =
-	     host$inputWrite[40] ? 3'd0 : host$imageWrite[92:90] ;
+	       { 8'd0, host$inputWrite[39:32] } :
+	       host$imagePlace ;
   assign binary$load_word =
 	     host$inputWrite[40] ?
 	       host$inputWrite[31:0] :
-	       hostimageWrite_BITS_63_TO_0__q22[31:0] ;
+	       hostimageWrite_BITS_63_TO_0__q24[31:0] ;
   assign binary$peek_address =
-	     { host$imageCompare[93] &&
-	       NOT_IF_host_block_imageCompare__59_BIT_93_60_T_ETC___d569 &&
-	       host$imageCompare[81:80] == 2'd1,
-	       b__h56475 } ;
-  assign binary$putBank_bank = host$bank ;
+	     { host$imageCompare[90] &&
+	       NOT_IF_host_block_imageCompare__12_BIT_90_13_T_ETC___d722 &&
+	       host$imageCompare[89:88] == 2'd1,
+	       b__h56988 } ;
+  assign binary$putOffset_offset = host$offsets[19:10] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
-  assign binary$requestResult_address = avs_address[6:0] ;
+  assign binary$requestResult_address = { host$window, avs_address[6:0] } ;
   assign binary$EN_load =
 	     host$inputWrite[40] ||
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd1 ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd1 ;
 
   // submodule coxes_0
   assign coxes_0$issue_op =
@@ -1611,8 +1664,8 @@ module coxrower_mkCore(clk,
 	       rowers_12$held,
 	       rowers_11$held,
 	       rowers_10$held,
-	       IF_rowers_9_block_publishing__58_BIT_3_59_AND__ETC___d265,
-	       IF_rowers_8_block_publishing__66_BIT_3_67_AND__ETC___d273 } ;
+	       IF_rowers_9_block_publishing__33_BIT_3_34_AND__ETC___d340,
+	       IF_rowers_8_block_publishing__41_BIT_3_42_AND__ETC___d348 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule coxes_1
@@ -1627,8 +1680,8 @@ module coxrower_mkCore(clk,
 	       rowers_4$held,
 	       rowers_3$held,
 	       rowers_2$held,
-	       IF_rowers_1_block_publishing__71_BIT_3_72_AND__ETC___d478,
-	       IF_rowers_0_block_publishing__79_BIT_3_80_AND__ETC___d486 } ;
+	       IF_rowers_1_block_publishing__10_BIT_3_11_AND__ETC___d617,
+	       IF_rowers_0_block_publishing__18_BIT_3_19_AND__ETC___d625 } ;
   assign coxes_1$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -1649,18 +1702,21 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd0 ;
   assign rowers_0$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_0$issue_constant =
+	     { 3'd0,
+	       IF_peeking_read__6_BIT_13_70_THEN_peeking_read_ETC___d372 } +
+	     IF_IF_peeking_read__6_BIT_13_70_THEN_peeking_r_ETC___d376 ;
   assign rowers_0$issue_op =
-	     { rowerOps_rest_tap_0[45:32],
-	       rowerOps_rest_tap_0[18] ?
-		 rowerOps_rest_tap_0[31:19] ^ { 5'd0, binary$index } :
-		 rowerOps_rest_tap_0[31:19],
-	       rowerOps_rest_tap_0[18:0] } ;
-  assign rowers_0$loadConstant_address = loading[47:35] ;
-  assign rowers_0$loadConstant_bank = loading[50:48] ;
+	     { rowerOps_rest_tap_0[46:33],
+	       rowerOps_rest_tap_0_read__51_BITS_32_TO_20_53__ETC___d358,
+	       rowerOps_rest_tap_0[19:12],
+	       rowerOps_rest_tap_0[11:4] ^
+	       (rowerOps_rest_tap_0[18] ? binary$index : 8'd0),
+	       rowerOps_rest_tap_0[3:0] } ;
   assign rowers_0$loadConstant_constant = loading[34:0] ;
+  assign rowers_0$loadConstant_place = loading[50:35] ;
   assign rowers_0$offer_slot = issued$wget[102:100] ;
-  assign rowers_0$peek_address = peeking ;
-  assign rowers_0$putBank_bank = jobsBank ;
+  assign rowers_0$peek_isAsked = peeking[13] ;
   assign rowers_0$receive_word = coxes_0$bus ;
   assign rowers_0$EN_loadConstant = loading[51] ;
 
@@ -1671,13 +1727,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd1 ;
   assign rowers_1$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_1$issue_constant = rowers_0$issue_constant ;
   assign rowers_1$issue_op = rowers_0$issue_op ;
-  assign rowers_1$loadConstant_address = loading[47:35] ;
-  assign rowers_1$loadConstant_bank = loading[50:48] ;
   assign rowers_1$loadConstant_constant = loading[34:0] ;
+  assign rowers_1$loadConstant_place = loading[50:35] ;
   assign rowers_1$offer_slot = issued$wget[102:100] ;
-  assign rowers_1$peek_address = peeking ;
-  assign rowers_1$putBank_bank = jobsBank ;
+  assign rowers_1$peek_isAsked = peeking[13] ;
   assign rowers_1$receive_word = coxes_0$bus ;
   assign rowers_1$EN_loadConstant = loading[52] ;
 
@@ -1688,18 +1743,21 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd10 ;
   assign rowers_10$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_10$issue_constant =
+	     { 3'd0,
+	       IF_peeking_read__6_BIT_13_70_THEN_peeking_read_ETC___d644 } +
+	     IF_IF_peeking_read__6_BIT_13_70_THEN_peeking_r_ETC___d648 ;
   assign rowers_10$issue_op =
-	     { rowerOps_1_rest_tap_0[45:32],
-	       rowerOps_1_rest_tap_0[18] ?
-		 rowerOps_1_rest_tap_0[31:19] ^ { 5'd0, binary$index } :
-		 rowerOps_1_rest_tap_0[31:19],
-	       rowerOps_1_rest_tap_0[18:0] } ;
-  assign rowers_10$loadConstant_address = loading[47:35] ;
-  assign rowers_10$loadConstant_bank = loading[50:48] ;
+	     { rowerOps_1_rest_tap_0[46:33],
+	       rowerOps_1_rest_tap_0_read__27_BITS_32_TO_20_2_ETC___d632,
+	       rowerOps_1_rest_tap_0[19:12],
+	       rowerOps_1_rest_tap_0[11:4] ^
+	       (rowerOps_1_rest_tap_0[18] ? binary$index : 8'd0),
+	       rowerOps_1_rest_tap_0[3:0] } ;
   assign rowers_10$loadConstant_constant = loading[34:0] ;
+  assign rowers_10$loadConstant_place = loading[50:35] ;
   assign rowers_10$offer_slot = issued$wget[43:41] ;
-  assign rowers_10$peek_address = peeking ;
-  assign rowers_10$putBank_bank = jobsBank ;
+  assign rowers_10$peek_isAsked = peeking[13] ;
   assign rowers_10$receive_word = coxes_1$bus ;
   assign rowers_10$EN_loadConstant = loading[61] ;
 
@@ -1710,13 +1768,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd11 ;
   assign rowers_11$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_11$issue_constant = rowers_10$issue_constant ;
   assign rowers_11$issue_op = rowers_10$issue_op ;
-  assign rowers_11$loadConstant_address = loading[47:35] ;
-  assign rowers_11$loadConstant_bank = loading[50:48] ;
   assign rowers_11$loadConstant_constant = loading[34:0] ;
+  assign rowers_11$loadConstant_place = loading[50:35] ;
   assign rowers_11$offer_slot = issued$wget[43:41] ;
-  assign rowers_11$peek_address = peeking ;
-  assign rowers_11$putBank_bank = jobsBank ;
+  assign rowers_11$peek_isAsked = peeking[13] ;
   assign rowers_11$receive_word = coxes_1$bus ;
   assign rowers_11$EN_loadConstant = loading[62] ;
 
@@ -1727,13 +1784,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd12 ;
   assign rowers_12$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_12$issue_constant = rowers_10$issue_constant ;
   assign rowers_12$issue_op = rowers_10$issue_op ;
-  assign rowers_12$loadConstant_address = loading[47:35] ;
-  assign rowers_12$loadConstant_bank = loading[50:48] ;
   assign rowers_12$loadConstant_constant = loading[34:0] ;
+  assign rowers_12$loadConstant_place = loading[50:35] ;
   assign rowers_12$offer_slot = issued$wget[43:41] ;
-  assign rowers_12$peek_address = peeking ;
-  assign rowers_12$putBank_bank = jobsBank ;
+  assign rowers_12$peek_isAsked = peeking[13] ;
   assign rowers_12$receive_word = coxes_1$bus ;
   assign rowers_12$EN_loadConstant = loading[63] ;
 
@@ -1744,13 +1800,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd13 ;
   assign rowers_13$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_13$issue_constant = rowers_10$issue_constant ;
   assign rowers_13$issue_op = rowers_10$issue_op ;
-  assign rowers_13$loadConstant_address = loading[47:35] ;
-  assign rowers_13$loadConstant_bank = loading[50:48] ;
   assign rowers_13$loadConstant_constant = loading[34:0] ;
+  assign rowers_13$loadConstant_place = loading[50:35] ;
   assign rowers_13$offer_slot = issued$wget[43:41] ;
-  assign rowers_13$peek_address = peeking ;
-  assign rowers_13$putBank_bank = jobsBank ;
+  assign rowers_13$peek_isAsked = peeking[13] ;
   assign rowers_13$receive_word = coxes_1$bus ;
   assign rowers_13$EN_loadConstant = loading[64] ;
 
@@ -1761,13 +1816,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd14 ;
   assign rowers_14$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_14$issue_constant = rowers_10$issue_constant ;
   assign rowers_14$issue_op = rowers_10$issue_op ;
-  assign rowers_14$loadConstant_address = loading[47:35] ;
-  assign rowers_14$loadConstant_bank = loading[50:48] ;
   assign rowers_14$loadConstant_constant = loading[34:0] ;
+  assign rowers_14$loadConstant_place = loading[50:35] ;
   assign rowers_14$offer_slot = issued$wget[43:41] ;
-  assign rowers_14$peek_address = peeking ;
-  assign rowers_14$putBank_bank = jobsBank ;
+  assign rowers_14$peek_isAsked = peeking[13] ;
   assign rowers_14$receive_word = coxes_1$bus ;
   assign rowers_14$EN_loadConstant = loading[65] ;
 
@@ -1778,13 +1832,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd15 ;
   assign rowers_15$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_15$issue_constant = rowers_10$issue_constant ;
   assign rowers_15$issue_op = rowers_10$issue_op ;
-  assign rowers_15$loadConstant_address = loading[47:35] ;
-  assign rowers_15$loadConstant_bank = loading[50:48] ;
   assign rowers_15$loadConstant_constant = loading[34:0] ;
+  assign rowers_15$loadConstant_place = loading[50:35] ;
   assign rowers_15$offer_slot = issued$wget[43:41] ;
-  assign rowers_15$peek_address = peeking ;
-  assign rowers_15$putBank_bank = jobsBank ;
+  assign rowers_15$peek_isAsked = peeking[13] ;
   assign rowers_15$receive_word = coxes_1$bus ;
   assign rowers_15$EN_loadConstant = loading[66] ;
 
@@ -1795,13 +1848,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd2 ;
   assign rowers_2$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_2$issue_constant = rowers_0$issue_constant ;
   assign rowers_2$issue_op = rowers_0$issue_op ;
-  assign rowers_2$loadConstant_address = loading[47:35] ;
-  assign rowers_2$loadConstant_bank = loading[50:48] ;
   assign rowers_2$loadConstant_constant = loading[34:0] ;
+  assign rowers_2$loadConstant_place = loading[50:35] ;
   assign rowers_2$offer_slot = issued$wget[102:100] ;
-  assign rowers_2$peek_address = peeking ;
-  assign rowers_2$putBank_bank = jobsBank ;
+  assign rowers_2$peek_isAsked = peeking[13] ;
   assign rowers_2$receive_word = coxes_0$bus ;
   assign rowers_2$EN_loadConstant = loading[53] ;
 
@@ -1812,13 +1864,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd3 ;
   assign rowers_3$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_3$issue_constant = rowers_0$issue_constant ;
   assign rowers_3$issue_op = rowers_0$issue_op ;
-  assign rowers_3$loadConstant_address = loading[47:35] ;
-  assign rowers_3$loadConstant_bank = loading[50:48] ;
   assign rowers_3$loadConstant_constant = loading[34:0] ;
+  assign rowers_3$loadConstant_place = loading[50:35] ;
   assign rowers_3$offer_slot = issued$wget[102:100] ;
-  assign rowers_3$peek_address = peeking ;
-  assign rowers_3$putBank_bank = jobsBank ;
+  assign rowers_3$peek_isAsked = peeking[13] ;
   assign rowers_3$receive_word = coxes_0$bus ;
   assign rowers_3$EN_loadConstant = loading[54] ;
 
@@ -1829,13 +1880,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd4 ;
   assign rowers_4$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_4$issue_constant = rowers_0$issue_constant ;
   assign rowers_4$issue_op = rowers_0$issue_op ;
-  assign rowers_4$loadConstant_address = loading[47:35] ;
-  assign rowers_4$loadConstant_bank = loading[50:48] ;
   assign rowers_4$loadConstant_constant = loading[34:0] ;
+  assign rowers_4$loadConstant_place = loading[50:35] ;
   assign rowers_4$offer_slot = issued$wget[102:100] ;
-  assign rowers_4$peek_address = peeking ;
-  assign rowers_4$putBank_bank = jobsBank ;
+  assign rowers_4$peek_isAsked = peeking[13] ;
   assign rowers_4$receive_word = coxes_0$bus ;
   assign rowers_4$EN_loadConstant = loading[55] ;
 
@@ -1846,13 +1896,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd5 ;
   assign rowers_5$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_5$issue_constant = rowers_0$issue_constant ;
   assign rowers_5$issue_op = rowers_0$issue_op ;
-  assign rowers_5$loadConstant_address = loading[47:35] ;
-  assign rowers_5$loadConstant_bank = loading[50:48] ;
   assign rowers_5$loadConstant_constant = loading[34:0] ;
+  assign rowers_5$loadConstant_place = loading[50:35] ;
   assign rowers_5$offer_slot = issued$wget[102:100] ;
-  assign rowers_5$peek_address = peeking ;
-  assign rowers_5$putBank_bank = jobsBank ;
+  assign rowers_5$peek_isAsked = peeking[13] ;
   assign rowers_5$receive_word = coxes_0$bus ;
   assign rowers_5$EN_loadConstant = loading[56] ;
 
@@ -1863,13 +1912,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd6 ;
   assign rowers_6$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_6$issue_constant = rowers_0$issue_constant ;
   assign rowers_6$issue_op = rowers_0$issue_op ;
-  assign rowers_6$loadConstant_address = loading[47:35] ;
-  assign rowers_6$loadConstant_bank = loading[50:48] ;
   assign rowers_6$loadConstant_constant = loading[34:0] ;
+  assign rowers_6$loadConstant_place = loading[50:35] ;
   assign rowers_6$offer_slot = issued$wget[102:100] ;
-  assign rowers_6$peek_address = peeking ;
-  assign rowers_6$putBank_bank = jobsBank ;
+  assign rowers_6$peek_isAsked = peeking[13] ;
   assign rowers_6$receive_word = coxes_0$bus ;
   assign rowers_6$EN_loadConstant = loading[57] ;
 
@@ -1880,13 +1928,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd7 ;
   assign rowers_7$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_7$issue_constant = rowers_0$issue_constant ;
   assign rowers_7$issue_op = rowers_0$issue_op ;
-  assign rowers_7$loadConstant_address = loading[47:35] ;
-  assign rowers_7$loadConstant_bank = loading[50:48] ;
   assign rowers_7$loadConstant_constant = loading[34:0] ;
+  assign rowers_7$loadConstant_place = loading[50:35] ;
   assign rowers_7$offer_slot = issued$wget[102:100] ;
-  assign rowers_7$peek_address = peeking ;
-  assign rowers_7$putBank_bank = jobsBank ;
+  assign rowers_7$peek_isAsked = peeking[13] ;
   assign rowers_7$receive_word = coxes_0$bus ;
   assign rowers_7$EN_loadConstant = loading[58] ;
 
@@ -1897,13 +1944,12 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd8 ;
   assign rowers_8$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_8$issue_constant = rowers_10$issue_constant ;
   assign rowers_8$issue_op = rowers_10$issue_op ;
-  assign rowers_8$loadConstant_address = loading[47:35] ;
-  assign rowers_8$loadConstant_bank = loading[50:48] ;
   assign rowers_8$loadConstant_constant = loading[34:0] ;
+  assign rowers_8$loadConstant_place = loading[50:35] ;
   assign rowers_8$offer_slot = issued$wget[43:41] ;
-  assign rowers_8$peek_address = peeking ;
-  assign rowers_8$putBank_bank = jobsBank ;
+  assign rowers_8$peek_isAsked = peeking[13] ;
   assign rowers_8$receive_word = coxes_1$bus ;
   assign rowers_8$EN_loadConstant = loading[59] ;
 
@@ -1914,488 +1960,517 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_3[73:72] == 2'd3) &&
 	     comparison_line_tap_3[71:64] == 8'd9 ;
   assign rowers_9$compare_word = comparison_line_tap_3[33:0] ;
+  assign rowers_9$issue_constant = rowers_10$issue_constant ;
   assign rowers_9$issue_op = rowers_10$issue_op ;
-  assign rowers_9$loadConstant_address = loading[47:35] ;
-  assign rowers_9$loadConstant_bank = loading[50:48] ;
   assign rowers_9$loadConstant_constant = loading[34:0] ;
+  assign rowers_9$loadConstant_place = loading[50:35] ;
   assign rowers_9$offer_slot = issued$wget[43:41] ;
-  assign rowers_9$peek_address = peeking ;
-  assign rowers_9$putBank_bank = jobsBank ;
+  assign rowers_9$peek_isAsked = peeking[13] ;
   assign rowers_9$receive_word = coxes_1$bus ;
   assign rowers_9$EN_loadConstant = loading[60] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_address =
-	     hostimageWrite_BITS_79_TO_64__q21[12:0] ;
-  assign sequencers_0$loadCode_bank = host$imageWrite[92:90] ;
+  assign sequencers_0$loadCode_place = host$imagePlace ;
   assign sequencers_0$loadCode_word = host$imageWrite[63:0] ;
   assign sequencers_0$peek_address =
-	     hostimageCompare_BITS_79_TO_64__q1[12:0] ;
-  assign sequencers_0$putBank_bank = host$bank ;
+	     hostimageCompare_BITS_79_TO_64__q3[12:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
-  assign sequencers_0$start_entry = host$start[4:0] ;
+  assign sequencers_0$putOffset_offset = host$offsets[9:0] ;
+  assign sequencers_0$start_operation = host$start[7:0] ;
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
-  assign sequencers_0$EN_start = host$start[5] ;
+  assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
   assign sequencers_0$EN_loadCode =
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd0 &&
-	     !hostimageWrite_BITS_89_TO_82__q33[0] ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	     !hostimageWrite_BITS_87_TO_80__q35[0] ;
   assign sequencers_0$EN_peek =
-	     host$imageCompare[93] && host$imageCompare[81:80] == 2'd0 &&
-	     !hostimageCompare_BITS_89_TO_82__q34[0] ;
+	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 &&
+	     !hostimageCompare_BITS_87_TO_80__q36[0] ;
 
   // submodule sequencers_1
-  assign sequencers_1$loadCode_address =
-	     hostimageWrite_BITS_79_TO_64__q21[12:0] ;
-  assign sequencers_1$loadCode_bank = host$imageWrite[92:90] ;
+  assign sequencers_1$loadCode_place = host$imagePlace ;
   assign sequencers_1$loadCode_word = host$imageWrite[63:0] ;
   assign sequencers_1$peek_address =
-	     hostimageCompare_BITS_79_TO_64__q1[12:0] ;
-  assign sequencers_1$putBank_bank = host$bank ;
+	     hostimageCompare_BITS_79_TO_64__q3[12:0] ;
   assign sequencers_1$putFlags_flags = binary$flags ;
-  assign sequencers_1$start_entry = host$start[4:0] ;
+  assign sequencers_1$putOffset_offset = host$offsets[9:0] ;
+  assign sequencers_1$start_operation = host$start[7:0] ;
   assign sequencers_1$wipe_request = host$wipe[8:0] ;
-  assign sequencers_1$EN_start = host$start[5] ;
+  assign sequencers_1$EN_start = host$start[8] ;
   assign sequencers_1$EN_wipe = host$wipe[9] ;
   assign sequencers_1$EN_loadCode =
-	     host$imageWrite[93] && host$imageWrite[81:80] == 2'd0 &&
-	     hostimageWrite_BITS_89_TO_82__q33[0] ;
+	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	     hostimageWrite_BITS_87_TO_80__q35[0] ;
   assign sequencers_1$EN_peek =
-	     host$imageCompare[93] && host$imageCompare[81:80] == 2'd0 &&
-	     hostimageCompare_BITS_89_TO_82__q34[0] ;
+	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 &&
+	     hostimageCompare_BITS_87_TO_80__q36[0] ;
 
   // remaining internal signals
-  assign IF_IF_host_block_imageCompare__59_BIT_93_60_TH_ETC___d580 =
-	     (host$imageCompare[81:80] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q1[15:8] :
-	       host$imageCompare[89:82] ;
-  assign IF_IF_host_block_imageWrite__52_BIT_93_53_THEN_ETC___d875 =
-	     (host$imageWrite[81:80] == 2'd2) ?
-	       hostimageWrite_BITS_79_TO_64__q21[15:8] :
-	       host$imageWrite[89:82] ;
-  assign IF_host_block_imageWrite__52_BIT_93_53_THEN_ho_ETC___d944 =
-	     hostimageWrite_BITS_63_TO_0__q22[8:0] ^
-	     hostimageWrite_BITS_63_TO_0__q22[17:9] ^
-	     hostimageWrite_BITS_63_TO_0__q22[26:18] ^
-	     { 2'd0, hostimageWrite_BITS_63_TO_0__q22[33:27] } ;
-  assign IF_host_block_imageWrite__52_BIT_93_53_THEN_ho_ETC___d949 =
-	     IF_host_block_imageWrite__52_BIT_93_53_THEN_ho_ETC___d944[2:0] ^
-	     IF_host_block_imageWrite__52_BIT_93_53_THEN_ho_ETC___d944[5:3] ^
-	     IF_host_block_imageWrite__52_BIT_93_53_THEN_ho_ETC___d944[8:6] ;
-  assign IF_issued_wget__10_BITS_117_TO_113_66_EQ_10_99_ETC___d412 =
+  assign IF_IF_peeking_read__6_BIT_13_70_THEN_peeking_r_ETC___d376 =
+	     { (IF_peeking_read__6_BIT_13_70_THEN_peeking_read_ETC___d372 <
+		13'd256) ?
+		 constantOffset :
+		 tableOffset,
+	       6'd0 } ;
+  assign IF_IF_peeking_read__6_BIT_13_70_THEN_peeking_r_ETC___d648 =
+	     { (IF_peeking_read__6_BIT_13_70_THEN_peeking_read_ETC___d644 <
+		13'd256) ?
+		 constantOffset :
+		 tableOffset,
+	       6'd0 } ;
+  assign IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d736 =
+	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[18:0] ^
+	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[37:19] ^
+	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[56:38] ^
+	     { 1'd0,
+	       host$imageCompare[90] &&
+	       (host$imageCompare[89:88] != 2'd1 ||
+		NOT_IF_host_block_imageCompare__12_BIT_90_13_T_ETC___d722),
+	       hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[73:57] } ;
+  assign IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d744 =
+	     IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d736[4:0] ^
+	     IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d736[9:5] ^
+	     IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d736[14:10] ^
+	     { 1'd0,
+	       IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d736[18:15] } ;
+  assign IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d750 =
+	     IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d744[1:0] ^
+	     IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d744[3:2] ^
+	     { 1'd0,
+	       IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d744[4] } ;
+  assign IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1086 =
+	     hostimageWrite_BITS_63_TO_0__q24[8:0] ^
+	     hostimageWrite_BITS_63_TO_0__q24[17:9] ^
+	     hostimageWrite_BITS_63_TO_0__q24[26:18] ^
+	     { 2'd0, hostimageWrite_BITS_63_TO_0__q24[33:27] } ;
+  assign IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1091 =
+	     IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1086[2:0] ^
+	     IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1086[5:3] ^
+	     IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1086[8:6] ;
+  assign IF_issued_wget__38_BITS_117_TO_113_20_EQ_10_26_ETC___d541 =
 	     (issued$wget[117:113] == 5'd10 && issued$wget[70]) ?
 	       issued$wget[108:100] :
 	       issued$wget[99:91] ^
 	       ((issued$wget[64] && issued$wget[70]) ? 9'd1 : 9'd0) ;
-  assign IF_issued_wget__10_BITS_117_TO_113_66_EQ_23_04_ETC___d423 =
+  assign IF_issued_wget__38_BITS_117_TO_113_20_EQ_23_49_ETC___d552 =
 	     (issued$wget[117:113] == 5'd23 ||
-	      IF_issued_wget__10_BITS_117_TO_113_66_EQ_10_99_ETC___d412 >=
+	      IF_issued_wget__38_BITS_117_TO_113_20_EQ_10_26_ETC___d541 >=
 	      9'd256) ?
 	       2'd1 :
-	       IF_stores_1_rest_tap_4_read__23_BIT_8_78_AND_I_ETC___d422 ;
-  assign IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199 =
+	       IF_stores_1_rest_tap_4_read__15_BIT_8_05_AND_I_ETC___d551 ;
+  assign IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264 =
 	     (issued$wget[58:54] == 5'd10 && issued$wget[11]) ?
 	       issued$wget[49:41] :
 	       issued$wget[40:32] ^
 	       ((issued$wget[5] && issued$wget[11]) ? 9'd1 : 9'd0) ;
-  assign IF_issued_wget__10_BITS_58_TO_54_53_EQ_23_91_O_ETC___d210 =
+  assign IF_issued_wget__38_BITS_58_TO_54_43_EQ_23_72_O_ETC___d275 =
 	     (issued$wget[58:54] == 5'd23 ||
-	      IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199 >=
+	      IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264 >=
 	      9'd256) ?
 	       2'd1 :
-	       IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d209 ;
-  assign IF_rowers_0_block_publishing__79_BIT_3_80_AND__ETC___d486 =
+	       IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d274 ;
+  assign IF_peeking_read__6_BIT_13_70_THEN_peeking_read_ETC___d372 =
+	     peeking[13] ?
+	       peeking[12:0] :
+	       rowerOps_rest_tap_0_read__51_BITS_32_TO_20_53__ETC___d358 ;
+  assign IF_peeking_read__6_BIT_13_70_THEN_peeking_read_ETC___d644 =
+	     peeking[13] ?
+	       peeking[12:0] :
+	       rowerOps_1_rest_tap_0_read__27_BITS_32_TO_20_2_ETC___d632 ;
+  assign IF_rowers_0_block_publishing__18_BIT_3_19_AND__ETC___d625 =
 	     (rowers_0$publishing[3] &&
 	      rowers_0$publishing[2:0] == issued$wget[102:100]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_rowers_1_block_publishing__71_BIT_3_72_AND__ETC___d478 =
+  assign IF_rowers_1_block_publishing__10_BIT_3_11_AND__ETC___d617 =
 	     (rowers_1$publishing[3] &&
 	      rowers_1$publishing[2:0] == issued$wget[102:100]) ?
 	       rowers_1$result :
 	       rowers_1$held ;
-  assign IF_rowers_8_block_publishing__66_BIT_3_67_AND__ETC___d273 =
+  assign IF_rowers_8_block_publishing__41_BIT_3_42_AND__ETC___d348 =
 	     (rowers_8$publishing[3] &&
 	      rowers_8$publishing[2:0] == issued$wget[43:41]) ?
 	       rowers_8$result :
 	       rowers_8$held ;
-  assign IF_rowers_9_block_publishing__58_BIT_3_59_AND__ETC___d265 =
+  assign IF_rowers_9_block_publishing__33_BIT_3_34_AND__ETC___d340 =
 	     (rowers_9$publishing[3] &&
 	      rowers_9$publishing[2:0] == issued$wget[43:41]) ?
 	       rowers_9$result :
 	       rowers_9$held ;
-  assign IF_stores_1_head_read__95_BIT_8_03_THEN_stores_ETC___d311 =
-	     stores_1_head_BITS_7_TO_0__q3[2:0] ^
-	     stores_1_head_BITS_7_TO_0__q3[5:3] ^
-	     { stores_1_head[8], stores_1_head_BITS_7_TO_0__q3[7:6] } ;
-  assign IF_stores_1_rest_tap_4_read__23_BIT_8_78_AND_I_ETC___d397 =
+  assign IF_stores_1_head_read__87_BIT_8_95_THEN_stores_ETC___d403 =
+	     stores_1_head_BITS_7_TO_0__q5[2:0] ^
+	     stores_1_head_BITS_7_TO_0__q5[5:3] ^
+	     { stores_1_head[8], stores_1_head_BITS_7_TO_0__q5[7:6] } ;
+  assign IF_stores_1_rest_tap_4_read__15_BIT_8_05_AND_I_ETC___d524 =
 	     (stores_1_rest_tap_4[8] &&
 	      stores_1_rest_tap_4[7:0] ==
-	      issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q23[7:0]) ?
+	      issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25[7:0]) ?
 	       2'd3 :
 	       ((stores_1_rest_tap_5[8] &&
 		 stores_1_rest_tap_5[7:0] ==
-		 issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q23[7:0]) ?
+		 issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_1_rest_tap_4_read__23_BIT_8_78_AND_I_ETC___d422 =
+  assign IF_stores_1_rest_tap_4_read__15_BIT_8_05_AND_I_ETC___d551 =
 	     (stores_1_rest_tap_4[8] &&
 	      stores_1_rest_tap_4[7:0] ==
-	      IF_issued_wget__10_BITS_117_TO_113_66_EQ_10_99_ETC___d412[7:0]) ?
+	      IF_issued_wget__38_BITS_117_TO_113_20_EQ_10_26_ETC___d541[7:0]) ?
 	       2'd3 :
 	       ((stores_1_rest_tap_5[8] &&
 		 stores_1_rest_tap_5[7:0] ==
-		 IF_issued_wget__10_BITS_117_TO_113_66_EQ_10_99_ETC___d412[7:0]) ?
+		 IF_issued_wget__38_BITS_117_TO_113_20_EQ_10_26_ETC___d541[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_head_read__1_BIT_8_9_THEN_stores_hea_ETC___d97 =
-	     stores_head_BITS_7_TO_0__q2[2:0] ^
-	     stores_head_BITS_7_TO_0__q2[5:3] ^
-	     { stores_head[8], stores_head_BITS_7_TO_0__q2[7:6] } ;
-  assign IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d184 =
+  assign IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125 =
+	     stores_head_BITS_7_TO_0__q4[2:0] ^
+	     stores_head_BITS_7_TO_0__q4[5:3] ^
+	     { stores_head[8], stores_head_BITS_7_TO_0__q4[7:6] } ;
+  assign IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247 =
 	     (stores_rest_tap_4[8] &&
 	      stores_rest_tap_4[7:0] ==
-	      issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q24[7:0]) ?
+	      issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26[7:0]) ?
 	       2'd3 :
 	       ((stores_rest_tap_5[8] &&
 		 stores_rest_tap_5[7:0] ==
-		 issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q24[7:0]) ?
+		 issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d209 =
+  assign IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d274 =
 	     (stores_rest_tap_4[8] &&
 	      stores_rest_tap_4[7:0] ==
-	      IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199[7:0]) ?
+	      IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264[7:0]) ?
 	       2'd3 :
 	       ((stores_rest_tap_5[8] &&
 		 stores_rest_tap_5[7:0] ==
-		 IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199[7:0]) ?
+		 IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign NOT_IF_host_block_imageCompare__59_BIT_93_60_T_ETC___d569 =
-	     hostimageCompare_BITS_79_TO_64__q1[8:0] >= 9'd256 ;
-  assign NOT_peeking_parity_read__028_EQ_INV_peeking_re_ETC___d1053 =
-	     peeking_parity != ~x__h68758 ||
-	     stores_head_parity != ~x__h69141 ||
-	     !(stores_rest_tap_5_read__77_BITS_2_TO_0_035_XOR_ETC___d1042[0] ^
-	       stores_rest_tap_5_read__77_BITS_2_TO_0_035_XOR_ETC___d1042[1] ^
-	       stores_rest_tap_5_read__77_BITS_2_TO_0_035_XOR_ETC___d1042[2]) ||
-	     rowerOps_head_parity !=
-	     ~rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136 ;
-  assign NOT_rowerOps_1_rest_tap_0_read__88_BITS_11_TO__ETC___d1149 =
-	     !(rowerOps_1_rest_tap_0_read__88_BITS_11_TO_0_10_ETC___d1114[0] ^
-	       rowerOps_1_rest_tap_0_read__88_BITS_11_TO_0_10_ETC___d1114[1] ^
-	       rowerOps_1_rest_tap_0_read__88_BITS_11_TO_0_10_ETC___d1114[2]) ||
-	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__39_BITS_18_TO_0_12_ETC___d1145[0] ^
-	     comparison_line_tap_3_read__39_BITS_18_TO_0_12_ETC___d1145[1] ;
-  assign NOT_rowerOps_rest_tap_0_read__76_BITS_11_TO_0__ETC___d1097 =
-	     !(rowerOps_rest_tap_0_read__76_BITS_11_TO_0_054__ETC___d1068[0] ^
-	       rowerOps_rest_tap_0_read__76_BITS_11_TO_0_054__ETC___d1068[1] ^
-	       rowerOps_rest_tap_0_read__76_BITS_11_TO_0_054__ETC___d1068[2]) ||
-	     stores_1_head_parity != ~x__h70704 ||
-	     !(stores_1_rest_tap_5_read__90_BITS_2_TO_0_079_X_ETC___d1086[0] ^
-	       stores_1_rest_tap_5_read__90_BITS_2_TO_0_079_X_ETC___d1086[1] ^
-	       stores_1_rest_tap_5_read__90_BITS_2_TO_0_079_X_ETC___d1086[2]) ||
+  assign NOT_IF_host_block_imageCompare__12_BIT_90_13_T_ETC___d722 =
+	     hostimageCompare_BITS_79_TO_64__q3[8:0] >= 9'd256 ;
+  assign NOT_constantOffset_parity_read__168_EQ_INV_con_ETC___d1193 =
+	     constantOffset_parity != ~x__h68751 ||
+	     tableOffset_parity != ~x__h69133 ||
+	     stores_head_parity != ~x__h69519 ||
+	     !(stores_rest_tap_5_read__40_BITS_2_TO_0_178_XOR_ETC___d1185[0] ^
+	       stores_rest_tap_5_read__40_BITS_2_TO_0_178_XOR_ETC___d1185[1] ^
+	       stores_rest_tap_5_read__40_BITS_2_TO_0_178_XOR_ETC___d1185[2]) ;
+  assign NOT_rowerOps_1_head_parity_read__239_EQ_INV_ro_ETC___d1291 =
 	     rowerOps_1_head_parity !=
-	     ~rowerOps_1_head_read__41_BITS_11_TO_0_42_XOR_r_ETC___d349 ;
-  assign SEL_ARR_sequencers_0_block_peeked__84_BITS_13__ETC___d755 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q4,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q5,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q6 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__84_BITS_27__ETC___d756 =
+	     ~rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d479 ||
+	     !(rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1255[0] ^
+	       rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1255[1] ^
+	       rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1255[2]) ||
+	     comparison_matched_parity != ~comparison_matched ||
+	     comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1286[0] ^
+	     comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1286[1] ;
+  assign NOT_rowerOps_head_parity_read__194_EQ_INV_rowe_ETC___d1236 =
+	     rowerOps_head_parity !=
+	     ~rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202 ||
+	     !(rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1210[0] ^
+	       rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1210[1] ^
+	       rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1210[2]) ||
+	     stores_1_head_parity != ~x__h71086 ||
+	     !(stores_1_rest_tap_5_read__17_BITS_2_TO_0_221_X_ETC___d1228[0] ^
+	       stores_1_rest_tap_5_read__17_BITS_2_TO_0_221_X_ETC___d1228[1] ^
+	       stores_1_rest_tap_5_read__17_BITS_2_TO_0_221_X_ETC___d1228[2]) ;
+  assign SEL_ARR_sequencers_0_block_peeked__33_BITS_13__ETC___d904 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8,
-	       SEL_ARR_sequencers_0_block_peeked__84_BITS_13__ETC___d755 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__84_BITS_45__ETC___d757 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10,
-	       SEL_ARR_sequencers_0_block_peeked__84_BITS_27__ETC___d756 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__84_BITS_53__ETC___d758 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12,
-	       SEL_ARR_sequencers_0_block_peeked__84_BITS_45__ETC___d757 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__84_BITS_63__ETC___d762 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20,
-	       SEL_ARR_sequencers_0_block_peeked__84_BIT_59_9_ETC___d761 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__84_BIT_55_1_ETC___d759 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
-	       SEL_ARR_sequencers_0_block_peeked__84_BITS_53__ETC___d758 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__84_BIT_57_0_ETC___d760 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16,
-	       SEL_ARR_sequencers_0_block_peeked__84_BIT_55_1_ETC___d759 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__84_BIT_59_9_ETC___d761 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18,
-	       SEL_ARR_sequencers_0_block_peeked__84_BIT_57_0_ETC___d760 } ;
-  assign b__h56475 =
-	     (host$imageCompare[93] &&
-	      NOT_IF_host_block_imageCompare__59_BIT_93_60_T_ETC___d569 &&
-	      host$imageCompare[81:80] == 2'd1) ?
-	       hostimageCompare_BITS_79_TO_64__q1[8:0] :
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__33_BITS_27__ETC___d905 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11,
+	       SEL_ARR_sequencers_0_block_peeked__33_BITS_13__ETC___d904 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__33_BITS_45__ETC___d906 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13,
+	       SEL_ARR_sequencers_0_block_peeked__33_BITS_27__ETC___d905 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__33_BITS_53__ETC___d907 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
+	       SEL_ARR_sequencers_0_block_peeked__33_BITS_45__ETC___d906 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__33_BITS_63__ETC___d911 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23,
+	       SEL_ARR_sequencers_0_block_peeked__33_BIT_59_4_ETC___d910 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__33_BIT_55_6_ETC___d908 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17,
+	       SEL_ARR_sequencers_0_block_peeked__33_BITS_53__ETC___d907 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__33_BIT_57_5_ETC___d909 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19,
+	       SEL_ARR_sequencers_0_block_peeked__33_BIT_55_6_ETC___d908 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__33_BIT_59_4_ETC___d910 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21,
+	       SEL_ARR_sequencers_0_block_peeked__33_BIT_57_5_ETC___d909 } ;
+  assign b__h56988 =
+	     (host$imageCompare[90] &&
+	      NOT_IF_host_block_imageCompare__12_BIT_90_13_T_ETC___d722 &&
+	      host$imageCompare[89:88] == 2'd1) ?
+	       hostimageCompare_BITS_79_TO_64__q3[8:0] :
 	       9'd0 ;
-  assign b__h56745 =
-	     (host$imageCompare[93] &&
-	      (host$imageCompare[81:80] == 2'd2 ||
-	       host$imageCompare[81:80] == 2'd3)) ?
-	       ((host$imageCompare[81:80] == 2'd3) ?
-		  hostimageCompare_BITS_79_TO_64__q1[12:0] + 13'd256 :
-		  { 5'd0, hostimageCompare_BITS_79_TO_64__q1[7:0] }) :
+  assign b__h57215 =
+	     (host$imageCompare[90] &&
+	      (host$imageCompare[89:88] == 2'd2 ||
+	       host$imageCompare[89:88] == 2'd3)) ?
+	       hostimageCompare_BITS_79_TO_64__q3[12:0] :
 	       13'd0 ;
-  assign comparison_line_tap_3_read__39_BITS_18_TO_0_12_ETC___d1131 =
+  assign comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1272 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     comparison_line_tap_3[75:57] ;
-  assign comparison_line_tap_3_read__39_BITS_18_TO_0_12_ETC___d1139 =
-	     comparison_line_tap_3_read__39_BITS_18_TO_0_12_ETC___d1131[4:0] ^
-	     comparison_line_tap_3_read__39_BITS_18_TO_0_12_ETC___d1131[9:5] ^
-	     comparison_line_tap_3_read__39_BITS_18_TO_0_12_ETC___d1131[14:10] ^
+  assign comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1280 =
+	     comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1272[4:0] ^
+	     comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1272[9:5] ^
+	     comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1272[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__39_BITS_18_TO_0_12_ETC___d1131[18:15] } ;
-  assign comparison_line_tap_3_read__39_BITS_18_TO_0_12_ETC___d1145 =
-	     comparison_line_tap_3_read__39_BITS_18_TO_0_12_ETC___d1139[1:0] ^
-	     comparison_line_tap_3_read__39_BITS_18_TO_0_12_ETC___d1139[3:2] ^
+	       comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1272[18:15] } ;
+  assign comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1286 =
+	     comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1280[1:0] ^
+	     comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1280[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__39_BITS_18_TO_0_12_ETC___d1139[4] } ;
-  assign coxes_0_alarm__012_OR_coxes_1_alarm__013_014_O_ETC___d1026 =
-	     coxes_0$alarm || coxes_1$alarm || zero_parity != ~x__h66165 ||
-	     loading_parity != ~x__h66720 ||
-	     jobsBank_parity != ~x__h68365 ;
-  assign host_alarm__73_OR_sequencers_0_alarm__74_OR_se_ETC___d1011 =
+	       comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1280[4] } ;
+  assign coxes_0_alarm__152_OR_coxes_1_alarm__153_154_O_ETC___d1166 =
+	     coxes_0$alarm || coxes_1$alarm || zero_parity != ~x__h66157 ||
+	     loading_parity != ~x__h66712 ||
+	     peeking_parity != ~x__h68356 ;
+  assign host_alarm__113_OR_sequencers_0_alarm__114_OR__ETC___d1151 =
 	     host$alarm || sequencers_0$alarm || sequencers_1$alarm ||
 	     binary$alarm ||
 	     rowers_0$alarm ||
 	     rowers_1$alarm ||
 	     rowers_2$alarm ||
-	     rowers_3_alarm__82_OR_rowers_4_alarm__83_OR_ro_ETC___d1006 ;
-  assign host_alarm__73_OR_sequencers_0_alarm__74_OR_se_ETC___d1150 =
-	     host_alarm__73_OR_sequencers_0_alarm__74_OR_se_ETC___d1011 ||
-	     coxes_0_alarm__012_OR_coxes_1_alarm__013_014_O_ETC___d1026 ||
-	     NOT_peeking_parity_read__028_EQ_INV_peeking_re_ETC___d1053 ||
-	     NOT_rowerOps_rest_tap_0_read__76_BITS_11_TO_0__ETC___d1097 ||
-	     NOT_rowerOps_1_rest_tap_0_read__88_BITS_11_TO__ETC___d1149 ;
-  assign host_block_imageCompare__59_BITS_18_TO_0_72_XO_ETC___d585 =
-	     host$imageCompare[18:0] ^ host$imageCompare[37:19] ^
-	     host_block_imageCompare__59_BITS_56_TO_38_75_X_ETC___d584 ;
-  assign host_block_imageCompare__59_BITS_18_TO_0_72_XO_ETC___d593 =
-	     host_block_imageCompare__59_BITS_18_TO_0_72_XO_ETC___d585[4:0] ^
-	     host_block_imageCompare__59_BITS_18_TO_0_72_XO_ETC___d585[9:5] ^
-	     host_block_imageCompare__59_BITS_18_TO_0_72_XO_ETC___d585[14:10] ^
-	     { 1'd0,
-	       host_block_imageCompare__59_BITS_18_TO_0_72_XO_ETC___d585[18:15] } ;
-  assign host_block_imageCompare__59_BITS_18_TO_0_72_XO_ETC___d599 =
-	     host_block_imageCompare__59_BITS_18_TO_0_72_XO_ETC___d593[1:0] ^
-	     host_block_imageCompare__59_BITS_18_TO_0_72_XO_ETC___d593[3:2] ^
-	     { 1'd0,
-	       host_block_imageCompare__59_BITS_18_TO_0_72_XO_ETC___d593[4] } ;
-  assign host_block_imageCompare__59_BITS_56_TO_38_75_X_ETC___d584 =
-	     host$imageCompare[56:38] ^
-	     { 1'd0,
-	       host$imageCompare[93] &&
-	       (host$imageCompare[81:80] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__59_BIT_93_60_T_ETC___d569),
-	       host$imageCompare[81:80],
-	       IF_IF_host_block_imageCompare__59_BIT_93_60_TH_ETC___d580,
-	       host$imageCompare[63:57] } ;
-  assign hostimageCompare_BITS_79_TO_64__q1 = host$imageCompare[79:64] ;
-  assign hostimageCompare_BITS_89_TO_82__q34 = host$imageCompare[89:82] ;
-  assign hostimageWrite_BITS_63_TO_0__q22 = host$imageWrite[63:0] ;
-  assign hostimageWrite_BITS_79_TO_64__q21 = host$imageWrite[79:64] ;
-  assign hostimageWrite_BITS_89_TO_82__q33 = host$imageWrite[89:82] ;
-  assign issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q23 =
+	     rowers_3_alarm__122_OR_rowers_4_alarm__123_OR__ETC___d1146 ;
+  assign host_alarm__113_OR_sequencers_0_alarm__114_OR__ETC___d1292 =
+	     host_alarm__113_OR_sequencers_0_alarm__114_OR__ETC___d1151 ||
+	     coxes_0_alarm__152_OR_coxes_1_alarm__153_154_O_ETC___d1166 ||
+	     NOT_constantOffset_parity_read__168_EQ_INV_con_ETC___d1193 ||
+	     NOT_rowerOps_head_parity_read__194_EQ_INV_rowe_ETC___d1236 ||
+	     NOT_rowerOps_1_head_parity_read__239_EQ_INV_ro_ETC___d1291 ;
+  assign hostimageCompare_BITS_79_TO_64__q3 = host$imageCompare[79:64] ;
+  assign hostimageCompare_BITS_87_TO_80__q36 = host$imageCompare[87:80] ;
+  assign hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6 =
+	     { host$imageCompare[89:80], host$imageCompare[63:0] } ;
+  assign hostimageWrite_BITS_63_TO_0__q24 = host$imageWrite[63:0] ;
+  assign hostimageWrite_BITS_87_TO_80__q35 = host$imageWrite[87:80] ;
+  assign hostoffsets_BITS_29_TO_20__q1 = host$offsets[29:20] ;
+  assign hostoffsets_BITS_39_TO_30__q2 = host$offsets[39:30] ;
+  assign issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25 =
 	     issued$wget[108:100] ^
 	     ((issued$wget[65] && issued$wget[70]) ? 9'd1 : 9'd0) ;
-  assign issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q24 =
+  assign issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26 =
 	     issued$wget[49:41] ^
 	     ((issued$wget[6] && issued$wget[11]) ? 9'd1 : 9'd0) ;
-  assign rowerOps_1_head_read__41_BITS_11_TO_0_42_XOR_r_ETC___d349 =
-	     x__h71535 ^ y__h71536 ;
-  assign rowerOps_1_head_read__41_BITS_11_TO_0_42_XOR_r_ETC___d358 =
-	     rowerOps_1_head_read__41_BITS_11_TO_0_42_XOR_r_ETC___d349[2:0] ^
-	     rowerOps_1_head_read__41_BITS_11_TO_0_42_XOR_r_ETC___d349[5:3] ^
-	     rowerOps_1_head_read__41_BITS_11_TO_0_42_XOR_r_ETC___d349[8:6] ^
-	     rowerOps_1_head_read__41_BITS_11_TO_0_42_XOR_r_ETC___d349[11:9] ;
-  assign rowerOps_1_rest_tap_0_read__88_BITS_11_TO_0_10_ETC___d1107 =
+  assign rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d479 =
+	     x__h71925 ^ y__h71926 ;
+  assign rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d488 =
+	     rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d479[2:0] ^
+	     rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d479[5:3] ^
+	     rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d479[8:6] ^
+	     rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d479[11:9] ;
+  assign rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1248 =
 	     rowerOps_1_rest_tap_0[11:0] ^ rowerOps_1_rest_tap_0[23:12] ^
 	     rowerOps_1_rest_tap_0[35:24] ^
-	     { 1'd0, rowerOps_1_rest_tap_0[46:36] } ;
-  assign rowerOps_1_rest_tap_0_read__88_BITS_11_TO_0_10_ETC___d1114 =
-	     rowerOps_1_rest_tap_0_read__88_BITS_11_TO_0_10_ETC___d1107[2:0] ^
-	     rowerOps_1_rest_tap_0_read__88_BITS_11_TO_0_10_ETC___d1107[5:3] ^
-	     rowerOps_1_rest_tap_0_read__88_BITS_11_TO_0_10_ETC___d1107[8:6] ^
-	     rowerOps_1_rest_tap_0_read__88_BITS_11_TO_0_10_ETC___d1107[11:9] ;
-  assign rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136 =
-	     x__h69972 ^ y__h69973 ;
-  assign rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d145 =
-	     rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136[2:0] ^
-	     rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136[5:3] ^
-	     rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136[8:6] ^
-	     rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d136[11:9] ;
-  assign rowerOps_rest_tap_0_read__76_BITS_11_TO_0_054__ETC___d1061 =
+	     rowerOps_1_rest_tap_0[47:36] ;
+  assign rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1255 =
+	     rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1248[2:0] ^
+	     rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1248[5:3] ^
+	     rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1248[8:6] ^
+	     rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1248[11:9] ;
+  assign rowerOps_1_rest_tap_0_read__27_BITS_32_TO_20_2_ETC___d632 =
+	     rowerOps_1_rest_tap_0[32:20] ^
+	     (rowerOps_1_rest_tap_0[19] ? { 5'd0, binary$index } : 13'd0) ;
+  assign rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202 =
+	     x__h70354 ^ y__h70355 ;
+  assign rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211 =
+	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[2:0] ^
+	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[5:3] ^
+	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[8:6] ^
+	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[11:9] ;
+  assign rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1203 =
 	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
 	     rowerOps_rest_tap_0[35:24] ^
-	     { 1'd0, rowerOps_rest_tap_0[46:36] } ;
-  assign rowerOps_rest_tap_0_read__76_BITS_11_TO_0_054__ETC___d1068 =
-	     rowerOps_rest_tap_0_read__76_BITS_11_TO_0_054__ETC___d1061[2:0] ^
-	     rowerOps_rest_tap_0_read__76_BITS_11_TO_0_054__ETC___d1061[5:3] ^
-	     rowerOps_rest_tap_0_read__76_BITS_11_TO_0_054__ETC___d1061[8:6] ^
-	     rowerOps_rest_tap_0_read__76_BITS_11_TO_0_054__ETC___d1061[11:9] ;
-  assign rowers_1_block_result__76_EQ_0_19_AND_rowers_2_ETC___d537 =
+	     rowerOps_rest_tap_0[47:36] ;
+  assign rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1210 =
+	     rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1203[2:0] ^
+	     rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1203[5:3] ^
+	     rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1203[8:6] ^
+	     rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1203[11:9] ;
+  assign rowerOps_rest_tap_0_read__51_BITS_32_TO_20_53__ETC___d358 =
+	     rowerOps_rest_tap_0[32:20] ^
+	     (rowerOps_rest_tap_0[19] ? { 5'd0, binary$index } : 13'd0) ;
+  assign rowers_1_block_result__15_EQ_0_73_AND_rowers_2_ETC___d691 =
 	     rowers_1$result == 34'd0 && rowers_2$result == 34'd0 &&
 	     rowers_3$result == 34'd0 &&
 	     rowers_4$result == 34'd0 &&
 	     rowers_5$result == 34'd0 &&
 	     rowers_6$result == 34'd0 &&
 	     rowers_7$result == 34'd0 ;
-  assign rowers_3_alarm__82_OR_rowers_4_alarm__83_OR_ro_ETC___d1006 =
+  assign rowers_3_alarm__122_OR_rowers_4_alarm__123_OR__ETC___d1146 =
 	     rowers_3$alarm || rowers_4$alarm || rowers_5$alarm ||
 	     rowers_6$alarm ||
 	     rowers_7$alarm ||
 	     rowers_8$alarm ||
-	     rowers_9_alarm__88_OR_rowers_10_alarm__89_OR_r_ETC___d1000 ;
-  assign rowers_3_block_matched__76_OR_rowers_4_block_m_ETC___d800 =
+	     rowers_9_alarm__128_OR_rowers_10_alarm__129_OR_ETC___d1140 ;
+  assign rowers_3_block_matched__25_OR_rowers_4_block_m_ETC___d949 =
 	     rowers_3$matched || rowers_4$matched || rowers_5$matched ||
 	     rowers_6$matched ||
 	     rowers_7$matched ||
 	     rowers_8$matched ||
-	     rowers_9_block_matched__82_OR_rowers_10_block__ETC___d794 ;
-  assign rowers_9_alarm__88_OR_rowers_10_alarm__89_OR_r_ETC___d1000 =
+	     rowers_9_block_matched__31_OR_rowers_10_block__ETC___d943 ;
+  assign rowers_9_alarm__128_OR_rowers_10_alarm__129_OR_ETC___d1140 =
 	     rowers_9$alarm || rowers_10$alarm || rowers_11$alarm ||
 	     rowers_12$alarm ||
 	     rowers_13$alarm ||
 	     rowers_14$alarm ||
 	     rowers_15$alarm ;
-  assign rowers_9_block_matched__82_OR_rowers_10_block__ETC___d794 =
+  assign rowers_9_block_matched__31_OR_rowers_10_block__ETC___d943 =
 	     rowers_9$matched || rowers_10$matched || rowers_11$matched ||
 	     rowers_12$matched ||
 	     rowers_13$matched ||
 	     rowers_14$matched ||
 	     rowers_15$matched ;
-  assign rowers_9_block_result__63_EQ_0_98_AND_rowers_1_ETC___d516 =
+  assign rowers_9_block_result__38_EQ_0_52_AND_rowers_1_ETC___d670 =
 	     rowers_9$result == 34'd0 && rowers_10$result == 34'd0 &&
 	     rowers_11$result == 34'd0 &&
 	     rowers_12$result == 34'd0 &&
 	     rowers_13$result == 34'd0 &&
 	     rowers_14$result == 34'd0 &&
 	     rowers_15$result == 34'd0 ;
-  assign sealed_parity__h26264 =
-	     ~(IF_stores_head_read__1_BIT_8_9_THEN_stores_hea_ETC___d97[0] ^
-	       IF_stores_head_read__1_BIT_8_9_THEN_stores_hea_ETC___d97[1] ^
-	       IF_stores_head_read__1_BIT_8_9_THEN_stores_hea_ETC___d97[2]) ;
-  assign sealed_parity__h29943 =
-	     ~(rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d145[0] ^
-	       rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d145[1] ^
-	       rowerOps_head_read__28_BITS_11_TO_0_29_XOR_row_ETC___d145[2]) ;
-  assign sealed_parity__h40182 =
-	     ~(IF_stores_1_head_read__95_BIT_8_03_THEN_stores_ETC___d311[0] ^
-	       IF_stores_1_head_read__95_BIT_8_03_THEN_stores_ETC___d311[1] ^
-	       IF_stores_1_head_read__95_BIT_8_03_THEN_stores_ETC___d311[2]) ;
-  assign sealed_parity__h43782 =
-	     ~(rowerOps_1_head_read__41_BITS_11_TO_0_42_XOR_r_ETC___d358[0] ^
-	       rowerOps_1_head_read__41_BITS_11_TO_0_42_XOR_r_ETC___d358[1] ^
-	       rowerOps_1_head_read__41_BITS_11_TO_0_42_XOR_r_ETC___d358[2]) ;
-  assign stores_1_head_BITS_7_TO_0__q3 = stores_1_head[7:0] ;
-  assign stores_1_rest_tap_5_read__90_BITS_2_TO_0_079_X_ETC___d1086 =
+  assign sealed_parity__h27365 =
+	     ~(IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[0] ^
+	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[1] ^
+	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[2]) ;
+  assign sealed_parity__h31270 =
+	     ~(rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211[0] ^
+	       rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211[1] ^
+	       rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211[2]) ;
+  assign sealed_parity__h41407 =
+	     ~(IF_stores_1_head_read__87_BIT_8_95_THEN_stores_ETC___d403[0] ^
+	       IF_stores_1_head_read__87_BIT_8_95_THEN_stores_ETC___d403[1] ^
+	       IF_stores_1_head_read__87_BIT_8_95_THEN_stores_ETC___d403[2]) ;
+  assign sealed_parity__h45229 =
+	     ~(rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d488[0] ^
+	       rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d488[1] ^
+	       rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d488[2]) ;
+  assign stores_1_head_BITS_7_TO_0__q5 = stores_1_head[7:0] ;
+  assign stores_1_rest_tap_5_read__17_BITS_2_TO_0_221_X_ETC___d1228 =
 	     stores_1_rest_tap_5[2:0] ^ stores_1_rest_tap_5[5:3] ^
 	     stores_1_rest_tap_5[8:6] ^
 	     { 2'd0, stores_1_rest_tap_5[9] } ;
-  assign stores_head_BITS_7_TO_0__q2 = stores_head[7:0] ;
-  assign stores_rest_tap_5_read__77_BITS_2_TO_0_035_XOR_ETC___d1042 =
+  assign stores_head_BITS_7_TO_0__q4 = stores_head[7:0] ;
+  assign stores_rest_tap_5_read__40_BITS_2_TO_0_178_XOR_ETC___d1185 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ^
 	     { 2'd0, stores_rest_tap_5[9] } ;
-  assign value_parity__h53866 =
-	     host_block_imageCompare__59_BITS_18_TO_0_72_XO_ETC___d599[0] ^
-	     host_block_imageCompare__59_BITS_18_TO_0_72_XO_ETC___d599[1] ;
-  assign x__h14361 = ~x__h14380 ;
-  assign x__h14380 = zero_written$wget[0] ^ zero_written$wget[1] ;
-  assign x__h18031 = ~x__h18050 ;
-  assign x__h18050 = x__h18263 ^ y__h18264 ;
-  assign x__h18263 =
+  assign value_parity__h54406 =
+	     IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d750[0] ^
+	     IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d750[1] ;
+  assign x__h14275 = ~x__h14294 ;
+  assign x__h14294 = zero_written$wget[0] ^ zero_written$wget[1] ;
+  assign x__h17939 = ~x__h17958 ;
+  assign x__h17958 = x__h18171 ^ y__h18172 ;
+  assign x__h18171 =
 	     loading_written$wget[16:0] ^ loading_written$wget[33:17] ;
-  assign x__h22524 = ~x__h22543 ;
-  assign x__h22543 = x__h22756 ^ host$bank[2] ;
-  assign x__h22756 = host$bank[0] ^ host$bank[1] ;
-  assign x__h23770 = ~x__h23789 ;
-  assign x__h23789 = x__h24002 ^ y__h24003 ;
-  assign x__h24002 = x__h24051[3:0] ^ x__h24051[7:4] ;
-  assign x__h24051 = peeking_written$wget ;
-  assign x__h25168 = ~x__h25187 ;
-  assign x__h25187 = x__h25400 ^ stores_head_written$wget[8:6] ;
-  assign x__h25400 =
+  assign x__h22437 = ~x__h22456 ;
+  assign x__h22456 = x__h22669 ^ y__h22670 ;
+  assign x__h22669 = x__h22718[3:0] ^ x__h22718[7:4] ;
+  assign x__h22718 = peeking_written$wget ;
+  assign x__h23681 = ~x__h23700 ;
+  assign x__h23700 = x__h23913 ^ y__h23914 ;
+  assign x__h23913 =
+	     hostoffsets_BITS_29_TO_20__q1[2:0] ^
+	     hostoffsets_BITS_29_TO_20__q1[5:3] ;
+  assign x__h24914 = ~x__h24933 ;
+  assign x__h24933 = x__h25146 ^ y__h25147 ;
+  assign x__h25146 =
+	     hostoffsets_BITS_39_TO_30__q2[2:0] ^
+	     hostoffsets_BITS_39_TO_30__q2[5:3] ;
+  assign x__h26269 = ~x__h26288 ;
+  assign x__h26288 = x__h26501 ^ stores_head_written$wget[8:6] ;
+  assign x__h26501 =
 	     stores_head_written$wget[2:0] ^ stores_head_written$wget[5:3] ;
-  assign x__h28520 = ~x__h28539 ;
-  assign x__h28539 = x__h28752 ^ y__h28753 ;
-  assign x__h28752 =
+  assign x__h29836 = ~x__h29855 ;
+  assign x__h29855 = x__h30068 ^ y__h30069 ;
+  assign x__h30068 =
 	     rowerOps_head_written$wget[11:0] ^
 	     rowerOps_head_written$wget[23:12] ;
-  assign x__h39086 = ~x__h39105 ;
-  assign x__h39105 = x__h39318 ^ stores_1_head_written$wget[8:6] ;
-  assign x__h39318 =
+  assign x__h40311 = ~x__h40330 ;
+  assign x__h40330 = x__h40543 ^ stores_1_head_written$wget[8:6] ;
+  assign x__h40543 =
 	     stores_1_head_written$wget[2:0] ^
 	     stores_1_head_written$wget[5:3] ;
-  assign x__h42359 = ~x__h42378 ;
-  assign x__h42378 = x__h42591 ^ y__h42592 ;
-  assign x__h42591 =
+  assign x__h43795 = ~x__h43814 ;
+  assign x__h43814 = x__h44027 ^ y__h44028 ;
+  assign x__h44027 =
 	     rowerOps_1_head_written$wget[11:0] ^
 	     rowerOps_1_head_written$wget[23:12] ;
-  assign x__h55132 = ~x__h55151 ;
-  assign x__h55151 =
+  assign x__h55645 = ~x__h55664 ;
+  assign x__h55664 =
 	     comparison_line_tap_2[74] &&
 	     (comparison_line_tap_2[73:72] == 2'd0 &&
-	      SEL_ARR_sequencers_0_block_peeked__84_BITS_63__ETC___d762 ==
+	      SEL_ARR_sequencers_0_block_peeked__33_BITS_63__ETC___d911 ==
 	      comparison_line_tap_2[63:0] ||
 	      comparison_line_tap_2[73:72] == 2'd1 &&
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     rowers_0$matched ||
 	     rowers_1$matched ||
 	     rowers_2$matched ||
-	     rowers_3_block_matched__76_OR_rowers_4_block_m_ETC___d800 ;
-  assign x__h66165 = zero[0] ^ zero[1] ;
-  assign x__h66720 = x__h66933 ^ y__h66934 ;
-  assign x__h66933 = loading[16:0] ^ loading[33:17] ;
-  assign x__h68365 = x__h68578 ^ jobsBank[2] ;
-  assign x__h68578 = jobsBank[0] ^ jobsBank[1] ;
-  assign x__h68758 = x__h68971 ^ y__h68972 ;
-  assign x__h68971 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h69141 = x__h69354 ^ stores_head[8:6] ;
-  assign x__h69354 = stores_head[2:0] ^ stores_head[5:3] ;
-  assign x__h69972 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
-  assign x__h70704 = x__h70917 ^ stores_1_head[8:6] ;
-  assign x__h70917 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
-  assign x__h71535 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
-  assign x_word_parity__h64751 =
-	     host$imageWrite[93] &&
-	     IF_host_block_imageWrite__52_BIT_93_53_THEN_ho_ETC___d949[0] ^
-	     IF_host_block_imageWrite__52_BIT_93_53_THEN_ho_ETC___d949[1] ^
-	     IF_host_block_imageWrite__52_BIT_93_53_THEN_ho_ETC___d949[2] ;
-  assign y__h18264 = loading_written$wget[50:34] ^ y__h19614 ;
-  assign y__h19614 = { 1'd0, loading_written$wget[66:51] } ;
-  assign y__h24003 = x__h24051[11:8] ^ y__h24091 ;
-  assign y__h24091 = { 2'd0, x__h24051[13:12] } ;
-  assign y__h28753 = rowerOps_head_written$wget[35:24] ^ y__h28994 ;
-  assign y__h28994 = { 2'd0, rowerOps_head_written$wget[45:36] } ;
-  assign y__h42592 = rowerOps_1_head_written$wget[35:24] ^ y__h42833 ;
-  assign y__h42833 = { 2'd0, rowerOps_1_head_written$wget[45:36] } ;
-  assign y__h66934 = loading[50:34] ^ y__h68284 ;
-  assign y__h68284 = { 1'd0, loading[66:51] } ;
-  assign y__h68972 = peeking[11:8] ^ y__h69060 ;
-  assign y__h69060 = { 2'd0, peeking[13:12] } ;
-  assign y__h69973 = rowerOps_head[35:24] ^ y__h70214 ;
-  assign y__h70214 = { 2'd0, rowerOps_head[45:36] } ;
-  assign y__h71536 = rowerOps_1_head[35:24] ^ y__h71777 ;
-  assign y__h71777 = { 2'd0, rowerOps_1_head[45:36] } ;
+	     rowers_3_block_matched__25_OR_rowers_4_block_m_ETC___d949 ;
+  assign x__h66157 = zero[0] ^ zero[1] ;
+  assign x__h66712 = x__h66925 ^ y__h66926 ;
+  assign x__h66925 = loading[16:0] ^ loading[33:17] ;
+  assign x__h68356 = x__h68569 ^ y__h68570 ;
+  assign x__h68569 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h68751 = x__h68964 ^ y__h68965 ;
+  assign x__h68964 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h69133 = x__h69346 ^ y__h69347 ;
+  assign x__h69346 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h69519 = x__h69732 ^ stores_head[8:6] ;
+  assign x__h69732 = stores_head[2:0] ^ stores_head[5:3] ;
+  assign x__h70354 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
+  assign x__h71086 = x__h71299 ^ stores_1_head[8:6] ;
+  assign x__h71299 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
+  assign x__h71925 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
+  assign x_word_parity__h64729 =
+	     host$imageWrite[90] &&
+	     IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1091[0] ^
+	     IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1091[1] ^
+	     IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1091[2] ;
+  assign y__h18172 = loading_written$wget[50:34] ^ y__h19521 ;
+  assign y__h19521 = { 1'd0, loading_written$wget[66:51] } ;
+  assign y__h22670 = x__h22718[11:8] ^ y__h22758 ;
+  assign y__h22758 = { 2'd0, x__h22718[13:12] } ;
+  assign y__h23914 = hostoffsets_BITS_29_TO_20__q1[8:6] ^ y__h24001 ;
+  assign y__h24001 = { 2'd0, hostoffsets_BITS_29_TO_20__q1[9] } ;
+  assign y__h25147 = hostoffsets_BITS_39_TO_30__q2[8:6] ^ y__h25234 ;
+  assign y__h25234 = { 2'd0, hostoffsets_BITS_39_TO_30__q2[9] } ;
+  assign y__h30069 = rowerOps_head_written$wget[35:24] ^ y__h30312 ;
+  assign y__h30312 = { 1'd0, rowerOps_head_written$wget[46:36] } ;
+  assign y__h44028 = rowerOps_1_head_written$wget[35:24] ^ y__h44271 ;
+  assign y__h44271 = { 1'd0, rowerOps_1_head_written$wget[46:36] } ;
+  assign y__h66926 = loading[50:34] ^ y__h68275 ;
+  assign y__h68275 = { 1'd0, loading[66:51] } ;
+  assign y__h68570 = peeking[11:8] ^ y__h68658 ;
+  assign y__h68658 = { 2'd0, peeking[13:12] } ;
+  assign y__h68965 = constantOffset[8:6] ^ y__h69052 ;
+  assign y__h69052 = { 2'd0, constantOffset[9] } ;
+  assign y__h69347 = tableOffset[8:6] ^ y__h69434 ;
+  assign y__h69434 = { 2'd0, tableOffset[9] } ;
+  assign y__h70355 = rowerOps_head[35:24] ^ y__h70598 ;
+  assign y__h70598 = { 1'd0, rowerOps_head[46:36] } ;
+  assign y__h71926 = rowerOps_1_head[35:24] ^ y__h72169 ;
+  assign y__h72169 = { 1'd0, rowerOps_1_head[46:36] } ;
   always@(comparison_line_tap_2 or sequencers_0$peeked or sequencers_1$peeked)
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q4 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7 =
 	      sequencers_0$peeked[13:10];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q4 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7 =
 	      sequencers_1$peeked[13:10];
     endcase
   end
@@ -2403,10 +2478,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q5 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8 =
 	      sequencers_0$peeked[9:5];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q5 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8 =
 	      sequencers_1$peeked[9:5];
     endcase
   end
@@ -2414,10 +2489,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q6 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 =
 	      sequencers_0$peeked[4:0];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q6 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 =
 	      sequencers_1$peeked[4:0];
     endcase
   end
@@ -2425,10 +2500,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10 =
 	      sequencers_0$peeked[27:15];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10 =
 	      sequencers_1$peeked[27:15];
     endcase
   end
@@ -2436,10 +2511,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11 =
 	      sequencers_0$peeked[14];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11 =
 	      sequencers_1$peeked[14];
     endcase
   end
@@ -2447,10 +2522,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12 =
 	      sequencers_0$peeked[45:37];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12 =
 	      sequencers_1$peeked[45:37];
     endcase
   end
@@ -2458,10 +2533,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13 =
 	      sequencers_0$peeked[36:28];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13 =
 	      sequencers_1$peeked[36:28];
     endcase
   end
@@ -2469,10 +2544,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14 =
 	      sequencers_0$peeked[53:49];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14 =
 	      sequencers_1$peeked[53:49];
     endcase
   end
@@ -2480,10 +2555,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15 =
 	      sequencers_0$peeked[48:46];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15 =
 	      sequencers_1$peeked[48:46];
     endcase
   end
@@ -2491,10 +2566,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16 =
 	      sequencers_0$peeked[55];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16 =
 	      sequencers_1$peeked[55];
     endcase
   end
@@ -2502,10 +2577,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17 =
 	      sequencers_0$peeked[54];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17 =
 	      sequencers_1$peeked[54];
     endcase
   end
@@ -2513,10 +2588,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18 =
 	      sequencers_0$peeked[57];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18 =
 	      sequencers_1$peeked[57];
     endcase
   end
@@ -2524,10 +2599,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19 =
 	      sequencers_0$peeked[56];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19 =
 	      sequencers_1$peeked[56];
     endcase
   end
@@ -2535,10 +2610,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20 =
 	      sequencers_0$peeked[59];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20 =
 	      sequencers_1$peeked[59];
     endcase
   end
@@ -2546,10 +2621,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21 =
 	      sequencers_0$peeked[58];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21 =
 	      sequencers_1$peeked[58];
     endcase
   end
@@ -2557,10 +2632,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22 =
 	      sequencers_0$peeked[63:61];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22 =
 	      sequencers_1$peeked[63:61];
     endcase
   end
@@ -2568,101 +2643,111 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23 =
 	      sequencers_0$peeked[60];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23 =
 	      sequencers_1$peeked[60];
     endcase
   end
   always@(issued$wget or
-	  IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d184)
+	  IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247)
   begin
     case (issued$wget[58:54])
-      5'd7, 5'd8, 5'd9:
-	  CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q25 =
-	      IF_stores_rest_tap_4_read__09_BIT_8_65_AND_IF__ETC___d184;
-      default: CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q25 = 2'd1;
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q27 =
+	      IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247;
+      default: CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q27 = 2'd1;
     endcase
   end
   always@(issued$wget or
-	  issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q24)
+	  issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26)
   begin
     case (issued$wget[58:54])
-      5'd7, 5'd8, 5'd9:
-	  CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q26 =
-	      issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q24[7:0];
-      default: CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q26 =
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q28 =
+	      issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26[7:0];
+      default: CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q28 =
 		   8'd255;
     endcase
   end
   always@(issued$wget or
-	  IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199)
+	  IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264)
   begin
     case (issued$wget[58:54])
-      5'd7, 5'd8, 5'd9, 5'd10, 5'd11, 5'd12, 5'd13:
-	  CASE_issuedwget_BITS_58_TO_54_7_0_CONCAT_IF_i_ETC__q27 =
-	      { 5'd0,
-		IF_issued_wget__10_BITS_58_TO_54_53_EQ_10_86_A_ETC___d199[7:0] };
-      5'd23:
-	  CASE_issuedwget_BITS_58_TO_54_7_0_CONCAT_IF_i_ETC__q27 =
+      5'd23, 5'd27:
+	  CASE_issuedwget_BITS_58_TO_54_23_issuedwget__ETC__q29 =
 	      issued$wget[53:41];
-      default: CASE_issuedwget_BITS_58_TO_54_7_0_CONCAT_IF_i_ETC__q27 =
-		   13'd255;
+      default: CASE_issuedwget_BITS_58_TO_54_23_issuedwget__ETC__q29 =
+		   (issued$wget[58:54] == 5'd7 ||
+		    issued$wget[58:54] == 5'd8 ||
+		    issued$wget[58:54] == 5'd9 ||
+		    issued$wget[58:54] == 5'd10 ||
+		    issued$wget[58:54] == 5'd11 ||
+		    issued$wget[58:54] == 5'd12 ||
+		    issued$wget[58:54] == 5'd13) ?
+		     { 5'd0,
+		       IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264[7:0] } :
+		     13'd255;
     endcase
   end
   always@(issued$wget)
   begin
     case (issued$wget[58:54])
       5'd7, 5'd11, 5'd12, 5'd13:
-	  CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q28 = 2'd0;
-      5'd9: CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q28 = 2'd2;
-      default: CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q28 = 2'd1;
+	  CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q30 = 2'd0;
+      5'd9: CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q30 = 2'd2;
+      default: CASE_issuedwget_BITS_58_TO_54_7_0_9_2_11_0_12_ETC__q30 = 2'd1;
     endcase
   end
   always@(issued$wget or
-	  IF_stores_1_rest_tap_4_read__23_BIT_8_78_AND_I_ETC___d397)
+	  IF_stores_1_rest_tap_4_read__15_BIT_8_05_AND_I_ETC___d524)
   begin
     case (issued$wget[117:113])
-      5'd7, 5'd8, 5'd9:
-	  CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q29 =
-	      IF_stores_1_rest_tap_4_read__23_BIT_8_78_AND_I_ETC___d397;
-      default: CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q29 = 2'd1;
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q31 =
+	      IF_stores_1_rest_tap_4_read__15_BIT_8_05_AND_I_ETC___d524;
+      default: CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q31 = 2'd1;
     endcase
   end
   always@(issued$wget or
-	  issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q23)
+	  issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25)
   begin
     case (issued$wget[117:113])
-      5'd7, 5'd8, 5'd9:
-	  CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q30 =
-	      issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q23[7:0];
-      default: CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q30 =
+      5'd7, 5'd8, 5'd9, 5'd28:
+	  CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q32 =
+	      issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25[7:0];
+      default: CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q32 =
 		   8'd255;
     endcase
   end
   always@(issued$wget or
-	  IF_issued_wget__10_BITS_117_TO_113_66_EQ_10_99_ETC___d412)
+	  IF_issued_wget__38_BITS_117_TO_113_20_EQ_10_26_ETC___d541)
   begin
     case (issued$wget[117:113])
-      5'd7, 5'd8, 5'd9, 5'd10, 5'd11, 5'd12, 5'd13:
-	  CASE_issuedwget_BITS_117_TO_113_7_0_CONCAT_IF_ETC__q31 =
-	      { 5'd0,
-		IF_issued_wget__10_BITS_117_TO_113_66_EQ_10_99_ETC___d412[7:0] };
-      5'd23:
-	  CASE_issuedwget_BITS_117_TO_113_7_0_CONCAT_IF_ETC__q31 =
+      5'd23, 5'd27:
+	  CASE_issuedwget_BITS_117_TO_113_23_issuedwge_ETC__q33 =
 	      issued$wget[112:100];
-      default: CASE_issuedwget_BITS_117_TO_113_7_0_CONCAT_IF_ETC__q31 =
-		   13'd255;
+      default: CASE_issuedwget_BITS_117_TO_113_23_issuedwge_ETC__q33 =
+		   (issued$wget[117:113] == 5'd7 ||
+		    issued$wget[117:113] == 5'd8 ||
+		    issued$wget[117:113] == 5'd9 ||
+		    issued$wget[117:113] == 5'd10 ||
+		    issued$wget[117:113] == 5'd11 ||
+		    issued$wget[117:113] == 5'd12 ||
+		    issued$wget[117:113] == 5'd13) ?
+		     { 5'd0,
+		       IF_issued_wget__38_BITS_117_TO_113_20_EQ_10_26_ETC___d541[7:0] } :
+		     13'd255;
     endcase
   end
   always@(issued$wget)
   begin
     case (issued$wget[117:113])
       5'd7, 5'd11, 5'd12, 5'd13:
-	  CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q32 = 2'd0;
-      5'd9: CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q32 = 2'd2;
-      default: CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q32 = 2'd1;
+	  CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q34 = 2'd0;
+      5'd9: CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q34 = 2'd2;
+      default: CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q34 = 2'd1;
     endcase
   end
 
@@ -2688,9 +2773,11 @@ module coxrower_mkCore(clk,
     if (comparison_matched_parity$EN)
       comparison_matched_parity <=
 	  comparison_matched_parity$D_IN;
-    if (jobsBank$EN) jobsBank <= jobsBank$D_IN;
-    if (jobsBank_parity$EN)
-      jobsBank_parity <= jobsBank_parity$D_IN;
+    if (constantOffset$EN)
+      constantOffset <= constantOffset$D_IN;
+    if (constantOffset_parity$EN)
+      constantOffset_parity <=
+	  constantOffset_parity$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;
@@ -2742,6 +2829,9 @@ module coxrower_mkCore(clk,
       stores_rest_tap_4 <= stores_rest_tap_4$D_IN;
     if (stores_rest_tap_5$EN)
       stores_rest_tap_5 <= stores_rest_tap_5$D_IN;
+    if (tableOffset$EN) tableOffset <= tableOffset$D_IN;
+    if (tableOffset_parity$EN)
+      tableOffset_parity <= tableOffset_parity$D_IN;
     if (zero$EN) zero <= zero$D_IN;
     if (zero_parity$EN) zero_parity <= zero_parity$D_IN;
   end

@@ -9,12 +9,14 @@
 // Name                         I/O  size props
 // avalon_avs_readdata            O    32
 // avalon_irq                     O     1
-// start                          O     6 reg
-// bank                           O     3 reg
+// start                          O     9 reg
+// offsets                        O    40 reg
 // wipe                           O    10 reg
-// imageWrite                     O    94
-// imageCompare                   O    94
+// imageWrite                     O    91
+// imagePlace                     O    16 reg
+// imageCompare                   O    91
 // inputWrite                     O    41 reg
+// window                         O     1 reg
 // alarm                          O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 reset
@@ -55,21 +57,29 @@ module coxrower_mkHost(CLK,
 
 	      start,
 
-	      bank,
+	      offsets,
 
 	      wipe,
 
 	      imageWrite,
 
+	      imagePlace,
+
 	      imageCompare,
 
 	      inputWrite,
 
+	      window,
+
 	      alarm);
   parameter [0 : 0] checked = 1'b0;
   parameter [0 : 0] locked = 1'b0;
+  parameter [31 : 0] shape = 32'b0;
+  parameter [31 : 0] bases = 32'b0;
   parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
+  parameter [31 : 0] numberWords = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   input  CLK;
   input  RST_N;
@@ -98,47 +108,65 @@ module coxrower_mkHost(CLK,
   input  putMatch_matched;
 
   // value method block_start
-  output [5 : 0] start;
+  output [8 : 0] start;
 
-  // value method block_bank
-  output [2 : 0] bank;
+  // value method block_offsets
+  output [39 : 0] offsets;
 
   // value method block_wipe
   output [9 : 0] wipe;
 
   // value method block_imageWrite
-  output [93 : 0] imageWrite;
+  output [90 : 0] imageWrite;
+
+  // value method block_imagePlace
+  output [15 : 0] imagePlace;
 
   // value method block_imageCompare
-  output [93 : 0] imageCompare;
+  output [90 : 0] imageCompare;
 
   // value method block_inputWrite
   output [40 : 0] inputWrite;
+
+  // value method block_window
+  output window;
 
   // value method alarm
   output alarm;
 
   // signals for module outputs
-  wire [93 : 0] imageCompare, imageWrite;
+  wire [90 : 0] imageCompare, imageWrite;
   wire [40 : 0] inputWrite;
+  wire [39 : 0] offsets;
   wire [31 : 0] avalon_avs_readdata;
+  wire [15 : 0] imagePlace;
   wire [9 : 0] wipe;
-  wire [5 : 0] start;
-  wire [2 : 0] bank;
-  wire alarm, avalon_irq;
+  wire [8 : 0] start;
+  wire alarm, avalon_irq, window;
 
   // inlined wires
+  wire [43 : 0] regions_freePages_written$wget;
   wire [42 : 0] bus$wget;
+  wire [39 : 0] curveOffsets_written$wget;
   wire [31 : 0] cycles_written$wget;
-  wire [15 : 0] matchCount_written$wget, writeCount_written$wget;
+  wire [15 : 0] equalWords_written$wget, writeCount_written$wget;
   wire [9 : 0] wiping_written$wget;
+  wire [7 : 0] operation_written$wget;
   wire armed_written$wget,
+       curveOffsets_written$whas,
+       equalWords_written$whas,
        faulted_written$wget,
-       imageAddress_written$whas,
+       imageLow_written$whas,
        interrupts_written$whas,
-       jobsBank_written$whas,
-       matchCount_written$whas,
        owner_written$whas;
+
+  // register absentMatch
+  reg absentMatch;
+  wire absentMatch$D_IN, absentMatch$EN;
+
+  // register absentMatch_parity
+  reg absentMatch_parity;
+  wire absentMatch_parity$D_IN, absentMatch_parity$EN;
 
   // register accepted
   reg [42 : 0] accepted;
@@ -170,6 +198,16 @@ module coxrower_mkHost(CLK,
   reg comparing_parity;
   wire comparing_parity$D_IN, comparing_parity$EN;
 
+  // register curveOffsets
+  reg [39 : 0] curveOffsets;
+  wire [39 : 0] curveOffsets$D_IN;
+  wire curveOffsets$EN;
+
+  // register curveOffsets_parity
+  reg [9 : 0] curveOffsets_parity;
+  wire [9 : 0] curveOffsets_parity$D_IN;
+  wire curveOffsets_parity$EN;
+
   // register cycles
   reg [31 : 0] cycles;
   wire [31 : 0] cycles$D_IN;
@@ -188,15 +226,15 @@ module coxrower_mkHost(CLK,
   reg done_parity;
   wire done_parity$D_IN, done_parity$EN;
 
-  // register entry
-  reg [4 : 0] entry;
-  wire [4 : 0] entry$D_IN;
-  wire entry$EN;
+  // register equalWords
+  reg [15 : 0] equalWords;
+  wire [15 : 0] equalWords$D_IN;
+  wire equalWords$EN;
 
-  // register entry_parity
-  reg [1 : 0] entry_parity;
-  wire [1 : 0] entry_parity$D_IN;
-  wire entry_parity$EN;
+  // register equalWords_parity
+  reg [3 : 0] equalWords_parity;
+  wire [3 : 0] equalWords_parity$D_IN;
+  wire equalWords_parity$EN;
 
   // register faulted
   reg faulted;
@@ -234,15 +272,6 @@ module coxrower_mkHost(CLK,
   reg interrupts_inverse;
   wire interrupts_inverse$D_IN, interrupts_inverse$EN;
 
-  // register jobsBank
-  reg [2 : 0] jobsBank;
-  wire [2 : 0] jobsBank$D_IN;
-  wire jobsBank$EN;
-
-  // register jobsBank_parity
-  reg jobsBank_parity;
-  wire jobsBank_parity$D_IN, jobsBank_parity$EN;
-
   // register loadAddress
   reg [28 : 0] loadAddress;
   wire [28 : 0] loadAddress$D_IN;
@@ -277,15 +306,15 @@ module coxrower_mkHost(CLK,
   reg lockAsked_inverse;
   wire lockAsked_inverse$D_IN, lockAsked_inverse$EN;
 
-  // register matchCount
-  reg [15 : 0] matchCount;
-  wire [15 : 0] matchCount$D_IN;
-  wire matchCount$EN;
+  // register operation
+  reg [7 : 0] operation;
+  wire [7 : 0] operation$D_IN;
+  wire operation$EN;
 
-  // register matchCount_parity
-  reg [3 : 0] matchCount_parity;
-  wire [3 : 0] matchCount_parity$D_IN;
-  wire matchCount_parity$EN;
+  // register operation_parity
+  reg [1 : 0] operation_parity;
+  wire [1 : 0] operation_parity$D_IN;
+  wire operation_parity$EN;
 
   // register outcome
   reg [7 : 0] outcome;
@@ -348,6 +377,78 @@ module coxrower_mkHost(CLK,
   reg refused_parity;
   wire refused_parity$D_IN, refused_parity$EN;
 
+  // register regions_broken
+  reg regions_broken;
+  wire regions_broken$D_IN, regions_broken$EN;
+
+  // register regions_broken_parity
+  reg regions_broken_parity;
+  wire regions_broken_parity$D_IN, regions_broken_parity$EN;
+
+  // register regions_freePages
+  reg [43 : 0] regions_freePages;
+  wire [43 : 0] regions_freePages$D_IN;
+  wire regions_freePages$EN;
+
+  // register regions_freePages_parity
+  reg [10 : 0] regions_freePages_parity;
+  wire [10 : 0] regions_freePages_parity$D_IN;
+  wire regions_freePages_parity$EN;
+
+  // register regions_isPlaced
+  reg regions_isPlaced;
+  wire regions_isPlaced$D_IN, regions_isPlaced$EN;
+
+  // register regions_isPlaced_parity
+  reg regions_isPlaced_parity;
+  wire regions_isPlaced_parity$D_IN, regions_isPlaced_parity$EN;
+
+  // register regions_loading
+  reg [1 : 0] regions_loading;
+  wire [1 : 0] regions_loading$D_IN;
+  wire regions_loading$EN;
+
+  // register regions_loading_parity
+  reg regions_loading_parity;
+  wire regions_loading_parity$D_IN, regions_loading_parity$EN;
+
+  // register regions_memory
+  reg [1 : 0] regions_memory;
+  wire [1 : 0] regions_memory$D_IN;
+  wire regions_memory$EN;
+
+  // register regions_memory_parity
+  reg regions_memory_parity;
+  wire regions_memory_parity$D_IN, regions_memory_parity$EN;
+
+  // register regions_page
+  reg [10 : 0] regions_page;
+  wire [10 : 0] regions_page$D_IN;
+  wire regions_page$EN;
+
+  // register regions_page_parity
+  reg [2 : 0] regions_page_parity;
+  wire [2 : 0] regions_page_parity$D_IN;
+  wire regions_page_parity$EN;
+
+  // register regions_stored
+  reg regions_stored;
+  wire regions_stored$D_IN, regions_stored$EN;
+
+  // register regions_stored_parity
+  reg regions_stored_parity;
+  wire regions_stored_parity$D_IN, regions_stored_parity$EN;
+
+  // register regions_wordInPage
+  reg [5 : 0] regions_wordInPage;
+  wire [5 : 0] regions_wordInPage$D_IN;
+  wire regions_wordInPage$EN;
+
+  // register regions_wordInPage_parity
+  reg [1 : 0] regions_wordInPage_parity;
+  wire [1 : 0] regions_wordInPage_parity$D_IN;
+  wire regions_wordInPage_parity$EN;
+
   // register registerValue
   reg [31 : 0] registerValue;
   reg [31 : 0] registerValue$D_IN;
@@ -357,6 +458,14 @@ module coxrower_mkHost(CLK,
   reg [32 : 0] resultRead;
   wire [32 : 0] resultRead$D_IN;
   wire resultRead$EN;
+
+  // register shownWindow
+  reg shownWindow;
+  wire shownWindow$D_IN, shownWindow$EN;
+
+  // register shownWindow_parity
+  reg shownWindow_parity;
+  wire shownWindow_parity$D_IN, shownWindow_parity$EN;
 
   // register starting
   reg starting;
@@ -404,168 +513,277 @@ module coxrower_mkHost(CLK,
   wire [3 : 0] writeCount_parity$D_IN;
   wire writeCount_parity$EN;
 
+  // ports of submodule regions_curveCount
+  wire [4 : 0] regions_curveCount$read_data, regions_curveCount$write_data;
+  wire regions_curveCount$read_address,
+       regions_curveCount$write_address,
+       regions_curveCount$write_enable;
+
+  // ports of submodule regions_offsetTable
+  wire [40 : 0] regions_offsetTable$read_data, regions_offsetTable$write_data;
+  wire [2 : 0] regions_offsetTable$read_address,
+	       regions_offsetTable$write_address;
+  wire regions_offsetTable$write_enable;
+
   // remaining internal signals
-  reg [31 : 0] CASE_phase_1_cycles_read__4_PLUS_1_93_2_cycles_ETC__q2;
-  wire [63 : 0] imageWord_word__h40469;
-  wire [42 : 0] x__h24945;
-  wire [31 : 0] buswget_BITS_31_TO_0__q1,
-		cycles_read__4_PLUS_1___d593,
-		statusWord__h39517,
-		x__h39850,
-		x__h40119;
-  wire [28 : 0] x__h15735;
-  wire [10 : 0] x__h24664,
-		x__h24683,
-		x__h24896,
-		x__h47560,
-		x__h47773,
-		y__h24897,
-		y__h24990,
-		y__h47774,
-		y__h47867;
-  wire [8 : 0] resultRead_read__06_BITS_8_TO_0_07_XOR_resultR_ETC___d714,
-	       x__h2767;
-  wire [7 : 0] shown__h39515,
-	       x__h11997,
-	       x__h12014,
-	       x__h12227,
-	       x__h15456,
-	       x__h15473,
-	       x__h15686,
-	       x__h17043,
-	       x__h17060,
-	       x__h17273,
-	       x__h21809,
-	       x__h21826,
-	       x__h22039,
-	       x__h35082,
-	       x__h35101,
-	       x__h35314,
-	       x__h39944,
-	       x__h44801,
-	       x__h45014,
-	       x__h45233,
-	       x__h45446,
-	       x__h45615,
-	       x__h45828,
-	       x__h46786,
-	       x__h46999,
-	       x__h50259,
-	       x__h50472,
-	       y__h12228,
-	       y__h15687,
-	       y__h15774,
-	       y__h17274,
-	       y__h22040,
-	       y__h35315,
-	       y__h35402,
-	       y__h45015,
-	       y__h45447,
-	       y__h45534,
-	       y__h45829,
-	       y__h47000,
-	       y__h50473,
-	       y__h50560;
-  wire [4 : 0] IF_bus_wget__78_BIT_32_39_AND_bus_wget__78_BIT_ETC___d514,
-	       x__h27794;
-  wire [3 : 0] x__h18637,
-	       x__h18654,
-	       x__h18867,
-	       x__h23399,
-	       x__h23416,
-	       x__h23629,
-	       x__h46004,
-	       x__h46217,
-	       x__h47171,
-	       x__h47384,
-	       y__h18868,
-	       y__h23630,
-	       y__h46218,
-	       y__h47385;
-  wire [2 : 0] IF_curves_ULE_1_80_THEN_0_ELSE_loadAddress_rea_ETC___d485,
-	       resultRead_read__06_BITS_8_TO_0_07_XOR_resultR_ETC___d719,
-	       x__h2488,
-	       x__h2505,
-	       x__h2718,
-	       x__h29383,
-	       x__h36390,
-	       x__h36409,
-	       x__h36622,
-	       x__h42495,
-	       x__h42708,
-	       x__h50645,
-	       x__h50858,
-	       y__h36623,
-	       y__h36745,
-	       y__h50859,
-	       y__h50981;
-  wire [1 : 0] IF_phase_read_EQ_1_49_AND_NOT_ended_wget__50_E_ETC___d557,
-	       x__h10403,
-	       x__h10420,
-	       x__h10633,
-	       x__h1179,
-	       x__h27513,
-	       x__h27532,
-	       x__h27745,
-	       x__h44416,
-	       x__h44629,
-	       x__h48337,
-	       x__h48550,
-	       y__h10634,
-	       y__h27746,
-	       y__h44630,
-	       y__h48551;
-  wire IF_bus_wget__78_BIT_32_39_AND_bus_wget__78_BIT_ETC___d548,
-       NOT_armed_read__18_24_AND_armed_inverse_read___ETC___d576,
-       NOT_armed_read__18_24_AND_armed_inverse_read___ETC___d580,
-       NOT_comparing_parity_read__91_EQ_INV_comparing_ETC___d705,
-       NOT_entry_parity_read__75_EQ_INV_entry_read__8_ETC___d689,
-       NOT_imageAddress_parity_read__43_EQ_INV_imageA_ETC___d657,
-       NOT_locked_69_AND_NOT_lockAsked_read__6_02_AND_ETC___d473,
-       NOT_owner_parity_read__60_EQ_INV_owner_read__1_ETC___d674,
-       NOT_owner_parity_read__60_EQ_INV_owner_read__1_ETC___d726,
-       NOT_phase_parity_read__05_EQ_INV_phase_read_BI_ETC___d619,
-       NOT_phase_parity_read__05_EQ_INV_phase_read_BI_ETC___d727,
-       NOT_refused_parity_read__20_EQ_INV_refused_rea_ETC___d634,
-       armed_read__18_OR_NOT_armed_inverse_read__19_2_ETC___d561,
-       bus_wget__78_BITS_42_TO_34_80_ULT_256___d383,
-       bus_wget__78_BIT_32_39_AND_NOT_bus_wget__78_BI_ETC___d545,
-       bus_wget__78_BIT_32_39_AND_bus_wget__78_BITS_4_ETC___d493,
-       bus_wget__78_BIT_32_39_AND_bus_wget__78_BITS_4_ETC___d505,
-       curves_ULE_1___d480,
-       loadingImage_read__19_AND_accepted_read__59_BI_ETC___d735,
-       lockAsked_read__6_EQ_lockAsked_inverse_read__7_ETC___d642,
-       locked_OR_lockAsked_read__6_OR_NOT_lockAsked_i_ETC___d529,
-       phase_read_EQ_1_49_AND_NOT_ended_wget__50_EQ_0_ETC___d554,
-       x__h20227,
-       x__h20244,
-       x__h26281,
-       x__h26298,
-       x__h29104,
-       x__h29121,
-       x__h29334,
-       x__h30686,
-       x__h30703,
-       x__h32269,
-       x__h32286,
-       x__h33852,
-       x__h33869,
-       x__h37777,
-       x__h37796,
-       x__h4070,
-       x__h4087,
-       x__h42114,
-       x__h48719,
-       x__h48932,
-       x__h5653,
-       x__h5670,
-       x__h7236,
-       x__h7253,
-       x__h8819,
-       x__h8836,
-       x__h900,
-       x__h917,
-       x_parity__h39634;
+  reg [31 : 0] CASE_phase_1_cycles_read__4_PLUS_1_86_2_cycles_ETC__q13;
+  reg [10 : 0] CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10,
+	       SEL_ARR_codeWords_PLUS_63_12_BITS_16_TO_6_13_2_ETC___d720;
+  reg [9 : 0] CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12;
+  wire [89 : 0] loadAddress_read__65_BITS_17_TO_16_26_CONCAT_I_ETC___d1181;
+  wire [63 : 0] word__h66778;
+  wire [43 : 0] IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d755,
+		IF_regions_memory_read__46_EQ_3_43_THEN_region_ETC___d753;
+  wire [42 : 0] x__h21756;
+  wire [31 : 0] _256_PLUS_numberWords__q8,
+		buswget_BITS_31_TO_0__q11,
+		codeWords_PLUS_63__q7,
+		constantWords_PLUS_tableWords_PLUS_63__q9,
+		cycles_read__4_PLUS_1___d986,
+		statusWord__h65773,
+		x__h66084,
+		x_data__h66335;
+  wire [28 : 0] x__h31431;
+  wire [15 : 0] IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527;
+  wire [10 : 0] IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3,
+		IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q4,
+		IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q5,
+		IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q6,
+		regions_page_read__63_PLUS_1___d744,
+		regions_row_wget__09_BITS_10_TO_0_42_XOR_regio_ETC___d649,
+		x__h21475,
+		x__h21494,
+		x__h21707,
+		x__h47719,
+		x__h47738,
+		x__h47951,
+		x__h53779,
+		x__h72924,
+		x__h73137,
+		x__h79324,
+		x__h79537,
+		y__h21708,
+		y__h21797,
+		y__h47952,
+		y__h73138,
+		y__h73227,
+		y__h79538;
+  wire [9 : 0] IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d683,
+	       IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d611,
+	       x__h43254,
+	       x__h43271,
+	       x__h43484,
+	       x__h78217,
+	       x__h78430,
+	       y__h43485,
+	       y__h78431;
+  wire [8 : 0] resultRead_read__075_BITS_8_TO_0_076_XOR_resul_ETC___d1083,
+	       x__h2766;
+  wire [7 : 0] shown__h65771,
+	       x__h11996,
+	       x__h12013,
+	       x__h12226,
+	       x__h18623,
+	       x__h18640,
+	       x__h18853,
+	       x__h31152,
+	       x__h31169,
+	       x__h31382,
+	       x__h32738,
+	       x__h32755,
+	       x__h32968,
+	       x__h40319,
+	       x__h40338,
+	       x__h40551,
+	       x__h66192,
+	       x__h70943,
+	       x__h71156,
+	       x__h72138,
+	       x__h72351,
+	       x__h75512,
+	       x__h75725,
+	       x__h75906,
+	       x__h76119,
+	       x__h77831,
+	       x__h78044,
+	       y__h12227,
+	       y__h18854,
+	       y__h31383,
+	       y__h31470,
+	       y__h32969,
+	       y__h40552,
+	       y__h40639,
+	       y__h71157,
+	       y__h72352,
+	       y__h75726,
+	       y__h75813,
+	       y__h76120,
+	       y__h78045,
+	       y__h78132;
+  wire [5 : 0] IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC__q2;
+  wire [4 : 0] IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d890;
+  wire [3 : 0] _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d703,
+	       x__h20217,
+	       x__h20234,
+	       x__h20447,
+	       x__h34333,
+	       x__h34350,
+	       x__h34563,
+	       x__h72523,
+	       x__h72736,
+	       x__h76291,
+	       x__h76504,
+	       y__h20448,
+	       y__h34564,
+	       y__h72737,
+	       y__h76505;
+  wire [2 : 0] IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d691,
+	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498,
+	       regions_row_wget__09_BITS_10_TO_0_42_XOR_regio_ETC___d657,
+	       resultRead_read__075_BITS_8_TO_0_076_XOR_resul_ETC___d1088,
+	       x__h2487,
+	       x__h2504,
+	       x__h2717,
+	       x__h27210,
+	       x__h27229,
+	       x__h27442,
+	       x__h53498,
+	       x__h53517,
+	       x__h53730,
+	       x__h68637,
+	       x__h68850,
+	       x__h74467,
+	       x__h74680,
+	       x__h81189,
+	       x__h81402,
+	       y__h27443,
+	       y__h27565,
+	       y__h53731,
+	       y__h53818,
+	       y__h74681,
+	       y__h74803,
+	       y__h81403,
+	       y__h81490;
+  wire [1 : 0] IF_IF_bus_wget__03_BIT_32_04_AND_bus_wget__03__ETC___d960,
+	       IF_phase_read_EQ_1_50_AND_NOT_ended_wget__51_E_ETC___d958,
+	       imageAddress_BITS_17_TO_16__q1,
+	       regions_count_wget__35_BITS_1_TO_0_33_XOR_regi_ETC___d638,
+	       x__h10402,
+	       x__h10419,
+	       x__h10632,
+	       x__h1178,
+	       x__h24313,
+	       x__h24332,
+	       x__h24545,
+	       x__h46247,
+	       x__h54734,
+	       x__h54753,
+	       x__h54966,
+	       x__h70558,
+	       x__h70771,
+	       x__h73693,
+	       x__h73906,
+	       x__h81571,
+	       x__h81784,
+	       y__h10633,
+	       y__h24546,
+	       y__h70772,
+	       y__h73907;
+  wire IF_curves_ULE_1_01_THEN_IF_starting_read__16_T_ETC___d787,
+       IF_curves_ULE_1_01_THEN_bus_wget__03_BITS_10_T_ETC___d876,
+       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d544,
+       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d549,
+       NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d566,
+       NOT_absentMatch_parity_read__115_EQ_INV_absent_ETC___d1129,
+       NOT_accepted_parity_read__053_EQ_INV_accepted__ETC___d1067,
+       NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d972,
+       NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d666,
+       NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d669,
+       NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d700,
+       NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d725,
+       NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d778,
+       NOT_imageLow_parity_read__100_EQ_INV_imageLow__ETC___d1114,
+       NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513,
+       NOT_phase_parity_read__98_EQ_INV_phase_read_BI_ETC___d1012,
+       NOT_phase_parity_read__98_EQ_INV_phase_read_BI_ETC___d1132,
+       NOT_refused_parity_read__013_EQ_INV_refused_re_ETC___d1027,
+       NOT_regions_freePages_parity_read__133_EQ_INV__ETC___d1147,
+       NOT_regions_page_parity_read__148_EQ_INV_regio_ETC___d1159,
+       NOT_shownWindow_parity_read__029_EQ_INV_shownW_ETC___d1037,
+       NOT_wiping_parity_read__068_EQ_INV_wiping_read_ETC___d1098,
+       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d537,
+       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539,
+       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d542,
+       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d595,
+       _0_OR_NOT_bus_wget__03_BIT_32_04_80_OR_NOT_bus__ETC___d593,
+       _0_OR_NOT_bus_wget__03_BIT_32_04_80_OR_NOT_bus__ETC___d597,
+       armed_read__24_OR_NOT_armed_inverse_read__25_2_ETC___d962,
+       bus_wget__03_BITS_42_TO_34_05_ULT_256___d800,
+       bus_wget__03_BIT_32_04_AND_NOT_bus_wget__03_BI_ETC___d946,
+       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d575,
+       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d578,
+       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d606,
+       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d630,
+       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d729,
+       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d765,
+       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d895,
+       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d917,
+       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d931,
+       comparing_read__45_AND_curves_ULE_1_01_OR_regi_ETC___d1183,
+       curves_ULE_1_01_OR_bus_wget__03_BIT_32_04_AND__ETC___d737,
+       curves_ULE_1___d501,
+       faulted_read__35_EQ_faulted_inverse_read__36_0_ETC___d1050,
+       imageAddress_read__84_BITS_17_TO_16_16_EQ_0_17_ETC___d572,
+       loadingImage_read__39_AND_accepted_read__02_BI_ETC___d1168,
+       loadingImage_read__39_AND_accepted_read__02_BI_ETC___d921,
+       locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d587,
+       phase_read_EQ_1_50_AND_NOT_ended_wget__51_EQ_0_ETC___d955,
+       refused_read__4_AND_NOT_IF_bus_wget__03_BIT_32_ETC___d910,
+       regions_count_wget__35_BITS_1_TO_0_33_XOR_regi_ETC___d664,
+       regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d721,
+       regions_stored_read__31_AND_NOT_regions_page_r_ETC___d734,
+       x2_parity__h60808,
+       x2_parity__h61843,
+       x__h13590,
+       x__h13607,
+       x__h17037,
+       x__h17054,
+       x__h23081,
+       x__h23098,
+       x__h25905,
+       x__h25922,
+       x__h28597,
+       x__h28616,
+       x__h35923,
+       x__h35940,
+       x__h37506,
+       x__h37523,
+       x__h39089,
+       x__h39106,
+       x__h4069,
+       x__h4086,
+       x__h45968,
+       x__h45985,
+       x__h49794,
+       x__h49813,
+       x__h51027,
+       x__h51046,
+       x__h52263,
+       x__h52282,
+       x__h55966,
+       x__h55985,
+       x__h5652,
+       x__h5669,
+       x__h68256,
+       x__h7235,
+       x__h7252,
+       x__h78927,
+       x__h80800,
+       x__h8818,
+       x__h8835,
+       x__h899,
+       x__h916,
+       x_parity__h65869;
 
   // value method block_avalon_readdata
   assign avalon_avs_readdata =
@@ -575,83 +793,135 @@ module coxrower_mkHost(CLK,
   assign avalon_irq = pending && (interrupts || !interrupts_inverse) ;
 
   // value method block_start
-  assign start = { starting, entry } ;
+  assign start = { starting, operation } ;
 
-  // value method block_bank
-  assign bank = jobsBank ;
+  // value method block_offsets
+  assign offsets = curveOffsets ;
 
   // value method block_wipe
   assign wipe = wiping ;
 
   // value method block_imageWrite
   assign imageWrite =
-	     { loadingImage_read__19_AND_accepted_read__59_BI_ETC___d735,
-	       IF_curves_ULE_1_80_THEN_0_ELSE_loadAddress_rea_ETC___d485,
-	       loadAddress[25:0],
-	       imageWord_word__h40469 } ;
+	     { loadingImage_read__39_AND_accepted_read__02_BI_ETC___d1168,
+	       loadAddress_read__65_BITS_17_TO_16_26_CONCAT_I_ETC___d1181 } ;
+
+  // value method block_imagePlace
+  assign imagePlace = { regions_page[9:0], regions_wordInPage } ;
 
   // value method block_imageCompare
   assign imageCompare =
-	     { comparing,
-	       IF_curves_ULE_1_80_THEN_0_ELSE_loadAddress_rea_ETC___d485,
-	       loadAddress[25:0],
-	       imageWord_word__h40469 } ;
+	     { comparing_read__45_AND_curves_ULE_1_01_OR_regi_ETC___d1183,
+	       loadAddress_read__65_BITS_17_TO_16_26_CONCAT_I_ETC___d1181 } ;
 
   // value method block_inputWrite
   assign inputWrite = { loadingInput, accepted[41:34], accepted[31:0] } ;
 
+  // value method block_window
+  assign window = shownWindow ;
+
   // value method alarm
   assign alarm = alarmed ;
+
+  // submodule regions_curveCount
+  coxrower_small_ram #(.ADDRESS_BITS(32'd1),
+		       .DEPTH(32'd2),
+		       .WIDTH(32'd5),
+		       .FILE("curves.hex")) regions_curveCount(.clk(CLK),
+							       .read_address(regions_curveCount$read_address),
+							       .write_address(regions_curveCount$write_address),
+							       .write_data(regions_curveCount$write_data),
+							       .write_enable(regions_curveCount$write_enable),
+							       .read_data(regions_curveCount$read_data));
+
+  // submodule regions_offsetTable
+  coxrower_small_ram #(.ADDRESS_BITS(32'd3),
+		       .DEPTH(32'd8),
+		       .WIDTH(32'd41),
+		       .FILE("offsets.hex")) regions_offsetTable(.clk(CLK),
+								 .read_address(regions_offsetTable$read_address),
+								 .write_address(regions_offsetTable$write_address),
+								 .write_data(regions_offsetTable$write_data),
+								 .write_enable(regions_offsetTable$write_enable),
+								 .read_data(regions_offsetTable$read_data));
 
   // inlined wires
   assign cycles_written$wget =
 	     (bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0) ?
 	       32'd0 :
-	       CASE_phase_1_cycles_read__4_PLUS_1_93_2_cycles_ETC__q2 ;
+	       CASE_phase_1_cycles_read__4_PLUS_1_86_2_cycles_ETC__q13 ;
   assign interrupts_written$whas = bus$wget[32] && bus$wget[42:34] == 9'd9 ;
   assign armed_written$wget = armed || !armed_inverse || wiped == 9'd271 ;
   assign faulted_written$wget =
 	     (armed || !armed_inverse) && putAlarm_alarm ||
 	     (faulted || !faulted_inverse) &&
-	     !IF_bus_wget__78_BIT_32_39_AND_bus_wget__78_BIT_ETC___d514[0] ;
-  assign imageAddress_written$whas =
-	     bus_wget__78_BIT_32_39_AND_bus_wget__78_BITS_4_ETC___d493 ||
-	     bus$wget[32] &&
-	     (bus$wget[42:34] == 9'd12 &&
-	      NOT_locked_69_AND_NOT_lockAsked_read__6_02_AND_ETC___d473 ||
-	      bus$wget[42:34] == 9'd18 && phase == 2'd0) ;
-  assign matchCount_written$wget =
-	     (bus$wget[32] && bus$wget[42:34] == 9'd16) ?
-	       16'd0 :
-	       matchCount + 16'd1 ;
-  assign matchCount_written$whas =
-	     bus$wget[32] && bus$wget[42:34] == 9'd16 || putMatch_matched ;
+	     !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d890[0] ;
   assign owner_written$whas =
 	     bus$wget[32] && bus$wget[42:34] == 9'd20 && !owned ;
   assign writeCount_written$wget = writeCount + 16'd1 ;
-  assign jobsBank_written$whas = starting || comparing ;
+  assign operation_written$wget =
+	     (bus$wget[32] && bus$wget[42:34] == 9'd5 &&
+	      IF_curves_ULE_1_01_THEN_bus_wget__03_BITS_10_T_ETC___d876 &&
+	      { 8'd0, bus$wget[31:8] } < 32'd8) ?
+	       bus$wget[7:0] :
+	       8'd255 ;
   assign wiping_written$wget =
 	     { (phase == 2'd2 || phase == 2'd3) && wiped < 9'd256,
 	       wiped[7:0],
 	       phase == 2'd3 || unsupported || faulted || !faulted_inverse } ;
+  assign imageLow_written$whas =
+	     bus$wget[32] &&
+	     (bus$wget[42:34] == 9'd11 &&
+	      NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ||
+	      bus$wget[42:34] == 9'd17 && phase == 2'd0) ;
+  assign equalWords_written$wget =
+	     (bus$wget[32] && bus$wget[42:34] == 9'd16) ?
+	       16'd0 :
+	       equalWords + 16'd1 ;
+  assign equalWords_written$whas =
+	     bus$wget[32] && bus$wget[42:34] == 9'd16 || putMatch_matched ||
+	     absentMatch ;
+  assign curveOffsets_written$wget =
+	     (curves == 32'd1 || starting && operation == 8'd255 ||
+	      curves_ULE_1___d501) ?
+	       40'd0 :
+	       regions_offsetTable$read_data[39:0] ;
+  assign curveOffsets_written$whas =
+	     curves == 32'd1 || starting ||
+	     bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 &&
+	     IF_curves_ULE_1_01_THEN_IF_starting_read__16_T_ETC___d787 ;
+  assign regions_freePages_written$wget =
+	     curves_ULE_1___d501 ?
+	       44'd0 :
+	       IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d755 ;
   assign bus$wget =
 	     { avalon_avs_address,
 	       avalon_avs_read,
 	       avalon_avs_write,
 	       avalon_avs_writedata } ;
 
+  // register absentMatch
+  assign absentMatch$D_IN = x__h39106 ;
+  assign absentMatch$EN = 1'b1 ;
+
+  // register absentMatch_parity
+  assign absentMatch_parity$D_IN = x__h39089 ;
+  assign absentMatch_parity$EN = 1'd1 ;
+
   // register accepted
-  assign accepted$D_IN = x__h24945 ;
+  assign accepted$D_IN = x__h21756 ;
   assign accepted$EN = 1'b1 ;
 
   // register accepted_parity
-  assign accepted_parity$D_IN = x__h24664 ;
+  assign accepted_parity$D_IN = x__h21475 ;
   assign accepted_parity$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     NOT_phase_parity_read__05_EQ_INV_phase_read_BI_ETC___d727 ;
+	     (NOT_phase_parity_read__98_EQ_INV_phase_read_BI_ETC___d1132 ||
+	      NOT_regions_freePages_parity_read__133_EQ_INV__ETC___d1147 ||
+	      NOT_regions_page_parity_read__148_EQ_INV_regio_ETC___d1159) ;
   assign alarmed$EN = 1'd1 ;
 
   // register armed
@@ -663,36 +933,46 @@ module coxrower_mkHost(CLK,
   assign armed_inverse$EN = 1'd1 ;
 
   // register comparing
-  assign comparing$D_IN = x__h33869 ;
+  assign comparing$D_IN = x__h37523 ;
   assign comparing$EN = 1'b1 ;
 
   // register comparing_parity
-  assign comparing_parity$D_IN = x__h33852 ;
+  assign comparing_parity$D_IN = x__h37506 ;
   assign comparing_parity$EN = 1'd1 ;
+
+  // register curveOffsets
+  assign curveOffsets$D_IN = curveOffsets_written$wget ;
+  assign curveOffsets$EN = curveOffsets_written$whas ;
+
+  // register curveOffsets_parity
+  assign curveOffsets_parity$D_IN =
+	     curveOffsets_written$whas ? x__h43254 : ~x__h78217 ;
+  assign curveOffsets_parity$EN = 1'd1 ;
 
   // register cycles
   assign cycles$D_IN = cycles_written$wget ;
   assign cycles$EN = 1'b1 ;
 
   // register cycles_parity
-  assign cycles_parity$D_IN = x__h11997 ;
+  assign cycles_parity$D_IN = x__h11996 ;
   assign cycles_parity$EN = 1'd1 ;
 
   // register done
-  assign done$D_IN = x__h4087 ;
+  assign done$D_IN = x__h4086 ;
   assign done$EN = 1'b1 ;
 
   // register done_parity
-  assign done_parity$D_IN = x__h4070 ;
+  assign done_parity$D_IN = x__h4069 ;
   assign done_parity$EN = 1'd1 ;
 
-  // register entry
-  assign entry$D_IN = x__h27794 ;
-  assign entry$EN = 1'b1 ;
+  // register equalWords
+  assign equalWords$D_IN = equalWords_written$wget ;
+  assign equalWords$EN = equalWords_written$whas ;
 
-  // register entry_parity
-  assign entry_parity$D_IN = x__h27513 ;
-  assign entry_parity$EN = 1'd1 ;
+  // register equalWords_parity
+  assign equalWords_parity$D_IN =
+	     equalWords_written$whas ? x__h34333 : ~x__h76291 ;
+  assign equalWords_parity$EN = 1'd1 ;
 
   // register faulted
   assign faulted$D_IN = faulted_written$wget ;
@@ -703,24 +983,24 @@ module coxrower_mkHost(CLK,
   assign faulted_inverse$EN = 1'd1 ;
 
   // register imageAddress
-  assign imageAddress$D_IN = x__h15735 ;
-  assign imageAddress$EN = imageAddress_written$whas ;
+  assign imageAddress$D_IN = x__h31431 ;
+  assign imageAddress$EN =
+	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d765 ;
 
   // register imageAddress_parity
   assign imageAddress_parity$D_IN =
-	     imageAddress_written$whas ? x__h15456 : ~x__h45233 ;
+	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d765 ?
+	       x__h31152 :
+	       ~x__h75512 ;
   assign imageAddress_parity$EN = 1'd1 ;
 
   // register imageLow
   assign imageLow$D_IN = bus$wget[31:0] ;
-  assign imageLow$EN =
-	     bus_wget__78_BIT_32_39_AND_bus_wget__78_BITS_4_ETC___d505 ;
+  assign imageLow$EN = imageLow_written$whas ;
 
   // register imageLow_parity
   assign imageLow_parity$D_IN =
-	     bus_wget__78_BIT_32_39_AND_bus_wget__78_BITS_4_ETC___d505 ?
-	       x__h17043 :
-	       ~x__h45615 ;
+	     imageLow_written$whas ? x__h32738 : ~x__h75906 ;
   assign imageLow_parity$EN = 1'd1 ;
 
   // register interrupts
@@ -737,80 +1017,70 @@ module coxrower_mkHost(CLK,
 	       !interrupts && interrupts_inverse ;
   assign interrupts_inverse$EN = 1'd1 ;
 
-  // register jobsBank
-  assign jobsBank$D_IN = x__h29383 ;
-  assign jobsBank$EN = jobsBank_written$whas ;
-
-  // register jobsBank_parity
-  assign jobsBank_parity$D_IN =
-	     jobsBank_written$whas ? x__h29104 : ~x__h48719 ;
-  assign jobsBank_parity$EN = 1'd1 ;
-
   // register loadAddress
   assign loadAddress$D_IN = imageAddress ;
   assign loadAddress$EN = 1'b1 ;
 
   // register loadAddress_parity
-  assign loadAddress_parity$D_IN = x__h35082 ;
+  assign loadAddress_parity$D_IN = x__h40319 ;
   assign loadAddress_parity$EN = 1'd1 ;
 
   // register loadingImage
-  assign loadingImage$D_IN = x__h32286 ;
+  assign loadingImage$D_IN = x__h35940 ;
   assign loadingImage$EN = 1'b1 ;
 
   // register loadingImage_parity
-  assign loadingImage_parity$D_IN = x__h32269 ;
+  assign loadingImage_parity$D_IN = x__h35923 ;
   assign loadingImage_parity$EN = 1'd1 ;
 
   // register loadingInput
-  assign loadingInput$D_IN = x__h30703 ;
+  assign loadingInput$D_IN = x__h25922 ;
   assign loadingInput$EN = 1'b1 ;
 
   // register loadingInput_parity
-  assign loadingInput_parity$D_IN = x__h30686 ;
+  assign loadingInput_parity$D_IN = x__h25905 ;
   assign loadingInput_parity$EN = 1'd1 ;
 
   // register lockAsked
   assign lockAsked$D_IN =
-	     IF_bus_wget__78_BIT_32_39_AND_bus_wget__78_BIT_ETC___d514[1] ||
+	     IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d890[1] ||
 	     lockAsked ||
 	     !lockAsked_inverse ;
   assign lockAsked$EN = 1'd1 ;
 
   // register lockAsked_inverse
   assign lockAsked_inverse$D_IN =
-	     !IF_bus_wget__78_BIT_32_39_AND_bus_wget__78_BIT_ETC___d514[1] &&
+	     !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d890[1] &&
 	     !lockAsked &&
 	     lockAsked_inverse ;
   assign lockAsked_inverse$EN = 1'd1 ;
 
-  // register matchCount
-  assign matchCount$D_IN = matchCount_written$wget ;
-  assign matchCount$EN = matchCount_written$whas ;
+  // register operation
+  assign operation$D_IN = operation_written$wget ;
+  assign operation$EN = 1'b1 ;
 
-  // register matchCount_parity
-  assign matchCount_parity$D_IN =
-	     matchCount_written$whas ? x__h18637 : ~x__h46004 ;
-  assign matchCount_parity$EN = 1'd1 ;
+  // register operation_parity
+  assign operation_parity$D_IN = x__h24313 ;
+  assign operation_parity$EN = 1'd1 ;
 
   // register outcome
   assign outcome$D_IN = observe_outcome ;
   assign outcome$EN =
-	     phase_read_EQ_1_49_AND_NOT_ended_wget__50_EQ_0_ETC___d554 ;
+	     phase_read_EQ_1_50_AND_NOT_ended_wget__51_EQ_0_ETC___d955 ;
 
   // register outcome_parity
   assign outcome_parity$D_IN =
-	     phase_read_EQ_1_49_AND_NOT_ended_wget__50_EQ_0_ETC___d554 ?
-	       x__h10403 :
-	       ~x__h44416 ;
+	     phase_read_EQ_1_50_AND_NOT_ended_wget__51_EQ_0_ETC___d955 ?
+	       x__h10402 :
+	       ~x__h70558 ;
   assign outcome_parity$EN = 1'd1 ;
 
   // register owned
-  assign owned$D_IN = x__h20244 ;
+  assign owned$D_IN = x__h17054 ;
   assign owned$EN = 1'b1 ;
 
   // register owned_parity
-  assign owned_parity$D_IN = x__h20227 ;
+  assign owned_parity$D_IN = x__h17037 ;
   assign owned_parity$EN = 1'd1 ;
 
   // register owner
@@ -818,100 +1088,192 @@ module coxrower_mkHost(CLK,
   assign owner$EN = owner_written$whas ;
 
   // register owner_parity
-  assign owner_parity$D_IN = owner_written$whas ? x__h21809 : ~x__h46786 ;
+  assign owner_parity$D_IN = owner_written$whas ? x__h18623 : ~x__h72138 ;
   assign owner_parity$EN = 1'd1 ;
 
   // register pending
-  assign pending$D_IN = x__h5670 ;
+  assign pending$D_IN = x__h5669 ;
   assign pending$EN = 1'b1 ;
 
   // register pending_parity
-  assign pending_parity$D_IN = x__h5653 ;
+  assign pending_parity$D_IN = x__h5652 ;
   assign pending_parity$EN = 1'd1 ;
 
   // register phase
-  assign phase$D_IN = x__h1179 ;
+  assign phase$D_IN = x__h1178 ;
   assign phase$EN = 1'b1 ;
 
   // register phase_parity
-  assign phase_parity$D_IN = x__h900 ;
+  assign phase_parity$D_IN = x__h899 ;
   assign phase_parity$EN = 1'd1 ;
 
   // register readsResult
-  assign readsResult$D_IN = x__h37796 ;
+  assign readsResult$D_IN = x__h28616 ;
   assign readsResult$EN = 1'b1 ;
 
   // register readsResult_parity
-  assign readsResult_parity$D_IN = x__h37777 ;
+  assign readsResult_parity$D_IN = x__h28597 ;
   assign readsResult_parity$EN = 1'd1 ;
 
   // register refused
-  assign refused$D_IN = x__h7253 ;
+  assign refused$D_IN = x__h7252 ;
   assign refused$EN = 1'b1 ;
 
   // register refused_parity
-  assign refused_parity$D_IN = x__h7236 ;
+  assign refused_parity$D_IN = x__h7235 ;
   assign refused_parity$EN = 1'd1 ;
+
+  // register regions_broken
+  assign regions_broken$D_IN = x__h55985 ;
+  assign regions_broken$EN = 1'b1 ;
+
+  // register regions_broken_parity
+  assign regions_broken_parity$D_IN = x__h55966 ;
+  assign regions_broken_parity$EN = 1'd1 ;
+
+  // register regions_freePages
+  assign regions_freePages$D_IN = regions_freePages_written$wget ;
+  assign regions_freePages$EN =
+	     curves_ULE_1_01_OR_bus_wget__03_BIT_32_04_AND__ETC___d737 ;
+
+  // register regions_freePages_parity
+  assign regions_freePages_parity$D_IN =
+	     curves_ULE_1_01_OR_bus_wget__03_BIT_32_04_AND__ETC___d737 ?
+	       x__h47719 :
+	       ~x__h79324 ;
+  assign regions_freePages_parity$EN = 1'd1 ;
+
+  // register regions_isPlaced
+  assign regions_isPlaced$D_IN = x__h51046 ;
+  assign regions_isPlaced$EN = 1'b1 ;
+
+  // register regions_isPlaced_parity
+  assign regions_isPlaced_parity$D_IN = x__h51027 ;
+  assign regions_isPlaced_parity$EN = 1'd1 ;
+
+  // register regions_loading
+  assign regions_loading$D_IN = x__h46247 ;
+  assign regions_loading$EN =
+	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d725 ;
+
+  // register regions_loading_parity
+  assign regions_loading_parity$D_IN =
+	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d725 ?
+	       x__h45968 :
+	       ~x__h78927 ;
+  assign regions_loading_parity$EN = 1'd1 ;
+
+  // register regions_memory
+  assign regions_memory$D_IN = imageAddress[17:16] ;
+  assign regions_memory$EN = 1'b1 ;
+
+  // register regions_memory_parity
+  assign regions_memory_parity$D_IN = x__h52263 ;
+  assign regions_memory_parity$EN = 1'd1 ;
+
+  // register regions_page
+  assign regions_page$D_IN = x__h53779 ;
+  assign regions_page$EN = 1'b1 ;
+
+  // register regions_page_parity
+  assign regions_page_parity$D_IN = x__h53498 ;
+  assign regions_page_parity$EN = 1'd1 ;
+
+  // register regions_stored
+  assign regions_stored$D_IN = x__h49813 ;
+  assign regions_stored$EN = 1'b1 ;
+
+  // register regions_stored_parity
+  assign regions_stored_parity$D_IN = x__h49794 ;
+  assign regions_stored_parity$EN = 1'd1 ;
+
+  // register regions_wordInPage
+  assign regions_wordInPage$D_IN =
+	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527[5:0] ;
+  assign regions_wordInPage$EN = 1'b1 ;
+
+  // register regions_wordInPage_parity
+  assign regions_wordInPage_parity$D_IN = x__h54734 ;
+  assign regions_wordInPage_parity$EN = 1'd1 ;
 
   // register registerValue
   always@(bus$wget or
+	  shape or
+	  bases or
 	  codeWords or
-	  statusWord__h39517 or
+	  statusWord__h65773 or
 	  cycles or
 	  interrupts or
 	  interrupts_inverse or
-	  tableWords or curves or matchCount or owned or owner or writeCount)
+	  tableWords or
+	  curves or
+	  equalWords or
+	  owned or owner or writeCount or constantWords or numberWords)
   begin
     case (bus$wget[42:34])
       9'd0: registerValue$D_IN = 32'd1129273426;
       9'd1: registerValue$D_IN = 32'd1;
-      9'd2: registerValue$D_IN = 32'd139528;
-      9'd3: registerValue$D_IN = 32'd1103530111;
+      9'd2: registerValue$D_IN = shape;
+      9'd3: registerValue$D_IN = bases;
       9'd4: registerValue$D_IN = codeWords;
-      9'd7: registerValue$D_IN = statusWord__h39517;
+      9'd7: registerValue$D_IN = statusWord__h65773;
       9'd8: registerValue$D_IN = cycles;
       9'd9: registerValue$D_IN = { 31'd0, interrupts || !interrupts_inverse };
-      9'd13: registerValue$D_IN = 32'd3;
+      9'd13: registerValue$D_IN = 32'd4;
       9'd14: registerValue$D_IN = tableWords;
       9'd15: registerValue$D_IN = curves;
-      9'd19: registerValue$D_IN = { 16'd0, matchCount };
+      9'd19: registerValue$D_IN = { 16'd0, equalWords };
       9'd20: registerValue$D_IN = owned ? owner : 32'd0;
       9'd21: registerValue$D_IN = owned ? { 16'd0, writeCount } : 32'd0;
+      9'd22: registerValue$D_IN = constantWords;
+      9'd23: registerValue$D_IN = numberWords;
       default: registerValue$D_IN = 32'd0;
     endcase
   end
   assign registerValue$EN = 1'd1 ;
 
   // register resultRead
-  assign resultRead$D_IN = { x_parity__h39634, x__h39850 } ;
+  assign resultRead$D_IN = { x_parity__h65869, x__h66084 } ;
   assign resultRead$EN = 1'd1 ;
 
+  // register shownWindow
+  assign shownWindow$D_IN = x__h13607 ;
+  assign shownWindow$EN =
+	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d895 ;
+
+  // register shownWindow_parity
+  assign shownWindow_parity$D_IN =
+	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d895 ?
+	       x__h13590 :
+	       ~shownWindow ;
+  assign shownWindow_parity$EN = 1'd1 ;
+
   // register starting
-  assign starting$D_IN = x__h26298 ;
+  assign starting$D_IN = x__h23098 ;
   assign starting$EN = 1'b1 ;
 
   // register starting_parity
-  assign starting_parity$D_IN = x__h26281 ;
+  assign starting_parity$D_IN = x__h23081 ;
   assign starting_parity$EN = 1'd1 ;
 
   // register unsupported
-  assign unsupported$D_IN = x__h8836 ;
+  assign unsupported$D_IN = x__h8835 ;
   assign unsupported$EN =
-	     phase_read_EQ_1_49_AND_NOT_ended_wget__50_EQ_0_ETC___d554 ;
+	     phase_read_EQ_1_50_AND_NOT_ended_wget__51_EQ_0_ETC___d955 ;
 
   // register unsupported_parity
   assign unsupported_parity$D_IN =
-	     phase_read_EQ_1_49_AND_NOT_ended_wget__50_EQ_0_ETC___d554 ?
-	       x__h8819 :
+	     phase_read_EQ_1_50_AND_NOT_ended_wget__51_EQ_0_ETC___d955 ?
+	       x__h8818 :
 	       ~unsupported ;
   assign unsupported_parity$EN = 1'd1 ;
 
   // register wiped
-  assign wiped$D_IN = x__h2767 ;
+  assign wiped$D_IN = x__h2766 ;
   assign wiped$EN = 1'b1 ;
 
   // register wiped_parity
-  assign wiped_parity$D_IN = x__h2488 ;
+  assign wiped_parity$D_IN = x__h2487 ;
   assign wiped_parity$EN = 1'd1 ;
 
   // register wiping
@@ -919,246 +1281,674 @@ module coxrower_mkHost(CLK,
   assign wiping$EN = 1'b1 ;
 
   // register wiping_parity
-  assign wiping_parity$D_IN = x__h36390 ;
+  assign wiping_parity$D_IN = x__h27210 ;
   assign wiping_parity$EN = 1'd1 ;
 
   // register writeCount
   assign writeCount$D_IN = writeCount_written$wget ;
   assign writeCount$EN =
-	     bus_wget__78_BIT_32_39_AND_NOT_bus_wget__78_BI_ETC___d545 ;
+	     bus_wget__03_BIT_32_04_AND_NOT_bus_wget__03_BI_ETC___d946 ;
 
   // register writeCount_parity
   assign writeCount_parity$D_IN =
-	     bus_wget__78_BIT_32_39_AND_NOT_bus_wget__78_BI_ETC___d545 ?
-	       x__h23399 :
-	       ~x__h47171 ;
+	     bus_wget__03_BIT_32_04_AND_NOT_bus_wget__03_BI_ETC___d946 ?
+	       x__h20217 :
+	       ~x__h72523 ;
   assign writeCount_parity$EN = 1'd1 ;
 
+  // submodule regions_curveCount
+  assign regions_curveCount$read_address = 1'd0 ;
+  assign regions_curveCount$write_address = 1'd0 ;
+  assign regions_curveCount$write_data =
+	     { x2_parity__h61843,
+	       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d703 } ;
+  assign regions_curveCount$write_enable =
+	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d669 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d544 ||
+	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d700 ;
+
+  // submodule regions_offsetTable
+  assign regions_offsetTable$read_address =
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ;
+  assign regions_offsetTable$write_address =
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ;
+  assign regions_offsetTable$write_data =
+	     { x2_parity__h60808,
+	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q6[9:0],
+	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q5[9:0],
+	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q4[9:0],
+	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3[9:0] } ;
+  assign regions_offsetTable$write_enable =
+	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d669 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d544 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d549 ;
+
   // remaining internal signals
-  assign IF_bus_wget__78_BIT_32_39_AND_bus_wget__78_BIT_ETC___d514 =
+  assign IF_IF_bus_wget__03_BIT_32_04_AND_bus_wget__03__ETC___d960 =
+	     (IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d890[0] ||
+	      bus$wget[32] && bus$wget[42:34] == 9'd12 &&
+	      NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513) ?
+	       2'd3 :
+	       ((bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0) ?
+		  2'd1 :
+		  IF_phase_read_EQ_1_50_AND_NOT_ended_wget__51_E_ETC___d958) ;
+  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d683 =
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3[9:0] ^
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q4[9:0] ^
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q5[9:0] ^
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q6[9:0] ;
+  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d691 =
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d683[2:0] ^
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d683[5:3] ^
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d683[8:6] ^
+	     { 2'd0,
+	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d683[9] } ;
+  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3 =
+	     (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+	      3'd0) ?
+	       11'd0 :
+	       regions_freePages[10:0] ;
+  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q4 =
+	     ((IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+	       3'd0) ?
+		11'd4 :
+		regions_freePages[21:11]) -
+	     11'd4 ;
+  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q5 =
+	     (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+	      3'd0) ?
+	       11'd0 :
+	       regions_freePages[32:22] ;
+  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q6 =
+	     ((IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+	       3'd0) ?
+		constantWords[16:6] :
+		regions_freePages[43:33]) -
+	     11'd4 ;
+  assign IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d611 =
+	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d606 ?
+	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3[9:0] :
+	       regions_offsetTable$read_data[9:0] ;
+  assign IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d755 =
+	     (bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d578 &&
+	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d549) ?
+	       ((IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+		 3'd0) ?
+		  { constantWords[16:6], 33'd8192 } :
+		  regions_freePages) :
+	       ((regions_loading == 2'd0) ?
+		  { constantWords[16:6], 33'd8192 } :
+		  IF_regions_memory_read__46_EQ_3_43_THEN_region_ETC___d753) ;
+  assign IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d890 =
 	     (bus$wget[32] && bus$wget[42:34] == 9'd6) ?
 	       bus$wget[4:0] :
 	       5'd0 ;
-  assign IF_bus_wget__78_BIT_32_39_AND_bus_wget__78_BIT_ETC___d548 =
-	     IF_bus_wget__78_BIT_32_39_AND_bus_wget__78_BIT_ETC___d514[0] ||
-	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_69_AND_NOT_lockAsked_read__6_02_AND_ETC___d473 ;
-  assign IF_curves_ULE_1_80_THEN_0_ELSE_loadAddress_rea_ETC___d485 =
-	     curves_ULE_1___d480 ? 3'd0 : loadAddress[28:26] ;
-  assign IF_phase_read_EQ_1_49_AND_NOT_ended_wget__50_E_ETC___d557 =
-	     phase_read_EQ_1_49_AND_NOT_ended_wget__50_EQ_0_ETC___d554 ?
+  assign IF_curves_ULE_1_01_THEN_IF_starting_read__16_T_ETC___d787 =
+	     curves_ULE_1___d501 ?
+	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+	       3'd0 :
+	       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d542 &&
+	       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 ;
+  assign IF_curves_ULE_1_01_THEN_bus_wget__03_BITS_10_T_ETC___d876 =
+	     curves_ULE_1___d501 ?
+	       bus$wget[10:8] == 3'd0 :
+	       { 1'd0, bus$wget[10:8] } < regions_curveCount$read_data[3:0] &&
+	       { 29'd0, bus$wget[10:8] } < curves ;
+  assign IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 =
+	     (imageAddress[17:16] == 2'd2) ?
+	       { 8'd0, imageAddress[7:0] } :
+	       imageAddress[15:0] +
+	       ((imageAddress[17:16] == 2'd3) ? 16'd256 : 16'd0) ;
+  assign IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC__q2 =
+	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527[5:0] ;
+  assign IF_phase_read_EQ_1_50_AND_NOT_ended_wget__51_E_ETC___d958 =
+	     phase_read_EQ_1_50_AND_NOT_ended_wget__51_EQ_0_ETC___d955 ?
 	       2'd2 :
 	       ((wiped == 9'd271) ? 2'd0 : phase) ;
-  assign NOT_armed_read__18_24_AND_armed_inverse_read___ETC___d576 =
+  assign IF_regions_memory_read__46_EQ_3_43_THEN_region_ETC___d753 =
+	     { (regions_memory == 2'd3) ?
+		 regions_page_read__63_PLUS_1___d744 :
+		 regions_freePages[43:33],
+	       (regions_memory == 2'd2) ?
+		 regions_page_read__63_PLUS_1___d744 :
+		 regions_freePages[32:22],
+	       (regions_memory == 2'd1) ?
+		 regions_page_read__63_PLUS_1___d744 :
+		 regions_freePages[21:11],
+	       (regions_memory == 2'd0) ?
+		 regions_page_read__63_PLUS_1___d744 :
+		 regions_freePages[10:0] } ;
+  assign IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 =
+	     starting ? accepted[10:8] : imageAddress[28:26] ;
+  assign IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d544 =
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+	     3'd0 ||
+	     (_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d537 ||
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d542) &&
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 ;
+  assign IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d549 =
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+	     3'd0 ||
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d537 &&
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 &&
+	     regions_loading != 2'd0 ;
+  assign NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d566 =
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 !=
+	     3'd0 &&
+	     (!_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d537 ||
+	      !_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539) &&
+	     (!_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d542 ||
+	      !_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539) ;
+  assign NOT_absentMatch_parity_read__115_EQ_INV_absent_ETC___d1129 =
+	     absentMatch_parity != ~absentMatch ||
+	     loadAddress_parity != ~x__h77831 ||
+	     curveOffsets_parity != ~x__h78217 ||
+	     regions_loading_parity != ~x__h78927 ;
+  assign NOT_accepted_parity_read__053_EQ_INV_accepted__ETC___d1067 =
+	     accepted_parity != ~x__h72924 || starting_parity != ~starting ||
+	     operation_parity != ~x__h73693 ||
+	     loadingInput_parity != ~loadingInput ;
+  assign NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d972 =
 	     (!armed && armed_inverse || !putAlarm_alarm) &&
-	     !IF_bus_wget__78_BIT_32_39_AND_bus_wget__78_BIT_ETC___d514[0] &&
+	     !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d890[0] &&
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd12 ||
-	      locked_OR_lockAsked_read__6_OR_NOT_lockAsked_i_ETC___d529) ;
-  assign NOT_armed_read__18_24_AND_armed_inverse_read___ETC___d580 =
-	     NOT_armed_read__18_24_AND_armed_inverse_read___ETC___d576 &&
-	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) ;
-  assign NOT_comparing_parity_read__91_EQ_INV_comparing_ETC___d705 =
-	     comparing_parity != ~comparing ||
-	     loadAddress_parity != ~x__h50259 ||
-	     wiping_parity != ~x__h50645 ||
-	     readsResult_parity != ~readsResult ;
-  assign NOT_entry_parity_read__75_EQ_INV_entry_read__8_ETC___d689 =
-	     entry_parity != ~x__h48337 || jobsBank_parity != ~x__h48719 ||
-	     loadingInput_parity != ~loadingInput ||
-	     loadingImage_parity != ~loadingImage ;
-  assign NOT_imageAddress_parity_read__43_EQ_INV_imageA_ETC___d657 =
-	     imageAddress_parity != ~x__h45233 ||
-	     imageLow_parity != ~x__h45615 ||
-	     matchCount_parity != ~x__h46004 ||
-	     owned_parity != ~owned ;
-  assign NOT_locked_69_AND_NOT_lockAsked_read__6_02_AND_ETC___d473 =
+	      locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d587) ;
+  assign NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d666 =
+	     !curves_ULE_1___d501 && bus$wget[32] &&
+	     bus$wget[42:34] == 9'd12 &&
+	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 &&
+	     imageAddress[17:16] == 2'd0 ;
+  assign NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d669 =
+	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d666 &&
+	     imageAddress[25:18] == 8'd0 &&
+	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 ==
+	     16'd0 &&
+	     imageLow[4:0] == 5'd0 ;
+  assign NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d700 =
+	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d666 &&
+	     imageAddress[25:18] == 8'd0 &&
+	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 ==
+	     16'd0 &&
+	     imageLow[4:0] != 5'd0 &&
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d537 &&
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 &&
+	     regions_loading == 2'd1 ;
+  assign NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d725 =
+	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d669 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d544 ||
+	     regions_stored &&
+	     !regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d721 ||
+	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d700 ;
+  assign NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d778 =
+	     !curves_ULE_1___d501 && bus$wget[32] &&
+	     bus$wget[42:34] == 9'd18 &&
+	     phase == 2'd0 &&
+	     (!_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d542 ||
+	      !_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539) ;
+  assign NOT_imageLow_parity_read__100_EQ_INV_imageLow__ETC___d1114 =
+	     imageLow_parity != ~x__h75906 ||
+	     equalWords_parity != ~x__h76291 ||
+	     loadingImage_parity != ~loadingImage ||
+	     comparing_parity != ~comparing ;
+  assign NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 =
 	     !locked && !lockAsked && lockAsked_inverse &&
 	     (phase == 2'd0 || phase == 2'd3) ;
-  assign NOT_owner_parity_read__60_EQ_INV_owner_read__1_ETC___d674 =
-	     owner_parity != ~x__h46786 || writeCount_parity != ~x__h47171 ||
-	     accepted_parity != ~x__h47560 ||
-	     starting_parity != ~starting ;
-  assign NOT_owner_parity_read__60_EQ_INV_owner_read__1_ETC___d726 =
-	     NOT_owner_parity_read__60_EQ_INV_owner_read__1_ETC___d674 ||
-	     NOT_entry_parity_read__75_EQ_INV_entry_read__8_ETC___d689 ||
-	     NOT_comparing_parity_read__91_EQ_INV_comparing_ETC___d705 ||
-	     resultRead_read__06_BITS_8_TO_0_07_XOR_resultR_ETC___d719[0] ^
-	     resultRead_read__06_BITS_8_TO_0_07_XOR_resultR_ETC___d719[1] ^
-	     resultRead_read__06_BITS_8_TO_0_07_XOR_resultR_ETC___d719[2] ;
-  assign NOT_phase_parity_read__05_EQ_INV_phase_read_BI_ETC___d619 =
-	     phase_parity != ~x__h42114 || wiped_parity != ~x__h42495 ||
+  assign NOT_phase_parity_read__98_EQ_INV_phase_read_BI_ETC___d1012 =
+	     phase_parity != ~x__h68256 || wiped_parity != ~x__h68637 ||
 	     done_parity != ~done ||
 	     pending_parity != ~pending ;
-  assign NOT_phase_parity_read__05_EQ_INV_phase_read_BI_ETC___d727 =
-	     NOT_phase_parity_read__05_EQ_INV_phase_read_BI_ETC___d619 ||
-	     NOT_refused_parity_read__20_EQ_INV_refused_rea_ETC___d634 ||
-	     lockAsked_read__6_EQ_lockAsked_inverse_read__7_ETC___d642 ||
-	     NOT_imageAddress_parity_read__43_EQ_INV_imageA_ETC___d657 ||
-	     NOT_owner_parity_read__60_EQ_INV_owner_read__1_ETC___d726 ;
-  assign NOT_refused_parity_read__20_EQ_INV_refused_rea_ETC___d634 =
+  assign NOT_phase_parity_read__98_EQ_INV_phase_read_BI_ETC___d1132 =
+	     NOT_phase_parity_read__98_EQ_INV_phase_read_BI_ETC___d1012 ||
+	     NOT_refused_parity_read__013_EQ_INV_refused_re_ETC___d1027 ||
+	     NOT_shownWindow_parity_read__029_EQ_INV_shownW_ETC___d1037 ||
+	     faulted_read__35_EQ_faulted_inverse_read__36_0_ETC___d1050 ||
+	     NOT_accepted_parity_read__053_EQ_INV_accepted__ETC___d1067 ||
+	     NOT_wiping_parity_read__068_EQ_INV_wiping_read_ETC___d1098 ||
+	     NOT_imageLow_parity_read__100_EQ_INV_imageLow__ETC___d1114 ||
+	     NOT_absentMatch_parity_read__115_EQ_INV_absent_ETC___d1129 ;
+  assign NOT_refused_parity_read__013_EQ_INV_refused_re_ETC___d1027 =
 	     refused_parity != ~refused ||
 	     unsupported_parity != ~unsupported ||
-	     outcome_parity != ~x__h44416 ||
-	     cycles_parity != ~x__h44801 ;
-  assign armed_read__18_OR_NOT_armed_inverse_read__19_2_ETC___d561 =
-	     (armed || !armed_inverse) && putAlarm_alarm ||
-	     IF_bus_wget__78_BIT_32_39_AND_bus_wget__78_BIT_ETC___d548 ;
-  assign bus_wget__78_BITS_42_TO_34_80_ULT_256___d383 =
-	     bus$wget[42:34] < 9'd256 ;
-  assign bus_wget__78_BIT_32_39_AND_NOT_bus_wget__78_BI_ETC___d545 =
+	     outcome_parity != ~x__h70558 ||
+	     cycles_parity != ~x__h70943 ;
+  assign NOT_regions_freePages_parity_read__133_EQ_INV__ETC___d1147 =
+	     regions_freePages_parity != ~x__h79324 ||
+	     regions_stored_parity != ~regions_stored ||
+	     regions_isPlaced_parity != ~regions_isPlaced ||
+	     regions_memory_parity != ~x__h80800 ;
+  assign NOT_regions_page_parity_read__148_EQ_INV_regio_ETC___d1159 =
+	     regions_page_parity != ~x__h81189 ||
+	     regions_wordInPage_parity != ~x__h81571 ||
+	     regions_broken_parity != ~regions_broken ||
+	     regions_broken ;
+  assign NOT_shownWindow_parity_read__029_EQ_INV_shownW_ETC___d1037 =
+	     shownWindow_parity != ~shownWindow ||
+	     lockAsked == lockAsked_inverse ||
+	     interrupts == interrupts_inverse ||
+	     armed == armed_inverse ;
+  assign NOT_wiping_parity_read__068_EQ_INV_wiping_read_ETC___d1098 =
+	     wiping_parity != ~x__h74467 ||
+	     readsResult_parity != ~readsResult ||
+	     resultRead_read__075_BITS_8_TO_0_076_XOR_resul_ETC___d1088[0] ^
+	     resultRead_read__075_BITS_8_TO_0_076_XOR_resul_ETC___d1088[1] ^
+	     resultRead_read__075_BITS_8_TO_0_076_XOR_resul_ETC___d1088[2] ||
+	     imageAddress_parity != ~x__h75512 ;
+  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d537 =
+	     { 1'd0,
+	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 } ==
+	     regions_curveCount$read_data[3:0] ;
+  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 =
+	     { 29'd0,
+	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 } <
+	     curves ;
+  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d542 =
+	     { 1'd0,
+	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 } <
+	     regions_curveCount$read_data[3:0] ;
+  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d595 =
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d537 &&
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 &&
+	     regions_loading == 2'd1 &&
 	     bus$wget[32] &&
-	     (!bus_wget__78_BITS_42_TO_34_80_ULT_256___d383 ||
+	     bus$wget[42:34] == 9'd12 &&
+	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ;
+  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d703 =
+	     { 1'd0,
+	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 } +
+	     (NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d700 ?
+		4'd1 :
+		4'd0) ;
+  assign _0_OR_NOT_bus_wget__03_BIT_32_04_80_OR_NOT_bus__ETC___d593 =
+	     !bus$wget[32] || bus$wget[42:34] != 9'd12 ||
+	     locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d587 ||
+	     imageAddress[17:16] != 2'd0 ||
+	     imageAddress[25:18] != 8'd0 ||
+	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 !=
+	     16'd0 ||
+	     imageLow[4:0] != 5'd0 ;
+  assign _0_OR_NOT_bus_wget__03_BIT_32_04_80_OR_NOT_bus__ETC___d597 =
+	     (_0_OR_NOT_bus_wget__03_BIT_32_04_80_OR_NOT_bus__ETC___d593 ||
+	      NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d566) &&
+	     (_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d542 &&
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 ||
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d595) ;
+  assign _256_PLUS_numberWords__q8 = 32'd256 + numberWords ;
+  assign armed_read__24_OR_NOT_armed_inverse_read__25_2_ETC___d962 =
+	     (armed || !armed_inverse) && putAlarm_alarm ||
+	     IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d890[0] ||
+	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
+	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ;
+  assign bus_wget__03_BITS_42_TO_34_05_ULT_256___d800 =
+	     bus$wget[42:34] < 9'd256 ;
+  assign bus_wget__03_BIT_32_04_AND_NOT_bus_wget__03_BI_ETC___d946 =
+	     bus$wget[32] &&
+	     (!bus_wget__03_BITS_42_TO_34_05_ULT_256___d800 ||
+	      bus$wget[42:34] == 9'd24 ||
 	      bus$wget[42:34] == 9'd5 ||
 	      bus$wget[42:34] == 9'd12) ||
-	     IF_bus_wget__78_BIT_32_39_AND_bus_wget__78_BIT_ETC___d514[0] ;
-  assign bus_wget__78_BIT_32_39_AND_bus_wget__78_BITS_4_ETC___d493 =
+	     IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d890[0] ;
+  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d575 =
+	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
+	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 &&
+	     imageAddress[17:16] == 2'd0 &&
+	     imageAddress[25:18] == 8'd0 ;
+  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d578 =
+	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d575 &&
+	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 ==
+	     16'd0 &&
+	     imageLow[4:0] == 5'd0 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d544 ;
+  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d606 =
+	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
+	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 &&
+	     imageAddress[25:18] == 8'd0 &&
+	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 ==
+	     16'd0 &&
+	     imageLow[4:0] == 5'd0 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d544 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d549 ;
+  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d630 =
+	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
+	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 &&
+	     (imageAddress[17:16] != 2'd0 || imageAddress[25:18] != 8'd0 ||
+	      IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 !=
+	      16'd0 ||
+	      imageLow[4:0] != 5'd0 ||
+	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 !=
+	      3'd0) ;
+  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d729 =
+	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d575 &&
+	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 ==
+	     16'd0 &&
+	     imageLow[4:0] == 5'd0 &&
+	     (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+	      3'd0 ||
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d537 &&
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539) ;
+  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d765 =
 	     bus$wget[32] &&
 	     (bus$wget[42:34] == 9'd10 &&
-	      NOT_locked_69_AND_NOT_lockAsked_read__6_02_AND_ETC___d473 ||
-	      bus$wget[42:34] == 9'd16 && phase == 2'd0) ;
-  assign bus_wget__78_BIT_32_39_AND_bus_wget__78_BITS_4_ETC___d505 =
+	      NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ||
+	      bus$wget[42:34] == 9'd16 && phase == 2'd0 ||
+	      bus$wget[42:34] == 9'd12 &&
+	      NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ||
+	      bus$wget[42:34] == 9'd18 && phase == 2'd0) ;
+  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d895 =
+	     bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0 ||
+	     IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d890[0] ||
+	     bus$wget[32] && bus$wget[42:34] == 9'd24 ;
+  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d917 =
 	     bus$wget[32] &&
-	     (bus$wget[42:34] == 9'd11 &&
-	      NOT_locked_69_AND_NOT_lockAsked_read__6_02_AND_ETC___d473 ||
-	      bus$wget[42:34] == 9'd17 && phase == 2'd0) ;
-  assign buswget_BITS_31_TO_0__q1 = bus$wget[31:0] ;
-  assign curves_ULE_1___d480 = curves <= 32'd1 ;
-  assign cycles_read__4_PLUS_1___d593 = cycles + 32'd1 ;
-  assign imageWord_word__h40469 = { accepted[31:0], imageLow } ;
-  assign loadingImage_read__19_AND_accepted_read__59_BI_ETC___d735 =
+	     ((bus$wget[42:34] == 9'd10 || bus$wget[42:34] == 9'd11 ||
+	       bus$wget[42:34] == 9'd12) &&
+	      locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d587 ||
+	      (bus$wget[42:34] == 9'd16 || bus$wget[42:34] == 9'd17 ||
+	       bus$wget[42:34] == 9'd18) &&
+	      phase != 2'd0) ;
+  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d931 =
+	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d917 ||
+	     loadingImage_read__39_AND_accepted_read__02_BI_ETC___d921 &&
+	     !curves_ULE_1___d501 &&
+	     (!regions_isPlaced ||
+	      !regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d721) &&
+	     (loadAddress[17:16] != 2'd0 || imageLow[4:0] != 5'd0) ;
+  assign buswget_BITS_31_TO_0__q11 = bus$wget[31:0] ;
+  assign codeWords_PLUS_63__q7 = codeWords + 32'd63 ;
+  assign comparing_read__45_AND_curves_ULE_1_01_OR_regi_ETC___d1183 =
+	     comparing &&
+	     (curves_ULE_1___d501 ||
+	      regions_isPlaced &&
+	      regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d721) ;
+  assign constantWords_PLUS_tableWords_PLUS_63__q9 =
+	     constantWords + tableWords + 32'd63 ;
+  assign curves_ULE_1_01_OR_bus_wget__03_BIT_32_04_AND__ETC___d737 =
+	     curves_ULE_1___d501 ||
+	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d729 ||
+	     regions_loading == 2'd0 ||
+	     regions_stored_read__31_AND_NOT_regions_page_r_ETC___d734 ;
+  assign curves_ULE_1___d501 = curves <= 32'd1 ;
+  assign cycles_read__4_PLUS_1___d986 = cycles + 32'd1 ;
+  assign faulted_read__35_EQ_faulted_inverse_read__36_0_ETC___d1050 =
+	     faulted == faulted_inverse || owned_parity != ~owned ||
+	     owner_parity != ~x__h72138 ||
+	     writeCount_parity != ~x__h72523 ;
+  assign imageAddress_BITS_17_TO_16__q1 = imageAddress[17:16] ;
+  assign imageAddress_read__84_BITS_17_TO_16_16_EQ_0_17_ETC___d572 =
+	     imageAddress[17:16] == 2'd0 && imageAddress[25:18] == 8'd0 &&
+	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 ==
+	     16'd0 &&
+	     imageLow[4:0] == 5'd0 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d544 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d549 ||
+	     (imageAddress[17:16] != 2'd0 || imageAddress[25:18] != 8'd0 ||
+	      IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 !=
+	      16'd0 ||
+	      imageLow[4:0] != 5'd0 ||
+	      NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d566) &&
+	     (_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d542 &&
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 ||
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d537 &&
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 &&
+	      regions_loading == 2'd1) ;
+  assign loadAddress_read__65_BITS_17_TO_16_26_CONCAT_I_ETC___d1181 =
+	     { loadAddress[17:16],
+	       (loadAddress[17:16] == 2'd2) ?
+		 loadAddress[15:8] :
+		 loadAddress[25:18],
+	       (loadAddress[17:16] == 2'd2) ?
+		 { 8'd0, loadAddress[7:0] } :
+		 loadAddress[15:0] +
+		 ((loadAddress[17:16] == 2'd3) ? 16'd256 : 16'd0),
+	       word__h66778 } ;
+  assign loadingImage_read__39_AND_accepted_read__02_BI_ETC___d1168 =
+	     loadingImage_read__39_AND_accepted_read__02_BI_ETC___d921 &&
+	     (curves_ULE_1___d501 ||
+	      regions_isPlaced &&
+	      regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d721) ;
+  assign loadingImage_read__39_AND_accepted_read__02_BI_ETC___d921 =
 	     loadingImage && accepted[42:34] == 9'd12 && !locked &&
 	     !lockAsked &&
 	     lockAsked_inverse ;
-  assign lockAsked_read__6_EQ_lockAsked_inverse_read__7_ETC___d642 =
-	     lockAsked == lockAsked_inverse ||
-	     interrupts == interrupts_inverse ||
-	     armed == armed_inverse ||
-	     faulted == faulted_inverse ;
-  assign locked_OR_lockAsked_read__6_OR_NOT_lockAsked_i_ETC___d529 =
+  assign locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d587 =
 	     locked || lockAsked || !lockAsked_inverse ||
 	     phase != 2'd0 && phase != 2'd3 ;
-  assign phase_read_EQ_1_49_AND_NOT_ended_wget__50_EQ_0_ETC___d554 =
+  assign phase_read_EQ_1_50_AND_NOT_ended_wget__51_EQ_0_ETC___d955 =
 	     phase == 2'd1 &&
 	     (observe_ending != 2'd0 || faulted || !faulted_inverse) ;
-  assign resultRead_read__06_BITS_8_TO_0_07_XOR_resultR_ETC___d714 =
+  assign refused_read__4_AND_NOT_IF_bus_wget__03_BIT_32_ETC___d910 =
+	     refused &&
+	     !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d890[3] ||
+	     bus$wget[32] &&
+	     (!bus_wget__03_BITS_42_TO_34_05_ULT_256___d800 ||
+	      bus$wget[42:34] == 9'd5) &&
+	     phase != 2'd0 ;
+  assign regions_count_wget__35_BITS_1_TO_0_33_XOR_regi_ETC___d638 =
+	     regions_curveCount$read_data[1:0] ^
+	     regions_curveCount$read_data[3:2] ^
+	     { 1'd0, regions_curveCount$read_data[4] } ;
+  assign regions_count_wget__35_BITS_1_TO_0_33_XOR_regi_ETC___d664 =
+	     regions_count_wget__35_BITS_1_TO_0_33_XOR_regi_ETC___d638[0] ^
+	     regions_count_wget__35_BITS_1_TO_0_33_XOR_regi_ETC___d638[1] ||
+	     _0_OR_NOT_bus_wget__03_BIT_32_04_80_OR_NOT_bus__ETC___d597 &&
+	     regions_row_wget__09_BITS_10_TO_0_42_XOR_regio_ETC___d657[0] ^
+	     regions_row_wget__09_BITS_10_TO_0_42_XOR_regio_ETC___d657[1] ^
+	     regions_row_wget__09_BITS_10_TO_0_42_XOR_regio_ETC___d657[2] ;
+  assign regions_page_read__63_PLUS_1___d744 = regions_page + 11'd1 ;
+  assign regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d721 =
+	     regions_page <
+	     SEL_ARR_codeWords_PLUS_63_12_BITS_16_TO_6_13_2_ETC___d720 ;
+  assign regions_row_wget__09_BITS_10_TO_0_42_XOR_regio_ETC___d649 =
+	     regions_offsetTable$read_data[10:0] ^
+	     regions_offsetTable$read_data[21:11] ^
+	     regions_offsetTable$read_data[32:22] ^
+	     { 3'd0, regions_offsetTable$read_data[40:33] } ;
+  assign regions_row_wget__09_BITS_10_TO_0_42_XOR_regio_ETC___d657 =
+	     regions_row_wget__09_BITS_10_TO_0_42_XOR_regio_ETC___d649[2:0] ^
+	     regions_row_wget__09_BITS_10_TO_0_42_XOR_regio_ETC___d649[5:3] ^
+	     regions_row_wget__09_BITS_10_TO_0_42_XOR_regio_ETC___d649[8:6] ^
+	     { 1'd0,
+	       regions_row_wget__09_BITS_10_TO_0_42_XOR_regio_ETC___d649[10:9] } ;
+  assign regions_stored_read__31_AND_NOT_regions_page_r_ETC___d734 =
+	     regions_stored &&
+	     regions_page >=
+	     CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 ;
+  assign resultRead_read__075_BITS_8_TO_0_076_XOR_resul_ETC___d1083 =
 	     resultRead[8:0] ^ resultRead[17:9] ^ resultRead[26:18] ^
 	     { 3'd0, resultRead[32:27] } ;
-  assign resultRead_read__06_BITS_8_TO_0_07_XOR_resultR_ETC___d719 =
-	     resultRead_read__06_BITS_8_TO_0_07_XOR_resultR_ETC___d714[2:0] ^
-	     resultRead_read__06_BITS_8_TO_0_07_XOR_resultR_ETC___d714[5:3] ^
-	     resultRead_read__06_BITS_8_TO_0_07_XOR_resultR_ETC___d714[8:6] ;
-  assign shown__h39515 =
+  assign resultRead_read__075_BITS_8_TO_0_076_XOR_resul_ETC___d1088 =
+	     resultRead_read__075_BITS_8_TO_0_076_XOR_resul_ETC___d1083[2:0] ^
+	     resultRead_read__075_BITS_8_TO_0_076_XOR_resul_ETC___d1083[5:3] ^
+	     resultRead_read__075_BITS_8_TO_0_076_XOR_resul_ETC___d1083[8:6] ;
+  assign shown__h65771 =
 	     done ? ((faulted || !faulted_inverse) ? 8'd68 : outcome) : 8'd0 ;
-  assign statusWord__h39517 = { 16'd0, shown__h39515, x__h39944 } ;
-  assign x__h10403 = ~x__h10420 ;
-  assign x__h10420 = x__h10633 ^ y__h10634 ;
-  assign x__h10633 = observe_outcome[1:0] ^ observe_outcome[3:2] ;
-  assign x__h1179 =
+  assign statusWord__h65773 = { 16'd0, shown__h65771, x__h66192 } ;
+  assign word__h66778 = { accepted[31:0], imageLow } ;
+  assign x2_parity__h60808 =
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d691[0] ^
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d691[1] ^
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d691[2] ;
+  assign x2_parity__h61843 =
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d703[0] ^
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d703[1] ^
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d703[2] ^
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d703[3] ;
+  assign x__h10402 = ~x__h10419 ;
+  assign x__h10419 = x__h10632 ^ y__h10633 ;
+  assign x__h10632 = observe_outcome[1:0] ^ observe_outcome[3:2] ;
+  assign x__h1178 =
 	     ((armed || !armed_inverse) && putAlarm_alarm) ?
 	       2'd2 :
-	       (IF_bus_wget__78_BIT_32_39_AND_bus_wget__78_BIT_ETC___d548 ?
-		  2'd3 :
-		  ((bus$wget[32] && bus$wget[42:34] == 9'd5 &&
-		    phase == 2'd0) ?
-		     2'd1 :
-		     IF_phase_read_EQ_1_49_AND_NOT_ended_wget__50_E_ETC___d557)) ;
-  assign x__h11997 = ~x__h12014 ;
-  assign x__h12014 = x__h12227 ^ y__h12228 ;
-  assign x__h12227 = cycles_written$wget[7:0] ^ cycles_written$wget[15:8] ;
-  assign x__h15456 = ~x__h15473 ;
-  assign x__h15473 = x__h15686 ^ y__h15687 ;
-  assign x__h15686 = x__h15735[7:0] ^ x__h15735[15:8] ;
-  assign x__h15735 =
-	     bus_wget__78_BIT_32_39_AND_bus_wget__78_BITS_4_ETC___d493 ?
-	       bus$wget[28:0] :
-	       imageAddress + 29'd1 ;
-  assign x__h17043 = ~x__h17060 ;
-  assign x__h17060 = x__h17273 ^ y__h17274 ;
-  assign x__h17273 =
-	     buswget_BITS_31_TO_0__q1[7:0] ^ buswget_BITS_31_TO_0__q1[15:8] ;
-  assign x__h18637 = ~x__h18654 ;
-  assign x__h18654 = x__h18867 ^ y__h18868 ;
-  assign x__h18867 =
-	     matchCount_written$wget[3:0] ^ matchCount_written$wget[7:4] ;
-  assign x__h20227 = ~x__h20244 ;
-  assign x__h20244 =
+	       IF_IF_bus_wget__03_BIT_32_04_AND_bus_wget__03__ETC___d960 ;
+  assign x__h11996 = ~x__h12013 ;
+  assign x__h12013 = x__h12226 ^ y__h12227 ;
+  assign x__h12226 = cycles_written$wget[7:0] ^ cycles_written$wget[15:8] ;
+  assign x__h13590 = ~x__h13607 ;
+  assign x__h13607 =
+	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
+	     !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d890[0] &&
+	     bus$wget[0] ;
+  assign x__h17037 = ~x__h17054 ;
+  assign x__h17054 =
 	     owned ?
-	       !IF_bus_wget__78_BIT_32_39_AND_bus_wget__78_BIT_ETC___d514[4] :
+	       !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d890[4] :
 	       bus$wget[32] && bus$wget[42:34] == 9'd20 &&
 	       bus$wget[31:0] != 32'd0 ;
-  assign x__h21809 = ~x__h21826 ;
-  assign x__h21826 = x__h22039 ^ y__h22040 ;
-  assign x__h22039 = x__h17273 ;
-  assign x__h23399 = ~x__h23416 ;
-  assign x__h23416 = x__h23629 ^ y__h23630 ;
-  assign x__h23629 =
+  assign x__h18623 = ~x__h18640 ;
+  assign x__h18640 = x__h18853 ^ y__h18854 ;
+  assign x__h18853 =
+	     buswget_BITS_31_TO_0__q11[7:0] ^
+	     buswget_BITS_31_TO_0__q11[15:8] ;
+  assign x__h20217 = ~x__h20234 ;
+  assign x__h20234 = x__h20447 ^ y__h20448 ;
+  assign x__h20447 =
 	     writeCount_written$wget[3:0] ^ writeCount_written$wget[7:4] ;
-  assign x__h24664 = ~x__h24683 ;
-  assign x__h24683 = x__h24896 ^ y__h24897 ;
-  assign x__h2488 = ~x__h2505 ;
-  assign x__h24896 = x__h24945[10:0] ^ x__h24945[21:11] ;
-  assign x__h24945 =
+  assign x__h21475 = ~x__h21494 ;
+  assign x__h21494 = x__h21707 ^ y__h21708 ;
+  assign x__h21707 = x__h21756[10:0] ^ x__h21756[21:11] ;
+  assign x__h21756 =
 	     { bus$wget[32] ? bus$wget[42:34] : 9'd0,
 	       bus$wget[32] && bus$wget[33],
 	       bus$wget[32],
-	       x__h40119 } ;
-  assign x__h2505 = x__h2718 ^ x__h2767[8:6] ;
-  assign x__h26281 = ~x__h26298 ;
-  assign x__h26298 =
+	       x_data__h66335 } ;
+  assign x__h23081 = ~x__h23098 ;
+  assign x__h23098 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0 &&
 	     (!armed && armed_inverse || !putAlarm_alarm) ;
-  assign x__h2718 = x__h2767[2:0] ^ x__h2767[5:3] ;
-  assign x__h27513 = ~x__h27532 ;
-  assign x__h27532 = x__h27745 ^ y__h27746 ;
-  assign x__h2767 =
-	     (armed_read__18_OR_NOT_armed_inverse_read__19_2_ETC___d561 ||
-	      bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0 ||
+  assign x__h24313 = ~x__h24332 ;
+  assign x__h24332 = x__h24545 ^ y__h24546 ;
+  assign x__h24545 =
+	     operation_written$wget[1:0] ^ operation_written$wget[3:2] ;
+  assign x__h2487 = ~x__h2504 ;
+  assign x__h2504 = x__h2717 ^ x__h2766[8:6] ;
+  assign x__h25905 = ~x__h25922 ;
+  assign x__h25922 =
+	     bus$wget[32] && !bus_wget__03_BITS_42_TO_34_05_ULT_256___d800 &&
+	     phase == 2'd0 ;
+  assign x__h2717 = x__h2766[2:0] ^ x__h2766[5:3] ;
+  assign x__h27210 = ~x__h27229 ;
+  assign x__h27229 = x__h27442 ^ y__h27443 ;
+  assign x__h27442 = wiping_written$wget[2:0] ^ wiping_written$wget[5:3] ;
+  assign x__h2766 =
+	     (armed_read__24_OR_NOT_armed_inverse_read__25_2_ETC___d962 ||
 	      phase != 2'd2 && phase != 2'd3 ||
 	      wiped == 9'd271) ?
 	       9'd0 :
 	       wiped + 9'd1 ;
-  assign x__h27745 = x__h27794[1:0] ^ x__h27794[3:2] ;
-  assign x__h27794 =
-	     (bus$wget[32] &&
-	      { bus$wget[31:11], 3'd0, bus$wget[7:5], 5'd0 } == 32'd0 &&
-	      { 29'd0, bus$wget[10:8] } < curves) ?
-	       bus$wget[4:0] :
-	       5'd31 ;
-  assign x__h29104 = ~x__h29121 ;
-  assign x__h29121 = x__h29334 ^ x__h29383[2] ;
-  assign x__h29334 = x__h29383[0] ^ x__h29383[1] ;
-  assign x__h29383 =
-	     starting ?
-	       ((entry == 5'd31 || curves_ULE_1___d480) ?
-		  3'd0 :
-		  accepted[10:8]) :
-	       IF_curves_ULE_1_80_THEN_0_ELSE_loadAddress_rea_ETC___d485 ;
-  assign x__h30686 = ~x__h30703 ;
-  assign x__h30703 =
-	     bus$wget[32] && !bus_wget__78_BITS_42_TO_34_80_ULT_256___d383 &&
-	     phase == 2'd0 ;
-  assign x__h32269 = ~x__h32286 ;
-  assign x__h32286 =
-	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_69_AND_NOT_lockAsked_read__6_02_AND_ETC___d473 ;
-  assign x__h33852 = ~x__h33869 ;
-  assign x__h33869 =
-	     bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 ;
-  assign x__h35082 = ~x__h35101 ;
-  assign x__h35101 = x__h35314 ^ y__h35315 ;
-  assign x__h35314 = imageAddress[7:0] ^ imageAddress[15:8] ;
-  assign x__h36390 = ~x__h36409 ;
-  assign x__h36409 = x__h36622 ^ y__h36623 ;
-  assign x__h36622 = wiping_written$wget[2:0] ^ wiping_written$wget[5:3] ;
-  assign x__h37777 = ~x__h37796 ;
-  assign x__h37796 =
+  assign x__h28597 = ~x__h28616 ;
+  assign x__h28616 =
 	     bus$wget[33] && bus$wget[42:34] >= 9'd128 &&
-	     bus_wget__78_BITS_42_TO_34_80_ULT_256___d383 &&
+	     bus_wget__03_BITS_42_TO_34_05_ULT_256___d800 &&
 	     done &&
 	     !faulted &&
 	     faulted_inverse ;
-  assign x__h39850 = readsResult ? observe_resultWord[31:0] : 32'd0 ;
-  assign x__h39944 =
+  assign x__h31152 = ~x__h31169 ;
+  assign x__h31169 = x__h31382 ^ y__h31383 ;
+  assign x__h31382 = x__h31431[7:0] ^ x__h31431[15:8] ;
+  assign x__h31431 =
+	     (bus$wget[32] &&
+	      (bus$wget[42:34] == 9'd10 &&
+	       NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ||
+	       bus$wget[42:34] == 9'd16 && phase == 2'd0)) ?
+	       bus$wget[28:0] :
+	       imageAddress + 29'd1 ;
+  assign x__h32738 = ~x__h32755 ;
+  assign x__h32755 = x__h32968 ^ y__h32969 ;
+  assign x__h32968 = x__h18853 ;
+  assign x__h34333 = ~x__h34350 ;
+  assign x__h34350 = x__h34563 ^ y__h34564 ;
+  assign x__h34563 =
+	     equalWords_written$wget[3:0] ^ equalWords_written$wget[7:4] ;
+  assign x__h35923 = ~x__h35940 ;
+  assign x__h35940 =
+	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
+	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ;
+  assign x__h37506 = ~x__h37523 ;
+  assign x__h37523 =
+	     bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 ;
+  assign x__h39089 = ~x__h39106 ;
+  assign x__h39106 =
+	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d778 &&
+	     imageAddress[17:16] == 2'd0 &&
+	     imageLow[4:0] == 5'd0 ;
+  assign x__h40319 = ~x__h40338 ;
+  assign x__h40338 = x__h40551 ^ y__h40552 ;
+  assign x__h40551 = imageAddress[7:0] ^ imageAddress[15:8] ;
+  assign x__h4069 = ~x__h4086 ;
+  assign x__h4086 =
+	     NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d972 &&
+	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
+	     (done || phase == 2'd2 && wiped == 9'd271) ;
+  assign x__h43254 = ~x__h43271 ;
+  assign x__h43271 = x__h43484 ^ y__h43485 ;
+  assign x__h43484 =
+	     curveOffsets_written$wget[9:0] ^
+	     curveOffsets_written$wget[19:10] ;
+  assign x__h45968 = ~x__h45985 ;
+  assign x__h45985 = x__h46247[0] ^ x__h46247[1] ;
+  assign x__h46247 =
+	     (NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d669 &&
+	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d544) ?
+	       (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d549 ?
+		  2'd1 :
+		  2'd0) :
+	       ((regions_stored &&
+		 !regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d721) ?
+		  2'd0 :
+		  2'd2) ;
+  assign x__h47719 = ~x__h47738 ;
+  assign x__h47738 = x__h47951 ^ y__h47952 ;
+  assign x__h47951 =
+	     regions_freePages_written$wget[10:0] ^
+	     regions_freePages_written$wget[21:11] ;
+  assign x__h49794 = ~x__h49813 ;
+  assign x__h49813 =
+	     !curves_ULE_1___d501 && bus$wget[32] &&
+	     bus$wget[42:34] == 9'd12 &&
+	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 &&
+	     imageAddress_read__84_BITS_17_TO_16_16_EQ_0_17_ETC___d572 ;
+  assign x__h51027 = ~x__h51046 ;
+  assign x__h51046 =
+	     !curves_ULE_1___d501 &&
+	     (bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d578 &&
+	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d549 ||
+	      _0_OR_NOT_bus_wget__03_BIT_32_04_80_OR_NOT_bus__ETC___d597) ;
+  assign x__h52263 = ~x__h52282 ;
+  assign x__h52282 =
+	     imageAddress_BITS_17_TO_16__q1[0] ^
+	     imageAddress_BITS_17_TO_16__q1[1] ;
+  assign x__h53498 = ~x__h53517 ;
+  assign x__h53517 = x__h53730 ^ y__h53731 ;
+  assign x__h53730 = x__h53779[2:0] ^ x__h53779[5:3] ;
+  assign x__h53779 =
+	     { 1'd0,
+	       IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527[15:6] } +
+	     (curves_ULE_1___d501 ?
+		11'd0 :
+		{ 1'd0,
+		  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 }) ;
+  assign x__h54734 = ~x__h54753 ;
+  assign x__h54753 =
+	     x__h54966 ^
+	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC__q2[5:4] ;
+  assign x__h54966 =
+	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC__q2[1:0] ^
+	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC__q2[3:2] ;
+  assign x__h55966 = ~x__h55985 ;
+  assign x__h55985 =
+	     !curves_ULE_1___d501 &&
+	     (bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 ||
+	      starting ||
+	      bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d630) &&
+	     regions_count_wget__35_BITS_1_TO_0_33_XOR_regi_ETC___d664 ;
+  assign x__h5652 = ~x__h5669 ;
+  assign x__h5669 =
+	     NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d972 &&
+	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
+	     (pending &&
+	      !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d890[2] ||
+	      phase == 2'd2 && wiped == 9'd271) ;
+  assign x__h66084 = readsResult ? observe_resultWord[31:0] : 32'd0 ;
+  assign x__h66192 =
 	     { locked,
 	       faulted || !faulted_inverse,
 	       done && unsupported && !faulted && faulted_inverse,
@@ -1167,105 +1957,161 @@ module coxrower_mkHost(CLK,
 	       pending,
 	       done,
 	       phase != 2'd0 } ;
-  assign x__h40119 = bus$wget[32] ? bus$wget[31:0] : 32'd0 ;
-  assign x__h4070 = ~x__h4087 ;
-  assign x__h4087 =
-	     NOT_armed_read__18_24_AND_armed_inverse_read___ETC___d580 &&
-	     (done || phase == 2'd2 && wiped == 9'd271) ;
-  assign x__h42114 = phase[0] ^ phase[1] ;
-  assign x__h42495 = x__h42708 ^ wiped[8:6] ;
-  assign x__h42708 = wiped[2:0] ^ wiped[5:3] ;
-  assign x__h44416 = x__h44629 ^ y__h44630 ;
-  assign x__h44629 = outcome[1:0] ^ outcome[3:2] ;
-  assign x__h44801 = x__h45014 ^ y__h45015 ;
-  assign x__h45014 = cycles[7:0] ^ cycles[15:8] ;
-  assign x__h45233 = x__h45446 ^ y__h45447 ;
-  assign x__h45446 = x__h35314 ;
-  assign x__h45615 = x__h45828 ^ y__h45829 ;
-  assign x__h45828 = imageLow[7:0] ^ imageLow[15:8] ;
-  assign x__h46004 = x__h46217 ^ y__h46218 ;
-  assign x__h46217 = matchCount[3:0] ^ matchCount[7:4] ;
-  assign x__h46786 = x__h46999 ^ y__h47000 ;
-  assign x__h46999 = owner[7:0] ^ owner[15:8] ;
-  assign x__h47171 = x__h47384 ^ y__h47385 ;
-  assign x__h47384 = writeCount[3:0] ^ writeCount[7:4] ;
-  assign x__h47560 = x__h47773 ^ y__h47774 ;
-  assign x__h47773 = accepted[10:0] ^ accepted[21:11] ;
-  assign x__h48337 = x__h48550 ^ y__h48551 ;
-  assign x__h48550 = entry[1:0] ^ entry[3:2] ;
-  assign x__h48719 = x__h48932 ^ jobsBank[2] ;
-  assign x__h48932 = jobsBank[0] ^ jobsBank[1] ;
-  assign x__h50259 = x__h50472 ^ y__h50473 ;
-  assign x__h50472 = loadAddress[7:0] ^ loadAddress[15:8] ;
-  assign x__h50645 = x__h50858 ^ y__h50859 ;
-  assign x__h50858 = wiping[2:0] ^ wiping[5:3] ;
-  assign x__h5653 = ~x__h5670 ;
-  assign x__h5670 =
-	     NOT_armed_read__18_24_AND_armed_inverse_read___ETC___d580 &&
-	     (pending &&
-	      !IF_bus_wget__78_BIT_32_39_AND_bus_wget__78_BIT_ETC___d514[2] ||
-	      phase == 2'd2 && wiped == 9'd271) ;
-  assign x__h7236 = ~x__h7253 ;
-  assign x__h7253 =
-	     refused &&
-	     !IF_bus_wget__78_BIT_32_39_AND_bus_wget__78_BIT_ETC___d514[3] ||
-	     bus$wget[32] &&
-	     (!bus_wget__78_BITS_42_TO_34_80_ULT_256___d383 ||
-	      bus$wget[42:34] == 9'd5 ||
-	      bus$wget[42:34] == 9'd16 ||
-	      bus$wget[42:34] == 9'd17 ||
-	      bus$wget[42:34] == 9'd18) &&
-	     phase != 2'd0 ||
-	     bus$wget[32] &&
-	     (bus$wget[42:34] == 9'd10 || bus$wget[42:34] == 9'd11 ||
-	      bus$wget[42:34] == 9'd12) &&
-	     locked_OR_lockAsked_read__6_OR_NOT_lockAsked_i_ETC___d529 ;
-  assign x__h8819 = ~x__h8836 ;
-  assign x__h8836 = observe_ending == 2'd2 ;
-  assign x__h900 = ~x__h917 ;
-  assign x__h917 = x__h1179[0] ^ x__h1179[1] ;
-  assign x_parity__h39634 = readsResult && observe_resultWord[32] ;
-  assign y__h10634 = observe_outcome[5:4] ^ observe_outcome[7:6] ;
-  assign y__h12228 = cycles_written$wget[23:16] ^ cycles_written$wget[31:24] ;
-  assign y__h15687 = x__h15735[23:16] ^ y__h15774 ;
-  assign y__h15774 = { 3'd0, x__h15735[28:24] } ;
-  assign y__h17274 =
-	     buswget_BITS_31_TO_0__q1[23:16] ^
-	     buswget_BITS_31_TO_0__q1[31:24] ;
-  assign y__h18868 =
-	     matchCount_written$wget[11:8] ^ matchCount_written$wget[15:12] ;
-  assign y__h22040 = y__h17274 ;
-  assign y__h23630 =
+  assign x__h68256 = phase[0] ^ phase[1] ;
+  assign x__h68637 = x__h68850 ^ wiped[8:6] ;
+  assign x__h68850 = wiped[2:0] ^ wiped[5:3] ;
+  assign x__h70558 = x__h70771 ^ y__h70772 ;
+  assign x__h70771 = outcome[1:0] ^ outcome[3:2] ;
+  assign x__h70943 = x__h71156 ^ y__h71157 ;
+  assign x__h71156 = cycles[7:0] ^ cycles[15:8] ;
+  assign x__h72138 = x__h72351 ^ y__h72352 ;
+  assign x__h7235 = ~x__h7252 ;
+  assign x__h72351 = owner[7:0] ^ owner[15:8] ;
+  assign x__h7252 =
+	     refused_read__4_AND_NOT_IF_bus_wget__03_BIT_32_ETC___d910 ||
+	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d931 ;
+  assign x__h72523 = x__h72736 ^ y__h72737 ;
+  assign x__h72736 = writeCount[3:0] ^ writeCount[7:4] ;
+  assign x__h72924 = x__h73137 ^ y__h73138 ;
+  assign x__h73137 = accepted[10:0] ^ accepted[21:11] ;
+  assign x__h73693 = x__h73906 ^ y__h73907 ;
+  assign x__h73906 = operation[1:0] ^ operation[3:2] ;
+  assign x__h74467 = x__h74680 ^ y__h74681 ;
+  assign x__h74680 = wiping[2:0] ^ wiping[5:3] ;
+  assign x__h75512 = x__h75725 ^ y__h75726 ;
+  assign x__h75725 = x__h40551 ;
+  assign x__h75906 = x__h76119 ^ y__h76120 ;
+  assign x__h76119 = imageLow[7:0] ^ imageLow[15:8] ;
+  assign x__h76291 = x__h76504 ^ y__h76505 ;
+  assign x__h76504 = equalWords[3:0] ^ equalWords[7:4] ;
+  assign x__h77831 = x__h78044 ^ y__h78045 ;
+  assign x__h78044 = loadAddress[7:0] ^ loadAddress[15:8] ;
+  assign x__h78217 = x__h78430 ^ y__h78431 ;
+  assign x__h78430 = curveOffsets[9:0] ^ curveOffsets[19:10] ;
+  assign x__h78927 = regions_loading[0] ^ regions_loading[1] ;
+  assign x__h79324 = x__h79537 ^ y__h79538 ;
+  assign x__h79537 = regions_freePages[10:0] ^ regions_freePages[21:11] ;
+  assign x__h80800 = regions_memory[0] ^ regions_memory[1] ;
+  assign x__h81189 = x__h81402 ^ y__h81403 ;
+  assign x__h81402 = regions_page[2:0] ^ regions_page[5:3] ;
+  assign x__h81571 = x__h81784 ^ regions_wordInPage[5:4] ;
+  assign x__h81784 = regions_wordInPage[1:0] ^ regions_wordInPage[3:2] ;
+  assign x__h8818 = ~x__h8835 ;
+  assign x__h8835 = observe_ending == 2'd2 ;
+  assign x__h899 = ~x__h916 ;
+  assign x__h916 = x__h1178[0] ^ x__h1178[1] ;
+  assign x_data__h66335 = bus$wget[32] ? bus$wget[31:0] : 32'd0 ;
+  assign x_parity__h65869 = readsResult && observe_resultWord[32] ;
+  assign y__h10633 = observe_outcome[5:4] ^ observe_outcome[7:6] ;
+  assign y__h12227 = cycles_written$wget[23:16] ^ cycles_written$wget[31:24] ;
+  assign y__h18854 =
+	     buswget_BITS_31_TO_0__q11[23:16] ^
+	     buswget_BITS_31_TO_0__q11[31:24] ;
+  assign y__h20448 =
 	     writeCount_written$wget[11:8] ^ writeCount_written$wget[15:12] ;
-  assign y__h24897 = x__h24945[32:22] ^ y__h24990 ;
-  assign y__h24990 = { 1'd0, x__h24945[42:33] } ;
-  assign y__h27746 = { 1'd0, x__h27794[4] } ;
-  assign y__h35315 = imageAddress[23:16] ^ y__h35402 ;
-  assign y__h35402 = { 3'd0, imageAddress[28:24] } ;
-  assign y__h36623 = wiping_written$wget[8:6] ^ y__h36745 ;
-  assign y__h36745 = { 2'd0, wiping_written$wget[9] } ;
-  assign y__h44630 = outcome[5:4] ^ outcome[7:6] ;
-  assign y__h45015 = cycles[23:16] ^ cycles[31:24] ;
-  assign y__h45447 = imageAddress[23:16] ^ y__h45534 ;
-  assign y__h45534 = y__h35402 ;
-  assign y__h45829 = imageLow[23:16] ^ imageLow[31:24] ;
-  assign y__h46218 = matchCount[11:8] ^ matchCount[15:12] ;
-  assign y__h47000 = owner[23:16] ^ owner[31:24] ;
-  assign y__h47385 = writeCount[11:8] ^ writeCount[15:12] ;
-  assign y__h47774 = accepted[32:22] ^ y__h47867 ;
-  assign y__h47867 = { 1'd0, accepted[42:33] } ;
-  assign y__h48551 = { 1'd0, entry[4] } ;
-  assign y__h50473 = loadAddress[23:16] ^ y__h50560 ;
-  assign y__h50560 = { 3'd0, loadAddress[28:24] } ;
-  assign y__h50859 = wiping[8:6] ^ y__h50981 ;
-  assign y__h50981 = { 2'd0, wiping[9] } ;
-  always@(phase or cycles or cycles_read__4_PLUS_1___d593)
+  assign y__h21708 = x__h21756[32:22] ^ y__h21797 ;
+  assign y__h21797 = { 1'd0, x__h21756[42:33] } ;
+  assign y__h24546 =
+	     operation_written$wget[5:4] ^ operation_written$wget[7:6] ;
+  assign y__h27443 = wiping_written$wget[8:6] ^ y__h27565 ;
+  assign y__h27565 = { 2'd0, wiping_written$wget[9] } ;
+  assign y__h31383 = x__h31431[23:16] ^ y__h31470 ;
+  assign y__h31470 = { 3'd0, x__h31431[28:24] } ;
+  assign y__h32969 = y__h18854 ;
+  assign y__h34564 =
+	     equalWords_written$wget[11:8] ^ equalWords_written$wget[15:12] ;
+  assign y__h40552 = imageAddress[23:16] ^ y__h40639 ;
+  assign y__h40639 = { 3'd0, imageAddress[28:24] } ;
+  assign y__h43485 =
+	     curveOffsets_written$wget[29:20] ^
+	     curveOffsets_written$wget[39:30] ;
+  assign y__h47952 =
+	     regions_freePages_written$wget[32:22] ^
+	     regions_freePages_written$wget[43:33] ;
+  assign y__h53731 = x__h53779[8:6] ^ y__h53818 ;
+  assign y__h53818 = { 1'd0, x__h53779[10:9] } ;
+  assign y__h70772 = outcome[5:4] ^ outcome[7:6] ;
+  assign y__h71157 = cycles[23:16] ^ cycles[31:24] ;
+  assign y__h72352 = owner[23:16] ^ owner[31:24] ;
+  assign y__h72737 = writeCount[11:8] ^ writeCount[15:12] ;
+  assign y__h73138 = accepted[32:22] ^ y__h73227 ;
+  assign y__h73227 = { 1'd0, accepted[42:33] } ;
+  assign y__h73907 = operation[5:4] ^ operation[7:6] ;
+  assign y__h74681 = wiping[8:6] ^ y__h74803 ;
+  assign y__h74803 = { 2'd0, wiping[9] } ;
+  assign y__h75726 = imageAddress[23:16] ^ y__h75813 ;
+  assign y__h75813 = y__h40639 ;
+  assign y__h76120 = imageLow[23:16] ^ imageLow[31:24] ;
+  assign y__h76505 = equalWords[11:8] ^ equalWords[15:12] ;
+  assign y__h78045 = loadAddress[23:16] ^ y__h78132 ;
+  assign y__h78132 = { 3'd0, loadAddress[28:24] } ;
+  assign y__h78431 = curveOffsets[29:20] ^ curveOffsets[39:30] ;
+  assign y__h79538 = regions_freePages[32:22] ^ regions_freePages[43:33] ;
+  assign y__h81403 = regions_page[8:6] ^ y__h81490 ;
+  assign y__h81490 = { 1'd0, regions_page[10:9] } ;
+  always@(regions_memory or
+	  codeWords_PLUS_63__q7 or
+	  _256_PLUS_numberWords__q8 or
+	  constantWords or constantWords_PLUS_tableWords_PLUS_63__q9)
+  begin
+    case (regions_memory)
+      2'd0:
+	  SEL_ARR_codeWords_PLUS_63_12_BITS_16_TO_6_13_2_ETC___d720 =
+	      codeWords_PLUS_63__q7[16:6];
+      2'd1:
+	  SEL_ARR_codeWords_PLUS_63_12_BITS_16_TO_6_13_2_ETC___d720 =
+	      _256_PLUS_numberWords__q8[16:6];
+      2'd2:
+	  SEL_ARR_codeWords_PLUS_63_12_BITS_16_TO_6_13_2_ETC___d720 =
+	      constantWords[16:6];
+      2'd3:
+	  SEL_ARR_codeWords_PLUS_63_12_BITS_16_TO_6_13_2_ETC___d720 =
+	      constantWords_PLUS_tableWords_PLUS_63__q9[16:6];
+    endcase
+  end
+  always@(regions_memory or regions_freePages)
+  begin
+    case (regions_memory)
+      2'd0:
+	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	      regions_freePages[10:0];
+      2'd1:
+	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	      regions_freePages[21:11];
+      2'd2:
+	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	      regions_freePages[32:22];
+      2'd3:
+	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	      regions_freePages[43:33];
+    endcase
+  end
+  always@(imageAddress or
+	  IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d611 or
+	  regions_offsetTable$read_data)
+  begin
+    case (imageAddress[17:16])
+      2'd0:
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
+	      IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d611;
+      2'd1:
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
+	      regions_offsetTable$read_data[19:10];
+      2'd2:
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
+	      regions_offsetTable$read_data[29:20];
+      2'd3:
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
+	      regions_offsetTable$read_data[39:30];
+    endcase
+  end
+  always@(phase or cycles or cycles_read__4_PLUS_1___d986)
   begin
     case (phase)
       2'd1, 2'd2:
-	  CASE_phase_1_cycles_read__4_PLUS_1_93_2_cycles_ETC__q2 =
-	      cycles_read__4_PLUS_1___d593;
-      default: CASE_phase_1_cycles_read__4_PLUS_1_93_2_cycles_ETC__q2 =
+	  CASE_phase_1_cycles_read__4_PLUS_1_86_2_cycles_ETC__q13 =
+	      cycles_read__4_PLUS_1___d986;
+      default: CASE_phase_1_cycles_read__4_PLUS_1_86_2_cycles_ETC__q13 =
 		   cycles;
     endcase
   end
@@ -1276,14 +2122,20 @@ module coxrower_mkHost(CLK,
   begin
     if (RST_N == 1'b0)
       begin
-        armed <= 1'd0;
+        absentMatch <= 1'd0;
+	absentMatch_parity <= 1'd1;
+	armed <= 1'd0;
 	armed_inverse <= 1'd1;
 	comparing <= 1'd0;
 	comparing_parity <= 1'd1;
+	curveOffsets <= 40'd0;
+	curveOffsets_parity <= 10'd1023;
 	cycles <= 32'd0;
 	cycles_parity <= 8'd255;
 	done <= 1'd0;
 	done_parity <= 1'd1;
+	equalWords <= 16'd0;
+	equalWords_parity <= 4'd15;
 	faulted <= 1'd0;
 	faulted_inverse <= 1'd1;
 	imageAddress <= 29'd0;
@@ -1292,16 +2144,12 @@ module coxrower_mkHost(CLK,
 	imageLow_parity <= 8'd255;
 	interrupts <= 1'd0;
 	interrupts_inverse <= 1'd1;
-	jobsBank <= 3'd0;
-	jobsBank_parity <= 1'd1;
 	loadingImage <= 1'd0;
 	loadingImage_parity <= 1'd1;
 	loadingInput <= 1'd0;
 	loadingInput_parity <= 1'd1;
 	lockAsked <= 1'd0;
 	lockAsked_inverse <= 1'd1;
-	matchCount <= 16'd0;
-	matchCount_parity <= 4'd15;
 	outcome <= 8'd0;
 	outcome_parity <= 2'd3;
 	owned <= 1'd0;
@@ -1314,6 +2162,10 @@ module coxrower_mkHost(CLK,
 	phase_parity <= 1'd1;
 	refused <= 1'd0;
 	refused_parity <= 1'd1;
+	regions_loading <= 2'd0;
+	regions_loading_parity <= 1'd1;
+	shownWindow <= 1'd0;
+	shownWindow_parity <= 1'd1;
 	starting <= 1'd0;
 	starting_parity <= 1'd1;
 	unsupported <= 1'd0;
@@ -1325,18 +2177,31 @@ module coxrower_mkHost(CLK,
       end
     else
       begin
-        if (armed$EN) armed <= armed$D_IN;
+        if (absentMatch$EN)
+	  absentMatch <= absentMatch$D_IN;
+	if (absentMatch_parity$EN)
+	  absentMatch_parity <= absentMatch_parity$D_IN;
+	if (armed$EN) armed <= armed$D_IN;
 	if (armed_inverse$EN)
 	  armed_inverse <= armed_inverse$D_IN;
 	if (comparing$EN) comparing <= comparing$D_IN;
 	if (comparing_parity$EN)
 	  comparing_parity <= comparing_parity$D_IN;
+	if (curveOffsets$EN)
+	  curveOffsets <= curveOffsets$D_IN;
+	if (curveOffsets_parity$EN)
+	  curveOffsets_parity <=
+	      curveOffsets_parity$D_IN;
 	if (cycles$EN) cycles <= cycles$D_IN;
 	if (cycles_parity$EN)
 	  cycles_parity <= cycles_parity$D_IN;
 	if (done$EN) done <= done$D_IN;
 	if (done_parity$EN)
 	  done_parity <= done_parity$D_IN;
+	if (equalWords$EN)
+	  equalWords <= equalWords$D_IN;
+	if (equalWords_parity$EN)
+	  equalWords_parity <= equalWords_parity$D_IN;
 	if (faulted$EN) faulted <= faulted$D_IN;
 	if (faulted_inverse$EN)
 	  faulted_inverse <= faulted_inverse$D_IN;
@@ -1352,9 +2217,6 @@ module coxrower_mkHost(CLK,
 	  interrupts <= interrupts$D_IN;
 	if (interrupts_inverse$EN)
 	  interrupts_inverse <= interrupts_inverse$D_IN;
-	if (jobsBank$EN) jobsBank <= jobsBank$D_IN;
-	if (jobsBank_parity$EN)
-	  jobsBank_parity <= jobsBank_parity$D_IN;
 	if (loadingImage$EN)
 	  loadingImage <= loadingImage$D_IN;
 	if (loadingImage_parity$EN)
@@ -1368,10 +2230,6 @@ module coxrower_mkHost(CLK,
 	if (lockAsked$EN) lockAsked <= lockAsked$D_IN;
 	if (lockAsked_inverse$EN)
 	  lockAsked_inverse <= lockAsked_inverse$D_IN;
-	if (matchCount$EN)
-	  matchCount <= matchCount$D_IN;
-	if (matchCount_parity$EN)
-	  matchCount_parity <= matchCount_parity$D_IN;
 	if (outcome$EN) outcome <= outcome$D_IN;
 	if (outcome_parity$EN)
 	  outcome_parity <= outcome_parity$D_IN;
@@ -1390,6 +2248,15 @@ module coxrower_mkHost(CLK,
 	if (refused$EN) refused <= refused$D_IN;
 	if (refused_parity$EN)
 	  refused_parity <= refused_parity$D_IN;
+	if (regions_loading$EN)
+	  regions_loading <= regions_loading$D_IN;
+	if (regions_loading_parity$EN)
+	  regions_loading_parity <=
+	      regions_loading_parity$D_IN;
+	if (shownWindow$EN)
+	  shownWindow <= shownWindow$D_IN;
+	if (shownWindow_parity$EN)
+	  shownWindow_parity <= shownWindow_parity$D_IN;
 	if (starting$EN) starting <= starting$D_IN;
 	if (starting_parity$EN)
 	  starting_parity <= starting_parity$D_IN;
@@ -1409,15 +2276,49 @@ module coxrower_mkHost(CLK,
     if (accepted_parity$EN)
       accepted_parity <= accepted_parity$D_IN;
     if (alarmed$EN) alarmed <= alarmed$D_IN;
-    if (entry$EN) entry <= entry$D_IN;
-    if (entry_parity$EN)
-      entry_parity <= entry_parity$D_IN;
     if (loadAddress$EN) loadAddress <= loadAddress$D_IN;
     if (loadAddress_parity$EN)
       loadAddress_parity <= loadAddress_parity$D_IN;
+    if (operation$EN) operation <= operation$D_IN;
+    if (operation_parity$EN)
+      operation_parity <= operation_parity$D_IN;
     if (readsResult$EN) readsResult <= readsResult$D_IN;
     if (readsResult_parity$EN)
       readsResult_parity <= readsResult_parity$D_IN;
+    if (regions_broken$EN)
+      regions_broken <= regions_broken$D_IN;
+    if (regions_broken_parity$EN)
+      regions_broken_parity <=
+	  regions_broken_parity$D_IN;
+    if (regions_freePages$EN)
+      regions_freePages <= regions_freePages$D_IN;
+    if (regions_freePages_parity$EN)
+      regions_freePages_parity <=
+	  regions_freePages_parity$D_IN;
+    if (regions_isPlaced$EN)
+      regions_isPlaced <= regions_isPlaced$D_IN;
+    if (regions_isPlaced_parity$EN)
+      regions_isPlaced_parity <=
+	  regions_isPlaced_parity$D_IN;
+    if (regions_memory$EN)
+      regions_memory <= regions_memory$D_IN;
+    if (regions_memory_parity$EN)
+      regions_memory_parity <=
+	  regions_memory_parity$D_IN;
+    if (regions_page$EN)
+      regions_page <= regions_page$D_IN;
+    if (regions_page_parity$EN)
+      regions_page_parity <= regions_page_parity$D_IN;
+    if (regions_stored$EN)
+      regions_stored <= regions_stored$D_IN;
+    if (regions_stored_parity$EN)
+      regions_stored_parity <=
+	  regions_stored_parity$D_IN;
+    if (regions_wordInPage$EN)
+      regions_wordInPage <= regions_wordInPage$D_IN;
+    if (regions_wordInPage_parity$EN)
+      regions_wordInPage_parity <=
+	  regions_wordInPage_parity$D_IN;
     if (registerValue$EN)
       registerValue <= registerValue$D_IN;
     if (resultRead$EN) resultRead <= resultRead$D_IN;

@@ -14,14 +14,13 @@
 // alarm                          O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
-// issue_op                       I    46
+// issue_op                       I    47
+// issue_constant                 I    16 reg
 // receive_word                   I    68
 // offer_slot                     I     3
-// putBank_bank                   I     3
-// loadConstant_bank              I     3
-// loadConstant_address           I    13
+// loadConstant_place             I    16
 // loadConstant_constant          I    35
-// peek_address                   I    14
+// peek_isAsked                   I     1
 // compare_isAsked                I     1
 // compare_word                   I    34
 // EN_loadConstant                I     1
@@ -34,19 +33,17 @@ module coxrower_mkRower(CLK,
 	       RST_N,
 
 	       issue_op,
+	       issue_constant,
 
 	       receive_word,
 
 	       offer_slot,
 
-	       putBank_bank,
-
-	       loadConstant_bank,
-	       loadConstant_address,
+	       loadConstant_place,
 	       loadConstant_constant,
 	       EN_loadConstant,
 
-	       peek_address,
+	       peek_isAsked,
 
 	       compare_isAsked,
 	       compare_word,
@@ -62,14 +59,15 @@ module coxrower_mkRower(CLK,
 	       alarm);
   parameter [0 : 0] checked = 1'b0;
   parameter [20 : 0] offsetBits = 21'b0;
-  parameter [31 : 0] curves = 32'b0;
+  parameter [31 : 0] constantWords = 32'b0;
   parameter [31 : 0] tableWords = 32'b0;
   parameter file = "";
   input  CLK;
   input  RST_N;
 
   // action method block_issue
-  input  [45 : 0] issue_op;
+  input  [46 : 0] issue_op;
+  input  [15 : 0] issue_constant;
 
   // action method block_receive
   input  [67 : 0] receive_word;
@@ -77,17 +75,13 @@ module coxrower_mkRower(CLK,
   // action method block_offer
   input  [2 : 0] offer_slot;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
-
   // action method block_loadConstant
-  input  [2 : 0] loadConstant_bank;
-  input  [12 : 0] loadConstant_address;
+  input  [15 : 0] loadConstant_place;
   input  [34 : 0] loadConstant_constant;
   input  EN_loadConstant;
 
   // action method block_peek
-  input  [13 : 0] peek_address;
+  input  peek_isAsked;
 
   // action method block_compare
   input  compare_isAsked;
@@ -126,6 +120,11 @@ module coxrower_mkRower(CLK,
   reg allEqual;
   wire allEqual$D_IN, allEqual$EN;
 
+  // register constantPlace
+  reg [15 : 0] constantPlace;
+  wire [15 : 0] constantPlace$D_IN;
+  wire constantPlace$EN;
+
   // register equalPairs
   reg [16 : 0] equalPairs;
   wire [16 : 0] equalPairs$D_IN;
@@ -157,43 +156,43 @@ module coxrower_mkRower(CLK,
   wire operandB$EN;
 
   // register ops_tap
-  reg [45 : 0] ops_tap;
-  wire [45 : 0] ops_tap$D_IN;
+  reg [46 : 0] ops_tap;
+  wire [46 : 0] ops_tap$D_IN;
   wire ops_tap$EN;
 
   // register ops_tap_1
-  reg [45 : 0] ops_tap_1;
-  wire [45 : 0] ops_tap_1$D_IN;
+  reg [46 : 0] ops_tap_1;
+  wire [46 : 0] ops_tap_1$D_IN;
   wire ops_tap_1$EN;
 
   // register ops_tap_2
-  reg [45 : 0] ops_tap_2;
-  wire [45 : 0] ops_tap_2$D_IN;
+  reg [46 : 0] ops_tap_2;
+  wire [46 : 0] ops_tap_2$D_IN;
   wire ops_tap_2$EN;
 
   // register ops_tap_3
-  reg [45 : 0] ops_tap_3;
-  wire [45 : 0] ops_tap_3$D_IN;
+  reg [46 : 0] ops_tap_3;
+  wire [46 : 0] ops_tap_3$D_IN;
   wire ops_tap_3$EN;
 
   // register ops_tap_4
-  reg [45 : 0] ops_tap_4;
-  wire [45 : 0] ops_tap_4$D_IN;
+  reg [46 : 0] ops_tap_4;
+  wire [46 : 0] ops_tap_4$D_IN;
   wire ops_tap_4$EN;
 
   // register ops_tap_5
-  reg [45 : 0] ops_tap_5;
-  wire [45 : 0] ops_tap_5$D_IN;
+  reg [46 : 0] ops_tap_5;
+  wire [46 : 0] ops_tap_5$D_IN;
   wire ops_tap_5$EN;
 
   // register ops_tap_6
-  reg [45 : 0] ops_tap_6;
-  wire [45 : 0] ops_tap_6$D_IN;
+  reg [46 : 0] ops_tap_6;
+  wire [46 : 0] ops_tap_6$D_IN;
   wire ops_tap_6$EN;
 
   // register ops_tap_7
-  reg [45 : 0] ops_tap_7;
-  wire [45 : 0] ops_tap_7$D_IN;
+  reg [46 : 0] ops_tap_7;
+  wire [46 : 0] ops_tap_7$D_IN;
   wire ops_tap_7$EN;
 
   // register parityA
@@ -235,8 +234,7 @@ module coxrower_mkRower(CLK,
 
   // ports of submodule constants
   wire [34 : 0] constants$read_data, constants$write_data;
-  wire [12 : 0] constants$read_address, constants$write_address;
-  wire [2 : 0] constants$read_bank, constants$write_bank;
+  wire [15 : 0] constants$read_address, constants$write_address;
   wire constants$write_enable;
 
   // ports of submodule multiplier_highHigh
@@ -258,13 +256,11 @@ module coxrower_mkRower(CLK,
   // ports of submodule registersA
   wire [34 : 0] registersA$read_data, registersA$write_data;
   wire [7 : 0] registersA$read_address, registersA$write_address;
-  wire [2 : 0] registersA$read_bank, registersA$write_bank;
   wire registersA$write_enable;
 
   // ports of submodule registersB
   wire [34 : 0] registersB$read_data, registersB$write_data;
   wire [7 : 0] registersB$read_address, registersB$write_address;
-  wire [2 : 0] registersB$read_bank, registersB$write_bank;
   wire registersB$write_enable;
 
   // ports of submodule slots
@@ -273,8 +269,8 @@ module coxrower_mkRower(CLK,
   wire slots$write_enable;
 
   // remaining internal signals
-  reg [33 : 0] IF_ops_tap_1_read__9_BITS_41_TO_40_24_EQ_0_25__ETC___d136,
-	       IF_ops_tap_1_read__9_BITS_44_TO_43_9_EQ_0_0_TH_ETC___d121;
+  reg [33 : 0] IF_ops_tap_1_read__3_BITS_42_TO_41_16_EQ_0_17__ETC___d128,
+	       IF_ops_tap_1_read__3_BITS_45_TO_44_1_EQ_0_2_TH_ETC___d113;
   wire [117 : 0] SEXT_SEXT_accumulator_BITS_71_TO_3301__q12;
   wire [109 : 0] SEXT_SEXT_receive_word_BITS_67_TO_33__q3;
   wire [104 : 0] SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q23,
@@ -283,43 +279,43 @@ module coxrower_mkRower(CLK,
   wire [102 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q21;
   wire [100 : 0] SEXT_receive_word__q27;
   wire [79 : 0] SEXT__0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_05__q26;
-  wire [78 : 0] SEXT_folded_read__47___d248;
+  wire [78 : 0] SEXT_folded_read__37___d238;
   wire [75 : 0] SEXT__0b0_CONCAT_SEXT_receive_word7_BITS_32_TO_08__q29;
-  wire [74 : 0] SEXT_foldedPair_read__4___d85;
-  wire [72 : 0] sum__h10122;
-  wire [71 : 0] IF_ops_tap_4_read__2_BIT_13_10_THEN_SEXT_term__ETC___d215,
+  wire [74 : 0] SEXT_foldedPair_read__6___d77;
+  wire [72 : 0] sum__h9780;
+  wire [71 : 0] IF_ops_tap_4_read__6_BIT_13_00_THEN_SEXT_term__ETC___d205,
 		SEXT_accumulator_BITS_71_TO_330__q11,
-		SEXT_term_read__11___d212;
-  wire [67 : 0] SEXT_multiplier_highHigh_product__83_84_BITS_3_ETC___d201,
+		SEXT_term_read__01___d202;
+  wire [67 : 0] SEXT_multiplier_highHigh_product__73_74_BITS_3_ETC___d191,
 		SEXT_receive_word_BITS_67_TO_33__q2;
   wire [65 : 0] SEXT_SEXT_folded_BITS_45_TO_3345__q16;
   wire [61 : 0] SEXT_SEXT_foldedPair_BITS_41_TO_33__q8;
-  wire [53 : 0] SEXT_IF_offsetBits_BIT_6_2_THEN_IF_offsetBits__ETC__q18,
-		SEXT_IF_offsetBits_BIT_6_2_THEN_IF_offsetBits__ETC__q41;
+  wire [53 : 0] SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q18,
+		SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q41;
   wire [51 : 0] SEXT_SEXT_operandA_BITS_33_TO_1701__q32,
 		SEXT_SEXT_operandB_BITS_33_TO_1734__q35,
 		SEXT_operandA8__q39,
 		SEXT_operandB6__q37;
-  wire [48 : 0] SEXT__0b0_CONCAT_x064__q13;
-  wire [45 : 0] IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d235,
-		IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d240,
-		IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d245,
-		SEXT_accumulator_read__06_SRA_33_26_27_BITS_45_ETC___d229,
-		SEXT_accumulator_read__06_SRA_33_26_27_BITS_45_ETC___d236,
-		SEXT_accumulator_read__06_SRA_33_26_27_BITS_45_ETC___d241,
+  wire [48 : 0] SEXT__0b0_CONCAT_x696__q13;
+  wire [45 : 0] IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d225,
+		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d230,
+		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d235,
+		SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d219,
+		SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d226,
+		SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d231,
 		SEXT_folded_BITS_45_TO_334__q15;
-  wire [44 : 0] SEXT__0b0_CONCAT_x064__q5;
-  wire [41 : 0] IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d62,
-		IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d69,
-		IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d76,
-		SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d48,
-		SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d65,
-		SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d72,
+  wire [44 : 0] SEXT__0b0_CONCAT_x696__q5;
+  wire [41 : 0] IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d54,
+		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d61,
+		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d68,
+		SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d40,
+		SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d57,
+		SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d64,
 		SEXT_foldedPair_BITS_41_TO_33__q7;
   wire [38 : 0] accumulator_BITS_71_TO_33__q10;
   wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q22;
-  wire [35 : 0] sum__h9954;
-  wire [34 : 0] SEXT_operandB_read__59___d175,
+  wire [35 : 0] sum__h9610;
+  wire [34 : 0] SEXT_operandB_read__49___d165,
 		_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q20,
 		receive_word_BITS_67_TO_33__q1;
   wire [33 : 0] SEXT_operandA_BITS_33_TO_170__q31,
@@ -328,41 +324,41 @@ module coxrower_mkRower(CLK,
 		_0b0_CONCAT_SEXT_receive_word7_BITS_32_TO_0__q28,
 		operandA__q38,
 		operandB__q36,
-		operandB_read__59_XOR_compare_word___d376;
-  wire [32 : 0] INV_SEXT_foldedPair_read__4_5_BIT_32_CONCAT_SE_ETC__q17,
-		INV_SEXT_folded_read__47_48_BIT_32_CONCAT_SEXT_ETC__q40;
-  wire [22 : 0] SEXT__0b0_CONCAT_x064__q9;
-  wire [19 : 0] IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d100,
-		IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d105,
-		IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d110,
-		IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d261,
-		IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d266,
-		IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d271,
-		SEXT_foldedPair_read__4_SRA_33_1_2_BITS_19_TO__ETC___d101,
-		SEXT_foldedPair_read__4_SRA_33_1_2_BITS_19_TO__ETC___d106,
-		SEXT_foldedPair_read__4_SRA_33_1_2_BITS_19_TO__ETC___d94,
-		SEXT_folded_read__47_SRA_33_54_55_BITS_19_TO_0_ETC___d257,
-		SEXT_folded_read__47_SRA_33_54_55_BITS_19_TO_0_ETC___d262,
-		SEXT_folded_read__47_SRA_33_54_55_BITS_19_TO_0_ETC___d267;
+		operandB_read__49_XOR_compare_word___d367;
+  wire [32 : 0] INV_SEXT_foldedPair_read__6_7_BIT_32_CONCAT_SE_ETC__q17,
+		INV_SEXT_folded_read__37_38_BIT_32_CONCAT_SEXT_ETC__q40;
+  wire [22 : 0] SEXT__0b0_CONCAT_x696__q9;
+  wire [19 : 0] IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d102,
+		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d251,
+		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d256,
+		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d261,
+		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d92,
+		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d97,
+		SEXT_foldedPair_read__6_SRA_33_3_4_BITS_19_TO__ETC___d86,
+		SEXT_foldedPair_read__6_SRA_33_3_4_BITS_19_TO__ETC___d93,
+		SEXT_foldedPair_read__6_SRA_33_3_4_BITS_19_TO__ETC___d98,
+		SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d247,
+		SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d252,
+		SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d257;
   wire [16 : 0] operandA_BITS_33_TO_17__q30,
 		operandB_BITS_33_TO_17__q33,
-		x__h14040;
+		x__h13679;
   wire [12 : 0] folded_BITS_45_TO_33__q14;
   wire [8 : 0] foldedPair_BITS_41_TO_33__q6,
-	       operandA_read__55_BITS_8_TO_0_25_XOR_operandA__ETC___d332,
-	       operandB_read__59_BITS_8_TO_0_50_XOR_operandB__ETC___d357,
-	       residue_read__17_BITS_8_TO_0_79_XOR_residue_re_ETC___d286,
-	       slotWord_wget__00_BITS_8_TO_0_01_XOR_slotWord__ETC___d308;
-  wire [2 : 0] _0b0_CONCAT_x064__q4,
-	       operandA_read__55_BITS_8_TO_0_25_XOR_operandA__ETC___d337,
-	       operandB_read__59_BITS_8_TO_0_50_XOR_operandB__ETC___d362,
-	       residue_read__17_BITS_8_TO_0_79_XOR_residue_re_ETC___d291,
-	       slotWord_wget__00_BITS_8_TO_0_01_XOR_slotWord__ETC___d313;
-  wire [1 : 0] x__h8064;
-  wire parityA_read__21_BIT_1_22_AND_IF_parityA_read__ETC___d371,
-       x2_parity__h12318,
-       y__h12960,
-       y__h13239;
+	       operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d323,
+	       operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d348,
+	       residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d277,
+	       slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d299;
+  wire [2 : 0] _0b0_CONCAT_x696__q4,
+	       operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d328,
+	       operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d353,
+	       residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d282,
+	       slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d304;
+  wire [1 : 0] x__h7696;
+  wire parityA_read__12_BIT_1_13_AND_IF_parityA_read__ETC___d362,
+       x2_parity__h11968,
+       y__h12609,
+       y__h12885;
 
   // value method block_result
   assign result = residue ;
@@ -380,15 +376,12 @@ module coxrower_mkRower(CLK,
   assign alarm = alarmed ;
 
   // submodule constants
-  coxrower_ram #(.ADDRESS_BITS(32'd13),
-		 .BANKS(curves),
-		 .DEPTH(32'd256 + tableWords),
+  coxrower_ram #(.ADDRESS_BITS(32'd16),
+		 .DEPTH(constantWords + tableWords),
 		 .WIDTH(32'd35),
 		 .FILE(file)) constants(.clk(CLK),
 					.read_address(constants$read_address),
-					.read_bank(constants$read_bank),
 					.write_address(constants$write_address),
-					.write_bank(constants$write_bank),
 					.write_data(constants$write_data),
 					.write_enable(constants$write_enable),
 					.read_data(constants$read_data));
@@ -419,28 +412,22 @@ module coxrower_mkRower(CLK,
 
   // submodule registersA
   coxrower_ram #(.ADDRESS_BITS(32'd8),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd256),
 		 .WIDTH(32'd35),
 		 .FILE("none")) registersA(.clk(CLK),
 					   .read_address(registersA$read_address),
-					   .read_bank(registersA$read_bank),
 					   .write_address(registersA$write_address),
-					   .write_bank(registersA$write_bank),
 					   .write_data(registersA$write_data),
 					   .write_enable(registersA$write_enable),
 					   .read_data(registersA$read_data));
 
   // submodule registersB
   coxrower_ram #(.ADDRESS_BITS(32'd8),
-		 .BANKS(32'd1),
 		 .DEPTH(32'd256),
 		 .WIDTH(32'd35),
 		 .FILE("none")) registersB(.clk(CLK),
 					   .read_address(registersB$read_address),
-					   .read_bank(registersB$read_bank),
 					   .write_address(registersB$write_address),
-					   .write_bank(registersB$write_bank),
 					   .write_data(registersB$write_data),
 					   .write_enable(registersB$write_enable),
 					   .read_data(registersB$read_data));
@@ -448,21 +435,22 @@ module coxrower_mkRower(CLK,
   // submodule slots
   coxrower_small_ram #(.ADDRESS_BITS(32'd3),
 		       .DEPTH(32'd8),
-		       .WIDTH(32'd35)) slots(.clk(CLK),
-					     .read_address(slots$read_address),
-					     .write_address(slots$write_address),
-					     .write_data(slots$write_data),
-					     .write_enable(slots$write_enable),
-					     .read_data(slots$read_data));
+		       .WIDTH(32'd35),
+		       .FILE("none")) slots(.clk(CLK),
+					    .read_address(slots$read_address),
+					    .write_address(slots$write_address),
+					    .write_data(slots$write_data),
+					    .write_enable(slots$write_enable),
+					    .read_data(slots$read_data));
 
   // register accumulator
-  assign accumulator$D_IN = sum__h10122[72:1] ;
+  assign accumulator$D_IN = sum__h9780[72:1] ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (parityA_read__21_BIT_1_22_AND_IF_parityA_read__ETC___d371 ||
+	     (parityA_read__12_BIT_1_13_AND_IF_parityA_read__ETC___d362 ||
 	      slotBroken) ;
   assign alarmed$EN = 1'd1 ;
 
@@ -470,48 +458,50 @@ module coxrower_mkRower(CLK,
   assign allEqual$D_IN = equalPairs == 17'd131071 ;
   assign allEqual$EN = 1'd1 ;
 
+  // register constantPlace
+  assign constantPlace$D_IN = issue_constant ;
+  assign constantPlace$EN = 1'd1 ;
+
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h14040 : 17'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h13679 : 17'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
   assign folded$D_IN =
 	     SEXT__0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_05__q26[45:0] +
-	     IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d245 ;
+	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d235 ;
   assign folded$EN = 1'd1 ;
 
   // register foldedPair
   assign foldedPair$D_IN =
 	     SEXT__0b0_CONCAT_SEXT_receive_word7_BITS_32_TO_08__q29[41:0] +
-	     IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d76 ;
+	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d68 ;
   assign foldedPair$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h9954[35:1] ;
+  assign linear$D_IN = sum__h9610[35:1] ;
   assign linear$EN = 1'd1 ;
 
   // register operandA
   assign operandA$D_IN =
-	     ops_tap_1[45] ?
-	       IF_ops_tap_1_read__9_BITS_44_TO_43_9_EQ_0_0_TH_ETC___d121 :
+	     ops_tap_1[46] ?
+	       IF_ops_tap_1_read__3_BITS_45_TO_44_1_EQ_0_2_TH_ETC___d113 :
 	       34'd0 ;
   assign operandA$EN = 1'd1 ;
 
   // register operandB
   assign operandB$D_IN =
-	     ops_tap_1[42] ?
-	       IF_ops_tap_1_read__9_BITS_41_TO_40_24_EQ_0_25__ETC___d136 :
+	     ops_tap_1[43] ?
+	       IF_ops_tap_1_read__3_BITS_42_TO_41_16_EQ_0_17__ETC___d128 :
 	       34'd0 ;
   assign operandB$EN = 1'd1 ;
 
   // register ops_tap
   assign ops_tap$D_IN =
-	     { issue_op[45:43],
-	       peek_address[13] || issue_op[42],
-	       peek_address[13] ? 2'd1 : issue_op[41:40],
-	       issue_op[39:32],
-	       peek_address[13] ? peek_address[12:0] : issue_op[31:19],
-	       issue_op[18:0] } ;
+	     { issue_op[46:44],
+	       peek_isAsked || issue_op[43],
+	       peek_isAsked ? 2'd1 : issue_op[42:41],
+	       issue_op[40:0] } ;
   assign ops_tap$EN = 1'd1 ;
 
   // register ops_tap_1
@@ -544,20 +534,20 @@ module coxrower_mkRower(CLK,
 
   // register parityA
   assign parityA$D_IN =
-	     { ops_tap_1[45] && ops_tap_1[44:43] == 2'd0,
+	     { ops_tap_1[46] && ops_tap_1[45:44] == 2'd0,
 	       registersA$read_data[34] } ;
   assign parityA$EN = 1'd1 ;
 
   // register parityB
   assign parityB$D_IN =
-	     (ops_tap_1[42] && ops_tap_1[41:40] == 2'd1) ?
+	     (ops_tap_1[43] && ops_tap_1[42:41] == 2'd1) ?
 	       { !peeks_tap_1, constants$read_data[34] } :
-	       { ops_tap_1[42] && ops_tap_1[41:40] == 2'd0,
+	       { ops_tap_1[43] && ops_tap_1[42:41] == 2'd0,
 		 registersB$read_data[34] } ;
   assign parityB$EN = 1'd1 ;
 
   // register peeks_tap
-  assign peeks_tap$D_IN = peek_address[13] ;
+  assign peeks_tap$D_IN = peek_isAsked ;
   assign peeks_tap$EN = 1'd1 ;
 
   // register peeks_tap_1
@@ -566,22 +556,22 @@ module coxrower_mkRower(CLK,
 
   // register residue
   assign residue$D_IN =
-	     { INV_SEXT_folded_read__47_48_BIT_32_CONCAT_SEXT_ETC__q40[32],
-	       INV_SEXT_folded_read__47_48_BIT_32_CONCAT_SEXT_ETC__q40 } +
-	     SEXT_IF_offsetBits_BIT_6_2_THEN_IF_offsetBits__ETC__q41[33:0] ;
+	     { INV_SEXT_folded_read__37_38_BIT_32_CONCAT_SEXT_ETC__q40[32],
+	       INV_SEXT_folded_read__37_38_BIT_32_CONCAT_SEXT_ETC__q40 } +
+	     SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q41[33:0] ;
   assign residue$EN = 1'd1 ;
 
   // register slotBroken
   assign slotBroken$D_IN =
-	     slotWord_wget__00_BITS_8_TO_0_01_XOR_slotWord__ETC___d313[0] ^
-	     slotWord_wget__00_BITS_8_TO_0_01_XOR_slotWord__ETC___d313[1] ^
-	     slotWord_wget__00_BITS_8_TO_0_01_XOR_slotWord__ETC___d313[2] ;
+	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d304[0] ^
+	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d304[1] ^
+	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d304[2] ;
   assign slotBroken$EN = 1'd1 ;
 
   // register term
   assign term$D_IN =
 	     (ops_tap_3[17:16] == 2'd0) ?
-	       SEXT_multiplier_highHigh_product__83_84_BITS_3_ETC___d201 :
+	       SEXT_multiplier_highHigh_product__73_74_BITS_3_ETC___d191 :
 	       { {33{linear[34]}}, linear } ;
   assign term$EN = 1'd1 ;
 
@@ -590,10 +580,8 @@ module coxrower_mkRower(CLK,
   assign written$EN = 1'd1 ;
 
   // submodule constants
-  assign constants$read_address = ops_tap[31:19] ;
-  assign constants$read_bank = putBank_bank ;
-  assign constants$write_address = loadConstant_address ;
-  assign constants$write_bank = loadConstant_bank ;
+  assign constants$read_address = constantPlace ;
+  assign constants$write_address = loadConstant_place ;
   assign constants$write_data = loadConstant_constant ;
   assign constants$write_enable = EN_loadConstant ;
 
@@ -618,21 +606,17 @@ module coxrower_mkRower(CLK,
   assign multiplier_lowLow$b = { 1'd0, SEXT_operandB6__q37[16:0] } ;
 
   // submodule registersA
-  assign registersA$read_address = ops_tap[39:32] ;
-  assign registersA$read_bank = 3'd0 ;
+  assign registersA$read_address = ops_tap[40:33] ;
   assign registersA$write_address = ops_tap_7[11:4] ;
-  assign registersA$write_bank = 3'd0 ;
-  assign registersA$write_data = { x2_parity__h12318, residue } ;
+  assign registersA$write_data = { x2_parity__h11968, residue } ;
   assign registersA$write_enable = ops_tap_7[12] ;
 
   // submodule registersB
   assign registersB$read_address =
-	     (ops_tap[42] && ops_tap[41:40] == 2'd1) ?
+	     (ops_tap[43] && ops_tap[42:41] == 2'd1) ?
 	       8'd255 :
-	       ops_tap[26:19] ;
-  assign registersB$read_bank = 3'd0 ;
+	       ops_tap[27:20] ;
   assign registersB$write_address = ops_tap_7[11:4] ;
-  assign registersB$write_bank = 3'd0 ;
   assign registersB$write_data = registersA$write_data ;
   assign registersB$write_enable = ops_tap_7[12] ;
 
@@ -643,106 +627,106 @@ module coxrower_mkRower(CLK,
   assign slots$write_enable = ops_tap_7[3] ;
 
   // remaining internal signals
-  assign IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d100 =
-	     (offsetBits[6] ?
-		(offsetBits[5] ?
-		   ~SEXT_foldedPair_read__4_SRA_33_1_2_BITS_19_TO__ETC___d94 :
-		   SEXT_foldedPair_read__4_SRA_33_1_2_BITS_19_TO__ETC___d94) :
-		20'd0) |
-	     SEXT__0b0_CONCAT_x064__q9[19:0] ;
-  assign IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d105 =
-	     IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d100 +
-	     (offsetBits[13] ?
-		(offsetBits[12] ?
-		   ~SEXT_foldedPair_read__4_SRA_33_1_2_BITS_19_TO__ETC___d101 :
-		   SEXT_foldedPair_read__4_SRA_33_1_2_BITS_19_TO__ETC___d101) :
-		20'd0) ;
-  assign IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d110 =
-	     IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d105 +
+  assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d102 =
+	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d97 +
 	     (offsetBits[20] ?
 		(offsetBits[19] ?
-		   ~SEXT_foldedPair_read__4_SRA_33_1_2_BITS_19_TO__ETC___d106 :
-		   SEXT_foldedPair_read__4_SRA_33_1_2_BITS_19_TO__ETC___d106) :
+		   ~SEXT_foldedPair_read__6_SRA_33_3_4_BITS_19_TO__ETC___d98 :
+		   SEXT_foldedPair_read__6_SRA_33_3_4_BITS_19_TO__ETC___d98) :
 		20'd0) ;
-  assign IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d235 =
+  assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d225 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
-		   ~SEXT_accumulator_read__06_SRA_33_26_27_BITS_45_ETC___d229 :
-		   SEXT_accumulator_read__06_SRA_33_26_27_BITS_45_ETC___d229) :
+		   ~SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d219 :
+		   SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d219) :
 		46'd0) |
-	     SEXT__0b0_CONCAT_x064__q13[45:0] ;
-  assign IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d240 =
-	     IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d235 +
+	     SEXT__0b0_CONCAT_x696__q13[45:0] ;
+  assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d230 =
+	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d225 +
 	     (offsetBits[13] ?
 		(offsetBits[12] ?
-		   ~SEXT_accumulator_read__06_SRA_33_26_27_BITS_45_ETC___d236 :
-		   SEXT_accumulator_read__06_SRA_33_26_27_BITS_45_ETC___d236) :
+		   ~SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d226 :
+		   SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d226) :
 		46'd0) ;
-  assign IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d245 =
-	     IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d240 +
+  assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d235 =
+	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d230 +
 	     (offsetBits[20] ?
 		(offsetBits[19] ?
-		   ~SEXT_accumulator_read__06_SRA_33_26_27_BITS_45_ETC___d241 :
-		   SEXT_accumulator_read__06_SRA_33_26_27_BITS_45_ETC___d241) :
+		   ~SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d231 :
+		   SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d231) :
 		46'd0) ;
-  assign IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d261 =
+  assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d251 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
-		   ~SEXT_folded_read__47_SRA_33_54_55_BITS_19_TO_0_ETC___d257 :
-		   SEXT_folded_read__47_SRA_33_54_55_BITS_19_TO_0_ETC___d257) :
+		   ~SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d247 :
+		   SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d247) :
 		20'd0) |
-	     SEXT__0b0_CONCAT_x064__q9[19:0] ;
-  assign IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d266 =
-	     IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d261 +
+	     SEXT__0b0_CONCAT_x696__q9[19:0] ;
+  assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d256 =
+	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d251 +
 	     (offsetBits[13] ?
 		(offsetBits[12] ?
-		   ~SEXT_folded_read__47_SRA_33_54_55_BITS_19_TO_0_ETC___d262 :
-		   SEXT_folded_read__47_SRA_33_54_55_BITS_19_TO_0_ETC___d262) :
+		   ~SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d252 :
+		   SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d252) :
 		20'd0) ;
-  assign IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d271 =
-	     IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d266 +
+  assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d261 =
+	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d256 +
 	     (offsetBits[20] ?
 		(offsetBits[19] ?
-		   ~SEXT_folded_read__47_SRA_33_54_55_BITS_19_TO_0_ETC___d267 :
-		   SEXT_folded_read__47_SRA_33_54_55_BITS_19_TO_0_ETC___d267) :
+		   ~SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d257 :
+		   SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d257) :
 		20'd0) ;
-  assign IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d62 =
+  assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d54 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
-		   ~SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d48 :
-		   SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d48) :
+		   ~SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d40 :
+		   SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d40) :
 		42'd0) |
-	     SEXT__0b0_CONCAT_x064__q5[41:0] ;
-  assign IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d69 =
-	     IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d62 +
+	     SEXT__0b0_CONCAT_x696__q5[41:0] ;
+  assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d61 =
+	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d54 +
 	     (offsetBits[13] ?
 		(offsetBits[12] ?
-		   ~SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d65 :
-		   SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d65) :
+		   ~SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d57 :
+		   SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d57) :
 		42'd0) ;
-  assign IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d76 =
-	     IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d69 +
+  assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d68 =
+	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d61 +
 	     (offsetBits[20] ?
 		(offsetBits[19] ?
-		   ~SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d72 :
-		   SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d72) :
+		   ~SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d64 :
+		   SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d64) :
 		42'd0) ;
-  assign IF_ops_tap_4_read__2_BIT_13_10_THEN_SEXT_term__ETC___d215 =
+  assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d92 =
+	     (offsetBits[6] ?
+		(offsetBits[5] ?
+		   ~SEXT_foldedPair_read__6_SRA_33_3_4_BITS_19_TO__ETC___d86 :
+		   SEXT_foldedPair_read__6_SRA_33_3_4_BITS_19_TO__ETC___d86) :
+		20'd0) |
+	     SEXT__0b0_CONCAT_x696__q9[19:0] ;
+  assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d97 =
+	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d92 +
+	     (offsetBits[13] ?
+		(offsetBits[12] ?
+		   ~SEXT_foldedPair_read__6_SRA_33_3_4_BITS_19_TO__ETC___d93 :
+		   SEXT_foldedPair_read__6_SRA_33_3_4_BITS_19_TO__ETC___d93) :
+		20'd0) ;
+  assign IF_ops_tap_4_read__6_BIT_13_00_THEN_SEXT_term__ETC___d205 =
 	     ops_tap_4[13] ?
-	       { SEXT_term_read__11___d212[70:0], 1'd0 } :
-	       SEXT_term_read__11___d212 ;
-  assign INV_SEXT_foldedPair_read__4_5_BIT_32_CONCAT_SE_ETC__q17 =
-	     { ~SEXT_foldedPair_read__4___d85[32],
-	       SEXT_foldedPair_read__4___d85[31:0] } ;
-  assign INV_SEXT_folded_read__47_48_BIT_32_CONCAT_SEXT_ETC__q40 =
-	     { ~SEXT_folded_read__47___d248[32],
-	       SEXT_folded_read__47___d248[31:0] } ;
-  assign SEXT_IF_offsetBits_BIT_6_2_THEN_IF_offsetBits__ETC__q18 =
-	     { {34{IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d110[19]}},
-	       IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d110 } ;
-  assign SEXT_IF_offsetBits_BIT_6_2_THEN_IF_offsetBits__ETC__q41 =
-	     { {34{IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d271[19]}},
-	       IF_offsetBits_BIT_6_2_THEN_IF_offsetBits_BIT_5_ETC___d271 } ;
+	       { SEXT_term_read__01___d202[70:0], 1'd0 } :
+	       SEXT_term_read__01___d202 ;
+  assign INV_SEXT_foldedPair_read__6_7_BIT_32_CONCAT_SE_ETC__q17 =
+	     { ~SEXT_foldedPair_read__6___d77[32],
+	       SEXT_foldedPair_read__6___d77[31:0] } ;
+  assign INV_SEXT_folded_read__37_38_BIT_32_CONCAT_SEXT_ETC__q40 =
+	     { ~SEXT_folded_read__37___d238[32],
+	       SEXT_folded_read__37___d238[31:0] } ;
+  assign SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q18 =
+	     { {34{IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d102[19]}},
+	       IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d102 } ;
+  assign SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q41 =
+	     { {34{IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d261[19]}},
+	       IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d261 } ;
   assign SEXT_SEXT_accumulator_BITS_71_TO_3301__q12 =
 	     { {46{SEXT_accumulator_BITS_71_TO_330__q11[71]}},
 	       SEXT_accumulator_BITS_71_TO_330__q11 } ;
@@ -773,59 +757,59 @@ module coxrower_mkRower(CLK,
   assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q21 =
 	     { {68{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q20[34]}},
 	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q20 } ;
-  assign SEXT__0b0_CONCAT_x064__q13 =
-	     { {46{_0b0_CONCAT_x064__q4[2]}}, _0b0_CONCAT_x064__q4 } ;
-  assign SEXT__0b0_CONCAT_x064__q5 =
-	     { {42{_0b0_CONCAT_x064__q4[2]}}, _0b0_CONCAT_x064__q4 } ;
-  assign SEXT__0b0_CONCAT_x064__q9 =
-	     { {20{_0b0_CONCAT_x064__q4[2]}}, _0b0_CONCAT_x064__q4 } ;
+  assign SEXT__0b0_CONCAT_x696__q13 =
+	     { {46{_0b0_CONCAT_x696__q4[2]}}, _0b0_CONCAT_x696__q4 } ;
+  assign SEXT__0b0_CONCAT_x696__q5 =
+	     { {42{_0b0_CONCAT_x696__q4[2]}}, _0b0_CONCAT_x696__q4 } ;
+  assign SEXT__0b0_CONCAT_x696__q9 =
+	     { {20{_0b0_CONCAT_x696__q4[2]}}, _0b0_CONCAT_x696__q4 } ;
   assign SEXT_accumulator_BITS_71_TO_330__q11 =
 	     { {33{accumulator_BITS_71_TO_33__q10[38]}},
 	       accumulator_BITS_71_TO_33__q10 } ;
   assign SEXT_accumulator__q24 = { {33{accumulator[71]}}, accumulator } ;
-  assign SEXT_accumulator_read__06_SRA_33_26_27_BITS_45_ETC___d229 =
+  assign SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d219 =
 	     SEXT_SEXT_accumulator_BITS_71_TO_3301__q12[45:0] <<
 	     offsetBits[4:0] ;
-  assign SEXT_accumulator_read__06_SRA_33_26_27_BITS_45_ETC___d236 =
+  assign SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d226 =
 	     SEXT_SEXT_accumulator_BITS_71_TO_3301__q12[45:0] <<
 	     offsetBits[11:7] ;
-  assign SEXT_accumulator_read__06_SRA_33_26_27_BITS_45_ETC___d241 =
+  assign SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d231 =
 	     SEXT_SEXT_accumulator_BITS_71_TO_3301__q12[45:0] <<
 	     offsetBits[18:14] ;
-  assign SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d48 =
+  assign SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d40 =
 	     SEXT_SEXT_receive_word_BITS_67_TO_33__q3[41:0] <<
 	     offsetBits[4:0] ;
-  assign SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d65 =
+  assign SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d57 =
 	     SEXT_SEXT_receive_word_BITS_67_TO_33__q3[41:0] <<
 	     offsetBits[11:7] ;
-  assign SEXT_bus_wget__6_SRA_33_4_5_BITS_41_TO_0_6_SL__ETC___d72 =
+  assign SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d64 =
 	     SEXT_SEXT_receive_word_BITS_67_TO_33__q3[41:0] <<
 	     offsetBits[18:14] ;
   assign SEXT_foldedPair_BITS_41_TO_33__q7 =
 	     { {33{foldedPair_BITS_41_TO_33__q6[8]}},
 	       foldedPair_BITS_41_TO_33__q6 } ;
-  assign SEXT_foldedPair_read__4_SRA_33_1_2_BITS_19_TO__ETC___d101 =
+  assign SEXT_foldedPair_read__6_SRA_33_3_4_BITS_19_TO__ETC___d86 =
+	     SEXT_SEXT_foldedPair_BITS_41_TO_33__q8[19:0] << offsetBits[4:0] ;
+  assign SEXT_foldedPair_read__6_SRA_33_3_4_BITS_19_TO__ETC___d93 =
 	     SEXT_SEXT_foldedPair_BITS_41_TO_33__q8[19:0] <<
 	     offsetBits[11:7] ;
-  assign SEXT_foldedPair_read__4_SRA_33_1_2_BITS_19_TO__ETC___d106 =
+  assign SEXT_foldedPair_read__6_SRA_33_3_4_BITS_19_TO__ETC___d98 =
 	     SEXT_SEXT_foldedPair_BITS_41_TO_33__q8[19:0] <<
 	     offsetBits[18:14] ;
-  assign SEXT_foldedPair_read__4_SRA_33_1_2_BITS_19_TO__ETC___d94 =
-	     SEXT_SEXT_foldedPair_BITS_41_TO_33__q8[19:0] << offsetBits[4:0] ;
-  assign SEXT_foldedPair_read__4___d85 =
+  assign SEXT_foldedPair_read__6___d77 =
 	     { {33{foldedPair[41]}}, foldedPair } ;
   assign SEXT_folded_BITS_45_TO_334__q15 =
 	     { {33{folded_BITS_45_TO_33__q14[12]}},
 	       folded_BITS_45_TO_33__q14 } ;
-  assign SEXT_folded_read__47_SRA_33_54_55_BITS_19_TO_0_ETC___d257 =
+  assign SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d247 =
 	     SEXT_SEXT_folded_BITS_45_TO_3345__q16[19:0] << offsetBits[4:0] ;
-  assign SEXT_folded_read__47_SRA_33_54_55_BITS_19_TO_0_ETC___d262 =
+  assign SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d252 =
 	     SEXT_SEXT_folded_BITS_45_TO_3345__q16[19:0] << offsetBits[11:7] ;
-  assign SEXT_folded_read__47_SRA_33_54_55_BITS_19_TO_0_ETC___d267 =
+  assign SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d257 =
 	     SEXT_SEXT_folded_BITS_45_TO_3345__q16[19:0] <<
 	     offsetBits[18:14] ;
-  assign SEXT_folded_read__47___d248 = { {33{folded[45]}}, folded } ;
-  assign SEXT_multiplier_highHigh_product__83_84_BITS_3_ETC___d201 =
+  assign SEXT_folded_read__37___d238 = { {33{folded[45]}}, folded } ;
+  assign SEXT_multiplier_highHigh_product__73_74_BITS_3_ETC___d191 =
 	     ({ SEXT_multiplier_highHighproduct__q19[33:0], 34'd0 } |
 	      SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q21[67:0]) +
 	     { SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q23[50:0],
@@ -844,125 +828,125 @@ module coxrower_mkRower(CLK,
   assign SEXT_operandB_BITS_33_TO_173__q34 =
 	     { {17{operandB_BITS_33_TO_17__q33[16]}},
 	       operandB_BITS_33_TO_17__q33 } ;
-  assign SEXT_operandB_read__59___d175 = { operandB[33], operandB } ;
+  assign SEXT_operandB_read__49___d165 = { operandB[33], operandB } ;
   assign SEXT_receive_word_BITS_67_TO_33__q2 =
 	     { {33{receive_word_BITS_67_TO_33__q1[34]}},
 	       receive_word_BITS_67_TO_33__q1 } ;
   assign SEXT_receive_word__q27 = { {33{receive_word[67]}}, receive_word } ;
-  assign SEXT_term_read__11___d212 = { {4{term[67]}}, term } ;
+  assign SEXT_term_read__01___d202 = { {4{term[67]}}, term } ;
   assign _0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_0__q25 =
 	     { 1'b0, SEXT_accumulator__q24[32:0] } ;
   assign _0b0_CONCAT_SEXT_receive_word7_BITS_32_TO_0__q28 =
 	     { 1'b0, SEXT_receive_word__q27[32:0] } ;
   assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q20 =
 	     { 1'b0, multiplier_lowLow$product[33:0] } ;
-  assign _0b0_CONCAT_x064__q4 = { 1'b0, x__h8064 } ;
+  assign _0b0_CONCAT_x696__q4 = { 1'b0, x__h7696 } ;
   assign accumulator_BITS_71_TO_33__q10 = accumulator[71:33] ;
   assign foldedPair_BITS_41_TO_33__q6 = foldedPair[41:33] ;
   assign folded_BITS_45_TO_33__q14 = folded[45:33] ;
   assign operandA_BITS_33_TO_17__q30 = operandA[33:17] ;
   assign operandA__q38 = operandA ;
-  assign operandA_read__55_BITS_8_TO_0_25_XOR_operandA__ETC___d332 =
+  assign operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d323 =
 	     operandA[8:0] ^ operandA[17:9] ^ operandA[26:18] ^
 	     { 2'd0, operandA[33:27] } ;
-  assign operandA_read__55_BITS_8_TO_0_25_XOR_operandA__ETC___d337 =
-	     operandA_read__55_BITS_8_TO_0_25_XOR_operandA__ETC___d332[2:0] ^
-	     operandA_read__55_BITS_8_TO_0_25_XOR_operandA__ETC___d332[5:3] ^
-	     operandA_read__55_BITS_8_TO_0_25_XOR_operandA__ETC___d332[8:6] ;
+  assign operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d328 =
+	     operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d323[2:0] ^
+	     operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d323[5:3] ^
+	     operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d323[8:6] ;
   assign operandB_BITS_33_TO_17__q33 = operandB[33:17] ;
   assign operandB__q36 = operandB ;
-  assign operandB_read__59_BITS_8_TO_0_50_XOR_operandB__ETC___d357 =
+  assign operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d348 =
 	     operandB[8:0] ^ operandB[17:9] ^ operandB[26:18] ^
 	     { 2'd0, operandB[33:27] } ;
-  assign operandB_read__59_BITS_8_TO_0_50_XOR_operandB__ETC___d362 =
-	     operandB_read__59_BITS_8_TO_0_50_XOR_operandB__ETC___d357[2:0] ^
-	     operandB_read__59_BITS_8_TO_0_50_XOR_operandB__ETC___d357[5:3] ^
-	     operandB_read__59_BITS_8_TO_0_50_XOR_operandB__ETC___d357[8:6] ;
-  assign operandB_read__59_XOR_compare_word___d376 = operandB ^ compare_word ;
-  assign parityA_read__21_BIT_1_22_AND_IF_parityA_read__ETC___d371 =
-	     parityA[1] && parityA[0] == y__h12960 ||
-	     parityB[1] && parityB[0] == y__h13239 ;
+  assign operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d353 =
+	     operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d348[2:0] ^
+	     operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d348[5:3] ^
+	     operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d348[8:6] ;
+  assign operandB_read__49_XOR_compare_word___d367 = operandB ^ compare_word ;
+  assign parityA_read__12_BIT_1_13_AND_IF_parityA_read__ETC___d362 =
+	     parityA[1] && parityA[0] == y__h12609 ||
+	     parityB[1] && parityB[0] == y__h12885 ;
   assign receive_word_BITS_67_TO_33__q1 = receive_word[67:33] ;
-  assign residue_read__17_BITS_8_TO_0_79_XOR_residue_re_ETC___d286 =
+  assign residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d277 =
 	     residue[8:0] ^ residue[17:9] ^ residue[26:18] ^
 	     { 2'd0, residue[33:27] } ;
-  assign residue_read__17_BITS_8_TO_0_79_XOR_residue_re_ETC___d291 =
-	     residue_read__17_BITS_8_TO_0_79_XOR_residue_re_ETC___d286[2:0] ^
-	     residue_read__17_BITS_8_TO_0_79_XOR_residue_re_ETC___d286[5:3] ^
-	     residue_read__17_BITS_8_TO_0_79_XOR_residue_re_ETC___d286[8:6] ;
-  assign slotWord_wget__00_BITS_8_TO_0_01_XOR_slotWord__ETC___d308 =
+  assign residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d282 =
+	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d277[2:0] ^
+	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d277[5:3] ^
+	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d277[8:6] ;
+  assign slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d299 =
 	     slots$read_data[8:0] ^ slots$read_data[17:9] ^
 	     slots$read_data[26:18] ^
 	     { 1'd0, slots$read_data[34:27] } ;
-  assign slotWord_wget__00_BITS_8_TO_0_01_XOR_slotWord__ETC___d313 =
-	     slotWord_wget__00_BITS_8_TO_0_01_XOR_slotWord__ETC___d308[2:0] ^
-	     slotWord_wget__00_BITS_8_TO_0_01_XOR_slotWord__ETC___d308[5:3] ^
-	     slotWord_wget__00_BITS_8_TO_0_01_XOR_slotWord__ETC___d308[8:6] ;
-  assign sum__h10122 =
-	     { ops_tap_4[15] ? 72'h000000000100000000 : accumulator, 1'b1 } +
-	     { ops_tap_4[14] ?
-		 ~IF_ops_tap_4_read__2_BIT_13_10_THEN_SEXT_term__ETC___d215 :
-		 IF_ops_tap_4_read__2_BIT_13_10_THEN_SEXT_term__ETC___d215,
-	       ops_tap_4[14] } ;
-  assign sum__h9954 =
+  assign slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d304 =
+	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d299[2:0] ^
+	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d299[5:3] ^
+	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d299[8:6] ;
+  assign sum__h9610 =
 	     { { operandA[33], operandA }, 1'b1 } +
 	     { (ops_tap_2[17:16] == 2'd2) ?
-		 ~SEXT_operandB_read__59___d175 :
-		 SEXT_operandB_read__59___d175,
+		 ~SEXT_operandB_read__49___d165 :
+		 SEXT_operandB_read__49___d165,
 	       ops_tap_2[17:16] == 2'd2 } ;
-  assign x2_parity__h12318 =
-	     residue_read__17_BITS_8_TO_0_79_XOR_residue_re_ETC___d291[0] ^
-	     residue_read__17_BITS_8_TO_0_79_XOR_residue_re_ETC___d291[1] ^
-	     residue_read__17_BITS_8_TO_0_79_XOR_residue_re_ETC___d291[2] ;
-  assign x__h14040 =
-	     operandB_read__59_XOR_compare_word___d376[16:0] |
-	     operandB_read__59_XOR_compare_word___d376[33:17] ;
-  assign x__h8064 =
+  assign sum__h9780 =
+	     { ops_tap_4[15] ? 72'h000000000100000000 : accumulator, 1'b1 } +
+	     { ops_tap_4[14] ?
+		 ~IF_ops_tap_4_read__6_BIT_13_00_THEN_SEXT_term__ETC___d205 :
+		 IF_ops_tap_4_read__6_BIT_13_00_THEN_SEXT_term__ETC___d205,
+	       ops_tap_4[14] } ;
+  assign x2_parity__h11968 =
+	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d282[0] ^
+	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d282[1] ^
+	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d282[2] ;
+  assign x__h13679 =
+	     operandB_read__49_XOR_compare_word___d367[16:0] |
+	     operandB_read__49_XOR_compare_word___d367[33:17] ;
+  assign x__h7696 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign y__h12960 =
-	     ~(operandA_read__55_BITS_8_TO_0_25_XOR_operandA__ETC___d337[0] ^
-	       operandA_read__55_BITS_8_TO_0_25_XOR_operandA__ETC___d337[1] ^
-	       operandA_read__55_BITS_8_TO_0_25_XOR_operandA__ETC___d337[2]) ;
-  assign y__h13239 =
-	     ~(operandB_read__59_BITS_8_TO_0_50_XOR_operandB__ETC___d362[0] ^
-	       operandB_read__59_BITS_8_TO_0_50_XOR_operandB__ETC___d362[1] ^
-	       operandB_read__59_BITS_8_TO_0_50_XOR_operandB__ETC___d362[2]) ;
+  assign y__h12609 =
+	     ~(operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d328[0] ^
+	       operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d328[1] ^
+	       operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d328[2]) ;
+  assign y__h12885 =
+	     ~(operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d353[0] ^
+	       operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d353[1] ^
+	       operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d353[2]) ;
   always@(ops_tap_1 or
 	  residue or
 	  registersA$read_data or
-	  INV_SEXT_foldedPair_read__4_5_BIT_32_CONCAT_SE_ETC__q17 or
-	  SEXT_IF_offsetBits_BIT_6_2_THEN_IF_offsetBits__ETC__q18 or written)
+	  INV_SEXT_foldedPair_read__6_7_BIT_32_CONCAT_SE_ETC__q17 or
+	  SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q18 or written)
   begin
-    case (ops_tap_1[44:43])
+    case (ops_tap_1[45:44])
       2'd0:
-	  IF_ops_tap_1_read__9_BITS_44_TO_43_9_EQ_0_0_TH_ETC___d121 =
+	  IF_ops_tap_1_read__3_BITS_45_TO_44_1_EQ_0_2_TH_ETC___d113 =
 	      registersA$read_data[33:0];
       2'd1:
-	  IF_ops_tap_1_read__9_BITS_44_TO_43_9_EQ_0_0_TH_ETC___d121 =
-	      { INV_SEXT_foldedPair_read__4_5_BIT_32_CONCAT_SE_ETC__q17[32],
-		INV_SEXT_foldedPair_read__4_5_BIT_32_CONCAT_SE_ETC__q17 } +
-	      SEXT_IF_offsetBits_BIT_6_2_THEN_IF_offsetBits__ETC__q18[33:0];
+	  IF_ops_tap_1_read__3_BITS_45_TO_44_1_EQ_0_2_TH_ETC___d113 =
+	      { INV_SEXT_foldedPair_read__6_7_BIT_32_CONCAT_SE_ETC__q17[32],
+		INV_SEXT_foldedPair_read__6_7_BIT_32_CONCAT_SE_ETC__q17 } +
+	      SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q18[33:0];
       2'd2:
-	  IF_ops_tap_1_read__9_BITS_44_TO_43_9_EQ_0_0_TH_ETC___d121 = written;
+	  IF_ops_tap_1_read__3_BITS_45_TO_44_1_EQ_0_2_TH_ETC___d113 = written;
       2'd3:
-	  IF_ops_tap_1_read__9_BITS_44_TO_43_9_EQ_0_0_TH_ETC___d121 = residue;
+	  IF_ops_tap_1_read__3_BITS_45_TO_44_1_EQ_0_2_TH_ETC___d113 = residue;
     endcase
   end
   always@(ops_tap_1 or
 	  residue or registersB$read_data or constants$read_data or written)
   begin
-    case (ops_tap_1[41:40])
+    case (ops_tap_1[42:41])
       2'd0:
-	  IF_ops_tap_1_read__9_BITS_41_TO_40_24_EQ_0_25__ETC___d136 =
+	  IF_ops_tap_1_read__3_BITS_42_TO_41_16_EQ_0_17__ETC___d128 =
 	      registersB$read_data[33:0];
       2'd1:
-	  IF_ops_tap_1_read__9_BITS_41_TO_40_24_EQ_0_25__ETC___d136 =
+	  IF_ops_tap_1_read__3_BITS_42_TO_41_16_EQ_0_17__ETC___d128 =
 	      constants$read_data[33:0];
       2'd2:
-	  IF_ops_tap_1_read__9_BITS_41_TO_40_24_EQ_0_25__ETC___d136 = written;
+	  IF_ops_tap_1_read__3_BITS_42_TO_41_16_EQ_0_17__ETC___d128 = written;
       2'd3:
-	  IF_ops_tap_1_read__9_BITS_41_TO_40_24_EQ_0_25__ETC___d136 = residue;
+	  IF_ops_tap_1_read__3_BITS_42_TO_41_16_EQ_0_17__ETC___d128 = residue;
     endcase
   end
 
@@ -973,6 +957,8 @@ module coxrower_mkRower(CLK,
     if (accumulator$EN) accumulator <= accumulator$D_IN;
     if (alarmed$EN) alarmed <= alarmed$D_IN;
     if (allEqual$EN) allEqual <= allEqual$D_IN;
+    if (constantPlace$EN)
+      constantPlace <= constantPlace$D_IN;
     if (equalPairs$EN) equalPairs <= equalPairs$D_IN;
     if (folded$EN) folded <= folded$D_IN;
     if (foldedPair$EN) foldedPair <= foldedPair$D_IN;

@@ -13,13 +13,12 @@
 // alarm                          O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 reset
-// start_entry                    I     5
+// start_operation                I     8
 // wipe_request                   I     9
-// loadCode_bank                  I     3
-// loadCode_address               I    13
+// loadCode_place                 I    16
 // loadCode_word                  I    64
 // peek_address                   I    13
-// putBank_bank                   I     3
+// putOffset_offset               I    10
 // putFlags_flags                 I    32
 // EN_start                       I     1
 // EN_wipe                        I     1
@@ -33,21 +32,20 @@
 module coxrower_mkSequencer(CLK,
 		   RST_N,
 
-		   start_entry,
+		   start_operation,
 		   EN_start,
 
 		   wipe_request,
 		   EN_wipe,
 
-		   loadCode_bank,
-		   loadCode_address,
+		   loadCode_place,
 		   loadCode_word,
 		   EN_loadCode,
 
 		   peek_address,
 		   EN_peek,
 
-		   putBank_bank,
+		   putOffset_offset,
 
 		   putFlags_flags,
 
@@ -59,14 +57,13 @@ module coxrower_mkSequencer(CLK,
 
 		   alarm);
   parameter [0 : 0] checked = 1'b0;
-  parameter [31 : 0] curves = 32'b0;
   parameter [31 : 0] codeWords = 32'b0;
   parameter file = "";
   input  CLK;
   input  RST_N;
 
   // action method block_start
-  input  [4 : 0] start_entry;
+  input  [7 : 0] start_operation;
   input  EN_start;
 
   // action method block_wipe
@@ -74,8 +71,7 @@ module coxrower_mkSequencer(CLK,
   input  EN_wipe;
 
   // action method block_loadCode
-  input  [2 : 0] loadCode_bank;
-  input  [12 : 0] loadCode_address;
+  input  [15 : 0] loadCode_place;
   input  [63 : 0] loadCode_word;
   input  EN_loadCode;
 
@@ -83,8 +79,8 @@ module coxrower_mkSequencer(CLK,
   input  [12 : 0] peek_address;
   input  EN_peek;
 
-  // action method block_putBank
-  input  [2 : 0] putBank_bank;
+  // action method block_putOffset
+  input  [9 : 0] putOffset_offset;
 
   // action method block_putFlags
   input  [31 : 0] putFlags_flags;
@@ -217,106 +213,114 @@ module coxrower_mkSequencer(CLK,
 
   // ports of submodule code
   wire [64 : 0] code$read_data, code$write_data;
-  wire [12 : 0] code$read_address, code$write_address;
-  wire [2 : 0] code$read_bank, code$write_bank;
+  wire [15 : 0] code$read_address, code$write_address;
   wire code$write_enable;
 
   // remaining internal signals
-  reg [167 : 0] IF_word_read__22_BITS_4_TO_0_29_EQ_4_31_OR_wor_ETC___d228;
-  reg [12 : 0] CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q4,
-	       IF_word_read__22_BITS_4_TO_0_29_EQ_3_30_OR_wor_ETC___d143;
+  reg [167 : 0] IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_OR_wor_ETC___d239;
+  reg [15 : 0] CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__21_ETC__q4;
+  reg [12 : 0] CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q2,
+	       IF_word_read__21_BITS_4_TO_0_28_EQ_3_29_OR_wor_ETC___d265;
   reg [8 : 0] CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q3;
-  reg [4 : 0] CASE_word_BITS_4_TO_0_18_word_read__22_BITS_27_ETC__q2;
-  reg [1 : 0] CASE_word_BITS_4_TO_0_0_2_2_1_0__q1;
-  wire [167 : 0] IF_word_read__22_BITS_4_TO_0_29_EQ_5_34_OR_wor_ETC___d227;
-  wire [58 : 0] IF_running_read_AND_working_read__0_64_THEN_wo_ETC___d369,
-		x__h8952;
-  wire [17 : 0] word_read__22_BITS_27_TO_15_33_CONCAT_word_rea_ETC___d272;
-  wire [16 : 0] seen_read__95_BITS_16_TO_0_96_XOR_seen_read__9_ETC___d503,
-		word_read__22_BITS_16_TO_0_51_XOR_word_read__2_ETC___d458;
-  wire [15 : 0] loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d531;
-  wire [14 : 0] x__h22572,
-		x__h22785,
-		x__h8671,
-		x__h8690,
-		x__h8903,
-		y__h22786,
-		y__h22892,
-		y__h8904,
-		y__h9010;
-  wire [12 : 0] IF_peeking_whas__20_THEN_peeking_wget__31_ELSE_ETC___d234,
-		IF_running_read_AND_working_read__0_64_THEN_IF_ETC___d279,
-		IF_word_read__22_BITS_4_TO_0_29_EQ_4_31_THEN_f_ETC___d178,
-		IF_word_read__22_BITS_4_TO_0_29_EQ_5_34_OR_wor_ETC___d142,
-		stack_read__36_BITS_13_TO_1_02_MINUS_1___d203,
-		x__h2563,
-		x__h3796;
-  wire [8 : 0] IF_running_read_AND_working_read__0_64_THEN_wo_ETC___d283,
-	       IF_running_read_AND_working_read__0_64_THEN_wo_ETC___d291;
-  wire [6 : 0] stack_read__36_BITS_13_TO_1_02_MINUS_1_03_BITS_ETC___d213,
-	       stack_read__36_BITS_6_TO_0_76_XOR_stack_read___ETC___d481,
-	       word_read__22_BITS_20_TO_15_73_CONCAT_word_rea_ETC___d183;
-  wire [5 : 0] IF_expired_read__6_OR_word_read__22_BITS_9_TO__ETC___d146,
-	       tick_read__9_PLUS_1___d145,
-	       x__h5085;
-  wire [4 : 0] IF_running_read_AND_working_read__0_64_THEN_IF_ETC___d294,
-	       running_read_AND_working_read__0_64_AND_word_r_ETC___d361,
-	       seen_read__95_BITS_16_TO_0_96_XOR_seen_read__9_ETC___d511,
-	       word_read__22_BITS_16_TO_0_51_XOR_word_read__2_ETC___d466;
-  wire [3 : 0] loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d538,
-	       x__h20649,
-	       x__h20862,
-	       x__h21035,
-	       x__h21248,
-	       x__h2282,
-	       x__h2301,
-	       x__h2514,
-	       x__h3515,
-	       x__h3534,
-	       x__h3747,
-	       y__h20863,
-	       y__h20950,
-	       y__h21249,
-	       y__h21336,
-	       y__h2515,
-	       y__h2602,
-	       y__h3748,
-	       y__h3835;
-  wire [2 : 0] IF_running_read_AND_working_read__0_64_THEN_IF_ETC___d297;
-  wire [1 : 0] seen_read__95_BITS_16_TO_0_96_XOR_seen_read__9_ETC___d517,
-	       stack_read__36_BITS_13_TO_1_02_MINUS_1_03_BITS_ETC___d221,
-	       stack_read__36_BITS_6_TO_0_76_XOR_stack_read___ETC___d489,
-	       word_read__22_BITS_16_TO_0_51_XOR_word_read__2_ETC___d472,
-	       word_read__22_BITS_20_TO_15_73_CONCAT_word_rea_ETC___d191,
-	       x__h10669,
-	       x__h21417,
-	       x__h21630,
-	       x__h4804,
-	       x__h4823,
-	       x__h5036;
-  wire NOT_expired_read__6_54_AND_NOT_word_read__22_B_ETC___d163,
-       NOT_running_parity_read__13_EQ_INV_running_rea_ETC___d427,
-       NOT_working_parity_read__28_EQ_INV_working_rea_ETC___d442,
-       expired_read__6_OR_word_read__22_BITS_9_TO_5_2_ETC___d171,
-       n_parity__h17042,
-       new_parity__h15347,
-       running_read_AND_word_read__22_BITS_16_TO_0_51_ETC___d521,
-       running_read_AND_working_read__0_64_AND_word_r_ETC___d325,
-       running_read_AND_working_read__0_64_AND_word_r_ETC___d333,
-       running_read_AND_working_read__0_64_AND_word_r_ETC___d335,
-       tick_read__9_BITS_4_TO_0_48_EQ_word_read__22_B_ETC___d149,
-       x3_parity__h24911,
-       x__h10390,
-       x__h10407,
-       x__h1050,
-       x__h1067,
-       x__h12381,
-       x__h22973,
-       x__h6036,
-       x__h6055,
-       x__h7269,
-       x__h7288,
-       x_parity__h19840;
+  reg [4 : 0] CASE_word_BITS_4_TO_0_18_word_read__21_BITS_27_ETC__q1;
+  wire [167 : 0] IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d238;
+  wire [58 : 0] IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d425,
+		x__h8917;
+  wire [17 : 0] word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d322;
+  wire [16 : 0] seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d559,
+		word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d514;
+  wire [15 : 0] IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d151,
+		_0_CONCAT_word_read__21_BITS_27_TO_15_32_33_PLU_ETC___d136,
+		loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d587;
+  wire [14 : 0] x__h22939,
+		x__h23152,
+		x__h8636,
+		x__h8655,
+		x__h8868,
+		y__h23153,
+		y__h23259,
+		y__h8869,
+		y__h8975;
+  wire [12 : 0] IF_peeking_whas__20_THEN_peeking_wget__66_ELSE_ETC___d272,
+		IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d329,
+		IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_THEN_f_ETC___d189,
+		IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d264,
+		stack_read__41_BITS_13_TO_1_13_MINUS_1___d214,
+		x__h2528,
+		x__h3761;
+  wire [8 : 0] IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d333,
+	       IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d341;
+  wire [6 : 0] stack_read__41_BITS_13_TO_1_13_MINUS_1_14_BITS_ETC___d224,
+	       stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d537,
+	       starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d245,
+	       starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d246,
+	       word_read__21_BITS_20_TO_15_84_CONCAT_word_rea_ETC___d194;
+  wire [5 : 0] IF_expired_read__6_OR_word_read__21_BITS_9_TO__ETC___d157,
+	       tick_read__9_PLUS_1___d156,
+	       x__h5050;
+  wire [4 : 0] IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d344,
+	       running_read_AND_working_read__0_14_AND_word_r_ETC___d417,
+	       seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d567,
+	       word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d522;
+  wire [3 : 0] loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d594,
+	       x__h21016,
+	       x__h21229,
+	       x__h21402,
+	       x__h21615,
+	       x__h2247,
+	       x__h2266,
+	       x__h2479,
+	       x__h3480,
+	       x__h3499,
+	       x__h3712,
+	       y__h21230,
+	       y__h21317,
+	       y__h21616,
+	       y__h21703,
+	       y__h2480,
+	       y__h2567,
+	       y__h3713,
+	       y__h3800;
+  wire [2 : 0] IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d347;
+  wire [1 : 0] IF_word_read__21_BITS_4_TO_0_28_EQ_0_80_OR_wor_ETC___d289,
+	       seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d573,
+	       stack_read__41_BITS_13_TO_1_13_MINUS_1_14_BITS_ETC___d232,
+	       stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d545,
+	       starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d254,
+	       word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d528,
+	       word_read__21_BITS_20_TO_15_84_CONCAT_word_rea_ETC___d202,
+	       x__h10634,
+	       x__h21784,
+	       x__h21997,
+	       x__h4769,
+	       x__h4788,
+	       x__h5001;
+  wire NOT_expired_read__6_65_AND_NOT_word_read__21_B_ETC___d174,
+       NOT_running_parity_read__69_EQ_INV_running_rea_ETC___d483,
+       NOT_working_parity_read__84_EQ_INV_working_rea_ETC___d498,
+       expired_read__6_OR_word_read__21_BITS_9_TO_5_2_ETC___d182,
+       n_parity__h17105,
+       n_parity__h18633,
+       new_parity__h15410,
+       running_read_AND_word_read__21_BITS_16_TO_0_07_ETC___d577,
+       running_read_AND_working_read__0_14_AND_word_r_ETC___d379,
+       running_read_AND_working_read__0_14_AND_word_r_ETC___d387,
+       running_read_AND_working_read__0_14_AND_word_r_ETC___d391,
+       stack_read__41_BITS_8_TO_1_81_ULT_32___d282,
+       stack_read__41_BITS_8_TO_1_81_ULT_word_read__2_ETC___d284,
+       tick_read__9_BITS_4_TO_0_59_EQ_word_read__21_B_ETC___d160,
+       x2_parity__h25276,
+       x__h1015,
+       x__h1032,
+       x__h10355,
+       x__h10372,
+       x__h12346,
+       x__h23340,
+       x__h6001,
+       x__h6020,
+       x__h7234,
+       x__h7253,
+       x_parity__h20207;
 
   // value method block_step
   assign step = issued ;
@@ -331,15 +335,12 @@ module coxrower_mkSequencer(CLK,
   assign alarm = alarmed ;
 
   // submodule code
-  coxrower_ram #(.ADDRESS_BITS(32'd13),
-		 .BANKS(curves),
+  coxrower_ram #(.ADDRESS_BITS(32'd16),
 		 .DEPTH(codeWords),
 		 .WIDTH(32'd65),
 		 .FILE(file)) code(.clk(CLK),
 				   .read_address(code$read_address),
-				   .read_bank(code$read_bank),
 				   .write_address(code$write_address),
-				   .write_bank(code$write_bank),
 				   .write_data(code$write_data),
 				   .write_enable(code$write_enable),
 				   .read_data(code$read_data));
@@ -351,52 +352,52 @@ module coxrower_mkSequencer(CLK,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_running_parity_read__13_EQ_INV_running_rea_ETC___d427 ||
-	      NOT_working_parity_read__28_EQ_INV_working_rea_ETC___d442 ||
+	     (NOT_running_parity_read__69_EQ_INV_running_rea_ETC___d483 ||
+	      NOT_working_parity_read__84_EQ_INV_working_rea_ETC___d498 ||
 	      peeks_head_parity != ~peeks_head ||
 	      !(peeks_rest_tap_0[0] ^ peeks_rest_tap_0[1]) ||
-	      running_read_AND_word_read__22_BITS_16_TO_0_51_ETC___d521) ;
+	      running_read_AND_word_read__21_BITS_16_TO_0_07_ETC___d577) ;
   assign alarmed$EN = 1'd1 ;
 
   // register ended
-  assign ended$D_IN = x__h10669 ;
+  assign ended$D_IN = x__h10634 ;
   assign ended$EN = 1'b1 ;
 
   // register ended_parity
-  assign ended_parity$D_IN = x__h10390 ;
+  assign ended_parity$D_IN = x__h10355 ;
   assign ended_parity$EN = 1'd1 ;
 
   // register expired
-  assign expired$D_IN = x__h7288 ;
+  assign expired$D_IN = x__h7253 ;
   assign expired$EN = 1'b1 ;
 
   // register expired_parity
-  assign expired_parity$D_IN = x__h7269 ;
+  assign expired_parity$D_IN = x__h7234 ;
   assign expired_parity$EN = 1'd1 ;
 
   // register fetched
-  assign fetched$D_IN = x__h2563 ;
+  assign fetched$D_IN = x__h2528 ;
   assign fetched$EN = fetched_written$whas ;
 
   // register fetched_parity
-  assign fetched_parity$D_IN = fetched_written$whas ? x__h2282 : ~x__h20649 ;
+  assign fetched_parity$D_IN = fetched_written$whas ? x__h2247 : ~x__h21016 ;
   assign fetched_parity$EN = 1'd1 ;
 
   // register following
-  assign following$D_IN = x__h3796 ;
+  assign following$D_IN = x__h3761 ;
   assign following$EN = fetched_written$whas ;
 
   // register following_parity
   assign following_parity$D_IN =
-	     fetched_written$whas ? x__h3515 : ~x__h21035 ;
+	     fetched_written$whas ? x__h3480 : ~x__h21402 ;
   assign following_parity$EN = 1'd1 ;
 
   // register issued
-  assign issued$D_IN = x__h8952 ;
+  assign issued$D_IN = x__h8917 ;
   assign issued$EN = 1'b1 ;
 
   // register issued_parity
-  assign issued_parity$D_IN = x__h8671 ;
+  assign issued_parity$D_IN = x__h8636 ;
   assign issued_parity$EN = 1'd1 ;
 
   // register peeks_head
@@ -404,7 +405,7 @@ module coxrower_mkSequencer(CLK,
   assign peeks_head$EN = 1'b1 ;
 
   // register peeks_head_parity
-  assign peeks_head_parity$D_IN = x__h12381 ;
+  assign peeks_head_parity$D_IN = x__h12346 ;
   assign peeks_head_parity$EN = 1'd1 ;
 
   // register peeks_rest_tap_0
@@ -412,16 +413,16 @@ module coxrower_mkSequencer(CLK,
   assign peeks_rest_tap_0$EN = 1'd1 ;
 
   // register running
-  assign running$D_IN = x__h1067 ;
+  assign running$D_IN = x__h1032 ;
   assign running$EN = 1'b1 ;
 
   // register running_parity
-  assign running_parity$D_IN = x__h1050 ;
+  assign running_parity$D_IN = x__h1015 ;
   assign running_parity$EN = 1'd1 ;
 
   // register seen
   assign seen$D_IN =
-	     { x_parity__h19840,
+	     { x_parity__h20207,
 	       peeks_rest_tap_0[0] ? code$read_data[63:61] : 3'd0,
 	       peeks_rest_tap_0[0] && code$read_data[60],
 	       peeks_rest_tap_0[0] && code$read_data[59],
@@ -442,17 +443,23 @@ module coxrower_mkSequencer(CLK,
   // register stack
   assign stack$D_IN =
 	     running ?
-	       IF_word_read__22_BITS_4_TO_0_29_EQ_4_31_OR_wor_ETC___d228 :
-	       168'd0 ;
+	       IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_OR_wor_ETC___d239 :
+	       { 140'd0,
+		 n_parity__h18633,
+		 4'd0,
+		 start_operation,
+		 6'd0,
+		 start_operation,
+		 1'd0 } ;
   assign stack$EN =
-	     expired_read__6_OR_word_read__22_BITS_9_TO_5_2_ETC___d171 ;
+	     expired_read__6_OR_word_read__21_BITS_9_TO_5_2_ETC___d182 ;
 
   // register tick
-  assign tick$D_IN = x__h5085 ;
+  assign tick$D_IN = x__h5050 ;
   assign tick$EN = 1'b1 ;
 
   // register tick_parity
-  assign tick_parity$D_IN = x__h4804 ;
+  assign tick_parity$D_IN = x__h4769 ;
   assign tick_parity$EN = 1'd1 ;
 
   // register word
@@ -460,63 +467,65 @@ module coxrower_mkSequencer(CLK,
   assign word$EN = fetched_written$whas ;
 
   // register working
-  assign working$D_IN = x__h6055 ;
+  assign working$D_IN = x__h6020 ;
   assign working$EN = 1'b1 ;
 
   // register working_parity
-  assign working_parity$D_IN = x__h6036 ;
+  assign working_parity$D_IN = x__h6001 ;
   assign working_parity$EN = 1'd1 ;
 
   // submodule code
   assign code$read_address =
 	     (expired || word[9:5] == 5'd0 && word[13:10] == 4'd0) ?
-	       IF_word_read__22_BITS_4_TO_0_29_EQ_3_30_OR_wor_ETC___d143 :
-	       fetched ;
-  assign code$read_bank = putBank_bank ;
-  assign code$write_address = loadCode_address ;
-  assign code$write_bank = loadCode_bank ;
-  assign code$write_data = { x3_parity__h24911, loadCode_word } ;
+	       CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__21_ETC__q4 :
+	       { 3'd0, fetched } + { putOffset_offset, 6'd0 } ;
+  assign code$write_address = loadCode_place ;
+  assign code$write_data = { x2_parity__h25276, loadCode_word } ;
   assign code$write_enable = EN_loadCode ;
 
   // remaining internal signals
-  assign IF_expired_read__6_OR_word_read__22_BITS_9_TO__ETC___d146 =
+  assign IF_expired_read__6_OR_word_read__21_BITS_9_TO__ETC___d157 =
 	     (expired || word[9:5] == 5'd0 && word[13:10] == 4'd0) ?
 	       6'd0 :
-	       tick_read__9_PLUS_1___d145 ;
-  assign IF_peeking_whas__20_THEN_peeking_wget__31_ELSE_ETC___d234 =
-	     EN_peek ? peek_address : { 7'd0, start_entry, 1'd0 } ;
-  assign IF_running_read_AND_working_read__0_64_THEN_IF_ETC___d279 =
+	       tick_read__9_PLUS_1___d156 ;
+  assign IF_peeking_whas__20_THEN_peeking_wget__66_ELSE_ETC___d272 =
+	     EN_peek ?
+	       peek_address :
+	       { 4'd0,
+		 (start_operation <= 8'd31) ? start_operation : 8'd31,
+		 1'd0 } ;
+  assign IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d329 =
 	     (running && working) ?
-	       CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q4 :
+	       CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q2 :
 	       13'd0 ;
-  assign IF_running_read_AND_working_read__0_64_THEN_IF_ETC___d294 =
+  assign IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d344 =
 	     (running && working) ?
-	       CASE_word_BITS_4_TO_0_18_word_read__22_BITS_27_ETC__q2 :
+	       CASE_word_BITS_4_TO_0_18_word_read__21_BITS_27_ETC__q1 :
 	       5'd0 ;
-  assign IF_running_read_AND_working_read__0_64_THEN_IF_ETC___d297 =
+  assign IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d347 =
 	     (running && working) ?
 	       ((word[48:46] == 3'd4 || word[48:46] == 3'd5 ||
-		 tick_read__9_BITS_4_TO_0_48_EQ_word_read__22_B_ETC___d149) ?
+		 tick_read__9_BITS_4_TO_0_59_EQ_word_read__21_B_ETC___d160) ?
 		  word[48:46] :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_running_read_AND_working_read__0_64_THEN_wo_ETC___d283 =
+  assign IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d333 =
 	     (running && working) ? word[36:28] + { 3'd0, tick } : 9'd0 ;
-  assign IF_running_read_AND_working_read__0_64_THEN_wo_ETC___d291 =
+  assign IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d341 =
 	     (running && working) ?
 	       word[45:37] +
 	       CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q3 :
 	       9'd0 ;
-  assign IF_running_read_AND_working_read__0_64_THEN_wo_ETC___d369 =
+  assign IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d425 =
 	     { (running && working) ? word[4:0] : 5'd1,
-	       IF_running_read_AND_working_read__0_64_THEN_IF_ETC___d279,
-	       IF_running_read_AND_working_read__0_64_THEN_wo_ETC___d283,
-	       IF_running_read_AND_working_read__0_64_THEN_wo_ETC___d291,
-	       IF_running_read_AND_working_read__0_64_THEN_IF_ETC___d294,
-	       IF_running_read_AND_working_read__0_64_THEN_IF_ETC___d297,
-	       running_read_AND_working_read__0_64_AND_word_r_ETC___d325,
-	       running_read_AND_working_read__0_64_AND_word_r_ETC___d333,
-	       running_read_AND_working_read__0_64_AND_word_r_ETC___d335,
+	       IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d329,
+	       IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d333,
+	       IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d341,
+	       IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d344,
+	       IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d347,
+	       running_read_AND_working_read__0_14_AND_word_r_ETC___d379,
+	       running_read_AND_working_read__0_14_AND_word_r_ETC___d387,
+	       running_read_AND_working_read__0_14_AND_word_r_ETC___d391,
 	       running && working && putFlags_flags[word[53:49]],
 	       running && working && word[54],
 	       !running || !working || word[55] && tick == 6'd0,
@@ -524,62 +533,80 @@ module coxrower_mkSequencer(CLK,
 	       running && working && word[57],
 	       running && working && word[58],
 	       running && working && word[59],
-	       running_read_AND_working_read__0_64_AND_word_r_ETC___d361 } ;
-  assign IF_word_read__22_BITS_4_TO_0_29_EQ_4_31_THEN_f_ETC___d178 =
+	       running_read_AND_working_read__0_14_AND_word_r_ETC___d417 } ;
+  assign IF_word_read__21_BITS_4_TO_0_28_EQ_0_80_OR_wor_ETC___d289 =
+	     (word[4:0] == 5'd0 ||
+	      word[4:0] == 5'd29 &&
+	      (stack_read__41_BITS_8_TO_1_81_ULT_32___d282 ||
+	       !stack_read__41_BITS_8_TO_1_81_ULT_word_read__2_ETC___d284)) ?
+	       2'd2 :
+	       2'd0 ;
+  assign IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_THEN_f_ETC___d189 =
 	     (word[4:0] == 5'd4) ? following : fetched ;
-  assign IF_word_read__22_BITS_4_TO_0_29_EQ_5_34_OR_wor_ETC___d142 =
-	     (word[4:0] == 5'd5 || word[14] && !stack[0]) ?
-	       stack[26:14] :
-	       following ;
-  assign IF_word_read__22_BITS_4_TO_0_29_EQ_5_34_OR_wor_ETC___d227 =
+  assign IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d151 =
+	     (word[4:0] == 5'd5 || word[4:0] == 5'd29 ||
+	      word[14] && !stack[0]) ?
+	       { 3'd0, stack[26:14] } + { putOffset_offset, 6'd0 } :
+	       { 3'd0, following } + { putOffset_offset, 6'd0 } ;
+  assign IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d238 =
 	     (word[4:0] == 5'd5 || word[14] && stack[0]) ?
 	       { stack[167:140], stack[167:28] } :
 	       { stack[167:28],
-		 n_parity__h17042,
+		 n_parity__h17105,
 		 stack[26:14],
-		 stack_read__36_BITS_13_TO_1_02_MINUS_1___d203,
+		 stack_read__41_BITS_13_TO_1_13_MINUS_1___d214,
 		 stack[13:1] == 13'd1 } ;
-  assign NOT_expired_read__6_54_AND_NOT_word_read__22_B_ETC___d163 =
+  assign IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d264 =
+	     (word[4:0] == 5'd5 || word[4:0] == 5'd29 ||
+	      word[14] && !stack[0]) ?
+	       stack[26:14] :
+	       following ;
+  assign NOT_expired_read__6_65_AND_NOT_word_read__21_B_ETC___d174 =
 	     !expired && (word[9:5] != 5'd0 || word[13:10] != 4'd0) &&
-	     tick_read__9_PLUS_1___d145 ==
+	     tick_read__9_PLUS_1___d156 ==
 	     { 1'd0, word[9:5] } + { 2'd0, word[13:10] } ;
-  assign NOT_running_parity_read__13_EQ_INV_running_rea_ETC___d427 =
-	     running_parity != ~running || fetched_parity != ~x__h20649 ||
-	     following_parity != ~x__h21035 ||
-	     tick_parity != ~x__h21417 ;
-  assign NOT_working_parity_read__28_EQ_INV_working_rea_ETC___d442 =
+  assign NOT_running_parity_read__69_EQ_INV_running_rea_ETC___d483 =
+	     running_parity != ~running || fetched_parity != ~x__h21016 ||
+	     following_parity != ~x__h21402 ||
+	     tick_parity != ~x__h21784 ;
+  assign NOT_working_parity_read__84_EQ_INV_working_rea_ETC___d498 =
 	     working_parity != ~working || expired_parity != ~expired ||
-	     issued_parity != ~x__h22572 ||
-	     ended_parity != ~x__h22973 ;
-  assign expired_read__6_OR_word_read__22_BITS_9_TO_5_2_ETC___d171 =
+	     issued_parity != ~x__h22939 ||
+	     ended_parity != ~x__h23340 ;
+  assign _0_CONCAT_word_read__21_BITS_27_TO_15_32_33_PLU_ETC___d136 =
+	     { 3'd0, word[27:15] } + { putOffset_offset, 6'd0 } ;
+  assign expired_read__6_OR_word_read__21_BITS_9_TO_5_2_ETC___d182 =
 	     (expired || word[9:5] == 5'd0 && word[13:10] == 4'd0) &&
 	     (word[4:0] == 5'd4 || word[4:0] == 5'd6 || word[4:0] == 5'd5 ||
 	      word[14]) ||
 	     !running ;
-  assign loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d531 =
+  assign loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d587 =
 	     loadCode_word[15:0] ^ loadCode_word[31:16] ^
 	     loadCode_word[47:32] ^
 	     loadCode_word[63:48] ;
-  assign loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d538 =
-	     loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d531[3:0] ^
-	     loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d531[7:4] ^
-	     loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d531[11:8] ^
-	     loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d531[15:12] ;
-  assign n_parity__h17042 =
-	     stack_read__36_BITS_13_TO_1_02_MINUS_1_03_BITS_ETC___d221[0] ^
-	     stack_read__36_BITS_13_TO_1_02_MINUS_1_03_BITS_ETC___d221[1] ;
-  assign new_parity__h15347 =
-	     word_read__22_BITS_20_TO_15_73_CONCAT_word_rea_ETC___d191[0] ^
-	     word_read__22_BITS_20_TO_15_73_CONCAT_word_rea_ETC___d191[1] ;
-  assign running_read_AND_word_read__22_BITS_16_TO_0_51_ETC___d521 =
+  assign loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d594 =
+	     loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d587[3:0] ^
+	     loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d587[7:4] ^
+	     loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d587[11:8] ^
+	     loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d587[15:12] ;
+  assign n_parity__h17105 =
+	     stack_read__41_BITS_13_TO_1_13_MINUS_1_14_BITS_ETC___d232[0] ^
+	     stack_read__41_BITS_13_TO_1_13_MINUS_1_14_BITS_ETC___d232[1] ;
+  assign n_parity__h18633 =
+	     starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d254[0] ^
+	     starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d254[1] ;
+  assign new_parity__h15410 =
+	     word_read__21_BITS_20_TO_15_84_CONCAT_word_rea_ETC___d202[0] ^
+	     word_read__21_BITS_20_TO_15_84_CONCAT_word_rea_ETC___d202[1] ;
+  assign running_read_AND_word_read__21_BITS_16_TO_0_07_ETC___d577 =
 	     running &&
-	     (word_read__22_BITS_16_TO_0_51_XOR_word_read__2_ETC___d472[0] ^
-	      word_read__22_BITS_16_TO_0_51_XOR_word_read__2_ETC___d472[1] ||
-	      stack_read__36_BITS_6_TO_0_76_XOR_stack_read___ETC___d489[0] ^
-	      stack_read__36_BITS_6_TO_0_76_XOR_stack_read___ETC___d489[1]) ||
-	     seen_read__95_BITS_16_TO_0_96_XOR_seen_read__9_ETC___d517[0] ^
-	     seen_read__95_BITS_16_TO_0_96_XOR_seen_read__9_ETC___d517[1] ;
-  assign running_read_AND_working_read__0_64_AND_word_r_ETC___d325 =
+	     (word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d528[0] ^
+	      word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d528[1] ||
+	      stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d545[0] ^
+	      stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d545[1]) ||
+	     seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d573[0] ^
+	     seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d573[1] ;
+  assign running_read_AND_working_read__0_14_AND_word_r_ETC___d379 =
 	     running && working &&
 	     (word[4:0] == 5'd12 || word[4:0] == 5'd13 ||
 	      word[4:0] == 5'd14 ||
@@ -592,11 +619,13 @@ module coxrower_mkSequencer(CLK,
 	      word[4:0] == 5'd21 ||
 	      word[4:0] == 5'd22 ||
 	      word[4:0] == 5'd23 ||
+	      word[4:0] == 5'd27 ||
+	      word[4:0] == 5'd28 ||
 	      word[48:46] == 3'd2 ||
 	      word[48:46] == 3'd3 ||
 	      word[48:46] == 3'd4 ||
 	      word[48:46] == 3'd5) ;
-  assign running_read_AND_working_read__0_64_AND_word_r_ETC___d333 =
+  assign running_read_AND_working_read__0_14_AND_word_r_ETC___d387 =
 	     running && working &&
 	     (word[4:0] == 5'd14 || word[4:0] == 5'd15 ||
 	      word[4:0] == 5'd16 ||
@@ -606,142 +635,167 @@ module coxrower_mkSequencer(CLK,
 	      word[4:0] == 5'd12 ||
 	      word[4:0] == 5'd18 ||
 	      word[4:0] == 5'd22) ;
-  assign running_read_AND_working_read__0_64_AND_word_r_ETC___d335 =
+  assign running_read_AND_working_read__0_14_AND_word_r_ETC___d391 =
 	     running && working &&
 	     (word[4:0] == 5'd14 || word[4:0] == 5'd15 ||
 	      word[4:0] == 5'd16 ||
 	      word[4:0] == 5'd17 ||
 	      word[4:0] == 5'd20 ||
 	      word[4:0] == 5'd21 ||
-	      word[4:0] == 5'd23) ;
-  assign running_read_AND_working_read__0_64_AND_word_r_ETC___d361 =
+	      word[4:0] == 5'd23 ||
+	      word[4:0] == 5'd27 ||
+	      word[4:0] == 5'd28) ;
+  assign running_read_AND_working_read__0_14_AND_word_r_ETC___d417 =
 	     { running && working && word[60] &&
-	       tick_read__9_BITS_4_TO_0_48_EQ_word_read__22_B_ETC___d149,
+	       tick_read__9_BITS_4_TO_0_59_EQ_word_read__21_B_ETC___d160,
 	       (running && working) ? word[63:61] : 3'd0,
 	       1'd0 } ;
-  assign seen_read__95_BITS_16_TO_0_96_XOR_seen_read__9_ETC___d503 =
+  assign seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d559 =
 	     seen[16:0] ^ seen[33:17] ^ seen[50:34] ^ { 3'd0, seen[64:51] } ;
-  assign seen_read__95_BITS_16_TO_0_96_XOR_seen_read__9_ETC___d511 =
-	     seen_read__95_BITS_16_TO_0_96_XOR_seen_read__9_ETC___d503[4:0] ^
-	     seen_read__95_BITS_16_TO_0_96_XOR_seen_read__9_ETC___d503[9:5] ^
-	     seen_read__95_BITS_16_TO_0_96_XOR_seen_read__9_ETC___d503[14:10] ^
+  assign seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d567 =
+	     seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d559[4:0] ^
+	     seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d559[9:5] ^
+	     seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d559[14:10] ^
 	     { 3'd0,
-	       seen_read__95_BITS_16_TO_0_96_XOR_seen_read__9_ETC___d503[16:15] } ;
-  assign seen_read__95_BITS_16_TO_0_96_XOR_seen_read__9_ETC___d517 =
-	     seen_read__95_BITS_16_TO_0_96_XOR_seen_read__9_ETC___d511[1:0] ^
-	     seen_read__95_BITS_16_TO_0_96_XOR_seen_read__9_ETC___d511[3:2] ^
+	       seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d559[16:15] } ;
+  assign seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d573 =
+	     seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d567[1:0] ^
+	     seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d567[3:2] ^
 	     { 1'd0,
-	       seen_read__95_BITS_16_TO_0_96_XOR_seen_read__9_ETC___d511[4] } ;
-  assign stack_read__36_BITS_13_TO_1_02_MINUS_1_03_BITS_ETC___d213 =
-	     { stack_read__36_BITS_13_TO_1_02_MINUS_1___d203[5:0],
+	       seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d567[4] } ;
+  assign stack_read__41_BITS_13_TO_1_13_MINUS_1_14_BITS_ETC___d224 =
+	     { stack_read__41_BITS_13_TO_1_13_MINUS_1___d214[5:0],
 	       stack[13:1] == 13'd1 } ^
-	     stack_read__36_BITS_13_TO_1_02_MINUS_1___d203[12:6] ^
+	     stack_read__41_BITS_13_TO_1_13_MINUS_1___d214[12:6] ^
 	     stack[20:14] ^
 	     { 1'd0, stack[26:21] } ;
-  assign stack_read__36_BITS_13_TO_1_02_MINUS_1_03_BITS_ETC___d221 =
-	     stack_read__36_BITS_13_TO_1_02_MINUS_1_03_BITS_ETC___d213[1:0] ^
-	     stack_read__36_BITS_13_TO_1_02_MINUS_1_03_BITS_ETC___d213[3:2] ^
-	     stack_read__36_BITS_13_TO_1_02_MINUS_1_03_BITS_ETC___d213[5:4] ^
+  assign stack_read__41_BITS_13_TO_1_13_MINUS_1_14_BITS_ETC___d232 =
+	     stack_read__41_BITS_13_TO_1_13_MINUS_1_14_BITS_ETC___d224[1:0] ^
+	     stack_read__41_BITS_13_TO_1_13_MINUS_1_14_BITS_ETC___d224[3:2] ^
+	     stack_read__41_BITS_13_TO_1_13_MINUS_1_14_BITS_ETC___d224[5:4] ^
 	     { 1'd0,
-	       stack_read__36_BITS_13_TO_1_02_MINUS_1_03_BITS_ETC___d213[6] } ;
-  assign stack_read__36_BITS_13_TO_1_02_MINUS_1___d203 = stack[13:1] - 13'd1 ;
-  assign stack_read__36_BITS_6_TO_0_76_XOR_stack_read___ETC___d481 =
+	       stack_read__41_BITS_13_TO_1_13_MINUS_1_14_BITS_ETC___d224[6] } ;
+  assign stack_read__41_BITS_13_TO_1_13_MINUS_1___d214 = stack[13:1] - 13'd1 ;
+  assign stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d537 =
 	     stack[6:0] ^ stack[13:7] ^ stack[20:14] ^ stack[27:21] ;
-  assign stack_read__36_BITS_6_TO_0_76_XOR_stack_read___ETC___d489 =
-	     stack_read__36_BITS_6_TO_0_76_XOR_stack_read___ETC___d481[1:0] ^
-	     stack_read__36_BITS_6_TO_0_76_XOR_stack_read___ETC___d481[3:2] ^
-	     stack_read__36_BITS_6_TO_0_76_XOR_stack_read___ETC___d481[5:4] ^
+  assign stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d545 =
+	     stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d537[1:0] ^
+	     stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d537[3:2] ^
+	     stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d537[5:4] ^
 	     { 1'd0,
-	       stack_read__36_BITS_6_TO_0_76_XOR_stack_read___ETC___d481[6] } ;
-  assign tick_read__9_BITS_4_TO_0_48_EQ_word_read__22_B_ETC___d149 =
+	       stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d537[6] } ;
+  assign stack_read__41_BITS_8_TO_1_81_ULT_32___d282 = stack[8:1] < 8'd32 ;
+  assign stack_read__41_BITS_8_TO_1_81_ULT_word_read__2_ETC___d284 =
+	     stack[8:1] < word[22:15] ;
+  assign starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d245 =
+	     { start_operation[5:0], 1'd0 } ^ { 5'd0, start_operation[7:6] } ;
+  assign starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d246 =
+	     starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d245 ^
+	     starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d245 ;
+  assign starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d254 =
+	     starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d246[1:0] ^
+	     starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d246[3:2] ^
+	     starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d246[5:4] ^
+	     { 1'd0,
+	       starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d246[6] } ;
+  assign tick_read__9_BITS_4_TO_0_59_EQ_word_read__21_B_ETC___d160 =
 	     tick[4:0] == word[9:5] ;
-  assign tick_read__9_PLUS_1___d145 = tick + 6'd1 ;
-  assign word_read__22_BITS_16_TO_0_51_XOR_word_read__2_ETC___d458 =
+  assign tick_read__9_PLUS_1___d156 = tick + 6'd1 ;
+  assign word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d514 =
 	     word[16:0] ^ word[33:17] ^ word[50:34] ^ { 3'd0, word[64:51] } ;
-  assign word_read__22_BITS_16_TO_0_51_XOR_word_read__2_ETC___d466 =
-	     word_read__22_BITS_16_TO_0_51_XOR_word_read__2_ETC___d458[4:0] ^
-	     word_read__22_BITS_16_TO_0_51_XOR_word_read__2_ETC___d458[9:5] ^
-	     word_read__22_BITS_16_TO_0_51_XOR_word_read__2_ETC___d458[14:10] ^
+  assign word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d522 =
+	     word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d514[4:0] ^
+	     word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d514[9:5] ^
+	     word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d514[14:10] ^
 	     { 3'd0,
-	       word_read__22_BITS_16_TO_0_51_XOR_word_read__2_ETC___d458[16:15] } ;
-  assign word_read__22_BITS_16_TO_0_51_XOR_word_read__2_ETC___d472 =
-	     word_read__22_BITS_16_TO_0_51_XOR_word_read__2_ETC___d466[1:0] ^
-	     word_read__22_BITS_16_TO_0_51_XOR_word_read__2_ETC___d466[3:2] ^
+	       word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d514[16:15] } ;
+  assign word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d528 =
+	     word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d522[1:0] ^
+	     word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d522[3:2] ^
 	     { 1'd0,
-	       word_read__22_BITS_16_TO_0_51_XOR_word_read__2_ETC___d466[4] } ;
-  assign word_read__22_BITS_20_TO_15_73_CONCAT_word_rea_ETC___d183 =
+	       word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d522[4] } ;
+  assign word_read__21_BITS_20_TO_15_84_CONCAT_word_rea_ETC___d194 =
 	     { word[20:15], word[27:15] == 13'd0 } ^ word[27:21] ^
-	     IF_word_read__22_BITS_4_TO_0_29_EQ_4_31_THEN_f_ETC___d178[6:0] ^
+	     IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_THEN_f_ETC___d189[6:0] ^
 	     { 1'd0,
-	       IF_word_read__22_BITS_4_TO_0_29_EQ_4_31_THEN_f_ETC___d178[12:7] } ;
-  assign word_read__22_BITS_20_TO_15_73_CONCAT_word_rea_ETC___d191 =
-	     word_read__22_BITS_20_TO_15_73_CONCAT_word_rea_ETC___d183[1:0] ^
-	     word_read__22_BITS_20_TO_15_73_CONCAT_word_rea_ETC___d183[3:2] ^
-	     word_read__22_BITS_20_TO_15_73_CONCAT_word_rea_ETC___d183[5:4] ^
+	       IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_THEN_f_ETC___d189[12:7] } ;
+  assign word_read__21_BITS_20_TO_15_84_CONCAT_word_rea_ETC___d202 =
+	     word_read__21_BITS_20_TO_15_84_CONCAT_word_rea_ETC___d194[1:0] ^
+	     word_read__21_BITS_20_TO_15_84_CONCAT_word_rea_ETC___d194[3:2] ^
+	     word_read__21_BITS_20_TO_15_84_CONCAT_word_rea_ETC___d194[5:4] ^
 	     { 1'd0,
-	       word_read__22_BITS_20_TO_15_73_CONCAT_word_rea_ETC___d183[6] } ;
-  assign word_read__22_BITS_27_TO_15_33_CONCAT_word_rea_ETC___d272 =
+	       word_read__21_BITS_20_TO_15_84_CONCAT_word_rea_ETC___d194[6] } ;
+  assign word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d322 =
 	     { word[27:15], word[32:28] } + { 5'd0, stack[13:1] } ;
-  assign x3_parity__h24911 =
+  assign x2_parity__h25276 =
 	     checked &&
-	     loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d538[0] ^
-	     loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d538[1] ^
-	     loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d538[2] ^
-	     loadCode_word_BITS_15_TO_0_25_XOR_loadCode_wor_ETC___d538[3] ;
-  assign x__h10390 = ~x__h10407 ;
-  assign x__h10407 = x__h10669[0] ^ x__h10669[1] ;
-  assign x__h1050 = ~x__h1067 ;
-  assign x__h10669 = running ? CASE_word_BITS_4_TO_0_0_2_2_1_0__q1 : 2'd0 ;
-  assign x__h1067 =
+	     loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d594[0] ^
+	     loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d594[1] ^
+	     loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d594[2] ^
+	     loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d594[3] ;
+  assign x__h1015 = ~x__h1032 ;
+  assign x__h1032 =
 	     EN_start ||
-	     running && word[4:0] != 5'd2 && word[4:0] != 5'd0 && !EN_wipe ;
-  assign x__h12381 = ~EN_peek ;
-  assign x__h20649 = x__h20862 ^ y__h20863 ;
-  assign x__h20862 = fetched[3:0] ^ fetched[7:4] ;
-  assign x__h21035 = x__h21248 ^ y__h21249 ;
-  assign x__h21248 = following[3:0] ^ following[7:4] ;
-  assign x__h21417 = x__h21630 ^ tick[5:4] ;
-  assign x__h21630 = tick[1:0] ^ tick[3:2] ;
-  assign x__h22572 = x__h22785 ^ y__h22786 ;
-  assign x__h22785 = issued[14:0] ^ issued[29:15] ;
-  assign x__h2282 = ~x__h2301 ;
-  assign x__h22973 = ended[0] ^ ended[1] ;
-  assign x__h2301 = x__h2514 ^ y__h2515 ;
-  assign x__h2514 = x__h2563[3:0] ^ x__h2563[7:4] ;
-  assign x__h2563 =
+	     running && word[4:0] != 5'd2 && word[4:0] != 5'd0 &&
+	     (word[4:0] != 5'd29 ||
+	      !stack_read__41_BITS_8_TO_1_81_ULT_32___d282 &&
+	      stack_read__41_BITS_8_TO_1_81_ULT_word_read__2_ETC___d284) &&
+	     !EN_wipe ;
+  assign x__h10355 = ~x__h10372 ;
+  assign x__h10372 = x__h10634[0] ^ x__h10634[1] ;
+  assign x__h10634 =
 	     running ?
-	       IF_word_read__22_BITS_4_TO_0_29_EQ_3_30_OR_wor_ETC___d143 :
-	       IF_peeking_whas__20_THEN_peeking_wget__31_ELSE_ETC___d234 ;
-  assign x__h3515 = ~x__h3534 ;
-  assign x__h3534 = x__h3747 ^ y__h3748 ;
-  assign x__h3747 = x__h3796[3:0] ^ x__h3796[7:4] ;
-  assign x__h3796 =
+	       ((word[4:0] == 5'd2) ?
+		  2'd1 :
+		  IF_word_read__21_BITS_4_TO_0_28_EQ_0_80_OR_wor_ETC___d289) :
+	       2'd0 ;
+  assign x__h12346 = ~EN_peek ;
+  assign x__h21016 = x__h21229 ^ y__h21230 ;
+  assign x__h21229 = fetched[3:0] ^ fetched[7:4] ;
+  assign x__h21402 = x__h21615 ^ y__h21616 ;
+  assign x__h21615 = following[3:0] ^ following[7:4] ;
+  assign x__h21784 = x__h21997 ^ tick[5:4] ;
+  assign x__h21997 = tick[1:0] ^ tick[3:2] ;
+  assign x__h2247 = ~x__h2266 ;
+  assign x__h2266 = x__h2479 ^ y__h2480 ;
+  assign x__h22939 = x__h23152 ^ y__h23153 ;
+  assign x__h23152 = issued[14:0] ^ issued[29:15] ;
+  assign x__h23340 = ended[0] ^ ended[1] ;
+  assign x__h2479 = x__h2528[3:0] ^ x__h2528[7:4] ;
+  assign x__h2528 =
 	     running ?
-	       IF_word_read__22_BITS_4_TO_0_29_EQ_3_30_OR_wor_ETC___d143 +
+	       IF_word_read__21_BITS_4_TO_0_28_EQ_3_29_OR_wor_ETC___d265 :
+	       IF_peeking_whas__20_THEN_peeking_wget__66_ELSE_ETC___d272 ;
+  assign x__h3480 = ~x__h3499 ;
+  assign x__h3499 = x__h3712 ^ y__h3713 ;
+  assign x__h3712 = x__h3761[3:0] ^ x__h3761[7:4] ;
+  assign x__h3761 =
+	     running ?
+	       IF_word_read__21_BITS_4_TO_0_28_EQ_3_29_OR_wor_ETC___d265 +
 	       13'd1 :
-	       IF_peeking_whas__20_THEN_peeking_wget__31_ELSE_ETC___d234 +
+	       IF_peeking_whas__20_THEN_peeking_wget__66_ELSE_ETC___d272 +
 	       13'd1 ;
-  assign x__h4804 = ~x__h4823 ;
-  assign x__h4823 = x__h5036 ^ x__h5085[5:4] ;
-  assign x__h5036 = x__h5085[1:0] ^ x__h5085[3:2] ;
-  assign x__h5085 =
+  assign x__h4769 = ~x__h4788 ;
+  assign x__h4788 = x__h5001 ^ x__h5050[5:4] ;
+  assign x__h5001 = x__h5050[1:0] ^ x__h5050[3:2] ;
+  assign x__h5050 =
 	     running ?
-	       IF_expired_read__6_OR_word_read__22_BITS_9_TO__ETC___d146 :
+	       IF_expired_read__6_OR_word_read__21_BITS_9_TO__ETC___d157 :
 	       6'd0 ;
-  assign x__h6036 = ~x__h6055 ;
-  assign x__h6055 =
+  assign x__h6001 = ~x__h6020 ;
+  assign x__h6020 =
 	     running &&
 	     (expired || word[9:5] == 5'd0 && word[13:10] == 4'd0 ||
 	      working &&
-	      !tick_read__9_BITS_4_TO_0_48_EQ_word_read__22_B_ETC___d149) ;
-  assign x__h7269 = ~x__h7288 ;
-  assign x__h7288 =
+	      !tick_read__9_BITS_4_TO_0_59_EQ_word_read__21_B_ETC___d160) ;
+  assign x__h7234 = ~x__h7253 ;
+  assign x__h7253 =
 	     running &&
-	     NOT_expired_read__6_54_AND_NOT_word_read__22_B_ETC___d163 ;
-  assign x__h8671 = ~x__h8690 ;
-  assign x__h8690 = x__h8903 ^ y__h8904 ;
-  assign x__h8903 = x__h8952[14:0] ^ x__h8952[29:15] ;
-  assign x__h8952 =
+	     NOT_expired_read__6_65_AND_NOT_word_read__21_B_ETC___d174 ;
+  assign x__h8636 = ~x__h8655 ;
+  assign x__h8655 = x__h8868 ^ y__h8869 ;
+  assign x__h8868 = x__h8917[14:0] ^ x__h8917[29:15] ;
+  assign x__h8917 =
 	     EN_wipe ?
 	       { 28'd8388608,
 		 wipe_request[8:1],
@@ -750,47 +804,53 @@ module coxrower_mkSequencer(CLK,
 		 11'd33,
 		 wipe_request[3:1],
 		 1'd1 } :
-	       IF_running_read_AND_working_read__0_64_THEN_wo_ETC___d369 ;
-  assign x_parity__h19840 = peeks_rest_tap_0[0] && code$read_data[64] ;
-  assign y__h20863 = fetched[11:8] ^ y__h20950 ;
-  assign y__h20950 = { 3'd0, fetched[12] } ;
-  assign y__h21249 = following[11:8] ^ y__h21336 ;
-  assign y__h21336 = { 3'd0, following[12] } ;
-  assign y__h22786 = issued[44:30] ^ y__h22892 ;
-  assign y__h22892 = { 1'd0, issued[58:45] } ;
-  assign y__h2515 = x__h2563[11:8] ^ y__h2602 ;
-  assign y__h2602 = { 3'd0, x__h2563[12] } ;
-  assign y__h3748 = x__h3796[11:8] ^ y__h3835 ;
-  assign y__h3835 = { 3'd0, x__h3796[12] } ;
-  assign y__h8904 = x__h8952[44:30] ^ y__h9010 ;
-  assign y__h9010 = { 1'd0, x__h8952[58:45] } ;
-  always@(word)
-  begin
-    case (word[4:0])
-      5'd0: CASE_word_BITS_4_TO_0_0_2_2_1_0__q1 = 2'd2;
-      5'd2: CASE_word_BITS_4_TO_0_0_2_2_1_0__q1 = 2'd1;
-      default: CASE_word_BITS_4_TO_0_0_2_2_1_0__q1 = 2'd0;
-    endcase
-  end
-  always@(word or IF_word_read__22_BITS_4_TO_0_29_EQ_5_34_OR_wor_ETC___d142)
+	       IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d425 ;
+  assign x_parity__h20207 = peeks_rest_tap_0[0] && code$read_data[64] ;
+  assign y__h21230 = fetched[11:8] ^ y__h21317 ;
+  assign y__h21317 = { 3'd0, fetched[12] } ;
+  assign y__h21616 = following[11:8] ^ y__h21703 ;
+  assign y__h21703 = { 3'd0, following[12] } ;
+  assign y__h23153 = issued[44:30] ^ y__h23259 ;
+  assign y__h23259 = { 1'd0, issued[58:45] } ;
+  assign y__h2480 = x__h2528[11:8] ^ y__h2567 ;
+  assign y__h2567 = { 3'd0, x__h2528[12] } ;
+  assign y__h3713 = x__h3761[11:8] ^ y__h3800 ;
+  assign y__h3800 = { 3'd0, x__h3761[12] } ;
+  assign y__h8869 = x__h8917[44:30] ^ y__h8975 ;
+  assign y__h8975 = { 1'd0, x__h8917[58:45] } ;
+  always@(word or IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d264)
   begin
     case (word[4:0])
       5'd3, 5'd4:
-	  IF_word_read__22_BITS_4_TO_0_29_EQ_3_30_OR_wor_ETC___d143 =
+	  IF_word_read__21_BITS_4_TO_0_28_EQ_3_29_OR_wor_ETC___d265 =
 	      word[27:15];
-      default: IF_word_read__22_BITS_4_TO_0_29_EQ_3_30_OR_wor_ETC___d143 =
-		   IF_word_read__22_BITS_4_TO_0_29_EQ_5_34_OR_wor_ETC___d142;
+      default: IF_word_read__21_BITS_4_TO_0_28_EQ_3_29_OR_wor_ETC___d265 =
+		   IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d264;
     endcase
   end
   always@(word or
-	  tick or word_read__22_BITS_27_TO_15_33_CONCAT_word_rea_ETC___d272)
+	  tick or word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d322)
   begin
     case (word[4:0])
       5'd18, 5'd22:
-	  CASE_word_BITS_4_TO_0_18_word_read__22_BITS_27_ETC__q2 =
-	      word_read__22_BITS_27_TO_15_33_CONCAT_word_rea_ETC___d272[4:0];
-      default: CASE_word_BITS_4_TO_0_18_word_read__22_BITS_27_ETC__q2 =
+	  CASE_word_BITS_4_TO_0_18_word_read__21_BITS_27_ETC__q1 =
+	      word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d322[4:0];
+      default: CASE_word_BITS_4_TO_0_18_word_read__21_BITS_27_ETC__q1 =
 		   tick[4:0];
+    endcase
+  end
+  always@(word or
+	  tick or word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d322)
+  begin
+    case (word[4:0])
+      5'd11:
+	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q2 =
+	      word[27:15];
+      5'd18, 5'd22:
+	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q2 =
+	      word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d322[17:5];
+      default: CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q2 =
+		   word[27:15] + { 7'd0, tick };
     endcase
   end
   always@(word or tick)
@@ -803,35 +863,33 @@ module coxrower_mkSequencer(CLK,
     endcase
   end
   always@(word or
-	  tick or word_read__22_BITS_27_TO_15_33_CONCAT_word_rea_ETC___d272)
-  begin
-    case (word[4:0])
-      5'd11:
-	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q4 =
-	      word[27:15];
-      5'd18, 5'd22:
-	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q4 =
-	      word_read__22_BITS_27_TO_15_33_CONCAT_word_rea_ETC___d272[17:5];
-      default: CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q4 =
-		   word[27:15] + { 7'd0, tick };
-    endcase
-  end
-  always@(word or
-	  IF_word_read__22_BITS_4_TO_0_29_EQ_5_34_OR_wor_ETC___d227 or
+	  IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d238 or
 	  stack or
-	  new_parity__h15347 or
-	  IF_word_read__22_BITS_4_TO_0_29_EQ_4_31_THEN_f_ETC___d178)
+	  new_parity__h15410 or
+	  IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_THEN_f_ETC___d189)
   begin
     case (word[4:0])
       5'd4, 5'd6:
-	  IF_word_read__22_BITS_4_TO_0_29_EQ_4_31_OR_wor_ETC___d228 =
+	  IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_OR_wor_ETC___d239 =
 	      { stack[139:0],
-		new_parity__h15347,
-		IF_word_read__22_BITS_4_TO_0_29_EQ_4_31_THEN_f_ETC___d178,
+		new_parity__h15410,
+		IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_THEN_f_ETC___d189,
 		word[27:15],
 		word[27:15] == 13'd0 };
-      default: IF_word_read__22_BITS_4_TO_0_29_EQ_4_31_OR_wor_ETC___d228 =
-		   IF_word_read__22_BITS_4_TO_0_29_EQ_5_34_OR_wor_ETC___d227;
+      default: IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_OR_wor_ETC___d239 =
+		   IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d238;
+    endcase
+  end
+  always@(word or
+	  IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d151 or
+	  _0_CONCAT_word_read__21_BITS_27_TO_15_32_33_PLU_ETC___d136)
+  begin
+    case (word[4:0])
+      5'd3, 5'd4:
+	  CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__21_ETC__q4 =
+	      _0_CONCAT_word_read__21_BITS_27_TO_15_32_33_PLU_ETC___d136;
+      default: CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__21_ETC__q4 =
+		   IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d151;
     endcase
   end
 

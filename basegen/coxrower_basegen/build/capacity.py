@@ -1,0 +1,55 @@
+"""How deep the memories of a build's Verilog are."""
+
+from coxrower_basegen.image import Image
+from coxrower_basegen.image.regions import Capacity, Sizes
+from coxrower_basegen.machine.description import Machine, address_bits
+from coxrower_basegen.machine.registers import PAGE_WORDS
+
+_USUAL_CODE_WORDS = 4096
+# A RAM that is shorter than a multiple of these would take as many blocks.
+_CODE_BLOCK, _BLOCK = 1024, 512
+
+
+def _rounded_up(words: int, unit: int) -> int:
+    return -(-words // unit) * unit
+
+
+def deepest(machine: Machine, curves: int = 1) -> Capacity:
+    """All that so many curves can address."""
+    sizes = machine.memories
+    each = sizes.code, sizes.numbers - machine.number_base, sizes.constants
+    return Capacity(curves, Sizes(*(curves * n for n in (*each, machine.most_table_words))))
+
+
+def _for_one_curve(image: Image, table_words: int, is_tight: bool) -> Sizes:
+    most = deepest(image.shape.machine).words
+    usual = 0 if is_tight else min(_USUAL_CODE_WORDS, most.code)
+    return most._replace(code=max(usual, 1 << address_bits(image.code_words)), tables=table_words)
+
+
+def _shared(image: Image, table_words: int) -> Sizes:
+    """The Verilog gives each depth for one curve, so all are multiples of the curves."""
+    machine, curves, needs = image.shape.machine, len(image.curves), image.words
+    alone, unit = deepest(machine).words, curves * PAGE_WORDS
+
+    def filling(words: int, least: int, beside: int) -> int:
+        """Whole pages for each curve, and all that the RAM's last block has left."""
+        words = _rounded_up(max(words, least), unit)
+        spare = _rounded_up(words + beside, _BLOCK) - words - beside
+        return min(words + spare // unit * unit, curves * least)
+
+    code = _rounded_up(_rounded_up(needs.code, curves), _CODE_BLOCK) // curves * curves
+    tables = max(_rounded_up(needs.tables, curves), curves * table_words)
+    numbers = filling(needs.numbers, alone.numbers, machine.number_base)
+    return Sizes(code, numbers, filling(needs.constants, alone.constants, tables), tables)
+
+
+def capacity_for(
+    image: Image, *, is_tight: bool = False, code_words: int = 0, table_words: int = 0
+) -> Capacity:
+    """Several curves take what they need. One has room for another, unless it `is_tight`.
+    The words are what each curve gets at least."""
+    curves = len(image.curves)
+    tables = max(table_words, image.table_words)
+    words = _shared(image, table_words) if image.others else _for_one_curve(image, tables, is_tight)
+    return Capacity(curves, words._replace(code=max(words.code, curves * code_words)))

@@ -1,0 +1,108 @@
+// A datapath's registers: two read ports and one write port, with forwarding and parity.
+// It takes two addresses, a stage later selects the operands, and a stage after that holds them.
+package RegisterFile;
+
+export RegisterFile(..), RegisterAddress, Source(..), Operand(..);
+export spareRegister, storeOf, sourceOf, unguarded, mkRegisterFile;
+
+import Machine :: *;
+import Parity  :: *;
+import Ram     :: *;
+import Stage   :: *;
+import Types   :: *;
+
+typedef UInt#(TLog#(Registers)) RegisterAddress;
+
+// What an unused port reads: the register that is filled last. Were it one of a ladder's points,
+// the port's switching would show whether the next swap takes the same.
+RegisterAddress spareRegister = maxBound;
+
+// `Outside` is a word of the datapath's own. The last two are forwarded: the word that the write
+// port took a cycle ago, and the one that it takes now. An operand without a source is zero.
+typedef enum { Register, Outside, Written, Writing } Source deriving (Bits, Eq);
+
+// It has a parity if it comes from a RAM.
+typedef struct {
+   Maybe#(Bit#(1)) parity;
+   t               value;
+} Operand#(type t);
+
+function Operand#(t) unguarded(t value) = Operand { parity: tagged Invalid, value: value };
+
+function Maybe#(RegisterAddress) storeOf(Step step) =
+   validIf(step.target == ToRegister || step.wipe, truncate(step.d));
+
+// From the addresses that the write port will have in the select stage, and a cycle before it.
+function Source sourceOf(RegisterAddress address, Maybe#(RegisterAddress) writing,
+                         Maybe#(RegisterAddress) written) =
+   writing == tagged Valid address ? Writing : written == tagged Valid address ? Written : Register;
+
+interface RegisterFile#(type t);
+   method Action request(RegisterAddress a, RegisterAddress b);
+   method Action select(Maybe#(Source) a, Operand#(t) outsideA,
+                        Maybe#(Source) b, Operand#(t) outsideB);
+   method Action write(Maybe#(RegisterAddress) address, t value);  // in every cycle
+
+   method t    a;
+   method t    b;
+   method Bool isDamaged;  // either of those
+endinterface
+
+// Unless it `forwardsAtOnce`, no operand is ever `Writing`, which saves a long wire.
+module mkRegisterFile#(Bool forwardsAtOnce)(RegisterFile#(t)) provisos (Bits#(t, bits));
+   Ram#(TLog#(Registers), Sealed#(t)) registersA <- mkBlankRam;
+   Ram#(TLog#(Registers), Sealed#(t)) registersB <- mkBlankRam;
+
+   Wire#(t) writing <- mkBypassWire;
+   Reg#(t)  written <- mkStage;
+
+   Reg#(t)               operandA <- mkStage;
+   Reg#(t)               operandB <- mkStage;
+   Reg#(Maybe#(Bit#(1))) parityA  <- mkStage;
+   Reg#(Maybe#(Bit#(1))) parityB  <- mkStage;
+
+   function t wordFrom(Maybe#(Source) source, Sealed#(t) stored, Operand#(t) outside) =
+      case (source) matches
+         tagged Invalid:        unpack(0);
+         tagged Valid Register: stored.value;
+         tagged Valid Outside:  outside.value;
+         tagged Valid Written:  written;
+         tagged Valid Writing:  (forwardsAtOnce ? writing : written);
+      endcase;
+
+   function Maybe#(Bit#(1)) parityFrom(Maybe#(Source) source, Sealed#(t) stored,
+                                       Operand#(t) outside) =
+      source == tagged Valid Outside ? outside.parity
+                                     : validIf(source == tagged Valid Register, stored.parity);
+
+   function Bool differs(Maybe#(Bit#(1)) parity, t word) =
+      parity == tagged Valid (~seal(word).parity);
+
+   method Action request(RegisterAddress addressA, RegisterAddress addressB);
+      registersA.request(addressA);
+      registersB.request(addressB);
+   endmethod
+
+   method Action select(Maybe#(Source) sourceA, Operand#(t) outsideA,
+                        Maybe#(Source) sourceB, Operand#(t) outsideB);
+      operandA <= wordFrom(sourceA, registersA.response, outsideA);
+      operandB <= wordFrom(sourceB, registersB.response, outsideB);
+      parityA  <= parityFrom(sourceA, registersA.response, outsideA);
+      parityB  <= parityFrom(sourceB, registersB.response, outsideB);
+   endmethod
+
+   method Action write(Maybe#(RegisterAddress) store, t value);
+      writing <= value;
+      written <= value;
+      if (store matches tagged Valid .address) begin
+         registersA.write(address, seal(value));
+         registersB.write(address, seal(value));
+      end
+   endmethod
+
+   method a = operandA;
+   method b = operandB;
+   method isDamaged = differs(parityA, operandA) || differs(parityB, operandB);
+endmodule
+
+endpackage
