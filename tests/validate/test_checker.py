@@ -29,11 +29,17 @@ def subject_of(compute, options=PAPER, field=SMALL):
 
 
 def claiming(subject, other):
-    return replace(subject, formulas=other.formulas)
+    """It keeps its own `identify`, whose tag would give any other formula away."""
+    jobs = {entry: formula for entry, formula in other.formulas.items() if entry.is_job}
+    return replace(subject, formulas=subject.formulas | jobs)
 
 
 def squares(x, y, k, rounds=9):
     return repeat(rounds, x, lambda counter, s: select(counter.bit_of(k), s * s, y))
+
+
+def parity(first):
+    return lambda x, y, k: repeat(3, k.bit(first), lambda counter, odd: odd ^ counter.bit_of(k))
 
 
 def walk(pattern):
@@ -64,6 +70,7 @@ def first_word(subject, is_wanted, pipeline=0):
         (squares, lambda x, y, k: squares(x, y, k, rounds=8), PAPER),
         (squares, lambda x, y, k: squares(y, y, k), TURBO),
         (squares, lambda x, y, k: x, PAPER),
+        (parity(0), parity(1), PAPER),
         (walk("smsm"), walk("smms"), PAPER),
         (table(11), table(12), FAST),
         (lambda x, y, k: invert(x), lambda x, y, k: invert(y), FAST),
@@ -72,7 +79,7 @@ def first_word(subject, is_wanted, pipeline=0):
 def test_an_image_is_not_that_of_another_formula(compiled, claimed, options):
     subject = subject_of(compiled, options)
     assert not subject.refusal()
-    assert claiming(subject, subject_of(claimed, options)).refusal()
+    assert "operation formula" in claiming(subject, subject_of(claimed, options)).refusal()
 
 
 def test_the_report_names_the_operation_the_line_and_the_word():

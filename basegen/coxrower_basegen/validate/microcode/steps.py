@@ -55,7 +55,9 @@ class Step:
 
     @property
     def needs_binary_unit(self) -> bool:
-        return self.instruction.opcode.needs_binary_unit or self.target.needs_binary_unit
+        """An instruction whose result goes there holds it from its first cycle."""
+        instruction = self.instruction
+        return instruction.opcode.needs_binary_unit or instruction.target.needs_binary_unit
 
 
 @cache
@@ -143,6 +145,8 @@ class Decoder:
             case Kind.CHOICE:
                 return (self._register_or_constant(address, pipeline),)
             case Kind.DIGIT:
+                is_reached = address < 1 << self._machine.operand_bits
+                require(is_reached, "the digit's address is longer than the core's")
                 return (self._words(address // self._lanes)[address % self._lanes],)
             case Kind.ENTRY:
                 require(address < 4, "the division steps' matrix has four entries")

@@ -14,7 +14,7 @@ from coxrower_basegen.machine.shape import Shape
 from coxrower_basegen.validate.algebra.bits import Bits, Truth, Word, words_of
 from coxrower_basegen.validate.algebra.integers import Bounds, Integer, Integers, Polynomial
 from coxrower_basegen.validate.algebra.terms import Term
-from coxrower_basegen.validate.refusal import CodeWord, RefusalError, require
+from coxrower_basegen.validate.refusal import CodeWord, RefusalError
 from coxrower_basegen.validate.symbolic.lifting import Lifting
 from coxrower_basegen.validate.symbolic.residues import Base, Multiple, Residues, Sum, Summand
 
@@ -89,16 +89,11 @@ class Reductions:
                 return integers.elements.is_zero(integer.form)
         raise RefusalError("it tests something that is no known integer")
 
-    def require_digit(self, base: int) -> None:
-        """The first Rower shows an integer's low digit, where its modulus is a power of two."""
-        shows = self._shape.moduli[base][0] % (1 << self._bits.digit_bits) == 0
-        require(shows, "the first modulus shows no digit")
-
     def low_digit(self, value: Residues, word: CodeWord) -> Word:
+        """Of a value in the first base."""
         radix = 1 << self._bits.digit_bits
         if not isinstance(value, Multiple) or value.factor % radix != 1:
             raise RefusalError("the digit is that of no known integer")
-        self.require_digit(value.base)
         integer, integers = value.integer, self.liftings[value.integer.p].integers
         if integer.divisor > 1:
             self._note_conversion(integers, integer, word)

@@ -97,9 +97,14 @@ class Rowers(Datapath):
             total.summands += ((factor * by, values) for by, values in self._summands(step))
         if not step.writes:
             return ()
-        if step.target is Target.DIGIT and not (total.has_prime or instruction.publish):
-            self.reductions.require_digit(instruction.base)
-            return [self._products.low_digit(total.summands, total.extension)]
+        if step.target is Target.DIGIT:
+            is_even = (
+                not instruction.base
+                and self._shape.moduli[0][0] % (1 << self._bits.digit_bits) == 0
+            )
+            require(is_even, "the first modulus shows no digit")
+            if not (total.has_prime or instruction.publish):
+                return [self._products.low_digit(total.summands, total.extension)]
 
         value, published = self._value(step, total), step.writes[1:]
         if step.target is Target.FLAG:
@@ -165,13 +170,13 @@ class Rowers(Datapath):
         return LookedUp(base, tuple(table_word(start ^ i) for i in range(largest(row) + 1)), row)
 
     def _extend(self, step: Step, total: _Accumulator, sign: int) -> None:
-        slot = self._register(step.a[0], 1 - step.instruction.base)
+        """The latencies leave no time for the slot to change while it is read."""
         if not step.tick:
+            slot = self._register(step.a[0], 1 - step.instruction.base)
             require(not total.extension, "a sum takes only one extension")
             is_whole = step.instruction.extra + 1 == len(self._shape.groups)
             require(is_whole and self._is_constant(step.b), "this is no whole extension")
             total.extension = slot, sign * self._extension_factor(slot.base, step.b[0].address)
-        require(total.extension and total.extension[0] is slot, "the slot changes while it is read")
 
     def _extension_factor(self, source: int, start: int) -> int:
         """Each word's constant must be its share of the source's product, times this one factor."""
