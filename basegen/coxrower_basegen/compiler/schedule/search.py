@@ -1,14 +1,18 @@
 """List scheduling, and a search over its priorities. It sees only numbers."""
 
-import heapq
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from math import log
+from heapq import heappop, heappush
+from math import inf, log
+from operator import itemgetter
 from typing import NamedTuple
 
 Wait = tuple[int, int]  # a job, and the least distance from its last cycle
+# A job that may run: its index, pipeline and earliest start, the free slots that it needs, and the
+# order of its pieces. A plain tuple unpacks fastest.
+_Option = tuple[int, int, int, int, tuple[int, ...]]
 
 _WINDOW = 256  # jobs that compete at once, which keeps a wide block's time linear
 
@@ -63,6 +67,18 @@ class _Planner:
                 self.followers[earlier].append(index)
         self.carrying = [i for i, job in enumerate(self.jobs) if any(p.carried for p in job.pieces)]
         self.needs = [self._free_slots_needed(job) for job in self.jobs]
+        self.blockers = [len(job.after) for job in self.jobs]
+        self.unblocked = [index for index, job in enumerate(self.jobs) if not job.after]
+        self.effects = [
+            (job.cycles, job.shared, self._freed_in(job) if needs or not job.takes else None, later)
+            for job, needs, later in zip(self.jobs, self.needs, self.followers, strict=True)
+        ]
+        # A job's option depends only on when the jobs that it awaits end, and in a search nine in
+        # ten of those timings have been met before.
+        self.known: list[tuple[Callable[[list[int]], object], dict[object, _Option]]] = [
+            (itemgetter(*{*job.after, *(i for p in job.pieces for i, _ in p.waits)} or [0]), {})
+            for job in self.jobs
+        ]
 
     def _freed_in(self, job: Job) -> int | None:
         return None if job.frees is None else self.jobs[job.frees].pipeline
@@ -84,63 +100,71 @@ class _Planner:
                     paths[earlier] = max(paths[earlier], through)
         return paths
 
-    def _earliest(self, job: Job, ends: list[int]) -> tuple[int, tuple[int, ...]]:
+    def _option(self, index: int, ends: list[int]) -> _Option:
         """The term whose operands come last goes last."""
+        job = self.jobs[index]
         start = max([ends[i] + 1 for i in job.after], default=0)
         ready = [
             max([ends[i] + distance for i, distance in p.waits], default=0) for p in job.pieces
         ]
-        if len(ready) == 1:
-            return max(start, ready[0]), (0,)
         order = sorted(range(len(ready)), key=ready.__getitem__ if job.any_order else None)
         offset = 0
         for piece in order:
             start = max(start, ready[piece] - offset)
             offset += job.pieces[piece].cycles
-        return start, tuple(order)
+        return index, job.pipeline, start, self.needs[index], tuple(order)
 
     def plan(self, handicaps: list[float]) -> Plan:
-        """Always issues the job with the lowest sum of its earliest start and its handicap."""
-        jobs, needs, count = self.jobs, self.needs, len(self.jobs)
-        blockers = [len(job.after) for job in jobs]
+        """Always issues the job with the lowest sum of its earliest start and its handicap.
+
+        A build spends more time here than anywhere else, so comparisons stand in for `max`.
+        """
+        count, blockers, queue = len(self.jobs), list(self.blockers), list(self.unblocked)
         starts, ends = [0] * count, [0] * count
         piece_orders: list[tuple[int, ...]] = [()] * count
-        queue = [index for index in range(count) if not blockers[index]]
-        options: dict[int, tuple[int, int, tuple[int, ...]]] = {}
+        options: list[_Option] = []
         order, now, shared_from = [], [0] * len(self.slots), 0
         free = [[-1] * slots for slots in self.slots]  # the cycle in which each was last read
-
-        def offer(index: int) -> None:
-            options[index] = jobs[index].pipeline, *self._earliest(jobs[index], ends)
+        window = _WINDOW
 
         while options or queue:
-            while queue and len(options) < _WINDOW:
-                offer(heapq.heappop(queue))
-            best, best_score = -1, 0.0
-            for index, (pipeline, earliest, _) in options.items():
+            while queue and len(options) < window:
+                awaited_in, known = self.known[index := heappop(queue)]
+                if not (option := known.get(awaited := awaited_in(ends))):
+                    option = known[awaited] = self._option(index, ends)
+                options.append(option)
+            best, best_score = None, inf
+            for option in options:
+                index, pipeline, earliest, needs, _ = option
                 issue = now[pipeline]
                 score = (earliest if earliest > issue else issue) + handicaps[index]
-                if (best < 0 or score < best_score) and needs[index] <= len(free[pipeline]):
-                    best, best_score = index, score
-            if best < 0:
-                offer(heapq.heappop(queue))
+                if score < best_score and (not needs or needs <= len(free[pipeline])):
+                    best, best_score = option, score
+            if not best:
+                assert queue, "every job that could run waits for a slot"
+                window = len(options) + 1
                 continue
 
-            job, cycles = jobs[best], self.cycles[best]
-            pipeline, earliest, piece_orders[best] = options.pop(best)
-            start = max(earliest, now[pipeline], shared_from if job.shared else 0)
-            if needs[best]:
-                start = max(start, heapq.heappop(free[pipeline]) + 2 - cycles)
-            starts[best], ends[best], now[pipeline] = start, start + cycles - 1, start + cycles
-            if job.frees is not None and (needs[best] or not job.takes):
-                heapq.heappush(free[jobs[job.frees].pipeline], ends[best])
-            if job.shared:
+            window = _WINDOW
+            options.remove(best)
+            index, pipeline, start, needs, piece_orders[index] = best
+            cycles, shared, gives_slot_to, followers = self.effects[index]
+            if start < now[pipeline]:
+                start = now[pipeline]
+            if shared and start < shared_from:
+                start = shared_from
+            if needs and start < (slot_allows := heappop(free[pipeline]) + 2 - cycles):
+                start = slot_allows
+            starts[index], ends[index], now[pipeline] = start, start + cycles - 1, start + cycles
+            if gives_slot_to is not None:
+                heappush(free[gives_slot_to], ends[index])
+            if shared:
                 shared_from = now[pipeline]
-            order.append(best)
-            for follower in self.followers[best]:
+            order.append(index)
+            for follower in followers:
                 blockers[follower] -= 1
                 if not blockers[follower]:
-                    heapq.heappush(queue, follower)
+                    heappush(queue, follower)
 
         length = max([*now, *self._settling(starts, ends, piece_orders)])
         return Plan(tuple(order), tuple(starts), tuple(piece_orders), length)
