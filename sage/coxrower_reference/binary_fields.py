@@ -61,15 +61,19 @@ class BitStrings:
         )
 
     @cached_property
-    def _artin_schreier(self) -> Any:
-        powers = (self.field.gen() ** i for i in range(self.degree))
-        return self._matrix([z * z + z for z in powers])
+    def _roots_of_powers(self) -> Any:
+        """Row i solves z^2 + z = x^i, plus one fixed element of trace 1 where x^i has that trace.
+        A constant of trace 0 has an even number of those, so they cancel."""
+        powers = [self.field.gen() ** i for i in range(self.degree)]
+        odd = next(power for power in powers if power.trace())
+        constants = self._matrix([power + odd if power.trace() else power for power in powers])
+        return self._matrix([z * z + z for z in powers]).solve_left(constants)
 
     def quadratic_roots(self, constant: Any) -> list[Any]:
         """Of z^2 + z = constant. That is linear over GF(2), and so far quicker than factoring."""
         if constant.trace():
             return []
-        solution = self._artin_schreier.solve_left(self._vector(int(constant.to_integer())))
+        solution = self._vector(int(constant.to_integer())) * self._roots_of_powers
         root = self.field.from_integer(self._number(solution))
         return [root, root + 1]
 

@@ -5,18 +5,23 @@ curve's parameters and folds constants. It needs no Sage, so that a curve loads 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from operator import itemgetter
 
 from coxrower_basegen.support.errors import InputError
 from coxrower_basegen.support.parsing import as_integer, quote
 
 DEGREES = range(2, 572)
 
+_Shuffle = Callable[[int], int]
+
 
 def _carryless_product(left: int, right: int) -> int:
+    if left == right:  # a square has the same bits, twice as far apart
+        return int(f"{left:b}", 4)
     multiples = [0, left]
     for digit in range(2, 16):
         multiples.append(multiples[digit >> 1] << 1 ^ multiples[digit & 1])
@@ -164,6 +169,12 @@ def _places(degree: int, kind: int) -> tuple[int, ...] | None:
     return tuple(bits[power] for power in range(1, p)) if is_whole else None
 
 
+def _shuffle(sources: Sequence[int], bits: int) -> _Shuffle:
+    """Bit i of the result is bit `sources[i]` of a number of so many bits."""
+    pick = itemgetter(*(~source for source in reversed(sources)))
+    return lambda number: int("".join(pick(f"{number:0{bits}b}")), 2)
+
+
 def _has_normal_basis(degree: int) -> bool:
     return bool(_places(degree, 2) or _places(degree, 1))
 
@@ -194,15 +205,23 @@ class NormalBasis(BinaryField):
     def _bits(self) -> tuple[int, ...]:
         return _places(self.degree, 2) or _places(self.degree, 1) or ()
 
+    @cached_property
+    def _to_powers(self) -> _Shuffle:
+        return _shuffle(self._bits, self.degree)
+
+    @cached_property
+    def _to_bits(self) -> _Shuffle:
+        places = {bit: place for place, bit in enumerate(self._bits)}
+        return _shuffle([places[bit] for bit in range(self.degree)], len(self._bits))
+
     def _in_roots_of_unity(self, element: int) -> int:
-        return sum((element >> bit & 1) << power for power, bit in enumerate(self._bits, 1))
+        return self._to_powers(element) << 1
 
     def _from_roots_of_unity(self, polynomial: int) -> int:
         """g^p is 1, and 1 is the sum of all the other powers."""
         p = len(self._bits) + 1
         folded = polynomial % (1 << p) ^ polynomial >> p
-        bits = {bit for power, bit in enumerate(self._bits, 1) if folded >> power & 1}
-        return sum(1 << bit for bit in bits) ^ self.one * (folded & 1)
+        return self._to_bits(folded >> 1) ^ self.one * (folded & 1)
 
     @property
     def one(self) -> int:
