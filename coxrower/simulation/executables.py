@@ -2,8 +2,10 @@
 
 import os
 import platform
+import re
 import shutil
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 
 from coxrower import rtl, tools
@@ -22,7 +24,12 @@ _VERILATOR_FLAGS = (
     *("-CFLAGS", "-mpopcnt") * (platform.machine() == "x86_64"),  # for counting changes
 )
 # -O2 takes half as long again to compile, and simulates at most a sixth faster.
-_OPTIMISATION = "OPT_FAST=-O1 -fstrict-aliasing"
+_OPTIMISATION = "OPT_FAST=-O1 -fstrict-aliasing -include ../cold.h"
+# Nearly half of a model runs only at its start, and is not worth optimising.
+_COLD_HEADER = """#include "verilatedos.h"
+#undef VL_ATTR_COLD
+#define VL_ATTR_COLD __attribute__((cold, optimize("O0")))
+"""
 
 
 class Probe(StrEnum):
@@ -44,18 +51,24 @@ def _probe_reach(shape: AnyShape, probe: Probe) -> str:
     return "".join(lines)
 
 
-def _compile(objects: Path, runtime_key: list[str]) -> None:
-    """Verilator's own library is half of the work, and the same for every shape."""
+def _compile(objects: Path, toolchain: list[str], harness: list[Path]) -> None:
+    """Verilator's own library and the harness are most of the work, and the same for every shape,
+    so each of their objects is kept."""
     # As one file, the model compiles in 40 % less work: its headers are parsed once.
     make = ["make", "-j", _jobs(), "-f", "Core.mk", _OPTIMISATION, "VM_PARALLEL_BUILDS=0"]
+    library = re.findall(r"^\s+(verilated\w*)", (objects / "Core_classes.mk").read_text(), re.M)
+    keys: dict[str, list[str | Path]] = {name: [*toolchain] for name in library}
+    keys[harness[0].stem] = [*toolchain, *harness, objects / "Core.h"]
 
-    def keep_runtime(folder: Path) -> None:
-        tools.run(make, objects)
-        for file in objects.glob("verilated*.o"):
-            shutil.copy(file, folder)
+    def keep(file: str, folder: Path) -> None:
+        tools.run(make, objects)  # all that is missing, side by side
+        shutil.copy(objects / file, folder)
 
-    for file in tools.cached("verilated", runtime_key, keep_runtime).glob("*.o"):
-        shutil.copy(file, objects)
+    for name, key in keys.items():
+        file = f"{name}.o"
+        kept = tools.cached("verilated", [file, *key], partial(keep, file))
+        if not (objects / file).exists():
+            shutil.copy(kept / file, objects)
     tools.run(make, objects)
 
 
@@ -67,13 +80,14 @@ def verilator(
     checked: bool = True,
     curves: int = 1,
 ) -> Path:
-    files = [*rtl.core_verilog(shape), SIM / "verilator_main.cpp"]
+    verilog = rtl.core_verilog(shape)
+    harness = [SIM / "verilator_main.cpp", *sorted(SIM.glob("*.h"))]
     parameters = simulated_depths(shape.machine, curves)
     parameters |= {"checked": int(checked), "curves": curves}
     flags = [*_VERILATOR_FLAGS, *(f"-G{name}={value}" for name, value in parameters.items())]
     flags += [*["--trace"] * waveform, "probe.vlt"]
     reach = "`verilator_config\n" + (_probe_reach(shape, probe) if probe else "")
-    inputs = [*files, *sorted(SIM.glob("*.h"))]
+    inputs = [*verilog, *harness]
 
     def build(folder: Path) -> None:
         program = tools.require("verilator", "to simulate the core")
@@ -83,9 +97,10 @@ def verilator(
         for file in inputs:
             shutil.copy(file, folder)
         (folder / "probe.vlt").write_text(reach)
-        tools.run([program, *flags, *(file.name for file in files)], folder)
+        (folder / "cold.h").write_text(_COLD_HEADER)
+        tools.run([program, *flags, *(file.name for file in (*verilog, harness[0]))], folder)
         versions = (tools.run([tool, "--version"], folder) for tool in (program, "g++"))
-        _compile(folder / "obj_dir", [*versions, *_VERILATOR_FLAGS, f"{waveform} {bool(probe)}"])
+        _compile(folder / "obj_dir", [*versions, *_VERILATOR_FLAGS], harness)
         (folder / "obj_dir" / "simulator").rename(folder / "simulator")
         shutil.rmtree(folder / "obj_dir")
 
