@@ -1,19 +1,18 @@
-import gc
 import os
 from collections import OrderedDict
+from functools import lru_cache
 from pathlib import Path
 
 import pytest
 
 from coxrower import Core, generate, tools
+from coxrower.cli import collect_garbage_rarely
 
-LIVE_CORES = 8
+LIVE_CORES, KEPT_BUILDS = 8, 100
 
 
 def pytest_configure():
-    # The compiler makes many objects and few cycles. With Sage loaded, Python's own thresholds
-    # spend a quarter of each compilation on looking for them.
-    gc.set_threshold(50_000, 20, 20)
+    collect_garbage_rarely()
 
 
 @pytest.fixture(scope="session")
@@ -33,14 +32,14 @@ def needs_bsc():
 
 @pytest.fixture(scope="session")
 def core_for():
-    """Simulated cores, kept running between tests."""
-    cores = OrderedDict()
+    """Simulated cores, kept running between tests. Their builds are kept for longer."""
+    cores, build_for = OrderedDict(), lru_cache(KEPT_BUILDS)(generate)
 
     def get(curve, design="fast", sim="verilator", ops=None, **options):
-        key = curve, design, sim, ops and tuple(ops), frozenset(options.items())
+        ops = tuple(ops) if isinstance(ops, list) else ops
+        key = curve, design, sim, ops, frozenset(options.items())
         if key not in cores:
-            build = generate(curve, design=design, ops=ops, **options)
-            cores[key] = Core(build, sim)
+            cores[key] = Core(build_for(curve, design=design, ops=ops, **options), sim)
             if len(cores) > LIVE_CORES:
                 cores.popitem(last=False)
         cores.move_to_end(key)

@@ -1,5 +1,6 @@
 """The command line. It only parses and prints."""
 
+import gc
 import logging
 import os
 import signal
@@ -56,7 +57,14 @@ def _stop_on_signals() -> None:
         signal.signal(each, signal.SIG_IGN if each in ignored else signal.default_int_handler)
 
 
+def collect_garbage_rarely() -> None:
+    """The compiler makes many objects and few cycles. With Sage loaded, Python's own threshold
+    spends a quarter of each compilation on looking for them."""
+    gc.set_threshold(500_000)
+
+
 def main() -> None:
+    collect_garbage_rarely()
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     _stop_on_signals()
