@@ -24,7 +24,8 @@ make bench           Run the benchmark [part=prime|binary|pairing]
 make verilog         Refresh the shipped Verilog (needs bsc)
 make lint            Linters, the order of imports, and the type checker
 make test            Run the tests
-make test-full       Run the tests and the long campaigns
+make test-extended   Run the BSV's unit tests, turbo's defences, and Bluesim against Verilator
+make test-full       Run all of these, and the long campaigns
 make setup           Only the set-up; every goal does the part of it that it needs
                        [sudo=1] to let it install the system's packages with sudo
                        [python=PATH] to choose the Python for a new .venv/
@@ -76,7 +77,7 @@ command -v "$$python" >/dev/null || { \
 "$$python" scripts/set_up.py $(call switch,sudo) $1
 endef
 
-.PHONY: demo base cosim quartus board soc synth bench verilog lint test test-full setup clean help
+.PHONY: demo base cosim quartus board soc synth bench verilog lint test test-extended test-full setup clean help
 .SILENT:
 
 demo:
@@ -129,7 +130,11 @@ lint:
 
 test:
 	$(call set_up,verilator test synth)
-	$(PYTEST)
+	$(PYTEST) -p shared_work
+
+test-extended:
+	$(call set_up,verilator test)
+	$(PYTEST) -p shared_work -m extended
 
 test-full:
 	$(call set_up,verilator test synth soc)

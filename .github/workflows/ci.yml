@@ -37,3 +37,4 @@ jobs:
       - run: .venv/bin/coxrower formula examples/jacobian.py
       - run: make lint
       - run: make test
+      - run: make test-extended

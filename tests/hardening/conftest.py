@@ -8,9 +8,11 @@ from coxrower.measure.probe import ProbedCore
 
 
 def pytest_itemcollected(item):
-    """A probed turbo core takes a minute to build and schedule, so it is left to the long suite."""
-    if "turbo" in item.name:
+    """A probed turbo core takes a minute to build and schedule, so the short suite has none.
+    The extended suite gives it all the tests that the other designs have there."""
+    if "turbo" in item.name and not item.get_closest_marker("full"):
         item.add_marker(pytest.mark.full)
+        item.add_marker(pytest.mark.extended)
 
 
 @pytest.fixture

@@ -53,6 +53,7 @@ def test_the_paper_design_in_verilator(core_for, bits):
 
 
 @pytest.mark.full
+@pytest.mark.extended
 @pytest.mark.parametrize("design", ["paper", "fast"])
 def test_bluesim_equals_verilator_at_256_bits(needs_bsc, design):
     curve = load_curve("P-256")

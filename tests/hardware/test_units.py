@@ -76,6 +76,7 @@ def verdict(simulator, unit):
 
 
 @pytest.mark.full
+@pytest.mark.extended
 @pytest.mark.parametrize(("shape", "unit"), CASES)
 def test_unit(needs_bsc, shape, unit):
     assert verdict(simulator_of(shape, UNITS[shape]), unit) == f"PASS: {unit}Test"
