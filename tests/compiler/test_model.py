@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from coxrower import Curve, generate
-from coxrower_basegen.machine.isa import Opcode, Unit
+from coxrower_basegen.machine.isa import Opcode, Target, Unit
 from coxrower_basegen.operations.catalogue import ENTRY
 from coxrower_basegen.validate.model import Model, ModelError, check_run
 
@@ -88,3 +88,5 @@ def test_two_pipelines_must_take_turns_and_end_together(core_for):
     # The job opens with binary work in the first pipeline, and nothing in the second.
     with pytest.raises(ModelError, match="both pipelines need the binary unit"):
         run_changed(build, 1, start, opcode=Opcode.XOR)
+    with pytest.raises(ModelError, match="both pipelines need the binary unit"):
+        run_changed(build, 1, start, opcode=Opcode.PICK, extra=1, target=Target.FLAG)

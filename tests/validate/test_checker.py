@@ -15,6 +15,7 @@ from coxrower_basegen.machine.entries import FORMULA
 from coxrower_basegen.machine.isa import ENTRY_WORDS, Instruction, Opcode, Target
 from coxrower_basegen.validate import checker, verdicts
 from coxrower_basegen.validate.algebra.elements import PrimeElements
+from coxrower_basegen.validate.microcode.structure import Program
 from coxrower_basegen.validate.symbolic.core import SymbolicCore
 
 SMALL = Field(1009)
@@ -177,19 +178,19 @@ def test_the_outcome_arrives_before_the_end():
     assert "before its outcome" in hasty.refusal()
 
 
-def test_the_first_of_overlapping_rounds_is_proved_on_its_own():
-    def step(_, state):
-        x, y = state
-        return (x * x * y).reduced(), (y * y).reduced() * x
+def overlapping(x):
+    """On two pipelines, each round starts the work of the next."""
+    return repeat(9, (x, x + 1), lambda _, s: (s[0] * s[1], s[1] * s[1]))[0]
 
-    subject = subject_of(lambda x, y, k: repeat(9, (x, y), step)[0], TURBO)
+
+def test_the_first_of_overlapping_rounds_is_proved_on_its_own():
+    subject = subject_of(lambda x, y, k: overlapping(x) * y, TURBO)
     [state] = (hints.loops[0] for hints in subject.hints.values() if hints.loops)
-    words, registers = subject.instructions(), {places[0].address for places in state}
-    before_loop = range(first_word(subject, lambda word: word.opcode is Opcode.LOOP))
-    early = [
-        i for i in before_loop if words[i].opcode is Opcode.MULTIPLY and words[i].a in registers
-    ]
-    assert subject.with_fields(early[-1], negate=True).refusal()
+    code = Program(subject.image).entry(FORMULA.number)
+    body = code.nested[0].code.footprint
+    early, *_ = (body.needs.keys() & body.leaves.keys()).difference(*state)
+    *_, word = (step.word for step in code.blocks[0] if early in step.writes)
+    assert "state of loop" in subject.with_fields(*word, negate=True).refusal()
 
 
 def test_a_product_in_a_normal_basis_takes_all_its_cycles():

@@ -12,6 +12,7 @@ from validate.test_checker import (
     SMALL,
     TURBO,
     first_word,
+    overlapping,
     squares,
     subject_of,
     table,
@@ -255,10 +256,7 @@ def test_a_digit_stays_in_its_field():
     ("before", "options"),
     [
         (lambda x: repeat(3, x, lambda _, s: s * s), PAPER),
-        (
-            lambda x: repeat(9, (x, x + 1), lambda _, s: (s[0] ** 2 * s[1], s[1] ** 2 * s[0]))[0],
-            TURBO,
-        ),
+        (overlapping, TURBO),
         (lambda x: follow("ss", x, {"s": lambda s: s * s}), PAPER),
         (square, PAPER),
     ],

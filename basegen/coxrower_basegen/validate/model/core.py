@@ -42,14 +42,12 @@ class Model:
             for i in range(self.machine.pipelines)
         ]
         self._seen: dict[Claim, dict[int, Words]] = {}
+        self._codes = [list(map(self.machine.decode, code)) for code in image.codes]
         self._binary_used_in = -1
 
     def run(self, entry: int, inputs: Sequence[int], operand_words: int) -> Run:
         self._preload([value >> 32 * i for value in inputs for i in range(operand_words)])
-        streams = (
-            issued_steps(list(map(self.machine.decode, code)), entry, pipeline)
-            for pipeline, code in enumerate(self.image.codes)
-        )
+        streams = (issued_steps(code, entry, index) for index, code in enumerate(self._codes))
         endings = set()
         for issued in heapq.merge(*streams):
             self.memory.advance(issued.cycle)
@@ -90,8 +88,8 @@ class Model:
                 preload(Storage.NUMBER, address, digit)
 
     def _execute(self, issued: Issued) -> None:
-        step = issued.step
-        if step.opcode.needs_binary_unit or step.target.needs_binary_unit:
+        step, whole = issued.step, self._codes[issued.pipeline][issued.address]
+        if step.opcode.needs_binary_unit or whole.target.needs_binary_unit:
             if self._binary_used_in == issued.cycle:
                 raise ModelError("both pipelines need the binary unit")
             self._binary_used_in = issued.cycle
