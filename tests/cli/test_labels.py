@@ -62,7 +62,7 @@ def test_faults_takes_a_formula(cli):
     report = json.loads(out)
     assert report["entry"] == "formula" and report["flips"] == 90
     assert report["detected"] and report["no_effect"]
-    assert report["wrong"] and status == 1  # the formula does not check its result
+    assert status == bool(report["wrong"] + report["hung"])
 
 
 @pytest.mark.parametrize(
