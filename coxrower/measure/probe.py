@@ -16,6 +16,7 @@ from coxrower.host.core import Core
 from coxrower.rtl.state import State, state_of
 from coxrower.simulation.executables import BUS_OUTPUTS, Probe
 from coxrower_basegen.build import Build
+from coxrower_basegen.compiler.emit.directory import dispatch_cycles
 from coxrower_basegen.language.labels import Label
 from coxrower_basegen.machine import isa
 from coxrower_basegen.machine.isa import ENTRY_WORDS
@@ -85,7 +86,7 @@ class Issue(NamedTuple):
 
 def phase_spans(build: Build, entry: str) -> list[tuple[Label, range]]:
     """The cycles, from the write of the command, in which each loop and subroutine issues."""
-    now, spans = _START_CYCLES + ENTRY_WORDS, []
+    now, spans = _START_CYCLES + ENTRY_WORDS + dispatch_cycles(build.entries[entry].number), []
     for label, parts in groupby(build.compiled.stretches(entry), lambda each: each.label):
         spans.append((label, range(now, now + sum(part.cycles for part in parts))))
         now = spans[-1][1].stop

@@ -88,6 +88,8 @@ def _require_distinct(names: Sequence[str]) -> None:
             )
         if name.lower() in RESERVED_NAMES:
             raise InputError(f"a formula cannot be called {name}, as a built-in operation is")
+        if name.lower() == FORMULA.name != name:
+            raise InputError(f"a formula cannot be called {name}: spell it {FORMULA.name}")
         if earlier := spellings.get(name.lower()):
             raise InputError(f"two formulas are called {earlier}: each needs a name of its own")
         if (twin := checksums.setdefault(name_checksum(name), name)) != name:

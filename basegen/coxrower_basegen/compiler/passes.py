@@ -14,6 +14,7 @@ from coxrower_basegen.compiler.emit.allocate import (
     pool_constants,
 )
 from coxrower_basegen.compiler.emit.assemble import Assembly, assemble
+from coxrower_basegen.compiler.emit.directory import dispatch_cycles
 from coxrower_basegen.compiler.emit.hints import hints_of
 from coxrower_basegen.compiler.emit.stretches import Span, Stretch, timeline, visits
 from coxrower_basegen.compiler.ir.program import Program, Signature, all_tasks, callers
@@ -74,13 +75,17 @@ class Compiled:
                 cycles[path[-1]] += times * stretch.cycles
                 busy[path[-1]] += times * stretch.busy
         named = (Phase(name, cycles[name], busy[name]) for name in cycles)
-        return [*named, Phase("start and wipe", self.image.shape.timing.overhead, 0)]
+        return [*named, Phase("start and wipe", self.overhead(entry), 0)]
+
+    def overhead(self, entry: str) -> int:
+        """The cycles of a job outside its routine."""
+        return self.image.shape.timing.overhead + dispatch_cycles(self.entries[entry].entry or 0)
 
     def busy_cycles(self, entry: str) -> int:
         return self.tree(entry).busy
 
     def scheduled_cycles(self, entry: str) -> int:
-        return self.tree(entry).cycles + self.image.shape.timing.overhead
+        return self.tree(entry).cycles + self.overhead(entry)
 
 
 def proven(formulas: Mapping[Entry, Traced], shape: AnyShape, operand_words: int) -> Program:

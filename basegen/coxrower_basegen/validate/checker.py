@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from coxrower_basegen.image import Image
 from coxrower_basegen.language.formula import Traced
-from coxrower_basegen.machine import isa
 from coxrower_basegen.machine.entries import Entry
 from coxrower_basegen.machine.hints import Hints
 from coxrower_basegen.support.errors import CoxrowerError
+from coxrower_basegen.validate.microcode.directory import NUMBERS
 from coxrower_basegen.validate.microcode.structure import Program
 from coxrower_basegen.validate.proof.edge import Job, output_sizes
 from coxrower_basegen.validate.proof.routines import Proof
@@ -51,7 +51,7 @@ def _prove(
     program, proof = Program(image), Proof(core, hints, names_long_sums)
     result_words = max(sum(output_sizes(each, operand_words)) for each in formulas.values())
     by_number = {entry.number: entry for entry in formulas}
-    for number in range(isa.ENTRIES):
+    for number in NUMBERS:
         entry = by_number.get(number)
         try:
             code = program.entry(number)

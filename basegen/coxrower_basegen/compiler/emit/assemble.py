@@ -9,6 +9,7 @@ from itertools import accumulate, chain
 from typing import NamedTuple
 
 from coxrower_basegen.compiler.emit.allocate import Layout
+from coxrower_basegen.compiler.emit.directory import directory, directory_words
 from coxrower_basegen.compiler.emit.stretches import Stretch, in_a_row
 from coxrower_basegen.compiler.ir.program import (
     Block,
@@ -26,7 +27,6 @@ from coxrower_basegen.compiler.schedule.blocks import settling_time
 from coxrower_basegen.compiler.shortage import out_of_code
 from coxrower_basegen.language.blame import FormulaError, Source
 from coxrower_basegen.language.labels import Label
-from coxrower_basegen.machine import isa
 from coxrower_basegen.machine.growth import remedy
 from coxrower_basegen.machine.isa import Instruction, Kind, Opcode, Target, Unit
 from coxrower_basegen.machine.shape import AnyShape
@@ -268,15 +268,15 @@ class _Assembler:
 
 def assemble(program: Program, layout: Layout, shape: AnyShape) -> Assembly:
     assembler, capacity = _Assembler(layout, shape), shape.machine.memories.code
-    directory = [Line(Instruction(Opcode.TRAP))] * (isa.ENTRIES * isa.ENTRY_WORDS)
-    streams = [list(directory) for _ in assembler.pipelines]
+    entries = {routine.entry: routine for routine in program if routine.entry is not None}
+    streams = [[_IDLE] * directory_words(entries) for _ in assembler.pipelines]
     for signature, items in program.items():
         code = assembler.routine(signature, items, list(map(len, streams)))
         for lines, routine in zip(streams, code.streams, strict=True):
-            if signature.entry is not None:
-                slot = signature.entry * isa.ENTRY_WORDS
-                lines[slot : slot + 2] = Line(Instruction(Opcode.JUMP, a=len(lines))), _IDLE
             lines += routine
+    for pipeline, lines in enumerate(streams):
+        starts = {number: assembler.addresses[each][pipeline] for number, each in entries.items()}
+        lines[: directory_words(entries)] = map(Line, directory(starts))
     if len(longest := max(streams, key=len)) > capacity:
         source = next(line.source for line in reversed(longest[: capacity + 1]) if line.source)
         largest = max(program, key=lambda routine: len(assembler.routines[routine].streams[0]))

@@ -7,8 +7,8 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from coxrower_basegen.image import Image
-from coxrower_basegen.machine import isa
 from coxrower_basegen.machine.isa import Instruction, Kind, Opcode, Unit
+from coxrower_basegen.validate.microcode.directory import entry_words
 from coxrower_basegen.validate.microcode.latencies import Footprint
 from coxrower_basegen.validate.microcode.steps import Decoder, Step
 from coxrower_basegen.validate.refusal import CodeWord, RefusalError, require
@@ -64,6 +64,7 @@ class _Stretch:
     def _follow(self, instruction: Instruction) -> _Ending | None:
         opcode = instruction.opcode
         require(opcode is not Opcode.TRAP, "the job ends as unsupported", self.last)
+        require(opcode is not Opcode.DISPATCH, "only the last entry can dispatch", self.last)
         if instruction.again:
             last = self._issue()
             is_plain = not (_steers(instruction) or _steers(last) or last.again)
@@ -107,12 +108,10 @@ class Program:
 
     def entry(self, number: int) -> Code | None:
         """None for an operation that the image reports as unsupported."""
-        starts = [CodeWord(number * isa.ENTRY_WORDS, i) for i in range(self._machine.pipelines)]
-        first = self._decoder.instruction(starts[0])
-        if first.opcode is Opcode.TRAP:
+        if not (starts := entry_words(self._decoder, number, self._machine.pipelines)):
             return None
         code, _ = self._code(starts, _Ending.HALT, None, self._machine.memories.stack)
-        code.start = CodeWord(first.a)
+        code.start = CodeWord(self._decoder.instruction(starts[0]).a)
         return code
 
     def _code(

@@ -17,9 +17,10 @@ class Issued(NamedTuple):
 
 
 def issued_steps(code: Sequence[Instruction], entry: int, pipeline: int) -> Iterator[Issued]:
-    """The last is the `HALT` or `TRAP`."""
+    """The last is the one that halts or traps."""
     stack: list[list[int]] = []  # of [address, counter]
-    now, address, fetched = 0, entry * isa.ENTRY_WORDS, entry * isa.ENTRY_WORDS + 1
+    start = min(entry, isa.ENTRIES - 1) * isa.ENTRY_WORDS
+    now, address, fetched = 0, start, start + 1
     while (word := code[address]).opcode not in (Opcode.HALT, Opcode.TRAP):
         counter = stack[-1][1] if stack else 0
         if word.opcode.unit is not Unit.SEQUENCER:
@@ -29,6 +30,10 @@ def issued_steps(code: Sequence[Instruction], entry: int, pipeline: int) -> Iter
         if word.opcode.a is Kind.CODE:
             stack += [[following, 0]] * (word.opcode is Opcode.CALL)
             following = word.a
+        elif word.opcode is Opcode.DISPATCH:
+            if not isa.ENTRIES <= entry < word.a:
+                break
+            following = entry * isa.ENTRY_WORDS
         elif word.opcode is Opcode.LOOP:
             stack.append([fetched, word.a])
         elif word.opcode is Opcode.RETURN:
