@@ -27,6 +27,7 @@ FORMULAS_CURVE = "brainpool256"  # that a formula is given, unless the user name
 MAX_MISMATCHES = 100  # a comparison stops there
 
 _EXTREMES = (0, 1, -1)
+_MOST_TRIES = 64  # of a formula in Sage, which can take a second each
 
 
 @dataclass
@@ -105,6 +106,21 @@ class CustomFormula:
             yield {name: extreme % limit for name, limit in limits.items()}
         for _ in range(count):
             yield {name: chance.randrange(limit) for name, limit in limits.items()}
+
+    def sound_runs(
+        self, given: Mapping[str, int], seed: int
+    ) -> Iterator[tuple[dict[str, int], Reply]]:
+        """Inputs, random unless they are given, on which Sage finds no status, and its reply."""
+        fixed, ports, chance = (
+            self.own.numbers(given),
+            self.traced.inputs,
+            random.Random(f"inputs {seed}"),
+        )
+        for _ in range(1 if fixed.keys() == ports.keys() else _MOST_TRIES):
+            inputs = {name: chance.randrange(port.limit) for name, port in ports.items()} | fixed
+            outcome, outputs = self.expected(inputs)
+            if not outcome:
+                yield inputs, Reply(outcome, tuple(outputs.values()), cycles=0)
 
     def compare(
         self, core: Core, fixed: Mapping[str, int], count: int, seed: int, progress: Progress

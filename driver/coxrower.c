@@ -15,6 +15,7 @@
 #include "parts/started.c"
 #include "parts/inputs.c"
 #include "parts/outputs.c"
+#include "parts/windows.c"
 #include "parts/image_file.c"
 #include "parts/loading.c"
 #include "parts/core.c"

@@ -97,6 +97,7 @@ def register_header(machine: Machine) -> str:
             *_section("Operations, with their inputs and outputs in order"),
             *map(_entry_macro, ENTRY.values()),
             _define("COXROWER_FIRST_ASSIGNED", entries.ASSIGNED_NUMBERS.start, "By each image"),
+            _define("COXROWER_MOST_ASSIGNED", len(entries.ASSIGNED_NUMBERS)),
             *_section("The words that IDENTIFY answers"),
             *_indices("IDENTIFY", entries.IDENTIFY_WORDS),
             *_indices("AFTER_ORDER", entries.AFTER_ORDER_WORDS),

@@ -1,6 +1,6 @@
 """A board's top level, with a known answer on each curve as its list of bus accesses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -8,7 +8,6 @@ from coxrower import rtl
 from coxrower.custom import CustomFormula
 from coxrower.export.verilog import with_prefix
 from coxrower.host.core import Core
-from coxrower.host.driver import Reply
 from coxrower.host.jobs import read_job
 from coxrower.host.results import write_result
 from coxrower_basegen.build import Build
@@ -22,7 +21,7 @@ from coxrower_reference.expected import expected
 
 BOARD_TOP = "coxrower_board"
 
-_RANDOM_TRIALS = 20
+_MOST_STEPS = 4095  # that the board can count, before the one that ends the test
 
 
 class _Kind(IntEnum):
@@ -36,6 +35,10 @@ class _Kind(IntEnum):
 
 Step = tuple[_Kind, int, int]
 _AWAIT_READY = _Kind.AWAIT, Register.STATUS, 1 << StatusBit.BUSY
+_WINDOWS = {
+    _Kind.WRITE: (Register.INPUTS, registers.INPUT_WINDOW),
+    _Kind.EXPECT: (Register.RESULTS, registers.RESULT_WINDOW),
+}
 
 _STEPS_MODULE = """\
 // SPDX-License-Identifier: Apache-2.0
@@ -59,9 +62,16 @@ endmodule
 """
 
 
-def _operands(kind: _Kind, window: int, values: list[int], words: int) -> Iterator[Step]:
+def _operands(kind: _Kind, values: Sequence[int], words: int) -> Iterator[Step]:
+    """Inputs to write, or results to expect. The first window is shown before and after."""
+    start, size = _WINDOWS[kind]
     for index in range(len(values) * words):
-        yield kind, window + index, values[index // words] >> 32 * (index % words) & 0xFFFF_FFFF
+        if index and not index % size:
+            yield _Kind.WRITE, Register.WINDOW, index // size
+        word = values[index // words] >> 32 * (index % words) & 0xFFFF_FFFF
+        yield kind, start + index % size, word
+    if len(values) * words > size:
+        yield _Kind.WRITE, Register.WINDOW, 0
 
 
 def _known_answers(member: Build, op: str) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
@@ -69,12 +79,8 @@ def _known_answers(member: Build, op: str) -> Iterator[tuple[dict[str, Any], dic
     if op not in member.formulas:
         yield from ((job, expected(member.curve, job)) for job in edge_jobs(member.curve, op))
         return
-    formula = CustomFormula(member, op)
-    for inputs in reversed(list(formula.trial_inputs(_RANDOM_TRIALS, seed=1))):  # zeros come last
-        outcome, outputs = formula.expected(inputs)
-        if not outcome:
-            reply = Reply(outcome, tuple(outputs.values()), cycles=0)
-            yield {"op": op, "inputs": inputs}, write_result(member, Request(op, []), reply)
+    for inputs, reply in CustomFormula(member, op).sound_runs({}, seed=1):
+        yield {"op": op, "inputs": inputs}, write_result(member, Request(op, []), reply)
 
 
 def _steps_of(core: Core, member: Build) -> Iterator[Step]:
@@ -92,17 +98,22 @@ def _steps_of(core: Core, member: Build) -> Iterator[Step]:
     for request, reply in core.converse(read_job(core.build, named)):
         number = member.entries[request.entry].number
         command = request.curve << registers.COMMAND_CURVE_SHIFT | number
-        yield from _operands(_Kind.WRITE, Register.INPUTS, request.inputs, words)
+        yield from _operands(_Kind.WRITE, request.inputs, words)
         yield _Kind.WRITE, Register.COMMAND, command
         yield _AWAIT_READY
         yield _Kind.EXPECT, Register.CYCLES, reply.cycles
-        yield from _operands(_Kind.EXPECT, Register.RESULTS, list(reply.outputs), words)
+        yield from _operands(_Kind.EXPECT, reply.outputs, words)
 
 
 def self_test_steps(build: Build) -> list[Step]:
     steps: list[Step] = [(_Kind.EXPECT, Register.IDENTITY, registers.IDENTITY), _AWAIT_READY]
     with Core(build) as core:
         steps += (step for member in build.members for step in _steps_of(core, member))
+    if len(steps) > _MOST_STEPS:
+        raise InputError(
+            f"the self-test would take {len(steps):,} accesses, and has room for {_MOST_STEPS:,}: "
+            "name a shorter operation with --ops"
+        )
     return steps
 
 

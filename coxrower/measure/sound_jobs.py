@@ -5,7 +5,6 @@ from itertools import islice
 from random import Random
 
 from coxrower.custom import CustomFormula
-from coxrower.host.driver import Reply
 from coxrower.host.jobs import read_job
 from coxrower.host.results import Result, timeless_result
 from coxrower_basegen.build import Build
@@ -15,7 +14,6 @@ from coxrower_reference.cases import random_jobs
 from coxrower_reference.expected import expected
 
 _MOST_CANDIDATES = 1000
-_MOST_RUNS = 64  # of a formula in Sage, which can take a second each
 
 
 def sound_jobs(
@@ -42,16 +40,10 @@ def sound_runs(
     formula: CustomFormula, given: Mapping[str, int], seed: int, count: int
 ) -> list[tuple[Request, Result]]:
     """The same for a formula, whose inputs are random unless they are given."""
-    own, rng, cases = formula.own, Random(f"inputs {seed}"), list[tuple[Request, Result]]()
-    fixed, ports = own.numbers(given), own.traced.inputs
-    for _ in range(1 if fixed.keys() == ports.keys() else _MOST_RUNS):
-        inputs = {name: rng.randrange(port.limit) for name, port in ports.items()} | fixed
-        outcome, outputs = formula.expected(inputs)
-        request, reply = Request(own.name, own.operands(inputs)), Reply(0, (*outputs.values(),), 0)
-        if not outcome:
-            cases.append((request, timeless_result(formula.build, request, reply)))
-        if len(cases) == count:
-            break
+    own, cases = formula.own, []
+    for inputs, reply in islice(formula.sound_runs(given, seed), count):
+        request = Request(own.name, own.operands(inputs))
+        cases.append((request, timeless_result(formula.build, request, reply)))
     if not cases:
         raise InputError(f"no run of {own.name} that was tried succeeds: give inputs with --input")
     return cases

@@ -29,10 +29,6 @@ static int is_plausible(const coxrower_image *image) {
            image->order_bits <= 32 * image->operand_words;
 }
 
-static int has_plausible_list(const coxrower_details *details) {
-    return details->listed <= (COXROWER_RESULT_WORDS - details->list_start) / COXROWER_LISTED_WORDS;
-}
-
 /* A stored image may write fewer words, and another job's results must not pass for the rest. */
 static void identify_curve(job *j) {
     coxrower_image *const image = &j->core->images[j->curve];
@@ -57,7 +53,8 @@ static void identify_curve(job *j) {
     details->listed = take_word(j, 0, rest + COXROWER_AFTER_ORDER_LISTED);
     details->list_start = rest + COXROWER_AFTER_ORDER_LIST;
     confirm(j);
-    if (!is_plausible(image) || !has_plausible_list(details)) fail(j, COXROWER_BAD_IMAGE);
+    if (!is_plausible(image) || details->listed > COXROWER_MOST_ASSIGNED)
+        fail(j, COXROWER_BAD_IMAGE);
 }
 
 static void identify_image(job *j) {

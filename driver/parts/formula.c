@@ -1,32 +1,31 @@
 /* ---- Formulas of the user's own ---- */
 
-/* Counts without dividing, which a small CPU may lack. They must be whole, and fit the window. */
-static unsigned operands_in(job *j, const uint8_t *bytes, size_t size, size_t window_words) {
+/* For a stored image that does not tell. Counts without dividing, which a small CPU may lack. */
+static uint32_t operands_in(const job *j, size_t size, size_t window_words) {
     const size_t each = 4 * (size_t)j->image->operand_words;
-    unsigned count = 0;
-    if ((size && !bytes) || size > 4 * window_words) fail(j, COXROWER_BAD_ARGUMENT);
-    for (; !j->error && size >= each; size -= each) count++;
-    if (size) fail(j, COXROWER_BAD_ARGUMENT);
+    uint32_t count = 0;
+    for (; !j->error && size >= each && size <= 4 * window_words; size -= each) count++;
     return count;
 }
 
 static coxrower_error collect_formula(job *j) {
-    const unsigned count = operands_in(j, j->output, j->output_size, COXROWER_RESULT_WORDS);
     fail(j, outcome_of(j, 0));
     fail(j, outcome_of(j, 1));
-    return collect_numbers(j, 4 * (size_t)j->image->operand_words, count);
+    take_operands(j, j->output, j->output_size);
+    return conclude(j);
 }
 
 static job *launch_formula(job *j, coxrower *core, uint32_t name, const uint8_t *inputs,
                            size_t inputs_size, uint8_t *outputs, size_t outputs_size) {
-    const coxrower_operation declared = named_job(j, core, name);
-    const unsigned given = operands_in(j, inputs, inputs_size, COXROWER_INPUT_WORDS);
-    const unsigned wanted = operands_in(j, outputs, outputs_size, COXROWER_RESULT_WORDS);
-    expect_bytes(j, outputs, outputs_size, outputs_size);
-    /* Every formula has an output, so a stored image that counts none does not tell. */
-    if (declared.outputs && (given != declared.inputs || wanted != declared.outputs))
-        fail(j, COXROWER_BAD_ARGUMENT);
-    put_numbers(j, inputs, 4 * (size_t)j->image->operand_words, given);
+    coxrower_operation counts = named_job(j, core, name);
+    const size_t each = 4 * (size_t)j->image->operand_words;
+    if (!counts.outputs) { /* every formula has one */
+        counts.inputs = operands_in(j, inputs_size, COXROWER_INPUT_WORDS);
+        counts.outputs = operands_in(j, outputs_size, COXROWER_RESULT_WORDS);
+    }
+    expect_bytes(j, outputs, outputs_size, counts.outputs * each);
+    if (inputs_size || counts.inputs) require_buffer(j, inputs, inputs_size, counts.inputs * each);
+    put_operands(j, inputs, inputs_size);
     return spare(launch(j, collect_formula), inputs, inputs_size);
 }
 

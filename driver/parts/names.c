@@ -16,8 +16,8 @@ static coxrower_operation look_up(job *j, uint32_t name) {
     coxrower_operation found = {0};
     for (uint32_t i = 0; details && i < details->listed; i++) {
         const uint32_t word = details->list_start + i * COXROWER_LISTED_WORDS;
-        if (take_word(j, 0, word + COXROWER_LISTED_NAME) == name) {
-            const uint32_t counts = take_word(j, 0, word + COXROWER_LISTED_COUNTS);
+        if (take_any_word(j, word + COXROWER_LISTED_NAME) == name) {
+            const uint32_t counts = take_any_word(j, word + COXROWER_LISTED_COUNTS);
             found.number = COXROWER_FIRST_ASSIGNED + i;
             found.outputs = counts >> COXROWER_LISTED_OUTPUTS_SHIFT;
             found.inputs = counts - (found.outputs << COXROWER_LISTED_OUTPUTS_SHIFT);

@@ -48,10 +48,12 @@ MISTAKES = {
     "outer loop's counter": [
         "repeat(2, k, lambda i, m: repeat(2, m, lambda j, n: n.toggled(k, i.bit_of(n))))  #"
     ],
-    "out of memory for inputs": ["for i in range(31): f.number(str(i), 1)  #", "f.output('x', x)"],
-    "out of memory for outputs": [
-        "f.output('k', k)",
+    "out of memory for inputs.*--memory work=512": [
+        "for i in range(31): f.number(str(i), 1)  #",
         "f.output('x', x)",
+    ],
+    "out of memory for outputs.*--memory results=512": [
+        "for i in range(4): f.output(str(i), k)",
         "f.number('long', 2100)  #",
     ],
     "nest more than 6 deep, 7 in formula > loop > loop.*--memory stack=12": [

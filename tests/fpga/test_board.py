@@ -9,6 +9,7 @@ from fpga.cores import needs
 from operations.toy_edwards import TOY_GOLDILOCKS
 
 from coxrower import Curve, InputError, generate, tools
+from coxrower.export import self_test
 from coxrower.synthesis import quartus_flow
 from coxrower.synthesis.quartus_flow import make_projects
 from coxrower_basegen.machine.isa import ENTRY_WORDS
@@ -36,6 +37,45 @@ def leds(folder, *parameters):
 def test_it_passes_on_each_preloaded_curve_and_again_after_the_button(tmp_path):
     curves = [TINY, Curve(11, 3, 4, "other", 4, 6, 7, 2)]
     assert leds(written(tmp_path, curves, ops="keygen").folder) == [RUNNING, PASSED] * 2
+
+
+@needs("iverilog")
+def test_it_runs_a_formula_that_stands_alone_on_inputs_that_it_accepts(tmp_path):
+    def odd(f, _):
+        x = f.number("x", 2)
+        f.report("fault", ~x.equals(2), lane=1)
+        f.output("y", x + 1)
+
+    folder = written(tmp_path, TINY, formula=[odd]).folder
+    steps = (folder / "coxrower_test_steps.v").read_text()
+    assert "9'h005, 32'h00000020" in steps and "9'h080, 32'h00000003" in steps
+    assert leds(folder) == [RUNNING, PASSED] * 2
+
+
+@needs("iverilog")
+def test_it_reads_results_beyond_the_first_window_and_goes_on_to_the_next_curve(tmp_path):
+    def long(f, _):
+        x = f.number("x", 32 * 65)
+        f.output("x", x)
+        f.output("y", x ^ 1)
+
+    curves = [TINY, Curve(11, 3, 4, "other", 4, 6, 7, 2)]
+    assert leds(written(tmp_path, curves, formula=long).folder) == [RUNNING, PASSED] * 2
+
+
+def test_it_has_no_more_steps_than_the_board_can_count(tmp_path, monkeypatch):
+    monkeypatch.setattr(self_test, "_MOST_STEPS", 7)
+    with pytest.raises(InputError, match="would take 8 accesses, and has room for 7"):
+        written(tmp_path, TINY, ops="keygen")
+
+
+def test_a_formula_that_accepts_nothing_cannot_be_the_test(tmp_path):
+    def never(f, _):
+        f.report("fault", (x := f.number("x", 2)) < 4)
+        f.output("y", x)
+
+    with pytest.raises(InputError, match="no never job that was tried succeeds"):
+        written(tmp_path, TINY, formula=[never])
 
 
 def test_its_steps_take_none_of_the_ram_blocks_that_were_counted_for_the_core(tmp_path):

@@ -13,7 +13,8 @@ from coxrower_basegen.language.extension import ExtensionElement
 from coxrower_basegen.language.formula import Formula, Traced, trace
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.entries import ASSIGNED, Entry
-from coxrower_basegen.machine.registers import INPUT_WINDOW, OUTCOME_LANE_BITS
+from coxrower_basegen.machine.growth import remedy
+from coxrower_basegen.machine.registers import OUTCOME_LANE_BITS
 from coxrower_basegen.operations.catalogue import ENTRY
 from coxrower_basegen.operations.job_fields import Fields, Request
 from coxrower_basegen.operations.parts.setting import Setting
@@ -86,14 +87,12 @@ class UserFormula(Operation):
                 f"bits, not {longest.bits}: split it, or leave --ops out",
                 longest.source,
             )
-        for name, numbers, room in (
-            ("inputs", inputs, min(machine.memories.work, INPUT_WINDOW)),
-            ("outputs", outputs, machine.memories.results),
-        ):
-            if len(numbers) * words > room:
+        for name, numbers, memory in ("inputs", inputs, "work"), ("outputs", outputs, "results"):
+            if (needed := len(numbers) * words) > (room := getattr(machine.memories, memory)):
                 raise FormulaError(
                     f"out of memory for {name}: each takes the {words} words of the longest input "
-                    f"or output, which makes {len(numbers) * words}, and there are {room}",
+                    f"or output, which makes {needed}, and there are {room}: "
+                    f"{remedy(machine, memory, needed)}",
                     max(numbers[room // words], longest, key=lambda number: number.serial).source,
                 )
 

@@ -17,8 +17,9 @@ from coxrower_basegen.curves import AnyCurve
 from coxrower_basegen.language.field import Field
 from coxrower_basegen.language.formula import Traced
 from coxrower_basegen.machine.description import Machine
-from coxrower_basegen.machine.entries import IDENTIFY, LISTED_WORDS, Entry
+from coxrower_basegen.machine.entries import IDENTIFY, Entry
 from coxrower_basegen.machine.field_shape import FieldShape
+from coxrower_basegen.machine.growth import remedy
 from coxrower_basegen.machine.shape import AnyShape
 from coxrower_basegen.operations.record import Operation
 from coxrower_basegen.support.errors import InputError
@@ -60,7 +61,7 @@ class Workload:
         if (words := len(self.identity)) > (room := shape.machine.memories.results):
             raise InputError(
                 f"identify needs {words} words to list the operations, and the results have "
-                f"{room}: leave out {-((room - words) // len(LISTED_WORDS))} of them"
+                f"{room}: {remedy(shape.machine, 'results', words)}"
             )
         return passes.proven(self.entries, shape, self.operand_words)
 
