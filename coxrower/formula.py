@@ -1,6 +1,7 @@
 """The formula language: arithmetic in Python that runs on the core. See docs/formulas.md."""
 
 from coxrower_basegen.language import (
+    Array,
     Counter,
     Element,
     Extension,
@@ -27,6 +28,7 @@ from coxrower_basegen.language import (
 from coxrower_basegen.operations.parts.group import Group, Point
 
 __all__ = [
+    "Array",
     "Counter",
     "Element",
     "Extension",

@@ -40,6 +40,12 @@ def _apply(node: Node, *args: Any) -> Any:
             return a if flag else b
         case Op.LOOK_UP, (row,):
             return node.column[row]
+        case Op.COLUMN, _:
+            return args
+        case Op.ENTRY, (array, index):
+            return array[index]
+        case Op.REPLACED, (array, index, entry):
+            return (*array[:index], entry, *array[index + 1 :])
         case Op.TO_NUMBER, (a,):
             return to_number(a)
         case Op.IS_ZERO, (a,):
@@ -86,6 +92,8 @@ def _replay(
         if body and node.op in (Op.COUNTER_BIT, Op.COUNTER_DIGIT):
             bits = (args[0] >> counter[body] + offset & 1 for offset in node.offsets or [0])
             known[node] = sum(bit << place for place, bit in enumerate(bits))
+        elif body and node.op is Op.COUNTER_ENTRY:
+            known[node] = node.column[counter[body]]
         elif body:
             for index in reversed(range(node.rounds if node.op is Op.LOOP else 1)):
                 inside = known if node.op is Op.LOOP else {}

@@ -23,11 +23,10 @@ def test_the_slides_ladder():
         assert_like_sage(core, edge_jobs(build.curve, "mul") + some_jobs(build.curve, "mul", 2))
 
 
-def test_jacobian_double_and_add_always():
+@pytest.mark.parametrize("example", ["jacobian", "windows"])
+def test_a_multiplication(example):
     curve = load_curve("brainpool160")
-    custom = compile_formula(
-        load_function(ROOT / "examples/jacobian.py", "formula", "f, curve"), curve
-    )
+    custom = compile_formula(ROOT / f"examples/{example}.py", curve)
     with Core(custom.build) as core:
         for k in (0, 1, 2, 3, curve.order // 3, curve.order - 2, curve.order - 1):
             reply = custom.run(core, {"k": k, "x": curve.gx, "y": curve.gy})
@@ -41,6 +40,7 @@ def test_jacobian_double_and_add_always():
     [
         ("formulas", 0, {"k": 10, "x": 3}, {"v": 15127}),  # the Lucas sequence 2, 3, 7, 18, ...
         ("language", 0, {"x": [-5 % P, 10], "y": [1, 2]}, {"z_0": 6, "z_1": 5}),
+        ("language", 2, {"x": 7, "k": 2**63 + 0xF05}, {"power": pow(7, 2**63 + 0xF05, P)}),
         ("language", 1, {"k": 2**63 + 5}, {"power": pow(3, 2**63 + 5, P)}),
     ],
 )

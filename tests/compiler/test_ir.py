@@ -95,6 +95,8 @@ CONSTANT = Operand(Constant(Storage.REGISTER, ((1, 2),)))
 SQUARE = Term(Opcode.MULTIPLY, Operand(X), Operand(X))
 GATHER = Term(Opcode.GATHER, Operand(WORDS, 1), immediate=0)
 LOGIC = Term(Opcode.LOGIC, Operand(FLAG), Operand(TRUE), truth_table=0b0011)
+ARRAY = Cell(Storage.REGISTER, HERE, 4)
+STORE = Term(Opcode.STORE, Operand(X), Operand(WORDS), reach=2)
 EMPTY, CALLEE = Block(()), Signature("callee", takes=((X,),), gives=((Y,),))
 
 
@@ -135,6 +137,12 @@ BREACHES = {
     "results_suit_their_target": [alone(result=FLAG), alone(window_address=0)],
     "registers_stay_in_their_pipeline": [alone(result=FAR)],
     "swapped_operands_have_partners": [alone(replace(SQUARE, a=Operand(LONE, swapped=True)))],
+    "indices_stay_in_their_arrays": [
+        alone(replace(SQUARE, reach=2)),
+        alone(Term(Opcode.LOAD, Operand(X), Operand(WORDS), reach=2)),
+        alone(replace(STORE, reach=5), result=ARRAY),
+        alone(STORE, result=ARRAY, offset=1),
+    ],
     "a_move_only_copies": [alone(moves=LONE), alone(moves=X, target=Target.NUMBER, result=WORDS)],
     "blocks_surround_loops_and_calls": [
         entry(EMPTY, Loop(Label("last"), (EMPTY,), HERE, 2)),

@@ -186,7 +186,7 @@ def overlapping(x):
 def test_the_first_of_overlapping_rounds_is_proved_on_its_own():
     subject = subject_of(lambda x, y, k: overlapping(x) * y, TURBO)
     [state] = (hints.loops[0] for hints in subject.hints.values() if hints.loops)
-    code = Program(subject.image).entry(FORMULA.number)
+    code = Program(subject.image, subject.hints).entry(FORMULA.number)
     body = code.nested[0].code.footprint
     early, *_ = (body.needs.keys() & body.leaves.keys()).difference(*state)
     *_, word = (step.word for step in code.blocks[0] if early in step.writes)

@@ -27,6 +27,7 @@ _OPERAND_PREFIXES = {
     Kind.DIGIT: "digit",
     Kind.ENTRY: "entry",
     Kind.COLUMN: "table",
+    Kind.ARRAY: "r",
     Kind.NUMBER: "n",
     Kind.COUNTED: "n",
     Kind.OFFSET: "+",

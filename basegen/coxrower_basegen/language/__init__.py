@@ -1,5 +1,6 @@
 """The formula language, which builds a graph. Users import it as `coxrower.formula`."""
 
+from coxrower_basegen.language.arrays import Array
 from coxrower_basegen.language.binary import Flag, Number
 from coxrower_basegen.language.blame import FormulaError
 from coxrower_basegen.language.control import (
@@ -20,6 +21,7 @@ from coxrower_basegen.language.subroutines import subroutine
 from coxrower_basegen.language.tables import Table
 
 __all__ = [
+    "Array",
     "Counter",
     "Element",
     "Extension",

@@ -1,17 +1,17 @@
 """Choice and loops. Neither lets data steer the sequence of instructions."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any, cast
 
 from coxrower_basegen.language.arguments import as_integer, expect, expect_function
 from coxrower_basegen.language.binary import Flag, Number, as_number, as_positions
 from coxrower_basegen.language.blame import FormulaError
+from coxrower_basegen.language.columns import Column
 from coxrower_basegen.language.field import Element
 from coxrower_basegen.language.graph import Body, Node, Op, Value, results_of
+from coxrower_basegen.language.indices import Counted
 from coxrower_basegen.language.labels import Label, as_label
-from coxrower_basegen.language.opaque import Opaque
 from coxrower_basegen.language.rounds import Functions, trace_rounds
 from coxrower_basegen.language.runs import is_interpreting
 from coxrower_basegen.language.states import State, leaves, rebuilt, require_same_settings, values
@@ -20,6 +20,11 @@ MAX_LOOP_COUNT = 4096
 
 
 def _select_one(flag: Flag, if_true: Any, if_false: Any) -> Value:
+    if isinstance(if_true, Column) and isinstance(if_false, Column):
+        if if_true.kind != if_false.kind:
+            raise FormulaError(f"cannot choose between {if_true.kind} and {if_false.kind}")
+        pairs = zip(if_true.entries(), if_false.entries(), strict=True)
+        return Column.of(if_true.field, [_select_one(flag, *pair) for pair in pairs])
     if isinstance(if_true, Element) or isinstance(if_false, Element):
         field = (if_true if isinstance(if_true, Element) else if_false).field
         return Element(field, Op.SELECT, (flag, field.operand(if_true), field.operand(if_false)))
@@ -46,14 +51,13 @@ def swap(flag: Flag, first: State, second: State) -> tuple[State, State]:
     return select(flag, second, first), select(flag, first, second)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Counter(Opaque):
+class Counter(Counted):
     """Runs from a loop's count less one down to 0."""
 
-    _round: Body | int  # the loop that is being traced, or the count that an interpreter is at
-    _count: int
-
-    instead = "it has .bit_of(k) and .digit_of(k, offsets). To count, put a number in the state"
+    instead = (
+        "it has .bit_of(k) and .digit_of(k, offsets), and names a row, as in array[n - counter]. "
+        "To count, put a number in the state"
+    )
     to_compare = "counter.bit_of(1 << n) is true when the counter is n"
 
     @property

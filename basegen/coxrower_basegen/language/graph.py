@@ -37,6 +37,10 @@ class Op(Enum):
     IS_ZERO = auto()
     LOOK_UP = auto()  # the entry of a `column` that a number names
 
+    COLUMN = auto()  # an array of its arguments, which are elements
+    ENTRY = auto()  # (array, index)
+    REPLACED = auto()  # (array, index, element): the array, with that element at the index
+
     SUM = auto()  # these four take (a, b, gate); b counts as 0 unless the gate is true
     DIFFERENCE = auto()
     AND = auto()
@@ -49,6 +53,7 @@ class Op(Enum):
     TEST = auto()  # a & b is not zero
     COUNTER_BIT = auto()  # the bit of a number that the counter of a `body` names
     COUNTER_DIGIT = auto()  # its bits at some `offsets` above that counter
+    COUNTER_ENTRY = auto()  # the entry of a `column` that the counter names
     LOGIC = auto()  # by a `truth_table`
 
 
@@ -125,7 +130,7 @@ class Node:
 
 
 class Value(Opaque, Node):
-    """An element, a number or a flag."""
+    """An element, a number, a flag, or an array of elements."""
 
     def __copy__(self) -> Self:
         """It never changes, and a second node would be no part of the graph."""

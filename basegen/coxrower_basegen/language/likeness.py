@@ -8,7 +8,7 @@ _HAS_OWN_BODY = Op.LOOP, Op.CALL
 
 
 def _row(node: Node) -> Hashable:
-    kind = getattr(node, "field", None), getattr(node, "bits", None)
+    kind = getattr(node, "field", None), getattr(node, "bits", None), getattr(node, "length", None)
     body = node.body if node.op in _HAS_OWN_BODY else None
     inside = body and (len(body.results), body.projective)
     return node.op, node.attributes, len(node.args), kind, inside

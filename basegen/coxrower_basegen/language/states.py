@@ -31,14 +31,15 @@ def _branches(tree: object) -> Iterable[Any] | None:
     return tree if isinstance(tree, tuple | list) else _varying(tree).values() or None
 
 
-def leaves(tree: object) -> Iterator[Any]:
-    if (branches := _branches(tree)) is None:
+def leaves(tree: object, whole: type = Value) -> Iterator[Any]:
+    """What is of the class `whole` is not taken apart."""
+    if (branches := None if isinstance(tree, whole) else _branches(tree)) is None:
         yield tree
     for branch in branches or ():
-        yield from leaves(branch)
+        yield from leaves(branch, whole)
 
 
-def rebuilt(tree: State, new_leaves: Iterable[object]) -> State:
+def rebuilt(tree: State, new_leaves: Iterable[object], whole: type = Value) -> State:
     """The same nesting around other leaves."""
     supply = iter(new_leaves)
 
@@ -48,7 +49,7 @@ def rebuilt(tree: State, new_leaves: Iterable[object]) -> State:
             if isinstance(part, list):
                 return branches
             return part._make(branches) if hasattr(part, "_make") else tuple(branches)
-        if not (varying := _varying(part)):
+        if isinstance(part, whole) or not (varying := _varying(part)):
             return next(supply)
         twin = copy.copy(part)  # its __post_init__ has run, and would add to the graph again
         for name, member in varying.items():

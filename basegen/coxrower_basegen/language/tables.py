@@ -4,18 +4,15 @@ from collections.abc import Iterable
 from itertools import islice
 
 from coxrower_basegen.language.arguments import as_integer, expect
-from coxrower_basegen.language.binary import Number, as_number
 from coxrower_basegen.language.blame import FormulaError
 from coxrower_basegen.language.field import Element, Field
 from coxrower_basegen.language.graph import Op
-from coxrower_basegen.machine.isa import INDEX_BITS
+from coxrower_basegen.language.indices import MAX_ROWS, Index, as_index
 from coxrower_basegen.support.sage_values import is_sage
-
-MAX_ROWS = 1 << INDEX_BITS
 
 
 class Table:
-    """Rows of integers, as elements of a field. `table[number]` is one row, as a tuple."""
+    """Rows of integers, as elements of a field. `table[index]` is one row, as a tuple."""
 
     def __init__(self, field: Field, rows: Iterable[Iterable[int]]) -> None:
         expect(field, Field, "a table's field", "a Field")
@@ -37,12 +34,10 @@ class Table:
     def __len__(self) -> int:
         return len(self._rows)
 
-    def __getitem__(self, row: Number | int) -> tuple[Element, ...]:
-        number = as_number(row)
-        if number.is_constant and number.value < len(self):
+    def __getitem__(self, row: Index) -> tuple[Element, ...]:
+        number = as_index(row, len(self), "a table")
+        if number.is_constant:
             return tuple(map(self.field, self._rows[number.value]))
-        if 1 << number.bits > len(self):
-            raise FormulaError(f"{number.kind} can pass the end of a table of {len(self)} rows")
         return tuple(
             Element(self.field, Op.LOOK_UP, [number], column=column) for column in self._columns
         )

@@ -44,6 +44,11 @@ class Timing:
         return self.select + len(ROWER_STAGES) + 1
 
     @property
+    def unforwarded_latency(self) -> int:
+        """Of a register that an index writes or reads. The index comes too late for forwarding."""
+        return self.stored - (self.select - 1)
+
+    @property
     def retire(self) -> int:
         """Flags and binary words are all written in this one stage, so never out of order."""
         return self.select + len(ROWER_STAGES) + 1

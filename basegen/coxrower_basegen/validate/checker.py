@@ -48,7 +48,7 @@ def _prove(
 ) -> None:
     fields = {field for formula in formulas.values() for field in formula.fields}
     core = SymbolicCore(image, {field.modulus for field in fields if not field.binary})
-    program, proof = Program(image), Proof(core, hints, names_long_sums)
+    program, proof = Program(image, hints), Proof(core, hints, names_long_sums)
     result_words = max(sum(output_sizes(each, operand_words)) for each in formulas.values())
     by_number = {entry.number: entry for entry in formulas}
     for number in NUMBERS:

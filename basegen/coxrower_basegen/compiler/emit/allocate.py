@@ -15,7 +15,7 @@ from coxrower_basegen.compiler.ir.tasks import TRUE, Cell, Constant, Task
 from coxrower_basegen.compiler.shortage import Peak, out_of
 from coxrower_basegen.language.blame import Source
 from coxrower_basegen.machine import isa
-from coxrower_basegen.machine.description import Machine
+from coxrower_basegen.machine.description import Machine, address_bits
 from coxrower_basegen.machine.growth import remedy
 from coxrower_basegen.machine.timing import Storage
 
@@ -74,10 +74,15 @@ def _constant_addresses(machine: Machine, table_words: int) -> dict[Storage, ran
     }
 
 
+def _alignment(cell: Cell) -> int:
+    """A swap flips the low bit of an address, and an index flips several."""
+    return 1 << address_bits(cell.size) if cell.is_array else 2 if cell.partner else 1
+
+
 def _first_fit(cell: Cell, allowed: range, busy: int) -> int:
-    """Binary memory fills from the top, away from the inputs. Partners differ in the low bit."""
+    """Binary memory fills from the top, away from the inputs."""
     size = 2 if cell.partner else cell.size
-    starts = range(allowed.start, allowed.stop - size + 1, 2 if cell.partner else 1)
+    starts = range(allowed.start, allowed.stop - size + 1, _alignment(cell))
     for address in reversed(starts) if cell.storage is Storage.NUMBER else starts:
         if not busy >> address & (1 << size) - 1:
             return address
@@ -97,8 +102,8 @@ def _allocate_routine(
         taken[bank].append((start, end, mask))
         frame[bank] |= mask
 
-    def priority(cell: Cell) -> tuple[bool, bool, int]:
-        return cell.fixed_address is None, cell.partner is None, lifetimes.spans[cell][0]
+    def priority(cell: Cell) -> tuple[bool, int, int]:
+        return cell.fixed_address is None, -_alignment(cell), lifetimes.spans[cell][0]
 
     for start, end, callee in lifetimes.calls:
         for bank, mask in frames[callee].items():
@@ -111,7 +116,9 @@ def _allocate_routine(
         group = [cell, cell.partner] if cell.partner else [cell]
         times = [time for member in group for time in lifetimes.spans.get(member, ())]
         start, end = min(times), max(times)
-        if cell.fixed_address is None and not cell.partner:  # all that follow start later still
+        if (
+            cell.fixed_address is None and _alignment(cell) == 1
+        ):  # all that follow start later still
             taken[bank] = [span for span in taken[bank] if span[1] >= start]
         busy = reduce(or_, (m for low, high, m in taken[bank] if low <= end and start <= high), 0)
         address = _first_fit(cell, room, busy) if cell.fixed_address is None else cell.fixed_address

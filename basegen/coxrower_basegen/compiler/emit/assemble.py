@@ -37,6 +37,7 @@ class Line(NamedTuple):
     source: Source | None = None
     claims: tuple[Claim | None, Claim | None] = None, None  # on the operands `a` and `b`
     ahead: int = 0  # where it goes, in words from here, until the routine has its address
+    reach: int = 0  # the index of a LOAD or a STORE is below this
 
 
 Streams = list[list[Line]]  # by pipeline
@@ -161,7 +162,7 @@ class _Assembler:
                 slot=self.layout.addresses[task.publish] if task.publish else term.squarings,
             )
             claims = (term.a.claim if term.a else None), (term.b.claim if term.b else None)
-            yield Line(word, task.source, claims)
+            yield Line(word, task.source, claims, reach=term.reach)
             destination += term.cycles * streams
 
     def _block(self, block: Block, pipeline: int) -> list[Line]:

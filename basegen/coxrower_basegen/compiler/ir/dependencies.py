@@ -34,7 +34,9 @@ def dependencies(tasks: Sequence[Task]) -> Dependencies:
         first_swaps.append(_first_swaps(task, tasks[:index], producers[-1]))
         earlier = set(producers[-1].values()) | first_swaps[-1]
         for cell in task.writes:
-            earlier.update(readers.pop(cell, ()), [writer[cell]] if cell in writer else ())
+            # A loop's next round reads an array after all its writes, not only after the first.
+            read_by = readers[cell] if cell.is_array else readers.pop(cell, ())
+            earlier.update(read_by, [writer[cell]] if cell in writer else ())
         after.append(earlier)
         for cell in task.reads:
             readers[cell].append(index)

@@ -29,6 +29,7 @@ from coxrower_basegen.machine.timing import Storage
 _READ_FROM = {
     Kind.REGISTER: Storage.REGISTER,
     Kind.CHOICE: Storage.REGISTER,
+    Kind.ARRAY: Storage.REGISTER,
     Kind.SLOT: Storage.SLOT,
     Kind.DIGIT: Storage.NUMBER,
     Kind.NUMBER: Storage.NUMBER,
@@ -120,6 +121,18 @@ def swapped_operands_have_partners(program: Program, _: Machine) -> bool:
     )
 
 
+def indices_stay_in_their_arrays(program: Program, _: Machine) -> bool:
+    """LOAD and STORE count from an array's start, and say how far. No other term has a reach."""
+
+    def stays(term: Term, task: Task) -> bool:
+        if term.opcode not in (Opcode.LOAD, Opcode.STORE):
+            return not term.reach
+        array = term.a if term.opcode is Opcode.LOAD else Operand(task.result or TRUE, task.offset)
+        return bool(array and not array.offset and 1 < term.reach <= array.place.size)
+
+    return all(stays(term, task) for task in all_tasks(program) for term in task.terms)
+
+
 def a_move_only_copies(program: Program, _: Machine) -> bool:
     """It reads nothing else, and its result is as long, so that one cell can stand for both."""
     return all(
@@ -199,6 +212,7 @@ INVARIANTS = (
     results_suit_their_target,
     registers_stay_in_their_pipeline,
     swapped_operands_have_partners,
+    indices_stay_in_their_arrays,
     a_move_only_copies,
     blocks_surround_loops_and_calls,
     subroutines_precede_their_callers,

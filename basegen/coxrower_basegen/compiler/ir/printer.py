@@ -53,6 +53,7 @@ class _Printer:
             f"{term.factor} *": term.factor != 1,
             f"{term.opcode.name.lower()}({', '.join(operands)})": True,
             f"by {term.truth_table:04b}": term.opcode is Opcode.LOGIC,
+            f"among {term.reach}": term.reach,
             f"x{term.cycles}": term.cycles > 1,
             f"on {self._name(term.flag)}": term.flag is not TRUE,
             f"then ^{1 << term.squarings}": term.squarings,

@@ -15,7 +15,7 @@ from coxrower_basegen.machine.timing import Storage
 
 @dataclass(eq=False)
 class Cell:
-    """A register, a broadcast slot, a flag, or a run of binary words."""
+    """A register or an array of them, a broadcast slot, a flag, or a run of binary words."""
 
     storage: Storage
     source: Source
@@ -23,6 +23,11 @@ class Cell:
     fixed_address: int | None = None  # where the hardware or the host expects it
     partner: "Cell | None" = None  # the register that a swap reads instead; set while lowering
     pipeline: int = 0  # whose Rowers hold a register or a slot
+
+    @property
+    def is_array(self) -> bool:
+        """It is written a register at a time, and its address has no bit of an index set."""
+        return self.storage is Storage.REGISTER and self.size > 1
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,7 @@ class Term:
     squarings: int = 0  # of a binary field's sum, after each cycle
     truth_table: int = 0  # of LOGIC: bit `2 * a + b` is the result
     immediate: int | None = None  # the number in `b`, where the opcode takes one and no address
+    reach: int = 0  # of LOAD and STORE: the index in `b` is below this
 
     @cached_property
     def reads(self) -> tuple[Cell, ...]:
@@ -97,7 +103,7 @@ class Task:
     source: Source
     target: Target = Target.NOWHERE  # the kind of result that the hardware writes
     result: Cell | None = None
-    offset: int = 0  # from the result's start, in what the target takes: words or digits
+    offset: int = 0  # from the result's start, in what the target takes: registers, words or digits
     window_address: int | None = None  # the first word that it writes of the result window
     publish: Cell | None = None  # the slot that also holds the result, for a base extension
     base: int = 0  # whose moduli it uses, which decides its pipeline

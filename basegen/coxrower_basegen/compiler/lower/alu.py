@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from coxrower_basegen.compiler.ir.tasks import TRUE, Cell, Constant, Operand, Role, Task, Term
 from coxrower_basegen.compiler.lower.emitter import Emitter
+from coxrower_basegen.language.binary import words_for
 from coxrower_basegen.machine.isa import Opcode, Target
 from coxrower_basegen.machine.timing import Storage
 
@@ -169,6 +170,27 @@ class Alu:
         digit = self._out.cell(Storage.NUMBER)
         self._emit(terms, Target.NUMBER, digit)
         return digit
+
+    def counter_entry(self, column: Sequence[int]) -> Words:
+        """Each of its bits is the one that the counter names in a constant."""
+        planes = [
+            binary_constant(
+                sum((entry >> place & 1) << count for count, entry in enumerate(column)),
+                words_for(len(column)),
+            )
+            for place in range(max(column).bit_length())
+        ]
+        if self._out.machine.has(Opcode.GATHER):
+            terms = (Term(Opcode.GATHER, Operand(plane), immediate=0) for plane in planes[::-1])
+            self._emit(tuple(terms), Target.NUMBER, digit := self._out.cell(Storage.NUMBER))
+            return digit
+        entry: Words = binary_constant(0, 1)
+        for place, bit in enumerate(list(map(self.counter_bit, planes))):
+            entry = self.compute(Opcode.XOR, entry, binary_constant(1 << place, 1), bit, 1)
+        return entry
+
+    def differ(self, a: Words, b: Words) -> Cell:
+        return self._flag_of(_terms(Opcode.XOR, a, b, TRUE, max(a.size, b.size)))
 
     def logic(self, truth_table: int, a: Cell, b: Cell, into: Cell | None = None) -> Cell:
         term = Term(Opcode.LOGIC, Operand(a), Operand(b), truth_table=truth_table)

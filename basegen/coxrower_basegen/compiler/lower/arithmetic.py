@@ -12,7 +12,7 @@ from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from coxrower_basegen.compiler.ir.tasks import Cell
-from coxrower_basegen.compiler.lower.alu import Words
+from coxrower_basegen.compiler.lower.alu import Alu, Words, binary_constant
 from coxrower_basegen.language.blame import FormulaError, Source
 from coxrower_basegen.language.field import Field
 
@@ -32,9 +32,33 @@ class Held(ABC):
         """None for a constant."""
 
 
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """An array that is in the core's memories."""
+
+    field: Field
+    rows: Sequence[Held]
+    is_own: bool = True  # otherwise it only lists elements that are held elsewhere
+
+
+@dataclass(frozen=True)
+class Index:
+    """A number that names a row, and that only the core knows."""
+
+    words: Words
+    source: Source
+    alu: Alu
+
+    def bit(self, place: int) -> Cell:
+        return self.alu.overlap(self.words, binary_constant(1 << place, 1))
+
+    def is_not(self, row: int) -> Cell:
+        return self.alu.differ(self.words, binary_constant(row, 1))
+
+
 Lazy = TypeVar("Lazy")  # an element whose computation the arithmetic may still put off
 Stored = TypeVar("Stored", bound=Held)
-Kept = Held | Words  # any value in the core's memories
+Kept = Held | Rows | Words  # any value in the core's memories
 
 
 @dataclass(frozen=True)
@@ -109,6 +133,33 @@ class Arithmetic(ABC, Generic[Lazy, Stored]):
 
     @abstractmethod
     def assign(self, variable: Stored, element: Stored) -> None: ...
+
+    @abstractmethod
+    def assign_unless(self, flag: Cell, variable: Stored, element: Stored) -> None:
+        """Of a detached element."""
+
+    def array(self, field: Field, length: int) -> Sequence[Stored]:
+        """Variables that an index can choose among. By default that takes a choice for each."""
+        return [self.variable(field) for _ in range(length)]
+
+    def read_row(self, rows: Sequence[Stored], index: Index) -> Stored:
+        """The rows are those of an array that the index can name, from the first on."""
+        bits = [index.bit(place) for place in range((len(rows) - 1).bit_length())]
+
+        def chosen(among: Sequence[Stored]) -> Stored:
+            if len(among) == 1:
+                return among[0]
+            place = (len(among) - 1).bit_length() - 1
+            lower, upper = chosen(among[: 1 << place]), chosen(among[1 << place :])
+            choices = self.use(upper, index.source), self.use(lower, index.source)
+            return self.select(bits[place], *choices, are_state=False)
+
+        return chosen(rows)
+
+    def write_row(self, rows: Sequence[Stored], index: Index, element: Stored) -> None:
+        element = self.detach(element)
+        for row, variable in enumerate(rows):
+            self.assign_unless(index.is_not(row), variable, element)
 
     @abstractmethod
     def copy(self, element: Stored) -> Stored: ...

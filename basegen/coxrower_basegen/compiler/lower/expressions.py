@@ -11,17 +11,22 @@ from coxrower_basegen.compiler.lower.arithmetic import (
     Arithmetic,
     Factor,
     Held,
+    Index,
     Kept,
     Products,
+    Rows,
     Squaring,
     Tables,
 )
+from coxrower_basegen.compiler.lower.arrays import ArrayUses
 from coxrower_basegen.compiler.lower.emitter import Emitter
 from coxrower_basegen.compiler.lower.sharing import left_unreduced
 from coxrower_basegen.language.binary import Flag, Number, words_for
 from coxrower_basegen.language.blame import FormulaError
+from coxrower_basegen.language.columns import Column
 from coxrower_basegen.language.field import Element
 from coxrower_basegen.language.graph import Body, Node, Op, reachable
+from coxrower_basegen.language.indices import reach
 from coxrower_basegen.language.powers import power
 from coxrower_basegen.language.products import by_shifts
 from coxrower_basegen.machine.isa import Opcode
@@ -44,11 +49,13 @@ class Expressions(ABC):
         self.out, self.arithmetic, self.alu = out, arithmetic, Alu(out)
         self.elements: dict[Node, Any] = {}  # as the arithmetic has them
         self.words: dict[Node, Words] = {}
+        self.arrays: dict[Node, Rows] = {}
         self.regions: dict[Body | None, list[Node]] = defaultdict(list)
 
+        self.array_uses = ArrayUses(nodes := reachable(roots), roots)
         # An element is shared if it has several uses, or one inside a deeper loop.
         self.uses = Counter(roots)
-        for node in (nodes := reachable(roots)):
+        for node in self.array_uses.order:
             self.regions[node.home].append(node)
             for used in node.args:
                 self.uses[used] += 1 if used.home is node.home else 2
@@ -63,6 +70,8 @@ class Expressions(ABC):
             if self.uses[node] > 1:
                 lazy = self.arithmetic.share(lazy, only_summed=node in self.unreduced)
             self.elements[node] = lazy
+        elif isinstance(node, Column):
+            self.arrays[node] = self._array(node)
         elif isinstance(node, Number):
             self.words[node] = self._number(node)
         else:
@@ -71,6 +80,8 @@ class Expressions(ABC):
     def bind(self, node: Node, value: Kept) -> None:
         if isinstance(value, Held):
             self.elements[node] = self.arithmetic.use(value, node.source)
+        elif isinstance(value, Rows):
+            self.arrays[node] = value
         else:
             self.words[node] = value
 
@@ -111,11 +122,44 @@ class Expressions(ABC):
                 if not (isinstance(arithmetic, Tables) and self.out.machine.has(Opcode.LOOKUP)):
                     raise self._no_tables()
                 held = arithmetic.look_up(node.field, node.column, self.number(row))
+            case Op.ENTRY, (column, Number() as index):
+                held = self._entry(self.arrays[column], index)
             case _, (condition, *choices):
                 are_state = all(c.op is Op.PARAMETER and c.home is node.home for c in choices)
                 flag, (this, that) = self.flag(condition), map(self.element, choices)
                 held = arithmetic.select(flag, this, that, are_state)
         return arithmetic.use(held, node.source)
+
+    def _index(self, number: Number) -> Index:
+        return Index(self.number(number), self.out.source, self.alu)
+
+    def _entry(self, array: Rows, index: Number) -> Held:
+        """An array's own registers may change later, so no element stays in them."""
+        if not index.is_constant:
+            return cast(
+                Held, self.arithmetic.read_row(array.rows[: reach(index)], self._index(index))
+            )
+        row = array.rows[index.value]
+        return cast(Held, self.arithmetic.copy(row)) if array.is_own else row
+
+    def _array(self, node: Column) -> Rows:
+        match node.op, node.args:
+            case Op.REPLACED, (column, Number() as index, entry):
+                array = self.taken_over(node, column) or self._own_copy(self.arrays[column])
+                new = self.arithmetic.store(self.element(entry))
+                if index.is_constant:
+                    self.arithmetic.assign(array.rows[index.value], new)
+                else:
+                    self.arithmetic.write_row(array.rows[: reach(index)], self._index(index), new)
+                return array
+        rows = [self.arithmetic.store(self.element(entry)) for entry in node.args]
+        listed = Rows(node.field, rows, is_own=False)
+        return self._own_copy(listed) if self.array_uses.is_indexed(node) else listed
+
+    def _own_copy(self, array: Rows) -> Rows:
+        own = Rows(array.field, self.arithmetic.array(array.field, len(array.rows)))
+        self.assign([own], [array])
+        return own
 
     def _no_tables(self) -> FormulaError:
         cause = f"the {self.out.machine.name} design has no tables or digits: take another"
@@ -146,6 +190,8 @@ class Expressions(ABC):
                     return cast(Words, self._expansion(*by_shifts(node)))
                 this, that = (Factor(self._in_full(each), each.bits) for each in (left, right))
                 return self.arithmetic.multiply_numbers(this, that, node.bits)
+            case Op.COUNTER_ENTRY, _:
+                return self.alu.counter_entry(node.column)
             case Op.COUNTER_DIGIT, (Number() as number,):
                 if not self.out.machine.has(Opcode.GATHER):
                     raise self._no_tables()
@@ -174,6 +220,8 @@ class Expressions(ABC):
     def variable(self, node: Node) -> Kept:
         if isinstance(node, Element):
             return cast(Held, self.arithmetic.variable(node.field))
+        if isinstance(node, Column):
+            return Rows(node.field, self.arithmetic.array(node.field, node.length))
         if isinstance(node, Number):
             return self.out.cell(Storage.NUMBER, words_for(node.bits))
         return self.out.cell(Storage.FLAG)
@@ -182,16 +230,28 @@ class Expressions(ABC):
         """The node's value, fit to be fed back."""
         if isinstance(node, Element):
             return cast(Held, self.arithmetic.store(self.element(node)))
+        if isinstance(node, Column):
+            return self.arrays[node]
         return self.flag(node) if isinstance(node, Flag) else self.number(node)
 
     def assign(self, variables: Sequence[Kept], values: Sequence[Kept]) -> None:
         for variable, value in zip(variables, values, strict=True):
             if isinstance(variable, Held):
                 self.arithmetic.assign(variable, value)
+            elif isinstance(variable, Rows):
+                if value is not variable:
+                    self.assign(variable.rows, cast(Rows, value).rows)
             else:
                 self.alu.assign(cast(Cell, variable), cast(Words, value))
 
     def copy(self, value: Kept) -> Kept:
         if isinstance(value, Held):
             return cast(Held, self.arithmetic.copy(value))
+        if isinstance(value, Rows):
+            return self._own_copy(value)
         return self.alu.copy(value, value.size)
+
+    def taken_over(self, user: Node, node: Node) -> Rows | None:
+        """The node's array, if it has registers of its own that the user may overwrite."""
+        array = self.arrays.get(node)
+        return array if array and array.is_own and self.array_uses.is_last(user, node) else None

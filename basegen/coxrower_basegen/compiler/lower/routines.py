@@ -1,6 +1,6 @@
 """Walks the formulas' graphs, and lowers their entries, loops and calls."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, cycle
@@ -14,6 +14,7 @@ from coxrower_basegen.compiler.lower.arithmetic import (
     Held,
     Kept,
     ProjectiveRound,
+    Rows,
 )
 from coxrower_basegen.compiler.lower.edge import CheckedEdge, Edge
 from coxrower_basegen.compiler.lower.emitter import Emitter
@@ -44,8 +45,16 @@ class _Subroutine:
 
 
 def _values(values: Sequence[Kept]) -> Values:
-    places = (value.cells if isinstance(value, Held) else [value] for value in values)
-    return tuple(tuple(place for place in group if isinstance(place, Cell)) for group in places)
+    """Each row of an array is a value, but rows that share their cells count as one."""
+
+    def parts(value: Kept) -> Iterable[tuple[Cell, ...]]:
+        if isinstance(value, Rows):
+            return dict.fromkeys(row.cells for row in value.rows)
+        return [
+            value.cells if isinstance(value, Held) else (value,) if isinstance(value, Cell) else ()
+        ]
+
+    return tuple(chain(*map(parts, values)))
 
 
 def _cells(values: Sequence[Kept]) -> tuple[Cell, ...]:
@@ -107,7 +116,7 @@ class _Routine(Expressions):
         for used in (used for inner in self.regions[body] for used in inner.args):
             if isinstance(used, Element) and used.is_constant:
                 self.arithmetic.expect_constant(self.element(used))
-        state = [self.variable(each) for each in body.parameters[: len(node.args)]]
+        state = [self.taken_over(node, initial) or self.variable(initial) for initial in node.args]
         self.assign(state, [self.stored(initial) for initial in node.args])
         self.out.append(self._walk(node, state) if node.pattern else self._rounds(node, state))
         return state
@@ -117,9 +126,15 @@ class _Routine(Expressions):
         old = set(_cells(state))
 
         def reads_old(new: Kept) -> bool:
+            if isinstance(new, Rows):
+                return any(map(reads_old, new.rows))
             return (isinstance(new, Held) and new.swap in old) or not old.isdisjoint(_cells([new]))
 
-        self.assign(state, [self.copy(new) if reads_old(new) else new for new in results])
+        def set_aside(variable: Kept, new: Kept) -> Kept:
+            is_in_place = isinstance(new, Rows) and new is variable
+            return self.copy(new) if reads_old(new) and not is_in_place else new
+
+        self.assign(state, list(map(set_aside, state, results)))
 
     def _walk(self, node: Node, state: Sequence[Kept]) -> Walk:
         assert node.body
@@ -193,11 +208,17 @@ def _subroutine(linkage: _Linkage, body: Body) -> _Subroutine:
     parameters = [routine.variable(parameter) for parameter in body.parameters]
     for parameter, variable in zip(body.parameters, parameters, strict=True):
         routine.bind(parameter, variable)
+
+    def detached(value: Kept) -> Kept:
+        if isinstance(value, Rows):
+            return value if value.is_own else routine.copy(value)
+        return arithmetic.detach(value) if isinstance(value, Held) else value
+
     with linkage.out.body() as items, arithmetic.scope(sees_outer=False):
         routine.region(None)
         routine.region(body)
         values = (routine.stored(result) for result in body.results)
-        results = [arithmetic.detach(v) if isinstance(v, Held) else v for v in values]
+        results = list(map(detached, values))
 
     signature = Signature(body.label.name, None, _values(parameters), _values(results))
     linkage.program[signature] = tuple(items)

@@ -11,7 +11,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from coxrower_basegen.language.graph import Node, Op
 
 _LINEAR = Op.ADD, Op.SCALE
-_FEEDS_BACK = Op.REDUCE, Op.LOOP, Op.CALL  # a sum is reduced for these, even one without products
+# A sum is reduced for these, even one without products.
+_FEEDS_BACK = Op.REDUCE, Op.LOOP, Op.CALL, Op.COLUMN, Op.REPLACED
 
 
 def _with_products(nodes: Iterable[Node], reduced: set[Node]) -> dict[Node, list[Node]]:

@@ -27,9 +27,13 @@ _SWAP_DISTANCE = 2
 _SEARCH_BUDGET = 250_000  # tasks placed for one loop, which keeps generation to seconds
 
 
+def _latency(cell: Cell, reader: Opcode, timing: Timing) -> int:
+    return timing.unforwarded_latency if cell.is_array else timing.latency(cell.storage, reader)
+
+
 def settling_time(task: Task, timing: Timing) -> int:
     """From its last cycle until any instruction may use what it wrote."""
-    return max((timing.latency(cell.storage, Opcode.PICK) for cell in task.writes), default=1)
+    return max((_latency(cell, Opcode.PICK, timing) for cell in task.writes), default=1)
 
 
 def problem_of(tasks: Sequence[Task], timing: Timing, looping: bool) -> Problem:
@@ -40,9 +44,7 @@ def problem_of(tasks: Sequence[Task], timing: Timing, looping: bool) -> Problem:
     kept = Counter(t.publish.pipeline for t in tasks if t.publish and t.publish not in read)
 
     def waits(term: Term, cells: list[Cell], writers: dict[Cell, int]) -> tuple[Wait, ...]:
-        return tuple(
-            (writers[c], timing.latency(c.storage, term.opcode)) for c in cells if c in writers
-        )
+        return tuple((writers[c], _latency(c, term.opcode, timing)) for c in cells if c in writers)
 
     def job(task: Task, after: set[int], producers: dict[Cell, int], first_swaps: set[int]) -> Job:
         apart = tuple((index, _SWAP_DISTANCE) for index in sorted(first_swaps))

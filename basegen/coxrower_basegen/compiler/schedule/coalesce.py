@@ -43,9 +43,10 @@ def coalesce(program: Program) -> Program:
 
     def attempts(tasks: Sequence[Task]) -> Iterator[list[Task] | None]:
         producers = {task.result: index for index, task in enumerate(tasks)}
-        ancestors = _ancestors(tasks)
+        ancestors, here = _ancestors(tasks), Counter(task.result for task in tasks)
         for index, task in enumerate(tasks):
-            carried = task.result and writes[task.result] > 1
+            # A row of an array may be written several times a round, and those keep their order.
+            carried = task.result and writes[task.result] > here[task.result] == 1
             # A swap finds a register by its partner's address, so one of a pair cannot move alone.
             is_free = task.moves and writes[task.moves] == 1 and not task.moves.partner
             if carried and is_free and task.moves in producers:

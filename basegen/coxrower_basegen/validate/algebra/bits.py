@@ -1,7 +1,8 @@
 """Flags, and binary numbers as words of 32 bits."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import zip_longest
+from itertools import repeat, zip_longest
+from operator import mul, xor
 
 from coxrower_basegen.machine.isa import INDEX_BITS
 from coxrower_basegen.validate.algebra.terms import Operator, Term, Terms, operands_of
@@ -79,6 +80,8 @@ class Bits:
     def gated(self, flag: Truth, word: Word) -> Word:
         if isinstance(flag, int) or word == 0:
             return word if flag else 0
+        if known := self._in_each_round(mul, flag, word):
+            return known
         return self._make(Operator.GATED, flag, word, limit=largest(word))
 
     def conjoined(self, a: Word, b: Word) -> Word:
@@ -93,6 +96,8 @@ class Bits:
             return a ^ b
         if 0 in (a, b) or a is b:
             return 0 if a is b else a or b
+        if known := self._in_each_round(xor, a, b):
+            return known
         limit = (1 << (largest(a) | largest(b)).bit_length()) - 1
         return self._make(Operator.XOR, frozenset((a, b)), limit=limit)
 
@@ -127,11 +132,29 @@ class Bits:
     def overlap(self, a: Sequence[Word], b: Sequence[Word]) -> Truth:
         return self.any(map(self.nonzero, map(self.conjoined, a, b)))
 
-    def counted(self, words: Words, offset: int, counter: Term) -> Truth:
+    def by_round(self, values: Iterable[int], counter: Term) -> Term:
+        """What follows from constants and a counter alone has its value listed for each round."""
+        values = tuple(values)
+        return self._make(Operator.BY_ROUND, values, counter, limit=max(values))
+
+    def _in_each_round(self, function: Callable[[int, int], int], a: Word, b: Word) -> Term | None:
+        """None unless both follow from constants and the same counter."""
+        listed = [operands_of(each, Operator.BY_ROUND) for each in (a, b) if isinstance(each, Term)]
+        if not listed or not all(listed) or listed[0][1] is not listed[-1][1]:
+            return None
+        columns = (repeat(each) if isinstance(each, int) else each.operands[0] for each in (a, b))
+        return self.by_round(map(function, *columns), listed[0][1])
+
+    def counted(self, words: Words, offset: int, counter: Term, rounds: int) -> Truth:
         """The words must be just those that the counter can reach."""
+        if len(known := [word for word in words if isinstance(word, int)]) == len(words):
+            places = range(offset, offset + rounds)
+            return self.by_round((known[at // 32] >> at % 32 & 1 for at in places), counter)
         return self._make(Operator.COUNTED, words, offset, counter)
 
     def gathered(self, digit: Word, flag: Truth) -> Word:
+        if known := self._in_each_round(lambda d, f: (2 * d + f) % (1 << INDEX_BITS), digit, flag):
+            return known
         limit = min(2 * largest(digit) + 1, (1 << INDEX_BITS) - 1)
         return self._make(Operator.GATHERED, digit, flag, limit=limit)
 

@@ -27,6 +27,7 @@ class Operator(Enum):
     XOR = auto()
     GATED = auto()  # (flag, word): the word or zero
     GATHERED = auto()  # (word, flag): the flag shifted in
+    BY_ROUND = auto()  # (values, counter): the one that the counter names. It may be a flag
     HALF = auto()  # (word, which)
     JOINED = auto()  # (low half, high half)
     LOW_DIGIT = auto()  # of an integer that the Rowers hold

@@ -6,10 +6,23 @@ from operator import attrgetter
 from typing import Self
 
 from coxrower_basegen.machine.hints import Location
-from coxrower_basegen.machine.isa import Kind
+from coxrower_basegen.machine.isa import Kind, Opcode
 from coxrower_basegen.machine.timing import Storage, Timing
 from coxrower_basegen.validate.microcode.steps import Step
 from coxrower_basegen.validate.refusal import CodeWord, RefusalError, require
+
+_Needs = dict[Location, tuple[int, CodeWord]]  # the first read of an older value
+
+
+def _note_read(
+    needs: _Needs, place: Location, time: int, word: CodeWord, arrival: int | None
+) -> None:
+    if arrival is None:
+        if place not in needs or time < needs[place][0]:
+            needs[place] = time, word
+    elif time < arrival:
+        what = f"word {place.address} of the {place.storage.value}"
+        raise RefusalError(f"{what} is read while it is still in the pipeline", word)
 
 
 class Footprint:
@@ -20,15 +33,18 @@ class Footprint:
 
     def __init__(self) -> None:
         self.cycles = 0
-        self.needs: dict[Location, tuple[int, CodeWord]] = {}  # the first read of an older value
+        self.needs: _Needs = {}
         self.leaves: dict[Location, int] = {}  # when the last write arrives
+        # The same for the registers' RAM, which is all that an index can read.
+        self._ram_needs: _Needs = {}
+        self._ram_leaves: dict[Location, int] = {}
 
     @classmethod
     def of(cls, steps: Sequence[Step], cycles: int, timing: Timing) -> Self:
         """Within a cycle, both pipelines read before either writes."""
         footprint = cls()
         fetched: dict[Location, int | None] = {}  # when the value before a fetched bit arrives
-        for cycle, group in groupby(steps, attrgetter("cycle")):
+        for _, group in groupby(steps, attrgetter("cycle")):
             together = list(group)
             if len(together) > 1 and all(step.needs_binary_unit for step in together):
                 raise RefusalError("both pipelines need the binary unit", together[0].word)
@@ -40,7 +56,7 @@ class Footprint:
                     fetched.pop(place, None)
                     if is_fetch and place.storage is Storage.FLAG:
                         fetched[place] = footprint.leaves.get(place)
-                    footprint.leaves[place] = cycle + timing.readable(place.storage)
+                    footprint._note_write(place, step, timing)
         footprint.cycles = cycles
         return footprint
 
@@ -51,20 +67,25 @@ class Footprint:
             arrival = self.leaves.get(place)
             if arrival and time < arrival and place in fetched and place in step.flag:
                 step.reads_old_flag, arrival = True, fetched[place]
-            self._note_read(place, time, step.word, arrival)
+            _note_read(self.needs, place, time, step.word, arrival)
+            if place.storage is Storage.REGISTER and step.instruction.opcode is Opcode.LOAD:
+                _note_read(self._ram_needs, place, time, step.word, self._ram_leaves.get(place))
 
-    def _note_read(self, place: Location, time: int, word: CodeWord, arrival: int | None) -> None:
-        if arrival is None:
-            if place not in self.needs or time < self.needs[place][0]:
-                self.needs[place] = time, word
-        elif time < arrival:
-            what = f"word {place.address} of the {place.storage.value}"
-            raise RefusalError(f"{what} is read while it is still in the pipeline", word)
+    def _note_write(self, place: Location, step: Step, timing: Timing) -> None:
+        is_forwarded = step.instruction.opcode is not Opcode.STORE
+        delay = timing.readable(place.storage) if is_forwarded else timing.stored
+        self.leaves[place] = step.cycle + delay
+        if place.storage is Storage.REGISTER:
+            self._ram_leaves[place] = step.cycle + timing.stored
 
     def append(self, later: "Footprint") -> None:
-        for place, (time, word) in later.needs.items():
-            self._note_read(place, self.cycles + time, word, self.leaves.get(place))
-        self.leaves |= {place: self.cycles + time for place, time in later.leaves.items()}
+        for needs, leaves, later_needs, later_leaves in (
+            (self.needs, self.leaves, later.needs, later.leaves),
+            (self._ram_needs, self._ram_leaves, later._ram_needs, later._ram_leaves),
+        ):
+            for place, (time, word) in later_needs.items():
+                _note_read(needs, place, self.cycles + time, word, leaves.get(place))
+            leaves |= {place: self.cycles + time for place, time in later_leaves.items()}
         self.cycles += later.cycles
 
     def require_repeatable(self) -> None:

@@ -10,7 +10,7 @@ from functools import cache
 
 from coxrower_basegen.image import Image
 from coxrower_basegen.machine import isa
-from coxrower_basegen.machine.hints import Location, Places
+from coxrower_basegen.machine.hints import Hints, Location, Places
 from coxrower_basegen.machine.isa import Instruction, Kind, Opcode, Target, Unit
 from coxrower_basegen.machine.timing import Storage
 from coxrower_basegen.validate.refusal import CodeWord, RefusalError, require
@@ -36,10 +36,11 @@ class Step:
     tick: int
     cycle: int  # within its block
     flag: Places  # empty unless it steers something
-    a: Places  # a register and its partner in a swap, or the digits of some binary words
+    a: Places  # a register and its partner in a swap, an array, or the digits of some binary words
     b: Places
     target: Target
-    writes: Places  # the target's, and then the slot
+    writes: Places  # the target's, and then the slot. STORE has all that its index may name
+    rounds: int  # of the loop that it stands in, if any
     reads_old_flag: bool = False  # as a new value is still on its way
 
     @property
@@ -67,7 +68,9 @@ def digits_at(word: int, lanes: int, count: int = 1) -> Places:
 
 
 class Decoder:
-    def __init__(self, image: Image) -> None:
+    def __init__(self, image: Image, hints: Hints) -> None:
+        reaches = (reach for routine in hints.values() for reach in routine.reaches)
+        self._reaches = {CodeWord(each.address, each.pipeline): each.registers for each in reaches}
         self._image, self._machine = image, image.shape.machine
         self._sizes, self._lanes = self._machine.memories, 32 // image.shape.digit_bits
 
@@ -91,6 +94,10 @@ class Decoder:
             return f"cannot have the target {target.name}"
         if instruction.publish and (machine.binary_field or not on_rowers):
             return "has nothing to publish"
+        if opcode in (Opcode.LOAD, Opcode.STORE) and instruction.extra:
+            return "takes only one cycle"
+        if opcode is Opcode.STORE and (instruction.publish or target is not Target.REGISTER):
+            return "gives only a register"
         if opcode.a is Kind.COUNTED:
             is_bit = opcode.b is Kind.UNUSED
             if instruction.extra or instruction.b > (0 if is_bit else 31):
@@ -119,11 +126,22 @@ class Decoder:
                 a = self._first_operand(instruction, tick, word.pipeline, rounds)
                 b = self._second_operand(instruction, tick, word.pipeline)
                 writes = self._destination(instruction, target, tick, word.pipeline)
+                if instruction.opcode is Opcode.LOAD:
+                    a = self._array(word, instruction.a)
+                elif instruction.opcode is Opcode.STORE:
+                    writes = self._array(word, instruction.d)
                 if closes and instruction.publish:
                     writes += (Location(Storage.SLOT, instruction.slot, word.pipeline),)
-                yield Step(word, instruction, tick, cycle + tick, flag, a, b, target, writes)
+                places = flag, a, b, target, writes
+                yield Step(word, instruction, tick, cycle + tick, *places, rounds or 0)
         except RefusalError as refusal:
             raise refusal.at(word) from None
+
+    def _array(self, word: CodeWord, address: int) -> Places:
+        """By index. The symbolic core shows that the index names no other register."""
+        reach = self._reaches.get(word, 0)
+        require(0 < reach <= 1 << isa.INDEX_BITS, "no hint says how far its index reaches")
+        return tuple(self._register(address ^ index, word.pipeline) for index in range(reach))
 
     def _steering_flag(self, instruction: Instruction) -> Places:
         opcode, swaps = instruction.opcode, instruction.swap_a or instruction.swap_b

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from coxrower_basegen.image import Image
+from coxrower_basegen.machine.hints import Hints
 from coxrower_basegen.machine.isa import Instruction, Kind, Opcode, Unit
 from coxrower_basegen.validate.microcode.directory import entry_words
 from coxrower_basegen.validate.microcode.latencies import Footprint
@@ -101,8 +102,8 @@ def _require_whole_chains(steps: Sequence[Step]) -> None:
 
 
 class Program:
-    def __init__(self, image: Image) -> None:
-        self._decoder, self._timing = Decoder(image), image.shape.timing
+    def __init__(self, image: Image, hints: Hints) -> None:
+        self._decoder, self._timing = Decoder(image, hints), image.shape.timing
         self._machine = image.shape.machine
         self._called: dict[tuple[CodeWord, ...], Code] = {}
 

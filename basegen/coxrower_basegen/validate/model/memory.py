@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from coxrower_basegen.machine.isa import Instruction
+from coxrower_basegen.machine.isa import Instruction, Opcode
 from coxrower_basegen.machine.shape import AnyShape
 from coxrower_basegen.machine.timing import Storage
 from coxrower_basegen.support.errors import CoxrowerError
@@ -22,6 +22,7 @@ class Memory:
         self._words: dict[Hashable, tuple[Words, int]] = {}
         self._lingering: dict[Hashable, tuple[Words, int]] = {}
         self._written: dict[Hashable, tuple[Words, int]] = {}  # in this cycle
+        self._in_ram: dict[Hashable, int] = {}  # when an index can read each register
 
     def advance(self, now: int) -> None:
         """Until then, the other pipeline may still read what one has overwritten."""
@@ -35,6 +36,14 @@ class Memory:
     def write(self, storage: Storage, address: int, value: Words, pipeline: int = 0) -> None:
         self._written[storage, pipeline, address] = value, self.now + self.timing.readable(storage)
 
+    def write_register(self, address: int, value: Words, pipeline: int, is_forwarded: bool) -> None:
+        place, timing = (Storage.REGISTER, pipeline, address), self.timing
+        delay = timing.readable(Storage.REGISTER) if is_forwarded else timing.stored
+        self._written[place], self._in_ram[place] = (
+            (value, self.now + delay),
+            self.now + timing.stored,
+        )
+
     def let_linger(self, flag: int) -> None:
         """Its present value may be read until the next has landed."""
         if present := self._words.get(place := (Storage.FLAG, 0, flag)):
@@ -45,6 +54,8 @@ class Memory:
         if place in self._lingering and now < self._lingering[place][1]:
             return self._lingering[place][0]
         value, ready = self._words.get(place, ((), None))
+        if step.opcode is Opcode.LOAD:
+            ready = self._in_ram.get(place, ready)
         if ready is None or now < ready:
             when = "was never written" if ready is None else "is still in the pipeline"
             raise ModelError(f"word {address} of the {storage.value} {when}")

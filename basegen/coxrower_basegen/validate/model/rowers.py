@@ -32,6 +32,10 @@ class RowerBank:
         carry, self.estimate = divmod(estimate, 1 << shape.cox_bits)
         return total - carry * modulus
 
+    def _index(self, step: Instruction) -> int:
+        number = self.memory.number(step.b, step) * self.memory.flag(step.flag, step)
+        return number % (1 << isa.INDEX_BITS)
+
     def _term(self, step: Instruction, tick: int, watch: Watcher) -> list[int]:
         memory, flag = self.memory, self.memory.flag(step.flag, step)
 
@@ -42,8 +46,11 @@ class RowerBank:
 
         kind = step.opcode.a
         if kind is Kind.COLUMN:
-            row = memory.number(step.b, step) * flag % (1 << isa.INDEX_BITS)
-            return list(memory.read(Storage.TABLE, step.a ^ row, step, self.pipeline))
+            return list(memory.read(Storage.TABLE, step.a ^ self._index(step), step, self.pipeline))
+        if kind is Kind.ARRAY:
+            return list(register(0, step.a ^ self._index(step)))
+        if step.opcode is Opcode.STORE:
+            return list(register(0, step.a ^ (step.swap_a and flag)))
         if kind is Kind.CHOICE and flag:
             return list(register(0, step.a))
         right = register(1, step.b ^ (step.swap_b and flag))
@@ -77,7 +84,9 @@ class RowerBank:
         if step.publish:
             write(Storage.SLOT, step.slot, residues, self.pipeline)
         if step.target is Target.REGISTER:
-            write(Storage.REGISTER, step.d, residues, self.pipeline)
+            is_indexed = step.opcode is Opcode.STORE
+            address = step.d ^ (self._index(step) if is_indexed else 0)
+            self.memory.write_register(address, residues, self.pipeline, not is_indexed)
         elif step.target is Target.FLAG:
             write(Storage.FLAG, step.d, (not any(residues),))
         elif step.target is Target.DIGIT:

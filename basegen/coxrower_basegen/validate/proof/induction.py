@@ -65,6 +65,7 @@ def every_round(
     handed_on = (body.footprint.needs.keys() & changed) - holding_symbols.keys()
     if handed_on and not body.nested:
         prove_round(start)
+        memory.contents |= holding_symbols  # for the rows of an array that no round writes
         memory.forget(changed)
         core.run(body.blocks[0], core.terms.symbol(), forced=holding_symbols)
     else:

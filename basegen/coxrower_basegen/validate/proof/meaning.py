@@ -4,18 +4,21 @@ from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 from coxrower_basegen.language.binary import Number, words_for
+from coxrower_basegen.language.columns import Column
 from coxrower_basegen.language.field import Element
 from coxrower_basegen.language.graph import Body, Node, Op
+from coxrower_basegen.language.indices import reach
 from coxrower_basegen.machine.shape import Shape
 from coxrower_basegen.machine.tiles import digits_for, tiling
 from coxrower_basegen.validate.algebra.bits import Truth, Word, Words, sized, words_of
 from coxrower_basegen.validate.algebra.elements import BinaryElements, Form, PrimeElements
 from coxrower_basegen.validate.algebra.naturals import Naturals
+from coxrower_basegen.validate.algebra.rows import row_at, with_row
 from coxrower_basegen.validate.algebra.terms import Term
 from coxrower_basegen.validate.refusal import RefusalError
 from coxrower_basegen.validate.symbolic.core import SymbolicCore
 
-Value = Any  # an element's form, a number's words, or a flag
+Value = Any  # an element's form, an array's forms, a number's words, or a flag
 
 
 def limits(number: Number) -> tuple[int, ...]:
@@ -26,7 +29,7 @@ def limits(number: Number) -> tuple[int, ...]:
 def held_whole(nodes: Iterable[Node]) -> Iterator[Node]:
     """The elements that a core must have in a register, where it can take up a name for them."""
     for node in nodes:
-        if node.op in (Op.REDUCE, Op.SELECT):
+        if node.op in (Op.REDUCE, Op.SELECT, Op.ENTRY):
             yield node
         elif node.op is Op.MULTIPLY:
             yield from node.args
@@ -46,6 +49,8 @@ class Meaning:
             self.values[node] = arguments[0][node.position]
         elif isinstance(node, Element):
             self.values[node] = self._named(node, self._element(node, arguments))
+        elif isinstance(node, Column):
+            self.values[node] = self._column(node, arguments)
         elif isinstance(node, Number):
             words = self.values[node] = sized(self._number(node, arguments), words_for(node.bits))
             if isinstance(top := words[-1], Term):  # the language keeps it within its length
@@ -75,12 +80,30 @@ class Meaning:
                 return Form(arguments[0])
             case Op.SELECT, _:
                 return elements.select(*arguments)
+            case Op.ENTRY, (_, index) if index.is_constant:
+                return Form(arguments[0][index.value])
+            case Op.ENTRY, (_, Number() as index):
+                rows, (word,) = arguments
+                return row_at(self._bits, rows[: reach(index)], word, elements.select)
             case Op.FROM_NUMBER, (Number() as number,):
                 return elements.from_number(arguments[0], number.bits)
             case Op.SQUARE, _ if isinstance(elements, BinaryElements):
                 return elements.square(arguments[0], node.squarings)
             case Op.LOOK_UP, _ if isinstance(elements, PrimeElements):
                 return elements.look_up(node.column, arguments[0][0])
+        raise _unknown(node)
+
+    def _column(self, node: Column, arguments: list[Value]) -> list[Form]:
+        match node.op, node.args:
+            case Op.COLUMN, _:
+                return arguments
+            case Op.REPLACED, (_, index, _) if index.is_constant:
+                rows, _, entry = arguments
+                return [*rows[: index.value], entry, *rows[index.value + 1 :]]
+            case Op.REPLACED, (_, Number() as index, _):
+                (rows, (word,), entry), end = arguments, reach(index)
+                select = self._datapath.elements(node.field).select
+                return [*with_row(self._bits, rows[:end], word, entry, select), *rows[end:]]
         raise _unknown(node)
 
     def _number(self, node: Number, arguments: list[Value]) -> Words:
@@ -98,6 +121,8 @@ class Meaning:
                 return self._datapath.elements(element.field).to_number(arguments[0])
             case Op.PRODUCT, _ if isinstance(self._shape, Shape):
                 return self._product(node, arguments, self._shape)
+            case Op.COUNTER_ENTRY, _:
+                return (bits.by_round(node.column, self.counters[node.body][0]),)
             case Op.COUNTER_DIGIT, _:
                 digit: Word = 0
                 for offset in reversed(node.offsets):
@@ -139,7 +164,7 @@ class Meaning:
     def _counted(self, node: Node, words: Words, offset: int) -> Truth:
         counter, rounds = self.counters[node.body]
         reached = words[offset // 32 : (offset + rounds - 1) // 32 + 1]
-        return self._bits.counted(reached, offset % 32, counter)
+        return self._bits.counted(reached, offset % 32, counter, rounds)
 
 
 def _unknown(node: Node) -> RefusalError:

@@ -34,7 +34,7 @@ class BinaryUnit:
         bits, opcode, a = self._bits, step.instruction.opcode, self._memory.words(step.a)
         word, truth = (self._word, self._truth) if step.continues else (0, 0)
         if opcode.a is Kind.COUNTED:
-            truth = bits.counted(a, step.instruction.b, counter)
+            truth = bits.counted(a, step.instruction.b, counter, step.rounds)
             word = bits.gathered(word, truth)
         elif opcode in (Opcode.SUM, Opcode.DIFFERENCE):
             link = bits.added if opcode is Opcode.SUM else bits.subtracted

@@ -9,9 +9,10 @@ from coxrower_basegen.language.field import Field
 from coxrower_basegen.machine.hints import Location, Places
 from coxrower_basegen.machine.isa import INDEX_BITS, Opcode, Target
 from coxrower_basegen.machine.shape import Shape
-from coxrower_basegen.validate.algebra.bits import Bits, largest
+from coxrower_basegen.validate.algebra.bits import Bits, Truth, largest
 from coxrower_basegen.validate.algebra.elements import Form, PrimeElements
 from coxrower_basegen.validate.algebra.integers import alone
+from coxrower_basegen.validate.algebra.rows import row_at, with_row
 from coxrower_basegen.validate.algebra.terms import Operator
 from coxrower_basegen.validate.microcode.steps import Step
 from coxrower_basegen.validate.refusal import require
@@ -41,6 +42,12 @@ class _Accumulator:
     def has_prime(self) -> bool:
         values = (value for _, factors in self.summands for value in factors)
         return any(value.prime for value in (*values, *(self.extension or ())[:1]))
+
+
+def _choice(flag: Truth, if_true: Residues, if_false: Residues) -> Residues:
+    if isinstance(flag, int):
+        return if_true if flag else if_false
+    return Choice(if_true.base, flag, if_true, if_false)
 
 
 class Rowers(Datapath):
@@ -107,6 +114,9 @@ class Rowers(Datapath):
                 return [self._products.low_digit(total.summands, total.extension)]
 
         value, published = self._value(step, total), step.writes[1:]
+        if instruction.opcode is Opcode.STORE:
+            rows, index = self._rows(step.writes, instruction.base), self._memory.gated(step)
+            return with_row(self._bits, rows, index, value, _choice)
         if step.target is Target.FLAG:
             return [self.reductions.is_zero(value, step.word), *[value] * len(published)]
         if step.target is Target.DIGIT:
@@ -119,7 +129,7 @@ class Rowers(Datapath):
         if total.extension:
             return self.reductions.extended(*total.extension, step.word)
         match step.instruction.opcode, total.summands:
-            case ((Opcode.PICK | Opcode.LOOKUP), [(1, (copied,))]):
+            case ((Opcode.PICK | Opcode.LOOKUP | Opcode.LOAD | Opcode.STORE), [(1, (copied,))]):
                 return copied
         return Sum(step.instruction.base, tuple(total.summands))
 
@@ -134,6 +144,11 @@ class Rowers(Datapath):
                 return [(1, (left,)), (sign, (right,))]
             case Opcode.LOOKUP:
                 return [(1, (self._looked_up(step),))]
+            case Opcode.LOAD:
+                rows = self._rows(step.a, instruction.base)
+                return [(1, (row_at(self._bits, rows, memory.gated(step), _choice),))]
+            case Opcode.STORE:
+                return [(1, (self._operand(step, step.a),))]
             case Opcode.DIGITS:
                 left = Scalar(instruction.base, memory.read(step.a[0]))
             case Opcode.MATRIX:
@@ -154,6 +169,9 @@ class Rowers(Datapath):
         value: Residues = self._memory.read(place)
         require(value.base == base, "it reads residues of the wrong base")
         return value
+
+    def _rows(self, places: Places, base: int) -> list[Residues]:
+        return [self._register(place, base) for place in places]
 
     def _operand(self, step: Step, places: Places) -> Residues:
         """The first, or the second if there is one and the flag is set."""

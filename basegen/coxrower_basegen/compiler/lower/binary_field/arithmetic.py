@@ -169,6 +169,10 @@ class FieldArithmetic(Arithmetic[Chain, Register], Squaring[Chain]):
             )
         )
 
+    def assign_unless(self, flag: Cell, variable: Register, element: Register) -> None:
+        term = Term(Opcode.PICK, variable.operand, element.operand, flag)
+        self._emit([term], self._out.source, Target.REGISTER, variable.cell)
+
     def copy(self, element: Register) -> Register:
         variable = Register(self._out.cell(Storage.REGISTER))
         self.assign(variable, element)

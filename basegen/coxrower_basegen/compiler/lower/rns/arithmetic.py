@@ -9,18 +9,27 @@ from coxrower_basegen.compiler.lower.alu import Alu, Words
 from coxrower_basegen.compiler.lower.arithmetic import (
     Arithmetic,
     Factor,
+    Index,
     Kept,
     Products,
     ProjectiveRound,
     Tables,
 )
 from coxrower_basegen.compiler.lower.emitter import Emitter
-from coxrower_basegen.compiler.lower.rns import conversions, divsteps, mirror, products, ranges
+from coxrower_basegen.compiler.lower.rns import (
+    arrays,
+    conversions,
+    divsteps,
+    mirror,
+    products,
+    ranges,
+)
 from coxrower_basegen.compiler.lower.rns.lazy import LazyArithmetic, Sum
 from coxrower_basegen.compiler.lower.rns.rowers import Rowers
 from coxrower_basegen.compiler.lower.rns.values import Rns
 from coxrower_basegen.language.blame import Source
 from coxrower_basegen.language.field import Field
+from coxrower_basegen.machine.isa import Opcode
 from coxrower_basegen.machine.shape import Shape
 
 
@@ -104,6 +113,24 @@ class RnsArithmetic(Arithmetic[Sum, Rns], Tables[Rns], Products):
 
     def assign(self, variable: Rns, element: Rns) -> None:
         self._rowers.assign(variable, element)
+
+    def assign_unless(self, flag: Cell, variable: Rns, element: Rns) -> None:
+        self._rowers.assign_unless(flag, variable, element)
+
+    def array(self, field: Field, length: int) -> Sequence[Rns]:
+        if not self._out.machine.has(Opcode.LOAD):
+            return super().array(field, length)
+        return arrays.variables(self._rowers, self._rowers.field(field.modulus), length)
+
+    def read_row(self, rows: Sequence[Rns], index: Index) -> Rns:
+        if not self._out.machine.has(Opcode.LOAD):
+            return super().read_row(rows, index)
+        return arrays.load(self._rowers, rows, index.words)
+
+    def write_row(self, rows: Sequence[Rns], index: Index, element: Rns) -> None:
+        if not self._out.machine.has(Opcode.STORE):
+            return super().write_row(rows, index, element)
+        return arrays.store(self._rowers, rows, index.words, element)
 
     def copy(self, element: Rns) -> Rns:
         return self._rowers.copy(element)

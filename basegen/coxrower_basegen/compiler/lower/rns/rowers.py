@@ -71,11 +71,11 @@ class Rowers:
         words = tuple(Operand(self.out.cell(Storage.REGISTER, base=base)) for base in BASES)
         return Rns(field, words, self.track(fixed(0)))
 
-    def write(self, cell: Cell, term: Term, base: int, moves: Cell | None = None) -> None:
-        source = self.out.source
-        self.out.emit(
-            Task((term,), Role.LINEAR, source, Target.REGISTER, cell, base=base, moves=moves)
-        )
+    def write(
+        self, cell: Cell, term: Term, base: int, moves: Cell | None = None, offset: int = 0
+    ) -> None:
+        source, result = self.out.source, (Target.REGISTER, cell, offset)
+        self.out.emit(Task((term,), Role.LINEAR, source, *result, base=base, moves=moves))
 
     def compute(
         self, terms: Iterable[Term], base: int, role: Role, publish: Cell | None = None
@@ -89,14 +89,21 @@ class Rowers:
     def assign(self, variable: Rns, value: Rns) -> None:
         variable.range.include(value.range)
         for base, (cell, word) in enumerate(zip(variable.cells, value.read(), strict=True)):
+            offset = variable.words[base].offset
             if value.swap:
                 assert isinstance(word.place, Cell) and word.place.partner
                 own = word._replace(swapped=False)
                 partner = own._replace(place=word.place.partner)
-                self.write(cell, Term(Opcode.PICK, partner, own, value.swap), base)
+                self.write(cell, Term(Opcode.PICK, partner, own, value.swap), base, offset=offset)
             else:
-                moves = word.place if isinstance(word.place, Cell) else None
-                self.write(cell, Term(Opcode.PICK, word, word), base, moves)
+                is_whole = cell.size == word.place.size == 1
+                moves = word.place if is_whole and isinstance(word.place, Cell) else None
+                self.write(cell, Term(Opcode.PICK, word, word), base, moves, offset)
+
+    def assign_unless(self, flag: Cell, variable: Rns, value: Rns) -> None:
+        variable.range.include(value.range)
+        for base, (old, new) in enumerate(zip(variable.read(), value.read(), strict=True)):
+            self.write(variable.cells[base], Term(Opcode.PICK, old, new, flag), base)
 
     def copy(self, value: Rns) -> Rns:
         variable = self.variable(value.field)
