@@ -40,6 +40,12 @@ def test_jobs_name_them(cli):
     assert mixed_up["message"] == "formula has no input 'x', only k"
 
 
+def test_an_endless_name_gets_a_short_answer(cli):
+    Path("jobs.jsonl").write_text(json.dumps({"op": 100_000 * "cube"}))
+    message = json.loads(cli("run", *BOTH, "jobs.jsonl")[1])["message"]
+    assert message.endswith("choose from square, cube, formula") and len(message) < 200
+
+
 def test_the_report_and_the_folder(cli):
     report = answer(cli, "generate", *TOY, "--formula", "powers.py, double.py")
     assert report == json.loads(Path("build/toy+powers+double/report.json").read_text())

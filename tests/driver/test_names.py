@@ -62,6 +62,7 @@ def test_run(host, blocks):
     assert run(host, b"formula", [5, 6], 3) == ("ok", 500, 5, 6)
     assert run(host, b"mark61", [9], 2) == ("ok", 61, 9)
     assert host.written(Register.COMMAND) == [0, 92]
+    assert host.written(Register.WINDOW)[-2:] == [1, 0]  # the inputs go to the first
     assert run(host, b"mark1", [1 << 16], 2)[0] == "invalid_input"
     for name, inputs, count, error in (
         (b"mark63", [1], 2, "unsupported"),

@@ -1,6 +1,7 @@
 """Operations whose numbers the image assigns, on the simulated core."""
 
 import zlib
+from dataclasses import replace
 
 import pytest
 from binary.toys import POLYNOMIAL, toy
@@ -11,6 +12,7 @@ from coxrower import Core, Curve, Image, InputError, generate
 from coxrower.custom import compile_formula
 from coxrower.formula import Field
 from coxrower.host.driver import UnsupportedError
+from coxrower.measure.probe import phase_spans
 from coxrower_basegen.machine.entries import ASSIGNED, Entry, numbered
 from coxrower_basegen.machine.registers import ControlBit
 from coxrower_basegen.operations import catalogue
@@ -112,6 +114,8 @@ def test_the_schedule_and_the_model_count_the_two_cycles_of_the_dispatch(curve, 
             assert cycles[name] == build.compiled.scheduled_cycles(name)
             assert cycles[name] == check_run(build, name, [6]).cycles
     assert cycles["square"] == cycles["formula"] + 2
+    plain, dispatched = (phase_spans(build, name)[0][1] for name in ("formula", "square"))
+    assert dispatched.start == plain.start + 2
 
 
 def test_each_curve_of_an_image_has_them():
@@ -119,6 +123,17 @@ def test_each_curve_of_an_image_has_them():
     with Core(generate(curves, formula=[square, cube], **PAPER)) as core:
         jobs = ({"op": "cube", "curve": each.name, "inputs": {"x": 5}} for each in curves)
         assert [core.run(job)["outputs"]["y"] for job in jobs] == [hex(125), hex(125 % 23)]
+
+
+def test_a_built_in_operation_and_its_blinded_twin_need_no_numbers(core, monkeypatch):
+    keygen = catalogue.OPERATIONS["keygen"]
+    routine = replace(keygen.routines[0], number=ASSIGNED, blinded_number=ASSIGNED)
+    monkeypatch.setitem(catalogue.OPERATIONS, "keygen", replace(keygen, routines=(routine,)))
+    core.load(generate(TOY, ops="keygen", formula=[square], **PAPER))
+    numbers = {name: entry.number for name, entry in core.build.entries.items()}
+    assert numbers == {"identify": 0, "keygen": 32, "keygen_blinded": 33, "square": 34}
+    plain, blinded = (core.run({"op": "keygen", "d": 1, "random": r}) for r in (None, "0123"))
+    assert plain["y"] == blinded["y"] == hex(TOY.gy) and plain["cycles"] < blinded["cycles"]
 
 
 def test_a_list_that_is_too_long_names_the_memory_that_holds_it():

@@ -12,6 +12,9 @@ from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.entries import ASSIGNED, FORMULA, IDENTIFY, Entry, name_checksum
 from coxrower_basegen.operations.record import Operation
 from coxrower_basegen.support.errors import InputError
+from coxrower_basegen.support.parsing import quote
+
+_LONGEST_COMPARED = 200  # of an unknown name, which may fill a job's whole line
 
 
 def _declared() -> list[Operation]:
@@ -78,9 +81,9 @@ def share_ops(
 
 
 def unknown_op(name: str, known: Sequence[str]) -> str:
-    close = difflib.get_close_matches(name, known, 1)
+    close = difflib.get_close_matches(name[:_LONGEST_COMPARED], known, 1)
     advice = f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
-    return f"unknown op {name!r}: {advice}"
+    return f"unknown op {quote(name)}: {advice}"
 
 
 def require_op(curve: AnyCurve, name: str) -> Operation:
