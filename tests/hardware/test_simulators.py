@@ -64,6 +64,7 @@ def test_bluesim_equals_verilator_at_256_bits(needs_bsc, design):
 
 
 @pytest.mark.full
+@pytest.mark.extended
 def test_bluesim_equals_verilator_with_two_pipelines_and_a_comb(needs_bsc):
     build = generate(ODD_ORDER, design="turbo", ops=["mul", "keygen"])
     assert build.image.table_words
@@ -73,7 +74,10 @@ def test_bluesim_equals_verilator_with_two_pipelines_and_a_comb(needs_bsc):
 @pytest.mark.full
 @pytest.mark.parametrize(
     ("design", "bits", "rowers"),
-    [("fast", 256, 8), ("turbo", 256, 8), ("turbo", 384, 12), ("turbo", 512, 16)],
+    [
+        *(pytest.param(name, 256, 8, marks=pytest.mark.extended) for name in ("fast", "turbo")),
+        *(("turbo", 384, 12), ("turbo", 512, 16)),
+    ],
 )
 def test_bluesim_equals_verilator_with_a_comb_at_full_size(needs_bsc, design, bits, rowers):
     build = generate(f"brainpool{bits}", design=design, ops=["mul", "keygen"])

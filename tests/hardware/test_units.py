@@ -26,6 +26,8 @@ CASES = [
     pytest.param(shape, unit, id=f"{unit}-{shape}") for shape in UNITS for unit in UNITS[shape]
 ]
 
+EXTENDED = pytest.mark.full, pytest.mark.extended
+
 BUGS = {
     "AxiLite": ("writes && w.contents.whole;", "writes;"),
     "BinaryUnit": ("step.first ? 0 : gathered", "gathered"),
@@ -85,7 +87,7 @@ def test_unit(needs_bsc, shape, unit):
 @pytest.mark.parametrize(
     ("shape", "unit"),
     [
-        pytest.param(*case.values, id=case.id, marks=[pytest.mark.full] * ("Stage" not in case.id))
+        pytest.param(*case.values, id=case.id, marks=() if "Stage" in case.id else EXTENDED)
         for case in CASES
     ],
 )
