@@ -27,4 +27,4 @@ def pytest_terminal_summary(terminalreporter):
     if not files_by_reason:
         terminalreporter.line("No test was skipped.")
     if terminalreporter.config.option.markexpr == "not full":
-        terminalreporter.line("The long campaigns run only under make test-full.")
+        terminalreporter.line("Longer tests run under make test-extended and make test-full.")
