@@ -74,7 +74,8 @@ module [Guarded] mkImagePort#(Capacity capacity, Request bus, Request accepted, 
    let arriving = imageWordAt(imageAddress, {bus.data, imageLow});
    let arrived  = imageWordAt(loadAddress, {accepted.data, imageLow});
 
-   Regions regions <- mkRegions(capacity, curve, arriving, takes, compares || isValid(started));
+   Regions regions <-
+      mkRegions(capacity, curve, arriving, arrived, takes, compares || isValid(started));
 
    // No one flipped bit may start a write: it would leave a wrong word with a sound parity.
    let stores = loadingImage && accepted.address == atImageHigh && !may.locked;

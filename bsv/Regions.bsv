@@ -40,22 +40,20 @@ function Vector#(4, WidePage) byMemory(UInt#(32) code, UInt#(32) numbers, UInt#(
                                        UInt#(32) tables) =
    map(pageOf, cons(code, cons(numbers, cons(constants, cons(tables, nil)))));
 
-// The word is on the bus, for the named `curve`. A core for one curve gives that all of every
-// memory, and synthesis drops the rest.
-module [Guarded] mkRegions#(Capacity capacity, Curve curve, ImageWord image, Bool stores,
-                            Bool reads)(Regions);
+// `image` is on the bus, for the named curve, and `earlier` was a cycle ago. A core for one curve
+// gives that all of every memory, and synthesis drops the rest.
+module [Guarded] mkRegions#(Capacity capacity, Curve curve, ImageWord image, ImageWord earlier,
+                            Bool stores, Bool reads)(Regions);
    SmallRam#(SizeOf#(Curve), Sealed#(Pages)) offsetTable <- mkSmallRam("offsets.hex");
    SmallRam#(1, Sealed#(CurveCount))         curveCount  <- mkSmallRam("curves.hex");
 
    Reg#(Loading)              loading   <- mkGuardedReg(Lost);
    Reg#(Vector#(4, WidePage)) freePages <- mkGuardedStage;
 
-   Reg#(Bool)                    stored     <- mkGuardedStage;
-   Reg#(Bool)                    isPlaced   <- mkGuardedStage;
-   Reg#(ImageMemory)             memory     <- mkGuardedStage;
-   Reg#(WidePage)                page       <- mkGuardedStage;
-   Reg#(UInt#(TLog#(PageWords))) wordInPage <- mkGuardedStage;
-   Reg#(Bool)                    broken     <- mkGuardedStage;
+   Reg#(Bool)     stored   <- mkGuardedStage;
+   Reg#(Bool)     isPlaced <- mkGuardedStage;
+   Reg#(WidePage) page     <- mkGuardedStage;
+   Reg#(Bool)     broken   <- mkGuardedStage;
 
    Wire#(Sealed#(Pages))      row   <- mkBypassWire;
    Wire#(Sealed#(CurveCount)) count <- mkBypassWire;
@@ -71,7 +69,10 @@ module [Guarded] mkRegions#(Capacity capacity, Curve curve, ImageWord image, Boo
                             capacity.constants + capacity.tables + roundUp);
 
    let isShared = capacity.curves > 1;
-   let fits     = page < limits[pack(memory)];
+   let memory   = pack(earlier.memory);
+   let fits     = page < limits[memory];
+
+   UInt#(TLog#(PageWords)) wordInPage = truncate(earlier.address);
 
    function Bool isLive(Curve named) =
       extend(named) < count.value && extend(named) < capacity.curves;
@@ -97,13 +98,11 @@ module [Guarded] mkRegions#(Capacity capacity, Curve curve, ImageWord image, Boo
       Pages opened = map(fit, zipWith(\- , free, lowest));
       let   offset = (opens ? opened : row.value)[pack(image.memory)];
 
-      stored     <= isShared && stores && (opens || isKept);
-      isPlaced   <= isShared && (opens || isKept);
-      memory     <= image.memory;
-      page       <= pageOf(image.address) + (isShared ? extend(offset) : 0);
-      wordInPage <= truncate(image.address);
-      broken     <= isShared && (reads || stores && !(drops && curve == 0))
-                 && (isBroken(count) || isKept && isBroken(row));
+      stored   <= isShared && stores && (opens || isKept);
+      isPlaced <= isShared && (opens || isKept);
+      page     <= isShared ? pageOf(image.address) + extend(offset) : 0;
+      broken   <= isShared && (reads || stores && !(drops && curve == 0))
+               && (isBroken(count) || isKept && isBroken(row));
 
       if (opens) offsetTable.write(curve, seal(opened));
       if (drops || closes) curveCount.write(0, seal(extend(curve) + (closes ? 1 : 0)));
@@ -116,13 +115,13 @@ module [Guarded] mkRegions#(Capacity capacity, Curve curve, ImageWord image, Boo
       if (!isShared) freePages <= unpack(0);
       else if (opens) freePages <= free;
       else if (loading == Lost) freePages <= beginning;
-      else if (stored && page >= freePages[pack(memory)]) freePages[pack(memory)] <= page + 1;
+      else if (stored && page >= freePages[memory]) freePages[memory] <= page + 1;
    endrule
 
    method has(named) = isShared ? isLive(named) : named == 0;
    method offsets = isShared ? row.value : replicate(0);
    method hasRoom = !isShared || isPlaced && fits;
-   method place = joined(page, wordInPage);
+   method place = isShared ? joined(page, wordInPage) : fit(earlier.address);
 endmodule
 
 endpackage

@@ -193,7 +193,9 @@ module [Guarded] mkGuardedRower#(Offsets offsets, UInt#(32) depth, String file)(
    rule accumulateStage;
       let op = ops[inAccumulate];
       let sum = op.first ? fromInteger(bias) : accumulator;
-      accumulator <= addOrSubtract(sum, op.twice ? extend(term) << 1 : extend(term), op.negate);
+      // No shift: Verilator calls a slow function for one of so many bits.
+      Int#(TAdd#(SizeOf#(Product), 1)) doubled = unpack({pack(term), 1'b0});
+      accumulator <= addOrSubtract(sum, op.twice ? extend(doubled) : extend(term), op.negate);
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)

@@ -30,6 +30,8 @@ static uint32_t crc32(const uint8_t *bytes, size_t words) {
 }
 
 #define MEMORIES (COXROWER_MEMORY_TABLES + 1)
+#define PAGE_MASK (COXROWER_PAGE_WORDS - UINT32_C(1))
+#define CONSTANT_WINDOW (UINT32_C(1) << COXROWER_IMAGE_ROWER_SHIFT)
 
 /* What the header has no word for: where the last curve starts and ends in each memory. */
 typedef struct {
@@ -65,10 +67,9 @@ static uint32_t stored_words(const uint8_t *segment) {
 
 /* The core starts each curve at the first free page of each memory. */
 static void begin_curve(image_needs *needs) {
-    const uint32_t page = COXROWER_PAGE_WORDS;
     needs->curves++;
     for (int memory = 0; memory < MEMORIES; memory++)
-        needs->starts[memory] = (needs->ends[memory] + page - 1) / page * page;
+        needs->starts[memory] = (needs->ends[memory] + PAGE_MASK) & ~PAGE_MASK;
 }
 
 /* A core for one curve does not check image addresses: one beyond a memory would wrap around. */
@@ -77,7 +78,7 @@ static int segment_fits(const uint8_t *image, uint32_t address, uint32_t length,
     const uint32_t version = word_at(image, COXROWER_HEADER_VERSION);
     const uint32_t shape = word_at(image, COXROWER_HEADER_SHAPE);
     const uint32_t pipelines = version == 1 ? 1 : COXROWER_PIPELINES(shape);
-    const uint32_t rowers = pipelines * (shape & 0xFF), window = 1u << COXROWER_IMAGE_ROWER_SHIFT;
+    const uint32_t rowers = pipelines * (shape & 0xFF);
     const uint32_t curve = address >> COXROWER_IMAGE_CURVE_SHIFT;
     const uint32_t unit = bit_range(address, COXROWER_IMAGE_UNIT_SHIFT, COXROWER_IMAGE_CURVE_SHIFT);
     const uint32_t memory =
@@ -96,8 +97,9 @@ static int segment_fits(const uint8_t *image, uint32_t address, uint32_t length,
         limit = COXROWER_NUMBER_WORDS - COXROWER_WORK_WORDS;
         break;
     case COXROWER_MEMORY_CONSTANTS:
-        if (word / window >= rowers || !spans(word % window, length, window)) return 0;
-        word = unit * window + word % window;
+        if (word / CONSTANT_WINDOW >= rowers) return 0;
+        if (!spans(word % CONSTANT_WINDOW, length, CONSTANT_WINDOW)) return 0;
+        word = unit * CONSTANT_WINDOW + word % CONSTANT_WINDOW;
         limit = COXROWER_CONSTANT_WORDS;
         break;
     default:

@@ -33,13 +33,13 @@ MISTAKES = {
         "for _ in range(600): x = repeat(2, x, lambda _, y: y * y)  #",
         "f.output('x', x)",
     ],
-    "out of memory for constants: 4.. words.*--design turbo": [
+    "out of memory for constants: 4.. words.*--memory constants=512": [
         "for i in range(200): x = x * field(3 + i) + 1  #",
         "f.output('x', x)",
     ],
-    "out of memory for constants: 6.. words.*pass some as inputs": [
-        "for i in range(300): x = x * field(3 + i) + 1  #",
-        "f.output('x', x)",
+    "out of memory for constants: 1... words.*pass some as inputs": [
+        "for i in range(70): k = k ^ pow(3, 400 + i, 2**512)  #",
+        "f.output('k', k)",
     ],
     "select.. in place of `if`": ["if x.is_zero(): pass  #"],
     r"cross with field\(x.to_number": ["y = x + Field(7)(k)  #"],

@@ -67,7 +67,18 @@ def stack(f, _):
     f.output("y", nest(8)(None, f.element("x", Field(1009))))
 
 
-HUNGRY = [registers, code, work, flags, stack]
+def constants(f, _):
+    """Both kinds: the Rowers', and binary ones."""
+    x, k = f.element("x", field := Field(1009)), f.number("k", 256)
+    for i in range(200):
+        x = x * field(3 + i) + 1
+    for i in range(40):
+        k = (k ^ pow(3, 200 + i, 1 << 256)) - 1
+    f.output("y", x)
+    f.output("k", k)
+
+
+HUNGRY = [registers, code, work, flags, stack, constants]
 
 
 def advised(formula, **options):
@@ -86,7 +97,12 @@ def test_the_advice_is_enough_to_compile(formula):
 @pytest.mark.full
 @pytest.mark.parametrize(
     ("formula", "design"),
-    [*((each, "paper") for each in HUNGRY), (registers, "fast"), (work, "turbo")],
+    [
+        *((each, "paper") for each in HUNGRY),
+        (registers, "fast"),
+        (constants, "fast"),
+        (work, "turbo"),
+    ],
 )
 def test_the_larger_core_agrees_with_sage(needs_bsc, formula, design):
     custom = advised(formula, **TOY | {"design": design})
@@ -107,7 +123,7 @@ def test_the_error_has_the_peak_and_the_calls():
 def test_an_image_knows_its_memories():
     usual, larger = (generate("P-256", ops="add", memories={"code": n}) for n in (4096, 5000))
     assert (str(usual.shape), str(larger.shape)) == ("fast-8x33", "fast-8x33-code8192")
-    assert larger.code_words == 8192
+    assert larger.capacity.words.code == 8192
     assert Image.from_bytes(larger.image.to_bytes()) == larger.image
     with Core(usual) as core, pytest.raises(InputError, match="made for a fast-8x33-code8192 core"):
         core.load(larger)
@@ -121,7 +137,7 @@ def test_a_binary_core_can_grow():
 @pytest.mark.parametrize(
     ("memories", "message"),
     [
-        ({"constants": 512}, "one of code, registers, work, flags, stack"),
+        ({"slots": 8}, "one of code, registers, work, flags, stack, results, constants"),
         ({"code": 0}, "from 1 to 32,768 words"),
         ({"flags": 65}, "from 1 to 64 words"),
         ({"work": 2048}, "from 1 to 1,024 words in the fast design"),

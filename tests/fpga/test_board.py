@@ -12,6 +12,7 @@ from coxrower import Curve, InputError, generate, tools
 from coxrower.export import self_test
 from coxrower.synthesis import quartus_flow
 from coxrower.synthesis.quartus_flow import make_projects
+from coxrower_basegen.build.capacity import Room
 from coxrower_basegen.machine.isa import ENTRY_WORDS
 from coxrower_basegen.operations.catalogue import ENTRY
 from coxrower_quartus.boards import PINOUTS
@@ -98,8 +99,9 @@ def test_its_luts_are_counted_with_the_cores(tmp_path, toy, monkeypatch):
 
 def test_a_core_that_is_too_large_by_itself_is_not_simulated(tmp_path, toy, monkeypatch):
     monkeypatch.setattr(quartus_flow, "self_test_steps", pytest.fail)
+    large = replace(toy, others=7 * (toy,), room=Room(code_words=1024))
     with pytest.raises(InputError, match=r"too small.* M9K of 66"):
-        make_projects(replace(toy, others=7 * (toy,)), "DE0-Nano", tmp_path, self_test=True)
+        make_projects(large, "DE0-Nano", tmp_path, self_test=True)
 
 
 @needs("iverilog")

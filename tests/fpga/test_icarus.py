@@ -8,6 +8,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from driver.builds import LONG_ORDER
 from fpga.cores import ODD_ORDER, needs
 
 from coxrower import tools
@@ -16,7 +17,12 @@ from coxrower.synthesis import yosys
 from coxrower.synthesis.quartus_flow import make_projects
 from coxrower_basegen.build.generator import generate
 from coxrower_basegen.machine.isa import ENTRY_WORDS
-from coxrower_basegen.machine.registers import COMPARE_CYCLES, Register, StatusBit
+from coxrower_basegen.machine.registers import (
+    COMMAND_CURVE_SHIFT,
+    COMPARE_CYCLES,
+    Register,
+    StatusBit,
+)
 from coxrower_basegen.operations.catalogue import ENTRY
 from coxrower_reference.expected import expected
 
@@ -30,10 +36,13 @@ FINISHED = 1 << StatusBit.DONE | 1 << StatusBit.PENDING
 def assert_multiplies(
     build, folder, sources, op="mul", earlier=(), status_bits=FINISHED, compares=False
 ):
-    curve, length = build.curve, build.operand_words
+    """On the last curve."""
+    *others, last = build.members
+    curve, length = last.curve, last.operand_words
     k = Random(1).getrandbits(curve.bits) if op == "mul" else Random(1).randrange(1, curve.order)
     accesses = [*earlier, f"repeat ({WIPE_CYCLES}) tick"]
-    compared = build.image.segments[1:] if compares else []  # the first only blanks the entries
+    # Each curve's first segment only blanks its entries.
+    compared = [each for each in build.image.segments if compares and any(each.words)]
     for segment in compared:
         accesses.append(f"put({Register.COMPARE_ADDRESS}, {segment.address})")
         for word in segment.words:
@@ -46,8 +55,8 @@ def assert_multiplies(
             accesses.append(f"put({address}, 32'd{value >> 32 * word & 0xFFFF_FFFF})")
     accesses += [
         f"put({Register.INTERRUPT_ENABLE}, 1)",
-        f"put({Register.COMMAND}, {ENTRY[op].number})",
-        f"await_irq({2 * build.compiled.scheduled_cycles(op)})",
+        f"put({Register.COMMAND}, {len(others) << COMMAND_CURVE_SHIFT | ENTRY[op].number})",
+        f"await_irq({2 * last.compiled.scheduled_cycles(op)})",
         f"get({Register.STATUS})",
         *(f"get({Register.RESULTS + word})" for word in range(2 * length)),
     ]
@@ -98,6 +107,12 @@ def test_a_moved_project_looks_up_its_preloaded_tables(design, tmp_path):
     build = generate(ODD_ORDER, design=design, ops=["keygen"])
     assert build.image.table_words
     assert_moved_project_multiplies(build, tmp_path, "keygen")
+
+
+def test_a_moved_project_has_each_curve_in_its_regions(tmp_path):
+    build = generate([LONG_ORDER, ODD_ORDER], ops=["keygen"])
+    assert all(member.image.table_words for member in build.members)
+    assert_moved_project_multiplies(build, tmp_path, "keygen", compares=True)
 
 
 @pytest.mark.full

@@ -108,7 +108,7 @@ def test_both_filesets_carry_every_source_and_memory_image(folder):
 def test_a_turbo_project_has_the_memories_of_both_pipelines(tmp_path):
     make_projects(generate(ODD_ORDER, design="turbo", ops=["add"]), "DE10-Nano", tmp_path)
     assigned = [call[1:] for call in calls(tmp_path / "coxrower.qsf", "set_global_assignment")]
-    memories = {"code.hex", "code_1.hex", "numbers_0.hex"}
+    memories = {"code.hex", "code_1.hex", "numbers_0.hex", "offsets.hex", "curves.hex"}
     memories |= {f"constants_{rower}.hex" for rower in range(16)}
     assert {value for name, value in assigned if name == "MISC_FILE"} == memories
     assert {call[0] for call in calls(tmp_path / "coxrower_hw.tcl", "add_fileset_file")} > memories

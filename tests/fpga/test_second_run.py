@@ -68,8 +68,9 @@ def test_not_even_force_replaces_the_pins(write, tmp_path):
 
 @pytest.mark.parametrize("edit", ["", PIN])
 def test_a_project_of_release_1_updates_unless_its_settings_have_additions(write, tmp_path, edit):
-    (tmp_path / "pins.tcl").unlink()
-    shutil.rmtree(tmp_path / "driver")  # release 1 wrote neither
+    for name in "pins.tcl", "offsets.hex", "curves.hex":
+        (tmp_path / name).unlink()
+    shutil.rmtree(tmp_path / "driver")  # release 1 wrote none of these
     names = [file.name for file in tmp_path.glob("[!.]*")]
     (tmp_path / ".generated").write_text("".join(f"{name}\n" for name in names))
     settings = tmp_path / "coxrower.qsf"

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from coxrower_basegen.build.capacity import Room
 from coxrower_basegen.build.user_formula import UserFormula
 from coxrower_basegen.compiler import passes
 from coxrower_basegen.curves import AnyCurve
@@ -21,7 +22,7 @@ class Build:
     compiled: passes.Compiled = field(repr=False)
     operand_words: int
     tag: int  # a checksum of curve and operations, which `identify` reports
-    capacity: Capacity  # of the memories in this build's Verilog
+    room: Room = field(default_factory=Room)  # in the memories of this build's Verilog
     checked: bool = True  # whether that Verilog notices flipped bits
     locked: bool = False  # whether its preloaded image is locked for good
     prefix: str | None = None  # of its modules and memory files, in place of the usual names
@@ -53,6 +54,10 @@ class Build:
     @property
     def image(self) -> Image:
         return replace(self.compiled.image, others=tuple(other.image for other in self.others))
+
+    @property
+    def capacity(self) -> Capacity:
+        return self.room.capacity_for(self.image)
 
     @property
     def shape(self) -> AnyShape:

@@ -1,5 +1,7 @@
 """How deep the memories of a build's Verilog are."""
 
+from dataclasses import dataclass
+
 from coxrower_basegen.image import Image
 from coxrower_basegen.image.regions import Capacity, Sizes
 from coxrower_basegen.machine.description import Machine, address_bits
@@ -44,12 +46,18 @@ def _shared(image: Image, table_words: int) -> Sizes:
     return Sizes(code, numbers, filling(needs.constants, alone.constants, tables), tables)
 
 
-def capacity_for(
-    image: Image, *, is_tight: bool = False, code_words: int = 0, table_words: int = 0
-) -> Capacity:
-    """Several curves take what they need. One has room for another, unless it `is_tight`.
-    The words are what each curve gets at least."""
-    curves = len(image.curves)
-    tables = max(table_words, image.table_words)
-    words = _shared(image, table_words) if image.others else _for_one_curve(image, tables, is_tight)
-    return Capacity(curves, words._replace(code=max(words.code, curves * code_words)))
+@dataclass(frozen=True)
+class Room:
+    """Several curves take what they need. One alone leaves room for another, unless `is_tight`."""
+
+    is_tight: bool = False
+    code_words: int = 0  # that each curve gets at least
+    table_words: int = 0
+
+    def capacity_for(self, image: Image) -> Capacity:
+        if image.others:
+            words = _shared(image, self.table_words)
+        else:
+            words = _for_one_curve(image, max(self.table_words, image.table_words), self.is_tight)
+        curves = len(image.curves)
+        return Capacity(curves, words._replace(code=max(words.code, curves * self.code_words)))

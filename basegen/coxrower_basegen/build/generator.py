@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from coxrower_basegen.build import Build
-from coxrower_basegen.build.capacity import capacity_for
+from coxrower_basegen.build.capacity import Room
 from coxrower_basegen.build.core_choice import CoreChoice, choose_core
 from coxrower_basegen.build.named_formulas import FormulaLike, Function, named_formulas
 from coxrower_basegen.build.sizing import ShapeTooSmallError
@@ -166,16 +166,15 @@ def _joined(
 ) -> Build:
     """One build for all curves. A memory whose size was asked for has it for each of them."""
     first, *others = builds
-    build, machine = replace(first, others=tuple(others)), first.shape.machine
+    machine = first.shape.machine
     picks_code = "code" in core.memories or doublings(machine.growth, "code")
     keeps_tables = picks_tables or not (picks_ops or others)
-    capacity = capacity_for(
-        build.image,
+    room = Room(
         is_tight=picks_ops,
         code_words=machine.memories.code if picks_code else 0,
         table_words=min(core.table_words, machine.most_table_words) if keeps_tables else 0,
     )
-    return replace(build, capacity=capacity)
+    return replace(first, others=tuple(others), room=room)
 
 
 def generate(

@@ -6,7 +6,6 @@ from dataclasses import astuple, dataclass
 from functools import cached_property
 
 from coxrower_basegen.build import Build
-from coxrower_basegen.build.capacity import capacity_for
 from coxrower_basegen.build.core_choice import CoreChoice
 from coxrower_basegen.build.identify import identify, identity
 from coxrower_basegen.build.sizing import choose_shape, prove_own_shape
@@ -75,7 +74,6 @@ class Workload:
             compiled,
             self.operand_words,
             self.tag,
-            capacity_for(compiled.image),
             checked=core.checked,
             locked=core.locked,
             prefix=core.prefix,

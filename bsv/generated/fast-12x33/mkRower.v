@@ -269,46 +269,45 @@ module coxrower_mkRower(CLK,
   wire slots$write_enable;
 
   // remaining internal signals
-  reg [46 : 0] CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q23,
-	       CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q41,
-	       CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q22;
+  reg [46 : 0] CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q24,
+	       CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q42,
+	       CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q23;
   reg [42 : 0] CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_13_THE_ETC__q9,
-	       CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_20_THE_ETC__q45,
+	       CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_20_THE_ETC__q46,
 	       CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_6_4_TH_ETC__q8;
-  reg [33 : 0] CASE_ops_tap_1_BITS_38_TO_37_0_registersBread_ETC__q58,
-	       CASE_ops_tap_1_BITS_41_TO_40_0_registersAread_ETC__q57;
+  reg [33 : 0] CASE_ops_tap_1_BITS_38_TO_37_0_registersBread_ETC__q59,
+	       CASE_ops_tap_1_BITS_41_TO_40_0_registersAread_ETC__q58;
   reg [21 : 0] CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q16,
-	       CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q31,
+	       CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q32,
 	       CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q15,
-	       CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q28,
-	       CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q29,
-	       CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q27;
+	       CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q29,
+	       CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q30,
+	       CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q28;
   wire [118 : 0] SEXT_SEXT_accumulator_BITS_71_TO_3378__q19;
   wire [110 : 0] SEXT_SEXT_receive_word_BITS_67_TO_33__q3;
-  wire [104 : 0] SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q37,
-		 SEXT_accumulator__q38;
-  wire [103 : 0] SEXT_multiplier_highHighproduct__q33;
-  wire [102 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q35;
-  wire [100 : 0] SEXT_receive_word__q42;
-  wire [80 : 0] SEXT__0b0_CONCAT_SEXT_accumulator8_BITS_32_TO_09__q40;
+  wire [104 : 0] SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q38,
+		 SEXT_accumulator__q39;
+  wire [103 : 0] SEXT_multiplier_highHighproduct__q34;
+  wire [102 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q36;
+  wire [100 : 0] SEXT_receive_word__q43;
+  wire [80 : 0] SEXT__0b0_CONCAT_SEXT_accumulator9_BITS_32_TO_00__q41;
   wire [79 : 0] SEXT_folded_read__17___d318;
-  wire [76 : 0] SEXT__0b0_CONCAT_SEXT_receive_word2_BITS_32_TO_03__q44;
+  wire [76 : 0] SEXT__0b0_CONCAT_SEXT_receive_word3_BITS_32_TO_04__q45;
   wire [75 : 0] SEXT_foldedPair_read__13___d114;
   wire [72 : 0] sum__h11114;
   wire [71 : 0] IF_ops_tap_4_read__6_BIT_11_58_THEN_SEXT_term__ETC___d263,
-		SEXT_accumulator_BITS_71_TO_337__q18,
-		SEXT_term_read__59___d260;
-  wire [68 : 0] SEXT_SEXT_folded_BITS_46_TO_3345__q26;
+		SEXT_accumulator_BITS_71_TO_337__q18;
+  wire [68 : 0] SEXT_SEXT_folded_BITS_46_TO_3356__q27, term_CONCAT_0b0__q20;
   wire [67 : 0] SEXT_multiplier_highHigh_product__31_32_BITS_3_ETC___d249,
 		SEXT_receive_word_BITS_67_TO_33__q2;
   wire [64 : 0] SEXT_SEXT_foldedPair_BITS_42_TO_3301__q12;
   wire [55 : 0] SEXT_SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_off_ETC___d162,
 		SEXT_SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_off_ETC___d362;
-  wire [51 : 0] SEXT_SEXT_operandA_BITS_33_TO_1767__q48,
-		SEXT_SEXT_operandB_BITS_33_TO_1790__q51,
-		SEXT_operandA4__q55,
-		SEXT_operandB2__q53;
-  wire [49 : 0] SEXT__0b0_CONCAT_x381__q21, SEXT__0b0_CONCAT_x911__q20;
+  wire [51 : 0] SEXT_SEXT_operandA_BITS_33_TO_1778__q49,
+		SEXT_SEXT_operandB_BITS_33_TO_1701__q52,
+		SEXT_operandA5__q56,
+		SEXT_operandB3__q54;
+  wire [49 : 0] SEXT__0b0_CONCAT_x380__q22, SEXT__0b0_CONCAT_x910__q21;
   wire [46 : 0] IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d290,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d283,
 		SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d304,
@@ -318,8 +317,8 @@ module coxrower_mkRower(CLK,
 		SEXT_accumulator_read__54_SRA_33_74_75_BITS_46_ETC___d298,
 		SEXT_accumulator_read__54_SRA_33_74_75_BITS_46_ETC___d305,
 		SEXT_accumulator_read__54_SRA_33_74_75_BITS_46_ETC___d309,
-		SEXT_folded_BITS_46_TO_334__q25;
-  wire [45 : 0] SEXT__0b0_CONCAT_x381__q7, SEXT__0b0_CONCAT_x911__q5;
+		SEXT_folded_BITS_46_TO_335__q26;
+  wire [45 : 0] SEXT__0b0_CONCAT_x380__q7, SEXT__0b0_CONCAT_x910__q5;
   wire [42 : 0] IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d72,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d54,
 		SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d90,
@@ -331,29 +330,29 @@ module coxrower_mkRower(CLK,
 		SEXT_bus_wget__8_SRA_33_6_7_BITS_42_TO_0_8_SL__ETC___d99,
 		SEXT_foldedPair_BITS_42_TO_330__q11;
   wire [38 : 0] accumulator_BITS_71_TO_33__q17;
-  wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q36;
-  wire [35 : 0] sum__h10944;
+  wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q37;
+  wire [35 : 0] sum__h10943;
   wire [34 : 0] SEXT_operandB_read__07___d223,
-		_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q34,
+		_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q35,
 		receive_word_BITS_67_TO_33__q1;
-  wire [33 : 0] SEXT_operandA_BITS_33_TO_176__q47,
-		SEXT_operandB_BITS_33_TO_179__q50,
-		_0b0_CONCAT_SEXT_accumulator8_BITS_32_TO_0__q39,
-		_0b0_CONCAT_SEXT_receive_word2_BITS_32_TO_0__q43,
-		operandA__q54,
-		operandB__q52,
+  wire [33 : 0] SEXT_operandA_BITS_33_TO_177__q48,
+		SEXT_operandB_BITS_33_TO_170__q51,
+		_0b0_CONCAT_SEXT_accumulator9_BITS_32_TO_0__q40,
+		_0b0_CONCAT_SEXT_receive_word3_BITS_32_TO_0__q44,
+		operandA__q55,
+		operandB__q53,
 		operandB_read__07_XOR_compare_word___d467;
-  wire [32 : 0] INV_SEXT_foldedPair_read__13_14_BIT_32_CONCAT__ETC__q56,
-		INV_SEXT_folded_read__17_18_BIT_32_CONCAT_SEXT_ETC__q59;
-  wire [24 : 0] SEXT__0b0_CONCAT_x381__q14, SEXT__0b0_CONCAT_x911__q13;
+  wire [32 : 0] INV_SEXT_foldedPair_read__13_14_BIT_32_CONCAT__ETC__q57,
+		INV_SEXT_folded_read__17_18_BIT_32_CONCAT_SEXT_ETC__q60;
+  wire [24 : 0] SEXT__0b0_CONCAT_x380__q14, SEXT__0b0_CONCAT_x910__q13;
   wire [21 : 0] IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d136,
 		IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d336,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d129,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d331,
 		SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d150,
 		SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d350,
-		SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q30,
-		SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q32,
+		SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q31,
+		SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q33,
 		SEXT_foldedPair_read__13_SRA_33_20_21_BITS_21__ETC___d123,
 		SEXT_foldedPair_read__13_SRA_33_20_21_BITS_21__ETC___d130,
 		SEXT_foldedPair_read__13_SRA_33_20_21_BITS_21__ETC___d140,
@@ -366,26 +365,26 @@ module coxrower_mkRower(CLK,
 		SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d344,
 		SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d351,
 		SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d355;
-  wire [16 : 0] operandA_BITS_33_TO_17__q46,
-		operandB_BITS_33_TO_17__q49,
-		x__h16131;
-  wire [13 : 0] folded_BITS_46_TO_33__q24;
+  wire [16 : 0] operandA_BITS_33_TO_17__q47,
+		operandB_BITS_33_TO_17__q50,
+		x__h16126;
+  wire [13 : 0] folded_BITS_46_TO_33__q25;
   wire [9 : 0] foldedPair_BITS_42_TO_33__q10;
   wire [8 : 0] operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d423,
 	       operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d448,
 	       residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d377,
 	       slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d399;
-  wire [2 : 0] _0b0_CONCAT_x381__q6,
-	       _0b0_CONCAT_x911__q4,
+  wire [2 : 0] _0b0_CONCAT_x380__q6,
+	       _0b0_CONCAT_x910__q4,
 	       operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d428,
 	       operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d453,
 	       residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d382,
 	       slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d404;
-  wire [1 : 0] x__h7911, x__h8381;
+  wire [1 : 0] x__h7910, x__h8380;
   wire parityA_read__12_BIT_1_13_AND_IF_parityA_read__ETC___d462,
-       x2_parity__h14420,
-       y__h15061,
-       y__h15337;
+       x2_parity__h14415,
+       y__h15056,
+       y__h15332;
 
   // value method block_result
   assign result = residue ;
@@ -490,38 +489,38 @@ module coxrower_mkRower(CLK,
   assign constantPlace$EN = 1'd1 ;
 
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h16131 : 17'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h16126 : 17'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
   assign folded$D_IN =
-	     SEXT__0b0_CONCAT_SEXT_accumulator8_BITS_32_TO_09__q40[46:0] +
+	     SEXT__0b0_CONCAT_SEXT_accumulator9_BITS_32_TO_00__q41[46:0] +
 	     SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d304 +
-	     CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q41 ;
+	     CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q42 ;
   assign folded$EN = 1'd1 ;
 
   // register foldedPair
   assign foldedPair$D_IN =
-	     SEXT__0b0_CONCAT_SEXT_receive_word2_BITS_32_TO_03__q44[42:0] +
+	     SEXT__0b0_CONCAT_SEXT_receive_word3_BITS_32_TO_04__q45[42:0] +
 	     SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d90 +
-	     CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_20_THE_ETC__q45 ;
+	     CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_20_THE_ETC__q46 ;
   assign foldedPair$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h10944[35:1] ;
+  assign linear$D_IN = sum__h10943[35:1] ;
   assign linear$EN = 1'd1 ;
 
   // register operandA
   assign operandA$D_IN =
 	     ops_tap_1[42] ?
-	       CASE_ops_tap_1_BITS_41_TO_40_0_registersAread_ETC__q57 :
+	       CASE_ops_tap_1_BITS_41_TO_40_0_registersAread_ETC__q58 :
 	       34'd0 ;
   assign operandA$EN = 1'd1 ;
 
   // register operandB
   assign operandB$D_IN =
 	     ops_tap_1[39] ?
-	       CASE_ops_tap_1_BITS_38_TO_37_0_registersBread_ETC__q58 :
+	       CASE_ops_tap_1_BITS_38_TO_37_0_registersBread_ETC__q59 :
 	       34'd0 ;
   assign operandB$EN = 1'd1 ;
 
@@ -585,8 +584,8 @@ module coxrower_mkRower(CLK,
 
   // register residue
   assign residue$D_IN =
-	     { INV_SEXT_folded_read__17_18_BIT_32_CONCAT_SEXT_ETC__q59[32],
-	       INV_SEXT_folded_read__17_18_BIT_32_CONCAT_SEXT_ETC__q59 } +
+	     { INV_SEXT_folded_read__17_18_BIT_32_CONCAT_SEXT_ETC__q60[32],
+	       INV_SEXT_folded_read__17_18_BIT_32_CONCAT_SEXT_ETC__q60 } +
 	     SEXT_SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_off_ETC___d362[33:0] ;
   assign residue$EN = 1'd1 ;
 
@@ -616,28 +615,28 @@ module coxrower_mkRower(CLK,
 
   // submodule multiplier_highHigh
   assign multiplier_highHigh$a =
-	     SEXT_SEXT_operandA_BITS_33_TO_1767__q48[17:0] ;
+	     SEXT_SEXT_operandA_BITS_33_TO_1778__q49[17:0] ;
   assign multiplier_highHigh$b =
-	     SEXT_SEXT_operandB_BITS_33_TO_1790__q51[17:0] ;
+	     SEXT_SEXT_operandB_BITS_33_TO_1701__q52[17:0] ;
 
   // submodule multiplier_highLow
   assign multiplier_highLow$a =
-	     SEXT_SEXT_operandA_BITS_33_TO_1767__q48[17:0] ;
-  assign multiplier_highLow$b = { 1'd0, SEXT_operandB2__q53[16:0] } ;
+	     SEXT_SEXT_operandA_BITS_33_TO_1778__q49[17:0] ;
+  assign multiplier_highLow$b = { 1'd0, SEXT_operandB3__q54[16:0] } ;
 
   // submodule multiplier_lowHigh
-  assign multiplier_lowHigh$a = { 1'd0, SEXT_operandA4__q55[16:0] } ;
+  assign multiplier_lowHigh$a = { 1'd0, SEXT_operandA5__q56[16:0] } ;
   assign multiplier_lowHigh$b =
-	     SEXT_SEXT_operandB_BITS_33_TO_1790__q51[17:0] ;
+	     SEXT_SEXT_operandB_BITS_33_TO_1701__q52[17:0] ;
 
   // submodule multiplier_lowLow
-  assign multiplier_lowLow$a = { 1'd0, SEXT_operandA4__q55[16:0] } ;
-  assign multiplier_lowLow$b = { 1'd0, SEXT_operandB2__q53[16:0] } ;
+  assign multiplier_lowLow$a = { 1'd0, SEXT_operandA5__q56[16:0] } ;
+  assign multiplier_lowLow$b = { 1'd0, SEXT_operandB3__q54[16:0] } ;
 
   // submodule registersA
   assign registersA$read_address = ops_tap[36:30] ;
   assign registersA$write_address = ops_tap_7[9:3] ;
-  assign registersA$write_data = { x2_parity__h14420, residue } ;
+  assign registersA$write_data = { x2_parity__h14415, residue } ;
   assign registersA$write_enable = ops_tap_7[10] ;
 
   // submodule registersB
@@ -662,136 +661,136 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_foldedPair_read__13_SRA_33_20_21_BITS_21__ETC___d130 :
 		   SEXT_foldedPair_read__13_SRA_33_20_21_BITS_21__ETC___d130) :
 		22'd0) |
-	     SEXT__0b0_CONCAT_x381__q14[21:0] ;
+	     SEXT__0b0_CONCAT_x380__q14[21:0] ;
   assign IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d290 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
 		   ~SEXT_accumulator_read__54_SRA_33_74_75_BITS_46_ETC___d284 :
 		   SEXT_accumulator_read__54_SRA_33_74_75_BITS_46_ETC___d284) :
 		47'd0) |
-	     SEXT__0b0_CONCAT_x381__q21[46:0] ;
+	     SEXT__0b0_CONCAT_x380__q22[46:0] ;
   assign IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d336 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
 		   ~SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d332 :
 		   SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d332) :
 		22'd0) |
-	     SEXT__0b0_CONCAT_x381__q14[21:0] ;
+	     SEXT__0b0_CONCAT_x380__q14[21:0] ;
   assign IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d72 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
 		   ~SEXT_bus_wget__8_SRA_33_6_7_BITS_42_TO_0_8_SL__ETC___d58 :
 		   SEXT_bus_wget__8_SRA_33_6_7_BITS_42_TO_0_8_SL__ETC___d58) :
 		43'd0) |
-	     SEXT__0b0_CONCAT_x381__q7[42:0] ;
+	     SEXT__0b0_CONCAT_x380__q7[42:0] ;
   assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d129 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_foldedPair_read__13_SRA_33_20_21_BITS_21__ETC___d123 :
 		   SEXT_foldedPair_read__13_SRA_33_20_21_BITS_21__ETC___d123) :
 		22'd0) |
-	     SEXT__0b0_CONCAT_x911__q13[21:0] ;
+	     SEXT__0b0_CONCAT_x910__q13[21:0] ;
   assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d283 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_accumulator_read__54_SRA_33_74_75_BITS_46_ETC___d277 :
 		   SEXT_accumulator_read__54_SRA_33_74_75_BITS_46_ETC___d277) :
 		47'd0) |
-	     SEXT__0b0_CONCAT_x911__q20[46:0] ;
+	     SEXT__0b0_CONCAT_x910__q21[46:0] ;
   assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d331 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d327 :
 		   SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d327) :
 		22'd0) |
-	     SEXT__0b0_CONCAT_x911__q13[21:0] ;
+	     SEXT__0b0_CONCAT_x910__q13[21:0] ;
   assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d54 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_bus_wget__8_SRA_33_6_7_BITS_42_TO_0_8_SL__ETC___d40 :
 		   SEXT_bus_wget__8_SRA_33_6_7_BITS_42_TO_0_8_SL__ETC___d40) :
 		43'd0) |
-	     SEXT__0b0_CONCAT_x911__q5[42:0] ;
+	     SEXT__0b0_CONCAT_x910__q5[42:0] ;
   assign IF_ops_tap_4_read__6_BIT_11_58_THEN_SEXT_term__ETC___d263 =
 	     ops_tap_4[11] ?
-	       { SEXT_term_read__59___d260[70:0], 1'd0 } :
-	       SEXT_term_read__59___d260 ;
-  assign INV_SEXT_foldedPair_read__13_14_BIT_32_CONCAT__ETC__q56 =
+	       { {3{term_CONCAT_0b0__q20[68]}}, term_CONCAT_0b0__q20 } :
+	       { {4{term[67]}}, term } ;
+  assign INV_SEXT_foldedPair_read__13_14_BIT_32_CONCAT__ETC__q57 =
 	     { ~SEXT_foldedPair_read__13___d114[32],
 	       SEXT_foldedPair_read__13___d114[31:0] } ;
-  assign INV_SEXT_folded_read__17_18_BIT_32_CONCAT_SEXT_ETC__q59 =
+  assign INV_SEXT_folded_read__17_18_BIT_32_CONCAT_SEXT_ETC__q60 =
 	     { ~SEXT_folded_read__17___d318[32],
 	       SEXT_folded_read__17___d318[31:0] } ;
   assign SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d150 =
 	     CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q15 +
 	     CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q16 ;
   assign SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d304 =
-	     CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q22 +
-	     CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q23 ;
+	     CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q23 +
+	     CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q24 ;
   assign SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d350 =
-	     CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q27 +
-	     CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q28 ;
+	     CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q28 +
+	     CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q29 ;
   assign SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d90 =
 	     CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_6_4_TH_ETC__q8 +
 	     CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_13_THE_ETC__q9 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q30 =
+  assign SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q31 =
 	     SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d350 +
-	     CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q29 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q32 =
+	     CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q30 ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q33 =
 	     SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d150 +
-	     CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q31 ;
+	     CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q32 ;
   assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_off_ETC___d162 =
-	     { {34{SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q32[21]}},
-	       SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q32 } ;
+	     { {34{SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q33[21]}},
+	       SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q33 } ;
   assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_off_ETC___d362 =
-	     { {34{SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q30[21]}},
-	       SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q30 } ;
+	     { {34{SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q31[21]}},
+	       SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q31 } ;
   assign SEXT_SEXT_accumulator_BITS_71_TO_3378__q19 =
 	     { {47{SEXT_accumulator_BITS_71_TO_337__q18[71]}},
 	       SEXT_accumulator_BITS_71_TO_337__q18 } ;
   assign SEXT_SEXT_foldedPair_BITS_42_TO_3301__q12 =
 	     { {22{SEXT_foldedPair_BITS_42_TO_330__q11[42]}},
 	       SEXT_foldedPair_BITS_42_TO_330__q11 } ;
-  assign SEXT_SEXT_folded_BITS_46_TO_3345__q26 =
-	     { {22{SEXT_folded_BITS_46_TO_334__q25[46]}},
-	       SEXT_folded_BITS_46_TO_334__q25 } ;
-  assign SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q37 =
-	     { {68{SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q36[36]}},
-	       SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q36 } ;
-  assign SEXT_SEXT_operandA_BITS_33_TO_1767__q48 =
-	     { {18{SEXT_operandA_BITS_33_TO_176__q47[33]}},
-	       SEXT_operandA_BITS_33_TO_176__q47 } ;
-  assign SEXT_SEXT_operandB_BITS_33_TO_1790__q51 =
-	     { {18{SEXT_operandB_BITS_33_TO_179__q50[33]}},
-	       SEXT_operandB_BITS_33_TO_179__q50 } ;
+  assign SEXT_SEXT_folded_BITS_46_TO_3356__q27 =
+	     { {22{SEXT_folded_BITS_46_TO_335__q26[46]}},
+	       SEXT_folded_BITS_46_TO_335__q26 } ;
+  assign SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q38 =
+	     { {68{SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q37[36]}},
+	       SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q37 } ;
+  assign SEXT_SEXT_operandA_BITS_33_TO_1778__q49 =
+	     { {18{SEXT_operandA_BITS_33_TO_177__q48[33]}},
+	       SEXT_operandA_BITS_33_TO_177__q48 } ;
+  assign SEXT_SEXT_operandB_BITS_33_TO_1701__q52 =
+	     { {18{SEXT_operandB_BITS_33_TO_170__q51[33]}},
+	       SEXT_operandB_BITS_33_TO_170__q51 } ;
   assign SEXT_SEXT_receive_word_BITS_67_TO_33__q3 =
 	     { {43{SEXT_receive_word_BITS_67_TO_33__q2[67]}},
 	       SEXT_receive_word_BITS_67_TO_33__q2 } ;
-  assign SEXT__0b0_CONCAT_SEXT_accumulator8_BITS_32_TO_09__q40 =
-	     { {47{_0b0_CONCAT_SEXT_accumulator8_BITS_32_TO_0__q39[33]}},
-	       _0b0_CONCAT_SEXT_accumulator8_BITS_32_TO_0__q39 } ;
-  assign SEXT__0b0_CONCAT_SEXT_receive_word2_BITS_32_TO_03__q44 =
-	     { {43{_0b0_CONCAT_SEXT_receive_word2_BITS_32_TO_0__q43[33]}},
-	       _0b0_CONCAT_SEXT_receive_word2_BITS_32_TO_0__q43 } ;
-  assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q35 =
-	     { {68{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q34[34]}},
-	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q34 } ;
-  assign SEXT__0b0_CONCAT_x381__q14 =
-	     { {22{_0b0_CONCAT_x381__q6[2]}}, _0b0_CONCAT_x381__q6 } ;
-  assign SEXT__0b0_CONCAT_x381__q21 =
-	     { {47{_0b0_CONCAT_x381__q6[2]}}, _0b0_CONCAT_x381__q6 } ;
-  assign SEXT__0b0_CONCAT_x381__q7 =
-	     { {43{_0b0_CONCAT_x381__q6[2]}}, _0b0_CONCAT_x381__q6 } ;
-  assign SEXT__0b0_CONCAT_x911__q13 =
-	     { {22{_0b0_CONCAT_x911__q4[2]}}, _0b0_CONCAT_x911__q4 } ;
-  assign SEXT__0b0_CONCAT_x911__q20 =
-	     { {47{_0b0_CONCAT_x911__q4[2]}}, _0b0_CONCAT_x911__q4 } ;
-  assign SEXT__0b0_CONCAT_x911__q5 =
-	     { {43{_0b0_CONCAT_x911__q4[2]}}, _0b0_CONCAT_x911__q4 } ;
+  assign SEXT__0b0_CONCAT_SEXT_accumulator9_BITS_32_TO_00__q41 =
+	     { {47{_0b0_CONCAT_SEXT_accumulator9_BITS_32_TO_0__q40[33]}},
+	       _0b0_CONCAT_SEXT_accumulator9_BITS_32_TO_0__q40 } ;
+  assign SEXT__0b0_CONCAT_SEXT_receive_word3_BITS_32_TO_04__q45 =
+	     { {43{_0b0_CONCAT_SEXT_receive_word3_BITS_32_TO_0__q44[33]}},
+	       _0b0_CONCAT_SEXT_receive_word3_BITS_32_TO_0__q44 } ;
+  assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q36 =
+	     { {68{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q35[34]}},
+	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q35 } ;
+  assign SEXT__0b0_CONCAT_x380__q14 =
+	     { {22{_0b0_CONCAT_x380__q6[2]}}, _0b0_CONCAT_x380__q6 } ;
+  assign SEXT__0b0_CONCAT_x380__q22 =
+	     { {47{_0b0_CONCAT_x380__q6[2]}}, _0b0_CONCAT_x380__q6 } ;
+  assign SEXT__0b0_CONCAT_x380__q7 =
+	     { {43{_0b0_CONCAT_x380__q6[2]}}, _0b0_CONCAT_x380__q6 } ;
+  assign SEXT__0b0_CONCAT_x910__q13 =
+	     { {22{_0b0_CONCAT_x910__q4[2]}}, _0b0_CONCAT_x910__q4 } ;
+  assign SEXT__0b0_CONCAT_x910__q21 =
+	     { {47{_0b0_CONCAT_x910__q4[2]}}, _0b0_CONCAT_x910__q4 } ;
+  assign SEXT__0b0_CONCAT_x910__q5 =
+	     { {43{_0b0_CONCAT_x910__q4[2]}}, _0b0_CONCAT_x910__q4 } ;
   assign SEXT_accumulator_BITS_71_TO_337__q18 =
 	     { {33{accumulator_BITS_71_TO_33__q17[38]}},
 	       accumulator_BITS_71_TO_33__q17 } ;
-  assign SEXT_accumulator__q38 = { {33{accumulator[71]}}, accumulator } ;
+  assign SEXT_accumulator__q39 = { {33{accumulator[71]}}, accumulator } ;
   assign SEXT_accumulator_read__54_SRA_33_74_75_BITS_46_ETC___d277 =
 	     SEXT_SEXT_accumulator_BITS_71_TO_3378__q19[46:0] <<
 	     offsetBits[4:0] ;
@@ -851,64 +850,63 @@ module coxrower_mkRower(CLK,
 	     offsetBits[39:35] ;
   assign SEXT_foldedPair_read__13___d114 =
 	     { {33{foldedPair[42]}}, foldedPair } ;
-  assign SEXT_folded_BITS_46_TO_334__q25 =
-	     { {33{folded_BITS_46_TO_33__q24[13]}},
-	       folded_BITS_46_TO_33__q24 } ;
+  assign SEXT_folded_BITS_46_TO_335__q26 =
+	     { {33{folded_BITS_46_TO_33__q25[13]}},
+	       folded_BITS_46_TO_33__q25 } ;
   assign SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d327 =
-	     SEXT_SEXT_folded_BITS_46_TO_3345__q26[21:0] << offsetBits[4:0] ;
+	     SEXT_SEXT_folded_BITS_46_TO_3356__q27[21:0] << offsetBits[4:0] ;
   assign SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d332 =
-	     SEXT_SEXT_folded_BITS_46_TO_3345__q26[21:0] <<
+	     SEXT_SEXT_folded_BITS_46_TO_3356__q27[21:0] <<
 	     offsetBits[25:21] ;
   assign SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d340 =
-	     SEXT_SEXT_folded_BITS_46_TO_3345__q26[21:0] << offsetBits[11:7] ;
+	     SEXT_SEXT_folded_BITS_46_TO_3356__q27[21:0] << offsetBits[11:7] ;
   assign SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d344 =
-	     SEXT_SEXT_folded_BITS_46_TO_3345__q26[21:0] <<
+	     SEXT_SEXT_folded_BITS_46_TO_3356__q27[21:0] <<
 	     offsetBits[32:28] ;
   assign SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d351 =
-	     SEXT_SEXT_folded_BITS_46_TO_3345__q26[21:0] <<
+	     SEXT_SEXT_folded_BITS_46_TO_3356__q27[21:0] <<
 	     offsetBits[18:14] ;
   assign SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d355 =
-	     SEXT_SEXT_folded_BITS_46_TO_3345__q26[21:0] <<
+	     SEXT_SEXT_folded_BITS_46_TO_3356__q27[21:0] <<
 	     offsetBits[39:35] ;
   assign SEXT_folded_read__17___d318 = { {33{folded[46]}}, folded } ;
   assign SEXT_multiplier_highHigh_product__31_32_BITS_3_ETC___d249 =
-	     ({ SEXT_multiplier_highHighproduct__q33[33:0], 34'd0 } |
-	      SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q35[67:0]) +
-	     { SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q37[50:0],
+	     ({ SEXT_multiplier_highHighproduct__q34[33:0], 34'd0 } |
+	      SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q36[67:0]) +
+	     { SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q38[50:0],
 	       17'd0 } ;
-  assign SEXT_multiplier_highHighproduct__q33 =
+  assign SEXT_multiplier_highHighproduct__q34 =
 	     { {68{multiplier_highHigh$product[35]}},
 	       multiplier_highHigh$product } ;
-  assign SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q36 =
+  assign SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q37 =
 	     { multiplier_highLow$product[35], multiplier_highLow$product } +
 	     { multiplier_lowHigh$product[35], multiplier_lowHigh$product } ;
-  assign SEXT_operandA4__q55 = { {18{operandA__q54[33]}}, operandA__q54 } ;
-  assign SEXT_operandA_BITS_33_TO_176__q47 =
-	     { {17{operandA_BITS_33_TO_17__q46[16]}},
-	       operandA_BITS_33_TO_17__q46 } ;
-  assign SEXT_operandB2__q53 = { {18{operandB__q52[33]}}, operandB__q52 } ;
-  assign SEXT_operandB_BITS_33_TO_179__q50 =
-	     { {17{operandB_BITS_33_TO_17__q49[16]}},
-	       operandB_BITS_33_TO_17__q49 } ;
+  assign SEXT_operandA5__q56 = { {18{operandA__q55[33]}}, operandA__q55 } ;
+  assign SEXT_operandA_BITS_33_TO_177__q48 =
+	     { {17{operandA_BITS_33_TO_17__q47[16]}},
+	       operandA_BITS_33_TO_17__q47 } ;
+  assign SEXT_operandB3__q54 = { {18{operandB__q53[33]}}, operandB__q53 } ;
+  assign SEXT_operandB_BITS_33_TO_170__q51 =
+	     { {17{operandB_BITS_33_TO_17__q50[16]}},
+	       operandB_BITS_33_TO_17__q50 } ;
   assign SEXT_operandB_read__07___d223 = { operandB[33], operandB } ;
   assign SEXT_receive_word_BITS_67_TO_33__q2 =
 	     { {33{receive_word_BITS_67_TO_33__q1[34]}},
 	       receive_word_BITS_67_TO_33__q1 } ;
-  assign SEXT_receive_word__q42 = { {33{receive_word[67]}}, receive_word } ;
-  assign SEXT_term_read__59___d260 = { {4{term[67]}}, term } ;
-  assign _0b0_CONCAT_SEXT_accumulator8_BITS_32_TO_0__q39 =
-	     { 1'b0, SEXT_accumulator__q38[32:0] } ;
-  assign _0b0_CONCAT_SEXT_receive_word2_BITS_32_TO_0__q43 =
-	     { 1'b0, SEXT_receive_word__q42[32:0] } ;
-  assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q34 =
+  assign SEXT_receive_word__q43 = { {33{receive_word[67]}}, receive_word } ;
+  assign _0b0_CONCAT_SEXT_accumulator9_BITS_32_TO_0__q40 =
+	     { 1'b0, SEXT_accumulator__q39[32:0] } ;
+  assign _0b0_CONCAT_SEXT_receive_word3_BITS_32_TO_0__q44 =
+	     { 1'b0, SEXT_receive_word__q43[32:0] } ;
+  assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q35 =
 	     { 1'b0, multiplier_lowLow$product[33:0] } ;
-  assign _0b0_CONCAT_x381__q6 = { 1'b0, x__h8381 } ;
-  assign _0b0_CONCAT_x911__q4 = { 1'b0, x__h7911 } ;
+  assign _0b0_CONCAT_x380__q6 = { 1'b0, x__h8380 } ;
+  assign _0b0_CONCAT_x910__q4 = { 1'b0, x__h7910 } ;
   assign accumulator_BITS_71_TO_33__q17 = accumulator[71:33] ;
   assign foldedPair_BITS_42_TO_33__q10 = foldedPair[42:33] ;
-  assign folded_BITS_46_TO_33__q24 = folded[46:33] ;
-  assign operandA_BITS_33_TO_17__q46 = operandA[33:17] ;
-  assign operandA__q54 = operandA ;
+  assign folded_BITS_46_TO_33__q25 = folded[46:33] ;
+  assign operandA_BITS_33_TO_17__q47 = operandA[33:17] ;
+  assign operandA__q55 = operandA ;
   assign operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d423 =
 	     operandA[8:0] ^ operandA[17:9] ^ operandA[26:18] ^
 	     { 2'd0, operandA[33:27] } ;
@@ -916,8 +914,8 @@ module coxrower_mkRower(CLK,
 	     operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d423[2:0] ^
 	     operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d423[5:3] ^
 	     operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d423[8:6] ;
-  assign operandB_BITS_33_TO_17__q49 = operandB[33:17] ;
-  assign operandB__q52 = operandB ;
+  assign operandB_BITS_33_TO_17__q50 = operandB[33:17] ;
+  assign operandB__q53 = operandB ;
   assign operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d448 =
 	     operandB[8:0] ^ operandB[17:9] ^ operandB[26:18] ^
 	     { 2'd0, operandB[33:27] } ;
@@ -927,8 +925,8 @@ module coxrower_mkRower(CLK,
 	     operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d448[8:6] ;
   assign operandB_read__07_XOR_compare_word___d467 = operandB ^ compare_word ;
   assign parityA_read__12_BIT_1_13_AND_IF_parityA_read__ETC___d462 =
-	     parityA[1] && parityA[0] == y__h15061 ||
-	     parityB[1] && parityB[0] == y__h15337 ;
+	     parityA[1] && parityA[0] == y__h15056 ||
+	     parityB[1] && parityB[0] == y__h15332 ;
   assign receive_word_BITS_67_TO_33__q1 = receive_word[67:33] ;
   assign residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d377 =
 	     residue[8:0] ^ residue[17:9] ^ residue[26:18] ^
@@ -945,7 +943,7 @@ module coxrower_mkRower(CLK,
 	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d399[2:0] ^
 	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d399[5:3] ^
 	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d399[8:6] ;
-  assign sum__h10944 =
+  assign sum__h10943 =
 	     { { operandA[33], operandA }, 1'b1 } +
 	     { (ops_tap_2[15:14] == 2'd2) ?
 		 ~SEXT_operandB_read__07___d223 :
@@ -957,24 +955,25 @@ module coxrower_mkRower(CLK,
 		 ~IF_ops_tap_4_read__6_BIT_11_58_THEN_SEXT_term__ETC___d263 :
 		 IF_ops_tap_4_read__6_BIT_11_58_THEN_SEXT_term__ETC___d263,
 	       ops_tap_4[12] } ;
-  assign x2_parity__h14420 =
+  assign term_CONCAT_0b0__q20 = { term, 1'b0 } ;
+  assign x2_parity__h14415 =
 	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d382[0] ^
 	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d382[1] ^
 	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d382[2] ;
-  assign x__h16131 =
+  assign x__h16126 =
 	     operandB_read__07_XOR_compare_word___d467[16:0] |
 	     operandB_read__07_XOR_compare_word___d467[33:17] ;
-  assign x__h7911 =
+  assign x__h7910 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign x__h8381 =
+  assign x__h8380 =
 	     (offsetBits[26] ? 2'd1 : 2'd0) + (offsetBits[33] ? 2'd1 : 2'd0) +
 	     (offsetBits[40] ? 2'd1 : 2'd0) ;
-  assign y__h15061 =
+  assign y__h15056 =
 	     ~(operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d428[0] ^
 	       operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d428[1] ^
 	       operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d428[2]) ;
-  assign y__h15337 =
+  assign y__h15332 =
 	     ~(operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d453[0] ^
 	       operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d453[1] ^
 	       operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d453[2]) ;
@@ -1054,10 +1053,10 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_5[43])
       1'd0:
-	  CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q22 =
+	  CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q23 =
 	      IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d283;
       1'd1:
-	  CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q22 =
+	  CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q23 =
 	      IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d290;
     endcase
   end
@@ -1068,14 +1067,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_5[43])
       1'd0:
-	  CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q23 =
+	  CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q24 =
 	      offsetBits[13] ?
 		(offsetBits[12] ?
 		   ~SEXT_accumulator_read__54_SRA_33_74_75_BITS_46_ETC___d294 :
 		   SEXT_accumulator_read__54_SRA_33_74_75_BITS_46_ETC___d294) :
 		47'd0;
       1'd1:
-	  CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q23 =
+	  CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q24 =
 	      offsetBits[34] ?
 		(offsetBits[33] ?
 		   ~SEXT_accumulator_read__54_SRA_33_74_75_BITS_46_ETC___d298 :
@@ -1089,10 +1088,10 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_6[43])
       1'd0:
-	  CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q27 =
+	  CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q28 =
 	      IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d331;
       1'd1:
-	  CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q27 =
+	  CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q28 =
 	      IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d336;
     endcase
   end
@@ -1103,14 +1102,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_6[43])
       1'd0:
-	  CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q28 =
+	  CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q29 =
 	      offsetBits[13] ?
 		(offsetBits[12] ?
 		   ~SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d340 :
 		   SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d340) :
 		22'd0;
       1'd1:
-	  CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q28 =
+	  CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q29 =
 	      offsetBits[34] ?
 		(offsetBits[33] ?
 		   ~SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d344 :
@@ -1125,14 +1124,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_6[43])
       1'd0:
-	  CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q29 =
+	  CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q30 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
 		   ~SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d351 :
 		   SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d351) :
 		22'd0;
       1'd1:
-	  CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q29 =
+	  CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q30 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
 		   ~SEXT_folded_read__17_SRA_33_24_25_BITS_21_TO_0_ETC___d355 :
@@ -1147,14 +1146,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_1[43])
       1'd0:
-	  CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q31 =
+	  CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q32 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
 		   ~SEXT_foldedPair_read__13_SRA_33_20_21_BITS_21__ETC___d151 :
 		   SEXT_foldedPair_read__13_SRA_33_20_21_BITS_21__ETC___d151) :
 		22'd0;
       1'd1:
-	  CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q31 =
+	  CASE_ops_tap_1_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q32 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
 		   ~SEXT_foldedPair_read__13_SRA_33_20_21_BITS_21__ETC___d155 :
@@ -1169,14 +1168,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_5[43])
       1'd0:
-	  CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q41 =
+	  CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q42 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
 		   ~SEXT_accumulator_read__54_SRA_33_74_75_BITS_46_ETC___d305 :
 		   SEXT_accumulator_read__54_SRA_33_74_75_BITS_46_ETC___d305) :
 		47'd0;
       1'd1:
-	  CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q41 =
+	  CASE_ops_tap_5_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q42 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
 		   ~SEXT_accumulator_read__54_SRA_33_74_75_BITS_46_ETC___d309 :
@@ -1191,14 +1190,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap[43])
       1'd0:
-	  CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_20_THE_ETC__q45 =
+	  CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_20_THE_ETC__q46 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
 		   ~SEXT_bus_wget__8_SRA_33_6_7_BITS_42_TO_0_8_SL__ETC___d93 :
 		   SEXT_bus_wget__8_SRA_33_6_7_BITS_42_TO_0_8_SL__ETC___d93) :
 		43'd0;
       1'd1:
-	  CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_20_THE_ETC__q45 =
+	  CASE_ops_tap_BIT_43_0_IF_offsetBits_BIT_20_THE_ETC__q46 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
 		   ~SEXT_bus_wget__8_SRA_33_6_7_BITS_42_TO_0_8_SL__ETC___d99 :
@@ -1209,19 +1208,19 @@ module coxrower_mkRower(CLK,
   always@(ops_tap_1 or
 	  written or
 	  registersA$read_data or
-	  INV_SEXT_foldedPair_read__13_14_BIT_32_CONCAT__ETC__q56 or
+	  INV_SEXT_foldedPair_read__13_14_BIT_32_CONCAT__ETC__q57 or
 	  SEXT_SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_off_ETC___d162)
   begin
     case (ops_tap_1[41:40])
       2'd0:
-	  CASE_ops_tap_1_BITS_41_TO_40_0_registersAread_ETC__q57 =
+	  CASE_ops_tap_1_BITS_41_TO_40_0_registersAread_ETC__q58 =
 	      registersA$read_data[33:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_41_TO_40_0_registersAread_ETC__q57 =
-	      { INV_SEXT_foldedPair_read__13_14_BIT_32_CONCAT__ETC__q56[32],
-		INV_SEXT_foldedPair_read__13_14_BIT_32_CONCAT__ETC__q56 } +
+	  CASE_ops_tap_1_BITS_41_TO_40_0_registersAread_ETC__q58 =
+	      { INV_SEXT_foldedPair_read__13_14_BIT_32_CONCAT__ETC__q57[32],
+		INV_SEXT_foldedPair_read__13_14_BIT_32_CONCAT__ETC__q57 } +
 	      SEXT_SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_off_ETC___d162[33:0];
-      default: CASE_ops_tap_1_BITS_41_TO_40_0_registersAread_ETC__q57 =
+      default: CASE_ops_tap_1_BITS_41_TO_40_0_registersAread_ETC__q58 =
 		   written;
     endcase
   end
@@ -1229,12 +1228,12 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_1[38:37])
       2'd0:
-	  CASE_ops_tap_1_BITS_38_TO_37_0_registersBread_ETC__q58 =
+	  CASE_ops_tap_1_BITS_38_TO_37_0_registersBread_ETC__q59 =
 	      registersB$read_data[33:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_38_TO_37_0_registersBread_ETC__q58 =
+	  CASE_ops_tap_1_BITS_38_TO_37_0_registersBread_ETC__q59 =
 	      constants$read_data[33:0];
-      default: CASE_ops_tap_1_BITS_38_TO_37_0_registersBread_ETC__q58 =
+      default: CASE_ops_tap_1_BITS_38_TO_37_0_registersBread_ETC__q59 =
 		   written;
     endcase
   end

@@ -13,7 +13,7 @@
 // offsets                        O    36 reg
 // wipe                           O    10 reg
 // imageWrite                     O    91
-// imagePlace                     O    15 reg
+// imagePlace                     O    15
 // imageCompare                   O    91
 // inputWrite                     O    41 reg
 // window                         O     1 reg
@@ -412,15 +412,6 @@ module coxrower_mkHost(CLK,
   reg regions_loading_parity;
   wire regions_loading_parity$D_IN, regions_loading_parity$EN;
 
-  // register regions_memory
-  reg [1 : 0] regions_memory;
-  wire [1 : 0] regions_memory$D_IN;
-  wire regions_memory$EN;
-
-  // register regions_memory_parity
-  reg regions_memory_parity;
-  wire regions_memory_parity$D_IN, regions_memory_parity$EN;
-
   // register regions_page
   reg [10 : 0] regions_page;
   wire [10 : 0] regions_page$D_IN;
@@ -438,16 +429,6 @@ module coxrower_mkHost(CLK,
   // register regions_stored_parity
   reg regions_stored_parity;
   wire regions_stored_parity$D_IN, regions_stored_parity$EN;
-
-  // register regions_wordInPage
-  reg [5 : 0] regions_wordInPage;
-  wire [5 : 0] regions_wordInPage$D_IN;
-  wire regions_wordInPage$EN;
-
-  // register regions_wordInPage_parity
-  reg [1 : 0] regions_wordInPage_parity;
-  wire [1 : 0] regions_wordInPage_parity$D_IN;
-  wire regions_wordInPage_parity$EN;
 
   // register registerValue
   reg [31 : 0] registerValue;
@@ -526,60 +507,62 @@ module coxrower_mkHost(CLK,
   wire regions_offsetTable$write_enable;
 
   // remaining internal signals
-  reg [31 : 0] CASE_phase_1_cycles_read__4_PLUS_1_83_2_cycles_ETC__q13;
-  reg [10 : 0] CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10,
-	       SEL_ARR_codeWords_PLUS_63_09_BITS_16_TO_6_10_2_ETC___d717;
-  reg [8 : 0] CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12;
-  wire [89 : 0] loadAddress_read__65_BITS_17_TO_16_23_CONCAT_I_ETC___d1178;
-  wire [63 : 0] word__h66778;
-  wire [43 : 0] IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d752,
-		IF_regions_memory_read__46_EQ_3_40_THEN_region_ETC___d750;
+  reg [31 : 0] CASE_phase_1_cycles_read__4_PLUS_1_53_2_cycles_ETC__q12;
+  reg [10 : 0] CASE_loadAddress_BITS_17_TO_16_0_regions_freeP_ETC__q8,
+	       SEL_ARR_codeWords_PLUS_63_80_BITS_16_TO_6_81_2_ETC___d689;
+  reg [8 : 0] CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11;
+  wire [89 : 0] loadAddress_read__65_BITS_17_TO_16_88_CONCAT_I_ETC___d1138;
+  wire [63 : 0] word__h59498;
+  wire [43 : 0] IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d724,
+		IF_loadAddress_read__65_BITS_17_TO_16_88_EQ_3__ETC___d722;
   wire [42 : 0] x__h21756;
-  wire [31 : 0] _256_PLUS_numberWords__q8,
-		buswget_BITS_31_TO_0__q11,
-		codeWords_PLUS_63__q7,
-		constantWords_PLUS_tableWords_PLUS_63__q9,
-		cycles_read__4_PLUS_1___d983,
-		statusWord__h65773,
-		x__h66084,
-		x_data__h66335;
+  wire [31 : 0] _256_PLUS_numberWords__q6,
+		buswget_BITS_31_TO_0__q9,
+		codeWords_PLUS_63__q5,
+		constantWords_PLUS_tableWords_PLUS_63__q7,
+		cycles_read__4_PLUS_1___d953,
+		statusWord__h63273,
+		x__h63584,
+		x_data__h63835;
   wire [28 : 0] x__h31431;
-  wire [15 : 0] IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527;
-  wire [10 : 0] IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3,
+  wire [15 : 0] IF_imageAddress_BITS_17_TO_16_EQ_2_THEN_0_CONC_ETC__q10,
+		IF_loadAddress_read__65_BITS_17_TO_16_88_EQ_2__ETC___d1134,
+		imageAddress_read__84_BITS_15_TO_0_93_PLUS_IF__ETC___d496;
+  wire [10 : 0] IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q1,
+		IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q2,
+		IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3,
 		IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q4,
-		IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q5,
-		IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q6,
-		regions_page_read__63_PLUS_1___d741,
+		regions_page_read__51_PLUS_1___d713,
 		x__h21475,
 		x__h21494,
 		x__h21707,
 		x__h47719,
 		x__h47738,
 		x__h47951,
-		x__h53779,
-		x__h72925,
-		x__h73138,
-		x__h79325,
-		x__h79538,
+		x__h52543,
+		x__h70370,
+		x__h70583,
+		x__h76770,
+		x__h76983,
 		y__h21708,
 		y__h21797,
 		y__h47952,
-		y__h73139,
-		y__h73228,
-		y__h79539;
-  wire [9 : 0] regions_row_wget__09_BITS_9_TO_0_42_XOR_region_ETC___d649;
-  wire [8 : 0] IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d683,
-	       IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d611,
-	       resultRead_read__072_BITS_8_TO_0_073_XOR_resul_ETC___d1080,
+		y__h70584,
+		y__h70673,
+		y__h76984;
+  wire [9 : 0] regions_row_wget__81_BITS_9_TO_0_13_XOR_region_ETC___d620;
+  wire [8 : 0] IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d654,
+	       IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d583,
+	       resultRead_read__042_BITS_8_TO_0_043_XOR_resul_ETC___d1050,
 	       x__h2766,
 	       x__h43254,
 	       x__h43271,
 	       x__h43484,
-	       x__h78218,
-	       x__h78431,
+	       x__h75663,
+	       x__h75876,
 	       y__h43485,
-	       y__h78432;
-  wire [7 : 0] shown__h65771,
+	       y__h75877;
+  wire [7 : 0] shown__h63271,
 	       x__h11996,
 	       x__h12013,
 	       x__h12226,
@@ -595,17 +578,17 @@ module coxrower_mkHost(CLK,
 	       x__h40319,
 	       x__h40338,
 	       x__h40551,
-	       x__h66192,
-	       x__h70944,
-	       x__h71157,
-	       x__h72139,
-	       x__h72352,
-	       x__h75513,
-	       x__h75726,
-	       x__h75907,
-	       x__h76120,
-	       x__h77832,
-	       x__h78045,
+	       x__h63692,
+	       x__h68389,
+	       x__h68602,
+	       x__h69584,
+	       x__h69797,
+	       x__h72958,
+	       x__h73171,
+	       x__h73352,
+	       x__h73565,
+	       x__h75277,
+	       x__h75490,
 	       y__h12227,
 	       y__h18854,
 	       y__h31383,
@@ -613,61 +596,59 @@ module coxrower_mkHost(CLK,
 	       y__h32969,
 	       y__h40552,
 	       y__h40639,
-	       y__h71158,
-	       y__h72353,
-	       y__h75727,
-	       y__h75814,
-	       y__h76121,
-	       y__h78046,
-	       y__h78133;
-  wire [5 : 0] IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC__q2;
-  wire [4 : 0] IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d887;
-  wire [3 : 0] _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d700,
+	       y__h68603,
+	       y__h69798,
+	       y__h73172,
+	       y__h73259,
+	       y__h73566,
+	       y__h75491,
+	       y__h75578;
+  wire [4 : 0] IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d859;
+  wire [3 : 0] _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d671,
 	       x__h20217,
 	       x__h20234,
 	       x__h20447,
 	       x__h34333,
 	       x__h34350,
 	       x__h34563,
-	       x__h72524,
-	       x__h72737,
-	       x__h76292,
-	       x__h76505,
+	       x__h69969,
+	       x__h70182,
+	       x__h73737,
+	       x__h73950,
 	       y__h20448,
 	       y__h34564,
-	       y__h72738,
-	       y__h76506;
-  wire [2 : 0] IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d688,
-	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498,
-	       regions_row_wget__09_BITS_9_TO_0_42_XOR_region_ETC___d657,
-	       resultRead_read__072_BITS_8_TO_0_073_XOR_resul_ETC___d1085,
+	       y__h70183,
+	       y__h73951;
+  wire [2 : 0] IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d659,
+	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470,
+	       regions_row_wget__81_BITS_9_TO_0_13_XOR_region_ETC___d628,
+	       resultRead_read__042_BITS_8_TO_0_043_XOR_resul_ETC___d1055,
 	       x__h2487,
 	       x__h2504,
 	       x__h2717,
 	       x__h27210,
 	       x__h27229,
 	       x__h27442,
-	       x__h53498,
-	       x__h53517,
-	       x__h53730,
-	       x__h68638,
-	       x__h68851,
-	       x__h74468,
-	       x__h74681,
-	       x__h81190,
-	       x__h81403,
+	       x__h52262,
+	       x__h52281,
+	       x__h52494,
+	       x__h66083,
+	       x__h66296,
+	       x__h71913,
+	       x__h72126,
+	       x__h78246,
+	       x__h78459,
 	       y__h27443,
 	       y__h27565,
-	       y__h53731,
-	       y__h53818,
-	       y__h74682,
-	       y__h74804,
-	       y__h81404,
-	       y__h81491;
-  wire [1 : 0] IF_IF_bus_wget__03_BIT_32_04_AND_bus_wget__03__ETC___d957,
-	       IF_phase_read_EQ_1_47_AND_NOT_ended_wget__48_E_ETC___d955,
-	       imageAddress_BITS_17_TO_16__q1,
-	       regions_count_wget__35_BITS_1_TO_0_33_XOR_regi_ETC___d638,
+	       y__h52495,
+	       y__h52582,
+	       y__h72127,
+	       y__h72249,
+	       y__h78460,
+	       y__h78547;
+  wire [1 : 0] IF_IF_bus_wget__75_BIT_32_76_AND_bus_wget__75__ETC___d927,
+	       IF_phase_read_EQ_1_17_AND_NOT_ended_wget__18_E_ETC___d925,
+	       regions_count_wget__04_BITS_1_TO_0_04_XOR_regi_ETC___d609,
 	       x__h10402,
 	       x__h10419,
 	       x__h10632,
@@ -676,74 +657,68 @@ module coxrower_mkHost(CLK,
 	       x__h24332,
 	       x__h24545,
 	       x__h46247,
-	       x__h54734,
-	       x__h54753,
-	       x__h54966,
-	       x__h70559,
-	       x__h70772,
-	       x__h73694,
-	       x__h73907,
-	       x__h81572,
-	       x__h81785,
+	       x__h68004,
+	       x__h68217,
+	       x__h71139,
+	       x__h71352,
 	       y__h10633,
 	       y__h24546,
-	       y__h70773,
-	       y__h73908;
-  wire IF_curves_ULE_1_01_THEN_IF_starting_read__16_T_ETC___d784,
-       IF_curves_ULE_1_01_THEN_bus_wget__03_BITS_10_T_ETC___d873,
-       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d544,
-       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d549,
-       NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d566,
-       NOT_absentMatch_parity_read__112_EQ_INV_absent_ETC___d1126,
-       NOT_accepted_parity_read__050_EQ_INV_accepted__ETC___d1064,
-       NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d969,
-       NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d666,
-       NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d669,
-       NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d697,
-       NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d722,
-       NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d775,
-       NOT_imageLow_parity_read__097_EQ_INV_imageLow__ETC___d1111,
-       NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513,
-       NOT_phase_parity_read__95_EQ_INV_phase_read_BI_ETC___d1009,
-       NOT_phase_parity_read__95_EQ_INV_phase_read_BI_ETC___d1129,
-       NOT_refused_parity_read__010_EQ_INV_refused_re_ETC___d1024,
-       NOT_regions_freePages_parity_read__130_EQ_INV__ETC___d1144,
-       NOT_regions_page_parity_read__145_EQ_INV_regio_ETC___d1156,
-       NOT_shownWindow_parity_read__026_EQ_INV_shownW_ETC___d1034,
-       NOT_wiping_parity_read__065_EQ_INV_wiping_read_ETC___d1095,
-       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d537,
-       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539,
-       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d542,
-       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d595,
-       _0_OR_NOT_bus_wget__03_BIT_32_04_80_OR_NOT_bus__ETC___d593,
-       _0_OR_NOT_bus_wget__03_BIT_32_04_80_OR_NOT_bus__ETC___d597,
-       armed_read__24_OR_NOT_armed_inverse_read__25_2_ETC___d959,
-       bus_wget__03_BITS_42_TO_34_05_ULT_256___d797,
-       bus_wget__03_BIT_32_04_AND_NOT_bus_wget__03_BI_ETC___d943,
-       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d575,
-       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d578,
-       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d606,
-       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d630,
-       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d726,
-       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d762,
-       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d892,
-       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d914,
-       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d928,
-       comparing_read__45_AND_curves_ULE_1_01_OR_regi_ETC___d1180,
-       curves_ULE_1_01_OR_bus_wget__03_BIT_32_04_AND__ETC___d734,
-       curves_ULE_1___d501,
-       faulted_read__35_EQ_faulted_inverse_read__36_0_ETC___d1047,
-       imageAddress_read__84_BITS_17_TO_16_16_EQ_0_17_ETC___d572,
-       loadingImage_read__39_AND_accepted_read__02_BI_ETC___d1165,
-       loadingImage_read__39_AND_accepted_read__02_BI_ETC___d918,
-       locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d587,
-       phase_read_EQ_1_47_AND_NOT_ended_wget__48_EQ_0_ETC___d952,
-       refused_read__4_AND_NOT_IF_bus_wget__03_BIT_32_ETC___d907,
-       regions_count_wget__35_BITS_1_TO_0_33_XOR_regi_ETC___d664,
-       regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d718,
-       regions_stored_read__31_AND_NOT_regions_page_r_ETC___d731,
-       x2_parity__h60809,
-       x2_parity__h61842,
+	       y__h68218,
+	       y__h71353;
+  wire IF_curves_ULE_1_73_THEN_IF_starting_read__16_T_ETC___d756,
+       IF_curves_ULE_1_73_THEN_bus_wget__75_BITS_10_T_ETC___d845,
+       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d513,
+       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d518,
+       NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d535,
+       NOT_absentMatch_parity_read__082_EQ_INV_absent_ETC___d1096,
+       NOT_accepted_parity_read__020_EQ_INV_accepted__ETC___d1034,
+       NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d939,
+       NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d637,
+       NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d640,
+       NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d668,
+       NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d694,
+       NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d747,
+       NOT_imageLow_parity_read__067_EQ_INV_imageLow__ETC___d1081,
+       NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485,
+       NOT_phase_parity_read__65_EQ_INV_phase_read_BI_ETC___d1099,
+       NOT_phase_parity_read__65_EQ_INV_phase_read_BI_ETC___d979,
+       NOT_refused_parity_read__80_EQ_INV_refused_rea_ETC___d994,
+       NOT_regions_freePages_parity_read__100_EQ_INV__ETC___d1114,
+       NOT_shownWindow_parity_read__96_EQ_INV_shownWi_ETC___d1004,
+       NOT_wiping_parity_read__035_EQ_INV_wiping_read_ETC___d1065,
+       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d506,
+       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508,
+       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d511,
+       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d564,
+       _0_OR_NOT_bus_wget__75_BIT_32_76_49_OR_NOT_bus__ETC___d562,
+       _0_OR_NOT_bus_wget__75_BIT_32_76_49_OR_NOT_bus__ETC___d566,
+       armed_read__24_OR_NOT_armed_inverse_read__25_2_ETC___d929,
+       bus_wget__75_BITS_42_TO_34_77_ULT_256___d769,
+       bus_wget__75_BIT_32_76_AND_NOT_bus_wget__75_BI_ETC___d913,
+       bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d544,
+       bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d547,
+       bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d578,
+       bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d601,
+       bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d698,
+       bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d734,
+       bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d864,
+       bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d886,
+       bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d898,
+       comparing_read__45_AND_curves_ULE_1_73_OR_regi_ETC___d1143,
+       curves_ULE_1_73_OR_bus_wget__75_BIT_32_76_AND__ETC___d706,
+       curves_ULE_1___d473,
+       faulted_read__35_EQ_faulted_inverse_read__36_0_ETC___d1017,
+       imageAddress_read__84_BITS_17_TO_16_88_EQ_0_89_ETC___d541,
+       loadingImage_read__39_AND_accepted_read__02_BI_ETC___d1127,
+       loadingImage_read__39_AND_accepted_read__02_BI_ETC___d890,
+       locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d556,
+       phase_read_EQ_1_17_AND_NOT_ended_wget__18_EQ_0_ETC___d922,
+       refused_read__4_AND_NOT_IF_bus_wget__75_BIT_32_ETC___d879,
+       regions_count_wget__04_BITS_1_TO_0_04_XOR_regi_ETC___d635,
+       regions_page_read__51_ULT_SEL_ARR_codeWords_PL_ETC___d690,
+       regions_stored_read__31_AND_NOT_regions_page_r_ETC___d703,
+       x2_parity__h58293,
+       x2_parity__h59326,
        x__h13590,
        x__h13607,
        x__h17037,
@@ -768,22 +743,19 @@ module coxrower_mkHost(CLK,
        x__h49813,
        x__h51027,
        x__h51046,
-       x__h52263,
-       x__h52282,
-       x__h55966,
-       x__h55985,
+       x__h53496,
+       x__h53515,
        x__h5652,
        x__h5669,
-       x__h68257,
+       x__h65702,
        x__h7235,
        x__h7252,
-       x__h78928,
-       x__h80801,
+       x__h76373,
        x__h8818,
        x__h8835,
        x__h899,
        x__h916,
-       x_parity__h65869;
+       x_parity__h63369;
 
   // value method block_avalon_readdata
   assign avalon_avs_readdata =
@@ -803,16 +775,20 @@ module coxrower_mkHost(CLK,
 
   // value method block_imageWrite
   assign imageWrite =
-	     { loadingImage_read__39_AND_accepted_read__02_BI_ETC___d1165,
-	       loadAddress_read__65_BITS_17_TO_16_23_CONCAT_I_ETC___d1178 } ;
+	     { loadingImage_read__39_AND_accepted_read__02_BI_ETC___d1127,
+	       loadAddress_read__65_BITS_17_TO_16_88_CONCAT_I_ETC___d1138 } ;
 
   // value method block_imagePlace
-  assign imagePlace = { regions_page[8:0], regions_wordInPage } ;
+  assign imagePlace =
+	     curves_ULE_1___d473 ?
+	       IF_loadAddress_read__65_BITS_17_TO_16_88_EQ_2__ETC___d1134[14:0] :
+	       { regions_page[8:0],
+		 IF_loadAddress_read__65_BITS_17_TO_16_88_EQ_2__ETC___d1134[5:0] } ;
 
   // value method block_imageCompare
   assign imageCompare =
-	     { comparing_read__45_AND_curves_ULE_1_01_OR_regi_ETC___d1180,
-	       loadAddress_read__65_BITS_17_TO_16_23_CONCAT_I_ETC___d1178 } ;
+	     { comparing_read__45_AND_curves_ULE_1_73_OR_regi_ETC___d1143,
+	       loadAddress_read__65_BITS_17_TO_16_88_CONCAT_I_ETC___d1138 } ;
 
   // value method block_inputWrite
   assign inputWrite = { loadingInput, accepted[41:34], accepted[31:0] } ;
@@ -849,19 +825,19 @@ module coxrower_mkHost(CLK,
   assign cycles_written$wget =
 	     (bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0) ?
 	       32'd0 :
-	       CASE_phase_1_cycles_read__4_PLUS_1_83_2_cycles_ETC__q13 ;
+	       CASE_phase_1_cycles_read__4_PLUS_1_53_2_cycles_ETC__q12 ;
   assign interrupts_written$whas = bus$wget[32] && bus$wget[42:34] == 9'd9 ;
   assign armed_written$wget = armed || !armed_inverse || wiped == 9'd271 ;
   assign faulted_written$wget =
 	     (armed || !armed_inverse) && putAlarm_alarm ||
 	     (faulted || !faulted_inverse) &&
-	     !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d887[0] ;
+	     !IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d859[0] ;
   assign owner_written$whas =
 	     bus$wget[32] && bus$wget[42:34] == 9'd20 && !owned ;
   assign writeCount_written$wget = writeCount + 16'd1 ;
   assign operation_written$wget =
 	     (bus$wget[32] && bus$wget[42:34] == 9'd5 &&
-	      IF_curves_ULE_1_01_THEN_bus_wget__03_BITS_10_T_ETC___d873 &&
+	      IF_curves_ULE_1_73_THEN_bus_wget__75_BITS_10_T_ETC___d845 &&
 	      { 8'd0, bus$wget[31:8] } < 32'd8) ?
 	       bus$wget[7:0] :
 	       8'd255 ;
@@ -872,7 +848,7 @@ module coxrower_mkHost(CLK,
   assign imageLow_written$whas =
 	     bus$wget[32] &&
 	     (bus$wget[42:34] == 9'd11 &&
-	      NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ||
+	      NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 ||
 	      bus$wget[42:34] == 9'd17 && phase == 2'd0) ;
   assign equalWords_written$wget =
 	     (bus$wget[32] && bus$wget[42:34] == 9'd16) ?
@@ -883,17 +859,17 @@ module coxrower_mkHost(CLK,
 	     absentMatch ;
   assign curveOffsets_written$wget =
 	     (curves == 32'd1 || starting && operation == 8'd255 ||
-	      curves_ULE_1___d501) ?
+	      curves_ULE_1___d473) ?
 	       36'd0 :
 	       regions_offsetTable$read_data[35:0] ;
   assign curveOffsets_written$whas =
 	     curves == 32'd1 || starting ||
 	     bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 &&
-	     IF_curves_ULE_1_01_THEN_IF_starting_read__16_T_ETC___d784 ;
+	     IF_curves_ULE_1_73_THEN_IF_starting_read__16_T_ETC___d756 ;
   assign regions_freePages_written$wget =
-	     curves_ULE_1___d501 ?
+	     curves_ULE_1___d473 ?
 	       44'd0 :
-	       IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d752 ;
+	       IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d724 ;
   assign bus$wget =
 	     { avalon_avs_address,
 	       avalon_avs_read,
@@ -919,9 +895,10 @@ module coxrower_mkHost(CLK,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_phase_parity_read__95_EQ_INV_phase_read_BI_ETC___d1129 ||
-	      NOT_regions_freePages_parity_read__130_EQ_INV__ETC___d1144 ||
-	      NOT_regions_page_parity_read__145_EQ_INV_regio_ETC___d1156) ;
+	     (NOT_phase_parity_read__65_EQ_INV_phase_read_BI_ETC___d1099 ||
+	      NOT_regions_freePages_parity_read__100_EQ_INV__ETC___d1114 ||
+	      regions_broken_parity != ~regions_broken ||
+	      regions_broken) ;
   assign alarmed$EN = 1'd1 ;
 
   // register armed
@@ -946,7 +923,7 @@ module coxrower_mkHost(CLK,
 
   // register curveOffsets_parity
   assign curveOffsets_parity$D_IN =
-	     curveOffsets_written$whas ? x__h43254 : ~x__h78218 ;
+	     curveOffsets_written$whas ? x__h43254 : ~x__h75663 ;
   assign curveOffsets_parity$EN = 1'd1 ;
 
   // register cycles
@@ -971,7 +948,7 @@ module coxrower_mkHost(CLK,
 
   // register equalWords_parity
   assign equalWords_parity$D_IN =
-	     equalWords_written$whas ? x__h34333 : ~x__h76292 ;
+	     equalWords_written$whas ? x__h34333 : ~x__h73737 ;
   assign equalWords_parity$EN = 1'd1 ;
 
   // register faulted
@@ -985,13 +962,13 @@ module coxrower_mkHost(CLK,
   // register imageAddress
   assign imageAddress$D_IN = x__h31431 ;
   assign imageAddress$EN =
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d762 ;
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d734 ;
 
   // register imageAddress_parity
   assign imageAddress_parity$D_IN =
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d762 ?
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d734 ?
 	       x__h31152 :
-	       ~x__h75513 ;
+	       ~x__h72958 ;
   assign imageAddress_parity$EN = 1'd1 ;
 
   // register imageLow
@@ -1000,7 +977,7 @@ module coxrower_mkHost(CLK,
 
   // register imageLow_parity
   assign imageLow_parity$D_IN =
-	     imageLow_written$whas ? x__h32738 : ~x__h75907 ;
+	     imageLow_written$whas ? x__h32738 : ~x__h73352 ;
   assign imageLow_parity$EN = 1'd1 ;
 
   // register interrupts
@@ -1043,14 +1020,14 @@ module coxrower_mkHost(CLK,
 
   // register lockAsked
   assign lockAsked$D_IN =
-	     IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d887[1] ||
+	     IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d859[1] ||
 	     lockAsked ||
 	     !lockAsked_inverse ;
   assign lockAsked$EN = 1'd1 ;
 
   // register lockAsked_inverse
   assign lockAsked_inverse$D_IN =
-	     !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d887[1] &&
+	     !IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d859[1] &&
 	     !lockAsked &&
 	     lockAsked_inverse ;
   assign lockAsked_inverse$EN = 1'd1 ;
@@ -1066,13 +1043,13 @@ module coxrower_mkHost(CLK,
   // register outcome
   assign outcome$D_IN = observe_outcome ;
   assign outcome$EN =
-	     phase_read_EQ_1_47_AND_NOT_ended_wget__48_EQ_0_ETC___d952 ;
+	     phase_read_EQ_1_17_AND_NOT_ended_wget__18_EQ_0_ETC___d922 ;
 
   // register outcome_parity
   assign outcome_parity$D_IN =
-	     phase_read_EQ_1_47_AND_NOT_ended_wget__48_EQ_0_ETC___d952 ?
+	     phase_read_EQ_1_17_AND_NOT_ended_wget__18_EQ_0_ETC___d922 ?
 	       x__h10402 :
-	       ~x__h70559 ;
+	       ~x__h68004 ;
   assign outcome_parity$EN = 1'd1 ;
 
   // register owned
@@ -1088,7 +1065,7 @@ module coxrower_mkHost(CLK,
   assign owner$EN = owner_written$whas ;
 
   // register owner_parity
-  assign owner_parity$D_IN = owner_written$whas ? x__h18623 : ~x__h72139 ;
+  assign owner_parity$D_IN = owner_written$whas ? x__h18623 : ~x__h69584 ;
   assign owner_parity$EN = 1'd1 ;
 
   // register pending
@@ -1124,23 +1101,23 @@ module coxrower_mkHost(CLK,
   assign refused_parity$EN = 1'd1 ;
 
   // register regions_broken
-  assign regions_broken$D_IN = x__h55985 ;
+  assign regions_broken$D_IN = x__h53515 ;
   assign regions_broken$EN = 1'b1 ;
 
   // register regions_broken_parity
-  assign regions_broken_parity$D_IN = x__h55966 ;
+  assign regions_broken_parity$D_IN = x__h53496 ;
   assign regions_broken_parity$EN = 1'd1 ;
 
   // register regions_freePages
   assign regions_freePages$D_IN = regions_freePages_written$wget ;
   assign regions_freePages$EN =
-	     curves_ULE_1_01_OR_bus_wget__03_BIT_32_04_AND__ETC___d734 ;
+	     curves_ULE_1_73_OR_bus_wget__75_BIT_32_76_AND__ETC___d706 ;
 
   // register regions_freePages_parity
   assign regions_freePages_parity$D_IN =
-	     curves_ULE_1_01_OR_bus_wget__03_BIT_32_04_AND__ETC___d734 ?
+	     curves_ULE_1_73_OR_bus_wget__75_BIT_32_76_AND__ETC___d706 ?
 	       x__h47719 :
-	       ~x__h79325 ;
+	       ~x__h76770 ;
   assign regions_freePages_parity$EN = 1'd1 ;
 
   // register regions_isPlaced
@@ -1154,29 +1131,21 @@ module coxrower_mkHost(CLK,
   // register regions_loading
   assign regions_loading$D_IN = x__h46247 ;
   assign regions_loading$EN =
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d722 ;
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d694 ;
 
   // register regions_loading_parity
   assign regions_loading_parity$D_IN =
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d722 ?
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d694 ?
 	       x__h45968 :
-	       ~x__h78928 ;
+	       ~x__h76373 ;
   assign regions_loading_parity$EN = 1'd1 ;
 
-  // register regions_memory
-  assign regions_memory$D_IN = imageAddress[17:16] ;
-  assign regions_memory$EN = 1'b1 ;
-
-  // register regions_memory_parity
-  assign regions_memory_parity$D_IN = x__h52263 ;
-  assign regions_memory_parity$EN = 1'd1 ;
-
   // register regions_page
-  assign regions_page$D_IN = x__h53779 ;
+  assign regions_page$D_IN = x__h52543 ;
   assign regions_page$EN = 1'b1 ;
 
   // register regions_page_parity
-  assign regions_page_parity$D_IN = x__h53498 ;
+  assign regions_page_parity$D_IN = x__h52262 ;
   assign regions_page_parity$EN = 1'd1 ;
 
   // register regions_stored
@@ -1187,21 +1156,12 @@ module coxrower_mkHost(CLK,
   assign regions_stored_parity$D_IN = x__h49794 ;
   assign regions_stored_parity$EN = 1'd1 ;
 
-  // register regions_wordInPage
-  assign regions_wordInPage$D_IN =
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527[5:0] ;
-  assign regions_wordInPage$EN = 1'b1 ;
-
-  // register regions_wordInPage_parity
-  assign regions_wordInPage_parity$D_IN = x__h54734 ;
-  assign regions_wordInPage_parity$EN = 1'd1 ;
-
   // register registerValue
   always@(bus$wget or
 	  shape or
 	  bases or
 	  codeWords or
-	  statusWord__h65773 or
+	  statusWord__h63273 or
 	  cycles or
 	  interrupts or
 	  interrupts_inverse or
@@ -1216,7 +1176,7 @@ module coxrower_mkHost(CLK,
       9'd2: registerValue$D_IN = shape;
       9'd3: registerValue$D_IN = bases;
       9'd4: registerValue$D_IN = codeWords;
-      9'd7: registerValue$D_IN = statusWord__h65773;
+      9'd7: registerValue$D_IN = statusWord__h63273;
       9'd8: registerValue$D_IN = cycles;
       9'd9: registerValue$D_IN = { 31'd0, interrupts || !interrupts_inverse };
       9'd13: registerValue$D_IN = 32'd4;
@@ -1233,17 +1193,17 @@ module coxrower_mkHost(CLK,
   assign registerValue$EN = 1'd1 ;
 
   // register resultRead
-  assign resultRead$D_IN = { x_parity__h65869, x__h66084 } ;
+  assign resultRead$D_IN = { x_parity__h63369, x__h63584 } ;
   assign resultRead$EN = 1'd1 ;
 
   // register shownWindow
   assign shownWindow$D_IN = x__h13607 ;
   assign shownWindow$EN =
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d892 ;
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d864 ;
 
   // register shownWindow_parity
   assign shownWindow_parity$D_IN =
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d892 ?
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d864 ?
 	       x__h13590 :
 	       ~shownWindow ;
   assign shownWindow_parity$EN = 1'd1 ;
@@ -1259,11 +1219,11 @@ module coxrower_mkHost(CLK,
   // register unsupported
   assign unsupported$D_IN = x__h8835 ;
   assign unsupported$EN =
-	     phase_read_EQ_1_47_AND_NOT_ended_wget__48_EQ_0_ETC___d952 ;
+	     phase_read_EQ_1_17_AND_NOT_ended_wget__18_EQ_0_ETC___d922 ;
 
   // register unsupported_parity
   assign unsupported_parity$D_IN =
-	     phase_read_EQ_1_47_AND_NOT_ended_wget__48_EQ_0_ETC___d952 ?
+	     phase_read_EQ_1_17_AND_NOT_ended_wget__18_EQ_0_ETC___d922 ?
 	       x__h8818 :
 	       ~unsupported ;
   assign unsupported_parity$EN = 1'd1 ;
@@ -1287,515 +1247,510 @@ module coxrower_mkHost(CLK,
   // register writeCount
   assign writeCount$D_IN = writeCount_written$wget ;
   assign writeCount$EN =
-	     bus_wget__03_BIT_32_04_AND_NOT_bus_wget__03_BI_ETC___d943 ;
+	     bus_wget__75_BIT_32_76_AND_NOT_bus_wget__75_BI_ETC___d913 ;
 
   // register writeCount_parity
   assign writeCount_parity$D_IN =
-	     bus_wget__03_BIT_32_04_AND_NOT_bus_wget__03_BI_ETC___d943 ?
+	     bus_wget__75_BIT_32_76_AND_NOT_bus_wget__75_BI_ETC___d913 ?
 	       x__h20217 :
-	       ~x__h72524 ;
+	       ~x__h69969 ;
   assign writeCount_parity$EN = 1'd1 ;
 
   // submodule regions_curveCount
   assign regions_curveCount$read_address = 1'd0 ;
   assign regions_curveCount$write_address = 1'd0 ;
   assign regions_curveCount$write_data =
-	     { x2_parity__h61842,
-	       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d700 } ;
+	     { x2_parity__h59326,
+	       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d671 } ;
   assign regions_curveCount$write_enable =
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d669 &&
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d544 ||
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d697 ;
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d640 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d513 ||
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d668 ;
 
   // submodule regions_offsetTable
   assign regions_offsetTable$read_address =
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ;
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ;
   assign regions_offsetTable$write_address =
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ;
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ;
   assign regions_offsetTable$write_data =
-	     { x2_parity__h60809,
-	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q6[8:0],
-	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q5[8:0],
+	     { x2_parity__h58293,
 	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q4[8:0],
-	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3[8:0] } ;
+	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3[8:0],
+	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q2[8:0],
+	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q1[8:0] } ;
   assign regions_offsetTable$write_enable =
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d669 &&
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d544 &&
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d549 ;
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d640 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d513 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d518 ;
 
   // remaining internal signals
-  assign IF_IF_bus_wget__03_BIT_32_04_AND_bus_wget__03__ETC___d957 =
-	     (IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d887[0] ||
+  assign IF_IF_bus_wget__75_BIT_32_76_AND_bus_wget__75__ETC___d927 =
+	     (IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d859[0] ||
 	      bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	      NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513) ?
+	      NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485) ?
 	       2'd3 :
 	       ((bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0) ?
 		  2'd1 :
-		  IF_phase_read_EQ_1_47_AND_NOT_ended_wget__48_E_ETC___d955) ;
-  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d683 =
+		  IF_phase_read_EQ_1_17_AND_NOT_ended_wget__18_E_ETC___d925) ;
+  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d654 =
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q1[8:0] ^
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q2[8:0] ^
 	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3[8:0] ^
-	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q4[8:0] ^
-	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q5[8:0] ^
-	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q6[8:0] ;
-  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d688 =
-	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d683[2:0] ^
-	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d683[5:3] ^
-	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d683[8:6] ;
-  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3 =
-	     (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q4[8:0] ;
+  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d659 =
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d654[2:0] ^
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d654[5:3] ^
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d654[8:6] ;
+  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q1 =
+	     (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ==
 	      3'd0) ?
 	       11'd0 :
 	       regions_freePages[10:0] ;
-  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q4 =
-	     ((IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q2 =
+	     ((IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ==
 	       3'd0) ?
 		11'd4 :
 		regions_freePages[21:11]) -
 	     11'd4 ;
-  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q5 =
-	     (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3 =
+	     (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ==
 	      3'd0) ?
 	       11'd0 :
 	       regions_freePages[32:22] ;
-  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q6 =
-	     ((IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q4 =
+	     ((IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ==
 	       3'd0) ?
 		constantWords[16:6] :
 		regions_freePages[43:33]) -
 	     11'd4 ;
-  assign IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d611 =
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d606 ?
-	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3[8:0] :
+  assign IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d583 =
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d578 ?
+	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q1[8:0] :
 	       regions_offsetTable$read_data[8:0] ;
-  assign IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d752 =
-	     (bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d578 &&
-	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d549) ?
-	       ((IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+  assign IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d724 =
+	     (bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d547 &&
+	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d518) ?
+	       ((IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ==
 		 3'd0) ?
 		  { constantWords[16:6], 33'd8192 } :
 		  regions_freePages) :
 	       ((regions_loading == 2'd0) ?
 		  { constantWords[16:6], 33'd8192 } :
-		  IF_regions_memory_read__46_EQ_3_40_THEN_region_ETC___d750) ;
-  assign IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d887 =
+		  IF_loadAddress_read__65_BITS_17_TO_16_88_EQ_3__ETC___d722) ;
+  assign IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d859 =
 	     (bus$wget[32] && bus$wget[42:34] == 9'd6) ?
 	       bus$wget[4:0] :
 	       5'd0 ;
-  assign IF_curves_ULE_1_01_THEN_IF_starting_read__16_T_ETC___d784 =
-	     curves_ULE_1___d501 ?
-	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+  assign IF_curves_ULE_1_73_THEN_IF_starting_read__16_T_ETC___d756 =
+	     curves_ULE_1___d473 ?
+	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ==
 	       3'd0 :
-	       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d542 &&
-	       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 ;
-  assign IF_curves_ULE_1_01_THEN_bus_wget__03_BITS_10_T_ETC___d873 =
-	     curves_ULE_1___d501 ?
+	       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d511 &&
+	       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508 ;
+  assign IF_curves_ULE_1_73_THEN_bus_wget__75_BITS_10_T_ETC___d845 =
+	     curves_ULE_1___d473 ?
 	       bus$wget[10:8] == 3'd0 :
 	       { 1'd0, bus$wget[10:8] } < regions_curveCount$read_data[3:0] &&
 	       { 29'd0, bus$wget[10:8] } < curves ;
-  assign IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 =
+  assign IF_imageAddress_BITS_17_TO_16_EQ_2_THEN_0_CONC_ETC__q10 =
 	     (imageAddress[17:16] == 2'd2) ?
 	       { 8'd0, imageAddress[7:0] } :
-	       imageAddress[15:0] +
-	       ((imageAddress[17:16] == 2'd3) ? 16'd256 : 16'd0) ;
-  assign IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC__q2 =
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527[5:0] ;
-  assign IF_phase_read_EQ_1_47_AND_NOT_ended_wget__48_E_ETC___d955 =
-	     phase_read_EQ_1_47_AND_NOT_ended_wget__48_EQ_0_ETC___d952 ?
+	       imageAddress_read__84_BITS_15_TO_0_93_PLUS_IF__ETC___d496 ;
+  assign IF_loadAddress_read__65_BITS_17_TO_16_88_EQ_2__ETC___d1134 =
+	     (loadAddress[17:16] == 2'd2) ?
+	       { 8'd0, loadAddress[7:0] } :
+	       loadAddress[15:0] +
+	       ((loadAddress[17:16] == 2'd3) ? 16'd256 : 16'd0) ;
+  assign IF_loadAddress_read__65_BITS_17_TO_16_88_EQ_3__ETC___d722 =
+	     { (loadAddress[17:16] == 2'd3) ?
+		 regions_page_read__51_PLUS_1___d713 :
+		 regions_freePages[43:33],
+	       (loadAddress[17:16] == 2'd2) ?
+		 regions_page_read__51_PLUS_1___d713 :
+		 regions_freePages[32:22],
+	       (loadAddress[17:16] == 2'd1) ?
+		 regions_page_read__51_PLUS_1___d713 :
+		 regions_freePages[21:11],
+	       (loadAddress[17:16] == 2'd0) ?
+		 regions_page_read__51_PLUS_1___d713 :
+		 regions_freePages[10:0] } ;
+  assign IF_phase_read_EQ_1_17_AND_NOT_ended_wget__18_E_ETC___d925 =
+	     phase_read_EQ_1_17_AND_NOT_ended_wget__18_EQ_0_ETC___d922 ?
 	       2'd2 :
 	       ((wiped == 9'd271) ? 2'd0 : phase) ;
-  assign IF_regions_memory_read__46_EQ_3_40_THEN_region_ETC___d750 =
-	     { (regions_memory == 2'd3) ?
-		 regions_page_read__63_PLUS_1___d741 :
-		 regions_freePages[43:33],
-	       (regions_memory == 2'd2) ?
-		 regions_page_read__63_PLUS_1___d741 :
-		 regions_freePages[32:22],
-	       (regions_memory == 2'd1) ?
-		 regions_page_read__63_PLUS_1___d741 :
-		 regions_freePages[21:11],
-	       (regions_memory == 2'd0) ?
-		 regions_page_read__63_PLUS_1___d741 :
-		 regions_freePages[10:0] } ;
-  assign IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 =
+  assign IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 =
 	     starting ? accepted[10:8] : imageAddress[28:26] ;
-  assign IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d544 =
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+  assign IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d513 =
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ==
 	     3'd0 ||
-	     (_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d537 ||
-	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d542) &&
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 ;
-  assign IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d549 =
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+	     (_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d506 ||
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d511) &&
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508 ;
+  assign IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d518 =
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ==
 	     3'd0 ||
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d537 &&
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 &&
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d506 &&
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508 &&
 	     regions_loading != 2'd0 ;
-  assign NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d566 =
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 !=
+  assign NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d535 =
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 !=
 	     3'd0 &&
-	     (!_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d537 ||
-	      !_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539) &&
-	     (!_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d542 ||
-	      !_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539) ;
-  assign NOT_absentMatch_parity_read__112_EQ_INV_absent_ETC___d1126 =
+	     (!_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d506 ||
+	      !_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508) &&
+	     (!_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d511 ||
+	      !_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508) ;
+  assign NOT_absentMatch_parity_read__082_EQ_INV_absent_ETC___d1096 =
 	     absentMatch_parity != ~absentMatch ||
-	     loadAddress_parity != ~x__h77832 ||
-	     curveOffsets_parity != ~x__h78218 ||
-	     regions_loading_parity != ~x__h78928 ;
-  assign NOT_accepted_parity_read__050_EQ_INV_accepted__ETC___d1064 =
-	     accepted_parity != ~x__h72925 || starting_parity != ~starting ||
-	     operation_parity != ~x__h73694 ||
+	     loadAddress_parity != ~x__h75277 ||
+	     curveOffsets_parity != ~x__h75663 ||
+	     regions_loading_parity != ~x__h76373 ;
+  assign NOT_accepted_parity_read__020_EQ_INV_accepted__ETC___d1034 =
+	     accepted_parity != ~x__h70370 || starting_parity != ~starting ||
+	     operation_parity != ~x__h71139 ||
 	     loadingInput_parity != ~loadingInput ;
-  assign NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d969 =
+  assign NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d939 =
 	     (!armed && armed_inverse || !putAlarm_alarm) &&
-	     !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d887[0] &&
+	     !IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d859[0] &&
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd12 ||
-	      locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d587) ;
-  assign NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d666 =
-	     !curves_ULE_1___d501 && bus$wget[32] &&
+	      locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d556) ;
+  assign NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d637 =
+	     !curves_ULE_1___d473 && bus$wget[32] &&
 	     bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 &&
+	     NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 &&
 	     imageAddress[17:16] == 2'd0 ;
-  assign NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d669 =
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d666 &&
+  assign NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d640 =
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d637 &&
 	     imageAddress[25:18] == 8'd0 &&
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 ==
+	     imageAddress_read__84_BITS_15_TO_0_93_PLUS_IF__ETC___d496 ==
 	     16'd0 &&
 	     imageLow[4:0] == 5'd0 ;
-  assign NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d697 =
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d666 &&
+  assign NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d668 =
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d637 &&
 	     imageAddress[25:18] == 8'd0 &&
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 ==
+	     imageAddress_read__84_BITS_15_TO_0_93_PLUS_IF__ETC___d496 ==
 	     16'd0 &&
 	     imageLow[4:0] != 5'd0 &&
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d537 &&
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 &&
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d506 &&
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508 &&
 	     regions_loading == 2'd1 ;
-  assign NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d722 =
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d669 &&
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d544 ||
+  assign NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d694 =
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d640 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d513 ||
 	     regions_stored &&
-	     !regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d718 ||
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d697 ;
-  assign NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d775 =
-	     !curves_ULE_1___d501 && bus$wget[32] &&
+	     !regions_page_read__51_ULT_SEL_ARR_codeWords_PL_ETC___d690 ||
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d668 ;
+  assign NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d747 =
+	     !curves_ULE_1___d473 && bus$wget[32] &&
 	     bus$wget[42:34] == 9'd18 &&
 	     phase == 2'd0 &&
-	     (!_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d542 ||
-	      !_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539) ;
-  assign NOT_imageLow_parity_read__097_EQ_INV_imageLow__ETC___d1111 =
-	     imageLow_parity != ~x__h75907 ||
-	     equalWords_parity != ~x__h76292 ||
+	     (!_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d511 ||
+	      !_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508) ;
+  assign NOT_imageLow_parity_read__067_EQ_INV_imageLow__ETC___d1081 =
+	     imageLow_parity != ~x__h73352 ||
+	     equalWords_parity != ~x__h73737 ||
 	     loadingImage_parity != ~loadingImage ||
 	     comparing_parity != ~comparing ;
-  assign NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 =
+  assign NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 =
 	     !locked && !lockAsked && lockAsked_inverse &&
 	     (phase == 2'd0 || phase == 2'd3) ;
-  assign NOT_phase_parity_read__95_EQ_INV_phase_read_BI_ETC___d1009 =
-	     phase_parity != ~x__h68257 || wiped_parity != ~x__h68638 ||
+  assign NOT_phase_parity_read__65_EQ_INV_phase_read_BI_ETC___d1099 =
+	     NOT_phase_parity_read__65_EQ_INV_phase_read_BI_ETC___d979 ||
+	     NOT_refused_parity_read__80_EQ_INV_refused_rea_ETC___d994 ||
+	     NOT_shownWindow_parity_read__96_EQ_INV_shownWi_ETC___d1004 ||
+	     faulted_read__35_EQ_faulted_inverse_read__36_0_ETC___d1017 ||
+	     NOT_accepted_parity_read__020_EQ_INV_accepted__ETC___d1034 ||
+	     NOT_wiping_parity_read__035_EQ_INV_wiping_read_ETC___d1065 ||
+	     NOT_imageLow_parity_read__067_EQ_INV_imageLow__ETC___d1081 ||
+	     NOT_absentMatch_parity_read__082_EQ_INV_absent_ETC___d1096 ;
+  assign NOT_phase_parity_read__65_EQ_INV_phase_read_BI_ETC___d979 =
+	     phase_parity != ~x__h65702 || wiped_parity != ~x__h66083 ||
 	     done_parity != ~done ||
 	     pending_parity != ~pending ;
-  assign NOT_phase_parity_read__95_EQ_INV_phase_read_BI_ETC___d1129 =
-	     NOT_phase_parity_read__95_EQ_INV_phase_read_BI_ETC___d1009 ||
-	     NOT_refused_parity_read__010_EQ_INV_refused_re_ETC___d1024 ||
-	     NOT_shownWindow_parity_read__026_EQ_INV_shownW_ETC___d1034 ||
-	     faulted_read__35_EQ_faulted_inverse_read__36_0_ETC___d1047 ||
-	     NOT_accepted_parity_read__050_EQ_INV_accepted__ETC___d1064 ||
-	     NOT_wiping_parity_read__065_EQ_INV_wiping_read_ETC___d1095 ||
-	     NOT_imageLow_parity_read__097_EQ_INV_imageLow__ETC___d1111 ||
-	     NOT_absentMatch_parity_read__112_EQ_INV_absent_ETC___d1126 ;
-  assign NOT_refused_parity_read__010_EQ_INV_refused_re_ETC___d1024 =
+  assign NOT_refused_parity_read__80_EQ_INV_refused_rea_ETC___d994 =
 	     refused_parity != ~refused ||
 	     unsupported_parity != ~unsupported ||
-	     outcome_parity != ~x__h70559 ||
-	     cycles_parity != ~x__h70944 ;
-  assign NOT_regions_freePages_parity_read__130_EQ_INV__ETC___d1144 =
-	     regions_freePages_parity != ~x__h79325 ||
+	     outcome_parity != ~x__h68004 ||
+	     cycles_parity != ~x__h68389 ;
+  assign NOT_regions_freePages_parity_read__100_EQ_INV__ETC___d1114 =
+	     regions_freePages_parity != ~x__h76770 ||
 	     regions_stored_parity != ~regions_stored ||
 	     regions_isPlaced_parity != ~regions_isPlaced ||
-	     regions_memory_parity != ~x__h80801 ;
-  assign NOT_regions_page_parity_read__145_EQ_INV_regio_ETC___d1156 =
-	     regions_page_parity != ~x__h81190 ||
-	     regions_wordInPage_parity != ~x__h81572 ||
-	     regions_broken_parity != ~regions_broken ||
-	     regions_broken ;
-  assign NOT_shownWindow_parity_read__026_EQ_INV_shownW_ETC___d1034 =
+	     regions_page_parity != ~x__h78246 ;
+  assign NOT_shownWindow_parity_read__96_EQ_INV_shownWi_ETC___d1004 =
 	     shownWindow_parity != ~shownWindow ||
 	     lockAsked == lockAsked_inverse ||
 	     interrupts == interrupts_inverse ||
 	     armed == armed_inverse ;
-  assign NOT_wiping_parity_read__065_EQ_INV_wiping_read_ETC___d1095 =
-	     wiping_parity != ~x__h74468 ||
+  assign NOT_wiping_parity_read__035_EQ_INV_wiping_read_ETC___d1065 =
+	     wiping_parity != ~x__h71913 ||
 	     readsResult_parity != ~readsResult ||
-	     resultRead_read__072_BITS_8_TO_0_073_XOR_resul_ETC___d1085[0] ^
-	     resultRead_read__072_BITS_8_TO_0_073_XOR_resul_ETC___d1085[1] ^
-	     resultRead_read__072_BITS_8_TO_0_073_XOR_resul_ETC___d1085[2] ||
-	     imageAddress_parity != ~x__h75513 ;
-  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d537 =
+	     resultRead_read__042_BITS_8_TO_0_043_XOR_resul_ETC___d1055[0] ^
+	     resultRead_read__042_BITS_8_TO_0_043_XOR_resul_ETC___d1055[1] ^
+	     resultRead_read__042_BITS_8_TO_0_043_XOR_resul_ETC___d1055[2] ||
+	     imageAddress_parity != ~x__h72958 ;
+  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d506 =
 	     { 1'd0,
-	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 } ==
+	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 } ==
 	     regions_curveCount$read_data[3:0] ;
-  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 =
+  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508 =
 	     { 29'd0,
-	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 } <
+	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 } <
 	     curves ;
-  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d542 =
+  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d511 =
 	     { 1'd0,
-	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 } <
+	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 } <
 	     regions_curveCount$read_data[3:0] ;
-  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d595 =
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d537 &&
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 &&
+  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d564 =
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d506 &&
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508 &&
 	     regions_loading == 2'd1 &&
 	     bus$wget[32] &&
 	     bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ;
-  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d700 =
+	     NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 ;
+  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d671 =
 	     { 1'd0,
-	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 } +
-	     (NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d697 ?
+	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 } +
+	     (NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d668 ?
 		4'd1 :
 		4'd0) ;
-  assign _0_OR_NOT_bus_wget__03_BIT_32_04_80_OR_NOT_bus__ETC___d593 =
+  assign _0_OR_NOT_bus_wget__75_BIT_32_76_49_OR_NOT_bus__ETC___d562 =
 	     !bus$wget[32] || bus$wget[42:34] != 9'd12 ||
-	     locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d587 ||
+	     locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d556 ||
 	     imageAddress[17:16] != 2'd0 ||
 	     imageAddress[25:18] != 8'd0 ||
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 !=
+	     imageAddress_read__84_BITS_15_TO_0_93_PLUS_IF__ETC___d496 !=
 	     16'd0 ||
 	     imageLow[4:0] != 5'd0 ;
-  assign _0_OR_NOT_bus_wget__03_BIT_32_04_80_OR_NOT_bus__ETC___d597 =
-	     (_0_OR_NOT_bus_wget__03_BIT_32_04_80_OR_NOT_bus__ETC___d593 ||
-	      NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d566) &&
-	     (_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d542 &&
-	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 ||
-	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d595) ;
-  assign _256_PLUS_numberWords__q8 = 32'd256 + numberWords ;
-  assign armed_read__24_OR_NOT_armed_inverse_read__25_2_ETC___d959 =
+  assign _0_OR_NOT_bus_wget__75_BIT_32_76_49_OR_NOT_bus__ETC___d566 =
+	     (_0_OR_NOT_bus_wget__75_BIT_32_76_49_OR_NOT_bus__ETC___d562 ||
+	      NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d535) &&
+	     (_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d511 &&
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508 ||
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d564) ;
+  assign _256_PLUS_numberWords__q6 = 32'd256 + numberWords ;
+  assign armed_read__24_OR_NOT_armed_inverse_read__25_2_ETC___d929 =
 	     (armed || !armed_inverse) && putAlarm_alarm ||
-	     IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d887[0] ||
+	     IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d859[0] ||
 	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ;
-  assign bus_wget__03_BITS_42_TO_34_05_ULT_256___d797 =
+	     NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 ;
+  assign bus_wget__75_BITS_42_TO_34_77_ULT_256___d769 =
 	     bus$wget[42:34] < 9'd256 ;
-  assign bus_wget__03_BIT_32_04_AND_NOT_bus_wget__03_BI_ETC___d943 =
+  assign bus_wget__75_BIT_32_76_AND_NOT_bus_wget__75_BI_ETC___d913 =
 	     bus$wget[32] &&
-	     (!bus_wget__03_BITS_42_TO_34_05_ULT_256___d797 ||
+	     (!bus_wget__75_BITS_42_TO_34_77_ULT_256___d769 ||
 	      bus$wget[42:34] == 9'd24 ||
 	      bus$wget[42:34] == 9'd5 ||
 	      bus$wget[42:34] == 9'd12) ||
-	     IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d887[0] ;
-  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d575 =
+	     IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d859[0] ;
+  assign bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d544 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 &&
+	     NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 &&
 	     imageAddress[17:16] == 2'd0 &&
 	     imageAddress[25:18] == 8'd0 ;
-  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d578 =
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d575 &&
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 ==
+  assign bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d547 =
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d544 &&
+	     imageAddress_read__84_BITS_15_TO_0_93_PLUS_IF__ETC___d496 ==
 	     16'd0 &&
 	     imageLow[4:0] == 5'd0 &&
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d544 ;
-  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d606 =
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d513 ;
+  assign bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d578 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 &&
+	     NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 &&
 	     imageAddress[25:18] == 8'd0 &&
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 ==
+	     imageAddress_read__84_BITS_15_TO_0_93_PLUS_IF__ETC___d496 ==
 	     16'd0 &&
 	     imageLow[4:0] == 5'd0 &&
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d544 &&
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d549 ;
-  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d630 =
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d513 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d518 ;
+  assign bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d601 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 &&
+	     NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 &&
 	     (imageAddress[17:16] != 2'd0 || imageAddress[25:18] != 8'd0 ||
-	      IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 !=
+	      imageAddress_read__84_BITS_15_TO_0_93_PLUS_IF__ETC___d496 !=
 	      16'd0 ||
 	      imageLow[4:0] != 5'd0 ||
-	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 !=
+	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 !=
 	      3'd0) ;
-  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d726 =
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d575 &&
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 ==
+  assign bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d698 =
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d544 &&
+	     imageAddress_read__84_BITS_15_TO_0_93_PLUS_IF__ETC___d496 ==
 	     16'd0 &&
 	     imageLow[4:0] == 5'd0 &&
-	     (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+	     (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ==
 	      3'd0 ||
-	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d537 &&
-	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539) ;
-  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d762 =
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d506 &&
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508) ;
+  assign bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d734 =
 	     bus$wget[32] &&
 	     (bus$wget[42:34] == 9'd10 &&
-	      NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ||
+	      NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 ||
 	      bus$wget[42:34] == 9'd16 && phase == 2'd0 ||
 	      bus$wget[42:34] == 9'd12 &&
-	      NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ||
+	      NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 ||
 	      bus$wget[42:34] == 9'd18 && phase == 2'd0) ;
-  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d892 =
+  assign bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d864 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0 ||
-	     IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d887[0] ||
+	     IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d859[0] ||
 	     bus$wget[32] && bus$wget[42:34] == 9'd24 ;
-  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d914 =
+  assign bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d886 =
 	     bus$wget[32] &&
 	     ((bus$wget[42:34] == 9'd10 || bus$wget[42:34] == 9'd11 ||
 	       bus$wget[42:34] == 9'd12) &&
-	      locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d587 ||
+	      locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d556 ||
 	      (bus$wget[42:34] == 9'd16 || bus$wget[42:34] == 9'd17 ||
 	       bus$wget[42:34] == 9'd18) &&
 	      phase != 2'd0) ;
-  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d928 =
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d914 ||
-	     loadingImage_read__39_AND_accepted_read__02_BI_ETC___d918 &&
-	     !curves_ULE_1___d501 &&
+  assign bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d898 =
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d886 ||
+	     loadingImage_read__39_AND_accepted_read__02_BI_ETC___d890 &&
+	     !curves_ULE_1___d473 &&
 	     (!regions_isPlaced ||
-	      !regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d718) &&
+	      !regions_page_read__51_ULT_SEL_ARR_codeWords_PL_ETC___d690) &&
 	     (loadAddress[17:16] != 2'd0 || imageLow[4:0] != 5'd0) ;
-  assign buswget_BITS_31_TO_0__q11 = bus$wget[31:0] ;
-  assign codeWords_PLUS_63__q7 = codeWords + 32'd63 ;
-  assign comparing_read__45_AND_curves_ULE_1_01_OR_regi_ETC___d1180 =
+  assign buswget_BITS_31_TO_0__q9 = bus$wget[31:0] ;
+  assign codeWords_PLUS_63__q5 = codeWords + 32'd63 ;
+  assign comparing_read__45_AND_curves_ULE_1_73_OR_regi_ETC___d1143 =
 	     comparing &&
-	     (curves_ULE_1___d501 ||
+	     (curves_ULE_1___d473 ||
 	      regions_isPlaced &&
-	      regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d718) ;
-  assign constantWords_PLUS_tableWords_PLUS_63__q9 =
+	      regions_page_read__51_ULT_SEL_ARR_codeWords_PL_ETC___d690) ;
+  assign constantWords_PLUS_tableWords_PLUS_63__q7 =
 	     constantWords + tableWords + 32'd63 ;
-  assign curves_ULE_1_01_OR_bus_wget__03_BIT_32_04_AND__ETC___d734 =
-	     curves_ULE_1___d501 ||
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d726 ||
+  assign curves_ULE_1_73_OR_bus_wget__75_BIT_32_76_AND__ETC___d706 =
+	     curves_ULE_1___d473 ||
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d698 ||
 	     regions_loading == 2'd0 ||
-	     regions_stored_read__31_AND_NOT_regions_page_r_ETC___d731 ;
-  assign curves_ULE_1___d501 = curves <= 32'd1 ;
-  assign cycles_read__4_PLUS_1___d983 = cycles + 32'd1 ;
-  assign faulted_read__35_EQ_faulted_inverse_read__36_0_ETC___d1047 =
+	     regions_stored_read__31_AND_NOT_regions_page_r_ETC___d703 ;
+  assign curves_ULE_1___d473 = curves <= 32'd1 ;
+  assign cycles_read__4_PLUS_1___d953 = cycles + 32'd1 ;
+  assign faulted_read__35_EQ_faulted_inverse_read__36_0_ETC___d1017 =
 	     faulted == faulted_inverse || owned_parity != ~owned ||
-	     owner_parity != ~x__h72139 ||
-	     writeCount_parity != ~x__h72524 ;
-  assign imageAddress_BITS_17_TO_16__q1 = imageAddress[17:16] ;
-  assign imageAddress_read__84_BITS_17_TO_16_16_EQ_0_17_ETC___d572 =
+	     owner_parity != ~x__h69584 ||
+	     writeCount_parity != ~x__h69969 ;
+  assign imageAddress_read__84_BITS_15_TO_0_93_PLUS_IF__ETC___d496 =
+	     imageAddress[15:0] +
+	     ((imageAddress[17:16] == 2'd3) ? 16'd256 : 16'd0) ;
+  assign imageAddress_read__84_BITS_17_TO_16_88_EQ_0_89_ETC___d541 =
 	     imageAddress[17:16] == 2'd0 && imageAddress[25:18] == 8'd0 &&
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 ==
+	     imageAddress_read__84_BITS_15_TO_0_93_PLUS_IF__ETC___d496 ==
 	     16'd0 &&
 	     imageLow[4:0] == 5'd0 &&
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d544 &&
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d549 ||
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d513 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d518 ||
 	     (imageAddress[17:16] != 2'd0 || imageAddress[25:18] != 8'd0 ||
-	      IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527 !=
+	      imageAddress_read__84_BITS_15_TO_0_93_PLUS_IF__ETC___d496 !=
 	      16'd0 ||
 	      imageLow[4:0] != 5'd0 ||
-	      NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d566) &&
-	     (_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d542 &&
-	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 ||
-	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d537 &&
-	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 &&
+	      NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d535) &&
+	     (_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d511 &&
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508 ||
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d506 &&
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508 &&
 	      regions_loading == 2'd1) ;
-  assign loadAddress_read__65_BITS_17_TO_16_23_CONCAT_I_ETC___d1178 =
+  assign loadAddress_read__65_BITS_17_TO_16_88_CONCAT_I_ETC___d1138 =
 	     { loadAddress[17:16],
 	       (loadAddress[17:16] == 2'd2) ?
 		 loadAddress[15:8] :
 		 loadAddress[25:18],
-	       (loadAddress[17:16] == 2'd2) ?
-		 { 8'd0, loadAddress[7:0] } :
-		 loadAddress[15:0] +
-		 ((loadAddress[17:16] == 2'd3) ? 16'd256 : 16'd0),
-	       word__h66778 } ;
-  assign loadingImage_read__39_AND_accepted_read__02_BI_ETC___d1165 =
-	     loadingImage_read__39_AND_accepted_read__02_BI_ETC___d918 &&
-	     (curves_ULE_1___d501 ||
+	       IF_loadAddress_read__65_BITS_17_TO_16_88_EQ_2__ETC___d1134,
+	       word__h59498 } ;
+  assign loadingImage_read__39_AND_accepted_read__02_BI_ETC___d1127 =
+	     loadingImage_read__39_AND_accepted_read__02_BI_ETC___d890 &&
+	     (curves_ULE_1___d473 ||
 	      regions_isPlaced &&
-	      regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d718) ;
-  assign loadingImage_read__39_AND_accepted_read__02_BI_ETC___d918 =
+	      regions_page_read__51_ULT_SEL_ARR_codeWords_PL_ETC___d690) ;
+  assign loadingImage_read__39_AND_accepted_read__02_BI_ETC___d890 =
 	     loadingImage && accepted[42:34] == 9'd12 && !locked &&
 	     !lockAsked &&
 	     lockAsked_inverse ;
-  assign locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d587 =
+  assign locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d556 =
 	     locked || lockAsked || !lockAsked_inverse ||
 	     phase != 2'd0 && phase != 2'd3 ;
-  assign phase_read_EQ_1_47_AND_NOT_ended_wget__48_EQ_0_ETC___d952 =
+  assign phase_read_EQ_1_17_AND_NOT_ended_wget__18_EQ_0_ETC___d922 =
 	     phase == 2'd1 &&
 	     (observe_ending != 2'd0 || faulted || !faulted_inverse) ;
-  assign refused_read__4_AND_NOT_IF_bus_wget__03_BIT_32_ETC___d907 =
+  assign refused_read__4_AND_NOT_IF_bus_wget__75_BIT_32_ETC___d879 =
 	     refused &&
-	     !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d887[3] ||
+	     !IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d859[3] ||
 	     bus$wget[32] &&
-	     (!bus_wget__03_BITS_42_TO_34_05_ULT_256___d797 ||
+	     (!bus_wget__75_BITS_42_TO_34_77_ULT_256___d769 ||
 	      bus$wget[42:34] == 9'd5) &&
 	     phase != 2'd0 ;
-  assign regions_count_wget__35_BITS_1_TO_0_33_XOR_regi_ETC___d638 =
+  assign regions_count_wget__04_BITS_1_TO_0_04_XOR_regi_ETC___d609 =
 	     regions_curveCount$read_data[1:0] ^
 	     regions_curveCount$read_data[3:2] ^
 	     { 1'd0, regions_curveCount$read_data[4] } ;
-  assign regions_count_wget__35_BITS_1_TO_0_33_XOR_regi_ETC___d664 =
-	     regions_count_wget__35_BITS_1_TO_0_33_XOR_regi_ETC___d638[0] ^
-	     regions_count_wget__35_BITS_1_TO_0_33_XOR_regi_ETC___d638[1] ||
-	     _0_OR_NOT_bus_wget__03_BIT_32_04_80_OR_NOT_bus__ETC___d597 &&
-	     regions_row_wget__09_BITS_9_TO_0_42_XOR_region_ETC___d657[0] ^
-	     regions_row_wget__09_BITS_9_TO_0_42_XOR_region_ETC___d657[1] ^
-	     regions_row_wget__09_BITS_9_TO_0_42_XOR_region_ETC___d657[2] ;
-  assign regions_page_read__63_PLUS_1___d741 = regions_page + 11'd1 ;
-  assign regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d718 =
+  assign regions_count_wget__04_BITS_1_TO_0_04_XOR_regi_ETC___d635 =
+	     regions_count_wget__04_BITS_1_TO_0_04_XOR_regi_ETC___d609[0] ^
+	     regions_count_wget__04_BITS_1_TO_0_04_XOR_regi_ETC___d609[1] ||
+	     _0_OR_NOT_bus_wget__75_BIT_32_76_49_OR_NOT_bus__ETC___d566 &&
+	     regions_row_wget__81_BITS_9_TO_0_13_XOR_region_ETC___d628[0] ^
+	     regions_row_wget__81_BITS_9_TO_0_13_XOR_region_ETC___d628[1] ^
+	     regions_row_wget__81_BITS_9_TO_0_13_XOR_region_ETC___d628[2] ;
+  assign regions_page_read__51_PLUS_1___d713 = regions_page + 11'd1 ;
+  assign regions_page_read__51_ULT_SEL_ARR_codeWords_PL_ETC___d690 =
 	     regions_page <
-	     SEL_ARR_codeWords_PLUS_63_09_BITS_16_TO_6_10_2_ETC___d717 ;
-  assign regions_row_wget__09_BITS_9_TO_0_42_XOR_region_ETC___d649 =
+	     SEL_ARR_codeWords_PLUS_63_80_BITS_16_TO_6_81_2_ETC___d689 ;
+  assign regions_row_wget__81_BITS_9_TO_0_13_XOR_region_ETC___d620 =
 	     regions_offsetTable$read_data[9:0] ^
 	     regions_offsetTable$read_data[19:10] ^
 	     regions_offsetTable$read_data[29:20] ^
 	     { 3'd0, regions_offsetTable$read_data[36:30] } ;
-  assign regions_row_wget__09_BITS_9_TO_0_42_XOR_region_ETC___d657 =
-	     regions_row_wget__09_BITS_9_TO_0_42_XOR_region_ETC___d649[2:0] ^
-	     regions_row_wget__09_BITS_9_TO_0_42_XOR_region_ETC___d649[5:3] ^
-	     regions_row_wget__09_BITS_9_TO_0_42_XOR_region_ETC___d649[8:6] ^
+  assign regions_row_wget__81_BITS_9_TO_0_13_XOR_region_ETC___d628 =
+	     regions_row_wget__81_BITS_9_TO_0_13_XOR_region_ETC___d620[2:0] ^
+	     regions_row_wget__81_BITS_9_TO_0_13_XOR_region_ETC___d620[5:3] ^
+	     regions_row_wget__81_BITS_9_TO_0_13_XOR_region_ETC___d620[8:6] ^
 	     { 2'd0,
-	       regions_row_wget__09_BITS_9_TO_0_42_XOR_region_ETC___d649[9] } ;
-  assign regions_stored_read__31_AND_NOT_regions_page_r_ETC___d731 =
+	       regions_row_wget__81_BITS_9_TO_0_13_XOR_region_ETC___d620[9] } ;
+  assign regions_stored_read__31_AND_NOT_regions_page_r_ETC___d703 =
 	     regions_stored &&
 	     regions_page >=
-	     CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 ;
-  assign resultRead_read__072_BITS_8_TO_0_073_XOR_resul_ETC___d1080 =
+	     CASE_loadAddress_BITS_17_TO_16_0_regions_freeP_ETC__q8 ;
+  assign resultRead_read__042_BITS_8_TO_0_043_XOR_resul_ETC___d1050 =
 	     resultRead[8:0] ^ resultRead[17:9] ^ resultRead[26:18] ^
 	     { 3'd0, resultRead[32:27] } ;
-  assign resultRead_read__072_BITS_8_TO_0_073_XOR_resul_ETC___d1085 =
-	     resultRead_read__072_BITS_8_TO_0_073_XOR_resul_ETC___d1080[2:0] ^
-	     resultRead_read__072_BITS_8_TO_0_073_XOR_resul_ETC___d1080[5:3] ^
-	     resultRead_read__072_BITS_8_TO_0_073_XOR_resul_ETC___d1080[8:6] ;
-  assign shown__h65771 =
+  assign resultRead_read__042_BITS_8_TO_0_043_XOR_resul_ETC___d1055 =
+	     resultRead_read__042_BITS_8_TO_0_043_XOR_resul_ETC___d1050[2:0] ^
+	     resultRead_read__042_BITS_8_TO_0_043_XOR_resul_ETC___d1050[5:3] ^
+	     resultRead_read__042_BITS_8_TO_0_043_XOR_resul_ETC___d1050[8:6] ;
+  assign shown__h63271 =
 	     done ? ((faulted || !faulted_inverse) ? 8'd68 : outcome) : 8'd0 ;
-  assign statusWord__h65773 = { 16'd0, shown__h65771, x__h66192 } ;
-  assign word__h66778 = { accepted[31:0], imageLow } ;
-  assign x2_parity__h60809 =
-	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d688[0] ^
-	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d688[1] ^
-	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d688[2] ;
-  assign x2_parity__h61842 =
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d700[0] ^
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d700[1] ^
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d700[2] ^
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d700[3] ;
+  assign statusWord__h63273 = { 16'd0, shown__h63271, x__h63692 } ;
+  assign word__h59498 = { accepted[31:0], imageLow } ;
+  assign x2_parity__h58293 =
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d659[0] ^
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d659[1] ^
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d659[2] ;
+  assign x2_parity__h59326 =
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d671[0] ^
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d671[1] ^
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d671[2] ^
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d671[3] ;
   assign x__h10402 = ~x__h10419 ;
   assign x__h10419 = x__h10632 ^ y__h10633 ;
   assign x__h10632 = observe_outcome[1:0] ^ observe_outcome[3:2] ;
   assign x__h1178 =
 	     ((armed || !armed_inverse) && putAlarm_alarm) ?
 	       2'd2 :
-	       IF_IF_bus_wget__03_BIT_32_04_AND_bus_wget__03__ETC___d957 ;
+	       IF_IF_bus_wget__75_BIT_32_76_AND_bus_wget__75__ETC___d927 ;
   assign x__h11996 = ~x__h12013 ;
   assign x__h12013 = x__h12226 ^ y__h12227 ;
   assign x__h12226 = cycles_written$wget[7:0] ^ cycles_written$wget[15:8] ;
   assign x__h13590 = ~x__h13607 ;
   assign x__h13607 =
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
-	     !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d887[0] &&
+	     !IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d859[0] &&
 	     bus$wget[0] ;
   assign x__h17037 = ~x__h17054 ;
   assign x__h17054 =
 	     owned ?
-	       !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d887[4] :
+	       !IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d859[4] :
 	       bus$wget[32] && bus$wget[42:34] == 9'd20 &&
 	       bus$wget[31:0] != 32'd0 ;
   assign x__h18623 = ~x__h18640 ;
   assign x__h18640 = x__h18853 ^ y__h18854 ;
   assign x__h18853 =
-	     buswget_BITS_31_TO_0__q11[7:0] ^
-	     buswget_BITS_31_TO_0__q11[15:8] ;
+	     buswget_BITS_31_TO_0__q9[7:0] ^ buswget_BITS_31_TO_0__q9[15:8] ;
   assign x__h20217 = ~x__h20234 ;
   assign x__h20234 = x__h20447 ^ y__h20448 ;
   assign x__h20447 =
@@ -1807,7 +1762,7 @@ module coxrower_mkHost(CLK,
 	     { bus$wget[32] ? bus$wget[42:34] : 9'd0,
 	       bus$wget[32] && bus$wget[33],
 	       bus$wget[32],
-	       x_data__h66335 } ;
+	       x_data__h63835 } ;
   assign x__h23081 = ~x__h23098 ;
   assign x__h23098 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0 &&
@@ -1820,14 +1775,14 @@ module coxrower_mkHost(CLK,
   assign x__h2504 = x__h2717 ^ x__h2766[8:6] ;
   assign x__h25905 = ~x__h25922 ;
   assign x__h25922 =
-	     bus$wget[32] && !bus_wget__03_BITS_42_TO_34_05_ULT_256___d797 &&
+	     bus$wget[32] && !bus_wget__75_BITS_42_TO_34_77_ULT_256___d769 &&
 	     phase == 2'd0 ;
   assign x__h2717 = x__h2766[2:0] ^ x__h2766[5:3] ;
   assign x__h27210 = ~x__h27229 ;
   assign x__h27229 = x__h27442 ^ y__h27443 ;
   assign x__h27442 = wiping_written$wget[2:0] ^ wiping_written$wget[5:3] ;
   assign x__h2766 =
-	     (armed_read__24_OR_NOT_armed_inverse_read__25_2_ETC___d959 ||
+	     (armed_read__24_OR_NOT_armed_inverse_read__25_2_ETC___d929 ||
 	      phase != 2'd2 && phase != 2'd3 ||
 	      wiped == 9'd271) ?
 	       9'd0 :
@@ -1835,7 +1790,7 @@ module coxrower_mkHost(CLK,
   assign x__h28597 = ~x__h28616 ;
   assign x__h28616 =
 	     bus$wget[33] && bus$wget[42:34] >= 9'd128 &&
-	     bus_wget__03_BITS_42_TO_34_05_ULT_256___d797 &&
+	     bus_wget__75_BITS_42_TO_34_77_ULT_256___d769 &&
 	     done &&
 	     !faulted &&
 	     faulted_inverse ;
@@ -1845,7 +1800,7 @@ module coxrower_mkHost(CLK,
   assign x__h31431 =
 	     (bus$wget[32] &&
 	      (bus$wget[42:34] == 9'd10 &&
-	       NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ||
+	       NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 ||
 	       bus$wget[42:34] == 9'd16 && phase == 2'd0)) ?
 	       bus$wget[28:0] :
 	       imageAddress + 29'd1 ;
@@ -1859,13 +1814,13 @@ module coxrower_mkHost(CLK,
   assign x__h35923 = ~x__h35940 ;
   assign x__h35940 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ;
+	     NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 ;
   assign x__h37506 = ~x__h37523 ;
   assign x__h37523 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 ;
   assign x__h39089 = ~x__h39106 ;
   assign x__h39106 =
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d775 &&
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d747 &&
 	     imageAddress[17:16] == 2'd0 &&
 	     imageLow[4:0] == 5'd0 ;
   assign x__h40319 = ~x__h40338 ;
@@ -1873,7 +1828,7 @@ module coxrower_mkHost(CLK,
   assign x__h40551 = imageAddress[7:0] ^ imageAddress[15:8] ;
   assign x__h4069 = ~x__h4086 ;
   assign x__h4086 =
-	     NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d969 &&
+	     NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d939 &&
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
 	     (done || phase == 2'd2 && wiped == 9'd271) ;
   assign x__h43254 = ~x__h43271 ;
@@ -1884,13 +1839,13 @@ module coxrower_mkHost(CLK,
   assign x__h45968 = ~x__h45985 ;
   assign x__h45985 = x__h46247[0] ^ x__h46247[1] ;
   assign x__h46247 =
-	     (NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d669 &&
-	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d544) ?
-	       (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d549 ?
+	     (NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d640 &&
+	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d513) ?
+	       (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d518 ?
 		  2'd1 :
 		  2'd0) :
 	       ((regions_stored &&
-		 !regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d718) ?
+		 !regions_page_read__51_ULT_SEL_ARR_codeWords_PL_ETC___d690) ?
 		  2'd0 :
 		  2'd2) ;
   assign x__h47719 = ~x__h47738 ;
@@ -1900,53 +1855,42 @@ module coxrower_mkHost(CLK,
 	     regions_freePages_written$wget[21:11] ;
   assign x__h49794 = ~x__h49813 ;
   assign x__h49813 =
-	     !curves_ULE_1___d501 && bus$wget[32] &&
+	     !curves_ULE_1___d473 && bus$wget[32] &&
 	     bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 &&
-	     imageAddress_read__84_BITS_17_TO_16_16_EQ_0_17_ETC___d572 ;
+	     NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 &&
+	     imageAddress_read__84_BITS_17_TO_16_88_EQ_0_89_ETC___d541 ;
   assign x__h51027 = ~x__h51046 ;
   assign x__h51046 =
-	     !curves_ULE_1___d501 &&
-	     (bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d578 &&
-	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d549 ||
-	      _0_OR_NOT_bus_wget__03_BIT_32_04_80_OR_NOT_bus__ETC___d597) ;
-  assign x__h52263 = ~x__h52282 ;
-  assign x__h52282 =
-	     imageAddress_BITS_17_TO_16__q1[0] ^
-	     imageAddress_BITS_17_TO_16__q1[1] ;
-  assign x__h53498 = ~x__h53517 ;
-  assign x__h53517 = x__h53730 ^ y__h53731 ;
-  assign x__h53730 = x__h53779[2:0] ^ x__h53779[5:3] ;
-  assign x__h53779 =
-	     { 1'd0,
-	       IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d527[15:6] } +
-	     (curves_ULE_1___d501 ?
-		11'd0 :
-		{ 2'd0,
-		  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 }) ;
-  assign x__h54734 = ~x__h54753 ;
-  assign x__h54753 =
-	     x__h54966 ^
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC__q2[5:4] ;
-  assign x__h54966 =
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC__q2[1:0] ^
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC__q2[3:2] ;
-  assign x__h55966 = ~x__h55985 ;
-  assign x__h55985 =
-	     !curves_ULE_1___d501 &&
+	     !curves_ULE_1___d473 &&
+	     (bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d547 &&
+	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d518 ||
+	      _0_OR_NOT_bus_wget__75_BIT_32_76_49_OR_NOT_bus__ETC___d566) ;
+  assign x__h52262 = ~x__h52281 ;
+  assign x__h52281 = x__h52494 ^ y__h52495 ;
+  assign x__h52494 = x__h52543[2:0] ^ x__h52543[5:3] ;
+  assign x__h52543 =
+	     curves_ULE_1___d473 ?
+	       11'd0 :
+	       { 1'd0,
+		 IF_imageAddress_BITS_17_TO_16_EQ_2_THEN_0_CONC_ETC__q10[15:6] } +
+	       { 2'd0,
+		 CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11 } ;
+  assign x__h53496 = ~x__h53515 ;
+  assign x__h53515 =
+	     !curves_ULE_1___d473 &&
 	     (bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 ||
 	      starting ||
-	      bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d630) &&
-	     regions_count_wget__35_BITS_1_TO_0_33_XOR_regi_ETC___d664 ;
+	      bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d601) &&
+	     regions_count_wget__04_BITS_1_TO_0_04_XOR_regi_ETC___d635 ;
   assign x__h5652 = ~x__h5669 ;
   assign x__h5669 =
-	     NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d969 &&
+	     NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d939 &&
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
 	     (pending &&
-	      !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d887[2] ||
+	      !IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d859[2] ||
 	      phase == 2'd2 && wiped == 9'd271) ;
-  assign x__h66084 = readsResult ? observe_resultWord[31:0] : 32'd0 ;
-  assign x__h66192 =
+  assign x__h63584 = readsResult ? observe_resultWord[31:0] : 32'd0 ;
+  assign x__h63692 =
 	     { locked,
 	       faulted || !faulted_inverse,
 	       done && unsupported && !faulted && faulted_inverse,
@@ -1955,56 +1899,53 @@ module coxrower_mkHost(CLK,
 	       pending,
 	       done,
 	       phase != 2'd0 } ;
-  assign x__h68257 = phase[0] ^ phase[1] ;
-  assign x__h68638 = x__h68851 ^ wiped[8:6] ;
-  assign x__h68851 = wiped[2:0] ^ wiped[5:3] ;
-  assign x__h70559 = x__h70772 ^ y__h70773 ;
-  assign x__h70772 = outcome[1:0] ^ outcome[3:2] ;
-  assign x__h70944 = x__h71157 ^ y__h71158 ;
-  assign x__h71157 = cycles[7:0] ^ cycles[15:8] ;
-  assign x__h72139 = x__h72352 ^ y__h72353 ;
+  assign x__h65702 = phase[0] ^ phase[1] ;
+  assign x__h66083 = x__h66296 ^ wiped[8:6] ;
+  assign x__h66296 = wiped[2:0] ^ wiped[5:3] ;
+  assign x__h68004 = x__h68217 ^ y__h68218 ;
+  assign x__h68217 = outcome[1:0] ^ outcome[3:2] ;
+  assign x__h68389 = x__h68602 ^ y__h68603 ;
+  assign x__h68602 = cycles[7:0] ^ cycles[15:8] ;
+  assign x__h69584 = x__h69797 ^ y__h69798 ;
+  assign x__h69797 = owner[7:0] ^ owner[15:8] ;
+  assign x__h69969 = x__h70182 ^ y__h70183 ;
+  assign x__h70182 = writeCount[3:0] ^ writeCount[7:4] ;
+  assign x__h70370 = x__h70583 ^ y__h70584 ;
+  assign x__h70583 = accepted[10:0] ^ accepted[21:11] ;
+  assign x__h71139 = x__h71352 ^ y__h71353 ;
+  assign x__h71352 = operation[1:0] ^ operation[3:2] ;
+  assign x__h71913 = x__h72126 ^ y__h72127 ;
+  assign x__h72126 = wiping[2:0] ^ wiping[5:3] ;
   assign x__h7235 = ~x__h7252 ;
-  assign x__h72352 = owner[7:0] ^ owner[15:8] ;
   assign x__h7252 =
-	     refused_read__4_AND_NOT_IF_bus_wget__03_BIT_32_ETC___d907 ||
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d928 ;
-  assign x__h72524 = x__h72737 ^ y__h72738 ;
-  assign x__h72737 = writeCount[3:0] ^ writeCount[7:4] ;
-  assign x__h72925 = x__h73138 ^ y__h73139 ;
-  assign x__h73138 = accepted[10:0] ^ accepted[21:11] ;
-  assign x__h73694 = x__h73907 ^ y__h73908 ;
-  assign x__h73907 = operation[1:0] ^ operation[3:2] ;
-  assign x__h74468 = x__h74681 ^ y__h74682 ;
-  assign x__h74681 = wiping[2:0] ^ wiping[5:3] ;
-  assign x__h75513 = x__h75726 ^ y__h75727 ;
-  assign x__h75726 = x__h40551 ;
-  assign x__h75907 = x__h76120 ^ y__h76121 ;
-  assign x__h76120 = imageLow[7:0] ^ imageLow[15:8] ;
-  assign x__h76292 = x__h76505 ^ y__h76506 ;
-  assign x__h76505 = equalWords[3:0] ^ equalWords[7:4] ;
-  assign x__h77832 = x__h78045 ^ y__h78046 ;
-  assign x__h78045 = loadAddress[7:0] ^ loadAddress[15:8] ;
-  assign x__h78218 = x__h78431 ^ y__h78432 ;
-  assign x__h78431 = curveOffsets[8:0] ^ curveOffsets[17:9] ;
-  assign x__h78928 = regions_loading[0] ^ regions_loading[1] ;
-  assign x__h79325 = x__h79538 ^ y__h79539 ;
-  assign x__h79538 = regions_freePages[10:0] ^ regions_freePages[21:11] ;
-  assign x__h80801 = regions_memory[0] ^ regions_memory[1] ;
-  assign x__h81190 = x__h81403 ^ y__h81404 ;
-  assign x__h81403 = regions_page[2:0] ^ regions_page[5:3] ;
-  assign x__h81572 = x__h81785 ^ regions_wordInPage[5:4] ;
-  assign x__h81785 = regions_wordInPage[1:0] ^ regions_wordInPage[3:2] ;
+	     refused_read__4_AND_NOT_IF_bus_wget__75_BIT_32_ETC___d879 ||
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d898 ;
+  assign x__h72958 = x__h73171 ^ y__h73172 ;
+  assign x__h73171 = x__h40551 ;
+  assign x__h73352 = x__h73565 ^ y__h73566 ;
+  assign x__h73565 = imageLow[7:0] ^ imageLow[15:8] ;
+  assign x__h73737 = x__h73950 ^ y__h73951 ;
+  assign x__h73950 = equalWords[3:0] ^ equalWords[7:4] ;
+  assign x__h75277 = x__h75490 ^ y__h75491 ;
+  assign x__h75490 = loadAddress[7:0] ^ loadAddress[15:8] ;
+  assign x__h75663 = x__h75876 ^ y__h75877 ;
+  assign x__h75876 = curveOffsets[8:0] ^ curveOffsets[17:9] ;
+  assign x__h76373 = regions_loading[0] ^ regions_loading[1] ;
+  assign x__h76770 = x__h76983 ^ y__h76984 ;
+  assign x__h76983 = regions_freePages[10:0] ^ regions_freePages[21:11] ;
+  assign x__h78246 = x__h78459 ^ y__h78460 ;
+  assign x__h78459 = regions_page[2:0] ^ regions_page[5:3] ;
   assign x__h8818 = ~x__h8835 ;
   assign x__h8835 = observe_ending == 2'd2 ;
   assign x__h899 = ~x__h916 ;
   assign x__h916 = x__h1178[0] ^ x__h1178[1] ;
-  assign x_data__h66335 = bus$wget[32] ? bus$wget[31:0] : 32'd0 ;
-  assign x_parity__h65869 = readsResult && observe_resultWord[32] ;
+  assign x_data__h63835 = bus$wget[32] ? bus$wget[31:0] : 32'd0 ;
+  assign x_parity__h63369 = readsResult && observe_resultWord[32] ;
   assign y__h10633 = observe_outcome[5:4] ^ observe_outcome[7:6] ;
   assign y__h12227 = cycles_written$wget[23:16] ^ cycles_written$wget[31:24] ;
   assign y__h18854 =
-	     buswget_BITS_31_TO_0__q11[23:16] ^
-	     buswget_BITS_31_TO_0__q11[31:24] ;
+	     buswget_BITS_31_TO_0__q9[23:16] ^
+	     buswget_BITS_31_TO_0__q9[31:24] ;
   assign y__h20448 =
 	     writeCount_written$wget[11:8] ^ writeCount_written$wget[15:12] ;
   assign y__h21708 = x__h21756[32:22] ^ y__h21797 ;
@@ -2026,90 +1967,90 @@ module coxrower_mkHost(CLK,
   assign y__h47952 =
 	     regions_freePages_written$wget[32:22] ^
 	     regions_freePages_written$wget[43:33] ;
-  assign y__h53731 = x__h53779[8:6] ^ y__h53818 ;
-  assign y__h53818 = { 1'd0, x__h53779[10:9] } ;
-  assign y__h70773 = outcome[5:4] ^ outcome[7:6] ;
-  assign y__h71158 = cycles[23:16] ^ cycles[31:24] ;
-  assign y__h72353 = owner[23:16] ^ owner[31:24] ;
-  assign y__h72738 = writeCount[11:8] ^ writeCount[15:12] ;
-  assign y__h73139 = accepted[32:22] ^ y__h73228 ;
-  assign y__h73228 = { 1'd0, accepted[42:33] } ;
-  assign y__h73908 = operation[5:4] ^ operation[7:6] ;
-  assign y__h74682 = wiping[8:6] ^ y__h74804 ;
-  assign y__h74804 = { 2'd0, wiping[9] } ;
-  assign y__h75727 = imageAddress[23:16] ^ y__h75814 ;
-  assign y__h75814 = y__h40639 ;
-  assign y__h76121 = imageLow[23:16] ^ imageLow[31:24] ;
-  assign y__h76506 = equalWords[11:8] ^ equalWords[15:12] ;
-  assign y__h78046 = loadAddress[23:16] ^ y__h78133 ;
-  assign y__h78133 = { 3'd0, loadAddress[28:24] } ;
-  assign y__h78432 = curveOffsets[26:18] ^ curveOffsets[35:27] ;
-  assign y__h79539 = regions_freePages[32:22] ^ regions_freePages[43:33] ;
-  assign y__h81404 = regions_page[8:6] ^ y__h81491 ;
-  assign y__h81491 = { 1'd0, regions_page[10:9] } ;
-  always@(regions_memory or
-	  codeWords_PLUS_63__q7 or
-	  _256_PLUS_numberWords__q8 or
-	  constantWords or constantWords_PLUS_tableWords_PLUS_63__q9)
+  assign y__h52495 = x__h52543[8:6] ^ y__h52582 ;
+  assign y__h52582 = { 1'd0, x__h52543[10:9] } ;
+  assign y__h68218 = outcome[5:4] ^ outcome[7:6] ;
+  assign y__h68603 = cycles[23:16] ^ cycles[31:24] ;
+  assign y__h69798 = owner[23:16] ^ owner[31:24] ;
+  assign y__h70183 = writeCount[11:8] ^ writeCount[15:12] ;
+  assign y__h70584 = accepted[32:22] ^ y__h70673 ;
+  assign y__h70673 = { 1'd0, accepted[42:33] } ;
+  assign y__h71353 = operation[5:4] ^ operation[7:6] ;
+  assign y__h72127 = wiping[8:6] ^ y__h72249 ;
+  assign y__h72249 = { 2'd0, wiping[9] } ;
+  assign y__h73172 = imageAddress[23:16] ^ y__h73259 ;
+  assign y__h73259 = y__h40639 ;
+  assign y__h73566 = imageLow[23:16] ^ imageLow[31:24] ;
+  assign y__h73951 = equalWords[11:8] ^ equalWords[15:12] ;
+  assign y__h75491 = loadAddress[23:16] ^ y__h75578 ;
+  assign y__h75578 = { 3'd0, loadAddress[28:24] } ;
+  assign y__h75877 = curveOffsets[26:18] ^ curveOffsets[35:27] ;
+  assign y__h76984 = regions_freePages[32:22] ^ regions_freePages[43:33] ;
+  assign y__h78460 = regions_page[8:6] ^ y__h78547 ;
+  assign y__h78547 = { 1'd0, regions_page[10:9] } ;
+  always@(loadAddress or
+	  codeWords_PLUS_63__q5 or
+	  _256_PLUS_numberWords__q6 or
+	  constantWords or constantWords_PLUS_tableWords_PLUS_63__q7)
   begin
-    case (regions_memory)
+    case (loadAddress[17:16])
       2'd0:
-	  SEL_ARR_codeWords_PLUS_63_09_BITS_16_TO_6_10_2_ETC___d717 =
-	      codeWords_PLUS_63__q7[16:6];
+	  SEL_ARR_codeWords_PLUS_63_80_BITS_16_TO_6_81_2_ETC___d689 =
+	      codeWords_PLUS_63__q5[16:6];
       2'd1:
-	  SEL_ARR_codeWords_PLUS_63_09_BITS_16_TO_6_10_2_ETC___d717 =
-	      _256_PLUS_numberWords__q8[16:6];
+	  SEL_ARR_codeWords_PLUS_63_80_BITS_16_TO_6_81_2_ETC___d689 =
+	      _256_PLUS_numberWords__q6[16:6];
       2'd2:
-	  SEL_ARR_codeWords_PLUS_63_09_BITS_16_TO_6_10_2_ETC___d717 =
+	  SEL_ARR_codeWords_PLUS_63_80_BITS_16_TO_6_81_2_ETC___d689 =
 	      constantWords[16:6];
       2'd3:
-	  SEL_ARR_codeWords_PLUS_63_09_BITS_16_TO_6_10_2_ETC___d717 =
-	      constantWords_PLUS_tableWords_PLUS_63__q9[16:6];
+	  SEL_ARR_codeWords_PLUS_63_80_BITS_16_TO_6_81_2_ETC___d689 =
+	      constantWords_PLUS_tableWords_PLUS_63__q7[16:6];
     endcase
   end
-  always@(regions_memory or regions_freePages)
+  always@(loadAddress or regions_freePages)
   begin
-    case (regions_memory)
+    case (loadAddress[17:16])
       2'd0:
-	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	  CASE_loadAddress_BITS_17_TO_16_0_regions_freeP_ETC__q8 =
 	      regions_freePages[10:0];
       2'd1:
-	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	  CASE_loadAddress_BITS_17_TO_16_0_regions_freeP_ETC__q8 =
 	      regions_freePages[21:11];
       2'd2:
-	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	  CASE_loadAddress_BITS_17_TO_16_0_regions_freeP_ETC__q8 =
 	      regions_freePages[32:22];
       2'd3:
-	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	  CASE_loadAddress_BITS_17_TO_16_0_regions_freeP_ETC__q8 =
 	      regions_freePages[43:33];
     endcase
   end
   always@(imageAddress or
-	  IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d611 or
+	  IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d583 or
 	  regions_offsetTable$read_data)
   begin
     case (imageAddress[17:16])
       2'd0:
-	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
-	      IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d611;
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11 =
+	      IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d583;
       2'd1:
-	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11 =
 	      regions_offsetTable$read_data[17:9];
       2'd2:
-	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11 =
 	      regions_offsetTable$read_data[26:18];
       2'd3:
-	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11 =
 	      regions_offsetTable$read_data[35:27];
     endcase
   end
-  always@(phase or cycles or cycles_read__4_PLUS_1___d983)
+  always@(phase or cycles or cycles_read__4_PLUS_1___d953)
   begin
     case (phase)
       2'd1, 2'd2:
-	  CASE_phase_1_cycles_read__4_PLUS_1_83_2_cycles_ETC__q13 =
-	      cycles_read__4_PLUS_1___d983;
-      default: CASE_phase_1_cycles_read__4_PLUS_1_83_2_cycles_ETC__q13 =
+	  CASE_phase_1_cycles_read__4_PLUS_1_53_2_cycles_ETC__q12 =
+	      cycles_read__4_PLUS_1___d953;
+      default: CASE_phase_1_cycles_read__4_PLUS_1_53_2_cycles_ETC__q12 =
 		   cycles;
     endcase
   end
@@ -2298,11 +2239,6 @@ module coxrower_mkHost(CLK,
     if (regions_isPlaced_parity$EN)
       regions_isPlaced_parity <=
 	  regions_isPlaced_parity$D_IN;
-    if (regions_memory$EN)
-      regions_memory <= regions_memory$D_IN;
-    if (regions_memory_parity$EN)
-      regions_memory_parity <=
-	  regions_memory_parity$D_IN;
     if (regions_page$EN)
       regions_page <= regions_page$D_IN;
     if (regions_page_parity$EN)
@@ -2312,11 +2248,6 @@ module coxrower_mkHost(CLK,
     if (regions_stored_parity$EN)
       regions_stored_parity <=
 	  regions_stored_parity$D_IN;
-    if (regions_wordInPage$EN)
-      regions_wordInPage <= regions_wordInPage$D_IN;
-    if (regions_wordInPage_parity$EN)
-      regions_wordInPage_parity <=
-	  regions_wordInPage_parity$D_IN;
     if (registerValue$EN)
       registerValue <= registerValue$D_IN;
     if (resultRead$EN) resultRead <= resultRead$D_IN;

@@ -269,36 +269,36 @@ module coxrower_mkRower(CLK,
   wire slots$write_enable;
 
   // remaining internal signals
-  reg [49 : 0] CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16,
-	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q29,
-	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q15;
-  reg [36 : 0] CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40,
-	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q42;
-  reg [21 : 0] CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q23,
-	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q24,
-	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q22;
+  reg [49 : 0] CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q17,
+	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q30,
+	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q16;
+  reg [36 : 0] CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q41,
+	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q43;
+  reg [21 : 0] CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q24,
+	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q25,
+	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q23;
   wire [127 : 0] SEXT_SEXT_accumulator_BITS_77_TO_36__q5;
-  wire [113 : 0] SEXT_accumulator__q26, SEXT_multiplier_spare__q44;
+  wire [113 : 0] SEXT_accumulator__q27, SEXT_multiplier_spare__q45;
   wire [110 : 0] SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q10;
   wire [109 : 0] SEXT_multiplier_highHighproduct__q6;
   wire [108 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q8;
-  wire [86 : 0] SEXT__0b0_CONCAT_SEXT_accumulator6_BITS_35_TO_07__q28;
+  wire [86 : 0] SEXT__0b0_CONCAT_SEXT_accumulator7_BITS_35_TO_08__q29;
   wire [85 : 0] SEXT_folded_read__46___d247;
   wire [78 : 0] sum__h8417;
   wire [77 : 0] IF_ops_tap_4_read__6_BIT_11_57_THEN_SEXT_term__ETC___d162,
-		SEXT_accumulator_BITS_77_TO_36__q4,
-		SEXT_term_read__58___d159;
+		SEXT_accumulator_BITS_77_TO_36__q4;
   wire [76 : 0] SEXT_operandA_read__5___d92,
 		SEXT_operandB_read__9_SRA_2_3_BITS_34_TO_0_01__ETC___d103;
+  wire [74 : 0] term_CONCAT_0b0__q11;
   wire [73 : 0] SEXT_multiplier_highHigh_product__24_25_BITS_3_ETC___d142,
-		SEXT_receive_word__q41;
-  wire [71 : 0] SEXT_SEXT_folded_BITS_49_TO_3678__q19;
+		SEXT_receive_word__q42;
+  wire [71 : 0] SEXT_SEXT_folded_BITS_49_TO_3689__q20;
   wire [58 : 0] SEXT_SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_of_ETC___d295;
-  wire [54 : 0] SEXT_SEXT_operandA_BITS_36_TO_1901__q32,
-		SEXT_SEXT_operandA_BITS_36_TO_278__q39,
-		SEXT_SEXT_operandB_BITS_36_TO_1934__q35,
-		SEXT_operandB_read__9_SRA_2_3__q36;
-  wire [52 : 0] SEXT__0b0_CONCAT_x1771__q12, SEXT__0b0_CONCAT_x6473__q14;
+  wire [54 : 0] SEXT_SEXT_operandA_BITS_36_TO_1912__q33,
+		SEXT_SEXT_operandA_BITS_36_TO_289__q40,
+		SEXT_SEXT_operandB_BITS_36_TO_1945__q36,
+		SEXT_operandB_read__9_SRA_2_3__q37;
+  wire [52 : 0] SEXT__0b0_CONCAT_x1722__q13, SEXT__0b0_CONCAT_x6424__q15;
   wire [49 : 0] IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d211,
 		IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d193,
 		SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d229,
@@ -308,51 +308,51 @@ module coxrower_mkRower(CLK,
 		SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d223,
 		SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d232,
 		SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d238,
-		SEXT_folded_BITS_49_TO_367__q18;
+		SEXT_folded_BITS_49_TO_368__q19;
   wire [41 : 0] accumulator_BITS_77_TO_36__q3;
-  wire [38 : 0] sum__h8229;
+  wire [38 : 0] sum__h8228;
   wire [37 : 0] SEXT_operandB_read__9___d116;
   wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q9,
-		SEXT_operandA_BITS_36_TO_190__q31,
-		SEXT_operandA_BITS_36_TO_27__q38,
-		SEXT_operandB_BITS_36_TO_193__q34,
-		_0b0_CONCAT_SEXT_accumulator6_BITS_35_TO_0__q27,
+		SEXT_operandA_BITS_36_TO_191__q32,
+		SEXT_operandA_BITS_36_TO_28__q39,
+		SEXT_operandB_BITS_36_TO_194__q35,
+		_0b0_CONCAT_SEXT_accumulator7_BITS_35_TO_0__q28,
 		operandB_read__9_SRA_2_3_BITS_34_TO_0_CONCAT_0__q2,
 		operandB_read__9_SRA_2___d83,
-		x__h14005;
-  wire [35 : 0] INV_SEXT_folded_read__46_47_BIT_35_CONCAT_SEXT_ETC__q43;
+		x__h14000;
+  wire [35 : 0] INV_SEXT_folded_read__46_47_BIT_35_CONCAT_SEXT_ETC__q44;
   wire [34 : 0] _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q7,
-		operandA_BITS_36_TO_2__q37,
+		operandA_BITS_36_TO_2__q38,
 		operandB_BITS_36_TO_2__q1;
-  wire [24 : 0] SEXT__0b0_CONCAT_x1771__q20, SEXT__0b0_CONCAT_x6473__q21;
+  wire [24 : 0] SEXT__0b0_CONCAT_x1722__q21, SEXT__0b0_CONCAT_x6424__q22;
   wire [21 : 0] IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d269,
 		IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d262,
 		SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d283,
-		SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC__q25,
+		SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC__q26,
 		SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d256,
 		SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d263,
 		SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d273,
 		SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d277,
 		SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d284,
 		SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d288;
-  wire [18 : 0] x__h13909, y__h13911;
-  wire [17 : 0] operandA_BITS_36_TO_19__q30, operandB_BITS_36_TO_19__q33;
-  wire [13 : 0] folded_BITS_49_TO_36__q17;
+  wire [18 : 0] x__h13904, y__h13906;
+  wire [17 : 0] operandA_BITS_36_TO_19__q31, operandB_BITS_36_TO_19__q34;
+  wire [13 : 0] folded_BITS_49_TO_36__q18;
   wire [9 : 0] operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d362,
 	       operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d390,
 	       residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d310,
 	       slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d335;
-  wire [2 : 0] _0b0_CONCAT_x177__q11,
-	       _0b0_CONCAT_x647__q13,
+  wire [2 : 0] _0b0_CONCAT_x172__q12,
+	       _0b0_CONCAT_x642__q14,
 	       operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d370,
 	       operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d398,
 	       residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d318,
 	       slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d343;
-  wire [1 : 0] x__h9177, x__h9647;
+  wire [1 : 0] x__h9172, x__h9642;
   wire parityA_read__51_BIT_1_52_AND_IF_parityA_read__ETC___d407,
-       x2_parity__h12186,
-       y__h12833,
-       y__h13112;
+       x2_parity__h12181,
+       y__h12828,
+       y__h13107;
 
   // value method block_result
   assign result = residue ;
@@ -457,18 +457,18 @@ module coxrower_mkRower(CLK,
   assign constantPlace$EN = 1'd1 ;
 
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h13909 : 19'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h13904 : 19'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
   assign folded$D_IN =
-	     SEXT__0b0_CONCAT_SEXT_accumulator6_BITS_35_TO_07__q28[49:0] +
+	     SEXT__0b0_CONCAT_SEXT_accumulator7_BITS_35_TO_08__q29[49:0] +
 	     SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d229 +
-	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q29 ;
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q30 ;
   assign folded$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h8229[38:1] ;
+  assign linear$D_IN = sum__h8228[38:1] ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_spare
@@ -489,14 +489,14 @@ module coxrower_mkRower(CLK,
   // register operandA
   assign operandA$D_IN =
 	     ops_tap_1[38] ?
-	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q42 :
+	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q43 :
 	       37'd0 ;
   assign operandA$EN = 1'd1 ;
 
   // register operandB
   assign operandB$D_IN =
 	     ops_tap_1[35] ?
-	       CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40 :
+	       CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q41 :
 	       37'd0 ;
   assign operandB$EN = 1'd1 ;
 
@@ -560,8 +560,8 @@ module coxrower_mkRower(CLK,
 
   // register residue
   assign residue$D_IN =
-	     { INV_SEXT_folded_read__46_47_BIT_35_CONCAT_SEXT_ETC__q43[35],
-	       INV_SEXT_folded_read__46_47_BIT_35_CONCAT_SEXT_ETC__q43 } +
+	     { INV_SEXT_folded_read__46_47_BIT_35_CONCAT_SEXT_ETC__q44[35],
+	       INV_SEXT_folded_read__46_47_BIT_35_CONCAT_SEXT_ETC__q44 } +
 	     SEXT_SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_of_ETC___d295[36:0] ;
   assign residue$EN = 1'd1 ;
 
@@ -577,7 +577,7 @@ module coxrower_mkRower(CLK,
 	     (ops_tap_3[15:14] == 2'd0) ?
 	       { SEXT_multiplier_highHigh_product__24_25_BITS_3_ETC___d142[69:0],
 		 4'd0 } +
-	       SEXT_multiplier_spare__q44[73:0] :
+	       SEXT_multiplier_spare__q45[73:0] :
 	       { {36{linear[37]}}, linear } ;
   assign term$EN = 1'd1 ;
 
@@ -593,32 +593,32 @@ module coxrower_mkRower(CLK,
 
   // submodule multiplier_highHigh
   assign multiplier_highHigh$a =
-	     SEXT_SEXT_operandA_BITS_36_TO_1901__q32[17:0] ;
+	     SEXT_SEXT_operandA_BITS_36_TO_1912__q33[17:0] ;
   assign multiplier_highHigh$b =
-	     SEXT_SEXT_operandB_BITS_36_TO_1934__q35[17:0] ;
+	     SEXT_SEXT_operandB_BITS_36_TO_1945__q36[17:0] ;
 
   // submodule multiplier_highLow
   assign multiplier_highLow$a =
-	     SEXT_SEXT_operandA_BITS_36_TO_1901__q32[17:0] ;
+	     SEXT_SEXT_operandA_BITS_36_TO_1912__q33[17:0] ;
   assign multiplier_highLow$b =
-	     { 1'd0, SEXT_operandB_read__9_SRA_2_3__q36[16:0] } ;
+	     { 1'd0, SEXT_operandB_read__9_SRA_2_3__q37[16:0] } ;
 
   // submodule multiplier_lowHigh
   assign multiplier_lowHigh$a =
-	     { 1'd0, SEXT_SEXT_operandA_BITS_36_TO_278__q39[16:0] } ;
+	     { 1'd0, SEXT_SEXT_operandA_BITS_36_TO_289__q40[16:0] } ;
   assign multiplier_lowHigh$b =
-	     SEXT_SEXT_operandB_BITS_36_TO_1934__q35[17:0] ;
+	     SEXT_SEXT_operandB_BITS_36_TO_1945__q36[17:0] ;
 
   // submodule multiplier_lowLow
   assign multiplier_lowLow$a =
-	     { 1'd0, SEXT_SEXT_operandA_BITS_36_TO_278__q39[16:0] } ;
+	     { 1'd0, SEXT_SEXT_operandA_BITS_36_TO_289__q40[16:0] } ;
   assign multiplier_lowLow$b =
-	     { 1'd0, SEXT_operandB_read__9_SRA_2_3__q36[16:0] } ;
+	     { 1'd0, SEXT_operandB_read__9_SRA_2_3__q37[16:0] } ;
 
   // submodule registersA
   assign registersA$read_address = ops_tap[32:26] ;
   assign registersA$write_address = ops_tap_7[9:3] ;
-  assign registersA$write_data = { x2_parity__h12186, residue } ;
+  assign registersA$write_data = { x2_parity__h12181, residue } ;
   assign registersA$write_enable = ops_tap_7[10] ;
 
   // submodule registersB
@@ -643,83 +643,83 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d197 :
 		   SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d197) :
 		50'd0) |
-	     SEXT__0b0_CONCAT_x6473__q14[49:0] ;
+	     SEXT__0b0_CONCAT_x6424__q15[49:0] ;
   assign IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d269 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
 		   ~SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d263 :
 		   SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d263) :
 		22'd0) |
-	     SEXT__0b0_CONCAT_x6473__q21[21:0] ;
+	     SEXT__0b0_CONCAT_x6424__q22[21:0] ;
   assign IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d193 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d179 :
 		   SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d179) :
 		50'd0) |
-	     SEXT__0b0_CONCAT_x1771__q12[49:0] ;
+	     SEXT__0b0_CONCAT_x1722__q13[49:0] ;
   assign IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d262 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d256 :
 		   SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d256) :
 		22'd0) |
-	     SEXT__0b0_CONCAT_x1771__q20[21:0] ;
+	     SEXT__0b0_CONCAT_x1722__q21[21:0] ;
   assign IF_ops_tap_4_read__6_BIT_11_57_THEN_SEXT_term__ETC___d162 =
 	     ops_tap_4[11] ?
-	       { SEXT_term_read__58___d159[76:0], 1'd0 } :
-	       SEXT_term_read__58___d159 ;
-  assign INV_SEXT_folded_read__46_47_BIT_35_CONCAT_SEXT_ETC__q43 =
+	       { {3{term_CONCAT_0b0__q11[74]}}, term_CONCAT_0b0__q11 } :
+	       { {4{term[73]}}, term } ;
+  assign INV_SEXT_folded_read__46_47_BIT_35_CONCAT_SEXT_ETC__q44 =
 	     { ~SEXT_folded_read__46___d247[35],
 	       SEXT_folded_read__46___d247[34:0] } ;
   assign SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d229 =
-	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q15 +
-	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 ;
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q16 +
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q17 ;
   assign SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d283 =
-	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q22 +
-	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q23 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC__q25 =
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q23 +
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q24 ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC__q26 =
 	     SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d283 +
-	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q24 ;
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q25 ;
   assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_of_ETC___d295 =
-	     { {37{SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC__q25[21]}},
-	       SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC__q25 } ;
+	     { {37{SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC__q26[21]}},
+	       SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC__q26 } ;
   assign SEXT_SEXT_accumulator_BITS_77_TO_36__q5 =
 	     { {50{SEXT_accumulator_BITS_77_TO_36__q4[77]}},
 	       SEXT_accumulator_BITS_77_TO_36__q4 } ;
-  assign SEXT_SEXT_folded_BITS_49_TO_3678__q19 =
-	     { {22{SEXT_folded_BITS_49_TO_367__q18[49]}},
-	       SEXT_folded_BITS_49_TO_367__q18 } ;
+  assign SEXT_SEXT_folded_BITS_49_TO_3689__q20 =
+	     { {22{SEXT_folded_BITS_49_TO_368__q19[49]}},
+	       SEXT_folded_BITS_49_TO_368__q19 } ;
   assign SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q10 =
 	     { {74{SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q9[36]}},
 	       SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q9 } ;
-  assign SEXT_SEXT_operandA_BITS_36_TO_1901__q32 =
-	     { {18{SEXT_operandA_BITS_36_TO_190__q31[36]}},
-	       SEXT_operandA_BITS_36_TO_190__q31 } ;
-  assign SEXT_SEXT_operandA_BITS_36_TO_278__q39 =
-	     { {18{SEXT_operandA_BITS_36_TO_27__q38[36]}},
-	       SEXT_operandA_BITS_36_TO_27__q38 } ;
-  assign SEXT_SEXT_operandB_BITS_36_TO_1934__q35 =
-	     { {18{SEXT_operandB_BITS_36_TO_193__q34[36]}},
-	       SEXT_operandB_BITS_36_TO_193__q34 } ;
-  assign SEXT__0b0_CONCAT_SEXT_accumulator6_BITS_35_TO_07__q28 =
-	     { {50{_0b0_CONCAT_SEXT_accumulator6_BITS_35_TO_0__q27[36]}},
-	       _0b0_CONCAT_SEXT_accumulator6_BITS_35_TO_0__q27 } ;
+  assign SEXT_SEXT_operandA_BITS_36_TO_1912__q33 =
+	     { {18{SEXT_operandA_BITS_36_TO_191__q32[36]}},
+	       SEXT_operandA_BITS_36_TO_191__q32 } ;
+  assign SEXT_SEXT_operandA_BITS_36_TO_289__q40 =
+	     { {18{SEXT_operandA_BITS_36_TO_28__q39[36]}},
+	       SEXT_operandA_BITS_36_TO_28__q39 } ;
+  assign SEXT_SEXT_operandB_BITS_36_TO_1945__q36 =
+	     { {18{SEXT_operandB_BITS_36_TO_194__q35[36]}},
+	       SEXT_operandB_BITS_36_TO_194__q35 } ;
+  assign SEXT__0b0_CONCAT_SEXT_accumulator7_BITS_35_TO_08__q29 =
+	     { {50{_0b0_CONCAT_SEXT_accumulator7_BITS_35_TO_0__q28[36]}},
+	       _0b0_CONCAT_SEXT_accumulator7_BITS_35_TO_0__q28 } ;
   assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q8 =
 	     { {74{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q7[34]}},
 	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q7 } ;
-  assign SEXT__0b0_CONCAT_x1771__q12 =
-	     { {50{_0b0_CONCAT_x177__q11[2]}}, _0b0_CONCAT_x177__q11 } ;
-  assign SEXT__0b0_CONCAT_x1771__q20 =
-	     { {22{_0b0_CONCAT_x177__q11[2]}}, _0b0_CONCAT_x177__q11 } ;
-  assign SEXT__0b0_CONCAT_x6473__q14 =
-	     { {50{_0b0_CONCAT_x647__q13[2]}}, _0b0_CONCAT_x647__q13 } ;
-  assign SEXT__0b0_CONCAT_x6473__q21 =
-	     { {22{_0b0_CONCAT_x647__q13[2]}}, _0b0_CONCAT_x647__q13 } ;
+  assign SEXT__0b0_CONCAT_x1722__q13 =
+	     { {50{_0b0_CONCAT_x172__q12[2]}}, _0b0_CONCAT_x172__q12 } ;
+  assign SEXT__0b0_CONCAT_x1722__q21 =
+	     { {22{_0b0_CONCAT_x172__q12[2]}}, _0b0_CONCAT_x172__q12 } ;
+  assign SEXT__0b0_CONCAT_x6424__q15 =
+	     { {50{_0b0_CONCAT_x642__q14[2]}}, _0b0_CONCAT_x642__q14 } ;
+  assign SEXT__0b0_CONCAT_x6424__q22 =
+	     { {22{_0b0_CONCAT_x642__q14[2]}}, _0b0_CONCAT_x642__q14 } ;
   assign SEXT_accumulator_BITS_77_TO_36__q4 =
 	     { {36{accumulator_BITS_77_TO_36__q3[41]}},
 	       accumulator_BITS_77_TO_36__q3 } ;
-  assign SEXT_accumulator__q26 = { {36{accumulator[77]}}, accumulator } ;
+  assign SEXT_accumulator__q27 = { {36{accumulator[77]}}, accumulator } ;
   assign SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d179 =
 	     SEXT_SEXT_accumulator_BITS_77_TO_36__q5[49:0] <<
 	     offsetBits[4:0] ;
@@ -738,24 +738,24 @@ module coxrower_mkRower(CLK,
   assign SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d238 =
 	     SEXT_SEXT_accumulator_BITS_77_TO_36__q5[49:0] <<
 	     offsetBits[39:35] ;
-  assign SEXT_folded_BITS_49_TO_367__q18 =
-	     { {36{folded_BITS_49_TO_36__q17[13]}},
-	       folded_BITS_49_TO_36__q17 } ;
+  assign SEXT_folded_BITS_49_TO_368__q19 =
+	     { {36{folded_BITS_49_TO_36__q18[13]}},
+	       folded_BITS_49_TO_36__q18 } ;
   assign SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d256 =
-	     SEXT_SEXT_folded_BITS_49_TO_3678__q19[21:0] << offsetBits[4:0] ;
+	     SEXT_SEXT_folded_BITS_49_TO_3689__q20[21:0] << offsetBits[4:0] ;
   assign SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d263 =
-	     SEXT_SEXT_folded_BITS_49_TO_3678__q19[21:0] <<
+	     SEXT_SEXT_folded_BITS_49_TO_3689__q20[21:0] <<
 	     offsetBits[25:21] ;
   assign SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d273 =
-	     SEXT_SEXT_folded_BITS_49_TO_3678__q19[21:0] << offsetBits[11:7] ;
+	     SEXT_SEXT_folded_BITS_49_TO_3689__q20[21:0] << offsetBits[11:7] ;
   assign SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d277 =
-	     SEXT_SEXT_folded_BITS_49_TO_3678__q19[21:0] <<
+	     SEXT_SEXT_folded_BITS_49_TO_3689__q20[21:0] <<
 	     offsetBits[32:28] ;
   assign SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d284 =
-	     SEXT_SEXT_folded_BITS_49_TO_3678__q19[21:0] <<
+	     SEXT_SEXT_folded_BITS_49_TO_3689__q20[21:0] <<
 	     offsetBits[18:14] ;
   assign SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d288 =
-	     SEXT_SEXT_folded_BITS_49_TO_3678__q19[21:0] <<
+	     SEXT_SEXT_folded_BITS_49_TO_3689__q20[21:0] <<
 	     offsetBits[39:35] ;
   assign SEXT_folded_read__46___d247 = { {36{folded[49]}}, folded } ;
   assign SEXT_multiplier_highHigh_product__24_25_BITS_3_ETC___d142 =
@@ -769,37 +769,36 @@ module coxrower_mkRower(CLK,
   assign SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q9 =
 	     { multiplier_highLow$product[35], multiplier_highLow$product } +
 	     { multiplier_lowHigh$product[35], multiplier_lowHigh$product } ;
-  assign SEXT_multiplier_spare__q44 =
+  assign SEXT_multiplier_spare__q45 =
 	     { {74{multiplier_spare[39]}}, multiplier_spare } ;
-  assign SEXT_operandA_BITS_36_TO_190__q31 =
-	     { {19{operandA_BITS_36_TO_19__q30[17]}},
-	       operandA_BITS_36_TO_19__q30 } ;
-  assign SEXT_operandA_BITS_36_TO_27__q38 =
-	     { {2{operandA_BITS_36_TO_2__q37[34]}},
-	       operandA_BITS_36_TO_2__q37 } ;
+  assign SEXT_operandA_BITS_36_TO_191__q32 =
+	     { {19{operandA_BITS_36_TO_19__q31[17]}},
+	       operandA_BITS_36_TO_19__q31 } ;
+  assign SEXT_operandA_BITS_36_TO_28__q39 =
+	     { {2{operandA_BITS_36_TO_2__q38[34]}},
+	       operandA_BITS_36_TO_2__q38 } ;
   assign SEXT_operandA_read__5___d92 = { {40{operandA[36]}}, operandA } ;
-  assign SEXT_operandB_BITS_36_TO_193__q34 =
-	     { {19{operandB_BITS_36_TO_19__q33[17]}},
-	       operandB_BITS_36_TO_19__q33 } ;
+  assign SEXT_operandB_BITS_36_TO_194__q35 =
+	     { {19{operandB_BITS_36_TO_19__q34[17]}},
+	       operandB_BITS_36_TO_19__q34 } ;
   assign SEXT_operandB_read__9_SRA_2_3_BITS_34_TO_0_01__ETC___d103 =
 	     { {40{operandB_read__9_SRA_2_3_BITS_34_TO_0_CONCAT_0__q2[36]}},
 	       operandB_read__9_SRA_2_3_BITS_34_TO_0_CONCAT_0__q2 } ;
-  assign SEXT_operandB_read__9_SRA_2_3__q36 =
+  assign SEXT_operandB_read__9_SRA_2_3__q37 =
 	     { {18{operandB_read__9_SRA_2___d83[36]}},
 	       operandB_read__9_SRA_2___d83 } ;
   assign SEXT_operandB_read__9___d116 = { operandB[36], operandB } ;
-  assign SEXT_receive_word__q41 = { {37{receive_word[36]}}, receive_word } ;
-  assign SEXT_term_read__58___d159 = { {4{term[73]}}, term } ;
-  assign _0b0_CONCAT_SEXT_accumulator6_BITS_35_TO_0__q27 =
-	     { 1'b0, SEXT_accumulator__q26[35:0] } ;
+  assign SEXT_receive_word__q42 = { {37{receive_word[36]}}, receive_word } ;
+  assign _0b0_CONCAT_SEXT_accumulator7_BITS_35_TO_0__q28 =
+	     { 1'b0, SEXT_accumulator__q27[35:0] } ;
   assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q7 =
 	     { 1'b0, multiplier_lowLow$product[33:0] } ;
-  assign _0b0_CONCAT_x177__q11 = { 1'b0, x__h9177 } ;
-  assign _0b0_CONCAT_x647__q13 = { 1'b0, x__h9647 } ;
+  assign _0b0_CONCAT_x172__q12 = { 1'b0, x__h9172 } ;
+  assign _0b0_CONCAT_x642__q14 = { 1'b0, x__h9642 } ;
   assign accumulator_BITS_77_TO_36__q3 = accumulator[77:36] ;
-  assign folded_BITS_49_TO_36__q17 = folded[49:36] ;
-  assign operandA_BITS_36_TO_19__q30 = operandA[36:19] ;
-  assign operandA_BITS_36_TO_2__q37 = operandA[36:2] ;
+  assign folded_BITS_49_TO_36__q18 = folded[49:36] ;
+  assign operandA_BITS_36_TO_19__q31 = operandA[36:19] ;
+  assign operandA_BITS_36_TO_2__q38 = operandA[36:2] ;
   assign operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d362 =
 	     operandA[9:0] ^ operandA[19:10] ^ operandA[29:20] ^
 	     { 3'd0, operandA[36:30] } ;
@@ -809,7 +808,7 @@ module coxrower_mkRower(CLK,
 	     operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d362[8:6] ^
 	     { 2'd0,
 	       operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d362[9] } ;
-  assign operandB_BITS_36_TO_19__q33 = operandB[36:19] ;
+  assign operandB_BITS_36_TO_19__q34 = operandB[36:19] ;
   assign operandB_BITS_36_TO_2__q1 = operandB[36:2] ;
   assign operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d390 =
 	     operandB[9:0] ^ operandB[19:10] ^ operandB[29:20] ^
@@ -826,8 +825,8 @@ module coxrower_mkRower(CLK,
 	     { {2{operandB_BITS_36_TO_2__q1[34]}},
 	       operandB_BITS_36_TO_2__q1 } ;
   assign parityA_read__51_BIT_1_52_AND_IF_parityA_read__ETC___d407 =
-	     parityA[1] && parityA[0] == y__h12833 ||
-	     parityB[1] && parityB[0] == y__h13112 ;
+	     parityA[1] && parityA[0] == y__h12828 ||
+	     parityB[1] && parityB[0] == y__h13107 ;
   assign residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d310 =
 	     residue[9:0] ^ residue[19:10] ^ residue[29:20] ^
 	     { 3'd0, residue[36:30] } ;
@@ -847,7 +846,7 @@ module coxrower_mkRower(CLK,
 	     slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d335[8:6] ^
 	     { 2'd0,
 	       slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d335[9] } ;
-  assign sum__h8229 =
+  assign sum__h8228 =
 	     { { operandA[36], operandA }, 1'b1 } +
 	     { (ops_tap_2[15:14] == 2'd2) ?
 		 ~SEXT_operandB_read__9___d116 :
@@ -860,37 +859,38 @@ module coxrower_mkRower(CLK,
 		 ~IF_ops_tap_4_read__6_BIT_11_57_THEN_SEXT_term__ETC___d162 :
 		 IF_ops_tap_4_read__6_BIT_11_57_THEN_SEXT_term__ETC___d162,
 	       ops_tap_4[12] } ;
-  assign x2_parity__h12186 =
+  assign term_CONCAT_0b0__q11 = { term, 1'b0 } ;
+  assign x2_parity__h12181 =
 	     residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d318[0] ^
 	     residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d318[1] ^
 	     residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d318[2] ;
-  assign x__h13909 = x__h14005[18:0] | y__h13911 ;
-  assign x__h14005 = operandB ^ compare_word ;
-  assign x__h9177 =
+  assign x__h13904 = x__h14000[18:0] | y__h13906 ;
+  assign x__h14000 = operandB ^ compare_word ;
+  assign x__h9172 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign x__h9647 =
+  assign x__h9642 =
 	     (offsetBits[26] ? 2'd1 : 2'd0) + (offsetBits[33] ? 2'd1 : 2'd0) +
 	     (offsetBits[40] ? 2'd1 : 2'd0) ;
-  assign y__h12833 =
+  assign y__h12828 =
 	     ~(operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d370[0] ^
 	       operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d370[1] ^
 	       operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d370[2]) ;
-  assign y__h13112 =
+  assign y__h13107 =
 	     ~(operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d398[0] ^
 	       operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d398[1] ^
 	       operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d398[2]) ;
-  assign y__h13911 = { 1'd0, x__h14005[36:19] } ;
+  assign y__h13906 = { 1'd0, x__h14000[36:19] } ;
   always@(ops_tap_5 or
 	  IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d193 or
 	  IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d211)
   begin
     case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q15 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q16 =
 	      IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d193;
       1'd1:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q15 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q16 =
 	      IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d211;
     endcase
   end
@@ -901,14 +901,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q17 =
 	      offsetBits[13] ?
 		(offsetBits[12] ?
 		   ~SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d217 :
 		   SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d217) :
 		50'd0;
       1'd1:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q17 =
 	      offsetBits[34] ?
 		(offsetBits[33] ?
 		   ~SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d223 :
@@ -922,10 +922,10 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q22 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q23 =
 	      IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d262;
       1'd1:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q22 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q23 =
 	      IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d269;
     endcase
   end
@@ -936,14 +936,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q23 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q24 =
 	      offsetBits[13] ?
 		(offsetBits[12] ?
 		   ~SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d273 :
 		   SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d273) :
 		22'd0;
       1'd1:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q23 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q24 =
 	      offsetBits[34] ?
 		(offsetBits[33] ?
 		   ~SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d277 :
@@ -958,14 +958,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q24 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q25 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
 		   ~SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d284 :
 		   SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d284) :
 		22'd0;
       1'd1:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q24 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q25 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
 		   ~SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d288 :
@@ -980,14 +980,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q29 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q30 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
 		   ~SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d232 :
 		   SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d232) :
 		50'd0;
       1'd1:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q29 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q30 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
 		   ~SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d238 :
@@ -999,26 +999,26 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_1[34:33])
       2'd0:
-	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40 =
+	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q41 =
 	      registersB$read_data[36:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40 =
+	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q41 =
 	      constants$read_data[36:0];
-      default: CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40 =
+      default: CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q41 =
 		   written;
     endcase
   end
   always@(ops_tap_1 or
-	  written or registersA$read_data or SEXT_receive_word__q41)
+	  written or registersA$read_data or SEXT_receive_word__q42)
   begin
     case (ops_tap_1[37:36])
       2'd0:
-	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q42 =
+	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q43 =
 	      registersA$read_data[36:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q42 =
-	      SEXT_receive_word__q41[36:0];
-      default: CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q42 =
+	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q43 =
+	      SEXT_receive_word__q42[36:0];
+      default: CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q43 =
 		   written;
     endcase
   end

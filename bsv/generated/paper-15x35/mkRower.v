@@ -269,36 +269,36 @@ module coxrower_mkRower(CLK,
   wire slots$write_enable;
 
   // remaining internal signals
-  reg [48 : 0] CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q15,
-	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q28,
-	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q14;
-  reg [35 : 0] CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q44,
-	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q43;
-  reg [22 : 0] CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q22,
-	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q23,
-	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q21;
-  wire [124 : 0] SEXT_SEXT_accumulator_BITS_75_TO_35__q9;
-  wire [110 : 0] SEXT_accumulator__q25, SEXT_multiplier_spare__q46;
+  reg [48 : 0] CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16,
+	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q29,
+	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q15;
+  reg [35 : 0] CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q45,
+	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q44;
+  reg [22 : 0] CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q23,
+	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q24,
+	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q22;
+  wire [124 : 0] SEXT_SEXT_accumulator_BITS_75_TO_35__q10;
+  wire [110 : 0] SEXT_accumulator__q26, SEXT_multiplier_spare__q47;
   wire [108 : 0] SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q6;
   wire [107 : 0] SEXT_multiplier_highHighproduct__q2;
   wire [106 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q4;
-  wire [84 : 0] SEXT__0b0_CONCAT_SEXT_accumulator5_BITS_34_TO_06__q27;
+  wire [84 : 0] SEXT__0b0_CONCAT_SEXT_accumulator6_BITS_34_TO_07__q28;
   wire [83 : 0] SEXT_folded_read__36___d237;
   wire [76 : 0] sum__h8325;
   wire [75 : 0] IF_ops_tap_4_read__6_BIT_11_47_THEN_SEXT_term__ETC___d152,
-		SEXT_accumulator_BITS_75_TO_35__q8,
-		SEXT_term_read__48___d149;
-  wire [74 : 0] SEXT_operandA__q39,
-		SEXT_operandB_read__9_SRA_1_3_BITS_34_TO_0_CON_ETC__q41;
-  wire [71 : 0] SEXT_SEXT_folded_BITS_48_TO_3567__q18,
+		SEXT_accumulator_BITS_75_TO_35__q9;
+  wire [74 : 0] SEXT_operandA__q40,
+		SEXT_operandB_read__9_SRA_1_3_BITS_34_TO_0_CON_ETC__q42;
+  wire [72 : 0] term_CONCAT_0b0__q7;
+  wire [71 : 0] SEXT_SEXT_folded_BITS_48_TO_3578__q19,
 		SEXT_multiplier_highHigh_product__14_15_BITS_3_ETC___d132,
-		SEXT_receive_word__q42;
+		SEXT_receive_word__q43;
   wire [58 : 0] SEXT_SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_of_ETC___d285;
-  wire [53 : 0] SEXT_SEXT_operandA_BITS_35_TO_167__q38,
-		SEXT_SEXT_operandA_BITS_35_TO_1890__q31,
-		SEXT_SEXT_operandB_BITS_35_TO_1823__q34,
-		SEXT_operandB_read__9_SRA_1_3__q35;
-  wire [51 : 0] SEXT__0b0_CONCAT_x0850__q11, SEXT__0b0_CONCAT_x5552__q13;
+  wire [53 : 0] SEXT_SEXT_operandA_BITS_35_TO_178__q39,
+		SEXT_SEXT_operandA_BITS_35_TO_1801__q32,
+		SEXT_SEXT_operandB_BITS_35_TO_1834__q35,
+		SEXT_operandB_read__9_SRA_1_3__q36;
+  wire [51 : 0] SEXT__0b0_CONCAT_x0801__q12, SEXT__0b0_CONCAT_x5503__q14;
   wire [48 : 0] IF_offsetBits_BIT_27_84_THEN_IF_offsetBits_BIT_ETC___d201,
 		IF_offsetBits_BIT_6_63_THEN_IF_offsetBits_BIT__ETC___d183,
 		SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC___d219,
@@ -308,52 +308,52 @@ module coxrower_mkRower(CLK,
 		SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d213,
 		SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d222,
 		SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d228,
-		SEXT_folded_BITS_48_TO_356__q17;
-  wire [40 : 0] accumulator_BITS_75_TO_35__q7;
-  wire [37 : 0] sum__h8137;
+		SEXT_folded_BITS_48_TO_357__q18;
+  wire [40 : 0] accumulator_BITS_75_TO_35__q8;
+  wire [37 : 0] sum__h8136;
   wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q5,
 		SEXT_operandB_read__9___d106;
-  wire [35 : 0] SEXT_operandA_BITS_35_TO_16__q37,
-		SEXT_operandA_BITS_35_TO_189__q30,
-		SEXT_operandB_BITS_35_TO_182__q33,
-		_0b0_CONCAT_SEXT_accumulator5_BITS_34_TO_0__q26,
-		operandB_read__9_SRA_1_3_BITS_34_TO_0_CONCAT_0__q40,
+  wire [35 : 0] SEXT_operandA_BITS_35_TO_17__q38,
+		SEXT_operandA_BITS_35_TO_180__q31,
+		SEXT_operandB_BITS_35_TO_183__q34,
+		_0b0_CONCAT_SEXT_accumulator6_BITS_34_TO_0__q27,
+		operandB_read__9_SRA_1_3_BITS_34_TO_0_CONCAT_0__q41,
 		operandB_read__9_SRA_1___d83,
 		operandB_read__9_XOR_compare_word___d390;
-  wire [34 : 0] INV_SEXT_folded_read__36_37_BIT_34_CONCAT_SEXT_ETC__q45,
+  wire [34 : 0] INV_SEXT_folded_read__36_37_BIT_34_CONCAT_SEXT_ETC__q46,
 		_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q3,
-		operandA_BITS_35_TO_1__q36,
+		operandA_BITS_35_TO_1__q37,
 		operandB_BITS_35_TO_1__q1;
-  wire [25 : 0] SEXT__0b0_CONCAT_x0850__q19, SEXT__0b0_CONCAT_x5552__q20;
+  wire [25 : 0] SEXT__0b0_CONCAT_x0801__q20, SEXT__0b0_CONCAT_x5503__q21;
   wire [22 : 0] IF_offsetBits_BIT_27_84_THEN_IF_offsetBits_BIT_ETC___d259,
 		IF_offsetBits_BIT_6_63_THEN_IF_offsetBits_BIT__ETC___d252,
 		SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC___d273,
-		SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC__q24,
+		SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC__q25,
 		SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d246,
 		SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d253,
 		SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d263,
 		SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d267,
 		SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d274,
 		SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d278;
-  wire [17 : 0] operandA_BITS_35_TO_18__q29,
-		operandB_BITS_35_TO_18__q32,
-		x__h13802;
-  wire [13 : 0] folded_BITS_48_TO_35__q16;
+  wire [17 : 0] operandA_BITS_35_TO_18__q30,
+		operandB_BITS_35_TO_18__q33,
+		x__h13797;
+  wire [13 : 0] folded_BITS_48_TO_35__q17;
   wire [9 : 0] slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d321;
   wire [8 : 0] operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d347,
 	       operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d371,
 	       residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d299;
-  wire [2 : 0] _0b0_CONCAT_x085__q10,
-	       _0b0_CONCAT_x555__q12,
+  wire [2 : 0] _0b0_CONCAT_x080__q11,
+	       _0b0_CONCAT_x550__q13,
 	       operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d352,
 	       operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d376,
 	       residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d304,
 	       slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d329;
-  wire [1 : 0] x__h9085, x__h9555;
+  wire [1 : 0] x__h9080, x__h9550;
   wire parityA_read__37_BIT_1_38_AND_IF_parityA_read__ETC___d385,
-       x2_parity__h12088,
-       y__h12732,
-       y__h13008;
+       x2_parity__h12083,
+       y__h12727,
+       y__h13003;
 
   // value method block_result
   assign result = residue ;
@@ -458,39 +458,39 @@ module coxrower_mkRower(CLK,
   assign constantPlace$EN = 1'd1 ;
 
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h13802 : 18'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h13797 : 18'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
   assign folded$D_IN =
-	     SEXT__0b0_CONCAT_SEXT_accumulator5_BITS_34_TO_06__q27[48:0] +
+	     SEXT__0b0_CONCAT_SEXT_accumulator6_BITS_34_TO_07__q28[48:0] +
 	     SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC___d219 +
-	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q28 ;
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q29 ;
   assign folded$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h8137[37:1] ;
+  assign linear$D_IN = sum__h8136[37:1] ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_spare
   assign multiplier_spare$D_IN =
-	     (operandB[0] ? SEXT_operandA__q39[38:0] : 39'd0) +
+	     (operandB[0] ? SEXT_operandA__q40[38:0] : 39'd0) +
 	     (operandA[0] ?
-		SEXT_operandB_read__9_SRA_1_3_BITS_34_TO_0_CON_ETC__q41[38:0] :
+		SEXT_operandB_read__9_SRA_1_3_BITS_34_TO_0_CON_ETC__q42[38:0] :
 		39'd0) ;
   assign multiplier_spare$EN = 1'd1 ;
 
   // register operandA
   assign operandA$D_IN =
 	     ops_tap_1[38] ?
-	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q43 :
+	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q44 :
 	       36'd0 ;
   assign operandA$EN = 1'd1 ;
 
   // register operandB
   assign operandB$D_IN =
 	     ops_tap_1[35] ?
-	       CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q44 :
+	       CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q45 :
 	       36'd0 ;
   assign operandB$EN = 1'd1 ;
 
@@ -554,8 +554,8 @@ module coxrower_mkRower(CLK,
 
   // register residue
   assign residue$D_IN =
-	     { INV_SEXT_folded_read__36_37_BIT_34_CONCAT_SEXT_ETC__q45[34],
-	       INV_SEXT_folded_read__36_37_BIT_34_CONCAT_SEXT_ETC__q45 } +
+	     { INV_SEXT_folded_read__36_37_BIT_34_CONCAT_SEXT_ETC__q46[34],
+	       INV_SEXT_folded_read__36_37_BIT_34_CONCAT_SEXT_ETC__q46 } +
 	     SEXT_SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_of_ETC___d285[35:0] ;
   assign residue$EN = 1'd1 ;
 
@@ -571,7 +571,7 @@ module coxrower_mkRower(CLK,
 	     (ops_tap_3[15:14] == 2'd0) ?
 	       { SEXT_multiplier_highHigh_product__14_15_BITS_3_ETC___d132[69:0],
 		 2'd0 } +
-	       SEXT_multiplier_spare__q46[71:0] :
+	       SEXT_multiplier_spare__q47[71:0] :
 	       { {35{linear[36]}}, linear } ;
   assign term$EN = 1'd1 ;
 
@@ -587,32 +587,32 @@ module coxrower_mkRower(CLK,
 
   // submodule multiplier_highHigh
   assign multiplier_highHigh$a =
-	     SEXT_SEXT_operandA_BITS_35_TO_1890__q31[17:0] ;
+	     SEXT_SEXT_operandA_BITS_35_TO_1801__q32[17:0] ;
   assign multiplier_highHigh$b =
-	     SEXT_SEXT_operandB_BITS_35_TO_1823__q34[17:0] ;
+	     SEXT_SEXT_operandB_BITS_35_TO_1834__q35[17:0] ;
 
   // submodule multiplier_highLow
   assign multiplier_highLow$a =
-	     SEXT_SEXT_operandA_BITS_35_TO_1890__q31[17:0] ;
+	     SEXT_SEXT_operandA_BITS_35_TO_1801__q32[17:0] ;
   assign multiplier_highLow$b =
-	     { 1'd0, SEXT_operandB_read__9_SRA_1_3__q35[16:0] } ;
+	     { 1'd0, SEXT_operandB_read__9_SRA_1_3__q36[16:0] } ;
 
   // submodule multiplier_lowHigh
   assign multiplier_lowHigh$a =
-	     { 1'd0, SEXT_SEXT_operandA_BITS_35_TO_167__q38[16:0] } ;
+	     { 1'd0, SEXT_SEXT_operandA_BITS_35_TO_178__q39[16:0] } ;
   assign multiplier_lowHigh$b =
-	     SEXT_SEXT_operandB_BITS_35_TO_1823__q34[17:0] ;
+	     SEXT_SEXT_operandB_BITS_35_TO_1834__q35[17:0] ;
 
   // submodule multiplier_lowLow
   assign multiplier_lowLow$a =
-	     { 1'd0, SEXT_SEXT_operandA_BITS_35_TO_167__q38[16:0] } ;
+	     { 1'd0, SEXT_SEXT_operandA_BITS_35_TO_178__q39[16:0] } ;
   assign multiplier_lowLow$b =
-	     { 1'd0, SEXT_operandB_read__9_SRA_1_3__q35[16:0] } ;
+	     { 1'd0, SEXT_operandB_read__9_SRA_1_3__q36[16:0] } ;
 
   // submodule registersA
   assign registersA$read_address = ops_tap[32:26] ;
   assign registersA$write_address = ops_tap_7[9:3] ;
-  assign registersA$write_data = { x2_parity__h12088, residue } ;
+  assign registersA$write_data = { x2_parity__h12083, residue } ;
   assign registersA$write_enable = ops_tap_7[10] ;
 
   // submodule registersB
@@ -637,119 +637,119 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d187 :
 		   SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d187) :
 		49'd0) |
-	     SEXT__0b0_CONCAT_x5552__q13[48:0] ;
+	     SEXT__0b0_CONCAT_x5503__q14[48:0] ;
   assign IF_offsetBits_BIT_27_84_THEN_IF_offsetBits_BIT_ETC___d259 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
 		   ~SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d253 :
 		   SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d253) :
 		23'd0) |
-	     SEXT__0b0_CONCAT_x5552__q20[22:0] ;
+	     SEXT__0b0_CONCAT_x5503__q21[22:0] ;
   assign IF_offsetBits_BIT_6_63_THEN_IF_offsetBits_BIT__ETC___d183 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d169 :
 		   SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d169) :
 		49'd0) |
-	     SEXT__0b0_CONCAT_x0850__q11[48:0] ;
+	     SEXT__0b0_CONCAT_x0801__q12[48:0] ;
   assign IF_offsetBits_BIT_6_63_THEN_IF_offsetBits_BIT__ETC___d252 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d246 :
 		   SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d246) :
 		23'd0) |
-	     SEXT__0b0_CONCAT_x0850__q19[22:0] ;
+	     SEXT__0b0_CONCAT_x0801__q20[22:0] ;
   assign IF_ops_tap_4_read__6_BIT_11_47_THEN_SEXT_term__ETC___d152 =
 	     ops_tap_4[11] ?
-	       { SEXT_term_read__48___d149[74:0], 1'd0 } :
-	       SEXT_term_read__48___d149 ;
-  assign INV_SEXT_folded_read__36_37_BIT_34_CONCAT_SEXT_ETC__q45 =
+	       { {3{term_CONCAT_0b0__q7[72]}}, term_CONCAT_0b0__q7 } :
+	       { {4{term[71]}}, term } ;
+  assign INV_SEXT_folded_read__36_37_BIT_34_CONCAT_SEXT_ETC__q46 =
 	     { ~SEXT_folded_read__36___d237[34],
 	       SEXT_folded_read__36___d237[33:0] } ;
   assign SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC___d219 =
-	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q14 +
-	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q15 ;
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q15 +
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 ;
   assign SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC___d273 =
-	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q21 +
-	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q22 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC__q24 =
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q22 +
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q23 ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC__q25 =
 	     SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC___d273 +
-	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q23 ;
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q24 ;
   assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_of_ETC___d285 =
-	     { {36{SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC__q24[22]}},
-	       SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC__q24 } ;
-  assign SEXT_SEXT_accumulator_BITS_75_TO_35__q9 =
-	     { {49{SEXT_accumulator_BITS_75_TO_35__q8[75]}},
-	       SEXT_accumulator_BITS_75_TO_35__q8 } ;
-  assign SEXT_SEXT_folded_BITS_48_TO_3567__q18 =
-	     { {23{SEXT_folded_BITS_48_TO_356__q17[48]}},
-	       SEXT_folded_BITS_48_TO_356__q17 } ;
+	     { {36{SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC__q25[22]}},
+	       SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC__q25 } ;
+  assign SEXT_SEXT_accumulator_BITS_75_TO_35__q10 =
+	     { {49{SEXT_accumulator_BITS_75_TO_35__q9[75]}},
+	       SEXT_accumulator_BITS_75_TO_35__q9 } ;
+  assign SEXT_SEXT_folded_BITS_48_TO_3578__q19 =
+	     { {23{SEXT_folded_BITS_48_TO_357__q18[48]}},
+	       SEXT_folded_BITS_48_TO_357__q18 } ;
   assign SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q6 =
 	     { {72{SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q5[36]}},
 	       SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q5 } ;
-  assign SEXT_SEXT_operandA_BITS_35_TO_167__q38 =
-	     { {18{SEXT_operandA_BITS_35_TO_16__q37[35]}},
-	       SEXT_operandA_BITS_35_TO_16__q37 } ;
-  assign SEXT_SEXT_operandA_BITS_35_TO_1890__q31 =
-	     { {18{SEXT_operandA_BITS_35_TO_189__q30[35]}},
-	       SEXT_operandA_BITS_35_TO_189__q30 } ;
-  assign SEXT_SEXT_operandB_BITS_35_TO_1823__q34 =
-	     { {18{SEXT_operandB_BITS_35_TO_182__q33[35]}},
-	       SEXT_operandB_BITS_35_TO_182__q33 } ;
-  assign SEXT__0b0_CONCAT_SEXT_accumulator5_BITS_34_TO_06__q27 =
-	     { {49{_0b0_CONCAT_SEXT_accumulator5_BITS_34_TO_0__q26[35]}},
-	       _0b0_CONCAT_SEXT_accumulator5_BITS_34_TO_0__q26 } ;
+  assign SEXT_SEXT_operandA_BITS_35_TO_178__q39 =
+	     { {18{SEXT_operandA_BITS_35_TO_17__q38[35]}},
+	       SEXT_operandA_BITS_35_TO_17__q38 } ;
+  assign SEXT_SEXT_operandA_BITS_35_TO_1801__q32 =
+	     { {18{SEXT_operandA_BITS_35_TO_180__q31[35]}},
+	       SEXT_operandA_BITS_35_TO_180__q31 } ;
+  assign SEXT_SEXT_operandB_BITS_35_TO_1834__q35 =
+	     { {18{SEXT_operandB_BITS_35_TO_183__q34[35]}},
+	       SEXT_operandB_BITS_35_TO_183__q34 } ;
+  assign SEXT__0b0_CONCAT_SEXT_accumulator6_BITS_34_TO_07__q28 =
+	     { {49{_0b0_CONCAT_SEXT_accumulator6_BITS_34_TO_0__q27[35]}},
+	       _0b0_CONCAT_SEXT_accumulator6_BITS_34_TO_0__q27 } ;
   assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q4 =
 	     { {72{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q3[34]}},
 	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q3 } ;
-  assign SEXT__0b0_CONCAT_x0850__q11 =
-	     { {49{_0b0_CONCAT_x085__q10[2]}}, _0b0_CONCAT_x085__q10 } ;
-  assign SEXT__0b0_CONCAT_x0850__q19 =
-	     { {23{_0b0_CONCAT_x085__q10[2]}}, _0b0_CONCAT_x085__q10 } ;
-  assign SEXT__0b0_CONCAT_x5552__q13 =
-	     { {49{_0b0_CONCAT_x555__q12[2]}}, _0b0_CONCAT_x555__q12 } ;
-  assign SEXT__0b0_CONCAT_x5552__q20 =
-	     { {23{_0b0_CONCAT_x555__q12[2]}}, _0b0_CONCAT_x555__q12 } ;
-  assign SEXT_accumulator_BITS_75_TO_35__q8 =
-	     { {35{accumulator_BITS_75_TO_35__q7[40]}},
-	       accumulator_BITS_75_TO_35__q7 } ;
-  assign SEXT_accumulator__q25 = { {35{accumulator[75]}}, accumulator } ;
+  assign SEXT__0b0_CONCAT_x0801__q12 =
+	     { {49{_0b0_CONCAT_x080__q11[2]}}, _0b0_CONCAT_x080__q11 } ;
+  assign SEXT__0b0_CONCAT_x0801__q20 =
+	     { {23{_0b0_CONCAT_x080__q11[2]}}, _0b0_CONCAT_x080__q11 } ;
+  assign SEXT__0b0_CONCAT_x5503__q14 =
+	     { {49{_0b0_CONCAT_x550__q13[2]}}, _0b0_CONCAT_x550__q13 } ;
+  assign SEXT__0b0_CONCAT_x5503__q21 =
+	     { {23{_0b0_CONCAT_x550__q13[2]}}, _0b0_CONCAT_x550__q13 } ;
+  assign SEXT_accumulator_BITS_75_TO_35__q9 =
+	     { {35{accumulator_BITS_75_TO_35__q8[40]}},
+	       accumulator_BITS_75_TO_35__q8 } ;
+  assign SEXT_accumulator__q26 = { {35{accumulator[75]}}, accumulator } ;
   assign SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d169 =
-	     SEXT_SEXT_accumulator_BITS_75_TO_35__q9[48:0] <<
+	     SEXT_SEXT_accumulator_BITS_75_TO_35__q10[48:0] <<
 	     offsetBits[4:0] ;
   assign SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d187 =
-	     SEXT_SEXT_accumulator_BITS_75_TO_35__q9[48:0] <<
+	     SEXT_SEXT_accumulator_BITS_75_TO_35__q10[48:0] <<
 	     offsetBits[25:21] ;
   assign SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d207 =
-	     SEXT_SEXT_accumulator_BITS_75_TO_35__q9[48:0] <<
+	     SEXT_SEXT_accumulator_BITS_75_TO_35__q10[48:0] <<
 	     offsetBits[11:7] ;
   assign SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d213 =
-	     SEXT_SEXT_accumulator_BITS_75_TO_35__q9[48:0] <<
+	     SEXT_SEXT_accumulator_BITS_75_TO_35__q10[48:0] <<
 	     offsetBits[32:28] ;
   assign SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d222 =
-	     SEXT_SEXT_accumulator_BITS_75_TO_35__q9[48:0] <<
+	     SEXT_SEXT_accumulator_BITS_75_TO_35__q10[48:0] <<
 	     offsetBits[18:14] ;
   assign SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d228 =
-	     SEXT_SEXT_accumulator_BITS_75_TO_35__q9[48:0] <<
+	     SEXT_SEXT_accumulator_BITS_75_TO_35__q10[48:0] <<
 	     offsetBits[39:35] ;
-  assign SEXT_folded_BITS_48_TO_356__q17 =
-	     { {35{folded_BITS_48_TO_35__q16[13]}},
-	       folded_BITS_48_TO_35__q16 } ;
+  assign SEXT_folded_BITS_48_TO_357__q18 =
+	     { {35{folded_BITS_48_TO_35__q17[13]}},
+	       folded_BITS_48_TO_35__q17 } ;
   assign SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d246 =
-	     SEXT_SEXT_folded_BITS_48_TO_3567__q18[22:0] << offsetBits[4:0] ;
+	     SEXT_SEXT_folded_BITS_48_TO_3578__q19[22:0] << offsetBits[4:0] ;
   assign SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d253 =
-	     SEXT_SEXT_folded_BITS_48_TO_3567__q18[22:0] <<
+	     SEXT_SEXT_folded_BITS_48_TO_3578__q19[22:0] <<
 	     offsetBits[25:21] ;
   assign SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d263 =
-	     SEXT_SEXT_folded_BITS_48_TO_3567__q18[22:0] << offsetBits[11:7] ;
+	     SEXT_SEXT_folded_BITS_48_TO_3578__q19[22:0] << offsetBits[11:7] ;
   assign SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d267 =
-	     SEXT_SEXT_folded_BITS_48_TO_3567__q18[22:0] <<
+	     SEXT_SEXT_folded_BITS_48_TO_3578__q19[22:0] <<
 	     offsetBits[32:28] ;
   assign SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d274 =
-	     SEXT_SEXT_folded_BITS_48_TO_3567__q18[22:0] <<
+	     SEXT_SEXT_folded_BITS_48_TO_3578__q19[22:0] <<
 	     offsetBits[18:14] ;
   assign SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d278 =
-	     SEXT_SEXT_folded_BITS_48_TO_3567__q18[22:0] <<
+	     SEXT_SEXT_folded_BITS_48_TO_3578__q19[22:0] <<
 	     offsetBits[39:35] ;
   assign SEXT_folded_read__36___d237 = { {35{folded[48]}}, folded } ;
   assign SEXT_multiplier_highHigh_product__14_15_BITS_3_ETC___d132 =
@@ -763,36 +763,35 @@ module coxrower_mkRower(CLK,
   assign SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q5 =
 	     { multiplier_highLow$product[35], multiplier_highLow$product } +
 	     { multiplier_lowHigh$product[35], multiplier_lowHigh$product } ;
-  assign SEXT_multiplier_spare__q46 =
+  assign SEXT_multiplier_spare__q47 =
 	     { {72{multiplier_spare[38]}}, multiplier_spare } ;
-  assign SEXT_operandA_BITS_35_TO_16__q37 =
-	     { operandA_BITS_35_TO_1__q36[34], operandA_BITS_35_TO_1__q36 } ;
-  assign SEXT_operandA_BITS_35_TO_189__q30 =
-	     { {18{operandA_BITS_35_TO_18__q29[17]}},
-	       operandA_BITS_35_TO_18__q29 } ;
-  assign SEXT_operandA__q39 = { {39{operandA[35]}}, operandA } ;
-  assign SEXT_operandB_BITS_35_TO_182__q33 =
-	     { {18{operandB_BITS_35_TO_18__q32[17]}},
-	       operandB_BITS_35_TO_18__q32 } ;
-  assign SEXT_operandB_read__9_SRA_1_3_BITS_34_TO_0_CON_ETC__q41 =
-	     { {39{operandB_read__9_SRA_1_3_BITS_34_TO_0_CONCAT_0__q40[35]}},
-	       operandB_read__9_SRA_1_3_BITS_34_TO_0_CONCAT_0__q40 } ;
-  assign SEXT_operandB_read__9_SRA_1_3__q35 =
+  assign SEXT_operandA_BITS_35_TO_17__q38 =
+	     { operandA_BITS_35_TO_1__q37[34], operandA_BITS_35_TO_1__q37 } ;
+  assign SEXT_operandA_BITS_35_TO_180__q31 =
+	     { {18{operandA_BITS_35_TO_18__q30[17]}},
+	       operandA_BITS_35_TO_18__q30 } ;
+  assign SEXT_operandA__q40 = { {39{operandA[35]}}, operandA } ;
+  assign SEXT_operandB_BITS_35_TO_183__q34 =
+	     { {18{operandB_BITS_35_TO_18__q33[17]}},
+	       operandB_BITS_35_TO_18__q33 } ;
+  assign SEXT_operandB_read__9_SRA_1_3_BITS_34_TO_0_CON_ETC__q42 =
+	     { {39{operandB_read__9_SRA_1_3_BITS_34_TO_0_CONCAT_0__q41[35]}},
+	       operandB_read__9_SRA_1_3_BITS_34_TO_0_CONCAT_0__q41 } ;
+  assign SEXT_operandB_read__9_SRA_1_3__q36 =
 	     { {18{operandB_read__9_SRA_1___d83[35]}},
 	       operandB_read__9_SRA_1___d83 } ;
   assign SEXT_operandB_read__9___d106 = { operandB[35], operandB } ;
-  assign SEXT_receive_word__q42 = { {36{receive_word[35]}}, receive_word } ;
-  assign SEXT_term_read__48___d149 = { {4{term[71]}}, term } ;
-  assign _0b0_CONCAT_SEXT_accumulator5_BITS_34_TO_0__q26 =
-	     { 1'b0, SEXT_accumulator__q25[34:0] } ;
+  assign SEXT_receive_word__q43 = { {36{receive_word[35]}}, receive_word } ;
+  assign _0b0_CONCAT_SEXT_accumulator6_BITS_34_TO_0__q27 =
+	     { 1'b0, SEXT_accumulator__q26[34:0] } ;
   assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q3 =
 	     { 1'b0, multiplier_lowLow$product[33:0] } ;
-  assign _0b0_CONCAT_x085__q10 = { 1'b0, x__h9085 } ;
-  assign _0b0_CONCAT_x555__q12 = { 1'b0, x__h9555 } ;
-  assign accumulator_BITS_75_TO_35__q7 = accumulator[75:35] ;
-  assign folded_BITS_48_TO_35__q16 = folded[48:35] ;
-  assign operandA_BITS_35_TO_18__q29 = operandA[35:18] ;
-  assign operandA_BITS_35_TO_1__q36 = operandA[35:1] ;
+  assign _0b0_CONCAT_x080__q11 = { 1'b0, x__h9080 } ;
+  assign _0b0_CONCAT_x550__q13 = { 1'b0, x__h9550 } ;
+  assign accumulator_BITS_75_TO_35__q8 = accumulator[75:35] ;
+  assign folded_BITS_48_TO_35__q17 = folded[48:35] ;
+  assign operandA_BITS_35_TO_18__q30 = operandA[35:18] ;
+  assign operandA_BITS_35_TO_1__q37 = operandA[35:1] ;
   assign operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d347 =
 	     operandA[8:0] ^ operandA[17:9] ^ operandA[26:18] ^
 	     operandA[35:27] ;
@@ -800,7 +799,7 @@ module coxrower_mkRower(CLK,
 	     operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d347[2:0] ^
 	     operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d347[5:3] ^
 	     operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d347[8:6] ;
-  assign operandB_BITS_35_TO_18__q32 = operandB[35:18] ;
+  assign operandB_BITS_35_TO_18__q33 = operandB[35:18] ;
   assign operandB_BITS_35_TO_1__q1 = operandB[35:1] ;
   assign operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d371 =
 	     operandB[8:0] ^ operandB[17:9] ^ operandB[26:18] ^
@@ -809,14 +808,14 @@ module coxrower_mkRower(CLK,
 	     operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d371[2:0] ^
 	     operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d371[5:3] ^
 	     operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d371[8:6] ;
-  assign operandB_read__9_SRA_1_3_BITS_34_TO_0_CONCAT_0__q40 =
+  assign operandB_read__9_SRA_1_3_BITS_34_TO_0_CONCAT_0__q41 =
 	     { operandB_read__9_SRA_1___d83[34:0], 1'd0 } ;
   assign operandB_read__9_SRA_1___d83 =
 	     { operandB_BITS_35_TO_1__q1[34], operandB_BITS_35_TO_1__q1 } ;
   assign operandB_read__9_XOR_compare_word___d390 = operandB ^ compare_word ;
   assign parityA_read__37_BIT_1_38_AND_IF_parityA_read__ETC___d385 =
-	     parityA[1] && parityA[0] == y__h12732 ||
-	     parityB[1] && parityB[0] == y__h13008 ;
+	     parityA[1] && parityA[0] == y__h12727 ||
+	     parityB[1] && parityB[0] == y__h13003 ;
   assign residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d299 =
 	     residue[8:0] ^ residue[17:9] ^ residue[26:18] ^ residue[35:27] ;
   assign residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d304 =
@@ -833,7 +832,7 @@ module coxrower_mkRower(CLK,
 	     slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d321[8:6] ^
 	     { 2'd0,
 	       slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d321[9] } ;
-  assign sum__h8137 =
+  assign sum__h8136 =
 	     { { operandA[35], operandA }, 1'b1 } +
 	     { (ops_tap_2[15:14] == 2'd2) ?
 		 ~SEXT_operandB_read__9___d106 :
@@ -845,24 +844,25 @@ module coxrower_mkRower(CLK,
 		 ~IF_ops_tap_4_read__6_BIT_11_47_THEN_SEXT_term__ETC___d152 :
 		 IF_ops_tap_4_read__6_BIT_11_47_THEN_SEXT_term__ETC___d152,
 	       ops_tap_4[12] } ;
-  assign x2_parity__h12088 =
+  assign term_CONCAT_0b0__q7 = { term, 1'b0 } ;
+  assign x2_parity__h12083 =
 	     residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d304[0] ^
 	     residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d304[1] ^
 	     residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d304[2] ;
-  assign x__h13802 =
+  assign x__h13797 =
 	     operandB_read__9_XOR_compare_word___d390[17:0] |
 	     operandB_read__9_XOR_compare_word___d390[35:18] ;
-  assign x__h9085 =
+  assign x__h9080 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign x__h9555 =
+  assign x__h9550 =
 	     (offsetBits[26] ? 2'd1 : 2'd0) + (offsetBits[33] ? 2'd1 : 2'd0) +
 	     (offsetBits[40] ? 2'd1 : 2'd0) ;
-  assign y__h12732 =
+  assign y__h12727 =
 	     ~(operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d352[0] ^
 	       operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d352[1] ^
 	       operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d352[2]) ;
-  assign y__h13008 =
+  assign y__h13003 =
 	     ~(operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d376[0] ^
 	       operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d376[1] ^
 	       operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d376[2]) ;
@@ -872,10 +872,10 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q14 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q15 =
 	      IF_offsetBits_BIT_6_63_THEN_IF_offsetBits_BIT__ETC___d183;
       1'd1:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q14 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q15 =
 	      IF_offsetBits_BIT_27_84_THEN_IF_offsetBits_BIT_ETC___d201;
     endcase
   end
@@ -886,14 +886,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q15 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 =
 	      offsetBits[13] ?
 		(offsetBits[12] ?
 		   ~SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d207 :
 		   SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d207) :
 		49'd0;
       1'd1:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q15 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 =
 	      offsetBits[34] ?
 		(offsetBits[33] ?
 		   ~SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d213 :
@@ -907,10 +907,10 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q21 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q22 =
 	      IF_offsetBits_BIT_6_63_THEN_IF_offsetBits_BIT__ETC___d252;
       1'd1:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q21 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_63_ETC__q22 =
 	      IF_offsetBits_BIT_27_84_THEN_IF_offsetBits_BIT_ETC___d259;
     endcase
   end
@@ -921,14 +921,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q22 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q23 =
 	      offsetBits[13] ?
 		(offsetBits[12] ?
 		   ~SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d263 :
 		   SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d263) :
 		23'd0;
       1'd1:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q22 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q23 =
 	      offsetBits[34] ?
 		(offsetBits[33] ?
 		   ~SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d267 :
@@ -943,14 +943,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q23 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q24 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
 		   ~SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d274 :
 		   SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d274) :
 		23'd0;
       1'd1:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q23 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q24 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
 		   ~SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d278 :
@@ -965,14 +965,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q28 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q29 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
 		   ~SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d222 :
 		   SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d222) :
 		49'd0;
       1'd1:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q28 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q29 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
 		   ~SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d228 :
@@ -981,16 +981,16 @@ module coxrower_mkRower(CLK,
     endcase
   end
   always@(ops_tap_1 or
-	  written or registersA$read_data or SEXT_receive_word__q42)
+	  written or registersA$read_data or SEXT_receive_word__q43)
   begin
     case (ops_tap_1[37:36])
       2'd0:
-	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q43 =
+	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q44 =
 	      registersA$read_data[35:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q43 =
-	      SEXT_receive_word__q42[35:0];
-      default: CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q43 =
+	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q44 =
+	      SEXT_receive_word__q43[35:0];
+      default: CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q44 =
 		   written;
     endcase
   end
@@ -998,12 +998,12 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_1[34:33])
       2'd0:
-	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q44 =
+	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q45 =
 	      registersB$read_data[35:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q44 =
+	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q45 =
 	      constants$read_data[35:0];
-      default: CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q44 =
+      default: CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q45 =
 		   written;
     endcase
   end

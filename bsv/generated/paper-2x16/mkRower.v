@@ -252,28 +252,27 @@ module coxrower_mkRower(CLK,
   wire slots$write_enable;
 
   // remaining internal signals
-  reg [24 : 0] CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q9,
-	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q22,
-	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q8;
-  reg [16 : 0] CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q29,
-	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q28;
-  reg [11 : 0] CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16,
-	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q17,
-	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q15;
-  wire [69 : 0] SEXT_multiplier_highHighproduct__q31;
-  wire [62 : 0] SEXT_SEXT_accumulator_BITS_37_TO_16__q3;
-  wire [53 : 0] SEXT_accumulator__q19;
-  wire [41 : 0] SEXT__0b0_CONCAT_SEXT_accumulator9_BITS_15_TO_00__q21;
+  reg [24 : 0] CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q10,
+	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q23,
+	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q9;
+  reg [16 : 0] CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q30,
+	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q29;
+  reg [11 : 0] CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q17,
+	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q18,
+	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q16;
+  wire [69 : 0] SEXT_multiplier_highHighproduct__q32;
+  wire [62 : 0] SEXT_SEXT_accumulator_BITS_37_TO_16__q4;
+  wire [53 : 0] SEXT_accumulator__q20;
+  wire [41 : 0] SEXT__0b0_CONCAT_SEXT_accumulator0_BITS_15_TO_01__q22;
   wire [40 : 0] SEXT_folded_read__95___d196;
   wire [38 : 0] sum__h7577;
   wire [37 : 0] IF_ops_tap_4_read__6_BIT_11_06_THEN_SEXT_term__ETC___d111,
-		SEXT_accumulator_BITS_37_TO_16__q2,
-		SEXT_term_read__07___d108;
-  wire [36 : 0] SEXT_SEXT_folded_BITS_24_TO_1601__q12;
-  wire [34 : 0] SEXT_operandA3__q24, SEXT_operandB5__q26;
-  wire [33 : 0] SEXT_receive_word__q27;
+		SEXT_accumulator_BITS_37_TO_16__q3;
+  wire [36 : 0] SEXT_SEXT_folded_BITS_24_TO_1612__q13;
+  wire [34 : 0] SEXT_operandA4__q25, SEXT_operandB6__q27, term_CONCAT_0b0__q1;
+  wire [33 : 0] SEXT_receive_word__q28;
   wire [28 : 0] SEXT_SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_of_ETC___d244;
-  wire [27 : 0] SEXT__0b0_CONCAT_x337__q5, SEXT__0b0_CONCAT_x807__q7;
+  wire [27 : 0] SEXT__0b0_CONCAT_x332__q6, SEXT__0b0_CONCAT_x802__q8;
   wire [24 : 0] IF_offsetBits_BIT_27_43_THEN_IF_offsetBits_BIT_ETC___d160,
 		IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d142,
 		SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC___d178,
@@ -283,42 +282,42 @@ module coxrower_mkRower(CLK,
 		SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d172,
 		SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d181,
 		SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d187,
-		SEXT_folded_BITS_24_TO_160__q11;
-  wire [21 : 0] accumulator_BITS_37_TO_16__q1;
-  wire [18 : 0] sum__h7469;
+		SEXT_folded_BITS_24_TO_161__q12;
+  wire [21 : 0] accumulator_BITS_37_TO_16__q2;
+  wire [18 : 0] sum__h7468;
   wire [17 : 0] SEXT_operandB_read__9___d87;
-  wire [16 : 0] _0b0_CONCAT_SEXT_accumulator9_BITS_15_TO_0__q20,
-		operandA__q23,
-		operandB__q25,
-		x__h13129;
-  wire [15 : 0] INV_SEXT_folded_read__95_96_BIT_15_CONCAT_SEXT_ETC__q30;
-  wire [14 : 0] SEXT__0b0_CONCAT_x337__q13, SEXT__0b0_CONCAT_x807__q14;
+  wire [16 : 0] _0b0_CONCAT_SEXT_accumulator0_BITS_15_TO_0__q21,
+		operandA__q24,
+		operandB__q26,
+		x__h13124;
+  wire [15 : 0] INV_SEXT_folded_read__95_96_BIT_15_CONCAT_SEXT_ETC__q31;
+  wire [14 : 0] SEXT__0b0_CONCAT_x332__q14, SEXT__0b0_CONCAT_x802__q15;
   wire [11 : 0] IF_offsetBits_BIT_27_43_THEN_IF_offsetBits_BIT_ETC___d218,
 		IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d211,
 		SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC___d232,
-		SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC__q18,
+		SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC__q19,
 		SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d205,
 		SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d212,
 		SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d222,
 		SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d226,
 		SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d233,
 		SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d237;
-  wire [8 : 0] folded_BITS_24_TO_16__q10, x__h13033, y__h13035;
+  wire [8 : 0] folded_BITS_24_TO_16__q11, x__h13028, y__h13030;
   wire [4 : 0] operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d303,
 	       operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d327,
 	       residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d259,
 	       slotWord_wget__72_BITS_4_TO_0_73_XOR_slotWord__ETC___d280;
-  wire [2 : 0] _0b0_CONCAT_x337__q4, _0b0_CONCAT_x807__q6;
+  wire [2 : 0] _0b0_CONCAT_x332__q5, _0b0_CONCAT_x802__q7;
   wire [1 : 0] operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d309,
 	       operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d333,
 	       residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d265,
 	       slotWord_wget__72_BITS_4_TO_0_73_XOR_slotWord__ETC___d286,
-	       x__h8337,
-	       x__h8807;
+	       x__h8332,
+	       x__h8802;
   wire parityA_read__92_BIT_1_93_AND_IF_parityA_read__ETC___d340,
-       x2_parity__h11334,
-       y__h11969,
-       y__h12242;
+       x2_parity__h11329,
+       y__h11964,
+       y__h12237;
 
   // value method block_result
   assign result = residue ;
@@ -405,31 +404,31 @@ module coxrower_mkRower(CLK,
   assign constantPlace$EN = 1'd1 ;
 
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h13033 : 9'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h13028 : 9'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
   assign folded$D_IN =
-	     SEXT__0b0_CONCAT_SEXT_accumulator9_BITS_15_TO_00__q21[24:0] +
+	     SEXT__0b0_CONCAT_SEXT_accumulator0_BITS_15_TO_01__q22[24:0] +
 	     SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC___d178 +
-	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q22 ;
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q23 ;
   assign folded$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h7469[18:1] ;
+  assign linear$D_IN = sum__h7468[18:1] ;
   assign linear$EN = 1'd1 ;
 
   // register operandA
   assign operandA$D_IN =
 	     ops_tap_1[38] ?
-	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q28 :
+	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q29 :
 	       17'd0 ;
   assign operandA$EN = 1'd1 ;
 
   // register operandB
   assign operandB$D_IN =
 	     ops_tap_1[35] ?
-	       CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q29 :
+	       CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q30 :
 	       17'd0 ;
   assign operandB$EN = 1'd1 ;
 
@@ -493,8 +492,8 @@ module coxrower_mkRower(CLK,
 
   // register residue
   assign residue$D_IN =
-	     { INV_SEXT_folded_read__95_96_BIT_15_CONCAT_SEXT_ETC__q30[15],
-	       INV_SEXT_folded_read__95_96_BIT_15_CONCAT_SEXT_ETC__q30 } +
+	     { INV_SEXT_folded_read__95_96_BIT_15_CONCAT_SEXT_ETC__q31[15],
+	       INV_SEXT_folded_read__95_96_BIT_15_CONCAT_SEXT_ETC__q31 } +
 	     SEXT_SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_of_ETC___d244[16:0] ;
   assign residue$EN = 1'd1 ;
 
@@ -507,7 +506,7 @@ module coxrower_mkRower(CLK,
   // register term
   assign term$D_IN =
 	     (ops_tap_3[15:14] == 2'd0) ?
-	       SEXT_multiplier_highHighproduct__q31[33:0] :
+	       SEXT_multiplier_highHighproduct__q32[33:0] :
 	       { {16{linear[17]}}, linear } ;
   assign term$EN = 1'd1 ;
 
@@ -522,13 +521,13 @@ module coxrower_mkRower(CLK,
   assign constants$write_enable = EN_loadConstant ;
 
   // submodule multiplier_highHigh
-  assign multiplier_highHigh$a = SEXT_operandA3__q24[17:0] ;
-  assign multiplier_highHigh$b = SEXT_operandB5__q26[17:0] ;
+  assign multiplier_highHigh$a = SEXT_operandA4__q25[17:0] ;
+  assign multiplier_highHigh$b = SEXT_operandB6__q27[17:0] ;
 
   // submodule registersA
   assign registersA$read_address = ops_tap[32:26] ;
   assign registersA$write_address = ops_tap_7[9:3] ;
-  assign registersA$write_data = { x2_parity__h11334, residue } ;
+  assign registersA$write_data = { x2_parity__h11329, residue } ;
   assign registersA$write_enable = ops_tap_7[10] ;
 
   // submodule registersB
@@ -553,121 +552,120 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d146 :
 		   SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d146) :
 		25'd0) |
-	     SEXT__0b0_CONCAT_x807__q7[24:0] ;
+	     SEXT__0b0_CONCAT_x802__q8[24:0] ;
   assign IF_offsetBits_BIT_27_43_THEN_IF_offsetBits_BIT_ETC___d218 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
 		   ~SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d212 :
 		   SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d212) :
 		12'd0) |
-	     SEXT__0b0_CONCAT_x807__q14[11:0] ;
+	     SEXT__0b0_CONCAT_x802__q15[11:0] ;
   assign IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d142 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d128 :
 		   SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d128) :
 		25'd0) |
-	     SEXT__0b0_CONCAT_x337__q5[24:0] ;
+	     SEXT__0b0_CONCAT_x332__q6[24:0] ;
   assign IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d211 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d205 :
 		   SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d205) :
 		12'd0) |
-	     SEXT__0b0_CONCAT_x337__q13[11:0] ;
+	     SEXT__0b0_CONCAT_x332__q14[11:0] ;
   assign IF_ops_tap_4_read__6_BIT_11_06_THEN_SEXT_term__ETC___d111 =
 	     ops_tap_4[11] ?
-	       { SEXT_term_read__07___d108[36:0], 1'd0 } :
-	       SEXT_term_read__07___d108 ;
-  assign INV_SEXT_folded_read__95_96_BIT_15_CONCAT_SEXT_ETC__q30 =
+	       { {3{term_CONCAT_0b0__q1[34]}}, term_CONCAT_0b0__q1 } :
+	       { {4{term[33]}}, term } ;
+  assign INV_SEXT_folded_read__95_96_BIT_15_CONCAT_SEXT_ETC__q31 =
 	     { ~SEXT_folded_read__95___d196[15],
 	       SEXT_folded_read__95___d196[14:0] } ;
   assign SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC___d178 =
-	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q8 +
-	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q9 ;
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q9 +
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q10 ;
   assign SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC___d232 =
-	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q15 +
-	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC__q18 =
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q16 +
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q17 ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC__q19 =
 	     SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC___d232 +
-	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q17 ;
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q18 ;
   assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_of_ETC___d244 =
-	     { {17{SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC__q18[11]}},
-	       SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC__q18 } ;
-  assign SEXT_SEXT_accumulator_BITS_37_TO_16__q3 =
-	     { {25{SEXT_accumulator_BITS_37_TO_16__q2[37]}},
-	       SEXT_accumulator_BITS_37_TO_16__q2 } ;
-  assign SEXT_SEXT_folded_BITS_24_TO_1601__q12 =
-	     { {12{SEXT_folded_BITS_24_TO_160__q11[24]}},
-	       SEXT_folded_BITS_24_TO_160__q11 } ;
-  assign SEXT__0b0_CONCAT_SEXT_accumulator9_BITS_15_TO_00__q21 =
-	     { {25{_0b0_CONCAT_SEXT_accumulator9_BITS_15_TO_0__q20[16]}},
-	       _0b0_CONCAT_SEXT_accumulator9_BITS_15_TO_0__q20 } ;
-  assign SEXT__0b0_CONCAT_x337__q13 =
-	     { {12{_0b0_CONCAT_x337__q4[2]}}, _0b0_CONCAT_x337__q4 } ;
-  assign SEXT__0b0_CONCAT_x337__q5 =
-	     { {25{_0b0_CONCAT_x337__q4[2]}}, _0b0_CONCAT_x337__q4 } ;
-  assign SEXT__0b0_CONCAT_x807__q14 =
-	     { {12{_0b0_CONCAT_x807__q6[2]}}, _0b0_CONCAT_x807__q6 } ;
-  assign SEXT__0b0_CONCAT_x807__q7 =
-	     { {25{_0b0_CONCAT_x807__q6[2]}}, _0b0_CONCAT_x807__q6 } ;
-  assign SEXT_accumulator_BITS_37_TO_16__q2 =
-	     { {16{accumulator_BITS_37_TO_16__q1[21]}},
-	       accumulator_BITS_37_TO_16__q1 } ;
-  assign SEXT_accumulator__q19 = { {16{accumulator[37]}}, accumulator } ;
+	     { {17{SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC__q19[11]}},
+	       SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC__q19 } ;
+  assign SEXT_SEXT_accumulator_BITS_37_TO_16__q4 =
+	     { {25{SEXT_accumulator_BITS_37_TO_16__q3[37]}},
+	       SEXT_accumulator_BITS_37_TO_16__q3 } ;
+  assign SEXT_SEXT_folded_BITS_24_TO_1612__q13 =
+	     { {12{SEXT_folded_BITS_24_TO_161__q12[24]}},
+	       SEXT_folded_BITS_24_TO_161__q12 } ;
+  assign SEXT__0b0_CONCAT_SEXT_accumulator0_BITS_15_TO_01__q22 =
+	     { {25{_0b0_CONCAT_SEXT_accumulator0_BITS_15_TO_0__q21[16]}},
+	       _0b0_CONCAT_SEXT_accumulator0_BITS_15_TO_0__q21 } ;
+  assign SEXT__0b0_CONCAT_x332__q14 =
+	     { {12{_0b0_CONCAT_x332__q5[2]}}, _0b0_CONCAT_x332__q5 } ;
+  assign SEXT__0b0_CONCAT_x332__q6 =
+	     { {25{_0b0_CONCAT_x332__q5[2]}}, _0b0_CONCAT_x332__q5 } ;
+  assign SEXT__0b0_CONCAT_x802__q15 =
+	     { {12{_0b0_CONCAT_x802__q7[2]}}, _0b0_CONCAT_x802__q7 } ;
+  assign SEXT__0b0_CONCAT_x802__q8 =
+	     { {25{_0b0_CONCAT_x802__q7[2]}}, _0b0_CONCAT_x802__q7 } ;
+  assign SEXT_accumulator_BITS_37_TO_16__q3 =
+	     { {16{accumulator_BITS_37_TO_16__q2[21]}},
+	       accumulator_BITS_37_TO_16__q2 } ;
+  assign SEXT_accumulator__q20 = { {16{accumulator[37]}}, accumulator } ;
   assign SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d128 =
-	     SEXT_SEXT_accumulator_BITS_37_TO_16__q3[24:0] <<
+	     SEXT_SEXT_accumulator_BITS_37_TO_16__q4[24:0] <<
 	     offsetBits[4:0] ;
   assign SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d146 =
-	     SEXT_SEXT_accumulator_BITS_37_TO_16__q3[24:0] <<
+	     SEXT_SEXT_accumulator_BITS_37_TO_16__q4[24:0] <<
 	     offsetBits[25:21] ;
   assign SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d166 =
-	     SEXT_SEXT_accumulator_BITS_37_TO_16__q3[24:0] <<
+	     SEXT_SEXT_accumulator_BITS_37_TO_16__q4[24:0] <<
 	     offsetBits[11:7] ;
   assign SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d172 =
-	     SEXT_SEXT_accumulator_BITS_37_TO_16__q3[24:0] <<
+	     SEXT_SEXT_accumulator_BITS_37_TO_16__q4[24:0] <<
 	     offsetBits[32:28] ;
   assign SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d181 =
-	     SEXT_SEXT_accumulator_BITS_37_TO_16__q3[24:0] <<
+	     SEXT_SEXT_accumulator_BITS_37_TO_16__q4[24:0] <<
 	     offsetBits[18:14] ;
   assign SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d187 =
-	     SEXT_SEXT_accumulator_BITS_37_TO_16__q3[24:0] <<
+	     SEXT_SEXT_accumulator_BITS_37_TO_16__q4[24:0] <<
 	     offsetBits[39:35] ;
-  assign SEXT_folded_BITS_24_TO_160__q11 =
-	     { {16{folded_BITS_24_TO_16__q10[8]}},
-	       folded_BITS_24_TO_16__q10 } ;
+  assign SEXT_folded_BITS_24_TO_161__q12 =
+	     { {16{folded_BITS_24_TO_16__q11[8]}},
+	       folded_BITS_24_TO_16__q11 } ;
   assign SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d205 =
-	     SEXT_SEXT_folded_BITS_24_TO_1601__q12[11:0] << offsetBits[4:0] ;
+	     SEXT_SEXT_folded_BITS_24_TO_1612__q13[11:0] << offsetBits[4:0] ;
   assign SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d212 =
-	     SEXT_SEXT_folded_BITS_24_TO_1601__q12[11:0] <<
+	     SEXT_SEXT_folded_BITS_24_TO_1612__q13[11:0] <<
 	     offsetBits[25:21] ;
   assign SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d222 =
-	     SEXT_SEXT_folded_BITS_24_TO_1601__q12[11:0] << offsetBits[11:7] ;
+	     SEXT_SEXT_folded_BITS_24_TO_1612__q13[11:0] << offsetBits[11:7] ;
   assign SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d226 =
-	     SEXT_SEXT_folded_BITS_24_TO_1601__q12[11:0] <<
+	     SEXT_SEXT_folded_BITS_24_TO_1612__q13[11:0] <<
 	     offsetBits[32:28] ;
   assign SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d233 =
-	     SEXT_SEXT_folded_BITS_24_TO_1601__q12[11:0] <<
+	     SEXT_SEXT_folded_BITS_24_TO_1612__q13[11:0] <<
 	     offsetBits[18:14] ;
   assign SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d237 =
-	     SEXT_SEXT_folded_BITS_24_TO_1601__q12[11:0] <<
+	     SEXT_SEXT_folded_BITS_24_TO_1612__q13[11:0] <<
 	     offsetBits[39:35] ;
   assign SEXT_folded_read__95___d196 = { {16{folded[24]}}, folded } ;
-  assign SEXT_multiplier_highHighproduct__q31 =
+  assign SEXT_multiplier_highHighproduct__q32 =
 	     { {34{multiplier_highHigh$product[35]}},
 	       multiplier_highHigh$product } ;
-  assign SEXT_operandA3__q24 = { {18{operandA__q23[16]}}, operandA__q23 } ;
-  assign SEXT_operandB5__q26 = { {18{operandB__q25[16]}}, operandB__q25 } ;
+  assign SEXT_operandA4__q25 = { {18{operandA__q24[16]}}, operandA__q24 } ;
+  assign SEXT_operandB6__q27 = { {18{operandB__q26[16]}}, operandB__q26 } ;
   assign SEXT_operandB_read__9___d87 = { operandB[16], operandB } ;
-  assign SEXT_receive_word__q27 = { {17{receive_word[16]}}, receive_word } ;
-  assign SEXT_term_read__07___d108 = { {4{term[33]}}, term } ;
-  assign _0b0_CONCAT_SEXT_accumulator9_BITS_15_TO_0__q20 =
-	     { 1'b0, SEXT_accumulator__q19[15:0] } ;
-  assign _0b0_CONCAT_x337__q4 = { 1'b0, x__h8337 } ;
-  assign _0b0_CONCAT_x807__q6 = { 1'b0, x__h8807 } ;
-  assign accumulator_BITS_37_TO_16__q1 = accumulator[37:16] ;
-  assign folded_BITS_24_TO_16__q10 = folded[24:16] ;
-  assign operandA__q23 = operandA ;
+  assign SEXT_receive_word__q28 = { {17{receive_word[16]}}, receive_word } ;
+  assign _0b0_CONCAT_SEXT_accumulator0_BITS_15_TO_0__q21 =
+	     { 1'b0, SEXT_accumulator__q20[15:0] } ;
+  assign _0b0_CONCAT_x332__q5 = { 1'b0, x__h8332 } ;
+  assign _0b0_CONCAT_x802__q7 = { 1'b0, x__h8802 } ;
+  assign accumulator_BITS_37_TO_16__q2 = accumulator[37:16] ;
+  assign folded_BITS_24_TO_16__q11 = folded[24:16] ;
+  assign operandA__q24 = operandA ;
   assign operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d303 =
 	     operandA[4:0] ^ operandA[9:5] ^ operandA[14:10] ^
 	     { 3'd0, operandA[16:15] } ;
@@ -676,7 +674,7 @@ module coxrower_mkRower(CLK,
 	     operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d303[3:2] ^
 	     { 1'd0,
 	       operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d303[4] } ;
-  assign operandB__q25 = operandB ;
+  assign operandB__q26 = operandB ;
   assign operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d327 =
 	     operandB[4:0] ^ operandB[9:5] ^ operandB[14:10] ^
 	     { 3'd0, operandB[16:15] } ;
@@ -686,8 +684,8 @@ module coxrower_mkRower(CLK,
 	     { 1'd0,
 	       operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d327[4] } ;
   assign parityA_read__92_BIT_1_93_AND_IF_parityA_read__ETC___d340 =
-	     parityA[1] && parityA[0] == y__h11969 ||
-	     parityB[1] && parityB[0] == y__h12242 ;
+	     parityA[1] && parityA[0] == y__h11964 ||
+	     parityB[1] && parityB[0] == y__h12237 ;
   assign residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d259 =
 	     residue[4:0] ^ residue[9:5] ^ residue[14:10] ^
 	     { 3'd0, residue[16:15] } ;
@@ -705,7 +703,7 @@ module coxrower_mkRower(CLK,
 	     slotWord_wget__72_BITS_4_TO_0_73_XOR_slotWord__ETC___d280[3:2] ^
 	     { 1'd0,
 	       slotWord_wget__72_BITS_4_TO_0_73_XOR_slotWord__ETC___d280[4] } ;
-  assign sum__h7469 =
+  assign sum__h7468 =
 	     { { operandA[16], operandA }, 1'b1 } +
 	     { (ops_tap_2[15:14] == 2'd2) ?
 		 ~SEXT_operandB_read__9___d87 :
@@ -717,34 +715,35 @@ module coxrower_mkRower(CLK,
 		 ~IF_ops_tap_4_read__6_BIT_11_06_THEN_SEXT_term__ETC___d111 :
 		 IF_ops_tap_4_read__6_BIT_11_06_THEN_SEXT_term__ETC___d111,
 	       ops_tap_4[12] } ;
-  assign x2_parity__h11334 =
+  assign term_CONCAT_0b0__q1 = { term, 1'b0 } ;
+  assign x2_parity__h11329 =
 	     residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d265[0] ^
 	     residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d265[1] ;
-  assign x__h13033 = x__h13129[8:0] | y__h13035 ;
-  assign x__h13129 = operandB ^ compare_word ;
-  assign x__h8337 =
+  assign x__h13028 = x__h13124[8:0] | y__h13030 ;
+  assign x__h13124 = operandB ^ compare_word ;
+  assign x__h8332 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign x__h8807 =
+  assign x__h8802 =
 	     (offsetBits[26] ? 2'd1 : 2'd0) + (offsetBits[33] ? 2'd1 : 2'd0) +
 	     (offsetBits[40] ? 2'd1 : 2'd0) ;
-  assign y__h11969 =
+  assign y__h11964 =
 	     ~(operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d309[0] ^
 	       operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d309[1]) ;
-  assign y__h12242 =
+  assign y__h12237 =
 	     ~(operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d333[0] ^
 	       operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d333[1]) ;
-  assign y__h13035 = { 1'd0, x__h13129[16:9] } ;
+  assign y__h13030 = { 1'd0, x__h13124[16:9] } ;
   always@(ops_tap_5 or
 	  IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d142 or
 	  IF_offsetBits_BIT_27_43_THEN_IF_offsetBits_BIT_ETC___d160)
   begin
     case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q8 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q9 =
 	      IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d142;
       1'd1:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q8 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q9 =
 	      IF_offsetBits_BIT_27_43_THEN_IF_offsetBits_BIT_ETC___d160;
     endcase
   end
@@ -755,14 +754,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q9 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q10 =
 	      offsetBits[13] ?
 		(offsetBits[12] ?
 		   ~SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d166 :
 		   SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d166) :
 		25'd0;
       1'd1:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q9 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q10 =
 	      offsetBits[34] ?
 		(offsetBits[33] ?
 		   ~SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d172 :
@@ -776,10 +775,10 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q15 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q16 =
 	      IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d211;
       1'd1:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q15 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_22_ETC__q16 =
 	      IF_offsetBits_BIT_27_43_THEN_IF_offsetBits_BIT_ETC___d218;
     endcase
   end
@@ -790,14 +789,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q17 =
 	      offsetBits[13] ?
 		(offsetBits[12] ?
 		   ~SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d222 :
 		   SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d222) :
 		12'd0;
       1'd1:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q17 =
 	      offsetBits[34] ?
 		(offsetBits[33] ?
 		   ~SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d226 :
@@ -812,14 +811,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q17 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q18 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
 		   ~SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d233 :
 		   SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d233) :
 		12'd0;
       1'd1:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q17 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q18 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
 		   ~SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d237 :
@@ -834,14 +833,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q22 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q23 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
 		   ~SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d181 :
 		   SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d181) :
 		25'd0;
       1'd1:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q22 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q23 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
 		   ~SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d187 :
@@ -850,16 +849,16 @@ module coxrower_mkRower(CLK,
     endcase
   end
   always@(ops_tap_1 or
-	  written or registersA$read_data or SEXT_receive_word__q27)
+	  written or registersA$read_data or SEXT_receive_word__q28)
   begin
     case (ops_tap_1[37:36])
       2'd0:
-	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q28 =
+	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q29 =
 	      registersA$read_data[16:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q28 =
-	      SEXT_receive_word__q27[16:0];
-      default: CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q28 =
+	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q29 =
+	      SEXT_receive_word__q28[16:0];
+      default: CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q29 =
 		   written;
     endcase
   end
@@ -867,12 +866,12 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_1[34:33])
       2'd0:
-	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q29 =
+	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q30 =
 	      registersB$read_data[16:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q29 =
+	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q30 =
 	      constants$read_data[16:0];
-      default: CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q29 =
+      default: CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q30 =
 		   written;
     endcase
   end

@@ -264,34 +264,34 @@ module coxrower_mkRower(CLK,
   wire slots$write_enable;
 
   // remaining internal signals
-  reg [44 : 0] CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q9,
-	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q27,
-	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q8;
-  reg [33 : 0] CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40,
-	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q39;
-  reg [17 : 0] CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16,
-	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q17,
-	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q15;
-  wire [116 : 0] SEXT_SEXT_accumulator_BITS_71_TO_33__q3;
-  wire [104 : 0] SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q23,
-		 SEXT_accumulator__q24;
-  wire [103 : 0] SEXT_multiplier_highHighproduct__q19;
-  wire [102 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q21;
-  wire [78 : 0] SEXT__0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_05__q26;
+  reg [44 : 0] CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q10,
+	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q28,
+	       CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q9;
+  reg [33 : 0] CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q41,
+	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q40;
+  reg [17 : 0] CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q17,
+	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q18,
+	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q16;
+  wire [116 : 0] SEXT_SEXT_accumulator_BITS_71_TO_33__q4;
+  wire [104 : 0] SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q24,
+		 SEXT_accumulator__q25;
+  wire [103 : 0] SEXT_multiplier_highHighproduct__q20;
+  wire [102 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q22;
+  wire [78 : 0] SEXT__0b0_CONCAT_SEXT_accumulator5_BITS_32_TO_06__q27;
   wire [77 : 0] SEXT_folded_read__19___d220;
   wire [72 : 0] sum__h8161;
   wire [71 : 0] IF_ops_tap_4_read__6_BIT_11_30_THEN_SEXT_term__ETC___d135,
-		SEXT_accumulator_BITS_71_TO_33__q2,
-		SEXT_term_read__31___d132;
+		SEXT_accumulator_BITS_71_TO_33__q3;
+  wire [68 : 0] term_CONCAT_0b0__q1;
   wire [67 : 0] SEXT_multiplier_highHigh_product__03_04_BITS_3_ETC___d121,
-		SEXT_receive_word__q38;
-  wire [62 : 0] SEXT_SEXT_folded_BITS_44_TO_3301__q12;
+		SEXT_receive_word__q39;
+  wire [62 : 0] SEXT_SEXT_folded_BITS_44_TO_3312__q13;
   wire [51 : 0] SEXT_SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_of_ETC___d268,
-		SEXT_SEXT_operandA_BITS_33_TO_1789__q30,
-		SEXT_SEXT_operandB_BITS_33_TO_1712__q33,
-		SEXT_operandA6__q37,
-		SEXT_operandB4__q35;
-  wire [47 : 0] SEXT__0b0_CONCAT_x391__q7, SEXT__0b0_CONCAT_x921__q5;
+		SEXT_SEXT_operandA_BITS_33_TO_1790__q31,
+		SEXT_SEXT_operandB_BITS_33_TO_1723__q34,
+		SEXT_operandA7__q38,
+		SEXT_operandB5__q36;
+  wire [47 : 0] SEXT__0b0_CONCAT_x386__q8, SEXT__0b0_CONCAT_x916__q6;
   wire [44 : 0] IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d184,
 		IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d166,
 		SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC___d202,
@@ -301,49 +301,49 @@ module coxrower_mkRower(CLK,
 		SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d196,
 		SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d205,
 		SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d211,
-		SEXT_folded_BITS_44_TO_330__q11;
-  wire [38 : 0] accumulator_BITS_71_TO_33__q1;
-  wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q22;
-  wire [35 : 0] sum__h7989;
+		SEXT_folded_BITS_44_TO_331__q12;
+  wire [38 : 0] accumulator_BITS_71_TO_33__q2;
+  wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q23;
+  wire [35 : 0] sum__h7988;
   wire [34 : 0] SEXT_operandB_read__9___d95,
-		_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q20;
-  wire [33 : 0] SEXT_operandA_BITS_33_TO_178__q29,
-		SEXT_operandB_BITS_33_TO_171__q32,
-		_0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_0__q25,
-		operandA__q36,
-		operandB__q34,
+		_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21;
+  wire [33 : 0] SEXT_operandA_BITS_33_TO_179__q30,
+		SEXT_operandB_BITS_33_TO_172__q33,
+		_0b0_CONCAT_SEXT_accumulator5_BITS_32_TO_0__q26,
+		operandA__q37,
+		operandB__q35,
 		operandB_read__9_XOR_compare_word___d373;
-  wire [32 : 0] INV_SEXT_folded_read__19_20_BIT_32_CONCAT_SEXT_ETC__q41;
-  wire [20 : 0] SEXT__0b0_CONCAT_x391__q14, SEXT__0b0_CONCAT_x921__q13;
+  wire [32 : 0] INV_SEXT_folded_read__19_20_BIT_32_CONCAT_SEXT_ETC__q42;
+  wire [20 : 0] SEXT__0b0_CONCAT_x386__q15, SEXT__0b0_CONCAT_x916__q14;
   wire [17 : 0] IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d242,
 		IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d235,
 		SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC___d256,
-		SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC__q18,
+		SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC__q19,
 		SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d229,
 		SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d236,
 		SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d246,
 		SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d250,
 		SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d257,
 		SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d261;
-  wire [16 : 0] operandA_BITS_33_TO_17__q28,
-		operandB_BITS_33_TO_17__q31,
-		x__h13635;
-  wire [11 : 0] folded_BITS_44_TO_33__q10;
+  wire [16 : 0] operandA_BITS_33_TO_17__q29,
+		operandB_BITS_33_TO_17__q32,
+		x__h13630;
+  wire [11 : 0] folded_BITS_44_TO_33__q11;
   wire [8 : 0] operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d329,
 	       operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d354,
 	       residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d283,
 	       slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d305;
-  wire [2 : 0] _0b0_CONCAT_x391__q6,
-	       _0b0_CONCAT_x921__q4,
+  wire [2 : 0] _0b0_CONCAT_x386__q7,
+	       _0b0_CONCAT_x916__q5,
 	       operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d334,
 	       operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d359,
 	       residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d288,
 	       slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d310;
-  wire [1 : 0] x__h8921, x__h9391;
+  wire [1 : 0] x__h8916, x__h9386;
   wire parityA_read__18_BIT_1_19_AND_IF_parityA_read__ETC___d368,
-       x2_parity__h11924,
-       y__h12565,
-       y__h12841;
+       x2_parity__h11919,
+       y__h12560,
+       y__h12836;
 
   // value method block_result
   assign result = residue ;
@@ -448,31 +448,31 @@ module coxrower_mkRower(CLK,
   assign constantPlace$EN = 1'd1 ;
 
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h13635 : 17'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h13630 : 17'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
   assign folded$D_IN =
-	     SEXT__0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_05__q26[44:0] +
+	     SEXT__0b0_CONCAT_SEXT_accumulator5_BITS_32_TO_06__q27[44:0] +
 	     SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC___d202 +
-	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q27 ;
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q28 ;
   assign folded$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h7989[35:1] ;
+  assign linear$D_IN = sum__h7988[35:1] ;
   assign linear$EN = 1'd1 ;
 
   // register operandA
   assign operandA$D_IN =
 	     ops_tap_1[38] ?
-	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q39 :
+	       CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q40 :
 	       34'd0 ;
   assign operandA$EN = 1'd1 ;
 
   // register operandB
   assign operandB$D_IN =
 	     ops_tap_1[35] ?
-	       CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40 :
+	       CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q41 :
 	       34'd0 ;
   assign operandB$EN = 1'd1 ;
 
@@ -536,8 +536,8 @@ module coxrower_mkRower(CLK,
 
   // register residue
   assign residue$D_IN =
-	     { INV_SEXT_folded_read__19_20_BIT_32_CONCAT_SEXT_ETC__q41[32],
-	       INV_SEXT_folded_read__19_20_BIT_32_CONCAT_SEXT_ETC__q41 } +
+	     { INV_SEXT_folded_read__19_20_BIT_32_CONCAT_SEXT_ETC__q42[32],
+	       INV_SEXT_folded_read__19_20_BIT_32_CONCAT_SEXT_ETC__q42 } +
 	     SEXT_SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_of_ETC___d268[33:0] ;
   assign residue$EN = 1'd1 ;
 
@@ -567,28 +567,28 @@ module coxrower_mkRower(CLK,
 
   // submodule multiplier_highHigh
   assign multiplier_highHigh$a =
-	     SEXT_SEXT_operandA_BITS_33_TO_1789__q30[17:0] ;
+	     SEXT_SEXT_operandA_BITS_33_TO_1790__q31[17:0] ;
   assign multiplier_highHigh$b =
-	     SEXT_SEXT_operandB_BITS_33_TO_1712__q33[17:0] ;
+	     SEXT_SEXT_operandB_BITS_33_TO_1723__q34[17:0] ;
 
   // submodule multiplier_highLow
   assign multiplier_highLow$a =
-	     SEXT_SEXT_operandA_BITS_33_TO_1789__q30[17:0] ;
-  assign multiplier_highLow$b = { 1'd0, SEXT_operandB4__q35[16:0] } ;
+	     SEXT_SEXT_operandA_BITS_33_TO_1790__q31[17:0] ;
+  assign multiplier_highLow$b = { 1'd0, SEXT_operandB5__q36[16:0] } ;
 
   // submodule multiplier_lowHigh
-  assign multiplier_lowHigh$a = { 1'd0, SEXT_operandA6__q37[16:0] } ;
+  assign multiplier_lowHigh$a = { 1'd0, SEXT_operandA7__q38[16:0] } ;
   assign multiplier_lowHigh$b =
-	     SEXT_SEXT_operandB_BITS_33_TO_1712__q33[17:0] ;
+	     SEXT_SEXT_operandB_BITS_33_TO_1723__q34[17:0] ;
 
   // submodule multiplier_lowLow
-  assign multiplier_lowLow$a = { 1'd0, SEXT_operandA6__q37[16:0] } ;
-  assign multiplier_lowLow$b = { 1'd0, SEXT_operandB4__q35[16:0] } ;
+  assign multiplier_lowLow$a = { 1'd0, SEXT_operandA7__q38[16:0] } ;
+  assign multiplier_lowLow$b = { 1'd0, SEXT_operandB5__q36[16:0] } ;
 
   // submodule registersA
   assign registersA$read_address = ops_tap[32:26] ;
   assign registersA$write_address = ops_tap_7[9:3] ;
-  assign registersA$write_data = { x2_parity__h11924, residue } ;
+  assign registersA$write_data = { x2_parity__h11919, residue } ;
   assign registersA$write_enable = ops_tap_7[10] ;
 
   // submodule registersB
@@ -613,150 +613,149 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d170 :
 		   SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d170) :
 		45'd0) |
-	     SEXT__0b0_CONCAT_x391__q7[44:0] ;
+	     SEXT__0b0_CONCAT_x386__q8[44:0] ;
   assign IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d242 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
 		   ~SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d236 :
 		   SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d236) :
 		18'd0) |
-	     SEXT__0b0_CONCAT_x391__q14[17:0] ;
+	     SEXT__0b0_CONCAT_x386__q15[17:0] ;
   assign IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d166 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d152 :
 		   SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d152) :
 		45'd0) |
-	     SEXT__0b0_CONCAT_x921__q5[44:0] ;
+	     SEXT__0b0_CONCAT_x916__q6[44:0] ;
   assign IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d235 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d229 :
 		   SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d229) :
 		18'd0) |
-	     SEXT__0b0_CONCAT_x921__q13[17:0] ;
+	     SEXT__0b0_CONCAT_x916__q14[17:0] ;
   assign IF_ops_tap_4_read__6_BIT_11_30_THEN_SEXT_term__ETC___d135 =
 	     ops_tap_4[11] ?
-	       { SEXT_term_read__31___d132[70:0], 1'd0 } :
-	       SEXT_term_read__31___d132 ;
-  assign INV_SEXT_folded_read__19_20_BIT_32_CONCAT_SEXT_ETC__q41 =
+	       { {3{term_CONCAT_0b0__q1[68]}}, term_CONCAT_0b0__q1 } :
+	       { {4{term[67]}}, term } ;
+  assign INV_SEXT_folded_read__19_20_BIT_32_CONCAT_SEXT_ETC__q42 =
 	     { ~SEXT_folded_read__19___d220[32],
 	       SEXT_folded_read__19___d220[31:0] } ;
   assign SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC___d202 =
-	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q8 +
-	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q9 ;
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q9 +
+	     CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q10 ;
   assign SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC___d256 =
-	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q15 +
-	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 ;
-  assign SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC__q18 =
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q16 +
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q17 ;
+  assign SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC__q19 =
 	     SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC___d256 +
-	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q17 ;
+	     CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q18 ;
   assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_of_ETC___d268 =
-	     { {34{SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC__q18[17]}},
-	       SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC__q18 } ;
-  assign SEXT_SEXT_accumulator_BITS_71_TO_33__q3 =
-	     { {45{SEXT_accumulator_BITS_71_TO_33__q2[71]}},
-	       SEXT_accumulator_BITS_71_TO_33__q2 } ;
-  assign SEXT_SEXT_folded_BITS_44_TO_3301__q12 =
-	     { {18{SEXT_folded_BITS_44_TO_330__q11[44]}},
-	       SEXT_folded_BITS_44_TO_330__q11 } ;
-  assign SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q23 =
-	     { {68{SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q22[36]}},
-	       SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q22 } ;
-  assign SEXT_SEXT_operandA_BITS_33_TO_1789__q30 =
-	     { {18{SEXT_operandA_BITS_33_TO_178__q29[33]}},
-	       SEXT_operandA_BITS_33_TO_178__q29 } ;
-  assign SEXT_SEXT_operandB_BITS_33_TO_1712__q33 =
-	     { {18{SEXT_operandB_BITS_33_TO_171__q32[33]}},
-	       SEXT_operandB_BITS_33_TO_171__q32 } ;
-  assign SEXT__0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_05__q26 =
-	     { {45{_0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_0__q25[33]}},
-	       _0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_0__q25 } ;
-  assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q21 =
-	     { {68{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q20[34]}},
-	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q20 } ;
-  assign SEXT__0b0_CONCAT_x391__q14 =
-	     { {18{_0b0_CONCAT_x391__q6[2]}}, _0b0_CONCAT_x391__q6 } ;
-  assign SEXT__0b0_CONCAT_x391__q7 =
-	     { {45{_0b0_CONCAT_x391__q6[2]}}, _0b0_CONCAT_x391__q6 } ;
-  assign SEXT__0b0_CONCAT_x921__q13 =
-	     { {18{_0b0_CONCAT_x921__q4[2]}}, _0b0_CONCAT_x921__q4 } ;
-  assign SEXT__0b0_CONCAT_x921__q5 =
-	     { {45{_0b0_CONCAT_x921__q4[2]}}, _0b0_CONCAT_x921__q4 } ;
-  assign SEXT_accumulator_BITS_71_TO_33__q2 =
-	     { {33{accumulator_BITS_71_TO_33__q1[38]}},
-	       accumulator_BITS_71_TO_33__q1 } ;
-  assign SEXT_accumulator__q24 = { {33{accumulator[71]}}, accumulator } ;
+	     { {34{SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC__q19[17]}},
+	       SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC__q19 } ;
+  assign SEXT_SEXT_accumulator_BITS_71_TO_33__q4 =
+	     { {45{SEXT_accumulator_BITS_71_TO_33__q3[71]}},
+	       SEXT_accumulator_BITS_71_TO_33__q3 } ;
+  assign SEXT_SEXT_folded_BITS_44_TO_3312__q13 =
+	     { {18{SEXT_folded_BITS_44_TO_331__q12[44]}},
+	       SEXT_folded_BITS_44_TO_331__q12 } ;
+  assign SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q24 =
+	     { {68{SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q23[36]}},
+	       SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q23 } ;
+  assign SEXT_SEXT_operandA_BITS_33_TO_1790__q31 =
+	     { {18{SEXT_operandA_BITS_33_TO_179__q30[33]}},
+	       SEXT_operandA_BITS_33_TO_179__q30 } ;
+  assign SEXT_SEXT_operandB_BITS_33_TO_1723__q34 =
+	     { {18{SEXT_operandB_BITS_33_TO_172__q33[33]}},
+	       SEXT_operandB_BITS_33_TO_172__q33 } ;
+  assign SEXT__0b0_CONCAT_SEXT_accumulator5_BITS_32_TO_06__q27 =
+	     { {45{_0b0_CONCAT_SEXT_accumulator5_BITS_32_TO_0__q26[33]}},
+	       _0b0_CONCAT_SEXT_accumulator5_BITS_32_TO_0__q26 } ;
+  assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q22 =
+	     { {68{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21[34]}},
+	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21 } ;
+  assign SEXT__0b0_CONCAT_x386__q15 =
+	     { {18{_0b0_CONCAT_x386__q7[2]}}, _0b0_CONCAT_x386__q7 } ;
+  assign SEXT__0b0_CONCAT_x386__q8 =
+	     { {45{_0b0_CONCAT_x386__q7[2]}}, _0b0_CONCAT_x386__q7 } ;
+  assign SEXT__0b0_CONCAT_x916__q14 =
+	     { {18{_0b0_CONCAT_x916__q5[2]}}, _0b0_CONCAT_x916__q5 } ;
+  assign SEXT__0b0_CONCAT_x916__q6 =
+	     { {45{_0b0_CONCAT_x916__q5[2]}}, _0b0_CONCAT_x916__q5 } ;
+  assign SEXT_accumulator_BITS_71_TO_33__q3 =
+	     { {33{accumulator_BITS_71_TO_33__q2[38]}},
+	       accumulator_BITS_71_TO_33__q2 } ;
+  assign SEXT_accumulator__q25 = { {33{accumulator[71]}}, accumulator } ;
   assign SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d152 =
-	     SEXT_SEXT_accumulator_BITS_71_TO_33__q3[44:0] <<
+	     SEXT_SEXT_accumulator_BITS_71_TO_33__q4[44:0] <<
 	     offsetBits[4:0] ;
   assign SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d170 =
-	     SEXT_SEXT_accumulator_BITS_71_TO_33__q3[44:0] <<
+	     SEXT_SEXT_accumulator_BITS_71_TO_33__q4[44:0] <<
 	     offsetBits[25:21] ;
   assign SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d190 =
-	     SEXT_SEXT_accumulator_BITS_71_TO_33__q3[44:0] <<
+	     SEXT_SEXT_accumulator_BITS_71_TO_33__q4[44:0] <<
 	     offsetBits[11:7] ;
   assign SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d196 =
-	     SEXT_SEXT_accumulator_BITS_71_TO_33__q3[44:0] <<
+	     SEXT_SEXT_accumulator_BITS_71_TO_33__q4[44:0] <<
 	     offsetBits[32:28] ;
   assign SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d205 =
-	     SEXT_SEXT_accumulator_BITS_71_TO_33__q3[44:0] <<
+	     SEXT_SEXT_accumulator_BITS_71_TO_33__q4[44:0] <<
 	     offsetBits[18:14] ;
   assign SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d211 =
-	     SEXT_SEXT_accumulator_BITS_71_TO_33__q3[44:0] <<
+	     SEXT_SEXT_accumulator_BITS_71_TO_33__q4[44:0] <<
 	     offsetBits[39:35] ;
-  assign SEXT_folded_BITS_44_TO_330__q11 =
-	     { {33{folded_BITS_44_TO_33__q10[11]}},
-	       folded_BITS_44_TO_33__q10 } ;
+  assign SEXT_folded_BITS_44_TO_331__q12 =
+	     { {33{folded_BITS_44_TO_33__q11[11]}},
+	       folded_BITS_44_TO_33__q11 } ;
   assign SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d229 =
-	     SEXT_SEXT_folded_BITS_44_TO_3301__q12[17:0] << offsetBits[4:0] ;
+	     SEXT_SEXT_folded_BITS_44_TO_3312__q13[17:0] << offsetBits[4:0] ;
   assign SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d236 =
-	     SEXT_SEXT_folded_BITS_44_TO_3301__q12[17:0] <<
+	     SEXT_SEXT_folded_BITS_44_TO_3312__q13[17:0] <<
 	     offsetBits[25:21] ;
   assign SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d246 =
-	     SEXT_SEXT_folded_BITS_44_TO_3301__q12[17:0] << offsetBits[11:7] ;
+	     SEXT_SEXT_folded_BITS_44_TO_3312__q13[17:0] << offsetBits[11:7] ;
   assign SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d250 =
-	     SEXT_SEXT_folded_BITS_44_TO_3301__q12[17:0] <<
+	     SEXT_SEXT_folded_BITS_44_TO_3312__q13[17:0] <<
 	     offsetBits[32:28] ;
   assign SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d257 =
-	     SEXT_SEXT_folded_BITS_44_TO_3301__q12[17:0] <<
+	     SEXT_SEXT_folded_BITS_44_TO_3312__q13[17:0] <<
 	     offsetBits[18:14] ;
   assign SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d261 =
-	     SEXT_SEXT_folded_BITS_44_TO_3301__q12[17:0] <<
+	     SEXT_SEXT_folded_BITS_44_TO_3312__q13[17:0] <<
 	     offsetBits[39:35] ;
   assign SEXT_folded_read__19___d220 = { {33{folded[44]}}, folded } ;
   assign SEXT_multiplier_highHigh_product__03_04_BITS_3_ETC___d121 =
-	     ({ SEXT_multiplier_highHighproduct__q19[33:0], 34'd0 } |
-	      SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q21[67:0]) +
-	     { SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q23[50:0],
+	     ({ SEXT_multiplier_highHighproduct__q20[33:0], 34'd0 } |
+	      SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q22[67:0]) +
+	     { SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q24[50:0],
 	       17'd0 } ;
-  assign SEXT_multiplier_highHighproduct__q19 =
+  assign SEXT_multiplier_highHighproduct__q20 =
 	     { {68{multiplier_highHigh$product[35]}},
 	       multiplier_highHigh$product } ;
-  assign SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q22 =
+  assign SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q23 =
 	     { multiplier_highLow$product[35], multiplier_highLow$product } +
 	     { multiplier_lowHigh$product[35], multiplier_lowHigh$product } ;
-  assign SEXT_operandA6__q37 = { {18{operandA__q36[33]}}, operandA__q36 } ;
-  assign SEXT_operandA_BITS_33_TO_178__q29 =
-	     { {17{operandA_BITS_33_TO_17__q28[16]}},
-	       operandA_BITS_33_TO_17__q28 } ;
-  assign SEXT_operandB4__q35 = { {18{operandB__q34[33]}}, operandB__q34 } ;
-  assign SEXT_operandB_BITS_33_TO_171__q32 =
-	     { {17{operandB_BITS_33_TO_17__q31[16]}},
-	       operandB_BITS_33_TO_17__q31 } ;
+  assign SEXT_operandA7__q38 = { {18{operandA__q37[33]}}, operandA__q37 } ;
+  assign SEXT_operandA_BITS_33_TO_179__q30 =
+	     { {17{operandA_BITS_33_TO_17__q29[16]}},
+	       operandA_BITS_33_TO_17__q29 } ;
+  assign SEXT_operandB5__q36 = { {18{operandB__q35[33]}}, operandB__q35 } ;
+  assign SEXT_operandB_BITS_33_TO_172__q33 =
+	     { {17{operandB_BITS_33_TO_17__q32[16]}},
+	       operandB_BITS_33_TO_17__q32 } ;
   assign SEXT_operandB_read__9___d95 = { operandB[33], operandB } ;
-  assign SEXT_receive_word__q38 = { {34{receive_word[33]}}, receive_word } ;
-  assign SEXT_term_read__31___d132 = { {4{term[67]}}, term } ;
-  assign _0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_0__q25 =
-	     { 1'b0, SEXT_accumulator__q24[32:0] } ;
-  assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q20 =
+  assign SEXT_receive_word__q39 = { {34{receive_word[33]}}, receive_word } ;
+  assign _0b0_CONCAT_SEXT_accumulator5_BITS_32_TO_0__q26 =
+	     { 1'b0, SEXT_accumulator__q25[32:0] } ;
+  assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21 =
 	     { 1'b0, multiplier_lowLow$product[33:0] } ;
-  assign _0b0_CONCAT_x391__q6 = { 1'b0, x__h9391 } ;
-  assign _0b0_CONCAT_x921__q4 = { 1'b0, x__h8921 } ;
-  assign accumulator_BITS_71_TO_33__q1 = accumulator[71:33] ;
-  assign folded_BITS_44_TO_33__q10 = folded[44:33] ;
-  assign operandA_BITS_33_TO_17__q28 = operandA[33:17] ;
-  assign operandA__q36 = operandA ;
+  assign _0b0_CONCAT_x386__q7 = { 1'b0, x__h9386 } ;
+  assign _0b0_CONCAT_x916__q5 = { 1'b0, x__h8916 } ;
+  assign accumulator_BITS_71_TO_33__q2 = accumulator[71:33] ;
+  assign folded_BITS_44_TO_33__q11 = folded[44:33] ;
+  assign operandA_BITS_33_TO_17__q29 = operandA[33:17] ;
+  assign operandA__q37 = operandA ;
   assign operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d329 =
 	     operandA[8:0] ^ operandA[17:9] ^ operandA[26:18] ^
 	     { 2'd0, operandA[33:27] } ;
@@ -764,8 +763,8 @@ module coxrower_mkRower(CLK,
 	     operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d329[2:0] ^
 	     operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d329[5:3] ^
 	     operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d329[8:6] ;
-  assign operandB_BITS_33_TO_17__q31 = operandB[33:17] ;
-  assign operandB__q34 = operandB ;
+  assign operandB_BITS_33_TO_17__q32 = operandB[33:17] ;
+  assign operandB__q35 = operandB ;
   assign operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d354 =
 	     operandB[8:0] ^ operandB[17:9] ^ operandB[26:18] ^
 	     { 2'd0, operandB[33:27] } ;
@@ -775,8 +774,8 @@ module coxrower_mkRower(CLK,
 	     operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d354[8:6] ;
   assign operandB_read__9_XOR_compare_word___d373 = operandB ^ compare_word ;
   assign parityA_read__18_BIT_1_19_AND_IF_parityA_read__ETC___d368 =
-	     parityA[1] && parityA[0] == y__h12565 ||
-	     parityB[1] && parityB[0] == y__h12841 ;
+	     parityA[1] && parityA[0] == y__h12560 ||
+	     parityB[1] && parityB[0] == y__h12836 ;
   assign residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d283 =
 	     residue[8:0] ^ residue[17:9] ^ residue[26:18] ^
 	     { 2'd0, residue[33:27] } ;
@@ -792,7 +791,7 @@ module coxrower_mkRower(CLK,
 	     slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d305[2:0] ^
 	     slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d305[5:3] ^
 	     slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d305[8:6] ;
-  assign sum__h7989 =
+  assign sum__h7988 =
 	     { { operandA[33], operandA }, 1'b1 } +
 	     { (ops_tap_2[15:14] == 2'd2) ?
 		 ~SEXT_operandB_read__9___d95 :
@@ -804,24 +803,25 @@ module coxrower_mkRower(CLK,
 		 ~IF_ops_tap_4_read__6_BIT_11_30_THEN_SEXT_term__ETC___d135 :
 		 IF_ops_tap_4_read__6_BIT_11_30_THEN_SEXT_term__ETC___d135,
 	       ops_tap_4[12] } ;
-  assign x2_parity__h11924 =
+  assign term_CONCAT_0b0__q1 = { term, 1'b0 } ;
+  assign x2_parity__h11919 =
 	     residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d288[0] ^
 	     residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d288[1] ^
 	     residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d288[2] ;
-  assign x__h13635 =
+  assign x__h13630 =
 	     operandB_read__9_XOR_compare_word___d373[16:0] |
 	     operandB_read__9_XOR_compare_word___d373[33:17] ;
-  assign x__h8921 =
+  assign x__h8916 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign x__h9391 =
+  assign x__h9386 =
 	     (offsetBits[26] ? 2'd1 : 2'd0) + (offsetBits[33] ? 2'd1 : 2'd0) +
 	     (offsetBits[40] ? 2'd1 : 2'd0) ;
-  assign y__h12565 =
+  assign y__h12560 =
 	     ~(operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d334[0] ^
 	       operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d334[1] ^
 	       operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d334[2]) ;
-  assign y__h12841 =
+  assign y__h12836 =
 	     ~(operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d359[0] ^
 	       operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d359[1] ^
 	       operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d359[2]) ;
@@ -831,10 +831,10 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q8 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q9 =
 	      IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d166;
       1'd1:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q8 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q9 =
 	      IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d184;
     endcase
   end
@@ -845,14 +845,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q9 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q10 =
 	      offsetBits[13] ?
 		(offsetBits[12] ?
 		   ~SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d190 :
 		   SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d190) :
 		45'd0;
       1'd1:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q9 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q10 =
 	      offsetBits[34] ?
 		(offsetBits[33] ?
 		   ~SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d196 :
@@ -866,10 +866,10 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q15 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q16 =
 	      IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d235;
       1'd1:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q15 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_46_ETC__q16 =
 	      IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d242;
     endcase
   end
@@ -880,14 +880,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q17 =
 	      offsetBits[13] ?
 		(offsetBits[12] ?
 		   ~SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d246 :
 		   SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d246) :
 		18'd0;
       1'd1:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q16 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q17 =
 	      offsetBits[34] ?
 		(offsetBits[33] ?
 		   ~SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d250 :
@@ -902,14 +902,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_6[39])
       1'd0:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q17 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q18 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
 		   ~SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d257 :
 		   SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d257) :
 		18'd0;
       1'd1:
-	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q17 =
+	  CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q18 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
 		   ~SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d261 :
@@ -924,14 +924,14 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_5[39])
       1'd0:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q27 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q28 =
 	      offsetBits[20] ?
 		(offsetBits[19] ?
 		   ~SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d205 :
 		   SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d205) :
 		45'd0;
       1'd1:
-	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q27 =
+	  CASE_ops_tap_5_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q28 =
 	      offsetBits[41] ?
 		(offsetBits[40] ?
 		   ~SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d211 :
@@ -940,16 +940,16 @@ module coxrower_mkRower(CLK,
     endcase
   end
   always@(ops_tap_1 or
-	  written or registersA$read_data or SEXT_receive_word__q38)
+	  written or registersA$read_data or SEXT_receive_word__q39)
   begin
     case (ops_tap_1[37:36])
       2'd0:
-	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q39 =
+	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q40 =
 	      registersA$read_data[33:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q39 =
-	      SEXT_receive_word__q38[33:0];
-      default: CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q39 =
+	  CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q40 =
+	      SEXT_receive_word__q39[33:0];
+      default: CASE_ops_tap_1_BITS_37_TO_36_0_registersAread_ETC__q40 =
 		   written;
     endcase
   end
@@ -957,12 +957,12 @@ module coxrower_mkRower(CLK,
   begin
     case (ops_tap_1[34:33])
       2'd0:
-	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40 =
+	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q41 =
 	      registersB$read_data[33:0];
       2'd1:
-	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40 =
+	  CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q41 =
 	      constants$read_data[33:0];
-      default: CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q40 =
+      default: CASE_ops_tap_1_BITS_34_TO_33_0_registersBread_ETC__q41 =
 		   written;
     endcase
   end

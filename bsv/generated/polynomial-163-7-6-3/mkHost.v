@@ -13,7 +13,7 @@
 // offsets                        O    36 reg
 // wipe                           O     9 reg
 // imageWrite                     O    91
-// imagePlace                     O    15 reg
+// imagePlace                     O    15
 // imageCompare                   O    91
 // inputWrite                     O    40 reg
 // window                         O     1 reg
@@ -411,15 +411,6 @@ module coxrower_mkHost(CLK,
   reg regions_loading_parity;
   wire regions_loading_parity$D_IN, regions_loading_parity$EN;
 
-  // register regions_memory
-  reg [1 : 0] regions_memory;
-  wire [1 : 0] regions_memory$D_IN;
-  wire regions_memory$EN;
-
-  // register regions_memory_parity
-  reg regions_memory_parity;
-  wire regions_memory_parity$D_IN, regions_memory_parity$EN;
-
   // register regions_page
   reg [10 : 0] regions_page;
   wire [10 : 0] regions_page$D_IN;
@@ -437,16 +428,6 @@ module coxrower_mkHost(CLK,
   // register regions_stored_parity
   reg regions_stored_parity;
   wire regions_stored_parity$D_IN, regions_stored_parity$EN;
-
-  // register regions_wordInPage
-  reg [5 : 0] regions_wordInPage;
-  wire [5 : 0] regions_wordInPage$D_IN;
-  wire regions_wordInPage$EN;
-
-  // register regions_wordInPage_parity
-  reg [1 : 0] regions_wordInPage_parity;
-  wire [1 : 0] regions_wordInPage_parity$D_IN;
-  wire regions_wordInPage_parity$EN;
 
   // register registerValue
   reg [31 : 0] registerValue;
@@ -525,59 +506,60 @@ module coxrower_mkHost(CLK,
   wire regions_offsetTable$write_enable;
 
   // remaining internal signals
-  reg [31 : 0] CASE_phase_1_cycles_read__8_PLUS_1_78_2_cycles_ETC__q13;
-  reg [10 : 0] CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10,
-	       SEL_ARR_codeWords_PLUS_63_04_BITS_16_TO_6_05_2_ETC___d712;
-  reg [8 : 0] CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12;
-  wire [89 : 0] loadAddress_read__63_BITS_17_TO_16_18_CONCAT_I_ETC___d1170;
-  wire [63 : 0] word__h66773;
-  wire [43 : 0] IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d747,
-		IF_regions_memory_read__44_EQ_3_35_THEN_region_ETC___d745;
+  reg [31 : 0] CASE_phase_1_cycles_read__8_PLUS_1_48_2_cycles_ETC__q12;
+  reg [10 : 0] CASE_loadAddress_BITS_17_TO_16_0_regions_freeP_ETC__q8,
+	       SEL_ARR_codeWords_PLUS_63_75_BITS_16_TO_6_76_2_ETC___d684;
+  reg [8 : 0] CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11;
+  wire [89 : 0] loadAddress_read__63_BITS_17_TO_16_83_CONCAT_I_ETC___d1131;
+  wire [63 : 0] word__h59494;
+  wire [43 : 0] IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d719,
+		IF_loadAddress_read__63_BITS_17_TO_16_83_EQ_3__ETC___d717;
   wire [42 : 0] x__h21763;
-  wire [31 : 0] _256_PLUS_numberWords__q8,
-		buswget_BITS_31_TO_0__q11,
-		codeWords_PLUS_63__q7,
-		constantWords_PLUS_tableWords_PLUS_63__q9,
-		cycles_read__8_PLUS_1___d978,
-		statusWord__h65769,
-		x__h66080,
-		x_data__h66330;
+  wire [31 : 0] _256_PLUS_numberWords__q6,
+		buswget_BITS_31_TO_0__q9,
+		codeWords_PLUS_63__q5,
+		constantWords_PLUS_tableWords_PLUS_63__q7,
+		cycles_read__8_PLUS_1___d948,
+		statusWord__h63269,
+		x__h63580,
+		x_data__h63830;
   wire [28 : 0] x__h31434;
-  wire [15 : 0] IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522;
-  wire [10 : 0] IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q3,
+  wire [15 : 0] IF_imageAddress_BITS_17_TO_16_EQ_2_THEN_0_CONC_ETC__q10,
+		IF_loadAddress_read__63_BITS_17_TO_16_83_EQ_2__ETC___d1127;
+  wire [10 : 0] IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q1,
+		IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q2,
+		IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q3,
 		IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q4,
-		IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q5,
-		IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q6,
-		regions_page_read__61_PLUS_1___d736,
+		regions_page_read__49_PLUS_1___d708,
 		x__h21482,
 		x__h21501,
 		x__h21714,
 		x__h47722,
 		x__h47741,
 		x__h47954,
-		x__h53782,
-		x__h72924,
-		x__h73137,
-		x__h79323,
-		x__h79536,
+		x__h52546,
+		x__h70369,
+		x__h70582,
+		x__h76768,
+		x__h76981,
 		y__h21715,
 		y__h21804,
 		y__h47955,
-		y__h73138,
-		y__h73227,
-		y__h79537;
-  wire [9 : 0] regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d644;
-  wire [8 : 0] IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d678,
-	       IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d606,
-	       resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1075,
+		y__h70583,
+		y__h70672,
+		y__h76982;
+  wire [9 : 0] regions_row_wget__76_BITS_9_TO_0_08_XOR_region_ETC___d615;
+  wire [8 : 0] IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d649,
+	       IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d578,
+	       resultRead_read__037_BITS_8_TO_0_038_XOR_resul_ETC___d1045,
 	       x__h43257,
 	       x__h43274,
 	       x__h43487,
-	       x__h78216,
-	       x__h78429,
+	       x__h75661,
+	       x__h75874,
 	       y__h43488,
-	       y__h78430;
-  wire [7 : 0] shown__h65767,
+	       y__h75875;
+  wire [7 : 0] shown__h63267,
 	       x__h12003,
 	       x__h12020,
 	       x__h12233,
@@ -593,17 +575,17 @@ module coxrower_mkHost(CLK,
 	       x__h40322,
 	       x__h40341,
 	       x__h40554,
-	       x__h66187,
-	       x__h70943,
-	       x__h71156,
-	       x__h72138,
-	       x__h72351,
-	       x__h75511,
-	       x__h75724,
-	       x__h75905,
-	       x__h76118,
-	       x__h77830,
-	       x__h78043,
+	       x__h63687,
+	       x__h68388,
+	       x__h68601,
+	       x__h69583,
+	       x__h69796,
+	       x__h72956,
+	       x__h73169,
+	       x__h73350,
+	       x__h73563,
+	       x__h75275,
+	       x__h75488,
 	       y__h12234,
 	       y__h18861,
 	       y__h31386,
@@ -611,52 +593,50 @@ module coxrower_mkHost(CLK,
 	       y__h32972,
 	       y__h40555,
 	       y__h40642,
-	       y__h71157,
-	       y__h72352,
-	       y__h75725,
-	       y__h75812,
-	       y__h76119,
-	       y__h78044,
-	       y__h78131;
-  wire [5 : 0] IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC__q2;
-  wire [4 : 0] IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882;
-  wire [3 : 0] _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d695,
+	       y__h68602,
+	       y__h69797,
+	       y__h73170,
+	       y__h73257,
+	       y__h73564,
+	       y__h75489,
+	       y__h75576;
+  wire [4 : 0] IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d854;
+  wire [3 : 0] _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d666,
 	       x__h20224,
 	       x__h20241,
 	       x__h20454,
 	       x__h34336,
 	       x__h34353,
 	       x__h34566,
-	       x__h72523,
-	       x__h72736,
-	       x__h76290,
-	       x__h76503,
+	       x__h69968,
+	       x__h70181,
+	       x__h73735,
+	       x__h73948,
 	       y__h20455,
 	       y__h34567,
-	       y__h72737,
-	       y__h76504;
-  wire [2 : 0] IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d683,
-	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496,
-	       regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d652,
-	       resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1080,
+	       y__h70182,
+	       y__h73949;
+  wire [2 : 0] IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d654,
+	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468,
+	       regions_row_wget__76_BITS_9_TO_0_08_XOR_region_ETC___d623,
+	       resultRead_read__037_BITS_8_TO_0_038_XOR_resul_ETC___d1050,
 	       x__h27215,
 	       x__h27234,
 	       x__h27447,
-	       x__h53501,
-	       x__h53520,
-	       x__h53733,
-	       x__h74467,
-	       x__h74680,
-	       x__h81188,
-	       x__h81401,
-	       y__h53734,
-	       y__h53821,
-	       y__h81402,
-	       y__h81489;
-  wire [1 : 0] IF_IF_bus_wget__01_BIT_32_02_AND_bus_wget__01__ETC___d952,
-	       IF_phase_read_EQ_1_42_AND_NOT_ended_wget__43_E_ETC___d950,
-	       imageAddress_BITS_17_TO_16__q1,
-	       regions_count_wget__30_BITS_1_TO_0_28_XOR_regi_ETC___d633,
+	       x__h52265,
+	       x__h52284,
+	       x__h52497,
+	       x__h71912,
+	       x__h72125,
+	       x__h78244,
+	       x__h78457,
+	       y__h52498,
+	       y__h52585,
+	       y__h78458,
+	       y__h78545;
+  wire [1 : 0] IF_IF_bus_wget__73_BIT_32_74_AND_bus_wget__73__ETC___d922,
+	       IF_phase_read_EQ_1_12_AND_NOT_ended_wget__13_E_ETC___d920,
+	       regions_count_wget__99_BITS_1_TO_0_99_XOR_regi_ETC___d604,
 	       x__h10409,
 	       x__h10426,
 	       x__h10639,
@@ -668,78 +648,72 @@ module coxrower_mkHost(CLK,
 	       x__h2503,
 	       x__h2716,
 	       x__h46250,
-	       x__h54737,
-	       x__h54756,
-	       x__h54969,
-	       x__h68633,
-	       x__h68846,
-	       x__h70558,
-	       x__h70771,
-	       x__h73693,
-	       x__h73906,
-	       x__h81570,
-	       x__h81783,
+	       x__h66078,
+	       x__h66291,
+	       x__h68003,
+	       x__h68216,
+	       x__h71138,
+	       x__h71351,
 	       y__h10640,
 	       y__h24551,
 	       y__h2717,
-	       y__h68847,
-	       y__h70772,
-	       y__h73907;
-  wire IF_curves_ULE_1_99_THEN_IF_starting_read__20_T_ETC___d779,
-       IF_curves_ULE_1_99_THEN_bus_wget__01_BITS_10_T_ETC___d868,
-       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d539,
-       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d544,
-       NOT_IF_starting_read__20_THEN_accepted_read__0_ETC___d561,
-       NOT_absentMatch_parity_read__107_EQ_INV_absent_ETC___d1121,
-       NOT_accepted_parity_read__045_EQ_INV_accepted__ETC___d1059,
-       NOT_armed_read__28_34_AND_armed_inverse_read___ETC___d964,
-       NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d661,
-       NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d664,
-       NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d692,
-       NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d717,
-       NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d770,
-       NOT_imageLow_parity_read__092_EQ_INV_imageLow__ETC___d1106,
-       NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511,
-       NOT_phase_parity_read__90_EQ_INV_phase_read_BI_ETC___d1004,
-       NOT_phase_parity_read__90_EQ_INV_phase_read_BI_ETC___d1124,
-       NOT_refused_parity_read__005_EQ_INV_refused_re_ETC___d1019,
-       NOT_regions_freePages_parity_read__125_EQ_INV__ETC___d1139,
-       NOT_regions_page_parity_read__140_EQ_INV_regio_ETC___d1151,
-       NOT_shownWindow_parity_read__021_EQ_INV_shownW_ETC___d1029,
-       NOT_wiping_parity_read__060_EQ_INV_wiping_read_ETC___d1090,
-       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d532,
-       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534,
-       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d537,
-       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d590,
-       _0_OR_NOT_bus_wget__01_BIT_32_02_75_OR_NOT_bus__ETC___d588,
-       _0_OR_NOT_bus_wget__01_BIT_32_02_75_OR_NOT_bus__ETC___d592,
-       armed_read__28_OR_NOT_armed_inverse_read__29_3_ETC___d954,
-       bus_wget__01_BITS_42_TO_34_03_ULT_256___d792,
-       bus_wget__01_BIT_32_02_AND_NOT_bus_wget__01_BI_ETC___d938,
-       bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d570,
-       bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d573,
-       bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d601,
-       bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d625,
-       bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d721,
-       bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d757,
-       bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d887,
-       bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d909,
-       bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d923,
-       comparing_read__43_AND_curves_ULE_1_99_OR_regi_ETC___d1172,
-       curves_ULE_1_99_OR_bus_wget__01_BIT_32_02_AND__ETC___d729,
-       curves_ULE_1___d499,
-       faulted_read__39_EQ_faulted_inverse_read__40_0_ETC___d1042,
-       imageAddress_read__82_BITS_17_TO_16_14_EQ_0_15_ETC___d567,
-       loadingImage_read__37_AND_accepted_read__06_BI_ETC___d1160,
-       loadingImage_read__37_AND_accepted_read__06_BI_ETC___d913,
-       locked_OR_lockAsked_read__06_OR_NOT_lockAsked__ETC___d582,
-       phase_read_EQ_1_42_AND_NOT_ended_wget__43_EQ_0_ETC___d947,
-       refused_read__8_AND_NOT_IF_bus_wget__01_BIT_32_ETC___d902,
-       regions_count_wget__30_BITS_1_TO_0_28_XOR_regi_ETC___d659,
-       regions_page_read__61_ULT_SEL_ARR_codeWords_PL_ETC___d713,
-       regions_stored_read__29_AND_NOT_regions_page_r_ETC___d726,
-       x2_parity__h60805,
-       x2_parity__h61838,
+	       y__h66292,
+	       y__h68217,
+	       y__h71352;
+  wire IF_curves_ULE_1_71_THEN_IF_starting_read__20_T_ETC___d751,
+       IF_curves_ULE_1_71_THEN_bus_wget__73_BITS_10_T_ETC___d840,
+       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d508,
+       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d513,
+       NOT_IF_starting_read__20_THEN_accepted_read__0_ETC___d530,
+       NOT_absentMatch_parity_read__077_EQ_INV_absent_ETC___d1091,
+       NOT_accepted_parity_read__015_EQ_INV_accepted__ETC___d1029,
+       NOT_armed_read__28_34_AND_armed_inverse_read___ETC___d934,
+       NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d632,
+       NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d635,
+       NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d663,
+       NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d689,
+       NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d742,
+       NOT_imageLow_parity_read__062_EQ_INV_imageLow__ETC___d1076,
+       NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483,
+       NOT_phase_parity_read__60_EQ_INV_phase_read_BI_ETC___d1094,
+       NOT_phase_parity_read__60_EQ_INV_phase_read_BI_ETC___d974,
+       NOT_refused_parity_read__75_EQ_INV_refused_rea_ETC___d989,
+       NOT_regions_freePages_parity_read__095_EQ_INV__ETC___d1109,
+       NOT_shownWindow_parity_read__91_EQ_INV_shownWi_ETC___d999,
+       NOT_wiping_parity_read__030_EQ_INV_wiping_read_ETC___d1060,
+       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d501,
+       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d503,
+       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d506,
+       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d559,
+       _0_OR_NOT_bus_wget__73_BIT_32_74_44_OR_NOT_bus__ETC___d557,
+       _0_OR_NOT_bus_wget__73_BIT_32_74_44_OR_NOT_bus__ETC___d561,
+       armed_read__28_OR_NOT_armed_inverse_read__29_3_ETC___d924,
+       bus_wget__73_BITS_42_TO_34_75_ULT_256___d764,
+       bus_wget__73_BIT_32_74_AND_NOT_bus_wget__73_BI_ETC___d908,
+       bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d539,
+       bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d542,
+       bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d573,
+       bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d596,
+       bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d693,
+       bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d729,
+       bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d859,
+       bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d881,
+       bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d893,
+       comparing_read__43_AND_curves_ULE_1_71_OR_regi_ETC___d1136,
+       curves_ULE_1_71_OR_bus_wget__73_BIT_32_74_AND__ETC___d701,
+       curves_ULE_1___d471,
+       faulted_read__39_EQ_faulted_inverse_read__40_0_ETC___d1012,
+       imageAddress_read__82_BITS_17_TO_16_86_EQ_0_87_ETC___d536,
+       loadingImage_read__37_AND_accepted_read__06_BI_ETC___d1122,
+       loadingImage_read__37_AND_accepted_read__06_BI_ETC___d885,
+       locked_OR_lockAsked_read__06_OR_NOT_lockAsked__ETC___d551,
+       phase_read_EQ_1_12_AND_NOT_ended_wget__13_EQ_0_ETC___d917,
+       refused_read__8_AND_NOT_IF_bus_wget__73_BIT_32_ETC___d874,
+       regions_count_wget__99_BITS_1_TO_0_99_XOR_regi_ETC___d630,
+       regions_page_read__49_ULT_SEL_ARR_codeWords_PL_ETC___d685,
+       regions_stored_read__29_AND_NOT_regions_page_r_ETC___d698,
+       x2_parity__h58289,
+       x2_parity__h59322,
        x__h13597,
        x__h13614,
        x__h17044,
@@ -764,22 +738,19 @@ module coxrower_mkHost(CLK,
        x__h49816,
        x__h51030,
        x__h51049,
-       x__h52266,
-       x__h52285,
-       x__h55969,
-       x__h55988,
+       x__h53499,
+       x__h53518,
        x__h5659,
        x__h5676,
-       x__h68252,
+       x__h65697,
        x__h7242,
        x__h7259,
-       x__h78926,
-       x__h80799,
+       x__h76371,
        x__h8825,
        x__h8842,
        x__h899,
        x__h916,
-       x_parity__h65865;
+       x_parity__h63365;
 
   // value method block_avalon_readdata
   assign avalon_avs_readdata =
@@ -799,16 +770,20 @@ module coxrower_mkHost(CLK,
 
   // value method block_imageWrite
   assign imageWrite =
-	     { loadingImage_read__37_AND_accepted_read__06_BI_ETC___d1160,
-	       loadAddress_read__63_BITS_17_TO_16_18_CONCAT_I_ETC___d1170 } ;
+	     { loadingImage_read__37_AND_accepted_read__06_BI_ETC___d1122,
+	       loadAddress_read__63_BITS_17_TO_16_83_CONCAT_I_ETC___d1131 } ;
 
   // value method block_imagePlace
-  assign imagePlace = { regions_page[8:0], regions_wordInPage } ;
+  assign imagePlace =
+	     curves_ULE_1___d471 ?
+	       IF_loadAddress_read__63_BITS_17_TO_16_83_EQ_2__ETC___d1127[14:0] :
+	       { regions_page[8:0],
+		 IF_loadAddress_read__63_BITS_17_TO_16_83_EQ_2__ETC___d1127[5:0] } ;
 
   // value method block_imageCompare
   assign imageCompare =
-	     { comparing_read__43_AND_curves_ULE_1_99_OR_regi_ETC___d1172,
-	       loadAddress_read__63_BITS_17_TO_16_18_CONCAT_I_ETC___d1170 } ;
+	     { comparing_read__43_AND_curves_ULE_1_71_OR_regi_ETC___d1136,
+	       loadAddress_read__63_BITS_17_TO_16_83_CONCAT_I_ETC___d1131 } ;
 
   // value method block_inputWrite
   assign inputWrite = { loadingInput, accepted[40:34], accepted[31:0] } ;
@@ -843,7 +818,7 @@ module coxrower_mkHost(CLK,
 
   // inlined wires
   assign wiped_written$wget =
-	     (armed_read__28_OR_NOT_armed_inverse_read__29_3_ETC___d954 ||
+	     (armed_read__28_OR_NOT_armed_inverse_read__29_3_ETC___d924 ||
 	      phase != 2'd2 && phase != 2'd3 ||
 	      wiped == 8'd140) ?
 	       8'd0 :
@@ -851,19 +826,19 @@ module coxrower_mkHost(CLK,
   assign cycles_written$wget =
 	     (bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0) ?
 	       32'd0 :
-	       CASE_phase_1_cycles_read__8_PLUS_1_78_2_cycles_ETC__q13 ;
+	       CASE_phase_1_cycles_read__8_PLUS_1_48_2_cycles_ETC__q12 ;
   assign interrupts_written$whas = bus$wget[32] && bus$wget[42:34] == 9'd9 ;
   assign armed_written$wget = armed || !armed_inverse || wiped == 8'd140 ;
   assign faulted_written$wget =
 	     (armed || !armed_inverse) && putAlarm_alarm ||
 	     (faulted || !faulted_inverse) &&
-	     !IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[0] ;
+	     !IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d854[0] ;
   assign owner_written$whas =
 	     bus$wget[32] && bus$wget[42:34] == 9'd20 && !owned ;
   assign writeCount_written$wget = writeCount + 16'd1 ;
   assign operation_written$wget =
 	     (bus$wget[32] && bus$wget[42:34] == 9'd5 &&
-	      IF_curves_ULE_1_99_THEN_bus_wget__01_BITS_10_T_ETC___d868 &&
+	      IF_curves_ULE_1_71_THEN_bus_wget__73_BITS_10_T_ETC___d840 &&
 	      { 8'd0, bus$wget[31:8] } < 32'd8) ?
 	       bus$wget[7:0] :
 	       8'd255 ;
@@ -874,7 +849,7 @@ module coxrower_mkHost(CLK,
   assign imageLow_written$whas =
 	     bus$wget[32] &&
 	     (bus$wget[42:34] == 9'd11 &&
-	      NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 ||
+	      NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483 ||
 	      bus$wget[42:34] == 9'd17 && phase == 2'd0) ;
   assign equalWords_written$wget =
 	     (bus$wget[32] && bus$wget[42:34] == 9'd16) ?
@@ -885,17 +860,17 @@ module coxrower_mkHost(CLK,
 	     absentMatch ;
   assign curveOffsets_written$wget =
 	     (curves == 32'd1 || starting && operation == 8'd255 ||
-	      curves_ULE_1___d499) ?
+	      curves_ULE_1___d471) ?
 	       36'd0 :
 	       regions_offsetTable$read_data[35:0] ;
   assign curveOffsets_written$whas =
 	     curves == 32'd1 || starting ||
 	     bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 &&
-	     IF_curves_ULE_1_99_THEN_IF_starting_read__20_T_ETC___d779 ;
+	     IF_curves_ULE_1_71_THEN_IF_starting_read__20_T_ETC___d751 ;
   assign regions_freePages_written$wget =
-	     curves_ULE_1___d499 ?
+	     curves_ULE_1___d471 ?
 	       44'd0 :
-	       IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d747 ;
+	       IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d719 ;
   assign bus$wget =
 	     { avalon_avs_address,
 	       avalon_avs_read,
@@ -921,9 +896,10 @@ module coxrower_mkHost(CLK,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_phase_parity_read__90_EQ_INV_phase_read_BI_ETC___d1124 ||
-	      NOT_regions_freePages_parity_read__125_EQ_INV__ETC___d1139 ||
-	      NOT_regions_page_parity_read__140_EQ_INV_regio_ETC___d1151) ;
+	     (NOT_phase_parity_read__60_EQ_INV_phase_read_BI_ETC___d1094 ||
+	      NOT_regions_freePages_parity_read__095_EQ_INV__ETC___d1109 ||
+	      regions_broken_parity != ~regions_broken ||
+	      regions_broken) ;
   assign alarmed$EN = 1'd1 ;
 
   // register armed
@@ -948,7 +924,7 @@ module coxrower_mkHost(CLK,
 
   // register curveOffsets_parity
   assign curveOffsets_parity$D_IN =
-	     curveOffsets_written$whas ? x__h43257 : ~x__h78216 ;
+	     curveOffsets_written$whas ? x__h43257 : ~x__h75661 ;
   assign curveOffsets_parity$EN = 1'd1 ;
 
   // register cycles
@@ -973,7 +949,7 @@ module coxrower_mkHost(CLK,
 
   // register equalWords_parity
   assign equalWords_parity$D_IN =
-	     equalWords_written$whas ? x__h34336 : ~x__h76290 ;
+	     equalWords_written$whas ? x__h34336 : ~x__h73735 ;
   assign equalWords_parity$EN = 1'd1 ;
 
   // register faulted
@@ -987,13 +963,13 @@ module coxrower_mkHost(CLK,
   // register imageAddress
   assign imageAddress$D_IN = x__h31434 ;
   assign imageAddress$EN =
-	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d757 ;
+	     bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d729 ;
 
   // register imageAddress_parity
   assign imageAddress_parity$D_IN =
-	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d757 ?
+	     bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d729 ?
 	       x__h31155 :
-	       ~x__h75511 ;
+	       ~x__h72956 ;
   assign imageAddress_parity$EN = 1'd1 ;
 
   // register imageLow
@@ -1002,7 +978,7 @@ module coxrower_mkHost(CLK,
 
   // register imageLow_parity
   assign imageLow_parity$D_IN =
-	     imageLow_written$whas ? x__h32741 : ~x__h75905 ;
+	     imageLow_written$whas ? x__h32741 : ~x__h73350 ;
   assign imageLow_parity$EN = 1'd1 ;
 
   // register interrupts
@@ -1045,14 +1021,14 @@ module coxrower_mkHost(CLK,
 
   // register lockAsked
   assign lockAsked$D_IN =
-	     IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[1] ||
+	     IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d854[1] ||
 	     lockAsked ||
 	     !lockAsked_inverse ;
   assign lockAsked$EN = 1'd1 ;
 
   // register lockAsked_inverse
   assign lockAsked_inverse$D_IN =
-	     !IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[1] &&
+	     !IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d854[1] &&
 	     !lockAsked &&
 	     lockAsked_inverse ;
   assign lockAsked_inverse$EN = 1'd1 ;
@@ -1068,13 +1044,13 @@ module coxrower_mkHost(CLK,
   // register outcome
   assign outcome$D_IN = observe_outcome ;
   assign outcome$EN =
-	     phase_read_EQ_1_42_AND_NOT_ended_wget__43_EQ_0_ETC___d947 ;
+	     phase_read_EQ_1_12_AND_NOT_ended_wget__13_EQ_0_ETC___d917 ;
 
   // register outcome_parity
   assign outcome_parity$D_IN =
-	     phase_read_EQ_1_42_AND_NOT_ended_wget__43_EQ_0_ETC___d947 ?
+	     phase_read_EQ_1_12_AND_NOT_ended_wget__13_EQ_0_ETC___d917 ?
 	       x__h10409 :
-	       ~x__h70558 ;
+	       ~x__h68003 ;
   assign outcome_parity$EN = 1'd1 ;
 
   // register owned
@@ -1090,7 +1066,7 @@ module coxrower_mkHost(CLK,
   assign owner$EN = owner_written$whas ;
 
   // register owner_parity
-  assign owner_parity$D_IN = owner_written$whas ? x__h18630 : ~x__h72138 ;
+  assign owner_parity$D_IN = owner_written$whas ? x__h18630 : ~x__h69583 ;
   assign owner_parity$EN = 1'd1 ;
 
   // register pending
@@ -1126,23 +1102,23 @@ module coxrower_mkHost(CLK,
   assign refused_parity$EN = 1'd1 ;
 
   // register regions_broken
-  assign regions_broken$D_IN = x__h55988 ;
+  assign regions_broken$D_IN = x__h53518 ;
   assign regions_broken$EN = 1'b1 ;
 
   // register regions_broken_parity
-  assign regions_broken_parity$D_IN = x__h55969 ;
+  assign regions_broken_parity$D_IN = x__h53499 ;
   assign regions_broken_parity$EN = 1'd1 ;
 
   // register regions_freePages
   assign regions_freePages$D_IN = regions_freePages_written$wget ;
   assign regions_freePages$EN =
-	     curves_ULE_1_99_OR_bus_wget__01_BIT_32_02_AND__ETC___d729 ;
+	     curves_ULE_1_71_OR_bus_wget__73_BIT_32_74_AND__ETC___d701 ;
 
   // register regions_freePages_parity
   assign regions_freePages_parity$D_IN =
-	     curves_ULE_1_99_OR_bus_wget__01_BIT_32_02_AND__ETC___d729 ?
+	     curves_ULE_1_71_OR_bus_wget__73_BIT_32_74_AND__ETC___d701 ?
 	       x__h47722 :
-	       ~x__h79323 ;
+	       ~x__h76768 ;
   assign regions_freePages_parity$EN = 1'd1 ;
 
   // register regions_isPlaced
@@ -1156,29 +1132,21 @@ module coxrower_mkHost(CLK,
   // register regions_loading
   assign regions_loading$D_IN = x__h46250 ;
   assign regions_loading$EN =
-	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d717 ;
+	     NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d689 ;
 
   // register regions_loading_parity
   assign regions_loading_parity$D_IN =
-	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d717 ?
+	     NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d689 ?
 	       x__h45971 :
-	       ~x__h78926 ;
+	       ~x__h76371 ;
   assign regions_loading_parity$EN = 1'd1 ;
 
-  // register regions_memory
-  assign regions_memory$D_IN = imageAddress[17:16] ;
-  assign regions_memory$EN = 1'b1 ;
-
-  // register regions_memory_parity
-  assign regions_memory_parity$D_IN = x__h52266 ;
-  assign regions_memory_parity$EN = 1'd1 ;
-
   // register regions_page
-  assign regions_page$D_IN = x__h53782 ;
+  assign regions_page$D_IN = x__h52546 ;
   assign regions_page$EN = 1'b1 ;
 
   // register regions_page_parity
-  assign regions_page_parity$D_IN = x__h53501 ;
+  assign regions_page_parity$D_IN = x__h52265 ;
   assign regions_page_parity$EN = 1'd1 ;
 
   // register regions_stored
@@ -1189,21 +1157,12 @@ module coxrower_mkHost(CLK,
   assign regions_stored_parity$D_IN = x__h49797 ;
   assign regions_stored_parity$EN = 1'd1 ;
 
-  // register regions_wordInPage
-  assign regions_wordInPage$D_IN =
-	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522[5:0] ;
-  assign regions_wordInPage$EN = 1'b1 ;
-
-  // register regions_wordInPage_parity
-  assign regions_wordInPage_parity$D_IN = x__h54737 ;
-  assign regions_wordInPage_parity$EN = 1'd1 ;
-
   // register registerValue
   always@(bus$wget or
 	  shape or
 	  bases or
 	  codeWords or
-	  statusWord__h65769 or
+	  statusWord__h63269 or
 	  cycles or
 	  interrupts or
 	  interrupts_inverse or
@@ -1217,7 +1176,7 @@ module coxrower_mkHost(CLK,
       9'd2: registerValue$D_IN = shape;
       9'd3: registerValue$D_IN = bases;
       9'd4: registerValue$D_IN = codeWords;
-      9'd7: registerValue$D_IN = statusWord__h65769;
+      9'd7: registerValue$D_IN = statusWord__h63269;
       9'd8: registerValue$D_IN = cycles;
       9'd9: registerValue$D_IN = { 31'd0, interrupts || !interrupts_inverse };
       9'd13: registerValue$D_IN = 32'd4;
@@ -1234,17 +1193,17 @@ module coxrower_mkHost(CLK,
   assign registerValue$EN = 1'd1 ;
 
   // register resultRead
-  assign resultRead$D_IN = { x_parity__h65865, x__h66080 } ;
+  assign resultRead$D_IN = { x_parity__h63365, x__h63580 } ;
   assign resultRead$EN = 1'd1 ;
 
   // register shownWindow
   assign shownWindow$D_IN = x__h13614 ;
   assign shownWindow$EN =
-	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d887 ;
+	     bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d859 ;
 
   // register shownWindow_parity
   assign shownWindow_parity$D_IN =
-	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d887 ?
+	     bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d859 ?
 	       x__h13597 :
 	       ~shownWindow ;
   assign shownWindow_parity$EN = 1'd1 ;
@@ -1260,11 +1219,11 @@ module coxrower_mkHost(CLK,
   // register unsupported
   assign unsupported$D_IN = x__h8842 ;
   assign unsupported$EN =
-	     phase_read_EQ_1_42_AND_NOT_ended_wget__43_EQ_0_ETC___d947 ;
+	     phase_read_EQ_1_12_AND_NOT_ended_wget__13_EQ_0_ETC___d917 ;
 
   // register unsupported_parity
   assign unsupported_parity$D_IN =
-	     phase_read_EQ_1_42_AND_NOT_ended_wget__43_EQ_0_ETC___d947 ?
+	     phase_read_EQ_1_12_AND_NOT_ended_wget__13_EQ_0_ETC___d917 ?
 	       x__h8825 :
 	       ~unsupported ;
   assign unsupported_parity$EN = 1'd1 ;
@@ -1288,513 +1247,497 @@ module coxrower_mkHost(CLK,
   // register writeCount
   assign writeCount$D_IN = writeCount_written$wget ;
   assign writeCount$EN =
-	     bus_wget__01_BIT_32_02_AND_NOT_bus_wget__01_BI_ETC___d938 ;
+	     bus_wget__73_BIT_32_74_AND_NOT_bus_wget__73_BI_ETC___d908 ;
 
   // register writeCount_parity
   assign writeCount_parity$D_IN =
-	     bus_wget__01_BIT_32_02_AND_NOT_bus_wget__01_BI_ETC___d938 ?
+	     bus_wget__73_BIT_32_74_AND_NOT_bus_wget__73_BI_ETC___d908 ?
 	       x__h20224 :
-	       ~x__h72523 ;
+	       ~x__h69968 ;
   assign writeCount_parity$EN = 1'd1 ;
 
   // submodule regions_curveCount
   assign regions_curveCount$read_address = 1'd0 ;
   assign regions_curveCount$write_address = 1'd0 ;
   assign regions_curveCount$write_data =
-	     { x2_parity__h61838,
-	       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d695 } ;
+	     { x2_parity__h59322,
+	       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d666 } ;
   assign regions_curveCount$write_enable =
-	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d664 &&
-	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d539 ||
-	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d692 ;
+	     NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d635 &&
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d508 ||
+	     NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d663 ;
 
   // submodule regions_offsetTable
   assign regions_offsetTable$read_address =
-	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ;
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 ;
   assign regions_offsetTable$write_address =
-	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ;
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 ;
   assign regions_offsetTable$write_data =
-	     { x2_parity__h60805,
-	       IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q6[8:0],
-	       IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q5[8:0],
+	     { x2_parity__h58289,
 	       IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q4[8:0],
-	       IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q3[8:0] } ;
+	       IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q3[8:0],
+	       IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q2[8:0],
+	       IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q1[8:0] } ;
   assign regions_offsetTable$write_enable =
-	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d664 &&
-	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d539 &&
-	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d544 ;
+	     NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d635 &&
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d508 &&
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d513 ;
 
   // remaining internal signals
-  assign IF_IF_bus_wget__01_BIT_32_02_AND_bus_wget__01__ETC___d952 =
-	     (IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[0] ||
+  assign IF_IF_bus_wget__73_BIT_32_74_AND_bus_wget__73__ETC___d922 =
+	     (IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d854[0] ||
 	      bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	      NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511) ?
+	      NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483) ?
 	       2'd3 :
 	       ((bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0) ?
 		  2'd1 :
-		  IF_phase_read_EQ_1_42_AND_NOT_ended_wget__43_E_ETC___d950) ;
-  assign IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d678 =
+		  IF_phase_read_EQ_1_12_AND_NOT_ended_wget__13_E_ETC___d920) ;
+  assign IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d649 =
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q1[8:0] ^
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q2[8:0] ^
 	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q3[8:0] ^
-	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q4[8:0] ^
-	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q5[8:0] ^
-	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q6[8:0] ;
-  assign IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d683 =
-	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d678[2:0] ^
-	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d678[5:3] ^
-	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d678[8:6] ;
-  assign IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q3 =
-	     (IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ==
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q4[8:0] ;
+  assign IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d654 =
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d649[2:0] ^
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d649[5:3] ^
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d649[8:6] ;
+  assign IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q1 =
+	     (IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 ==
 	      3'd0) ?
 	       11'd0 :
 	       regions_freePages[10:0] ;
-  assign IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q4 =
-	     ((IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ==
+  assign IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q2 =
+	     ((IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 ==
 	       3'd0) ?
 		11'd4 :
 		regions_freePages[21:11]) -
 	     11'd4 ;
-  assign IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q5 =
-	     (IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ==
+  assign IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q3 =
+	     (IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 ==
 	      3'd0) ?
 	       11'd0 :
 	       regions_freePages[32:22] ;
-  assign IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q6 =
-	     ((IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ==
+  assign IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q4 =
+	     ((IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 ==
 	       3'd0) ?
 		constantWords[16:6] :
 		regions_freePages[43:33]) -
 	     11'd4 ;
-  assign IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d606 =
-	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d601 ?
-	       IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q3[8:0] :
+  assign IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d578 =
+	     bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d573 ?
+	       IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q1[8:0] :
 	       regions_offsetTable$read_data[8:0] ;
-  assign IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d747 =
-	     (bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d573 &&
-	      IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d544) ?
-	       ((IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ==
+  assign IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d719 =
+	     (bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d542 &&
+	      IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d513) ?
+	       ((IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 ==
 		 3'd0) ?
 		  { constantWords[16:6], 33'd8192 } :
 		  regions_freePages) :
 	       ((regions_loading == 2'd0) ?
 		  { constantWords[16:6], 33'd8192 } :
-		  IF_regions_memory_read__44_EQ_3_35_THEN_region_ETC___d745) ;
-  assign IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882 =
+		  IF_loadAddress_read__63_BITS_17_TO_16_83_EQ_3__ETC___d717) ;
+  assign IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d854 =
 	     (bus$wget[32] && bus$wget[42:34] == 9'd6) ?
 	       bus$wget[4:0] :
 	       5'd0 ;
-  assign IF_curves_ULE_1_99_THEN_IF_starting_read__20_T_ETC___d779 =
-	     curves_ULE_1___d499 ?
-	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ==
+  assign IF_curves_ULE_1_71_THEN_IF_starting_read__20_T_ETC___d751 =
+	     curves_ULE_1___d471 ?
+	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 ==
 	       3'd0 :
-	       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d537 &&
-	       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534 ;
-  assign IF_curves_ULE_1_99_THEN_bus_wget__01_BITS_10_T_ETC___d868 =
-	     curves_ULE_1___d499 ?
+	       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d506 &&
+	       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d503 ;
+  assign IF_curves_ULE_1_71_THEN_bus_wget__73_BITS_10_T_ETC___d840 =
+	     curves_ULE_1___d471 ?
 	       bus$wget[10:8] == 3'd0 :
 	       { 1'd0, bus$wget[10:8] } < regions_curveCount$read_data[3:0] &&
 	       { 29'd0, bus$wget[10:8] } < curves ;
-  assign IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 =
+  assign IF_imageAddress_BITS_17_TO_16_EQ_2_THEN_0_CONC_ETC__q10 =
 	     (imageAddress[17:16] == 2'd2) ?
 	       { 8'd0, imageAddress[7:0] } :
 	       imageAddress[15:0] ;
-  assign IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC__q2 =
-	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522[5:0] ;
-  assign IF_phase_read_EQ_1_42_AND_NOT_ended_wget__43_E_ETC___d950 =
-	     phase_read_EQ_1_42_AND_NOT_ended_wget__43_EQ_0_ETC___d947 ?
+  assign IF_loadAddress_read__63_BITS_17_TO_16_83_EQ_2__ETC___d1127 =
+	     (loadAddress[17:16] == 2'd2) ?
+	       { 8'd0, loadAddress[7:0] } :
+	       loadAddress[15:0] ;
+  assign IF_loadAddress_read__63_BITS_17_TO_16_83_EQ_3__ETC___d717 =
+	     { (loadAddress[17:16] == 2'd3) ?
+		 regions_page_read__49_PLUS_1___d708 :
+		 regions_freePages[43:33],
+	       (loadAddress[17:16] == 2'd2) ?
+		 regions_page_read__49_PLUS_1___d708 :
+		 regions_freePages[32:22],
+	       (loadAddress[17:16] == 2'd1) ?
+		 regions_page_read__49_PLUS_1___d708 :
+		 regions_freePages[21:11],
+	       (loadAddress[17:16] == 2'd0) ?
+		 regions_page_read__49_PLUS_1___d708 :
+		 regions_freePages[10:0] } ;
+  assign IF_phase_read_EQ_1_12_AND_NOT_ended_wget__13_E_ETC___d920 =
+	     phase_read_EQ_1_12_AND_NOT_ended_wget__13_EQ_0_ETC___d917 ?
 	       2'd2 :
 	       ((wiped == 8'd140) ? 2'd0 : phase) ;
-  assign IF_regions_memory_read__44_EQ_3_35_THEN_region_ETC___d745 =
-	     { (regions_memory == 2'd3) ?
-		 regions_page_read__61_PLUS_1___d736 :
-		 regions_freePages[43:33],
-	       (regions_memory == 2'd2) ?
-		 regions_page_read__61_PLUS_1___d736 :
-		 regions_freePages[32:22],
-	       (regions_memory == 2'd1) ?
-		 regions_page_read__61_PLUS_1___d736 :
-		 regions_freePages[21:11],
-	       (regions_memory == 2'd0) ?
-		 regions_page_read__61_PLUS_1___d736 :
-		 regions_freePages[10:0] } ;
-  assign IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 =
+  assign IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 =
 	     starting ? accepted[10:8] : imageAddress[28:26] ;
-  assign IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d539 =
-	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ==
+  assign IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d508 =
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 ==
 	     3'd0 ||
-	     (_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d532 ||
-	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d537) &&
-	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534 ;
-  assign IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d544 =
-	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ==
+	     (_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d501 ||
+	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d506) &&
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d503 ;
+  assign IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d513 =
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 ==
 	     3'd0 ||
-	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d532 &&
-	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534 &&
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d501 &&
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d503 &&
 	     regions_loading != 2'd0 ;
-  assign NOT_IF_starting_read__20_THEN_accepted_read__0_ETC___d561 =
-	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 !=
+  assign NOT_IF_starting_read__20_THEN_accepted_read__0_ETC___d530 =
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 !=
 	     3'd0 &&
-	     (!_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d532 ||
-	      !_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534) &&
-	     (!_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d537 ||
-	      !_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534) ;
-  assign NOT_absentMatch_parity_read__107_EQ_INV_absent_ETC___d1121 =
+	     (!_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d501 ||
+	      !_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d503) &&
+	     (!_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d506 ||
+	      !_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d503) ;
+  assign NOT_absentMatch_parity_read__077_EQ_INV_absent_ETC___d1091 =
 	     absentMatch_parity != ~absentMatch ||
-	     loadAddress_parity != ~x__h77830 ||
-	     curveOffsets_parity != ~x__h78216 ||
-	     regions_loading_parity != ~x__h78926 ;
-  assign NOT_accepted_parity_read__045_EQ_INV_accepted__ETC___d1059 =
-	     accepted_parity != ~x__h72924 || starting_parity != ~starting ||
-	     operation_parity != ~x__h73693 ||
+	     loadAddress_parity != ~x__h75275 ||
+	     curveOffsets_parity != ~x__h75661 ||
+	     regions_loading_parity != ~x__h76371 ;
+  assign NOT_accepted_parity_read__015_EQ_INV_accepted__ETC___d1029 =
+	     accepted_parity != ~x__h70369 || starting_parity != ~starting ||
+	     operation_parity != ~x__h71138 ||
 	     loadingInput_parity != ~loadingInput ;
-  assign NOT_armed_read__28_34_AND_armed_inverse_read___ETC___d964 =
+  assign NOT_armed_read__28_34_AND_armed_inverse_read___ETC___d934 =
 	     (!armed && armed_inverse || !putAlarm_alarm) &&
-	     !IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[0] &&
+	     !IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d854[0] &&
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd12 ||
-	      locked_OR_lockAsked_read__06_OR_NOT_lockAsked__ETC___d582) ;
-  assign NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d661 =
-	     !curves_ULE_1___d499 && bus$wget[32] &&
+	      locked_OR_lockAsked_read__06_OR_NOT_lockAsked__ETC___d551) ;
+  assign NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d632 =
+	     !curves_ULE_1___d471 && bus$wget[32] &&
 	     bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 &&
+	     NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483 &&
 	     imageAddress[17:16] == 2'd0 ;
-  assign NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d664 =
-	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d661 &&
+  assign NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d635 =
+	     NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d632 &&
 	     imageAddress[25:18] == 8'd0 &&
-	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 ==
-	     16'd0 &&
+	     imageAddress[15:0] == 16'd0 &&
 	     imageLow[4:0] == 5'd0 ;
-  assign NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d692 =
-	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d661 &&
+  assign NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d663 =
+	     NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d632 &&
 	     imageAddress[25:18] == 8'd0 &&
-	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 ==
-	     16'd0 &&
+	     imageAddress[15:0] == 16'd0 &&
 	     imageLow[4:0] != 5'd0 &&
-	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d532 &&
-	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534 &&
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d501 &&
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d503 &&
 	     regions_loading == 2'd1 ;
-  assign NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d717 =
-	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d664 &&
-	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d539 ||
+  assign NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d689 =
+	     NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d635 &&
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d508 ||
 	     regions_stored &&
-	     !regions_page_read__61_ULT_SEL_ARR_codeWords_PL_ETC___d713 ||
-	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d692 ;
-  assign NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d770 =
-	     !curves_ULE_1___d499 && bus$wget[32] &&
+	     !regions_page_read__49_ULT_SEL_ARR_codeWords_PL_ETC___d685 ||
+	     NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d663 ;
+  assign NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d742 =
+	     !curves_ULE_1___d471 && bus$wget[32] &&
 	     bus$wget[42:34] == 9'd18 &&
 	     phase == 2'd0 &&
-	     (!_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d537 ||
-	      !_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534) ;
-  assign NOT_imageLow_parity_read__092_EQ_INV_imageLow__ETC___d1106 =
-	     imageLow_parity != ~x__h75905 ||
-	     equalWords_parity != ~x__h76290 ||
+	     (!_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d506 ||
+	      !_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d503) ;
+  assign NOT_imageLow_parity_read__062_EQ_INV_imageLow__ETC___d1076 =
+	     imageLow_parity != ~x__h73350 ||
+	     equalWords_parity != ~x__h73735 ||
 	     loadingImage_parity != ~loadingImage ||
 	     comparing_parity != ~comparing ;
-  assign NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 =
+  assign NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483 =
 	     !locked && !lockAsked && lockAsked_inverse &&
 	     (phase == 2'd0 || phase == 2'd3) ;
-  assign NOT_phase_parity_read__90_EQ_INV_phase_read_BI_ETC___d1004 =
-	     phase_parity != ~x__h68252 || wiped_parity != ~x__h68633 ||
+  assign NOT_phase_parity_read__60_EQ_INV_phase_read_BI_ETC___d1094 =
+	     NOT_phase_parity_read__60_EQ_INV_phase_read_BI_ETC___d974 ||
+	     NOT_refused_parity_read__75_EQ_INV_refused_rea_ETC___d989 ||
+	     NOT_shownWindow_parity_read__91_EQ_INV_shownWi_ETC___d999 ||
+	     faulted_read__39_EQ_faulted_inverse_read__40_0_ETC___d1012 ||
+	     NOT_accepted_parity_read__015_EQ_INV_accepted__ETC___d1029 ||
+	     NOT_wiping_parity_read__030_EQ_INV_wiping_read_ETC___d1060 ||
+	     NOT_imageLow_parity_read__062_EQ_INV_imageLow__ETC___d1076 ||
+	     NOT_absentMatch_parity_read__077_EQ_INV_absent_ETC___d1091 ;
+  assign NOT_phase_parity_read__60_EQ_INV_phase_read_BI_ETC___d974 =
+	     phase_parity != ~x__h65697 || wiped_parity != ~x__h66078 ||
 	     done_parity != ~done ||
 	     pending_parity != ~pending ;
-  assign NOT_phase_parity_read__90_EQ_INV_phase_read_BI_ETC___d1124 =
-	     NOT_phase_parity_read__90_EQ_INV_phase_read_BI_ETC___d1004 ||
-	     NOT_refused_parity_read__005_EQ_INV_refused_re_ETC___d1019 ||
-	     NOT_shownWindow_parity_read__021_EQ_INV_shownW_ETC___d1029 ||
-	     faulted_read__39_EQ_faulted_inverse_read__40_0_ETC___d1042 ||
-	     NOT_accepted_parity_read__045_EQ_INV_accepted__ETC___d1059 ||
-	     NOT_wiping_parity_read__060_EQ_INV_wiping_read_ETC___d1090 ||
-	     NOT_imageLow_parity_read__092_EQ_INV_imageLow__ETC___d1106 ||
-	     NOT_absentMatch_parity_read__107_EQ_INV_absent_ETC___d1121 ;
-  assign NOT_refused_parity_read__005_EQ_INV_refused_re_ETC___d1019 =
+  assign NOT_refused_parity_read__75_EQ_INV_refused_rea_ETC___d989 =
 	     refused_parity != ~refused ||
 	     unsupported_parity != ~unsupported ||
-	     outcome_parity != ~x__h70558 ||
-	     cycles_parity != ~x__h70943 ;
-  assign NOT_regions_freePages_parity_read__125_EQ_INV__ETC___d1139 =
-	     regions_freePages_parity != ~x__h79323 ||
+	     outcome_parity != ~x__h68003 ||
+	     cycles_parity != ~x__h68388 ;
+  assign NOT_regions_freePages_parity_read__095_EQ_INV__ETC___d1109 =
+	     regions_freePages_parity != ~x__h76768 ||
 	     regions_stored_parity != ~regions_stored ||
 	     regions_isPlaced_parity != ~regions_isPlaced ||
-	     regions_memory_parity != ~x__h80799 ;
-  assign NOT_regions_page_parity_read__140_EQ_INV_regio_ETC___d1151 =
-	     regions_page_parity != ~x__h81188 ||
-	     regions_wordInPage_parity != ~x__h81570 ||
-	     regions_broken_parity != ~regions_broken ||
-	     regions_broken ;
-  assign NOT_shownWindow_parity_read__021_EQ_INV_shownW_ETC___d1029 =
+	     regions_page_parity != ~x__h78244 ;
+  assign NOT_shownWindow_parity_read__91_EQ_INV_shownWi_ETC___d999 =
 	     shownWindow_parity != ~shownWindow ||
 	     lockAsked == lockAsked_inverse ||
 	     interrupts == interrupts_inverse ||
 	     armed == armed_inverse ;
-  assign NOT_wiping_parity_read__060_EQ_INV_wiping_read_ETC___d1090 =
-	     wiping_parity != ~x__h74467 ||
+  assign NOT_wiping_parity_read__030_EQ_INV_wiping_read_ETC___d1060 =
+	     wiping_parity != ~x__h71912 ||
 	     readsResult_parity != ~readsResult ||
-	     resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1080[0] ^
-	     resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1080[1] ^
-	     resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1080[2] ||
-	     imageAddress_parity != ~x__h75511 ;
-  assign _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d532 =
+	     resultRead_read__037_BITS_8_TO_0_038_XOR_resul_ETC___d1050[0] ^
+	     resultRead_read__037_BITS_8_TO_0_038_XOR_resul_ETC___d1050[1] ^
+	     resultRead_read__037_BITS_8_TO_0_038_XOR_resul_ETC___d1050[2] ||
+	     imageAddress_parity != ~x__h72956 ;
+  assign _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d501 =
 	     { 1'd0,
-	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 } ==
+	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 } ==
 	     regions_curveCount$read_data[3:0] ;
-  assign _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534 =
+  assign _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d503 =
 	     { 29'd0,
-	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 } <
+	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 } <
 	     curves ;
-  assign _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d537 =
+  assign _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d506 =
 	     { 1'd0,
-	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 } <
+	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 } <
 	     regions_curveCount$read_data[3:0] ;
-  assign _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d590 =
-	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d532 &&
-	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534 &&
+  assign _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d559 =
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d501 &&
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d503 &&
 	     regions_loading == 2'd1 &&
 	     bus$wget[32] &&
 	     bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 ;
-  assign _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d695 =
+	     NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483 ;
+  assign _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d666 =
 	     { 1'd0,
-	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 } +
-	     (NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d692 ?
+	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 } +
+	     (NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d663 ?
 		4'd1 :
 		4'd0) ;
-  assign _0_OR_NOT_bus_wget__01_BIT_32_02_75_OR_NOT_bus__ETC___d588 =
+  assign _0_OR_NOT_bus_wget__73_BIT_32_74_44_OR_NOT_bus__ETC___d557 =
 	     !bus$wget[32] || bus$wget[42:34] != 9'd12 ||
-	     locked_OR_lockAsked_read__06_OR_NOT_lockAsked__ETC___d582 ||
+	     locked_OR_lockAsked_read__06_OR_NOT_lockAsked__ETC___d551 ||
 	     imageAddress[17:16] != 2'd0 ||
 	     imageAddress[25:18] != 8'd0 ||
-	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 !=
-	     16'd0 ||
+	     imageAddress[15:0] != 16'd0 ||
 	     imageLow[4:0] != 5'd0 ;
-  assign _0_OR_NOT_bus_wget__01_BIT_32_02_75_OR_NOT_bus__ETC___d592 =
-	     (_0_OR_NOT_bus_wget__01_BIT_32_02_75_OR_NOT_bus__ETC___d588 ||
-	      NOT_IF_starting_read__20_THEN_accepted_read__0_ETC___d561) &&
-	     (_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d537 &&
-	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534 ||
-	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d590) ;
-  assign _256_PLUS_numberWords__q8 = 32'd256 + numberWords ;
-  assign armed_read__28_OR_NOT_armed_inverse_read__29_3_ETC___d954 =
+  assign _0_OR_NOT_bus_wget__73_BIT_32_74_44_OR_NOT_bus__ETC___d561 =
+	     (_0_OR_NOT_bus_wget__73_BIT_32_74_44_OR_NOT_bus__ETC___d557 ||
+	      NOT_IF_starting_read__20_THEN_accepted_read__0_ETC___d530) &&
+	     (_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d506 &&
+	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d503 ||
+	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d559) ;
+  assign _256_PLUS_numberWords__q6 = 32'd256 + numberWords ;
+  assign armed_read__28_OR_NOT_armed_inverse_read__29_3_ETC___d924 =
 	     (armed || !armed_inverse) && putAlarm_alarm ||
-	     IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[0] ||
+	     IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d854[0] ||
 	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 ;
-  assign bus_wget__01_BITS_42_TO_34_03_ULT_256___d792 =
+	     NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483 ;
+  assign bus_wget__73_BITS_42_TO_34_75_ULT_256___d764 =
 	     bus$wget[42:34] < 9'd256 ;
-  assign bus_wget__01_BIT_32_02_AND_NOT_bus_wget__01_BI_ETC___d938 =
+  assign bus_wget__73_BIT_32_74_AND_NOT_bus_wget__73_BI_ETC___d908 =
 	     bus$wget[32] &&
-	     (!bus_wget__01_BITS_42_TO_34_03_ULT_256___d792 ||
+	     (!bus_wget__73_BITS_42_TO_34_75_ULT_256___d764 ||
 	      bus$wget[42:34] == 9'd24 ||
 	      bus$wget[42:34] == 9'd5 ||
 	      bus$wget[42:34] == 9'd12) ||
-	     IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[0] ;
-  assign bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d570 =
+	     IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d854[0] ;
+  assign bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d539 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 &&
+	     NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483 &&
 	     imageAddress[17:16] == 2'd0 &&
 	     imageAddress[25:18] == 8'd0 ;
-  assign bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d573 =
-	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d570 &&
-	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 ==
-	     16'd0 &&
+  assign bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d542 =
+	     bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d539 &&
+	     imageAddress[15:0] == 16'd0 &&
 	     imageLow[4:0] == 5'd0 &&
-	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d539 ;
-  assign bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d601 =
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d508 ;
+  assign bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d573 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 &&
+	     NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483 &&
 	     imageAddress[25:18] == 8'd0 &&
-	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 ==
-	     16'd0 &&
+	     imageAddress[15:0] == 16'd0 &&
 	     imageLow[4:0] == 5'd0 &&
-	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d539 &&
-	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d544 ;
-  assign bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d625 =
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d508 &&
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d513 ;
+  assign bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d596 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 &&
+	     NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483 &&
 	     (imageAddress[17:16] != 2'd0 || imageAddress[25:18] != 8'd0 ||
-	      IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 !=
-	      16'd0 ||
+	      imageAddress[15:0] != 16'd0 ||
 	      imageLow[4:0] != 5'd0 ||
-	      IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 !=
+	      IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 !=
 	      3'd0) ;
-  assign bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d721 =
-	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d570 &&
-	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 ==
-	     16'd0 &&
+  assign bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d693 =
+	     bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d539 &&
+	     imageAddress[15:0] == 16'd0 &&
 	     imageLow[4:0] == 5'd0 &&
-	     (IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d496 ==
+	     (IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 ==
 	      3'd0 ||
-	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d532 &&
-	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534) ;
-  assign bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d757 =
+	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d501 &&
+	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d503) ;
+  assign bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d729 =
 	     bus$wget[32] &&
 	     (bus$wget[42:34] == 9'd10 &&
-	      NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 ||
+	      NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483 ||
 	      bus$wget[42:34] == 9'd16 && phase == 2'd0 ||
 	      bus$wget[42:34] == 9'd12 &&
-	      NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 ||
+	      NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483 ||
 	      bus$wget[42:34] == 9'd18 && phase == 2'd0) ;
-  assign bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d887 =
+  assign bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d859 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0 ||
-	     IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[0] ||
+	     IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d854[0] ||
 	     bus$wget[32] && bus$wget[42:34] == 9'd24 ;
-  assign bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d909 =
+  assign bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d881 =
 	     bus$wget[32] &&
 	     ((bus$wget[42:34] == 9'd10 || bus$wget[42:34] == 9'd11 ||
 	       bus$wget[42:34] == 9'd12) &&
-	      locked_OR_lockAsked_read__06_OR_NOT_lockAsked__ETC___d582 ||
+	      locked_OR_lockAsked_read__06_OR_NOT_lockAsked__ETC___d551 ||
 	      (bus$wget[42:34] == 9'd16 || bus$wget[42:34] == 9'd17 ||
 	       bus$wget[42:34] == 9'd18) &&
 	      phase != 2'd0) ;
-  assign bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d923 =
-	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d909 ||
-	     loadingImage_read__37_AND_accepted_read__06_BI_ETC___d913 &&
-	     !curves_ULE_1___d499 &&
+  assign bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d893 =
+	     bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d881 ||
+	     loadingImage_read__37_AND_accepted_read__06_BI_ETC___d885 &&
+	     !curves_ULE_1___d471 &&
 	     (!regions_isPlaced ||
-	      !regions_page_read__61_ULT_SEL_ARR_codeWords_PL_ETC___d713) &&
+	      !regions_page_read__49_ULT_SEL_ARR_codeWords_PL_ETC___d685) &&
 	     (loadAddress[17:16] != 2'd0 || imageLow[4:0] != 5'd0) ;
-  assign buswget_BITS_31_TO_0__q11 = bus$wget[31:0] ;
-  assign codeWords_PLUS_63__q7 = codeWords + 32'd63 ;
-  assign comparing_read__43_AND_curves_ULE_1_99_OR_regi_ETC___d1172 =
+  assign buswget_BITS_31_TO_0__q9 = bus$wget[31:0] ;
+  assign codeWords_PLUS_63__q5 = codeWords + 32'd63 ;
+  assign comparing_read__43_AND_curves_ULE_1_71_OR_regi_ETC___d1136 =
 	     comparing &&
-	     (curves_ULE_1___d499 ||
+	     (curves_ULE_1___d471 ||
 	      regions_isPlaced &&
-	      regions_page_read__61_ULT_SEL_ARR_codeWords_PL_ETC___d713) ;
-  assign constantWords_PLUS_tableWords_PLUS_63__q9 =
+	      regions_page_read__49_ULT_SEL_ARR_codeWords_PL_ETC___d685) ;
+  assign constantWords_PLUS_tableWords_PLUS_63__q7 =
 	     constantWords + tableWords + 32'd63 ;
-  assign curves_ULE_1_99_OR_bus_wget__01_BIT_32_02_AND__ETC___d729 =
-	     curves_ULE_1___d499 ||
-	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d721 ||
+  assign curves_ULE_1_71_OR_bus_wget__73_BIT_32_74_AND__ETC___d701 =
+	     curves_ULE_1___d471 ||
+	     bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d693 ||
 	     regions_loading == 2'd0 ||
-	     regions_stored_read__29_AND_NOT_regions_page_r_ETC___d726 ;
-  assign curves_ULE_1___d499 = curves <= 32'd1 ;
-  assign cycles_read__8_PLUS_1___d978 = cycles + 32'd1 ;
-  assign faulted_read__39_EQ_faulted_inverse_read__40_0_ETC___d1042 =
+	     regions_stored_read__29_AND_NOT_regions_page_r_ETC___d698 ;
+  assign curves_ULE_1___d471 = curves <= 32'd1 ;
+  assign cycles_read__8_PLUS_1___d948 = cycles + 32'd1 ;
+  assign faulted_read__39_EQ_faulted_inverse_read__40_0_ETC___d1012 =
 	     faulted == faulted_inverse || owned_parity != ~owned ||
-	     owner_parity != ~x__h72138 ||
-	     writeCount_parity != ~x__h72523 ;
-  assign imageAddress_BITS_17_TO_16__q1 = imageAddress[17:16] ;
-  assign imageAddress_read__82_BITS_17_TO_16_14_EQ_0_15_ETC___d567 =
+	     owner_parity != ~x__h69583 ||
+	     writeCount_parity != ~x__h69968 ;
+  assign imageAddress_read__82_BITS_17_TO_16_86_EQ_0_87_ETC___d536 =
 	     imageAddress[17:16] == 2'd0 && imageAddress[25:18] == 8'd0 &&
-	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 ==
-	     16'd0 &&
+	     imageAddress[15:0] == 16'd0 &&
 	     imageLow[4:0] == 5'd0 &&
-	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d539 &&
-	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d544 ||
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d508 &&
+	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d513 ||
 	     (imageAddress[17:16] != 2'd0 || imageAddress[25:18] != 8'd0 ||
-	      IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522 !=
-	      16'd0 ||
+	      imageAddress[15:0] != 16'd0 ||
 	      imageLow[4:0] != 5'd0 ||
-	      NOT_IF_starting_read__20_THEN_accepted_read__0_ETC___d561) &&
-	     (_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d537 &&
-	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534 ||
-	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d532 &&
-	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d534 &&
+	      NOT_IF_starting_read__20_THEN_accepted_read__0_ETC___d530) &&
+	     (_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d506 &&
+	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d503 ||
+	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d501 &&
+	      _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d503 &&
 	      regions_loading == 2'd1) ;
-  assign loadAddress_read__63_BITS_17_TO_16_18_CONCAT_I_ETC___d1170 =
+  assign loadAddress_read__63_BITS_17_TO_16_83_CONCAT_I_ETC___d1131 =
 	     { loadAddress[17:16],
 	       (loadAddress[17:16] == 2'd2) ?
 		 loadAddress[15:8] :
 		 loadAddress[25:18],
-	       (loadAddress[17:16] == 2'd2) ?
-		 { 8'd0, loadAddress[7:0] } :
-		 loadAddress[15:0],
-	       word__h66773 } ;
-  assign loadingImage_read__37_AND_accepted_read__06_BI_ETC___d1160 =
-	     loadingImage_read__37_AND_accepted_read__06_BI_ETC___d913 &&
-	     (curves_ULE_1___d499 ||
+	       IF_loadAddress_read__63_BITS_17_TO_16_83_EQ_2__ETC___d1127,
+	       word__h59494 } ;
+  assign loadingImage_read__37_AND_accepted_read__06_BI_ETC___d1122 =
+	     loadingImage_read__37_AND_accepted_read__06_BI_ETC___d885 &&
+	     (curves_ULE_1___d471 ||
 	      regions_isPlaced &&
-	      regions_page_read__61_ULT_SEL_ARR_codeWords_PL_ETC___d713) ;
-  assign loadingImage_read__37_AND_accepted_read__06_BI_ETC___d913 =
+	      regions_page_read__49_ULT_SEL_ARR_codeWords_PL_ETC___d685) ;
+  assign loadingImage_read__37_AND_accepted_read__06_BI_ETC___d885 =
 	     loadingImage && accepted[42:34] == 9'd12 && !locked &&
 	     !lockAsked &&
 	     lockAsked_inverse ;
-  assign locked_OR_lockAsked_read__06_OR_NOT_lockAsked__ETC___d582 =
+  assign locked_OR_lockAsked_read__06_OR_NOT_lockAsked__ETC___d551 =
 	     locked || lockAsked || !lockAsked_inverse ||
 	     phase != 2'd0 && phase != 2'd3 ;
-  assign phase_read_EQ_1_42_AND_NOT_ended_wget__43_EQ_0_ETC___d947 =
+  assign phase_read_EQ_1_12_AND_NOT_ended_wget__13_EQ_0_ETC___d917 =
 	     phase == 2'd1 &&
 	     (observe_ending != 2'd0 || faulted || !faulted_inverse) ;
-  assign refused_read__8_AND_NOT_IF_bus_wget__01_BIT_32_ETC___d902 =
+  assign refused_read__8_AND_NOT_IF_bus_wget__73_BIT_32_ETC___d874 =
 	     refused &&
-	     !IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[3] ||
+	     !IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d854[3] ||
 	     bus$wget[32] &&
-	     (!bus_wget__01_BITS_42_TO_34_03_ULT_256___d792 ||
+	     (!bus_wget__73_BITS_42_TO_34_75_ULT_256___d764 ||
 	      bus$wget[42:34] == 9'd5) &&
 	     phase != 2'd0 ;
-  assign regions_count_wget__30_BITS_1_TO_0_28_XOR_regi_ETC___d633 =
+  assign regions_count_wget__99_BITS_1_TO_0_99_XOR_regi_ETC___d604 =
 	     regions_curveCount$read_data[1:0] ^
 	     regions_curveCount$read_data[3:2] ^
 	     { 1'd0, regions_curveCount$read_data[4] } ;
-  assign regions_count_wget__30_BITS_1_TO_0_28_XOR_regi_ETC___d659 =
-	     regions_count_wget__30_BITS_1_TO_0_28_XOR_regi_ETC___d633[0] ^
-	     regions_count_wget__30_BITS_1_TO_0_28_XOR_regi_ETC___d633[1] ||
-	     _0_OR_NOT_bus_wget__01_BIT_32_02_75_OR_NOT_bus__ETC___d592 &&
-	     regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d652[0] ^
-	     regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d652[1] ^
-	     regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d652[2] ;
-  assign regions_page_read__61_PLUS_1___d736 = regions_page + 11'd1 ;
-  assign regions_page_read__61_ULT_SEL_ARR_codeWords_PL_ETC___d713 =
+  assign regions_count_wget__99_BITS_1_TO_0_99_XOR_regi_ETC___d630 =
+	     regions_count_wget__99_BITS_1_TO_0_99_XOR_regi_ETC___d604[0] ^
+	     regions_count_wget__99_BITS_1_TO_0_99_XOR_regi_ETC___d604[1] ||
+	     _0_OR_NOT_bus_wget__73_BIT_32_74_44_OR_NOT_bus__ETC___d561 &&
+	     regions_row_wget__76_BITS_9_TO_0_08_XOR_region_ETC___d623[0] ^
+	     regions_row_wget__76_BITS_9_TO_0_08_XOR_region_ETC___d623[1] ^
+	     regions_row_wget__76_BITS_9_TO_0_08_XOR_region_ETC___d623[2] ;
+  assign regions_page_read__49_PLUS_1___d708 = regions_page + 11'd1 ;
+  assign regions_page_read__49_ULT_SEL_ARR_codeWords_PL_ETC___d685 =
 	     regions_page <
-	     SEL_ARR_codeWords_PLUS_63_04_BITS_16_TO_6_05_2_ETC___d712 ;
-  assign regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d644 =
+	     SEL_ARR_codeWords_PLUS_63_75_BITS_16_TO_6_76_2_ETC___d684 ;
+  assign regions_row_wget__76_BITS_9_TO_0_08_XOR_region_ETC___d615 =
 	     regions_offsetTable$read_data[9:0] ^
 	     regions_offsetTable$read_data[19:10] ^
 	     regions_offsetTable$read_data[29:20] ^
 	     { 3'd0, regions_offsetTable$read_data[36:30] } ;
-  assign regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d652 =
-	     regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d644[2:0] ^
-	     regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d644[5:3] ^
-	     regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d644[8:6] ^
+  assign regions_row_wget__76_BITS_9_TO_0_08_XOR_region_ETC___d623 =
+	     regions_row_wget__76_BITS_9_TO_0_08_XOR_region_ETC___d615[2:0] ^
+	     regions_row_wget__76_BITS_9_TO_0_08_XOR_region_ETC___d615[5:3] ^
+	     regions_row_wget__76_BITS_9_TO_0_08_XOR_region_ETC___d615[8:6] ^
 	     { 2'd0,
-	       regions_row_wget__04_BITS_9_TO_0_37_XOR_region_ETC___d644[9] } ;
-  assign regions_stored_read__29_AND_NOT_regions_page_r_ETC___d726 =
+	       regions_row_wget__76_BITS_9_TO_0_08_XOR_region_ETC___d615[9] } ;
+  assign regions_stored_read__29_AND_NOT_regions_page_r_ETC___d698 =
 	     regions_stored &&
 	     regions_page >=
-	     CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 ;
-  assign resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1075 =
+	     CASE_loadAddress_BITS_17_TO_16_0_regions_freeP_ETC__q8 ;
+  assign resultRead_read__037_BITS_8_TO_0_038_XOR_resul_ETC___d1045 =
 	     resultRead[8:0] ^ resultRead[17:9] ^ resultRead[26:18] ^
 	     { 3'd0, resultRead[32:27] } ;
-  assign resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1080 =
-	     resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1075[2:0] ^
-	     resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1075[5:3] ^
-	     resultRead_read__067_BITS_8_TO_0_068_XOR_resul_ETC___d1075[8:6] ;
-  assign shown__h65767 =
+  assign resultRead_read__037_BITS_8_TO_0_038_XOR_resul_ETC___d1050 =
+	     resultRead_read__037_BITS_8_TO_0_038_XOR_resul_ETC___d1045[2:0] ^
+	     resultRead_read__037_BITS_8_TO_0_038_XOR_resul_ETC___d1045[5:3] ^
+	     resultRead_read__037_BITS_8_TO_0_038_XOR_resul_ETC___d1045[8:6] ;
+  assign shown__h63267 =
 	     done ? ((faulted || !faulted_inverse) ? 8'd68 : outcome) : 8'd0 ;
-  assign statusWord__h65769 = { 16'd0, shown__h65767, x__h66187 } ;
-  assign word__h66773 = { accepted[31:0], imageLow } ;
-  assign x2_parity__h60805 =
-	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d683[0] ^
-	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d683[1] ^
-	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d683[2] ;
-  assign x2_parity__h61838 =
-	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d695[0] ^
-	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d695[1] ^
-	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d695[2] ^
-	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d695[3] ;
+  assign statusWord__h63269 = { 16'd0, shown__h63267, x__h63687 } ;
+  assign word__h59494 = { accepted[31:0], imageLow } ;
+  assign x2_parity__h58289 =
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d654[0] ^
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d654[1] ^
+	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d654[2] ;
+  assign x2_parity__h59322 =
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d666[0] ^
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d666[1] ^
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d666[2] ^
+	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d666[3] ;
   assign x__h10409 = ~x__h10426 ;
   assign x__h10426 = x__h10639 ^ y__h10640 ;
   assign x__h10639 = observe_outcome[1:0] ^ observe_outcome[3:2] ;
   assign x__h1178 =
 	     ((armed || !armed_inverse) && putAlarm_alarm) ?
 	       2'd2 :
-	       IF_IF_bus_wget__01_BIT_32_02_AND_bus_wget__01__ETC___d952 ;
+	       IF_IF_bus_wget__73_BIT_32_74_AND_bus_wget__73__ETC___d922 ;
   assign x__h12003 = ~x__h12020 ;
   assign x__h12020 = x__h12233 ^ y__h12234 ;
   assign x__h12233 = cycles_written$wget[7:0] ^ cycles_written$wget[15:8] ;
   assign x__h13597 = ~x__h13614 ;
   assign x__h13614 =
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
-	     !IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[0] &&
+	     !IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d854[0] &&
 	     bus$wget[0] ;
   assign x__h17044 = ~x__h17061 ;
   assign x__h17061 =
 	     owned ?
-	       !IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[4] :
+	       !IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d854[4] :
 	       bus$wget[32] && bus$wget[42:34] == 9'd20 &&
 	       bus$wget[31:0] != 32'd0 ;
   assign x__h18630 = ~x__h18647 ;
   assign x__h18647 = x__h18860 ^ y__h18861 ;
   assign x__h18860 =
-	     buswget_BITS_31_TO_0__q11[7:0] ^
-	     buswget_BITS_31_TO_0__q11[15:8] ;
+	     buswget_BITS_31_TO_0__q9[7:0] ^ buswget_BITS_31_TO_0__q9[15:8] ;
   assign x__h20224 = ~x__h20241 ;
   assign x__h20241 = x__h20454 ^ y__h20455 ;
   assign x__h20454 =
@@ -1806,7 +1749,7 @@ module coxrower_mkHost(CLK,
 	     { bus$wget[32] ? bus$wget[42:34] : 9'd0,
 	       bus$wget[32] && bus$wget[33],
 	       bus$wget[32],
-	       x_data__h66330 } ;
+	       x_data__h63830 } ;
   assign x__h23088 = ~x__h23105 ;
   assign x__h23105 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0 &&
@@ -1819,7 +1762,7 @@ module coxrower_mkHost(CLK,
   assign x__h2503 = x__h2716 ^ y__h2717 ;
   assign x__h25910 = ~x__h25927 ;
   assign x__h25927 =
-	     bus$wget[32] && !bus_wget__01_BITS_42_TO_34_03_ULT_256___d792 &&
+	     bus$wget[32] && !bus_wget__73_BITS_42_TO_34_75_ULT_256___d764 &&
 	     phase == 2'd0 ;
   assign x__h2716 = wiped_written$wget[1:0] ^ wiped_written$wget[3:2] ;
   assign x__h27215 = ~x__h27234 ;
@@ -1828,7 +1771,7 @@ module coxrower_mkHost(CLK,
   assign x__h28600 = ~x__h28619 ;
   assign x__h28619 =
 	     bus$wget[33] && bus$wget[42:34] >= 9'd128 &&
-	     bus_wget__01_BITS_42_TO_34_03_ULT_256___d792 &&
+	     bus_wget__73_BITS_42_TO_34_75_ULT_256___d764 &&
 	     done &&
 	     !faulted &&
 	     faulted_inverse ;
@@ -1838,7 +1781,7 @@ module coxrower_mkHost(CLK,
   assign x__h31434 =
 	     (bus$wget[32] &&
 	      (bus$wget[42:34] == 9'd10 &&
-	       NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 ||
+	       NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483 ||
 	       bus$wget[42:34] == 9'd16 && phase == 2'd0)) ?
 	       bus$wget[28:0] :
 	       imageAddress + 29'd1 ;
@@ -1852,13 +1795,13 @@ module coxrower_mkHost(CLK,
   assign x__h35926 = ~x__h35943 ;
   assign x__h35943 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 ;
+	     NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483 ;
   assign x__h37509 = ~x__h37526 ;
   assign x__h37526 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 ;
   assign x__h39092 = ~x__h39109 ;
   assign x__h39109 =
-	     NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d770 &&
+	     NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d742 &&
 	     imageAddress[17:16] == 2'd0 &&
 	     imageLow[4:0] == 5'd0 ;
   assign x__h40322 = ~x__h40341 ;
@@ -1866,7 +1809,7 @@ module coxrower_mkHost(CLK,
   assign x__h40554 = imageAddress[7:0] ^ imageAddress[15:8] ;
   assign x__h4076 = ~x__h4093 ;
   assign x__h4093 =
-	     NOT_armed_read__28_34_AND_armed_inverse_read___ETC___d964 &&
+	     NOT_armed_read__28_34_AND_armed_inverse_read___ETC___d934 &&
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
 	     (done || phase == 2'd2 && wiped == 8'd140) ;
   assign x__h43257 = ~x__h43274 ;
@@ -1877,13 +1820,13 @@ module coxrower_mkHost(CLK,
   assign x__h45971 = ~x__h45988 ;
   assign x__h45988 = x__h46250[0] ^ x__h46250[1] ;
   assign x__h46250 =
-	     (NOT_curves_ULE_1_99_00_AND_bus_wget__01_BIT_32_ETC___d664 &&
-	      IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d539) ?
-	       (IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d544 ?
+	     (NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d635 &&
+	      IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d508) ?
+	       (IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d513 ?
 		  2'd1 :
 		  2'd0) :
 	       ((regions_stored &&
-		 !regions_page_read__61_ULT_SEL_ARR_codeWords_PL_ETC___d713) ?
+		 !regions_page_read__49_ULT_SEL_ARR_codeWords_PL_ETC___d685) ?
 		  2'd0 :
 		  2'd2) ;
   assign x__h47722 = ~x__h47741 ;
@@ -1893,53 +1836,42 @@ module coxrower_mkHost(CLK,
 	     regions_freePages_written$wget[21:11] ;
   assign x__h49797 = ~x__h49816 ;
   assign x__h49816 =
-	     !curves_ULE_1___d499 && bus$wget[32] &&
+	     !curves_ULE_1___d471 && bus$wget[32] &&
 	     bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_06_AND_NOT_lockAsked_read__06_12_AN_ETC___d511 &&
-	     imageAddress_read__82_BITS_17_TO_16_14_EQ_0_15_ETC___d567 ;
+	     NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483 &&
+	     imageAddress_read__82_BITS_17_TO_16_86_EQ_0_87_ETC___d536 ;
   assign x__h51030 = ~x__h51049 ;
   assign x__h51049 =
-	     !curves_ULE_1___d499 &&
-	     (bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d573 &&
-	      IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d544 ||
-	      _0_OR_NOT_bus_wget__01_BIT_32_02_75_OR_NOT_bus__ETC___d592) ;
-  assign x__h52266 = ~x__h52285 ;
-  assign x__h52285 =
-	     imageAddress_BITS_17_TO_16__q1[0] ^
-	     imageAddress_BITS_17_TO_16__q1[1] ;
-  assign x__h53501 = ~x__h53520 ;
-  assign x__h53520 = x__h53733 ^ y__h53734 ;
-  assign x__h53733 = x__h53782[2:0] ^ x__h53782[5:3] ;
-  assign x__h53782 =
-	     { 1'd0,
-	       IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC___d522[15:6] } +
-	     (curves_ULE_1___d499 ?
-		11'd0 :
-		{ 2'd0,
-		  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 }) ;
-  assign x__h54737 = ~x__h54756 ;
-  assign x__h54756 =
-	     x__h54969 ^
-	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC__q2[5:4] ;
-  assign x__h54969 =
-	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC__q2[1:0] ^
-	     IF_imageAddress_read__82_BITS_17_TO_16_14_EQ_2_ETC__q2[3:2] ;
-  assign x__h55969 = ~x__h55988 ;
-  assign x__h55988 =
-	     !curves_ULE_1___d499 &&
+	     !curves_ULE_1___d471 &&
+	     (bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d542 &&
+	      IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d513 ||
+	      _0_OR_NOT_bus_wget__73_BIT_32_74_44_OR_NOT_bus__ETC___d561) ;
+  assign x__h52265 = ~x__h52284 ;
+  assign x__h52284 = x__h52497 ^ y__h52498 ;
+  assign x__h52497 = x__h52546[2:0] ^ x__h52546[5:3] ;
+  assign x__h52546 =
+	     curves_ULE_1___d471 ?
+	       11'd0 :
+	       { 1'd0,
+		 IF_imageAddress_BITS_17_TO_16_EQ_2_THEN_0_CONC_ETC__q10[15:6] } +
+	       { 2'd0,
+		 CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11 } ;
+  assign x__h53499 = ~x__h53518 ;
+  assign x__h53518 =
+	     !curves_ULE_1___d471 &&
 	     (bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 ||
 	      starting ||
-	      bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d625) &&
-	     regions_count_wget__30_BITS_1_TO_0_28_XOR_regi_ETC___d659 ;
+	      bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d596) &&
+	     regions_count_wget__99_BITS_1_TO_0_99_XOR_regi_ETC___d630 ;
   assign x__h5659 = ~x__h5676 ;
   assign x__h5676 =
-	     NOT_armed_read__28_34_AND_armed_inverse_read___ETC___d964 &&
+	     NOT_armed_read__28_34_AND_armed_inverse_read___ETC___d934 &&
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
 	     (pending &&
-	      !IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d882[2] ||
+	      !IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d854[2] ||
 	      phase == 2'd2 && wiped == 8'd140) ;
-  assign x__h66080 = readsResult ? observe_resultWord[31:0] : 32'd0 ;
-  assign x__h66187 =
+  assign x__h63580 = readsResult ? observe_resultWord[31:0] : 32'd0 ;
+  assign x__h63687 =
 	     { locked,
 	       faulted || !faulted_inverse,
 	       done && unsupported && !faulted && faulted_inverse,
@@ -1948,56 +1880,53 @@ module coxrower_mkHost(CLK,
 	       pending,
 	       done,
 	       phase != 2'd0 } ;
-  assign x__h68252 = phase[0] ^ phase[1] ;
-  assign x__h68633 = x__h68846 ^ y__h68847 ;
-  assign x__h68846 = wiped[1:0] ^ wiped[3:2] ;
-  assign x__h70558 = x__h70771 ^ y__h70772 ;
-  assign x__h70771 = outcome[1:0] ^ outcome[3:2] ;
-  assign x__h70943 = x__h71156 ^ y__h71157 ;
-  assign x__h71156 = cycles[7:0] ^ cycles[15:8] ;
-  assign x__h72138 = x__h72351 ^ y__h72352 ;
-  assign x__h72351 = owner[7:0] ^ owner[15:8] ;
+  assign x__h65697 = phase[0] ^ phase[1] ;
+  assign x__h66078 = x__h66291 ^ y__h66292 ;
+  assign x__h66291 = wiped[1:0] ^ wiped[3:2] ;
+  assign x__h68003 = x__h68216 ^ y__h68217 ;
+  assign x__h68216 = outcome[1:0] ^ outcome[3:2] ;
+  assign x__h68388 = x__h68601 ^ y__h68602 ;
+  assign x__h68601 = cycles[7:0] ^ cycles[15:8] ;
+  assign x__h69583 = x__h69796 ^ y__h69797 ;
+  assign x__h69796 = owner[7:0] ^ owner[15:8] ;
+  assign x__h69968 = x__h70181 ^ y__h70182 ;
+  assign x__h70181 = writeCount[3:0] ^ writeCount[7:4] ;
+  assign x__h70369 = x__h70582 ^ y__h70583 ;
+  assign x__h70582 = accepted[10:0] ^ accepted[21:11] ;
+  assign x__h71138 = x__h71351 ^ y__h71352 ;
+  assign x__h71351 = operation[1:0] ^ operation[3:2] ;
+  assign x__h71912 = x__h72125 ^ wiping[8:6] ;
+  assign x__h72125 = wiping[2:0] ^ wiping[5:3] ;
   assign x__h7242 = ~x__h7259 ;
-  assign x__h72523 = x__h72736 ^ y__h72737 ;
   assign x__h7259 =
-	     refused_read__8_AND_NOT_IF_bus_wget__01_BIT_32_ETC___d902 ||
-	     bus_wget__01_BIT_32_02_AND_bus_wget__01_BITS_4_ETC___d923 ;
-  assign x__h72736 = writeCount[3:0] ^ writeCount[7:4] ;
-  assign x__h72924 = x__h73137 ^ y__h73138 ;
-  assign x__h73137 = accepted[10:0] ^ accepted[21:11] ;
-  assign x__h73693 = x__h73906 ^ y__h73907 ;
-  assign x__h73906 = operation[1:0] ^ operation[3:2] ;
-  assign x__h74467 = x__h74680 ^ wiping[8:6] ;
-  assign x__h74680 = wiping[2:0] ^ wiping[5:3] ;
-  assign x__h75511 = x__h75724 ^ y__h75725 ;
-  assign x__h75724 = x__h40554 ;
-  assign x__h75905 = x__h76118 ^ y__h76119 ;
-  assign x__h76118 = imageLow[7:0] ^ imageLow[15:8] ;
-  assign x__h76290 = x__h76503 ^ y__h76504 ;
-  assign x__h76503 = equalWords[3:0] ^ equalWords[7:4] ;
-  assign x__h77830 = x__h78043 ^ y__h78044 ;
-  assign x__h78043 = loadAddress[7:0] ^ loadAddress[15:8] ;
-  assign x__h78216 = x__h78429 ^ y__h78430 ;
-  assign x__h78429 = curveOffsets[8:0] ^ curveOffsets[17:9] ;
-  assign x__h78926 = regions_loading[0] ^ regions_loading[1] ;
-  assign x__h79323 = x__h79536 ^ y__h79537 ;
-  assign x__h79536 = regions_freePages[10:0] ^ regions_freePages[21:11] ;
-  assign x__h80799 = regions_memory[0] ^ regions_memory[1] ;
-  assign x__h81188 = x__h81401 ^ y__h81402 ;
-  assign x__h81401 = regions_page[2:0] ^ regions_page[5:3] ;
-  assign x__h81570 = x__h81783 ^ regions_wordInPage[5:4] ;
-  assign x__h81783 = regions_wordInPage[1:0] ^ regions_wordInPage[3:2] ;
+	     refused_read__8_AND_NOT_IF_bus_wget__73_BIT_32_ETC___d874 ||
+	     bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d893 ;
+  assign x__h72956 = x__h73169 ^ y__h73170 ;
+  assign x__h73169 = x__h40554 ;
+  assign x__h73350 = x__h73563 ^ y__h73564 ;
+  assign x__h73563 = imageLow[7:0] ^ imageLow[15:8] ;
+  assign x__h73735 = x__h73948 ^ y__h73949 ;
+  assign x__h73948 = equalWords[3:0] ^ equalWords[7:4] ;
+  assign x__h75275 = x__h75488 ^ y__h75489 ;
+  assign x__h75488 = loadAddress[7:0] ^ loadAddress[15:8] ;
+  assign x__h75661 = x__h75874 ^ y__h75875 ;
+  assign x__h75874 = curveOffsets[8:0] ^ curveOffsets[17:9] ;
+  assign x__h76371 = regions_loading[0] ^ regions_loading[1] ;
+  assign x__h76768 = x__h76981 ^ y__h76982 ;
+  assign x__h76981 = regions_freePages[10:0] ^ regions_freePages[21:11] ;
+  assign x__h78244 = x__h78457 ^ y__h78458 ;
+  assign x__h78457 = regions_page[2:0] ^ regions_page[5:3] ;
   assign x__h8825 = ~x__h8842 ;
   assign x__h8842 = observe_ending == 2'd2 ;
   assign x__h899 = ~x__h916 ;
   assign x__h916 = x__h1178[0] ^ x__h1178[1] ;
-  assign x_data__h66330 = bus$wget[32] ? bus$wget[31:0] : 32'd0 ;
-  assign x_parity__h65865 = readsResult && observe_resultWord[32] ;
+  assign x_data__h63830 = bus$wget[32] ? bus$wget[31:0] : 32'd0 ;
+  assign x_parity__h63365 = readsResult && observe_resultWord[32] ;
   assign y__h10640 = observe_outcome[5:4] ^ observe_outcome[7:6] ;
   assign y__h12234 = cycles_written$wget[23:16] ^ cycles_written$wget[31:24] ;
   assign y__h18861 =
-	     buswget_BITS_31_TO_0__q11[23:16] ^
-	     buswget_BITS_31_TO_0__q11[31:24] ;
+	     buswget_BITS_31_TO_0__q9[23:16] ^
+	     buswget_BITS_31_TO_0__q9[31:24] ;
   assign y__h20455 =
 	     writeCount_written$wget[11:8] ^ writeCount_written$wget[15:12] ;
   assign y__h21715 = x__h21763[32:22] ^ y__h21804 ;
@@ -2018,89 +1947,89 @@ module coxrower_mkHost(CLK,
   assign y__h47955 =
 	     regions_freePages_written$wget[32:22] ^
 	     regions_freePages_written$wget[43:33] ;
-  assign y__h53734 = x__h53782[8:6] ^ y__h53821 ;
-  assign y__h53821 = { 1'd0, x__h53782[10:9] } ;
-  assign y__h68847 = wiped[5:4] ^ wiped[7:6] ;
-  assign y__h70772 = outcome[5:4] ^ outcome[7:6] ;
-  assign y__h71157 = cycles[23:16] ^ cycles[31:24] ;
-  assign y__h72352 = owner[23:16] ^ owner[31:24] ;
-  assign y__h72737 = writeCount[11:8] ^ writeCount[15:12] ;
-  assign y__h73138 = accepted[32:22] ^ y__h73227 ;
-  assign y__h73227 = { 1'd0, accepted[42:33] } ;
-  assign y__h73907 = operation[5:4] ^ operation[7:6] ;
-  assign y__h75725 = imageAddress[23:16] ^ y__h75812 ;
-  assign y__h75812 = y__h40642 ;
-  assign y__h76119 = imageLow[23:16] ^ imageLow[31:24] ;
-  assign y__h76504 = equalWords[11:8] ^ equalWords[15:12] ;
-  assign y__h78044 = loadAddress[23:16] ^ y__h78131 ;
-  assign y__h78131 = { 3'd0, loadAddress[28:24] } ;
-  assign y__h78430 = curveOffsets[26:18] ^ curveOffsets[35:27] ;
-  assign y__h79537 = regions_freePages[32:22] ^ regions_freePages[43:33] ;
-  assign y__h81402 = regions_page[8:6] ^ y__h81489 ;
-  assign y__h81489 = { 1'd0, regions_page[10:9] } ;
-  always@(regions_memory or
-	  codeWords_PLUS_63__q7 or
-	  _256_PLUS_numberWords__q8 or
-	  constantWords or constantWords_PLUS_tableWords_PLUS_63__q9)
+  assign y__h52498 = x__h52546[8:6] ^ y__h52585 ;
+  assign y__h52585 = { 1'd0, x__h52546[10:9] } ;
+  assign y__h66292 = wiped[5:4] ^ wiped[7:6] ;
+  assign y__h68217 = outcome[5:4] ^ outcome[7:6] ;
+  assign y__h68602 = cycles[23:16] ^ cycles[31:24] ;
+  assign y__h69797 = owner[23:16] ^ owner[31:24] ;
+  assign y__h70182 = writeCount[11:8] ^ writeCount[15:12] ;
+  assign y__h70583 = accepted[32:22] ^ y__h70672 ;
+  assign y__h70672 = { 1'd0, accepted[42:33] } ;
+  assign y__h71352 = operation[5:4] ^ operation[7:6] ;
+  assign y__h73170 = imageAddress[23:16] ^ y__h73257 ;
+  assign y__h73257 = y__h40642 ;
+  assign y__h73564 = imageLow[23:16] ^ imageLow[31:24] ;
+  assign y__h73949 = equalWords[11:8] ^ equalWords[15:12] ;
+  assign y__h75489 = loadAddress[23:16] ^ y__h75576 ;
+  assign y__h75576 = { 3'd0, loadAddress[28:24] } ;
+  assign y__h75875 = curveOffsets[26:18] ^ curveOffsets[35:27] ;
+  assign y__h76982 = regions_freePages[32:22] ^ regions_freePages[43:33] ;
+  assign y__h78458 = regions_page[8:6] ^ y__h78545 ;
+  assign y__h78545 = { 1'd0, regions_page[10:9] } ;
+  always@(loadAddress or
+	  codeWords_PLUS_63__q5 or
+	  _256_PLUS_numberWords__q6 or
+	  constantWords or constantWords_PLUS_tableWords_PLUS_63__q7)
   begin
-    case (regions_memory)
+    case (loadAddress[17:16])
       2'd0:
-	  SEL_ARR_codeWords_PLUS_63_04_BITS_16_TO_6_05_2_ETC___d712 =
-	      codeWords_PLUS_63__q7[16:6];
+	  SEL_ARR_codeWords_PLUS_63_75_BITS_16_TO_6_76_2_ETC___d684 =
+	      codeWords_PLUS_63__q5[16:6];
       2'd1:
-	  SEL_ARR_codeWords_PLUS_63_04_BITS_16_TO_6_05_2_ETC___d712 =
-	      _256_PLUS_numberWords__q8[16:6];
+	  SEL_ARR_codeWords_PLUS_63_75_BITS_16_TO_6_76_2_ETC___d684 =
+	      _256_PLUS_numberWords__q6[16:6];
       2'd2:
-	  SEL_ARR_codeWords_PLUS_63_04_BITS_16_TO_6_05_2_ETC___d712 =
+	  SEL_ARR_codeWords_PLUS_63_75_BITS_16_TO_6_76_2_ETC___d684 =
 	      constantWords[16:6];
       2'd3:
-	  SEL_ARR_codeWords_PLUS_63_04_BITS_16_TO_6_05_2_ETC___d712 =
-	      constantWords_PLUS_tableWords_PLUS_63__q9[16:6];
+	  SEL_ARR_codeWords_PLUS_63_75_BITS_16_TO_6_76_2_ETC___d684 =
+	      constantWords_PLUS_tableWords_PLUS_63__q7[16:6];
     endcase
   end
-  always@(regions_memory or regions_freePages)
+  always@(loadAddress or regions_freePages)
   begin
-    case (regions_memory)
+    case (loadAddress[17:16])
       2'd0:
-	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	  CASE_loadAddress_BITS_17_TO_16_0_regions_freeP_ETC__q8 =
 	      regions_freePages[10:0];
       2'd1:
-	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	  CASE_loadAddress_BITS_17_TO_16_0_regions_freeP_ETC__q8 =
 	      regions_freePages[21:11];
       2'd2:
-	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	  CASE_loadAddress_BITS_17_TO_16_0_regions_freeP_ETC__q8 =
 	      regions_freePages[32:22];
       2'd3:
-	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	  CASE_loadAddress_BITS_17_TO_16_0_regions_freeP_ETC__q8 =
 	      regions_freePages[43:33];
     endcase
   end
   always@(imageAddress or
-	  IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d606 or
+	  IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d578 or
 	  regions_offsetTable$read_data)
   begin
     case (imageAddress[17:16])
       2'd0:
-	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
-	      IF_bus_wget__01_BIT_32_02_AND_bus_wget__01_BIT_ETC___d606;
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11 =
+	      IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d578;
       2'd1:
-	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11 =
 	      regions_offsetTable$read_data[17:9];
       2'd2:
-	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11 =
 	      regions_offsetTable$read_data[26:18];
       2'd3:
-	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11 =
 	      regions_offsetTable$read_data[35:27];
     endcase
   end
-  always@(phase or cycles or cycles_read__8_PLUS_1___d978)
+  always@(phase or cycles or cycles_read__8_PLUS_1___d948)
   begin
     case (phase)
       2'd1, 2'd2:
-	  CASE_phase_1_cycles_read__8_PLUS_1_78_2_cycles_ETC__q13 =
-	      cycles_read__8_PLUS_1___d978;
-      default: CASE_phase_1_cycles_read__8_PLUS_1_78_2_cycles_ETC__q13 =
+	  CASE_phase_1_cycles_read__8_PLUS_1_48_2_cycles_ETC__q12 =
+	      cycles_read__8_PLUS_1___d948;
+      default: CASE_phase_1_cycles_read__8_PLUS_1_48_2_cycles_ETC__q12 =
 		   cycles;
     endcase
   end
@@ -2289,11 +2218,6 @@ module coxrower_mkHost(CLK,
     if (regions_isPlaced_parity$EN)
       regions_isPlaced_parity <=
 	  regions_isPlaced_parity$D_IN;
-    if (regions_memory$EN)
-      regions_memory <= regions_memory$D_IN;
-    if (regions_memory_parity$EN)
-      regions_memory_parity <=
-	  regions_memory_parity$D_IN;
     if (regions_page$EN)
       regions_page <= regions_page$D_IN;
     if (regions_page_parity$EN)
@@ -2303,11 +2227,6 @@ module coxrower_mkHost(CLK,
     if (regions_stored_parity$EN)
       regions_stored_parity <=
 	  regions_stored_parity$D_IN;
-    if (regions_wordInPage$EN)
-      regions_wordInPage <= regions_wordInPage$D_IN;
-    if (regions_wordInPage_parity$EN)
-      regions_wordInPage_parity <=
-	  regions_wordInPage_parity$D_IN;
     if (registerValue$EN)
       registerValue <= registerValue$D_IN;
     if (resultRead$EN) resultRead <= resultRead$D_IN;

@@ -13,7 +13,7 @@
 // offsets                        O    36 reg
 // wipe                           O    10 reg
 // imageWrite                     O    91
-// imagePlace                     O    15 reg
+// imagePlace                     O    15
 // imageCompare                   O    91
 // inputWrite                     O    41 reg
 // window                         O     1 reg
@@ -412,15 +412,6 @@ module coxrower_mkHost(CLK,
   reg regions_loading_parity;
   wire regions_loading_parity$D_IN, regions_loading_parity$EN;
 
-  // register regions_memory
-  reg [1 : 0] regions_memory;
-  wire [1 : 0] regions_memory$D_IN;
-  wire regions_memory$EN;
-
-  // register regions_memory_parity
-  reg regions_memory_parity;
-  wire regions_memory_parity$D_IN, regions_memory_parity$EN;
-
   // register regions_page
   reg [10 : 0] regions_page;
   wire [10 : 0] regions_page$D_IN;
@@ -438,16 +429,6 @@ module coxrower_mkHost(CLK,
   // register regions_stored_parity
   reg regions_stored_parity;
   wire regions_stored_parity$D_IN, regions_stored_parity$EN;
-
-  // register regions_wordInPage
-  reg [5 : 0] regions_wordInPage;
-  wire [5 : 0] regions_wordInPage$D_IN;
-  wire regions_wordInPage$EN;
-
-  // register regions_wordInPage_parity
-  reg [1 : 0] regions_wordInPage_parity;
-  wire [1 : 0] regions_wordInPage_parity$D_IN;
-  wire regions_wordInPage_parity$EN;
 
   // register registerValue
   reg [31 : 0] registerValue;
@@ -526,60 +507,61 @@ module coxrower_mkHost(CLK,
   wire regions_offsetTable$write_enable;
 
   // remaining internal signals
-  reg [31 : 0] CASE_phase_1_cycles_read__4_PLUS_1_80_2_cycles_ETC__q13;
-  reg [10 : 0] CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10,
-	       SEL_ARR_codeWords_PLUS_63_06_BITS_16_TO_6_07_2_ETC___d714;
-  reg [8 : 0] CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12;
-  wire [89 : 0] loadAddress_read__65_BITS_17_TO_16_20_CONCAT_I_ETC___d1172;
-  wire [63 : 0] word__h66770;
-  wire [43 : 0] IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d749,
-		IF_regions_memory_read__46_EQ_3_37_THEN_region_ETC___d747;
+  reg [31 : 0] CASE_phase_1_cycles_read__4_PLUS_1_50_2_cycles_ETC__q12;
+  reg [10 : 0] CASE_loadAddress_BITS_17_TO_16_0_regions_freeP_ETC__q8,
+	       SEL_ARR_codeWords_PLUS_63_77_BITS_16_TO_6_78_2_ETC___d686;
+  reg [8 : 0] CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11;
+  wire [89 : 0] loadAddress_read__65_BITS_17_TO_16_85_CONCAT_I_ETC___d1133;
+  wire [63 : 0] word__h59491;
+  wire [43 : 0] IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d721,
+		IF_loadAddress_read__65_BITS_17_TO_16_85_EQ_3__ETC___d719;
   wire [42 : 0] x__h21756;
-  wire [31 : 0] _256_PLUS_numberWords__q8,
-		buswget_BITS_31_TO_0__q11,
-		codeWords_PLUS_63__q7,
-		constantWords_PLUS_tableWords_PLUS_63__q9,
-		cycles_read__4_PLUS_1___d980,
-		statusWord__h65766,
-		x__h66077,
-		x_data__h66327;
+  wire [31 : 0] _256_PLUS_numberWords__q6,
+		buswget_BITS_31_TO_0__q9,
+		codeWords_PLUS_63__q5,
+		constantWords_PLUS_tableWords_PLUS_63__q7,
+		cycles_read__4_PLUS_1___d950,
+		statusWord__h63266,
+		x__h63577,
+		x_data__h63827;
   wire [28 : 0] x__h31431;
-  wire [15 : 0] IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d524;
-  wire [10 : 0] IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3,
+  wire [15 : 0] IF_imageAddress_BITS_17_TO_16_EQ_2_THEN_0_CONC_ETC__q10,
+		IF_loadAddress_read__65_BITS_17_TO_16_85_EQ_2__ETC___d1129;
+  wire [10 : 0] IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q1,
+		IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q2,
+		IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3,
 		IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q4,
-		IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q5,
-		IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q6,
-		regions_page_read__63_PLUS_1___d738,
+		regions_page_read__51_PLUS_1___d710,
 		x__h21475,
 		x__h21494,
 		x__h21707,
 		x__h47719,
 		x__h47738,
 		x__h47951,
-		x__h53779,
-		x__h72917,
-		x__h73130,
-		x__h79317,
-		x__h79530,
+		x__h52543,
+		x__h70362,
+		x__h70575,
+		x__h76762,
+		x__h76975,
 		y__h21708,
 		y__h21797,
 		y__h47952,
-		y__h73131,
-		y__h73220,
-		y__h79531;
-  wire [9 : 0] regions_row_wget__06_BITS_9_TO_0_39_XOR_region_ETC___d646;
-  wire [8 : 0] IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d680,
-	       IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d608,
-	       resultRead_read__069_BITS_8_TO_0_070_XOR_resul_ETC___d1077,
+		y__h70576,
+		y__h70665,
+		y__h76976;
+  wire [9 : 0] regions_row_wget__78_BITS_9_TO_0_10_XOR_region_ETC___d617;
+  wire [8 : 0] IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d651,
+	       IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d580,
+	       resultRead_read__039_BITS_8_TO_0_040_XOR_resul_ETC___d1047,
 	       x__h2766,
 	       x__h43254,
 	       x__h43271,
 	       x__h43484,
-	       x__h78210,
-	       x__h78423,
+	       x__h75655,
+	       x__h75868,
 	       y__h43485,
-	       y__h78424;
-  wire [7 : 0] shown__h65764,
+	       y__h75869;
+  wire [7 : 0] shown__h63264,
 	       x__h11996,
 	       x__h12013,
 	       x__h12226,
@@ -595,17 +577,17 @@ module coxrower_mkHost(CLK,
 	       x__h40319,
 	       x__h40338,
 	       x__h40551,
-	       x__h66184,
-	       x__h70936,
-	       x__h71149,
-	       x__h72131,
-	       x__h72344,
-	       x__h75505,
-	       x__h75718,
-	       x__h75899,
-	       x__h76112,
-	       x__h77824,
-	       x__h78037,
+	       x__h63684,
+	       x__h68381,
+	       x__h68594,
+	       x__h69576,
+	       x__h69789,
+	       x__h72950,
+	       x__h73163,
+	       x__h73344,
+	       x__h73557,
+	       x__h75269,
+	       x__h75482,
 	       y__h12227,
 	       y__h18854,
 	       y__h31383,
@@ -613,61 +595,59 @@ module coxrower_mkHost(CLK,
 	       y__h32969,
 	       y__h40552,
 	       y__h40639,
-	       y__h71150,
-	       y__h72345,
-	       y__h75719,
-	       y__h75806,
-	       y__h76113,
-	       y__h78038,
-	       y__h78125;
-  wire [5 : 0] IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC__q2;
-  wire [4 : 0] IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d884;
-  wire [3 : 0] _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d697,
+	       y__h68595,
+	       y__h69790,
+	       y__h73164,
+	       y__h73251,
+	       y__h73558,
+	       y__h75483,
+	       y__h75570;
+  wire [4 : 0] IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d856;
+  wire [3 : 0] _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d668,
 	       x__h20217,
 	       x__h20234,
 	       x__h20447,
 	       x__h34333,
 	       x__h34350,
 	       x__h34563,
-	       x__h72516,
-	       x__h72729,
-	       x__h76284,
-	       x__h76497,
+	       x__h69961,
+	       x__h70174,
+	       x__h73729,
+	       x__h73942,
 	       y__h20448,
 	       y__h34564,
-	       y__h72730,
-	       y__h76498;
-  wire [2 : 0] IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d685,
-	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498,
-	       regions_row_wget__06_BITS_9_TO_0_39_XOR_region_ETC___d654,
-	       resultRead_read__069_BITS_8_TO_0_070_XOR_resul_ETC___d1082,
+	       y__h70175,
+	       y__h73943;
+  wire [2 : 0] IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d656,
+	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470,
+	       regions_row_wget__78_BITS_9_TO_0_10_XOR_region_ETC___d625,
+	       resultRead_read__039_BITS_8_TO_0_040_XOR_resul_ETC___d1052,
 	       x__h2487,
 	       x__h2504,
 	       x__h2717,
 	       x__h27210,
 	       x__h27229,
 	       x__h27442,
-	       x__h53498,
-	       x__h53517,
-	       x__h53730,
-	       x__h68630,
-	       x__h68843,
-	       x__h74460,
-	       x__h74673,
-	       x__h81182,
-	       x__h81395,
+	       x__h52262,
+	       x__h52281,
+	       x__h52494,
+	       x__h66075,
+	       x__h66288,
+	       x__h71905,
+	       x__h72118,
+	       x__h78238,
+	       x__h78451,
 	       y__h27443,
 	       y__h27565,
-	       y__h53731,
-	       y__h53818,
-	       y__h74674,
-	       y__h74796,
-	       y__h81396,
-	       y__h81483;
-  wire [1 : 0] IF_IF_bus_wget__03_BIT_32_04_AND_bus_wget__03__ETC___d954,
-	       IF_phase_read_EQ_1_44_AND_NOT_ended_wget__45_E_ETC___d952,
-	       imageAddress_BITS_17_TO_16__q1,
-	       regions_count_wget__32_BITS_1_TO_0_30_XOR_regi_ETC___d635,
+	       y__h52495,
+	       y__h52582,
+	       y__h72119,
+	       y__h72241,
+	       y__h78452,
+	       y__h78539;
+  wire [1 : 0] IF_IF_bus_wget__75_BIT_32_76_AND_bus_wget__75__ETC___d924,
+	       IF_phase_read_EQ_1_14_AND_NOT_ended_wget__15_E_ETC___d922,
+	       regions_count_wget__01_BITS_1_TO_0_01_XOR_regi_ETC___d606,
 	       x__h10402,
 	       x__h10419,
 	       x__h10632,
@@ -676,74 +656,68 @@ module coxrower_mkHost(CLK,
 	       x__h24332,
 	       x__h24545,
 	       x__h46247,
-	       x__h54734,
-	       x__h54753,
-	       x__h54966,
-	       x__h70551,
-	       x__h70764,
-	       x__h73686,
-	       x__h73899,
-	       x__h81564,
-	       x__h81777,
+	       x__h67996,
+	       x__h68209,
+	       x__h71131,
+	       x__h71344,
 	       y__h10633,
 	       y__h24546,
-	       y__h70765,
-	       y__h73900;
-  wire IF_curves_ULE_1_01_THEN_IF_starting_read__16_T_ETC___d781,
-       IF_curves_ULE_1_01_THEN_bus_wget__03_BITS_10_T_ETC___d870,
-       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d541,
-       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d546,
-       NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d563,
-       NOT_absentMatch_parity_read__109_EQ_INV_absent_ETC___d1123,
-       NOT_accepted_parity_read__047_EQ_INV_accepted__ETC___d1061,
-       NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d966,
-       NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d663,
-       NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d666,
-       NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d694,
-       NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d719,
-       NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d772,
-       NOT_imageLow_parity_read__094_EQ_INV_imageLow__ETC___d1108,
-       NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513,
-       NOT_phase_parity_read__92_EQ_INV_phase_read_BI_ETC___d1006,
-       NOT_phase_parity_read__92_EQ_INV_phase_read_BI_ETC___d1126,
-       NOT_refused_parity_read__007_EQ_INV_refused_re_ETC___d1021,
-       NOT_regions_freePages_parity_read__127_EQ_INV__ETC___d1141,
-       NOT_regions_page_parity_read__142_EQ_INV_regio_ETC___d1153,
-       NOT_shownWindow_parity_read__023_EQ_INV_shownW_ETC___d1031,
-       NOT_wiping_parity_read__062_EQ_INV_wiping_read_ETC___d1092,
-       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d534,
-       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d536,
-       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539,
-       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d592,
-       _0_OR_NOT_bus_wget__03_BIT_32_04_77_OR_NOT_bus__ETC___d590,
-       _0_OR_NOT_bus_wget__03_BIT_32_04_77_OR_NOT_bus__ETC___d594,
-       armed_read__24_OR_NOT_armed_inverse_read__25_2_ETC___d956,
-       bus_wget__03_BITS_42_TO_34_05_ULT_256___d794,
-       bus_wget__03_BIT_32_04_AND_NOT_bus_wget__03_BI_ETC___d940,
-       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d572,
-       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d575,
-       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d603,
-       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d627,
-       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d723,
-       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d759,
-       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d889,
-       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d911,
-       bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d925,
-       comparing_read__45_AND_curves_ULE_1_01_OR_regi_ETC___d1174,
-       curves_ULE_1_01_OR_bus_wget__03_BIT_32_04_AND__ETC___d731,
-       curves_ULE_1___d501,
-       faulted_read__35_EQ_faulted_inverse_read__36_0_ETC___d1044,
-       imageAddress_read__84_BITS_17_TO_16_16_EQ_0_17_ETC___d569,
-       loadingImage_read__39_AND_accepted_read__02_BI_ETC___d1162,
-       loadingImage_read__39_AND_accepted_read__02_BI_ETC___d915,
-       locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d584,
-       phase_read_EQ_1_44_AND_NOT_ended_wget__45_EQ_0_ETC___d949,
-       refused_read__4_AND_NOT_IF_bus_wget__03_BIT_32_ETC___d904,
-       regions_count_wget__32_BITS_1_TO_0_30_XOR_regi_ETC___d661,
-       regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d715,
-       regions_stored_read__31_AND_NOT_regions_page_r_ETC___d728,
-       x2_parity__h60802,
-       x2_parity__h61835,
+	       y__h68210,
+	       y__h71345;
+  wire IF_curves_ULE_1_73_THEN_IF_starting_read__16_T_ETC___d753,
+       IF_curves_ULE_1_73_THEN_bus_wget__75_BITS_10_T_ETC___d842,
+       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d510,
+       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d515,
+       NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d532,
+       NOT_absentMatch_parity_read__079_EQ_INV_absent_ETC___d1093,
+       NOT_accepted_parity_read__017_EQ_INV_accepted__ETC___d1031,
+       NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d936,
+       NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d634,
+       NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d637,
+       NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d665,
+       NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d691,
+       NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d744,
+       NOT_imageLow_parity_read__064_EQ_INV_imageLow__ETC___d1078,
+       NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485,
+       NOT_phase_parity_read__62_EQ_INV_phase_read_BI_ETC___d1096,
+       NOT_phase_parity_read__62_EQ_INV_phase_read_BI_ETC___d976,
+       NOT_refused_parity_read__77_EQ_INV_refused_rea_ETC___d991,
+       NOT_regions_freePages_parity_read__097_EQ_INV__ETC___d1111,
+       NOT_shownWindow_parity_read__93_EQ_INV_shownWi_ETC___d1001,
+       NOT_wiping_parity_read__032_EQ_INV_wiping_read_ETC___d1062,
+       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d503,
+       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d505,
+       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508,
+       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d561,
+       _0_OR_NOT_bus_wget__75_BIT_32_76_46_OR_NOT_bus__ETC___d559,
+       _0_OR_NOT_bus_wget__75_BIT_32_76_46_OR_NOT_bus__ETC___d563,
+       armed_read__24_OR_NOT_armed_inverse_read__25_2_ETC___d926,
+       bus_wget__75_BITS_42_TO_34_77_ULT_256___d766,
+       bus_wget__75_BIT_32_76_AND_NOT_bus_wget__75_BI_ETC___d910,
+       bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d541,
+       bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d544,
+       bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d575,
+       bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d598,
+       bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d695,
+       bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d731,
+       bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d861,
+       bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d883,
+       bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d895,
+       comparing_read__45_AND_curves_ULE_1_73_OR_regi_ETC___d1138,
+       curves_ULE_1_73_OR_bus_wget__75_BIT_32_76_AND__ETC___d703,
+       curves_ULE_1___d473,
+       faulted_read__35_EQ_faulted_inverse_read__36_0_ETC___d1014,
+       imageAddress_read__84_BITS_17_TO_16_88_EQ_0_89_ETC___d538,
+       loadingImage_read__39_AND_accepted_read__02_BI_ETC___d1124,
+       loadingImage_read__39_AND_accepted_read__02_BI_ETC___d887,
+       locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d553,
+       phase_read_EQ_1_14_AND_NOT_ended_wget__15_EQ_0_ETC___d919,
+       refused_read__4_AND_NOT_IF_bus_wget__75_BIT_32_ETC___d876,
+       regions_count_wget__01_BITS_1_TO_0_01_XOR_regi_ETC___d632,
+       regions_page_read__51_ULT_SEL_ARR_codeWords_PL_ETC___d687,
+       regions_stored_read__31_AND_NOT_regions_page_r_ETC___d700,
+       x2_parity__h58286,
+       x2_parity__h59319,
        x__h13590,
        x__h13607,
        x__h17037,
@@ -768,22 +742,19 @@ module coxrower_mkHost(CLK,
        x__h49813,
        x__h51027,
        x__h51046,
-       x__h52263,
-       x__h52282,
-       x__h55966,
-       x__h55985,
+       x__h53496,
+       x__h53515,
        x__h5652,
        x__h5669,
-       x__h68249,
+       x__h65694,
        x__h7235,
        x__h7252,
-       x__h78920,
-       x__h80793,
+       x__h76365,
        x__h8818,
        x__h8835,
        x__h899,
        x__h916,
-       x_parity__h65862;
+       x_parity__h63362;
 
   // value method block_avalon_readdata
   assign avalon_avs_readdata =
@@ -803,16 +774,20 @@ module coxrower_mkHost(CLK,
 
   // value method block_imageWrite
   assign imageWrite =
-	     { loadingImage_read__39_AND_accepted_read__02_BI_ETC___d1162,
-	       loadAddress_read__65_BITS_17_TO_16_20_CONCAT_I_ETC___d1172 } ;
+	     { loadingImage_read__39_AND_accepted_read__02_BI_ETC___d1124,
+	       loadAddress_read__65_BITS_17_TO_16_85_CONCAT_I_ETC___d1133 } ;
 
   // value method block_imagePlace
-  assign imagePlace = { regions_page[8:0], regions_wordInPage } ;
+  assign imagePlace =
+	     curves_ULE_1___d473 ?
+	       IF_loadAddress_read__65_BITS_17_TO_16_85_EQ_2__ETC___d1129[14:0] :
+	       { regions_page[8:0],
+		 IF_loadAddress_read__65_BITS_17_TO_16_85_EQ_2__ETC___d1129[5:0] } ;
 
   // value method block_imageCompare
   assign imageCompare =
-	     { comparing_read__45_AND_curves_ULE_1_01_OR_regi_ETC___d1174,
-	       loadAddress_read__65_BITS_17_TO_16_20_CONCAT_I_ETC___d1172 } ;
+	     { comparing_read__45_AND_curves_ULE_1_73_OR_regi_ETC___d1138,
+	       loadAddress_read__65_BITS_17_TO_16_85_CONCAT_I_ETC___d1133 } ;
 
   // value method block_inputWrite
   assign inputWrite = { loadingInput, accepted[41:34], accepted[31:0] } ;
@@ -849,19 +824,19 @@ module coxrower_mkHost(CLK,
   assign cycles_written$wget =
 	     (bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0) ?
 	       32'd0 :
-	       CASE_phase_1_cycles_read__4_PLUS_1_80_2_cycles_ETC__q13 ;
+	       CASE_phase_1_cycles_read__4_PLUS_1_50_2_cycles_ETC__q12 ;
   assign interrupts_written$whas = bus$wget[32] && bus$wget[42:34] == 9'd9 ;
   assign armed_written$wget = armed || !armed_inverse || wiped == 9'd268 ;
   assign faulted_written$wget =
 	     (armed || !armed_inverse) && putAlarm_alarm ||
 	     (faulted || !faulted_inverse) &&
-	     !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d884[0] ;
+	     !IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d856[0] ;
   assign owner_written$whas =
 	     bus$wget[32] && bus$wget[42:34] == 9'd20 && !owned ;
   assign writeCount_written$wget = writeCount + 16'd1 ;
   assign operation_written$wget =
 	     (bus$wget[32] && bus$wget[42:34] == 9'd5 &&
-	      IF_curves_ULE_1_01_THEN_bus_wget__03_BITS_10_T_ETC___d870 &&
+	      IF_curves_ULE_1_73_THEN_bus_wget__75_BITS_10_T_ETC___d842 &&
 	      { 8'd0, bus$wget[31:8] } < 32'd8) ?
 	       bus$wget[7:0] :
 	       8'd255 ;
@@ -872,7 +847,7 @@ module coxrower_mkHost(CLK,
   assign imageLow_written$whas =
 	     bus$wget[32] &&
 	     (bus$wget[42:34] == 9'd11 &&
-	      NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ||
+	      NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 ||
 	      bus$wget[42:34] == 9'd17 && phase == 2'd0) ;
   assign equalWords_written$wget =
 	     (bus$wget[32] && bus$wget[42:34] == 9'd16) ?
@@ -883,17 +858,17 @@ module coxrower_mkHost(CLK,
 	     absentMatch ;
   assign curveOffsets_written$wget =
 	     (curves == 32'd1 || starting && operation == 8'd255 ||
-	      curves_ULE_1___d501) ?
+	      curves_ULE_1___d473) ?
 	       36'd0 :
 	       regions_offsetTable$read_data[35:0] ;
   assign curveOffsets_written$whas =
 	     curves == 32'd1 || starting ||
 	     bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 &&
-	     IF_curves_ULE_1_01_THEN_IF_starting_read__16_T_ETC___d781 ;
+	     IF_curves_ULE_1_73_THEN_IF_starting_read__16_T_ETC___d753 ;
   assign regions_freePages_written$wget =
-	     curves_ULE_1___d501 ?
+	     curves_ULE_1___d473 ?
 	       44'd0 :
-	       IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d749 ;
+	       IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d721 ;
   assign bus$wget =
 	     { avalon_avs_address,
 	       avalon_avs_read,
@@ -919,9 +894,10 @@ module coxrower_mkHost(CLK,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_phase_parity_read__92_EQ_INV_phase_read_BI_ETC___d1126 ||
-	      NOT_regions_freePages_parity_read__127_EQ_INV__ETC___d1141 ||
-	      NOT_regions_page_parity_read__142_EQ_INV_regio_ETC___d1153) ;
+	     (NOT_phase_parity_read__62_EQ_INV_phase_read_BI_ETC___d1096 ||
+	      NOT_regions_freePages_parity_read__097_EQ_INV__ETC___d1111 ||
+	      regions_broken_parity != ~regions_broken ||
+	      regions_broken) ;
   assign alarmed$EN = 1'd1 ;
 
   // register armed
@@ -946,7 +922,7 @@ module coxrower_mkHost(CLK,
 
   // register curveOffsets_parity
   assign curveOffsets_parity$D_IN =
-	     curveOffsets_written$whas ? x__h43254 : ~x__h78210 ;
+	     curveOffsets_written$whas ? x__h43254 : ~x__h75655 ;
   assign curveOffsets_parity$EN = 1'd1 ;
 
   // register cycles
@@ -971,7 +947,7 @@ module coxrower_mkHost(CLK,
 
   // register equalWords_parity
   assign equalWords_parity$D_IN =
-	     equalWords_written$whas ? x__h34333 : ~x__h76284 ;
+	     equalWords_written$whas ? x__h34333 : ~x__h73729 ;
   assign equalWords_parity$EN = 1'd1 ;
 
   // register faulted
@@ -985,13 +961,13 @@ module coxrower_mkHost(CLK,
   // register imageAddress
   assign imageAddress$D_IN = x__h31431 ;
   assign imageAddress$EN =
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d759 ;
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d731 ;
 
   // register imageAddress_parity
   assign imageAddress_parity$D_IN =
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d759 ?
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d731 ?
 	       x__h31152 :
-	       ~x__h75505 ;
+	       ~x__h72950 ;
   assign imageAddress_parity$EN = 1'd1 ;
 
   // register imageLow
@@ -1000,7 +976,7 @@ module coxrower_mkHost(CLK,
 
   // register imageLow_parity
   assign imageLow_parity$D_IN =
-	     imageLow_written$whas ? x__h32738 : ~x__h75899 ;
+	     imageLow_written$whas ? x__h32738 : ~x__h73344 ;
   assign imageLow_parity$EN = 1'd1 ;
 
   // register interrupts
@@ -1043,14 +1019,14 @@ module coxrower_mkHost(CLK,
 
   // register lockAsked
   assign lockAsked$D_IN =
-	     IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d884[1] ||
+	     IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d856[1] ||
 	     lockAsked ||
 	     !lockAsked_inverse ;
   assign lockAsked$EN = 1'd1 ;
 
   // register lockAsked_inverse
   assign lockAsked_inverse$D_IN =
-	     !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d884[1] &&
+	     !IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d856[1] &&
 	     !lockAsked &&
 	     lockAsked_inverse ;
   assign lockAsked_inverse$EN = 1'd1 ;
@@ -1066,13 +1042,13 @@ module coxrower_mkHost(CLK,
   // register outcome
   assign outcome$D_IN = observe_outcome ;
   assign outcome$EN =
-	     phase_read_EQ_1_44_AND_NOT_ended_wget__45_EQ_0_ETC___d949 ;
+	     phase_read_EQ_1_14_AND_NOT_ended_wget__15_EQ_0_ETC___d919 ;
 
   // register outcome_parity
   assign outcome_parity$D_IN =
-	     phase_read_EQ_1_44_AND_NOT_ended_wget__45_EQ_0_ETC___d949 ?
+	     phase_read_EQ_1_14_AND_NOT_ended_wget__15_EQ_0_ETC___d919 ?
 	       x__h10402 :
-	       ~x__h70551 ;
+	       ~x__h67996 ;
   assign outcome_parity$EN = 1'd1 ;
 
   // register owned
@@ -1088,7 +1064,7 @@ module coxrower_mkHost(CLK,
   assign owner$EN = owner_written$whas ;
 
   // register owner_parity
-  assign owner_parity$D_IN = owner_written$whas ? x__h18623 : ~x__h72131 ;
+  assign owner_parity$D_IN = owner_written$whas ? x__h18623 : ~x__h69576 ;
   assign owner_parity$EN = 1'd1 ;
 
   // register pending
@@ -1124,23 +1100,23 @@ module coxrower_mkHost(CLK,
   assign refused_parity$EN = 1'd1 ;
 
   // register regions_broken
-  assign regions_broken$D_IN = x__h55985 ;
+  assign regions_broken$D_IN = x__h53515 ;
   assign regions_broken$EN = 1'b1 ;
 
   // register regions_broken_parity
-  assign regions_broken_parity$D_IN = x__h55966 ;
+  assign regions_broken_parity$D_IN = x__h53496 ;
   assign regions_broken_parity$EN = 1'd1 ;
 
   // register regions_freePages
   assign regions_freePages$D_IN = regions_freePages_written$wget ;
   assign regions_freePages$EN =
-	     curves_ULE_1_01_OR_bus_wget__03_BIT_32_04_AND__ETC___d731 ;
+	     curves_ULE_1_73_OR_bus_wget__75_BIT_32_76_AND__ETC___d703 ;
 
   // register regions_freePages_parity
   assign regions_freePages_parity$D_IN =
-	     curves_ULE_1_01_OR_bus_wget__03_BIT_32_04_AND__ETC___d731 ?
+	     curves_ULE_1_73_OR_bus_wget__75_BIT_32_76_AND__ETC___d703 ?
 	       x__h47719 :
-	       ~x__h79317 ;
+	       ~x__h76762 ;
   assign regions_freePages_parity$EN = 1'd1 ;
 
   // register regions_isPlaced
@@ -1154,29 +1130,21 @@ module coxrower_mkHost(CLK,
   // register regions_loading
   assign regions_loading$D_IN = x__h46247 ;
   assign regions_loading$EN =
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d719 ;
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d691 ;
 
   // register regions_loading_parity
   assign regions_loading_parity$D_IN =
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d719 ?
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d691 ?
 	       x__h45968 :
-	       ~x__h78920 ;
+	       ~x__h76365 ;
   assign regions_loading_parity$EN = 1'd1 ;
 
-  // register regions_memory
-  assign regions_memory$D_IN = imageAddress[17:16] ;
-  assign regions_memory$EN = 1'b1 ;
-
-  // register regions_memory_parity
-  assign regions_memory_parity$D_IN = x__h52263 ;
-  assign regions_memory_parity$EN = 1'd1 ;
-
   // register regions_page
-  assign regions_page$D_IN = x__h53779 ;
+  assign regions_page$D_IN = x__h52543 ;
   assign regions_page$EN = 1'b1 ;
 
   // register regions_page_parity
-  assign regions_page_parity$D_IN = x__h53498 ;
+  assign regions_page_parity$D_IN = x__h52262 ;
   assign regions_page_parity$EN = 1'd1 ;
 
   // register regions_stored
@@ -1187,21 +1155,12 @@ module coxrower_mkHost(CLK,
   assign regions_stored_parity$D_IN = x__h49794 ;
   assign regions_stored_parity$EN = 1'd1 ;
 
-  // register regions_wordInPage
-  assign regions_wordInPage$D_IN =
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d524[5:0] ;
-  assign regions_wordInPage$EN = 1'b1 ;
-
-  // register regions_wordInPage_parity
-  assign regions_wordInPage_parity$D_IN = x__h54734 ;
-  assign regions_wordInPage_parity$EN = 1'd1 ;
-
   // register registerValue
   always@(bus$wget or
 	  shape or
 	  bases or
 	  codeWords or
-	  statusWord__h65766 or
+	  statusWord__h63266 or
 	  cycles or
 	  interrupts or
 	  interrupts_inverse or
@@ -1215,7 +1174,7 @@ module coxrower_mkHost(CLK,
       9'd2: registerValue$D_IN = shape;
       9'd3: registerValue$D_IN = bases;
       9'd4: registerValue$D_IN = codeWords;
-      9'd7: registerValue$D_IN = statusWord__h65766;
+      9'd7: registerValue$D_IN = statusWord__h63266;
       9'd8: registerValue$D_IN = cycles;
       9'd9: registerValue$D_IN = { 31'd0, interrupts || !interrupts_inverse };
       9'd13: registerValue$D_IN = 32'd4;
@@ -1232,17 +1191,17 @@ module coxrower_mkHost(CLK,
   assign registerValue$EN = 1'd1 ;
 
   // register resultRead
-  assign resultRead$D_IN = { x_parity__h65862, x__h66077 } ;
+  assign resultRead$D_IN = { x_parity__h63362, x__h63577 } ;
   assign resultRead$EN = 1'd1 ;
 
   // register shownWindow
   assign shownWindow$D_IN = x__h13607 ;
   assign shownWindow$EN =
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d889 ;
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d861 ;
 
   // register shownWindow_parity
   assign shownWindow_parity$D_IN =
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d889 ?
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d861 ?
 	       x__h13590 :
 	       ~shownWindow ;
   assign shownWindow_parity$EN = 1'd1 ;
@@ -1258,11 +1217,11 @@ module coxrower_mkHost(CLK,
   // register unsupported
   assign unsupported$D_IN = x__h8835 ;
   assign unsupported$EN =
-	     phase_read_EQ_1_44_AND_NOT_ended_wget__45_EQ_0_ETC___d949 ;
+	     phase_read_EQ_1_14_AND_NOT_ended_wget__15_EQ_0_ETC___d919 ;
 
   // register unsupported_parity
   assign unsupported_parity$D_IN =
-	     phase_read_EQ_1_44_AND_NOT_ended_wget__45_EQ_0_ETC___d949 ?
+	     phase_read_EQ_1_14_AND_NOT_ended_wget__15_EQ_0_ETC___d919 ?
 	       x__h8818 :
 	       ~unsupported ;
   assign unsupported_parity$EN = 1'd1 ;
@@ -1286,513 +1245,497 @@ module coxrower_mkHost(CLK,
   // register writeCount
   assign writeCount$D_IN = writeCount_written$wget ;
   assign writeCount$EN =
-	     bus_wget__03_BIT_32_04_AND_NOT_bus_wget__03_BI_ETC___d940 ;
+	     bus_wget__75_BIT_32_76_AND_NOT_bus_wget__75_BI_ETC___d910 ;
 
   // register writeCount_parity
   assign writeCount_parity$D_IN =
-	     bus_wget__03_BIT_32_04_AND_NOT_bus_wget__03_BI_ETC___d940 ?
+	     bus_wget__75_BIT_32_76_AND_NOT_bus_wget__75_BI_ETC___d910 ?
 	       x__h20217 :
-	       ~x__h72516 ;
+	       ~x__h69961 ;
   assign writeCount_parity$EN = 1'd1 ;
 
   // submodule regions_curveCount
   assign regions_curveCount$read_address = 1'd0 ;
   assign regions_curveCount$write_address = 1'd0 ;
   assign regions_curveCount$write_data =
-	     { x2_parity__h61835,
-	       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d697 } ;
+	     { x2_parity__h59319,
+	       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d668 } ;
   assign regions_curveCount$write_enable =
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d666 &&
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d541 ||
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d694 ;
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d637 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d510 ||
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d665 ;
 
   // submodule regions_offsetTable
   assign regions_offsetTable$read_address =
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ;
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ;
   assign regions_offsetTable$write_address =
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ;
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ;
   assign regions_offsetTable$write_data =
-	     { x2_parity__h60802,
-	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q6[8:0],
-	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q5[8:0],
+	     { x2_parity__h58286,
 	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q4[8:0],
-	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3[8:0] } ;
+	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3[8:0],
+	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q2[8:0],
+	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q1[8:0] } ;
   assign regions_offsetTable$write_enable =
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d666 &&
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d541 &&
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d546 ;
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d637 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d510 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d515 ;
 
   // remaining internal signals
-  assign IF_IF_bus_wget__03_BIT_32_04_AND_bus_wget__03__ETC___d954 =
-	     (IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d884[0] ||
+  assign IF_IF_bus_wget__75_BIT_32_76_AND_bus_wget__75__ETC___d924 =
+	     (IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d856[0] ||
 	      bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	      NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513) ?
+	      NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485) ?
 	       2'd3 :
 	       ((bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0) ?
 		  2'd1 :
-		  IF_phase_read_EQ_1_44_AND_NOT_ended_wget__45_E_ETC___d952) ;
-  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d680 =
+		  IF_phase_read_EQ_1_14_AND_NOT_ended_wget__15_E_ETC___d922) ;
+  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d651 =
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q1[8:0] ^
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q2[8:0] ^
 	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3[8:0] ^
-	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q4[8:0] ^
-	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q5[8:0] ^
-	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q6[8:0] ;
-  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d685 =
-	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d680[2:0] ^
-	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d680[5:3] ^
-	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d680[8:6] ;
-  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3 =
-	     (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q4[8:0] ;
+  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d656 =
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d651[2:0] ^
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d651[5:3] ^
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d651[8:6] ;
+  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q1 =
+	     (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ==
 	      3'd0) ?
 	       11'd0 :
 	       regions_freePages[10:0] ;
-  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q4 =
-	     ((IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q2 =
+	     ((IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ==
 	       3'd0) ?
 		11'd4 :
 		regions_freePages[21:11]) -
 	     11'd4 ;
-  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q5 =
-	     (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3 =
+	     (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ==
 	      3'd0) ?
 	       11'd0 :
 	       regions_freePages[32:22] ;
-  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q6 =
-	     ((IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+  assign IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q4 =
+	     ((IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ==
 	       3'd0) ?
 		constantWords[16:6] :
 		regions_freePages[43:33]) -
 	     11'd4 ;
-  assign IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d608 =
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d603 ?
-	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3[8:0] :
+  assign IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d580 =
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d575 ?
+	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q1[8:0] :
 	       regions_offsetTable$read_data[8:0] ;
-  assign IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d749 =
-	     (bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d575 &&
-	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d546) ?
-	       ((IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+  assign IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d721 =
+	     (bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d544 &&
+	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d515) ?
+	       ((IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ==
 		 3'd0) ?
 		  { constantWords[16:6], 33'd8192 } :
 		  regions_freePages) :
 	       ((regions_loading == 2'd0) ?
 		  { constantWords[16:6], 33'd8192 } :
-		  IF_regions_memory_read__46_EQ_3_37_THEN_region_ETC___d747) ;
-  assign IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d884 =
+		  IF_loadAddress_read__65_BITS_17_TO_16_85_EQ_3__ETC___d719) ;
+  assign IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d856 =
 	     (bus$wget[32] && bus$wget[42:34] == 9'd6) ?
 	       bus$wget[4:0] :
 	       5'd0 ;
-  assign IF_curves_ULE_1_01_THEN_IF_starting_read__16_T_ETC___d781 =
-	     curves_ULE_1___d501 ?
-	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+  assign IF_curves_ULE_1_73_THEN_IF_starting_read__16_T_ETC___d753 =
+	     curves_ULE_1___d473 ?
+	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ==
 	       3'd0 :
-	       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 &&
-	       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d536 ;
-  assign IF_curves_ULE_1_01_THEN_bus_wget__03_BITS_10_T_ETC___d870 =
-	     curves_ULE_1___d501 ?
+	       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508 &&
+	       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d505 ;
+  assign IF_curves_ULE_1_73_THEN_bus_wget__75_BITS_10_T_ETC___d842 =
+	     curves_ULE_1___d473 ?
 	       bus$wget[10:8] == 3'd0 :
 	       { 1'd0, bus$wget[10:8] } < regions_curveCount$read_data[3:0] &&
 	       { 29'd0, bus$wget[10:8] } < curves ;
-  assign IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d524 =
+  assign IF_imageAddress_BITS_17_TO_16_EQ_2_THEN_0_CONC_ETC__q10 =
 	     (imageAddress[17:16] == 2'd2) ?
 	       { 8'd0, imageAddress[7:0] } :
 	       imageAddress[15:0] ;
-  assign IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC__q2 =
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d524[5:0] ;
-  assign IF_phase_read_EQ_1_44_AND_NOT_ended_wget__45_E_ETC___d952 =
-	     phase_read_EQ_1_44_AND_NOT_ended_wget__45_EQ_0_ETC___d949 ?
+  assign IF_loadAddress_read__65_BITS_17_TO_16_85_EQ_2__ETC___d1129 =
+	     (loadAddress[17:16] == 2'd2) ?
+	       { 8'd0, loadAddress[7:0] } :
+	       loadAddress[15:0] ;
+  assign IF_loadAddress_read__65_BITS_17_TO_16_85_EQ_3__ETC___d719 =
+	     { (loadAddress[17:16] == 2'd3) ?
+		 regions_page_read__51_PLUS_1___d710 :
+		 regions_freePages[43:33],
+	       (loadAddress[17:16] == 2'd2) ?
+		 regions_page_read__51_PLUS_1___d710 :
+		 regions_freePages[32:22],
+	       (loadAddress[17:16] == 2'd1) ?
+		 regions_page_read__51_PLUS_1___d710 :
+		 regions_freePages[21:11],
+	       (loadAddress[17:16] == 2'd0) ?
+		 regions_page_read__51_PLUS_1___d710 :
+		 regions_freePages[10:0] } ;
+  assign IF_phase_read_EQ_1_14_AND_NOT_ended_wget__15_E_ETC___d922 =
+	     phase_read_EQ_1_14_AND_NOT_ended_wget__15_EQ_0_ETC___d919 ?
 	       2'd2 :
 	       ((wiped == 9'd268) ? 2'd0 : phase) ;
-  assign IF_regions_memory_read__46_EQ_3_37_THEN_region_ETC___d747 =
-	     { (regions_memory == 2'd3) ?
-		 regions_page_read__63_PLUS_1___d738 :
-		 regions_freePages[43:33],
-	       (regions_memory == 2'd2) ?
-		 regions_page_read__63_PLUS_1___d738 :
-		 regions_freePages[32:22],
-	       (regions_memory == 2'd1) ?
-		 regions_page_read__63_PLUS_1___d738 :
-		 regions_freePages[21:11],
-	       (regions_memory == 2'd0) ?
-		 regions_page_read__63_PLUS_1___d738 :
-		 regions_freePages[10:0] } ;
-  assign IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 =
+  assign IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 =
 	     starting ? accepted[10:8] : imageAddress[28:26] ;
-  assign IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d541 =
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+  assign IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d510 =
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ==
 	     3'd0 ||
-	     (_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d534 ||
-	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539) &&
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d536 ;
-  assign IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d546 =
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+	     (_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d503 ||
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508) &&
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d505 ;
+  assign IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d515 =
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ==
 	     3'd0 ||
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d534 &&
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d536 &&
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d503 &&
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d505 &&
 	     regions_loading != 2'd0 ;
-  assign NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d563 =
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 !=
+  assign NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d532 =
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 !=
 	     3'd0 &&
-	     (!_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d534 ||
-	      !_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d536) &&
-	     (!_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 ||
-	      !_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d536) ;
-  assign NOT_absentMatch_parity_read__109_EQ_INV_absent_ETC___d1123 =
+	     (!_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d503 ||
+	      !_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d505) &&
+	     (!_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508 ||
+	      !_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d505) ;
+  assign NOT_absentMatch_parity_read__079_EQ_INV_absent_ETC___d1093 =
 	     absentMatch_parity != ~absentMatch ||
-	     loadAddress_parity != ~x__h77824 ||
-	     curveOffsets_parity != ~x__h78210 ||
-	     regions_loading_parity != ~x__h78920 ;
-  assign NOT_accepted_parity_read__047_EQ_INV_accepted__ETC___d1061 =
-	     accepted_parity != ~x__h72917 || starting_parity != ~starting ||
-	     operation_parity != ~x__h73686 ||
+	     loadAddress_parity != ~x__h75269 ||
+	     curveOffsets_parity != ~x__h75655 ||
+	     regions_loading_parity != ~x__h76365 ;
+  assign NOT_accepted_parity_read__017_EQ_INV_accepted__ETC___d1031 =
+	     accepted_parity != ~x__h70362 || starting_parity != ~starting ||
+	     operation_parity != ~x__h71131 ||
 	     loadingInput_parity != ~loadingInput ;
-  assign NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d966 =
+  assign NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d936 =
 	     (!armed && armed_inverse || !putAlarm_alarm) &&
-	     !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d884[0] &&
+	     !IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d856[0] &&
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd12 ||
-	      locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d584) ;
-  assign NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d663 =
-	     !curves_ULE_1___d501 && bus$wget[32] &&
+	      locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d553) ;
+  assign NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d634 =
+	     !curves_ULE_1___d473 && bus$wget[32] &&
 	     bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 &&
+	     NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 &&
 	     imageAddress[17:16] == 2'd0 ;
-  assign NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d666 =
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d663 &&
+  assign NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d637 =
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d634 &&
 	     imageAddress[25:18] == 8'd0 &&
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d524 ==
-	     16'd0 &&
+	     imageAddress[15:0] == 16'd0 &&
 	     imageLow[4:0] == 5'd0 ;
-  assign NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d694 =
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d663 &&
+  assign NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d665 =
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d634 &&
 	     imageAddress[25:18] == 8'd0 &&
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d524 ==
-	     16'd0 &&
+	     imageAddress[15:0] == 16'd0 &&
 	     imageLow[4:0] != 5'd0 &&
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d534 &&
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d536 &&
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d503 &&
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d505 &&
 	     regions_loading == 2'd1 ;
-  assign NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d719 =
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d666 &&
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d541 ||
+  assign NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d691 =
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d637 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d510 ||
 	     regions_stored &&
-	     !regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d715 ||
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d694 ;
-  assign NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d772 =
-	     !curves_ULE_1___d501 && bus$wget[32] &&
+	     !regions_page_read__51_ULT_SEL_ARR_codeWords_PL_ETC___d687 ||
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d665 ;
+  assign NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d744 =
+	     !curves_ULE_1___d473 && bus$wget[32] &&
 	     bus$wget[42:34] == 9'd18 &&
 	     phase == 2'd0 &&
-	     (!_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 ||
-	      !_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d536) ;
-  assign NOT_imageLow_parity_read__094_EQ_INV_imageLow__ETC___d1108 =
-	     imageLow_parity != ~x__h75899 ||
-	     equalWords_parity != ~x__h76284 ||
+	     (!_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508 ||
+	      !_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d505) ;
+  assign NOT_imageLow_parity_read__064_EQ_INV_imageLow__ETC___d1078 =
+	     imageLow_parity != ~x__h73344 ||
+	     equalWords_parity != ~x__h73729 ||
 	     loadingImage_parity != ~loadingImage ||
 	     comparing_parity != ~comparing ;
-  assign NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 =
+  assign NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 =
 	     !locked && !lockAsked && lockAsked_inverse &&
 	     (phase == 2'd0 || phase == 2'd3) ;
-  assign NOT_phase_parity_read__92_EQ_INV_phase_read_BI_ETC___d1006 =
-	     phase_parity != ~x__h68249 || wiped_parity != ~x__h68630 ||
+  assign NOT_phase_parity_read__62_EQ_INV_phase_read_BI_ETC___d1096 =
+	     NOT_phase_parity_read__62_EQ_INV_phase_read_BI_ETC___d976 ||
+	     NOT_refused_parity_read__77_EQ_INV_refused_rea_ETC___d991 ||
+	     NOT_shownWindow_parity_read__93_EQ_INV_shownWi_ETC___d1001 ||
+	     faulted_read__35_EQ_faulted_inverse_read__36_0_ETC___d1014 ||
+	     NOT_accepted_parity_read__017_EQ_INV_accepted__ETC___d1031 ||
+	     NOT_wiping_parity_read__032_EQ_INV_wiping_read_ETC___d1062 ||
+	     NOT_imageLow_parity_read__064_EQ_INV_imageLow__ETC___d1078 ||
+	     NOT_absentMatch_parity_read__079_EQ_INV_absent_ETC___d1093 ;
+  assign NOT_phase_parity_read__62_EQ_INV_phase_read_BI_ETC___d976 =
+	     phase_parity != ~x__h65694 || wiped_parity != ~x__h66075 ||
 	     done_parity != ~done ||
 	     pending_parity != ~pending ;
-  assign NOT_phase_parity_read__92_EQ_INV_phase_read_BI_ETC___d1126 =
-	     NOT_phase_parity_read__92_EQ_INV_phase_read_BI_ETC___d1006 ||
-	     NOT_refused_parity_read__007_EQ_INV_refused_re_ETC___d1021 ||
-	     NOT_shownWindow_parity_read__023_EQ_INV_shownW_ETC___d1031 ||
-	     faulted_read__35_EQ_faulted_inverse_read__36_0_ETC___d1044 ||
-	     NOT_accepted_parity_read__047_EQ_INV_accepted__ETC___d1061 ||
-	     NOT_wiping_parity_read__062_EQ_INV_wiping_read_ETC___d1092 ||
-	     NOT_imageLow_parity_read__094_EQ_INV_imageLow__ETC___d1108 ||
-	     NOT_absentMatch_parity_read__109_EQ_INV_absent_ETC___d1123 ;
-  assign NOT_refused_parity_read__007_EQ_INV_refused_re_ETC___d1021 =
+  assign NOT_refused_parity_read__77_EQ_INV_refused_rea_ETC___d991 =
 	     refused_parity != ~refused ||
 	     unsupported_parity != ~unsupported ||
-	     outcome_parity != ~x__h70551 ||
-	     cycles_parity != ~x__h70936 ;
-  assign NOT_regions_freePages_parity_read__127_EQ_INV__ETC___d1141 =
-	     regions_freePages_parity != ~x__h79317 ||
+	     outcome_parity != ~x__h67996 ||
+	     cycles_parity != ~x__h68381 ;
+  assign NOT_regions_freePages_parity_read__097_EQ_INV__ETC___d1111 =
+	     regions_freePages_parity != ~x__h76762 ||
 	     regions_stored_parity != ~regions_stored ||
 	     regions_isPlaced_parity != ~regions_isPlaced ||
-	     regions_memory_parity != ~x__h80793 ;
-  assign NOT_regions_page_parity_read__142_EQ_INV_regio_ETC___d1153 =
-	     regions_page_parity != ~x__h81182 ||
-	     regions_wordInPage_parity != ~x__h81564 ||
-	     regions_broken_parity != ~regions_broken ||
-	     regions_broken ;
-  assign NOT_shownWindow_parity_read__023_EQ_INV_shownW_ETC___d1031 =
+	     regions_page_parity != ~x__h78238 ;
+  assign NOT_shownWindow_parity_read__93_EQ_INV_shownWi_ETC___d1001 =
 	     shownWindow_parity != ~shownWindow ||
 	     lockAsked == lockAsked_inverse ||
 	     interrupts == interrupts_inverse ||
 	     armed == armed_inverse ;
-  assign NOT_wiping_parity_read__062_EQ_INV_wiping_read_ETC___d1092 =
-	     wiping_parity != ~x__h74460 ||
+  assign NOT_wiping_parity_read__032_EQ_INV_wiping_read_ETC___d1062 =
+	     wiping_parity != ~x__h71905 ||
 	     readsResult_parity != ~readsResult ||
-	     resultRead_read__069_BITS_8_TO_0_070_XOR_resul_ETC___d1082[0] ^
-	     resultRead_read__069_BITS_8_TO_0_070_XOR_resul_ETC___d1082[1] ^
-	     resultRead_read__069_BITS_8_TO_0_070_XOR_resul_ETC___d1082[2] ||
-	     imageAddress_parity != ~x__h75505 ;
-  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d534 =
+	     resultRead_read__039_BITS_8_TO_0_040_XOR_resul_ETC___d1052[0] ^
+	     resultRead_read__039_BITS_8_TO_0_040_XOR_resul_ETC___d1052[1] ^
+	     resultRead_read__039_BITS_8_TO_0_040_XOR_resul_ETC___d1052[2] ||
+	     imageAddress_parity != ~x__h72950 ;
+  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d503 =
 	     { 1'd0,
-	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 } ==
+	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 } ==
 	     regions_curveCount$read_data[3:0] ;
-  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d536 =
+  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d505 =
 	     { 29'd0,
-	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 } <
+	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 } <
 	     curves ;
-  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 =
+  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508 =
 	     { 1'd0,
-	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 } <
+	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 } <
 	     regions_curveCount$read_data[3:0] ;
-  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d592 =
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d534 &&
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d536 &&
+  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d561 =
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d503 &&
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d505 &&
 	     regions_loading == 2'd1 &&
 	     bus$wget[32] &&
 	     bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ;
-  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d697 =
+	     NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 ;
+  assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d668 =
 	     { 1'd0,
-	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 } +
-	     (NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d694 ?
+	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 } +
+	     (NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d665 ?
 		4'd1 :
 		4'd0) ;
-  assign _0_OR_NOT_bus_wget__03_BIT_32_04_77_OR_NOT_bus__ETC___d590 =
+  assign _0_OR_NOT_bus_wget__75_BIT_32_76_46_OR_NOT_bus__ETC___d559 =
 	     !bus$wget[32] || bus$wget[42:34] != 9'd12 ||
-	     locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d584 ||
+	     locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d553 ||
 	     imageAddress[17:16] != 2'd0 ||
 	     imageAddress[25:18] != 8'd0 ||
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d524 !=
-	     16'd0 ||
+	     imageAddress[15:0] != 16'd0 ||
 	     imageLow[4:0] != 5'd0 ;
-  assign _0_OR_NOT_bus_wget__03_BIT_32_04_77_OR_NOT_bus__ETC___d594 =
-	     (_0_OR_NOT_bus_wget__03_BIT_32_04_77_OR_NOT_bus__ETC___d590 ||
-	      NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d563) &&
-	     (_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 &&
-	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d536 ||
-	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d592) ;
-  assign _256_PLUS_numberWords__q8 = 32'd256 + numberWords ;
-  assign armed_read__24_OR_NOT_armed_inverse_read__25_2_ETC___d956 =
+  assign _0_OR_NOT_bus_wget__75_BIT_32_76_46_OR_NOT_bus__ETC___d563 =
+	     (_0_OR_NOT_bus_wget__75_BIT_32_76_46_OR_NOT_bus__ETC___d559 ||
+	      NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d532) &&
+	     (_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508 &&
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d505 ||
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d561) ;
+  assign _256_PLUS_numberWords__q6 = 32'd256 + numberWords ;
+  assign armed_read__24_OR_NOT_armed_inverse_read__25_2_ETC___d926 =
 	     (armed || !armed_inverse) && putAlarm_alarm ||
-	     IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d884[0] ||
+	     IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d856[0] ||
 	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ;
-  assign bus_wget__03_BITS_42_TO_34_05_ULT_256___d794 =
+	     NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 ;
+  assign bus_wget__75_BITS_42_TO_34_77_ULT_256___d766 =
 	     bus$wget[42:34] < 9'd256 ;
-  assign bus_wget__03_BIT_32_04_AND_NOT_bus_wget__03_BI_ETC___d940 =
+  assign bus_wget__75_BIT_32_76_AND_NOT_bus_wget__75_BI_ETC___d910 =
 	     bus$wget[32] &&
-	     (!bus_wget__03_BITS_42_TO_34_05_ULT_256___d794 ||
+	     (!bus_wget__75_BITS_42_TO_34_77_ULT_256___d766 ||
 	      bus$wget[42:34] == 9'd24 ||
 	      bus$wget[42:34] == 9'd5 ||
 	      bus$wget[42:34] == 9'd12) ||
-	     IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d884[0] ;
-  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d572 =
+	     IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d856[0] ;
+  assign bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d541 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 &&
+	     NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 &&
 	     imageAddress[17:16] == 2'd0 &&
 	     imageAddress[25:18] == 8'd0 ;
-  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d575 =
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d572 &&
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d524 ==
-	     16'd0 &&
+  assign bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d544 =
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d541 &&
+	     imageAddress[15:0] == 16'd0 &&
 	     imageLow[4:0] == 5'd0 &&
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d541 ;
-  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d603 =
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d510 ;
+  assign bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d575 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 &&
+	     NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 &&
 	     imageAddress[25:18] == 8'd0 &&
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d524 ==
-	     16'd0 &&
+	     imageAddress[15:0] == 16'd0 &&
 	     imageLow[4:0] == 5'd0 &&
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d541 &&
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d546 ;
-  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d627 =
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d510 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d515 ;
+  assign bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d598 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 &&
+	     NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 &&
 	     (imageAddress[17:16] != 2'd0 || imageAddress[25:18] != 8'd0 ||
-	      IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d524 !=
-	      16'd0 ||
+	      imageAddress[15:0] != 16'd0 ||
 	      imageLow[4:0] != 5'd0 ||
-	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 !=
+	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 !=
 	      3'd0) ;
-  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d723 =
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d572 &&
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d524 ==
-	     16'd0 &&
+  assign bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d695 =
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d541 &&
+	     imageAddress[15:0] == 16'd0 &&
 	     imageLow[4:0] == 5'd0 &&
-	     (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d498 ==
+	     (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ==
 	      3'd0 ||
-	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d534 &&
-	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d536) ;
-  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d759 =
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d503 &&
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d505) ;
+  assign bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d731 =
 	     bus$wget[32] &&
 	     (bus$wget[42:34] == 9'd10 &&
-	      NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ||
+	      NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 ||
 	      bus$wget[42:34] == 9'd16 && phase == 2'd0 ||
 	      bus$wget[42:34] == 9'd12 &&
-	      NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ||
+	      NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 ||
 	      bus$wget[42:34] == 9'd18 && phase == 2'd0) ;
-  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d889 =
+  assign bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d861 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0 ||
-	     IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d884[0] ||
+	     IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d856[0] ||
 	     bus$wget[32] && bus$wget[42:34] == 9'd24 ;
-  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d911 =
+  assign bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d883 =
 	     bus$wget[32] &&
 	     ((bus$wget[42:34] == 9'd10 || bus$wget[42:34] == 9'd11 ||
 	       bus$wget[42:34] == 9'd12) &&
-	      locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d584 ||
+	      locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d553 ||
 	      (bus$wget[42:34] == 9'd16 || bus$wget[42:34] == 9'd17 ||
 	       bus$wget[42:34] == 9'd18) &&
 	      phase != 2'd0) ;
-  assign bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d925 =
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d911 ||
-	     loadingImage_read__39_AND_accepted_read__02_BI_ETC___d915 &&
-	     !curves_ULE_1___d501 &&
+  assign bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d895 =
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d883 ||
+	     loadingImage_read__39_AND_accepted_read__02_BI_ETC___d887 &&
+	     !curves_ULE_1___d473 &&
 	     (!regions_isPlaced ||
-	      !regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d715) &&
+	      !regions_page_read__51_ULT_SEL_ARR_codeWords_PL_ETC___d687) &&
 	     (loadAddress[17:16] != 2'd0 || imageLow[4:0] != 5'd0) ;
-  assign buswget_BITS_31_TO_0__q11 = bus$wget[31:0] ;
-  assign codeWords_PLUS_63__q7 = codeWords + 32'd63 ;
-  assign comparing_read__45_AND_curves_ULE_1_01_OR_regi_ETC___d1174 =
+  assign buswget_BITS_31_TO_0__q9 = bus$wget[31:0] ;
+  assign codeWords_PLUS_63__q5 = codeWords + 32'd63 ;
+  assign comparing_read__45_AND_curves_ULE_1_73_OR_regi_ETC___d1138 =
 	     comparing &&
-	     (curves_ULE_1___d501 ||
+	     (curves_ULE_1___d473 ||
 	      regions_isPlaced &&
-	      regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d715) ;
-  assign constantWords_PLUS_tableWords_PLUS_63__q9 =
+	      regions_page_read__51_ULT_SEL_ARR_codeWords_PL_ETC___d687) ;
+  assign constantWords_PLUS_tableWords_PLUS_63__q7 =
 	     constantWords + tableWords + 32'd63 ;
-  assign curves_ULE_1_01_OR_bus_wget__03_BIT_32_04_AND__ETC___d731 =
-	     curves_ULE_1___d501 ||
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d723 ||
+  assign curves_ULE_1_73_OR_bus_wget__75_BIT_32_76_AND__ETC___d703 =
+	     curves_ULE_1___d473 ||
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d695 ||
 	     regions_loading == 2'd0 ||
-	     regions_stored_read__31_AND_NOT_regions_page_r_ETC___d728 ;
-  assign curves_ULE_1___d501 = curves <= 32'd1 ;
-  assign cycles_read__4_PLUS_1___d980 = cycles + 32'd1 ;
-  assign faulted_read__35_EQ_faulted_inverse_read__36_0_ETC___d1044 =
+	     regions_stored_read__31_AND_NOT_regions_page_r_ETC___d700 ;
+  assign curves_ULE_1___d473 = curves <= 32'd1 ;
+  assign cycles_read__4_PLUS_1___d950 = cycles + 32'd1 ;
+  assign faulted_read__35_EQ_faulted_inverse_read__36_0_ETC___d1014 =
 	     faulted == faulted_inverse || owned_parity != ~owned ||
-	     owner_parity != ~x__h72131 ||
-	     writeCount_parity != ~x__h72516 ;
-  assign imageAddress_BITS_17_TO_16__q1 = imageAddress[17:16] ;
-  assign imageAddress_read__84_BITS_17_TO_16_16_EQ_0_17_ETC___d569 =
+	     owner_parity != ~x__h69576 ||
+	     writeCount_parity != ~x__h69961 ;
+  assign imageAddress_read__84_BITS_17_TO_16_88_EQ_0_89_ETC___d538 =
 	     imageAddress[17:16] == 2'd0 && imageAddress[25:18] == 8'd0 &&
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d524 ==
-	     16'd0 &&
+	     imageAddress[15:0] == 16'd0 &&
 	     imageLow[4:0] == 5'd0 &&
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d541 &&
-	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d546 ||
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d510 &&
+	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d515 ||
 	     (imageAddress[17:16] != 2'd0 || imageAddress[25:18] != 8'd0 ||
-	      IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d524 !=
-	      16'd0 ||
+	      imageAddress[15:0] != 16'd0 ||
 	      imageLow[4:0] != 5'd0 ||
-	      NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d563) &&
-	     (_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d539 &&
-	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d536 ||
-	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d534 &&
-	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d536 &&
+	      NOT_IF_starting_read__16_THEN_accepted_read__0_ETC___d532) &&
+	     (_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508 &&
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d505 ||
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d503 &&
+	      _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d505 &&
 	      regions_loading == 2'd1) ;
-  assign loadAddress_read__65_BITS_17_TO_16_20_CONCAT_I_ETC___d1172 =
+  assign loadAddress_read__65_BITS_17_TO_16_85_CONCAT_I_ETC___d1133 =
 	     { loadAddress[17:16],
 	       (loadAddress[17:16] == 2'd2) ?
 		 loadAddress[15:8] :
 		 loadAddress[25:18],
-	       (loadAddress[17:16] == 2'd2) ?
-		 { 8'd0, loadAddress[7:0] } :
-		 loadAddress[15:0],
-	       word__h66770 } ;
-  assign loadingImage_read__39_AND_accepted_read__02_BI_ETC___d1162 =
-	     loadingImage_read__39_AND_accepted_read__02_BI_ETC___d915 &&
-	     (curves_ULE_1___d501 ||
+	       IF_loadAddress_read__65_BITS_17_TO_16_85_EQ_2__ETC___d1129,
+	       word__h59491 } ;
+  assign loadingImage_read__39_AND_accepted_read__02_BI_ETC___d1124 =
+	     loadingImage_read__39_AND_accepted_read__02_BI_ETC___d887 &&
+	     (curves_ULE_1___d473 ||
 	      regions_isPlaced &&
-	      regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d715) ;
-  assign loadingImage_read__39_AND_accepted_read__02_BI_ETC___d915 =
+	      regions_page_read__51_ULT_SEL_ARR_codeWords_PL_ETC___d687) ;
+  assign loadingImage_read__39_AND_accepted_read__02_BI_ETC___d887 =
 	     loadingImage && accepted[42:34] == 9'd12 && !locked &&
 	     !lockAsked &&
 	     lockAsked_inverse ;
-  assign locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d584 =
+  assign locked_OR_lockAsked_read__02_OR_NOT_lockAsked__ETC___d553 =
 	     locked || lockAsked || !lockAsked_inverse ||
 	     phase != 2'd0 && phase != 2'd3 ;
-  assign phase_read_EQ_1_44_AND_NOT_ended_wget__45_EQ_0_ETC___d949 =
+  assign phase_read_EQ_1_14_AND_NOT_ended_wget__15_EQ_0_ETC___d919 =
 	     phase == 2'd1 &&
 	     (observe_ending != 2'd0 || faulted || !faulted_inverse) ;
-  assign refused_read__4_AND_NOT_IF_bus_wget__03_BIT_32_ETC___d904 =
+  assign refused_read__4_AND_NOT_IF_bus_wget__75_BIT_32_ETC___d876 =
 	     refused &&
-	     !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d884[3] ||
+	     !IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d856[3] ||
 	     bus$wget[32] &&
-	     (!bus_wget__03_BITS_42_TO_34_05_ULT_256___d794 ||
+	     (!bus_wget__75_BITS_42_TO_34_77_ULT_256___d766 ||
 	      bus$wget[42:34] == 9'd5) &&
 	     phase != 2'd0 ;
-  assign regions_count_wget__32_BITS_1_TO_0_30_XOR_regi_ETC___d635 =
+  assign regions_count_wget__01_BITS_1_TO_0_01_XOR_regi_ETC___d606 =
 	     regions_curveCount$read_data[1:0] ^
 	     regions_curveCount$read_data[3:2] ^
 	     { 1'd0, regions_curveCount$read_data[4] } ;
-  assign regions_count_wget__32_BITS_1_TO_0_30_XOR_regi_ETC___d661 =
-	     regions_count_wget__32_BITS_1_TO_0_30_XOR_regi_ETC___d635[0] ^
-	     regions_count_wget__32_BITS_1_TO_0_30_XOR_regi_ETC___d635[1] ||
-	     _0_OR_NOT_bus_wget__03_BIT_32_04_77_OR_NOT_bus__ETC___d594 &&
-	     regions_row_wget__06_BITS_9_TO_0_39_XOR_region_ETC___d654[0] ^
-	     regions_row_wget__06_BITS_9_TO_0_39_XOR_region_ETC___d654[1] ^
-	     regions_row_wget__06_BITS_9_TO_0_39_XOR_region_ETC___d654[2] ;
-  assign regions_page_read__63_PLUS_1___d738 = regions_page + 11'd1 ;
-  assign regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d715 =
+  assign regions_count_wget__01_BITS_1_TO_0_01_XOR_regi_ETC___d632 =
+	     regions_count_wget__01_BITS_1_TO_0_01_XOR_regi_ETC___d606[0] ^
+	     regions_count_wget__01_BITS_1_TO_0_01_XOR_regi_ETC___d606[1] ||
+	     _0_OR_NOT_bus_wget__75_BIT_32_76_46_OR_NOT_bus__ETC___d563 &&
+	     regions_row_wget__78_BITS_9_TO_0_10_XOR_region_ETC___d625[0] ^
+	     regions_row_wget__78_BITS_9_TO_0_10_XOR_region_ETC___d625[1] ^
+	     regions_row_wget__78_BITS_9_TO_0_10_XOR_region_ETC___d625[2] ;
+  assign regions_page_read__51_PLUS_1___d710 = regions_page + 11'd1 ;
+  assign regions_page_read__51_ULT_SEL_ARR_codeWords_PL_ETC___d687 =
 	     regions_page <
-	     SEL_ARR_codeWords_PLUS_63_06_BITS_16_TO_6_07_2_ETC___d714 ;
-  assign regions_row_wget__06_BITS_9_TO_0_39_XOR_region_ETC___d646 =
+	     SEL_ARR_codeWords_PLUS_63_77_BITS_16_TO_6_78_2_ETC___d686 ;
+  assign regions_row_wget__78_BITS_9_TO_0_10_XOR_region_ETC___d617 =
 	     regions_offsetTable$read_data[9:0] ^
 	     regions_offsetTable$read_data[19:10] ^
 	     regions_offsetTable$read_data[29:20] ^
 	     { 3'd0, regions_offsetTable$read_data[36:30] } ;
-  assign regions_row_wget__06_BITS_9_TO_0_39_XOR_region_ETC___d654 =
-	     regions_row_wget__06_BITS_9_TO_0_39_XOR_region_ETC___d646[2:0] ^
-	     regions_row_wget__06_BITS_9_TO_0_39_XOR_region_ETC___d646[5:3] ^
-	     regions_row_wget__06_BITS_9_TO_0_39_XOR_region_ETC___d646[8:6] ^
+  assign regions_row_wget__78_BITS_9_TO_0_10_XOR_region_ETC___d625 =
+	     regions_row_wget__78_BITS_9_TO_0_10_XOR_region_ETC___d617[2:0] ^
+	     regions_row_wget__78_BITS_9_TO_0_10_XOR_region_ETC___d617[5:3] ^
+	     regions_row_wget__78_BITS_9_TO_0_10_XOR_region_ETC___d617[8:6] ^
 	     { 2'd0,
-	       regions_row_wget__06_BITS_9_TO_0_39_XOR_region_ETC___d646[9] } ;
-  assign regions_stored_read__31_AND_NOT_regions_page_r_ETC___d728 =
+	       regions_row_wget__78_BITS_9_TO_0_10_XOR_region_ETC___d617[9] } ;
+  assign regions_stored_read__31_AND_NOT_regions_page_r_ETC___d700 =
 	     regions_stored &&
 	     regions_page >=
-	     CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 ;
-  assign resultRead_read__069_BITS_8_TO_0_070_XOR_resul_ETC___d1077 =
+	     CASE_loadAddress_BITS_17_TO_16_0_regions_freeP_ETC__q8 ;
+  assign resultRead_read__039_BITS_8_TO_0_040_XOR_resul_ETC___d1047 =
 	     resultRead[8:0] ^ resultRead[17:9] ^ resultRead[26:18] ^
 	     { 3'd0, resultRead[32:27] } ;
-  assign resultRead_read__069_BITS_8_TO_0_070_XOR_resul_ETC___d1082 =
-	     resultRead_read__069_BITS_8_TO_0_070_XOR_resul_ETC___d1077[2:0] ^
-	     resultRead_read__069_BITS_8_TO_0_070_XOR_resul_ETC___d1077[5:3] ^
-	     resultRead_read__069_BITS_8_TO_0_070_XOR_resul_ETC___d1077[8:6] ;
-  assign shown__h65764 =
+  assign resultRead_read__039_BITS_8_TO_0_040_XOR_resul_ETC___d1052 =
+	     resultRead_read__039_BITS_8_TO_0_040_XOR_resul_ETC___d1047[2:0] ^
+	     resultRead_read__039_BITS_8_TO_0_040_XOR_resul_ETC___d1047[5:3] ^
+	     resultRead_read__039_BITS_8_TO_0_040_XOR_resul_ETC___d1047[8:6] ;
+  assign shown__h63264 =
 	     done ? ((faulted || !faulted_inverse) ? 8'd68 : outcome) : 8'd0 ;
-  assign statusWord__h65766 = { 16'd0, shown__h65764, x__h66184 } ;
-  assign word__h66770 = { accepted[31:0], imageLow } ;
-  assign x2_parity__h60802 =
-	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d685[0] ^
-	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d685[1] ^
-	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d685[2] ;
-  assign x2_parity__h61835 =
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d697[0] ^
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d697[1] ^
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d697[2] ^
-	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d697[3] ;
+  assign statusWord__h63266 = { 16'd0, shown__h63264, x__h63684 } ;
+  assign word__h59491 = { accepted[31:0], imageLow } ;
+  assign x2_parity__h58286 =
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d656[0] ^
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d656[1] ^
+	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d656[2] ;
+  assign x2_parity__h59319 =
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d668[0] ^
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d668[1] ^
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d668[2] ^
+	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d668[3] ;
   assign x__h10402 = ~x__h10419 ;
   assign x__h10419 = x__h10632 ^ y__h10633 ;
   assign x__h10632 = observe_outcome[1:0] ^ observe_outcome[3:2] ;
   assign x__h1178 =
 	     ((armed || !armed_inverse) && putAlarm_alarm) ?
 	       2'd2 :
-	       IF_IF_bus_wget__03_BIT_32_04_AND_bus_wget__03__ETC___d954 ;
+	       IF_IF_bus_wget__75_BIT_32_76_AND_bus_wget__75__ETC___d924 ;
   assign x__h11996 = ~x__h12013 ;
   assign x__h12013 = x__h12226 ^ y__h12227 ;
   assign x__h12226 = cycles_written$wget[7:0] ^ cycles_written$wget[15:8] ;
   assign x__h13590 = ~x__h13607 ;
   assign x__h13607 =
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
-	     !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d884[0] &&
+	     !IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d856[0] &&
 	     bus$wget[0] ;
   assign x__h17037 = ~x__h17054 ;
   assign x__h17054 =
 	     owned ?
-	       !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d884[4] :
+	       !IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d856[4] :
 	       bus$wget[32] && bus$wget[42:34] == 9'd20 &&
 	       bus$wget[31:0] != 32'd0 ;
   assign x__h18623 = ~x__h18640 ;
   assign x__h18640 = x__h18853 ^ y__h18854 ;
   assign x__h18853 =
-	     buswget_BITS_31_TO_0__q11[7:0] ^
-	     buswget_BITS_31_TO_0__q11[15:8] ;
+	     buswget_BITS_31_TO_0__q9[7:0] ^ buswget_BITS_31_TO_0__q9[15:8] ;
   assign x__h20217 = ~x__h20234 ;
   assign x__h20234 = x__h20447 ^ y__h20448 ;
   assign x__h20447 =
@@ -1804,7 +1747,7 @@ module coxrower_mkHost(CLK,
 	     { bus$wget[32] ? bus$wget[42:34] : 9'd0,
 	       bus$wget[32] && bus$wget[33],
 	       bus$wget[32],
-	       x_data__h66327 } ;
+	       x_data__h63827 } ;
   assign x__h23081 = ~x__h23098 ;
   assign x__h23098 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0 &&
@@ -1817,14 +1760,14 @@ module coxrower_mkHost(CLK,
   assign x__h2504 = x__h2717 ^ x__h2766[8:6] ;
   assign x__h25905 = ~x__h25922 ;
   assign x__h25922 =
-	     bus$wget[32] && !bus_wget__03_BITS_42_TO_34_05_ULT_256___d794 &&
+	     bus$wget[32] && !bus_wget__75_BITS_42_TO_34_77_ULT_256___d766 &&
 	     phase == 2'd0 ;
   assign x__h2717 = x__h2766[2:0] ^ x__h2766[5:3] ;
   assign x__h27210 = ~x__h27229 ;
   assign x__h27229 = x__h27442 ^ y__h27443 ;
   assign x__h27442 = wiping_written$wget[2:0] ^ wiping_written$wget[5:3] ;
   assign x__h2766 =
-	     (armed_read__24_OR_NOT_armed_inverse_read__25_2_ETC___d956 ||
+	     (armed_read__24_OR_NOT_armed_inverse_read__25_2_ETC___d926 ||
 	      phase != 2'd2 && phase != 2'd3 ||
 	      wiped == 9'd268) ?
 	       9'd0 :
@@ -1832,7 +1775,7 @@ module coxrower_mkHost(CLK,
   assign x__h28597 = ~x__h28616 ;
   assign x__h28616 =
 	     bus$wget[33] && bus$wget[42:34] >= 9'd128 &&
-	     bus_wget__03_BITS_42_TO_34_05_ULT_256___d794 &&
+	     bus_wget__75_BITS_42_TO_34_77_ULT_256___d766 &&
 	     done &&
 	     !faulted &&
 	     faulted_inverse ;
@@ -1842,7 +1785,7 @@ module coxrower_mkHost(CLK,
   assign x__h31431 =
 	     (bus$wget[32] &&
 	      (bus$wget[42:34] == 9'd10 &&
-	       NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ||
+	       NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 ||
 	       bus$wget[42:34] == 9'd16 && phase == 2'd0)) ?
 	       bus$wget[28:0] :
 	       imageAddress + 29'd1 ;
@@ -1856,13 +1799,13 @@ module coxrower_mkHost(CLK,
   assign x__h35923 = ~x__h35940 ;
   assign x__h35940 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 ;
+	     NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 ;
   assign x__h37506 = ~x__h37523 ;
   assign x__h37523 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 ;
   assign x__h39089 = ~x__h39106 ;
   assign x__h39106 =
-	     NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d772 &&
+	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d744 &&
 	     imageAddress[17:16] == 2'd0 &&
 	     imageLow[4:0] == 5'd0 ;
   assign x__h40319 = ~x__h40338 ;
@@ -1870,7 +1813,7 @@ module coxrower_mkHost(CLK,
   assign x__h40551 = imageAddress[7:0] ^ imageAddress[15:8] ;
   assign x__h4069 = ~x__h4086 ;
   assign x__h4086 =
-	     NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d966 &&
+	     NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d936 &&
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
 	     (done || phase == 2'd2 && wiped == 9'd268) ;
   assign x__h43254 = ~x__h43271 ;
@@ -1881,13 +1824,13 @@ module coxrower_mkHost(CLK,
   assign x__h45968 = ~x__h45985 ;
   assign x__h45985 = x__h46247[0] ^ x__h46247[1] ;
   assign x__h46247 =
-	     (NOT_curves_ULE_1_01_02_AND_bus_wget__03_BIT_32_ETC___d666 &&
-	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d541) ?
-	       (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d546 ?
+	     (NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d637 &&
+	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d510) ?
+	       (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d515 ?
 		  2'd1 :
 		  2'd0) :
 	       ((regions_stored &&
-		 !regions_page_read__63_ULT_SEL_ARR_codeWords_PL_ETC___d715) ?
+		 !regions_page_read__51_ULT_SEL_ARR_codeWords_PL_ETC___d687) ?
 		  2'd0 :
 		  2'd2) ;
   assign x__h47719 = ~x__h47738 ;
@@ -1897,53 +1840,42 @@ module coxrower_mkHost(CLK,
 	     regions_freePages_written$wget[21:11] ;
   assign x__h49794 = ~x__h49813 ;
   assign x__h49813 =
-	     !curves_ULE_1___d501 && bus$wget[32] &&
+	     !curves_ULE_1___d473 && bus$wget[32] &&
 	     bus$wget[42:34] == 9'd12 &&
-	     NOT_locked_08_AND_NOT_lockAsked_read__02_08_AN_ETC___d513 &&
-	     imageAddress_read__84_BITS_17_TO_16_16_EQ_0_17_ETC___d569 ;
+	     NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 &&
+	     imageAddress_read__84_BITS_17_TO_16_88_EQ_0_89_ETC___d538 ;
   assign x__h51027 = ~x__h51046 ;
   assign x__h51046 =
-	     !curves_ULE_1___d501 &&
-	     (bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d575 &&
-	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d546 ||
-	      _0_OR_NOT_bus_wget__03_BIT_32_04_77_OR_NOT_bus__ETC___d594) ;
-  assign x__h52263 = ~x__h52282 ;
-  assign x__h52282 =
-	     imageAddress_BITS_17_TO_16__q1[0] ^
-	     imageAddress_BITS_17_TO_16__q1[1] ;
-  assign x__h53498 = ~x__h53517 ;
-  assign x__h53517 = x__h53730 ^ y__h53731 ;
-  assign x__h53730 = x__h53779[2:0] ^ x__h53779[5:3] ;
-  assign x__h53779 =
-	     { 1'd0,
-	       IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC___d524[15:6] } +
-	     (curves_ULE_1___d501 ?
-		11'd0 :
-		{ 2'd0,
-		  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 }) ;
-  assign x__h54734 = ~x__h54753 ;
-  assign x__h54753 =
-	     x__h54966 ^
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC__q2[5:4] ;
-  assign x__h54966 =
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC__q2[1:0] ^
-	     IF_imageAddress_read__84_BITS_17_TO_16_16_EQ_2_ETC__q2[3:2] ;
-  assign x__h55966 = ~x__h55985 ;
-  assign x__h55985 =
-	     !curves_ULE_1___d501 &&
+	     !curves_ULE_1___d473 &&
+	     (bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d544 &&
+	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d515 ||
+	      _0_OR_NOT_bus_wget__75_BIT_32_76_46_OR_NOT_bus__ETC___d563) ;
+  assign x__h52262 = ~x__h52281 ;
+  assign x__h52281 = x__h52494 ^ y__h52495 ;
+  assign x__h52494 = x__h52543[2:0] ^ x__h52543[5:3] ;
+  assign x__h52543 =
+	     curves_ULE_1___d473 ?
+	       11'd0 :
+	       { 1'd0,
+		 IF_imageAddress_BITS_17_TO_16_EQ_2_THEN_0_CONC_ETC__q10[15:6] } +
+	       { 2'd0,
+		 CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11 } ;
+  assign x__h53496 = ~x__h53515 ;
+  assign x__h53515 =
+	     !curves_ULE_1___d473 &&
 	     (bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 ||
 	      starting ||
-	      bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d627) &&
-	     regions_count_wget__32_BITS_1_TO_0_30_XOR_regi_ETC___d661 ;
+	      bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d598) &&
+	     regions_count_wget__01_BITS_1_TO_0_01_XOR_regi_ETC___d632 ;
   assign x__h5652 = ~x__h5669 ;
   assign x__h5669 =
-	     NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d966 &&
+	     NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d936 &&
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
 	     (pending &&
-	      !IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d884[2] ||
+	      !IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d856[2] ||
 	      phase == 2'd2 && wiped == 9'd268) ;
-  assign x__h66077 = readsResult ? observe_resultWord[31:0] : 32'd0 ;
-  assign x__h66184 =
+  assign x__h63577 = readsResult ? observe_resultWord[31:0] : 32'd0 ;
+  assign x__h63684 =
 	     { locked,
 	       faulted || !faulted_inverse,
 	       done && unsupported && !faulted && faulted_inverse,
@@ -1952,56 +1884,53 @@ module coxrower_mkHost(CLK,
 	       pending,
 	       done,
 	       phase != 2'd0 } ;
-  assign x__h68249 = phase[0] ^ phase[1] ;
-  assign x__h68630 = x__h68843 ^ wiped[8:6] ;
-  assign x__h68843 = wiped[2:0] ^ wiped[5:3] ;
-  assign x__h70551 = x__h70764 ^ y__h70765 ;
-  assign x__h70764 = outcome[1:0] ^ outcome[3:2] ;
-  assign x__h70936 = x__h71149 ^ y__h71150 ;
-  assign x__h71149 = cycles[7:0] ^ cycles[15:8] ;
-  assign x__h72131 = x__h72344 ^ y__h72345 ;
-  assign x__h72344 = owner[7:0] ^ owner[15:8] ;
+  assign x__h65694 = phase[0] ^ phase[1] ;
+  assign x__h66075 = x__h66288 ^ wiped[8:6] ;
+  assign x__h66288 = wiped[2:0] ^ wiped[5:3] ;
+  assign x__h67996 = x__h68209 ^ y__h68210 ;
+  assign x__h68209 = outcome[1:0] ^ outcome[3:2] ;
+  assign x__h68381 = x__h68594 ^ y__h68595 ;
+  assign x__h68594 = cycles[7:0] ^ cycles[15:8] ;
+  assign x__h69576 = x__h69789 ^ y__h69790 ;
+  assign x__h69789 = owner[7:0] ^ owner[15:8] ;
+  assign x__h69961 = x__h70174 ^ y__h70175 ;
+  assign x__h70174 = writeCount[3:0] ^ writeCount[7:4] ;
+  assign x__h70362 = x__h70575 ^ y__h70576 ;
+  assign x__h70575 = accepted[10:0] ^ accepted[21:11] ;
+  assign x__h71131 = x__h71344 ^ y__h71345 ;
+  assign x__h71344 = operation[1:0] ^ operation[3:2] ;
+  assign x__h71905 = x__h72118 ^ y__h72119 ;
+  assign x__h72118 = wiping[2:0] ^ wiping[5:3] ;
   assign x__h7235 = ~x__h7252 ;
-  assign x__h72516 = x__h72729 ^ y__h72730 ;
   assign x__h7252 =
-	     refused_read__4_AND_NOT_IF_bus_wget__03_BIT_32_ETC___d904 ||
-	     bus_wget__03_BIT_32_04_AND_bus_wget__03_BITS_4_ETC___d925 ;
-  assign x__h72729 = writeCount[3:0] ^ writeCount[7:4] ;
-  assign x__h72917 = x__h73130 ^ y__h73131 ;
-  assign x__h73130 = accepted[10:0] ^ accepted[21:11] ;
-  assign x__h73686 = x__h73899 ^ y__h73900 ;
-  assign x__h73899 = operation[1:0] ^ operation[3:2] ;
-  assign x__h74460 = x__h74673 ^ y__h74674 ;
-  assign x__h74673 = wiping[2:0] ^ wiping[5:3] ;
-  assign x__h75505 = x__h75718 ^ y__h75719 ;
-  assign x__h75718 = x__h40551 ;
-  assign x__h75899 = x__h76112 ^ y__h76113 ;
-  assign x__h76112 = imageLow[7:0] ^ imageLow[15:8] ;
-  assign x__h76284 = x__h76497 ^ y__h76498 ;
-  assign x__h76497 = equalWords[3:0] ^ equalWords[7:4] ;
-  assign x__h77824 = x__h78037 ^ y__h78038 ;
-  assign x__h78037 = loadAddress[7:0] ^ loadAddress[15:8] ;
-  assign x__h78210 = x__h78423 ^ y__h78424 ;
-  assign x__h78423 = curveOffsets[8:0] ^ curveOffsets[17:9] ;
-  assign x__h78920 = regions_loading[0] ^ regions_loading[1] ;
-  assign x__h79317 = x__h79530 ^ y__h79531 ;
-  assign x__h79530 = regions_freePages[10:0] ^ regions_freePages[21:11] ;
-  assign x__h80793 = regions_memory[0] ^ regions_memory[1] ;
-  assign x__h81182 = x__h81395 ^ y__h81396 ;
-  assign x__h81395 = regions_page[2:0] ^ regions_page[5:3] ;
-  assign x__h81564 = x__h81777 ^ regions_wordInPage[5:4] ;
-  assign x__h81777 = regions_wordInPage[1:0] ^ regions_wordInPage[3:2] ;
+	     refused_read__4_AND_NOT_IF_bus_wget__75_BIT_32_ETC___d876 ||
+	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d895 ;
+  assign x__h72950 = x__h73163 ^ y__h73164 ;
+  assign x__h73163 = x__h40551 ;
+  assign x__h73344 = x__h73557 ^ y__h73558 ;
+  assign x__h73557 = imageLow[7:0] ^ imageLow[15:8] ;
+  assign x__h73729 = x__h73942 ^ y__h73943 ;
+  assign x__h73942 = equalWords[3:0] ^ equalWords[7:4] ;
+  assign x__h75269 = x__h75482 ^ y__h75483 ;
+  assign x__h75482 = loadAddress[7:0] ^ loadAddress[15:8] ;
+  assign x__h75655 = x__h75868 ^ y__h75869 ;
+  assign x__h75868 = curveOffsets[8:0] ^ curveOffsets[17:9] ;
+  assign x__h76365 = regions_loading[0] ^ regions_loading[1] ;
+  assign x__h76762 = x__h76975 ^ y__h76976 ;
+  assign x__h76975 = regions_freePages[10:0] ^ regions_freePages[21:11] ;
+  assign x__h78238 = x__h78451 ^ y__h78452 ;
+  assign x__h78451 = regions_page[2:0] ^ regions_page[5:3] ;
   assign x__h8818 = ~x__h8835 ;
   assign x__h8835 = observe_ending == 2'd2 ;
   assign x__h899 = ~x__h916 ;
   assign x__h916 = x__h1178[0] ^ x__h1178[1] ;
-  assign x_data__h66327 = bus$wget[32] ? bus$wget[31:0] : 32'd0 ;
-  assign x_parity__h65862 = readsResult && observe_resultWord[32] ;
+  assign x_data__h63827 = bus$wget[32] ? bus$wget[31:0] : 32'd0 ;
+  assign x_parity__h63362 = readsResult && observe_resultWord[32] ;
   assign y__h10633 = observe_outcome[5:4] ^ observe_outcome[7:6] ;
   assign y__h12227 = cycles_written$wget[23:16] ^ cycles_written$wget[31:24] ;
   assign y__h18854 =
-	     buswget_BITS_31_TO_0__q11[23:16] ^
-	     buswget_BITS_31_TO_0__q11[31:24] ;
+	     buswget_BITS_31_TO_0__q9[23:16] ^
+	     buswget_BITS_31_TO_0__q9[31:24] ;
   assign y__h20448 =
 	     writeCount_written$wget[11:8] ^ writeCount_written$wget[15:12] ;
   assign y__h21708 = x__h21756[32:22] ^ y__h21797 ;
@@ -2023,90 +1952,90 @@ module coxrower_mkHost(CLK,
   assign y__h47952 =
 	     regions_freePages_written$wget[32:22] ^
 	     regions_freePages_written$wget[43:33] ;
-  assign y__h53731 = x__h53779[8:6] ^ y__h53818 ;
-  assign y__h53818 = { 1'd0, x__h53779[10:9] } ;
-  assign y__h70765 = outcome[5:4] ^ outcome[7:6] ;
-  assign y__h71150 = cycles[23:16] ^ cycles[31:24] ;
-  assign y__h72345 = owner[23:16] ^ owner[31:24] ;
-  assign y__h72730 = writeCount[11:8] ^ writeCount[15:12] ;
-  assign y__h73131 = accepted[32:22] ^ y__h73220 ;
-  assign y__h73220 = { 1'd0, accepted[42:33] } ;
-  assign y__h73900 = operation[5:4] ^ operation[7:6] ;
-  assign y__h74674 = wiping[8:6] ^ y__h74796 ;
-  assign y__h74796 = { 2'd0, wiping[9] } ;
-  assign y__h75719 = imageAddress[23:16] ^ y__h75806 ;
-  assign y__h75806 = y__h40639 ;
-  assign y__h76113 = imageLow[23:16] ^ imageLow[31:24] ;
-  assign y__h76498 = equalWords[11:8] ^ equalWords[15:12] ;
-  assign y__h78038 = loadAddress[23:16] ^ y__h78125 ;
-  assign y__h78125 = { 3'd0, loadAddress[28:24] } ;
-  assign y__h78424 = curveOffsets[26:18] ^ curveOffsets[35:27] ;
-  assign y__h79531 = regions_freePages[32:22] ^ regions_freePages[43:33] ;
-  assign y__h81396 = regions_page[8:6] ^ y__h81483 ;
-  assign y__h81483 = { 1'd0, regions_page[10:9] } ;
-  always@(regions_memory or
-	  codeWords_PLUS_63__q7 or
-	  _256_PLUS_numberWords__q8 or
-	  constantWords or constantWords_PLUS_tableWords_PLUS_63__q9)
+  assign y__h52495 = x__h52543[8:6] ^ y__h52582 ;
+  assign y__h52582 = { 1'd0, x__h52543[10:9] } ;
+  assign y__h68210 = outcome[5:4] ^ outcome[7:6] ;
+  assign y__h68595 = cycles[23:16] ^ cycles[31:24] ;
+  assign y__h69790 = owner[23:16] ^ owner[31:24] ;
+  assign y__h70175 = writeCount[11:8] ^ writeCount[15:12] ;
+  assign y__h70576 = accepted[32:22] ^ y__h70665 ;
+  assign y__h70665 = { 1'd0, accepted[42:33] } ;
+  assign y__h71345 = operation[5:4] ^ operation[7:6] ;
+  assign y__h72119 = wiping[8:6] ^ y__h72241 ;
+  assign y__h72241 = { 2'd0, wiping[9] } ;
+  assign y__h73164 = imageAddress[23:16] ^ y__h73251 ;
+  assign y__h73251 = y__h40639 ;
+  assign y__h73558 = imageLow[23:16] ^ imageLow[31:24] ;
+  assign y__h73943 = equalWords[11:8] ^ equalWords[15:12] ;
+  assign y__h75483 = loadAddress[23:16] ^ y__h75570 ;
+  assign y__h75570 = { 3'd0, loadAddress[28:24] } ;
+  assign y__h75869 = curveOffsets[26:18] ^ curveOffsets[35:27] ;
+  assign y__h76976 = regions_freePages[32:22] ^ regions_freePages[43:33] ;
+  assign y__h78452 = regions_page[8:6] ^ y__h78539 ;
+  assign y__h78539 = { 1'd0, regions_page[10:9] } ;
+  always@(loadAddress or
+	  codeWords_PLUS_63__q5 or
+	  _256_PLUS_numberWords__q6 or
+	  constantWords or constantWords_PLUS_tableWords_PLUS_63__q7)
   begin
-    case (regions_memory)
+    case (loadAddress[17:16])
       2'd0:
-	  SEL_ARR_codeWords_PLUS_63_06_BITS_16_TO_6_07_2_ETC___d714 =
-	      codeWords_PLUS_63__q7[16:6];
+	  SEL_ARR_codeWords_PLUS_63_77_BITS_16_TO_6_78_2_ETC___d686 =
+	      codeWords_PLUS_63__q5[16:6];
       2'd1:
-	  SEL_ARR_codeWords_PLUS_63_06_BITS_16_TO_6_07_2_ETC___d714 =
-	      _256_PLUS_numberWords__q8[16:6];
+	  SEL_ARR_codeWords_PLUS_63_77_BITS_16_TO_6_78_2_ETC___d686 =
+	      _256_PLUS_numberWords__q6[16:6];
       2'd2:
-	  SEL_ARR_codeWords_PLUS_63_06_BITS_16_TO_6_07_2_ETC___d714 =
+	  SEL_ARR_codeWords_PLUS_63_77_BITS_16_TO_6_78_2_ETC___d686 =
 	      constantWords[16:6];
       2'd3:
-	  SEL_ARR_codeWords_PLUS_63_06_BITS_16_TO_6_07_2_ETC___d714 =
-	      constantWords_PLUS_tableWords_PLUS_63__q9[16:6];
+	  SEL_ARR_codeWords_PLUS_63_77_BITS_16_TO_6_78_2_ETC___d686 =
+	      constantWords_PLUS_tableWords_PLUS_63__q7[16:6];
     endcase
   end
-  always@(regions_memory or regions_freePages)
+  always@(loadAddress or regions_freePages)
   begin
-    case (regions_memory)
+    case (loadAddress[17:16])
       2'd0:
-	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	  CASE_loadAddress_BITS_17_TO_16_0_regions_freeP_ETC__q8 =
 	      regions_freePages[10:0];
       2'd1:
-	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	  CASE_loadAddress_BITS_17_TO_16_0_regions_freeP_ETC__q8 =
 	      regions_freePages[21:11];
       2'd2:
-	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	  CASE_loadAddress_BITS_17_TO_16_0_regions_freeP_ETC__q8 =
 	      regions_freePages[32:22];
       2'd3:
-	  CASE_regions_memory_0_regions_freePages_BITS_1_ETC__q10 =
+	  CASE_loadAddress_BITS_17_TO_16_0_regions_freeP_ETC__q8 =
 	      regions_freePages[43:33];
     endcase
   end
   always@(imageAddress or
-	  IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d608 or
+	  IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d580 or
 	  regions_offsetTable$read_data)
   begin
     case (imageAddress[17:16])
       2'd0:
-	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
-	      IF_bus_wget__03_BIT_32_04_AND_bus_wget__03_BIT_ETC___d608;
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11 =
+	      IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d580;
       2'd1:
-	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11 =
 	      regions_offsetTable$read_data[17:9];
       2'd2:
-	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11 =
 	      regions_offsetTable$read_data[26:18];
       2'd3:
-	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q12 =
+	  CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11 =
 	      regions_offsetTable$read_data[35:27];
     endcase
   end
-  always@(phase or cycles or cycles_read__4_PLUS_1___d980)
+  always@(phase or cycles or cycles_read__4_PLUS_1___d950)
   begin
     case (phase)
       2'd1, 2'd2:
-	  CASE_phase_1_cycles_read__4_PLUS_1_80_2_cycles_ETC__q13 =
-	      cycles_read__4_PLUS_1___d980;
-      default: CASE_phase_1_cycles_read__4_PLUS_1_80_2_cycles_ETC__q13 =
+	  CASE_phase_1_cycles_read__4_PLUS_1_50_2_cycles_ETC__q12 =
+	      cycles_read__4_PLUS_1___d950;
+      default: CASE_phase_1_cycles_read__4_PLUS_1_50_2_cycles_ETC__q12 =
 		   cycles;
     endcase
   end
@@ -2295,11 +2224,6 @@ module coxrower_mkHost(CLK,
     if (regions_isPlaced_parity$EN)
       regions_isPlaced_parity <=
 	  regions_isPlaced_parity$D_IN;
-    if (regions_memory$EN)
-      regions_memory <= regions_memory$D_IN;
-    if (regions_memory_parity$EN)
-      regions_memory_parity <=
-	  regions_memory_parity$D_IN;
     if (regions_page$EN)
       regions_page <= regions_page$D_IN;
     if (regions_page_parity$EN)
@@ -2309,11 +2233,6 @@ module coxrower_mkHost(CLK,
     if (regions_stored_parity$EN)
       regions_stored_parity <=
 	  regions_stored_parity$D_IN;
-    if (regions_wordInPage$EN)
-      regions_wordInPage <= regions_wordInPage$D_IN;
-    if (regions_wordInPage_parity$EN)
-      regions_wordInPage_parity <=
-	  regions_wordInPage_parity$D_IN;
     if (registerValue$EN)
       registerValue <= registerValue$D_IN;
     if (resultRead$EN) resultRead <= resultRead$D_IN;

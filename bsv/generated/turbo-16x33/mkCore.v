@@ -813,11 +813,11 @@ module coxrower_mkCore(clk,
 		b__h84127,
 		rowerOps_1_rest_tap_0_read__51_BITS_32_TO_20_5_ETC___d656,
 		rowerOps_rest_tap_0_read__63_BITS_32_TO_20_65__ETC___d370;
-  wire [11 : 0] rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1488,
+  wire [11 : 0] rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d491,
+		rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1488,
 		rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202,
 		rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1443,
 		x__h103154,
-		x__h104512,
 		x__h104725,
 		x__h46060,
 		x__h46079,
@@ -3077,7 +3077,8 @@ module coxrower_mkCore(clk,
 	       stores_rest_tap_5_read__40_BITS_2_TO_0_418_XOR_ETC___d1425[1] ^
 	       stores_rest_tap_5_read__40_BITS_2_TO_0_418_XOR_ETC___d1425[2]) ;
   assign NOT_rowerOps_1_head_parity_read__479_EQ_INV_ro_ETC___d1531 =
-	     rowerOps_1_head_parity != ~x__h104512 ||
+	     rowerOps_1_head_parity !=
+	     ~rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d491 ||
 	     !(rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1495[0] ^
 	       rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1495[1] ^
 	       rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1495[2]) ||
@@ -3182,9 +3183,13 @@ module coxrower_mkCore(clk,
   assign issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26 =
 	     issued$wget[49:41] ^
 	     ((issued$wget[6] && issued$wget[11]) ? 9'd1 : 9'd0) ;
+  assign rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d491 =
+	     x__h104725 ^ y__h104726 ;
   assign rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d500 =
-	     x__h104512[2:0] ^ x__h104512[5:3] ^ x__h104512[8:6] ^
-	     x__h104512[11:9] ;
+	     rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d491[2:0] ^
+	     rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d491[5:3] ^
+	     rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d491[8:6] ^
+	     rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d491[11:9] ;
   assign rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1488 =
 	     rowerOps_1_rest_tap_0[11:0] ^ rowerOps_1_rest_tap_0[23:12] ^
 	     rowerOps_1_rest_tap_0[35:24] ^
@@ -3344,7 +3349,6 @@ module coxrower_mkCore(clk,
   assign x__h103154 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
   assign x__h103886 = x__h104099 ^ stores_1_head[8:6] ;
   assign x__h104099 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
-  assign x__h104512 = x__h104725 ^ y__h104726 ;
   assign x__h104725 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
   assign x__h25427 = ~x__h25446 ;
   assign x__h25446 = zero_written$wget[0] ^ zero_written$wget[1] ;

@@ -271,40 +271,40 @@ module coxrower_mkRower(CLK,
   // remaining internal signals
   reg [33 : 0] IF_ops_tap_1_read__3_BITS_42_TO_41_16_EQ_0_17__ETC___d128,
 	       IF_ops_tap_1_read__3_BITS_45_TO_44_1_EQ_0_2_TH_ETC___d113;
-  wire [117 : 0] SEXT_SEXT_accumulator_BITS_71_TO_3301__q12;
+  wire [117 : 0] SEXT_SEXT_accumulator_BITS_71_TO_3312__q13;
   wire [109 : 0] SEXT_SEXT_receive_word_BITS_67_TO_33__q3;
-  wire [104 : 0] SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q23,
-		 SEXT_accumulator__q24;
-  wire [103 : 0] SEXT_multiplier_highHighproduct__q19;
-  wire [102 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q21;
-  wire [100 : 0] SEXT_receive_word__q27;
-  wire [79 : 0] SEXT__0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_05__q26;
+  wire [104 : 0] SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q24,
+		 SEXT_accumulator__q25;
+  wire [103 : 0] SEXT_multiplier_highHighproduct__q20;
+  wire [102 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q22;
+  wire [100 : 0] SEXT_receive_word__q28;
+  wire [79 : 0] SEXT__0b0_CONCAT_SEXT_accumulator5_BITS_32_TO_06__q27;
   wire [78 : 0] SEXT_folded_read__37___d238;
-  wire [75 : 0] SEXT__0b0_CONCAT_SEXT_receive_word7_BITS_32_TO_08__q29;
+  wire [75 : 0] SEXT__0b0_CONCAT_SEXT_receive_word8_BITS_32_TO_09__q30;
   wire [74 : 0] SEXT_foldedPair_read__6___d77;
   wire [72 : 0] sum__h9780;
   wire [71 : 0] IF_ops_tap_4_read__6_BIT_13_00_THEN_SEXT_term__ETC___d205,
-		SEXT_accumulator_BITS_71_TO_330__q11,
-		SEXT_term_read__01___d202;
+		SEXT_accumulator_BITS_71_TO_331__q12;
+  wire [68 : 0] term_CONCAT_0b0__q10;
   wire [67 : 0] SEXT_multiplier_highHigh_product__73_74_BITS_3_ETC___d191,
 		SEXT_receive_word_BITS_67_TO_33__q2;
-  wire [65 : 0] SEXT_SEXT_folded_BITS_45_TO_3345__q16;
+  wire [65 : 0] SEXT_SEXT_folded_BITS_45_TO_3356__q17;
   wire [61 : 0] SEXT_SEXT_foldedPair_BITS_41_TO_33__q8;
-  wire [53 : 0] SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q18,
-		SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q41;
-  wire [51 : 0] SEXT_SEXT_operandA_BITS_33_TO_1701__q32,
-		SEXT_SEXT_operandB_BITS_33_TO_1734__q35,
-		SEXT_operandA8__q39,
-		SEXT_operandB6__q37;
-  wire [48 : 0] SEXT__0b0_CONCAT_x696__q13;
+  wire [53 : 0] SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q19,
+		SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q42;
+  wire [51 : 0] SEXT_SEXT_operandA_BITS_33_TO_1712__q33,
+		SEXT_SEXT_operandB_BITS_33_TO_1745__q36,
+		SEXT_operandA9__q40,
+		SEXT_operandB7__q38;
+  wire [48 : 0] SEXT__0b0_CONCAT_x695__q14;
   wire [45 : 0] IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d225,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d230,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d235,
 		SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d219,
 		SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d226,
 		SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d231,
-		SEXT_folded_BITS_45_TO_334__q15;
-  wire [44 : 0] SEXT__0b0_CONCAT_x696__q5;
+		SEXT_folded_BITS_45_TO_335__q16;
+  wire [44 : 0] SEXT__0b0_CONCAT_x695__q5;
   wire [41 : 0] IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d54,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d61,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d68,
@@ -312,22 +312,22 @@ module coxrower_mkRower(CLK,
 		SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d57,
 		SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d64,
 		SEXT_foldedPair_BITS_41_TO_33__q7;
-  wire [38 : 0] accumulator_BITS_71_TO_33__q10;
-  wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q22;
-  wire [35 : 0] sum__h9610;
+  wire [38 : 0] accumulator_BITS_71_TO_33__q11;
+  wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q23;
+  wire [35 : 0] sum__h9609;
   wire [34 : 0] SEXT_operandB_read__49___d165,
-		_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q20,
+		_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21,
 		receive_word_BITS_67_TO_33__q1;
-  wire [33 : 0] SEXT_operandA_BITS_33_TO_170__q31,
-		SEXT_operandB_BITS_33_TO_173__q34,
-		_0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_0__q25,
-		_0b0_CONCAT_SEXT_receive_word7_BITS_32_TO_0__q28,
-		operandA__q38,
-		operandB__q36,
+  wire [33 : 0] SEXT_operandA_BITS_33_TO_171__q32,
+		SEXT_operandB_BITS_33_TO_174__q35,
+		_0b0_CONCAT_SEXT_accumulator5_BITS_32_TO_0__q26,
+		_0b0_CONCAT_SEXT_receive_word8_BITS_32_TO_0__q29,
+		operandA__q39,
+		operandB__q37,
 		operandB_read__49_XOR_compare_word___d367;
-  wire [32 : 0] INV_SEXT_foldedPair_read__6_7_BIT_32_CONCAT_SE_ETC__q17,
-		INV_SEXT_folded_read__37_38_BIT_32_CONCAT_SEXT_ETC__q40;
-  wire [22 : 0] SEXT__0b0_CONCAT_x696__q9;
+  wire [32 : 0] INV_SEXT_foldedPair_read__6_7_BIT_32_CONCAT_SE_ETC__q18,
+		INV_SEXT_folded_read__37_38_BIT_32_CONCAT_SEXT_ETC__q41;
+  wire [22 : 0] SEXT__0b0_CONCAT_x695__q9;
   wire [19 : 0] IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d102,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d251,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d256,
@@ -340,25 +340,25 @@ module coxrower_mkRower(CLK,
 		SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d247,
 		SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d252,
 		SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d257;
-  wire [16 : 0] operandA_BITS_33_TO_17__q30,
-		operandB_BITS_33_TO_17__q33,
-		x__h13679;
-  wire [12 : 0] folded_BITS_45_TO_33__q14;
+  wire [16 : 0] operandA_BITS_33_TO_17__q31,
+		operandB_BITS_33_TO_17__q34,
+		x__h13674;
+  wire [12 : 0] folded_BITS_45_TO_33__q15;
   wire [8 : 0] foldedPair_BITS_41_TO_33__q6,
 	       operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d323,
 	       operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d348,
 	       residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d277,
 	       slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d299;
-  wire [2 : 0] _0b0_CONCAT_x696__q4,
+  wire [2 : 0] _0b0_CONCAT_x695__q4,
 	       operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d328,
 	       operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d353,
 	       residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d282,
 	       slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d304;
-  wire [1 : 0] x__h7696;
+  wire [1 : 0] x__h7695;
   wire parityA_read__12_BIT_1_13_AND_IF_parityA_read__ETC___d362,
-       x2_parity__h11968,
-       y__h12609,
-       y__h12885;
+       x2_parity__h11963,
+       y__h12604,
+       y__h12880;
 
   // value method block_result
   assign result = residue ;
@@ -463,23 +463,23 @@ module coxrower_mkRower(CLK,
   assign constantPlace$EN = 1'd1 ;
 
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h13679 : 17'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h13674 : 17'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
   assign folded$D_IN =
-	     SEXT__0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_05__q26[45:0] +
+	     SEXT__0b0_CONCAT_SEXT_accumulator5_BITS_32_TO_06__q27[45:0] +
 	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d235 ;
   assign folded$EN = 1'd1 ;
 
   // register foldedPair
   assign foldedPair$D_IN =
-	     SEXT__0b0_CONCAT_SEXT_receive_word7_BITS_32_TO_08__q29[41:0] +
+	     SEXT__0b0_CONCAT_SEXT_receive_word8_BITS_32_TO_09__q30[41:0] +
 	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d68 ;
   assign foldedPair$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h9610[35:1] ;
+  assign linear$D_IN = sum__h9609[35:1] ;
   assign linear$EN = 1'd1 ;
 
   // register operandA
@@ -556,9 +556,9 @@ module coxrower_mkRower(CLK,
 
   // register residue
   assign residue$D_IN =
-	     { INV_SEXT_folded_read__37_38_BIT_32_CONCAT_SEXT_ETC__q40[32],
-	       INV_SEXT_folded_read__37_38_BIT_32_CONCAT_SEXT_ETC__q40 } +
-	     SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q41[33:0] ;
+	     { INV_SEXT_folded_read__37_38_BIT_32_CONCAT_SEXT_ETC__q41[32],
+	       INV_SEXT_folded_read__37_38_BIT_32_CONCAT_SEXT_ETC__q41 } +
+	     SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q42[33:0] ;
   assign residue$EN = 1'd1 ;
 
   // register slotBroken
@@ -587,28 +587,28 @@ module coxrower_mkRower(CLK,
 
   // submodule multiplier_highHigh
   assign multiplier_highHigh$a =
-	     SEXT_SEXT_operandA_BITS_33_TO_1701__q32[17:0] ;
+	     SEXT_SEXT_operandA_BITS_33_TO_1712__q33[17:0] ;
   assign multiplier_highHigh$b =
-	     SEXT_SEXT_operandB_BITS_33_TO_1734__q35[17:0] ;
+	     SEXT_SEXT_operandB_BITS_33_TO_1745__q36[17:0] ;
 
   // submodule multiplier_highLow
   assign multiplier_highLow$a =
-	     SEXT_SEXT_operandA_BITS_33_TO_1701__q32[17:0] ;
-  assign multiplier_highLow$b = { 1'd0, SEXT_operandB6__q37[16:0] } ;
+	     SEXT_SEXT_operandA_BITS_33_TO_1712__q33[17:0] ;
+  assign multiplier_highLow$b = { 1'd0, SEXT_operandB7__q38[16:0] } ;
 
   // submodule multiplier_lowHigh
-  assign multiplier_lowHigh$a = { 1'd0, SEXT_operandA8__q39[16:0] } ;
+  assign multiplier_lowHigh$a = { 1'd0, SEXT_operandA9__q40[16:0] } ;
   assign multiplier_lowHigh$b =
-	     SEXT_SEXT_operandB_BITS_33_TO_1734__q35[17:0] ;
+	     SEXT_SEXT_operandB_BITS_33_TO_1745__q36[17:0] ;
 
   // submodule multiplier_lowLow
-  assign multiplier_lowLow$a = { 1'd0, SEXT_operandA8__q39[16:0] } ;
-  assign multiplier_lowLow$b = { 1'd0, SEXT_operandB6__q37[16:0] } ;
+  assign multiplier_lowLow$a = { 1'd0, SEXT_operandA9__q40[16:0] } ;
+  assign multiplier_lowLow$b = { 1'd0, SEXT_operandB7__q38[16:0] } ;
 
   // submodule registersA
   assign registersA$read_address = ops_tap[40:33] ;
   assign registersA$write_address = ops_tap_7[11:4] ;
-  assign registersA$write_data = { x2_parity__h11968, residue } ;
+  assign registersA$write_data = { x2_parity__h11963, residue } ;
   assign registersA$write_enable = ops_tap_7[12] ;
 
   // submodule registersB
@@ -640,7 +640,7 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d219 :
 		   SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d219) :
 		46'd0) |
-	     SEXT__0b0_CONCAT_x696__q13[45:0] ;
+	     SEXT__0b0_CONCAT_x695__q14[45:0] ;
   assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d230 =
 	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d225 +
 	     (offsetBits[13] ?
@@ -661,7 +661,7 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d247 :
 		   SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d247) :
 		20'd0) |
-	     SEXT__0b0_CONCAT_x696__q9[19:0] ;
+	     SEXT__0b0_CONCAT_x695__q9[19:0] ;
   assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d256 =
 	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d251 +
 	     (offsetBits[13] ?
@@ -682,7 +682,7 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d40 :
 		   SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d40) :
 		42'd0) |
-	     SEXT__0b0_CONCAT_x696__q5[41:0] ;
+	     SEXT__0b0_CONCAT_x695__q5[41:0] ;
   assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d61 =
 	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d54 +
 	     (offsetBits[13] ?
@@ -703,7 +703,7 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_foldedPair_read__6_SRA_33_3_4_BITS_19_TO__ETC___d86 :
 		   SEXT_foldedPair_read__6_SRA_33_3_4_BITS_19_TO__ETC___d86) :
 		20'd0) |
-	     SEXT__0b0_CONCAT_x696__q9[19:0] ;
+	     SEXT__0b0_CONCAT_x695__q9[19:0] ;
   assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d97 =
 	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d92 +
 	     (offsetBits[13] ?
@@ -713,68 +713,68 @@ module coxrower_mkRower(CLK,
 		20'd0) ;
   assign IF_ops_tap_4_read__6_BIT_13_00_THEN_SEXT_term__ETC___d205 =
 	     ops_tap_4[13] ?
-	       { SEXT_term_read__01___d202[70:0], 1'd0 } :
-	       SEXT_term_read__01___d202 ;
-  assign INV_SEXT_foldedPair_read__6_7_BIT_32_CONCAT_SE_ETC__q17 =
+	       { {3{term_CONCAT_0b0__q10[68]}}, term_CONCAT_0b0__q10 } :
+	       { {4{term[67]}}, term } ;
+  assign INV_SEXT_foldedPair_read__6_7_BIT_32_CONCAT_SE_ETC__q18 =
 	     { ~SEXT_foldedPair_read__6___d77[32],
 	       SEXT_foldedPair_read__6___d77[31:0] } ;
-  assign INV_SEXT_folded_read__37_38_BIT_32_CONCAT_SEXT_ETC__q40 =
+  assign INV_SEXT_folded_read__37_38_BIT_32_CONCAT_SEXT_ETC__q41 =
 	     { ~SEXT_folded_read__37___d238[32],
 	       SEXT_folded_read__37___d238[31:0] } ;
-  assign SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q18 =
+  assign SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q19 =
 	     { {34{IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d102[19]}},
 	       IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d102 } ;
-  assign SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q41 =
+  assign SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q42 =
 	     { {34{IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d261[19]}},
 	       IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d261 } ;
-  assign SEXT_SEXT_accumulator_BITS_71_TO_3301__q12 =
-	     { {46{SEXT_accumulator_BITS_71_TO_330__q11[71]}},
-	       SEXT_accumulator_BITS_71_TO_330__q11 } ;
+  assign SEXT_SEXT_accumulator_BITS_71_TO_3312__q13 =
+	     { {46{SEXT_accumulator_BITS_71_TO_331__q12[71]}},
+	       SEXT_accumulator_BITS_71_TO_331__q12 } ;
   assign SEXT_SEXT_foldedPair_BITS_41_TO_33__q8 =
 	     { {20{SEXT_foldedPair_BITS_41_TO_33__q7[41]}},
 	       SEXT_foldedPair_BITS_41_TO_33__q7 } ;
-  assign SEXT_SEXT_folded_BITS_45_TO_3345__q16 =
-	     { {20{SEXT_folded_BITS_45_TO_334__q15[45]}},
-	       SEXT_folded_BITS_45_TO_334__q15 } ;
-  assign SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q23 =
-	     { {68{SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q22[36]}},
-	       SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q22 } ;
-  assign SEXT_SEXT_operandA_BITS_33_TO_1701__q32 =
-	     { {18{SEXT_operandA_BITS_33_TO_170__q31[33]}},
-	       SEXT_operandA_BITS_33_TO_170__q31 } ;
-  assign SEXT_SEXT_operandB_BITS_33_TO_1734__q35 =
-	     { {18{SEXT_operandB_BITS_33_TO_173__q34[33]}},
-	       SEXT_operandB_BITS_33_TO_173__q34 } ;
+  assign SEXT_SEXT_folded_BITS_45_TO_3356__q17 =
+	     { {20{SEXT_folded_BITS_45_TO_335__q16[45]}},
+	       SEXT_folded_BITS_45_TO_335__q16 } ;
+  assign SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q24 =
+	     { {68{SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q23[36]}},
+	       SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q23 } ;
+  assign SEXT_SEXT_operandA_BITS_33_TO_1712__q33 =
+	     { {18{SEXT_operandA_BITS_33_TO_171__q32[33]}},
+	       SEXT_operandA_BITS_33_TO_171__q32 } ;
+  assign SEXT_SEXT_operandB_BITS_33_TO_1745__q36 =
+	     { {18{SEXT_operandB_BITS_33_TO_174__q35[33]}},
+	       SEXT_operandB_BITS_33_TO_174__q35 } ;
   assign SEXT_SEXT_receive_word_BITS_67_TO_33__q3 =
 	     { {42{SEXT_receive_word_BITS_67_TO_33__q2[67]}},
 	       SEXT_receive_word_BITS_67_TO_33__q2 } ;
-  assign SEXT__0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_05__q26 =
-	     { {46{_0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_0__q25[33]}},
-	       _0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_0__q25 } ;
-  assign SEXT__0b0_CONCAT_SEXT_receive_word7_BITS_32_TO_08__q29 =
-	     { {42{_0b0_CONCAT_SEXT_receive_word7_BITS_32_TO_0__q28[33]}},
-	       _0b0_CONCAT_SEXT_receive_word7_BITS_32_TO_0__q28 } ;
-  assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q21 =
-	     { {68{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q20[34]}},
-	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q20 } ;
-  assign SEXT__0b0_CONCAT_x696__q13 =
-	     { {46{_0b0_CONCAT_x696__q4[2]}}, _0b0_CONCAT_x696__q4 } ;
-  assign SEXT__0b0_CONCAT_x696__q5 =
-	     { {42{_0b0_CONCAT_x696__q4[2]}}, _0b0_CONCAT_x696__q4 } ;
-  assign SEXT__0b0_CONCAT_x696__q9 =
-	     { {20{_0b0_CONCAT_x696__q4[2]}}, _0b0_CONCAT_x696__q4 } ;
-  assign SEXT_accumulator_BITS_71_TO_330__q11 =
-	     { {33{accumulator_BITS_71_TO_33__q10[38]}},
-	       accumulator_BITS_71_TO_33__q10 } ;
-  assign SEXT_accumulator__q24 = { {33{accumulator[71]}}, accumulator } ;
+  assign SEXT__0b0_CONCAT_SEXT_accumulator5_BITS_32_TO_06__q27 =
+	     { {46{_0b0_CONCAT_SEXT_accumulator5_BITS_32_TO_0__q26[33]}},
+	       _0b0_CONCAT_SEXT_accumulator5_BITS_32_TO_0__q26 } ;
+  assign SEXT__0b0_CONCAT_SEXT_receive_word8_BITS_32_TO_09__q30 =
+	     { {42{_0b0_CONCAT_SEXT_receive_word8_BITS_32_TO_0__q29[33]}},
+	       _0b0_CONCAT_SEXT_receive_word8_BITS_32_TO_0__q29 } ;
+  assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q22 =
+	     { {68{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21[34]}},
+	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21 } ;
+  assign SEXT__0b0_CONCAT_x695__q14 =
+	     { {46{_0b0_CONCAT_x695__q4[2]}}, _0b0_CONCAT_x695__q4 } ;
+  assign SEXT__0b0_CONCAT_x695__q5 =
+	     { {42{_0b0_CONCAT_x695__q4[2]}}, _0b0_CONCAT_x695__q4 } ;
+  assign SEXT__0b0_CONCAT_x695__q9 =
+	     { {20{_0b0_CONCAT_x695__q4[2]}}, _0b0_CONCAT_x695__q4 } ;
+  assign SEXT_accumulator_BITS_71_TO_331__q12 =
+	     { {33{accumulator_BITS_71_TO_33__q11[38]}},
+	       accumulator_BITS_71_TO_33__q11 } ;
+  assign SEXT_accumulator__q25 = { {33{accumulator[71]}}, accumulator } ;
   assign SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d219 =
-	     SEXT_SEXT_accumulator_BITS_71_TO_3301__q12[45:0] <<
+	     SEXT_SEXT_accumulator_BITS_71_TO_3312__q13[45:0] <<
 	     offsetBits[4:0] ;
   assign SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d226 =
-	     SEXT_SEXT_accumulator_BITS_71_TO_3301__q12[45:0] <<
+	     SEXT_SEXT_accumulator_BITS_71_TO_3312__q13[45:0] <<
 	     offsetBits[11:7] ;
   assign SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d231 =
-	     SEXT_SEXT_accumulator_BITS_71_TO_3301__q12[45:0] <<
+	     SEXT_SEXT_accumulator_BITS_71_TO_3312__q13[45:0] <<
 	     offsetBits[18:14] ;
   assign SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d40 =
 	     SEXT_SEXT_receive_word_BITS_67_TO_33__q3[41:0] <<
@@ -798,54 +798,53 @@ module coxrower_mkRower(CLK,
 	     offsetBits[18:14] ;
   assign SEXT_foldedPair_read__6___d77 =
 	     { {33{foldedPair[41]}}, foldedPair } ;
-  assign SEXT_folded_BITS_45_TO_334__q15 =
-	     { {33{folded_BITS_45_TO_33__q14[12]}},
-	       folded_BITS_45_TO_33__q14 } ;
+  assign SEXT_folded_BITS_45_TO_335__q16 =
+	     { {33{folded_BITS_45_TO_33__q15[12]}},
+	       folded_BITS_45_TO_33__q15 } ;
   assign SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d247 =
-	     SEXT_SEXT_folded_BITS_45_TO_3345__q16[19:0] << offsetBits[4:0] ;
+	     SEXT_SEXT_folded_BITS_45_TO_3356__q17[19:0] << offsetBits[4:0] ;
   assign SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d252 =
-	     SEXT_SEXT_folded_BITS_45_TO_3345__q16[19:0] << offsetBits[11:7] ;
+	     SEXT_SEXT_folded_BITS_45_TO_3356__q17[19:0] << offsetBits[11:7] ;
   assign SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d257 =
-	     SEXT_SEXT_folded_BITS_45_TO_3345__q16[19:0] <<
+	     SEXT_SEXT_folded_BITS_45_TO_3356__q17[19:0] <<
 	     offsetBits[18:14] ;
   assign SEXT_folded_read__37___d238 = { {33{folded[45]}}, folded } ;
   assign SEXT_multiplier_highHigh_product__73_74_BITS_3_ETC___d191 =
-	     ({ SEXT_multiplier_highHighproduct__q19[33:0], 34'd0 } |
-	      SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q21[67:0]) +
-	     { SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q23[50:0],
+	     ({ SEXT_multiplier_highHighproduct__q20[33:0], 34'd0 } |
+	      SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q22[67:0]) +
+	     { SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q24[50:0],
 	       17'd0 } ;
-  assign SEXT_multiplier_highHighproduct__q19 =
+  assign SEXT_multiplier_highHighproduct__q20 =
 	     { {68{multiplier_highHigh$product[35]}},
 	       multiplier_highHigh$product } ;
-  assign SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q22 =
+  assign SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q23 =
 	     { multiplier_highLow$product[35], multiplier_highLow$product } +
 	     { multiplier_lowHigh$product[35], multiplier_lowHigh$product } ;
-  assign SEXT_operandA8__q39 = { {18{operandA__q38[33]}}, operandA__q38 } ;
-  assign SEXT_operandA_BITS_33_TO_170__q31 =
-	     { {17{operandA_BITS_33_TO_17__q30[16]}},
-	       operandA_BITS_33_TO_17__q30 } ;
-  assign SEXT_operandB6__q37 = { {18{operandB__q36[33]}}, operandB__q36 } ;
-  assign SEXT_operandB_BITS_33_TO_173__q34 =
-	     { {17{operandB_BITS_33_TO_17__q33[16]}},
-	       operandB_BITS_33_TO_17__q33 } ;
+  assign SEXT_operandA9__q40 = { {18{operandA__q39[33]}}, operandA__q39 } ;
+  assign SEXT_operandA_BITS_33_TO_171__q32 =
+	     { {17{operandA_BITS_33_TO_17__q31[16]}},
+	       operandA_BITS_33_TO_17__q31 } ;
+  assign SEXT_operandB7__q38 = { {18{operandB__q37[33]}}, operandB__q37 } ;
+  assign SEXT_operandB_BITS_33_TO_174__q35 =
+	     { {17{operandB_BITS_33_TO_17__q34[16]}},
+	       operandB_BITS_33_TO_17__q34 } ;
   assign SEXT_operandB_read__49___d165 = { operandB[33], operandB } ;
   assign SEXT_receive_word_BITS_67_TO_33__q2 =
 	     { {33{receive_word_BITS_67_TO_33__q1[34]}},
 	       receive_word_BITS_67_TO_33__q1 } ;
-  assign SEXT_receive_word__q27 = { {33{receive_word[67]}}, receive_word } ;
-  assign SEXT_term_read__01___d202 = { {4{term[67]}}, term } ;
-  assign _0b0_CONCAT_SEXT_accumulator4_BITS_32_TO_0__q25 =
-	     { 1'b0, SEXT_accumulator__q24[32:0] } ;
-  assign _0b0_CONCAT_SEXT_receive_word7_BITS_32_TO_0__q28 =
-	     { 1'b0, SEXT_receive_word__q27[32:0] } ;
-  assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q20 =
+  assign SEXT_receive_word__q28 = { {33{receive_word[67]}}, receive_word } ;
+  assign _0b0_CONCAT_SEXT_accumulator5_BITS_32_TO_0__q26 =
+	     { 1'b0, SEXT_accumulator__q25[32:0] } ;
+  assign _0b0_CONCAT_SEXT_receive_word8_BITS_32_TO_0__q29 =
+	     { 1'b0, SEXT_receive_word__q28[32:0] } ;
+  assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21 =
 	     { 1'b0, multiplier_lowLow$product[33:0] } ;
-  assign _0b0_CONCAT_x696__q4 = { 1'b0, x__h7696 } ;
-  assign accumulator_BITS_71_TO_33__q10 = accumulator[71:33] ;
+  assign _0b0_CONCAT_x695__q4 = { 1'b0, x__h7695 } ;
+  assign accumulator_BITS_71_TO_33__q11 = accumulator[71:33] ;
   assign foldedPair_BITS_41_TO_33__q6 = foldedPair[41:33] ;
-  assign folded_BITS_45_TO_33__q14 = folded[45:33] ;
-  assign operandA_BITS_33_TO_17__q30 = operandA[33:17] ;
-  assign operandA__q38 = operandA ;
+  assign folded_BITS_45_TO_33__q15 = folded[45:33] ;
+  assign operandA_BITS_33_TO_17__q31 = operandA[33:17] ;
+  assign operandA__q39 = operandA ;
   assign operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d323 =
 	     operandA[8:0] ^ operandA[17:9] ^ operandA[26:18] ^
 	     { 2'd0, operandA[33:27] } ;
@@ -853,8 +852,8 @@ module coxrower_mkRower(CLK,
 	     operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d323[2:0] ^
 	     operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d323[5:3] ^
 	     operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d323[8:6] ;
-  assign operandB_BITS_33_TO_17__q33 = operandB[33:17] ;
-  assign operandB__q36 = operandB ;
+  assign operandB_BITS_33_TO_17__q34 = operandB[33:17] ;
+  assign operandB__q37 = operandB ;
   assign operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d348 =
 	     operandB[8:0] ^ operandB[17:9] ^ operandB[26:18] ^
 	     { 2'd0, operandB[33:27] } ;
@@ -864,8 +863,8 @@ module coxrower_mkRower(CLK,
 	     operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d348[8:6] ;
   assign operandB_read__49_XOR_compare_word___d367 = operandB ^ compare_word ;
   assign parityA_read__12_BIT_1_13_AND_IF_parityA_read__ETC___d362 =
-	     parityA[1] && parityA[0] == y__h12609 ||
-	     parityB[1] && parityB[0] == y__h12885 ;
+	     parityA[1] && parityA[0] == y__h12604 ||
+	     parityB[1] && parityB[0] == y__h12880 ;
   assign receive_word_BITS_67_TO_33__q1 = receive_word[67:33] ;
   assign residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d277 =
 	     residue[8:0] ^ residue[17:9] ^ residue[26:18] ^
@@ -882,7 +881,7 @@ module coxrower_mkRower(CLK,
 	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d299[2:0] ^
 	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d299[5:3] ^
 	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d299[8:6] ;
-  assign sum__h9610 =
+  assign sum__h9609 =
 	     { { operandA[33], operandA }, 1'b1 } +
 	     { (ops_tap_2[17:16] == 2'd2) ?
 		 ~SEXT_operandB_read__49___d165 :
@@ -894,29 +893,30 @@ module coxrower_mkRower(CLK,
 		 ~IF_ops_tap_4_read__6_BIT_13_00_THEN_SEXT_term__ETC___d205 :
 		 IF_ops_tap_4_read__6_BIT_13_00_THEN_SEXT_term__ETC___d205,
 	       ops_tap_4[14] } ;
-  assign x2_parity__h11968 =
+  assign term_CONCAT_0b0__q10 = { term, 1'b0 } ;
+  assign x2_parity__h11963 =
 	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d282[0] ^
 	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d282[1] ^
 	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d282[2] ;
-  assign x__h13679 =
+  assign x__h13674 =
 	     operandB_read__49_XOR_compare_word___d367[16:0] |
 	     operandB_read__49_XOR_compare_word___d367[33:17] ;
-  assign x__h7696 =
+  assign x__h7695 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign y__h12609 =
+  assign y__h12604 =
 	     ~(operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d328[0] ^
 	       operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d328[1] ^
 	       operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d328[2]) ;
-  assign y__h12885 =
+  assign y__h12880 =
 	     ~(operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d353[0] ^
 	       operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d353[1] ^
 	       operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d353[2]) ;
   always@(ops_tap_1 or
 	  residue or
 	  registersA$read_data or
-	  INV_SEXT_foldedPair_read__6_7_BIT_32_CONCAT_SE_ETC__q17 or
-	  SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q18 or written)
+	  INV_SEXT_foldedPair_read__6_7_BIT_32_CONCAT_SE_ETC__q18 or
+	  SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q19 or written)
   begin
     case (ops_tap_1[45:44])
       2'd0:
@@ -924,9 +924,9 @@ module coxrower_mkRower(CLK,
 	      registersA$read_data[33:0];
       2'd1:
 	  IF_ops_tap_1_read__3_BITS_45_TO_44_1_EQ_0_2_TH_ETC___d113 =
-	      { INV_SEXT_foldedPair_read__6_7_BIT_32_CONCAT_SE_ETC__q17[32],
-		INV_SEXT_foldedPair_read__6_7_BIT_32_CONCAT_SE_ETC__q17 } +
-	      SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q18[33:0];
+	      { INV_SEXT_foldedPair_read__6_7_BIT_32_CONCAT_SE_ETC__q18[32],
+		INV_SEXT_foldedPair_read__6_7_BIT_32_CONCAT_SE_ETC__q18 } +
+	      SEXT_IF_offsetBits_BIT_6_4_THEN_IF_offsetBits__ETC__q19[33:0];
       2'd2:
 	  IF_ops_tap_1_read__3_BITS_45_TO_44_1_EQ_0_2_TH_ETC___d113 = written;
       2'd3:

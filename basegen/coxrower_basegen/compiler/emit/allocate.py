@@ -16,7 +16,7 @@ from coxrower_basegen.compiler.shortage import Peak, out_of
 from coxrower_basegen.language.blame import Source
 from coxrower_basegen.machine import isa
 from coxrower_basegen.machine.description import Machine, address_bits
-from coxrower_basegen.machine.growth import remedy
+from coxrower_basegen.machine.growth import largest, remedy
 from coxrower_basegen.machine.timing import Storage
 
 
@@ -136,14 +136,12 @@ def _constants_of(task: Task) -> list[Constant]:
 
 
 def _room_for_constants(machine: Machine, storage: Storage, words: int) -> str:
-    if storage is Storage.NUMBER:
-        return remedy(machine, "work", words)  # the constants' half grows with it
     if storage is Storage.TABLE:
         fits = words <= machine.most_table_words
         return f"give --table-words {words}" if fits else "no --table-words is large enough"
-    if machine.pipelines == 1 and words <= 2 * machine.memories.constants:
-        return "give --design turbo, where each base has that many"
-    return "pass some as inputs, or look them up in a Table"
+    if words > largest(machine, "constants"):
+        return "pass some as inputs, or look elements up in a Table"
+    return remedy(machine, "constants", words)
 
 
 def pool_constants(program: Program, machine: Machine, table_words: int) -> Layout:
