@@ -87,7 +87,7 @@ def _try(core: Core, member: Build, op: str) -> tuple[int, object]:
         comparison = CustomFormula(member, op).compare(core, {}, 1, 1, lambda *_: None)
         return comparison.reply.cycles, comparison.mismatches
     curve = member.curve
-    job = next(job for job in random_jobs(curve, op, 1) if "random" not in job)
+    job = next(job for job in random_jobs(curve, op, 1) if not job.get("random"))
     result = core.run(job | {"curve": curve.name})
     return result["cycles"], None if agrees(result, expected(curve, job)) else job
 

@@ -24,13 +24,12 @@ from coxrower_basegen.support.errors import CoxrowerError, InputError
 
 @click.command()
 @formula_or_recipe_options
-@click.option("--op", help="An operation or a formula. Default: the first that the image has.")
-@click.option("--blinded", is_flag=True, help="Give every job randomness.")
+@click.option("--op", help="An operation or a formula. Default: the first on a private key.")
+@click.option("--routine", help="A later one of the operation's, such as eddsa_respond.")
+@click.option("--blinded", is_flag=True, help="Give every job randomness, and its keys in shares.")
 @click.option("--secret", "secrets", multiple=True, metavar="NAME", help="A formula's secret.")
 @click.option("--random", "randoms", multiple=True, metavar="NAME", help="A formula's randomness.")
-@click.option(
-    "--secret-loops", is_flag=True, help="Judge only the loops of a formula that scan a secret."
-)
+@click.option("--secret-loops", is_flag=True, help="Judge only the loops that scan a secret.")
 @input_option
 @click.option(
     "--traces",
@@ -50,6 +49,7 @@ from coxrower_basegen.support.errors import CoxrowerError, InputError
 def leakage(
     recipe: Recipe,
     op: str | None,
+    routine: str | None,
     blinded: bool,
     secrets: tuple[str, ...],
     randoms: tuple[str, ...],
@@ -64,8 +64,8 @@ def leakage(
     """Test whether the core's switching tells a fixed secret from random ones."""
     from coxrower.measure.leakage_plot import leakage_plot  # matplotlib is slow to import
 
-    if recipe.formula and (blinded or recipe.ops or recipe.ladder):
-        raise InputError("--blinded, --ops and --ladder do not go with --formula")
+    if recipe.formula and (blinded or routine or recipe.ops or recipe.ladder):
+        raise InputError("--blinded, --routine, --ops and --ladder do not go with --formula")
     if recipe.formula:
         build = recipe.build()
         custom = CustomFormula(build, chosen_op(op, build.ops))
@@ -75,8 +75,8 @@ def leakage(
     else:
         op = op and chosen_op(op, experiments.OPS)  # before the wait for a build
         build = recipe.build()
-        op = op or next((name for name in experiments.OPS if name in build.ops), build.ops[0])
-        experiment = experiments.of_operation(build, op, blinded, given, seed)
+        op, whole = op or experiments.usual_op(build), not secret_loops
+        experiment = experiments.of_operation(build, op, blinded, given, seed, whole, routine)
     picture = picture or recipe.folder(experiment.build) / "leakage.svg"
     file_format = picture_format(picture)
     check_picture(picture, force)

@@ -77,7 +77,10 @@ def _operands(kind: _Kind, values: Sequence[int], words: int) -> Iterator[Step]:
 def _known_answers(member: Build, op: str) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
     """Jobs, with their results according to Sage."""
     if op not in member.formulas:
-        yield from ((job, expected(member.curve, job)) for job in edge_jobs(member.curve, op))
+        # Fresh shares would make another project each time.
+        plain = {"random": False} if member.operations[op].sharing else {}
+        jobs = (job | plain for job in edge_jobs(member.curve, op))
+        yield from ((job, expected(member.curve, job)) for job in jobs)
         return
     for inputs, reply in CustomFormula(member, op).sound_runs({}, seed=1):
         yield {"op": op, "inputs": inputs}, write_result(member, Request(op, []), reply)

@@ -1,10 +1,10 @@
 """Jobs as JSON objects, turned into an entry's binary operands."""
 
-import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from coxrower.host.blinding import blinded
 from coxrower.host.plain_data import plain_data
 from coxrower_basegen.build import Build
 from coxrower_basegen.curves import AnyCurve
@@ -17,8 +17,6 @@ from coxrower_basegen.operations.record import Operation
 from coxrower_basegen.support.errors import InputError
 from coxrower_basegen.support.parsing import normalise_keys, quote
 from coxrower_basegen.support.sage_values import is_sage_curve
-
-_SEED_BYTES = 64
 
 
 def _peek(job: Mapping[str, Any], name: str) -> Any:
@@ -78,19 +76,5 @@ def _read(build: Build, job: Mapping[str, Any]) -> Request:
     if request.entry not in build.entries:
         helper = ENTRY[request.entry].op
         raise InputError(f"this {operation.name} job also takes {helper}, which the image lacks")
-    seed = fields.randomness() + request.lane_randomness
-    return _blinded(request, seed, 4 * build.operand_words, operation.lanes) if seed else request
-
-
-def _blinded(request: Request, seed: bytes, size: int, lanes: int) -> Request:
-    """Any number of random bytes is stretched, or shrunk, to one operand a lane, and to the seed
-    of the job that follows."""
-    stream = hashlib.shake_256(seed).digest(size * lanes + _SEED_BYTES)
-    randoms = [int.from_bytes(stream[size * lane : size * (lane + 1)]) for lane in range(lanes)]
-
-    def following(status: str, outputs: Sequence[int]) -> Request | None:
-        plain = request.following(status, outputs)
-        return plain and _blinded(plain, stream[-_SEED_BYTES:], size, lanes)
-
-    entry, inputs = f"{request.entry}_blinded", request.inputs + randoms
-    return replace(request, entry=entry, inputs=inputs, following=following)
+    seed = fields.randomness(by_default=bool(operation.sharing)) + request.lane_randomness
+    return blinded(build, request, seed) if seed else request

@@ -5,38 +5,75 @@ from random import Random
 
 from coxrower.custom import CustomFormula
 from coxrower.measure.leakage import Experiment
-from coxrower.measure.sound_jobs import sound_jobs
+from coxrower.measure.sound_jobs import sound_request
 from coxrower_basegen.build import Build
 from coxrower_basegen.curves import WeierstrassCurve
 from coxrower_basegen.operations.catalogue import OPERATIONS
+from coxrower_basegen.operations.parts.shares import Sharing, share_names
 from coxrower_basegen.support.errors import InputError
 
 OPS = tuple(op.name for op in OPERATIONS.values() if op.secrets)
 
 
+def _require_a_secret_loop(build: Build, entry: str) -> None:
+    if not any(span.label.scans_secret for span in build.compiled.stretches(entry)):
+        raise InputError(f"no loop of {entry} scans a secret: give one a Label(scans_secret=True)")
+
+
+def usual_op(build: Build) -> str:
+    """The first on a private key, or failing that on any secret."""
+    ranked = sorted(OPS, key=lambda name: not OPERATIONS[name].sharing)
+    return next((name for name in ranked if name in build.ops), build.ops[0])
+
+
 def of_operation(
-    build: Build, op: str, blinded: bool, given: Mapping[str, int], seed: int
+    build: Build,
+    op: str,
+    blinded: bool,
+    given: Mapping[str, int],
+    seed: int,
+    is_judged_whole: bool = True,
+    routine: str | None = None,
 ) -> Experiment:
-    """The operands that are not secret are those of one random job."""
+    """The operands that are not secret are those of one random job. A nonce is random in both
+    classes, unless it is given, and so is a secret's second share."""
     if op not in (allowed := [name for name in OPS if name in build.ops]):
         choices = ", ".join(allowed) or "no operation, as none has a secret"
         raise InputError(f"a leakage test on this image takes {choices}, not {op!r}")
-    [(request, _)] = sound_jobs(build, op, seed, blinded, 1)
-    operation, entry = build.operations[op], build.entries[request.entry]
+    operation, curve = build.operations[op], build.curve
+    request = sound_request(build, op, seed, routine)
+    plain = build.entries[request.entry]
+    entry = build.entries[operation.twin_of(plain.name)] if blinded else plain
     whole = range(1 << 32 * build.operand_words)
-    operands = dict(zip(entry.inputs, request.inputs, strict=True))
-    randoms = dict.fromkeys(operation.randoms, whole) if entry.is_blinded else {}
+    limit = (isinstance(curve, WeierstrassCurve) and curve.order) or 1 << curve.scalar_bits
+    scalars = whole if operation.sharing is Sharing.XOR else range(1, limit)
+    secrets = dict.fromkeys(operation.secrets.split(), scalars)
+    share_limit = operation.share_limit(curve, build.operand_words)
+    shares = {name: share_names(name) for name in secrets if entry.is_masked}
+    fresh = {name: secrets[name] for name in operation.nonces.split()}
+    fresh |= {second: range(share_limit) for _, second in shares.values()}
+    operands = dict(zip(plain.inputs, request.inputs, strict=True))
     for name, value in given.items():
-        if name not in operands or name in randoms:
-            known = ", ".join(each for each in operands if each not in randoms)
-            raise InputError(f"{op} has no input {name!r} to fix, only {known}")
+        if name not in (known := operands | fresh):
+            raise InputError(f"{op} has no input {name!r} to fix, only {', '.join(known)}")
         if value not in whole:
             raise InputError(f"the input {name} must be from 0 to {whole.stop - 1:#x}")
-    curve = build.curve
-    limit = (isinstance(curve, WeierstrassCurve) and curve.order) or 1 << curve.scalar_bits
-    secrets = dict.fromkeys(operation.secrets.split(), range(1, limit))
+    randoms = {name: values for name, values in fresh.items() if name not in given}
+    randoms |= dict.fromkeys(operation.randoms if blinded else (), whole)
+
+    def arranged(values: Mapping[str, int]) -> list[int]:
+        named = dict(values)
+        for name, pair in shares.items():
+            assert operation.sharing
+            split = operation.sharing.split(values[name], values[pair[1]], share_limit)
+            named.update(zip(pair, split, strict=True))
+        return [named[name] for name in entry.inputs]
+
+    if not is_judged_whole:
+        _require_a_secret_loop(build, entry.name)
+    fixed, outputs = operands | dict(given), len(entry.outputs)
     return Experiment(
-        build, entry.name, operands | dict(given), secrets, randoms, len(entry.outputs)
+        build, entry.name, fixed, secrets, randoms, arranged, outputs, is_judged_whole
     )
 
 
@@ -58,9 +95,12 @@ def of_formula(
     operands = {name: rng.randrange(values.stop) for name, values in ranges.items()} | dict(given)
     drawn = ({name: ranges[name] for name in names} for names in (secrets, randoms))
     name, outputs = formula.own.name, len(formula.traced.outputs)
-    spans = formula.build.compiled.stretches(name)
-    if not (is_judged_whole or any(span.label.scans_secret for span in spans)):
-        raise InputError(f"no loop of {name} scans a secret: give one a Label(scans_secret=True)")
+    if not is_judged_whole:
+        _require_a_secret_loop(formula.build, name)
+
+    def arranged(values: Mapping[str, int]) -> list[int]:
+        return [values[name] for name in ranges]
+
     return Experiment(
-        formula.build, name, operands, next(drawn), next(drawn), outputs, is_judged_whole
+        formula.build, name, operands, next(drawn), next(drawn), arranged, outputs, is_judged_whole
     )

@@ -31,18 +31,17 @@ class Experiment:
 
     build: Build
     entry: str
-    operands: Mapping[str, int]  # in order; those of the fixed class
+    operands: Mapping[str, int]  # those of the fixed class
     secrets: Mapping[str, range]  # drawn anew for each trace of the random class
     randoms: Mapping[str, range]  # drawn anew for every trace
+    arranged: Callable[[Mapping[str, int]], list[int]]  # as the entry takes them
     outputs: int
-    is_judged_whole: bool = False  # or else only in the loops that run through the secret
+    is_judged_whole: bool = True  # or else only in the loops that run through the secret
 
     def inputs(self, group: int, rng: Random) -> list[int]:
-        drawn = {**self.randoms, **(self.secrets if group == _RANDOM else {})}
-        return [
-            rng.randrange(drawn[name].start, drawn[name].stop) if name in drawn else value
-            for name, value in self.operands.items()
-        ]
+        ranges = {**self.randoms, **(self.secrets if group == _RANDOM else {})}
+        drawn = {name: rng.randrange(each.start, each.stop) for name, each in ranges.items()}
+        return self.arranged({**self.operands, **drawn})
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,11 @@ class LeakageReport:
         spans = phase_spans(self.experiment.build, self.experiment.entry)
         first, last = spans[0][1].start, spans[-1][1].stop
         start, wipe = range(first), range(last, len(self.runs[0]))
-        return [(Label("start"), start), *spans, (Label("wipe"), wipe)]
+        marked, has_result = [], False
+        for label, span in (Label("start"), start), *spans, (Label("wipe"), wipe):
+            has_result |= label.converts_result  # which stays in the core to the end
+            marked.append((replace(label, converts_result=has_result), span))
+        return marked
 
     @property
     def confirmed(self) -> Curve:
@@ -81,8 +84,7 @@ class LeakageReport:
         cycles: dict[Label, list[int]] = {}
         for label, span in self.spans:
             cycles.setdefault(replace(label, is_long=False), []).extend(span)
-        loops = {label for label in cycles if label.scans_secret}
-        judged = cycles.keys() if self.experiment.is_judged_whole or not loops else loops
+        is_whole = self.experiment.is_judged_whole
         confirmed = self.confirmed
         return [
             PhaseLeakage(
@@ -91,7 +93,7 @@ class LeakageReport:
                 tuple(round(float(np.abs(run[own]).max()), 2) for run in self.runs),
                 round(float(confirmed[own].max()), 2),
                 int((confirmed[own] >= THRESHOLD).sum()),
-                label in judged,
+                not label.converts_result and (is_whole or label.scans_secret),
             )
             for label, own in cycles.items()
         ]

@@ -17,23 +17,35 @@ _MOST_CANDIDATES = 1000
 
 
 def sound_jobs(
-    build: Build, op: str, seed: int, blinded: bool, count: int
+    build: Build, op: str, seed: int, blinded: bool, count: int, routine: str | None = None
 ) -> list[tuple[Request, Result]]:
-    """Up to `count`, all for its first routine, with their right results."""
+    """Up to `count`, all for one routine or its twin, with their right results."""
     rng, cases = Random(f"blinding {seed}"), list[tuple[Request, Result]]()
-    entry = next(e.name for e, _ in build.operations[op].entries() if e.is_blinded == blinded)
+    operation = build.operations[op]
+    entry = routine or operation.routines[0].formula.__name__
     for job in islice(random_jobs(build.curve, op, seed), _MOST_CANDIDATES):
-        job.pop("random", None)
-        if blinded:
-            job["random"] = rng.randbytes(32).hex()
+        if operation.is_blinded:
+            job["random"] = blinded and rng.randbytes(32).hex()
         request, right = read_job(build, job), expected(build.curve, job)
-        if right["status"] == "ok" and request.entry == entry:
+        if right["status"] == "ok" and request.entry in (entry, operation.twin_of(entry)):
             cases.append((request, right))
         if len(cases) == count:
             break
     if not cases:
         raise InputError(f"no random {op} job succeeds on the curve {build.curve.name!r}")
     return cases
+
+
+def sound_request(build: Build, op: str, seed: int, routine: str | None) -> Request:
+    """For a routine that a job starts with, or that follows the first."""
+    routines = [each.formula.__name__ for each in build.operations[op].routines]
+    if routine not in (None, *routines):
+        raise InputError(f"{op} has no routine {routine!r}, only {', '.join(routines)}")
+    [(first, _)] = sound_jobs(build, op, seed, False, 1)
+    after = first.following("ok", [1] * len(build.entries[first.entry].outputs))
+    if after and after.entry == routine:
+        return after
+    return sound_jobs(build, op, seed, False, 1, routine)[0][0]
 
 
 def sound_runs(

@@ -19,6 +19,8 @@ def edge_jobs(curve: AnyCurve, op: str) -> list[Job]:
     """The edge cases that exist on this curve. The first is an ordinary job."""
     reference = _reference(curve, op)
     jobs = list(reference.edge_jobs(curve, Random(f"edges of {op}")))
+    if reference.has_key:  # both ways: the host masks these unless it is told not to
+        jobs += [job | {"random": False} for job in jobs]
     if reference.is_blinded:
         # A blinding factor must not be 0 modulo p, whatever bytes it is made from.
         modulus = curve.field_size.to_bytes(byte_length(curve.field_size.bit_length()))
@@ -41,6 +43,8 @@ def random_jobs(curve: AnyCurve, op: str, seed: int) -> Iterator[Job]:
         job = reference.random_job(curve, rng)
         if reference.is_blinded and rng.random() < _BLINDED_SHARE:
             job["random"] = rng.randbytes(rng.randint(1, 96)).hex()
+        elif reference.has_key:
+            job["random"] = False
         return job
 
     return (next_job() for _ in count())

@@ -109,7 +109,9 @@ def agrees(got: Result, want: Result) -> bool:
 
 def job_kind(curve: AnyCurve, job: Job) -> str:
     """What the cycle count may depend on. None of it is secret."""
-    parts = job["op"], REFERENCES[job["op"]].variant(curve, job), "blinded" * ("random" in job)
+    reference = REFERENCES[job["op"]]
+    is_blinded = bool(job.get("random", reference.has_key))
+    parts = job["op"], reference.variant(curve, job), "blinded" * is_blinded
     return " ".join(filter(None, parts))
 
 

@@ -19,6 +19,7 @@ class Reference:
     curves: type[AnyCurve] | UnionType = Curve
     needs: Callable[[Any], bool] | None = None
     is_blinded: bool = False  # a job may have the field `random`
+    has_key: bool = False  # so it is blinded unless that field is false
     variant: Callable[[Any, Job], str] = lambda *_: ""  # what else its cycles may depend on
     also_takes: Callable[[Any, Job], set[str]] = lambda *_: set()  # other operations, for this job
     # Edge cases that only a job file can state, and not a call of the C driver.
@@ -31,7 +32,8 @@ class Reference:
 
     def expected(self, curve: AnyCurve, job: Job) -> Result:
         try:
-            if "random" in job and not byte_string(job, "random"):
+            is_switch = isinstance(job.get("random", False), bool)
+            if not is_switch and not byte_string(job, "random"):
                 raise invalid_input("random", "is empty")
             return self.result(curve, job)
         except Refusal as refusal:

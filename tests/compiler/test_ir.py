@@ -97,7 +97,7 @@ GATHER = Term(Opcode.GATHER, Operand(WORDS, 1), immediate=0)
 LOGIC = Term(Opcode.LOGIC, Operand(FLAG), Operand(TRUE), truth_table=0b0011)
 ARRAY = Cell(Storage.REGISTER, HERE, 4)
 STORE = Term(Opcode.STORE, Operand(X), Operand(WORDS), reach=2)
-EMPTY, CALLEE = Block(()), Signature("callee", takes=((X,),), gives=((Y,),))
+EMPTY, CALLEE = Block(()), Signature(Label("callee"), takes=((X,),), gives=((Y,),))
 
 
 def task(*terms, **fields):
@@ -109,7 +109,7 @@ def binary(term, target, result, **fields):
 
 
 def entry(*items):
-    return {Signature("main", 3, ((X, Y), (LONE,), (FLAG,), (WORDS,))): items}
+    return {Signature(Label("main"), 3, ((X, Y), (LONE,), (FLAG,), (WORDS,))): items}
 
 
 def alone(*terms, **fields):
@@ -153,7 +153,7 @@ BREACHES = {
     "subroutines_precede_their_callers": [
         entry(EMPTY, Call(CALLEE, HERE), EMPTY) | {CALLEE: (EMPTY,)}
     ],
-    "cells_are_written_before_they_are_read": [{Signature("main", 3): (Block((task(),)),)}],
+    "cells_are_written_before_they_are_read": [{Signature(Label("main"), 3): (Block((task(),)),)}],
     "scheduled_tasks_take_turns": [
         entry(Block((task(), task()), (0, 0), 9)),
         entry(Block((NEGATION, FAR_TEST), (0, 0), 9)),

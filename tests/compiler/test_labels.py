@@ -49,9 +49,10 @@ def nested(outer, inner):
     return build_of(lambda x, _: square(repeat(3, x, round_, outer)))
 
 
-def judged(build):
+def judged(build, is_whole=False):
     silence = np.zeros(build.compiled.scheduled_cycles("formula"))
-    report = LeakageReport(Experiment(build, "formula", {}, {}, {}, 1), 2, 0, [silence] * 2)
+    experiment = Experiment(build, "formula", {}, {}, {}, list, 1, is_whole)
+    report = LeakageReport(experiment, 2, 0, [silence] * 2)
     return [phase.name for phase in report.phases if phase.judged]
 
 
@@ -64,7 +65,7 @@ def cycles_left_out(build):
 def test_a_name_alone_says_nothing(name):
     build = build_with(name)
     assert ladder_of(build.compiled, "formula") is None
-    assert judged(build) == ["start", "formula", name, "wipe"]
+    assert (judged(build), judged(build, True)) == ([], ["start", "formula", name, "wipe"])
     assert cycles_left_out(build) == 0
 
 
@@ -72,6 +73,12 @@ def test_a_loop_that_scans_a_secret_is_shown_and_judged():
     build = build_with(Label("scan", scans_secret=True))
     assert ladder_of(build.compiled, "formula").name == "scan"
     assert judged(build) == ["scan"]
+
+
+def test_a_job_is_judged_until_its_result_is_converted():
+    convert = subroutine(lambda x: square(x), Label("result", converts_result=True))
+    build = build_of(lambda x, _: square(convert(repeat(3, x, lambda _, v: v * v, "before"))))
+    assert judged(build, True) == ["start", "formula", "before"]
 
 
 def test_a_long_loop_is_no_conversion():
@@ -105,7 +112,7 @@ def test_every_loop_takes_a_name_or_a_label(loop, is_long, scans_secret):
         labels(5)
 
 
-@pytest.mark.parametrize("fields", [(None,), ("x", 1), ("x", False, "no")])
+@pytest.mark.parametrize("fields", [(None,), ("x", 1), ("x", False, "no"), ("x", False, False, 0)])
 def test_a_label_checks_its_fields(fields):
     with pytest.raises(InputError, match=r"must be (text|True or False), not"):
         Label(*fields)

@@ -17,7 +17,7 @@ from coxrower_basegen.machine import registers
 from coxrower_basegen.machine.registers import ControlBit, Register
 from coxrower_basegen.operations.catalogue import ENTRY
 from coxrower_reference.cases import random_jobs
-from coxrower_reference.expected import expected
+from coxrower_reference.expected import OPS_WITH_BLINDING, expected
 from coxrower_reference.sample_points import random_kummer_point
 
 SMALL_CURVE = Curve(1000003, 2, 40, "small", 2, 463086, 999023, 1)
@@ -116,8 +116,9 @@ def good_jobs(core, op, count, blinded=False):
     rng = Random(op)
 
     def prepared(job):
-        job.pop("random", None)
-        return job | ({"random": rng.randbytes(32).hex()} if blinded else {})
+        if op not in OPS_WITH_BLINDING:
+            return job
+        return job | {"random": blinded and rng.randbytes(32).hex()}
 
     jobs = map(prepared, random_jobs(core.curve, op, 1))
     return list(islice((job for job in jobs if expected(core.curve, job)["status"] == "ok"), count))

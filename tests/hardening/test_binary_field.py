@@ -126,5 +126,5 @@ def test_a_campaign_finds_no_wrong_result():
 
 @pytest.mark.parametrize(("blinded", "traces"), [(False, 30), (True, 100)])
 def test_only_an_unblinded_ladder_leaks(blinded, traces):
-    experiment = of_operation(build_of("B-163"), "keygen", blinded, {}, 1)
+    experiment = of_operation(build_of("B-163"), "keygen", blinded, {}, 1, False)
     assert bool(leakage_test(experiment, traces, 1).leaking) != blinded

@@ -41,7 +41,7 @@ def formula(f, curve):
 
 
 def report_of(build, op, traces, blinded=True):
-    return leakage_test(of_operation(build, op, blinded, {}, 1), traces, 1)
+    return leakage_test(of_operation(build, op, blinded, {}, 1, False), traces, 1)
 
 
 def test_the_statistic_is_welch_s():
@@ -133,7 +133,7 @@ def command(tmp_path, monkeypatch):
 
 
 def test_the_command_names_the_phases_and_draws_them(command, tmp_path):
-    done = command("--op ecdh --traces 10 --input d=1 --json --picture t.svg")
+    done = command("--op ecdh --traces 10 --input d=1 --secret-loops --json --picture t.svg")
     report = json.loads(done.stdout)
     assert (done.exit_code, report["passed"]) == (1, False)
     phases = {phase["name"]: phase for phase in report["phases"]}
@@ -170,6 +170,7 @@ def test_a_formula_s_other_loops_are_judged_beside_its_ladder(command, tmp_path)
         ("--formula own.py --secret q", "no input 'q'"),
         ("--formula own.py --secret k --random k", "neither secret nor fixed"),
         ("--formula own.py --secret k --blinded", "do not go with --formula"),
+        ("--op ecdh --routine sign", "no routine 'sign', only ecdh, ecdh_compressed"),
         ("--secret k", "inputs of a --formula"),
         ("--ops add", "none has a secret"),
         ("--op xdh", "takes mul"),

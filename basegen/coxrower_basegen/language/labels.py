@@ -13,11 +13,13 @@ class Label:
     name: str
     is_long: bool = False  # its cycles would crowd all others out of a sample of a job's cycles
     scans_secret: bool = False  # a secret's bits steer the swaps or the look-ups of each round
+    converts_result: bool = False  # one that the secret determines, so no masking goes further
 
     def __post_init__(self) -> None:
         expect(self.name, str, "a label's name", "text")
         expect(self.is_long, bool, "is_long", "True or False")
         expect(self.scans_secret, bool, "scans_secret", "True or False")
+        expect(self.converts_result, bool, "converts_result", "True or False")
 
 
 def as_label(name: str | Label, usual: Label | None = None) -> Label:
@@ -27,5 +29,9 @@ def as_label(name: str | Label, usual: Label | None = None) -> Label:
 
 
 def inside(outer: Label, inner: Label) -> Label:
-    is_long, scans_secret = outer.is_long or inner.is_long, outer.scans_secret or inner.scans_secret
-    return Label(inner.name, is_long, scans_secret)
+    return Label(
+        inner.name,
+        outer.is_long or inner.is_long,
+        outer.scans_secret or inner.scans_secret,
+        outer.converts_result or inner.converts_result,
+    )

@@ -5,7 +5,7 @@ from functools import wraps
 from typing import ParamSpec, cast
 from weakref import WeakValueDictionary
 
-from coxrower_basegen.language.arguments import describe
+from coxrower_basegen.language.arguments import describe, expect
 from coxrower_basegen.language.blame import ArgumentError, FormulaError
 from coxrower_basegen.language.graph import (
     Body,
@@ -23,7 +23,9 @@ from coxrower_basegen.language.states import State, leaves, rebuilt, values
 Arguments = ParamSpec("Arguments")
 
 
-def subroutine(function: Callable[Arguments, State]) -> Callable[Arguments, State]:
+def subroutine(
+    function: Callable[Arguments, State], label: Label | None = None
+) -> Callable[Arguments, State]:
     """Keeps one copy of a function's microcode for all the calls that make the same graph.
 
     The function runs at every call, since Python cannot tell what else it depends on.
@@ -32,6 +34,7 @@ def subroutine(function: Callable[Arguments, State]) -> Callable[Arguments, Stat
     if not callable(function):
         raise ArgumentError(f"a subroutine must be a function, not {describe(function)}")
     name = getattr(function, "__name__", "subroutine").strip("_")
+    expect(label, Label | None, "a subroutine's label", "a Label")
     bodies: WeakValueDictionary[Hashable, Body] = WeakValueDictionary()
 
     def run(arguments: tuple[object, ...], given: list[object]) -> tuple[State, tuple[Value, ...]]:
@@ -45,7 +48,7 @@ def subroutine(function: Callable[Arguments, State]) -> Callable[Arguments, Stat
         if is_interpreting():
             return rebuilt(*run(arguments, list(leaves(arguments))))
 
-        body = Body(Label(name))
+        body = Body(label or Label(name))
         given = [
             leaf.another(Op.PARAMETER, body=body) if isinstance(leaf, Value) else leaf
             for leaf in leaves(arguments)

@@ -24,6 +24,7 @@ class Entry:
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     is_blinded: bool = False  # its last inputs are random bits
+    is_masked: bool = False  # it also takes each secret in two shares
     is_job: bool = True  # or else only the host's driver starts it
 
 

@@ -119,6 +119,7 @@ OPERATION = Operation(
     routines=(Routine(ecdsa_sign, 12, inputs="d k digest", outputs="r s", blinded_number=13),),
     fields="d k hash digest",
     secrets="d k",
+    nonces="k",
     read=_read,
     curves=WEIERSTRASS,
     needs=(a_prime_field, an_order, a_generator, a_prime_order),

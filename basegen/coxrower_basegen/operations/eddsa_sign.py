@@ -92,6 +92,7 @@ OPERATION = Operation(
     ),
     fields="secret message context prehash",
     secrets=_SECRETS,
+    nonces="nonce_low nonce_high",
     read=_read,
     write=lambda curve, outputs: {"signature": as_bytes(curve, *outputs).hex()},
     curves=(EdwardsCurve,),

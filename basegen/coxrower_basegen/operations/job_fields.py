@@ -1,6 +1,7 @@
 """A job's fields, read as an entry's binary operands. No arithmetic happens here."""
 
 import json
+import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,8 @@ from coxrower_basegen.curves.from_sage import coordinates_on
 from coxrower_basegen.support.errors import InputError
 from coxrower_basegen.support.parsing import parse_bytes, parse_number
 from coxrower_basegen.support.sage_values import is_sage_element, is_sage_point, number_in
+
+_FRESH_BYTES = 64
 
 
 @dataclass(frozen=True)
@@ -131,9 +134,10 @@ class Fields:
         outside = (name for name in names if not 0 < self.number(name) < order)
         return next((f"{name} must be from 1 to the order less one" for name in outside), "")
 
-    def randomness(self) -> bytes:
-        if self.job.get("random") is None:
-            return b""
+    def randomness(self, by_default: bool = False) -> bytes:
+        """The job's own bytes, or fresh ones if it says true. None if it says false."""
+        if (given := self.job.get("random")) is None or isinstance(given, bool):
+            return os.urandom(_FRESH_BYTES) if (by_default if given is None else given) else b""
         if not (random := self.data("random")):
             raise InputError("random is empty")
         return random

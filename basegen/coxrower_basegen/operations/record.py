@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any, Protocol
 
 from coxrower_basegen.curves import AnyCurve, BinaryCurve, Curve, WeierstrassCurve
@@ -12,6 +13,7 @@ from coxrower_basegen.machine.entries import ASSIGNED, Entry
 from coxrower_basegen.operations.job_fields import Fields, Request
 from coxrower_basegen.operations.parts.comb_tables import Comb
 from coxrower_basegen.operations.parts.setting import Setting
+from coxrower_basegen.operations.parts.shares import Shares, Sharing, share_names
 
 Need = Callable[[Any], str | None]  # says what a curve lacks
 Outputs = dict[str, Any]
@@ -36,7 +38,8 @@ class Routine:
 
     Each image assigns its numbers, unless they are given here. Those are part of the register
     map, so they never change, and none is used twice.
-    The blinded twin takes one more input for each lane, of random bits.
+    The blinded twin takes one more input for each lane, of random bits. If the operation has a
+    `sharing`, a masked twin also takes each secret as `Shares`.
     """
 
     formula: Callable[..., None]
@@ -44,9 +47,15 @@ class Routine:
     inputs: str = ""
     outputs: str = ""
     blinded_number: int | None = None  # ASSIGNED, for a twin with no number of its own
+    masked_outputs: str = ""  # where they differ from `outputs`
 
     def run(self, entry: Entry, setting: Setting[Any], operand_words: int, f: Formula) -> None:
-        self.formula(f, setting, *(f.number(name, 32 * operand_words) for name in entry.inputs))
+        numbers = {name: f.number(name, 32 * operand_words) for name in entry.inputs}
+        inputs = [
+            numbers.pop(name) if name in numbers else Shares(*map(numbers.pop, share_names(name)))
+            for name in self.inputs.split()
+        ]
+        self.formula(f, setting, *inputs, *numbers.values())
 
 
 @dataclass(frozen=True)
@@ -63,6 +72,8 @@ class Operation:
     comb: Callable[[Setting[Any]], Comb | None] = lambda _: None  # that it runs, if any
     lanes: int = 1  # jobs that run side by side, each with its own status
     secrets: str = ""  # the scalars among its routines' inputs, which a leakage test varies
+    nonces: str = ""  # those of them that differ in every job
+    sharing: Sharing | None = None  # if they are private keys and nonces, which a host masks
     group: str | None = None  # a name that `--ops` takes for several operations
     is_multiplication: bool = False  # a single one, by whose time a core can be judged
 
@@ -80,6 +91,10 @@ class Operation:
         lanes = range(1, self.lanes + 1)
         return [f"random{lane}" for lane in lanes] if self.lanes > 1 else ["random"]
 
+    def twin_of(self, routine: str) -> str:
+        """What a host runs in a routine's place when it has randomness."""
+        return f"{routine}_{'masked' if self.sharing else 'blinded'}"
+
     def entries(self) -> Iterator[tuple[Entry, Routine]]:
         for each in self.routines:
             name, inputs, outputs = each.formula.__name__, each.inputs.split(), each.outputs.split()
@@ -87,6 +102,22 @@ class Operation:
             if each.blinded_number is not None:
                 twin = each.blinded_number, f"{name}_blinded", self.name
                 yield Entry(*twin, (*inputs, *self.randoms), tuple(outputs), is_blinded=True), each
+                if self.sharing:
+                    yield self._masked(each), each
+
+    def _masked(self, routine: Routine) -> Entry:
+        secrets, outputs = self.secrets.split(), routine.masked_outputs or routine.outputs
+        parts = (
+            share_names(name) if name in secrets else [name] for name in routine.inputs.split()
+        )
+        inputs = *chain.from_iterable(parts), *self.randoms
+        name = self.twin_of(routine.formula.__name__)
+        return Entry(ASSIGNED, name, self.name, inputs, tuple(outputs.split()), True, True)
+
+    def share_limit(self, curve: AnyCurve, operand_words: int) -> int:
+        if self.sharing is Sharing.SUM and isinstance(curve, WeierstrassCurve) and curve.order:
+            return curve.order
+        return 1 << 32 * operand_words
 
     def formulas(self, setting: Setting[Any], operand_words: int) -> dict[Entry, Traced]:
         found = {}

@@ -84,5 +84,6 @@ REFERENCE = Reference(
     curves=WeierstrassCurve,
     needs=has_order,
     is_blinded=True,
+    has_key=True,
     variant=key_form,
 )

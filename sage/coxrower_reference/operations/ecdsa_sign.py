@@ -145,6 +145,7 @@ REFERENCE = Reference(
     _random_job,
     needs=has_signatures,
     is_blinded=True,
+    has_key=True,
     variant=_variant,
     file_jobs=_file_jobs,
     completed=_with_drawn_nonce,

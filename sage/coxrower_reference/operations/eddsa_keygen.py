@@ -26,4 +26,6 @@ def _random_job(curve: EdwardsCurve, rng: Random) -> Job:
     return make_job("eddsa_keygen", secret=rng.randbytes(scheme_of(curve).size))
 
 
-REFERENCE = Reference(_result, _edge_jobs, _random_job, curves=EdwardsCurve, is_blinded=True)
+REFERENCE = Reference(
+    _result, _edge_jobs, _random_job, curves=EdwardsCurve, is_blinded=True, has_key=True
+)

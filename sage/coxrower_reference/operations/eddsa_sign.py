@@ -32,4 +32,6 @@ def _random_job(curve: EdwardsCurve, rng: Random) -> Job:
     return make_job("eddsa_sign", secret=secret, message=message)
 
 
-REFERENCE = Reference(_result, _edge_jobs, _random_job, curves=EdwardsCurve, is_blinded=True)
+REFERENCE = Reference(
+    _result, _edge_jobs, _random_job, curves=EdwardsCurve, is_blinded=True, has_key=True
+)

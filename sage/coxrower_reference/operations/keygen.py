@@ -25,5 +25,11 @@ def _random_job(curve: WeierstrassCurve, rng: Random) -> Job:
 
 
 REFERENCE = Reference(
-    _result, _edge_jobs, _random_job, curves=WeierstrassCurve, needs=has_key_pairs, is_blinded=True
+    _result,
+    _edge_jobs,
+    _random_job,
+    curves=WeierstrassCurve,
+    needs=has_key_pairs,
+    is_blinded=True,
+    has_key=True,
 )

@@ -74,4 +74,6 @@ def _little_endian(curve: MontgomeryCurve, job: Job, field: str) -> int:
     return int.from_bytes(encoded, "little") % (1 << curve.bits)
 
 
-REFERENCE = Reference(_result, _edge_jobs, _random_job, curves=MontgomeryCurve, is_blinded=True)
+REFERENCE = Reference(
+    _result, _edge_jobs, _random_job, curves=MontgomeryCurve, is_blinded=True, has_key=True
+)

@@ -26,7 +26,6 @@ from coxrower_basegen.compiler.ir.tasks import Claim, Constant, Operand, Task
 from coxrower_basegen.compiler.schedule.blocks import settling_time
 from coxrower_basegen.compiler.shortage import out_of_code
 from coxrower_basegen.language.blame import FormulaError, Source
-from coxrower_basegen.language.labels import Label
 from coxrower_basegen.machine.growth import remedy
 from coxrower_basegen.machine.isa import Instruction, Kind, Opcode, Target, Unit
 from coxrower_basegen.machine.shape import AnyShape
@@ -262,7 +261,7 @@ class _Assembler:
         if is_entry:
             self._require_stack(signature.name, code)
         streams = list(map(_located, code.streams, addresses))
-        code = Code(streams, [in_a_row(code.stretches, Label(signature.name))], code.nesting)
+        code = Code(streams, [in_a_row(code.stretches, signature.label)], code.nesting)
         self.addresses[signature], self.routines[signature] = addresses, code
         return code
 

@@ -67,10 +67,14 @@ Item = Block | Nest | Call
 class Signature:
     """Identifies a routine: an entry of the image, or a subroutine."""
 
-    name: str
+    label: Label
     entry: int | None = None  # the number by which the host starts it
     takes: Values = ()  # filled before it starts, by the host or by its caller
     gives: Values = ()  # read after it has ended, by the same
+
+    @property
+    def name(self) -> str:
+        return self.label.name
 
     @property
     def parameters(self) -> tuple[Cell, ...]:

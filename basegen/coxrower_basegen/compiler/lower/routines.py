@@ -24,6 +24,7 @@ from coxrower_basegen.language.blame import Source
 from coxrower_basegen.language.field import Element
 from coxrower_basegen.language.formula import Traced
 from coxrower_basegen.language.graph import Body, Node, Op, reachable
+from coxrower_basegen.language.labels import Label
 from coxrower_basegen.machine.entries import Entry
 
 _POLYNOMIAL_OPS = {
@@ -220,7 +221,7 @@ def _subroutine(linkage: _Linkage, body: Body) -> _Subroutine:
         values = (routine.stored(result) for result in body.results)
         results = list(map(detached, values))
 
-    signature = Signature(body.label.name, None, _values(parameters), _values(results))
+    signature = Signature(body.label, None, _values(parameters), _values(results))
     linkage.program[signature] = tuple(items)
     linkage.subroutines[body] = _Subroutine(signature, parameters, results)
     return linkage.subroutines[body]
@@ -247,7 +248,7 @@ def _entry(linkage: _Linkage, entry: Entry, formula: Traced, result_words: int) 
         if address < result_words:  # an earlier job's results must not show beyond this one's
             routine.alu.release(binary_constant(0, 1), TRUE, address, result_words - address)
         outcome = edge.end(routine.flag)
-    signature = Signature(entry.name, entry.number, _values(read), _values(outcome))
+    signature = Signature(Label(entry.name), entry.number, _values(read), _values(outcome))
     linkage.program[signature] = tuple(items)
 
 
