@@ -1,4 +1,4 @@
-// The coprocessor: the block diagram of docs/architecture.md, and nothing but its wires.
+// The coprocessor: the block diagram of docs/architecture.md, and little but its wires.
 package Core;
 
 export mkCore;
@@ -10,11 +10,18 @@ import Datapath   :: *;
 import Guard      :: *;
 import Host       :: *;
 import Machine    :: *;
+import Parity     :: *;
 import Ram        :: *;
 import Sequencer  :: *;
 import Shape      :: *;
+import Stage      :: *;
 import Types      :: *;
 import `DATAPATH  :: *;  // RnsDatapath or FieldDatapath
+
+typedef struct {
+   Vector#(Pipelines, Bool) pipelines;
+   Place                    place;
+} CodeWrite deriving (Bits);
 
 // The pipelines run the same loops and calls in lock-step, each from its own code.
 module [Module] mkSequencerOf#(Bool checked, UInt#(32) codeWords, Integer p)(Watched#(Sequencer));
@@ -32,6 +39,12 @@ module [Guarded] mkBlocks#(Bool checked, Bool locked, Capacity capacity, Bool al
    (* hide *) Datapath           _datapath  <- mkDatapath(checked, capacity);
 
    Bool comparison <- mkComparison(host.imageCompare, sequencers, binary, _datapath);
+
+   // A stage between the bus and the code's many RAM blocks. The word keeps its parity in them.
+   Reg#(CodeWrite)            codeWrite <- mkGuardedStage;
+   Reg#(Sealed#(Instruction)) codeWord  <- mkStage;
+
+   alarmIf(isBroken(codeWord) == any(id, codeWrite.pipelines));
 
    let image = validValue(host.imageWrite);
    let place = host.imagePlace;
@@ -69,9 +82,13 @@ module [Guarded] mkBlocks#(Bool checked, Bool locked, Capacity capacity, Bool al
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule load;
+      function Bool takes(Integer p) = Pipeline'(truncate(image.unit)) == fromInteger(p);
+      codeWrite <= loads(IntoCode) ? CodeWrite { pipelines: genWith(takes), place: place }
+                                   : unpack(0);
+      codeWord  <= loads(IntoCode) ? seal(unpack(truncate(image.word))) : noWord;
       for (Integer p = 0; p < valueOf(Pipelines); p = p + 1)
-         if (loads(IntoCode) && Pipeline'(truncate(image.unit)) == fromInteger(p))
-            sequencers[p].loadCode(place, unpack(truncate(image.word)));
+         if (codeWrite.pipelines[p]) sequencers[p].loadCode(codeWrite.place, codeWord);
+
       _datapath.load(host.imageWrite, place);
 
       if (host.inputWrite matches tagged Valid .w) binary.load(extend(w.address), w.data);

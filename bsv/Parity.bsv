@@ -1,7 +1,7 @@
 // A word that carries its parity through RAMs and pipelines, to be checked where it is used.
 package Parity;
 
-export Sealed(..), parityOf, seal, unsealed, isBroken;
+export Sealed(..), parityOf, seal, noWord, unsealed, isBroken;
 
 // The parity is even, so that the zeros of a new or wiped RAM are sound.
 typedef struct {
@@ -22,6 +22,9 @@ endfunction
 function Sealed#(t) seal(t value) provisos (Bits#(t, bits));
    return Sealed { parity: parityOf(pack(value)), value: value };
 endfunction
+
+// What an idle write port holds. Should a flipped bit store it, its reader raises the alarm.
+function Sealed#(t) noWord provisos (Bits#(t, bits)) = Sealed { parity: 1, value: unpack(0) };
 
 function t unsealed(Sealed#(t) word) = word.value;
 

@@ -3,7 +3,8 @@
 package RegisterFile;
 
 export RegisterFile(..), RegisterAddress, Source(..), Operand(..);
-export spareRegister, storeOf, sourceOf, unguarded, mkRegisterFile;
+export spareRegister, swapped, storesByIndex, storeOf, forwardedStoreOf, sourceOf;
+export unguarded, mkRegisterFile;
 
 import Machine :: *;
 import Parity  :: *;
@@ -29,8 +30,19 @@ typedef struct {
 
 function Operand#(t) unguarded(t value) = Operand { parity: tagged Invalid, value: value };
 
+function UInt#(n) swapped(UInt#(n) address, Bool swaps, Step step) =
+   address ^ (swaps && step.flag ? 1 : 0);
+
+function Bool storesByIndex(Opcode opcode) = aIsRegister(opcode) && bIsNumber(opcode);
+
 function Maybe#(RegisterAddress) storeOf(Step step) =
-   validIf(step.target == ToRegister || step.wipe, truncate(step.d));
+   validIf(step.target == ToRegister || step.target == ToSwapped || step.wipe,
+           swapped(truncate(step.d), step.target == ToSwapped, step));
+
+// An index arrives after forwarding is decided. And whether a swapped read meets a swapped write
+// is the very secret that their two flags hide. So both go through the RAM.
+function Maybe#(RegisterAddress) forwardedStoreOf(Step step) =
+   validIf(step.target == ToRegister && !storesByIndex(step.opcode), truncate(step.d));
 
 // From the addresses that the write port will have in the select stage, and a cycle before it.
 function Source sourceOf(RegisterAddress address, Maybe#(RegisterAddress) writing,

@@ -18,7 +18,7 @@ typedef enum { Going, Halted, Trapped } Ending deriving (Bits, Eq);
 interface Sequencer;
    method Action start(Operation operation);
    method Action wipe(Wipe request);  // stops any job
-   method Action loadCode(Place place, Instruction word);
+   method Action loadCode(Place place, Sealed#(Instruction) word);
    method Action peek(CodeAddress address);  // between jobs, and with the offset of the next cycle
    (* always_enabled *) method Action putOffset(Page offset);  // from the cycle after the start
    (* always_enabled *) method Action putFlags(Bit#(Flags) flags);
@@ -201,11 +201,7 @@ module [Guarded] mkGuardedSequencer#(Bool checked, UInt#(32) codeWords, String f
    method start = starting.wset;
    method peek = peeking.wset;
    method wipe = wiping.wset;
-
-   // Synthesis keeps a RAM's unread bit, and this one ends a long path.
-   method loadCode(place, instruction) = code.write(
-      place, Sealed { parity: checked ? seal(instruction).parity : 0, value: instruction });
-
+   method loadCode = code.write;
    method putOffset = offset._write;
    method putFlags = flags._write;
    method step = issued;

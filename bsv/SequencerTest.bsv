@@ -4,6 +4,7 @@ export mkSequencerTest;
 
 import StmtFSM   :: *;
 import Machine   :: *;
+import Parity    :: *;
 import Sequencer :: *;
 import Types     :: *;
 import UnitTest  :: *;
@@ -33,7 +34,7 @@ module [Module] mkSequencerTest(Empty);
    endrule
 
    function Action load(CodeAddress address, Instruction instruction) =
-      sequencer.loadCode(placed(1, address), instruction);
+      sequencer.loadCode(placed(1, address), seal(instruction));
 
    function Stmt run(Operation operation, Ending ending) = seq
       action sequencer.start(operation); trace <= 0; endaction

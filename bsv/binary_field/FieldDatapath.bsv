@@ -46,15 +46,14 @@ typedef struct {
 // A step for another block computes 0 + 0, so no secret lingers.
 // Element i of `stores` is where the step of i cycles ago puts its result.
 function FieldOp fieldOp(Step step, Vector#(7, Maybe#(RegisterAddress)) stores);
-   function RegisterAddress swapped(Address address, Bool swap) =
-      truncate(address) ^ (swap && step.flag ? 1 : 0);
    function Source from(RegisterAddress address) =
       stores[inSquare - inSelect] == tagged Valid address ? Outside
       : sourceOf(address, stores[inWriteBack - inSelect], stores[inWriteBack - inSelect + 1]);
 
    let opcode = step.opcode;
-   let a = swapped(step.a, step.swapA);
-   let b = aIsChoice(opcode) && step.flag ? truncate(step.a) : swapped(step.b, step.swapB);
+   RegisterAddress a = swapped(truncate(step.a), step.swapA, step);
+   RegisterAddress b = aIsChoice(opcode) && step.flag ? truncate(step.a)
+                                                      : swapped(truncate(step.b), step.swapB, step);
    let readsA = aIsRegister(opcode);
    let readsB = opcode == Multiply || opcode == Add || opcode == Pick;
    let active = runsOnRowers(opcode);
@@ -81,7 +80,7 @@ module [Guarded] mkGuardedField(Datapath);
    Wire#(Step)  issued <- mkBypassWire;
    Wire#(Digit) binary <- mkBypassWire;
 
-   Vector#(7, Maybe#(RegisterAddress)) stores <- mkGuardedLine(storeOf(issued));
+   Vector#(7, Maybe#(RegisterAddress)) stores <- mkGuardedLine(forwardedStoreOf(issued));
    Vector#(8, FieldOp)                 ops    <- mkGuardedLine(fieldOp(issued, stores));
 
    Reg#(Digit)     digit       <- mkStage;

@@ -4,17 +4,18 @@ package RnsDatapath;
 
 export mkDatapath;
 
-import Vector   :: *;
-import Cox      :: *;
-import Datapath :: *;
-import Fold     :: *;
-import Guard    :: *;
-import Machine  :: *;
-import Parity   :: *;
-import Residues :: *;
-import Rower    :: *;
-import Shape    :: *;
-import Types    :: *;
+import Vector       :: *;
+import Cox          :: *;
+import Datapath     :: *;
+import Fold         :: *;
+import Guard        :: *;
+import Machine      :: *;
+import Parity       :: *;
+import RegisterFile :: *;
+import Residues     :: *;
+import Rower        :: *;
+import Shape        :: *;
+import Types        :: *;
 
 typedef TMul#(Pipelines, Rowers) AllRowers;
 
@@ -126,7 +127,8 @@ module [Guarded] mkDatapath#(Bool checked, Capacity capacity)(Datapath);
    method Action load(Maybe#(ImageWord) write, Place place);
       let image = validValue(write);
       function Bool takes(Integer i) = isInRowers(image.memory) && image.unit == fromInteger(i);
-      loading <= !isValid(write) ? unpack(0) : ConstantWrite {
+      let idle = ConstantWrite { rowers: replicate(False), place: 0, word: noWord };
+      loading <= !isValid(write) ? idle : ConstantWrite {
          rowers: genWith(takes), place: place, word: seal(unpack(truncate(image.word)))
       };
    endmethod

@@ -3,7 +3,7 @@
 package Rower;
 
 export Rower(..), RowerOp(..), Arithmetic(..), Indexed(..), Stores;
-export forwardedStoreOf, rowerOp, indexed, mkRower;
+export rowerOp, indexed, mkRower;
 
 import Vector       :: *;
 import Fold         :: *;
@@ -55,22 +55,15 @@ typedef struct {
 // Element i is where the step of i cycles ago puts its result.
 typedef Vector#(8, Maybe#(RegisterAddress)) Stores;
 
-// An index arrives after forwarding is decided, so what it addresses goes through the RAM.
-function Bool storesByIndex(Opcode opcode) = aIsRegister(opcode) && bIsNumber(opcode);
-
-function Maybe#(RegisterAddress) forwardedStoreOf(Step step) =
-   validIf(isValid(storeOf(step)) && !storesByIndex(step.opcode), validValue(storeOf(step)));
-
 // A step for another block makes the Rowers compute 0 + 0, so no secret lingers in them.
 function RowerOp rowerOp(Step step, Stores stores);
    let writing = bypassed ? stores[inWriteBack - inSelect] : tagged Invalid;
    let written = stores[inWriteBack - inSelect + 1];
    function Source from(Address address) = sourceOf(truncate(address), writing, written);
-   function Address swapped(Address address, Bool swap) = address ^ (swap && step.flag ? 1 : 0);
 
    let opcode = step.opcode;
-   let a = swapped(truncate(step.a), step.swapA);
-   let b = aIsChoice(opcode) && step.flag ? truncate(step.a) : swapped(step.b, step.swapB);
+   let a = swapped(Address'(truncate(step.a)), step.swapA, step);
+   let b = aIsChoice(opcode) && step.flag ? truncate(step.a) : swapped(step.b, step.swapB, step);
 
    let active     = runsOnRowers(opcode);
    let readsB     = active && !storesByIndex(opcode);

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
+from itertools import product
 from random import Random
 from typing import NamedTuple
 
@@ -60,9 +61,10 @@ def live_words(issues: Iterable[Issue], timing: Timing) -> list[LiveWord]:
         read_at = cycle + timing.read(Storage.REGISTER, step.opcode)
         reads = _register_reads(step, timing.machine.constant_base)
         events += [(read_at, True, RamWord(pipeline, *read)) for read in reads]
-        if step.target is Target.REGISTER:
+        if step.target in (Target.REGISTER, Target.SWAPPED):
             written_at = cycle + timing.readable(Storage.REGISTER)
-            words = (RamWord(pipeline, operand, step.d) for operand in probe.ROWER_RAMS)
+            addresses = {step.d, step.d ^ (step.target is Target.SWAPPED)}
+            words = (RamWord(pipeline, *port) for port in product(probe.ROWER_RAMS, addresses))
             events += [(written_at, False, word) for word in words]
 
     written: dict[RamWord, int] = {}

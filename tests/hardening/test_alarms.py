@@ -135,3 +135,15 @@ def test_no_flip_starts_a_write_to_an_open_image(core):
     core.flip(*core.state("host.loadingImage"), 0)
     assert is_alarmed(core)
     assert core.peek(image) == before
+
+
+@pytest.mark.parametrize(
+    ("register", "memory"), [("codeWrite", probe.CODE), ("loading", probe.ROWER_CONSTANT_WORDS)]
+)
+def test_a_flip_that_fires_a_write_port_leaves_a_word_that_is_seen_as_damaged(
+    core, register, memory
+):
+    [port], ram = core.state(register), core.state(memory)[-1]
+    core.flip(port, port.bits - 1)
+    assert is_alarmed(core)
+    assert core.peek([ram])[ram.path] % (1 << ram.bits) == 1 << ram.bits - 1  # a lone parity

@@ -115,6 +115,14 @@ def test_a_register_is_read_on_its_way_into_the_ram(shape, results_of, fields, p
     assert results_of([write, *read], 1) == [product]
 
 
+@pytest.mark.parametrize(("flag", "product"), [(isa.ALWAYS, 2 * 13), (CLEAR, 13 * 3)])
+def test_the_flag_swaps_a_destination(shape, results_of, flag, product):
+    pause = shape.timing.unforwarded_latency - 1
+    write = word(Opcode.PICK, a=5, b=5, d=0, flag=flag, target=Target.SWAPPED, pause=pause)
+    read = through_a_digit(shape, word(Opcode.MULTIPLY, a=0, b=1))
+    assert results_of([write, *read], 1) == [product]
+
+
 def test_a_constant_is_not_taken_for_the_register_just_written(shape, results_of):
     pause = shape.timing.latency(Storage.REGISTER, Opcode.PICK) - 1
     write = word(Opcode.PICK, a=5, d=0, target=Target.REGISTER, pause=pause)

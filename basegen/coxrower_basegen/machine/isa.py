@@ -182,6 +182,7 @@ class Target(Described):
     DIGIT = 3, "Digit `d` of binary memory: the low bits of Rower 0"
     NUMBER = 4, "Binary memory from word `d`"
     RESULT = 5, "The result window from word `d`"
+    SWAPPED = 6, "As `REGISTER`, but the flag flips the low bit of `d`"
 
     @property
     def streams(self) -> bool:
@@ -190,7 +191,7 @@ class Target(Described):
 
     @property
     def needs_binary_unit(self) -> bool:
-        return self not in (Target.NOWHERE, Target.REGISTER)
+        return self not in (Target.NOWHERE, Target.REGISTER, Target.SWAPPED)
 
 
 def _field(meaning: str, default: int = 0) -> Any:

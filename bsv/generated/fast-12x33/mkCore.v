@@ -60,12 +60,28 @@ module coxrower_mkCore(clk,
   // inlined wires
   wire [61 : 0] loading_written$wget;
   wire [43 : 0] rowerOps_head_written$wget;
+  wire [15 : 0] codeWrite_written$wget;
   wire [12 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
   // register alarmed
   reg alarmed;
   wire alarmed$D_IN, alarmed$EN;
+
+  // register codeWord
+  reg [63 : 0] codeWord;
+  wire [63 : 0] codeWord$D_IN;
+  wire codeWord$EN;
+
+  // register codeWrite
+  reg [15 : 0] codeWrite;
+  wire [15 : 0] codeWrite$D_IN;
+  wire codeWrite$EN;
+
+  // register codeWrite_parity
+  reg [3 : 0] codeWrite_parity;
+  wire [3 : 0] codeWrite_parity$D_IN;
+  wire codeWrite_parity$EN;
 
   // register comparison_line_tap_0
   reg [74 : 0] comparison_line_tap_0;
@@ -396,7 +412,8 @@ module coxrower_mkCore(clk,
        rowers_9$peek_isAsked;
 
   // ports of submodule sequencers_0
-  wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
+  wire [63 : 0] sequencers_0$loadCode_word;
+  wire [62 : 0] sequencers_0$peeked;
   wire [57 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
   wire [14 : 0] sequencers_0$loadCode_place;
@@ -417,96 +434,110 @@ module coxrower_mkCore(clk,
 	      CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11;
   wire [63 : 0] hostimageCompare_BITS_63_TO_0__q5,
 		hostimageWrite_BITS_63_TO_0__q6;
-  wire [39 : 0] issued_wget__21_BITS_57_TO_53_26_EQ_7_27_OR_is_ETC___d294;
-  wire [33 : 0] IF_rowers_0_block_publishing__23_BIT_2_24_AND__ETC___d330,
-		IF_rowers_1_block_publishing__15_BIT_2_16_AND__ETC___d322;
-  wire [18 : 0] IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d432,
-		comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d763;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q4,
+  wire [39 : 0] issued_wget__21_BITS_57_TO_53_24_EQ_7_25_OR_is_ETC___d299;
+  wire [33 : 0] IF_rowers_0_block_publishing__28_BIT_2_29_AND__ETC___d335,
+		IF_rowers_1_block_publishing__20_BIT_2_21_AND__ETC___d327;
+  wire [18 : 0] IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d437,
+		comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d856;
+  wire [15 : 0] IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d617,
+		codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d887,
+		hostimageCompare_BITS_79_TO_64__q4,
 		x__h19381,
 		x__h19400,
 		x__h19613,
-		x__h53643,
-		x__h53856,
+		x__h55972,
+		x__h56185,
 		y__h19614,
 		y__h20655,
-		y__h53857,
-		y__h54898;
-  wire [14 : 0] IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d358;
+		y__h56186,
+		y__h57227;
+  wire [14 : 0] IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d363;
   wire [12 : 0] x__h23372;
-  wire [11 : 0] IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d354,
-		b__h46387,
-		rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d738,
-		rowerOps_rest_tap_0_read__33_BITS_29_TO_18_35__ETC___d340;
-  wire [10 : 0] rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183,
-		x__h30466,
-		x__h30485,
-		x__h30698,
-		x__h56974,
-		y__h30699,
-		y__h56975;
-  wire [8 : 0] IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d635,
-	       IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242,
-	       b__h46160,
+  wire [11 : 0] IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d359,
+		b__h46314,
+		rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d831,
+		rowerOps_rest_tap_0_read__38_BITS_29_TO_18_40__ETC___d345;
+  wire [10 : 0] rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181,
+		x__h30345,
+		x__h30364,
+		x__h30577,
+		x__h59303,
+		y__h30578,
+		y__h59304;
+  wire [8 : 0] IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d728,
+	       IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240,
+	       b__h46087,
 	       hostoffsets_BITS_26_TO_18__q1,
 	       hostoffsets_BITS_35_TO_27__q2,
-	       issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220;
+	       issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218;
   wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q10;
-  wire [4 : 0] IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d440,
-	       comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d771;
-  wire [3 : 0] x__h23091,
+  wire [4 : 0] IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d445,
+	       comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d864;
+  wire [3 : 0] IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d624,
+	       codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d894,
+	       x__h23091,
 	       x__h23110,
 	       x__h23323,
-	       x__h54979,
-	       x__h55192,
+	       x__h48262,
+	       x__h48281,
+	       x__h48494,
+	       x__h57308,
+	       x__h57521,
+	       x__h60741,
+	       x__h60954,
 	       y__h23324,
 	       y__h23412,
-	       y__h55193,
-	       y__h55281;
-  wire [2 : 0] IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d640,
-	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193,
-	       rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d745,
-	       stores_rest_tap_5_read__11_BITS_2_TO_0_15_XOR__ETC___d719,
+	       y__h48495,
+	       y__h57522,
+	       y__h57610,
+	       y__h60955;
+  wire [2 : 0] IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d733,
+	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191,
+	       rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d838,
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_08_XOR__ETC___d812,
 	       x__h24335,
 	       x__h24354,
 	       x__h24567,
 	       x__h25566,
 	       x__h25585,
 	       x__h25798,
-	       x__h55374,
-	       x__h55587,
-	       x__h55755,
-	       x__h55968;
-  wire [1 : 0] IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d446,
-	       IF_issued_wget__21_BITS_57_TO_53_26_EQ_23_55_O_ETC___d250,
+	       x__h57703,
+	       x__h57916,
+	       x__h58084,
+	       x__h58297;
+  wire [1 : 0] IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d451,
+	       IF_issued_wget__21_BITS_57_TO_53_24_EQ_23_53_O_ETC___d248,
 	       IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108,
-	       IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224,
-	       comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d777,
+	       IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222,
+	       comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d870,
 	       x__h26919,
 	       x__h26938,
 	       x__h27151,
-	       x__h56353,
+	       x__h58682,
 	       y__h27152,
 	       y__h27267,
 	       y__h27699,
-	       y__h56354;
-  wire NOT_IF_host_block_imageCompare__08_BIT_90_09_T_ETC___d418,
-       NOT_constantOffset_parity_read__05_EQ_INV_cons_ETC___d727,
-       NOT_rowerOps_head_parity_read__28_EQ_INV_rower_ETC___d782,
-       binary_alarm__65_OR_rowers_0_alarm__66_OR_rowe_ETC___d689,
-       coxes_0_alarm__91_OR_NOT_zero_parity_read__92__ETC___d703,
-       rowers_5_alarm__71_OR_rowers_6_alarm__72_OR_ro_ETC___d683,
-       rowers_5_block_matched__32_OR_rowers_6_block_m_ETC___d544,
-       rowers_5_block_result__69_EQ_0_70_AND_rowers_6_ETC___d388,
+	       y__h58683;
+  wire NOT_IF_host_block_imageCompare__13_BIT_90_14_T_ETC___d423,
+       NOT_codeWrite_parity_read__78_EQ_INV_codeWrite_ETC___d903,
+       NOT_constantOffset_parity_read__98_EQ_INV_cons_ETC___d820,
+       NOT_rowerOps_head_parity_read__21_EQ_INV_rower_ETC___d875,
+       binary_alarm__58_OR_rowers_0_alarm__59_OR_rowe_ETC___d782,
+       coxes_0_alarm__84_OR_NOT_zero_parity_read__85__ETC___d796,
+       host_alarm__55_OR_sequencers_0_alarm__56_57_OR_ETC___d904,
+       rowers_5_alarm__64_OR_rowers_6_alarm__65_OR_ro_ETC___d776,
+       rowers_5_block_matched__37_OR_rowers_6_block_m_ETC___d549,
+       rowers_5_block_result__74_EQ_0_75_AND_rowers_6_ETC___d393,
        sealed_parity__h28017,
-       sealed_parity__h31900,
-       value_parity__h43735,
+       sealed_parity__h31779,
+       value_parity__h43662,
        x__h16396,
        x__h16415,
-       x__h44974,
-       x__h44993,
-       x_word_parity__h51968;
+       x__h44901,
+       x__h44920,
+       x_parity__h51302,
+       x_word_parity__h54262;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -923,7 +954,7 @@ module coxrower_mkCore(clk,
 		host$imageWrite[89:88] == 2'd3) &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h51968,
+	       x_word_parity__h54262,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q6[33:0] :
 		 34'd0 } ;
@@ -931,9 +962,9 @@ module coxrower_mkCore(clk,
 	     { host$imageCompare[90] &&
 	       (host$imageCompare[89:88] == 2'd2 ||
 		host$imageCompare[89:88] == 2'd3),
-	       b__h46387 } ;
+	       b__h46314 } ;
   assign stores_head_written$wget =
-	     { (sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0]) &&
+	     { sequencers_0$step[16:14] == 3'd1 &&
 	       (sequencers_0$step[57:53] != 5'd7 &&
 		sequencers_0$step[57:53] != 5'd8 &&
 		sequencers_0$step[57:53] != 5'd9 &&
@@ -958,27 +989,78 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[57:53] == 5'd12 ||
 	       sequencers_0$step[57:53] == 5'd13,
 	       CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11,
-	       issued_wget__21_BITS_57_TO_53_26_EQ_7_27_OR_is_ETC___d294 } ;
+	       issued_wget__21_BITS_57_TO_53_24_EQ_7_25_OR_is_ETC___d299 } ;
+  assign codeWrite_written$wget =
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 host$imagePlace :
+		 15'd0 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host$alarm || sequencers_0$alarm ||
-	      binary_alarm__65_OR_rowers_0_alarm__66_OR_rowe_ETC___d689 ||
-	      coxes_0_alarm__91_OR_NOT_zero_parity_read__92__ETC___d703 ||
-	      NOT_constantOffset_parity_read__05_EQ_INV_cons_ETC___d727 ||
-	      NOT_rowerOps_head_parity_read__28_EQ_INV_rower_ETC___d782) ;
+	     host_alarm__55_OR_sequencers_0_alarm__56_57_OR_ETC___d904 ;
   assign alarmed$EN = 1'd1 ;
+
+  // register codeWord
+  assign codeWord$D_IN =
+	     { x_parity__h51302,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
+		 2'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[60],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[59],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[58],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[57],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[56],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[55],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[54],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[53:49] :
+		 5'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[48:46] :
+		 3'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[45:37] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[36:28] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[27:16] :
+		 12'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[15],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[14:0] :
+		 15'd0 } ;
+  assign codeWord$EN = 1'd1 ;
+
+  // register codeWrite
+  assign codeWrite$D_IN = codeWrite_written$wget ;
+  assign codeWrite$EN = 1'b1 ;
+
+  // register codeWrite_parity
+  assign codeWrite_parity$D_IN = x__h48262 ;
+  assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__08_BIT_90_09_T_ETC___d418)) ?
-	       { value_parity__h43735,
+	       NOT_IF_host_block_imageCompare__13_BIT_90_14_T_ETC___d423)) ?
+	       { value_parity__h43662,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__08_BIT_90_09_T_ETC___d418),
+		  NOT_IF_host_block_imageCompare__13_BIT_90_14_T_ETC___d423),
 		 host$imageCompare[89:80],
 		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
@@ -997,11 +1079,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h44993 ;
+  assign comparison_matched$D_IN = x__h44920 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h44974 ;
+  assign comparison_matched_parity$D_IN = x__h44901 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -1033,11 +1115,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h30466 ;
+  assign rowerOps_head_parity$D_IN = x__h30345 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h31900, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h31779, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_head
@@ -1100,9 +1182,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__08_BIT_90_09_T_ETC___d418 &&
+	       NOT_IF_host_block_imageCompare__13_BIT_90_14_T_ETC___d423 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h46160 } ;
+	       b__h46087 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -1127,8 +1209,8 @@ module coxrower_mkCore(clk,
 	       rowers_4$held,
 	       rowers_3$held,
 	       rowers_2$held,
-	       IF_rowers_1_block_publishing__15_BIT_2_16_AND__ETC___d322,
-	       IF_rowers_0_block_publishing__23_BIT_2_24_AND__ETC___d330 } ;
+	       IF_rowers_1_block_publishing__20_BIT_2_21_AND__ETC___d327,
+	       IF_rowers_0_block_publishing__28_BIT_2_29_AND__ETC___d335 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -1151,11 +1233,11 @@ module coxrower_mkCore(clk,
   assign rowers_0$compare_word = comparison_line_tap_3[33:0] ;
   assign rowers_0$issue_constant =
 	     { 3'd0,
-	       IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d354 } +
-	     IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d358 ;
+	       IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d359 } +
+	     IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d363 ;
   assign rowers_0$issue_op =
 	     { rowerOps_rest_tap_0[43:30],
-	       rowerOps_rest_tap_0_read__33_BITS_29_TO_18_35__ETC___d340,
+	       rowerOps_rest_tap_0_read__38_BITS_29_TO_18_40__ETC___d345,
 	       rowerOps_rest_tap_0[17:10],
 	       rowerOps_rest_tap_0[9:3] ^
 	       (rowerOps_rest_tap_0[16] ? binary$index[6:0] : 7'd0),
@@ -1344,8 +1426,8 @@ module coxrower_mkCore(clk,
   assign rowers_9$EN_loadConstant = loading[59] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_place = host$imagePlace ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q6[62:0] ;
+  assign sequencers_0$loadCode_place = codeWrite[14:0] ;
+  assign sequencers_0$loadCode_word = codeWord ;
   assign sequencers_0$peek_address =
 	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
@@ -1354,152 +1436,183 @@ module coxrower_mkCore(clk,
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
   assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
-  assign sequencers_0$EN_loadCode =
-	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
+  assign sequencers_0$EN_loadCode = codeWrite[15] ;
   assign sequencers_0$EN_peek =
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d358 =
-	     { (IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d354 <
+  assign IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d363 =
+	     { (IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d359 <
 		12'd256) ?
 		 constantOffset :
 		 tableOffset,
 	       6'd0 } ;
-  assign IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d432 =
+  assign IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d437 =
 	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
 	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
 	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__08_BIT_90_09_T_ETC___d418),
+		NOT_IF_host_block_imageCompare__13_BIT_90_14_T_ETC___d423),
 	       host$imageCompare[89:80],
 	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
-  assign IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d440 =
-	     IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d432[4:0] ^
-	     IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d432[9:5] ^
-	     IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d432[14:10] ^
+  assign IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d445 =
+	     IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d437[4:0] ^
+	     IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d437[9:5] ^
+	     IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d437[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d432[18:15] } ;
-  assign IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d446 =
-	     IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d440[1:0] ^
-	     IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d440[3:2] ^
+	       IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d437[18:15] } ;
+  assign IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d451 =
+	     IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d445[1:0] ^
+	     IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d445[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d440[4] } ;
-  assign IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d635 =
+	       IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d445[4] } ;
+  assign IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d617 =
+	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
+	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
+	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
+  assign IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d624 =
+	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d617[3:0] ^
+	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d617[7:4] ^
+	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d617[11:8] ^
+	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d617[15:12] ;
+  assign IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d728 =
 	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
 	     { 2'd0, hostimageWrite_BITS_63_TO_0__q6[33:27] } ;
-  assign IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d640 =
-	     IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d635[2:0] ^
-	     IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d635[5:3] ^
-	     IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d635[8:6] ;
-  assign IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242 =
+  assign IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d733 =
+	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d728[2:0] ^
+	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d728[5:3] ^
+	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d728[8:6] ;
+  assign IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240 =
 	     (sequencers_0$step[57:53] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_issued_wget__21_BITS_57_TO_53_26_EQ_23_55_O_ETC___d250 =
+  assign IF_issued_wget__21_BITS_57_TO_53_24_EQ_23_53_O_ETC___d248 =
 	     (sequencers_0$step[57:53] == 5'd23 ||
-	      IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242 >=
+	      IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240 >=
 	      9'd256) ?
 	       2'd1 :
 	       ((stores_rest_tap_5[7] &&
 		 stores_rest_tap_5[6:0] ==
-		 IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242[6:0]) ?
+		 IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240[6:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d354 =
+  assign IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d359 =
 	     peeking[12] ?
 	       peeking[11:0] :
-	       rowerOps_rest_tap_0_read__33_BITS_29_TO_18_35__ETC___d340 ;
-  assign IF_rowers_0_block_publishing__23_BIT_2_24_AND__ETC___d330 =
+	       rowerOps_rest_tap_0_read__38_BITS_29_TO_18_40__ETC___d345 ;
+  assign IF_rowers_0_block_publishing__28_BIT_2_29_AND__ETC___d335 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == sequencers_0$step[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_rowers_1_block_publishing__15_BIT_2_16_AND__ETC___d322 =
+  assign IF_rowers_1_block_publishing__20_BIT_2_21_AND__ETC___d327 =
 	     (rowers_1$publishing[2] &&
 	      rowers_1$publishing[1:0] == sequencers_0$step[42:41]) ?
 	       rowers_1$result :
 	       rowers_1$held ;
   assign IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 =
-	     x__h56353 ^ y__h56354 ;
-  assign IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224 =
+	     x__h58682 ^ y__h58683 ;
+  assign IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220[6:0]) ?
+	      issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__08_BIT_90_09_T_ETC___d418 =
+  assign NOT_IF_host_block_imageCompare__13_BIT_90_14_T_ETC___d423 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
-  assign NOT_constantOffset_parity_read__05_EQ_INV_cons_ETC___d727 =
-	     constantOffset_parity != ~x__h55374 ||
-	     tableOffset_parity != ~x__h55755 ||
+  assign NOT_codeWrite_parity_read__78_EQ_INV_codeWrite_ETC___d903 =
+	     codeWrite_parity != ~x__h60741 ||
+	     (codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d894[0] ^
+	      codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d894[1] ^
+	      codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d894[2] ^
+	      codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d894[3]) ==
+	     codeWrite[15] ;
+  assign NOT_constantOffset_parity_read__98_EQ_INV_cons_ETC___d820 =
+	     constantOffset_parity != ~x__h57703 ||
+	     tableOffset_parity != ~x__h58084 ||
 	     stores_head_parity !=
 	     ~IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 ||
-	     !(stores_rest_tap_5_read__11_BITS_2_TO_0_15_XOR__ETC___d719[0] ^
-	       stores_rest_tap_5_read__11_BITS_2_TO_0_15_XOR__ETC___d719[1] ^
-	       stores_rest_tap_5_read__11_BITS_2_TO_0_15_XOR__ETC___d719[2]) ;
-  assign NOT_rowerOps_head_parity_read__28_EQ_INV_rower_ETC___d782 =
+	     !(stores_rest_tap_5_read__09_BITS_2_TO_0_08_XOR__ETC___d812[0] ^
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_08_XOR__ETC___d812[1] ^
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_08_XOR__ETC___d812[2]) ;
+  assign NOT_rowerOps_head_parity_read__21_EQ_INV_rower_ETC___d875 =
 	     rowerOps_head_parity !=
-	     ~rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183 ||
-	     !(rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d745[0] ^
-	       rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d745[1] ^
-	       rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d745[2]) ||
+	     ~rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181 ||
+	     !(rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d838[0] ^
+	       rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d838[1] ^
+	       rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d838[2]) ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d777[0] ^
-	     comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d777[1] ;
-  assign b__h46160 =
+	     comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d870[0] ^
+	     comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d870[1] ;
+  assign b__h46087 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__08_BIT_90_09_T_ETC___d418 &&
+	      NOT_IF_host_block_imageCompare__13_BIT_90_14_T_ETC___d423 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h46387 =
+  assign b__h46314 =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] == 2'd2 ||
 	       host$imageCompare[89:88] == 2'd3)) ?
 	       hostimageCompare_BITS_79_TO_64__q4[11:0] :
 	       12'd0 ;
-  assign binary_alarm__65_OR_rowers_0_alarm__66_OR_rowe_ETC___d689 =
+  assign binary_alarm__58_OR_rowers_0_alarm__59_OR_rowe_ETC___d782 =
 	     binary$alarm || rowers_0$alarm || rowers_1$alarm ||
 	     rowers_2$alarm ||
 	     rowers_3$alarm ||
 	     rowers_4$alarm ||
-	     rowers_5_alarm__71_OR_rowers_6_alarm__72_OR_ro_ETC___d683 ;
-  assign comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d763 =
+	     rowers_5_alarm__64_OR_rowers_6_alarm__65_OR_ro_ETC___d776 ;
+  assign codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d887 =
+	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
+	     codeWord[63:48] ;
+  assign codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d894 =
+	     codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d887[3:0] ^
+	     codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d887[7:4] ^
+	     codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d887[11:8] ^
+	     codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d887[15:12] ;
+  assign comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d856 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d771 =
-	     comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d763[4:0] ^
-	     comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d763[9:5] ^
-	     comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d763[14:10] ^
+  assign comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d864 =
+	     comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d856[4:0] ^
+	     comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d856[9:5] ^
+	     comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d856[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d763[18:15] } ;
-  assign comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d777 =
-	     comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d771[1:0] ^
-	     comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d771[3:2] ^
+	       comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d856[18:15] } ;
+  assign comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d870 =
+	     comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d864[1:0] ^
+	     comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d864[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__79_BITS_18_TO_0_56_ETC___d771[4] } ;
-  assign coxes_0_alarm__91_OR_NOT_zero_parity_read__92__ETC___d703 =
+	       comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d864[4] } ;
+  assign coxes_0_alarm__84_OR_NOT_zero_parity_read__85__ETC___d796 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h53643 ||
-	     peeking_parity != ~x__h54979 ;
+	     loading_parity != ~x__h55972 ||
+	     peeking_parity != ~x__h57308 ;
+  assign host_alarm__55_OR_sequencers_0_alarm__56_57_OR_ETC___d904 =
+	     host$alarm || sequencers_0$alarm ||
+	     binary_alarm__58_OR_rowers_0_alarm__59_OR_rowe_ETC___d782 ||
+	     coxes_0_alarm__84_OR_NOT_zero_parity_read__85__ETC___d796 ||
+	     NOT_constantOffset_parity_read__98_EQ_INV_cons_ETC___d820 ||
+	     NOT_rowerOps_head_parity_read__21_EQ_INV_rower_ETC___d875 ||
+	     NOT_codeWrite_parity_read__78_EQ_INV_codeWrite_ETC___d903 ;
   assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
   assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
   assign hostoffsets_BITS_35_TO_27__q2 = host$offsets[35:27] ;
-  assign issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220 =
+  assign issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__21_BITS_57_TO_53_26_EQ_7_27_OR_is_ETC___d294 =
+  assign issued_wget__21_BITS_57_TO_53_24_EQ_7_25_OR_is_ETC___d299 =
 	     { (sequencers_0$step[57:53] == 5'd7 ||
 		sequencers_0$step[57:53] == 5'd8 ||
 		sequencers_0$step[57:53] == 5'd9 ||
@@ -1525,7 +1638,7 @@ module coxrower_mkCore(clk,
 		sequencers_0$step[57:53] != 5'd28),
 	       (sequencers_0$step[57:53] == 5'd27) ?
 		 2'd0 :
-		 IF_issued_wget__21_BITS_57_TO_53_26_EQ_23_55_O_ETC___d250,
+		 IF_issued_wget__21_BITS_57_TO_53_24_EQ_23_53_O_ETC___d248,
 	       CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7,
 	       CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8,
 	       sequencers_0$step[57:53] == 5'd23 ||
@@ -1556,42 +1669,47 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[57:53] != 5'd27 &&
 	       sequencers_0$step[57:53] != 5'd28,
 	       sequencers_0$step[7:6],
-	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
-	       sequencers_0$step[29:23],
+	       sequencers_0$step[16:14] == 3'd1 ||
+	       sequencers_0$step[16:14] == 3'd6 ||
+	       sequencers_0$step[0],
+	       sequencers_0$step[29:23] ^
+	       ((sequencers_0$step[16:14] == 3'd6 && sequencers_0$step[10]) ?
+		  7'd1 :
+		  7'd0),
 	       sequencers_0$step[3:1] } ;
-  assign rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183 =
-	     x__h56974 ^ y__h56975 ;
-  assign rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193 =
-	     rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[2:0] ^
-	     rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[5:3] ^
-	     rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[8:6] ^
+  assign rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181 =
+	     x__h59303 ^ y__h59304 ;
+  assign rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191 =
+	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[2:0] ^
+	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[5:3] ^
+	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[8:6] ^
 	     { 1'd0,
-	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[10:9] } ;
-  assign rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d738 =
+	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[10:9] } ;
+  assign rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d831 =
 	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
 	     rowerOps_rest_tap_0[35:24] ^
 	     { 3'd0, rowerOps_rest_tap_0[44:36] } ;
-  assign rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d745 =
-	     rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d738[2:0] ^
-	     rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d738[5:3] ^
-	     rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d738[8:6] ^
-	     rowerOps_rest_tap_0_read__33_BITS_11_TO_0_31_X_ETC___d738[11:9] ;
-  assign rowerOps_rest_tap_0_read__33_BITS_29_TO_18_35__ETC___d340 =
+  assign rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d838 =
+	     rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d831[2:0] ^
+	     rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d831[5:3] ^
+	     rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d831[8:6] ^
+	     rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d831[11:9] ;
+  assign rowerOps_rest_tap_0_read__38_BITS_29_TO_18_40__ETC___d345 =
 	     rowerOps_rest_tap_0[29:18] ^
 	     (rowerOps_rest_tap_0[17] ? { 4'd0, binary$index } : 12'd0) ;
-  assign rowers_5_alarm__71_OR_rowers_6_alarm__72_OR_ro_ETC___d683 =
+  assign rowers_5_alarm__64_OR_rowers_6_alarm__65_OR_ro_ETC___d776 =
 	     rowers_5$alarm || rowers_6$alarm || rowers_7$alarm ||
 	     rowers_8$alarm ||
 	     rowers_9$alarm ||
 	     rowers_10$alarm ||
 	     rowers_11$alarm ;
-  assign rowers_5_block_matched__32_OR_rowers_6_block_m_ETC___d544 =
+  assign rowers_5_block_matched__37_OR_rowers_6_block_m_ETC___d549 =
 	     rowers_5$matched || rowers_6$matched || rowers_7$matched ||
 	     rowers_8$matched ||
 	     rowers_9$matched ||
 	     rowers_10$matched ||
 	     rowers_11$matched ;
-  assign rowers_5_block_result__69_EQ_0_70_AND_rowers_6_ETC___d388 =
+  assign rowers_5_block_result__74_EQ_0_75_AND_rowers_6_ETC___d393 =
 	     rowers_5$result == 34'd0 && rowers_6$result == 34'd0 &&
 	     rowers_7$result == 34'd0 &&
 	     rowers_8$result == 34'd0 &&
@@ -1601,26 +1719,26 @@ module coxrower_mkCore(clk,
   assign sealed_parity__h28017 =
 	     ~(IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108[0] ^
 	       IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108[1]) ;
-  assign sealed_parity__h31900 =
-	     ~(rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193[0] ^
-	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193[1] ^
-	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193[2]) ;
+  assign sealed_parity__h31779 =
+	     ~(rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[0] ^
+	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[1] ^
+	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[2]) ;
   assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q10 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__11_BITS_2_TO_0_15_XOR__ETC___d719 =
+  assign stores_rest_tap_5_read__09_BITS_2_TO_0_08_XOR__ETC___d812 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h43735 =
-	     IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d446[0] ^
-	     IF_host_block_imageCompare__08_BIT_90_09_THEN__ETC___d446[1] ;
+  assign value_parity__h43662 =
+	     IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d451[0] ^
+	     IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d451[1] ;
   assign x__h16396 = ~x__h16415 ;
   assign x__h16415 =
 	     rowers_0$result == 34'd0 && rowers_1$result == 34'd0 &&
 	     rowers_2$result == 34'd0 &&
 	     rowers_3$result == 34'd0 &&
 	     rowers_4$result == 34'd0 &&
-	     rowers_5_block_result__69_EQ_0_70_AND_rowers_6_ETC___d388 ;
+	     rowers_5_block_result__74_EQ_0_75_AND_rowers_6_ETC___d393 ;
   assign x__h19381 = ~x__h19400 ;
   assign x__h19400 = x__h19613 ^ y__h19614 ;
   assign x__h19613 =
@@ -1644,13 +1762,13 @@ module coxrower_mkCore(clk,
   assign x__h27151 =
 	     stores_head_writtenwget_BITS_6_TO_0__q10[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q10[3:2] ;
-  assign x__h30466 = ~x__h30485 ;
-  assign x__h30485 = x__h30698 ^ y__h30699 ;
-  assign x__h30698 =
+  assign x__h30345 = ~x__h30364 ;
+  assign x__h30364 = x__h30577 ^ y__h30578 ;
+  assign x__h30577 =
 	     rowerOps_head_written$wget[10:0] ^
 	     rowerOps_head_written$wget[21:11] ;
-  assign x__h44974 = ~x__h44993 ;
-  assign x__h44993 =
+  assign x__h44901 = ~x__h44920 ;
+  assign x__h44920 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1661,24 +1779,36 @@ module coxrower_mkCore(clk,
 	     rowers_2$matched ||
 	     rowers_3$matched ||
 	     rowers_4$matched ||
-	     rowers_5_block_matched__32_OR_rowers_6_block_m_ETC___d544 ;
-  assign x__h53643 = x__h53856 ^ y__h53857 ;
-  assign x__h53856 = loading[15:0] ^ loading[31:16] ;
-  assign x__h54979 = x__h55192 ^ y__h55193 ;
-  assign x__h55192 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h55374 = x__h55587 ^ constantOffset[8:6] ;
-  assign x__h55587 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h55755 = x__h55968 ^ tableOffset[8:6] ;
-  assign x__h55968 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h56353 =
+	     rowers_5_block_matched__37_OR_rowers_6_block_m_ETC___d549 ;
+  assign x__h48262 = ~x__h48281 ;
+  assign x__h48281 = x__h48494 ^ y__h48495 ;
+  assign x__h48494 =
+	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
+  assign x__h55972 = x__h56185 ^ y__h56186 ;
+  assign x__h56185 = loading[15:0] ^ loading[31:16] ;
+  assign x__h57308 = x__h57521 ^ y__h57522 ;
+  assign x__h57521 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h57703 = x__h57916 ^ constantOffset[8:6] ;
+  assign x__h57916 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h58084 = x__h58297 ^ tableOffset[8:6] ;
+  assign x__h58297 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h58682 =
 	     stores_head_BITS_6_TO_0__q3[1:0] ^
 	     stores_head_BITS_6_TO_0__q3[3:2] ;
-  assign x__h56974 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
-  assign x_word_parity__h51968 =
-	     host$imageWrite[90] &&
-	     IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d640[0] ^
-	     IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d640[1] ^
-	     IF_host_block_imageWrite__71_BIT_90_72_THEN_ho_ETC___d640[2] ;
+  assign x__h59303 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
+  assign x__h60741 = x__h60954 ^ y__h60955 ;
+  assign x__h60954 = codeWrite[3:0] ^ codeWrite[7:4] ;
+  assign x_parity__h51302 =
+	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
+	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d624[0] ^
+	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d624[1] ^
+	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d624[2] ^
+	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d624[3] ;
+  assign x_word_parity__h54262 =
+	     !host$imageWrite[90] ||
+	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d733[0] ^
+	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d733[1] ^
+	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d733[2] ;
   assign y__h19614 = loading_written$wget[47:32] ^ y__h20655 ;
   assign y__h20655 = { 2'd0, loading_written$wget[61:48] } ;
   assign y__h23324 = x__h23372[11:8] ^ y__h23412 ;
@@ -1689,27 +1819,30 @@ module coxrower_mkCore(clk,
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q10[6] } ;
   assign y__h27699 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
-  assign y__h30699 =
+  assign y__h30578 =
 	     rowerOps_head_written$wget[32:22] ^
 	     rowerOps_head_written$wget[43:33] ;
-  assign y__h53857 = loading[47:32] ^ y__h54898 ;
-  assign y__h54898 = { 2'd0, loading[61:48] } ;
-  assign y__h55193 = peeking[11:8] ^ y__h55281 ;
-  assign y__h55281 = { 3'd0, peeking[12] } ;
-  assign y__h56354 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h27699 ;
-  assign y__h56975 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
+  assign y__h48495 =
+	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
+  assign y__h56186 = loading[47:32] ^ y__h57227 ;
+  assign y__h57227 = { 2'd0, loading[61:48] } ;
+  assign y__h57522 = peeking[11:8] ^ y__h57610 ;
+  assign y__h57610 = { 3'd0, peeking[12] } ;
+  assign y__h58683 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h27699 ;
+  assign y__h59304 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
+  assign y__h60955 = codeWrite[11:8] ^ codeWrite[15:12] ;
   always@(sequencers_0$step or
-	  issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220)
+	  issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218)
   begin
     case (sequencers_0$step[57:53])
       5'd7, 5'd8, 5'd9, 5'd28:
 	  CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7 =
-	      issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220[6:0];
+	      issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218[6:0];
       default: CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7 = 7'd127;
     endcase
   end
   always@(sequencers_0$step or
-	  IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242)
+	  IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240)
   begin
     case (sequencers_0$step[57:53])
       5'd23, 5'd27:
@@ -1724,7 +1857,7 @@ module coxrower_mkCore(clk,
 		    sequencers_0$step[57:53] == 5'd12 ||
 		    sequencers_0$step[57:53] == 5'd13) ?
 		     { 4'd0,
-		       IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242[7:0] } :
+		       IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240[7:0] } :
 		     12'd127;
     endcase
   end
@@ -1738,12 +1871,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224)
+	  IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222)
   begin
     case (sequencers_0$step[57:53])
       5'd7, 5'd8, 5'd9, 5'd28:
 	  CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11 =
-	      IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224;
+	      IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222;
       default: CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11 = 2'd1;
     endcase
   end
@@ -1753,6 +1886,10 @@ module coxrower_mkCore(clk,
   always@(posedge clk)
   begin
     if (alarmed$EN) alarmed <= alarmed$D_IN;
+    if (codeWord$EN) codeWord <= codeWord$D_IN;
+    if (codeWrite$EN) codeWrite <= codeWrite$D_IN;
+    if (codeWrite_parity$EN)
+      codeWrite_parity <= codeWrite_parity$D_IN;
     if (comparison_line_tap_0$EN)
       comparison_line_tap_0 <=
 	  comparison_line_tap_0$D_IN;

@@ -60,12 +60,28 @@ module coxrower_mkCore(clk,
   // inlined wires
   wire [65 : 0] loading_written$wget;
   wire [43 : 0] rowerOps_head_written$wget;
+  wire [15 : 0] codeWrite_written$wget;
   wire [12 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
   // register alarmed
   reg alarmed;
   wire alarmed$D_IN, alarmed$EN;
+
+  // register codeWord
+  reg [63 : 0] codeWord;
+  wire [63 : 0] codeWord$D_IN;
+  wire codeWord$EN;
+
+  // register codeWrite
+  reg [15 : 0] codeWrite;
+  wire [15 : 0] codeWrite$D_IN;
+  wire codeWrite$EN;
+
+  // register codeWrite_parity
+  reg [3 : 0] codeWrite_parity;
+  wire [3 : 0] codeWrite_parity$D_IN;
+  wire codeWrite_parity$EN;
 
   // register comparison_line_tap_0
   reg [74 : 0] comparison_line_tap_0;
@@ -448,7 +464,8 @@ module coxrower_mkCore(clk,
        rowers_9$peek_isAsked;
 
   // ports of submodule sequencers_0
-  wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
+  wire [63 : 0] sequencers_0$loadCode_word;
+  wire [62 : 0] sequencers_0$peeked;
   wire [57 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
   wire [14 : 0] sequencers_0$loadCode_place;
@@ -469,99 +486,112 @@ module coxrower_mkCore(clk,
 	      CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11;
   wire [63 : 0] hostimageCompare_BITS_63_TO_0__q5,
 		hostimageWrite_BITS_63_TO_0__q6;
-  wire [39 : 0] issued_wget__21_BITS_57_TO_53_26_EQ_7_27_OR_is_ETC___d294;
-  wire [33 : 0] IF_rowers_0_block_publishing__29_BIT_2_30_AND__ETC___d336,
-		IF_rowers_1_block_publishing__21_BIT_2_22_AND__ETC___d328;
-  wire [18 : 0] IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d454,
-		comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d823;
+  wire [39 : 0] issued_wget__21_BITS_57_TO_53_24_EQ_7_25_OR_is_ETC___d299;
+  wire [33 : 0] IF_rowers_0_block_publishing__34_BIT_2_35_AND__ETC___d341,
+		IF_rowers_1_block_publishing__26_BIT_2_27_AND__ETC___d333;
+  wire [18 : 0] IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d459,
+		comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d916;
   wire [16 : 0] x__h24429,
 		x__h24448,
 		x__h24661,
-		x__h63315,
-		x__h63528,
+		x__h65560,
+		x__h65773,
 		y__h24662,
 		y__h26011,
-		y__h63529,
-		y__h64878;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q4;
-  wire [14 : 0] IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d364;
+		y__h65774,
+		y__h67123;
+  wire [15 : 0] IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d655,
+		codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d947,
+		hostimageCompare_BITS_79_TO_64__q4;
+  wire [14 : 0] IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d369;
   wire [12 : 0] x__h29208;
-  wire [11 : 0] IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d360,
-		b__h54895,
-		rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d798,
-		rowerOps_rest_tap_0_read__39_BITS_29_TO_18_41__ETC___d346;
-  wire [10 : 0] rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183,
-		x__h36302,
-		x__h36321,
-		x__h36534,
-		x__h66954,
-		y__h36535,
-		y__h66955;
-  wire [8 : 0] IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d687,
-	       IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242,
-	       b__h54668,
+  wire [11 : 0] IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d365,
+		b__h54822,
+		rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d891,
+		rowerOps_rest_tap_0_read__44_BITS_29_TO_18_46__ETC___d351;
+  wire [10 : 0] rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181,
+		x__h36181,
+		x__h36200,
+		x__h36413,
+		x__h69199,
+		y__h36414,
+		y__h69200;
+  wire [8 : 0] IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d780,
+	       IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240,
+	       b__h54595,
 	       hostoffsets_BITS_26_TO_18__q1,
 	       hostoffsets_BITS_35_TO_27__q2,
-	       issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220;
+	       issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218;
   wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q10;
-  wire [4 : 0] IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d462,
-	       comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d831;
-  wire [3 : 0] x__h28927,
+  wire [4 : 0] IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d467,
+	       comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d924;
+  wire [3 : 0] IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d662,
+	       codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d954,
+	       x__h28927,
 	       x__h28946,
 	       x__h29159,
-	       x__h64959,
-	       x__h65172,
+	       x__h57090,
+	       x__h57109,
+	       x__h57322,
+	       x__h67204,
+	       x__h67417,
+	       x__h70637,
+	       x__h70850,
 	       y__h29160,
 	       y__h29248,
-	       y__h65173,
-	       y__h65261;
-  wire [2 : 0] IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d692,
-	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193,
-	       rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d805,
-	       stores_rest_tap_5_read__11_BITS_2_TO_0_75_XOR__ETC___d779,
+	       y__h57323,
+	       y__h67418,
+	       y__h67506,
+	       y__h70851;
+  wire [2 : 0] IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d785,
+	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191,
+	       rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d898,
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_68_XOR__ETC___d872,
 	       x__h30171,
 	       x__h30190,
 	       x__h30403,
 	       x__h31402,
 	       x__h31421,
 	       x__h31634,
-	       x__h65354,
-	       x__h65567,
-	       x__h65735,
-	       x__h65948;
-  wire [1 : 0] IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d468,
-	       IF_issued_wget__21_BITS_57_TO_53_26_EQ_23_55_O_ETC___d250,
+	       x__h67599,
+	       x__h67812,
+	       x__h67980,
+	       x__h68193;
+  wire [1 : 0] IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d473,
+	       IF_issued_wget__21_BITS_57_TO_53_24_EQ_23_53_O_ETC___d248,
 	       IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108,
-	       IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224,
-	       comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d837,
+	       IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222,
+	       comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d930,
 	       x__h32755,
 	       x__h32774,
 	       x__h32987,
-	       x__h66333,
+	       x__h68578,
 	       y__h32988,
 	       y__h33103,
 	       y__h33535,
-	       y__h66334;
-  wire NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d440,
-       NOT_constantOffset_parity_read__65_EQ_INV_cons_ETC___d787,
-       NOT_rowerOps_head_parity_read__88_EQ_INV_rower_ETC___d842,
-       coxes_0_alarm__51_OR_NOT_zero_parity_read__52__ETC___d763,
-       host_alarm__14_OR_sequencers_0_alarm__15_16_OR_ETC___d764,
-       rowers_3_alarm__21_OR_rowers_4_alarm__22_OR_ro_ETC___d745,
-       rowers_3_block_matched__60_OR_rowers_4_block_m_ETC___d584,
-       rowers_3_block_result__71_EQ_0_72_AND_rowers_4_ETC___d408,
-       rowers_9_alarm__27_OR_rowers_10_alarm__28_OR_r_ETC___d739,
-       rowers_9_block_matched__66_OR_rowers_10_block__ETC___d578,
-       rowers_9_block_result__83_EQ_0_84_AND_rowers_1_ETC___d402,
+	       y__h68579;
+  wire NOT_IF_host_block_imageCompare__35_BIT_90_36_T_ETC___d445,
+       NOT_codeWrite_parity_read__38_EQ_INV_codeWrite_ETC___d963,
+       NOT_constantOffset_parity_read__58_EQ_INV_cons_ETC___d880,
+       NOT_rowerOps_head_parity_read__81_EQ_INV_rower_ETC___d935,
+       coxes_0_alarm__44_OR_NOT_zero_parity_read__45__ETC___d856,
+       host_alarm__07_OR_sequencers_0_alarm__08_09_OR_ETC___d857,
+       rowers_3_alarm__14_OR_rowers_4_alarm__15_OR_ro_ETC___d838,
+       rowers_3_block_matched__65_OR_rowers_4_block_m_ETC___d589,
+       rowers_3_block_result__76_EQ_0_77_AND_rowers_4_ETC___d413,
+       rowers_9_alarm__20_OR_rowers_10_alarm__21_OR_r_ETC___d832,
+       rowers_9_block_matched__71_OR_rowers_10_block__ETC___d583,
+       rowers_9_block_result__88_EQ_0_89_AND_rowers_1_ETC___d407,
        sealed_parity__h33853,
-       sealed_parity__h37736,
-       value_parity__h52243,
+       sealed_parity__h37615,
+       value_parity__h52170,
        x__h20964,
        x__h20983,
-       x__h53482,
-       x__h53501,
-       x_word_parity__h61536;
+       x__h53409,
+       x__h53428,
+       x_parity__h60130,
+       x_word_parity__h63746;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -1086,7 +1116,7 @@ module coxrower_mkCore(clk,
 		host$imageWrite[89:88] == 2'd3) &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h61536,
+	       x_word_parity__h63746,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q6[33:0] :
 		 34'd0 } ;
@@ -1094,9 +1124,9 @@ module coxrower_mkCore(clk,
 	     { host$imageCompare[90] &&
 	       (host$imageCompare[89:88] == 2'd2 ||
 		host$imageCompare[89:88] == 2'd3),
-	       b__h54895 } ;
+	       b__h54822 } ;
   assign stores_head_written$wget =
-	     { (sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0]) &&
+	     { sequencers_0$step[16:14] == 3'd1 &&
 	       (sequencers_0$step[57:53] != 5'd7 &&
 		sequencers_0$step[57:53] != 5'd8 &&
 		sequencers_0$step[57:53] != 5'd9 &&
@@ -1121,25 +1151,81 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[57:53] == 5'd12 ||
 	       sequencers_0$step[57:53] == 5'd13,
 	       CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11,
-	       issued_wget__21_BITS_57_TO_53_26_EQ_7_27_OR_is_ETC___d294 } ;
+	       issued_wget__21_BITS_57_TO_53_24_EQ_7_25_OR_is_ETC___d299 } ;
+  assign codeWrite_written$wget =
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 host$imagePlace :
+		 15'd0 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host_alarm__14_OR_sequencers_0_alarm__15_16_OR_ETC___d764 ||
-	      NOT_constantOffset_parity_read__65_EQ_INV_cons_ETC___d787 ||
-	      NOT_rowerOps_head_parity_read__88_EQ_INV_rower_ETC___d842) ;
+	     (host_alarm__07_OR_sequencers_0_alarm__08_09_OR_ETC___d857 ||
+	      NOT_constantOffset_parity_read__58_EQ_INV_cons_ETC___d880 ||
+	      NOT_rowerOps_head_parity_read__81_EQ_INV_rower_ETC___d935 ||
+	      NOT_codeWrite_parity_read__38_EQ_INV_codeWrite_ETC___d963) ;
   assign alarmed$EN = 1'd1 ;
+
+  // register codeWord
+  assign codeWord$D_IN =
+	     { x_parity__h60130,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
+		 2'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[60],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[59],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[58],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[57],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[56],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[55],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[54],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[53:49] :
+		 5'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[48:46] :
+		 3'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[45:37] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[36:28] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[27:16] :
+		 12'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[15],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[14:0] :
+		 15'd0 } ;
+  assign codeWord$EN = 1'd1 ;
+
+  // register codeWrite
+  assign codeWrite$D_IN = codeWrite_written$wget ;
+  assign codeWrite$EN = 1'b1 ;
+
+  // register codeWrite_parity
+  assign codeWrite_parity$D_IN = x__h57090 ;
+  assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d440)) ?
-	       { value_parity__h52243,
+	       NOT_IF_host_block_imageCompare__35_BIT_90_36_T_ETC___d445)) ?
+	       { value_parity__h52170,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d440),
+		  NOT_IF_host_block_imageCompare__35_BIT_90_36_T_ETC___d445),
 		 host$imageCompare[89:80],
 		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
@@ -1158,11 +1244,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h53501 ;
+  assign comparison_matched$D_IN = x__h53428 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h53482 ;
+  assign comparison_matched_parity$D_IN = x__h53409 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -1194,11 +1280,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h36302 ;
+  assign rowerOps_head_parity$D_IN = x__h36181 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h37736, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h37615, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_head
@@ -1261,9 +1347,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d440 &&
+	       NOT_IF_host_block_imageCompare__35_BIT_90_36_T_ETC___d445 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h54668 } ;
+	       b__h54595 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -1292,8 +1378,8 @@ module coxrower_mkCore(clk,
 	       rowers_4$held,
 	       rowers_3$held,
 	       rowers_2$held,
-	       IF_rowers_1_block_publishing__21_BIT_2_22_AND__ETC___d328,
-	       IF_rowers_0_block_publishing__29_BIT_2_30_AND__ETC___d336 } ;
+	       IF_rowers_1_block_publishing__26_BIT_2_27_AND__ETC___d333,
+	       IF_rowers_0_block_publishing__34_BIT_2_35_AND__ETC___d341 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -1316,11 +1402,11 @@ module coxrower_mkCore(clk,
   assign rowers_0$compare_word = comparison_line_tap_3[33:0] ;
   assign rowers_0$issue_constant =
 	     { 3'd0,
-	       IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d360 } +
-	     IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d364 ;
+	       IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d365 } +
+	     IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d369 ;
   assign rowers_0$issue_op =
 	     { rowerOps_rest_tap_0[43:30],
-	       rowerOps_rest_tap_0_read__39_BITS_29_TO_18_41__ETC___d346,
+	       rowerOps_rest_tap_0_read__44_BITS_29_TO_18_46__ETC___d351,
 	       rowerOps_rest_tap_0[17:10],
 	       rowerOps_rest_tap_0[9:3] ^
 	       (rowerOps_rest_tap_0[16] ? binary$index[6:0] : 7'd0),
@@ -1573,8 +1659,8 @@ module coxrower_mkCore(clk,
   assign rowers_9$EN_loadConstant = loading[59] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_place = host$imagePlace ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q6[62:0] ;
+  assign sequencers_0$loadCode_place = codeWrite[14:0] ;
+  assign sequencers_0$loadCode_word = codeWord ;
   assign sequencers_0$peek_address =
 	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
@@ -1583,153 +1669,177 @@ module coxrower_mkCore(clk,
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
   assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
-  assign sequencers_0$EN_loadCode =
-	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
+  assign sequencers_0$EN_loadCode = codeWrite[15] ;
   assign sequencers_0$EN_peek =
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d364 =
-	     { (IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d360 <
+  assign IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d369 =
+	     { (IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d365 <
 		12'd256) ?
 		 constantOffset :
 		 tableOffset,
 	       6'd0 } ;
-  assign IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d454 =
+  assign IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d459 =
 	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
 	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
 	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d440),
+		NOT_IF_host_block_imageCompare__35_BIT_90_36_T_ETC___d445),
 	       host$imageCompare[89:80],
 	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
-  assign IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d462 =
-	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d454[4:0] ^
-	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d454[9:5] ^
-	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d454[14:10] ^
+  assign IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d467 =
+	     IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d459[4:0] ^
+	     IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d459[9:5] ^
+	     IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d459[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d454[18:15] } ;
-  assign IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d468 =
-	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d462[1:0] ^
-	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d462[3:2] ^
+	       IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d459[18:15] } ;
+  assign IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d473 =
+	     IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d467[1:0] ^
+	     IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d467[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d462[4] } ;
-  assign IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d687 =
+	       IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d467[4] } ;
+  assign IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d655 =
+	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
+	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
+	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
+  assign IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d662 =
+	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d655[3:0] ^
+	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d655[7:4] ^
+	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d655[11:8] ^
+	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d655[15:12] ;
+  assign IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d780 =
 	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
 	     { 2'd0, hostimageWrite_BITS_63_TO_0__q6[33:27] } ;
-  assign IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d692 =
-	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d687[2:0] ^
-	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d687[5:3] ^
-	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d687[8:6] ;
-  assign IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242 =
+  assign IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d785 =
+	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d780[2:0] ^
+	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d780[5:3] ^
+	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d780[8:6] ;
+  assign IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240 =
 	     (sequencers_0$step[57:53] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_issued_wget__21_BITS_57_TO_53_26_EQ_23_55_O_ETC___d250 =
+  assign IF_issued_wget__21_BITS_57_TO_53_24_EQ_23_53_O_ETC___d248 =
 	     (sequencers_0$step[57:53] == 5'd23 ||
-	      IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242 >=
+	      IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240 >=
 	      9'd256) ?
 	       2'd1 :
 	       ((stores_rest_tap_5[7] &&
 		 stores_rest_tap_5[6:0] ==
-		 IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242[6:0]) ?
+		 IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240[6:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d360 =
+  assign IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d365 =
 	     peeking[12] ?
 	       peeking[11:0] :
-	       rowerOps_rest_tap_0_read__39_BITS_29_TO_18_41__ETC___d346 ;
-  assign IF_rowers_0_block_publishing__29_BIT_2_30_AND__ETC___d336 =
+	       rowerOps_rest_tap_0_read__44_BITS_29_TO_18_46__ETC___d351 ;
+  assign IF_rowers_0_block_publishing__34_BIT_2_35_AND__ETC___d341 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == sequencers_0$step[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_rowers_1_block_publishing__21_BIT_2_22_AND__ETC___d328 =
+  assign IF_rowers_1_block_publishing__26_BIT_2_27_AND__ETC___d333 =
 	     (rowers_1$publishing[2] &&
 	      rowers_1$publishing[1:0] == sequencers_0$step[42:41]) ?
 	       rowers_1$result :
 	       rowers_1$held ;
   assign IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 =
-	     x__h66333 ^ y__h66334 ;
-  assign IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224 =
+	     x__h68578 ^ y__h68579 ;
+  assign IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220[6:0]) ?
+	      issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d440 =
+  assign NOT_IF_host_block_imageCompare__35_BIT_90_36_T_ETC___d445 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
-  assign NOT_constantOffset_parity_read__65_EQ_INV_cons_ETC___d787 =
-	     constantOffset_parity != ~x__h65354 ||
-	     tableOffset_parity != ~x__h65735 ||
+  assign NOT_codeWrite_parity_read__38_EQ_INV_codeWrite_ETC___d963 =
+	     codeWrite_parity != ~x__h70637 ||
+	     (codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d954[0] ^
+	      codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d954[1] ^
+	      codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d954[2] ^
+	      codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d954[3]) ==
+	     codeWrite[15] ;
+  assign NOT_constantOffset_parity_read__58_EQ_INV_cons_ETC___d880 =
+	     constantOffset_parity != ~x__h67599 ||
+	     tableOffset_parity != ~x__h67980 ||
 	     stores_head_parity !=
 	     ~IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 ||
-	     !(stores_rest_tap_5_read__11_BITS_2_TO_0_75_XOR__ETC___d779[0] ^
-	       stores_rest_tap_5_read__11_BITS_2_TO_0_75_XOR__ETC___d779[1] ^
-	       stores_rest_tap_5_read__11_BITS_2_TO_0_75_XOR__ETC___d779[2]) ;
-  assign NOT_rowerOps_head_parity_read__88_EQ_INV_rower_ETC___d842 =
+	     !(stores_rest_tap_5_read__09_BITS_2_TO_0_68_XOR__ETC___d872[0] ^
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_68_XOR__ETC___d872[1] ^
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_68_XOR__ETC___d872[2]) ;
+  assign NOT_rowerOps_head_parity_read__81_EQ_INV_rower_ETC___d935 =
 	     rowerOps_head_parity !=
-	     ~rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183 ||
-	     !(rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d805[0] ^
-	       rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d805[1] ^
-	       rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d805[2]) ||
+	     ~rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181 ||
+	     !(rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d898[0] ^
+	       rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d898[1] ^
+	       rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d898[2]) ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d837[0] ^
-	     comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d837[1] ;
-  assign b__h54668 =
+	     comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d930[0] ^
+	     comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d930[1] ;
+  assign b__h54595 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d440 &&
+	      NOT_IF_host_block_imageCompare__35_BIT_90_36_T_ETC___d445 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h54895 =
+  assign b__h54822 =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] == 2'd2 ||
 	       host$imageCompare[89:88] == 2'd3)) ?
 	       hostimageCompare_BITS_79_TO_64__q4[11:0] :
 	       12'd0 ;
-  assign comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d823 =
+  assign codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d947 =
+	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
+	     codeWord[63:48] ;
+  assign codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d954 =
+	     codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d947[3:0] ^
+	     codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d947[7:4] ^
+	     codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d947[11:8] ^
+	     codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d947[15:12] ;
+  assign comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d916 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d831 =
-	     comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d823[4:0] ^
-	     comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d823[9:5] ^
-	     comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d823[14:10] ^
+  assign comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d924 =
+	     comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d916[4:0] ^
+	     comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d916[9:5] ^
+	     comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d916[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d823[18:15] } ;
-  assign comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d837 =
-	     comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d831[1:0] ^
-	     comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d831[3:2] ^
+	       comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d916[18:15] } ;
+  assign comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d930 =
+	     comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d924[1:0] ^
+	     comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d924[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__01_BITS_18_TO_0_16_ETC___d831[4] } ;
-  assign coxes_0_alarm__51_OR_NOT_zero_parity_read__52__ETC___d763 =
+	       comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d924[4] } ;
+  assign coxes_0_alarm__44_OR_NOT_zero_parity_read__45__ETC___d856 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h63315 ||
-	     peeking_parity != ~x__h64959 ;
-  assign host_alarm__14_OR_sequencers_0_alarm__15_16_OR_ETC___d764 =
+	     loading_parity != ~x__h65560 ||
+	     peeking_parity != ~x__h67204 ;
+  assign host_alarm__07_OR_sequencers_0_alarm__08_09_OR_ETC___d857 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
 	     rowers_0$alarm ||
 	     rowers_1$alarm ||
 	     rowers_2$alarm ||
-	     rowers_3_alarm__21_OR_rowers_4_alarm__22_OR_ro_ETC___d745 ||
-	     coxes_0_alarm__51_OR_NOT_zero_parity_read__52__ETC___d763 ;
+	     rowers_3_alarm__14_OR_rowers_4_alarm__15_OR_ro_ETC___d838 ||
+	     coxes_0_alarm__44_OR_NOT_zero_parity_read__45__ETC___d856 ;
   assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
   assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
   assign hostoffsets_BITS_35_TO_27__q2 = host$offsets[35:27] ;
-  assign issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220 =
+  assign issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__21_BITS_57_TO_53_26_EQ_7_27_OR_is_ETC___d294 =
+  assign issued_wget__21_BITS_57_TO_53_24_EQ_7_25_OR_is_ETC___d299 =
 	     { (sequencers_0$step[57:53] == 5'd7 ||
 		sequencers_0$step[57:53] == 5'd8 ||
 		sequencers_0$step[57:53] == 5'd9 ||
@@ -1755,7 +1865,7 @@ module coxrower_mkCore(clk,
 		sequencers_0$step[57:53] != 5'd28),
 	       (sequencers_0$step[57:53] == 5'd27) ?
 		 2'd0 :
-		 IF_issued_wget__21_BITS_57_TO_53_26_EQ_23_55_O_ETC___d250,
+		 IF_issued_wget__21_BITS_57_TO_53_24_EQ_23_53_O_ETC___d248,
 	       CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7,
 	       CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8,
 	       sequencers_0$step[57:53] == 5'd23 ||
@@ -1786,61 +1896,66 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[57:53] != 5'd27 &&
 	       sequencers_0$step[57:53] != 5'd28,
 	       sequencers_0$step[7:6],
-	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
-	       sequencers_0$step[29:23],
+	       sequencers_0$step[16:14] == 3'd1 ||
+	       sequencers_0$step[16:14] == 3'd6 ||
+	       sequencers_0$step[0],
+	       sequencers_0$step[29:23] ^
+	       ((sequencers_0$step[16:14] == 3'd6 && sequencers_0$step[10]) ?
+		  7'd1 :
+		  7'd0),
 	       sequencers_0$step[3:1] } ;
-  assign rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183 =
-	     x__h66954 ^ y__h66955 ;
-  assign rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193 =
-	     rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[2:0] ^
-	     rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[5:3] ^
-	     rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[8:6] ^
+  assign rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181 =
+	     x__h69199 ^ y__h69200 ;
+  assign rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191 =
+	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[2:0] ^
+	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[5:3] ^
+	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[8:6] ^
 	     { 1'd0,
-	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[10:9] } ;
-  assign rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d798 =
+	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[10:9] } ;
+  assign rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d891 =
 	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
 	     rowerOps_rest_tap_0[35:24] ^
 	     { 3'd0, rowerOps_rest_tap_0[44:36] } ;
-  assign rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d805 =
-	     rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d798[2:0] ^
-	     rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d798[5:3] ^
-	     rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d798[8:6] ^
-	     rowerOps_rest_tap_0_read__39_BITS_11_TO_0_91_X_ETC___d798[11:9] ;
-  assign rowerOps_rest_tap_0_read__39_BITS_29_TO_18_41__ETC___d346 =
+  assign rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d898 =
+	     rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d891[2:0] ^
+	     rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d891[5:3] ^
+	     rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d891[8:6] ^
+	     rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d891[11:9] ;
+  assign rowerOps_rest_tap_0_read__44_BITS_29_TO_18_46__ETC___d351 =
 	     rowerOps_rest_tap_0[29:18] ^
 	     (rowerOps_rest_tap_0[17] ? { 4'd0, binary$index } : 12'd0) ;
-  assign rowers_3_alarm__21_OR_rowers_4_alarm__22_OR_ro_ETC___d745 =
+  assign rowers_3_alarm__14_OR_rowers_4_alarm__15_OR_ro_ETC___d838 =
 	     rowers_3$alarm || rowers_4$alarm || rowers_5$alarm ||
 	     rowers_6$alarm ||
 	     rowers_7$alarm ||
 	     rowers_8$alarm ||
-	     rowers_9_alarm__27_OR_rowers_10_alarm__28_OR_r_ETC___d739 ;
-  assign rowers_3_block_matched__60_OR_rowers_4_block_m_ETC___d584 =
+	     rowers_9_alarm__20_OR_rowers_10_alarm__21_OR_r_ETC___d832 ;
+  assign rowers_3_block_matched__65_OR_rowers_4_block_m_ETC___d589 =
 	     rowers_3$matched || rowers_4$matched || rowers_5$matched ||
 	     rowers_6$matched ||
 	     rowers_7$matched ||
 	     rowers_8$matched ||
-	     rowers_9_block_matched__66_OR_rowers_10_block__ETC___d578 ;
-  assign rowers_3_block_result__71_EQ_0_72_AND_rowers_4_ETC___d408 =
+	     rowers_9_block_matched__71_OR_rowers_10_block__ETC___d583 ;
+  assign rowers_3_block_result__76_EQ_0_77_AND_rowers_4_ETC___d413 =
 	     rowers_3$result == 34'd0 && rowers_4$result == 34'd0 &&
 	     rowers_5$result == 34'd0 &&
 	     rowers_6$result == 34'd0 &&
 	     rowers_7$result == 34'd0 &&
 	     rowers_8$result == 34'd0 &&
-	     rowers_9_block_result__83_EQ_0_84_AND_rowers_1_ETC___d402 ;
-  assign rowers_9_alarm__27_OR_rowers_10_alarm__28_OR_r_ETC___d739 =
+	     rowers_9_block_result__88_EQ_0_89_AND_rowers_1_ETC___d407 ;
+  assign rowers_9_alarm__20_OR_rowers_10_alarm__21_OR_r_ETC___d832 =
 	     rowers_9$alarm || rowers_10$alarm || rowers_11$alarm ||
 	     rowers_12$alarm ||
 	     rowers_13$alarm ||
 	     rowers_14$alarm ||
 	     rowers_15$alarm ;
-  assign rowers_9_block_matched__66_OR_rowers_10_block__ETC___d578 =
+  assign rowers_9_block_matched__71_OR_rowers_10_block__ETC___d583 =
 	     rowers_9$matched || rowers_10$matched || rowers_11$matched ||
 	     rowers_12$matched ||
 	     rowers_13$matched ||
 	     rowers_14$matched ||
 	     rowers_15$matched ;
-  assign rowers_9_block_result__83_EQ_0_84_AND_rowers_1_ETC___d402 =
+  assign rowers_9_block_result__88_EQ_0_89_AND_rowers_1_ETC___d407 =
 	     rowers_9$result == 34'd0 && rowers_10$result == 34'd0 &&
 	     rowers_11$result == 34'd0 &&
 	     rowers_12$result == 34'd0 &&
@@ -1850,24 +1965,24 @@ module coxrower_mkCore(clk,
   assign sealed_parity__h33853 =
 	     ~(IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108[0] ^
 	       IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108[1]) ;
-  assign sealed_parity__h37736 =
-	     ~(rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193[0] ^
-	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193[1] ^
-	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193[2]) ;
+  assign sealed_parity__h37615 =
+	     ~(rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[0] ^
+	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[1] ^
+	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[2]) ;
   assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q10 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__11_BITS_2_TO_0_75_XOR__ETC___d779 =
+  assign stores_rest_tap_5_read__09_BITS_2_TO_0_68_XOR__ETC___d872 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h52243 =
-	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d468[0] ^
-	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d468[1] ;
+  assign value_parity__h52170 =
+	     IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d473[0] ^
+	     IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d473[1] ;
   assign x__h20964 = ~x__h20983 ;
   assign x__h20983 =
 	     rowers_0$result == 34'd0 && rowers_1$result == 34'd0 &&
 	     rowers_2$result == 34'd0 &&
-	     rowers_3_block_result__71_EQ_0_72_AND_rowers_4_ETC___d408 ;
+	     rowers_3_block_result__76_EQ_0_77_AND_rowers_4_ETC___d413 ;
   assign x__h24429 = ~x__h24448 ;
   assign x__h24448 = x__h24661 ^ y__h24662 ;
   assign x__h24661 =
@@ -1891,13 +2006,13 @@ module coxrower_mkCore(clk,
   assign x__h32987 =
 	     stores_head_writtenwget_BITS_6_TO_0__q10[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q10[3:2] ;
-  assign x__h36302 = ~x__h36321 ;
-  assign x__h36321 = x__h36534 ^ y__h36535 ;
-  assign x__h36534 =
+  assign x__h36181 = ~x__h36200 ;
+  assign x__h36200 = x__h36413 ^ y__h36414 ;
+  assign x__h36413 =
 	     rowerOps_head_written$wget[10:0] ^
 	     rowerOps_head_written$wget[21:11] ;
-  assign x__h53482 = ~x__h53501 ;
-  assign x__h53501 =
+  assign x__h53409 = ~x__h53428 ;
+  assign x__h53428 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1906,24 +2021,36 @@ module coxrower_mkCore(clk,
 	     rowers_0$matched ||
 	     rowers_1$matched ||
 	     rowers_2$matched ||
-	     rowers_3_block_matched__60_OR_rowers_4_block_m_ETC___d584 ;
-  assign x__h63315 = x__h63528 ^ y__h63529 ;
-  assign x__h63528 = loading[16:0] ^ loading[33:17] ;
-  assign x__h64959 = x__h65172 ^ y__h65173 ;
-  assign x__h65172 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h65354 = x__h65567 ^ constantOffset[8:6] ;
-  assign x__h65567 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h65735 = x__h65948 ^ tableOffset[8:6] ;
-  assign x__h65948 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h66333 =
+	     rowers_3_block_matched__65_OR_rowers_4_block_m_ETC___d589 ;
+  assign x__h57090 = ~x__h57109 ;
+  assign x__h57109 = x__h57322 ^ y__h57323 ;
+  assign x__h57322 =
+	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
+  assign x__h65560 = x__h65773 ^ y__h65774 ;
+  assign x__h65773 = loading[16:0] ^ loading[33:17] ;
+  assign x__h67204 = x__h67417 ^ y__h67418 ;
+  assign x__h67417 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h67599 = x__h67812 ^ constantOffset[8:6] ;
+  assign x__h67812 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h67980 = x__h68193 ^ tableOffset[8:6] ;
+  assign x__h68193 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h68578 =
 	     stores_head_BITS_6_TO_0__q3[1:0] ^
 	     stores_head_BITS_6_TO_0__q3[3:2] ;
-  assign x__h66954 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
-  assign x_word_parity__h61536 =
-	     host$imageWrite[90] &&
-	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d692[0] ^
-	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d692[1] ^
-	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d692[2] ;
+  assign x__h69199 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
+  assign x__h70637 = x__h70850 ^ y__h70851 ;
+  assign x__h70850 = codeWrite[3:0] ^ codeWrite[7:4] ;
+  assign x_parity__h60130 =
+	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
+	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d662[0] ^
+	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d662[1] ^
+	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d662[2] ^
+	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d662[3] ;
+  assign x_word_parity__h63746 =
+	     !host$imageWrite[90] ||
+	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d785[0] ^
+	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d785[1] ^
+	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d785[2] ;
   assign y__h24662 = loading_written$wget[50:34] ^ y__h26011 ;
   assign y__h26011 = { 2'd0, loading_written$wget[65:51] } ;
   assign y__h29160 = x__h29208[11:8] ^ y__h29248 ;
@@ -1934,27 +2061,30 @@ module coxrower_mkCore(clk,
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q10[6] } ;
   assign y__h33535 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
-  assign y__h36535 =
+  assign y__h36414 =
 	     rowerOps_head_written$wget[32:22] ^
 	     rowerOps_head_written$wget[43:33] ;
-  assign y__h63529 = loading[50:34] ^ y__h64878 ;
-  assign y__h64878 = { 2'd0, loading[65:51] } ;
-  assign y__h65173 = peeking[11:8] ^ y__h65261 ;
-  assign y__h65261 = { 3'd0, peeking[12] } ;
-  assign y__h66334 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h33535 ;
-  assign y__h66955 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
+  assign y__h57323 =
+	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
+  assign y__h65774 = loading[50:34] ^ y__h67123 ;
+  assign y__h67123 = { 2'd0, loading[65:51] } ;
+  assign y__h67418 = peeking[11:8] ^ y__h67506 ;
+  assign y__h67506 = { 3'd0, peeking[12] } ;
+  assign y__h68579 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h33535 ;
+  assign y__h69200 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
+  assign y__h70851 = codeWrite[11:8] ^ codeWrite[15:12] ;
   always@(sequencers_0$step or
-	  issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220)
+	  issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218)
   begin
     case (sequencers_0$step[57:53])
       5'd7, 5'd8, 5'd9, 5'd28:
 	  CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7 =
-	      issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220[6:0];
+	      issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218[6:0];
       default: CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7 = 7'd127;
     endcase
   end
   always@(sequencers_0$step or
-	  IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242)
+	  IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240)
   begin
     case (sequencers_0$step[57:53])
       5'd23, 5'd27:
@@ -1969,7 +2099,7 @@ module coxrower_mkCore(clk,
 		    sequencers_0$step[57:53] == 5'd12 ||
 		    sequencers_0$step[57:53] == 5'd13) ?
 		     { 4'd0,
-		       IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242[7:0] } :
+		       IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240[7:0] } :
 		     12'd127;
     endcase
   end
@@ -1983,12 +2113,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224)
+	  IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222)
   begin
     case (sequencers_0$step[57:53])
       5'd7, 5'd8, 5'd9, 5'd28:
 	  CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11 =
-	      IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224;
+	      IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222;
       default: CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11 = 2'd1;
     endcase
   end
@@ -1998,6 +2128,10 @@ module coxrower_mkCore(clk,
   always@(posedge clk)
   begin
     if (alarmed$EN) alarmed <= alarmed$D_IN;
+    if (codeWord$EN) codeWord <= codeWord$D_IN;
+    if (codeWrite$EN) codeWrite <= codeWrite$D_IN;
+    if (codeWrite_parity$EN)
+      codeWrite_parity <= codeWrite_parity$D_IN;
     if (comparison_line_tap_0$EN)
       comparison_line_tap_0 <=
 	  comparison_line_tap_0$D_IN;

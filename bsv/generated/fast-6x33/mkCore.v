@@ -60,12 +60,28 @@ module coxrower_mkCore(clk,
   // inlined wires
   wire [55 : 0] loading_written$wget;
   wire [43 : 0] rowerOps_head_written$wget;
+  wire [15 : 0] codeWrite_written$wget;
   wire [12 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
   // register alarmed
   reg alarmed;
   wire alarmed$D_IN, alarmed$EN;
+
+  // register codeWord
+  reg [63 : 0] codeWord;
+  wire [63 : 0] codeWord$D_IN;
+  wire codeWord$EN;
+
+  // register codeWrite
+  reg [15 : 0] codeWrite;
+  wire [15 : 0] codeWrite$D_IN;
+  wire codeWrite$EN;
+
+  // register codeWrite_parity
+  reg [3 : 0] codeWrite_parity;
+  wire [3 : 0] codeWrite_parity$D_IN;
+  wire codeWrite_parity$EN;
 
   // register comparison_line_tap_0
   reg [74 : 0] comparison_line_tap_0;
@@ -318,7 +334,8 @@ module coxrower_mkCore(clk,
        rowers_5$peek_isAsked;
 
   // ports of submodule sequencers_0
-  wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
+  wire [63 : 0] sequencers_0$loadCode_word;
+  wire [62 : 0] sequencers_0$peeked;
   wire [57 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
   wire [14 : 0] sequencers_0$loadCode_place;
@@ -337,93 +354,107 @@ module coxrower_mkCore(clk,
   reg [6 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7;
   reg [1 : 0] CASE_sequencers_0step_BITS_57_TO_53_7_0_9_2_1_ETC__q9,
 	      CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11;
-  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q6,
-		hostimageWrite_BITS_63_TO_0__q5;
-  wire [39 : 0] issued_wget__19_BITS_57_TO_53_24_EQ_7_25_OR_is_ETC___d292;
-  wire [33 : 0] IF_rowers_0_block_publishing__12_BIT_2_13_AND__ETC___d319,
-		IF_rowers_1_block_publishing__04_BIT_2_05_AND__ETC___d311;
-  wire [18 : 0] IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d397,
-		comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d671;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q4;
-  wire [14 : 0] IF_IF_peeking_read__8_BIT_12_3_THEN_peeking_re_ETC___d347;
+  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q5,
+		hostimageWrite_BITS_63_TO_0__q6;
+  wire [39 : 0] issued_wget__19_BITS_57_TO_53_22_EQ_7_23_OR_is_ETC___d297;
+  wire [33 : 0] IF_rowers_0_block_publishing__17_BIT_2_18_AND__ETC___d324,
+		IF_rowers_1_block_publishing__09_BIT_2_10_AND__ETC___d316;
+  wire [18 : 0] IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d402,
+		comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d764;
+  wire [15 : 0] IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d558,
+		codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d795,
+		hostimageCompare_BITS_79_TO_64__q4;
+  wire [14 : 0] IF_IF_peeking_read__8_BIT_12_3_THEN_peeking_re_ETC___d352;
   wire [13 : 0] x__h11809,
 		x__h11828,
 		x__h12041,
-		x__h39135,
-		x__h39348,
+		x__h41590,
+		x__h41803,
 		y__h12042,
-		y__h39349;
+		y__h41804;
   wire [12 : 0] x__h14618;
-  wire [11 : 0] IF_peeking_read__8_BIT_12_3_THEN_peeking_read__ETC___d343,
-		b__h33625,
-		rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d646,
-		rowerOps_rest_tap_0_read__22_BITS_29_TO_18_24__ETC___d329;
-  wire [10 : 0] rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181,
-		x__h21712,
-		x__h21731,
-		x__h21944,
-		x__h42004,
-		y__h21945,
-		y__h42005;
-  wire [8 : 0] IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d555,
-	       IF_issued_wget__19_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240,
-	       b__h33398,
+  wire [11 : 0] IF_peeking_read__8_BIT_12_3_THEN_peeking_read__ETC___d348,
+		b__h33552,
+		rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d739,
+		rowerOps_rest_tap_0_read__27_BITS_29_TO_18_29__ETC___d334;
+  wire [10 : 0] rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d179,
+		x__h21591,
+		x__h21610,
+		x__h21823,
+		x__h44459,
+		y__h21824,
+		y__h44460;
+  wire [8 : 0] IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d648,
+	       IF_issued_wget__19_BITS_57_TO_53_22_EQ_10_23_A_ETC___d238,
+	       b__h33325,
 	       hostoffsets_BITS_26_TO_18__q1,
 	       hostoffsets_BITS_35_TO_27__q2,
-	       issued_wget__19_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218;
+	       issued_wget__19_BITS_49_TO_41_11_XOR_IF_issued_ETC___d216;
   wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q10;
-  wire [4 : 0] IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d405,
-	       comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d679;
-  wire [3 : 0] x__h14337,
+  wire [4 : 0] IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d410,
+	       comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d772;
+  wire [3 : 0] IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d565,
+	       codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d802,
+	       x__h14337,
 	       x__h14356,
 	       x__h14569,
-	       x__h40009,
-	       x__h40222,
+	       x__h35020,
+	       x__h35039,
+	       x__h35252,
+	       x__h42464,
+	       x__h42677,
+	       x__h45897,
+	       x__h46110,
 	       y__h14570,
 	       y__h14658,
-	       y__h40223,
-	       y__h40311;
-  wire [2 : 0] IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d560,
-	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191,
-	       rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d653,
-	       stores_rest_tap_5_read__09_BITS_2_TO_0_23_XOR__ETC___d627,
+	       y__h35253,
+	       y__h42678,
+	       y__h42766,
+	       y__h46111;
+  wire [2 : 0] IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d653,
+	       rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d189,
+	       rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d746,
+	       stores_rest_tap_5_read__07_BITS_2_TO_0_16_XOR__ETC___d720,
 	       x__h15581,
 	       x__h15600,
 	       x__h15813,
 	       x__h16812,
 	       x__h16831,
 	       x__h17044,
-	       x__h40404,
-	       x__h40617,
-	       x__h40785,
-	       x__h40998;
-  wire [1 : 0] IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d411,
-	       IF_issued_wget__19_BITS_57_TO_53_24_EQ_23_53_O_ETC___d248,
+	       x__h42859,
+	       x__h43072,
+	       x__h43240,
+	       x__h43453;
+  wire [1 : 0] IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d416,
+	       IF_issued_wget__19_BITS_57_TO_53_22_EQ_23_51_O_ETC___d246,
 	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d106,
-	       IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222,
-	       comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d685,
+	       IF_stores_rest_tap_5_read__07_BIT_7_08_AND_IF__ETC___d220,
+	       comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d778,
 	       x__h18165,
 	       x__h18184,
 	       x__h18397,
-	       x__h41383,
+	       x__h43838,
 	       y__h18398,
 	       y__h18513,
 	       y__h18945,
-	       y__h41384;
-  wire NOT_IF_host_block_imageCompare__73_BIT_90_74_T_ETC___d383,
-       NOT_constantOffset_parity_read__13_EQ_INV_cons_ETC___d635,
-       NOT_rowerOps_head_parity_read__36_EQ_INV_rower_ETC___d690,
-       binary_alarm__85_OR_rowers_0_alarm__86_OR_rowe_ETC___d597,
-       coxes_0_alarm__99_OR_NOT_zero_parity_read__00__ETC___d611,
+	       y__h43839;
+  wire NOT_IF_host_block_imageCompare__78_BIT_90_79_T_ETC___d388,
+       NOT_codeWrite_parity_read__86_EQ_INV_codeWrite_ETC___d811,
+       NOT_constantOffset_parity_read__06_EQ_INV_cons_ETC___d728,
+       NOT_rowerOps_head_parity_read__29_EQ_INV_rower_ETC___d783,
+       binary_alarm__78_OR_rowers_0_alarm__79_OR_rowe_ETC___d690,
+       coxes_0_alarm__92_OR_NOT_zero_parity_read__93__ETC___d704,
+       host_alarm__75_OR_sequencers_0_alarm__76_77_OR_ETC___d812,
        sealed_parity__h19263,
-       sealed_parity__h23146,
-       value_parity__h30973,
-       x__h32212,
-       x__h32231,
+       sealed_parity__h23025,
+       value_parity__h30900,
+       x__h32139,
+       x__h32158,
        x__h9544,
        x__h9563,
-       x_word_parity__h37616;
+       x_parity__h38060,
+       x_word_parity__h40036;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -678,17 +709,17 @@ module coxrower_mkCore(clk,
 		host$imageWrite[89:88] == 2'd3) &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h37616,
+	       x_word_parity__h40036,
 	       host$imageWrite[90] ?
-		 hostimageWrite_BITS_63_TO_0__q5[33:0] :
+		 hostimageWrite_BITS_63_TO_0__q6[33:0] :
 		 34'd0 } ;
   assign peeking_written$wget =
 	     { host$imageCompare[90] &&
 	       (host$imageCompare[89:88] == 2'd2 ||
 		host$imageCompare[89:88] == 2'd3),
-	       b__h33625 } ;
+	       b__h33552 } ;
   assign stores_head_written$wget =
-	     { (sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0]) &&
+	     { sequencers_0$step[16:14] == 3'd1 &&
 	       (sequencers_0$step[57:53] != 5'd7 &&
 		sequencers_0$step[57:53] != 5'd8 &&
 		sequencers_0$step[57:53] != 5'd9 &&
@@ -713,29 +744,80 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[57:53] == 5'd12 ||
 	       sequencers_0$step[57:53] == 5'd13,
 	       CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11,
-	       issued_wget__19_BITS_57_TO_53_24_EQ_7_25_OR_is_ETC___d292 } ;
+	       issued_wget__19_BITS_57_TO_53_22_EQ_7_23_OR_is_ETC___d297 } ;
+  assign codeWrite_written$wget =
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 host$imagePlace :
+		 15'd0 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host$alarm || sequencers_0$alarm ||
-	      binary_alarm__85_OR_rowers_0_alarm__86_OR_rowe_ETC___d597 ||
-	      coxes_0_alarm__99_OR_NOT_zero_parity_read__00__ETC___d611 ||
-	      NOT_constantOffset_parity_read__13_EQ_INV_cons_ETC___d635 ||
-	      NOT_rowerOps_head_parity_read__36_EQ_INV_rower_ETC___d690) ;
+	     host_alarm__75_OR_sequencers_0_alarm__76_77_OR_ETC___d812 ;
   assign alarmed$EN = 1'd1 ;
+
+  // register codeWord
+  assign codeWord$D_IN =
+	     { x_parity__h38060,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
+		 2'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[60],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[59],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[58],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[57],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[56],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[55],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[54],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[53:49] :
+		 5'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[48:46] :
+		 3'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[45:37] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[36:28] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[27:16] :
+		 12'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[15],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[14:0] :
+		 15'd0 } ;
+  assign codeWord$EN = 1'd1 ;
+
+  // register codeWrite
+  assign codeWrite$D_IN = codeWrite_written$wget ;
+  assign codeWrite$EN = 1'b1 ;
+
+  // register codeWrite_parity
+  assign codeWrite_parity$D_IN = x__h35020 ;
+  assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__73_BIT_90_74_T_ETC___d383)) ?
-	       { value_parity__h30973,
+	       NOT_IF_host_block_imageCompare__78_BIT_90_79_T_ETC___d388)) ?
+	       { value_parity__h30900,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__73_BIT_90_74_T_ETC___d383),
+		  NOT_IF_host_block_imageCompare__78_BIT_90_79_T_ETC___d388),
 		 host$imageCompare[89:80],
-		 hostimageCompare_BITS_63_TO_0__q6[62:0] } :
+		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
   assign comparison_line_tap_0$EN = 1'd1 ;
 
@@ -752,11 +834,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h32231 ;
+  assign comparison_matched$D_IN = x__h32158 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h32212 ;
+  assign comparison_matched_parity$D_IN = x__h32139 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -788,11 +870,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h21712 ;
+  assign rowerOps_head_parity$D_IN = x__h21591 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h23146, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h23025, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_head
@@ -852,12 +934,12 @@ module coxrower_mkCore(clk,
   assign binary$load_word =
 	     host$inputWrite[40] ?
 	       host$inputWrite[31:0] :
-	       hostimageWrite_BITS_63_TO_0__q5[31:0] ;
+	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__73_BIT_90_74_T_ETC___d383 &&
+	       NOT_IF_host_block_imageCompare__78_BIT_90_79_T_ETC___d388 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h33398 } ;
+	       b__h33325 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -876,8 +958,8 @@ module coxrower_mkCore(clk,
 	       rowers_4$held,
 	       rowers_3$held,
 	       rowers_2$held,
-	       IF_rowers_1_block_publishing__04_BIT_2_05_AND__ETC___d311,
-	       IF_rowers_0_block_publishing__12_BIT_2_13_AND__ETC___d319 } ;
+	       IF_rowers_1_block_publishing__09_BIT_2_10_AND__ETC___d316,
+	       IF_rowers_0_block_publishing__17_BIT_2_18_AND__ETC___d324 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -900,11 +982,11 @@ module coxrower_mkCore(clk,
   assign rowers_0$compare_word = comparison_line_tap_3[33:0] ;
   assign rowers_0$issue_constant =
 	     { 3'd0,
-	       IF_peeking_read__8_BIT_12_3_THEN_peeking_read__ETC___d343 } +
-	     IF_IF_peeking_read__8_BIT_12_3_THEN_peeking_re_ETC___d347 ;
+	       IF_peeking_read__8_BIT_12_3_THEN_peeking_read__ETC___d348 } +
+	     IF_IF_peeking_read__8_BIT_12_3_THEN_peeking_re_ETC___d352 ;
   assign rowers_0$issue_op =
 	     { rowerOps_rest_tap_0[43:30],
-	       rowerOps_rest_tap_0_read__22_BITS_29_TO_18_24__ETC___d329,
+	       rowerOps_rest_tap_0_read__27_BITS_29_TO_18_29__ETC___d334,
 	       rowerOps_rest_tap_0[17:10],
 	       rowerOps_rest_tap_0[9:3] ^
 	       (rowerOps_rest_tap_0[16] ? binary$index[6:0] : 7'd0),
@@ -997,8 +1079,8 @@ module coxrower_mkCore(clk,
   assign rowers_5$EN_loadConstant = loading[55] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_place = host$imagePlace ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q5[62:0] ;
+  assign sequencers_0$loadCode_place = codeWrite[14:0] ;
+  assign sequencers_0$loadCode_word = codeWord ;
   assign sequencers_0$peek_address =
 	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
@@ -1007,152 +1089,183 @@ module coxrower_mkCore(clk,
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
   assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
-  assign sequencers_0$EN_loadCode =
-	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
+  assign sequencers_0$EN_loadCode = codeWrite[15] ;
   assign sequencers_0$EN_peek =
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_IF_peeking_read__8_BIT_12_3_THEN_peeking_re_ETC___d347 =
-	     { (IF_peeking_read__8_BIT_12_3_THEN_peeking_read__ETC___d343 <
+  assign IF_IF_peeking_read__8_BIT_12_3_THEN_peeking_re_ETC___d352 =
+	     { (IF_peeking_read__8_BIT_12_3_THEN_peeking_read__ETC___d348 <
 		12'd256) ?
 		 constantOffset :
 		 tableOffset,
 	       6'd0 } ;
-  assign IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d397 =
-	     hostimageCompare_BITS_63_TO_0__q6[18:0] ^
-	     hostimageCompare_BITS_63_TO_0__q6[37:19] ^
-	     hostimageCompare_BITS_63_TO_0__q6[56:38] ^
+  assign IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d402 =
+	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
+	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
+	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__73_BIT_90_74_T_ETC___d383),
+		NOT_IF_host_block_imageCompare__78_BIT_90_79_T_ETC___d388),
 	       host$imageCompare[89:80],
-	       hostimageCompare_BITS_63_TO_0__q6[62:57] } ;
-  assign IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d405 =
-	     IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d397[4:0] ^
-	     IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d397[9:5] ^
-	     IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d397[14:10] ^
+	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
+  assign IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d410 =
+	     IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d402[4:0] ^
+	     IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d402[9:5] ^
+	     IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d402[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d397[18:15] } ;
-  assign IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d411 =
-	     IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d405[1:0] ^
-	     IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d405[3:2] ^
+	       IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d402[18:15] } ;
+  assign IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d416 =
+	     IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d410[1:0] ^
+	     IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d410[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d405[4] } ;
-  assign IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d555 =
-	     hostimageWrite_BITS_63_TO_0__q5[8:0] ^
-	     hostimageWrite_BITS_63_TO_0__q5[17:9] ^
-	     hostimageWrite_BITS_63_TO_0__q5[26:18] ^
-	     { 2'd0, hostimageWrite_BITS_63_TO_0__q5[33:27] } ;
-  assign IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d560 =
-	     IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d555[2:0] ^
-	     IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d555[5:3] ^
-	     IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d555[8:6] ;
-  assign IF_issued_wget__19_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240 =
+	       IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d410[4] } ;
+  assign IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d558 =
+	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
+	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
+	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
+  assign IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d565 =
+	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d558[3:0] ^
+	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d558[7:4] ^
+	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d558[11:8] ^
+	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d558[15:12] ;
+  assign IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d648 =
+	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
+	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
+	     { 2'd0, hostimageWrite_BITS_63_TO_0__q6[33:27] } ;
+  assign IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d653 =
+	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d648[2:0] ^
+	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d648[5:3] ^
+	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d648[8:6] ;
+  assign IF_issued_wget__19_BITS_57_TO_53_22_EQ_10_23_A_ETC___d238 =
 	     (sequencers_0$step[57:53] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_issued_wget__19_BITS_57_TO_53_24_EQ_23_53_O_ETC___d248 =
+  assign IF_issued_wget__19_BITS_57_TO_53_22_EQ_23_51_O_ETC___d246 =
 	     (sequencers_0$step[57:53] == 5'd23 ||
-	      IF_issued_wget__19_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240 >=
+	      IF_issued_wget__19_BITS_57_TO_53_22_EQ_10_23_A_ETC___d238 >=
 	      9'd256) ?
 	       2'd1 :
 	       ((stores_rest_tap_5[7] &&
 		 stores_rest_tap_5[6:0] ==
-		 IF_issued_wget__19_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240[6:0]) ?
+		 IF_issued_wget__19_BITS_57_TO_53_22_EQ_10_23_A_ETC___d238[6:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_peeking_read__8_BIT_12_3_THEN_peeking_read__ETC___d343 =
+  assign IF_peeking_read__8_BIT_12_3_THEN_peeking_read__ETC___d348 =
 	     peeking[12] ?
 	       peeking[11:0] :
-	       rowerOps_rest_tap_0_read__22_BITS_29_TO_18_24__ETC___d329 ;
-  assign IF_rowers_0_block_publishing__12_BIT_2_13_AND__ETC___d319 =
+	       rowerOps_rest_tap_0_read__27_BITS_29_TO_18_29__ETC___d334 ;
+  assign IF_rowers_0_block_publishing__17_BIT_2_18_AND__ETC___d324 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == sequencers_0$step[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_rowers_1_block_publishing__04_BIT_2_05_AND__ETC___d311 =
+  assign IF_rowers_1_block_publishing__09_BIT_2_10_AND__ETC___d316 =
 	     (rowers_1$publishing[2] &&
 	      rowers_1$publishing[1:0] == sequencers_0$step[42:41]) ?
 	       rowers_1$result :
 	       rowers_1$held ;
   assign IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d106 =
-	     x__h41383 ^ y__h41384 ;
-  assign IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222 =
+	     x__h43838 ^ y__h43839 ;
+  assign IF_stores_rest_tap_5_read__07_BIT_7_08_AND_IF__ETC___d220 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__19_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218[6:0]) ?
+	      issued_wget__19_BITS_49_TO_41_11_XOR_IF_issued_ETC___d216[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__73_BIT_90_74_T_ETC___d383 =
+  assign NOT_IF_host_block_imageCompare__78_BIT_90_79_T_ETC___d388 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
-  assign NOT_constantOffset_parity_read__13_EQ_INV_cons_ETC___d635 =
-	     constantOffset_parity != ~x__h40404 ||
-	     tableOffset_parity != ~x__h40785 ||
+  assign NOT_codeWrite_parity_read__86_EQ_INV_codeWrite_ETC___d811 =
+	     codeWrite_parity != ~x__h45897 ||
+	     (codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d802[0] ^
+	      codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d802[1] ^
+	      codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d802[2] ^
+	      codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d802[3]) ==
+	     codeWrite[15] ;
+  assign NOT_constantOffset_parity_read__06_EQ_INV_cons_ETC___d728 =
+	     constantOffset_parity != ~x__h42859 ||
+	     tableOffset_parity != ~x__h43240 ||
 	     stores_head_parity !=
 	     ~IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d106 ||
-	     !(stores_rest_tap_5_read__09_BITS_2_TO_0_23_XOR__ETC___d627[0] ^
-	       stores_rest_tap_5_read__09_BITS_2_TO_0_23_XOR__ETC___d627[1] ^
-	       stores_rest_tap_5_read__09_BITS_2_TO_0_23_XOR__ETC___d627[2]) ;
-  assign NOT_rowerOps_head_parity_read__36_EQ_INV_rower_ETC___d690 =
+	     !(stores_rest_tap_5_read__07_BITS_2_TO_0_16_XOR__ETC___d720[0] ^
+	       stores_rest_tap_5_read__07_BITS_2_TO_0_16_XOR__ETC___d720[1] ^
+	       stores_rest_tap_5_read__07_BITS_2_TO_0_16_XOR__ETC___d720[2]) ;
+  assign NOT_rowerOps_head_parity_read__29_EQ_INV_rower_ETC___d783 =
 	     rowerOps_head_parity !=
-	     ~rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181 ||
-	     !(rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d653[0] ^
-	       rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d653[1] ^
-	       rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d653[2]) ||
+	     ~rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d179 ||
+	     !(rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d746[0] ^
+	       rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d746[1] ^
+	       rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d746[2]) ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d685[0] ^
-	     comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d685[1] ;
-  assign b__h33398 =
+	     comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d778[0] ^
+	     comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d778[1] ;
+  assign b__h33325 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__73_BIT_90_74_T_ETC___d383 &&
+	      NOT_IF_host_block_imageCompare__78_BIT_90_79_T_ETC___d388 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h33625 =
+  assign b__h33552 =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] == 2'd2 ||
 	       host$imageCompare[89:88] == 2'd3)) ?
 	       hostimageCompare_BITS_79_TO_64__q4[11:0] :
 	       12'd0 ;
-  assign binary_alarm__85_OR_rowers_0_alarm__86_OR_rowe_ETC___d597 =
+  assign binary_alarm__78_OR_rowers_0_alarm__79_OR_rowe_ETC___d690 =
 	     binary$alarm || rowers_0$alarm || rowers_1$alarm ||
 	     rowers_2$alarm ||
 	     rowers_3$alarm ||
 	     rowers_4$alarm ||
 	     rowers_5$alarm ;
-  assign comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d671 =
+  assign codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d795 =
+	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
+	     codeWord[63:48] ;
+  assign codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d802 =
+	     codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d795[3:0] ^
+	     codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d795[7:4] ^
+	     codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d795[11:8] ^
+	     codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d795[15:12] ;
+  assign comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d764 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d679 =
-	     comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d671[4:0] ^
-	     comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d671[9:5] ^
-	     comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d671[14:10] ^
+  assign comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d772 =
+	     comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d764[4:0] ^
+	     comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d764[9:5] ^
+	     comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d764[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d671[18:15] } ;
-  assign comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d685 =
-	     comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d679[1:0] ^
-	     comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d679[3:2] ^
+	       comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d764[18:15] } ;
+  assign comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d778 =
+	     comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d772[1:0] ^
+	     comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d772[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__44_BITS_18_TO_0_64_ETC___d679[4] } ;
-  assign coxes_0_alarm__99_OR_NOT_zero_parity_read__00__ETC___d611 =
+	       comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d772[4] } ;
+  assign coxes_0_alarm__92_OR_NOT_zero_parity_read__93__ETC___d704 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h39135 ||
-	     peeking_parity != ~x__h40009 ;
-  assign hostimageCompare_BITS_63_TO_0__q6 = host$imageCompare[63:0] ;
+	     loading_parity != ~x__h41590 ||
+	     peeking_parity != ~x__h42464 ;
+  assign host_alarm__75_OR_sequencers_0_alarm__76_77_OR_ETC___d812 =
+	     host$alarm || sequencers_0$alarm ||
+	     binary_alarm__78_OR_rowers_0_alarm__79_OR_rowe_ETC___d690 ||
+	     coxes_0_alarm__92_OR_NOT_zero_parity_read__93__ETC___d704 ||
+	     NOT_constantOffset_parity_read__06_EQ_INV_cons_ETC___d728 ||
+	     NOT_rowerOps_head_parity_read__29_EQ_INV_rower_ETC___d783 ||
+	     NOT_codeWrite_parity_read__86_EQ_INV_codeWrite_ETC___d811 ;
+  assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
-  assign hostimageWrite_BITS_63_TO_0__q5 = host$imageWrite[63:0] ;
+  assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
   assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
   assign hostoffsets_BITS_35_TO_27__q2 = host$offsets[35:27] ;
-  assign issued_wget__19_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218 =
+  assign issued_wget__19_BITS_49_TO_41_11_XOR_IF_issued_ETC___d216 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__19_BITS_57_TO_53_24_EQ_7_25_OR_is_ETC___d292 =
+  assign issued_wget__19_BITS_57_TO_53_22_EQ_7_23_OR_is_ETC___d297 =
 	     { (sequencers_0$step[57:53] == 5'd7 ||
 		sequencers_0$step[57:53] == 5'd8 ||
 		sequencers_0$step[57:53] == 5'd9 ||
@@ -1178,7 +1291,7 @@ module coxrower_mkCore(clk,
 		sequencers_0$step[57:53] != 5'd28),
 	       (sequencers_0$step[57:53] == 5'd27) ?
 		 2'd0 :
-		 IF_issued_wget__19_BITS_57_TO_53_24_EQ_23_53_O_ETC___d248,
+		 IF_issued_wget__19_BITS_57_TO_53_22_EQ_23_51_O_ETC___d246,
 	       CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7,
 	       CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8,
 	       sequencers_0$step[57:53] == 5'd23 ||
@@ -1209,45 +1322,50 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[57:53] != 5'd27 &&
 	       sequencers_0$step[57:53] != 5'd28,
 	       sequencers_0$step[7:6],
-	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
-	       sequencers_0$step[29:23],
+	       sequencers_0$step[16:14] == 3'd1 ||
+	       sequencers_0$step[16:14] == 3'd6 ||
+	       sequencers_0$step[0],
+	       sequencers_0$step[29:23] ^
+	       ((sequencers_0$step[16:14] == 3'd6 && sequencers_0$step[10]) ?
+		  7'd1 :
+		  7'd0),
 	       sequencers_0$step[3:1] } ;
-  assign rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181 =
-	     x__h42004 ^ y__h42005 ;
-  assign rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191 =
-	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[2:0] ^
-	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[5:3] ^
-	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[8:6] ^
+  assign rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d179 =
+	     x__h44459 ^ y__h44460 ;
+  assign rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d189 =
+	     rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d179[2:0] ^
+	     rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d179[5:3] ^
+	     rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d179[8:6] ^
 	     { 1'd0,
-	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[10:9] } ;
-  assign rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d646 =
+	       rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d179[10:9] } ;
+  assign rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d739 =
 	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
 	     rowerOps_rest_tap_0[35:24] ^
 	     { 3'd0, rowerOps_rest_tap_0[44:36] } ;
-  assign rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d653 =
-	     rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d646[2:0] ^
-	     rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d646[5:3] ^
-	     rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d646[8:6] ^
-	     rowerOps_rest_tap_0_read__22_BITS_11_TO_0_39_X_ETC___d646[11:9] ;
-  assign rowerOps_rest_tap_0_read__22_BITS_29_TO_18_24__ETC___d329 =
+  assign rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d746 =
+	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d739[2:0] ^
+	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d739[5:3] ^
+	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d739[8:6] ^
+	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d739[11:9] ;
+  assign rowerOps_rest_tap_0_read__27_BITS_29_TO_18_29__ETC___d334 =
 	     rowerOps_rest_tap_0[29:18] ^
 	     (rowerOps_rest_tap_0[17] ? { 4'd0, binary$index } : 12'd0) ;
   assign sealed_parity__h19263 =
 	     ~(IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d106[0] ^
 	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d106[1]) ;
-  assign sealed_parity__h23146 =
-	     ~(rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[0] ^
-	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[1] ^
-	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[2]) ;
+  assign sealed_parity__h23025 =
+	     ~(rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d189[0] ^
+	       rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d189[1] ^
+	       rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d189[2]) ;
   assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q10 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__09_BITS_2_TO_0_23_XOR__ETC___d627 =
+  assign stores_rest_tap_5_read__07_BITS_2_TO_0_16_XOR__ETC___d720 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h30973 =
-	     IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d411[0] ^
-	     IF_host_block_imageCompare__73_BIT_90_74_THEN__ETC___d411[1] ;
+  assign value_parity__h30900 =
+	     IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d416[0] ^
+	     IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d416[1] ;
   assign x__h11809 = ~x__h11828 ;
   assign x__h11828 = x__h12041 ^ y__h12042 ;
   assign x__h12041 =
@@ -1271,13 +1389,13 @@ module coxrower_mkCore(clk,
   assign x__h18397 =
 	     stores_head_writtenwget_BITS_6_TO_0__q10[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q10[3:2] ;
-  assign x__h21712 = ~x__h21731 ;
-  assign x__h21731 = x__h21944 ^ y__h21945 ;
-  assign x__h21944 =
+  assign x__h21591 = ~x__h21610 ;
+  assign x__h21610 = x__h21823 ^ y__h21824 ;
+  assign x__h21823 =
 	     rowerOps_head_written$wget[10:0] ^
 	     rowerOps_head_written$wget[21:11] ;
-  assign x__h32212 = ~x__h32231 ;
-  assign x__h32231 =
+  assign x__h32139 = ~x__h32158 ;
+  assign x__h32158 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1289,18 +1407,24 @@ module coxrower_mkCore(clk,
 	     rowers_3$matched ||
 	     rowers_4$matched ||
 	     rowers_5$matched ;
-  assign x__h39135 = x__h39348 ^ y__h39349 ;
-  assign x__h39348 = loading[13:0] ^ loading[27:14] ;
-  assign x__h40009 = x__h40222 ^ y__h40223 ;
-  assign x__h40222 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h40404 = x__h40617 ^ constantOffset[8:6] ;
-  assign x__h40617 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h40785 = x__h40998 ^ tableOffset[8:6] ;
-  assign x__h40998 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h41383 =
+  assign x__h35020 = ~x__h35039 ;
+  assign x__h35039 = x__h35252 ^ y__h35253 ;
+  assign x__h35252 =
+	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
+  assign x__h41590 = x__h41803 ^ y__h41804 ;
+  assign x__h41803 = loading[13:0] ^ loading[27:14] ;
+  assign x__h42464 = x__h42677 ^ y__h42678 ;
+  assign x__h42677 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h42859 = x__h43072 ^ constantOffset[8:6] ;
+  assign x__h43072 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h43240 = x__h43453 ^ tableOffset[8:6] ;
+  assign x__h43453 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h43838 =
 	     stores_head_BITS_6_TO_0__q3[1:0] ^
 	     stores_head_BITS_6_TO_0__q3[3:2] ;
-  assign x__h42004 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
+  assign x__h44459 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
+  assign x__h45897 = x__h46110 ^ y__h46111 ;
+  assign x__h46110 = codeWrite[3:0] ^ codeWrite[7:4] ;
   assign x__h9544 = ~x__h9563 ;
   assign x__h9563 =
 	     rowers_0$result == 34'd0 && rowers_1$result == 34'd0 &&
@@ -1308,11 +1432,17 @@ module coxrower_mkCore(clk,
 	     rowers_3$result == 34'd0 &&
 	     rowers_4$result == 34'd0 &&
 	     rowers_5$result == 34'd0 ;
-  assign x_word_parity__h37616 =
-	     host$imageWrite[90] &&
-	     IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d560[0] ^
-	     IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d560[1] ^
-	     IF_host_block_imageWrite__12_BIT_90_13_THEN_ho_ETC___d560[2] ;
+  assign x_parity__h38060 =
+	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
+	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d565[0] ^
+	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d565[1] ^
+	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d565[2] ^
+	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d565[3] ;
+  assign x_word_parity__h40036 =
+	     !host$imageWrite[90] ||
+	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d653[0] ^
+	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d653[1] ^
+	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d653[2] ;
   assign y__h12042 =
 	     loading_written$wget[41:28] ^ loading_written$wget[55:42] ;
   assign y__h14570 = x__h14618[11:8] ^ y__h14658 ;
@@ -1323,26 +1453,29 @@ module coxrower_mkCore(clk,
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q10[6] } ;
   assign y__h18945 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
-  assign y__h21945 =
+  assign y__h21824 =
 	     rowerOps_head_written$wget[32:22] ^
 	     rowerOps_head_written$wget[43:33] ;
-  assign y__h39349 = loading[41:28] ^ loading[55:42] ;
-  assign y__h40223 = peeking[11:8] ^ y__h40311 ;
-  assign y__h40311 = { 3'd0, peeking[12] } ;
-  assign y__h41384 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h18945 ;
-  assign y__h42005 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
+  assign y__h35253 =
+	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
+  assign y__h41804 = loading[41:28] ^ loading[55:42] ;
+  assign y__h42678 = peeking[11:8] ^ y__h42766 ;
+  assign y__h42766 = { 3'd0, peeking[12] } ;
+  assign y__h43839 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h18945 ;
+  assign y__h44460 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
+  assign y__h46111 = codeWrite[11:8] ^ codeWrite[15:12] ;
   always@(sequencers_0$step or
-	  issued_wget__19_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218)
+	  issued_wget__19_BITS_49_TO_41_11_XOR_IF_issued_ETC___d216)
   begin
     case (sequencers_0$step[57:53])
       5'd7, 5'd8, 5'd9, 5'd28:
 	  CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7 =
-	      issued_wget__19_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218[6:0];
+	      issued_wget__19_BITS_49_TO_41_11_XOR_IF_issued_ETC___d216[6:0];
       default: CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7 = 7'd127;
     endcase
   end
   always@(sequencers_0$step or
-	  IF_issued_wget__19_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240)
+	  IF_issued_wget__19_BITS_57_TO_53_22_EQ_10_23_A_ETC___d238)
   begin
     case (sequencers_0$step[57:53])
       5'd23, 5'd27:
@@ -1357,7 +1490,7 @@ module coxrower_mkCore(clk,
 		    sequencers_0$step[57:53] == 5'd12 ||
 		    sequencers_0$step[57:53] == 5'd13) ?
 		     { 4'd0,
-		       IF_issued_wget__19_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240[7:0] } :
+		       IF_issued_wget__19_BITS_57_TO_53_22_EQ_10_23_A_ETC___d238[7:0] } :
 		     12'd127;
     endcase
   end
@@ -1371,12 +1504,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222)
+	  IF_stores_rest_tap_5_read__07_BIT_7_08_AND_IF__ETC___d220)
   begin
     case (sequencers_0$step[57:53])
       5'd7, 5'd8, 5'd9, 5'd28:
 	  CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11 =
-	      IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222;
+	      IF_stores_rest_tap_5_read__07_BIT_7_08_AND_IF__ETC___d220;
       default: CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11 = 2'd1;
     endcase
   end
@@ -1386,6 +1519,10 @@ module coxrower_mkCore(clk,
   always@(posedge clk)
   begin
     if (alarmed$EN) alarmed <= alarmed$D_IN;
+    if (codeWord$EN) codeWord <= codeWord$D_IN;
+    if (codeWrite$EN) codeWrite <= codeWrite$D_IN;
+    if (codeWrite_parity$EN)
+      codeWrite_parity <= codeWrite_parity$D_IN;
     if (comparison_line_tap_0$EN)
       comparison_line_tap_0 <=
 	  comparison_line_tap_0$D_IN;

@@ -16,7 +16,7 @@
 // start_operation                I     8
 // wipe_request                   I     9
 // loadCode_place                 I    15
-// loadCode_word                  I    63
+// loadCode_word                  I    64
 // peek_address                   I    12
 // putOffset_offset               I     9
 // putFlags_flags                 I    32
@@ -72,7 +72,7 @@ module coxrower_mkSequencer(CLK,
 
   // action method block_loadCode
   input  [14 : 0] loadCode_place;
-  input  [62 : 0] loadCode_word;
+  input  [63 : 0] loadCode_word;
   input  EN_loadCode;
 
   // action method block_peek
@@ -228,8 +228,7 @@ module coxrower_mkSequencer(CLK,
   wire [57 : 0] IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d436,
 		x__h8931;
   wire [16 : 0] word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d332;
-  wire [15 : 0] loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d592,
-		seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d566,
+  wire [15 : 0] seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d566,
 		word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d524;
   wire [14 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153,
 		_0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138,
@@ -257,8 +256,7 @@ module coxrower_mkSequencer(CLK,
 	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198,
 	       x__h5062;
   wire [5 : 0] IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d355;
-  wire [3 : 0] loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d599,
-	       running_read_AND_working_read__2_24_AND_word_r_ETC___d428,
+  wire [3 : 0] running_read_AND_working_read__2_24_AND_word_r_ETC___d428,
 	       seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d573,
 	       word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d531;
   wire [2 : 0] IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d358,
@@ -306,7 +304,6 @@ module coxrower_mkSequencer(CLK,
        stack_read__43_BITS_8_TO_1_91_ULT_32___d292,
        stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294,
        tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162,
-       x2_parity__h25165,
        x__h1015,
        x__h1032,
        x__h10369,
@@ -486,7 +483,7 @@ module coxrower_mkSequencer(CLK,
 	       CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q4 :
 	       { 3'd0, fetched } + { putOffset_offset, 6'd0 } ;
   assign code$write_address = loadCode_place ;
-  assign code$write_data = { x2_parity__h25165, loadCode_word } ;
+  assign code$write_data = loadCode_word ;
   assign code$write_enable = EN_loadCode ;
 
   // remaining internal signals
@@ -594,15 +591,6 @@ module coxrower_mkSequencer(CLK,
 	     (word[4:0] == 5'd4 || word[4:0] == 5'd6 || word[4:0] == 5'd5 ||
 	      word[15]) ||
 	     !running ;
-  assign loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d592 =
-	     loadCode_word[15:0] ^ loadCode_word[31:16] ^
-	     loadCode_word[47:32] ^
-	     { 1'd0, loadCode_word[62:48] } ;
-  assign loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d599 =
-	     loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d592[3:0] ^
-	     loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d592[7:4] ^
-	     loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d592[11:8] ^
-	     loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d592[15:12] ;
   assign n_parity__h17120 =
 	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238[0] ^
 	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238[1] ;
@@ -732,12 +720,6 @@ module coxrower_mkSequencer(CLK,
 	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[6] } ;
   assign word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d332 =
 	     { word[27:16], word[32:28] } + { 5'd0, stack[12:1] } ;
-  assign x2_parity__h25165 =
-	     checked &&
-	     loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d599[0] ^
-	     loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d599[1] ^
-	     loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d599[2] ^
-	     loadCode_word_BITS_15_TO_0_85_XOR_loadCode_wor_ETC___d599[3] ;
   assign x__h1015 = ~x__h1032 ;
   assign x__h1032 =
 	     EN_start ||

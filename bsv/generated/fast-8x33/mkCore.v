@@ -60,12 +60,28 @@ module coxrower_mkCore(clk,
   // inlined wires
   wire [57 : 0] loading_written$wget;
   wire [43 : 0] rowerOps_head_written$wget;
+  wire [15 : 0] codeWrite_written$wget;
   wire [12 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
   // register alarmed
   reg alarmed;
   wire alarmed$D_IN, alarmed$EN;
+
+  // register codeWord
+  reg [63 : 0] codeWord;
+  wire [63 : 0] codeWord$D_IN;
+  wire codeWord$EN;
+
+  // register codeWrite
+  reg [15 : 0] codeWrite;
+  wire [15 : 0] codeWrite$D_IN;
+  wire codeWrite$EN;
+
+  // register codeWrite_parity
+  reg [3 : 0] codeWrite_parity;
+  wire [3 : 0] codeWrite_parity$D_IN;
+  wire codeWrite_parity$EN;
 
   // register comparison_line_tap_0
   reg [74 : 0] comparison_line_tap_0;
@@ -344,7 +360,8 @@ module coxrower_mkCore(clk,
        rowers_7$peek_isAsked;
 
   // ports of submodule sequencers_0
-  wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
+  wire [63 : 0] sequencers_0$loadCode_word;
+  wire [62 : 0] sequencers_0$peeked;
   wire [57 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
   wire [14 : 0] sequencers_0$loadCode_place;
@@ -365,96 +382,110 @@ module coxrower_mkCore(clk,
 	      CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11;
   wire [63 : 0] hostimageCompare_BITS_63_TO_0__q5,
 		hostimageWrite_BITS_63_TO_0__q6;
-  wire [39 : 0] issued_wget__21_BITS_57_TO_53_26_EQ_7_27_OR_is_ETC___d294;
-  wire [33 : 0] IF_rowers_0_block_publishing__17_BIT_2_18_AND__ETC___d324,
-		IF_rowers_1_block_publishing__09_BIT_2_10_AND__ETC___d316;
-  wire [18 : 0] IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d410,
-		comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d703;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q4;
-  wire [14 : 0] IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d352,
+  wire [39 : 0] issued_wget__21_BITS_57_TO_53_24_EQ_7_25_OR_is_ETC___d299;
+  wire [33 : 0] IF_rowers_0_block_publishing__22_BIT_2_23_AND__ETC___d329,
+		IF_rowers_1_block_publishing__14_BIT_2_15_AND__ETC___d321;
+  wire [18 : 0] IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d415,
+		comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d796;
+  wire [15 : 0] IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d579,
+		codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d827,
+		hostimageCompare_BITS_79_TO_64__q4;
+  wire [14 : 0] IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d357,
 		x__h14333,
 		x__h14352,
 		x__h14565,
-		x__h43971,
-		x__h44184,
+		x__h46384,
+		x__h46597,
 		y__h14566,
 		y__h15299,
-		y__h44185,
-		y__h44918;
+		y__h46598,
+		y__h47331;
   wire [12 : 0] x__h17536;
-  wire [11 : 0] IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d348,
-		b__h37879,
-		rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d678,
-		rowerOps_rest_tap_0_read__27_BITS_29_TO_18_29__ETC___d334;
-  wire [10 : 0] rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183,
-		x__h24630,
-		x__h24649,
-		x__h24862,
-		x__h46994,
-		y__h24863,
-		y__h46995;
-  wire [8 : 0] IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d583,
-	       IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242,
-	       b__h37652,
+  wire [11 : 0] IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d353,
+		b__h37806,
+		rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d771,
+		rowerOps_rest_tap_0_read__32_BITS_29_TO_18_34__ETC___d339;
+  wire [10 : 0] rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181,
+		x__h24509,
+		x__h24528,
+		x__h24741,
+		x__h49407,
+		y__h24742,
+		y__h49408;
+  wire [8 : 0] IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d676,
+	       IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240,
+	       b__h37579,
 	       hostoffsets_BITS_26_TO_18__q1,
 	       hostoffsets_BITS_35_TO_27__q2,
-	       issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220;
+	       issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218;
   wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q10;
-  wire [4 : 0] IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d418,
-	       comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d711;
-  wire [3 : 0] x__h17255,
+  wire [4 : 0] IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d423,
+	       comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d804;
+  wire [3 : 0] IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d586,
+	       codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d834,
+	       x__h17255,
 	       x__h17274,
 	       x__h17487,
-	       x__h44999,
-	       x__h45212,
+	       x__h39434,
+	       x__h39453,
+	       x__h39666,
+	       x__h47412,
+	       x__h47625,
+	       x__h50845,
+	       x__h51058,
 	       y__h17488,
 	       y__h17576,
-	       y__h45213,
-	       y__h45301;
-  wire [2 : 0] IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d588,
-	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193,
-	       rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d685,
-	       stores_rest_tap_5_read__11_BITS_2_TO_0_55_XOR__ETC___d659,
+	       y__h39667,
+	       y__h47626,
+	       y__h47714,
+	       y__h51059;
+  wire [2 : 0] IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d681,
+	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191,
+	       rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d778,
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_48_XOR__ETC___d752,
 	       x__h18499,
 	       x__h18518,
 	       x__h18731,
 	       x__h19730,
 	       x__h19749,
 	       x__h19962,
-	       x__h45394,
-	       x__h45607,
-	       x__h45775,
-	       x__h45988;
-  wire [1 : 0] IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d424,
-	       IF_issued_wget__21_BITS_57_TO_53_26_EQ_23_55_O_ETC___d250,
+	       x__h47807,
+	       x__h48020,
+	       x__h48188,
+	       x__h48401;
+  wire [1 : 0] IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d429,
+	       IF_issued_wget__21_BITS_57_TO_53_24_EQ_23_53_O_ETC___d248,
 	       IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108,
-	       IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224,
-	       comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d717,
+	       IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222,
+	       comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d810,
 	       x__h21083,
 	       x__h21102,
 	       x__h21315,
-	       x__h46373,
+	       x__h48786,
 	       y__h21316,
 	       y__h21431,
 	       y__h21863,
-	       y__h46374;
-  wire NOT_IF_host_block_imageCompare__86_BIT_90_87_T_ETC___d396,
-       NOT_constantOffset_parity_read__45_EQ_INV_cons_ETC___d667,
-       NOT_rowerOps_head_parity_read__68_EQ_INV_rower_ETC___d722,
-       coxes_0_alarm__31_OR_NOT_zero_parity_read__32__ETC___d643,
-       host_alarm__10_OR_sequencers_0_alarm__11_12_OR_ETC___d630,
-       rowers_1_alarm__15_OR_rowers_2_alarm__16_OR_ro_ETC___d627,
-       rowers_1_block_matched__98_OR_rowers_2_block_m_ETC___d510,
-       rowers_1_block_result__14_EQ_0_56_AND_rowers_2_ETC___d374,
+	       y__h48787;
+  wire NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d401,
+       NOT_codeWrite_parity_read__18_EQ_INV_codeWrite_ETC___d843,
+       NOT_constantOffset_parity_read__38_EQ_INV_cons_ETC___d760,
+       NOT_rowerOps_head_parity_read__61_EQ_INV_rower_ETC___d815,
+       coxes_0_alarm__24_OR_NOT_zero_parity_read__25__ETC___d736,
+       host_alarm__03_OR_sequencers_0_alarm__04_05_OR_ETC___d723,
+       host_alarm__03_OR_sequencers_0_alarm__04_05_OR_ETC___d844,
+       rowers_1_alarm__08_OR_rowers_2_alarm__09_OR_ro_ETC___d720,
+       rowers_1_block_matched__03_OR_rowers_2_block_m_ETC___d515,
+       rowers_1_block_result__19_EQ_0_61_AND_rowers_2_ETC___d379,
        sealed_parity__h22181,
-       sealed_parity__h26064,
-       value_parity__h35227,
+       sealed_parity__h25943,
+       value_parity__h35154,
        x__h11828,
        x__h11847,
-       x__h36466,
-       x__h36485,
-       x_word_parity__h42400;
+       x__h36393,
+       x__h36412,
+       x_parity__h42474,
+       x_word_parity__h44778;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -763,7 +794,7 @@ module coxrower_mkCore(clk,
 		host$imageWrite[89:88] == 2'd3) &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h42400,
+	       x_word_parity__h44778,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q6[33:0] :
 		 34'd0 } ;
@@ -771,9 +802,9 @@ module coxrower_mkCore(clk,
 	     { host$imageCompare[90] &&
 	       (host$imageCompare[89:88] == 2'd2 ||
 		host$imageCompare[89:88] == 2'd3),
-	       b__h37879 } ;
+	       b__h37806 } ;
   assign stores_head_written$wget =
-	     { (sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0]) &&
+	     { sequencers_0$step[16:14] == 3'd1 &&
 	       (sequencers_0$step[57:53] != 5'd7 &&
 		sequencers_0$step[57:53] != 5'd8 &&
 		sequencers_0$step[57:53] != 5'd9 &&
@@ -798,26 +829,78 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[57:53] == 5'd12 ||
 	       sequencers_0$step[57:53] == 5'd13,
 	       CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11,
-	       issued_wget__21_BITS_57_TO_53_26_EQ_7_27_OR_is_ETC___d294 } ;
+	       issued_wget__21_BITS_57_TO_53_24_EQ_7_25_OR_is_ETC___d299 } ;
+  assign codeWrite_written$wget =
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 host$imagePlace :
+		 15'd0 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host_alarm__10_OR_sequencers_0_alarm__11_12_OR_ETC___d630 ||
-	      coxes_0_alarm__31_OR_NOT_zero_parity_read__32__ETC___d643 ||
-	      NOT_constantOffset_parity_read__45_EQ_INV_cons_ETC___d667 ||
-	      NOT_rowerOps_head_parity_read__68_EQ_INV_rower_ETC___d722) ;
+	     host_alarm__03_OR_sequencers_0_alarm__04_05_OR_ETC___d844 ;
   assign alarmed$EN = 1'd1 ;
+
+  // register codeWord
+  assign codeWord$D_IN =
+	     { x_parity__h42474,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
+		 2'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[60],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[59],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[58],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[57],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[56],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[55],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[54],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[53:49] :
+		 5'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[48:46] :
+		 3'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[45:37] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[36:28] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[27:16] :
+		 12'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[15],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[14:0] :
+		 15'd0 } ;
+  assign codeWord$EN = 1'd1 ;
+
+  // register codeWrite
+  assign codeWrite$D_IN = codeWrite_written$wget ;
+  assign codeWrite$EN = 1'b1 ;
+
+  // register codeWrite_parity
+  assign codeWrite_parity$D_IN = x__h39434 ;
+  assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__86_BIT_90_87_T_ETC___d396)) ?
-	       { value_parity__h35227,
+	       NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d401)) ?
+	       { value_parity__h35154,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__86_BIT_90_87_T_ETC___d396),
+		  NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d401),
 		 host$imageCompare[89:80],
 		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
@@ -836,11 +919,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h36485 ;
+  assign comparison_matched$D_IN = x__h36412 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h36466 ;
+  assign comparison_matched_parity$D_IN = x__h36393 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -872,11 +955,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h24630 ;
+  assign rowerOps_head_parity$D_IN = x__h24509 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h26064, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h25943, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_head
@@ -939,9 +1022,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__86_BIT_90_87_T_ETC___d396 &&
+	       NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d401 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h37652 } ;
+	       b__h37579 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -962,8 +1045,8 @@ module coxrower_mkCore(clk,
 	       rowers_4$held,
 	       rowers_3$held,
 	       rowers_2$held,
-	       IF_rowers_1_block_publishing__09_BIT_2_10_AND__ETC___d316,
-	       IF_rowers_0_block_publishing__17_BIT_2_18_AND__ETC___d324 } ;
+	       IF_rowers_1_block_publishing__14_BIT_2_15_AND__ETC___d321,
+	       IF_rowers_0_block_publishing__22_BIT_2_23_AND__ETC___d329 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -986,11 +1069,11 @@ module coxrower_mkCore(clk,
   assign rowers_0$compare_word = comparison_line_tap_3[33:0] ;
   assign rowers_0$issue_constant =
 	     { 3'd0,
-	       IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d348 } +
-	     IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d352 ;
+	       IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d353 } +
+	     IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d357 ;
   assign rowers_0$issue_op =
 	     { rowerOps_rest_tap_0[43:30],
-	       rowerOps_rest_tap_0_read__27_BITS_29_TO_18_29__ETC___d334,
+	       rowerOps_rest_tap_0_read__32_BITS_29_TO_18_34__ETC___d339,
 	       rowerOps_rest_tap_0[17:10],
 	       rowerOps_rest_tap_0[9:3] ^
 	       (rowerOps_rest_tap_0[16] ? binary$index[6:0] : 7'd0),
@@ -1115,8 +1198,8 @@ module coxrower_mkCore(clk,
   assign rowers_7$EN_loadConstant = loading[57] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_place = host$imagePlace ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q6[62:0] ;
+  assign sequencers_0$loadCode_place = codeWrite[14:0] ;
+  assign sequencers_0$loadCode_word = codeWord ;
   assign sequencers_0$peek_address =
 	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
@@ -1125,150 +1208,180 @@ module coxrower_mkCore(clk,
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
   assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
-  assign sequencers_0$EN_loadCode =
-	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
+  assign sequencers_0$EN_loadCode = codeWrite[15] ;
   assign sequencers_0$EN_peek =
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d352 =
-	     { (IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d348 <
+  assign IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d357 =
+	     { (IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d353 <
 		12'd256) ?
 		 constantOffset :
 		 tableOffset,
 	       6'd0 } ;
-  assign IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d410 =
+  assign IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d415 =
 	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
 	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
 	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__86_BIT_90_87_T_ETC___d396),
+		NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d401),
 	       host$imageCompare[89:80],
 	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
-  assign IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d418 =
-	     IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d410[4:0] ^
-	     IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d410[9:5] ^
-	     IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d410[14:10] ^
+  assign IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d423 =
+	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d415[4:0] ^
+	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d415[9:5] ^
+	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d415[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d410[18:15] } ;
-  assign IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d424 =
-	     IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d418[1:0] ^
-	     IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d418[3:2] ^
+	       IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d415[18:15] } ;
+  assign IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d429 =
+	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d423[1:0] ^
+	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d423[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d418[4] } ;
-  assign IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d583 =
+	       IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d423[4] } ;
+  assign IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d579 =
+	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
+	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
+	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
+  assign IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d586 =
+	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d579[3:0] ^
+	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d579[7:4] ^
+	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d579[11:8] ^
+	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d579[15:12] ;
+  assign IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d676 =
 	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
 	     { 2'd0, hostimageWrite_BITS_63_TO_0__q6[33:27] } ;
-  assign IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d588 =
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d583[2:0] ^
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d583[5:3] ^
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d583[8:6] ;
-  assign IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242 =
+  assign IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d681 =
+	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d676[2:0] ^
+	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d676[5:3] ^
+	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d676[8:6] ;
+  assign IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240 =
 	     (sequencers_0$step[57:53] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_issued_wget__21_BITS_57_TO_53_26_EQ_23_55_O_ETC___d250 =
+  assign IF_issued_wget__21_BITS_57_TO_53_24_EQ_23_53_O_ETC___d248 =
 	     (sequencers_0$step[57:53] == 5'd23 ||
-	      IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242 >=
+	      IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240 >=
 	      9'd256) ?
 	       2'd1 :
 	       ((stores_rest_tap_5[7] &&
 		 stores_rest_tap_5[6:0] ==
-		 IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242[6:0]) ?
+		 IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240[6:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d348 =
+  assign IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d353 =
 	     peeking[12] ?
 	       peeking[11:0] :
-	       rowerOps_rest_tap_0_read__27_BITS_29_TO_18_29__ETC___d334 ;
-  assign IF_rowers_0_block_publishing__17_BIT_2_18_AND__ETC___d324 =
+	       rowerOps_rest_tap_0_read__32_BITS_29_TO_18_34__ETC___d339 ;
+  assign IF_rowers_0_block_publishing__22_BIT_2_23_AND__ETC___d329 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == sequencers_0$step[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_rowers_1_block_publishing__09_BIT_2_10_AND__ETC___d316 =
+  assign IF_rowers_1_block_publishing__14_BIT_2_15_AND__ETC___d321 =
 	     (rowers_1$publishing[2] &&
 	      rowers_1$publishing[1:0] == sequencers_0$step[42:41]) ?
 	       rowers_1$result :
 	       rowers_1$held ;
   assign IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 =
-	     x__h46373 ^ y__h46374 ;
-  assign IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224 =
+	     x__h48786 ^ y__h48787 ;
+  assign IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220[6:0]) ?
+	      issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__86_BIT_90_87_T_ETC___d396 =
+  assign NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d401 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
-  assign NOT_constantOffset_parity_read__45_EQ_INV_cons_ETC___d667 =
-	     constantOffset_parity != ~x__h45394 ||
-	     tableOffset_parity != ~x__h45775 ||
+  assign NOT_codeWrite_parity_read__18_EQ_INV_codeWrite_ETC___d843 =
+	     codeWrite_parity != ~x__h50845 ||
+	     (codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d834[0] ^
+	      codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d834[1] ^
+	      codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d834[2] ^
+	      codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d834[3]) ==
+	     codeWrite[15] ;
+  assign NOT_constantOffset_parity_read__38_EQ_INV_cons_ETC___d760 =
+	     constantOffset_parity != ~x__h47807 ||
+	     tableOffset_parity != ~x__h48188 ||
 	     stores_head_parity !=
 	     ~IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 ||
-	     !(stores_rest_tap_5_read__11_BITS_2_TO_0_55_XOR__ETC___d659[0] ^
-	       stores_rest_tap_5_read__11_BITS_2_TO_0_55_XOR__ETC___d659[1] ^
-	       stores_rest_tap_5_read__11_BITS_2_TO_0_55_XOR__ETC___d659[2]) ;
-  assign NOT_rowerOps_head_parity_read__68_EQ_INV_rower_ETC___d722 =
+	     !(stores_rest_tap_5_read__09_BITS_2_TO_0_48_XOR__ETC___d752[0] ^
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_48_XOR__ETC___d752[1] ^
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_48_XOR__ETC___d752[2]) ;
+  assign NOT_rowerOps_head_parity_read__61_EQ_INV_rower_ETC___d815 =
 	     rowerOps_head_parity !=
-	     ~rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183 ||
-	     !(rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d685[0] ^
-	       rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d685[1] ^
-	       rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d685[2]) ||
+	     ~rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181 ||
+	     !(rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d778[0] ^
+	       rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d778[1] ^
+	       rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d778[2]) ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d717[0] ^
-	     comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d717[1] ;
-  assign b__h37652 =
+	     comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d810[0] ^
+	     comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d810[1] ;
+  assign b__h37579 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__86_BIT_90_87_T_ETC___d396 &&
+	      NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d401 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h37879 =
+  assign b__h37806 =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] == 2'd2 ||
 	       host$imageCompare[89:88] == 2'd3)) ?
 	       hostimageCompare_BITS_79_TO_64__q4[11:0] :
 	       12'd0 ;
-  assign comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d703 =
+  assign codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d827 =
+	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
+	     codeWord[63:48] ;
+  assign codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d834 =
+	     codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d827[3:0] ^
+	     codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d827[7:4] ^
+	     codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d827[11:8] ^
+	     codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d827[15:12] ;
+  assign comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d796 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d711 =
-	     comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d703[4:0] ^
-	     comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d703[9:5] ^
-	     comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d703[14:10] ^
+  assign comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d804 =
+	     comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d796[4:0] ^
+	     comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d796[9:5] ^
+	     comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d796[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d703[18:15] } ;
-  assign comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d717 =
-	     comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d711[1:0] ^
-	     comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d711[3:2] ^
+	       comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d796[18:15] } ;
+  assign comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d810 =
+	     comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d804[1:0] ^
+	     comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d804[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__57_BITS_18_TO_0_96_ETC___d711[4] } ;
-  assign coxes_0_alarm__31_OR_NOT_zero_parity_read__32__ETC___d643 =
+	       comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d804[4] } ;
+  assign coxes_0_alarm__24_OR_NOT_zero_parity_read__25__ETC___d736 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h43971 ||
-	     peeking_parity != ~x__h44999 ;
-  assign host_alarm__10_OR_sequencers_0_alarm__11_12_OR_ETC___d630 =
+	     loading_parity != ~x__h46384 ||
+	     peeking_parity != ~x__h47412 ;
+  assign host_alarm__03_OR_sequencers_0_alarm__04_05_OR_ETC___d723 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
 	     rowers_0$alarm ||
-	     rowers_1_alarm__15_OR_rowers_2_alarm__16_OR_ro_ETC___d627 ;
+	     rowers_1_alarm__08_OR_rowers_2_alarm__09_OR_ro_ETC___d720 ;
+  assign host_alarm__03_OR_sequencers_0_alarm__04_05_OR_ETC___d844 =
+	     host_alarm__03_OR_sequencers_0_alarm__04_05_OR_ETC___d723 ||
+	     coxes_0_alarm__24_OR_NOT_zero_parity_read__25__ETC___d736 ||
+	     NOT_constantOffset_parity_read__38_EQ_INV_cons_ETC___d760 ||
+	     NOT_rowerOps_head_parity_read__61_EQ_INV_rower_ETC___d815 ||
+	     NOT_codeWrite_parity_read__18_EQ_INV_codeWrite_ETC___d843 ;
   assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
   assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
   assign hostoffsets_BITS_35_TO_27__q2 = host$offsets[35:27] ;
-  assign issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220 =
+  assign issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__21_BITS_57_TO_53_26_EQ_7_27_OR_is_ETC___d294 =
+  assign issued_wget__21_BITS_57_TO_53_24_EQ_7_25_OR_is_ETC___d299 =
 	     { (sequencers_0$step[57:53] == 5'd7 ||
 		sequencers_0$step[57:53] == 5'd8 ||
 		sequencers_0$step[57:53] == 5'd9 ||
@@ -1294,7 +1407,7 @@ module coxrower_mkCore(clk,
 		sequencers_0$step[57:53] != 5'd28),
 	       (sequencers_0$step[57:53] == 5'd27) ?
 		 2'd0 :
-		 IF_issued_wget__21_BITS_57_TO_53_26_EQ_23_55_O_ETC___d250,
+		 IF_issued_wget__21_BITS_57_TO_53_24_EQ_23_53_O_ETC___d248,
 	       CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7,
 	       CASE_sequencers_0step_BITS_57_TO_53_23_sequen_ETC__q8,
 	       sequencers_0$step[57:53] == 5'd23 ||
@@ -1325,42 +1438,47 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[57:53] != 5'd27 &&
 	       sequencers_0$step[57:53] != 5'd28,
 	       sequencers_0$step[7:6],
-	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
-	       sequencers_0$step[29:23],
+	       sequencers_0$step[16:14] == 3'd1 ||
+	       sequencers_0$step[16:14] == 3'd6 ||
+	       sequencers_0$step[0],
+	       sequencers_0$step[29:23] ^
+	       ((sequencers_0$step[16:14] == 3'd6 && sequencers_0$step[10]) ?
+		  7'd1 :
+		  7'd0),
 	       sequencers_0$step[3:1] } ;
-  assign rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183 =
-	     x__h46994 ^ y__h46995 ;
-  assign rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193 =
-	     rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[2:0] ^
-	     rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[5:3] ^
-	     rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[8:6] ^
+  assign rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181 =
+	     x__h49407 ^ y__h49408 ;
+  assign rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191 =
+	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[2:0] ^
+	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[5:3] ^
+	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[8:6] ^
 	     { 1'd0,
-	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d183[10:9] } ;
-  assign rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d678 =
+	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[10:9] } ;
+  assign rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d771 =
 	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
 	     rowerOps_rest_tap_0[35:24] ^
 	     { 3'd0, rowerOps_rest_tap_0[44:36] } ;
-  assign rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d685 =
-	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d678[2:0] ^
-	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d678[5:3] ^
-	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d678[8:6] ^
-	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_71_X_ETC___d678[11:9] ;
-  assign rowerOps_rest_tap_0_read__27_BITS_29_TO_18_29__ETC___d334 =
+  assign rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d778 =
+	     rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d771[2:0] ^
+	     rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d771[5:3] ^
+	     rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d771[8:6] ^
+	     rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d771[11:9] ;
+  assign rowerOps_rest_tap_0_read__32_BITS_29_TO_18_34__ETC___d339 =
 	     rowerOps_rest_tap_0[29:18] ^
 	     (rowerOps_rest_tap_0[17] ? { 4'd0, binary$index } : 12'd0) ;
-  assign rowers_1_alarm__15_OR_rowers_2_alarm__16_OR_ro_ETC___d627 =
+  assign rowers_1_alarm__08_OR_rowers_2_alarm__09_OR_ro_ETC___d720 =
 	     rowers_1$alarm || rowers_2$alarm || rowers_3$alarm ||
 	     rowers_4$alarm ||
 	     rowers_5$alarm ||
 	     rowers_6$alarm ||
 	     rowers_7$alarm ;
-  assign rowers_1_block_matched__98_OR_rowers_2_block_m_ETC___d510 =
+  assign rowers_1_block_matched__03_OR_rowers_2_block_m_ETC___d515 =
 	     rowers_1$matched || rowers_2$matched || rowers_3$matched ||
 	     rowers_4$matched ||
 	     rowers_5$matched ||
 	     rowers_6$matched ||
 	     rowers_7$matched ;
-  assign rowers_1_block_result__14_EQ_0_56_AND_rowers_2_ETC___d374 =
+  assign rowers_1_block_result__19_EQ_0_61_AND_rowers_2_ETC___d379 =
 	     rowers_1$result == 34'd0 && rowers_2$result == 34'd0 &&
 	     rowers_3$result == 34'd0 &&
 	     rowers_4$result == 34'd0 &&
@@ -1370,23 +1488,23 @@ module coxrower_mkCore(clk,
   assign sealed_parity__h22181 =
 	     ~(IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108[0] ^
 	       IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108[1]) ;
-  assign sealed_parity__h26064 =
-	     ~(rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193[0] ^
-	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193[1] ^
-	       rowerOps_head_read__76_BITS_10_TO_0_77_XOR_row_ETC___d193[2]) ;
+  assign sealed_parity__h25943 =
+	     ~(rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[0] ^
+	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[1] ^
+	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[2]) ;
   assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q10 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__11_BITS_2_TO_0_55_XOR__ETC___d659 =
+  assign stores_rest_tap_5_read__09_BITS_2_TO_0_48_XOR__ETC___d752 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h35227 =
-	     IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d424[0] ^
-	     IF_host_block_imageCompare__86_BIT_90_87_THEN__ETC___d424[1] ;
+  assign value_parity__h35154 =
+	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d429[0] ^
+	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d429[1] ;
   assign x__h11828 = ~x__h11847 ;
   assign x__h11847 =
 	     rowers_0$result == 34'd0 &&
-	     rowers_1_block_result__14_EQ_0_56_AND_rowers_2_ETC___d374 ;
+	     rowers_1_block_result__19_EQ_0_61_AND_rowers_2_ETC___d379 ;
   assign x__h14333 = ~x__h14352 ;
   assign x__h14352 = x__h14565 ^ y__h14566 ;
   assign x__h14565 =
@@ -1410,37 +1528,49 @@ module coxrower_mkCore(clk,
   assign x__h21315 =
 	     stores_head_writtenwget_BITS_6_TO_0__q10[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q10[3:2] ;
-  assign x__h24630 = ~x__h24649 ;
-  assign x__h24649 = x__h24862 ^ y__h24863 ;
-  assign x__h24862 =
+  assign x__h24509 = ~x__h24528 ;
+  assign x__h24528 = x__h24741 ^ y__h24742 ;
+  assign x__h24741 =
 	     rowerOps_head_written$wget[10:0] ^
 	     rowerOps_head_written$wget[21:11] ;
-  assign x__h36466 = ~x__h36485 ;
-  assign x__h36485 =
+  assign x__h36393 = ~x__h36412 ;
+  assign x__h36412 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
 	      comparison_line_tap_2[72:71] == 2'd1 &&
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     rowers_0$matched ||
-	     rowers_1_block_matched__98_OR_rowers_2_block_m_ETC___d510 ;
-  assign x__h43971 = x__h44184 ^ y__h44185 ;
-  assign x__h44184 = loading[14:0] ^ loading[29:15] ;
-  assign x__h44999 = x__h45212 ^ y__h45213 ;
-  assign x__h45212 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h45394 = x__h45607 ^ constantOffset[8:6] ;
-  assign x__h45607 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h45775 = x__h45988 ^ tableOffset[8:6] ;
-  assign x__h45988 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h46373 =
+	     rowers_1_block_matched__03_OR_rowers_2_block_m_ETC___d515 ;
+  assign x__h39434 = ~x__h39453 ;
+  assign x__h39453 = x__h39666 ^ y__h39667 ;
+  assign x__h39666 =
+	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
+  assign x__h46384 = x__h46597 ^ y__h46598 ;
+  assign x__h46597 = loading[14:0] ^ loading[29:15] ;
+  assign x__h47412 = x__h47625 ^ y__h47626 ;
+  assign x__h47625 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h47807 = x__h48020 ^ constantOffset[8:6] ;
+  assign x__h48020 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h48188 = x__h48401 ^ tableOffset[8:6] ;
+  assign x__h48401 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h48786 =
 	     stores_head_BITS_6_TO_0__q3[1:0] ^
 	     stores_head_BITS_6_TO_0__q3[3:2] ;
-  assign x__h46994 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
-  assign x_word_parity__h42400 =
-	     host$imageWrite[90] &&
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d588[0] ^
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d588[1] ^
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d588[2] ;
+  assign x__h49407 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
+  assign x__h50845 = x__h51058 ^ y__h51059 ;
+  assign x__h51058 = codeWrite[3:0] ^ codeWrite[7:4] ;
+  assign x_parity__h42474 =
+	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
+	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d586[0] ^
+	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d586[1] ^
+	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d586[2] ^
+	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d586[3] ;
+  assign x_word_parity__h44778 =
+	     !host$imageWrite[90] ||
+	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d681[0] ^
+	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d681[1] ^
+	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d681[2] ;
   assign y__h14566 = loading_written$wget[44:30] ^ y__h15299 ;
   assign y__h15299 = { 2'd0, loading_written$wget[57:45] } ;
   assign y__h17488 = x__h17536[11:8] ^ y__h17576 ;
@@ -1451,27 +1581,30 @@ module coxrower_mkCore(clk,
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q10[6] } ;
   assign y__h21863 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
-  assign y__h24863 =
+  assign y__h24742 =
 	     rowerOps_head_written$wget[32:22] ^
 	     rowerOps_head_written$wget[43:33] ;
-  assign y__h44185 = loading[44:30] ^ y__h44918 ;
-  assign y__h44918 = { 2'd0, loading[57:45] } ;
-  assign y__h45213 = peeking[11:8] ^ y__h45301 ;
-  assign y__h45301 = { 3'd0, peeking[12] } ;
-  assign y__h46374 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h21863 ;
-  assign y__h46995 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
+  assign y__h39667 =
+	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
+  assign y__h46598 = loading[44:30] ^ y__h47331 ;
+  assign y__h47331 = { 2'd0, loading[57:45] } ;
+  assign y__h47626 = peeking[11:8] ^ y__h47714 ;
+  assign y__h47714 = { 3'd0, peeking[12] } ;
+  assign y__h48787 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h21863 ;
+  assign y__h49408 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
+  assign y__h51059 = codeWrite[11:8] ^ codeWrite[15:12] ;
   always@(sequencers_0$step or
-	  issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220)
+	  issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218)
   begin
     case (sequencers_0$step[57:53])
       5'd7, 5'd8, 5'd9, 5'd28:
 	  CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7 =
-	      issued_wget__21_BITS_49_TO_41_15_XOR_IF_issued_ETC___d220[6:0];
+	      issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218[6:0];
       default: CASE_sequencers_0step_BITS_57_TO_53_7_issued__ETC__q7 = 7'd127;
     endcase
   end
   always@(sequencers_0$step or
-	  IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242)
+	  IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240)
   begin
     case (sequencers_0$step[57:53])
       5'd23, 5'd27:
@@ -1486,7 +1619,7 @@ module coxrower_mkCore(clk,
 		    sequencers_0$step[57:53] == 5'd12 ||
 		    sequencers_0$step[57:53] == 5'd13) ?
 		     { 4'd0,
-		       IF_issued_wget__21_BITS_57_TO_53_26_EQ_10_27_A_ETC___d242[7:0] } :
+		       IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240[7:0] } :
 		     12'd127;
     endcase
   end
@@ -1500,12 +1633,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224)
+	  IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222)
   begin
     case (sequencers_0$step[57:53])
       5'd7, 5'd8, 5'd9, 5'd28:
 	  CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11 =
-	      IF_stores_rest_tap_5_read__11_BIT_7_12_AND_IF__ETC___d224;
+	      IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222;
       default: CASE_sequencers_0step_BITS_57_TO_53_7_IF_stor_ETC__q11 = 2'd1;
     endcase
   end
@@ -1515,6 +1648,10 @@ module coxrower_mkCore(clk,
   always@(posedge clk)
   begin
     if (alarmed$EN) alarmed <= alarmed$D_IN;
+    if (codeWord$EN) codeWord <= codeWord$D_IN;
+    if (codeWrite$EN) codeWrite <= codeWrite$D_IN;
+    if (codeWrite_parity$EN)
+      codeWrite_parity <= codeWrite_parity$D_IN;
     if (comparison_line_tap_0$EN)
       comparison_line_tap_0 <=
 	  comparison_line_tap_0$D_IN;

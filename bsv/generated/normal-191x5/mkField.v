@@ -288,107 +288,107 @@ module coxrower_mkField(CLK,
   wire registersB$write_enable;
 
   // remaining internal signals
-  reg [191 : 0] x__h14108;
-  reg [190 : 0] IF_ops_rest_tap_0_read__2_BITS_32_TO_31_37_EQ__ETC___d247,
-		IF_ops_rest_tap_0_read__2_BITS_35_TO_34_10_EQ__ETC___d234,
-		result__h12256;
+  reg [191 : 0] x__h14169;
+  reg [190 : 0] IF_ops_rest_tap_0_read__02_BITS_32_TO_31_56_EQ_ETC___d266,
+		IF_ops_rest_tap_0_read__02_BITS_35_TO_34_29_EQ_ETC___d253,
+		result__h12317;
   reg [31 : 0] CASE_ops_rest_tap_2_BITS_13_TO_11_0_linear_BIT_ETC__q2;
   reg [6 : 0] CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q4,
 	      CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q3;
   reg [1 : 0] CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q5;
-  wire [190 : 0] _i_share__h13196,
-		 squared__h12255,
-		 x__h13371,
-		 x__h15294,
-		 y__h13372,
-		 y__h15295;
-  wire [47 : 0] finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d502,
-		operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d286,
-		operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d320;
-  wire [30 : 0] IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168;
-  wire [11 : 0] finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d509,
-		operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d293,
-		operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d327;
-  wire [9 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64,
-	       ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d549,
-	       x__h4286,
-	       x__h4305,
-	       x__h44401,
-	       x__h4518,
-	       y__h44402,
-	       y__h44612,
-	       y__h4519,
-	       y__h4729;
-  wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126,
-	       issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101,
+  wire [190 : 0] _i_share__h13257,
+		 squared__h12316,
+		 x__h13432,
+		 x__h15355,
+		 y__h13433,
+		 y__h15356;
+  wire [47 : 0] finished_read__09_BITS_47_TO_0_14_XOR_finished_ETC___d521,
+		operandA_read__82_BITS_47_TO_0_98_XOR_operandA_ETC___d305,
+		operandB_read__87_BITS_47_TO_0_32_XOR_operandB_ETC___d339;
+  wire [30 : 0] IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d187;
+  wire [11 : 0] finished_read__09_BITS_47_TO_0_14_XOR_finished_ETC___d528,
+		operandA_read__82_BITS_47_TO_0_98_XOR_operandA_ETC___d312,
+		operandB_read__87_BITS_47_TO_0_32_XOR_operandB_ETC___d346;
+  wire [9 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84,
+	       ops_rest_tap_5_read__10_BITS_9_TO_0_61_XOR_ops_ETC___d568,
+	       x__h4307,
+	       x__h4326,
+	       x__h44462,
+	       x__h4539,
+	       y__h44463,
+	       y__h44673,
+	       y__h4540,
+	       y__h4750;
+  wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142,
+	       issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117,
 	       stores_head_BITS_6_TO_0__q1,
 	       stores_head_writtenwget_BITS_6_TO_0__q6;
-  wire [4 : 0] IF_multiplier_pass_read__97_BIT_0_84_THEN_mult_ETC___d485,
-	       IF_multiplier_pass_read__97_BIT_10_59_THEN_mul_ETC___d460,
-	       IF_multiplier_pass_read__97_BIT_11_57_THEN_mul_ETC___d458,
-	       IF_multiplier_pass_read__97_BIT_12_54_THEN_mul_ETC___d455,
-	       IF_multiplier_pass_read__97_BIT_13_52_THEN_mul_ETC___d453,
-	       IF_multiplier_pass_read__97_BIT_14_49_THEN_mul_ETC___d450,
-	       IF_multiplier_pass_read__97_BIT_15_47_THEN_mul_ETC___d448,
-	       IF_multiplier_pass_read__97_BIT_16_44_THEN_mul_ETC___d445,
-	       IF_multiplier_pass_read__97_BIT_17_42_THEN_mul_ETC___d443,
-	       IF_multiplier_pass_read__97_BIT_18_39_THEN_mul_ETC___d440,
-	       IF_multiplier_pass_read__97_BIT_19_37_THEN_mul_ETC___d438,
-	       IF_multiplier_pass_read__97_BIT_1_82_THEN_mult_ETC___d483,
-	       IF_multiplier_pass_read__97_BIT_20_34_THEN_mul_ETC___d435,
-	       IF_multiplier_pass_read__97_BIT_21_32_THEN_mul_ETC___d433,
-	       IF_multiplier_pass_read__97_BIT_22_29_THEN_mul_ETC___d430,
-	       IF_multiplier_pass_read__97_BIT_23_27_THEN_mul_ETC___d428,
-	       IF_multiplier_pass_read__97_BIT_24_24_THEN_mul_ETC___d425,
-	       IF_multiplier_pass_read__97_BIT_25_22_THEN_mul_ETC___d423,
-	       IF_multiplier_pass_read__97_BIT_26_19_THEN_mul_ETC___d420,
-	       IF_multiplier_pass_read__97_BIT_27_17_THEN_mul_ETC___d418,
-	       IF_multiplier_pass_read__97_BIT_28_14_THEN_mul_ETC___d415,
-	       IF_multiplier_pass_read__97_BIT_29_12_THEN_mul_ETC___d413,
-	       IF_multiplier_pass_read__97_BIT_2_79_THEN_mult_ETC___d480,
-	       IF_multiplier_pass_read__97_BIT_30_09_THEN_mul_ETC___d410,
-	       IF_multiplier_pass_read__97_BIT_31_07_THEN_mul_ETC___d408,
-	       IF_multiplier_pass_read__97_BIT_32_04_THEN_mul_ETC___d405,
-	       IF_multiplier_pass_read__97_BIT_33_02_THEN_mul_ETC___d403,
-	       IF_multiplier_pass_read__97_BIT_34_99_THEN_mul_ETC___d400,
-	       IF_multiplier_pass_read__97_BIT_35_97_THEN_mul_ETC___d398,
-	       IF_multiplier_pass_read__97_BIT_36_94_THEN_mul_ETC___d395,
-	       IF_multiplier_pass_read__97_BIT_37_92_THEN_mul_ETC___d393,
-	       IF_multiplier_pass_read__97_BIT_38_82_THEN_mul_ETC___d390,
-	       IF_multiplier_pass_read__97_BIT_3_77_THEN_mult_ETC___d478,
-	       IF_multiplier_pass_read__97_BIT_4_74_THEN_mult_ETC___d475,
-	       IF_multiplier_pass_read__97_BIT_5_72_THEN_mult_ETC___d473,
-	       IF_multiplier_pass_read__97_BIT_6_69_THEN_mult_ETC___d470,
-	       IF_multiplier_pass_read__97_BIT_7_67_THEN_mult_ETC___d468,
-	       IF_multiplier_pass_read__97_BIT_8_64_THEN_mult_ETC___d465,
-	       IF_multiplier_pass_read__97_BIT_9_62_THEN_mult_ETC___d463;
-  wire [2 : 0] finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d516,
-	       operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d300,
-	       operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d334,
-	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74,
-	       ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d557,
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_27_XOR__ETC___d531;
+  wire [4 : 0] IF_multiplier_pass_read__16_BIT_0_03_THEN_mult_ETC___d504,
+	       IF_multiplier_pass_read__16_BIT_10_78_THEN_mul_ETC___d479,
+	       IF_multiplier_pass_read__16_BIT_11_76_THEN_mul_ETC___d477,
+	       IF_multiplier_pass_read__16_BIT_12_73_THEN_mul_ETC___d474,
+	       IF_multiplier_pass_read__16_BIT_13_71_THEN_mul_ETC___d472,
+	       IF_multiplier_pass_read__16_BIT_14_68_THEN_mul_ETC___d469,
+	       IF_multiplier_pass_read__16_BIT_15_66_THEN_mul_ETC___d467,
+	       IF_multiplier_pass_read__16_BIT_16_63_THEN_mul_ETC___d464,
+	       IF_multiplier_pass_read__16_BIT_17_61_THEN_mul_ETC___d462,
+	       IF_multiplier_pass_read__16_BIT_18_58_THEN_mul_ETC___d459,
+	       IF_multiplier_pass_read__16_BIT_19_56_THEN_mul_ETC___d457,
+	       IF_multiplier_pass_read__16_BIT_1_01_THEN_mult_ETC___d502,
+	       IF_multiplier_pass_read__16_BIT_20_53_THEN_mul_ETC___d454,
+	       IF_multiplier_pass_read__16_BIT_21_51_THEN_mul_ETC___d452,
+	       IF_multiplier_pass_read__16_BIT_22_48_THEN_mul_ETC___d449,
+	       IF_multiplier_pass_read__16_BIT_23_46_THEN_mul_ETC___d447,
+	       IF_multiplier_pass_read__16_BIT_24_43_THEN_mul_ETC___d444,
+	       IF_multiplier_pass_read__16_BIT_25_41_THEN_mul_ETC___d442,
+	       IF_multiplier_pass_read__16_BIT_26_38_THEN_mul_ETC___d439,
+	       IF_multiplier_pass_read__16_BIT_27_36_THEN_mul_ETC___d437,
+	       IF_multiplier_pass_read__16_BIT_28_33_THEN_mul_ETC___d434,
+	       IF_multiplier_pass_read__16_BIT_29_31_THEN_mul_ETC___d432,
+	       IF_multiplier_pass_read__16_BIT_2_98_THEN_mult_ETC___d499,
+	       IF_multiplier_pass_read__16_BIT_30_28_THEN_mul_ETC___d429,
+	       IF_multiplier_pass_read__16_BIT_31_26_THEN_mul_ETC___d427,
+	       IF_multiplier_pass_read__16_BIT_32_23_THEN_mul_ETC___d424,
+	       IF_multiplier_pass_read__16_BIT_33_21_THEN_mul_ETC___d422,
+	       IF_multiplier_pass_read__16_BIT_34_18_THEN_mul_ETC___d419,
+	       IF_multiplier_pass_read__16_BIT_35_16_THEN_mul_ETC___d417,
+	       IF_multiplier_pass_read__16_BIT_36_13_THEN_mul_ETC___d414,
+	       IF_multiplier_pass_read__16_BIT_37_11_THEN_mul_ETC___d412,
+	       IF_multiplier_pass_read__16_BIT_38_01_THEN_mul_ETC___d409,
+	       IF_multiplier_pass_read__16_BIT_3_96_THEN_mult_ETC___d497,
+	       IF_multiplier_pass_read__16_BIT_4_93_THEN_mult_ETC___d494,
+	       IF_multiplier_pass_read__16_BIT_5_91_THEN_mult_ETC___d492,
+	       IF_multiplier_pass_read__16_BIT_6_88_THEN_mult_ETC___d489,
+	       IF_multiplier_pass_read__16_BIT_7_86_THEN_mult_ETC___d487,
+	       IF_multiplier_pass_read__16_BIT_8_83_THEN_mult_ETC___d484,
+	       IF_multiplier_pass_read__16_BIT_9_81_THEN_mult_ETC___d482;
+  wire [2 : 0] finished_read__09_BITS_47_TO_0_14_XOR_finished_ETC___d535,
+	       operandA_read__82_BITS_47_TO_0_98_XOR_operandA_ETC___d319,
+	       operandB_read__87_BITS_47_TO_0_32_XOR_operandB_ETC___d353,
+	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94,
+	       ops_rest_tap_5_read__10_BITS_9_TO_0_61_XOR_ops_ETC___d576,
+	       stores_rest_tap_4_read__25_BITS_2_TO_0_46_XOR__ETC___d550;
   wire [1 : 0] IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26,
-	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117,
-	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d135,
-	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d116,
-	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134,
+	       IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d133,
+	       IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d151,
+	       IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d132,
+	       IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d150,
 	       x__h1251,
 	       x__h1270,
 	       x__h1492,
-	       x__h43784,
+	       x__h43845,
 	       y__h1493,
 	       y__h1608,
 	       y__h2040,
-	       y__h43785;
-  wire NOT_stores_head_parity_read__24_EQ_INV_IF_stor_ETC___d565,
+	       y__h43846;
+  wire NOT_stores_head_parity_read__43_EQ_INV_IF_stor_ETC___d584,
        sealed_parity__h2338,
-       sealed_parity__h5704,
-       x2_parity__h43047,
-       x__h11314,
-       x__h11333,
-       y__h13434,
-       y__h13782;
+       sealed_parity__h5725,
+       x2_parity__h43108,
+       x__h11375,
+       x__h11394,
+       y__h13495,
+       y__h13843;
 
   // value method block_matched
   assign matched = 1'd0 ;
@@ -456,37 +456,36 @@ module coxrower_mkField(CLK,
 
   // inlined wires
   assign stores_head_written$wget =
-	     { issue_steps[16:14] == 3'd1 || issue_steps[0],
-	       issue_steps[29:23] } ;
+	     { issue_steps[16:14] == 3'd1, issue_steps[29:23] } ;
   assign ops_head_written$wget =
 	     { issue_steps[54:50] == 5'd7 || issue_steps[54:50] == 5'd8 ||
 	       issue_steps[54:50] == 5'd26,
-	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117,
+	       IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d133,
 	       issue_steps[54:50] == 5'd7 || issue_steps[54:50] == 5'd8 ||
 	       issue_steps[54:50] == 5'd10,
-	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d135,
-	       IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168 } ;
+	       IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d151,
+	       IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d187 } ;
 
   // register accumulator
-  assign accumulator$D_IN = x__h15294 ^ y__h15295 ;
+  assign accumulator$D_IN = x__h15355 ^ y__h15356 ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_stores_head_parity_read__24_EQ_INV_IF_stor_ETC___d565 ||
+	     (NOT_stores_head_parity_read__43_EQ_INV_IF_stor_ETC___d584 ||
 	      zero_parity != ~zero ||
 	      broken) ;
   assign alarmed$EN = 1'd1 ;
 
   // register broken
   assign broken$D_IN =
-	     parityA[1] && parityA[0] == y__h13434 ||
-	     parityB[1] && parityB[0] == y__h13782 ;
+	     parityA[1] && parityA[0] == y__h13495 ||
+	     parityB[1] && parityB[0] == y__h13843 ;
   assign broken$EN = 1'd1 ;
 
   // register combined
-  assign combined$D_IN = x__h14108[190:0] ;
+  assign combined$D_IN = x__h14169[190:0] ;
   assign combined$EN = 1'd1 ;
 
   // register digit
@@ -497,11 +496,11 @@ module coxrower_mkField(CLK,
   assign digit$EN = 1'd1 ;
 
   // register finished
-  assign finished$D_IN = result__h12256 ;
+  assign finished$D_IN = result__h12317 ;
   assign finished$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = x__h13371 ^ y__h13372 ;
+  assign linear$D_IN = x__h13432 ^ y__h13433 ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_fresh
@@ -530,14 +529,14 @@ module coxrower_mkField(CLK,
   // register operandA
   assign operandA$D_IN =
 	     ops_rest_tap_0[36] ?
-	       IF_ops_rest_tap_0_read__2_BITS_35_TO_34_10_EQ__ETC___d234 :
+	       IF_ops_rest_tap_0_read__02_BITS_35_TO_34_29_EQ_ETC___d253 :
 	       191'd0 ;
   assign operandA$EN = 1'd1 ;
 
   // register operandB
   assign operandB$D_IN =
 	     ops_rest_tap_0[33] ?
-	       IF_ops_rest_tap_0_read__2_BITS_32_TO_31_37_EQ__ETC___d247 :
+	       IF_ops_rest_tap_0_read__02_BITS_32_TO_31_56_EQ_ETC___d266 :
 	       191'd0 ;
   assign operandB$EN = 1'd1 ;
 
@@ -546,11 +545,11 @@ module coxrower_mkField(CLK,
   assign ops_head$EN = 1'b1 ;
 
   // register ops_head_parity
-  assign ops_head_parity$D_IN = x__h4286 ;
+  assign ops_head_parity$D_IN = x__h4307 ;
   assign ops_head_parity$EN = 1'd1 ;
 
   // register ops_rest_tap_0
-  assign ops_rest_tap_0$D_IN = { sealed_parity__h5704, ops_head } ;
+  assign ops_rest_tap_0$D_IN = { sealed_parity__h5725, ops_head } ;
   assign ops_rest_tap_0$EN = 1'd1 ;
 
   // register ops_rest_tap_1
@@ -618,11 +617,11 @@ module coxrower_mkField(CLK,
   assign written$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h11333 ;
+  assign zero$D_IN = x__h11394 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h11314 ;
+  assign zero_parity$D_IN = x__h11375 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule multiplier_bits
@@ -656,22 +655,22 @@ module coxrower_mkField(CLK,
   // submodule registersA
   assign registersA$read_address = ops_head[30:24] ;
   assign registersA$write_address = ops_rest_tap_5[6:0] ;
-  assign registersA$write_data = { x2_parity__h43047, finished } ;
+  assign registersA$write_data = { x2_parity__h43108, finished } ;
   assign registersA$write_enable = ops_rest_tap_5[7] ;
 
   // submodule registersB
   assign registersB$read_address = ops_head[23:17] ;
   assign registersB$write_address = ops_rest_tap_5[6:0] ;
-  assign registersB$write_data = { x2_parity__h43047, finished } ;
+  assign registersB$write_data = { x2_parity__h43108, finished } ;
   assign registersB$write_enable = ops_rest_tap_5[7] ;
 
   // remaining internal signals
-  assign IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126 =
+  assign IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142 =
 	     (issue_steps[54:50] == 5'd10 && issue_steps[10]) ?
 	       issue_steps[47:41] :
 	       issue_steps[38:32] ^
 	       ((issue_steps[4] && issue_steps[10]) ? 7'd1 : 7'd0) ;
-  assign IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168 =
+  assign IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d187 =
 	     { CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q3,
 	       CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q4,
 	       CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q5,
@@ -687,9 +686,13 @@ module coxrower_mkField(CLK,
 	       issue_steps[54:50] != 5'd25 &&
 	       issue_steps[54:50] != 5'd26,
 	       issue_steps[2:1],
-	       issue_steps[16:14] == 3'd1 || issue_steps[0],
-	       issue_steps[29:23] } ;
-  assign IF_multiplier_pass_read__97_BIT_0_84_THEN_mult_ETC___d485 =
+	       issue_steps[16:14] == 3'd1 || issue_steps[16:14] == 3'd6 ||
+	       issue_steps[0],
+	       issue_steps[29:23] ^
+	       ((issue_steps[16:14] == 3'd6 && issue_steps[10]) ?
+		  7'd1 :
+		  7'd0) } ;
+  assign IF_multiplier_pass_read__16_BIT_0_03_THEN_mult_ETC___d504 =
 	     multiplier_pass[0] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -697,7 +700,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_10_59_THEN_mul_ETC___d460 =
+  assign IF_multiplier_pass_read__16_BIT_10_78_THEN_mul_ETC___d479 =
 	     multiplier_pass[10] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -705,7 +708,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_11_57_THEN_mul_ETC___d458 =
+  assign IF_multiplier_pass_read__16_BIT_11_76_THEN_mul_ETC___d477 =
 	     multiplier_pass[11] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -713,7 +716,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_12_54_THEN_mul_ETC___d455 =
+  assign IF_multiplier_pass_read__16_BIT_12_73_THEN_mul_ETC___d474 =
 	     multiplier_pass[12] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -721,7 +724,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_13_52_THEN_mul_ETC___d453 =
+  assign IF_multiplier_pass_read__16_BIT_13_71_THEN_mul_ETC___d472 =
 	     multiplier_pass[13] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -729,7 +732,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_14_49_THEN_mul_ETC___d450 =
+  assign IF_multiplier_pass_read__16_BIT_14_68_THEN_mul_ETC___d469 =
 	     multiplier_pass[14] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -737,7 +740,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_15_47_THEN_mul_ETC___d448 =
+  assign IF_multiplier_pass_read__16_BIT_15_66_THEN_mul_ETC___d467 =
 	     multiplier_pass[15] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -745,7 +748,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_16_44_THEN_mul_ETC___d445 =
+  assign IF_multiplier_pass_read__16_BIT_16_63_THEN_mul_ETC___d464 =
 	     multiplier_pass[16] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -753,7 +756,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_17_42_THEN_mul_ETC___d443 =
+  assign IF_multiplier_pass_read__16_BIT_17_61_THEN_mul_ETC___d462 =
 	     multiplier_pass[17] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -761,7 +764,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_18_39_THEN_mul_ETC___d440 =
+  assign IF_multiplier_pass_read__16_BIT_18_58_THEN_mul_ETC___d459 =
 	     multiplier_pass[18] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -769,7 +772,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_19_37_THEN_mul_ETC___d438 =
+  assign IF_multiplier_pass_read__16_BIT_19_56_THEN_mul_ETC___d457 =
 	     multiplier_pass[19] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -777,7 +780,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_1_82_THEN_mult_ETC___d483 =
+  assign IF_multiplier_pass_read__16_BIT_1_01_THEN_mult_ETC___d502 =
 	     multiplier_pass[1] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -785,7 +788,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_20_34_THEN_mul_ETC___d435 =
+  assign IF_multiplier_pass_read__16_BIT_20_53_THEN_mul_ETC___d454 =
 	     multiplier_pass[20] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -793,7 +796,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_21_32_THEN_mul_ETC___d433 =
+  assign IF_multiplier_pass_read__16_BIT_21_51_THEN_mul_ETC___d452 =
 	     multiplier_pass[21] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -801,7 +804,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_22_29_THEN_mul_ETC___d430 =
+  assign IF_multiplier_pass_read__16_BIT_22_48_THEN_mul_ETC___d449 =
 	     multiplier_pass[22] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -809,7 +812,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_23_27_THEN_mul_ETC___d428 =
+  assign IF_multiplier_pass_read__16_BIT_23_46_THEN_mul_ETC___d447 =
 	     multiplier_pass[23] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -817,7 +820,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_24_24_THEN_mul_ETC___d425 =
+  assign IF_multiplier_pass_read__16_BIT_24_43_THEN_mul_ETC___d444 =
 	     multiplier_pass[24] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -825,7 +828,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_25_22_THEN_mul_ETC___d423 =
+  assign IF_multiplier_pass_read__16_BIT_25_41_THEN_mul_ETC___d442 =
 	     multiplier_pass[25] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -833,7 +836,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_26_19_THEN_mul_ETC___d420 =
+  assign IF_multiplier_pass_read__16_BIT_26_38_THEN_mul_ETC___d439 =
 	     multiplier_pass[26] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -841,7 +844,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_27_17_THEN_mul_ETC___d418 =
+  assign IF_multiplier_pass_read__16_BIT_27_36_THEN_mul_ETC___d437 =
 	     multiplier_pass[27] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -849,7 +852,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_28_14_THEN_mul_ETC___d415 =
+  assign IF_multiplier_pass_read__16_BIT_28_33_THEN_mul_ETC___d434 =
 	     multiplier_pass[28] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -857,7 +860,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_29_12_THEN_mul_ETC___d413 =
+  assign IF_multiplier_pass_read__16_BIT_29_31_THEN_mul_ETC___d432 =
 	     multiplier_pass[29] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -865,7 +868,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_2_79_THEN_mult_ETC___d480 =
+  assign IF_multiplier_pass_read__16_BIT_2_98_THEN_mult_ETC___d499 =
 	     multiplier_pass[2] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -873,7 +876,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_30_09_THEN_mul_ETC___d410 =
+  assign IF_multiplier_pass_read__16_BIT_30_28_THEN_mul_ETC___d429 =
 	     multiplier_pass[30] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -881,7 +884,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_31_07_THEN_mul_ETC___d408 =
+  assign IF_multiplier_pass_read__16_BIT_31_26_THEN_mul_ETC___d427 =
 	     multiplier_pass[31] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -889,7 +892,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_32_04_THEN_mul_ETC___d405 =
+  assign IF_multiplier_pass_read__16_BIT_32_23_THEN_mul_ETC___d424 =
 	     multiplier_pass[32] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -897,7 +900,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_33_02_THEN_mul_ETC___d403 =
+  assign IF_multiplier_pass_read__16_BIT_33_21_THEN_mul_ETC___d422 =
 	     multiplier_pass[33] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -905,7 +908,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_34_99_THEN_mul_ETC___d400 =
+  assign IF_multiplier_pass_read__16_BIT_34_18_THEN_mul_ETC___d419 =
 	     multiplier_pass[34] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -913,7 +916,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_35_97_THEN_mul_ETC___d398 =
+  assign IF_multiplier_pass_read__16_BIT_35_16_THEN_mul_ETC___d417 =
 	     multiplier_pass[35] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -921,7 +924,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_36_94_THEN_mul_ETC___d395 =
+  assign IF_multiplier_pass_read__16_BIT_36_13_THEN_mul_ETC___d414 =
 	     multiplier_pass[36] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -929,7 +932,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_37_92_THEN_mul_ETC___d393 =
+  assign IF_multiplier_pass_read__16_BIT_37_11_THEN_mul_ETC___d412 =
 	     multiplier_pass[37] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -937,7 +940,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_38_82_THEN_mul_ETC___d390 =
+  assign IF_multiplier_pass_read__16_BIT_38_01_THEN_mul_ETC___d409 =
 	     multiplier_pass[38] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -945,7 +948,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_3_77_THEN_mult_ETC___d478 =
+  assign IF_multiplier_pass_read__16_BIT_3_96_THEN_mult_ETC___d497 =
 	     multiplier_pass[3] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -953,7 +956,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_4_74_THEN_mult_ETC___d475 =
+  assign IF_multiplier_pass_read__16_BIT_4_93_THEN_mult_ETC___d494 =
 	     multiplier_pass[4] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -961,7 +964,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_5_72_THEN_mult_ETC___d473 =
+  assign IF_multiplier_pass_read__16_BIT_5_91_THEN_mult_ETC___d492 =
 	     multiplier_pass[5] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -969,7 +972,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_6_69_THEN_mult_ETC___d470 =
+  assign IF_multiplier_pass_read__16_BIT_6_88_THEN_mult_ETC___d489 =
 	     multiplier_pass[6] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -977,7 +980,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_7_67_THEN_mult_ETC___d468 =
+  assign IF_multiplier_pass_read__16_BIT_7_86_THEN_mult_ETC___d487 =
 	     multiplier_pass[7] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -985,7 +988,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_8_64_THEN_mult_ETC___d465 =
+  assign IF_multiplier_pass_read__16_BIT_8_83_THEN_mult_ETC___d484 =
 	     multiplier_pass[8] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -993,7 +996,7 @@ module coxrower_mkField(CLK,
 		 multiplier_bits_1$lowest,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
-  assign IF_multiplier_pass_read__97_BIT_9_62_THEN_mult_ETC___d463 =
+  assign IF_multiplier_pass_read__16_BIT_9_81_THEN_mult_ETC___d482 =
 	     multiplier_pass[9] ?
 	       { multiplier_bits_4$lowest,
 		 multiplier_bits_3$lowest,
@@ -1002,212 +1005,212 @@ module coxrower_mkField(CLK,
 		 multiplier_bits$lowest } :
 	       5'd0 ;
   assign IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 =
-	     x__h43784 ^ y__h43785 ;
-  assign IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117 =
+	     x__h43845 ^ y__h43846 ;
+  assign IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d133 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
-	      issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
+	      issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117) ?
 	       2'd1 :
-	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d116 ;
-  assign IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d135 =
+	       IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d132 ;
+  assign IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d151 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
-	      IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
+	      IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142) ?
 	       2'd1 :
-	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134 ;
-  assign IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d116 =
+	       IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d150 ;
+  assign IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d132 =
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
-	      issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
+	      issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117) ?
 	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
-		 issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
+		 issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134 =
+  assign IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d150 =
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
-	      IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
+	      IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142) ?
 	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
-		 IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
+		 IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142) ?
 		  2'd2 :
 		  2'd0) ;
-  assign NOT_stores_head_parity_read__24_EQ_INV_IF_stor_ETC___d565 =
+  assign NOT_stores_head_parity_read__43_EQ_INV_IF_stor_ETC___d584 =
 	     stores_head_parity !=
 	     ~IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 ||
-	     !(stores_rest_tap_4_read__09_BITS_2_TO_0_27_XOR__ETC___d531[0] ^
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_27_XOR__ETC___d531[1] ^
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_27_XOR__ETC___d531[2]) ||
+	     !(stores_rest_tap_4_read__25_BITS_2_TO_0_46_XOR__ETC___d550[0] ^
+	       stores_rest_tap_4_read__25_BITS_2_TO_0_46_XOR__ETC___d550[1] ^
+	       stores_rest_tap_4_read__25_BITS_2_TO_0_46_XOR__ETC___d550[2]) ||
 	     ops_head_parity !=
-	     ~ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64 ||
-	     !(ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d557[0] ^
-	       ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d557[1] ^
-	       ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d557[2]) ;
-  assign _i_share__h13196 =
-	     { IF_multiplier_pass_read__97_BIT_38_82_THEN_mul_ETC___d390[0],
-	       IF_multiplier_pass_read__97_BIT_37_92_THEN_mul_ETC___d393,
-	       IF_multiplier_pass_read__97_BIT_36_94_THEN_mul_ETC___d395,
-	       IF_multiplier_pass_read__97_BIT_35_97_THEN_mul_ETC___d398,
-	       IF_multiplier_pass_read__97_BIT_34_99_THEN_mul_ETC___d400,
-	       IF_multiplier_pass_read__97_BIT_33_02_THEN_mul_ETC___d403,
-	       IF_multiplier_pass_read__97_BIT_32_04_THEN_mul_ETC___d405,
-	       IF_multiplier_pass_read__97_BIT_31_07_THEN_mul_ETC___d408,
-	       IF_multiplier_pass_read__97_BIT_30_09_THEN_mul_ETC___d410,
-	       IF_multiplier_pass_read__97_BIT_29_12_THEN_mul_ETC___d413,
-	       IF_multiplier_pass_read__97_BIT_28_14_THEN_mul_ETC___d415,
-	       IF_multiplier_pass_read__97_BIT_27_17_THEN_mul_ETC___d418,
-	       IF_multiplier_pass_read__97_BIT_26_19_THEN_mul_ETC___d420,
-	       IF_multiplier_pass_read__97_BIT_25_22_THEN_mul_ETC___d423,
-	       IF_multiplier_pass_read__97_BIT_24_24_THEN_mul_ETC___d425,
-	       IF_multiplier_pass_read__97_BIT_23_27_THEN_mul_ETC___d428,
-	       IF_multiplier_pass_read__97_BIT_22_29_THEN_mul_ETC___d430,
-	       IF_multiplier_pass_read__97_BIT_21_32_THEN_mul_ETC___d433,
-	       IF_multiplier_pass_read__97_BIT_20_34_THEN_mul_ETC___d435,
-	       IF_multiplier_pass_read__97_BIT_19_37_THEN_mul_ETC___d438,
-	       IF_multiplier_pass_read__97_BIT_18_39_THEN_mul_ETC___d440,
-	       IF_multiplier_pass_read__97_BIT_17_42_THEN_mul_ETC___d443,
-	       IF_multiplier_pass_read__97_BIT_16_44_THEN_mul_ETC___d445,
-	       IF_multiplier_pass_read__97_BIT_15_47_THEN_mul_ETC___d448,
-	       IF_multiplier_pass_read__97_BIT_14_49_THEN_mul_ETC___d450,
-	       IF_multiplier_pass_read__97_BIT_13_52_THEN_mul_ETC___d453,
-	       IF_multiplier_pass_read__97_BIT_12_54_THEN_mul_ETC___d455,
-	       IF_multiplier_pass_read__97_BIT_11_57_THEN_mul_ETC___d458,
-	       IF_multiplier_pass_read__97_BIT_10_59_THEN_mul_ETC___d460,
-	       IF_multiplier_pass_read__97_BIT_9_62_THEN_mult_ETC___d463,
-	       IF_multiplier_pass_read__97_BIT_8_64_THEN_mult_ETC___d465,
-	       IF_multiplier_pass_read__97_BIT_7_67_THEN_mult_ETC___d468,
-	       IF_multiplier_pass_read__97_BIT_6_69_THEN_mult_ETC___d470,
-	       IF_multiplier_pass_read__97_BIT_5_72_THEN_mult_ETC___d473,
-	       IF_multiplier_pass_read__97_BIT_4_74_THEN_mult_ETC___d475,
-	       IF_multiplier_pass_read__97_BIT_3_77_THEN_mult_ETC___d478,
-	       IF_multiplier_pass_read__97_BIT_2_79_THEN_mult_ETC___d480,
-	       IF_multiplier_pass_read__97_BIT_1_82_THEN_mult_ETC___d483,
-	       IF_multiplier_pass_read__97_BIT_0_84_THEN_mult_ETC___d485 } ;
-  assign finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d502 =
+	     ~ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84 ||
+	     !(ops_rest_tap_5_read__10_BITS_9_TO_0_61_XOR_ops_ETC___d576[0] ^
+	       ops_rest_tap_5_read__10_BITS_9_TO_0_61_XOR_ops_ETC___d576[1] ^
+	       ops_rest_tap_5_read__10_BITS_9_TO_0_61_XOR_ops_ETC___d576[2]) ;
+  assign _i_share__h13257 =
+	     { IF_multiplier_pass_read__16_BIT_38_01_THEN_mul_ETC___d409[0],
+	       IF_multiplier_pass_read__16_BIT_37_11_THEN_mul_ETC___d412,
+	       IF_multiplier_pass_read__16_BIT_36_13_THEN_mul_ETC___d414,
+	       IF_multiplier_pass_read__16_BIT_35_16_THEN_mul_ETC___d417,
+	       IF_multiplier_pass_read__16_BIT_34_18_THEN_mul_ETC___d419,
+	       IF_multiplier_pass_read__16_BIT_33_21_THEN_mul_ETC___d422,
+	       IF_multiplier_pass_read__16_BIT_32_23_THEN_mul_ETC___d424,
+	       IF_multiplier_pass_read__16_BIT_31_26_THEN_mul_ETC___d427,
+	       IF_multiplier_pass_read__16_BIT_30_28_THEN_mul_ETC___d429,
+	       IF_multiplier_pass_read__16_BIT_29_31_THEN_mul_ETC___d432,
+	       IF_multiplier_pass_read__16_BIT_28_33_THEN_mul_ETC___d434,
+	       IF_multiplier_pass_read__16_BIT_27_36_THEN_mul_ETC___d437,
+	       IF_multiplier_pass_read__16_BIT_26_38_THEN_mul_ETC___d439,
+	       IF_multiplier_pass_read__16_BIT_25_41_THEN_mul_ETC___d442,
+	       IF_multiplier_pass_read__16_BIT_24_43_THEN_mul_ETC___d444,
+	       IF_multiplier_pass_read__16_BIT_23_46_THEN_mul_ETC___d447,
+	       IF_multiplier_pass_read__16_BIT_22_48_THEN_mul_ETC___d449,
+	       IF_multiplier_pass_read__16_BIT_21_51_THEN_mul_ETC___d452,
+	       IF_multiplier_pass_read__16_BIT_20_53_THEN_mul_ETC___d454,
+	       IF_multiplier_pass_read__16_BIT_19_56_THEN_mul_ETC___d457,
+	       IF_multiplier_pass_read__16_BIT_18_58_THEN_mul_ETC___d459,
+	       IF_multiplier_pass_read__16_BIT_17_61_THEN_mul_ETC___d462,
+	       IF_multiplier_pass_read__16_BIT_16_63_THEN_mul_ETC___d464,
+	       IF_multiplier_pass_read__16_BIT_15_66_THEN_mul_ETC___d467,
+	       IF_multiplier_pass_read__16_BIT_14_68_THEN_mul_ETC___d469,
+	       IF_multiplier_pass_read__16_BIT_13_71_THEN_mul_ETC___d472,
+	       IF_multiplier_pass_read__16_BIT_12_73_THEN_mul_ETC___d474,
+	       IF_multiplier_pass_read__16_BIT_11_76_THEN_mul_ETC___d477,
+	       IF_multiplier_pass_read__16_BIT_10_78_THEN_mul_ETC___d479,
+	       IF_multiplier_pass_read__16_BIT_9_81_THEN_mult_ETC___d482,
+	       IF_multiplier_pass_read__16_BIT_8_83_THEN_mult_ETC___d484,
+	       IF_multiplier_pass_read__16_BIT_7_86_THEN_mult_ETC___d487,
+	       IF_multiplier_pass_read__16_BIT_6_88_THEN_mult_ETC___d489,
+	       IF_multiplier_pass_read__16_BIT_5_91_THEN_mult_ETC___d492,
+	       IF_multiplier_pass_read__16_BIT_4_93_THEN_mult_ETC___d494,
+	       IF_multiplier_pass_read__16_BIT_3_96_THEN_mult_ETC___d497,
+	       IF_multiplier_pass_read__16_BIT_2_98_THEN_mult_ETC___d499,
+	       IF_multiplier_pass_read__16_BIT_1_01_THEN_mult_ETC___d502,
+	       IF_multiplier_pass_read__16_BIT_0_03_THEN_mult_ETC___d504 } ;
+  assign finished_read__09_BITS_47_TO_0_14_XOR_finished_ETC___d521 =
 	     finished[47:0] ^ finished[95:48] ^ finished[143:96] ^
 	     { 1'd0, finished[190:144] } ;
-  assign finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d509 =
-	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d502[11:0] ^
-	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d502[23:12] ^
-	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d502[35:24] ^
-	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d502[47:36] ;
-  assign finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d516 =
-	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d509[2:0] ^
-	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d509[5:3] ^
-	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d509[8:6] ^
-	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d509[11:9] ;
-  assign issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101 =
+  assign finished_read__09_BITS_47_TO_0_14_XOR_finished_ETC___d528 =
+	     finished_read__09_BITS_47_TO_0_14_XOR_finished_ETC___d521[11:0] ^
+	     finished_read__09_BITS_47_TO_0_14_XOR_finished_ETC___d521[23:12] ^
+	     finished_read__09_BITS_47_TO_0_14_XOR_finished_ETC___d521[35:24] ^
+	     finished_read__09_BITS_47_TO_0_14_XOR_finished_ETC___d521[47:36] ;
+  assign finished_read__09_BITS_47_TO_0_14_XOR_finished_ETC___d535 =
+	     finished_read__09_BITS_47_TO_0_14_XOR_finished_ETC___d528[2:0] ^
+	     finished_read__09_BITS_47_TO_0_14_XOR_finished_ETC___d528[5:3] ^
+	     finished_read__09_BITS_47_TO_0_14_XOR_finished_ETC___d528[8:6] ^
+	     finished_read__09_BITS_47_TO_0_14_XOR_finished_ETC___d528[11:9] ;
+  assign issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117 =
 	     issue_steps[47:41] ^
 	     ((issue_steps[5] && issue_steps[10]) ? 7'd1 : 7'd0) ;
-  assign operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d286 =
+  assign operandA_read__82_BITS_47_TO_0_98_XOR_operandA_ETC___d305 =
 	     operandA[47:0] ^ operandA[95:48] ^ operandA[143:96] ^
 	     { 1'd0, operandA[190:144] } ;
-  assign operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d293 =
-	     operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d286[11:0] ^
-	     operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d286[23:12] ^
-	     operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d286[35:24] ^
-	     operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d286[47:36] ;
-  assign operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d300 =
-	     operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d293[2:0] ^
-	     operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d293[5:3] ^
-	     operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d293[8:6] ^
-	     operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d293[11:9] ;
-  assign operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d320 =
+  assign operandA_read__82_BITS_47_TO_0_98_XOR_operandA_ETC___d312 =
+	     operandA_read__82_BITS_47_TO_0_98_XOR_operandA_ETC___d305[11:0] ^
+	     operandA_read__82_BITS_47_TO_0_98_XOR_operandA_ETC___d305[23:12] ^
+	     operandA_read__82_BITS_47_TO_0_98_XOR_operandA_ETC___d305[35:24] ^
+	     operandA_read__82_BITS_47_TO_0_98_XOR_operandA_ETC___d305[47:36] ;
+  assign operandA_read__82_BITS_47_TO_0_98_XOR_operandA_ETC___d319 =
+	     operandA_read__82_BITS_47_TO_0_98_XOR_operandA_ETC___d312[2:0] ^
+	     operandA_read__82_BITS_47_TO_0_98_XOR_operandA_ETC___d312[5:3] ^
+	     operandA_read__82_BITS_47_TO_0_98_XOR_operandA_ETC___d312[8:6] ^
+	     operandA_read__82_BITS_47_TO_0_98_XOR_operandA_ETC___d312[11:9] ;
+  assign operandB_read__87_BITS_47_TO_0_32_XOR_operandB_ETC___d339 =
 	     operandB[47:0] ^ operandB[95:48] ^ operandB[143:96] ^
 	     { 1'd0, operandB[190:144] } ;
-  assign operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d327 =
-	     operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d320[11:0] ^
-	     operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d320[23:12] ^
-	     operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d320[35:24] ^
-	     operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d320[47:36] ;
-  assign operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d334 =
-	     operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d327[2:0] ^
-	     operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d327[5:3] ^
-	     operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d327[8:6] ^
-	     operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d327[11:9] ;
-  assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64 =
-	     x__h44401 ^ y__h44402 ;
-  assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74 =
-	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[2:0] ^
-	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[5:3] ^
-	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[8:6] ^
+  assign operandB_read__87_BITS_47_TO_0_32_XOR_operandB_ETC___d346 =
+	     operandB_read__87_BITS_47_TO_0_32_XOR_operandB_ETC___d339[11:0] ^
+	     operandB_read__87_BITS_47_TO_0_32_XOR_operandB_ETC___d339[23:12] ^
+	     operandB_read__87_BITS_47_TO_0_32_XOR_operandB_ETC___d339[35:24] ^
+	     operandB_read__87_BITS_47_TO_0_32_XOR_operandB_ETC___d339[47:36] ;
+  assign operandB_read__87_BITS_47_TO_0_32_XOR_operandB_ETC___d353 =
+	     operandB_read__87_BITS_47_TO_0_32_XOR_operandB_ETC___d346[2:0] ^
+	     operandB_read__87_BITS_47_TO_0_32_XOR_operandB_ETC___d346[5:3] ^
+	     operandB_read__87_BITS_47_TO_0_32_XOR_operandB_ETC___d346[8:6] ^
+	     operandB_read__87_BITS_47_TO_0_32_XOR_operandB_ETC___d346[11:9] ;
+  assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84 =
+	     x__h44462 ^ y__h44463 ;
+  assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94 =
+	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[2:0] ^
+	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[5:3] ^
+	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[8:6] ^
 	     { 2'd0,
-	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[9] } ;
-  assign ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d549 =
+	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[9] } ;
+  assign ops_rest_tap_5_read__10_BITS_9_TO_0_61_XOR_ops_ETC___d568 =
 	     ops_rest_tap_5[9:0] ^ ops_rest_tap_5[19:10] ^
 	     ops_rest_tap_5[29:20] ^
 	     { 2'd0, ops_rest_tap_5[37:30] } ;
-  assign ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d557 =
-	     ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d549[2:0] ^
-	     ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d549[5:3] ^
-	     ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d549[8:6] ^
+  assign ops_rest_tap_5_read__10_BITS_9_TO_0_61_XOR_ops_ETC___d576 =
+	     ops_rest_tap_5_read__10_BITS_9_TO_0_61_XOR_ops_ETC___d568[2:0] ^
+	     ops_rest_tap_5_read__10_BITS_9_TO_0_61_XOR_ops_ETC___d568[5:3] ^
+	     ops_rest_tap_5_read__10_BITS_9_TO_0_61_XOR_ops_ETC___d568[8:6] ^
 	     { 2'd0,
-	       ops_rest_tap_5_read__91_BITS_9_TO_0_42_XOR_ops_ETC___d549[9] } ;
+	       ops_rest_tap_5_read__10_BITS_9_TO_0_61_XOR_ops_ETC___d568[9] } ;
   assign sealed_parity__h2338 =
 	     ~(IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[0] ^
 	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[1]) ;
-  assign sealed_parity__h5704 =
-	     ~(ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[0] ^
-	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[1] ^
-	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[2]) ;
-  assign squared__h12255 = { accumulator[0], accumulator[190:1] } ;
+  assign sealed_parity__h5725 =
+	     ~(ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94[0] ^
+	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94[1] ^
+	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94[2]) ;
+  assign squared__h12316 = { accumulator[0], accumulator[190:1] } ;
   assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q6 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_4_read__09_BITS_2_TO_0_27_XOR__ETC___d531 =
+  assign stores_rest_tap_4_read__25_BITS_2_TO_0_46_XOR__ETC___d550 =
 	     stores_rest_tap_4[2:0] ^ stores_rest_tap_4[5:3] ^
 	     stores_rest_tap_4[8:6] ;
-  assign x2_parity__h43047 =
-	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d516[0] ^
-	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d516[1] ^
-	     finished_read__90_BITS_47_TO_0_95_XOR_finished_ETC___d516[2] ;
-  assign x__h11314 = ~x__h11333 ;
-  assign x__h11333 = finished == 191'd0 ;
+  assign x2_parity__h43108 =
+	     finished_read__09_BITS_47_TO_0_14_XOR_finished_ETC___d535[0] ^
+	     finished_read__09_BITS_47_TO_0_14_XOR_finished_ETC___d535[1] ^
+	     finished_read__09_BITS_47_TO_0_14_XOR_finished_ETC___d535[2] ;
+  assign x__h11375 = ~x__h11394 ;
+  assign x__h11394 = finished == 191'd0 ;
   assign x__h1251 = ~x__h1270 ;
   assign x__h1270 = x__h1492 ^ y__h1493 ;
-  assign x__h13371 = operandA ^ operandB ;
+  assign x__h13432 = operandA ^ operandB ;
   assign x__h1492 =
 	     stores_head_writtenwget_BITS_6_TO_0__q6[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q6[3:2] ;
-  assign x__h15294 = ops_rest_tap_3[10] ? 191'd0 : result__h12256 ;
-  assign x__h4286 = ~x__h4305 ;
-  assign x__h4305 = x__h4518 ^ y__h4519 ;
-  assign x__h43784 =
+  assign x__h15355 = ops_rest_tap_3[10] ? 191'd0 : result__h12317 ;
+  assign x__h4307 = ~x__h4326 ;
+  assign x__h4326 = x__h4539 ^ y__h4540 ;
+  assign x__h43845 =
 	     stores_head_BITS_6_TO_0__q1[1:0] ^
 	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h44401 = ops_head[9:0] ^ ops_head[19:10] ;
-  assign x__h4518 =
+  assign x__h44462 = ops_head[9:0] ^ ops_head[19:10] ;
+  assign x__h4539 =
 	     ops_head_written$wget[9:0] ^ ops_head_written$wget[19:10] ;
-  assign y__h13372 = { 159'd0, digit } ;
-  assign y__h13434 =
-	     ~(operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d300[0] ^
-	       operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d300[1] ^
-	       operandA_read__63_BITS_47_TO_0_79_XOR_operandA_ETC___d300[2]) ;
-  assign y__h13782 =
-	     ~(operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d334[0] ^
-	       operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d334[1] ^
-	       operandB_read__68_BITS_47_TO_0_13_XOR_operandB_ETC___d334[2]) ;
+  assign y__h13433 = { 159'd0, digit } ;
+  assign y__h13495 =
+	     ~(operandA_read__82_BITS_47_TO_0_98_XOR_operandA_ETC___d319[0] ^
+	       operandA_read__82_BITS_47_TO_0_98_XOR_operandA_ETC___d319[1] ^
+	       operandA_read__82_BITS_47_TO_0_98_XOR_operandA_ETC___d319[2]) ;
+  assign y__h13843 =
+	     ~(operandB_read__87_BITS_47_TO_0_32_XOR_operandB_ETC___d353[0] ^
+	       operandB_read__87_BITS_47_TO_0_32_XOR_operandB_ETC___d353[1] ^
+	       operandB_read__87_BITS_47_TO_0_32_XOR_operandB_ETC___d353[2]) ;
   assign y__h1493 = stores_head_writtenwget_BITS_6_TO_0__q6[5:4] ^ y__h1608 ;
-  assign y__h15295 =
-	     (ops_rest_tap_3[16:15] == 2'd1) ? _i_share__h13196 : combined ;
+  assign y__h15356 =
+	     (ops_rest_tap_3[16:15] == 2'd1) ? _i_share__h13257 : combined ;
   assign y__h1608 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q6[6] } ;
   assign y__h2040 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h43785 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
-  assign y__h44402 = ops_head[29:20] ^ y__h44612 ;
-  assign y__h44612 = { 3'd0, ops_head[36:30] } ;
-  assign y__h4519 = ops_head_written$wget[29:20] ^ y__h4729 ;
-  assign y__h4729 = { 3'd0, ops_head_written$wget[36:30] } ;
-  always@(ops_rest_tap_4 or accumulator or squared__h12255)
+  assign y__h43846 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
+  assign y__h44463 = ops_head[29:20] ^ y__h44673 ;
+  assign y__h44673 = { 3'd0, ops_head[36:30] } ;
+  assign y__h4540 = ops_head_written$wget[29:20] ^ y__h4750 ;
+  assign y__h4750 = { 3'd0, ops_head_written$wget[36:30] } ;
+  always@(ops_rest_tap_4 or accumulator or squared__h12316)
   begin
     case (ops_rest_tap_4[9:8])
-      2'd0: result__h12256 = accumulator;
-      2'd1: result__h12256 = squared__h12255;
-      default: result__h12256 = { accumulator[1:0], accumulator[190:2] };
+      2'd0: result__h12317 = accumulator;
+      2'd1: result__h12317 = squared__h12316;
+      default: result__h12317 = { accumulator[1:0], accumulator[190:2] };
     endcase
   end
   always@(ops_rest_tap_2 or linear)
@@ -1240,7 +1243,7 @@ module coxrower_mkField(CLK,
   begin
     case (ops_rest_tap_2[16:15])
       2'd2:
-	  x__h14108 =
+	  x__h14169 =
 	      { (ops_rest_tap_2[13:11] == 3'd5) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd4) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd3) ? linear[31:0] : 32'd0,
@@ -1248,64 +1251,64 @@ module coxrower_mkField(CLK,
 		(ops_rest_tap_2[13:11] == 3'd1) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd0) ? linear[31:0] : 32'd0 };
       2'd3:
-	  x__h14108 =
+	  x__h14169 =
 	      { 160'd0,
 		CASE_ops_rest_tap_2_BITS_13_TO_11_0_linear_BIT_ETC__q2 };
-      default: x__h14108 = { 1'd0, linear };
+      default: x__h14169 = { 1'd0, linear };
     endcase
   end
   always@(ops_rest_tap_0 or
-	  finished or registersA$read_data or result__h12256 or written)
+	  finished or registersA$read_data or result__h12317 or written)
   begin
     case (ops_rest_tap_0[35:34])
       2'd0:
-	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_10_EQ__ETC___d234 =
+	  IF_ops_rest_tap_0_read__02_BITS_35_TO_34_29_EQ_ETC___d253 =
 	      registersA$read_data[190:0];
       2'd1:
-	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_10_EQ__ETC___d234 =
-	      result__h12256;
+	  IF_ops_rest_tap_0_read__02_BITS_35_TO_34_29_EQ_ETC___d253 =
+	      result__h12317;
       2'd2:
-	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_10_EQ__ETC___d234 = written;
+	  IF_ops_rest_tap_0_read__02_BITS_35_TO_34_29_EQ_ETC___d253 = written;
       2'd3:
-	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_10_EQ__ETC___d234 =
+	  IF_ops_rest_tap_0_read__02_BITS_35_TO_34_29_EQ_ETC___d253 =
 	      finished;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  finished or registersB$read_data or result__h12256 or written)
+	  finished or registersB$read_data or result__h12317 or written)
   begin
     case (ops_rest_tap_0[32:31])
       2'd0:
-	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_37_EQ__ETC___d247 =
+	  IF_ops_rest_tap_0_read__02_BITS_32_TO_31_56_EQ_ETC___d266 =
 	      registersB$read_data[190:0];
       2'd1:
-	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_37_EQ__ETC___d247 =
-	      result__h12256;
+	  IF_ops_rest_tap_0_read__02_BITS_32_TO_31_56_EQ_ETC___d266 =
+	      result__h12317;
       2'd2:
-	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_37_EQ__ETC___d247 = written;
+	  IF_ops_rest_tap_0_read__02_BITS_32_TO_31_56_EQ_ETC___d266 = written;
       2'd3:
-	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_37_EQ__ETC___d247 =
+	  IF_ops_rest_tap_0_read__02_BITS_32_TO_31_56_EQ_ETC___d266 =
 	      finished;
     endcase
   end
   always@(issue_steps or
-	  issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101)
+	  issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117)
   begin
     case (issue_steps[54:50])
       5'd7, 5'd8, 5'd26:
 	  CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q3 =
-	      issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101;
+	      issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117;
       default: CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q3 =
 		   7'd127;
     endcase
   end
   always@(issue_steps or
-	  IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126)
+	  IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142)
   begin
     case (issue_steps[54:50])
       5'd7, 5'd8, 5'd10:
 	  CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q4 =
-	      IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126;
+	      IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142;
       default: CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q4 =
 		   7'd127;
     endcase

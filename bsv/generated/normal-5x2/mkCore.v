@@ -57,9 +57,27 @@ module coxrower_mkCore(clk,
   wire [31 : 0] avs_readdata;
   wire irq;
 
+  // inlined wires
+  wire [15 : 0] codeWrite_written$wget;
+
   // register alarmed
   reg alarmed;
   wire alarmed$D_IN, alarmed$EN;
+
+  // register codeWord
+  reg [63 : 0] codeWord;
+  wire [63 : 0] codeWord$D_IN;
+  wire codeWord$EN;
+
+  // register codeWrite
+  reg [15 : 0] codeWrite;
+  wire [15 : 0] codeWrite$D_IN;
+  wire codeWrite$EN;
+
+  // register codeWrite_parity
+  reg [3 : 0] codeWrite_parity;
+  wire [3 : 0] codeWrite_parity$D_IN;
+  wire codeWrite_parity$EN;
 
   // register comparison_line_tap_0
   reg [74 : 0] comparison_line_tap_0;
@@ -133,7 +151,8 @@ module coxrower_mkCore(clk,
        host$putMatch_matched;
 
   // ports of submodule sequencers_0
-  wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
+  wire [63 : 0] sequencers_0$loadCode_word;
+  wire [62 : 0] sequencers_0$peeked;
   wire [54 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
   wire [14 : 0] sequencers_0$loadCode_place;
@@ -151,18 +170,31 @@ module coxrower_mkCore(clk,
   wire [63 : 0] hostimageCompare_BITS_63_TO_0__q2,
 		hostimageWrite_BITS_63_TO_0__q3;
   wire [18 : 0] IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d25,
-		comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d148;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q1;
+		comparison_line_tap_3_read__6_BITS_18_TO_0_29__ETC___d236;
+  wire [15 : 0] IF_host_block_imageWrite__30_BIT_90_31_THEN_ho_ETC___d151,
+		codeWord_read__07_BITS_15_TO_0_58_XOR_codeWord_ETC___d264,
+		hostimageCompare_BITS_79_TO_64__q1;
   wire [8 : 0] b__h4448;
   wire [4 : 0] IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d33,
-	       comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d156;
+	       comparison_line_tap_3_read__6_BITS_18_TO_0_29__ETC___d244;
+  wire [3 : 0] IF_host_block_imageWrite__30_BIT_90_31_THEN_ho_ETC___d158,
+	       codeWord_read__07_BITS_15_TO_0_58_XOR_codeWord_ETC___d271,
+	       x__h10731,
+	       x__h10944,
+	       x__h5456,
+	       x__h5475,
+	       x__h5688,
+	       y__h10945,
+	       y__h5689;
   wire [1 : 0] IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d39,
-	       comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d162;
+	       comparison_line_tap_3_read__6_BITS_18_TO_0_29__ETC___d250;
   wire NOT_IF_host_block_imageCompare_BIT_90_THEN_hos_ETC___d11,
-       host_alarm__31_OR_sequencers_0_alarm__32_33_OR_ETC___d167,
+       NOT_codeWrite_parity_read__55_EQ_INV_codeWrite_ETC___d280,
+       host_alarm__19_OR_sequencers_0_alarm__20_21_OR_ETC___d282,
        value_parity__h2016,
        x__h3259,
-       x__h3278;
+       x__h3278,
+       x_parity__h8834;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -260,11 +292,68 @@ module coxrower_mkCore(clk,
 						.peeked(sequencers_0$peeked),
 						.alarm(sequencers_0$alarm));
 
+  // inlined wires
+  assign codeWrite_written$wget =
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 host$imagePlace :
+		 15'd0 } ;
+
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__31_OR_sequencers_0_alarm__32_33_OR_ETC___d167 ;
+	     host_alarm__19_OR_sequencers_0_alarm__20_21_OR_ETC___d282 ;
   assign alarmed$EN = 1'd1 ;
+
+  // register codeWord
+  assign codeWord$D_IN =
+	     { x_parity__h8834,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q3[62:61] :
+		 2'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q3[60],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q3[59],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q3[58],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q3[57],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q3[56],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q3[55],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q3[54],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q3[53:49] :
+		 5'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q3[48:46] :
+		 3'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q3[45:37] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q3[36:28] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q3[27:16] :
+		 12'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q3[15],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q3[14:0] :
+		 15'd0 } ;
+  assign codeWord$EN = 1'd1 ;
+
+  // register codeWrite
+  assign codeWrite$D_IN = codeWrite_written$wget ;
+  assign codeWrite$EN = 1'b1 ;
+
+  // register codeWrite_parity
+  assign codeWrite_parity$D_IN = x__h5456 ;
+  assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
@@ -349,8 +438,8 @@ module coxrower_mkCore(clk,
   assign host$putMatch_matched = comparison_matched ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_place = host$imagePlace ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q3[62:0] ;
+  assign sequencers_0$loadCode_place = codeWrite[14:0] ;
+  assign sequencers_0$loadCode_word = codeWord ;
   assign sequencers_0$peek_address =
 	     hostimageCompare_BITS_79_TO_64__q1[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
@@ -359,8 +448,7 @@ module coxrower_mkCore(clk,
   assign sequencers_0$wipe_request = host$wipe[7:0] ;
   assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[8] ;
-  assign sequencers_0$EN_loadCode =
-	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
+  assign sequencers_0$EN_loadCode = codeWrite[15] ;
   assign sequencers_0$EN_peek =
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
@@ -386,41 +474,69 @@ module coxrower_mkCore(clk,
 	     IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d33[3:2] ^
 	     { 1'd0,
 	       IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d33[4] } ;
+  assign IF_host_block_imageWrite__30_BIT_90_31_THEN_ho_ETC___d151 =
+	     hostimageWrite_BITS_63_TO_0__q3[15:0] ^
+	     hostimageWrite_BITS_63_TO_0__q3[31:16] ^
+	     hostimageWrite_BITS_63_TO_0__q3[47:32] ^
+	     { 1'd0, hostimageWrite_BITS_63_TO_0__q3[62:48] } ;
+  assign IF_host_block_imageWrite__30_BIT_90_31_THEN_ho_ETC___d158 =
+	     IF_host_block_imageWrite__30_BIT_90_31_THEN_ho_ETC___d151[3:0] ^
+	     IF_host_block_imageWrite__30_BIT_90_31_THEN_ho_ETC___d151[7:4] ^
+	     IF_host_block_imageWrite__30_BIT_90_31_THEN_ho_ETC___d151[11:8] ^
+	     IF_host_block_imageWrite__30_BIT_90_31_THEN_ho_ETC___d151[15:12] ;
   assign NOT_IF_host_block_imageCompare_BIT_90_THEN_hos_ETC___d11 =
 	     hostimageCompare_BITS_79_TO_64__q1[8:0] >= 9'd128 ;
+  assign NOT_codeWrite_parity_read__55_EQ_INV_codeWrite_ETC___d280 =
+	     codeWrite_parity != ~x__h10731 ||
+	     (codeWord_read__07_BITS_15_TO_0_58_XOR_codeWord_ETC___d271[0] ^
+	      codeWord_read__07_BITS_15_TO_0_58_XOR_codeWord_ETC___d271[1] ^
+	      codeWord_read__07_BITS_15_TO_0_58_XOR_codeWord_ETC___d271[2] ^
+	      codeWord_read__07_BITS_15_TO_0_58_XOR_codeWord_ETC___d271[3]) ==
+	     codeWrite[15] ;
   assign b__h4448 =
 	     (host$imageCompare[90] &&
 	      NOT_IF_host_block_imageCompare_BIT_90_THEN_hos_ETC___d11 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q1[8:0] :
 	       9'd0 ;
-  assign comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d148 =
+  assign codeWord_read__07_BITS_15_TO_0_58_XOR_codeWord_ETC___d264 =
+	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
+	     codeWord[63:48] ;
+  assign codeWord_read__07_BITS_15_TO_0_58_XOR_codeWord_ETC___d271 =
+	     codeWord_read__07_BITS_15_TO_0_58_XOR_codeWord_ETC___d264[3:0] ^
+	     codeWord_read__07_BITS_15_TO_0_58_XOR_codeWord_ETC___d264[7:4] ^
+	     codeWord_read__07_BITS_15_TO_0_58_XOR_codeWord_ETC___d264[11:8] ^
+	     codeWord_read__07_BITS_15_TO_0_58_XOR_codeWord_ETC___d264[15:12] ;
+  assign comparison_line_tap_3_read__6_BITS_18_TO_0_29__ETC___d236 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d156 =
-	     comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d148[4:0] ^
-	     comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d148[9:5] ^
-	     comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d148[14:10] ^
+  assign comparison_line_tap_3_read__6_BITS_18_TO_0_29__ETC___d244 =
+	     comparison_line_tap_3_read__6_BITS_18_TO_0_29__ETC___d236[4:0] ^
+	     comparison_line_tap_3_read__6_BITS_18_TO_0_29__ETC___d236[9:5] ^
+	     comparison_line_tap_3_read__6_BITS_18_TO_0_29__ETC___d236[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d148[18:15] } ;
-  assign comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d162 =
-	     comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d156[1:0] ^
-	     comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d156[3:2] ^
+	       comparison_line_tap_3_read__6_BITS_18_TO_0_29__ETC___d236[18:15] } ;
+  assign comparison_line_tap_3_read__6_BITS_18_TO_0_29__ETC___d250 =
+	     comparison_line_tap_3_read__6_BITS_18_TO_0_29__ETC___d244[1:0] ^
+	     comparison_line_tap_3_read__6_BITS_18_TO_0_29__ETC___d244[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d156[4] } ;
-  assign host_alarm__31_OR_sequencers_0_alarm__32_33_OR_ETC___d167 =
+	       comparison_line_tap_3_read__6_BITS_18_TO_0_29__ETC___d244[4] } ;
+  assign host_alarm__19_OR_sequencers_0_alarm__20_21_OR_ETC___d282 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
 	     field$alarm ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d162[0] ^
-	     comparison_line_tap_3_read__6_BITS_18_TO_0_41__ETC___d162[1] ;
+	     comparison_line_tap_3_read__6_BITS_18_TO_0_29__ETC___d250[0] ^
+	     comparison_line_tap_3_read__6_BITS_18_TO_0_29__ETC___d250[1] ||
+	     NOT_codeWrite_parity_read__55_EQ_INV_codeWrite_ETC___d280 ;
   assign hostimageCompare_BITS_63_TO_0__q2 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q1 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q3 = host$imageWrite[63:0] ;
   assign value_parity__h2016 =
 	     IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d39[0] ^
 	     IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d39[1] ;
+  assign x__h10731 = x__h10944 ^ y__h10945 ;
+  assign x__h10944 = codeWrite[3:0] ^ codeWrite[7:4] ;
   assign x__h3259 = ~x__h3278 ;
   assign x__h3278 =
 	     comparison_line_tap_2[73] &&
@@ -429,12 +545,29 @@ module coxrower_mkCore(clk,
 	      comparison_line_tap_2[72:71] == 2'd1 &&
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     field$matched ;
+  assign x__h5456 = ~x__h5475 ;
+  assign x__h5475 = x__h5688 ^ y__h5689 ;
+  assign x__h5688 =
+	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
+  assign x_parity__h8834 =
+	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
+	     IF_host_block_imageWrite__30_BIT_90_31_THEN_ho_ETC___d158[0] ^
+	     IF_host_block_imageWrite__30_BIT_90_31_THEN_ho_ETC___d158[1] ^
+	     IF_host_block_imageWrite__30_BIT_90_31_THEN_ho_ETC___d158[2] ^
+	     IF_host_block_imageWrite__30_BIT_90_31_THEN_ho_ETC___d158[3] ;
+  assign y__h10945 = codeWrite[11:8] ^ codeWrite[15:12] ;
+  assign y__h5689 =
+	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
 
   // handling of inlined registers
 
   always@(posedge clk)
   begin
     if (alarmed$EN) alarmed <= alarmed$D_IN;
+    if (codeWord$EN) codeWord <= codeWord$D_IN;
+    if (codeWrite$EN) codeWrite <= codeWrite$D_IN;
+    if (codeWrite_parity$EN)
+      codeWrite_parity <= codeWrite_parity$D_IN;
     if (comparison_line_tap_0$EN)
       comparison_line_tap_0 <=
 	  comparison_line_tap_0$D_IN;

@@ -278,58 +278,58 @@ module coxrower_mkField(CLK,
   // remaining internal signals
   reg [6 : 0] CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q4,
 	      CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q3;
-  reg [4 : 0] IF_ops_rest_tap_0_read__9_BITS_29_TO_28_12_EQ__ETC___d222,
-	      IF_ops_rest_tap_0_read__9_BITS_32_TO_31_85_EQ__ETC___d209,
-	      result__h11630;
+  reg [4 : 0] IF_ops_rest_tap_0_read__9_BITS_29_TO_28_32_EQ__ETC___d242,
+	      IF_ops_rest_tap_0_read__9_BITS_32_TO_31_05_EQ__ETC___d229,
+	      result__h11691;
   reg [1 : 0] CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q5;
-  wire [27 : 0] IF_issued_wget__8_BITS_54_TO_50_4_EQ_7_5_OR_is_ETC___d161;
-  wire [8 : 0] ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64,
-	       ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d343,
-	       x__h16273,
-	       x__h4286,
-	       x__h4305,
-	       x__h4518,
-	       y__h16274,
-	       y__h16484,
-	       y__h4519,
-	       y__h4729;
-  wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123,
-	       issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98,
+  wire [27 : 0] IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d181;
+  wire [8 : 0] ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d84,
+	       ops_rest_tap_5_read__23_BITS_8_TO_0_56_XOR_ops_ETC___d363,
+	       x__h16334,
+	       x__h4307,
+	       x__h4326,
+	       x__h4539,
+	       y__h16335,
+	       y__h16545,
+	       y__h4540,
+	       y__h4750;
+  wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_31_AND_ETC___d139,
+	       issued_wget__8_BITS_47_TO_41_09_XOR_IF_issued__ETC___d114,
 	       stores_head_BITS_6_TO_0__q1,
 	       stores_head_writtenwget_BITS_6_TO_0__q6;
-  wire [4 : 0] _i_share__h12570,
-	       squared__h11629,
-	       x__h12745,
-	       x__h13488,
-	       y__h13489;
-  wire [2 : 0] ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71,
-	       ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d348,
-	       stores_rest_tap_4_read__06_BITS_2_TO_0_21_XOR__ETC___d325;
+  wire [4 : 0] _i_share__h12631,
+	       squared__h11690,
+	       x__h12806,
+	       x__h13549,
+	       y__h13550;
+  wire [2 : 0] ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d91,
+	       ops_rest_tap_5_read__23_BITS_8_TO_0_56_XOR_ops_ETC___d368,
+	       stores_rest_tap_4_read__22_BITS_2_TO_0_41_XOR__ETC___d345;
   wire [1 : 0] IF_multiplier_pass_BIT_2_THEN_multiplier_bits__ETC__q2,
 	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26,
-	       IF_stores_rest_tap_2_read__6_BIT_7_0_AND_IF_st_ETC___d114,
-	       IF_stores_rest_tap_2_read__6_BIT_7_0_AND_IF_st_ETC___d132,
-	       IF_stores_rest_tap_3_read__7_BIT_7_01_AND_IF_s_ETC___d113,
-	       IF_stores_rest_tap_3_read__7_BIT_7_01_AND_IF_s_ETC___d131,
-	       finished_read__02_BITS_1_TO_0_07_XOR_finished__ETC___d312,
-	       operandA_read__38_BITS_1_TO_0_54_XOR_operandA__ETC___d259,
-	       operandB_read__43_BITS_1_TO_0_70_XOR_operandB__ETC___d275,
+	       IF_stores_rest_tap_2_read__6_BIT_7_06_AND_IF_s_ETC___d130,
+	       IF_stores_rest_tap_2_read__6_BIT_7_06_AND_IF_s_ETC___d148,
+	       IF_stores_rest_tap_3_read__7_BIT_7_17_AND_IF_s_ETC___d129,
+	       IF_stores_rest_tap_3_read__7_BIT_7_17_AND_IF_s_ETC___d147,
+	       finished_read__22_BITS_1_TO_0_27_XOR_finished__ETC___d332,
+	       operandA_read__58_BITS_1_TO_0_74_XOR_operandA__ETC___d279,
+	       operandB_read__63_BITS_1_TO_0_90_XOR_operandB__ETC___d295,
 	       x__h1251,
 	       x__h1270,
 	       x__h1492,
-	       x__h15656,
+	       x__h15717,
 	       y__h1493,
-	       y__h15657,
+	       y__h15718,
 	       y__h1608,
 	       y__h2040;
-  wire NOT_stores_head_parity_read__18_EQ_INV_IF_stor_ETC___d356,
+  wire NOT_stores_head_parity_read__38_EQ_INV_IF_stor_ETC___d376,
        sealed_parity__h2338,
-       sealed_parity__h5704,
-       x2_parity__h15063,
-       x__h10688,
-       x__h10707,
-       y__h12808,
-       y__h13012;
+       sealed_parity__h5725,
+       x2_parity__h15124,
+       x__h10749,
+       x__h10768,
+       y__h12869,
+       y__h13073;
 
   // value method block_matched
   assign matched = 1'd0 ;
@@ -379,33 +379,32 @@ module coxrower_mkField(CLK,
 
   // inlined wires
   assign stores_head_written$wget =
-	     { issue_steps[16:14] == 3'd1 || issue_steps[0],
-	       issue_steps[29:23] } ;
+	     { issue_steps[16:14] == 3'd1, issue_steps[29:23] } ;
   assign ops_head_written$wget =
 	     { issue_steps[54:50] == 5'd7 || issue_steps[54:50] == 5'd8 ||
 	       issue_steps[54:50] == 5'd26,
-	       IF_stores_rest_tap_2_read__6_BIT_7_0_AND_IF_st_ETC___d114,
+	       IF_stores_rest_tap_2_read__6_BIT_7_06_AND_IF_s_ETC___d130,
 	       issue_steps[54:50] == 5'd7 || issue_steps[54:50] == 5'd8 ||
 	       issue_steps[54:50] == 5'd10,
-	       IF_stores_rest_tap_2_read__6_BIT_7_0_AND_IF_st_ETC___d132,
-	       IF_issued_wget__8_BITS_54_TO_50_4_EQ_7_5_OR_is_ETC___d161 } ;
+	       IF_stores_rest_tap_2_read__6_BIT_7_06_AND_IF_s_ETC___d148,
+	       IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d181 } ;
 
   // register accumulator
-  assign accumulator$D_IN = x__h13488 ^ y__h13489 ;
+  assign accumulator$D_IN = x__h13549 ^ y__h13550 ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_stores_head_parity_read__18_EQ_INV_IF_stor_ETC___d356 ||
+	     (NOT_stores_head_parity_read__38_EQ_INV_IF_stor_ETC___d376 ||
 	      zero_parity != ~zero ||
 	      broken) ;
   assign alarmed$EN = 1'd1 ;
 
   // register broken
   assign broken$D_IN =
-	     parityA[1] && parityA[0] == y__h12808 ||
-	     parityB[1] && parityB[0] == y__h13012 ;
+	     parityA[1] && parityA[0] == y__h12869 ||
+	     parityB[1] && parityB[0] == y__h13073 ;
   assign broken$EN = 1'd1 ;
 
   // register combined
@@ -420,11 +419,11 @@ module coxrower_mkField(CLK,
   assign digit$EN = 1'd1 ;
 
   // register finished
-  assign finished$D_IN = result__h11630 ;
+  assign finished$D_IN = result__h11691 ;
   assign finished$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = x__h12745 ^ digit[4:0] ;
+  assign linear$D_IN = x__h12806 ^ digit[4:0] ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_fresh
@@ -453,14 +452,14 @@ module coxrower_mkField(CLK,
   // register operandA
   assign operandA$D_IN =
 	     ops_rest_tap_0[33] ?
-	       IF_ops_rest_tap_0_read__9_BITS_32_TO_31_85_EQ__ETC___d209 :
+	       IF_ops_rest_tap_0_read__9_BITS_32_TO_31_05_EQ__ETC___d229 :
 	       5'd0 ;
   assign operandA$EN = 1'd1 ;
 
   // register operandB
   assign operandB$D_IN =
 	     ops_rest_tap_0[30] ?
-	       IF_ops_rest_tap_0_read__9_BITS_29_TO_28_12_EQ__ETC___d222 :
+	       IF_ops_rest_tap_0_read__9_BITS_29_TO_28_32_EQ__ETC___d242 :
 	       5'd0 ;
   assign operandB$EN = 1'd1 ;
 
@@ -469,11 +468,11 @@ module coxrower_mkField(CLK,
   assign ops_head$EN = 1'b1 ;
 
   // register ops_head_parity
-  assign ops_head_parity$D_IN = x__h4286 ;
+  assign ops_head_parity$D_IN = x__h4307 ;
   assign ops_head_parity$EN = 1'd1 ;
 
   // register ops_rest_tap_0
-  assign ops_rest_tap_0$D_IN = { sealed_parity__h5704, ops_head } ;
+  assign ops_rest_tap_0$D_IN = { sealed_parity__h5725, ops_head } ;
   assign ops_rest_tap_0$EN = 1'd1 ;
 
   // register ops_rest_tap_1
@@ -541,11 +540,11 @@ module coxrower_mkField(CLK,
   assign written$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h10707 ;
+  assign zero$D_IN = x__h10768 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h10688 ;
+  assign zero_parity$D_IN = x__h10749 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule multiplier_bits
@@ -561,22 +560,22 @@ module coxrower_mkField(CLK,
   // submodule registersA
   assign registersA$read_address = ops_head[27:21] ;
   assign registersA$write_address = ops_rest_tap_5[6:0] ;
-  assign registersA$write_data = { x2_parity__h15063, finished } ;
+  assign registersA$write_data = { x2_parity__h15124, finished } ;
   assign registersA$write_enable = ops_rest_tap_5[7] ;
 
   // submodule registersB
   assign registersB$read_address = ops_head[20:14] ;
   assign registersB$write_address = ops_rest_tap_5[6:0] ;
-  assign registersB$write_data = { x2_parity__h15063, finished } ;
+  assign registersB$write_data = { x2_parity__h15124, finished } ;
   assign registersB$write_enable = ops_rest_tap_5[7] ;
 
   // remaining internal signals
-  assign IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123 =
+  assign IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_31_AND_ETC___d139 =
 	     (issue_steps[54:50] == 5'd10 && issue_steps[10]) ?
 	       issue_steps[47:41] :
 	       issue_steps[38:32] ^
 	       ((issue_steps[4] && issue_steps[10]) ? 7'd1 : 7'd0) ;
-  assign IF_issued_wget__8_BITS_54_TO_50_4_EQ_7_5_OR_is_ETC___d161 =
+  assign IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d181 =
 	     { CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q3,
 	       CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q4,
 	       CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q5,
@@ -589,58 +588,62 @@ module coxrower_mkField(CLK,
 	       issue_steps[54:50] != 5'd25 &&
 	       issue_steps[54:50] != 5'd26,
 	       issue_steps[2:1],
-	       issue_steps[16:14] == 3'd1 || issue_steps[0],
-	       issue_steps[29:23] } ;
+	       issue_steps[16:14] == 3'd1 || issue_steps[16:14] == 3'd6 ||
+	       issue_steps[0],
+	       issue_steps[29:23] ^
+	       ((issue_steps[16:14] == 3'd6 && issue_steps[10]) ?
+		  7'd1 :
+		  7'd0) } ;
   assign IF_multiplier_pass_BIT_2_THEN_multiplier_bits__ETC__q2 =
 	     multiplier_pass[2] ?
 	       { multiplier_bits_1$lowest, multiplier_bits$lowest } :
 	       2'd0 ;
   assign IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 =
-	     x__h15656 ^ y__h15657 ;
-  assign IF_stores_rest_tap_2_read__6_BIT_7_0_AND_IF_st_ETC___d114 =
+	     x__h15717 ^ y__h15718 ;
+  assign IF_stores_rest_tap_2_read__6_BIT_7_06_AND_IF_s_ETC___d130 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
-	      issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98) ?
+	      issued_wget__8_BITS_47_TO_41_09_XOR_IF_issued__ETC___d114) ?
 	       2'd1 :
-	       IF_stores_rest_tap_3_read__7_BIT_7_01_AND_IF_s_ETC___d113 ;
-  assign IF_stores_rest_tap_2_read__6_BIT_7_0_AND_IF_st_ETC___d132 =
+	       IF_stores_rest_tap_3_read__7_BIT_7_17_AND_IF_s_ETC___d129 ;
+  assign IF_stores_rest_tap_2_read__6_BIT_7_06_AND_IF_s_ETC___d148 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
-	      IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123) ?
+	      IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_31_AND_ETC___d139) ?
 	       2'd1 :
-	       IF_stores_rest_tap_3_read__7_BIT_7_01_AND_IF_s_ETC___d131 ;
-  assign IF_stores_rest_tap_3_read__7_BIT_7_01_AND_IF_s_ETC___d113 =
+	       IF_stores_rest_tap_3_read__7_BIT_7_17_AND_IF_s_ETC___d147 ;
+  assign IF_stores_rest_tap_3_read__7_BIT_7_17_AND_IF_s_ETC___d129 =
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
-	      issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98) ?
+	      issued_wget__8_BITS_47_TO_41_09_XOR_IF_issued__ETC___d114) ?
 	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
-		 issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98) ?
+		 issued_wget__8_BITS_47_TO_41_09_XOR_IF_issued__ETC___d114) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_rest_tap_3_read__7_BIT_7_01_AND_IF_s_ETC___d131 =
+  assign IF_stores_rest_tap_3_read__7_BIT_7_17_AND_IF_s_ETC___d147 =
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
-	      IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123) ?
+	      IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_31_AND_ETC___d139) ?
 	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
-		 IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123) ?
+		 IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_31_AND_ETC___d139) ?
 		  2'd2 :
 		  2'd0) ;
-  assign NOT_stores_head_parity_read__18_EQ_INV_IF_stor_ETC___d356 =
+  assign NOT_stores_head_parity_read__38_EQ_INV_IF_stor_ETC___d376 =
 	     stores_head_parity !=
 	     ~IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 ||
-	     !(stores_rest_tap_4_read__06_BITS_2_TO_0_21_XOR__ETC___d325[0] ^
-	       stores_rest_tap_4_read__06_BITS_2_TO_0_21_XOR__ETC___d325[1] ^
-	       stores_rest_tap_4_read__06_BITS_2_TO_0_21_XOR__ETC___d325[2]) ||
+	     !(stores_rest_tap_4_read__22_BITS_2_TO_0_41_XOR__ETC___d345[0] ^
+	       stores_rest_tap_4_read__22_BITS_2_TO_0_41_XOR__ETC___d345[1] ^
+	       stores_rest_tap_4_read__22_BITS_2_TO_0_41_XOR__ETC___d345[2]) ||
 	     ops_head_parity !=
-	     ~ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64 ||
-	     !(ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d348[0] ^
-	       ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d348[1] ^
-	       ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d348[2]) ;
-  assign _i_share__h12570 =
+	     ~ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d84 ||
+	     !(ops_rest_tap_5_read__23_BITS_8_TO_0_56_XOR_ops_ETC___d368[0] ^
+	       ops_rest_tap_5_read__23_BITS_8_TO_0_56_XOR_ops_ETC___d368[1] ^
+	       ops_rest_tap_5_read__23_BITS_8_TO_0_56_XOR_ops_ETC___d368[2]) ;
+  assign _i_share__h12631 =
 	     { IF_multiplier_pass_BIT_2_THEN_multiplier_bits__ETC__q2[0],
 	       multiplier_pass[1] ?
 		 { multiplier_bits_1$lowest, multiplier_bits$lowest } :
@@ -648,140 +651,140 @@ module coxrower_mkField(CLK,
 	       multiplier_pass[0] ?
 		 { multiplier_bits_1$lowest, multiplier_bits$lowest } :
 		 2'd0 } ;
-  assign finished_read__02_BITS_1_TO_0_07_XOR_finished__ETC___d312 =
+  assign finished_read__22_BITS_1_TO_0_27_XOR_finished__ETC___d332 =
 	     finished[1:0] ^ finished[3:2] ^ { 1'd0, finished[4] } ;
-  assign issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98 =
+  assign issued_wget__8_BITS_47_TO_41_09_XOR_IF_issued__ETC___d114 =
 	     issue_steps[47:41] ^
 	     ((issue_steps[5] && issue_steps[10]) ? 7'd1 : 7'd0) ;
-  assign operandA_read__38_BITS_1_TO_0_54_XOR_operandA__ETC___d259 =
+  assign operandA_read__58_BITS_1_TO_0_74_XOR_operandA__ETC___d279 =
 	     operandA[1:0] ^ operandA[3:2] ^ { 1'd0, operandA[4] } ;
-  assign operandB_read__43_BITS_1_TO_0_70_XOR_operandB__ETC___d275 =
+  assign operandB_read__63_BITS_1_TO_0_90_XOR_operandB__ETC___d295 =
 	     operandB[1:0] ^ operandB[3:2] ^ { 1'd0, operandB[4] } ;
-  assign ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64 =
-	     x__h16273 ^ y__h16274 ;
-  assign ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71 =
-	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64[2:0] ^
-	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64[5:3] ^
-	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64[8:6] ;
-  assign ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d343 =
+  assign ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d84 =
+	     x__h16334 ^ y__h16335 ;
+  assign ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d91 =
+	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d84[2:0] ^
+	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d84[5:3] ^
+	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d84[8:6] ;
+  assign ops_rest_tap_5_read__23_BITS_8_TO_0_56_XOR_ops_ETC___d363 =
 	     ops_rest_tap_5[8:0] ^ ops_rest_tap_5[17:9] ^
 	     ops_rest_tap_5[26:18] ^
 	     { 1'd0, ops_rest_tap_5[34:27] } ;
-  assign ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d348 =
-	     ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d343[2:0] ^
-	     ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d343[5:3] ^
-	     ops_rest_tap_5_read__03_BITS_8_TO_0_36_XOR_ops_ETC___d343[8:6] ;
+  assign ops_rest_tap_5_read__23_BITS_8_TO_0_56_XOR_ops_ETC___d368 =
+	     ops_rest_tap_5_read__23_BITS_8_TO_0_56_XOR_ops_ETC___d363[2:0] ^
+	     ops_rest_tap_5_read__23_BITS_8_TO_0_56_XOR_ops_ETC___d363[5:3] ^
+	     ops_rest_tap_5_read__23_BITS_8_TO_0_56_XOR_ops_ETC___d363[8:6] ;
   assign sealed_parity__h2338 =
 	     ~(IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[0] ^
 	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[1]) ;
-  assign sealed_parity__h5704 =
-	     ~(ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71[0] ^
-	       ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71[1] ^
-	       ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71[2]) ;
-  assign squared__h11629 = { accumulator[0], accumulator[4:1] } ;
+  assign sealed_parity__h5725 =
+	     ~(ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d91[0] ^
+	       ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d91[1] ^
+	       ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d91[2]) ;
+  assign squared__h11690 = { accumulator[0], accumulator[4:1] } ;
   assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q6 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_4_read__06_BITS_2_TO_0_21_XOR__ETC___d325 =
+  assign stores_rest_tap_4_read__22_BITS_2_TO_0_41_XOR__ETC___d345 =
 	     stores_rest_tap_4[2:0] ^ stores_rest_tap_4[5:3] ^
 	     stores_rest_tap_4[8:6] ;
-  assign x2_parity__h15063 =
-	     finished_read__02_BITS_1_TO_0_07_XOR_finished__ETC___d312[0] ^
-	     finished_read__02_BITS_1_TO_0_07_XOR_finished__ETC___d312[1] ;
-  assign x__h10688 = ~x__h10707 ;
-  assign x__h10707 = finished == 5'd0 ;
+  assign x2_parity__h15124 =
+	     finished_read__22_BITS_1_TO_0_27_XOR_finished__ETC___d332[0] ^
+	     finished_read__22_BITS_1_TO_0_27_XOR_finished__ETC___d332[1] ;
+  assign x__h10749 = ~x__h10768 ;
+  assign x__h10768 = finished == 5'd0 ;
   assign x__h1251 = ~x__h1270 ;
   assign x__h1270 = x__h1492 ^ y__h1493 ;
-  assign x__h12745 = operandA ^ operandB ;
-  assign x__h13488 = ops_rest_tap_3[10] ? 5'd0 : result__h11630 ;
+  assign x__h12806 = operandA ^ operandB ;
+  assign x__h13549 = ops_rest_tap_3[10] ? 5'd0 : result__h11691 ;
   assign x__h1492 =
 	     stores_head_writtenwget_BITS_6_TO_0__q6[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q6[3:2] ;
-  assign x__h15656 =
+  assign x__h15717 =
 	     stores_head_BITS_6_TO_0__q1[1:0] ^
 	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h16273 = ops_head[8:0] ^ ops_head[17:9] ;
-  assign x__h4286 = ~x__h4305 ;
-  assign x__h4305 = x__h4518 ^ y__h4519 ;
-  assign x__h4518 = ops_head_written$wget[8:0] ^ ops_head_written$wget[17:9] ;
-  assign y__h12808 =
-	     ~(operandA_read__38_BITS_1_TO_0_54_XOR_operandA__ETC___d259[0] ^
-	       operandA_read__38_BITS_1_TO_0_54_XOR_operandA__ETC___d259[1]) ;
-  assign y__h13012 =
-	     ~(operandB_read__43_BITS_1_TO_0_70_XOR_operandB__ETC___d275[0] ^
-	       operandB_read__43_BITS_1_TO_0_70_XOR_operandB__ETC___d275[1]) ;
-  assign y__h13489 =
-	     (ops_rest_tap_3[13:12] == 2'd1) ? _i_share__h12570 : combined ;
+  assign x__h16334 = ops_head[8:0] ^ ops_head[17:9] ;
+  assign x__h4307 = ~x__h4326 ;
+  assign x__h4326 = x__h4539 ^ y__h4540 ;
+  assign x__h4539 = ops_head_written$wget[8:0] ^ ops_head_written$wget[17:9] ;
+  assign y__h12869 =
+	     ~(operandA_read__58_BITS_1_TO_0_74_XOR_operandA__ETC___d279[0] ^
+	       operandA_read__58_BITS_1_TO_0_74_XOR_operandA__ETC___d279[1]) ;
+  assign y__h13073 =
+	     ~(operandB_read__63_BITS_1_TO_0_90_XOR_operandB__ETC___d295[0] ^
+	       operandB_read__63_BITS_1_TO_0_90_XOR_operandB__ETC___d295[1]) ;
+  assign y__h13550 =
+	     (ops_rest_tap_3[13:12] == 2'd1) ? _i_share__h12631 : combined ;
   assign y__h1493 = stores_head_writtenwget_BITS_6_TO_0__q6[5:4] ^ y__h1608 ;
-  assign y__h15657 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
+  assign y__h15718 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
   assign y__h1608 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q6[6] } ;
-  assign y__h16274 = ops_head[26:18] ^ y__h16484 ;
-  assign y__h16484 = { 2'd0, ops_head[33:27] } ;
+  assign y__h16335 = ops_head[26:18] ^ y__h16545 ;
+  assign y__h16545 = { 2'd0, ops_head[33:27] } ;
   assign y__h2040 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h4519 = ops_head_written$wget[26:18] ^ y__h4729 ;
-  assign y__h4729 = { 2'd0, ops_head_written$wget[33:27] } ;
-  always@(ops_rest_tap_4 or accumulator or squared__h11629)
+  assign y__h4540 = ops_head_written$wget[26:18] ^ y__h4750 ;
+  assign y__h4750 = { 2'd0, ops_head_written$wget[33:27] } ;
+  always@(ops_rest_tap_4 or accumulator or squared__h11690)
   begin
     case (ops_rest_tap_4[9:8])
-      2'd0: result__h11630 = accumulator;
-      2'd1: result__h11630 = squared__h11629;
-      default: result__h11630 = { accumulator[1:0], accumulator[4:2] };
+      2'd0: result__h11691 = accumulator;
+      2'd1: result__h11691 = squared__h11690;
+      default: result__h11691 = { accumulator[1:0], accumulator[4:2] };
     endcase
   end
   always@(ops_rest_tap_0 or
-	  finished or registersA$read_data or result__h11630 or written)
+	  finished or registersA$read_data or result__h11691 or written)
   begin
     case (ops_rest_tap_0[32:31])
       2'd0:
-	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_85_EQ__ETC___d209 =
+	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_05_EQ__ETC___d229 =
 	      registersA$read_data[4:0];
       2'd1:
-	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_85_EQ__ETC___d209 =
-	      result__h11630;
+	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_05_EQ__ETC___d229 =
+	      result__h11691;
       2'd2:
-	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_85_EQ__ETC___d209 = written;
+	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_05_EQ__ETC___d229 = written;
       2'd3:
-	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_85_EQ__ETC___d209 =
+	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_05_EQ__ETC___d229 =
 	      finished;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  finished or registersB$read_data or result__h11630 or written)
+	  finished or registersB$read_data or result__h11691 or written)
   begin
     case (ops_rest_tap_0[29:28])
       2'd0:
-	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_12_EQ__ETC___d222 =
+	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_32_EQ__ETC___d242 =
 	      registersB$read_data[4:0];
       2'd1:
-	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_12_EQ__ETC___d222 =
-	      result__h11630;
+	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_32_EQ__ETC___d242 =
+	      result__h11691;
       2'd2:
-	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_12_EQ__ETC___d222 = written;
+	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_32_EQ__ETC___d242 = written;
       2'd3:
-	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_12_EQ__ETC___d222 =
+	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_32_EQ__ETC___d242 =
 	      finished;
     endcase
   end
   always@(issue_steps or
-	  issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98)
+	  issued_wget__8_BITS_47_TO_41_09_XOR_IF_issued__ETC___d114)
   begin
     case (issue_steps[54:50])
       5'd7, 5'd8, 5'd26:
 	  CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q3 =
-	      issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98;
+	      issued_wget__8_BITS_47_TO_41_09_XOR_IF_issued__ETC___d114;
       default: CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q3 =
 		   7'd127;
     endcase
   end
   always@(issue_steps or
-	  IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123)
+	  IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_31_AND_ETC___d139)
   begin
     case (issue_steps[54:50])
       5'd7, 5'd8, 5'd10:
 	  CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q4 =
-	      IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123;
+	      IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_31_AND_ETC___d139;
       default: CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q4 =
 		   7'd127;
     endcase

@@ -60,12 +60,28 @@ module coxrower_mkCore(clk,
   // inlined wires
   wire [63 : 0] loading_written$wget;
   wire [39 : 0] rowerOps_head_written$wget;
+  wire [15 : 0] codeWrite_written$wget;
   wire [8 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
   // register alarmed
   reg alarmed;
   wire alarmed$D_IN, alarmed$EN;
+
+  // register codeWord
+  reg [63 : 0] codeWord;
+  wire [63 : 0] codeWord$D_IN;
+  wire codeWord$EN;
+
+  // register codeWrite
+  reg [15 : 0] codeWrite;
+  wire [15 : 0] codeWrite$D_IN;
+  wire codeWrite$EN;
+
+  // register codeWrite_parity
+  reg [3 : 0] codeWrite_parity;
+  wire [3 : 0] codeWrite_parity$D_IN;
+  wire codeWrite_parity$EN;
 
   // register comparison_line_tap_0
   reg [74 : 0] comparison_line_tap_0;
@@ -409,7 +425,8 @@ module coxrower_mkCore(clk,
        rowers_9$peek_isAsked;
 
   // ports of submodule sequencers_0
-  wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
+  wire [63 : 0] sequencers_0$loadCode_word;
+  wire [62 : 0] sequencers_0$peeked;
   wire [54 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
   wire [14 : 0] sequencers_0$loadCode_place;
@@ -429,49 +446,60 @@ module coxrower_mkCore(clk,
 	      CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10;
   wire [63 : 0] hostimageCompare_BITS_63_TO_0__q5,
 		hostimageWrite_BITS_63_TO_0__q6;
-  wire [36 : 0] IF_rowers_0_block_publishing__73_BIT_2_74_AND__ETC___d280;
-  wire [35 : 0] issued_wget__13_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d250;
-  wire [18 : 0] IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d376,
-		comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d678;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q4,
+  wire [36 : 0] IF_rowers_0_block_publishing__78_BIT_2_79_AND__ETC___d285;
+  wire [35 : 0] issued_wget__13_BITS_54_TO_50_16_EQ_7_17_OR_is_ETC___d255;
+  wire [18 : 0] IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d381,
+		comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d771;
+  wire [15 : 0] IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d554,
+		codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d802,
+		hostimageCompare_BITS_79_TO_64__q4,
 		x__h18119,
 		x__h18138,
 		x__h18351,
-		x__h51456,
-		x__h51669,
+		x__h53806,
+		x__h54019,
 		y__h18352,
-		y__h51670;
-  wire [13 : 0] x__h28684,
-		x__h28703,
-		x__h28916,
-		x__h54496,
-		x__h54709,
-		y__h28917,
-		y__h29024,
-		y__h54710,
-		y__h54817;
-  wire [9 : 0] IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d567,
-	       x__h30595,
-	       x__h30614,
-	       x__h30827,
-	       x__h54898,
-	       x__h55111,
-	       y__h30828,
-	       y__h55112;
-  wire [8 : 0] IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218,
-	       b__h44468,
+		y__h54020;
+  wire [13 : 0] x__h28563,
+		x__h28582,
+		x__h28795,
+		x__h56846,
+		x__h57059,
+		y__h28796,
+		y__h28903,
+		y__h57060,
+		y__h57167;
+  wire [9 : 0] IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d660,
+	       x__h30499,
+	       x__h30518,
+	       x__h30731,
+	       x__h57248,
+	       x__h57461,
+	       y__h30732,
+	       y__h57462;
+  wire [8 : 0] IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216,
+	       b__h44395,
 	       hostoffsets_BITS_26_TO_18__q1,
 	       hostoffsets_BITS_35_TO_27__q2,
-	       issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200,
+	       issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198,
 	       x__h21913;
-  wire [7 : 0] b__h44678,
-	       rowerOps_head_read__74_BITS_25_TO_18_84_XOR_IF_ETC___d288;
+  wire [7 : 0] b__h44605,
+	       rowerOps_head_read__72_BITS_25_TO_18_89_XOR_IF_ETC___d293;
   wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d384,
-	       comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d686;
-  wire [2 : 0] IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d575,
-	       stores_rest_tap_5_read__91_BITS_2_TO_0_48_XOR__ETC___d652,
+  wire [4 : 0] IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d389,
+	       comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d779;
+  wire [3 : 0] IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d561,
+	       codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d809,
+	       x__h46469,
+	       x__h46488,
+	       x__h46701,
+	       x__h58496,
+	       x__h58709,
+	       y__h46702,
+	       y__h58710;
+  wire [2 : 0] IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d668,
+	       stores_rest_tap_5_read__89_BITS_2_TO_0_41_XOR__ETC___d745,
 	       x__h21632,
 	       x__h21651,
 	       x__h21864,
@@ -481,39 +509,42 @@ module coxrower_mkCore(clk,
 	       x__h24105,
 	       x__h24124,
 	       x__h24337,
-	       x__h52715,
-	       x__h52928,
-	       x__h53109,
-	       x__h53322,
-	       x__h53490,
-	       x__h53703;
-  wire [1 : 0] IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d390,
+	       x__h55065,
+	       x__h55278,
+	       x__h55459,
+	       x__h55672,
+	       x__h55840,
+	       x__h56053;
+  wire [1 : 0] IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d395,
 	       IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100,
-	       IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204,
-	       comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d692,
+	       IF_stores_rest_tap_5_read__89_BIT_7_90_AND_IF__ETC___d202,
+	       comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d785,
 	       x__h25458,
 	       x__h25477,
 	       x__h25690,
-	       x__h54088,
+	       x__h56438,
 	       y__h25691,
 	       y__h25806,
 	       y__h26238,
-	       y__h54089;
-  wire NOT_IF_host_block_imageCompare__52_BIT_90_53_T_ETC___d362,
-       NOT_constantOffset_parity_read__38_EQ_INV_cons_ETC___d660,
-       NOT_coxSteps_head_parity_read__61_EQ_INV_coxSt_ETC___d697,
-       coxes_0_alarm__24_OR_NOT_zero_parity_read__25__ETC___d636,
-       host_alarm__97_OR_sequencers_0_alarm__98_99_OR_ETC___d623,
-       rowers_4_alarm__05_OR_rowers_5_alarm__06_OR_ro_ETC___d617,
-       rowers_4_block_matched__70_OR_rowers_5_block_m_ETC___d482,
-       rowers_4_block_result__15_EQ_0_16_AND_rowers_5_ETC___d334,
+	       y__h56439;
+  wire NOT_IF_host_block_imageCompare__57_BIT_90_58_T_ETC___d367,
+       NOT_codeWrite_parity_read__93_EQ_INV_codeWrite_ETC___d818,
+       NOT_constantOffset_parity_read__31_EQ_INV_cons_ETC___d753,
+       NOT_coxSteps_head_parity_read__54_EQ_INV_coxSt_ETC___d790,
+       coxes_0_alarm__17_OR_NOT_zero_parity_read__18__ETC___d729,
+       host_alarm__90_OR_sequencers_0_alarm__91_92_OR_ETC___d716,
+       host_alarm__90_OR_sequencers_0_alarm__91_92_OR_ETC___d819,
+       rowers_4_alarm__98_OR_rowers_5_alarm__99_OR_ro_ETC___d710,
+       rowers_4_block_matched__75_OR_rowers_5_block_m_ETC___d487,
+       rowers_4_block_result__20_EQ_0_21_AND_rowers_5_ETC___d339,
        sealed_parity__h26556,
-       value_parity__h42043,
+       value_parity__h41970,
        x__h15254,
        x__h15273,
-       x__h43282,
-       x__h43301,
-       x_word_parity__h49804;
+       x__h43209,
+       x__h43228,
+       x_parity__h49510,
+       x_word_parity__h52119;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -881,16 +912,15 @@ module coxrower_mkCore(clk,
 	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h49804,
+	       x_word_parity__h52119,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q6[36:0] :
 		 37'd0 } ;
   assign peeking_written$wget =
 	     { host$imageCompare[90] && host$imageCompare[89:88] == 2'd2,
-	       b__h44678 } ;
+	       b__h44605 } ;
   assign stores_head_written$wget =
-	     { sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
-	       sequencers_0$step[29:23] } ;
+	     { sequencers_0$step[16:14] == 3'd1, sequencers_0$step[29:23] } ;
   assign rowerOps_head_written$wget =
 	     { sequencers_0$step[9],
 	       sequencers_0$step[54:50] == 5'd7 ||
@@ -899,26 +929,78 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10,
-	       issued_wget__13_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d250 } ;
+	       issued_wget__13_BITS_54_TO_50_16_EQ_7_17_OR_is_ETC___d255 } ;
+  assign codeWrite_written$wget =
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 host$imagePlace :
+		 15'd0 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host_alarm__97_OR_sequencers_0_alarm__98_99_OR_ETC___d623 ||
-	      coxes_0_alarm__24_OR_NOT_zero_parity_read__25__ETC___d636 ||
-	      NOT_constantOffset_parity_read__38_EQ_INV_cons_ETC___d660 ||
-	      NOT_coxSteps_head_parity_read__61_EQ_INV_coxSt_ETC___d697) ;
+	     host_alarm__90_OR_sequencers_0_alarm__91_92_OR_ETC___d819 ;
   assign alarmed$EN = 1'd1 ;
+
+  // register codeWord
+  assign codeWord$D_IN =
+	     { x_parity__h49510,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
+		 2'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[60],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[59],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[58],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[57],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[56],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[55],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[54],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[53:49] :
+		 5'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[48:46] :
+		 3'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[45:37] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[36:28] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[27:16] :
+		 12'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[15],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[14:0] :
+		 15'd0 } ;
+  assign codeWord$EN = 1'd1 ;
+
+  // register codeWrite
+  assign codeWrite$D_IN = codeWrite_written$wget ;
+  assign codeWrite$EN = 1'b1 ;
+
+  // register codeWrite_parity
+  assign codeWrite_parity$D_IN = x__h46469 ;
+  assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__52_BIT_90_53_T_ETC___d362)) ?
-	       { value_parity__h42043,
+	       NOT_IF_host_block_imageCompare__57_BIT_90_58_T_ETC___d367)) ?
+	       { value_parity__h41970,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__52_BIT_90_53_T_ETC___d362),
+		  NOT_IF_host_block_imageCompare__57_BIT_90_58_T_ETC___d367),
 		 host$imageCompare[89:80],
 		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
@@ -937,11 +1019,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h43301 ;
+  assign comparison_matched$D_IN = x__h43228 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h43282 ;
+  assign comparison_matched_parity$D_IN = x__h43209 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -957,7 +1039,7 @@ module coxrower_mkCore(clk,
   assign coxSteps_head$EN = 1'b1 ;
 
   // register coxSteps_head_parity
-  assign coxSteps_head_parity$D_IN = x__h28684 ;
+  assign coxSteps_head_parity$D_IN = x__h28563 ;
   assign coxSteps_head_parity$EN = 1'd1 ;
 
   // register loading
@@ -981,7 +1063,7 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h30595 ;
+  assign rowerOps_head_parity$D_IN = x__h30499 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register stores_head
@@ -1044,9 +1126,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__52_BIT_90_53_T_ETC___d362 &&
+	       NOT_IF_host_block_imageCompare__57_BIT_90_58_T_ETC___d367 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h44468 } ;
+	       b__h44395 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -1071,7 +1153,7 @@ module coxrower_mkCore(clk,
 	       rowers_3$held,
 	       rowers_2$held,
 	       rowers_1$held,
-	       IF_rowers_0_block_publishing__73_BIT_2_74_AND__ETC___d280 } ;
+	       IF_rowers_0_block_publishing__78_BIT_2_79_AND__ETC___d285 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -1095,11 +1177,11 @@ module coxrower_mkCore(clk,
 	     { 7'd0,
 	       peeking[8] ?
 		 peeking[7:0] :
-		 rowerOps_head_read__74_BITS_25_TO_18_84_XOR_IF_ETC___d288 } +
+		 rowerOps_head_read__72_BITS_25_TO_18_89_XOR_IF_ETC___d293 } +
 	     { constantOffset, 6'd0 } ;
   assign rowers_0$issue_op =
 	     { rowerOps_head[39:26],
-	       rowerOps_head_read__74_BITS_25_TO_18_84_XOR_IF_ETC___d288,
+	       rowerOps_head_read__72_BITS_25_TO_18_89_XOR_IF_ETC___d293,
 	       rowerOps_head[17:10],
 	       rowerOps_head[9:3] ^
 	       (rowerOps_head[16] ? binary$index[6:0] : 7'd0),
@@ -1262,8 +1344,8 @@ module coxrower_mkCore(clk,
   assign rowers_9$EN_loadConstant = loading[62] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_place = host$imagePlace ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q6[62:0] ;
+  assign sequencers_0$loadCode_place = codeWrite[14:0] ;
+  assign sequencers_0$loadCode_word = codeWord ;
   assign sequencers_0$peek_address =
 	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
@@ -1272,136 +1354,166 @@ module coxrower_mkCore(clk,
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
   assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
-  assign sequencers_0$EN_loadCode =
-	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
+  assign sequencers_0$EN_loadCode = codeWrite[15] ;
   assign sequencers_0$EN_peek =
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d376 =
+  assign IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d381 =
 	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
 	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
 	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__52_BIT_90_53_T_ETC___d362),
+		NOT_IF_host_block_imageCompare__57_BIT_90_58_T_ETC___d367),
 	       host$imageCompare[89:80],
 	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
-  assign IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d384 =
-	     IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d376[4:0] ^
-	     IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d376[9:5] ^
-	     IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d376[14:10] ^
+  assign IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d389 =
+	     IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d381[4:0] ^
+	     IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d381[9:5] ^
+	     IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d381[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d376[18:15] } ;
-  assign IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d390 =
-	     IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d384[1:0] ^
-	     IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d384[3:2] ^
+	       IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d381[18:15] } ;
+  assign IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d395 =
+	     IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d389[1:0] ^
+	     IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d389[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d384[4] } ;
-  assign IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d567 =
+	       IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d389[4] } ;
+  assign IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d554 =
+	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
+	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
+	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
+  assign IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d561 =
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d554[3:0] ^
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d554[7:4] ^
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d554[11:8] ^
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d554[15:12] ;
+  assign IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d660 =
 	     hostimageWrite_BITS_63_TO_0__q6[9:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[19:10] ^
 	     hostimageWrite_BITS_63_TO_0__q6[29:20] ^
 	     { 3'd0, hostimageWrite_BITS_63_TO_0__q6[36:30] } ;
-  assign IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d575 =
-	     IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d567[2:0] ^
-	     IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d567[5:3] ^
-	     IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d567[8:6] ^
+  assign IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d668 =
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d660[2:0] ^
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d660[5:3] ^
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d660[8:6] ^
 	     { 2'd0,
-	       IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d567[9] } ;
-  assign IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 =
+	       IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d660[9] } ;
+  assign IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216 =
 	     (sequencers_0$step[54:50] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_rowers_0_block_publishing__73_BIT_2_74_AND__ETC___d280 =
+  assign IF_rowers_0_block_publishing__78_BIT_2_79_AND__ETC___d285 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == coxSteps_head[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
   assign IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 =
-	     x__h54088 ^ y__h54089 ;
-  assign IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204 =
+	     x__h56438 ^ y__h56439 ;
+  assign IF_stores_rest_tap_5_read__89_BIT_7_90_AND_IF__ETC___d202 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0]) ?
+	      issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__52_BIT_90_53_T_ETC___d362 =
+  assign NOT_IF_host_block_imageCompare__57_BIT_90_58_T_ETC___d367 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
-  assign NOT_constantOffset_parity_read__38_EQ_INV_cons_ETC___d660 =
-	     constantOffset_parity != ~x__h53109 ||
-	     tableOffset_parity != ~x__h53490 ||
+  assign NOT_codeWrite_parity_read__93_EQ_INV_codeWrite_ETC___d818 =
+	     codeWrite_parity != ~x__h58496 ||
+	     (codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d809[0] ^
+	      codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d809[1] ^
+	      codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d809[2] ^
+	      codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d809[3]) ==
+	     codeWrite[15] ;
+  assign NOT_constantOffset_parity_read__31_EQ_INV_cons_ETC___d753 =
+	     constantOffset_parity != ~x__h55459 ||
+	     tableOffset_parity != ~x__h55840 ||
 	     stores_head_parity !=
 	     ~IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 ||
-	     !(stores_rest_tap_5_read__91_BITS_2_TO_0_48_XOR__ETC___d652[0] ^
-	       stores_rest_tap_5_read__91_BITS_2_TO_0_48_XOR__ETC___d652[1] ^
-	       stores_rest_tap_5_read__91_BITS_2_TO_0_48_XOR__ETC___d652[2]) ;
-  assign NOT_coxSteps_head_parity_read__61_EQ_INV_coxSt_ETC___d697 =
-	     coxSteps_head_parity != ~x__h54496 ||
-	     rowerOps_head_parity != ~x__h54898 ||
+	     !(stores_rest_tap_5_read__89_BITS_2_TO_0_41_XOR__ETC___d745[0] ^
+	       stores_rest_tap_5_read__89_BITS_2_TO_0_41_XOR__ETC___d745[1] ^
+	       stores_rest_tap_5_read__89_BITS_2_TO_0_41_XOR__ETC___d745[2]) ;
+  assign NOT_coxSteps_head_parity_read__54_EQ_INV_coxSt_ETC___d790 =
+	     coxSteps_head_parity != ~x__h56846 ||
+	     rowerOps_head_parity != ~x__h57248 ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d692[0] ^
-	     comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d692[1] ;
-  assign b__h44468 =
+	     comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d785[0] ^
+	     comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d785[1] ;
+  assign b__h44395 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__52_BIT_90_53_T_ETC___d362 &&
+	      NOT_IF_host_block_imageCompare__57_BIT_90_58_T_ETC___d367 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h44678 =
+  assign b__h44605 =
 	     (host$imageCompare[90] && host$imageCompare[89:88] == 2'd2) ?
 	       hostimageCompare_BITS_79_TO_64__q4[7:0] :
 	       8'd0 ;
-  assign comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d678 =
+  assign codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d802 =
+	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
+	     codeWord[63:48] ;
+  assign codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d809 =
+	     codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d802[3:0] ^
+	     codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d802[7:4] ^
+	     codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d802[11:8] ^
+	     codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d802[15:12] ;
+  assign comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d771 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d686 =
-	     comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d678[4:0] ^
-	     comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d678[9:5] ^
-	     comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d678[14:10] ^
+  assign comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d779 =
+	     comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d771[4:0] ^
+	     comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d771[9:5] ^
+	     comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d771[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d678[18:15] } ;
-  assign comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d692 =
-	     comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d686[1:0] ^
-	     comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d686[3:2] ^
+	       comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d771[18:15] } ;
+  assign comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d785 =
+	     comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d779[1:0] ^
+	     comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d779[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__22_BITS_18_TO_0_71_ETC___d686[4] } ;
-  assign coxes_0_alarm__24_OR_NOT_zero_parity_read__25__ETC___d636 =
+	       comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d779[4] } ;
+  assign coxes_0_alarm__17_OR_NOT_zero_parity_read__18__ETC___d729 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h51456 ||
-	     peeking_parity != ~x__h52715 ;
-  assign host_alarm__97_OR_sequencers_0_alarm__98_99_OR_ETC___d623 =
+	     loading_parity != ~x__h53806 ||
+	     peeking_parity != ~x__h55065 ;
+  assign host_alarm__90_OR_sequencers_0_alarm__91_92_OR_ETC___d716 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
 	     rowers_0$alarm ||
 	     rowers_1$alarm ||
 	     rowers_2$alarm ||
 	     rowers_3$alarm ||
-	     rowers_4_alarm__05_OR_rowers_5_alarm__06_OR_ro_ETC___d617 ;
+	     rowers_4_alarm__98_OR_rowers_5_alarm__99_OR_ro_ETC___d710 ;
+  assign host_alarm__90_OR_sequencers_0_alarm__91_92_OR_ETC___d819 =
+	     host_alarm__90_OR_sequencers_0_alarm__91_92_OR_ETC___d716 ||
+	     coxes_0_alarm__17_OR_NOT_zero_parity_read__18__ETC___d729 ||
+	     NOT_constantOffset_parity_read__31_EQ_INV_cons_ETC___d753 ||
+	     NOT_coxSteps_head_parity_read__54_EQ_INV_coxSt_ETC___d790 ||
+	     NOT_codeWrite_parity_read__93_EQ_INV_codeWrite_ETC___d818 ;
   assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
   assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
   assign hostoffsets_BITS_35_TO_27__q2 = host$offsets[35:27] ;
-  assign issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200 =
+  assign issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__13_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d250 =
+  assign issued_wget__13_BITS_54_TO_50_16_EQ_7_17_OR_is_ETC___d255 =
 	     { sequencers_0$step[54:50] == 5'd7 ||
 	       sequencers_0$step[54:50] == 5'd8 ||
 	       sequencers_0$step[54:50] == 5'd9 ||
 	       sequencers_0$step[54:50] == 5'd10 ||
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
-	       (IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 <
+	       (IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216 <
 		9'd256) ?
 		 ((stores_rest_tap_5[7] &&
 		   stores_rest_tap_5[6:0] ==
-		   IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218[6:0]) ?
+		   IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216[6:0]) ?
 		    2'd2 :
 		    2'd0) :
 		 2'd1,
@@ -1412,7 +1524,7 @@ module coxrower_mkCore(clk,
 		sequencers_0$step[54:50] == 5'd10 ||
 		sequencers_0$step[54:50] == 5'd11 ||
 		sequencers_0$step[54:50] == 5'd12) ?
-		 IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218[7:0] :
+		 IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216[7:0] :
 		 8'd127,
 	       2'd0,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
@@ -1424,25 +1536,30 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[54:50] != 5'd11 &&
 	       sequencers_0$step[54:50] != 5'd12,
 	       sequencers_0$step[7:6],
-	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
-	       sequencers_0$step[29:23],
+	       sequencers_0$step[16:14] == 3'd1 ||
+	       sequencers_0$step[16:14] == 3'd6 ||
+	       sequencers_0$step[0],
+	       sequencers_0$step[29:23] ^
+	       ((sequencers_0$step[16:14] == 3'd6 && sequencers_0$step[10]) ?
+		  7'd1 :
+		  7'd0),
 	       sequencers_0$step[3:1] } ;
-  assign rowerOps_head_read__74_BITS_25_TO_18_84_XOR_IF_ETC___d288 =
+  assign rowerOps_head_read__72_BITS_25_TO_18_89_XOR_IF_ETC___d293 =
 	     rowerOps_head[25:18] ^
 	     (rowerOps_head[17] ? binary$index : 8'd0) ;
-  assign rowers_4_alarm__05_OR_rowers_5_alarm__06_OR_ro_ETC___d617 =
+  assign rowers_4_alarm__98_OR_rowers_5_alarm__99_OR_ro_ETC___d710 =
 	     rowers_4$alarm || rowers_5$alarm || rowers_6$alarm ||
 	     rowers_7$alarm ||
 	     rowers_8$alarm ||
 	     rowers_9$alarm ||
 	     rowers_10$alarm ;
-  assign rowers_4_block_matched__70_OR_rowers_5_block_m_ETC___d482 =
+  assign rowers_4_block_matched__75_OR_rowers_5_block_m_ETC___d487 =
 	     rowers_4$matched || rowers_5$matched || rowers_6$matched ||
 	     rowers_7$matched ||
 	     rowers_8$matched ||
 	     rowers_9$matched ||
 	     rowers_10$matched ;
-  assign rowers_4_block_result__15_EQ_0_16_AND_rowers_5_ETC___d334 =
+  assign rowers_4_block_result__20_EQ_0_21_AND_rowers_5_ETC___d339 =
 	     rowers_4$result == 37'd0 && rowers_5$result == 37'd0 &&
 	     rowers_6$result == 37'd0 &&
 	     rowers_7$result == 37'd0 &&
@@ -1455,18 +1572,18 @@ module coxrower_mkCore(clk,
   assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q9 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__91_BITS_2_TO_0_48_XOR__ETC___d652 =
+  assign stores_rest_tap_5_read__89_BITS_2_TO_0_41_XOR__ETC___d745 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h42043 =
-	     IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d390[0] ^
-	     IF_host_block_imageCompare__52_BIT_90_53_THEN__ETC___d390[1] ;
+  assign value_parity__h41970 =
+	     IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d395[0] ^
+	     IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d395[1] ;
   assign x__h15254 = ~x__h15273 ;
   assign x__h15273 =
 	     rowers_0$result == 37'd0 && rowers_1$result == 37'd0 &&
 	     rowers_2$result == 37'd0 &&
 	     rowers_3$result == 37'd0 &&
-	     rowers_4_block_result__15_EQ_0_16_AND_rowers_5_ETC___d334 ;
+	     rowers_4_block_result__20_EQ_0_21_AND_rowers_5_ETC___d339 ;
   assign x__h18119 = ~x__h18138 ;
   assign x__h18138 = x__h18351 ^ y__h18352 ;
   assign x__h18351 =
@@ -1490,16 +1607,16 @@ module coxrower_mkCore(clk,
   assign x__h25690 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h28684 = ~x__h28703 ;
-  assign x__h28703 = x__h28916 ^ y__h28917 ;
-  assign x__h28916 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
-  assign x__h30595 = ~x__h30614 ;
-  assign x__h30614 = x__h30827 ^ y__h30828 ;
-  assign x__h30827 =
+  assign x__h28563 = ~x__h28582 ;
+  assign x__h28582 = x__h28795 ^ y__h28796 ;
+  assign x__h28795 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
+  assign x__h30499 = ~x__h30518 ;
+  assign x__h30518 = x__h30731 ^ y__h30732 ;
+  assign x__h30731 =
 	     rowerOps_head_written$wget[9:0] ^
 	     rowerOps_head_written$wget[19:10] ;
-  assign x__h43282 = ~x__h43301 ;
-  assign x__h43301 =
+  assign x__h43209 = ~x__h43228 ;
+  assign x__h43228 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1509,27 +1626,39 @@ module coxrower_mkCore(clk,
 	     rowers_1$matched ||
 	     rowers_2$matched ||
 	     rowers_3$matched ||
-	     rowers_4_block_matched__70_OR_rowers_5_block_m_ETC___d482 ;
-  assign x__h51456 = x__h51669 ^ y__h51670 ;
-  assign x__h51669 = loading[15:0] ^ loading[31:16] ;
-  assign x__h52715 = x__h52928 ^ peeking[8:6] ;
-  assign x__h52928 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h53109 = x__h53322 ^ constantOffset[8:6] ;
-  assign x__h53322 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h53490 = x__h53703 ^ tableOffset[8:6] ;
-  assign x__h53703 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h54088 =
+	     rowers_4_block_matched__75_OR_rowers_5_block_m_ETC___d487 ;
+  assign x__h46469 = ~x__h46488 ;
+  assign x__h46488 = x__h46701 ^ y__h46702 ;
+  assign x__h46701 =
+	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
+  assign x__h53806 = x__h54019 ^ y__h54020 ;
+  assign x__h54019 = loading[15:0] ^ loading[31:16] ;
+  assign x__h55065 = x__h55278 ^ peeking[8:6] ;
+  assign x__h55278 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h55459 = x__h55672 ^ constantOffset[8:6] ;
+  assign x__h55672 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h55840 = x__h56053 ^ tableOffset[8:6] ;
+  assign x__h56053 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h56438 =
 	     stores_head_BITS_6_TO_0__q3[1:0] ^
 	     stores_head_BITS_6_TO_0__q3[3:2] ;
-  assign x__h54496 = x__h54709 ^ y__h54710 ;
-  assign x__h54709 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
-  assign x__h54898 = x__h55111 ^ y__h55112 ;
-  assign x__h55111 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
-  assign x_word_parity__h49804 =
-	     host$imageWrite[90] &&
-	     IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d575[0] ^
-	     IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d575[1] ^
-	     IF_host_block_imageWrite__08_BIT_90_09_THEN_ho_ETC___d575[2] ;
+  assign x__h56846 = x__h57059 ^ y__h57060 ;
+  assign x__h57059 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
+  assign x__h57248 = x__h57461 ^ y__h57462 ;
+  assign x__h57461 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x__h58496 = x__h58709 ^ y__h58710 ;
+  assign x__h58709 = codeWrite[3:0] ^ codeWrite[7:4] ;
+  assign x_parity__h49510 =
+	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d561[0] ^
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d561[1] ^
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d561[2] ^
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d561[3] ;
+  assign x_word_parity__h52119 =
+	     !host$imageWrite[90] ||
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d668[0] ^
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d668[1] ^
+	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d668[2] ;
   assign y__h18352 =
 	     loading_written$wget[47:32] ^ loading_written$wget[63:48] ;
   assign y__h25691 =
@@ -1538,23 +1667,26 @@ module coxrower_mkCore(clk,
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
   assign y__h26238 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
-  assign y__h28917 = sequencers_0$step[41:28] ^ y__h29024 ;
-  assign y__h29024 = { 1'd0, sequencers_0$step[54:42] } ;
-  assign y__h30828 =
+  assign y__h28796 = sequencers_0$step[41:28] ^ y__h28903 ;
+  assign y__h28903 = { 1'd0, sequencers_0$step[54:42] } ;
+  assign y__h30732 =
 	     rowerOps_head_written$wget[29:20] ^
 	     rowerOps_head_written$wget[39:30] ;
-  assign y__h51670 = loading[47:32] ^ loading[63:48] ;
-  assign y__h54089 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h26238 ;
-  assign y__h54710 = coxSteps_head[41:28] ^ y__h54817 ;
-  assign y__h54817 = { 1'd0, coxSteps_head[54:42] } ;
-  assign y__h55112 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h46702 =
+	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
+  assign y__h54020 = loading[47:32] ^ loading[63:48] ;
+  assign y__h56439 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h26238 ;
+  assign y__h57060 = coxSteps_head[41:28] ^ y__h57167 ;
+  assign y__h57167 = { 1'd0, coxSteps_head[54:42] } ;
+  assign y__h57462 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h58710 = codeWrite[11:8] ^ codeWrite[15:12] ;
   always@(sequencers_0$step or
-	  issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200)
+	  issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
 	  CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 =
-	      issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0];
+	      issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198[6:0];
       default: CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 = 7'd127;
     endcase
   end
@@ -1568,12 +1700,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204)
+	  IF_stores_rest_tap_5_read__89_BIT_7_90_AND_IF__ETC___d202)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
 	  CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 =
-	      IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204;
+	      IF_stores_rest_tap_5_read__89_BIT_7_90_AND_IF__ETC___d202;
       default: CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 = 2'd1;
     endcase
   end
@@ -1583,6 +1715,10 @@ module coxrower_mkCore(clk,
   always@(posedge clk)
   begin
     if (alarmed$EN) alarmed <= alarmed$D_IN;
+    if (codeWord$EN) codeWord <= codeWord$D_IN;
+    if (codeWrite$EN) codeWrite <= codeWrite$D_IN;
+    if (codeWrite_parity$EN)
+      codeWrite_parity <= codeWrite_parity$D_IN;
     if (comparison_line_tap_0$EN)
       comparison_line_tap_0 <=
 	  comparison_line_tap_0$D_IN;

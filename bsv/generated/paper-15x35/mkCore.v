@@ -60,12 +60,28 @@ module coxrower_mkCore(clk,
   // inlined wires
   wire [66 : 0] loading_written$wget;
   wire [39 : 0] rowerOps_head_written$wget;
+  wire [15 : 0] codeWrite_written$wget;
   wire [8 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
   // register alarmed
   reg alarmed;
   wire alarmed$D_IN, alarmed$EN;
+
+  // register codeWord
+  reg [63 : 0] codeWord;
+  wire [63 : 0] codeWord$D_IN;
+  wire codeWord$EN;
+
+  // register codeWrite
+  reg [15 : 0] codeWrite;
+  wire [15 : 0] codeWrite$D_IN;
+  wire codeWrite$EN;
+
+  // register codeWrite_parity
+  reg [3 : 0] codeWrite_parity;
+  wire [3 : 0] codeWrite_parity$D_IN;
+  wire codeWrite_parity$EN;
 
   // register comparison_line_tap_0
   reg [74 : 0] comparison_line_tap_0;
@@ -469,7 +485,8 @@ module coxrower_mkCore(clk,
        rowers_9$peek_isAsked;
 
   // ports of submodule sequencers_0
-  wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
+  wire [63 : 0] sequencers_0$loadCode_word;
+  wire [62 : 0] sequencers_0$peeked;
   wire [54 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
   wire [14 : 0] sequencers_0$loadCode_place;
@@ -489,51 +506,62 @@ module coxrower_mkCore(clk,
 	      CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10;
   wire [63 : 0] hostimageCompare_BITS_63_TO_0__q5,
 		hostimageWrite_BITS_63_TO_0__q6;
-  wire [35 : 0] IF_rowers_0_block_publishing__81_BIT_2_82_AND__ETC___d288,
-		issued_wget__15_BITS_54_TO_50_20_EQ_7_21_OR_is_ETC___d252;
-  wire [18 : 0] IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d400,
-		comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d736;
+  wire [35 : 0] IF_rowers_0_block_publishing__86_BIT_2_87_AND__ETC___d293,
+		issued_wget__15_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d257;
+  wire [18 : 0] IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d405,
+		comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d829;
   wire [16 : 0] x__h23167,
 		x__h23186,
 		x__h23399,
-		x__h61057,
-		x__h61270,
+		x__h63323,
+		x__h63536,
 		y__h23400,
 		y__h24672,
-		y__h61271,
-		y__h62543;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q4;
-  wire [13 : 0] x__h34520,
-		x__h34539,
-		x__h34752,
-		x__h64405,
-		x__h64618,
-		y__h34753,
-		y__h34860,
-		y__h64619,
-		y__h64726;
-  wire [9 : 0] x__h36431,
-	       x__h36450,
-	       x__h36663,
-	       x__h64807,
-	       x__h65020,
-	       y__h36664,
-	       y__h65021;
-  wire [8 : 0] IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d620,
-	       IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220,
-	       b__h52976,
+		y__h63537,
+		y__h64809;
+  wire [15 : 0] IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d594,
+		codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d860,
+		hostimageCompare_BITS_79_TO_64__q4;
+  wire [13 : 0] x__h34399,
+		x__h34418,
+		x__h34631,
+		x__h66671,
+		x__h66884,
+		y__h34632,
+		y__h34739,
+		y__h66885,
+		y__h66992;
+  wire [9 : 0] x__h36335,
+	       x__h36354,
+	       x__h36567,
+	       x__h67073,
+	       x__h67286,
+	       y__h36568,
+	       y__h67287;
+  wire [8 : 0] IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d713,
+	       IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218,
+	       b__h52903,
 	       hostoffsets_BITS_26_TO_18__q1,
-	       hostoffsets_BITS_35_TO_27__q3,
-	       issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202,
+	       hostoffsets_BITS_35_TO_27__q2,
+	       issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200,
 	       x__h27749;
-  wire [7 : 0] b__h53186,
-	       rowerOps_head_read__76_BITS_25_TO_18_92_XOR_IF_ETC___d296;
-  wire [6 : 0] stores_head_BITS_6_TO_0__q2,
+  wire [7 : 0] b__h53113,
+	       rowerOps_head_read__74_BITS_25_TO_18_97_XOR_IF_ETC___d301;
+  wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d408,
-	       comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d744;
-  wire [2 : 0] IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d625,
-	       stores_rest_tap_5_read__93_BITS_2_TO_0_06_XOR__ETC___d710,
+  wire [4 : 0] IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d413,
+	       comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d837;
+  wire [3 : 0] IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d601,
+	       codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d867,
+	       x__h55297,
+	       x__h55316,
+	       x__h55529,
+	       x__h68321,
+	       x__h68534,
+	       y__h55530,
+	       y__h68535;
+  wire [2 : 0] IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d718,
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_99_XOR__ETC___d803,
 	       x__h27468,
 	       x__h27487,
 	       x__h27700,
@@ -543,42 +571,44 @@ module coxrower_mkCore(clk,
 	       x__h29941,
 	       x__h29960,
 	       x__h30173,
-	       x__h62624,
-	       x__h62837,
-	       x__h63018,
-	       x__h63231,
-	       x__h63399,
-	       x__h63612;
-  wire [1 : 0] IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d414,
+	       x__h64890,
+	       x__h65103,
+	       x__h65284,
+	       x__h65497,
+	       x__h65665,
+	       x__h65878;
+  wire [1 : 0] IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d419,
 	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102,
-	       IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206,
-	       comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d750,
+	       IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204,
+	       comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d843,
 	       x__h31294,
 	       x__h31313,
 	       x__h31526,
-	       x__h63997,
+	       x__h66263,
 	       y__h31527,
 	       y__h31642,
 	       y__h32074,
-	       y__h63998;
-  wire NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386,
-       NOT_constantOffset_parity_read__96_EQ_INV_cons_ETC___d718,
-       NOT_coxSteps_head_parity_read__19_EQ_INV_coxSt_ETC___d755,
-       coxes_0_alarm__82_OR_NOT_zero_parity_read__83__ETC___d694,
-       host_alarm__47_OR_sequencers_0_alarm__48_49_OR_ETC___d695,
-       rowers_2_alarm__53_OR_rowers_3_alarm__54_OR_ro_ETC___d677,
-       rowers_2_block_matched__00_OR_rowers_3_block_m_ETC___d524,
-       rowers_2_block_result__19_EQ_0_20_AND_rowers_3_ETC___d356,
-       rowers_8_alarm__59_OR_rowers_9_alarm__60_OR_ro_ETC___d671,
-       rowers_8_block_matched__06_OR_rowers_9_block_m_ETC___d518,
-       rowers_8_block_result__31_EQ_0_32_AND_rowers_9_ETC___d350,
+	       y__h66264;
+  wire NOT_IF_host_block_imageCompare__81_BIT_90_82_T_ETC___d391,
+       NOT_codeWrite_parity_read__51_EQ_INV_codeWrite_ETC___d876,
+       NOT_constantOffset_parity_read__89_EQ_INV_cons_ETC___d811,
+       NOT_coxSteps_head_parity_read__12_EQ_INV_coxSt_ETC___d848,
+       coxes_0_alarm__75_OR_NOT_zero_parity_read__76__ETC___d787,
+       host_alarm__40_OR_sequencers_0_alarm__41_42_OR_ETC___d788,
+       rowers_2_alarm__46_OR_rowers_3_alarm__47_OR_ro_ETC___d770,
+       rowers_2_block_matched__05_OR_rowers_3_block_m_ETC___d529,
+       rowers_2_block_result__24_EQ_0_25_AND_rowers_3_ETC___d361,
+       rowers_8_alarm__52_OR_rowers_9_alarm__53_OR_ro_ETC___d764,
+       rowers_8_block_matched__11_OR_rowers_9_block_m_ETC___d523,
+       rowers_8_block_result__36_EQ_0_37_AND_rowers_9_ETC___d355,
        sealed_parity__h32392,
-       value_parity__h50551,
+       value_parity__h50478,
        x__h19822,
        x__h19841,
-       x__h51790,
-       x__h51809,
-       x_word_parity__h59304;
+       x__h51717,
+       x__h51736,
+       x_parity__h58338,
+       x_word_parity__h61535;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -1046,16 +1076,15 @@ module coxrower_mkCore(clk,
 	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h59304,
+	       x_word_parity__h61535,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q6[35:0] :
 		 36'd0 } ;
   assign peeking_written$wget =
 	     { host$imageCompare[90] && host$imageCompare[89:88] == 2'd2,
-	       b__h53186 } ;
+	       b__h53113 } ;
   assign stores_head_written$wget =
-	     { sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
-	       sequencers_0$step[29:23] } ;
+	     { sequencers_0$step[16:14] == 3'd1, sequencers_0$step[29:23] } ;
   assign rowerOps_head_written$wget =
 	     { sequencers_0$step[9],
 	       sequencers_0$step[54:50] == 5'd7 ||
@@ -1064,25 +1093,81 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10,
-	       issued_wget__15_BITS_54_TO_50_20_EQ_7_21_OR_is_ETC___d252 } ;
+	       issued_wget__15_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d257 } ;
+  assign codeWrite_written$wget =
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 host$imagePlace :
+		 15'd0 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host_alarm__47_OR_sequencers_0_alarm__48_49_OR_ETC___d695 ||
-	      NOT_constantOffset_parity_read__96_EQ_INV_cons_ETC___d718 ||
-	      NOT_coxSteps_head_parity_read__19_EQ_INV_coxSt_ETC___d755) ;
+	     (host_alarm__40_OR_sequencers_0_alarm__41_42_OR_ETC___d788 ||
+	      NOT_constantOffset_parity_read__89_EQ_INV_cons_ETC___d811 ||
+	      NOT_coxSteps_head_parity_read__12_EQ_INV_coxSt_ETC___d848 ||
+	      NOT_codeWrite_parity_read__51_EQ_INV_codeWrite_ETC___d876) ;
   assign alarmed$EN = 1'd1 ;
+
+  // register codeWord
+  assign codeWord$D_IN =
+	     { x_parity__h58338,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
+		 2'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[60],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[59],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[58],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[57],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[56],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[55],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[54],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[53:49] :
+		 5'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[48:46] :
+		 3'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[45:37] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[36:28] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[27:16] :
+		 12'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[15],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[14:0] :
+		 15'd0 } ;
+  assign codeWord$EN = 1'd1 ;
+
+  // register codeWrite
+  assign codeWrite$D_IN = codeWrite_written$wget ;
+  assign codeWrite$EN = 1'b1 ;
+
+  // register codeWrite_parity
+  assign codeWrite_parity$D_IN = x__h55297 ;
+  assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386)) ?
-	       { value_parity__h50551,
+	       NOT_IF_host_block_imageCompare__81_BIT_90_82_T_ETC___d391)) ?
+	       { value_parity__h50478,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386),
+		  NOT_IF_host_block_imageCompare__81_BIT_90_82_T_ETC___d391),
 		 host$imageCompare[89:80],
 		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
@@ -1101,11 +1186,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h51809 ;
+  assign comparison_matched$D_IN = x__h51736 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h51790 ;
+  assign comparison_matched_parity$D_IN = x__h51717 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -1121,7 +1206,7 @@ module coxrower_mkCore(clk,
   assign coxSteps_head$EN = 1'b1 ;
 
   // register coxSteps_head_parity
-  assign coxSteps_head_parity$D_IN = x__h34520 ;
+  assign coxSteps_head_parity$D_IN = x__h34399 ;
   assign coxSteps_head_parity$EN = 1'd1 ;
 
   // register loading
@@ -1145,7 +1230,7 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h36431 ;
+  assign rowerOps_head_parity$D_IN = x__h36335 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register stores_head
@@ -1208,9 +1293,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386 &&
+	       NOT_IF_host_block_imageCompare__81_BIT_90_82_T_ETC___d391 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h52976 } ;
+	       b__h52903 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -1239,7 +1324,7 @@ module coxrower_mkCore(clk,
 	       rowers_3$held,
 	       rowers_2$held,
 	       rowers_1$held,
-	       IF_rowers_0_block_publishing__81_BIT_2_82_AND__ETC___d288 } ;
+	       IF_rowers_0_block_publishing__86_BIT_2_87_AND__ETC___d293 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -1263,11 +1348,11 @@ module coxrower_mkCore(clk,
 	     { 7'd0,
 	       peeking[8] ?
 		 peeking[7:0] :
-		 rowerOps_head_read__76_BITS_25_TO_18_92_XOR_IF_ETC___d296 } +
+		 rowerOps_head_read__74_BITS_25_TO_18_97_XOR_IF_ETC___d301 } +
 	     { constantOffset, 6'd0 } ;
   assign rowers_0$issue_op =
 	     { rowerOps_head[39:26],
-	       rowerOps_head_read__76_BITS_25_TO_18_92_XOR_IF_ETC___d296,
+	       rowerOps_head_read__74_BITS_25_TO_18_97_XOR_IF_ETC___d301,
 	       rowerOps_head[17:10],
 	       rowerOps_head[9:3] ^
 	       (rowerOps_head[16] ? binary$index[6:0] : 7'd0),
@@ -1490,8 +1575,8 @@ module coxrower_mkCore(clk,
   assign rowers_9$EN_loadConstant = loading[61] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_place = host$imagePlace ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q6[62:0] ;
+  assign sequencers_0$loadCode_place = codeWrite[14:0] ;
+  assign sequencers_0$loadCode_word = codeWord ;
   assign sequencers_0$peek_address =
 	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
@@ -1500,133 +1585,157 @@ module coxrower_mkCore(clk,
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
   assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
-  assign sequencers_0$EN_loadCode =
-	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
+  assign sequencers_0$EN_loadCode = codeWrite[15] ;
   assign sequencers_0$EN_peek =
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d400 =
+  assign IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d405 =
 	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
 	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
 	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386),
+		NOT_IF_host_block_imageCompare__81_BIT_90_82_T_ETC___d391),
 	       host$imageCompare[89:80],
 	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
-  assign IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d408 =
-	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d400[4:0] ^
-	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d400[9:5] ^
-	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d400[14:10] ^
+  assign IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d413 =
+	     IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d405[4:0] ^
+	     IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d405[9:5] ^
+	     IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d405[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d400[18:15] } ;
-  assign IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d414 =
-	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d408[1:0] ^
-	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d408[3:2] ^
+	       IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d405[18:15] } ;
+  assign IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d419 =
+	     IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d413[1:0] ^
+	     IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d413[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d408[4] } ;
-  assign IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d620 =
+	       IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d413[4] } ;
+  assign IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d594 =
+	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
+	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
+	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
+  assign IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d601 =
+	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d594[3:0] ^
+	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d594[7:4] ^
+	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d594[11:8] ^
+	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d594[15:12] ;
+  assign IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d713 =
 	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
 	     hostimageWrite_BITS_63_TO_0__q6[35:27] ;
-  assign IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d625 =
-	     IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d620[2:0] ^
-	     IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d620[5:3] ^
-	     IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d620[8:6] ;
-  assign IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220 =
+  assign IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d718 =
+	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d713[2:0] ^
+	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d713[5:3] ^
+	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d713[8:6] ;
+  assign IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 =
 	     (sequencers_0$step[54:50] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_rowers_0_block_publishing__81_BIT_2_82_AND__ETC___d288 =
+  assign IF_rowers_0_block_publishing__86_BIT_2_87_AND__ETC___d293 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == coxSteps_head[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
   assign IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 =
-	     x__h63997 ^ y__h63998 ;
-  assign IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206 =
+	     x__h66263 ^ y__h66264 ;
+  assign IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202[6:0]) ?
+	      issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386 =
+  assign NOT_IF_host_block_imageCompare__81_BIT_90_82_T_ETC___d391 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
-  assign NOT_constantOffset_parity_read__96_EQ_INV_cons_ETC___d718 =
-	     constantOffset_parity != ~x__h63018 ||
-	     tableOffset_parity != ~x__h63399 ||
+  assign NOT_codeWrite_parity_read__51_EQ_INV_codeWrite_ETC___d876 =
+	     codeWrite_parity != ~x__h68321 ||
+	     (codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d867[0] ^
+	      codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d867[1] ^
+	      codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d867[2] ^
+	      codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d867[3]) ==
+	     codeWrite[15] ;
+  assign NOT_constantOffset_parity_read__89_EQ_INV_cons_ETC___d811 =
+	     constantOffset_parity != ~x__h65284 ||
+	     tableOffset_parity != ~x__h65665 ||
 	     stores_head_parity !=
 	     ~IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 ||
-	     !(stores_rest_tap_5_read__93_BITS_2_TO_0_06_XOR__ETC___d710[0] ^
-	       stores_rest_tap_5_read__93_BITS_2_TO_0_06_XOR__ETC___d710[1] ^
-	       stores_rest_tap_5_read__93_BITS_2_TO_0_06_XOR__ETC___d710[2]) ;
-  assign NOT_coxSteps_head_parity_read__19_EQ_INV_coxSt_ETC___d755 =
-	     coxSteps_head_parity != ~x__h64405 ||
-	     rowerOps_head_parity != ~x__h64807 ||
+	     !(stores_rest_tap_5_read__91_BITS_2_TO_0_99_XOR__ETC___d803[0] ^
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_99_XOR__ETC___d803[1] ^
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_99_XOR__ETC___d803[2]) ;
+  assign NOT_coxSteps_head_parity_read__12_EQ_INV_coxSt_ETC___d848 =
+	     coxSteps_head_parity != ~x__h66671 ||
+	     rowerOps_head_parity != ~x__h67073 ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d750[0] ^
-	     comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d750[1] ;
-  assign b__h52976 =
+	     comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d843[0] ^
+	     comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d843[1] ;
+  assign b__h52903 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386 &&
+	      NOT_IF_host_block_imageCompare__81_BIT_90_82_T_ETC___d391 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h53186 =
+  assign b__h53113 =
 	     (host$imageCompare[90] && host$imageCompare[89:88] == 2'd2) ?
 	       hostimageCompare_BITS_79_TO_64__q4[7:0] :
 	       8'd0 ;
-  assign comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d736 =
+  assign codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d860 =
+	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
+	     codeWord[63:48] ;
+  assign codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d867 =
+	     codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d860[3:0] ^
+	     codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d860[7:4] ^
+	     codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d860[11:8] ^
+	     codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d860[15:12] ;
+  assign comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d829 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d744 =
-	     comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d736[4:0] ^
-	     comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d736[9:5] ^
-	     comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d736[14:10] ^
+  assign comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d837 =
+	     comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d829[4:0] ^
+	     comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d829[9:5] ^
+	     comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d829[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d736[18:15] } ;
-  assign comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d750 =
-	     comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d744[1:0] ^
-	     comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d744[3:2] ^
+	       comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d829[18:15] } ;
+  assign comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d843 =
+	     comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d837[1:0] ^
+	     comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d837[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__46_BITS_18_TO_0_29_ETC___d744[4] } ;
-  assign coxes_0_alarm__82_OR_NOT_zero_parity_read__83__ETC___d694 =
+	       comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d837[4] } ;
+  assign coxes_0_alarm__75_OR_NOT_zero_parity_read__76__ETC___d787 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h61057 ||
-	     peeking_parity != ~x__h62624 ;
-  assign host_alarm__47_OR_sequencers_0_alarm__48_49_OR_ETC___d695 =
+	     loading_parity != ~x__h63323 ||
+	     peeking_parity != ~x__h64890 ;
+  assign host_alarm__40_OR_sequencers_0_alarm__41_42_OR_ETC___d788 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
 	     rowers_0$alarm ||
 	     rowers_1$alarm ||
-	     rowers_2_alarm__53_OR_rowers_3_alarm__54_OR_ro_ETC___d677 ||
-	     coxes_0_alarm__82_OR_NOT_zero_parity_read__83__ETC___d694 ;
+	     rowers_2_alarm__46_OR_rowers_3_alarm__47_OR_ro_ETC___d770 ||
+	     coxes_0_alarm__75_OR_NOT_zero_parity_read__76__ETC___d787 ;
   assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
   assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
-  assign hostoffsets_BITS_35_TO_27__q3 = host$offsets[35:27] ;
-  assign issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202 =
+  assign hostoffsets_BITS_35_TO_27__q2 = host$offsets[35:27] ;
+  assign issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__15_BITS_54_TO_50_20_EQ_7_21_OR_is_ETC___d252 =
+  assign issued_wget__15_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d257 =
 	     { sequencers_0$step[54:50] == 5'd7 ||
 	       sequencers_0$step[54:50] == 5'd8 ||
 	       sequencers_0$step[54:50] == 5'd9 ||
 	       sequencers_0$step[54:50] == 5'd10 ||
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
-	       (IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220 <
+	       (IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 <
 		9'd256) ?
 		 ((stores_rest_tap_5[7] &&
 		   stores_rest_tap_5[6:0] ==
-		   IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220[6:0]) ?
+		   IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218[6:0]) ?
 		    2'd2 :
 		    2'd0) :
 		 2'd1,
@@ -1637,7 +1746,7 @@ module coxrower_mkCore(clk,
 		sequencers_0$step[54:50] == 5'd10 ||
 		sequencers_0$step[54:50] == 5'd11 ||
 		sequencers_0$step[54:50] == 5'd12) ?
-		 IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220[7:0] :
+		 IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218[7:0] :
 		 8'd127,
 	       2'd0,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
@@ -1649,44 +1758,49 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[54:50] != 5'd11 &&
 	       sequencers_0$step[54:50] != 5'd12,
 	       sequencers_0$step[7:6],
-	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
-	       sequencers_0$step[29:23],
+	       sequencers_0$step[16:14] == 3'd1 ||
+	       sequencers_0$step[16:14] == 3'd6 ||
+	       sequencers_0$step[0],
+	       sequencers_0$step[29:23] ^
+	       ((sequencers_0$step[16:14] == 3'd6 && sequencers_0$step[10]) ?
+		  7'd1 :
+		  7'd0),
 	       sequencers_0$step[3:1] } ;
-  assign rowerOps_head_read__76_BITS_25_TO_18_92_XOR_IF_ETC___d296 =
+  assign rowerOps_head_read__74_BITS_25_TO_18_97_XOR_IF_ETC___d301 =
 	     rowerOps_head[25:18] ^
 	     (rowerOps_head[17] ? binary$index : 8'd0) ;
-  assign rowers_2_alarm__53_OR_rowers_3_alarm__54_OR_ro_ETC___d677 =
+  assign rowers_2_alarm__46_OR_rowers_3_alarm__47_OR_ro_ETC___d770 =
 	     rowers_2$alarm || rowers_3$alarm || rowers_4$alarm ||
 	     rowers_5$alarm ||
 	     rowers_6$alarm ||
 	     rowers_7$alarm ||
-	     rowers_8_alarm__59_OR_rowers_9_alarm__60_OR_ro_ETC___d671 ;
-  assign rowers_2_block_matched__00_OR_rowers_3_block_m_ETC___d524 =
+	     rowers_8_alarm__52_OR_rowers_9_alarm__53_OR_ro_ETC___d764 ;
+  assign rowers_2_block_matched__05_OR_rowers_3_block_m_ETC___d529 =
 	     rowers_2$matched || rowers_3$matched || rowers_4$matched ||
 	     rowers_5$matched ||
 	     rowers_6$matched ||
 	     rowers_7$matched ||
-	     rowers_8_block_matched__06_OR_rowers_9_block_m_ETC___d518 ;
-  assign rowers_2_block_result__19_EQ_0_20_AND_rowers_3_ETC___d356 =
+	     rowers_8_block_matched__11_OR_rowers_9_block_m_ETC___d523 ;
+  assign rowers_2_block_result__24_EQ_0_25_AND_rowers_3_ETC___d361 =
 	     rowers_2$result == 36'd0 && rowers_3$result == 36'd0 &&
 	     rowers_4$result == 36'd0 &&
 	     rowers_5$result == 36'd0 &&
 	     rowers_6$result == 36'd0 &&
 	     rowers_7$result == 36'd0 &&
-	     rowers_8_block_result__31_EQ_0_32_AND_rowers_9_ETC___d350 ;
-  assign rowers_8_alarm__59_OR_rowers_9_alarm__60_OR_ro_ETC___d671 =
+	     rowers_8_block_result__36_EQ_0_37_AND_rowers_9_ETC___d355 ;
+  assign rowers_8_alarm__52_OR_rowers_9_alarm__53_OR_ro_ETC___d764 =
 	     rowers_8$alarm || rowers_9$alarm || rowers_10$alarm ||
 	     rowers_11$alarm ||
 	     rowers_12$alarm ||
 	     rowers_13$alarm ||
 	     rowers_14$alarm ;
-  assign rowers_8_block_matched__06_OR_rowers_9_block_m_ETC___d518 =
+  assign rowers_8_block_matched__11_OR_rowers_9_block_m_ETC___d523 =
 	     rowers_8$matched || rowers_9$matched || rowers_10$matched ||
 	     rowers_11$matched ||
 	     rowers_12$matched ||
 	     rowers_13$matched ||
 	     rowers_14$matched ;
-  assign rowers_8_block_result__31_EQ_0_32_AND_rowers_9_ETC___d350 =
+  assign rowers_8_block_result__36_EQ_0_37_AND_rowers_9_ETC___d355 =
 	     rowers_8$result == 36'd0 && rowers_9$result == 36'd0 &&
 	     rowers_10$result == 36'd0 &&
 	     rowers_11$result == 36'd0 &&
@@ -1696,19 +1810,19 @@ module coxrower_mkCore(clk,
   assign sealed_parity__h32392 =
 	     ~(IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102[0] ^
 	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102[1]) ;
-  assign stores_head_BITS_6_TO_0__q2 = stores_head[6:0] ;
+  assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q9 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__93_BITS_2_TO_0_06_XOR__ETC___d710 =
+  assign stores_rest_tap_5_read__91_BITS_2_TO_0_99_XOR__ETC___d803 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h50551 =
-	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d414[0] ^
-	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d414[1] ;
+  assign value_parity__h50478 =
+	     IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d419[0] ^
+	     IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d419[1] ;
   assign x__h19822 = ~x__h19841 ;
   assign x__h19841 =
 	     rowers_0$result == 36'd0 && rowers_1$result == 36'd0 &&
-	     rowers_2_block_result__19_EQ_0_20_AND_rowers_3_ETC___d356 ;
+	     rowers_2_block_result__24_EQ_0_25_AND_rowers_3_ETC___d361 ;
   assign x__h23167 = ~x__h23186 ;
   assign x__h23186 = x__h23399 ^ y__h23400 ;
   assign x__h23399 =
@@ -1723,25 +1837,25 @@ module coxrower_mkCore(clk,
 	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
 	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
   assign x__h29941 = ~x__h29960 ;
-  assign x__h29960 = x__h30173 ^ hostoffsets_BITS_35_TO_27__q3[8:6] ;
+  assign x__h29960 = x__h30173 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
   assign x__h30173 =
-	     hostoffsets_BITS_35_TO_27__q3[2:0] ^
-	     hostoffsets_BITS_35_TO_27__q3[5:3] ;
+	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
+	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
   assign x__h31294 = ~x__h31313 ;
   assign x__h31313 = x__h31526 ^ y__h31527 ;
   assign x__h31526 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h34520 = ~x__h34539 ;
-  assign x__h34539 = x__h34752 ^ y__h34753 ;
-  assign x__h34752 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
-  assign x__h36431 = ~x__h36450 ;
-  assign x__h36450 = x__h36663 ^ y__h36664 ;
-  assign x__h36663 =
+  assign x__h34399 = ~x__h34418 ;
+  assign x__h34418 = x__h34631 ^ y__h34632 ;
+  assign x__h34631 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
+  assign x__h36335 = ~x__h36354 ;
+  assign x__h36354 = x__h36567 ^ y__h36568 ;
+  assign x__h36567 =
 	     rowerOps_head_written$wget[9:0] ^
 	     rowerOps_head_written$wget[19:10] ;
-  assign x__h51790 = ~x__h51809 ;
-  assign x__h51809 =
+  assign x__h51717 = ~x__h51736 ;
+  assign x__h51736 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1749,27 +1863,39 @@ module coxrower_mkCore(clk,
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     rowers_0$matched ||
 	     rowers_1$matched ||
-	     rowers_2_block_matched__00_OR_rowers_3_block_m_ETC___d524 ;
-  assign x__h61057 = x__h61270 ^ y__h61271 ;
-  assign x__h61270 = loading[16:0] ^ loading[33:17] ;
-  assign x__h62624 = x__h62837 ^ peeking[8:6] ;
-  assign x__h62837 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h63018 = x__h63231 ^ constantOffset[8:6] ;
-  assign x__h63231 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h63399 = x__h63612 ^ tableOffset[8:6] ;
-  assign x__h63612 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h63997 =
-	     stores_head_BITS_6_TO_0__q2[1:0] ^
-	     stores_head_BITS_6_TO_0__q2[3:2] ;
-  assign x__h64405 = x__h64618 ^ y__h64619 ;
-  assign x__h64618 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
-  assign x__h64807 = x__h65020 ^ y__h65021 ;
-  assign x__h65020 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
-  assign x_word_parity__h59304 =
-	     host$imageWrite[90] &&
-	     IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d625[0] ^
-	     IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d625[1] ^
-	     IF_host_block_imageWrite__48_BIT_90_49_THEN_ho_ETC___d625[2] ;
+	     rowers_2_block_matched__05_OR_rowers_3_block_m_ETC___d529 ;
+  assign x__h55297 = ~x__h55316 ;
+  assign x__h55316 = x__h55529 ^ y__h55530 ;
+  assign x__h55529 =
+	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
+  assign x__h63323 = x__h63536 ^ y__h63537 ;
+  assign x__h63536 = loading[16:0] ^ loading[33:17] ;
+  assign x__h64890 = x__h65103 ^ peeking[8:6] ;
+  assign x__h65103 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h65284 = x__h65497 ^ constantOffset[8:6] ;
+  assign x__h65497 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h65665 = x__h65878 ^ tableOffset[8:6] ;
+  assign x__h65878 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h66263 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h66671 = x__h66884 ^ y__h66885 ;
+  assign x__h66884 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
+  assign x__h67073 = x__h67286 ^ y__h67287 ;
+  assign x__h67286 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x__h68321 = x__h68534 ^ y__h68535 ;
+  assign x__h68534 = codeWrite[3:0] ^ codeWrite[7:4] ;
+  assign x_parity__h58338 =
+	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
+	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d601[0] ^
+	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d601[1] ^
+	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d601[2] ^
+	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d601[3] ;
+  assign x_word_parity__h61535 =
+	     !host$imageWrite[90] ||
+	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d718[0] ^
+	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d718[1] ^
+	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d718[2] ;
   assign y__h23400 = loading_written$wget[50:34] ^ y__h24672 ;
   assign y__h24672 = { 1'd0, loading_written$wget[66:51] } ;
   assign y__h31527 =
@@ -1777,25 +1903,28 @@ module coxrower_mkCore(clk,
   assign y__h31642 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
-  assign y__h32074 = { stores_head[7], stores_head_BITS_6_TO_0__q2[6] } ;
-  assign y__h34753 = sequencers_0$step[41:28] ^ y__h34860 ;
-  assign y__h34860 = { 1'd0, sequencers_0$step[54:42] } ;
-  assign y__h36664 =
+  assign y__h32074 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h34632 = sequencers_0$step[41:28] ^ y__h34739 ;
+  assign y__h34739 = { 1'd0, sequencers_0$step[54:42] } ;
+  assign y__h36568 =
 	     rowerOps_head_written$wget[29:20] ^
 	     rowerOps_head_written$wget[39:30] ;
-  assign y__h61271 = loading[50:34] ^ y__h62543 ;
-  assign y__h62543 = { 1'd0, loading[66:51] } ;
-  assign y__h63998 = stores_head_BITS_6_TO_0__q2[5:4] ^ y__h32074 ;
-  assign y__h64619 = coxSteps_head[41:28] ^ y__h64726 ;
-  assign y__h64726 = { 1'd0, coxSteps_head[54:42] } ;
-  assign y__h65021 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h55530 =
+	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
+  assign y__h63537 = loading[50:34] ^ y__h64809 ;
+  assign y__h64809 = { 1'd0, loading[66:51] } ;
+  assign y__h66264 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h32074 ;
+  assign y__h66885 = coxSteps_head[41:28] ^ y__h66992 ;
+  assign y__h66992 = { 1'd0, coxSteps_head[54:42] } ;
+  assign y__h67287 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h68535 = codeWrite[11:8] ^ codeWrite[15:12] ;
   always@(sequencers_0$step or
-	  issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202)
+	  issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
 	  CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 =
-	      issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202[6:0];
+	      issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0];
       default: CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 = 7'd127;
     endcase
   end
@@ -1809,12 +1938,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206)
+	  IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
 	  CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 =
-	      IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206;
+	      IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204;
       default: CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 = 2'd1;
     endcase
   end
@@ -1824,6 +1953,10 @@ module coxrower_mkCore(clk,
   always@(posedge clk)
   begin
     if (alarmed$EN) alarmed <= alarmed$D_IN;
+    if (codeWord$EN) codeWord <= codeWord$D_IN;
+    if (codeWrite$EN) codeWrite <= codeWrite$D_IN;
+    if (codeWrite_parity$EN)
+      codeWrite_parity <= codeWrite_parity$D_IN;
     if (comparison_line_tap_0$EN)
       comparison_line_tap_0 <=
 	  comparison_line_tap_0$D_IN;

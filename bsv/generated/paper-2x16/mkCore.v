@@ -60,12 +60,28 @@ module coxrower_mkCore(clk,
   // inlined wires
   wire [39 : 0] rowerOps_head_written$wget;
   wire [34 : 0] loading_written$wget;
+  wire [15 : 0] codeWrite_written$wget;
   wire [8 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
   // register alarmed
   reg alarmed;
   wire alarmed$D_IN, alarmed$EN;
+
+  // register codeWord
+  reg [63 : 0] codeWord;
+  wire [63 : 0] codeWord$D_IN;
+  wire codeWord$EN;
+
+  // register codeWrite
+  reg [15 : 0] codeWrite;
+  wire [15 : 0] codeWrite$D_IN;
+  wire codeWrite$EN;
+
+  // register codeWrite_parity
+  reg [3 : 0] codeWrite_parity;
+  wire [3 : 0] codeWrite_parity$D_IN;
+  wire codeWrite_parity$EN;
 
   // register comparison_line_tap_0
   reg [74 : 0] comparison_line_tap_0;
@@ -272,7 +288,8 @@ module coxrower_mkCore(clk,
        rowers_1$peek_isAsked;
 
   // ports of submodule sequencers_0
-  wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
+  wire [63 : 0] sequencers_0$loadCode_word;
+  wire [62 : 0] sequencers_0$peeked;
   wire [54 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
   wire [14 : 0] sequencers_0$loadCode_place;
@@ -292,90 +309,104 @@ module coxrower_mkCore(clk,
 	      CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10;
   wire [63 : 0] hostimageCompare_BITS_63_TO_0__q5,
 		hostimageWrite_BITS_63_TO_0__q6;
-  wire [35 : 0] issued_wget__15_BITS_54_TO_50_20_EQ_7_21_OR_is_ETC___d252;
-  wire [18 : 0] IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d329,
-		comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d541;
-  wire [16 : 0] IF_rowers_0_block_publishing__62_BIT_2_63_AND__ETC___d269;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q4;
-  wire [13 : 0] x__h15550,
-		x__h15569,
-		x__h15782,
-		x__h32181,
-		x__h32394,
-		y__h15783,
-		y__h15890,
-		y__h32395,
-		y__h32502;
-  wire [9 : 0] x__h17461,
-	       x__h17480,
-	       x__h17693,
-	       x__h32583,
-	       x__h32796,
-	       y__h17694,
-	       y__h32797;
-  wire [8 : 0] IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220,
-	       b__h25320,
+  wire [35 : 0] issued_wget__15_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d257;
+  wire [18 : 0] IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d334,
+		comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d634;
+  wire [16 : 0] IF_rowers_0_block_publishing__67_BIT_2_68_AND__ETC___d274;
+  wire [15 : 0] IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d471,
+		codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d665,
+		hostimageCompare_BITS_79_TO_64__q4;
+  wire [13 : 0] x__h15429,
+		x__h15448,
+		x__h15661,
+		x__h34720,
+		x__h34933,
+		y__h15662,
+		y__h15769,
+		y__h34934,
+		y__h35041;
+  wire [9 : 0] x__h17365,
+	       x__h17384,
+	       x__h17597,
+	       x__h35122,
+	       x__h35335,
+	       y__h17598,
+	       y__h35336;
+  wire [8 : 0] IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218,
+	       b__h25247,
 	       hostoffsets_BITS_26_TO_18__q1,
 	       hostoffsets_BITS_35_TO_27__q2,
-	       issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202,
-	       x__h29835,
-	       x__h30048,
+	       issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200,
+	       x__h32374,
+	       x__h32587,
 	       x__h6760,
 	       x__h6779,
 	       x__h6992,
 	       x__h8779,
-	       y__h30049,
-	       y__h30319,
+	       y__h32588,
+	       y__h32858,
 	       y__h6993,
 	       y__h7263;
-  wire [7 : 0] b__h25530,
-	       rowerOps_head_read__76_BITS_25_TO_18_73_XOR_IF_ETC___d277;
+  wire [7 : 0] b__h25457,
+	       rowerOps_head_read__74_BITS_25_TO_18_78_XOR_IF_ETC___d282;
   wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d337,
-	       IF_host_block_imageWrite__25_BIT_90_26_THEN_ho_ETC___d452,
-	       comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d549;
-  wire [2 : 0] stores_rest_tap_5_read__93_BITS_2_TO_0_11_XOR__ETC___d515,
+  wire [4 : 0] IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d342,
+	       IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d545,
+	       comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d642;
+  wire [3 : 0] IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d478,
+	       codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d672,
+	       x__h26601,
+	       x__h26620,
+	       x__h26833,
+	       x__h36370,
+	       x__h36583,
+	       y__h26834,
+	       y__h36584;
+  wire [2 : 0] stores_rest_tap_5_read__91_BITS_2_TO_0_04_XOR__ETC___d608,
 	       x__h10971,
 	       x__h10990,
 	       x__h11203,
-	       x__h30400,
-	       x__h30613,
-	       x__h30794,
-	       x__h31007,
-	       x__h31175,
-	       x__h31388,
+	       x__h32939,
+	       x__h33152,
+	       x__h33333,
+	       x__h33546,
+	       x__h33714,
+	       x__h33927,
 	       x__h8498,
 	       x__h8517,
 	       x__h8730,
 	       x__h9740,
 	       x__h9759,
 	       x__h9972;
-  wire [1 : 0] IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d343,
-	       IF_host_block_imageWrite__25_BIT_90_26_THEN_ho_ETC___d458,
+  wire [1 : 0] IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d348,
+	       IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d551,
 	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102,
-	       IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206,
-	       comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d555,
+	       IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204,
+	       comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d648,
 	       x__h12324,
 	       x__h12343,
 	       x__h12556,
-	       x__h31773,
+	       x__h34312,
 	       y__h12557,
 	       y__h12672,
 	       y__h13104,
-	       y__h31774;
-  wire NOT_IF_host_block_imageCompare__05_BIT_90_06_T_ETC___d315,
-       NOT_constantOffset_parity_read__01_EQ_INV_cons_ETC___d523,
-       NOT_coxSteps_head_parity_read__24_EQ_INV_coxSt_ETC___d560,
-       coxes_0_alarm__87_OR_NOT_zero_parity_read__88__ETC___d499,
-       host_alarm__78_OR_sequencers_0_alarm__79_80_OR_ETC___d486,
+	       y__h34313;
+  wire NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d320,
+       NOT_codeWrite_parity_read__56_EQ_INV_codeWrite_ETC___d681,
+       NOT_constantOffset_parity_read__94_EQ_INV_cons_ETC___d616,
+       NOT_coxSteps_head_parity_read__17_EQ_INV_coxSt_ETC___d653,
+       coxes_0_alarm__80_OR_NOT_zero_parity_read__81__ETC___d592,
+       host_alarm__71_OR_sequencers_0_alarm__72_73_OR_ETC___d579,
+       host_alarm__71_OR_sequencers_0_alarm__72_73_OR_ETC___d682,
        sealed_parity__h13422,
-       value_parity__h22895,
-       x__h24134,
-       x__h24153,
+       value_parity__h22822,
+       x__h24061,
+       x__h24080,
        x__h4976,
        x__h4995,
-       x_word_parity__h28423;
+       x_parity__h29642,
+       x_word_parity__h30927;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -518,16 +549,15 @@ module coxrower_mkCore(clk,
 	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h28423,
+	       x_word_parity__h30927,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q6[16:0] :
 		 17'd0 } ;
   assign peeking_written$wget =
 	     { host$imageCompare[90] && host$imageCompare[89:88] == 2'd2,
-	       b__h25530 } ;
+	       b__h25457 } ;
   assign stores_head_written$wget =
-	     { sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
-	       sequencers_0$step[29:23] } ;
+	     { sequencers_0$step[16:14] == 3'd1, sequencers_0$step[29:23] } ;
   assign rowerOps_head_written$wget =
 	     { sequencers_0$step[9],
 	       sequencers_0$step[54:50] == 5'd7 ||
@@ -536,26 +566,78 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10,
-	       issued_wget__15_BITS_54_TO_50_20_EQ_7_21_OR_is_ETC___d252 } ;
+	       issued_wget__15_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d257 } ;
+  assign codeWrite_written$wget =
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 host$imagePlace :
+		 15'd0 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host_alarm__78_OR_sequencers_0_alarm__79_80_OR_ETC___d486 ||
-	      coxes_0_alarm__87_OR_NOT_zero_parity_read__88__ETC___d499 ||
-	      NOT_constantOffset_parity_read__01_EQ_INV_cons_ETC___d523 ||
-	      NOT_coxSteps_head_parity_read__24_EQ_INV_coxSt_ETC___d560) ;
+	     host_alarm__71_OR_sequencers_0_alarm__72_73_OR_ETC___d682 ;
   assign alarmed$EN = 1'd1 ;
+
+  // register codeWord
+  assign codeWord$D_IN =
+	     { x_parity__h29642,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
+		 2'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[60],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[59],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[58],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[57],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[56],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[55],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[54],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[53:49] :
+		 5'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[48:46] :
+		 3'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[45:37] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[36:28] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[27:16] :
+		 12'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[15],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[14:0] :
+		 15'd0 } ;
+  assign codeWord$EN = 1'd1 ;
+
+  // register codeWrite
+  assign codeWrite$D_IN = codeWrite_written$wget ;
+  assign codeWrite$EN = 1'b1 ;
+
+  // register codeWrite_parity
+  assign codeWrite_parity$D_IN = x__h26601 ;
+  assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__05_BIT_90_06_T_ETC___d315)) ?
-	       { value_parity__h22895,
+	       NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d320)) ?
+	       { value_parity__h22822,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__05_BIT_90_06_T_ETC___d315),
+		  NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d320),
 		 host$imageCompare[89:80],
 		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
@@ -574,11 +656,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h24153 ;
+  assign comparison_matched$D_IN = x__h24080 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h24134 ;
+  assign comparison_matched_parity$D_IN = x__h24061 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -594,7 +676,7 @@ module coxrower_mkCore(clk,
   assign coxSteps_head$EN = 1'b1 ;
 
   // register coxSteps_head_parity
-  assign coxSteps_head_parity$D_IN = x__h15550 ;
+  assign coxSteps_head_parity$D_IN = x__h15429 ;
   assign coxSteps_head_parity$EN = 1'd1 ;
 
   // register loading
@@ -618,7 +700,7 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h17461 ;
+  assign rowerOps_head_parity$D_IN = x__h17365 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register stores_head
@@ -681,9 +763,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__05_BIT_90_06_T_ETC___d315 &&
+	       NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d320 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h25320 } ;
+	       b__h25247 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[15:0] ;
@@ -699,7 +781,7 @@ module coxrower_mkCore(clk,
 	       coxSteps_head[22:17] } ;
   assign coxes_0$issue_words =
 	     { rowers_1$held,
-	       IF_rowers_0_block_publishing__62_BIT_2_63_AND__ETC___d269 } ;
+	       IF_rowers_0_block_publishing__67_BIT_2_68_AND__ETC___d274 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -723,11 +805,11 @@ module coxrower_mkCore(clk,
 	     { 7'd0,
 	       peeking[8] ?
 		 peeking[7:0] :
-		 rowerOps_head_read__76_BITS_25_TO_18_73_XOR_IF_ETC___d277 } +
+		 rowerOps_head_read__74_BITS_25_TO_18_78_XOR_IF_ETC___d282 } +
 	     { constantOffset, 6'd0 } ;
   assign rowers_0$issue_op =
 	     { rowerOps_head[39:26],
-	       rowerOps_head_read__76_BITS_25_TO_18_73_XOR_IF_ETC___d277,
+	       rowerOps_head_read__74_BITS_25_TO_18_78_XOR_IF_ETC___d282,
 	       rowerOps_head[17:10],
 	       rowerOps_head[9:3] ^
 	       (rowerOps_head[16] ? binary$index[6:0] : 7'd0),
@@ -755,8 +837,8 @@ module coxrower_mkCore(clk,
   assign rowers_1$EN_loadConstant = loading[34] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_place = host$imagePlace ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q6[62:0] ;
+  assign sequencers_0$loadCode_place = codeWrite[14:0] ;
+  assign sequencers_0$loadCode_word = codeWord ;
   assign sequencers_0$peek_address =
 	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
@@ -765,132 +847,162 @@ module coxrower_mkCore(clk,
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
   assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
-  assign sequencers_0$EN_loadCode =
-	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
+  assign sequencers_0$EN_loadCode = codeWrite[15] ;
   assign sequencers_0$EN_peek =
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d329 =
+  assign IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d334 =
 	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
 	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
 	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__05_BIT_90_06_T_ETC___d315),
+		NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d320),
 	       host$imageCompare[89:80],
 	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
-  assign IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d337 =
-	     IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d329[4:0] ^
-	     IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d329[9:5] ^
-	     IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d329[14:10] ^
+  assign IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d342 =
+	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d334[4:0] ^
+	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d334[9:5] ^
+	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d334[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d329[18:15] } ;
-  assign IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d343 =
-	     IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d337[1:0] ^
-	     IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d337[3:2] ^
+	       IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d334[18:15] } ;
+  assign IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d348 =
+	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d342[1:0] ^
+	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d342[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d337[4] } ;
-  assign IF_host_block_imageWrite__25_BIT_90_26_THEN_ho_ETC___d452 =
+	       IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d342[4] } ;
+  assign IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d471 =
+	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
+	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
+	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
+  assign IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d478 =
+	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d471[3:0] ^
+	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d471[7:4] ^
+	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d471[11:8] ^
+	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d471[15:12] ;
+  assign IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d545 =
 	     hostimageWrite_BITS_63_TO_0__q6[4:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[9:5] ^
 	     hostimageWrite_BITS_63_TO_0__q6[14:10] ^
 	     { 3'd0, hostimageWrite_BITS_63_TO_0__q6[16:15] } ;
-  assign IF_host_block_imageWrite__25_BIT_90_26_THEN_ho_ETC___d458 =
-	     IF_host_block_imageWrite__25_BIT_90_26_THEN_ho_ETC___d452[1:0] ^
-	     IF_host_block_imageWrite__25_BIT_90_26_THEN_ho_ETC___d452[3:2] ^
+  assign IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d551 =
+	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d545[1:0] ^
+	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d545[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageWrite__25_BIT_90_26_THEN_ho_ETC___d452[4] } ;
-  assign IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220 =
+	       IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d545[4] } ;
+  assign IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 =
 	     (sequencers_0$step[54:50] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_rowers_0_block_publishing__62_BIT_2_63_AND__ETC___d269 =
+  assign IF_rowers_0_block_publishing__67_BIT_2_68_AND__ETC___d274 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == coxSteps_head[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
   assign IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 =
-	     x__h31773 ^ y__h31774 ;
-  assign IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206 =
+	     x__h34312 ^ y__h34313 ;
+  assign IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202[6:0]) ?
+	      issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__05_BIT_90_06_T_ETC___d315 =
+  assign NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d320 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
-  assign NOT_constantOffset_parity_read__01_EQ_INV_cons_ETC___d523 =
-	     constantOffset_parity != ~x__h30794 ||
-	     tableOffset_parity != ~x__h31175 ||
+  assign NOT_codeWrite_parity_read__56_EQ_INV_codeWrite_ETC___d681 =
+	     codeWrite_parity != ~x__h36370 ||
+	     (codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d672[0] ^
+	      codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d672[1] ^
+	      codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d672[2] ^
+	      codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d672[3]) ==
+	     codeWrite[15] ;
+  assign NOT_constantOffset_parity_read__94_EQ_INV_cons_ETC___d616 =
+	     constantOffset_parity != ~x__h33333 ||
+	     tableOffset_parity != ~x__h33714 ||
 	     stores_head_parity !=
 	     ~IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 ||
-	     !(stores_rest_tap_5_read__93_BITS_2_TO_0_11_XOR__ETC___d515[0] ^
-	       stores_rest_tap_5_read__93_BITS_2_TO_0_11_XOR__ETC___d515[1] ^
-	       stores_rest_tap_5_read__93_BITS_2_TO_0_11_XOR__ETC___d515[2]) ;
-  assign NOT_coxSteps_head_parity_read__24_EQ_INV_coxSt_ETC___d560 =
-	     coxSteps_head_parity != ~x__h32181 ||
-	     rowerOps_head_parity != ~x__h32583 ||
+	     !(stores_rest_tap_5_read__91_BITS_2_TO_0_04_XOR__ETC___d608[0] ^
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_04_XOR__ETC___d608[1] ^
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_04_XOR__ETC___d608[2]) ;
+  assign NOT_coxSteps_head_parity_read__17_EQ_INV_coxSt_ETC___d653 =
+	     coxSteps_head_parity != ~x__h34720 ||
+	     rowerOps_head_parity != ~x__h35122 ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d555[0] ^
-	     comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d555[1] ;
-  assign b__h25320 =
+	     comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d648[0] ^
+	     comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d648[1] ;
+  assign b__h25247 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__05_BIT_90_06_T_ETC___d315 &&
+	      NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d320 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h25530 =
+  assign b__h25457 =
 	     (host$imageCompare[90] && host$imageCompare[89:88] == 2'd2) ?
 	       hostimageCompare_BITS_79_TO_64__q4[7:0] :
 	       8'd0 ;
-  assign comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d541 =
+  assign codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d665 =
+	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
+	     codeWord[63:48] ;
+  assign codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d672 =
+	     codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d665[3:0] ^
+	     codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d665[7:4] ^
+	     codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d665[11:8] ^
+	     codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d665[15:12] ;
+  assign comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d634 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d549 =
-	     comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d541[4:0] ^
-	     comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d541[9:5] ^
-	     comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d541[14:10] ^
+  assign comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d642 =
+	     comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d634[4:0] ^
+	     comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d634[9:5] ^
+	     comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d634[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d541[18:15] } ;
-  assign comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d555 =
-	     comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d549[1:0] ^
-	     comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d549[3:2] ^
+	       comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d634[18:15] } ;
+  assign comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d648 =
+	     comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d642[1:0] ^
+	     comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d642[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__75_BITS_18_TO_0_34_ETC___d549[4] } ;
-  assign coxes_0_alarm__87_OR_NOT_zero_parity_read__88__ETC___d499 =
+	       comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d642[4] } ;
+  assign coxes_0_alarm__80_OR_NOT_zero_parity_read__81__ETC___d592 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h29835 ||
-	     peeking_parity != ~x__h30400 ;
-  assign host_alarm__78_OR_sequencers_0_alarm__79_80_OR_ETC___d486 =
+	     loading_parity != ~x__h32374 ||
+	     peeking_parity != ~x__h32939 ;
+  assign host_alarm__71_OR_sequencers_0_alarm__72_73_OR_ETC___d579 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
 	     rowers_0$alarm ||
 	     rowers_1$alarm ;
+  assign host_alarm__71_OR_sequencers_0_alarm__72_73_OR_ETC___d682 =
+	     host_alarm__71_OR_sequencers_0_alarm__72_73_OR_ETC___d579 ||
+	     coxes_0_alarm__80_OR_NOT_zero_parity_read__81__ETC___d592 ||
+	     NOT_constantOffset_parity_read__94_EQ_INV_cons_ETC___d616 ||
+	     NOT_coxSteps_head_parity_read__17_EQ_INV_coxSt_ETC___d653 ||
+	     NOT_codeWrite_parity_read__56_EQ_INV_codeWrite_ETC___d681 ;
   assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
   assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
   assign hostoffsets_BITS_35_TO_27__q2 = host$offsets[35:27] ;
-  assign issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202 =
+  assign issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__15_BITS_54_TO_50_20_EQ_7_21_OR_is_ETC___d252 =
+  assign issued_wget__15_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d257 =
 	     { sequencers_0$step[54:50] == 5'd7 ||
 	       sequencers_0$step[54:50] == 5'd8 ||
 	       sequencers_0$step[54:50] == 5'd9 ||
 	       sequencers_0$step[54:50] == 5'd10 ||
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
-	       (IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220 <
+	       (IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 <
 		9'd256) ?
 		 ((stores_rest_tap_5[7] &&
 		   stores_rest_tap_5[6:0] ==
-		   IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220[6:0]) ?
+		   IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218[6:0]) ?
 		    2'd2 :
 		    2'd0) :
 		 2'd1,
@@ -901,7 +1013,7 @@ module coxrower_mkCore(clk,
 		sequencers_0$step[54:50] == 5'd10 ||
 		sequencers_0$step[54:50] == 5'd11 ||
 		sequencers_0$step[54:50] == 5'd12) ?
-		 IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220[7:0] :
+		 IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218[7:0] :
 		 8'd127,
 	       2'd0,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
@@ -913,10 +1025,15 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[54:50] != 5'd11 &&
 	       sequencers_0$step[54:50] != 5'd12,
 	       sequencers_0$step[7:6],
-	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
-	       sequencers_0$step[29:23],
+	       sequencers_0$step[16:14] == 3'd1 ||
+	       sequencers_0$step[16:14] == 3'd6 ||
+	       sequencers_0$step[0],
+	       sequencers_0$step[29:23] ^
+	       ((sequencers_0$step[16:14] == 3'd6 && sequencers_0$step[10]) ?
+		  7'd1 :
+		  7'd0),
 	       sequencers_0$step[3:1] } ;
-  assign rowerOps_head_read__76_BITS_25_TO_18_73_XOR_IF_ETC___d277 =
+  assign rowerOps_head_read__74_BITS_25_TO_18_78_XOR_IF_ETC___d282 =
 	     rowerOps_head[25:18] ^
 	     (rowerOps_head[17] ? binary$index : 8'd0) ;
   assign sealed_parity__h13422 =
@@ -925,12 +1042,12 @@ module coxrower_mkCore(clk,
   assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q9 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__93_BITS_2_TO_0_11_XOR__ETC___d515 =
+  assign stores_rest_tap_5_read__91_BITS_2_TO_0_04_XOR__ETC___d608 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h22895 =
-	     IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d343[0] ^
-	     IF_host_block_imageCompare__05_BIT_90_06_THEN__ETC___d343[1] ;
+  assign value_parity__h22822 =
+	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d348[0] ^
+	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d348[1] ;
   assign x__h10971 = ~x__h10990 ;
   assign x__h10990 = x__h11203 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
   assign x__h11203 =
@@ -941,16 +1058,16 @@ module coxrower_mkCore(clk,
   assign x__h12556 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h15550 = ~x__h15569 ;
-  assign x__h15569 = x__h15782 ^ y__h15783 ;
-  assign x__h15782 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
-  assign x__h17461 = ~x__h17480 ;
-  assign x__h17480 = x__h17693 ^ y__h17694 ;
-  assign x__h17693 =
+  assign x__h15429 = ~x__h15448 ;
+  assign x__h15448 = x__h15661 ^ y__h15662 ;
+  assign x__h15661 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
+  assign x__h17365 = ~x__h17384 ;
+  assign x__h17384 = x__h17597 ^ y__h17598 ;
+  assign x__h17597 =
 	     rowerOps_head_written$wget[9:0] ^
 	     rowerOps_head_written$wget[19:10] ;
-  assign x__h24134 = ~x__h24153 ;
-  assign x__h24153 =
+  assign x__h24061 = ~x__h24080 ;
+  assign x__h24080 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -958,21 +1075,27 @@ module coxrower_mkCore(clk,
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     rowers_0$matched ||
 	     rowers_1$matched ;
-  assign x__h29835 = x__h30048 ^ y__h30049 ;
-  assign x__h30048 = loading[8:0] ^ loading[17:9] ;
-  assign x__h30400 = x__h30613 ^ peeking[8:6] ;
-  assign x__h30613 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h30794 = x__h31007 ^ constantOffset[8:6] ;
-  assign x__h31007 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h31175 = x__h31388 ^ tableOffset[8:6] ;
-  assign x__h31388 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h31773 =
+  assign x__h26601 = ~x__h26620 ;
+  assign x__h26620 = x__h26833 ^ y__h26834 ;
+  assign x__h26833 =
+	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
+  assign x__h32374 = x__h32587 ^ y__h32588 ;
+  assign x__h32587 = loading[8:0] ^ loading[17:9] ;
+  assign x__h32939 = x__h33152 ^ peeking[8:6] ;
+  assign x__h33152 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h33333 = x__h33546 ^ constantOffset[8:6] ;
+  assign x__h33546 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h33714 = x__h33927 ^ tableOffset[8:6] ;
+  assign x__h33927 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h34312 =
 	     stores_head_BITS_6_TO_0__q3[1:0] ^
 	     stores_head_BITS_6_TO_0__q3[3:2] ;
-  assign x__h32181 = x__h32394 ^ y__h32395 ;
-  assign x__h32394 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
-  assign x__h32583 = x__h32796 ^ y__h32797 ;
-  assign x__h32796 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x__h34720 = x__h34933 ^ y__h34934 ;
+  assign x__h34933 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
+  assign x__h35122 = x__h35335 ^ y__h35336 ;
+  assign x__h35335 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x__h36370 = x__h36583 ^ y__h36584 ;
+  assign x__h36583 = codeWrite[3:0] ^ codeWrite[7:4] ;
   assign x__h4976 = ~x__h4995 ;
   assign x__h4995 = rowers_0$result == 17'd0 && rowers_1$result == 17'd0 ;
   assign x__h6760 = ~x__h6779 ;
@@ -987,36 +1110,45 @@ module coxrower_mkCore(clk,
   assign x__h9972 =
 	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
 	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
-  assign x_word_parity__h28423 =
-	     host$imageWrite[90] &&
-	     IF_host_block_imageWrite__25_BIT_90_26_THEN_ho_ETC___d458[0] ^
-	     IF_host_block_imageWrite__25_BIT_90_26_THEN_ho_ETC___d458[1] ;
+  assign x_parity__h29642 =
+	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
+	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d478[0] ^
+	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d478[1] ^
+	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d478[2] ^
+	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d478[3] ;
+  assign x_word_parity__h30927 =
+	     !host$imageWrite[90] ||
+	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d551[0] ^
+	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d551[1] ;
   assign y__h12557 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h12672 ;
   assign y__h12672 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
   assign y__h13104 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
-  assign y__h15783 = sequencers_0$step[41:28] ^ y__h15890 ;
-  assign y__h15890 = { 1'd0, sequencers_0$step[54:42] } ;
-  assign y__h17694 =
+  assign y__h15662 = sequencers_0$step[41:28] ^ y__h15769 ;
+  assign y__h15769 = { 1'd0, sequencers_0$step[54:42] } ;
+  assign y__h17598 =
 	     rowerOps_head_written$wget[29:20] ^
 	     rowerOps_head_written$wget[39:30] ;
-  assign y__h30049 = loading[26:18] ^ y__h30319 ;
-  assign y__h30319 = { 1'd0, loading[34:27] } ;
-  assign y__h31774 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h13104 ;
-  assign y__h32395 = coxSteps_head[41:28] ^ y__h32502 ;
-  assign y__h32502 = { 1'd0, coxSteps_head[54:42] } ;
-  assign y__h32797 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h26834 =
+	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
+  assign y__h32588 = loading[26:18] ^ y__h32858 ;
+  assign y__h32858 = { 1'd0, loading[34:27] } ;
+  assign y__h34313 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h13104 ;
+  assign y__h34934 = coxSteps_head[41:28] ^ y__h35041 ;
+  assign y__h35041 = { 1'd0, coxSteps_head[54:42] } ;
+  assign y__h35336 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h36584 = codeWrite[11:8] ^ codeWrite[15:12] ;
   assign y__h6993 = loading_written$wget[26:18] ^ y__h7263 ;
   assign y__h7263 = { 1'd0, loading_written$wget[34:27] } ;
   always@(sequencers_0$step or
-	  issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202)
+	  issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
 	  CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 =
-	      issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202[6:0];
+	      issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0];
       default: CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 = 7'd127;
     endcase
   end
@@ -1030,12 +1162,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206)
+	  IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
 	  CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 =
-	      IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206;
+	      IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204;
       default: CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 = 2'd1;
     endcase
   end
@@ -1045,6 +1177,10 @@ module coxrower_mkCore(clk,
   always@(posedge clk)
   begin
     if (alarmed$EN) alarmed <= alarmed$D_IN;
+    if (codeWord$EN) codeWord <= codeWord$D_IN;
+    if (codeWrite$EN) codeWrite <= codeWrite$D_IN;
+    if (codeWrite_parity$EN)
+      codeWrite_parity <= codeWrite_parity$D_IN;
     if (comparison_line_tap_0$EN)
       comparison_line_tap_0 <=
 	  comparison_line_tap_0$D_IN;

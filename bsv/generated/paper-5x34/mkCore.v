@@ -60,12 +60,28 @@ module coxrower_mkCore(clk,
   // inlined wires
   wire [55 : 0] loading_written$wget;
   wire [39 : 0] rowerOps_head_written$wget;
+  wire [15 : 0] codeWrite_written$wget;
   wire [8 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
   // register alarmed
   reg alarmed;
   wire alarmed$D_IN, alarmed$EN;
+
+  // register codeWord
+  reg [63 : 0] codeWord;
+  wire [63 : 0] codeWord$D_IN;
+  wire codeWord$EN;
+
+  // register codeWrite
+  reg [15 : 0] codeWrite;
+  wire [15 : 0] codeWrite$D_IN;
+  wire codeWrite$EN;
+
+  // register codeWrite_parity
+  reg [3 : 0] codeWrite_parity;
+  wire [3 : 0] codeWrite_parity$D_IN;
+  wire codeWrite_parity$EN;
 
   // register comparison_line_tap_0
   reg [74 : 0] comparison_line_tap_0;
@@ -319,7 +335,8 @@ module coxrower_mkCore(clk,
        rowers_4$peek_isAsked;
 
   // ports of submodule sequencers_0
-  wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
+  wire [63 : 0] sequencers_0$loadCode_word;
+  wire [62 : 0] sequencers_0$peeked;
   wire [54 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
   wire [14 : 0] sequencers_0$loadCode_place;
@@ -337,51 +354,62 @@ module coxrower_mkCore(clk,
   reg [6 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7;
   reg [1 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
 	      CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10;
-  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q6,
-		hostimageWrite_BITS_63_TO_0__q4;
-  wire [35 : 0] issued_wget__13_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d250;
-  wire [34 : 0] IF_rowers_0_block_publishing__64_BIT_2_65_AND__ETC___d271;
-  wire [18 : 0] IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d343,
-		comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d585;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q5;
+  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q5,
+		hostimageWrite_BITS_63_TO_0__q6;
+  wire [35 : 0] issued_wget__13_BITS_54_TO_50_16_EQ_7_17_OR_is_ETC___d255;
+  wire [34 : 0] IF_rowers_0_block_publishing__69_BIT_2_70_AND__ETC___d276;
+  wire [18 : 0] IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d348,
+		comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d678;
+  wire [15 : 0] IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d497,
+		codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d709,
+		hostimageCompare_BITS_79_TO_64__q4;
   wire [13 : 0] x__h10547,
 		x__h10566,
 		x__h10779,
-		x__h19930,
-		x__h19949,
-		x__h20162,
-		x__h37047,
-		x__h37260,
-		x__h39625,
-		x__h39838,
+		x__h19809,
+		x__h19828,
+		x__h20041,
+		x__h39523,
+		x__h39736,
+		x__h42101,
+		x__h42314,
 		y__h10780,
-		y__h20163,
-		y__h20270,
-		y__h37261,
-		y__h39839,
-		y__h39946;
-  wire [9 : 0] x__h21841,
-	       x__h21860,
-	       x__h22073,
-	       x__h40027,
-	       x__h40240,
-	       y__h22074,
-	       y__h40241;
-  wire [8 : 0] IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d489,
-	       IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218,
-	       b__h31706,
+		y__h20042,
+		y__h20149,
+		y__h39737,
+		y__h42315,
+		y__h42422;
+  wire [9 : 0] x__h21745,
+	       x__h21764,
+	       x__h21977,
+	       x__h42503,
+	       x__h42716,
+	       y__h21978,
+	       y__h42717;
+  wire [8 : 0] IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d582,
+	       IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216,
+	       b__h31633,
 	       hostoffsets_BITS_26_TO_18__q1,
 	       hostoffsets_BITS_35_TO_27__q2,
-	       issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200,
+	       issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198,
 	       x__h13159;
-  wire [7 : 0] b__h31916,
-	       rowerOps_head_read__74_BITS_25_TO_18_75_XOR_IF_ETC___d279;
+  wire [7 : 0] b__h31843,
+	       rowerOps_head_read__72_BITS_25_TO_18_80_XOR_IF_ETC___d284;
   wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d351,
-	       comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d593;
-  wire [2 : 0] IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d494,
-	       stores_rest_tap_5_read__91_BITS_2_TO_0_55_XOR__ETC___d559,
+  wire [4 : 0] IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d356,
+	       comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d686;
+  wire [3 : 0] IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d504,
+	       codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d716,
+	       x__h33227,
+	       x__h33246,
+	       x__h33459,
+	       x__h43751,
+	       x__h43964,
+	       y__h33460,
+	       y__h43965;
+  wire [2 : 0] IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d587,
+	       stores_rest_tap_5_read__89_BITS_2_TO_0_48_XOR__ETC___d652,
 	       x__h12878,
 	       x__h12897,
 	       x__h13110,
@@ -391,36 +419,39 @@ module coxrower_mkCore(clk,
 	       x__h15351,
 	       x__h15370,
 	       x__h15583,
-	       x__h37844,
-	       x__h38057,
-	       x__h38238,
-	       x__h38451,
-	       x__h38619,
-	       x__h38832;
-  wire [1 : 0] IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d357,
+	       x__h40320,
+	       x__h40533,
+	       x__h40714,
+	       x__h40927,
+	       x__h41095,
+	       x__h41308;
+  wire [1 : 0] IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d362,
 	       IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100,
-	       IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204,
-	       comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d599,
+	       IF_stores_rest_tap_5_read__89_BIT_7_90_AND_IF__ETC___d202,
+	       comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d692,
 	       x__h16704,
 	       x__h16723,
 	       x__h16936,
-	       x__h39217,
+	       x__h41693,
 	       y__h16937,
 	       y__h17052,
 	       y__h17484,
-	       y__h39218;
-  wire NOT_IF_host_block_imageCompare__19_BIT_90_20_T_ETC___d329,
-       NOT_constantOffset_parity_read__45_EQ_INV_cons_ETC___d567,
-       NOT_coxSteps_head_parity_read__68_EQ_INV_coxSt_ETC___d604,
-       coxes_0_alarm__31_OR_NOT_zero_parity_read__32__ETC___d543,
-       host_alarm__16_OR_sequencers_0_alarm__17_18_OR_ETC___d530,
+	       y__h41694;
+  wire NOT_IF_host_block_imageCompare__24_BIT_90_25_T_ETC___d334,
+       NOT_codeWrite_parity_read__00_EQ_INV_codeWrite_ETC___d725,
+       NOT_constantOffset_parity_read__38_EQ_INV_cons_ETC___d660,
+       NOT_coxSteps_head_parity_read__61_EQ_INV_coxSt_ETC___d697,
+       coxes_0_alarm__24_OR_NOT_zero_parity_read__25__ETC___d636,
+       host_alarm__09_OR_sequencers_0_alarm__10_11_OR_ETC___d623,
+       host_alarm__09_OR_sequencers_0_alarm__10_11_OR_ETC___d726,
        sealed_parity__h17802,
-       value_parity__h29281,
-       x__h30520,
-       x__h30539,
+       value_parity__h29208,
+       x__h30447,
+       x__h30466,
        x__h8402,
        x__h8421,
-       x_word_parity__h35554;
+       x_parity__h36268,
+       x_word_parity__h37995;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -638,16 +669,15 @@ module coxrower_mkCore(clk,
 	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h35554,
+	       x_word_parity__h37995,
 	       host$imageWrite[90] ?
-		 hostimageWrite_BITS_63_TO_0__q4[34:0] :
+		 hostimageWrite_BITS_63_TO_0__q6[34:0] :
 		 35'd0 } ;
   assign peeking_written$wget =
 	     { host$imageCompare[90] && host$imageCompare[89:88] == 2'd2,
-	       b__h31916 } ;
+	       b__h31843 } ;
   assign stores_head_written$wget =
-	     { sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
-	       sequencers_0$step[29:23] } ;
+	     { sequencers_0$step[16:14] == 3'd1, sequencers_0$step[29:23] } ;
   assign rowerOps_head_written$wget =
 	     { sequencers_0$step[9],
 	       sequencers_0$step[54:50] == 5'd7 ||
@@ -656,28 +686,80 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10,
-	       issued_wget__13_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d250 } ;
+	       issued_wget__13_BITS_54_TO_50_16_EQ_7_17_OR_is_ETC___d255 } ;
+  assign codeWrite_written$wget =
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 host$imagePlace :
+		 15'd0 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host_alarm__16_OR_sequencers_0_alarm__17_18_OR_ETC___d530 ||
-	      coxes_0_alarm__31_OR_NOT_zero_parity_read__32__ETC___d543 ||
-	      NOT_constantOffset_parity_read__45_EQ_INV_cons_ETC___d567 ||
-	      NOT_coxSteps_head_parity_read__68_EQ_INV_coxSt_ETC___d604) ;
+	     host_alarm__09_OR_sequencers_0_alarm__10_11_OR_ETC___d726 ;
   assign alarmed$EN = 1'd1 ;
+
+  // register codeWord
+  assign codeWord$D_IN =
+	     { x_parity__h36268,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
+		 2'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[60],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[59],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[58],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[57],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[56],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[55],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[54],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[53:49] :
+		 5'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[48:46] :
+		 3'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[45:37] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[36:28] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[27:16] :
+		 12'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[15],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[14:0] :
+		 15'd0 } ;
+  assign codeWord$EN = 1'd1 ;
+
+  // register codeWrite
+  assign codeWrite$D_IN = codeWrite_written$wget ;
+  assign codeWrite$EN = 1'b1 ;
+
+  // register codeWrite_parity
+  assign codeWrite_parity$D_IN = x__h33227 ;
+  assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__19_BIT_90_20_T_ETC___d329)) ?
-	       { value_parity__h29281,
+	       NOT_IF_host_block_imageCompare__24_BIT_90_25_T_ETC___d334)) ?
+	       { value_parity__h29208,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__19_BIT_90_20_T_ETC___d329),
+		  NOT_IF_host_block_imageCompare__24_BIT_90_25_T_ETC___d334),
 		 host$imageCompare[89:80],
-		 hostimageCompare_BITS_63_TO_0__q6[62:0] } :
+		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
   assign comparison_line_tap_0$EN = 1'd1 ;
 
@@ -694,11 +776,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h30539 ;
+  assign comparison_matched$D_IN = x__h30466 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h30520 ;
+  assign comparison_matched_parity$D_IN = x__h30447 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -714,7 +796,7 @@ module coxrower_mkCore(clk,
   assign coxSteps_head$EN = 1'b1 ;
 
   // register coxSteps_head_parity
-  assign coxSteps_head_parity$D_IN = x__h19930 ;
+  assign coxSteps_head_parity$D_IN = x__h19809 ;
   assign coxSteps_head_parity$EN = 1'd1 ;
 
   // register loading
@@ -738,7 +820,7 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h21841 ;
+  assign rowerOps_head_parity$D_IN = x__h21745 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register stores_head
@@ -798,12 +880,12 @@ module coxrower_mkCore(clk,
   assign binary$load_word =
 	     host$inputWrite[40] ?
 	       host$inputWrite[31:0] :
-	       hostimageWrite_BITS_63_TO_0__q4[31:0] ;
+	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__19_BIT_90_20_T_ETC___d329 &&
+	       NOT_IF_host_block_imageCompare__24_BIT_90_25_T_ETC___d334 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h31706 } ;
+	       b__h31633 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -822,7 +904,7 @@ module coxrower_mkCore(clk,
 	       rowers_3$held,
 	       rowers_2$held,
 	       rowers_1$held,
-	       IF_rowers_0_block_publishing__64_BIT_2_65_AND__ETC___d271 } ;
+	       IF_rowers_0_block_publishing__69_BIT_2_70_AND__ETC___d276 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -846,11 +928,11 @@ module coxrower_mkCore(clk,
 	     { 7'd0,
 	       peeking[8] ?
 		 peeking[7:0] :
-		 rowerOps_head_read__74_BITS_25_TO_18_75_XOR_IF_ETC___d279 } +
+		 rowerOps_head_read__72_BITS_25_TO_18_80_XOR_IF_ETC___d284 } +
 	     { constantOffset, 6'd0 } ;
   assign rowers_0$issue_op =
 	     { rowerOps_head[39:26],
-	       rowerOps_head_read__74_BITS_25_TO_18_75_XOR_IF_ETC___d279,
+	       rowerOps_head_read__72_BITS_25_TO_18_80_XOR_IF_ETC___d284,
 	       rowerOps_head[17:10],
 	       rowerOps_head[9:3] ^
 	       (rowerOps_head[16] ? binary$index[6:0] : 7'd0),
@@ -923,144 +1005,174 @@ module coxrower_mkCore(clk,
   assign rowers_4$EN_loadConstant = loading[55] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_place = host$imagePlace ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q4[62:0] ;
+  assign sequencers_0$loadCode_place = codeWrite[14:0] ;
+  assign sequencers_0$loadCode_word = codeWord ;
   assign sequencers_0$peek_address =
-	     hostimageCompare_BITS_79_TO_64__q5[11:0] ;
+	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
   assign sequencers_0$putOffset_offset = host$offsets[8:0] ;
   assign sequencers_0$start_operation = host$start[7:0] ;
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
   assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
-  assign sequencers_0$EN_loadCode =
-	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
+  assign sequencers_0$EN_loadCode = codeWrite[15] ;
   assign sequencers_0$EN_peek =
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d343 =
-	     hostimageCompare_BITS_63_TO_0__q6[18:0] ^
-	     hostimageCompare_BITS_63_TO_0__q6[37:19] ^
-	     hostimageCompare_BITS_63_TO_0__q6[56:38] ^
+  assign IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d348 =
+	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
+	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
+	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__19_BIT_90_20_T_ETC___d329),
+		NOT_IF_host_block_imageCompare__24_BIT_90_25_T_ETC___d334),
 	       host$imageCompare[89:80],
-	       hostimageCompare_BITS_63_TO_0__q6[62:57] } ;
-  assign IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d351 =
-	     IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d343[4:0] ^
-	     IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d343[9:5] ^
-	     IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d343[14:10] ^
+	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
+  assign IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d356 =
+	     IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d348[4:0] ^
+	     IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d348[9:5] ^
+	     IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d348[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d343[18:15] } ;
-  assign IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d357 =
-	     IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d351[1:0] ^
-	     IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d351[3:2] ^
+	       IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d348[18:15] } ;
+  assign IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d362 =
+	     IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d356[1:0] ^
+	     IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d356[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d351[4] } ;
-  assign IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d489 =
-	     hostimageWrite_BITS_63_TO_0__q4[8:0] ^
-	     hostimageWrite_BITS_63_TO_0__q4[17:9] ^
-	     hostimageWrite_BITS_63_TO_0__q4[26:18] ^
-	     { 1'd0, hostimageWrite_BITS_63_TO_0__q4[34:27] } ;
-  assign IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d494 =
-	     IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d489[2:0] ^
-	     IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d489[5:3] ^
-	     IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d489[8:6] ;
-  assign IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 =
+	       IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d356[4] } ;
+  assign IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d497 =
+	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
+	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
+	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
+  assign IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d504 =
+	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d497[3:0] ^
+	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d497[7:4] ^
+	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d497[11:8] ^
+	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d497[15:12] ;
+  assign IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d582 =
+	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
+	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
+	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[34:27] } ;
+  assign IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d587 =
+	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d582[2:0] ^
+	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d582[5:3] ^
+	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d582[8:6] ;
+  assign IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216 =
 	     (sequencers_0$step[54:50] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_rowers_0_block_publishing__64_BIT_2_65_AND__ETC___d271 =
+  assign IF_rowers_0_block_publishing__69_BIT_2_70_AND__ETC___d276 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == coxSteps_head[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
   assign IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 =
-	     x__h39217 ^ y__h39218 ;
-  assign IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204 =
+	     x__h41693 ^ y__h41694 ;
+  assign IF_stores_rest_tap_5_read__89_BIT_7_90_AND_IF__ETC___d202 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0]) ?
+	      issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__19_BIT_90_20_T_ETC___d329 =
-	     hostimageCompare_BITS_79_TO_64__q5[8:0] >= 9'd256 ;
-  assign NOT_constantOffset_parity_read__45_EQ_INV_cons_ETC___d567 =
-	     constantOffset_parity != ~x__h38238 ||
-	     tableOffset_parity != ~x__h38619 ||
+  assign NOT_IF_host_block_imageCompare__24_BIT_90_25_T_ETC___d334 =
+	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
+  assign NOT_codeWrite_parity_read__00_EQ_INV_codeWrite_ETC___d725 =
+	     codeWrite_parity != ~x__h43751 ||
+	     (codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d716[0] ^
+	      codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d716[1] ^
+	      codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d716[2] ^
+	      codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d716[3]) ==
+	     codeWrite[15] ;
+  assign NOT_constantOffset_parity_read__38_EQ_INV_cons_ETC___d660 =
+	     constantOffset_parity != ~x__h40714 ||
+	     tableOffset_parity != ~x__h41095 ||
 	     stores_head_parity !=
 	     ~IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 ||
-	     !(stores_rest_tap_5_read__91_BITS_2_TO_0_55_XOR__ETC___d559[0] ^
-	       stores_rest_tap_5_read__91_BITS_2_TO_0_55_XOR__ETC___d559[1] ^
-	       stores_rest_tap_5_read__91_BITS_2_TO_0_55_XOR__ETC___d559[2]) ;
-  assign NOT_coxSteps_head_parity_read__68_EQ_INV_coxSt_ETC___d604 =
-	     coxSteps_head_parity != ~x__h39625 ||
-	     rowerOps_head_parity != ~x__h40027 ||
+	     !(stores_rest_tap_5_read__89_BITS_2_TO_0_48_XOR__ETC___d652[0] ^
+	       stores_rest_tap_5_read__89_BITS_2_TO_0_48_XOR__ETC___d652[1] ^
+	       stores_rest_tap_5_read__89_BITS_2_TO_0_48_XOR__ETC___d652[2]) ;
+  assign NOT_coxSteps_head_parity_read__61_EQ_INV_coxSt_ETC___d697 =
+	     coxSteps_head_parity != ~x__h42101 ||
+	     rowerOps_head_parity != ~x__h42503 ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d599[0] ^
-	     comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d599[1] ;
-  assign b__h31706 =
+	     comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d692[0] ^
+	     comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d692[1] ;
+  assign b__h31633 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__19_BIT_90_20_T_ETC___d329 &&
+	      NOT_IF_host_block_imageCompare__24_BIT_90_25_T_ETC___d334 &&
 	      host$imageCompare[89:88] == 2'd1) ?
-	       hostimageCompare_BITS_79_TO_64__q5[8:0] :
+	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h31916 =
+  assign b__h31843 =
 	     (host$imageCompare[90] && host$imageCompare[89:88] == 2'd2) ?
-	       hostimageCompare_BITS_79_TO_64__q5[7:0] :
+	       hostimageCompare_BITS_79_TO_64__q4[7:0] :
 	       8'd0 ;
-  assign comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d585 =
+  assign codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d709 =
+	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
+	     codeWord[63:48] ;
+  assign codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d716 =
+	     codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d709[3:0] ^
+	     codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d709[7:4] ^
+	     codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d709[11:8] ^
+	     codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d709[15:12] ;
+  assign comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d678 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d593 =
-	     comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d585[4:0] ^
-	     comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d585[9:5] ^
-	     comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d585[14:10] ^
+  assign comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d686 =
+	     comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d678[4:0] ^
+	     comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d678[9:5] ^
+	     comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d678[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d585[18:15] } ;
-  assign comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d599 =
-	     comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d593[1:0] ^
-	     comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d593[3:2] ^
+	       comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d678[18:15] } ;
+  assign comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d692 =
+	     comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d686[1:0] ^
+	     comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d686[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__89_BITS_18_TO_0_78_ETC___d593[4] } ;
-  assign coxes_0_alarm__31_OR_NOT_zero_parity_read__32__ETC___d543 =
+	       comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d686[4] } ;
+  assign coxes_0_alarm__24_OR_NOT_zero_parity_read__25__ETC___d636 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h37047 ||
-	     peeking_parity != ~x__h37844 ;
-  assign host_alarm__16_OR_sequencers_0_alarm__17_18_OR_ETC___d530 =
+	     loading_parity != ~x__h39523 ||
+	     peeking_parity != ~x__h40320 ;
+  assign host_alarm__09_OR_sequencers_0_alarm__10_11_OR_ETC___d623 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
 	     rowers_0$alarm ||
 	     rowers_1$alarm ||
 	     rowers_2$alarm ||
 	     rowers_3$alarm ||
 	     rowers_4$alarm ;
-  assign hostimageCompare_BITS_63_TO_0__q6 = host$imageCompare[63:0] ;
-  assign hostimageCompare_BITS_79_TO_64__q5 = host$imageCompare[79:64] ;
-  assign hostimageWrite_BITS_63_TO_0__q4 = host$imageWrite[63:0] ;
+  assign host_alarm__09_OR_sequencers_0_alarm__10_11_OR_ETC___d726 =
+	     host_alarm__09_OR_sequencers_0_alarm__10_11_OR_ETC___d623 ||
+	     coxes_0_alarm__24_OR_NOT_zero_parity_read__25__ETC___d636 ||
+	     NOT_constantOffset_parity_read__38_EQ_INV_cons_ETC___d660 ||
+	     NOT_coxSteps_head_parity_read__61_EQ_INV_coxSt_ETC___d697 ||
+	     NOT_codeWrite_parity_read__00_EQ_INV_codeWrite_ETC___d725 ;
+  assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
+  assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
+  assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
   assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
   assign hostoffsets_BITS_35_TO_27__q2 = host$offsets[35:27] ;
-  assign issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200 =
+  assign issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__13_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d250 =
+  assign issued_wget__13_BITS_54_TO_50_16_EQ_7_17_OR_is_ETC___d255 =
 	     { sequencers_0$step[54:50] == 5'd7 ||
 	       sequencers_0$step[54:50] == 5'd8 ||
 	       sequencers_0$step[54:50] == 5'd9 ||
 	       sequencers_0$step[54:50] == 5'd10 ||
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
-	       (IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 <
+	       (IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216 <
 		9'd256) ?
 		 ((stores_rest_tap_5[7] &&
 		   stores_rest_tap_5[6:0] ==
-		   IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218[6:0]) ?
+		   IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216[6:0]) ?
 		    2'd2 :
 		    2'd0) :
 		 2'd1,
@@ -1071,7 +1183,7 @@ module coxrower_mkCore(clk,
 		sequencers_0$step[54:50] == 5'd10 ||
 		sequencers_0$step[54:50] == 5'd11 ||
 		sequencers_0$step[54:50] == 5'd12) ?
-		 IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218[7:0] :
+		 IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216[7:0] :
 		 8'd127,
 	       2'd0,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
@@ -1083,10 +1195,15 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[54:50] != 5'd11 &&
 	       sequencers_0$step[54:50] != 5'd12,
 	       sequencers_0$step[7:6],
-	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
-	       sequencers_0$step[29:23],
+	       sequencers_0$step[16:14] == 3'd1 ||
+	       sequencers_0$step[16:14] == 3'd6 ||
+	       sequencers_0$step[0],
+	       sequencers_0$step[29:23] ^
+	       ((sequencers_0$step[16:14] == 3'd6 && sequencers_0$step[10]) ?
+		  7'd1 :
+		  7'd0),
 	       sequencers_0$step[3:1] } ;
-  assign rowerOps_head_read__74_BITS_25_TO_18_75_XOR_IF_ETC___d279 =
+  assign rowerOps_head_read__72_BITS_25_TO_18_80_XOR_IF_ETC___d284 =
 	     rowerOps_head[25:18] ^
 	     (rowerOps_head[17] ? binary$index : 8'd0) ;
   assign sealed_parity__h17802 =
@@ -1095,12 +1212,12 @@ module coxrower_mkCore(clk,
   assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q9 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__91_BITS_2_TO_0_55_XOR__ETC___d559 =
+  assign stores_rest_tap_5_read__89_BITS_2_TO_0_48_XOR__ETC___d652 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h29281 =
-	     IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d357[0] ^
-	     IF_host_block_imageCompare__19_BIT_90_20_THEN__ETC___d357[1] ;
+  assign value_parity__h29208 =
+	     IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d362[0] ^
+	     IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d362[1] ;
   assign x__h10547 = ~x__h10566 ;
   assign x__h10566 = x__h10779 ^ y__h10780 ;
   assign x__h10779 =
@@ -1124,16 +1241,16 @@ module coxrower_mkCore(clk,
   assign x__h16936 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h19930 = ~x__h19949 ;
-  assign x__h19949 = x__h20162 ^ y__h20163 ;
-  assign x__h20162 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
-  assign x__h21841 = ~x__h21860 ;
-  assign x__h21860 = x__h22073 ^ y__h22074 ;
-  assign x__h22073 =
+  assign x__h19809 = ~x__h19828 ;
+  assign x__h19828 = x__h20041 ^ y__h20042 ;
+  assign x__h20041 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
+  assign x__h21745 = ~x__h21764 ;
+  assign x__h21764 = x__h21977 ^ y__h21978 ;
+  assign x__h21977 =
 	     rowerOps_head_written$wget[9:0] ^
 	     rowerOps_head_written$wget[19:10] ;
-  assign x__h30520 = ~x__h30539 ;
-  assign x__h30539 =
+  assign x__h30447 = ~x__h30466 ;
+  assign x__h30466 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1144,32 +1261,44 @@ module coxrower_mkCore(clk,
 	     rowers_2$matched ||
 	     rowers_3$matched ||
 	     rowers_4$matched ;
-  assign x__h37047 = x__h37260 ^ y__h37261 ;
-  assign x__h37260 = loading[13:0] ^ loading[27:14] ;
-  assign x__h37844 = x__h38057 ^ peeking[8:6] ;
-  assign x__h38057 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h38238 = x__h38451 ^ constantOffset[8:6] ;
-  assign x__h38451 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h38619 = x__h38832 ^ tableOffset[8:6] ;
-  assign x__h38832 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h39217 =
+  assign x__h33227 = ~x__h33246 ;
+  assign x__h33246 = x__h33459 ^ y__h33460 ;
+  assign x__h33459 =
+	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
+  assign x__h39523 = x__h39736 ^ y__h39737 ;
+  assign x__h39736 = loading[13:0] ^ loading[27:14] ;
+  assign x__h40320 = x__h40533 ^ peeking[8:6] ;
+  assign x__h40533 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h40714 = x__h40927 ^ constantOffset[8:6] ;
+  assign x__h40927 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h41095 = x__h41308 ^ tableOffset[8:6] ;
+  assign x__h41308 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h41693 =
 	     stores_head_BITS_6_TO_0__q3[1:0] ^
 	     stores_head_BITS_6_TO_0__q3[3:2] ;
-  assign x__h39625 = x__h39838 ^ y__h39839 ;
-  assign x__h39838 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
-  assign x__h40027 = x__h40240 ^ y__h40241 ;
-  assign x__h40240 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x__h42101 = x__h42314 ^ y__h42315 ;
+  assign x__h42314 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
+  assign x__h42503 = x__h42716 ^ y__h42717 ;
+  assign x__h42716 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x__h43751 = x__h43964 ^ y__h43965 ;
+  assign x__h43964 = codeWrite[3:0] ^ codeWrite[7:4] ;
   assign x__h8402 = ~x__h8421 ;
   assign x__h8421 =
 	     rowers_0$result == 35'd0 && rowers_1$result == 35'd0 &&
 	     rowers_2$result == 35'd0 &&
 	     rowers_3$result == 35'd0 &&
 	     rowers_4$result == 35'd0 ;
-  assign x_word_parity__h35554 =
-	     host$imageWrite[90] &&
-	     IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d494[0] ^
-	     IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d494[1] ^
-	     IF_host_block_imageWrite__51_BIT_90_52_THEN_ho_ETC___d494[2] ;
+  assign x_parity__h36268 =
+	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
+	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d504[0] ^
+	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d504[1] ^
+	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d504[2] ^
+	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d504[3] ;
+  assign x_word_parity__h37995 =
+	     !host$imageWrite[90] ||
+	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d587[0] ^
+	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d587[1] ^
+	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d587[2] ;
   assign y__h10780 =
 	     loading_written$wget[41:28] ^ loading_written$wget[55:42] ;
   assign y__h16937 =
@@ -1178,23 +1307,26 @@ module coxrower_mkCore(clk,
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
   assign y__h17484 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
-  assign y__h20163 = sequencers_0$step[41:28] ^ y__h20270 ;
-  assign y__h20270 = { 1'd0, sequencers_0$step[54:42] } ;
-  assign y__h22074 =
+  assign y__h20042 = sequencers_0$step[41:28] ^ y__h20149 ;
+  assign y__h20149 = { 1'd0, sequencers_0$step[54:42] } ;
+  assign y__h21978 =
 	     rowerOps_head_written$wget[29:20] ^
 	     rowerOps_head_written$wget[39:30] ;
-  assign y__h37261 = loading[41:28] ^ loading[55:42] ;
-  assign y__h39218 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h17484 ;
-  assign y__h39839 = coxSteps_head[41:28] ^ y__h39946 ;
-  assign y__h39946 = { 1'd0, coxSteps_head[54:42] } ;
-  assign y__h40241 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h33460 =
+	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
+  assign y__h39737 = loading[41:28] ^ loading[55:42] ;
+  assign y__h41694 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h17484 ;
+  assign y__h42315 = coxSteps_head[41:28] ^ y__h42422 ;
+  assign y__h42422 = { 1'd0, coxSteps_head[54:42] } ;
+  assign y__h42717 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h43965 = codeWrite[11:8] ^ codeWrite[15:12] ;
   always@(sequencers_0$step or
-	  issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200)
+	  issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
 	  CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 =
-	      issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0];
+	      issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198[6:0];
       default: CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 = 7'd127;
     endcase
   end
@@ -1208,12 +1340,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204)
+	  IF_stores_rest_tap_5_read__89_BIT_7_90_AND_IF__ETC___d202)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
 	  CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 =
-	      IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204;
+	      IF_stores_rest_tap_5_read__89_BIT_7_90_AND_IF__ETC___d202;
       default: CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 = 2'd1;
     endcase
   end
@@ -1223,6 +1355,10 @@ module coxrower_mkCore(clk,
   always@(posedge clk)
   begin
     if (alarmed$EN) alarmed <= alarmed$D_IN;
+    if (codeWord$EN) codeWord <= codeWord$D_IN;
+    if (codeWrite$EN) codeWrite <= codeWrite$D_IN;
+    if (codeWrite_parity$EN)
+      codeWrite_parity <= codeWrite_parity$D_IN;
     if (comparison_line_tap_0$EN)
       comparison_line_tap_0 <=
 	  comparison_line_tap_0$D_IN;

@@ -16,7 +16,7 @@
 // start_operation                I     8
 // wipe_request                   I     9
 // loadCode_place                 I    15
-// loadCode_word                  I    63
+// loadCode_word                  I    64
 // peek_address                   I    12
 // putOffset_offset               I     9
 // putFlags_flags                 I    32
@@ -72,7 +72,7 @@ module coxrower_mkSequencer(CLK,
 
   // action method block_loadCode
   input  [14 : 0] loadCode_place;
-  input  [62 : 0] loadCode_word;
+  input  [63 : 0] loadCode_word;
   input  EN_loadCode;
 
   // action method block_peek
@@ -227,8 +227,7 @@ module coxrower_mkSequencer(CLK,
   wire [54 : 0] IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d417,
 		x__h8932;
   wire [16 : 0] word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330;
-  wire [15 : 0] loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d573,
-		seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d547,
+  wire [15 : 0] seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d547,
 		word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d505;
   wire [14 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153,
 		_0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138;
@@ -256,8 +255,7 @@ module coxrower_mkSequencer(CLK,
 	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198,
 	       x__h5062;
   wire [5 : 0] IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d354;
-  wire [3 : 0] loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d580,
-	       running_read_AND_working_read__2_24_AND_word_r_ETC___d409,
+  wire [3 : 0] running_read_AND_working_read__2_24_AND_word_r_ETC___d409,
 	       seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d554,
 	       word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d512;
   wire [2 : 0] IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d357,
@@ -303,7 +301,6 @@ module coxrower_mkSequencer(CLK,
        stack_read__43_BITS_8_TO_1_91_ULT_32___d292,
        stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294,
        tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162,
-       x2_parity__h25089,
        x__h1015,
        x__h1032,
        x__h10372,
@@ -483,7 +480,7 @@ module coxrower_mkSequencer(CLK,
 	       CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q3 :
 	       { 3'd0, fetched } + { putOffset_offset, 6'd0 } ;
   assign code$write_address = loadCode_place ;
-  assign code$write_data = { x2_parity__h25089, loadCode_word } ;
+  assign code$write_data = loadCode_word ;
   assign code$write_enable = EN_loadCode ;
 
   // remaining internal signals
@@ -602,15 +599,6 @@ module coxrower_mkSequencer(CLK,
 	     (word[4:0] == 5'd4 || word[4:0] == 5'd6 || word[4:0] == 5'd5 ||
 	      word[15]) ||
 	     !running ;
-  assign loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d573 =
-	     loadCode_word[15:0] ^ loadCode_word[31:16] ^
-	     loadCode_word[47:32] ^
-	     { 1'd0, loadCode_word[62:48] } ;
-  assign loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d580 =
-	     loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d573[3:0] ^
-	     loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d573[7:4] ^
-	     loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d573[11:8] ^
-	     loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d573[15:12] ;
   assign n_parity__h17123 =
 	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238[0] ^
 	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238[1] ;
@@ -713,12 +701,6 @@ module coxrower_mkSequencer(CLK,
 	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[6] } ;
   assign word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330 =
 	     { word[27:16], word[32:28] } + { 5'd0, stack[12:1] } ;
-  assign x2_parity__h25089 =
-	     checked &&
-	     loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d580[0] ^
-	     loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d580[1] ^
-	     loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d580[2] ^
-	     loadCode_word_BITS_15_TO_0_66_XOR_loadCode_wor_ETC___d580[3] ;
   assign x__h1015 = ~x__h1032 ;
   assign x__h1032 =
 	     EN_start ||

@@ -60,12 +60,28 @@ module coxrower_mkCore(clk,
   // inlined wires
   wire [55 : 0] loading_written$wget;
   wire [39 : 0] rowerOps_head_written$wget;
+  wire [15 : 0] codeWrite_written$wget;
   wire [8 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
   // register alarmed
   reg alarmed;
   wire alarmed$D_IN, alarmed$EN;
+
+  // register codeWord
+  reg [63 : 0] codeWord;
+  wire [63 : 0] codeWord$D_IN;
+  wire codeWord$EN;
+
+  // register codeWrite
+  reg [15 : 0] codeWrite;
+  wire [15 : 0] codeWrite$D_IN;
+  wire codeWrite$EN;
+
+  // register codeWrite_parity
+  reg [3 : 0] codeWrite_parity;
+  wire [3 : 0] codeWrite_parity$D_IN;
+  wire codeWrite_parity$EN;
 
   // register comparison_line_tap_0
   reg [74 : 0] comparison_line_tap_0;
@@ -334,7 +350,8 @@ module coxrower_mkCore(clk,
        rowers_5$peek_isAsked;
 
   // ports of submodule sequencers_0
-  wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
+  wire [63 : 0] sequencers_0$loadCode_word;
+  wire [62 : 0] sequencers_0$peeked;
   wire [54 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
   wire [14 : 0] sequencers_0$loadCode_place;
@@ -352,51 +369,62 @@ module coxrower_mkCore(clk,
   reg [6 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7;
   reg [1 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
 	      CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10;
-  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q6,
-		hostimageWrite_BITS_63_TO_0__q5;
-  wire [35 : 0] issued_wget__13_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d250;
-  wire [33 : 0] IF_rowers_0_block_publishing__66_BIT_2_67_AND__ETC___d273;
-  wire [18 : 0] IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d349,
-		comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d600;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q4;
+  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q5,
+		hostimageWrite_BITS_63_TO_0__q6;
+  wire [35 : 0] issued_wget__13_BITS_54_TO_50_16_EQ_7_17_OR_is_ETC___d255;
+  wire [33 : 0] IF_rowers_0_block_publishing__71_BIT_2_72_AND__ETC___d278;
+  wire [18 : 0] IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d354,
+		comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d693;
+  wire [15 : 0] IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d507,
+		codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d724,
+		hostimageCompare_BITS_79_TO_64__q4;
   wire [13 : 0] x__h11809,
 		x__h11828,
 		x__h12041,
-		x__h21389,
-		x__h21408,
-		x__h21621,
-		x__h39448,
-		x__h39661,
-		x__h42103,
-		x__h42316,
+		x__h21268,
+		x__h21287,
+		x__h21500,
+		x__h41903,
+		x__h42116,
+		x__h44558,
+		x__h44771,
 		y__h12042,
-		y__h21622,
-		y__h21729,
-		y__h39662,
-		y__h42317,
-		y__h42424;
-  wire [9 : 0] x__h23300,
-	       x__h23319,
-	       x__h23532,
-	       x__h42505,
-	       x__h42718,
-	       y__h23533,
-	       y__h42719;
-  wire [8 : 0] IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d502,
-	       IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218,
-	       b__h33833,
+		y__h21501,
+		y__h21608,
+		y__h42117,
+		y__h44772,
+		y__h44879;
+  wire [9 : 0] x__h23204,
+	       x__h23223,
+	       x__h23436,
+	       x__h44960,
+	       x__h45173,
+	       y__h23437,
+	       y__h45174;
+  wire [8 : 0] IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d595,
+	       IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216,
+	       b__h33760,
 	       hostoffsets_BITS_26_TO_18__q2,
 	       hostoffsets_BITS_35_TO_27__q3,
-	       issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200,
+	       issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198,
 	       x__h14618;
-  wire [7 : 0] b__h34043,
-	       rowerOps_head_read__74_BITS_25_TO_18_77_XOR_IF_ETC___d281;
+  wire [7 : 0] b__h33970,
+	       rowerOps_head_read__72_BITS_25_TO_18_82_XOR_IF_ETC___d286;
   wire [6 : 0] stores_head_BITS_6_TO_0__q1,
 	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d357,
-	       comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d608;
-  wire [2 : 0] IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d507,
-	       stores_rest_tap_5_read__91_BITS_2_TO_0_70_XOR__ETC___d574,
+  wire [4 : 0] IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d362,
+	       comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d701;
+  wire [3 : 0] IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d514,
+	       codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d731,
+	       x__h35434,
+	       x__h35453,
+	       x__h35666,
+	       x__h46208,
+	       x__h46421,
+	       y__h35667,
+	       y__h46422;
+  wire [2 : 0] IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d600,
+	       stores_rest_tap_5_read__89_BITS_2_TO_0_63_XOR__ETC___d667,
 	       x__h14337,
 	       x__h14356,
 	       x__h14569,
@@ -406,36 +434,39 @@ module coxrower_mkCore(clk,
 	       x__h16810,
 	       x__h16829,
 	       x__h17042,
-	       x__h40322,
-	       x__h40535,
-	       x__h40716,
-	       x__h40929,
-	       x__h41097,
-	       x__h41310;
-  wire [1 : 0] IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d363,
+	       x__h42777,
+	       x__h42990,
+	       x__h43171,
+	       x__h43384,
+	       x__h43552,
+	       x__h43765;
+  wire [1 : 0] IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d368,
 	       IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100,
-	       IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204,
-	       comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d614,
+	       IF_stores_rest_tap_5_read__89_BIT_7_90_AND_IF__ETC___d202,
+	       comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d707,
 	       x__h18163,
 	       x__h18182,
 	       x__h18395,
-	       x__h41695,
+	       x__h44150,
 	       y__h18396,
 	       y__h18511,
 	       y__h18943,
-	       y__h41696;
-  wire NOT_IF_host_block_imageCompare__25_BIT_90_26_T_ETC___d335,
-       NOT_constantOffset_parity_read__60_EQ_INV_cons_ETC___d582,
-       NOT_coxSteps_head_parity_read__83_EQ_INV_coxSt_ETC___d619,
-       binary_alarm__32_OR_rowers_0_alarm__33_OR_rowe_ETC___d544,
-       coxes_0_alarm__46_OR_NOT_zero_parity_read__47__ETC___d558,
+	       y__h44151;
+  wire NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d340,
+       NOT_codeWrite_parity_read__15_EQ_INV_codeWrite_ETC___d740,
+       NOT_constantOffset_parity_read__53_EQ_INV_cons_ETC___d675,
+       NOT_coxSteps_head_parity_read__76_EQ_INV_coxSt_ETC___d712,
+       binary_alarm__25_OR_rowers_0_alarm__26_OR_rowe_ETC___d637,
+       coxes_0_alarm__39_OR_NOT_zero_parity_read__40__ETC___d651,
+       host_alarm__22_OR_sequencers_0_alarm__23_24_OR_ETC___d741,
        sealed_parity__h19261,
-       value_parity__h31408,
-       x__h32647,
-       x__h32666,
+       value_parity__h31335,
+       x__h32574,
+       x__h32593,
        x__h9544,
        x__h9563,
-       x_word_parity__h37929;
+       x_parity__h38475,
+       x_word_parity__h40349;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -678,16 +709,15 @@ module coxrower_mkCore(clk,
 	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h37929,
+	       x_word_parity__h40349,
 	       host$imageWrite[90] ?
-		 hostimageWrite_BITS_63_TO_0__q5[33:0] :
+		 hostimageWrite_BITS_63_TO_0__q6[33:0] :
 		 34'd0 } ;
   assign peeking_written$wget =
 	     { host$imageCompare[90] && host$imageCompare[89:88] == 2'd2,
-	       b__h34043 } ;
+	       b__h33970 } ;
   assign stores_head_written$wget =
-	     { sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
-	       sequencers_0$step[29:23] } ;
+	     { sequencers_0$step[16:14] == 3'd1, sequencers_0$step[29:23] } ;
   assign rowerOps_head_written$wget =
 	     { sequencers_0$step[9],
 	       sequencers_0$step[54:50] == 5'd7 ||
@@ -696,29 +726,80 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10,
-	       issued_wget__13_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d250 } ;
+	       issued_wget__13_BITS_54_TO_50_16_EQ_7_17_OR_is_ETC___d255 } ;
+  assign codeWrite_written$wget =
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 host$imagePlace :
+		 15'd0 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host$alarm || sequencers_0$alarm ||
-	      binary_alarm__32_OR_rowers_0_alarm__33_OR_rowe_ETC___d544 ||
-	      coxes_0_alarm__46_OR_NOT_zero_parity_read__47__ETC___d558 ||
-	      NOT_constantOffset_parity_read__60_EQ_INV_cons_ETC___d582 ||
-	      NOT_coxSteps_head_parity_read__83_EQ_INV_coxSt_ETC___d619) ;
+	     host_alarm__22_OR_sequencers_0_alarm__23_24_OR_ETC___d741 ;
   assign alarmed$EN = 1'd1 ;
+
+  // register codeWord
+  assign codeWord$D_IN =
+	     { x_parity__h38475,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
+		 2'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[60],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[59],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[58],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[57],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[56],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[55],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[54],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[53:49] :
+		 5'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[48:46] :
+		 3'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[45:37] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[36:28] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[27:16] :
+		 12'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[15],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[14:0] :
+		 15'd0 } ;
+  assign codeWord$EN = 1'd1 ;
+
+  // register codeWrite
+  assign codeWrite$D_IN = codeWrite_written$wget ;
+  assign codeWrite$EN = 1'b1 ;
+
+  // register codeWrite_parity
+  assign codeWrite_parity$D_IN = x__h35434 ;
+  assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__25_BIT_90_26_T_ETC___d335)) ?
-	       { value_parity__h31408,
+	       NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d340)) ?
+	       { value_parity__h31335,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__25_BIT_90_26_T_ETC___d335),
+		  NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d340),
 		 host$imageCompare[89:80],
-		 hostimageCompare_BITS_63_TO_0__q6[62:0] } :
+		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
   assign comparison_line_tap_0$EN = 1'd1 ;
 
@@ -735,11 +816,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h32666 ;
+  assign comparison_matched$D_IN = x__h32593 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h32647 ;
+  assign comparison_matched_parity$D_IN = x__h32574 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -755,7 +836,7 @@ module coxrower_mkCore(clk,
   assign coxSteps_head$EN = 1'b1 ;
 
   // register coxSteps_head_parity
-  assign coxSteps_head_parity$D_IN = x__h21389 ;
+  assign coxSteps_head_parity$D_IN = x__h21268 ;
   assign coxSteps_head_parity$EN = 1'd1 ;
 
   // register loading
@@ -779,7 +860,7 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h23300 ;
+  assign rowerOps_head_parity$D_IN = x__h23204 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register stores_head
@@ -839,12 +920,12 @@ module coxrower_mkCore(clk,
   assign binary$load_word =
 	     host$inputWrite[40] ?
 	       host$inputWrite[31:0] :
-	       hostimageWrite_BITS_63_TO_0__q5[31:0] ;
+	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__25_BIT_90_26_T_ETC___d335 &&
+	       NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d340 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h33833 } ;
+	       b__h33760 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -864,7 +945,7 @@ module coxrower_mkCore(clk,
 	       rowers_3$held,
 	       rowers_2$held,
 	       rowers_1$held,
-	       IF_rowers_0_block_publishing__66_BIT_2_67_AND__ETC___d273 } ;
+	       IF_rowers_0_block_publishing__71_BIT_2_72_AND__ETC___d278 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -888,11 +969,11 @@ module coxrower_mkCore(clk,
 	     { 7'd0,
 	       peeking[8] ?
 		 peeking[7:0] :
-		 rowerOps_head_read__74_BITS_25_TO_18_77_XOR_IF_ETC___d281 } +
+		 rowerOps_head_read__72_BITS_25_TO_18_82_XOR_IF_ETC___d286 } +
 	     { constantOffset, 6'd0 } ;
   assign rowers_0$issue_op =
 	     { rowerOps_head[39:26],
-	       rowerOps_head_read__74_BITS_25_TO_18_77_XOR_IF_ETC___d281,
+	       rowerOps_head_read__72_BITS_25_TO_18_82_XOR_IF_ETC___d286,
 	       rowerOps_head[17:10],
 	       rowerOps_head[9:3] ^
 	       (rowerOps_head[16] ? binary$index[6:0] : 7'd0),
@@ -980,8 +1061,8 @@ module coxrower_mkCore(clk,
   assign rowers_5$EN_loadConstant = loading[55] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_place = host$imagePlace ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q5[62:0] ;
+  assign sequencers_0$loadCode_place = codeWrite[14:0] ;
+  assign sequencers_0$loadCode_word = codeWord ;
   assign sequencers_0$peek_address =
 	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
@@ -990,133 +1071,164 @@ module coxrower_mkCore(clk,
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
   assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
-  assign sequencers_0$EN_loadCode =
-	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
+  assign sequencers_0$EN_loadCode = codeWrite[15] ;
   assign sequencers_0$EN_peek =
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d349 =
-	     hostimageCompare_BITS_63_TO_0__q6[18:0] ^
-	     hostimageCompare_BITS_63_TO_0__q6[37:19] ^
-	     hostimageCompare_BITS_63_TO_0__q6[56:38] ^
+  assign IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d354 =
+	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
+	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
+	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__25_BIT_90_26_T_ETC___d335),
+		NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d340),
 	       host$imageCompare[89:80],
-	       hostimageCompare_BITS_63_TO_0__q6[62:57] } ;
-  assign IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d357 =
-	     IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d349[4:0] ^
-	     IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d349[9:5] ^
-	     IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d349[14:10] ^
+	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
+  assign IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d362 =
+	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d354[4:0] ^
+	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d354[9:5] ^
+	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d354[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d349[18:15] } ;
-  assign IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d363 =
-	     IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d357[1:0] ^
-	     IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d357[3:2] ^
+	       IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d354[18:15] } ;
+  assign IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d368 =
+	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d362[1:0] ^
+	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d362[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d357[4] } ;
-  assign IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d502 =
-	     hostimageWrite_BITS_63_TO_0__q5[8:0] ^
-	     hostimageWrite_BITS_63_TO_0__q5[17:9] ^
-	     hostimageWrite_BITS_63_TO_0__q5[26:18] ^
-	     { 2'd0, hostimageWrite_BITS_63_TO_0__q5[33:27] } ;
-  assign IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d507 =
-	     IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d502[2:0] ^
-	     IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d502[5:3] ^
-	     IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d502[8:6] ;
-  assign IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 =
+	       IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d362[4] } ;
+  assign IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d507 =
+	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
+	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
+	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
+  assign IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d514 =
+	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d507[3:0] ^
+	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d507[7:4] ^
+	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d507[11:8] ^
+	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d507[15:12] ;
+  assign IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d595 =
+	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
+	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
+	     { 2'd0, hostimageWrite_BITS_63_TO_0__q6[33:27] } ;
+  assign IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d600 =
+	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d595[2:0] ^
+	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d595[5:3] ^
+	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d595[8:6] ;
+  assign IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216 =
 	     (sequencers_0$step[54:50] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_rowers_0_block_publishing__66_BIT_2_67_AND__ETC___d273 =
+  assign IF_rowers_0_block_publishing__71_BIT_2_72_AND__ETC___d278 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == coxSteps_head[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
   assign IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 =
-	     x__h41695 ^ y__h41696 ;
-  assign IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204 =
+	     x__h44150 ^ y__h44151 ;
+  assign IF_stores_rest_tap_5_read__89_BIT_7_90_AND_IF__ETC___d202 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0]) ?
+	      issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__25_BIT_90_26_T_ETC___d335 =
+  assign NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d340 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
-  assign NOT_constantOffset_parity_read__60_EQ_INV_cons_ETC___d582 =
-	     constantOffset_parity != ~x__h40716 ||
-	     tableOffset_parity != ~x__h41097 ||
+  assign NOT_codeWrite_parity_read__15_EQ_INV_codeWrite_ETC___d740 =
+	     codeWrite_parity != ~x__h46208 ||
+	     (codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d731[0] ^
+	      codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d731[1] ^
+	      codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d731[2] ^
+	      codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d731[3]) ==
+	     codeWrite[15] ;
+  assign NOT_constantOffset_parity_read__53_EQ_INV_cons_ETC___d675 =
+	     constantOffset_parity != ~x__h43171 ||
+	     tableOffset_parity != ~x__h43552 ||
 	     stores_head_parity !=
 	     ~IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 ||
-	     !(stores_rest_tap_5_read__91_BITS_2_TO_0_70_XOR__ETC___d574[0] ^
-	       stores_rest_tap_5_read__91_BITS_2_TO_0_70_XOR__ETC___d574[1] ^
-	       stores_rest_tap_5_read__91_BITS_2_TO_0_70_XOR__ETC___d574[2]) ;
-  assign NOT_coxSteps_head_parity_read__83_EQ_INV_coxSt_ETC___d619 =
-	     coxSteps_head_parity != ~x__h42103 ||
-	     rowerOps_head_parity != ~x__h42505 ||
+	     !(stores_rest_tap_5_read__89_BITS_2_TO_0_63_XOR__ETC___d667[0] ^
+	       stores_rest_tap_5_read__89_BITS_2_TO_0_63_XOR__ETC___d667[1] ^
+	       stores_rest_tap_5_read__89_BITS_2_TO_0_63_XOR__ETC___d667[2]) ;
+  assign NOT_coxSteps_head_parity_read__76_EQ_INV_coxSt_ETC___d712 =
+	     coxSteps_head_parity != ~x__h44558 ||
+	     rowerOps_head_parity != ~x__h44960 ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d614[0] ^
-	     comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d614[1] ;
-  assign b__h33833 =
+	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d707[0] ^
+	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d707[1] ;
+  assign b__h33760 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__25_BIT_90_26_T_ETC___d335 &&
+	      NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d340 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h34043 =
+  assign b__h33970 =
 	     (host$imageCompare[90] && host$imageCompare[89:88] == 2'd2) ?
 	       hostimageCompare_BITS_79_TO_64__q4[7:0] :
 	       8'd0 ;
-  assign binary_alarm__32_OR_rowers_0_alarm__33_OR_rowe_ETC___d544 =
+  assign binary_alarm__25_OR_rowers_0_alarm__26_OR_rowe_ETC___d637 =
 	     binary$alarm || rowers_0$alarm || rowers_1$alarm ||
 	     rowers_2$alarm ||
 	     rowers_3$alarm ||
 	     rowers_4$alarm ||
 	     rowers_5$alarm ;
-  assign comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d600 =
+  assign codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d724 =
+	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
+	     codeWord[63:48] ;
+  assign codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d731 =
+	     codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d724[3:0] ^
+	     codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d724[7:4] ^
+	     codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d724[11:8] ^
+	     codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d724[15:12] ;
+  assign comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d693 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d608 =
-	     comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d600[4:0] ^
-	     comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d600[9:5] ^
-	     comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d600[14:10] ^
+  assign comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d701 =
+	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d693[4:0] ^
+	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d693[9:5] ^
+	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d693[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d600[18:15] } ;
-  assign comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d614 =
-	     comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d608[1:0] ^
-	     comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d608[3:2] ^
+	       comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d693[18:15] } ;
+  assign comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d707 =
+	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d701[1:0] ^
+	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d701[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__95_BITS_18_TO_0_93_ETC___d608[4] } ;
-  assign coxes_0_alarm__46_OR_NOT_zero_parity_read__47__ETC___d558 =
+	       comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d701[4] } ;
+  assign coxes_0_alarm__39_OR_NOT_zero_parity_read__40__ETC___d651 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h39448 ||
-	     peeking_parity != ~x__h40322 ;
-  assign hostimageCompare_BITS_63_TO_0__q6 = host$imageCompare[63:0] ;
+	     loading_parity != ~x__h41903 ||
+	     peeking_parity != ~x__h42777 ;
+  assign host_alarm__22_OR_sequencers_0_alarm__23_24_OR_ETC___d741 =
+	     host$alarm || sequencers_0$alarm ||
+	     binary_alarm__25_OR_rowers_0_alarm__26_OR_rowe_ETC___d637 ||
+	     coxes_0_alarm__39_OR_NOT_zero_parity_read__40__ETC___d651 ||
+	     NOT_constantOffset_parity_read__53_EQ_INV_cons_ETC___d675 ||
+	     NOT_coxSteps_head_parity_read__76_EQ_INV_coxSt_ETC___d712 ||
+	     NOT_codeWrite_parity_read__15_EQ_INV_codeWrite_ETC___d740 ;
+  assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
-  assign hostimageWrite_BITS_63_TO_0__q5 = host$imageWrite[63:0] ;
+  assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
   assign hostoffsets_BITS_26_TO_18__q2 = host$offsets[26:18] ;
   assign hostoffsets_BITS_35_TO_27__q3 = host$offsets[35:27] ;
-  assign issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200 =
+  assign issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__13_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d250 =
+  assign issued_wget__13_BITS_54_TO_50_16_EQ_7_17_OR_is_ETC___d255 =
 	     { sequencers_0$step[54:50] == 5'd7 ||
 	       sequencers_0$step[54:50] == 5'd8 ||
 	       sequencers_0$step[54:50] == 5'd9 ||
 	       sequencers_0$step[54:50] == 5'd10 ||
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
-	       (IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 <
+	       (IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216 <
 		9'd256) ?
 		 ((stores_rest_tap_5[7] &&
 		   stores_rest_tap_5[6:0] ==
-		   IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218[6:0]) ?
+		   IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216[6:0]) ?
 		    2'd2 :
 		    2'd0) :
 		 2'd1,
@@ -1127,7 +1239,7 @@ module coxrower_mkCore(clk,
 		sequencers_0$step[54:50] == 5'd10 ||
 		sequencers_0$step[54:50] == 5'd11 ||
 		sequencers_0$step[54:50] == 5'd12) ?
-		 IF_issued_wget__13_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218[7:0] :
+		 IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216[7:0] :
 		 8'd127,
 	       2'd0,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
@@ -1139,10 +1251,15 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[54:50] != 5'd11 &&
 	       sequencers_0$step[54:50] != 5'd12,
 	       sequencers_0$step[7:6],
-	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
-	       sequencers_0$step[29:23],
+	       sequencers_0$step[16:14] == 3'd1 ||
+	       sequencers_0$step[16:14] == 3'd6 ||
+	       sequencers_0$step[0],
+	       sequencers_0$step[29:23] ^
+	       ((sequencers_0$step[16:14] == 3'd6 && sequencers_0$step[10]) ?
+		  7'd1 :
+		  7'd0),
 	       sequencers_0$step[3:1] } ;
-  assign rowerOps_head_read__74_BITS_25_TO_18_77_XOR_IF_ETC___d281 =
+  assign rowerOps_head_read__72_BITS_25_TO_18_82_XOR_IF_ETC___d286 =
 	     rowerOps_head[25:18] ^
 	     (rowerOps_head[17] ? binary$index : 8'd0) ;
   assign sealed_parity__h19261 =
@@ -1151,12 +1268,12 @@ module coxrower_mkCore(clk,
   assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q9 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__91_BITS_2_TO_0_70_XOR__ETC___d574 =
+  assign stores_rest_tap_5_read__89_BITS_2_TO_0_63_XOR__ETC___d667 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h31408 =
-	     IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d363[0] ^
-	     IF_host_block_imageCompare__25_BIT_90_26_THEN__ETC___d363[1] ;
+  assign value_parity__h31335 =
+	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d368[0] ^
+	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d368[1] ;
   assign x__h11809 = ~x__h11828 ;
   assign x__h11828 = x__h12041 ^ y__h12042 ;
   assign x__h12041 =
@@ -1180,16 +1297,16 @@ module coxrower_mkCore(clk,
   assign x__h18395 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h21389 = ~x__h21408 ;
-  assign x__h21408 = x__h21621 ^ y__h21622 ;
-  assign x__h21621 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
-  assign x__h23300 = ~x__h23319 ;
-  assign x__h23319 = x__h23532 ^ y__h23533 ;
-  assign x__h23532 =
+  assign x__h21268 = ~x__h21287 ;
+  assign x__h21287 = x__h21500 ^ y__h21501 ;
+  assign x__h21500 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
+  assign x__h23204 = ~x__h23223 ;
+  assign x__h23223 = x__h23436 ^ y__h23437 ;
+  assign x__h23436 =
 	     rowerOps_head_written$wget[9:0] ^
 	     rowerOps_head_written$wget[19:10] ;
-  assign x__h32647 = ~x__h32666 ;
-  assign x__h32666 =
+  assign x__h32574 = ~x__h32593 ;
+  assign x__h32593 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1201,21 +1318,27 @@ module coxrower_mkCore(clk,
 	     rowers_3$matched ||
 	     rowers_4$matched ||
 	     rowers_5$matched ;
-  assign x__h39448 = x__h39661 ^ y__h39662 ;
-  assign x__h39661 = loading[13:0] ^ loading[27:14] ;
-  assign x__h40322 = x__h40535 ^ peeking[8:6] ;
-  assign x__h40535 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h40716 = x__h40929 ^ constantOffset[8:6] ;
-  assign x__h40929 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h41097 = x__h41310 ^ tableOffset[8:6] ;
-  assign x__h41310 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h41695 =
+  assign x__h35434 = ~x__h35453 ;
+  assign x__h35453 = x__h35666 ^ y__h35667 ;
+  assign x__h35666 =
+	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
+  assign x__h41903 = x__h42116 ^ y__h42117 ;
+  assign x__h42116 = loading[13:0] ^ loading[27:14] ;
+  assign x__h42777 = x__h42990 ^ peeking[8:6] ;
+  assign x__h42990 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h43171 = x__h43384 ^ constantOffset[8:6] ;
+  assign x__h43384 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h43552 = x__h43765 ^ tableOffset[8:6] ;
+  assign x__h43765 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h44150 =
 	     stores_head_BITS_6_TO_0__q1[1:0] ^
 	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h42103 = x__h42316 ^ y__h42317 ;
-  assign x__h42316 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
-  assign x__h42505 = x__h42718 ^ y__h42719 ;
-  assign x__h42718 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x__h44558 = x__h44771 ^ y__h44772 ;
+  assign x__h44771 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
+  assign x__h44960 = x__h45173 ^ y__h45174 ;
+  assign x__h45173 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x__h46208 = x__h46421 ^ y__h46422 ;
+  assign x__h46421 = codeWrite[3:0] ^ codeWrite[7:4] ;
   assign x__h9544 = ~x__h9563 ;
   assign x__h9563 =
 	     rowers_0$result == 34'd0 && rowers_1$result == 34'd0 &&
@@ -1223,11 +1346,17 @@ module coxrower_mkCore(clk,
 	     rowers_3$result == 34'd0 &&
 	     rowers_4$result == 34'd0 &&
 	     rowers_5$result == 34'd0 ;
-  assign x_word_parity__h37929 =
-	     host$imageWrite[90] &&
-	     IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d507[0] ^
-	     IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d507[1] ^
-	     IF_host_block_imageWrite__61_BIT_90_62_THEN_ho_ETC___d507[2] ;
+  assign x_parity__h38475 =
+	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
+	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d514[0] ^
+	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d514[1] ^
+	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d514[2] ^
+	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d514[3] ;
+  assign x_word_parity__h40349 =
+	     !host$imageWrite[90] ||
+	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d600[0] ^
+	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d600[1] ^
+	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d600[2] ;
   assign y__h12042 =
 	     loading_written$wget[41:28] ^ loading_written$wget[55:42] ;
   assign y__h18396 =
@@ -1236,23 +1365,26 @@ module coxrower_mkCore(clk,
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
   assign y__h18943 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h21622 = sequencers_0$step[41:28] ^ y__h21729 ;
-  assign y__h21729 = { 1'd0, sequencers_0$step[54:42] } ;
-  assign y__h23533 =
+  assign y__h21501 = sequencers_0$step[41:28] ^ y__h21608 ;
+  assign y__h21608 = { 1'd0, sequencers_0$step[54:42] } ;
+  assign y__h23437 =
 	     rowerOps_head_written$wget[29:20] ^
 	     rowerOps_head_written$wget[39:30] ;
-  assign y__h39662 = loading[41:28] ^ loading[55:42] ;
-  assign y__h41696 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h18943 ;
-  assign y__h42317 = coxSteps_head[41:28] ^ y__h42424 ;
-  assign y__h42424 = { 1'd0, coxSteps_head[54:42] } ;
-  assign y__h42719 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h35667 =
+	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
+  assign y__h42117 = loading[41:28] ^ loading[55:42] ;
+  assign y__h44151 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h18943 ;
+  assign y__h44772 = coxSteps_head[41:28] ^ y__h44879 ;
+  assign y__h44879 = { 1'd0, coxSteps_head[54:42] } ;
+  assign y__h45174 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h46422 = codeWrite[11:8] ^ codeWrite[15:12] ;
   always@(sequencers_0$step or
-	  issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200)
+	  issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
 	  CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 =
-	      issued_wget__13_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0];
+	      issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198[6:0];
       default: CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 = 7'd127;
     endcase
   end
@@ -1266,12 +1398,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204)
+	  IF_stores_rest_tap_5_read__89_BIT_7_90_AND_IF__ETC___d202)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
 	  CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 =
-	      IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204;
+	      IF_stores_rest_tap_5_read__89_BIT_7_90_AND_IF__ETC___d202;
       default: CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 = 2'd1;
     endcase
   end
@@ -1281,6 +1413,10 @@ module coxrower_mkCore(clk,
   always@(posedge clk)
   begin
     if (alarmed$EN) alarmed <= alarmed$D_IN;
+    if (codeWord$EN) codeWord <= codeWord$D_IN;
+    if (codeWrite$EN) codeWrite <= codeWrite$D_IN;
+    if (codeWrite_parity$EN)
+      codeWrite_parity <= codeWrite_parity$D_IN;
     if (comparison_line_tap_0$EN)
       comparison_line_tap_0 <=
 	  comparison_line_tap_0$D_IN;

@@ -60,12 +60,28 @@ module coxrower_mkCore(clk,
   // inlined wires
   wire [57 : 0] loading_written$wget;
   wire [39 : 0] rowerOps_head_written$wget;
+  wire [15 : 0] codeWrite_written$wget;
   wire [8 : 0] peeking_written$wget;
   wire [7 : 0] stores_head_written$wget;
 
   // register alarmed
   reg alarmed;
   wire alarmed$D_IN, alarmed$EN;
+
+  // register codeWord
+  reg [63 : 0] codeWord;
+  wire [63 : 0] codeWord$D_IN;
+  wire codeWord$EN;
+
+  // register codeWrite
+  reg [15 : 0] codeWrite;
+  wire [15 : 0] codeWrite$D_IN;
+  wire codeWrite$EN;
+
+  // register codeWrite_parity
+  reg [3 : 0] codeWrite_parity;
+  wire [3 : 0] codeWrite_parity$D_IN;
+  wire codeWrite_parity$EN;
 
   // register comparison_line_tap_0
   reg [74 : 0] comparison_line_tap_0;
@@ -364,7 +380,8 @@ module coxrower_mkCore(clk,
        rowers_7$peek_isAsked;
 
   // ports of submodule sequencers_0
-  wire [62 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
+  wire [63 : 0] sequencers_0$loadCode_word;
+  wire [62 : 0] sequencers_0$peeked;
   wire [54 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
   wire [14 : 0] sequencers_0$loadCode_place;
@@ -382,53 +399,64 @@ module coxrower_mkCore(clk,
   reg [6 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7;
   reg [1 : 0] CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
 	      CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10;
-  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q6,
-		hostimageWrite_BITS_63_TO_0__q5;
-  wire [35 : 0] issued_wget__15_BITS_54_TO_50_20_EQ_7_21_OR_is_ETC___d252;
-  wire [33 : 0] IF_rowers_0_block_publishing__71_BIT_2_72_AND__ETC___d278;
-  wire [18 : 0] IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d362,
-		comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d632;
-  wire [15 : 0] hostimageCompare_BITS_79_TO_64__q4;
+  wire [63 : 0] hostimageCompare_BITS_63_TO_0__q5,
+		hostimageWrite_BITS_63_TO_0__q6;
+  wire [35 : 0] issued_wget__15_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d257;
+  wire [33 : 0] IF_rowers_0_block_publishing__76_BIT_2_77_AND__ETC___d283;
+  wire [18 : 0] IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d367,
+		comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d725;
+  wire [15 : 0] IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d528,
+		codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d756,
+		hostimageCompare_BITS_79_TO_64__q4;
   wire [14 : 0] x__h14333,
 		x__h14352,
 		x__h14565,
-		x__h44250,
-		x__h44463,
+		x__h46663,
+		x__h46876,
 		y__h14566,
 		y__h15299,
-		y__h44464,
-		y__h45197;
-  wire [13 : 0] x__h24307,
-		x__h24326,
-		x__h24539,
-		x__h47059,
-		x__h47272,
-		y__h24540,
-		y__h24647,
-		y__h47273,
-		y__h47380;
-  wire [9 : 0] x__h26218,
-	       x__h26237,
-	       x__h26450,
-	       x__h47461,
-	       x__h47674,
-	       y__h26451,
-	       y__h47675;
-  wire [8 : 0] IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d530,
-	       IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220,
-	       b__h38087,
+		y__h46877,
+		y__h47610;
+  wire [13 : 0] x__h24186,
+		x__h24205,
+		x__h24418,
+		x__h49472,
+		x__h49685,
+		y__h24419,
+		y__h24526,
+		y__h49686,
+		y__h49793;
+  wire [9 : 0] x__h26122,
+	       x__h26141,
+	       x__h26354,
+	       x__h49874,
+	       x__h50087,
+	       y__h26355,
+	       y__h50088;
+  wire [8 : 0] IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d623,
+	       IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218,
+	       b__h38014,
 	       hostoffsets_BITS_26_TO_18__q1,
 	       hostoffsets_BITS_35_TO_27__q2,
-	       issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202,
+	       issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200,
 	       x__h17536;
-  wire [7 : 0] b__h38297,
-	       rowerOps_head_read__76_BITS_25_TO_18_82_XOR_IF_ETC___d286;
+  wire [7 : 0] b__h38224,
+	       rowerOps_head_read__74_BITS_25_TO_18_87_XOR_IF_ETC___d291;
   wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d370,
-	       comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d640;
-  wire [2 : 0] IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d535,
-	       stores_rest_tap_5_read__93_BITS_2_TO_0_02_XOR__ETC___d606,
+  wire [4 : 0] IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d375,
+	       comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d733;
+  wire [3 : 0] IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d535,
+	       codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d763,
+	       x__h39848,
+	       x__h39867,
+	       x__h40080,
+	       x__h51122,
+	       x__h51335,
+	       y__h40081,
+	       y__h51336;
+  wire [2 : 0] IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d628,
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_95_XOR__ETC___d699,
 	       x__h17255,
 	       x__h17274,
 	       x__h17487,
@@ -438,39 +466,42 @@ module coxrower_mkCore(clk,
 	       x__h19728,
 	       x__h19747,
 	       x__h19960,
-	       x__h45278,
-	       x__h45491,
-	       x__h45672,
-	       x__h45885,
-	       x__h46053,
-	       x__h46266;
-  wire [1 : 0] IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d376,
+	       x__h47691,
+	       x__h47904,
+	       x__h48085,
+	       x__h48298,
+	       x__h48466,
+	       x__h48679;
+  wire [1 : 0] IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d381,
 	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102,
-	       IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206,
-	       comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d646,
+	       IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204,
+	       comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d739,
 	       x__h21081,
 	       x__h21100,
 	       x__h21313,
-	       x__h46651,
+	       x__h49064,
 	       y__h21314,
 	       y__h21429,
 	       y__h21861,
-	       y__h46652;
-  wire NOT_IF_host_block_imageCompare__38_BIT_90_39_T_ETC___d348,
-       NOT_constantOffset_parity_read__92_EQ_INV_cons_ETC___d614,
-       NOT_coxSteps_head_parity_read__15_EQ_INV_coxSt_ETC___d651,
-       coxes_0_alarm__78_OR_NOT_zero_parity_read__79__ETC___d590,
-       host_alarm__57_OR_sequencers_0_alarm__58_59_OR_ETC___d577,
-       rowers_1_alarm__62_OR_rowers_2_alarm__63_OR_ro_ETC___d574,
-       rowers_1_block_matched__47_OR_rowers_2_block_m_ETC___d459,
-       rowers_1_block_result__07_EQ_0_08_AND_rowers_2_ETC___d326,
+	       y__h49065;
+  wire NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d353,
+       NOT_codeWrite_parity_read__47_EQ_INV_codeWrite_ETC___d772,
+       NOT_constantOffset_parity_read__85_EQ_INV_cons_ETC___d707,
+       NOT_coxSteps_head_parity_read__08_EQ_INV_coxSt_ETC___d744,
+       coxes_0_alarm__71_OR_NOT_zero_parity_read__72__ETC___d683,
+       host_alarm__50_OR_sequencers_0_alarm__51_52_OR_ETC___d670,
+       host_alarm__50_OR_sequencers_0_alarm__51_52_OR_ETC___d773,
+       rowers_1_alarm__55_OR_rowers_2_alarm__56_OR_ro_ETC___d667,
+       rowers_1_block_matched__52_OR_rowers_2_block_m_ETC___d464,
+       rowers_1_block_result__12_EQ_0_13_AND_rowers_2_ETC___d331,
        sealed_parity__h22179,
-       value_parity__h35662,
+       value_parity__h35589,
        x__h11828,
        x__h11847,
-       x__h36901,
-       x__h36920,
-       x_word_parity__h42679;
+       x__h36828,
+       x__h36847,
+       x_parity__h42889,
+       x_word_parity__h45057;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -763,16 +794,15 @@ module coxrower_mkCore(clk,
 	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h42679,
+	       x_word_parity__h45057,
 	       host$imageWrite[90] ?
-		 hostimageWrite_BITS_63_TO_0__q5[33:0] :
+		 hostimageWrite_BITS_63_TO_0__q6[33:0] :
 		 34'd0 } ;
   assign peeking_written$wget =
 	     { host$imageCompare[90] && host$imageCompare[89:88] == 2'd2,
-	       b__h38297 } ;
+	       b__h38224 } ;
   assign stores_head_written$wget =
-	     { sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
-	       sequencers_0$step[29:23] } ;
+	     { sequencers_0$step[16:14] == 3'd1, sequencers_0$step[29:23] } ;
   assign rowerOps_head_written$wget =
 	     { sequencers_0$step[9],
 	       sequencers_0$step[54:50] == 5'd7 ||
@@ -781,28 +811,80 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10,
-	       issued_wget__15_BITS_54_TO_50_20_EQ_7_21_OR_is_ETC___d252 } ;
+	       issued_wget__15_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d257 } ;
+  assign codeWrite_written$wget =
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 host$imagePlace :
+		 15'd0 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host_alarm__57_OR_sequencers_0_alarm__58_59_OR_ETC___d577 ||
-	      coxes_0_alarm__78_OR_NOT_zero_parity_read__79__ETC___d590 ||
-	      NOT_constantOffset_parity_read__92_EQ_INV_cons_ETC___d614 ||
-	      NOT_coxSteps_head_parity_read__15_EQ_INV_coxSt_ETC___d651) ;
+	     host_alarm__50_OR_sequencers_0_alarm__51_52_OR_ETC___d773 ;
   assign alarmed$EN = 1'd1 ;
+
+  // register codeWord
+  assign codeWord$D_IN =
+	     { x_parity__h42889,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
+		 2'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[60],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[59],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[58],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[57],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[56],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[55],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[54],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[53:49] :
+		 5'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[48:46] :
+		 3'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[45:37] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[36:28] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[27:16] :
+		 12'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q6[15],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q6[14:0] :
+		 15'd0 } ;
+  assign codeWord$EN = 1'd1 ;
+
+  // register codeWrite
+  assign codeWrite$D_IN = codeWrite_written$wget ;
+  assign codeWrite$EN = 1'b1 ;
+
+  // register codeWrite_parity
+  assign codeWrite_parity$D_IN = x__h39848 ;
+  assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__38_BIT_90_39_T_ETC___d348)) ?
-	       { value_parity__h35662,
+	       NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d353)) ?
+	       { value_parity__h35589,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__38_BIT_90_39_T_ETC___d348),
+		  NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d353),
 		 host$imageCompare[89:80],
-		 hostimageCompare_BITS_63_TO_0__q6[62:0] } :
+		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
   assign comparison_line_tap_0$EN = 1'd1 ;
 
@@ -819,11 +901,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h36920 ;
+  assign comparison_matched$D_IN = x__h36847 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h36901 ;
+  assign comparison_matched_parity$D_IN = x__h36828 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -839,7 +921,7 @@ module coxrower_mkCore(clk,
   assign coxSteps_head$EN = 1'b1 ;
 
   // register coxSteps_head_parity
-  assign coxSteps_head_parity$D_IN = x__h24307 ;
+  assign coxSteps_head_parity$D_IN = x__h24186 ;
   assign coxSteps_head_parity$EN = 1'd1 ;
 
   // register loading
@@ -863,7 +945,7 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h26218 ;
+  assign rowerOps_head_parity$D_IN = x__h26122 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register stores_head
@@ -923,12 +1005,12 @@ module coxrower_mkCore(clk,
   assign binary$load_word =
 	     host$inputWrite[40] ?
 	       host$inputWrite[31:0] :
-	       hostimageWrite_BITS_63_TO_0__q5[31:0] ;
+	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__38_BIT_90_39_T_ETC___d348 &&
+	       NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d353 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h38087 } ;
+	       b__h38014 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -950,7 +1032,7 @@ module coxrower_mkCore(clk,
 	       rowers_3$held,
 	       rowers_2$held,
 	       rowers_1$held,
-	       IF_rowers_0_block_publishing__71_BIT_2_72_AND__ETC___d278 } ;
+	       IF_rowers_0_block_publishing__76_BIT_2_77_AND__ETC___d283 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -974,11 +1056,11 @@ module coxrower_mkCore(clk,
 	     { 7'd0,
 	       peeking[8] ?
 		 peeking[7:0] :
-		 rowerOps_head_read__76_BITS_25_TO_18_82_XOR_IF_ETC___d286 } +
+		 rowerOps_head_read__74_BITS_25_TO_18_87_XOR_IF_ETC___d291 } +
 	     { constantOffset, 6'd0 } ;
   assign rowers_0$issue_op =
 	     { rowerOps_head[39:26],
-	       rowerOps_head_read__76_BITS_25_TO_18_82_XOR_IF_ETC___d286,
+	       rowerOps_head_read__74_BITS_25_TO_18_87_XOR_IF_ETC___d291,
 	       rowerOps_head[17:10],
 	       rowerOps_head[9:3] ^
 	       (rowerOps_head[16] ? binary$index[6:0] : 7'd0),
@@ -1096,8 +1178,8 @@ module coxrower_mkCore(clk,
   assign rowers_7$EN_loadConstant = loading[57] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_place = host$imagePlace ;
-  assign sequencers_0$loadCode_word = hostimageWrite_BITS_63_TO_0__q5[62:0] ;
+  assign sequencers_0$loadCode_place = codeWrite[14:0] ;
+  assign sequencers_0$loadCode_word = codeWord ;
   assign sequencers_0$peek_address =
 	     hostimageCompare_BITS_79_TO_64__q4[11:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
@@ -1106,131 +1188,161 @@ module coxrower_mkCore(clk,
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
   assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
-  assign sequencers_0$EN_loadCode =
-	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 ;
+  assign sequencers_0$EN_loadCode = codeWrite[15] ;
   assign sequencers_0$EN_peek =
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d362 =
-	     hostimageCompare_BITS_63_TO_0__q6[18:0] ^
-	     hostimageCompare_BITS_63_TO_0__q6[37:19] ^
-	     hostimageCompare_BITS_63_TO_0__q6[56:38] ^
+  assign IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d367 =
+	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
+	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
+	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__38_BIT_90_39_T_ETC___d348),
+		NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d353),
 	       host$imageCompare[89:80],
-	       hostimageCompare_BITS_63_TO_0__q6[62:57] } ;
-  assign IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d370 =
-	     IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d362[4:0] ^
-	     IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d362[9:5] ^
-	     IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d362[14:10] ^
+	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
+  assign IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d375 =
+	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d367[4:0] ^
+	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d367[9:5] ^
+	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d367[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d362[18:15] } ;
-  assign IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d376 =
-	     IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d370[1:0] ^
-	     IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d370[3:2] ^
+	       IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d367[18:15] } ;
+  assign IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d381 =
+	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d375[1:0] ^
+	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d375[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d370[4] } ;
-  assign IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d530 =
-	     hostimageWrite_BITS_63_TO_0__q5[8:0] ^
-	     hostimageWrite_BITS_63_TO_0__q5[17:9] ^
-	     hostimageWrite_BITS_63_TO_0__q5[26:18] ^
-	     { 2'd0, hostimageWrite_BITS_63_TO_0__q5[33:27] } ;
-  assign IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d535 =
-	     IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d530[2:0] ^
-	     IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d530[5:3] ^
-	     IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d530[8:6] ;
-  assign IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220 =
+	       IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d375[4] } ;
+  assign IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d528 =
+	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
+	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
+	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
+  assign IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d535 =
+	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d528[3:0] ^
+	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d528[7:4] ^
+	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d528[11:8] ^
+	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d528[15:12] ;
+  assign IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d623 =
+	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
+	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
+	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
+	     { 2'd0, hostimageWrite_BITS_63_TO_0__q6[33:27] } ;
+  assign IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d628 =
+	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d623[2:0] ^
+	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d623[5:3] ^
+	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d623[8:6] ;
+  assign IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 =
 	     (sequencers_0$step[54:50] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
 	       sequencers_0$step[40:32] ^
 	       ((sequencers_0$step[4] && sequencers_0$step[10]) ?
 		  9'd1 :
 		  9'd0) ;
-  assign IF_rowers_0_block_publishing__71_BIT_2_72_AND__ETC___d278 =
+  assign IF_rowers_0_block_publishing__76_BIT_2_77_AND__ETC___d283 =
 	     (rowers_0$publishing[2] &&
 	      rowers_0$publishing[1:0] == coxSteps_head[42:41]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
   assign IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 =
-	     x__h46651 ^ y__h46652 ;
-  assign IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206 =
+	     x__h49064 ^ y__h49065 ;
+  assign IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
-	      issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202[6:0]) ?
+	      issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__38_BIT_90_39_T_ETC___d348 =
+  assign NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d353 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
-  assign NOT_constantOffset_parity_read__92_EQ_INV_cons_ETC___d614 =
-	     constantOffset_parity != ~x__h45672 ||
-	     tableOffset_parity != ~x__h46053 ||
+  assign NOT_codeWrite_parity_read__47_EQ_INV_codeWrite_ETC___d772 =
+	     codeWrite_parity != ~x__h51122 ||
+	     (codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d763[0] ^
+	      codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d763[1] ^
+	      codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d763[2] ^
+	      codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d763[3]) ==
+	     codeWrite[15] ;
+  assign NOT_constantOffset_parity_read__85_EQ_INV_cons_ETC___d707 =
+	     constantOffset_parity != ~x__h48085 ||
+	     tableOffset_parity != ~x__h48466 ||
 	     stores_head_parity !=
 	     ~IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 ||
-	     !(stores_rest_tap_5_read__93_BITS_2_TO_0_02_XOR__ETC___d606[0] ^
-	       stores_rest_tap_5_read__93_BITS_2_TO_0_02_XOR__ETC___d606[1] ^
-	       stores_rest_tap_5_read__93_BITS_2_TO_0_02_XOR__ETC___d606[2]) ;
-  assign NOT_coxSteps_head_parity_read__15_EQ_INV_coxSt_ETC___d651 =
-	     coxSteps_head_parity != ~x__h47059 ||
-	     rowerOps_head_parity != ~x__h47461 ||
+	     !(stores_rest_tap_5_read__91_BITS_2_TO_0_95_XOR__ETC___d699[0] ^
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_95_XOR__ETC___d699[1] ^
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_95_XOR__ETC___d699[2]) ;
+  assign NOT_coxSteps_head_parity_read__08_EQ_INV_coxSt_ETC___d744 =
+	     coxSteps_head_parity != ~x__h49472 ||
+	     rowerOps_head_parity != ~x__h49874 ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d646[0] ^
-	     comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d646[1] ;
-  assign b__h38087 =
+	     comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d739[0] ^
+	     comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d739[1] ;
+  assign b__h38014 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__38_BIT_90_39_T_ETC___d348 &&
+	      NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d353 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h38297 =
+  assign b__h38224 =
 	     (host$imageCompare[90] && host$imageCompare[89:88] == 2'd2) ?
 	       hostimageCompare_BITS_79_TO_64__q4[7:0] :
 	       8'd0 ;
-  assign comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d632 =
+  assign codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d756 =
+	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
+	     codeWord[63:48] ;
+  assign codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d763 =
+	     codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d756[3:0] ^
+	     codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d756[7:4] ^
+	     codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d756[11:8] ^
+	     codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d756[15:12] ;
+  assign comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d725 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d640 =
-	     comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d632[4:0] ^
-	     comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d632[9:5] ^
-	     comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d632[14:10] ^
+  assign comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d733 =
+	     comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d725[4:0] ^
+	     comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d725[9:5] ^
+	     comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d725[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d632[18:15] } ;
-  assign comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d646 =
-	     comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d640[1:0] ^
-	     comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d640[3:2] ^
+	       comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d725[18:15] } ;
+  assign comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d739 =
+	     comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d733[1:0] ^
+	     comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d733[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__08_BITS_18_TO_0_25_ETC___d640[4] } ;
-  assign coxes_0_alarm__78_OR_NOT_zero_parity_read__79__ETC___d590 =
+	       comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d733[4] } ;
+  assign coxes_0_alarm__71_OR_NOT_zero_parity_read__72__ETC___d683 =
 	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h44250 ||
-	     peeking_parity != ~x__h45278 ;
-  assign host_alarm__57_OR_sequencers_0_alarm__58_59_OR_ETC___d577 =
+	     loading_parity != ~x__h46663 ||
+	     peeking_parity != ~x__h47691 ;
+  assign host_alarm__50_OR_sequencers_0_alarm__51_52_OR_ETC___d670 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
 	     rowers_0$alarm ||
-	     rowers_1_alarm__62_OR_rowers_2_alarm__63_OR_ro_ETC___d574 ;
-  assign hostimageCompare_BITS_63_TO_0__q6 = host$imageCompare[63:0] ;
+	     rowers_1_alarm__55_OR_rowers_2_alarm__56_OR_ro_ETC___d667 ;
+  assign host_alarm__50_OR_sequencers_0_alarm__51_52_OR_ETC___d773 =
+	     host_alarm__50_OR_sequencers_0_alarm__51_52_OR_ETC___d670 ||
+	     coxes_0_alarm__71_OR_NOT_zero_parity_read__72__ETC___d683 ||
+	     NOT_constantOffset_parity_read__85_EQ_INV_cons_ETC___d707 ||
+	     NOT_coxSteps_head_parity_read__08_EQ_INV_coxSt_ETC___d744 ||
+	     NOT_codeWrite_parity_read__47_EQ_INV_codeWrite_ETC___d772 ;
+  assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
-  assign hostimageWrite_BITS_63_TO_0__q5 = host$imageWrite[63:0] ;
+  assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
   assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
   assign hostoffsets_BITS_35_TO_27__q2 = host$offsets[35:27] ;
-  assign issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202 =
+  assign issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
-  assign issued_wget__15_BITS_54_TO_50_20_EQ_7_21_OR_is_ETC___d252 =
+  assign issued_wget__15_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d257 =
 	     { sequencers_0$step[54:50] == 5'd7 ||
 	       sequencers_0$step[54:50] == 5'd8 ||
 	       sequencers_0$step[54:50] == 5'd9 ||
 	       sequencers_0$step[54:50] == 5'd10 ||
 	       sequencers_0$step[54:50] == 5'd11 ||
 	       sequencers_0$step[54:50] == 5'd12,
-	       (IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220 <
+	       (IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 <
 		9'd256) ?
 		 ((stores_rest_tap_5[7] &&
 		   stores_rest_tap_5[6:0] ==
-		   IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220[6:0]) ?
+		   IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218[6:0]) ?
 		    2'd2 :
 		    2'd0) :
 		 2'd1,
@@ -1241,7 +1353,7 @@ module coxrower_mkCore(clk,
 		sequencers_0$step[54:50] == 5'd10 ||
 		sequencers_0$step[54:50] == 5'd11 ||
 		sequencers_0$step[54:50] == 5'd12) ?
-		 IF_issued_wget__15_BITS_54_TO_50_20_EQ_10_09_A_ETC___d220[7:0] :
+		 IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218[7:0] :
 		 8'd127,
 	       2'd0,
 	       CASE_sequencers_0step_BITS_54_TO_50_7_0_9_2_1_ETC__q8,
@@ -1253,25 +1365,30 @@ module coxrower_mkCore(clk,
 	       sequencers_0$step[54:50] != 5'd11 &&
 	       sequencers_0$step[54:50] != 5'd12,
 	       sequencers_0$step[7:6],
-	       sequencers_0$step[16:14] == 3'd1 || sequencers_0$step[0],
-	       sequencers_0$step[29:23],
+	       sequencers_0$step[16:14] == 3'd1 ||
+	       sequencers_0$step[16:14] == 3'd6 ||
+	       sequencers_0$step[0],
+	       sequencers_0$step[29:23] ^
+	       ((sequencers_0$step[16:14] == 3'd6 && sequencers_0$step[10]) ?
+		  7'd1 :
+		  7'd0),
 	       sequencers_0$step[3:1] } ;
-  assign rowerOps_head_read__76_BITS_25_TO_18_82_XOR_IF_ETC___d286 =
+  assign rowerOps_head_read__74_BITS_25_TO_18_87_XOR_IF_ETC___d291 =
 	     rowerOps_head[25:18] ^
 	     (rowerOps_head[17] ? binary$index : 8'd0) ;
-  assign rowers_1_alarm__62_OR_rowers_2_alarm__63_OR_ro_ETC___d574 =
+  assign rowers_1_alarm__55_OR_rowers_2_alarm__56_OR_ro_ETC___d667 =
 	     rowers_1$alarm || rowers_2$alarm || rowers_3$alarm ||
 	     rowers_4$alarm ||
 	     rowers_5$alarm ||
 	     rowers_6$alarm ||
 	     rowers_7$alarm ;
-  assign rowers_1_block_matched__47_OR_rowers_2_block_m_ETC___d459 =
+  assign rowers_1_block_matched__52_OR_rowers_2_block_m_ETC___d464 =
 	     rowers_1$matched || rowers_2$matched || rowers_3$matched ||
 	     rowers_4$matched ||
 	     rowers_5$matched ||
 	     rowers_6$matched ||
 	     rowers_7$matched ;
-  assign rowers_1_block_result__07_EQ_0_08_AND_rowers_2_ETC___d326 =
+  assign rowers_1_block_result__12_EQ_0_13_AND_rowers_2_ETC___d331 =
 	     rowers_1$result == 34'd0 && rowers_2$result == 34'd0 &&
 	     rowers_3$result == 34'd0 &&
 	     rowers_4$result == 34'd0 &&
@@ -1284,16 +1401,16 @@ module coxrower_mkCore(clk,
   assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q9 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__93_BITS_2_TO_0_02_XOR__ETC___d606 =
+  assign stores_rest_tap_5_read__91_BITS_2_TO_0_95_XOR__ETC___d699 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h35662 =
-	     IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d376[0] ^
-	     IF_host_block_imageCompare__38_BIT_90_39_THEN__ETC___d376[1] ;
+  assign value_parity__h35589 =
+	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d381[0] ^
+	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d381[1] ;
   assign x__h11828 = ~x__h11847 ;
   assign x__h11847 =
 	     rowers_0$result == 34'd0 &&
-	     rowers_1_block_result__07_EQ_0_08_AND_rowers_2_ETC___d326 ;
+	     rowers_1_block_result__12_EQ_0_13_AND_rowers_2_ETC___d331 ;
   assign x__h14333 = ~x__h14352 ;
   assign x__h14352 = x__h14565 ^ y__h14566 ;
   assign x__h14565 =
@@ -1317,43 +1434,55 @@ module coxrower_mkCore(clk,
   assign x__h21313 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h24307 = ~x__h24326 ;
-  assign x__h24326 = x__h24539 ^ y__h24540 ;
-  assign x__h24539 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
-  assign x__h26218 = ~x__h26237 ;
-  assign x__h26237 = x__h26450 ^ y__h26451 ;
-  assign x__h26450 =
+  assign x__h24186 = ~x__h24205 ;
+  assign x__h24205 = x__h24418 ^ y__h24419 ;
+  assign x__h24418 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
+  assign x__h26122 = ~x__h26141 ;
+  assign x__h26141 = x__h26354 ^ y__h26355 ;
+  assign x__h26354 =
 	     rowerOps_head_written$wget[9:0] ^
 	     rowerOps_head_written$wget[19:10] ;
-  assign x__h36901 = ~x__h36920 ;
-  assign x__h36920 =
+  assign x__h36828 = ~x__h36847 ;
+  assign x__h36847 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
 	      comparison_line_tap_2[72:71] == 2'd1 &&
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     rowers_0$matched ||
-	     rowers_1_block_matched__47_OR_rowers_2_block_m_ETC___d459 ;
-  assign x__h44250 = x__h44463 ^ y__h44464 ;
-  assign x__h44463 = loading[14:0] ^ loading[29:15] ;
-  assign x__h45278 = x__h45491 ^ peeking[8:6] ;
-  assign x__h45491 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h45672 = x__h45885 ^ constantOffset[8:6] ;
-  assign x__h45885 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h46053 = x__h46266 ^ tableOffset[8:6] ;
-  assign x__h46266 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h46651 =
+	     rowers_1_block_matched__52_OR_rowers_2_block_m_ETC___d464 ;
+  assign x__h39848 = ~x__h39867 ;
+  assign x__h39867 = x__h40080 ^ y__h40081 ;
+  assign x__h40080 =
+	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
+  assign x__h46663 = x__h46876 ^ y__h46877 ;
+  assign x__h46876 = loading[14:0] ^ loading[29:15] ;
+  assign x__h47691 = x__h47904 ^ peeking[8:6] ;
+  assign x__h47904 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h48085 = x__h48298 ^ constantOffset[8:6] ;
+  assign x__h48298 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h48466 = x__h48679 ^ tableOffset[8:6] ;
+  assign x__h48679 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h49064 =
 	     stores_head_BITS_6_TO_0__q3[1:0] ^
 	     stores_head_BITS_6_TO_0__q3[3:2] ;
-  assign x__h47059 = x__h47272 ^ y__h47273 ;
-  assign x__h47272 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
-  assign x__h47461 = x__h47674 ^ y__h47675 ;
-  assign x__h47674 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
-  assign x_word_parity__h42679 =
-	     host$imageWrite[90] &&
-	     IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d535[0] ^
-	     IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d535[1] ^
-	     IF_host_block_imageWrite__82_BIT_90_83_THEN_ho_ETC___d535[2] ;
+  assign x__h49472 = x__h49685 ^ y__h49686 ;
+  assign x__h49685 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
+  assign x__h49874 = x__h50087 ^ y__h50088 ;
+  assign x__h50087 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x__h51122 = x__h51335 ^ y__h51336 ;
+  assign x__h51335 = codeWrite[3:0] ^ codeWrite[7:4] ;
+  assign x_parity__h42889 =
+	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
+	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d535[0] ^
+	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d535[1] ^
+	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d535[2] ^
+	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d535[3] ;
+  assign x_word_parity__h45057 =
+	     !host$imageWrite[90] ||
+	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d628[0] ^
+	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d628[1] ^
+	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d628[2] ;
   assign y__h14566 = loading_written$wget[44:30] ^ y__h15299 ;
   assign y__h15299 = { 2'd0, loading_written$wget[57:45] } ;
   assign y__h21314 =
@@ -1362,24 +1491,27 @@ module coxrower_mkCore(clk,
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
   assign y__h21861 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
-  assign y__h24540 = sequencers_0$step[41:28] ^ y__h24647 ;
-  assign y__h24647 = { 1'd0, sequencers_0$step[54:42] } ;
-  assign y__h26451 =
+  assign y__h24419 = sequencers_0$step[41:28] ^ y__h24526 ;
+  assign y__h24526 = { 1'd0, sequencers_0$step[54:42] } ;
+  assign y__h26355 =
 	     rowerOps_head_written$wget[29:20] ^
 	     rowerOps_head_written$wget[39:30] ;
-  assign y__h44464 = loading[44:30] ^ y__h45197 ;
-  assign y__h45197 = { 2'd0, loading[57:45] } ;
-  assign y__h46652 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h21861 ;
-  assign y__h47273 = coxSteps_head[41:28] ^ y__h47380 ;
-  assign y__h47380 = { 1'd0, coxSteps_head[54:42] } ;
-  assign y__h47675 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h40081 =
+	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
+  assign y__h46877 = loading[44:30] ^ y__h47610 ;
+  assign y__h47610 = { 2'd0, loading[57:45] } ;
+  assign y__h49065 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h21861 ;
+  assign y__h49686 = coxSteps_head[41:28] ^ y__h49793 ;
+  assign y__h49793 = { 1'd0, coxSteps_head[54:42] } ;
+  assign y__h50088 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h51336 = codeWrite[11:8] ^ codeWrite[15:12] ;
   always@(sequencers_0$step or
-	  issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202)
+	  issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
 	  CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 =
-	      issued_wget__15_BITS_49_TO_41_97_XOR_IF_issued_ETC___d202[6:0];
+	      issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0];
       default: CASE_sequencers_0step_BITS_54_TO_50_7_issued__ETC__q7 = 7'd127;
     endcase
   end
@@ -1393,12 +1525,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(sequencers_0$step or
-	  IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206)
+	  IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204)
   begin
     case (sequencers_0$step[54:50])
       5'd7, 5'd8, 5'd9:
 	  CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 =
-	      IF_stores_rest_tap_5_read__93_BIT_7_94_AND_IF__ETC___d206;
+	      IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204;
       default: CASE_sequencers_0step_BITS_54_TO_50_7_IF_stor_ETC__q10 = 2'd1;
     endcase
   end
@@ -1408,6 +1540,10 @@ module coxrower_mkCore(clk,
   always@(posedge clk)
   begin
     if (alarmed$EN) alarmed <= alarmed$D_IN;
+    if (codeWord$EN) codeWord <= codeWord$D_IN;
+    if (codeWrite$EN) codeWrite <= codeWrite$D_IN;
+    if (codeWrite_parity$EN)
+      codeWrite_parity <= codeWrite_parity$D_IN;
     if (comparison_line_tap_0$EN)
       comparison_line_tap_0 <=
 	  comparison_line_tap_0$D_IN;

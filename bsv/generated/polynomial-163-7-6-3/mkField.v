@@ -389,237 +389,237 @@ module coxrower_mkField(CLK,
   wire registersB$write_enable;
 
   // remaining internal signals
-  reg [191 : 0] x__h43573;
-  reg [162 : 0] IF_ops_rest_tap_0_read__2_BITS_32_TO_31_362_EQ_ETC___d1372,
-		IF_ops_rest_tap_0_read__2_BITS_35_TO_34_21_EQ__ETC___d1359,
-		result__h16183;
+  reg [191 : 0] x__h43634;
+  reg [162 : 0] IF_ops_rest_tap_0_read__02_BITS_32_TO_31_381_E_ETC___d1391,
+		IF_ops_rest_tap_0_read__02_BITS_35_TO_34_40_EQ_ETC___d1378,
+		result__h16244;
   reg [31 : 0] CASE_ops_rest_tap_2_BITS_13_TO_11_0_linear_BIT_ETC__q15;
   reg [6 : 0] CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q17,
 	      CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q16;
   reg [1 : 0] CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q18;
-  wire [325 : 0] IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332,
-		 IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842,
-		 outer3464_XOR_y4198__q14,
-		 outer__h13464,
-		 x__h13487,
-		 y__h13475,
-		 y__h13488,
-		 y__h14198;
-  wire [163 : 0] outer3498_XOR_y3734__q12,
-		 outer4208_XOR_y4444__q13,
-		 outer__h13498,
-		 outer__h14208,
-		 x__h13489,
-		 x__h13521,
-		 x__h14199,
-		 x__h14231,
-		 y__h13509,
-		 y__h13522,
-		 y__h13734,
-		 y__h14219,
-		 y__h14232,
-		 y__h14444;
-  wire [162 : 0] _i_share__h41038,
-		 accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839,
-		 rest__h28762,
-		 x__h16790,
-		 x__h16803,
-		 x__h16816,
-		 x__h16829,
-		 x__h28781,
-		 x__h28794,
-		 x__h28807,
-		 x__h28820,
-		 x__h41683,
-		 x__h41718,
-		 x__h42836,
-		 x__h44759,
-		 x__h44839,
-		 x__h44852,
-		 x__h44865,
-		 x__h44972,
-		 x__h44985,
-		 y__h16791,
-		 y__h16804,
-		 y__h16817,
-		 y__h16830,
-		 y__h28782,
-		 y__h28795,
-		 y__h28808,
-		 y__h28821,
-		 y__h41699,
-		 y__h41724,
-		 y__h42837,
-		 y__h44760,
-		 y__h44840,
-		 y__h44853,
-		 y__h44866,
-		 y__h44879,
-		 y__h44973,
-		 y__h44986,
-		 y__h44999;
-  wire [161 : 0] outer3851_XOR_y4087__q11,
-		 outer__h13851,
-		 x__h13842,
-		 x__h13874,
-		 y__h13862,
-		 y__h13875,
-		 y__h14087;
-  wire [154 : 0] IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0_ETC___d829,
-		 IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d1339;
-  wire [81 : 0] outer3532_XOR_y3602__q2,
-		outer3636_XOR_y3706__q3,
-		outer3744_XOR_y3814__q4,
-		outer3885_XOR_y3955__q5,
-		outer4097_XOR_y4167__q7,
-		outer4242_XOR_y4312__q8,
-		outer4346_XOR_y4416__q9,
-		outer4454_XOR_y4524__q10,
-		outer__h13532,
-		outer__h13636,
-		outer__h13744,
-		outer__h13885,
-		outer__h14097,
-		outer__h14242,
-		outer__h14346,
-		outer__h14454,
-		x__h13523,
-		x__h13555,
-		x__h13627,
-		x__h13659,
-		x__h13735,
-		x__h13767,
-		x__h13876,
-		x__h13908,
-		x__h14088,
-		x__h14120,
-		x__h14233,
-		x__h14265,
-		x__h14337,
-		x__h14369,
-		x__h14445,
-		x__h14477,
-		x__h41289,
-		x__h41319,
-		x__h41887,
-		x__h41917,
-		y__h13543,
-		y__h13556,
-		y__h13602,
-		y__h13647,
-		y__h13660,
-		y__h13706,
-		y__h13755,
-		y__h13768,
-		y__h13814,
-		y__h13896,
-		y__h13909,
-		y__h13955,
-		y__h14108,
-		y__h14121,
-		y__h14167,
-		y__h14253,
-		y__h14266,
-		y__h14312,
-		y__h14357,
-		y__h14370,
-		y__h14416,
-		y__h14465,
-		y__h14478,
-		y__h14524,
-		y__h41305,
-		y__h41325,
-		y__h41903,
-		y__h41923;
-  wire [80 : 0] x__h42466, x__h42496, y__h42482, y__h42502;
-  wire [79 : 0] outer3989_XOR_y4059__q6,
-		outer__h13989,
-		x__h13980,
-		x__h14012,
-		y__h14000,
-		y__h14013,
-		y__h14059;
-  wire [40 : 0] finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1682,
-		operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1549,
-		operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1581,
-		x__h41161,
-		x__h41186,
-		x__h41360,
-		x__h41385,
-		x__h41538,
-		x__h41563,
-		x__h41759,
-		x__h41784,
-		x__h41958,
-		x__h41983,
-		x__h42136,
-		x__h42161,
-		x__h42338,
-		x__h42363,
-		x__h42537,
-		x__h42562,
-		y__h41177,
-		y__h41192,
-		y__h41376,
-		y__h41391,
-		y__h41554,
-		y__h41569,
-		y__h41775,
-		y__h41790,
-		y__h41974,
-		y__h41989,
-		y__h42152,
-		y__h42167,
-		y__h42354,
-		y__h42369,
-		y__h42553,
-		y__h42568;
-  wire [39 : 0] x__h42715, x__h42740, y__h42731, y__h42746;
-  wire [30 : 0] IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168;
-  wire [10 : 0] finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1690,
-		operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1557,
-		operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1589;
-  wire [9 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64,
-	       ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1731,
-	       x__h4286,
-	       x__h4305,
-	       x__h4518,
-	       x__h47503,
-	       y__h4519,
-	       y__h4729,
-	       y__h47504,
-	       y__h47714;
-  wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126,
-	       issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101,
+  wire [325 : 0] IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351,
+		 IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861,
+		 outer3525_XOR_y4259__q14,
+		 outer__h13525,
+		 x__h13548,
+		 y__h13536,
+		 y__h13549,
+		 y__h14259;
+  wire [163 : 0] outer3559_XOR_y3795__q12,
+		 outer4269_XOR_y4505__q13,
+		 outer__h13559,
+		 outer__h14269,
+		 x__h13550,
+		 x__h13582,
+		 x__h14260,
+		 x__h14292,
+		 y__h13570,
+		 y__h13583,
+		 y__h13795,
+		 y__h14280,
+		 y__h14293,
+		 y__h14505;
+  wire [162 : 0] _i_share__h41099,
+		 accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858,
+		 rest__h28823,
+		 x__h16851,
+		 x__h16864,
+		 x__h16877,
+		 x__h16890,
+		 x__h28842,
+		 x__h28855,
+		 x__h28868,
+		 x__h28881,
+		 x__h41744,
+		 x__h41779,
+		 x__h42897,
+		 x__h44820,
+		 x__h44900,
+		 x__h44913,
+		 x__h44926,
+		 x__h45033,
+		 x__h45046,
+		 y__h16852,
+		 y__h16865,
+		 y__h16878,
+		 y__h16891,
+		 y__h28843,
+		 y__h28856,
+		 y__h28869,
+		 y__h28882,
+		 y__h41760,
+		 y__h41785,
+		 y__h42898,
+		 y__h44821,
+		 y__h44901,
+		 y__h44914,
+		 y__h44927,
+		 y__h44940,
+		 y__h45034,
+		 y__h45047,
+		 y__h45060;
+  wire [161 : 0] outer3912_XOR_y4148__q11,
+		 outer__h13912,
+		 x__h13903,
+		 x__h13935,
+		 y__h13923,
+		 y__h13936,
+		 y__h14148;
+  wire [154 : 0] IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0_ETC___d848,
+		 IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d1358;
+  wire [81 : 0] outer3593_XOR_y3663__q2,
+		outer3697_XOR_y3767__q3,
+		outer3805_XOR_y3875__q4,
+		outer3946_XOR_y4016__q5,
+		outer4158_XOR_y4228__q7,
+		outer4303_XOR_y4373__q8,
+		outer4407_XOR_y4477__q9,
+		outer4515_XOR_y4585__q10,
+		outer__h13593,
+		outer__h13697,
+		outer__h13805,
+		outer__h13946,
+		outer__h14158,
+		outer__h14303,
+		outer__h14407,
+		outer__h14515,
+		x__h13584,
+		x__h13616,
+		x__h13688,
+		x__h13720,
+		x__h13796,
+		x__h13828,
+		x__h13937,
+		x__h13969,
+		x__h14149,
+		x__h14181,
+		x__h14294,
+		x__h14326,
+		x__h14398,
+		x__h14430,
+		x__h14506,
+		x__h14538,
+		x__h41350,
+		x__h41380,
+		x__h41948,
+		x__h41978,
+		y__h13604,
+		y__h13617,
+		y__h13663,
+		y__h13708,
+		y__h13721,
+		y__h13767,
+		y__h13816,
+		y__h13829,
+		y__h13875,
+		y__h13957,
+		y__h13970,
+		y__h14016,
+		y__h14169,
+		y__h14182,
+		y__h14228,
+		y__h14314,
+		y__h14327,
+		y__h14373,
+		y__h14418,
+		y__h14431,
+		y__h14477,
+		y__h14526,
+		y__h14539,
+		y__h14585,
+		y__h41366,
+		y__h41386,
+		y__h41964,
+		y__h41984;
+  wire [80 : 0] x__h42527, x__h42557, y__h42543, y__h42563;
+  wire [79 : 0] outer4050_XOR_y4120__q6,
+		outer__h14050,
+		x__h14041,
+		x__h14073,
+		y__h14061,
+		y__h14074,
+		y__h14120;
+  wire [40 : 0] finished_read__689_BITS_40_TO_0_694_XOR_finish_ETC___d1701,
+		operandA_read__403_BITS_40_TO_0_407_XOR_operan_ETC___d1568,
+		operandB_read__405_BITS_40_TO_0_412_XOR_operan_ETC___d1600,
+		x__h41222,
+		x__h41247,
+		x__h41421,
+		x__h41446,
+		x__h41599,
+		x__h41624,
+		x__h41820,
+		x__h41845,
+		x__h42019,
+		x__h42044,
+		x__h42197,
+		x__h42222,
+		x__h42399,
+		x__h42424,
+		x__h42598,
+		x__h42623,
+		y__h41238,
+		y__h41253,
+		y__h41437,
+		y__h41452,
+		y__h41615,
+		y__h41630,
+		y__h41836,
+		y__h41851,
+		y__h42035,
+		y__h42050,
+		y__h42213,
+		y__h42228,
+		y__h42415,
+		y__h42430,
+		y__h42614,
+		y__h42629;
+  wire [39 : 0] x__h42776, x__h42801, y__h42792, y__h42807;
+  wire [30 : 0] IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d187;
+  wire [10 : 0] finished_read__689_BITS_40_TO_0_694_XOR_finish_ETC___d1709,
+		operandA_read__403_BITS_40_TO_0_407_XOR_operan_ETC___d1576,
+		operandB_read__405_BITS_40_TO_0_412_XOR_operan_ETC___d1608;
+  wire [9 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84,
+	       ops_rest_tap_5_read__690_BITS_9_TO_0_743_XOR_o_ETC___d1750,
+	       x__h4307,
+	       x__h4326,
+	       x__h4539,
+	       x__h47564,
+	       y__h4540,
+	       y__h4750,
+	       y__h47565,
+	       y__h47775;
+  wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142,
+	       issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117,
 	       stores_head_BITS_6_TO_0__q1,
 	       stores_head_writtenwget_BITS_6_TO_0__q19;
-  wire [2 : 0] finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1698,
-	       operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1565,
-	       operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1597,
-	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74,
-	       ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1739,
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_709_XOR_ETC___d1713;
+  wire [2 : 0] finished_read__689_BITS_40_TO_0_694_XOR_finish_ETC___d1717,
+	       operandA_read__403_BITS_40_TO_0_407_XOR_operan_ETC___d1584,
+	       operandB_read__405_BITS_40_TO_0_412_XOR_operan_ETC___d1616,
+	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94,
+	       ops_rest_tap_5_read__690_BITS_9_TO_0_743_XOR_o_ETC___d1758,
+	       stores_rest_tap_4_read__25_BITS_2_TO_0_728_XOR_ETC___d1732;
   wire [1 : 0] IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26,
-	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117,
-	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d135,
-	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d116,
-	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134,
+	       IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d133,
+	       IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d151,
+	       IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d132,
+	       IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d150,
 	       x__h1251,
 	       x__h1270,
 	       x__h1492,
-	       x__h46886,
+	       x__h46947,
 	       y__h1493,
 	       y__h1608,
 	       y__h2040,
-	       y__h46887;
-  wire NOT_stores_head_parity_read__706_EQ_INV_IF_sto_ETC___d1747,
+	       y__h46948;
+  wire NOT_stores_head_parity_read__725_EQ_INV_IF_sto_ETC___d1766,
        sealed_parity__h2338,
-       sealed_parity__h5704,
-       x2_parity__h46149,
-       x__h15241,
-       x__h15260,
-       y__h42899,
-       y__h43247;
+       sealed_parity__h5725,
+       x2_parity__h46210,
+       x__h15302,
+       x__h15321,
+       y__h42960,
+       y__h43308;
 
   // value method block_matched
   assign matched = 1'd0 ;
@@ -819,37 +819,36 @@ module coxrower_mkField(CLK,
 
   // inlined wires
   assign stores_head_written$wget =
-	     { issue_steps[16:14] == 3'd1 || issue_steps[0],
-	       issue_steps[29:23] } ;
+	     { issue_steps[16:14] == 3'd1, issue_steps[29:23] } ;
   assign ops_head_written$wget =
 	     { issue_steps[54:50] == 5'd7 || issue_steps[54:50] == 5'd8 ||
 	       issue_steps[54:50] == 5'd26,
-	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117,
+	       IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d133,
 	       issue_steps[54:50] == 5'd7 || issue_steps[54:50] == 5'd8 ||
 	       issue_steps[54:50] == 5'd10,
-	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d135,
-	       IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168 } ;
+	       IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d151,
+	       IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d187 } ;
 
   // register accumulator
-  assign accumulator$D_IN = x__h44759 ^ y__h44760 ;
+  assign accumulator$D_IN = x__h44820 ^ y__h44821 ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_stores_head_parity_read__706_EQ_INV_IF_sto_ETC___d1747 ||
+	     (NOT_stores_head_parity_read__725_EQ_INV_IF_sto_ETC___d1766 ||
 	      zero_parity != ~zero ||
 	      broken) ;
   assign alarmed$EN = 1'd1 ;
 
   // register broken
   assign broken$D_IN =
-	     parityA[1] && parityA[0] == y__h42899 ||
-	     parityB[1] && parityB[0] == y__h43247 ;
+	     parityA[1] && parityA[0] == y__h42960 ||
+	     parityB[1] && parityB[0] == y__h43308 ;
   assign broken$EN = 1'd1 ;
 
   // register combined
-  assign combined$D_IN = x__h43573[162:0] ;
+  assign combined$D_IN = x__h43634[162:0] ;
   assign combined$EN = 1'd1 ;
 
   // register digit
@@ -860,28 +859,28 @@ module coxrower_mkField(CLK,
   assign digit$EN = 1'd1 ;
 
   // register finished
-  assign finished$D_IN = result__h16183 ;
+  assign finished$D_IN = result__h16244 ;
   assign finished$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = x__h42836 ^ y__h42837 ;
+  assign linear$D_IN = x__h42897 ^ y__h42898 ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_unreduced
-  assign multiplier_unreduced$D_IN = outer__h13464 ^ y__h13475 ;
+  assign multiplier_unreduced$D_IN = outer__h13525 ^ y__h13536 ;
   assign multiplier_unreduced$EN = 1'd1 ;
 
   // register operandA
   assign operandA$D_IN =
 	     ops_rest_tap_0[36] ?
-	       IF_ops_rest_tap_0_read__2_BITS_35_TO_34_21_EQ__ETC___d1359 :
+	       IF_ops_rest_tap_0_read__02_BITS_35_TO_34_40_EQ_ETC___d1378 :
 	       163'd0 ;
   assign operandA$EN = 1'd1 ;
 
   // register operandB
   assign operandB$D_IN =
 	     ops_rest_tap_0[33] ?
-	       IF_ops_rest_tap_0_read__2_BITS_32_TO_31_362_EQ_ETC___d1372 :
+	       IF_ops_rest_tap_0_read__02_BITS_32_TO_31_381_E_ETC___d1391 :
 	       163'd0 ;
   assign operandB$EN = 1'd1 ;
 
@@ -890,11 +889,11 @@ module coxrower_mkField(CLK,
   assign ops_head$EN = 1'b1 ;
 
   // register ops_head_parity
-  assign ops_head_parity$D_IN = x__h4286 ;
+  assign ops_head_parity$D_IN = x__h4307 ;
   assign ops_head_parity$EN = 1'd1 ;
 
   // register ops_rest_tap_0
-  assign ops_rest_tap_0$D_IN = { sealed_parity__h5704, ops_head } ;
+  assign ops_rest_tap_0$D_IN = { sealed_parity__h5725, ops_head } ;
   assign ops_rest_tap_0$EN = 1'd1 ;
 
   // register ops_rest_tap_1
@@ -962,11 +961,11 @@ module coxrower_mkField(CLK,
   assign written$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h15260 ;
+  assign zero$D_IN = x__h15321 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h15241 ;
+  assign zero_parity$D_IN = x__h15302 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule multiplier_karatsuba_h_h_h
@@ -978,8 +977,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_h_l$put_b = { 1'd0, operandB[142:123] } ;
 
   // submodule multiplier_karatsuba_h_h_m
-  assign multiplier_karatsuba_h_h_m$put_a = { 1'd0, x__h42715[19:0] } ;
-  assign multiplier_karatsuba_h_h_m$put_b = { 1'd0, x__h42740[19:0] } ;
+  assign multiplier_karatsuba_h_h_m$put_a = { 1'd0, x__h42776[19:0] } ;
+  assign multiplier_karatsuba_h_h_m$put_b = { 1'd0, x__h42801[19:0] } ;
 
   // submodule multiplier_karatsuba_h_l_h
   assign multiplier_karatsuba_h_l_h$put_a = { 1'd0, operandA[122:103] } ;
@@ -990,20 +989,20 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_l_l$put_b = operandB[102:82] ;
 
   // submodule multiplier_karatsuba_h_l_m
-  assign multiplier_karatsuba_h_l_m$put_a = x__h42338[20:0] ;
-  assign multiplier_karatsuba_h_l_m$put_b = x__h42363[20:0] ;
+  assign multiplier_karatsuba_h_l_m$put_a = x__h42399[20:0] ;
+  assign multiplier_karatsuba_h_l_m$put_b = x__h42424[20:0] ;
 
   // submodule multiplier_karatsuba_h_m_h
-  assign multiplier_karatsuba_h_m_h$put_a = { 1'd0, x__h42466[40:21] } ;
-  assign multiplier_karatsuba_h_m_h$put_b = { 1'd0, x__h42496[40:21] } ;
+  assign multiplier_karatsuba_h_m_h$put_a = { 1'd0, x__h42527[40:21] } ;
+  assign multiplier_karatsuba_h_m_h$put_b = { 1'd0, x__h42557[40:21] } ;
 
   // submodule multiplier_karatsuba_h_m_l
-  assign multiplier_karatsuba_h_m_l$put_a = x__h42466[20:0] ;
-  assign multiplier_karatsuba_h_m_l$put_b = x__h42496[20:0] ;
+  assign multiplier_karatsuba_h_m_l$put_a = x__h42527[20:0] ;
+  assign multiplier_karatsuba_h_m_l$put_b = x__h42557[20:0] ;
 
   // submodule multiplier_karatsuba_h_m_m
-  assign multiplier_karatsuba_h_m_m$put_a = x__h42537[20:0] ;
-  assign multiplier_karatsuba_h_m_m$put_b = x__h42562[20:0] ;
+  assign multiplier_karatsuba_h_m_m$put_a = x__h42598[20:0] ;
+  assign multiplier_karatsuba_h_m_m$put_b = x__h42623[20:0] ;
 
   // submodule multiplier_karatsuba_l_h_h
   assign multiplier_karatsuba_l_h_h$put_a = { 1'd0, operandA[81:62] } ;
@@ -1014,8 +1013,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_h_l$put_b = operandB[61:41] ;
 
   // submodule multiplier_karatsuba_l_h_m
-  assign multiplier_karatsuba_l_h_m$put_a = x__h41538[20:0] ;
-  assign multiplier_karatsuba_l_h_m$put_b = x__h41563[20:0] ;
+  assign multiplier_karatsuba_l_h_m$put_a = x__h41599[20:0] ;
+  assign multiplier_karatsuba_l_h_m$put_b = x__h41624[20:0] ;
 
   // submodule multiplier_karatsuba_l_l_h
   assign multiplier_karatsuba_l_l_h$put_a = { 1'd0, operandA[40:21] } ;
@@ -1026,427 +1025,427 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_l_l$put_b = operandB[20:0] ;
 
   // submodule multiplier_karatsuba_l_l_m
-  assign multiplier_karatsuba_l_l_m$put_a = x__h41161[20:0] ;
-  assign multiplier_karatsuba_l_l_m$put_b = x__h41186[20:0] ;
+  assign multiplier_karatsuba_l_l_m$put_a = x__h41222[20:0] ;
+  assign multiplier_karatsuba_l_l_m$put_b = x__h41247[20:0] ;
 
   // submodule multiplier_karatsuba_l_m_h
-  assign multiplier_karatsuba_l_m_h$put_a = { 1'd0, x__h41289[40:21] } ;
-  assign multiplier_karatsuba_l_m_h$put_b = { 1'd0, x__h41319[40:21] } ;
+  assign multiplier_karatsuba_l_m_h$put_a = { 1'd0, x__h41350[40:21] } ;
+  assign multiplier_karatsuba_l_m_h$put_b = { 1'd0, x__h41380[40:21] } ;
 
   // submodule multiplier_karatsuba_l_m_l
-  assign multiplier_karatsuba_l_m_l$put_a = x__h41289[20:0] ;
-  assign multiplier_karatsuba_l_m_l$put_b = x__h41319[20:0] ;
+  assign multiplier_karatsuba_l_m_l$put_a = x__h41350[20:0] ;
+  assign multiplier_karatsuba_l_m_l$put_b = x__h41380[20:0] ;
 
   // submodule multiplier_karatsuba_l_m_m
-  assign multiplier_karatsuba_l_m_m$put_a = x__h41360[20:0] ;
-  assign multiplier_karatsuba_l_m_m$put_b = x__h41385[20:0] ;
+  assign multiplier_karatsuba_l_m_m$put_a = x__h41421[20:0] ;
+  assign multiplier_karatsuba_l_m_m$put_b = x__h41446[20:0] ;
 
   // submodule multiplier_karatsuba_m_h_h
-  assign multiplier_karatsuba_m_h_h$put_a = { 1'd0, x__h41683[81:62] } ;
-  assign multiplier_karatsuba_m_h_h$put_b = { 1'd0, x__h41718[81:62] } ;
+  assign multiplier_karatsuba_m_h_h$put_a = { 1'd0, x__h41744[81:62] } ;
+  assign multiplier_karatsuba_m_h_h$put_b = { 1'd0, x__h41779[81:62] } ;
 
   // submodule multiplier_karatsuba_m_h_l
-  assign multiplier_karatsuba_m_h_l$put_a = x__h41683[61:41] ;
-  assign multiplier_karatsuba_m_h_l$put_b = x__h41718[61:41] ;
+  assign multiplier_karatsuba_m_h_l$put_a = x__h41744[61:41] ;
+  assign multiplier_karatsuba_m_h_l$put_b = x__h41779[61:41] ;
 
   // submodule multiplier_karatsuba_m_h_m
-  assign multiplier_karatsuba_m_h_m$put_a = x__h42136[20:0] ;
-  assign multiplier_karatsuba_m_h_m$put_b = x__h42161[20:0] ;
+  assign multiplier_karatsuba_m_h_m$put_a = x__h42197[20:0] ;
+  assign multiplier_karatsuba_m_h_m$put_b = x__h42222[20:0] ;
 
   // submodule multiplier_karatsuba_m_l_h
-  assign multiplier_karatsuba_m_l_h$put_a = { 1'd0, x__h41683[40:21] } ;
-  assign multiplier_karatsuba_m_l_h$put_b = { 1'd0, x__h41718[40:21] } ;
+  assign multiplier_karatsuba_m_l_h$put_a = { 1'd0, x__h41744[40:21] } ;
+  assign multiplier_karatsuba_m_l_h$put_b = { 1'd0, x__h41779[40:21] } ;
 
   // submodule multiplier_karatsuba_m_l_l
-  assign multiplier_karatsuba_m_l_l$put_a = x__h41683[20:0] ;
-  assign multiplier_karatsuba_m_l_l$put_b = x__h41718[20:0] ;
+  assign multiplier_karatsuba_m_l_l$put_a = x__h41744[20:0] ;
+  assign multiplier_karatsuba_m_l_l$put_b = x__h41779[20:0] ;
 
   // submodule multiplier_karatsuba_m_l_m
-  assign multiplier_karatsuba_m_l_m$put_a = x__h41759[20:0] ;
-  assign multiplier_karatsuba_m_l_m$put_b = x__h41784[20:0] ;
+  assign multiplier_karatsuba_m_l_m$put_a = x__h41820[20:0] ;
+  assign multiplier_karatsuba_m_l_m$put_b = x__h41845[20:0] ;
 
   // submodule multiplier_karatsuba_m_m_h
-  assign multiplier_karatsuba_m_m_h$put_a = { 1'd0, x__h41887[40:21] } ;
-  assign multiplier_karatsuba_m_m_h$put_b = { 1'd0, x__h41917[40:21] } ;
+  assign multiplier_karatsuba_m_m_h$put_a = { 1'd0, x__h41948[40:21] } ;
+  assign multiplier_karatsuba_m_m_h$put_b = { 1'd0, x__h41978[40:21] } ;
 
   // submodule multiplier_karatsuba_m_m_l
-  assign multiplier_karatsuba_m_m_l$put_a = x__h41887[20:0] ;
-  assign multiplier_karatsuba_m_m_l$put_b = x__h41917[20:0] ;
+  assign multiplier_karatsuba_m_m_l$put_a = x__h41948[20:0] ;
+  assign multiplier_karatsuba_m_m_l$put_b = x__h41978[20:0] ;
 
   // submodule multiplier_karatsuba_m_m_m
-  assign multiplier_karatsuba_m_m_m$put_a = x__h41958[20:0] ;
-  assign multiplier_karatsuba_m_m_m$put_b = x__h41983[20:0] ;
+  assign multiplier_karatsuba_m_m_m$put_a = x__h42019[20:0] ;
+  assign multiplier_karatsuba_m_m_m$put_b = x__h42044[20:0] ;
 
   // submodule registersA
   assign registersA$read_address = ops_head[30:24] ;
   assign registersA$write_address = ops_rest_tap_5[6:0] ;
-  assign registersA$write_data = { x2_parity__h46149, finished } ;
+  assign registersA$write_data = { x2_parity__h46210, finished } ;
   assign registersA$write_enable = ops_rest_tap_5[7] ;
 
   // submodule registersB
   assign registersB$read_address = ops_head[23:17] ;
   assign registersB$write_address = ops_rest_tap_5[6:0] ;
-  assign registersB$write_data = { x2_parity__h46149, finished } ;
+  assign registersB$write_data = { x2_parity__h46210, finished } ;
   assign registersB$write_enable = ops_rest_tap_5[7] ;
 
   // remaining internal signals
-  assign IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0_ETC___d829 =
-	     { IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[317],
+  assign IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0_ETC___d848 =
+	     { IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[317],
 	       accumulator[158],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[315],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[315],
 	       accumulator[157],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[313],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[313],
 	       accumulator[156],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[311],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[311],
 	       accumulator[155],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[309],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[309],
 	       accumulator[154],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[307],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[307],
 	       accumulator[153],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[305],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[305],
 	       accumulator[152],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[303],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[303],
 	       accumulator[151],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[301],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[301],
 	       accumulator[150],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[299],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[299],
 	       accumulator[149],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[297],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[297],
 	       accumulator[148],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[295],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[295],
 	       accumulator[147],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[293],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[293],
 	       accumulator[146],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[291],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[291],
 	       accumulator[145],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[289],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[289],
 	       accumulator[144],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[287],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[287],
 	       accumulator[143],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[285],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[285],
 	       accumulator[142],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[283],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[283],
 	       accumulator[141],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[281],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[281],
 	       accumulator[140],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[279],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[279],
 	       accumulator[139],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[277],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[277],
 	       accumulator[138],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[275],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[275],
 	       accumulator[137],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[273],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[273],
 	       accumulator[136],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[271],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[271],
 	       accumulator[135],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[269],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[269],
 	       accumulator[134],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[267],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[267],
 	       accumulator[133],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[265],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[265],
 	       accumulator[132],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[263],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[263],
 	       accumulator[131],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[261],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[261],
 	       accumulator[130],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[259],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[259],
 	       accumulator[129],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[257],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[257],
 	       accumulator[128],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[255],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[255],
 	       accumulator[127],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[253],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[253],
 	       accumulator[126],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[251],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[251],
 	       accumulator[125],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[249],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[249],
 	       accumulator[124],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[247],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[247],
 	       accumulator[123],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[245],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[245],
 	       accumulator[122],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[243],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[243],
 	       accumulator[121],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[241],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[241],
 	       accumulator[120],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[239],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[239],
 	       accumulator[119],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[237],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[237],
 	       accumulator[118],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[235],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[235],
 	       accumulator[117],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[233],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[233],
 	       accumulator[116],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[231],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[231],
 	       accumulator[115],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[229],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[229],
 	       accumulator[114],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[227],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[227],
 	       accumulator[113],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[225],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[225],
 	       accumulator[112],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[223],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[223],
 	       accumulator[111],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[221],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[221],
 	       accumulator[110],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[219],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[219],
 	       accumulator[109],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[217],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[217],
 	       accumulator[108],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[215],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[215],
 	       accumulator[107],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[213],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[213],
 	       accumulator[106],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[211],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[211],
 	       accumulator[105],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[209],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[209],
 	       accumulator[104],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[207],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[207],
 	       accumulator[103],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[205],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[205],
 	       accumulator[102],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[203],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[203],
 	       accumulator[101],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[201],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[201],
 	       accumulator[100],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[199],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[199],
 	       accumulator[99],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[197],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[197],
 	       accumulator[98],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[195],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[195],
 	       accumulator[97],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[193],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[193],
 	       accumulator[96],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[191],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[191],
 	       accumulator[95],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[189],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[189],
 	       accumulator[94],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[187],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[187],
 	       accumulator[93],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[185],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[185],
 	       accumulator[92],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[183],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[183],
 	       accumulator[91],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[181],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[181],
 	       accumulator[90],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[179],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[179],
 	       accumulator[89],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[177],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[177],
 	       accumulator[88],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[175],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[175],
 	       accumulator[87],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[173],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[173],
 	       accumulator[86],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[171],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[171],
 	       accumulator[85],
-	       { IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[169] ^
-		 IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[325],
+	       { IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[169] ^
+		 IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[325],
 		 accumulator[84] ^ accumulator[162],
-		 IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[167] ^
-		 IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[323],
+		 IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[167] ^
+		 IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[323],
 		 accumulator[83] ^ accumulator[161],
-		 IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[165] ^
-		 IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[321],
+		 IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[165] ^
+		 IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[321],
 		 accumulator[82] ^ accumulator[160],
-		 IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[163] ^
-		 IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[319] } ^
+		 IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[163] ^
+		 IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[319] } ^
 	       { 1'd0,
-		 IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[325],
+		 IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[325],
 		 accumulator[162],
-		 IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[323],
+		 IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[323],
 		 accumulator[161],
-		 IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[321],
+		 IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[321],
 		 accumulator[160] } ^
 	       { 4'd0,
-		 IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[325],
+		 IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[325],
 		 accumulator[162],
-		 IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[323] } } ;
-  assign IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332 =
+		 IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[323] } } ;
+  assign IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351 =
 	     accumulator[0] ? 326'd1 : 326'd0 ;
-  assign IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d1339 =
-	     { IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[317],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[158],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[315],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[157],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[313],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[156],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[311],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[155],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[309],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[154],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[307],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[153],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[305],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[152],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[303],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[151],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[301],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[150],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[299],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[149],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[297],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[148],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[295],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[147],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[293],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[146],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[291],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[145],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[289],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[144],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[287],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[143],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[285],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[142],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[283],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[141],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[281],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[140],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[279],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[139],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[277],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[138],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[275],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[137],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[273],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[136],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[271],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[135],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[269],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[134],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[267],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[133],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[265],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[132],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[263],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[131],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[261],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[130],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[259],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[129],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[257],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[128],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[255],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[127],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[253],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[126],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[251],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[125],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[249],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[124],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[247],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[123],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[245],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[122],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[243],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[121],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[241],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[120],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[239],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[119],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[237],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[118],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[235],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[117],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[233],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[116],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[231],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[115],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[229],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[114],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[227],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[113],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[225],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[112],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[223],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[111],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[221],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[110],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[219],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[109],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[217],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[108],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[215],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[107],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[213],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[106],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[211],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[105],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[209],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[104],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[207],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[103],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[205],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[102],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[203],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[101],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[201],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[100],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[199],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[99],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[197],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[98],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[195],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[97],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[193],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[96],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[191],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[95],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[189],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[94],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[187],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[93],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[185],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[92],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[183],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[91],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[181],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[90],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[179],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[89],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[177],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[88],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[175],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[87],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[173],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[86],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[171],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[85],
-	       { IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[169] ^
-		 IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[325],
-		 accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[84] ^
-		 accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[162],
-		 IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[167] ^
-		 IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[323],
-		 accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[83] ^
-		 accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[161],
-		 IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[165] ^
-		 IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[321],
-		 accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[82] ^
-		 accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[160],
-		 IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[163] ^
-		 IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[319] } ^
+  assign IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d1358 =
+	     { IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[317],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[158],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[315],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[157],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[313],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[156],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[311],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[155],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[309],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[154],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[307],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[153],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[305],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[152],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[303],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[151],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[301],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[150],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[299],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[149],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[297],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[148],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[295],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[147],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[293],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[146],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[291],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[145],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[289],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[144],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[287],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[143],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[285],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[142],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[283],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[141],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[281],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[140],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[279],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[139],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[277],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[138],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[275],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[137],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[273],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[136],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[271],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[135],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[269],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[134],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[267],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[133],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[265],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[132],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[263],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[131],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[261],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[130],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[259],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[129],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[257],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[128],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[255],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[127],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[253],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[126],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[251],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[125],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[249],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[124],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[247],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[123],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[245],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[122],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[243],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[121],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[241],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[120],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[239],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[119],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[237],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[118],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[235],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[117],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[233],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[116],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[231],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[115],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[229],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[114],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[227],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[113],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[225],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[112],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[223],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[111],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[221],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[110],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[219],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[109],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[217],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[108],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[215],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[107],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[213],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[106],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[211],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[105],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[209],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[104],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[207],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[103],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[205],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[102],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[203],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[101],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[201],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[100],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[199],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[99],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[197],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[98],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[195],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[97],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[193],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[96],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[191],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[95],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[189],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[94],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[187],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[93],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[185],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[92],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[183],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[91],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[181],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[90],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[179],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[89],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[177],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[88],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[175],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[87],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[173],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[86],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[171],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[85],
+	       { IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[169] ^
+		 IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[325],
+		 accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[84] ^
+		 accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[162],
+		 IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[167] ^
+		 IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[323],
+		 accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[83] ^
+		 accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[161],
+		 IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[165] ^
+		 IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[321],
+		 accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[82] ^
+		 accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[160],
+		 IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[163] ^
+		 IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[319] } ^
 	       { 1'd0,
-		 IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[325],
-		 accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[162],
-		 IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[323],
-		 accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[161],
-		 IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[321],
-		 accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[160] } ^
+		 IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[325],
+		 accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[162],
+		 IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[323],
+		 accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[161],
+		 IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[321],
+		 accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[160] } ^
 	       { 4'd0,
-		 IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[325],
-		 accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[162],
-		 IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[323] } } ;
-  assign IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842 =
-	     accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[0] ?
+		 IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[325],
+		 accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[162],
+		 IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[323] } } ;
+  assign IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861 =
+	     accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[0] ?
 	       326'd1 :
 	       326'd0 ;
-  assign IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126 =
+  assign IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142 =
 	     (issue_steps[54:50] == 5'd10 && issue_steps[10]) ?
 	       issue_steps[47:41] :
 	       issue_steps[38:32] ^
 	       ((issue_steps[4] && issue_steps[10]) ? 7'd1 : 7'd0) ;
-  assign IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168 =
+  assign IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d187 =
 	     { CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q16,
 	       CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q17,
 	       CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q18,
@@ -1462,727 +1461,731 @@ module coxrower_mkField(CLK,
 	       issue_steps[54:50] != 5'd25 &&
 	       issue_steps[54:50] != 5'd26,
 	       issue_steps[2:1],
-	       issue_steps[16:14] == 3'd1 || issue_steps[0],
-	       issue_steps[29:23] } ;
+	       issue_steps[16:14] == 3'd1 || issue_steps[16:14] == 3'd6 ||
+	       issue_steps[0],
+	       issue_steps[29:23] ^
+	       ((issue_steps[16:14] == 3'd6 && issue_steps[10]) ?
+		  7'd1 :
+		  7'd0) } ;
   assign IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 =
-	     x__h46886 ^ y__h46887 ;
-  assign IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117 =
+	     x__h46947 ^ y__h46948 ;
+  assign IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d133 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
-	      issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
+	      issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117) ?
 	       2'd1 :
-	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d116 ;
-  assign IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d135 =
+	       IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d132 ;
+  assign IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d151 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
-	      IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
+	      IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142) ?
 	       2'd1 :
-	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134 ;
-  assign IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d116 =
+	       IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d150 ;
+  assign IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d132 =
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
-	      issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
+	      issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117) ?
 	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
-		 issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
+		 issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134 =
+  assign IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d150 =
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
-	      IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
+	      IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142) ?
 	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
-		 IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
+		 IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142) ?
 		  2'd2 :
 		  2'd0) ;
-  assign NOT_stores_head_parity_read__706_EQ_INV_IF_sto_ETC___d1747 =
+  assign NOT_stores_head_parity_read__725_EQ_INV_IF_sto_ETC___d1766 =
 	     stores_head_parity !=
 	     ~IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 ||
-	     !(stores_rest_tap_4_read__09_BITS_2_TO_0_709_XOR_ETC___d1713[0] ^
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_709_XOR_ETC___d1713[1] ^
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_709_XOR_ETC___d1713[2]) ||
+	     !(stores_rest_tap_4_read__25_BITS_2_TO_0_728_XOR_ETC___d1732[0] ^
+	       stores_rest_tap_4_read__25_BITS_2_TO_0_728_XOR_ETC___d1732[1] ^
+	       stores_rest_tap_4_read__25_BITS_2_TO_0_728_XOR_ETC___d1732[2]) ||
 	     ops_head_parity !=
-	     ~ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64 ||
-	     !(ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1739[0] ^
-	       ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1739[1] ^
-	       ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1739[2]) ;
-  assign _i_share__h41038 = x__h44839 ^ y__h44840 ;
-  assign accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839 =
-	     x__h16790 ^ y__h16791 ;
-  assign finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1682 =
+	     ~ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84 ||
+	     !(ops_rest_tap_5_read__690_BITS_9_TO_0_743_XOR_o_ETC___d1758[0] ^
+	       ops_rest_tap_5_read__690_BITS_9_TO_0_743_XOR_o_ETC___d1758[1] ^
+	       ops_rest_tap_5_read__690_BITS_9_TO_0_743_XOR_o_ETC___d1758[2]) ;
+  assign _i_share__h41099 = x__h44900 ^ y__h44901 ;
+  assign accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858 =
+	     x__h16851 ^ y__h16852 ;
+  assign finished_read__689_BITS_40_TO_0_694_XOR_finish_ETC___d1701 =
 	     finished[40:0] ^ finished[81:41] ^ finished[122:82] ^
 	     { 1'd0, finished[162:123] } ;
-  assign finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1690 =
-	     finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1682[10:0] ^
-	     finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1682[21:11] ^
-	     finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1682[32:22] ^
+  assign finished_read__689_BITS_40_TO_0_694_XOR_finish_ETC___d1709 =
+	     finished_read__689_BITS_40_TO_0_694_XOR_finish_ETC___d1701[10:0] ^
+	     finished_read__689_BITS_40_TO_0_694_XOR_finish_ETC___d1701[21:11] ^
+	     finished_read__689_BITS_40_TO_0_694_XOR_finish_ETC___d1701[32:22] ^
 	     { 3'd0,
-	       finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1682[40:33] } ;
-  assign finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1698 =
-	     finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1690[2:0] ^
-	     finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1690[5:3] ^
-	     finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1690[8:6] ^
+	       finished_read__689_BITS_40_TO_0_694_XOR_finish_ETC___d1701[40:33] } ;
+  assign finished_read__689_BITS_40_TO_0_694_XOR_finish_ETC___d1717 =
+	     finished_read__689_BITS_40_TO_0_694_XOR_finish_ETC___d1709[2:0] ^
+	     finished_read__689_BITS_40_TO_0_694_XOR_finish_ETC___d1709[5:3] ^
+	     finished_read__689_BITS_40_TO_0_694_XOR_finish_ETC___d1709[8:6] ^
 	     { 1'd0,
-	       finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1690[10:9] } ;
-  assign issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101 =
+	       finished_read__689_BITS_40_TO_0_694_XOR_finish_ETC___d1709[10:9] } ;
+  assign issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117 =
 	     issue_steps[47:41] ^
 	     ((issue_steps[5] && issue_steps[10]) ? 7'd1 : 7'd0) ;
-  assign operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1549 =
+  assign operandA_read__403_BITS_40_TO_0_407_XOR_operan_ETC___d1568 =
 	     operandA[40:0] ^ operandA[81:41] ^ operandA[122:82] ^
 	     { 1'd0, operandA[162:123] } ;
-  assign operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1557 =
-	     operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1549[10:0] ^
-	     operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1549[21:11] ^
-	     operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1549[32:22] ^
+  assign operandA_read__403_BITS_40_TO_0_407_XOR_operan_ETC___d1576 =
+	     operandA_read__403_BITS_40_TO_0_407_XOR_operan_ETC___d1568[10:0] ^
+	     operandA_read__403_BITS_40_TO_0_407_XOR_operan_ETC___d1568[21:11] ^
+	     operandA_read__403_BITS_40_TO_0_407_XOR_operan_ETC___d1568[32:22] ^
 	     { 3'd0,
-	       operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1549[40:33] } ;
-  assign operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1565 =
-	     operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1557[2:0] ^
-	     operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1557[5:3] ^
-	     operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1557[8:6] ^
+	       operandA_read__403_BITS_40_TO_0_407_XOR_operan_ETC___d1568[40:33] } ;
+  assign operandA_read__403_BITS_40_TO_0_407_XOR_operan_ETC___d1584 =
+	     operandA_read__403_BITS_40_TO_0_407_XOR_operan_ETC___d1576[2:0] ^
+	     operandA_read__403_BITS_40_TO_0_407_XOR_operan_ETC___d1576[5:3] ^
+	     operandA_read__403_BITS_40_TO_0_407_XOR_operan_ETC___d1576[8:6] ^
 	     { 1'd0,
-	       operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1557[10:9] } ;
-  assign operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1581 =
+	       operandA_read__403_BITS_40_TO_0_407_XOR_operan_ETC___d1576[10:9] } ;
+  assign operandB_read__405_BITS_40_TO_0_412_XOR_operan_ETC___d1600 =
 	     operandB[40:0] ^ operandB[81:41] ^ operandB[122:82] ^
 	     { 1'd0, operandB[162:123] } ;
-  assign operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1589 =
-	     operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1581[10:0] ^
-	     operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1581[21:11] ^
-	     operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1581[32:22] ^
+  assign operandB_read__405_BITS_40_TO_0_412_XOR_operan_ETC___d1608 =
+	     operandB_read__405_BITS_40_TO_0_412_XOR_operan_ETC___d1600[10:0] ^
+	     operandB_read__405_BITS_40_TO_0_412_XOR_operan_ETC___d1600[21:11] ^
+	     operandB_read__405_BITS_40_TO_0_412_XOR_operan_ETC___d1600[32:22] ^
 	     { 3'd0,
-	       operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1581[40:33] } ;
-  assign operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1597 =
-	     operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1589[2:0] ^
-	     operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1589[5:3] ^
-	     operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1589[8:6] ^
+	       operandB_read__405_BITS_40_TO_0_412_XOR_operan_ETC___d1600[40:33] } ;
+  assign operandB_read__405_BITS_40_TO_0_412_XOR_operan_ETC___d1616 =
+	     operandB_read__405_BITS_40_TO_0_412_XOR_operan_ETC___d1608[2:0] ^
+	     operandB_read__405_BITS_40_TO_0_412_XOR_operan_ETC___d1608[5:3] ^
+	     operandB_read__405_BITS_40_TO_0_412_XOR_operan_ETC___d1608[8:6] ^
 	     { 1'd0,
-	       operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1589[10:9] } ;
-  assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64 =
-	     x__h47503 ^ y__h47504 ;
-  assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74 =
-	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[2:0] ^
-	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[5:3] ^
-	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[8:6] ^
+	       operandB_read__405_BITS_40_TO_0_412_XOR_operan_ETC___d1608[10:9] } ;
+  assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84 =
+	     x__h47564 ^ y__h47565 ;
+  assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94 =
+	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[2:0] ^
+	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[5:3] ^
+	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[8:6] ^
 	     { 2'd0,
-	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[9] } ;
-  assign ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1731 =
+	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[9] } ;
+  assign ops_rest_tap_5_read__690_BITS_9_TO_0_743_XOR_o_ETC___d1750 =
 	     ops_rest_tap_5[9:0] ^ ops_rest_tap_5[19:10] ^
 	     ops_rest_tap_5[29:20] ^
 	     { 2'd0, ops_rest_tap_5[37:30] } ;
-  assign ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1739 =
-	     ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1731[2:0] ^
-	     ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1731[5:3] ^
-	     ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1731[8:6] ^
+  assign ops_rest_tap_5_read__690_BITS_9_TO_0_743_XOR_o_ETC___d1758 =
+	     ops_rest_tap_5_read__690_BITS_9_TO_0_743_XOR_o_ETC___d1750[2:0] ^
+	     ops_rest_tap_5_read__690_BITS_9_TO_0_743_XOR_o_ETC___d1750[5:3] ^
+	     ops_rest_tap_5_read__690_BITS_9_TO_0_743_XOR_o_ETC___d1750[8:6] ^
 	     { 2'd0,
-	       ops_rest_tap_5_read__671_BITS_9_TO_0_724_XOR_o_ETC___d1731[9] } ;
-  assign outer3464_XOR_y4198__q14 = outer__h13464 ^ y__h14198 ;
-  assign outer3498_XOR_y3734__q12 = outer__h13498 ^ y__h13734 ;
-  assign outer3532_XOR_y3602__q2 = outer__h13532 ^ y__h13602 ;
-  assign outer3636_XOR_y3706__q3 = outer__h13636 ^ y__h13706 ;
-  assign outer3744_XOR_y3814__q4 = outer__h13744 ^ y__h13814 ;
-  assign outer3851_XOR_y4087__q11 = outer__h13851 ^ y__h14087 ;
-  assign outer3885_XOR_y3955__q5 = outer__h13885 ^ y__h13955 ;
-  assign outer3989_XOR_y4059__q6 = outer__h13989 ^ y__h14059 ;
-  assign outer4097_XOR_y4167__q7 = outer__h14097 ^ y__h14167 ;
-  assign outer4208_XOR_y4444__q13 = outer__h14208 ^ y__h14444 ;
-  assign outer4242_XOR_y4312__q8 = outer__h14242 ^ y__h14312 ;
-  assign outer4346_XOR_y4416__q9 = outer__h14346 ^ y__h14416 ;
-  assign outer4454_XOR_y4524__q10 = outer__h14454 ^ y__h14524 ;
-  assign outer__h13464 = x__h13487 ^ y__h13488 ;
-  assign outer__h13498 = x__h13521 ^ y__h13522 ;
-  assign outer__h13532 = x__h13555 ^ y__h13556 ;
-  assign outer__h13636 = x__h13659 ^ y__h13660 ;
-  assign outer__h13744 = x__h13767 ^ y__h13768 ;
-  assign outer__h13851 = x__h13874 ^ y__h13875 ;
-  assign outer__h13885 = x__h13908 ^ y__h13909 ;
-  assign outer__h13989 = x__h14012 ^ y__h14013 ;
-  assign outer__h14097 = x__h14120 ^ y__h14121 ;
-  assign outer__h14208 = x__h14231 ^ y__h14232 ;
-  assign outer__h14242 = x__h14265 ^ y__h14266 ;
-  assign outer__h14346 = x__h14369 ^ y__h14370 ;
-  assign outer__h14454 = x__h14477 ^ y__h14478 ;
-  assign rest__h28762 = x__h28781 ^ y__h28782 ;
+	       ops_rest_tap_5_read__690_BITS_9_TO_0_743_XOR_o_ETC___d1750[9] } ;
+  assign outer3525_XOR_y4259__q14 = outer__h13525 ^ y__h14259 ;
+  assign outer3559_XOR_y3795__q12 = outer__h13559 ^ y__h13795 ;
+  assign outer3593_XOR_y3663__q2 = outer__h13593 ^ y__h13663 ;
+  assign outer3697_XOR_y3767__q3 = outer__h13697 ^ y__h13767 ;
+  assign outer3805_XOR_y3875__q4 = outer__h13805 ^ y__h13875 ;
+  assign outer3912_XOR_y4148__q11 = outer__h13912 ^ y__h14148 ;
+  assign outer3946_XOR_y4016__q5 = outer__h13946 ^ y__h14016 ;
+  assign outer4050_XOR_y4120__q6 = outer__h14050 ^ y__h14120 ;
+  assign outer4158_XOR_y4228__q7 = outer__h14158 ^ y__h14228 ;
+  assign outer4269_XOR_y4505__q13 = outer__h14269 ^ y__h14505 ;
+  assign outer4303_XOR_y4373__q8 = outer__h14303 ^ y__h14373 ;
+  assign outer4407_XOR_y4477__q9 = outer__h14407 ^ y__h14477 ;
+  assign outer4515_XOR_y4585__q10 = outer__h14515 ^ y__h14585 ;
+  assign outer__h13525 = x__h13548 ^ y__h13549 ;
+  assign outer__h13559 = x__h13582 ^ y__h13583 ;
+  assign outer__h13593 = x__h13616 ^ y__h13617 ;
+  assign outer__h13697 = x__h13720 ^ y__h13721 ;
+  assign outer__h13805 = x__h13828 ^ y__h13829 ;
+  assign outer__h13912 = x__h13935 ^ y__h13936 ;
+  assign outer__h13946 = x__h13969 ^ y__h13970 ;
+  assign outer__h14050 = x__h14073 ^ y__h14074 ;
+  assign outer__h14158 = x__h14181 ^ y__h14182 ;
+  assign outer__h14269 = x__h14292 ^ y__h14293 ;
+  assign outer__h14303 = x__h14326 ^ y__h14327 ;
+  assign outer__h14407 = x__h14430 ^ y__h14431 ;
+  assign outer__h14515 = x__h14538 ^ y__h14539 ;
+  assign rest__h28823 = x__h28842 ^ y__h28843 ;
   assign sealed_parity__h2338 =
 	     ~(IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[0] ^
 	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[1]) ;
-  assign sealed_parity__h5704 =
-	     ~(ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[0] ^
-	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[1] ^
-	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[2]) ;
+  assign sealed_parity__h5725 =
+	     ~(ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94[0] ^
+	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94[1] ^
+	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94[2]) ;
   assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q19 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_4_read__09_BITS_2_TO_0_709_XOR_ETC___d1713 =
+  assign stores_rest_tap_4_read__25_BITS_2_TO_0_728_XOR_ETC___d1732 =
 	     stores_rest_tap_4[2:0] ^ stores_rest_tap_4[5:3] ^
 	     stores_rest_tap_4[8:6] ;
-  assign x2_parity__h46149 =
-	     finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1698[0] ^
-	     finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1698[1] ^
-	     finished_read__670_BITS_40_TO_0_675_XOR_finish_ETC___d1698[2] ;
+  assign x2_parity__h46210 =
+	     finished_read__689_BITS_40_TO_0_694_XOR_finish_ETC___d1717[0] ^
+	     finished_read__689_BITS_40_TO_0_694_XOR_finish_ETC___d1717[1] ^
+	     finished_read__689_BITS_40_TO_0_694_XOR_finish_ETC___d1717[2] ;
   assign x__h1251 = ~x__h1270 ;
   assign x__h1270 = x__h1492 ^ y__h1493 ;
-  assign x__h13487 = { 162'd0, x__h13489 } ;
-  assign x__h13489 = outer__h13498 ^ y__h13509 ;
-  assign x__h13521 = { 82'd0, x__h13523 } ;
-  assign x__h13523 = outer__h13532 ^ y__h13543 ;
-  assign x__h13555 = { 40'd0, multiplier_karatsuba_l_l_l$product } ;
-  assign x__h13627 = outer__h13636 ^ y__h13647 ;
-  assign x__h13659 = { 40'd0, multiplier_karatsuba_l_h_l$product } ;
-  assign x__h13735 = outer__h13744 ^ y__h13755 ;
-  assign x__h13767 = { 40'd0, multiplier_karatsuba_l_m_l$product } ;
-  assign x__h13842 = outer__h13851 ^ y__h13862 ;
-  assign x__h13874 = { 80'd0, x__h13876 } ;
-  assign x__h13876 = outer__h13885 ^ y__h13896 ;
-  assign x__h13908 = { 40'd0, multiplier_karatsuba_h_l_l$product } ;
-  assign x__h13980 = outer__h13989 ^ y__h14000 ;
-  assign x__h14012 = { 40'd0, multiplier_karatsuba_h_h_l$product[39:0] } ;
-  assign x__h14088 = outer__h14097 ^ y__h14108 ;
-  assign x__h14120 = { 40'd0, multiplier_karatsuba_h_m_l$product } ;
-  assign x__h14199 = outer__h14208 ^ y__h14219 ;
-  assign x__h14231 = { 82'd0, x__h14233 } ;
-  assign x__h14233 = outer__h14242 ^ y__h14253 ;
-  assign x__h14265 = { 40'd0, multiplier_karatsuba_m_l_l$product } ;
-  assign x__h14337 = outer__h14346 ^ y__h14357 ;
-  assign x__h14369 = { 40'd0, multiplier_karatsuba_m_h_l$product } ;
-  assign x__h14445 = outer__h14454 ^ y__h14465 ;
-  assign x__h14477 = { 40'd0, multiplier_karatsuba_m_m_l$product } ;
+  assign x__h13548 = { 162'd0, x__h13550 } ;
+  assign x__h13550 = outer__h13559 ^ y__h13570 ;
+  assign x__h13582 = { 82'd0, x__h13584 } ;
+  assign x__h13584 = outer__h13593 ^ y__h13604 ;
+  assign x__h13616 = { 40'd0, multiplier_karatsuba_l_l_l$product } ;
+  assign x__h13688 = outer__h13697 ^ y__h13708 ;
+  assign x__h13720 = { 40'd0, multiplier_karatsuba_l_h_l$product } ;
+  assign x__h13796 = outer__h13805 ^ y__h13816 ;
+  assign x__h13828 = { 40'd0, multiplier_karatsuba_l_m_l$product } ;
+  assign x__h13903 = outer__h13912 ^ y__h13923 ;
+  assign x__h13935 = { 80'd0, x__h13937 } ;
+  assign x__h13937 = outer__h13946 ^ y__h13957 ;
+  assign x__h13969 = { 40'd0, multiplier_karatsuba_h_l_l$product } ;
+  assign x__h14041 = outer__h14050 ^ y__h14061 ;
+  assign x__h14073 = { 40'd0, multiplier_karatsuba_h_h_l$product[39:0] } ;
+  assign x__h14149 = outer__h14158 ^ y__h14169 ;
+  assign x__h14181 = { 40'd0, multiplier_karatsuba_h_m_l$product } ;
+  assign x__h14260 = outer__h14269 ^ y__h14280 ;
+  assign x__h14292 = { 82'd0, x__h14294 } ;
+  assign x__h14294 = outer__h14303 ^ y__h14314 ;
+  assign x__h14326 = { 40'd0, multiplier_karatsuba_m_l_l$product } ;
+  assign x__h14398 = outer__h14407 ^ y__h14418 ;
+  assign x__h14430 = { 40'd0, multiplier_karatsuba_m_h_l$product } ;
+  assign x__h14506 = outer__h14515 ^ y__h14526 ;
+  assign x__h14538 = { 40'd0, multiplier_karatsuba_m_m_l$product } ;
   assign x__h1492 =
 	     stores_head_writtenwget_BITS_6_TO_0__q19[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q19[3:2] ;
-  assign x__h15241 = ~x__h15260 ;
-  assign x__h15260 = finished == 163'd0 ;
-  assign x__h16790 = x__h16803 ^ y__h16804 ;
-  assign x__h16803 = x__h16816 ^ y__h16817 ;
-  assign x__h16816 = x__h16829 ^ y__h16830 ;
-  assign x__h16829 =
+  assign x__h15302 = ~x__h15321 ;
+  assign x__h15321 = finished == 163'd0 ;
+  assign x__h16851 = x__h16864 ^ y__h16865 ;
+  assign x__h16864 = x__h16877 ^ y__h16878 ;
+  assign x__h16877 = x__h16890 ^ y__h16891 ;
+  assign x__h16890 =
 	     { accumulator[81],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[161],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[161],
 	       accumulator[80],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[159],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[159],
 	       accumulator[79],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[157],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[157],
 	       accumulator[78],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[155],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[155],
 	       accumulator[77],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[153],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[153],
 	       accumulator[76],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[151],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[151],
 	       accumulator[75],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[149],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[149],
 	       accumulator[74],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[147],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[147],
 	       accumulator[73],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[145],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[145],
 	       accumulator[72],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[143],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[143],
 	       accumulator[71],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[141],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[141],
 	       accumulator[70],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[139],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[139],
 	       accumulator[69],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[137],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[137],
 	       accumulator[68],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[135],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[135],
 	       accumulator[67],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[133],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[133],
 	       accumulator[66],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[131],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[131],
 	       accumulator[65],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[129],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[129],
 	       accumulator[64],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[127],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[127],
 	       accumulator[63],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[125],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[125],
 	       accumulator[62],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[123],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[123],
 	       accumulator[61],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[121],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[121],
 	       accumulator[60],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[119],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[119],
 	       accumulator[59],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[117],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[117],
 	       accumulator[58],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[115],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[115],
 	       accumulator[57],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[113],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[113],
 	       accumulator[56],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[111],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[111],
 	       accumulator[55],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[109],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[109],
 	       accumulator[54],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[107],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[107],
 	       accumulator[53],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[105],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[105],
 	       accumulator[52],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[103],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[103],
 	       accumulator[51],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[101],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[101],
 	       accumulator[50],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[99],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[99],
 	       accumulator[49],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[97],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[97],
 	       accumulator[48],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[95],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[95],
 	       accumulator[47],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[93],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[93],
 	       accumulator[46],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[91],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[91],
 	       accumulator[45],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[89],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[89],
 	       accumulator[44],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[87],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[87],
 	       accumulator[43],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[85],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[85],
 	       accumulator[42],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[83],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[83],
 	       accumulator[41],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[81],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[81],
 	       accumulator[40],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[79],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[79],
 	       accumulator[39],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[77],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[77],
 	       accumulator[38],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[75],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[75],
 	       accumulator[37],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[73],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[73],
 	       accumulator[36],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[71],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[71],
 	       accumulator[35],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[69],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[69],
 	       accumulator[34],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[67],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[67],
 	       accumulator[33],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[65],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[65],
 	       accumulator[32],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[63],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[63],
 	       accumulator[31],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[61],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[61],
 	       accumulator[30],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[59],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[59],
 	       accumulator[29],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[57],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[57],
 	       accumulator[28],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[55],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[55],
 	       accumulator[27],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[53],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[53],
 	       accumulator[26],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[51],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[51],
 	       accumulator[25],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[49],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[49],
 	       accumulator[24],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[47],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[47],
 	       accumulator[23],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[45],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[45],
 	       accumulator[22],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[43],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[43],
 	       accumulator[21],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[41],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[41],
 	       accumulator[20],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[39],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[39],
 	       accumulator[19],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[37],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[37],
 	       accumulator[18],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[35],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[35],
 	       accumulator[17],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[33],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[33],
 	       accumulator[16],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[31],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[31],
 	       accumulator[15],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[29],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[29],
 	       accumulator[14],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[27],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[27],
 	       accumulator[13],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[25],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[25],
 	       accumulator[12],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[23],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[23],
 	       accumulator[11],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[21],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[21],
 	       accumulator[10],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[19],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[19],
 	       accumulator[9],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[17],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[17],
 	       accumulator[8],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[15],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[15],
 	       accumulator[7],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[13],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[13],
 	       accumulator[6],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[11],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[11],
 	       accumulator[5],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[9],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[9],
 	       accumulator[4],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[7],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[7],
 	       accumulator[3],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[5],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[5],
 	       accumulator[2],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[3],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[3],
 	       accumulator[1],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[1:0] } ;
-  assign x__h28781 = x__h28794 ^ y__h28795 ;
-  assign x__h28794 = x__h28807 ^ y__h28808 ;
-  assign x__h28807 = x__h28820 ^ y__h28821 ;
-  assign x__h28820 =
-	     { accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[81],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[161],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[80],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[159],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[79],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[157],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[78],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[155],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[77],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[153],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[76],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[151],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[75],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[149],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[74],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[147],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[73],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[145],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[72],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[143],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[71],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[141],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[70],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[139],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[69],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[137],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[68],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[135],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[67],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[133],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[66],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[131],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[65],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[129],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[64],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[127],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[63],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[125],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[62],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[123],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[61],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[121],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[60],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[119],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[59],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[117],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[58],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[115],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[57],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[113],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[56],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[111],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[55],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[109],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[54],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[107],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[53],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[105],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[52],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[103],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[51],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[101],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[50],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[99],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[49],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[97],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[48],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[95],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[47],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[93],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[46],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[91],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[45],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[89],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[44],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[87],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[43],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[85],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[42],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[83],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[41],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[81],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[40],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[79],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[39],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[77],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[38],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[75],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[37],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[73],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[36],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[71],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[35],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[69],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[34],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[67],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[33],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[65],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[32],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[63],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[31],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[61],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[30],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[59],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[29],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[57],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[28],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[55],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[27],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[53],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[26],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[51],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[25],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[49],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[24],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[47],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[23],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[45],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[22],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[43],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[21],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[41],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[20],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[39],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[19],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[37],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[18],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[35],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[17],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[33],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[16],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[31],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[15],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[29],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[14],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[27],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[13],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[25],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[12],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[23],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[11],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[21],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[10],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[19],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[9],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[17],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[8],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[15],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[7],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[13],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[6],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[11],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[5],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[9],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[4],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[7],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[3],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[5],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[2],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[3],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[1],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[1:0] } ;
-  assign x__h41161 = operandA[40:0] ^ y__h41177 ;
-  assign x__h41186 = operandB[40:0] ^ y__h41192 ;
-  assign x__h41289 = operandA[81:0] ^ y__h41305 ;
-  assign x__h41319 = operandB[81:0] ^ y__h41325 ;
-  assign x__h41360 = x__h41289[40:0] ^ y__h41376 ;
-  assign x__h41385 = x__h41319[40:0] ^ y__h41391 ;
-  assign x__h41538 = operandA[81:41] ^ y__h41554 ;
-  assign x__h41563 = operandB[81:41] ^ y__h41569 ;
-  assign x__h41683 = operandA ^ y__h41699 ;
-  assign x__h41718 = operandB ^ y__h41724 ;
-  assign x__h41759 = x__h41683[40:0] ^ y__h41775 ;
-  assign x__h41784 = x__h41718[40:0] ^ y__h41790 ;
-  assign x__h41887 = x__h41683[81:0] ^ y__h41903 ;
-  assign x__h41917 = x__h41718[81:0] ^ y__h41923 ;
-  assign x__h41958 = x__h41887[40:0] ^ y__h41974 ;
-  assign x__h41983 = x__h41917[40:0] ^ y__h41989 ;
-  assign x__h42136 = x__h41683[81:41] ^ y__h42152 ;
-  assign x__h42161 = x__h41718[81:41] ^ y__h42167 ;
-  assign x__h42338 = operandA[122:82] ^ y__h42354 ;
-  assign x__h42363 = operandB[122:82] ^ y__h42369 ;
-  assign x__h42466 = operandA[162:82] ^ y__h42482 ;
-  assign x__h42496 = operandB[162:82] ^ y__h42502 ;
-  assign x__h42537 = x__h42466[40:0] ^ y__h42553 ;
-  assign x__h42562 = x__h42496[40:0] ^ y__h42568 ;
-  assign x__h42715 = operandA[162:123] ^ y__h42731 ;
-  assign x__h42740 = operandB[162:123] ^ y__h42746 ;
-  assign x__h42836 = operandA ^ operandB ;
-  assign x__h4286 = ~x__h4305 ;
-  assign x__h4305 = x__h4518 ^ y__h4519 ;
-  assign x__h44759 = ops_rest_tap_3[10] ? 163'd0 : result__h16183 ;
-  assign x__h44839 = x__h44852 ^ y__h44853 ;
-  assign x__h44852 = x__h44865 ^ y__h44866 ;
-  assign x__h44865 = multiplier_unreduced[162:0] ^ y__h44879 ;
-  assign x__h44972 = x__h44985 ^ y__h44986 ;
-  assign x__h44985 = multiplier_unreduced[325:163] ^ y__h44999 ;
-  assign x__h4518 =
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[1:0] } ;
+  assign x__h28842 = x__h28855 ^ y__h28856 ;
+  assign x__h28855 = x__h28868 ^ y__h28869 ;
+  assign x__h28868 = x__h28881 ^ y__h28882 ;
+  assign x__h28881 =
+	     { accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[81],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[161],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[80],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[159],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[79],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[157],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[78],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[155],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[77],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[153],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[76],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[151],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[75],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[149],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[74],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[147],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[73],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[145],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[72],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[143],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[71],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[141],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[70],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[139],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[69],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[137],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[68],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[135],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[67],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[133],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[66],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[131],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[65],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[129],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[64],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[127],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[63],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[125],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[62],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[123],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[61],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[121],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[60],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[119],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[59],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[117],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[58],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[115],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[57],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[113],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[56],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[111],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[55],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[109],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[54],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[107],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[53],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[105],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[52],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[103],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[51],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[101],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[50],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[99],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[49],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[97],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[48],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[95],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[47],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[93],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[46],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[91],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[45],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[89],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[44],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[87],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[43],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[85],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[42],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[83],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[41],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[81],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[40],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[79],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[39],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[77],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[38],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[75],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[37],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[73],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[36],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[71],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[35],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[69],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[34],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[67],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[33],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[65],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[32],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[63],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[31],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[61],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[30],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[59],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[29],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[57],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[28],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[55],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[27],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[53],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[26],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[51],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[25],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[49],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[24],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[47],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[23],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[45],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[22],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[43],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[21],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[41],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[20],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[39],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[19],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[37],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[18],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[35],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[17],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[33],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[16],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[31],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[15],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[29],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[14],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[27],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[13],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[25],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[12],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[23],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[11],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[21],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[10],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[19],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[9],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[17],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[8],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[15],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[7],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[13],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[6],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[11],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[5],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[9],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[4],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[7],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[3],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[5],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[2],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[3],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[1],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[1:0] } ;
+  assign x__h41222 = operandA[40:0] ^ y__h41238 ;
+  assign x__h41247 = operandB[40:0] ^ y__h41253 ;
+  assign x__h41350 = operandA[81:0] ^ y__h41366 ;
+  assign x__h41380 = operandB[81:0] ^ y__h41386 ;
+  assign x__h41421 = x__h41350[40:0] ^ y__h41437 ;
+  assign x__h41446 = x__h41380[40:0] ^ y__h41452 ;
+  assign x__h41599 = operandA[81:41] ^ y__h41615 ;
+  assign x__h41624 = operandB[81:41] ^ y__h41630 ;
+  assign x__h41744 = operandA ^ y__h41760 ;
+  assign x__h41779 = operandB ^ y__h41785 ;
+  assign x__h41820 = x__h41744[40:0] ^ y__h41836 ;
+  assign x__h41845 = x__h41779[40:0] ^ y__h41851 ;
+  assign x__h41948 = x__h41744[81:0] ^ y__h41964 ;
+  assign x__h41978 = x__h41779[81:0] ^ y__h41984 ;
+  assign x__h42019 = x__h41948[40:0] ^ y__h42035 ;
+  assign x__h42044 = x__h41978[40:0] ^ y__h42050 ;
+  assign x__h42197 = x__h41744[81:41] ^ y__h42213 ;
+  assign x__h42222 = x__h41779[81:41] ^ y__h42228 ;
+  assign x__h42399 = operandA[122:82] ^ y__h42415 ;
+  assign x__h42424 = operandB[122:82] ^ y__h42430 ;
+  assign x__h42527 = operandA[162:82] ^ y__h42543 ;
+  assign x__h42557 = operandB[162:82] ^ y__h42563 ;
+  assign x__h42598 = x__h42527[40:0] ^ y__h42614 ;
+  assign x__h42623 = x__h42557[40:0] ^ y__h42629 ;
+  assign x__h42776 = operandA[162:123] ^ y__h42792 ;
+  assign x__h42801 = operandB[162:123] ^ y__h42807 ;
+  assign x__h42897 = operandA ^ operandB ;
+  assign x__h4307 = ~x__h4326 ;
+  assign x__h4326 = x__h4539 ^ y__h4540 ;
+  assign x__h44820 = ops_rest_tap_3[10] ? 163'd0 : result__h16244 ;
+  assign x__h44900 = x__h44913 ^ y__h44914 ;
+  assign x__h44913 = x__h44926 ^ y__h44927 ;
+  assign x__h44926 = multiplier_unreduced[162:0] ^ y__h44940 ;
+  assign x__h45033 = x__h45046 ^ y__h45047 ;
+  assign x__h45046 = multiplier_unreduced[325:163] ^ y__h45060 ;
+  assign x__h4539 =
 	     ops_head_written$wget[9:0] ^ ops_head_written$wget[19:10] ;
-  assign x__h46886 =
+  assign x__h46947 =
 	     stores_head_BITS_6_TO_0__q1[1:0] ^
 	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h47503 = ops_head[9:0] ^ ops_head[19:10] ;
-  assign y__h13475 = { outer3464_XOR_y4198__q14[243:0], 82'd0 } ;
-  assign y__h13488 = { 82'd0, x__h13842, 82'd0 } ;
-  assign y__h13509 = { outer3498_XOR_y3734__q12[122:0], 41'd0 } ;
-  assign y__h13522 = { 41'd0, x__h13627, 41'd0 } ;
-  assign y__h13543 = { outer3532_XOR_y3602__q2[60:0], 21'd0 } ;
-  assign y__h13556 =
+  assign x__h47564 = ops_head[9:0] ^ ops_head[19:10] ;
+  assign y__h13536 = { outer3525_XOR_y4259__q14[243:0], 82'd0 } ;
+  assign y__h13549 = { 82'd0, x__h13903, 82'd0 } ;
+  assign y__h13570 = { outer3559_XOR_y3795__q12[122:0], 41'd0 } ;
+  assign y__h13583 = { 41'd0, x__h13688, 41'd0 } ;
+  assign y__h13604 = { outer3593_XOR_y3663__q2[60:0], 21'd0 } ;
+  assign y__h13617 =
 	     { 21'd0, multiplier_karatsuba_l_l_h$product[39:0], 21'd0 } ;
-  assign y__h13602 = { 40'd0, multiplier_karatsuba_l_l_m$product } ;
-  assign y__h13647 = { outer3636_XOR_y3706__q3[60:0], 21'd0 } ;
-  assign y__h13660 =
+  assign y__h13663 = { 40'd0, multiplier_karatsuba_l_l_m$product } ;
+  assign y__h13708 = { outer3697_XOR_y3767__q3[60:0], 21'd0 } ;
+  assign y__h13721 =
 	     { 21'd0, multiplier_karatsuba_l_h_h$product[39:0], 21'd0 } ;
-  assign y__h13706 = { 40'd0, multiplier_karatsuba_l_h_m$product } ;
-  assign y__h13734 = { 82'd0, x__h13735 } ;
-  assign y__h13755 = { outer3744_XOR_y3814__q4[60:0], 21'd0 } ;
-  assign y__h13768 =
+  assign y__h13767 = { 40'd0, multiplier_karatsuba_l_h_m$product } ;
+  assign y__h13795 = { 82'd0, x__h13796 } ;
+  assign y__h13816 = { outer3805_XOR_y3875__q4[60:0], 21'd0 } ;
+  assign y__h13829 =
 	     { 21'd0, multiplier_karatsuba_l_m_h$product[39:0], 21'd0 } ;
-  assign y__h13814 = { 40'd0, multiplier_karatsuba_l_m_m$product } ;
-  assign y__h13862 = { outer3851_XOR_y4087__q11[120:0], 41'd0 } ;
-  assign y__h13875 = { 41'd0, x__h13980, 41'd0 } ;
-  assign y__h13896 = { outer3885_XOR_y3955__q5[60:0], 21'd0 } ;
-  assign y__h13909 =
+  assign y__h13875 = { 40'd0, multiplier_karatsuba_l_m_m$product } ;
+  assign y__h13923 = { outer3912_XOR_y4148__q11[120:0], 41'd0 } ;
+  assign y__h13936 = { 41'd0, x__h14041, 41'd0 } ;
+  assign y__h13957 = { outer3946_XOR_y4016__q5[60:0], 21'd0 } ;
+  assign y__h13970 =
 	     { 21'd0, multiplier_karatsuba_h_l_h$product[39:0], 21'd0 } ;
-  assign y__h13955 = { 40'd0, multiplier_karatsuba_h_l_m$product } ;
-  assign y__h14000 = { outer3989_XOR_y4059__q6[59:0], 20'd0 } ;
-  assign y__h14013 =
+  assign y__h14016 = { 40'd0, multiplier_karatsuba_h_l_m$product } ;
+  assign y__h14061 = { outer4050_XOR_y4120__q6[59:0], 20'd0 } ;
+  assign y__h14074 =
 	     { 20'd0, multiplier_karatsuba_h_h_h$product[39:0], 20'd0 } ;
-  assign y__h14059 = { 40'd0, multiplier_karatsuba_h_h_m$product[39:0] } ;
-  assign y__h14087 = { 80'd0, x__h14088 } ;
-  assign y__h14108 = { outer4097_XOR_y4167__q7[60:0], 21'd0 } ;
-  assign y__h14121 =
+  assign y__h14120 = { 40'd0, multiplier_karatsuba_h_h_m$product[39:0] } ;
+  assign y__h14148 = { 80'd0, x__h14149 } ;
+  assign y__h14169 = { outer4158_XOR_y4228__q7[60:0], 21'd0 } ;
+  assign y__h14182 =
 	     { 21'd0, multiplier_karatsuba_h_m_h$product[39:0], 21'd0 } ;
-  assign y__h14167 = { 40'd0, multiplier_karatsuba_h_m_m$product } ;
-  assign y__h14198 = { 162'd0, x__h14199 } ;
-  assign y__h14219 = { outer4208_XOR_y4444__q13[122:0], 41'd0 } ;
-  assign y__h14232 = { 41'd0, x__h14337, 41'd0 } ;
-  assign y__h14253 = { outer4242_XOR_y4312__q8[60:0], 21'd0 } ;
-  assign y__h14266 =
+  assign y__h14228 = { 40'd0, multiplier_karatsuba_h_m_m$product } ;
+  assign y__h14259 = { 162'd0, x__h14260 } ;
+  assign y__h14280 = { outer4269_XOR_y4505__q13[122:0], 41'd0 } ;
+  assign y__h14293 = { 41'd0, x__h14398, 41'd0 } ;
+  assign y__h14314 = { outer4303_XOR_y4373__q8[60:0], 21'd0 } ;
+  assign y__h14327 =
 	     { 21'd0, multiplier_karatsuba_m_l_h$product[39:0], 21'd0 } ;
-  assign y__h14312 = { 40'd0, multiplier_karatsuba_m_l_m$product } ;
-  assign y__h14357 = { outer4346_XOR_y4416__q9[60:0], 21'd0 } ;
-  assign y__h14370 =
+  assign y__h14373 = { 40'd0, multiplier_karatsuba_m_l_m$product } ;
+  assign y__h14418 = { outer4407_XOR_y4477__q9[60:0], 21'd0 } ;
+  assign y__h14431 =
 	     { 21'd0, multiplier_karatsuba_m_h_h$product[39:0], 21'd0 } ;
-  assign y__h14416 = { 40'd0, multiplier_karatsuba_m_h_m$product } ;
-  assign y__h14444 = { 82'd0, x__h14445 } ;
-  assign y__h14465 = { outer4454_XOR_y4524__q10[60:0], 21'd0 } ;
-  assign y__h14478 =
+  assign y__h14477 = { 40'd0, multiplier_karatsuba_m_h_m$product } ;
+  assign y__h14505 = { 82'd0, x__h14506 } ;
+  assign y__h14526 = { outer4515_XOR_y4585__q10[60:0], 21'd0 } ;
+  assign y__h14539 =
 	     { 21'd0, multiplier_karatsuba_m_m_h$product[39:0], 21'd0 } ;
-  assign y__h14524 = { 40'd0, multiplier_karatsuba_m_m_m$product } ;
+  assign y__h14585 = { 40'd0, multiplier_karatsuba_m_m_m$product } ;
   assign y__h1493 = stores_head_writtenwget_BITS_6_TO_0__q19[5:4] ^ y__h1608 ;
   assign y__h1608 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q19[6] } ;
-  assign y__h16791 =
-	     { IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[325],
+  assign y__h16852 =
+	     { IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[325],
 	       accumulator[162],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[323],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[323],
 	       accumulator[161],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[321],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[321],
 	       accumulator[160],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[319],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[319],
 	       accumulator[159],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0_ETC___d829 } ;
-  assign y__h16804 =
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0_ETC___d848 } ;
+  assign y__h16865 =
 	     { accumulator[161],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[321],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[321],
 	       accumulator[160],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[319],
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[319],
 	       accumulator[159],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0_ETC___d829,
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0_ETC___d848,
 	       3'd0 } ;
-  assign y__h16817 =
-	     { IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0___d332[319],
+  assign y__h16878 =
+	     { IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0___d351[319],
 	       accumulator[159],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0_ETC___d829,
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0_ETC___d848,
 	       6'd0 } ;
-  assign y__h16830 =
+  assign y__h16891 =
 	     { accumulator[159],
-	       IF_accumulator_read__28_BIT_0_31_THEN_1_ELSE_0_ETC___d829,
+	       IF_accumulator_read__47_BIT_0_50_THEN_1_ELSE_0_ETC___d848,
 	       7'd0 } ;
   assign y__h2040 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h28782 =
-	     { IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[325],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[162],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[323],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[161],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[321],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[160],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[319],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[159],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d1339 } ;
-  assign y__h28795 =
-	     { accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[161],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[321],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[160],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[319],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[159],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d1339,
+  assign y__h28843 =
+	     { IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[325],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[162],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[323],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[161],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[321],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[160],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[319],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[159],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d1358 } ;
+  assign y__h28856 =
+	     { accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[161],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[321],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[160],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[319],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[159],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d1358,
 	       3'd0 } ;
-  assign y__h28808 =
-	     { IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d842[319],
-	       accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[159],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d1339,
+  assign y__h28869 =
+	     { IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d861[319],
+	       accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[159],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d1358,
 	       6'd0 } ;
-  assign y__h28821 =
-	     { accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839[159],
-	       IF_accumulator_read__28_BIT_81_30_CONCAT_IF_ac_ETC___d1339,
+  assign y__h28882 =
+	     { accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858[159],
+	       IF_accumulator_read__47_BIT_81_49_CONCAT_IF_ac_ETC___d1358,
 	       7'd0 } ;
-  assign y__h41177 = { 21'd0, operandA[40:21] } ;
-  assign y__h41192 = { 21'd0, operandB[40:21] } ;
-  assign y__h41305 = { 41'd0, operandA[81:41] } ;
-  assign y__h41325 = { 41'd0, operandB[81:41] } ;
-  assign y__h41376 = { 21'd0, x__h41289[40:21] } ;
-  assign y__h41391 = { 21'd0, x__h41319[40:21] } ;
-  assign y__h41554 = { 21'd0, operandA[81:62] } ;
-  assign y__h41569 = { 21'd0, operandB[81:62] } ;
-  assign y__h41699 = { 82'd0, operandA[162:82] } ;
-  assign y__h41724 = { 82'd0, operandB[162:82] } ;
-  assign y__h41775 = { 21'd0, x__h41683[40:21] } ;
-  assign y__h41790 = { 21'd0, x__h41718[40:21] } ;
-  assign y__h41903 = { 41'd0, x__h41683[81:41] } ;
-  assign y__h41923 = { 41'd0, x__h41718[81:41] } ;
-  assign y__h41974 = { 21'd0, x__h41887[40:21] } ;
-  assign y__h41989 = { 21'd0, x__h41917[40:21] } ;
-  assign y__h42152 = { 21'd0, x__h41683[81:62] } ;
-  assign y__h42167 = { 21'd0, x__h41718[81:62] } ;
-  assign y__h42354 = { 21'd0, operandA[122:103] } ;
-  assign y__h42369 = { 21'd0, operandB[122:103] } ;
-  assign y__h42482 = { 41'd0, operandA[162:123] } ;
-  assign y__h42502 = { 41'd0, operandB[162:123] } ;
-  assign y__h42553 = { 21'd0, x__h42466[40:21] } ;
-  assign y__h42568 = { 21'd0, x__h42496[40:21] } ;
-  assign y__h42731 = { 20'd0, operandA[162:143] } ;
-  assign y__h42746 = { 20'd0, operandB[162:143] } ;
-  assign y__h42837 = { 131'd0, digit } ;
-  assign y__h42899 =
-	     ~(operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1565[0] ^
-	       operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1565[1] ^
-	       operandA_read__384_BITS_40_TO_0_388_XOR_operan_ETC___d1565[2]) ;
-  assign y__h43247 =
-	     ~(operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1597[0] ^
-	       operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1597[1] ^
-	       operandB_read__386_BITS_40_TO_0_393_XOR_operan_ETC___d1597[2]) ;
-  assign y__h44760 =
-	     (ops_rest_tap_3[16:15] == 2'd1) ? _i_share__h41038 : combined ;
-  assign y__h44840 = x__h44972 ^ y__h44973 ;
-  assign y__h44853 = { y__h44840[159:0], 3'd0 } ;
-  assign y__h44866 = { y__h44840[156:0], 6'd0 } ;
-  assign y__h44879 = { y__h44840[155:0], 7'd0 } ;
-  assign y__h44973 = { 160'd0, multiplier_unreduced[325:323] } ;
-  assign y__h44986 = { 157'd0, multiplier_unreduced[325:320] } ;
-  assign y__h44999 = { 156'd0, multiplier_unreduced[325:319] } ;
-  assign y__h4519 = ops_head_written$wget[29:20] ^ y__h4729 ;
-  assign y__h46887 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
-  assign y__h4729 = { 3'd0, ops_head_written$wget[36:30] } ;
-  assign y__h47504 = ops_head[29:20] ^ y__h47714 ;
-  assign y__h47714 = { 3'd0, ops_head[36:30] } ;
+  assign y__h41238 = { 21'd0, operandA[40:21] } ;
+  assign y__h41253 = { 21'd0, operandB[40:21] } ;
+  assign y__h41366 = { 41'd0, operandA[81:41] } ;
+  assign y__h41386 = { 41'd0, operandB[81:41] } ;
+  assign y__h41437 = { 21'd0, x__h41350[40:21] } ;
+  assign y__h41452 = { 21'd0, x__h41380[40:21] } ;
+  assign y__h41615 = { 21'd0, operandA[81:62] } ;
+  assign y__h41630 = { 21'd0, operandB[81:62] } ;
+  assign y__h41760 = { 82'd0, operandA[162:82] } ;
+  assign y__h41785 = { 82'd0, operandB[162:82] } ;
+  assign y__h41836 = { 21'd0, x__h41744[40:21] } ;
+  assign y__h41851 = { 21'd0, x__h41779[40:21] } ;
+  assign y__h41964 = { 41'd0, x__h41744[81:41] } ;
+  assign y__h41984 = { 41'd0, x__h41779[81:41] } ;
+  assign y__h42035 = { 21'd0, x__h41948[40:21] } ;
+  assign y__h42050 = { 21'd0, x__h41978[40:21] } ;
+  assign y__h42213 = { 21'd0, x__h41744[81:62] } ;
+  assign y__h42228 = { 21'd0, x__h41779[81:62] } ;
+  assign y__h42415 = { 21'd0, operandA[122:103] } ;
+  assign y__h42430 = { 21'd0, operandB[122:103] } ;
+  assign y__h42543 = { 41'd0, operandA[162:123] } ;
+  assign y__h42563 = { 41'd0, operandB[162:123] } ;
+  assign y__h42614 = { 21'd0, x__h42527[40:21] } ;
+  assign y__h42629 = { 21'd0, x__h42557[40:21] } ;
+  assign y__h42792 = { 20'd0, operandA[162:143] } ;
+  assign y__h42807 = { 20'd0, operandB[162:143] } ;
+  assign y__h42898 = { 131'd0, digit } ;
+  assign y__h42960 =
+	     ~(operandA_read__403_BITS_40_TO_0_407_XOR_operan_ETC___d1584[0] ^
+	       operandA_read__403_BITS_40_TO_0_407_XOR_operan_ETC___d1584[1] ^
+	       operandA_read__403_BITS_40_TO_0_407_XOR_operan_ETC___d1584[2]) ;
+  assign y__h43308 =
+	     ~(operandB_read__405_BITS_40_TO_0_412_XOR_operan_ETC___d1616[0] ^
+	       operandB_read__405_BITS_40_TO_0_412_XOR_operan_ETC___d1616[1] ^
+	       operandB_read__405_BITS_40_TO_0_412_XOR_operan_ETC___d1616[2]) ;
+  assign y__h44821 =
+	     (ops_rest_tap_3[16:15] == 2'd1) ? _i_share__h41099 : combined ;
+  assign y__h44901 = x__h45033 ^ y__h45034 ;
+  assign y__h44914 = { y__h44901[159:0], 3'd0 } ;
+  assign y__h44927 = { y__h44901[156:0], 6'd0 } ;
+  assign y__h44940 = { y__h44901[155:0], 7'd0 } ;
+  assign y__h45034 = { 160'd0, multiplier_unreduced[325:323] } ;
+  assign y__h45047 = { 157'd0, multiplier_unreduced[325:320] } ;
+  assign y__h45060 = { 156'd0, multiplier_unreduced[325:319] } ;
+  assign y__h4540 = ops_head_written$wget[29:20] ^ y__h4750 ;
+  assign y__h46948 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
+  assign y__h4750 = { 3'd0, ops_head_written$wget[36:30] } ;
+  assign y__h47565 = ops_head[29:20] ^ y__h47775 ;
+  assign y__h47775 = { 3'd0, ops_head[36:30] } ;
   always@(ops_rest_tap_2 or linear)
   begin
     case (ops_rest_tap_2[13:11])
@@ -2213,7 +2216,7 @@ module coxrower_mkField(CLK,
   begin
     case (ops_rest_tap_2[16:15])
       2'd2:
-	  x__h43573 =
+	  x__h43634 =
 	      { (ops_rest_tap_2[13:11] == 3'd5) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd4) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd3) ? linear[31:0] : 32'd0,
@@ -2221,79 +2224,79 @@ module coxrower_mkField(CLK,
 		(ops_rest_tap_2[13:11] == 3'd1) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd0) ? linear[31:0] : 32'd0 };
       2'd3:
-	  x__h43573 =
+	  x__h43634 =
 	      { 160'd0,
 		CASE_ops_rest_tap_2_BITS_13_TO_11_0_linear_BIT_ETC__q15 };
-      default: x__h43573 = { 29'd0, linear };
+      default: x__h43634 = { 29'd0, linear };
     endcase
   end
   always@(ops_rest_tap_4 or
-	  rest__h28762 or
+	  rest__h28823 or
 	  accumulator or
-	  accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839)
+	  accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858)
   begin
     case (ops_rest_tap_4[9:8])
-      2'd0: result__h16183 = accumulator;
+      2'd0: result__h16244 = accumulator;
       2'd1:
-	  result__h16183 =
-	      accumulator_read__28_BIT_81_30_CONCAT_IF_accum_ETC___d839;
-      default: result__h16183 = rest__h28762;
+	  result__h16244 =
+	      accumulator_read__47_BIT_81_49_CONCAT_IF_accum_ETC___d858;
+      default: result__h16244 = rest__h28823;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  finished or registersA$read_data or result__h16183 or written)
+	  finished or registersA$read_data or result__h16244 or written)
   begin
     case (ops_rest_tap_0[35:34])
       2'd0:
-	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_21_EQ__ETC___d1359 =
+	  IF_ops_rest_tap_0_read__02_BITS_35_TO_34_40_EQ_ETC___d1378 =
 	      registersA$read_data[162:0];
       2'd1:
-	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_21_EQ__ETC___d1359 =
-	      result__h16183;
+	  IF_ops_rest_tap_0_read__02_BITS_35_TO_34_40_EQ_ETC___d1378 =
+	      result__h16244;
       2'd2:
-	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_21_EQ__ETC___d1359 =
+	  IF_ops_rest_tap_0_read__02_BITS_35_TO_34_40_EQ_ETC___d1378 =
 	      written;
       2'd3:
-	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_21_EQ__ETC___d1359 =
+	  IF_ops_rest_tap_0_read__02_BITS_35_TO_34_40_EQ_ETC___d1378 =
 	      finished;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  finished or registersB$read_data or result__h16183 or written)
+	  finished or registersB$read_data or result__h16244 or written)
   begin
     case (ops_rest_tap_0[32:31])
       2'd0:
-	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_362_EQ_ETC___d1372 =
+	  IF_ops_rest_tap_0_read__02_BITS_32_TO_31_381_E_ETC___d1391 =
 	      registersB$read_data[162:0];
       2'd1:
-	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_362_EQ_ETC___d1372 =
-	      result__h16183;
+	  IF_ops_rest_tap_0_read__02_BITS_32_TO_31_381_E_ETC___d1391 =
+	      result__h16244;
       2'd2:
-	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_362_EQ_ETC___d1372 =
+	  IF_ops_rest_tap_0_read__02_BITS_32_TO_31_381_E_ETC___d1391 =
 	      written;
       2'd3:
-	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_362_EQ_ETC___d1372 =
+	  IF_ops_rest_tap_0_read__02_BITS_32_TO_31_381_E_ETC___d1391 =
 	      finished;
     endcase
   end
   always@(issue_steps or
-	  issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101)
+	  issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117)
   begin
     case (issue_steps[54:50])
       5'd7, 5'd8, 5'd26:
 	  CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q16 =
-	      issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101;
+	      issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117;
       default: CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q16 =
 		   7'd127;
     endcase
   end
   always@(issue_steps or
-	  IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126)
+	  IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142)
   begin
     case (issue_steps[54:50])
       5'd7, 5'd8, 5'd10:
 	  CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q17 =
-	      IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126;
+	      IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142;
       default: CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q17 =
 		   7'd127;
     endcase

@@ -659,524 +659,524 @@ module coxrower_mkField(CLK,
   wire registersB$write_enable;
 
   // remaining internal signals
-  reg [255 : 0] x__h66128;
-  reg [232 : 0] IF_ops_rest_tap_0_read__2_BITS_32_TO_31_102_EQ_ETC___d2112,
-		IF_ops_rest_tap_0_read__2_BITS_35_TO_34_99_EQ__ETC___d2099,
-		result__h26767;
+  reg [255 : 0] x__h66189;
+  reg [232 : 0] IF_ops_rest_tap_0_read__02_BITS_32_TO_31_121_E_ETC___d2131,
+		IF_ops_rest_tap_0_read__02_BITS_35_TO_34_18_EQ_ETC___d2118,
+		result__h26828;
   reg [31 : 0] CASE_ops_rest_tap_2_BITS_13_TO_11_0_linear_BIT_ETC__q42;
   reg [6 : 0] CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q44,
 	      CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q43;
   reg [1 : 0] CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q45;
-  wire [465 : 0] IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610,
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351,
-		 outer1807_XOR_y4035__q41,
-		 outer__h21807,
-		 x__h21830,
-		 y__h21818,
-		 y__h21831,
-		 y__h24035;
-  wire [233 : 0] outer1841_XOR_y2575__q38,
-		 outer4045_XOR_y4779__q40,
-		 outer__h21841,
-		 outer__h24045,
-		 x__h21832,
-		 x__h21864,
-		 x__h24036,
-		 x__h24068,
-		 y__h21852,
-		 y__h21865,
-		 y__h22575,
-		 y__h24056,
-		 y__h24069,
-		 y__h24779;
-  wire [232 : 0] _i_share__h59996,
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348,
-		 rest__h43510,
-		 x__h27360,
-		 x__h27373,
-		 x__h43529,
-		 x__h43542,
-		 x__h61855,
-		 x__h61895,
-		 x__h65385,
-		 x__h67670,
-		 x__h67736,
-		 y__h27361,
-		 y__h27374,
-		 y__h43530,
-		 y__h43543,
-		 y__h61871,
-		 y__h61901,
-		 y__h65386,
-		 y__h67671,
-		 y__h67737,
-		 y__h67750,
-		 y__h67830;
-  wire [231 : 0] outer2941_XOR_y3675__q39,
-		 outer__h22941,
-		 x__h22932,
-		 x__h22964,
-		 y__h22952,
-		 y__h22965,
-		 y__h23675;
-  wire [158 : 0] IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0_ETC___d1326,
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d2067;
-  wire [117 : 0] outer1875_XOR_y2111__q29,
-		 outer2585_XOR_y2821__q31,
-		 outer4079_XOR_y4315__q35,
-		 outer4789_XOR_y5025__q37,
-		 outer__h21875,
-		 outer__h22585,
-		 outer__h24079,
-		 outer__h24789,
-		 x__h21866,
-		 x__h21898,
-		 x__h22576,
-		 x__h22608,
-		 x__h24070,
-		 x__h24102,
-		 x__h24780,
-		 x__h24812,
-		 y__h21886,
-		 y__h21899,
-		 y__h22111,
-		 y__h22596,
-		 y__h22609,
-		 y__h22821,
-		 y__h24090,
-		 y__h24103,
-		 y__h24315,
-		 y__h24800,
-		 y__h24813,
-		 y__h25025;
-  wire [116 : 0] x__h60663,
-		 x__h60698,
-		 x__h62458,
-		 x__h62493,
-		 y__h60679,
-		 y__h60704,
-		 y__h62474,
-		 y__h62499;
-  wire [115 : 0] outer2228_XOR_y2464__q30,
-		 outer2975_XOR_y3211__q32,
-		 outer3328_XOR_y3564__q33,
-		 outer3685_XOR_y3921__q34,
-		 outer4432_XOR_y4668__q36,
-		 outer__h22228,
-		 outer__h22975,
-		 outer__h23328,
-		 outer__h23685,
-		 outer__h24432,
-		 x__h22219,
-		 x__h22251,
-		 x__h22966,
-		 x__h22998,
-		 x__h23319,
-		 x__h23351,
-		 x__h23676,
-		 x__h23708,
-		 x__h24423,
-		 x__h24455,
-		 x__h64234,
-		 x__h64269,
-		 y__h22239,
-		 y__h22252,
-		 y__h22464,
-		 y__h22986,
-		 y__h22999,
-		 y__h23211,
-		 y__h23339,
-		 y__h23352,
-		 y__h23564,
-		 y__h23696,
-		 y__h23709,
-		 y__h23921,
-		 y__h24443,
-		 y__h24456,
-		 y__h24668,
-		 y__h64250,
-		 y__h64275;
-  wire [59 : 0] outer1909_XOR_y1979__q21,
-		outer2121_XOR_y2191__q22,
-		outer2619_XOR_y2689__q23,
-		outer2831_XOR_y2901__q24,
-		outer4113_XOR_y4183__q25,
-		outer4325_XOR_y4395__q26,
-		outer4823_XOR_y4893__q27,
-		outer5035_XOR_y5105__q28,
-		outer__h21909,
-		outer__h22121,
-		outer__h22619,
-		outer__h22831,
-		outer__h24113,
-		outer__h24325,
-		outer__h24823,
-		outer__h25035,
-		x__h21900,
-		x__h21932,
-		x__h22112,
-		x__h22144,
-		x__h22610,
-		x__h22642,
-		x__h22822,
-		x__h22854,
-		x__h24104,
-		x__h24136,
-		x__h24316,
-		x__h24348,
-		x__h24814,
-		x__h24846,
-		x__h25026,
-		x__h25058,
-		y__h21920,
-		y__h21933,
-		y__h21979,
-		y__h22132,
-		y__h22145,
-		y__h22191,
-		y__h22630,
-		y__h22643,
-		y__h22689,
-		y__h22842,
-		y__h22855,
-		y__h22901,
-		y__h24124,
-		y__h24137,
-		y__h24183,
-		y__h24336,
-		y__h24349,
-		y__h24395,
-		y__h24834,
-		y__h24847,
-		y__h24893,
-		y__h25046,
-		y__h25059,
-		y__h25105;
-  wire [58 : 0] finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2713,
-		operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2578,
-		operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2615,
-		x__h60269,
-		x__h60299,
-		x__h60867,
-		x__h60897,
-		x__h62064,
-		x__h62094,
-		x__h62662,
-		x__h62692,
-		y__h60285,
-		y__h60305,
-		y__h60883,
-		y__h60903,
-		y__h62080,
-		y__h62100,
-		y__h62678,
-		y__h62698;
-  wire [57 : 0] outer2013_XOR_y2083__q2,
-		outer2262_XOR_y2332__q3,
-		outer2366_XOR_y2436__q4,
-		outer2474_XOR_y2544__q5,
-		outer2723_XOR_y2793__q6,
-		outer3009_XOR_y3079__q7,
-		outer3113_XOR_y3183__q8,
-		outer3221_XOR_y3291__q9,
-		outer3362_XOR_y3432__q10,
-		outer3466_XOR_y3536__q11,
-		outer3574_XOR_y3644__q12,
-		outer3719_XOR_y3789__q13,
-		outer3823_XOR_y3893__q14,
-		outer3931_XOR_y4001__q15,
-		outer4217_XOR_y4287__q16,
-		outer4466_XOR_y4536__q17,
-		outer4570_XOR_y4640__q18,
-		outer4678_XOR_y4748__q19,
-		outer4927_XOR_y4997__q20,
-		outer__h22013,
-		outer__h22262,
-		outer__h22366,
-		outer__h22474,
-		outer__h22723,
-		outer__h23009,
-		outer__h23113,
-		outer__h23221,
-		outer__h23362,
-		outer__h23466,
-		outer__h23574,
-		outer__h23719,
-		outer__h23823,
-		outer__h23931,
-		outer__h24217,
-		outer__h24466,
-		outer__h24570,
-		outer__h24678,
-		outer__h24927,
-		x__h22004,
-		x__h22036,
-		x__h22253,
-		x__h22285,
-		x__h22357,
-		x__h22389,
-		x__h22465,
-		x__h22497,
-		x__h22714,
-		x__h22746,
-		x__h23000,
-		x__h23032,
-		x__h23104,
-		x__h23136,
-		x__h23212,
-		x__h23244,
-		x__h23353,
-		x__h23385,
-		x__h23457,
-		x__h23489,
-		x__h23565,
-		x__h23597,
-		x__h23710,
-		x__h23742,
-		x__h23814,
-		x__h23846,
-		x__h23922,
-		x__h23954,
-		x__h24208,
-		x__h24240,
-		x__h24457,
-		x__h24489,
-		x__h24561,
-		x__h24593,
-		x__h24669,
-		x__h24701,
-		x__h24918,
-		x__h24950,
-		x__h61444,
-		x__h61474,
-		x__h63239,
-		x__h63269,
-		x__h63840,
-		x__h63870,
-		x__h64438,
-		x__h64468,
-		x__h65015,
-		x__h65045,
-		y__h22024,
-		y__h22037,
-		y__h22083,
-		y__h22273,
-		y__h22286,
-		y__h22332,
-		y__h22377,
-		y__h22390,
-		y__h22436,
-		y__h22485,
-		y__h22498,
-		y__h22544,
-		y__h22734,
-		y__h22747,
-		y__h22793,
-		y__h23020,
-		y__h23033,
-		y__h23079,
-		y__h23124,
-		y__h23137,
-		y__h23183,
-		y__h23232,
-		y__h23245,
-		y__h23291,
-		y__h23373,
-		y__h23386,
-		y__h23432,
-		y__h23477,
-		y__h23490,
-		y__h23536,
-		y__h23585,
-		y__h23598,
-		y__h23644,
-		y__h23730,
-		y__h23743,
-		y__h23789,
-		y__h23834,
-		y__h23847,
-		y__h23893,
-		y__h23942,
-		y__h23955,
-		y__h24001,
-		y__h24228,
-		y__h24241,
-		y__h24287,
-		y__h24477,
-		y__h24490,
-		y__h24536,
-		y__h24581,
-		y__h24594,
-		y__h24640,
-		y__h24689,
-		y__h24702,
-		y__h24748,
-		y__h24938,
-		y__h24951,
-		y__h24997,
-		y__h61460,
-		y__h61480,
-		y__h63255,
-		y__h63275,
-		y__h63856,
-		y__h63876,
-		y__h64454,
-		y__h64474,
-		y__h65031,
-		y__h65051;
-  wire [30 : 0] IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168;
-  wire [29 : 0] x__h60141,
-		x__h60166,
-		x__h60340,
-		x__h60365,
-		x__h60739,
-		x__h60764,
-		x__h60938,
-		x__h60963,
-		x__h61936,
-		x__h61961,
-		x__h62135,
-		x__h62160,
-		x__h62534,
-		x__h62559,
-		x__h62733,
-		x__h62758,
-		y__h60157,
-		y__h60172,
-		y__h60356,
-		y__h60371,
-		y__h60755,
-		y__h60770,
-		y__h60954,
-		y__h60969,
-		y__h61952,
-		y__h61967,
-		y__h62151,
-		y__h62166,
-		y__h62550,
-		y__h62565,
-		y__h62749,
-		y__h62764;
-  wire [28 : 0] x__h60518,
-		x__h60543,
-		x__h61116,
-		x__h61141,
-		x__h61316,
-		x__h61341,
-		x__h61515,
-		x__h61540,
-		x__h61693,
-		x__h61718,
-		x__h62313,
-		x__h62338,
-		x__h62911,
-		x__h62936,
-		x__h63111,
-		x__h63136,
-		x__h63310,
-		x__h63335,
-		x__h63488,
-		x__h63513,
-		x__h63712,
-		x__h63737,
-		x__h63911,
-		x__h63936,
-		x__h64089,
-		x__h64114,
-		x__h64310,
-		x__h64335,
-		x__h64509,
-		x__h64534,
-		x__h64687,
-		x__h64712,
-		x__h64887,
-		x__h64912,
-		x__h65086,
-		x__h65111,
-		x__h65264,
-		x__h65289,
-		y__h60534,
-		y__h60549,
-		y__h61132,
-		y__h61147,
-		y__h61332,
-		y__h61347,
-		y__h61531,
-		y__h61546,
-		y__h61709,
-		y__h61724,
-		y__h62329,
-		y__h62344,
-		y__h62927,
-		y__h62942,
-		y__h63127,
-		y__h63142,
-		y__h63326,
-		y__h63341,
-		y__h63504,
-		y__h63519,
-		y__h63728,
-		y__h63743,
-		y__h63927,
-		y__h63942,
-		y__h64105,
-		y__h64120,
-		y__h64326,
-		y__h64341,
-		y__h64525,
-		y__h64540,
-		y__h64703,
-		y__h64718,
-		y__h64903,
-		y__h64918,
-		y__h65102,
-		y__h65117,
-		y__h65280,
-		y__h65295;
-  wire [14 : 0] finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2721,
-		operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2586,
-		operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2623;
-  wire [9 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64,
-	       ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2764,
-	       x__h4286,
-	       x__h4305,
-	       x__h4518,
-	       x__h69866,
-	       y__h4519,
-	       y__h4729,
-	       y__h69867,
-	       y__h70077;
-  wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126,
-	       issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101,
+  wire [465 : 0] IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629,
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370,
+		 outer1868_XOR_y4096__q41,
+		 outer__h21868,
+		 x__h21891,
+		 y__h21879,
+		 y__h21892,
+		 y__h24096;
+  wire [233 : 0] outer1902_XOR_y2636__q38,
+		 outer4106_XOR_y4840__q40,
+		 outer__h21902,
+		 outer__h24106,
+		 x__h21893,
+		 x__h21925,
+		 x__h24097,
+		 x__h24129,
+		 y__h21913,
+		 y__h21926,
+		 y__h22636,
+		 y__h24117,
+		 y__h24130,
+		 y__h24840;
+  wire [232 : 0] _i_share__h60057,
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367,
+		 rest__h43571,
+		 x__h27421,
+		 x__h27434,
+		 x__h43590,
+		 x__h43603,
+		 x__h61916,
+		 x__h61956,
+		 x__h65446,
+		 x__h67731,
+		 x__h67797,
+		 y__h27422,
+		 y__h27435,
+		 y__h43591,
+		 y__h43604,
+		 y__h61932,
+		 y__h61962,
+		 y__h65447,
+		 y__h67732,
+		 y__h67798,
+		 y__h67811,
+		 y__h67891;
+  wire [231 : 0] outer3002_XOR_y3736__q39,
+		 outer__h23002,
+		 x__h22993,
+		 x__h23025,
+		 y__h23013,
+		 y__h23026,
+		 y__h23736;
+  wire [158 : 0] IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0_ETC___d1345,
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d2086;
+  wire [117 : 0] outer1936_XOR_y2172__q29,
+		 outer2646_XOR_y2882__q31,
+		 outer4140_XOR_y4376__q35,
+		 outer4850_XOR_y5086__q37,
+		 outer__h21936,
+		 outer__h22646,
+		 outer__h24140,
+		 outer__h24850,
+		 x__h21927,
+		 x__h21959,
+		 x__h22637,
+		 x__h22669,
+		 x__h24131,
+		 x__h24163,
+		 x__h24841,
+		 x__h24873,
+		 y__h21947,
+		 y__h21960,
+		 y__h22172,
+		 y__h22657,
+		 y__h22670,
+		 y__h22882,
+		 y__h24151,
+		 y__h24164,
+		 y__h24376,
+		 y__h24861,
+		 y__h24874,
+		 y__h25086;
+  wire [116 : 0] x__h60724,
+		 x__h60759,
+		 x__h62519,
+		 x__h62554,
+		 y__h60740,
+		 y__h60765,
+		 y__h62535,
+		 y__h62560;
+  wire [115 : 0] outer2289_XOR_y2525__q30,
+		 outer3036_XOR_y3272__q32,
+		 outer3389_XOR_y3625__q33,
+		 outer3746_XOR_y3982__q34,
+		 outer4493_XOR_y4729__q36,
+		 outer__h22289,
+		 outer__h23036,
+		 outer__h23389,
+		 outer__h23746,
+		 outer__h24493,
+		 x__h22280,
+		 x__h22312,
+		 x__h23027,
+		 x__h23059,
+		 x__h23380,
+		 x__h23412,
+		 x__h23737,
+		 x__h23769,
+		 x__h24484,
+		 x__h24516,
+		 x__h64295,
+		 x__h64330,
+		 y__h22300,
+		 y__h22313,
+		 y__h22525,
+		 y__h23047,
+		 y__h23060,
+		 y__h23272,
+		 y__h23400,
+		 y__h23413,
+		 y__h23625,
+		 y__h23757,
+		 y__h23770,
+		 y__h23982,
+		 y__h24504,
+		 y__h24517,
+		 y__h24729,
+		 y__h64311,
+		 y__h64336;
+  wire [59 : 0] outer1970_XOR_y2040__q21,
+		outer2182_XOR_y2252__q22,
+		outer2680_XOR_y2750__q23,
+		outer2892_XOR_y2962__q24,
+		outer4174_XOR_y4244__q25,
+		outer4386_XOR_y4456__q26,
+		outer4884_XOR_y4954__q27,
+		outer5096_XOR_y5166__q28,
+		outer__h21970,
+		outer__h22182,
+		outer__h22680,
+		outer__h22892,
+		outer__h24174,
+		outer__h24386,
+		outer__h24884,
+		outer__h25096,
+		x__h21961,
+		x__h21993,
+		x__h22173,
+		x__h22205,
+		x__h22671,
+		x__h22703,
+		x__h22883,
+		x__h22915,
+		x__h24165,
+		x__h24197,
+		x__h24377,
+		x__h24409,
+		x__h24875,
+		x__h24907,
+		x__h25087,
+		x__h25119,
+		y__h21981,
+		y__h21994,
+		y__h22040,
+		y__h22193,
+		y__h22206,
+		y__h22252,
+		y__h22691,
+		y__h22704,
+		y__h22750,
+		y__h22903,
+		y__h22916,
+		y__h22962,
+		y__h24185,
+		y__h24198,
+		y__h24244,
+		y__h24397,
+		y__h24410,
+		y__h24456,
+		y__h24895,
+		y__h24908,
+		y__h24954,
+		y__h25107,
+		y__h25120,
+		y__h25166;
+  wire [58 : 0] finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2732,
+		operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2597,
+		operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2634,
+		x__h60330,
+		x__h60360,
+		x__h60928,
+		x__h60958,
+		x__h62125,
+		x__h62155,
+		x__h62723,
+		x__h62753,
+		y__h60346,
+		y__h60366,
+		y__h60944,
+		y__h60964,
+		y__h62141,
+		y__h62161,
+		y__h62739,
+		y__h62759;
+  wire [57 : 0] outer2074_XOR_y2144__q2,
+		outer2323_XOR_y2393__q3,
+		outer2427_XOR_y2497__q4,
+		outer2535_XOR_y2605__q5,
+		outer2784_XOR_y2854__q6,
+		outer3070_XOR_y3140__q7,
+		outer3174_XOR_y3244__q8,
+		outer3282_XOR_y3352__q9,
+		outer3423_XOR_y3493__q10,
+		outer3527_XOR_y3597__q11,
+		outer3635_XOR_y3705__q12,
+		outer3780_XOR_y3850__q13,
+		outer3884_XOR_y3954__q14,
+		outer3992_XOR_y4062__q15,
+		outer4278_XOR_y4348__q17,
+		outer4527_XOR_y4597__q16,
+		outer4631_XOR_y4701__q18,
+		outer4739_XOR_y4809__q19,
+		outer4988_XOR_y5058__q20,
+		outer__h22074,
+		outer__h22323,
+		outer__h22427,
+		outer__h22535,
+		outer__h22784,
+		outer__h23070,
+		outer__h23174,
+		outer__h23282,
+		outer__h23423,
+		outer__h23527,
+		outer__h23635,
+		outer__h23780,
+		outer__h23884,
+		outer__h23992,
+		outer__h24278,
+		outer__h24527,
+		outer__h24631,
+		outer__h24739,
+		outer__h24988,
+		x__h22065,
+		x__h22097,
+		x__h22314,
+		x__h22346,
+		x__h22418,
+		x__h22450,
+		x__h22526,
+		x__h22558,
+		x__h22775,
+		x__h22807,
+		x__h23061,
+		x__h23093,
+		x__h23165,
+		x__h23197,
+		x__h23273,
+		x__h23305,
+		x__h23414,
+		x__h23446,
+		x__h23518,
+		x__h23550,
+		x__h23626,
+		x__h23658,
+		x__h23771,
+		x__h23803,
+		x__h23875,
+		x__h23907,
+		x__h23983,
+		x__h24015,
+		x__h24269,
+		x__h24301,
+		x__h24518,
+		x__h24550,
+		x__h24622,
+		x__h24654,
+		x__h24730,
+		x__h24762,
+		x__h24979,
+		x__h25011,
+		x__h61505,
+		x__h61535,
+		x__h63300,
+		x__h63330,
+		x__h63901,
+		x__h63931,
+		x__h64499,
+		x__h64529,
+		x__h65076,
+		x__h65106,
+		y__h22085,
+		y__h22098,
+		y__h22144,
+		y__h22334,
+		y__h22347,
+		y__h22393,
+		y__h22438,
+		y__h22451,
+		y__h22497,
+		y__h22546,
+		y__h22559,
+		y__h22605,
+		y__h22795,
+		y__h22808,
+		y__h22854,
+		y__h23081,
+		y__h23094,
+		y__h23140,
+		y__h23185,
+		y__h23198,
+		y__h23244,
+		y__h23293,
+		y__h23306,
+		y__h23352,
+		y__h23434,
+		y__h23447,
+		y__h23493,
+		y__h23538,
+		y__h23551,
+		y__h23597,
+		y__h23646,
+		y__h23659,
+		y__h23705,
+		y__h23791,
+		y__h23804,
+		y__h23850,
+		y__h23895,
+		y__h23908,
+		y__h23954,
+		y__h24003,
+		y__h24016,
+		y__h24062,
+		y__h24289,
+		y__h24302,
+		y__h24348,
+		y__h24538,
+		y__h24551,
+		y__h24597,
+		y__h24642,
+		y__h24655,
+		y__h24701,
+		y__h24750,
+		y__h24763,
+		y__h24809,
+		y__h24999,
+		y__h25012,
+		y__h25058,
+		y__h61521,
+		y__h61541,
+		y__h63316,
+		y__h63336,
+		y__h63917,
+		y__h63937,
+		y__h64515,
+		y__h64535,
+		y__h65092,
+		y__h65112;
+  wire [30 : 0] IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d187;
+  wire [29 : 0] x__h60202,
+		x__h60227,
+		x__h60401,
+		x__h60426,
+		x__h60800,
+		x__h60825,
+		x__h60999,
+		x__h61024,
+		x__h61997,
+		x__h62022,
+		x__h62196,
+		x__h62221,
+		x__h62595,
+		x__h62620,
+		x__h62794,
+		x__h62819,
+		y__h60218,
+		y__h60233,
+		y__h60417,
+		y__h60432,
+		y__h60816,
+		y__h60831,
+		y__h61015,
+		y__h61030,
+		y__h62013,
+		y__h62028,
+		y__h62212,
+		y__h62227,
+		y__h62611,
+		y__h62626,
+		y__h62810,
+		y__h62825;
+  wire [28 : 0] x__h60579,
+		x__h60604,
+		x__h61177,
+		x__h61202,
+		x__h61377,
+		x__h61402,
+		x__h61576,
+		x__h61601,
+		x__h61754,
+		x__h61779,
+		x__h62374,
+		x__h62399,
+		x__h62972,
+		x__h62997,
+		x__h63172,
+		x__h63197,
+		x__h63371,
+		x__h63396,
+		x__h63549,
+		x__h63574,
+		x__h63773,
+		x__h63798,
+		x__h63972,
+		x__h63997,
+		x__h64150,
+		x__h64175,
+		x__h64371,
+		x__h64396,
+		x__h64570,
+		x__h64595,
+		x__h64748,
+		x__h64773,
+		x__h64948,
+		x__h64973,
+		x__h65147,
+		x__h65172,
+		x__h65325,
+		x__h65350,
+		y__h60595,
+		y__h60610,
+		y__h61193,
+		y__h61208,
+		y__h61393,
+		y__h61408,
+		y__h61592,
+		y__h61607,
+		y__h61770,
+		y__h61785,
+		y__h62390,
+		y__h62405,
+		y__h62988,
+		y__h63003,
+		y__h63188,
+		y__h63203,
+		y__h63387,
+		y__h63402,
+		y__h63565,
+		y__h63580,
+		y__h63789,
+		y__h63804,
+		y__h63988,
+		y__h64003,
+		y__h64166,
+		y__h64181,
+		y__h64387,
+		y__h64402,
+		y__h64586,
+		y__h64601,
+		y__h64764,
+		y__h64779,
+		y__h64964,
+		y__h64979,
+		y__h65163,
+		y__h65178,
+		y__h65341,
+		y__h65356;
+  wire [14 : 0] finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2740,
+		operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2605,
+		operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2642;
+  wire [9 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84,
+	       ops_rest_tap_5_read__721_BITS_9_TO_0_776_XOR_o_ETC___d2783,
+	       x__h4307,
+	       x__h4326,
+	       x__h4539,
+	       x__h69927,
+	       y__h4540,
+	       y__h4750,
+	       y__h69928,
+	       y__h70138;
+  wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142,
+	       issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117,
 	       stores_head_BITS_6_TO_0__q1,
 	       stores_head_writtenwget_BITS_6_TO_0__q46;
-  wire [3 : 0] finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2729,
-	       operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2594,
-	       operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2631;
-  wire [2 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74,
-	       ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2772,
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_742_XOR_ETC___d2746;
+  wire [3 : 0] finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2748,
+	       operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2613,
+	       operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2650;
+  wire [2 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94,
+	       ops_rest_tap_5_read__721_BITS_9_TO_0_776_XOR_o_ETC___d2791,
+	       stores_rest_tap_4_read__25_BITS_2_TO_0_761_XOR_ETC___d2765;
   wire [1 : 0] IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26,
-	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117,
-	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d135,
-	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d116,
-	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134,
+	       IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d133,
+	       IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d151,
+	       IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d132,
+	       IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d150,
 	       x__h1251,
 	       x__h1270,
 	       x__h1492,
-	       x__h69249,
+	       x__h69310,
 	       y__h1493,
 	       y__h1608,
 	       y__h2040,
-	       y__h69250;
-  wire NOT_stores_head_parity_read__739_EQ_INV_IF_sto_ETC___d2780,
+	       y__h69311;
+  wire NOT_stores_head_parity_read__758_EQ_INV_IF_sto_ETC___d2799,
        sealed_parity__h2338,
-       sealed_parity__h5704,
-       x2_parity__h68509,
-       x__h25825,
-       x__h25844,
-       y__h65448,
-       y__h65799;
+       sealed_parity__h5725,
+       x2_parity__h68570,
+       x__h25886,
+       x__h25905,
+       y__h65509,
+       y__h65860;
 
   // value method block_matched
   assign matched = 1'd0 ;
@@ -1700,37 +1700,36 @@ module coxrower_mkField(CLK,
 
   // inlined wires
   assign stores_head_written$wget =
-	     { issue_steps[16:14] == 3'd1 || issue_steps[0],
-	       issue_steps[29:23] } ;
+	     { issue_steps[16:14] == 3'd1, issue_steps[29:23] } ;
   assign ops_head_written$wget =
 	     { issue_steps[54:50] == 5'd7 || issue_steps[54:50] == 5'd8 ||
 	       issue_steps[54:50] == 5'd26,
-	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117,
+	       IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d133,
 	       issue_steps[54:50] == 5'd7 || issue_steps[54:50] == 5'd8 ||
 	       issue_steps[54:50] == 5'd10,
-	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d135,
-	       IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168 } ;
+	       IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d151,
+	       IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d187 } ;
 
   // register accumulator
-  assign accumulator$D_IN = x__h67670 ^ y__h67671 ;
+  assign accumulator$D_IN = x__h67731 ^ y__h67732 ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_stores_head_parity_read__739_EQ_INV_IF_sto_ETC___d2780 ||
+	     (NOT_stores_head_parity_read__758_EQ_INV_IF_sto_ETC___d2799 ||
 	      zero_parity != ~zero ||
 	      broken) ;
   assign alarmed$EN = 1'd1 ;
 
   // register broken
   assign broken$D_IN =
-	     parityA[1] && parityA[0] == y__h65448 ||
-	     parityB[1] && parityB[0] == y__h65799 ;
+	     parityA[1] && parityA[0] == y__h65509 ||
+	     parityB[1] && parityB[0] == y__h65860 ;
   assign broken$EN = 1'd1 ;
 
   // register combined
-  assign combined$D_IN = x__h66128[232:0] ;
+  assign combined$D_IN = x__h66189[232:0] ;
   assign combined$EN = 1'd1 ;
 
   // register digit
@@ -1741,28 +1740,28 @@ module coxrower_mkField(CLK,
   assign digit$EN = 1'd1 ;
 
   // register finished
-  assign finished$D_IN = result__h26767 ;
+  assign finished$D_IN = result__h26828 ;
   assign finished$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = x__h65385 ^ y__h65386 ;
+  assign linear$D_IN = x__h65446 ^ y__h65447 ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_unreduced
-  assign multiplier_unreduced$D_IN = outer__h21807 ^ y__h21818 ;
+  assign multiplier_unreduced$D_IN = outer__h21868 ^ y__h21879 ;
   assign multiplier_unreduced$EN = 1'd1 ;
 
   // register operandA
   assign operandA$D_IN =
 	     ops_rest_tap_0[36] ?
-	       IF_ops_rest_tap_0_read__2_BITS_35_TO_34_99_EQ__ETC___d2099 :
+	       IF_ops_rest_tap_0_read__02_BITS_35_TO_34_18_EQ_ETC___d2118 :
 	       233'd0 ;
   assign operandA$EN = 1'd1 ;
 
   // register operandB
   assign operandB$D_IN =
 	     ops_rest_tap_0[33] ?
-	       IF_ops_rest_tap_0_read__2_BITS_32_TO_31_102_EQ_ETC___d2112 :
+	       IF_ops_rest_tap_0_read__02_BITS_32_TO_31_121_E_ETC___d2131 :
 	       233'd0 ;
   assign operandB$EN = 1'd1 ;
 
@@ -1771,11 +1770,11 @@ module coxrower_mkField(CLK,
   assign ops_head$EN = 1'b1 ;
 
   // register ops_head_parity
-  assign ops_head_parity$D_IN = x__h4286 ;
+  assign ops_head_parity$D_IN = x__h4307 ;
   assign ops_head_parity$EN = 1'd1 ;
 
   // register ops_rest_tap_0
-  assign ops_rest_tap_0$D_IN = { sealed_parity__h5704, ops_head } ;
+  assign ops_rest_tap_0$D_IN = { sealed_parity__h5725, ops_head } ;
   assign ops_rest_tap_0$EN = 1'd1 ;
 
   // register ops_rest_tap_1
@@ -1843,11 +1842,11 @@ module coxrower_mkField(CLK,
   assign written$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h25844 ;
+  assign zero$D_IN = x__h25905 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h25825 ;
+  assign zero_parity$D_IN = x__h25886 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule multiplier_karatsuba_h_h_h_h
@@ -1859,8 +1858,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_h_h_l$put_b = operandB[218:204] ;
 
   // submodule multiplier_karatsuba_h_h_h_m
-  assign multiplier_karatsuba_h_h_h_m$put_a = x__h65264[14:0] ;
-  assign multiplier_karatsuba_h_h_h_m$put_b = x__h65289[14:0] ;
+  assign multiplier_karatsuba_h_h_h_m$put_a = x__h65325[14:0] ;
+  assign multiplier_karatsuba_h_h_h_m$put_b = x__h65350[14:0] ;
 
   // submodule multiplier_karatsuba_h_h_l_h
   assign multiplier_karatsuba_h_h_l_h$put_a = { 1'd0, operandA[203:190] } ;
@@ -1871,20 +1870,20 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_h_l_l$put_b = operandB[189:175] ;
 
   // submodule multiplier_karatsuba_h_h_l_m
-  assign multiplier_karatsuba_h_h_l_m$put_a = x__h64887[14:0] ;
-  assign multiplier_karatsuba_h_h_l_m$put_b = x__h64912[14:0] ;
+  assign multiplier_karatsuba_h_h_l_m$put_a = x__h64948[14:0] ;
+  assign multiplier_karatsuba_h_h_l_m$put_b = x__h64973[14:0] ;
 
   // submodule multiplier_karatsuba_h_h_m_h
-  assign multiplier_karatsuba_h_h_m_h$put_a = { 1'd0, x__h65015[28:15] } ;
-  assign multiplier_karatsuba_h_h_m_h$put_b = { 1'd0, x__h65045[28:15] } ;
+  assign multiplier_karatsuba_h_h_m_h$put_a = { 1'd0, x__h65076[28:15] } ;
+  assign multiplier_karatsuba_h_h_m_h$put_b = { 1'd0, x__h65106[28:15] } ;
 
   // submodule multiplier_karatsuba_h_h_m_l
-  assign multiplier_karatsuba_h_h_m_l$put_a = x__h65015[14:0] ;
-  assign multiplier_karatsuba_h_h_m_l$put_b = x__h65045[14:0] ;
+  assign multiplier_karatsuba_h_h_m_l$put_a = x__h65076[14:0] ;
+  assign multiplier_karatsuba_h_h_m_l$put_b = x__h65106[14:0] ;
 
   // submodule multiplier_karatsuba_h_h_m_m
-  assign multiplier_karatsuba_h_h_m_m$put_a = x__h65086[14:0] ;
-  assign multiplier_karatsuba_h_h_m_m$put_b = x__h65111[14:0] ;
+  assign multiplier_karatsuba_h_h_m_m$put_a = x__h65147[14:0] ;
+  assign multiplier_karatsuba_h_h_m_m$put_b = x__h65172[14:0] ;
 
   // submodule multiplier_karatsuba_h_l_h_h
   assign multiplier_karatsuba_h_l_h_h$put_a = { 1'd0, operandA[174:161] } ;
@@ -1895,8 +1894,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_l_h_l$put_b = operandB[160:146] ;
 
   // submodule multiplier_karatsuba_h_l_h_m
-  assign multiplier_karatsuba_h_l_h_m$put_a = x__h64089[14:0] ;
-  assign multiplier_karatsuba_h_l_h_m$put_b = x__h64114[14:0] ;
+  assign multiplier_karatsuba_h_l_h_m$put_a = x__h64150[14:0] ;
+  assign multiplier_karatsuba_h_l_h_m$put_b = x__h64175[14:0] ;
 
   // submodule multiplier_karatsuba_h_l_l_h
   assign multiplier_karatsuba_h_l_l_h$put_a = { 1'd0, operandA[145:132] } ;
@@ -1907,56 +1906,56 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_l_l_l$put_b = operandB[131:117] ;
 
   // submodule multiplier_karatsuba_h_l_l_m
-  assign multiplier_karatsuba_h_l_l_m$put_a = x__h63712[14:0] ;
-  assign multiplier_karatsuba_h_l_l_m$put_b = x__h63737[14:0] ;
+  assign multiplier_karatsuba_h_l_l_m$put_a = x__h63773[14:0] ;
+  assign multiplier_karatsuba_h_l_l_m$put_b = x__h63798[14:0] ;
 
   // submodule multiplier_karatsuba_h_l_m_h
-  assign multiplier_karatsuba_h_l_m_h$put_a = { 1'd0, x__h63840[28:15] } ;
-  assign multiplier_karatsuba_h_l_m_h$put_b = { 1'd0, x__h63870[28:15] } ;
+  assign multiplier_karatsuba_h_l_m_h$put_a = { 1'd0, x__h63901[28:15] } ;
+  assign multiplier_karatsuba_h_l_m_h$put_b = { 1'd0, x__h63931[28:15] } ;
 
   // submodule multiplier_karatsuba_h_l_m_l
-  assign multiplier_karatsuba_h_l_m_l$put_a = x__h63840[14:0] ;
-  assign multiplier_karatsuba_h_l_m_l$put_b = x__h63870[14:0] ;
+  assign multiplier_karatsuba_h_l_m_l$put_a = x__h63901[14:0] ;
+  assign multiplier_karatsuba_h_l_m_l$put_b = x__h63931[14:0] ;
 
   // submodule multiplier_karatsuba_h_l_m_m
-  assign multiplier_karatsuba_h_l_m_m$put_a = x__h63911[14:0] ;
-  assign multiplier_karatsuba_h_l_m_m$put_b = x__h63936[14:0] ;
+  assign multiplier_karatsuba_h_l_m_m$put_a = x__h63972[14:0] ;
+  assign multiplier_karatsuba_h_l_m_m$put_b = x__h63997[14:0] ;
 
   // submodule multiplier_karatsuba_h_m_h_h
-  assign multiplier_karatsuba_h_m_h_h$put_a = { 1'd0, x__h64234[57:44] } ;
-  assign multiplier_karatsuba_h_m_h_h$put_b = { 1'd0, x__h64269[57:44] } ;
+  assign multiplier_karatsuba_h_m_h_h$put_a = { 1'd0, x__h64295[57:44] } ;
+  assign multiplier_karatsuba_h_m_h_h$put_b = { 1'd0, x__h64330[57:44] } ;
 
   // submodule multiplier_karatsuba_h_m_h_l
-  assign multiplier_karatsuba_h_m_h_l$put_a = x__h64234[43:29] ;
-  assign multiplier_karatsuba_h_m_h_l$put_b = x__h64269[43:29] ;
+  assign multiplier_karatsuba_h_m_h_l$put_a = x__h64295[43:29] ;
+  assign multiplier_karatsuba_h_m_h_l$put_b = x__h64330[43:29] ;
 
   // submodule multiplier_karatsuba_h_m_h_m
-  assign multiplier_karatsuba_h_m_h_m$put_a = x__h64687[14:0] ;
-  assign multiplier_karatsuba_h_m_h_m$put_b = x__h64712[14:0] ;
+  assign multiplier_karatsuba_h_m_h_m$put_a = x__h64748[14:0] ;
+  assign multiplier_karatsuba_h_m_h_m$put_b = x__h64773[14:0] ;
 
   // submodule multiplier_karatsuba_h_m_l_h
-  assign multiplier_karatsuba_h_m_l_h$put_a = { 1'd0, x__h64234[28:15] } ;
-  assign multiplier_karatsuba_h_m_l_h$put_b = { 1'd0, x__h64269[28:15] } ;
+  assign multiplier_karatsuba_h_m_l_h$put_a = { 1'd0, x__h64295[28:15] } ;
+  assign multiplier_karatsuba_h_m_l_h$put_b = { 1'd0, x__h64330[28:15] } ;
 
   // submodule multiplier_karatsuba_h_m_l_l
-  assign multiplier_karatsuba_h_m_l_l$put_a = x__h64234[14:0] ;
-  assign multiplier_karatsuba_h_m_l_l$put_b = x__h64269[14:0] ;
+  assign multiplier_karatsuba_h_m_l_l$put_a = x__h64295[14:0] ;
+  assign multiplier_karatsuba_h_m_l_l$put_b = x__h64330[14:0] ;
 
   // submodule multiplier_karatsuba_h_m_l_m
-  assign multiplier_karatsuba_h_m_l_m$put_a = x__h64310[14:0] ;
-  assign multiplier_karatsuba_h_m_l_m$put_b = x__h64335[14:0] ;
+  assign multiplier_karatsuba_h_m_l_m$put_a = x__h64371[14:0] ;
+  assign multiplier_karatsuba_h_m_l_m$put_b = x__h64396[14:0] ;
 
   // submodule multiplier_karatsuba_h_m_m_h
-  assign multiplier_karatsuba_h_m_m_h$put_a = { 1'd0, x__h64438[28:15] } ;
-  assign multiplier_karatsuba_h_m_m_h$put_b = { 1'd0, x__h64468[28:15] } ;
+  assign multiplier_karatsuba_h_m_m_h$put_a = { 1'd0, x__h64499[28:15] } ;
+  assign multiplier_karatsuba_h_m_m_h$put_b = { 1'd0, x__h64529[28:15] } ;
 
   // submodule multiplier_karatsuba_h_m_m_l
-  assign multiplier_karatsuba_h_m_m_l$put_a = x__h64438[14:0] ;
-  assign multiplier_karatsuba_h_m_m_l$put_b = x__h64468[14:0] ;
+  assign multiplier_karatsuba_h_m_m_l$put_a = x__h64499[14:0] ;
+  assign multiplier_karatsuba_h_m_m_l$put_b = x__h64529[14:0] ;
 
   // submodule multiplier_karatsuba_h_m_m_m
-  assign multiplier_karatsuba_h_m_m_m$put_a = x__h64509[14:0] ;
-  assign multiplier_karatsuba_h_m_m_m$put_b = x__h64534[14:0] ;
+  assign multiplier_karatsuba_h_m_m_m$put_a = x__h64570[14:0] ;
+  assign multiplier_karatsuba_h_m_m_m$put_b = x__h64595[14:0] ;
 
   // submodule multiplier_karatsuba_l_h_h_h
   assign multiplier_karatsuba_l_h_h_h$put_a = { 1'd0, operandA[116:103] } ;
@@ -1967,8 +1966,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_h_h_l$put_b = operandB[102:88] ;
 
   // submodule multiplier_karatsuba_l_h_h_m
-  assign multiplier_karatsuba_l_h_h_m$put_a = x__h61693[14:0] ;
-  assign multiplier_karatsuba_l_h_h_m$put_b = x__h61718[14:0] ;
+  assign multiplier_karatsuba_l_h_h_m$put_a = x__h61754[14:0] ;
+  assign multiplier_karatsuba_l_h_h_m$put_b = x__h61779[14:0] ;
 
   // submodule multiplier_karatsuba_l_h_l_h
   assign multiplier_karatsuba_l_h_l_h$put_a = { 1'd0, operandA[87:74] } ;
@@ -1979,20 +1978,20 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_h_l_l$put_b = operandB[73:59] ;
 
   // submodule multiplier_karatsuba_l_h_l_m
-  assign multiplier_karatsuba_l_h_l_m$put_a = x__h61316[14:0] ;
-  assign multiplier_karatsuba_l_h_l_m$put_b = x__h61341[14:0] ;
+  assign multiplier_karatsuba_l_h_l_m$put_a = x__h61377[14:0] ;
+  assign multiplier_karatsuba_l_h_l_m$put_b = x__h61402[14:0] ;
 
   // submodule multiplier_karatsuba_l_h_m_h
-  assign multiplier_karatsuba_l_h_m_h$put_a = { 1'd0, x__h61444[28:15] } ;
-  assign multiplier_karatsuba_l_h_m_h$put_b = { 1'd0, x__h61474[28:15] } ;
+  assign multiplier_karatsuba_l_h_m_h$put_a = { 1'd0, x__h61505[28:15] } ;
+  assign multiplier_karatsuba_l_h_m_h$put_b = { 1'd0, x__h61535[28:15] } ;
 
   // submodule multiplier_karatsuba_l_h_m_l
-  assign multiplier_karatsuba_l_h_m_l$put_a = x__h61444[14:0] ;
-  assign multiplier_karatsuba_l_h_m_l$put_b = x__h61474[14:0] ;
+  assign multiplier_karatsuba_l_h_m_l$put_a = x__h61505[14:0] ;
+  assign multiplier_karatsuba_l_h_m_l$put_b = x__h61535[14:0] ;
 
   // submodule multiplier_karatsuba_l_h_m_m
-  assign multiplier_karatsuba_l_h_m_m$put_a = x__h61515[14:0] ;
-  assign multiplier_karatsuba_l_h_m_m$put_b = x__h61540[14:0] ;
+  assign multiplier_karatsuba_l_h_m_m$put_a = x__h61576[14:0] ;
+  assign multiplier_karatsuba_l_h_m_m$put_b = x__h61601[14:0] ;
 
   // submodule multiplier_karatsuba_l_l_h_h
   assign multiplier_karatsuba_l_l_h_h$put_a = { 1'd0, operandA[58:45] } ;
@@ -2003,8 +2002,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_l_h_l$put_b = operandB[44:30] ;
 
   // submodule multiplier_karatsuba_l_l_h_m
-  assign multiplier_karatsuba_l_l_h_m$put_a = x__h60518[14:0] ;
-  assign multiplier_karatsuba_l_l_h_m$put_b = x__h60543[14:0] ;
+  assign multiplier_karatsuba_l_l_h_m$put_a = x__h60579[14:0] ;
+  assign multiplier_karatsuba_l_l_h_m$put_b = x__h60604[14:0] ;
 
   // submodule multiplier_karatsuba_l_l_l_h
   assign multiplier_karatsuba_l_l_l_h$put_a = operandA[29:15] ;
@@ -2015,660 +2014,660 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_l_l_l$put_b = operandB[14:0] ;
 
   // submodule multiplier_karatsuba_l_l_l_m
-  assign multiplier_karatsuba_l_l_l_m$put_a = x__h60141[14:0] ;
-  assign multiplier_karatsuba_l_l_l_m$put_b = x__h60166[14:0] ;
+  assign multiplier_karatsuba_l_l_l_m$put_a = x__h60202[14:0] ;
+  assign multiplier_karatsuba_l_l_l_m$put_b = x__h60227[14:0] ;
 
   // submodule multiplier_karatsuba_l_l_m_h
-  assign multiplier_karatsuba_l_l_m_h$put_a = x__h60269[29:15] ;
-  assign multiplier_karatsuba_l_l_m_h$put_b = x__h60299[29:15] ;
+  assign multiplier_karatsuba_l_l_m_h$put_a = x__h60330[29:15] ;
+  assign multiplier_karatsuba_l_l_m_h$put_b = x__h60360[29:15] ;
 
   // submodule multiplier_karatsuba_l_l_m_l
-  assign multiplier_karatsuba_l_l_m_l$put_a = x__h60269[14:0] ;
-  assign multiplier_karatsuba_l_l_m_l$put_b = x__h60299[14:0] ;
+  assign multiplier_karatsuba_l_l_m_l$put_a = x__h60330[14:0] ;
+  assign multiplier_karatsuba_l_l_m_l$put_b = x__h60360[14:0] ;
 
   // submodule multiplier_karatsuba_l_l_m_m
-  assign multiplier_karatsuba_l_l_m_m$put_a = x__h60340[14:0] ;
-  assign multiplier_karatsuba_l_l_m_m$put_b = x__h60365[14:0] ;
+  assign multiplier_karatsuba_l_l_m_m$put_a = x__h60401[14:0] ;
+  assign multiplier_karatsuba_l_l_m_m$put_b = x__h60426[14:0] ;
 
   // submodule multiplier_karatsuba_l_m_h_h
-  assign multiplier_karatsuba_l_m_h_h$put_a = { 1'd0, x__h60663[58:45] } ;
-  assign multiplier_karatsuba_l_m_h_h$put_b = { 1'd0, x__h60698[58:45] } ;
+  assign multiplier_karatsuba_l_m_h_h$put_a = { 1'd0, x__h60724[58:45] } ;
+  assign multiplier_karatsuba_l_m_h_h$put_b = { 1'd0, x__h60759[58:45] } ;
 
   // submodule multiplier_karatsuba_l_m_h_l
-  assign multiplier_karatsuba_l_m_h_l$put_a = x__h60663[44:30] ;
-  assign multiplier_karatsuba_l_m_h_l$put_b = x__h60698[44:30] ;
+  assign multiplier_karatsuba_l_m_h_l$put_a = x__h60724[44:30] ;
+  assign multiplier_karatsuba_l_m_h_l$put_b = x__h60759[44:30] ;
 
   // submodule multiplier_karatsuba_l_m_h_m
-  assign multiplier_karatsuba_l_m_h_m$put_a = x__h61116[14:0] ;
-  assign multiplier_karatsuba_l_m_h_m$put_b = x__h61141[14:0] ;
+  assign multiplier_karatsuba_l_m_h_m$put_a = x__h61177[14:0] ;
+  assign multiplier_karatsuba_l_m_h_m$put_b = x__h61202[14:0] ;
 
   // submodule multiplier_karatsuba_l_m_l_h
-  assign multiplier_karatsuba_l_m_l_h$put_a = x__h60663[29:15] ;
-  assign multiplier_karatsuba_l_m_l_h$put_b = x__h60698[29:15] ;
+  assign multiplier_karatsuba_l_m_l_h$put_a = x__h60724[29:15] ;
+  assign multiplier_karatsuba_l_m_l_h$put_b = x__h60759[29:15] ;
 
   // submodule multiplier_karatsuba_l_m_l_l
-  assign multiplier_karatsuba_l_m_l_l$put_a = x__h60663[14:0] ;
-  assign multiplier_karatsuba_l_m_l_l$put_b = x__h60698[14:0] ;
+  assign multiplier_karatsuba_l_m_l_l$put_a = x__h60724[14:0] ;
+  assign multiplier_karatsuba_l_m_l_l$put_b = x__h60759[14:0] ;
 
   // submodule multiplier_karatsuba_l_m_l_m
-  assign multiplier_karatsuba_l_m_l_m$put_a = x__h60739[14:0] ;
-  assign multiplier_karatsuba_l_m_l_m$put_b = x__h60764[14:0] ;
+  assign multiplier_karatsuba_l_m_l_m$put_a = x__h60800[14:0] ;
+  assign multiplier_karatsuba_l_m_l_m$put_b = x__h60825[14:0] ;
 
   // submodule multiplier_karatsuba_l_m_m_h
-  assign multiplier_karatsuba_l_m_m_h$put_a = x__h60867[29:15] ;
-  assign multiplier_karatsuba_l_m_m_h$put_b = x__h60897[29:15] ;
+  assign multiplier_karatsuba_l_m_m_h$put_a = x__h60928[29:15] ;
+  assign multiplier_karatsuba_l_m_m_h$put_b = x__h60958[29:15] ;
 
   // submodule multiplier_karatsuba_l_m_m_l
-  assign multiplier_karatsuba_l_m_m_l$put_a = x__h60867[14:0] ;
-  assign multiplier_karatsuba_l_m_m_l$put_b = x__h60897[14:0] ;
+  assign multiplier_karatsuba_l_m_m_l$put_a = x__h60928[14:0] ;
+  assign multiplier_karatsuba_l_m_m_l$put_b = x__h60958[14:0] ;
 
   // submodule multiplier_karatsuba_l_m_m_m
-  assign multiplier_karatsuba_l_m_m_m$put_a = x__h60938[14:0] ;
-  assign multiplier_karatsuba_l_m_m_m$put_b = x__h60963[14:0] ;
+  assign multiplier_karatsuba_l_m_m_m$put_a = x__h60999[14:0] ;
+  assign multiplier_karatsuba_l_m_m_m$put_b = x__h61024[14:0] ;
 
   // submodule multiplier_karatsuba_m_h_h_h
-  assign multiplier_karatsuba_m_h_h_h$put_a = { 1'd0, x__h61855[116:103] } ;
-  assign multiplier_karatsuba_m_h_h_h$put_b = { 1'd0, x__h61895[116:103] } ;
+  assign multiplier_karatsuba_m_h_h_h$put_a = { 1'd0, x__h61916[116:103] } ;
+  assign multiplier_karatsuba_m_h_h_h$put_b = { 1'd0, x__h61956[116:103] } ;
 
   // submodule multiplier_karatsuba_m_h_h_l
-  assign multiplier_karatsuba_m_h_h_l$put_a = x__h61855[102:88] ;
-  assign multiplier_karatsuba_m_h_h_l$put_b = x__h61895[102:88] ;
+  assign multiplier_karatsuba_m_h_h_l$put_a = x__h61916[102:88] ;
+  assign multiplier_karatsuba_m_h_h_l$put_b = x__h61956[102:88] ;
 
   // submodule multiplier_karatsuba_m_h_h_m
-  assign multiplier_karatsuba_m_h_h_m$put_a = x__h63488[14:0] ;
-  assign multiplier_karatsuba_m_h_h_m$put_b = x__h63513[14:0] ;
+  assign multiplier_karatsuba_m_h_h_m$put_a = x__h63549[14:0] ;
+  assign multiplier_karatsuba_m_h_h_m$put_b = x__h63574[14:0] ;
 
   // submodule multiplier_karatsuba_m_h_l_h
-  assign multiplier_karatsuba_m_h_l_h$put_a = { 1'd0, x__h61855[87:74] } ;
-  assign multiplier_karatsuba_m_h_l_h$put_b = { 1'd0, x__h61895[87:74] } ;
+  assign multiplier_karatsuba_m_h_l_h$put_a = { 1'd0, x__h61916[87:74] } ;
+  assign multiplier_karatsuba_m_h_l_h$put_b = { 1'd0, x__h61956[87:74] } ;
 
   // submodule multiplier_karatsuba_m_h_l_l
-  assign multiplier_karatsuba_m_h_l_l$put_a = x__h61855[73:59] ;
-  assign multiplier_karatsuba_m_h_l_l$put_b = x__h61895[73:59] ;
+  assign multiplier_karatsuba_m_h_l_l$put_a = x__h61916[73:59] ;
+  assign multiplier_karatsuba_m_h_l_l$put_b = x__h61956[73:59] ;
 
   // submodule multiplier_karatsuba_m_h_l_m
-  assign multiplier_karatsuba_m_h_l_m$put_a = x__h63111[14:0] ;
-  assign multiplier_karatsuba_m_h_l_m$put_b = x__h63136[14:0] ;
+  assign multiplier_karatsuba_m_h_l_m$put_a = x__h63172[14:0] ;
+  assign multiplier_karatsuba_m_h_l_m$put_b = x__h63197[14:0] ;
 
   // submodule multiplier_karatsuba_m_h_m_h
-  assign multiplier_karatsuba_m_h_m_h$put_a = { 1'd0, x__h63239[28:15] } ;
-  assign multiplier_karatsuba_m_h_m_h$put_b = { 1'd0, x__h63269[28:15] } ;
+  assign multiplier_karatsuba_m_h_m_h$put_a = { 1'd0, x__h63300[28:15] } ;
+  assign multiplier_karatsuba_m_h_m_h$put_b = { 1'd0, x__h63330[28:15] } ;
 
   // submodule multiplier_karatsuba_m_h_m_l
-  assign multiplier_karatsuba_m_h_m_l$put_a = x__h63239[14:0] ;
-  assign multiplier_karatsuba_m_h_m_l$put_b = x__h63269[14:0] ;
+  assign multiplier_karatsuba_m_h_m_l$put_a = x__h63300[14:0] ;
+  assign multiplier_karatsuba_m_h_m_l$put_b = x__h63330[14:0] ;
 
   // submodule multiplier_karatsuba_m_h_m_m
-  assign multiplier_karatsuba_m_h_m_m$put_a = x__h63310[14:0] ;
-  assign multiplier_karatsuba_m_h_m_m$put_b = x__h63335[14:0] ;
+  assign multiplier_karatsuba_m_h_m_m$put_a = x__h63371[14:0] ;
+  assign multiplier_karatsuba_m_h_m_m$put_b = x__h63396[14:0] ;
 
   // submodule multiplier_karatsuba_m_l_h_h
-  assign multiplier_karatsuba_m_l_h_h$put_a = { 1'd0, x__h61855[58:45] } ;
-  assign multiplier_karatsuba_m_l_h_h$put_b = { 1'd0, x__h61895[58:45] } ;
+  assign multiplier_karatsuba_m_l_h_h$put_a = { 1'd0, x__h61916[58:45] } ;
+  assign multiplier_karatsuba_m_l_h_h$put_b = { 1'd0, x__h61956[58:45] } ;
 
   // submodule multiplier_karatsuba_m_l_h_l
-  assign multiplier_karatsuba_m_l_h_l$put_a = x__h61855[44:30] ;
-  assign multiplier_karatsuba_m_l_h_l$put_b = x__h61895[44:30] ;
+  assign multiplier_karatsuba_m_l_h_l$put_a = x__h61916[44:30] ;
+  assign multiplier_karatsuba_m_l_h_l$put_b = x__h61956[44:30] ;
 
   // submodule multiplier_karatsuba_m_l_h_m
-  assign multiplier_karatsuba_m_l_h_m$put_a = x__h62313[14:0] ;
-  assign multiplier_karatsuba_m_l_h_m$put_b = x__h62338[14:0] ;
+  assign multiplier_karatsuba_m_l_h_m$put_a = x__h62374[14:0] ;
+  assign multiplier_karatsuba_m_l_h_m$put_b = x__h62399[14:0] ;
 
   // submodule multiplier_karatsuba_m_l_l_h
-  assign multiplier_karatsuba_m_l_l_h$put_a = x__h61855[29:15] ;
-  assign multiplier_karatsuba_m_l_l_h$put_b = x__h61895[29:15] ;
+  assign multiplier_karatsuba_m_l_l_h$put_a = x__h61916[29:15] ;
+  assign multiplier_karatsuba_m_l_l_h$put_b = x__h61956[29:15] ;
 
   // submodule multiplier_karatsuba_m_l_l_l
-  assign multiplier_karatsuba_m_l_l_l$put_a = x__h61855[14:0] ;
-  assign multiplier_karatsuba_m_l_l_l$put_b = x__h61895[14:0] ;
+  assign multiplier_karatsuba_m_l_l_l$put_a = x__h61916[14:0] ;
+  assign multiplier_karatsuba_m_l_l_l$put_b = x__h61956[14:0] ;
 
   // submodule multiplier_karatsuba_m_l_l_m
-  assign multiplier_karatsuba_m_l_l_m$put_a = x__h61936[14:0] ;
-  assign multiplier_karatsuba_m_l_l_m$put_b = x__h61961[14:0] ;
+  assign multiplier_karatsuba_m_l_l_m$put_a = x__h61997[14:0] ;
+  assign multiplier_karatsuba_m_l_l_m$put_b = x__h62022[14:0] ;
 
   // submodule multiplier_karatsuba_m_l_m_h
-  assign multiplier_karatsuba_m_l_m_h$put_a = x__h62064[29:15] ;
-  assign multiplier_karatsuba_m_l_m_h$put_b = x__h62094[29:15] ;
+  assign multiplier_karatsuba_m_l_m_h$put_a = x__h62125[29:15] ;
+  assign multiplier_karatsuba_m_l_m_h$put_b = x__h62155[29:15] ;
 
   // submodule multiplier_karatsuba_m_l_m_l
-  assign multiplier_karatsuba_m_l_m_l$put_a = x__h62064[14:0] ;
-  assign multiplier_karatsuba_m_l_m_l$put_b = x__h62094[14:0] ;
+  assign multiplier_karatsuba_m_l_m_l$put_a = x__h62125[14:0] ;
+  assign multiplier_karatsuba_m_l_m_l$put_b = x__h62155[14:0] ;
 
   // submodule multiplier_karatsuba_m_l_m_m
-  assign multiplier_karatsuba_m_l_m_m$put_a = x__h62135[14:0] ;
-  assign multiplier_karatsuba_m_l_m_m$put_b = x__h62160[14:0] ;
+  assign multiplier_karatsuba_m_l_m_m$put_a = x__h62196[14:0] ;
+  assign multiplier_karatsuba_m_l_m_m$put_b = x__h62221[14:0] ;
 
   // submodule multiplier_karatsuba_m_m_h_h
-  assign multiplier_karatsuba_m_m_h_h$put_a = { 1'd0, x__h62458[58:45] } ;
-  assign multiplier_karatsuba_m_m_h_h$put_b = { 1'd0, x__h62493[58:45] } ;
+  assign multiplier_karatsuba_m_m_h_h$put_a = { 1'd0, x__h62519[58:45] } ;
+  assign multiplier_karatsuba_m_m_h_h$put_b = { 1'd0, x__h62554[58:45] } ;
 
   // submodule multiplier_karatsuba_m_m_h_l
-  assign multiplier_karatsuba_m_m_h_l$put_a = x__h62458[44:30] ;
-  assign multiplier_karatsuba_m_m_h_l$put_b = x__h62493[44:30] ;
+  assign multiplier_karatsuba_m_m_h_l$put_a = x__h62519[44:30] ;
+  assign multiplier_karatsuba_m_m_h_l$put_b = x__h62554[44:30] ;
 
   // submodule multiplier_karatsuba_m_m_h_m
-  assign multiplier_karatsuba_m_m_h_m$put_a = x__h62911[14:0] ;
-  assign multiplier_karatsuba_m_m_h_m$put_b = x__h62936[14:0] ;
+  assign multiplier_karatsuba_m_m_h_m$put_a = x__h62972[14:0] ;
+  assign multiplier_karatsuba_m_m_h_m$put_b = x__h62997[14:0] ;
 
   // submodule multiplier_karatsuba_m_m_l_h
-  assign multiplier_karatsuba_m_m_l_h$put_a = x__h62458[29:15] ;
-  assign multiplier_karatsuba_m_m_l_h$put_b = x__h62493[29:15] ;
+  assign multiplier_karatsuba_m_m_l_h$put_a = x__h62519[29:15] ;
+  assign multiplier_karatsuba_m_m_l_h$put_b = x__h62554[29:15] ;
 
   // submodule multiplier_karatsuba_m_m_l_l
-  assign multiplier_karatsuba_m_m_l_l$put_a = x__h62458[14:0] ;
-  assign multiplier_karatsuba_m_m_l_l$put_b = x__h62493[14:0] ;
+  assign multiplier_karatsuba_m_m_l_l$put_a = x__h62519[14:0] ;
+  assign multiplier_karatsuba_m_m_l_l$put_b = x__h62554[14:0] ;
 
   // submodule multiplier_karatsuba_m_m_l_m
-  assign multiplier_karatsuba_m_m_l_m$put_a = x__h62534[14:0] ;
-  assign multiplier_karatsuba_m_m_l_m$put_b = x__h62559[14:0] ;
+  assign multiplier_karatsuba_m_m_l_m$put_a = x__h62595[14:0] ;
+  assign multiplier_karatsuba_m_m_l_m$put_b = x__h62620[14:0] ;
 
   // submodule multiplier_karatsuba_m_m_m_h
-  assign multiplier_karatsuba_m_m_m_h$put_a = x__h62662[29:15] ;
-  assign multiplier_karatsuba_m_m_m_h$put_b = x__h62692[29:15] ;
+  assign multiplier_karatsuba_m_m_m_h$put_a = x__h62723[29:15] ;
+  assign multiplier_karatsuba_m_m_m_h$put_b = x__h62753[29:15] ;
 
   // submodule multiplier_karatsuba_m_m_m_l
-  assign multiplier_karatsuba_m_m_m_l$put_a = x__h62662[14:0] ;
-  assign multiplier_karatsuba_m_m_m_l$put_b = x__h62692[14:0] ;
+  assign multiplier_karatsuba_m_m_m_l$put_a = x__h62723[14:0] ;
+  assign multiplier_karatsuba_m_m_m_l$put_b = x__h62753[14:0] ;
 
   // submodule multiplier_karatsuba_m_m_m_m
-  assign multiplier_karatsuba_m_m_m_m$put_a = x__h62733[14:0] ;
-  assign multiplier_karatsuba_m_m_m_m$put_b = x__h62758[14:0] ;
+  assign multiplier_karatsuba_m_m_m_m$put_a = x__h62794[14:0] ;
+  assign multiplier_karatsuba_m_m_m_m$put_b = x__h62819[14:0] ;
 
   // submodule registersA
   assign registersA$read_address = ops_head[30:24] ;
   assign registersA$write_address = ops_rest_tap_5[6:0] ;
-  assign registersA$write_data = { x2_parity__h68509, finished } ;
+  assign registersA$write_data = { x2_parity__h68570, finished } ;
   assign registersA$write_enable = ops_rest_tap_5[7] ;
 
   // submodule registersB
   assign registersB$read_address = ops_head[23:17] ;
   assign registersB$write_address = ops_rest_tap_5[6:0] ;
-  assign registersB$write_data = { x2_parity__h68509, finished } ;
+  assign registersB$write_data = { x2_parity__h68570, finished } ;
   assign registersB$write_enable = ops_rest_tap_5[7] ;
 
   // remaining internal signals
-  assign IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0_ETC___d1326 =
-	     { IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[391],
+  assign IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0_ETC___d1345 =
+	     { IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[391],
 	       accumulator[195],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[389],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[389],
 	       accumulator[194],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[387],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[387],
 	       accumulator[193],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[385],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[385],
 	       accumulator[192],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[383],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[383],
 	       accumulator[191],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[381],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[381],
 	       accumulator[190],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[379],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[379],
 	       accumulator[189],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[377],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[377],
 	       accumulator[188],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[375],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[375],
 	       accumulator[187],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[373],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[373],
 	       accumulator[186],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[371],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[371],
 	       accumulator[185],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[369],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[369],
 	       accumulator[184],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[367],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[367],
 	       accumulator[183],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[365],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[365],
 	       accumulator[182],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[363],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[363],
 	       accumulator[181],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[361],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[361],
 	       accumulator[180],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[359],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[359],
 	       accumulator[179],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[357],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[357],
 	       accumulator[178],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[355],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[355],
 	       accumulator[177],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[353],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[353],
 	       accumulator[176],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[351],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[351],
 	       accumulator[175],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[349],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[349],
 	       accumulator[174],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[347],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[347],
 	       accumulator[173],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[345],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[345],
 	       accumulator[172],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[343],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[343],
 	       accumulator[171],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[341],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[341],
 	       accumulator[170],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[339],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[339],
 	       accumulator[169],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[337],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[337],
 	       accumulator[168],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[335],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[335],
 	       accumulator[167],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[333],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[333],
 	       accumulator[166],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[331],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[331],
 	       accumulator[165],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[329],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[329],
 	       accumulator[164],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[327],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[327],
 	       accumulator[163],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[325],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[325],
 	       accumulator[162],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[323],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[323],
 	       accumulator[161],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[321],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[321],
 	       accumulator[160],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[319],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[319],
 	       accumulator[159],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[317],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[317],
 	       accumulator[158],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[315],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[315],
 	       accumulator[157],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[313],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[313],
 	       accumulator[156],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[311],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[311],
 	       accumulator[155],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[309],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[309],
 	       accumulator[154],
-	       { IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[307],
+	       { IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[307],
 		 accumulator[153],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[305],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[305],
 		 accumulator[152],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[303],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[303],
 		 accumulator[151],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[301],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[301],
 		 accumulator[150],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[299],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[299],
 		 accumulator[149],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[297],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[297],
 		 accumulator[148],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[295],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[295],
 		 accumulator[147],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[293],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[293],
 		 accumulator[146],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[291],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[291],
 		 accumulator[145],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[289],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[289],
 		 accumulator[144],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[287],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[287],
 		 accumulator[143],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[285],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[285],
 		 accumulator[142],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[283],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[283],
 		 accumulator[141],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[281],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[281],
 		 accumulator[140],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[279],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[279],
 		 accumulator[139],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[277],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[277],
 		 accumulator[138],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[275],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[275],
 		 accumulator[137],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[273],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[273],
 		 accumulator[136],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[271],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[271],
 		 accumulator[135],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[269],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[269],
 		 accumulator[134],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[267],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[267],
 		 accumulator[133],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[265],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[265],
 		 accumulator[132],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[263],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[263],
 		 accumulator[131],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[261],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[261],
 		 accumulator[130],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[259],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[259],
 		 accumulator[129],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[257],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[257],
 		 accumulator[128],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[255],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[255],
 		 accumulator[127],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[253],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[253],
 		 accumulator[126],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[251],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[251],
 		 accumulator[125],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[249],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[249],
 		 accumulator[124],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[247],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[247],
 		 accumulator[123],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[245],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[245],
 		 accumulator[122],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[243],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[243],
 		 accumulator[121],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[241],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[241],
 		 accumulator[120],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[239],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[239],
 		 accumulator[119],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[237],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[237],
 		 accumulator[118],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[235],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[235],
 		 accumulator[117],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[233] } ^
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[233] } ^
 	       { 1'd0,
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[465],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[465],
 		 accumulator[232],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[463],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[463],
 		 accumulator[231],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[461],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[461],
 		 accumulator[230],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[459],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[459],
 		 accumulator[229],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[457],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[457],
 		 accumulator[228],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[455],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[455],
 		 accumulator[227],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[453],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[453],
 		 accumulator[226],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[451],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[451],
 		 accumulator[225],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[449],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[449],
 		 accumulator[224],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[447],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[447],
 		 accumulator[223],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[445],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[445],
 		 accumulator[222],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[443],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[443],
 		 accumulator[221],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[441],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[441],
 		 accumulator[220],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[439],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[439],
 		 accumulator[219],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[437],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[437],
 		 accumulator[218],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[435],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[435],
 		 accumulator[217],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[433],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[433],
 		 accumulator[216],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[431],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[431],
 		 accumulator[215],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[429],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[429],
 		 accumulator[214],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[427],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[427],
 		 accumulator[213],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[425],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[425],
 		 accumulator[212],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[423],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[423],
 		 accumulator[211],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[421],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[421],
 		 accumulator[210],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[419],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[419],
 		 accumulator[209],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[417],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[417],
 		 accumulator[208],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[415],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[415],
 		 accumulator[207],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[413],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[413],
 		 accumulator[206],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[411],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[411],
 		 accumulator[205],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[409],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[409],
 		 accumulator[204],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[407],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[407],
 		 accumulator[203],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[405],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[405],
 		 accumulator[202],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[403],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[403],
 		 accumulator[201],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[401],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[401],
 		 accumulator[200],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[399],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[399],
 		 accumulator[199],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[397],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[397],
 		 accumulator[198],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[395],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[395],
 		 accumulator[197],
-		 IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[393],
+		 IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[393],
 		 accumulator[196] } } ;
-  assign IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610 =
+  assign IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629 =
 	     accumulator[0] ? 466'd1 : 466'd0 ;
-  assign IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351 =
-	     accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[0] ?
+  assign IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370 =
+	     accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[0] ?
 	       466'd1 :
 	       466'd0 ;
-  assign IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d2067 =
-	     { IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[391],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[195],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[389],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[194],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[387],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[193],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[385],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[192],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[383],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[191],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[381],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[190],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[379],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[189],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[377],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[188],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[375],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[187],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[373],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[186],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[371],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[185],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[369],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[184],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[367],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[183],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[365],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[182],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[363],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[181],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[361],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[180],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[359],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[179],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[357],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[178],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[355],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[177],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[353],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[176],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[351],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[175],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[349],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[174],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[347],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[173],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[345],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[172],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[343],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[171],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[341],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[170],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[339],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[169],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[337],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[168],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[335],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[167],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[333],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[166],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[331],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[165],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[329],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[164],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[327],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[163],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[325],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[162],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[323],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[161],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[321],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[160],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[319],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[159],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[317],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[158],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[315],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[157],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[313],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[156],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[311],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[155],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[309],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[154],
-	       { IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[307],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[153],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[305],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[152],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[303],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[151],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[301],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[150],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[299],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[149],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[297],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[148],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[295],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[147],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[293],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[146],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[291],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[145],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[289],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[144],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[287],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[143],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[285],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[142],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[283],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[141],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[281],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[140],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[279],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[139],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[277],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[138],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[275],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[137],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[273],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[136],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[271],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[135],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[269],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[134],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[267],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[133],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[265],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[132],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[263],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[131],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[261],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[130],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[259],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[129],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[257],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[128],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[255],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[127],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[253],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[126],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[251],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[125],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[249],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[124],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[247],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[123],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[245],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[122],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[243],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[121],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[241],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[120],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[239],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[119],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[237],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[118],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[235],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[117],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[233] } ^
+  assign IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d2086 =
+	     { IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[391],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[195],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[389],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[194],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[387],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[193],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[385],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[192],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[383],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[191],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[381],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[190],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[379],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[189],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[377],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[188],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[375],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[187],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[373],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[186],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[371],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[185],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[369],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[184],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[367],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[183],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[365],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[182],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[363],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[181],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[361],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[180],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[359],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[179],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[357],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[178],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[355],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[177],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[353],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[176],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[351],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[175],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[349],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[174],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[347],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[173],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[345],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[172],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[343],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[171],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[341],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[170],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[339],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[169],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[337],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[168],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[335],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[167],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[333],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[166],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[331],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[165],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[329],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[164],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[327],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[163],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[325],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[162],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[323],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[161],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[321],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[160],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[319],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[159],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[317],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[158],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[315],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[157],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[313],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[156],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[311],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[155],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[309],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[154],
+	       { IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[307],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[153],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[305],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[152],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[303],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[151],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[301],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[150],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[299],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[149],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[297],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[148],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[295],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[147],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[293],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[146],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[291],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[145],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[289],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[144],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[287],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[143],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[285],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[142],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[283],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[141],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[281],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[140],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[279],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[139],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[277],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[138],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[275],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[137],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[273],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[136],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[271],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[135],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[269],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[134],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[267],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[133],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[265],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[132],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[263],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[131],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[261],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[130],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[259],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[129],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[257],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[128],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[255],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[127],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[253],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[126],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[251],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[125],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[249],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[124],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[247],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[123],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[245],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[122],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[243],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[121],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[241],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[120],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[239],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[119],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[237],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[118],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[235],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[117],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[233] } ^
 	       { 1'd0,
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[465],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[232],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[463],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[231],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[461],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[230],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[459],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[229],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[457],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[228],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[455],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[227],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[453],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[226],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[451],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[225],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[449],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[224],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[447],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[223],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[445],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[222],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[443],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[221],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[441],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[220],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[439],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[219],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[437],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[218],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[435],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[217],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[433],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[216],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[431],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[215],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[429],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[214],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[427],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[213],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[425],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[212],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[423],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[211],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[421],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[210],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[419],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[209],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[417],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[208],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[415],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[207],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[413],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[206],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[411],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[205],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[409],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[204],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[407],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[203],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[405],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[202],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[403],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[201],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[401],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[200],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[399],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[199],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[397],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[198],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[395],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[197],
-		 IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[393],
-		 accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[196] } } ;
-  assign IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126 =
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[465],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[232],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[463],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[231],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[461],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[230],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[459],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[229],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[457],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[228],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[455],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[227],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[453],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[226],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[451],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[225],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[449],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[224],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[447],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[223],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[445],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[222],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[443],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[221],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[441],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[220],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[439],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[219],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[437],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[218],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[435],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[217],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[433],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[216],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[431],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[215],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[429],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[214],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[427],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[213],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[425],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[212],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[423],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[211],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[421],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[210],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[419],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[209],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[417],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[208],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[415],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[207],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[413],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[206],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[411],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[205],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[409],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[204],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[407],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[203],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[405],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[202],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[403],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[201],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[401],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[200],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[399],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[199],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[397],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[198],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[395],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[197],
+		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[393],
+		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[196] } } ;
+  assign IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142 =
 	     (issue_steps[54:50] == 5'd10 && issue_steps[10]) ?
 	       issue_steps[47:41] :
 	       issue_steps[38:32] ^
 	       ((issue_steps[4] && issue_steps[10]) ? 7'd1 : 7'd0) ;
-  assign IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168 =
+  assign IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d187 =
 	     { CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q43,
 	       CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q44,
 	       CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q45,
@@ -2684,1269 +2683,1273 @@ module coxrower_mkField(CLK,
 	       issue_steps[54:50] != 5'd25 &&
 	       issue_steps[54:50] != 5'd26,
 	       issue_steps[2:1],
-	       issue_steps[16:14] == 3'd1 || issue_steps[0],
-	       issue_steps[29:23] } ;
+	       issue_steps[16:14] == 3'd1 || issue_steps[16:14] == 3'd6 ||
+	       issue_steps[0],
+	       issue_steps[29:23] ^
+	       ((issue_steps[16:14] == 3'd6 && issue_steps[10]) ?
+		  7'd1 :
+		  7'd0) } ;
   assign IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 =
-	     x__h69249 ^ y__h69250 ;
-  assign IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117 =
+	     x__h69310 ^ y__h69311 ;
+  assign IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d133 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
-	      issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
+	      issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117) ?
 	       2'd1 :
-	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d116 ;
-  assign IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d135 =
+	       IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d132 ;
+  assign IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d151 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
-	      IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
+	      IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142) ?
 	       2'd1 :
-	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134 ;
-  assign IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d116 =
+	       IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d150 ;
+  assign IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d132 =
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
-	      issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
+	      issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117) ?
 	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
-		 issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
+		 issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134 =
+  assign IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d150 =
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
-	      IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
+	      IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142) ?
 	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
-		 IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
+		 IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142) ?
 		  2'd2 :
 		  2'd0) ;
-  assign NOT_stores_head_parity_read__739_EQ_INV_IF_sto_ETC___d2780 =
+  assign NOT_stores_head_parity_read__758_EQ_INV_IF_sto_ETC___d2799 =
 	     stores_head_parity !=
 	     ~IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 ||
-	     !(stores_rest_tap_4_read__09_BITS_2_TO_0_742_XOR_ETC___d2746[0] ^
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_742_XOR_ETC___d2746[1] ^
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_742_XOR_ETC___d2746[2]) ||
+	     !(stores_rest_tap_4_read__25_BITS_2_TO_0_761_XOR_ETC___d2765[0] ^
+	       stores_rest_tap_4_read__25_BITS_2_TO_0_761_XOR_ETC___d2765[1] ^
+	       stores_rest_tap_4_read__25_BITS_2_TO_0_761_XOR_ETC___d2765[2]) ||
 	     ops_head_parity !=
-	     ~ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64 ||
-	     !(ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2772[0] ^
-	       ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2772[1] ^
-	       ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2772[2]) ;
-  assign _i_share__h59996 = x__h67736 ^ y__h67737 ;
-  assign accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348 =
-	     x__h27360 ^ y__h27361 ;
-  assign finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2713 =
+	     ~ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84 ||
+	     !(ops_rest_tap_5_read__721_BITS_9_TO_0_776_XOR_o_ETC___d2791[0] ^
+	       ops_rest_tap_5_read__721_BITS_9_TO_0_776_XOR_o_ETC___d2791[1] ^
+	       ops_rest_tap_5_read__721_BITS_9_TO_0_776_XOR_o_ETC___d2791[2]) ;
+  assign _i_share__h60057 = x__h67797 ^ y__h67798 ;
+  assign accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367 =
+	     x__h27421 ^ y__h27422 ;
+  assign finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2732 =
 	     finished[58:0] ^ finished[117:59] ^ finished[176:118] ^
 	     { 3'd0, finished[232:177] } ;
-  assign finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2721 =
-	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2713[14:0] ^
-	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2713[29:15] ^
-	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2713[44:30] ^
+  assign finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2740 =
+	     finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2732[14:0] ^
+	     finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2732[29:15] ^
+	     finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2732[44:30] ^
 	     { 1'd0,
-	       finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2713[58:45] } ;
-  assign finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2729 =
-	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2721[3:0] ^
-	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2721[7:4] ^
-	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2721[11:8] ^
+	       finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2732[58:45] } ;
+  assign finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2748 =
+	     finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2740[3:0] ^
+	     finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2740[7:4] ^
+	     finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2740[11:8] ^
 	     { 1'd0,
-	       finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2721[14:12] } ;
-  assign issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101 =
+	       finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2740[14:12] } ;
+  assign issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117 =
 	     issue_steps[47:41] ^
 	     ((issue_steps[5] && issue_steps[10]) ? 7'd1 : 7'd0) ;
-  assign operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2578 =
+  assign operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2597 =
 	     operandA[58:0] ^ operandA[117:59] ^ operandA[176:118] ^
 	     { 3'd0, operandA[232:177] } ;
-  assign operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2586 =
-	     operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2578[14:0] ^
-	     operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2578[29:15] ^
-	     operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2578[44:30] ^
+  assign operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2605 =
+	     operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2597[14:0] ^
+	     operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2597[29:15] ^
+	     operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2597[44:30] ^
 	     { 1'd0,
-	       operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2578[58:45] } ;
-  assign operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2594 =
-	     operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2586[3:0] ^
-	     operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2586[7:4] ^
-	     operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2586[11:8] ^
+	       operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2597[58:45] } ;
+  assign operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2613 =
+	     operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2605[3:0] ^
+	     operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2605[7:4] ^
+	     operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2605[11:8] ^
 	     { 1'd0,
-	       operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2586[14:12] } ;
-  assign operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2615 =
+	       operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2605[14:12] } ;
+  assign operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2634 =
 	     operandB[58:0] ^ operandB[117:59] ^ operandB[176:118] ^
 	     { 3'd0, operandB[232:177] } ;
-  assign operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2623 =
-	     operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2615[14:0] ^
-	     operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2615[29:15] ^
-	     operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2615[44:30] ^
+  assign operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2642 =
+	     operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2634[14:0] ^
+	     operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2634[29:15] ^
+	     operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2634[44:30] ^
 	     { 1'd0,
-	       operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2615[58:45] } ;
-  assign operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2631 =
-	     operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2623[3:0] ^
-	     operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2623[7:4] ^
-	     operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2623[11:8] ^
+	       operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2634[58:45] } ;
+  assign operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2650 =
+	     operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2642[3:0] ^
+	     operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2642[7:4] ^
+	     operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2642[11:8] ^
 	     { 1'd0,
-	       operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2623[14:12] } ;
-  assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64 =
-	     x__h69866 ^ y__h69867 ;
-  assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74 =
-	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[2:0] ^
-	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[5:3] ^
-	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[8:6] ^
+	       operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2642[14:12] } ;
+  assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84 =
+	     x__h69927 ^ y__h69928 ;
+  assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94 =
+	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[2:0] ^
+	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[5:3] ^
+	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[8:6] ^
 	     { 2'd0,
-	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[9] } ;
-  assign ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2764 =
+	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[9] } ;
+  assign ops_rest_tap_5_read__721_BITS_9_TO_0_776_XOR_o_ETC___d2783 =
 	     ops_rest_tap_5[9:0] ^ ops_rest_tap_5[19:10] ^
 	     ops_rest_tap_5[29:20] ^
 	     { 2'd0, ops_rest_tap_5[37:30] } ;
-  assign ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2772 =
-	     ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2764[2:0] ^
-	     ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2764[5:3] ^
-	     ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2764[8:6] ^
+  assign ops_rest_tap_5_read__721_BITS_9_TO_0_776_XOR_o_ETC___d2791 =
+	     ops_rest_tap_5_read__721_BITS_9_TO_0_776_XOR_o_ETC___d2783[2:0] ^
+	     ops_rest_tap_5_read__721_BITS_9_TO_0_776_XOR_o_ETC___d2783[5:3] ^
+	     ops_rest_tap_5_read__721_BITS_9_TO_0_776_XOR_o_ETC___d2783[8:6] ^
 	     { 2'd0,
-	       ops_rest_tap_5_read__702_BITS_9_TO_0_757_XOR_o_ETC___d2764[9] } ;
-  assign outer1807_XOR_y4035__q41 = outer__h21807 ^ y__h24035 ;
-  assign outer1841_XOR_y2575__q38 = outer__h21841 ^ y__h22575 ;
-  assign outer1875_XOR_y2111__q29 = outer__h21875 ^ y__h22111 ;
-  assign outer1909_XOR_y1979__q21 = outer__h21909 ^ y__h21979 ;
-  assign outer2013_XOR_y2083__q2 = outer__h22013 ^ y__h22083 ;
-  assign outer2121_XOR_y2191__q22 = outer__h22121 ^ y__h22191 ;
-  assign outer2228_XOR_y2464__q30 = outer__h22228 ^ y__h22464 ;
-  assign outer2262_XOR_y2332__q3 = outer__h22262 ^ y__h22332 ;
-  assign outer2366_XOR_y2436__q4 = outer__h22366 ^ y__h22436 ;
-  assign outer2474_XOR_y2544__q5 = outer__h22474 ^ y__h22544 ;
-  assign outer2585_XOR_y2821__q31 = outer__h22585 ^ y__h22821 ;
-  assign outer2619_XOR_y2689__q23 = outer__h22619 ^ y__h22689 ;
-  assign outer2723_XOR_y2793__q6 = outer__h22723 ^ y__h22793 ;
-  assign outer2831_XOR_y2901__q24 = outer__h22831 ^ y__h22901 ;
-  assign outer2941_XOR_y3675__q39 = outer__h22941 ^ y__h23675 ;
-  assign outer2975_XOR_y3211__q32 = outer__h22975 ^ y__h23211 ;
-  assign outer3009_XOR_y3079__q7 = outer__h23009 ^ y__h23079 ;
-  assign outer3113_XOR_y3183__q8 = outer__h23113 ^ y__h23183 ;
-  assign outer3221_XOR_y3291__q9 = outer__h23221 ^ y__h23291 ;
-  assign outer3328_XOR_y3564__q33 = outer__h23328 ^ y__h23564 ;
-  assign outer3362_XOR_y3432__q10 = outer__h23362 ^ y__h23432 ;
-  assign outer3466_XOR_y3536__q11 = outer__h23466 ^ y__h23536 ;
-  assign outer3574_XOR_y3644__q12 = outer__h23574 ^ y__h23644 ;
-  assign outer3685_XOR_y3921__q34 = outer__h23685 ^ y__h23921 ;
-  assign outer3719_XOR_y3789__q13 = outer__h23719 ^ y__h23789 ;
-  assign outer3823_XOR_y3893__q14 = outer__h23823 ^ y__h23893 ;
-  assign outer3931_XOR_y4001__q15 = outer__h23931 ^ y__h24001 ;
-  assign outer4045_XOR_y4779__q40 = outer__h24045 ^ y__h24779 ;
-  assign outer4079_XOR_y4315__q35 = outer__h24079 ^ y__h24315 ;
-  assign outer4113_XOR_y4183__q25 = outer__h24113 ^ y__h24183 ;
-  assign outer4217_XOR_y4287__q16 = outer__h24217 ^ y__h24287 ;
-  assign outer4325_XOR_y4395__q26 = outer__h24325 ^ y__h24395 ;
-  assign outer4432_XOR_y4668__q36 = outer__h24432 ^ y__h24668 ;
-  assign outer4466_XOR_y4536__q17 = outer__h24466 ^ y__h24536 ;
-  assign outer4570_XOR_y4640__q18 = outer__h24570 ^ y__h24640 ;
-  assign outer4678_XOR_y4748__q19 = outer__h24678 ^ y__h24748 ;
-  assign outer4789_XOR_y5025__q37 = outer__h24789 ^ y__h25025 ;
-  assign outer4823_XOR_y4893__q27 = outer__h24823 ^ y__h24893 ;
-  assign outer4927_XOR_y4997__q20 = outer__h24927 ^ y__h24997 ;
-  assign outer5035_XOR_y5105__q28 = outer__h25035 ^ y__h25105 ;
-  assign outer__h21807 = x__h21830 ^ y__h21831 ;
-  assign outer__h21841 = x__h21864 ^ y__h21865 ;
-  assign outer__h21875 = x__h21898 ^ y__h21899 ;
-  assign outer__h21909 = x__h21932 ^ y__h21933 ;
-  assign outer__h22013 = x__h22036 ^ y__h22037 ;
-  assign outer__h22121 = x__h22144 ^ y__h22145 ;
-  assign outer__h22228 = x__h22251 ^ y__h22252 ;
-  assign outer__h22262 = x__h22285 ^ y__h22286 ;
-  assign outer__h22366 = x__h22389 ^ y__h22390 ;
-  assign outer__h22474 = x__h22497 ^ y__h22498 ;
-  assign outer__h22585 = x__h22608 ^ y__h22609 ;
-  assign outer__h22619 = x__h22642 ^ y__h22643 ;
-  assign outer__h22723 = x__h22746 ^ y__h22747 ;
-  assign outer__h22831 = x__h22854 ^ y__h22855 ;
-  assign outer__h22941 = x__h22964 ^ y__h22965 ;
-  assign outer__h22975 = x__h22998 ^ y__h22999 ;
-  assign outer__h23009 = x__h23032 ^ y__h23033 ;
-  assign outer__h23113 = x__h23136 ^ y__h23137 ;
-  assign outer__h23221 = x__h23244 ^ y__h23245 ;
-  assign outer__h23328 = x__h23351 ^ y__h23352 ;
-  assign outer__h23362 = x__h23385 ^ y__h23386 ;
-  assign outer__h23466 = x__h23489 ^ y__h23490 ;
-  assign outer__h23574 = x__h23597 ^ y__h23598 ;
-  assign outer__h23685 = x__h23708 ^ y__h23709 ;
-  assign outer__h23719 = x__h23742 ^ y__h23743 ;
-  assign outer__h23823 = x__h23846 ^ y__h23847 ;
-  assign outer__h23931 = x__h23954 ^ y__h23955 ;
-  assign outer__h24045 = x__h24068 ^ y__h24069 ;
-  assign outer__h24079 = x__h24102 ^ y__h24103 ;
-  assign outer__h24113 = x__h24136 ^ y__h24137 ;
-  assign outer__h24217 = x__h24240 ^ y__h24241 ;
-  assign outer__h24325 = x__h24348 ^ y__h24349 ;
-  assign outer__h24432 = x__h24455 ^ y__h24456 ;
-  assign outer__h24466 = x__h24489 ^ y__h24490 ;
-  assign outer__h24570 = x__h24593 ^ y__h24594 ;
-  assign outer__h24678 = x__h24701 ^ y__h24702 ;
-  assign outer__h24789 = x__h24812 ^ y__h24813 ;
-  assign outer__h24823 = x__h24846 ^ y__h24847 ;
-  assign outer__h24927 = x__h24950 ^ y__h24951 ;
-  assign outer__h25035 = x__h25058 ^ y__h25059 ;
-  assign rest__h43510 = x__h43529 ^ y__h43530 ;
+	       ops_rest_tap_5_read__721_BITS_9_TO_0_776_XOR_o_ETC___d2783[9] } ;
+  assign outer1868_XOR_y4096__q41 = outer__h21868 ^ y__h24096 ;
+  assign outer1902_XOR_y2636__q38 = outer__h21902 ^ y__h22636 ;
+  assign outer1936_XOR_y2172__q29 = outer__h21936 ^ y__h22172 ;
+  assign outer1970_XOR_y2040__q21 = outer__h21970 ^ y__h22040 ;
+  assign outer2074_XOR_y2144__q2 = outer__h22074 ^ y__h22144 ;
+  assign outer2182_XOR_y2252__q22 = outer__h22182 ^ y__h22252 ;
+  assign outer2289_XOR_y2525__q30 = outer__h22289 ^ y__h22525 ;
+  assign outer2323_XOR_y2393__q3 = outer__h22323 ^ y__h22393 ;
+  assign outer2427_XOR_y2497__q4 = outer__h22427 ^ y__h22497 ;
+  assign outer2535_XOR_y2605__q5 = outer__h22535 ^ y__h22605 ;
+  assign outer2646_XOR_y2882__q31 = outer__h22646 ^ y__h22882 ;
+  assign outer2680_XOR_y2750__q23 = outer__h22680 ^ y__h22750 ;
+  assign outer2784_XOR_y2854__q6 = outer__h22784 ^ y__h22854 ;
+  assign outer2892_XOR_y2962__q24 = outer__h22892 ^ y__h22962 ;
+  assign outer3002_XOR_y3736__q39 = outer__h23002 ^ y__h23736 ;
+  assign outer3036_XOR_y3272__q32 = outer__h23036 ^ y__h23272 ;
+  assign outer3070_XOR_y3140__q7 = outer__h23070 ^ y__h23140 ;
+  assign outer3174_XOR_y3244__q8 = outer__h23174 ^ y__h23244 ;
+  assign outer3282_XOR_y3352__q9 = outer__h23282 ^ y__h23352 ;
+  assign outer3389_XOR_y3625__q33 = outer__h23389 ^ y__h23625 ;
+  assign outer3423_XOR_y3493__q10 = outer__h23423 ^ y__h23493 ;
+  assign outer3527_XOR_y3597__q11 = outer__h23527 ^ y__h23597 ;
+  assign outer3635_XOR_y3705__q12 = outer__h23635 ^ y__h23705 ;
+  assign outer3746_XOR_y3982__q34 = outer__h23746 ^ y__h23982 ;
+  assign outer3780_XOR_y3850__q13 = outer__h23780 ^ y__h23850 ;
+  assign outer3884_XOR_y3954__q14 = outer__h23884 ^ y__h23954 ;
+  assign outer3992_XOR_y4062__q15 = outer__h23992 ^ y__h24062 ;
+  assign outer4106_XOR_y4840__q40 = outer__h24106 ^ y__h24840 ;
+  assign outer4140_XOR_y4376__q35 = outer__h24140 ^ y__h24376 ;
+  assign outer4174_XOR_y4244__q25 = outer__h24174 ^ y__h24244 ;
+  assign outer4278_XOR_y4348__q17 = outer__h24278 ^ y__h24348 ;
+  assign outer4386_XOR_y4456__q26 = outer__h24386 ^ y__h24456 ;
+  assign outer4493_XOR_y4729__q36 = outer__h24493 ^ y__h24729 ;
+  assign outer4527_XOR_y4597__q16 = outer__h24527 ^ y__h24597 ;
+  assign outer4631_XOR_y4701__q18 = outer__h24631 ^ y__h24701 ;
+  assign outer4739_XOR_y4809__q19 = outer__h24739 ^ y__h24809 ;
+  assign outer4850_XOR_y5086__q37 = outer__h24850 ^ y__h25086 ;
+  assign outer4884_XOR_y4954__q27 = outer__h24884 ^ y__h24954 ;
+  assign outer4988_XOR_y5058__q20 = outer__h24988 ^ y__h25058 ;
+  assign outer5096_XOR_y5166__q28 = outer__h25096 ^ y__h25166 ;
+  assign outer__h21868 = x__h21891 ^ y__h21892 ;
+  assign outer__h21902 = x__h21925 ^ y__h21926 ;
+  assign outer__h21936 = x__h21959 ^ y__h21960 ;
+  assign outer__h21970 = x__h21993 ^ y__h21994 ;
+  assign outer__h22074 = x__h22097 ^ y__h22098 ;
+  assign outer__h22182 = x__h22205 ^ y__h22206 ;
+  assign outer__h22289 = x__h22312 ^ y__h22313 ;
+  assign outer__h22323 = x__h22346 ^ y__h22347 ;
+  assign outer__h22427 = x__h22450 ^ y__h22451 ;
+  assign outer__h22535 = x__h22558 ^ y__h22559 ;
+  assign outer__h22646 = x__h22669 ^ y__h22670 ;
+  assign outer__h22680 = x__h22703 ^ y__h22704 ;
+  assign outer__h22784 = x__h22807 ^ y__h22808 ;
+  assign outer__h22892 = x__h22915 ^ y__h22916 ;
+  assign outer__h23002 = x__h23025 ^ y__h23026 ;
+  assign outer__h23036 = x__h23059 ^ y__h23060 ;
+  assign outer__h23070 = x__h23093 ^ y__h23094 ;
+  assign outer__h23174 = x__h23197 ^ y__h23198 ;
+  assign outer__h23282 = x__h23305 ^ y__h23306 ;
+  assign outer__h23389 = x__h23412 ^ y__h23413 ;
+  assign outer__h23423 = x__h23446 ^ y__h23447 ;
+  assign outer__h23527 = x__h23550 ^ y__h23551 ;
+  assign outer__h23635 = x__h23658 ^ y__h23659 ;
+  assign outer__h23746 = x__h23769 ^ y__h23770 ;
+  assign outer__h23780 = x__h23803 ^ y__h23804 ;
+  assign outer__h23884 = x__h23907 ^ y__h23908 ;
+  assign outer__h23992 = x__h24015 ^ y__h24016 ;
+  assign outer__h24106 = x__h24129 ^ y__h24130 ;
+  assign outer__h24140 = x__h24163 ^ y__h24164 ;
+  assign outer__h24174 = x__h24197 ^ y__h24198 ;
+  assign outer__h24278 = x__h24301 ^ y__h24302 ;
+  assign outer__h24386 = x__h24409 ^ y__h24410 ;
+  assign outer__h24493 = x__h24516 ^ y__h24517 ;
+  assign outer__h24527 = x__h24550 ^ y__h24551 ;
+  assign outer__h24631 = x__h24654 ^ y__h24655 ;
+  assign outer__h24739 = x__h24762 ^ y__h24763 ;
+  assign outer__h24850 = x__h24873 ^ y__h24874 ;
+  assign outer__h24884 = x__h24907 ^ y__h24908 ;
+  assign outer__h24988 = x__h25011 ^ y__h25012 ;
+  assign outer__h25096 = x__h25119 ^ y__h25120 ;
+  assign rest__h43571 = x__h43590 ^ y__h43591 ;
   assign sealed_parity__h2338 =
 	     ~(IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[0] ^
 	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[1]) ;
-  assign sealed_parity__h5704 =
-	     ~(ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[0] ^
-	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[1] ^
-	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[2]) ;
+  assign sealed_parity__h5725 =
+	     ~(ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94[0] ^
+	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94[1] ^
+	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94[2]) ;
   assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q46 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_4_read__09_BITS_2_TO_0_742_XOR_ETC___d2746 =
+  assign stores_rest_tap_4_read__25_BITS_2_TO_0_761_XOR_ETC___d2765 =
 	     stores_rest_tap_4[2:0] ^ stores_rest_tap_4[5:3] ^
 	     stores_rest_tap_4[8:6] ;
-  assign x2_parity__h68509 =
-	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2729[0] ^
-	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2729[1] ^
-	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2729[2] ^
-	     finished_read__701_BITS_58_TO_0_706_XOR_finish_ETC___d2729[3] ;
+  assign x2_parity__h68570 =
+	     finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2748[0] ^
+	     finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2748[1] ^
+	     finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2748[2] ^
+	     finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2748[3] ;
   assign x__h1251 = ~x__h1270 ;
   assign x__h1270 = x__h1492 ^ y__h1493 ;
   assign x__h1492 =
 	     stores_head_writtenwget_BITS_6_TO_0__q46[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q46[3:2] ;
-  assign x__h21830 = { 232'd0, x__h21832 } ;
-  assign x__h21832 = outer__h21841 ^ y__h21852 ;
-  assign x__h21864 = { 116'd0, x__h21866 } ;
-  assign x__h21866 = outer__h21875 ^ y__h21886 ;
-  assign x__h21898 = { 58'd0, x__h21900 } ;
-  assign x__h21900 = outer__h21909 ^ y__h21920 ;
-  assign x__h21932 = { 30'd0, multiplier_karatsuba_l_l_l_l$product } ;
-  assign x__h22004 = outer__h22013 ^ y__h22024 ;
-  assign x__h22036 = { 28'd0, multiplier_karatsuba_l_l_h_l$product } ;
-  assign x__h22112 = outer__h22121 ^ y__h22132 ;
-  assign x__h22144 = { 30'd0, multiplier_karatsuba_l_l_m_l$product } ;
-  assign x__h22219 = outer__h22228 ^ y__h22239 ;
-  assign x__h22251 = { 58'd0, x__h22253 } ;
-  assign x__h22253 = outer__h22262 ^ y__h22273 ;
-  assign x__h22285 = { 28'd0, multiplier_karatsuba_l_h_l_l$product } ;
-  assign x__h22357 = outer__h22366 ^ y__h22377 ;
-  assign x__h22389 = { 28'd0, multiplier_karatsuba_l_h_h_l$product } ;
-  assign x__h22465 = outer__h22474 ^ y__h22485 ;
-  assign x__h22497 = { 28'd0, multiplier_karatsuba_l_h_m_l$product } ;
-  assign x__h22576 = outer__h22585 ^ y__h22596 ;
-  assign x__h22608 = { 58'd0, x__h22610 } ;
-  assign x__h22610 = outer__h22619 ^ y__h22630 ;
-  assign x__h22642 = { 30'd0, multiplier_karatsuba_l_m_l_l$product } ;
-  assign x__h22714 = outer__h22723 ^ y__h22734 ;
-  assign x__h22746 = { 28'd0, multiplier_karatsuba_l_m_h_l$product } ;
-  assign x__h22822 = outer__h22831 ^ y__h22842 ;
-  assign x__h22854 = { 30'd0, multiplier_karatsuba_l_m_m_l$product } ;
-  assign x__h22932 = outer__h22941 ^ y__h22952 ;
-  assign x__h22964 = { 116'd0, x__h22966 } ;
-  assign x__h22966 = outer__h22975 ^ y__h22986 ;
-  assign x__h22998 = { 58'd0, x__h23000 } ;
-  assign x__h23000 = outer__h23009 ^ y__h23020 ;
-  assign x__h23032 = { 28'd0, multiplier_karatsuba_h_l_l_l$product } ;
-  assign x__h23104 = outer__h23113 ^ y__h23124 ;
-  assign x__h23136 = { 28'd0, multiplier_karatsuba_h_l_h_l$product } ;
-  assign x__h23212 = outer__h23221 ^ y__h23232 ;
-  assign x__h23244 = { 28'd0, multiplier_karatsuba_h_l_m_l$product } ;
-  assign x__h23319 = outer__h23328 ^ y__h23339 ;
-  assign x__h23351 = { 58'd0, x__h23353 } ;
-  assign x__h23353 = outer__h23362 ^ y__h23373 ;
-  assign x__h23385 = { 28'd0, multiplier_karatsuba_h_h_l_l$product } ;
-  assign x__h23457 = outer__h23466 ^ y__h23477 ;
-  assign x__h23489 = { 28'd0, multiplier_karatsuba_h_h_h_l$product } ;
-  assign x__h23565 = outer__h23574 ^ y__h23585 ;
-  assign x__h23597 = { 28'd0, multiplier_karatsuba_h_h_m_l$product } ;
-  assign x__h23676 = outer__h23685 ^ y__h23696 ;
-  assign x__h23708 = { 58'd0, x__h23710 } ;
-  assign x__h23710 = outer__h23719 ^ y__h23730 ;
-  assign x__h23742 = { 28'd0, multiplier_karatsuba_h_m_l_l$product } ;
-  assign x__h23814 = outer__h23823 ^ y__h23834 ;
-  assign x__h23846 = { 28'd0, multiplier_karatsuba_h_m_h_l$product } ;
-  assign x__h23922 = outer__h23931 ^ y__h23942 ;
-  assign x__h23954 = { 28'd0, multiplier_karatsuba_h_m_m_l$product } ;
-  assign x__h24036 = outer__h24045 ^ y__h24056 ;
-  assign x__h24068 = { 116'd0, x__h24070 } ;
-  assign x__h24070 = outer__h24079 ^ y__h24090 ;
-  assign x__h24102 = { 58'd0, x__h24104 } ;
-  assign x__h24104 = outer__h24113 ^ y__h24124 ;
-  assign x__h24136 = { 30'd0, multiplier_karatsuba_m_l_l_l$product } ;
-  assign x__h24208 = outer__h24217 ^ y__h24228 ;
-  assign x__h24240 = { 28'd0, multiplier_karatsuba_m_l_h_l$product } ;
-  assign x__h24316 = outer__h24325 ^ y__h24336 ;
-  assign x__h24348 = { 30'd0, multiplier_karatsuba_m_l_m_l$product } ;
-  assign x__h24423 = outer__h24432 ^ y__h24443 ;
-  assign x__h24455 = { 58'd0, x__h24457 } ;
-  assign x__h24457 = outer__h24466 ^ y__h24477 ;
-  assign x__h24489 = { 28'd0, multiplier_karatsuba_m_h_l_l$product } ;
-  assign x__h24561 = outer__h24570 ^ y__h24581 ;
-  assign x__h24593 = { 28'd0, multiplier_karatsuba_m_h_h_l$product } ;
-  assign x__h24669 = outer__h24678 ^ y__h24689 ;
-  assign x__h24701 = { 28'd0, multiplier_karatsuba_m_h_m_l$product } ;
-  assign x__h24780 = outer__h24789 ^ y__h24800 ;
-  assign x__h24812 = { 58'd0, x__h24814 } ;
-  assign x__h24814 = outer__h24823 ^ y__h24834 ;
-  assign x__h24846 = { 30'd0, multiplier_karatsuba_m_m_l_l$product } ;
-  assign x__h24918 = outer__h24927 ^ y__h24938 ;
-  assign x__h24950 = { 28'd0, multiplier_karatsuba_m_m_h_l$product } ;
-  assign x__h25026 = outer__h25035 ^ y__h25046 ;
-  assign x__h25058 = { 30'd0, multiplier_karatsuba_m_m_m_l$product } ;
-  assign x__h25825 = ~x__h25844 ;
-  assign x__h25844 = finished == 233'd0 ;
-  assign x__h27360 = x__h27373 ^ y__h27374 ;
-  assign x__h27373 =
+  assign x__h21891 = { 232'd0, x__h21893 } ;
+  assign x__h21893 = outer__h21902 ^ y__h21913 ;
+  assign x__h21925 = { 116'd0, x__h21927 } ;
+  assign x__h21927 = outer__h21936 ^ y__h21947 ;
+  assign x__h21959 = { 58'd0, x__h21961 } ;
+  assign x__h21961 = outer__h21970 ^ y__h21981 ;
+  assign x__h21993 = { 30'd0, multiplier_karatsuba_l_l_l_l$product } ;
+  assign x__h22065 = outer__h22074 ^ y__h22085 ;
+  assign x__h22097 = { 28'd0, multiplier_karatsuba_l_l_h_l$product } ;
+  assign x__h22173 = outer__h22182 ^ y__h22193 ;
+  assign x__h22205 = { 30'd0, multiplier_karatsuba_l_l_m_l$product } ;
+  assign x__h22280 = outer__h22289 ^ y__h22300 ;
+  assign x__h22312 = { 58'd0, x__h22314 } ;
+  assign x__h22314 = outer__h22323 ^ y__h22334 ;
+  assign x__h22346 = { 28'd0, multiplier_karatsuba_l_h_l_l$product } ;
+  assign x__h22418 = outer__h22427 ^ y__h22438 ;
+  assign x__h22450 = { 28'd0, multiplier_karatsuba_l_h_h_l$product } ;
+  assign x__h22526 = outer__h22535 ^ y__h22546 ;
+  assign x__h22558 = { 28'd0, multiplier_karatsuba_l_h_m_l$product } ;
+  assign x__h22637 = outer__h22646 ^ y__h22657 ;
+  assign x__h22669 = { 58'd0, x__h22671 } ;
+  assign x__h22671 = outer__h22680 ^ y__h22691 ;
+  assign x__h22703 = { 30'd0, multiplier_karatsuba_l_m_l_l$product } ;
+  assign x__h22775 = outer__h22784 ^ y__h22795 ;
+  assign x__h22807 = { 28'd0, multiplier_karatsuba_l_m_h_l$product } ;
+  assign x__h22883 = outer__h22892 ^ y__h22903 ;
+  assign x__h22915 = { 30'd0, multiplier_karatsuba_l_m_m_l$product } ;
+  assign x__h22993 = outer__h23002 ^ y__h23013 ;
+  assign x__h23025 = { 116'd0, x__h23027 } ;
+  assign x__h23027 = outer__h23036 ^ y__h23047 ;
+  assign x__h23059 = { 58'd0, x__h23061 } ;
+  assign x__h23061 = outer__h23070 ^ y__h23081 ;
+  assign x__h23093 = { 28'd0, multiplier_karatsuba_h_l_l_l$product } ;
+  assign x__h23165 = outer__h23174 ^ y__h23185 ;
+  assign x__h23197 = { 28'd0, multiplier_karatsuba_h_l_h_l$product } ;
+  assign x__h23273 = outer__h23282 ^ y__h23293 ;
+  assign x__h23305 = { 28'd0, multiplier_karatsuba_h_l_m_l$product } ;
+  assign x__h23380 = outer__h23389 ^ y__h23400 ;
+  assign x__h23412 = { 58'd0, x__h23414 } ;
+  assign x__h23414 = outer__h23423 ^ y__h23434 ;
+  assign x__h23446 = { 28'd0, multiplier_karatsuba_h_h_l_l$product } ;
+  assign x__h23518 = outer__h23527 ^ y__h23538 ;
+  assign x__h23550 = { 28'd0, multiplier_karatsuba_h_h_h_l$product } ;
+  assign x__h23626 = outer__h23635 ^ y__h23646 ;
+  assign x__h23658 = { 28'd0, multiplier_karatsuba_h_h_m_l$product } ;
+  assign x__h23737 = outer__h23746 ^ y__h23757 ;
+  assign x__h23769 = { 58'd0, x__h23771 } ;
+  assign x__h23771 = outer__h23780 ^ y__h23791 ;
+  assign x__h23803 = { 28'd0, multiplier_karatsuba_h_m_l_l$product } ;
+  assign x__h23875 = outer__h23884 ^ y__h23895 ;
+  assign x__h23907 = { 28'd0, multiplier_karatsuba_h_m_h_l$product } ;
+  assign x__h23983 = outer__h23992 ^ y__h24003 ;
+  assign x__h24015 = { 28'd0, multiplier_karatsuba_h_m_m_l$product } ;
+  assign x__h24097 = outer__h24106 ^ y__h24117 ;
+  assign x__h24129 = { 116'd0, x__h24131 } ;
+  assign x__h24131 = outer__h24140 ^ y__h24151 ;
+  assign x__h24163 = { 58'd0, x__h24165 } ;
+  assign x__h24165 = outer__h24174 ^ y__h24185 ;
+  assign x__h24197 = { 30'd0, multiplier_karatsuba_m_l_l_l$product } ;
+  assign x__h24269 = outer__h24278 ^ y__h24289 ;
+  assign x__h24301 = { 28'd0, multiplier_karatsuba_m_l_h_l$product } ;
+  assign x__h24377 = outer__h24386 ^ y__h24397 ;
+  assign x__h24409 = { 30'd0, multiplier_karatsuba_m_l_m_l$product } ;
+  assign x__h24484 = outer__h24493 ^ y__h24504 ;
+  assign x__h24516 = { 58'd0, x__h24518 } ;
+  assign x__h24518 = outer__h24527 ^ y__h24538 ;
+  assign x__h24550 = { 28'd0, multiplier_karatsuba_m_h_l_l$product } ;
+  assign x__h24622 = outer__h24631 ^ y__h24642 ;
+  assign x__h24654 = { 28'd0, multiplier_karatsuba_m_h_h_l$product } ;
+  assign x__h24730 = outer__h24739 ^ y__h24750 ;
+  assign x__h24762 = { 28'd0, multiplier_karatsuba_m_h_m_l$product } ;
+  assign x__h24841 = outer__h24850 ^ y__h24861 ;
+  assign x__h24873 = { 58'd0, x__h24875 } ;
+  assign x__h24875 = outer__h24884 ^ y__h24895 ;
+  assign x__h24907 = { 30'd0, multiplier_karatsuba_m_m_l_l$product } ;
+  assign x__h24979 = outer__h24988 ^ y__h24999 ;
+  assign x__h25011 = { 28'd0, multiplier_karatsuba_m_m_h_l$product } ;
+  assign x__h25087 = outer__h25096 ^ y__h25107 ;
+  assign x__h25119 = { 30'd0, multiplier_karatsuba_m_m_m_l$product } ;
+  assign x__h25886 = ~x__h25905 ;
+  assign x__h25905 = finished == 233'd0 ;
+  assign x__h27421 = x__h27434 ^ y__h27435 ;
+  assign x__h27434 =
 	     { accumulator[116],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[231],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[231],
 	       accumulator[115],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[229],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[229],
 	       accumulator[114],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[227],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[227],
 	       accumulator[113],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[225],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[225],
 	       accumulator[112],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[223],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[223],
 	       accumulator[111],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[221],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[221],
 	       accumulator[110],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[219],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[219],
 	       accumulator[109],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[217],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[217],
 	       accumulator[108],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[215],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[215],
 	       accumulator[107],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[213],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[213],
 	       accumulator[106],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[211],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[211],
 	       accumulator[105],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[209],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[209],
 	       accumulator[104],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[207],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[207],
 	       accumulator[103],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[205],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[205],
 	       accumulator[102],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[203],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[203],
 	       accumulator[101],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[201],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[201],
 	       accumulator[100],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[199],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[199],
 	       accumulator[99],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[197],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[197],
 	       accumulator[98],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[195],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[195],
 	       accumulator[97],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[193],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[193],
 	       accumulator[96],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[191],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[191],
 	       accumulator[95],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[189],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[189],
 	       accumulator[94],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[187],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[187],
 	       accumulator[93],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[185],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[185],
 	       accumulator[92],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[183],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[183],
 	       accumulator[91],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[181],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[181],
 	       accumulator[90],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[179],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[179],
 	       accumulator[89],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[177],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[177],
 	       accumulator[88],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[175],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[175],
 	       accumulator[87],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[173],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[173],
 	       accumulator[86],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[171],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[171],
 	       accumulator[85],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[169],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[169],
 	       accumulator[84],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[167],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[167],
 	       accumulator[83],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[165],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[165],
 	       accumulator[82],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[163],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[163],
 	       accumulator[81],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[161],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[161],
 	       accumulator[80],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[159],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[159],
 	       accumulator[79],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[157],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[157],
 	       accumulator[78],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[155],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[155],
 	       accumulator[77],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[153],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[153],
 	       accumulator[76],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[151],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[151],
 	       accumulator[75],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[149],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[149],
 	       accumulator[74],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[147],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[147],
 	       accumulator[73],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[145],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[145],
 	       accumulator[72],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[143],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[143],
 	       accumulator[71],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[141],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[141],
 	       accumulator[70],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[139],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[139],
 	       accumulator[69],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[137],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[137],
 	       accumulator[68],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[135],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[135],
 	       accumulator[67],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[133],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[133],
 	       accumulator[66],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[131],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[131],
 	       accumulator[65],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[129],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[129],
 	       accumulator[64],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[127],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[127],
 	       accumulator[63],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[125],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[125],
 	       accumulator[62],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[123],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[123],
 	       accumulator[61],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[121],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[121],
 	       accumulator[60],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[119],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[119],
 	       accumulator[59],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[117],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[117],
 	       accumulator[58],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[115],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[115],
 	       accumulator[57],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[113],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[113],
 	       accumulator[56],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[111],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[111],
 	       accumulator[55],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[109],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[109],
 	       accumulator[54],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[107],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[107],
 	       accumulator[53],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[105],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[105],
 	       accumulator[52],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[103],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[103],
 	       accumulator[51],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[101],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[101],
 	       accumulator[50],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[99],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[99],
 	       accumulator[49],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[97],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[97],
 	       accumulator[48],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[95],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[95],
 	       accumulator[47],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[93],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[93],
 	       accumulator[46],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[91],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[91],
 	       accumulator[45],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[89],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[89],
 	       accumulator[44],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[87],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[87],
 	       accumulator[43],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[85],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[85],
 	       accumulator[42],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[83],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[83],
 	       accumulator[41],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[81],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[81],
 	       accumulator[40],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[79],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[79],
 	       accumulator[39],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[77],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[77],
 	       accumulator[38],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[75],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[75],
 	       accumulator[37],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[73],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[73],
 	       accumulator[36],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[71],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[71],
 	       accumulator[35],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[69],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[69],
 	       accumulator[34],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[67],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[67],
 	       accumulator[33],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[65],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[65],
 	       accumulator[32],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[63],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[63],
 	       accumulator[31],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[61],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[61],
 	       accumulator[30],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[59],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[59],
 	       accumulator[29],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[57],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[57],
 	       accumulator[28],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[55],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[55],
 	       accumulator[27],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[53],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[53],
 	       accumulator[26],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[51],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[51],
 	       accumulator[25],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[49],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[49],
 	       accumulator[24],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[47],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[47],
 	       accumulator[23],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[45],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[45],
 	       accumulator[22],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[43],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[43],
 	       accumulator[21],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[41],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[41],
 	       accumulator[20],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[39],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[39],
 	       accumulator[19],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[37],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[37],
 	       accumulator[18],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[35],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[35],
 	       accumulator[17],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[33],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[33],
 	       accumulator[16],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[31],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[31],
 	       accumulator[15],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[29],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[29],
 	       accumulator[14],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[27],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[27],
 	       accumulator[13],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[25],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[25],
 	       accumulator[12],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[23],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[23],
 	       accumulator[11],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[21],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[21],
 	       accumulator[10],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[19],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[19],
 	       accumulator[9],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[17],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[17],
 	       accumulator[8],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[15],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[15],
 	       accumulator[7],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[13],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[13],
 	       accumulator[6],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[11],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[11],
 	       accumulator[5],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[9],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[9],
 	       accumulator[4],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[7],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[7],
 	       accumulator[3],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[5],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[5],
 	       accumulator[2],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[3],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[3],
 	       accumulator[1],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[1:0] } ;
-  assign x__h4286 = ~x__h4305 ;
-  assign x__h4305 = x__h4518 ^ y__h4519 ;
-  assign x__h43529 = x__h43542 ^ y__h43543 ;
-  assign x__h43542 =
-	     { accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[116],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[231],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[115],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[229],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[114],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[227],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[113],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[225],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[112],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[223],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[111],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[221],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[110],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[219],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[109],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[217],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[108],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[215],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[107],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[213],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[106],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[211],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[105],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[209],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[104],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[207],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[103],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[205],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[102],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[203],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[101],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[201],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[100],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[199],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[99],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[197],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[98],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[195],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[97],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[193],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[96],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[191],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[95],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[189],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[94],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[187],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[93],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[185],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[92],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[183],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[91],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[181],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[90],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[179],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[89],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[177],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[88],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[175],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[87],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[173],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[86],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[171],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[85],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[169],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[84],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[167],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[83],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[165],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[82],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[163],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[81],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[161],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[80],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[159],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[79],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[157],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[78],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[155],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[77],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[153],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[76],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[151],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[75],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[149],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[74],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[147],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[73],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[145],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[72],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[143],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[71],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[141],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[70],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[139],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[69],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[137],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[68],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[135],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[67],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[133],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[66],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[131],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[65],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[129],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[64],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[127],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[63],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[125],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[62],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[123],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[61],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[121],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[60],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[119],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[59],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[117],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[58],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[115],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[57],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[113],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[56],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[111],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[55],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[109],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[54],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[107],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[53],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[105],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[52],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[103],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[51],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[101],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[50],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[99],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[49],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[97],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[48],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[95],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[47],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[93],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[46],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[91],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[45],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[89],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[44],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[87],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[43],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[85],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[42],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[83],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[41],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[81],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[40],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[79],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[39],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[77],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[38],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[75],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[37],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[73],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[36],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[71],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[35],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[69],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[34],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[67],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[33],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[65],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[32],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[63],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[31],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[61],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[30],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[59],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[29],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[57],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[28],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[55],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[27],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[53],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[26],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[51],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[25],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[49],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[24],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[47],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[23],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[45],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[22],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[43],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[21],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[41],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[20],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[39],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[19],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[37],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[18],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[35],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[17],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[33],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[16],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[31],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[15],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[29],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[14],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[27],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[13],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[25],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[12],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[23],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[11],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[21],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[10],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[19],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[9],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[17],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[8],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[15],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[7],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[13],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[6],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[11],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[5],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[9],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[4],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[7],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[3],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[5],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[2],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[3],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[1],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[1:0] } ;
-  assign x__h4518 =
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[1:0] } ;
+  assign x__h4307 = ~x__h4326 ;
+  assign x__h4326 = x__h4539 ^ y__h4540 ;
+  assign x__h43590 = x__h43603 ^ y__h43604 ;
+  assign x__h43603 =
+	     { accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[116],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[231],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[115],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[229],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[114],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[227],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[113],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[225],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[112],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[223],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[111],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[221],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[110],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[219],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[109],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[217],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[108],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[215],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[107],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[213],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[106],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[211],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[105],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[209],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[104],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[207],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[103],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[205],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[102],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[203],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[101],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[201],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[100],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[199],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[99],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[197],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[98],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[195],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[97],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[193],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[96],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[191],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[95],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[189],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[94],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[187],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[93],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[185],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[92],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[183],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[91],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[181],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[90],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[179],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[89],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[177],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[88],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[175],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[87],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[173],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[86],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[171],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[85],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[169],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[84],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[167],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[83],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[165],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[82],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[163],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[81],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[161],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[80],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[159],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[79],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[157],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[78],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[155],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[77],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[153],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[76],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[151],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[75],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[149],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[74],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[147],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[73],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[145],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[72],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[143],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[71],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[141],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[70],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[139],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[69],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[137],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[68],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[135],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[67],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[133],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[66],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[131],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[65],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[129],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[64],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[127],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[63],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[125],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[62],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[123],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[61],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[121],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[60],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[119],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[59],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[117],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[58],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[115],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[57],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[113],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[56],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[111],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[55],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[109],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[54],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[107],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[53],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[105],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[52],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[103],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[51],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[101],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[50],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[99],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[49],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[97],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[48],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[95],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[47],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[93],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[46],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[91],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[45],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[89],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[44],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[87],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[43],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[85],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[42],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[83],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[41],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[81],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[40],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[79],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[39],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[77],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[38],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[75],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[37],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[73],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[36],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[71],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[35],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[69],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[34],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[67],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[33],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[65],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[32],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[63],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[31],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[61],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[30],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[59],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[29],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[57],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[28],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[55],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[27],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[53],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[26],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[51],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[25],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[49],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[24],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[47],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[23],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[45],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[22],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[43],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[21],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[41],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[20],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[39],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[19],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[37],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[18],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[35],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[17],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[33],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[16],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[31],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[15],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[29],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[14],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[27],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[13],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[25],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[12],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[23],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[11],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[21],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[10],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[19],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[9],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[17],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[8],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[15],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[7],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[13],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[6],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[11],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[5],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[9],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[4],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[7],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[3],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[5],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[2],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[3],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[1],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[1:0] } ;
+  assign x__h4539 =
 	     ops_head_written$wget[9:0] ^ ops_head_written$wget[19:10] ;
-  assign x__h60141 = operandA[29:0] ^ y__h60157 ;
-  assign x__h60166 = operandB[29:0] ^ y__h60172 ;
-  assign x__h60269 = operandA[58:0] ^ y__h60285 ;
-  assign x__h60299 = operandB[58:0] ^ y__h60305 ;
-  assign x__h60340 = x__h60269[29:0] ^ y__h60356 ;
-  assign x__h60365 = x__h60299[29:0] ^ y__h60371 ;
-  assign x__h60518 = operandA[58:30] ^ y__h60534 ;
-  assign x__h60543 = operandB[58:30] ^ y__h60549 ;
-  assign x__h60663 = operandA[116:0] ^ y__h60679 ;
-  assign x__h60698 = operandB[116:0] ^ y__h60704 ;
-  assign x__h60739 = x__h60663[29:0] ^ y__h60755 ;
-  assign x__h60764 = x__h60698[29:0] ^ y__h60770 ;
-  assign x__h60867 = x__h60663[58:0] ^ y__h60883 ;
-  assign x__h60897 = x__h60698[58:0] ^ y__h60903 ;
-  assign x__h60938 = x__h60867[29:0] ^ y__h60954 ;
-  assign x__h60963 = x__h60897[29:0] ^ y__h60969 ;
-  assign x__h61116 = x__h60663[58:30] ^ y__h61132 ;
-  assign x__h61141 = x__h60698[58:30] ^ y__h61147 ;
-  assign x__h61316 = operandA[87:59] ^ y__h61332 ;
-  assign x__h61341 = operandB[87:59] ^ y__h61347 ;
-  assign x__h61444 = operandA[116:59] ^ y__h61460 ;
-  assign x__h61474 = operandB[116:59] ^ y__h61480 ;
-  assign x__h61515 = x__h61444[28:0] ^ y__h61531 ;
-  assign x__h61540 = x__h61474[28:0] ^ y__h61546 ;
-  assign x__h61693 = operandA[116:88] ^ y__h61709 ;
-  assign x__h61718 = operandB[116:88] ^ y__h61724 ;
-  assign x__h61855 = operandA ^ y__h61871 ;
-  assign x__h61895 = operandB ^ y__h61901 ;
-  assign x__h61936 = x__h61855[29:0] ^ y__h61952 ;
-  assign x__h61961 = x__h61895[29:0] ^ y__h61967 ;
-  assign x__h62064 = x__h61855[58:0] ^ y__h62080 ;
-  assign x__h62094 = x__h61895[58:0] ^ y__h62100 ;
-  assign x__h62135 = x__h62064[29:0] ^ y__h62151 ;
-  assign x__h62160 = x__h62094[29:0] ^ y__h62166 ;
-  assign x__h62313 = x__h61855[58:30] ^ y__h62329 ;
-  assign x__h62338 = x__h61895[58:30] ^ y__h62344 ;
-  assign x__h62458 = x__h61855[116:0] ^ y__h62474 ;
-  assign x__h62493 = x__h61895[116:0] ^ y__h62499 ;
-  assign x__h62534 = x__h62458[29:0] ^ y__h62550 ;
-  assign x__h62559 = x__h62493[29:0] ^ y__h62565 ;
-  assign x__h62662 = x__h62458[58:0] ^ y__h62678 ;
-  assign x__h62692 = x__h62493[58:0] ^ y__h62698 ;
-  assign x__h62733 = x__h62662[29:0] ^ y__h62749 ;
-  assign x__h62758 = x__h62692[29:0] ^ y__h62764 ;
-  assign x__h62911 = x__h62458[58:30] ^ y__h62927 ;
-  assign x__h62936 = x__h62493[58:30] ^ y__h62942 ;
-  assign x__h63111 = x__h61855[87:59] ^ y__h63127 ;
-  assign x__h63136 = x__h61895[87:59] ^ y__h63142 ;
-  assign x__h63239 = x__h61855[116:59] ^ y__h63255 ;
-  assign x__h63269 = x__h61895[116:59] ^ y__h63275 ;
-  assign x__h63310 = x__h63239[28:0] ^ y__h63326 ;
-  assign x__h63335 = x__h63269[28:0] ^ y__h63341 ;
-  assign x__h63488 = x__h61855[116:88] ^ y__h63504 ;
-  assign x__h63513 = x__h61895[116:88] ^ y__h63519 ;
-  assign x__h63712 = operandA[145:117] ^ y__h63728 ;
-  assign x__h63737 = operandB[145:117] ^ y__h63743 ;
-  assign x__h63840 = operandA[174:117] ^ y__h63856 ;
-  assign x__h63870 = operandB[174:117] ^ y__h63876 ;
-  assign x__h63911 = x__h63840[28:0] ^ y__h63927 ;
-  assign x__h63936 = x__h63870[28:0] ^ y__h63942 ;
-  assign x__h64089 = operandA[174:146] ^ y__h64105 ;
-  assign x__h64114 = operandB[174:146] ^ y__h64120 ;
-  assign x__h64234 = operandA[232:117] ^ y__h64250 ;
-  assign x__h64269 = operandB[232:117] ^ y__h64275 ;
-  assign x__h64310 = x__h64234[28:0] ^ y__h64326 ;
-  assign x__h64335 = x__h64269[28:0] ^ y__h64341 ;
-  assign x__h64438 = x__h64234[57:0] ^ y__h64454 ;
-  assign x__h64468 = x__h64269[57:0] ^ y__h64474 ;
-  assign x__h64509 = x__h64438[28:0] ^ y__h64525 ;
-  assign x__h64534 = x__h64468[28:0] ^ y__h64540 ;
-  assign x__h64687 = x__h64234[57:29] ^ y__h64703 ;
-  assign x__h64712 = x__h64269[57:29] ^ y__h64718 ;
-  assign x__h64887 = operandA[203:175] ^ y__h64903 ;
-  assign x__h64912 = operandB[203:175] ^ y__h64918 ;
-  assign x__h65015 = operandA[232:175] ^ y__h65031 ;
-  assign x__h65045 = operandB[232:175] ^ y__h65051 ;
-  assign x__h65086 = x__h65015[28:0] ^ y__h65102 ;
-  assign x__h65111 = x__h65045[28:0] ^ y__h65117 ;
-  assign x__h65264 = operandA[232:204] ^ y__h65280 ;
-  assign x__h65289 = operandB[232:204] ^ y__h65295 ;
-  assign x__h65385 = operandA ^ operandB ;
-  assign x__h67670 = ops_rest_tap_3[10] ? 233'd0 : result__h26767 ;
-  assign x__h67736 = multiplier_unreduced[232:0] ^ y__h67750 ;
-  assign x__h69249 =
+  assign x__h60202 = operandA[29:0] ^ y__h60218 ;
+  assign x__h60227 = operandB[29:0] ^ y__h60233 ;
+  assign x__h60330 = operandA[58:0] ^ y__h60346 ;
+  assign x__h60360 = operandB[58:0] ^ y__h60366 ;
+  assign x__h60401 = x__h60330[29:0] ^ y__h60417 ;
+  assign x__h60426 = x__h60360[29:0] ^ y__h60432 ;
+  assign x__h60579 = operandA[58:30] ^ y__h60595 ;
+  assign x__h60604 = operandB[58:30] ^ y__h60610 ;
+  assign x__h60724 = operandA[116:0] ^ y__h60740 ;
+  assign x__h60759 = operandB[116:0] ^ y__h60765 ;
+  assign x__h60800 = x__h60724[29:0] ^ y__h60816 ;
+  assign x__h60825 = x__h60759[29:0] ^ y__h60831 ;
+  assign x__h60928 = x__h60724[58:0] ^ y__h60944 ;
+  assign x__h60958 = x__h60759[58:0] ^ y__h60964 ;
+  assign x__h60999 = x__h60928[29:0] ^ y__h61015 ;
+  assign x__h61024 = x__h60958[29:0] ^ y__h61030 ;
+  assign x__h61177 = x__h60724[58:30] ^ y__h61193 ;
+  assign x__h61202 = x__h60759[58:30] ^ y__h61208 ;
+  assign x__h61377 = operandA[87:59] ^ y__h61393 ;
+  assign x__h61402 = operandB[87:59] ^ y__h61408 ;
+  assign x__h61505 = operandA[116:59] ^ y__h61521 ;
+  assign x__h61535 = operandB[116:59] ^ y__h61541 ;
+  assign x__h61576 = x__h61505[28:0] ^ y__h61592 ;
+  assign x__h61601 = x__h61535[28:0] ^ y__h61607 ;
+  assign x__h61754 = operandA[116:88] ^ y__h61770 ;
+  assign x__h61779 = operandB[116:88] ^ y__h61785 ;
+  assign x__h61916 = operandA ^ y__h61932 ;
+  assign x__h61956 = operandB ^ y__h61962 ;
+  assign x__h61997 = x__h61916[29:0] ^ y__h62013 ;
+  assign x__h62022 = x__h61956[29:0] ^ y__h62028 ;
+  assign x__h62125 = x__h61916[58:0] ^ y__h62141 ;
+  assign x__h62155 = x__h61956[58:0] ^ y__h62161 ;
+  assign x__h62196 = x__h62125[29:0] ^ y__h62212 ;
+  assign x__h62221 = x__h62155[29:0] ^ y__h62227 ;
+  assign x__h62374 = x__h61916[58:30] ^ y__h62390 ;
+  assign x__h62399 = x__h61956[58:30] ^ y__h62405 ;
+  assign x__h62519 = x__h61916[116:0] ^ y__h62535 ;
+  assign x__h62554 = x__h61956[116:0] ^ y__h62560 ;
+  assign x__h62595 = x__h62519[29:0] ^ y__h62611 ;
+  assign x__h62620 = x__h62554[29:0] ^ y__h62626 ;
+  assign x__h62723 = x__h62519[58:0] ^ y__h62739 ;
+  assign x__h62753 = x__h62554[58:0] ^ y__h62759 ;
+  assign x__h62794 = x__h62723[29:0] ^ y__h62810 ;
+  assign x__h62819 = x__h62753[29:0] ^ y__h62825 ;
+  assign x__h62972 = x__h62519[58:30] ^ y__h62988 ;
+  assign x__h62997 = x__h62554[58:30] ^ y__h63003 ;
+  assign x__h63172 = x__h61916[87:59] ^ y__h63188 ;
+  assign x__h63197 = x__h61956[87:59] ^ y__h63203 ;
+  assign x__h63300 = x__h61916[116:59] ^ y__h63316 ;
+  assign x__h63330 = x__h61956[116:59] ^ y__h63336 ;
+  assign x__h63371 = x__h63300[28:0] ^ y__h63387 ;
+  assign x__h63396 = x__h63330[28:0] ^ y__h63402 ;
+  assign x__h63549 = x__h61916[116:88] ^ y__h63565 ;
+  assign x__h63574 = x__h61956[116:88] ^ y__h63580 ;
+  assign x__h63773 = operandA[145:117] ^ y__h63789 ;
+  assign x__h63798 = operandB[145:117] ^ y__h63804 ;
+  assign x__h63901 = operandA[174:117] ^ y__h63917 ;
+  assign x__h63931 = operandB[174:117] ^ y__h63937 ;
+  assign x__h63972 = x__h63901[28:0] ^ y__h63988 ;
+  assign x__h63997 = x__h63931[28:0] ^ y__h64003 ;
+  assign x__h64150 = operandA[174:146] ^ y__h64166 ;
+  assign x__h64175 = operandB[174:146] ^ y__h64181 ;
+  assign x__h64295 = operandA[232:117] ^ y__h64311 ;
+  assign x__h64330 = operandB[232:117] ^ y__h64336 ;
+  assign x__h64371 = x__h64295[28:0] ^ y__h64387 ;
+  assign x__h64396 = x__h64330[28:0] ^ y__h64402 ;
+  assign x__h64499 = x__h64295[57:0] ^ y__h64515 ;
+  assign x__h64529 = x__h64330[57:0] ^ y__h64535 ;
+  assign x__h64570 = x__h64499[28:0] ^ y__h64586 ;
+  assign x__h64595 = x__h64529[28:0] ^ y__h64601 ;
+  assign x__h64748 = x__h64295[57:29] ^ y__h64764 ;
+  assign x__h64773 = x__h64330[57:29] ^ y__h64779 ;
+  assign x__h64948 = operandA[203:175] ^ y__h64964 ;
+  assign x__h64973 = operandB[203:175] ^ y__h64979 ;
+  assign x__h65076 = operandA[232:175] ^ y__h65092 ;
+  assign x__h65106 = operandB[232:175] ^ y__h65112 ;
+  assign x__h65147 = x__h65076[28:0] ^ y__h65163 ;
+  assign x__h65172 = x__h65106[28:0] ^ y__h65178 ;
+  assign x__h65325 = operandA[232:204] ^ y__h65341 ;
+  assign x__h65350 = operandB[232:204] ^ y__h65356 ;
+  assign x__h65446 = operandA ^ operandB ;
+  assign x__h67731 = ops_rest_tap_3[10] ? 233'd0 : result__h26828 ;
+  assign x__h67797 = multiplier_unreduced[232:0] ^ y__h67811 ;
+  assign x__h69310 =
 	     stores_head_BITS_6_TO_0__q1[1:0] ^
 	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h69866 = ops_head[9:0] ^ ops_head[19:10] ;
+  assign x__h69927 = ops_head[9:0] ^ ops_head[19:10] ;
   assign y__h1493 = stores_head_writtenwget_BITS_6_TO_0__q46[5:4] ^ y__h1608 ;
   assign y__h1608 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q46[6] } ;
   assign y__h2040 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h21818 = { outer1807_XOR_y4035__q41[348:0], 117'd0 } ;
-  assign y__h21831 = { 117'd0, x__h22932, 117'd0 } ;
-  assign y__h21852 = { outer1841_XOR_y2575__q38[174:0], 59'd0 } ;
-  assign y__h21865 = { 59'd0, x__h22219, 59'd0 } ;
-  assign y__h21886 = { outer1875_XOR_y2111__q29[87:0], 30'd0 } ;
-  assign y__h21899 = { 30'd0, x__h22004, 30'd0 } ;
-  assign y__h21920 = { outer1909_XOR_y1979__q21[44:0], 15'd0 } ;
-  assign y__h21933 = { 15'd0, multiplier_karatsuba_l_l_l_h$product, 15'd0 } ;
-  assign y__h21979 = { 30'd0, multiplier_karatsuba_l_l_l_m$product } ;
-  assign y__h22024 = { outer2013_XOR_y2083__q2[42:0], 15'd0 } ;
-  assign y__h22037 =
+  assign y__h21879 = { outer1868_XOR_y4096__q41[348:0], 117'd0 } ;
+  assign y__h21892 = { 117'd0, x__h22993, 117'd0 } ;
+  assign y__h21913 = { outer1902_XOR_y2636__q38[174:0], 59'd0 } ;
+  assign y__h21926 = { 59'd0, x__h22280, 59'd0 } ;
+  assign y__h21947 = { outer1936_XOR_y2172__q29[87:0], 30'd0 } ;
+  assign y__h21960 = { 30'd0, x__h22065, 30'd0 } ;
+  assign y__h21981 = { outer1970_XOR_y2040__q21[44:0], 15'd0 } ;
+  assign y__h21994 = { 15'd0, multiplier_karatsuba_l_l_l_h$product, 15'd0 } ;
+  assign y__h22040 = { 30'd0, multiplier_karatsuba_l_l_l_m$product } ;
+  assign y__h22085 = { outer2074_XOR_y2144__q2[42:0], 15'd0 } ;
+  assign y__h22098 =
 	     { 15'd0, multiplier_karatsuba_l_l_h_h$product[27:0], 15'd0 } ;
-  assign y__h22083 = { 28'd0, multiplier_karatsuba_l_l_h_m$product } ;
-  assign y__h22111 = { 58'd0, x__h22112 } ;
-  assign y__h22132 = { outer2121_XOR_y2191__q22[44:0], 15'd0 } ;
-  assign y__h22145 = { 15'd0, multiplier_karatsuba_l_l_m_h$product, 15'd0 } ;
-  assign y__h22191 = { 30'd0, multiplier_karatsuba_l_l_m_m$product } ;
-  assign y__h22239 = { outer2228_XOR_y2464__q30[86:0], 29'd0 } ;
-  assign y__h22252 = { 29'd0, x__h22357, 29'd0 } ;
-  assign y__h22273 = { outer2262_XOR_y2332__q3[42:0], 15'd0 } ;
-  assign y__h22286 =
+  assign y__h22144 = { 28'd0, multiplier_karatsuba_l_l_h_m$product } ;
+  assign y__h22172 = { 58'd0, x__h22173 } ;
+  assign y__h22193 = { outer2182_XOR_y2252__q22[44:0], 15'd0 } ;
+  assign y__h22206 = { 15'd0, multiplier_karatsuba_l_l_m_h$product, 15'd0 } ;
+  assign y__h22252 = { 30'd0, multiplier_karatsuba_l_l_m_m$product } ;
+  assign y__h22300 = { outer2289_XOR_y2525__q30[86:0], 29'd0 } ;
+  assign y__h22313 = { 29'd0, x__h22418, 29'd0 } ;
+  assign y__h22334 = { outer2323_XOR_y2393__q3[42:0], 15'd0 } ;
+  assign y__h22347 =
 	     { 15'd0, multiplier_karatsuba_l_h_l_h$product[27:0], 15'd0 } ;
-  assign y__h22332 = { 28'd0, multiplier_karatsuba_l_h_l_m$product } ;
-  assign y__h22377 = { outer2366_XOR_y2436__q4[42:0], 15'd0 } ;
-  assign y__h22390 =
+  assign y__h22393 = { 28'd0, multiplier_karatsuba_l_h_l_m$product } ;
+  assign y__h22438 = { outer2427_XOR_y2497__q4[42:0], 15'd0 } ;
+  assign y__h22451 =
 	     { 15'd0, multiplier_karatsuba_l_h_h_h$product[27:0], 15'd0 } ;
-  assign y__h22436 = { 28'd0, multiplier_karatsuba_l_h_h_m$product } ;
-  assign y__h22464 = { 58'd0, x__h22465 } ;
-  assign y__h22485 = { outer2474_XOR_y2544__q5[42:0], 15'd0 } ;
-  assign y__h22498 =
+  assign y__h22497 = { 28'd0, multiplier_karatsuba_l_h_h_m$product } ;
+  assign y__h22525 = { 58'd0, x__h22526 } ;
+  assign y__h22546 = { outer2535_XOR_y2605__q5[42:0], 15'd0 } ;
+  assign y__h22559 =
 	     { 15'd0, multiplier_karatsuba_l_h_m_h$product[27:0], 15'd0 } ;
-  assign y__h22544 = { 28'd0, multiplier_karatsuba_l_h_m_m$product } ;
-  assign y__h22575 = { 116'd0, x__h22576 } ;
-  assign y__h22596 = { outer2585_XOR_y2821__q31[87:0], 30'd0 } ;
-  assign y__h22609 = { 30'd0, x__h22714, 30'd0 } ;
-  assign y__h22630 = { outer2619_XOR_y2689__q23[44:0], 15'd0 } ;
-  assign y__h22643 = { 15'd0, multiplier_karatsuba_l_m_l_h$product, 15'd0 } ;
-  assign y__h22689 = { 30'd0, multiplier_karatsuba_l_m_l_m$product } ;
-  assign y__h22734 = { outer2723_XOR_y2793__q6[42:0], 15'd0 } ;
-  assign y__h22747 =
+  assign y__h22605 = { 28'd0, multiplier_karatsuba_l_h_m_m$product } ;
+  assign y__h22636 = { 116'd0, x__h22637 } ;
+  assign y__h22657 = { outer2646_XOR_y2882__q31[87:0], 30'd0 } ;
+  assign y__h22670 = { 30'd0, x__h22775, 30'd0 } ;
+  assign y__h22691 = { outer2680_XOR_y2750__q23[44:0], 15'd0 } ;
+  assign y__h22704 = { 15'd0, multiplier_karatsuba_l_m_l_h$product, 15'd0 } ;
+  assign y__h22750 = { 30'd0, multiplier_karatsuba_l_m_l_m$product } ;
+  assign y__h22795 = { outer2784_XOR_y2854__q6[42:0], 15'd0 } ;
+  assign y__h22808 =
 	     { 15'd0, multiplier_karatsuba_l_m_h_h$product[27:0], 15'd0 } ;
-  assign y__h22793 = { 28'd0, multiplier_karatsuba_l_m_h_m$product } ;
-  assign y__h22821 = { 58'd0, x__h22822 } ;
-  assign y__h22842 = { outer2831_XOR_y2901__q24[44:0], 15'd0 } ;
-  assign y__h22855 = { 15'd0, multiplier_karatsuba_l_m_m_h$product, 15'd0 } ;
-  assign y__h22901 = { 30'd0, multiplier_karatsuba_l_m_m_m$product } ;
-  assign y__h22952 = { outer2941_XOR_y3675__q39[173:0], 58'd0 } ;
-  assign y__h22965 = { 58'd0, x__h23319, 58'd0 } ;
-  assign y__h22986 = { outer2975_XOR_y3211__q32[86:0], 29'd0 } ;
-  assign y__h22999 = { 29'd0, x__h23104, 29'd0 } ;
-  assign y__h23020 = { outer3009_XOR_y3079__q7[42:0], 15'd0 } ;
-  assign y__h23033 =
+  assign y__h22854 = { 28'd0, multiplier_karatsuba_l_m_h_m$product } ;
+  assign y__h22882 = { 58'd0, x__h22883 } ;
+  assign y__h22903 = { outer2892_XOR_y2962__q24[44:0], 15'd0 } ;
+  assign y__h22916 = { 15'd0, multiplier_karatsuba_l_m_m_h$product, 15'd0 } ;
+  assign y__h22962 = { 30'd0, multiplier_karatsuba_l_m_m_m$product } ;
+  assign y__h23013 = { outer3002_XOR_y3736__q39[173:0], 58'd0 } ;
+  assign y__h23026 = { 58'd0, x__h23380, 58'd0 } ;
+  assign y__h23047 = { outer3036_XOR_y3272__q32[86:0], 29'd0 } ;
+  assign y__h23060 = { 29'd0, x__h23165, 29'd0 } ;
+  assign y__h23081 = { outer3070_XOR_y3140__q7[42:0], 15'd0 } ;
+  assign y__h23094 =
 	     { 15'd0, multiplier_karatsuba_h_l_l_h$product[27:0], 15'd0 } ;
-  assign y__h23079 = { 28'd0, multiplier_karatsuba_h_l_l_m$product } ;
-  assign y__h23124 = { outer3113_XOR_y3183__q8[42:0], 15'd0 } ;
-  assign y__h23137 =
+  assign y__h23140 = { 28'd0, multiplier_karatsuba_h_l_l_m$product } ;
+  assign y__h23185 = { outer3174_XOR_y3244__q8[42:0], 15'd0 } ;
+  assign y__h23198 =
 	     { 15'd0, multiplier_karatsuba_h_l_h_h$product[27:0], 15'd0 } ;
-  assign y__h23183 = { 28'd0, multiplier_karatsuba_h_l_h_m$product } ;
-  assign y__h23211 = { 58'd0, x__h23212 } ;
-  assign y__h23232 = { outer3221_XOR_y3291__q9[42:0], 15'd0 } ;
-  assign y__h23245 =
+  assign y__h23244 = { 28'd0, multiplier_karatsuba_h_l_h_m$product } ;
+  assign y__h23272 = { 58'd0, x__h23273 } ;
+  assign y__h23293 = { outer3282_XOR_y3352__q9[42:0], 15'd0 } ;
+  assign y__h23306 =
 	     { 15'd0, multiplier_karatsuba_h_l_m_h$product[27:0], 15'd0 } ;
-  assign y__h23291 = { 28'd0, multiplier_karatsuba_h_l_m_m$product } ;
-  assign y__h23339 = { outer3328_XOR_y3564__q33[86:0], 29'd0 } ;
-  assign y__h23352 = { 29'd0, x__h23457, 29'd0 } ;
-  assign y__h23373 = { outer3362_XOR_y3432__q10[42:0], 15'd0 } ;
-  assign y__h23386 =
+  assign y__h23352 = { 28'd0, multiplier_karatsuba_h_l_m_m$product } ;
+  assign y__h23400 = { outer3389_XOR_y3625__q33[86:0], 29'd0 } ;
+  assign y__h23413 = { 29'd0, x__h23518, 29'd0 } ;
+  assign y__h23434 = { outer3423_XOR_y3493__q10[42:0], 15'd0 } ;
+  assign y__h23447 =
 	     { 15'd0, multiplier_karatsuba_h_h_l_h$product[27:0], 15'd0 } ;
-  assign y__h23432 = { 28'd0, multiplier_karatsuba_h_h_l_m$product } ;
-  assign y__h23477 = { outer3466_XOR_y3536__q11[42:0], 15'd0 } ;
-  assign y__h23490 =
+  assign y__h23493 = { 28'd0, multiplier_karatsuba_h_h_l_m$product } ;
+  assign y__h23538 = { outer3527_XOR_y3597__q11[42:0], 15'd0 } ;
+  assign y__h23551 =
 	     { 15'd0, multiplier_karatsuba_h_h_h_h$product[27:0], 15'd0 } ;
-  assign y__h23536 = { 28'd0, multiplier_karatsuba_h_h_h_m$product } ;
-  assign y__h23564 = { 58'd0, x__h23565 } ;
-  assign y__h23585 = { outer3574_XOR_y3644__q12[42:0], 15'd0 } ;
-  assign y__h23598 =
+  assign y__h23597 = { 28'd0, multiplier_karatsuba_h_h_h_m$product } ;
+  assign y__h23625 = { 58'd0, x__h23626 } ;
+  assign y__h23646 = { outer3635_XOR_y3705__q12[42:0], 15'd0 } ;
+  assign y__h23659 =
 	     { 15'd0, multiplier_karatsuba_h_h_m_h$product[27:0], 15'd0 } ;
-  assign y__h23644 = { 28'd0, multiplier_karatsuba_h_h_m_m$product } ;
-  assign y__h23675 = { 116'd0, x__h23676 } ;
-  assign y__h23696 = { outer3685_XOR_y3921__q34[86:0], 29'd0 } ;
-  assign y__h23709 = { 29'd0, x__h23814, 29'd0 } ;
-  assign y__h23730 = { outer3719_XOR_y3789__q13[42:0], 15'd0 } ;
-  assign y__h23743 =
+  assign y__h23705 = { 28'd0, multiplier_karatsuba_h_h_m_m$product } ;
+  assign y__h23736 = { 116'd0, x__h23737 } ;
+  assign y__h23757 = { outer3746_XOR_y3982__q34[86:0], 29'd0 } ;
+  assign y__h23770 = { 29'd0, x__h23875, 29'd0 } ;
+  assign y__h23791 = { outer3780_XOR_y3850__q13[42:0], 15'd0 } ;
+  assign y__h23804 =
 	     { 15'd0, multiplier_karatsuba_h_m_l_h$product[27:0], 15'd0 } ;
-  assign y__h23789 = { 28'd0, multiplier_karatsuba_h_m_l_m$product } ;
-  assign y__h23834 = { outer3823_XOR_y3893__q14[42:0], 15'd0 } ;
-  assign y__h23847 =
+  assign y__h23850 = { 28'd0, multiplier_karatsuba_h_m_l_m$product } ;
+  assign y__h23895 = { outer3884_XOR_y3954__q14[42:0], 15'd0 } ;
+  assign y__h23908 =
 	     { 15'd0, multiplier_karatsuba_h_m_h_h$product[27:0], 15'd0 } ;
-  assign y__h23893 = { 28'd0, multiplier_karatsuba_h_m_h_m$product } ;
-  assign y__h23921 = { 58'd0, x__h23922 } ;
-  assign y__h23942 = { outer3931_XOR_y4001__q15[42:0], 15'd0 } ;
-  assign y__h23955 =
+  assign y__h23954 = { 28'd0, multiplier_karatsuba_h_m_h_m$product } ;
+  assign y__h23982 = { 58'd0, x__h23983 } ;
+  assign y__h24003 = { outer3992_XOR_y4062__q15[42:0], 15'd0 } ;
+  assign y__h24016 =
 	     { 15'd0, multiplier_karatsuba_h_m_m_h$product[27:0], 15'd0 } ;
-  assign y__h24001 = { 28'd0, multiplier_karatsuba_h_m_m_m$product } ;
-  assign y__h24035 = { 232'd0, x__h24036 } ;
-  assign y__h24056 = { outer4045_XOR_y4779__q40[174:0], 59'd0 } ;
-  assign y__h24069 = { 59'd0, x__h24423, 59'd0 } ;
-  assign y__h24090 = { outer4079_XOR_y4315__q35[87:0], 30'd0 } ;
-  assign y__h24103 = { 30'd0, x__h24208, 30'd0 } ;
-  assign y__h24124 = { outer4113_XOR_y4183__q25[44:0], 15'd0 } ;
-  assign y__h24137 = { 15'd0, multiplier_karatsuba_m_l_l_h$product, 15'd0 } ;
-  assign y__h24183 = { 30'd0, multiplier_karatsuba_m_l_l_m$product } ;
-  assign y__h24228 = { outer4217_XOR_y4287__q16[42:0], 15'd0 } ;
-  assign y__h24241 =
+  assign y__h24062 = { 28'd0, multiplier_karatsuba_h_m_m_m$product } ;
+  assign y__h24096 = { 232'd0, x__h24097 } ;
+  assign y__h24117 = { outer4106_XOR_y4840__q40[174:0], 59'd0 } ;
+  assign y__h24130 = { 59'd0, x__h24484, 59'd0 } ;
+  assign y__h24151 = { outer4140_XOR_y4376__q35[87:0], 30'd0 } ;
+  assign y__h24164 = { 30'd0, x__h24269, 30'd0 } ;
+  assign y__h24185 = { outer4174_XOR_y4244__q25[44:0], 15'd0 } ;
+  assign y__h24198 = { 15'd0, multiplier_karatsuba_m_l_l_h$product, 15'd0 } ;
+  assign y__h24244 = { 30'd0, multiplier_karatsuba_m_l_l_m$product } ;
+  assign y__h24289 = { outer4278_XOR_y4348__q17[42:0], 15'd0 } ;
+  assign y__h24302 =
 	     { 15'd0, multiplier_karatsuba_m_l_h_h$product[27:0], 15'd0 } ;
-  assign y__h24287 = { 28'd0, multiplier_karatsuba_m_l_h_m$product } ;
-  assign y__h24315 = { 58'd0, x__h24316 } ;
-  assign y__h24336 = { outer4325_XOR_y4395__q26[44:0], 15'd0 } ;
-  assign y__h24349 = { 15'd0, multiplier_karatsuba_m_l_m_h$product, 15'd0 } ;
-  assign y__h24395 = { 30'd0, multiplier_karatsuba_m_l_m_m$product } ;
-  assign y__h24443 = { outer4432_XOR_y4668__q36[86:0], 29'd0 } ;
-  assign y__h24456 = { 29'd0, x__h24561, 29'd0 } ;
-  assign y__h24477 = { outer4466_XOR_y4536__q17[42:0], 15'd0 } ;
-  assign y__h24490 =
+  assign y__h24348 = { 28'd0, multiplier_karatsuba_m_l_h_m$product } ;
+  assign y__h24376 = { 58'd0, x__h24377 } ;
+  assign y__h24397 = { outer4386_XOR_y4456__q26[44:0], 15'd0 } ;
+  assign y__h24410 = { 15'd0, multiplier_karatsuba_m_l_m_h$product, 15'd0 } ;
+  assign y__h24456 = { 30'd0, multiplier_karatsuba_m_l_m_m$product } ;
+  assign y__h24504 = { outer4493_XOR_y4729__q36[86:0], 29'd0 } ;
+  assign y__h24517 = { 29'd0, x__h24622, 29'd0 } ;
+  assign y__h24538 = { outer4527_XOR_y4597__q16[42:0], 15'd0 } ;
+  assign y__h24551 =
 	     { 15'd0, multiplier_karatsuba_m_h_l_h$product[27:0], 15'd0 } ;
-  assign y__h24536 = { 28'd0, multiplier_karatsuba_m_h_l_m$product } ;
-  assign y__h24581 = { outer4570_XOR_y4640__q18[42:0], 15'd0 } ;
-  assign y__h24594 =
+  assign y__h24597 = { 28'd0, multiplier_karatsuba_m_h_l_m$product } ;
+  assign y__h24642 = { outer4631_XOR_y4701__q18[42:0], 15'd0 } ;
+  assign y__h24655 =
 	     { 15'd0, multiplier_karatsuba_m_h_h_h$product[27:0], 15'd0 } ;
-  assign y__h24640 = { 28'd0, multiplier_karatsuba_m_h_h_m$product } ;
-  assign y__h24668 = { 58'd0, x__h24669 } ;
-  assign y__h24689 = { outer4678_XOR_y4748__q19[42:0], 15'd0 } ;
-  assign y__h24702 =
+  assign y__h24701 = { 28'd0, multiplier_karatsuba_m_h_h_m$product } ;
+  assign y__h24729 = { 58'd0, x__h24730 } ;
+  assign y__h24750 = { outer4739_XOR_y4809__q19[42:0], 15'd0 } ;
+  assign y__h24763 =
 	     { 15'd0, multiplier_karatsuba_m_h_m_h$product[27:0], 15'd0 } ;
-  assign y__h24748 = { 28'd0, multiplier_karatsuba_m_h_m_m$product } ;
-  assign y__h24779 = { 116'd0, x__h24780 } ;
-  assign y__h24800 = { outer4789_XOR_y5025__q37[87:0], 30'd0 } ;
-  assign y__h24813 = { 30'd0, x__h24918, 30'd0 } ;
-  assign y__h24834 = { outer4823_XOR_y4893__q27[44:0], 15'd0 } ;
-  assign y__h24847 = { 15'd0, multiplier_karatsuba_m_m_l_h$product, 15'd0 } ;
-  assign y__h24893 = { 30'd0, multiplier_karatsuba_m_m_l_m$product } ;
-  assign y__h24938 = { outer4927_XOR_y4997__q20[42:0], 15'd0 } ;
-  assign y__h24951 =
+  assign y__h24809 = { 28'd0, multiplier_karatsuba_m_h_m_m$product } ;
+  assign y__h24840 = { 116'd0, x__h24841 } ;
+  assign y__h24861 = { outer4850_XOR_y5086__q37[87:0], 30'd0 } ;
+  assign y__h24874 = { 30'd0, x__h24979, 30'd0 } ;
+  assign y__h24895 = { outer4884_XOR_y4954__q27[44:0], 15'd0 } ;
+  assign y__h24908 = { 15'd0, multiplier_karatsuba_m_m_l_h$product, 15'd0 } ;
+  assign y__h24954 = { 30'd0, multiplier_karatsuba_m_m_l_m$product } ;
+  assign y__h24999 = { outer4988_XOR_y5058__q20[42:0], 15'd0 } ;
+  assign y__h25012 =
 	     { 15'd0, multiplier_karatsuba_m_m_h_h$product[27:0], 15'd0 } ;
-  assign y__h24997 = { 28'd0, multiplier_karatsuba_m_m_h_m$product } ;
-  assign y__h25025 = { 58'd0, x__h25026 } ;
-  assign y__h25046 = { outer5035_XOR_y5105__q28[44:0], 15'd0 } ;
-  assign y__h25059 = { 15'd0, multiplier_karatsuba_m_m_m_h$product, 15'd0 } ;
-  assign y__h25105 = { 30'd0, multiplier_karatsuba_m_m_m_m$product } ;
-  assign y__h27361 =
-	     { IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[465],
+  assign y__h25058 = { 28'd0, multiplier_karatsuba_m_m_h_m$product } ;
+  assign y__h25086 = { 58'd0, x__h25087 } ;
+  assign y__h25107 = { outer5096_XOR_y5166__q28[44:0], 15'd0 } ;
+  assign y__h25120 = { 15'd0, multiplier_karatsuba_m_m_m_h$product, 15'd0 } ;
+  assign y__h25166 = { 30'd0, multiplier_karatsuba_m_m_m_m$product } ;
+  assign y__h27422 =
+	     { IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[465],
 	       accumulator[232],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[463],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[463],
 	       accumulator[231],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[461],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[461],
 	       accumulator[230],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[459],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[459],
 	       accumulator[229],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[457],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[457],
 	       accumulator[228],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[455],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[455],
 	       accumulator[227],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[453],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[453],
 	       accumulator[226],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[451],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[451],
 	       accumulator[225],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[449],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[449],
 	       accumulator[224],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[447],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[447],
 	       accumulator[223],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[445],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[445],
 	       accumulator[222],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[443],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[443],
 	       accumulator[221],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[441],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[441],
 	       accumulator[220],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[439],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[439],
 	       accumulator[219],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[437],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[437],
 	       accumulator[218],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[435],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[435],
 	       accumulator[217],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[433],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[433],
 	       accumulator[216],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[431],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[431],
 	       accumulator[215],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[429],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[429],
 	       accumulator[214],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[427],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[427],
 	       accumulator[213],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[425],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[425],
 	       accumulator[212],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[423],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[423],
 	       accumulator[211],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[421],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[421],
 	       accumulator[210],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[419],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[419],
 	       accumulator[209],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[417],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[417],
 	       accumulator[208],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[415],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[415],
 	       accumulator[207],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[413],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[413],
 	       accumulator[206],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[411],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[411],
 	       accumulator[205],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[409],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[409],
 	       accumulator[204],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[407],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[407],
 	       accumulator[203],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[405],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[405],
 	       accumulator[202],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[403],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[403],
 	       accumulator[201],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[401],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[401],
 	       accumulator[200],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[399],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[399],
 	       accumulator[199],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[397],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[397],
 	       accumulator[198],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[395],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[395],
 	       accumulator[197],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0___d610[393],
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[393],
 	       accumulator[196],
-	       IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0_ETC___d1326 } ;
-  assign y__h27374 =
-	     { IF_accumulator_read__06_BIT_0_09_THEN_1_ELSE_0_ETC___d1326,
+	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0_ETC___d1345 } ;
+  assign y__h27435 =
+	     { IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0_ETC___d1345,
 	       74'd0 } ;
-  assign y__h43530 =
-	     { IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[465],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[232],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[463],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[231],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[461],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[230],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[459],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[229],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[457],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[228],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[455],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[227],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[453],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[226],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[451],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[225],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[449],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[224],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[447],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[223],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[445],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[222],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[443],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[221],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[441],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[220],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[439],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[219],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[437],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[218],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[435],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[217],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[433],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[216],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[431],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[215],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[429],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[214],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[427],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[213],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[425],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[212],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[423],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[211],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[421],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[210],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[419],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[209],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[417],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[208],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[415],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[207],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[413],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[206],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[411],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[205],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[409],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[204],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[407],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[203],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[405],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[202],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[403],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[201],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[401],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[200],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[399],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[199],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[397],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[198],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[395],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[197],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d1351[393],
-	       accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348[196],
-	       IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d2067 } ;
-  assign y__h43543 =
-	     { IF_accumulator_read__06_BIT_116_08_CONCAT_IF_a_ETC___d2067,
+  assign y__h43591 =
+	     { IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[465],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[232],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[463],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[231],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[461],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[230],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[459],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[229],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[457],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[228],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[455],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[227],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[453],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[226],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[451],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[225],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[449],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[224],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[447],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[223],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[445],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[222],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[443],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[221],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[441],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[220],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[439],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[219],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[437],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[218],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[435],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[217],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[433],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[216],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[431],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[215],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[429],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[214],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[427],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[213],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[425],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[212],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[423],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[211],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[421],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[210],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[419],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[209],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[417],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[208],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[415],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[207],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[413],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[206],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[411],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[205],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[409],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[204],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[407],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[203],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[405],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[202],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[403],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[201],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[401],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[200],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[399],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[199],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[397],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[198],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[395],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[197],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[393],
+	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[196],
+	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d2086 } ;
+  assign y__h43604 =
+	     { IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d2086,
 	       74'd0 } ;
-  assign y__h4519 = ops_head_written$wget[29:20] ^ y__h4729 ;
-  assign y__h4729 = { 3'd0, ops_head_written$wget[36:30] } ;
-  assign y__h60157 = { 15'd0, operandA[29:15] } ;
-  assign y__h60172 = { 15'd0, operandB[29:15] } ;
-  assign y__h60285 = { 30'd0, operandA[58:30] } ;
-  assign y__h60305 = { 30'd0, operandB[58:30] } ;
-  assign y__h60356 = { 15'd0, x__h60269[29:15] } ;
-  assign y__h60371 = { 15'd0, x__h60299[29:15] } ;
-  assign y__h60534 = { 15'd0, operandA[58:45] } ;
-  assign y__h60549 = { 15'd0, operandB[58:45] } ;
-  assign y__h60679 = { 59'd0, operandA[116:59] } ;
-  assign y__h60704 = { 59'd0, operandB[116:59] } ;
-  assign y__h60755 = { 15'd0, x__h60663[29:15] } ;
-  assign y__h60770 = { 15'd0, x__h60698[29:15] } ;
-  assign y__h60883 = { 30'd0, x__h60663[58:30] } ;
-  assign y__h60903 = { 30'd0, x__h60698[58:30] } ;
-  assign y__h60954 = { 15'd0, x__h60867[29:15] } ;
-  assign y__h60969 = { 15'd0, x__h60897[29:15] } ;
-  assign y__h61132 = { 15'd0, x__h60663[58:45] } ;
-  assign y__h61147 = { 15'd0, x__h60698[58:45] } ;
-  assign y__h61332 = { 15'd0, operandA[87:74] } ;
-  assign y__h61347 = { 15'd0, operandB[87:74] } ;
-  assign y__h61460 = { 29'd0, operandA[116:88] } ;
-  assign y__h61480 = { 29'd0, operandB[116:88] } ;
-  assign y__h61531 = { 15'd0, x__h61444[28:15] } ;
-  assign y__h61546 = { 15'd0, x__h61474[28:15] } ;
-  assign y__h61709 = { 15'd0, operandA[116:103] } ;
-  assign y__h61724 = { 15'd0, operandB[116:103] } ;
-  assign y__h61871 = { 117'd0, operandA[232:117] } ;
-  assign y__h61901 = { 117'd0, operandB[232:117] } ;
-  assign y__h61952 = { 15'd0, x__h61855[29:15] } ;
-  assign y__h61967 = { 15'd0, x__h61895[29:15] } ;
-  assign y__h62080 = { 30'd0, x__h61855[58:30] } ;
-  assign y__h62100 = { 30'd0, x__h61895[58:30] } ;
-  assign y__h62151 = { 15'd0, x__h62064[29:15] } ;
-  assign y__h62166 = { 15'd0, x__h62094[29:15] } ;
-  assign y__h62329 = { 15'd0, x__h61855[58:45] } ;
-  assign y__h62344 = { 15'd0, x__h61895[58:45] } ;
-  assign y__h62474 = { 59'd0, x__h61855[116:59] } ;
-  assign y__h62499 = { 59'd0, x__h61895[116:59] } ;
-  assign y__h62550 = { 15'd0, x__h62458[29:15] } ;
-  assign y__h62565 = { 15'd0, x__h62493[29:15] } ;
-  assign y__h62678 = { 30'd0, x__h62458[58:30] } ;
-  assign y__h62698 = { 30'd0, x__h62493[58:30] } ;
-  assign y__h62749 = { 15'd0, x__h62662[29:15] } ;
-  assign y__h62764 = { 15'd0, x__h62692[29:15] } ;
-  assign y__h62927 = { 15'd0, x__h62458[58:45] } ;
-  assign y__h62942 = { 15'd0, x__h62493[58:45] } ;
-  assign y__h63127 = { 15'd0, x__h61855[87:74] } ;
-  assign y__h63142 = { 15'd0, x__h61895[87:74] } ;
-  assign y__h63255 = { 29'd0, x__h61855[116:88] } ;
-  assign y__h63275 = { 29'd0, x__h61895[116:88] } ;
-  assign y__h63326 = { 15'd0, x__h63239[28:15] } ;
-  assign y__h63341 = { 15'd0, x__h63269[28:15] } ;
-  assign y__h63504 = { 15'd0, x__h61855[116:103] } ;
-  assign y__h63519 = { 15'd0, x__h61895[116:103] } ;
-  assign y__h63728 = { 15'd0, operandA[145:132] } ;
-  assign y__h63743 = { 15'd0, operandB[145:132] } ;
-  assign y__h63856 = { 29'd0, operandA[174:146] } ;
-  assign y__h63876 = { 29'd0, operandB[174:146] } ;
-  assign y__h63927 = { 15'd0, x__h63840[28:15] } ;
-  assign y__h63942 = { 15'd0, x__h63870[28:15] } ;
-  assign y__h64105 = { 15'd0, operandA[174:161] } ;
-  assign y__h64120 = { 15'd0, operandB[174:161] } ;
-  assign y__h64250 = { 58'd0, operandA[232:175] } ;
-  assign y__h64275 = { 58'd0, operandB[232:175] } ;
-  assign y__h64326 = { 15'd0, x__h64234[28:15] } ;
-  assign y__h64341 = { 15'd0, x__h64269[28:15] } ;
-  assign y__h64454 = { 29'd0, x__h64234[57:29] } ;
-  assign y__h64474 = { 29'd0, x__h64269[57:29] } ;
-  assign y__h64525 = { 15'd0, x__h64438[28:15] } ;
-  assign y__h64540 = { 15'd0, x__h64468[28:15] } ;
-  assign y__h64703 = { 15'd0, x__h64234[57:44] } ;
-  assign y__h64718 = { 15'd0, x__h64269[57:44] } ;
-  assign y__h64903 = { 15'd0, operandA[203:190] } ;
-  assign y__h64918 = { 15'd0, operandB[203:190] } ;
-  assign y__h65031 = { 29'd0, operandA[232:204] } ;
-  assign y__h65051 = { 29'd0, operandB[232:204] } ;
-  assign y__h65102 = { 15'd0, x__h65015[28:15] } ;
-  assign y__h65117 = { 15'd0, x__h65045[28:15] } ;
-  assign y__h65280 = { 15'd0, operandA[232:219] } ;
-  assign y__h65295 = { 15'd0, operandB[232:219] } ;
-  assign y__h65386 = { 201'd0, digit } ;
-  assign y__h65448 =
-	     ~(operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2594[0] ^
-	       operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2594[1] ^
-	       operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2594[2] ^
-	       operandA_read__124_BITS_58_TO_0_138_XOR_operan_ETC___d2594[3]) ;
-  assign y__h65799 =
-	     ~(operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2631[0] ^
-	       operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2631[1] ^
-	       operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2631[2] ^
-	       operandB_read__126_BITS_58_TO_0_143_XOR_operan_ETC___d2631[3]) ;
-  assign y__h67671 =
-	     (ops_rest_tap_3[16:15] == 2'd1) ? _i_share__h59996 : combined ;
-  assign y__h67737 = multiplier_unreduced[465:233] ^ y__h67830 ;
-  assign y__h67750 = { y__h67737[158:0], 74'd0 } ;
-  assign y__h67830 = { 159'd0, multiplier_unreduced[465:392] } ;
-  assign y__h69250 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
-  assign y__h69867 = ops_head[29:20] ^ y__h70077 ;
-  assign y__h70077 = { 3'd0, ops_head[36:30] } ;
+  assign y__h4540 = ops_head_written$wget[29:20] ^ y__h4750 ;
+  assign y__h4750 = { 3'd0, ops_head_written$wget[36:30] } ;
+  assign y__h60218 = { 15'd0, operandA[29:15] } ;
+  assign y__h60233 = { 15'd0, operandB[29:15] } ;
+  assign y__h60346 = { 30'd0, operandA[58:30] } ;
+  assign y__h60366 = { 30'd0, operandB[58:30] } ;
+  assign y__h60417 = { 15'd0, x__h60330[29:15] } ;
+  assign y__h60432 = { 15'd0, x__h60360[29:15] } ;
+  assign y__h60595 = { 15'd0, operandA[58:45] } ;
+  assign y__h60610 = { 15'd0, operandB[58:45] } ;
+  assign y__h60740 = { 59'd0, operandA[116:59] } ;
+  assign y__h60765 = { 59'd0, operandB[116:59] } ;
+  assign y__h60816 = { 15'd0, x__h60724[29:15] } ;
+  assign y__h60831 = { 15'd0, x__h60759[29:15] } ;
+  assign y__h60944 = { 30'd0, x__h60724[58:30] } ;
+  assign y__h60964 = { 30'd0, x__h60759[58:30] } ;
+  assign y__h61015 = { 15'd0, x__h60928[29:15] } ;
+  assign y__h61030 = { 15'd0, x__h60958[29:15] } ;
+  assign y__h61193 = { 15'd0, x__h60724[58:45] } ;
+  assign y__h61208 = { 15'd0, x__h60759[58:45] } ;
+  assign y__h61393 = { 15'd0, operandA[87:74] } ;
+  assign y__h61408 = { 15'd0, operandB[87:74] } ;
+  assign y__h61521 = { 29'd0, operandA[116:88] } ;
+  assign y__h61541 = { 29'd0, operandB[116:88] } ;
+  assign y__h61592 = { 15'd0, x__h61505[28:15] } ;
+  assign y__h61607 = { 15'd0, x__h61535[28:15] } ;
+  assign y__h61770 = { 15'd0, operandA[116:103] } ;
+  assign y__h61785 = { 15'd0, operandB[116:103] } ;
+  assign y__h61932 = { 117'd0, operandA[232:117] } ;
+  assign y__h61962 = { 117'd0, operandB[232:117] } ;
+  assign y__h62013 = { 15'd0, x__h61916[29:15] } ;
+  assign y__h62028 = { 15'd0, x__h61956[29:15] } ;
+  assign y__h62141 = { 30'd0, x__h61916[58:30] } ;
+  assign y__h62161 = { 30'd0, x__h61956[58:30] } ;
+  assign y__h62212 = { 15'd0, x__h62125[29:15] } ;
+  assign y__h62227 = { 15'd0, x__h62155[29:15] } ;
+  assign y__h62390 = { 15'd0, x__h61916[58:45] } ;
+  assign y__h62405 = { 15'd0, x__h61956[58:45] } ;
+  assign y__h62535 = { 59'd0, x__h61916[116:59] } ;
+  assign y__h62560 = { 59'd0, x__h61956[116:59] } ;
+  assign y__h62611 = { 15'd0, x__h62519[29:15] } ;
+  assign y__h62626 = { 15'd0, x__h62554[29:15] } ;
+  assign y__h62739 = { 30'd0, x__h62519[58:30] } ;
+  assign y__h62759 = { 30'd0, x__h62554[58:30] } ;
+  assign y__h62810 = { 15'd0, x__h62723[29:15] } ;
+  assign y__h62825 = { 15'd0, x__h62753[29:15] } ;
+  assign y__h62988 = { 15'd0, x__h62519[58:45] } ;
+  assign y__h63003 = { 15'd0, x__h62554[58:45] } ;
+  assign y__h63188 = { 15'd0, x__h61916[87:74] } ;
+  assign y__h63203 = { 15'd0, x__h61956[87:74] } ;
+  assign y__h63316 = { 29'd0, x__h61916[116:88] } ;
+  assign y__h63336 = { 29'd0, x__h61956[116:88] } ;
+  assign y__h63387 = { 15'd0, x__h63300[28:15] } ;
+  assign y__h63402 = { 15'd0, x__h63330[28:15] } ;
+  assign y__h63565 = { 15'd0, x__h61916[116:103] } ;
+  assign y__h63580 = { 15'd0, x__h61956[116:103] } ;
+  assign y__h63789 = { 15'd0, operandA[145:132] } ;
+  assign y__h63804 = { 15'd0, operandB[145:132] } ;
+  assign y__h63917 = { 29'd0, operandA[174:146] } ;
+  assign y__h63937 = { 29'd0, operandB[174:146] } ;
+  assign y__h63988 = { 15'd0, x__h63901[28:15] } ;
+  assign y__h64003 = { 15'd0, x__h63931[28:15] } ;
+  assign y__h64166 = { 15'd0, operandA[174:161] } ;
+  assign y__h64181 = { 15'd0, operandB[174:161] } ;
+  assign y__h64311 = { 58'd0, operandA[232:175] } ;
+  assign y__h64336 = { 58'd0, operandB[232:175] } ;
+  assign y__h64387 = { 15'd0, x__h64295[28:15] } ;
+  assign y__h64402 = { 15'd0, x__h64330[28:15] } ;
+  assign y__h64515 = { 29'd0, x__h64295[57:29] } ;
+  assign y__h64535 = { 29'd0, x__h64330[57:29] } ;
+  assign y__h64586 = { 15'd0, x__h64499[28:15] } ;
+  assign y__h64601 = { 15'd0, x__h64529[28:15] } ;
+  assign y__h64764 = { 15'd0, x__h64295[57:44] } ;
+  assign y__h64779 = { 15'd0, x__h64330[57:44] } ;
+  assign y__h64964 = { 15'd0, operandA[203:190] } ;
+  assign y__h64979 = { 15'd0, operandB[203:190] } ;
+  assign y__h65092 = { 29'd0, operandA[232:204] } ;
+  assign y__h65112 = { 29'd0, operandB[232:204] } ;
+  assign y__h65163 = { 15'd0, x__h65076[28:15] } ;
+  assign y__h65178 = { 15'd0, x__h65106[28:15] } ;
+  assign y__h65341 = { 15'd0, operandA[232:219] } ;
+  assign y__h65356 = { 15'd0, operandB[232:219] } ;
+  assign y__h65447 = { 201'd0, digit } ;
+  assign y__h65509 =
+	     ~(operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2613[0] ^
+	       operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2613[1] ^
+	       operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2613[2] ^
+	       operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2613[3]) ;
+  assign y__h65860 =
+	     ~(operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2650[0] ^
+	       operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2650[1] ^
+	       operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2650[2] ^
+	       operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2650[3]) ;
+  assign y__h67732 =
+	     (ops_rest_tap_3[16:15] == 2'd1) ? _i_share__h60057 : combined ;
+  assign y__h67798 = multiplier_unreduced[465:233] ^ y__h67891 ;
+  assign y__h67811 = { y__h67798[158:0], 74'd0 } ;
+  assign y__h67891 = { 159'd0, multiplier_unreduced[465:392] } ;
+  assign y__h69311 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
+  assign y__h69928 = ops_head[29:20] ^ y__h70138 ;
+  assign y__h70138 = { 3'd0, ops_head[36:30] } ;
   always@(ops_rest_tap_2 or linear)
   begin
     case (ops_rest_tap_2[13:11])
@@ -3981,7 +3984,7 @@ module coxrower_mkField(CLK,
   begin
     case (ops_rest_tap_2[16:15])
       2'd2:
-	  x__h66128 =
+	  x__h66189 =
 	      { (ops_rest_tap_2[13:11] == 3'd7) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd6) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd5) ? linear[31:0] : 32'd0,
@@ -3991,79 +3994,79 @@ module coxrower_mkField(CLK,
 		(ops_rest_tap_2[13:11] == 3'd1) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd0) ? linear[31:0] : 32'd0 };
       2'd3:
-	  x__h66128 =
+	  x__h66189 =
 	      { 224'd0,
 		CASE_ops_rest_tap_2_BITS_13_TO_11_0_linear_BIT_ETC__q42 };
-      default: x__h66128 = { 23'd0, linear };
+      default: x__h66189 = { 23'd0, linear };
     endcase
   end
   always@(ops_rest_tap_4 or
-	  rest__h43510 or
+	  rest__h43571 or
 	  accumulator or
-	  accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348)
+	  accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367)
   begin
     case (ops_rest_tap_4[9:8])
-      2'd0: result__h26767 = accumulator;
+      2'd0: result__h26828 = accumulator;
       2'd1:
-	  result__h26767 =
-	      accumulator_read__06_BIT_116_08_CONCAT_IF_accu_ETC___d1348;
-      default: result__h26767 = rest__h43510;
+	  result__h26828 =
+	      accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367;
+      default: result__h26828 = rest__h43571;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  finished or registersA$read_data or result__h26767 or written)
+	  finished or registersA$read_data or result__h26828 or written)
   begin
     case (ops_rest_tap_0[35:34])
       2'd0:
-	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_99_EQ__ETC___d2099 =
+	  IF_ops_rest_tap_0_read__02_BITS_35_TO_34_18_EQ_ETC___d2118 =
 	      registersA$read_data[232:0];
       2'd1:
-	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_99_EQ__ETC___d2099 =
-	      result__h26767;
+	  IF_ops_rest_tap_0_read__02_BITS_35_TO_34_18_EQ_ETC___d2118 =
+	      result__h26828;
       2'd2:
-	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_99_EQ__ETC___d2099 =
+	  IF_ops_rest_tap_0_read__02_BITS_35_TO_34_18_EQ_ETC___d2118 =
 	      written;
       2'd3:
-	  IF_ops_rest_tap_0_read__2_BITS_35_TO_34_99_EQ__ETC___d2099 =
+	  IF_ops_rest_tap_0_read__02_BITS_35_TO_34_18_EQ_ETC___d2118 =
 	      finished;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  finished or registersB$read_data or result__h26767 or written)
+	  finished or registersB$read_data or result__h26828 or written)
   begin
     case (ops_rest_tap_0[32:31])
       2'd0:
-	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_102_EQ_ETC___d2112 =
+	  IF_ops_rest_tap_0_read__02_BITS_32_TO_31_121_E_ETC___d2131 =
 	      registersB$read_data[232:0];
       2'd1:
-	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_102_EQ_ETC___d2112 =
-	      result__h26767;
+	  IF_ops_rest_tap_0_read__02_BITS_32_TO_31_121_E_ETC___d2131 =
+	      result__h26828;
       2'd2:
-	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_102_EQ_ETC___d2112 =
+	  IF_ops_rest_tap_0_read__02_BITS_32_TO_31_121_E_ETC___d2131 =
 	      written;
       2'd3:
-	  IF_ops_rest_tap_0_read__2_BITS_32_TO_31_102_EQ_ETC___d2112 =
+	  IF_ops_rest_tap_0_read__02_BITS_32_TO_31_121_E_ETC___d2131 =
 	      finished;
     endcase
   end
   always@(issue_steps or
-	  issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101)
+	  issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117)
   begin
     case (issue_steps[54:50])
       5'd7, 5'd8, 5'd26:
 	  CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q43 =
-	      issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101;
+	      issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117;
       default: CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q43 =
 		   7'd127;
     endcase
   end
   always@(issue_steps or
-	  IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126)
+	  IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142)
   begin
     case (issue_steps[54:50])
       5'd7, 5'd8, 5'd10:
 	  CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q44 =
-	      IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126;
+	      IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142;
       default: CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q44 =
 		   7'd127;
     endcase

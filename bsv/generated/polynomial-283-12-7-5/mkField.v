@@ -659,540 +659,540 @@ module coxrower_mkField(CLK,
   wire registersB$write_enable;
 
   // remaining internal signals
-  reg [287 : 0] x__h74194;
-  reg [282 : 0] IF_ops_rest_tap_0_read__2_BITS_33_TO_32_352_EQ_ETC___d2362,
-		IF_ops_rest_tap_0_read__2_BITS_36_TO_35_91_EQ__ETC___d2349,
-		result__h26767;
+  reg [287 : 0] x__h74255;
+  reg [282 : 0] IF_ops_rest_tap_0_read__02_BITS_33_TO_32_371_E_ETC___d2381,
+		IF_ops_rest_tap_0_read__02_BITS_36_TO_35_10_EQ_ETC___d2368,
+		result__h26828;
   reg [31 : 0] CASE_ops_rest_tap_2_BITS_14_TO_11_0_linear_BIT_ETC__q42;
   reg [6 : 0] CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q44,
 	      CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q43;
   reg [1 : 0] CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q45;
-  wire [565 : 0] IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602,
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472,
-		 outer1807_XOR_y4035__q41,
-		 outer__h21807,
-		 x__h21830,
-		 y__h21818,
-		 y__h21831,
-		 y__h24035;
-  wire [283 : 0] outer1841_XOR_y2575__q39,
-		 outer4045_XOR_y4779__q40,
-		 outer__h21841,
-		 outer__h24045,
-		 x__h21832,
-		 x__h21864,
-		 x__h24036,
-		 x__h24068,
-		 y__h21852,
-		 y__h21865,
-		 y__h22575,
-		 y__h24056,
-		 y__h24069,
-		 y__h24779;
-  wire [282 : 0] _i_share__h67942,
-		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469,
-		 rest__h47506,
-		 x__h27374,
-		 x__h27387,
-		 x__h27400,
-		 x__h27413,
-		 x__h47525,
-		 x__h47538,
-		 x__h47551,
-		 x__h47564,
-		 x__h69801,
-		 x__h69841,
-		 x__h73331,
-		 x__h75914,
-		 x__h75994,
-		 x__h76007,
-		 x__h76020,
-		 x__h76127,
-		 x__h76140,
-		 y__h27375,
-		 y__h27388,
-		 y__h27401,
-		 y__h27414,
-		 y__h47526,
-		 y__h47539,
-		 y__h47552,
-		 y__h47565,
-		 y__h69817,
-		 y__h69847,
-		 y__h73332,
-		 y__h75915,
-		 y__h75995,
-		 y__h76008,
-		 y__h76021,
-		 y__h76034,
-		 y__h76128,
-		 y__h76141,
-		 y__h76154;
-  wire [281 : 0] outer2941_XOR_y3675__q38,
-		 outer__h22941,
-		 x__h22932,
-		 x__h22964,
-		 y__h22952,
-		 y__h22965,
-		 y__h23675;
-  wire [270 : 0] IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0_ETC___d1458,
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d2328;
-  wire [141 : 0] outer1875_XOR_y2111__q29,
-		 outer2228_XOR_y2464__q30,
-		 outer2585_XOR_y2821__q31,
-		 outer2975_XOR_y3211__q32,
-		 outer3685_XOR_y3921__q34,
-		 outer4079_XOR_y4315__q35,
-		 outer4432_XOR_y4668__q36,
-		 outer4789_XOR_y5025__q37,
-		 outer__h21875,
-		 outer__h22228,
-		 outer__h22585,
-		 outer__h22975,
-		 outer__h23685,
-		 outer__h24079,
-		 outer__h24432,
-		 outer__h24789,
-		 x__h21866,
-		 x__h21898,
-		 x__h22219,
-		 x__h22251,
-		 x__h22576,
-		 x__h22608,
-		 x__h22966,
-		 x__h22998,
-		 x__h23676,
-		 x__h23708,
-		 x__h24070,
-		 x__h24102,
-		 x__h24423,
-		 x__h24455,
-		 x__h24780,
-		 x__h24812,
-		 x__h68609,
-		 x__h68644,
-		 x__h70404,
-		 x__h70439,
-		 y__h21886,
-		 y__h21899,
-		 y__h22111,
-		 y__h22239,
-		 y__h22252,
-		 y__h22464,
-		 y__h22596,
-		 y__h22609,
-		 y__h22821,
-		 y__h22986,
-		 y__h22999,
-		 y__h23211,
-		 y__h23696,
-		 y__h23709,
-		 y__h23921,
-		 y__h24090,
-		 y__h24103,
-		 y__h24315,
-		 y__h24443,
-		 y__h24456,
-		 y__h24668,
-		 y__h24800,
-		 y__h24813,
-		 y__h25025,
-		 y__h68625,
-		 y__h68650,
-		 y__h70420,
-		 y__h70445;
-  wire [140 : 0] x__h72180, x__h72215, y__h72196, y__h72221;
-  wire [139 : 0] outer3328_XOR_y3564__q33,
-		 outer__h23328,
-		 x__h23319,
-		 x__h23351,
-		 y__h23339,
-		 y__h23352,
-		 y__h23564;
-  wire [71 : 0] outer1909_XOR_y1979__q13,
-		outer2121_XOR_y2191__q14,
-		outer2262_XOR_y2332__q15,
-		outer2474_XOR_y2544__q16,
-		outer2619_XOR_y2689__q17,
-		outer2831_XOR_y2901__q18,
-		outer3009_XOR_y3079__q19,
-		outer3221_XOR_y3291__q20,
-		outer3719_XOR_y3789__q21,
-		outer3931_XOR_y4001__q22,
-		outer4113_XOR_y4183__q23,
-		outer4325_XOR_y4395__q24,
-		outer4466_XOR_y4536__q25,
-		outer4678_XOR_y4748__q26,
-		outer4823_XOR_y4893__q27,
-		outer5035_XOR_y5105__q28,
-		outer__h21909,
-		outer__h22121,
-		outer__h22262,
-		outer__h22474,
-		outer__h22619,
-		outer__h22831,
-		outer__h23009,
-		outer__h23221,
-		outer__h23719,
-		outer__h23931,
-		outer__h24113,
-		outer__h24325,
-		outer__h24466,
-		outer__h24678,
-		outer__h24823,
-		outer__h25035,
-		x__h21900,
-		x__h21932,
-		x__h22112,
-		x__h22144,
-		x__h22253,
-		x__h22285,
-		x__h22465,
-		x__h22497,
-		x__h22610,
-		x__h22642,
-		x__h22822,
-		x__h22854,
-		x__h23000,
-		x__h23032,
-		x__h23212,
-		x__h23244,
-		x__h23710,
-		x__h23742,
-		x__h23922,
-		x__h23954,
-		x__h24104,
-		x__h24136,
-		x__h24316,
-		x__h24348,
-		x__h24457,
-		x__h24489,
-		x__h24669,
-		x__h24701,
-		x__h24814,
-		x__h24846,
-		x__h25026,
-		x__h25058,
-		y__h21920,
-		y__h21933,
-		y__h21979,
-		y__h22132,
-		y__h22145,
-		y__h22191,
-		y__h22273,
-		y__h22286,
-		y__h22332,
-		y__h22485,
-		y__h22498,
-		y__h22544,
-		y__h22630,
-		y__h22643,
-		y__h22689,
-		y__h22842,
-		y__h22855,
-		y__h22901,
-		y__h23020,
-		y__h23033,
-		y__h23079,
-		y__h23232,
-		y__h23245,
-		y__h23291,
-		y__h23730,
-		y__h23743,
-		y__h23789,
-		y__h23942,
-		y__h23955,
-		y__h24001,
-		y__h24124,
-		y__h24137,
-		y__h24183,
-		y__h24336,
-		y__h24349,
-		y__h24395,
-		y__h24477,
-		y__h24490,
-		y__h24536,
-		y__h24689,
-		y__h24702,
-		y__h24748,
-		y__h24834,
-		y__h24847,
-		y__h24893,
-		y__h25046,
-		y__h25059,
-		y__h25105;
-  wire [70 : 0] finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2960,
-		operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2809,
-		operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2845,
-		x__h68215,
-		x__h68245,
-		x__h68813,
-		x__h68843,
-		x__h69390,
-		x__h69420,
-		x__h70010,
-		x__h70040,
-		x__h70608,
-		x__h70638,
-		x__h71185,
-		x__h71215,
-		x__h71786,
-		x__h71816,
-		x__h72384,
-		x__h72414,
-		y__h68231,
-		y__h68251,
-		y__h68829,
-		y__h68849,
-		y__h69406,
-		y__h69426,
-		y__h70026,
-		y__h70046,
-		y__h70624,
-		y__h70644,
-		y__h71201,
-		y__h71221,
-		y__h71802,
-		y__h71822,
-		y__h72400,
-		y__h72420;
-  wire [69 : 0] outer2013_XOR_y2083__q2,
-		outer2366_XOR_y2436__q3,
-		outer2723_XOR_y2793__q4,
-		outer3113_XOR_y3183__q5,
-		outer3362_XOR_y3432__q6,
-		outer3466_XOR_y3536__q7,
-		outer3574_XOR_y3644__q8,
-		outer3823_XOR_y3893__q9,
-		outer4217_XOR_y4287__q10,
-		outer4570_XOR_y4640__q11,
-		outer4927_XOR_y4997__q12,
-		outer__h22013,
-		outer__h22366,
-		outer__h22723,
-		outer__h23113,
-		outer__h23362,
-		outer__h23466,
-		outer__h23574,
-		outer__h23823,
-		outer__h24217,
-		outer__h24570,
-		outer__h24927,
-		x__h22004,
-		x__h22036,
-		x__h22357,
-		x__h22389,
-		x__h22714,
-		x__h22746,
-		x__h23104,
-		x__h23136,
-		x__h23353,
-		x__h23385,
-		x__h23457,
-		x__h23489,
-		x__h23565,
-		x__h23597,
-		x__h23814,
-		x__h23846,
-		x__h24208,
-		x__h24240,
-		x__h24561,
-		x__h24593,
-		x__h24918,
-		x__h24950,
-		x__h72961,
-		x__h72991,
-		y__h22024,
-		y__h22037,
-		y__h22083,
-		y__h22377,
-		y__h22390,
-		y__h22436,
-		y__h22734,
-		y__h22747,
-		y__h22793,
-		y__h23124,
-		y__h23137,
-		y__h23183,
-		y__h23373,
-		y__h23386,
-		y__h23432,
-		y__h23477,
-		y__h23490,
-		y__h23536,
-		y__h23585,
-		y__h23598,
-		y__h23644,
-		y__h23834,
-		y__h23847,
-		y__h23893,
-		y__h24228,
-		y__h24241,
-		y__h24287,
-		y__h24581,
-		y__h24594,
-		y__h24640,
-		y__h24938,
-		y__h24951,
-		y__h24997,
-		y__h72977,
-		y__h72997;
-  wire [35 : 0] x__h68087,
-		x__h68112,
-		x__h68286,
-		x__h68311,
-		x__h68685,
-		x__h68710,
-		x__h68884,
-		x__h68909,
-		x__h69262,
-		x__h69287,
-		x__h69461,
-		x__h69486,
-		x__h69882,
-		x__h69907,
-		x__h70081,
-		x__h70106,
-		x__h70480,
-		x__h70505,
-		x__h70679,
-		x__h70704,
-		x__h71057,
-		x__h71082,
-		x__h71256,
-		x__h71281,
-		x__h71658,
-		x__h71683,
-		x__h71857,
-		x__h71882,
-		x__h72256,
-		x__h72281,
-		x__h72455,
-		x__h72480,
-		y__h68103,
-		y__h68118,
-		y__h68302,
-		y__h68317,
-		y__h68701,
-		y__h68716,
-		y__h68900,
-		y__h68915,
-		y__h69278,
-		y__h69293,
-		y__h69477,
-		y__h69492,
-		y__h69898,
-		y__h69913,
-		y__h70097,
-		y__h70112,
-		y__h70496,
-		y__h70511,
-		y__h70695,
-		y__h70710,
-		y__h71073,
-		y__h71088,
-		y__h71272,
-		y__h71287,
-		y__h71674,
-		y__h71689,
-		y__h71873,
-		y__h71888,
-		y__h72272,
-		y__h72287,
-		y__h72471,
-		y__h72486;
-  wire [34 : 0] x__h68464,
-		x__h68489,
-		x__h69062,
-		x__h69087,
-		x__h69639,
-		x__h69664,
-		x__h70259,
-		x__h70284,
-		x__h70857,
-		x__h70882,
-		x__h71434,
-		x__h71459,
-		x__h72035,
-		x__h72060,
-		x__h72633,
-		x__h72658,
-		x__h72833,
-		x__h72858,
-		x__h73032,
-		x__h73057,
-		x__h73210,
-		x__h73235,
-		y__h68480,
-		y__h68495,
-		y__h69078,
-		y__h69093,
-		y__h69655,
-		y__h69670,
-		y__h70275,
-		y__h70290,
-		y__h70873,
-		y__h70888,
-		y__h71450,
-		y__h71465,
-		y__h72051,
-		y__h72066,
-		y__h72649,
-		y__h72664,
-		y__h72849,
-		y__h72864,
-		y__h73048,
-		y__h73063,
-		y__h73226,
-		y__h73241;
-  wire [31 : 0] IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168;
-  wire [17 : 0] finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2968,
-		operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2817,
-		operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2853;
-  wire [9 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64,
-	       ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3013,
-	       x__h4286,
-	       x__h4305,
-	       x__h4518,
-	       x__h78784,
-	       y__h4519,
-	       y__h4729,
-	       y__h78785,
-	       y__h78995;
-  wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126,
-	       issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101,
+  wire [565 : 0] IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621,
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491,
+		 outer1868_XOR_y4096__q41,
+		 outer__h21868,
+		 x__h21891,
+		 y__h21879,
+		 y__h21892,
+		 y__h24096;
+  wire [283 : 0] outer1902_XOR_y2636__q39,
+		 outer4106_XOR_y4840__q40,
+		 outer__h21902,
+		 outer__h24106,
+		 x__h21893,
+		 x__h21925,
+		 x__h24097,
+		 x__h24129,
+		 y__h21913,
+		 y__h21926,
+		 y__h22636,
+		 y__h24117,
+		 y__h24130,
+		 y__h24840;
+  wire [282 : 0] _i_share__h68003,
+		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488,
+		 rest__h47567,
+		 x__h27435,
+		 x__h27448,
+		 x__h27461,
+		 x__h27474,
+		 x__h47586,
+		 x__h47599,
+		 x__h47612,
+		 x__h47625,
+		 x__h69862,
+		 x__h69902,
+		 x__h73392,
+		 x__h75975,
+		 x__h76055,
+		 x__h76068,
+		 x__h76081,
+		 x__h76188,
+		 x__h76201,
+		 y__h27436,
+		 y__h27449,
+		 y__h27462,
+		 y__h27475,
+		 y__h47587,
+		 y__h47600,
+		 y__h47613,
+		 y__h47626,
+		 y__h69878,
+		 y__h69908,
+		 y__h73393,
+		 y__h75976,
+		 y__h76056,
+		 y__h76069,
+		 y__h76082,
+		 y__h76095,
+		 y__h76189,
+		 y__h76202,
+		 y__h76215;
+  wire [281 : 0] outer3002_XOR_y3736__q38,
+		 outer__h23002,
+		 x__h22993,
+		 x__h23025,
+		 y__h23013,
+		 y__h23026,
+		 y__h23736;
+  wire [270 : 0] IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0_ETC___d1477,
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d2347;
+  wire [141 : 0] outer1936_XOR_y2172__q29,
+		 outer2289_XOR_y2525__q30,
+		 outer2646_XOR_y2882__q31,
+		 outer3036_XOR_y3272__q32,
+		 outer3746_XOR_y3982__q34,
+		 outer4140_XOR_y4376__q35,
+		 outer4493_XOR_y4729__q36,
+		 outer4850_XOR_y5086__q37,
+		 outer__h21936,
+		 outer__h22289,
+		 outer__h22646,
+		 outer__h23036,
+		 outer__h23746,
+		 outer__h24140,
+		 outer__h24493,
+		 outer__h24850,
+		 x__h21927,
+		 x__h21959,
+		 x__h22280,
+		 x__h22312,
+		 x__h22637,
+		 x__h22669,
+		 x__h23027,
+		 x__h23059,
+		 x__h23737,
+		 x__h23769,
+		 x__h24131,
+		 x__h24163,
+		 x__h24484,
+		 x__h24516,
+		 x__h24841,
+		 x__h24873,
+		 x__h68670,
+		 x__h68705,
+		 x__h70465,
+		 x__h70500,
+		 y__h21947,
+		 y__h21960,
+		 y__h22172,
+		 y__h22300,
+		 y__h22313,
+		 y__h22525,
+		 y__h22657,
+		 y__h22670,
+		 y__h22882,
+		 y__h23047,
+		 y__h23060,
+		 y__h23272,
+		 y__h23757,
+		 y__h23770,
+		 y__h23982,
+		 y__h24151,
+		 y__h24164,
+		 y__h24376,
+		 y__h24504,
+		 y__h24517,
+		 y__h24729,
+		 y__h24861,
+		 y__h24874,
+		 y__h25086,
+		 y__h68686,
+		 y__h68711,
+		 y__h70481,
+		 y__h70506;
+  wire [140 : 0] x__h72241, x__h72276, y__h72257, y__h72282;
+  wire [139 : 0] outer3389_XOR_y3625__q33,
+		 outer__h23389,
+		 x__h23380,
+		 x__h23412,
+		 y__h23400,
+		 y__h23413,
+		 y__h23625;
+  wire [71 : 0] outer1970_XOR_y2040__q13,
+		outer2182_XOR_y2252__q14,
+		outer2323_XOR_y2393__q15,
+		outer2535_XOR_y2605__q16,
+		outer2680_XOR_y2750__q17,
+		outer2892_XOR_y2962__q18,
+		outer3070_XOR_y3140__q19,
+		outer3282_XOR_y3352__q20,
+		outer3780_XOR_y3850__q21,
+		outer3992_XOR_y4062__q22,
+		outer4174_XOR_y4244__q23,
+		outer4386_XOR_y4456__q24,
+		outer4527_XOR_y4597__q25,
+		outer4739_XOR_y4809__q26,
+		outer4884_XOR_y4954__q27,
+		outer5096_XOR_y5166__q28,
+		outer__h21970,
+		outer__h22182,
+		outer__h22323,
+		outer__h22535,
+		outer__h22680,
+		outer__h22892,
+		outer__h23070,
+		outer__h23282,
+		outer__h23780,
+		outer__h23992,
+		outer__h24174,
+		outer__h24386,
+		outer__h24527,
+		outer__h24739,
+		outer__h24884,
+		outer__h25096,
+		x__h21961,
+		x__h21993,
+		x__h22173,
+		x__h22205,
+		x__h22314,
+		x__h22346,
+		x__h22526,
+		x__h22558,
+		x__h22671,
+		x__h22703,
+		x__h22883,
+		x__h22915,
+		x__h23061,
+		x__h23093,
+		x__h23273,
+		x__h23305,
+		x__h23771,
+		x__h23803,
+		x__h23983,
+		x__h24015,
+		x__h24165,
+		x__h24197,
+		x__h24377,
+		x__h24409,
+		x__h24518,
+		x__h24550,
+		x__h24730,
+		x__h24762,
+		x__h24875,
+		x__h24907,
+		x__h25087,
+		x__h25119,
+		y__h21981,
+		y__h21994,
+		y__h22040,
+		y__h22193,
+		y__h22206,
+		y__h22252,
+		y__h22334,
+		y__h22347,
+		y__h22393,
+		y__h22546,
+		y__h22559,
+		y__h22605,
+		y__h22691,
+		y__h22704,
+		y__h22750,
+		y__h22903,
+		y__h22916,
+		y__h22962,
+		y__h23081,
+		y__h23094,
+		y__h23140,
+		y__h23293,
+		y__h23306,
+		y__h23352,
+		y__h23791,
+		y__h23804,
+		y__h23850,
+		y__h24003,
+		y__h24016,
+		y__h24062,
+		y__h24185,
+		y__h24198,
+		y__h24244,
+		y__h24397,
+		y__h24410,
+		y__h24456,
+		y__h24538,
+		y__h24551,
+		y__h24597,
+		y__h24750,
+		y__h24763,
+		y__h24809,
+		y__h24895,
+		y__h24908,
+		y__h24954,
+		y__h25107,
+		y__h25120,
+		y__h25166;
+  wire [70 : 0] finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2979,
+		operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2828,
+		operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2864,
+		x__h68276,
+		x__h68306,
+		x__h68874,
+		x__h68904,
+		x__h69451,
+		x__h69481,
+		x__h70071,
+		x__h70101,
+		x__h70669,
+		x__h70699,
+		x__h71246,
+		x__h71276,
+		x__h71847,
+		x__h71877,
+		x__h72445,
+		x__h72475,
+		y__h68292,
+		y__h68312,
+		y__h68890,
+		y__h68910,
+		y__h69467,
+		y__h69487,
+		y__h70087,
+		y__h70107,
+		y__h70685,
+		y__h70705,
+		y__h71262,
+		y__h71282,
+		y__h71863,
+		y__h71883,
+		y__h72461,
+		y__h72481;
+  wire [69 : 0] outer2074_XOR_y2144__q2,
+		outer2427_XOR_y2497__q3,
+		outer2784_XOR_y2854__q4,
+		outer3174_XOR_y3244__q5,
+		outer3423_XOR_y3493__q6,
+		outer3527_XOR_y3597__q7,
+		outer3635_XOR_y3705__q8,
+		outer3884_XOR_y3954__q9,
+		outer4278_XOR_y4348__q10,
+		outer4631_XOR_y4701__q11,
+		outer4988_XOR_y5058__q12,
+		outer__h22074,
+		outer__h22427,
+		outer__h22784,
+		outer__h23174,
+		outer__h23423,
+		outer__h23527,
+		outer__h23635,
+		outer__h23884,
+		outer__h24278,
+		outer__h24631,
+		outer__h24988,
+		x__h22065,
+		x__h22097,
+		x__h22418,
+		x__h22450,
+		x__h22775,
+		x__h22807,
+		x__h23165,
+		x__h23197,
+		x__h23414,
+		x__h23446,
+		x__h23518,
+		x__h23550,
+		x__h23626,
+		x__h23658,
+		x__h23875,
+		x__h23907,
+		x__h24269,
+		x__h24301,
+		x__h24622,
+		x__h24654,
+		x__h24979,
+		x__h25011,
+		x__h73022,
+		x__h73052,
+		y__h22085,
+		y__h22098,
+		y__h22144,
+		y__h22438,
+		y__h22451,
+		y__h22497,
+		y__h22795,
+		y__h22808,
+		y__h22854,
+		y__h23185,
+		y__h23198,
+		y__h23244,
+		y__h23434,
+		y__h23447,
+		y__h23493,
+		y__h23538,
+		y__h23551,
+		y__h23597,
+		y__h23646,
+		y__h23659,
+		y__h23705,
+		y__h23895,
+		y__h23908,
+		y__h23954,
+		y__h24289,
+		y__h24302,
+		y__h24348,
+		y__h24642,
+		y__h24655,
+		y__h24701,
+		y__h24999,
+		y__h25012,
+		y__h25058,
+		y__h73038,
+		y__h73058;
+  wire [35 : 0] x__h68148,
+		x__h68173,
+		x__h68347,
+		x__h68372,
+		x__h68746,
+		x__h68771,
+		x__h68945,
+		x__h68970,
+		x__h69323,
+		x__h69348,
+		x__h69522,
+		x__h69547,
+		x__h69943,
+		x__h69968,
+		x__h70142,
+		x__h70167,
+		x__h70541,
+		x__h70566,
+		x__h70740,
+		x__h70765,
+		x__h71118,
+		x__h71143,
+		x__h71317,
+		x__h71342,
+		x__h71719,
+		x__h71744,
+		x__h71918,
+		x__h71943,
+		x__h72317,
+		x__h72342,
+		x__h72516,
+		x__h72541,
+		y__h68164,
+		y__h68179,
+		y__h68363,
+		y__h68378,
+		y__h68762,
+		y__h68777,
+		y__h68961,
+		y__h68976,
+		y__h69339,
+		y__h69354,
+		y__h69538,
+		y__h69553,
+		y__h69959,
+		y__h69974,
+		y__h70158,
+		y__h70173,
+		y__h70557,
+		y__h70572,
+		y__h70756,
+		y__h70771,
+		y__h71134,
+		y__h71149,
+		y__h71333,
+		y__h71348,
+		y__h71735,
+		y__h71750,
+		y__h71934,
+		y__h71949,
+		y__h72333,
+		y__h72348,
+		y__h72532,
+		y__h72547;
+  wire [34 : 0] x__h68525,
+		x__h68550,
+		x__h69123,
+		x__h69148,
+		x__h69700,
+		x__h69725,
+		x__h70320,
+		x__h70345,
+		x__h70918,
+		x__h70943,
+		x__h71495,
+		x__h71520,
+		x__h72096,
+		x__h72121,
+		x__h72694,
+		x__h72719,
+		x__h72894,
+		x__h72919,
+		x__h73093,
+		x__h73118,
+		x__h73271,
+		x__h73296,
+		y__h68541,
+		y__h68556,
+		y__h69139,
+		y__h69154,
+		y__h69716,
+		y__h69731,
+		y__h70336,
+		y__h70351,
+		y__h70934,
+		y__h70949,
+		y__h71511,
+		y__h71526,
+		y__h72112,
+		y__h72127,
+		y__h72710,
+		y__h72725,
+		y__h72910,
+		y__h72925,
+		y__h73109,
+		y__h73124,
+		y__h73287,
+		y__h73302;
+  wire [31 : 0] IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d187;
+  wire [17 : 0] finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2987,
+		operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2836,
+		operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2872;
+  wire [9 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84,
+	       ops_rest_tap_5_read__968_BITS_9_TO_0_025_XOR_o_ETC___d3032,
+	       x__h4307,
+	       x__h4326,
+	       x__h4539,
+	       x__h78845,
+	       y__h4540,
+	       y__h4750,
+	       y__h78846,
+	       y__h79056;
+  wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142,
+	       issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117,
 	       stores_head_BITS_6_TO_0__q1,
 	       stores_head_writtenwget_BITS_6_TO_0__q46;
-  wire [4 : 0] finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2976,
-	       operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2825,
-	       operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2861;
-  wire [2 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74,
-	       ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3021,
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_991_XOR_ETC___d2995;
+  wire [4 : 0] finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2995,
+	       operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2844,
+	       operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2880;
+  wire [2 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94,
+	       ops_rest_tap_5_read__968_BITS_9_TO_0_025_XOR_o_ETC___d3040,
+	       stores_rest_tap_4_read__25_BITS_2_TO_0_010_XOR_ETC___d3014;
   wire [1 : 0] IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26,
-	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117,
-	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d135,
-	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d116,
-	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134,
-	       finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2982,
-	       operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2831,
-	       operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2867,
+	       IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d133,
+	       IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d151,
+	       IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d132,
+	       IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d150,
+	       finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d3001,
+	       operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2850,
+	       operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2886,
 	       x__h1251,
 	       x__h1270,
 	       x__h1492,
-	       x__h78167,
+	       x__h78228,
 	       y__h1493,
 	       y__h1608,
 	       y__h2040,
-	       y__h78168;
-  wire NOT_stores_head_parity_read__988_EQ_INV_IF_sto_ETC___d3029,
+	       y__h78229;
+  wire NOT_stores_head_parity_read__007_EQ_INV_IF_sto_ETC___d3048,
        sealed_parity__h2338,
-       sealed_parity__h5704,
-       x2_parity__h77367,
-       x__h25825,
-       x__h25844,
-       y__h73394,
-       y__h73805;
+       sealed_parity__h5725,
+       x2_parity__h77428,
+       x__h25886,
+       x__h25905,
+       y__h73455,
+       y__h73866;
 
   // value method block_matched
   assign matched = 1'd0 ;
@@ -1716,37 +1716,36 @@ module coxrower_mkField(CLK,
 
   // inlined wires
   assign stores_head_written$wget =
-	     { issue_steps[16:14] == 3'd1 || issue_steps[0],
-	       issue_steps[29:23] } ;
+	     { issue_steps[16:14] == 3'd1, issue_steps[29:23] } ;
   assign ops_head_written$wget =
 	     { issue_steps[54:50] == 5'd7 || issue_steps[54:50] == 5'd8 ||
 	       issue_steps[54:50] == 5'd26,
-	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117,
+	       IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d133,
 	       issue_steps[54:50] == 5'd7 || issue_steps[54:50] == 5'd8 ||
 	       issue_steps[54:50] == 5'd10,
-	       IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d135,
-	       IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168 } ;
+	       IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d151,
+	       IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d187 } ;
 
   // register accumulator
-  assign accumulator$D_IN = x__h75914 ^ y__h75915 ;
+  assign accumulator$D_IN = x__h75975 ^ y__h75976 ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_stores_head_parity_read__988_EQ_INV_IF_sto_ETC___d3029 ||
+	     (NOT_stores_head_parity_read__007_EQ_INV_IF_sto_ETC___d3048 ||
 	      zero_parity != ~zero ||
 	      broken) ;
   assign alarmed$EN = 1'd1 ;
 
   // register broken
   assign broken$D_IN =
-	     parityA[1] && parityA[0] == y__h73394 ||
-	     parityB[1] && parityB[0] == y__h73805 ;
+	     parityA[1] && parityA[0] == y__h73455 ||
+	     parityB[1] && parityB[0] == y__h73866 ;
   assign broken$EN = 1'd1 ;
 
   // register combined
-  assign combined$D_IN = x__h74194[282:0] ;
+  assign combined$D_IN = x__h74255[282:0] ;
   assign combined$EN = 1'd1 ;
 
   // register digit
@@ -1757,28 +1756,28 @@ module coxrower_mkField(CLK,
   assign digit$EN = 1'd1 ;
 
   // register finished
-  assign finished$D_IN = result__h26767 ;
+  assign finished$D_IN = result__h26828 ;
   assign finished$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = x__h73331 ^ y__h73332 ;
+  assign linear$D_IN = x__h73392 ^ y__h73393 ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_unreduced
-  assign multiplier_unreduced$D_IN = outer__h21807 ^ y__h21818 ;
+  assign multiplier_unreduced$D_IN = outer__h21868 ^ y__h21879 ;
   assign multiplier_unreduced$EN = 1'd1 ;
 
   // register operandA
   assign operandA$D_IN =
 	     ops_rest_tap_0[37] ?
-	       IF_ops_rest_tap_0_read__2_BITS_36_TO_35_91_EQ__ETC___d2349 :
+	       IF_ops_rest_tap_0_read__02_BITS_36_TO_35_10_EQ_ETC___d2368 :
 	       283'd0 ;
   assign operandA$EN = 1'd1 ;
 
   // register operandB
   assign operandB$D_IN =
 	     ops_rest_tap_0[34] ?
-	       IF_ops_rest_tap_0_read__2_BITS_33_TO_32_352_EQ_ETC___d2362 :
+	       IF_ops_rest_tap_0_read__02_BITS_33_TO_32_371_E_ETC___d2381 :
 	       283'd0 ;
   assign operandB$EN = 1'd1 ;
 
@@ -1787,11 +1786,11 @@ module coxrower_mkField(CLK,
   assign ops_head$EN = 1'b1 ;
 
   // register ops_head_parity
-  assign ops_head_parity$D_IN = x__h4286 ;
+  assign ops_head_parity$D_IN = x__h4307 ;
   assign ops_head_parity$EN = 1'd1 ;
 
   // register ops_rest_tap_0
-  assign ops_rest_tap_0$D_IN = { sealed_parity__h5704, ops_head } ;
+  assign ops_rest_tap_0$D_IN = { sealed_parity__h5725, ops_head } ;
   assign ops_rest_tap_0$EN = 1'd1 ;
 
   // register ops_rest_tap_1
@@ -1859,11 +1858,11 @@ module coxrower_mkField(CLK,
   assign written$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h25844 ;
+  assign zero$D_IN = x__h25905 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h25825 ;
+  assign zero_parity$D_IN = x__h25886 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule multiplier_karatsuba_h_h_h_h
@@ -1875,8 +1874,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_h_h_l$put_b = operandB[265:248] ;
 
   // submodule multiplier_karatsuba_h_h_h_m
-  assign multiplier_karatsuba_h_h_h_m$put_a = x__h73210[17:0] ;
-  assign multiplier_karatsuba_h_h_h_m$put_b = x__h73235[17:0] ;
+  assign multiplier_karatsuba_h_h_h_m$put_a = x__h73271[17:0] ;
+  assign multiplier_karatsuba_h_h_h_m$put_b = x__h73296[17:0] ;
 
   // submodule multiplier_karatsuba_h_h_l_h
   assign multiplier_karatsuba_h_h_l_h$put_a = { 1'd0, operandA[247:231] } ;
@@ -1887,20 +1886,20 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_h_l_l$put_b = operandB[230:213] ;
 
   // submodule multiplier_karatsuba_h_h_l_m
-  assign multiplier_karatsuba_h_h_l_m$put_a = x__h72833[17:0] ;
-  assign multiplier_karatsuba_h_h_l_m$put_b = x__h72858[17:0] ;
+  assign multiplier_karatsuba_h_h_l_m$put_a = x__h72894[17:0] ;
+  assign multiplier_karatsuba_h_h_l_m$put_b = x__h72919[17:0] ;
 
   // submodule multiplier_karatsuba_h_h_m_h
-  assign multiplier_karatsuba_h_h_m_h$put_a = { 1'd0, x__h72961[34:18] } ;
-  assign multiplier_karatsuba_h_h_m_h$put_b = { 1'd0, x__h72991[34:18] } ;
+  assign multiplier_karatsuba_h_h_m_h$put_a = { 1'd0, x__h73022[34:18] } ;
+  assign multiplier_karatsuba_h_h_m_h$put_b = { 1'd0, x__h73052[34:18] } ;
 
   // submodule multiplier_karatsuba_h_h_m_l
-  assign multiplier_karatsuba_h_h_m_l$put_a = x__h72961[17:0] ;
-  assign multiplier_karatsuba_h_h_m_l$put_b = x__h72991[17:0] ;
+  assign multiplier_karatsuba_h_h_m_l$put_a = x__h73022[17:0] ;
+  assign multiplier_karatsuba_h_h_m_l$put_b = x__h73052[17:0] ;
 
   // submodule multiplier_karatsuba_h_h_m_m
-  assign multiplier_karatsuba_h_h_m_m$put_a = x__h73032[17:0] ;
-  assign multiplier_karatsuba_h_h_m_m$put_b = x__h73057[17:0] ;
+  assign multiplier_karatsuba_h_h_m_m$put_a = x__h73093[17:0] ;
+  assign multiplier_karatsuba_h_h_m_m$put_b = x__h73118[17:0] ;
 
   // submodule multiplier_karatsuba_h_l_h_h
   assign multiplier_karatsuba_h_l_h_h$put_a = { 1'd0, operandA[212:196] } ;
@@ -1911,8 +1910,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_l_h_l$put_b = operandB[195:178] ;
 
   // submodule multiplier_karatsuba_h_l_h_m
-  assign multiplier_karatsuba_h_l_h_m$put_a = x__h72035[17:0] ;
-  assign multiplier_karatsuba_h_l_h_m$put_b = x__h72060[17:0] ;
+  assign multiplier_karatsuba_h_l_h_m$put_a = x__h72096[17:0] ;
+  assign multiplier_karatsuba_h_l_h_m$put_b = x__h72121[17:0] ;
 
   // submodule multiplier_karatsuba_h_l_l_h
   assign multiplier_karatsuba_h_l_l_h$put_a = operandA[177:160] ;
@@ -1923,56 +1922,56 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_l_l_l$put_b = operandB[159:142] ;
 
   // submodule multiplier_karatsuba_h_l_l_m
-  assign multiplier_karatsuba_h_l_l_m$put_a = x__h71658[17:0] ;
-  assign multiplier_karatsuba_h_l_l_m$put_b = x__h71683[17:0] ;
+  assign multiplier_karatsuba_h_l_l_m$put_a = x__h71719[17:0] ;
+  assign multiplier_karatsuba_h_l_l_m$put_b = x__h71744[17:0] ;
 
   // submodule multiplier_karatsuba_h_l_m_h
-  assign multiplier_karatsuba_h_l_m_h$put_a = x__h71786[35:18] ;
-  assign multiplier_karatsuba_h_l_m_h$put_b = x__h71816[35:18] ;
+  assign multiplier_karatsuba_h_l_m_h$put_a = x__h71847[35:18] ;
+  assign multiplier_karatsuba_h_l_m_h$put_b = x__h71877[35:18] ;
 
   // submodule multiplier_karatsuba_h_l_m_l
-  assign multiplier_karatsuba_h_l_m_l$put_a = x__h71786[17:0] ;
-  assign multiplier_karatsuba_h_l_m_l$put_b = x__h71816[17:0] ;
+  assign multiplier_karatsuba_h_l_m_l$put_a = x__h71847[17:0] ;
+  assign multiplier_karatsuba_h_l_m_l$put_b = x__h71877[17:0] ;
 
   // submodule multiplier_karatsuba_h_l_m_m
-  assign multiplier_karatsuba_h_l_m_m$put_a = x__h71857[17:0] ;
-  assign multiplier_karatsuba_h_l_m_m$put_b = x__h71882[17:0] ;
+  assign multiplier_karatsuba_h_l_m_m$put_a = x__h71918[17:0] ;
+  assign multiplier_karatsuba_h_l_m_m$put_b = x__h71943[17:0] ;
 
   // submodule multiplier_karatsuba_h_m_h_h
-  assign multiplier_karatsuba_h_m_h_h$put_a = { 1'd0, x__h72180[70:54] } ;
-  assign multiplier_karatsuba_h_m_h_h$put_b = { 1'd0, x__h72215[70:54] } ;
+  assign multiplier_karatsuba_h_m_h_h$put_a = { 1'd0, x__h72241[70:54] } ;
+  assign multiplier_karatsuba_h_m_h_h$put_b = { 1'd0, x__h72276[70:54] } ;
 
   // submodule multiplier_karatsuba_h_m_h_l
-  assign multiplier_karatsuba_h_m_h_l$put_a = x__h72180[53:36] ;
-  assign multiplier_karatsuba_h_m_h_l$put_b = x__h72215[53:36] ;
+  assign multiplier_karatsuba_h_m_h_l$put_a = x__h72241[53:36] ;
+  assign multiplier_karatsuba_h_m_h_l$put_b = x__h72276[53:36] ;
 
   // submodule multiplier_karatsuba_h_m_h_m
-  assign multiplier_karatsuba_h_m_h_m$put_a = x__h72633[17:0] ;
-  assign multiplier_karatsuba_h_m_h_m$put_b = x__h72658[17:0] ;
+  assign multiplier_karatsuba_h_m_h_m$put_a = x__h72694[17:0] ;
+  assign multiplier_karatsuba_h_m_h_m$put_b = x__h72719[17:0] ;
 
   // submodule multiplier_karatsuba_h_m_l_h
-  assign multiplier_karatsuba_h_m_l_h$put_a = x__h72180[35:18] ;
-  assign multiplier_karatsuba_h_m_l_h$put_b = x__h72215[35:18] ;
+  assign multiplier_karatsuba_h_m_l_h$put_a = x__h72241[35:18] ;
+  assign multiplier_karatsuba_h_m_l_h$put_b = x__h72276[35:18] ;
 
   // submodule multiplier_karatsuba_h_m_l_l
-  assign multiplier_karatsuba_h_m_l_l$put_a = x__h72180[17:0] ;
-  assign multiplier_karatsuba_h_m_l_l$put_b = x__h72215[17:0] ;
+  assign multiplier_karatsuba_h_m_l_l$put_a = x__h72241[17:0] ;
+  assign multiplier_karatsuba_h_m_l_l$put_b = x__h72276[17:0] ;
 
   // submodule multiplier_karatsuba_h_m_l_m
-  assign multiplier_karatsuba_h_m_l_m$put_a = x__h72256[17:0] ;
-  assign multiplier_karatsuba_h_m_l_m$put_b = x__h72281[17:0] ;
+  assign multiplier_karatsuba_h_m_l_m$put_a = x__h72317[17:0] ;
+  assign multiplier_karatsuba_h_m_l_m$put_b = x__h72342[17:0] ;
 
   // submodule multiplier_karatsuba_h_m_m_h
-  assign multiplier_karatsuba_h_m_m_h$put_a = x__h72384[35:18] ;
-  assign multiplier_karatsuba_h_m_m_h$put_b = x__h72414[35:18] ;
+  assign multiplier_karatsuba_h_m_m_h$put_a = x__h72445[35:18] ;
+  assign multiplier_karatsuba_h_m_m_h$put_b = x__h72475[35:18] ;
 
   // submodule multiplier_karatsuba_h_m_m_l
-  assign multiplier_karatsuba_h_m_m_l$put_a = x__h72384[17:0] ;
-  assign multiplier_karatsuba_h_m_m_l$put_b = x__h72414[17:0] ;
+  assign multiplier_karatsuba_h_m_m_l$put_a = x__h72445[17:0] ;
+  assign multiplier_karatsuba_h_m_m_l$put_b = x__h72475[17:0] ;
 
   // submodule multiplier_karatsuba_h_m_m_m
-  assign multiplier_karatsuba_h_m_m_m$put_a = x__h72455[17:0] ;
-  assign multiplier_karatsuba_h_m_m_m$put_b = x__h72480[17:0] ;
+  assign multiplier_karatsuba_h_m_m_m$put_a = x__h72516[17:0] ;
+  assign multiplier_karatsuba_h_m_m_m$put_b = x__h72541[17:0] ;
 
   // submodule multiplier_karatsuba_l_h_h_h
   assign multiplier_karatsuba_l_h_h_h$put_a = { 1'd0, operandA[141:125] } ;
@@ -1983,8 +1982,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_h_h_l$put_b = operandB[124:107] ;
 
   // submodule multiplier_karatsuba_l_h_h_m
-  assign multiplier_karatsuba_l_h_h_m$put_a = x__h69639[17:0] ;
-  assign multiplier_karatsuba_l_h_h_m$put_b = x__h69664[17:0] ;
+  assign multiplier_karatsuba_l_h_h_m$put_a = x__h69700[17:0] ;
+  assign multiplier_karatsuba_l_h_h_m$put_b = x__h69725[17:0] ;
 
   // submodule multiplier_karatsuba_l_h_l_h
   assign multiplier_karatsuba_l_h_l_h$put_a = operandA[106:89] ;
@@ -1995,20 +1994,20 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_h_l_l$put_b = operandB[88:71] ;
 
   // submodule multiplier_karatsuba_l_h_l_m
-  assign multiplier_karatsuba_l_h_l_m$put_a = x__h69262[17:0] ;
-  assign multiplier_karatsuba_l_h_l_m$put_b = x__h69287[17:0] ;
+  assign multiplier_karatsuba_l_h_l_m$put_a = x__h69323[17:0] ;
+  assign multiplier_karatsuba_l_h_l_m$put_b = x__h69348[17:0] ;
 
   // submodule multiplier_karatsuba_l_h_m_h
-  assign multiplier_karatsuba_l_h_m_h$put_a = x__h69390[35:18] ;
-  assign multiplier_karatsuba_l_h_m_h$put_b = x__h69420[35:18] ;
+  assign multiplier_karatsuba_l_h_m_h$put_a = x__h69451[35:18] ;
+  assign multiplier_karatsuba_l_h_m_h$put_b = x__h69481[35:18] ;
 
   // submodule multiplier_karatsuba_l_h_m_l
-  assign multiplier_karatsuba_l_h_m_l$put_a = x__h69390[17:0] ;
-  assign multiplier_karatsuba_l_h_m_l$put_b = x__h69420[17:0] ;
+  assign multiplier_karatsuba_l_h_m_l$put_a = x__h69451[17:0] ;
+  assign multiplier_karatsuba_l_h_m_l$put_b = x__h69481[17:0] ;
 
   // submodule multiplier_karatsuba_l_h_m_m
-  assign multiplier_karatsuba_l_h_m_m$put_a = x__h69461[17:0] ;
-  assign multiplier_karatsuba_l_h_m_m$put_b = x__h69486[17:0] ;
+  assign multiplier_karatsuba_l_h_m_m$put_a = x__h69522[17:0] ;
+  assign multiplier_karatsuba_l_h_m_m$put_b = x__h69547[17:0] ;
 
   // submodule multiplier_karatsuba_l_l_h_h
   assign multiplier_karatsuba_l_l_h_h$put_a = { 1'd0, operandA[70:54] } ;
@@ -2019,8 +2018,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_l_h_l$put_b = operandB[53:36] ;
 
   // submodule multiplier_karatsuba_l_l_h_m
-  assign multiplier_karatsuba_l_l_h_m$put_a = x__h68464[17:0] ;
-  assign multiplier_karatsuba_l_l_h_m$put_b = x__h68489[17:0] ;
+  assign multiplier_karatsuba_l_l_h_m$put_a = x__h68525[17:0] ;
+  assign multiplier_karatsuba_l_l_h_m$put_b = x__h68550[17:0] ;
 
   // submodule multiplier_karatsuba_l_l_l_h
   assign multiplier_karatsuba_l_l_l_h$put_a = operandA[35:18] ;
@@ -2031,788 +2030,788 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_l_l_l$put_b = operandB[17:0] ;
 
   // submodule multiplier_karatsuba_l_l_l_m
-  assign multiplier_karatsuba_l_l_l_m$put_a = x__h68087[17:0] ;
-  assign multiplier_karatsuba_l_l_l_m$put_b = x__h68112[17:0] ;
+  assign multiplier_karatsuba_l_l_l_m$put_a = x__h68148[17:0] ;
+  assign multiplier_karatsuba_l_l_l_m$put_b = x__h68173[17:0] ;
 
   // submodule multiplier_karatsuba_l_l_m_h
-  assign multiplier_karatsuba_l_l_m_h$put_a = x__h68215[35:18] ;
-  assign multiplier_karatsuba_l_l_m_h$put_b = x__h68245[35:18] ;
+  assign multiplier_karatsuba_l_l_m_h$put_a = x__h68276[35:18] ;
+  assign multiplier_karatsuba_l_l_m_h$put_b = x__h68306[35:18] ;
 
   // submodule multiplier_karatsuba_l_l_m_l
-  assign multiplier_karatsuba_l_l_m_l$put_a = x__h68215[17:0] ;
-  assign multiplier_karatsuba_l_l_m_l$put_b = x__h68245[17:0] ;
+  assign multiplier_karatsuba_l_l_m_l$put_a = x__h68276[17:0] ;
+  assign multiplier_karatsuba_l_l_m_l$put_b = x__h68306[17:0] ;
 
   // submodule multiplier_karatsuba_l_l_m_m
-  assign multiplier_karatsuba_l_l_m_m$put_a = x__h68286[17:0] ;
-  assign multiplier_karatsuba_l_l_m_m$put_b = x__h68311[17:0] ;
+  assign multiplier_karatsuba_l_l_m_m$put_a = x__h68347[17:0] ;
+  assign multiplier_karatsuba_l_l_m_m$put_b = x__h68372[17:0] ;
 
   // submodule multiplier_karatsuba_l_m_h_h
-  assign multiplier_karatsuba_l_m_h_h$put_a = { 1'd0, x__h68609[70:54] } ;
-  assign multiplier_karatsuba_l_m_h_h$put_b = { 1'd0, x__h68644[70:54] } ;
+  assign multiplier_karatsuba_l_m_h_h$put_a = { 1'd0, x__h68670[70:54] } ;
+  assign multiplier_karatsuba_l_m_h_h$put_b = { 1'd0, x__h68705[70:54] } ;
 
   // submodule multiplier_karatsuba_l_m_h_l
-  assign multiplier_karatsuba_l_m_h_l$put_a = x__h68609[53:36] ;
-  assign multiplier_karatsuba_l_m_h_l$put_b = x__h68644[53:36] ;
+  assign multiplier_karatsuba_l_m_h_l$put_a = x__h68670[53:36] ;
+  assign multiplier_karatsuba_l_m_h_l$put_b = x__h68705[53:36] ;
 
   // submodule multiplier_karatsuba_l_m_h_m
-  assign multiplier_karatsuba_l_m_h_m$put_a = x__h69062[17:0] ;
-  assign multiplier_karatsuba_l_m_h_m$put_b = x__h69087[17:0] ;
+  assign multiplier_karatsuba_l_m_h_m$put_a = x__h69123[17:0] ;
+  assign multiplier_karatsuba_l_m_h_m$put_b = x__h69148[17:0] ;
 
   // submodule multiplier_karatsuba_l_m_l_h
-  assign multiplier_karatsuba_l_m_l_h$put_a = x__h68609[35:18] ;
-  assign multiplier_karatsuba_l_m_l_h$put_b = x__h68644[35:18] ;
+  assign multiplier_karatsuba_l_m_l_h$put_a = x__h68670[35:18] ;
+  assign multiplier_karatsuba_l_m_l_h$put_b = x__h68705[35:18] ;
 
   // submodule multiplier_karatsuba_l_m_l_l
-  assign multiplier_karatsuba_l_m_l_l$put_a = x__h68609[17:0] ;
-  assign multiplier_karatsuba_l_m_l_l$put_b = x__h68644[17:0] ;
+  assign multiplier_karatsuba_l_m_l_l$put_a = x__h68670[17:0] ;
+  assign multiplier_karatsuba_l_m_l_l$put_b = x__h68705[17:0] ;
 
   // submodule multiplier_karatsuba_l_m_l_m
-  assign multiplier_karatsuba_l_m_l_m$put_a = x__h68685[17:0] ;
-  assign multiplier_karatsuba_l_m_l_m$put_b = x__h68710[17:0] ;
+  assign multiplier_karatsuba_l_m_l_m$put_a = x__h68746[17:0] ;
+  assign multiplier_karatsuba_l_m_l_m$put_b = x__h68771[17:0] ;
 
   // submodule multiplier_karatsuba_l_m_m_h
-  assign multiplier_karatsuba_l_m_m_h$put_a = x__h68813[35:18] ;
-  assign multiplier_karatsuba_l_m_m_h$put_b = x__h68843[35:18] ;
+  assign multiplier_karatsuba_l_m_m_h$put_a = x__h68874[35:18] ;
+  assign multiplier_karatsuba_l_m_m_h$put_b = x__h68904[35:18] ;
 
   // submodule multiplier_karatsuba_l_m_m_l
-  assign multiplier_karatsuba_l_m_m_l$put_a = x__h68813[17:0] ;
-  assign multiplier_karatsuba_l_m_m_l$put_b = x__h68843[17:0] ;
+  assign multiplier_karatsuba_l_m_m_l$put_a = x__h68874[17:0] ;
+  assign multiplier_karatsuba_l_m_m_l$put_b = x__h68904[17:0] ;
 
   // submodule multiplier_karatsuba_l_m_m_m
-  assign multiplier_karatsuba_l_m_m_m$put_a = x__h68884[17:0] ;
-  assign multiplier_karatsuba_l_m_m_m$put_b = x__h68909[17:0] ;
+  assign multiplier_karatsuba_l_m_m_m$put_a = x__h68945[17:0] ;
+  assign multiplier_karatsuba_l_m_m_m$put_b = x__h68970[17:0] ;
 
   // submodule multiplier_karatsuba_m_h_h_h
-  assign multiplier_karatsuba_m_h_h_h$put_a = { 1'd0, x__h69801[141:125] } ;
-  assign multiplier_karatsuba_m_h_h_h$put_b = { 1'd0, x__h69841[141:125] } ;
+  assign multiplier_karatsuba_m_h_h_h$put_a = { 1'd0, x__h69862[141:125] } ;
+  assign multiplier_karatsuba_m_h_h_h$put_b = { 1'd0, x__h69902[141:125] } ;
 
   // submodule multiplier_karatsuba_m_h_h_l
-  assign multiplier_karatsuba_m_h_h_l$put_a = x__h69801[124:107] ;
-  assign multiplier_karatsuba_m_h_h_l$put_b = x__h69841[124:107] ;
+  assign multiplier_karatsuba_m_h_h_l$put_a = x__h69862[124:107] ;
+  assign multiplier_karatsuba_m_h_h_l$put_b = x__h69902[124:107] ;
 
   // submodule multiplier_karatsuba_m_h_h_m
-  assign multiplier_karatsuba_m_h_h_m$put_a = x__h71434[17:0] ;
-  assign multiplier_karatsuba_m_h_h_m$put_b = x__h71459[17:0] ;
+  assign multiplier_karatsuba_m_h_h_m$put_a = x__h71495[17:0] ;
+  assign multiplier_karatsuba_m_h_h_m$put_b = x__h71520[17:0] ;
 
   // submodule multiplier_karatsuba_m_h_l_h
-  assign multiplier_karatsuba_m_h_l_h$put_a = x__h69801[106:89] ;
-  assign multiplier_karatsuba_m_h_l_h$put_b = x__h69841[106:89] ;
+  assign multiplier_karatsuba_m_h_l_h$put_a = x__h69862[106:89] ;
+  assign multiplier_karatsuba_m_h_l_h$put_b = x__h69902[106:89] ;
 
   // submodule multiplier_karatsuba_m_h_l_l
-  assign multiplier_karatsuba_m_h_l_l$put_a = x__h69801[88:71] ;
-  assign multiplier_karatsuba_m_h_l_l$put_b = x__h69841[88:71] ;
+  assign multiplier_karatsuba_m_h_l_l$put_a = x__h69862[88:71] ;
+  assign multiplier_karatsuba_m_h_l_l$put_b = x__h69902[88:71] ;
 
   // submodule multiplier_karatsuba_m_h_l_m
-  assign multiplier_karatsuba_m_h_l_m$put_a = x__h71057[17:0] ;
-  assign multiplier_karatsuba_m_h_l_m$put_b = x__h71082[17:0] ;
+  assign multiplier_karatsuba_m_h_l_m$put_a = x__h71118[17:0] ;
+  assign multiplier_karatsuba_m_h_l_m$put_b = x__h71143[17:0] ;
 
   // submodule multiplier_karatsuba_m_h_m_h
-  assign multiplier_karatsuba_m_h_m_h$put_a = x__h71185[35:18] ;
-  assign multiplier_karatsuba_m_h_m_h$put_b = x__h71215[35:18] ;
+  assign multiplier_karatsuba_m_h_m_h$put_a = x__h71246[35:18] ;
+  assign multiplier_karatsuba_m_h_m_h$put_b = x__h71276[35:18] ;
 
   // submodule multiplier_karatsuba_m_h_m_l
-  assign multiplier_karatsuba_m_h_m_l$put_a = x__h71185[17:0] ;
-  assign multiplier_karatsuba_m_h_m_l$put_b = x__h71215[17:0] ;
+  assign multiplier_karatsuba_m_h_m_l$put_a = x__h71246[17:0] ;
+  assign multiplier_karatsuba_m_h_m_l$put_b = x__h71276[17:0] ;
 
   // submodule multiplier_karatsuba_m_h_m_m
-  assign multiplier_karatsuba_m_h_m_m$put_a = x__h71256[17:0] ;
-  assign multiplier_karatsuba_m_h_m_m$put_b = x__h71281[17:0] ;
+  assign multiplier_karatsuba_m_h_m_m$put_a = x__h71317[17:0] ;
+  assign multiplier_karatsuba_m_h_m_m$put_b = x__h71342[17:0] ;
 
   // submodule multiplier_karatsuba_m_l_h_h
-  assign multiplier_karatsuba_m_l_h_h$put_a = { 1'd0, x__h69801[70:54] } ;
-  assign multiplier_karatsuba_m_l_h_h$put_b = { 1'd0, x__h69841[70:54] } ;
+  assign multiplier_karatsuba_m_l_h_h$put_a = { 1'd0, x__h69862[70:54] } ;
+  assign multiplier_karatsuba_m_l_h_h$put_b = { 1'd0, x__h69902[70:54] } ;
 
   // submodule multiplier_karatsuba_m_l_h_l
-  assign multiplier_karatsuba_m_l_h_l$put_a = x__h69801[53:36] ;
-  assign multiplier_karatsuba_m_l_h_l$put_b = x__h69841[53:36] ;
+  assign multiplier_karatsuba_m_l_h_l$put_a = x__h69862[53:36] ;
+  assign multiplier_karatsuba_m_l_h_l$put_b = x__h69902[53:36] ;
 
   // submodule multiplier_karatsuba_m_l_h_m
-  assign multiplier_karatsuba_m_l_h_m$put_a = x__h70259[17:0] ;
-  assign multiplier_karatsuba_m_l_h_m$put_b = x__h70284[17:0] ;
+  assign multiplier_karatsuba_m_l_h_m$put_a = x__h70320[17:0] ;
+  assign multiplier_karatsuba_m_l_h_m$put_b = x__h70345[17:0] ;
 
   // submodule multiplier_karatsuba_m_l_l_h
-  assign multiplier_karatsuba_m_l_l_h$put_a = x__h69801[35:18] ;
-  assign multiplier_karatsuba_m_l_l_h$put_b = x__h69841[35:18] ;
+  assign multiplier_karatsuba_m_l_l_h$put_a = x__h69862[35:18] ;
+  assign multiplier_karatsuba_m_l_l_h$put_b = x__h69902[35:18] ;
 
   // submodule multiplier_karatsuba_m_l_l_l
-  assign multiplier_karatsuba_m_l_l_l$put_a = x__h69801[17:0] ;
-  assign multiplier_karatsuba_m_l_l_l$put_b = x__h69841[17:0] ;
+  assign multiplier_karatsuba_m_l_l_l$put_a = x__h69862[17:0] ;
+  assign multiplier_karatsuba_m_l_l_l$put_b = x__h69902[17:0] ;
 
   // submodule multiplier_karatsuba_m_l_l_m
-  assign multiplier_karatsuba_m_l_l_m$put_a = x__h69882[17:0] ;
-  assign multiplier_karatsuba_m_l_l_m$put_b = x__h69907[17:0] ;
+  assign multiplier_karatsuba_m_l_l_m$put_a = x__h69943[17:0] ;
+  assign multiplier_karatsuba_m_l_l_m$put_b = x__h69968[17:0] ;
 
   // submodule multiplier_karatsuba_m_l_m_h
-  assign multiplier_karatsuba_m_l_m_h$put_a = x__h70010[35:18] ;
-  assign multiplier_karatsuba_m_l_m_h$put_b = x__h70040[35:18] ;
+  assign multiplier_karatsuba_m_l_m_h$put_a = x__h70071[35:18] ;
+  assign multiplier_karatsuba_m_l_m_h$put_b = x__h70101[35:18] ;
 
   // submodule multiplier_karatsuba_m_l_m_l
-  assign multiplier_karatsuba_m_l_m_l$put_a = x__h70010[17:0] ;
-  assign multiplier_karatsuba_m_l_m_l$put_b = x__h70040[17:0] ;
+  assign multiplier_karatsuba_m_l_m_l$put_a = x__h70071[17:0] ;
+  assign multiplier_karatsuba_m_l_m_l$put_b = x__h70101[17:0] ;
 
   // submodule multiplier_karatsuba_m_l_m_m
-  assign multiplier_karatsuba_m_l_m_m$put_a = x__h70081[17:0] ;
-  assign multiplier_karatsuba_m_l_m_m$put_b = x__h70106[17:0] ;
+  assign multiplier_karatsuba_m_l_m_m$put_a = x__h70142[17:0] ;
+  assign multiplier_karatsuba_m_l_m_m$put_b = x__h70167[17:0] ;
 
   // submodule multiplier_karatsuba_m_m_h_h
-  assign multiplier_karatsuba_m_m_h_h$put_a = { 1'd0, x__h70404[70:54] } ;
-  assign multiplier_karatsuba_m_m_h_h$put_b = { 1'd0, x__h70439[70:54] } ;
+  assign multiplier_karatsuba_m_m_h_h$put_a = { 1'd0, x__h70465[70:54] } ;
+  assign multiplier_karatsuba_m_m_h_h$put_b = { 1'd0, x__h70500[70:54] } ;
 
   // submodule multiplier_karatsuba_m_m_h_l
-  assign multiplier_karatsuba_m_m_h_l$put_a = x__h70404[53:36] ;
-  assign multiplier_karatsuba_m_m_h_l$put_b = x__h70439[53:36] ;
+  assign multiplier_karatsuba_m_m_h_l$put_a = x__h70465[53:36] ;
+  assign multiplier_karatsuba_m_m_h_l$put_b = x__h70500[53:36] ;
 
   // submodule multiplier_karatsuba_m_m_h_m
-  assign multiplier_karatsuba_m_m_h_m$put_a = x__h70857[17:0] ;
-  assign multiplier_karatsuba_m_m_h_m$put_b = x__h70882[17:0] ;
+  assign multiplier_karatsuba_m_m_h_m$put_a = x__h70918[17:0] ;
+  assign multiplier_karatsuba_m_m_h_m$put_b = x__h70943[17:0] ;
 
   // submodule multiplier_karatsuba_m_m_l_h
-  assign multiplier_karatsuba_m_m_l_h$put_a = x__h70404[35:18] ;
-  assign multiplier_karatsuba_m_m_l_h$put_b = x__h70439[35:18] ;
+  assign multiplier_karatsuba_m_m_l_h$put_a = x__h70465[35:18] ;
+  assign multiplier_karatsuba_m_m_l_h$put_b = x__h70500[35:18] ;
 
   // submodule multiplier_karatsuba_m_m_l_l
-  assign multiplier_karatsuba_m_m_l_l$put_a = x__h70404[17:0] ;
-  assign multiplier_karatsuba_m_m_l_l$put_b = x__h70439[17:0] ;
+  assign multiplier_karatsuba_m_m_l_l$put_a = x__h70465[17:0] ;
+  assign multiplier_karatsuba_m_m_l_l$put_b = x__h70500[17:0] ;
 
   // submodule multiplier_karatsuba_m_m_l_m
-  assign multiplier_karatsuba_m_m_l_m$put_a = x__h70480[17:0] ;
-  assign multiplier_karatsuba_m_m_l_m$put_b = x__h70505[17:0] ;
+  assign multiplier_karatsuba_m_m_l_m$put_a = x__h70541[17:0] ;
+  assign multiplier_karatsuba_m_m_l_m$put_b = x__h70566[17:0] ;
 
   // submodule multiplier_karatsuba_m_m_m_h
-  assign multiplier_karatsuba_m_m_m_h$put_a = x__h70608[35:18] ;
-  assign multiplier_karatsuba_m_m_m_h$put_b = x__h70638[35:18] ;
+  assign multiplier_karatsuba_m_m_m_h$put_a = x__h70669[35:18] ;
+  assign multiplier_karatsuba_m_m_m_h$put_b = x__h70699[35:18] ;
 
   // submodule multiplier_karatsuba_m_m_m_l
-  assign multiplier_karatsuba_m_m_m_l$put_a = x__h70608[17:0] ;
-  assign multiplier_karatsuba_m_m_m_l$put_b = x__h70638[17:0] ;
+  assign multiplier_karatsuba_m_m_m_l$put_a = x__h70669[17:0] ;
+  assign multiplier_karatsuba_m_m_m_l$put_b = x__h70699[17:0] ;
 
   // submodule multiplier_karatsuba_m_m_m_m
-  assign multiplier_karatsuba_m_m_m_m$put_a = x__h70679[17:0] ;
-  assign multiplier_karatsuba_m_m_m_m$put_b = x__h70704[17:0] ;
+  assign multiplier_karatsuba_m_m_m_m$put_a = x__h70740[17:0] ;
+  assign multiplier_karatsuba_m_m_m_m$put_b = x__h70765[17:0] ;
 
   // submodule registersA
   assign registersA$read_address = ops_head[31:25] ;
   assign registersA$write_address = ops_rest_tap_5[6:0] ;
-  assign registersA$write_data = { x2_parity__h77367, finished } ;
+  assign registersA$write_data = { x2_parity__h77428, finished } ;
   assign registersA$write_enable = ops_rest_tap_5[7] ;
 
   // submodule registersB
   assign registersB$read_address = ops_head[24:18] ;
   assign registersB$write_address = ops_rest_tap_5[6:0] ;
-  assign registersB$write_data = { x2_parity__h77367, finished } ;
+  assign registersB$write_data = { x2_parity__h77428, finished } ;
   assign registersB$write_enable = ops_rest_tap_5[7] ;
 
   // remaining internal signals
-  assign IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0_ETC___d1458 =
-	     { IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[553],
+  assign IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0_ETC___d1477 =
+	     { IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[553],
 	       accumulator[276],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[551],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[551],
 	       accumulator[275],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[549],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[549],
 	       accumulator[274],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[547],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[547],
 	       accumulator[273],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[545],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[545],
 	       accumulator[272],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[543],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[543],
 	       accumulator[271],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[541],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[541],
 	       accumulator[270],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[539],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[539],
 	       accumulator[269],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[537],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[537],
 	       accumulator[268],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[535],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[535],
 	       accumulator[267],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[533],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[533],
 	       accumulator[266],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[531],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[531],
 	       accumulator[265],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[529],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[529],
 	       accumulator[264],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[527],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[527],
 	       accumulator[263],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[525],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[525],
 	       accumulator[262],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[523],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[523],
 	       accumulator[261],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[521],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[521],
 	       accumulator[260],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[519],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[519],
 	       accumulator[259],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[517],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[517],
 	       accumulator[258],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[515],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[515],
 	       accumulator[257],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[513],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[513],
 	       accumulator[256],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[511],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[511],
 	       accumulator[255],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[509],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[509],
 	       accumulator[254],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[507],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[507],
 	       accumulator[253],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[505],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[505],
 	       accumulator[252],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[503],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[503],
 	       accumulator[251],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[501],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[501],
 	       accumulator[250],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[499],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[499],
 	       accumulator[249],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[497],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[497],
 	       accumulator[248],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[495],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[495],
 	       accumulator[247],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[493],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[493],
 	       accumulator[246],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[491],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[491],
 	       accumulator[245],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[489],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[489],
 	       accumulator[244],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[487],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[487],
 	       accumulator[243],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[485],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[485],
 	       accumulator[242],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[483],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[483],
 	       accumulator[241],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[481],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[481],
 	       accumulator[240],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[479],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[479],
 	       accumulator[239],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[477],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[477],
 	       accumulator[238],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[475],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[475],
 	       accumulator[237],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[473],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[473],
 	       accumulator[236],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[471],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[471],
 	       accumulator[235],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[469],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[469],
 	       accumulator[234],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[467],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[467],
 	       accumulator[233],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[465],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[465],
 	       accumulator[232],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[463],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[463],
 	       accumulator[231],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[461],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[461],
 	       accumulator[230],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[459],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[459],
 	       accumulator[229],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[457],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[457],
 	       accumulator[228],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[455],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[455],
 	       accumulator[227],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[453],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[453],
 	       accumulator[226],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[451],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[451],
 	       accumulator[225],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[449],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[449],
 	       accumulator[224],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[447],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[447],
 	       accumulator[223],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[445],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[445],
 	       accumulator[222],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[443],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[443],
 	       accumulator[221],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[441],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[441],
 	       accumulator[220],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[439],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[439],
 	       accumulator[219],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[437],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[437],
 	       accumulator[218],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[435],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[435],
 	       accumulator[217],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[433],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[433],
 	       accumulator[216],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[431],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[431],
 	       accumulator[215],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[429],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[429],
 	       accumulator[214],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[427],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[427],
 	       accumulator[213],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[425],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[425],
 	       accumulator[212],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[423],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[423],
 	       accumulator[211],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[421],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[421],
 	       accumulator[210],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[419],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[419],
 	       accumulator[209],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[417],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[417],
 	       accumulator[208],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[415],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[415],
 	       accumulator[207],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[413],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[413],
 	       accumulator[206],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[411],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[411],
 	       accumulator[205],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[409],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[409],
 	       accumulator[204],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[407],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[407],
 	       accumulator[203],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[405],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[405],
 	       accumulator[202],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[403],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[403],
 	       accumulator[201],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[401],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[401],
 	       accumulator[200],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[399],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[399],
 	       accumulator[199],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[397],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[397],
 	       accumulator[198],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[395],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[395],
 	       accumulator[197],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[393],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[393],
 	       accumulator[196],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[391],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[391],
 	       accumulator[195],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[389],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[389],
 	       accumulator[194],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[387],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[387],
 	       accumulator[193],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[385],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[385],
 	       accumulator[192],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[383],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[383],
 	       accumulator[191],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[381],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[381],
 	       accumulator[190],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[379],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[379],
 	       accumulator[189],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[377],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[377],
 	       accumulator[188],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[375],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[375],
 	       accumulator[187],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[373],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[373],
 	       accumulator[186],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[371],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[371],
 	       accumulator[185],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[369],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[369],
 	       accumulator[184],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[367],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[367],
 	       accumulator[183],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[365],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[365],
 	       accumulator[182],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[363],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[363],
 	       accumulator[181],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[361],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[361],
 	       accumulator[180],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[359],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[359],
 	       accumulator[179],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[357],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[357],
 	       accumulator[178],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[355],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[355],
 	       accumulator[177],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[353],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[353],
 	       accumulator[176],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[351],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[351],
 	       accumulator[175],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[349],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[349],
 	       accumulator[174],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[347],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[347],
 	       accumulator[173],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[345],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[345],
 	       accumulator[172],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[343],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[343],
 	       accumulator[171],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[341],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[341],
 	       accumulator[170],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[339],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[339],
 	       accumulator[169],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[337],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[337],
 	       accumulator[168],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[335],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[335],
 	       accumulator[167],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[333],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[333],
 	       accumulator[166],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[331],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[331],
 	       accumulator[165],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[329],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[329],
 	       accumulator[164],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[327],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[327],
 	       accumulator[163],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[325],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[325],
 	       accumulator[162],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[323],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[323],
 	       accumulator[161],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[321],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[321],
 	       accumulator[160],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[319],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[319],
 	       accumulator[159],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[317],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[317],
 	       accumulator[158],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[315],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[315],
 	       accumulator[157],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[313],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[313],
 	       accumulator[156],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[311],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[311],
 	       accumulator[155],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[309],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[309],
 	       accumulator[154],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[307],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[307],
 	       accumulator[153],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[305],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[305],
 	       accumulator[152],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[303],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[303],
 	       accumulator[151],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[301],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[301],
 	       accumulator[150],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[299],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[299],
 	       accumulator[149],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[297],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[297],
 	       accumulator[148],
-	       { IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[295],
+	       { IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[295],
 		 accumulator[147],
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[293],
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[293],
 		 accumulator[146],
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[291],
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[291],
 		 accumulator[145],
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[289],
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[289],
 		 accumulator[144],
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[287],
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[287],
 		 accumulator[143],
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[285],
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[285],
 		 accumulator[142],
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[283] } ^
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[283] } ^
 	       { 1'd0,
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[565],
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[565],
 		 accumulator[282],
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[563],
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[563],
 		 accumulator[281],
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[561],
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[561],
 		 accumulator[280],
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[559],
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[559],
 		 accumulator[279],
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[557],
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[557],
 		 accumulator[278],
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[555],
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[555],
 		 accumulator[277] } ^
 	       { 6'd0,
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[565],
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[565],
 		 accumulator[282],
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[563],
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[563],
 		 accumulator[281],
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[561],
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[561],
 		 accumulator[280],
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[559] } ^
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[559] } ^
 	       { 8'd0,
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[565],
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[565],
 		 accumulator[282],
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[563],
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[563],
 		 accumulator[281],
-		 IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[561] } } ;
-  assign IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602 =
+		 IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[561] } } ;
+  assign IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621 =
 	     accumulator[0] ? 566'd1 : 566'd0 ;
-  assign IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472 =
-	     accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[0] ?
+  assign IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491 =
+	     accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[0] ?
 	       566'd1 :
 	       566'd0 ;
-  assign IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d2328 =
-	     { IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[553],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[276],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[551],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[275],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[549],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[274],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[547],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[273],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[545],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[272],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[543],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[271],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[541],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[270],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[539],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[269],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[537],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[268],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[535],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[267],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[533],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[266],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[531],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[265],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[529],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[264],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[527],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[263],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[525],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[262],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[523],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[261],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[521],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[260],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[519],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[259],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[517],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[258],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[515],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[257],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[513],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[256],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[511],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[255],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[509],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[254],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[507],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[253],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[505],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[252],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[503],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[251],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[501],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[250],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[499],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[249],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[497],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[248],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[495],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[247],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[493],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[246],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[491],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[245],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[489],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[244],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[487],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[243],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[485],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[242],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[483],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[241],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[481],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[240],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[479],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[239],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[477],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[238],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[475],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[237],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[473],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[236],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[471],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[235],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[469],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[234],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[467],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[233],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[465],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[232],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[463],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[231],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[461],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[230],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[459],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[229],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[457],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[228],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[455],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[227],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[453],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[226],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[451],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[225],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[449],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[224],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[447],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[223],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[445],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[222],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[443],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[221],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[441],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[220],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[439],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[219],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[437],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[218],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[435],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[217],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[433],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[216],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[431],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[215],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[429],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[214],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[427],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[213],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[425],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[212],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[423],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[211],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[421],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[210],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[419],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[209],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[417],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[208],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[415],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[207],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[413],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[206],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[411],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[205],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[409],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[204],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[407],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[203],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[405],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[202],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[403],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[201],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[401],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[200],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[399],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[199],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[397],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[198],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[395],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[197],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[393],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[196],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[391],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[195],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[389],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[194],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[387],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[193],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[385],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[192],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[383],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[191],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[381],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[190],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[379],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[189],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[377],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[188],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[375],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[187],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[373],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[186],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[371],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[185],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[369],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[184],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[367],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[183],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[365],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[182],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[363],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[181],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[361],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[180],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[359],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[179],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[357],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[178],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[355],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[177],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[353],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[176],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[351],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[175],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[349],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[174],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[347],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[173],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[345],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[172],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[343],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[171],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[341],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[170],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[339],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[169],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[337],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[168],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[335],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[167],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[333],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[166],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[331],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[165],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[329],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[164],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[327],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[163],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[325],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[162],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[323],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[161],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[321],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[160],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[319],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[159],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[317],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[158],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[315],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[157],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[313],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[156],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[311],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[155],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[309],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[154],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[307],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[153],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[305],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[152],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[303],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[151],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[301],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[150],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[299],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[149],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[297],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[148],
-	       { IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[295],
-		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[147],
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[293],
-		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[146],
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[291],
-		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[145],
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[289],
-		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[144],
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[287],
-		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[143],
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[285],
-		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[142],
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[283] } ^
+  assign IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d2347 =
+	     { IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[553],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[276],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[551],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[275],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[549],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[274],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[547],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[273],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[545],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[272],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[543],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[271],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[541],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[270],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[539],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[269],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[537],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[268],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[535],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[267],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[533],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[266],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[531],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[265],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[529],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[264],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[527],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[263],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[525],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[262],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[523],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[261],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[521],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[260],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[519],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[259],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[517],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[258],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[515],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[257],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[513],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[256],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[511],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[255],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[509],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[254],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[507],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[253],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[505],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[252],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[503],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[251],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[501],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[250],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[499],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[249],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[497],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[248],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[495],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[247],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[493],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[246],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[491],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[245],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[489],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[244],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[487],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[243],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[485],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[242],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[483],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[241],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[481],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[240],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[479],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[239],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[477],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[238],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[475],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[237],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[473],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[236],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[471],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[235],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[469],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[234],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[467],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[233],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[465],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[232],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[463],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[231],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[461],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[230],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[459],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[229],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[457],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[228],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[455],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[227],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[453],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[226],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[451],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[225],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[449],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[224],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[447],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[223],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[445],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[222],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[443],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[221],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[441],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[220],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[439],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[219],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[437],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[218],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[435],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[217],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[433],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[216],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[431],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[215],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[429],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[214],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[427],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[213],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[425],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[212],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[423],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[211],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[421],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[210],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[419],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[209],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[417],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[208],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[415],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[207],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[413],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[206],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[411],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[205],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[409],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[204],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[407],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[203],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[405],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[202],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[403],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[201],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[401],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[200],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[399],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[199],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[397],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[198],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[395],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[197],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[393],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[196],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[391],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[195],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[389],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[194],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[387],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[193],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[385],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[192],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[383],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[191],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[381],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[190],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[379],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[189],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[377],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[188],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[375],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[187],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[373],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[186],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[371],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[185],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[369],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[184],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[367],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[183],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[365],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[182],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[363],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[181],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[361],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[180],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[359],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[179],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[357],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[178],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[355],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[177],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[353],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[176],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[351],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[175],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[349],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[174],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[347],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[173],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[345],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[172],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[343],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[171],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[341],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[170],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[339],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[169],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[337],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[168],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[335],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[167],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[333],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[166],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[331],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[165],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[329],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[164],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[327],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[163],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[325],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[162],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[323],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[161],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[321],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[160],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[319],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[159],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[317],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[158],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[315],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[157],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[313],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[156],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[311],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[155],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[309],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[154],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[307],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[153],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[305],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[152],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[303],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[151],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[301],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[150],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[299],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[149],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[297],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[148],
+	       { IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[295],
+		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[147],
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[293],
+		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[146],
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[291],
+		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[145],
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[289],
+		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[144],
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[287],
+		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[143],
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[285],
+		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[142],
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[283] } ^
 	       { 1'd0,
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[565],
-		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[282],
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[563],
-		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[281],
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[561],
-		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[280],
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[559],
-		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[279],
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[557],
-		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[278],
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[555],
-		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[277] } ^
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[565],
+		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[282],
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[563],
+		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[281],
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[561],
+		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[280],
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[559],
+		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[279],
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[557],
+		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[278],
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[555],
+		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[277] } ^
 	       { 6'd0,
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[565],
-		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[282],
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[563],
-		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[281],
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[561],
-		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[280],
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[559] } ^
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[565],
+		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[282],
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[563],
+		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[281],
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[561],
+		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[280],
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[559] } ^
 	       { 8'd0,
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[565],
-		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[282],
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[563],
-		 accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[281],
-		 IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[561] } } ;
-  assign IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126 =
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[565],
+		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[282],
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[563],
+		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[281],
+		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[561] } } ;
+  assign IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142 =
 	     (issue_steps[54:50] == 5'd10 && issue_steps[10]) ?
 	       issue_steps[47:41] :
 	       issue_steps[38:32] ^
 	       ((issue_steps[4] && issue_steps[10]) ? 7'd1 : 7'd0) ;
-  assign IF_issued_wget__8_BITS_54_TO_50_7_EQ_7_8_OR_is_ETC___d168 =
+  assign IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d187 =
 	     { CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q43,
 	       CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q44,
 	       CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q45,
@@ -2828,1294 +2827,1298 @@ module coxrower_mkField(CLK,
 	       issue_steps[54:50] != 5'd25 &&
 	       issue_steps[54:50] != 5'd26,
 	       issue_steps[2:1],
-	       issue_steps[16:14] == 3'd1 || issue_steps[0],
-	       issue_steps[29:23] } ;
+	       issue_steps[16:14] == 3'd1 || issue_steps[16:14] == 3'd6 ||
+	       issue_steps[0],
+	       issue_steps[29:23] ^
+	       ((issue_steps[16:14] == 3'd6 && issue_steps[10]) ?
+		  7'd1 :
+		  7'd0) } ;
   assign IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 =
-	     x__h78167 ^ y__h78168 ;
-  assign IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d117 =
+	     x__h78228 ^ y__h78229 ;
+  assign IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d133 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
-	      issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
+	      issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117) ?
 	       2'd1 :
-	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d116 ;
-  assign IF_stores_rest_tap_2_read__6_BIT_7_3_AND_IF_st_ETC___d135 =
+	       IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d132 ;
+  assign IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d151 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
-	      IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
+	      IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142) ?
 	       2'd1 :
-	       IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134 ;
-  assign IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d116 =
+	       IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d150 ;
+  assign IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d132 =
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
-	      issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
+	      issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117) ?
 	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
-		 issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101) ?
+		 issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_rest_tap_3_read__7_BIT_7_04_AND_IF_s_ETC___d134 =
+  assign IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d150 =
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
-	      IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
+	      IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142) ?
 	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
-		 IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126) ?
+		 IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142) ?
 		  2'd2 :
 		  2'd0) ;
-  assign NOT_stores_head_parity_read__988_EQ_INV_IF_sto_ETC___d3029 =
+  assign NOT_stores_head_parity_read__007_EQ_INV_IF_sto_ETC___d3048 =
 	     stores_head_parity !=
 	     ~IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 ||
-	     !(stores_rest_tap_4_read__09_BITS_2_TO_0_991_XOR_ETC___d2995[0] ^
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_991_XOR_ETC___d2995[1] ^
-	       stores_rest_tap_4_read__09_BITS_2_TO_0_991_XOR_ETC___d2995[2]) ||
+	     !(stores_rest_tap_4_read__25_BITS_2_TO_0_010_XOR_ETC___d3014[0] ^
+	       stores_rest_tap_4_read__25_BITS_2_TO_0_010_XOR_ETC___d3014[1] ^
+	       stores_rest_tap_4_read__25_BITS_2_TO_0_010_XOR_ETC___d3014[2]) ||
 	     ops_head_parity !=
-	     ~ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64 ||
-	     !(ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3021[0] ^
-	       ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3021[1] ^
-	       ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3021[2]) ;
-  assign _i_share__h67942 = x__h75994 ^ y__h75995 ;
-  assign accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469 =
-	     x__h27374 ^ y__h27375 ;
-  assign finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2960 =
+	     ~ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84 ||
+	     !(ops_rest_tap_5_read__968_BITS_9_TO_0_025_XOR_o_ETC___d3040[0] ^
+	       ops_rest_tap_5_read__968_BITS_9_TO_0_025_XOR_o_ETC___d3040[1] ^
+	       ops_rest_tap_5_read__968_BITS_9_TO_0_025_XOR_o_ETC___d3040[2]) ;
+  assign _i_share__h68003 = x__h76055 ^ y__h76056 ;
+  assign accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488 =
+	     x__h27435 ^ y__h27436 ;
+  assign finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2979 =
 	     finished[70:0] ^ finished[141:71] ^ finished[212:142] ^
 	     { 1'd0, finished[282:213] } ;
-  assign finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2968 =
-	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2960[17:0] ^
-	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2960[35:18] ^
-	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2960[53:36] ^
+  assign finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2987 =
+	     finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2979[17:0] ^
+	     finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2979[35:18] ^
+	     finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2979[53:36] ^
 	     { 1'd0,
-	       finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2960[70:54] } ;
-  assign finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2976 =
-	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2968[4:0] ^
-	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2968[9:5] ^
-	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2968[14:10] ^
+	       finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2979[70:54] } ;
+  assign finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2995 =
+	     finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2987[4:0] ^
+	     finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2987[9:5] ^
+	     finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2987[14:10] ^
 	     { 2'd0,
-	       finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2968[17:15] } ;
-  assign finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2982 =
-	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2976[1:0] ^
-	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2976[3:2] ^
+	       finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2987[17:15] } ;
+  assign finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d3001 =
+	     finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2995[1:0] ^
+	     finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2995[3:2] ^
 	     { 1'd0,
-	       finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2976[4] } ;
-  assign issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101 =
+	       finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2995[4] } ;
+  assign issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117 =
 	     issue_steps[47:41] ^
 	     ((issue_steps[5] && issue_steps[10]) ? 7'd1 : 7'd0) ;
-  assign operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2809 =
+  assign operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2828 =
 	     operandA[70:0] ^ operandA[141:71] ^ operandA[212:142] ^
 	     { 1'd0, operandA[282:213] } ;
-  assign operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2817 =
-	     operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2809[17:0] ^
-	     operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2809[35:18] ^
-	     operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2809[53:36] ^
+  assign operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2836 =
+	     operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2828[17:0] ^
+	     operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2828[35:18] ^
+	     operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2828[53:36] ^
 	     { 1'd0,
-	       operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2809[70:54] } ;
-  assign operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2825 =
-	     operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2817[4:0] ^
-	     operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2817[9:5] ^
-	     operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2817[14:10] ^
+	       operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2828[70:54] } ;
+  assign operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2844 =
+	     operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2836[4:0] ^
+	     operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2836[9:5] ^
+	     operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2836[14:10] ^
 	     { 2'd0,
-	       operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2817[17:15] } ;
-  assign operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2831 =
-	     operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2825[1:0] ^
-	     operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2825[3:2] ^
+	       operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2836[17:15] } ;
+  assign operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2850 =
+	     operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2844[1:0] ^
+	     operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2844[3:2] ^
 	     { 1'd0,
-	       operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2825[4] } ;
-  assign operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2845 =
+	       operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2844[4] } ;
+  assign operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2864 =
 	     operandB[70:0] ^ operandB[141:71] ^ operandB[212:142] ^
 	     { 1'd0, operandB[282:213] } ;
-  assign operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2853 =
-	     operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2845[17:0] ^
-	     operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2845[35:18] ^
-	     operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2845[53:36] ^
+  assign operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2872 =
+	     operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2864[17:0] ^
+	     operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2864[35:18] ^
+	     operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2864[53:36] ^
 	     { 1'd0,
-	       operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2845[70:54] } ;
-  assign operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2861 =
-	     operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2853[4:0] ^
-	     operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2853[9:5] ^
-	     operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2853[14:10] ^
+	       operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2864[70:54] } ;
+  assign operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2880 =
+	     operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2872[4:0] ^
+	     operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2872[9:5] ^
+	     operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2872[14:10] ^
 	     { 2'd0,
-	       operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2853[17:15] } ;
-  assign operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2867 =
-	     operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2861[1:0] ^
-	     operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2861[3:2] ^
+	       operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2872[17:15] } ;
+  assign operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2886 =
+	     operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2880[1:0] ^
+	     operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2880[3:2] ^
 	     { 1'd0,
-	       operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2861[4] } ;
-  assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64 =
-	     x__h78784 ^ y__h78785 ;
-  assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74 =
-	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[2:0] ^
-	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[5:3] ^
-	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[8:6] ^
+	       operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2880[4] } ;
+  assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84 =
+	     x__h78845 ^ y__h78846 ;
+  assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94 =
+	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[2:0] ^
+	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[5:3] ^
+	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[8:6] ^
 	     { 2'd0,
-	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d64[9] } ;
-  assign ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3013 =
+	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[9] } ;
+  assign ops_rest_tap_5_read__968_BITS_9_TO_0_025_XOR_o_ETC___d3032 =
 	     ops_rest_tap_5[9:0] ^ ops_rest_tap_5[19:10] ^
 	     ops_rest_tap_5[29:20] ^
 	     { 1'd0, ops_rest_tap_5[38:30] } ;
-  assign ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3021 =
-	     ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3013[2:0] ^
-	     ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3013[5:3] ^
-	     ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3013[8:6] ^
+  assign ops_rest_tap_5_read__968_BITS_9_TO_0_025_XOR_o_ETC___d3040 =
+	     ops_rest_tap_5_read__968_BITS_9_TO_0_025_XOR_o_ETC___d3032[2:0] ^
+	     ops_rest_tap_5_read__968_BITS_9_TO_0_025_XOR_o_ETC___d3032[5:3] ^
+	     ops_rest_tap_5_read__968_BITS_9_TO_0_025_XOR_o_ETC___d3032[8:6] ^
 	     { 2'd0,
-	       ops_rest_tap_5_read__949_BITS_9_TO_0_006_XOR_o_ETC___d3013[9] } ;
-  assign outer1807_XOR_y4035__q41 = outer__h21807 ^ y__h24035 ;
-  assign outer1841_XOR_y2575__q39 = outer__h21841 ^ y__h22575 ;
-  assign outer1875_XOR_y2111__q29 = outer__h21875 ^ y__h22111 ;
-  assign outer1909_XOR_y1979__q13 = outer__h21909 ^ y__h21979 ;
-  assign outer2013_XOR_y2083__q2 = outer__h22013 ^ y__h22083 ;
-  assign outer2121_XOR_y2191__q14 = outer__h22121 ^ y__h22191 ;
-  assign outer2228_XOR_y2464__q30 = outer__h22228 ^ y__h22464 ;
-  assign outer2262_XOR_y2332__q15 = outer__h22262 ^ y__h22332 ;
-  assign outer2366_XOR_y2436__q3 = outer__h22366 ^ y__h22436 ;
-  assign outer2474_XOR_y2544__q16 = outer__h22474 ^ y__h22544 ;
-  assign outer2585_XOR_y2821__q31 = outer__h22585 ^ y__h22821 ;
-  assign outer2619_XOR_y2689__q17 = outer__h22619 ^ y__h22689 ;
-  assign outer2723_XOR_y2793__q4 = outer__h22723 ^ y__h22793 ;
-  assign outer2831_XOR_y2901__q18 = outer__h22831 ^ y__h22901 ;
-  assign outer2941_XOR_y3675__q38 = outer__h22941 ^ y__h23675 ;
-  assign outer2975_XOR_y3211__q32 = outer__h22975 ^ y__h23211 ;
-  assign outer3009_XOR_y3079__q19 = outer__h23009 ^ y__h23079 ;
-  assign outer3113_XOR_y3183__q5 = outer__h23113 ^ y__h23183 ;
-  assign outer3221_XOR_y3291__q20 = outer__h23221 ^ y__h23291 ;
-  assign outer3328_XOR_y3564__q33 = outer__h23328 ^ y__h23564 ;
-  assign outer3362_XOR_y3432__q6 = outer__h23362 ^ y__h23432 ;
-  assign outer3466_XOR_y3536__q7 = outer__h23466 ^ y__h23536 ;
-  assign outer3574_XOR_y3644__q8 = outer__h23574 ^ y__h23644 ;
-  assign outer3685_XOR_y3921__q34 = outer__h23685 ^ y__h23921 ;
-  assign outer3719_XOR_y3789__q21 = outer__h23719 ^ y__h23789 ;
-  assign outer3823_XOR_y3893__q9 = outer__h23823 ^ y__h23893 ;
-  assign outer3931_XOR_y4001__q22 = outer__h23931 ^ y__h24001 ;
-  assign outer4045_XOR_y4779__q40 = outer__h24045 ^ y__h24779 ;
-  assign outer4079_XOR_y4315__q35 = outer__h24079 ^ y__h24315 ;
-  assign outer4113_XOR_y4183__q23 = outer__h24113 ^ y__h24183 ;
-  assign outer4217_XOR_y4287__q10 = outer__h24217 ^ y__h24287 ;
-  assign outer4325_XOR_y4395__q24 = outer__h24325 ^ y__h24395 ;
-  assign outer4432_XOR_y4668__q36 = outer__h24432 ^ y__h24668 ;
-  assign outer4466_XOR_y4536__q25 = outer__h24466 ^ y__h24536 ;
-  assign outer4570_XOR_y4640__q11 = outer__h24570 ^ y__h24640 ;
-  assign outer4678_XOR_y4748__q26 = outer__h24678 ^ y__h24748 ;
-  assign outer4789_XOR_y5025__q37 = outer__h24789 ^ y__h25025 ;
-  assign outer4823_XOR_y4893__q27 = outer__h24823 ^ y__h24893 ;
-  assign outer4927_XOR_y4997__q12 = outer__h24927 ^ y__h24997 ;
-  assign outer5035_XOR_y5105__q28 = outer__h25035 ^ y__h25105 ;
-  assign outer__h21807 = x__h21830 ^ y__h21831 ;
-  assign outer__h21841 = x__h21864 ^ y__h21865 ;
-  assign outer__h21875 = x__h21898 ^ y__h21899 ;
-  assign outer__h21909 = x__h21932 ^ y__h21933 ;
-  assign outer__h22013 = x__h22036 ^ y__h22037 ;
-  assign outer__h22121 = x__h22144 ^ y__h22145 ;
-  assign outer__h22228 = x__h22251 ^ y__h22252 ;
-  assign outer__h22262 = x__h22285 ^ y__h22286 ;
-  assign outer__h22366 = x__h22389 ^ y__h22390 ;
-  assign outer__h22474 = x__h22497 ^ y__h22498 ;
-  assign outer__h22585 = x__h22608 ^ y__h22609 ;
-  assign outer__h22619 = x__h22642 ^ y__h22643 ;
-  assign outer__h22723 = x__h22746 ^ y__h22747 ;
-  assign outer__h22831 = x__h22854 ^ y__h22855 ;
-  assign outer__h22941 = x__h22964 ^ y__h22965 ;
-  assign outer__h22975 = x__h22998 ^ y__h22999 ;
-  assign outer__h23009 = x__h23032 ^ y__h23033 ;
-  assign outer__h23113 = x__h23136 ^ y__h23137 ;
-  assign outer__h23221 = x__h23244 ^ y__h23245 ;
-  assign outer__h23328 = x__h23351 ^ y__h23352 ;
-  assign outer__h23362 = x__h23385 ^ y__h23386 ;
-  assign outer__h23466 = x__h23489 ^ y__h23490 ;
-  assign outer__h23574 = x__h23597 ^ y__h23598 ;
-  assign outer__h23685 = x__h23708 ^ y__h23709 ;
-  assign outer__h23719 = x__h23742 ^ y__h23743 ;
-  assign outer__h23823 = x__h23846 ^ y__h23847 ;
-  assign outer__h23931 = x__h23954 ^ y__h23955 ;
-  assign outer__h24045 = x__h24068 ^ y__h24069 ;
-  assign outer__h24079 = x__h24102 ^ y__h24103 ;
-  assign outer__h24113 = x__h24136 ^ y__h24137 ;
-  assign outer__h24217 = x__h24240 ^ y__h24241 ;
-  assign outer__h24325 = x__h24348 ^ y__h24349 ;
-  assign outer__h24432 = x__h24455 ^ y__h24456 ;
-  assign outer__h24466 = x__h24489 ^ y__h24490 ;
-  assign outer__h24570 = x__h24593 ^ y__h24594 ;
-  assign outer__h24678 = x__h24701 ^ y__h24702 ;
-  assign outer__h24789 = x__h24812 ^ y__h24813 ;
-  assign outer__h24823 = x__h24846 ^ y__h24847 ;
-  assign outer__h24927 = x__h24950 ^ y__h24951 ;
-  assign outer__h25035 = x__h25058 ^ y__h25059 ;
-  assign rest__h47506 = x__h47525 ^ y__h47526 ;
+	       ops_rest_tap_5_read__968_BITS_9_TO_0_025_XOR_o_ETC___d3032[9] } ;
+  assign outer1868_XOR_y4096__q41 = outer__h21868 ^ y__h24096 ;
+  assign outer1902_XOR_y2636__q39 = outer__h21902 ^ y__h22636 ;
+  assign outer1936_XOR_y2172__q29 = outer__h21936 ^ y__h22172 ;
+  assign outer1970_XOR_y2040__q13 = outer__h21970 ^ y__h22040 ;
+  assign outer2074_XOR_y2144__q2 = outer__h22074 ^ y__h22144 ;
+  assign outer2182_XOR_y2252__q14 = outer__h22182 ^ y__h22252 ;
+  assign outer2289_XOR_y2525__q30 = outer__h22289 ^ y__h22525 ;
+  assign outer2323_XOR_y2393__q15 = outer__h22323 ^ y__h22393 ;
+  assign outer2427_XOR_y2497__q3 = outer__h22427 ^ y__h22497 ;
+  assign outer2535_XOR_y2605__q16 = outer__h22535 ^ y__h22605 ;
+  assign outer2646_XOR_y2882__q31 = outer__h22646 ^ y__h22882 ;
+  assign outer2680_XOR_y2750__q17 = outer__h22680 ^ y__h22750 ;
+  assign outer2784_XOR_y2854__q4 = outer__h22784 ^ y__h22854 ;
+  assign outer2892_XOR_y2962__q18 = outer__h22892 ^ y__h22962 ;
+  assign outer3002_XOR_y3736__q38 = outer__h23002 ^ y__h23736 ;
+  assign outer3036_XOR_y3272__q32 = outer__h23036 ^ y__h23272 ;
+  assign outer3070_XOR_y3140__q19 = outer__h23070 ^ y__h23140 ;
+  assign outer3174_XOR_y3244__q5 = outer__h23174 ^ y__h23244 ;
+  assign outer3282_XOR_y3352__q20 = outer__h23282 ^ y__h23352 ;
+  assign outer3389_XOR_y3625__q33 = outer__h23389 ^ y__h23625 ;
+  assign outer3423_XOR_y3493__q6 = outer__h23423 ^ y__h23493 ;
+  assign outer3527_XOR_y3597__q7 = outer__h23527 ^ y__h23597 ;
+  assign outer3635_XOR_y3705__q8 = outer__h23635 ^ y__h23705 ;
+  assign outer3746_XOR_y3982__q34 = outer__h23746 ^ y__h23982 ;
+  assign outer3780_XOR_y3850__q21 = outer__h23780 ^ y__h23850 ;
+  assign outer3884_XOR_y3954__q9 = outer__h23884 ^ y__h23954 ;
+  assign outer3992_XOR_y4062__q22 = outer__h23992 ^ y__h24062 ;
+  assign outer4106_XOR_y4840__q40 = outer__h24106 ^ y__h24840 ;
+  assign outer4140_XOR_y4376__q35 = outer__h24140 ^ y__h24376 ;
+  assign outer4174_XOR_y4244__q23 = outer__h24174 ^ y__h24244 ;
+  assign outer4278_XOR_y4348__q10 = outer__h24278 ^ y__h24348 ;
+  assign outer4386_XOR_y4456__q24 = outer__h24386 ^ y__h24456 ;
+  assign outer4493_XOR_y4729__q36 = outer__h24493 ^ y__h24729 ;
+  assign outer4527_XOR_y4597__q25 = outer__h24527 ^ y__h24597 ;
+  assign outer4631_XOR_y4701__q11 = outer__h24631 ^ y__h24701 ;
+  assign outer4739_XOR_y4809__q26 = outer__h24739 ^ y__h24809 ;
+  assign outer4850_XOR_y5086__q37 = outer__h24850 ^ y__h25086 ;
+  assign outer4884_XOR_y4954__q27 = outer__h24884 ^ y__h24954 ;
+  assign outer4988_XOR_y5058__q12 = outer__h24988 ^ y__h25058 ;
+  assign outer5096_XOR_y5166__q28 = outer__h25096 ^ y__h25166 ;
+  assign outer__h21868 = x__h21891 ^ y__h21892 ;
+  assign outer__h21902 = x__h21925 ^ y__h21926 ;
+  assign outer__h21936 = x__h21959 ^ y__h21960 ;
+  assign outer__h21970 = x__h21993 ^ y__h21994 ;
+  assign outer__h22074 = x__h22097 ^ y__h22098 ;
+  assign outer__h22182 = x__h22205 ^ y__h22206 ;
+  assign outer__h22289 = x__h22312 ^ y__h22313 ;
+  assign outer__h22323 = x__h22346 ^ y__h22347 ;
+  assign outer__h22427 = x__h22450 ^ y__h22451 ;
+  assign outer__h22535 = x__h22558 ^ y__h22559 ;
+  assign outer__h22646 = x__h22669 ^ y__h22670 ;
+  assign outer__h22680 = x__h22703 ^ y__h22704 ;
+  assign outer__h22784 = x__h22807 ^ y__h22808 ;
+  assign outer__h22892 = x__h22915 ^ y__h22916 ;
+  assign outer__h23002 = x__h23025 ^ y__h23026 ;
+  assign outer__h23036 = x__h23059 ^ y__h23060 ;
+  assign outer__h23070 = x__h23093 ^ y__h23094 ;
+  assign outer__h23174 = x__h23197 ^ y__h23198 ;
+  assign outer__h23282 = x__h23305 ^ y__h23306 ;
+  assign outer__h23389 = x__h23412 ^ y__h23413 ;
+  assign outer__h23423 = x__h23446 ^ y__h23447 ;
+  assign outer__h23527 = x__h23550 ^ y__h23551 ;
+  assign outer__h23635 = x__h23658 ^ y__h23659 ;
+  assign outer__h23746 = x__h23769 ^ y__h23770 ;
+  assign outer__h23780 = x__h23803 ^ y__h23804 ;
+  assign outer__h23884 = x__h23907 ^ y__h23908 ;
+  assign outer__h23992 = x__h24015 ^ y__h24016 ;
+  assign outer__h24106 = x__h24129 ^ y__h24130 ;
+  assign outer__h24140 = x__h24163 ^ y__h24164 ;
+  assign outer__h24174 = x__h24197 ^ y__h24198 ;
+  assign outer__h24278 = x__h24301 ^ y__h24302 ;
+  assign outer__h24386 = x__h24409 ^ y__h24410 ;
+  assign outer__h24493 = x__h24516 ^ y__h24517 ;
+  assign outer__h24527 = x__h24550 ^ y__h24551 ;
+  assign outer__h24631 = x__h24654 ^ y__h24655 ;
+  assign outer__h24739 = x__h24762 ^ y__h24763 ;
+  assign outer__h24850 = x__h24873 ^ y__h24874 ;
+  assign outer__h24884 = x__h24907 ^ y__h24908 ;
+  assign outer__h24988 = x__h25011 ^ y__h25012 ;
+  assign outer__h25096 = x__h25119 ^ y__h25120 ;
+  assign rest__h47567 = x__h47586 ^ y__h47587 ;
   assign sealed_parity__h2338 =
 	     ~(IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[0] ^
 	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[1]) ;
-  assign sealed_parity__h5704 =
-	     ~(ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[0] ^
-	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[1] ^
-	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d74[2]) ;
+  assign sealed_parity__h5725 =
+	     ~(ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94[0] ^
+	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94[1] ^
+	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94[2]) ;
   assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q46 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_4_read__09_BITS_2_TO_0_991_XOR_ETC___d2995 =
+  assign stores_rest_tap_4_read__25_BITS_2_TO_0_010_XOR_ETC___d3014 =
 	     stores_rest_tap_4[2:0] ^ stores_rest_tap_4[5:3] ^
 	     stores_rest_tap_4[8:6] ;
-  assign x2_parity__h77367 =
-	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2982[0] ^
-	     finished_read__948_BITS_70_TO_0_953_XOR_finish_ETC___d2982[1] ;
+  assign x2_parity__h77428 =
+	     finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d3001[0] ^
+	     finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d3001[1] ;
   assign x__h1251 = ~x__h1270 ;
   assign x__h1270 = x__h1492 ^ y__h1493 ;
   assign x__h1492 =
 	     stores_head_writtenwget_BITS_6_TO_0__q46[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q46[3:2] ;
-  assign x__h21830 = { 282'd0, x__h21832 } ;
-  assign x__h21832 = outer__h21841 ^ y__h21852 ;
-  assign x__h21864 = { 142'd0, x__h21866 } ;
-  assign x__h21866 = outer__h21875 ^ y__h21886 ;
-  assign x__h21898 = { 70'd0, x__h21900 } ;
-  assign x__h21900 = outer__h21909 ^ y__h21920 ;
-  assign x__h21932 = { 36'd0, multiplier_karatsuba_l_l_l_l$product } ;
-  assign x__h22004 = outer__h22013 ^ y__h22024 ;
-  assign x__h22036 = { 34'd0, multiplier_karatsuba_l_l_h_l$product } ;
-  assign x__h22112 = outer__h22121 ^ y__h22132 ;
-  assign x__h22144 = { 36'd0, multiplier_karatsuba_l_l_m_l$product } ;
-  assign x__h22219 = outer__h22228 ^ y__h22239 ;
-  assign x__h22251 = { 70'd0, x__h22253 } ;
-  assign x__h22253 = outer__h22262 ^ y__h22273 ;
-  assign x__h22285 = { 36'd0, multiplier_karatsuba_l_h_l_l$product } ;
-  assign x__h22357 = outer__h22366 ^ y__h22377 ;
-  assign x__h22389 = { 34'd0, multiplier_karatsuba_l_h_h_l$product } ;
-  assign x__h22465 = outer__h22474 ^ y__h22485 ;
-  assign x__h22497 = { 36'd0, multiplier_karatsuba_l_h_m_l$product } ;
-  assign x__h22576 = outer__h22585 ^ y__h22596 ;
-  assign x__h22608 = { 70'd0, x__h22610 } ;
-  assign x__h22610 = outer__h22619 ^ y__h22630 ;
-  assign x__h22642 = { 36'd0, multiplier_karatsuba_l_m_l_l$product } ;
-  assign x__h22714 = outer__h22723 ^ y__h22734 ;
-  assign x__h22746 = { 34'd0, multiplier_karatsuba_l_m_h_l$product } ;
-  assign x__h22822 = outer__h22831 ^ y__h22842 ;
-  assign x__h22854 = { 36'd0, multiplier_karatsuba_l_m_m_l$product } ;
-  assign x__h22932 = outer__h22941 ^ y__h22952 ;
-  assign x__h22964 = { 140'd0, x__h22966 } ;
-  assign x__h22966 = outer__h22975 ^ y__h22986 ;
-  assign x__h22998 = { 70'd0, x__h23000 } ;
-  assign x__h23000 = outer__h23009 ^ y__h23020 ;
-  assign x__h23032 = { 36'd0, multiplier_karatsuba_h_l_l_l$product } ;
-  assign x__h23104 = outer__h23113 ^ y__h23124 ;
-  assign x__h23136 = { 34'd0, multiplier_karatsuba_h_l_h_l$product } ;
-  assign x__h23212 = outer__h23221 ^ y__h23232 ;
-  assign x__h23244 = { 36'd0, multiplier_karatsuba_h_l_m_l$product } ;
-  assign x__h23319 = outer__h23328 ^ y__h23339 ;
-  assign x__h23351 = { 70'd0, x__h23353 } ;
-  assign x__h23353 = outer__h23362 ^ y__h23373 ;
-  assign x__h23385 = { 34'd0, multiplier_karatsuba_h_h_l_l$product } ;
-  assign x__h23457 = outer__h23466 ^ y__h23477 ;
-  assign x__h23489 = { 34'd0, multiplier_karatsuba_h_h_h_l$product } ;
-  assign x__h23565 = outer__h23574 ^ y__h23585 ;
-  assign x__h23597 = { 34'd0, multiplier_karatsuba_h_h_m_l$product } ;
-  assign x__h23676 = outer__h23685 ^ y__h23696 ;
-  assign x__h23708 = { 70'd0, x__h23710 } ;
-  assign x__h23710 = outer__h23719 ^ y__h23730 ;
-  assign x__h23742 = { 36'd0, multiplier_karatsuba_h_m_l_l$product } ;
-  assign x__h23814 = outer__h23823 ^ y__h23834 ;
-  assign x__h23846 = { 34'd0, multiplier_karatsuba_h_m_h_l$product } ;
-  assign x__h23922 = outer__h23931 ^ y__h23942 ;
-  assign x__h23954 = { 36'd0, multiplier_karatsuba_h_m_m_l$product } ;
-  assign x__h24036 = outer__h24045 ^ y__h24056 ;
-  assign x__h24068 = { 142'd0, x__h24070 } ;
-  assign x__h24070 = outer__h24079 ^ y__h24090 ;
-  assign x__h24102 = { 70'd0, x__h24104 } ;
-  assign x__h24104 = outer__h24113 ^ y__h24124 ;
-  assign x__h24136 = { 36'd0, multiplier_karatsuba_m_l_l_l$product } ;
-  assign x__h24208 = outer__h24217 ^ y__h24228 ;
-  assign x__h24240 = { 34'd0, multiplier_karatsuba_m_l_h_l$product } ;
-  assign x__h24316 = outer__h24325 ^ y__h24336 ;
-  assign x__h24348 = { 36'd0, multiplier_karatsuba_m_l_m_l$product } ;
-  assign x__h24423 = outer__h24432 ^ y__h24443 ;
-  assign x__h24455 = { 70'd0, x__h24457 } ;
-  assign x__h24457 = outer__h24466 ^ y__h24477 ;
-  assign x__h24489 = { 36'd0, multiplier_karatsuba_m_h_l_l$product } ;
-  assign x__h24561 = outer__h24570 ^ y__h24581 ;
-  assign x__h24593 = { 34'd0, multiplier_karatsuba_m_h_h_l$product } ;
-  assign x__h24669 = outer__h24678 ^ y__h24689 ;
-  assign x__h24701 = { 36'd0, multiplier_karatsuba_m_h_m_l$product } ;
-  assign x__h24780 = outer__h24789 ^ y__h24800 ;
-  assign x__h24812 = { 70'd0, x__h24814 } ;
-  assign x__h24814 = outer__h24823 ^ y__h24834 ;
-  assign x__h24846 = { 36'd0, multiplier_karatsuba_m_m_l_l$product } ;
-  assign x__h24918 = outer__h24927 ^ y__h24938 ;
-  assign x__h24950 = { 34'd0, multiplier_karatsuba_m_m_h_l$product } ;
-  assign x__h25026 = outer__h25035 ^ y__h25046 ;
-  assign x__h25058 = { 36'd0, multiplier_karatsuba_m_m_m_l$product } ;
-  assign x__h25825 = ~x__h25844 ;
-  assign x__h25844 = finished == 283'd0 ;
-  assign x__h27374 = x__h27387 ^ y__h27388 ;
-  assign x__h27387 = x__h27400 ^ y__h27401 ;
-  assign x__h27400 = x__h27413 ^ y__h27414 ;
-  assign x__h27413 =
+  assign x__h21891 = { 282'd0, x__h21893 } ;
+  assign x__h21893 = outer__h21902 ^ y__h21913 ;
+  assign x__h21925 = { 142'd0, x__h21927 } ;
+  assign x__h21927 = outer__h21936 ^ y__h21947 ;
+  assign x__h21959 = { 70'd0, x__h21961 } ;
+  assign x__h21961 = outer__h21970 ^ y__h21981 ;
+  assign x__h21993 = { 36'd0, multiplier_karatsuba_l_l_l_l$product } ;
+  assign x__h22065 = outer__h22074 ^ y__h22085 ;
+  assign x__h22097 = { 34'd0, multiplier_karatsuba_l_l_h_l$product } ;
+  assign x__h22173 = outer__h22182 ^ y__h22193 ;
+  assign x__h22205 = { 36'd0, multiplier_karatsuba_l_l_m_l$product } ;
+  assign x__h22280 = outer__h22289 ^ y__h22300 ;
+  assign x__h22312 = { 70'd0, x__h22314 } ;
+  assign x__h22314 = outer__h22323 ^ y__h22334 ;
+  assign x__h22346 = { 36'd0, multiplier_karatsuba_l_h_l_l$product } ;
+  assign x__h22418 = outer__h22427 ^ y__h22438 ;
+  assign x__h22450 = { 34'd0, multiplier_karatsuba_l_h_h_l$product } ;
+  assign x__h22526 = outer__h22535 ^ y__h22546 ;
+  assign x__h22558 = { 36'd0, multiplier_karatsuba_l_h_m_l$product } ;
+  assign x__h22637 = outer__h22646 ^ y__h22657 ;
+  assign x__h22669 = { 70'd0, x__h22671 } ;
+  assign x__h22671 = outer__h22680 ^ y__h22691 ;
+  assign x__h22703 = { 36'd0, multiplier_karatsuba_l_m_l_l$product } ;
+  assign x__h22775 = outer__h22784 ^ y__h22795 ;
+  assign x__h22807 = { 34'd0, multiplier_karatsuba_l_m_h_l$product } ;
+  assign x__h22883 = outer__h22892 ^ y__h22903 ;
+  assign x__h22915 = { 36'd0, multiplier_karatsuba_l_m_m_l$product } ;
+  assign x__h22993 = outer__h23002 ^ y__h23013 ;
+  assign x__h23025 = { 140'd0, x__h23027 } ;
+  assign x__h23027 = outer__h23036 ^ y__h23047 ;
+  assign x__h23059 = { 70'd0, x__h23061 } ;
+  assign x__h23061 = outer__h23070 ^ y__h23081 ;
+  assign x__h23093 = { 36'd0, multiplier_karatsuba_h_l_l_l$product } ;
+  assign x__h23165 = outer__h23174 ^ y__h23185 ;
+  assign x__h23197 = { 34'd0, multiplier_karatsuba_h_l_h_l$product } ;
+  assign x__h23273 = outer__h23282 ^ y__h23293 ;
+  assign x__h23305 = { 36'd0, multiplier_karatsuba_h_l_m_l$product } ;
+  assign x__h23380 = outer__h23389 ^ y__h23400 ;
+  assign x__h23412 = { 70'd0, x__h23414 } ;
+  assign x__h23414 = outer__h23423 ^ y__h23434 ;
+  assign x__h23446 = { 34'd0, multiplier_karatsuba_h_h_l_l$product } ;
+  assign x__h23518 = outer__h23527 ^ y__h23538 ;
+  assign x__h23550 = { 34'd0, multiplier_karatsuba_h_h_h_l$product } ;
+  assign x__h23626 = outer__h23635 ^ y__h23646 ;
+  assign x__h23658 = { 34'd0, multiplier_karatsuba_h_h_m_l$product } ;
+  assign x__h23737 = outer__h23746 ^ y__h23757 ;
+  assign x__h23769 = { 70'd0, x__h23771 } ;
+  assign x__h23771 = outer__h23780 ^ y__h23791 ;
+  assign x__h23803 = { 36'd0, multiplier_karatsuba_h_m_l_l$product } ;
+  assign x__h23875 = outer__h23884 ^ y__h23895 ;
+  assign x__h23907 = { 34'd0, multiplier_karatsuba_h_m_h_l$product } ;
+  assign x__h23983 = outer__h23992 ^ y__h24003 ;
+  assign x__h24015 = { 36'd0, multiplier_karatsuba_h_m_m_l$product } ;
+  assign x__h24097 = outer__h24106 ^ y__h24117 ;
+  assign x__h24129 = { 142'd0, x__h24131 } ;
+  assign x__h24131 = outer__h24140 ^ y__h24151 ;
+  assign x__h24163 = { 70'd0, x__h24165 } ;
+  assign x__h24165 = outer__h24174 ^ y__h24185 ;
+  assign x__h24197 = { 36'd0, multiplier_karatsuba_m_l_l_l$product } ;
+  assign x__h24269 = outer__h24278 ^ y__h24289 ;
+  assign x__h24301 = { 34'd0, multiplier_karatsuba_m_l_h_l$product } ;
+  assign x__h24377 = outer__h24386 ^ y__h24397 ;
+  assign x__h24409 = { 36'd0, multiplier_karatsuba_m_l_m_l$product } ;
+  assign x__h24484 = outer__h24493 ^ y__h24504 ;
+  assign x__h24516 = { 70'd0, x__h24518 } ;
+  assign x__h24518 = outer__h24527 ^ y__h24538 ;
+  assign x__h24550 = { 36'd0, multiplier_karatsuba_m_h_l_l$product } ;
+  assign x__h24622 = outer__h24631 ^ y__h24642 ;
+  assign x__h24654 = { 34'd0, multiplier_karatsuba_m_h_h_l$product } ;
+  assign x__h24730 = outer__h24739 ^ y__h24750 ;
+  assign x__h24762 = { 36'd0, multiplier_karatsuba_m_h_m_l$product } ;
+  assign x__h24841 = outer__h24850 ^ y__h24861 ;
+  assign x__h24873 = { 70'd0, x__h24875 } ;
+  assign x__h24875 = outer__h24884 ^ y__h24895 ;
+  assign x__h24907 = { 36'd0, multiplier_karatsuba_m_m_l_l$product } ;
+  assign x__h24979 = outer__h24988 ^ y__h24999 ;
+  assign x__h25011 = { 34'd0, multiplier_karatsuba_m_m_h_l$product } ;
+  assign x__h25087 = outer__h25096 ^ y__h25107 ;
+  assign x__h25119 = { 36'd0, multiplier_karatsuba_m_m_m_l$product } ;
+  assign x__h25886 = ~x__h25905 ;
+  assign x__h25905 = finished == 283'd0 ;
+  assign x__h27435 = x__h27448 ^ y__h27449 ;
+  assign x__h27448 = x__h27461 ^ y__h27462 ;
+  assign x__h27461 = x__h27474 ^ y__h27475 ;
+  assign x__h27474 =
 	     { accumulator[141],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[281],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[281],
 	       accumulator[140],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[279],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[279],
 	       accumulator[139],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[277],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[277],
 	       accumulator[138],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[275],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[275],
 	       accumulator[137],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[273],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[273],
 	       accumulator[136],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[271],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[271],
 	       accumulator[135],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[269],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[269],
 	       accumulator[134],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[267],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[267],
 	       accumulator[133],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[265],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[265],
 	       accumulator[132],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[263],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[263],
 	       accumulator[131],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[261],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[261],
 	       accumulator[130],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[259],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[259],
 	       accumulator[129],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[257],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[257],
 	       accumulator[128],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[255],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[255],
 	       accumulator[127],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[253],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[253],
 	       accumulator[126],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[251],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[251],
 	       accumulator[125],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[249],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[249],
 	       accumulator[124],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[247],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[247],
 	       accumulator[123],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[245],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[245],
 	       accumulator[122],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[243],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[243],
 	       accumulator[121],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[241],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[241],
 	       accumulator[120],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[239],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[239],
 	       accumulator[119],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[237],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[237],
 	       accumulator[118],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[235],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[235],
 	       accumulator[117],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[233],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[233],
 	       accumulator[116],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[231],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[231],
 	       accumulator[115],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[229],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[229],
 	       accumulator[114],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[227],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[227],
 	       accumulator[113],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[225],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[225],
 	       accumulator[112],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[223],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[223],
 	       accumulator[111],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[221],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[221],
 	       accumulator[110],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[219],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[219],
 	       accumulator[109],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[217],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[217],
 	       accumulator[108],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[215],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[215],
 	       accumulator[107],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[213],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[213],
 	       accumulator[106],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[211],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[211],
 	       accumulator[105],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[209],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[209],
 	       accumulator[104],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[207],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[207],
 	       accumulator[103],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[205],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[205],
 	       accumulator[102],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[203],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[203],
 	       accumulator[101],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[201],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[201],
 	       accumulator[100],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[199],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[199],
 	       accumulator[99],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[197],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[197],
 	       accumulator[98],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[195],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[195],
 	       accumulator[97],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[193],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[193],
 	       accumulator[96],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[191],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[191],
 	       accumulator[95],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[189],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[189],
 	       accumulator[94],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[187],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[187],
 	       accumulator[93],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[185],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[185],
 	       accumulator[92],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[183],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[183],
 	       accumulator[91],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[181],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[181],
 	       accumulator[90],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[179],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[179],
 	       accumulator[89],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[177],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[177],
 	       accumulator[88],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[175],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[175],
 	       accumulator[87],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[173],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[173],
 	       accumulator[86],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[171],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[171],
 	       accumulator[85],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[169],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[169],
 	       accumulator[84],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[167],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[167],
 	       accumulator[83],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[165],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[165],
 	       accumulator[82],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[163],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[163],
 	       accumulator[81],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[161],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[161],
 	       accumulator[80],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[159],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[159],
 	       accumulator[79],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[157],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[157],
 	       accumulator[78],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[155],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[155],
 	       accumulator[77],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[153],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[153],
 	       accumulator[76],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[151],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[151],
 	       accumulator[75],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[149],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[149],
 	       accumulator[74],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[147],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[147],
 	       accumulator[73],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[145],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[145],
 	       accumulator[72],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[143],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[143],
 	       accumulator[71],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[141],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[141],
 	       accumulator[70],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[139],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[139],
 	       accumulator[69],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[137],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[137],
 	       accumulator[68],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[135],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[135],
 	       accumulator[67],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[133],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[133],
 	       accumulator[66],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[131],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[131],
 	       accumulator[65],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[129],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[129],
 	       accumulator[64],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[127],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[127],
 	       accumulator[63],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[125],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[125],
 	       accumulator[62],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[123],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[123],
 	       accumulator[61],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[121],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[121],
 	       accumulator[60],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[119],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[119],
 	       accumulator[59],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[117],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[117],
 	       accumulator[58],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[115],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[115],
 	       accumulator[57],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[113],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[113],
 	       accumulator[56],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[111],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[111],
 	       accumulator[55],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[109],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[109],
 	       accumulator[54],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[107],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[107],
 	       accumulator[53],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[105],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[105],
 	       accumulator[52],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[103],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[103],
 	       accumulator[51],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[101],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[101],
 	       accumulator[50],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[99],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[99],
 	       accumulator[49],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[97],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[97],
 	       accumulator[48],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[95],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[95],
 	       accumulator[47],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[93],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[93],
 	       accumulator[46],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[91],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[91],
 	       accumulator[45],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[89],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[89],
 	       accumulator[44],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[87],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[87],
 	       accumulator[43],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[85],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[85],
 	       accumulator[42],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[83],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[83],
 	       accumulator[41],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[81],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[81],
 	       accumulator[40],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[79],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[79],
 	       accumulator[39],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[77],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[77],
 	       accumulator[38],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[75],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[75],
 	       accumulator[37],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[73],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[73],
 	       accumulator[36],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[71],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[71],
 	       accumulator[35],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[69],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[69],
 	       accumulator[34],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[67],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[67],
 	       accumulator[33],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[65],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[65],
 	       accumulator[32],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[63],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[63],
 	       accumulator[31],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[61],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[61],
 	       accumulator[30],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[59],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[59],
 	       accumulator[29],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[57],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[57],
 	       accumulator[28],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[55],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[55],
 	       accumulator[27],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[53],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[53],
 	       accumulator[26],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[51],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[51],
 	       accumulator[25],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[49],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[49],
 	       accumulator[24],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[47],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[47],
 	       accumulator[23],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[45],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[45],
 	       accumulator[22],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[43],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[43],
 	       accumulator[21],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[41],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[41],
 	       accumulator[20],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[39],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[39],
 	       accumulator[19],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[37],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[37],
 	       accumulator[18],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[35],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[35],
 	       accumulator[17],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[33],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[33],
 	       accumulator[16],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[31],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[31],
 	       accumulator[15],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[29],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[29],
 	       accumulator[14],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[27],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[27],
 	       accumulator[13],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[25],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[25],
 	       accumulator[12],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[23],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[23],
 	       accumulator[11],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[21],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[21],
 	       accumulator[10],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[19],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[19],
 	       accumulator[9],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[17],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[17],
 	       accumulator[8],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[15],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[15],
 	       accumulator[7],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[13],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[13],
 	       accumulator[6],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[11],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[11],
 	       accumulator[5],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[9],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[9],
 	       accumulator[4],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[7],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[7],
 	       accumulator[3],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[5],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[5],
 	       accumulator[2],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[3],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[3],
 	       accumulator[1],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[1:0] } ;
-  assign x__h4286 = ~x__h4305 ;
-  assign x__h4305 = x__h4518 ^ y__h4519 ;
-  assign x__h4518 =
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[1:0] } ;
+  assign x__h4307 = ~x__h4326 ;
+  assign x__h4326 = x__h4539 ^ y__h4540 ;
+  assign x__h4539 =
 	     ops_head_written$wget[9:0] ^ ops_head_written$wget[19:10] ;
-  assign x__h47525 = x__h47538 ^ y__h47539 ;
-  assign x__h47538 = x__h47551 ^ y__h47552 ;
-  assign x__h47551 = x__h47564 ^ y__h47565 ;
-  assign x__h47564 =
-	     { accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[141],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[281],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[140],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[279],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[139],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[277],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[138],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[275],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[137],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[273],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[136],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[271],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[135],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[269],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[134],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[267],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[133],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[265],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[132],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[263],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[131],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[261],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[130],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[259],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[129],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[257],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[128],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[255],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[127],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[253],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[126],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[251],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[125],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[249],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[124],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[247],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[123],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[245],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[122],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[243],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[121],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[241],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[120],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[239],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[119],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[237],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[118],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[235],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[117],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[233],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[116],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[231],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[115],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[229],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[114],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[227],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[113],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[225],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[112],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[223],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[111],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[221],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[110],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[219],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[109],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[217],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[108],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[215],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[107],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[213],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[106],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[211],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[105],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[209],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[104],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[207],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[103],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[205],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[102],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[203],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[101],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[201],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[100],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[199],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[99],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[197],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[98],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[195],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[97],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[193],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[96],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[191],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[95],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[189],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[94],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[187],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[93],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[185],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[92],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[183],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[91],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[181],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[90],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[179],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[89],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[177],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[88],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[175],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[87],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[173],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[86],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[171],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[85],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[169],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[84],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[167],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[83],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[165],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[82],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[163],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[81],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[161],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[80],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[159],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[79],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[157],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[78],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[155],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[77],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[153],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[76],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[151],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[75],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[149],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[74],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[147],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[73],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[145],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[72],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[143],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[71],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[141],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[70],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[139],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[69],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[137],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[68],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[135],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[67],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[133],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[66],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[131],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[65],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[129],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[64],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[127],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[63],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[125],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[62],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[123],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[61],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[121],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[60],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[119],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[59],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[117],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[58],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[115],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[57],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[113],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[56],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[111],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[55],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[109],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[54],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[107],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[53],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[105],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[52],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[103],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[51],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[101],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[50],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[99],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[49],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[97],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[48],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[95],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[47],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[93],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[46],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[91],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[45],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[89],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[44],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[87],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[43],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[85],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[42],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[83],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[41],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[81],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[40],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[79],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[39],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[77],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[38],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[75],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[37],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[73],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[36],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[71],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[35],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[69],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[34],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[67],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[33],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[65],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[32],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[63],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[31],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[61],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[30],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[59],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[29],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[57],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[28],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[55],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[27],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[53],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[26],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[51],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[25],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[49],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[24],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[47],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[23],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[45],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[22],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[43],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[21],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[41],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[20],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[39],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[19],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[37],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[18],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[35],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[17],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[33],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[16],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[31],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[15],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[29],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[14],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[27],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[13],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[25],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[12],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[23],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[11],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[21],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[10],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[19],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[9],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[17],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[8],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[15],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[7],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[13],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[6],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[11],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[5],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[9],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[4],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[7],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[3],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[5],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[2],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[3],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[1],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[1:0] } ;
-  assign x__h68087 = operandA[35:0] ^ y__h68103 ;
-  assign x__h68112 = operandB[35:0] ^ y__h68118 ;
-  assign x__h68215 = operandA[70:0] ^ y__h68231 ;
-  assign x__h68245 = operandB[70:0] ^ y__h68251 ;
-  assign x__h68286 = x__h68215[35:0] ^ y__h68302 ;
-  assign x__h68311 = x__h68245[35:0] ^ y__h68317 ;
-  assign x__h68464 = operandA[70:36] ^ y__h68480 ;
-  assign x__h68489 = operandB[70:36] ^ y__h68495 ;
-  assign x__h68609 = operandA[141:0] ^ y__h68625 ;
-  assign x__h68644 = operandB[141:0] ^ y__h68650 ;
-  assign x__h68685 = x__h68609[35:0] ^ y__h68701 ;
-  assign x__h68710 = x__h68644[35:0] ^ y__h68716 ;
-  assign x__h68813 = x__h68609[70:0] ^ y__h68829 ;
-  assign x__h68843 = x__h68644[70:0] ^ y__h68849 ;
-  assign x__h68884 = x__h68813[35:0] ^ y__h68900 ;
-  assign x__h68909 = x__h68843[35:0] ^ y__h68915 ;
-  assign x__h69062 = x__h68609[70:36] ^ y__h69078 ;
-  assign x__h69087 = x__h68644[70:36] ^ y__h69093 ;
-  assign x__h69262 = operandA[106:71] ^ y__h69278 ;
-  assign x__h69287 = operandB[106:71] ^ y__h69293 ;
-  assign x__h69390 = operandA[141:71] ^ y__h69406 ;
-  assign x__h69420 = operandB[141:71] ^ y__h69426 ;
-  assign x__h69461 = x__h69390[35:0] ^ y__h69477 ;
-  assign x__h69486 = x__h69420[35:0] ^ y__h69492 ;
-  assign x__h69639 = operandA[141:107] ^ y__h69655 ;
-  assign x__h69664 = operandB[141:107] ^ y__h69670 ;
-  assign x__h69801 = operandA ^ y__h69817 ;
-  assign x__h69841 = operandB ^ y__h69847 ;
-  assign x__h69882 = x__h69801[35:0] ^ y__h69898 ;
-  assign x__h69907 = x__h69841[35:0] ^ y__h69913 ;
-  assign x__h70010 = x__h69801[70:0] ^ y__h70026 ;
-  assign x__h70040 = x__h69841[70:0] ^ y__h70046 ;
-  assign x__h70081 = x__h70010[35:0] ^ y__h70097 ;
-  assign x__h70106 = x__h70040[35:0] ^ y__h70112 ;
-  assign x__h70259 = x__h69801[70:36] ^ y__h70275 ;
-  assign x__h70284 = x__h69841[70:36] ^ y__h70290 ;
-  assign x__h70404 = x__h69801[141:0] ^ y__h70420 ;
-  assign x__h70439 = x__h69841[141:0] ^ y__h70445 ;
-  assign x__h70480 = x__h70404[35:0] ^ y__h70496 ;
-  assign x__h70505 = x__h70439[35:0] ^ y__h70511 ;
-  assign x__h70608 = x__h70404[70:0] ^ y__h70624 ;
-  assign x__h70638 = x__h70439[70:0] ^ y__h70644 ;
-  assign x__h70679 = x__h70608[35:0] ^ y__h70695 ;
-  assign x__h70704 = x__h70638[35:0] ^ y__h70710 ;
-  assign x__h70857 = x__h70404[70:36] ^ y__h70873 ;
-  assign x__h70882 = x__h70439[70:36] ^ y__h70888 ;
-  assign x__h71057 = x__h69801[106:71] ^ y__h71073 ;
-  assign x__h71082 = x__h69841[106:71] ^ y__h71088 ;
-  assign x__h71185 = x__h69801[141:71] ^ y__h71201 ;
-  assign x__h71215 = x__h69841[141:71] ^ y__h71221 ;
-  assign x__h71256 = x__h71185[35:0] ^ y__h71272 ;
-  assign x__h71281 = x__h71215[35:0] ^ y__h71287 ;
-  assign x__h71434 = x__h69801[141:107] ^ y__h71450 ;
-  assign x__h71459 = x__h69841[141:107] ^ y__h71465 ;
-  assign x__h71658 = operandA[177:142] ^ y__h71674 ;
-  assign x__h71683 = operandB[177:142] ^ y__h71689 ;
-  assign x__h71786 = operandA[212:142] ^ y__h71802 ;
-  assign x__h71816 = operandB[212:142] ^ y__h71822 ;
-  assign x__h71857 = x__h71786[35:0] ^ y__h71873 ;
-  assign x__h71882 = x__h71816[35:0] ^ y__h71888 ;
-  assign x__h72035 = operandA[212:178] ^ y__h72051 ;
-  assign x__h72060 = operandB[212:178] ^ y__h72066 ;
-  assign x__h72180 = operandA[282:142] ^ y__h72196 ;
-  assign x__h72215 = operandB[282:142] ^ y__h72221 ;
-  assign x__h72256 = x__h72180[35:0] ^ y__h72272 ;
-  assign x__h72281 = x__h72215[35:0] ^ y__h72287 ;
-  assign x__h72384 = x__h72180[70:0] ^ y__h72400 ;
-  assign x__h72414 = x__h72215[70:0] ^ y__h72420 ;
-  assign x__h72455 = x__h72384[35:0] ^ y__h72471 ;
-  assign x__h72480 = x__h72414[35:0] ^ y__h72486 ;
-  assign x__h72633 = x__h72180[70:36] ^ y__h72649 ;
-  assign x__h72658 = x__h72215[70:36] ^ y__h72664 ;
-  assign x__h72833 = operandA[247:213] ^ y__h72849 ;
-  assign x__h72858 = operandB[247:213] ^ y__h72864 ;
-  assign x__h72961 = operandA[282:213] ^ y__h72977 ;
-  assign x__h72991 = operandB[282:213] ^ y__h72997 ;
-  assign x__h73032 = x__h72961[34:0] ^ y__h73048 ;
-  assign x__h73057 = x__h72991[34:0] ^ y__h73063 ;
-  assign x__h73210 = operandA[282:248] ^ y__h73226 ;
-  assign x__h73235 = operandB[282:248] ^ y__h73241 ;
-  assign x__h73331 = operandA ^ operandB ;
-  assign x__h75914 = ops_rest_tap_3[10] ? 283'd0 : result__h26767 ;
-  assign x__h75994 = x__h76007 ^ y__h76008 ;
-  assign x__h76007 = x__h76020 ^ y__h76021 ;
-  assign x__h76020 = multiplier_unreduced[282:0] ^ y__h76034 ;
-  assign x__h76127 = x__h76140 ^ y__h76141 ;
-  assign x__h76140 = multiplier_unreduced[565:283] ^ y__h76154 ;
-  assign x__h78167 =
+  assign x__h47586 = x__h47599 ^ y__h47600 ;
+  assign x__h47599 = x__h47612 ^ y__h47613 ;
+  assign x__h47612 = x__h47625 ^ y__h47626 ;
+  assign x__h47625 =
+	     { accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[141],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[281],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[140],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[279],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[139],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[277],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[138],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[275],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[137],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[273],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[136],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[271],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[135],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[269],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[134],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[267],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[133],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[265],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[132],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[263],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[131],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[261],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[130],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[259],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[129],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[257],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[128],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[255],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[127],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[253],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[126],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[251],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[125],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[249],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[124],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[247],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[123],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[245],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[122],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[243],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[121],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[241],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[120],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[239],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[119],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[237],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[118],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[235],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[117],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[233],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[116],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[231],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[115],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[229],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[114],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[227],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[113],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[225],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[112],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[223],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[111],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[221],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[110],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[219],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[109],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[217],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[108],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[215],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[107],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[213],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[106],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[211],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[105],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[209],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[104],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[207],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[103],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[205],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[102],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[203],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[101],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[201],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[100],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[199],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[99],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[197],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[98],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[195],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[97],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[193],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[96],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[191],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[95],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[189],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[94],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[187],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[93],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[185],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[92],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[183],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[91],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[181],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[90],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[179],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[89],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[177],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[88],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[175],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[87],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[173],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[86],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[171],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[85],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[169],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[84],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[167],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[83],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[165],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[82],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[163],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[81],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[161],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[80],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[159],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[79],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[157],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[78],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[155],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[77],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[153],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[76],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[151],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[75],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[149],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[74],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[147],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[73],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[145],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[72],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[143],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[71],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[141],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[70],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[139],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[69],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[137],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[68],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[135],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[67],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[133],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[66],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[131],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[65],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[129],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[64],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[127],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[63],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[125],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[62],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[123],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[61],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[121],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[60],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[119],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[59],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[117],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[58],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[115],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[57],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[113],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[56],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[111],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[55],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[109],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[54],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[107],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[53],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[105],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[52],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[103],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[51],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[101],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[50],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[99],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[49],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[97],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[48],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[95],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[47],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[93],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[46],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[91],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[45],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[89],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[44],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[87],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[43],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[85],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[42],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[83],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[41],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[81],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[40],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[79],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[39],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[77],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[38],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[75],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[37],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[73],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[36],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[71],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[35],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[69],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[34],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[67],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[33],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[65],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[32],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[63],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[31],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[61],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[30],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[59],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[29],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[57],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[28],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[55],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[27],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[53],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[26],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[51],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[25],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[49],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[24],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[47],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[23],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[45],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[22],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[43],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[21],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[41],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[20],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[39],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[19],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[37],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[18],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[35],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[17],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[33],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[16],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[31],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[15],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[29],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[14],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[27],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[13],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[25],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[12],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[23],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[11],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[21],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[10],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[19],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[9],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[17],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[8],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[15],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[7],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[13],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[6],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[11],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[5],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[9],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[4],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[7],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[3],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[5],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[2],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[3],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[1],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[1:0] } ;
+  assign x__h68148 = operandA[35:0] ^ y__h68164 ;
+  assign x__h68173 = operandB[35:0] ^ y__h68179 ;
+  assign x__h68276 = operandA[70:0] ^ y__h68292 ;
+  assign x__h68306 = operandB[70:0] ^ y__h68312 ;
+  assign x__h68347 = x__h68276[35:0] ^ y__h68363 ;
+  assign x__h68372 = x__h68306[35:0] ^ y__h68378 ;
+  assign x__h68525 = operandA[70:36] ^ y__h68541 ;
+  assign x__h68550 = operandB[70:36] ^ y__h68556 ;
+  assign x__h68670 = operandA[141:0] ^ y__h68686 ;
+  assign x__h68705 = operandB[141:0] ^ y__h68711 ;
+  assign x__h68746 = x__h68670[35:0] ^ y__h68762 ;
+  assign x__h68771 = x__h68705[35:0] ^ y__h68777 ;
+  assign x__h68874 = x__h68670[70:0] ^ y__h68890 ;
+  assign x__h68904 = x__h68705[70:0] ^ y__h68910 ;
+  assign x__h68945 = x__h68874[35:0] ^ y__h68961 ;
+  assign x__h68970 = x__h68904[35:0] ^ y__h68976 ;
+  assign x__h69123 = x__h68670[70:36] ^ y__h69139 ;
+  assign x__h69148 = x__h68705[70:36] ^ y__h69154 ;
+  assign x__h69323 = operandA[106:71] ^ y__h69339 ;
+  assign x__h69348 = operandB[106:71] ^ y__h69354 ;
+  assign x__h69451 = operandA[141:71] ^ y__h69467 ;
+  assign x__h69481 = operandB[141:71] ^ y__h69487 ;
+  assign x__h69522 = x__h69451[35:0] ^ y__h69538 ;
+  assign x__h69547 = x__h69481[35:0] ^ y__h69553 ;
+  assign x__h69700 = operandA[141:107] ^ y__h69716 ;
+  assign x__h69725 = operandB[141:107] ^ y__h69731 ;
+  assign x__h69862 = operandA ^ y__h69878 ;
+  assign x__h69902 = operandB ^ y__h69908 ;
+  assign x__h69943 = x__h69862[35:0] ^ y__h69959 ;
+  assign x__h69968 = x__h69902[35:0] ^ y__h69974 ;
+  assign x__h70071 = x__h69862[70:0] ^ y__h70087 ;
+  assign x__h70101 = x__h69902[70:0] ^ y__h70107 ;
+  assign x__h70142 = x__h70071[35:0] ^ y__h70158 ;
+  assign x__h70167 = x__h70101[35:0] ^ y__h70173 ;
+  assign x__h70320 = x__h69862[70:36] ^ y__h70336 ;
+  assign x__h70345 = x__h69902[70:36] ^ y__h70351 ;
+  assign x__h70465 = x__h69862[141:0] ^ y__h70481 ;
+  assign x__h70500 = x__h69902[141:0] ^ y__h70506 ;
+  assign x__h70541 = x__h70465[35:0] ^ y__h70557 ;
+  assign x__h70566 = x__h70500[35:0] ^ y__h70572 ;
+  assign x__h70669 = x__h70465[70:0] ^ y__h70685 ;
+  assign x__h70699 = x__h70500[70:0] ^ y__h70705 ;
+  assign x__h70740 = x__h70669[35:0] ^ y__h70756 ;
+  assign x__h70765 = x__h70699[35:0] ^ y__h70771 ;
+  assign x__h70918 = x__h70465[70:36] ^ y__h70934 ;
+  assign x__h70943 = x__h70500[70:36] ^ y__h70949 ;
+  assign x__h71118 = x__h69862[106:71] ^ y__h71134 ;
+  assign x__h71143 = x__h69902[106:71] ^ y__h71149 ;
+  assign x__h71246 = x__h69862[141:71] ^ y__h71262 ;
+  assign x__h71276 = x__h69902[141:71] ^ y__h71282 ;
+  assign x__h71317 = x__h71246[35:0] ^ y__h71333 ;
+  assign x__h71342 = x__h71276[35:0] ^ y__h71348 ;
+  assign x__h71495 = x__h69862[141:107] ^ y__h71511 ;
+  assign x__h71520 = x__h69902[141:107] ^ y__h71526 ;
+  assign x__h71719 = operandA[177:142] ^ y__h71735 ;
+  assign x__h71744 = operandB[177:142] ^ y__h71750 ;
+  assign x__h71847 = operandA[212:142] ^ y__h71863 ;
+  assign x__h71877 = operandB[212:142] ^ y__h71883 ;
+  assign x__h71918 = x__h71847[35:0] ^ y__h71934 ;
+  assign x__h71943 = x__h71877[35:0] ^ y__h71949 ;
+  assign x__h72096 = operandA[212:178] ^ y__h72112 ;
+  assign x__h72121 = operandB[212:178] ^ y__h72127 ;
+  assign x__h72241 = operandA[282:142] ^ y__h72257 ;
+  assign x__h72276 = operandB[282:142] ^ y__h72282 ;
+  assign x__h72317 = x__h72241[35:0] ^ y__h72333 ;
+  assign x__h72342 = x__h72276[35:0] ^ y__h72348 ;
+  assign x__h72445 = x__h72241[70:0] ^ y__h72461 ;
+  assign x__h72475 = x__h72276[70:0] ^ y__h72481 ;
+  assign x__h72516 = x__h72445[35:0] ^ y__h72532 ;
+  assign x__h72541 = x__h72475[35:0] ^ y__h72547 ;
+  assign x__h72694 = x__h72241[70:36] ^ y__h72710 ;
+  assign x__h72719 = x__h72276[70:36] ^ y__h72725 ;
+  assign x__h72894 = operandA[247:213] ^ y__h72910 ;
+  assign x__h72919 = operandB[247:213] ^ y__h72925 ;
+  assign x__h73022 = operandA[282:213] ^ y__h73038 ;
+  assign x__h73052 = operandB[282:213] ^ y__h73058 ;
+  assign x__h73093 = x__h73022[34:0] ^ y__h73109 ;
+  assign x__h73118 = x__h73052[34:0] ^ y__h73124 ;
+  assign x__h73271 = operandA[282:248] ^ y__h73287 ;
+  assign x__h73296 = operandB[282:248] ^ y__h73302 ;
+  assign x__h73392 = operandA ^ operandB ;
+  assign x__h75975 = ops_rest_tap_3[10] ? 283'd0 : result__h26828 ;
+  assign x__h76055 = x__h76068 ^ y__h76069 ;
+  assign x__h76068 = x__h76081 ^ y__h76082 ;
+  assign x__h76081 = multiplier_unreduced[282:0] ^ y__h76095 ;
+  assign x__h76188 = x__h76201 ^ y__h76202 ;
+  assign x__h76201 = multiplier_unreduced[565:283] ^ y__h76215 ;
+  assign x__h78228 =
 	     stores_head_BITS_6_TO_0__q1[1:0] ^
 	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h78784 = ops_head[9:0] ^ ops_head[19:10] ;
+  assign x__h78845 = ops_head[9:0] ^ ops_head[19:10] ;
   assign y__h1493 = stores_head_writtenwget_BITS_6_TO_0__q46[5:4] ^ y__h1608 ;
   assign y__h1608 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q46[6] } ;
   assign y__h2040 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h21818 = { outer1807_XOR_y4035__q41[423:0], 142'd0 } ;
-  assign y__h21831 = { 142'd0, x__h22932, 142'd0 } ;
-  assign y__h21852 = { outer1841_XOR_y2575__q39[212:0], 71'd0 } ;
-  assign y__h21865 = { 71'd0, x__h22219, 71'd0 } ;
-  assign y__h21886 = { outer1875_XOR_y2111__q29[105:0], 36'd0 } ;
-  assign y__h21899 = { 36'd0, x__h22004, 36'd0 } ;
-  assign y__h21920 = { outer1909_XOR_y1979__q13[53:0], 18'd0 } ;
-  assign y__h21933 = { 18'd0, multiplier_karatsuba_l_l_l_h$product, 18'd0 } ;
-  assign y__h21979 = { 36'd0, multiplier_karatsuba_l_l_l_m$product } ;
-  assign y__h22024 = { outer2013_XOR_y2083__q2[51:0], 18'd0 } ;
-  assign y__h22037 =
+  assign y__h21879 = { outer1868_XOR_y4096__q41[423:0], 142'd0 } ;
+  assign y__h21892 = { 142'd0, x__h22993, 142'd0 } ;
+  assign y__h21913 = { outer1902_XOR_y2636__q39[212:0], 71'd0 } ;
+  assign y__h21926 = { 71'd0, x__h22280, 71'd0 } ;
+  assign y__h21947 = { outer1936_XOR_y2172__q29[105:0], 36'd0 } ;
+  assign y__h21960 = { 36'd0, x__h22065, 36'd0 } ;
+  assign y__h21981 = { outer1970_XOR_y2040__q13[53:0], 18'd0 } ;
+  assign y__h21994 = { 18'd0, multiplier_karatsuba_l_l_l_h$product, 18'd0 } ;
+  assign y__h22040 = { 36'd0, multiplier_karatsuba_l_l_l_m$product } ;
+  assign y__h22085 = { outer2074_XOR_y2144__q2[51:0], 18'd0 } ;
+  assign y__h22098 =
 	     { 18'd0, multiplier_karatsuba_l_l_h_h$product[33:0], 18'd0 } ;
-  assign y__h22083 = { 34'd0, multiplier_karatsuba_l_l_h_m$product } ;
-  assign y__h22111 = { 70'd0, x__h22112 } ;
-  assign y__h22132 = { outer2121_XOR_y2191__q14[53:0], 18'd0 } ;
-  assign y__h22145 = { 18'd0, multiplier_karatsuba_l_l_m_h$product, 18'd0 } ;
-  assign y__h22191 = { 36'd0, multiplier_karatsuba_l_l_m_m$product } ;
-  assign y__h22239 = { outer2228_XOR_y2464__q30[105:0], 36'd0 } ;
-  assign y__h22252 = { 36'd0, x__h22357, 36'd0 } ;
-  assign y__h22273 = { outer2262_XOR_y2332__q15[53:0], 18'd0 } ;
-  assign y__h22286 = { 18'd0, multiplier_karatsuba_l_h_l_h$product, 18'd0 } ;
-  assign y__h22332 = { 36'd0, multiplier_karatsuba_l_h_l_m$product } ;
-  assign y__h22377 = { outer2366_XOR_y2436__q3[51:0], 18'd0 } ;
-  assign y__h22390 =
+  assign y__h22144 = { 34'd0, multiplier_karatsuba_l_l_h_m$product } ;
+  assign y__h22172 = { 70'd0, x__h22173 } ;
+  assign y__h22193 = { outer2182_XOR_y2252__q14[53:0], 18'd0 } ;
+  assign y__h22206 = { 18'd0, multiplier_karatsuba_l_l_m_h$product, 18'd0 } ;
+  assign y__h22252 = { 36'd0, multiplier_karatsuba_l_l_m_m$product } ;
+  assign y__h22300 = { outer2289_XOR_y2525__q30[105:0], 36'd0 } ;
+  assign y__h22313 = { 36'd0, x__h22418, 36'd0 } ;
+  assign y__h22334 = { outer2323_XOR_y2393__q15[53:0], 18'd0 } ;
+  assign y__h22347 = { 18'd0, multiplier_karatsuba_l_h_l_h$product, 18'd0 } ;
+  assign y__h22393 = { 36'd0, multiplier_karatsuba_l_h_l_m$product } ;
+  assign y__h22438 = { outer2427_XOR_y2497__q3[51:0], 18'd0 } ;
+  assign y__h22451 =
 	     { 18'd0, multiplier_karatsuba_l_h_h_h$product[33:0], 18'd0 } ;
-  assign y__h22436 = { 34'd0, multiplier_karatsuba_l_h_h_m$product } ;
-  assign y__h22464 = { 70'd0, x__h22465 } ;
-  assign y__h22485 = { outer2474_XOR_y2544__q16[53:0], 18'd0 } ;
-  assign y__h22498 = { 18'd0, multiplier_karatsuba_l_h_m_h$product, 18'd0 } ;
-  assign y__h22544 = { 36'd0, multiplier_karatsuba_l_h_m_m$product } ;
-  assign y__h22575 = { 142'd0, x__h22576 } ;
-  assign y__h22596 = { outer2585_XOR_y2821__q31[105:0], 36'd0 } ;
-  assign y__h22609 = { 36'd0, x__h22714, 36'd0 } ;
-  assign y__h22630 = { outer2619_XOR_y2689__q17[53:0], 18'd0 } ;
-  assign y__h22643 = { 18'd0, multiplier_karatsuba_l_m_l_h$product, 18'd0 } ;
-  assign y__h22689 = { 36'd0, multiplier_karatsuba_l_m_l_m$product } ;
-  assign y__h22734 = { outer2723_XOR_y2793__q4[51:0], 18'd0 } ;
-  assign y__h22747 =
+  assign y__h22497 = { 34'd0, multiplier_karatsuba_l_h_h_m$product } ;
+  assign y__h22525 = { 70'd0, x__h22526 } ;
+  assign y__h22546 = { outer2535_XOR_y2605__q16[53:0], 18'd0 } ;
+  assign y__h22559 = { 18'd0, multiplier_karatsuba_l_h_m_h$product, 18'd0 } ;
+  assign y__h22605 = { 36'd0, multiplier_karatsuba_l_h_m_m$product } ;
+  assign y__h22636 = { 142'd0, x__h22637 } ;
+  assign y__h22657 = { outer2646_XOR_y2882__q31[105:0], 36'd0 } ;
+  assign y__h22670 = { 36'd0, x__h22775, 36'd0 } ;
+  assign y__h22691 = { outer2680_XOR_y2750__q17[53:0], 18'd0 } ;
+  assign y__h22704 = { 18'd0, multiplier_karatsuba_l_m_l_h$product, 18'd0 } ;
+  assign y__h22750 = { 36'd0, multiplier_karatsuba_l_m_l_m$product } ;
+  assign y__h22795 = { outer2784_XOR_y2854__q4[51:0], 18'd0 } ;
+  assign y__h22808 =
 	     { 18'd0, multiplier_karatsuba_l_m_h_h$product[33:0], 18'd0 } ;
-  assign y__h22793 = { 34'd0, multiplier_karatsuba_l_m_h_m$product } ;
-  assign y__h22821 = { 70'd0, x__h22822 } ;
-  assign y__h22842 = { outer2831_XOR_y2901__q18[53:0], 18'd0 } ;
-  assign y__h22855 = { 18'd0, multiplier_karatsuba_l_m_m_h$product, 18'd0 } ;
-  assign y__h22901 = { 36'd0, multiplier_karatsuba_l_m_m_m$product } ;
-  assign y__h22952 = { outer2941_XOR_y3675__q38[210:0], 71'd0 } ;
-  assign y__h22965 = { 71'd0, x__h23319, 71'd0 } ;
-  assign y__h22986 = { outer2975_XOR_y3211__q32[105:0], 36'd0 } ;
-  assign y__h22999 = { 36'd0, x__h23104, 36'd0 } ;
-  assign y__h23020 = { outer3009_XOR_y3079__q19[53:0], 18'd0 } ;
-  assign y__h23033 = { 18'd0, multiplier_karatsuba_h_l_l_h$product, 18'd0 } ;
-  assign y__h23079 = { 36'd0, multiplier_karatsuba_h_l_l_m$product } ;
-  assign y__h23124 = { outer3113_XOR_y3183__q5[51:0], 18'd0 } ;
-  assign y__h23137 =
+  assign y__h22854 = { 34'd0, multiplier_karatsuba_l_m_h_m$product } ;
+  assign y__h22882 = { 70'd0, x__h22883 } ;
+  assign y__h22903 = { outer2892_XOR_y2962__q18[53:0], 18'd0 } ;
+  assign y__h22916 = { 18'd0, multiplier_karatsuba_l_m_m_h$product, 18'd0 } ;
+  assign y__h22962 = { 36'd0, multiplier_karatsuba_l_m_m_m$product } ;
+  assign y__h23013 = { outer3002_XOR_y3736__q38[210:0], 71'd0 } ;
+  assign y__h23026 = { 71'd0, x__h23380, 71'd0 } ;
+  assign y__h23047 = { outer3036_XOR_y3272__q32[105:0], 36'd0 } ;
+  assign y__h23060 = { 36'd0, x__h23165, 36'd0 } ;
+  assign y__h23081 = { outer3070_XOR_y3140__q19[53:0], 18'd0 } ;
+  assign y__h23094 = { 18'd0, multiplier_karatsuba_h_l_l_h$product, 18'd0 } ;
+  assign y__h23140 = { 36'd0, multiplier_karatsuba_h_l_l_m$product } ;
+  assign y__h23185 = { outer3174_XOR_y3244__q5[51:0], 18'd0 } ;
+  assign y__h23198 =
 	     { 18'd0, multiplier_karatsuba_h_l_h_h$product[33:0], 18'd0 } ;
-  assign y__h23183 = { 34'd0, multiplier_karatsuba_h_l_h_m$product } ;
-  assign y__h23211 = { 70'd0, x__h23212 } ;
-  assign y__h23232 = { outer3221_XOR_y3291__q20[53:0], 18'd0 } ;
-  assign y__h23245 = { 18'd0, multiplier_karatsuba_h_l_m_h$product, 18'd0 } ;
-  assign y__h23291 = { 36'd0, multiplier_karatsuba_h_l_m_m$product } ;
-  assign y__h23339 = { outer3328_XOR_y3564__q33[104:0], 35'd0 } ;
-  assign y__h23352 = { 35'd0, x__h23457, 35'd0 } ;
-  assign y__h23373 = { outer3362_XOR_y3432__q6[51:0], 18'd0 } ;
-  assign y__h23386 =
+  assign y__h23244 = { 34'd0, multiplier_karatsuba_h_l_h_m$product } ;
+  assign y__h23272 = { 70'd0, x__h23273 } ;
+  assign y__h23293 = { outer3282_XOR_y3352__q20[53:0], 18'd0 } ;
+  assign y__h23306 = { 18'd0, multiplier_karatsuba_h_l_m_h$product, 18'd0 } ;
+  assign y__h23352 = { 36'd0, multiplier_karatsuba_h_l_m_m$product } ;
+  assign y__h23400 = { outer3389_XOR_y3625__q33[104:0], 35'd0 } ;
+  assign y__h23413 = { 35'd0, x__h23518, 35'd0 } ;
+  assign y__h23434 = { outer3423_XOR_y3493__q6[51:0], 18'd0 } ;
+  assign y__h23447 =
 	     { 18'd0, multiplier_karatsuba_h_h_l_h$product[33:0], 18'd0 } ;
-  assign y__h23432 = { 34'd0, multiplier_karatsuba_h_h_l_m$product } ;
-  assign y__h23477 = { outer3466_XOR_y3536__q7[51:0], 18'd0 } ;
-  assign y__h23490 =
+  assign y__h23493 = { 34'd0, multiplier_karatsuba_h_h_l_m$product } ;
+  assign y__h23538 = { outer3527_XOR_y3597__q7[51:0], 18'd0 } ;
+  assign y__h23551 =
 	     { 18'd0, multiplier_karatsuba_h_h_h_h$product[33:0], 18'd0 } ;
-  assign y__h23536 = { 34'd0, multiplier_karatsuba_h_h_h_m$product } ;
-  assign y__h23564 = { 70'd0, x__h23565 } ;
-  assign y__h23585 = { outer3574_XOR_y3644__q8[51:0], 18'd0 } ;
-  assign y__h23598 =
+  assign y__h23597 = { 34'd0, multiplier_karatsuba_h_h_h_m$product } ;
+  assign y__h23625 = { 70'd0, x__h23626 } ;
+  assign y__h23646 = { outer3635_XOR_y3705__q8[51:0], 18'd0 } ;
+  assign y__h23659 =
 	     { 18'd0, multiplier_karatsuba_h_h_m_h$product[33:0], 18'd0 } ;
-  assign y__h23644 = { 34'd0, multiplier_karatsuba_h_h_m_m$product } ;
-  assign y__h23675 = { 140'd0, x__h23676 } ;
-  assign y__h23696 = { outer3685_XOR_y3921__q34[105:0], 36'd0 } ;
-  assign y__h23709 = { 36'd0, x__h23814, 36'd0 } ;
-  assign y__h23730 = { outer3719_XOR_y3789__q21[53:0], 18'd0 } ;
-  assign y__h23743 = { 18'd0, multiplier_karatsuba_h_m_l_h$product, 18'd0 } ;
-  assign y__h23789 = { 36'd0, multiplier_karatsuba_h_m_l_m$product } ;
-  assign y__h23834 = { outer3823_XOR_y3893__q9[51:0], 18'd0 } ;
-  assign y__h23847 =
+  assign y__h23705 = { 34'd0, multiplier_karatsuba_h_h_m_m$product } ;
+  assign y__h23736 = { 140'd0, x__h23737 } ;
+  assign y__h23757 = { outer3746_XOR_y3982__q34[105:0], 36'd0 } ;
+  assign y__h23770 = { 36'd0, x__h23875, 36'd0 } ;
+  assign y__h23791 = { outer3780_XOR_y3850__q21[53:0], 18'd0 } ;
+  assign y__h23804 = { 18'd0, multiplier_karatsuba_h_m_l_h$product, 18'd0 } ;
+  assign y__h23850 = { 36'd0, multiplier_karatsuba_h_m_l_m$product } ;
+  assign y__h23895 = { outer3884_XOR_y3954__q9[51:0], 18'd0 } ;
+  assign y__h23908 =
 	     { 18'd0, multiplier_karatsuba_h_m_h_h$product[33:0], 18'd0 } ;
-  assign y__h23893 = { 34'd0, multiplier_karatsuba_h_m_h_m$product } ;
-  assign y__h23921 = { 70'd0, x__h23922 } ;
-  assign y__h23942 = { outer3931_XOR_y4001__q22[53:0], 18'd0 } ;
-  assign y__h23955 = { 18'd0, multiplier_karatsuba_h_m_m_h$product, 18'd0 } ;
-  assign y__h24001 = { 36'd0, multiplier_karatsuba_h_m_m_m$product } ;
-  assign y__h24035 = { 282'd0, x__h24036 } ;
-  assign y__h24056 = { outer4045_XOR_y4779__q40[212:0], 71'd0 } ;
-  assign y__h24069 = { 71'd0, x__h24423, 71'd0 } ;
-  assign y__h24090 = { outer4079_XOR_y4315__q35[105:0], 36'd0 } ;
-  assign y__h24103 = { 36'd0, x__h24208, 36'd0 } ;
-  assign y__h24124 = { outer4113_XOR_y4183__q23[53:0], 18'd0 } ;
-  assign y__h24137 = { 18'd0, multiplier_karatsuba_m_l_l_h$product, 18'd0 } ;
-  assign y__h24183 = { 36'd0, multiplier_karatsuba_m_l_l_m$product } ;
-  assign y__h24228 = { outer4217_XOR_y4287__q10[51:0], 18'd0 } ;
-  assign y__h24241 =
+  assign y__h23954 = { 34'd0, multiplier_karatsuba_h_m_h_m$product } ;
+  assign y__h23982 = { 70'd0, x__h23983 } ;
+  assign y__h24003 = { outer3992_XOR_y4062__q22[53:0], 18'd0 } ;
+  assign y__h24016 = { 18'd0, multiplier_karatsuba_h_m_m_h$product, 18'd0 } ;
+  assign y__h24062 = { 36'd0, multiplier_karatsuba_h_m_m_m$product } ;
+  assign y__h24096 = { 282'd0, x__h24097 } ;
+  assign y__h24117 = { outer4106_XOR_y4840__q40[212:0], 71'd0 } ;
+  assign y__h24130 = { 71'd0, x__h24484, 71'd0 } ;
+  assign y__h24151 = { outer4140_XOR_y4376__q35[105:0], 36'd0 } ;
+  assign y__h24164 = { 36'd0, x__h24269, 36'd0 } ;
+  assign y__h24185 = { outer4174_XOR_y4244__q23[53:0], 18'd0 } ;
+  assign y__h24198 = { 18'd0, multiplier_karatsuba_m_l_l_h$product, 18'd0 } ;
+  assign y__h24244 = { 36'd0, multiplier_karatsuba_m_l_l_m$product } ;
+  assign y__h24289 = { outer4278_XOR_y4348__q10[51:0], 18'd0 } ;
+  assign y__h24302 =
 	     { 18'd0, multiplier_karatsuba_m_l_h_h$product[33:0], 18'd0 } ;
-  assign y__h24287 = { 34'd0, multiplier_karatsuba_m_l_h_m$product } ;
-  assign y__h24315 = { 70'd0, x__h24316 } ;
-  assign y__h24336 = { outer4325_XOR_y4395__q24[53:0], 18'd0 } ;
-  assign y__h24349 = { 18'd0, multiplier_karatsuba_m_l_m_h$product, 18'd0 } ;
-  assign y__h24395 = { 36'd0, multiplier_karatsuba_m_l_m_m$product } ;
-  assign y__h24443 = { outer4432_XOR_y4668__q36[105:0], 36'd0 } ;
-  assign y__h24456 = { 36'd0, x__h24561, 36'd0 } ;
-  assign y__h24477 = { outer4466_XOR_y4536__q25[53:0], 18'd0 } ;
-  assign y__h24490 = { 18'd0, multiplier_karatsuba_m_h_l_h$product, 18'd0 } ;
-  assign y__h24536 = { 36'd0, multiplier_karatsuba_m_h_l_m$product } ;
-  assign y__h24581 = { outer4570_XOR_y4640__q11[51:0], 18'd0 } ;
-  assign y__h24594 =
+  assign y__h24348 = { 34'd0, multiplier_karatsuba_m_l_h_m$product } ;
+  assign y__h24376 = { 70'd0, x__h24377 } ;
+  assign y__h24397 = { outer4386_XOR_y4456__q24[53:0], 18'd0 } ;
+  assign y__h24410 = { 18'd0, multiplier_karatsuba_m_l_m_h$product, 18'd0 } ;
+  assign y__h24456 = { 36'd0, multiplier_karatsuba_m_l_m_m$product } ;
+  assign y__h24504 = { outer4493_XOR_y4729__q36[105:0], 36'd0 } ;
+  assign y__h24517 = { 36'd0, x__h24622, 36'd0 } ;
+  assign y__h24538 = { outer4527_XOR_y4597__q25[53:0], 18'd0 } ;
+  assign y__h24551 = { 18'd0, multiplier_karatsuba_m_h_l_h$product, 18'd0 } ;
+  assign y__h24597 = { 36'd0, multiplier_karatsuba_m_h_l_m$product } ;
+  assign y__h24642 = { outer4631_XOR_y4701__q11[51:0], 18'd0 } ;
+  assign y__h24655 =
 	     { 18'd0, multiplier_karatsuba_m_h_h_h$product[33:0], 18'd0 } ;
-  assign y__h24640 = { 34'd0, multiplier_karatsuba_m_h_h_m$product } ;
-  assign y__h24668 = { 70'd0, x__h24669 } ;
-  assign y__h24689 = { outer4678_XOR_y4748__q26[53:0], 18'd0 } ;
-  assign y__h24702 = { 18'd0, multiplier_karatsuba_m_h_m_h$product, 18'd0 } ;
-  assign y__h24748 = { 36'd0, multiplier_karatsuba_m_h_m_m$product } ;
-  assign y__h24779 = { 142'd0, x__h24780 } ;
-  assign y__h24800 = { outer4789_XOR_y5025__q37[105:0], 36'd0 } ;
-  assign y__h24813 = { 36'd0, x__h24918, 36'd0 } ;
-  assign y__h24834 = { outer4823_XOR_y4893__q27[53:0], 18'd0 } ;
-  assign y__h24847 = { 18'd0, multiplier_karatsuba_m_m_l_h$product, 18'd0 } ;
-  assign y__h24893 = { 36'd0, multiplier_karatsuba_m_m_l_m$product } ;
-  assign y__h24938 = { outer4927_XOR_y4997__q12[51:0], 18'd0 } ;
-  assign y__h24951 =
+  assign y__h24701 = { 34'd0, multiplier_karatsuba_m_h_h_m$product } ;
+  assign y__h24729 = { 70'd0, x__h24730 } ;
+  assign y__h24750 = { outer4739_XOR_y4809__q26[53:0], 18'd0 } ;
+  assign y__h24763 = { 18'd0, multiplier_karatsuba_m_h_m_h$product, 18'd0 } ;
+  assign y__h24809 = { 36'd0, multiplier_karatsuba_m_h_m_m$product } ;
+  assign y__h24840 = { 142'd0, x__h24841 } ;
+  assign y__h24861 = { outer4850_XOR_y5086__q37[105:0], 36'd0 } ;
+  assign y__h24874 = { 36'd0, x__h24979, 36'd0 } ;
+  assign y__h24895 = { outer4884_XOR_y4954__q27[53:0], 18'd0 } ;
+  assign y__h24908 = { 18'd0, multiplier_karatsuba_m_m_l_h$product, 18'd0 } ;
+  assign y__h24954 = { 36'd0, multiplier_karatsuba_m_m_l_m$product } ;
+  assign y__h24999 = { outer4988_XOR_y5058__q12[51:0], 18'd0 } ;
+  assign y__h25012 =
 	     { 18'd0, multiplier_karatsuba_m_m_h_h$product[33:0], 18'd0 } ;
-  assign y__h24997 = { 34'd0, multiplier_karatsuba_m_m_h_m$product } ;
-  assign y__h25025 = { 70'd0, x__h25026 } ;
-  assign y__h25046 = { outer5035_XOR_y5105__q28[53:0], 18'd0 } ;
-  assign y__h25059 = { 18'd0, multiplier_karatsuba_m_m_m_h$product, 18'd0 } ;
-  assign y__h25105 = { 36'd0, multiplier_karatsuba_m_m_m_m$product } ;
-  assign y__h27375 =
-	     { IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[565],
+  assign y__h25058 = { 34'd0, multiplier_karatsuba_m_m_h_m$product } ;
+  assign y__h25086 = { 70'd0, x__h25087 } ;
+  assign y__h25107 = { outer5096_XOR_y5166__q28[53:0], 18'd0 } ;
+  assign y__h25120 = { 18'd0, multiplier_karatsuba_m_m_m_h$product, 18'd0 } ;
+  assign y__h25166 = { 36'd0, multiplier_karatsuba_m_m_m_m$product } ;
+  assign y__h27436 =
+	     { IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[565],
 	       accumulator[282],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[563],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[563],
 	       accumulator[281],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[561],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[561],
 	       accumulator[280],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[559],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[559],
 	       accumulator[279],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[557],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[557],
 	       accumulator[278],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[555],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[555],
 	       accumulator[277],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0_ETC___d1458 } ;
-  assign y__h27388 =
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0_ETC___d1477 } ;
+  assign y__h27449 =
 	     { accumulator[280],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[559],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[559],
 	       accumulator[279],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[557],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[557],
 	       accumulator[278],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[555],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[555],
 	       accumulator[277],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0_ETC___d1458,
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0_ETC___d1477,
 	       5'd0 } ;
-  assign y__h27401 =
+  assign y__h27462 =
 	     { accumulator[279],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[557],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[557],
 	       accumulator[278],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0___d602[555],
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[555],
 	       accumulator[277],
-	       IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0_ETC___d1458,
+	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0_ETC___d1477,
 	       7'd0 } ;
-  assign y__h27414 =
-	     { IF_accumulator_read__98_BIT_0_01_THEN_1_ELSE_0_ETC___d1458,
+  assign y__h27475 =
+	     { IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0_ETC___d1477,
 	       12'd0 } ;
-  assign y__h4519 = ops_head_written$wget[29:20] ^ y__h4729 ;
-  assign y__h4729 = { 2'd0, ops_head_written$wget[37:30] } ;
-  assign y__h47526 =
-	     { IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[565],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[282],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[563],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[281],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[561],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[280],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[559],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[279],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[557],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[278],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[555],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[277],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d2328 } ;
-  assign y__h47539 =
-	     { accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[280],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[559],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[279],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[557],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[278],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[555],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[277],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d2328,
+  assign y__h4540 = ops_head_written$wget[29:20] ^ y__h4750 ;
+  assign y__h4750 = { 2'd0, ops_head_written$wget[37:30] } ;
+  assign y__h47587 =
+	     { IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[565],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[282],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[563],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[281],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[561],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[280],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[559],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[279],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[557],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[278],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[555],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[277],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d2347 } ;
+  assign y__h47600 =
+	     { accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[280],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[559],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[279],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[557],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[278],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[555],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[277],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d2347,
 	       5'd0 } ;
-  assign y__h47552 =
-	     { accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[279],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[557],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[278],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d1472[555],
-	       accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469[277],
-	       IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d2328,
+  assign y__h47613 =
+	     { accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[279],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[557],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[278],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[555],
+	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[277],
+	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d2347,
 	       7'd0 } ;
-  assign y__h47565 =
-	     { IF_accumulator_read__98_BIT_141_00_CONCAT_IF_a_ETC___d2328,
+  assign y__h47626 =
+	     { IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d2347,
 	       12'd0 } ;
-  assign y__h68103 = { 18'd0, operandA[35:18] } ;
-  assign y__h68118 = { 18'd0, operandB[35:18] } ;
-  assign y__h68231 = { 36'd0, operandA[70:36] } ;
-  assign y__h68251 = { 36'd0, operandB[70:36] } ;
-  assign y__h68302 = { 18'd0, x__h68215[35:18] } ;
-  assign y__h68317 = { 18'd0, x__h68245[35:18] } ;
-  assign y__h68480 = { 18'd0, operandA[70:54] } ;
-  assign y__h68495 = { 18'd0, operandB[70:54] } ;
-  assign y__h68625 = { 71'd0, operandA[141:71] } ;
-  assign y__h68650 = { 71'd0, operandB[141:71] } ;
-  assign y__h68701 = { 18'd0, x__h68609[35:18] } ;
-  assign y__h68716 = { 18'd0, x__h68644[35:18] } ;
-  assign y__h68829 = { 36'd0, x__h68609[70:36] } ;
-  assign y__h68849 = { 36'd0, x__h68644[70:36] } ;
-  assign y__h68900 = { 18'd0, x__h68813[35:18] } ;
-  assign y__h68915 = { 18'd0, x__h68843[35:18] } ;
-  assign y__h69078 = { 18'd0, x__h68609[70:54] } ;
-  assign y__h69093 = { 18'd0, x__h68644[70:54] } ;
-  assign y__h69278 = { 18'd0, operandA[106:89] } ;
-  assign y__h69293 = { 18'd0, operandB[106:89] } ;
-  assign y__h69406 = { 36'd0, operandA[141:107] } ;
-  assign y__h69426 = { 36'd0, operandB[141:107] } ;
-  assign y__h69477 = { 18'd0, x__h69390[35:18] } ;
-  assign y__h69492 = { 18'd0, x__h69420[35:18] } ;
-  assign y__h69655 = { 18'd0, operandA[141:125] } ;
-  assign y__h69670 = { 18'd0, operandB[141:125] } ;
-  assign y__h69817 = { 142'd0, operandA[282:142] } ;
-  assign y__h69847 = { 142'd0, operandB[282:142] } ;
-  assign y__h69898 = { 18'd0, x__h69801[35:18] } ;
-  assign y__h69913 = { 18'd0, x__h69841[35:18] } ;
-  assign y__h70026 = { 36'd0, x__h69801[70:36] } ;
-  assign y__h70046 = { 36'd0, x__h69841[70:36] } ;
-  assign y__h70097 = { 18'd0, x__h70010[35:18] } ;
-  assign y__h70112 = { 18'd0, x__h70040[35:18] } ;
-  assign y__h70275 = { 18'd0, x__h69801[70:54] } ;
-  assign y__h70290 = { 18'd0, x__h69841[70:54] } ;
-  assign y__h70420 = { 71'd0, x__h69801[141:71] } ;
-  assign y__h70445 = { 71'd0, x__h69841[141:71] } ;
-  assign y__h70496 = { 18'd0, x__h70404[35:18] } ;
-  assign y__h70511 = { 18'd0, x__h70439[35:18] } ;
-  assign y__h70624 = { 36'd0, x__h70404[70:36] } ;
-  assign y__h70644 = { 36'd0, x__h70439[70:36] } ;
-  assign y__h70695 = { 18'd0, x__h70608[35:18] } ;
-  assign y__h70710 = { 18'd0, x__h70638[35:18] } ;
-  assign y__h70873 = { 18'd0, x__h70404[70:54] } ;
-  assign y__h70888 = { 18'd0, x__h70439[70:54] } ;
-  assign y__h71073 = { 18'd0, x__h69801[106:89] } ;
-  assign y__h71088 = { 18'd0, x__h69841[106:89] } ;
-  assign y__h71201 = { 36'd0, x__h69801[141:107] } ;
-  assign y__h71221 = { 36'd0, x__h69841[141:107] } ;
-  assign y__h71272 = { 18'd0, x__h71185[35:18] } ;
-  assign y__h71287 = { 18'd0, x__h71215[35:18] } ;
-  assign y__h71450 = { 18'd0, x__h69801[141:125] } ;
-  assign y__h71465 = { 18'd0, x__h69841[141:125] } ;
-  assign y__h71674 = { 18'd0, operandA[177:160] } ;
-  assign y__h71689 = { 18'd0, operandB[177:160] } ;
-  assign y__h71802 = { 36'd0, operandA[212:178] } ;
-  assign y__h71822 = { 36'd0, operandB[212:178] } ;
-  assign y__h71873 = { 18'd0, x__h71786[35:18] } ;
-  assign y__h71888 = { 18'd0, x__h71816[35:18] } ;
-  assign y__h72051 = { 18'd0, operandA[212:196] } ;
-  assign y__h72066 = { 18'd0, operandB[212:196] } ;
-  assign y__h72196 = { 71'd0, operandA[282:213] } ;
-  assign y__h72221 = { 71'd0, operandB[282:213] } ;
-  assign y__h72272 = { 18'd0, x__h72180[35:18] } ;
-  assign y__h72287 = { 18'd0, x__h72215[35:18] } ;
-  assign y__h72400 = { 36'd0, x__h72180[70:36] } ;
-  assign y__h72420 = { 36'd0, x__h72215[70:36] } ;
-  assign y__h72471 = { 18'd0, x__h72384[35:18] } ;
-  assign y__h72486 = { 18'd0, x__h72414[35:18] } ;
-  assign y__h72649 = { 18'd0, x__h72180[70:54] } ;
-  assign y__h72664 = { 18'd0, x__h72215[70:54] } ;
-  assign y__h72849 = { 18'd0, operandA[247:231] } ;
-  assign y__h72864 = { 18'd0, operandB[247:231] } ;
-  assign y__h72977 = { 35'd0, operandA[282:248] } ;
-  assign y__h72997 = { 35'd0, operandB[282:248] } ;
-  assign y__h73048 = { 18'd0, x__h72961[34:18] } ;
-  assign y__h73063 = { 18'd0, x__h72991[34:18] } ;
-  assign y__h73226 = { 18'd0, operandA[282:266] } ;
-  assign y__h73241 = { 18'd0, operandB[282:266] } ;
-  assign y__h73332 = { 251'd0, digit } ;
-  assign y__h73394 =
-	     ~(operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2831[0] ^
-	       operandA_read__374_BITS_70_TO_0_388_XOR_operan_ETC___d2831[1]) ;
-  assign y__h73805 =
-	     ~(operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2867[0] ^
-	       operandB_read__376_BITS_70_TO_0_393_XOR_operan_ETC___d2867[1]) ;
-  assign y__h75915 =
-	     (ops_rest_tap_3[17:16] == 2'd1) ? _i_share__h67942 : combined ;
-  assign y__h75995 = x__h76127 ^ y__h76128 ;
-  assign y__h76008 = { y__h75995[277:0], 5'd0 } ;
-  assign y__h76021 = { y__h75995[275:0], 7'd0 } ;
-  assign y__h76034 = { y__h75995[270:0], 12'd0 } ;
-  assign y__h76128 = { 278'd0, multiplier_unreduced[565:561] } ;
-  assign y__h76141 = { 276'd0, multiplier_unreduced[565:559] } ;
-  assign y__h76154 = { 271'd0, multiplier_unreduced[565:554] } ;
-  assign y__h78168 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
-  assign y__h78785 = ops_head[29:20] ^ y__h78995 ;
-  assign y__h78995 = { 2'd0, ops_head[37:30] } ;
+  assign y__h68164 = { 18'd0, operandA[35:18] } ;
+  assign y__h68179 = { 18'd0, operandB[35:18] } ;
+  assign y__h68292 = { 36'd0, operandA[70:36] } ;
+  assign y__h68312 = { 36'd0, operandB[70:36] } ;
+  assign y__h68363 = { 18'd0, x__h68276[35:18] } ;
+  assign y__h68378 = { 18'd0, x__h68306[35:18] } ;
+  assign y__h68541 = { 18'd0, operandA[70:54] } ;
+  assign y__h68556 = { 18'd0, operandB[70:54] } ;
+  assign y__h68686 = { 71'd0, operandA[141:71] } ;
+  assign y__h68711 = { 71'd0, operandB[141:71] } ;
+  assign y__h68762 = { 18'd0, x__h68670[35:18] } ;
+  assign y__h68777 = { 18'd0, x__h68705[35:18] } ;
+  assign y__h68890 = { 36'd0, x__h68670[70:36] } ;
+  assign y__h68910 = { 36'd0, x__h68705[70:36] } ;
+  assign y__h68961 = { 18'd0, x__h68874[35:18] } ;
+  assign y__h68976 = { 18'd0, x__h68904[35:18] } ;
+  assign y__h69139 = { 18'd0, x__h68670[70:54] } ;
+  assign y__h69154 = { 18'd0, x__h68705[70:54] } ;
+  assign y__h69339 = { 18'd0, operandA[106:89] } ;
+  assign y__h69354 = { 18'd0, operandB[106:89] } ;
+  assign y__h69467 = { 36'd0, operandA[141:107] } ;
+  assign y__h69487 = { 36'd0, operandB[141:107] } ;
+  assign y__h69538 = { 18'd0, x__h69451[35:18] } ;
+  assign y__h69553 = { 18'd0, x__h69481[35:18] } ;
+  assign y__h69716 = { 18'd0, operandA[141:125] } ;
+  assign y__h69731 = { 18'd0, operandB[141:125] } ;
+  assign y__h69878 = { 142'd0, operandA[282:142] } ;
+  assign y__h69908 = { 142'd0, operandB[282:142] } ;
+  assign y__h69959 = { 18'd0, x__h69862[35:18] } ;
+  assign y__h69974 = { 18'd0, x__h69902[35:18] } ;
+  assign y__h70087 = { 36'd0, x__h69862[70:36] } ;
+  assign y__h70107 = { 36'd0, x__h69902[70:36] } ;
+  assign y__h70158 = { 18'd0, x__h70071[35:18] } ;
+  assign y__h70173 = { 18'd0, x__h70101[35:18] } ;
+  assign y__h70336 = { 18'd0, x__h69862[70:54] } ;
+  assign y__h70351 = { 18'd0, x__h69902[70:54] } ;
+  assign y__h70481 = { 71'd0, x__h69862[141:71] } ;
+  assign y__h70506 = { 71'd0, x__h69902[141:71] } ;
+  assign y__h70557 = { 18'd0, x__h70465[35:18] } ;
+  assign y__h70572 = { 18'd0, x__h70500[35:18] } ;
+  assign y__h70685 = { 36'd0, x__h70465[70:36] } ;
+  assign y__h70705 = { 36'd0, x__h70500[70:36] } ;
+  assign y__h70756 = { 18'd0, x__h70669[35:18] } ;
+  assign y__h70771 = { 18'd0, x__h70699[35:18] } ;
+  assign y__h70934 = { 18'd0, x__h70465[70:54] } ;
+  assign y__h70949 = { 18'd0, x__h70500[70:54] } ;
+  assign y__h71134 = { 18'd0, x__h69862[106:89] } ;
+  assign y__h71149 = { 18'd0, x__h69902[106:89] } ;
+  assign y__h71262 = { 36'd0, x__h69862[141:107] } ;
+  assign y__h71282 = { 36'd0, x__h69902[141:107] } ;
+  assign y__h71333 = { 18'd0, x__h71246[35:18] } ;
+  assign y__h71348 = { 18'd0, x__h71276[35:18] } ;
+  assign y__h71511 = { 18'd0, x__h69862[141:125] } ;
+  assign y__h71526 = { 18'd0, x__h69902[141:125] } ;
+  assign y__h71735 = { 18'd0, operandA[177:160] } ;
+  assign y__h71750 = { 18'd0, operandB[177:160] } ;
+  assign y__h71863 = { 36'd0, operandA[212:178] } ;
+  assign y__h71883 = { 36'd0, operandB[212:178] } ;
+  assign y__h71934 = { 18'd0, x__h71847[35:18] } ;
+  assign y__h71949 = { 18'd0, x__h71877[35:18] } ;
+  assign y__h72112 = { 18'd0, operandA[212:196] } ;
+  assign y__h72127 = { 18'd0, operandB[212:196] } ;
+  assign y__h72257 = { 71'd0, operandA[282:213] } ;
+  assign y__h72282 = { 71'd0, operandB[282:213] } ;
+  assign y__h72333 = { 18'd0, x__h72241[35:18] } ;
+  assign y__h72348 = { 18'd0, x__h72276[35:18] } ;
+  assign y__h72461 = { 36'd0, x__h72241[70:36] } ;
+  assign y__h72481 = { 36'd0, x__h72276[70:36] } ;
+  assign y__h72532 = { 18'd0, x__h72445[35:18] } ;
+  assign y__h72547 = { 18'd0, x__h72475[35:18] } ;
+  assign y__h72710 = { 18'd0, x__h72241[70:54] } ;
+  assign y__h72725 = { 18'd0, x__h72276[70:54] } ;
+  assign y__h72910 = { 18'd0, operandA[247:231] } ;
+  assign y__h72925 = { 18'd0, operandB[247:231] } ;
+  assign y__h73038 = { 35'd0, operandA[282:248] } ;
+  assign y__h73058 = { 35'd0, operandB[282:248] } ;
+  assign y__h73109 = { 18'd0, x__h73022[34:18] } ;
+  assign y__h73124 = { 18'd0, x__h73052[34:18] } ;
+  assign y__h73287 = { 18'd0, operandA[282:266] } ;
+  assign y__h73302 = { 18'd0, operandB[282:266] } ;
+  assign y__h73393 = { 251'd0, digit } ;
+  assign y__h73455 =
+	     ~(operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2850[0] ^
+	       operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2850[1]) ;
+  assign y__h73866 =
+	     ~(operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2886[0] ^
+	       operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2886[1]) ;
+  assign y__h75976 =
+	     (ops_rest_tap_3[17:16] == 2'd1) ? _i_share__h68003 : combined ;
+  assign y__h76056 = x__h76188 ^ y__h76189 ;
+  assign y__h76069 = { y__h76056[277:0], 5'd0 } ;
+  assign y__h76082 = { y__h76056[275:0], 7'd0 } ;
+  assign y__h76095 = { y__h76056[270:0], 12'd0 } ;
+  assign y__h76189 = { 278'd0, multiplier_unreduced[565:561] } ;
+  assign y__h76202 = { 276'd0, multiplier_unreduced[565:559] } ;
+  assign y__h76215 = { 271'd0, multiplier_unreduced[565:554] } ;
+  assign y__h78229 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
+  assign y__h78846 = ops_head[29:20] ^ y__h79056 ;
+  assign y__h79056 = { 2'd0, ops_head[37:30] } ;
   always@(ops_rest_tap_2 or linear)
   begin
     case (ops_rest_tap_2[14:11])
@@ -4155,7 +4158,7 @@ module coxrower_mkField(CLK,
   begin
     case (ops_rest_tap_2[17:16])
       2'd2:
-	  x__h74194 =
+	  x__h74255 =
 	      { (ops_rest_tap_2[14:11] == 4'd8) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[14:11] == 4'd7) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[14:11] == 4'd6) ? linear[31:0] : 32'd0,
@@ -4166,79 +4169,79 @@ module coxrower_mkField(CLK,
 		(ops_rest_tap_2[14:11] == 4'd1) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[14:11] == 4'd0) ? linear[31:0] : 32'd0 };
       2'd3:
-	  x__h74194 =
+	  x__h74255 =
 	      { 256'd0,
 		CASE_ops_rest_tap_2_BITS_14_TO_11_0_linear_BIT_ETC__q42 };
-      default: x__h74194 = { 5'd0, linear };
+      default: x__h74255 = { 5'd0, linear };
     endcase
   end
   always@(ops_rest_tap_4 or
-	  rest__h47506 or
+	  rest__h47567 or
 	  accumulator or
-	  accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469)
+	  accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488)
   begin
     case (ops_rest_tap_4[9:8])
-      2'd0: result__h26767 = accumulator;
+      2'd0: result__h26828 = accumulator;
       2'd1:
-	  result__h26767 =
-	      accumulator_read__98_BIT_141_00_CONCAT_IF_accu_ETC___d1469;
-      default: result__h26767 = rest__h47506;
+	  result__h26828 =
+	      accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488;
+      default: result__h26828 = rest__h47567;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  finished or registersA$read_data or result__h26767 or written)
+	  finished or registersA$read_data or result__h26828 or written)
   begin
     case (ops_rest_tap_0[36:35])
       2'd0:
-	  IF_ops_rest_tap_0_read__2_BITS_36_TO_35_91_EQ__ETC___d2349 =
+	  IF_ops_rest_tap_0_read__02_BITS_36_TO_35_10_EQ_ETC___d2368 =
 	      registersA$read_data[282:0];
       2'd1:
-	  IF_ops_rest_tap_0_read__2_BITS_36_TO_35_91_EQ__ETC___d2349 =
-	      result__h26767;
+	  IF_ops_rest_tap_0_read__02_BITS_36_TO_35_10_EQ_ETC___d2368 =
+	      result__h26828;
       2'd2:
-	  IF_ops_rest_tap_0_read__2_BITS_36_TO_35_91_EQ__ETC___d2349 =
+	  IF_ops_rest_tap_0_read__02_BITS_36_TO_35_10_EQ_ETC___d2368 =
 	      written;
       2'd3:
-	  IF_ops_rest_tap_0_read__2_BITS_36_TO_35_91_EQ__ETC___d2349 =
+	  IF_ops_rest_tap_0_read__02_BITS_36_TO_35_10_EQ_ETC___d2368 =
 	      finished;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  finished or registersB$read_data or result__h26767 or written)
+	  finished or registersB$read_data or result__h26828 or written)
   begin
     case (ops_rest_tap_0[33:32])
       2'd0:
-	  IF_ops_rest_tap_0_read__2_BITS_33_TO_32_352_EQ_ETC___d2362 =
+	  IF_ops_rest_tap_0_read__02_BITS_33_TO_32_371_E_ETC___d2381 =
 	      registersB$read_data[282:0];
       2'd1:
-	  IF_ops_rest_tap_0_read__2_BITS_33_TO_32_352_EQ_ETC___d2362 =
-	      result__h26767;
+	  IF_ops_rest_tap_0_read__02_BITS_33_TO_32_371_E_ETC___d2381 =
+	      result__h26828;
       2'd2:
-	  IF_ops_rest_tap_0_read__2_BITS_33_TO_32_352_EQ_ETC___d2362 =
+	  IF_ops_rest_tap_0_read__02_BITS_33_TO_32_371_E_ETC___d2381 =
 	      written;
       2'd3:
-	  IF_ops_rest_tap_0_read__2_BITS_33_TO_32_352_EQ_ETC___d2362 =
+	  IF_ops_rest_tap_0_read__02_BITS_33_TO_32_371_E_ETC___d2381 =
 	      finished;
     endcase
   end
   always@(issue_steps or
-	  issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101)
+	  issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117)
   begin
     case (issue_steps[54:50])
       5'd7, 5'd8, 5'd26:
 	  CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q43 =
-	      issued_wget__8_BITS_47_TO_41_6_XOR_IF_issued_w_ETC___d101;
+	      issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117;
       default: CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q43 =
 		   7'd127;
     endcase
   end
   always@(issue_steps or
-	  IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126)
+	  IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142)
   begin
     case (issue_steps[54:50])
       5'd7, 5'd8, 5'd10:
 	  CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q44 =
-	      IF_issued_wget__8_BITS_54_TO_50_7_EQ_10_18_AND_ETC___d126;
+	      IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142;
       default: CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q44 =
 		   7'd127;
     endcase

@@ -260,69 +260,69 @@ module coxrower_mkField(CLK,
   // remaining internal signals
   reg [6 : 0] CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q3,
 	      CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q2;
-  reg [3 : 0] IF_ops_rest_tap_0_read__9_BITS_29_TO_28_26_EQ__ETC___d236,
-	      IF_ops_rest_tap_0_read__9_BITS_32_TO_31_73_EQ__ETC___d223,
-	      result__h11082;
+  reg [3 : 0] IF_ops_rest_tap_0_read__9_BITS_29_TO_28_46_EQ__ETC___d256,
+	      IF_ops_rest_tap_0_read__9_BITS_32_TO_31_93_EQ__ETC___d243,
+	      result__h11143;
   reg [1 : 0] CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q4;
-  wire [27 : 0] IF_issued_wget__8_BITS_54_TO_50_4_EQ_7_5_OR_is_ETC___d161;
-  wire [8 : 0] ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64,
-	       ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d340,
-	       x__h15639,
-	       x__h4286,
-	       x__h4305,
-	       x__h4518,
-	       y__h15640,
-	       y__h15850,
-	       y__h4519,
-	       y__h4729;
-  wire [7 : 0] IF_IF_accumulator_read__80_BIT_0_82_THEN_1_ELS_ETC___d199,
-	       IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0___d183;
-  wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123,
-	       issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98,
+  wire [27 : 0] IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d181;
+  wire [8 : 0] ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d84,
+	       ops_rest_tap_5_read__22_BITS_8_TO_0_53_XOR_ops_ETC___d360,
+	       x__h15700,
+	       x__h4307,
+	       x__h4326,
+	       x__h4539,
+	       y__h15701,
+	       y__h15911,
+	       y__h4540,
+	       y__h4750;
+  wire [7 : 0] IF_IF_accumulator_read__00_BIT_0_02_THEN_1_ELS_ETC___d219,
+	       IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0___d203;
+  wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_31_AND_ETC___d139,
+	       issued_wget__8_BITS_47_TO_41_09_XOR_IF_issued__ETC___d114,
 	       stores_head_BITS_6_TO_0__q1,
 	       stores_head_writtenwget_BITS_6_TO_0__q5;
-  wire [3 : 0] IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d197,
-	       _i_share__h13167,
-	       rest__h12253,
-	       x__h11675,
-	       x__h12272,
-	       x__h13234,
-	       x__h13857,
-	       x__h13923,
-	       y__h11676,
-	       y__h11689,
-	       y__h12273,
-	       y__h12286,
-	       y__h13858,
-	       y__h13924,
-	       y__h13937,
-	       y__h14017;
-  wire [2 : 0] ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71,
-	       ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d345,
-	       stores_rest_tap_4_read__06_BITS_2_TO_0_18_XOR__ETC___d322;
-  wire [1 : 0] IF_IF_accumulator_read__80_BIT_0_82_THEN_1_ELS_ETC___d209,
-	       IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d193,
+  wire [3 : 0] IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d217,
+	       _i_share__h13228,
+	       rest__h12314,
+	       x__h11736,
+	       x__h12333,
+	       x__h13295,
+	       x__h13918,
+	       x__h13984,
+	       y__h11737,
+	       y__h11750,
+	       y__h12334,
+	       y__h12347,
+	       y__h13919,
+	       y__h13985,
+	       y__h13998,
+	       y__h14078;
+  wire [2 : 0] ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d91,
+	       ops_rest_tap_5_read__22_BITS_8_TO_0_53_XOR_ops_ETC___d365,
+	       stores_rest_tap_4_read__22_BITS_2_TO_0_38_XOR__ETC___d342;
+  wire [1 : 0] IF_IF_accumulator_read__00_BIT_0_02_THEN_1_ELS_ETC___d229,
+	       IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d213,
 	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26,
-	       IF_stores_rest_tap_2_read__6_BIT_7_0_AND_IF_st_ETC___d114,
-	       IF_stores_rest_tap_2_read__6_BIT_7_0_AND_IF_st_ETC___d132,
-	       IF_stores_rest_tap_3_read__7_BIT_7_01_AND_IF_s_ETC___d113,
-	       IF_stores_rest_tap_3_read__7_BIT_7_01_AND_IF_s_ETC___d131,
+	       IF_stores_rest_tap_2_read__6_BIT_7_06_AND_IF_s_ETC___d130,
+	       IF_stores_rest_tap_2_read__6_BIT_7_06_AND_IF_s_ETC___d148,
+	       IF_stores_rest_tap_3_read__7_BIT_7_17_AND_IF_s_ETC___d129,
+	       IF_stores_rest_tap_3_read__7_BIT_7_17_AND_IF_s_ETC___d147,
 	       x__h1251,
 	       x__h1270,
 	       x__h1492,
-	       x__h15022,
+	       x__h15083,
 	       y__h1493,
-	       y__h15023,
+	       y__h15084,
 	       y__h1608,
 	       y__h2040;
-  wire NOT_stores_head_parity_read__15_EQ_INV_IF_stor_ETC___d353,
+  wire NOT_stores_head_parity_read__35_EQ_INV_IF_stor_ETC___d373,
        sealed_parity__h2338,
-       sealed_parity__h5704,
-       x2_parity__h14489,
-       x__h10140,
-       x__h10159,
-       y__h13297,
-       y__h13441;
+       sealed_parity__h5725,
+       x2_parity__h14550,
+       x__h10201,
+       x__h10220,
+       y__h13358,
+       y__h13502;
 
   // value method block_matched
   assign matched = 1'd0 ;
@@ -366,33 +366,32 @@ module coxrower_mkField(CLK,
 
   // inlined wires
   assign stores_head_written$wget =
-	     { issue_steps[16:14] == 3'd1 || issue_steps[0],
-	       issue_steps[29:23] } ;
+	     { issue_steps[16:14] == 3'd1, issue_steps[29:23] } ;
   assign ops_head_written$wget =
 	     { issue_steps[54:50] == 5'd7 || issue_steps[54:50] == 5'd8 ||
 	       issue_steps[54:50] == 5'd26,
-	       IF_stores_rest_tap_2_read__6_BIT_7_0_AND_IF_st_ETC___d114,
+	       IF_stores_rest_tap_2_read__6_BIT_7_06_AND_IF_s_ETC___d130,
 	       issue_steps[54:50] == 5'd7 || issue_steps[54:50] == 5'd8 ||
 	       issue_steps[54:50] == 5'd10,
-	       IF_stores_rest_tap_2_read__6_BIT_7_0_AND_IF_st_ETC___d132,
-	       IF_issued_wget__8_BITS_54_TO_50_4_EQ_7_5_OR_is_ETC___d161 } ;
+	       IF_stores_rest_tap_2_read__6_BIT_7_06_AND_IF_s_ETC___d148,
+	       IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d181 } ;
 
   // register accumulator
-  assign accumulator$D_IN = x__h13857 ^ y__h13858 ;
+  assign accumulator$D_IN = x__h13918 ^ y__h13919 ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_stores_head_parity_read__15_EQ_INV_IF_stor_ETC___d353 ||
+	     (NOT_stores_head_parity_read__35_EQ_INV_IF_stor_ETC___d373 ||
 	      zero_parity != ~zero ||
 	      broken) ;
   assign alarmed$EN = 1'd1 ;
 
   // register broken
   assign broken$D_IN =
-	     parityA[1] && parityA[0] == y__h13297 ||
-	     parityB[1] && parityB[0] == y__h13441 ;
+	     parityA[1] && parityA[0] == y__h13358 ||
+	     parityB[1] && parityB[0] == y__h13502 ;
   assign broken$EN = 1'd1 ;
 
   // register combined
@@ -407,11 +406,11 @@ module coxrower_mkField(CLK,
   assign digit$EN = 1'd1 ;
 
   // register finished
-  assign finished$D_IN = result__h11082 ;
+  assign finished$D_IN = result__h11143 ;
   assign finished$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = x__h13234 ^ digit[3:0] ;
+  assign linear$D_IN = x__h13295 ^ digit[3:0] ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_unreduced
@@ -421,14 +420,14 @@ module coxrower_mkField(CLK,
   // register operandA
   assign operandA$D_IN =
 	     ops_rest_tap_0[33] ?
-	       IF_ops_rest_tap_0_read__9_BITS_32_TO_31_73_EQ__ETC___d223 :
+	       IF_ops_rest_tap_0_read__9_BITS_32_TO_31_93_EQ__ETC___d243 :
 	       4'd0 ;
   assign operandA$EN = 1'd1 ;
 
   // register operandB
   assign operandB$D_IN =
 	     ops_rest_tap_0[30] ?
-	       IF_ops_rest_tap_0_read__9_BITS_29_TO_28_26_EQ__ETC___d236 :
+	       IF_ops_rest_tap_0_read__9_BITS_29_TO_28_46_EQ__ETC___d256 :
 	       4'd0 ;
   assign operandB$EN = 1'd1 ;
 
@@ -437,11 +436,11 @@ module coxrower_mkField(CLK,
   assign ops_head$EN = 1'b1 ;
 
   // register ops_head_parity
-  assign ops_head_parity$D_IN = x__h4286 ;
+  assign ops_head_parity$D_IN = x__h4307 ;
   assign ops_head_parity$EN = 1'd1 ;
 
   // register ops_rest_tap_0
-  assign ops_rest_tap_0$D_IN = { sealed_parity__h5704, ops_head } ;
+  assign ops_rest_tap_0$D_IN = { sealed_parity__h5725, ops_head } ;
   assign ops_rest_tap_0$EN = 1'd1 ;
 
   // register ops_rest_tap_1
@@ -509,11 +508,11 @@ module coxrower_mkField(CLK,
   assign written$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h10159 ;
+  assign zero$D_IN = x__h10220 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h10140 ;
+  assign zero_parity$D_IN = x__h10201 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule multiplier_karatsuba
@@ -523,38 +522,38 @@ module coxrower_mkField(CLK,
   // submodule registersA
   assign registersA$read_address = ops_head[27:21] ;
   assign registersA$write_address = ops_rest_tap_5[6:0] ;
-  assign registersA$write_data = { x2_parity__h14489, finished } ;
+  assign registersA$write_data = { x2_parity__h14550, finished } ;
   assign registersA$write_enable = ops_rest_tap_5[7] ;
 
   // submodule registersB
   assign registersB$read_address = ops_head[20:14] ;
   assign registersB$write_address = ops_rest_tap_5[6:0] ;
-  assign registersB$write_data = { x2_parity__h14489, finished } ;
+  assign registersB$write_data = { x2_parity__h14550, finished } ;
   assign registersB$write_enable = ops_rest_tap_5[7] ;
 
   // remaining internal signals
-  assign IF_IF_accumulator_read__80_BIT_0_82_THEN_1_ELS_ETC___d199 =
-	     IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d197[0] ?
+  assign IF_IF_accumulator_read__00_BIT_0_02_THEN_1_ELS_ETC___d219 =
+	     IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d217[0] ?
 	       8'd1 :
 	       8'd0 ;
-  assign IF_IF_accumulator_read__80_BIT_0_82_THEN_1_ELS_ETC___d209 =
-	     { IF_IF_accumulator_read__80_BIT_0_82_THEN_1_ELS_ETC___d199[5],
-	       IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d197[2] ^
-	       IF_IF_accumulator_read__80_BIT_0_82_THEN_1_ELS_ETC___d199[7] } ;
-  assign IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d193 =
-	     { IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0___d183[5],
+  assign IF_IF_accumulator_read__00_BIT_0_02_THEN_1_ELS_ETC___d229 =
+	     { IF_IF_accumulator_read__00_BIT_0_02_THEN_1_ELS_ETC___d219[5],
+	       IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d217[2] ^
+	       IF_IF_accumulator_read__00_BIT_0_02_THEN_1_ELS_ETC___d219[7] } ;
+  assign IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d213 =
+	     { IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0___d203[5],
 	       accumulator[2] ^
-	       IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0___d183[7] } ;
-  assign IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d197 =
-	     x__h11675 ^ y__h11676 ;
-  assign IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0___d183 =
+	       IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0___d203[7] } ;
+  assign IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d217 =
+	     x__h11736 ^ y__h11737 ;
+  assign IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0___d203 =
 	     accumulator[0] ? 8'd1 : 8'd0 ;
-  assign IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123 =
+  assign IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_31_AND_ETC___d139 =
 	     (issue_steps[54:50] == 5'd10 && issue_steps[10]) ?
 	       issue_steps[47:41] :
 	       issue_steps[38:32] ^
 	       ((issue_steps[4] && issue_steps[10]) ? 7'd1 : 7'd0) ;
-  assign IF_issued_wget__8_BITS_54_TO_50_4_EQ_7_5_OR_is_ETC___d161 =
+  assign IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d181 =
 	     { CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q2,
 	       CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q3,
 	       CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q4,
@@ -567,214 +566,218 @@ module coxrower_mkField(CLK,
 	       issue_steps[54:50] != 5'd25 &&
 	       issue_steps[54:50] != 5'd26,
 	       issue_steps[2:1],
-	       issue_steps[16:14] == 3'd1 || issue_steps[0],
-	       issue_steps[29:23] } ;
+	       issue_steps[16:14] == 3'd1 || issue_steps[16:14] == 3'd6 ||
+	       issue_steps[0],
+	       issue_steps[29:23] ^
+	       ((issue_steps[16:14] == 3'd6 && issue_steps[10]) ?
+		  7'd1 :
+		  7'd0) } ;
   assign IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 =
-	     x__h15022 ^ y__h15023 ;
-  assign IF_stores_rest_tap_2_read__6_BIT_7_0_AND_IF_st_ETC___d114 =
+	     x__h15083 ^ y__h15084 ;
+  assign IF_stores_rest_tap_2_read__6_BIT_7_06_AND_IF_s_ETC___d130 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
-	      issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98) ?
+	      issued_wget__8_BITS_47_TO_41_09_XOR_IF_issued__ETC___d114) ?
 	       2'd1 :
-	       IF_stores_rest_tap_3_read__7_BIT_7_01_AND_IF_s_ETC___d113 ;
-  assign IF_stores_rest_tap_2_read__6_BIT_7_0_AND_IF_st_ETC___d132 =
+	       IF_stores_rest_tap_3_read__7_BIT_7_17_AND_IF_s_ETC___d129 ;
+  assign IF_stores_rest_tap_2_read__6_BIT_7_06_AND_IF_s_ETC___d148 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
-	      IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123) ?
+	      IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_31_AND_ETC___d139) ?
 	       2'd1 :
-	       IF_stores_rest_tap_3_read__7_BIT_7_01_AND_IF_s_ETC___d131 ;
-  assign IF_stores_rest_tap_3_read__7_BIT_7_01_AND_IF_s_ETC___d113 =
+	       IF_stores_rest_tap_3_read__7_BIT_7_17_AND_IF_s_ETC___d147 ;
+  assign IF_stores_rest_tap_3_read__7_BIT_7_17_AND_IF_s_ETC___d129 =
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
-	      issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98) ?
+	      issued_wget__8_BITS_47_TO_41_09_XOR_IF_issued__ETC___d114) ?
 	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
-		 issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98) ?
+		 issued_wget__8_BITS_47_TO_41_09_XOR_IF_issued__ETC___d114) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_rest_tap_3_read__7_BIT_7_01_AND_IF_s_ETC___d131 =
+  assign IF_stores_rest_tap_3_read__7_BIT_7_17_AND_IF_s_ETC___d147 =
 	     (stores_rest_tap_3[7] &&
 	      stores_rest_tap_3[6:0] ==
-	      IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123) ?
+	      IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_31_AND_ETC___d139) ?
 	       2'd3 :
 	       ((stores_rest_tap_4[7] &&
 		 stores_rest_tap_4[6:0] ==
-		 IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123) ?
+		 IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_31_AND_ETC___d139) ?
 		  2'd2 :
 		  2'd0) ;
-  assign NOT_stores_head_parity_read__15_EQ_INV_IF_stor_ETC___d353 =
+  assign NOT_stores_head_parity_read__35_EQ_INV_IF_stor_ETC___d373 =
 	     stores_head_parity !=
 	     ~IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 ||
-	     !(stores_rest_tap_4_read__06_BITS_2_TO_0_18_XOR__ETC___d322[0] ^
-	       stores_rest_tap_4_read__06_BITS_2_TO_0_18_XOR__ETC___d322[1] ^
-	       stores_rest_tap_4_read__06_BITS_2_TO_0_18_XOR__ETC___d322[2]) ||
+	     !(stores_rest_tap_4_read__22_BITS_2_TO_0_38_XOR__ETC___d342[0] ^
+	       stores_rest_tap_4_read__22_BITS_2_TO_0_38_XOR__ETC___d342[1] ^
+	       stores_rest_tap_4_read__22_BITS_2_TO_0_38_XOR__ETC___d342[2]) ||
 	     ops_head_parity !=
-	     ~ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64 ||
-	     !(ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d345[0] ^
-	       ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d345[1] ^
-	       ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d345[2]) ;
-  assign _i_share__h13167 = x__h13923 ^ y__h13924 ;
-  assign issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98 =
+	     ~ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d84 ||
+	     !(ops_rest_tap_5_read__22_BITS_8_TO_0_53_XOR_ops_ETC___d365[0] ^
+	       ops_rest_tap_5_read__22_BITS_8_TO_0_53_XOR_ops_ETC___d365[1] ^
+	       ops_rest_tap_5_read__22_BITS_8_TO_0_53_XOR_ops_ETC___d365[2]) ;
+  assign _i_share__h13228 = x__h13984 ^ y__h13985 ;
+  assign issued_wget__8_BITS_47_TO_41_09_XOR_IF_issued__ETC___d114 =
 	     issue_steps[47:41] ^
 	     ((issue_steps[5] && issue_steps[10]) ? 7'd1 : 7'd0) ;
-  assign ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64 =
-	     x__h15639 ^ y__h15640 ;
-  assign ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71 =
-	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64[2:0] ^
-	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64[5:3] ^
-	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d64[8:6] ;
-  assign ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d340 =
+  assign ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d84 =
+	     x__h15700 ^ y__h15701 ;
+  assign ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d91 =
+	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d84[2:0] ^
+	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d84[5:3] ^
+	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d84[8:6] ;
+  assign ops_rest_tap_5_read__22_BITS_8_TO_0_53_XOR_ops_ETC___d360 =
 	     ops_rest_tap_5[8:0] ^ ops_rest_tap_5[17:9] ^
 	     ops_rest_tap_5[26:18] ^
 	     { 1'd0, ops_rest_tap_5[34:27] } ;
-  assign ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d345 =
-	     ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d340[2:0] ^
-	     ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d340[5:3] ^
-	     ops_rest_tap_5_read__02_BITS_8_TO_0_33_XOR_ops_ETC___d340[8:6] ;
-  assign rest__h12253 = x__h12272 ^ y__h12273 ;
+  assign ops_rest_tap_5_read__22_BITS_8_TO_0_53_XOR_ops_ETC___d365 =
+	     ops_rest_tap_5_read__22_BITS_8_TO_0_53_XOR_ops_ETC___d360[2:0] ^
+	     ops_rest_tap_5_read__22_BITS_8_TO_0_53_XOR_ops_ETC___d360[5:3] ^
+	     ops_rest_tap_5_read__22_BITS_8_TO_0_53_XOR_ops_ETC___d360[8:6] ;
+  assign rest__h12314 = x__h12333 ^ y__h12334 ;
   assign sealed_parity__h2338 =
 	     ~(IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[0] ^
 	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[1]) ;
-  assign sealed_parity__h5704 =
-	     ~(ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71[0] ^
-	       ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71[1] ^
-	       ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d71[2]) ;
+  assign sealed_parity__h5725 =
+	     ~(ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d91[0] ^
+	       ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d91[1] ^
+	       ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d91[2]) ;
   assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q5 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_4_read__06_BITS_2_TO_0_18_XOR__ETC___d322 =
+  assign stores_rest_tap_4_read__22_BITS_2_TO_0_38_XOR__ETC___d342 =
 	     stores_rest_tap_4[2:0] ^ stores_rest_tap_4[5:3] ^
 	     stores_rest_tap_4[8:6] ;
-  assign x2_parity__h14489 =
+  assign x2_parity__h14550 =
 	     finished[0] ^ finished[1] ^ finished[2] ^ finished[3] ;
-  assign x__h10140 = ~x__h10159 ;
-  assign x__h10159 = finished == 4'd0 ;
-  assign x__h11675 =
-	     { IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0___d183[3],
+  assign x__h10201 = ~x__h10220 ;
+  assign x__h10220 = finished == 4'd0 ;
+  assign x__h11736 =
+	     { IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0___d203[3],
 	       accumulator[1],
-	       IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0___d183[1:0] } ^
-	     y__h11689 ;
-  assign x__h12272 =
-	     { IF_IF_accumulator_read__80_BIT_0_82_THEN_1_ELS_ETC___d199[3],
-	       IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d197[1],
-	       IF_IF_accumulator_read__80_BIT_0_82_THEN_1_ELS_ETC___d199[1:0] } ^
-	     y__h12286 ;
+	       IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0___d203[1:0] } ^
+	     y__h11750 ;
+  assign x__h12333 =
+	     { IF_IF_accumulator_read__00_BIT_0_02_THEN_1_ELS_ETC___d219[3],
+	       IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d217[1],
+	       IF_IF_accumulator_read__00_BIT_0_02_THEN_1_ELS_ETC___d219[1:0] } ^
+	     y__h12347 ;
   assign x__h1251 = ~x__h1270 ;
   assign x__h1270 = x__h1492 ^ y__h1493 ;
-  assign x__h13234 = operandA ^ operandB ;
-  assign x__h13857 = ops_rest_tap_3[10] ? 4'd0 : result__h11082 ;
-  assign x__h13923 = multiplier_unreduced[3:0] ^ y__h13937 ;
+  assign x__h13295 = operandA ^ operandB ;
+  assign x__h13918 = ops_rest_tap_3[10] ? 4'd0 : result__h11143 ;
+  assign x__h13984 = multiplier_unreduced[3:0] ^ y__h13998 ;
   assign x__h1492 =
 	     stores_head_writtenwget_BITS_6_TO_0__q5[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q5[3:2] ;
-  assign x__h15022 =
+  assign x__h15083 =
 	     stores_head_BITS_6_TO_0__q1[1:0] ^
 	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h15639 = ops_head[8:0] ^ ops_head[17:9] ;
-  assign x__h4286 = ~x__h4305 ;
-  assign x__h4305 = x__h4518 ^ y__h4519 ;
-  assign x__h4518 = ops_head_written$wget[8:0] ^ ops_head_written$wget[17:9] ;
-  assign y__h11676 =
-	     { IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0___d183[7],
+  assign x__h15700 = ops_head[8:0] ^ ops_head[17:9] ;
+  assign x__h4307 = ~x__h4326 ;
+  assign x__h4326 = x__h4539 ^ y__h4540 ;
+  assign x__h4539 = ops_head_written$wget[8:0] ^ ops_head_written$wget[17:9] ;
+  assign y__h11737 =
+	     { IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0___d203[7],
 	       accumulator[3],
-	       IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d193 } ;
-  assign y__h11689 =
+	       IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d213 } ;
+  assign y__h11750 =
 	     { accumulator[3],
-	       IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d193,
+	       IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d213,
 	       1'd0 } ;
-  assign y__h12273 =
-	     { IF_IF_accumulator_read__80_BIT_0_82_THEN_1_ELS_ETC___d199[7],
-	       IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d197[3],
-	       IF_IF_accumulator_read__80_BIT_0_82_THEN_1_ELS_ETC___d209 } ;
-  assign y__h12286 =
-	     { IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d197[3],
-	       IF_IF_accumulator_read__80_BIT_0_82_THEN_1_ELS_ETC___d209,
+  assign y__h12334 =
+	     { IF_IF_accumulator_read__00_BIT_0_02_THEN_1_ELS_ETC___d219[7],
+	       IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d217[3],
+	       IF_IF_accumulator_read__00_BIT_0_02_THEN_1_ELS_ETC___d229 } ;
+  assign y__h12347 =
+	     { IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d217[3],
+	       IF_IF_accumulator_read__00_BIT_0_02_THEN_1_ELS_ETC___d229,
 	       1'd0 } ;
-  assign y__h13297 =
+  assign y__h13358 =
 	     ~(operandA[0] ^ operandA[1] ^ operandA[2] ^ operandA[3]) ;
-  assign y__h13441 =
+  assign y__h13502 =
 	     ~(operandB[0] ^ operandB[1] ^ operandB[2] ^ operandB[3]) ;
-  assign y__h13858 =
-	     (ops_rest_tap_3[13:12] == 2'd1) ? _i_share__h13167 : combined ;
-  assign y__h13924 = multiplier_unreduced[7:4] ^ y__h14017 ;
-  assign y__h13937 = { y__h13924[2:0], 1'd0 } ;
-  assign y__h14017 = { 3'd0, multiplier_unreduced[7] } ;
+  assign y__h13919 =
+	     (ops_rest_tap_3[13:12] == 2'd1) ? _i_share__h13228 : combined ;
+  assign y__h13985 = multiplier_unreduced[7:4] ^ y__h14078 ;
+  assign y__h13998 = { y__h13985[2:0], 1'd0 } ;
+  assign y__h14078 = { 3'd0, multiplier_unreduced[7] } ;
   assign y__h1493 = stores_head_writtenwget_BITS_6_TO_0__q5[5:4] ^ y__h1608 ;
-  assign y__h15023 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
-  assign y__h15640 = ops_head[26:18] ^ y__h15850 ;
-  assign y__h15850 = { 2'd0, ops_head[33:27] } ;
+  assign y__h15084 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
+  assign y__h15701 = ops_head[26:18] ^ y__h15911 ;
+  assign y__h15911 = { 2'd0, ops_head[33:27] } ;
   assign y__h1608 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q5[6] } ;
   assign y__h2040 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h4519 = ops_head_written$wget[26:18] ^ y__h4729 ;
-  assign y__h4729 = { 2'd0, ops_head_written$wget[33:27] } ;
+  assign y__h4540 = ops_head_written$wget[26:18] ^ y__h4750 ;
+  assign y__h4750 = { 2'd0, ops_head_written$wget[33:27] } ;
   always@(ops_rest_tap_4 or
-	  rest__h12253 or
+	  rest__h12314 or
 	  accumulator or
-	  IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d197)
+	  IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d217)
   begin
     case (ops_rest_tap_4[9:8])
-      2'd0: result__h11082 = accumulator;
+      2'd0: result__h11143 = accumulator;
       2'd1:
-	  result__h11082 =
-	      IF_accumulator_read__80_BIT_0_82_THEN_1_ELSE_0_ETC___d197;
-      default: result__h11082 = rest__h12253;
+	  result__h11143 =
+	      IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d217;
+      default: result__h11143 = rest__h12314;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  finished or registersA$read_data or result__h11082 or written)
+	  finished or registersA$read_data or result__h11143 or written)
   begin
     case (ops_rest_tap_0[32:31])
       2'd0:
-	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_73_EQ__ETC___d223 =
+	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_93_EQ__ETC___d243 =
 	      registersA$read_data[3:0];
       2'd1:
-	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_73_EQ__ETC___d223 =
-	      result__h11082;
+	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_93_EQ__ETC___d243 =
+	      result__h11143;
       2'd2:
-	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_73_EQ__ETC___d223 = written;
+	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_93_EQ__ETC___d243 = written;
       2'd3:
-	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_73_EQ__ETC___d223 =
+	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_93_EQ__ETC___d243 =
 	      finished;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  finished or registersB$read_data or result__h11082 or written)
+	  finished or registersB$read_data or result__h11143 or written)
   begin
     case (ops_rest_tap_0[29:28])
       2'd0:
-	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_26_EQ__ETC___d236 =
+	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_46_EQ__ETC___d256 =
 	      registersB$read_data[3:0];
       2'd1:
-	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_26_EQ__ETC___d236 =
-	      result__h11082;
+	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_46_EQ__ETC___d256 =
+	      result__h11143;
       2'd2:
-	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_26_EQ__ETC___d236 = written;
+	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_46_EQ__ETC___d256 = written;
       2'd3:
-	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_26_EQ__ETC___d236 =
+	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_46_EQ__ETC___d256 =
 	      finished;
     endcase
   end
   always@(issue_steps or
-	  issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98)
+	  issued_wget__8_BITS_47_TO_41_09_XOR_IF_issued__ETC___d114)
   begin
     case (issue_steps[54:50])
       5'd7, 5'd8, 5'd26:
 	  CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q2 =
-	      issued_wget__8_BITS_47_TO_41_3_XOR_IF_issued_w_ETC___d98;
+	      issued_wget__8_BITS_47_TO_41_09_XOR_IF_issued__ETC___d114;
       default: CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q2 =
 		   7'd127;
     endcase
   end
   always@(issue_steps or
-	  IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123)
+	  IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_31_AND_ETC___d139)
   begin
     case (issue_steps[54:50])
       5'd7, 5'd8, 5'd10:
 	  CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q3 =
-	      IF_issued_wget__8_BITS_54_TO_50_4_EQ_10_15_AND_ETC___d123;
+	      IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_31_AND_ETC___d139;
       default: CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q3 =
 		   7'd127;
     endcase

@@ -61,6 +61,7 @@ module coxrower_mkCore(clk,
   wire [117 : 0] issued$wget;
   wire [74 : 0] loading_written$wget;
   wire [46 : 0] rowerOps_1_head_written$wget, rowerOps_head_written$wget;
+  wire [17 : 0] codeWrite_written$wget;
   wire [13 : 0] peeking_written$wget;
   wire [8 : 0] stores_1_head_written$wget, stores_head_written$wget;
   wire [1 : 0] zero_written$wget;
@@ -68,6 +69,21 @@ module coxrower_mkCore(clk,
   // register alarmed
   reg alarmed;
   wire alarmed$D_IN, alarmed$EN;
+
+  // register codeWord
+  reg [64 : 0] codeWord;
+  wire [64 : 0] codeWord$D_IN;
+  wire codeWord$EN;
+
+  // register codeWrite
+  reg [17 : 0] codeWrite;
+  wire [17 : 0] codeWrite$D_IN;
+  wire codeWrite$EN;
+
+  // register codeWrite_parity
+  reg [4 : 0] codeWrite_parity;
+  wire [4 : 0] codeWrite_parity$D_IN;
+  wire codeWrite_parity$EN;
 
   // register comparison_line_tap_0
   reg [75 : 0] comparison_line_tap_0;
@@ -619,7 +635,8 @@ module coxrower_mkCore(clk,
        rowers_9$peek_isAsked;
 
   // ports of submodule sequencers_0
-  wire [63 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
+  wire [64 : 0] sequencers_0$loadCode_word;
+  wire [63 : 0] sequencers_0$peeked;
   wire [58 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
   wire [15 : 0] sequencers_0$loadCode_place;
@@ -635,7 +652,8 @@ module coxrower_mkCore(clk,
        sequencers_0$alarm;
 
   // ports of submodule sequencers_1
-  wire [63 : 0] sequencers_1$loadCode_word, sequencers_1$peeked;
+  wire [64 : 0] sequencers_1$loadCode_word;
+  wire [63 : 0] sequencers_1$peeked;
   wire [58 : 0] sequencers_1$step;
   wire [31 : 0] sequencers_1$putFlags_flags;
   wire [15 : 0] sequencers_1$loadCode_place;
@@ -676,90 +694,103 @@ module coxrower_mkCore(clk,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23;
   wire [73 : 0] hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6;
-  wire [63 : 0] SEL_ARR_sequencers_0_block_peeked__93_BITS_63__ETC___d971,
+  wire [63 : 0] SEL_ARR_sequencers_0_block_peeked__03_BITS_63__ETC___d981,
 		hostimageWrite_BITS_63_TO_0__q24;
-  wire [59 : 0] SEL_ARR_sequencers_0_block_peeked__93_BIT_59_0_ETC___d970;
-  wire [57 : 0] SEL_ARR_sequencers_0_block_peeked__93_BIT_57_1_ETC___d969;
-  wire [55 : 0] SEL_ARR_sequencers_0_block_peeked__93_BIT_55_2_ETC___d968;
-  wire [53 : 0] SEL_ARR_sequencers_0_block_peeked__93_BITS_53__ETC___d967;
-  wire [45 : 0] SEL_ARR_sequencers_0_block_peeked__93_BITS_45__ETC___d966;
-  wire [33 : 0] IF_rowers_0_block_publishing__30_BIT_3_31_AND__ETC___d637,
-		IF_rowers_12_block_publishing__47_BIT_3_48_AND_ETC___d354,
-		IF_rowers_13_block_publishing__39_BIT_3_40_AND_ETC___d346,
-		IF_rowers_1_block_publishing__22_BIT_3_23_AND__ETC___d629;
-  wire [27 : 0] SEL_ARR_sequencers_0_block_peeked__93_BITS_27__ETC___d965;
-  wire [18 : 0] IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d780,
-		comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1392,
+  wire [59 : 0] SEL_ARR_sequencers_0_block_peeked__03_BIT_59_1_ETC___d980;
+  wire [57 : 0] SEL_ARR_sequencers_0_block_peeked__03_BIT_57_2_ETC___d979;
+  wire [55 : 0] SEL_ARR_sequencers_0_block_peeked__03_BIT_55_3_ETC___d978;
+  wire [53 : 0] SEL_ARR_sequencers_0_block_peeked__03_BITS_53__ETC___d977;
+  wire [45 : 0] SEL_ARR_sequencers_0_block_peeked__03_BITS_45__ETC___d976;
+  wire [33 : 0] IF_rowers_0_block_publishing__40_BIT_3_41_AND__ETC___d647,
+		IF_rowers_12_block_publishing__52_BIT_3_53_AND_ETC___d359,
+		IF_rowers_13_block_publishing__44_BIT_3_45_AND_ETC___d351,
+		IF_rowers_1_block_publishing__32_BIT_3_33_AND__ETC___d639;
+  wire [27 : 0] SEL_ARR_sequencers_0_block_peeked__03_BITS_27__ETC___d975;
+  wire [18 : 0] IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d790,
+		comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1493,
 		x__h24475,
 		x__h24494,
 		x__h24707,
-		x__h82496,
-		x__h82709,
+		x__h84850,
+		x__h85063,
 		y__h24708,
 		y__h26673,
-		y__h82710,
-		y__h84675;
-  wire [15 : 0] IF_IF_peeking_read__6_BIT_13_76_THEN_peeking_r_ETC___d382,
-		IF_IF_peeking_read__6_BIT_13_76_THEN_peeking_r_ETC___d660,
+		y__h85064,
+		y__h87029;
+  wire [16 : 0] codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1523;
+  wire [15 : 0] IF_IF_peeking_read__6_BIT_13_81_THEN_peeking_r_ETC___d387,
+		IF_IF_peeking_read__6_BIT_13_81_THEN_peeking_r_ETC___d670,
+		IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1139,
 		hostimageCompare_BITS_79_TO_64__q3;
-  wire [13 : 0] SEL_ARR_sequencers_0_block_peeked__93_BITS_13__ETC___d964,
+  wire [13 : 0] SEL_ARR_sequencers_0_block_peeked__03_BITS_13__ETC___d974,
 		x__h30830;
-  wire [12 : 0] IF_peeking_read__6_BIT_13_76_THEN_peeking_read_ETC___d378,
-		IF_peeking_read__6_BIT_13_76_THEN_peeking_read_ETC___d656,
-		b__h70671,
-		rowerOps_1_rest_tap_0_read__39_BITS_32_TO_20_4_ETC___d644,
-		rowerOps_rest_tap_0_read__57_BITS_32_TO_20_59__ETC___d364;
-  wire [11 : 0] rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d485,
-		rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1368,
-		rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202,
-		rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1323,
-		x__h37948,
-		x__h37967,
-		x__h38180,
-		x__h54551,
-		x__h54570,
-		x__h54783,
-		x__h86754,
-		x__h88325,
-		y__h38181,
-		y__h38424,
-		y__h54784,
-		y__h55027,
-		y__h86755,
-		y__h86998,
-		y__h88326,
-		y__h88569;
+  wire [12 : 0] IF_peeking_read__6_BIT_13_81_THEN_peeking_read_ETC___d383,
+		IF_peeking_read__6_BIT_13_81_THEN_peeking_read_ETC___d666,
+		b__h70525,
+		rowerOps_1_rest_tap_0_read__49_BITS_32_TO_20_5_ETC___d654,
+		rowerOps_rest_tap_0_read__62_BITS_32_TO_20_64__ETC___d369;
+  wire [11 : 0] rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d488,
+		rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1469,
+		rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200,
+		rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1424,
+		x__h37827,
+		x__h37846,
+		x__h38059,
+		x__h54357,
+		x__h54376,
+		x__h54589,
+		x__h89108,
+		x__h90681,
+		y__h38060,
+		y__h38303,
+		y__h54590,
+		y__h54833,
+		y__h89109,
+		y__h89352,
+		y__h90682,
+		y__h90925;
   wire [9 : 0] hostoffsets_BITS_29_TO_20__q1, hostoffsets_BITS_39_TO_30__q2;
-  wire [8 : 0] IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1190,
-	       IF_issued_wget__38_BITS_117_TO_113_26_EQ_10_32_ETC___d547,
-	       IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264,
-	       b__h70444,
+  wire [8 : 0] IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1291,
+	       IF_issued_wget__38_BITS_117_TO_113_29_EQ_10_35_ETC___d550,
+	       IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262,
+	       b__h70298,
 	       issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25,
 	       issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26;
   wire [7 : 0] hostimageCompare_BITS_87_TO_80__q36,
 	       hostimageWrite_BITS_87_TO_80__q35,
 	       stores_1_head_BITS_7_TO_0__q5,
 	       stores_head_BITS_7_TO_0__q4;
-  wire [4 : 0] IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d788,
-	       comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1400;
-  wire [3 : 0] x__h30549,
+  wire [4 : 0] IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d798,
+	       codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1531,
+	       comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1501,
+	       x__h73670,
+	       x__h73689,
+	       x__h73902,
+	       x__h92115,
+	       x__h92328,
+	       y__h73903,
+	       y__h74166,
+	       y__h92329,
+	       y__h92592;
+  wire [3 : 0] IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1146,
+	       x__h30549,
 	       x__h30568,
 	       x__h30781,
-	       x__h84756,
-	       x__h84969,
+	       x__h87110,
+	       x__h87323,
 	       y__h30782,
 	       y__h30870,
-	       y__h84970,
-	       y__h85058;
-  wire [2 : 0] IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1195,
-	       IF_stores_1_head_read__93_BIT_8_01_THEN_stores_ETC___d409,
+	       y__h87324,
+	       y__h87412;
+  wire [2 : 0] IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1296,
+	       IF_stores_1_head_read__98_BIT_8_06_THEN_stores_ETC___d414,
 	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125,
-	       rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d494,
-	       rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1375,
-	       rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211,
-	       rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1330,
-	       stores_1_rest_tap_5_read__23_BITS_2_TO_0_341_X_ETC___d1348,
-	       stores_rest_tap_5_read__40_BITS_2_TO_0_298_XOR_ETC___d1305,
+	       rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d497,
+	       rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1476,
+	       rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209,
+	       rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1431,
+	       stores_1_rest_tap_5_read__26_BITS_2_TO_0_442_X_ETC___d1449,
+	       stores_rest_tap_5_read__38_BITS_2_TO_0_399_XOR_ETC___d1406,
 	       x__h31793,
 	       x__h31812,
 	       x__h32025,
@@ -769,59 +800,62 @@ module coxrower_mkCore(clk,
 	       x__h34381,
 	       x__h34400,
 	       x__h34613,
-	       x__h51067,
-	       x__h51086,
-	       x__h51299,
-	       x__h85151,
-	       x__h85364,
-	       x__h85533,
-	       x__h85746,
-	       x__h85919,
-	       x__h86132,
-	       x__h87486,
-	       x__h87699,
+	       x__h50994,
+	       x__h51013,
+	       x__h51226,
+	       x__h87505,
+	       x__h87718,
+	       x__h87887,
+	       x__h88100,
+	       x__h88273,
+	       x__h88486,
+	       x__h89840,
+	       x__h90053,
 	       y__h32026,
 	       y__h32113,
 	       y__h33259,
 	       y__h33346,
-	       y__h85365,
-	       y__h85452,
-	       y__h85747,
-	       y__h85834;
-  wire [1 : 0] IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d794,
-	       IF_issued_wget__38_BITS_117_TO_113_26_EQ_23_55_ETC___d558,
-	       IF_issued_wget__38_BITS_58_TO_54_43_EQ_23_72_O_ETC___d275,
-	       IF_stores_1_rest_tap_4_read__21_BIT_8_11_AND_I_ETC___d530,
-	       IF_stores_1_rest_tap_4_read__21_BIT_8_11_AND_I_ETC___d557,
-	       IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247,
-	       IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d274,
-	       comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1406;
-  wire NOT_IF_host_block_imageCompare__56_BIT_90_57_T_ETC___d766,
-       NOT_constantOffset_parity_read__288_EQ_INV_con_ETC___d1313,
-       NOT_rowerOps_1_head_parity_read__359_EQ_INV_ro_ETC___d1411,
-       NOT_rowerOps_head_parity_read__314_EQ_INV_rowe_ETC___d1356,
-       binary_alarm__222_OR_rowers_0_alarm__223_OR_ro_ETC___d1270,
-       coxes_0_alarm__272_OR_coxes_1_alarm__273_274_O_ETC___d1286,
-       host_alarm__217_OR_sequencers_0_alarm__218_OR__ETC___d1412,
-       rowers_11_alarm__234_OR_rowers_12_alarm__235_O_ETC___d1258,
-       rowers_11_block_matched__93_OR_rowers_12_block_ETC___d1017,
-       rowers_17_alarm__240_OR_rowers_18_alarm__241_O_ETC___d1252,
-       rowers_17_block_matched__99_OR_rowers_18_block_ETC___d1011,
-       rowers_17_block_result__71_EQ_0_72_AND_rowers__ETC___d690,
-       rowers_5_alarm__228_OR_rowers_6_alarm__229_OR__ETC___d1264,
-       rowers_5_block_matched__87_OR_rowers_6_block_m_ETC___d1023,
-       rowers_5_block_result__04_EQ_0_05_AND_rowers_6_ETC___d723,
+	       y__h87719,
+	       y__h87806,
+	       y__h88101,
+	       y__h88188;
+  wire [1 : 0] IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d804,
+	       IF_issued_wget__38_BITS_117_TO_113_29_EQ_23_58_ETC___d561,
+	       IF_issued_wget__38_BITS_58_TO_54_41_EQ_23_70_O_ETC___d273,
+	       IF_stores_1_rest_tap_4_read__26_BIT_8_14_AND_I_ETC___d533,
+	       IF_stores_1_rest_tap_4_read__26_BIT_8_14_AND_I_ETC___d560,
+	       IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d245,
+	       IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d272,
+	       codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1537,
+	       comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1507;
+  wire NOT_IF_host_block_imageCompare__66_BIT_90_67_T_ETC___d776,
+       NOT_codeWrite_parity_read__513_EQ_INV_codeWrit_ETC___d1543,
+       NOT_constantOffset_parity_read__389_EQ_INV_con_ETC___d1414,
+       NOT_rowerOps_1_head_parity_read__460_EQ_INV_ro_ETC___d1512,
+       NOT_rowerOps_head_parity_read__415_EQ_INV_rowe_ETC___d1457,
+       binary_alarm__323_OR_rowers_0_alarm__324_OR_ro_ETC___d1371,
+       coxes_0_alarm__373_OR_coxes_1_alarm__374_375_O_ETC___d1387,
+       host_alarm__318_OR_sequencers_0_alarm__319_OR__ETC___d1545,
+       rowers_11_alarm__335_OR_rowers_12_alarm__336_O_ETC___d1359,
+       rowers_11_block_matched__003_OR_rowers_12_bloc_ETC___d1027,
+       rowers_17_alarm__341_OR_rowers_18_alarm__342_O_ETC___d1353,
+       rowers_17_block_matched__009_OR_rowers_18_bloc_ETC___d1021,
+       rowers_17_block_result__81_EQ_0_82_AND_rowers__ETC___d700,
+       rowers_5_alarm__329_OR_rowers_6_alarm__330_OR__ETC___d1365,
+       rowers_5_block_matched__97_OR_rowers_6_block_m_ETC___d1033,
+       rowers_5_block_result__14_EQ_0_15_AND_rowers_6_ETC___d733,
        sealed_parity__h35477,
-       sealed_parity__h39382,
-       sealed_parity__h52163,
-       sealed_parity__h55985,
-       value_parity__h67862,
+       sealed_parity__h39261,
+       sealed_parity__h52090,
+       sealed_parity__h55791,
+       value_parity__h67716,
        x__h19851,
        x__h19870,
-       x__h69101,
-       x__h69120,
-       x__h81941,
-       x_word_parity__h80305;
+       x__h68955,
+       x__h68974,
+       x__h84295,
+       x_parity__h77601,
+       x_word_parity__h82627;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -1499,12 +1533,12 @@ module coxrower_mkCore(clk,
 	       rowers_14$result == 34'd0 &&
 	       rowers_15$result == 34'd0 &&
 	       rowers_16$result == 34'd0 &&
-	       rowers_17_block_result__71_EQ_0_72_AND_rowers__ETC___d690,
+	       rowers_17_block_result__81_EQ_0_82_AND_rowers__ETC___d700,
 	       rowers_0$result == 34'd0 && rowers_1$result == 34'd0 &&
 	       rowers_2$result == 34'd0 &&
 	       rowers_3$result == 34'd0 &&
 	       rowers_4$result == 34'd0 &&
-	       rowers_5_block_result__04_EQ_0_05_AND_rowers_6_ETC___d723 } ;
+	       rowers_5_block_result__14_EQ_0_15_AND_rowers_6_ETC___d733 } ;
   assign loading_written$wget =
 	     { host$imageWrite[90] &&
 	       (host$imageWrite[89:88] == 2'd2 ||
@@ -1603,7 +1637,7 @@ module coxrower_mkCore(clk,
 		host$imageWrite[89:88] == 2'd3) &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 16'd0,
-	       x_word_parity__h80305,
+	       x_word_parity__h82627,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q24[33:0] :
 		 34'd0 } ;
@@ -1611,9 +1645,9 @@ module coxrower_mkCore(clk,
 	     { host$imageCompare[90] &&
 	       (host$imageCompare[89:88] == 2'd2 ||
 		host$imageCompare[89:88] == 2'd3),
-	       b__h70671 } ;
+	       b__h70525 } ;
   assign stores_head_written$wget =
-	     { (issued$wget[17:15] == 3'd1 || issued$wget[0]) &&
+	     { issued$wget[17:15] == 3'd1 &&
 	       (issued$wget[58:54] != 5'd7 && issued$wget[58:54] != 5'd8 &&
 		issued$wget[58:54] != 5'd9 &&
 		issued$wget[58:54] != 5'd28 ||
@@ -1656,7 +1690,7 @@ module coxrower_mkCore(clk,
 		issued$wget[58:54] != 5'd28),
 	       (issued$wget[58:54] == 5'd27) ?
 		 2'd0 :
-		 IF_issued_wget__38_BITS_58_TO_54_43_EQ_23_72_O_ETC___d275,
+		 IF_issued_wget__38_BITS_58_TO_54_41_EQ_23_70_O_ETC___d273,
 	       CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q28,
 	       CASE_issuedwget_BITS_58_TO_54_23_issuedwget__ETC__q29,
 	       issued$wget[58:54] == 5'd23 || issued$wget[58:54] == 5'd27,
@@ -1683,11 +1717,15 @@ module coxrower_mkCore(clk,
 	       issued$wget[58:54] != 5'd27 &&
 	       issued$wget[58:54] != 5'd28,
 	       issued$wget[8:7],
-	       issued$wget[17:15] == 3'd1 || issued$wget[0],
-	       issued$wget[30:23],
+	       issued$wget[17:15] == 3'd1 || issued$wget[17:15] == 3'd6 ||
+	       issued$wget[0],
+	       issued$wget[30:23] ^
+	       ((issued$wget[17:15] == 3'd6 && issued$wget[11]) ?
+		  8'd1 :
+		  8'd0),
 	       issued$wget[4:1] } ;
   assign stores_1_head_written$wget =
-	     { (issued$wget[76:74] == 3'd1 || issued$wget[59]) &&
+	     { issued$wget[76:74] == 3'd1 &&
 	       (issued$wget[117:113] != 5'd7 &&
 		issued$wget[117:113] != 5'd8 &&
 		issued$wget[117:113] != 5'd9 &&
@@ -1735,7 +1773,7 @@ module coxrower_mkCore(clk,
 		issued$wget[117:113] != 5'd28),
 	       (issued$wget[117:113] == 5'd27) ?
 		 2'd0 :
-		 IF_issued_wget__38_BITS_117_TO_113_26_EQ_23_55_ETC___d558,
+		 IF_issued_wget__38_BITS_117_TO_113_29_EQ_23_58_ETC___d561,
 	       CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q32,
 	       CASE_issuedwget_BITS_117_TO_113_23_issuedwge_ETC__q33,
 	       issued$wget[117:113] == 5'd23 || issued$wget[117:113] == 5'd27,
@@ -1764,23 +1802,85 @@ module coxrower_mkCore(clk,
 	       issued$wget[117:113] != 5'd27 &&
 	       issued$wget[117:113] != 5'd28,
 	       issued$wget[67:66],
-	       issued$wget[76:74] == 3'd1 || issued$wget[59],
-	       issued$wget[89:82],
+	       issued$wget[76:74] == 3'd1 || issued$wget[76:74] == 3'd6 ||
+	       issued$wget[59],
+	       issued$wget[89:82] ^
+	       ((issued$wget[76:74] == 3'd6 && issued$wget[70]) ?
+		  8'd1 :
+		  8'd0),
 	       issued$wget[63:60] } ;
+  assign codeWrite_written$wget =
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_87_TO_80__q35[0],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       !hostimageWrite_BITS_87_TO_80__q35[0],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 host$imagePlace :
+		 16'd0 } ;
   assign issued$wget = { sequencers_1$step, sequencers_0$step } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__217_OR_sequencers_0_alarm__218_OR__ETC___d1412 ;
+	     host_alarm__318_OR_sequencers_0_alarm__319_OR__ETC___d1545 ;
   assign alarmed$EN = 1'd1 ;
+
+  // register codeWord
+  assign codeWord$D_IN =
+	     { x_parity__h77601,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[63:61] :
+		 3'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[60],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[59],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[58],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[57],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[56],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[55],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[54],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[53:49] :
+		 5'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[48:46] :
+		 3'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[45:37] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[36:28] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[27:15] :
+		 13'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[14],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[13:0] :
+		 14'd0 } ;
+  assign codeWord$EN = 1'd1 ;
+
+  // register codeWrite
+  assign codeWrite$D_IN = codeWrite_written$wget ;
+  assign codeWrite$EN = 1'b1 ;
+
+  // register codeWrite_parity
+  assign codeWrite_parity$D_IN = x__h73670 ;
+  assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__56_BIT_90_57_T_ETC___d766)) ?
-	       { value_parity__h67862,
+	       NOT_IF_host_block_imageCompare__66_BIT_90_67_T_ETC___d776)) ?
+	       { value_parity__h67716,
 		 host$imageCompare[90:80],
 		 host$imageCompare[63:0] } :
 	       76'd0 ;
@@ -1799,11 +1899,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h69120 ;
+  assign comparison_matched$D_IN = x__h68974 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h69101 ;
+  assign comparison_matched_parity$D_IN = x__h68955 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -1835,12 +1935,12 @@ module coxrower_mkCore(clk,
   assign rowerOps_1_head$EN = 1'b1 ;
 
   // register rowerOps_1_head_parity
-  assign rowerOps_1_head_parity$D_IN = x__h54551 ;
+  assign rowerOps_1_head_parity$D_IN = x__h54357 ;
   assign rowerOps_1_head_parity$EN = 1'd1 ;
 
   // register rowerOps_1_rest_tap_0
   assign rowerOps_1_rest_tap_0$D_IN =
-	     { sealed_parity__h55985, rowerOps_1_head } ;
+	     { sealed_parity__h55791, rowerOps_1_head } ;
   assign rowerOps_1_rest_tap_0$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -1848,11 +1948,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h37948 ;
+  assign rowerOps_head_parity$D_IN = x__h37827 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h39382, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h39261, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_1_head
@@ -1860,11 +1960,11 @@ module coxrower_mkCore(clk,
   assign stores_1_head$EN = 1'b1 ;
 
   // register stores_1_head_parity
-  assign stores_1_head_parity$D_IN = x__h51067 ;
+  assign stores_1_head_parity$D_IN = x__h50994 ;
   assign stores_1_head_parity$EN = 1'd1 ;
 
   // register stores_1_rest_tap_0
-  assign stores_1_rest_tap_0$D_IN = { sealed_parity__h52163, stores_1_head } ;
+  assign stores_1_rest_tap_0$D_IN = { sealed_parity__h52090, stores_1_head } ;
   assign stores_1_rest_tap_0$EN = 1'd1 ;
 
   // register stores_1_rest_tap_1
@@ -1969,9 +2069,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q24[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__56_BIT_90_57_T_ETC___d766 &&
+	       NOT_IF_host_block_imageCompare__66_BIT_90_67_T_ETC___d776 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h70444 } ;
+	       b__h70298 } ;
   assign binary$putOffset_offset = host$offsets[19:10] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -1996,8 +2096,8 @@ module coxrower_mkCore(clk,
 	       rowers_16$held,
 	       rowers_15$held,
 	       rowers_14$held,
-	       IF_rowers_13_block_publishing__39_BIT_3_40_AND_ETC___d346,
-	       IF_rowers_12_block_publishing__47_BIT_3_48_AND_ETC___d354 } ;
+	       IF_rowers_13_block_publishing__44_BIT_3_45_AND_ETC___d351,
+	       IF_rowers_12_block_publishing__52_BIT_3_53_AND_ETC___d359 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule coxes_1
@@ -2016,8 +2116,8 @@ module coxrower_mkCore(clk,
 	       rowers_4$held,
 	       rowers_3$held,
 	       rowers_2$held,
-	       IF_rowers_1_block_publishing__22_BIT_3_23_AND__ETC___d629,
-	       IF_rowers_0_block_publishing__30_BIT_3_31_AND__ETC___d637 } ;
+	       IF_rowers_1_block_publishing__32_BIT_3_33_AND__ETC___d639,
+	       IF_rowers_0_block_publishing__40_BIT_3_41_AND__ETC___d647 } ;
   assign coxes_1$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -2040,11 +2140,11 @@ module coxrower_mkCore(clk,
   assign rowers_0$compare_word = comparison_line_tap_3[33:0] ;
   assign rowers_0$issue_constant =
 	     { 3'd0,
-	       IF_peeking_read__6_BIT_13_76_THEN_peeking_read_ETC___d378 } +
-	     IF_IF_peeking_read__6_BIT_13_76_THEN_peeking_r_ETC___d382 ;
+	       IF_peeking_read__6_BIT_13_81_THEN_peeking_read_ETC___d383 } +
+	     IF_IF_peeking_read__6_BIT_13_81_THEN_peeking_r_ETC___d387 ;
   assign rowers_0$issue_op =
 	     { rowerOps_rest_tap_0[46:33],
-	       rowerOps_rest_tap_0_read__57_BITS_32_TO_20_59__ETC___d364,
+	       rowerOps_rest_tap_0_read__62_BITS_32_TO_20_64__ETC___d369,
 	       rowerOps_rest_tap_0[19:12],
 	       rowerOps_rest_tap_0[11:4] ^
 	       (rowerOps_rest_tap_0[18] ? binary$index : 8'd0),
@@ -2113,11 +2213,11 @@ module coxrower_mkCore(clk,
   assign rowers_12$compare_word = comparison_line_tap_3[33:0] ;
   assign rowers_12$issue_constant =
 	     { 3'd0,
-	       IF_peeking_read__6_BIT_13_76_THEN_peeking_read_ETC___d656 } +
-	     IF_IF_peeking_read__6_BIT_13_76_THEN_peeking_r_ETC___d660 ;
+	       IF_peeking_read__6_BIT_13_81_THEN_peeking_read_ETC___d666 } +
+	     IF_IF_peeking_read__6_BIT_13_81_THEN_peeking_r_ETC___d670 ;
   assign rowers_12$issue_op =
 	     { rowerOps_1_rest_tap_0[46:33],
-	       rowerOps_1_rest_tap_0_read__39_BITS_32_TO_20_4_ETC___d644,
+	       rowerOps_1_rest_tap_0_read__49_BITS_32_TO_20_5_ETC___d654,
 	       rowerOps_1_rest_tap_0[19:12],
 	       rowerOps_1_rest_tap_0[11:4] ^
 	       (rowerOps_1_rest_tap_0[18] ? binary$index : 8'd0),
@@ -2434,8 +2534,8 @@ module coxrower_mkCore(clk,
   assign rowers_9$EN_loadConstant = loading[60] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_place = host$imagePlace ;
-  assign sequencers_0$loadCode_word = host$imageWrite[63:0] ;
+  assign sequencers_0$loadCode_place = codeWrite[15:0] ;
+  assign sequencers_0$loadCode_word = codeWord ;
   assign sequencers_0$peek_address =
 	     hostimageCompare_BITS_79_TO_64__q3[12:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
@@ -2444,16 +2544,14 @@ module coxrower_mkCore(clk,
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
   assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
-  assign sequencers_0$EN_loadCode =
-	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
-	     !hostimageWrite_BITS_87_TO_80__q35[0] ;
+  assign sequencers_0$EN_loadCode = codeWrite[16] ;
   assign sequencers_0$EN_peek =
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 &&
 	     !hostimageCompare_BITS_87_TO_80__q36[0] ;
 
   // submodule sequencers_1
-  assign sequencers_1$loadCode_place = host$imagePlace ;
-  assign sequencers_1$loadCode_word = host$imageWrite[63:0] ;
+  assign sequencers_1$loadCode_place = codeWrite[15:0] ;
+  assign sequencers_1$loadCode_word = codeWord ;
   assign sequencers_1$peek_address =
 	     hostimageCompare_BITS_79_TO_64__q3[12:0] ;
   assign sequencers_1$putFlags_flags = binary$flags ;
@@ -2462,110 +2560,118 @@ module coxrower_mkCore(clk,
   assign sequencers_1$wipe_request = host$wipe[8:0] ;
   assign sequencers_1$EN_start = host$start[8] ;
   assign sequencers_1$EN_wipe = host$wipe[9] ;
-  assign sequencers_1$EN_loadCode =
-	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
-	     hostimageWrite_BITS_87_TO_80__q35[0] ;
+  assign sequencers_1$EN_loadCode = codeWrite[17] ;
   assign sequencers_1$EN_peek =
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 &&
 	     hostimageCompare_BITS_87_TO_80__q36[0] ;
 
   // remaining internal signals
-  assign IF_IF_peeking_read__6_BIT_13_76_THEN_peeking_r_ETC___d382 =
-	     { (IF_peeking_read__6_BIT_13_76_THEN_peeking_read_ETC___d378 <
+  assign IF_IF_peeking_read__6_BIT_13_81_THEN_peeking_r_ETC___d387 =
+	     { (IF_peeking_read__6_BIT_13_81_THEN_peeking_read_ETC___d383 <
 		13'd256) ?
 		 constantOffset :
 		 tableOffset,
 	       6'd0 } ;
-  assign IF_IF_peeking_read__6_BIT_13_76_THEN_peeking_r_ETC___d660 =
-	     { (IF_peeking_read__6_BIT_13_76_THEN_peeking_read_ETC___d656 <
+  assign IF_IF_peeking_read__6_BIT_13_81_THEN_peeking_r_ETC___d670 =
+	     { (IF_peeking_read__6_BIT_13_81_THEN_peeking_read_ETC___d666 <
 		13'd256) ?
 		 constantOffset :
 		 tableOffset,
 	       6'd0 } ;
-  assign IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d780 =
+  assign IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d790 =
 	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[18:0] ^
 	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[37:19] ^
 	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[56:38] ^
 	     { 1'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__56_BIT_90_57_T_ETC___d766),
+		NOT_IF_host_block_imageCompare__66_BIT_90_67_T_ETC___d776),
 	       hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[73:57] } ;
-  assign IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d788 =
-	     IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d780[4:0] ^
-	     IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d780[9:5] ^
-	     IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d780[14:10] ^
+  assign IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d798 =
+	     IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d790[4:0] ^
+	     IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d790[9:5] ^
+	     IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d790[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d780[18:15] } ;
-  assign IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d794 =
-	     IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d788[1:0] ^
-	     IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d788[3:2] ^
+	       IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d790[18:15] } ;
+  assign IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d804 =
+	     IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d798[1:0] ^
+	     IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d798[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d788[4] } ;
-  assign IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1190 =
+	       IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d798[4] } ;
+  assign IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1139 =
+	     hostimageWrite_BITS_63_TO_0__q24[15:0] ^
+	     hostimageWrite_BITS_63_TO_0__q24[31:16] ^
+	     hostimageWrite_BITS_63_TO_0__q24[47:32] ^
+	     hostimageWrite_BITS_63_TO_0__q24[63:48] ;
+  assign IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1146 =
+	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1139[3:0] ^
+	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1139[7:4] ^
+	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1139[11:8] ^
+	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1139[15:12] ;
+  assign IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1291 =
 	     hostimageWrite_BITS_63_TO_0__q24[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q24[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q24[26:18] ^
 	     { 2'd0, hostimageWrite_BITS_63_TO_0__q24[33:27] } ;
-  assign IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1195 =
-	     IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1190[2:0] ^
-	     IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1190[5:3] ^
-	     IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1190[8:6] ;
-  assign IF_issued_wget__38_BITS_117_TO_113_26_EQ_10_32_ETC___d547 =
+  assign IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1296 =
+	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1291[2:0] ^
+	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1291[5:3] ^
+	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1291[8:6] ;
+  assign IF_issued_wget__38_BITS_117_TO_113_29_EQ_10_35_ETC___d550 =
 	     (issued$wget[117:113] == 5'd10 && issued$wget[70]) ?
 	       issued$wget[108:100] :
 	       issued$wget[99:91] ^
 	       ((issued$wget[64] && issued$wget[70]) ? 9'd1 : 9'd0) ;
-  assign IF_issued_wget__38_BITS_117_TO_113_26_EQ_23_55_ETC___d558 =
+  assign IF_issued_wget__38_BITS_117_TO_113_29_EQ_23_58_ETC___d561 =
 	     (issued$wget[117:113] == 5'd23 ||
-	      IF_issued_wget__38_BITS_117_TO_113_26_EQ_10_32_ETC___d547 >=
+	      IF_issued_wget__38_BITS_117_TO_113_29_EQ_10_35_ETC___d550 >=
 	      9'd256) ?
 	       2'd1 :
-	       IF_stores_1_rest_tap_4_read__21_BIT_8_11_AND_I_ETC___d557 ;
-  assign IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264 =
+	       IF_stores_1_rest_tap_4_read__26_BIT_8_14_AND_I_ETC___d560 ;
+  assign IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262 =
 	     (issued$wget[58:54] == 5'd10 && issued$wget[11]) ?
 	       issued$wget[49:41] :
 	       issued$wget[40:32] ^
 	       ((issued$wget[5] && issued$wget[11]) ? 9'd1 : 9'd0) ;
-  assign IF_issued_wget__38_BITS_58_TO_54_43_EQ_23_72_O_ETC___d275 =
+  assign IF_issued_wget__38_BITS_58_TO_54_41_EQ_23_70_O_ETC___d273 =
 	     (issued$wget[58:54] == 5'd23 ||
-	      IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264 >=
+	      IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262 >=
 	      9'd256) ?
 	       2'd1 :
-	       IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d274 ;
-  assign IF_peeking_read__6_BIT_13_76_THEN_peeking_read_ETC___d378 =
+	       IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d272 ;
+  assign IF_peeking_read__6_BIT_13_81_THEN_peeking_read_ETC___d383 =
 	     peeking[13] ?
 	       peeking[12:0] :
-	       rowerOps_rest_tap_0_read__57_BITS_32_TO_20_59__ETC___d364 ;
-  assign IF_peeking_read__6_BIT_13_76_THEN_peeking_read_ETC___d656 =
+	       rowerOps_rest_tap_0_read__62_BITS_32_TO_20_64__ETC___d369 ;
+  assign IF_peeking_read__6_BIT_13_81_THEN_peeking_read_ETC___d666 =
 	     peeking[13] ?
 	       peeking[12:0] :
-	       rowerOps_1_rest_tap_0_read__39_BITS_32_TO_20_4_ETC___d644 ;
-  assign IF_rowers_0_block_publishing__30_BIT_3_31_AND__ETC___d637 =
+	       rowerOps_1_rest_tap_0_read__49_BITS_32_TO_20_5_ETC___d654 ;
+  assign IF_rowers_0_block_publishing__40_BIT_3_41_AND__ETC___d647 =
 	     (rowers_0$publishing[3] &&
 	      rowers_0$publishing[2:0] == issued$wget[102:100]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_rowers_12_block_publishing__47_BIT_3_48_AND_ETC___d354 =
+  assign IF_rowers_12_block_publishing__52_BIT_3_53_AND_ETC___d359 =
 	     (rowers_12$publishing[3] &&
 	      rowers_12$publishing[2:0] == issued$wget[43:41]) ?
 	       rowers_12$result :
 	       rowers_12$held ;
-  assign IF_rowers_13_block_publishing__39_BIT_3_40_AND_ETC___d346 =
+  assign IF_rowers_13_block_publishing__44_BIT_3_45_AND_ETC___d351 =
 	     (rowers_13$publishing[3] &&
 	      rowers_13$publishing[2:0] == issued$wget[43:41]) ?
 	       rowers_13$result :
 	       rowers_13$held ;
-  assign IF_rowers_1_block_publishing__22_BIT_3_23_AND__ETC___d629 =
+  assign IF_rowers_1_block_publishing__32_BIT_3_33_AND__ETC___d639 =
 	     (rowers_1$publishing[3] &&
 	      rowers_1$publishing[2:0] == issued$wget[102:100]) ?
 	       rowers_1$result :
 	       rowers_1$held ;
-  assign IF_stores_1_head_read__93_BIT_8_01_THEN_stores_ETC___d409 =
+  assign IF_stores_1_head_read__98_BIT_8_06_THEN_stores_ETC___d414 =
 	     stores_1_head_BITS_7_TO_0__q5[2:0] ^
 	     stores_1_head_BITS_7_TO_0__q5[5:3] ^
 	     { stores_1_head[8], stores_1_head_BITS_7_TO_0__q5[7:6] } ;
-  assign IF_stores_1_rest_tap_4_read__21_BIT_8_11_AND_I_ETC___d530 =
+  assign IF_stores_1_rest_tap_4_read__26_BIT_8_14_AND_I_ETC___d533 =
 	     (stores_1_rest_tap_4[8] &&
 	      stores_1_rest_tap_4[7:0] ==
 	      issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25[7:0]) ?
@@ -2575,21 +2681,21 @@ module coxrower_mkCore(clk,
 		 issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_1_rest_tap_4_read__21_BIT_8_11_AND_I_ETC___d557 =
+  assign IF_stores_1_rest_tap_4_read__26_BIT_8_14_AND_I_ETC___d560 =
 	     (stores_1_rest_tap_4[8] &&
 	      stores_1_rest_tap_4[7:0] ==
-	      IF_issued_wget__38_BITS_117_TO_113_26_EQ_10_32_ETC___d547[7:0]) ?
+	      IF_issued_wget__38_BITS_117_TO_113_29_EQ_10_35_ETC___d550[7:0]) ?
 	       2'd3 :
 	       ((stores_1_rest_tap_5[8] &&
 		 stores_1_rest_tap_5[7:0] ==
-		 IF_issued_wget__38_BITS_117_TO_113_26_EQ_10_32_ETC___d547[7:0]) ?
+		 IF_issued_wget__38_BITS_117_TO_113_29_EQ_10_35_ETC___d550[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
   assign IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125 =
 	     stores_head_BITS_7_TO_0__q4[2:0] ^
 	     stores_head_BITS_7_TO_0__q4[5:3] ^
 	     { stores_head[8], stores_head_BITS_7_TO_0__q4[7:6] } ;
-  assign IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247 =
+  assign IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d245 =
 	     (stores_rest_tap_4[8] &&
 	      stores_rest_tap_4[7:0] ==
 	      issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26[7:0]) ?
@@ -2599,120 +2705,140 @@ module coxrower_mkCore(clk,
 		 issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d274 =
+  assign IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d272 =
 	     (stores_rest_tap_4[8] &&
 	      stores_rest_tap_4[7:0] ==
-	      IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264[7:0]) ?
+	      IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262[7:0]) ?
 	       2'd3 :
 	       ((stores_rest_tap_5[8] &&
 		 stores_rest_tap_5[7:0] ==
-		 IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264[7:0]) ?
+		 IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign NOT_IF_host_block_imageCompare__56_BIT_90_57_T_ETC___d766 =
+  assign NOT_IF_host_block_imageCompare__66_BIT_90_67_T_ETC___d776 =
 	     hostimageCompare_BITS_79_TO_64__q3[8:0] >= 9'd256 ;
-  assign NOT_constantOffset_parity_read__288_EQ_INV_con_ETC___d1313 =
-	     constantOffset_parity != ~x__h85151 ||
-	     tableOffset_parity != ~x__h85533 ||
-	     stores_head_parity != ~x__h85919 ||
-	     !(stores_rest_tap_5_read__40_BITS_2_TO_0_298_XOR_ETC___d1305[0] ^
-	       stores_rest_tap_5_read__40_BITS_2_TO_0_298_XOR_ETC___d1305[1] ^
-	       stores_rest_tap_5_read__40_BITS_2_TO_0_298_XOR_ETC___d1305[2]) ;
-  assign NOT_rowerOps_1_head_parity_read__359_EQ_INV_ro_ETC___d1411 =
+  assign NOT_codeWrite_parity_read__513_EQ_INV_codeWrit_ETC___d1543 =
+	     codeWrite_parity != ~x__h92115 ||
+	     (codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1537[0] ^
+	      codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1537[1]) ==
+	     (codeWrite[16] || codeWrite[17]) ;
+  assign NOT_constantOffset_parity_read__389_EQ_INV_con_ETC___d1414 =
+	     constantOffset_parity != ~x__h87505 ||
+	     tableOffset_parity != ~x__h87887 ||
+	     stores_head_parity != ~x__h88273 ||
+	     !(stores_rest_tap_5_read__38_BITS_2_TO_0_399_XOR_ETC___d1406[0] ^
+	       stores_rest_tap_5_read__38_BITS_2_TO_0_399_XOR_ETC___d1406[1] ^
+	       stores_rest_tap_5_read__38_BITS_2_TO_0_399_XOR_ETC___d1406[2]) ;
+  assign NOT_rowerOps_1_head_parity_read__460_EQ_INV_ro_ETC___d1512 =
 	     rowerOps_1_head_parity !=
-	     ~rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d485 ||
-	     !(rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1375[0] ^
-	       rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1375[1] ^
-	       rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1375[2]) ||
+	     ~rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d488 ||
+	     !(rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1476[0] ^
+	       rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1476[1] ^
+	       rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1476[2]) ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1406[0] ^
-	     comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1406[1] ;
-  assign NOT_rowerOps_head_parity_read__314_EQ_INV_rowe_ETC___d1356 =
+	     comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1507[0] ^
+	     comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1507[1] ;
+  assign NOT_rowerOps_head_parity_read__415_EQ_INV_rowe_ETC___d1457 =
 	     rowerOps_head_parity !=
-	     ~rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202 ||
-	     !(rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1330[0] ^
-	       rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1330[1] ^
-	       rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1330[2]) ||
-	     stores_1_head_parity != ~x__h87486 ||
-	     !(stores_1_rest_tap_5_read__23_BITS_2_TO_0_341_X_ETC___d1348[0] ^
-	       stores_1_rest_tap_5_read__23_BITS_2_TO_0_341_X_ETC___d1348[1] ^
-	       stores_1_rest_tap_5_read__23_BITS_2_TO_0_341_X_ETC___d1348[2]) ;
-  assign SEL_ARR_sequencers_0_block_peeked__93_BITS_13__ETC___d964 =
+	     ~rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200 ||
+	     !(rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1431[0] ^
+	       rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1431[1] ^
+	       rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1431[2]) ||
+	     stores_1_head_parity != ~x__h89840 ||
+	     !(stores_1_rest_tap_5_read__26_BITS_2_TO_0_442_X_ETC___d1449[0] ^
+	       stores_1_rest_tap_5_read__26_BITS_2_TO_0_442_X_ETC___d1449[1] ^
+	       stores_1_rest_tap_5_read__26_BITS_2_TO_0_442_X_ETC___d1449[2]) ;
+  assign SEL_ARR_sequencers_0_block_peeked__03_BITS_13__ETC___d974 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__93_BITS_27__ETC___d965 =
+  assign SEL_ARR_sequencers_0_block_peeked__03_BITS_27__ETC___d975 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11,
-	       SEL_ARR_sequencers_0_block_peeked__93_BITS_13__ETC___d964 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__93_BITS_45__ETC___d966 =
+	       SEL_ARR_sequencers_0_block_peeked__03_BITS_13__ETC___d974 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__03_BITS_45__ETC___d976 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13,
-	       SEL_ARR_sequencers_0_block_peeked__93_BITS_27__ETC___d965 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__93_BITS_53__ETC___d967 =
+	       SEL_ARR_sequencers_0_block_peeked__03_BITS_27__ETC___d975 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__03_BITS_53__ETC___d977 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
-	       SEL_ARR_sequencers_0_block_peeked__93_BITS_45__ETC___d966 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__93_BITS_63__ETC___d971 =
+	       SEL_ARR_sequencers_0_block_peeked__03_BITS_45__ETC___d976 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__03_BITS_63__ETC___d981 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23,
-	       SEL_ARR_sequencers_0_block_peeked__93_BIT_59_0_ETC___d970 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__93_BIT_55_2_ETC___d968 =
+	       SEL_ARR_sequencers_0_block_peeked__03_BIT_59_1_ETC___d980 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__03_BIT_55_3_ETC___d978 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17,
-	       SEL_ARR_sequencers_0_block_peeked__93_BITS_53__ETC___d967 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__93_BIT_57_1_ETC___d969 =
+	       SEL_ARR_sequencers_0_block_peeked__03_BITS_53__ETC___d977 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__03_BIT_57_2_ETC___d979 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19,
-	       SEL_ARR_sequencers_0_block_peeked__93_BIT_55_2_ETC___d968 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__93_BIT_59_0_ETC___d970 =
+	       SEL_ARR_sequencers_0_block_peeked__03_BIT_55_3_ETC___d978 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__03_BIT_59_1_ETC___d980 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21,
-	       SEL_ARR_sequencers_0_block_peeked__93_BIT_57_1_ETC___d969 } ;
-  assign b__h70444 =
+	       SEL_ARR_sequencers_0_block_peeked__03_BIT_57_2_ETC___d979 } ;
+  assign b__h70298 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__56_BIT_90_57_T_ETC___d766 &&
+	      NOT_IF_host_block_imageCompare__66_BIT_90_67_T_ETC___d776 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q3[8:0] :
 	       9'd0 ;
-  assign b__h70671 =
+  assign b__h70525 =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] == 2'd2 ||
 	       host$imageCompare[89:88] == 2'd3)) ?
 	       hostimageCompare_BITS_79_TO_64__q3[12:0] :
 	       13'd0 ;
-  assign binary_alarm__222_OR_rowers_0_alarm__223_OR_ro_ETC___d1270 =
+  assign binary_alarm__323_OR_rowers_0_alarm__324_OR_ro_ETC___d1371 =
 	     binary$alarm || rowers_0$alarm || rowers_1$alarm ||
 	     rowers_2$alarm ||
 	     rowers_3$alarm ||
 	     rowers_4$alarm ||
-	     rowers_5_alarm__228_OR_rowers_6_alarm__229_OR__ETC___d1264 ;
-  assign comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1392 =
+	     rowers_5_alarm__329_OR_rowers_6_alarm__330_OR__ETC___d1365 ;
+  assign codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1523 =
+	     codeWord[16:0] ^ codeWord[33:17] ^ codeWord[50:34] ^
+	     { 3'd0, codeWord[64:51] } ;
+  assign codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1531 =
+	     codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1523[4:0] ^
+	     codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1523[9:5] ^
+	     codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1523[14:10] ^
+	     { 3'd0,
+	       codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1523[16:15] } ;
+  assign codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1537 =
+	     codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1531[1:0] ^
+	     codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1531[3:2] ^
+	     { 1'd0,
+	       codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1531[4] } ;
+  assign comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1493 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     comparison_line_tap_3[75:57] ;
-  assign comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1400 =
-	     comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1392[4:0] ^
-	     comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1392[9:5] ^
-	     comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1392[14:10] ^
+  assign comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1501 =
+	     comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1493[4:0] ^
+	     comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1493[9:5] ^
+	     comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1493[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1392[18:15] } ;
-  assign comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1406 =
-	     comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1400[1:0] ^
-	     comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1400[3:2] ^
+	       comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1493[18:15] } ;
+  assign comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1507 =
+	     comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1501[1:0] ^
+	     comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1501[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__32_BITS_18_TO_0_38_ETC___d1400[4] } ;
-  assign coxes_0_alarm__272_OR_coxes_1_alarm__273_274_O_ETC___d1286 =
-	     coxes_0$alarm || coxes_1$alarm || zero_parity != ~x__h81941 ||
-	     loading_parity != ~x__h82496 ||
-	     peeking_parity != ~x__h84756 ;
-  assign host_alarm__217_OR_sequencers_0_alarm__218_OR__ETC___d1412 =
+	       comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1501[4] } ;
+  assign coxes_0_alarm__373_OR_coxes_1_alarm__374_375_O_ETC___d1387 =
+	     coxes_0$alarm || coxes_1$alarm || zero_parity != ~x__h84295 ||
+	     loading_parity != ~x__h84850 ||
+	     peeking_parity != ~x__h87110 ;
+  assign host_alarm__318_OR_sequencers_0_alarm__319_OR__ETC___d1545 =
 	     host$alarm || sequencers_0$alarm || sequencers_1$alarm ||
-	     binary_alarm__222_OR_rowers_0_alarm__223_OR_ro_ETC___d1270 ||
-	     coxes_0_alarm__272_OR_coxes_1_alarm__273_274_O_ETC___d1286 ||
-	     NOT_constantOffset_parity_read__288_EQ_INV_con_ETC___d1313 ||
-	     NOT_rowerOps_head_parity_read__314_EQ_INV_rowe_ETC___d1356 ||
-	     NOT_rowerOps_1_head_parity_read__359_EQ_INV_ro_ETC___d1411 ;
+	     binary_alarm__323_OR_rowers_0_alarm__324_OR_ro_ETC___d1371 ||
+	     coxes_0_alarm__373_OR_coxes_1_alarm__374_375_O_ETC___d1387 ||
+	     NOT_constantOffset_parity_read__389_EQ_INV_con_ETC___d1414 ||
+	     NOT_rowerOps_head_parity_read__415_EQ_INV_rowe_ETC___d1457 ||
+	     NOT_rowerOps_1_head_parity_read__460_EQ_INV_ro_ETC___d1512 ||
+	     NOT_codeWrite_parity_read__513_EQ_INV_codeWrit_ETC___d1543 ;
   assign hostimageCompare_BITS_79_TO_64__q3 = host$imageCompare[79:64] ;
   assign hostimageCompare_BITS_87_TO_80__q36 = host$imageCompare[87:80] ;
   assign hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6 =
@@ -2727,88 +2853,88 @@ module coxrower_mkCore(clk,
   assign issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26 =
 	     issued$wget[49:41] ^
 	     ((issued$wget[6] && issued$wget[11]) ? 9'd1 : 9'd0) ;
-  assign rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d485 =
-	     x__h88325 ^ y__h88326 ;
-  assign rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d494 =
-	     rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d485[2:0] ^
-	     rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d485[5:3] ^
-	     rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d485[8:6] ^
-	     rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d485[11:9] ;
-  assign rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1368 =
+  assign rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d488 =
+	     x__h90681 ^ y__h90682 ;
+  assign rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d497 =
+	     rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d488[2:0] ^
+	     rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d488[5:3] ^
+	     rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d488[8:6] ^
+	     rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d488[11:9] ;
+  assign rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1469 =
 	     rowerOps_1_rest_tap_0[11:0] ^ rowerOps_1_rest_tap_0[23:12] ^
 	     rowerOps_1_rest_tap_0[35:24] ^
 	     rowerOps_1_rest_tap_0[47:36] ;
-  assign rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1375 =
-	     rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1368[2:0] ^
-	     rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1368[5:3] ^
-	     rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1368[8:6] ^
-	     rowerOps_1_rest_tap_0_read__39_BITS_11_TO_0_36_ETC___d1368[11:9] ;
-  assign rowerOps_1_rest_tap_0_read__39_BITS_32_TO_20_4_ETC___d644 =
+  assign rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1476 =
+	     rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1469[2:0] ^
+	     rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1469[5:3] ^
+	     rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1469[8:6] ^
+	     rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1469[11:9] ;
+  assign rowerOps_1_rest_tap_0_read__49_BITS_32_TO_20_5_ETC___d654 =
 	     rowerOps_1_rest_tap_0[32:20] ^
 	     (rowerOps_1_rest_tap_0[19] ? { 5'd0, binary$index } : 13'd0) ;
-  assign rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202 =
-	     x__h86754 ^ y__h86755 ;
-  assign rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211 =
-	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[2:0] ^
-	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[5:3] ^
-	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[8:6] ^
-	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[11:9] ;
-  assign rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1323 =
+  assign rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200 =
+	     x__h89108 ^ y__h89109 ;
+  assign rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209 =
+	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[2:0] ^
+	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[5:3] ^
+	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[8:6] ^
+	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[11:9] ;
+  assign rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1424 =
 	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
 	     rowerOps_rest_tap_0[35:24] ^
 	     rowerOps_rest_tap_0[47:36] ;
-  assign rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1330 =
-	     rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1323[2:0] ^
-	     rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1323[5:3] ^
-	     rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1323[8:6] ^
-	     rowerOps_rest_tap_0_read__57_BITS_11_TO_0_317__ETC___d1323[11:9] ;
-  assign rowerOps_rest_tap_0_read__57_BITS_32_TO_20_59__ETC___d364 =
+  assign rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1431 =
+	     rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1424[2:0] ^
+	     rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1424[5:3] ^
+	     rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1424[8:6] ^
+	     rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1424[11:9] ;
+  assign rowerOps_rest_tap_0_read__62_BITS_32_TO_20_64__ETC___d369 =
 	     rowerOps_rest_tap_0[32:20] ^
 	     (rowerOps_rest_tap_0[19] ? { 5'd0, binary$index } : 13'd0) ;
-  assign rowers_11_alarm__234_OR_rowers_12_alarm__235_O_ETC___d1258 =
+  assign rowers_11_alarm__335_OR_rowers_12_alarm__336_O_ETC___d1359 =
 	     rowers_11$alarm || rowers_12$alarm || rowers_13$alarm ||
 	     rowers_14$alarm ||
 	     rowers_15$alarm ||
 	     rowers_16$alarm ||
-	     rowers_17_alarm__240_OR_rowers_18_alarm__241_O_ETC___d1252 ;
-  assign rowers_11_block_matched__93_OR_rowers_12_block_ETC___d1017 =
+	     rowers_17_alarm__341_OR_rowers_18_alarm__342_O_ETC___d1353 ;
+  assign rowers_11_block_matched__003_OR_rowers_12_bloc_ETC___d1027 =
 	     rowers_11$matched || rowers_12$matched || rowers_13$matched ||
 	     rowers_14$matched ||
 	     rowers_15$matched ||
 	     rowers_16$matched ||
-	     rowers_17_block_matched__99_OR_rowers_18_block_ETC___d1011 ;
-  assign rowers_17_alarm__240_OR_rowers_18_alarm__241_O_ETC___d1252 =
+	     rowers_17_block_matched__009_OR_rowers_18_bloc_ETC___d1021 ;
+  assign rowers_17_alarm__341_OR_rowers_18_alarm__342_O_ETC___d1353 =
 	     rowers_17$alarm || rowers_18$alarm || rowers_19$alarm ||
 	     rowers_20$alarm ||
 	     rowers_21$alarm ||
 	     rowers_22$alarm ||
 	     rowers_23$alarm ;
-  assign rowers_17_block_matched__99_OR_rowers_18_block_ETC___d1011 =
+  assign rowers_17_block_matched__009_OR_rowers_18_bloc_ETC___d1021 =
 	     rowers_17$matched || rowers_18$matched || rowers_19$matched ||
 	     rowers_20$matched ||
 	     rowers_21$matched ||
 	     rowers_22$matched ||
 	     rowers_23$matched ;
-  assign rowers_17_block_result__71_EQ_0_72_AND_rowers__ETC___d690 =
+  assign rowers_17_block_result__81_EQ_0_82_AND_rowers__ETC___d700 =
 	     rowers_17$result == 34'd0 && rowers_18$result == 34'd0 &&
 	     rowers_19$result == 34'd0 &&
 	     rowers_20$result == 34'd0 &&
 	     rowers_21$result == 34'd0 &&
 	     rowers_22$result == 34'd0 &&
 	     rowers_23$result == 34'd0 ;
-  assign rowers_5_alarm__228_OR_rowers_6_alarm__229_OR__ETC___d1264 =
+  assign rowers_5_alarm__329_OR_rowers_6_alarm__330_OR__ETC___d1365 =
 	     rowers_5$alarm || rowers_6$alarm || rowers_7$alarm ||
 	     rowers_8$alarm ||
 	     rowers_9$alarm ||
 	     rowers_10$alarm ||
-	     rowers_11_alarm__234_OR_rowers_12_alarm__235_O_ETC___d1258 ;
-  assign rowers_5_block_matched__87_OR_rowers_6_block_m_ETC___d1023 =
+	     rowers_11_alarm__335_OR_rowers_12_alarm__336_O_ETC___d1359 ;
+  assign rowers_5_block_matched__97_OR_rowers_6_block_m_ETC___d1033 =
 	     rowers_5$matched || rowers_6$matched || rowers_7$matched ||
 	     rowers_8$matched ||
 	     rowers_9$matched ||
 	     rowers_10$matched ||
-	     rowers_11_block_matched__93_OR_rowers_12_block_ETC___d1017 ;
-  assign rowers_5_block_result__04_EQ_0_05_AND_rowers_6_ETC___d723 =
+	     rowers_11_block_matched__003_OR_rowers_12_bloc_ETC___d1027 ;
+  assign rowers_5_block_result__14_EQ_0_15_AND_rowers_6_ETC___d733 =
 	     rowers_5$result == 34'd0 && rowers_6$result == 34'd0 &&
 	     rowers_7$result == 34'd0 &&
 	     rowers_8$result == 34'd0 &&
@@ -2819,31 +2945,31 @@ module coxrower_mkCore(clk,
 	     ~(IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[0] ^
 	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[1] ^
 	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[2]) ;
-  assign sealed_parity__h39382 =
-	     ~(rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211[0] ^
-	       rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211[1] ^
-	       rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211[2]) ;
-  assign sealed_parity__h52163 =
-	     ~(IF_stores_1_head_read__93_BIT_8_01_THEN_stores_ETC___d409[0] ^
-	       IF_stores_1_head_read__93_BIT_8_01_THEN_stores_ETC___d409[1] ^
-	       IF_stores_1_head_read__93_BIT_8_01_THEN_stores_ETC___d409[2]) ;
-  assign sealed_parity__h55985 =
-	     ~(rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d494[0] ^
-	       rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d494[1] ^
-	       rowerOps_1_head_read__77_BITS_11_TO_0_78_XOR_r_ETC___d494[2]) ;
+  assign sealed_parity__h39261 =
+	     ~(rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209[0] ^
+	       rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209[1] ^
+	       rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209[2]) ;
+  assign sealed_parity__h52090 =
+	     ~(IF_stores_1_head_read__98_BIT_8_06_THEN_stores_ETC___d414[0] ^
+	       IF_stores_1_head_read__98_BIT_8_06_THEN_stores_ETC___d414[1] ^
+	       IF_stores_1_head_read__98_BIT_8_06_THEN_stores_ETC___d414[2]) ;
+  assign sealed_parity__h55791 =
+	     ~(rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d497[0] ^
+	       rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d497[1] ^
+	       rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d497[2]) ;
   assign stores_1_head_BITS_7_TO_0__q5 = stores_1_head[7:0] ;
-  assign stores_1_rest_tap_5_read__23_BITS_2_TO_0_341_X_ETC___d1348 =
+  assign stores_1_rest_tap_5_read__26_BITS_2_TO_0_442_X_ETC___d1449 =
 	     stores_1_rest_tap_5[2:0] ^ stores_1_rest_tap_5[5:3] ^
 	     stores_1_rest_tap_5[8:6] ^
 	     { 2'd0, stores_1_rest_tap_5[9] } ;
   assign stores_head_BITS_7_TO_0__q4 = stores_head[7:0] ;
-  assign stores_rest_tap_5_read__40_BITS_2_TO_0_298_XOR_ETC___d1305 =
+  assign stores_rest_tap_5_read__38_BITS_2_TO_0_399_XOR_ETC___d1406 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ^
 	     { 2'd0, stores_rest_tap_5[9] } ;
-  assign value_parity__h67862 =
-	     IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d794[0] ^
-	     IF_host_block_imageCompare__56_BIT_90_57_THEN__ETC___d794[1] ;
+  assign value_parity__h67716 =
+	     IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d804[0] ^
+	     IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d804[1] ;
   assign x__h19851 = ~x__h19870 ;
   assign x__h19870 = zero_written$wget[0] ^ zero_written$wget[1] ;
   assign x__h24475 = ~x__h24494 ;
@@ -2868,26 +2994,26 @@ module coxrower_mkCore(clk,
   assign x__h34400 = x__h34613 ^ stores_head_written$wget[8:6] ;
   assign x__h34613 =
 	     stores_head_written$wget[2:0] ^ stores_head_written$wget[5:3] ;
-  assign x__h37948 = ~x__h37967 ;
-  assign x__h37967 = x__h38180 ^ y__h38181 ;
-  assign x__h38180 =
+  assign x__h37827 = ~x__h37846 ;
+  assign x__h37846 = x__h38059 ^ y__h38060 ;
+  assign x__h38059 =
 	     rowerOps_head_written$wget[11:0] ^
 	     rowerOps_head_written$wget[23:12] ;
-  assign x__h51067 = ~x__h51086 ;
-  assign x__h51086 = x__h51299 ^ stores_1_head_written$wget[8:6] ;
-  assign x__h51299 =
+  assign x__h50994 = ~x__h51013 ;
+  assign x__h51013 = x__h51226 ^ stores_1_head_written$wget[8:6] ;
+  assign x__h51226 =
 	     stores_1_head_written$wget[2:0] ^
 	     stores_1_head_written$wget[5:3] ;
-  assign x__h54551 = ~x__h54570 ;
-  assign x__h54570 = x__h54783 ^ y__h54784 ;
-  assign x__h54783 =
+  assign x__h54357 = ~x__h54376 ;
+  assign x__h54376 = x__h54589 ^ y__h54590 ;
+  assign x__h54589 =
 	     rowerOps_1_head_written$wget[11:0] ^
 	     rowerOps_1_head_written$wget[23:12] ;
-  assign x__h69101 = ~x__h69120 ;
-  assign x__h69120 =
+  assign x__h68955 = ~x__h68974 ;
+  assign x__h68974 =
 	     comparison_line_tap_2[74] &&
 	     (comparison_line_tap_2[73:72] == 2'd0 &&
-	      SEL_ARR_sequencers_0_block_peeked__93_BITS_63__ETC___d971 ==
+	      SEL_ARR_sequencers_0_block_peeked__03_BITS_63__ETC___d981 ==
 	      comparison_line_tap_2[63:0] ||
 	      comparison_line_tap_2[73:72] == 2'd1 &&
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
@@ -2896,27 +3022,39 @@ module coxrower_mkCore(clk,
 	     rowers_2$matched ||
 	     rowers_3$matched ||
 	     rowers_4$matched ||
-	     rowers_5_block_matched__87_OR_rowers_6_block_m_ETC___d1023 ;
-  assign x__h81941 = zero[0] ^ zero[1] ;
-  assign x__h82496 = x__h82709 ^ y__h82710 ;
-  assign x__h82709 = loading[18:0] ^ loading[37:19] ;
-  assign x__h84756 = x__h84969 ^ y__h84970 ;
-  assign x__h84969 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h85151 = x__h85364 ^ y__h85365 ;
-  assign x__h85364 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h85533 = x__h85746 ^ y__h85747 ;
-  assign x__h85746 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h85919 = x__h86132 ^ stores_head[8:6] ;
-  assign x__h86132 = stores_head[2:0] ^ stores_head[5:3] ;
-  assign x__h86754 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
-  assign x__h87486 = x__h87699 ^ stores_1_head[8:6] ;
-  assign x__h87699 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
-  assign x__h88325 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
-  assign x_word_parity__h80305 =
-	     host$imageWrite[90] &&
-	     IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1195[0] ^
-	     IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1195[1] ^
-	     IF_host_block_imageWrite__081_BIT_90_082_THEN__ETC___d1195[2] ;
+	     rowers_5_block_matched__97_OR_rowers_6_block_m_ETC___d1033 ;
+  assign x__h73670 = ~x__h73689 ;
+  assign x__h73689 = x__h73902 ^ y__h73903 ;
+  assign x__h73902 =
+	     codeWrite_written$wget[4:0] ^ codeWrite_written$wget[9:5] ;
+  assign x__h84295 = zero[0] ^ zero[1] ;
+  assign x__h84850 = x__h85063 ^ y__h85064 ;
+  assign x__h85063 = loading[18:0] ^ loading[37:19] ;
+  assign x__h87110 = x__h87323 ^ y__h87324 ;
+  assign x__h87323 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h87505 = x__h87718 ^ y__h87719 ;
+  assign x__h87718 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h87887 = x__h88100 ^ y__h88101 ;
+  assign x__h88100 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h88273 = x__h88486 ^ stores_head[8:6] ;
+  assign x__h88486 = stores_head[2:0] ^ stores_head[5:3] ;
+  assign x__h89108 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
+  assign x__h89840 = x__h90053 ^ stores_1_head[8:6] ;
+  assign x__h90053 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
+  assign x__h90681 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
+  assign x__h92115 = x__h92328 ^ y__h92329 ;
+  assign x__h92328 = codeWrite[4:0] ^ codeWrite[9:5] ;
+  assign x_parity__h77601 =
+	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
+	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1146[0] ^
+	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1146[1] ^
+	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1146[2] ^
+	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1146[3] ;
+  assign x_word_parity__h82627 =
+	     !host$imageWrite[90] ||
+	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1296[0] ^
+	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1296[1] ^
+	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1296[2] ;
   assign y__h24708 = loading_written$wget[56:38] ^ y__h26673 ;
   assign y__h26673 = { 1'd0, loading_written$wget[74:57] } ;
   assign y__h30782 = x__h30830[11:8] ^ y__h30870 ;
@@ -2925,22 +3063,26 @@ module coxrower_mkCore(clk,
   assign y__h32113 = { 2'd0, hostoffsets_BITS_29_TO_20__q1[9] } ;
   assign y__h33259 = hostoffsets_BITS_39_TO_30__q2[8:6] ^ y__h33346 ;
   assign y__h33346 = { 2'd0, hostoffsets_BITS_39_TO_30__q2[9] } ;
-  assign y__h38181 = rowerOps_head_written$wget[35:24] ^ y__h38424 ;
-  assign y__h38424 = { 1'd0, rowerOps_head_written$wget[46:36] } ;
-  assign y__h54784 = rowerOps_1_head_written$wget[35:24] ^ y__h55027 ;
-  assign y__h55027 = { 1'd0, rowerOps_1_head_written$wget[46:36] } ;
-  assign y__h82710 = loading[56:38] ^ y__h84675 ;
-  assign y__h84675 = { 1'd0, loading[74:57] } ;
-  assign y__h84970 = peeking[11:8] ^ y__h85058 ;
-  assign y__h85058 = { 2'd0, peeking[13:12] } ;
-  assign y__h85365 = constantOffset[8:6] ^ y__h85452 ;
-  assign y__h85452 = { 2'd0, constantOffset[9] } ;
-  assign y__h85747 = tableOffset[8:6] ^ y__h85834 ;
-  assign y__h85834 = { 2'd0, tableOffset[9] } ;
-  assign y__h86755 = rowerOps_head[35:24] ^ y__h86998 ;
-  assign y__h86998 = { 1'd0, rowerOps_head[46:36] } ;
-  assign y__h88326 = rowerOps_1_head[35:24] ^ y__h88569 ;
-  assign y__h88569 = { 1'd0, rowerOps_1_head[46:36] } ;
+  assign y__h38060 = rowerOps_head_written$wget[35:24] ^ y__h38303 ;
+  assign y__h38303 = { 1'd0, rowerOps_head_written$wget[46:36] } ;
+  assign y__h54590 = rowerOps_1_head_written$wget[35:24] ^ y__h54833 ;
+  assign y__h54833 = { 1'd0, rowerOps_1_head_written$wget[46:36] } ;
+  assign y__h73903 = codeWrite_written$wget[14:10] ^ y__h74166 ;
+  assign y__h74166 = { 2'd0, codeWrite_written$wget[17:15] } ;
+  assign y__h85064 = loading[56:38] ^ y__h87029 ;
+  assign y__h87029 = { 1'd0, loading[74:57] } ;
+  assign y__h87324 = peeking[11:8] ^ y__h87412 ;
+  assign y__h87412 = { 2'd0, peeking[13:12] } ;
+  assign y__h87719 = constantOffset[8:6] ^ y__h87806 ;
+  assign y__h87806 = { 2'd0, constantOffset[9] } ;
+  assign y__h88101 = tableOffset[8:6] ^ y__h88188 ;
+  assign y__h88188 = { 2'd0, tableOffset[9] } ;
+  assign y__h89109 = rowerOps_head[35:24] ^ y__h89352 ;
+  assign y__h89352 = { 1'd0, rowerOps_head[46:36] } ;
+  assign y__h90682 = rowerOps_1_head[35:24] ^ y__h90925 ;
+  assign y__h90925 = { 1'd0, rowerOps_1_head[46:36] } ;
+  assign y__h92329 = codeWrite[14:10] ^ y__h92592 ;
+  assign y__h92592 = { 2'd0, codeWrite[17:15] } ;
   always@(comparison_line_tap_2 or sequencers_0$peeked or sequencers_1$peeked)
   begin
     case (comparison_line_tap_2[64])
@@ -3129,12 +3271,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(issued$wget or
-	  IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247)
+	  IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d245)
   begin
     case (issued$wget[58:54])
       5'd7, 5'd8, 5'd9, 5'd28:
 	  CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q27 =
-	      IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247;
+	      IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d245;
       default: CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q27 = 2'd1;
     endcase
   end
@@ -3150,7 +3292,7 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(issued$wget or
-	  IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264)
+	  IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262)
   begin
     case (issued$wget[58:54])
       5'd23, 5'd27:
@@ -3165,7 +3307,7 @@ module coxrower_mkCore(clk,
 		    issued$wget[58:54] == 5'd12 ||
 		    issued$wget[58:54] == 5'd13) ?
 		     { 5'd0,
-		       IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264[7:0] } :
+		       IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262[7:0] } :
 		     13'd255;
     endcase
   end
@@ -3179,12 +3321,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(issued$wget or
-	  IF_stores_1_rest_tap_4_read__21_BIT_8_11_AND_I_ETC___d530)
+	  IF_stores_1_rest_tap_4_read__26_BIT_8_14_AND_I_ETC___d533)
   begin
     case (issued$wget[117:113])
       5'd7, 5'd8, 5'd9, 5'd28:
 	  CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q31 =
-	      IF_stores_1_rest_tap_4_read__21_BIT_8_11_AND_I_ETC___d530;
+	      IF_stores_1_rest_tap_4_read__26_BIT_8_14_AND_I_ETC___d533;
       default: CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q31 = 2'd1;
     endcase
   end
@@ -3200,7 +3342,7 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(issued$wget or
-	  IF_issued_wget__38_BITS_117_TO_113_26_EQ_10_32_ETC___d547)
+	  IF_issued_wget__38_BITS_117_TO_113_29_EQ_10_35_ETC___d550)
   begin
     case (issued$wget[117:113])
       5'd23, 5'd27:
@@ -3215,7 +3357,7 @@ module coxrower_mkCore(clk,
 		    issued$wget[117:113] == 5'd12 ||
 		    issued$wget[117:113] == 5'd13) ?
 		     { 5'd0,
-		       IF_issued_wget__38_BITS_117_TO_113_26_EQ_10_32_ETC___d547[7:0] } :
+		       IF_issued_wget__38_BITS_117_TO_113_29_EQ_10_35_ETC___d550[7:0] } :
 		     13'd255;
     endcase
   end
@@ -3234,6 +3376,10 @@ module coxrower_mkCore(clk,
   always@(posedge clk)
   begin
     if (alarmed$EN) alarmed <= alarmed$D_IN;
+    if (codeWord$EN) codeWord <= codeWord$D_IN;
+    if (codeWrite$EN) codeWrite <= codeWrite$D_IN;
+    if (codeWrite_parity$EN)
+      codeWrite_parity <= codeWrite_parity$D_IN;
     if (comparison_line_tap_0$EN)
       comparison_line_tap_0 <=
 	  comparison_line_tap_0$D_IN;

@@ -61,6 +61,7 @@ module coxrower_mkCore(clk,
   wire [117 : 0] issued$wget;
   wire [82 : 0] loading_written$wget;
   wire [46 : 0] rowerOps_1_head_written$wget, rowerOps_head_written$wget;
+  wire [17 : 0] codeWrite_written$wget;
   wire [13 : 0] peeking_written$wget;
   wire [8 : 0] stores_1_head_written$wget, stores_head_written$wget;
   wire [1 : 0] zero_written$wget;
@@ -68,6 +69,21 @@ module coxrower_mkCore(clk,
   // register alarmed
   reg alarmed;
   wire alarmed$D_IN, alarmed$EN;
+
+  // register codeWord
+  reg [64 : 0] codeWord;
+  wire [64 : 0] codeWord$D_IN;
+  wire codeWord$EN;
+
+  // register codeWrite
+  reg [17 : 0] codeWrite;
+  wire [17 : 0] codeWrite$D_IN;
+  wire codeWrite$EN;
+
+  // register codeWrite_parity
+  reg [4 : 0] codeWrite_parity;
+  wire [4 : 0] codeWrite_parity$D_IN;
+  wire codeWrite_parity$EN;
 
   // register comparison_line_tap_0
   reg [75 : 0] comparison_line_tap_0;
@@ -723,7 +739,8 @@ module coxrower_mkCore(clk,
        rowers_9$peek_isAsked;
 
   // ports of submodule sequencers_0
-  wire [63 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
+  wire [64 : 0] sequencers_0$loadCode_word;
+  wire [63 : 0] sequencers_0$peeked;
   wire [58 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
   wire [15 : 0] sequencers_0$loadCode_place;
@@ -739,7 +756,8 @@ module coxrower_mkCore(clk,
        sequencers_0$alarm;
 
   // ports of submodule sequencers_1
-  wire [63 : 0] sequencers_1$loadCode_word, sequencers_1$peeked;
+  wire [64 : 0] sequencers_1$loadCode_word;
+  wire [63 : 0] sequencers_1$peeked;
   wire [58 : 0] sequencers_1$step;
   wire [31 : 0] sequencers_1$putFlags_flags;
   wire [15 : 0] sequencers_1$loadCode_place;
@@ -762,9 +780,9 @@ module coxrower_mkCore(clk,
   reg [7 : 0] CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q32,
 	      CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q28;
   reg [4 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
-	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q5,
-	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q6;
-  reg [3 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q4;
+	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8,
+	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9;
+  reg [3 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7;
   reg [2 : 0] CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
 	      CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22;
   reg [1 : 0] CASE_issuedwget_BITS_117_TO_113_7_0_9_2_11_0__ETC__q34,
@@ -779,99 +797,112 @@ module coxrower_mkCore(clk,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23;
-  wire [73 : 0] hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q9;
-  wire [63 : 0] SEL_ARR_sequencers_0_block_peeked__53_BITS_63__ETC___d1031,
+  wire [73 : 0] hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6;
+  wire [63 : 0] SEL_ARR_sequencers_0_block_peeked__63_BITS_63__ETC___d1041,
 		hostimageWrite_BITS_63_TO_0__q24;
-  wire [59 : 0] SEL_ARR_sequencers_0_block_peeked__53_BIT_59_6_ETC___d1030;
-  wire [57 : 0] SEL_ARR_sequencers_0_block_peeked__53_BIT_57_7_ETC___d1029;
-  wire [55 : 0] SEL_ARR_sequencers_0_block_peeked__53_BIT_55_8_ETC___d1028;
-  wire [53 : 0] SEL_ARR_sequencers_0_block_peeked__53_BITS_53__ETC___d1027;
-  wire [45 : 0] SEL_ARR_sequencers_0_block_peeked__53_BITS_45__ETC___d1026;
-  wire [33 : 0] IF_rowers_0_block_publishing__42_BIT_3_43_AND__ETC___d649,
-		IF_rowers_16_block_publishing__53_BIT_3_54_AND_ETC___d360,
-		IF_rowers_17_block_publishing__45_BIT_3_46_AND_ETC___d352,
-		IF_rowers_1_block_publishing__34_BIT_3_35_AND__ETC___d641;
-  wire [27 : 0] SEL_ARR_sequencers_0_block_peeked__53_BITS_27__ETC___d1025;
-  wire [20 : 0] x__h31011,
+  wire [59 : 0] SEL_ARR_sequencers_0_block_peeked__63_BIT_59_7_ETC___d1040;
+  wire [57 : 0] SEL_ARR_sequencers_0_block_peeked__63_BIT_57_8_ETC___d1039;
+  wire [55 : 0] SEL_ARR_sequencers_0_block_peeked__63_BIT_55_9_ETC___d1038;
+  wire [53 : 0] SEL_ARR_sequencers_0_block_peeked__63_BITS_53__ETC___d1037;
+  wire [45 : 0] SEL_ARR_sequencers_0_block_peeked__63_BITS_45__ETC___d1036;
+  wire [33 : 0] IF_rowers_0_block_publishing__52_BIT_3_53_AND__ETC___d659,
+		IF_rowers_16_block_publishing__58_BIT_3_59_AND_ETC___d365,
+		IF_rowers_17_block_publishing__50_BIT_3_51_AND_ETC___d357,
+		IF_rowers_1_block_publishing__44_BIT_3_45_AND__ETC___d651;
+  wire [27 : 0] SEL_ARR_sequencers_0_block_peeked__63_BITS_27__ETC___d1035;
+  wire [20 : 0] x__h100466,
+		x__h100679,
+		x__h31011,
 		x__h31030,
 		x__h31243,
-		x__h98280,
-		x__h98493,
-		y__h101075,
+		y__h100680,
+		y__h103261,
 		y__h31244,
-		y__h33825,
-		y__h98494;
-  wire [18 : 0] IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d824,
-		comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1512;
-  wire [15 : 0] IF_IF_peeking_read__6_BIT_13_82_THEN_peeking_r_ETC___d388,
-		IF_IF_peeking_read__6_BIT_13_82_THEN_peeking_r_ETC___d672,
+		y__h33825;
+  wire [18 : 0] IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d834,
+		comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1613;
+  wire [16 : 0] codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1643;
+  wire [15 : 0] IF_IF_peeking_read__6_BIT_13_87_THEN_peeking_r_ETC___d393,
+		IF_IF_peeking_read__6_BIT_13_87_THEN_peeking_r_ETC___d682,
+		IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1215,
 		hostimageCompare_BITS_79_TO_64__q3;
-  wire [13 : 0] SEL_ARR_sequencers_0_block_peeked__53_BITS_13__ETC___d1024,
+  wire [13 : 0] SEL_ARR_sequencers_0_block_peeked__63_BITS_13__ETC___d1034,
 		x__h38942;
-  wire [12 : 0] IF_peeking_read__6_BIT_13_82_THEN_peeking_read_ETC___d384,
-		IF_peeking_read__6_BIT_13_82_THEN_peeking_read_ETC___d668,
-		b__h84127,
-		rowerOps_1_rest_tap_0_read__51_BITS_32_TO_20_5_ETC___d656,
-		rowerOps_rest_tap_0_read__63_BITS_32_TO_20_65__ETC___d370;
-  wire [11 : 0] rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d491,
-		rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1488,
-		rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202,
-		rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1443,
-		x__h103154,
-		x__h104725,
-		x__h46060,
-		x__h46079,
-		x__h46292,
-		x__h65307,
-		x__h65326,
-		x__h65539,
-		y__h103155,
-		y__h103398,
-		y__h104726,
-		y__h104969,
-		y__h46293,
-		y__h46536,
-		y__h65540,
-		y__h65783;
+  wire [12 : 0] IF_peeking_read__6_BIT_13_87_THEN_peeking_read_ETC___d389,
+		IF_peeking_read__6_BIT_13_87_THEN_peeking_read_ETC___d678,
+		b__h83981,
+		rowerOps_1_rest_tap_0_read__61_BITS_32_TO_20_6_ETC___d666,
+		rowerOps_rest_tap_0_read__68_BITS_32_TO_20_70__ETC___d375;
+  wire [11 : 0] rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d494,
+		rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1589,
+		rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200,
+		rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1544,
+		x__h105340,
+		x__h106913,
+		x__h45939,
+		x__h45958,
+		x__h46171,
+		x__h65113,
+		x__h65132,
+		x__h65345,
+		y__h105341,
+		y__h105584,
+		y__h106914,
+		y__h107157,
+		y__h46172,
+		y__h46415,
+		y__h65346,
+		y__h65589;
   wire [9 : 0] hostoffsets_BITS_29_TO_20__q1, hostoffsets_BITS_39_TO_30__q2;
-  wire [8 : 0] IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1294,
-	       IF_issued_wget__38_BITS_117_TO_113_32_EQ_10_38_ETC___d553,
-	       IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264,
-	       b__h83900,
+  wire [8 : 0] IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1395,
+	       IF_issued_wget__38_BITS_117_TO_113_35_EQ_10_41_ETC___d556,
+	       IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262,
+	       b__h83754,
 	       issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25,
 	       issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26;
   wire [7 : 0] hostimageCompare_BITS_87_TO_80__q36,
 	       hostimageWrite_BITS_87_TO_80__q35,
-	       stores_1_head_BITS_7_TO_0__q8,
-	       stores_head_BITS_7_TO_0__q7;
-  wire [4 : 0] IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d832,
-	       comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1520;
-  wire [3 : 0] x__h101156,
-	       x__h101369,
+	       stores_1_head_BITS_7_TO_0__q5,
+	       stores_head_BITS_7_TO_0__q4;
+  wire [4 : 0] IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d842,
+	       codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1651,
+	       comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1621,
+	       x__h108347,
+	       x__h108560,
+	       x__h87766,
+	       x__h87785,
+	       x__h87998,
+	       y__h108561,
+	       y__h108824,
+	       y__h87999,
+	       y__h88262;
+  wire [3 : 0] IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1222,
+	       x__h103342,
+	       x__h103555,
 	       x__h38661,
 	       x__h38680,
 	       x__h38893,
-	       y__h101370,
-	       y__h101458,
+	       y__h103556,
+	       y__h103644,
 	       y__h38894,
 	       y__h38982;
-  wire [2 : 0] IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1299,
-	       IF_stores_1_head_read__99_BIT_8_07_THEN_stores_ETC___d415,
+  wire [2 : 0] IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1400,
+	       IF_stores_1_head_read__04_BIT_8_12_THEN_stores_ETC___d420,
 	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125,
-	       rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d500,
-	       rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1495,
-	       rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211,
-	       rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1450,
-	       stores_1_rest_tap_5_read__29_BITS_2_TO_0_461_X_ETC___d1468,
-	       stores_rest_tap_5_read__40_BITS_2_TO_0_418_XOR_ETC___d1425,
-	       x__h101551,
-	       x__h101764,
-	       x__h101933,
-	       x__h102146,
-	       x__h102319,
-	       x__h102532,
-	       x__h103886,
-	       x__h104099,
+	       rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d503,
+	       rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1596,
+	       rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209,
+	       rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1551,
+	       stores_1_rest_tap_5_read__32_BITS_2_TO_0_562_X_ETC___d1569,
+	       stores_rest_tap_5_read__38_BITS_2_TO_0_519_XOR_ETC___d1526,
+	       x__h103737,
+	       x__h103950,
+	       x__h104119,
+	       x__h104332,
+	       x__h104505,
+	       x__h104718,
+	       x__h106072,
+	       x__h106285,
 	       x__h39905,
 	       x__h39924,
 	       x__h40137,
@@ -881,57 +912,60 @@ module coxrower_mkCore(clk,
 	       x__h42493,
 	       x__h42512,
 	       x__h42725,
-	       x__h61823,
-	       x__h61842,
-	       x__h62055,
-	       y__h101765,
-	       y__h101852,
-	       y__h102147,
-	       y__h102234,
+	       x__h61750,
+	       x__h61769,
+	       x__h61982,
+	       y__h103951,
+	       y__h104038,
+	       y__h104333,
+	       y__h104420,
 	       y__h40138,
 	       y__h40225,
 	       y__h41371,
 	       y__h41458;
-  wire [1 : 0] IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d838,
-	       IF_issued_wget__38_BITS_117_TO_113_32_EQ_23_61_ETC___d564,
-	       IF_issued_wget__38_BITS_58_TO_54_43_EQ_23_72_O_ETC___d275,
-	       IF_stores_1_rest_tap_4_read__27_BIT_8_17_AND_I_ETC___d536,
-	       IF_stores_1_rest_tap_4_read__27_BIT_8_17_AND_I_ETC___d563,
-	       IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247,
-	       IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d274,
-	       comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1526;
-  wire NOT_IF_host_block_imageCompare__00_BIT_90_01_T_ETC___d810,
-       NOT_constantOffset_parity_read__408_EQ_INV_con_ETC___d1433,
-       NOT_rowerOps_1_head_parity_read__479_EQ_INV_ro_ETC___d1531,
-       NOT_rowerOps_head_parity_read__434_EQ_INV_rowe_ETC___d1476,
-       coxes_0_alarm__392_OR_coxes_1_alarm__393_394_O_ETC___d1406,
-       host_alarm__321_OR_sequencers_0_alarm__322_OR__ETC___d1391,
-       host_alarm__321_OR_sequencers_0_alarm__322_OR__ETC___d1532,
-       rowers_13_alarm__340_OR_rowers_14_alarm__341_O_ETC___d1376,
-       rowers_13_block_matched__055_OR_rowers_14_bloc_ETC___d1091,
-       rowers_19_alarm__346_OR_rowers_20_alarm__347_O_ETC___d1370,
-       rowers_19_block_matched__061_OR_rowers_20_bloc_ETC___d1085,
-       rowers_19_block_result__79_EQ_0_80_AND_rowers__ETC___d716,
-       rowers_1_alarm__328_OR_rowers_2_alarm__329_OR__ETC___d1388,
-       rowers_1_block_matched__043_OR_rowers_2_block__ETC___d1103,
-       rowers_25_alarm__352_OR_rowers_26_alarm__353_O_ETC___d1364,
-       rowers_25_block_matched__067_OR_rowers_26_bloc_ETC___d1079,
-       rowers_25_block_result__91_EQ_0_92_AND_rowers__ETC___d710,
-       rowers_3_block_result__24_EQ_0_25_AND_rowers_4_ETC___d761,
-       rowers_7_alarm__334_OR_rowers_8_alarm__335_OR__ETC___d1382,
-       rowers_7_block_matched__049_OR_rowers_8_block__ETC___d1097,
-       rowers_9_block_result__36_EQ_0_37_AND_rowers_1_ETC___d755,
+  wire [1 : 0] IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d848,
+	       IF_issued_wget__38_BITS_117_TO_113_35_EQ_23_64_ETC___d567,
+	       IF_issued_wget__38_BITS_58_TO_54_41_EQ_23_70_O_ETC___d273,
+	       IF_stores_1_rest_tap_4_read__32_BIT_8_20_AND_I_ETC___d539,
+	       IF_stores_1_rest_tap_4_read__32_BIT_8_20_AND_I_ETC___d566,
+	       IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d245,
+	       IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d272,
+	       codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1657,
+	       comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1627;
+  wire NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d820,
+       NOT_codeWrite_parity_read__633_EQ_INV_codeWrit_ETC___d1663,
+       NOT_constantOffset_parity_read__509_EQ_INV_con_ETC___d1534,
+       NOT_rowerOps_1_head_parity_read__580_EQ_INV_ro_ETC___d1632,
+       NOT_rowerOps_head_parity_read__535_EQ_INV_rowe_ETC___d1577,
+       coxes_0_alarm__493_OR_coxes_1_alarm__494_495_O_ETC___d1507,
+       host_alarm__422_OR_sequencers_0_alarm__423_OR__ETC___d1492,
+       host_alarm__422_OR_sequencers_0_alarm__423_OR__ETC___d1665,
+       rowers_13_alarm__441_OR_rowers_14_alarm__442_O_ETC___d1477,
+       rowers_13_block_matched__065_OR_rowers_14_bloc_ETC___d1101,
+       rowers_19_alarm__447_OR_rowers_20_alarm__448_O_ETC___d1471,
+       rowers_19_block_matched__071_OR_rowers_20_bloc_ETC___d1095,
+       rowers_19_block_result__89_EQ_0_90_AND_rowers__ETC___d726,
+       rowers_1_alarm__429_OR_rowers_2_alarm__430_OR__ETC___d1489,
+       rowers_1_block_matched__053_OR_rowers_2_block__ETC___d1113,
+       rowers_25_alarm__453_OR_rowers_26_alarm__454_O_ETC___d1465,
+       rowers_25_block_matched__077_OR_rowers_26_bloc_ETC___d1089,
+       rowers_25_block_result__01_EQ_0_02_AND_rowers__ETC___d720,
+       rowers_3_block_result__34_EQ_0_35_AND_rowers_4_ETC___d771,
+       rowers_7_alarm__435_OR_rowers_8_alarm__436_OR__ETC___d1483,
+       rowers_7_block_matched__059_OR_rowers_8_block__ETC___d1107,
+       rowers_9_block_result__46_EQ_0_47_AND_rowers_1_ETC___d765,
        sealed_parity__h43589,
-       sealed_parity__h47494,
-       sealed_parity__h62919,
-       sealed_parity__h66741,
-       value_parity__h81318,
+       sealed_parity__h47373,
+       sealed_parity__h62846,
+       sealed_parity__h66547,
+       value_parity__h81172,
        x__h25427,
        x__h25446,
-       x__h82557,
-       x__h82576,
-       x__h97725,
-       x_word_parity__h95881;
+       x__h82411,
+       x__h82430,
+       x__h99911,
+       x_parity__h91697,
+       x_word_parity__h98035;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -1791,10 +1825,10 @@ module coxrower_mkCore(clk,
   assign zero_written$wget =
 	     { rowers_16$result == 34'd0 && rowers_17$result == 34'd0 &&
 	       rowers_18$result == 34'd0 &&
-	       rowers_19_block_result__79_EQ_0_80_AND_rowers__ETC___d716,
+	       rowers_19_block_result__89_EQ_0_90_AND_rowers__ETC___d726,
 	       rowers_0$result == 34'd0 && rowers_1$result == 34'd0 &&
 	       rowers_2$result == 34'd0 &&
-	       rowers_3_block_result__24_EQ_0_25_AND_rowers_4_ETC___d761 } ;
+	       rowers_3_block_result__34_EQ_0_35_AND_rowers_4_ETC___d771 } ;
   assign loading_written$wget =
 	     { host$imageWrite[90] &&
 	       (host$imageWrite[89:88] == 2'd2 ||
@@ -1925,7 +1959,7 @@ module coxrower_mkCore(clk,
 		host$imageWrite[89:88] == 2'd3) &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 16'd0,
-	       x_word_parity__h95881,
+	       x_word_parity__h98035,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q24[33:0] :
 		 34'd0 } ;
@@ -1933,9 +1967,9 @@ module coxrower_mkCore(clk,
 	     { host$imageCompare[90] &&
 	       (host$imageCompare[89:88] == 2'd2 ||
 		host$imageCompare[89:88] == 2'd3),
-	       b__h84127 } ;
+	       b__h83981 } ;
   assign stores_head_written$wget =
-	     { (issued$wget[17:15] == 3'd1 || issued$wget[0]) &&
+	     { issued$wget[17:15] == 3'd1 &&
 	       (issued$wget[58:54] != 5'd7 && issued$wget[58:54] != 5'd8 &&
 		issued$wget[58:54] != 5'd9 &&
 		issued$wget[58:54] != 5'd28 ||
@@ -1978,7 +2012,7 @@ module coxrower_mkCore(clk,
 		issued$wget[58:54] != 5'd28),
 	       (issued$wget[58:54] == 5'd27) ?
 		 2'd0 :
-		 IF_issued_wget__38_BITS_58_TO_54_43_EQ_23_72_O_ETC___d275,
+		 IF_issued_wget__38_BITS_58_TO_54_41_EQ_23_70_O_ETC___d273,
 	       CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q28,
 	       CASE_issuedwget_BITS_58_TO_54_23_issuedwget__ETC__q29,
 	       issued$wget[58:54] == 5'd23 || issued$wget[58:54] == 5'd27,
@@ -2005,11 +2039,15 @@ module coxrower_mkCore(clk,
 	       issued$wget[58:54] != 5'd27 &&
 	       issued$wget[58:54] != 5'd28,
 	       issued$wget[8:7],
-	       issued$wget[17:15] == 3'd1 || issued$wget[0],
-	       issued$wget[30:23],
+	       issued$wget[17:15] == 3'd1 || issued$wget[17:15] == 3'd6 ||
+	       issued$wget[0],
+	       issued$wget[30:23] ^
+	       ((issued$wget[17:15] == 3'd6 && issued$wget[11]) ?
+		  8'd1 :
+		  8'd0),
 	       issued$wget[4:1] } ;
   assign stores_1_head_written$wget =
-	     { (issued$wget[76:74] == 3'd1 || issued$wget[59]) &&
+	     { issued$wget[76:74] == 3'd1 &&
 	       (issued$wget[117:113] != 5'd7 &&
 		issued$wget[117:113] != 5'd8 &&
 		issued$wget[117:113] != 5'd9 &&
@@ -2057,7 +2095,7 @@ module coxrower_mkCore(clk,
 		issued$wget[117:113] != 5'd28),
 	       (issued$wget[117:113] == 5'd27) ?
 		 2'd0 :
-		 IF_issued_wget__38_BITS_117_TO_113_32_EQ_23_61_ETC___d564,
+		 IF_issued_wget__38_BITS_117_TO_113_35_EQ_23_64_ETC___d567,
 	       CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q32,
 	       CASE_issuedwget_BITS_117_TO_113_23_issuedwge_ETC__q33,
 	       issued$wget[117:113] == 5'd23 || issued$wget[117:113] == 5'd27,
@@ -2086,23 +2124,85 @@ module coxrower_mkCore(clk,
 	       issued$wget[117:113] != 5'd27 &&
 	       issued$wget[117:113] != 5'd28,
 	       issued$wget[67:66],
-	       issued$wget[76:74] == 3'd1 || issued$wget[59],
-	       issued$wget[89:82],
+	       issued$wget[76:74] == 3'd1 || issued$wget[76:74] == 3'd6 ||
+	       issued$wget[59],
+	       issued$wget[89:82] ^
+	       ((issued$wget[76:74] == 3'd6 && issued$wget[70]) ?
+		  8'd1 :
+		  8'd0),
 	       issued$wget[63:60] } ;
+  assign codeWrite_written$wget =
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_87_TO_80__q35[0],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       !hostimageWrite_BITS_87_TO_80__q35[0],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 host$imagePlace :
+		 16'd0 } ;
   assign issued$wget = { sequencers_1$step, sequencers_0$step } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__321_OR_sequencers_0_alarm__322_OR__ETC___d1532 ;
+	     host_alarm__422_OR_sequencers_0_alarm__423_OR__ETC___d1665 ;
   assign alarmed$EN = 1'd1 ;
+
+  // register codeWord
+  assign codeWord$D_IN =
+	     { x_parity__h91697,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[63:61] :
+		 3'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[60],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[59],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[58],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[57],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[56],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[55],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[54],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[53:49] :
+		 5'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[48:46] :
+		 3'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[45:37] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[36:28] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[27:15] :
+		 13'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[14],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[13:0] :
+		 14'd0 } ;
+  assign codeWord$EN = 1'd1 ;
+
+  // register codeWrite
+  assign codeWrite$D_IN = codeWrite_written$wget ;
+  assign codeWrite$EN = 1'b1 ;
+
+  // register codeWrite_parity
+  assign codeWrite_parity$D_IN = x__h87766 ;
+  assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__00_BIT_90_01_T_ETC___d810)) ?
-	       { value_parity__h81318,
+	       NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d820)) ?
+	       { value_parity__h81172,
 		 host$imageCompare[90:80],
 		 host$imageCompare[63:0] } :
 	       76'd0 ;
@@ -2121,11 +2221,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h82576 ;
+  assign comparison_matched$D_IN = x__h82430 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h82557 ;
+  assign comparison_matched_parity$D_IN = x__h82411 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -2157,12 +2257,12 @@ module coxrower_mkCore(clk,
   assign rowerOps_1_head$EN = 1'b1 ;
 
   // register rowerOps_1_head_parity
-  assign rowerOps_1_head_parity$D_IN = x__h65307 ;
+  assign rowerOps_1_head_parity$D_IN = x__h65113 ;
   assign rowerOps_1_head_parity$EN = 1'd1 ;
 
   // register rowerOps_1_rest_tap_0
   assign rowerOps_1_rest_tap_0$D_IN =
-	     { sealed_parity__h66741, rowerOps_1_head } ;
+	     { sealed_parity__h66547, rowerOps_1_head } ;
   assign rowerOps_1_rest_tap_0$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -2170,11 +2270,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h46060 ;
+  assign rowerOps_head_parity$D_IN = x__h45939 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h47494, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h47373, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_1_head
@@ -2182,11 +2282,11 @@ module coxrower_mkCore(clk,
   assign stores_1_head$EN = 1'b1 ;
 
   // register stores_1_head_parity
-  assign stores_1_head_parity$D_IN = x__h61823 ;
+  assign stores_1_head_parity$D_IN = x__h61750 ;
   assign stores_1_head_parity$EN = 1'd1 ;
 
   // register stores_1_rest_tap_0
-  assign stores_1_rest_tap_0$D_IN = { sealed_parity__h62919, stores_1_head } ;
+  assign stores_1_rest_tap_0$D_IN = { sealed_parity__h62846, stores_1_head } ;
   assign stores_1_rest_tap_0$EN = 1'd1 ;
 
   // register stores_1_rest_tap_1
@@ -2291,9 +2391,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q24[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__00_BIT_90_01_T_ETC___d810 &&
+	       NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d820 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h83900 } ;
+	       b__h83754 } ;
   assign binary$putOffset_offset = host$offsets[19:10] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -2322,8 +2422,8 @@ module coxrower_mkCore(clk,
 	       rowers_20$held,
 	       rowers_19$held,
 	       rowers_18$held,
-	       IF_rowers_17_block_publishing__45_BIT_3_46_AND_ETC___d352,
-	       IF_rowers_16_block_publishing__53_BIT_3_54_AND_ETC___d360 } ;
+	       IF_rowers_17_block_publishing__50_BIT_3_51_AND_ETC___d357,
+	       IF_rowers_16_block_publishing__58_BIT_3_59_AND_ETC___d365 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule coxes_1
@@ -2346,8 +2446,8 @@ module coxrower_mkCore(clk,
 	       rowers_4$held,
 	       rowers_3$held,
 	       rowers_2$held,
-	       IF_rowers_1_block_publishing__34_BIT_3_35_AND__ETC___d641,
-	       IF_rowers_0_block_publishing__42_BIT_3_43_AND__ETC___d649 } ;
+	       IF_rowers_1_block_publishing__44_BIT_3_45_AND__ETC___d651,
+	       IF_rowers_0_block_publishing__52_BIT_3_53_AND__ETC___d659 } ;
   assign coxes_1$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -2370,11 +2470,11 @@ module coxrower_mkCore(clk,
   assign rowers_0$compare_word = comparison_line_tap_3[33:0] ;
   assign rowers_0$issue_constant =
 	     { 3'd0,
-	       IF_peeking_read__6_BIT_13_82_THEN_peeking_read_ETC___d384 } +
-	     IF_IF_peeking_read__6_BIT_13_82_THEN_peeking_r_ETC___d388 ;
+	       IF_peeking_read__6_BIT_13_87_THEN_peeking_read_ETC___d389 } +
+	     IF_IF_peeking_read__6_BIT_13_87_THEN_peeking_r_ETC___d393 ;
   assign rowers_0$issue_op =
 	     { rowerOps_rest_tap_0[46:33],
-	       rowerOps_rest_tap_0_read__63_BITS_32_TO_20_65__ETC___d370,
+	       rowerOps_rest_tap_0_read__68_BITS_32_TO_20_70__ETC___d375,
 	       rowerOps_rest_tap_0[19:12],
 	       rowerOps_rest_tap_0[11:4] ^
 	       (rowerOps_rest_tap_0[18] ? binary$index : 8'd0),
@@ -2507,11 +2607,11 @@ module coxrower_mkCore(clk,
   assign rowers_16$compare_word = comparison_line_tap_3[33:0] ;
   assign rowers_16$issue_constant =
 	     { 3'd0,
-	       IF_peeking_read__6_BIT_13_82_THEN_peeking_read_ETC___d668 } +
-	     IF_IF_peeking_read__6_BIT_13_82_THEN_peeking_r_ETC___d672 ;
+	       IF_peeking_read__6_BIT_13_87_THEN_peeking_read_ETC___d678 } +
+	     IF_IF_peeking_read__6_BIT_13_87_THEN_peeking_r_ETC___d682 ;
   assign rowers_16$issue_op =
 	     { rowerOps_1_rest_tap_0[46:33],
-	       rowerOps_1_rest_tap_0_read__51_BITS_32_TO_20_5_ETC___d656,
+	       rowerOps_1_rest_tap_0_read__61_BITS_32_TO_20_6_ETC___d666,
 	       rowerOps_1_rest_tap_0[19:12],
 	       rowerOps_1_rest_tap_0[11:4] ^
 	       (rowerOps_1_rest_tap_0[18] ? binary$index : 8'd0),
@@ -2892,8 +2992,8 @@ module coxrower_mkCore(clk,
   assign rowers_9$EN_loadConstant = loading[60] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_place = host$imagePlace ;
-  assign sequencers_0$loadCode_word = host$imageWrite[63:0] ;
+  assign sequencers_0$loadCode_place = codeWrite[15:0] ;
+  assign sequencers_0$loadCode_word = codeWord ;
   assign sequencers_0$peek_address =
 	     hostimageCompare_BITS_79_TO_64__q3[12:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
@@ -2902,16 +3002,14 @@ module coxrower_mkCore(clk,
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
   assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
-  assign sequencers_0$EN_loadCode =
-	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
-	     !hostimageWrite_BITS_87_TO_80__q35[0] ;
+  assign sequencers_0$EN_loadCode = codeWrite[16] ;
   assign sequencers_0$EN_peek =
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 &&
 	     !hostimageCompare_BITS_87_TO_80__q36[0] ;
 
   // submodule sequencers_1
-  assign sequencers_1$loadCode_place = host$imagePlace ;
-  assign sequencers_1$loadCode_word = host$imageWrite[63:0] ;
+  assign sequencers_1$loadCode_place = codeWrite[15:0] ;
+  assign sequencers_1$loadCode_word = codeWord ;
   assign sequencers_1$peek_address =
 	     hostimageCompare_BITS_79_TO_64__q3[12:0] ;
   assign sequencers_1$putFlags_flags = binary$flags ;
@@ -2920,110 +3018,118 @@ module coxrower_mkCore(clk,
   assign sequencers_1$wipe_request = host$wipe[8:0] ;
   assign sequencers_1$EN_start = host$start[8] ;
   assign sequencers_1$EN_wipe = host$wipe[9] ;
-  assign sequencers_1$EN_loadCode =
-	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
-	     hostimageWrite_BITS_87_TO_80__q35[0] ;
+  assign sequencers_1$EN_loadCode = codeWrite[17] ;
   assign sequencers_1$EN_peek =
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 &&
 	     hostimageCompare_BITS_87_TO_80__q36[0] ;
 
   // remaining internal signals
-  assign IF_IF_peeking_read__6_BIT_13_82_THEN_peeking_r_ETC___d388 =
-	     { (IF_peeking_read__6_BIT_13_82_THEN_peeking_read_ETC___d384 <
+  assign IF_IF_peeking_read__6_BIT_13_87_THEN_peeking_r_ETC___d393 =
+	     { (IF_peeking_read__6_BIT_13_87_THEN_peeking_read_ETC___d389 <
 		13'd256) ?
 		 constantOffset :
 		 tableOffset,
 	       6'd0 } ;
-  assign IF_IF_peeking_read__6_BIT_13_82_THEN_peeking_r_ETC___d672 =
-	     { (IF_peeking_read__6_BIT_13_82_THEN_peeking_read_ETC___d668 <
+  assign IF_IF_peeking_read__6_BIT_13_87_THEN_peeking_r_ETC___d682 =
+	     { (IF_peeking_read__6_BIT_13_87_THEN_peeking_read_ETC___d678 <
 		13'd256) ?
 		 constantOffset :
 		 tableOffset,
 	       6'd0 } ;
-  assign IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d824 =
-	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q9[18:0] ^
-	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q9[37:19] ^
-	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q9[56:38] ^
+  assign IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d834 =
+	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[18:0] ^
+	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[37:19] ^
+	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[56:38] ^
 	     { 1'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__00_BIT_90_01_T_ETC___d810),
-	       hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q9[73:57] } ;
-  assign IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d832 =
-	     IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d824[4:0] ^
-	     IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d824[9:5] ^
-	     IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d824[14:10] ^
+		NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d820),
+	       hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[73:57] } ;
+  assign IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d842 =
+	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d834[4:0] ^
+	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d834[9:5] ^
+	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d834[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d824[18:15] } ;
-  assign IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d838 =
-	     IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d832[1:0] ^
-	     IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d832[3:2] ^
+	       IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d834[18:15] } ;
+  assign IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d848 =
+	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d842[1:0] ^
+	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d842[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d832[4] } ;
-  assign IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1294 =
+	       IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d842[4] } ;
+  assign IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1215 =
+	     hostimageWrite_BITS_63_TO_0__q24[15:0] ^
+	     hostimageWrite_BITS_63_TO_0__q24[31:16] ^
+	     hostimageWrite_BITS_63_TO_0__q24[47:32] ^
+	     hostimageWrite_BITS_63_TO_0__q24[63:48] ;
+  assign IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1222 =
+	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1215[3:0] ^
+	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1215[7:4] ^
+	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1215[11:8] ^
+	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1215[15:12] ;
+  assign IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1395 =
 	     hostimageWrite_BITS_63_TO_0__q24[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q24[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q24[26:18] ^
 	     { 2'd0, hostimageWrite_BITS_63_TO_0__q24[33:27] } ;
-  assign IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1299 =
-	     IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1294[2:0] ^
-	     IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1294[5:3] ^
-	     IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1294[8:6] ;
-  assign IF_issued_wget__38_BITS_117_TO_113_32_EQ_10_38_ETC___d553 =
+  assign IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1400 =
+	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1395[2:0] ^
+	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1395[5:3] ^
+	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1395[8:6] ;
+  assign IF_issued_wget__38_BITS_117_TO_113_35_EQ_10_41_ETC___d556 =
 	     (issued$wget[117:113] == 5'd10 && issued$wget[70]) ?
 	       issued$wget[108:100] :
 	       issued$wget[99:91] ^
 	       ((issued$wget[64] && issued$wget[70]) ? 9'd1 : 9'd0) ;
-  assign IF_issued_wget__38_BITS_117_TO_113_32_EQ_23_61_ETC___d564 =
+  assign IF_issued_wget__38_BITS_117_TO_113_35_EQ_23_64_ETC___d567 =
 	     (issued$wget[117:113] == 5'd23 ||
-	      IF_issued_wget__38_BITS_117_TO_113_32_EQ_10_38_ETC___d553 >=
+	      IF_issued_wget__38_BITS_117_TO_113_35_EQ_10_41_ETC___d556 >=
 	      9'd256) ?
 	       2'd1 :
-	       IF_stores_1_rest_tap_4_read__27_BIT_8_17_AND_I_ETC___d563 ;
-  assign IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264 =
+	       IF_stores_1_rest_tap_4_read__32_BIT_8_20_AND_I_ETC___d566 ;
+  assign IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262 =
 	     (issued$wget[58:54] == 5'd10 && issued$wget[11]) ?
 	       issued$wget[49:41] :
 	       issued$wget[40:32] ^
 	       ((issued$wget[5] && issued$wget[11]) ? 9'd1 : 9'd0) ;
-  assign IF_issued_wget__38_BITS_58_TO_54_43_EQ_23_72_O_ETC___d275 =
+  assign IF_issued_wget__38_BITS_58_TO_54_41_EQ_23_70_O_ETC___d273 =
 	     (issued$wget[58:54] == 5'd23 ||
-	      IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264 >=
+	      IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262 >=
 	      9'd256) ?
 	       2'd1 :
-	       IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d274 ;
-  assign IF_peeking_read__6_BIT_13_82_THEN_peeking_read_ETC___d384 =
+	       IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d272 ;
+  assign IF_peeking_read__6_BIT_13_87_THEN_peeking_read_ETC___d389 =
 	     peeking[13] ?
 	       peeking[12:0] :
-	       rowerOps_rest_tap_0_read__63_BITS_32_TO_20_65__ETC___d370 ;
-  assign IF_peeking_read__6_BIT_13_82_THEN_peeking_read_ETC___d668 =
+	       rowerOps_rest_tap_0_read__68_BITS_32_TO_20_70__ETC___d375 ;
+  assign IF_peeking_read__6_BIT_13_87_THEN_peeking_read_ETC___d678 =
 	     peeking[13] ?
 	       peeking[12:0] :
-	       rowerOps_1_rest_tap_0_read__51_BITS_32_TO_20_5_ETC___d656 ;
-  assign IF_rowers_0_block_publishing__42_BIT_3_43_AND__ETC___d649 =
+	       rowerOps_1_rest_tap_0_read__61_BITS_32_TO_20_6_ETC___d666 ;
+  assign IF_rowers_0_block_publishing__52_BIT_3_53_AND__ETC___d659 =
 	     (rowers_0$publishing[3] &&
 	      rowers_0$publishing[2:0] == issued$wget[102:100]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_rowers_16_block_publishing__53_BIT_3_54_AND_ETC___d360 =
+  assign IF_rowers_16_block_publishing__58_BIT_3_59_AND_ETC___d365 =
 	     (rowers_16$publishing[3] &&
 	      rowers_16$publishing[2:0] == issued$wget[43:41]) ?
 	       rowers_16$result :
 	       rowers_16$held ;
-  assign IF_rowers_17_block_publishing__45_BIT_3_46_AND_ETC___d352 =
+  assign IF_rowers_17_block_publishing__50_BIT_3_51_AND_ETC___d357 =
 	     (rowers_17$publishing[3] &&
 	      rowers_17$publishing[2:0] == issued$wget[43:41]) ?
 	       rowers_17$result :
 	       rowers_17$held ;
-  assign IF_rowers_1_block_publishing__34_BIT_3_35_AND__ETC___d641 =
+  assign IF_rowers_1_block_publishing__44_BIT_3_45_AND__ETC___d651 =
 	     (rowers_1$publishing[3] &&
 	      rowers_1$publishing[2:0] == issued$wget[102:100]) ?
 	       rowers_1$result :
 	       rowers_1$held ;
-  assign IF_stores_1_head_read__99_BIT_8_07_THEN_stores_ETC___d415 =
-	     stores_1_head_BITS_7_TO_0__q8[2:0] ^
-	     stores_1_head_BITS_7_TO_0__q8[5:3] ^
-	     { stores_1_head[8], stores_1_head_BITS_7_TO_0__q8[7:6] } ;
-  assign IF_stores_1_rest_tap_4_read__27_BIT_8_17_AND_I_ETC___d536 =
+  assign IF_stores_1_head_read__04_BIT_8_12_THEN_stores_ETC___d420 =
+	     stores_1_head_BITS_7_TO_0__q5[2:0] ^
+	     stores_1_head_BITS_7_TO_0__q5[5:3] ^
+	     { stores_1_head[8], stores_1_head_BITS_7_TO_0__q5[7:6] } ;
+  assign IF_stores_1_rest_tap_4_read__32_BIT_8_20_AND_I_ETC___d539 =
 	     (stores_1_rest_tap_4[8] &&
 	      stores_1_rest_tap_4[7:0] ==
 	      issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25[7:0]) ?
@@ -3033,21 +3139,21 @@ module coxrower_mkCore(clk,
 		 issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_1_rest_tap_4_read__27_BIT_8_17_AND_I_ETC___d563 =
+  assign IF_stores_1_rest_tap_4_read__32_BIT_8_20_AND_I_ETC___d566 =
 	     (stores_1_rest_tap_4[8] &&
 	      stores_1_rest_tap_4[7:0] ==
-	      IF_issued_wget__38_BITS_117_TO_113_32_EQ_10_38_ETC___d553[7:0]) ?
+	      IF_issued_wget__38_BITS_117_TO_113_35_EQ_10_41_ETC___d556[7:0]) ?
 	       2'd3 :
 	       ((stores_1_rest_tap_5[8] &&
 		 stores_1_rest_tap_5[7:0] ==
-		 IF_issued_wget__38_BITS_117_TO_113_32_EQ_10_38_ETC___d553[7:0]) ?
+		 IF_issued_wget__38_BITS_117_TO_113_35_EQ_10_41_ETC___d556[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
   assign IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125 =
-	     stores_head_BITS_7_TO_0__q7[2:0] ^
-	     stores_head_BITS_7_TO_0__q7[5:3] ^
-	     { stores_head[8], stores_head_BITS_7_TO_0__q7[7:6] } ;
-  assign IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247 =
+	     stores_head_BITS_7_TO_0__q4[2:0] ^
+	     stores_head_BITS_7_TO_0__q4[5:3] ^
+	     { stores_head[8], stores_head_BITS_7_TO_0__q4[7:6] } ;
+  assign IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d245 =
 	     (stores_rest_tap_4[8] &&
 	      stores_rest_tap_4[7:0] ==
 	      issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26[7:0]) ?
@@ -3057,121 +3163,141 @@ module coxrower_mkCore(clk,
 		 issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d274 =
+  assign IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d272 =
 	     (stores_rest_tap_4[8] &&
 	      stores_rest_tap_4[7:0] ==
-	      IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264[7:0]) ?
+	      IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262[7:0]) ?
 	       2'd3 :
 	       ((stores_rest_tap_5[8] &&
 		 stores_rest_tap_5[7:0] ==
-		 IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264[7:0]) ?
+		 IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign NOT_IF_host_block_imageCompare__00_BIT_90_01_T_ETC___d810 =
+  assign NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d820 =
 	     hostimageCompare_BITS_79_TO_64__q3[8:0] >= 9'd256 ;
-  assign NOT_constantOffset_parity_read__408_EQ_INV_con_ETC___d1433 =
-	     constantOffset_parity != ~x__h101551 ||
-	     tableOffset_parity != ~x__h101933 ||
-	     stores_head_parity != ~x__h102319 ||
-	     !(stores_rest_tap_5_read__40_BITS_2_TO_0_418_XOR_ETC___d1425[0] ^
-	       stores_rest_tap_5_read__40_BITS_2_TO_0_418_XOR_ETC___d1425[1] ^
-	       stores_rest_tap_5_read__40_BITS_2_TO_0_418_XOR_ETC___d1425[2]) ;
-  assign NOT_rowerOps_1_head_parity_read__479_EQ_INV_ro_ETC___d1531 =
+  assign NOT_codeWrite_parity_read__633_EQ_INV_codeWrit_ETC___d1663 =
+	     codeWrite_parity != ~x__h108347 ||
+	     (codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1657[0] ^
+	      codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1657[1]) ==
+	     (codeWrite[16] || codeWrite[17]) ;
+  assign NOT_constantOffset_parity_read__509_EQ_INV_con_ETC___d1534 =
+	     constantOffset_parity != ~x__h103737 ||
+	     tableOffset_parity != ~x__h104119 ||
+	     stores_head_parity != ~x__h104505 ||
+	     !(stores_rest_tap_5_read__38_BITS_2_TO_0_519_XOR_ETC___d1526[0] ^
+	       stores_rest_tap_5_read__38_BITS_2_TO_0_519_XOR_ETC___d1526[1] ^
+	       stores_rest_tap_5_read__38_BITS_2_TO_0_519_XOR_ETC___d1526[2]) ;
+  assign NOT_rowerOps_1_head_parity_read__580_EQ_INV_ro_ETC___d1632 =
 	     rowerOps_1_head_parity !=
-	     ~rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d491 ||
-	     !(rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1495[0] ^
-	       rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1495[1] ^
-	       rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1495[2]) ||
+	     ~rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d494 ||
+	     !(rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1596[0] ^
+	       rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1596[1] ^
+	       rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1596[2]) ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1526[0] ^
-	     comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1526[1] ;
-  assign NOT_rowerOps_head_parity_read__434_EQ_INV_rowe_ETC___d1476 =
+	     comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1627[0] ^
+	     comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1627[1] ;
+  assign NOT_rowerOps_head_parity_read__535_EQ_INV_rowe_ETC___d1577 =
 	     rowerOps_head_parity !=
-	     ~rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202 ||
-	     !(rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1450[0] ^
-	       rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1450[1] ^
-	       rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1450[2]) ||
-	     stores_1_head_parity != ~x__h103886 ||
-	     !(stores_1_rest_tap_5_read__29_BITS_2_TO_0_461_X_ETC___d1468[0] ^
-	       stores_1_rest_tap_5_read__29_BITS_2_TO_0_461_X_ETC___d1468[1] ^
-	       stores_1_rest_tap_5_read__29_BITS_2_TO_0_461_X_ETC___d1468[2]) ;
-  assign SEL_ARR_sequencers_0_block_peeked__53_BITS_13__ETC___d1024 =
-	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q4,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q5,
-	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q6 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__53_BITS_27__ETC___d1025 =
+	     ~rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200 ||
+	     !(rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1551[0] ^
+	       rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1551[1] ^
+	       rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1551[2]) ||
+	     stores_1_head_parity != ~x__h106072 ||
+	     !(stores_1_rest_tap_5_read__32_BITS_2_TO_0_562_X_ETC___d1569[0] ^
+	       stores_1_rest_tap_5_read__32_BITS_2_TO_0_562_X_ETC___d1569[1] ^
+	       stores_1_rest_tap_5_read__32_BITS_2_TO_0_562_X_ETC___d1569[2]) ;
+  assign SEL_ARR_sequencers_0_block_peeked__63_BITS_13__ETC___d1034 =
+	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8,
+	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__63_BITS_27__ETC___d1035 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11,
-	       SEL_ARR_sequencers_0_block_peeked__53_BITS_13__ETC___d1024 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__53_BITS_45__ETC___d1026 =
+	       SEL_ARR_sequencers_0_block_peeked__63_BITS_13__ETC___d1034 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__63_BITS_45__ETC___d1036 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13,
-	       SEL_ARR_sequencers_0_block_peeked__53_BITS_27__ETC___d1025 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__53_BITS_53__ETC___d1027 =
+	       SEL_ARR_sequencers_0_block_peeked__63_BITS_27__ETC___d1035 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__63_BITS_53__ETC___d1037 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
-	       SEL_ARR_sequencers_0_block_peeked__53_BITS_45__ETC___d1026 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__53_BITS_63__ETC___d1031 =
+	       SEL_ARR_sequencers_0_block_peeked__63_BITS_45__ETC___d1036 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__63_BITS_63__ETC___d1041 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23,
-	       SEL_ARR_sequencers_0_block_peeked__53_BIT_59_6_ETC___d1030 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__53_BIT_55_8_ETC___d1028 =
+	       SEL_ARR_sequencers_0_block_peeked__63_BIT_59_7_ETC___d1040 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__63_BIT_55_9_ETC___d1038 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17,
-	       SEL_ARR_sequencers_0_block_peeked__53_BITS_53__ETC___d1027 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__53_BIT_57_7_ETC___d1029 =
+	       SEL_ARR_sequencers_0_block_peeked__63_BITS_53__ETC___d1037 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__63_BIT_57_8_ETC___d1039 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19,
-	       SEL_ARR_sequencers_0_block_peeked__53_BIT_55_8_ETC___d1028 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__53_BIT_59_6_ETC___d1030 =
+	       SEL_ARR_sequencers_0_block_peeked__63_BIT_55_9_ETC___d1038 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__63_BIT_59_7_ETC___d1040 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21,
-	       SEL_ARR_sequencers_0_block_peeked__53_BIT_57_7_ETC___d1029 } ;
-  assign b__h83900 =
+	       SEL_ARR_sequencers_0_block_peeked__63_BIT_57_8_ETC___d1039 } ;
+  assign b__h83754 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__00_BIT_90_01_T_ETC___d810 &&
+	      NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d820 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q3[8:0] :
 	       9'd0 ;
-  assign b__h84127 =
+  assign b__h83981 =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] == 2'd2 ||
 	       host$imageCompare[89:88] == 2'd3)) ?
 	       hostimageCompare_BITS_79_TO_64__q3[12:0] :
 	       13'd0 ;
-  assign comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1512 =
+  assign codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1643 =
+	     codeWord[16:0] ^ codeWord[33:17] ^ codeWord[50:34] ^
+	     { 3'd0, codeWord[64:51] } ;
+  assign codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1651 =
+	     codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1643[4:0] ^
+	     codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1643[9:5] ^
+	     codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1643[14:10] ^
+	     { 3'd0,
+	       codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1643[16:15] } ;
+  assign codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1657 =
+	     codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1651[1:0] ^
+	     codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1651[3:2] ^
+	     { 1'd0,
+	       codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1651[4] } ;
+  assign comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1613 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     comparison_line_tap_3[75:57] ;
-  assign comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1520 =
-	     comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1512[4:0] ^
-	     comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1512[9:5] ^
-	     comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1512[14:10] ^
+  assign comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1621 =
+	     comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1613[4:0] ^
+	     comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1613[9:5] ^
+	     comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1613[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1512[18:15] } ;
-  assign comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1526 =
-	     comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1520[1:0] ^
-	     comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1520[3:2] ^
+	       comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1613[18:15] } ;
+  assign comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1627 =
+	     comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1621[1:0] ^
+	     comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1621[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__76_BITS_18_TO_0_50_ETC___d1520[4] } ;
-  assign coxes_0_alarm__392_OR_coxes_1_alarm__393_394_O_ETC___d1406 =
-	     coxes_0$alarm || coxes_1$alarm || zero_parity != ~x__h97725 ||
-	     loading_parity != ~x__h98280 ||
-	     peeking_parity != ~x__h101156 ;
-  assign host_alarm__321_OR_sequencers_0_alarm__322_OR__ETC___d1391 =
+	       comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1621[4] } ;
+  assign coxes_0_alarm__493_OR_coxes_1_alarm__494_495_O_ETC___d1507 =
+	     coxes_0$alarm || coxes_1$alarm || zero_parity != ~x__h99911 ||
+	     loading_parity != ~x__h100466 ||
+	     peeking_parity != ~x__h103342 ;
+  assign host_alarm__422_OR_sequencers_0_alarm__423_OR__ETC___d1492 =
 	     host$alarm || sequencers_0$alarm || sequencers_1$alarm ||
 	     binary$alarm ||
 	     rowers_0$alarm ||
-	     rowers_1_alarm__328_OR_rowers_2_alarm__329_OR__ETC___d1388 ;
-  assign host_alarm__321_OR_sequencers_0_alarm__322_OR__ETC___d1532 =
-	     host_alarm__321_OR_sequencers_0_alarm__322_OR__ETC___d1391 ||
-	     coxes_0_alarm__392_OR_coxes_1_alarm__393_394_O_ETC___d1406 ||
-	     NOT_constantOffset_parity_read__408_EQ_INV_con_ETC___d1433 ||
-	     NOT_rowerOps_head_parity_read__434_EQ_INV_rowe_ETC___d1476 ||
-	     NOT_rowerOps_1_head_parity_read__479_EQ_INV_ro_ETC___d1531 ;
+	     rowers_1_alarm__429_OR_rowers_2_alarm__430_OR__ETC___d1489 ;
+  assign host_alarm__422_OR_sequencers_0_alarm__423_OR__ETC___d1665 =
+	     host_alarm__422_OR_sequencers_0_alarm__423_OR__ETC___d1492 ||
+	     coxes_0_alarm__493_OR_coxes_1_alarm__494_495_O_ETC___d1507 ||
+	     NOT_constantOffset_parity_read__509_EQ_INV_con_ETC___d1534 ||
+	     NOT_rowerOps_head_parity_read__535_EQ_INV_rowe_ETC___d1577 ||
+	     NOT_rowerOps_1_head_parity_read__580_EQ_INV_ro_ETC___d1632 ||
+	     NOT_codeWrite_parity_read__633_EQ_INV_codeWrit_ETC___d1663 ;
   assign hostimageCompare_BITS_79_TO_64__q3 = host$imageCompare[79:64] ;
   assign hostimageCompare_BITS_87_TO_80__q36 = host$imageCompare[87:80] ;
-  assign hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q9 =
+  assign hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6 =
 	     { host$imageCompare[89:80], host$imageCompare[63:0] } ;
   assign hostimageWrite_BITS_63_TO_0__q24 = host$imageWrite[63:0] ;
   assign hostimageWrite_BITS_87_TO_80__q35 = host$imageWrite[87:80] ;
@@ -3183,126 +3309,126 @@ module coxrower_mkCore(clk,
   assign issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26 =
 	     issued$wget[49:41] ^
 	     ((issued$wget[6] && issued$wget[11]) ? 9'd1 : 9'd0) ;
-  assign rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d491 =
-	     x__h104725 ^ y__h104726 ;
-  assign rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d500 =
-	     rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d491[2:0] ^
-	     rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d491[5:3] ^
-	     rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d491[8:6] ^
-	     rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d491[11:9] ;
-  assign rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1488 =
+  assign rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d494 =
+	     x__h106913 ^ y__h106914 ;
+  assign rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d503 =
+	     rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d494[2:0] ^
+	     rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d494[5:3] ^
+	     rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d494[8:6] ^
+	     rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d494[11:9] ;
+  assign rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1589 =
 	     rowerOps_1_rest_tap_0[11:0] ^ rowerOps_1_rest_tap_0[23:12] ^
 	     rowerOps_1_rest_tap_0[35:24] ^
 	     rowerOps_1_rest_tap_0[47:36] ;
-  assign rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1495 =
-	     rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1488[2:0] ^
-	     rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1488[5:3] ^
-	     rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1488[8:6] ^
-	     rowerOps_1_rest_tap_0_read__51_BITS_11_TO_0_48_ETC___d1488[11:9] ;
-  assign rowerOps_1_rest_tap_0_read__51_BITS_32_TO_20_5_ETC___d656 =
+  assign rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1596 =
+	     rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1589[2:0] ^
+	     rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1589[5:3] ^
+	     rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1589[8:6] ^
+	     rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1589[11:9] ;
+  assign rowerOps_1_rest_tap_0_read__61_BITS_32_TO_20_6_ETC___d666 =
 	     rowerOps_1_rest_tap_0[32:20] ^
 	     (rowerOps_1_rest_tap_0[19] ? { 5'd0, binary$index } : 13'd0) ;
-  assign rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202 =
-	     x__h103154 ^ y__h103155 ;
-  assign rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211 =
-	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[2:0] ^
-	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[5:3] ^
-	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[8:6] ^
-	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[11:9] ;
-  assign rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1443 =
+  assign rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200 =
+	     x__h105340 ^ y__h105341 ;
+  assign rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209 =
+	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[2:0] ^
+	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[5:3] ^
+	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[8:6] ^
+	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[11:9] ;
+  assign rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1544 =
 	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
 	     rowerOps_rest_tap_0[35:24] ^
 	     rowerOps_rest_tap_0[47:36] ;
-  assign rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1450 =
-	     rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1443[2:0] ^
-	     rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1443[5:3] ^
-	     rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1443[8:6] ^
-	     rowerOps_rest_tap_0_read__63_BITS_11_TO_0_437__ETC___d1443[11:9] ;
-  assign rowerOps_rest_tap_0_read__63_BITS_32_TO_20_65__ETC___d370 =
+  assign rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1551 =
+	     rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1544[2:0] ^
+	     rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1544[5:3] ^
+	     rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1544[8:6] ^
+	     rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1544[11:9] ;
+  assign rowerOps_rest_tap_0_read__68_BITS_32_TO_20_70__ETC___d375 =
 	     rowerOps_rest_tap_0[32:20] ^
 	     (rowerOps_rest_tap_0[19] ? { 5'd0, binary$index } : 13'd0) ;
-  assign rowers_13_alarm__340_OR_rowers_14_alarm__341_O_ETC___d1376 =
+  assign rowers_13_alarm__441_OR_rowers_14_alarm__442_O_ETC___d1477 =
 	     rowers_13$alarm || rowers_14$alarm || rowers_15$alarm ||
 	     rowers_16$alarm ||
 	     rowers_17$alarm ||
 	     rowers_18$alarm ||
-	     rowers_19_alarm__346_OR_rowers_20_alarm__347_O_ETC___d1370 ;
-  assign rowers_13_block_matched__055_OR_rowers_14_bloc_ETC___d1091 =
+	     rowers_19_alarm__447_OR_rowers_20_alarm__448_O_ETC___d1471 ;
+  assign rowers_13_block_matched__065_OR_rowers_14_bloc_ETC___d1101 =
 	     rowers_13$matched || rowers_14$matched || rowers_15$matched ||
 	     rowers_16$matched ||
 	     rowers_17$matched ||
 	     rowers_18$matched ||
-	     rowers_19_block_matched__061_OR_rowers_20_bloc_ETC___d1085 ;
-  assign rowers_19_alarm__346_OR_rowers_20_alarm__347_O_ETC___d1370 =
+	     rowers_19_block_matched__071_OR_rowers_20_bloc_ETC___d1095 ;
+  assign rowers_19_alarm__447_OR_rowers_20_alarm__448_O_ETC___d1471 =
 	     rowers_19$alarm || rowers_20$alarm || rowers_21$alarm ||
 	     rowers_22$alarm ||
 	     rowers_23$alarm ||
 	     rowers_24$alarm ||
-	     rowers_25_alarm__352_OR_rowers_26_alarm__353_O_ETC___d1364 ;
-  assign rowers_19_block_matched__061_OR_rowers_20_bloc_ETC___d1085 =
+	     rowers_25_alarm__453_OR_rowers_26_alarm__454_O_ETC___d1465 ;
+  assign rowers_19_block_matched__071_OR_rowers_20_bloc_ETC___d1095 =
 	     rowers_19$matched || rowers_20$matched || rowers_21$matched ||
 	     rowers_22$matched ||
 	     rowers_23$matched ||
 	     rowers_24$matched ||
-	     rowers_25_block_matched__067_OR_rowers_26_bloc_ETC___d1079 ;
-  assign rowers_19_block_result__79_EQ_0_80_AND_rowers__ETC___d716 =
+	     rowers_25_block_matched__077_OR_rowers_26_bloc_ETC___d1089 ;
+  assign rowers_19_block_result__89_EQ_0_90_AND_rowers__ETC___d726 =
 	     rowers_19$result == 34'd0 && rowers_20$result == 34'd0 &&
 	     rowers_21$result == 34'd0 &&
 	     rowers_22$result == 34'd0 &&
 	     rowers_23$result == 34'd0 &&
 	     rowers_24$result == 34'd0 &&
-	     rowers_25_block_result__91_EQ_0_92_AND_rowers__ETC___d710 ;
-  assign rowers_1_alarm__328_OR_rowers_2_alarm__329_OR__ETC___d1388 =
+	     rowers_25_block_result__01_EQ_0_02_AND_rowers__ETC___d720 ;
+  assign rowers_1_alarm__429_OR_rowers_2_alarm__430_OR__ETC___d1489 =
 	     rowers_1$alarm || rowers_2$alarm || rowers_3$alarm ||
 	     rowers_4$alarm ||
 	     rowers_5$alarm ||
 	     rowers_6$alarm ||
-	     rowers_7_alarm__334_OR_rowers_8_alarm__335_OR__ETC___d1382 ;
-  assign rowers_1_block_matched__043_OR_rowers_2_block__ETC___d1103 =
+	     rowers_7_alarm__435_OR_rowers_8_alarm__436_OR__ETC___d1483 ;
+  assign rowers_1_block_matched__053_OR_rowers_2_block__ETC___d1113 =
 	     rowers_1$matched || rowers_2$matched || rowers_3$matched ||
 	     rowers_4$matched ||
 	     rowers_5$matched ||
 	     rowers_6$matched ||
-	     rowers_7_block_matched__049_OR_rowers_8_block__ETC___d1097 ;
-  assign rowers_25_alarm__352_OR_rowers_26_alarm__353_O_ETC___d1364 =
+	     rowers_7_block_matched__059_OR_rowers_8_block__ETC___d1107 ;
+  assign rowers_25_alarm__453_OR_rowers_26_alarm__454_O_ETC___d1465 =
 	     rowers_25$alarm || rowers_26$alarm || rowers_27$alarm ||
 	     rowers_28$alarm ||
 	     rowers_29$alarm ||
 	     rowers_30$alarm ||
 	     rowers_31$alarm ;
-  assign rowers_25_block_matched__067_OR_rowers_26_bloc_ETC___d1079 =
+  assign rowers_25_block_matched__077_OR_rowers_26_bloc_ETC___d1089 =
 	     rowers_25$matched || rowers_26$matched || rowers_27$matched ||
 	     rowers_28$matched ||
 	     rowers_29$matched ||
 	     rowers_30$matched ||
 	     rowers_31$matched ;
-  assign rowers_25_block_result__91_EQ_0_92_AND_rowers__ETC___d710 =
+  assign rowers_25_block_result__01_EQ_0_02_AND_rowers__ETC___d720 =
 	     rowers_25$result == 34'd0 && rowers_26$result == 34'd0 &&
 	     rowers_27$result == 34'd0 &&
 	     rowers_28$result == 34'd0 &&
 	     rowers_29$result == 34'd0 &&
 	     rowers_30$result == 34'd0 &&
 	     rowers_31$result == 34'd0 ;
-  assign rowers_3_block_result__24_EQ_0_25_AND_rowers_4_ETC___d761 =
+  assign rowers_3_block_result__34_EQ_0_35_AND_rowers_4_ETC___d771 =
 	     rowers_3$result == 34'd0 && rowers_4$result == 34'd0 &&
 	     rowers_5$result == 34'd0 &&
 	     rowers_6$result == 34'd0 &&
 	     rowers_7$result == 34'd0 &&
 	     rowers_8$result == 34'd0 &&
-	     rowers_9_block_result__36_EQ_0_37_AND_rowers_1_ETC___d755 ;
-  assign rowers_7_alarm__334_OR_rowers_8_alarm__335_OR__ETC___d1382 =
+	     rowers_9_block_result__46_EQ_0_47_AND_rowers_1_ETC___d765 ;
+  assign rowers_7_alarm__435_OR_rowers_8_alarm__436_OR__ETC___d1483 =
 	     rowers_7$alarm || rowers_8$alarm || rowers_9$alarm ||
 	     rowers_10$alarm ||
 	     rowers_11$alarm ||
 	     rowers_12$alarm ||
-	     rowers_13_alarm__340_OR_rowers_14_alarm__341_O_ETC___d1376 ;
-  assign rowers_7_block_matched__049_OR_rowers_8_block__ETC___d1097 =
+	     rowers_13_alarm__441_OR_rowers_14_alarm__442_O_ETC___d1477 ;
+  assign rowers_7_block_matched__059_OR_rowers_8_block__ETC___d1107 =
 	     rowers_7$matched || rowers_8$matched || rowers_9$matched ||
 	     rowers_10$matched ||
 	     rowers_11$matched ||
 	     rowers_12$matched ||
-	     rowers_13_block_matched__055_OR_rowers_14_bloc_ETC___d1091 ;
-  assign rowers_9_block_result__36_EQ_0_37_AND_rowers_1_ETC___d755 =
+	     rowers_13_block_matched__065_OR_rowers_14_bloc_ETC___d1101 ;
+  assign rowers_9_block_result__46_EQ_0_47_AND_rowers_1_ETC___d765 =
 	     rowers_9$result == 34'd0 && rowers_10$result == 34'd0 &&
 	     rowers_11$result == 34'd0 &&
 	     rowers_12$result == 34'd0 &&
@@ -3313,43 +3439,47 @@ module coxrower_mkCore(clk,
 	     ~(IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[0] ^
 	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[1] ^
 	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[2]) ;
-  assign sealed_parity__h47494 =
-	     ~(rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211[0] ^
-	       rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211[1] ^
-	       rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211[2]) ;
-  assign sealed_parity__h62919 =
-	     ~(IF_stores_1_head_read__99_BIT_8_07_THEN_stores_ETC___d415[0] ^
-	       IF_stores_1_head_read__99_BIT_8_07_THEN_stores_ETC___d415[1] ^
-	       IF_stores_1_head_read__99_BIT_8_07_THEN_stores_ETC___d415[2]) ;
-  assign sealed_parity__h66741 =
-	     ~(rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d500[0] ^
-	       rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d500[1] ^
-	       rowerOps_1_head_read__83_BITS_11_TO_0_84_XOR_r_ETC___d500[2]) ;
-  assign stores_1_head_BITS_7_TO_0__q8 = stores_1_head[7:0] ;
-  assign stores_1_rest_tap_5_read__29_BITS_2_TO_0_461_X_ETC___d1468 =
+  assign sealed_parity__h47373 =
+	     ~(rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209[0] ^
+	       rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209[1] ^
+	       rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209[2]) ;
+  assign sealed_parity__h62846 =
+	     ~(IF_stores_1_head_read__04_BIT_8_12_THEN_stores_ETC___d420[0] ^
+	       IF_stores_1_head_read__04_BIT_8_12_THEN_stores_ETC___d420[1] ^
+	       IF_stores_1_head_read__04_BIT_8_12_THEN_stores_ETC___d420[2]) ;
+  assign sealed_parity__h66547 =
+	     ~(rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d503[0] ^
+	       rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d503[1] ^
+	       rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d503[2]) ;
+  assign stores_1_head_BITS_7_TO_0__q5 = stores_1_head[7:0] ;
+  assign stores_1_rest_tap_5_read__32_BITS_2_TO_0_562_X_ETC___d1569 =
 	     stores_1_rest_tap_5[2:0] ^ stores_1_rest_tap_5[5:3] ^
 	     stores_1_rest_tap_5[8:6] ^
 	     { 2'd0, stores_1_rest_tap_5[9] } ;
-  assign stores_head_BITS_7_TO_0__q7 = stores_head[7:0] ;
-  assign stores_rest_tap_5_read__40_BITS_2_TO_0_418_XOR_ETC___d1425 =
+  assign stores_head_BITS_7_TO_0__q4 = stores_head[7:0] ;
+  assign stores_rest_tap_5_read__38_BITS_2_TO_0_519_XOR_ETC___d1526 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ^
 	     { 2'd0, stores_rest_tap_5[9] } ;
-  assign value_parity__h81318 =
-	     IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d838[0] ^
-	     IF_host_block_imageCompare__00_BIT_90_01_THEN__ETC___d838[1] ;
-  assign x__h101156 = x__h101369 ^ y__h101370 ;
-  assign x__h101369 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h101551 = x__h101764 ^ y__h101765 ;
-  assign x__h101764 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h101933 = x__h102146 ^ y__h102147 ;
-  assign x__h102146 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h102319 = x__h102532 ^ stores_head[8:6] ;
-  assign x__h102532 = stores_head[2:0] ^ stores_head[5:3] ;
-  assign x__h103154 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
-  assign x__h103886 = x__h104099 ^ stores_1_head[8:6] ;
-  assign x__h104099 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
-  assign x__h104725 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
+  assign value_parity__h81172 =
+	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d848[0] ^
+	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d848[1] ;
+  assign x__h100466 = x__h100679 ^ y__h100680 ;
+  assign x__h100679 = loading[20:0] ^ loading[41:21] ;
+  assign x__h103342 = x__h103555 ^ y__h103556 ;
+  assign x__h103555 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h103737 = x__h103950 ^ y__h103951 ;
+  assign x__h103950 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h104119 = x__h104332 ^ y__h104333 ;
+  assign x__h104332 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h104505 = x__h104718 ^ stores_head[8:6] ;
+  assign x__h104718 = stores_head[2:0] ^ stores_head[5:3] ;
+  assign x__h105340 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
+  assign x__h106072 = x__h106285 ^ stores_1_head[8:6] ;
+  assign x__h106285 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
+  assign x__h106913 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
+  assign x__h108347 = x__h108560 ^ y__h108561 ;
+  assign x__h108560 = codeWrite[4:0] ^ codeWrite[9:5] ;
   assign x__h25427 = ~x__h25446 ;
   assign x__h25446 = zero_written$wget[0] ^ zero_written$wget[1] ;
   assign x__h31011 = ~x__h31030 ;
@@ -3374,50 +3504,61 @@ module coxrower_mkCore(clk,
   assign x__h42512 = x__h42725 ^ stores_head_written$wget[8:6] ;
   assign x__h42725 =
 	     stores_head_written$wget[2:0] ^ stores_head_written$wget[5:3] ;
-  assign x__h46060 = ~x__h46079 ;
-  assign x__h46079 = x__h46292 ^ y__h46293 ;
-  assign x__h46292 =
+  assign x__h45939 = ~x__h45958 ;
+  assign x__h45958 = x__h46171 ^ y__h46172 ;
+  assign x__h46171 =
 	     rowerOps_head_written$wget[11:0] ^
 	     rowerOps_head_written$wget[23:12] ;
-  assign x__h61823 = ~x__h61842 ;
-  assign x__h61842 = x__h62055 ^ stores_1_head_written$wget[8:6] ;
-  assign x__h62055 =
+  assign x__h61750 = ~x__h61769 ;
+  assign x__h61769 = x__h61982 ^ stores_1_head_written$wget[8:6] ;
+  assign x__h61982 =
 	     stores_1_head_written$wget[2:0] ^
 	     stores_1_head_written$wget[5:3] ;
-  assign x__h65307 = ~x__h65326 ;
-  assign x__h65326 = x__h65539 ^ y__h65540 ;
-  assign x__h65539 =
+  assign x__h65113 = ~x__h65132 ;
+  assign x__h65132 = x__h65345 ^ y__h65346 ;
+  assign x__h65345 =
 	     rowerOps_1_head_written$wget[11:0] ^
 	     rowerOps_1_head_written$wget[23:12] ;
-  assign x__h82557 = ~x__h82576 ;
-  assign x__h82576 =
+  assign x__h82411 = ~x__h82430 ;
+  assign x__h82430 =
 	     comparison_line_tap_2[74] &&
 	     (comparison_line_tap_2[73:72] == 2'd0 &&
-	      SEL_ARR_sequencers_0_block_peeked__53_BITS_63__ETC___d1031 ==
+	      SEL_ARR_sequencers_0_block_peeked__63_BITS_63__ETC___d1041 ==
 	      comparison_line_tap_2[63:0] ||
 	      comparison_line_tap_2[73:72] == 2'd1 &&
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     rowers_0$matched ||
-	     rowers_1_block_matched__043_OR_rowers_2_block__ETC___d1103 ;
-  assign x__h97725 = zero[0] ^ zero[1] ;
-  assign x__h98280 = x__h98493 ^ y__h98494 ;
-  assign x__h98493 = loading[20:0] ^ loading[41:21] ;
-  assign x_word_parity__h95881 =
-	     host$imageWrite[90] &&
-	     IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1299[0] ^
-	     IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1299[1] ^
-	     IF_host_block_imageWrite__157_BIT_90_158_THEN__ETC___d1299[2] ;
-  assign y__h101075 = { 1'd0, loading[82:63] } ;
-  assign y__h101370 = peeking[11:8] ^ y__h101458 ;
-  assign y__h101458 = { 2'd0, peeking[13:12] } ;
-  assign y__h101765 = constantOffset[8:6] ^ y__h101852 ;
-  assign y__h101852 = { 2'd0, constantOffset[9] } ;
-  assign y__h102147 = tableOffset[8:6] ^ y__h102234 ;
-  assign y__h102234 = { 2'd0, tableOffset[9] } ;
-  assign y__h103155 = rowerOps_head[35:24] ^ y__h103398 ;
-  assign y__h103398 = { 1'd0, rowerOps_head[46:36] } ;
-  assign y__h104726 = rowerOps_1_head[35:24] ^ y__h104969 ;
-  assign y__h104969 = { 1'd0, rowerOps_1_head[46:36] } ;
+	     rowers_1_block_matched__053_OR_rowers_2_block__ETC___d1113 ;
+  assign x__h87766 = ~x__h87785 ;
+  assign x__h87785 = x__h87998 ^ y__h87999 ;
+  assign x__h87998 =
+	     codeWrite_written$wget[4:0] ^ codeWrite_written$wget[9:5] ;
+  assign x__h99911 = zero[0] ^ zero[1] ;
+  assign x_parity__h91697 =
+	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
+	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1222[0] ^
+	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1222[1] ^
+	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1222[2] ^
+	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1222[3] ;
+  assign x_word_parity__h98035 =
+	     !host$imageWrite[90] ||
+	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1400[0] ^
+	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1400[1] ^
+	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1400[2] ;
+  assign y__h100680 = loading[62:42] ^ y__h103261 ;
+  assign y__h103261 = { 1'd0, loading[82:63] } ;
+  assign y__h103556 = peeking[11:8] ^ y__h103644 ;
+  assign y__h103644 = { 2'd0, peeking[13:12] } ;
+  assign y__h103951 = constantOffset[8:6] ^ y__h104038 ;
+  assign y__h104038 = { 2'd0, constantOffset[9] } ;
+  assign y__h104333 = tableOffset[8:6] ^ y__h104420 ;
+  assign y__h104420 = { 2'd0, tableOffset[9] } ;
+  assign y__h105341 = rowerOps_head[35:24] ^ y__h105584 ;
+  assign y__h105584 = { 1'd0, rowerOps_head[46:36] } ;
+  assign y__h106914 = rowerOps_1_head[35:24] ^ y__h107157 ;
+  assign y__h107157 = { 1'd0, rowerOps_1_head[46:36] } ;
+  assign y__h108561 = codeWrite[14:10] ^ y__h108824 ;
+  assign y__h108824 = { 2'd0, codeWrite[17:15] } ;
   assign y__h31244 = loading_written$wget[62:42] ^ y__h33825 ;
   assign y__h33825 = { 1'd0, loading_written$wget[82:63] } ;
   assign y__h38894 = x__h38942[11:8] ^ y__h38982 ;
@@ -3426,19 +3567,20 @@ module coxrower_mkCore(clk,
   assign y__h40225 = { 2'd0, hostoffsets_BITS_29_TO_20__q1[9] } ;
   assign y__h41371 = hostoffsets_BITS_39_TO_30__q2[8:6] ^ y__h41458 ;
   assign y__h41458 = { 2'd0, hostoffsets_BITS_39_TO_30__q2[9] } ;
-  assign y__h46293 = rowerOps_head_written$wget[35:24] ^ y__h46536 ;
-  assign y__h46536 = { 1'd0, rowerOps_head_written$wget[46:36] } ;
-  assign y__h65540 = rowerOps_1_head_written$wget[35:24] ^ y__h65783 ;
-  assign y__h65783 = { 1'd0, rowerOps_1_head_written$wget[46:36] } ;
-  assign y__h98494 = loading[62:42] ^ y__h101075 ;
+  assign y__h46172 = rowerOps_head_written$wget[35:24] ^ y__h46415 ;
+  assign y__h46415 = { 1'd0, rowerOps_head_written$wget[46:36] } ;
+  assign y__h65346 = rowerOps_1_head_written$wget[35:24] ^ y__h65589 ;
+  assign y__h65589 = { 1'd0, rowerOps_1_head_written$wget[46:36] } ;
+  assign y__h87999 = codeWrite_written$wget[14:10] ^ y__h88262 ;
+  assign y__h88262 = { 2'd0, codeWrite_written$wget[17:15] } ;
   always@(comparison_line_tap_2 or sequencers_0$peeked or sequencers_1$peeked)
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q4 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7 =
 	      sequencers_0$peeked[13:10];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q4 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7 =
 	      sequencers_1$peeked[13:10];
     endcase
   end
@@ -3446,10 +3588,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q5 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8 =
 	      sequencers_0$peeked[9:5];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q5 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8 =
 	      sequencers_1$peeked[9:5];
     endcase
   end
@@ -3457,10 +3599,10 @@ module coxrower_mkCore(clk,
   begin
     case (comparison_line_tap_2[64])
       1'd0:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q6 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 =
 	      sequencers_0$peeked[4:0];
       1'd1:
-	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q6 =
+	  CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 =
 	      sequencers_1$peeked[4:0];
     endcase
   end
@@ -3619,12 +3761,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(issued$wget or
-	  IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247)
+	  IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d245)
   begin
     case (issued$wget[58:54])
       5'd7, 5'd8, 5'd9, 5'd28:
 	  CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q27 =
-	      IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247;
+	      IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d245;
       default: CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q27 = 2'd1;
     endcase
   end
@@ -3640,7 +3782,7 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(issued$wget or
-	  IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264)
+	  IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262)
   begin
     case (issued$wget[58:54])
       5'd23, 5'd27:
@@ -3655,7 +3797,7 @@ module coxrower_mkCore(clk,
 		    issued$wget[58:54] == 5'd12 ||
 		    issued$wget[58:54] == 5'd13) ?
 		     { 5'd0,
-		       IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264[7:0] } :
+		       IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262[7:0] } :
 		     13'd255;
     endcase
   end
@@ -3669,12 +3811,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(issued$wget or
-	  IF_stores_1_rest_tap_4_read__27_BIT_8_17_AND_I_ETC___d536)
+	  IF_stores_1_rest_tap_4_read__32_BIT_8_20_AND_I_ETC___d539)
   begin
     case (issued$wget[117:113])
       5'd7, 5'd8, 5'd9, 5'd28:
 	  CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q31 =
-	      IF_stores_1_rest_tap_4_read__27_BIT_8_17_AND_I_ETC___d536;
+	      IF_stores_1_rest_tap_4_read__32_BIT_8_20_AND_I_ETC___d539;
       default: CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q31 = 2'd1;
     endcase
   end
@@ -3690,7 +3832,7 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(issued$wget or
-	  IF_issued_wget__38_BITS_117_TO_113_32_EQ_10_38_ETC___d553)
+	  IF_issued_wget__38_BITS_117_TO_113_35_EQ_10_41_ETC___d556)
   begin
     case (issued$wget[117:113])
       5'd23, 5'd27:
@@ -3705,7 +3847,7 @@ module coxrower_mkCore(clk,
 		    issued$wget[117:113] == 5'd12 ||
 		    issued$wget[117:113] == 5'd13) ?
 		     { 5'd0,
-		       IF_issued_wget__38_BITS_117_TO_113_32_EQ_10_38_ETC___d553[7:0] } :
+		       IF_issued_wget__38_BITS_117_TO_113_35_EQ_10_41_ETC___d556[7:0] } :
 		     13'd255;
     endcase
   end
@@ -3724,6 +3866,10 @@ module coxrower_mkCore(clk,
   always@(posedge clk)
   begin
     if (alarmed$EN) alarmed <= alarmed$D_IN;
+    if (codeWord$EN) codeWord <= codeWord$D_IN;
+    if (codeWrite$EN) codeWrite <= codeWrite$D_IN;
+    if (codeWrite_parity$EN)
+      codeWrite_parity <= codeWrite_parity$D_IN;
     if (comparison_line_tap_0$EN)
       comparison_line_tap_0 <=
 	  comparison_line_tap_0$D_IN;

@@ -61,6 +61,7 @@ module coxrower_mkCore(clk,
   wire [117 : 0] issued$wget;
   wire [66 : 0] loading_written$wget;
   wire [46 : 0] rowerOps_1_head_written$wget, rowerOps_head_written$wget;
+  wire [17 : 0] codeWrite_written$wget;
   wire [13 : 0] peeking_written$wget;
   wire [8 : 0] stores_1_head_written$wget, stores_head_written$wget;
   wire [1 : 0] zero_written$wget;
@@ -68,6 +69,21 @@ module coxrower_mkCore(clk,
   // register alarmed
   reg alarmed;
   wire alarmed$D_IN, alarmed$EN;
+
+  // register codeWord
+  reg [64 : 0] codeWord;
+  wire [64 : 0] codeWord$D_IN;
+  wire codeWord$EN;
+
+  // register codeWrite
+  reg [17 : 0] codeWrite;
+  wire [17 : 0] codeWrite$D_IN;
+  wire codeWrite$EN;
+
+  // register codeWrite_parity
+  reg [4 : 0] codeWrite_parity;
+  wire [4 : 0] codeWrite_parity$D_IN;
+  wire codeWrite_parity$EN;
 
   // register comparison_line_tap_0
   reg [75 : 0] comparison_line_tap_0;
@@ -515,7 +531,8 @@ module coxrower_mkCore(clk,
        rowers_9$peek_isAsked;
 
   // ports of submodule sequencers_0
-  wire [63 : 0] sequencers_0$loadCode_word, sequencers_0$peeked;
+  wire [64 : 0] sequencers_0$loadCode_word;
+  wire [63 : 0] sequencers_0$peeked;
   wire [58 : 0] sequencers_0$step;
   wire [31 : 0] sequencers_0$putFlags_flags;
   wire [15 : 0] sequencers_0$loadCode_place;
@@ -531,7 +548,8 @@ module coxrower_mkCore(clk,
        sequencers_0$alarm;
 
   // ports of submodule sequencers_1
-  wire [63 : 0] sequencers_1$loadCode_word, sequencers_1$peeked;
+  wire [64 : 0] sequencers_1$loadCode_word;
+  wire [63 : 0] sequencers_1$peeked;
   wire [58 : 0] sequencers_1$step;
   wire [31 : 0] sequencers_1$putFlags_flags;
   wire [15 : 0] sequencers_1$loadCode_place;
@@ -572,90 +590,103 @@ module coxrower_mkCore(clk,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23;
   wire [73 : 0] hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6;
-  wire [63 : 0] SEL_ARR_sequencers_0_block_peeked__33_BITS_63__ETC___d911,
+  wire [63 : 0] SEL_ARR_sequencers_0_block_peeked__43_BITS_63__ETC___d921,
 		hostimageWrite_BITS_63_TO_0__q24;
-  wire [59 : 0] SEL_ARR_sequencers_0_block_peeked__33_BIT_59_4_ETC___d910;
-  wire [57 : 0] SEL_ARR_sequencers_0_block_peeked__33_BIT_57_5_ETC___d909;
-  wire [55 : 0] SEL_ARR_sequencers_0_block_peeked__33_BIT_55_6_ETC___d908;
-  wire [53 : 0] SEL_ARR_sequencers_0_block_peeked__33_BITS_53__ETC___d907;
-  wire [45 : 0] SEL_ARR_sequencers_0_block_peeked__33_BITS_45__ETC___d906;
-  wire [33 : 0] IF_rowers_0_block_publishing__18_BIT_3_19_AND__ETC___d625,
-		IF_rowers_1_block_publishing__10_BIT_3_11_AND__ETC___d617,
-		IF_rowers_8_block_publishing__41_BIT_3_42_AND__ETC___d348,
-		IF_rowers_9_block_publishing__33_BIT_3_34_AND__ETC___d340;
-  wire [27 : 0] SEL_ARR_sequencers_0_block_peeked__33_BITS_27__ETC___d905;
-  wire [18 : 0] IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d736,
-		comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1272;
-  wire [16 : 0] x__h17939,
+  wire [59 : 0] SEL_ARR_sequencers_0_block_peeked__43_BIT_59_5_ETC___d920;
+  wire [57 : 0] SEL_ARR_sequencers_0_block_peeked__43_BIT_57_6_ETC___d919;
+  wire [55 : 0] SEL_ARR_sequencers_0_block_peeked__43_BIT_55_7_ETC___d918;
+  wire [53 : 0] SEL_ARR_sequencers_0_block_peeked__43_BITS_53__ETC___d917;
+  wire [45 : 0] SEL_ARR_sequencers_0_block_peeked__43_BITS_45__ETC___d916;
+  wire [33 : 0] IF_rowers_0_block_publishing__28_BIT_3_29_AND__ETC___d635,
+		IF_rowers_1_block_publishing__20_BIT_3_21_AND__ETC___d627,
+		IF_rowers_8_block_publishing__46_BIT_3_47_AND__ETC___d353,
+		IF_rowers_9_block_publishing__38_BIT_3_39_AND__ETC___d345;
+  wire [27 : 0] SEL_ARR_sequencers_0_block_peeked__43_BITS_27__ETC___d915;
+  wire [18 : 0] IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d746,
+		comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1373;
+  wire [16 : 0] codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1403,
+		x__h17939,
 		x__h17958,
 		x__h18171,
-		x__h66712,
-		x__h66925,
+		x__h69234,
+		x__h69447,
 		y__h18172,
 		y__h19521,
-		y__h66926,
-		y__h68275;
-  wire [15 : 0] IF_IF_peeking_read__6_BIT_13_70_THEN_peeking_r_ETC___d376,
-		IF_IF_peeking_read__6_BIT_13_70_THEN_peeking_r_ETC___d648,
+		y__h69448,
+		y__h70797;
+  wire [15 : 0] IF_IF_peeking_read__6_BIT_13_75_THEN_peeking_r_ETC___d381,
+		IF_IF_peeking_read__6_BIT_13_75_THEN_peeking_r_ETC___d658,
+		IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1063,
 		hostimageCompare_BITS_79_TO_64__q3;
-  wire [13 : 0] SEL_ARR_sequencers_0_block_peeked__33_BITS_13__ETC___d904,
+  wire [13 : 0] SEL_ARR_sequencers_0_block_peeked__43_BITS_13__ETC___d914,
 		x__h22718;
-  wire [12 : 0] IF_peeking_read__6_BIT_13_70_THEN_peeking_read_ETC___d372,
-		IF_peeking_read__6_BIT_13_70_THEN_peeking_read_ETC___d644,
-		b__h57215,
-		rowerOps_1_rest_tap_0_read__27_BITS_32_TO_20_2_ETC___d632,
-		rowerOps_rest_tap_0_read__51_BITS_32_TO_20_53__ETC___d358;
-  wire [11 : 0] rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d479,
-		rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1248,
-		rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202,
-		rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1203,
-		x__h29836,
-		x__h29855,
-		x__h30068,
-		x__h43795,
-		x__h43814,
-		x__h44027,
-		x__h70354,
-		x__h71925,
-		y__h30069,
-		y__h30312,
-		y__h44028,
-		y__h44271,
-		y__h70355,
-		y__h70598,
-		y__h71926,
-		y__h72169;
+  wire [12 : 0] IF_peeking_read__6_BIT_13_75_THEN_peeking_read_ETC___d377,
+		IF_peeking_read__6_BIT_13_75_THEN_peeking_read_ETC___d654,
+		b__h57069,
+		rowerOps_1_rest_tap_0_read__37_BITS_32_TO_20_3_ETC___d642,
+		rowerOps_rest_tap_0_read__56_BITS_32_TO_20_58__ETC___d363;
+  wire [11 : 0] rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d482,
+		rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1349,
+		rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200,
+		rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1304,
+		x__h29715,
+		x__h29734,
+		x__h29947,
+		x__h43601,
+		x__h43620,
+		x__h43833,
+		x__h72876,
+		x__h74449,
+		y__h29948,
+		y__h30191,
+		y__h43834,
+		y__h44077,
+		y__h72877,
+		y__h73120,
+		y__h74450,
+		y__h74693;
   wire [9 : 0] hostoffsets_BITS_29_TO_20__q1, hostoffsets_BITS_39_TO_30__q2;
-  wire [8 : 0] IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1086,
-	       IF_issued_wget__38_BITS_117_TO_113_20_EQ_10_26_ETC___d541,
-	       IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264,
-	       b__h56988,
+  wire [8 : 0] IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1187,
+	       IF_issued_wget__38_BITS_117_TO_113_23_EQ_10_29_ETC___d544,
+	       IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262,
+	       b__h56842,
 	       issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25,
 	       issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26;
   wire [7 : 0] hostimageCompare_BITS_87_TO_80__q36,
 	       hostimageWrite_BITS_87_TO_80__q35,
 	       stores_1_head_BITS_7_TO_0__q5,
 	       stores_head_BITS_7_TO_0__q4;
-  wire [4 : 0] IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d744,
-	       comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1280;
-  wire [3 : 0] x__h22437,
+  wire [4 : 0] IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d754,
+	       codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1411,
+	       comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1381,
+	       x__h59574,
+	       x__h59593,
+	       x__h59806,
+	       x__h75883,
+	       x__h76096,
+	       y__h59807,
+	       y__h60070,
+	       y__h76097,
+	       y__h76360;
+  wire [3 : 0] IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1070,
+	       x__h22437,
 	       x__h22456,
 	       x__h22669,
-	       x__h68356,
-	       x__h68569,
+	       x__h70878,
+	       x__h71091,
 	       y__h22670,
 	       y__h22758,
-	       y__h68570,
-	       y__h68658;
-  wire [2 : 0] IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1091,
-	       IF_stores_1_head_read__87_BIT_8_95_THEN_stores_ETC___d403,
+	       y__h71092,
+	       y__h71180;
+  wire [2 : 0] IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1192,
+	       IF_stores_1_head_read__92_BIT_8_00_THEN_stores_ETC___d408,
 	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125,
-	       rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d488,
-	       rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1255,
-	       rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211,
-	       rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1210,
-	       stores_1_rest_tap_5_read__17_BITS_2_TO_0_221_X_ETC___d1228,
-	       stores_rest_tap_5_read__40_BITS_2_TO_0_178_XOR_ETC___d1185,
+	       rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d491,
+	       rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1356,
+	       rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209,
+	       rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1311,
+	       stores_1_rest_tap_5_read__20_BITS_2_TO_0_322_X_ETC___d1329,
+	       stores_rest_tap_5_read__38_BITS_2_TO_0_279_XOR_ETC___d1286,
 	       x__h23681,
 	       x__h23700,
 	       x__h23913,
@@ -665,57 +696,60 @@ module coxrower_mkCore(clk,
 	       x__h26269,
 	       x__h26288,
 	       x__h26501,
-	       x__h40311,
-	       x__h40330,
-	       x__h40543,
-	       x__h68751,
-	       x__h68964,
-	       x__h69133,
-	       x__h69346,
-	       x__h69519,
-	       x__h69732,
-	       x__h71086,
-	       x__h71299,
+	       x__h40238,
+	       x__h40257,
+	       x__h40470,
+	       x__h71273,
+	       x__h71486,
+	       x__h71655,
+	       x__h71868,
+	       x__h72041,
+	       x__h72254,
+	       x__h73608,
+	       x__h73821,
 	       y__h23914,
 	       y__h24001,
 	       y__h25147,
 	       y__h25234,
-	       y__h68965,
-	       y__h69052,
-	       y__h69347,
-	       y__h69434;
-  wire [1 : 0] IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d750,
-	       IF_issued_wget__38_BITS_117_TO_113_20_EQ_23_49_ETC___d552,
-	       IF_issued_wget__38_BITS_58_TO_54_43_EQ_23_72_O_ETC___d275,
-	       IF_stores_1_rest_tap_4_read__15_BIT_8_05_AND_I_ETC___d524,
-	       IF_stores_1_rest_tap_4_read__15_BIT_8_05_AND_I_ETC___d551,
-	       IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247,
-	       IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d274,
-	       comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1286;
-  wire NOT_IF_host_block_imageCompare__12_BIT_90_13_T_ETC___d722,
-       NOT_constantOffset_parity_read__168_EQ_INV_con_ETC___d1193,
-       NOT_rowerOps_1_head_parity_read__239_EQ_INV_ro_ETC___d1291,
-       NOT_rowerOps_head_parity_read__194_EQ_INV_rowe_ETC___d1236,
-       coxes_0_alarm__152_OR_coxes_1_alarm__153_154_O_ETC___d1166,
-       host_alarm__113_OR_sequencers_0_alarm__114_OR__ETC___d1151,
-       host_alarm__113_OR_sequencers_0_alarm__114_OR__ETC___d1292,
-       rowers_1_block_result__15_EQ_0_73_AND_rowers_2_ETC___d691,
-       rowers_3_alarm__122_OR_rowers_4_alarm__123_OR__ETC___d1146,
-       rowers_3_block_matched__25_OR_rowers_4_block_m_ETC___d949,
-       rowers_9_alarm__128_OR_rowers_10_alarm__129_OR_ETC___d1140,
-       rowers_9_block_matched__31_OR_rowers_10_block__ETC___d943,
-       rowers_9_block_result__38_EQ_0_52_AND_rowers_1_ETC___d670,
+	       y__h71487,
+	       y__h71574,
+	       y__h71869,
+	       y__h71956;
+  wire [1 : 0] IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d760,
+	       IF_issued_wget__38_BITS_117_TO_113_23_EQ_23_52_ETC___d555,
+	       IF_issued_wget__38_BITS_58_TO_54_41_EQ_23_70_O_ETC___d273,
+	       IF_stores_1_rest_tap_4_read__20_BIT_8_08_AND_I_ETC___d527,
+	       IF_stores_1_rest_tap_4_read__20_BIT_8_08_AND_I_ETC___d554,
+	       IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d245,
+	       IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d272,
+	       codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1417,
+	       comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1387;
+  wire NOT_IF_host_block_imageCompare__22_BIT_90_23_T_ETC___d732,
+       NOT_codeWrite_parity_read__393_EQ_INV_codeWrit_ETC___d1423,
+       NOT_constantOffset_parity_read__269_EQ_INV_con_ETC___d1294,
+       NOT_rowerOps_1_head_parity_read__340_EQ_INV_ro_ETC___d1392,
+       NOT_rowerOps_head_parity_read__295_EQ_INV_rowe_ETC___d1337,
+       coxes_0_alarm__253_OR_coxes_1_alarm__254_255_O_ETC___d1267,
+       host_alarm__214_OR_sequencers_0_alarm__215_OR__ETC___d1252,
+       host_alarm__214_OR_sequencers_0_alarm__215_OR__ETC___d1425,
+       rowers_1_block_result__25_EQ_0_83_AND_rowers_2_ETC___d701,
+       rowers_3_alarm__223_OR_rowers_4_alarm__224_OR__ETC___d1247,
+       rowers_3_block_matched__35_OR_rowers_4_block_m_ETC___d959,
+       rowers_9_alarm__229_OR_rowers_10_alarm__230_OR_ETC___d1241,
+       rowers_9_block_matched__41_OR_rowers_10_block__ETC___d953,
+       rowers_9_block_result__43_EQ_0_62_AND_rowers_1_ETC___d680,
        sealed_parity__h27365,
-       sealed_parity__h31270,
-       sealed_parity__h41407,
-       sealed_parity__h45229,
-       value_parity__h54406,
+       sealed_parity__h31149,
+       sealed_parity__h41334,
+       sealed_parity__h45035,
+       value_parity__h54260,
        x__h14275,
        x__h14294,
-       x__h55645,
-       x__h55664,
-       x__h66157,
-       x_word_parity__h64729;
+       x__h55499,
+       x__h55518,
+       x__h68679,
+       x_parity__h63505,
+       x_word_parity__h67219;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -1206,9 +1240,9 @@ module coxrower_mkCore(clk,
   // inlined wires
   assign zero_written$wget =
 	     { rowers_8$result == 34'd0 &&
-	       rowers_9_block_result__38_EQ_0_52_AND_rowers_1_ETC___d670,
+	       rowers_9_block_result__43_EQ_0_62_AND_rowers_1_ETC___d680,
 	       rowers_0$result == 34'd0 &&
-	       rowers_1_block_result__15_EQ_0_73_AND_rowers_2_ETC___d691 } ;
+	       rowers_1_block_result__25_EQ_0_83_AND_rowers_2_ETC___d701 } ;
   assign loading_written$wget =
 	     { host$imageWrite[90] &&
 	       (host$imageWrite[89:88] == 2'd2 ||
@@ -1275,7 +1309,7 @@ module coxrower_mkCore(clk,
 		host$imageWrite[89:88] == 2'd3) &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 16'd0,
-	       x_word_parity__h64729,
+	       x_word_parity__h67219,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q24[33:0] :
 		 34'd0 } ;
@@ -1283,9 +1317,9 @@ module coxrower_mkCore(clk,
 	     { host$imageCompare[90] &&
 	       (host$imageCompare[89:88] == 2'd2 ||
 		host$imageCompare[89:88] == 2'd3),
-	       b__h57215 } ;
+	       b__h57069 } ;
   assign stores_head_written$wget =
-	     { (issued$wget[17:15] == 3'd1 || issued$wget[0]) &&
+	     { issued$wget[17:15] == 3'd1 &&
 	       (issued$wget[58:54] != 5'd7 && issued$wget[58:54] != 5'd8 &&
 		issued$wget[58:54] != 5'd9 &&
 		issued$wget[58:54] != 5'd28 ||
@@ -1328,7 +1362,7 @@ module coxrower_mkCore(clk,
 		issued$wget[58:54] != 5'd28),
 	       (issued$wget[58:54] == 5'd27) ?
 		 2'd0 :
-		 IF_issued_wget__38_BITS_58_TO_54_43_EQ_23_72_O_ETC___d275,
+		 IF_issued_wget__38_BITS_58_TO_54_41_EQ_23_70_O_ETC___d273,
 	       CASE_issuedwget_BITS_58_TO_54_7_issuedwget_BI_ETC__q28,
 	       CASE_issuedwget_BITS_58_TO_54_23_issuedwget__ETC__q29,
 	       issued$wget[58:54] == 5'd23 || issued$wget[58:54] == 5'd27,
@@ -1355,11 +1389,15 @@ module coxrower_mkCore(clk,
 	       issued$wget[58:54] != 5'd27 &&
 	       issued$wget[58:54] != 5'd28,
 	       issued$wget[8:7],
-	       issued$wget[17:15] == 3'd1 || issued$wget[0],
-	       issued$wget[30:23],
+	       issued$wget[17:15] == 3'd1 || issued$wget[17:15] == 3'd6 ||
+	       issued$wget[0],
+	       issued$wget[30:23] ^
+	       ((issued$wget[17:15] == 3'd6 && issued$wget[11]) ?
+		  8'd1 :
+		  8'd0),
 	       issued$wget[4:1] } ;
   assign stores_1_head_written$wget =
-	     { (issued$wget[76:74] == 3'd1 || issued$wget[59]) &&
+	     { issued$wget[76:74] == 3'd1 &&
 	       (issued$wget[117:113] != 5'd7 &&
 		issued$wget[117:113] != 5'd8 &&
 		issued$wget[117:113] != 5'd9 &&
@@ -1407,7 +1445,7 @@ module coxrower_mkCore(clk,
 		issued$wget[117:113] != 5'd28),
 	       (issued$wget[117:113] == 5'd27) ?
 		 2'd0 :
-		 IF_issued_wget__38_BITS_117_TO_113_20_EQ_23_49_ETC___d552,
+		 IF_issued_wget__38_BITS_117_TO_113_23_EQ_23_52_ETC___d555,
 	       CASE_issuedwget_BITS_117_TO_113_7_issuedwget__ETC__q32,
 	       CASE_issuedwget_BITS_117_TO_113_23_issuedwge_ETC__q33,
 	       issued$wget[117:113] == 5'd23 || issued$wget[117:113] == 5'd27,
@@ -1436,23 +1474,85 @@ module coxrower_mkCore(clk,
 	       issued$wget[117:113] != 5'd27 &&
 	       issued$wget[117:113] != 5'd28,
 	       issued$wget[67:66],
-	       issued$wget[76:74] == 3'd1 || issued$wget[59],
-	       issued$wget[89:82],
+	       issued$wget[76:74] == 3'd1 || issued$wget[76:74] == 3'd6 ||
+	       issued$wget[59],
+	       issued$wget[89:82] ^
+	       ((issued$wget[76:74] == 3'd6 && issued$wget[70]) ?
+		  8'd1 :
+		  8'd0),
 	       issued$wget[63:60] } ;
+  assign codeWrite_written$wget =
+	     { host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_87_TO_80__q35[0],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       !hostimageWrite_BITS_87_TO_80__q35[0],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 host$imagePlace :
+		 16'd0 } ;
   assign issued$wget = { sequencers_1$step, sequencers_0$step } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__113_OR_sequencers_0_alarm__114_OR__ETC___d1292 ;
+	     host_alarm__214_OR_sequencers_0_alarm__215_OR__ETC___d1425 ;
   assign alarmed$EN = 1'd1 ;
+
+  // register codeWord
+  assign codeWord$D_IN =
+	     { x_parity__h63505,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[63:61] :
+		 3'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[60],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[59],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[58],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[57],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[56],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[55],
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[54],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[53:49] :
+		 5'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[48:46] :
+		 3'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[45:37] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[36:28] :
+		 9'd0,
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[27:15] :
+		 13'd0,
+	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
+	       hostimageWrite_BITS_63_TO_0__q24[14],
+	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
+		 hostimageWrite_BITS_63_TO_0__q24[13:0] :
+		 14'd0 } ;
+  assign codeWord$EN = 1'd1 ;
+
+  // register codeWrite
+  assign codeWrite$D_IN = codeWrite_written$wget ;
+  assign codeWrite$EN = 1'b1 ;
+
+  // register codeWrite_parity
+  assign codeWrite_parity$D_IN = x__h59574 ;
+  assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__12_BIT_90_13_T_ETC___d722)) ?
-	       { value_parity__h54406,
+	       NOT_IF_host_block_imageCompare__22_BIT_90_23_T_ETC___d732)) ?
+	       { value_parity__h54260,
 		 host$imageCompare[90:80],
 		 host$imageCompare[63:0] } :
 	       76'd0 ;
@@ -1471,11 +1571,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h55664 ;
+  assign comparison_matched$D_IN = x__h55518 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h55645 ;
+  assign comparison_matched_parity$D_IN = x__h55499 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -1507,12 +1607,12 @@ module coxrower_mkCore(clk,
   assign rowerOps_1_head$EN = 1'b1 ;
 
   // register rowerOps_1_head_parity
-  assign rowerOps_1_head_parity$D_IN = x__h43795 ;
+  assign rowerOps_1_head_parity$D_IN = x__h43601 ;
   assign rowerOps_1_head_parity$EN = 1'd1 ;
 
   // register rowerOps_1_rest_tap_0
   assign rowerOps_1_rest_tap_0$D_IN =
-	     { sealed_parity__h45229, rowerOps_1_head } ;
+	     { sealed_parity__h45035, rowerOps_1_head } ;
   assign rowerOps_1_rest_tap_0$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -1520,11 +1620,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h29836 ;
+  assign rowerOps_head_parity$D_IN = x__h29715 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h31270, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h31149, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_1_head
@@ -1532,11 +1632,11 @@ module coxrower_mkCore(clk,
   assign stores_1_head$EN = 1'b1 ;
 
   // register stores_1_head_parity
-  assign stores_1_head_parity$D_IN = x__h40311 ;
+  assign stores_1_head_parity$D_IN = x__h40238 ;
   assign stores_1_head_parity$EN = 1'd1 ;
 
   // register stores_1_rest_tap_0
-  assign stores_1_rest_tap_0$D_IN = { sealed_parity__h41407, stores_1_head } ;
+  assign stores_1_rest_tap_0$D_IN = { sealed_parity__h41334, stores_1_head } ;
   assign stores_1_rest_tap_0$EN = 1'd1 ;
 
   // register stores_1_rest_tap_1
@@ -1641,9 +1741,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q24[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__12_BIT_90_13_T_ETC___d722 &&
+	       NOT_IF_host_block_imageCompare__22_BIT_90_23_T_ETC___d732 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h56988 } ;
+	       b__h56842 } ;
   assign binary$putOffset_offset = host$offsets[19:10] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -1664,8 +1764,8 @@ module coxrower_mkCore(clk,
 	       rowers_12$held,
 	       rowers_11$held,
 	       rowers_10$held,
-	       IF_rowers_9_block_publishing__33_BIT_3_34_AND__ETC___d340,
-	       IF_rowers_8_block_publishing__41_BIT_3_42_AND__ETC___d348 } ;
+	       IF_rowers_9_block_publishing__38_BIT_3_39_AND__ETC___d345,
+	       IF_rowers_8_block_publishing__46_BIT_3_47_AND__ETC___d353 } ;
   assign coxes_0$putScalar_scalar = binary$scalar ;
 
   // submodule coxes_1
@@ -1680,8 +1780,8 @@ module coxrower_mkCore(clk,
 	       rowers_4$held,
 	       rowers_3$held,
 	       rowers_2$held,
-	       IF_rowers_1_block_publishing__10_BIT_3_11_AND__ETC___d617,
-	       IF_rowers_0_block_publishing__18_BIT_3_19_AND__ETC___d625 } ;
+	       IF_rowers_1_block_publishing__20_BIT_3_21_AND__ETC___d627,
+	       IF_rowers_0_block_publishing__28_BIT_3_29_AND__ETC___d635 } ;
   assign coxes_1$putScalar_scalar = binary$scalar ;
 
   // submodule host
@@ -1704,11 +1804,11 @@ module coxrower_mkCore(clk,
   assign rowers_0$compare_word = comparison_line_tap_3[33:0] ;
   assign rowers_0$issue_constant =
 	     { 3'd0,
-	       IF_peeking_read__6_BIT_13_70_THEN_peeking_read_ETC___d372 } +
-	     IF_IF_peeking_read__6_BIT_13_70_THEN_peeking_r_ETC___d376 ;
+	       IF_peeking_read__6_BIT_13_75_THEN_peeking_read_ETC___d377 } +
+	     IF_IF_peeking_read__6_BIT_13_75_THEN_peeking_r_ETC___d381 ;
   assign rowers_0$issue_op =
 	     { rowerOps_rest_tap_0[46:33],
-	       rowerOps_rest_tap_0_read__51_BITS_32_TO_20_53__ETC___d358,
+	       rowerOps_rest_tap_0_read__56_BITS_32_TO_20_58__ETC___d363,
 	       rowerOps_rest_tap_0[19:12],
 	       rowerOps_rest_tap_0[11:4] ^
 	       (rowerOps_rest_tap_0[18] ? binary$index : 8'd0),
@@ -1745,11 +1845,11 @@ module coxrower_mkCore(clk,
   assign rowers_10$compare_word = comparison_line_tap_3[33:0] ;
   assign rowers_10$issue_constant =
 	     { 3'd0,
-	       IF_peeking_read__6_BIT_13_70_THEN_peeking_read_ETC___d644 } +
-	     IF_IF_peeking_read__6_BIT_13_70_THEN_peeking_r_ETC___d648 ;
+	       IF_peeking_read__6_BIT_13_75_THEN_peeking_read_ETC___d654 } +
+	     IF_IF_peeking_read__6_BIT_13_75_THEN_peeking_r_ETC___d658 ;
   assign rowers_10$issue_op =
 	     { rowerOps_1_rest_tap_0[46:33],
-	       rowerOps_1_rest_tap_0_read__27_BITS_32_TO_20_2_ETC___d632,
+	       rowerOps_1_rest_tap_0_read__37_BITS_32_TO_20_3_ETC___d642,
 	       rowerOps_1_rest_tap_0[19:12],
 	       rowerOps_1_rest_tap_0[11:4] ^
 	       (rowerOps_1_rest_tap_0[18] ? binary$index : 8'd0),
@@ -1970,8 +2070,8 @@ module coxrower_mkCore(clk,
   assign rowers_9$EN_loadConstant = loading[60] ;
 
   // submodule sequencers_0
-  assign sequencers_0$loadCode_place = host$imagePlace ;
-  assign sequencers_0$loadCode_word = host$imageWrite[63:0] ;
+  assign sequencers_0$loadCode_place = codeWrite[15:0] ;
+  assign sequencers_0$loadCode_word = codeWord ;
   assign sequencers_0$peek_address =
 	     hostimageCompare_BITS_79_TO_64__q3[12:0] ;
   assign sequencers_0$putFlags_flags = binary$flags ;
@@ -1980,16 +2080,14 @@ module coxrower_mkCore(clk,
   assign sequencers_0$wipe_request = host$wipe[8:0] ;
   assign sequencers_0$EN_start = host$start[8] ;
   assign sequencers_0$EN_wipe = host$wipe[9] ;
-  assign sequencers_0$EN_loadCode =
-	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
-	     !hostimageWrite_BITS_87_TO_80__q35[0] ;
+  assign sequencers_0$EN_loadCode = codeWrite[16] ;
   assign sequencers_0$EN_peek =
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 &&
 	     !hostimageCompare_BITS_87_TO_80__q36[0] ;
 
   // submodule sequencers_1
-  assign sequencers_1$loadCode_place = host$imagePlace ;
-  assign sequencers_1$loadCode_word = host$imageWrite[63:0] ;
+  assign sequencers_1$loadCode_place = codeWrite[15:0] ;
+  assign sequencers_1$loadCode_word = codeWord ;
   assign sequencers_1$peek_address =
 	     hostimageCompare_BITS_79_TO_64__q3[12:0] ;
   assign sequencers_1$putFlags_flags = binary$flags ;
@@ -1998,110 +2096,118 @@ module coxrower_mkCore(clk,
   assign sequencers_1$wipe_request = host$wipe[8:0] ;
   assign sequencers_1$EN_start = host$start[8] ;
   assign sequencers_1$EN_wipe = host$wipe[9] ;
-  assign sequencers_1$EN_loadCode =
-	     host$imageWrite[90] && host$imageWrite[89:88] == 2'd0 &&
-	     hostimageWrite_BITS_87_TO_80__q35[0] ;
+  assign sequencers_1$EN_loadCode = codeWrite[17] ;
   assign sequencers_1$EN_peek =
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 &&
 	     hostimageCompare_BITS_87_TO_80__q36[0] ;
 
   // remaining internal signals
-  assign IF_IF_peeking_read__6_BIT_13_70_THEN_peeking_r_ETC___d376 =
-	     { (IF_peeking_read__6_BIT_13_70_THEN_peeking_read_ETC___d372 <
+  assign IF_IF_peeking_read__6_BIT_13_75_THEN_peeking_r_ETC___d381 =
+	     { (IF_peeking_read__6_BIT_13_75_THEN_peeking_read_ETC___d377 <
 		13'd256) ?
 		 constantOffset :
 		 tableOffset,
 	       6'd0 } ;
-  assign IF_IF_peeking_read__6_BIT_13_70_THEN_peeking_r_ETC___d648 =
-	     { (IF_peeking_read__6_BIT_13_70_THEN_peeking_read_ETC___d644 <
+  assign IF_IF_peeking_read__6_BIT_13_75_THEN_peeking_r_ETC___d658 =
+	     { (IF_peeking_read__6_BIT_13_75_THEN_peeking_read_ETC___d654 <
 		13'd256) ?
 		 constantOffset :
 		 tableOffset,
 	       6'd0 } ;
-  assign IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d736 =
+  assign IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d746 =
 	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[18:0] ^
 	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[37:19] ^
 	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[56:38] ^
 	     { 1'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__12_BIT_90_13_T_ETC___d722),
+		NOT_IF_host_block_imageCompare__22_BIT_90_23_T_ETC___d732),
 	       hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[73:57] } ;
-  assign IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d744 =
-	     IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d736[4:0] ^
-	     IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d736[9:5] ^
-	     IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d736[14:10] ^
+  assign IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d754 =
+	     IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d746[4:0] ^
+	     IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d746[9:5] ^
+	     IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d746[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d736[18:15] } ;
-  assign IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d750 =
-	     IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d744[1:0] ^
-	     IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d744[3:2] ^
+	       IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d746[18:15] } ;
+  assign IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d760 =
+	     IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d754[1:0] ^
+	     IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d754[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d744[4] } ;
-  assign IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1086 =
+	       IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d754[4] } ;
+  assign IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1063 =
+	     hostimageWrite_BITS_63_TO_0__q24[15:0] ^
+	     hostimageWrite_BITS_63_TO_0__q24[31:16] ^
+	     hostimageWrite_BITS_63_TO_0__q24[47:32] ^
+	     hostimageWrite_BITS_63_TO_0__q24[63:48] ;
+  assign IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1070 =
+	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1063[3:0] ^
+	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1063[7:4] ^
+	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1063[11:8] ^
+	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1063[15:12] ;
+  assign IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1187 =
 	     hostimageWrite_BITS_63_TO_0__q24[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q24[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q24[26:18] ^
 	     { 2'd0, hostimageWrite_BITS_63_TO_0__q24[33:27] } ;
-  assign IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1091 =
-	     IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1086[2:0] ^
-	     IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1086[5:3] ^
-	     IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1086[8:6] ;
-  assign IF_issued_wget__38_BITS_117_TO_113_20_EQ_10_26_ETC___d541 =
+  assign IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1192 =
+	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1187[2:0] ^
+	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1187[5:3] ^
+	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1187[8:6] ;
+  assign IF_issued_wget__38_BITS_117_TO_113_23_EQ_10_29_ETC___d544 =
 	     (issued$wget[117:113] == 5'd10 && issued$wget[70]) ?
 	       issued$wget[108:100] :
 	       issued$wget[99:91] ^
 	       ((issued$wget[64] && issued$wget[70]) ? 9'd1 : 9'd0) ;
-  assign IF_issued_wget__38_BITS_117_TO_113_20_EQ_23_49_ETC___d552 =
+  assign IF_issued_wget__38_BITS_117_TO_113_23_EQ_23_52_ETC___d555 =
 	     (issued$wget[117:113] == 5'd23 ||
-	      IF_issued_wget__38_BITS_117_TO_113_20_EQ_10_26_ETC___d541 >=
+	      IF_issued_wget__38_BITS_117_TO_113_23_EQ_10_29_ETC___d544 >=
 	      9'd256) ?
 	       2'd1 :
-	       IF_stores_1_rest_tap_4_read__15_BIT_8_05_AND_I_ETC___d551 ;
-  assign IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264 =
+	       IF_stores_1_rest_tap_4_read__20_BIT_8_08_AND_I_ETC___d554 ;
+  assign IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262 =
 	     (issued$wget[58:54] == 5'd10 && issued$wget[11]) ?
 	       issued$wget[49:41] :
 	       issued$wget[40:32] ^
 	       ((issued$wget[5] && issued$wget[11]) ? 9'd1 : 9'd0) ;
-  assign IF_issued_wget__38_BITS_58_TO_54_43_EQ_23_72_O_ETC___d275 =
+  assign IF_issued_wget__38_BITS_58_TO_54_41_EQ_23_70_O_ETC___d273 =
 	     (issued$wget[58:54] == 5'd23 ||
-	      IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264 >=
+	      IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262 >=
 	      9'd256) ?
 	       2'd1 :
-	       IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d274 ;
-  assign IF_peeking_read__6_BIT_13_70_THEN_peeking_read_ETC___d372 =
+	       IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d272 ;
+  assign IF_peeking_read__6_BIT_13_75_THEN_peeking_read_ETC___d377 =
 	     peeking[13] ?
 	       peeking[12:0] :
-	       rowerOps_rest_tap_0_read__51_BITS_32_TO_20_53__ETC___d358 ;
-  assign IF_peeking_read__6_BIT_13_70_THEN_peeking_read_ETC___d644 =
+	       rowerOps_rest_tap_0_read__56_BITS_32_TO_20_58__ETC___d363 ;
+  assign IF_peeking_read__6_BIT_13_75_THEN_peeking_read_ETC___d654 =
 	     peeking[13] ?
 	       peeking[12:0] :
-	       rowerOps_1_rest_tap_0_read__27_BITS_32_TO_20_2_ETC___d632 ;
-  assign IF_rowers_0_block_publishing__18_BIT_3_19_AND__ETC___d625 =
+	       rowerOps_1_rest_tap_0_read__37_BITS_32_TO_20_3_ETC___d642 ;
+  assign IF_rowers_0_block_publishing__28_BIT_3_29_AND__ETC___d635 =
 	     (rowers_0$publishing[3] &&
 	      rowers_0$publishing[2:0] == issued$wget[102:100]) ?
 	       rowers_0$result :
 	       rowers_0$held ;
-  assign IF_rowers_1_block_publishing__10_BIT_3_11_AND__ETC___d617 =
+  assign IF_rowers_1_block_publishing__20_BIT_3_21_AND__ETC___d627 =
 	     (rowers_1$publishing[3] &&
 	      rowers_1$publishing[2:0] == issued$wget[102:100]) ?
 	       rowers_1$result :
 	       rowers_1$held ;
-  assign IF_rowers_8_block_publishing__41_BIT_3_42_AND__ETC___d348 =
+  assign IF_rowers_8_block_publishing__46_BIT_3_47_AND__ETC___d353 =
 	     (rowers_8$publishing[3] &&
 	      rowers_8$publishing[2:0] == issued$wget[43:41]) ?
 	       rowers_8$result :
 	       rowers_8$held ;
-  assign IF_rowers_9_block_publishing__33_BIT_3_34_AND__ETC___d340 =
+  assign IF_rowers_9_block_publishing__38_BIT_3_39_AND__ETC___d345 =
 	     (rowers_9$publishing[3] &&
 	      rowers_9$publishing[2:0] == issued$wget[43:41]) ?
 	       rowers_9$result :
 	       rowers_9$held ;
-  assign IF_stores_1_head_read__87_BIT_8_95_THEN_stores_ETC___d403 =
+  assign IF_stores_1_head_read__92_BIT_8_00_THEN_stores_ETC___d408 =
 	     stores_1_head_BITS_7_TO_0__q5[2:0] ^
 	     stores_1_head_BITS_7_TO_0__q5[5:3] ^
 	     { stores_1_head[8], stores_1_head_BITS_7_TO_0__q5[7:6] } ;
-  assign IF_stores_1_rest_tap_4_read__15_BIT_8_05_AND_I_ETC___d524 =
+  assign IF_stores_1_rest_tap_4_read__20_BIT_8_08_AND_I_ETC___d527 =
 	     (stores_1_rest_tap_4[8] &&
 	      stores_1_rest_tap_4[7:0] ==
 	      issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25[7:0]) ?
@@ -2111,21 +2217,21 @@ module coxrower_mkCore(clk,
 		 issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_1_rest_tap_4_read__15_BIT_8_05_AND_I_ETC___d551 =
+  assign IF_stores_1_rest_tap_4_read__20_BIT_8_08_AND_I_ETC___d554 =
 	     (stores_1_rest_tap_4[8] &&
 	      stores_1_rest_tap_4[7:0] ==
-	      IF_issued_wget__38_BITS_117_TO_113_20_EQ_10_26_ETC___d541[7:0]) ?
+	      IF_issued_wget__38_BITS_117_TO_113_23_EQ_10_29_ETC___d544[7:0]) ?
 	       2'd3 :
 	       ((stores_1_rest_tap_5[8] &&
 		 stores_1_rest_tap_5[7:0] ==
-		 IF_issued_wget__38_BITS_117_TO_113_20_EQ_10_26_ETC___d541[7:0]) ?
+		 IF_issued_wget__38_BITS_117_TO_113_23_EQ_10_29_ETC___d544[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
   assign IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125 =
 	     stores_head_BITS_7_TO_0__q4[2:0] ^
 	     stores_head_BITS_7_TO_0__q4[5:3] ^
 	     { stores_head[8], stores_head_BITS_7_TO_0__q4[7:6] } ;
-  assign IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247 =
+  assign IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d245 =
 	     (stores_rest_tap_4[8] &&
 	      stores_rest_tap_4[7:0] ==
 	      issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26[7:0]) ?
@@ -2135,120 +2241,140 @@ module coxrower_mkCore(clk,
 		 issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d274 =
+  assign IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d272 =
 	     (stores_rest_tap_4[8] &&
 	      stores_rest_tap_4[7:0] ==
-	      IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264[7:0]) ?
+	      IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262[7:0]) ?
 	       2'd3 :
 	       ((stores_rest_tap_5[8] &&
 		 stores_rest_tap_5[7:0] ==
-		 IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264[7:0]) ?
+		 IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign NOT_IF_host_block_imageCompare__12_BIT_90_13_T_ETC___d722 =
+  assign NOT_IF_host_block_imageCompare__22_BIT_90_23_T_ETC___d732 =
 	     hostimageCompare_BITS_79_TO_64__q3[8:0] >= 9'd256 ;
-  assign NOT_constantOffset_parity_read__168_EQ_INV_con_ETC___d1193 =
-	     constantOffset_parity != ~x__h68751 ||
-	     tableOffset_parity != ~x__h69133 ||
-	     stores_head_parity != ~x__h69519 ||
-	     !(stores_rest_tap_5_read__40_BITS_2_TO_0_178_XOR_ETC___d1185[0] ^
-	       stores_rest_tap_5_read__40_BITS_2_TO_0_178_XOR_ETC___d1185[1] ^
-	       stores_rest_tap_5_read__40_BITS_2_TO_0_178_XOR_ETC___d1185[2]) ;
-  assign NOT_rowerOps_1_head_parity_read__239_EQ_INV_ro_ETC___d1291 =
+  assign NOT_codeWrite_parity_read__393_EQ_INV_codeWrit_ETC___d1423 =
+	     codeWrite_parity != ~x__h75883 ||
+	     (codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1417[0] ^
+	      codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1417[1]) ==
+	     (codeWrite[16] || codeWrite[17]) ;
+  assign NOT_constantOffset_parity_read__269_EQ_INV_con_ETC___d1294 =
+	     constantOffset_parity != ~x__h71273 ||
+	     tableOffset_parity != ~x__h71655 ||
+	     stores_head_parity != ~x__h72041 ||
+	     !(stores_rest_tap_5_read__38_BITS_2_TO_0_279_XOR_ETC___d1286[0] ^
+	       stores_rest_tap_5_read__38_BITS_2_TO_0_279_XOR_ETC___d1286[1] ^
+	       stores_rest_tap_5_read__38_BITS_2_TO_0_279_XOR_ETC___d1286[2]) ;
+  assign NOT_rowerOps_1_head_parity_read__340_EQ_INV_ro_ETC___d1392 =
 	     rowerOps_1_head_parity !=
-	     ~rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d479 ||
-	     !(rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1255[0] ^
-	       rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1255[1] ^
-	       rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1255[2]) ||
+	     ~rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d482 ||
+	     !(rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1356[0] ^
+	       rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1356[1] ^
+	       rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1356[2]) ||
 	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1286[0] ^
-	     comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1286[1] ;
-  assign NOT_rowerOps_head_parity_read__194_EQ_INV_rowe_ETC___d1236 =
+	     comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1387[0] ^
+	     comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1387[1] ;
+  assign NOT_rowerOps_head_parity_read__295_EQ_INV_rowe_ETC___d1337 =
 	     rowerOps_head_parity !=
-	     ~rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202 ||
-	     !(rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1210[0] ^
-	       rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1210[1] ^
-	       rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1210[2]) ||
-	     stores_1_head_parity != ~x__h71086 ||
-	     !(stores_1_rest_tap_5_read__17_BITS_2_TO_0_221_X_ETC___d1228[0] ^
-	       stores_1_rest_tap_5_read__17_BITS_2_TO_0_221_X_ETC___d1228[1] ^
-	       stores_1_rest_tap_5_read__17_BITS_2_TO_0_221_X_ETC___d1228[2]) ;
-  assign SEL_ARR_sequencers_0_block_peeked__33_BITS_13__ETC___d904 =
+	     ~rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200 ||
+	     !(rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1311[0] ^
+	       rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1311[1] ^
+	       rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1311[2]) ||
+	     stores_1_head_parity != ~x__h73608 ||
+	     !(stores_1_rest_tap_5_read__20_BITS_2_TO_0_322_X_ETC___d1329[0] ^
+	       stores_1_rest_tap_5_read__20_BITS_2_TO_0_322_X_ETC___d1329[1] ^
+	       stores_1_rest_tap_5_read__20_BITS_2_TO_0_322_X_ETC___d1329[2]) ;
+  assign SEL_ARR_sequencers_0_block_peeked__43_BITS_13__ETC___d914 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__33_BITS_27__ETC___d905 =
+  assign SEL_ARR_sequencers_0_block_peeked__43_BITS_27__ETC___d915 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11,
-	       SEL_ARR_sequencers_0_block_peeked__33_BITS_13__ETC___d904 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__33_BITS_45__ETC___d906 =
+	       SEL_ARR_sequencers_0_block_peeked__43_BITS_13__ETC___d914 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__43_BITS_45__ETC___d916 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13,
-	       SEL_ARR_sequencers_0_block_peeked__33_BITS_27__ETC___d905 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__33_BITS_53__ETC___d907 =
+	       SEL_ARR_sequencers_0_block_peeked__43_BITS_27__ETC___d915 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__43_BITS_53__ETC___d917 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
-	       SEL_ARR_sequencers_0_block_peeked__33_BITS_45__ETC___d906 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__33_BITS_63__ETC___d911 =
+	       SEL_ARR_sequencers_0_block_peeked__43_BITS_45__ETC___d916 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__43_BITS_63__ETC___d921 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23,
-	       SEL_ARR_sequencers_0_block_peeked__33_BIT_59_4_ETC___d910 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__33_BIT_55_6_ETC___d908 =
+	       SEL_ARR_sequencers_0_block_peeked__43_BIT_59_5_ETC___d920 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__43_BIT_55_7_ETC___d918 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17,
-	       SEL_ARR_sequencers_0_block_peeked__33_BITS_53__ETC___d907 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__33_BIT_57_5_ETC___d909 =
+	       SEL_ARR_sequencers_0_block_peeked__43_BITS_53__ETC___d917 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__43_BIT_57_6_ETC___d919 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19,
-	       SEL_ARR_sequencers_0_block_peeked__33_BIT_55_6_ETC___d908 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__33_BIT_59_4_ETC___d910 =
+	       SEL_ARR_sequencers_0_block_peeked__43_BIT_55_7_ETC___d918 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__43_BIT_59_5_ETC___d920 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21,
-	       SEL_ARR_sequencers_0_block_peeked__33_BIT_57_5_ETC___d909 } ;
-  assign b__h56988 =
+	       SEL_ARR_sequencers_0_block_peeked__43_BIT_57_6_ETC___d919 } ;
+  assign b__h56842 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__12_BIT_90_13_T_ETC___d722 &&
+	      NOT_IF_host_block_imageCompare__22_BIT_90_23_T_ETC___d732 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q3[8:0] :
 	       9'd0 ;
-  assign b__h57215 =
+  assign b__h57069 =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] == 2'd2 ||
 	       host$imageCompare[89:88] == 2'd3)) ?
 	       hostimageCompare_BITS_79_TO_64__q3[12:0] :
 	       13'd0 ;
-  assign comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1272 =
+  assign codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1403 =
+	     codeWord[16:0] ^ codeWord[33:17] ^ codeWord[50:34] ^
+	     { 3'd0, codeWord[64:51] } ;
+  assign codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1411 =
+	     codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1403[4:0] ^
+	     codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1403[9:5] ^
+	     codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1403[14:10] ^
+	     { 3'd0,
+	       codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1403[16:15] } ;
+  assign codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1417 =
+	     codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1411[1:0] ^
+	     codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1411[3:2] ^
+	     { 1'd0,
+	       codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1411[4] } ;
+  assign comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1373 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     comparison_line_tap_3[75:57] ;
-  assign comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1280 =
-	     comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1272[4:0] ^
-	     comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1272[9:5] ^
-	     comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1272[14:10] ^
+  assign comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1381 =
+	     comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1373[4:0] ^
+	     comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1373[9:5] ^
+	     comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1373[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1272[18:15] } ;
-  assign comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1286 =
-	     comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1280[1:0] ^
-	     comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1280[3:2] ^
+	       comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1373[18:15] } ;
+  assign comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1387 =
+	     comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1381[1:0] ^
+	     comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1381[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__88_BITS_18_TO_0_26_ETC___d1280[4] } ;
-  assign coxes_0_alarm__152_OR_coxes_1_alarm__153_154_O_ETC___d1166 =
-	     coxes_0$alarm || coxes_1$alarm || zero_parity != ~x__h66157 ||
-	     loading_parity != ~x__h66712 ||
-	     peeking_parity != ~x__h68356 ;
-  assign host_alarm__113_OR_sequencers_0_alarm__114_OR__ETC___d1151 =
+	       comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1381[4] } ;
+  assign coxes_0_alarm__253_OR_coxes_1_alarm__254_255_O_ETC___d1267 =
+	     coxes_0$alarm || coxes_1$alarm || zero_parity != ~x__h68679 ||
+	     loading_parity != ~x__h69234 ||
+	     peeking_parity != ~x__h70878 ;
+  assign host_alarm__214_OR_sequencers_0_alarm__215_OR__ETC___d1252 =
 	     host$alarm || sequencers_0$alarm || sequencers_1$alarm ||
 	     binary$alarm ||
 	     rowers_0$alarm ||
 	     rowers_1$alarm ||
 	     rowers_2$alarm ||
-	     rowers_3_alarm__122_OR_rowers_4_alarm__123_OR__ETC___d1146 ;
-  assign host_alarm__113_OR_sequencers_0_alarm__114_OR__ETC___d1292 =
-	     host_alarm__113_OR_sequencers_0_alarm__114_OR__ETC___d1151 ||
-	     coxes_0_alarm__152_OR_coxes_1_alarm__153_154_O_ETC___d1166 ||
-	     NOT_constantOffset_parity_read__168_EQ_INV_con_ETC___d1193 ||
-	     NOT_rowerOps_head_parity_read__194_EQ_INV_rowe_ETC___d1236 ||
-	     NOT_rowerOps_1_head_parity_read__239_EQ_INV_ro_ETC___d1291 ;
+	     rowers_3_alarm__223_OR_rowers_4_alarm__224_OR__ETC___d1247 ;
+  assign host_alarm__214_OR_sequencers_0_alarm__215_OR__ETC___d1425 =
+	     host_alarm__214_OR_sequencers_0_alarm__215_OR__ETC___d1252 ||
+	     coxes_0_alarm__253_OR_coxes_1_alarm__254_255_O_ETC___d1267 ||
+	     NOT_constantOffset_parity_read__269_EQ_INV_con_ETC___d1294 ||
+	     NOT_rowerOps_head_parity_read__295_EQ_INV_rowe_ETC___d1337 ||
+	     NOT_rowerOps_1_head_parity_read__340_EQ_INV_ro_ETC___d1392 ||
+	     NOT_codeWrite_parity_read__393_EQ_INV_codeWrit_ETC___d1423 ;
   assign hostimageCompare_BITS_79_TO_64__q3 = host$imageCompare[79:64] ;
   assign hostimageCompare_BITS_87_TO_80__q36 = host$imageCompare[87:80] ;
   assign hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6 =
@@ -2263,76 +2389,76 @@ module coxrower_mkCore(clk,
   assign issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26 =
 	     issued$wget[49:41] ^
 	     ((issued$wget[6] && issued$wget[11]) ? 9'd1 : 9'd0) ;
-  assign rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d479 =
-	     x__h71925 ^ y__h71926 ;
-  assign rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d488 =
-	     rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d479[2:0] ^
-	     rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d479[5:3] ^
-	     rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d479[8:6] ^
-	     rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d479[11:9] ;
-  assign rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1248 =
+  assign rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d482 =
+	     x__h74449 ^ y__h74450 ;
+  assign rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d491 =
+	     rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d482[2:0] ^
+	     rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d482[5:3] ^
+	     rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d482[8:6] ^
+	     rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d482[11:9] ;
+  assign rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1349 =
 	     rowerOps_1_rest_tap_0[11:0] ^ rowerOps_1_rest_tap_0[23:12] ^
 	     rowerOps_1_rest_tap_0[35:24] ^
 	     rowerOps_1_rest_tap_0[47:36] ;
-  assign rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1255 =
-	     rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1248[2:0] ^
-	     rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1248[5:3] ^
-	     rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1248[8:6] ^
-	     rowerOps_1_rest_tap_0_read__27_BITS_11_TO_0_24_ETC___d1248[11:9] ;
-  assign rowerOps_1_rest_tap_0_read__27_BITS_32_TO_20_2_ETC___d632 =
+  assign rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1356 =
+	     rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1349[2:0] ^
+	     rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1349[5:3] ^
+	     rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1349[8:6] ^
+	     rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1349[11:9] ;
+  assign rowerOps_1_rest_tap_0_read__37_BITS_32_TO_20_3_ETC___d642 =
 	     rowerOps_1_rest_tap_0[32:20] ^
 	     (rowerOps_1_rest_tap_0[19] ? { 5'd0, binary$index } : 13'd0) ;
-  assign rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202 =
-	     x__h70354 ^ y__h70355 ;
-  assign rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211 =
-	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[2:0] ^
-	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[5:3] ^
-	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[8:6] ^
-	     rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d202[11:9] ;
-  assign rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1203 =
+  assign rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200 =
+	     x__h72876 ^ y__h72877 ;
+  assign rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209 =
+	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[2:0] ^
+	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[5:3] ^
+	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[8:6] ^
+	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[11:9] ;
+  assign rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1304 =
 	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
 	     rowerOps_rest_tap_0[35:24] ^
 	     rowerOps_rest_tap_0[47:36] ;
-  assign rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1210 =
-	     rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1203[2:0] ^
-	     rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1203[5:3] ^
-	     rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1203[8:6] ^
-	     rowerOps_rest_tap_0_read__51_BITS_11_TO_0_197__ETC___d1203[11:9] ;
-  assign rowerOps_rest_tap_0_read__51_BITS_32_TO_20_53__ETC___d358 =
+  assign rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1311 =
+	     rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1304[2:0] ^
+	     rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1304[5:3] ^
+	     rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1304[8:6] ^
+	     rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1304[11:9] ;
+  assign rowerOps_rest_tap_0_read__56_BITS_32_TO_20_58__ETC___d363 =
 	     rowerOps_rest_tap_0[32:20] ^
 	     (rowerOps_rest_tap_0[19] ? { 5'd0, binary$index } : 13'd0) ;
-  assign rowers_1_block_result__15_EQ_0_73_AND_rowers_2_ETC___d691 =
+  assign rowers_1_block_result__25_EQ_0_83_AND_rowers_2_ETC___d701 =
 	     rowers_1$result == 34'd0 && rowers_2$result == 34'd0 &&
 	     rowers_3$result == 34'd0 &&
 	     rowers_4$result == 34'd0 &&
 	     rowers_5$result == 34'd0 &&
 	     rowers_6$result == 34'd0 &&
 	     rowers_7$result == 34'd0 ;
-  assign rowers_3_alarm__122_OR_rowers_4_alarm__123_OR__ETC___d1146 =
+  assign rowers_3_alarm__223_OR_rowers_4_alarm__224_OR__ETC___d1247 =
 	     rowers_3$alarm || rowers_4$alarm || rowers_5$alarm ||
 	     rowers_6$alarm ||
 	     rowers_7$alarm ||
 	     rowers_8$alarm ||
-	     rowers_9_alarm__128_OR_rowers_10_alarm__129_OR_ETC___d1140 ;
-  assign rowers_3_block_matched__25_OR_rowers_4_block_m_ETC___d949 =
+	     rowers_9_alarm__229_OR_rowers_10_alarm__230_OR_ETC___d1241 ;
+  assign rowers_3_block_matched__35_OR_rowers_4_block_m_ETC___d959 =
 	     rowers_3$matched || rowers_4$matched || rowers_5$matched ||
 	     rowers_6$matched ||
 	     rowers_7$matched ||
 	     rowers_8$matched ||
-	     rowers_9_block_matched__31_OR_rowers_10_block__ETC___d943 ;
-  assign rowers_9_alarm__128_OR_rowers_10_alarm__129_OR_ETC___d1140 =
+	     rowers_9_block_matched__41_OR_rowers_10_block__ETC___d953 ;
+  assign rowers_9_alarm__229_OR_rowers_10_alarm__230_OR_ETC___d1241 =
 	     rowers_9$alarm || rowers_10$alarm || rowers_11$alarm ||
 	     rowers_12$alarm ||
 	     rowers_13$alarm ||
 	     rowers_14$alarm ||
 	     rowers_15$alarm ;
-  assign rowers_9_block_matched__31_OR_rowers_10_block__ETC___d943 =
+  assign rowers_9_block_matched__41_OR_rowers_10_block__ETC___d953 =
 	     rowers_9$matched || rowers_10$matched || rowers_11$matched ||
 	     rowers_12$matched ||
 	     rowers_13$matched ||
 	     rowers_14$matched ||
 	     rowers_15$matched ;
-  assign rowers_9_block_result__38_EQ_0_52_AND_rowers_1_ETC___d670 =
+  assign rowers_9_block_result__43_EQ_0_62_AND_rowers_1_ETC___d680 =
 	     rowers_9$result == 34'd0 && rowers_10$result == 34'd0 &&
 	     rowers_11$result == 34'd0 &&
 	     rowers_12$result == 34'd0 &&
@@ -2343,31 +2469,31 @@ module coxrower_mkCore(clk,
 	     ~(IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[0] ^
 	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[1] ^
 	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[2]) ;
-  assign sealed_parity__h31270 =
-	     ~(rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211[0] ^
-	       rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211[1] ^
-	       rowerOps_head_read__94_BITS_11_TO_0_95_XOR_row_ETC___d211[2]) ;
-  assign sealed_parity__h41407 =
-	     ~(IF_stores_1_head_read__87_BIT_8_95_THEN_stores_ETC___d403[0] ^
-	       IF_stores_1_head_read__87_BIT_8_95_THEN_stores_ETC___d403[1] ^
-	       IF_stores_1_head_read__87_BIT_8_95_THEN_stores_ETC___d403[2]) ;
-  assign sealed_parity__h45229 =
-	     ~(rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d488[0] ^
-	       rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d488[1] ^
-	       rowerOps_1_head_read__71_BITS_11_TO_0_72_XOR_r_ETC___d488[2]) ;
+  assign sealed_parity__h31149 =
+	     ~(rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209[0] ^
+	       rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209[1] ^
+	       rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209[2]) ;
+  assign sealed_parity__h41334 =
+	     ~(IF_stores_1_head_read__92_BIT_8_00_THEN_stores_ETC___d408[0] ^
+	       IF_stores_1_head_read__92_BIT_8_00_THEN_stores_ETC___d408[1] ^
+	       IF_stores_1_head_read__92_BIT_8_00_THEN_stores_ETC___d408[2]) ;
+  assign sealed_parity__h45035 =
+	     ~(rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d491[0] ^
+	       rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d491[1] ^
+	       rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d491[2]) ;
   assign stores_1_head_BITS_7_TO_0__q5 = stores_1_head[7:0] ;
-  assign stores_1_rest_tap_5_read__17_BITS_2_TO_0_221_X_ETC___d1228 =
+  assign stores_1_rest_tap_5_read__20_BITS_2_TO_0_322_X_ETC___d1329 =
 	     stores_1_rest_tap_5[2:0] ^ stores_1_rest_tap_5[5:3] ^
 	     stores_1_rest_tap_5[8:6] ^
 	     { 2'd0, stores_1_rest_tap_5[9] } ;
   assign stores_head_BITS_7_TO_0__q4 = stores_head[7:0] ;
-  assign stores_rest_tap_5_read__40_BITS_2_TO_0_178_XOR_ETC___d1185 =
+  assign stores_rest_tap_5_read__38_BITS_2_TO_0_279_XOR_ETC___d1286 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ^
 	     { 2'd0, stores_rest_tap_5[9] } ;
-  assign value_parity__h54406 =
-	     IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d750[0] ^
-	     IF_host_block_imageCompare__12_BIT_90_13_THEN__ETC___d750[1] ;
+  assign value_parity__h54260 =
+	     IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d760[0] ^
+	     IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d760[1] ;
   assign x__h14275 = ~x__h14294 ;
   assign x__h14294 = zero_written$wget[0] ^ zero_written$wget[1] ;
   assign x__h17939 = ~x__h17958 ;
@@ -2392,53 +2518,65 @@ module coxrower_mkCore(clk,
   assign x__h26288 = x__h26501 ^ stores_head_written$wget[8:6] ;
   assign x__h26501 =
 	     stores_head_written$wget[2:0] ^ stores_head_written$wget[5:3] ;
-  assign x__h29836 = ~x__h29855 ;
-  assign x__h29855 = x__h30068 ^ y__h30069 ;
-  assign x__h30068 =
+  assign x__h29715 = ~x__h29734 ;
+  assign x__h29734 = x__h29947 ^ y__h29948 ;
+  assign x__h29947 =
 	     rowerOps_head_written$wget[11:0] ^
 	     rowerOps_head_written$wget[23:12] ;
-  assign x__h40311 = ~x__h40330 ;
-  assign x__h40330 = x__h40543 ^ stores_1_head_written$wget[8:6] ;
-  assign x__h40543 =
+  assign x__h40238 = ~x__h40257 ;
+  assign x__h40257 = x__h40470 ^ stores_1_head_written$wget[8:6] ;
+  assign x__h40470 =
 	     stores_1_head_written$wget[2:0] ^
 	     stores_1_head_written$wget[5:3] ;
-  assign x__h43795 = ~x__h43814 ;
-  assign x__h43814 = x__h44027 ^ y__h44028 ;
-  assign x__h44027 =
+  assign x__h43601 = ~x__h43620 ;
+  assign x__h43620 = x__h43833 ^ y__h43834 ;
+  assign x__h43833 =
 	     rowerOps_1_head_written$wget[11:0] ^
 	     rowerOps_1_head_written$wget[23:12] ;
-  assign x__h55645 = ~x__h55664 ;
-  assign x__h55664 =
+  assign x__h55499 = ~x__h55518 ;
+  assign x__h55518 =
 	     comparison_line_tap_2[74] &&
 	     (comparison_line_tap_2[73:72] == 2'd0 &&
-	      SEL_ARR_sequencers_0_block_peeked__33_BITS_63__ETC___d911 ==
+	      SEL_ARR_sequencers_0_block_peeked__43_BITS_63__ETC___d921 ==
 	      comparison_line_tap_2[63:0] ||
 	      comparison_line_tap_2[73:72] == 2'd1 &&
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     rowers_0$matched ||
 	     rowers_1$matched ||
 	     rowers_2$matched ||
-	     rowers_3_block_matched__25_OR_rowers_4_block_m_ETC___d949 ;
-  assign x__h66157 = zero[0] ^ zero[1] ;
-  assign x__h66712 = x__h66925 ^ y__h66926 ;
-  assign x__h66925 = loading[16:0] ^ loading[33:17] ;
-  assign x__h68356 = x__h68569 ^ y__h68570 ;
-  assign x__h68569 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h68751 = x__h68964 ^ y__h68965 ;
-  assign x__h68964 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h69133 = x__h69346 ^ y__h69347 ;
-  assign x__h69346 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h69519 = x__h69732 ^ stores_head[8:6] ;
-  assign x__h69732 = stores_head[2:0] ^ stores_head[5:3] ;
-  assign x__h70354 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
-  assign x__h71086 = x__h71299 ^ stores_1_head[8:6] ;
-  assign x__h71299 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
-  assign x__h71925 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
-  assign x_word_parity__h64729 =
-	     host$imageWrite[90] &&
-	     IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1091[0] ^
-	     IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1091[1] ^
-	     IF_host_block_imageWrite__005_BIT_90_006_THEN__ETC___d1091[2] ;
+	     rowers_3_block_matched__35_OR_rowers_4_block_m_ETC___d959 ;
+  assign x__h59574 = ~x__h59593 ;
+  assign x__h59593 = x__h59806 ^ y__h59807 ;
+  assign x__h59806 =
+	     codeWrite_written$wget[4:0] ^ codeWrite_written$wget[9:5] ;
+  assign x__h68679 = zero[0] ^ zero[1] ;
+  assign x__h69234 = x__h69447 ^ y__h69448 ;
+  assign x__h69447 = loading[16:0] ^ loading[33:17] ;
+  assign x__h70878 = x__h71091 ^ y__h71092 ;
+  assign x__h71091 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h71273 = x__h71486 ^ y__h71487 ;
+  assign x__h71486 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h71655 = x__h71868 ^ y__h71869 ;
+  assign x__h71868 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h72041 = x__h72254 ^ stores_head[8:6] ;
+  assign x__h72254 = stores_head[2:0] ^ stores_head[5:3] ;
+  assign x__h72876 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
+  assign x__h73608 = x__h73821 ^ stores_1_head[8:6] ;
+  assign x__h73821 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
+  assign x__h74449 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
+  assign x__h75883 = x__h76096 ^ y__h76097 ;
+  assign x__h76096 = codeWrite[4:0] ^ codeWrite[9:5] ;
+  assign x_parity__h63505 =
+	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
+	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1070[0] ^
+	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1070[1] ^
+	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1070[2] ^
+	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1070[3] ;
+  assign x_word_parity__h67219 =
+	     !host$imageWrite[90] ||
+	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1192[0] ^
+	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1192[1] ^
+	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1192[2] ;
   assign y__h18172 = loading_written$wget[50:34] ^ y__h19521 ;
   assign y__h19521 = { 1'd0, loading_written$wget[66:51] } ;
   assign y__h22670 = x__h22718[11:8] ^ y__h22758 ;
@@ -2447,22 +2585,26 @@ module coxrower_mkCore(clk,
   assign y__h24001 = { 2'd0, hostoffsets_BITS_29_TO_20__q1[9] } ;
   assign y__h25147 = hostoffsets_BITS_39_TO_30__q2[8:6] ^ y__h25234 ;
   assign y__h25234 = { 2'd0, hostoffsets_BITS_39_TO_30__q2[9] } ;
-  assign y__h30069 = rowerOps_head_written$wget[35:24] ^ y__h30312 ;
-  assign y__h30312 = { 1'd0, rowerOps_head_written$wget[46:36] } ;
-  assign y__h44028 = rowerOps_1_head_written$wget[35:24] ^ y__h44271 ;
-  assign y__h44271 = { 1'd0, rowerOps_1_head_written$wget[46:36] } ;
-  assign y__h66926 = loading[50:34] ^ y__h68275 ;
-  assign y__h68275 = { 1'd0, loading[66:51] } ;
-  assign y__h68570 = peeking[11:8] ^ y__h68658 ;
-  assign y__h68658 = { 2'd0, peeking[13:12] } ;
-  assign y__h68965 = constantOffset[8:6] ^ y__h69052 ;
-  assign y__h69052 = { 2'd0, constantOffset[9] } ;
-  assign y__h69347 = tableOffset[8:6] ^ y__h69434 ;
-  assign y__h69434 = { 2'd0, tableOffset[9] } ;
-  assign y__h70355 = rowerOps_head[35:24] ^ y__h70598 ;
-  assign y__h70598 = { 1'd0, rowerOps_head[46:36] } ;
-  assign y__h71926 = rowerOps_1_head[35:24] ^ y__h72169 ;
-  assign y__h72169 = { 1'd0, rowerOps_1_head[46:36] } ;
+  assign y__h29948 = rowerOps_head_written$wget[35:24] ^ y__h30191 ;
+  assign y__h30191 = { 1'd0, rowerOps_head_written$wget[46:36] } ;
+  assign y__h43834 = rowerOps_1_head_written$wget[35:24] ^ y__h44077 ;
+  assign y__h44077 = { 1'd0, rowerOps_1_head_written$wget[46:36] } ;
+  assign y__h59807 = codeWrite_written$wget[14:10] ^ y__h60070 ;
+  assign y__h60070 = { 2'd0, codeWrite_written$wget[17:15] } ;
+  assign y__h69448 = loading[50:34] ^ y__h70797 ;
+  assign y__h70797 = { 1'd0, loading[66:51] } ;
+  assign y__h71092 = peeking[11:8] ^ y__h71180 ;
+  assign y__h71180 = { 2'd0, peeking[13:12] } ;
+  assign y__h71487 = constantOffset[8:6] ^ y__h71574 ;
+  assign y__h71574 = { 2'd0, constantOffset[9] } ;
+  assign y__h71869 = tableOffset[8:6] ^ y__h71956 ;
+  assign y__h71956 = { 2'd0, tableOffset[9] } ;
+  assign y__h72877 = rowerOps_head[35:24] ^ y__h73120 ;
+  assign y__h73120 = { 1'd0, rowerOps_head[46:36] } ;
+  assign y__h74450 = rowerOps_1_head[35:24] ^ y__h74693 ;
+  assign y__h74693 = { 1'd0, rowerOps_1_head[46:36] } ;
+  assign y__h76097 = codeWrite[14:10] ^ y__h76360 ;
+  assign y__h76360 = { 2'd0, codeWrite[17:15] } ;
   always@(comparison_line_tap_2 or sequencers_0$peeked or sequencers_1$peeked)
   begin
     case (comparison_line_tap_2[64])
@@ -2651,12 +2793,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(issued$wget or
-	  IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247)
+	  IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d245)
   begin
     case (issued$wget[58:54])
       5'd7, 5'd8, 5'd9, 5'd28:
 	  CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q27 =
-	      IF_stores_rest_tap_4_read__37_BIT_8_28_AND_IF__ETC___d247;
+	      IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d245;
       default: CASE_issuedwget_BITS_58_TO_54_7_IF_stores_res_ETC__q27 = 2'd1;
     endcase
   end
@@ -2672,7 +2814,7 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(issued$wget or
-	  IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264)
+	  IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262)
   begin
     case (issued$wget[58:54])
       5'd23, 5'd27:
@@ -2687,7 +2829,7 @@ module coxrower_mkCore(clk,
 		    issued$wget[58:54] == 5'd12 ||
 		    issued$wget[58:54] == 5'd13) ?
 		     { 5'd0,
-		       IF_issued_wget__38_BITS_58_TO_54_43_EQ_10_49_A_ETC___d264[7:0] } :
+		       IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262[7:0] } :
 		     13'd255;
     endcase
   end
@@ -2701,12 +2843,12 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(issued$wget or
-	  IF_stores_1_rest_tap_4_read__15_BIT_8_05_AND_I_ETC___d524)
+	  IF_stores_1_rest_tap_4_read__20_BIT_8_08_AND_I_ETC___d527)
   begin
     case (issued$wget[117:113])
       5'd7, 5'd8, 5'd9, 5'd28:
 	  CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q31 =
-	      IF_stores_1_rest_tap_4_read__15_BIT_8_05_AND_I_ETC___d524;
+	      IF_stores_1_rest_tap_4_read__20_BIT_8_08_AND_I_ETC___d527;
       default: CASE_issuedwget_BITS_117_TO_113_7_IF_stores_1_ETC__q31 = 2'd1;
     endcase
   end
@@ -2722,7 +2864,7 @@ module coxrower_mkCore(clk,
     endcase
   end
   always@(issued$wget or
-	  IF_issued_wget__38_BITS_117_TO_113_20_EQ_10_26_ETC___d541)
+	  IF_issued_wget__38_BITS_117_TO_113_23_EQ_10_29_ETC___d544)
   begin
     case (issued$wget[117:113])
       5'd23, 5'd27:
@@ -2737,7 +2879,7 @@ module coxrower_mkCore(clk,
 		    issued$wget[117:113] == 5'd12 ||
 		    issued$wget[117:113] == 5'd13) ?
 		     { 5'd0,
-		       IF_issued_wget__38_BITS_117_TO_113_20_EQ_10_26_ETC___d541[7:0] } :
+		       IF_issued_wget__38_BITS_117_TO_113_23_EQ_10_29_ETC___d544[7:0] } :
 		     13'd255;
     endcase
   end
@@ -2756,6 +2898,10 @@ module coxrower_mkCore(clk,
   always@(posedge clk)
   begin
     if (alarmed$EN) alarmed <= alarmed$D_IN;
+    if (codeWord$EN) codeWord <= codeWord$D_IN;
+    if (codeWrite$EN) codeWrite <= codeWrite$D_IN;
+    if (codeWrite_parity$EN)
+      codeWrite_parity <= codeWrite_parity$D_IN;
     if (comparison_line_tap_0$EN)
       comparison_line_tap_0 <=
 	  comparison_line_tap_0$D_IN;

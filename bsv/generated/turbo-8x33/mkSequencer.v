@@ -16,7 +16,7 @@
 // start_operation                I     8
 // wipe_request                   I     9
 // loadCode_place                 I    16
-// loadCode_word                  I    64
+// loadCode_word                  I    65
 // peek_address                   I    13
 // putOffset_offset               I    10
 // putFlags_flags                 I    32
@@ -72,7 +72,7 @@ module coxrower_mkSequencer(CLK,
 
   // action method block_loadCode
   input  [15 : 0] loadCode_place;
-  input  [63 : 0] loadCode_word;
+  input  [64 : 0] loadCode_word;
   input  EN_loadCode;
 
   // action method block_peek
@@ -219,9 +219,9 @@ module coxrower_mkSequencer(CLK,
   // remaining internal signals
   reg [167 : 0] IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_OR_wor_ETC___d239;
   reg [15 : 0] CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__21_ETC__q4;
-  reg [12 : 0] CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q2,
+  reg [12 : 0] CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q3,
 	       IF_word_read__21_BITS_4_TO_0_28_EQ_3_29_OR_wor_ETC___d265;
-  reg [8 : 0] CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q3;
+  reg [8 : 0] CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2;
   reg [4 : 0] CASE_word_BITS_4_TO_0_18_word_read__21_BITS_27_ETC__q1;
   wire [167 : 0] IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d238;
   wire [58 : 0] IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d425,
@@ -230,8 +230,7 @@ module coxrower_mkSequencer(CLK,
   wire [16 : 0] seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d559,
 		word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d514;
   wire [15 : 0] IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d151,
-		_0_CONCAT_word_read__21_BITS_27_TO_15_32_33_PLU_ETC___d136,
-		loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d587;
+		_0_CONCAT_word_read__21_BITS_27_TO_15_32_33_PLU_ETC___d136;
   wire [14 : 0] x__h22939,
 		x__h23152,
 		x__h8636,
@@ -262,8 +261,7 @@ module coxrower_mkSequencer(CLK,
 	       running_read_AND_working_read__0_14_AND_word_r_ETC___d417,
 	       seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d567,
 	       word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d522;
-  wire [3 : 0] loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d594,
-	       x__h21016,
+  wire [3 : 0] x__h21016,
 	       x__h21229,
 	       x__h21402,
 	       x__h21615,
@@ -309,7 +307,6 @@ module coxrower_mkSequencer(CLK,
        stack_read__41_BITS_8_TO_1_81_ULT_32___d282,
        stack_read__41_BITS_8_TO_1_81_ULT_word_read__2_ETC___d284,
        tick_read__9_BITS_4_TO_0_59_EQ_word_read__21_B_ETC___d160,
-       x2_parity__h25276,
        x__h1015,
        x__h1032,
        x__h10355,
@@ -480,7 +477,7 @@ module coxrower_mkSequencer(CLK,
 	       CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__21_ETC__q4 :
 	       { 3'd0, fetched } + { putOffset_offset, 6'd0 } ;
   assign code$write_address = loadCode_place ;
-  assign code$write_data = { x2_parity__h25276, loadCode_word } ;
+  assign code$write_data = loadCode_word ;
   assign code$write_enable = EN_loadCode ;
 
   // remaining internal signals
@@ -496,7 +493,7 @@ module coxrower_mkSequencer(CLK,
 		 1'd0 } ;
   assign IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d329 =
 	     (running && working) ?
-	       CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q2 :
+	       CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q3 :
 	       13'd0 ;
   assign IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d344 =
 	     (running && working) ?
@@ -514,7 +511,7 @@ module coxrower_mkSequencer(CLK,
   assign IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d341 =
 	     (running && working) ?
 	       word[45:37] +
-	       CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q3 :
+	       CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2 :
 	       9'd0 ;
   assign IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d425 =
 	     { (running && working) ? word[4:0] : 5'd1,
@@ -580,15 +577,6 @@ module coxrower_mkSequencer(CLK,
 	     (word[4:0] == 5'd4 || word[4:0] == 5'd6 || word[4:0] == 5'd5 ||
 	      word[14]) ||
 	     !running ;
-  assign loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d587 =
-	     loadCode_word[15:0] ^ loadCode_word[31:16] ^
-	     loadCode_word[47:32] ^
-	     loadCode_word[63:48] ;
-  assign loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d594 =
-	     loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d587[3:0] ^
-	     loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d587[7:4] ^
-	     loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d587[11:8] ^
-	     loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d587[15:12] ;
   assign n_parity__h17105 =
 	     stack_read__41_BITS_13_TO_1_13_MINUS_1_14_BITS_ETC___d232[0] ^
 	     stack_read__41_BITS_13_TO_1_13_MINUS_1_14_BITS_ETC___d232[1] ;
@@ -727,12 +715,6 @@ module coxrower_mkSequencer(CLK,
 	       word_read__21_BITS_20_TO_15_84_CONCAT_word_rea_ETC___d194[6] } ;
   assign word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d322 =
 	     { word[27:15], word[32:28] } + { 5'd0, stack[13:1] } ;
-  assign x2_parity__h25276 =
-	     checked &&
-	     loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d594[0] ^
-	     loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d594[1] ^
-	     loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d594[2] ^
-	     loadCode_word_BITS_15_TO_0_81_XOR_loadCode_wor_ETC___d594[3] ;
   assign x__h1015 = ~x__h1032 ;
   assign x__h1032 =
 	     EN_start ||
@@ -839,27 +821,27 @@ module coxrower_mkSequencer(CLK,
 		   tick[4:0];
     endcase
   end
+  always@(word or tick)
+  begin
+    case (word[48:46])
+      3'd4, 3'd5:
+	  CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2 =
+	      { 3'd0, tick };
+      default: CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2 = 9'd0;
+    endcase
+  end
   always@(word or
 	  tick or word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d322)
   begin
     case (word[4:0])
       5'd11:
-	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q2 =
+	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q3 =
 	      word[27:15];
       5'd18, 5'd22:
-	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q2 =
+	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q3 =
 	      word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d322[17:5];
-      default: CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q2 =
+      default: CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q3 =
 		   word[27:15] + { 7'd0, tick };
-    endcase
-  end
-  always@(word or tick)
-  begin
-    case (word[48:46])
-      3'd4, 3'd5:
-	  CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q3 =
-	      { 3'd0, tick };
-      default: CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q3 = 9'd0;
     endcase
   end
   always@(word or

@@ -41,6 +41,9 @@ class FieldUnit:
         self.total = self.shape.field.square(total % (1 << self.shape.width), step.slot)
         if step.target is Target.REGISTER:
             self.memory.write(Storage.REGISTER, step.d, (self.total,))
+        elif step.target is Target.SWAPPED:
+            address = step.d ^ self.memory.flag(step.flag, step)
+            self.memory.write_register(address, (self.total,), 0, is_forwarded=False)
         elif step.target is Target.FLAG:
             self.memory.write(Storage.FLAG, step.d, (not self.total,))
         elif step.target is Target.DIGIT:

@@ -87,6 +87,9 @@ class RowerBank:
             is_indexed = step.opcode is Opcode.STORE
             address = step.d ^ (self._index(step) if is_indexed else 0)
             self.memory.write_register(address, residues, self.pipeline, not is_indexed)
+        elif step.target is Target.SWAPPED:
+            address = step.d ^ self.memory.flag(step.flag, step)
+            self.memory.write_register(address, residues, self.pipeline, is_forwarded=False)
         elif step.target is Target.FLAG:
             write(Storage.FLAG, step.d, (not any(residues),))
         elif step.target is Target.DIGIT:
