@@ -13,7 +13,6 @@ from coxrower_basegen.language import (
     subroutine,
 )
 from coxrower_basegen.language.labels import Label
-from coxrower_basegen.operations.parts.blinding import blinded, random_unit
 from coxrower_basegen.operations.parts.comb_tables import Comb, scalar_bits, tables_for
 from coxrower_basegen.operations.parts.points import Affine, Projective
 
@@ -86,11 +85,11 @@ def _sweep(curve: Curve, comb: Comb, count: int, signs: Number, z: Element) -> P
 
 
 @subroutine
-def comb_multiple(curve: Curve, comb: Comb, k: Number, random: Number | None) -> Projective:
-    """k times the generator, for a k below its order."""
+def comb_multiple(curve: Curve, comb: Comb, k: Number, z: Element | None) -> Projective:
+    """k times the generator. Without a random factor z for the coordinates, k is below the order.
+    With one, k is blinded: at most 2^blinding_bits times the order."""
     order = curve.order
     assert order
-    count = tables_for(scalar_bits(order, random is not None), comb.teeth, comb.rounds)
-    z = random_unit(Field(curve.p), random)
-    scalar = blinded(k.resized(curve.scalar_bits), random, order)
-    return _sweep(curve, comb, count, scalar.plus(comb.bias(count, order), comb.bits(count)), z)
+    count = tables_for(scalar_bits(order, z is not None), comb.teeth, comb.rounds)
+    signs = k.plus(comb.bias(count, order), comb.bits(count))
+    return _sweep(curve, comb, count, signs, Field(curve.p).one if z is None else z)

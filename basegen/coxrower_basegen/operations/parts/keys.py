@@ -1,7 +1,8 @@
 """Private and public keys on a Weierstrass curve, over either kind of field."""
 
 from coxrower_basegen.curves import Curve, WeierstrassCurve
-from coxrower_basegen.language import Field, Flag, Formula, Number
+from coxrower_basegen.language import Field, Flag, Formula, Number, subroutine
+from coxrower_basegen.operations.parts.blinding import blinded, random_unit
 from coxrower_basegen.operations.parts.comb import comb_multiple
 from coxrower_basegen.operations.parts.comb_tables import Comb, plan_comb
 from coxrower_basegen.operations.parts.forms import form_of
@@ -53,6 +54,20 @@ def key_lane(
     return Lane(key.resized(operand_bits(curve)), point, random, curve.group_order or curve.order)
 
 
+def _by_comb(curve: Curve, comb: Comb, key: Number, random: Number | None) -> Projective:
+    if random is None:
+        return comb_multiple(curve, comb, key, None)
+    return _by_blinded_comb(curve, comb, key, random)
+
+
+@subroutine
+def _by_blinded_comb(curve: Curve, comb: Comb, key: Number, random: Number) -> Projective:
+    assert curve.order
+    z = random_unit(Field(curve.p), random)
+    scalar = blinded(key.resized(curve.scalar_bits), random, curve.order)
+    return comb_multiple(curve, comb, scalar, z)
+
+
 def multiply_by_key(
     f: Formula,
     setting: Setting[WeierstrassCurve],
@@ -65,7 +80,7 @@ def multiply_by_key(
     f.report("invalid_input", ~is_private_key(curve, key))
     product: Projective
     if point is None and isinstance(curve, Curve) and (comb := comb_of(setting)):
-        product = comb_multiple(curve, comb, key, random)
+        product = _by_comb(curve, comb, key, random)
     else:
         lane = key_lane(curve, key, point or generator(curve), random)
         [product] = form_of(curve).multiply(setting, lane)
