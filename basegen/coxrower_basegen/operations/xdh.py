@@ -1,24 +1,15 @@
 """X25519 and X448. Points on the twist are allowed, so no one order can blind the scalar."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from coxrower_basegen.curves import AnyCurve, MontgomeryCurve
-from coxrower_basegen.language import Element, Field, Flag, Formula, Number, invert, ladder, select
+from coxrower_basegen.language import Field, Formula, Number, invert, ladder, select
 from coxrower_basegen.operations.job_fields import Fields, Request
+from coxrower_basegen.operations.parts import montgomery_curve
 from coxrower_basegen.operations.parts.blinding import random_unit, swap_mask
-from coxrower_basegen.operations.parts.ladder_step import XZ
 from coxrower_basegen.operations.parts.setting import Setting
 from coxrower_basegen.operations.record import Operation, Outputs, Routine
-
-
-def _differ_by(curve: MontgomeryCurve, u: Element, p: XZ, q: XZ) -> Flag:
-    """Whether these are two points, of the curve or of its twist, whose difference has the
-    abscissa u. The ladder keeps that true, and a fault does not."""
-    (x1, z1), (x2, z2) = p, q
-    xx, zz, xz, zx = x1 * x2, z1 * z2, x1 * z2, z1 * x2
-    middle = (xx + zz) * (xz + zx) + u.field(2 * curve.A) * xx * zz
-    collapsed = x1.is_zero() & z1.is_zero() | x2.is_zero() & z2.is_zero()
-    return (((xz - zx) * u) ** 2 + (xx - zz) ** 2).equals(2 * u * middle) & ~collapsed
 
 
 def xdh(
@@ -32,20 +23,7 @@ def xdh(
     top_bit = 1 << curve.bits - 1
     clamped = (k & top_bit - curve.cofactor) ^ top_bit
     x = field(u.resized(curve.bits))
-    a24 = field((curve.A - 2) // 4)
-
-    def step(p: XZ, q: XZ) -> tuple[XZ, XZ]:
-        p_plus, p_minus = p[0] + p[1], p[0] - p[1]
-        plus2 = p_plus * p_plus
-        minus2 = p_minus * p_minus
-        gap = plus2 - minus2
-        x_double = plus2 * minus2
-        z_double = gap * (plus2 + a24 * gap)
-        left = (q[0] - q[1]) * p_plus
-        right = (q[0] + q[1]) * p_minus
-        x_sum = (left + right) ** 2
-        z_sum = x * (left - right) ** 2
-        return (x_double, z_double), (x_sum, z_sum)
+    step = partial(montgomery_curve.step, curve.A, x)
 
     z = random_unit(field, random)
     mask = swap_mask(z, random, clamped)
@@ -55,7 +33,8 @@ def xdh(
 
     # The input is read afresh. For u = 0 the ladder does collapse, and the answer is known.
     given = field(u.resized(curve.bits))
-    climbed = select(given.is_zero(), shared.is_zero(), _differ_by(curve, given, *ends))
+    apart = montgomery_curve.differ_by(curve.A, given, *ends)
+    climbed = select(given.is_zero(), shared.is_zero(), apart)
     divided = (shared < curve.p) & (field(shared) * z_end).equals(x_end)
     f.report("fault", ~(climbed & (divided | z_end.is_zero() & shared.is_zero())))
     f.report("infinity", shared.is_zero())
