@@ -35,6 +35,7 @@ repeat(2, flag, lambda counter, _: counter.bit_of(<k>))
 for_bits(<k>, <x>, <second>, <"name">)
 ladder(<k>, <x>, <x>, <both>), ladders(<(k, x, x, both)>)
 ladder(k, x, x, both, projective=<False>, mask=<k + k>), ladders((k, x, x, both), masks=<[k + k]>)
+ladder((<k>, <k>), x, x, both), ladders_beside(<x>, <second>, (k, x, x, both))
 subroutine(<second>), Label(<"name">, <True>, <False>), ladder(k, x, x, both, name=<"name">)
 k * <k>, k | <k>, k >> <1>, power(x, <k>, mask=<k + k>)
 follow(<"ab">, <x>, <{"a": same, "b": same}>, <"name">), follow("a", x, {"a": <same>})
@@ -43,6 +44,7 @@ f.element("z", <fp2>), z + <z>, z - <x>, z * <2>, z ** <2>, z.equals(<z>), z.fro
 Group(<f>, <curve>), group.point(<k>, <k>), group.lift_x(<k>, <flag>)
 group.generator + <point>, point - <point>, point * <3>, point.equals(<point>)
 Table(<field>, <[[1], [2]]>), Table(field, [<[1]>, [<2>]]), Table(field, [[1], [2]])[<0>]
+Array(<[x, x]>)[<0>]
 """
 API = """
 generate(<curve>, design=<"paper">, rowers=<2>, width=<16>, ops=<"add">, ladder=<step>)

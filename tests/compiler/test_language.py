@@ -83,6 +83,20 @@ def test_a_mask_does_not_change_a_ladder_s_ends():
     assert run_all(formula, cases, **TOY) == [(3**k, 3 ** (k + 1)) for k, _ in cases]
 
 
+@pytest.mark.parametrize("is_masked", [False, True])
+def test_a_ladder_s_scalar_may_come_in_two_shares(is_masked):
+    def formula(f, _):
+        field, shares = Field(65521), (f.number("k0", 3), f.number("k1", 2))
+        mask = f.number("mask", 4) if is_masked else None
+        low, high = ladder(shares, field(1), field(3), lambda r, s: (r * r, r * s), mask=mask)
+        f.output("low", low)
+        f.output("high", high)
+
+    cases = list(product(range(8), range(4), *[(0, 6, 9)] * is_masked))
+    wanted = [(3 ** (k0 ^ k1), 3 ** ((k0 ^ k1) + 1)) for k0, k1, *_ in cases]
+    assert run_all(formula, cases, **TOY) == wanted
+
+
 def test_loops_over_bits():
     p = 65521
 

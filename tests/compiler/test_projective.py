@@ -3,9 +3,10 @@
 import pytest
 
 from coxrower.custom import compile_formula
-from coxrower.formula import Field, invert, ladder, subroutine
+from coxrower.formula import Field, Table, invert, ladder, ladders_beside, subroutine
 from coxrower_basegen.compiler.listing import ladder_of
 from coxrower_basegen.language.blame import ArgumentError
+from coxrower_basegen.language.powers import Squarings
 from coxrower_basegen.validate.model import check_run
 
 SMALL_TURBO = {"design": "turbo", "rowers": 2, "width": 16}  # only in the model, so without bsc
@@ -69,6 +70,32 @@ def test_the_promise_saves_cycles_on_two_pipelines_and_changes_nothing_on_one():
 
     assert cycles("turbo", True) < cycles("turbo", False)
     assert cycles("fast", True) == cycles("fast", False)
+
+
+@pytest.mark.parametrize("exponent", [0b101, 0b10110, 0b1011_01001])
+def test_work_beside_a_masked_ladder_keeps_its_value_and_the_mirror_image(exponent):
+    def formula(f, _):
+        x, y, k = f.element("x", Field(P)), f.element("y", Field(P)), f.number("k", 5)
+        chain, table = Squarings(x, exponent, k.bits), Table(Field(P), [[2], [3]])
+
+        def work(counter, state):
+            [factor] = table[counter.digit_of(k, [0])]
+            return chain.step(counter, state[0]), state[1] * factor
+
+        lane = k, (x, y), (y, x), lambda r, s: STEPS["products"](None, r, s)
+        (squarings, product), [((top, bottom), _)] = ladders_beside(
+            (chain.start, y), work, lane, projective=True, masks=[f.number("mask", 6)]
+        )
+        f.output("ratio", top * invert(bottom))
+        f.output("power", chain.result(squarings))
+        f.output("product", product)
+        f.output("top", top)
+
+    build, (x, y, k) = compile_formula(formula, **SMALL_TURBO).build, (5, 7, 0b10011)
+    results = check_run(build, "formula", [x, y, k, 0b110101]).results
+    ratio = pow(x * pow(y, -1, P), 32 - 2 * k, P)
+    assert [results[i] for i in range(3)] == [ratio, pow(x, exponent, P), y * 2**2 * 3**3]
+    assert results[3] != pow(x, 32 - k, P) * pow(y, k, P) % P, "the mirror image leaves a factor"
 
 
 def test_the_promise_is_true_or_false():

@@ -15,7 +15,7 @@ from coxrower_basegen.language.extension import Extension, ExtensionElement
 from coxrower_basegen.language.field import Element, Field
 from coxrower_basegen.language.formula import Formula
 from coxrower_basegen.language.labels import Label
-from coxrower_basegen.language.montgomery_ladder import ladder, ladders
+from coxrower_basegen.language.montgomery_ladder import ladder, ladders, ladders_beside
 from coxrower_basegen.language.powers import invert, power, square_root
 from coxrower_basegen.language.subroutines import subroutine
 from coxrower_basegen.language.tables import Table
@@ -38,6 +38,7 @@ __all__ = [
     "invert",
     "ladder",
     "ladders",
+    "ladders_beside",
     "power",
     "repeat",
     "select",

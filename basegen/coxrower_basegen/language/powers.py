@@ -1,6 +1,6 @@
 """Powers, inverses and square roots, in constant time."""
 
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from coxrower_basegen.language.arguments import as_integer, expect
 from coxrower_basegen.language.binary import Number
@@ -17,6 +17,27 @@ Triple = tuple[Element, Element, Element]
 Base = TypeVar("Base", Element, ExtensionElement)
 
 _POWER, _TONELLI = Label("power", is_long=True), Label("Tonelli-Shanks", is_long=True)
+
+
+class Squarings(Generic[Base]):
+    """A public power as a loop's state and step, for any number of rounds. So it can run beside a
+    ladder. Each round takes a bit of the exponent, the lowest first."""
+
+    def __init__(self, base: Base, exponent: int, rounds: int) -> None:
+        self.rounds, self._rest = rounds, exponent >> rounds
+        self._reversed = Number.constant(int(f"{exponent:0{rounds}b}"[::-1][:rounds], 2), rounds)
+        self._one: Base = base.field.one
+        self.start: tuple[Base, Base, Base] = base, self._one, self._one
+
+    def step(self, counter: Counter, state: tuple[Base, Base, Base]) -> tuple[Base, Base, Base]:
+        """The product lags a round behind its factor, so that it never waits for the choice."""
+        square, factor, product = state
+        chosen = select(counter.bit_of(self._reversed), square, self._one)
+        return square * square, chosen, product * factor
+
+    def result(self, state: tuple[Base, Base, Base]) -> Base:
+        square, factor, product = state
+        return product * factor * power(square, self._rest) if self._rest else product * factor
 
 
 def power(
@@ -36,17 +57,8 @@ def power(
         raise FormulaError("an exponent cannot be negative: use invert()")
     if exponent < 4:
         return base**exponent
-    lower_bits = f"{exponent:b}"[1:]
-    reversed_exponent = Number.constant(int(lower_bits[::-1], 2), len(lower_bits))
-
-    # The product lags a round behind its factor, so that it never waits for the choice.
-    def step(counter: Counter, state: tuple[Base, Base, Base]) -> tuple[Base, Base, Base]:
-        square, factor, product = state
-        chosen = select(counter.bit_of(reversed_exponent), square, one)
-        return square * square, chosen, product * factor
-
-    square, factor, product = repeat(len(lower_bits), (base, one, one), step, label)
-    return product * factor * square
+    chain = Squarings(base, exponent, exponent.bit_length() - 1)
+    return chain.result(repeat(chain.rounds, chain.start, chain.step, label))
 
 
 @subroutine

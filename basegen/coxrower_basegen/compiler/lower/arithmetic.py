@@ -8,7 +8,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from coxrower_basegen.compiler.ir.tasks import Cell
@@ -63,14 +62,15 @@ Kept = Held | Rows | Words  # any value in the core's memories
 
 @dataclass(frozen=True)
 class ProjectiveRound(Generic[Lazy]):
-    """A loop's body of sums, products and choices, some of whose results are projective
-    coordinates: they may come back with a common factor."""
+    """A loop's body, some of whose results are projective coordinates: they may come back with a
+    common factor. Those are made of sums, products and choices."""
 
-    fields: frozenset[Field]
-    inputs: Sequence[Lazy]  # the elements that it takes from outside the loop
+    fields: frozenset[Field]  # of all that the coordinates depend on
+    inputs: Sequence[Lazy]  # the elements that they take from outside the loop
     state: Sequence[Kept]
-    projective: frozenset[int]  # the places of those results
-    lower: Callable[[Sequence[Lazy], Sequence[Kept]], list[Kept]]  # from inputs and a state
+    places: Sequence[int]  # theirs, among the results
+    lower: Callable[[], list[Kept]]  # all the results
+    lower_coordinates: Callable[[Sequence[Lazy], Sequence[Kept]], list[Kept]]  # of inputs and state
 
 
 class Arithmetic(ABC, Generic[Lazy, Stored]):
@@ -170,7 +170,7 @@ class Arithmetic(ABC, Generic[Lazy, Stored]):
 
     def plan_round(self, round_: ProjectiveRound[Lazy]) -> Callable[[], list[Kept]]:
         """Before the loop. Returns the function that lowers the round inside it, to its results."""
-        return partial(round_.lower, round_.inputs, round_.state)
+        return round_.lower
 
     @abstractmethod
     def scope(self, *, sees_outer: bool) -> AbstractContextManager[None]:

@@ -36,6 +36,7 @@ _POLYNOMIAL_OPS = {
     Op.SELECT,
     Op.COUNTER_BIT,
 }
+_NESTING_OPS = {Op.LOOP, Op.CALL, Op.INVERT}
 
 
 @dataclass(frozen=True)
@@ -151,8 +152,8 @@ class _Routine(Expressions):
         assert node.body
         body = node.body
         lower_round: Callable[[], list[Kept]] = partial(self._round, body, state, node.source)
-        if body.projective and all(each.op in _POLYNOMIAL_OPS for each in self.regions[body]):
-            lower_round = self.arithmetic.plan_round(self._projective(body, state, node.source))
+        if projective := self._projective(body, state, node.source):
+            lower_round = self.arithmetic.plan_round(projective)
         with self.out.body() as items, self.arithmetic.scope(sees_outer=True):
             self._update(state, lower_round())
         return Loop(body.label, tuple(items), node.source, node.rounds, _values(state))
@@ -172,21 +173,30 @@ class _Routine(Expressions):
 
     def _projective(
         self, body: Body, state: Sequence[Kept], source: Source
-    ) -> ProjectiveRound[Any]:
-        nodes = self.regions[body]
-        used = [*(arg for node in nodes for arg in node.args), *body.results]
+    ) -> ProjectiveRound[Any] | None:
+        coordinates = [body.results[place] for place in sorted(body.projective)]
+        nodes = [node for node in reachable(coordinates) if node.home is body]
+        is_straight = not any(node.op in _NESTING_OPS for node in self.regions[body])
+        if not (coordinates and is_straight and all(node.op in _POLYNOMIAL_OPS for node in nodes)):
+            return None
+        used = [*(arg for node in nodes for arg in node.args), *coordinates]
         outer = dict.fromkeys(n for n in used if isinstance(n, Element) and n.home is not body)
 
-        def lower_round(inputs: Sequence[Any], variables: Sequence[Kept]) -> list[Kept]:
+        def lower_coordinates(inputs: Sequence[Any], variables: Sequence[Kept]) -> list[Kept]:
             outside = self.elements
             self.elements = outside | dict(zip(outer, inputs, strict=True))
-            results = self._round(body, variables, source)
+            results = self._round(body, variables, source, coordinates)
             self.elements = outside
             return results
 
-        fields = frozenset(node.field for node in nodes if isinstance(node, Element))
-        inputs = list(map(self.element, outer))
-        return ProjectiveRound(fields, inputs, state, body.projective, lower_round)
+        return ProjectiveRound(
+            frozenset(node.field for node in nodes if isinstance(node, Element)),
+            list(map(self.element, outer)),
+            state,
+            sorted(body.projective),
+            partial(self._round, body, state, source),
+            lower_coordinates,
+        )
 
     def _call(self, node: Node) -> list[Kept]:
         assert node.body

@@ -141,10 +141,12 @@ class Routine:
             factor = pow(factor, exponent, node.field.modulus)
             return datapath.elements(node.field).scale(value, factor)
 
+        needed = set(reachable(body.results[place] for place in body.projective))
         for parameter, value in zip(body.parameters, state, strict=True):
-            self.values[parameter] = scaled(parameter, value, 1)
+            if parameter in needed:
+                self.values[parameter] = scaled(parameter, value, 1)
         for node in self._regions[body]:
-            if node.op not in _GIVEN:
+            if node in needed and node.op not in _GIVEN:
                 self._meaning.evaluate(node)
         return [
             scaled(node, self.values[node], -1) if place in body.projective else results[place]

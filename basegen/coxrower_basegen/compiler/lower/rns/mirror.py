@@ -18,14 +18,14 @@ def _reread(values: Sequence[Kept]) -> list[Kept]:
 
 
 def half_mirrored(lazy: LazyArithmetic, round_: ProjectiveRound[Sum]) -> Callable[[], list[Kept]]:
-    """Lowers the round in both forms. What is not taken from either is pruned later."""
+    """Lowers the coordinates in both forms. The one that is not taken is pruned later."""
     mirrored_inputs = list(map(lazy.mirrored, round_.inputs))
 
     def lower() -> list[Kept]:
-        results = round_.lower(round_.inputs, round_.state)
-        mirrored = _reread(round_.lower(mirrored_inputs, _reread(round_.state)))
-        for place in round_.projective:
-            results[place] = mirrored[place]
+        results = round_.lower()
+        mirrored = _reread(round_.lower_coordinates(mirrored_inputs, _reread(round_.state)))
+        for place, coordinate in zip(round_.places, mirrored, strict=True):
+            results[place] = coordinate
         return results
 
     return lower
