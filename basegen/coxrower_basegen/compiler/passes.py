@@ -14,6 +14,7 @@ from coxrower_basegen.compiler.emit.allocate import (
     pool_constants,
 )
 from coxrower_basegen.compiler.emit.assemble import Assembly, assemble
+from coxrower_basegen.compiler.emit.copies import without_idle_copies
 from coxrower_basegen.compiler.emit.directory import dispatch_cycles
 from coxrower_basegen.compiler.emit.hints import hints_of
 from coxrower_basegen.compiler.emit.stretches import Span, Stretch, timeline, visits
@@ -151,7 +152,7 @@ def finish(program: Program, shape: AnyShape, table_words: int) -> Compiled:
     _refuse_long_code(program, machine)
     pooled = pool_constants(program, machine, table_words)
     scheduled, layout = _placed(coalesce(program), shape, pooled)
-    assembly = assemble(scheduled, layout, shape)
+    assembly = assemble(without_idle_copies(scheduled, layout, shape.timing), layout, shape)
     words = [[line.instruction for line in lines] for lines in assembly.streams]
     image = Image(
         shape,

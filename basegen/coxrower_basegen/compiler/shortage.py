@@ -35,8 +35,8 @@ def _peak(routine: Signature, lives: Lifetimes, like: Cell, peaks: dict[Signatur
             changes[end + 1] -= cell.size
     live = list(accumulate(changes))
     in_calls = (
-        Peak(max(live[start : end + 1]) + peaks[callee].words, (routine.name, *peaks[callee].calls))
-        for start, end, callee in lives.calls
+        Peak(live[time] + peaks[callee].words, (routine.name, *peaks[callee].calls))
+        for time, callee in lives.calls
     )
     return max([Peak(max(live), (routine.name,)), *in_calls], key=lambda peak: peak.words)
 

@@ -1,6 +1,7 @@
 """Gives cells and constants their addresses.
 
 Subroutines have static frames: a caller keeps what lives across a call out of the callee's.
+A cell takes the address of one that it is copied from or to, where it can, which saves the copy.
 """
 
 from collections import defaultdict
@@ -89,6 +90,33 @@ def _first_fit(cell: Cell, allowed: range, busy: int) -> int:
     raise OutOfStorageError(cell, allowed)
 
 
+class _Use(NamedTuple):
+    start: int
+    end: int
+    mask: int
+    cell: Cell | None = None  # or else a callee's whole frame
+
+
+def _mask(address: int, words: int) -> int:
+    return (1 << words) - 1 << address
+
+
+def _address_of_a_copy(
+    cell: Cell, lifetimes: Lifetimes, addresses: dict[Cell, int], rivals: list[_Use]
+) -> int | None:
+    """The two may meet in the move between them, and nowhere else."""
+    copies, (start, end) = lifetimes.copies[cell], lifetimes.spans[cell]
+
+    def only_meets(use: _Use, mask: int) -> bool:
+        return use.cell in copies and use.mask == mask and (use.end == start or use.start == end)
+
+    for address in (addresses[other] for other in copies if other in addresses):
+        mask = _mask(address, cell.size)
+        if all(only_meets(use, mask) for use in rivals if use.mask & mask):
+            return address
+    return None
+
+
 def _allocate_routine(
     lifetimes: Lifetimes,
     frames: dict[Signature, Frame],
@@ -96,18 +124,21 @@ def _allocate_routine(
     allowed: dict[Storage, range],
 ) -> Frame:
     frame: Frame = defaultdict(int)
-    taken: dict[Bank, list[tuple[int, int, int]]] = defaultdict(list)
+    taken: dict[Bank, list[_Use]] = defaultdict(list)
 
-    def take(bank: Bank, start: int, end: int, mask: int) -> None:
-        taken[bank].append((start, end, mask))
-        frame[bank] |= mask
+    def take(bank: Bank, use: _Use) -> None:
+        taken[bank].append(use)
+        frame[bank] |= use.mask
 
     def priority(cell: Cell) -> tuple[bool, int, int]:
         return cell.fixed_address is None, -_alignment(cell), lifetimes.spans[cell][0]
 
-    for start, end, callee in lifetimes.calls:
+    for time, callee in lifetimes.calls:
         for bank, mask in frames[callee].items():
-            take(bank, start, end, mask)
+            take(bank, _Use(time, time, mask))
+    for start, end, cell in lifetimes.passed:
+        use = _Use(start, end, _mask(addresses[cell], cell.size), cell)
+        take(Bank(cell.storage, cell.pipeline), use)
 
     for cell in sorted(lifetimes.spans, key=priority):
         if cell in addresses:
@@ -116,17 +147,19 @@ def _allocate_routine(
         group = [cell, cell.partner] if cell.partner else [cell]
         times = [time for member in group for time in lifetimes.spans.get(member, ())]
         start, end = min(times), max(times)
-        if (
-            cell.fixed_address is None and _alignment(cell) == 1
-        ):  # all that follow start later still
-            taken[bank] = [span for span in taken[bank] if span[1] >= start]
-        busy = reduce(or_, (m for low, high, m in taken[bank] if low <= end and start <= high), 0)
-        address = _first_fit(cell, room, busy) if cell.fixed_address is None else cell.fixed_address
-        mask = (1 << cell.size * len(group)) - 1 << address
-        if mask & busy:
+        address = cell.fixed_address
+        is_ordinary = address is None and _alignment(cell) == 1
+        if is_ordinary:  # all that follow start later still
+            taken[bank] = [use for use in taken[bank] if use.end >= start]
+        rivals = [use for use in taken[bank] if use.start <= end and start <= use.end]
+        busy = reduce(or_, (use.mask for use in rivals), 0)
+        if is_ordinary:
+            address = _address_of_a_copy(cell, lifetimes, addresses, rivals)
+        elif address is not None and _mask(address, cell.size) & busy:
             raise OutOfStorageError(cell, room)
+        address = _first_fit(cell, room, busy) if address is None else address
         addresses.update({member: address + offset for offset, member in enumerate(group)})
-        take(bank, start, end, mask)
+        take(bank, _Use(start, end, _mask(address, cell.size * len(group)), cell))
     return frame
 
 

@@ -32,12 +32,24 @@ from coxrower_basegen.language.products import by_shifts
 from coxrower_basegen.machine.isa import Opcode
 from coxrower_basegen.machine.timing import Storage
 
+_XOR = 0b0110  # as a truth table
 _BINARY_OPCODES = {
     Op.SUM: Opcode.SUM,
     Op.DIFFERENCE: Opcode.DIFFERENCE,
     Op.AND: Opcode.AND,
     Op.XOR: Opcode.XOR,
 }
+
+
+def _without_negation(flag: Node) -> tuple[Node, bool]:
+    """And whether it was negated, which the truth table that takes it can do as well."""
+    if flag.op is not Op.LOGIC or flag.truth_table != _XOR:
+        return flag, False
+    left, right = flag.args
+    if not (right.is_constant and right.value):
+        return flag, False
+    inner, is_negated = _without_negation(left)
+    return inner, not is_negated
 
 
 class Expressions(ABC):
@@ -215,7 +227,10 @@ class Expressions(ABC):
                 return self.alu.overlap(self.number(a), self.number(b))
             case Op.COUNTER_BIT, (Number() as number,):
                 return self.alu.counter_bit(self._in_full(number))
-        return self.alu.logic(node.truth_table, *map(self.flag, node.args))
+        (a, flips_a), (b, flips_b) = map(_without_negation, node.args)
+        flips = 2 * flips_a + flips_b
+        truth_table = sum((node.truth_table >> (row ^ flips) & 1) << row for row in range(4))
+        return self.alu.logic(truth_table, self.flag(a), self.flag(b))
 
     def variable(self, node: Node) -> Kept:
         if isinstance(node, Element):
