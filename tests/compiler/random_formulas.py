@@ -18,7 +18,7 @@ from coxrower.formula import (
     for_bits,
     invert,
     ladder,
-    ladders,
+    ladders_beside,
     power,
     repeat,
     select,
@@ -367,9 +367,17 @@ class Author:
         mask = self.number().resized(5)
         return mask if self.chance.random() < 0.5 and not mask.is_constant else None
 
+    def ladder_scalar(self):
+        return (self.scalar(), self.scalar()) if self.chance.random() < 0.3 else self.scalar()
+
     def ladder(self):
-        step = self.repeatable(lambda p, q: self.inner([p, q]).like([p, q]))
-        return ladder(self.scalar(), self.element(), self.element(), step, mask=self.mask())
+        @self.repeatable
+        def step(p, q):
+            author = self.inner([p, q])
+            return author.like(p), author.like(q)
+
+        zero = self.state() if self.chance.random() < 0.3 else [self.element()]
+        return ladder(self.ladder_scalar(), zero, self.like(zero), step, mask=self.mask())
 
     def projective_ladders(self):
         """Each step is homogeneous in both points, and only the ends' ratios are kept."""
@@ -383,11 +391,17 @@ class Author:
 
         def lane():
             points = ([self.element(), self.element()] for _ in "pq")
-            return self.scalar(), *points, self.repeatable(step)
+            return self.ladder_scalar(), *points, self.repeatable(step)
 
         lanes = [lane() for _ in range(self.chance.choice([1, 1, 2]))]
-        ends = ladders(*lanes, projective=True, masks=[self.mask() for _ in lanes])
-        return [x * invert(z) for x, z in ends[-1]]
+        work, ends = ladders_beside(
+            self.state() if self.chance.random() < 0.4 else [],
+            self.repeatable(lambda _, work: work and self.inner(work).like(work)),
+            *lanes,
+            projective=True,
+            masks=[self.mask() for _ in lanes],
+        )
+        return [work, *(x * invert(z) for x, z in ends[-1])]
 
     def call(self):
         @subroutine

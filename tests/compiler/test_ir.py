@@ -116,6 +116,11 @@ def alone(*terms, **fields):
     return entry(Block((task(*terms, **fields),)))
 
 
+def swapping(result, **fields):
+    term = replace(Term(Opcode.MULTIPLY, Operand(LONE), Operand(LONE), FLAG), **fields)
+    return task(term, target=Target.SWAPPED, result=result)
+
+
 NEGATION = binary(LOGIC, Target.FLAG, FLAG)
 FAR_TASK = task(Term(Opcode.PICK, CONSTANT, CONSTANT), result=FAR, base=1)
 FAR_TEST = replace(FAR_TASK, target=Target.FLAG, result=FLAG)
@@ -137,6 +142,14 @@ BREACHES = {
     "results_suit_their_target": [alone(result=FLAG), alone(window_address=0)],
     "registers_stay_in_their_pipeline": [alone(result=FAR)],
     "swapped_operands_have_partners": [alone(replace(SQUARE, a=Operand(LONE, swapped=True)))],
+    "swapped_results_come_in_pairs": [
+        entry(Block((swapping(X),))),
+        entry(Block((swapping(X), swapping(Y, flag=TRUE)))),
+        entry(Block((swapping(X), swapping(Y, opcode=Opcode.PICK, b=CONSTANT)))),
+    ],
+    "a_pair_with_swapped_results_is_read_whole": [
+        entry(Block((swapping(X), swapping(Y), task(result=LONE))))
+    ],
     "indices_stay_in_their_arrays": [
         alone(replace(SQUARE, reach=2)),
         alone(Term(Opcode.LOAD, Operand(X), Operand(WORDS), reach=2)),

@@ -40,6 +40,7 @@ class Place(NamedTuple):
     cycle: int
     address: int
     base: int
+    flag: int | None = None  # of a swapped write, which flips the address if it is set
 
 
 class Lane(NamedTuple):
@@ -48,7 +49,7 @@ class Lane(NamedTuple):
     start: list[Place]
     end: list[Place]
     rounds: range
-    swaps: tuple = ()  # of a ladder's points: each one's flag, and the cycles in which it holds
+    swaps: tuple = ()  # of a ladder's points: each half's flag, and when a round's bit arrives
 
 
 class Digit(NamedTuple):
@@ -137,9 +138,10 @@ class Inside:
     def _register_writes(self, within):
         delay = self.shape.timing.stored
         return [
-            Place(cycle + delay, step.d, step.base)
+            Place(cycle + delay, step.d, step.base, step.flag if swaps else None)
             for cycle, _, step in self._issues
-            if step.target is Target.REGISTER and within(cycle)
+            if (swaps := step.target is Target.SWAPPED) or step.target is Target.REGISTER
+            if within(cycle)
         ]
 
     def _latest(self, registers, before):
@@ -169,51 +171,45 @@ class Inside:
     # The ladder.
 
     def _ladder_lanes(self):
-        """A lane's state is what its first swap reads. A mask adds a second swap, of the copies
-        that the first one makes."""
-        reads, copies, readers = {}, {}, {}
+        """A lane's state is what one flag's swaps read. With a mask, another flag stores it."""
+        reads, stores, fetches = {}, {}, {}
         for issue in self._in_the_loop():
             _, pipeline, step = issue
-            addresses = [step.a] * step.swap_a + [step.b] * step.swap_b
-            if step.opcode is Opcode.PICK and step.flag and not addresses:
-                addresses = [step.a]
-                copies[pipeline, step.d] = step.flag
-            for address in addresses:
+            for address in [step.a] * step.swap_a + [step.b] * step.swap_b:
                 reads.setdefault(step.flag, set()).update((pipeline, address ^ i) for i in (0, 1))
-                readers.setdefault(step.flag, issue)
+            if step.target is Target.SWAPPED:
+                stores[pipeline, step.d] = step.flag
+            elif step.target is Target.FLAG:
+                fetches.setdefault(step.d % self.shape.machine.memories.flags, issue)
         assert reads, "the entry has no ladder"
-        seconds = [flag for flag in reads if flag not in copies.values()]
-        chains = [(flag,) for flag in seconds]
-        if copies:  # a mirror image fetches the same mask bit again
-            chains = {copies[min(reads[flag])]: flag for flag in seconds}.items()
-        writers = {
-            issue.step.d % self.shape.machine.memories.flags: issue
-            for issue in reversed(list(self._in_the_loop()))
-            if issue.step.target is Target.FLAG
-        }
+        delay = self.shape.timing.readable(Storage.FLAG)
 
-        def lane(first, *second):
-            """The first's flag holds until the next is written."""
-            swaps = [(first, writers[first]), *((flag, readers[flag]) for flag in second)]
-            held = tuple((flag, self._rounds(issue)) for flag, issue in swaps)
-            return self._lane(reads[first], writers[first], held)
+        def lane(first, state):
+            flags = first, *{stores[register] for register in state & stores.keys()}
+            held = tuple((flag, [c + delay for c in self._rounds(fetches[flag])]) for flag in flags)
+            return self._lane(state, fetches[first], held)
 
-        return [lane(*chain) for chain in chains]
+        return [lane(*each) for each in reads.items()]
+
+    def _flag(self, flag):
+        return self._words(self._flags, 0)[0] >> flag & 1
 
     def swap_bits(self, inputs, lane):
-        """For each of a round's swaps, its flag in every round."""
+        """For each half of the swap that follows a round, its flag in every round."""
 
         def bits(flag, cycles):
             places = [Place(cycle, 0, 0) for cycle in cycles]
-            return self._read(inputs, places, lambda _: self._words(self._flags, 0)[0] >> flag & 1)
+            return self._read(inputs, places, lambda _: self._flag(flag))
 
         return [bits(*swap) for swap in lane.swaps]
 
     def swapped_scalar(self, inputs, lane):
-        """The number that a ladder runs on. A round swaps by the difference of two of its bits."""
-        scalar = 0
-        for flags in zip(*self.swap_bits(inputs, lane), strict=True):
-            scalar = scalar << 1 | (scalar + sum(flags)) & 1
+        """The number that a ladder runs on. A round ends in a swap by its bit XOR the next."""
+        scalar = bit = 0
+        rounds = list(zip(*self.swap_bits(inputs, lane), strict=True))
+        for place, flags in enumerate(reversed(rounds)):
+            bit = (bit + sum(flags)) & 1
+            scalar |= bit << place
         return scalar
 
     # The comb.
@@ -275,7 +271,7 @@ class Inside:
     def _element(self, place, field):
         total = self.shape.products[place.base]
         rams = self._rams[place.base]
-        words = self._words(rams, place.address)
+        words = self._words(rams, place.address ^ (self._flag(place.flag) if place.flag else 0))
         integer = sum(
             centred(word, 1 << ram.bits - 1) * weight
             for word, ram, weight in zip(words, rams, _weights(field, place.base), strict=True)

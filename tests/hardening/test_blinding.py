@@ -146,7 +146,7 @@ def test_both_starting_points_are_scaled_by_the_whole_random_operand(inside, op,
             zip(unscaled, states(entry, ones | {operand: random}, "start"), strict=True)
         )
         [(lane, before, after)] = [(lane, old, new) for lane, (old, new) in pairs if old != new]
-        assert after == [random * coordinate % entry.curve.p for coordinate in before]
+        assert sorted(after) == sorted(random * each % entry.curve.p for each in before)
         scaled_lanes.append(lane)
     assert sorted(scaled_lanes) == list(range(len(entry.lanes)))
 

@@ -16,8 +16,6 @@ from coxrower.measure.experiments import of_operation
 from coxrower.measure.leakage import LeakageReport, leakage_test, welch
 from coxrower.measure.probe import ProbedCore
 from coxrower.simulation.executables import Probe
-from coxrower_basegen.compiler.ir.tasks import TRUE
-from coxrower_basegen.compiler.listing import ladder_of
 from coxrower_basegen.operations import xdh
 
 TOY = {"design": "paper", "rowers": 2, "width": 16}
@@ -30,6 +28,7 @@ def formula(f, curve):
     ends = ladder(k, (z, z + z), (z * z, 3 * z), lambda p, q: (q, p), mask=mask)
     f.output("x", ends[0][0])
 """
+IN_SHARES = FORMULA.replace("ladder(k,", 'ladder((k ^ (r := f.number("r", 12)), r),')
 BESIDE_A_LADDER = """
 from coxrower.formula import Field, for_bits, power, select
 
@@ -93,25 +92,6 @@ def test_without_its_mask_xdh_s_ladder_leaks(monkeypatch):
     assert report_of(generate(build_of("toy-xdh").curve, **TOY), "xdh", 200).leaking
 
 
-@pytest.mark.parametrize(("name", "op"), [("wide-xdh", "xdh"), ("wide-turbo", "mul")])
-def test_the_two_halves_of_a_masked_swap_never_issue_back_to_back(name, op):
-    loop = ladder_of(build_of(name).compiled, f"{op}_blinded")
-    for pipeline in range(loop.machine.pipelines):
-        flags = {
-            start + offset: term.flag
-            for start, task in loop.issues(pipeline)
-            for offset, term in enumerate(task.terms)
-            if term.flag is not TRUE
-        }
-        assert len(set(flags.values())) >= 2
-        copying = {
-            start for start, task in loop.issues(pipeline) if task.terms[0].opcode.name == "PICK"
-        }
-        assert all(
-            flags.get(cycle + 1, flags[cycle]) is flags[cycle] for cycle in copying & flags.keys()
-        )
-
-
 @pytest.mark.full
 @pytest.mark.parametrize("design", ["fast", "turbo"])
 @pytest.mark.parametrize(
@@ -154,6 +134,14 @@ def test_a_mask_hides_a_formula_s_ladder_but_not_its_reading_of_the_secret(comma
     common = "--secret k --random z --traces 150"
     assert verdict(command, common) == (1, {"formula", "ladder"})
     assert verdict(command, f"{common} --random mask") == (1, {"formula"})
+
+
+def test_either_a_second_share_or_a_mask_hides_a_ladder(command, tmp_path):
+    (tmp_path / "own.py").write_text(IN_SHARES)
+    common = "--secret k --random z --traces 150"
+    assert verdict(command, f"{common} --input r=0") == (1, {"formula", "ladder"})
+    assert verdict(command, f"{common} --random r") == (1, {"formula"})
+    assert verdict(command, f"{common} --input r=0 --random mask") == (1, {"formula"})
 
 
 def test_a_formula_s_other_loops_are_judged_beside_its_ladder(command, tmp_path):

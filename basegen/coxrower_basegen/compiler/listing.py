@@ -36,6 +36,7 @@ _OPERAND_PREFIXES = {
 }
 _TARGET_PREFIXES = {
     Target.REGISTER: "r",
+    Target.SWAPPED: "r",
     Target.FLAG: "f",
     Target.DIGIT: "digit",
     Target.NUMBER: "n",
@@ -174,7 +175,8 @@ def disassemble(machine: Machine, word: Instruction) -> str:
     destinations = [f"slot{word.slot}"] * word.publish
     if word.target is not Target.NOWHERE:
         address = word.d % (1 << shift) if word.target is Target.FLAG else word.d
-        destinations.append(f"{_TARGET_PREFIXES[word.target]}{address}")
+        swapped = "~" * (word.target is Target.SWAPPED)
+        destinations.append(f"{_TARGET_PREFIXES[word.target]}{address}{swapped}")
     on_rowers = opcode.unit is Unit.ROWERS
     sign = ("-" if word.negate else " " if word.first else "+") + ("2" if word.twice else " ")
     name = opcode.name.lower() + f".{word.base}" * (on_rowers and not machine.binary_field)

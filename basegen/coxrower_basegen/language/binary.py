@@ -9,6 +9,7 @@ from coxrower_basegen.language.arguments import as_integer, describe, expect, is
 from coxrower_basegen.language.blame import ArgumentError, FormulaError
 from coxrower_basegen.language.graph import Node, Op, Value
 from coxrower_basegen.language.opaque import Opaque
+from coxrower_basegen.language.runs import is_interpreting
 from coxrower_basegen.machine.isa import INDEX_BITS
 
 MAX_NUMBER_BITS = 1 << 16
@@ -260,6 +261,17 @@ class Number(Value):
             bit = self.bit(position) if position < self.bits else Flag.constant(False)
             digit = digit.toggled(1 << place, when=bit)
         return digit
+
+
+def apart(first: Number, second: Number) -> tuple[Number, Number]:
+    """Marks two shares of a secret. Work on one, or on what is made of it without the other, never
+    directly follows work on the other: a register that went between them would show the secret."""
+
+    def marked(number: Number, share: int) -> Number:
+        is_plain = number.is_constant or is_interpreting()
+        return number if is_plain else number.another(Op.SHARE, [number], share=share)
+
+    return marked(first, 1), marked(second, 2)
 
 
 def _product_bits(number: Number, factor: int) -> int:

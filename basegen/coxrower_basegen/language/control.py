@@ -9,7 +9,7 @@ from coxrower_basegen.language.binary import Flag, Number, as_number, as_positio
 from coxrower_basegen.language.blame import FormulaError
 from coxrower_basegen.language.columns import Column
 from coxrower_basegen.language.field import Element
-from coxrower_basegen.language.graph import Body, Node, Op, Value, results_of
+from coxrower_basegen.language.graph import Body, Exchange, Node, Op, Value, results_of
 from coxrower_basegen.language.indices import Counted
 from coxrower_basegen.language.labels import Label, as_label
 from coxrower_basegen.language.rounds import Functions, trace_rounds
@@ -116,26 +116,41 @@ def repeat(
 
 
 def loop(
-    count: int, state: State, step: Callable[[Counter, State], State], body: Body, given: Functions
+    count: int,
+    state: State,
+    step: Callable[[Counter, State], State],
+    body: Body,
+    given: Functions,
+    exchanges: Sequence[Exchange] = (),
 ) -> State:
     """`given` are the caller's own functions, which the step is or calls."""
     if not 0 <= count <= MAX_LOOP_COUNT:
         raise FormulaError(f"a loop runs from 0 to {MAX_LOOP_COUNT} times, not {count}")
     if count == 0:
         return state
+    current = values(state, "a loop's state")
+    # A core can exchange elements as it stores them. Other values take a choice each.
+    in_storing = tuple(
+        each
+        for each in exchanges
+        if isinstance(current[each.first], Element) and not is_interpreting()
+    )
 
     def advanced(round_: Body | int, current: Sequence[Value]) -> tuple[Value, ...]:
         following = like(state, step(Counter(round_, count), rebuilt(state, current)))
-        return tuple(map(_fitted, values(following, "a loop's result"), current))
+        results = list(map(_fitted, values(following, "a loop's result"), current))
+        for flag, i, j in (each for each in exchanges if each not in in_storing):
+            results[i], results[j] = swap(cast(Flag, results[flag]), results[i], results[j])
+        return tuple(results)
 
-    current = values(state, "a loop's state")
     if is_interpreting():
         for index in reversed(range(count)):
             current = advanced(index, current)
         return rebuilt(state, current)
 
     trace_rounds(body, current, [0] * count, lambda _, *each: advanced(*each), {0: given}, state)
-    node = Node(Op.LOOP, current, body=body, rounds=count)
+    exchanging = {"exchanges": in_storing} if in_storing else {}
+    node = Node(Op.LOOP, current, body=body, rounds=count, **exchanging)
     return rebuilt(state, results_of(node, current))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from operator import attrgetter
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from coxrower_basegen.language.blame import FormulaError, calling_line
 from coxrower_basegen.language.labels import Label
@@ -21,7 +21,7 @@ class Op(Enum):
     CONSTANT = auto()  # `value`
     INPUT = auto()  # the one at `position` among the formula's
     PARAMETER = auto()  # of a loop's or a subroutine's `body`
-    LOOP = auto()  # runs its `body` for some `rounds`, perhaps by a `pattern`
+    LOOP = auto()  # runs its `body` for some `rounds`, perhaps by a `pattern`, or with `exchanges`
     CALL = auto()  # of a subroutine's `body`
     RESULT = auto()  # the one at `position` among a loop's or a call's
 
@@ -47,6 +47,7 @@ class Op(Enum):
     XOR = auto()
     PRODUCT = auto()  # of two numbers, of which the second may be a constant
     WIDEN = auto()
+    SHARE = auto()  # its argument, which is the first or the second `share` of a secret
     SHIFT = auto()  # to the left, by a `word_shift`
     DROP = auto()  # to the right
     LESS = auto()
@@ -68,6 +69,15 @@ class Body:
     serial: int = field(default_factory=lambda: next(serials))
 
 
+class Exchange(NamedTuple):
+    """Places among a loop's results. At the end of each round, the first and the second change
+    places if the flag is true."""
+
+    flag: int
+    first: int
+    second: int
+
+
 _NO_SCOPES = frozenset[Body]()
 
 
@@ -80,6 +90,8 @@ class Node:
     # The step that each round takes. The body then has a set of parameters and a set of results
     # for each step, one after the other.
     pattern: tuple[int, ...] = ()
+    exchanges: tuple[Exchange, ...] = ()  # of elements
+    share: int = 0  # 1 or 2
     factor: int = 0  # a small integer
     squarings: int = 0
     word_shift: int = 0  # in words of 32 bits

@@ -1,13 +1,14 @@
 """The Montgomery ladder: a loop that swaps two states by the bits of a scalar."""
 
 from collections.abc import Callable, Sequence
+from itertools import count
 from typing import Any, TypeVar
 
 from coxrower_basegen.language.arguments import expect, expect_function
-from coxrower_basegen.language.binary import Flag, Number, as_number
+from coxrower_basegen.language.binary import Flag, Number, apart, as_number
 from coxrower_basegen.language.blame import ArgumentError, FormulaError
 from coxrower_basegen.language.control import Counter, like, loop, swap
-from coxrower_basegen.language.graph import Body
+from coxrower_basegen.language.graph import Body, Exchange
 from coxrower_basegen.language.labels import Label, as_label
 from coxrower_basegen.language.states import State, leaves
 
@@ -15,20 +16,9 @@ Work = TypeVar("Work")
 Scalar = Number | tuple[Number, Number]  # or two shares, whose XOR it is
 LadderStep = Callable[[State, State], tuple[State, State]]
 Lane = tuple[Scalar, State, State, LadderStep[State]]
-_Lanes = list[tuple[list[Flag], tuple[State, State]]]
+_Climbing = tuple[list[Flag], tuple[State, State]]
 
 _LADDER = Label("ladder", is_long=True, scans_secret=True)
-
-
-def _doubled_places(lanes: _Lanes[State]) -> frozenset[int]:
-    """Where each lane's first point is, among all the values of the loop's state."""
-    doubled = (
-        part == 1
-        for flags, pair in lanes
-        for part, tree in enumerate((flags, *pair))
-        for _ in leaves(tree)
-    )
-    return frozenset(place for place, is_doubled in enumerate(doubled) if is_doubled)
 
 
 def _shares(scalar: Scalar) -> list[Number]:
@@ -36,32 +26,31 @@ def _shares(scalar: Scalar) -> list[Number]:
     return list(map(as_number, scalar if is_shared else [scalar]))  # type: ignore[arg-type]
 
 
-class _Swaps:
+def _swap_bits(shares: Sequence[Number], rounds: int, mask: Number | None) -> Sequence[Number]:
     """Swapping back and swapping again is one swap, by the difference of neighbouring bits.
-    A mask splits each into two: one by that bit plus the mask's, and one by the mask's."""
 
-    def __init__(self, shares: Sequence[Number], rounds: int, mask: Number | None) -> None:
-        self._rounds, self._mask = rounds, None
-        self.changes = [((share + share) ^ share).resized(rounds + 1) for share in shares]
-        if mask is not None and shares[1:]:
-            mask = as_number(mask).resized(rounds + 1)
-            self.changes = [changes ^ mask for changes in self.changes]
-        elif mask is not None:
-            # A round fetches the next round's change but its own mask, so the two never meet.
-            self._mask = as_number(mask).resized(rounds + 1)
-            shifted = self._mask.plus(self._mask, rounds + 1)
-            self.changes[0] ^= shifted.toggled(1, when=self._mask.bit(rounds))
+    With a mask or a second share it has two halves, and the bits of two numbers steer them. A round
+    stores its results by the second's bit, and the next round reads them by the first's.
+    """
+    shares = apart(*shares) if shares[1:] else shares
+    halves = [((share + share) ^ share).resized(rounds + 1) for share in shares]
+    if mask is not None:
+        mask = as_number(mask).resized(rounds + 1)
+        halves = [halves[0] ^ mask, halves[1] ^ mask if halves[1:] else mask]
+    return apart(*halves) if halves[1:] else halves
 
-    def applied(
-        self, flags: Sequence[Flag], pair: tuple[State, State], counter: Counter | None = None
-    ) -> tuple[State, State]:
-        """In a round, or without a counter after the last."""
-        for flag in flags:
-            pair = swap(flag, *pair)
-        if self._mask is None:
-            return pair
-        mask = self._mask.bit(self._rounds) if counter is None else counter.bit_of(self._mask)
-        return swap(mask, *pair)
+
+def _start(swap_bits: Sequence[Number], pair: tuple[State, State]) -> _Climbing[State]:
+    flags = [number.bit(number.bits - 1) for number in swap_bits]
+    return flags, swap(flags[1], *pair) if flags[1:] else pair
+
+
+def _places(lanes: Sequence[_Climbing[State]]) -> list[list[list[int]]]:
+    """For each lane, where its flags and its two points are among the values of a loop's state."""
+    places = count()
+    return [
+        [[next(places) for _ in leaves(part)] for part in (flags, *pair)] for flags, pair in lanes
+    ]
 
 
 def ladders_beside(
@@ -89,28 +78,28 @@ def ladders_beside(
         if mask is not None and (as_number(mask).is_constant or mask.bits <= length):
             raise FormulaError(f"the mask must be a random number of {length + 1} bits or more")
     bits = max(lengths)
-    swaps = [_Swaps(shares, bits, mask) for shares, mask in zip(scalars, masks, strict=True)]
+    swaps = [_swap_bits(shares, bits, mask) for shares, mask in zip(scalars, masks, strict=True)]
 
-    def round_(counter: Counter, state: tuple[_Lanes[State], Work]) -> tuple[_Lanes[State], Work]:
+    def round_(counter: Counter, state: tuple[list[_Climbing[State]], Work]) -> Any:
         climbed = [
-            (
-                list(map(counter.bit_of, own.changes)),
-                like(pair, step(*own.applied(flags, pair, counter))),
-            )
+            (list(map(counter.bit_of, own)), like(pair, step(*swap(flags[0], *pair))))
             for own, (flags, pair), (*_, step) in zip(swaps, state[0], lanes, strict=True)
         ]
         return climbed, like(state[1], work_step(counter, state[1]))
 
-    start = [
-        ([changes.bit(bits) for changes in own.changes], lane[1:3])
-        for own, lane in zip(swaps, lanes, strict=True)
+    start = [_start(own, lane[1:3]) for own, lane in zip(swaps, lanes, strict=True)]
+    places = _places(start)
+    doubled = frozenset(place for _, first, _ in places for place in first if projective)
+    exchanges = [
+        Exchange(flag, *pair)
+        for (_, *second_flag), *points in places
+        for flag in second_flag
+        for pair in zip(*points, strict=True)
     ]
-    body = Body(
-        as_label(name, _LADDER), projective=_doubled_places(start) if projective else frozenset()
-    )
+    body = Body(as_label(name, _LADDER), projective=doubled)
     steps: list[Callable[..., Any]] = [*(step for *_, step in lanes), work_step]
-    ends, work = loop(bits, (start, work), round_, body, steps)
-    return work, [own.applied(*end) for own, end in zip(swaps, ends, strict=True)]
+    ends, work = loop(bits, (start, work), round_, body, steps, exchanges)
+    return work, [swap(flags[0], *pair) for flags, pair in ends]
 
 
 def _rest(_: Counter, nothing: tuple[()]) -> tuple[()]:

@@ -45,7 +45,8 @@ class Timing:
 
     @property
     def unforwarded_latency(self) -> int:
-        """Of a register that an index writes or reads. The index comes too late for forwarding."""
+        """Of a register that an index writes or reads, which comes too late for forwarding. And of
+        a swapped result, where the choice to forward would be the secret that a mask hides."""
         return self.stored - (self.select - 1)
 
     @property

@@ -84,6 +84,9 @@ def _first_fit(cell: Cell, allowed: range, busy: int) -> int:
     """Binary memory fills from the top, away from the inputs."""
     size = 2 if cell.partner else cell.size
     starts = range(allowed.start, allowed.stop - size + 1, _alignment(cell))
+    if cell.storage is Storage.FLAG and cell.share:
+        # Neither share then overwrites the other, and no parity bit covers both.
+        starts = starts[cell.share - 1 :: 2]
     for address in reversed(starts) if cell.storage is Storage.NUMBER else starts:
         if not busy >> address & (1 << size) - 1:
             return address

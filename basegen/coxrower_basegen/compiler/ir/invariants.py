@@ -41,6 +41,7 @@ _READ_FROM = {
 _WRITTEN_TO = {
     Target.NOWHERE: (None, Storage.MATRIX),
     Target.REGISTER: (Storage.REGISTER,),
+    Target.SWAPPED: (Storage.REGISTER,),
     Target.FLAG: (Storage.FLAG,),
     Target.DIGIT: (Storage.NUMBER,),
     Target.NUMBER: (Storage.NUMBER,),
@@ -121,6 +122,31 @@ def swapped_operands_have_partners(program: Program, _: Machine) -> bool:
     )
 
 
+def swapped_results_come_in_pairs(program: Program, _: Machine) -> bool:
+    """A block that swaps a result into one register of a pair does so into the other too, by the
+    same flag. That flag is in every term, as any may come last, and steers nothing else there."""
+
+    def is_paired(block: Block) -> bool:
+        tasks = [task for task in block.tasks if task.target is Target.SWAPPED]
+        flags = {task.result: {term.flag for term in task.terms} for task in tasks}
+        return all(term.ignores_flag for task in tasks for term in task.terms) and all(
+            cell and len(own) == 1 and flags.get(cell.partner) == own for cell, own in flags.items()
+        )
+
+    return all(map(is_paired, all_blocks(program)))
+
+
+def a_pair_with_swapped_results_is_read_whole(program: Program, _: Machine) -> bool:
+    """So each reader waits for both writes, and each write for all readers of the old values."""
+    cells = {task.result for task in all_tasks(program) if task.target is Target.SWAPPED}
+    return all(
+        cell.partner in term.reads
+        for term in _terms(program)
+        for cell in term.reads
+        if cell in cells
+    )
+
+
 def indices_stay_in_their_arrays(program: Program, _: Machine) -> bool:
     """LOAD and STORE count from an array's start, and say how far. No other term has a reach."""
 
@@ -134,12 +160,15 @@ def indices_stay_in_their_arrays(program: Program, _: Machine) -> bool:
 
 
 def a_move_only_copies(program: Program, _: Machine) -> bool:
-    """It reads nothing else, and its result is as long, so that one cell can stand for both."""
-    return all(
-        {task.moves} >= set(task.reads) and task.result and task.result.size == task.moves.size
-        for task in all_tasks(program)
-        if task.moves
-    )
+    """It reads nothing else but the flag of a swapped result, and its result is as long, so that
+    one cell can stand for both."""
+
+    def only_copies(task: Task) -> bool:
+        flags = [term.flag for term in task.terms if task.target is Target.SWAPPED]
+        is_as_long = task.result and task.moves and task.result.size == task.moves.size
+        return bool(is_as_long) and {task.moves, *flags} >= set(task.reads)
+
+    return all(only_copies(task) for task in all_tasks(program) if task.moves)
 
 
 def blocks_surround_loops_and_calls(program: Program, _: Machine) -> bool:
@@ -212,6 +241,8 @@ INVARIANTS = (
     results_suit_their_target,
     registers_stay_in_their_pipeline,
     swapped_operands_have_partners,
+    swapped_results_come_in_pairs,
+    a_pair_with_swapped_results_is_read_whole,
     indices_stay_in_their_arrays,
     a_move_only_copies,
     blocks_surround_loops_and_calls,

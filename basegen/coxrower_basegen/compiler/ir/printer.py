@@ -62,7 +62,8 @@ class _Printer:
 
     def _task(self, task: Task) -> str:
         terms = "; ".join(map(self._term, task.terms))
-        written = [self._operand(Operand(task.result, task.offset))] if task.result else []
+        result = task.result and Operand(task.result, task.offset, task.target is Target.SWAPPED)
+        written = [self._operand(result)] if result else []
         written += [self._name(task.publish)] if task.publish else []
         written += [f"result[{task.window_address}]"] * (task.target is Target.RESULT)
         notes = ["move" if task.moves else task.role.name.lower()]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from coxrower_basegen.language.blame import Source
 from coxrower_basegen.machine import isa
-from coxrower_basegen.machine.isa import Opcode, Target
+from coxrower_basegen.machine.isa import Kind, Opcode, Target
 from coxrower_basegen.machine.timing import Storage
 
 
@@ -23,6 +23,7 @@ class Cell:
     fixed_address: int | None = None  # where the hardware or the host expects it
     partner: "Cell | None" = None  # the register that a swap reads instead; set while lowering
     pipeline: int = 0  # whose Rowers hold a register or a slot
+    share: int = 0  # 1 or 2, if it is made of only that share of a secret; set while lowering
 
     @property
     def is_array(self) -> bool:
@@ -67,7 +68,7 @@ class Term:
     opcode: Opcode
     a: Operand | None = None
     b: Operand | None = None
-    flag: Cell = TRUE  # the condition of its choice, of its swaps, or of a binary `b`
+    flag: Cell = TRUE  # steers its choice, its swaps, a binary `b`, or its task's swapped result
     cycles: int = 1  # it repeats so often, on the following words
     factor: int = 1  # 1, -1, 2 or -2: the accumulator gains the term times this
     squarings: int = 0  # of a binary field's sum, after each cycle
@@ -82,6 +83,13 @@ class Term:
             if isinstance(place, Cell):
                 cells += [place, place.partner] if swapped and place.partner else [place]
         return tuple(cell for cell in cells if cell is not TRUE)
+
+    @property
+    def ignores_flag(self) -> bool:
+        """Whether it computes the same under any flag."""
+        operands = [each for each in (self.a, self.b) if each]
+        chooses = self.opcode is Opcode.PICK and operands[0][:2] != operands[1][:2]
+        return not (chooses or self.opcode.b is Kind.NUMBER or any(o.swapped for o in operands))
 
 
 class Role(Enum):
@@ -125,6 +133,12 @@ class Task:
     @cached_property
     def writes(self) -> tuple[Cell, ...]:
         return tuple(filter(None, (self.result, self.publish)))
+
+    @property
+    def share(self) -> int:
+        """The one that it works on, if any. A flag that steers it counts first."""
+        cells = *(term.flag for term in self.terms), *self.writes, *self.reads
+        return next((cell.share for cell in cells if cell.share), 0)
 
     def renamed(self, cells: Mapping[Cell, Cell]) -> "Task":
         def new(cell: Cell | None) -> Cell | None:

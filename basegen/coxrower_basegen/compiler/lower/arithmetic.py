@@ -188,6 +188,14 @@ class Squaring(ABC, Generic[Lazy]):
     def square(self, element: Lazy, times: int) -> Lazy: ...
 
 
+class SwappedStores(ABC, Generic[Stored]):
+    """Of a datapath on which a swapped write is quicker than a choice."""
+
+    @abstractmethod
+    def assign_swapped(self, flag: Cell, variable: Stored, partner: Stored, new: Stored) -> None:
+        """To the partner instead, if the flag is set. The loop reads the two as a swap."""
+
+
 class Factor(NamedTuple):
     words: Words  # all of them, with any leading zeros
     bits: int

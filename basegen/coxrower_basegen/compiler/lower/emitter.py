@@ -14,6 +14,14 @@ from coxrower_basegen.machine.timing import Storage
 _EXCESS = 4
 
 
+def _hand_on_share(task: Task) -> None:
+    places = (each.place for term in task.terms for each in (term.a, term.b) if each)
+    shares = {place.share for place in places if isinstance(place, Cell)} - {0}
+    if len(shares) == 1:
+        for cell in task.writes:
+            [cell.share] = shares
+
+
 class Emitter:
     """Emits into whichever body is being lowered, on behalf of the current source line."""
 
@@ -28,6 +36,7 @@ class Emitter:
         return Cell(storage, self.source, size, pipeline=self.machine.pipeline_of(base))
 
     def emit(self, task: Task) -> None:
+        _hand_on_share(task)
         self._open.append(task)
         self._room -= len(task.terms)
         if self._room < 0:

@@ -191,6 +191,10 @@ class Expressions(ABC):
         match node.op, node.args:
             case Op.WIDEN, (number,):
                 return self.number(number)
+            case Op.SHARE, (number,):
+                if isinstance(words := self.number(number), Cell):
+                    words.share = node.share
+                return words
             case Op.SHIFT, (number,):
                 return self.alu.shift(self.number(number), node.word_shift)
             case Op.DROP, (number,):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, cycle
-from typing import Any
+from typing import Any, cast
 
 from coxrower_basegen.compiler.ir.program import Call, Loop, Program, Signature, Step, Values, Walk
 from coxrower_basegen.compiler.ir.tasks import TRUE, Cell
@@ -15,6 +15,7 @@ from coxrower_basegen.compiler.lower.arithmetic import (
     Kept,
     ProjectiveRound,
     Rows,
+    SwappedStores,
 )
 from coxrower_basegen.compiler.lower.edge import CheckedEdge, Edge
 from coxrower_basegen.compiler.lower.emitter import Emitter
@@ -23,7 +24,7 @@ from coxrower_basegen.language.binary import words_for
 from coxrower_basegen.language.blame import Source
 from coxrower_basegen.language.field import Element
 from coxrower_basegen.language.formula import Traced
-from coxrower_basegen.language.graph import Body, Node, Op, reachable
+from coxrower_basegen.language.graph import Body, Exchange, Node, Op, reachable
 from coxrower_basegen.language.labels import Label
 from coxrower_basegen.machine.entries import Entry
 
@@ -61,6 +62,10 @@ def _values(values: Sequence[Kept]) -> Values:
 
 def _cells(values: Sequence[Kept]) -> tuple[Cell, ...]:
     return tuple(chain(*_values(values)))
+
+
+def _are_partners(first: Kept, second: Kept) -> bool:
+    return tuple(cell.partner for cell in _cells([first])) == _cells([second])
 
 
 class _Linkage:
@@ -123,9 +128,11 @@ class _Routine(Expressions):
         self.out.append(self._walk(node, state) if node.pattern else self._rounds(node, state))
         return state
 
-    def _update(self, state: Sequence[Kept], results: Sequence[Kept]) -> None:
+    def _update(
+        self, state: Sequence[Kept], results: Sequence[Kept], exchanges: Sequence[Exchange] = ()
+    ) -> None:
         """All of the state changes at once, so a result that reads old state is set aside first."""
-        old = set(_cells(state))
+        old, results = set(_cells(state)), list(results)
 
         def reads_old(new: Kept) -> bool:
             if isinstance(new, Rows):
@@ -136,7 +143,24 @@ class _Routine(Expressions):
             is_in_place = isinstance(new, Rows) and new is variable
             return self.copy(new) if reads_old(new) and not is_in_place else new
 
-        self.assign(state, list(map(set_aside, state, results)))
+        arithmetic, stores = self.arithmetic, dict[int, Callable[[Kept], None]]()
+        for place, first, second in exchanges:
+            flag, pair = cast(Cell, results[place]), (state[first], state[second])
+            if isinstance(arithmetic, SwappedStores) and _are_partners(*pair):
+                stores[first] = partial(arithmetic.assign_swapped, flag, *pair)
+                stores[second] = partial(arithmetic.assign_swapped, flag, *pair[::-1])
+            else:
+                results[first], results[second] = self._swap(flag, results[first], results[second])
+        for place, new in enumerate(list(map(set_aside, state, results))):
+            if place in stores:
+                stores[place](new)
+            else:
+                self.assign([state[place]], [new])
+
+    def _swap(self, flag: Cell, first: Kept, second: Kept) -> tuple[Kept, Kept]:
+        this, that = (self.arithmetic.use(each, self.out.source) for each in (first, second))
+        select = partial(self.arithmetic.select, flag, are_state=False)
+        return select(that, this), select(this, that)
 
     def _walk(self, node: Node, state: Sequence[Kept]) -> Walk:
         assert node.body
@@ -155,7 +179,7 @@ class _Routine(Expressions):
         if projective := self._projective(body, state, node.source):
             lower_round = self.arithmetic.plan_round(projective)
         with self.out.body() as items, self.arithmetic.scope(sees_outer=True):
-            self._update(state, lower_round())
+            self._update(state, lower_round(), node.exchanges)
         return Loop(body.label, tuple(items), node.source, node.rounds, _values(state))
 
     def _round(

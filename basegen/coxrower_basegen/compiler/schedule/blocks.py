@@ -18,22 +18,22 @@ from coxrower_basegen.compiler.schedule.search import (
     best_plan,
     written_order,
 )
-from coxrower_basegen.machine.isa import Opcode
+from coxrower_basegen.machine.isa import Opcode, Target
 from coxrower_basegen.machine.timing import Storage, Timing
 
 _ATTEMPTS_PER_TASK = 40
-# Two swaps in a row split a secret bit. Back to back, their addresses would differ by just that.
-_SWAP_DISTANCE = 2
 _SEARCH_BUDGET = 250_000  # tasks placed for one loop, which keeps generation to seconds
 
 
-def _latency(cell: Cell, reader: Opcode, timing: Timing) -> int:
-    return timing.unforwarded_latency if cell.is_array else timing.latency(cell.storage, reader)
+def _latency(writer: Task, cell: Cell, reader: Opcode, timing: Timing) -> int:
+    if cell.is_array or (cell is writer.result and writer.target is Target.SWAPPED):
+        return timing.unforwarded_latency
+    return timing.latency(cell.storage, reader)
 
 
 def settling_time(task: Task, timing: Timing) -> int:
     """From its last cycle until any instruction may use what it wrote."""
-    return max((_latency(cell, Opcode.PICK, timing) for cell in task.writes), default=1)
+    return max((_latency(task, cell, Opcode.PICK, timing) for cell in task.writes), default=1)
 
 
 def problem_of(tasks: Sequence[Task], timing: Timing, looping: bool) -> Problem:
@@ -44,14 +44,14 @@ def problem_of(tasks: Sequence[Task], timing: Timing, looping: bool) -> Problem:
     kept = Counter(t.publish.pipeline for t in tasks if t.publish and t.publish not in read)
 
     def waits(term: Term, cells: list[Cell], writers: dict[Cell, int]) -> tuple[Wait, ...]:
-        return tuple((writers[c], _latency(c, term.opcode, timing)) for c in cells if c in writers)
+        written = ((writers[cell], cell) for cell in cells if cell in writers)
+        return tuple((i, _latency(tasks[i], cell, term.opcode, timing)) for i, cell in written)
 
-    def job(task: Task, after: set[int], producers: dict[Cell, int], first_swaps: set[int]) -> Job:
-        apart = tuple((index, _SWAP_DISTANCE) for index in sorted(first_swaps))
+    def job(task: Task, after: set[int], producers: dict[Cell, int]) -> Job:
         pieces = tuple(
             Piece(
                 term.cycles,
-                waits(term, list(term.reads), producers) + apart,
+                waits(term, list(term.reads), producers),
                 waits(term, [cell for cell in term.reads if cell not in producers], last_writers),
             )
             for term in task.terms
@@ -66,12 +66,11 @@ def problem_of(tasks: Sequence[Task], timing: Timing, looping: bool) -> Problem:
             shared=task.needs_binary_unit,
             takes=task.publish in read,
             frees=next((writer for cell, writer in producers.items() if cell in read), None),
+            share=task.share,
         )
 
     free = tuple(machine.memories.slots - kept[pipeline] for pipeline in range(machine.pipelines))
-    return Problem(
-        tuple(map(job, tasks, order.after, order.producers, order.first_swaps)), free, looping
-    )
+    return Problem(tuple(map(job, tasks, order.after, order.producers)), free, looping)
 
 
 def interleaved(problem: Problem) -> Plan:

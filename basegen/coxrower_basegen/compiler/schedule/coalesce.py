@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 from operator import or_
 
 from coxrower_basegen.compiler.ir.dependencies import dependencies
 from coxrower_basegen.compiler.ir.program import Block, Nest, Program, all_tasks, map_blocks
-from coxrower_basegen.compiler.ir.tasks import Task
+from coxrower_basegen.compiler.ir.tasks import TRUE, Task
+from coxrower_basegen.machine.isa import Target
 
 
 def _ancestors(tasks: Sequence[Task]) -> list[int]:
@@ -35,11 +37,21 @@ def _without_move(
         return None
     kept = (index for index in range(len(tasks)) if index != move)
     order = sorted(kept, key=lambda index: ancestors[index] >> producer & 1)
-    return [tasks[index].renamed({temporary: variable}) for index in order]
+    merged = {index: tasks[index].renamed({temporary: variable}) for index in order}
+    if tasks[move].target is Target.SWAPPED:
+        terms = (replace(term, flag=tasks[move].terms[0].flag) for term in tasks[producer].terms)
+        merged[producer] = replace(merged[producer], terms=tuple(terms), target=Target.SWAPPED)
+    return list(merged.values())
 
 
 def coalesce(program: Program) -> Program:
     writes = Counter(cell for task in all_tasks(program) for cell in task.writes)
+    readers = Counter(cell for task in all_tasks(program) for cell in set(task.reads))
+
+    def can_swap(producer: Task) -> bool:
+        """An instruction has one flag, and after the swap nobody else would find the result."""
+        is_alone = producer.result and readers[producer.result] == 1
+        return bool(is_alone) and all(t.flag is TRUE and t.ignores_flag for t in producer.terms)
 
     def attempts(tasks: Sequence[Task]) -> Iterator[list[Task] | None]:
         producers = {task.result: index for index, task in enumerate(tasks)}
@@ -50,7 +62,9 @@ def coalesce(program: Program) -> Program:
             # A swap finds a register by its partner's address, so one of a pair cannot move alone.
             is_free = task.moves and writes[task.moves] == 1 and not task.moves.partner
             if carried and is_free and task.moves in producers:
-                yield _without_move(tasks, ancestors, index, producers[task.moves])
+                producer = producers[task.moves]
+                if task.target is not Target.SWAPPED or can_swap(tasks[producer]):
+                    yield _without_move(tasks, ancestors, index, producer)
 
     def coalesce_block(block: Block, nest: Nest | None) -> Block:
         tasks = list(block.tasks)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log
 
-from coxrower_basegen.compiler.schedule.search import Plan, Problem, best_plan
+from coxrower_basegen.compiler.schedule.search import Job, Plan, Problem, best_plan
 
 _ROUNDS_TIMED = 3
 _ROUNDS_TO_SETTLE = 100
@@ -52,31 +52,42 @@ class _Ring:
                 offset += piece.cycles
         self.related = [frozenset(each) for each in distances]
         self.rows = [
-            (tuple(each.items()), job.pipeline, job.shared, job.cycles)
+            (tuple(each.items()), job.pipeline, job.shared, job.cycles, self._shares(job))
             for each, job in zip(distances, self.jobs, strict=True)
         ]
+        self.long_ago = [-(1 << 20)] * (self.end + 2 * len(self.slots))
+
+    def _shares(self, job: Job) -> tuple[int, int] | None:
+        """After the jobs' starts stand the cycles from which each pipeline may take each share.
+        These are the places of the job's own, and of the other."""
+        first = self.end + 2 * job.pipeline
+        return (first + job.share - 1, first + 2 - job.share) if job.share else None
 
     def _run_round(self, order: list[int], starts: list[int], causes: list[int], now: int) -> int:
         """Updates `starts` and `causes`, and returns when the round ends."""
         rows, shared = self.rows, len(self.slots)
         free, holders = [now] * (shared + 1), [self.end] * (shared + 1)
         for index in order:
-            waits, pipeline, is_shared, cycles = rows[index]
+            waits, pipeline, is_shared, cycles, shares = rows[index]
             start, cause = free[pipeline], holders[pipeline]
             for other, distance in waits:
                 if starts[other] + distance >= start:
                     start, cause = starts[other] + distance, other
+            if shares and starts[shares[0]] > start:
+                start, cause = starts[shares[0]], holders[pipeline]
             if is_shared:
                 if free[shared] > start:
                     start, cause = free[shared], holders[shared]
                 free[shared], holders[shared] = start + cycles, index
+            if shares:
+                starts[shares[1]] = start + cycles + 1
             starts[index], causes[index] = start, cause
             free[pipeline], holders[pipeline] = start + cycles, index
         causes[self.end] = holders[free.index(max(free))]
         return max(free)
 
     def timed(self, order: list[int], early: frozenset[int]) -> _Timed:
-        starts, causes, ends = [-(1 << 20)] * self.end, [0] * (self.end + 1), [0]
+        starts, causes, ends = list(self.long_ago), [0] * (self.end + 1), [0]
         for _ in range(_ROUNDS_TIMED):
             ends.append(self._run_round(order, starts, causes, ends[-1]))
         order = sorted(order, key=starts.__getitem__)
@@ -85,14 +96,14 @@ class _Ring:
 
     def plan(self, timed: _Timed, length: int) -> Plan | None:
         """Starts that repeat exactly, if this length allows them."""
-        starts, causes = [-(1 << 20)] * self.end, [0] * (self.end + 1)
+        starts, causes = list(self.long_ago), [0] * (self.end + 1)
         for _ in range(_ROUNDS_TO_SETTLE):
             previous, starts = starts, [start - length for start in starts]
             if self._run_round(timed.order, starts, causes, 0) > length:
                 return None
-            if starts == previous:
+            if starts[: self.end] == previous[: self.end]:
                 order = sorted(timed.order, key=starts.__getitem__)
-                early = tuple(sorted(timed.early))
+                early, starts = tuple(sorted(timed.early)), starts[: self.end]
                 plan = Plan(tuple(order), tuple(starts), self.piece_orders, length, early)
                 return plan if self._slots_suffice(starts, timed.early) else None
         return None

@@ -15,6 +15,7 @@ Wait = tuple[int, int]  # a job, and the least distance from its last cycle
 _Option = tuple[int, int, int, int, tuple[int, ...]]
 
 _WINDOW = 256  # jobs that compete at once, which keeps a wide block's time linear
+_BOTH_SHARES = 1 + 2
 
 
 class Piece(NamedTuple):
@@ -33,6 +34,7 @@ class Job(NamedTuple):
     takes: bool  # a broadcast slot of its pipeline
     frees: int | None  # the job whose slot it gives back
     cycles: int
+    share: int = 0  # 1 or 2. In a pipeline, a job of one never directly follows a job of the other
 
 
 class Problem(NamedTuple):
@@ -66,6 +68,7 @@ class _Planner:
             for earlier in job.after:
                 self.followers[earlier].append(index)
         self.carrying = [i for i, job in enumerate(self.jobs) if any(p.carried for p in job.pieces)]
+        self.shares = [job.share for job in self.jobs]
         self.needs = [self._free_slots_needed(job) for job in self.jobs]
         self.blockers = [len(job.after) for job in self.jobs]
         self.unblocked = [index for index, job in enumerate(self.jobs) if not job.after]
@@ -125,7 +128,7 @@ class _Planner:
         options: list[_Option] = []
         order, now, shared_from = [], [0] * len(self.slots), 0
         free = [[-1] * slots for slots in self.slots]  # the cycle in which each was last read
-        window = _WINDOW
+        window, shares, last_shares = _WINDOW, self.shares, [0] * len(self.slots)
 
         while options or queue:
             while queue and len(options) < window:
@@ -149,8 +152,9 @@ class _Planner:
             options.remove(best)
             index, pipeline, start, needs, piece_orders[index] = best
             cycles, shared, gives_slot_to, followers = self.effects[index]
-            if start < now[pipeline]:
-                start = now[pipeline]
+            if start <= now[pipeline]:
+                start = now[pipeline] + (shares[index] + last_shares[pipeline] == _BOTH_SHARES)
+            last_shares[pipeline] = shares[index]
             if shared and start < shared_from:
                 start = shared_from
             if needs and start < (slot_allows := heappop(free[pipeline]) + 2 - cycles):
@@ -166,6 +170,10 @@ class _Planner:
                 if not blockers[follower]:
                     heappush(queue, follower)
 
+        for index in order if self.looping and any(last_shares) else ():
+            pipeline = self.jobs[index].pipeline
+            if not starts[index] and shares[index] + last_shares[pipeline] == _BOTH_SHARES:
+                now[pipeline] += 1
         length = max([*now, *self._settling(starts, ends, piece_orders)])
         return Plan(tuple(order), tuple(starts), tuple(piece_orders), length)
 

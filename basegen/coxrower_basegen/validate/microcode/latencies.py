@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Self
 
 from coxrower_basegen.machine.hints import Location
-from coxrower_basegen.machine.isa import Kind, Opcode
+from coxrower_basegen.machine.isa import Kind, Opcode, Target
 from coxrower_basegen.machine.timing import Storage, Timing
 from coxrower_basegen.validate.microcode.steps import Step
 from coxrower_basegen.validate.refusal import CodeWord, RefusalError, require
@@ -72,7 +72,8 @@ class Footprint:
                 _note_read(self._ram_needs, place, time, step.word, self._ram_leaves.get(place))
 
     def _note_write(self, place: Location, step: Step, timing: Timing) -> None:
-        is_forwarded = step.instruction.opcode is not Opcode.STORE
+        is_steered = step.instruction.opcode is Opcode.STORE or step.target is Target.SWAPPED
+        is_forwarded = not (is_steered and place.storage is Storage.REGISTER)
         delay = timing.readable(place.storage) if is_forwarded else timing.stored
         self.leaves[place] = step.cycle + delay
         if place.storage is Storage.REGISTER:

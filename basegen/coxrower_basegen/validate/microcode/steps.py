@@ -19,7 +19,7 @@ MATRIX = Location(Storage.MATRIX, 0)
 
 _TARGETS = {
     Unit.SEQUENCER: (),
-    Unit.ROWERS: (Target.REGISTER, Target.FLAG, Target.DIGIT),
+    Unit.ROWERS: (Target.REGISTER, Target.SWAPPED, Target.FLAG, Target.DIGIT),
     Unit.ALU: (Target.FLAG, Target.NUMBER, Target.RESULT),
     Unit.FLAGS: (Target.FLAG,),
     Unit.DIVIDER: (),
@@ -39,7 +39,7 @@ class Step:
     a: Places  # a register and its partner in a swap, an array, or the digits of some binary words
     b: Places
     target: Target
-    writes: Places  # the target's, and then the slot. STORE has all that its index may name
+    writes: Places  # the target's, and then the slot. All that an index or a swap may name
     rounds: int  # of the loop that it stands in, if any
     reads_old_flag: bool = False  # as a new value is still on its way
 
@@ -92,6 +92,8 @@ class Decoder:
             return "is not in this core"
         if target is not Target.NOWHERE and target not in _TARGETS[opcode.unit]:
             return f"cannot have the target {target.name}"
+        if target is Target.SWAPPED and machine.binary_field:
+            return "has a swapped result, which only the Rowers' checker follows"
         if instruction.publish and (machine.binary_field or not on_rowers):
             return "has nothing to publish"
         if opcode in (Opcode.LOAD, Opcode.STORE) and instruction.extra:
@@ -144,7 +146,8 @@ class Decoder:
         return tuple(self._register(address ^ index, word.pipeline) for index in range(reach))
 
     def _steering_flag(self, instruction: Instruction) -> Places:
-        opcode, swaps = instruction.opcode, instruction.swap_a or instruction.swap_b
+        opcode = instruction.opcode
+        swaps = instruction.swap_a or instruction.swap_b or instruction.target is Target.SWAPPED
         steers = swaps or opcode.a is Kind.CHOICE or opcode.b is Kind.NUMBER
         return (Location(Storage.FLAG, instruction.flag),) if steers else ()
 
@@ -199,6 +202,8 @@ class Decoder:
         match target:
             case Target.REGISTER:
                 return (self._register(address, pipeline),)
+            case Target.SWAPPED:
+                return self._register(address, pipeline), self._register(address ^ 1, pipeline)
             case Target.FLAG:
                 if instruction.opcode.unit is Unit.FLAGS:
                     address %= 1 << self._machine.truth_table_shift

@@ -111,7 +111,7 @@ class Meaning:
         match node.op, node.args:
             case Op.CONSTANT, _:
                 return words_of(node.value, size)
-            case Op.WIDEN, _:
+            case ((Op.WIDEN | Op.SHARE), _):
                 return tuple(arguments[0])
             case Op.SHIFT, _:
                 return (0,) * node.word_shift + tuple(arguments[0])

@@ -121,12 +121,23 @@ class Routine:
             results = self._of(body.results)
             if body.projective and not loop.code.nested:
                 with suppress(RefusalError):
-                    return state.require(self._mirrored(body, values, results), body.results)
-            return state.require(results, body.results)
+                    mirrored = self._mirrored(body, values, results)
+                    return state.require(self._exchanged(node, mirrored), body.results)
+            return state.require(self._exchanged(node, results), body.results)
 
         start = self._of(node.args)
         every_round(self._core, loop.code, prove_round, start, state.symbols, state.contents)
         return state.symbols
+
+    def _exchanged(self, loop: Node, results: list[Value]) -> list[Value]:
+        state = list(results)
+        for flag, first, second in loop.exchanges:
+            element = loop.args[first]
+            assert isinstance(element, Element)
+            select = self._core.datapath.elements(element.field).select
+            for own, other in (first, second), (second, first):
+                state[own] = select(results[flag], results[other], results[own])
+        return state
 
     def _mirrored(self, body: Body, state: list[Value], results: list[Value]) -> list[Value]:
         """The results, if the projective ones come from a state that is scaled by a constant, and

@@ -117,6 +117,13 @@ class Rowers(Datapath):
         if instruction.opcode is Opcode.STORE:
             rows, index = self._rows(step.writes, instruction.base), self._memory.gated(step)
             return with_row(self._bits, rows, index, value, _choice)
+        if step.target is Target.SWAPPED:
+            flag, (own, other) = self._memory.flag(step), self._rows(step.writes[:2], value.base)
+            # Under its own flag, what an earlier swapped write has left is one of its two cases.
+            own = own.if_true if isinstance(own, Choice) and own.flag is flag else own
+            other = other.if_false if isinstance(other, Choice) and other.flag is flag else other
+            pair = _choice(flag, own, value), _choice(flag, value, other)
+            return [*pair, *[value] * instruction.publish]
         if step.target is Target.FLAG:
             return [self.reductions.is_zero(value, step.word), *[value] * len(published)]
         if step.target is Target.DIGIT:

@@ -13,6 +13,7 @@ from coxrower_basegen.compiler.lower.arithmetic import (
     Kept,
     Products,
     ProjectiveRound,
+    SwappedStores,
     Tables,
 )
 from coxrower_basegen.compiler.lower.emitter import Emitter
@@ -33,7 +34,7 @@ from coxrower_basegen.machine.isa import Opcode
 from coxrower_basegen.machine.shape import Shape
 
 
-class RnsArithmetic(Arithmetic[Sum, Rns], Tables[Rns], Products):
+class RnsArithmetic(Arithmetic[Sum, Rns], Tables[Rns], SwappedStores[Rns], Products):
     def __init__(self, shape: Shape, out: Emitter, thrifty: bool = True) -> None:
         self._out, self._alu, self._rowers = out, Alu(out), Rowers(shape, out)
         self._lazy = LazyArithmetic(self._rowers, thrifty)
@@ -113,6 +114,9 @@ class RnsArithmetic(Arithmetic[Sum, Rns], Tables[Rns], Products):
 
     def assign(self, variable: Rns, element: Rns) -> None:
         self._rowers.assign(variable, element)
+
+    def assign_swapped(self, flag: Cell, variable: Rns, partner: Rns, new: Rns) -> None:
+        self._rowers.assign_swapped(flag, variable, partner, new)
 
     def assign_unless(self, flag: Cell, variable: Rns, element: Rns) -> None:
         self._rowers.assign_unless(flag, variable, element)

@@ -100,6 +100,15 @@ class Rowers:
                 moves = word.place if is_whole and isinstance(word.place, Cell) else None
                 self.write(cell, Term(Opcode.PICK, word, word), base, moves, offset)
 
+    def assign_swapped(self, flag: Cell, variable: Rns, partner: Rns, value: Rns) -> None:
+        value, source = self.unswapped(value), self.out.source
+        for either in variable, partner:
+            either.range.include(value.range)
+        for base, (cell, word) in enumerate(zip(variable.cells, value.read(), strict=True)):
+            terms, result = (Term(Opcode.PICK, word, word, flag),), (Target.SWAPPED, cell)
+            moves = word.place if isinstance(word.place, Cell) and word.place.size == 1 else None
+            self.out.emit(Task(terms, Role.LINEAR, source, *result, base=base, moves=moves))
+
     def assign_unless(self, flag: Cell, variable: Rns, value: Rns) -> None:
         variable.range.include(value.range)
         for base, (old, new) in enumerate(zip(variable.read(), value.read(), strict=True)):
