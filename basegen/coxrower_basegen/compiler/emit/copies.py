@@ -11,7 +11,9 @@ from coxrower_basegen.machine.timing import Timing
 
 def _closed_up(block: Block, timing: Timing) -> Block:
     """The tasks that pass arguments or take results wait for none of each other. They keep their
-    order, as one may overwrite what an earlier one reads."""
+    order, as one may overwrite what an earlier one reads. Two shares keep their distance."""
+    if len({task.share for task in block.tasks} - {0}) > 1:
+        return block
     starts, now, length = list[int](), 0, 0
     for task in block.tasks:
         is_alongside = starts and block.starts[len(starts)] == block.starts[len(starts) - 1]
