@@ -155,13 +155,13 @@ def test_the_cycles_of_ed25519(core_for):
     """A signature's are those of both its jobs, and so include deriving the public key."""
     core = core_for("ed25519")
     counts = core.measure_cycles()
-    signed = core.run({"op": "eddsa_sign", "secret": "00" * 32, "message": ""})
+    signed = core.run({"op": "eddsa_sign", "secret": "00" * 32, "message": "", "random": False})
     assert signed["cycles"] == counts["eddsa_sign"] + counts["eddsa_respond"] <= 16_000
     assert counts["eddsa_verify"] <= 62_000
 
 
-def test_both_jobs_of_a_signature_are_blinded(core_for):
+def test_both_jobs_of_a_signature_are_masked(core_for):
     core = core_for("ed25519")
-    counts = core.measure_cycles(["eddsa_sign_blinded", "eddsa_respond_blinded"])
-    job = {"op": "eddsa_sign", "secret": "00" * 32, "message": "", "random": "01"}
+    counts = core.measure_cycles(["eddsa_sign_masked", "eddsa_respond_masked"])
+    job = {"op": "eddsa_sign", "secret": "00" * 32, "message": ""}
     assert core.run(job)["cycles"] == sum(counts.values())

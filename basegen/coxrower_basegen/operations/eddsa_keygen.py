@@ -3,19 +3,34 @@
 from coxrower_basegen.curves import EdwardsCurve
 from coxrower_basegen.language import Formula, Number
 from coxrower_basegen.operations.edwards.encoding import encode
-from coxrower_basegen.operations.edwards.generator import comb_of, generator_multiples
-from coxrower_basegen.operations.edwards.scalars import as_bytes, clamped, expanded_secret
+from coxrower_basegen.operations.edwards.generator import (
+    blinded_multiples,
+    comb_of,
+    generator_multiple,
+)
+from coxrower_basegen.operations.edwards.masks import Secret, masked_key, wide_mask
+from coxrower_basegen.operations.edwards.scalars import as_bytes, expanded_secret, residues
 from coxrower_basegen.operations.job_fields import Fields, Request
+from coxrower_basegen.operations.parts.clamping import clamped
 from coxrower_basegen.operations.parts.setting import Setting
+from coxrower_basegen.operations.parts.shares import Sharing
 from coxrower_basegen.operations.record import Operation, Routine
 
 
 def eddsa_keygen(
-    f: Formula, setting: Setting[EdwardsCurve], key: Number, random: Number | None = None
+    f: Formula, setting: Setting[EdwardsCurve], key: Secret, random: Number | None = None
 ) -> None:
-    [point], split_wrongly = generator_multiples(setting, [clamped(setting.curve, key)], random)
-    public, off_curve = encode(setting.curve, point)
-    f.report("fault", split_wrongly | off_curve)
+    curve = setting.curve
+    if random is None:
+        assert isinstance(key, Number)
+        point = generator_multiple(setting, clamped(curve, key))
+    else:
+        parts = masked_key(curve, key, wide_mask(curve, key, random))
+        nothing = Number.constant(0, parts.total.bits)
+        total, mask = residues(f, curve, [(part, nothing) for part in parts], random.bits)
+        [point] = blinded_multiples(setting, [total], mask, random)
+    public, off_curve = encode(curve, point)
+    f.report("fault", off_curve)
     f.output("public", public)
 
 
@@ -29,6 +44,7 @@ OPERATION = Operation(
     routines=(Routine(eddsa_keygen, 22, inputs="key", outputs="public", blinded_number=23),),
     fields="secret",
     secrets="key",
+    sharing=Sharing.XOR,
     read=_read,
     write=lambda curve, outputs: {"public": as_bytes(curve, *outputs).hex()},
     curves=(EdwardsCurve,),

@@ -7,64 +7,126 @@ could give any, would give the secret away.
 from collections.abc import Sequence
 
 from coxrower_basegen.curves import EdwardsCurve
-from coxrower_basegen.language import Element, Field, Formula, Number
-from coxrower_basegen.operations.edwards.encoding import encode_two
-from coxrower_basegen.operations.edwards.generator import comb_of, generator_multiples
+from coxrower_basegen.language import Formula, Number
+from coxrower_basegen.operations.edwards.encoding import encode_two, encoding_of
+from coxrower_basegen.operations.edwards.generator import (
+    blinded_multiples,
+    comb_of,
+    generator_multiple,
+)
+from coxrower_basegen.operations.edwards.masked_point import (
+    coordinate_masks,
+    joined,
+    masked_and_encoded,
+)
+from coxrower_basegen.operations.edwards.masks import (
+    Secret,
+    another_mask,
+    masked,
+    masked_key,
+    wide_mask,
+)
+from coxrower_basegen.operations.edwards.response import masked_response, plain_response
 from coxrower_basegen.operations.edwards.scalars import (
     as_bytes,
-    clamped,
     expanded_secret,
     hashed,
     is_residue,
+    residues,
     whole,
 )
 from coxrower_basegen.operations.job_fields import Fields, Request
+from coxrower_basegen.operations.parts.clamping import clamped
 from coxrower_basegen.operations.parts.setting import Setting
+from coxrower_basegen.operations.parts.shares import Sharing
 from coxrower_basegen.operations.record import Operation, Routine
+
+_SECRETS = "key nonce_low nonce_high"
+_MASKED_OUTPUTS = "r y_masked y_mask x_masked x_mask prime"
+
+
+def _whole_numbers(*secrets: Secret) -> list[Number]:
+    """An entry without randomness takes no shares."""
+    return [secret for secret in secrets if isinstance(secret, Number)]
+
+
+def _sign_plainly(
+    f: Formula, setting: Setting[EdwardsCurve], key: Number, nonce_low: Number, nonce_high: Number
+) -> None:
+    curve = setting.curve
+    nonce = whole(curve, nonce_low, nonce_high).to_number()
+    points = [generator_multiple(setting, k) for k in (clamped(curve, key), nonce)]
+    for name, (encoded, off_curve) in zip(("public", "r"), encode_two(curve, *points), strict=True):
+        f.report("fault", off_curve)
+        f.output(name, encoded)
+    f.report("fault", ~is_residue(curve, nonce, nonce_low, nonce_high))
+
+
+def _sign_masked(
+    f: Formula,
+    setting: Setting[EdwardsCurve],
+    key: Secret,
+    nonce_low: Secret,
+    nonce_high: Secret,
+    random: Number,
+) -> None:
+    """The key takes the nonce's mask, so that one multiple of that mask serves both."""
+    curve, wide = setting.curve, wide_mask(setting.curve, key, random)
+    x_mask, y_mask = coordinate_masks(curve, key, nonce_low, nonce_high)
+    low, high = masked(nonce_low, wide), masked(nonce_high, another_mask(wide, nonce_high))
+    secret = masked_key(curve, key, wide)
+    halves = (secret.total, high.mask), (low.total, high.total), (low.mask, high.mask)
+    *totals, mask = residues(f, curve, halves, random.bits)
+    public, commitment = blinded_multiples(setting, totals, mask, random)
+
+    (x, y), r, faulty = masked_and_encoded(curve, public, (x_mask, y_mask), commitment)
+    f.report("fault", faulty)
+    if isinstance(key, Number):
+        outputs = {"public": encoding_of(curve, x, y), "r": r}
+    else:
+        numbers = r, y, y_mask, x, x_mask, Number.constant(curve.p)
+        outputs = dict(zip(_MASKED_OUTPUTS.split(), numbers, strict=True))
+    for name, number in outputs.items():
+        f.output(name, number)
 
 
 def eddsa_sign(
     f: Formula,
     setting: Setting[EdwardsCurve],
-    key: Number,
-    nonce_low: Number,
-    nonce_high: Number,
+    key: Secret,
+    nonce_low: Secret,
+    nonce_high: Secret,
     random: Number | None = None,
 ) -> None:
-    curve = setting.curve
-    nonce = whole(curve, nonce_low, nonce_high).to_number()
-    points, split_wrongly = generator_multiples(setting, [clamped(curve, key), nonce], random)
-    for name, (encoded, off_curve) in zip(("public", "r"), encode_two(curve, *points), strict=True):
-        f.report("fault", off_curve)
-        f.output(name, encoded)
-    f.report("fault", split_wrongly | ~is_residue(curve, nonce, nonce_low, nonce_high))
+    if random is None:
+        _sign_plainly(f, setting, *_whole_numbers(key, nonce_low, nonce_high))
+    else:
+        _sign_masked(f, setting, key, nonce_low, nonce_high, random)
 
 
 def eddsa_respond(
     f: Formula,
     setting: Setting[EdwardsCurve],
-    key: Number,
-    nonce_low: Number,
-    nonce_high: Number,
+    key: Secret,
+    nonce_low: Secret,
+    nonce_high: Secret,
     challenge_low: Number,
     challenge_high: Number,
     random: Number | None = None,
 ) -> None:
-    curve, scalars = setting.curve, Field(setting.curve.order)
-    secret = clamped(curve, key)
-
-    def response() -> Element:
-        """With a mask, the known challenge never multiplies the secret itself."""
-        nonce = whole(curve, nonce_low, nonce_high)
-        challenge = whole(curve, challenge_low, challenge_high)
-        if random is None:
-            return nonce + challenge * scalars(secret)
-        mask = scalars(random)
-        return nonce + challenge * (scalars(secret) - mask).reduced() + challenge * mask
-
-    # A wrong signature can give the key away, so every operand is read a second time.
-    s = response().to_number()
-    f.report("fault", ~((s < curve.order) & scalars(s).equals(response())))
+    curve, challenge = setting.curve, (challenge_low, challenge_high)
+    if random is None:
+        key, *nonce = _whole_numbers(key, nonce_low, nonce_high)
+        s, failed = plain_response(curve, [clamped(curve, key), *nonce], challenge)
+    else:
+        wide = wide_mask(curve, key, random)
+        secrets = (
+            masked_key(curve, key, another_mask(wide, key)),
+            masked(nonce_low, wide),
+            masked(nonce_high, another_mask(wide, nonce_high)),
+        )
+        s, failed = masked_response(curve, secrets, challenge)
+    f.report("fault", failed)
     f.output("s", s)
 
 
@@ -75,24 +137,24 @@ def _read(fields: Fields) -> Request:
     def respond(status: str, outputs: Sequence[int]) -> Request | None:
         if status != "ok":
             return None
-        public, r = outputs
+        is_masked = len(outputs) > 2
+        public, r = (joined(fields.edwards, *outputs[1:5]), outputs[0]) if is_masked else outputs
         challenge = hashed(fields, as_bytes(fields.edwards, r, public))
         return Request("eddsa_respond", [key, *nonce, *challenge], kept=(r,))
 
     return Request("eddsa_sign", [key, *nonce], following=respond)
 
 
-_SECRETS = "key nonce_low nonce_high"
-
 OPERATION = Operation(
     "eddsa_sign",
     routines=(
-        Routine(eddsa_sign, 24, inputs=_SECRETS, outputs="public r", blinded_number=25),
+        Routine(eddsa_sign, 24, _SECRETS, "public r", 25, _MASKED_OUTPUTS),
         Routine(eddsa_respond, 26, f"{_SECRETS} challenge_low challenge_high", "s", 27),
     ),
     fields="secret message context prehash",
     secrets=_SECRETS,
     nonces="nonce_low nonce_high",
+    sharing=Sharing.XOR,
     read=_read,
     write=lambda curve, outputs: {"signature": as_bytes(curve, *outputs).hex()},
     curves=(EdwardsCurve,),

@@ -3,7 +3,7 @@
 from coxrower_basegen.curves import EdwardsCurve
 from coxrower_basegen.language import Formula, Number
 from coxrower_basegen.operations.edwards.encoding import decode, encode
-from coxrower_basegen.operations.edwards.generator import comb_of, generator_multiples
+from coxrower_basegen.operations.edwards.generator import comb_of, generator_multiple
 from coxrower_basegen.operations.edwards.points import Point, has_small_order, total_of
 from coxrower_basegen.operations.edwards.scalars import hashed, is_residue, whole
 from coxrower_basegen.operations.edwards.windows import public_multiple
@@ -24,7 +24,7 @@ def eddsa_verify(
     curve = setting.curve
     key = decode(curve, public)
     challenge = whole(curve, challenge_low, challenge_high).to_number()
-    [signed], _ = generator_multiples(setting, [s], None)
+    signed = generator_multiple(setting, s)
     challenged = public_multiple(curve, challenge, key.point)
     opposite = challenged._replace(x_over=-challenged.x_over)
     commitment, off_curve = encode(curve, total_of(curve, Point.of(*signed), opposite).projective)

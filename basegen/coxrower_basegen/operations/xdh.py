@@ -4,39 +4,68 @@ from collections.abc import Sequence
 from functools import partial
 
 from coxrower_basegen.curves import AnyCurve, MontgomeryCurve
-from coxrower_basegen.language import Field, Formula, Number, invert, ladder, select
+from coxrower_basegen.language import (
+    Element,
+    Field,
+    Flag,
+    Formula,
+    Label,
+    Number,
+    invert,
+    ladder,
+    select,
+    subroutine,
+)
 from coxrower_basegen.operations.job_fields import Fields, Request
 from coxrower_basegen.operations.parts import montgomery_curve
 from coxrower_basegen.operations.parts.blinding import random_unit, swap_mask
+from coxrower_basegen.operations.parts.clamping import clamped, clamped_shares
+from coxrower_basegen.operations.parts.ladder_step import XZ
 from coxrower_basegen.operations.parts.setting import Setting
+from coxrower_basegen.operations.parts.shares import Shares, Sharing
 from coxrower_basegen.operations.record import Operation, Outputs, Routine
+
+
+@subroutine
+def _multiple(
+    curve: MontgomeryCurve, k: Number | Shares, u: Number, z: Element | None
+) -> tuple[XZ, Flag, Flag]:
+    """k times the point, whether the ladder has passed its check, and whether u is 0. For u = 0 it
+    collapses, and so cannot pass."""
+    field, u = Field(curve.p), u.resized(curve.bits)
+    x, z = field(u), field.one if z is None else z
+    step = partial(montgomery_curve.step, curve.A, x)
+    ends = ladder(k, (z, field(0)), (x * z, z), step, projective=True)
+    afresh = field(u)
+    return ends[0], montgomery_curve.differ_by(curve.A, afresh, *ends), afresh.is_zero()
+
+
+@partial(subroutine, label=Label("convert", converts_result=True))
+def _quotient(x: Element, z: Element, inverse: Element) -> tuple[Number, Flag]:
+    """x / z in binary, or 0 for infinity; and whether that has passed its check."""
+    quotient = (x * inverse).to_number()
+    divided = (quotient < x.field.modulus) & (x.field(quotient) * z).equals(x)
+    return quotient, divided | z.is_zero() & quotient.is_zero()
 
 
 def xdh(
     f: Formula,
     setting: Setting[MontgomeryCurve],
-    k: Number,
+    k: Number | Shares,
     u: Number,
     random: Number | None = None,
 ) -> None:
-    curve, field = setting.curve, Field(setting.curve.p)
-    top_bit = 1 << curve.bits - 1
-    clamped = (k & top_bit - curve.cofactor) ^ top_bit
-    x = field(u.resized(curve.bits))
-    step = partial(montgomery_curve.step, curve.A, x)
+    curve = setting.curve
+    factor = None if random is None else random_unit(Field(curve.p), random)
+    scalar = clamped(curve, k) if isinstance(k, Number) else clamped_shares(curve, k)
+    if isinstance(scalar, Number) and factor is not None:
+        mask = swap_mask(factor, random, scalar)
+        assert mask is not None
+        scalar = Shares(scalar ^ mask.resized(curve.bits), mask.resized(curve.bits))
 
-    z = random_unit(field, random)
-    mask = swap_mask(z, random, clamped)
-    ends = ladder(clamped, (z, field(0)), (x * z, z), step, projective=True, mask=mask)
-    x_end, z_end = ends[0]
-    shared = (x_end * invert(z_end)).to_number()
-
-    # The input is read afresh. For u = 0 the ladder does collapse, and the answer is known.
-    given = field(u.resized(curve.bits))
-    apart = montgomery_curve.differ_by(curve.A, given, *ends)
-    climbed = select(given.is_zero(), shared.is_zero(), apart)
-    divided = (shared < curve.p) & (field(shared) * z_end).equals(x_end)
-    f.report("fault", ~(climbed & (divided | z_end.is_zero() & shared.is_zero())))
+    (x, z), climbed, is_origin = _multiple(curve, scalar, u, factor)
+    shared, divided = _quotient(x, z, invert(z))
+    f.report("fault", ~(select(is_origin, shared.is_zero(), climbed) & divided))
     f.report("infinity", shared.is_zero())
     f.output("shared", shared)
 
@@ -55,6 +84,7 @@ OPERATION = Operation(
     routines=(Routine(xdh, 15, inputs="k u", outputs="shared", blinded_number=16),),
     fields="k u",
     secrets="k",
+    sharing=Sharing.XOR,
     read=_read,
     write=_write,
     curves=(MontgomeryCurve,),

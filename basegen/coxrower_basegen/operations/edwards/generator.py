@@ -28,6 +28,7 @@ from coxrower_basegen.operations.parts.blinding import of_fixed_length, random_u
 from coxrower_basegen.operations.parts.comb import COMB_LOOP, signed_row
 from coxrower_basegen.operations.parts.comb_tables import Comb, plan_edwards_comb
 from coxrower_basegen.operations.parts.setting import Setting
+from coxrower_basegen.operations.parts.shares import Shares
 
 _Row = tuple[Sequence[Element], Flag]
 _Signed = tuple[Projective, Flag]  # a point, and whether it stands for its negative
@@ -70,9 +71,13 @@ def _comb_multiple(curve: EdwardsCurve, comb: Comb, k: Number, z: Element) -> Pr
 
 
 @subroutine
-def _ladder_multiple(curve: EdwardsCurve, k: Number, random: Number | None) -> Projective:
+def _ladder_multiple(curve: EdwardsCurve, k: Number | Shares, random: Number | None) -> Projective:
     z = random_unit(Field(curve.p), random)
-    scalar = of_fixed_length(k, random, curve.order, 1 << k.bits)
+    if isinstance(k, Number):
+        scalar = of_fixed_length(k, random, curve.order, 1 << k.bits)
+    else:
+        scalar = of_fixed_length(k.first, random, curve.order, 2 * curve.order)
+        scalar = scalar.plus(k.second, scalar.bits)
     neutral, generator = (
         Point.of(z.field(x) * z, z.field(y) * z, z) for x, y in ((0, 1), (curve.gx, curve.gy))
     )
@@ -83,36 +88,30 @@ def _ladder_multiple(curve: EdwardsCurve, k: Number, random: Number | None) -> P
     return ladder(scalar, neutral, generator, step, mask=swap_mask(z, random, scalar))[0].projective
 
 
-@subroutine
-def _less_share(order: int, k: Number, share: Number) -> tuple[Number, Flag]:
-    """k - share modulo the order, and whether that has failed its check."""
-    scalars = Field(order)
-    rest = (scalars(k) - scalars(share)).to_number()
-    return rest, ~(scalars(rest) + scalars(share)).equals(scalars(k))
+def generator_multiple(setting: Setting[EdwardsCurve], k: Number) -> Projective:
+    """For a scalar no longer than p. It takes constant time, but does not hide k."""
+    curve, comb = setting.curve, comb_of(setting)
+    k = k.resized(curve.bits)
+    if comb:
+        return _comb_multiple(curve, comb, k, Field(curve.p).one)
+    return _ladder_multiple(curve, k, None)
 
 
-def generator_multiples(
-    setting: Setting[EdwardsCurve], ks: Sequence[Number], random: Number | None
-) -> tuple[list[Projective], Flag]:
-    """For scalars no longer than p; and whether a check has failed.
+def blinded_multiples(
+    setting: Setting[EdwardsCurve], totals: Sequence[Number], mask: Number, random: Number
+) -> list[Projective]:
+    """The multiple by each total less the mask, all of which are below the order.
 
-    The tables have no room for a longer scalar, so blinding splits each into two random shares.
+    The tables have no room for a longer scalar, so the comb runs on the totals and on the mask.
     """
-    curve, comb, faulty = setting.curve, comb_of(setting), Flag.constant(False)
-    ks = [k.resized(curve.bits) for k in ks]
+    curve, comb = setting.curve, comb_of(setting)
+    rest = curve.order - mask
     if not comb:
-        return [_ladder_multiple(curve, k, random) for k in ks], faulty
+        return [_ladder_multiple(curve, Shares(total, rest), random) for total in totals]
     z = random_unit(Field(curve.p), random)
 
-    def multiple(k: Number) -> Projective:
-        return _comb_multiple(curve, comb, k.resized(curve.bits), z)
+    def multiple(k: Number) -> Point:
+        return Point.of(*_comb_multiple(curve, comb, k.resized(curve.bits), z))
 
-    if random is None:
-        return list(map(multiple, ks)), faulty
-    share = Field(curve.order)(random).to_number()
-    shared, multiples = Point.of(*multiple(share)), []
-    for k in ks:
-        rest, failed = _less_share(curve.order, k, share)
-        multiples.append(total_of(curve, shared, Point.of(*multiple(rest))).projective)
-        faulty |= failed
-    return multiples, faulty
+    shared = multiple(rest)
+    return [total_of(curve, shared, multiple(total)).projective for total in totals]

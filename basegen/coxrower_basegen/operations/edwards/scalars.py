@@ -1,22 +1,44 @@
 """EdDSA's scalars, all of which come from hashes. A whole hash takes two operands."""
 
+from collections.abc import Iterable
+
 from coxrower_basegen.curves import EdwardsCurve
 from coxrower_basegen.curves.hashes import digest
-from coxrower_basegen.language import Element, Field, Flag, Number
+from coxrower_basegen.language import Element, Field, Flag, Formula, Number, subroutine
 from coxrower_basegen.operations.job_fields import Fields
 from coxrower_basegen.support.errors import InputError
 
 _LONGEST_CONTEXT = 255  # bytes
 
 
-def clamped(curve: EdwardsCurve, key: Number) -> Number:
-    top_bit = 1 << curve.bits - 1
-    return (key & top_bit - curve.cofactor) ^ top_bit
-
-
-def whole(curve: EdwardsCurve, low: Number, high: Number) -> Element:
+def whole(curve: EdwardsCurve, low: Number, high: Number, place: int | None = None) -> Element:
+    """`high` counts from the bit `place`, or from where `low` ends."""
     scalars = Field(curve.order)
-    return scalars(low) + scalars(1 << low.bits) * scalars(high)
+    return scalars(low) + scalars(1 << (place or low.bits)) * scalars(high)
+
+
+def checked_number(value: Element, again: Element) -> tuple[Number, Flag]:
+    """A scalar in binary, and whether it differs from a second computation of it."""
+    number = value.to_number()
+    return number, ~((number < value.field.modulus) & value.field(number).equals(again))
+
+
+@subroutine
+def _residue(curve: EdwardsCurve, low: Number, high: Number, place: int) -> tuple[Number, Flag]:
+    return checked_number(whole(curve, low, high, place), whole(curve, low, high, place))
+
+
+def residues(
+    f: Formula, curve: EdwardsCurve, halves: Iterable[tuple[Number, Number]], place: int
+) -> list[Number]:
+    """Each `whole` in binary, and checked. Each takes a call, with which nothing overlaps, so the
+    Rowers never hold a masked scalar beside its mask."""
+    numbers = []
+    for low, high in halves:
+        number, failed = _residue(curve, low, high, place)
+        f.report("fault", failed)
+        numbers.append(number)
+    return numbers
 
 
 def is_residue(curve: EdwardsCurve, scalar: Number, low: Number, high: Number) -> Flag:

@@ -1,0 +1,49 @@
+"""The second half of a signature: s = nonce + challenge * key, modulo the order.
+
+A wrong s can give the key away, so every operand is read twice, and all is computed twice.
+"""
+
+from collections.abc import Sequence
+
+from coxrower_basegen.curves import EdwardsCurve
+from coxrower_basegen.language import Element, Flag, Number, subroutine
+from coxrower_basegen.operations.edwards.masks import Masked
+from coxrower_basegen.operations.edwards.scalars import checked_number, whole
+
+_Halves = tuple[Number, Number]
+_Secrets = Sequence[Number]  # the key, and the nonce's low and high halves
+
+
+def _response(curve: EdwardsCurve, secrets: _Secrets, challenge: Element, place: int) -> Element:
+    key, low, high = secrets
+    return whole(curve, low, high, place) + challenge * challenge.field(key)
+
+
+def plain_response(curve: EdwardsCurve, secrets: _Secrets, hashed: _Halves) -> tuple[Number, Flag]:
+    """s, and whether it has failed its check."""
+    place = hashed[0].bits
+    return checked_number(*(_response(curve, secrets, whole(curve, *hashed), place) for _ in "12"))
+
+
+@subroutine
+def _of_masks(curve: EdwardsCurve, masks: _Secrets, hashed: _Halves) -> list[tuple[Element, ...]]:
+    """Twice over: the challenge, and what the masks add to s."""
+    challenges = [whole(curve, *hashed) for _ in "12"]
+    return [(each, _response(curve, masks, each, hashed[0].bits)) for each in challenges]
+
+
+@subroutine
+def _unmasked(
+    curve: EdwardsCurve, totals: _Secrets, of_masks: list[tuple[Element, ...]], place: int
+) -> tuple[Number, Flag]:
+    return checked_number(
+        *(_response(curve, totals, challenge, place) - excess for challenge, excess in of_masks)
+    )
+
+
+def masked_response(
+    curve: EdwardsCurve, secrets: Sequence[Masked], hashed: _Halves
+) -> tuple[Number, Flag]:
+    """The same. The masks and the totals have a call each, so the Rowers never hold both."""
+    totals, masks = zip(*secrets, strict=True)
+    return _unmasked(curve, totals, _of_masks(curve, masks, hashed), hashed[0].bits)
