@@ -76,9 +76,12 @@ class _Plan:
     built_in: Sequence[Operation]
     own: Sequence[UserFormula]
 
-    def workload(self, core: CoreChoice, with_tables: bool) -> Workload:
+    def changed(self, **settings: int) -> "_Plan":
+        return replace(self, setting=replace(self.setting, **settings))  # type: ignore[arg-type]
+
+    def workload(self, core: CoreChoice) -> Workload:
         """Without built-in operations, the formulas alone decide the fields and the operands."""
-        setting = self.setting if with_tables else replace(self.setting, table_words=0)
+        setting = self.setting
         curve, fields = setting.curve, {each for op in self.own for each in op.traced.fields}
         if self.built_in:
             fields.add(Field(curve.field))
@@ -97,7 +100,7 @@ class _Plan:
 
 def _build_curves(plans: Sequence[_Plan], core: CoreChoice) -> list[Build]:
     """The shape is chosen without the comb's tables, so that they never make it larger."""
-    plain = [plan.workload(core, with_tables=False) for plan in plans]
+    plain = [plan.changed(table_words=0).workload(core) for plan in plans]
     shape, programs = fitted(plain, core)
     return [_build_curve(*each, shape, core) for each in zip(plans, plain, programs, strict=True)]
 
@@ -111,14 +114,29 @@ def _build_curve(
 ) -> Build:
     """With the comb's tables, unless they would crowd out an operation."""
     if any(op.comb(plan.setting) for op in plan.built_in):
-        with_tables = plan.workload(core, with_tables=True)
+        with_tables = plan.workload(core)
         try:
-            return with_tables.built(core, shape, with_tables.proven(shape))
+            return _within_memories(plan, with_tables, with_tables.proven(shape), shape, core)
         except RangeOverflowError:
             note(f"the comb is left out: its ranges need a larger core than {shape}")
         except FormulaError as error:
             note(f"the comb is left out ({error.cause}): pick fewer --ops to have it")
-    return without_tables.built(core, shape, program)
+    return _within_memories(plan.changed(table_words=0), without_tables, program, shape, core)
+
+
+def _within_memories(
+    plan: _Plan, workload: Workload, program: Program, shape: AnyShape, core: CoreChoice
+) -> Build:
+    """The ladders that only make blinding quicker give way, one by one, until the image fits."""
+    try:
+        return workload.built(core, shape, program)
+    except FormulaError:
+        spare = plan.setting.spare_ladders
+        if not (spare and any(op.is_blinded for op in plan.built_in)):
+            raise
+    plan = plan.changed(spare_ladders=spare - 1)
+    workload = plan.workload(core)
+    return _within_memories(plan, workload, workload.proven(shape), shape, core)
 
 
 def _as_curves(given: CurveLike | Sequence[CurveLike]) -> list[AnyCurve]:

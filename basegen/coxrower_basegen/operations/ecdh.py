@@ -1,13 +1,16 @@
 """Key agreement, with a public key that may be compressed."""
 
 from collections.abc import Sequence
+from typing import TypeGuard
 
-from coxrower_basegen.curves import AnyCurve, WeierstrassCurve
+from coxrower_basegen.curves import AnyCurve, Curve, WeierstrassCurve
 from coxrower_basegen.language import Formula, Number
 from coxrower_basegen.operations.job_fields import Fields, Request
+from coxrower_basegen.operations.parts import ladder, masking, splitting
 from coxrower_basegen.operations.parts.forms import form_of
-from coxrower_basegen.operations.parts.keys import multiply_by_key, read_public_key
+from coxrower_basegen.operations.parts.keys import Key, key_multiple, read_public_key, result_of
 from coxrower_basegen.operations.parts.setting import Setting
+from coxrower_basegen.operations.parts.shares import Sharing, in_shares
 from coxrower_basegen.operations.record import (
     WEIERSTRASS,
     Operation,
@@ -21,25 +24,45 @@ from coxrower_basegen.support.errors import InputError
 def ecdh(
     f: Formula,
     setting: Setting[WeierstrassCurve],
-    d: Number,
+    d: Key,
     x: Number,
     y: Number,
     random: Number | None = None,
 ) -> None:
     point, valid = read_public_key(setting, x, y)
     f.report("invalid_point", ~valid)
-    f.output("shared", multiply_by_key(f, setting, d, point, random).x)
+    product, is_key = key_multiple(setting, d, point, random)
+    f.output("shared", result_of(f, setting.curve, product, is_key, random is not None).x)
+
+
+def _has_root_beside_ladder(setting: Setting[WeierstrassCurve]) -> TypeGuard[Setting[Curve]]:
+    """Where a root is one power, and the sign of y matters to no check: all points are in the
+    subgroup, and none has y = 0."""
+    curve = setting.curve
+    is_simple = isinstance(curve, Curve) and curve.p % 4 == 3 and curve.cofactor == 1
+    has_room = setting.spare_ladders > splitting.is_split(setting)
+    return is_simple and (curve.order or 0) % 2 == 1 and has_room
 
 
 def ecdh_compressed(
     f: Formula,
     setting: Setting[WeierstrassCurve],
-    d: Number,
+    d: Key,
     x: Number,
     odd: Number,
     random: Number | None = None,
 ) -> None:
-    ecdh(f, setting, d, x, form_of(setting.curve).ordinate(setting.curve, x, odd.bit(0)), random)
+    curve, shares = setting.curve, in_shares(d)
+    if random is None or not _has_root_beside_ladder(setting):
+        ecdh(f, setting, d, x, form_of(curve).ordinate(curve, x, odd.bit(0)), random)
+        return
+    if splitting.is_split(setting):
+        product, is_key, valid = splitting.multiply_compressed(setting, shares, x, random)
+    else:
+        is_key = masking.is_key(curve, shares, random)
+        product, valid = ladder.multiply_compressed(setting, shares, x, random)
+    f.report("invalid_point", ~valid)
+    f.output("shared", result_of(f, curve, product, is_key, is_blinded=True).x)
 
 
 def _times_cofactor(curve: WeierstrassCurve, d: int) -> int:
@@ -73,6 +96,7 @@ OPERATION = Operation(
     ),
     fields="d public cofactor",
     secrets="d",
+    sharing=Sharing.SUM,
     read=_read,
     curves=WEIERSTRASS,
     write=_write,

@@ -3,19 +3,18 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from coxrower_basegen.curves import Curve
 from coxrower_basegen.curves.hashes import FIXED_HASHES, hash_name
 from coxrower_basegen.language import Element, Field, Flag, Formula, Number, invert, subroutine
 from coxrower_basegen.operations.job_fields import Fields, Request
 from coxrower_basegen.operations.nonces import derived_nonces, random_nonces
-from coxrower_basegen.operations.parts.blinding import random_unit
-from coxrower_basegen.operations.parts.keys import (
-    comb_of,
-    is_private_key,
-    multiply_by_key,
-)
+from coxrower_basegen.operations.parts.keys import Key, comb_of, is_private_key, key_multiple
+from coxrower_basegen.operations.parts.masking import masked_key, random_masks
+from coxrower_basegen.operations.parts.points import normalise
 from coxrower_basegen.operations.parts.setting import Setting
+from coxrower_basegen.operations.parts.shares import Shares, Sharing, in_shares
 from coxrower_basegen.operations.record import (
     WEIERSTRASS,
     Operation,
@@ -30,47 +29,66 @@ from coxrower_basegen.support.errors import InputError
 _MOST_NONCES = 64
 
 
+class _Terms(NamedTuple):
+    """Modulo the order: a mask, and the key and the nonce times it."""
+
+    mask: Element
+    d: Element
+    k: Element
+
+
 @subroutine
 def _signature(
-    order: int, d: Number, k: Number, digest: Number, x: Number, masks: list[Element]
+    digest: Number, x: Number, terms: _Terms, again: _Terms
 ) -> tuple[Number, Number, Flag]:
     """r and s from the abscissa of the nonce's point, and whether they pass their check."""
-    scalars, (mask, check_mask) = Field(order), masks
+    scalars = terms.mask.field
 
-    def masked_sum(mask: Element, r: Element) -> Element:
-        return mask * scalars(digest) + r * (mask * scalars(d))
+    def masked_sum(own: _Terms, r: Element) -> Element:
+        return own.mask * scalars(digest) + r * own.d
 
-    abscissa = scalars(x)
-    numerator = masked_sum(mask, abscissa)
-    r, s = abscissa.to_number(), (invert(mask * scalars(k)) * numerator).to_number()
+    inverse, abscissa = invert(terms.k), scalars(x)
+    r, s = abscissa.to_number(), (inverse * masked_sum(terms, abscissa)).to_number()
 
     # A wrong signature can give the key away. Every operand is read afresh from binary.
-    sound = (r < order) & (s < order) & scalars(r).equals(scalars(x))
-    product = scalars(s) * (check_mask * scalars(k))
-    return r, s, sound & product.equals(masked_sum(check_mask, scalars(r)))
+    r_read = scalars(r)
+    sound = (r < scalars.modulus) & (s < scalars.modulus) & r_read.equals(scalars(x))
+    return r, s, sound & (scalars(s) * again.k).equals(masked_sum(again, r_read))
+
+
+def _plain_terms(curve: Curve, d: Number, k: Number) -> tuple[list[_Terms], Flag]:
+    """For the signature and for its check; and whether d and k are in range."""
+    assert curve.order
+    scalars = Field(curve.order)
+    terms = [_Terms(scalars.one, scalars(d), scalars(k)) for _ in range(2)]
+    return terms, is_private_key(curve, d) & is_private_key(curve, k)
 
 
 @subroutine
-def _mask(order: int, random: Number) -> Element:
-    return random_unit(Field(order), random)
+def _masked_terms(curve: Curve, d: Shares, k: Shares, random: Number) -> tuple[list[_Terms], Flag]:
+    assert curve.order
+    masks = random_masks(curve.order, random)
+    (keys, is_key), (nonces, is_nonce) = (masked_key(in_shares(each), masks) for each in (d, k))
+    return list(map(_Terms, masks, keys, nonces)), is_key & is_nonce
 
 
 def ecdsa_sign(
     f: Formula,
     setting: Setting[Curve],
-    d: Number,
-    k: Number,
+    d: Key,
+    k: Key,
     digest: Number,
     random: Number | None = None,
 ) -> None:
-    curve = setting.curve
-    assert curve.order
-    f.report("invalid_input", ~is_private_key(curve, d))
-    point = multiply_by_key(f, setting, k, None, random)
-    # Made twice: one spoilt mask would mislead the signature and its check alike.
-    one = Field(curve.order)(1)
-    masks = [one if random is None else _mask(curve.order, random) for _ in range(2)]
-    r, s, sound = _signature(curve.order, d, k, digest, point.x, masks)
+    point = normalise(setting.curve, key_multiple(setting, k, None, random)[0])
+    if random is None:
+        assert isinstance(d, Number) and isinstance(k, Number)
+        terms, in_range = _plain_terms(setting.curve, d, k)
+    else:
+        terms, in_range = _masked_terms(setting.curve, in_shares(d), in_shares(k), random)
+    f.report("invalid_input", ~in_range)
+    point.report(f)
+    r, s, sound = _signature(digest, point.x, *terms)
     f.report("fault", ~sound)
     # A fault can give r = 0 too, and must not pass for an unlucky nonce.
     f.report("invalid_input", sound & ~point.faulty & (r.is_zero() | s.is_zero()))
@@ -120,6 +138,7 @@ OPERATION = Operation(
     fields="d k hash digest",
     secrets="d k",
     nonces="k",
+    sharing=Sharing.SUM,
     read=_read,
     curves=WEIERSTRASS,
     needs=(a_prime_field, an_order, a_generator, a_prime_order),

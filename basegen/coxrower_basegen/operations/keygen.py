@@ -3,8 +3,9 @@
 from coxrower_basegen.curves import WeierstrassCurve
 from coxrower_basegen.language import Formula, Number
 from coxrower_basegen.operations.job_fields import Fields, Request
-from coxrower_basegen.operations.parts.keys import comb_of, multiply_by_key
+from coxrower_basegen.operations.parts.keys import Key, comb_of, key_multiple, result_of
 from coxrower_basegen.operations.parts.setting import Setting
+from coxrower_basegen.operations.parts.shares import Sharing
 from coxrower_basegen.operations.record import (
     WEIERSTRASS,
     Operation,
@@ -15,9 +16,10 @@ from coxrower_basegen.operations.record import (
 
 
 def keygen(
-    f: Formula, setting: Setting[WeierstrassCurve], d: Number, random: Number | None = None
+    f: Formula, setting: Setting[WeierstrassCurve], d: Key, random: Number | None = None
 ) -> None:
-    multiply_by_key(f, setting, d, None, random).output_coordinates(f)
+    product, is_key = key_multiple(setting, d, None, random)
+    result_of(f, setting.curve, product, is_key, random is not None).output_coordinates(f)
 
 
 def _read(fields: Fields) -> Request:
@@ -29,6 +31,7 @@ OPERATION = Operation(
     routines=(Routine(keygen, 6, inputs="d", outputs="x y", blinded_number=7),),
     fields="d",
     secrets="d",
+    sharing=Sharing.SUM,
     read=_read,
     curves=WEIERSTRASS,
     needs=(an_order, a_generator),

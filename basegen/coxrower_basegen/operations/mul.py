@@ -3,9 +3,12 @@
 from coxrower_basegen.curves import Curve, WeierstrassCurve
 from coxrower_basegen.language import Counter, Formula, Number, repeat, select, subroutine
 from coxrower_basegen.operations.job_fields import Fields, Request
-from coxrower_basegen.operations.parts.forms import form_of
+from coxrower_basegen.operations.parts import splitting
+from coxrower_basegen.operations.parts.forms import form_of, normalise_result
 from coxrower_basegen.operations.parts.ladder import Lane
+from coxrower_basegen.operations.parts.points import Projective
 from coxrower_basegen.operations.parts.setting import Setting
+from coxrower_basegen.operations.parts.shares import in_shares
 from coxrower_basegen.operations.record import (
     WEIERSTRASS,
     Operation,
@@ -49,12 +52,20 @@ def checked_lane(
     bits, order = 8 * curve.scalar_bytes, curve.group_order
     f.report("invalid_input", k >= 1 << bits, lane)
     f.report("invalid_point", ~valid, lane)
-    if random is not None or bits == curve.scalar_bits:
-        return Lane(k, point, random, order)
+    if random is not None:  # as a key's two shares, whose code then serves here too
+        return Lane(in_shares(k) if order else k, point, random, order)
+    if bits == curve.scalar_bits:
+        return Lane(k, point, None, order)
     # On the Rowers, a reduction takes less time and less code than a second, longer ladder.
     if isinstance(curve, Curve) and order:
         return Lane(_remainder(k, bits, order), point, None, order)
     return Lane(k, point, None, order, fills_bytes=True)
+
+
+def product_of(setting: Setting[WeierstrassCurve], lane: Lane) -> Projective:
+    if lane.random is not None and splitting.is_split(setting):
+        return splitting.multiply(setting, in_shares(lane.scalar), lane.point, lane.random)[0]
+    return form_of(setting.curve).multiply(setting, lane)[0]
 
 
 def mul(
@@ -65,9 +76,10 @@ def mul(
     y: Number,
     random: Number | None = None,
 ) -> None:
-    curve, form = setting.curve, form_of(setting.curve)
-    [product] = form.multiply(setting, checked_lane(f, curve, 0, k, x, y, random))
-    form.normalise(curve, product).output(f)
+    curve = setting.curve
+    product = product_of(setting, checked_lane(f, curve, 0, k, x, y, random))
+    normalise = form_of(curve).normalise if random is None else normalise_result
+    normalise(curve, product).output(f)
 
 
 def _read(fields: Fields) -> Request:

@@ -31,7 +31,7 @@ def _products(setting: Setting[Curve], lanes: list[Lane]) -> list[Projective]:
         return multiply(setting, *lanes)
     # Copies, as the last inputs lie where the first ladder works.
     moved = [lane._replace(random=lane.random ^ 0) for lane in lanes if lane.random is not None]
-    return [point for lane in moved for point in multiply(setting, lane)]
+    return [mul.product_of(setting, lane) for lane in moved]
 
 
 def mul2(f: Formula, setting: Setting[Curve], *inputs: Number) -> None:

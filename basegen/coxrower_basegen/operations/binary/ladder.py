@@ -4,7 +4,6 @@ from functools import partial
 
 from coxrower_basegen.curves import BinaryCurve
 from coxrower_basegen.language import Element, Field, ladder, select, subroutine
-from coxrower_basegen.operations.parts.blinding import random_unit, swap_mask
 from coxrower_basegen.operations.parts.ladder import Lane
 from coxrower_basegen.operations.parts.ladder_step import XZ
 from coxrower_basegen.operations.parts.points import Affine, Projective
@@ -54,10 +53,9 @@ def _recover_y(point: Affine, multiple: XZ, following: XZ) -> Projective:
 
 def _multiply(setting: Setting[BinaryCurve], lane: Lane) -> list[Projective]:
     curve, field = setting.curve, Field(setting.curve.field)
-    scalar, point, random = lane.scalar_on(curve), lane.point, lane.random
-    c, z = field(curve.b) ** (field.size // 4), random_unit(field, random)
+    (scalar, z, mask), point = lane.climb_on(curve), lane.point
+    c = field(curve.b) ** (field.size // 4)
     chosen = partial(step if setting.machine.slow_products else shallow_step, c, point.x)
-    mask = swap_mask(z, random, scalar)
     return [_recover_y(point, *ladder(scalar, (z, field(0)), (point.x * z, z), chosen, mask=mask))]
 
 

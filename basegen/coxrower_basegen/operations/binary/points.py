@@ -1,5 +1,7 @@
 """Reading, checking, adding and writing a binary curve's points."""
 
+from typing import NamedTuple
+
 from coxrower_basegen.curves import BinaryCurve
 from coxrower_basegen.language import (
     Counter,
@@ -54,13 +56,24 @@ def ordinate(curve: BinaryCurve, x: Number, odd: Flag) -> Number:
     return select(abscissa.is_zero(), b ** (field.size // 2), y).to_number().resized(x.bits)
 
 
-@subroutine
-def normalise(curve: BinaryCurve, point: Projective) -> Written:
-    """With the bit that compresses it, for which x shares the inversion. The check reads the
-    binary results back in, so it covers the conversions too."""
-    field, infinite, has_no_x = point.x.field, point.z.is_zero(), point.x.is_zero()
+class _Inverted(NamedTuple):
+    """x shares the inversion, for the bit that compresses the point."""
+
+    infinite: Flag
+    has_no_x: Flag
+    divisor: Element  # x, or else 1
+    inverse: Element  # of the divisor times z
+
+
+def inverted(point: Projective) -> _Inverted:
+    infinite, has_no_x = point.z.is_zero(), point.x.is_zero()
     divisor = select(has_no_x, 1, point.x)
-    inverse = invert(divisor * point.z)
+    return _Inverted(infinite, has_no_x, divisor, invert(divisor * point.z))
+
+
+def write_point(curve: BinaryCurve, point: Projective, prepared: _Inverted) -> Written:
+    """The check reads the binary results back in, so it covers the conversions too."""
+    field, (infinite, has_no_x, divisor, inverse) = point.x.field, prepared
     z_inverse = inverse * divisor
     x, y = (point.x * z_inverse).to_number(), (point.y * z_inverse).to_number()
     ratio = (inverse * select(has_no_x, 0, point.y * point.z)).to_number()
@@ -69,6 +82,11 @@ def normalise(curve: BinaryCurve, point: Projective) -> Written:
     is_ratio = select(x_read.is_zero(), ratio_read.is_zero(), (ratio_read * x_read).equals(y_read))
     sound = _is_on_curve(curve, x_read, y_read) & is_ratio
     return Written(x, y, infinite, select(infinite, point.y.is_zero(), ~sound), (ratio.bit(0),))
+
+
+@subroutine
+def normalise(curve: BinaryCurve, point: Projective) -> Written:
+    return write_point(curve, point, inverted(point))
 
 
 @subroutine

@@ -2,11 +2,24 @@
 
 from itertools import count, groupby
 
-from coxrower_basegen.language import Element, Field, Flag, Number, for_bits, select
+from coxrower_basegen.language import (
+    Counter,
+    Element,
+    Field,
+    Flag,
+    Number,
+    for_bits,
+    repeat,
+    select,
+    subroutine,
+)
+from coxrower_basegen.language.binary import words_for
 from coxrower_basegen.language.labels import Label
 
 _LEAST_BLINDING_BITS = 64
 _LONG_RUN, _BEYOND_A_RUN = 32, 8  # bits
+_MOST_DIGIT_PRODUCTS = 48  # in a product of numbers whose code stands whole
+_LONGEST_CONVERSION = 768  # bits, which even a core with digits of half a word converts at once
 
 
 def blinding_bits(order: int) -> int:
@@ -27,35 +40,89 @@ def random_unit(field: Field, random: Number | None) -> Element:
     return select(element.is_zero(), 1, element)
 
 
+def unless_faulty(unit: Element, is_sound: Flag) -> Element:
+    """A ladder or comb that starts from a factor of zero collapses, and ends as a fault."""
+    return select(is_sound, unit, 0)
+
+
 def _multiplier_bits(random: Number | None, order: int) -> int:
     return 0 if random is None else min(random.bits, blinding_bits(order))
 
 
-def blinded(scalar: Number, random: Number | None, order: int) -> Number:
-    """scalar + random * order, by shifts and adds, which unlike the Rowers' products have parity.
+def largest_multiple(random: Number | None, order: int) -> int:
+    return ((1 << _multiplier_bits(random, order)) - 1) * order
 
-    `order` must kill the point. Without `random`, the scalar stays as it is.
-    """
-    if random is None:
-        return scalar
+
+def _by_shifts(random: Number, order: int) -> Number:
+    """Slow, but sums have parity, and so need no check."""
     multiplier = random.resized(_multiplier_bits(random, order))
-    bits = max(scalar.bits, multiplier.bits + order.bit_length()) + 1
-    whole_words = -(-bits // 32) * 32
+    whole_words = 32 * words_for(multiplier.bits + order.bit_length() + 1)
 
     def step(bit: Flag, total: Number) -> Number:
         return total.plus(total, whole_words).plus(order, whole_words, when=bit)
 
     label = Label("blinding", is_long=True)
-    return for_bits(multiplier, Number.constant(0, whole_words), step, label).plus(scalar, bits)
+    return for_bits(multiplier, Number.constant(0, whole_words), step, label)
+
+
+def _by_products(multiplier: Number, order: int) -> Number:
+    """A product's code grows with both factors, so a long one is a loop over words."""
+    if words_for(multiplier.bits) * words_for(order.bit_length()) <= _MOST_DIGIT_PRODUCTS:
+        return multiplier * order
+    rounds = words_for(multiplier.bits)
+    length, whole_words = 32 * rounds, 32 * words_for(multiplier.bits + order.bit_length())
+
+    def step(_: Counter, state: tuple[Number, Number]) -> tuple[Number, Number]:
+        rest, total = state
+        product = (rest >> length - 32) * order
+        return (rest << 32).plus(0, length), (total << 32).plus(product, whole_words)
+
+    start = multiplier.resized(length), Number.constant(0, whole_words)
+    return repeat(rounds, start, step, "blinding")[1]
+
+
+def _residue(field: Field, number: Number) -> Element:
+    """In parts that are no longer than a product of two elements, which any core can reduce."""
+    bits = max(32, min(2 * field.bits, _LONGEST_CONVERSION) // 32 * 32)
+    if number.bits <= bits:
+        return field(number)
+    return field(number.resized(bits)) + field(1 << bits) * _residue(field, number >> bits)
+
+
+@subroutine
+def random_multiple(field: Field, order: int, random: Number) -> tuple[Number, Element]:
+    """A multiple of the order to add to a scalar, and a factor for a point's coordinates."""
+    unit = random_unit(field, random)
+    if field.binary:
+        return _by_shifts(random, order), unit
+    multiplier = random.resized(_multiplier_bits(random, order))
+    multiple = _by_products(multiplier, order)
+    is_sound = _residue(field, multiple).equals(_residue(field, multiplier) * field(order))
+    return multiple, unless_faulty(unit, is_sound)
+
+
+def with_top_bit(scalar: Number, order: int, largest: int) -> Number:
+    """Plus the least multiple of the order that gives all scalars up to `largest` one length. Over
+    leading zeros a ladder would rest at infinity, and switch visibly less."""
+    offsets = ((top, -(-(1 << top) // order) * order) for top in count(largest.bit_length() - 1))
+    top, offset = next((top, each) for top, each in offsets if each + largest >> top == 1)
+    return scalar.plus(offset, top + 1)
 
 
 def of_fixed_length(scalar: Number, random: Number | None, order: int, limit: int) -> Number:
-    """As `blinded`, plus the multiple of the order that sets the top bit. Over leading zeros a
-    ladder would rest at infinity, and switch visibly less. The scalar is below `limit`."""
-    largest = limit - 1 + ((1 << _multiplier_bits(random, order)) - 1) * order
-    offsets = ((top, -(-(1 << top) // order) * order) for top in count(limit.bit_length() - 1))
-    top, offset = next((top, each) for top, each in offsets if each + largest >> top == 1)
-    return blinded(scalar, random, order).plus(offset, top + 1)
+    """For a scalar below `limit`. With `random` it is blinded too, by sums alone."""
+    largest = limit - 1 + largest_multiple(random, order)
+    if random is not None:
+        scalar = _by_shifts(random, order).plus(scalar, largest.bit_length())
+    return with_top_bit(scalar, order, largest)
+
+
+def repeated(mask: Number, scalar: Number) -> Number:
+    """Until it has a bit for each swap of the scalar's ladder."""
+    while mask.bits <= scalar.bits:
+        words = -(-(scalar.bits + 1 - mask.bits) // 32)
+        mask ^= mask.resized(min(mask.bits, 32 * words)) << mask.bits
+    return mask
 
 
 def swap_mask(unit: Element, random: Number | None, scalar: Number) -> Number | None:
@@ -64,8 +131,4 @@ def swap_mask(unit: Element, random: Number | None, scalar: Number) -> Number | 
     if random is None:
         return None
     # In a binary field a square is linear in those bits, so it takes a cube.
-    mask = (unit ** (3 if unit.field.binary else 2)).to_number() ^ random
-    while mask.bits <= scalar.bits:
-        words = -(-(scalar.bits + 1 - mask.bits) // 32)
-        mask ^= mask.resized(min(mask.bits, 32 * words)) << mask.bits
-    return mask
+    return repeated((unit ** (3 if unit.field.binary else 2)).to_number() ^ random, scalar)

@@ -2,11 +2,13 @@
 
 from coxrower_basegen.curves import Curve, WeierstrassCurve
 from coxrower_basegen.language import Field, Flag, Formula, Number, subroutine
-from coxrower_basegen.operations.parts.blinding import blinded, random_unit
+from coxrower_basegen.operations.parts import splitting
+from coxrower_basegen.operations.parts.blinding import random_multiple
 from coxrower_basegen.operations.parts.comb import comb_multiple
 from coxrower_basegen.operations.parts.comb_tables import Comb, plan_comb
-from coxrower_basegen.operations.parts.forms import form_of
+from coxrower_basegen.operations.parts.forms import form_of, normalise_result
 from coxrower_basegen.operations.parts.ladder import Lane
+from coxrower_basegen.operations.parts.masking import is_key
 from coxrower_basegen.operations.parts.points import (
     Affine,
     Projective,
@@ -14,6 +16,9 @@ from coxrower_basegen.operations.parts.points import (
     operand_bits,
 )
 from coxrower_basegen.operations.parts.setting import Setting
+from coxrower_basegen.operations.parts.shares import Shares, in_shares
+
+Key = Number | Shares
 
 
 def generator(curve: WeierstrassCurve) -> Affine:
@@ -47,43 +52,47 @@ def comb_of(setting: Setting[WeierstrassCurve]) -> Comb | None:
     return plan_comb(setting.curve, setting.machine, setting.table_words)
 
 
-def key_lane(
-    curve: WeierstrassCurve, key: Number, point: Affine, random: Number | None = None
-) -> Lane:
+def key_lane(curve: WeierstrassCurve, key: Number, point: Affine) -> Lane:
     """For a point of the generator's subgroup. Public scalars take it too, to share its code."""
-    return Lane(key.resized(operand_bits(curve)), point, random, curve.group_order or curve.order)
-
-
-def _by_comb(curve: Curve, comb: Comb, key: Number, random: Number | None) -> Projective:
-    if random is None:
-        return comb_multiple(curve, comb, key, None)
-    return _by_blinded_comb(curve, comb, key, random)
+    return Lane(key.resized(operand_bits(curve)), point, None, curve.group_order or curve.order)
 
 
 @subroutine
-def _by_blinded_comb(curve: Curve, comb: Comb, key: Number, random: Number) -> Projective:
+def _by_blinded_comb(curve: Curve, comb: Comb, key: Shares, random: Number) -> Projective:
     assert curve.order
-    z = random_unit(Field(curve.p), random)
-    scalar = blinded(key.resized(curve.scalar_bits), random, curve.order)
-    return comb_multiple(curve, comb, scalar, z)
+    multiple, z = random_multiple(Field(curve.p), curve.order, random)
+    (first, second), bits = in_shares(key), 32 * (multiple.bits // 32 + 1)
+    return comb_multiple(curve, comb, multiple.plus(first, bits).plus(second, bits), z)
 
 
-def multiply_by_key(
-    f: Formula,
-    setting: Setting[WeierstrassCurve],
-    key: Number,
-    point: Affine | None,
-    random: Number | None,
+def key_multiple(
+    setting: Setting[WeierstrassCurve], key: Key, point: Affine | None, random: Number | None
+) -> tuple[Projective, Flag]:
+    """Of the point, or else of the generator; and whether the key is one."""
+    curve, comb = setting.curve, None if point else comb_of(setting)
+    if random is None:
+        assert isinstance(key, Number)
+        valid = is_private_key(curve, key)
+        if comb and isinstance(curve, Curve):
+            return comb_multiple(curve, comb, key, None), valid
+        lane = key_lane(curve, key, point or generator(curve))
+        return form_of(curve).multiply(setting, lane)[0], valid
+
+    shares = in_shares(key)
+    if not comb and splitting.is_split(setting):
+        return splitting.multiply(setting, shares, point or generator(curve), random)
+    valid = is_key(curve, shares, random)
+    if comb and isinstance(curve, Curve):
+        return _by_blinded_comb(curve, comb, shares, random), valid
+    lane = Lane(shares, point or generator(curve), random, curve.group_order or curve.order)
+    return form_of(curve).multiply(setting, lane)[0], valid
+
+
+def result_of(
+    f: Formula, curve: WeierstrassCurve, product: Projective, is_valid_key: Flag, is_blinded: bool
 ) -> Written:
-    """Without a point, the generator."""
-    curve = setting.curve
-    f.report("invalid_input", ~is_private_key(curve, key))
-    product: Projective
-    if point is None and isinstance(curve, Curve) and (comb := comb_of(setting)):
-        product = _by_comb(curve, comb, key, random)
-    else:
-        lane = key_lane(curve, key, point or generator(curve), random)
-        [product] = form_of(curve).multiply(setting, lane)
-    written = form_of(curve).normalise(curve, product)
+    """Of a key's multiple that is the job's result."""
+    f.report("invalid_input", ~is_valid_key)
+    written = (normalise_result if is_blinded else form_of(curve).normalise)(curve, product)
     written.report(f)
     return written

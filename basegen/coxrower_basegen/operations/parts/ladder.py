@@ -1,35 +1,79 @@
 """Any point's multiples on a short Weierstrass curve: the ladder, and y recovery."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 from coxrower_basegen.curves import Curve, WeierstrassCurve
-from coxrower_basegen.language import Field, Number, ladders, select, subroutine
+from coxrower_basegen.language import (
+    Element,
+    Field,
+    Flag,
+    Number,
+    ladders,
+    ladders_beside,
+    select,
+    subroutine,
+)
+from coxrower_basegen.language.binary import words_for
+from coxrower_basegen.language.montgomery_ladder import LadderStep
 from coxrower_basegen.operations.parts import ladder_step
-from coxrower_basegen.operations.parts.blinding import of_fixed_length, random_unit, swap_mask
+from coxrower_basegen.operations.parts.blinding import (
+    largest_multiple,
+    of_fixed_length,
+    random_multiple,
+    random_unit,
+    swap_mask,
+    with_top_bit,
+)
+from coxrower_basegen.operations.parts.chain import PowerChain
 from coxrower_basegen.operations.parts.ladder_step import XZ
-from coxrower_basegen.operations.parts.points import Affine, Projective
+from coxrower_basegen.operations.parts.points import Affine, Projective, cubic
 from coxrower_basegen.operations.parts.setting import Setting
+from coxrower_basegen.operations.parts.shares import Shares, in_shares
+
+
+class Climb(NamedTuple):
+    """What a ladder runs on: a scalar, a factor for its coordinates, and a mask for its swaps."""
+
+    scalar: Number
+    z: Element
+    mask: Number | None = None
+
+
+def blinded_climb(curve: WeierstrassCurve, key: Shares, random: Number, order: int) -> Climb:
+    """The multiple of the order covers the first share before the second is added. A blinded scalar
+    is longer anyway, so each share may fill its bytes, and all operations have the same code."""
+    bits = 8 * curve.scalar_bytes
+    scalar, z = random_multiple(Field(curve.field), order, random)
+    largest = largest_multiple(random, order) + (1 << bits) + order
+    for share in in_shares(key):
+        scalar = scalar.plus(share.resized(bits), 32 * words_for(largest.bit_length()))
+    scalar = with_top_bit(scalar, order, largest)
+    return Climb(scalar, z, swap_mask(z, random, scalar))
 
 
 class Lane(NamedTuple):
     """One multiplication. `random` hides the coordinates and the swaps. An `order` that kills the
-    point hides the scalar's length, and the two together hide the scalar."""
+    point hides the scalar's length, and the two together hide the scalar or its shares."""
 
-    scalar: Number
+    scalar: Number | Shares
     point: Affine
     random: Number | None = None
     order: int | None = None
     fills_bytes: bool = False  # or else the scalar is below the order, or within `scalar_bits`
 
-    def scalar_on(self, curve: WeierstrassCurve) -> Number:
-        """What the ladder climbs. A blinded scalar is longer anyway, so there all lanes fill
-        their bytes, and share their code."""
+    def climb_on(self, curve: WeierstrassCurve) -> Climb:
+        if self.random is not None and self.order:
+            return blinded_climb(curve, in_shares(self.scalar), self.random, self.order)
+        assert isinstance(self.scalar, Number)
         limit = 1 << 8 * curve.scalar_bytes
         if not self.fills_bytes and self.random is None:
             limit = min(limit, max(1 << curve.scalar_bits, self.order or 0))
         scalar = self.scalar.resized((limit - 1).bit_length())
-        return of_fixed_length(scalar, self.random, self.order, limit) if self.order else scalar
+        scalar = of_fixed_length(scalar, None, self.order, limit) if self.order else scalar
+        z = random_unit(Field(curve.field), self.random)
+        return Climb(scalar, z, swap_mask(z, self.random, scalar))
 
 
 def _scale(setting: Setting[Curve]) -> int:
@@ -42,7 +86,7 @@ def _scale(setting: Setting[Curve]) -> int:
 
 
 @subroutine
-def _recover_y(setting: Setting[Curve], point: Affine, multiple: XZ, following: XZ) -> Projective:
+def recover_y(setting: Setting[Curve], point: Affine, multiple: XZ, following: XZ) -> Projective:
     """kP from P, and from the abscissas of kP and (k+1)P as the ladder leaves them."""
     (x, y), field = point, point.x.field
     a, b, scale = field(setting.curve.a), field(setting.curve.b), field(_scale(setting))
@@ -59,19 +103,57 @@ def _recover_y(setting: Setting[Curve], point: Affine, multiple: XZ, following: 
     return select(z1.is_zero(), infinity, select(z2.is_zero(), opposite, usual))
 
 
+def ladder_run(
+    setting: Setting[Curve], climb: Climb, abscissa: Element, lanes: int = 1
+) -> tuple[Number, XZ, XZ, LadderStep[XZ]]:
+    """One of the ladders of a loop that has so many. Its ends suit `recover_y`."""
+    curve, field, scale = setting.curve, abscissa.field, _scale(setting)
+    a, b = field(curve.a * scale**2), field(curve.b * scale**3)
+    # One ladder leaves two pipelines waiting.
+    waits = setting.machine.pipelines > lanes
+    step = setting.step or (ladder_step.shallow_step if waits else ladder_step.step)
+    x, z = field(scale) * abscissa, climb.z
+    return climb.scalar, (z, field(0)), (x * z, z), partial(step, a, b, x)
+
+
+def multiples(
+    setting: Setting[Curve], climbs: Sequence[Climb], points: Sequence[Affine]
+) -> list[Projective]:
+    pairs = zip(climbs, points, strict=True)
+    runs = [ladder_run(setting, climb, point.x, len(points)) for climb, point in pairs]
+    ends = ladders(*runs, projective=not setting.step, masks=[climb.mask for climb in climbs])
+    return [recover_y(setting, point, *end) for point, end in zip(points, ends, strict=True)]
+
+
+def multiple_of_compressed(
+    setting: Setting[Curve], climb: Climb, x: Number
+) -> tuple[Projective, Flag]:
+    """A multiple of either point with this abscissa, and whether there is one. The ladder needs y
+    only at its end, so the root runs beside it. That takes a prime that is 3 modulo 4."""
+    curve, field = setting.curve, Field(setting.curve.p)
+    # x is read twice. If one copy is spoilt, the result is not on the curve.
+    abscissa, square = field(x), cubic(curve, field(x))
+    root = PowerChain(square, (curve.p + 1) // 4, climb.scalar.bits)
+    run = ladder_run(setting, climb, abscissa)
+    links, [ends] = ladders_beside(
+        root.start, root.step, run, projective=not setting.step, masks=[climb.mask]
+    )
+    y = root.result(links)
+    valid = (x < curve.p) & (y * y).equals(square)
+    return recover_y(setting, Affine(abscissa, y), *ends), valid
+
+
 @subroutine
 def multiply(setting: Setting[Curve], *lanes: Lane) -> list[Projective]:
     """One multiplication, or several interleaved."""
-    curve, field, scale = setting.curve, Field(setting.curve.p), _scale(setting)
-    a, b = field(curve.a * scale**2), field(curve.b * scale**3)
-    # One ladder leaves two pipelines waiting.
-    waits = setting.machine.pipelines > len(lanes)
-    step = setting.step or (ladder_step.shallow_step if waits else ladder_step.step)
-    runs, masks = [], []
-    for lane in lanes:
-        scalar, point, random = lane.scalar_on(curve), lane.point, lane.random
-        x, z = field(scale) * point.x, random_unit(field, random)
-        runs.append((scalar, (z, field(0)), (x * z, z), partial(step, a, b, x)))
-        masks.append(swap_mask(z, random, scalar))
-    ends = ladders(*runs, projective=not setting.step, masks=masks)
-    return [_recover_y(setting, lane.point, *end) for lane, end in zip(lanes, ends, strict=True)]
+    climbs = [lane.climb_on(setting.curve) for lane in lanes]
+    return multiples(setting, climbs, [lane.point for lane in lanes])
+
+
+@subroutine
+def multiply_compressed(
+    setting: Setting[Curve], key: Shares, x: Number, random: Number
+) -> tuple[Projective, Flag]:
+    curve = setting.curve
+    assert curve.group_order
+    return multiple_of_compressed(setting, blinded_climb(curve, key, random, curve.group_order), x)

@@ -101,8 +101,13 @@ def write_point(curve: Curve, point: Projective, z_inverse: Element) -> Written:
     return Written(x, y, infinite, select(infinite, collapsed, ~valid))
 
 
+def inverted(point: Projective) -> Element:
+    return invert(point.z)
+
+
+@subroutine
 def normalise(curve: Curve, point: Projective) -> Written:
-    return write_point(curve, point, invert(point.z))
+    return write_point(curve, point, inverted(point))
 
 
 @subroutine

@@ -8,6 +8,8 @@ from coxrower_basegen.operations.parts.ladder_step import Step
 
 Group = TypeVar("Group", covariant=True)
 
+MOST_SPARE_LADDERS = 2
+
 
 @dataclass(frozen=True)
 class Setting(Generic[Group]):
@@ -15,3 +17,4 @@ class Setting(Generic[Group]):
     machine: Machine
     table_words: int = 0  # that each Rower can spare
     step: Step | None = None  # the user's, in place of the ladder's own
+    spare_ladders: int = MOST_SPARE_LADDERS  # whose code may be spent on quicker blinding

@@ -4,6 +4,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from coxrower_basegen.language import Number
+from coxrower_basegen.language.binary import apart
 
 
 class Shares(NamedTuple):
@@ -21,6 +22,14 @@ class Sharing(Enum):
         if self is Sharing.XOR:
             return secret ^ second, second
         return ((secret - second) % limit, second) if secret < limit else (0, 0)
+
+
+def in_shares(secret: Number | Shares) -> Shares:
+    """Marked for the scheduler to keep apart, which each subroutine must ask for again. A whole
+    secret runs the same code, with a second share of zero."""
+    if isinstance(secret, Shares):
+        return Shares(*apart(*secret))
+    return Shares(secret, Number.constant(0, secret.bits))
 
 
 def share_names(secret: str) -> tuple[str, str]:
