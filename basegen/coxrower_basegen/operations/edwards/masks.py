@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from coxrower_basegen.curves import EdwardsCurve
 from coxrower_basegen.language import Number
+from coxrower_basegen.language.binary import apart
 from coxrower_basegen.operations.parts.clamping import clamped, clamped_shares
 from coxrower_basegen.operations.parts.shares import Shares
 
@@ -43,7 +44,7 @@ def masked(secret: Secret, mask: Number) -> Masked:
     if isinstance(secret, Number):
         total = secret + mask
     else:
-        first, second = secret
+        first, second = apart(*secret)
         hidden = first ^ mask
         total = (hidden ^ second) ^ (hidden + second) ^ (first + (second ^ mask))
     return Masked(total, mask.resized(total.bits))

@@ -2,6 +2,7 @@
 
 from coxrower_basegen.curves import EdwardsCurve, MontgomeryCurve
 from coxrower_basegen.language import Number
+from coxrower_basegen.language.binary import apart
 from coxrower_basegen.operations.parts.shares import Shares
 
 
@@ -15,4 +16,5 @@ def clamped(curve: EdwardsCurve | MontgomeryCurve, key: Number) -> Number:
 
 def clamped_shares(curve: EdwardsCurve | MontgomeryCurve, key: Shares) -> Shares:
     """Their XOR is the clamped key."""
-    return Shares(clamped(curve, key.first), _free_bits(curve, key.second).resized(curve.bits))
+    first, second = apart(*key)
+    return Shares(clamped(curve, first), _free_bits(curve, second).resized(curve.bits))
