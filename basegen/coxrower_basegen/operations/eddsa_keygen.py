@@ -1,7 +1,7 @@
 """The public key of an EdDSA secret. The host hashes the secret, and the core clamps it."""
 
 from coxrower_basegen.curves import EdwardsCurve
-from coxrower_basegen.language import Formula, Number
+from coxrower_basegen.language import Field, Formula, Number
 from coxrower_basegen.operations.edwards.encoding import encode
 from coxrower_basegen.operations.edwards.generator import (
     blinded_multiples,
@@ -11,6 +11,7 @@ from coxrower_basegen.operations.edwards.generator import (
 from coxrower_basegen.operations.edwards.masks import Secret, masked_key, wide_mask
 from coxrower_basegen.operations.edwards.scalars import as_bytes, expanded_secret, residues
 from coxrower_basegen.operations.job_fields import Fields, Request
+from coxrower_basegen.operations.parts.blinding import random_unit
 from coxrower_basegen.operations.parts.clamping import clamped
 from coxrower_basegen.operations.parts.setting import Setting
 from coxrower_basegen.operations.parts.shares import Sharing
@@ -25,10 +26,11 @@ def eddsa_keygen(
         assert isinstance(key, Number)
         point = generator_multiple(setting, clamped(curve, key))
     else:
+        z = random_unit(Field(curve.p), random)
         parts = masked_key(curve, key, wide_mask(curve, key, random))
         nothing = Number.constant(0, parts.total.bits)
         total, mask = residues(f, curve, [(part, nothing) for part in parts], random.bits)
-        [point] = blinded_multiples(setting, [total], mask, random)
+        [point] = blinded_multiples(setting, [total], mask, random, z)
     public, off_curve = encode(curve, point)
     f.report("fault", off_curve)
     f.output("public", public)

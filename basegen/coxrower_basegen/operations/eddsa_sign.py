@@ -7,7 +7,7 @@ could give any, would give the secret away.
 from collections.abc import Sequence
 
 from coxrower_basegen.curves import EdwardsCurve
-from coxrower_basegen.language import Formula, Number
+from coxrower_basegen.language import Field, Formula, Number
 from coxrower_basegen.operations.edwards.encoding import encode_two, encoding_of
 from coxrower_basegen.operations.edwards.generator import (
     blinded_multiples,
@@ -36,6 +36,7 @@ from coxrower_basegen.operations.edwards.scalars import (
     whole,
 )
 from coxrower_basegen.operations.job_fields import Fields, Request
+from coxrower_basegen.operations.parts.blinding import random_unit
 from coxrower_basegen.operations.parts.clamping import clamped
 from coxrower_basegen.operations.parts.setting import Setting
 from coxrower_basegen.operations.parts.shares import Sharing
@@ -72,12 +73,13 @@ def _sign_masked(
 ) -> None:
     """The key takes the nonce's mask, so that one multiple of that mask serves both."""
     curve, wide = setting.curve, wide_mask(setting.curve, key, random)
+    z = random_unit(Field(curve.p), random)  # the Rowers would idle beside the conversions below
     x_mask, y_mask = coordinate_masks(curve, key, nonce_low, nonce_high)
     low, high = masked(nonce_low, wide), masked(nonce_high, another_mask(wide, nonce_high))
     secret = masked_key(curve, key, wide)
     halves = (secret.total, high.mask), (low.total, high.total), (low.mask, high.mask)
     *totals, mask = residues(f, curve, halves, random.bits)
-    public, commitment = blinded_multiples(setting, totals, mask, random)
+    public, commitment = blinded_multiples(setting, totals, mask, random, z)
 
     (x, y), r, faulty = masked_and_encoded(curve, public, (x_mask, y_mask), commitment)
     f.report("fault", faulty)

@@ -21,7 +21,7 @@ from coxrower_basegen.operations.edwards.points import (
     add,
     double,
 )
-from coxrower_basegen.operations.parts.comb import COMB_LOOP, signed_row
+from coxrower_basegen.operations.parts.comb import COMB_LOOP
 from coxrower_basegen.operations.parts.comb_tables import Comb
 from coxrower_basegen.operations.parts.setting import Setting
 
@@ -71,8 +71,10 @@ def comb_multiple(setting: Setting[EdwardsCurve], comb: Comb, k: Number, z: Elem
         tables[0] = tuple((x, y, x * y % curve.p) for x, y, _ in tables[0])
 
     def row(table: int, counter: Counter, above: int = 0) -> _Row:
-        digit = counter.digit_of(signs, [above + offset for offset in comb.offsets(table)])
-        (x, y, t), negated = signed_row(Table(field, tables[table]), digit)
+        *lower, highest = (above + offset for offset in comb.offsets(table))
+        negated = counter.digit_of(signs, [highest]).bit(0)
+        digit = counter.digit_of(signs, lower).toggled((1 << len(lower)) - 1, when=negated)
+        x, y, t = Table(field, tables[table])[digit]
         return _Row(x, y, t, negated)
 
     def first_round(counter: Counter, _: _Signed) -> _Signed:

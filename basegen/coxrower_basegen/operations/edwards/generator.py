@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from coxrower_basegen.curves import EdwardsCurve
 from coxrower_basegen.language import (
+    Element,
     Field,
     Number,
     ladder,
@@ -16,7 +17,6 @@ from coxrower_basegen.operations.edwards.points import (
     add,
     as_addend,
     double,
-    total_of,
 )
 from coxrower_basegen.operations.parts.blinding import of_fixed_length, random_unit, swap_mask
 from coxrower_basegen.operations.parts.comb_tables import Comb, plan_edwards_comb
@@ -55,10 +55,24 @@ def generator_multiple(setting: Setting[EdwardsCurve], k: Number) -> Projective:
     return _ladder_multiple(curve, k, None)
 
 
+@subroutine
+def _sum(curve: EdwardsCurve, p: Projective, q: Projective) -> Projective:
+    """The addition law once more, for points that come without x*y/z."""
+    xx, yy, zz = p.x * q.x, p.y * q.y, p.z * q.z
+    square, twist = zz * zz, (xx.field(curve.d) * xx) * yy
+    x_over, y_over = zz * (p.x * q.y + p.y * q.x), zz * (yy - curve.a * xx)
+    return Point(x_over, square + twist, y_over, square - twist).projective
+
+
 def blinded_multiples(
-    setting: Setting[EdwardsCurve], totals: Sequence[Number], mask: Number, random: Number
+    setting: Setting[EdwardsCurve],
+    totals: Sequence[Number],
+    mask: Number,
+    random: Number,
+    z: Element,
 ) -> list[Projective]:
-    """The multiple by each total less the mask, all of which are below the order.
+    """The multiple by each total less the mask, all of which are below the order. z is a factor
+    for the coordinates.
 
     The tables have no room for a longer scalar, so the comb runs on the totals and on the mask.
     """
@@ -66,10 +80,5 @@ def blinded_multiples(
     rest = curve.order - mask
     if not comb:
         return [_ladder_multiple(curve, Shares(total, rest), random) for total in totals]
-    z = random_unit(Field(curve.p), random)
-
-    def multiple(k: Number) -> Point:
-        return Point.of(*comb_multiple(setting, comb, k.resized(curve.bits), z))
-
-    shared = multiple(rest)
-    return [total_of(curve, shared, multiple(total)).projective for total in totals]
+    shared, *own = (comb_multiple(setting, comb, k.resized(curve.bits), z) for k in (rest, *totals))
+    return [_sum(curve, shared, each) for each in own]
