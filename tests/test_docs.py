@@ -16,7 +16,7 @@ from coxrower_basegen.machine.isa import Opcode
 from coxrower_basegen.machine.moduli import centred
 from coxrower_basegen.machine.shape import Shape
 from coxrower_basegen.machine.timing import Storage
-from coxrower_basegen.operations.parts.comb_tables import plan_comb, scalar_bits, tables_for
+from coxrower_basegen.operations.parts.comb_tables import plan_comb, scalar_bits
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
@@ -54,8 +54,9 @@ def test_the_cycle_counts_are_todays(core_for, curve):
 def test_the_combs_sizes(design):
     machine = DESIGNS[design]
     comb = plan_comb(load_curve("brainpool256"), machine, machine.table_words)
-    plain = tables_for(scalar_bits(1 << 255, False), comb.teeth, comb.rounds)
-    row = f"| `{design}` | {comb.teeth} | {comb.rounds} | {plain} | {len(comb.tables)} |"
+    plain = comb.tables_for(scalar_bits(1 << 255, False))
+    rounds = comb.rounds - comb.starts_from_row
+    row = f"| `{design}` | {comb.teeth} | {rounds} | {plain} | {len(comb.tables)} |"
     assert row in (DOCS / "arithmetic.md").read_text()
 
 

@@ -230,12 +230,14 @@ class Inside:
 
     @cached_property
     def digits(self):
-        """A digit's bits come highest first, and the counter runs down to 0."""
-        gathers, [lane] = self._issued(Opcode.GATHER), self.lanes
+        """A digit's bits come highest first, and the counter runs down to 0. The digit of a row to
+        start from comes before the loop, with a counter of 0."""
+        gathers, [lane] = [it for it in self._issues if it.step.opcode is Opcode.GATHER], self.lanes
         lowest = min(32 * step.a + step.b for *_, step in gathers)
         delay, digits, positions = self.shape.timing.readable(Storage.NUMBER), [], []
         for cycle, _, step in gathers:
             counter = len(lane.rounds) - 1 - (cycle - lane.rounds.start) // lane.rounds.step
+            counter *= cycle in self._loop
             positions = [32 * step.a + step.b - lowest + counter, *positions * (not step.first)]
             if step.target is Target.NUMBER:
                 digits.append(Digit(Place(cycle + delay, step.d, 0), positions))
@@ -267,6 +269,12 @@ class Inside:
     @cached_property
     def outside_the_loop(self):
         return self._register_writes(lambda cycle: cycle not in self._loop)
+
+    def in_round(self, index):
+        [lane] = self.lanes
+        return self._register_writes(
+            lambda cycle: 0 <= cycle - lane.rounds[index] < lane.rounds.step
+        )
 
     def _element(self, place, field):
         total = self.shape.products[place.base]

@@ -1,6 +1,6 @@
 """What the random operand does to the scalar, to the coordinates and to a signature's terms."""
 
-from itertools import permutations, product
+from itertools import chain, permutations, product
 from random import Random
 
 import pytest
@@ -9,6 +9,7 @@ from hardening.subjects import KEY_OPS, WIDE_CURVE, build_of, good_inputs, in_fu
 from coxrower import load_curve
 from coxrower.host.jobs import read_job
 from coxrower_basegen.operations.parts.blinding import blinding_bits
+from coxrower_basegen.operations.parts.comb_tables import plan_comb
 
 BLINDING = 1 << 64
 WITH_AN_ORDER = (
@@ -151,8 +152,18 @@ def test_both_starting_points_are_scaled_by_the_whole_random_operand(inside, op,
     assert sorted(scaled_lanes) == list(range(len(entry.lanes)))
 
 
-@pytest.mark.parametrize(("op", "name"), COMBS)
-def test_the_comb_starts_at_infinity_scaled_by_the_whole_random_operand(inside, op, name):
+def planned_comb(entry):
+    machine = entry.shape.machine
+    return plan_comb(entry.curve, machine, machine.table_words)
+
+
+def signed_rows(entry):
+    rows = chain(*planned_comb(entry).tables)
+    return {(x, sign * y % entry.curve.p) for x, y in rows for sign in (1, -1)}
+
+
+@pytest.mark.parametrize(("op", "name"), [*COMBS, ("keygen", "cofactor")])
+def test_the_comb_s_start_is_scaled_by_the_whole_random_operand(inside, op, name):
     """The registers are told apart by the point that they hold in the end."""
     entry, inputs = blinded(inside, op, name)
     [lane], [k], p = entry.lanes, scalars(inputs), entry.curve.p
@@ -165,7 +176,22 @@ def test_the_comb_starts_at_infinity_scaled_by_the_whole_random_operand(inside, 
             for x, y, z in permutations(registers)
             if (end[x], end[y]) == tuple(each * end[z] % p for each in affine)
         ]
-        assert [start[index] for index in order] == [0, inputs["random"] % p, 0]
+        (x, y, z), factor = (start[index] for index in order), inputs["random"] % p
+        if planned_comb(entry).starts_from_row:
+            assert z == factor
+            assert (x * pow(z, -1, p) % p, y * pow(z, -1, p) % p) in signed_rows(entry)
+        else:
+            assert (x, y, z) == (0, factor, 0)
+
+
+@pytest.mark.parametrize("name", ["wide", "wide-turbo"])
+def test_only_the_rows_of_a_round_are_the_same_under_another_factor(inside, name):
+    """On turbo that includes the rows that are added up on the side."""
+    entry, inputs = blinded(inside, "keygen", name)
+    jobs = inputs, inputs | {"random": inputs["random"] ^ BLINDING}
+    these, those = (entry.elements(job, entry.in_round(1), entry.curve.p) for job in jobs)
+    same = {this for this, that in zip(these, those, strict=True) if this == that}
+    assert same and same <= set(chain(*signed_rows(entry)))
 
 
 @pytest.mark.parametrize("name", ["wide", "wide-turbo"])

@@ -50,7 +50,7 @@ def for_every_scalar(curve):
     jobs = [make_job("keygen", d=d) for d in range(q + 2)]
     if curve.has_prime_order:
         jobs += [make_job("ecdsa_sign", d=q - 1, k=k, digest=bytes([k])) for k in range(q + 2)]
-    jobs += [job | {"random": f"{index:04x}"} for index, job in enumerate(jobs)]
+    jobs = [job | {"random": way} for at, job in enumerate(jobs) for way in (False, f"{at:04x}")]
     if curve.has_prime_order:
         for u in range(q):
             x = int(((u + 1) * base)[0])

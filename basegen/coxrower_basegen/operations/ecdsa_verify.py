@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from coxrower_basegen.curves import Curve
 from coxrower_basegen.language import Field, Flag, Formula, Number, invert, subroutine
 from coxrower_basegen.operations.job_fields import Fields, Request
+from coxrower_basegen.operations.parts import complete_law
 from coxrower_basegen.operations.parts.comb import comb_multiple
 from coxrower_basegen.operations.parts.keys import (
     comb_of,
@@ -18,7 +19,6 @@ from coxrower_basegen.operations.parts.points import (
     Affine,
     Projective,
     add_points,
-    is_sound,
     normalise,
     operand_bits,
 )
@@ -50,7 +50,13 @@ def _abscissa_is(curve: Curve, point: Projective, r: Number) -> Flag:
     return found
 
 
-@subroutine
+def _is_sound(curve: Curve, point: Projective) -> Flag:
+    """Whether it is on the curve, as infinity is, and has not collapsed to zeros."""
+    (x, y, z), field = point, point.x.field
+    right = x * x * x + (field(curve.a) * x + field(curve.b) * z) * (z * z)
+    return (y * y * z).equals(right) & ~(y.is_zero() & z.is_zero())
+
+
 def _matches(curve: Curve, total: Projective, r: Number) -> Flag:
     return ~total.z.is_zero() & _abscissa_is(curve, total, r)
 
@@ -74,14 +80,21 @@ def ecdsa_verify(
     f.report("invalid_point", ~valid)
     in_range = is_private_key(curve, r) & is_private_key(curve, s)
 
+    dividends = scalars(digest), scalars(r)
     s_inverse = invert(scalars(s))
-    u1, u2 = ((scalars(value) * s_inverse).to_number() for value in (digest, r))
+    u1, u2 = ((each * s_inverse).to_number() for each in dividends)
     multiples = _multiples(setting, u1, u2, key)
-    total = add_points(curve, *multiples)
+
+    # Calls keep the code short, but run one after the other, which leaves two pipelines idle.
+    if setting.machine.pipelines > 1 and curve.order % 2:
+        total, matches, is_sound = complete_law.add(curve, *multiples), _matches, _is_sound
+    else:
+        total = add_points(curve, *multiples)
+        matches, is_sound = subroutine(_matches), subroutine(_is_sound)
 
     # A fault must not pass for either verdict, so each stage is checked, and the last runs twice.
-    verdict = _matches(curve, total, r)
-    faulty = verdict ^ _matches(curve, total, r)
+    verdict = matches(curve, total, r)
+    faulty = verdict ^ matches(curve, total, r)
     for point in (*multiples, total):
         faulty |= ~is_sound(curve, point)
     for quotient, value in (u1, digest), (u2, r):

@@ -1,4 +1,7 @@
-"""Multiples of the generator, by a signed comb and Renes, Costello and Batina's complete law."""
+"""Multiples of the generator, by a signed comb."""
+
+from collections.abc import Iterable
+from functools import partial, reduce
 
 from coxrower_basegen.curves import Curve
 from coxrower_basegen.language import (
@@ -13,53 +16,12 @@ from coxrower_basegen.language import (
     subroutine,
 )
 from coxrower_basegen.language.labels import Label
-from coxrower_basegen.operations.parts.comb_tables import Comb, scalar_bits, tables_for
+from coxrower_basegen.operations.parts.comb_tables import Comb, scalar_bits
+from coxrower_basegen.operations.parts.complete_law import add, add_affine, double
 from coxrower_basegen.operations.parts.points import Affine, Projective
 
 COMB_LOOP = Label("comb", is_long=True, scans_secret=True)
-
-
-def _finish(
-    curve: Curve,
-    yy: Element,
-    zz: Element,
-    xy: Element,
-    xz: Element,
-    yz: Element,
-    slope: Element,
-    rest: Element,
-) -> Projective:
-    """The second half of the law, from the products of two points' coordinates."""
-    field = yy.field
-    shift = field(curve.a) * xz + field(3 * curve.b) * zz
-    minus, plus = yy - shift, yy + shift
-    x = xy * minus - yz * rest
-    y = plus * minus + slope * rest
-    z = yz * plus + xy * slope
-    return Projective(x, y, z)
-
-
-def _double(curve: Curve, point: Projective) -> Projective:
-    (x, y, z), field = point, point.x.field
-    a = field(curve.a)
-    xx = x * x
-    zz = z * z
-    xz = 2 * x * z
-    slope = 3 * xx + a * zz
-    rest = a * xx + field(3 * curve.b) * xz - a * a * zz
-    return _finish(curve, y * y, zz, 2 * x * y, xz, 2 * y * z, slope, rest)
-
-
-def _add(curve: Curve, point: Projective, other: Affine) -> Projective:
-    """`rest` is found from `slope`, which saves reducing the product of the abscissas."""
-    (x, y, z), field = point, point.x.field
-    a, third = field(curve.a), field(pow(3, -1, curve.p))
-    xy = x * other.y + y * other.x
-    xz = x + other.x * z
-    yz = y + other.y * z
-    slope = 3 * x * other.x + a * z
-    rest = a * third * slope + field(3 * curve.b) * xz - 4 * a * a * third * z
-    return _finish(curve, y * other.y, z, xy, xz, yz, slope, rest)
+_FIRST_DIGIT = Label("first digit", scans_secret=True)
 
 
 def signed_row(table: Table, digit: Number) -> tuple[tuple[Element, ...], Flag]:
@@ -70,26 +32,46 @@ def signed_row(table: Table, digit: Number) -> tuple[tuple[Element, ...], Flag]:
     return table[digit.toggled((1 << digit.bits) - 1, when=negated).resized(top)], negated
 
 
-def _sweep(curve: Curve, comb: Comb, count: int, signs: Number, z: Element) -> Projective:
-    field = z.field
-    tables = [Table(field, rows) for rows in comb.tables[:count]]
+def _point(table: Table, digit: Number) -> Affine:
+    (x, y), negated = signed_row(table, digit)
+    return Affine(x, select(negated, -y, y))
 
-    def step(counter: Counter, total: Projective) -> Projective:
-        total = _double(curve, total)
-        for index, table in enumerate(tables):
-            (x, y), negated = signed_row(table, counter.digit_of(signs, comb.offsets(index)))
-            total = _add(curve, total, Affine(x, select(negated, -y, y)))
-        return total
 
-    return repeat(comb.rounds, Projective(field(0), z, field(0)), step, COMB_LOOP)
+def _scaled(point: Affine, z: Element) -> Projective:
+    return Projective(point.x * z, point.y * z, z)
 
 
 @subroutine
 def comb_multiple(curve: Curve, comb: Comb, k: Number, z: Element | None) -> Projective:
     """k times the generator. Without a random factor z for the coordinates, k is below the order.
-    With one, k is blinded: at most 2^blinding_bits times the order."""
-    order = curve.order
+    With one, k is blinded, and fits `scalar_bits` even with the order added."""
+    field, order, rounds = Field(curve.p), curve.order, comb.rounds - comb.starts_from_row
     assert order
-    count = tables_for(scalar_bits(order, z is not None), comb.teeth, comb.rounds)
+    count = comb.tables_for(scalar_bits(order, z is not None))
     signs = k.plus(comb.bias(count, order), comb.bits(count))
-    return _sweep(curve, comb, count, signs, Field(curve.p).one if z is None else z)
+    tables = [Table(field, rows) for rows in comb.tables[:count]]
+    direct = (count - 1) // 2 if comb.sums_aside and count > 1 else count
+
+    def first_digit(counter: Counter, _: Number) -> Number:
+        return counter.digit_of(signs, [rounds + offset for offset in comb.offsets(0)])
+
+    def with_rows(total: Projective, rows: Iterable[Affine]) -> Projective:
+        return reduce(partial(add_affine, curve), rows, total)
+
+    def step(counter: Counter, total: Projective) -> Projective:
+        digits = (counter.digit_of(signs, comb.offsets(index)) for index in range(count))
+        rows = list(map(_point, tables, digits))
+        following = with_rows(double(curve, total), rows[:direct])
+        if aside := rows[direct:]:
+            # A blinded sum's y is as random as z, and no point of odd order has y = 0.
+            first = _scaled(aside[0], field.one if z is None else total.y)
+            following = add(curve, following, with_rows(first, aside[1:]))
+        return following
+
+    factor = field.one if z is None else z
+    start = Projective(field(0), factor, field(0))
+    if comb.starts_from_row:
+        # Only a loop's counter gathers a digit at one bit a cycle.
+        digit = repeat(1, Number.constant(0, comb.teeth), first_digit, _FIRST_DIGIT)
+        start = _scaled(_point(tables[0], digit), factor)
+    return repeat(rounds, start, step, COMB_LOOP)

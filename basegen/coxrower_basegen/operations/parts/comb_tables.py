@@ -23,6 +23,8 @@ class Comb:
     teeth: int
     spacings: tuple[int, ...]  # by table
     tables: tuple[Rows, ...]
+    starts_from_row: bool = False  # of the first table, which alone has the first round
+    sums_aside: bool = False  # two pipelines would wait for one chain of additions, so they run two
 
     @property
     def rounds(self) -> int:
@@ -30,6 +32,9 @@ class Comb:
 
     def bits(self, tables: int) -> int:
         return self.teeth * sum(self.spacings[:tables])
+
+    def tables_for(self, bits: int) -> int:
+        return next(count for count in range(1, len(self.tables) + 1) if self.bits(count) >= bits)
 
     def offsets(self, table: int) -> list[int]:
         return [self.bits(table) + tooth * self.spacings[table] for tooth in range(self.teeth)]
@@ -42,10 +47,6 @@ class Comb:
 def scalar_bits(order: int, is_blinded: bool) -> int:
     """One more than the scalar's own, for the constant that turns its bits into signs."""
     return order.bit_length() + blinding_bits(order) * is_blinded + 1
-
-
-def tables_for(bits: int, teeth: int, rounds: int) -> int:
-    return -(-bits // (teeth * rounds))
 
 
 def _tables(
@@ -68,19 +69,21 @@ def _tables(
 
 
 def _sizes(
-    lengths: Sequence[int], columns: int, machine: Machine, table_words: int
-) -> Iterator[tuple[int, int, int]]:
-    """The teeth, rounds and tables of the combs that fit, the quickest first. Each length of scalar
-    has a loop of its own; the first is the usual one, and the last the longest."""
+    lengths: Sequence[int], columns: int, machine: Machine, table_words: int, spare_digits: int = 0
+) -> Iterator[tuple[int, int, int, int]]:
+    """The teeth, rounds, tables and digits outside those rounds of the combs that fit, the quickest
+    first. Each length of scalar has a loop of its own; the first is the usual one, and the last the
+    longest."""
     additions = machine.memories.code // _CODE_WORDS_PER_ADDITION
     words_per_row = 2 * columns // machine.pipelines  # in each base that a Rower serves
     plans = []
-    for teeth, rounds in product(range(2, INDEX_BITS + 1), range(1, lengths[0] + 1)):
-        counts = [tables_for(bits, teeth, rounds) for bits in lengths]
+    choices = range(2, INDEX_BITS + 1), range(1, lengths[0] + 1), range(spare_digits + 1)
+    for teeth, rounds, outside in product(*choices):
+        counts = [max(1, -((teeth * outside - bits) // (teeth * rounds))) for bits in lengths]
         words = counts[-1] * words_per_row << teeth - 1
         if words <= table_words and sum(counts) <= additions:
-            steps = [rounds * (1 + count) for count in counts]
-            plans.append((steps[0] + sum(steps), words, teeth, rounds, counts[-1]))
+            steps = [rounds * (1 + count) + outside for count in counts]
+            plans.append((steps[0] + sum(steps), words, teeth, rounds, counts[-1], outside))
     return (plan[2:] for plan in sorted(plans))
 
 
@@ -92,9 +95,10 @@ def plan_comb(curve: Curve, machine: Machine, table_words: int) -> Comb | None:
         return None
     group = Equation(curve.p, curve.a, curve.b)
     lengths = [scalar_bits(curve.order, is_blinded) for is_blinded in (False, True)]
-    for teeth, rounds, count in _sizes(lengths, 2, machine, table_words):
-        if tables := _tables(group, curve.generator, curve.order, teeth, [rounds] * count):
-            return Comb(teeth, (rounds,) * count, tables)
+    for teeth, rounds, count, outside in _sizes(lengths, 2, machine, table_words, spare_digits=1):
+        spacings = (rounds + outside,) + (rounds,) * (count - 1)
+        if tables := _tables(group, curve.generator, curve.order, teeth, spacings):
+            return Comb(teeth, spacings, tables, bool(outside), sums_aside=machine.pipelines > 1)
     return None
 
 
@@ -102,7 +106,7 @@ def plan_comb(curve: Curve, machine: Machine, table_words: int) -> Comb | None:
 def plan_edwards_comb(curve: EdwardsCurve, machine: Machine, table_words: int) -> Comb | None:
     """Its rows are x, y and d*x*y. Blinding does not lengthen the scalar here."""
     group, bits = EdwardsEquation(curve.p, curve.a, curve.d), curve.bits + 1
-    for teeth, rounds, count in _sizes([bits], 3, machine, table_words):
+    for teeth, rounds, count, _ in _sizes([bits], 3, machine, table_words):
         spare = min(count - 1, rounds * count - -(-bits // teeth))  # tables that skip a round
         spacings = (rounds,) * (count - spare) + (rounds - 1,) * spare
         if tables := _tables(group, (curve.gx, curve.gy), curve.order, teeth, spacings):

@@ -85,14 +85,6 @@ def ordinate(curve: Curve, x: Number, odd: Flag) -> Number:
 
 
 @subroutine
-def is_sound(curve: Curve, point: Projective) -> Flag:
-    """Whether it is on the curve, as infinity is, and has not collapsed to zeros."""
-    (x, y, z), field = point, point.x.field
-    right = x * x * x + (field(curve.a) * x + field(curve.b) * z) * (z * z)
-    return (y * y * z).equals(right) & ~(y.is_zero() & z.is_zero())
-
-
-@subroutine
 def write_point(curve: Curve, point: Projective, z_inverse: Element) -> Written:
     """The check reads the binary result back in, so it covers the conversion too."""
     infinite, collapsed = point.z.is_zero(), point.y.is_zero()
