@@ -3,15 +3,23 @@
 Random flips may miss the one value that an operation and its check share, which misleads both.
 """
 
+from itertools import count
+from random import Random
+
 import pytest
 from hardening.subjects import in_full_on, on
 
+from coxrower.host.jobs import read_job
 from coxrower.measure import probe
 from coxrower.measure.fault_report import Verdict
 from coxrower.measure.fault_sites import conversion_cycles
 from coxrower.measure.faults import judge, stages_of
 from coxrower.measure.sound_jobs import sound_jobs
 from coxrower_basegen.machine.isa import Target, Unit
+from coxrower_reference.cases import edge_jobs
+from coxrower_reference.edwards import scheme_of
+from coxrower_reference.expected import expected
+from coxrower_reference.operations.eddsa_verify import forgery
 
 OTHERS = ("mul", "keygen", "ecdh")
 
@@ -78,7 +86,38 @@ def test_an_operation_on_a_secret(probed, op, name, blinded):
 @pytest.mark.full
 @pytest.mark.parametrize(
     ("op", "name"),
-    [*on("wide", "add", "ecdsa_verify", "check_key"), ("eddsa_verify", "wide-eddsa")],
+    [*on("wide", "add", "ecdsa_verify", "check_key"), *on("small-turbo", "ecdsa_verify")],
 )
 def test_a_public_operation(probed, op, name):
     assert_none_escapes(verdicts(probed(name), op, False))
+
+
+def of_verification(core, job, is_valid):
+    right = expected(core.curve, job)
+    assert right == {"status": "ok", "valid": is_valid}
+    return of_job(core, read_job(core.build, job), right)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("name", "is_valid"), [("wide-eddsa", True), ("wide-eddsa", False), ("wide-eddsa-turbo", True)]
+)
+def test_either_verdict_on_an_eddsa_signature(probed, name, is_valid):
+    core = probed(name)
+    good, *_ = edge_jobs(core.curve, "eddsa_verify")
+    job = good if is_valid else good | {"message": good["message"] + "00"}
+    assert_none_escapes(of_verification(core, job, is_valid))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("flaw", ["of small order", "off the curve"])
+def test_a_forgery_under_a_bad_key(probed, flaw):
+    """The multiples do not matter under such a key, so fewer flips show."""
+    core = probed("wide-eddsa")
+    scheme = scheme_of(core.curve)
+    keys = {
+        "of small order": scheme.encode(scheme.small_order_points[1]),
+        "off the curve": next(y for y in map(scheme.string, count()) if scheme.decode(y) is None),
+    }
+    found = of_verification(core, forgery(scheme, Random(1), keys[flaw]), False)
+    assert set(found.values()) == {Verdict.DETECTED, Verdict.NO_EFFECT}

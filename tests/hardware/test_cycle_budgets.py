@@ -59,6 +59,18 @@ def test_signing_with_the_longer_blinding(core_for, curve):
     assert cycles <= 26_000
 
 
+@pytest.mark.parametrize(
+    ("curve", "op", "design", "budget"),
+    [
+        ("P-256", "ecdsa_verify", "fast", 54_897),
+        ("ed25519", "eddsa_verify", "fast", 52_000),
+        pytest.param("ed25519", "eddsa_verify", "turbo", 36_000, marks=pytest.mark.full),
+    ],
+)
+def test_verification(core_for, curve, op, design, budget):
+    assert core_for(curve, design).measure_cycles([op])[op] <= budget
+
+
 def test_without_tables_the_cycles_are_near_those_of_release_1():
     with Core(generate("brainpool256", table_words=0)) as core:
         counts = core.measure_cycles(["keygen", "ecdsa_verify"])

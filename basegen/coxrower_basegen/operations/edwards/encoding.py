@@ -1,30 +1,13 @@
 """RFC 8032's encoding of a point: y, and above it the parity of x."""
 
 from functools import partial
-from typing import NamedTuple
 
 from coxrower_basegen.curves import EdwardsCurve
-from coxrower_basegen.language import (
-    Element,
-    Field,
-    Flag,
-    Label,
-    Number,
-    invert,
-    power,
-    select,
-    subroutine,
-)
-from coxrower_basegen.operations.edwards.points import Point, Projective
+from coxrower_basegen.language import Element, Flag, Label, Number, invert, subroutine
+from coxrower_basegen.operations.edwards.points import Projective
 
 
-class Decoded(NamedTuple):
-    point: Point
-    valid: Flag
-    faulty: Flag
-
-
-def _x_squared(curve: EdwardsCurve, y: Element) -> tuple[Element, Element]:
+def x_squared(curve: EdwardsCurve, y: Element) -> tuple[Element, Element]:
     """As a fraction, whose denominator is never 0."""
     yy = y * y
     return yy - 1, y.field(curve.d) * yy - curve.a
@@ -38,7 +21,7 @@ def encode_affine(curve: EdwardsCurve, x: Element, y: Element) -> tuple[Number, 
     """The encoding, and whether it has failed its check. The check reads the binary coordinates
     back in, so it covers the conversion too."""
     field, (x_bits, y_bits) = x.field, (x.to_number(), y.to_number())
-    over, under = _x_squared(curve, field(y_bits))
+    over, under = x_squared(curve, field(y_bits))
     sound = (x_bits < curve.p) & (y_bits < curve.p) & (field(x_bits) ** 2 * under).equals(over)
     return encoding_of(curve, x_bits, y_bits), ~sound
 
@@ -61,28 +44,3 @@ def encode_two(curve: EdwardsCurve, p: Projective, q: Projective) -> list[tuple[
     return [
         encode_affine(curve, point.x * inverse, point.y * inverse) for point, inverse in inverses
     ]
-
-
-def _root_of_fraction(over: Element, under: Element) -> Element:
-    """With no inversion, for a p that is 3 modulo 4 or 5 modulo 8."""
-    p = over.field.modulus
-    if p % 4 == 3:
-        return over * power(over * under, p // 4)
-    root = over * power(over * under, p // 8)
-    return select((root * root * under).equals(over), root, root * over.field(pow(2, p // 4, p)))
-
-
-def decode(curve: EdwardsCurve, encoded: Number) -> Decoded:
-    field, top = Field(curve.p), curve.scalar_bits - 1
-    y_bits = encoded.resized(top)
-    root = _root_of_fraction(*_x_squared(curve, field(y_bits))).to_number()
-    x_bits = select(root.bit(0) ^ encoded.bit(top), Number.constant(curve.p) - root, root)
-
-    # A fault must not pass for a bad key. Where there is no root, the square of this one is off by
-    # a known non-square, -1 or its root, which proves it. All is read afresh.
-    x, y = field(x_bits), field(y_bits)
-    over, under = _x_squared(curve, y)
-    found, degree = x * x * under, 1 if curve.p % 4 == 3 else 2
-    on_curve, rootless = found.equals(over), (found**degree).equals(-(over**degree))
-    valid = on_curve & (x_bits < curve.p) & (y_bits < curve.p) & (encoded < 2 << top)
-    return Decoded(Point.of(x, y, field(1)), valid, ~(on_curve | rootless))
