@@ -14,7 +14,7 @@ from coxrower_basegen.operations.parts.keys import (
     key_lane,
     read_public_key,
 )
-from coxrower_basegen.operations.parts.ladder import multiply
+from coxrower_basegen.operations.parts.ladder import Climb, multiples, multiply
 from coxrower_basegen.operations.parts.points import (
     Affine,
     Projective,
@@ -61,11 +61,18 @@ def _matches(curve: Curve, total: Projective, r: Number) -> Flag:
     return ~total.z.is_zero() & _abscissa_is(curve, total, r)
 
 
-def _multiples(setting: Setting[Curve], u1: Number, u2: Number, key: Affine) -> list[Projective]:
+def _shuns_calls(setting: Setting[Curve]) -> bool:
+    """Calls keep the code short, but run one after the other, which leaves two pipelines idle."""
+    return setting.machine.pipelines > 1
+
+
+def _terms(setting: Setting[Curve], u1: Number, u2: Number, key: Affine) -> list[Projective]:
     """u1 times the generator, and u2 times the key."""
     curve = setting.curve
     if comb := comb_of(setting):
         first = comb_multiple(curve, comb, u1.resized(operand_bits(curve)), None)
+        if _shuns_calls(setting):  # a ladder of its own need not hide the scalar's length
+            return [first, *multiples(setting, [Climb(u2, key.x.field.one)], [key])]
         return [first, *multiply(setting, key_lane(curve, u2, key))]
     return multiply(setting, key_lane(curve, u1, generator(curve)), key_lane(curve, u2, key))
 
@@ -83,23 +90,22 @@ def ecdsa_verify(
     dividends = scalars(digest), scalars(r)
     s_inverse = invert(scalars(s))
     u1, u2 = ((each * s_inverse).to_number() for each in dividends)
-    multiples = _multiples(setting, u1, u2, key)
+    terms = _terms(setting, u1, u2, key)
 
-    # Calls keep the code short, but run one after the other, which leaves two pipelines idle.
-    if setting.machine.pipelines > 1 and curve.order % 2:
-        total, matches, is_sound = complete_law.add(curve, *multiples), _matches, _is_sound
+    if _shuns_calls(setting) and curve.order % 2:
+        total, matches, is_sound = complete_law.add(curve, *terms), _matches, _is_sound
     else:
-        total = add_points(curve, *multiples)
+        total = add_points(curve, *terms)
         matches, is_sound = subroutine(_matches), subroutine(_is_sound)
 
     # A fault must not pass for either verdict, so each stage is checked, and the last runs twice.
     verdict = matches(curve, total, r)
     faulty = verdict ^ matches(curve, total, r)
-    for point in (*multiples, total):
+    for point in (*terms, total):
         faulty |= ~is_sound(curve, point)
-    for quotient, value in (u1, digest), (u2, r):
-        faulty |= in_range & ~(scalars(quotient) * scalars(s)).equals(scalars(value))
-    f.report("fault", faulty)
+    divisor = scalars(s)  # read afresh, like the rest
+    first, second = ((scalars(u) * divisor).equals(scalars(v)) for u, v in ((u1, digest), (u2, r)))
+    f.report("fault", faulty | in_range & ~(first & second))
     f.output("valid", in_range & verdict)
 
 
