@@ -1,25 +1,17 @@
 """Secret multiples of an Edwards curve's generator. docs/arithmetic.md has the methods."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from coxrower_basegen.curves import EdwardsCurve
-from coxrower_basegen.language import (
-    Element,
-    Field,
-    Number,
-    ladder,
-    subroutine,
-)
+from coxrower_basegen.language import Element, Field, Number, ladder, subroutine
+from coxrower_basegen.operations.edwards import y_ladder
 from coxrower_basegen.operations.edwards.comb import comb_multiple
-from coxrower_basegen.operations.edwards.points import (
-    Point,
-    Projective,
-    add,
-    as_addend,
-    double,
-)
-from coxrower_basegen.operations.parts.blinding import of_fixed_length, random_unit, swap_mask
+from coxrower_basegen.operations.edwards.points import Point, Projective
+from coxrower_basegen.operations.edwards.y_ladder import Fraction
+from coxrower_basegen.operations.parts.blinding import of_fixed_length
 from coxrower_basegen.operations.parts.comb_tables import Comb, plan_edwards_comb
+from coxrower_basegen.operations.parts.ladder import Climb, blinded_climb
 from coxrower_basegen.operations.parts.setting import Setting
 from coxrower_basegen.operations.parts.shares import Shares
 
@@ -28,22 +20,25 @@ def comb_of(setting: Setting[EdwardsCurve]) -> Comb | None:
     return plan_edwards_comb(setting.curve, setting.machine, setting.table_words)
 
 
+def _climbed(setting: Setting[EdwardsCurve], climb: Climb) -> Projective:
+    curve, (scalar, z, mask) = setting.curve, climb
+    x, y = Fraction(z.field(curve.gx), z.field.one), z.field(curve.gy)
+    start, step = (Fraction(z, z), Fraction(y * z, z)), partial(y_ladder.step, setting, y)
+    ends = ladder(scalar, *start, step, projective=True, mask=mask)
+    return y_ladder.recovered(curve, x, y, ends).projective
+
+
 @subroutine
-def _ladder_multiple(curve: EdwardsCurve, k: Number | Shares, random: Number | None) -> Projective:
-    z = random_unit(Field(curve.p), random)
-    if isinstance(k, Number):
-        scalar = of_fixed_length(k, random, curve.order, 1 << k.bits)
-    else:
-        scalar = of_fixed_length(k.first, random, curve.order, 2 * curve.order)
-        scalar = scalar.plus(k.second, scalar.bits)
-    neutral, generator = (
-        Point.of(z.field(x) * z, z.field(y) * z, z) for x, y in ((0, 1), (curve.gx, curve.gy))
-    )
+def _ladder_multiple(setting: Setting[EdwardsCurve], k: Number) -> Projective:
+    scalar = of_fixed_length(k, None, setting.curve.order, 1 << k.bits)
+    return _climbed(setting, Climb(scalar, Field(setting.curve.p).one))
 
-    def step(p: Point, q: Point) -> tuple[Point, Point]:
-        return double(curve, p.projective), add(curve, q, as_addend(curve, p))
 
-    return ladder(scalar, neutral, generator, step, mask=swap_mask(z, random, scalar))[0].projective
+@subroutine
+def _blinded_ladder_multiple(
+    setting: Setting[EdwardsCurve], k: Shares, random: Number
+) -> Projective:
+    return _climbed(setting, blinded_climb(setting.curve, k, random, setting.curve.order))
 
 
 def generator_multiple(setting: Setting[EdwardsCurve], k: Number) -> Projective:
@@ -52,7 +47,7 @@ def generator_multiple(setting: Setting[EdwardsCurve], k: Number) -> Projective:
     k = k.resized(curve.bits)
     if comb:
         return comb_multiple(setting, comb, k, Field(curve.p).one)
-    return _ladder_multiple(curve, k, None)
+    return _ladder_multiple(setting, k)
 
 
 @subroutine
@@ -72,13 +67,13 @@ def blinded_multiples(
     z: Element,
 ) -> list[Projective]:
     """The multiple by each total less the mask, all of which are below the order. z is a factor
-    for the coordinates.
+    for the comb's coordinates.
 
     The tables have no room for a longer scalar, so the comb runs on the totals and on the mask.
     """
     curve, comb = setting.curve, comb_of(setting)
     rest = curve.order - mask
     if not comb:
-        return [_ladder_multiple(curve, Shares(total, rest), random) for total in totals]
+        return [_blinded_ladder_multiple(setting, Shares(total, rest), random) for total in totals]
     shared, *own = (comb_multiple(setting, comb, k.resized(curve.bits), z) for k in (rest, *totals))
     return [_sum(curve, shared, each) for each in own]

@@ -6,7 +6,7 @@ A coordinate that nothing reads is never computed, so each form costs only what 
 from typing import NamedTuple
 
 from coxrower_basegen.curves import EdwardsCurve
-from coxrower_basegen.language import Element, Flag, select, subroutine
+from coxrower_basegen.language import Element, Flag, select
 
 
 class Projective(NamedTuple):
@@ -74,8 +74,3 @@ def has_small_order(curve: EdwardsCurve, x: Element, y: Element) -> Flag:
 
 def as_addend(curve: EdwardsCurve, p: Point) -> Addend:
     return Addend(*p.projective, p.x_over.field(curve.d) * p.t)
-
-
-@subroutine
-def total_of(curve: EdwardsCurve, p: Point, q: Point) -> Point:
-    return add(curve, p, as_addend(curve, q))

@@ -1,5 +1,6 @@
-"""A public multiple of a point of an Edwards curve, by a ladder that needs only the point's y."""
+"""A multiple of a point of an Edwards curve, by a ladder that needs only the point's y."""
 
+from functools import partial
 from typing import NamedTuple
 
 from coxrower_basegen.curves import EdwardsCurve
@@ -39,6 +40,12 @@ def _shallow_sum(y: Element, p: Fraction, q: Fraction) -> Fraction:
     return Fraction(left * second + right * first, left * first + right * second)
 
 
+def step(setting: Setting[EdwardsCurve], y: Element, p: Fraction, q: Fraction) -> Ends:
+    """(2P, P + Q), where Q - P has the ordinate y."""
+    total = (_shallow_sum if setting.machine.pipelines > 1 else _sum)(y, p, q)
+    return _double(setting.curve, p), total
+
+
 def rounds_for(k: Number) -> int:
     """The top bit only picks the start."""
     return k.bits - 1
@@ -47,15 +54,9 @@ def rounds_for(k: Number) -> int:
 def lane_of(setting: Setting[EdwardsCurve], k: Number, y: Element) -> Lane[Fraction]:
     """It does not hide k."""
     curve, one, rounds = setting.curve, y.field.one, rounds_for(k)
-    sum_of = _shallow_sum if setting.machine.pipelines > 1 else _sum
-
-    def step(p: Fraction, q: Fraction) -> Ends:
-        total = sum_of(y, p, q)
-        return _double(curve, p), total
-
     neutral, point = Fraction(one, one), Fraction(y, one)
     low, high = select(k.bit(rounds), (point, _double(curve, point)), (neutral, point))
-    return k.resized(rounds), low, high, step
+    return k.resized(rounds), low, high, partial(step, setting, y)
 
 
 def recovered(curve: EdwardsCurve, x: Fraction, y: Element, ends: Ends) -> Point:

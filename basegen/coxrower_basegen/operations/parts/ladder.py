@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from coxrower_basegen.curves import Curve, WeierstrassCurve
+from coxrower_basegen.curves import Curve, EdwardsCurve, WeierstrassCurve
 from coxrower_basegen.language import (
     Element,
     Field,
@@ -41,7 +41,9 @@ class Climb(NamedTuple):
     mask: Number | None = None
 
 
-def blinded_climb(curve: WeierstrassCurve, key: Shares, random: Number, order: int) -> Climb:
+def blinded_climb(
+    curve: WeierstrassCurve | EdwardsCurve, key: Shares, random: Number, order: int
+) -> Climb:
     """The multiple of the order covers the first share before the second is added. A blinded scalar
     is longer anyway, so each share may fill its bytes, and all operations have the same code."""
     bits = 8 * curve.scalar_bytes
