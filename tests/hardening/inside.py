@@ -111,9 +111,9 @@ class Inside:
     def _origin(self):
         """The cycle of the routine's first word, after the entry's jump."""
         self.core.start(self.entry, [])
-        jump, *_ = self.core.watch_issues(_JUMP_WITHIN)
+        issues = self.core.watch_issues(_JUMP_WITHIN)
         self.core.finish(self.entry)
-        assert jump.step.opcode is Opcode.JUMP
+        jump = next(issue for issue in issues if issue.step.opcode is Opcode.JUMP)
         return jump.cycle + ENTRY_WORDS
 
     @cached_property
