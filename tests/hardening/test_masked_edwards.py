@@ -12,7 +12,7 @@ from coxrower.measure.experiments import of_operation
 from coxrower.measure.leakage import THRESHOLD, leakage_test
 from coxrower_basegen.machine.registers import OutcomeBit
 from coxrower_basegen.operations.edwards.masked_point import joined
-from coxrower_basegen.operations.edwards.masks import another_mask, masked, wide_mask
+from coxrower_basegen.operations.edwards.masks import another_mask, plus_mask, wide_mask
 from coxrower_basegen.operations.parts.shares import Shares
 
 SECRETS = "k", "key", "nonce_low", "nonce_high"
@@ -134,8 +134,8 @@ def test_a_mask_is_longer_than_its_secret_and_each_secret_has_its_own():
         secret = Shares(f.number("first", 64), f.number("second", 64))
         wide = wide_mask(curve, secret, f.number("random", 64))
         for index, mask in enumerate([wide, another_mask(wide, secret)]):
-            for name, number in masked(secret, mask)._asdict().items():
-                f.output(f"{name}{index}", number)
+            f.output(f"total{index}", plus_mask(secret, mask))
+            f.output(f"mask{index}", mask)
 
     inputs = {"first": 0x0123456789ABCDEF, "second": 2**64 - 3, "random": 0xF00D}
     _, outputs = compile_formula(formula, WIDE_EDWARDS).expected(inputs)

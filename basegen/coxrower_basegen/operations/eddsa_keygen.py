@@ -8,7 +8,7 @@ from coxrower_basegen.operations.edwards.generator import (
     comb_of,
     generator_multiple,
 )
-from coxrower_basegen.operations.edwards.masks import Secret, masked_key, wide_mask
+from coxrower_basegen.operations.edwards.masks import Secret, key_plus_mask, wide_mask
 from coxrower_basegen.operations.edwards.scalars import as_bytes, expanded_secret, residues
 from coxrower_basegen.operations.job_fields import Fields, Request
 from coxrower_basegen.operations.parts.blinding import random_unit
@@ -27,9 +27,10 @@ def eddsa_keygen(
         point = generator_multiple(setting, clamped(curve, key))
     else:
         z = random_unit(Field(curve.p), random)
-        parts = masked_key(curve, key, wide_mask(curve, key, random))
-        nothing = Number.constant(0, parts.total.bits)
-        total, mask = residues(f, curve, [(part, nothing) for part in parts], random.bits)
+        wide = wide_mask(curve, key, random)
+        nothing = Number.constant(0, wide.bits)
+        halves = (key_plus_mask(curve, key, wide), nothing), (wide, nothing)
+        total, mask = residues(f, curve, halves, random.bits)
         [point] = blinded_multiples(setting, [total], mask, random, z)
     public, off_curve = encode(curve, point)
     f.report("fault", off_curve)

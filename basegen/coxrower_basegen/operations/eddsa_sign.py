@@ -22,8 +22,8 @@ from coxrower_basegen.operations.edwards.masked_point import (
 from coxrower_basegen.operations.edwards.masks import (
     Secret,
     another_mask,
-    masked,
-    masked_key,
+    key_plus_mask,
+    plus_mask,
     wide_mask,
 )
 from coxrower_basegen.operations.edwards.response import masked_response, plain_response
@@ -74,10 +74,10 @@ def _sign_masked(
     """The key takes the nonce's mask, so that one multiple of that mask serves both."""
     curve, wide = setting.curve, wide_mask(setting.curve, key, random)
     z = random_unit(Field(curve.p), random)  # the Rowers would idle beside the conversions below
+    masked_key = key_plus_mask(curve, key, wide)
     x_mask, y_mask = coordinate_masks(curve, key, nonce_low, nonce_high)
-    low, high = masked(nonce_low, wide), masked(nonce_high, another_mask(wide, nonce_high))
-    secret = masked_key(curve, key, wide)
-    halves = (secret.total, high.mask), (low.total, high.total), (low.mask, high.mask)
+    low, high_mask = plus_mask(nonce_low, wide), another_mask(wide, nonce_high)
+    halves = (masked_key, high_mask), (low, plus_mask(nonce_high, high_mask)), (wide, high_mask)
     *totals, mask = residues(f, curve, halves, random.bits)
     public, commitment = blinded_multiples(setting, totals, mask, random, z)
 
@@ -121,13 +121,7 @@ def eddsa_respond(
         key, *nonce = _whole_numbers(key, nonce_low, nonce_high)
         s, failed = plain_response(curve, [clamped(curve, key), *nonce], challenge)
     else:
-        wide = wide_mask(curve, key, random)
-        secrets = (
-            masked_key(curve, key, another_mask(wide, key)),
-            masked(nonce_low, wide),
-            masked(nonce_high, another_mask(wide, nonce_high)),
-        )
-        s, failed = masked_response(curve, secrets, challenge)
+        s, failed = masked_response(curve, (key, nonce_low, nonce_high), challenge, random)
     f.report("fault", failed)
     f.output("s", s)
 

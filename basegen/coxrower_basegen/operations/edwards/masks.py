@@ -3,10 +3,8 @@
 The documented blinded entries take a secret whole, which is the case of a second share of zero.
 """
 
-from typing import NamedTuple
-
 from coxrower_basegen.curves import EdwardsCurve
-from coxrower_basegen.language import Number
+from coxrower_basegen.language import Number, subroutine
 from coxrower_basegen.language.binary import apart
 from coxrower_basegen.operations.parts.clamping import clamped, clamped_shares
 from coxrower_basegen.operations.parts.shares import Shares
@@ -14,21 +12,15 @@ from coxrower_basegen.operations.parts.shares import Shares
 Secret = Number | Shares
 
 _MARGIN_BITS = 63  # by which a mask is longer than a secret; with a carry, they fill two words
-
-
-class Masked(NamedTuple):
-    """Two numbers of one length, whose difference is the secret."""
-
-    total: Number
-    mask: Number
+_LONGEST_SIDE_BY_SIDE = 384  # bits of masks, for three conversions at once in binary memory
 
 
 def wide_mask(curve: EdwardsCurve, key: Secret, random: Number) -> Number:
-    """It is longer than an operand, or else the carry out of a sum would follow the secret."""
+    """It is longer than an operand, or else the carry out of a sum would follow the secret. Its top
+    bit is clear, so a masked secret has the same length."""
     margin = min(_MARGIN_BITS, curve.order.bit_length() - 1)
-    if isinstance(key, Number):
-        return random.resized(random.bits + margin)
-    return random ^ key.second.resized(margin) << random.bits
+    mask = random if isinstance(key, Number) else random ^ key.second.resized(margin) << random.bits
+    return mask.resized(random.bits + margin + 1)
 
 
 def another_mask(mask: Number, secret: Secret) -> Number:
@@ -37,20 +29,28 @@ def another_mask(mask: Number, secret: Secret) -> Number:
     return mask if isinstance(secret, Number) else mask ^ secret.second
 
 
-def masked(secret: Secret, mask: Number) -> Masked:
+def _converted(secret: Shares, mask: Number) -> Number:
     """Goubin's conversion. For any x, (x ^ r) + r is affine in the bits of r. So its value at the
     mask follows from those at 0, at the second share, and at the XOR of that share and the mask,
     of which none depends on the secret."""
+    first, second = apart(*secret)
+    hidden = first ^ mask
+    at_zero, at_second = hidden ^ second, hidden.plus(second, mask.bits)
+    return at_zero ^ at_second ^ first.plus(second ^ mask, mask.bits)
+
+
+_converted_in_turn = subroutine(_converted)
+
+
+def plus_mask(secret: Secret, mask: Number) -> Number:
     if isinstance(secret, Number):
-        total = secret + mask
-    else:
-        first, second = apart(*secret)
-        hidden = first ^ mask
-        total = (hidden ^ second) ^ (hidden + second) ^ (first + (second ^ mask))
-    return Masked(total, mask.resized(total.bits))
+        return secret.plus(mask, mask.bits)
+    return (_converted if mask.bits <= _LONGEST_SIDE_BY_SIDE else _converted_in_turn)(secret, mask)
 
 
-def masked_key(curve: EdwardsCurve, key: Secret, mask: Number) -> Masked:
+def key_plus_mask(curve: EdwardsCurve, key: Secret, mask: Number) -> Number:
+    """It clamps the key. The shares keep their length, to take the same code as a nonce's."""
     if isinstance(key, Number):
-        return masked(clamped(curve, key), mask)
-    return masked(clamped_shares(curve, key), mask)
+        return plus_mask(clamped(curve, key), mask)
+    shares = (share.resized(key.first.bits) for share in clamped_shares(curve, key))
+    return plus_mask(Shares(*shares), mask)

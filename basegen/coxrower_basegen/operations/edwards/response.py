@@ -7,7 +7,13 @@ from collections.abc import Sequence
 
 from coxrower_basegen.curves import EdwardsCurve
 from coxrower_basegen.language import Element, Flag, Number, subroutine
-from coxrower_basegen.operations.edwards.masks import Masked
+from coxrower_basegen.operations.edwards.masks import (
+    Secret,
+    another_mask,
+    key_plus_mask,
+    plus_mask,
+    wide_mask,
+)
 from coxrower_basegen.operations.edwards.scalars import checked_number, whole
 
 _Halves = tuple[Number, Number]
@@ -42,8 +48,13 @@ def _unmasked(
 
 
 def masked_response(
-    curve: EdwardsCurve, secrets: Sequence[Masked], hashed: _Halves
+    curve: EdwardsCurve, secrets: Sequence[Secret], hashed: _Halves, random: Number
 ) -> tuple[Number, Flag]:
-    """The same. The masks and the totals have a call each, so the Rowers never hold both."""
-    totals, masks = zip(*secrets, strict=True)
-    return _unmasked(curve, totals, _of_masks(curve, masks, hashed), hashed[0].bits)
+    """The same, for a key that is still to be clamped. The masks and the masked secrets have a call
+    each, so the Rowers never hold both."""
+    key, low, high = secrets
+    wide = wide_mask(curve, key, random)
+    key_mask, high_mask = another_mask(wide, key), another_mask(wide, high)
+    of_masks = _of_masks(curve, (key_mask, wide, high_mask), hashed)
+    totals = key_plus_mask(curve, key, key_mask), plus_mask(low, wide), plus_mask(high, high_mask)
+    return _unmasked(curve, totals, of_masks, random.bits)
