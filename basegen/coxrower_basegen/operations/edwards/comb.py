@@ -7,6 +7,7 @@ from coxrower_basegen.curves import EdwardsCurve
 from coxrower_basegen.language import (
     Counter,
     Element,
+    Field,
     Flag,
     Number,
     Table,
@@ -48,24 +49,34 @@ def _with_rows(curve: EdwardsCurve, total: Point, negated: Flag, rows: Iterable[
     return total.projective, negated
 
 
-def _sum_of(curve: EdwardsCurve, first: _Row, second: _Row) -> Addend:
-    """The addition law, with both z equal to 1."""
-    x, y, _, dt = second.addend(first.negated ^ second.negated)
-    twist = first.t * dt
-    total = Point(
-        first.x * y + first.y * x, 1 + twist, first.y * y - curve.a * first.x * x, 1 - twist
-    )
+def _sum_of(curve: EdwardsCurve, first: _Row, second: _Row, z: Element) -> Addend:
+    """The addition law for two rows, with z as a factor of the sum."""
+    x1, y1, t1 = first.x * z, first.y * z, first.t * z
+    x2, y2, _, dt2 = second.addend(first.negated ^ second.negated)
+    twist = t1 * dt2
+    total = Point(x1 * y2 + y1 * x2, z + twist, y1 * y2 - curve.a * x1 * x2, z - twist)
     total = total.negated(first.negated)
-    return Addend(*total.projective, (x.field(curve.d) * total.x_over) * total.y_over)
+    return Addend(*total.projective, (z.field(curve.d) * total.x_over) * total.y_over)
+
+
+def comb_multiple(
+    setting: Setting[EdwardsCurve], comb: Comb, k: Number, z: Element | None = None
+) -> Projective:
+    """k times the generator, with z as a factor of every sum. A chain of additions takes z only
+    once, so there a factor of 1 shares its code."""
+    curve, sums_aside = setting.curve, setting.machine.pipelines > 1 and len(comb.tables) > 1
+    factor = Field(curve.p).one if z is None and not sums_aside else z
+    return _comb_multiple(curve, comb, sums_aside, k.resized(curve.bits), factor)
 
 
 @subroutine
-def comb_multiple(setting: Setting[EdwardsCurve], comb: Comb, k: Number, z: Element) -> Projective:
-    """k times the generator, with z as a factor of the running sum."""
-    curve, field, count, top = setting.curve, z.field, len(comb.tables), comb.rounds - 1
+def _comb_multiple(
+    curve: EdwardsCurve, comb: Comb, sums_aside: bool, k: Number, factor: Element | None
+) -> Projective:
+    field, count, top = Field(curve.p), len(comb.tables), comb.rounds - 1
+    z = field.one if factor is None else factor
     bits = -(-comb.bits(count) // 32) * 32
     signs = k.plus(Number.constant(comb.bias(count, curve.order), bits), bits)
-    sums_aside = setting.machine.pipelines > 1 and count > 1
     tables = list(comb.tables)
     if sums_aside:
         tables[0] = tuple((x, y, x * y % curve.p) for x, y, _ in tables[0])
@@ -90,7 +101,7 @@ def comb_multiple(setting: Setting[EdwardsCurve], comb: Comb, k: Number, z: Elem
         """Two pipelines would wait for one chain, so they add two rows beside the doubling."""
         first, second, *others = (row(table, counter) for table in range(count))
         total = double(curve, total.projective)
-        for addend in _sum_of(curve, first, second), *(r.addend(r.negated) for r in others):
+        for addend in _sum_of(curve, first, second, z), *(r.addend(r.negated) for r in others):
             total = add(curve, total, addend)
         return total
 

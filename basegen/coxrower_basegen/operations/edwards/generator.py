@@ -44,10 +44,9 @@ def _blinded_ladder_multiple(
 def generator_multiple(setting: Setting[EdwardsCurve], k: Number) -> Projective:
     """For a scalar no longer than p. It takes constant time, but does not hide k."""
     curve, comb = setting.curve, comb_of(setting)
-    k = k.resized(curve.bits)
     if comb:
-        return comb_multiple(setting, comb, k, Field(curve.p).one)
-    return _ladder_multiple(setting, k)
+        return comb_multiple(setting, comb, k)
+    return _ladder_multiple(setting, k.resized(curve.bits))
 
 
 @subroutine
@@ -75,5 +74,5 @@ def blinded_multiples(
     rest = curve.order - mask
     if not comb:
         return [_blinded_ladder_multiple(setting, Shares(total, rest), random) for total in totals]
-    shared, *own = (comb_multiple(setting, comb, k.resized(curve.bits), z) for k in (rest, *totals))
+    shared, *own = (comb_multiple(setting, comb, k, z) for k in (rest, *totals))
     return [_sum(curve, shared, each) for each in own]
