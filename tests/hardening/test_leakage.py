@@ -16,7 +16,6 @@ from coxrower.measure.experiments import of_operation
 from coxrower.measure.leakage import LeakageReport, leakage_test, welch
 from coxrower.measure.probe import ProbedCore
 from coxrower.simulation.executables import Probe
-from coxrower_basegen.operations import xdh
 
 TOY = {"design": "paper", "rowers": 2, "width": 16}
 FORMULA = """
@@ -85,11 +84,6 @@ def test_the_probe_counts_the_bits_that_change():
 def test_a_ladder_leaks_unless_it_is_blinded(name, op):
     assert [phase.name for phase in report_of(build_of(name), op, 20, False).leaking] == ["ladder"]
     assert report_of(build_of(name), op, 200).leaking == []
-
-
-def test_without_its_mask_xdh_s_ladder_leaks(monkeypatch):
-    monkeypatch.setattr(xdh, "swap_mask", lambda *_: None)
-    assert report_of(generate(build_of("toy-xdh").curve, **TOY), "xdh", 200).leaking
 
 
 @pytest.mark.full

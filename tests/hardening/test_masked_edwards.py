@@ -1,5 +1,6 @@
 """X25519 and EdDSA on keys in XOR shares: what they give, and that no cycle follows the key."""
 
+from itertools import chain
 from random import Random
 
 import pytest
@@ -13,6 +14,7 @@ from coxrower.measure.leakage import THRESHOLD, leakage_test
 from coxrower_basegen.machine.registers import OutcomeBit
 from coxrower_basegen.operations.edwards.masked_point import joined
 from coxrower_basegen.operations.edwards.masks import another_mask, plus_mask, wide_mask
+from coxrower_basegen.operations.parts.comb_tables import plan_edwards_comb
 from coxrower_basegen.operations.parts.shares import Shares
 
 SECRETS = "k", "key", "nonce_low", "nonce_high"
@@ -143,6 +145,19 @@ def test_a_mask_is_longer_than_its_secret_and_each_secret_has_its_own():
     assert total - mask == other_total - other_mask == inputs["first"] ^ inputs["second"]
     assert mask.bit_length() == 64 + WIDE_EDWARDS.order.bit_length() - 1
     assert mask ^ other_mask == inputs["second"]
+
+
+@pytest.mark.parametrize("name", ["wide-eddsa", "wide-eddsa-turbo"])
+def test_only_the_rows_of_a_round_are_the_same_under_another_factor(inside, name):
+    """Random operands that differ by the order give the same digits."""
+    entry = inside("eddsa_keygen_blinded", name)
+    curve, machine = entry.curve, entry.shape.machine
+    jobs = ({"key": 5, "random": 3**38 + each} for each in (0, curve.order))
+    these, those = (entry.elements(job, entry.in_round(0), curve.p) for job in jobs)
+    same = {this for this, that in zip(these, those, strict=True) if this == that}
+    rows = chain(*plan_edwards_comb(curve, machine, machine.table_words).tables)
+    words = {word for x, y, dt in rows for word in (x, y, dt, x * y)}
+    assert same and same <= {sign * word % curve.p for word in words for sign in (1, -1)}
 
 
 @pytest.fixture

@@ -45,7 +45,7 @@ def test_turbo_design(core_for, bits):
             {"mul2": 47_000, "keygen": 10_000, "ecdsa_verify": 36_000}
             | {"ecdsa_sign": 12_000, "ecdsa_sign_blinded": 17_000},
         ),
-        ("curve25519", {"xdh": 33_000}),
+        ("curve25519", {"xdh": 28_000, "xdh_masked": 29_000}),
     ],
 )
 def test_turbos_other_operations(core_for, curve, budgets):
@@ -71,6 +71,20 @@ def test_verification(core_for, curve, op, design, budget):
     assert core_for(curve, design).measure_cycles([op])[op] <= budget
 
 
+@pytest.mark.parametrize(
+    ("curve", "design", "plain", "masked"),
+    [
+        ("ed25519", "fast", 15_900, 25_000),
+        ("ed448", "fast", 37_961, 59_000),  # much more, if its binary memory cramps the schedule
+        pytest.param("ed25519", "turbo", 11_500, 19_300, marks=pytest.mark.full),
+    ],
+)
+def test_both_jobs_of_an_eddsa_signature(core_for, curve, design, plain, masked):
+    for suffix, budget in ("", plain), ("_masked", masked):
+        entries = [f"eddsa_sign{suffix}", f"eddsa_respond{suffix}"]
+        assert sum(core_for(curve, design).measure_cycles(entries).values()) <= budget
+
+
 def test_without_tables_the_cycles_are_near_those_of_release_1():
     with Core(generate("brainpool256", table_words=0)) as core:
         counts = core.measure_cycles(["keygen", "ecdsa_verify"])
@@ -87,7 +101,7 @@ def test_without_tables_the_cycles_are_near_those_of_release_1():
             | {"keygen": 13_000, "ecdsa_verify": 55_000}
             | {"ecdsa_sign": 15_500, "ecdsa_sign_blinded": 22_000},
         ),
-        ("curve25519", {"xdh": HARDENING * 41_734}),
+        ("curve25519", {"xdh": 38_500, "xdh_masked": 39_000}),
         ("kummer127", {"kummer_mul": 68_976}),
     ],
 )
