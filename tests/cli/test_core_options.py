@@ -21,7 +21,7 @@ def test_turbo(cli):
     assert (report["design"], report["image_version"], len(image.codes)) == ("turbo", 4, 2)
     Path("jobs").write_text('{"op": "keygen", "d": 2}')
     status, out, _ = cli("run", *KEYGEN, "--design", "turbo", "jobs")
-    cycles = report["cycles"]["keygen"]
+    cycles = report["cycles"]["keygen_masked"]
     assert (status, json.loads(out)) == (
         0,
         {"status": "ok", "x": "0xd", "y": "0xc", "cycles": cycles},

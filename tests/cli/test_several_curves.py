@@ -22,7 +22,7 @@ def test_generate_and_run(cli):
     )
     status, out, _ = cli("run", "--curve", "toy.toml,secp112r1", *CURVES[4:], "jobs")
     cycles = [json.loads(line)["cycles"] for line in out.splitlines()]
-    assert (status, cycles) == (0, [each["cycles"]["keygen"] for each in (first, second)])
+    assert (status, cycles) == (0, [each["cycles"]["keygen_masked"] for each in (first, second)])
 
 
 def test_a_file_with_a_comma_in_its_name_is_one_curve(cli):

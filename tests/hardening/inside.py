@@ -20,18 +20,18 @@ WORD = 0xFFFF_FFFF
 _JUMP_WITHIN, _SOME_ROUNDS = 10, 800  # cycles
 
 
-def phase(build, entry, name):
-    """The cycles of the last loop or subroutine of this name, from the routine's first word."""
-    now, spans = 0, {}
+def phase(build, entry, name, which=-1):
+    """The cycles of a loop or subroutine of this name, from the routine's first word."""
+    now, spans = 0, []
     for each, parts in groupby(build.compiled.stretches(entry), lambda part: part.label.name):
-        spans[each] = range(now, now + sum(part.cycles for part in parts))
-        now = spans[each].stop
-    return spans.get(name, range(0))
+        span = range(now, now + sum(part.cycles for part in parts))
+        now, spans = span.stop, spans + [span] * (each == name)
+    return spans[which] if spans else range(0)
 
 
-def main_loop(build, entry):
+def main_loop(build, entry, ladder=-1):
     """The cycles of its last ladder, or else of its comb. Empty if the entry has neither."""
-    return phase(build, entry, "ladder") or phase(build, entry, "comb")
+    return phase(build, entry, "ladder", ladder) or phase(build, entry, "comb")
 
 
 class Place(NamedTuple):
@@ -62,9 +62,9 @@ class Digit(NamedTuple):
 class Inside:
     """One entry of a probed core whose digits are whole words. Inputs go by name, in order."""
 
-    def __init__(self, core, entry):
+    def __init__(self, core, entry, ladder=-1):
         self.core, self.entry, self.shape = core, entry, core.build.shape
-        self.curve = core.curve
+        self.curve, self._ladder = core.curve, ladder
         assert self.shape.digit_bits == 32
         self._pipeline_of = self.shape.machine.pipeline_of
         self._rams = [core.bank(probe.ROWER_RAMS["a"], self._pipeline_of(base)) for base in (0, 1)]
@@ -118,7 +118,7 @@ class Inside:
 
     @cached_property
     def _loop(self):
-        span = main_loop(self.core.build, self.entry)
+        span = main_loop(self.core.build, self.entry, self._ladder)
         return range(self._origin + span.start, self._origin + span.stop)
 
     @cached_property

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 from random import Random
+from unittest.mock import patch
 
 import pytest
 from hardening.inside import main_loop
@@ -16,6 +17,7 @@ from coxrower.measure import probe
 from coxrower_basegen.machine import registers
 from coxrower_basegen.machine.registers import ControlBit, Register
 from coxrower_basegen.operations.catalogue import ENTRY
+from coxrower_basegen.operations.parts import splitting
 from coxrower_reference.cases import random_jobs
 from coxrower_reference.expected import OPS_WITH_BLINDING, expected
 from coxrower_reference.sample_points import random_kummer_point
@@ -64,6 +66,8 @@ _RECIPES = {
     "wide": (WIDE_CURVE, _FAST),
     "wide-ladder": (WIDE_CURVE, _FAST | {"ops": "keygen ecdsa_sign", "table_words": 0}),
     "wide-turbo": (WIDE_CURVE, _TURBO | {"ops": TURBO_OPS}),
+    "wide-split": (WIDE_CURVE, _FAST | {"table_words": 0, "is_split": True}),
+    "wide-split-turbo": (WIDE_CURVE, _TURBO | {"ops": TURBO_OPS, "is_split": True}),
     "wide-pair": (WIDE_CURVE, _TURBO | {"ops": "mul2"}),
     "no-order": (replace(WIDE_CURVE, order=None, cofactor=None), _FAST | {"ops": "mul"}),
     "special": ("secp160k1", _FAST | {"ops": "mul"}),  # its order has a run of 79 zeros
@@ -88,8 +92,11 @@ RESULT_WINDOW = range(Register.RESULTS, Register.RESULTS + registers.RESULT_WIND
 
 @cache
 def build_of(name):
-    curve, options = _RECIPES[name]
-    return generate(curve, **options)
+    """`is_split` blinds a small curve as only larger ones are."""
+    curve, options = _RECIPES[name][0], dict(_RECIPES[name][1])
+    least = 0 if options.pop("is_split", False) else splitting._LEAST_MULTIPLE_BITS
+    with patch.object(splitting, "_LEAST_MULTIPLE_BITS", least):
+        return generate(curve, **options)
 
 
 def on(name, *ops):

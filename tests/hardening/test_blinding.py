@@ -1,5 +1,6 @@
 """What the random operand does to the scalar, to the coordinates and to a signature's terms."""
 
+from collections import Counter
 from itertools import chain, permutations, product
 from random import Random
 
@@ -22,11 +23,13 @@ WITH_AN_ORDER = (
 )
 LADDERS = (*WITH_AN_ORDER, *on(None, "xdh", "kummer_mul"))
 COMBS = (*on("wide", *KEY_OPS), *on("wide-turbo", *KEY_OPS))
+IN_SHARES = (*KEY_OPS, "ecdh", "ecdh_compressed")
 SIGNERS = ("wide", "wide-ladder", "wide-turbo")
 
 
 def blinded(inside, op, name=None):
-    entry = inside(f"{op}_blinded", name)
+    """Keys and nonces go in shares."""
+    entry = inside(f"{op}_{'masked' if op in IN_SHARES else 'blinded'}", name)
     return entry, good_inputs(entry.curve, entry.entry)
 
 
@@ -35,8 +38,17 @@ def randoms(inputs):
     return {name: value for name, value in inputs.items() if name.startswith("random")}
 
 
+def whole(inputs):
+    """With each secret as the sum of its shares, which may pass the order."""
+    sums = Counter()
+    for name, value in inputs.items():
+        sums[name.removesuffix("_0").removesuffix("_1")] += value
+    return dict(sums)
+
+
 def scalars(inputs):
     """By lane. A signature multiplies by the nonce."""
+    inputs = whole(inputs)
     return [inputs[name] for name in ("k", "k1", "k2") if name in inputs] or [inputs["d"]]
 
 
@@ -72,6 +84,13 @@ def test_the_digits_spell_the_scalar_plus_a_64_bit_multiple_of_the_order(inside,
     entry, inputs = blinded(inside, op, name)
     for each in with_every_bit_set_once(inputs):
         assert_the_comb_runs_on_a_multiple(entry, each, WIDE_CURVE.order)
+
+
+@pytest.mark.parametrize("op", ["keygen", "ecdh", "ecdsa_sign"])
+def test_a_whole_key_is_blinded_as_its_shares_are(inside, op):
+    entry = inside(f"{op}_blinded")
+    check = assert_the_comb_runs_on_a_multiple if op in KEY_OPS else assert_ladders_run_on_multiples
+    check(entry, good_inputs(entry.curve, entry.entry), WIDE_CURVE.order)
 
 
 def test_blinded_lanes_that_take_turns_have_a_random_operand_each(inside):
@@ -168,7 +187,7 @@ def test_the_comb_s_start_is_scaled_by_the_whole_random_operand(inside, op, name
     entry, inputs = blinded(inside, op, name)
     [lane], [k], p = entry.lanes, scalars(inputs), entry.curve.p
     [start], [end] = states(entry, inputs, "start"), states(entry, inputs, "end")
-    affine = entry.core.mul(k).point
+    affine = entry.core.mul(k % entry.curve.order).point
     for base in range(2):
         registers = [index for index, place in enumerate(lane.end) if place.base == base]
         [order] = [
@@ -227,7 +246,10 @@ def test_randoms_that_blind_the_scalar_alike_still_give_other_coordinates(inside
 def test_no_random_operand_changes_the_result(inside, op, name):
     """Not even one that is zero in a field, and so can be neither factor nor mask."""
     entry, inputs = blinded(inside, op, name)
-    plain = inside(op, name).run({key: inputs[key] for key in inputs if key not in randoms(inputs)})
+    plain = {key: value for key, value in whole(inputs).items() if key not in randoms(inputs)}
+    if op in IN_SHARES:
+        plain = {key: value % WIDE_CURVE.order for key, value in plain.items()}
+    plain = inside(op, name).run(plain)
     assert plain.outcome == 0
     for random in (0, entry.curve.p, WIDE_CURVE.order, (1 << 96) - 1):
         reply = entry.run(inputs | dict.fromkeys(randoms(inputs), random))
@@ -237,9 +259,9 @@ def test_no_random_operand_changes_the_result(inside, op, name):
 @pytest.mark.parametrize("name", SIGNERS)
 def test_signing_holds_its_secret_terms_only_times_the_mask(inside, name):
     entry, inputs = blinded(inside, "ecdsa_sign", name)
-    order, (d, k, digest, mask) = WIDE_CURVE.order, inputs.values()
+    order, (d, k, digest, mask) = WIDE_CURVE.order, whole(inputs).values()
     r, _ = entry.run(inputs).outputs
-    terms = {pow(k, -1, order), (digest + r * d) % order}
+    terms = {d % order, k % order, pow(k, -1, order), (digest + r * d) % order}
 
     def held(random):
         return set(entry.elements(inputs | {"random": random}, entry.outside_the_loop, order))

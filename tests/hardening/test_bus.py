@@ -22,7 +22,6 @@ from coxrower.host.jobs import read_job
 from coxrower.measure import probe
 from coxrower_basegen.machine import isa
 from coxrower_basegen.machine.registers import ControlBit, Register, StatusBit
-from coxrower_basegen.operations.catalogue import ENTRY
 from coxrower_reference.expected import expected
 from coxrower_reference.job_fields import make_job
 from coxrower_reference.sample_points import coordinates, sec1
@@ -151,7 +150,7 @@ def test_writes_during_a_job_are_refused_and_flagged(core):
 
 def test_absent_operations_end_as_unsupported(core):
     bus = core.driver.bus
-    present = {entry.number for entry in ENTRY.values() if entry.op in (*core.ops, "identify")}
+    present = {entry.number for entry in core.build.entries.values()}
     beyond = [
         *range(isa.ENTRIES, 2 * isa.ENTRIES + 2),
         *(1 << bit | 1 for bit in range(7, 32)),
@@ -159,7 +158,7 @@ def test_absent_operations_end_as_unsupported(core):
     ]
     [job] = good_jobs(core, "keygen", 1)
     right = expected(core.curve, job)
-    for number in [*(set(range(isa.ENTRIES)) - present), *beyond]:
+    for number in sorted({*range(isa.ENTRIES), *beyond} - present):
         assert answer(core, job) == right
         assert StatusBit.UNSUPPORTED not in core.driver.status()
         bus.write(Register.COMMAND, number)

@@ -58,7 +58,8 @@ def assert_one_trace_per_entry(core, op, edges):
     core.trace(*SEQUENCE, *probe.BUS_OUTPUTS)
     jobs = good_jobs(core, op, 2) + (edge_jobs(core.curve, op)[:edges] if edges != 0 else [])
     if op in OPS_WITH_BLINDING:
-        jobs += [job | {"random": f"{index:02x}"} for index, job in enumerate(jobs)]
+        blinded = [job | {"random": f"{index:02x}"} for index, job in enumerate(jobs)]
+        jobs = [job | {"random": False} for job in jobs] + blinded
     seen = {}
     for job in jobs:
         if entry := reaches_the_core(core, job):
@@ -104,14 +105,14 @@ def test_traces_of_every_edge_case(probed, name, op):
 def test_the_trace_shows_what_does_depend_on_the_scalar(core, op, scalar):
     """The control. The Rowers' addresses follow a ladder's swaps and a comb's digits."""
     core.trace(probe.ROWER_CONTROL)
-    first, second = ({"op": op, scalar: value} for value in (0x12344, 0x12345))
+    first, second = ({"op": op, scalar: value, "random": False} for value in (0x12344, 0x12345))
     assert observe(core, first) == observe(core, first) != observe(core, second)
 
 
 def test_the_trace_shows_each_pipeline_s_instructions(core):
     """The control. The changed bit is in the idle word after the entry's jump, and does nothing."""
     core.trace(*SEQUENCE)
-    job, machine = {"op": "keygen", "d": 5}, core.build.shape.machine
+    job, machine = {"op": "keygen", "d": 5, "random": False}, core.build.shape.machine
     seen = {observe(core, job)}
     for code in core.state(probe.CODE):
         for bit in machine.layout["negate"][0], code.bits - 1:  # and the parity

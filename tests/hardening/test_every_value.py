@@ -74,6 +74,7 @@ def assert_none_escapes(found):
         *in_full_on("wide-eddsa-ladder", "eddsa_sign"),
         *in_full_on("wide-eddsa-turbo", "eddsa_sign"),
         *in_full_on("wide", *OTHERS),
+        *in_full_on("wide-split", *OTHERS, "ecdsa_sign"),
         *in_full_on("wide-turbo", *OTHERS, "ecdsa_sign"),
         *in_full_on("wide-xdh", "xdh"),
         *in_full_on("wide-kummer", "kummer_mul"),
@@ -81,6 +82,14 @@ def assert_none_escapes(found):
 )
 def test_an_operation_on_a_secret(probed, op, name, blinded):
     assert_none_escapes(verdicts(probed(name), op, blinded))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["wide", "wide-split"])
+def test_a_compressed_key_whose_root_runs_beside_the_ladder(probed, name):
+    core = probed(name)
+    [case] = sound_jobs(core.build, "ecdh", 1, True, 1, "ecdh_compressed")
+    assert_none_escapes(of_job(core, *case))
 
 
 @pytest.mark.full

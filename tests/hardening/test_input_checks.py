@@ -44,6 +44,16 @@ def test_a_point_is_on_the_curve_and_reduced(inside, op, name, lane):
         assert_refused(inside(op, name), POINT, **{f"x{lane}": x, f"y{lane}": y})
 
 
+@pytest.mark.parametrize("name", ["wide", "wide-split"])
+def test_a_compressed_key_is_off_the_twist_and_reduced(inside, name):
+    """Here the root runs beside the ladder."""
+    entry, curve = inside("ecdh_compressed_masked", name), sage_curve(WIDE_CURVE)
+    on_the_twist = next(x for x in range(99) if not curve.is_x_coord(x))
+    for x in on_the_twist, GX + WIDE_P:
+        assert_refused(entry, POINT, x=x)
+    assert_refused(entry, INPUT, x=on_the_twist, d_0=0, d_1=0)
+
+
 @pytest.mark.parametrize(
     ("op", "key"), [("keygen", "d"), ("ecdh", "d"), ("ecdsa_sign", "d"), ("ecdsa_sign", "k")]
 )

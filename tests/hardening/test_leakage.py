@@ -157,7 +157,7 @@ def test_a_formula_s_other_loops_are_judged_beside_its_ladder(command, tmp_path)
         ("--ops add", "none has a secret"),
         ("--op xdh", "takes mul"),
         ("--blinded --input random=1", "no input 'random' to fix"),
-        ("--input k=0x100000000", "must be from 0"),
+        ("--input d=0x100000000", "must be from 0"),
         ("--picture t.gif", ".svg or .png"),
     ],
 )

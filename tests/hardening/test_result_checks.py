@@ -49,6 +49,8 @@ def assert_one_lane_withheld(reply, right):
     ("op", "name"),
     [
         *on(None, *with_twins("mul", "ecdh", "kummer_mul", *KEY_OPS)),
+        *on(None, "ecdh_masked", "ecdh_compressed_masked", "keygen_masked", "ecdsa_sign_masked"),
+        *on("wide-split", "ecdh_masked"),
         *in_full_on(None, *with_twins("ecdh_compressed")),
         *on("wide-ladder", *with_twins(*KEY_OPS)),
         *on("even", *with_twins("keygen")),
@@ -250,12 +252,13 @@ def test_a_signature_that_is_spoilt_in_binary_is_withheld(inside, name, output):
 
 
 @pytest.mark.parametrize("name", ["wide", "wide-turbo"])
-def test_a_signature_s_check_reads_each_operand_afresh(inside, name):
+@pytest.mark.parametrize("twin", ["", "_masked"])
+def test_a_signature_s_check_reads_each_operand_afresh(inside, twin, name):
     """The signature is then sound for the wrong operand."""
-    entry = inside("ecdsa_sign_blinded", name)
+    entry = inside(f"ecdsa_sign{twin}", name)
     inputs, (r, _) = good_job(entry)
     first_places = entry.first_places(inputs, ORDER)
-    for value in (inputs["d"], inputs["k"], inputs["digest"], r):
+    for value in (*(inputs[each] for each in inputs if each != "random"), r):
         places = first_places[value]
         assert entry.run(inputs, entry.setting_element(places, value, ORDER)).outcome == 0
         assert_withheld(entry, inputs, entry.setting_element(places, value + 1, ORDER))

@@ -84,7 +84,7 @@ def fill_the_results(core):
 def test_the_inspector_sees_a_running_job(core):
     """The control for all the others."""
     inspector, key = Inspector(core), 0x5A3C7
-    _, cycles = start(core, {"op": "keygen", "d": key})
+    _, cycles = start(core, {"op": "keygen", "d": key, "random": False})
     core.driver.bus.idle(4)
     lane = inspector.numbers[0]
     assert lane.split(core.peek([lane])[lane.path])[0] == key % (1 << core.build.shape.digit_bits)

@@ -53,10 +53,17 @@ def test_turbos_other_operations(core_for, curve, budgets):
     assert {op: counts[op] for op, budget in budgets.items() if counts[op] > budget} == {}
 
 
-@pytest.mark.parametrize("curve", ["P-256", "secp256k1"])
-def test_signing_with_the_longer_blinding(core_for, curve):
-    [cycles] = core_for(curve).measure_cycles(["ecdsa_sign_blinded"]).values()
-    assert cycles <= 26_000
+@pytest.mark.parametrize(
+    ("curve", "design", "budgets"),
+    [
+        ("P-256", "fast", {"ecdsa_sign": 20_000}),
+        ("secp256k1", "fast", {"ecdsa_sign": 20_000}),
+        pytest.param("P-256", "turbo", {"ecdsa_sign": 15_000}, marks=pytest.mark.full),
+    ],
+)
+def test_masked_keys_on_an_order_with_a_long_run(core_for, curve, design, budgets):
+    counts = core_for(curve, design).measure_cycles([f"{op}_masked" for op in budgets])
+    assert {op: counts for op in budgets if counts[f"{op}_masked"] > budgets[op]} == {}
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ def answer_to(core, number, words=1):
 
 
 def test_each_of_more_than_32_operations_answers_to_its_name(core):
-    assert len(core.build.entries) == 4 + CROWD
+    assert len(core.build.entries) == 5 + CROWD
     for name, mark in (*((f"mark{mark}", mark) for mark in range(1, CROWD + 1)), ("formula", 500)):
         inputs = {f"x{index}": 7 + index for index in range(mark % 3)}
         outputs = core.run({"op": name, "inputs": inputs})["outputs"]
@@ -58,12 +58,12 @@ def test_each_of_more_than_32_operations_answers_to_its_name(core):
 
 def test_the_documented_numbers_stay_and_the_others_count_from_32(core):
     numbers = {name: entry.number for name, entry in core.build.entries.items()}
-    fixed = {"identify": 0, "keygen": 6, "keygen_blinded": 7, "formula": 19}
-    assert numbers == fixed | {f"mark{mark}": 31 + mark for mark in range(1, CROWD + 1)}
-    assert [answer_to(core, number).outputs for number in (19, 32, 93)] == [(500,), (1,), (62,)]
+    fixed = {"identify": 0, "keygen": 6, "keygen_blinded": 7, "formula": 19, "keygen_masked": 32}
+    assert numbers == fixed | {f"mark{mark}": 32 + mark for mark in range(1, CROWD + 1)}
+    assert [answer_to(core, number).outputs for number in (19, 33, 94)] == [(500,), (1,), (62,)]
 
 
-@pytest.mark.parametrize("number", [30, 31, 94, 95, 128 + 32, 254, 255])
+@pytest.mark.parametrize("number", [30, 31, 95, 96, 128 + 32, 254, 255])
 def test_any_other_number_is_unsupported(core, number):
     with pytest.raises(UnsupportedError):
         answer_to(core, number)
@@ -71,7 +71,8 @@ def test_any_other_number_is_unsupported(core, number):
 
 def test_identify_lists_them_after_its_documented_words(core):
     mask = 1 | 1 << 6 | 1 << 7 | 1 << 19
-    words = [core.build.tag, 1, 20, 20, mask, TOY.order, 1, 2, 3, CROWD]
+    words = [core.build.tag, 1, 20, 20, mask, TOY.order, 1, 2, 3, 1 + CROWD]
+    words += zlib.crc32(b"keygen_masked"), 2 << 16 | 3
     for mark in range(1, CROWD + 1):
         words += zlib.crc32(b"mark%d" % mark), (1 + mark % 3) << 16 | mark % 3
     assert list(answer_to(core, 0, len(words) + 2).outputs) == [*words, 0, 0]
@@ -94,7 +95,7 @@ def test_an_image_keeps_them_in_its_file(core):
     data = core.build.image.to_bytes()
     core.load(generate(TOY, formula=marked(1), **PAPER))
     core.driver.load(Image.from_bytes(data))
-    assert (data[4], answer_to(core, 65).outputs) == (4, (34,))
+    assert (data[4], answer_to(core, 65).outputs) == (4, (33,))
 
 
 @pytest.mark.parametrize(
@@ -131,8 +132,14 @@ def test_a_built_in_operation_and_its_blinded_twin_need_no_numbers(core, monkeyp
     monkeypatch.setitem(catalogue.OPERATIONS, "keygen", replace(keygen, routines=(routine,)))
     core.load(generate(TOY, ops="keygen", formula=[square], **PAPER))
     numbers = {name: entry.number for name, entry in core.build.entries.items()}
-    assert numbers == {"identify": 0, "keygen": 32, "keygen_blinded": 33, "square": 34}
-    plain, blinded = (core.run({"op": "keygen", "d": 1, "random": r}) for r in (None, "0123"))
+    assert numbers == {
+        "identify": 0,
+        "keygen": 32,
+        "keygen_blinded": 33,
+        "keygen_masked": 34,
+        "square": 35,
+    }
+    plain, blinded = (core.run({"op": "keygen", "d": 1, "random": r}) for r in (False, "0123"))
     assert plain["y"] == blinded["y"] == hex(TOY.gy) and plain["cycles"] < blinded["cycles"]
 
 

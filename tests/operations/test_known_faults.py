@@ -50,7 +50,7 @@ def test_scalars_at_the_ends_of_the_group(core):
 def test_keys_and_nonces_at_the_ends_or_with_regular_bits(core):
     ones = 2**256 - 1
     scalars = 1, 2, Q - 1, Q - 2, Q // 2, Q // 2 + 1, ones - Q, ones // 2, ones // 3, 2**255
-    jobs = [make_job("keygen", d=d) for d in scalars]
+    jobs = [make_job("keygen", d=d) | {"random": how} for d in scalars for how in (False, True)]
     jobs += [make_job("ecdsa_sign", d=K, k=k, digest=bytes(32), random=b"\1") for k in scalars[:4]]
     assert_like_sage(core, jobs)
 
