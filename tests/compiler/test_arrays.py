@@ -129,16 +129,43 @@ def test_a_swapped_element_is_stored_where_the_index_says():
 
 def test_a_row_that_a_round_writes_twice_keeps_the_second_value():
     def compute(x, y, i, j):
-        def step(_, state):
-            array, z = state
-            second, first = (z * z).reduced(), (z * y).reduced()
-            array = array.replaced(0, first)
-            return array.replaced(0, second), array[i.digit([0])] * z
+        def step(_, array):
+            z = array[1]
+            second, first = (z * z).reduced(), (z * x).reduced()
+            return array.replaced(0, first).replaced(0, second)
 
-        array, z = repeat(1, (Array([x, y]), x), step)
-        return array[0], z
+        return repeat(2, Array([x, y]), step)
 
-    assert_gives(compute, "toy", lambda i, j: [121, (13 if i % 2 else 143) * 11 % 251])
+    assert_gives(compute, "toy", lambda i, j: [169, 13])
+
+
+def test_an_array_that_is_still_needed_is_not_overwritten():
+    def compute(x, y, i, j):
+        def indexed():
+            return Array([x] * 4).replaced(3, y)
+
+        twice, outside = indexed(), indexed()
+        _, second = repeat(1, (twice, twice), lambda _, s: (s[0].replaced(i, y), s[1]))
+        grown = repeat(2, outside, lambda _, array: array.replaced(i, array[i] + outside[i]))
+        same, z = repeat(2, (indexed(), x), lambda _, s: (s[0], s[0].replaced(i, s[1] + y)[j]))
+        return second[j], grown[j], same[j], z
+
+    def wanted(i, j):
+        old = [11, 11, 11, 13][j]
+        return [old, 3 * old if i == j else old, old, 37 if i == j else old]
+
+    assert_gives(compute, "fast", wanted)
+
+
+def test_a_row_that_no_round_writes_may_be_read_a_round_early():
+    def compute(x, y, i, j):
+        def step(_, array):
+            z = array[1]
+            return array.replaced(0, (z * z) * z * array[0])
+
+        return repeat(3, Array([x, y]), step)
+
+    assert_gives(compute, "turbo", lambda i, j: [11 * 13**9 % 251, 13])
 
 
 def test_the_next_round_reads_after_both_writes_of_this_one():

@@ -132,3 +132,13 @@ def test_nothing_is_forwarded_to_an_index_or_from_one(compute, design):
     Model(subject.image).run(FORMULA.number, [2, 3, 1], subject.operand_words)
     with pytest.raises(ModelError, match="registers is still in the pipeline"):
         Model(hasty.image).run(FORMULA.number, [2, 3, 1], subject.operand_words)
+
+
+def test_a_round_waits_until_the_row_of_the_round_before_is_in_the_ram():
+    def compute(x, y, k):
+        return repeat(3, Array([x, y]), lambda _, rows: rows.replaced(0, rows[k % 2] * y))[0]
+
+    subject = usual(compute)
+    last, words = first_word(subject, lambda word: word.again) + 1, subject.instructions()
+    hasty = subject.with_fields(last, pause=words[last].pause - 1)
+    assert f"word {word_with(Opcode.LOAD, subject)}: word" in hasty.refusal()
