@@ -1,4 +1,5 @@
-// Bernstein and Yang's division steps on the low digits of two numbers f and g.
+// Bernstein and Yang's division steps on the low digits of two numbers f and g. Delta starts at
+// one half, which takes a fifth fewer steps than their 1.
 //
 // A batch of steps depends on those digits alone. It yields a matrix, which the Rowers then apply
 // to the whole numbers. That inverts in a seventh of the cycles of Fermat's chain of squarings.
@@ -26,7 +27,7 @@ typedef struct {
 module [Guarded] mkDivsteps(Divsteps);
    Reg#(Column)             digits    <- mkGuardedStage;
    Vector#(2, Reg#(Column)) columns   <- replicateM(mkGuardedStage);
-   Reg#(Int#(13))           deficit   <- mkGuardedStage;  // minus delta: the test is its sign bit
+   Reg#(Int#(13))           deficit   <- mkGuardedStage;  // -(delta + 1/2), tested by its sign
    Reg#(UInt#(5))           remaining <- mkGuardedStage;
    Reg#(Bool)               stepping  <- mkGuardedStage;
 
@@ -53,7 +54,7 @@ module [Guarded] mkDivsteps(Divsteps);
       else if (stepping) begin
          digits <= halveG(combine(digits));
          for (Integer i = 0; i < 2; i = i + 1) columns[i] <= doubleF(combine(columns[i]));
-         deficit   <= swaps ? ~deficit : deficit - 1;
+         deficit   <= swaps ? ~deficit - 1 : deficit - 1;
          remaining <= remaining - 1;
          stepping  <= remaining != 1;
       end

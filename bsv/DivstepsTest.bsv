@@ -32,12 +32,12 @@ module [Module] mkDivstepsTest(Empty);
       endaction
    endseq;
 
-   // Numbers of 48 bits need at most (49 * 48 + 57) / 17 = 141 steps.
+   // Numbers of 48 bits need at most (9437 * 48 + 1) / 4096 = 111 steps.
    mkUnitTest("DivstepsTest", seq
       f <= fromInteger(1001 * 3 ** 23);
       g <= fromInteger(1001 * 10 ** 11);
       batch(True);
-      repeat (fromInteger(div(141, steps))) batch(False);
+      repeat (fromInteger(div(111, steps))) batch(False);
       check("the steps end at the greatest common divisor", abs(f) == 1001 && g == 0);
    endseq);
 endmodule

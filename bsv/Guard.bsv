@@ -2,7 +2,7 @@
 // built from, so they need no wiring, and `mkWatched` joins them at the block's edge.
 package Guard;
 
-export Guarded, Watched(..), alarmIf, mkWatched, watch, watchEach;
+export Guarded, Watched(..), alarmIf, mkHeard, mkWatched, watch, watchEach;
 export mkGuardedStage, mkGuardedReg, mkGuardedLine, mkFailSafe;
 
 import ConfigReg     :: *;
@@ -21,17 +21,23 @@ endinterface
 
 function Guarded#(Empty) alarmIf(Bool damaged) = addToCollection(damaged);
 
+// A block, and whether any of its guards sees damage now.
+module [Module] mkHeard#(Guarded#(ifc) mkBlock)(Tuple2#(ifc, Bool));
+   (* hide *) let _inner <- exposeCollection(mkBlock);
+   return tuple2(_inner.device, List::any(id, _inner.collection));
+endmodule
+
 // Unless it is `checked`, nothing reads the parities, and synthesis drops them.
 module [Module] mkWatched#(Bool checked, Guarded#(ifc) mkBlock)(Watched#(ifc));
-   (* hide *) let _inner <- exposeCollection(mkBlock);
+   (* hide *) let _inner <- mkHeard(mkBlock);
    Reg#(Bool) alarmed <- mkStage;
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule listen;
-      alarmed <= checked && List::any(id, _inner.collection);
+      alarmed <= checked && tpl_2(_inner);
    endrule
 
-   interface block = _inner.device;
+   interface block = tpl_1(_inner);
    method alarm = alarmed;
 endmodule
 

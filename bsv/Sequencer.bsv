@@ -70,7 +70,7 @@ module [Guarded] mkGuardedSequencer#(Bool checked, UInt#(32) codeWords, String f
    let jumps   = aIsCode(opcode);
    let returns = opcode == Return || opcode == Dispatch || current.again && !top.lastRound;
 
-   // Each address is placed before the choice, which leaves no time for an adder.
+   // Each address is placed or counted on before the choice, which leaves no time for an adder.
    function t next(function t at(CodeAddress address)) =
       jumps ? at(truncate(current.a)) : returns ? at(top.address) : at(following);
 
@@ -78,11 +78,6 @@ module [Guarded] mkGuardedSequencer#(Bool checked, UInt#(32) codeWords, String f
 
    // The code RAM is slow, so a word is decoded only once it is in a register.
    let lastTick = expired || current.extra == 0 && current.pause == 0;
-
-   function Action fetch(CodeAddress address) = action
-      fetched   <= address;
-      following <= address + 1;
-   endaction;
 
    function Action updateStack = action
       let pushed = Frame {
@@ -113,20 +108,22 @@ module [Guarded] mkGuardedSequencer#(Bool checked, UInt#(32) codeWords, String f
          let first     = Frame {
             address: entryOf(operation), counter: fit(operation), lastRound: False
          };
-         fetch(fromMaybe(entry, peeking.wget));
-         word    <= seal(pause);
-         stack   <= update(unpack(0), 0, seal(first));
-         tick    <= 0;
-         working <= False;
-         expired <= False;
+         fetched   <= fromMaybe(entry, peeking.wget);
+         following <= entry | 1;
+         word      <= seal(pause);
+         stack     <= update(unpack(0), 0, seal(first));
+         tick      <= 0;
+         working   <= False;
+         expired   <= False;
       end
       else if (lastTick) begin
          updateStack;
-         fetch(next(id));
-         word    <= code.response;
-         tick    <= 0;
-         working <= True;
-         expired <= False;
+         fetched   <= next(id);
+         following <= next(\+ (1));
+         word      <= code.response;
+         tick      <= 0;
+         working   <= True;
+         expired   <= False;
       end
       else begin
          tick    <= tick + 1;

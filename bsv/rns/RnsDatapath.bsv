@@ -15,6 +15,7 @@ import RegisterFile :: *;
 import Residues     :: *;
 import Rower        :: *;
 import Shape        :: *;
+import Stage        :: *;
 import Types        :: *;
 
 typedef TMul#(Pipelines, Rowers) AllRowers;
@@ -35,7 +36,7 @@ module [Module] mkRowerAt#(Bool checked, Capacity capacity, Integer index)(Watch
    return _rower;
 endmodule
 
-module [Guarded] mkDatapath#(Bool checked, Capacity capacity)(Datapath);
+module [Guarded] mkBanks#(Bool checked, Capacity capacity)(Datapath);
    function Integer sourceOf(Integer pipeline) = valueOf(Pipelines) - 1 - pipeline;
    function Module#(Watched#(Cox)) mkCoxOf(Integer p) = mkCox(checked, fromInteger(sourceOf(p)));
 
@@ -99,10 +100,9 @@ module [Guarded] mkDatapath#(Bool checked, Capacity capacity)(Datapath);
       endrule
    end
 
-   // A word is smaller than its modulus, so zero has only one form.
    (* fire_when_enabled, no_implicit_conditions *)
    rule testZero;
-      function Bool holdsZero(Rower rower) = rower.result == 0;
+      function Bool holdsZero(Rower rower) = rower.isZero;
       zero <= map(all(holdsZero), rowersOf);
    endrule
 
@@ -150,6 +150,21 @@ module [Guarded] mkDatapath#(Bool checked, Capacity capacity)(Datapath);
 
    method lowDigit = truncate(pack(rowers[0].result));
    method isZero = zero;
+endmodule
+
+// Its guards lie all over the chip, so their alarms meet in a register of their own.
+module [Guarded] mkDatapath#(Bool checked, Capacity capacity)(Datapath);
+   (* hide *) Tuple2#(Datapath, Bool) _banks <- liftModule(mkHeard(mkBanks(checked, capacity)));
+   Reg#(Bool) datapath_alarmed <- mkStage;
+
+   alarmIf(datapath_alarmed);
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule listenToBanks;
+      datapath_alarmed <= checked && tpl_2(_banks);
+   endrule
+
+   return tpl_1(_banks);
 endmodule
 
 endpackage

@@ -109,6 +109,7 @@ interface Rower;
    (* always_enabled *) method Action compare(Bool isAsked, Word word);
 
    method Word         result;      // in the write-back stage
+   method Bool         isZero;      // that word
    method Maybe#(Slot) publishing;  // where that is about to go
    method Word         held;        // in the slot on offer
    method Bool         matched;     // two cycles after `compare`
@@ -233,6 +234,7 @@ module [Guarded] mkGuardedRower#(Offsets offsets, UInt#(32) depth, String file)(
    method offer(slot) = slotWord._write(slots.read(slot));
    method loadConstant = constants.write;
    method result = residue;
+   method isZero = residue == 0;  // a word is smaller than its modulus, so zero has one form
    method publishing = ops[inWriteBack].publish;
    method held = slotWord.value;
    method matched = allEqual;

@@ -44,7 +44,9 @@ def floorplan(cells: Mapping[str, str]) -> dict[str, str]:
     sites = {name: _site(_RAM, _CONTROL_ROW, place) for place, name in enumerate(control, middle)}
     margin = (_PER_ROW - per_band * pitch) // 2 // _PER_STRIP * _PER_STRIP
     for rower in range(rowers):
-        band, position = divmod(rower, per_band)
+        # The first moduli have the simplest folds, and so time for the longest wires from the Cox.
+        band, rank = divmod(rower, per_band)
+        position = per_band - 1 - rank // 2 if rank % 2 else rank // 2
         for kind, row in _BANDS[band].items():
             for place, name in enumerate(
                 blocks[f"rowers_{rower}", kind], margin + position * pitch

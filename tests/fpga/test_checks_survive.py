@@ -59,7 +59,9 @@ def assert_checks_survive(build, absent=()):
     netlist, paths = Netlist(build), [state.path for state in state_of(build.shape)]
     alarms = {path: netlist.flip_flops(path) for path in paths if path.endswith("alarmed")}
     assert all(alarms.values())
-    assert set().union(*alarms.values()) - alarms["alarmed"] <= netlist.feeding(alarms["alarmed"])
+    assert alarms["datapath_alarmed"] <= netlist.feeding(alarms["alarmed"])
+    gathered = netlist.feeding(alarms["alarmed"] | alarms["datapath_alarmed"])
+    assert set().union(*alarms.values()) - alarms["alarmed"] <= gathered
     heard = netlist.feeding(set().union(*alarms.values()))
     guards = [path for path in paths if re.search(r"_(parity|inverse)", path)]
     assert len(guards) > 40

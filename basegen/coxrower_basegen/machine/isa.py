@@ -130,7 +130,7 @@ class Opcode(IntEnum):
         "Bit `2 * flag[a] + flag[b]` of the truth table, which is in `d` above the flag's number",
     )
     DIVSTEPS = 20, _DIVIDES, "Start a batch of division steps on the digits at `a` and `b`"
-    DIVSTART = 21, _DIVIDES, "The same, with delta reset to 1"
+    DIVSTART = 21, _DIVIDES, "The same, with delta reset to 1/2"
     GATHER = (
         22,
         (Unit.ALU, Kind.COUNTED, Kind.OFFSET),

@@ -121,6 +121,10 @@ module coxrower_mkCore(clk,
   wire [2 : 0] constantOffset_parity$D_IN;
   wire constantOffset_parity$EN;
 
+  // register datapath_alarmed
+  reg datapath_alarmed;
+  wire datapath_alarmed$D_IN, datapath_alarmed$EN;
+
   // register loading
   reg [61 : 0] loading;
   wire [61 : 0] loading$D_IN;
@@ -264,6 +268,7 @@ module coxrower_mkCore(clk,
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
+       rowers_0$isZero,
        rowers_0$matched,
        rowers_0$peek_isAsked;
 
@@ -278,6 +283,7 @@ module coxrower_mkCore(clk,
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
+       rowers_1$isZero,
        rowers_1$matched,
        rowers_1$peek_isAsked;
 
@@ -285,12 +291,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_10$receive_word;
   wire [43 : 0] rowers_10$issue_op;
   wire [34 : 0] rowers_10$loadConstant_constant;
-  wire [33 : 0] rowers_10$compare_word, rowers_10$held, rowers_10$result;
+  wire [33 : 0] rowers_10$compare_word, rowers_10$held;
   wire [14 : 0] rowers_10$issue_constant, rowers_10$loadConstant_place;
   wire [1 : 0] rowers_10$offer_slot;
   wire rowers_10$EN_loadConstant,
        rowers_10$alarm,
        rowers_10$compare_isAsked,
+       rowers_10$isZero,
        rowers_10$matched,
        rowers_10$peek_isAsked;
 
@@ -298,12 +305,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_11$receive_word;
   wire [43 : 0] rowers_11$issue_op;
   wire [34 : 0] rowers_11$loadConstant_constant;
-  wire [33 : 0] rowers_11$compare_word, rowers_11$held, rowers_11$result;
+  wire [33 : 0] rowers_11$compare_word, rowers_11$held;
   wire [14 : 0] rowers_11$issue_constant, rowers_11$loadConstant_place;
   wire [1 : 0] rowers_11$offer_slot;
   wire rowers_11$EN_loadConstant,
        rowers_11$alarm,
        rowers_11$compare_isAsked,
+       rowers_11$isZero,
        rowers_11$matched,
        rowers_11$peek_isAsked;
 
@@ -311,12 +319,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_2$receive_word;
   wire [43 : 0] rowers_2$issue_op;
   wire [34 : 0] rowers_2$loadConstant_constant;
-  wire [33 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$result;
+  wire [33 : 0] rowers_2$compare_word, rowers_2$held;
   wire [14 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [1 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
+       rowers_2$isZero,
        rowers_2$matched,
        rowers_2$peek_isAsked;
 
@@ -324,12 +333,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_3$receive_word;
   wire [43 : 0] rowers_3$issue_op;
   wire [34 : 0] rowers_3$loadConstant_constant;
-  wire [33 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$result;
+  wire [33 : 0] rowers_3$compare_word, rowers_3$held;
   wire [14 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [1 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
+       rowers_3$isZero,
        rowers_3$matched,
        rowers_3$peek_isAsked;
 
@@ -337,12 +347,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_4$receive_word;
   wire [43 : 0] rowers_4$issue_op;
   wire [34 : 0] rowers_4$loadConstant_constant;
-  wire [33 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$result;
+  wire [33 : 0] rowers_4$compare_word, rowers_4$held;
   wire [14 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [1 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
+       rowers_4$isZero,
        rowers_4$matched,
        rowers_4$peek_isAsked;
 
@@ -350,12 +361,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_5$receive_word;
   wire [43 : 0] rowers_5$issue_op;
   wire [34 : 0] rowers_5$loadConstant_constant;
-  wire [33 : 0] rowers_5$compare_word, rowers_5$held, rowers_5$result;
+  wire [33 : 0] rowers_5$compare_word, rowers_5$held;
   wire [14 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [1 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
+       rowers_5$isZero,
        rowers_5$matched,
        rowers_5$peek_isAsked;
 
@@ -363,12 +375,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_6$receive_word;
   wire [43 : 0] rowers_6$issue_op;
   wire [34 : 0] rowers_6$loadConstant_constant;
-  wire [33 : 0] rowers_6$compare_word, rowers_6$held, rowers_6$result;
+  wire [33 : 0] rowers_6$compare_word, rowers_6$held;
   wire [14 : 0] rowers_6$issue_constant, rowers_6$loadConstant_place;
   wire [1 : 0] rowers_6$offer_slot;
   wire rowers_6$EN_loadConstant,
        rowers_6$alarm,
        rowers_6$compare_isAsked,
+       rowers_6$isZero,
        rowers_6$matched,
        rowers_6$peek_isAsked;
 
@@ -376,12 +389,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_7$receive_word;
   wire [43 : 0] rowers_7$issue_op;
   wire [34 : 0] rowers_7$loadConstant_constant;
-  wire [33 : 0] rowers_7$compare_word, rowers_7$held, rowers_7$result;
+  wire [33 : 0] rowers_7$compare_word, rowers_7$held;
   wire [14 : 0] rowers_7$issue_constant, rowers_7$loadConstant_place;
   wire [1 : 0] rowers_7$offer_slot;
   wire rowers_7$EN_loadConstant,
        rowers_7$alarm,
        rowers_7$compare_isAsked,
+       rowers_7$isZero,
        rowers_7$matched,
        rowers_7$peek_isAsked;
 
@@ -389,12 +403,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_8$receive_word;
   wire [43 : 0] rowers_8$issue_op;
   wire [34 : 0] rowers_8$loadConstant_constant;
-  wire [33 : 0] rowers_8$compare_word, rowers_8$held, rowers_8$result;
+  wire [33 : 0] rowers_8$compare_word, rowers_8$held;
   wire [14 : 0] rowers_8$issue_constant, rowers_8$loadConstant_place;
   wire [1 : 0] rowers_8$offer_slot;
   wire rowers_8$EN_loadConstant,
        rowers_8$alarm,
        rowers_8$compare_isAsked,
+       rowers_8$isZero,
        rowers_8$matched,
        rowers_8$peek_isAsked;
 
@@ -402,12 +417,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_9$receive_word;
   wire [43 : 0] rowers_9$issue_op;
   wire [34 : 0] rowers_9$loadConstant_constant;
-  wire [33 : 0] rowers_9$compare_word, rowers_9$held, rowers_9$result;
+  wire [33 : 0] rowers_9$compare_word, rowers_9$held;
   wire [14 : 0] rowers_9$issue_constant, rowers_9$loadConstant_place;
   wire [1 : 0] rowers_9$offer_slot;
   wire rowers_9$EN_loadConstant,
        rowers_9$alarm,
        rowers_9$compare_isAsked,
+       rowers_9$isZero,
        rowers_9$matched,
        rowers_9$peek_isAsked;
 
@@ -437,107 +453,107 @@ module coxrower_mkCore(clk,
   wire [39 : 0] issued_wget__21_BITS_57_TO_53_24_EQ_7_25_OR_is_ETC___d299;
   wire [33 : 0] IF_rowers_0_block_publishing__28_BIT_2_29_AND__ETC___d335,
 		IF_rowers_1_block_publishing__20_BIT_2_21_AND__ETC___d327;
-  wire [18 : 0] IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d437,
-		comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d856;
-  wire [15 : 0] IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d617,
-		codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d887,
+  wire [18 : 0] IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d515,
+		comparison_line_tap_3_read__62_BITS_18_TO_0_43_ETC___d850;
+  wire [15 : 0] IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d695,
+		codeWord_read__51_BITS_15_TO_0_72_XOR_codeWord_ETC___d878,
 		hostimageCompare_BITS_79_TO_64__q4,
-		x__h19381,
-		x__h19400,
-		x__h19613,
-		x__h55972,
-		x__h56185,
-		y__h19614,
-		y__h20655,
-		y__h56186,
-		y__h57227;
+		x__h19518,
+		x__h19537,
+		x__h19750,
+		x__h44488,
+		x__h44701,
+		y__h19751,
+		y__h20792,
+		y__h44702,
+		y__h45743;
   wire [14 : 0] IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d363;
-  wire [12 : 0] x__h23372;
+  wire [12 : 0] x__h23509;
   wire [11 : 0] IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d359,
-		b__h46314,
-		rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d831,
+		b__h51747,
+		rowerOps_rest_tap_0_read__38_BITS_11_TO_0_67_X_ETC___d474,
 		rowerOps_rest_tap_0_read__38_BITS_29_TO_18_40__ETC___d345;
   wire [10 : 0] rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181,
-		x__h30345,
-		x__h30364,
-		x__h30577,
-		x__h59303,
-		y__h30578,
-		y__h59304;
-  wire [8 : 0] IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d728,
+		x__h30482,
+		x__h30501,
+		x__h30714,
+		x__h47817,
+		y__h30715,
+		y__h47818;
+  wire [8 : 0] IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d806,
 	       IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240,
-	       b__h46087,
+	       b__h51520,
 	       hostoffsets_BITS_26_TO_18__q1,
 	       hostoffsets_BITS_35_TO_27__q2,
 	       issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218;
   wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q10;
-  wire [4 : 0] IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d445,
-	       comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d864;
-  wire [3 : 0] IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d624,
-	       codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d894,
-	       x__h23091,
-	       x__h23110,
-	       x__h23323,
-	       x__h48262,
-	       x__h48281,
-	       x__h48494,
-	       x__h57308,
-	       x__h57521,
-	       x__h60741,
-	       x__h60954,
-	       y__h23324,
-	       y__h23412,
-	       y__h48495,
-	       y__h57522,
-	       y__h57610,
-	       y__h60955;
-  wire [2 : 0] IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d733,
+  wire [4 : 0] IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d523,
+	       comparison_line_tap_3_read__62_BITS_18_TO_0_43_ETC___d858;
+  wire [3 : 0] IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d702,
+	       codeWord_read__51_BITS_15_TO_0_72_XOR_codeWord_ETC___d885,
+	       x__h23228,
+	       x__h23247,
+	       x__h23460,
+	       x__h45832,
+	       x__h46045,
+	       x__h53695,
+	       x__h53714,
+	       x__h53927,
+	       x__h61096,
+	       x__h61309,
+	       y__h23461,
+	       y__h23549,
+	       y__h46046,
+	       y__h46134,
+	       y__h53928,
+	       y__h61310;
+  wire [2 : 0] IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d811,
 	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191,
-	       rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d838,
-	       stores_rest_tap_5_read__09_BITS_2_TO_0_08_XOR__ETC___d812,
-	       x__h24335,
-	       x__h24354,
-	       x__h24567,
-	       x__h25566,
-	       x__h25585,
-	       x__h25798,
-	       x__h57703,
-	       x__h57916,
-	       x__h58084,
-	       x__h58297;
-  wire [1 : 0] IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d451,
+	       rowerOps_rest_tap_0_read__38_BITS_11_TO_0_67_X_ETC___d481,
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_52_XOR__ETC___d456,
+	       x__h24472,
+	       x__h24491,
+	       x__h24704,
+	       x__h25703,
+	       x__h25722,
+	       x__h25935,
+	       x__h46215,
+	       x__h46428,
+	       x__h46600,
+	       x__h46813;
+  wire [1 : 0] IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d529,
 	       IF_issued_wget__21_BITS_57_TO_53_24_EQ_23_53_O_ETC___d248,
 	       IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108,
 	       IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222,
-	       comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d870,
-	       x__h26919,
-	       x__h26938,
-	       x__h27151,
-	       x__h58682,
-	       y__h27152,
-	       y__h27267,
-	       y__h27699,
-	       y__h58683;
-  wire NOT_IF_host_block_imageCompare__13_BIT_90_14_T_ETC___d423,
-       NOT_codeWrite_parity_read__78_EQ_INV_codeWrite_ETC___d903,
-       NOT_constantOffset_parity_read__98_EQ_INV_cons_ETC___d820,
-       NOT_rowerOps_head_parity_read__21_EQ_INV_rower_ETC___d875,
-       binary_alarm__58_OR_rowers_0_alarm__59_OR_rowe_ETC___d782,
-       coxes_0_alarm__84_OR_NOT_zero_parity_read__85__ETC___d796,
-       host_alarm__55_OR_sequencers_0_alarm__56_57_OR_ETC___d904,
-       rowers_5_alarm__64_OR_rowers_6_alarm__65_OR_ro_ETC___d776,
-       rowers_5_block_matched__37_OR_rowers_6_block_m_ETC___d549,
-       rowers_5_block_result__74_EQ_0_75_AND_rowers_6_ETC___d393,
-       sealed_parity__h28017,
-       sealed_parity__h31779,
-       value_parity__h43662,
-       x__h16396,
-       x__h16415,
-       x__h44901,
-       x__h44920,
-       x_parity__h51302,
-       x_word_parity__h54262;
+	       comparison_line_tap_3_read__62_BITS_18_TO_0_43_ETC___d864,
+	       x__h27056,
+	       x__h27075,
+	       x__h27288,
+	       x__h47194,
+	       y__h27289,
+	       y__h27404,
+	       y__h27836,
+	       y__h47195;
+  wire NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d501,
+       NOT_codeWrite_parity_read__69_EQ_INV_codeWrite_ETC___d894,
+       NOT_peeking_parity_read__36_EQ_INV_peeking_rea_ETC___d450,
+       NOT_stores_rest_tap_5_read__09_BITS_2_TO_0_52__ETC___d488,
+       host_alarm__33_OR_sequencers_0_alarm__34_35_OR_ETC___d896,
+       rowers_0_alarm__03_OR_rowers_1_alarm__04_OR_ro_ETC___d427,
+       rowers_0_alarm__03_OR_rowers_1_alarm__04_OR_ro_ETC___d435,
+       rowers_5_alarm__08_OR_rowers_6_alarm__09_OR_ro_ETC___d420,
+       rowers_5_block_isZero__71_AND_rowers_6_block_i_ETC___d383,
+       rowers_5_block_matched__15_OR_rowers_6_block_m_ETC___d627,
+       sealed_parity__h28154,
+       sealed_parity__h31916,
+       value_parity__h49095,
+       x__h16533,
+       x__h16552,
+       x__h50334,
+       x__h50353,
+       x_parity__h56735,
+       x_word_parity__h59695;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -624,6 +640,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
+					       .isZero(rowers_0$isZero),
 					       .publishing(rowers_0$publishing),
 					       .held(rowers_0$held),
 					       .matched(rowers_0$matched),
@@ -647,6 +664,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
+					       .isZero(rowers_1$isZero),
 					       .publishing(rowers_1$publishing),
 					       .held(rowers_1$held),
 					       .matched(rowers_1$matched),
@@ -669,7 +687,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_10$peek_isAsked),
 						 .receive_word(rowers_10$receive_word),
 						 .EN_loadConstant(rowers_10$EN_loadConstant),
-						 .result(rowers_10$result),
+						 .result(),
+						 .isZero(rowers_10$isZero),
 						 .publishing(),
 						 .held(rowers_10$held),
 						 .matched(rowers_10$matched),
@@ -692,7 +711,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_11$peek_isAsked),
 						 .receive_word(rowers_11$receive_word),
 						 .EN_loadConstant(rowers_11$EN_loadConstant),
-						 .result(rowers_11$result),
+						 .result(),
+						 .isZero(rowers_11$isZero),
 						 .publishing(),
 						 .held(rowers_11$held),
 						 .matched(rowers_11$matched),
@@ -715,7 +735,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
-					       .result(rowers_2$result),
+					       .result(),
+					       .isZero(rowers_2$isZero),
 					       .publishing(),
 					       .held(rowers_2$held),
 					       .matched(rowers_2$matched),
@@ -738,7 +759,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
-					       .result(rowers_3$result),
+					       .result(),
+					       .isZero(rowers_3$isZero),
 					       .publishing(),
 					       .held(rowers_3$held),
 					       .matched(rowers_3$matched),
@@ -761,7 +783,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
-					       .result(rowers_4$result),
+					       .result(),
+					       .isZero(rowers_4$isZero),
 					       .publishing(),
 					       .held(rowers_4$held),
 					       .matched(rowers_4$matched),
@@ -784,7 +807,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
-					       .result(rowers_5$result),
+					       .result(),
+					       .isZero(rowers_5$isZero),
 					       .publishing(),
 					       .held(rowers_5$held),
 					       .matched(rowers_5$matched),
@@ -807,7 +831,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_6$peek_isAsked),
 					       .receive_word(rowers_6$receive_word),
 					       .EN_loadConstant(rowers_6$EN_loadConstant),
-					       .result(rowers_6$result),
+					       .result(),
+					       .isZero(rowers_6$isZero),
 					       .publishing(),
 					       .held(rowers_6$held),
 					       .matched(rowers_6$matched),
@@ -830,7 +855,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_7$peek_isAsked),
 					       .receive_word(rowers_7$receive_word),
 					       .EN_loadConstant(rowers_7$EN_loadConstant),
-					       .result(rowers_7$result),
+					       .result(),
+					       .isZero(rowers_7$isZero),
 					       .publishing(),
 					       .held(rowers_7$held),
 					       .matched(rowers_7$matched),
@@ -853,7 +879,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_8$peek_isAsked),
 					       .receive_word(rowers_8$receive_word),
 					       .EN_loadConstant(rowers_8$EN_loadConstant),
-					       .result(rowers_8$result),
+					       .result(),
+					       .isZero(rowers_8$isZero),
 					       .publishing(),
 					       .held(rowers_8$held),
 					       .matched(rowers_8$matched),
@@ -876,7 +903,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_9$peek_isAsked),
 					       .receive_word(rowers_9$receive_word),
 					       .EN_loadConstant(rowers_9$EN_loadConstant),
-					       .result(rowers_9$result),
+					       .result(),
+					       .isZero(rowers_9$isZero),
 					       .publishing(),
 					       .held(rowers_9$held),
 					       .matched(rowers_9$matched),
@@ -954,7 +982,7 @@ module coxrower_mkCore(clk,
 		host$imageWrite[89:88] == 2'd3) &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h54262,
+	       x_word_parity__h59695,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q6[33:0] :
 		 34'd0 } ;
@@ -962,7 +990,7 @@ module coxrower_mkCore(clk,
 	     { host$imageCompare[90] &&
 	       (host$imageCompare[89:88] == 2'd2 ||
 		host$imageCompare[89:88] == 2'd3),
-	       b__h46314 } ;
+	       b__h51747 } ;
   assign stores_head_written$wget =
 	     { sequencers_0$step[16:14] == 3'd1 &&
 	       (sequencers_0$step[57:53] != 5'd7 &&
@@ -999,12 +1027,12 @@ module coxrower_mkCore(clk,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__55_OR_sequencers_0_alarm__56_57_OR_ETC___d904 ;
+	     host_alarm__33_OR_sequencers_0_alarm__34_35_OR_ETC___d896 ;
   assign alarmed$EN = 1'd1 ;
 
   // register codeWord
   assign codeWord$D_IN =
-	     { x_parity__h51302,
+	     { x_parity__h56735,
 	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
 		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
 		 2'd0,
@@ -1049,18 +1077,18 @@ module coxrower_mkCore(clk,
   assign codeWrite$EN = 1'b1 ;
 
   // register codeWrite_parity
-  assign codeWrite_parity$D_IN = x__h48262 ;
+  assign codeWrite_parity$D_IN = x__h53695 ;
   assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__13_BIT_90_14_T_ETC___d423)) ?
-	       { value_parity__h43662,
+	       NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d501)) ?
+	       { value_parity__h49095,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__13_BIT_90_14_T_ETC___d423),
+		  NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d501),
 		 host$imageCompare[89:80],
 		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
@@ -1079,11 +1107,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h44920 ;
+  assign comparison_matched$D_IN = x__h50353 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h44901 ;
+  assign comparison_matched_parity$D_IN = x__h50334 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -1091,15 +1119,23 @@ module coxrower_mkCore(clk,
   assign constantOffset$EN = 1'b1 ;
 
   // register constantOffset_parity
-  assign constantOffset_parity$D_IN = x__h24335 ;
+  assign constantOffset_parity$D_IN = x__h24472 ;
   assign constantOffset_parity$EN = 1'd1 ;
+
+  // register datapath_alarmed
+  assign datapath_alarmed$D_IN =
+	     checked &&
+	     (rowers_0_alarm__03_OR_rowers_1_alarm__04_OR_ro_ETC___d435 ||
+	      NOT_peeking_parity_read__36_EQ_INV_peeking_rea_ETC___d450 ||
+	      NOT_stores_rest_tap_5_read__09_BITS_2_TO_0_52__ETC___d488) ;
+  assign datapath_alarmed$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h19381 ;
+  assign loading_parity$D_IN = x__h19518 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -1107,7 +1143,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h23091 ;
+  assign peeking_parity$D_IN = x__h23228 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -1115,11 +1151,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h30345 ;
+  assign rowerOps_head_parity$D_IN = x__h30482 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h31779, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h31916, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_head
@@ -1127,11 +1163,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h26919 ;
+  assign stores_head_parity$D_IN = x__h27056 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h28017, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h28154, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -1159,15 +1195,15 @@ module coxrower_mkCore(clk,
   assign tableOffset$EN = 1'b1 ;
 
   // register tableOffset_parity
-  assign tableOffset_parity$D_IN = x__h25566 ;
+  assign tableOffset_parity$D_IN = x__h25703 ;
   assign tableOffset_parity$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h16415 ;
+  assign zero$D_IN = x__h16552 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h16396 ;
+  assign zero_parity$D_IN = x__h16533 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
@@ -1182,9 +1218,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__13_BIT_90_14_T_ETC___d423 &&
+	       NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d501 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h46087 } ;
+	       b__h51520 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -1447,46 +1483,46 @@ module coxrower_mkCore(clk,
 		 constantOffset :
 		 tableOffset,
 	       6'd0 } ;
-  assign IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d437 =
+  assign IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d515 =
 	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
 	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
 	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__13_BIT_90_14_T_ETC___d423),
+		NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d501),
 	       host$imageCompare[89:80],
 	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
-  assign IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d445 =
-	     IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d437[4:0] ^
-	     IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d437[9:5] ^
-	     IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d437[14:10] ^
+  assign IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d523 =
+	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d515[4:0] ^
+	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d515[9:5] ^
+	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d515[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d437[18:15] } ;
-  assign IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d451 =
-	     IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d445[1:0] ^
-	     IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d445[3:2] ^
+	       IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d515[18:15] } ;
+  assign IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d529 =
+	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d523[1:0] ^
+	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d523[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d445[4] } ;
-  assign IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d617 =
+	       IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d523[4] } ;
+  assign IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d695 =
 	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
 	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
 	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
-  assign IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d624 =
-	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d617[3:0] ^
-	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d617[7:4] ^
-	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d617[11:8] ^
-	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d617[15:12] ;
-  assign IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d728 =
+  assign IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d702 =
+	     IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d695[3:0] ^
+	     IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d695[7:4] ^
+	     IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d695[11:8] ^
+	     IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d695[15:12] ;
+  assign IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d806 =
 	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
 	     { 2'd0, hostimageWrite_BITS_63_TO_0__q6[33:27] } ;
-  assign IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d733 =
-	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d728[2:0] ^
-	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d728[5:3] ^
-	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d728[8:6] ;
+  assign IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d811 =
+	     IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d806[2:0] ^
+	     IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d806[5:3] ^
+	     IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d806[8:6] ;
   assign IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240 =
 	     (sequencers_0$step[57:53] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
@@ -1519,91 +1555,79 @@ module coxrower_mkCore(clk,
 	       rowers_1$result :
 	       rowers_1$held ;
   assign IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 =
-	     x__h58682 ^ y__h58683 ;
+	     x__h47194 ^ y__h47195 ;
   assign IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
 	      issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__13_BIT_90_14_T_ETC___d423 =
+  assign NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d501 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
-  assign NOT_codeWrite_parity_read__78_EQ_INV_codeWrite_ETC___d903 =
-	     codeWrite_parity != ~x__h60741 ||
-	     (codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d894[0] ^
-	      codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d894[1] ^
-	      codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d894[2] ^
-	      codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d894[3]) ==
+  assign NOT_codeWrite_parity_read__69_EQ_INV_codeWrite_ETC___d894 =
+	     codeWrite_parity != ~x__h61096 ||
+	     (codeWord_read__51_BITS_15_TO_0_72_XOR_codeWord_ETC___d885[0] ^
+	      codeWord_read__51_BITS_15_TO_0_72_XOR_codeWord_ETC___d885[1] ^
+	      codeWord_read__51_BITS_15_TO_0_72_XOR_codeWord_ETC___d885[2] ^
+	      codeWord_read__51_BITS_15_TO_0_72_XOR_codeWord_ETC___d885[3]) ==
 	     codeWrite[15] ;
-  assign NOT_constantOffset_parity_read__98_EQ_INV_cons_ETC___d820 =
-	     constantOffset_parity != ~x__h57703 ||
-	     tableOffset_parity != ~x__h58084 ||
+  assign NOT_peeking_parity_read__36_EQ_INV_peeking_rea_ETC___d450 =
+	     peeking_parity != ~x__h45832 ||
+	     constantOffset_parity != ~x__h46215 ||
+	     tableOffset_parity != ~x__h46600 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 ||
-	     !(stores_rest_tap_5_read__09_BITS_2_TO_0_08_XOR__ETC___d812[0] ^
-	       stores_rest_tap_5_read__09_BITS_2_TO_0_08_XOR__ETC___d812[1] ^
-	       stores_rest_tap_5_read__09_BITS_2_TO_0_08_XOR__ETC___d812[2]) ;
-  assign NOT_rowerOps_head_parity_read__21_EQ_INV_rower_ETC___d875 =
+	     ~IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 ;
+  assign NOT_stores_rest_tap_5_read__09_BITS_2_TO_0_52__ETC___d488 =
+	     !(stores_rest_tap_5_read__09_BITS_2_TO_0_52_XOR__ETC___d456[0] ^
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_52_XOR__ETC___d456[1] ^
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_52_XOR__ETC___d456[2]) ||
 	     rowerOps_head_parity !=
 	     ~rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181 ||
-	     !(rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d838[0] ^
-	       rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d838[1] ^
-	       rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d838[2]) ||
-	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d870[0] ^
-	     comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d870[1] ;
-  assign b__h46087 =
+	     !(rowerOps_rest_tap_0_read__38_BITS_11_TO_0_67_X_ETC___d481[0] ^
+	       rowerOps_rest_tap_0_read__38_BITS_11_TO_0_67_X_ETC___d481[1] ^
+	       rowerOps_rest_tap_0_read__38_BITS_11_TO_0_67_X_ETC___d481[2]) ;
+  assign b__h51520 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__13_BIT_90_14_T_ETC___d423 &&
+	      NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d501 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h46314 =
+  assign b__h51747 =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] == 2'd2 ||
 	       host$imageCompare[89:88] == 2'd3)) ?
 	       hostimageCompare_BITS_79_TO_64__q4[11:0] :
 	       12'd0 ;
-  assign binary_alarm__58_OR_rowers_0_alarm__59_OR_rowe_ETC___d782 =
-	     binary$alarm || rowers_0$alarm || rowers_1$alarm ||
-	     rowers_2$alarm ||
-	     rowers_3$alarm ||
-	     rowers_4$alarm ||
-	     rowers_5_alarm__64_OR_rowers_6_alarm__65_OR_ro_ETC___d776 ;
-  assign codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d887 =
+  assign codeWord_read__51_BITS_15_TO_0_72_XOR_codeWord_ETC___d878 =
 	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
 	     codeWord[63:48] ;
-  assign codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d894 =
-	     codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d887[3:0] ^
-	     codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d887[7:4] ^
-	     codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d887[11:8] ^
-	     codeWord_read__73_BITS_15_TO_0_81_XOR_codeWord_ETC___d887[15:12] ;
-  assign comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d856 =
+  assign codeWord_read__51_BITS_15_TO_0_72_XOR_codeWord_ETC___d885 =
+	     codeWord_read__51_BITS_15_TO_0_72_XOR_codeWord_ETC___d878[3:0] ^
+	     codeWord_read__51_BITS_15_TO_0_72_XOR_codeWord_ETC___d878[7:4] ^
+	     codeWord_read__51_BITS_15_TO_0_72_XOR_codeWord_ETC___d878[11:8] ^
+	     codeWord_read__51_BITS_15_TO_0_72_XOR_codeWord_ETC___d878[15:12] ;
+  assign comparison_line_tap_3_read__62_BITS_18_TO_0_43_ETC___d850 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d864 =
-	     comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d856[4:0] ^
-	     comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d856[9:5] ^
-	     comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d856[14:10] ^
+  assign comparison_line_tap_3_read__62_BITS_18_TO_0_43_ETC___d858 =
+	     comparison_line_tap_3_read__62_BITS_18_TO_0_43_ETC___d850[4:0] ^
+	     comparison_line_tap_3_read__62_BITS_18_TO_0_43_ETC___d850[9:5] ^
+	     comparison_line_tap_3_read__62_BITS_18_TO_0_43_ETC___d850[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d856[18:15] } ;
-  assign comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d870 =
-	     comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d864[1:0] ^
-	     comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d864[3:2] ^
+	       comparison_line_tap_3_read__62_BITS_18_TO_0_43_ETC___d850[18:15] } ;
+  assign comparison_line_tap_3_read__62_BITS_18_TO_0_43_ETC___d864 =
+	     comparison_line_tap_3_read__62_BITS_18_TO_0_43_ETC___d858[1:0] ^
+	     comparison_line_tap_3_read__62_BITS_18_TO_0_43_ETC___d858[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__84_BITS_18_TO_0_49_ETC___d864[4] } ;
-  assign coxes_0_alarm__84_OR_NOT_zero_parity_read__85__ETC___d796 =
-	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h55972 ||
-	     peeking_parity != ~x__h57308 ;
-  assign host_alarm__55_OR_sequencers_0_alarm__56_57_OR_ETC___d904 =
-	     host$alarm || sequencers_0$alarm ||
-	     binary_alarm__58_OR_rowers_0_alarm__59_OR_rowe_ETC___d782 ||
-	     coxes_0_alarm__84_OR_NOT_zero_parity_read__85__ETC___d796 ||
-	     NOT_constantOffset_parity_read__98_EQ_INV_cons_ETC___d820 ||
-	     NOT_rowerOps_head_parity_read__21_EQ_INV_rower_ETC___d875 ||
-	     NOT_codeWrite_parity_read__78_EQ_INV_codeWrite_ETC___d903 ;
+	       comparison_line_tap_3_read__62_BITS_18_TO_0_43_ETC___d858[4] } ;
+  assign host_alarm__33_OR_sequencers_0_alarm__34_35_OR_ETC___d896 =
+	     host$alarm || sequencers_0$alarm || binary$alarm ||
+	     datapath_alarmed ||
+	     comparison_matched_parity != ~comparison_matched ||
+	     comparison_line_tap_3_read__62_BITS_18_TO_0_43_ETC___d864[0] ^
+	     comparison_line_tap_3_read__62_BITS_18_TO_0_43_ETC___d864[1] ||
+	     NOT_codeWrite_parity_read__69_EQ_INV_codeWrite_ETC___d894 ;
   assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
@@ -1678,97 +1702,117 @@ module coxrower_mkCore(clk,
 		  7'd0),
 	       sequencers_0$step[3:1] } ;
   assign rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181 =
-	     x__h59303 ^ y__h59304 ;
+	     x__h47817 ^ y__h47818 ;
   assign rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191 =
 	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[2:0] ^
 	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[5:3] ^
 	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[8:6] ^
 	     { 1'd0,
 	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[10:9] } ;
-  assign rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d831 =
+  assign rowerOps_rest_tap_0_read__38_BITS_11_TO_0_67_X_ETC___d474 =
 	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
 	     rowerOps_rest_tap_0[35:24] ^
 	     { 3'd0, rowerOps_rest_tap_0[44:36] } ;
-  assign rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d838 =
-	     rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d831[2:0] ^
-	     rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d831[5:3] ^
-	     rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d831[8:6] ^
-	     rowerOps_rest_tap_0_read__38_BITS_11_TO_0_24_X_ETC___d831[11:9] ;
+  assign rowerOps_rest_tap_0_read__38_BITS_11_TO_0_67_X_ETC___d481 =
+	     rowerOps_rest_tap_0_read__38_BITS_11_TO_0_67_X_ETC___d474[2:0] ^
+	     rowerOps_rest_tap_0_read__38_BITS_11_TO_0_67_X_ETC___d474[5:3] ^
+	     rowerOps_rest_tap_0_read__38_BITS_11_TO_0_67_X_ETC___d474[8:6] ^
+	     rowerOps_rest_tap_0_read__38_BITS_11_TO_0_67_X_ETC___d474[11:9] ;
   assign rowerOps_rest_tap_0_read__38_BITS_29_TO_18_40__ETC___d345 =
 	     rowerOps_rest_tap_0[29:18] ^
 	     (rowerOps_rest_tap_0[17] ? { 4'd0, binary$index } : 12'd0) ;
-  assign rowers_5_alarm__64_OR_rowers_6_alarm__65_OR_ro_ETC___d776 =
+  assign rowers_0_alarm__03_OR_rowers_1_alarm__04_OR_ro_ETC___d427 =
+	     rowers_0$alarm || rowers_1$alarm || rowers_2$alarm ||
+	     rowers_3$alarm ||
+	     rowers_4$alarm ||
+	     rowers_5_alarm__08_OR_rowers_6_alarm__09_OR_ro_ETC___d420 ||
+	     coxes_0$alarm ;
+  assign rowers_0_alarm__03_OR_rowers_1_alarm__04_OR_ro_ETC___d435 =
+	     rowers_0_alarm__03_OR_rowers_1_alarm__04_OR_ro_ETC___d427 ||
+	     zero_parity != ~zero ||
+	     loading_parity != ~x__h44488 ;
+  assign rowers_5_alarm__08_OR_rowers_6_alarm__09_OR_ro_ETC___d420 =
 	     rowers_5$alarm || rowers_6$alarm || rowers_7$alarm ||
 	     rowers_8$alarm ||
 	     rowers_9$alarm ||
 	     rowers_10$alarm ||
 	     rowers_11$alarm ;
-  assign rowers_5_block_matched__37_OR_rowers_6_block_m_ETC___d549 =
+  assign rowers_5_block_isZero__71_AND_rowers_6_block_i_ETC___d383 =
+	     rowers_5$isZero && rowers_6$isZero && rowers_7$isZero &&
+	     rowers_8$isZero &&
+	     rowers_9$isZero &&
+	     rowers_10$isZero &&
+	     rowers_11$isZero ;
+  assign rowers_5_block_matched__15_OR_rowers_6_block_m_ETC___d627 =
 	     rowers_5$matched || rowers_6$matched || rowers_7$matched ||
 	     rowers_8$matched ||
 	     rowers_9$matched ||
 	     rowers_10$matched ||
 	     rowers_11$matched ;
-  assign rowers_5_block_result__74_EQ_0_75_AND_rowers_6_ETC___d393 =
-	     rowers_5$result == 34'd0 && rowers_6$result == 34'd0 &&
-	     rowers_7$result == 34'd0 &&
-	     rowers_8$result == 34'd0 &&
-	     rowers_9$result == 34'd0 &&
-	     rowers_10$result == 34'd0 &&
-	     rowers_11$result == 34'd0 ;
-  assign sealed_parity__h28017 =
+  assign sealed_parity__h28154 =
 	     ~(IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108[0] ^
 	       IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108[1]) ;
-  assign sealed_parity__h31779 =
+  assign sealed_parity__h31916 =
 	     ~(rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[0] ^
 	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[1] ^
 	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[2]) ;
   assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q10 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__09_BITS_2_TO_0_08_XOR__ETC___d812 =
+  assign stores_rest_tap_5_read__09_BITS_2_TO_0_52_XOR__ETC___d456 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h43662 =
-	     IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d451[0] ^
-	     IF_host_block_imageCompare__13_BIT_90_14_THEN__ETC___d451[1] ;
-  assign x__h16396 = ~x__h16415 ;
-  assign x__h16415 =
-	     rowers_0$result == 34'd0 && rowers_1$result == 34'd0 &&
-	     rowers_2$result == 34'd0 &&
-	     rowers_3$result == 34'd0 &&
-	     rowers_4$result == 34'd0 &&
-	     rowers_5_block_result__74_EQ_0_75_AND_rowers_6_ETC___d393 ;
-  assign x__h19381 = ~x__h19400 ;
-  assign x__h19400 = x__h19613 ^ y__h19614 ;
-  assign x__h19613 =
+  assign value_parity__h49095 =
+	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d529[0] ^
+	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d529[1] ;
+  assign x__h16533 = ~x__h16552 ;
+  assign x__h16552 =
+	     rowers_0$isZero && rowers_1$isZero && rowers_2$isZero &&
+	     rowers_3$isZero &&
+	     rowers_4$isZero &&
+	     rowers_5_block_isZero__71_AND_rowers_6_block_i_ETC___d383 ;
+  assign x__h19518 = ~x__h19537 ;
+  assign x__h19537 = x__h19750 ^ y__h19751 ;
+  assign x__h19750 =
 	     loading_written$wget[15:0] ^ loading_written$wget[31:16] ;
-  assign x__h23091 = ~x__h23110 ;
-  assign x__h23110 = x__h23323 ^ y__h23324 ;
-  assign x__h23323 = x__h23372[3:0] ^ x__h23372[7:4] ;
-  assign x__h23372 = peeking_written$wget ;
-  assign x__h24335 = ~x__h24354 ;
-  assign x__h24354 = x__h24567 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
-  assign x__h24567 =
+  assign x__h23228 = ~x__h23247 ;
+  assign x__h23247 = x__h23460 ^ y__h23461 ;
+  assign x__h23460 = x__h23509[3:0] ^ x__h23509[7:4] ;
+  assign x__h23509 = peeking_written$wget ;
+  assign x__h24472 = ~x__h24491 ;
+  assign x__h24491 = x__h24704 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x__h24704 =
 	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
 	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
-  assign x__h25566 = ~x__h25585 ;
-  assign x__h25585 = x__h25798 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
-  assign x__h25798 =
+  assign x__h25703 = ~x__h25722 ;
+  assign x__h25722 = x__h25935 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
+  assign x__h25935 =
 	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
 	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
-  assign x__h26919 = ~x__h26938 ;
-  assign x__h26938 = x__h27151 ^ y__h27152 ;
-  assign x__h27151 =
+  assign x__h27056 = ~x__h27075 ;
+  assign x__h27075 = x__h27288 ^ y__h27289 ;
+  assign x__h27288 =
 	     stores_head_writtenwget_BITS_6_TO_0__q10[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q10[3:2] ;
-  assign x__h30345 = ~x__h30364 ;
-  assign x__h30364 = x__h30577 ^ y__h30578 ;
-  assign x__h30577 =
+  assign x__h30482 = ~x__h30501 ;
+  assign x__h30501 = x__h30714 ^ y__h30715 ;
+  assign x__h30714 =
 	     rowerOps_head_written$wget[10:0] ^
 	     rowerOps_head_written$wget[21:11] ;
-  assign x__h44901 = ~x__h44920 ;
-  assign x__h44920 =
+  assign x__h44488 = x__h44701 ^ y__h44702 ;
+  assign x__h44701 = loading[15:0] ^ loading[31:16] ;
+  assign x__h45832 = x__h46045 ^ y__h46046 ;
+  assign x__h46045 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h46215 = x__h46428 ^ constantOffset[8:6] ;
+  assign x__h46428 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h46600 = x__h46813 ^ tableOffset[8:6] ;
+  assign x__h46813 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h47194 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h47817 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
+  assign x__h50334 = ~x__h50353 ;
+  assign x__h50353 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1779,58 +1823,46 @@ module coxrower_mkCore(clk,
 	     rowers_2$matched ||
 	     rowers_3$matched ||
 	     rowers_4$matched ||
-	     rowers_5_block_matched__37_OR_rowers_6_block_m_ETC___d549 ;
-  assign x__h48262 = ~x__h48281 ;
-  assign x__h48281 = x__h48494 ^ y__h48495 ;
-  assign x__h48494 =
+	     rowers_5_block_matched__15_OR_rowers_6_block_m_ETC___d627 ;
+  assign x__h53695 = ~x__h53714 ;
+  assign x__h53714 = x__h53927 ^ y__h53928 ;
+  assign x__h53927 =
 	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
-  assign x__h55972 = x__h56185 ^ y__h56186 ;
-  assign x__h56185 = loading[15:0] ^ loading[31:16] ;
-  assign x__h57308 = x__h57521 ^ y__h57522 ;
-  assign x__h57521 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h57703 = x__h57916 ^ constantOffset[8:6] ;
-  assign x__h57916 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h58084 = x__h58297 ^ tableOffset[8:6] ;
-  assign x__h58297 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h58682 =
-	     stores_head_BITS_6_TO_0__q3[1:0] ^
-	     stores_head_BITS_6_TO_0__q3[3:2] ;
-  assign x__h59303 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
-  assign x__h60741 = x__h60954 ^ y__h60955 ;
-  assign x__h60954 = codeWrite[3:0] ^ codeWrite[7:4] ;
-  assign x_parity__h51302 =
+  assign x__h61096 = x__h61309 ^ y__h61310 ;
+  assign x__h61309 = codeWrite[3:0] ^ codeWrite[7:4] ;
+  assign x_parity__h56735 =
 	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
-	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d624[0] ^
-	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d624[1] ^
-	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d624[2] ^
-	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d624[3] ;
-  assign x_word_parity__h54262 =
+	     IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d702[0] ^
+	     IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d702[1] ^
+	     IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d702[2] ^
+	     IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d702[3] ;
+  assign x_word_parity__h59695 =
 	     !host$imageWrite[90] ||
-	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d733[0] ^
-	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d733[1] ^
-	     IF_host_block_imageWrite__96_BIT_90_97_THEN_ho_ETC___d733[2] ;
-  assign y__h19614 = loading_written$wget[47:32] ^ y__h20655 ;
-  assign y__h20655 = { 2'd0, loading_written$wget[61:48] } ;
-  assign y__h23324 = x__h23372[11:8] ^ y__h23412 ;
-  assign y__h23412 = { 3'd0, x__h23372[12] } ;
-  assign y__h27152 =
-	     stores_head_writtenwget_BITS_6_TO_0__q10[5:4] ^ y__h27267 ;
-  assign y__h27267 =
+	     IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d811[0] ^
+	     IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d811[1] ^
+	     IF_host_block_imageWrite__74_BIT_90_75_THEN_ho_ETC___d811[2] ;
+  assign y__h19751 = loading_written$wget[47:32] ^ y__h20792 ;
+  assign y__h20792 = { 2'd0, loading_written$wget[61:48] } ;
+  assign y__h23461 = x__h23509[11:8] ^ y__h23549 ;
+  assign y__h23549 = { 3'd0, x__h23509[12] } ;
+  assign y__h27289 =
+	     stores_head_writtenwget_BITS_6_TO_0__q10[5:4] ^ y__h27404 ;
+  assign y__h27404 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q10[6] } ;
-  assign y__h27699 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
-  assign y__h30578 =
+  assign y__h27836 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h30715 =
 	     rowerOps_head_written$wget[32:22] ^
 	     rowerOps_head_written$wget[43:33] ;
-  assign y__h48495 =
+  assign y__h44702 = loading[47:32] ^ y__h45743 ;
+  assign y__h45743 = { 2'd0, loading[61:48] } ;
+  assign y__h46046 = peeking[11:8] ^ y__h46134 ;
+  assign y__h46134 = { 3'd0, peeking[12] } ;
+  assign y__h47195 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h27836 ;
+  assign y__h47818 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
+  assign y__h53928 =
 	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
-  assign y__h56186 = loading[47:32] ^ y__h57227 ;
-  assign y__h57227 = { 2'd0, loading[61:48] } ;
-  assign y__h57522 = peeking[11:8] ^ y__h57610 ;
-  assign y__h57610 = { 3'd0, peeking[12] } ;
-  assign y__h58683 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h27699 ;
-  assign y__h59304 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
-  assign y__h60955 = codeWrite[11:8] ^ codeWrite[15:12] ;
+  assign y__h61310 = codeWrite[11:8] ^ codeWrite[15:12] ;
   always@(sequencers_0$step or
 	  issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218)
   begin
@@ -1912,6 +1944,8 @@ module coxrower_mkCore(clk,
     if (constantOffset_parity$EN)
       constantOffset_parity <=
 	  constantOffset_parity$D_IN;
+    if (datapath_alarmed$EN)
+      datapath_alarmed <= datapath_alarmed$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;

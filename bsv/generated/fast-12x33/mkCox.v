@@ -159,17 +159,17 @@ module coxrower_mkCox(CLK,
   wire total_parity$EN;
 
   // remaining internal signals
-  reg [67 : 0] CASE_x2738_0_147573952542431772672_1_147573952_ETC__q23,
-	       CASE_x2738_0_147573952645510987776_1_147573952_ETC__q22,
-	       CASE_x2738_0_221360928914579390464_1_221360928_ETC__q21,
-	       CASE_x2738_0_73786976273363369984_1_7378697624_ETC__q24;
-  reg [41 : 0] CASE_x2738_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q11,
-	       CASE_x2738_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q14,
-	       CASE_x2738_0_0_1_0_2_INV_SEXT_right_read__4_49_ETC__q12,
-	       CASE_x2738_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10,
-	       CASE_x2738_0_INV_SEXT_left_read__2_13_1_SEXT_l_ETC__q15,
-	       CASE_x2738_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13;
-  reg [33 : 0] x__h2099, x__h3332;
+  reg [67 : 0] CASE_x2744_0_147573952542431772672_1_147573952_ETC__q23,
+	       CASE_x2744_0_147573952645510987776_1_147573952_ETC__q22,
+	       CASE_x2744_0_221360928914579390464_1_221360928_ETC__q21,
+	       CASE_x2744_0_73786976273363369984_1_7378697624_ETC__q24;
+  reg [41 : 0] CASE_x2744_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q11,
+	       CASE_x2744_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q14,
+	       CASE_x2744_0_0_1_0_2_INV_SEXT_right_read__4_49_ETC__q12,
+	       CASE_x2744_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10,
+	       CASE_x2744_0_INV_SEXT_left_read__2_13_1_SEXT_l_ETC__q15,
+	       CASE_x2744_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13;
+  reg [33 : 0] x__h2105, x__h3338;
   wire [109 : 0] SEXT_leftCross__q17, SEXT_rightCross__q25;
   wire [102 : 0] SEXT_total__q16;
   wire [67 : 0] SEXT_total_read__9_59_BITS_34_TO_0_60_CONCAT_0_ETC___d365;
@@ -177,96 +177,96 @@ module coxrower_mkCox(CLK,
 		SEXT_SEXT_right_BITS_33_TO_24__q8;
   wire [41 : 0] SEXT_left_read__2___d213,
 		SEXT_right_read__4___d249,
-		x__h8270,
-		x__h9503;
-  wire [34 : 0] x__h7035;
+		x__h8276,
+		x__h9509;
+  wire [34 : 0] x__h7041;
   wire [33 : 0] SEXT_left_BITS_33_TO_24__q4, SEXT_right_BITS_33_TO_24__q7;
   wire [21 : 0] SEXT__0b0_CONCAT_fraction__q2;
-  wire [16 : 0] x__h10457,
-		x__h10476,
-		x__h10689,
-		x__h11696,
-		x__h11715,
-		x__h11928,
-		x__h39539,
-		x__h39752,
-		x__h39924,
-		x__h40137,
-		y__h10690,
-		y__h11929,
-		y__h39753,
-		y__h40138;
-  wire [14 : 0] SEXT_SEXT_x2523_BITS_11_TO_989__q20;
+  wire [16 : 0] x__h10463,
+		x__h10482,
+		x__h10695,
+		x__h11702,
+		x__h11721,
+		x__h11934,
+		x__h39549,
+		x__h39762,
+		x__h39934,
+		x__h40147,
+		y__h10696,
+		y__h11935,
+		y__h39763,
+		y__h40148;
+  wire [14 : 0] SEXT_SEXT_x2529_BITS_11_TO_989__q20;
   wire [11 : 0] IF_op_read__1_BITS_5_TO_0_94_EQ_0_95_THEN_256__ETC___d203,
-		SEXT_x2523_BITS_11_TO_98__q19,
-		x__h12523;
-  wire [10 : 0] x__h38767,
-		x__h38980,
-		x__h39149,
-		x__h39362,
-		x__h7989,
-		x__h8008,
-		x__h8221,
-		x__h9222,
-		x__h9241,
-		x__h9454,
-		y__h38981,
-		y__h39068,
-		y__h39363,
-		y__h39450,
-		y__h8222,
-		y__h8309,
-		y__h9455,
-		y__h9542;
+		SEXT_x2529_BITS_11_TO_98__q19,
+		x__h12529;
+  wire [10 : 0] x__h38777,
+		x__h38990,
+		x__h39159,
+		x__h39372,
+		x__h7995,
+		x__h8014,
+		x__h8227,
+		x__h9228,
+		x__h9247,
+		x__h9460,
+		y__h38991,
+		y__h39078,
+		y__h39373,
+		y__h39460,
+		y__h8228,
+		y__h8315,
+		y__h9461,
+		y__h9548;
   wire [9 : 0] _0b0_CONCAT_fraction__q1,
 	       left_BITS_33_TO_24__q3,
 	       right_BITS_33_TO_24__q6;
-  wire [8 : 0] x2523_BITS_8_TO_0__q9,
-	       x__h1818,
-	       x__h1837,
-	       x__h2050,
-	       x__h3051,
-	       x__h3070,
-	       x__h3283,
-	       x__h36843,
-	       x__h37056,
-	       x__h37229,
-	       x__h37442,
-	       x__h38381,
-	       x__h38594,
-	       x__h6754,
-	       x__h6773,
-	       x__h6986,
-	       y__h2051,
-	       y__h2138,
-	       y__h3284,
-	       y__h3371,
-	       y__h37057,
-	       y__h37144,
-	       y__h37443,
-	       y__h37530,
-	       y__h38595,
-	       y__h38682,
-	       y__h6987,
-	       y__h7074;
-  wire [3 : 0] x__h12738;
-  wire [2 : 0] x2523_BITS_11_TO_9__q18,
-	       x__h37611,
-	       x__h37824,
-	       x__h4287,
-	       x__h4306,
-	       x__h4519;
-  wire [1 : 0] x__h36453,
-	       x__h36666,
-	       x__h539,
-	       x__h558,
-	       x__h785,
-	       y__h36667,
-	       y__h786;
+  wire [8 : 0] x2529_BITS_8_TO_0__q9,
+	       x__h1824,
+	       x__h1843,
+	       x__h2056,
+	       x__h3057,
+	       x__h3076,
+	       x__h3289,
+	       x__h36853,
+	       x__h37066,
+	       x__h37239,
+	       x__h37452,
+	       x__h38391,
+	       x__h38604,
+	       x__h6760,
+	       x__h6779,
+	       x__h6992,
+	       y__h2057,
+	       y__h2144,
+	       y__h3290,
+	       y__h3377,
+	       y__h37067,
+	       y__h37154,
+	       y__h37453,
+	       y__h37540,
+	       y__h38605,
+	       y__h38692,
+	       y__h6993,
+	       y__h7080;
+  wire [3 : 0] x__h12744;
+  wire [2 : 0] x2529_BITS_11_TO_9__q18,
+	       x__h37621,
+	       x__h37834,
+	       x__h4293,
+	       x__h4312,
+	       x__h4525;
+  wire [1 : 0] x__h36463,
+	       x__h36676,
+	       x__h545,
+	       x__h564,
+	       x__h791,
+	       y__h36677,
+	       y__h792;
   wire NOT_extending_parity_read__17_EQ_INV_extending_ETC___d331,
        NOT_op_parity_read__02_EQ_INV_op_read__1_BITS__ETC___d316,
        NOT_op_parity_read__02_EQ_INV_op_read__1_BITS__ETC___d340,
-       x__h5519;
+       x__h5525;
 
   // value method block_bus
   assign bus = broadcast ;
@@ -275,26 +275,26 @@ module coxrower_mkCox(CLK,
   assign alarm = alarmed ;
 
   // inlined wires
-  always@(SEXT_SEXT_x2523_BITS_11_TO_989__q20 or
-	  CASE_x2738_0_221360928914579390464_1_221360928_ETC__q21 or
-	  CASE_x2738_0_147573952645510987776_1_147573952_ETC__q22 or
-	  CASE_x2738_0_147573952542431772672_1_147573952_ETC__q23 or
-	  CASE_x2738_0_73786976273363369984_1_7378697624_ETC__q24)
+  always@(SEXT_SEXT_x2529_BITS_11_TO_989__q20 or
+	  CASE_x2744_0_221360928914579390464_1_221360928_ETC__q21 or
+	  CASE_x2744_0_147573952645510987776_1_147573952_ETC__q22 or
+	  CASE_x2744_0_147573952542431772672_1_147573952_ETC__q23 or
+	  CASE_x2744_0_73786976273363369984_1_7378697624_ETC__q24)
   begin
-    case (SEXT_SEXT_x2523_BITS_11_TO_989__q20[2:0])
+    case (SEXT_SEXT_x2529_BITS_11_TO_989__q20[2:0])
       3'd0: correction_written$wget = 68'h00000000100000000;
       3'd1:
 	  correction_written$wget =
-	      CASE_x2738_0_221360928914579390464_1_221360928_ETC__q21;
+	      CASE_x2744_0_221360928914579390464_1_221360928_ETC__q21;
       3'd2:
 	  correction_written$wget =
-	      CASE_x2738_0_147573952645510987776_1_147573952_ETC__q22;
+	      CASE_x2744_0_147573952645510987776_1_147573952_ETC__q22;
       3'd6:
 	  correction_written$wget =
-	      CASE_x2738_0_147573952542431772672_1_147573952_ETC__q23;
+	      CASE_x2744_0_147573952542431772672_1_147573952_ETC__q23;
       3'd7:
 	  correction_written$wget =
-	      CASE_x2738_0_73786976273363369984_1_7378697624_ETC__q24;
+	      CASE_x2744_0_73786976273363369984_1_7378697624_ETC__q24;
       default: correction_written$wget = 68'h00000000100000000;
     endcase
   end
@@ -316,7 +316,7 @@ module coxrower_mkCox(CLK,
   assign broadcast$EN = 1'b1 ;
 
   // register broadcast_parity
-  assign broadcast_parity$D_IN = x__h11696 ;
+  assign broadcast_parity$D_IN = x__h11702 ;
   assign broadcast_parity$EN = 1'd1 ;
 
   // register correction
@@ -324,7 +324,7 @@ module coxrower_mkCox(CLK,
   assign correction$EN = 1'b1 ;
 
   // register correction_parity
-  assign correction_parity$D_IN = x__h10457 ;
+  assign correction_parity$D_IN = x__h10463 ;
   assign correction_parity$EN = 1'd1 ;
 
   // register extending
@@ -332,31 +332,31 @@ module coxrower_mkCox(CLK,
   assign extending$EN = 1'b1 ;
 
   // register extending_parity
-  assign extending_parity$D_IN = x__h5519 ;
+  assign extending_parity$D_IN = x__h5525 ;
   assign extending_parity$EN = 1'd1 ;
 
   // register fraction
-  assign fraction$D_IN = x__h12523[8:0] ;
+  assign fraction$D_IN = x__h12529[8:0] ;
   assign fraction$EN = 1'b1 ;
 
   // register fraction_parity
-  assign fraction_parity$D_IN = x__h4287 ;
+  assign fraction_parity$D_IN = x__h4293 ;
   assign fraction_parity$EN = 1'd1 ;
 
   // register left
-  assign left$D_IN = x__h2099 ;
+  assign left$D_IN = x__h2105 ;
   assign left$EN = 1'b1 ;
 
   // register leftCross
-  assign leftCross$D_IN = x__h8270 ;
+  assign leftCross$D_IN = x__h8276 ;
   assign leftCross$EN = 1'b1 ;
 
   // register leftCross_parity
-  assign leftCross_parity$D_IN = x__h7989 ;
+  assign leftCross_parity$D_IN = x__h7995 ;
   assign leftCross_parity$EN = 1'd1 ;
 
   // register left_parity
-  assign left_parity$D_IN = x__h1818 ;
+  assign left_parity$D_IN = x__h1824 ;
   assign left_parity$EN = 1'd1 ;
 
   // register op
@@ -364,31 +364,31 @@ module coxrower_mkCox(CLK,
   assign op$EN = 1'b1 ;
 
   // register op_parity
-  assign op_parity$D_IN = x__h539 ;
+  assign op_parity$D_IN = x__h545 ;
   assign op_parity$EN = 1'd1 ;
 
   // register right
-  assign right$D_IN = x__h3332 ;
+  assign right$D_IN = x__h3338 ;
   assign right$EN = 1'b1 ;
 
   // register rightCross
-  assign rightCross$D_IN = x__h9503 ;
+  assign rightCross$D_IN = x__h9509 ;
   assign rightCross$EN = 1'b1 ;
 
   // register rightCross_parity
-  assign rightCross_parity$D_IN = x__h9222 ;
+  assign rightCross_parity$D_IN = x__h9228 ;
   assign rightCross_parity$EN = 1'd1 ;
 
   // register right_parity
-  assign right_parity$D_IN = x__h3051 ;
+  assign right_parity$D_IN = x__h3057 ;
   assign right_parity$EN = 1'd1 ;
 
   // register total
-  assign total$D_IN = x__h7035 ;
+  assign total$D_IN = x__h7041 ;
   assign total$EN = 1'b1 ;
 
   // register total_parity
-  assign total_parity$D_IN = x__h6754 ;
+  assign total_parity$D_IN = x__h6760 ;
   assign total_parity$EN = 1'd1 ;
 
   // remaining internal signals
@@ -398,27 +398,27 @@ module coxrower_mkCox(CLK,
 		SEXT__0b0_CONCAT_fraction__q2[11:0]) +
 	     SEXT_SEXT_left_BITS_33_TO_24__q5[11:0] ;
   assign NOT_extending_parity_read__17_EQ_INV_extending_ETC___d331 =
-	     extending_parity != ~extending || total_parity != ~x__h38381 ||
-	     leftCross_parity != ~x__h38767 ||
-	     rightCross_parity != ~x__h39149 ;
+	     extending_parity != ~extending || total_parity != ~x__h38391 ||
+	     leftCross_parity != ~x__h38777 ||
+	     rightCross_parity != ~x__h39159 ;
   assign NOT_op_parity_read__02_EQ_INV_op_read__1_BITS__ETC___d316 =
-	     op_parity != ~x__h36453 || left_parity != ~x__h36843 ||
-	     right_parity != ~x__h37229 ||
-	     fraction_parity != ~x__h37611 ;
+	     op_parity != ~x__h36463 || left_parity != ~x__h36853 ||
+	     right_parity != ~x__h37239 ||
+	     fraction_parity != ~x__h37621 ;
   assign NOT_op_parity_read__02_EQ_INV_op_read__1_BITS__ETC___d340 =
 	     NOT_op_parity_read__02_EQ_INV_op_read__1_BITS__ETC___d316 ||
 	     NOT_extending_parity_read__17_EQ_INV_extending_ETC___d331 ||
-	     correction_parity != ~x__h39539 ||
-	     broadcast_parity != ~x__h39924 ;
+	     correction_parity != ~x__h39549 ||
+	     broadcast_parity != ~x__h39934 ;
   assign SEXT_SEXT_left_BITS_33_TO_24__q5 =
 	     { {12{SEXT_left_BITS_33_TO_24__q4[33]}},
 	       SEXT_left_BITS_33_TO_24__q4 } ;
   assign SEXT_SEXT_right_BITS_33_TO_24__q8 =
 	     { {12{SEXT_right_BITS_33_TO_24__q7[33]}},
 	       SEXT_right_BITS_33_TO_24__q7 } ;
-  assign SEXT_SEXT_x2523_BITS_11_TO_989__q20 =
-	     { {3{SEXT_x2523_BITS_11_TO_98__q19[11]}},
-	       SEXT_x2523_BITS_11_TO_98__q19 } ;
+  assign SEXT_SEXT_x2529_BITS_11_TO_989__q20 =
+	     { {3{SEXT_x2529_BITS_11_TO_98__q19[11]}},
+	       SEXT_x2529_BITS_11_TO_98__q19 } ;
   assign SEXT__0b0_CONCAT_fraction__q2 =
 	     { {12{_0b0_CONCAT_fraction__q1[9]}}, _0b0_CONCAT_fraction__q1 } ;
   assign SEXT_leftCross__q17 = { {68{leftCross[41]}}, leftCross } ;
@@ -433,421 +433,421 @@ module coxrower_mkCox(CLK,
   assign SEXT_total_read__9_59_BITS_34_TO_0_60_CONCAT_0_ETC___d365 =
 	     { SEXT_total__q16[34:0], 33'd0 } + correction -
 	     SEXT_leftCross__q17[67:0] ;
-  assign SEXT_x2523_BITS_11_TO_98__q19 =
-	     { {9{x2523_BITS_11_TO_9__q18[2]}}, x2523_BITS_11_TO_9__q18 } ;
+  assign SEXT_x2529_BITS_11_TO_98__q19 =
+	     { {9{x2529_BITS_11_TO_9__q18[2]}}, x2529_BITS_11_TO_9__q18 } ;
   assign _0b0_CONCAT_fraction__q1 = { 1'b0, fraction } ;
   assign left_BITS_33_TO_24__q3 = left[33:24] ;
   assign right_BITS_33_TO_24__q6 = right[33:24] ;
-  assign x2523_BITS_11_TO_9__q18 = x__h12523[11:9] ;
-  assign x2523_BITS_8_TO_0__q9 = x__h12523[8:0] ;
-  assign x__h10457 = ~x__h10476 ;
-  assign x__h10476 = x__h10689 ^ y__h10690 ;
-  assign x__h10689 =
+  assign x2529_BITS_11_TO_9__q18 = x__h12529[11:9] ;
+  assign x2529_BITS_8_TO_0__q9 = x__h12529[8:0] ;
+  assign x__h10463 = ~x__h10482 ;
+  assign x__h10482 = x__h10695 ^ y__h10696 ;
+  assign x__h10695 =
 	     correction_written$wget[16:0] ^ correction_written$wget[33:17] ;
-  assign x__h11696 = ~x__h11715 ;
-  assign x__h11715 = x__h11928 ^ y__h11929 ;
-  assign x__h11928 =
+  assign x__h11702 = ~x__h11721 ;
+  assign x__h11721 = x__h11934 ^ y__h11935 ;
+  assign x__h11934 =
 	     broadcast_written$wget[16:0] ^ broadcast_written$wget[33:17] ;
-  assign x__h12523 =
+  assign x__h12529 =
 	     IF_op_read__1_BITS_5_TO_0_94_EQ_0_95_THEN_256__ETC___d203 +
 	     SEXT_SEXT_right_BITS_33_TO_24__q8[11:0] ;
-  assign x__h12738 = { op[2:0], op[6] } ;
-  assign x__h1818 = ~x__h1837 ;
-  assign x__h1837 = x__h2050 ^ y__h2051 ;
-  assign x__h2050 = x__h2099[8:0] ^ x__h2099[17:9] ;
-  assign x__h3051 = ~x__h3070 ;
-  assign x__h3070 = x__h3283 ^ y__h3284 ;
-  assign x__h3283 = x__h3332[8:0] ^ x__h3332[17:9] ;
-  assign x__h36453 = x__h36666 ^ y__h36667 ;
-  assign x__h36666 = op[1:0] ^ op[3:2] ;
-  assign x__h36843 = x__h37056 ^ y__h37057 ;
-  assign x__h37056 = left[8:0] ^ left[17:9] ;
-  assign x__h37229 = x__h37442 ^ y__h37443 ;
-  assign x__h37442 = right[8:0] ^ right[17:9] ;
-  assign x__h37611 = x__h37824 ^ fraction[8:6] ;
-  assign x__h37824 = fraction[2:0] ^ fraction[5:3] ;
-  assign x__h38381 = x__h38594 ^ y__h38595 ;
-  assign x__h38594 = total[8:0] ^ total[17:9] ;
-  assign x__h38767 = x__h38980 ^ y__h38981 ;
-  assign x__h38980 = leftCross[10:0] ^ leftCross[21:11] ;
-  assign x__h39149 = x__h39362 ^ y__h39363 ;
-  assign x__h39362 = rightCross[10:0] ^ rightCross[21:11] ;
-  assign x__h39539 = x__h39752 ^ y__h39753 ;
-  assign x__h39752 = correction[16:0] ^ correction[33:17] ;
-  assign x__h39924 = x__h40137 ^ y__h40138 ;
-  assign x__h40137 = broadcast[16:0] ^ broadcast[33:17] ;
-  assign x__h4287 = ~x__h4306 ;
-  assign x__h4306 = x__h4519 ^ x2523_BITS_8_TO_0__q9[8:6] ;
-  assign x__h4519 = x2523_BITS_8_TO_0__q9[2:0] ^ x2523_BITS_8_TO_0__q9[5:3] ;
-  assign x__h539 = ~x__h558 ;
-  assign x__h5519 = ~op[7] ;
-  assign x__h558 = x__h785 ^ y__h786 ;
-  assign x__h6754 = ~x__h6773 ;
-  assign x__h6773 = x__h6986 ^ y__h6987 ;
-  assign x__h6986 = x__h7035[8:0] ^ x__h7035[17:9] ;
-  assign x__h7035 = { left[33], left } + { right[33], right } ;
-  assign x__h785 = issue_op[1:0] ^ issue_op[3:2] ;
-  assign x__h7989 = ~x__h8008 ;
-  assign x__h8008 = x__h8221 ^ y__h8222 ;
-  assign x__h8221 = x__h8270[10:0] ^ x__h8270[21:11] ;
-  assign x__h8270 =
-	     CASE_x2738_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13 +
-	     CASE_x2738_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q14 +
-	     CASE_x2738_0_INV_SEXT_left_read__2_13_1_SEXT_l_ETC__q15 ;
-  assign x__h9222 = ~x__h9241 ;
-  assign x__h9241 = x__h9454 ^ y__h9455 ;
-  assign x__h9454 = x__h9503[10:0] ^ x__h9503[21:11] ;
-  assign x__h9503 =
-	     CASE_x2738_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 +
-	     CASE_x2738_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q11 +
-	     CASE_x2738_0_0_1_0_2_INV_SEXT_right_read__4_49_ETC__q12 ;
-  assign y__h10690 =
+  assign x__h12744 = { op[2:0], op[6] } ;
+  assign x__h1824 = ~x__h1843 ;
+  assign x__h1843 = x__h2056 ^ y__h2057 ;
+  assign x__h2056 = x__h2105[8:0] ^ x__h2105[17:9] ;
+  assign x__h3057 = ~x__h3076 ;
+  assign x__h3076 = x__h3289 ^ y__h3290 ;
+  assign x__h3289 = x__h3338[8:0] ^ x__h3338[17:9] ;
+  assign x__h36463 = x__h36676 ^ y__h36677 ;
+  assign x__h36676 = op[1:0] ^ op[3:2] ;
+  assign x__h36853 = x__h37066 ^ y__h37067 ;
+  assign x__h37066 = left[8:0] ^ left[17:9] ;
+  assign x__h37239 = x__h37452 ^ y__h37453 ;
+  assign x__h37452 = right[8:0] ^ right[17:9] ;
+  assign x__h37621 = x__h37834 ^ fraction[8:6] ;
+  assign x__h37834 = fraction[2:0] ^ fraction[5:3] ;
+  assign x__h38391 = x__h38604 ^ y__h38605 ;
+  assign x__h38604 = total[8:0] ^ total[17:9] ;
+  assign x__h38777 = x__h38990 ^ y__h38991 ;
+  assign x__h38990 = leftCross[10:0] ^ leftCross[21:11] ;
+  assign x__h39159 = x__h39372 ^ y__h39373 ;
+  assign x__h39372 = rightCross[10:0] ^ rightCross[21:11] ;
+  assign x__h39549 = x__h39762 ^ y__h39763 ;
+  assign x__h39762 = correction[16:0] ^ correction[33:17] ;
+  assign x__h39934 = x__h40147 ^ y__h40148 ;
+  assign x__h40147 = broadcast[16:0] ^ broadcast[33:17] ;
+  assign x__h4293 = ~x__h4312 ;
+  assign x__h4312 = x__h4525 ^ x2529_BITS_8_TO_0__q9[8:6] ;
+  assign x__h4525 = x2529_BITS_8_TO_0__q9[2:0] ^ x2529_BITS_8_TO_0__q9[5:3] ;
+  assign x__h545 = ~x__h564 ;
+  assign x__h5525 = ~op[7] ;
+  assign x__h564 = x__h791 ^ y__h792 ;
+  assign x__h6760 = ~x__h6779 ;
+  assign x__h6779 = x__h6992 ^ y__h6993 ;
+  assign x__h6992 = x__h7041[8:0] ^ x__h7041[17:9] ;
+  assign x__h7041 = { left[33], left } + { right[33], right } ;
+  assign x__h791 = issue_op[1:0] ^ issue_op[3:2] ;
+  assign x__h7995 = ~x__h8014 ;
+  assign x__h8014 = x__h8227 ^ y__h8228 ;
+  assign x__h8227 = x__h8276[10:0] ^ x__h8276[21:11] ;
+  assign x__h8276 =
+	     CASE_x2744_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13 +
+	     CASE_x2744_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q14 +
+	     CASE_x2744_0_INV_SEXT_left_read__2_13_1_SEXT_l_ETC__q15 ;
+  assign x__h9228 = ~x__h9247 ;
+  assign x__h9247 = x__h9460 ^ y__h9461 ;
+  assign x__h9460 = x__h9509[10:0] ^ x__h9509[21:11] ;
+  assign x__h9509 =
+	     CASE_x2744_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 +
+	     CASE_x2744_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q11 +
+	     CASE_x2744_0_0_1_0_2_INV_SEXT_right_read__4_49_ETC__q12 ;
+  assign y__h10696 =
 	     correction_written$wget[50:34] ^ correction_written$wget[67:51] ;
-  assign y__h11929 =
+  assign y__h11935 =
 	     broadcast_written$wget[50:34] ^ broadcast_written$wget[67:51] ;
-  assign y__h2051 = x__h2099[26:18] ^ y__h2138 ;
-  assign y__h2138 = { 2'd0, x__h2099[33:27] } ;
-  assign y__h3284 = x__h3332[26:18] ^ y__h3371 ;
-  assign y__h3371 = { 2'd0, x__h3332[33:27] } ;
-  assign y__h36667 = op[5:4] ^ op[7:6] ;
-  assign y__h37057 = left[26:18] ^ y__h37144 ;
-  assign y__h37144 = { 2'd0, left[33:27] } ;
-  assign y__h37443 = right[26:18] ^ y__h37530 ;
-  assign y__h37530 = { 2'd0, right[33:27] } ;
-  assign y__h38595 = total[26:18] ^ y__h38682 ;
-  assign y__h38682 = { 1'd0, total[34:27] } ;
-  assign y__h38981 = leftCross[32:22] ^ y__h39068 ;
-  assign y__h39068 = { 2'd0, leftCross[41:33] } ;
-  assign y__h39363 = rightCross[32:22] ^ y__h39450 ;
-  assign y__h39450 = { 2'd0, rightCross[41:33] } ;
-  assign y__h39753 = correction[50:34] ^ correction[67:51] ;
-  assign y__h40138 = broadcast[50:34] ^ broadcast[67:51] ;
-  assign y__h6987 = x__h7035[26:18] ^ y__h7074 ;
-  assign y__h7074 = { 1'd0, x__h7035[34:27] } ;
-  assign y__h786 = issue_op[5:4] ^ issue_op[7:6] ;
-  assign y__h8222 = x__h8270[32:22] ^ y__h8309 ;
-  assign y__h8309 = { 2'd0, x__h8270[41:33] } ;
-  assign y__h9455 = x__h9503[32:22] ^ y__h9542 ;
-  assign y__h9542 = { 2'd0, x__h9503[41:33] } ;
+  assign y__h2057 = x__h2105[26:18] ^ y__h2144 ;
+  assign y__h2144 = { 2'd0, x__h2105[33:27] } ;
+  assign y__h3290 = x__h3338[26:18] ^ y__h3377 ;
+  assign y__h3377 = { 2'd0, x__h3338[33:27] } ;
+  assign y__h36677 = op[5:4] ^ op[7:6] ;
+  assign y__h37067 = left[26:18] ^ y__h37154 ;
+  assign y__h37154 = { 2'd0, left[33:27] } ;
+  assign y__h37453 = right[26:18] ^ y__h37540 ;
+  assign y__h37540 = { 2'd0, right[33:27] } ;
+  assign y__h38605 = total[26:18] ^ y__h38692 ;
+  assign y__h38692 = { 1'd0, total[34:27] } ;
+  assign y__h38991 = leftCross[32:22] ^ y__h39078 ;
+  assign y__h39078 = { 2'd0, leftCross[41:33] } ;
+  assign y__h39373 = rightCross[32:22] ^ y__h39460 ;
+  assign y__h39460 = { 2'd0, rightCross[41:33] } ;
+  assign y__h39763 = correction[50:34] ^ correction[67:51] ;
+  assign y__h40148 = broadcast[50:34] ^ broadcast[67:51] ;
+  assign y__h6993 = x__h7041[26:18] ^ y__h7080 ;
+  assign y__h7080 = { 1'd0, x__h7041[34:27] } ;
+  assign y__h792 = issue_op[5:4] ^ issue_op[7:6] ;
+  assign y__h8228 = x__h8276[32:22] ^ y__h8315 ;
+  assign y__h8315 = { 2'd0, x__h8276[41:33] } ;
+  assign y__h9461 = x__h9509[32:22] ^ y__h9548 ;
+  assign y__h9548 = { 2'd0, x__h9509[41:33] } ;
   always@(issue_op or issue_words)
   begin
     case (issue_op[2:0])
-      3'd0: x__h2099 = issue_words[33:0];
-      3'd1: x__h2099 = issue_words[101:68];
-      3'd2: x__h2099 = issue_words[169:136];
-      3'd3: x__h2099 = issue_words[237:204];
-      3'd4: x__h2099 = issue_words[305:272];
-      3'd5: x__h2099 = issue_words[373:340];
-      default: x__h2099 = 34'b0 /* unspecified value */ ;
+      3'd0: x__h2105 = issue_words[33:0];
+      3'd1: x__h2105 = issue_words[101:68];
+      3'd2: x__h2105 = issue_words[169:136];
+      3'd3: x__h2105 = issue_words[237:204];
+      3'd4: x__h2105 = issue_words[305:272];
+      3'd5: x__h2105 = issue_words[373:340];
+      default: x__h2105 = 34'b0 /* unspecified value */ ;
     endcase
   end
   always@(issue_op or issue_words)
   begin
     case (issue_op[2:0])
-      3'd0: x__h3332 = issue_words[67:34];
-      3'd1: x__h3332 = issue_words[135:102];
-      3'd2: x__h3332 = issue_words[203:170];
-      3'd3: x__h3332 = issue_words[271:238];
-      3'd4: x__h3332 = issue_words[339:306];
-      3'd5: x__h3332 = issue_words[407:374];
-      default: x__h3332 = 34'b0 /* unspecified value */ ;
+      3'd0: x__h3338 = issue_words[67:34];
+      3'd1: x__h3338 = issue_words[135:102];
+      3'd2: x__h3338 = issue_words[203:170];
+      3'd3: x__h3338 = issue_words[271:238];
+      3'd4: x__h3338 = issue_words[339:306];
+      3'd5: x__h3338 = issue_words[407:374];
+      default: x__h3338 = 34'b0 /* unspecified value */ ;
     endcase
   end
-  always@(x__h12738 or SEXT_right_read__4___d249)
+  always@(x__h12744 or SEXT_right_read__4___d249)
   begin
-    case (x__h12738)
+    case (x__h12744)
       4'd0, 4'd12:
-	  CASE_x2738_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 = 42'd0;
+	  CASE_x2744_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 = 42'd0;
       4'd1, 4'd13:
-	  CASE_x2738_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
+	  CASE_x2744_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
 	      SEXT_right_read__4___d249;
       4'd2, 4'd14:
-	  CASE_x2738_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
+	  CASE_x2744_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
 	      { SEXT_right_read__4___d249[38:0], 3'd1 };
       4'd3, 4'd15:
-	  CASE_x2738_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
+	  CASE_x2744_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
 	      { SEXT_right_read__4___d249[38:0], 3'd0 };
       4'd4:
-	  CASE_x2738_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
+	  CASE_x2744_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
 	      { SEXT_right_read__4___d249[37:0], 4'd0 };
       4'd5:
-	  CASE_x2738_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
+	  CASE_x2744_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
 	      { SEXT_right_read__4___d249[36:0], 5'd1 };
       4'd6, 4'd8:
-	  CASE_x2738_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
+	  CASE_x2744_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
 	      { SEXT_right_read__4___d249[35:0], 6'd1 };
       4'd7:
-	  CASE_x2738_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
+	  CASE_x2744_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
 	      { SEXT_right_read__4___d249[35:0], 6'd2 };
       4'd9:
-	  CASE_x2738_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
+	  CASE_x2744_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
 	      { SEXT_right_read__4___d249[35:0], 6'd0 };
       4'd10:
-	  CASE_x2738_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
+	  CASE_x2744_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
 	      { SEXT_right_read__4___d249[34:0], 7'd0 };
       4'd11:
-	  CASE_x2738_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
+	  CASE_x2744_0_0_1_SEXT_right_read__4_49_2_SEXT__ETC__q10 =
 	      { SEXT_right_read__4___d249[34:0], 7'd1 };
     endcase
   end
-  always@(x__h12738 or SEXT_right_read__4___d249)
+  always@(x__h12744 or SEXT_right_read__4___d249)
   begin
-    case (x__h12738)
+    case (x__h12744)
       4'd0, 4'd1, 4'd2, 4'd3, 4'd12, 4'd13, 4'd14, 4'd15:
-	  CASE_x2738_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q11 = 42'd0;
+	  CASE_x2744_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q11 = 42'd0;
       4'd4, 4'd10:
-	  CASE_x2738_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q11 =
+	  CASE_x2744_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q11 =
 	      { SEXT_right_read__4___d249[39:0], 2'd0 };
       4'd5, 4'd7:
-	  CASE_x2738_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q11 =
+	  CASE_x2744_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q11 =
 	      { ~SEXT_right_read__4___d249[38:0], 3'd7 };
       4'd6:
-	  CASE_x2738_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q11 =
+	  CASE_x2744_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q11 =
 	      { ~SEXT_right_read__4___d249[37:0], 4'd15 };
       4'd8, 4'd9:
-	  CASE_x2738_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q11 =
+	  CASE_x2744_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q11 =
 	      { SEXT_right_read__4___d249[37:0], 4'd0 };
       4'd11:
-	  CASE_x2738_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q11 =
+	  CASE_x2744_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q11 =
 	      { SEXT_right_read__4___d249[36:0], 5'd0 };
     endcase
   end
-  always@(x__h12738 or SEXT_right_read__4___d249)
+  always@(x__h12744 or SEXT_right_read__4___d249)
   begin
-    case (x__h12738)
+    case (x__h12744)
       4'd0, 4'd1, 4'd12, 4'd13:
-	  CASE_x2738_0_0_1_0_2_INV_SEXT_right_read__4_49_ETC__q12 = 42'd0;
+	  CASE_x2744_0_0_1_0_2_INV_SEXT_right_read__4_49_ETC__q12 = 42'd0;
       4'd2, 4'd7, 4'd8, 4'd11, 4'd14:
-	  CASE_x2738_0_0_1_0_2_INV_SEXT_right_read__4_49_ETC__q12 =
+	  CASE_x2744_0_0_1_0_2_INV_SEXT_right_read__4_49_ETC__q12 =
 	      ~SEXT_right_read__4___d249;
       4'd3, 4'd4, 4'd5, 4'd6, 4'd9, 4'd10, 4'd15:
-	  CASE_x2738_0_0_1_0_2_INV_SEXT_right_read__4_49_ETC__q12 =
+	  CASE_x2744_0_0_1_0_2_INV_SEXT_right_read__4_49_ETC__q12 =
 	      SEXT_right_read__4___d249;
     endcase
   end
-  always@(x__h12738 or SEXT_left_read__2___d213)
+  always@(x__h12744 or SEXT_left_read__2___d213)
   begin
-    case (x__h12738)
+    case (x__h12744)
       4'd0, 4'd12:
-	  CASE_x2738_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13 =
+	  CASE_x2744_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13 =
 	      { SEXT_left_read__2___d213[39:0], 2'd1 };
       4'd1, 4'd13:
-	  CASE_x2738_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13 =
+	  CASE_x2744_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13 =
 	      { SEXT_left_read__2___d213[39:0], 2'd0 };
       4'd2, 4'd3, 4'd14, 4'd15:
-	  CASE_x2738_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13 =
+	  CASE_x2744_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13 =
 	      { SEXT_left_read__2___d213[37:0], 4'd1 };
       4'd4:
-	  CASE_x2738_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13 =
+	  CASE_x2744_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13 =
 	      { SEXT_left_read__2___d213[36:0], 5'd0 };
       4'd5:
-	  CASE_x2738_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13 =
+	  CASE_x2744_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13 =
 	      { SEXT_left_read__2___d213[36:0], 5'd1 };
       4'd6, 4'd7:
-	  CASE_x2738_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13 =
+	  CASE_x2744_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13 =
 	      { SEXT_left_read__2___d213[35:0], 6'd0 };
       4'd8, 4'd9:
-	  CASE_x2738_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13 =
+	  CASE_x2744_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13 =
 	      { SEXT_left_read__2___d213[34:0], 7'd2 };
       4'd10, 4'd11:
-	  CASE_x2738_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13 =
+	  CASE_x2744_0_SEXT_left_read__2_13_BITS_39_TO_0_ETC__q13 =
 	      { SEXT_left_read__2___d213[33:0], 8'd1 };
     endcase
   end
-  always@(x__h12738 or SEXT_left_read__2___d213)
+  always@(x__h12744 or SEXT_left_read__2___d213)
   begin
-    case (x__h12738)
+    case (x__h12744)
       4'd0, 4'd1, 4'd4, 4'd12, 4'd13:
-	  CASE_x2738_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q14 = 42'd0;
+	  CASE_x2744_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q14 = 42'd0;
       4'd2, 4'd9, 4'd14:
-	  CASE_x2738_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q14 =
+	  CASE_x2744_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q14 =
 	      { ~SEXT_left_read__2___d213[39:0], 2'd3 };
       4'd3, 4'd6, 4'd15:
-	  CASE_x2738_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q14 =
+	  CASE_x2744_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q14 =
 	      { SEXT_left_read__2___d213[39:0], 2'd0 };
       4'd5, 4'd7:
-	  CASE_x2738_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q14 =
+	  CASE_x2744_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q14 =
 	      { SEXT_left_read__2___d213[38:0], 3'd0 };
       4'd8, 4'd11:
-	  CASE_x2738_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q14 =
+	  CASE_x2744_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q14 =
 	      { ~SEXT_left_read__2___d213[37:0], 4'd15 };
       4'd10:
-	  CASE_x2738_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q14 =
+	  CASE_x2744_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q14 =
 	      { ~SEXT_left_read__2___d213[35:0], 6'd63 };
     endcase
   end
-  always@(x__h12738 or SEXT_left_read__2___d213)
+  always@(x__h12744 or SEXT_left_read__2___d213)
   begin
-    case (x__h12738)
+    case (x__h12744)
       4'd0, 4'd3, 4'd5, 4'd8, 4'd9, 4'd12, 4'd15:
-	  CASE_x2738_0_INV_SEXT_left_read__2_13_1_SEXT_l_ETC__q15 =
+	  CASE_x2744_0_INV_SEXT_left_read__2_13_1_SEXT_l_ETC__q15 =
 	      ~SEXT_left_read__2___d213;
       4'd1, 4'd2, 4'd4, 4'd6, 4'd7, 4'd10, 4'd11, 4'd13, 4'd14:
-	  CASE_x2738_0_INV_SEXT_left_read__2_13_1_SEXT_l_ETC__q15 =
+	  CASE_x2744_0_INV_SEXT_left_read__2_13_1_SEXT_l_ETC__q15 =
 	      SEXT_left_read__2___d213;
     endcase
   end
-  always@(x__h12738)
+  always@(x__h12744)
   begin
-    case (x__h12738)
+    case (x__h12744)
       4'd0, 4'd12:
-	  CASE_x2738_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2744_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000000700000000;
       4'd1, 4'd13:
-	  CASE_x2738_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2744_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000000CFFFFFFFB;
       4'd2, 4'd14:
-	  CASE_x2738_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2744_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000028FFFFFFA5;
       4'd3, 4'd15:
-	  CASE_x2738_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2744_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000038FFFFFF55;
       4'd4:
-	  CASE_x2738_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2744_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000006CFFFFFD4B;
       4'd5:
-	  CASE_x2738_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2744_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000080FFFFFC31;
       4'd6:
-	  CASE_x2738_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2744_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC000000ECFFFFF2CB;
       4'd7:
-	  CASE_x2738_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2744_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000100FFFFF051;
       4'd8:
-	  CASE_x2738_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2744_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000017CFFFFDDBF;
       4'd9:
-	  CASE_x2738_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2744_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000198FFFFD915;
       4'd10:
-	  CASE_x2738_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2744_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000028CFFFF9BBB;
       4'd11:
-	  CASE_x2738_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2744_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000320FFFF6A51;
     endcase
   end
-  always@(x__h12738)
+  always@(x__h12744)
   begin
-    case (x__h12738)
+    case (x__h12744)
       4'd0, 4'd12:
-	  CASE_x2738_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2744_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h80000000D00000000;
       4'd1, 4'd13:
-	  CASE_x2738_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2744_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000018FFFFFFF6;
       4'd2, 4'd14:
-	  CASE_x2738_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2744_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000050FFFFFF4A;
       4'd3, 4'd15:
-	  CASE_x2738_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2744_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000070FFFFFEAA;
       4'd4:
-	  CASE_x2738_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2744_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h8000000D8FFFFFA96;
       4'd5:
-	  CASE_x2738_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2744_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000100FFFFF862;
       4'd6:
-	  CASE_x2738_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2744_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h8000001D8FFFFE596;
       4'd7:
-	  CASE_x2738_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2744_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000200FFFFE0A2;
       4'd8:
-	  CASE_x2738_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2744_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h8000002F8FFFFBB7E;
       4'd9:
-	  CASE_x2738_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2744_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000330FFFFB22A;
       4'd10:
-	  CASE_x2738_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2744_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000518FFFF3776;
       4'd11:
-	  CASE_x2738_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2744_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000640FFFED4A2;
     endcase
   end
-  always@(x__h12738)
+  always@(x__h12744)
   begin
-    case (x__h12738)
+    case (x__h12744)
       4'd0, 4'd12:
-	  CASE_x2738_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2744_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFFF500000000;
       4'd1, 4'd13:
-	  CASE_x2738_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2744_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFFE90000000A;
       4'd2, 4'd14:
-	  CASE_x2738_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2744_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFFB1000000B6;
       4'd3, 4'd15:
-	  CASE_x2738_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2744_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFF9100000156;
       4'd4:
-	  CASE_x2738_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2744_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFF290000056A;
       4'd5:
-	  CASE_x2738_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2744_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFF010000079E;
       4'd6:
-	  CASE_x2738_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2744_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFE2900001A6A;
       4'd7:
-	  CASE_x2738_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2744_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFE0100001F5E;
       4'd8:
-	  CASE_x2738_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2744_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFD0900004482;
       4'd9:
-	  CASE_x2738_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2744_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFCD100004DD6;
       4'd10:
-	  CASE_x2738_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2744_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFAE90000C88A;
       4'd11:
-	  CASE_x2738_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2744_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFF9C100012B5E;
     endcase
   end
-  always@(x__h12738)
+  always@(x__h12744)
   begin
-    case (x__h12738)
+    case (x__h12744)
       4'd0, 4'd12:
-	  CASE_x2738_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2744_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFFB00000000;
       4'd1, 4'd13:
-	  CASE_x2738_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2744_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFF500000005;
       4'd2, 4'd14:
-	  CASE_x2738_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2744_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFD90000005B;
       4'd3, 4'd15:
-	  CASE_x2738_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2744_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFC9000000AB;
       4'd4:
-	  CASE_x2738_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2744_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFF95000002B5;
       4'd5:
-	  CASE_x2738_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2744_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFF81000003CF;
       4'd6:
-	  CASE_x2738_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2744_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFF1500000D35;
       4'd7:
-	  CASE_x2738_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2744_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFF0100000FAF;
       4'd8:
-	  CASE_x2738_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2744_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFE8500002241;
       4'd9:
-	  CASE_x2738_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2744_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFE69000026EB;
       4'd10:
-	  CASE_x2738_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2744_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFD7500006445;
       4'd11:
-	  CASE_x2738_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2744_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFCE1000095AF;
     endcase
   end

@@ -121,6 +121,10 @@ module coxrower_mkCore(clk,
   wire [2 : 0] constantOffset_parity$D_IN;
   wire constantOffset_parity$EN;
 
+  // register datapath_alarmed
+  reg datapath_alarmed;
+  wire datapath_alarmed$D_IN, datapath_alarmed$EN;
+
   // register loading
   reg [65 : 0] loading;
   wire [65 : 0] loading$D_IN;
@@ -264,6 +268,7 @@ module coxrower_mkCore(clk,
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
+       rowers_0$isZero,
        rowers_0$matched,
        rowers_0$peek_isAsked;
 
@@ -278,6 +283,7 @@ module coxrower_mkCore(clk,
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
+       rowers_1$isZero,
        rowers_1$matched,
        rowers_1$peek_isAsked;
 
@@ -285,12 +291,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_10$receive_word;
   wire [43 : 0] rowers_10$issue_op;
   wire [34 : 0] rowers_10$loadConstant_constant;
-  wire [33 : 0] rowers_10$compare_word, rowers_10$held, rowers_10$result;
+  wire [33 : 0] rowers_10$compare_word, rowers_10$held;
   wire [14 : 0] rowers_10$issue_constant, rowers_10$loadConstant_place;
   wire [1 : 0] rowers_10$offer_slot;
   wire rowers_10$EN_loadConstant,
        rowers_10$alarm,
        rowers_10$compare_isAsked,
+       rowers_10$isZero,
        rowers_10$matched,
        rowers_10$peek_isAsked;
 
@@ -298,12 +305,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_11$receive_word;
   wire [43 : 0] rowers_11$issue_op;
   wire [34 : 0] rowers_11$loadConstant_constant;
-  wire [33 : 0] rowers_11$compare_word, rowers_11$held, rowers_11$result;
+  wire [33 : 0] rowers_11$compare_word, rowers_11$held;
   wire [14 : 0] rowers_11$issue_constant, rowers_11$loadConstant_place;
   wire [1 : 0] rowers_11$offer_slot;
   wire rowers_11$EN_loadConstant,
        rowers_11$alarm,
        rowers_11$compare_isAsked,
+       rowers_11$isZero,
        rowers_11$matched,
        rowers_11$peek_isAsked;
 
@@ -311,12 +319,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_12$receive_word;
   wire [43 : 0] rowers_12$issue_op;
   wire [34 : 0] rowers_12$loadConstant_constant;
-  wire [33 : 0] rowers_12$compare_word, rowers_12$held, rowers_12$result;
+  wire [33 : 0] rowers_12$compare_word, rowers_12$held;
   wire [14 : 0] rowers_12$issue_constant, rowers_12$loadConstant_place;
   wire [1 : 0] rowers_12$offer_slot;
   wire rowers_12$EN_loadConstant,
        rowers_12$alarm,
        rowers_12$compare_isAsked,
+       rowers_12$isZero,
        rowers_12$matched,
        rowers_12$peek_isAsked;
 
@@ -324,12 +333,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_13$receive_word;
   wire [43 : 0] rowers_13$issue_op;
   wire [34 : 0] rowers_13$loadConstant_constant;
-  wire [33 : 0] rowers_13$compare_word, rowers_13$held, rowers_13$result;
+  wire [33 : 0] rowers_13$compare_word, rowers_13$held;
   wire [14 : 0] rowers_13$issue_constant, rowers_13$loadConstant_place;
   wire [1 : 0] rowers_13$offer_slot;
   wire rowers_13$EN_loadConstant,
        rowers_13$alarm,
        rowers_13$compare_isAsked,
+       rowers_13$isZero,
        rowers_13$matched,
        rowers_13$peek_isAsked;
 
@@ -337,12 +347,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_14$receive_word;
   wire [43 : 0] rowers_14$issue_op;
   wire [34 : 0] rowers_14$loadConstant_constant;
-  wire [33 : 0] rowers_14$compare_word, rowers_14$held, rowers_14$result;
+  wire [33 : 0] rowers_14$compare_word, rowers_14$held;
   wire [14 : 0] rowers_14$issue_constant, rowers_14$loadConstant_place;
   wire [1 : 0] rowers_14$offer_slot;
   wire rowers_14$EN_loadConstant,
        rowers_14$alarm,
        rowers_14$compare_isAsked,
+       rowers_14$isZero,
        rowers_14$matched,
        rowers_14$peek_isAsked;
 
@@ -350,12 +361,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_15$receive_word;
   wire [43 : 0] rowers_15$issue_op;
   wire [34 : 0] rowers_15$loadConstant_constant;
-  wire [33 : 0] rowers_15$compare_word, rowers_15$held, rowers_15$result;
+  wire [33 : 0] rowers_15$compare_word, rowers_15$held;
   wire [14 : 0] rowers_15$issue_constant, rowers_15$loadConstant_place;
   wire [1 : 0] rowers_15$offer_slot;
   wire rowers_15$EN_loadConstant,
        rowers_15$alarm,
        rowers_15$compare_isAsked,
+       rowers_15$isZero,
        rowers_15$matched,
        rowers_15$peek_isAsked;
 
@@ -363,12 +375,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_2$receive_word;
   wire [43 : 0] rowers_2$issue_op;
   wire [34 : 0] rowers_2$loadConstant_constant;
-  wire [33 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$result;
+  wire [33 : 0] rowers_2$compare_word, rowers_2$held;
   wire [14 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [1 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
+       rowers_2$isZero,
        rowers_2$matched,
        rowers_2$peek_isAsked;
 
@@ -376,12 +389,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_3$receive_word;
   wire [43 : 0] rowers_3$issue_op;
   wire [34 : 0] rowers_3$loadConstant_constant;
-  wire [33 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$result;
+  wire [33 : 0] rowers_3$compare_word, rowers_3$held;
   wire [14 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [1 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
+       rowers_3$isZero,
        rowers_3$matched,
        rowers_3$peek_isAsked;
 
@@ -389,12 +403,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_4$receive_word;
   wire [43 : 0] rowers_4$issue_op;
   wire [34 : 0] rowers_4$loadConstant_constant;
-  wire [33 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$result;
+  wire [33 : 0] rowers_4$compare_word, rowers_4$held;
   wire [14 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [1 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
+       rowers_4$isZero,
        rowers_4$matched,
        rowers_4$peek_isAsked;
 
@@ -402,12 +417,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_5$receive_word;
   wire [43 : 0] rowers_5$issue_op;
   wire [34 : 0] rowers_5$loadConstant_constant;
-  wire [33 : 0] rowers_5$compare_word, rowers_5$held, rowers_5$result;
+  wire [33 : 0] rowers_5$compare_word, rowers_5$held;
   wire [14 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [1 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
+       rowers_5$isZero,
        rowers_5$matched,
        rowers_5$peek_isAsked;
 
@@ -415,12 +431,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_6$receive_word;
   wire [43 : 0] rowers_6$issue_op;
   wire [34 : 0] rowers_6$loadConstant_constant;
-  wire [33 : 0] rowers_6$compare_word, rowers_6$held, rowers_6$result;
+  wire [33 : 0] rowers_6$compare_word, rowers_6$held;
   wire [14 : 0] rowers_6$issue_constant, rowers_6$loadConstant_place;
   wire [1 : 0] rowers_6$offer_slot;
   wire rowers_6$EN_loadConstant,
        rowers_6$alarm,
        rowers_6$compare_isAsked,
+       rowers_6$isZero,
        rowers_6$matched,
        rowers_6$peek_isAsked;
 
@@ -428,12 +445,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_7$receive_word;
   wire [43 : 0] rowers_7$issue_op;
   wire [34 : 0] rowers_7$loadConstant_constant;
-  wire [33 : 0] rowers_7$compare_word, rowers_7$held, rowers_7$result;
+  wire [33 : 0] rowers_7$compare_word, rowers_7$held;
   wire [14 : 0] rowers_7$issue_constant, rowers_7$loadConstant_place;
   wire [1 : 0] rowers_7$offer_slot;
   wire rowers_7$EN_loadConstant,
        rowers_7$alarm,
        rowers_7$compare_isAsked,
+       rowers_7$isZero,
        rowers_7$matched,
        rowers_7$peek_isAsked;
 
@@ -441,12 +459,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_8$receive_word;
   wire [43 : 0] rowers_8$issue_op;
   wire [34 : 0] rowers_8$loadConstant_constant;
-  wire [33 : 0] rowers_8$compare_word, rowers_8$held, rowers_8$result;
+  wire [33 : 0] rowers_8$compare_word, rowers_8$held;
   wire [14 : 0] rowers_8$issue_constant, rowers_8$loadConstant_place;
   wire [1 : 0] rowers_8$offer_slot;
   wire rowers_8$EN_loadConstant,
        rowers_8$alarm,
        rowers_8$compare_isAsked,
+       rowers_8$isZero,
        rowers_8$matched,
        rowers_8$peek_isAsked;
 
@@ -454,12 +473,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_9$receive_word;
   wire [43 : 0] rowers_9$issue_op;
   wire [34 : 0] rowers_9$loadConstant_constant;
-  wire [33 : 0] rowers_9$compare_word, rowers_9$held, rowers_9$result;
+  wire [33 : 0] rowers_9$compare_word, rowers_9$held;
   wire [14 : 0] rowers_9$issue_constant, rowers_9$loadConstant_place;
   wire [1 : 0] rowers_9$offer_slot;
   wire rowers_9$EN_loadConstant,
        rowers_9$alarm,
        rowers_9$compare_isAsked,
+       rowers_9$isZero,
        rowers_9$matched,
        rowers_9$peek_isAsked;
 
@@ -489,109 +509,109 @@ module coxrower_mkCore(clk,
   wire [39 : 0] issued_wget__21_BITS_57_TO_53_24_EQ_7_25_OR_is_ETC___d299;
   wire [33 : 0] IF_rowers_0_block_publishing__34_BIT_2_35_AND__ETC___d341,
 		IF_rowers_1_block_publishing__26_BIT_2_27_AND__ETC___d333;
-  wire [18 : 0] IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d459,
-		comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d916;
-  wire [16 : 0] x__h24429,
-		x__h24448,
-		x__h24661,
-		x__h65560,
-		x__h65773,
-		y__h24662,
-		y__h26011,
-		y__h65774,
-		y__h67123;
-  wire [15 : 0] IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d655,
-		codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d947,
+  wire [18 : 0] IF_host_block_imageCompare__17_BIT_90_18_THEN__ETC___d541,
+		comparison_line_tap_3_read__88_BITS_18_TO_0_99_ETC___d906;
+  wire [16 : 0] x__h24598,
+		x__h24617,
+		x__h24830,
+		x__h53116,
+		x__h53329,
+		y__h24831,
+		y__h26180,
+		y__h53330,
+		y__h54679;
+  wire [15 : 0] IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d737,
+		codeWord_read__93_BITS_15_TO_0_28_XOR_codeWord_ETC___d934,
 		hostimageCompare_BITS_79_TO_64__q4;
   wire [14 : 0] IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d369;
-  wire [12 : 0] x__h29208;
+  wire [12 : 0] x__h29377;
   wire [11 : 0] IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d365,
-		b__h54822,
-		rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d891,
+		b__h60683,
+		rowerOps_rest_tap_0_read__44_BITS_11_TO_0_93_X_ETC___d500,
 		rowerOps_rest_tap_0_read__44_BITS_29_TO_18_46__ETC___d351;
   wire [10 : 0] rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181,
-		x__h36181,
-		x__h36200,
-		x__h36413,
-		x__h69199,
-		y__h36414,
-		y__h69200;
-  wire [8 : 0] IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d780,
+		x__h36350,
+		x__h36369,
+		x__h36582,
+		x__h56753,
+		y__h36583,
+		y__h56754;
+  wire [8 : 0] IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d862,
 	       IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240,
-	       b__h54595,
+	       b__h60456,
 	       hostoffsets_BITS_26_TO_18__q1,
 	       hostoffsets_BITS_35_TO_27__q2,
 	       issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218;
   wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q10;
-  wire [4 : 0] IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d467,
-	       comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d924;
-  wire [3 : 0] IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d662,
-	       codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d954,
-	       x__h28927,
-	       x__h28946,
-	       x__h29159,
-	       x__h57090,
-	       x__h57109,
-	       x__h57322,
-	       x__h67204,
-	       x__h67417,
-	       x__h70637,
-	       x__h70850,
-	       y__h29160,
-	       y__h29248,
-	       y__h57323,
-	       y__h67418,
-	       y__h67506,
-	       y__h70851;
-  wire [2 : 0] IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d785,
+  wire [4 : 0] IF_host_block_imageCompare__17_BIT_90_18_THEN__ETC___d549,
+	       comparison_line_tap_3_read__88_BITS_18_TO_0_99_ETC___d914;
+  wire [3 : 0] IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d744,
+	       codeWord_read__93_BITS_15_TO_0_28_XOR_codeWord_ETC___d941,
+	       x__h29096,
+	       x__h29115,
+	       x__h29328,
+	       x__h54768,
+	       x__h54981,
+	       x__h62951,
+	       x__h62970,
+	       x__h63183,
+	       x__h71008,
+	       x__h71221,
+	       y__h29329,
+	       y__h29417,
+	       y__h54982,
+	       y__h55070,
+	       y__h63184,
+	       y__h71222;
+  wire [2 : 0] IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d867,
 	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191,
-	       rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d898,
-	       stores_rest_tap_5_read__09_BITS_2_TO_0_68_XOR__ETC___d872,
-	       x__h30171,
-	       x__h30190,
-	       x__h30403,
-	       x__h31402,
-	       x__h31421,
-	       x__h31634,
-	       x__h67599,
-	       x__h67812,
-	       x__h67980,
-	       x__h68193;
-  wire [1 : 0] IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d473,
+	       rowerOps_rest_tap_0_read__44_BITS_11_TO_0_93_X_ETC___d507,
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_78_XOR__ETC___d482,
+	       x__h30340,
+	       x__h30359,
+	       x__h30572,
+	       x__h31571,
+	       x__h31590,
+	       x__h31803,
+	       x__h55151,
+	       x__h55364,
+	       x__h55536,
+	       x__h55749;
+  wire [1 : 0] IF_host_block_imageCompare__17_BIT_90_18_THEN__ETC___d555,
 	       IF_issued_wget__21_BITS_57_TO_53_24_EQ_23_53_O_ETC___d248,
 	       IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108,
 	       IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222,
-	       comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d930,
-	       x__h32755,
-	       x__h32774,
-	       x__h32987,
-	       x__h68578,
-	       y__h32988,
-	       y__h33103,
-	       y__h33535,
-	       y__h68579;
-  wire NOT_IF_host_block_imageCompare__35_BIT_90_36_T_ETC___d445,
-       NOT_codeWrite_parity_read__38_EQ_INV_codeWrite_ETC___d963,
-       NOT_constantOffset_parity_read__58_EQ_INV_cons_ETC___d880,
-       NOT_rowerOps_head_parity_read__81_EQ_INV_rower_ETC___d935,
-       coxes_0_alarm__44_OR_NOT_zero_parity_read__45__ETC___d856,
-       host_alarm__07_OR_sequencers_0_alarm__08_09_OR_ETC___d857,
-       rowers_3_alarm__14_OR_rowers_4_alarm__15_OR_ro_ETC___d838,
-       rowers_3_block_matched__65_OR_rowers_4_block_m_ETC___d589,
-       rowers_3_block_result__76_EQ_0_77_AND_rowers_4_ETC___d413,
-       rowers_9_alarm__20_OR_rowers_10_alarm__21_OR_r_ETC___d832,
-       rowers_9_block_matched__71_OR_rowers_10_block__ETC___d583,
-       rowers_9_block_result__88_EQ_0_89_AND_rowers_1_ETC___d407,
-       sealed_parity__h33853,
-       sealed_parity__h37615,
-       value_parity__h52170,
-       x__h20964,
-       x__h20983,
-       x__h53409,
-       x__h53428,
-       x_parity__h60130,
-       x_word_parity__h63746;
+	       comparison_line_tap_3_read__88_BITS_18_TO_0_99_ETC___d920,
+	       x__h32924,
+	       x__h32943,
+	       x__h33156,
+	       x__h56130,
+	       y__h33157,
+	       y__h33272,
+	       y__h33704,
+	       y__h56131;
+  wire NOT_IF_host_block_imageCompare__17_BIT_90_18_T_ETC___d527,
+       NOT_codeWrite_parity_read__25_EQ_INV_codeWrite_ETC___d950,
+       NOT_peeking_parity_read__62_EQ_INV_peeking_rea_ETC___d476,
+       NOT_stores_rest_tap_5_read__09_BITS_2_TO_0_78__ETC___d514,
+       host_alarm__89_OR_sequencers_0_alarm__90_91_OR_ETC___d952,
+       rowers_0_alarm__21_OR_rowers_1_alarm__22_OR_ro_ETC___d461,
+       rowers_3_alarm__24_OR_rowers_4_alarm__25_OR_ro_ETC___d448,
+       rowers_3_block_isZero__75_AND_rowers_4_block_i_ETC___d399,
+       rowers_3_block_matched__47_OR_rowers_4_block_m_ETC___d671,
+       rowers_9_alarm__30_OR_rowers_10_alarm__31_OR_r_ETC___d442,
+       rowers_9_block_isZero__81_AND_rowers_10_block__ETC___d393,
+       rowers_9_block_matched__53_OR_rowers_10_block__ETC___d665,
+       sealed_parity__h34022,
+       sealed_parity__h37784,
+       value_parity__h58031,
+       x__h21133,
+       x__h21152,
+       x__h59270,
+       x__h59289,
+       x_parity__h65991,
+       x_word_parity__h69607;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -678,6 +698,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
+					       .isZero(rowers_0$isZero),
 					       .publishing(rowers_0$publishing),
 					       .held(rowers_0$held),
 					       .matched(rowers_0$matched),
@@ -701,6 +722,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
+					       .isZero(rowers_1$isZero),
 					       .publishing(rowers_1$publishing),
 					       .held(rowers_1$held),
 					       .matched(rowers_1$matched),
@@ -723,7 +745,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_10$peek_isAsked),
 						 .receive_word(rowers_10$receive_word),
 						 .EN_loadConstant(rowers_10$EN_loadConstant),
-						 .result(rowers_10$result),
+						 .result(),
+						 .isZero(rowers_10$isZero),
 						 .publishing(),
 						 .held(rowers_10$held),
 						 .matched(rowers_10$matched),
@@ -746,7 +769,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_11$peek_isAsked),
 						 .receive_word(rowers_11$receive_word),
 						 .EN_loadConstant(rowers_11$EN_loadConstant),
-						 .result(rowers_11$result),
+						 .result(),
+						 .isZero(rowers_11$isZero),
 						 .publishing(),
 						 .held(rowers_11$held),
 						 .matched(rowers_11$matched),
@@ -769,7 +793,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_12$peek_isAsked),
 						 .receive_word(rowers_12$receive_word),
 						 .EN_loadConstant(rowers_12$EN_loadConstant),
-						 .result(rowers_12$result),
+						 .result(),
+						 .isZero(rowers_12$isZero),
 						 .publishing(),
 						 .held(rowers_12$held),
 						 .matched(rowers_12$matched),
@@ -792,7 +817,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_13$peek_isAsked),
 						 .receive_word(rowers_13$receive_word),
 						 .EN_loadConstant(rowers_13$EN_loadConstant),
-						 .result(rowers_13$result),
+						 .result(),
+						 .isZero(rowers_13$isZero),
 						 .publishing(),
 						 .held(rowers_13$held),
 						 .matched(rowers_13$matched),
@@ -815,7 +841,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_14$peek_isAsked),
 						 .receive_word(rowers_14$receive_word),
 						 .EN_loadConstant(rowers_14$EN_loadConstant),
-						 .result(rowers_14$result),
+						 .result(),
+						 .isZero(rowers_14$isZero),
 						 .publishing(),
 						 .held(rowers_14$held),
 						 .matched(rowers_14$matched),
@@ -838,7 +865,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_15$peek_isAsked),
 						 .receive_word(rowers_15$receive_word),
 						 .EN_loadConstant(rowers_15$EN_loadConstant),
-						 .result(rowers_15$result),
+						 .result(),
+						 .isZero(rowers_15$isZero),
 						 .publishing(),
 						 .held(rowers_15$held),
 						 .matched(rowers_15$matched),
@@ -861,7 +889,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
-					       .result(rowers_2$result),
+					       .result(),
+					       .isZero(rowers_2$isZero),
 					       .publishing(),
 					       .held(rowers_2$held),
 					       .matched(rowers_2$matched),
@@ -884,7 +913,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
-					       .result(rowers_3$result),
+					       .result(),
+					       .isZero(rowers_3$isZero),
 					       .publishing(),
 					       .held(rowers_3$held),
 					       .matched(rowers_3$matched),
@@ -907,7 +937,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
-					       .result(rowers_4$result),
+					       .result(),
+					       .isZero(rowers_4$isZero),
 					       .publishing(),
 					       .held(rowers_4$held),
 					       .matched(rowers_4$matched),
@@ -930,7 +961,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
-					       .result(rowers_5$result),
+					       .result(),
+					       .isZero(rowers_5$isZero),
 					       .publishing(),
 					       .held(rowers_5$held),
 					       .matched(rowers_5$matched),
@@ -953,7 +985,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_6$peek_isAsked),
 					       .receive_word(rowers_6$receive_word),
 					       .EN_loadConstant(rowers_6$EN_loadConstant),
-					       .result(rowers_6$result),
+					       .result(),
+					       .isZero(rowers_6$isZero),
 					       .publishing(),
 					       .held(rowers_6$held),
 					       .matched(rowers_6$matched),
@@ -976,7 +1009,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_7$peek_isAsked),
 					       .receive_word(rowers_7$receive_word),
 					       .EN_loadConstant(rowers_7$EN_loadConstant),
-					       .result(rowers_7$result),
+					       .result(),
+					       .isZero(rowers_7$isZero),
 					       .publishing(),
 					       .held(rowers_7$held),
 					       .matched(rowers_7$matched),
@@ -999,7 +1033,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_8$peek_isAsked),
 					       .receive_word(rowers_8$receive_word),
 					       .EN_loadConstant(rowers_8$EN_loadConstant),
-					       .result(rowers_8$result),
+					       .result(),
+					       .isZero(rowers_8$isZero),
 					       .publishing(),
 					       .held(rowers_8$held),
 					       .matched(rowers_8$matched),
@@ -1022,7 +1057,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_9$peek_isAsked),
 					       .receive_word(rowers_9$receive_word),
 					       .EN_loadConstant(rowers_9$EN_loadConstant),
-					       .result(rowers_9$result),
+					       .result(),
+					       .isZero(rowers_9$isZero),
 					       .publishing(),
 					       .held(rowers_9$held),
 					       .matched(rowers_9$matched),
@@ -1116,7 +1152,7 @@ module coxrower_mkCore(clk,
 		host$imageWrite[89:88] == 2'd3) &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h63746,
+	       x_word_parity__h69607,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q6[33:0] :
 		 34'd0 } ;
@@ -1124,7 +1160,7 @@ module coxrower_mkCore(clk,
 	     { host$imageCompare[90] &&
 	       (host$imageCompare[89:88] == 2'd2 ||
 		host$imageCompare[89:88] == 2'd3),
-	       b__h54822 } ;
+	       b__h60683 } ;
   assign stores_head_written$wget =
 	     { sequencers_0$step[16:14] == 3'd1 &&
 	       (sequencers_0$step[57:53] != 5'd7 &&
@@ -1161,15 +1197,12 @@ module coxrower_mkCore(clk,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host_alarm__07_OR_sequencers_0_alarm__08_09_OR_ETC___d857 ||
-	      NOT_constantOffset_parity_read__58_EQ_INV_cons_ETC___d880 ||
-	      NOT_rowerOps_head_parity_read__81_EQ_INV_rower_ETC___d935 ||
-	      NOT_codeWrite_parity_read__38_EQ_INV_codeWrite_ETC___d963) ;
+	     host_alarm__89_OR_sequencers_0_alarm__90_91_OR_ETC___d952 ;
   assign alarmed$EN = 1'd1 ;
 
   // register codeWord
   assign codeWord$D_IN =
-	     { x_parity__h60130,
+	     { x_parity__h65991,
 	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
 		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
 		 2'd0,
@@ -1214,18 +1247,18 @@ module coxrower_mkCore(clk,
   assign codeWrite$EN = 1'b1 ;
 
   // register codeWrite_parity
-  assign codeWrite_parity$D_IN = x__h57090 ;
+  assign codeWrite_parity$D_IN = x__h62951 ;
   assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__35_BIT_90_36_T_ETC___d445)) ?
-	       { value_parity__h52170,
+	       NOT_IF_host_block_imageCompare__17_BIT_90_18_T_ETC___d527)) ?
+	       { value_parity__h58031,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__35_BIT_90_36_T_ETC___d445),
+		  NOT_IF_host_block_imageCompare__17_BIT_90_18_T_ETC___d527),
 		 host$imageCompare[89:80],
 		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
@@ -1244,11 +1277,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h53428 ;
+  assign comparison_matched$D_IN = x__h59289 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h53409 ;
+  assign comparison_matched_parity$D_IN = x__h59270 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -1256,15 +1289,23 @@ module coxrower_mkCore(clk,
   assign constantOffset$EN = 1'b1 ;
 
   // register constantOffset_parity
-  assign constantOffset_parity$D_IN = x__h30171 ;
+  assign constantOffset_parity$D_IN = x__h30340 ;
   assign constantOffset_parity$EN = 1'd1 ;
+
+  // register datapath_alarmed
+  assign datapath_alarmed$D_IN =
+	     checked &&
+	     (rowers_0_alarm__21_OR_rowers_1_alarm__22_OR_ro_ETC___d461 ||
+	      NOT_peeking_parity_read__62_EQ_INV_peeking_rea_ETC___d476 ||
+	      NOT_stores_rest_tap_5_read__09_BITS_2_TO_0_78__ETC___d514) ;
+  assign datapath_alarmed$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h24429 ;
+  assign loading_parity$D_IN = x__h24598 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -1272,7 +1313,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h28927 ;
+  assign peeking_parity$D_IN = x__h29096 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -1280,11 +1321,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h36181 ;
+  assign rowerOps_head_parity$D_IN = x__h36350 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h37615, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h37784, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_head
@@ -1292,11 +1333,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h32755 ;
+  assign stores_head_parity$D_IN = x__h32924 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h33853, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h34022, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -1324,15 +1365,15 @@ module coxrower_mkCore(clk,
   assign tableOffset$EN = 1'b1 ;
 
   // register tableOffset_parity
-  assign tableOffset_parity$D_IN = x__h31402 ;
+  assign tableOffset_parity$D_IN = x__h31571 ;
   assign tableOffset_parity$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h20983 ;
+  assign zero$D_IN = x__h21152 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h20964 ;
+  assign zero_parity$D_IN = x__h21133 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
@@ -1347,9 +1388,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__35_BIT_90_36_T_ETC___d445 &&
+	       NOT_IF_host_block_imageCompare__17_BIT_90_18_T_ETC___d527 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h54595 } ;
+	       b__h60456 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -1680,46 +1721,46 @@ module coxrower_mkCore(clk,
 		 constantOffset :
 		 tableOffset,
 	       6'd0 } ;
-  assign IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d459 =
+  assign IF_host_block_imageCompare__17_BIT_90_18_THEN__ETC___d541 =
 	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
 	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
 	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__35_BIT_90_36_T_ETC___d445),
+		NOT_IF_host_block_imageCompare__17_BIT_90_18_T_ETC___d527),
 	       host$imageCompare[89:80],
 	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
-  assign IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d467 =
-	     IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d459[4:0] ^
-	     IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d459[9:5] ^
-	     IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d459[14:10] ^
+  assign IF_host_block_imageCompare__17_BIT_90_18_THEN__ETC___d549 =
+	     IF_host_block_imageCompare__17_BIT_90_18_THEN__ETC___d541[4:0] ^
+	     IF_host_block_imageCompare__17_BIT_90_18_THEN__ETC___d541[9:5] ^
+	     IF_host_block_imageCompare__17_BIT_90_18_THEN__ETC___d541[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d459[18:15] } ;
-  assign IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d473 =
-	     IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d467[1:0] ^
-	     IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d467[3:2] ^
+	       IF_host_block_imageCompare__17_BIT_90_18_THEN__ETC___d541[18:15] } ;
+  assign IF_host_block_imageCompare__17_BIT_90_18_THEN__ETC___d555 =
+	     IF_host_block_imageCompare__17_BIT_90_18_THEN__ETC___d549[1:0] ^
+	     IF_host_block_imageCompare__17_BIT_90_18_THEN__ETC___d549[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d467[4] } ;
-  assign IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d655 =
+	       IF_host_block_imageCompare__17_BIT_90_18_THEN__ETC___d549[4] } ;
+  assign IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d737 =
 	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
 	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
 	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
-  assign IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d662 =
-	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d655[3:0] ^
-	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d655[7:4] ^
-	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d655[11:8] ^
-	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d655[15:12] ;
-  assign IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d780 =
+  assign IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d744 =
+	     IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d737[3:0] ^
+	     IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d737[7:4] ^
+	     IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d737[11:8] ^
+	     IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d737[15:12] ;
+  assign IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d862 =
 	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
 	     { 2'd0, hostimageWrite_BITS_63_TO_0__q6[33:27] } ;
-  assign IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d785 =
-	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d780[2:0] ^
-	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d780[5:3] ^
-	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d780[8:6] ;
+  assign IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d867 =
+	     IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d862[2:0] ^
+	     IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d862[5:3] ^
+	     IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d862[8:6] ;
   assign IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240 =
 	     (sequencers_0$step[57:53] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
@@ -1752,85 +1793,79 @@ module coxrower_mkCore(clk,
 	       rowers_1$result :
 	       rowers_1$held ;
   assign IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 =
-	     x__h68578 ^ y__h68579 ;
+	     x__h56130 ^ y__h56131 ;
   assign IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
 	      issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__35_BIT_90_36_T_ETC___d445 =
+  assign NOT_IF_host_block_imageCompare__17_BIT_90_18_T_ETC___d527 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
-  assign NOT_codeWrite_parity_read__38_EQ_INV_codeWrite_ETC___d963 =
-	     codeWrite_parity != ~x__h70637 ||
-	     (codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d954[0] ^
-	      codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d954[1] ^
-	      codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d954[2] ^
-	      codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d954[3]) ==
+  assign NOT_codeWrite_parity_read__25_EQ_INV_codeWrite_ETC___d950 =
+	     codeWrite_parity != ~x__h71008 ||
+	     (codeWord_read__93_BITS_15_TO_0_28_XOR_codeWord_ETC___d941[0] ^
+	      codeWord_read__93_BITS_15_TO_0_28_XOR_codeWord_ETC___d941[1] ^
+	      codeWord_read__93_BITS_15_TO_0_28_XOR_codeWord_ETC___d941[2] ^
+	      codeWord_read__93_BITS_15_TO_0_28_XOR_codeWord_ETC___d941[3]) ==
 	     codeWrite[15] ;
-  assign NOT_constantOffset_parity_read__58_EQ_INV_cons_ETC___d880 =
-	     constantOffset_parity != ~x__h67599 ||
-	     tableOffset_parity != ~x__h67980 ||
+  assign NOT_peeking_parity_read__62_EQ_INV_peeking_rea_ETC___d476 =
+	     peeking_parity != ~x__h54768 ||
+	     constantOffset_parity != ~x__h55151 ||
+	     tableOffset_parity != ~x__h55536 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 ||
-	     !(stores_rest_tap_5_read__09_BITS_2_TO_0_68_XOR__ETC___d872[0] ^
-	       stores_rest_tap_5_read__09_BITS_2_TO_0_68_XOR__ETC___d872[1] ^
-	       stores_rest_tap_5_read__09_BITS_2_TO_0_68_XOR__ETC___d872[2]) ;
-  assign NOT_rowerOps_head_parity_read__81_EQ_INV_rower_ETC___d935 =
+	     ~IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 ;
+  assign NOT_stores_rest_tap_5_read__09_BITS_2_TO_0_78__ETC___d514 =
+	     !(stores_rest_tap_5_read__09_BITS_2_TO_0_78_XOR__ETC___d482[0] ^
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_78_XOR__ETC___d482[1] ^
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_78_XOR__ETC___d482[2]) ||
 	     rowerOps_head_parity !=
 	     ~rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181 ||
-	     !(rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d898[0] ^
-	       rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d898[1] ^
-	       rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d898[2]) ||
-	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d930[0] ^
-	     comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d930[1] ;
-  assign b__h54595 =
+	     !(rowerOps_rest_tap_0_read__44_BITS_11_TO_0_93_X_ETC___d507[0] ^
+	       rowerOps_rest_tap_0_read__44_BITS_11_TO_0_93_X_ETC___d507[1] ^
+	       rowerOps_rest_tap_0_read__44_BITS_11_TO_0_93_X_ETC___d507[2]) ;
+  assign b__h60456 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__35_BIT_90_36_T_ETC___d445 &&
+	      NOT_IF_host_block_imageCompare__17_BIT_90_18_T_ETC___d527 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h54822 =
+  assign b__h60683 =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] == 2'd2 ||
 	       host$imageCompare[89:88] == 2'd3)) ?
 	       hostimageCompare_BITS_79_TO_64__q4[11:0] :
 	       12'd0 ;
-  assign codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d947 =
+  assign codeWord_read__93_BITS_15_TO_0_28_XOR_codeWord_ETC___d934 =
 	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
 	     codeWord[63:48] ;
-  assign codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d954 =
-	     codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d947[3:0] ^
-	     codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d947[7:4] ^
-	     codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d947[11:8] ^
-	     codeWord_read__11_BITS_15_TO_0_41_XOR_codeWord_ETC___d947[15:12] ;
-  assign comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d916 =
+  assign codeWord_read__93_BITS_15_TO_0_28_XOR_codeWord_ETC___d941 =
+	     codeWord_read__93_BITS_15_TO_0_28_XOR_codeWord_ETC___d934[3:0] ^
+	     codeWord_read__93_BITS_15_TO_0_28_XOR_codeWord_ETC___d934[7:4] ^
+	     codeWord_read__93_BITS_15_TO_0_28_XOR_codeWord_ETC___d934[11:8] ^
+	     codeWord_read__93_BITS_15_TO_0_28_XOR_codeWord_ETC___d934[15:12] ;
+  assign comparison_line_tap_3_read__88_BITS_18_TO_0_99_ETC___d906 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d924 =
-	     comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d916[4:0] ^
-	     comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d916[9:5] ^
-	     comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d916[14:10] ^
+  assign comparison_line_tap_3_read__88_BITS_18_TO_0_99_ETC___d914 =
+	     comparison_line_tap_3_read__88_BITS_18_TO_0_99_ETC___d906[4:0] ^
+	     comparison_line_tap_3_read__88_BITS_18_TO_0_99_ETC___d906[9:5] ^
+	     comparison_line_tap_3_read__88_BITS_18_TO_0_99_ETC___d906[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d916[18:15] } ;
-  assign comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d930 =
-	     comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d924[1:0] ^
-	     comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d924[3:2] ^
+	       comparison_line_tap_3_read__88_BITS_18_TO_0_99_ETC___d906[18:15] } ;
+  assign comparison_line_tap_3_read__88_BITS_18_TO_0_99_ETC___d920 =
+	     comparison_line_tap_3_read__88_BITS_18_TO_0_99_ETC___d914[1:0] ^
+	     comparison_line_tap_3_read__88_BITS_18_TO_0_99_ETC___d914[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__06_BITS_18_TO_0_09_ETC___d924[4] } ;
-  assign coxes_0_alarm__44_OR_NOT_zero_parity_read__45__ETC___d856 =
-	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h65560 ||
-	     peeking_parity != ~x__h67204 ;
-  assign host_alarm__07_OR_sequencers_0_alarm__08_09_OR_ETC___d857 =
+	       comparison_line_tap_3_read__88_BITS_18_TO_0_99_ETC___d914[4] } ;
+  assign host_alarm__89_OR_sequencers_0_alarm__90_91_OR_ETC___d952 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
-	     rowers_0$alarm ||
-	     rowers_1$alarm ||
-	     rowers_2$alarm ||
-	     rowers_3_alarm__14_OR_rowers_4_alarm__15_OR_ro_ETC___d838 ||
-	     coxes_0_alarm__44_OR_NOT_zero_parity_read__45__ETC___d856 ;
+	     datapath_alarmed ||
+	     comparison_matched_parity != ~comparison_matched ||
+	     comparison_line_tap_3_read__88_BITS_18_TO_0_99_ETC___d920[0] ^
+	     comparison_line_tap_3_read__88_BITS_18_TO_0_99_ETC___d920[1] ||
+	     NOT_codeWrite_parity_read__25_EQ_INV_codeWrite_ETC___d950 ;
   assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
@@ -1905,114 +1940,129 @@ module coxrower_mkCore(clk,
 		  7'd0),
 	       sequencers_0$step[3:1] } ;
   assign rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181 =
-	     x__h69199 ^ y__h69200 ;
+	     x__h56753 ^ y__h56754 ;
   assign rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191 =
 	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[2:0] ^
 	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[5:3] ^
 	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[8:6] ^
 	     { 1'd0,
 	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[10:9] } ;
-  assign rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d891 =
+  assign rowerOps_rest_tap_0_read__44_BITS_11_TO_0_93_X_ETC___d500 =
 	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
 	     rowerOps_rest_tap_0[35:24] ^
 	     { 3'd0, rowerOps_rest_tap_0[44:36] } ;
-  assign rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d898 =
-	     rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d891[2:0] ^
-	     rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d891[5:3] ^
-	     rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d891[8:6] ^
-	     rowerOps_rest_tap_0_read__44_BITS_11_TO_0_84_X_ETC___d891[11:9] ;
+  assign rowerOps_rest_tap_0_read__44_BITS_11_TO_0_93_X_ETC___d507 =
+	     rowerOps_rest_tap_0_read__44_BITS_11_TO_0_93_X_ETC___d500[2:0] ^
+	     rowerOps_rest_tap_0_read__44_BITS_11_TO_0_93_X_ETC___d500[5:3] ^
+	     rowerOps_rest_tap_0_read__44_BITS_11_TO_0_93_X_ETC___d500[8:6] ^
+	     rowerOps_rest_tap_0_read__44_BITS_11_TO_0_93_X_ETC___d500[11:9] ;
   assign rowerOps_rest_tap_0_read__44_BITS_29_TO_18_46__ETC___d351 =
 	     rowerOps_rest_tap_0[29:18] ^
 	     (rowerOps_rest_tap_0[17] ? { 4'd0, binary$index } : 12'd0) ;
-  assign rowers_3_alarm__14_OR_rowers_4_alarm__15_OR_ro_ETC___d838 =
+  assign rowers_0_alarm__21_OR_rowers_1_alarm__22_OR_ro_ETC___d461 =
+	     rowers_0$alarm || rowers_1$alarm || rowers_2$alarm ||
+	     rowers_3_alarm__24_OR_rowers_4_alarm__25_OR_ro_ETC___d448 ||
+	     coxes_0$alarm ||
+	     zero_parity != ~zero ||
+	     loading_parity != ~x__h53116 ;
+  assign rowers_3_alarm__24_OR_rowers_4_alarm__25_OR_ro_ETC___d448 =
 	     rowers_3$alarm || rowers_4$alarm || rowers_5$alarm ||
 	     rowers_6$alarm ||
 	     rowers_7$alarm ||
 	     rowers_8$alarm ||
-	     rowers_9_alarm__20_OR_rowers_10_alarm__21_OR_r_ETC___d832 ;
-  assign rowers_3_block_matched__65_OR_rowers_4_block_m_ETC___d589 =
+	     rowers_9_alarm__30_OR_rowers_10_alarm__31_OR_r_ETC___d442 ;
+  assign rowers_3_block_isZero__75_AND_rowers_4_block_i_ETC___d399 =
+	     rowers_3$isZero && rowers_4$isZero && rowers_5$isZero &&
+	     rowers_6$isZero &&
+	     rowers_7$isZero &&
+	     rowers_8$isZero &&
+	     rowers_9_block_isZero__81_AND_rowers_10_block__ETC___d393 ;
+  assign rowers_3_block_matched__47_OR_rowers_4_block_m_ETC___d671 =
 	     rowers_3$matched || rowers_4$matched || rowers_5$matched ||
 	     rowers_6$matched ||
 	     rowers_7$matched ||
 	     rowers_8$matched ||
-	     rowers_9_block_matched__71_OR_rowers_10_block__ETC___d583 ;
-  assign rowers_3_block_result__76_EQ_0_77_AND_rowers_4_ETC___d413 =
-	     rowers_3$result == 34'd0 && rowers_4$result == 34'd0 &&
-	     rowers_5$result == 34'd0 &&
-	     rowers_6$result == 34'd0 &&
-	     rowers_7$result == 34'd0 &&
-	     rowers_8$result == 34'd0 &&
-	     rowers_9_block_result__88_EQ_0_89_AND_rowers_1_ETC___d407 ;
-  assign rowers_9_alarm__20_OR_rowers_10_alarm__21_OR_r_ETC___d832 =
+	     rowers_9_block_matched__53_OR_rowers_10_block__ETC___d665 ;
+  assign rowers_9_alarm__30_OR_rowers_10_alarm__31_OR_r_ETC___d442 =
 	     rowers_9$alarm || rowers_10$alarm || rowers_11$alarm ||
 	     rowers_12$alarm ||
 	     rowers_13$alarm ||
 	     rowers_14$alarm ||
 	     rowers_15$alarm ;
-  assign rowers_9_block_matched__71_OR_rowers_10_block__ETC___d583 =
+  assign rowers_9_block_isZero__81_AND_rowers_10_block__ETC___d393 =
+	     rowers_9$isZero && rowers_10$isZero && rowers_11$isZero &&
+	     rowers_12$isZero &&
+	     rowers_13$isZero &&
+	     rowers_14$isZero &&
+	     rowers_15$isZero ;
+  assign rowers_9_block_matched__53_OR_rowers_10_block__ETC___d665 =
 	     rowers_9$matched || rowers_10$matched || rowers_11$matched ||
 	     rowers_12$matched ||
 	     rowers_13$matched ||
 	     rowers_14$matched ||
 	     rowers_15$matched ;
-  assign rowers_9_block_result__88_EQ_0_89_AND_rowers_1_ETC___d407 =
-	     rowers_9$result == 34'd0 && rowers_10$result == 34'd0 &&
-	     rowers_11$result == 34'd0 &&
-	     rowers_12$result == 34'd0 &&
-	     rowers_13$result == 34'd0 &&
-	     rowers_14$result == 34'd0 &&
-	     rowers_15$result == 34'd0 ;
-  assign sealed_parity__h33853 =
+  assign sealed_parity__h34022 =
 	     ~(IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108[0] ^
 	       IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108[1]) ;
-  assign sealed_parity__h37615 =
+  assign sealed_parity__h37784 =
 	     ~(rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[0] ^
 	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[1] ^
 	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[2]) ;
   assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q10 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__09_BITS_2_TO_0_68_XOR__ETC___d872 =
+  assign stores_rest_tap_5_read__09_BITS_2_TO_0_78_XOR__ETC___d482 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h52170 =
-	     IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d473[0] ^
-	     IF_host_block_imageCompare__35_BIT_90_36_THEN__ETC___d473[1] ;
-  assign x__h20964 = ~x__h20983 ;
-  assign x__h20983 =
-	     rowers_0$result == 34'd0 && rowers_1$result == 34'd0 &&
-	     rowers_2$result == 34'd0 &&
-	     rowers_3_block_result__76_EQ_0_77_AND_rowers_4_ETC___d413 ;
-  assign x__h24429 = ~x__h24448 ;
-  assign x__h24448 = x__h24661 ^ y__h24662 ;
-  assign x__h24661 =
+  assign value_parity__h58031 =
+	     IF_host_block_imageCompare__17_BIT_90_18_THEN__ETC___d555[0] ^
+	     IF_host_block_imageCompare__17_BIT_90_18_THEN__ETC___d555[1] ;
+  assign x__h21133 = ~x__h21152 ;
+  assign x__h21152 =
+	     rowers_0$isZero && rowers_1$isZero && rowers_2$isZero &&
+	     rowers_3_block_isZero__75_AND_rowers_4_block_i_ETC___d399 ;
+  assign x__h24598 = ~x__h24617 ;
+  assign x__h24617 = x__h24830 ^ y__h24831 ;
+  assign x__h24830 =
 	     loading_written$wget[16:0] ^ loading_written$wget[33:17] ;
-  assign x__h28927 = ~x__h28946 ;
-  assign x__h28946 = x__h29159 ^ y__h29160 ;
-  assign x__h29159 = x__h29208[3:0] ^ x__h29208[7:4] ;
-  assign x__h29208 = peeking_written$wget ;
-  assign x__h30171 = ~x__h30190 ;
-  assign x__h30190 = x__h30403 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
-  assign x__h30403 =
+  assign x__h29096 = ~x__h29115 ;
+  assign x__h29115 = x__h29328 ^ y__h29329 ;
+  assign x__h29328 = x__h29377[3:0] ^ x__h29377[7:4] ;
+  assign x__h29377 = peeking_written$wget ;
+  assign x__h30340 = ~x__h30359 ;
+  assign x__h30359 = x__h30572 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x__h30572 =
 	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
 	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
-  assign x__h31402 = ~x__h31421 ;
-  assign x__h31421 = x__h31634 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
-  assign x__h31634 =
+  assign x__h31571 = ~x__h31590 ;
+  assign x__h31590 = x__h31803 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
+  assign x__h31803 =
 	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
 	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
-  assign x__h32755 = ~x__h32774 ;
-  assign x__h32774 = x__h32987 ^ y__h32988 ;
-  assign x__h32987 =
+  assign x__h32924 = ~x__h32943 ;
+  assign x__h32943 = x__h33156 ^ y__h33157 ;
+  assign x__h33156 =
 	     stores_head_writtenwget_BITS_6_TO_0__q10[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q10[3:2] ;
-  assign x__h36181 = ~x__h36200 ;
-  assign x__h36200 = x__h36413 ^ y__h36414 ;
-  assign x__h36413 =
+  assign x__h36350 = ~x__h36369 ;
+  assign x__h36369 = x__h36582 ^ y__h36583 ;
+  assign x__h36582 =
 	     rowerOps_head_written$wget[10:0] ^
 	     rowerOps_head_written$wget[21:11] ;
-  assign x__h53409 = ~x__h53428 ;
-  assign x__h53428 =
+  assign x__h53116 = x__h53329 ^ y__h53330 ;
+  assign x__h53329 = loading[16:0] ^ loading[33:17] ;
+  assign x__h54768 = x__h54981 ^ y__h54982 ;
+  assign x__h54981 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h55151 = x__h55364 ^ constantOffset[8:6] ;
+  assign x__h55364 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h55536 = x__h55749 ^ tableOffset[8:6] ;
+  assign x__h55749 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h56130 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h56753 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
+  assign x__h59270 = ~x__h59289 ;
+  assign x__h59289 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -2021,58 +2071,46 @@ module coxrower_mkCore(clk,
 	     rowers_0$matched ||
 	     rowers_1$matched ||
 	     rowers_2$matched ||
-	     rowers_3_block_matched__65_OR_rowers_4_block_m_ETC___d589 ;
-  assign x__h57090 = ~x__h57109 ;
-  assign x__h57109 = x__h57322 ^ y__h57323 ;
-  assign x__h57322 =
+	     rowers_3_block_matched__47_OR_rowers_4_block_m_ETC___d671 ;
+  assign x__h62951 = ~x__h62970 ;
+  assign x__h62970 = x__h63183 ^ y__h63184 ;
+  assign x__h63183 =
 	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
-  assign x__h65560 = x__h65773 ^ y__h65774 ;
-  assign x__h65773 = loading[16:0] ^ loading[33:17] ;
-  assign x__h67204 = x__h67417 ^ y__h67418 ;
-  assign x__h67417 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h67599 = x__h67812 ^ constantOffset[8:6] ;
-  assign x__h67812 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h67980 = x__h68193 ^ tableOffset[8:6] ;
-  assign x__h68193 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h68578 =
-	     stores_head_BITS_6_TO_0__q3[1:0] ^
-	     stores_head_BITS_6_TO_0__q3[3:2] ;
-  assign x__h69199 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
-  assign x__h70637 = x__h70850 ^ y__h70851 ;
-  assign x__h70850 = codeWrite[3:0] ^ codeWrite[7:4] ;
-  assign x_parity__h60130 =
+  assign x__h71008 = x__h71221 ^ y__h71222 ;
+  assign x__h71221 = codeWrite[3:0] ^ codeWrite[7:4] ;
+  assign x_parity__h65991 =
 	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
-	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d662[0] ^
-	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d662[1] ^
-	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d662[2] ^
-	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d662[3] ;
-  assign x_word_parity__h63746 =
+	     IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d744[0] ^
+	     IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d744[1] ^
+	     IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d744[2] ^
+	     IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d744[3] ;
+  assign x_word_parity__h69607 =
 	     !host$imageWrite[90] ||
-	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d785[0] ^
-	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d785[1] ^
-	     IF_host_block_imageWrite__34_BIT_90_35_THEN_ho_ETC___d785[2] ;
-  assign y__h24662 = loading_written$wget[50:34] ^ y__h26011 ;
-  assign y__h26011 = { 2'd0, loading_written$wget[65:51] } ;
-  assign y__h29160 = x__h29208[11:8] ^ y__h29248 ;
-  assign y__h29248 = { 3'd0, x__h29208[12] } ;
-  assign y__h32988 =
-	     stores_head_writtenwget_BITS_6_TO_0__q10[5:4] ^ y__h33103 ;
-  assign y__h33103 =
+	     IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d867[0] ^
+	     IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d867[1] ^
+	     IF_host_block_imageWrite__16_BIT_90_17_THEN_ho_ETC___d867[2] ;
+  assign y__h24831 = loading_written$wget[50:34] ^ y__h26180 ;
+  assign y__h26180 = { 2'd0, loading_written$wget[65:51] } ;
+  assign y__h29329 = x__h29377[11:8] ^ y__h29417 ;
+  assign y__h29417 = { 3'd0, x__h29377[12] } ;
+  assign y__h33157 =
+	     stores_head_writtenwget_BITS_6_TO_0__q10[5:4] ^ y__h33272 ;
+  assign y__h33272 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q10[6] } ;
-  assign y__h33535 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
-  assign y__h36414 =
+  assign y__h33704 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h36583 =
 	     rowerOps_head_written$wget[32:22] ^
 	     rowerOps_head_written$wget[43:33] ;
-  assign y__h57323 =
+  assign y__h53330 = loading[50:34] ^ y__h54679 ;
+  assign y__h54679 = { 2'd0, loading[65:51] } ;
+  assign y__h54982 = peeking[11:8] ^ y__h55070 ;
+  assign y__h55070 = { 3'd0, peeking[12] } ;
+  assign y__h56131 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h33704 ;
+  assign y__h56754 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
+  assign y__h63184 =
 	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
-  assign y__h65774 = loading[50:34] ^ y__h67123 ;
-  assign y__h67123 = { 2'd0, loading[65:51] } ;
-  assign y__h67418 = peeking[11:8] ^ y__h67506 ;
-  assign y__h67506 = { 3'd0, peeking[12] } ;
-  assign y__h68579 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h33535 ;
-  assign y__h69200 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
-  assign y__h70851 = codeWrite[11:8] ^ codeWrite[15:12] ;
+  assign y__h71222 = codeWrite[11:8] ^ codeWrite[15:12] ;
   always@(sequencers_0$step or
 	  issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218)
   begin
@@ -2154,6 +2192,8 @@ module coxrower_mkCore(clk,
     if (constantOffset_parity$EN)
       constantOffset_parity <=
 	  constantOffset_parity$D_IN;
+    if (datapath_alarmed$EN)
+      datapath_alarmed <= datapath_alarmed$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;

@@ -8,6 +8,7 @@
 // Ports:
 // Name                         I/O  size props
 // result                         O    34 reg
+// isZero                         O     1
 // publishing                     O     3 reg
 // held                           O    34
 // matched                        O     1 reg
@@ -50,6 +51,8 @@ module coxrower_mkRower(CLK,
 
 	       result,
 
+	       isZero,
+
 	       publishing,
 
 	       held,
@@ -90,6 +93,9 @@ module coxrower_mkRower(CLK,
   // value method block_result
   output [33 : 0] result;
 
+  // value method block_isZero
+  output isZero;
+
   // value method block_publishing
   output [2 : 0] publishing;
 
@@ -105,7 +111,7 @@ module coxrower_mkRower(CLK,
   // signals for module outputs
   wire [33 : 0] held, result;
   wire [2 : 0] publishing;
-  wire alarm, matched;
+  wire alarm, isZero, matched;
 
   // register accumulator
   reg [71 : 0] accumulator;
@@ -283,7 +289,7 @@ module coxrower_mkRower(CLK,
 	       CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_13_T_ETC__q29,
 	       CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_20_T_ETC__q30,
 	       CASE_ops_tap_6_BIT_43_0_IF_offsetBits_BIT_6_4__ETC__q28;
-  wire [119 : 0] SEXT_SEXT_accumulator_BITS_71_TO_3378__q19;
+  wire [119 : 0] SEXT_SEXT_accumulator_BITS_71_TO_3389__q20;
   wire [111 : 0] SEXT_SEXT_receive_word_BITS_67_TO_33__q3;
   wire [104 : 0] SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q38,
 		 SEXT_accumulator__q39;
@@ -294,11 +300,11 @@ module coxrower_mkRower(CLK,
   wire [80 : 0] SEXT_folded_read__17___d318;
   wire [77 : 0] SEXT__0b0_CONCAT_SEXT_receive_word3_BITS_32_TO_04__q45;
   wire [76 : 0] SEXT_foldedPair_read__13___d114;
-  wire [72 : 0] sum__h11114;
+  wire [72 : 0] sum__h11120;
   wire [71 : 0] IF_ops_tap_4_read__6_BIT_11_58_THEN_SEXT_term__ETC___d263,
 		SEXT_SEXT_folded_BITS_47_TO_3356__q27,
-		SEXT_accumulator_BITS_71_TO_337__q18;
-  wire [68 : 0] term_CONCAT_0b0__q20;
+		SEXT_accumulator_BITS_71_TO_338__q19;
+  wire [68 : 0] term_CONCAT_0b0__q17;
   wire [67 : 0] SEXT_SEXT_foldedPair_BITS_43_TO_3301__q12,
 		SEXT_multiplier_highHigh_product__31_32_BITS_3_ETC___d249,
 		SEXT_receive_word_BITS_67_TO_33__q2;
@@ -308,7 +314,7 @@ module coxrower_mkRower(CLK,
 		SEXT_SEXT_operandB_BITS_33_TO_1701__q52,
 		SEXT_operandA5__q56,
 		SEXT_operandB3__q54;
-  wire [50 : 0] SEXT__0b0_CONCAT_x380__q22, SEXT__0b0_CONCAT_x910__q21;
+  wire [50 : 0] SEXT__0b0_CONCAT_x386__q22, SEXT__0b0_CONCAT_x916__q21;
   wire [47 : 0] IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d290,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d283,
 		SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d304,
@@ -319,7 +325,7 @@ module coxrower_mkRower(CLK,
 		SEXT_accumulator_read__54_SRA_33_74_75_BITS_47_ETC___d305,
 		SEXT_accumulator_read__54_SRA_33_74_75_BITS_47_ETC___d309,
 		SEXT_folded_BITS_47_TO_335__q26;
-  wire [46 : 0] SEXT__0b0_CONCAT_x380__q7, SEXT__0b0_CONCAT_x910__q5;
+  wire [46 : 0] SEXT__0b0_CONCAT_x386__q7, SEXT__0b0_CONCAT_x916__q5;
   wire [43 : 0] IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d72,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d54,
 		SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC___d90,
@@ -330,9 +336,9 @@ module coxrower_mkRower(CLK,
 		SEXT_bus_wget__8_SRA_33_6_7_BITS_43_TO_0_8_SL__ETC___d93,
 		SEXT_bus_wget__8_SRA_33_6_7_BITS_43_TO_0_8_SL__ETC___d99,
 		SEXT_foldedPair_BITS_43_TO_330__q11;
-  wire [38 : 0] accumulator_BITS_71_TO_33__q17;
+  wire [38 : 0] accumulator_BITS_71_TO_33__q18;
   wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q37;
-  wire [35 : 0] sum__h10943;
+  wire [35 : 0] sum__h10949;
   wire [34 : 0] SEXT_operandB_read__07___d223,
 		_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q35,
 		receive_word_BITS_67_TO_33__q1;
@@ -345,7 +351,7 @@ module coxrower_mkRower(CLK,
 		operandB_read__07_XOR_compare_word___d467;
   wire [32 : 0] INV_SEXT_foldedPair_read__13_14_BIT_32_CONCAT__ETC__q57,
 		INV_SEXT_folded_read__17_18_BIT_32_CONCAT_SEXT_ETC__q60;
-  wire [26 : 0] SEXT__0b0_CONCAT_x380__q14, SEXT__0b0_CONCAT_x910__q13;
+  wire [26 : 0] SEXT__0b0_CONCAT_x386__q14, SEXT__0b0_CONCAT_x916__q13;
   wire [23 : 0] IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d136,
 		IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d336,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d129,
@@ -368,27 +374,30 @@ module coxrower_mkRower(CLK,
 		SEXT_folded_read__17_SRA_33_24_25_BITS_23_TO_0_ETC___d355;
   wire [16 : 0] operandA_BITS_33_TO_17__q47,
 		operandB_BITS_33_TO_17__q50,
-		x__h16126;
+		x__h16138;
   wire [14 : 0] folded_BITS_47_TO_33__q25;
   wire [10 : 0] foldedPair_BITS_43_TO_33__q10;
   wire [8 : 0] operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d423,
 	       operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d448,
 	       residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d377,
 	       slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d399;
-  wire [2 : 0] _0b0_CONCAT_x380__q6,
-	       _0b0_CONCAT_x910__q4,
+  wire [2 : 0] _0b0_CONCAT_x386__q6,
+	       _0b0_CONCAT_x916__q4,
 	       operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d428,
 	       operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d453,
 	       residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d382,
 	       slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d404;
-  wire [1 : 0] x__h7910, x__h8380;
+  wire [1 : 0] x__h7916, x__h8386;
   wire parityA_read__12_BIT_1_13_AND_IF_parityA_read__ETC___d462,
-       x2_parity__h14415,
-       y__h15056,
-       y__h15332;
+       x2_parity__h14421,
+       y__h15066,
+       y__h15342;
 
   // value method block_result
   assign result = residue ;
+
+  // value method block_isZero
+  assign isZero = residue == 34'd0 ;
 
   // value method block_publishing
   assign publishing = ops_tap_7[2:0] ;
@@ -471,7 +480,7 @@ module coxrower_mkRower(CLK,
 					    .read_data(slots$read_data));
 
   // register accumulator
-  assign accumulator$D_IN = sum__h11114[72:1] ;
+  assign accumulator$D_IN = sum__h11120[72:1] ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
@@ -490,7 +499,7 @@ module coxrower_mkRower(CLK,
   assign constantPlace$EN = 1'd1 ;
 
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h16126 : 17'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h16138 : 17'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
@@ -508,7 +517,7 @@ module coxrower_mkRower(CLK,
   assign foldedPair$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h10943[35:1] ;
+  assign linear$D_IN = sum__h10949[35:1] ;
   assign linear$EN = 1'd1 ;
 
   // register operandA
@@ -637,7 +646,7 @@ module coxrower_mkRower(CLK,
   // submodule registersA
   assign registersA$read_address = ops_tap[36:30] ;
   assign registersA$write_address = ops_tap_7[9:3] ;
-  assign registersA$write_data = { x2_parity__h14415, residue } ;
+  assign registersA$write_data = { x2_parity__h14421, residue } ;
   assign registersA$write_enable = ops_tap_7[10] ;
 
   // submodule registersB
@@ -662,59 +671,59 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_foldedPair_read__13_SRA_33_20_21_BITS_23__ETC___d130 :
 		   SEXT_foldedPair_read__13_SRA_33_20_21_BITS_23__ETC___d130) :
 		24'd0) |
-	     SEXT__0b0_CONCAT_x380__q14[23:0] ;
+	     SEXT__0b0_CONCAT_x386__q14[23:0] ;
   assign IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d290 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
 		   ~SEXT_accumulator_read__54_SRA_33_74_75_BITS_47_ETC___d284 :
 		   SEXT_accumulator_read__54_SRA_33_74_75_BITS_47_ETC___d284) :
 		48'd0) |
-	     SEXT__0b0_CONCAT_x380__q22[47:0] ;
+	     SEXT__0b0_CONCAT_x386__q22[47:0] ;
   assign IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d336 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
 		   ~SEXT_folded_read__17_SRA_33_24_25_BITS_23_TO_0_ETC___d332 :
 		   SEXT_folded_read__17_SRA_33_24_25_BITS_23_TO_0_ETC___d332) :
 		24'd0) |
-	     SEXT__0b0_CONCAT_x380__q14[23:0] ;
+	     SEXT__0b0_CONCAT_x386__q14[23:0] ;
   assign IF_offsetBits_BIT_27_5_THEN_IF_offsetBits_BIT__ETC___d72 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
 		   ~SEXT_bus_wget__8_SRA_33_6_7_BITS_43_TO_0_8_SL__ETC___d58 :
 		   SEXT_bus_wget__8_SRA_33_6_7_BITS_43_TO_0_8_SL__ETC___d58) :
 		44'd0) |
-	     SEXT__0b0_CONCAT_x380__q7[43:0] ;
+	     SEXT__0b0_CONCAT_x386__q7[43:0] ;
   assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d129 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_foldedPair_read__13_SRA_33_20_21_BITS_23__ETC___d123 :
 		   SEXT_foldedPair_read__13_SRA_33_20_21_BITS_23__ETC___d123) :
 		24'd0) |
-	     SEXT__0b0_CONCAT_x910__q13[23:0] ;
+	     SEXT__0b0_CONCAT_x916__q13[23:0] ;
   assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d283 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_accumulator_read__54_SRA_33_74_75_BITS_47_ETC___d277 :
 		   SEXT_accumulator_read__54_SRA_33_74_75_BITS_47_ETC___d277) :
 		48'd0) |
-	     SEXT__0b0_CONCAT_x910__q21[47:0] ;
+	     SEXT__0b0_CONCAT_x916__q21[47:0] ;
   assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d331 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_folded_read__17_SRA_33_24_25_BITS_23_TO_0_ETC___d327 :
 		   SEXT_folded_read__17_SRA_33_24_25_BITS_23_TO_0_ETC___d327) :
 		24'd0) |
-	     SEXT__0b0_CONCAT_x910__q13[23:0] ;
+	     SEXT__0b0_CONCAT_x916__q13[23:0] ;
   assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d54 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_bus_wget__8_SRA_33_6_7_BITS_43_TO_0_8_SL__ETC___d40 :
 		   SEXT_bus_wget__8_SRA_33_6_7_BITS_43_TO_0_8_SL__ETC___d40) :
 		44'd0) |
-	     SEXT__0b0_CONCAT_x910__q5[43:0] ;
+	     SEXT__0b0_CONCAT_x916__q5[43:0] ;
   assign IF_ops_tap_4_read__6_BIT_11_58_THEN_SEXT_term__ETC___d263 =
 	     ops_tap_4[11] ?
-	       { {3{term_CONCAT_0b0__q20[68]}}, term_CONCAT_0b0__q20 } :
+	       { {3{term_CONCAT_0b0__q17[68]}}, term_CONCAT_0b0__q17 } :
 	       { {4{term[67]}}, term } ;
   assign INV_SEXT_foldedPair_read__13_14_BIT_32_CONCAT__ETC__q57 =
 	     { ~SEXT_foldedPair_read__13___d114[32],
@@ -746,9 +755,9 @@ module coxrower_mkRower(CLK,
   assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_off_ETC___d362 =
 	     { {34{SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q31[23]}},
 	       SEL_ARR_IF_offsetBits_BIT_6_4_THEN_IF_offsetBi_ETC__q31 } ;
-  assign SEXT_SEXT_accumulator_BITS_71_TO_3378__q19 =
-	     { {48{SEXT_accumulator_BITS_71_TO_337__q18[71]}},
-	       SEXT_accumulator_BITS_71_TO_337__q18 } ;
+  assign SEXT_SEXT_accumulator_BITS_71_TO_3389__q20 =
+	     { {48{SEXT_accumulator_BITS_71_TO_338__q19[71]}},
+	       SEXT_accumulator_BITS_71_TO_338__q19 } ;
   assign SEXT_SEXT_foldedPair_BITS_43_TO_3301__q12 =
 	     { {24{SEXT_foldedPair_BITS_43_TO_330__q11[43]}},
 	       SEXT_foldedPair_BITS_43_TO_330__q11 } ;
@@ -776,39 +785,39 @@ module coxrower_mkRower(CLK,
   assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q36 =
 	     { {68{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q35[34]}},
 	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q35 } ;
-  assign SEXT__0b0_CONCAT_x380__q14 =
-	     { {24{_0b0_CONCAT_x380__q6[2]}}, _0b0_CONCAT_x380__q6 } ;
-  assign SEXT__0b0_CONCAT_x380__q22 =
-	     { {48{_0b0_CONCAT_x380__q6[2]}}, _0b0_CONCAT_x380__q6 } ;
-  assign SEXT__0b0_CONCAT_x380__q7 =
-	     { {44{_0b0_CONCAT_x380__q6[2]}}, _0b0_CONCAT_x380__q6 } ;
-  assign SEXT__0b0_CONCAT_x910__q13 =
-	     { {24{_0b0_CONCAT_x910__q4[2]}}, _0b0_CONCAT_x910__q4 } ;
-  assign SEXT__0b0_CONCAT_x910__q21 =
-	     { {48{_0b0_CONCAT_x910__q4[2]}}, _0b0_CONCAT_x910__q4 } ;
-  assign SEXT__0b0_CONCAT_x910__q5 =
-	     { {44{_0b0_CONCAT_x910__q4[2]}}, _0b0_CONCAT_x910__q4 } ;
-  assign SEXT_accumulator_BITS_71_TO_337__q18 =
-	     { {33{accumulator_BITS_71_TO_33__q17[38]}},
-	       accumulator_BITS_71_TO_33__q17 } ;
+  assign SEXT__0b0_CONCAT_x386__q14 =
+	     { {24{_0b0_CONCAT_x386__q6[2]}}, _0b0_CONCAT_x386__q6 } ;
+  assign SEXT__0b0_CONCAT_x386__q22 =
+	     { {48{_0b0_CONCAT_x386__q6[2]}}, _0b0_CONCAT_x386__q6 } ;
+  assign SEXT__0b0_CONCAT_x386__q7 =
+	     { {44{_0b0_CONCAT_x386__q6[2]}}, _0b0_CONCAT_x386__q6 } ;
+  assign SEXT__0b0_CONCAT_x916__q13 =
+	     { {24{_0b0_CONCAT_x916__q4[2]}}, _0b0_CONCAT_x916__q4 } ;
+  assign SEXT__0b0_CONCAT_x916__q21 =
+	     { {48{_0b0_CONCAT_x916__q4[2]}}, _0b0_CONCAT_x916__q4 } ;
+  assign SEXT__0b0_CONCAT_x916__q5 =
+	     { {44{_0b0_CONCAT_x916__q4[2]}}, _0b0_CONCAT_x916__q4 } ;
+  assign SEXT_accumulator_BITS_71_TO_338__q19 =
+	     { {33{accumulator_BITS_71_TO_33__q18[38]}},
+	       accumulator_BITS_71_TO_33__q18 } ;
   assign SEXT_accumulator__q39 = { {33{accumulator[71]}}, accumulator } ;
   assign SEXT_accumulator_read__54_SRA_33_74_75_BITS_47_ETC___d277 =
-	     SEXT_SEXT_accumulator_BITS_71_TO_3378__q19[47:0] <<
+	     SEXT_SEXT_accumulator_BITS_71_TO_3389__q20[47:0] <<
 	     offsetBits[4:0] ;
   assign SEXT_accumulator_read__54_SRA_33_74_75_BITS_47_ETC___d284 =
-	     SEXT_SEXT_accumulator_BITS_71_TO_3378__q19[47:0] <<
+	     SEXT_SEXT_accumulator_BITS_71_TO_3389__q20[47:0] <<
 	     offsetBits[25:21] ;
   assign SEXT_accumulator_read__54_SRA_33_74_75_BITS_47_ETC___d294 =
-	     SEXT_SEXT_accumulator_BITS_71_TO_3378__q19[47:0] <<
+	     SEXT_SEXT_accumulator_BITS_71_TO_3389__q20[47:0] <<
 	     offsetBits[11:7] ;
   assign SEXT_accumulator_read__54_SRA_33_74_75_BITS_47_ETC___d298 =
-	     SEXT_SEXT_accumulator_BITS_71_TO_3378__q19[47:0] <<
+	     SEXT_SEXT_accumulator_BITS_71_TO_3389__q20[47:0] <<
 	     offsetBits[32:28] ;
   assign SEXT_accumulator_read__54_SRA_33_74_75_BITS_47_ETC___d305 =
-	     SEXT_SEXT_accumulator_BITS_71_TO_3378__q19[47:0] <<
+	     SEXT_SEXT_accumulator_BITS_71_TO_3389__q20[47:0] <<
 	     offsetBits[18:14] ;
   assign SEXT_accumulator_read__54_SRA_33_74_75_BITS_47_ETC___d309 =
-	     SEXT_SEXT_accumulator_BITS_71_TO_3378__q19[47:0] <<
+	     SEXT_SEXT_accumulator_BITS_71_TO_3389__q20[47:0] <<
 	     offsetBits[39:35] ;
   assign SEXT_bus_wget__8_SRA_33_6_7_BITS_43_TO_0_8_SL__ETC___d40 =
 	     SEXT_SEXT_receive_word_BITS_67_TO_33__q3[43:0] <<
@@ -901,9 +910,9 @@ module coxrower_mkRower(CLK,
 	     { 1'b0, SEXT_receive_word__q43[32:0] } ;
   assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q35 =
 	     { 1'b0, multiplier_lowLow$product[33:0] } ;
-  assign _0b0_CONCAT_x380__q6 = { 1'b0, x__h8380 } ;
-  assign _0b0_CONCAT_x910__q4 = { 1'b0, x__h7910 } ;
-  assign accumulator_BITS_71_TO_33__q17 = accumulator[71:33] ;
+  assign _0b0_CONCAT_x386__q6 = { 1'b0, x__h8386 } ;
+  assign _0b0_CONCAT_x916__q4 = { 1'b0, x__h7916 } ;
+  assign accumulator_BITS_71_TO_33__q18 = accumulator[71:33] ;
   assign foldedPair_BITS_43_TO_33__q10 = foldedPair[43:33] ;
   assign folded_BITS_47_TO_33__q25 = folded[47:33] ;
   assign operandA_BITS_33_TO_17__q47 = operandA[33:17] ;
@@ -926,8 +935,8 @@ module coxrower_mkRower(CLK,
 	     operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d448[8:6] ;
   assign operandB_read__07_XOR_compare_word___d467 = operandB ^ compare_word ;
   assign parityA_read__12_BIT_1_13_AND_IF_parityA_read__ETC___d462 =
-	     parityA[1] && parityA[0] == y__h15056 ||
-	     parityB[1] && parityB[0] == y__h15332 ;
+	     parityA[1] && parityA[0] == y__h15066 ||
+	     parityB[1] && parityB[0] == y__h15342 ;
   assign receive_word_BITS_67_TO_33__q1 = receive_word[67:33] ;
   assign residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d377 =
 	     residue[8:0] ^ residue[17:9] ^ residue[26:18] ^
@@ -944,37 +953,37 @@ module coxrower_mkRower(CLK,
 	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d399[2:0] ^
 	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d399[5:3] ^
 	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d399[8:6] ;
-  assign sum__h10943 =
+  assign sum__h10949 =
 	     { { operandA[33], operandA }, 1'b1 } +
 	     { (ops_tap_2[15:14] == 2'd2) ?
 		 ~SEXT_operandB_read__07___d223 :
 		 SEXT_operandB_read__07___d223,
 	       ops_tap_2[15:14] == 2'd2 } ;
-  assign sum__h11114 =
+  assign sum__h11120 =
 	     { ops_tap_4[13] ? 72'h000000000100000000 : accumulator, 1'b1 } +
 	     { ops_tap_4[12] ?
 		 ~IF_ops_tap_4_read__6_BIT_11_58_THEN_SEXT_term__ETC___d263 :
 		 IF_ops_tap_4_read__6_BIT_11_58_THEN_SEXT_term__ETC___d263,
 	       ops_tap_4[12] } ;
-  assign term_CONCAT_0b0__q20 = { term, 1'b0 } ;
-  assign x2_parity__h14415 =
+  assign term_CONCAT_0b0__q17 = { term, 1'b0 } ;
+  assign x2_parity__h14421 =
 	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d382[0] ^
 	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d382[1] ^
 	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d382[2] ;
-  assign x__h16126 =
+  assign x__h16138 =
 	     operandB_read__07_XOR_compare_word___d467[16:0] |
 	     operandB_read__07_XOR_compare_word___d467[33:17] ;
-  assign x__h7910 =
+  assign x__h7916 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign x__h8380 =
+  assign x__h8386 =
 	     (offsetBits[26] ? 2'd1 : 2'd0) + (offsetBits[33] ? 2'd1 : 2'd0) +
 	     (offsetBits[40] ? 2'd1 : 2'd0) ;
-  assign y__h15056 =
+  assign y__h15066 =
 	     ~(operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d428[0] ^
 	       operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d428[1] ^
 	       operandA_read__03_BITS_8_TO_0_16_XOR_operandA__ETC___d428[2]) ;
-  assign y__h15332 =
+  assign y__h15342 =
 	     ~(operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d453[0] ^
 	       operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d453[1] ^
 	       operandB_read__07_BITS_8_TO_0_41_XOR_operandB__ETC___d453[2]) ;

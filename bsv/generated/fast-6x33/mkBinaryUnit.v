@@ -409,171 +409,171 @@ module coxrower_mkBinaryUnit(CLK,
 
   // remaining internal signals
   reg [32 : 0] CASE_steps_rest_tap_0_BITS_42_TO_41_0_divider__ETC__q1;
-  reg [31 : 0] value__h4418;
-  reg IF_steps_rest_tap_9_read__32_BITS_57_TO_53_39__ETC___d565, x__h5717;
+  reg [31 : 0] value__h4424;
+  reg IF_steps_rest_tap_9_read__33_BITS_57_TO_53_40__ETC___d566, x__h5723;
   wire [65 : 0] IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d411,
 		IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d424,
 		IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d437,
 		SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q3,
 		SEXT__0b0_CONCAT_wordB_BITS_31_TO_00__q11,
-		x__h23172,
-		x__h24518,
-		x__h25734;
-  wire [57 : 0] x__h11961;
+		x__h23179,
+		x__h24525,
+		x__h25741;
+  wire [57 : 0] x__h11967;
   wire [33 : 0] _0b0_CONCAT_wordA_read__56_BITS_31_TO_0_57_CONC_ETC___d266,
-		sum__h30264,
-		sum__h30569,
-		sum__h30641;
+		sum__h30271,
+		sum__h30576,
+		sum__h30648;
   wire [32 : 0] IF_divider_digits_BIT_0_AND_divider_deficit_BI_ETC__q8,
 		IF_divider_digits_BIT_0_AND_divider_deficit_BI_ETC__q9,
 		IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d420,
 		IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d433,
 		_0b0_CONCAT_wordA_BITS_31_TO_0__q2,
 		_0b0_CONCAT_wordB_BITS_31_TO_0__q10,
-		sum0264_BITS_33_TO_1__q6;
-  wire [31 : 0] IF_steps_rest_tap_8_read__66_BITS_16_TO_14_94__ETC___d508,
-		allFlags__h20138,
-		n_value__h21497,
-		sum0264_BITS_33_TO_1_BITS_32_TO_1__q7,
-		value__h1185,
-		value__h21523,
-		x__h21270,
-		x__h21560,
-		x__h33882,
-		x__h33904,
-		y__h34229;
-  wire [16 : 0] x__h22891,
-		x__h22910,
-		x__h23123,
-		x__h24237,
-		x__h24256,
-		x__h24469,
-		x__h25455,
-		x__h25472,
-		x__h25685,
-		x__h40037,
-		x__h40250,
-		x__h40421,
-		x__h40634,
-		x__h40817,
-		x__h41030,
-		y__h23124,
-		y__h23213,
-		y__h24470,
-		y__h24559,
-		y__h25686,
-		y__h25775,
-		y__h40251,
-		y__h40340,
-		y__h40635,
-		y__h40724,
-		y__h41031,
-		y__h41120;
+		sum0271_BITS_33_TO_1__q6;
+  wire [31 : 0] IF_steps_rest_tap_8_read__66_BITS_16_TO_14_95__ETC___d509,
+		allFlags__h20144,
+		n_value__h21503,
+		sum0271_BITS_33_TO_1_BITS_32_TO_1__q7,
+		value__h1191,
+		value__h21529,
+		x__h21276,
+		x__h21566,
+		x__h33910,
+		x__h33932,
+		y__h34257;
+  wire [16 : 0] x__h22898,
+		x__h22917,
+		x__h23130,
+		x__h24244,
+		x__h24263,
+		x__h24476,
+		x__h25462,
+		x__h25479,
+		x__h25692,
+		x__h40069,
+		x__h40282,
+		x__h40453,
+		x__h40666,
+		x__h40849,
+		x__h41062,
+		y__h23131,
+		y__h23220,
+		y__h24477,
+		y__h24566,
+		y__h25693,
+		y__h25782,
+		y__h40283,
+		y__h40372,
+		y__h40667,
+		y__h40756,
+		y__h41063,
+		y__h41152;
   wire [14 : 0] steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d138,
-		steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d611,
-		x__h11680,
-		x__h11699,
-		x__h11912,
-		x__h37813,
-		y__h11913,
-		y__h12019,
-		y__h37814,
-		y__h37920;
-  wire [12 : 0] x__h27014;
-  wire [11 : 0] x__h36242,
-		x__h36455,
-		x__h7265,
-		x__h7284,
-		x__h7497,
-		y__h36456,
-		y__h7498;
-  wire [8 : 0] wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d666,
-	       wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d684,
-	       words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d639;
+		steps_rest_tap_9_read__33_BITS_14_TO_0_05_XOR__ETC___d612,
+		x__h11686,
+		x__h11705,
+		x__h11918,
+		x__h37845,
+		y__h11919,
+		y__h12025,
+		y__h37846,
+		y__h37952;
+  wire [12 : 0] x__h27021;
+  wire [11 : 0] x__h36274,
+		x__h36487,
+		x__h7271,
+		x__h7290,
+		x__h7503,
+		y__h36488,
+		y__h7504;
+  wire [8 : 0] wordA_read__56_BITS_8_TO_0_60_XOR_wordA_read___ETC___d667,
+	       wordB_read__59_BITS_8_TO_0_78_XOR_wordB_read___ETC___d685,
+	       words_rest_tap_5_read__06_BITS_8_TO_0_33_XOR_w_ETC___d640;
   wire [7 : 0] IF_steps_rest_tap_7_BIT_8_THEN_0_ELSE_gathered__q4,
-	       store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d519,
-	       value__h8998,
-	       words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d186,
-	       x__h1230,
-	       x__h1249,
-	       x__h1462,
-	       x__h15861,
-	       x__h15880,
-	       x__h16093,
-	       x__h34698,
-	       x__h34911,
-	       x__h35468,
-	       x__h35681,
-	       x__h38507,
-	       x__h4458,
-	       x__h4477,
-	       x__h4690,
-	       y__h1463,
-	       y__h16094,
-	       y__h34912,
-	       y__h35682,
-	       y__h38508,
-	       y__h4691;
-  wire [4 : 0] x__h28250;
+	       store_read__6_BITS_7_TO_0_14_XOR_store_read__6_ETC___d520,
+	       value__h9004,
+	       x__h1236,
+	       x__h1255,
+	       x__h1468,
+	       x__h15867,
+	       x__h15886,
+	       x__h16099,
+	       x__h34730,
+	       x__h34943,
+	       x__h35500,
+	       x__h35713,
+	       x__h38326,
+	       x__h38539,
+	       x__h4464,
+	       x__h4483,
+	       x__h4696,
+	       y__h1469,
+	       y__h16100,
+	       y__h34944,
+	       y__h35714,
+	       y__h38540,
+	       y__h4697;
+  wire [4 : 0] x__h28257;
   wire [3 : 0] steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d148,
 	       steps_rest_tap_9_BITS_31_TO_28__q5,
-	       steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d619,
-	       x__h26733,
-	       x__h26752,
-	       x__h26965,
-	       x__h41201,
-	       x__h41414,
-	       y__h26966,
-	       y__h27053,
-	       y__h41415,
-	       y__h41502;
-  wire [2 : 0] wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d671,
-	       wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d689,
-	       words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d644,
-	       x__h10294,
-	       x__h10313,
-	       x__h10526,
-	       x__h37217,
-	       x__h37430,
-	       y__h10527,
-	       y__h10615,
-	       y__h37431,
-	       y__h37519;
-  wire [1 : 0] i__h33921,
-	       store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d526,
+	       steps_rest_tap_9_read__33_BITS_14_TO_0_05_XOR__ETC___d620,
+	       x__h26740,
+	       x__h26759,
+	       x__h26972,
+	       x__h41233,
+	       x__h41446,
+	       y__h26973,
+	       y__h27060,
+	       y__h41447,
+	       y__h41534;
+  wire [2 : 0] wordA_read__56_BITS_8_TO_0_60_XOR_wordA_read___ETC___d672,
+	       wordB_read__59_BITS_8_TO_0_78_XOR_wordB_read___ETC___d690,
+	       words_rest_tap_5_read__06_BITS_8_TO_0_33_XOR_w_ETC___d645,
+	       x__h10300,
+	       x__h10319,
+	       x__h10532,
+	       x__h37249,
+	       x__h37462,
+	       y__h10533,
+	       y__h10621,
+	       y__h37463,
+	       y__h37551;
+  wire [1 : 0] i__h33949,
+	       store_read__6_BITS_7_TO_0_14_XOR_store_read__6_ETC___d527,
 	       words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d195,
-	       x__h27969,
-	       x__h27988,
-	       x__h28201,
-	       x__h36828,
-	       x__h37041,
-	       x__h41587,
-	       x__h41800,
-	       x__h9040,
-	       x__h9059,
-	       x__h9272,
-	       y__h28202,
-	       y__h37042,
-	       y__h41801,
-	       y__h9273;
-  wire NOT_divider_columns_parity_1_read__07_EQ_INV_d_ETC___d721,
-       NOT_steps_rest_tap_9_read__32_BITS_14_TO_0_04__ETC___d655,
-       NOT_store_parity_read__88_EQ_INV_store_read__6_ETC___d602,
-       NOT_truths_rest_tap_5_read__61_BIT_0_62_XOR_tr_ETC___d704,
-       NOT_written_parity_read__73_EQ_INV_written_rea_ETC___d587,
-       NOT_written_parity_read__73_EQ_INV_written_rea_ETC___d722,
-       carryIn__h21574,
-       computed_read__0_BIT_steps_rest_tap_1_read__59_ETC___d470,
-       parity__h21240,
-       parity__h21524,
-       sealed_parity__h12907,
-       sealed_parity__h16883,
-       x2_parity__h32849,
-       x__h18291,
-       x__h29203,
-       x__h29222,
-       x__h3227,
-       x__h5698;
+	       x__h27976,
+	       x__h27995,
+	       x__h28208,
+	       x__h36860,
+	       x__h37073,
+	       x__h41619,
+	       x__h41832,
+	       x__h9046,
+	       x__h9065,
+	       x__h9278,
+	       y__h28209,
+	       y__h37074,
+	       y__h41833,
+	       y__h9279;
+  wire NOT_divider_columns_parity_1_read__08_EQ_INV_d_ETC___d722,
+       NOT_steps_rest_tap_9_read__33_BITS_14_TO_0_05__ETC___d656,
+       NOT_store_parity_read__89_EQ_INV_store_read__6_ETC___d603,
+       NOT_truths_rest_tap_5_read__62_BIT_0_63_XOR_tr_ETC___d705,
+       NOT_written_parity_read__74_EQ_INV_written_rea_ETC___d588,
+       NOT_written_parity_read__74_EQ_INV_written_rea_ETC___d723,
+       carryIn__h21580,
+       computed_read__0_BIT_steps_rest_tap_1_read__59_ETC___d471,
+       parity__h21246,
+       parity__h21530,
+       sealed_parity__h12913,
+       sealed_parity__h16889,
+       x2_parity__h32877,
+       x__h18297,
+       x__h29210,
+       x__h29229,
+       x__h3233,
+       x__h5704;
 
   // value method block_scalar
   assign scalar =
@@ -640,7 +640,7 @@ module coxrower_mkBinaryUnit(CLK,
 		 steps_rest_tap_8[16:14] == 3'd3,
 		 7'd0,
 		 steps_rest_tap_8[30:23],
-		 IF_steps_rest_tap_8_read__66_BITS_16_TO_14_94__ETC___d508 } ;
+		 IF_steps_rest_tap_8_read__66_BITS_16_TO_14_95__ETC___d509 } ;
   assign divider_digits_written$whas =
 	     divider_starting$whas || divider_stepping ;
   assign divider_deficit_written$whas =
@@ -657,7 +657,7 @@ module coxrower_mkBinaryUnit(CLK,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     NOT_written_parity_read__73_EQ_INV_written_rea_ETC___d722 ;
+	     NOT_written_parity_read__74_EQ_INV_written_rea_ETC___d723 ;
   assign alarmed$EN = 1'd1 ;
 
   // register carry
@@ -666,77 +666,77 @@ module coxrower_mkBinaryUnit(CLK,
   assign carry$EN = 1'b1 ;
 
   // register carry_parity
-  assign carry_parity$D_IN = x__h3227 ;
+  assign carry_parity$D_IN = x__h3233 ;
   assign carry_parity$EN = 1'd1 ;
 
   // register computed
-  assign computed$D_IN = value__h4418 ;
+  assign computed$D_IN = value__h4424 ;
   assign computed$EN = 1'b1 ;
 
   // register computed_parity
-  assign computed_parity$D_IN = x__h4458 ;
+  assign computed_parity$D_IN = x__h4464 ;
   assign computed_parity$EN = 1'd1 ;
 
   // register divider_columns
-  assign divider_columns$D_IN = x__h24518 ;
+  assign divider_columns$D_IN = x__h24525 ;
   assign divider_columns$EN = divider_digits_written$whas ;
 
   // register divider_columns_1
-  assign divider_columns_1$D_IN = x__h25734 ;
+  assign divider_columns_1$D_IN = x__h25741 ;
   assign divider_columns_1$EN = divider_digits_written$whas ;
 
   // register divider_columns_parity
   assign divider_columns_parity$D_IN =
-	     divider_digits_written$whas ? x__h24237 : ~x__h40421 ;
+	     divider_digits_written$whas ? x__h24244 : ~x__h40453 ;
   assign divider_columns_parity$EN = 1'd1 ;
 
   // register divider_columns_parity_1
   assign divider_columns_parity_1$D_IN =
-	     divider_digits_written$whas ? x__h25455 : ~x__h40817 ;
+	     divider_digits_written$whas ? x__h25462 : ~x__h40849 ;
   assign divider_columns_parity_1$EN = 1'd1 ;
 
   // register divider_deficit
-  assign divider_deficit$D_IN = x__h27014 ;
+  assign divider_deficit$D_IN = x__h27021 ;
   assign divider_deficit$EN = divider_deficit_written$whas ;
 
   // register divider_deficit_parity
   assign divider_deficit_parity$D_IN =
-	     divider_deficit_written$whas ? x__h26733 : ~x__h41201 ;
+	     divider_deficit_written$whas ? x__h26740 : ~x__h41233 ;
   assign divider_deficit_parity$EN = 1'd1 ;
 
   // register divider_digits
-  assign divider_digits$D_IN = x__h23172 ;
+  assign divider_digits$D_IN = x__h23179 ;
   assign divider_digits$EN = divider_digits_written$whas ;
 
   // register divider_digits_parity
   assign divider_digits_parity$D_IN =
-	     divider_digits_written$whas ? x__h22891 : ~x__h40037 ;
+	     divider_digits_written$whas ? x__h22898 : ~x__h40069 ;
   assign divider_digits_parity$EN = 1'd1 ;
 
   // register divider_remaining
-  assign divider_remaining$D_IN = x__h28250 ;
+  assign divider_remaining$D_IN = x__h28257 ;
   assign divider_remaining$EN = divider_digits_written$whas ;
 
   // register divider_remaining_parity
   assign divider_remaining_parity$D_IN =
-	     divider_digits_written$whas ? x__h27969 : ~x__h41587 ;
+	     divider_digits_written$whas ? x__h27976 : ~x__h41619 ;
   assign divider_remaining_parity$EN = 1'd1 ;
 
   // register divider_stepping
-  assign divider_stepping$D_IN = x__h29222 ;
+  assign divider_stepping$D_IN = x__h29229 ;
   assign divider_stepping$EN = divider_digits_written$whas ;
 
   // register divider_stepping_parity
   assign divider_stepping_parity$D_IN =
-	     divider_digits_written$whas ? x__h29203 : ~divider_stepping ;
+	     divider_digits_written$whas ? x__h29210 : ~divider_stepping ;
   assign divider_stepping_parity$EN = 1'd1 ;
 
   // register gathered
-  assign gathered$D_IN = value__h8998 ;
+  assign gathered$D_IN = value__h9004 ;
   assign gathered$EN = 1'b1 ;
 
   // register gathered_parity
-  assign gathered_parity$D_IN = x__h9040 ;
+  assign gathered_parity$D_IN = x__h9046 ;
   assign gathered_parity$EN = 1'd1 ;
 
   // register peeking
@@ -744,19 +744,19 @@ module coxrower_mkBinaryUnit(CLK,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h10294 ;
+  assign peeking_parity$D_IN = x__h10300 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register steps_head
-  assign steps_head$D_IN = x__h11961 ;
+  assign steps_head$D_IN = x__h11967 ;
   assign steps_head$EN = 1'b1 ;
 
   // register steps_head_parity
-  assign steps_head_parity$D_IN = x__h11680 ;
+  assign steps_head_parity$D_IN = x__h11686 ;
   assign steps_head_parity$EN = 1'd1 ;
 
   // register steps_rest_tap_0
-  assign steps_rest_tap_0$D_IN = { sealed_parity__h12907, steps_head } ;
+  assign steps_rest_tap_0$D_IN = { sealed_parity__h12913, steps_head } ;
   assign steps_rest_tap_0$EN = 1'd1 ;
 
   // register steps_rest_tap_1
@@ -800,15 +800,15 @@ module coxrower_mkBinaryUnit(CLK,
   assign store$EN = 1'b1 ;
 
   // register store_parity
-  assign store_parity$D_IN = x__h7265 ;
+  assign store_parity$D_IN = x__h7271 ;
   assign store_parity$EN = 1'd1 ;
 
   // register truth
-  assign truth$D_IN = x__h5717 ;
+  assign truth$D_IN = x__h5723 ;
   assign truth$EN = 1'b1 ;
 
   // register truth_parity
-  assign truth_parity$D_IN = x__h5698 ;
+  assign truth_parity$D_IN = x__h5704 ;
   assign truth_parity$EN = 1'd1 ;
 
   // register truths_head
@@ -816,7 +816,7 @@ module coxrower_mkBinaryUnit(CLK,
   assign truths_head$EN = 1'b1 ;
 
   // register truths_head_parity
-  assign truths_head_parity$D_IN = x__h18291 ;
+  assign truths_head_parity$D_IN = x__h18297 ;
   assign truths_head_parity$EN = 1'd1 ;
 
   // register truths_rest_tap_0
@@ -844,11 +844,11 @@ module coxrower_mkBinaryUnit(CLK,
   assign truths_rest_tap_5$EN = 1'd1 ;
 
   // register wordA
-  assign wordA$D_IN = { parity__h21240, x__h21270 } ;
+  assign wordA$D_IN = { parity__h21246, x__h21276 } ;
   assign wordA$EN = 1'd1 ;
 
   // register wordB
-  assign wordB$D_IN = { parity__h21524, x__h21560 } ;
+  assign wordB$D_IN = { parity__h21530, x__h21566 } ;
   assign wordB$EN = 1'd1 ;
 
   // register words_head
@@ -856,11 +856,11 @@ module coxrower_mkBinaryUnit(CLK,
   assign words_head$EN = 1'b1 ;
 
   // register words_head_parity
-  assign words_head_parity$D_IN = x__h15861 ;
+  assign words_head_parity$D_IN = x__h15867 ;
   assign words_head_parity$EN = 1'd1 ;
 
   // register words_rest_tap_0
-  assign words_rest_tap_0$D_IN = { sealed_parity__h16883, words_head } ;
+  assign words_rest_tap_0$D_IN = { sealed_parity__h16889, words_head } ;
   assign words_rest_tap_0$EN = 1'd1 ;
 
   // register words_rest_tap_1
@@ -884,29 +884,29 @@ module coxrower_mkBinaryUnit(CLK,
   assign words_rest_tap_5$EN = 1'd1 ;
 
   // register written
-  assign written$D_IN = value__h1185 ;
+  assign written$D_IN = value__h1191 ;
   assign written$EN = written_written$whas ;
 
   // register written_parity
-  assign written_parity$D_IN = written_written$whas ? x__h1230 : ~x__h34698 ;
+  assign written_parity$D_IN = written_written$whas ? x__h1236 : ~x__h34730 ;
   assign written_parity$EN = 1'd1 ;
 
   // submodule numbersA
   assign numbersA$read_address =
-	     x__h11961[12] ?
-	       { 6'd0, x__h11961[49:41] } +
-	       { (x__h11961[49:41] < 9'd256) ? 9'd0 : putOffset_offset,
+	     x__h11967[12] ?
+	       { 6'd0, x__h11967[49:41] } +
+	       { (x__h11967[49:41] < 9'd256) ? 9'd0 : putOffset_offset,
 		 6'd0 } :
 	       15'd511 ;
   assign numbersA$write_address = store[46:32] ;
-  assign numbersA$write_data = { x2_parity__h32849, store[31:0] } ;
+  assign numbersA$write_data = { x2_parity__h32877, store[31:0] } ;
   assign numbersA$write_enable = store[47] ;
 
   // submodule numbersB
   assign numbersB$read_address =
-	     x__h11961[11] ?
-	       { 6'd0, x__h11961[40:32] } +
-	       { (x__h11961[40:32] < 9'd256) ? 9'd0 : putOffset_offset,
+	     x__h11967[11] ?
+	       { 6'd0, x__h11967[40:32] } +
+	       { (x__h11967[40:32] < 9'd256) ? 9'd0 : putOffset_offset,
 		 6'd0 } :
 	       15'd511 ;
   assign numbersB$write_address = store[46:32] ;
@@ -932,8 +932,8 @@ module coxrower_mkBinaryUnit(CLK,
 	     { (divider_digits[0] && divider_deficit[12]) ?
 		 divider_digits[32:0] :
 		 divider_digits[65:33],
-	       { sum0264_BITS_33_TO_1_BITS_32_TO_1__q7[31],
-		 sum0264_BITS_33_TO_1_BITS_32_TO_1__q7 } } ;
+	       { sum0271_BITS_33_TO_1_BITS_32_TO_1__q7[31],
+		 sum0271_BITS_33_TO_1_BITS_32_TO_1__q7 } } ;
   assign IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d420 =
 	     (divider_digits[0] && divider_deficit[12]) ?
 	       ~divider_columns[65:33] :
@@ -941,7 +941,7 @@ module coxrower_mkBinaryUnit(CLK,
   assign IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d424 =
 	     { IF_divider_digits_BIT_0_AND_divider_deficit_BI_ETC__q9[31:0],
 	       1'd0,
-	       sum__h30569[33:1] } ;
+	       sum__h30576[33:1] } ;
   assign IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d433 =
 	     (divider_digits[0] && divider_deficit[12]) ?
 	       ~divider_columns_1[65:33] :
@@ -949,56 +949,55 @@ module coxrower_mkBinaryUnit(CLK,
   assign IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d437 =
 	     { IF_divider_digits_BIT_0_AND_divider_deficit_BI_ETC__q8[31:0],
 	       1'd0,
-	       sum__h30641[33:1] } ;
+	       sum__h30648[33:1] } ;
   assign IF_steps_rest_tap_7_BIT_8_THEN_0_ELSE_gathered__q4 =
 	     steps_rest_tap_7[8] ? 8'd0 : gathered ;
-  assign IF_steps_rest_tap_8_read__66_BITS_16_TO_14_94__ETC___d508 =
+  assign IF_steps_rest_tap_8_read__66_BITS_16_TO_14_95__ETC___d509 =
 	     (steps_rest_tap_8[16:14] == 3'd3) ?
 	       putResidues_lowBits :
 	       ((steps_rest_tap_8[57:53] == 5'd22) ?
 		  { 24'd0, gathered } :
 		  words_rest_tap_5[31:0]) ;
-  assign NOT_divider_columns_parity_1_read__07_EQ_INV_d_ETC___d721 =
-	     divider_columns_parity_1 != ~x__h40817 ||
-	     divider_deficit_parity != ~x__h41201 ||
-	     divider_remaining_parity != ~x__h41587 ||
+  assign NOT_divider_columns_parity_1_read__08_EQ_INV_d_ETC___d722 =
+	     divider_columns_parity_1 != ~x__h40849 ||
+	     divider_deficit_parity != ~x__h41233 ||
+	     divider_remaining_parity != ~x__h41619 ||
 	     divider_stepping_parity != ~divider_stepping ;
-  assign NOT_steps_rest_tap_9_read__32_BITS_14_TO_0_04__ETC___d655 =
-	     !(steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d619[0] ^
-	       steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d619[1] ^
-	       steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d619[2] ^
-	       steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d619[3]) ||
-	     words_head_parity !=
-	     ~words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d186 ||
-	     !(words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d644[0] ^
-	       words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d644[1] ^
-	       words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d644[2]) ||
+  assign NOT_steps_rest_tap_9_read__33_BITS_14_TO_0_05__ETC___d656 =
+	     !(steps_rest_tap_9_read__33_BITS_14_TO_0_05_XOR__ETC___d620[0] ^
+	       steps_rest_tap_9_read__33_BITS_14_TO_0_05_XOR__ETC___d620[1] ^
+	       steps_rest_tap_9_read__33_BITS_14_TO_0_05_XOR__ETC___d620[2] ^
+	       steps_rest_tap_9_read__33_BITS_14_TO_0_05_XOR__ETC___d620[3]) ||
+	     words_head_parity != ~x__h38326 ||
+	     !(words_rest_tap_5_read__06_BITS_8_TO_0_33_XOR_w_ETC___d645[0] ^
+	       words_rest_tap_5_read__06_BITS_8_TO_0_33_XOR_w_ETC___d645[1] ^
+	       words_rest_tap_5_read__06_BITS_8_TO_0_33_XOR_w_ETC___d645[2]) ||
 	     truths_head_parity != ~truths_head ;
-  assign NOT_store_parity_read__88_EQ_INV_store_read__6_ETC___d602 =
-	     store_parity != ~x__h36242 || gathered_parity != ~x__h36828 ||
-	     peeking_parity != ~x__h37217 ||
+  assign NOT_store_parity_read__89_EQ_INV_store_read__6_ETC___d603 =
+	     store_parity != ~x__h36274 || gathered_parity != ~x__h36860 ||
+	     peeking_parity != ~x__h37249 ||
 	     steps_head_parity !=
 	     ~steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d138 ;
-  assign NOT_truths_rest_tap_5_read__61_BIT_0_62_XOR_tr_ETC___d704 =
+  assign NOT_truths_rest_tap_5_read__62_BIT_0_63_XOR_tr_ETC___d705 =
 	     !(truths_rest_tap_5[0] ^ truths_rest_tap_5[1]) ||
-	     wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d671[0] ^
-	     wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d671[1] ^
-	     wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d671[2] ||
-	     wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d689[0] ^
-	     wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d689[1] ^
-	     wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d689[2] ||
-	     divider_digits_parity != ~x__h40037 ||
-	     divider_columns_parity != ~x__h40421 ;
-  assign NOT_written_parity_read__73_EQ_INV_written_rea_ETC___d587 =
-	     written_parity != ~x__h34698 || carry_parity != ~carry ||
-	     computed_parity != ~x__h35468 ||
+	     wordA_read__56_BITS_8_TO_0_60_XOR_wordA_read___ETC___d672[0] ^
+	     wordA_read__56_BITS_8_TO_0_60_XOR_wordA_read___ETC___d672[1] ^
+	     wordA_read__56_BITS_8_TO_0_60_XOR_wordA_read___ETC___d672[2] ||
+	     wordB_read__59_BITS_8_TO_0_78_XOR_wordB_read___ETC___d690[0] ^
+	     wordB_read__59_BITS_8_TO_0_78_XOR_wordB_read___ETC___d690[1] ^
+	     wordB_read__59_BITS_8_TO_0_78_XOR_wordB_read___ETC___d690[2] ||
+	     divider_digits_parity != ~x__h40069 ||
+	     divider_columns_parity != ~x__h40453 ;
+  assign NOT_written_parity_read__74_EQ_INV_written_rea_ETC___d588 =
+	     written_parity != ~x__h34730 || carry_parity != ~carry ||
+	     computed_parity != ~x__h35500 ||
 	     truth_parity != ~truth ;
-  assign NOT_written_parity_read__73_EQ_INV_written_rea_ETC___d722 =
-	     NOT_written_parity_read__73_EQ_INV_written_rea_ETC___d587 ||
-	     NOT_store_parity_read__88_EQ_INV_store_read__6_ETC___d602 ||
-	     NOT_steps_rest_tap_9_read__32_BITS_14_TO_0_04__ETC___d655 ||
-	     NOT_truths_rest_tap_5_read__61_BIT_0_62_XOR_tr_ETC___d704 ||
-	     NOT_divider_columns_parity_1_read__07_EQ_INV_d_ETC___d721 ;
+  assign NOT_written_parity_read__74_EQ_INV_written_rea_ETC___d723 =
+	     NOT_written_parity_read__74_EQ_INV_written_rea_ETC___d588 ||
+	     NOT_store_parity_read__89_EQ_INV_store_read__6_ETC___d603 ||
+	     NOT_steps_rest_tap_9_read__33_BITS_14_TO_0_05__ETC___d656 ||
+	     NOT_truths_rest_tap_5_read__62_BIT_0_63_XOR_tr_ETC___d705 ||
+	     NOT_divider_columns_parity_1_read__08_EQ_INV_d_ETC___d722 ;
   assign SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q3 =
 	     { {33{_0b0_CONCAT_wordA_BITS_31_TO_0__q2[32]}},
 	       _0b0_CONCAT_wordA_BITS_31_TO_0__q2 } ;
@@ -1008,33 +1007,33 @@ module coxrower_mkBinaryUnit(CLK,
   assign _0b0_CONCAT_wordA_BITS_31_TO_0__q2 = { 1'b0, wordA[31:0] } ;
   assign _0b0_CONCAT_wordA_read__56_BITS_31_TO_0_57_CONC_ETC___d266 =
 	     { 1'b0, wordA[31:0], 1'b1 } +
-	     { 1'b0, wordB[31:0], carryIn__h21574 } ;
+	     { 1'b0, wordB[31:0], carryIn__h21580 } ;
   assign _0b0_CONCAT_wordB_BITS_31_TO_0__q10 = { 1'b0, wordB[31:0] } ;
-  assign allFlags__h20138 = { written[31:1], 1'd1 } ;
-  assign carryIn__h21574 =
+  assign allFlags__h20144 = { written[31:1], 1'd1 } ;
+  assign carryIn__h21580 =
 	     steps_rest_tap_0[8] ? steps_rest_tap_0[57:53] == 5'd15 : carry ;
-  assign computed_read__0_BIT_steps_rest_tap_1_read__59_ETC___d470 =
+  assign computed_read__0_BIT_steps_rest_tap_1_read__59_ETC___d471 =
 	     computed[steps_rest_tap_1[21:17]] ;
-  assign i__h33921 =
-	     { allFlags__h20138[steps_rest_tap_9[45:41]],
-	       allFlags__h20138[steps_rest_tap_9[36:32]] } ;
-  assign n_value__h21497 =
+  assign i__h33949 =
+	     { allFlags__h20144[steps_rest_tap_9[45:41]],
+	       allFlags__h20144[steps_rest_tap_9[36:32]] } ;
+  assign n_value__h21503 =
 	     (steps_head[11] && steps_head[10]) ?
 	       ~numbersB$read_data[31:0] :
 	       32'hFFFFFFFF ;
-  assign parity__h21240 = steps_head[12] && numbersA$read_data[32] ;
-  assign parity__h21524 =
+  assign parity__h21246 = steps_head[12] && numbersA$read_data[32] ;
+  assign parity__h21530 =
 	     steps_head[11] && steps_head[10] && numbersB$read_data[32] ;
-  assign sealed_parity__h12907 =
+  assign sealed_parity__h12913 =
 	     ~(steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d148[0] ^
 	       steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d148[1] ^
 	       steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d148[2] ^
 	       steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d148[3]) ;
-  assign sealed_parity__h16883 =
+  assign sealed_parity__h16889 =
 	     ~(words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d195[0] ^
 	       words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d195[1]) ;
   assign steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d138 =
-	     x__h37813 ^ y__h37814 ;
+	     x__h37845 ^ y__h37846 ;
   assign steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d148 =
 	     steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d138[3:0] ^
 	     steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d138[7:4] ^
@@ -1042,217 +1041,214 @@ module coxrower_mkBinaryUnit(CLK,
 	     { 1'd0,
 	       steps_head_read__30_BITS_14_TO_0_31_XOR_steps__ETC___d138[14:12] } ;
   assign steps_rest_tap_9_BITS_31_TO_28__q5 = steps_rest_tap_9[31:28] ;
-  assign steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d611 =
+  assign steps_rest_tap_9_read__33_BITS_14_TO_0_05_XOR__ETC___d612 =
 	     steps_rest_tap_9[14:0] ^ steps_rest_tap_9[29:15] ^
 	     steps_rest_tap_9[44:30] ^
 	     { 1'd0, steps_rest_tap_9[58:45] } ;
-  assign steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d619 =
-	     steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d611[3:0] ^
-	     steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d611[7:4] ^
-	     steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d611[11:8] ^
+  assign steps_rest_tap_9_read__33_BITS_14_TO_0_05_XOR__ETC___d620 =
+	     steps_rest_tap_9_read__33_BITS_14_TO_0_05_XOR__ETC___d612[3:0] ^
+	     steps_rest_tap_9_read__33_BITS_14_TO_0_05_XOR__ETC___d612[7:4] ^
+	     steps_rest_tap_9_read__33_BITS_14_TO_0_05_XOR__ETC___d612[11:8] ^
 	     { 1'd0,
-	       steps_rest_tap_9_read__32_BITS_14_TO_0_04_XOR__ETC___d611[14:12] } ;
-  assign store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d519 =
+	       steps_rest_tap_9_read__33_BITS_14_TO_0_05_XOR__ETC___d612[14:12] } ;
+  assign store_read__6_BITS_7_TO_0_14_XOR_store_read__6_ETC___d520 =
 	     store[7:0] ^ store[15:8] ^ store[23:16] ^ store[31:24] ;
-  assign store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d526 =
-	     store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d519[1:0] ^
-	     store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d519[3:2] ^
-	     store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d519[5:4] ^
-	     store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d519[7:6] ;
-  assign sum0264_BITS_33_TO_1_BITS_32_TO_1__q7 =
-	     sum0264_BITS_33_TO_1__q6[32:1] ;
-  assign sum0264_BITS_33_TO_1__q6 = sum__h30264[33:1] ;
-  assign sum__h30264 =
+  assign store_read__6_BITS_7_TO_0_14_XOR_store_read__6_ETC___d527 =
+	     store_read__6_BITS_7_TO_0_14_XOR_store_read__6_ETC___d520[1:0] ^
+	     store_read__6_BITS_7_TO_0_14_XOR_store_read__6_ETC___d520[3:2] ^
+	     store_read__6_BITS_7_TO_0_14_XOR_store_read__6_ETC___d520[5:4] ^
+	     store_read__6_BITS_7_TO_0_14_XOR_store_read__6_ETC___d520[7:6] ;
+  assign sum0271_BITS_33_TO_1_BITS_32_TO_1__q7 =
+	     sum0271_BITS_33_TO_1__q6[32:1] ;
+  assign sum0271_BITS_33_TO_1__q6 = sum__h30271[33:1] ;
+  assign sum__h30271 =
 	     { divider_digits[32:0], 1'b1 } +
 	     { (divider_digits[0] && divider_deficit[12]) ?
 		 ~divider_digits[65:33] :
 		 (divider_digits[0] ? divider_digits[65:33] : 33'd0),
 	       divider_digits[0] && divider_deficit[12] } ;
-  assign sum__h30569 =
+  assign sum__h30576 =
 	     { divider_columns[32:0], 1'b1 } +
 	     { IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d420,
 	       divider_digits[0] && divider_deficit[12] } ;
-  assign sum__h30641 =
+  assign sum__h30648 =
 	     { divider_columns_1[32:0], 1'b1 } +
 	     { IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d433,
 	       divider_digits[0] && divider_deficit[12] } ;
-  assign value__h1185 = steps_rest_tap_9[0] ? 32'd0 : x__h33882 ;
-  assign value__h21523 =
+  assign value__h1191 = steps_rest_tap_9[0] ? 32'd0 : x__h33910 ;
+  assign value__h21529 =
 	     (steps_head[11] && steps_head[10]) ?
 	       numbersB$read_data[31:0] :
 	       32'd0 ;
-  assign value__h8998 =
+  assign value__h9004 =
 	     (steps_rest_tap_7[57:53] == 5'd22) ?
 	       { IF_steps_rest_tap_7_BIT_8_THEN_0_ELSE_gathered__q4[6:0],
 		 truths_rest_tap_3[0] } :
 	       8'd0 ;
-  assign wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d666 =
+  assign wordA_read__56_BITS_8_TO_0_60_XOR_wordA_read___ETC___d667 =
 	     wordA[8:0] ^ wordA[17:9] ^ wordA[26:18] ^
 	     { 3'd0, wordA[32:27] } ;
-  assign wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d671 =
-	     wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d666[2:0] ^
-	     wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d666[5:3] ^
-	     wordA_read__56_BITS_8_TO_0_59_XOR_wordA_read___ETC___d666[8:6] ;
-  assign wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d684 =
+  assign wordA_read__56_BITS_8_TO_0_60_XOR_wordA_read___ETC___d672 =
+	     wordA_read__56_BITS_8_TO_0_60_XOR_wordA_read___ETC___d667[2:0] ^
+	     wordA_read__56_BITS_8_TO_0_60_XOR_wordA_read___ETC___d667[5:3] ^
+	     wordA_read__56_BITS_8_TO_0_60_XOR_wordA_read___ETC___d667[8:6] ;
+  assign wordB_read__59_BITS_8_TO_0_78_XOR_wordB_read___ETC___d685 =
 	     wordB[8:0] ^ wordB[17:9] ^ wordB[26:18] ^
 	     { 3'd0, wordB[32:27] } ;
-  assign wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d689 =
-	     wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d684[2:0] ^
-	     wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d684[5:3] ^
-	     wordB_read__59_BITS_8_TO_0_77_XOR_wordB_read___ETC___d684[8:6] ;
-  assign words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d186 =
-	     x__h38507 ^ y__h38508 ;
+  assign wordB_read__59_BITS_8_TO_0_78_XOR_wordB_read___ETC___d690 =
+	     wordB_read__59_BITS_8_TO_0_78_XOR_wordB_read___ETC___d685[2:0] ^
+	     wordB_read__59_BITS_8_TO_0_78_XOR_wordB_read___ETC___d685[5:3] ^
+	     wordB_read__59_BITS_8_TO_0_78_XOR_wordB_read___ETC___d685[8:6] ;
   assign words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d195 =
-	     words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d186[1:0] ^
-	     words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d186[3:2] ^
-	     words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d186[5:4] ^
-	     words_head_read__79_BITS_7_TO_0_80_XOR_words_h_ETC___d186[7:6] ;
-  assign words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d639 =
+	     x__h38326[1:0] ^ x__h38326[3:2] ^ x__h38326[5:4] ^
+	     x__h38326[7:6] ;
+  assign words_rest_tap_5_read__06_BITS_8_TO_0_33_XOR_w_ETC___d640 =
 	     words_rest_tap_5[8:0] ^ words_rest_tap_5[17:9] ^
 	     words_rest_tap_5[26:18] ^
 	     { 3'd0, words_rest_tap_5[32:27] } ;
-  assign words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d644 =
-	     words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d639[2:0] ^
-	     words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d639[5:3] ^
-	     words_rest_tap_5_read__05_BITS_8_TO_0_32_XOR_w_ETC___d639[8:6] ;
-  assign x2_parity__h32849 =
-	     store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d526[0] ^
-	     store_read__6_BITS_7_TO_0_13_XOR_store_read__6_ETC___d526[1] ;
-  assign x__h10294 = ~x__h10313 ;
-  assign x__h10313 = x__h10526 ^ y__h10527 ;
-  assign x__h10526 = peek_address[2:0] ^ peek_address[5:3] ;
-  assign x__h11680 = ~x__h11699 ;
-  assign x__h11699 = x__h11912 ^ y__h11913 ;
-  assign x__h11912 = x__h11961[14:0] ^ x__h11961[29:15] ;
-  assign x__h11961 =
+  assign words_rest_tap_5_read__06_BITS_8_TO_0_33_XOR_w_ETC___d645 =
+	     words_rest_tap_5_read__06_BITS_8_TO_0_33_XOR_w_ETC___d640[2:0] ^
+	     words_rest_tap_5_read__06_BITS_8_TO_0_33_XOR_w_ETC___d640[5:3] ^
+	     words_rest_tap_5_read__06_BITS_8_TO_0_33_XOR_w_ETC___d640[8:6] ;
+  assign x2_parity__h32877 =
+	     store_read__6_BITS_7_TO_0_14_XOR_store_read__6_ETC___d527[0] ^
+	     store_read__6_BITS_7_TO_0_14_XOR_store_read__6_ETC___d527[1] ;
+  assign x__h10300 = ~x__h10319 ;
+  assign x__h10319 = x__h10532 ^ y__h10533 ;
+  assign x__h10532 = peek_address[2:0] ^ peek_address[5:3] ;
+  assign x__h11686 = ~x__h11705 ;
+  assign x__h11705 = x__h11918 ^ y__h11919 ;
+  assign x__h11918 = x__h11967[14:0] ^ x__h11967[29:15] ;
+  assign x__h11967 =
 	     { issue_step[57:53],
 	       issue_step[52:41] | { 3'd0, peeking[8:0] },
 	       issue_step[40:13],
 	       issue_step[12] || peeking[9],
 	       issue_step[11:0] } ;
-  assign x__h1230 = ~x__h1249 ;
-  assign x__h1249 = x__h1462 ^ y__h1463 ;
-  assign x__h1462 = value__h1185[7:0] ^ value__h1185[15:8] ;
-  assign x__h15861 = ~x__h15880 ;
-  assign x__h15880 = x__h16093 ^ y__h16094 ;
-  assign x__h16093 = computed[7:0] ^ computed[15:8] ;
-  assign x__h18291 = ~truth ;
-  assign x__h21270 = steps_head[12] ? numbersA$read_data[31:0] : 32'd0 ;
-  assign x__h21560 =
-	     (steps_head[57:53] == 5'd15) ? n_value__h21497 : value__h21523 ;
-  assign x__h22891 = ~x__h22910 ;
-  assign x__h22910 = x__h23123 ^ y__h23124 ;
-  assign x__h23123 = x__h23172[16:0] ^ x__h23172[33:17] ;
-  assign x__h23172 =
+  assign x__h1236 = ~x__h1255 ;
+  assign x__h1255 = x__h1468 ^ y__h1469 ;
+  assign x__h1468 = value__h1191[7:0] ^ value__h1191[15:8] ;
+  assign x__h15867 = ~x__h15886 ;
+  assign x__h15886 = x__h16099 ^ y__h16100 ;
+  assign x__h16099 = computed[7:0] ^ computed[15:8] ;
+  assign x__h18297 = ~truth ;
+  assign x__h21276 = steps_head[12] ? numbersA$read_data[31:0] : 32'd0 ;
+  assign x__h21566 =
+	     (steps_head[57:53] == 5'd15) ? n_value__h21503 : value__h21529 ;
+  assign x__h22898 = ~x__h22917 ;
+  assign x__h22917 = x__h23130 ^ y__h23131 ;
+  assign x__h23130 = x__h23179[16:0] ^ x__h23179[33:17] ;
+  assign x__h23179 =
 	     divider_starting$whas ?
 	       divider_starting$wget[66:1] :
 	       IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d411 ;
-  assign x__h24237 = ~x__h24256 ;
-  assign x__h24256 = x__h24469 ^ y__h24470 ;
-  assign x__h24469 = x__h24518[16:0] ^ x__h24518[33:17] ;
-  assign x__h24518 =
+  assign x__h24244 = ~x__h24263 ;
+  assign x__h24263 = x__h24476 ^ y__h24477 ;
+  assign x__h24476 = x__h24525[16:0] ^ x__h24525[33:17] ;
+  assign x__h24525 =
 	     divider_starting$whas ?
 	       66'h00000000200000000 :
 	       IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d424 ;
-  assign x__h25455 = ~x__h25472 ;
-  assign x__h25472 = x__h25685 ^ y__h25686 ;
-  assign x__h25685 = x__h25734[16:0] ^ x__h25734[33:17] ;
-  assign x__h25734 =
+  assign x__h25462 = ~x__h25479 ;
+  assign x__h25479 = x__h25692 ^ y__h25693 ;
+  assign x__h25692 = x__h25741[16:0] ^ x__h25741[33:17] ;
+  assign x__h25741 =
 	     divider_starting$whas ?
 	       66'd1 :
 	       IF_divider_digits_read__93_BIT_0_98_AND_divide_ETC___d437 ;
-  assign x__h26733 = ~x__h26752 ;
-  assign x__h26752 = x__h26965 ^ y__h26966 ;
-  assign x__h26965 = x__h27014[3:0] ^ x__h27014[7:4] ;
-  assign x__h27014 =
+  assign x__h26740 = ~x__h26759 ;
+  assign x__h26759 = x__h26972 ^ y__h26973 ;
+  assign x__h26972 = x__h27021[3:0] ^ x__h27021[7:4] ;
+  assign x__h27021 =
 	     divider_starting$whas ?
 	       13'd8191 :
 	       ((divider_digits[0] && divider_deficit[12]) ?
-		  ~divider_deficit :
+		  ~divider_deficit - 13'd1 :
 		  divider_deficit - 13'd1) ;
-  assign x__h27969 = ~x__h27988 ;
-  assign x__h27988 = x__h28201 ^ y__h28202 ;
-  assign x__h28201 = x__h28250[1:0] ^ x__h28250[3:2] ;
-  assign x__h28250 =
+  assign x__h27976 = ~x__h27995 ;
+  assign x__h27995 = x__h28208 ^ y__h28209 ;
+  assign x__h28208 = x__h28257[1:0] ^ x__h28257[3:2] ;
+  assign x__h28257 =
 	     divider_starting$whas ? 5'd31 : divider_remaining - 5'd1 ;
-  assign x__h29203 = ~x__h29222 ;
-  assign x__h29222 = divider_starting$whas || divider_remaining != 5'd1 ;
-  assign x__h3227 =
+  assign x__h29210 = ~x__h29229 ;
+  assign x__h29229 = divider_starting$whas || divider_remaining != 5'd1 ;
+  assign x__h3233 =
 	     ~_0b0_CONCAT_wordA_read__56_BITS_31_TO_0_57_CONC_ETC___d266[33] ;
-  assign x__h33882 =
-	     IF_steps_rest_tap_9_read__32_BITS_57_TO_53_39__ETC___d565 ?
-	       written | x__h33904 :
-	       written & y__h34229 ;
-  assign x__h33904 = 32'd1 << steps_rest_tap_9[27:23] ;
-  assign x__h34698 = x__h34911 ^ y__h34912 ;
-  assign x__h34911 = written[7:0] ^ written[15:8] ;
-  assign x__h35468 = x__h35681 ^ y__h35682 ;
-  assign x__h35681 = x__h16093 ;
-  assign x__h36242 = x__h36455 ^ y__h36456 ;
-  assign x__h36455 = store[11:0] ^ store[23:12] ;
-  assign x__h36828 = x__h37041 ^ y__h37042 ;
-  assign x__h37041 = gathered[1:0] ^ gathered[3:2] ;
-  assign x__h37217 = x__h37430 ^ y__h37431 ;
-  assign x__h37430 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h37813 = steps_head[14:0] ^ steps_head[29:15] ;
-  assign x__h38507 = words_head[7:0] ^ words_head[15:8] ;
-  assign x__h40037 = x__h40250 ^ y__h40251 ;
-  assign x__h40250 = divider_digits[16:0] ^ divider_digits[33:17] ;
-  assign x__h40421 = x__h40634 ^ y__h40635 ;
-  assign x__h40634 = divider_columns[16:0] ^ divider_columns[33:17] ;
-  assign x__h40817 = x__h41030 ^ y__h41031 ;
-  assign x__h41030 = divider_columns_1[16:0] ^ divider_columns_1[33:17] ;
-  assign x__h41201 = x__h41414 ^ y__h41415 ;
-  assign x__h41414 = divider_deficit[3:0] ^ divider_deficit[7:4] ;
-  assign x__h41587 = x__h41800 ^ y__h41801 ;
-  assign x__h41800 = divider_remaining[1:0] ^ divider_remaining[3:2] ;
-  assign x__h4458 = ~x__h4477 ;
-  assign x__h4477 = x__h4690 ^ y__h4691 ;
-  assign x__h4690 = value__h4418[7:0] ^ value__h4418[15:8] ;
-  assign x__h5698 = ~x__h5717 ;
-  assign x__h7265 = ~x__h7284 ;
-  assign x__h7284 = x__h7497 ^ y__h7498 ;
-  assign x__h7497 = store_written$wget[11:0] ^ store_written$wget[23:12] ;
-  assign x__h9040 = ~x__h9059 ;
-  assign x__h9059 = x__h9272 ^ y__h9273 ;
-  assign x__h9272 = value__h8998[1:0] ^ value__h8998[3:2] ;
-  assign y__h10527 = peek_address[8:6] ^ y__h10615 ;
-  assign y__h10615 = { 2'd0, peek_address[9] } ;
-  assign y__h11913 = x__h11961[44:30] ^ y__h12019 ;
-  assign y__h12019 = { 2'd0, x__h11961[57:45] } ;
-  assign y__h1463 = value__h1185[23:16] ^ value__h1185[31:24] ;
-  assign y__h16094 = computed[23:16] ^ computed[31:24] ;
-  assign y__h23124 = x__h23172[50:34] ^ y__h23213 ;
-  assign y__h23213 = { 2'd0, x__h23172[65:51] } ;
-  assign y__h24470 = x__h24518[50:34] ^ y__h24559 ;
-  assign y__h24559 = { 2'd0, x__h24518[65:51] } ;
-  assign y__h25686 = x__h25734[50:34] ^ y__h25775 ;
-  assign y__h25775 = { 2'd0, x__h25734[65:51] } ;
-  assign y__h26966 = x__h27014[11:8] ^ y__h27053 ;
-  assign y__h27053 = { 3'd0, x__h27014[12] } ;
-  assign y__h28202 = { 1'd0, x__h28250[4] } ;
-  assign y__h34229 = ~x__h33904 ;
-  assign y__h34912 = written[23:16] ^ written[31:24] ;
-  assign y__h35682 = y__h16094 ;
-  assign y__h36456 = store[35:24] ^ store[47:36] ;
-  assign y__h37042 = gathered[5:4] ^ gathered[7:6] ;
-  assign y__h37431 = peeking[8:6] ^ y__h37519 ;
-  assign y__h37519 = { 2'd0, peeking[9] } ;
-  assign y__h37814 = steps_head[44:30] ^ y__h37920 ;
-  assign y__h37920 = { 2'd0, steps_head[57:45] } ;
-  assign y__h38508 = words_head[23:16] ^ words_head[31:24] ;
-  assign y__h40251 = divider_digits[50:34] ^ y__h40340 ;
-  assign y__h40340 = { 2'd0, divider_digits[65:51] } ;
-  assign y__h40635 = divider_columns[50:34] ^ y__h40724 ;
-  assign y__h40724 = { 2'd0, divider_columns[65:51] } ;
-  assign y__h41031 = divider_columns_1[50:34] ^ y__h41120 ;
-  assign y__h41120 = { 2'd0, divider_columns_1[65:51] } ;
-  assign y__h41415 = divider_deficit[11:8] ^ y__h41502 ;
-  assign y__h41502 = { 3'd0, divider_deficit[12] } ;
-  assign y__h41801 = { 1'd0, divider_remaining[4] } ;
-  assign y__h4691 = value__h4418[23:16] ^ value__h4418[31:24] ;
-  assign y__h7498 = store_written$wget[35:24] ^ store_written$wget[47:36] ;
-  assign y__h9273 = value__h8998[5:4] ^ value__h8998[7:6] ;
+  assign x__h33910 =
+	     IF_steps_rest_tap_9_read__33_BITS_57_TO_53_40__ETC___d566 ?
+	       written | x__h33932 :
+	       written & y__h34257 ;
+  assign x__h33932 = 32'd1 << steps_rest_tap_9[27:23] ;
+  assign x__h34730 = x__h34943 ^ y__h34944 ;
+  assign x__h34943 = written[7:0] ^ written[15:8] ;
+  assign x__h35500 = x__h35713 ^ y__h35714 ;
+  assign x__h35713 = x__h16099 ;
+  assign x__h36274 = x__h36487 ^ y__h36488 ;
+  assign x__h36487 = store[11:0] ^ store[23:12] ;
+  assign x__h36860 = x__h37073 ^ y__h37074 ;
+  assign x__h37073 = gathered[1:0] ^ gathered[3:2] ;
+  assign x__h37249 = x__h37462 ^ y__h37463 ;
+  assign x__h37462 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h37845 = steps_head[14:0] ^ steps_head[29:15] ;
+  assign x__h38326 = x__h38539 ^ y__h38540 ;
+  assign x__h38539 = words_head[7:0] ^ words_head[15:8] ;
+  assign x__h40069 = x__h40282 ^ y__h40283 ;
+  assign x__h40282 = divider_digits[16:0] ^ divider_digits[33:17] ;
+  assign x__h40453 = x__h40666 ^ y__h40667 ;
+  assign x__h40666 = divider_columns[16:0] ^ divider_columns[33:17] ;
+  assign x__h40849 = x__h41062 ^ y__h41063 ;
+  assign x__h41062 = divider_columns_1[16:0] ^ divider_columns_1[33:17] ;
+  assign x__h41233 = x__h41446 ^ y__h41447 ;
+  assign x__h41446 = divider_deficit[3:0] ^ divider_deficit[7:4] ;
+  assign x__h41619 = x__h41832 ^ y__h41833 ;
+  assign x__h41832 = divider_remaining[1:0] ^ divider_remaining[3:2] ;
+  assign x__h4464 = ~x__h4483 ;
+  assign x__h4483 = x__h4696 ^ y__h4697 ;
+  assign x__h4696 = value__h4424[7:0] ^ value__h4424[15:8] ;
+  assign x__h5704 = ~x__h5723 ;
+  assign x__h7271 = ~x__h7290 ;
+  assign x__h7290 = x__h7503 ^ y__h7504 ;
+  assign x__h7503 = store_written$wget[11:0] ^ store_written$wget[23:12] ;
+  assign x__h9046 = ~x__h9065 ;
+  assign x__h9065 = x__h9278 ^ y__h9279 ;
+  assign x__h9278 = value__h9004[1:0] ^ value__h9004[3:2] ;
+  assign y__h10533 = peek_address[8:6] ^ y__h10621 ;
+  assign y__h10621 = { 2'd0, peek_address[9] } ;
+  assign y__h11919 = x__h11967[44:30] ^ y__h12025 ;
+  assign y__h12025 = { 2'd0, x__h11967[57:45] } ;
+  assign y__h1469 = value__h1191[23:16] ^ value__h1191[31:24] ;
+  assign y__h16100 = computed[23:16] ^ computed[31:24] ;
+  assign y__h23131 = x__h23179[50:34] ^ y__h23220 ;
+  assign y__h23220 = { 2'd0, x__h23179[65:51] } ;
+  assign y__h24477 = x__h24525[50:34] ^ y__h24566 ;
+  assign y__h24566 = { 2'd0, x__h24525[65:51] } ;
+  assign y__h25693 = x__h25741[50:34] ^ y__h25782 ;
+  assign y__h25782 = { 2'd0, x__h25741[65:51] } ;
+  assign y__h26973 = x__h27021[11:8] ^ y__h27060 ;
+  assign y__h27060 = { 3'd0, x__h27021[12] } ;
+  assign y__h28209 = { 1'd0, x__h28257[4] } ;
+  assign y__h34257 = ~x__h33932 ;
+  assign y__h34944 = written[23:16] ^ written[31:24] ;
+  assign y__h35714 = y__h16100 ;
+  assign y__h36488 = store[35:24] ^ store[47:36] ;
+  assign y__h37074 = gathered[5:4] ^ gathered[7:6] ;
+  assign y__h37463 = peeking[8:6] ^ y__h37551 ;
+  assign y__h37551 = { 2'd0, peeking[9] } ;
+  assign y__h37846 = steps_head[44:30] ^ y__h37952 ;
+  assign y__h37952 = { 2'd0, steps_head[57:45] } ;
+  assign y__h38540 = words_head[23:16] ^ words_head[31:24] ;
+  assign y__h40283 = divider_digits[50:34] ^ y__h40372 ;
+  assign y__h40372 = { 2'd0, divider_digits[65:51] } ;
+  assign y__h40667 = divider_columns[50:34] ^ y__h40756 ;
+  assign y__h40756 = { 2'd0, divider_columns[65:51] } ;
+  assign y__h41063 = divider_columns_1[50:34] ^ y__h41152 ;
+  assign y__h41152 = { 2'd0, divider_columns_1[65:51] } ;
+  assign y__h41447 = divider_deficit[11:8] ^ y__h41534 ;
+  assign y__h41534 = { 3'd0, divider_deficit[12] } ;
+  assign y__h41833 = { 1'd0, divider_remaining[4] } ;
+  assign y__h4697 = value__h4424[23:16] ^ value__h4424[31:24] ;
+  assign y__h7504 = store_written$wget[35:24] ^ store_written$wget[47:36] ;
+  assign y__h9279 = value__h9004[5:4] ^ value__h9004[7:6] ;
   always@(steps_rest_tap_0 or divider_columns or divider_columns_1)
   begin
     case (steps_rest_tap_0[42:41])
@@ -1273,16 +1269,16 @@ module coxrower_mkBinaryUnit(CLK,
   always@(steps_rest_tap_9 or
 	  putResidues_allZero or
 	  truths_rest_tap_5 or
-	  steps_rest_tap_9_BITS_31_TO_28__q5 or i__h33921)
+	  steps_rest_tap_9_BITS_31_TO_28__q5 or i__h33949)
   begin
     case (steps_rest_tap_9[57:53])
       5'd14, 5'd15, 5'd16, 5'd17, 5'd18, 5'd22:
-	  IF_steps_rest_tap_9_read__32_BITS_57_TO_53_39__ETC___d565 =
+	  IF_steps_rest_tap_9_read__33_BITS_57_TO_53_40__ETC___d566 =
 	      truths_rest_tap_5[0];
       5'd19:
-	  IF_steps_rest_tap_9_read__32_BITS_57_TO_53_39__ETC___d565 =
-	      steps_rest_tap_9_BITS_31_TO_28__q5[i__h33921];
-      default: IF_steps_rest_tap_9_read__32_BITS_57_TO_53_39__ETC___d565 =
+	  IF_steps_rest_tap_9_read__33_BITS_57_TO_53_40__ETC___d566 =
+	      steps_rest_tap_9_BITS_31_TO_28__q5[i__h33949];
+      default: IF_steps_rest_tap_9_read__33_BITS_57_TO_53_40__ETC___d566 =
 		   putResidues_allZero;
     endcase
   end
@@ -1292,26 +1288,26 @@ module coxrower_mkBinaryUnit(CLK,
   begin
     case (steps_rest_tap_0[57:53])
       5'd14, 5'd15:
-	  value__h4418 =
+	  value__h4424 =
 	      _0b0_CONCAT_wordA_read__56_BITS_31_TO_0_57_CONC_ETC___d266[32:1];
-      5'd16: value__h4418 = wordA[31:0] & wordB[31:0];
-      5'd17: value__h4418 = wordA[31:0] ^ wordB[31:0];
-      5'd18, 5'd22: value__h4418 = wordA[31:0];
-      default: value__h4418 = 32'd0;
+      5'd16: value__h4424 = wordA[31:0] & wordB[31:0];
+      5'd17: value__h4424 = wordA[31:0] ^ wordB[31:0];
+      5'd18, 5'd22: value__h4424 = wordA[31:0];
+      default: value__h4424 = 32'd0;
     endcase
   end
   always@(steps_rest_tap_1 or
 	  computed or
 	  truth or
-	  carry or computed_read__0_BIT_steps_rest_tap_1_read__59_ETC___d470)
+	  carry or computed_read__0_BIT_steps_rest_tap_1_read__59_ETC___d471)
   begin
     case (steps_rest_tap_1[57:53])
-      5'd14: x__h5717 = carry;
-      5'd15: x__h5717 = !carry;
+      5'd14: x__h5723 = carry;
+      5'd15: x__h5723 = !carry;
       5'd18, 5'd22:
-	  x__h5717 =
-	      computed_read__0_BIT_steps_rest_tap_1_read__59_ETC___d470;
-      default: x__h5717 = computed != 32'd0 || truth && !steps_rest_tap_1[8];
+	  x__h5723 =
+	      computed_read__0_BIT_steps_rest_tap_1_read__59_ETC___d471;
+      default: x__h5723 = computed != 32'd0 || truth && !steps_rest_tap_1[8];
     endcase
   end
 

@@ -121,6 +121,10 @@ module coxrower_mkCore(clk,
   wire [2 : 0] constantOffset_parity$D_IN;
   wire constantOffset_parity$EN;
 
+  // register datapath_alarmed
+  reg datapath_alarmed;
+  wire datapath_alarmed$D_IN, datapath_alarmed$EN;
+
   // register loading
   reg [55 : 0] loading;
   wire [55 : 0] loading$D_IN;
@@ -264,6 +268,7 @@ module coxrower_mkCore(clk,
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
+       rowers_0$isZero,
        rowers_0$matched,
        rowers_0$peek_isAsked;
 
@@ -278,6 +283,7 @@ module coxrower_mkCore(clk,
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
+       rowers_1$isZero,
        rowers_1$matched,
        rowers_1$peek_isAsked;
 
@@ -285,12 +291,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_2$receive_word;
   wire [43 : 0] rowers_2$issue_op;
   wire [34 : 0] rowers_2$loadConstant_constant;
-  wire [33 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$result;
+  wire [33 : 0] rowers_2$compare_word, rowers_2$held;
   wire [14 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [1 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
+       rowers_2$isZero,
        rowers_2$matched,
        rowers_2$peek_isAsked;
 
@@ -298,12 +305,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_3$receive_word;
   wire [43 : 0] rowers_3$issue_op;
   wire [34 : 0] rowers_3$loadConstant_constant;
-  wire [33 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$result;
+  wire [33 : 0] rowers_3$compare_word, rowers_3$held;
   wire [14 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [1 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
+       rowers_3$isZero,
        rowers_3$matched,
        rowers_3$peek_isAsked;
 
@@ -311,12 +319,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_4$receive_word;
   wire [43 : 0] rowers_4$issue_op;
   wire [34 : 0] rowers_4$loadConstant_constant;
-  wire [33 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$result;
+  wire [33 : 0] rowers_4$compare_word, rowers_4$held;
   wire [14 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [1 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
+       rowers_4$isZero,
        rowers_4$matched,
        rowers_4$peek_isAsked;
 
@@ -324,12 +333,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_5$receive_word;
   wire [43 : 0] rowers_5$issue_op;
   wire [34 : 0] rowers_5$loadConstant_constant;
-  wire [33 : 0] rowers_5$compare_word, rowers_5$held, rowers_5$result;
+  wire [33 : 0] rowers_5$compare_word, rowers_5$held;
   wire [14 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [1 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
+       rowers_5$isZero,
        rowers_5$matched,
        rowers_5$peek_isAsked;
 
@@ -359,102 +369,102 @@ module coxrower_mkCore(clk,
   wire [39 : 0] issued_wget__19_BITS_57_TO_53_22_EQ_7_23_OR_is_ETC___d297;
   wire [33 : 0] IF_rowers_0_block_publishing__17_BIT_2_18_AND__ETC___d324,
 		IF_rowers_1_block_publishing__09_BIT_2_10_AND__ETC___d316;
-  wire [18 : 0] IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d402,
-		comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d764;
-  wire [15 : 0] IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d558,
-		codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d795,
+  wire [18 : 0] IF_host_block_imageCompare__50_BIT_90_51_THEN__ETC___d474,
+		comparison_line_tap_3_read__21_BITS_18_TO_0_57_ETC___d764;
+  wire [15 : 0] IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d630,
+		codeWord_read__86_BITS_15_TO_0_86_XOR_codeWord_ETC___d792,
 		hostimageCompare_BITS_79_TO_64__q4;
   wire [14 : 0] IF_IF_peeking_read__8_BIT_12_3_THEN_peeking_re_ETC___d352;
-  wire [13 : 0] x__h11809,
-		x__h11828,
-		x__h12041,
-		x__h41590,
-		x__h41803,
-		y__h12042,
-		y__h41804;
-  wire [12 : 0] x__h14618;
+  wire [13 : 0] x__h11898,
+		x__h11917,
+		x__h12130,
+		x__h31546,
+		x__h31759,
+		y__h12131,
+		y__h31760;
+  wire [12 : 0] x__h14707;
   wire [11 : 0] IF_peeking_read__8_BIT_12_3_THEN_peeking_read__ETC___d348,
-		b__h33552,
-		rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d739,
+		b__h38343,
+		rowerOps_rest_tap_0_read__27_BITS_11_TO_0_26_X_ETC___d433,
 		rowerOps_rest_tap_0_read__27_BITS_29_TO_18_29__ETC___d334;
   wire [10 : 0] rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d179,
-		x__h21591,
-		x__h21610,
-		x__h21823,
-		x__h44459,
-		y__h21824,
-		y__h44460;
-  wire [8 : 0] IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d648,
+		x__h21680,
+		x__h21699,
+		x__h21912,
+		x__h34413,
+		y__h21913,
+		y__h34414;
+  wire [8 : 0] IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d720,
 	       IF_issued_wget__19_BITS_57_TO_53_22_EQ_10_23_A_ETC___d238,
-	       b__h33325,
+	       b__h38116,
 	       hostoffsets_BITS_26_TO_18__q1,
 	       hostoffsets_BITS_35_TO_27__q2,
 	       issued_wget__19_BITS_49_TO_41_11_XOR_IF_issued_ETC___d216;
   wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q10;
-  wire [4 : 0] IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d410,
-	       comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d772;
-  wire [3 : 0] IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d565,
-	       codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d802,
-	       x__h14337,
-	       x__h14356,
-	       x__h14569,
-	       x__h35020,
-	       x__h35039,
-	       x__h35252,
-	       x__h42464,
-	       x__h42677,
-	       x__h45897,
-	       x__h46110,
-	       y__h14570,
-	       y__h14658,
-	       y__h35253,
-	       y__h42678,
-	       y__h42766,
-	       y__h46111;
-  wire [2 : 0] IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d653,
+  wire [4 : 0] IF_host_block_imageCompare__50_BIT_90_51_THEN__ETC___d482,
+	       comparison_line_tap_3_read__21_BITS_18_TO_0_57_ETC___d772;
+  wire [3 : 0] IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d637,
+	       codeWord_read__86_BITS_15_TO_0_86_XOR_codeWord_ETC___d799,
+	       x__h14426,
+	       x__h14445,
+	       x__h14658,
+	       x__h32428,
+	       x__h32641,
+	       x__h39811,
+	       x__h39830,
+	       x__h40043,
+	       x__h46228,
+	       x__h46441,
+	       y__h14659,
+	       y__h14747,
+	       y__h32642,
+	       y__h32730,
+	       y__h40044,
+	       y__h46442;
+  wire [2 : 0] IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d725,
 	       rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d189,
-	       rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d746,
-	       stores_rest_tap_5_read__07_BITS_2_TO_0_16_XOR__ETC___d720,
-	       x__h15581,
-	       x__h15600,
-	       x__h15813,
-	       x__h16812,
-	       x__h16831,
-	       x__h17044,
-	       x__h42859,
-	       x__h43072,
-	       x__h43240,
-	       x__h43453;
-  wire [1 : 0] IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d416,
+	       rowerOps_rest_tap_0_read__27_BITS_11_TO_0_26_X_ETC___d440,
+	       stores_rest_tap_5_read__07_BITS_2_TO_0_11_XOR__ETC___d415,
+	       x__h15670,
+	       x__h15689,
+	       x__h15902,
+	       x__h16901,
+	       x__h16920,
+	       x__h17133,
+	       x__h32811,
+	       x__h33024,
+	       x__h33196,
+	       x__h33409;
+  wire [1 : 0] IF_host_block_imageCompare__50_BIT_90_51_THEN__ETC___d488,
 	       IF_issued_wget__19_BITS_57_TO_53_22_EQ_23_51_O_ETC___d246,
 	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d106,
 	       IF_stores_rest_tap_5_read__07_BIT_7_08_AND_IF__ETC___d220,
-	       comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d778,
-	       x__h18165,
-	       x__h18184,
-	       x__h18397,
-	       x__h43838,
-	       y__h18398,
-	       y__h18513,
-	       y__h18945,
-	       y__h43839;
-  wire NOT_IF_host_block_imageCompare__78_BIT_90_79_T_ETC___d388,
-       NOT_codeWrite_parity_read__86_EQ_INV_codeWrite_ETC___d811,
-       NOT_constantOffset_parity_read__06_EQ_INV_cons_ETC___d728,
-       NOT_rowerOps_head_parity_read__29_EQ_INV_rower_ETC___d783,
-       binary_alarm__78_OR_rowers_0_alarm__79_OR_rowe_ETC___d690,
-       coxes_0_alarm__92_OR_NOT_zero_parity_read__93__ETC___d704,
-       host_alarm__75_OR_sequencers_0_alarm__76_77_OR_ETC___d812,
-       sealed_parity__h19263,
-       sealed_parity__h23025,
-       value_parity__h30900,
-       x__h32139,
-       x__h32158,
-       x__h9544,
-       x__h9563,
-       x_parity__h38060,
-       x_word_parity__h40036;
+	       comparison_line_tap_3_read__21_BITS_18_TO_0_57_ETC___d778,
+	       x__h18254,
+	       x__h18273,
+	       x__h18486,
+	       x__h33790,
+	       y__h18487,
+	       y__h18602,
+	       y__h19034,
+	       y__h33791;
+  wire NOT_IF_host_block_imageCompare__50_BIT_90_51_T_ETC___d460,
+       NOT_codeWrite_parity_read__83_EQ_INV_codeWrite_ETC___d808,
+       NOT_peeking_parity_read__95_EQ_INV_peeking_rea_ETC___d409,
+       NOT_stores_rest_tap_5_read__07_BITS_2_TO_0_11__ETC___d447,
+       host_alarm__47_OR_sequencers_0_alarm__48_49_OR_ETC___d810,
+       rowers_0_alarm__74_OR_rowers_1_alarm__75_OR_ro_ETC___d386,
+       rowers_0_alarm__74_OR_rowers_1_alarm__75_OR_ro_ETC___d394,
+       sealed_parity__h19352,
+       sealed_parity__h23114,
+       value_parity__h35691,
+       x__h36930,
+       x__h36949,
+       x__h9633,
+       x__h9652,
+       x_parity__h42851,
+       x_word_parity__h44827;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -541,6 +551,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
+					       .isZero(rowers_0$isZero),
 					       .publishing(rowers_0$publishing),
 					       .held(rowers_0$held),
 					       .matched(rowers_0$matched),
@@ -564,6 +575,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
+					       .isZero(rowers_1$isZero),
 					       .publishing(rowers_1$publishing),
 					       .held(rowers_1$held),
 					       .matched(rowers_1$matched),
@@ -586,7 +598,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
-					       .result(rowers_2$result),
+					       .result(),
+					       .isZero(rowers_2$isZero),
 					       .publishing(),
 					       .held(rowers_2$held),
 					       .matched(rowers_2$matched),
@@ -609,7 +622,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
-					       .result(rowers_3$result),
+					       .result(),
+					       .isZero(rowers_3$isZero),
 					       .publishing(),
 					       .held(rowers_3$held),
 					       .matched(rowers_3$matched),
@@ -632,7 +646,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
-					       .result(rowers_4$result),
+					       .result(),
+					       .isZero(rowers_4$isZero),
 					       .publishing(),
 					       .held(rowers_4$held),
 					       .matched(rowers_4$matched),
@@ -655,7 +670,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
-					       .result(rowers_5$result),
+					       .result(),
+					       .isZero(rowers_5$isZero),
 					       .publishing(),
 					       .held(rowers_5$held),
 					       .matched(rowers_5$matched),
@@ -709,7 +725,7 @@ module coxrower_mkCore(clk,
 		host$imageWrite[89:88] == 2'd3) &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h40036,
+	       x_word_parity__h44827,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q6[33:0] :
 		 34'd0 } ;
@@ -717,7 +733,7 @@ module coxrower_mkCore(clk,
 	     { host$imageCompare[90] &&
 	       (host$imageCompare[89:88] == 2'd2 ||
 		host$imageCompare[89:88] == 2'd3),
-	       b__h33552 } ;
+	       b__h38343 } ;
   assign stores_head_written$wget =
 	     { sequencers_0$step[16:14] == 3'd1 &&
 	       (sequencers_0$step[57:53] != 5'd7 &&
@@ -754,12 +770,12 @@ module coxrower_mkCore(clk,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__75_OR_sequencers_0_alarm__76_77_OR_ETC___d812 ;
+	     host_alarm__47_OR_sequencers_0_alarm__48_49_OR_ETC___d810 ;
   assign alarmed$EN = 1'd1 ;
 
   // register codeWord
   assign codeWord$D_IN =
-	     { x_parity__h38060,
+	     { x_parity__h42851,
 	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
 		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
 		 2'd0,
@@ -804,18 +820,18 @@ module coxrower_mkCore(clk,
   assign codeWrite$EN = 1'b1 ;
 
   // register codeWrite_parity
-  assign codeWrite_parity$D_IN = x__h35020 ;
+  assign codeWrite_parity$D_IN = x__h39811 ;
   assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__78_BIT_90_79_T_ETC___d388)) ?
-	       { value_parity__h30900,
+	       NOT_IF_host_block_imageCompare__50_BIT_90_51_T_ETC___d460)) ?
+	       { value_parity__h35691,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__78_BIT_90_79_T_ETC___d388),
+		  NOT_IF_host_block_imageCompare__50_BIT_90_51_T_ETC___d460),
 		 host$imageCompare[89:80],
 		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
@@ -834,11 +850,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h32158 ;
+  assign comparison_matched$D_IN = x__h36949 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h32139 ;
+  assign comparison_matched_parity$D_IN = x__h36930 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -846,15 +862,23 @@ module coxrower_mkCore(clk,
   assign constantOffset$EN = 1'b1 ;
 
   // register constantOffset_parity
-  assign constantOffset_parity$D_IN = x__h15581 ;
+  assign constantOffset_parity$D_IN = x__h15670 ;
   assign constantOffset_parity$EN = 1'd1 ;
+
+  // register datapath_alarmed
+  assign datapath_alarmed$D_IN =
+	     checked &&
+	     (rowers_0_alarm__74_OR_rowers_1_alarm__75_OR_ro_ETC___d394 ||
+	      NOT_peeking_parity_read__95_EQ_INV_peeking_rea_ETC___d409 ||
+	      NOT_stores_rest_tap_5_read__07_BITS_2_TO_0_11__ETC___d447) ;
+  assign datapath_alarmed$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h11809 ;
+  assign loading_parity$D_IN = x__h11898 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -862,7 +886,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h14337 ;
+  assign peeking_parity$D_IN = x__h14426 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -870,11 +894,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h21591 ;
+  assign rowerOps_head_parity$D_IN = x__h21680 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h23025, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h23114, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_head
@@ -882,11 +906,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h18165 ;
+  assign stores_head_parity$D_IN = x__h18254 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h19263, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h19352, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -914,15 +938,15 @@ module coxrower_mkCore(clk,
   assign tableOffset$EN = 1'b1 ;
 
   // register tableOffset_parity
-  assign tableOffset_parity$D_IN = x__h16812 ;
+  assign tableOffset_parity$D_IN = x__h16901 ;
   assign tableOffset_parity$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h9563 ;
+  assign zero$D_IN = x__h9652 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h9544 ;
+  assign zero_parity$D_IN = x__h9633 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
@@ -937,9 +961,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__78_BIT_90_79_T_ETC___d388 &&
+	       NOT_IF_host_block_imageCompare__50_BIT_90_51_T_ETC___d460 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h33325 } ;
+	       b__h38116 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -1100,46 +1124,46 @@ module coxrower_mkCore(clk,
 		 constantOffset :
 		 tableOffset,
 	       6'd0 } ;
-  assign IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d402 =
+  assign IF_host_block_imageCompare__50_BIT_90_51_THEN__ETC___d474 =
 	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
 	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
 	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__78_BIT_90_79_T_ETC___d388),
+		NOT_IF_host_block_imageCompare__50_BIT_90_51_T_ETC___d460),
 	       host$imageCompare[89:80],
 	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
-  assign IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d410 =
-	     IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d402[4:0] ^
-	     IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d402[9:5] ^
-	     IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d402[14:10] ^
+  assign IF_host_block_imageCompare__50_BIT_90_51_THEN__ETC___d482 =
+	     IF_host_block_imageCompare__50_BIT_90_51_THEN__ETC___d474[4:0] ^
+	     IF_host_block_imageCompare__50_BIT_90_51_THEN__ETC___d474[9:5] ^
+	     IF_host_block_imageCompare__50_BIT_90_51_THEN__ETC___d474[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d402[18:15] } ;
-  assign IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d416 =
-	     IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d410[1:0] ^
-	     IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d410[3:2] ^
+	       IF_host_block_imageCompare__50_BIT_90_51_THEN__ETC___d474[18:15] } ;
+  assign IF_host_block_imageCompare__50_BIT_90_51_THEN__ETC___d488 =
+	     IF_host_block_imageCompare__50_BIT_90_51_THEN__ETC___d482[1:0] ^
+	     IF_host_block_imageCompare__50_BIT_90_51_THEN__ETC___d482[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d410[4] } ;
-  assign IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d558 =
+	       IF_host_block_imageCompare__50_BIT_90_51_THEN__ETC___d482[4] } ;
+  assign IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d630 =
 	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
 	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
 	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
-  assign IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d565 =
-	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d558[3:0] ^
-	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d558[7:4] ^
-	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d558[11:8] ^
-	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d558[15:12] ;
-  assign IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d648 =
+  assign IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d637 =
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d630[3:0] ^
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d630[7:4] ^
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d630[11:8] ^
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d630[15:12] ;
+  assign IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d720 =
 	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
 	     { 2'd0, hostimageWrite_BITS_63_TO_0__q6[33:27] } ;
-  assign IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d653 =
-	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d648[2:0] ^
-	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d648[5:3] ^
-	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d648[8:6] ;
+  assign IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d725 =
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d720[2:0] ^
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d720[5:3] ^
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d720[8:6] ;
   assign IF_issued_wget__19_BITS_57_TO_53_22_EQ_10_23_A_ETC___d238 =
 	     (sequencers_0$step[57:53] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
@@ -1172,91 +1196,79 @@ module coxrower_mkCore(clk,
 	       rowers_1$result :
 	       rowers_1$held ;
   assign IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d106 =
-	     x__h43838 ^ y__h43839 ;
+	     x__h33790 ^ y__h33791 ;
   assign IF_stores_rest_tap_5_read__07_BIT_7_08_AND_IF__ETC___d220 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
 	      issued_wget__19_BITS_49_TO_41_11_XOR_IF_issued_ETC___d216[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__78_BIT_90_79_T_ETC___d388 =
+  assign NOT_IF_host_block_imageCompare__50_BIT_90_51_T_ETC___d460 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
-  assign NOT_codeWrite_parity_read__86_EQ_INV_codeWrite_ETC___d811 =
-	     codeWrite_parity != ~x__h45897 ||
-	     (codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d802[0] ^
-	      codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d802[1] ^
-	      codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d802[2] ^
-	      codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d802[3]) ==
+  assign NOT_codeWrite_parity_read__83_EQ_INV_codeWrite_ETC___d808 =
+	     codeWrite_parity != ~x__h46228 ||
+	     (codeWord_read__86_BITS_15_TO_0_86_XOR_codeWord_ETC___d799[0] ^
+	      codeWord_read__86_BITS_15_TO_0_86_XOR_codeWord_ETC___d799[1] ^
+	      codeWord_read__86_BITS_15_TO_0_86_XOR_codeWord_ETC___d799[2] ^
+	      codeWord_read__86_BITS_15_TO_0_86_XOR_codeWord_ETC___d799[3]) ==
 	     codeWrite[15] ;
-  assign NOT_constantOffset_parity_read__06_EQ_INV_cons_ETC___d728 =
-	     constantOffset_parity != ~x__h42859 ||
-	     tableOffset_parity != ~x__h43240 ||
+  assign NOT_peeking_parity_read__95_EQ_INV_peeking_rea_ETC___d409 =
+	     peeking_parity != ~x__h32428 ||
+	     constantOffset_parity != ~x__h32811 ||
+	     tableOffset_parity != ~x__h33196 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d106 ||
-	     !(stores_rest_tap_5_read__07_BITS_2_TO_0_16_XOR__ETC___d720[0] ^
-	       stores_rest_tap_5_read__07_BITS_2_TO_0_16_XOR__ETC___d720[1] ^
-	       stores_rest_tap_5_read__07_BITS_2_TO_0_16_XOR__ETC___d720[2]) ;
-  assign NOT_rowerOps_head_parity_read__29_EQ_INV_rower_ETC___d783 =
+	     ~IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d106 ;
+  assign NOT_stores_rest_tap_5_read__07_BITS_2_TO_0_11__ETC___d447 =
+	     !(stores_rest_tap_5_read__07_BITS_2_TO_0_11_XOR__ETC___d415[0] ^
+	       stores_rest_tap_5_read__07_BITS_2_TO_0_11_XOR__ETC___d415[1] ^
+	       stores_rest_tap_5_read__07_BITS_2_TO_0_11_XOR__ETC___d415[2]) ||
 	     rowerOps_head_parity !=
 	     ~rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d179 ||
-	     !(rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d746[0] ^
-	       rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d746[1] ^
-	       rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d746[2]) ||
-	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d778[0] ^
-	     comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d778[1] ;
-  assign b__h33325 =
+	     !(rowerOps_rest_tap_0_read__27_BITS_11_TO_0_26_X_ETC___d440[0] ^
+	       rowerOps_rest_tap_0_read__27_BITS_11_TO_0_26_X_ETC___d440[1] ^
+	       rowerOps_rest_tap_0_read__27_BITS_11_TO_0_26_X_ETC___d440[2]) ;
+  assign b__h38116 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__78_BIT_90_79_T_ETC___d388 &&
+	      NOT_IF_host_block_imageCompare__50_BIT_90_51_T_ETC___d460 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h33552 =
+  assign b__h38343 =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] == 2'd2 ||
 	       host$imageCompare[89:88] == 2'd3)) ?
 	       hostimageCompare_BITS_79_TO_64__q4[11:0] :
 	       12'd0 ;
-  assign binary_alarm__78_OR_rowers_0_alarm__79_OR_rowe_ETC___d690 =
-	     binary$alarm || rowers_0$alarm || rowers_1$alarm ||
-	     rowers_2$alarm ||
-	     rowers_3$alarm ||
-	     rowers_4$alarm ||
-	     rowers_5$alarm ;
-  assign codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d795 =
+  assign codeWord_read__86_BITS_15_TO_0_86_XOR_codeWord_ETC___d792 =
 	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
 	     codeWord[63:48] ;
-  assign codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d802 =
-	     codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d795[3:0] ^
-	     codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d795[7:4] ^
-	     codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d795[11:8] ^
-	     codeWord_read__14_BITS_15_TO_0_89_XOR_codeWord_ETC___d795[15:12] ;
-  assign comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d764 =
+  assign codeWord_read__86_BITS_15_TO_0_86_XOR_codeWord_ETC___d799 =
+	     codeWord_read__86_BITS_15_TO_0_86_XOR_codeWord_ETC___d792[3:0] ^
+	     codeWord_read__86_BITS_15_TO_0_86_XOR_codeWord_ETC___d792[7:4] ^
+	     codeWord_read__86_BITS_15_TO_0_86_XOR_codeWord_ETC___d792[11:8] ^
+	     codeWord_read__86_BITS_15_TO_0_86_XOR_codeWord_ETC___d792[15:12] ;
+  assign comparison_line_tap_3_read__21_BITS_18_TO_0_57_ETC___d764 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d772 =
-	     comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d764[4:0] ^
-	     comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d764[9:5] ^
-	     comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d764[14:10] ^
+  assign comparison_line_tap_3_read__21_BITS_18_TO_0_57_ETC___d772 =
+	     comparison_line_tap_3_read__21_BITS_18_TO_0_57_ETC___d764[4:0] ^
+	     comparison_line_tap_3_read__21_BITS_18_TO_0_57_ETC___d764[9:5] ^
+	     comparison_line_tap_3_read__21_BITS_18_TO_0_57_ETC___d764[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d764[18:15] } ;
-  assign comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d778 =
-	     comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d772[1:0] ^
-	     comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d772[3:2] ^
+	       comparison_line_tap_3_read__21_BITS_18_TO_0_57_ETC___d764[18:15] } ;
+  assign comparison_line_tap_3_read__21_BITS_18_TO_0_57_ETC___d778 =
+	     comparison_line_tap_3_read__21_BITS_18_TO_0_57_ETC___d772[1:0] ^
+	     comparison_line_tap_3_read__21_BITS_18_TO_0_57_ETC___d772[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__49_BITS_18_TO_0_57_ETC___d772[4] } ;
-  assign coxes_0_alarm__92_OR_NOT_zero_parity_read__93__ETC___d704 =
-	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h41590 ||
-	     peeking_parity != ~x__h42464 ;
-  assign host_alarm__75_OR_sequencers_0_alarm__76_77_OR_ETC___d812 =
-	     host$alarm || sequencers_0$alarm ||
-	     binary_alarm__78_OR_rowers_0_alarm__79_OR_rowe_ETC___d690 ||
-	     coxes_0_alarm__92_OR_NOT_zero_parity_read__93__ETC___d704 ||
-	     NOT_constantOffset_parity_read__06_EQ_INV_cons_ETC___d728 ||
-	     NOT_rowerOps_head_parity_read__29_EQ_INV_rower_ETC___d783 ||
-	     NOT_codeWrite_parity_read__86_EQ_INV_codeWrite_ETC___d811 ;
+	       comparison_line_tap_3_read__21_BITS_18_TO_0_57_ETC___d772[4] } ;
+  assign host_alarm__47_OR_sequencers_0_alarm__48_49_OR_ETC___d810 =
+	     host$alarm || sequencers_0$alarm || binary$alarm ||
+	     datapath_alarmed ||
+	     comparison_matched_parity != ~comparison_matched ||
+	     comparison_line_tap_3_read__21_BITS_18_TO_0_57_ETC___d778[0] ^
+	     comparison_line_tap_3_read__21_BITS_18_TO_0_57_ETC___d778[1] ||
+	     NOT_codeWrite_parity_read__83_EQ_INV_codeWrite_ETC___d808 ;
   assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
@@ -1331,71 +1343,93 @@ module coxrower_mkCore(clk,
 		  7'd0),
 	       sequencers_0$step[3:1] } ;
   assign rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d179 =
-	     x__h44459 ^ y__h44460 ;
+	     x__h34413 ^ y__h34414 ;
   assign rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d189 =
 	     rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d179[2:0] ^
 	     rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d179[5:3] ^
 	     rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d179[8:6] ^
 	     { 1'd0,
 	       rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d179[10:9] } ;
-  assign rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d739 =
+  assign rowerOps_rest_tap_0_read__27_BITS_11_TO_0_26_X_ETC___d433 =
 	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
 	     rowerOps_rest_tap_0[35:24] ^
 	     { 3'd0, rowerOps_rest_tap_0[44:36] } ;
-  assign rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d746 =
-	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d739[2:0] ^
-	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d739[5:3] ^
-	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d739[8:6] ^
-	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_32_X_ETC___d739[11:9] ;
+  assign rowerOps_rest_tap_0_read__27_BITS_11_TO_0_26_X_ETC___d440 =
+	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_26_X_ETC___d433[2:0] ^
+	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_26_X_ETC___d433[5:3] ^
+	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_26_X_ETC___d433[8:6] ^
+	     rowerOps_rest_tap_0_read__27_BITS_11_TO_0_26_X_ETC___d433[11:9] ;
   assign rowerOps_rest_tap_0_read__27_BITS_29_TO_18_29__ETC___d334 =
 	     rowerOps_rest_tap_0[29:18] ^
 	     (rowerOps_rest_tap_0[17] ? { 4'd0, binary$index } : 12'd0) ;
-  assign sealed_parity__h19263 =
+  assign rowers_0_alarm__74_OR_rowers_1_alarm__75_OR_ro_ETC___d386 =
+	     rowers_0$alarm || rowers_1$alarm || rowers_2$alarm ||
+	     rowers_3$alarm ||
+	     rowers_4$alarm ||
+	     rowers_5$alarm ||
+	     coxes_0$alarm ;
+  assign rowers_0_alarm__74_OR_rowers_1_alarm__75_OR_ro_ETC___d394 =
+	     rowers_0_alarm__74_OR_rowers_1_alarm__75_OR_ro_ETC___d386 ||
+	     zero_parity != ~zero ||
+	     loading_parity != ~x__h31546 ;
+  assign sealed_parity__h19352 =
 	     ~(IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d106[0] ^
 	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d106[1]) ;
-  assign sealed_parity__h23025 =
+  assign sealed_parity__h23114 =
 	     ~(rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d189[0] ^
 	       rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d189[1] ^
 	       rowerOps_head_read__72_BITS_10_TO_0_73_XOR_row_ETC___d189[2]) ;
   assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q10 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__07_BITS_2_TO_0_16_XOR__ETC___d720 =
+  assign stores_rest_tap_5_read__07_BITS_2_TO_0_11_XOR__ETC___d415 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h30900 =
-	     IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d416[0] ^
-	     IF_host_block_imageCompare__78_BIT_90_79_THEN__ETC___d416[1] ;
-  assign x__h11809 = ~x__h11828 ;
-  assign x__h11828 = x__h12041 ^ y__h12042 ;
-  assign x__h12041 =
+  assign value_parity__h35691 =
+	     IF_host_block_imageCompare__50_BIT_90_51_THEN__ETC___d488[0] ^
+	     IF_host_block_imageCompare__50_BIT_90_51_THEN__ETC___d488[1] ;
+  assign x__h11898 = ~x__h11917 ;
+  assign x__h11917 = x__h12130 ^ y__h12131 ;
+  assign x__h12130 =
 	     loading_written$wget[13:0] ^ loading_written$wget[27:14] ;
-  assign x__h14337 = ~x__h14356 ;
-  assign x__h14356 = x__h14569 ^ y__h14570 ;
-  assign x__h14569 = x__h14618[3:0] ^ x__h14618[7:4] ;
-  assign x__h14618 = peeking_written$wget ;
-  assign x__h15581 = ~x__h15600 ;
-  assign x__h15600 = x__h15813 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
-  assign x__h15813 =
+  assign x__h14426 = ~x__h14445 ;
+  assign x__h14445 = x__h14658 ^ y__h14659 ;
+  assign x__h14658 = x__h14707[3:0] ^ x__h14707[7:4] ;
+  assign x__h14707 = peeking_written$wget ;
+  assign x__h15670 = ~x__h15689 ;
+  assign x__h15689 = x__h15902 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x__h15902 =
 	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
 	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
-  assign x__h16812 = ~x__h16831 ;
-  assign x__h16831 = x__h17044 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
-  assign x__h17044 =
+  assign x__h16901 = ~x__h16920 ;
+  assign x__h16920 = x__h17133 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
+  assign x__h17133 =
 	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
 	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
-  assign x__h18165 = ~x__h18184 ;
-  assign x__h18184 = x__h18397 ^ y__h18398 ;
-  assign x__h18397 =
+  assign x__h18254 = ~x__h18273 ;
+  assign x__h18273 = x__h18486 ^ y__h18487 ;
+  assign x__h18486 =
 	     stores_head_writtenwget_BITS_6_TO_0__q10[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q10[3:2] ;
-  assign x__h21591 = ~x__h21610 ;
-  assign x__h21610 = x__h21823 ^ y__h21824 ;
-  assign x__h21823 =
+  assign x__h21680 = ~x__h21699 ;
+  assign x__h21699 = x__h21912 ^ y__h21913 ;
+  assign x__h21912 =
 	     rowerOps_head_written$wget[10:0] ^
 	     rowerOps_head_written$wget[21:11] ;
-  assign x__h32139 = ~x__h32158 ;
-  assign x__h32158 =
+  assign x__h31546 = x__h31759 ^ y__h31760 ;
+  assign x__h31759 = loading[13:0] ^ loading[27:14] ;
+  assign x__h32428 = x__h32641 ^ y__h32642 ;
+  assign x__h32641 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h32811 = x__h33024 ^ constantOffset[8:6] ;
+  assign x__h33024 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h33196 = x__h33409 ^ tableOffset[8:6] ;
+  assign x__h33409 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h33790 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h34413 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
+  assign x__h36930 = ~x__h36949 ;
+  assign x__h36949 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1407,63 +1441,50 @@ module coxrower_mkCore(clk,
 	     rowers_3$matched ||
 	     rowers_4$matched ||
 	     rowers_5$matched ;
-  assign x__h35020 = ~x__h35039 ;
-  assign x__h35039 = x__h35252 ^ y__h35253 ;
-  assign x__h35252 =
+  assign x__h39811 = ~x__h39830 ;
+  assign x__h39830 = x__h40043 ^ y__h40044 ;
+  assign x__h40043 =
 	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
-  assign x__h41590 = x__h41803 ^ y__h41804 ;
-  assign x__h41803 = loading[13:0] ^ loading[27:14] ;
-  assign x__h42464 = x__h42677 ^ y__h42678 ;
-  assign x__h42677 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h42859 = x__h43072 ^ constantOffset[8:6] ;
-  assign x__h43072 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h43240 = x__h43453 ^ tableOffset[8:6] ;
-  assign x__h43453 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h43838 =
-	     stores_head_BITS_6_TO_0__q3[1:0] ^
-	     stores_head_BITS_6_TO_0__q3[3:2] ;
-  assign x__h44459 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
-  assign x__h45897 = x__h46110 ^ y__h46111 ;
-  assign x__h46110 = codeWrite[3:0] ^ codeWrite[7:4] ;
-  assign x__h9544 = ~x__h9563 ;
-  assign x__h9563 =
-	     rowers_0$result == 34'd0 && rowers_1$result == 34'd0 &&
-	     rowers_2$result == 34'd0 &&
-	     rowers_3$result == 34'd0 &&
-	     rowers_4$result == 34'd0 &&
-	     rowers_5$result == 34'd0 ;
-  assign x_parity__h38060 =
+  assign x__h46228 = x__h46441 ^ y__h46442 ;
+  assign x__h46441 = codeWrite[3:0] ^ codeWrite[7:4] ;
+  assign x__h9633 = ~x__h9652 ;
+  assign x__h9652 =
+	     rowers_0$isZero && rowers_1$isZero && rowers_2$isZero &&
+	     rowers_3$isZero &&
+	     rowers_4$isZero &&
+	     rowers_5$isZero ;
+  assign x_parity__h42851 =
 	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
-	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d565[0] ^
-	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d565[1] ^
-	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d565[2] ^
-	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d565[3] ;
-  assign x_word_parity__h40036 =
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d637[0] ^
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d637[1] ^
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d637[2] ^
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d637[3] ;
+  assign x_word_parity__h44827 =
 	     !host$imageWrite[90] ||
-	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d653[0] ^
-	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d653[1] ^
-	     IF_host_block_imageWrite__37_BIT_90_38_THEN_ho_ETC___d653[2] ;
-  assign y__h12042 =
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d725[0] ^
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d725[1] ^
+	     IF_host_block_imageWrite__09_BIT_90_10_THEN_ho_ETC___d725[2] ;
+  assign y__h12131 =
 	     loading_written$wget[41:28] ^ loading_written$wget[55:42] ;
-  assign y__h14570 = x__h14618[11:8] ^ y__h14658 ;
-  assign y__h14658 = { 3'd0, x__h14618[12] } ;
-  assign y__h18398 =
-	     stores_head_writtenwget_BITS_6_TO_0__q10[5:4] ^ y__h18513 ;
-  assign y__h18513 =
+  assign y__h14659 = x__h14707[11:8] ^ y__h14747 ;
+  assign y__h14747 = { 3'd0, x__h14707[12] } ;
+  assign y__h18487 =
+	     stores_head_writtenwget_BITS_6_TO_0__q10[5:4] ^ y__h18602 ;
+  assign y__h18602 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q10[6] } ;
-  assign y__h18945 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
-  assign y__h21824 =
+  assign y__h19034 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h21913 =
 	     rowerOps_head_written$wget[32:22] ^
 	     rowerOps_head_written$wget[43:33] ;
-  assign y__h35253 =
+  assign y__h31760 = loading[41:28] ^ loading[55:42] ;
+  assign y__h32642 = peeking[11:8] ^ y__h32730 ;
+  assign y__h32730 = { 3'd0, peeking[12] } ;
+  assign y__h33791 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h19034 ;
+  assign y__h34414 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
+  assign y__h40044 =
 	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
-  assign y__h41804 = loading[41:28] ^ loading[55:42] ;
-  assign y__h42678 = peeking[11:8] ^ y__h42766 ;
-  assign y__h42766 = { 3'd0, peeking[12] } ;
-  assign y__h43839 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h18945 ;
-  assign y__h44460 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
-  assign y__h46111 = codeWrite[11:8] ^ codeWrite[15:12] ;
+  assign y__h46442 = codeWrite[11:8] ^ codeWrite[15:12] ;
   always@(sequencers_0$step or
 	  issued_wget__19_BITS_49_TO_41_11_XOR_IF_issued_ETC___d216)
   begin
@@ -1545,6 +1566,8 @@ module coxrower_mkCore(clk,
     if (constantOffset_parity$EN)
       constantOffset_parity <=
 	  constantOffset_parity$D_IN;
+    if (datapath_alarmed$EN)
+      datapath_alarmed <= datapath_alarmed$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;

@@ -160,108 +160,108 @@ module coxrower_mkCox(CLK,
   wire total_parity$EN;
 
   // remaining internal signals
-  reg [67 : 0] CASE_x2758_0_147573952542431772672_1_147573952_ETC__q23,
-	       CASE_x2758_0_147573952645510987776_1_147573952_ETC__q22,
-	       CASE_x2758_0_221360928914579390464_1_221360928_ETC__q21,
-	       CASE_x2758_0_73786976273363369984_1_7378697624_ETC__q24;
-  reg [39 : 0] CASE_x2758_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q16,
-	       CASE_x2758_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q13,
-	       CASE_x2758_0_0_1_0_2_INV_SEXT_right_read__4_37_ETC__q17,
-	       CASE_x2758_0_0_1_SEXT_right_read__4_37_2_SEXT__ETC__q15,
-	       CASE_x2758_0_INV_SEXT_left_read__2_13_1_SEXT_l_ETC__q14,
-	       CASE_x2758_0_SEXT_left_read__2_13_BITS_37_TO_0_ETC__q12;
-  reg [33 : 0] x__h2099, x__h3332;
+  reg [67 : 0] CASE_x2764_0_147573952542431772672_1_147573952_ETC__q23,
+	       CASE_x2764_0_147573952645510987776_1_147573952_ETC__q22,
+	       CASE_x2764_0_221360928914579390464_1_221360928_ETC__q21,
+	       CASE_x2764_0_73786976273363369984_1_7378697624_ETC__q24;
+  reg [39 : 0] CASE_x2764_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q16,
+	       CASE_x2764_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q13,
+	       CASE_x2764_0_0_1_0_2_INV_SEXT_right_read__4_37_ETC__q17,
+	       CASE_x2764_0_0_1_SEXT_right_read__4_37_2_SEXT__ETC__q15,
+	       CASE_x2764_0_INV_SEXT_left_read__2_13_1_SEXT_l_ETC__q14,
+	       CASE_x2764_0_SEXT_left_read__2_13_BITS_37_TO_0_ETC__q12;
+  reg [33 : 0] x__h2105, x__h3338;
   wire [107 : 0] SEXT_leftCross__q11, SEXT_rightCross__q25;
   wire [102 : 0] SEXT_total__q10;
   wire [67 : 0] SEXT_total_read__03_30_BITS_34_TO_0_31_CONCAT__ETC___d336;
   wire [44 : 0] SEXT_SEXT_left_BITS_33_TO_25__q5,
 		SEXT_SEXT_right_BITS_33_TO_25__q8;
   wire [39 : 0] SEXT_left_read__2___d213, SEXT_right_read__4___d237;
-  wire [34 : 0] x__h7043;
+  wire [34 : 0] x__h7049;
   wire [33 : 0] SEXT_left_BITS_33_TO_25__q4, SEXT_right_BITS_33_TO_25__q7;
   wire [19 : 0] SEXT__0b0_CONCAT_fraction__q2;
-  wire [16 : 0] x__h10477,
-		x__h10496,
-		x__h10709,
-		x__h11716,
-		x__h11735,
-		x__h11948,
-		x__h27995,
-		x__h28208,
-		x__h28380,
-		x__h28593,
-		y__h10710,
-		y__h11949,
-		y__h28209,
-		y__h28594;
-  wire [13 : 0] SEXT_SEXT_x2543_BITS_10_TO_889__q20;
+  wire [16 : 0] x__h10483,
+		x__h10502,
+		x__h10715,
+		x__h11722,
+		x__h11741,
+		x__h11954,
+		x__h28005,
+		x__h28218,
+		x__h28390,
+		x__h28603,
+		y__h10716,
+		y__h11955,
+		y__h28219,
+		y__h28604;
+  wire [13 : 0] SEXT_SEXT_x2549_BITS_10_TO_889__q20;
   wire [10 : 0] IF_op_read__1_BITS_5_TO_0_94_EQ_0_95_THEN_128__ETC___d203,
-		SEXT_x2543_BITS_10_TO_88__q19,
-		x__h12543;
-  wire [9 : 0] x__h27217,
-	       x__h27430,
-	       x__h27602,
-	       x__h27815,
-	       x__h7997,
-	       x__h8016,
-	       x__h8229,
-	       x__h9236,
-	       x__h9255,
-	       x__h9468,
-	       y__h27431,
-	       y__h27816,
-	       y__h8230,
-	       y__h9469;
+		SEXT_x2549_BITS_10_TO_88__q19,
+		x__h12549;
+  wire [9 : 0] x__h27227,
+	       x__h27440,
+	       x__h27612,
+	       x__h27825,
+	       x__h8003,
+	       x__h8022,
+	       x__h8235,
+	       x__h9242,
+	       x__h9261,
+	       x__h9474,
+	       y__h27441,
+	       y__h27826,
+	       y__h8236,
+	       y__h9475;
   wire [8 : 0] _0b0_CONCAT_fraction__q1,
 	       left_BITS_33_TO_25__q3,
 	       right_BITS_33_TO_25__q6,
-	       x__h1818,
-	       x__h1837,
-	       x__h2050,
-	       x__h25289,
-	       x__h25502,
-	       x__h25675,
-	       x__h25888,
-	       x__h26831,
-	       x__h27044,
-	       x__h3051,
-	       x__h3070,
-	       x__h3283,
-	       x__h6762,
-	       x__h6781,
-	       x__h6994,
-	       y__h2051,
-	       y__h2138,
-	       y__h25503,
-	       y__h25590,
-	       y__h25889,
-	       y__h25976,
-	       y__h27045,
-	       y__h27132,
-	       y__h3284,
-	       y__h3371,
-	       y__h6995,
-	       y__h7082;
-  wire [7 : 0] x2543_BITS_7_TO_0__q9;
-  wire [2 : 0] x2543_BITS_10_TO_8__q18, x__h12758;
-  wire [1 : 0] x__h24899,
-	       x__h25112,
-	       x__h26057,
-	       x__h26270,
-	       x__h4287,
-	       x__h4306,
-	       x__h4519,
-	       x__h539,
-	       x__h558,
-	       x__h785,
-	       y__h25113,
-	       y__h26271,
-	       y__h4520,
-	       y__h786;
+	       x__h1824,
+	       x__h1843,
+	       x__h2056,
+	       x__h25299,
+	       x__h25512,
+	       x__h25685,
+	       x__h25898,
+	       x__h26841,
+	       x__h27054,
+	       x__h3057,
+	       x__h3076,
+	       x__h3289,
+	       x__h6768,
+	       x__h6787,
+	       x__h7000,
+	       y__h2057,
+	       y__h2144,
+	       y__h25513,
+	       y__h25600,
+	       y__h25899,
+	       y__h25986,
+	       y__h27055,
+	       y__h27142,
+	       y__h3290,
+	       y__h3377,
+	       y__h7001,
+	       y__h7088;
+  wire [7 : 0] x2549_BITS_7_TO_0__q9;
+  wire [2 : 0] x2549_BITS_10_TO_8__q18, x__h12764;
+  wire [1 : 0] x__h24909,
+	       x__h25122,
+	       x__h26067,
+	       x__h26280,
+	       x__h4293,
+	       x__h4312,
+	       x__h4525,
+	       x__h545,
+	       x__h564,
+	       x__h791,
+	       y__h25123,
+	       y__h26281,
+	       y__h4526,
+	       y__h792;
   wire NOT_extending_parity_read__94_EQ_INV_extending_ETC___d308,
        NOT_op_parity_read__79_EQ_INV_op_read__1_BITS__ETC___d293,
        NOT_op_parity_read__79_EQ_INV_op_read__1_BITS__ETC___d317,
-       x__h5527;
+       x__h5533;
 
   // value method block_bus
   assign bus = broadcast ;
@@ -271,33 +271,33 @@ module coxrower_mkCox(CLK,
 
   // inlined wires
   assign leftCross_written$wget =
-	     CASE_x2758_0_SEXT_left_read__2_13_BITS_37_TO_0_ETC__q12 +
-	     CASE_x2758_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q13 +
-	     CASE_x2758_0_INV_SEXT_left_read__2_13_1_SEXT_l_ETC__q14 ;
+	     CASE_x2764_0_SEXT_left_read__2_13_BITS_37_TO_0_ETC__q12 +
+	     CASE_x2764_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q13 +
+	     CASE_x2764_0_INV_SEXT_left_read__2_13_1_SEXT_l_ETC__q14 ;
   assign rightCross_written$wget =
-	     CASE_x2758_0_0_1_SEXT_right_read__4_37_2_SEXT__ETC__q15 +
-	     CASE_x2758_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q16 +
-	     CASE_x2758_0_0_1_0_2_INV_SEXT_right_read__4_37_ETC__q17 ;
-  always@(SEXT_SEXT_x2543_BITS_10_TO_889__q20 or
-	  CASE_x2758_0_221360928914579390464_1_221360928_ETC__q21 or
-	  CASE_x2758_0_147573952645510987776_1_147573952_ETC__q22 or
-	  CASE_x2758_0_147573952542431772672_1_147573952_ETC__q23 or
-	  CASE_x2758_0_73786976273363369984_1_7378697624_ETC__q24)
+	     CASE_x2764_0_0_1_SEXT_right_read__4_37_2_SEXT__ETC__q15 +
+	     CASE_x2764_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q16 +
+	     CASE_x2764_0_0_1_0_2_INV_SEXT_right_read__4_37_ETC__q17 ;
+  always@(SEXT_SEXT_x2549_BITS_10_TO_889__q20 or
+	  CASE_x2764_0_221360928914579390464_1_221360928_ETC__q21 or
+	  CASE_x2764_0_147573952645510987776_1_147573952_ETC__q22 or
+	  CASE_x2764_0_147573952542431772672_1_147573952_ETC__q23 or
+	  CASE_x2764_0_73786976273363369984_1_7378697624_ETC__q24)
   begin
-    case (SEXT_SEXT_x2543_BITS_10_TO_889__q20[2:0])
+    case (SEXT_SEXT_x2549_BITS_10_TO_889__q20[2:0])
       3'd0: correction_written$wget = 68'h00000000100000000;
       3'd1:
 	  correction_written$wget =
-	      CASE_x2758_0_221360928914579390464_1_221360928_ETC__q21;
+	      CASE_x2764_0_221360928914579390464_1_221360928_ETC__q21;
       3'd2:
 	  correction_written$wget =
-	      CASE_x2758_0_147573952645510987776_1_147573952_ETC__q22;
+	      CASE_x2764_0_147573952645510987776_1_147573952_ETC__q22;
       3'd6:
 	  correction_written$wget =
-	      CASE_x2758_0_147573952542431772672_1_147573952_ETC__q23;
+	      CASE_x2764_0_147573952542431772672_1_147573952_ETC__q23;
       3'd7:
 	  correction_written$wget =
-	      CASE_x2758_0_73786976273363369984_1_7378697624_ETC__q24;
+	      CASE_x2764_0_73786976273363369984_1_7378697624_ETC__q24;
       default: correction_written$wget = 68'h00000000100000000;
     endcase
   end
@@ -319,7 +319,7 @@ module coxrower_mkCox(CLK,
   assign broadcast$EN = 1'b1 ;
 
   // register broadcast_parity
-  assign broadcast_parity$D_IN = x__h11716 ;
+  assign broadcast_parity$D_IN = x__h11722 ;
   assign broadcast_parity$EN = 1'd1 ;
 
   // register correction
@@ -327,7 +327,7 @@ module coxrower_mkCox(CLK,
   assign correction$EN = 1'b1 ;
 
   // register correction_parity
-  assign correction_parity$D_IN = x__h10477 ;
+  assign correction_parity$D_IN = x__h10483 ;
   assign correction_parity$EN = 1'd1 ;
 
   // register extending
@@ -335,19 +335,19 @@ module coxrower_mkCox(CLK,
   assign extending$EN = 1'b1 ;
 
   // register extending_parity
-  assign extending_parity$D_IN = x__h5527 ;
+  assign extending_parity$D_IN = x__h5533 ;
   assign extending_parity$EN = 1'd1 ;
 
   // register fraction
-  assign fraction$D_IN = x__h12543[7:0] ;
+  assign fraction$D_IN = x__h12549[7:0] ;
   assign fraction$EN = 1'b1 ;
 
   // register fraction_parity
-  assign fraction_parity$D_IN = x__h4287 ;
+  assign fraction_parity$D_IN = x__h4293 ;
   assign fraction_parity$EN = 1'd1 ;
 
   // register left
-  assign left$D_IN = x__h2099 ;
+  assign left$D_IN = x__h2105 ;
   assign left$EN = 1'b1 ;
 
   // register leftCross
@@ -355,11 +355,11 @@ module coxrower_mkCox(CLK,
   assign leftCross$EN = 1'b1 ;
 
   // register leftCross_parity
-  assign leftCross_parity$D_IN = x__h7997 ;
+  assign leftCross_parity$D_IN = x__h8003 ;
   assign leftCross_parity$EN = 1'd1 ;
 
   // register left_parity
-  assign left_parity$D_IN = x__h1818 ;
+  assign left_parity$D_IN = x__h1824 ;
   assign left_parity$EN = 1'd1 ;
 
   // register op
@@ -367,11 +367,11 @@ module coxrower_mkCox(CLK,
   assign op$EN = 1'b1 ;
 
   // register op_parity
-  assign op_parity$D_IN = x__h539 ;
+  assign op_parity$D_IN = x__h545 ;
   assign op_parity$EN = 1'd1 ;
 
   // register right
-  assign right$D_IN = x__h3332 ;
+  assign right$D_IN = x__h3338 ;
   assign right$EN = 1'b1 ;
 
   // register rightCross
@@ -379,19 +379,19 @@ module coxrower_mkCox(CLK,
   assign rightCross$EN = 1'b1 ;
 
   // register rightCross_parity
-  assign rightCross_parity$D_IN = x__h9236 ;
+  assign rightCross_parity$D_IN = x__h9242 ;
   assign rightCross_parity$EN = 1'd1 ;
 
   // register right_parity
-  assign right_parity$D_IN = x__h3051 ;
+  assign right_parity$D_IN = x__h3057 ;
   assign right_parity$EN = 1'd1 ;
 
   // register total
-  assign total$D_IN = x__h7043 ;
+  assign total$D_IN = x__h7049 ;
   assign total$EN = 1'b1 ;
 
   // register total_parity
-  assign total_parity$D_IN = x__h6762 ;
+  assign total_parity$D_IN = x__h6768 ;
   assign total_parity$EN = 1'd1 ;
 
   // remaining internal signals
@@ -401,27 +401,27 @@ module coxrower_mkCox(CLK,
 		SEXT__0b0_CONCAT_fraction__q2[10:0]) +
 	     SEXT_SEXT_left_BITS_33_TO_25__q5[10:0] ;
   assign NOT_extending_parity_read__94_EQ_INV_extending_ETC___d308 =
-	     extending_parity != ~extending || total_parity != ~x__h26831 ||
-	     leftCross_parity != ~x__h27217 ||
-	     rightCross_parity != ~x__h27602 ;
+	     extending_parity != ~extending || total_parity != ~x__h26841 ||
+	     leftCross_parity != ~x__h27227 ||
+	     rightCross_parity != ~x__h27612 ;
   assign NOT_op_parity_read__79_EQ_INV_op_read__1_BITS__ETC___d293 =
-	     op_parity != ~x__h24899 || left_parity != ~x__h25289 ||
-	     right_parity != ~x__h25675 ||
-	     fraction_parity != ~x__h26057 ;
+	     op_parity != ~x__h24909 || left_parity != ~x__h25299 ||
+	     right_parity != ~x__h25685 ||
+	     fraction_parity != ~x__h26067 ;
   assign NOT_op_parity_read__79_EQ_INV_op_read__1_BITS__ETC___d317 =
 	     NOT_op_parity_read__79_EQ_INV_op_read__1_BITS__ETC___d293 ||
 	     NOT_extending_parity_read__94_EQ_INV_extending_ETC___d308 ||
-	     correction_parity != ~x__h27995 ||
-	     broadcast_parity != ~x__h28380 ;
+	     correction_parity != ~x__h28005 ||
+	     broadcast_parity != ~x__h28390 ;
   assign SEXT_SEXT_left_BITS_33_TO_25__q5 =
 	     { {11{SEXT_left_BITS_33_TO_25__q4[33]}},
 	       SEXT_left_BITS_33_TO_25__q4 } ;
   assign SEXT_SEXT_right_BITS_33_TO_25__q8 =
 	     { {11{SEXT_right_BITS_33_TO_25__q7[33]}},
 	       SEXT_right_BITS_33_TO_25__q7 } ;
-  assign SEXT_SEXT_x2543_BITS_10_TO_889__q20 =
-	     { {3{SEXT_x2543_BITS_10_TO_88__q19[10]}},
-	       SEXT_x2543_BITS_10_TO_88__q19 } ;
+  assign SEXT_SEXT_x2549_BITS_10_TO_889__q20 =
+	     { {3{SEXT_x2549_BITS_10_TO_88__q19[10]}},
+	       SEXT_x2549_BITS_10_TO_88__q19 } ;
   assign SEXT__0b0_CONCAT_fraction__q2 =
 	     { {11{_0b0_CONCAT_fraction__q1[8]}}, _0b0_CONCAT_fraction__q1 } ;
   assign SEXT_leftCross__q11 = { {68{leftCross[39]}}, leftCross } ;
@@ -436,298 +436,298 @@ module coxrower_mkCox(CLK,
   assign SEXT_total_read__03_30_BITS_34_TO_0_31_CONCAT__ETC___d336 =
 	     { SEXT_total__q10[34:0], 33'd0 } + correction -
 	     SEXT_leftCross__q11[67:0] ;
-  assign SEXT_x2543_BITS_10_TO_88__q19 =
-	     { {8{x2543_BITS_10_TO_8__q18[2]}}, x2543_BITS_10_TO_8__q18 } ;
+  assign SEXT_x2549_BITS_10_TO_88__q19 =
+	     { {8{x2549_BITS_10_TO_8__q18[2]}}, x2549_BITS_10_TO_8__q18 } ;
   assign _0b0_CONCAT_fraction__q1 = { 1'b0, fraction } ;
   assign left_BITS_33_TO_25__q3 = left[33:25] ;
   assign right_BITS_33_TO_25__q6 = right[33:25] ;
-  assign x2543_BITS_10_TO_8__q18 = x__h12543[10:8] ;
-  assign x2543_BITS_7_TO_0__q9 = x__h12543[7:0] ;
-  assign x__h10477 = ~x__h10496 ;
-  assign x__h10496 = x__h10709 ^ y__h10710 ;
-  assign x__h10709 =
+  assign x2549_BITS_10_TO_8__q18 = x__h12549[10:8] ;
+  assign x2549_BITS_7_TO_0__q9 = x__h12549[7:0] ;
+  assign x__h10483 = ~x__h10502 ;
+  assign x__h10502 = x__h10715 ^ y__h10716 ;
+  assign x__h10715 =
 	     correction_written$wget[16:0] ^ correction_written$wget[33:17] ;
-  assign x__h11716 = ~x__h11735 ;
-  assign x__h11735 = x__h11948 ^ y__h11949 ;
-  assign x__h11948 =
+  assign x__h11722 = ~x__h11741 ;
+  assign x__h11741 = x__h11954 ^ y__h11955 ;
+  assign x__h11954 =
 	     broadcast_written$wget[16:0] ^ broadcast_written$wget[33:17] ;
-  assign x__h12543 =
+  assign x__h12549 =
 	     IF_op_read__1_BITS_5_TO_0_94_EQ_0_95_THEN_128__ETC___d203 +
 	     SEXT_SEXT_right_BITS_33_TO_25__q8[10:0] ;
-  assign x__h12758 = { op[1:0], op[6] } ;
-  assign x__h1818 = ~x__h1837 ;
-  assign x__h1837 = x__h2050 ^ y__h2051 ;
-  assign x__h2050 = x__h2099[8:0] ^ x__h2099[17:9] ;
-  assign x__h24899 = x__h25112 ^ y__h25113 ;
-  assign x__h25112 = op[1:0] ^ op[3:2] ;
-  assign x__h25289 = x__h25502 ^ y__h25503 ;
-  assign x__h25502 = left[8:0] ^ left[17:9] ;
-  assign x__h25675 = x__h25888 ^ y__h25889 ;
-  assign x__h25888 = right[8:0] ^ right[17:9] ;
-  assign x__h26057 = x__h26270 ^ y__h26271 ;
-  assign x__h26270 = fraction[1:0] ^ fraction[3:2] ;
-  assign x__h26831 = x__h27044 ^ y__h27045 ;
-  assign x__h27044 = total[8:0] ^ total[17:9] ;
-  assign x__h27217 = x__h27430 ^ y__h27431 ;
-  assign x__h27430 = leftCross[9:0] ^ leftCross[19:10] ;
-  assign x__h27602 = x__h27815 ^ y__h27816 ;
-  assign x__h27815 = rightCross[9:0] ^ rightCross[19:10] ;
-  assign x__h27995 = x__h28208 ^ y__h28209 ;
-  assign x__h28208 = correction[16:0] ^ correction[33:17] ;
-  assign x__h28380 = x__h28593 ^ y__h28594 ;
-  assign x__h28593 = broadcast[16:0] ^ broadcast[33:17] ;
-  assign x__h3051 = ~x__h3070 ;
-  assign x__h3070 = x__h3283 ^ y__h3284 ;
-  assign x__h3283 = x__h3332[8:0] ^ x__h3332[17:9] ;
-  assign x__h4287 = ~x__h4306 ;
-  assign x__h4306 = x__h4519 ^ y__h4520 ;
-  assign x__h4519 = x2543_BITS_7_TO_0__q9[1:0] ^ x2543_BITS_7_TO_0__q9[3:2] ;
-  assign x__h539 = ~x__h558 ;
-  assign x__h5527 = ~op[7] ;
-  assign x__h558 = x__h785 ^ y__h786 ;
-  assign x__h6762 = ~x__h6781 ;
-  assign x__h6781 = x__h6994 ^ y__h6995 ;
-  assign x__h6994 = x__h7043[8:0] ^ x__h7043[17:9] ;
-  assign x__h7043 = { left[33], left } + { right[33], right } ;
-  assign x__h785 = issue_op[1:0] ^ issue_op[3:2] ;
-  assign x__h7997 = ~x__h8016 ;
-  assign x__h8016 = x__h8229 ^ y__h8230 ;
-  assign x__h8229 =
+  assign x__h12764 = { op[1:0], op[6] } ;
+  assign x__h1824 = ~x__h1843 ;
+  assign x__h1843 = x__h2056 ^ y__h2057 ;
+  assign x__h2056 = x__h2105[8:0] ^ x__h2105[17:9] ;
+  assign x__h24909 = x__h25122 ^ y__h25123 ;
+  assign x__h25122 = op[1:0] ^ op[3:2] ;
+  assign x__h25299 = x__h25512 ^ y__h25513 ;
+  assign x__h25512 = left[8:0] ^ left[17:9] ;
+  assign x__h25685 = x__h25898 ^ y__h25899 ;
+  assign x__h25898 = right[8:0] ^ right[17:9] ;
+  assign x__h26067 = x__h26280 ^ y__h26281 ;
+  assign x__h26280 = fraction[1:0] ^ fraction[3:2] ;
+  assign x__h26841 = x__h27054 ^ y__h27055 ;
+  assign x__h27054 = total[8:0] ^ total[17:9] ;
+  assign x__h27227 = x__h27440 ^ y__h27441 ;
+  assign x__h27440 = leftCross[9:0] ^ leftCross[19:10] ;
+  assign x__h27612 = x__h27825 ^ y__h27826 ;
+  assign x__h27825 = rightCross[9:0] ^ rightCross[19:10] ;
+  assign x__h28005 = x__h28218 ^ y__h28219 ;
+  assign x__h28218 = correction[16:0] ^ correction[33:17] ;
+  assign x__h28390 = x__h28603 ^ y__h28604 ;
+  assign x__h28603 = broadcast[16:0] ^ broadcast[33:17] ;
+  assign x__h3057 = ~x__h3076 ;
+  assign x__h3076 = x__h3289 ^ y__h3290 ;
+  assign x__h3289 = x__h3338[8:0] ^ x__h3338[17:9] ;
+  assign x__h4293 = ~x__h4312 ;
+  assign x__h4312 = x__h4525 ^ y__h4526 ;
+  assign x__h4525 = x2549_BITS_7_TO_0__q9[1:0] ^ x2549_BITS_7_TO_0__q9[3:2] ;
+  assign x__h545 = ~x__h564 ;
+  assign x__h5533 = ~op[7] ;
+  assign x__h564 = x__h791 ^ y__h792 ;
+  assign x__h6768 = ~x__h6787 ;
+  assign x__h6787 = x__h7000 ^ y__h7001 ;
+  assign x__h7000 = x__h7049[8:0] ^ x__h7049[17:9] ;
+  assign x__h7049 = { left[33], left } + { right[33], right } ;
+  assign x__h791 = issue_op[1:0] ^ issue_op[3:2] ;
+  assign x__h8003 = ~x__h8022 ;
+  assign x__h8022 = x__h8235 ^ y__h8236 ;
+  assign x__h8235 =
 	     leftCross_written$wget[9:0] ^ leftCross_written$wget[19:10] ;
-  assign x__h9236 = ~x__h9255 ;
-  assign x__h9255 = x__h9468 ^ y__h9469 ;
-  assign x__h9468 =
+  assign x__h9242 = ~x__h9261 ;
+  assign x__h9261 = x__h9474 ^ y__h9475 ;
+  assign x__h9474 =
 	     rightCross_written$wget[9:0] ^ rightCross_written$wget[19:10] ;
-  assign y__h10710 =
+  assign y__h10716 =
 	     correction_written$wget[50:34] ^ correction_written$wget[67:51] ;
-  assign y__h11949 =
+  assign y__h11955 =
 	     broadcast_written$wget[50:34] ^ broadcast_written$wget[67:51] ;
-  assign y__h2051 = x__h2099[26:18] ^ y__h2138 ;
-  assign y__h2138 = { 2'd0, x__h2099[33:27] } ;
-  assign y__h25113 = op[5:4] ^ op[7:6] ;
-  assign y__h25503 = left[26:18] ^ y__h25590 ;
-  assign y__h25590 = { 2'd0, left[33:27] } ;
-  assign y__h25889 = right[26:18] ^ y__h25976 ;
-  assign y__h25976 = { 2'd0, right[33:27] } ;
-  assign y__h26271 = fraction[5:4] ^ fraction[7:6] ;
-  assign y__h27045 = total[26:18] ^ y__h27132 ;
-  assign y__h27132 = { 1'd0, total[34:27] } ;
-  assign y__h27431 = leftCross[29:20] ^ leftCross[39:30] ;
-  assign y__h27816 = rightCross[29:20] ^ rightCross[39:30] ;
-  assign y__h28209 = correction[50:34] ^ correction[67:51] ;
-  assign y__h28594 = broadcast[50:34] ^ broadcast[67:51] ;
-  assign y__h3284 = x__h3332[26:18] ^ y__h3371 ;
-  assign y__h3371 = { 2'd0, x__h3332[33:27] } ;
-  assign y__h4520 = x2543_BITS_7_TO_0__q9[5:4] ^ x2543_BITS_7_TO_0__q9[7:6] ;
-  assign y__h6995 = x__h7043[26:18] ^ y__h7082 ;
-  assign y__h7082 = { 1'd0, x__h7043[34:27] } ;
-  assign y__h786 = issue_op[5:4] ^ issue_op[7:6] ;
-  assign y__h8230 =
+  assign y__h2057 = x__h2105[26:18] ^ y__h2144 ;
+  assign y__h2144 = { 2'd0, x__h2105[33:27] } ;
+  assign y__h25123 = op[5:4] ^ op[7:6] ;
+  assign y__h25513 = left[26:18] ^ y__h25600 ;
+  assign y__h25600 = { 2'd0, left[33:27] } ;
+  assign y__h25899 = right[26:18] ^ y__h25986 ;
+  assign y__h25986 = { 2'd0, right[33:27] } ;
+  assign y__h26281 = fraction[5:4] ^ fraction[7:6] ;
+  assign y__h27055 = total[26:18] ^ y__h27142 ;
+  assign y__h27142 = { 1'd0, total[34:27] } ;
+  assign y__h27441 = leftCross[29:20] ^ leftCross[39:30] ;
+  assign y__h27826 = rightCross[29:20] ^ rightCross[39:30] ;
+  assign y__h28219 = correction[50:34] ^ correction[67:51] ;
+  assign y__h28604 = broadcast[50:34] ^ broadcast[67:51] ;
+  assign y__h3290 = x__h3338[26:18] ^ y__h3377 ;
+  assign y__h3377 = { 2'd0, x__h3338[33:27] } ;
+  assign y__h4526 = x2549_BITS_7_TO_0__q9[5:4] ^ x2549_BITS_7_TO_0__q9[7:6] ;
+  assign y__h7001 = x__h7049[26:18] ^ y__h7088 ;
+  assign y__h7088 = { 1'd0, x__h7049[34:27] } ;
+  assign y__h792 = issue_op[5:4] ^ issue_op[7:6] ;
+  assign y__h8236 =
 	     leftCross_written$wget[29:20] ^ leftCross_written$wget[39:30] ;
-  assign y__h9469 =
+  assign y__h9475 =
 	     rightCross_written$wget[29:20] ^ rightCross_written$wget[39:30] ;
   always@(issue_op or issue_words)
   begin
     case (issue_op[1:0])
-      2'd0: x__h2099 = issue_words[33:0];
-      2'd1: x__h2099 = issue_words[101:68];
-      2'd2: x__h2099 = issue_words[169:136];
-      2'd3: x__h2099 = 34'b0 /* unspecified value */ ;
+      2'd0: x__h2105 = issue_words[33:0];
+      2'd1: x__h2105 = issue_words[101:68];
+      2'd2: x__h2105 = issue_words[169:136];
+      2'd3: x__h2105 = 34'b0 /* unspecified value */ ;
     endcase
   end
   always@(issue_op or issue_words)
   begin
     case (issue_op[1:0])
-      2'd0: x__h3332 = issue_words[67:34];
-      2'd1: x__h3332 = issue_words[135:102];
-      2'd2: x__h3332 = issue_words[203:170];
-      2'd3: x__h3332 = 34'b0 /* unspecified value */ ;
+      2'd0: x__h3338 = issue_words[67:34];
+      2'd1: x__h3338 = issue_words[135:102];
+      2'd2: x__h3338 = issue_words[203:170];
+      2'd3: x__h3338 = 34'b0 /* unspecified value */ ;
     endcase
   end
-  always@(x__h12758 or SEXT_left_read__2___d213)
+  always@(x__h12764 or SEXT_left_read__2___d213)
   begin
-    case (x__h12758)
+    case (x__h12764)
       3'd0, 3'd6:
-	  CASE_x2758_0_SEXT_left_read__2_13_BITS_37_TO_0_ETC__q12 =
+	  CASE_x2764_0_SEXT_left_read__2_13_BITS_37_TO_0_ETC__q12 =
 	      { SEXT_left_read__2___d213[37:0], 2'd1 };
       3'd1, 3'd7:
-	  CASE_x2758_0_SEXT_left_read__2_13_BITS_37_TO_0_ETC__q12 =
+	  CASE_x2764_0_SEXT_left_read__2_13_BITS_37_TO_0_ETC__q12 =
 	      { SEXT_left_read__2___d213[37:0], 2'd0 };
       3'd2, 3'd3:
-	  CASE_x2758_0_SEXT_left_read__2_13_BITS_37_TO_0_ETC__q12 =
+	  CASE_x2764_0_SEXT_left_read__2_13_BITS_37_TO_0_ETC__q12 =
 	      { SEXT_left_read__2___d213[35:0], 4'd1 };
       3'd4:
-	  CASE_x2758_0_SEXT_left_read__2_13_BITS_37_TO_0_ETC__q12 =
+	  CASE_x2764_0_SEXT_left_read__2_13_BITS_37_TO_0_ETC__q12 =
 	      { SEXT_left_read__2___d213[34:0], 5'd0 };
       3'd5:
-	  CASE_x2758_0_SEXT_left_read__2_13_BITS_37_TO_0_ETC__q12 =
+	  CASE_x2764_0_SEXT_left_read__2_13_BITS_37_TO_0_ETC__q12 =
 	      { SEXT_left_read__2___d213[34:0], 5'd1 };
     endcase
   end
-  always@(x__h12758 or SEXT_left_read__2___d213)
+  always@(x__h12764 or SEXT_left_read__2___d213)
   begin
-    case (x__h12758)
+    case (x__h12764)
       3'd0, 3'd1, 3'd4, 3'd6, 3'd7:
-	  CASE_x2758_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q13 = 40'd0;
+	  CASE_x2764_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q13 = 40'd0;
       3'd2:
-	  CASE_x2758_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q13 =
+	  CASE_x2764_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q13 =
 	      { ~SEXT_left_read__2___d213[37:0], 2'd3 };
       3'd3:
-	  CASE_x2758_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q13 =
+	  CASE_x2764_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q13 =
 	      { SEXT_left_read__2___d213[37:0], 2'd0 };
       3'd5:
-	  CASE_x2758_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q13 =
+	  CASE_x2764_0_0_1_0_2_INV_SEXT_left_read__2_13__ETC__q13 =
 	      { SEXT_left_read__2___d213[36:0], 3'd0 };
     endcase
   end
-  always@(x__h12758 or SEXT_left_read__2___d213)
+  always@(x__h12764 or SEXT_left_read__2___d213)
   begin
-    case (x__h12758)
+    case (x__h12764)
       3'd0, 3'd3, 3'd5, 3'd6:
-	  CASE_x2758_0_INV_SEXT_left_read__2_13_1_SEXT_l_ETC__q14 =
+	  CASE_x2764_0_INV_SEXT_left_read__2_13_1_SEXT_l_ETC__q14 =
 	      ~SEXT_left_read__2___d213;
       3'd1, 3'd2, 3'd4, 3'd7:
-	  CASE_x2758_0_INV_SEXT_left_read__2_13_1_SEXT_l_ETC__q14 =
+	  CASE_x2764_0_INV_SEXT_left_read__2_13_1_SEXT_l_ETC__q14 =
 	      SEXT_left_read__2___d213;
     endcase
   end
-  always@(x__h12758 or SEXT_right_read__4___d237)
+  always@(x__h12764 or SEXT_right_read__4___d237)
   begin
-    case (x__h12758)
+    case (x__h12764)
       3'd0, 3'd6:
-	  CASE_x2758_0_0_1_SEXT_right_read__4_37_2_SEXT__ETC__q15 = 40'd0;
+	  CASE_x2764_0_0_1_SEXT_right_read__4_37_2_SEXT__ETC__q15 = 40'd0;
       3'd1, 3'd7:
-	  CASE_x2758_0_0_1_SEXT_right_read__4_37_2_SEXT__ETC__q15 =
+	  CASE_x2764_0_0_1_SEXT_right_read__4_37_2_SEXT__ETC__q15 =
 	      SEXT_right_read__4___d237;
       3'd2:
-	  CASE_x2758_0_0_1_SEXT_right_read__4_37_2_SEXT__ETC__q15 =
+	  CASE_x2764_0_0_1_SEXT_right_read__4_37_2_SEXT__ETC__q15 =
 	      { SEXT_right_read__4___d237[36:0], 3'd1 };
       3'd3:
-	  CASE_x2758_0_0_1_SEXT_right_read__4_37_2_SEXT__ETC__q15 =
+	  CASE_x2764_0_0_1_SEXT_right_read__4_37_2_SEXT__ETC__q15 =
 	      { SEXT_right_read__4___d237[36:0], 3'd0 };
       3'd4:
-	  CASE_x2758_0_0_1_SEXT_right_read__4_37_2_SEXT__ETC__q15 =
+	  CASE_x2764_0_0_1_SEXT_right_read__4_37_2_SEXT__ETC__q15 =
 	      { SEXT_right_read__4___d237[35:0], 4'd0 };
       3'd5:
-	  CASE_x2758_0_0_1_SEXT_right_read__4_37_2_SEXT__ETC__q15 =
+	  CASE_x2764_0_0_1_SEXT_right_read__4_37_2_SEXT__ETC__q15 =
 	      { SEXT_right_read__4___d237[34:0], 5'd1 };
     endcase
   end
-  always@(x__h12758 or SEXT_right_read__4___d237)
+  always@(x__h12764 or SEXT_right_read__4___d237)
   begin
-    case (x__h12758)
+    case (x__h12764)
       3'd0, 3'd1, 3'd2, 3'd3, 3'd6, 3'd7:
-	  CASE_x2758_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q16 = 40'd0;
+	  CASE_x2764_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q16 = 40'd0;
       3'd4:
-	  CASE_x2758_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q16 =
+	  CASE_x2764_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q16 =
 	      { SEXT_right_read__4___d237[37:0], 2'd0 };
       3'd5:
-	  CASE_x2758_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q16 =
+	  CASE_x2764_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q16 =
 	      { ~SEXT_right_read__4___d237[36:0], 3'd7 };
     endcase
   end
-  always@(x__h12758 or SEXT_right_read__4___d237)
+  always@(x__h12764 or SEXT_right_read__4___d237)
   begin
-    case (x__h12758)
+    case (x__h12764)
       3'd0, 3'd1, 3'd6, 3'd7:
-	  CASE_x2758_0_0_1_0_2_INV_SEXT_right_read__4_37_ETC__q17 = 40'd0;
+	  CASE_x2764_0_0_1_0_2_INV_SEXT_right_read__4_37_ETC__q17 = 40'd0;
       3'd2:
-	  CASE_x2758_0_0_1_0_2_INV_SEXT_right_read__4_37_ETC__q17 =
+	  CASE_x2764_0_0_1_0_2_INV_SEXT_right_read__4_37_ETC__q17 =
 	      ~SEXT_right_read__4___d237;
       3'd3, 3'd4, 3'd5:
-	  CASE_x2758_0_0_1_0_2_INV_SEXT_right_read__4_37_ETC__q17 =
+	  CASE_x2764_0_0_1_0_2_INV_SEXT_right_read__4_37_ETC__q17 =
 	      SEXT_right_read__4___d237;
     endcase
   end
-  always@(x__h12758)
+  always@(x__h12764)
   begin
-    case (x__h12758)
+    case (x__h12764)
       3'd0, 3'd6:
-	  CASE_x2758_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2764_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000000700000000;
       3'd1, 3'd7:
-	  CASE_x2758_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2764_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000000CFFFFFFFB;
       3'd2:
-	  CASE_x2758_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2764_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000028FFFFFFA5;
       3'd3:
-	  CASE_x2758_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2764_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000038FFFFFF55;
       3'd4:
-	  CASE_x2758_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2764_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000006CFFFFFD4B;
       3'd5:
-	  CASE_x2758_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2764_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000080FFFFFC31;
     endcase
   end
-  always@(x__h12758)
+  always@(x__h12764)
   begin
-    case (x__h12758)
+    case (x__h12764)
       3'd0, 3'd6:
-	  CASE_x2758_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2764_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h80000000D00000000;
       3'd1, 3'd7:
-	  CASE_x2758_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2764_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000018FFFFFFF6;
       3'd2:
-	  CASE_x2758_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2764_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000050FFFFFF4A;
       3'd3:
-	  CASE_x2758_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2764_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000070FFFFFEAA;
       3'd4:
-	  CASE_x2758_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2764_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h8000000D8FFFFFA96;
       3'd5:
-	  CASE_x2758_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2764_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000100FFFFF862;
     endcase
   end
-  always@(x__h12758)
+  always@(x__h12764)
   begin
-    case (x__h12758)
+    case (x__h12764)
       3'd0, 3'd6:
-	  CASE_x2758_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2764_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFFF500000000;
       3'd1, 3'd7:
-	  CASE_x2758_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2764_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFFE90000000A;
       3'd2:
-	  CASE_x2758_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2764_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFFB1000000B6;
       3'd3:
-	  CASE_x2758_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2764_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFF9100000156;
       3'd4:
-	  CASE_x2758_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2764_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFF290000056A;
       3'd5:
-	  CASE_x2758_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2764_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFF010000079E;
     endcase
   end
-  always@(x__h12758)
+  always@(x__h12764)
   begin
-    case (x__h12758)
+    case (x__h12764)
       3'd0, 3'd6:
-	  CASE_x2758_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2764_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFFB00000000;
       3'd1, 3'd7:
-	  CASE_x2758_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2764_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFF500000005;
       3'd2:
-	  CASE_x2758_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2764_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFD90000005B;
       3'd3:
-	  CASE_x2758_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2764_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFC9000000AB;
       3'd4:
-	  CASE_x2758_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2764_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFF95000002B5;
       3'd5:
-	  CASE_x2758_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2764_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFF81000003CF;
     endcase
   end

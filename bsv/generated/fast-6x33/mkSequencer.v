@@ -219,102 +219,105 @@ module coxrower_mkSequencer(CLK,
 
   // remaining internal signals
   reg [155 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245;
-  reg [14 : 0] CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q4;
+  reg [14 : 0] CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q6;
   reg [11 : 0] CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q3,
-	       IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275;
+	       CASE_word_BITS_4_TO_0_3_1_PLUS_word_read__23_B_ETC__q5,
+	       CASE_word_BITS_4_TO_0_3_word_BITS_27_TO_16_4_w_ETC__q4;
   reg [8 : 0] CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2;
   reg [5 : 0] CASE_word_BITS_4_TO_0_18_0_CONCAT_word_read__2_ETC__q1;
   wire [155 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244;
-  wire [57 : 0] IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d436,
-		x__h8931;
-  wire [16 : 0] word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d332;
-  wire [15 : 0] seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d566,
-		word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d524;
+  wire [57 : 0] IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d441,
+		x__h8938;
+  wire [16 : 0] word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d337;
+  wire [15 : 0] seen_read__64_BITS_15_TO_0_65_XOR_seen_read__6_ETC___d571,
+		word_read__23_BITS_15_TO_0_23_XOR_word_read__2_ETC___d529;
   wire [14 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153,
 		_0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138,
-		x__h22952,
-		x__h23165,
-		x__h8650,
-		x__h8669,
-		x__h8882,
-		y__h23166,
-		y__h23272,
-		y__h8883,
-		y__h8989;
-  wire [11 : 0] IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282,
-		IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d339,
+		x__h22983,
+		x__h23196,
+		x__h8657,
+		x__h8676,
+		x__h8889,
+		y__h23197,
+		y__h23303,
+		y__h8890,
+		y__h8996;
+  wire [11 : 0] IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d344,
 		IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189,
 		IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274,
+		IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d288,
+		_1_PLUS_word_read__23_BITS_27_TO_16_34___d285,
 		stack_read__43_BITS_12_TO_1_17_MINUS_1___d218;
-  wire [8 : 0] IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d343,
-	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d351;
+  wire [10 : 0] _0_CONCAT_IF_IF_starting_whas__77_THEN_starting_ETC___d281;
+  wire [8 : 0] IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d348,
+	       IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d356;
   wire [6 : 0] IF_expired_read__8_OR_word_read__23_BITS_10_TO_ETC___d159,
 	       stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230,
-	       stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d545,
+	       stack_read__43_BITS_6_TO_0_44_XOR_stack_read___ETC___d550,
 	       starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256,
 	       tick_read__8_PLUS_1___d158,
 	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198,
-	       x__h5062;
-  wire [5 : 0] IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d355;
-  wire [3 : 0] running_read_AND_working_read__2_24_AND_word_r_ETC___d428,
-	       seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d573,
-	       word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d531;
-  wire [2 : 0] IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d358,
-	       x__h21022,
-	       x__h21235,
-	       x__h21411,
-	       x__h21624,
-	       x__h2247,
-	       x__h2266,
-	       x__h2479,
-	       x__h3486,
-	       x__h3505,
-	       x__h3718,
-	       y__h21236,
-	       y__h21625,
-	       y__h2480,
-	       y__h3719;
-  wire [1 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_0_90_OR_wor_ETC___d299,
+	       x__h5069;
+  wire [5 : 0] IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d360;
+  wire [3 : 0] running_read_AND_working_read__2_29_AND_word_r_ETC___d433,
+	       seen_read__64_BITS_15_TO_0_65_XOR_seen_read__6_ETC___d578,
+	       word_read__23_BITS_15_TO_0_23_XOR_word_read__2_ETC___d536;
+  wire [2 : 0] IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d363,
+	       x__h21053,
+	       x__h21266,
+	       x__h21442,
+	       x__h21655,
+	       x__h2254,
+	       x__h2273,
+	       x__h2486,
+	       x__h3493,
+	       x__h3512,
+	       x__h3725,
+	       y__h21267,
+	       y__h21656,
+	       y__h2487,
+	       y__h3726;
+  wire [1 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_0_95_OR_wor_ETC___d304,
 	       stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238,
-	       stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d553,
+	       stack_read__43_BITS_6_TO_0_44_XOR_stack_read___ETC___d558,
 	       starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264,
 	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206,
-	       x__h10648,
-	       x__h21796,
-	       x__h22009,
-	       x__h4781,
-	       x__h4800,
-	       x__h5013,
-	       y__h22010,
-	       y__h22097,
-	       y__h5014,
-	       y__h5101;
+	       x__h10655,
+	       x__h21827,
+	       x__h22040,
+	       x__h4788,
+	       x__h4807,
+	       x__h5020,
+	       y__h22041,
+	       y__h22128,
+	       y__h5021,
+	       y__h5108;
   wire NOT_expired_read__8_67_AND_NOT_word_read__23_B_ETC___d176,
-       NOT_peeks_head_parity_read__11_EQ_INV_peeks_he_ETC___d582,
-       NOT_running_parity_read__80_EQ_INV_running_rea_ETC___d494,
-       NOT_working_parity_read__95_EQ_INV_working_rea_ETC___d509,
+       NOT_peeks_head_parity_read__16_EQ_INV_peeks_he_ETC___d587,
+       NOT_running_parity_read__85_EQ_INV_running_rea_ETC___d499,
+       NOT_working_parity_read__00_EQ_INV_working_rea_ETC___d514,
        expired_read__8_OR_word_read__23_BITS_10_TO_5__ETC___d184,
-       n_parity__h17120,
-       n_parity__h18642,
-       new_parity__h15424,
-       running_read_AND_word_read__23_BITS_15_TO_0_18_ETC___d558,
-       running_read_AND_working_read__2_24_AND_word_r_ETC___d390,
-       running_read_AND_working_read__2_24_AND_word_r_ETC___d398,
-       running_read_AND_working_read__2_24_AND_word_r_ETC___d402,
-       stack_read__43_BITS_8_TO_1_91_ULT_32___d292,
-       stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294,
+       n_parity__h17104,
+       n_parity__h18651,
+       new_parity__h15408,
+       running_read_AND_word_read__23_BITS_15_TO_0_23_ETC___d563,
+       running_read_AND_working_read__2_29_AND_word_r_ETC___d395,
+       running_read_AND_working_read__2_29_AND_word_r_ETC___d403,
+       running_read_AND_working_read__2_29_AND_word_r_ETC___d407,
+       stack_read__43_BITS_8_TO_1_96_ULT_32___d297,
+       stack_read__43_BITS_8_TO_1_96_ULT_word_read__2_ETC___d299,
        tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162,
-       x__h1015,
-       x__h1032,
-       x__h10369,
-       x__h10386,
-       x__h12360,
-       x__h23353,
-       x__h6015,
-       x__h6034,
-       x__h7248,
-       x__h7267,
-       x_parity__h20215;
+       x__h1022,
+       x__h10376,
+       x__h1039,
+       x__h10393,
+       x__h12367,
+       x__h23384,
+       x__h6022,
+       x__h6041,
+       x__h7255,
+       x__h7274,
+       x_parity__h20242;
 
   // value method block_step
   assign step = issued ;
@@ -342,40 +345,42 @@ module coxrower_mkSequencer(CLK,
   // inlined wires
   assign fetched_written$wget =
 	     running ?
-	       IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 :
-	       IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282 ;
+	       CASE_word_BITS_4_TO_0_3_word_BITS_27_TO_16_4_w_ETC__q4 :
+	       (EN_peek ?
+		  peek_address :
+		  { _0_CONCAT_IF_IF_starting_whas__77_THEN_starting_ETC___d281,
+		    1'd0 }) ;
   assign fetched_written$whas =
 	     expired || word[10:5] == 6'd0 && word[14:11] == 4'd0 ||
 	     !running ;
   assign following_written$wget =
 	     running ?
-	       IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 +
-	       12'd1 :
-	       IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282 +
-	       12'd1 ;
+	       CASE_word_BITS_4_TO_0_3_1_PLUS_word_read__23_B_ETC__q5 :
+	       { _0_CONCAT_IF_IF_starting_whas__77_THEN_starting_ETC___d281,
+		 1'd1 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_running_parity_read__80_EQ_INV_running_rea_ETC___d494 ||
-	      NOT_working_parity_read__95_EQ_INV_working_rea_ETC___d509 ||
-	      NOT_peeks_head_parity_read__11_EQ_INV_peeks_he_ETC___d582) ;
+	     (NOT_running_parity_read__85_EQ_INV_running_rea_ETC___d499 ||
+	      NOT_working_parity_read__00_EQ_INV_working_rea_ETC___d514 ||
+	      NOT_peeks_head_parity_read__16_EQ_INV_peeks_he_ETC___d587) ;
   assign alarmed$EN = 1'd1 ;
 
   // register ended
-  assign ended$D_IN = x__h10648 ;
+  assign ended$D_IN = x__h10655 ;
   assign ended$EN = 1'b1 ;
 
   // register ended_parity
-  assign ended_parity$D_IN = x__h10369 ;
+  assign ended_parity$D_IN = x__h10376 ;
   assign ended_parity$EN = 1'd1 ;
 
   // register expired
-  assign expired$D_IN = x__h7267 ;
+  assign expired$D_IN = x__h7274 ;
   assign expired$EN = 1'b1 ;
 
   // register expired_parity
-  assign expired_parity$D_IN = x__h7248 ;
+  assign expired_parity$D_IN = x__h7255 ;
   assign expired_parity$EN = 1'd1 ;
 
   // register fetched
@@ -383,7 +388,7 @@ module coxrower_mkSequencer(CLK,
   assign fetched$EN = fetched_written$whas ;
 
   // register fetched_parity
-  assign fetched_parity$D_IN = fetched_written$whas ? x__h2247 : ~x__h21022 ;
+  assign fetched_parity$D_IN = fetched_written$whas ? x__h2254 : ~x__h21053 ;
   assign fetched_parity$EN = 1'd1 ;
 
   // register following
@@ -392,15 +397,15 @@ module coxrower_mkSequencer(CLK,
 
   // register following_parity
   assign following_parity$D_IN =
-	     fetched_written$whas ? x__h3486 : ~x__h21411 ;
+	     fetched_written$whas ? x__h3493 : ~x__h21442 ;
   assign following_parity$EN = 1'd1 ;
 
   // register issued
-  assign issued$D_IN = x__h8931 ;
+  assign issued$D_IN = x__h8938 ;
   assign issued$EN = 1'b1 ;
 
   // register issued_parity
-  assign issued_parity$D_IN = x__h8650 ;
+  assign issued_parity$D_IN = x__h8657 ;
   assign issued_parity$EN = 1'd1 ;
 
   // register peeks_head
@@ -408,7 +413,7 @@ module coxrower_mkSequencer(CLK,
   assign peeks_head$EN = 1'b1 ;
 
   // register peeks_head_parity
-  assign peeks_head_parity$D_IN = x__h12360 ;
+  assign peeks_head_parity$D_IN = x__h12367 ;
   assign peeks_head_parity$EN = 1'd1 ;
 
   // register peeks_rest_tap_0
@@ -416,16 +421,16 @@ module coxrower_mkSequencer(CLK,
   assign peeks_rest_tap_0$EN = 1'd1 ;
 
   // register running
-  assign running$D_IN = x__h1032 ;
+  assign running$D_IN = x__h1039 ;
   assign running$EN = 1'b1 ;
 
   // register running_parity
-  assign running_parity$D_IN = x__h1015 ;
+  assign running_parity$D_IN = x__h1022 ;
   assign running_parity$EN = 1'd1 ;
 
   // register seen
   assign seen$D_IN =
-	     { x_parity__h20215,
+	     { x_parity__h20242,
 	       peeks_rest_tap_0[0] ? code$read_data[62:61] : 2'd0,
 	       peeks_rest_tap_0[0] && code$read_data[60],
 	       peeks_rest_tap_0[0] && code$read_data[59],
@@ -448,7 +453,7 @@ module coxrower_mkSequencer(CLK,
 	     running ?
 	       IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245 :
 	       { 130'd0,
-		 n_parity__h18642,
+		 n_parity__h18651,
 		 3'd0,
 		 start_operation,
 		 5'd0,
@@ -458,11 +463,11 @@ module coxrower_mkSequencer(CLK,
 	     expired_read__8_OR_word_read__23_BITS_10_TO_5__ETC___d184 ;
 
   // register tick
-  assign tick$D_IN = x__h5062 ;
+  assign tick$D_IN = x__h5069 ;
   assign tick$EN = 1'b1 ;
 
   // register tick_parity
-  assign tick_parity$D_IN = x__h4781 ;
+  assign tick_parity$D_IN = x__h4788 ;
   assign tick_parity$EN = 1'd1 ;
 
   // register word
@@ -470,17 +475,17 @@ module coxrower_mkSequencer(CLK,
   assign word$EN = fetched_written$whas ;
 
   // register working
-  assign working$D_IN = x__h6034 ;
+  assign working$D_IN = x__h6041 ;
   assign working$EN = 1'b1 ;
 
   // register working_parity
-  assign working_parity$D_IN = x__h6015 ;
+  assign working_parity$D_IN = x__h6022 ;
   assign working_parity$EN = 1'd1 ;
 
   // submodule code
   assign code$read_address =
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0) ?
-	       CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q4 :
+	       CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q6 :
 	       { 3'd0, fetched } + { putOffset_offset, 6'd0 } ;
   assign code$write_address = loadCode_place ;
   assign code$write_data = loadCode_word ;
@@ -491,44 +496,38 @@ module coxrower_mkSequencer(CLK,
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0) ?
 	       7'd0 :
 	       tick_read__8_PLUS_1___d158 ;
-  assign IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282 =
-	     EN_peek ?
-	       peek_address :
-	       { 3'd0,
-		 (start_operation <= 8'd31) ? start_operation : 8'd31,
-		 1'd0 } ;
-  assign IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d339 =
+  assign IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d344 =
 	     (running && working) ?
 	       CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q3 :
 	       12'd0 ;
-  assign IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d355 =
+  assign IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d360 =
 	     (running && working) ?
 	       CASE_word_BITS_4_TO_0_18_0_CONCAT_word_read__2_ETC__q1 :
 	       6'd0 ;
-  assign IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d358 =
+  assign IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d363 =
 	     (running && working) ?
 	       ((word[48:46] == 3'd4 || word[48:46] == 3'd5 ||
 		 tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162) ?
 		  word[48:46] :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d343 =
+  assign IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d348 =
 	     (running && working) ? word[36:28] + { 2'd0, tick } : 9'd0 ;
-  assign IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d351 =
+  assign IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d356 =
 	     (running && working) ?
 	       word[45:37] +
 	       CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2 :
 	       9'd0 ;
-  assign IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d436 =
+  assign IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d441 =
 	     { (running && working) ? word[4:0] : 5'd1,
-	       IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d339,
-	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d343,
-	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d351,
-	       IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d355,
-	       IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d358,
-	       running_read_AND_working_read__2_24_AND_word_r_ETC___d390,
-	       running_read_AND_working_read__2_24_AND_word_r_ETC___d398,
-	       running_read_AND_working_read__2_24_AND_word_r_ETC___d402,
+	       IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d344,
+	       IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d348,
+	       IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d356,
+	       IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d360,
+	       IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d363,
+	       running_read_AND_working_read__2_29_AND_word_r_ETC___d395,
+	       running_read_AND_working_read__2_29_AND_word_r_ETC___d403,
+	       running_read_AND_working_read__2_29_AND_word_r_ETC___d407,
 	       running && working && putFlags_flags[word[53:49]],
 	       running && working && word[54],
 	       !running || !working || word[55] && tick == 7'd0,
@@ -536,12 +535,12 @@ module coxrower_mkSequencer(CLK,
 	       running && working && word[57],
 	       running && working && word[58],
 	       running && working && word[59],
-	       running_read_AND_working_read__2_24_AND_word_r_ETC___d428 } ;
-  assign IF_word_read__23_BITS_4_TO_0_30_EQ_0_90_OR_wor_ETC___d299 =
+	       running_read_AND_working_read__2_29_AND_word_r_ETC___d433 } ;
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_0_95_OR_wor_ETC___d304 =
 	     (word[4:0] == 5'd0 ||
 	      word[4:0] == 5'd29 &&
-	      (stack_read__43_BITS_8_TO_1_91_ULT_32___d292 ||
-	       !stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294)) ?
+	      (stack_read__43_BITS_8_TO_1_96_ULT_32___d297 ||
+	       !stack_read__43_BITS_8_TO_1_96_ULT_word_read__2_ETC___d299)) ?
 	       2'd2 :
 	       2'd0 ;
   assign IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189 =
@@ -555,7 +554,7 @@ module coxrower_mkSequencer(CLK,
 	     (word[4:0] == 5'd5 || word[15] && stack[0]) ?
 	       { stack[155:130], stack[155:26] } :
 	       { stack[155:26],
-		 n_parity__h17120,
+		 n_parity__h17104,
 		 stack[24:13],
 		 stack_read__43_BITS_12_TO_1_17_MINUS_1___d218,
 		 stack[12:1] == 12'd1 } ;
@@ -564,51 +563,59 @@ module coxrower_mkSequencer(CLK,
 	      word[15] && !stack[0]) ?
 	       stack[24:13] :
 	       following ;
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d288 =
+	     (word[4:0] == 5'd5 || word[4:0] == 5'd29 ||
+	      word[15] && !stack[0]) ?
+	       12'd1 + stack[24:13] :
+	       12'd1 + following ;
   assign NOT_expired_read__8_67_AND_NOT_word_read__23_B_ETC___d176 =
 	     !expired && (word[10:5] != 6'd0 || word[14:11] != 4'd0) &&
 	     tick_read__8_PLUS_1___d158 ==
 	     { 1'd0, word[10:5] } + { 3'd0, word[14:11] } ;
-  assign NOT_peeks_head_parity_read__11_EQ_INV_peeks_he_ETC___d582 =
+  assign NOT_peeks_head_parity_read__16_EQ_INV_peeks_he_ETC___d587 =
 	     peeks_head_parity != ~peeks_head ||
 	     !(peeks_rest_tap_0[0] ^ peeks_rest_tap_0[1]) ||
-	     running_read_AND_word_read__23_BITS_15_TO_0_18_ETC___d558 ||
-	     seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d573[0] ^
-	     seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d573[1] ^
-	     seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d573[2] ^
-	     seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d573[3] ;
-  assign NOT_running_parity_read__80_EQ_INV_running_rea_ETC___d494 =
-	     running_parity != ~running || fetched_parity != ~x__h21022 ||
-	     following_parity != ~x__h21411 ||
-	     tick_parity != ~x__h21796 ;
-  assign NOT_working_parity_read__95_EQ_INV_working_rea_ETC___d509 =
+	     running_read_AND_word_read__23_BITS_15_TO_0_23_ETC___d563 ||
+	     seen_read__64_BITS_15_TO_0_65_XOR_seen_read__6_ETC___d578[0] ^
+	     seen_read__64_BITS_15_TO_0_65_XOR_seen_read__6_ETC___d578[1] ^
+	     seen_read__64_BITS_15_TO_0_65_XOR_seen_read__6_ETC___d578[2] ^
+	     seen_read__64_BITS_15_TO_0_65_XOR_seen_read__6_ETC___d578[3] ;
+  assign NOT_running_parity_read__85_EQ_INV_running_rea_ETC___d499 =
+	     running_parity != ~running || fetched_parity != ~x__h21053 ||
+	     following_parity != ~x__h21442 ||
+	     tick_parity != ~x__h21827 ;
+  assign NOT_working_parity_read__00_EQ_INV_working_rea_ETC___d514 =
 	     working_parity != ~working || expired_parity != ~expired ||
-	     issued_parity != ~x__h22952 ||
-	     ended_parity != ~x__h23353 ;
+	     issued_parity != ~x__h22983 ||
+	     ended_parity != ~x__h23384 ;
+  assign _0_CONCAT_IF_IF_starting_whas__77_THEN_starting_ETC___d281 =
+	     { 3'd0, (start_operation <= 8'd31) ? start_operation : 8'd31 } ;
   assign _0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138 =
 	     { 3'd0, word[27:16] } + { putOffset_offset, 6'd0 } ;
+  assign _1_PLUS_word_read__23_BITS_27_TO_16_34___d285 = 12'd1 + word[27:16] ;
   assign expired_read__8_OR_word_read__23_BITS_10_TO_5__ETC___d184 =
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0) &&
 	     (word[4:0] == 5'd4 || word[4:0] == 5'd6 || word[4:0] == 5'd5 ||
 	      word[15]) ||
 	     !running ;
-  assign n_parity__h17120 =
+  assign n_parity__h17104 =
 	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238[0] ^
 	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238[1] ;
-  assign n_parity__h18642 =
+  assign n_parity__h18651 =
 	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264[0] ^
 	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264[1] ;
-  assign new_parity__h15424 =
+  assign new_parity__h15408 =
 	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206[0] ^
 	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206[1] ;
-  assign running_read_AND_word_read__23_BITS_15_TO_0_18_ETC___d558 =
+  assign running_read_AND_word_read__23_BITS_15_TO_0_23_ETC___d563 =
 	     running &&
-	     (word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d531[0] ^
-	      word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d531[1] ^
-	      word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d531[2] ^
-	      word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d531[3] ||
-	      stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d553[0] ^
-	      stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d553[1]) ;
-  assign running_read_AND_working_read__2_24_AND_word_r_ETC___d390 =
+	     (word_read__23_BITS_15_TO_0_23_XOR_word_read__2_ETC___d536[0] ^
+	      word_read__23_BITS_15_TO_0_23_XOR_word_read__2_ETC___d536[1] ^
+	      word_read__23_BITS_15_TO_0_23_XOR_word_read__2_ETC___d536[2] ^
+	      word_read__23_BITS_15_TO_0_23_XOR_word_read__2_ETC___d536[3] ||
+	      stack_read__43_BITS_6_TO_0_44_XOR_stack_read___ETC___d558[0] ^
+	      stack_read__43_BITS_6_TO_0_44_XOR_stack_read___ETC___d558[1]) ;
+  assign running_read_AND_working_read__2_29_AND_word_r_ETC___d395 =
 	     running && working &&
 	     (word[4:0] == 5'd12 || word[4:0] == 5'd13 ||
 	      word[4:0] == 5'd14 ||
@@ -627,7 +634,7 @@ module coxrower_mkSequencer(CLK,
 	      word[48:46] == 3'd3 ||
 	      word[48:46] == 3'd4 ||
 	      word[48:46] == 3'd5) ;
-  assign running_read_AND_working_read__2_24_AND_word_r_ETC___d398 =
+  assign running_read_AND_working_read__2_29_AND_word_r_ETC___d403 =
 	     running && working &&
 	     (word[4:0] == 5'd14 || word[4:0] == 5'd15 ||
 	      word[4:0] == 5'd16 ||
@@ -637,7 +644,7 @@ module coxrower_mkSequencer(CLK,
 	      word[4:0] == 5'd12 ||
 	      word[4:0] == 5'd18 ||
 	      word[4:0] == 5'd22) ;
-  assign running_read_AND_working_read__2_24_AND_word_r_ETC___d402 =
+  assign running_read_AND_working_read__2_29_AND_word_r_ETC___d407 =
 	     running && working &&
 	     (word[4:0] == 5'd14 || word[4:0] == 5'd15 ||
 	      word[4:0] == 5'd16 ||
@@ -647,18 +654,18 @@ module coxrower_mkSequencer(CLK,
 	      word[4:0] == 5'd23 ||
 	      word[4:0] == 5'd27 ||
 	      word[4:0] == 5'd28) ;
-  assign running_read_AND_working_read__2_24_AND_word_r_ETC___d428 =
+  assign running_read_AND_working_read__2_29_AND_word_r_ETC___d433 =
 	     { running && working && word[60] &&
 	       tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162,
 	       (running && working) ? word[62:61] : 2'd0,
 	       1'd0 } ;
-  assign seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d566 =
+  assign seen_read__64_BITS_15_TO_0_65_XOR_seen_read__6_ETC___d571 =
 	     seen[15:0] ^ seen[31:16] ^ seen[47:32] ^ seen[63:48] ;
-  assign seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d573 =
-	     seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d566[3:0] ^
-	     seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d566[7:4] ^
-	     seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d566[11:8] ^
-	     seen_read__59_BITS_15_TO_0_60_XOR_seen_read__5_ETC___d566[15:12] ;
+  assign seen_read__64_BITS_15_TO_0_65_XOR_seen_read__6_ETC___d578 =
+	     seen_read__64_BITS_15_TO_0_65_XOR_seen_read__6_ETC___d571[3:0] ^
+	     seen_read__64_BITS_15_TO_0_65_XOR_seen_read__6_ETC___d571[7:4] ^
+	     seen_read__64_BITS_15_TO_0_65_XOR_seen_read__6_ETC___d571[11:8] ^
+	     seen_read__64_BITS_15_TO_0_65_XOR_seen_read__6_ETC___d571[15:12] ;
   assign stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230 =
 	     { stack_read__43_BITS_12_TO_1_17_MINUS_1___d218[5:0],
 	       stack[12:1] == 12'd1 } ^
@@ -673,17 +680,17 @@ module coxrower_mkSequencer(CLK,
 	     { 1'd0,
 	       stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230[6] } ;
   assign stack_read__43_BITS_12_TO_1_17_MINUS_1___d218 = stack[12:1] - 12'd1 ;
-  assign stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d545 =
+  assign stack_read__43_BITS_6_TO_0_44_XOR_stack_read___ETC___d550 =
 	     stack[6:0] ^ stack[13:7] ^ stack[20:14] ^
 	     { 2'd0, stack[25:21] } ;
-  assign stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d553 =
-	     stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d545[1:0] ^
-	     stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d545[3:2] ^
-	     stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d545[5:4] ^
+  assign stack_read__43_BITS_6_TO_0_44_XOR_stack_read___ETC___d558 =
+	     stack_read__43_BITS_6_TO_0_44_XOR_stack_read___ETC___d550[1:0] ^
+	     stack_read__43_BITS_6_TO_0_44_XOR_stack_read___ETC___d550[3:2] ^
+	     stack_read__43_BITS_6_TO_0_44_XOR_stack_read___ETC___d550[5:4] ^
 	     { 1'd0,
-	       stack_read__43_BITS_6_TO_0_39_XOR_stack_read___ETC___d545[6] } ;
-  assign stack_read__43_BITS_8_TO_1_91_ULT_32___d292 = stack[8:1] < 8'd32 ;
-  assign stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294 =
+	       stack_read__43_BITS_6_TO_0_44_XOR_stack_read___ETC___d550[6] } ;
+  assign stack_read__43_BITS_8_TO_1_96_ULT_32___d297 = stack[8:1] < 8'd32 ;
+  assign stack_read__43_BITS_8_TO_1_96_ULT_word_read__2_ETC___d299 =
 	     stack[8:1] < word[23:16] ;
   assign starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256 =
 	     { start_operation[5:0], 1'd0 } ^ { 5'd0, start_operation[7:6] } ^
@@ -698,13 +705,13 @@ module coxrower_mkSequencer(CLK,
   assign tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162 =
 	     tick[5:0] == word[10:5] ;
   assign tick_read__8_PLUS_1___d158 = tick + 7'd1 ;
-  assign word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d524 =
+  assign word_read__23_BITS_15_TO_0_23_XOR_word_read__2_ETC___d529 =
 	     word[15:0] ^ word[31:16] ^ word[47:32] ^ word[63:48] ;
-  assign word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d531 =
-	     word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d524[3:0] ^
-	     word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d524[7:4] ^
-	     word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d524[11:8] ^
-	     word_read__23_BITS_15_TO_0_18_XOR_word_read__2_ETC___d524[15:12] ;
+  assign word_read__23_BITS_15_TO_0_23_XOR_word_read__2_ETC___d536 =
+	     word_read__23_BITS_15_TO_0_23_XOR_word_read__2_ETC___d529[3:0] ^
+	     word_read__23_BITS_15_TO_0_23_XOR_word_read__2_ETC___d529[7:4] ^
+	     word_read__23_BITS_15_TO_0_23_XOR_word_read__2_ETC___d529[11:8] ^
+	     word_read__23_BITS_15_TO_0_23_XOR_word_read__2_ETC___d529[15:12] ;
   assign word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198 =
 	     { word[21:16], word[27:16] == 12'd0 } ^
 	     { IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189[0],
@@ -718,62 +725,62 @@ module coxrower_mkSequencer(CLK,
 	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[5:4] ^
 	     { 1'd0,
 	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[6] } ;
-  assign word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d332 =
+  assign word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d337 =
 	     { word[27:16], word[32:28] } + { 5'd0, stack[12:1] } ;
-  assign x__h1015 = ~x__h1032 ;
-  assign x__h1032 =
+  assign x__h1022 = ~x__h1039 ;
+  assign x__h10376 = ~x__h10393 ;
+  assign x__h1039 =
 	     EN_start ||
 	     running && word[4:0] != 5'd2 && word[4:0] != 5'd0 &&
 	     (word[4:0] != 5'd29 ||
-	      !stack_read__43_BITS_8_TO_1_91_ULT_32___d292 &&
-	      stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294) &&
+	      !stack_read__43_BITS_8_TO_1_96_ULT_32___d297 &&
+	      stack_read__43_BITS_8_TO_1_96_ULT_word_read__2_ETC___d299) &&
 	     !EN_wipe ;
-  assign x__h10369 = ~x__h10386 ;
-  assign x__h10386 = x__h10648[0] ^ x__h10648[1] ;
-  assign x__h10648 =
+  assign x__h10393 = x__h10655[0] ^ x__h10655[1] ;
+  assign x__h10655 =
 	     running ?
 	       ((word[4:0] == 5'd2) ?
 		  2'd1 :
-		  IF_word_read__23_BITS_4_TO_0_30_EQ_0_90_OR_wor_ETC___d299) :
+		  IF_word_read__23_BITS_4_TO_0_30_EQ_0_95_OR_wor_ETC___d304) :
 	       2'd0 ;
-  assign x__h12360 = ~EN_peek ;
-  assign x__h21022 = x__h21235 ^ y__h21236 ;
-  assign x__h21235 = fetched[2:0] ^ fetched[5:3] ;
-  assign x__h21411 = x__h21624 ^ y__h21625 ;
-  assign x__h21624 = following[2:0] ^ following[5:3] ;
-  assign x__h21796 = x__h22009 ^ y__h22010 ;
-  assign x__h22009 = tick[1:0] ^ tick[3:2] ;
-  assign x__h2247 = ~x__h2266 ;
-  assign x__h2266 = x__h2479 ^ y__h2480 ;
-  assign x__h22952 = x__h23165 ^ y__h23166 ;
-  assign x__h23165 = issued[14:0] ^ issued[29:15] ;
-  assign x__h23353 = ended[0] ^ ended[1] ;
-  assign x__h2479 = fetched_written$wget[2:0] ^ fetched_written$wget[5:3] ;
-  assign x__h3486 = ~x__h3505 ;
-  assign x__h3505 = x__h3718 ^ y__h3719 ;
-  assign x__h3718 =
+  assign x__h12367 = ~EN_peek ;
+  assign x__h21053 = x__h21266 ^ y__h21267 ;
+  assign x__h21266 = fetched[2:0] ^ fetched[5:3] ;
+  assign x__h21442 = x__h21655 ^ y__h21656 ;
+  assign x__h21655 = following[2:0] ^ following[5:3] ;
+  assign x__h21827 = x__h22040 ^ y__h22041 ;
+  assign x__h22040 = tick[1:0] ^ tick[3:2] ;
+  assign x__h2254 = ~x__h2273 ;
+  assign x__h2273 = x__h2486 ^ y__h2487 ;
+  assign x__h22983 = x__h23196 ^ y__h23197 ;
+  assign x__h23196 = issued[14:0] ^ issued[29:15] ;
+  assign x__h23384 = ended[0] ^ ended[1] ;
+  assign x__h2486 = fetched_written$wget[2:0] ^ fetched_written$wget[5:3] ;
+  assign x__h3493 = ~x__h3512 ;
+  assign x__h3512 = x__h3725 ^ y__h3726 ;
+  assign x__h3725 =
 	     following_written$wget[2:0] ^ following_written$wget[5:3] ;
-  assign x__h4781 = ~x__h4800 ;
-  assign x__h4800 = x__h5013 ^ y__h5014 ;
-  assign x__h5013 = x__h5062[1:0] ^ x__h5062[3:2] ;
-  assign x__h5062 =
+  assign x__h4788 = ~x__h4807 ;
+  assign x__h4807 = x__h5020 ^ y__h5021 ;
+  assign x__h5020 = x__h5069[1:0] ^ x__h5069[3:2] ;
+  assign x__h5069 =
 	     running ?
 	       IF_expired_read__8_OR_word_read__23_BITS_10_TO_ETC___d159 :
 	       7'd0 ;
-  assign x__h6015 = ~x__h6034 ;
-  assign x__h6034 =
+  assign x__h6022 = ~x__h6041 ;
+  assign x__h6041 =
 	     running &&
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0 ||
 	      working &&
 	      !tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162) ;
-  assign x__h7248 = ~x__h7267 ;
-  assign x__h7267 =
+  assign x__h7255 = ~x__h7274 ;
+  assign x__h7274 =
 	     running &&
 	     NOT_expired_read__8_67_AND_NOT_word_read__23_B_ETC___d176 ;
-  assign x__h8650 = ~x__h8669 ;
-  assign x__h8669 = x__h8882 ^ y__h8883 ;
-  assign x__h8882 = x__h8931[14:0] ^ x__h8931[29:15] ;
-  assign x__h8931 =
+  assign x__h8657 = ~x__h8676 ;
+  assign x__h8676 = x__h8889 ^ y__h8890 ;
+  assign x__h8889 = x__h8938[14:0] ^ x__h8938[29:15] ;
+  assign x__h8938 =
 	     EN_wipe ?
 	       { 27'd4194304,
 		 wipe_request[8:1],
@@ -782,39 +789,29 @@ module coxrower_mkSequencer(CLK,
 		 11'd33,
 		 wipe_request[2:1],
 		 1'd1 } :
-	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d436 ;
-  assign x_parity__h20215 = peeks_rest_tap_0[0] && code$read_data[63] ;
-  assign y__h21236 = fetched[8:6] ^ fetched[11:9] ;
-  assign y__h21625 = following[8:6] ^ following[11:9] ;
-  assign y__h22010 = tick[5:4] ^ y__h22097 ;
-  assign y__h22097 = { 1'd0, tick[6] } ;
-  assign y__h23166 = issued[44:30] ^ y__h23272 ;
-  assign y__h23272 = { 2'd0, issued[57:45] } ;
-  assign y__h2480 = fetched_written$wget[8:6] ^ fetched_written$wget[11:9] ;
-  assign y__h3719 =
+	       IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d441 ;
+  assign x_parity__h20242 = peeks_rest_tap_0[0] && code$read_data[63] ;
+  assign y__h21267 = fetched[8:6] ^ fetched[11:9] ;
+  assign y__h21656 = following[8:6] ^ following[11:9] ;
+  assign y__h22041 = tick[5:4] ^ y__h22128 ;
+  assign y__h22128 = { 1'd0, tick[6] } ;
+  assign y__h23197 = issued[44:30] ^ y__h23303 ;
+  assign y__h23303 = { 2'd0, issued[57:45] } ;
+  assign y__h2487 = fetched_written$wget[8:6] ^ fetched_written$wget[11:9] ;
+  assign y__h3726 =
 	     following_written$wget[8:6] ^ following_written$wget[11:9] ;
-  assign y__h5014 = x__h5062[5:4] ^ y__h5101 ;
-  assign y__h5101 = { 1'd0, x__h5062[6] } ;
-  assign y__h8883 = x__h8931[44:30] ^ y__h8989 ;
-  assign y__h8989 = { 2'd0, x__h8931[57:45] } ;
-  always@(word or IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274)
-  begin
-    case (word[4:0])
-      5'd3, 5'd4:
-	  IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 =
-	      word[27:16];
-      default: IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 =
-		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274;
-    endcase
-  end
+  assign y__h5021 = x__h5069[5:4] ^ y__h5108 ;
+  assign y__h5108 = { 1'd0, x__h5069[6] } ;
+  assign y__h8890 = x__h8938[44:30] ^ y__h8996 ;
+  assign y__h8996 = { 2'd0, x__h8938[57:45] } ;
   always@(word or
-	  tick or word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d332)
+	  tick or word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d337)
   begin
     case (word[4:0])
       5'd18, 5'd22:
 	  CASE_word_BITS_4_TO_0_18_0_CONCAT_word_read__2_ETC__q1 =
 	      { 1'd0,
-		word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d332[4:0] };
+		word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d337[4:0] };
       default: CASE_word_BITS_4_TO_0_18_0_CONCAT_word_read__2_ETC__q1 =
 		   tick[5:0];
     endcase
@@ -829,7 +826,7 @@ module coxrower_mkSequencer(CLK,
     endcase
   end
   always@(word or
-	  tick or word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d332)
+	  tick or word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d337)
   begin
     case (word[4:0])
       5'd11:
@@ -837,7 +834,7 @@ module coxrower_mkSequencer(CLK,
 	      word[27:16];
       5'd18, 5'd22:
 	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q3 =
-	      word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d332[16:5];
+	      word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d337[16:5];
       default: CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q3 =
 		   word[27:16] + { 5'd0, tick };
     endcase
@@ -845,19 +842,41 @@ module coxrower_mkSequencer(CLK,
   always@(word or
 	  IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244 or
 	  stack or
-	  new_parity__h15424 or
+	  new_parity__h15408 or
 	  IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189)
   begin
     case (word[4:0])
       5'd4, 5'd6:
 	  IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245 =
 	      { stack[129:0],
-		new_parity__h15424,
+		new_parity__h15408,
 		IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189,
 		word[27:16],
 		word[27:16] == 12'd0 };
       default: IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245 =
 		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244;
+    endcase
+  end
+  always@(word or IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274)
+  begin
+    case (word[4:0])
+      5'd3, 5'd4:
+	  CASE_word_BITS_4_TO_0_3_word_BITS_27_TO_16_4_w_ETC__q4 =
+	      word[27:16];
+      default: CASE_word_BITS_4_TO_0_3_word_BITS_27_TO_16_4_w_ETC__q4 =
+		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274;
+    endcase
+  end
+  always@(word or
+	  IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d288 or
+	  _1_PLUS_word_read__23_BITS_27_TO_16_34___d285)
+  begin
+    case (word[4:0])
+      5'd3, 5'd4:
+	  CASE_word_BITS_4_TO_0_3_1_PLUS_word_read__23_B_ETC__q5 =
+	      _1_PLUS_word_read__23_BITS_27_TO_16_34___d285;
+      default: CASE_word_BITS_4_TO_0_3_1_PLUS_word_read__23_B_ETC__q5 =
+		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d288;
     endcase
   end
   always@(word or
@@ -866,9 +885,9 @@ module coxrower_mkSequencer(CLK,
   begin
     case (word[4:0])
       5'd3, 5'd4:
-	  CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q4 =
+	  CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q6 =
 	      _0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138;
-      default: CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q4 =
+      default: CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q6 =
 		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153;
     endcase
   end

@@ -121,6 +121,10 @@ module coxrower_mkCore(clk,
   wire [2 : 0] constantOffset_parity$D_IN;
   wire constantOffset_parity$EN;
 
+  // register datapath_alarmed
+  reg datapath_alarmed;
+  wire datapath_alarmed$D_IN, datapath_alarmed$EN;
+
   // register loading
   reg [57 : 0] loading;
   wire [57 : 0] loading$D_IN;
@@ -264,6 +268,7 @@ module coxrower_mkCore(clk,
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
+       rowers_0$isZero,
        rowers_0$matched,
        rowers_0$peek_isAsked;
 
@@ -278,6 +283,7 @@ module coxrower_mkCore(clk,
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
+       rowers_1$isZero,
        rowers_1$matched,
        rowers_1$peek_isAsked;
 
@@ -285,12 +291,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_2$receive_word;
   wire [43 : 0] rowers_2$issue_op;
   wire [34 : 0] rowers_2$loadConstant_constant;
-  wire [33 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$result;
+  wire [33 : 0] rowers_2$compare_word, rowers_2$held;
   wire [14 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [1 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
+       rowers_2$isZero,
        rowers_2$matched,
        rowers_2$peek_isAsked;
 
@@ -298,12 +305,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_3$receive_word;
   wire [43 : 0] rowers_3$issue_op;
   wire [34 : 0] rowers_3$loadConstant_constant;
-  wire [33 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$result;
+  wire [33 : 0] rowers_3$compare_word, rowers_3$held;
   wire [14 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [1 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
+       rowers_3$isZero,
        rowers_3$matched,
        rowers_3$peek_isAsked;
 
@@ -311,12 +319,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_4$receive_word;
   wire [43 : 0] rowers_4$issue_op;
   wire [34 : 0] rowers_4$loadConstant_constant;
-  wire [33 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$result;
+  wire [33 : 0] rowers_4$compare_word, rowers_4$held;
   wire [14 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [1 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
+       rowers_4$isZero,
        rowers_4$matched,
        rowers_4$peek_isAsked;
 
@@ -324,12 +333,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_5$receive_word;
   wire [43 : 0] rowers_5$issue_op;
   wire [34 : 0] rowers_5$loadConstant_constant;
-  wire [33 : 0] rowers_5$compare_word, rowers_5$held, rowers_5$result;
+  wire [33 : 0] rowers_5$compare_word, rowers_5$held;
   wire [14 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [1 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
+       rowers_5$isZero,
        rowers_5$matched,
        rowers_5$peek_isAsked;
 
@@ -337,12 +347,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_6$receive_word;
   wire [43 : 0] rowers_6$issue_op;
   wire [34 : 0] rowers_6$loadConstant_constant;
-  wire [33 : 0] rowers_6$compare_word, rowers_6$held, rowers_6$result;
+  wire [33 : 0] rowers_6$compare_word, rowers_6$held;
   wire [14 : 0] rowers_6$issue_constant, rowers_6$loadConstant_place;
   wire [1 : 0] rowers_6$offer_slot;
   wire rowers_6$EN_loadConstant,
        rowers_6$alarm,
        rowers_6$compare_isAsked,
+       rowers_6$isZero,
        rowers_6$matched,
        rowers_6$peek_isAsked;
 
@@ -350,12 +361,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_7$receive_word;
   wire [43 : 0] rowers_7$issue_op;
   wire [34 : 0] rowers_7$loadConstant_constant;
-  wire [33 : 0] rowers_7$compare_word, rowers_7$held, rowers_7$result;
+  wire [33 : 0] rowers_7$compare_word, rowers_7$held;
   wire [14 : 0] rowers_7$issue_constant, rowers_7$loadConstant_place;
   wire [1 : 0] rowers_7$offer_slot;
   wire rowers_7$EN_loadConstant,
        rowers_7$alarm,
        rowers_7$compare_isAsked,
+       rowers_7$isZero,
        rowers_7$matched,
        rowers_7$peek_isAsked;
 
@@ -385,107 +397,106 @@ module coxrower_mkCore(clk,
   wire [39 : 0] issued_wget__21_BITS_57_TO_53_24_EQ_7_25_OR_is_ETC___d299;
   wire [33 : 0] IF_rowers_0_block_publishing__22_BIT_2_23_AND__ETC___d329,
 		IF_rowers_1_block_publishing__14_BIT_2_15_AND__ETC___d321;
-  wire [18 : 0] IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d415,
-		comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d796;
-  wire [15 : 0] IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d579,
-		codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d827,
+  wire [18 : 0] IF_host_block_imageCompare__65_BIT_90_66_THEN__ETC___d489,
+		comparison_line_tap_3_read__36_BITS_18_TO_0_87_ETC___d794;
+  wire [15 : 0] IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d653,
+		codeWord_read__09_BITS_15_TO_0_16_XOR_codeWord_ETC___d822,
 		hostimageCompare_BITS_79_TO_64__q4;
   wire [14 : 0] IF_IF_peeking_read__0_BIT_12_5_THEN_peeking_re_ETC___d357,
-		x__h14333,
-		x__h14352,
-		x__h14565,
-		x__h46384,
-		x__h46597,
-		y__h14566,
-		y__h15299,
-		y__h46598,
-		y__h47331;
-  wire [12 : 0] x__h17536;
+		x__h14438,
+		x__h14457,
+		x__h14670,
+		x__h35860,
+		x__h36073,
+		y__h14671,
+		y__h15404,
+		y__h36074,
+		y__h36807;
+  wire [12 : 0] x__h17641;
   wire [11 : 0] IF_peeking_read__0_BIT_12_5_THEN_peeking_read__ETC___d353,
-		b__h37806,
-		rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d771,
+		b__h42811,
+		rowerOps_rest_tap_0_read__32_BITS_11_TO_0_41_X_ETC___d448,
 		rowerOps_rest_tap_0_read__32_BITS_29_TO_18_34__ETC___d339;
   wire [10 : 0] rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181,
-		x__h24509,
-		x__h24528,
-		x__h24741,
-		x__h49407,
-		y__h24742,
-		y__h49408;
-  wire [8 : 0] IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d676,
+		x__h24614,
+		x__h24633,
+		x__h24846,
+		x__h38881,
+		y__h24847,
+		y__h38882;
+  wire [8 : 0] IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d750,
 	       IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240,
-	       b__h37579,
+	       b__h42584,
 	       hostoffsets_BITS_26_TO_18__q1,
 	       hostoffsets_BITS_35_TO_27__q2,
 	       issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218;
   wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q10;
-  wire [4 : 0] IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d423,
-	       comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d804;
-  wire [3 : 0] IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d586,
-	       codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d834,
-	       x__h17255,
-	       x__h17274,
-	       x__h17487,
-	       x__h39434,
-	       x__h39453,
-	       x__h39666,
-	       x__h47412,
-	       x__h47625,
-	       x__h50845,
-	       x__h51058,
-	       y__h17488,
-	       y__h17576,
-	       y__h39667,
-	       y__h47626,
-	       y__h47714,
-	       y__h51059;
-  wire [2 : 0] IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d681,
+  wire [4 : 0] IF_host_block_imageCompare__65_BIT_90_66_THEN__ETC___d497,
+	       comparison_line_tap_3_read__36_BITS_18_TO_0_87_ETC___d802;
+  wire [3 : 0] IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d660,
+	       codeWord_read__09_BITS_15_TO_0_16_XOR_codeWord_ETC___d829,
+	       x__h17360,
+	       x__h17379,
+	       x__h17592,
+	       x__h36896,
+	       x__h37109,
+	       x__h44439,
+	       x__h44458,
+	       x__h44671,
+	       x__h51184,
+	       x__h51397,
+	       y__h17593,
+	       y__h17681,
+	       y__h37110,
+	       y__h37198,
+	       y__h44672,
+	       y__h51398;
+  wire [2 : 0] IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d755,
 	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191,
-	       rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d778,
-	       stores_rest_tap_5_read__09_BITS_2_TO_0_48_XOR__ETC___d752,
-	       x__h18499,
-	       x__h18518,
-	       x__h18731,
-	       x__h19730,
-	       x__h19749,
-	       x__h19962,
-	       x__h47807,
-	       x__h48020,
-	       x__h48188,
-	       x__h48401;
-  wire [1 : 0] IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d429,
+	       rowerOps_rest_tap_0_read__32_BITS_11_TO_0_41_X_ETC___d455,
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_26_XOR__ETC___d430,
+	       x__h18604,
+	       x__h18623,
+	       x__h18836,
+	       x__h19835,
+	       x__h19854,
+	       x__h20067,
+	       x__h37279,
+	       x__h37492,
+	       x__h37664,
+	       x__h37877;
+  wire [1 : 0] IF_host_block_imageCompare__65_BIT_90_66_THEN__ETC___d503,
 	       IF_issued_wget__21_BITS_57_TO_53_24_EQ_23_53_O_ETC___d248,
 	       IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108,
 	       IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222,
-	       comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d810,
-	       x__h21083,
-	       x__h21102,
-	       x__h21315,
-	       x__h48786,
-	       y__h21316,
-	       y__h21431,
-	       y__h21863,
-	       y__h48787;
-  wire NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d401,
-       NOT_codeWrite_parity_read__18_EQ_INV_codeWrite_ETC___d843,
-       NOT_constantOffset_parity_read__38_EQ_INV_cons_ETC___d760,
-       NOT_rowerOps_head_parity_read__61_EQ_INV_rower_ETC___d815,
-       coxes_0_alarm__24_OR_NOT_zero_parity_read__25__ETC___d736,
-       host_alarm__03_OR_sequencers_0_alarm__04_05_OR_ETC___d723,
-       host_alarm__03_OR_sequencers_0_alarm__04_05_OR_ETC___d844,
-       rowers_1_alarm__08_OR_rowers_2_alarm__09_OR_ro_ETC___d720,
-       rowers_1_block_matched__03_OR_rowers_2_block_m_ETC___d515,
-       rowers_1_block_result__19_EQ_0_61_AND_rowers_2_ETC___d379,
-       sealed_parity__h22181,
-       sealed_parity__h25943,
-       value_parity__h35154,
-       x__h11828,
-       x__h11847,
-       x__h36393,
-       x__h36412,
-       x_parity__h42474,
-       x_word_parity__h44778;
+	       comparison_line_tap_3_read__36_BITS_18_TO_0_87_ETC___d808,
+	       x__h21188,
+	       x__h21207,
+	       x__h21420,
+	       x__h38258,
+	       y__h21421,
+	       y__h21536,
+	       y__h21968,
+	       y__h38259;
+  wire NOT_IF_host_block_imageCompare__65_BIT_90_66_T_ETC___d475,
+       NOT_codeWrite_parity_read__13_EQ_INV_codeWrite_ETC___d838,
+       NOT_peeking_parity_read__10_EQ_INV_peeking_rea_ETC___d424,
+       NOT_stores_rest_tap_5_read__09_BITS_2_TO_0_26__ETC___d462,
+       host_alarm__77_OR_sequencers_0_alarm__78_79_OR_ETC___d840,
+       rowers_0_alarm__85_OR_rowers_1_alarm__86_OR_ro_ETC___d409,
+       rowers_1_alarm__86_OR_rowers_2_alarm__87_OR_ro_ETC___d398,
+       rowers_1_block_isZero__61_AND_rowers_2_block_i_ETC___d373,
+       rowers_1_block_matched__77_OR_rowers_2_block_m_ETC___d589,
+       sealed_parity__h22286,
+       sealed_parity__h26048,
+       value_parity__h40159,
+       x__h11933,
+       x__h11952,
+       x__h41398,
+       x__h41417,
+       x_parity__h47479,
+       x_word_parity__h49783;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -572,6 +583,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
+					       .isZero(rowers_0$isZero),
 					       .publishing(rowers_0$publishing),
 					       .held(rowers_0$held),
 					       .matched(rowers_0$matched),
@@ -595,6 +607,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
+					       .isZero(rowers_1$isZero),
 					       .publishing(rowers_1$publishing),
 					       .held(rowers_1$held),
 					       .matched(rowers_1$matched),
@@ -617,7 +630,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
-					       .result(rowers_2$result),
+					       .result(),
+					       .isZero(rowers_2$isZero),
 					       .publishing(),
 					       .held(rowers_2$held),
 					       .matched(rowers_2$matched),
@@ -640,7 +654,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
-					       .result(rowers_3$result),
+					       .result(),
+					       .isZero(rowers_3$isZero),
 					       .publishing(),
 					       .held(rowers_3$held),
 					       .matched(rowers_3$matched),
@@ -663,7 +678,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
-					       .result(rowers_4$result),
+					       .result(),
+					       .isZero(rowers_4$isZero),
 					       .publishing(),
 					       .held(rowers_4$held),
 					       .matched(rowers_4$matched),
@@ -686,7 +702,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
-					       .result(rowers_5$result),
+					       .result(),
+					       .isZero(rowers_5$isZero),
 					       .publishing(),
 					       .held(rowers_5$held),
 					       .matched(rowers_5$matched),
@@ -709,7 +726,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_6$peek_isAsked),
 					       .receive_word(rowers_6$receive_word),
 					       .EN_loadConstant(rowers_6$EN_loadConstant),
-					       .result(rowers_6$result),
+					       .result(),
+					       .isZero(rowers_6$isZero),
 					       .publishing(),
 					       .held(rowers_6$held),
 					       .matched(rowers_6$matched),
@@ -732,7 +750,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_7$peek_isAsked),
 					       .receive_word(rowers_7$receive_word),
 					       .EN_loadConstant(rowers_7$EN_loadConstant),
-					       .result(rowers_7$result),
+					       .result(),
+					       .isZero(rowers_7$isZero),
 					       .publishing(),
 					       .held(rowers_7$held),
 					       .matched(rowers_7$matched),
@@ -794,7 +813,7 @@ module coxrower_mkCore(clk,
 		host$imageWrite[89:88] == 2'd3) &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h44778,
+	       x_word_parity__h49783,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q6[33:0] :
 		 34'd0 } ;
@@ -802,7 +821,7 @@ module coxrower_mkCore(clk,
 	     { host$imageCompare[90] &&
 	       (host$imageCompare[89:88] == 2'd2 ||
 		host$imageCompare[89:88] == 2'd3),
-	       b__h37806 } ;
+	       b__h42811 } ;
   assign stores_head_written$wget =
 	     { sequencers_0$step[16:14] == 3'd1 &&
 	       (sequencers_0$step[57:53] != 5'd7 &&
@@ -839,12 +858,12 @@ module coxrower_mkCore(clk,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__03_OR_sequencers_0_alarm__04_05_OR_ETC___d844 ;
+	     host_alarm__77_OR_sequencers_0_alarm__78_79_OR_ETC___d840 ;
   assign alarmed$EN = 1'd1 ;
 
   // register codeWord
   assign codeWord$D_IN =
-	     { x_parity__h42474,
+	     { x_parity__h47479,
 	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
 		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
 		 2'd0,
@@ -889,18 +908,18 @@ module coxrower_mkCore(clk,
   assign codeWrite$EN = 1'b1 ;
 
   // register codeWrite_parity
-  assign codeWrite_parity$D_IN = x__h39434 ;
+  assign codeWrite_parity$D_IN = x__h44439 ;
   assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d401)) ?
-	       { value_parity__h35154,
+	       NOT_IF_host_block_imageCompare__65_BIT_90_66_T_ETC___d475)) ?
+	       { value_parity__h40159,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d401),
+		  NOT_IF_host_block_imageCompare__65_BIT_90_66_T_ETC___d475),
 		 host$imageCompare[89:80],
 		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
@@ -919,11 +938,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h36412 ;
+  assign comparison_matched$D_IN = x__h41417 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h36393 ;
+  assign comparison_matched_parity$D_IN = x__h41398 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -931,15 +950,23 @@ module coxrower_mkCore(clk,
   assign constantOffset$EN = 1'b1 ;
 
   // register constantOffset_parity
-  assign constantOffset_parity$D_IN = x__h18499 ;
+  assign constantOffset_parity$D_IN = x__h18604 ;
   assign constantOffset_parity$EN = 1'd1 ;
+
+  // register datapath_alarmed
+  assign datapath_alarmed$D_IN =
+	     checked &&
+	     (rowers_0_alarm__85_OR_rowers_1_alarm__86_OR_ro_ETC___d409 ||
+	      NOT_peeking_parity_read__10_EQ_INV_peeking_rea_ETC___d424 ||
+	      NOT_stores_rest_tap_5_read__09_BITS_2_TO_0_26__ETC___d462) ;
+  assign datapath_alarmed$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h14333 ;
+  assign loading_parity$D_IN = x__h14438 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -947,7 +974,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h17255 ;
+  assign peeking_parity$D_IN = x__h17360 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -955,11 +982,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h24509 ;
+  assign rowerOps_head_parity$D_IN = x__h24614 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h25943, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h26048, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_head
@@ -967,11 +994,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h21083 ;
+  assign stores_head_parity$D_IN = x__h21188 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h22181, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h22286, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -999,15 +1026,15 @@ module coxrower_mkCore(clk,
   assign tableOffset$EN = 1'b1 ;
 
   // register tableOffset_parity
-  assign tableOffset_parity$D_IN = x__h19730 ;
+  assign tableOffset_parity$D_IN = x__h19835 ;
   assign tableOffset_parity$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h11847 ;
+  assign zero$D_IN = x__h11952 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h11828 ;
+  assign zero_parity$D_IN = x__h11933 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
@@ -1022,9 +1049,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d401 &&
+	       NOT_IF_host_block_imageCompare__65_BIT_90_66_T_ETC___d475 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h37579 } ;
+	       b__h42584 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -1219,46 +1246,46 @@ module coxrower_mkCore(clk,
 		 constantOffset :
 		 tableOffset,
 	       6'd0 } ;
-  assign IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d415 =
+  assign IF_host_block_imageCompare__65_BIT_90_66_THEN__ETC___d489 =
 	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
 	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
 	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d401),
+		NOT_IF_host_block_imageCompare__65_BIT_90_66_T_ETC___d475),
 	       host$imageCompare[89:80],
 	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
-  assign IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d423 =
-	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d415[4:0] ^
-	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d415[9:5] ^
-	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d415[14:10] ^
+  assign IF_host_block_imageCompare__65_BIT_90_66_THEN__ETC___d497 =
+	     IF_host_block_imageCompare__65_BIT_90_66_THEN__ETC___d489[4:0] ^
+	     IF_host_block_imageCompare__65_BIT_90_66_THEN__ETC___d489[9:5] ^
+	     IF_host_block_imageCompare__65_BIT_90_66_THEN__ETC___d489[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d415[18:15] } ;
-  assign IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d429 =
-	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d423[1:0] ^
-	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d423[3:2] ^
+	       IF_host_block_imageCompare__65_BIT_90_66_THEN__ETC___d489[18:15] } ;
+  assign IF_host_block_imageCompare__65_BIT_90_66_THEN__ETC___d503 =
+	     IF_host_block_imageCompare__65_BIT_90_66_THEN__ETC___d497[1:0] ^
+	     IF_host_block_imageCompare__65_BIT_90_66_THEN__ETC___d497[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d423[4] } ;
-  assign IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d579 =
+	       IF_host_block_imageCompare__65_BIT_90_66_THEN__ETC___d497[4] } ;
+  assign IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d653 =
 	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
 	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
 	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
-  assign IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d586 =
-	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d579[3:0] ^
-	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d579[7:4] ^
-	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d579[11:8] ^
-	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d579[15:12] ;
-  assign IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d676 =
+  assign IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d660 =
+	     IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d653[3:0] ^
+	     IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d653[7:4] ^
+	     IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d653[11:8] ^
+	     IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d653[15:12] ;
+  assign IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d750 =
 	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
 	     { 2'd0, hostimageWrite_BITS_63_TO_0__q6[33:27] } ;
-  assign IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d681 =
-	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d676[2:0] ^
-	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d676[5:3] ^
-	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d676[8:6] ;
+  assign IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d755 =
+	     IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d750[2:0] ^
+	     IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d750[5:3] ^
+	     IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d750[8:6] ;
   assign IF_issued_wget__21_BITS_57_TO_53_24_EQ_10_25_A_ETC___d240 =
 	     (sequencers_0$step[57:53] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
@@ -1291,88 +1318,79 @@ module coxrower_mkCore(clk,
 	       rowers_1$result :
 	       rowers_1$held ;
   assign IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 =
-	     x__h48786 ^ y__h48787 ;
+	     x__h38258 ^ y__h38259 ;
   assign IF_stores_rest_tap_5_read__09_BIT_7_10_AND_IF__ETC___d222 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
 	      issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d401 =
+  assign NOT_IF_host_block_imageCompare__65_BIT_90_66_T_ETC___d475 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
-  assign NOT_codeWrite_parity_read__18_EQ_INV_codeWrite_ETC___d843 =
-	     codeWrite_parity != ~x__h50845 ||
-	     (codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d834[0] ^
-	      codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d834[1] ^
-	      codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d834[2] ^
-	      codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d834[3]) ==
+  assign NOT_codeWrite_parity_read__13_EQ_INV_codeWrite_ETC___d838 =
+	     codeWrite_parity != ~x__h51184 ||
+	     (codeWord_read__09_BITS_15_TO_0_16_XOR_codeWord_ETC___d829[0] ^
+	      codeWord_read__09_BITS_15_TO_0_16_XOR_codeWord_ETC___d829[1] ^
+	      codeWord_read__09_BITS_15_TO_0_16_XOR_codeWord_ETC___d829[2] ^
+	      codeWord_read__09_BITS_15_TO_0_16_XOR_codeWord_ETC___d829[3]) ==
 	     codeWrite[15] ;
-  assign NOT_constantOffset_parity_read__38_EQ_INV_cons_ETC___d760 =
-	     constantOffset_parity != ~x__h47807 ||
-	     tableOffset_parity != ~x__h48188 ||
+  assign NOT_peeking_parity_read__10_EQ_INV_peeking_rea_ETC___d424 =
+	     peeking_parity != ~x__h36896 ||
+	     constantOffset_parity != ~x__h37279 ||
+	     tableOffset_parity != ~x__h37664 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 ||
-	     !(stores_rest_tap_5_read__09_BITS_2_TO_0_48_XOR__ETC___d752[0] ^
-	       stores_rest_tap_5_read__09_BITS_2_TO_0_48_XOR__ETC___d752[1] ^
-	       stores_rest_tap_5_read__09_BITS_2_TO_0_48_XOR__ETC___d752[2]) ;
-  assign NOT_rowerOps_head_parity_read__61_EQ_INV_rower_ETC___d815 =
+	     ~IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108 ;
+  assign NOT_stores_rest_tap_5_read__09_BITS_2_TO_0_26__ETC___d462 =
+	     !(stores_rest_tap_5_read__09_BITS_2_TO_0_26_XOR__ETC___d430[0] ^
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_26_XOR__ETC___d430[1] ^
+	       stores_rest_tap_5_read__09_BITS_2_TO_0_26_XOR__ETC___d430[2]) ||
 	     rowerOps_head_parity !=
 	     ~rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181 ||
-	     !(rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d778[0] ^
-	       rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d778[1] ^
-	       rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d778[2]) ||
-	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d810[0] ^
-	     comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d810[1] ;
-  assign b__h37579 =
+	     !(rowerOps_rest_tap_0_read__32_BITS_11_TO_0_41_X_ETC___d455[0] ^
+	       rowerOps_rest_tap_0_read__32_BITS_11_TO_0_41_X_ETC___d455[1] ^
+	       rowerOps_rest_tap_0_read__32_BITS_11_TO_0_41_X_ETC___d455[2]) ;
+  assign b__h42584 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__91_BIT_90_92_T_ETC___d401 &&
+	      NOT_IF_host_block_imageCompare__65_BIT_90_66_T_ETC___d475 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h37806 =
+  assign b__h42811 =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] == 2'd2 ||
 	       host$imageCompare[89:88] == 2'd3)) ?
 	       hostimageCompare_BITS_79_TO_64__q4[11:0] :
 	       12'd0 ;
-  assign codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d827 =
+  assign codeWord_read__09_BITS_15_TO_0_16_XOR_codeWord_ETC___d822 =
 	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
 	     codeWord[63:48] ;
-  assign codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d834 =
-	     codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d827[3:0] ^
-	     codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d827[7:4] ^
-	     codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d827[11:8] ^
-	     codeWord_read__35_BITS_15_TO_0_21_XOR_codeWord_ETC___d827[15:12] ;
-  assign comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d796 =
+  assign codeWord_read__09_BITS_15_TO_0_16_XOR_codeWord_ETC___d829 =
+	     codeWord_read__09_BITS_15_TO_0_16_XOR_codeWord_ETC___d822[3:0] ^
+	     codeWord_read__09_BITS_15_TO_0_16_XOR_codeWord_ETC___d822[7:4] ^
+	     codeWord_read__09_BITS_15_TO_0_16_XOR_codeWord_ETC___d822[11:8] ^
+	     codeWord_read__09_BITS_15_TO_0_16_XOR_codeWord_ETC___d822[15:12] ;
+  assign comparison_line_tap_3_read__36_BITS_18_TO_0_87_ETC___d794 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d804 =
-	     comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d796[4:0] ^
-	     comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d796[9:5] ^
-	     comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d796[14:10] ^
+  assign comparison_line_tap_3_read__36_BITS_18_TO_0_87_ETC___d802 =
+	     comparison_line_tap_3_read__36_BITS_18_TO_0_87_ETC___d794[4:0] ^
+	     comparison_line_tap_3_read__36_BITS_18_TO_0_87_ETC___d794[9:5] ^
+	     comparison_line_tap_3_read__36_BITS_18_TO_0_87_ETC___d794[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d796[18:15] } ;
-  assign comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d810 =
-	     comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d804[1:0] ^
-	     comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d804[3:2] ^
+	       comparison_line_tap_3_read__36_BITS_18_TO_0_87_ETC___d794[18:15] } ;
+  assign comparison_line_tap_3_read__36_BITS_18_TO_0_87_ETC___d808 =
+	     comparison_line_tap_3_read__36_BITS_18_TO_0_87_ETC___d802[1:0] ^
+	     comparison_line_tap_3_read__36_BITS_18_TO_0_87_ETC___d802[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__62_BITS_18_TO_0_89_ETC___d804[4] } ;
-  assign coxes_0_alarm__24_OR_NOT_zero_parity_read__25__ETC___d736 =
-	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h46384 ||
-	     peeking_parity != ~x__h47412 ;
-  assign host_alarm__03_OR_sequencers_0_alarm__04_05_OR_ETC___d723 =
+	       comparison_line_tap_3_read__36_BITS_18_TO_0_87_ETC___d802[4] } ;
+  assign host_alarm__77_OR_sequencers_0_alarm__78_79_OR_ETC___d840 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
-	     rowers_0$alarm ||
-	     rowers_1_alarm__08_OR_rowers_2_alarm__09_OR_ro_ETC___d720 ;
-  assign host_alarm__03_OR_sequencers_0_alarm__04_05_OR_ETC___d844 =
-	     host_alarm__03_OR_sequencers_0_alarm__04_05_OR_ETC___d723 ||
-	     coxes_0_alarm__24_OR_NOT_zero_parity_read__25__ETC___d736 ||
-	     NOT_constantOffset_parity_read__38_EQ_INV_cons_ETC___d760 ||
-	     NOT_rowerOps_head_parity_read__61_EQ_INV_rower_ETC___d815 ||
-	     NOT_codeWrite_parity_read__18_EQ_INV_codeWrite_ETC___d843 ;
+	     datapath_alarmed ||
+	     comparison_matched_parity != ~comparison_matched ||
+	     comparison_line_tap_3_read__36_BITS_18_TO_0_87_ETC___d808[0] ^
+	     comparison_line_tap_3_read__36_BITS_18_TO_0_87_ETC___d808[1] ||
+	     NOT_codeWrite_parity_read__13_EQ_INV_codeWrite_ETC___d838 ;
   assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
@@ -1447,152 +1465,157 @@ module coxrower_mkCore(clk,
 		  7'd0),
 	       sequencers_0$step[3:1] } ;
   assign rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181 =
-	     x__h49407 ^ y__h49408 ;
+	     x__h38881 ^ y__h38882 ;
   assign rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191 =
 	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[2:0] ^
 	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[5:3] ^
 	     rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[8:6] ^
 	     { 1'd0,
 	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d181[10:9] } ;
-  assign rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d771 =
+  assign rowerOps_rest_tap_0_read__32_BITS_11_TO_0_41_X_ETC___d448 =
 	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
 	     rowerOps_rest_tap_0[35:24] ^
 	     { 3'd0, rowerOps_rest_tap_0[44:36] } ;
-  assign rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d778 =
-	     rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d771[2:0] ^
-	     rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d771[5:3] ^
-	     rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d771[8:6] ^
-	     rowerOps_rest_tap_0_read__32_BITS_11_TO_0_64_X_ETC___d771[11:9] ;
+  assign rowerOps_rest_tap_0_read__32_BITS_11_TO_0_41_X_ETC___d455 =
+	     rowerOps_rest_tap_0_read__32_BITS_11_TO_0_41_X_ETC___d448[2:0] ^
+	     rowerOps_rest_tap_0_read__32_BITS_11_TO_0_41_X_ETC___d448[5:3] ^
+	     rowerOps_rest_tap_0_read__32_BITS_11_TO_0_41_X_ETC___d448[8:6] ^
+	     rowerOps_rest_tap_0_read__32_BITS_11_TO_0_41_X_ETC___d448[11:9] ;
   assign rowerOps_rest_tap_0_read__32_BITS_29_TO_18_34__ETC___d339 =
 	     rowerOps_rest_tap_0[29:18] ^
 	     (rowerOps_rest_tap_0[17] ? { 4'd0, binary$index } : 12'd0) ;
-  assign rowers_1_alarm__08_OR_rowers_2_alarm__09_OR_ro_ETC___d720 =
+  assign rowers_0_alarm__85_OR_rowers_1_alarm__86_OR_ro_ETC___d409 =
+	     rowers_0$alarm ||
+	     rowers_1_alarm__86_OR_rowers_2_alarm__87_OR_ro_ETC___d398 ||
+	     coxes_0$alarm ||
+	     zero_parity != ~zero ||
+	     loading_parity != ~x__h35860 ;
+  assign rowers_1_alarm__86_OR_rowers_2_alarm__87_OR_ro_ETC___d398 =
 	     rowers_1$alarm || rowers_2$alarm || rowers_3$alarm ||
 	     rowers_4$alarm ||
 	     rowers_5$alarm ||
 	     rowers_6$alarm ||
 	     rowers_7$alarm ;
-  assign rowers_1_block_matched__03_OR_rowers_2_block_m_ETC___d515 =
+  assign rowers_1_block_isZero__61_AND_rowers_2_block_i_ETC___d373 =
+	     rowers_1$isZero && rowers_2$isZero && rowers_3$isZero &&
+	     rowers_4$isZero &&
+	     rowers_5$isZero &&
+	     rowers_6$isZero &&
+	     rowers_7$isZero ;
+  assign rowers_1_block_matched__77_OR_rowers_2_block_m_ETC___d589 =
 	     rowers_1$matched || rowers_2$matched || rowers_3$matched ||
 	     rowers_4$matched ||
 	     rowers_5$matched ||
 	     rowers_6$matched ||
 	     rowers_7$matched ;
-  assign rowers_1_block_result__19_EQ_0_61_AND_rowers_2_ETC___d379 =
-	     rowers_1$result == 34'd0 && rowers_2$result == 34'd0 &&
-	     rowers_3$result == 34'd0 &&
-	     rowers_4$result == 34'd0 &&
-	     rowers_5$result == 34'd0 &&
-	     rowers_6$result == 34'd0 &&
-	     rowers_7$result == 34'd0 ;
-  assign sealed_parity__h22181 =
+  assign sealed_parity__h22286 =
 	     ~(IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108[0] ^
 	       IF_stores_head_read__7_BIT_7_8_THEN_stores_hea_ETC___d108[1]) ;
-  assign sealed_parity__h25943 =
+  assign sealed_parity__h26048 =
 	     ~(rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[0] ^
 	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[1] ^
 	       rowerOps_head_read__74_BITS_10_TO_0_75_XOR_row_ETC___d191[2]) ;
   assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q10 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__09_BITS_2_TO_0_48_XOR__ETC___d752 =
+  assign stores_rest_tap_5_read__09_BITS_2_TO_0_26_XOR__ETC___d430 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h35154 =
-	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d429[0] ^
-	     IF_host_block_imageCompare__91_BIT_90_92_THEN__ETC___d429[1] ;
-  assign x__h11828 = ~x__h11847 ;
-  assign x__h11847 =
-	     rowers_0$result == 34'd0 &&
-	     rowers_1_block_result__19_EQ_0_61_AND_rowers_2_ETC___d379 ;
-  assign x__h14333 = ~x__h14352 ;
-  assign x__h14352 = x__h14565 ^ y__h14566 ;
-  assign x__h14565 =
+  assign value_parity__h40159 =
+	     IF_host_block_imageCompare__65_BIT_90_66_THEN__ETC___d503[0] ^
+	     IF_host_block_imageCompare__65_BIT_90_66_THEN__ETC___d503[1] ;
+  assign x__h11933 = ~x__h11952 ;
+  assign x__h11952 =
+	     rowers_0$isZero &&
+	     rowers_1_block_isZero__61_AND_rowers_2_block_i_ETC___d373 ;
+  assign x__h14438 = ~x__h14457 ;
+  assign x__h14457 = x__h14670 ^ y__h14671 ;
+  assign x__h14670 =
 	     loading_written$wget[14:0] ^ loading_written$wget[29:15] ;
-  assign x__h17255 = ~x__h17274 ;
-  assign x__h17274 = x__h17487 ^ y__h17488 ;
-  assign x__h17487 = x__h17536[3:0] ^ x__h17536[7:4] ;
-  assign x__h17536 = peeking_written$wget ;
-  assign x__h18499 = ~x__h18518 ;
-  assign x__h18518 = x__h18731 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
-  assign x__h18731 =
+  assign x__h17360 = ~x__h17379 ;
+  assign x__h17379 = x__h17592 ^ y__h17593 ;
+  assign x__h17592 = x__h17641[3:0] ^ x__h17641[7:4] ;
+  assign x__h17641 = peeking_written$wget ;
+  assign x__h18604 = ~x__h18623 ;
+  assign x__h18623 = x__h18836 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x__h18836 =
 	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
 	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
-  assign x__h19730 = ~x__h19749 ;
-  assign x__h19749 = x__h19962 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
-  assign x__h19962 =
+  assign x__h19835 = ~x__h19854 ;
+  assign x__h19854 = x__h20067 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
+  assign x__h20067 =
 	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
 	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
-  assign x__h21083 = ~x__h21102 ;
-  assign x__h21102 = x__h21315 ^ y__h21316 ;
-  assign x__h21315 =
+  assign x__h21188 = ~x__h21207 ;
+  assign x__h21207 = x__h21420 ^ y__h21421 ;
+  assign x__h21420 =
 	     stores_head_writtenwget_BITS_6_TO_0__q10[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q10[3:2] ;
-  assign x__h24509 = ~x__h24528 ;
-  assign x__h24528 = x__h24741 ^ y__h24742 ;
-  assign x__h24741 =
+  assign x__h24614 = ~x__h24633 ;
+  assign x__h24633 = x__h24846 ^ y__h24847 ;
+  assign x__h24846 =
 	     rowerOps_head_written$wget[10:0] ^
 	     rowerOps_head_written$wget[21:11] ;
-  assign x__h36393 = ~x__h36412 ;
-  assign x__h36412 =
+  assign x__h35860 = x__h36073 ^ y__h36074 ;
+  assign x__h36073 = loading[14:0] ^ loading[29:15] ;
+  assign x__h36896 = x__h37109 ^ y__h37110 ;
+  assign x__h37109 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h37279 = x__h37492 ^ constantOffset[8:6] ;
+  assign x__h37492 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h37664 = x__h37877 ^ tableOffset[8:6] ;
+  assign x__h37877 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h38258 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h38881 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
+  assign x__h41398 = ~x__h41417 ;
+  assign x__h41417 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
 	      comparison_line_tap_2[72:71] == 2'd1 &&
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     rowers_0$matched ||
-	     rowers_1_block_matched__03_OR_rowers_2_block_m_ETC___d515 ;
-  assign x__h39434 = ~x__h39453 ;
-  assign x__h39453 = x__h39666 ^ y__h39667 ;
-  assign x__h39666 =
+	     rowers_1_block_matched__77_OR_rowers_2_block_m_ETC___d589 ;
+  assign x__h44439 = ~x__h44458 ;
+  assign x__h44458 = x__h44671 ^ y__h44672 ;
+  assign x__h44671 =
 	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
-  assign x__h46384 = x__h46597 ^ y__h46598 ;
-  assign x__h46597 = loading[14:0] ^ loading[29:15] ;
-  assign x__h47412 = x__h47625 ^ y__h47626 ;
-  assign x__h47625 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h47807 = x__h48020 ^ constantOffset[8:6] ;
-  assign x__h48020 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h48188 = x__h48401 ^ tableOffset[8:6] ;
-  assign x__h48401 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h48786 =
-	     stores_head_BITS_6_TO_0__q3[1:0] ^
-	     stores_head_BITS_6_TO_0__q3[3:2] ;
-  assign x__h49407 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
-  assign x__h50845 = x__h51058 ^ y__h51059 ;
-  assign x__h51058 = codeWrite[3:0] ^ codeWrite[7:4] ;
-  assign x_parity__h42474 =
+  assign x__h51184 = x__h51397 ^ y__h51398 ;
+  assign x__h51397 = codeWrite[3:0] ^ codeWrite[7:4] ;
+  assign x_parity__h47479 =
 	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
-	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d586[0] ^
-	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d586[1] ^
-	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d586[2] ^
-	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d586[3] ;
-  assign x_word_parity__h44778 =
+	     IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d660[0] ^
+	     IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d660[1] ^
+	     IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d660[2] ^
+	     IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d660[3] ;
+  assign x_word_parity__h49783 =
 	     !host$imageWrite[90] ||
-	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d681[0] ^
-	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d681[1] ^
-	     IF_host_block_imageWrite__58_BIT_90_59_THEN_ho_ETC___d681[2] ;
-  assign y__h14566 = loading_written$wget[44:30] ^ y__h15299 ;
-  assign y__h15299 = { 2'd0, loading_written$wget[57:45] } ;
-  assign y__h17488 = x__h17536[11:8] ^ y__h17576 ;
-  assign y__h17576 = { 3'd0, x__h17536[12] } ;
-  assign y__h21316 =
-	     stores_head_writtenwget_BITS_6_TO_0__q10[5:4] ^ y__h21431 ;
-  assign y__h21431 =
+	     IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d755[0] ^
+	     IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d755[1] ^
+	     IF_host_block_imageWrite__32_BIT_90_33_THEN_ho_ETC___d755[2] ;
+  assign y__h14671 = loading_written$wget[44:30] ^ y__h15404 ;
+  assign y__h15404 = { 2'd0, loading_written$wget[57:45] } ;
+  assign y__h17593 = x__h17641[11:8] ^ y__h17681 ;
+  assign y__h17681 = { 3'd0, x__h17641[12] } ;
+  assign y__h21421 =
+	     stores_head_writtenwget_BITS_6_TO_0__q10[5:4] ^ y__h21536 ;
+  assign y__h21536 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q10[6] } ;
-  assign y__h21863 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
-  assign y__h24742 =
+  assign y__h21968 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h24847 =
 	     rowerOps_head_written$wget[32:22] ^
 	     rowerOps_head_written$wget[43:33] ;
-  assign y__h39667 =
+  assign y__h36074 = loading[44:30] ^ y__h36807 ;
+  assign y__h36807 = { 2'd0, loading[57:45] } ;
+  assign y__h37110 = peeking[11:8] ^ y__h37198 ;
+  assign y__h37198 = { 3'd0, peeking[12] } ;
+  assign y__h38259 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h21968 ;
+  assign y__h38882 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
+  assign y__h44672 =
 	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
-  assign y__h46598 = loading[44:30] ^ y__h47331 ;
-  assign y__h47331 = { 2'd0, loading[57:45] } ;
-  assign y__h47626 = peeking[11:8] ^ y__h47714 ;
-  assign y__h47714 = { 3'd0, peeking[12] } ;
-  assign y__h48787 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h21863 ;
-  assign y__h49408 = rowerOps_head[32:22] ^ rowerOps_head[43:33] ;
-  assign y__h51059 = codeWrite[11:8] ^ codeWrite[15:12] ;
+  assign y__h51398 = codeWrite[11:8] ^ codeWrite[15:12] ;
   always@(sequencers_0$step or
 	  issued_wget__21_BITS_49_TO_41_13_XOR_IF_issued_ETC___d218)
   begin
@@ -1674,6 +1697,8 @@ module coxrower_mkCore(clk,
     if (constantOffset_parity$EN)
       constantOffset_parity <=
 	  constantOffset_parity$D_IN;
+    if (datapath_alarmed$EN)
+      datapath_alarmed <= datapath_alarmed$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;

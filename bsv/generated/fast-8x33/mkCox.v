@@ -159,17 +159,17 @@ module coxrower_mkCox(CLK,
   wire total_parity$EN;
 
   // remaining internal signals
-  reg [67 : 0] CASE_x2746_0_147573952542431772672_1_147573952_ETC__q23,
-	       CASE_x2746_0_147573952645510987776_1_147573952_ETC__q22,
-	       CASE_x2746_0_221360928914579390464_1_221360928_ETC__q21,
-	       CASE_x2746_0_73786976273363369984_1_7378697624_ETC__q24;
-  reg [40 : 0] CASE_x2746_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14,
-	       CASE_x2746_0_0_1_0_2_INV_SEXT_left_read__2_17__ETC__q11,
-	       CASE_x2746_0_0_1_0_2_INV_SEXT_right_read__4_43_ETC__q15,
-	       CASE_x2746_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13,
-	       CASE_x2746_0_INV_SEXT_left_read__2_17_1_SEXT_l_ETC__q12,
-	       CASE_x2746_0_SEXT_left_read__2_17_BITS_38_TO_0_ETC__q10;
-  reg [33 : 0] x__h2099, x__h3332;
+  reg [67 : 0] CASE_x2752_0_147573952542431772672_1_147573952_ETC__q23,
+	       CASE_x2752_0_147573952645510987776_1_147573952_ETC__q22,
+	       CASE_x2752_0_221360928914579390464_1_221360928_ETC__q21,
+	       CASE_x2752_0_73786976273363369984_1_7378697624_ETC__q24;
+  reg [40 : 0] CASE_x2752_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14,
+	       CASE_x2752_0_0_1_0_2_INV_SEXT_left_read__2_17__ETC__q11,
+	       CASE_x2752_0_0_1_0_2_INV_SEXT_right_read__4_43_ETC__q15,
+	       CASE_x2752_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13,
+	       CASE_x2752_0_INV_SEXT_left_read__2_17_1_SEXT_l_ETC__q12,
+	       CASE_x2752_0_SEXT_left_read__2_17_BITS_38_TO_0_ETC__q10;
+  reg [33 : 0] x__h2105, x__h3338;
   wire [108 : 0] SEXT_leftCross__q17, SEXT_rightCross__q25;
   wire [102 : 0] SEXT_total__q16;
   wire [67 : 0] SEXT_total_read__03_44_BITS_34_TO_0_45_CONCAT__ETC___d350;
@@ -177,97 +177,97 @@ module coxrower_mkCox(CLK,
 		SEXT_SEXT_right_BITS_33_TO_25__q8;
   wire [40 : 0] SEXT_left_read__2___d217,
 		SEXT_right_read__4___d243,
-		x__h8278,
-		x__h9511;
-  wire [34 : 0] x__h7043;
+		x__h8284,
+		x__h9517;
+  wire [34 : 0] x__h7049;
   wire [33 : 0] SEXT_left_BITS_33_TO_25__q4, SEXT_right_BITS_33_TO_25__q7;
   wire [19 : 0] SEXT__0b0_CONCAT_fraction__q2;
-  wire [16 : 0] x__h10465,
-		x__h10484,
-		x__h10697,
-		x__h11704,
-		x__h11723,
-		x__h11936,
-		x__h28084,
-		x__h28297,
-		x__h28469,
-		x__h28682,
-		y__h10698,
-		y__h11937,
-		y__h28298,
-		y__h28683;
-  wire [13 : 0] SEXT_SEXT_x2531_BITS_10_TO_889__q20;
+  wire [16 : 0] x__h10471,
+		x__h10490,
+		x__h10703,
+		x__h11710,
+		x__h11729,
+		x__h11942,
+		x__h28094,
+		x__h28307,
+		x__h28479,
+		x__h28692,
+		y__h10704,
+		y__h11943,
+		y__h28308,
+		y__h28693;
+  wire [13 : 0] SEXT_SEXT_x2537_BITS_10_TO_889__q20;
   wire [10 : 0] IF_op_read__1_BITS_5_TO_0_98_EQ_0_99_THEN_128__ETC___d207,
-		SEXT_x2531_BITS_10_TO_88__q19,
-		x__h12531,
-		x__h27312,
-		x__h27525,
-		x__h27694,
-		x__h27907,
-		x__h7997,
-		x__h8016,
-		x__h8229,
-		x__h9230,
-		x__h9249,
-		x__h9462,
-		y__h27526,
-		y__h27613,
-		y__h27908,
-		y__h27995,
-		y__h8230,
-		y__h8317,
-		y__h9463,
-		y__h9550;
+		SEXT_x2537_BITS_10_TO_88__q19,
+		x__h12537,
+		x__h27322,
+		x__h27535,
+		x__h27704,
+		x__h27917,
+		x__h8003,
+		x__h8022,
+		x__h8235,
+		x__h9236,
+		x__h9255,
+		x__h9468,
+		y__h27536,
+		y__h27623,
+		y__h27918,
+		y__h28005,
+		y__h8236,
+		y__h8323,
+		y__h9469,
+		y__h9556;
   wire [8 : 0] _0b0_CONCAT_fraction__q1,
 	       left_BITS_33_TO_25__q3,
 	       right_BITS_33_TO_25__q6,
-	       x__h1818,
-	       x__h1837,
-	       x__h2050,
-	       x__h25384,
-	       x__h25597,
-	       x__h25770,
-	       x__h25983,
-	       x__h26926,
-	       x__h27139,
-	       x__h3051,
-	       x__h3070,
-	       x__h3283,
-	       x__h6762,
-	       x__h6781,
-	       x__h6994,
-	       y__h2051,
-	       y__h2138,
-	       y__h25598,
-	       y__h25685,
-	       y__h25984,
-	       y__h26071,
-	       y__h27140,
-	       y__h27227,
-	       y__h3284,
-	       y__h3371,
-	       y__h6995,
-	       y__h7082;
-  wire [7 : 0] x2531_BITS_7_TO_0__q9;
-  wire [2 : 0] x2531_BITS_10_TO_8__q18, x__h12746;
-  wire [1 : 0] x__h24994,
-	       x__h25207,
-	       x__h26152,
-	       x__h26365,
-	       x__h4287,
-	       x__h4306,
-	       x__h4519,
-	       x__h539,
-	       x__h558,
-	       x__h785,
-	       y__h25208,
-	       y__h26366,
-	       y__h4520,
-	       y__h786;
+	       x__h1824,
+	       x__h1843,
+	       x__h2056,
+	       x__h25394,
+	       x__h25607,
+	       x__h25780,
+	       x__h25993,
+	       x__h26936,
+	       x__h27149,
+	       x__h3057,
+	       x__h3076,
+	       x__h3289,
+	       x__h6768,
+	       x__h6787,
+	       x__h7000,
+	       y__h2057,
+	       y__h2144,
+	       y__h25608,
+	       y__h25695,
+	       y__h25994,
+	       y__h26081,
+	       y__h27150,
+	       y__h27237,
+	       y__h3290,
+	       y__h3377,
+	       y__h7001,
+	       y__h7088;
+  wire [7 : 0] x2537_BITS_7_TO_0__q9;
+  wire [2 : 0] x2537_BITS_10_TO_8__q18, x__h12752;
+  wire [1 : 0] x__h25004,
+	       x__h25217,
+	       x__h26162,
+	       x__h26375,
+	       x__h4293,
+	       x__h4312,
+	       x__h4525,
+	       x__h545,
+	       x__h564,
+	       x__h791,
+	       y__h25218,
+	       y__h26376,
+	       y__h4526,
+	       y__h792;
   wire NOT_extending_parity_read__06_EQ_INV_extending_ETC___d320,
        NOT_op_parity_read__91_EQ_INV_op_read__1_BITS__ETC___d305,
        NOT_op_parity_read__91_EQ_INV_op_read__1_BITS__ETC___d329,
-       x__h5527;
+       x__h5533;
 
   // value method block_bus
   assign bus = broadcast ;
@@ -276,26 +276,26 @@ module coxrower_mkCox(CLK,
   assign alarm = alarmed ;
 
   // inlined wires
-  always@(SEXT_SEXT_x2531_BITS_10_TO_889__q20 or
-	  CASE_x2746_0_221360928914579390464_1_221360928_ETC__q21 or
-	  CASE_x2746_0_147573952645510987776_1_147573952_ETC__q22 or
-	  CASE_x2746_0_147573952542431772672_1_147573952_ETC__q23 or
-	  CASE_x2746_0_73786976273363369984_1_7378697624_ETC__q24)
+  always@(SEXT_SEXT_x2537_BITS_10_TO_889__q20 or
+	  CASE_x2752_0_221360928914579390464_1_221360928_ETC__q21 or
+	  CASE_x2752_0_147573952645510987776_1_147573952_ETC__q22 or
+	  CASE_x2752_0_147573952542431772672_1_147573952_ETC__q23 or
+	  CASE_x2752_0_73786976273363369984_1_7378697624_ETC__q24)
   begin
-    case (SEXT_SEXT_x2531_BITS_10_TO_889__q20[2:0])
+    case (SEXT_SEXT_x2537_BITS_10_TO_889__q20[2:0])
       3'd0: correction_written$wget = 68'h00000000100000000;
       3'd1:
 	  correction_written$wget =
-	      CASE_x2746_0_221360928914579390464_1_221360928_ETC__q21;
+	      CASE_x2752_0_221360928914579390464_1_221360928_ETC__q21;
       3'd2:
 	  correction_written$wget =
-	      CASE_x2746_0_147573952645510987776_1_147573952_ETC__q22;
+	      CASE_x2752_0_147573952645510987776_1_147573952_ETC__q22;
       3'd6:
 	  correction_written$wget =
-	      CASE_x2746_0_147573952542431772672_1_147573952_ETC__q23;
+	      CASE_x2752_0_147573952542431772672_1_147573952_ETC__q23;
       3'd7:
 	  correction_written$wget =
-	      CASE_x2746_0_73786976273363369984_1_7378697624_ETC__q24;
+	      CASE_x2752_0_73786976273363369984_1_7378697624_ETC__q24;
       default: correction_written$wget = 68'h00000000100000000;
     endcase
   end
@@ -317,7 +317,7 @@ module coxrower_mkCox(CLK,
   assign broadcast$EN = 1'b1 ;
 
   // register broadcast_parity
-  assign broadcast_parity$D_IN = x__h11704 ;
+  assign broadcast_parity$D_IN = x__h11710 ;
   assign broadcast_parity$EN = 1'd1 ;
 
   // register correction
@@ -325,7 +325,7 @@ module coxrower_mkCox(CLK,
   assign correction$EN = 1'b1 ;
 
   // register correction_parity
-  assign correction_parity$D_IN = x__h10465 ;
+  assign correction_parity$D_IN = x__h10471 ;
   assign correction_parity$EN = 1'd1 ;
 
   // register extending
@@ -333,31 +333,31 @@ module coxrower_mkCox(CLK,
   assign extending$EN = 1'b1 ;
 
   // register extending_parity
-  assign extending_parity$D_IN = x__h5527 ;
+  assign extending_parity$D_IN = x__h5533 ;
   assign extending_parity$EN = 1'd1 ;
 
   // register fraction
-  assign fraction$D_IN = x__h12531[7:0] ;
+  assign fraction$D_IN = x__h12537[7:0] ;
   assign fraction$EN = 1'b1 ;
 
   // register fraction_parity
-  assign fraction_parity$D_IN = x__h4287 ;
+  assign fraction_parity$D_IN = x__h4293 ;
   assign fraction_parity$EN = 1'd1 ;
 
   // register left
-  assign left$D_IN = x__h2099 ;
+  assign left$D_IN = x__h2105 ;
   assign left$EN = 1'b1 ;
 
   // register leftCross
-  assign leftCross$D_IN = x__h8278 ;
+  assign leftCross$D_IN = x__h8284 ;
   assign leftCross$EN = 1'b1 ;
 
   // register leftCross_parity
-  assign leftCross_parity$D_IN = x__h7997 ;
+  assign leftCross_parity$D_IN = x__h8003 ;
   assign leftCross_parity$EN = 1'd1 ;
 
   // register left_parity
-  assign left_parity$D_IN = x__h1818 ;
+  assign left_parity$D_IN = x__h1824 ;
   assign left_parity$EN = 1'd1 ;
 
   // register op
@@ -365,31 +365,31 @@ module coxrower_mkCox(CLK,
   assign op$EN = 1'b1 ;
 
   // register op_parity
-  assign op_parity$D_IN = x__h539 ;
+  assign op_parity$D_IN = x__h545 ;
   assign op_parity$EN = 1'd1 ;
 
   // register right
-  assign right$D_IN = x__h3332 ;
+  assign right$D_IN = x__h3338 ;
   assign right$EN = 1'b1 ;
 
   // register rightCross
-  assign rightCross$D_IN = x__h9511 ;
+  assign rightCross$D_IN = x__h9517 ;
   assign rightCross$EN = 1'b1 ;
 
   // register rightCross_parity
-  assign rightCross_parity$D_IN = x__h9230 ;
+  assign rightCross_parity$D_IN = x__h9236 ;
   assign rightCross_parity$EN = 1'd1 ;
 
   // register right_parity
-  assign right_parity$D_IN = x__h3051 ;
+  assign right_parity$D_IN = x__h3057 ;
   assign right_parity$EN = 1'd1 ;
 
   // register total
-  assign total$D_IN = x__h7043 ;
+  assign total$D_IN = x__h7049 ;
   assign total$EN = 1'b1 ;
 
   // register total_parity
-  assign total_parity$D_IN = x__h6762 ;
+  assign total_parity$D_IN = x__h6768 ;
   assign total_parity$EN = 1'd1 ;
 
   // remaining internal signals
@@ -399,27 +399,27 @@ module coxrower_mkCox(CLK,
 		SEXT__0b0_CONCAT_fraction__q2[10:0]) +
 	     SEXT_SEXT_left_BITS_33_TO_25__q5[10:0] ;
   assign NOT_extending_parity_read__06_EQ_INV_extending_ETC___d320 =
-	     extending_parity != ~extending || total_parity != ~x__h26926 ||
-	     leftCross_parity != ~x__h27312 ||
-	     rightCross_parity != ~x__h27694 ;
+	     extending_parity != ~extending || total_parity != ~x__h26936 ||
+	     leftCross_parity != ~x__h27322 ||
+	     rightCross_parity != ~x__h27704 ;
   assign NOT_op_parity_read__91_EQ_INV_op_read__1_BITS__ETC___d305 =
-	     op_parity != ~x__h24994 || left_parity != ~x__h25384 ||
-	     right_parity != ~x__h25770 ||
-	     fraction_parity != ~x__h26152 ;
+	     op_parity != ~x__h25004 || left_parity != ~x__h25394 ||
+	     right_parity != ~x__h25780 ||
+	     fraction_parity != ~x__h26162 ;
   assign NOT_op_parity_read__91_EQ_INV_op_read__1_BITS__ETC___d329 =
 	     NOT_op_parity_read__91_EQ_INV_op_read__1_BITS__ETC___d305 ||
 	     NOT_extending_parity_read__06_EQ_INV_extending_ETC___d320 ||
-	     correction_parity != ~x__h28084 ||
-	     broadcast_parity != ~x__h28469 ;
+	     correction_parity != ~x__h28094 ||
+	     broadcast_parity != ~x__h28479 ;
   assign SEXT_SEXT_left_BITS_33_TO_25__q5 =
 	     { {11{SEXT_left_BITS_33_TO_25__q4[33]}},
 	       SEXT_left_BITS_33_TO_25__q4 } ;
   assign SEXT_SEXT_right_BITS_33_TO_25__q8 =
 	     { {11{SEXT_right_BITS_33_TO_25__q7[33]}},
 	       SEXT_right_BITS_33_TO_25__q7 } ;
-  assign SEXT_SEXT_x2531_BITS_10_TO_889__q20 =
-	     { {3{SEXT_x2531_BITS_10_TO_88__q19[10]}},
-	       SEXT_x2531_BITS_10_TO_88__q19 } ;
+  assign SEXT_SEXT_x2537_BITS_10_TO_889__q20 =
+	     { {3{SEXT_x2537_BITS_10_TO_88__q19[10]}},
+	       SEXT_x2537_BITS_10_TO_88__q19 } ;
   assign SEXT__0b0_CONCAT_fraction__q2 =
 	     { {11{_0b0_CONCAT_fraction__q1[8]}}, _0b0_CONCAT_fraction__q1 } ;
   assign SEXT_leftCross__q17 = { {68{leftCross[40]}}, leftCross } ;
@@ -434,341 +434,341 @@ module coxrower_mkCox(CLK,
   assign SEXT_total_read__03_44_BITS_34_TO_0_45_CONCAT__ETC___d350 =
 	     { SEXT_total__q16[34:0], 33'd0 } + correction -
 	     SEXT_leftCross__q17[67:0] ;
-  assign SEXT_x2531_BITS_10_TO_88__q19 =
-	     { {8{x2531_BITS_10_TO_8__q18[2]}}, x2531_BITS_10_TO_8__q18 } ;
+  assign SEXT_x2537_BITS_10_TO_88__q19 =
+	     { {8{x2537_BITS_10_TO_8__q18[2]}}, x2537_BITS_10_TO_8__q18 } ;
   assign _0b0_CONCAT_fraction__q1 = { 1'b0, fraction } ;
   assign left_BITS_33_TO_25__q3 = left[33:25] ;
   assign right_BITS_33_TO_25__q6 = right[33:25] ;
-  assign x2531_BITS_10_TO_8__q18 = x__h12531[10:8] ;
-  assign x2531_BITS_7_TO_0__q9 = x__h12531[7:0] ;
-  assign x__h10465 = ~x__h10484 ;
-  assign x__h10484 = x__h10697 ^ y__h10698 ;
-  assign x__h10697 =
+  assign x2537_BITS_10_TO_8__q18 = x__h12537[10:8] ;
+  assign x2537_BITS_7_TO_0__q9 = x__h12537[7:0] ;
+  assign x__h10471 = ~x__h10490 ;
+  assign x__h10490 = x__h10703 ^ y__h10704 ;
+  assign x__h10703 =
 	     correction_written$wget[16:0] ^ correction_written$wget[33:17] ;
-  assign x__h11704 = ~x__h11723 ;
-  assign x__h11723 = x__h11936 ^ y__h11937 ;
-  assign x__h11936 =
+  assign x__h11710 = ~x__h11729 ;
+  assign x__h11729 = x__h11942 ^ y__h11943 ;
+  assign x__h11942 =
 	     broadcast_written$wget[16:0] ^ broadcast_written$wget[33:17] ;
-  assign x__h12531 =
+  assign x__h12537 =
 	     IF_op_read__1_BITS_5_TO_0_98_EQ_0_99_THEN_128__ETC___d207 +
 	     SEXT_SEXT_right_BITS_33_TO_25__q8[10:0] ;
-  assign x__h12746 = { op[1:0], op[6] } ;
-  assign x__h1818 = ~x__h1837 ;
-  assign x__h1837 = x__h2050 ^ y__h2051 ;
-  assign x__h2050 = x__h2099[8:0] ^ x__h2099[17:9] ;
-  assign x__h24994 = x__h25207 ^ y__h25208 ;
-  assign x__h25207 = op[1:0] ^ op[3:2] ;
-  assign x__h25384 = x__h25597 ^ y__h25598 ;
-  assign x__h25597 = left[8:0] ^ left[17:9] ;
-  assign x__h25770 = x__h25983 ^ y__h25984 ;
-  assign x__h25983 = right[8:0] ^ right[17:9] ;
-  assign x__h26152 = x__h26365 ^ y__h26366 ;
-  assign x__h26365 = fraction[1:0] ^ fraction[3:2] ;
-  assign x__h26926 = x__h27139 ^ y__h27140 ;
-  assign x__h27139 = total[8:0] ^ total[17:9] ;
-  assign x__h27312 = x__h27525 ^ y__h27526 ;
-  assign x__h27525 = leftCross[10:0] ^ leftCross[21:11] ;
-  assign x__h27694 = x__h27907 ^ y__h27908 ;
-  assign x__h27907 = rightCross[10:0] ^ rightCross[21:11] ;
-  assign x__h28084 = x__h28297 ^ y__h28298 ;
-  assign x__h28297 = correction[16:0] ^ correction[33:17] ;
-  assign x__h28469 = x__h28682 ^ y__h28683 ;
-  assign x__h28682 = broadcast[16:0] ^ broadcast[33:17] ;
-  assign x__h3051 = ~x__h3070 ;
-  assign x__h3070 = x__h3283 ^ y__h3284 ;
-  assign x__h3283 = x__h3332[8:0] ^ x__h3332[17:9] ;
-  assign x__h4287 = ~x__h4306 ;
-  assign x__h4306 = x__h4519 ^ y__h4520 ;
-  assign x__h4519 = x2531_BITS_7_TO_0__q9[1:0] ^ x2531_BITS_7_TO_0__q9[3:2] ;
-  assign x__h539 = ~x__h558 ;
-  assign x__h5527 = ~op[7] ;
-  assign x__h558 = x__h785 ^ y__h786 ;
-  assign x__h6762 = ~x__h6781 ;
-  assign x__h6781 = x__h6994 ^ y__h6995 ;
-  assign x__h6994 = x__h7043[8:0] ^ x__h7043[17:9] ;
-  assign x__h7043 = { left[33], left } + { right[33], right } ;
-  assign x__h785 = issue_op[1:0] ^ issue_op[3:2] ;
-  assign x__h7997 = ~x__h8016 ;
-  assign x__h8016 = x__h8229 ^ y__h8230 ;
-  assign x__h8229 = x__h8278[10:0] ^ x__h8278[21:11] ;
-  assign x__h8278 =
-	     CASE_x2746_0_SEXT_left_read__2_17_BITS_38_TO_0_ETC__q10 +
-	     CASE_x2746_0_0_1_0_2_INV_SEXT_left_read__2_17__ETC__q11 +
-	     CASE_x2746_0_INV_SEXT_left_read__2_17_1_SEXT_l_ETC__q12 ;
-  assign x__h9230 = ~x__h9249 ;
-  assign x__h9249 = x__h9462 ^ y__h9463 ;
-  assign x__h9462 = x__h9511[10:0] ^ x__h9511[21:11] ;
-  assign x__h9511 =
-	     CASE_x2746_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13 +
-	     CASE_x2746_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 +
-	     CASE_x2746_0_0_1_0_2_INV_SEXT_right_read__4_43_ETC__q15 ;
-  assign y__h10698 =
+  assign x__h12752 = { op[1:0], op[6] } ;
+  assign x__h1824 = ~x__h1843 ;
+  assign x__h1843 = x__h2056 ^ y__h2057 ;
+  assign x__h2056 = x__h2105[8:0] ^ x__h2105[17:9] ;
+  assign x__h25004 = x__h25217 ^ y__h25218 ;
+  assign x__h25217 = op[1:0] ^ op[3:2] ;
+  assign x__h25394 = x__h25607 ^ y__h25608 ;
+  assign x__h25607 = left[8:0] ^ left[17:9] ;
+  assign x__h25780 = x__h25993 ^ y__h25994 ;
+  assign x__h25993 = right[8:0] ^ right[17:9] ;
+  assign x__h26162 = x__h26375 ^ y__h26376 ;
+  assign x__h26375 = fraction[1:0] ^ fraction[3:2] ;
+  assign x__h26936 = x__h27149 ^ y__h27150 ;
+  assign x__h27149 = total[8:0] ^ total[17:9] ;
+  assign x__h27322 = x__h27535 ^ y__h27536 ;
+  assign x__h27535 = leftCross[10:0] ^ leftCross[21:11] ;
+  assign x__h27704 = x__h27917 ^ y__h27918 ;
+  assign x__h27917 = rightCross[10:0] ^ rightCross[21:11] ;
+  assign x__h28094 = x__h28307 ^ y__h28308 ;
+  assign x__h28307 = correction[16:0] ^ correction[33:17] ;
+  assign x__h28479 = x__h28692 ^ y__h28693 ;
+  assign x__h28692 = broadcast[16:0] ^ broadcast[33:17] ;
+  assign x__h3057 = ~x__h3076 ;
+  assign x__h3076 = x__h3289 ^ y__h3290 ;
+  assign x__h3289 = x__h3338[8:0] ^ x__h3338[17:9] ;
+  assign x__h4293 = ~x__h4312 ;
+  assign x__h4312 = x__h4525 ^ y__h4526 ;
+  assign x__h4525 = x2537_BITS_7_TO_0__q9[1:0] ^ x2537_BITS_7_TO_0__q9[3:2] ;
+  assign x__h545 = ~x__h564 ;
+  assign x__h5533 = ~op[7] ;
+  assign x__h564 = x__h791 ^ y__h792 ;
+  assign x__h6768 = ~x__h6787 ;
+  assign x__h6787 = x__h7000 ^ y__h7001 ;
+  assign x__h7000 = x__h7049[8:0] ^ x__h7049[17:9] ;
+  assign x__h7049 = { left[33], left } + { right[33], right } ;
+  assign x__h791 = issue_op[1:0] ^ issue_op[3:2] ;
+  assign x__h8003 = ~x__h8022 ;
+  assign x__h8022 = x__h8235 ^ y__h8236 ;
+  assign x__h8235 = x__h8284[10:0] ^ x__h8284[21:11] ;
+  assign x__h8284 =
+	     CASE_x2752_0_SEXT_left_read__2_17_BITS_38_TO_0_ETC__q10 +
+	     CASE_x2752_0_0_1_0_2_INV_SEXT_left_read__2_17__ETC__q11 +
+	     CASE_x2752_0_INV_SEXT_left_read__2_17_1_SEXT_l_ETC__q12 ;
+  assign x__h9236 = ~x__h9255 ;
+  assign x__h9255 = x__h9468 ^ y__h9469 ;
+  assign x__h9468 = x__h9517[10:0] ^ x__h9517[21:11] ;
+  assign x__h9517 =
+	     CASE_x2752_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13 +
+	     CASE_x2752_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 +
+	     CASE_x2752_0_0_1_0_2_INV_SEXT_right_read__4_43_ETC__q15 ;
+  assign y__h10704 =
 	     correction_written$wget[50:34] ^ correction_written$wget[67:51] ;
-  assign y__h11937 =
+  assign y__h11943 =
 	     broadcast_written$wget[50:34] ^ broadcast_written$wget[67:51] ;
-  assign y__h2051 = x__h2099[26:18] ^ y__h2138 ;
-  assign y__h2138 = { 2'd0, x__h2099[33:27] } ;
-  assign y__h25208 = op[5:4] ^ op[7:6] ;
-  assign y__h25598 = left[26:18] ^ y__h25685 ;
-  assign y__h25685 = { 2'd0, left[33:27] } ;
-  assign y__h25984 = right[26:18] ^ y__h26071 ;
-  assign y__h26071 = { 2'd0, right[33:27] } ;
-  assign y__h26366 = fraction[5:4] ^ fraction[7:6] ;
-  assign y__h27140 = total[26:18] ^ y__h27227 ;
-  assign y__h27227 = { 1'd0, total[34:27] } ;
-  assign y__h27526 = leftCross[32:22] ^ y__h27613 ;
-  assign y__h27613 = { 3'd0, leftCross[40:33] } ;
-  assign y__h27908 = rightCross[32:22] ^ y__h27995 ;
-  assign y__h27995 = { 3'd0, rightCross[40:33] } ;
-  assign y__h28298 = correction[50:34] ^ correction[67:51] ;
-  assign y__h28683 = broadcast[50:34] ^ broadcast[67:51] ;
-  assign y__h3284 = x__h3332[26:18] ^ y__h3371 ;
-  assign y__h3371 = { 2'd0, x__h3332[33:27] } ;
-  assign y__h4520 = x2531_BITS_7_TO_0__q9[5:4] ^ x2531_BITS_7_TO_0__q9[7:6] ;
-  assign y__h6995 = x__h7043[26:18] ^ y__h7082 ;
-  assign y__h7082 = { 1'd0, x__h7043[34:27] } ;
-  assign y__h786 = issue_op[5:4] ^ issue_op[7:6] ;
-  assign y__h8230 = x__h8278[32:22] ^ y__h8317 ;
-  assign y__h8317 = { 3'd0, x__h8278[40:33] } ;
-  assign y__h9463 = x__h9511[32:22] ^ y__h9550 ;
-  assign y__h9550 = { 3'd0, x__h9511[40:33] } ;
+  assign y__h2057 = x__h2105[26:18] ^ y__h2144 ;
+  assign y__h2144 = { 2'd0, x__h2105[33:27] } ;
+  assign y__h25218 = op[5:4] ^ op[7:6] ;
+  assign y__h25608 = left[26:18] ^ y__h25695 ;
+  assign y__h25695 = { 2'd0, left[33:27] } ;
+  assign y__h25994 = right[26:18] ^ y__h26081 ;
+  assign y__h26081 = { 2'd0, right[33:27] } ;
+  assign y__h26376 = fraction[5:4] ^ fraction[7:6] ;
+  assign y__h27150 = total[26:18] ^ y__h27237 ;
+  assign y__h27237 = { 1'd0, total[34:27] } ;
+  assign y__h27536 = leftCross[32:22] ^ y__h27623 ;
+  assign y__h27623 = { 3'd0, leftCross[40:33] } ;
+  assign y__h27918 = rightCross[32:22] ^ y__h28005 ;
+  assign y__h28005 = { 3'd0, rightCross[40:33] } ;
+  assign y__h28308 = correction[50:34] ^ correction[67:51] ;
+  assign y__h28693 = broadcast[50:34] ^ broadcast[67:51] ;
+  assign y__h3290 = x__h3338[26:18] ^ y__h3377 ;
+  assign y__h3377 = { 2'd0, x__h3338[33:27] } ;
+  assign y__h4526 = x2537_BITS_7_TO_0__q9[5:4] ^ x2537_BITS_7_TO_0__q9[7:6] ;
+  assign y__h7001 = x__h7049[26:18] ^ y__h7088 ;
+  assign y__h7088 = { 1'd0, x__h7049[34:27] } ;
+  assign y__h792 = issue_op[5:4] ^ issue_op[7:6] ;
+  assign y__h8236 = x__h8284[32:22] ^ y__h8323 ;
+  assign y__h8323 = { 3'd0, x__h8284[40:33] } ;
+  assign y__h9469 = x__h9517[32:22] ^ y__h9556 ;
+  assign y__h9556 = { 3'd0, x__h9517[40:33] } ;
   always@(issue_op or issue_words)
   begin
     case (issue_op[1:0])
-      2'd0: x__h2099 = issue_words[33:0];
-      2'd1: x__h2099 = issue_words[101:68];
-      2'd2: x__h2099 = issue_words[169:136];
-      2'd3: x__h2099 = issue_words[237:204];
+      2'd0: x__h2105 = issue_words[33:0];
+      2'd1: x__h2105 = issue_words[101:68];
+      2'd2: x__h2105 = issue_words[169:136];
+      2'd3: x__h2105 = issue_words[237:204];
     endcase
   end
   always@(issue_op or issue_words)
   begin
     case (issue_op[1:0])
-      2'd0: x__h3332 = issue_words[67:34];
-      2'd1: x__h3332 = issue_words[135:102];
-      2'd2: x__h3332 = issue_words[203:170];
-      2'd3: x__h3332 = issue_words[271:238];
+      2'd0: x__h3338 = issue_words[67:34];
+      2'd1: x__h3338 = issue_words[135:102];
+      2'd2: x__h3338 = issue_words[203:170];
+      2'd3: x__h3338 = issue_words[271:238];
     endcase
   end
-  always@(x__h12746 or SEXT_left_read__2___d217)
+  always@(x__h12752 or SEXT_left_read__2___d217)
   begin
-    case (x__h12746)
+    case (x__h12752)
       3'd0:
-	  CASE_x2746_0_SEXT_left_read__2_17_BITS_38_TO_0_ETC__q10 =
+	  CASE_x2752_0_SEXT_left_read__2_17_BITS_38_TO_0_ETC__q10 =
 	      { SEXT_left_read__2___d217[38:0], 2'd1 };
       3'd1:
-	  CASE_x2746_0_SEXT_left_read__2_17_BITS_38_TO_0_ETC__q10 =
+	  CASE_x2752_0_SEXT_left_read__2_17_BITS_38_TO_0_ETC__q10 =
 	      { SEXT_left_read__2___d217[38:0], 2'd0 };
       3'd2, 3'd3:
-	  CASE_x2746_0_SEXT_left_read__2_17_BITS_38_TO_0_ETC__q10 =
+	  CASE_x2752_0_SEXT_left_read__2_17_BITS_38_TO_0_ETC__q10 =
 	      { SEXT_left_read__2___d217[36:0], 4'd1 };
       3'd4:
-	  CASE_x2746_0_SEXT_left_read__2_17_BITS_38_TO_0_ETC__q10 =
+	  CASE_x2752_0_SEXT_left_read__2_17_BITS_38_TO_0_ETC__q10 =
 	      { SEXT_left_read__2___d217[35:0], 5'd0 };
       3'd5:
-	  CASE_x2746_0_SEXT_left_read__2_17_BITS_38_TO_0_ETC__q10 =
+	  CASE_x2752_0_SEXT_left_read__2_17_BITS_38_TO_0_ETC__q10 =
 	      { SEXT_left_read__2___d217[35:0], 5'd1 };
       3'd6, 3'd7:
-	  CASE_x2746_0_SEXT_left_read__2_17_BITS_38_TO_0_ETC__q10 =
+	  CASE_x2752_0_SEXT_left_read__2_17_BITS_38_TO_0_ETC__q10 =
 	      { SEXT_left_read__2___d217[34:0], 6'd0 };
     endcase
   end
-  always@(x__h12746 or SEXT_left_read__2___d217)
+  always@(x__h12752 or SEXT_left_read__2___d217)
   begin
-    case (x__h12746)
+    case (x__h12752)
       3'd0, 3'd1, 3'd4:
-	  CASE_x2746_0_0_1_0_2_INV_SEXT_left_read__2_17__ETC__q11 = 41'd0;
+	  CASE_x2752_0_0_1_0_2_INV_SEXT_left_read__2_17__ETC__q11 = 41'd0;
       3'd2:
-	  CASE_x2746_0_0_1_0_2_INV_SEXT_left_read__2_17__ETC__q11 =
+	  CASE_x2752_0_0_1_0_2_INV_SEXT_left_read__2_17__ETC__q11 =
 	      { ~SEXT_left_read__2___d217[38:0], 2'd3 };
       3'd3, 3'd6:
-	  CASE_x2746_0_0_1_0_2_INV_SEXT_left_read__2_17__ETC__q11 =
+	  CASE_x2752_0_0_1_0_2_INV_SEXT_left_read__2_17__ETC__q11 =
 	      { SEXT_left_read__2___d217[38:0], 2'd0 };
       3'd5, 3'd7:
-	  CASE_x2746_0_0_1_0_2_INV_SEXT_left_read__2_17__ETC__q11 =
+	  CASE_x2752_0_0_1_0_2_INV_SEXT_left_read__2_17__ETC__q11 =
 	      { SEXT_left_read__2___d217[37:0], 3'd0 };
     endcase
   end
-  always@(x__h12746 or SEXT_left_read__2___d217)
+  always@(x__h12752 or SEXT_left_read__2___d217)
   begin
-    case (x__h12746)
+    case (x__h12752)
       3'd0, 3'd3, 3'd5:
-	  CASE_x2746_0_INV_SEXT_left_read__2_17_1_SEXT_l_ETC__q12 =
+	  CASE_x2752_0_INV_SEXT_left_read__2_17_1_SEXT_l_ETC__q12 =
 	      ~SEXT_left_read__2___d217;
       3'd1, 3'd2, 3'd4, 3'd6, 3'd7:
-	  CASE_x2746_0_INV_SEXT_left_read__2_17_1_SEXT_l_ETC__q12 =
+	  CASE_x2752_0_INV_SEXT_left_read__2_17_1_SEXT_l_ETC__q12 =
 	      SEXT_left_read__2___d217;
     endcase
   end
-  always@(x__h12746 or SEXT_right_read__4___d243)
+  always@(x__h12752 or SEXT_right_read__4___d243)
   begin
-    case (x__h12746)
-      3'd0: CASE_x2746_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13 = 41'd0;
+    case (x__h12752)
+      3'd0: CASE_x2752_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13 = 41'd0;
       3'd1:
-	  CASE_x2746_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13 =
+	  CASE_x2752_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13 =
 	      SEXT_right_read__4___d243;
       3'd2:
-	  CASE_x2746_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13 =
+	  CASE_x2752_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__4___d243[37:0], 3'd1 };
       3'd3:
-	  CASE_x2746_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13 =
+	  CASE_x2752_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__4___d243[37:0], 3'd0 };
       3'd4:
-	  CASE_x2746_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13 =
+	  CASE_x2752_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__4___d243[36:0], 4'd0 };
       3'd5:
-	  CASE_x2746_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13 =
+	  CASE_x2752_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__4___d243[35:0], 5'd1 };
       3'd6:
-	  CASE_x2746_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13 =
+	  CASE_x2752_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__4___d243[34:0], 6'd1 };
       3'd7:
-	  CASE_x2746_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13 =
+	  CASE_x2752_0_0_1_SEXT_right_read__4_43_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__4___d243[34:0], 6'd2 };
     endcase
   end
-  always@(x__h12746 or SEXT_right_read__4___d243)
+  always@(x__h12752 or SEXT_right_read__4___d243)
   begin
-    case (x__h12746)
+    case (x__h12752)
       3'd0, 3'd1, 3'd2, 3'd3:
-	  CASE_x2746_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 = 41'd0;
+	  CASE_x2752_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 = 41'd0;
       3'd4:
-	  CASE_x2746_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
+	  CASE_x2752_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
 	      { SEXT_right_read__4___d243[38:0], 2'd0 };
       3'd5, 3'd7:
-	  CASE_x2746_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
+	  CASE_x2752_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
 	      { ~SEXT_right_read__4___d243[37:0], 3'd7 };
       3'd6:
-	  CASE_x2746_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
+	  CASE_x2752_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
 	      { ~SEXT_right_read__4___d243[36:0], 4'd15 };
     endcase
   end
-  always@(x__h12746 or SEXT_right_read__4___d243)
+  always@(x__h12752 or SEXT_right_read__4___d243)
   begin
-    case (x__h12746)
+    case (x__h12752)
       3'd0, 3'd1:
-	  CASE_x2746_0_0_1_0_2_INV_SEXT_right_read__4_43_ETC__q15 = 41'd0;
+	  CASE_x2752_0_0_1_0_2_INV_SEXT_right_read__4_43_ETC__q15 = 41'd0;
       3'd2, 3'd7:
-	  CASE_x2746_0_0_1_0_2_INV_SEXT_right_read__4_43_ETC__q15 =
+	  CASE_x2752_0_0_1_0_2_INV_SEXT_right_read__4_43_ETC__q15 =
 	      ~SEXT_right_read__4___d243;
       3'd3, 3'd4, 3'd5, 3'd6:
-	  CASE_x2746_0_0_1_0_2_INV_SEXT_right_read__4_43_ETC__q15 =
+	  CASE_x2752_0_0_1_0_2_INV_SEXT_right_read__4_43_ETC__q15 =
 	      SEXT_right_read__4___d243;
     endcase
   end
-  always@(x__h12746)
+  always@(x__h12752)
   begin
-    case (x__h12746)
+    case (x__h12752)
       3'd0:
-	  CASE_x2746_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2752_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000000700000000;
       3'd1:
-	  CASE_x2746_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2752_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000000CFFFFFFFB;
       3'd2:
-	  CASE_x2746_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2752_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000028FFFFFFA5;
       3'd3:
-	  CASE_x2746_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2752_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000038FFFFFF55;
       3'd4:
-	  CASE_x2746_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2752_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000006CFFFFFD4B;
       3'd5:
-	  CASE_x2746_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2752_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000080FFFFFC31;
       3'd6:
-	  CASE_x2746_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2752_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC000000ECFFFFF2CB;
       3'd7:
-	  CASE_x2746_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2752_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000100FFFFF051;
     endcase
   end
-  always@(x__h12746)
+  always@(x__h12752)
   begin
-    case (x__h12746)
+    case (x__h12752)
       3'd0:
-	  CASE_x2746_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2752_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h80000000D00000000;
       3'd1:
-	  CASE_x2746_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2752_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000018FFFFFFF6;
       3'd2:
-	  CASE_x2746_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2752_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000050FFFFFF4A;
       3'd3:
-	  CASE_x2746_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2752_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000070FFFFFEAA;
       3'd4:
-	  CASE_x2746_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2752_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h8000000D8FFFFFA96;
       3'd5:
-	  CASE_x2746_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2752_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000100FFFFF862;
       3'd6:
-	  CASE_x2746_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2752_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h8000001D8FFFFE596;
       3'd7:
-	  CASE_x2746_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2752_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000200FFFFE0A2;
     endcase
   end
-  always@(x__h12746)
+  always@(x__h12752)
   begin
-    case (x__h12746)
+    case (x__h12752)
       3'd0:
-	  CASE_x2746_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2752_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFFF500000000;
       3'd1:
-	  CASE_x2746_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2752_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFFE90000000A;
       3'd2:
-	  CASE_x2746_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2752_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFFB1000000B6;
       3'd3:
-	  CASE_x2746_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2752_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFF9100000156;
       3'd4:
-	  CASE_x2746_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2752_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFF290000056A;
       3'd5:
-	  CASE_x2746_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2752_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFF010000079E;
       3'd6:
-	  CASE_x2746_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2752_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFE2900001A6A;
       3'd7:
-	  CASE_x2746_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2752_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFE0100001F5E;
     endcase
   end
-  always@(x__h12746)
+  always@(x__h12752)
   begin
-    case (x__h12746)
+    case (x__h12752)
       3'd0:
-	  CASE_x2746_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2752_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFFB00000000;
       3'd1:
-	  CASE_x2746_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2752_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFF500000005;
       3'd2:
-	  CASE_x2746_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2752_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFD90000005B;
       3'd3:
-	  CASE_x2746_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2752_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFC9000000AB;
       3'd4:
-	  CASE_x2746_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2752_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFF95000002B5;
       3'd5:
-	  CASE_x2746_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2752_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFF81000003CF;
       3'd6:
-	  CASE_x2746_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2752_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFF1500000D35;
       3'd7:
-	  CASE_x2746_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2752_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFF0100000FAF;
     endcase
   end

@@ -174,27 +174,27 @@ module coxrower_mkCore(clk,
   wire [15 : 0] IF_host_block_imageWrite__30_BIT_90_31_THEN_ho_ETC___d151,
 		codeWord_read__07_BITS_15_TO_0_58_XOR_codeWord_ETC___d264,
 		hostimageCompare_BITS_79_TO_64__q1;
-  wire [8 : 0] b__h4448;
+  wire [8 : 0] b__h4453;
   wire [4 : 0] IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d33,
 	       comparison_line_tap_3_read__6_BITS_18_TO_0_29__ETC___d244;
   wire [3 : 0] IF_host_block_imageWrite__30_BIT_90_31_THEN_ho_ETC___d158,
 	       codeWord_read__07_BITS_15_TO_0_58_XOR_codeWord_ETC___d271,
-	       x__h10731,
-	       x__h10944,
-	       x__h5456,
-	       x__h5475,
-	       x__h5688,
-	       y__h10945,
-	       y__h5689;
+	       x__h10740,
+	       x__h10953,
+	       x__h5461,
+	       x__h5480,
+	       x__h5693,
+	       y__h10954,
+	       y__h5694;
   wire [1 : 0] IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d39,
 	       comparison_line_tap_3_read__6_BITS_18_TO_0_29__ETC___d250;
   wire NOT_IF_host_block_imageCompare_BIT_90_THEN_hos_ETC___d11,
        NOT_codeWrite_parity_read__55_EQ_INV_codeWrite_ETC___d280,
        host_alarm__19_OR_sequencers_0_alarm__20_21_OR_ETC___d282,
-       value_parity__h2016,
-       x__h3259,
-       x__h3278,
-       x_parity__h8834;
+       value_parity__h2021,
+       x__h3264,
+       x__h3283,
+       x_parity__h8839;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -307,7 +307,7 @@ module coxrower_mkCore(clk,
 
   // register codeWord
   assign codeWord$D_IN =
-	     { x_parity__h8834,
+	     { x_parity__h8839,
 	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
 		 hostimageWrite_BITS_63_TO_0__q3[62:61] :
 		 2'd0,
@@ -352,7 +352,7 @@ module coxrower_mkCore(clk,
   assign codeWrite$EN = 1'b1 ;
 
   // register codeWrite_parity
-  assign codeWrite_parity$D_IN = x__h5456 ;
+  assign codeWrite_parity$D_IN = x__h5461 ;
   assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
@@ -360,7 +360,7 @@ module coxrower_mkCore(clk,
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
 	       NOT_IF_host_block_imageCompare_BIT_90_THEN_hos_ETC___d11)) ?
-	       { value_parity__h2016,
+	       { value_parity__h2021,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
 		  NOT_IF_host_block_imageCompare_BIT_90_THEN_hos_ETC___d11),
@@ -382,11 +382,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h3278 ;
+  assign comparison_matched$D_IN = x__h3283 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h3259 ;
+  assign comparison_matched_parity$D_IN = x__h3264 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // submodule binary
@@ -403,7 +403,7 @@ module coxrower_mkCore(clk,
 	     { host$imageCompare[90] &&
 	       NOT_IF_host_block_imageCompare_BIT_90_THEN_hos_ETC___d11 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h4448 } ;
+	       b__h4453 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = field$isZero ;
   assign binary$putResidues_lowBits = field$lowDigit ;
@@ -487,13 +487,13 @@ module coxrower_mkCore(clk,
   assign NOT_IF_host_block_imageCompare_BIT_90_THEN_hos_ETC___d11 =
 	     hostimageCompare_BITS_79_TO_64__q1[8:0] >= 9'd128 ;
   assign NOT_codeWrite_parity_read__55_EQ_INV_codeWrite_ETC___d280 =
-	     codeWrite_parity != ~x__h10731 ||
+	     codeWrite_parity != ~x__h10740 ||
 	     (codeWord_read__07_BITS_15_TO_0_58_XOR_codeWord_ETC___d271[0] ^
 	      codeWord_read__07_BITS_15_TO_0_58_XOR_codeWord_ETC___d271[1] ^
 	      codeWord_read__07_BITS_15_TO_0_58_XOR_codeWord_ETC___d271[2] ^
 	      codeWord_read__07_BITS_15_TO_0_58_XOR_codeWord_ETC___d271[3]) ==
 	     codeWrite[15] ;
-  assign b__h4448 =
+  assign b__h4453 =
 	     (host$imageCompare[90] &&
 	      NOT_IF_host_block_imageCompare_BIT_90_THEN_hos_ETC___d11 &&
 	      host$imageCompare[89:88] == 2'd1) ?
@@ -532,31 +532,31 @@ module coxrower_mkCore(clk,
   assign hostimageCompare_BITS_63_TO_0__q2 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q1 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q3 = host$imageWrite[63:0] ;
-  assign value_parity__h2016 =
+  assign value_parity__h2021 =
 	     IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d39[0] ^
 	     IF_host_block_imageCompare_BIT_90_THEN_host_bl_ETC___d39[1] ;
-  assign x__h10731 = x__h10944 ^ y__h10945 ;
-  assign x__h10944 = codeWrite[3:0] ^ codeWrite[7:4] ;
-  assign x__h3259 = ~x__h3278 ;
-  assign x__h3278 =
+  assign x__h10740 = x__h10953 ^ y__h10954 ;
+  assign x__h10953 = codeWrite[3:0] ^ codeWrite[7:4] ;
+  assign x__h3264 = ~x__h3283 ;
+  assign x__h3283 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
 	      comparison_line_tap_2[72:71] == 2'd1 &&
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     field$matched ;
-  assign x__h5456 = ~x__h5475 ;
-  assign x__h5475 = x__h5688 ^ y__h5689 ;
-  assign x__h5688 =
+  assign x__h5461 = ~x__h5480 ;
+  assign x__h5480 = x__h5693 ^ y__h5694 ;
+  assign x__h5693 =
 	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
-  assign x_parity__h8834 =
+  assign x_parity__h8839 =
 	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
 	     IF_host_block_imageWrite__30_BIT_90_31_THEN_ho_ETC___d158[0] ^
 	     IF_host_block_imageWrite__30_BIT_90_31_THEN_ho_ETC___d158[1] ^
 	     IF_host_block_imageWrite__30_BIT_90_31_THEN_ho_ETC___d158[2] ^
 	     IF_host_block_imageWrite__30_BIT_90_31_THEN_ho_ETC___d158[3] ;
-  assign y__h10945 = codeWrite[11:8] ^ codeWrite[15:12] ;
-  assign y__h5689 =
+  assign y__h10954 = codeWrite[11:8] ^ codeWrite[15:12] ;
+  assign y__h5694 =
 	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
 
   // handling of inlined registers

@@ -131,6 +131,10 @@ module coxrower_mkCore(clk,
   wire [13 : 0] coxSteps_head_parity$D_IN;
   wire coxSteps_head_parity$EN;
 
+  // register datapath_alarmed
+  reg datapath_alarmed;
+  wire datapath_alarmed$D_IN, datapath_alarmed$EN;
+
   // register loading
   reg [63 : 0] loading;
   wire [63 : 0] loading$D_IN;
@@ -271,21 +275,20 @@ module coxrower_mkCore(clk,
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
+       rowers_0$isZero,
        rowers_0$matched,
        rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
   wire [39 : 0] rowers_1$issue_op;
   wire [37 : 0] rowers_1$loadConstant_constant;
-  wire [36 : 0] rowers_1$compare_word,
-		rowers_1$held,
-		rowers_1$receive_word,
-		rowers_1$result;
+  wire [36 : 0] rowers_1$compare_word, rowers_1$held, rowers_1$receive_word;
   wire [14 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
   wire [1 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
+       rowers_1$isZero,
        rowers_1$matched,
        rowers_1$peek_isAsked;
 
@@ -294,133 +297,117 @@ module coxrower_mkCore(clk,
   wire [37 : 0] rowers_10$loadConstant_constant;
   wire [36 : 0] rowers_10$compare_word,
 		rowers_10$held,
-		rowers_10$receive_word,
-		rowers_10$result;
+		rowers_10$receive_word;
   wire [14 : 0] rowers_10$issue_constant, rowers_10$loadConstant_place;
   wire [1 : 0] rowers_10$offer_slot;
   wire rowers_10$EN_loadConstant,
        rowers_10$alarm,
        rowers_10$compare_isAsked,
+       rowers_10$isZero,
        rowers_10$matched,
        rowers_10$peek_isAsked;
 
   // ports of submodule rowers_2
   wire [39 : 0] rowers_2$issue_op;
   wire [37 : 0] rowers_2$loadConstant_constant;
-  wire [36 : 0] rowers_2$compare_word,
-		rowers_2$held,
-		rowers_2$receive_word,
-		rowers_2$result;
+  wire [36 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$receive_word;
   wire [14 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [1 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
+       rowers_2$isZero,
        rowers_2$matched,
        rowers_2$peek_isAsked;
 
   // ports of submodule rowers_3
   wire [39 : 0] rowers_3$issue_op;
   wire [37 : 0] rowers_3$loadConstant_constant;
-  wire [36 : 0] rowers_3$compare_word,
-		rowers_3$held,
-		rowers_3$receive_word,
-		rowers_3$result;
+  wire [36 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$receive_word;
   wire [14 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [1 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
+       rowers_3$isZero,
        rowers_3$matched,
        rowers_3$peek_isAsked;
 
   // ports of submodule rowers_4
   wire [39 : 0] rowers_4$issue_op;
   wire [37 : 0] rowers_4$loadConstant_constant;
-  wire [36 : 0] rowers_4$compare_word,
-		rowers_4$held,
-		rowers_4$receive_word,
-		rowers_4$result;
+  wire [36 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$receive_word;
   wire [14 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [1 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
+       rowers_4$isZero,
        rowers_4$matched,
        rowers_4$peek_isAsked;
 
   // ports of submodule rowers_5
   wire [39 : 0] rowers_5$issue_op;
   wire [37 : 0] rowers_5$loadConstant_constant;
-  wire [36 : 0] rowers_5$compare_word,
-		rowers_5$held,
-		rowers_5$receive_word,
-		rowers_5$result;
+  wire [36 : 0] rowers_5$compare_word, rowers_5$held, rowers_5$receive_word;
   wire [14 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [1 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
+       rowers_5$isZero,
        rowers_5$matched,
        rowers_5$peek_isAsked;
 
   // ports of submodule rowers_6
   wire [39 : 0] rowers_6$issue_op;
   wire [37 : 0] rowers_6$loadConstant_constant;
-  wire [36 : 0] rowers_6$compare_word,
-		rowers_6$held,
-		rowers_6$receive_word,
-		rowers_6$result;
+  wire [36 : 0] rowers_6$compare_word, rowers_6$held, rowers_6$receive_word;
   wire [14 : 0] rowers_6$issue_constant, rowers_6$loadConstant_place;
   wire [1 : 0] rowers_6$offer_slot;
   wire rowers_6$EN_loadConstant,
        rowers_6$alarm,
        rowers_6$compare_isAsked,
+       rowers_6$isZero,
        rowers_6$matched,
        rowers_6$peek_isAsked;
 
   // ports of submodule rowers_7
   wire [39 : 0] rowers_7$issue_op;
   wire [37 : 0] rowers_7$loadConstant_constant;
-  wire [36 : 0] rowers_7$compare_word,
-		rowers_7$held,
-		rowers_7$receive_word,
-		rowers_7$result;
+  wire [36 : 0] rowers_7$compare_word, rowers_7$held, rowers_7$receive_word;
   wire [14 : 0] rowers_7$issue_constant, rowers_7$loadConstant_place;
   wire [1 : 0] rowers_7$offer_slot;
   wire rowers_7$EN_loadConstant,
        rowers_7$alarm,
        rowers_7$compare_isAsked,
+       rowers_7$isZero,
        rowers_7$matched,
        rowers_7$peek_isAsked;
 
   // ports of submodule rowers_8
   wire [39 : 0] rowers_8$issue_op;
   wire [37 : 0] rowers_8$loadConstant_constant;
-  wire [36 : 0] rowers_8$compare_word,
-		rowers_8$held,
-		rowers_8$receive_word,
-		rowers_8$result;
+  wire [36 : 0] rowers_8$compare_word, rowers_8$held, rowers_8$receive_word;
   wire [14 : 0] rowers_8$issue_constant, rowers_8$loadConstant_place;
   wire [1 : 0] rowers_8$offer_slot;
   wire rowers_8$EN_loadConstant,
        rowers_8$alarm,
        rowers_8$compare_isAsked,
+       rowers_8$isZero,
        rowers_8$matched,
        rowers_8$peek_isAsked;
 
   // ports of submodule rowers_9
   wire [39 : 0] rowers_9$issue_op;
   wire [37 : 0] rowers_9$loadConstant_constant;
-  wire [36 : 0] rowers_9$compare_word,
-		rowers_9$held,
-		rowers_9$receive_word,
-		rowers_9$result;
+  wire [36 : 0] rowers_9$compare_word, rowers_9$held, rowers_9$receive_word;
   wire [14 : 0] rowers_9$issue_constant, rowers_9$loadConstant_place;
   wire [1 : 0] rowers_9$offer_slot;
   wire rowers_9$EN_loadConstant,
        rowers_9$alarm,
        rowers_9$compare_isAsked,
+       rowers_9$isZero,
        rowers_9$matched,
        rowers_9$peek_isAsked;
 
@@ -448,103 +435,102 @@ module coxrower_mkCore(clk,
 		hostimageWrite_BITS_63_TO_0__q6;
   wire [36 : 0] IF_rowers_0_block_publishing__78_BIT_2_79_AND__ETC___d285;
   wire [35 : 0] issued_wget__13_BITS_54_TO_50_16_EQ_7_17_OR_is_ETC___d255;
-  wire [18 : 0] IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d381,
-		comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d771;
-  wire [15 : 0] IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d554,
-		codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d802,
+  wire [18 : 0] IF_host_block_imageCompare__15_BIT_90_16_THEN__ETC___d439,
+		comparison_line_tap_3_read__85_BITS_18_TO_0_58_ETC___d765;
+  wire [15 : 0] IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d612,
+		codeWord_read__68_BITS_15_TO_0_87_XOR_codeWord_ETC___d793,
 		hostimageCompare_BITS_79_TO_64__q4,
-		x__h18119,
-		x__h18138,
-		x__h18351,
-		x__h53806,
-		x__h54019,
-		y__h18352,
-		y__h54020;
-  wire [13 : 0] x__h28563,
-		x__h28582,
-		x__h28795,
-		x__h56846,
-		x__h57059,
-		y__h28796,
-		y__h28903,
-		y__h57060,
-		y__h57167;
-  wire [9 : 0] IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d660,
-	       x__h30499,
-	       x__h30518,
-	       x__h30731,
-	       x__h57248,
-	       x__h57461,
-	       y__h30732,
-	       y__h57462;
+		x__h18248,
+		x__h18267,
+		x__h18480,
+		x__h42762,
+		x__h42975,
+		y__h18481,
+		y__h42976;
+  wire [13 : 0] x__h28692,
+		x__h28711,
+		x__h28924,
+		x__h45800,
+		x__h46013,
+		y__h28925,
+		y__h29032,
+		y__h46014,
+		y__h46121;
+  wire [9 : 0] IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d718,
+	       x__h30628,
+	       x__h30647,
+	       x__h30860,
+	       x__h46204,
+	       x__h46417,
+	       y__h30861,
+	       y__h46418;
   wire [8 : 0] IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216,
-	       b__h44395,
+	       b__h49715,
 	       hostoffsets_BITS_26_TO_18__q1,
 	       hostoffsets_BITS_35_TO_27__q2,
 	       issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198,
-	       x__h21913;
-  wire [7 : 0] b__h44605,
+	       x__h22042;
+  wire [7 : 0] b__h49925,
 	       rowerOps_head_read__72_BITS_25_TO_18_89_XOR_IF_ETC___d293;
   wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d389,
-	       comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d779;
-  wire [3 : 0] IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d561,
-	       codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d809,
-	       x__h46469,
-	       x__h46488,
-	       x__h46701,
-	       x__h58496,
-	       x__h58709,
-	       y__h46702,
-	       y__h58710;
-  wire [2 : 0] IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d668,
-	       stores_rest_tap_5_read__89_BITS_2_TO_0_41_XOR__ETC___d745,
-	       x__h21632,
-	       x__h21651,
-	       x__h21864,
-	       x__h22874,
-	       x__h22893,
-	       x__h23106,
-	       x__h24105,
-	       x__h24124,
-	       x__h24337,
-	       x__h55065,
-	       x__h55278,
-	       x__h55459,
-	       x__h55672,
-	       x__h55840,
-	       x__h56053;
-  wire [1 : 0] IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d395,
+  wire [4 : 0] IF_host_block_imageCompare__15_BIT_90_16_THEN__ETC___d447,
+	       comparison_line_tap_3_read__85_BITS_18_TO_0_58_ETC___d773;
+  wire [3 : 0] IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d619,
+	       codeWord_read__68_BITS_15_TO_0_87_XOR_codeWord_ETC___d800,
+	       x__h51789,
+	       x__h51808,
+	       x__h52021,
+	       x__h58843,
+	       x__h59056,
+	       y__h52022,
+	       y__h59057;
+  wire [2 : 0] IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d726,
+	       stores_rest_tap_5_read__89_BITS_2_TO_0_94_XOR__ETC___d398,
+	       x__h21761,
+	       x__h21780,
+	       x__h21993,
+	       x__h23003,
+	       x__h23022,
+	       x__h23235,
+	       x__h24234,
+	       x__h24253,
+	       x__h24466,
+	       x__h44029,
+	       x__h44242,
+	       x__h44411,
+	       x__h44624,
+	       x__h44796,
+	       x__h45009;
+  wire [1 : 0] IF_host_block_imageCompare__15_BIT_90_16_THEN__ETC___d453,
 	       IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100,
 	       IF_stores_rest_tap_5_read__89_BIT_7_90_AND_IF__ETC___d202,
-	       comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d785,
-	       x__h25458,
-	       x__h25477,
-	       x__h25690,
-	       x__h56438,
-	       y__h25691,
-	       y__h25806,
-	       y__h26238,
-	       y__h56439;
-  wire NOT_IF_host_block_imageCompare__57_BIT_90_58_T_ETC___d367,
-       NOT_codeWrite_parity_read__93_EQ_INV_codeWrite_ETC___d818,
-       NOT_constantOffset_parity_read__31_EQ_INV_cons_ETC___d753,
-       NOT_coxSteps_head_parity_read__54_EQ_INV_coxSt_ETC___d790,
-       coxes_0_alarm__17_OR_NOT_zero_parity_read__18__ETC___d729,
-       host_alarm__90_OR_sequencers_0_alarm__91_92_OR_ETC___d716,
-       host_alarm__90_OR_sequencers_0_alarm__91_92_OR_ETC___d819,
-       rowers_4_alarm__98_OR_rowers_5_alarm__99_OR_ro_ETC___d710,
-       rowers_4_block_matched__75_OR_rowers_5_block_m_ETC___d487,
-       rowers_4_block_result__20_EQ_0_21_AND_rowers_5_ETC___d339,
-       sealed_parity__h26556,
-       value_parity__h41970,
-       x__h15254,
-       x__h15273,
-       x__h43209,
-       x__h43228,
-       x_parity__h49510,
-       x_word_parity__h52119;
+	       comparison_line_tap_3_read__85_BITS_18_TO_0_58_ETC___d779,
+	       x__h25587,
+	       x__h25606,
+	       x__h25819,
+	       x__h45390,
+	       y__h25820,
+	       y__h25935,
+	       y__h26367,
+	       y__h45391;
+  wire NOT_IF_host_block_imageCompare__15_BIT_90_16_T_ETC___d425,
+       NOT_codeWrite_parity_read__84_EQ_INV_codeWrite_ETC___d809,
+       NOT_peeking_parity_read__78_EQ_INV_peeking_rea_ETC___d392,
+       NOT_stores_rest_tap_5_read__89_BITS_2_TO_0_94__ETC___d412,
+       host_alarm__48_OR_sequencers_0_alarm__49_50_OR_ETC___d811,
+       rowers_0_alarm__47_OR_rowers_1_alarm__48_OR_ro_ETC___d377,
+       rowers_4_alarm__51_OR_rowers_5_alarm__52_OR_ro_ETC___d363,
+       rowers_4_block_isZero__17_AND_rowers_5_block_i_ETC___d329,
+       rowers_4_block_matched__33_OR_rowers_5_block_m_ETC___d545,
+       sealed_parity__h26685,
+       value_parity__h47290,
+       x__h15383,
+       x__h15402,
+       x__h48529,
+       x__h48548,
+       x_parity__h54830,
+       x_word_parity__h57439;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -631,6 +617,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
+					       .isZero(rowers_0$isZero),
 					       .publishing(rowers_0$publishing),
 					       .held(rowers_0$held),
 					       .matched(rowers_0$matched),
@@ -653,7 +640,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
-					       .result(rowers_1$result),
+					       .result(),
+					       .isZero(rowers_1$isZero),
 					       .publishing(),
 					       .held(rowers_1$held),
 					       .matched(rowers_1$matched),
@@ -676,7 +664,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_10$peek_isAsked),
 						 .receive_word(rowers_10$receive_word),
 						 .EN_loadConstant(rowers_10$EN_loadConstant),
-						 .result(rowers_10$result),
+						 .result(),
+						 .isZero(rowers_10$isZero),
 						 .publishing(),
 						 .held(rowers_10$held),
 						 .matched(rowers_10$matched),
@@ -699,7 +688,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
-					       .result(rowers_2$result),
+					       .result(),
+					       .isZero(rowers_2$isZero),
 					       .publishing(),
 					       .held(rowers_2$held),
 					       .matched(rowers_2$matched),
@@ -722,7 +712,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
-					       .result(rowers_3$result),
+					       .result(),
+					       .isZero(rowers_3$isZero),
 					       .publishing(),
 					       .held(rowers_3$held),
 					       .matched(rowers_3$matched),
@@ -745,7 +736,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
-					       .result(rowers_4$result),
+					       .result(),
+					       .isZero(rowers_4$isZero),
 					       .publishing(),
 					       .held(rowers_4$held),
 					       .matched(rowers_4$matched),
@@ -768,7 +760,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
-					       .result(rowers_5$result),
+					       .result(),
+					       .isZero(rowers_5$isZero),
 					       .publishing(),
 					       .held(rowers_5$held),
 					       .matched(rowers_5$matched),
@@ -791,7 +784,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_6$peek_isAsked),
 					       .receive_word(rowers_6$receive_word),
 					       .EN_loadConstant(rowers_6$EN_loadConstant),
-					       .result(rowers_6$result),
+					       .result(),
+					       .isZero(rowers_6$isZero),
 					       .publishing(),
 					       .held(rowers_6$held),
 					       .matched(rowers_6$matched),
@@ -814,7 +808,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_7$peek_isAsked),
 					       .receive_word(rowers_7$receive_word),
 					       .EN_loadConstant(rowers_7$EN_loadConstant),
-					       .result(rowers_7$result),
+					       .result(),
+					       .isZero(rowers_7$isZero),
 					       .publishing(),
 					       .held(rowers_7$held),
 					       .matched(rowers_7$matched),
@@ -837,7 +832,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_8$peek_isAsked),
 					       .receive_word(rowers_8$receive_word),
 					       .EN_loadConstant(rowers_8$EN_loadConstant),
-					       .result(rowers_8$result),
+					       .result(),
+					       .isZero(rowers_8$isZero),
 					       .publishing(),
 					       .held(rowers_8$held),
 					       .matched(rowers_8$matched),
@@ -860,7 +856,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_9$peek_isAsked),
 					       .receive_word(rowers_9$receive_word),
 					       .EN_loadConstant(rowers_9$EN_loadConstant),
-					       .result(rowers_9$result),
+					       .result(),
+					       .isZero(rowers_9$isZero),
 					       .publishing(),
 					       .held(rowers_9$held),
 					       .matched(rowers_9$matched),
@@ -912,13 +909,13 @@ module coxrower_mkCore(clk,
 	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h52119,
+	       x_word_parity__h57439,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q6[36:0] :
 		 37'd0 } ;
   assign peeking_written$wget =
 	     { host$imageCompare[90] && host$imageCompare[89:88] == 2'd2,
-	       b__h44605 } ;
+	       b__h49925 } ;
   assign stores_head_written$wget =
 	     { sequencers_0$step[16:14] == 3'd1, sequencers_0$step[29:23] } ;
   assign rowerOps_head_written$wget =
@@ -939,12 +936,12 @@ module coxrower_mkCore(clk,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__90_OR_sequencers_0_alarm__91_92_OR_ETC___d819 ;
+	     host_alarm__48_OR_sequencers_0_alarm__49_50_OR_ETC___d811 ;
   assign alarmed$EN = 1'd1 ;
 
   // register codeWord
   assign codeWord$D_IN =
-	     { x_parity__h49510,
+	     { x_parity__h54830,
 	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
 		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
 		 2'd0,
@@ -989,18 +986,18 @@ module coxrower_mkCore(clk,
   assign codeWrite$EN = 1'b1 ;
 
   // register codeWrite_parity
-  assign codeWrite_parity$D_IN = x__h46469 ;
+  assign codeWrite_parity$D_IN = x__h51789 ;
   assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__57_BIT_90_58_T_ETC___d367)) ?
-	       { value_parity__h41970,
+	       NOT_IF_host_block_imageCompare__15_BIT_90_16_T_ETC___d425)) ?
+	       { value_parity__h47290,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__57_BIT_90_58_T_ETC___d367),
+		  NOT_IF_host_block_imageCompare__15_BIT_90_16_T_ETC___d425),
 		 host$imageCompare[89:80],
 		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
@@ -1019,11 +1016,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h43228 ;
+  assign comparison_matched$D_IN = x__h48548 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h43209 ;
+  assign comparison_matched_parity$D_IN = x__h48529 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -1031,7 +1028,7 @@ module coxrower_mkCore(clk,
   assign constantOffset$EN = 1'b1 ;
 
   // register constantOffset_parity
-  assign constantOffset_parity$D_IN = x__h22874 ;
+  assign constantOffset_parity$D_IN = x__h23003 ;
   assign constantOffset_parity$EN = 1'd1 ;
 
   // register coxSteps_head
@@ -1039,15 +1036,23 @@ module coxrower_mkCore(clk,
   assign coxSteps_head$EN = 1'b1 ;
 
   // register coxSteps_head_parity
-  assign coxSteps_head_parity$D_IN = x__h28563 ;
+  assign coxSteps_head_parity$D_IN = x__h28692 ;
   assign coxSteps_head_parity$EN = 1'd1 ;
+
+  // register datapath_alarmed
+  assign datapath_alarmed$D_IN =
+	     checked &&
+	     (rowers_0_alarm__47_OR_rowers_1_alarm__48_OR_ro_ETC___d377 ||
+	      NOT_peeking_parity_read__78_EQ_INV_peeking_rea_ETC___d392 ||
+	      NOT_stores_rest_tap_5_read__89_BITS_2_TO_0_94__ETC___d412) ;
+  assign datapath_alarmed$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h18119 ;
+  assign loading_parity$D_IN = x__h18248 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -1055,7 +1060,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h21632 ;
+  assign peeking_parity$D_IN = x__h21761 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -1063,7 +1068,7 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h30499 ;
+  assign rowerOps_head_parity$D_IN = x__h30628 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register stores_head
@@ -1071,11 +1076,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h25458 ;
+  assign stores_head_parity$D_IN = x__h25587 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h26556, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h26685, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -1103,15 +1108,15 @@ module coxrower_mkCore(clk,
   assign tableOffset$EN = 1'b1 ;
 
   // register tableOffset_parity
-  assign tableOffset_parity$D_IN = x__h24105 ;
+  assign tableOffset_parity$D_IN = x__h24234 ;
   assign tableOffset_parity$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h15273 ;
+  assign zero$D_IN = x__h15402 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h15254 ;
+  assign zero_parity$D_IN = x__h15383 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
@@ -1126,9 +1131,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__57_BIT_90_58_T_ETC___d367 &&
+	       NOT_IF_host_block_imageCompare__15_BIT_90_16_T_ETC___d425 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h44395 } ;
+	       b__h49715 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -1359,48 +1364,48 @@ module coxrower_mkCore(clk,
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d381 =
+  assign IF_host_block_imageCompare__15_BIT_90_16_THEN__ETC___d439 =
 	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
 	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
 	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__57_BIT_90_58_T_ETC___d367),
+		NOT_IF_host_block_imageCompare__15_BIT_90_16_T_ETC___d425),
 	       host$imageCompare[89:80],
 	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
-  assign IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d389 =
-	     IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d381[4:0] ^
-	     IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d381[9:5] ^
-	     IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d381[14:10] ^
+  assign IF_host_block_imageCompare__15_BIT_90_16_THEN__ETC___d447 =
+	     IF_host_block_imageCompare__15_BIT_90_16_THEN__ETC___d439[4:0] ^
+	     IF_host_block_imageCompare__15_BIT_90_16_THEN__ETC___d439[9:5] ^
+	     IF_host_block_imageCompare__15_BIT_90_16_THEN__ETC___d439[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d381[18:15] } ;
-  assign IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d395 =
-	     IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d389[1:0] ^
-	     IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d389[3:2] ^
+	       IF_host_block_imageCompare__15_BIT_90_16_THEN__ETC___d439[18:15] } ;
+  assign IF_host_block_imageCompare__15_BIT_90_16_THEN__ETC___d453 =
+	     IF_host_block_imageCompare__15_BIT_90_16_THEN__ETC___d447[1:0] ^
+	     IF_host_block_imageCompare__15_BIT_90_16_THEN__ETC___d447[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d389[4] } ;
-  assign IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d554 =
+	       IF_host_block_imageCompare__15_BIT_90_16_THEN__ETC___d447[4] } ;
+  assign IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d612 =
 	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
 	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
 	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
-  assign IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d561 =
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d554[3:0] ^
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d554[7:4] ^
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d554[11:8] ^
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d554[15:12] ;
-  assign IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d660 =
+  assign IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d619 =
+	     IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d612[3:0] ^
+	     IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d612[7:4] ^
+	     IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d612[11:8] ^
+	     IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d612[15:12] ;
+  assign IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d718 =
 	     hostimageWrite_BITS_63_TO_0__q6[9:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[19:10] ^
 	     hostimageWrite_BITS_63_TO_0__q6[29:20] ^
 	     { 3'd0, hostimageWrite_BITS_63_TO_0__q6[36:30] } ;
-  assign IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d668 =
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d660[2:0] ^
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d660[5:3] ^
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d660[8:6] ^
+  assign IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d726 =
+	     IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d718[2:0] ^
+	     IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d718[5:3] ^
+	     IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d718[8:6] ^
 	     { 2'd0,
-	       IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d660[9] } ;
+	       IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d718[9] } ;
   assign IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216 =
 	     (sequencers_0$step[54:50] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
@@ -1414,86 +1419,74 @@ module coxrower_mkCore(clk,
 	       rowers_0$result :
 	       rowers_0$held ;
   assign IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 =
-	     x__h56438 ^ y__h56439 ;
+	     x__h45390 ^ y__h45391 ;
   assign IF_stores_rest_tap_5_read__89_BIT_7_90_AND_IF__ETC___d202 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
 	      issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__57_BIT_90_58_T_ETC___d367 =
+  assign NOT_IF_host_block_imageCompare__15_BIT_90_16_T_ETC___d425 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
-  assign NOT_codeWrite_parity_read__93_EQ_INV_codeWrite_ETC___d818 =
-	     codeWrite_parity != ~x__h58496 ||
-	     (codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d809[0] ^
-	      codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d809[1] ^
-	      codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d809[2] ^
-	      codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d809[3]) ==
+  assign NOT_codeWrite_parity_read__84_EQ_INV_codeWrite_ETC___d809 =
+	     codeWrite_parity != ~x__h58843 ||
+	     (codeWord_read__68_BITS_15_TO_0_87_XOR_codeWord_ETC___d800[0] ^
+	      codeWord_read__68_BITS_15_TO_0_87_XOR_codeWord_ETC___d800[1] ^
+	      codeWord_read__68_BITS_15_TO_0_87_XOR_codeWord_ETC___d800[2] ^
+	      codeWord_read__68_BITS_15_TO_0_87_XOR_codeWord_ETC___d800[3]) ==
 	     codeWrite[15] ;
-  assign NOT_constantOffset_parity_read__31_EQ_INV_cons_ETC___d753 =
-	     constantOffset_parity != ~x__h55459 ||
-	     tableOffset_parity != ~x__h55840 ||
+  assign NOT_peeking_parity_read__78_EQ_INV_peeking_rea_ETC___d392 =
+	     peeking_parity != ~x__h44029 ||
+	     constantOffset_parity != ~x__h44411 ||
+	     tableOffset_parity != ~x__h44796 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 ||
-	     !(stores_rest_tap_5_read__89_BITS_2_TO_0_41_XOR__ETC___d745[0] ^
-	       stores_rest_tap_5_read__89_BITS_2_TO_0_41_XOR__ETC___d745[1] ^
-	       stores_rest_tap_5_read__89_BITS_2_TO_0_41_XOR__ETC___d745[2]) ;
-  assign NOT_coxSteps_head_parity_read__54_EQ_INV_coxSt_ETC___d790 =
-	     coxSteps_head_parity != ~x__h56846 ||
-	     rowerOps_head_parity != ~x__h57248 ||
-	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d785[0] ^
-	     comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d785[1] ;
-  assign b__h44395 =
+	     ~IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 ;
+  assign NOT_stores_rest_tap_5_read__89_BITS_2_TO_0_94__ETC___d412 =
+	     !(stores_rest_tap_5_read__89_BITS_2_TO_0_94_XOR__ETC___d398[0] ^
+	       stores_rest_tap_5_read__89_BITS_2_TO_0_94_XOR__ETC___d398[1] ^
+	       stores_rest_tap_5_read__89_BITS_2_TO_0_94_XOR__ETC___d398[2]) ||
+	     coxSteps_head_parity != ~x__h45800 ||
+	     rowerOps_head_parity != ~x__h46204 ;
+  assign b__h49715 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__57_BIT_90_58_T_ETC___d367 &&
+	      NOT_IF_host_block_imageCompare__15_BIT_90_16_T_ETC___d425 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h44605 =
+  assign b__h49925 =
 	     (host$imageCompare[90] && host$imageCompare[89:88] == 2'd2) ?
 	       hostimageCompare_BITS_79_TO_64__q4[7:0] :
 	       8'd0 ;
-  assign codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d802 =
+  assign codeWord_read__68_BITS_15_TO_0_87_XOR_codeWord_ETC___d793 =
 	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
 	     codeWord[63:48] ;
-  assign codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d809 =
-	     codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d802[3:0] ^
-	     codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d802[7:4] ^
-	     codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d802[11:8] ^
-	     codeWord_read__10_BITS_15_TO_0_96_XOR_codeWord_ETC___d802[15:12] ;
-  assign comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d771 =
+  assign codeWord_read__68_BITS_15_TO_0_87_XOR_codeWord_ETC___d800 =
+	     codeWord_read__68_BITS_15_TO_0_87_XOR_codeWord_ETC___d793[3:0] ^
+	     codeWord_read__68_BITS_15_TO_0_87_XOR_codeWord_ETC___d793[7:4] ^
+	     codeWord_read__68_BITS_15_TO_0_87_XOR_codeWord_ETC___d793[11:8] ^
+	     codeWord_read__68_BITS_15_TO_0_87_XOR_codeWord_ETC___d793[15:12] ;
+  assign comparison_line_tap_3_read__85_BITS_18_TO_0_58_ETC___d765 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d779 =
-	     comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d771[4:0] ^
-	     comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d771[9:5] ^
-	     comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d771[14:10] ^
+  assign comparison_line_tap_3_read__85_BITS_18_TO_0_58_ETC___d773 =
+	     comparison_line_tap_3_read__85_BITS_18_TO_0_58_ETC___d765[4:0] ^
+	     comparison_line_tap_3_read__85_BITS_18_TO_0_58_ETC___d765[9:5] ^
+	     comparison_line_tap_3_read__85_BITS_18_TO_0_58_ETC___d765[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d771[18:15] } ;
-  assign comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d785 =
-	     comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d779[1:0] ^
-	     comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d779[3:2] ^
+	       comparison_line_tap_3_read__85_BITS_18_TO_0_58_ETC___d765[18:15] } ;
+  assign comparison_line_tap_3_read__85_BITS_18_TO_0_58_ETC___d779 =
+	     comparison_line_tap_3_read__85_BITS_18_TO_0_58_ETC___d773[1:0] ^
+	     comparison_line_tap_3_read__85_BITS_18_TO_0_58_ETC___d773[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__27_BITS_18_TO_0_64_ETC___d779[4] } ;
-  assign coxes_0_alarm__17_OR_NOT_zero_parity_read__18__ETC___d729 =
-	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h53806 ||
-	     peeking_parity != ~x__h55065 ;
-  assign host_alarm__90_OR_sequencers_0_alarm__91_92_OR_ETC___d716 =
+	       comparison_line_tap_3_read__85_BITS_18_TO_0_58_ETC___d773[4] } ;
+  assign host_alarm__48_OR_sequencers_0_alarm__49_50_OR_ETC___d811 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
-	     rowers_0$alarm ||
-	     rowers_1$alarm ||
-	     rowers_2$alarm ||
-	     rowers_3$alarm ||
-	     rowers_4_alarm__98_OR_rowers_5_alarm__99_OR_ro_ETC___d710 ;
-  assign host_alarm__90_OR_sequencers_0_alarm__91_92_OR_ETC___d819 =
-	     host_alarm__90_OR_sequencers_0_alarm__91_92_OR_ETC___d716 ||
-	     coxes_0_alarm__17_OR_NOT_zero_parity_read__18__ETC___d729 ||
-	     NOT_constantOffset_parity_read__31_EQ_INV_cons_ETC___d753 ||
-	     NOT_coxSteps_head_parity_read__54_EQ_INV_coxSt_ETC___d790 ||
-	     NOT_codeWrite_parity_read__93_EQ_INV_codeWrite_ETC___d818 ;
+	     datapath_alarmed ||
+	     comparison_matched_parity != ~comparison_matched ||
+	     comparison_line_tap_3_read__85_BITS_18_TO_0_58_ETC___d779[0] ^
+	     comparison_line_tap_3_read__85_BITS_18_TO_0_58_ETC___d779[1] ||
+	     NOT_codeWrite_parity_read__84_EQ_INV_codeWrite_ETC___d809 ;
   assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
@@ -1547,76 +1540,96 @@ module coxrower_mkCore(clk,
   assign rowerOps_head_read__72_BITS_25_TO_18_89_XOR_IF_ETC___d293 =
 	     rowerOps_head[25:18] ^
 	     (rowerOps_head[17] ? binary$index : 8'd0) ;
-  assign rowers_4_alarm__98_OR_rowers_5_alarm__99_OR_ro_ETC___d710 =
+  assign rowers_0_alarm__47_OR_rowers_1_alarm__48_OR_ro_ETC___d377 =
+	     rowers_0$alarm || rowers_1$alarm || rowers_2$alarm ||
+	     rowers_3$alarm ||
+	     rowers_4_alarm__51_OR_rowers_5_alarm__52_OR_ro_ETC___d363 ||
+	     coxes_0$alarm ||
+	     zero_parity != ~zero ||
+	     loading_parity != ~x__h42762 ;
+  assign rowers_4_alarm__51_OR_rowers_5_alarm__52_OR_ro_ETC___d363 =
 	     rowers_4$alarm || rowers_5$alarm || rowers_6$alarm ||
 	     rowers_7$alarm ||
 	     rowers_8$alarm ||
 	     rowers_9$alarm ||
 	     rowers_10$alarm ;
-  assign rowers_4_block_matched__75_OR_rowers_5_block_m_ETC___d487 =
+  assign rowers_4_block_isZero__17_AND_rowers_5_block_i_ETC___d329 =
+	     rowers_4$isZero && rowers_5$isZero && rowers_6$isZero &&
+	     rowers_7$isZero &&
+	     rowers_8$isZero &&
+	     rowers_9$isZero &&
+	     rowers_10$isZero ;
+  assign rowers_4_block_matched__33_OR_rowers_5_block_m_ETC___d545 =
 	     rowers_4$matched || rowers_5$matched || rowers_6$matched ||
 	     rowers_7$matched ||
 	     rowers_8$matched ||
 	     rowers_9$matched ||
 	     rowers_10$matched ;
-  assign rowers_4_block_result__20_EQ_0_21_AND_rowers_5_ETC___d339 =
-	     rowers_4$result == 37'd0 && rowers_5$result == 37'd0 &&
-	     rowers_6$result == 37'd0 &&
-	     rowers_7$result == 37'd0 &&
-	     rowers_8$result == 37'd0 &&
-	     rowers_9$result == 37'd0 &&
-	     rowers_10$result == 37'd0 ;
-  assign sealed_parity__h26556 =
+  assign sealed_parity__h26685 =
 	     ~(IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100[0] ^
 	       IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100[1]) ;
   assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q9 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__89_BITS_2_TO_0_41_XOR__ETC___d745 =
+  assign stores_rest_tap_5_read__89_BITS_2_TO_0_94_XOR__ETC___d398 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h41970 =
-	     IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d395[0] ^
-	     IF_host_block_imageCompare__57_BIT_90_58_THEN__ETC___d395[1] ;
-  assign x__h15254 = ~x__h15273 ;
-  assign x__h15273 =
-	     rowers_0$result == 37'd0 && rowers_1$result == 37'd0 &&
-	     rowers_2$result == 37'd0 &&
-	     rowers_3$result == 37'd0 &&
-	     rowers_4_block_result__20_EQ_0_21_AND_rowers_5_ETC___d339 ;
-  assign x__h18119 = ~x__h18138 ;
-  assign x__h18138 = x__h18351 ^ y__h18352 ;
-  assign x__h18351 =
+  assign value_parity__h47290 =
+	     IF_host_block_imageCompare__15_BIT_90_16_THEN__ETC___d453[0] ^
+	     IF_host_block_imageCompare__15_BIT_90_16_THEN__ETC___d453[1] ;
+  assign x__h15383 = ~x__h15402 ;
+  assign x__h15402 =
+	     rowers_0$isZero && rowers_1$isZero && rowers_2$isZero &&
+	     rowers_3$isZero &&
+	     rowers_4_block_isZero__17_AND_rowers_5_block_i_ETC___d329 ;
+  assign x__h18248 = ~x__h18267 ;
+  assign x__h18267 = x__h18480 ^ y__h18481 ;
+  assign x__h18480 =
 	     loading_written$wget[15:0] ^ loading_written$wget[31:16] ;
-  assign x__h21632 = ~x__h21651 ;
-  assign x__h21651 = x__h21864 ^ x__h21913[8:6] ;
-  assign x__h21864 = x__h21913[2:0] ^ x__h21913[5:3] ;
-  assign x__h21913 = peeking_written$wget ;
-  assign x__h22874 = ~x__h22893 ;
-  assign x__h22893 = x__h23106 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
-  assign x__h23106 =
+  assign x__h21761 = ~x__h21780 ;
+  assign x__h21780 = x__h21993 ^ x__h22042[8:6] ;
+  assign x__h21993 = x__h22042[2:0] ^ x__h22042[5:3] ;
+  assign x__h22042 = peeking_written$wget ;
+  assign x__h23003 = ~x__h23022 ;
+  assign x__h23022 = x__h23235 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x__h23235 =
 	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
 	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
-  assign x__h24105 = ~x__h24124 ;
-  assign x__h24124 = x__h24337 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
-  assign x__h24337 =
+  assign x__h24234 = ~x__h24253 ;
+  assign x__h24253 = x__h24466 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
+  assign x__h24466 =
 	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
 	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
-  assign x__h25458 = ~x__h25477 ;
-  assign x__h25477 = x__h25690 ^ y__h25691 ;
-  assign x__h25690 =
+  assign x__h25587 = ~x__h25606 ;
+  assign x__h25606 = x__h25819 ^ y__h25820 ;
+  assign x__h25819 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h28563 = ~x__h28582 ;
-  assign x__h28582 = x__h28795 ^ y__h28796 ;
-  assign x__h28795 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
-  assign x__h30499 = ~x__h30518 ;
-  assign x__h30518 = x__h30731 ^ y__h30732 ;
-  assign x__h30731 =
+  assign x__h28692 = ~x__h28711 ;
+  assign x__h28711 = x__h28924 ^ y__h28925 ;
+  assign x__h28924 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
+  assign x__h30628 = ~x__h30647 ;
+  assign x__h30647 = x__h30860 ^ y__h30861 ;
+  assign x__h30860 =
 	     rowerOps_head_written$wget[9:0] ^
 	     rowerOps_head_written$wget[19:10] ;
-  assign x__h43209 = ~x__h43228 ;
-  assign x__h43228 =
+  assign x__h42762 = x__h42975 ^ y__h42976 ;
+  assign x__h42975 = loading[15:0] ^ loading[31:16] ;
+  assign x__h44029 = x__h44242 ^ peeking[8:6] ;
+  assign x__h44242 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h44411 = x__h44624 ^ constantOffset[8:6] ;
+  assign x__h44624 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h44796 = x__h45009 ^ tableOffset[8:6] ;
+  assign x__h45009 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h45390 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h45800 = x__h46013 ^ y__h46014 ;
+  assign x__h46013 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
+  assign x__h46204 = x__h46417 ^ y__h46418 ;
+  assign x__h46417 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x__h48529 = ~x__h48548 ;
+  assign x__h48548 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1626,60 +1639,45 @@ module coxrower_mkCore(clk,
 	     rowers_1$matched ||
 	     rowers_2$matched ||
 	     rowers_3$matched ||
-	     rowers_4_block_matched__75_OR_rowers_5_block_m_ETC___d487 ;
-  assign x__h46469 = ~x__h46488 ;
-  assign x__h46488 = x__h46701 ^ y__h46702 ;
-  assign x__h46701 =
+	     rowers_4_block_matched__33_OR_rowers_5_block_m_ETC___d545 ;
+  assign x__h51789 = ~x__h51808 ;
+  assign x__h51808 = x__h52021 ^ y__h52022 ;
+  assign x__h52021 =
 	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
-  assign x__h53806 = x__h54019 ^ y__h54020 ;
-  assign x__h54019 = loading[15:0] ^ loading[31:16] ;
-  assign x__h55065 = x__h55278 ^ peeking[8:6] ;
-  assign x__h55278 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h55459 = x__h55672 ^ constantOffset[8:6] ;
-  assign x__h55672 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h55840 = x__h56053 ^ tableOffset[8:6] ;
-  assign x__h56053 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h56438 =
-	     stores_head_BITS_6_TO_0__q3[1:0] ^
-	     stores_head_BITS_6_TO_0__q3[3:2] ;
-  assign x__h56846 = x__h57059 ^ y__h57060 ;
-  assign x__h57059 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
-  assign x__h57248 = x__h57461 ^ y__h57462 ;
-  assign x__h57461 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
-  assign x__h58496 = x__h58709 ^ y__h58710 ;
-  assign x__h58709 = codeWrite[3:0] ^ codeWrite[7:4] ;
-  assign x_parity__h49510 =
+  assign x__h58843 = x__h59056 ^ y__h59057 ;
+  assign x__h59056 = codeWrite[3:0] ^ codeWrite[7:4] ;
+  assign x_parity__h54830 =
 	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d561[0] ^
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d561[1] ^
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d561[2] ^
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d561[3] ;
-  assign x_word_parity__h52119 =
+	     IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d619[0] ^
+	     IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d619[1] ^
+	     IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d619[2] ^
+	     IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d619[3] ;
+  assign x_word_parity__h57439 =
 	     !host$imageWrite[90] ||
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d668[0] ^
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d668[1] ^
-	     IF_host_block_imageWrite__33_BIT_90_34_THEN_ho_ETC___d668[2] ;
-  assign y__h18352 =
+	     IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d726[0] ^
+	     IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d726[1] ^
+	     IF_host_block_imageWrite__91_BIT_90_92_THEN_ho_ETC___d726[2] ;
+  assign y__h18481 =
 	     loading_written$wget[47:32] ^ loading_written$wget[63:48] ;
-  assign y__h25691 =
-	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h25806 ;
-  assign y__h25806 =
+  assign y__h25820 =
+	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h25935 ;
+  assign y__h25935 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
-  assign y__h26238 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
-  assign y__h28796 = sequencers_0$step[41:28] ^ y__h28903 ;
-  assign y__h28903 = { 1'd0, sequencers_0$step[54:42] } ;
-  assign y__h30732 =
+  assign y__h26367 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h28925 = sequencers_0$step[41:28] ^ y__h29032 ;
+  assign y__h29032 = { 1'd0, sequencers_0$step[54:42] } ;
+  assign y__h30861 =
 	     rowerOps_head_written$wget[29:20] ^
 	     rowerOps_head_written$wget[39:30] ;
-  assign y__h46702 =
+  assign y__h42976 = loading[47:32] ^ loading[63:48] ;
+  assign y__h45391 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h26367 ;
+  assign y__h46014 = coxSteps_head[41:28] ^ y__h46121 ;
+  assign y__h46121 = { 1'd0, coxSteps_head[54:42] } ;
+  assign y__h46418 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h52022 =
 	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
-  assign y__h54020 = loading[47:32] ^ loading[63:48] ;
-  assign y__h56439 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h26238 ;
-  assign y__h57060 = coxSteps_head[41:28] ^ y__h57167 ;
-  assign y__h57167 = { 1'd0, coxSteps_head[54:42] } ;
-  assign y__h57462 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
-  assign y__h58710 = codeWrite[11:8] ^ codeWrite[15:12] ;
+  assign y__h59057 = codeWrite[11:8] ^ codeWrite[15:12] ;
   always@(sequencers_0$step or
 	  issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198)
   begin
@@ -1745,6 +1743,8 @@ module coxrower_mkCore(clk,
       coxSteps_head <= coxSteps_head$D_IN;
     if (coxSteps_head_parity$EN)
       coxSteps_head_parity <= coxSteps_head_parity$D_IN;
+    if (datapath_alarmed$EN)
+      datapath_alarmed <= datapath_alarmed$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;

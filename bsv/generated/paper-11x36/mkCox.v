@@ -109,60 +109,60 @@ module coxrower_mkCox(CLK,
   // remaining internal signals
   reg [36 : 0] CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2,
 	       CASE_issue_op_BITS_3_TO_0_0_68719476736_1_6871_ETC__q1,
-	       x__h3328;
+	       x__h3334;
   wire [73 : 0] SEXT_word_read__2___d161;
   wire [48 : 0] SEXT_SEXT_word_BITS_36_TO_27__q7;
-  wire [37 : 0] sum__h9990;
+  wire [37 : 0] sum__h10000;
   wire [36 : 0] IF_SEXT_IF_op_read__1_BITS_5_TO_0_45_EQ_0_46_T_ETC___d171,
 		SEXT_word_BITS_36_TO_27__q6,
-		x__h2095,
-		x__h5795;
+		x__h2101,
+		x__h5801;
   wire [21 : 0] SEXT__0b0_CONCAT_fraction__q4;
-  wire [14 : 0] SEXT_SEXT_x903_BITS_11_TO_90__q11;
-  wire [11 : 0] SEXT_x903_BITS_11_TO_9__q10, x__h9903;
+  wire [14 : 0] SEXT_SEXT_x913_BITS_11_TO_90__q11;
+  wire [11 : 0] SEXT_x913_BITS_11_TO_9__q10, x__h9913;
   wire [9 : 0] _0b0_CONCAT_fraction__q3,
 	       word_BITS_36_TO_27__q5,
-	       x__h1814,
-	       x__h1833,
-	       x__h2046,
-	       x__h3047,
-	       x__h3066,
-	       x__h3279,
-	       x__h5514,
-	       x__h5533,
-	       x__h5746,
-	       x__h6860,
-	       x__h7073,
-	       x__h7246,
-	       x__h7459,
-	       x__h8013,
-	       x__h8226,
-	       y__h2047,
-	       y__h2134,
-	       y__h3280,
-	       y__h3367,
-	       y__h5747,
-	       y__h5834,
-	       y__h7074,
-	       y__h7161,
-	       y__h7460,
-	       y__h7547,
-	       y__h8227,
-	       y__h8314;
-  wire [8 : 0] x903_BITS_8_TO_0__q8;
-  wire [2 : 0] x903_BITS_11_TO_9__q9,
-	       x__h4283,
-	       x__h4302,
-	       x__h4515,
-	       x__h7628,
-	       x__h7841;
-  wire [1 : 0] x__h535,
-	       x__h554,
-	       x__h6470,
-	       x__h6683,
-	       x__h781,
-	       y__h6684,
-	       y__h782;
+	       x__h1820,
+	       x__h1839,
+	       x__h2052,
+	       x__h3053,
+	       x__h3072,
+	       x__h3285,
+	       x__h5520,
+	       x__h5539,
+	       x__h5752,
+	       x__h6870,
+	       x__h7083,
+	       x__h7256,
+	       x__h7469,
+	       x__h8023,
+	       x__h8236,
+	       y__h2053,
+	       y__h2140,
+	       y__h3286,
+	       y__h3373,
+	       y__h5753,
+	       y__h5840,
+	       y__h7084,
+	       y__h7171,
+	       y__h7470,
+	       y__h7557,
+	       y__h8237,
+	       y__h8324;
+  wire [8 : 0] x913_BITS_8_TO_0__q8;
+  wire [2 : 0] x913_BITS_11_TO_9__q9,
+	       x__h4289,
+	       x__h4308,
+	       x__h4521,
+	       x__h7638,
+	       x__h7851;
+  wire [1 : 0] x__h541,
+	       x__h560,
+	       x__h6480,
+	       x__h6693,
+	       x__h787,
+	       y__h6694,
+	       y__h788;
   wire NOT_op_parity_read__04_EQ_INV_op_read__1_BITS__ETC___d118;
 
   // value method block_bus
@@ -175,31 +175,31 @@ module coxrower_mkCox(CLK,
   assign alarmed$D_IN =
 	     checked &&
 	     (NOT_op_parity_read__04_EQ_INV_op_read__1_BITS__ETC___d118 ||
-	      broadcast_parity != ~x__h8013) ;
+	      broadcast_parity != ~x__h8023) ;
   assign alarmed$EN = 1'd1 ;
 
   // register broadcast
-  assign broadcast$D_IN = x__h5795 ;
+  assign broadcast$D_IN = x__h5801 ;
   assign broadcast$EN = 1'b1 ;
 
   // register broadcast_parity
-  assign broadcast_parity$D_IN = x__h5514 ;
+  assign broadcast_parity$D_IN = x__h5520 ;
   assign broadcast_parity$EN = 1'd1 ;
 
   // register fraction
-  assign fraction$D_IN = x__h9903[8:0] ;
+  assign fraction$D_IN = x__h9913[8:0] ;
   assign fraction$EN = 1'b1 ;
 
   // register fraction_parity
-  assign fraction_parity$D_IN = x__h4283 ;
+  assign fraction_parity$D_IN = x__h4289 ;
   assign fraction_parity$EN = 1'd1 ;
 
   // register modulus
-  assign modulus$D_IN = x__h3328 ;
+  assign modulus$D_IN = x__h3334 ;
   assign modulus$EN = 1'b1 ;
 
   // register modulus_parity
-  assign modulus_parity$D_IN = x__h3047 ;
+  assign modulus_parity$D_IN = x__h3053 ;
   assign modulus_parity$EN = 1'd1 ;
 
   // register op
@@ -207,7 +207,7 @@ module coxrower_mkCox(CLK,
   assign op$EN = 1'b1 ;
 
   // register op_parity
-  assign op_parity$D_IN = x__h535 ;
+  assign op_parity$D_IN = x__h541 ;
   assign op_parity$EN = 1'd1 ;
 
   // register word
@@ -231,88 +231,88 @@ module coxrower_mkCox(CLK,
   assign word$EN = 1'b1 ;
 
   // register word_parity
-  assign word_parity$D_IN = x__h1814 ;
+  assign word_parity$D_IN = x__h1820 ;
   assign word_parity$EN = 1'd1 ;
 
   // remaining internal signals
   assign IF_SEXT_IF_op_read__1_BITS_5_TO_0_45_EQ_0_46_T_ETC___d171 =
-	     (SEXT_SEXT_x903_BITS_11_TO_90__q11[2:0] == 3'd0) ?
+	     (SEXT_SEXT_x913_BITS_11_TO_90__q11[2:0] == 3'd0) ?
 	       SEXT_word_read__2___d161[36:0] :
-	       sum__h9990[37:1] ;
+	       sum__h10000[37:1] ;
   assign NOT_op_parity_read__04_EQ_INV_op_read__1_BITS__ETC___d118 =
-	     op_parity != ~x__h6470 || word_parity != ~x__h6860 ||
-	     modulus_parity != ~x__h7246 ||
-	     fraction_parity != ~x__h7628 ;
+	     op_parity != ~x__h6480 || word_parity != ~x__h6870 ||
+	     modulus_parity != ~x__h7256 ||
+	     fraction_parity != ~x__h7638 ;
   assign SEXT_SEXT_word_BITS_36_TO_27__q7 =
 	     { {12{SEXT_word_BITS_36_TO_27__q6[36]}},
 	       SEXT_word_BITS_36_TO_27__q6 } ;
-  assign SEXT_SEXT_x903_BITS_11_TO_90__q11 =
-	     { {3{SEXT_x903_BITS_11_TO_9__q10[11]}},
-	       SEXT_x903_BITS_11_TO_9__q10 } ;
+  assign SEXT_SEXT_x913_BITS_11_TO_90__q11 =
+	     { {3{SEXT_x913_BITS_11_TO_9__q10[11]}},
+	       SEXT_x913_BITS_11_TO_9__q10 } ;
   assign SEXT__0b0_CONCAT_fraction__q4 =
 	     { {12{_0b0_CONCAT_fraction__q3[9]}}, _0b0_CONCAT_fraction__q3 } ;
   assign SEXT_word_BITS_36_TO_27__q6 =
 	     { {27{word_BITS_36_TO_27__q5[9]}}, word_BITS_36_TO_27__q5 } ;
   assign SEXT_word_read__2___d161 = { {37{word[36]}}, word } ;
-  assign SEXT_x903_BITS_11_TO_9__q10 =
-	     { {9{x903_BITS_11_TO_9__q9[2]}}, x903_BITS_11_TO_9__q9 } ;
+  assign SEXT_x913_BITS_11_TO_9__q10 =
+	     { {9{x913_BITS_11_TO_9__q9[2]}}, x913_BITS_11_TO_9__q9 } ;
   assign _0b0_CONCAT_fraction__q3 = { 1'b0, fraction } ;
-  assign sum__h9990 =
+  assign sum__h10000 =
 	     { SEXT_word_read__2___d161[36:0], 1'b1 } +
 	     { SEXT_word_read__2___d161[36] ? modulus : ~modulus,
 	       !SEXT_word_read__2___d161[36] } ;
   assign word_BITS_36_TO_27__q5 = word[36:27] ;
-  assign x903_BITS_11_TO_9__q9 = x__h9903[11:9] ;
-  assign x903_BITS_8_TO_0__q8 = x__h9903[8:0] ;
-  assign x__h1814 = ~x__h1833 ;
-  assign x__h1833 = x__h2046 ^ y__h2047 ;
-  assign x__h2046 = x__h2095[9:0] ^ x__h2095[19:10] ;
-  assign x__h2095 = word$D_IN ;
-  assign x__h3047 = ~x__h3066 ;
-  assign x__h3066 = x__h3279 ^ y__h3280 ;
-  assign x__h3279 = x__h3328[9:0] ^ x__h3328[19:10] ;
-  assign x__h4283 = ~x__h4302 ;
-  assign x__h4302 = x__h4515 ^ x903_BITS_8_TO_0__q8[8:6] ;
-  assign x__h4515 = x903_BITS_8_TO_0__q8[2:0] ^ x903_BITS_8_TO_0__q8[5:3] ;
-  assign x__h535 = ~x__h554 ;
-  assign x__h5514 = ~x__h5533 ;
-  assign x__h5533 = x__h5746 ^ y__h5747 ;
-  assign x__h554 = x__h781 ^ y__h782 ;
-  assign x__h5746 = x__h5795[9:0] ^ x__h5795[19:10] ;
-  assign x__h5795 =
+  assign x913_BITS_11_TO_9__q9 = x__h9913[11:9] ;
+  assign x913_BITS_8_TO_0__q8 = x__h9913[8:0] ;
+  assign x__h1820 = ~x__h1839 ;
+  assign x__h1839 = x__h2052 ^ y__h2053 ;
+  assign x__h2052 = x__h2101[9:0] ^ x__h2101[19:10] ;
+  assign x__h2101 = word$D_IN ;
+  assign x__h3053 = ~x__h3072 ;
+  assign x__h3072 = x__h3285 ^ y__h3286 ;
+  assign x__h3285 = x__h3334[9:0] ^ x__h3334[19:10] ;
+  assign x__h4289 = ~x__h4308 ;
+  assign x__h4308 = x__h4521 ^ x913_BITS_8_TO_0__q8[8:6] ;
+  assign x__h4521 = x913_BITS_8_TO_0__q8[2:0] ^ x913_BITS_8_TO_0__q8[5:3] ;
+  assign x__h541 = ~x__h560 ;
+  assign x__h5520 = ~x__h5539 ;
+  assign x__h5539 = x__h5752 ^ y__h5753 ;
+  assign x__h560 = x__h787 ^ y__h788 ;
+  assign x__h5752 = x__h5801[9:0] ^ x__h5801[19:10] ;
+  assign x__h5801 =
 	     op[7] ?
 	       IF_SEXT_IF_op_read__1_BITS_5_TO_0_45_EQ_0_46_T_ETC___d171 :
 	       { {4{putScalar_scalar[32]}}, putScalar_scalar } ;
-  assign x__h6470 = x__h6683 ^ y__h6684 ;
-  assign x__h6683 = op[1:0] ^ op[3:2] ;
-  assign x__h6860 = x__h7073 ^ y__h7074 ;
-  assign x__h7073 = word[9:0] ^ word[19:10] ;
-  assign x__h7246 = x__h7459 ^ y__h7460 ;
-  assign x__h7459 = modulus[9:0] ^ modulus[19:10] ;
-  assign x__h7628 = x__h7841 ^ fraction[8:6] ;
-  assign x__h781 = issue_op[1:0] ^ issue_op[3:2] ;
-  assign x__h7841 = fraction[2:0] ^ fraction[5:3] ;
-  assign x__h8013 = x__h8226 ^ y__h8227 ;
-  assign x__h8226 = broadcast[9:0] ^ broadcast[19:10] ;
-  assign x__h9903 =
+  assign x__h6480 = x__h6693 ^ y__h6694 ;
+  assign x__h6693 = op[1:0] ^ op[3:2] ;
+  assign x__h6870 = x__h7083 ^ y__h7084 ;
+  assign x__h7083 = word[9:0] ^ word[19:10] ;
+  assign x__h7256 = x__h7469 ^ y__h7470 ;
+  assign x__h7469 = modulus[9:0] ^ modulus[19:10] ;
+  assign x__h7638 = x__h7851 ^ fraction[8:6] ;
+  assign x__h7851 = fraction[2:0] ^ fraction[5:3] ;
+  assign x__h787 = issue_op[1:0] ^ issue_op[3:2] ;
+  assign x__h8023 = x__h8236 ^ y__h8237 ;
+  assign x__h8236 = broadcast[9:0] ^ broadcast[19:10] ;
+  assign x__h9913 =
 	     ((op[5:0] == 6'd0) ?
 		12'd256 :
 		SEXT__0b0_CONCAT_fraction__q4[11:0]) +
 	     SEXT_SEXT_word_BITS_36_TO_27__q7[11:0] ;
-  assign y__h2047 = x__h2095[29:20] ^ y__h2134 ;
-  assign y__h2134 = { 3'd0, x__h2095[36:30] } ;
-  assign y__h3280 = x__h3328[29:20] ^ y__h3367 ;
-  assign y__h3367 = { 3'd0, x__h3328[36:30] } ;
-  assign y__h5747 = x__h5795[29:20] ^ y__h5834 ;
-  assign y__h5834 = { 3'd0, x__h5795[36:30] } ;
-  assign y__h6684 = op[5:4] ^ op[7:6] ;
-  assign y__h7074 = word[29:20] ^ y__h7161 ;
-  assign y__h7161 = { 3'd0, word[36:30] } ;
-  assign y__h7460 = modulus[29:20] ^ y__h7547 ;
-  assign y__h7547 = { 3'd0, modulus[36:30] } ;
-  assign y__h782 = issue_op[5:4] ^ issue_op[7:6] ;
-  assign y__h8227 = broadcast[29:20] ^ y__h8314 ;
-  assign y__h8314 = { 3'd0, broadcast[36:30] } ;
+  assign y__h2053 = x__h2101[29:20] ^ y__h2140 ;
+  assign y__h2140 = { 3'd0, x__h2101[36:30] } ;
+  assign y__h3286 = x__h3334[29:20] ^ y__h3373 ;
+  assign y__h3373 = { 3'd0, x__h3334[36:30] } ;
+  assign y__h5753 = x__h5801[29:20] ^ y__h5840 ;
+  assign y__h5840 = { 3'd0, x__h5801[36:30] } ;
+  assign y__h6694 = op[5:4] ^ op[7:6] ;
+  assign y__h7084 = word[29:20] ^ y__h7171 ;
+  assign y__h7171 = { 3'd0, word[36:30] } ;
+  assign y__h7470 = modulus[29:20] ^ y__h7557 ;
+  assign y__h7557 = { 3'd0, modulus[36:30] } ;
+  assign y__h788 = issue_op[5:4] ^ issue_op[7:6] ;
+  assign y__h8237 = broadcast[29:20] ^ y__h8324 ;
+  assign y__h8324 = { 3'd0, broadcast[36:30] } ;
   always@(issue_op)
   begin
     case (issue_op[3:0])
@@ -398,8 +398,8 @@ module coxrower_mkCox(CLK,
 	  CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2)
   begin
     case (issue_op[6])
-      1'd0: x__h3328 = CASE_issue_op_BITS_3_TO_0_0_68719476736_1_6871_ETC__q1;
-      1'd1: x__h3328 = CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2;
+      1'd0: x__h3334 = CASE_issue_op_BITS_3_TO_0_0_68719476736_1_6871_ETC__q1;
+      1'd1: x__h3334 = CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2;
     endcase
   end
 

@@ -8,6 +8,7 @@
 // Ports:
 // Name                         I/O  size props
 // result                         O    37 reg
+// isZero                         O     1
 // publishing                     O     3 reg
 // held                           O    37
 // matched                        O     1 reg
@@ -50,6 +51,8 @@ module coxrower_mkRower(CLK,
 
 	       result,
 
+	       isZero,
+
 	       publishing,
 
 	       held,
@@ -90,6 +93,9 @@ module coxrower_mkRower(CLK,
   // value method block_result
   output [36 : 0] result;
 
+  // value method block_isZero
+  output isZero;
+
   // value method block_publishing
   output [2 : 0] publishing;
 
@@ -105,7 +111,7 @@ module coxrower_mkRower(CLK,
   // signals for module outputs
   wire [36 : 0] held, result;
   wire [2 : 0] publishing;
-  wire alarm, matched;
+  wire alarm, isZero, matched;
 
   // register accumulator
   reg [77 : 0] accumulator;
@@ -277,16 +283,16 @@ module coxrower_mkRower(CLK,
   reg [21 : 0] CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_13_T_ETC__q24,
 	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_20_T_ETC__q25,
 	       CASE_ops_tap_6_BIT_39_0_IF_offsetBits_BIT_6_73_ETC__q23;
-  wire [127 : 0] SEXT_SEXT_accumulator_BITS_77_TO_36__q5;
+  wire [127 : 0] SEXT_SEXT_accumulator_BITS_77_TO_36__q10;
   wire [113 : 0] SEXT_accumulator__q27, SEXT_multiplier_spare__q45;
-  wire [110 : 0] SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q10;
-  wire [109 : 0] SEXT_multiplier_highHighproduct__q6;
-  wire [108 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q8;
+  wire [110 : 0] SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q7;
+  wire [109 : 0] SEXT_multiplier_highHighproduct__q3;
+  wire [108 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q5;
   wire [86 : 0] SEXT__0b0_CONCAT_SEXT_accumulator7_BITS_35_TO_08__q29;
   wire [85 : 0] SEXT_folded_read__46___d247;
-  wire [78 : 0] sum__h8417;
+  wire [78 : 0] sum__h8423;
   wire [77 : 0] IF_ops_tap_4_read__6_BIT_11_57_THEN_SEXT_term__ETC___d162,
-		SEXT_accumulator_BITS_77_TO_36__q4;
+		SEXT_accumulator_BITS_77_TO_36__q9;
   wire [76 : 0] SEXT_operandA_read__5___d92,
 		SEXT_operandB_read__9_SRA_2_3_BITS_34_TO_0_01__ETC___d103;
   wire [74 : 0] term_CONCAT_0b0__q11;
@@ -298,7 +304,7 @@ module coxrower_mkRower(CLK,
 		SEXT_SEXT_operandA_BITS_36_TO_289__q40,
 		SEXT_SEXT_operandB_BITS_36_TO_1945__q36,
 		SEXT_operandB_read__9_SRA_2_3__q37;
-  wire [52 : 0] SEXT__0b0_CONCAT_x1722__q13, SEXT__0b0_CONCAT_x6424__q15;
+  wire [52 : 0] SEXT__0b0_CONCAT_x1782__q13, SEXT__0b0_CONCAT_x6484__q15;
   wire [49 : 0] IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d211,
 		IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d193,
 		SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d229,
@@ -309,22 +315,22 @@ module coxrower_mkRower(CLK,
 		SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d232,
 		SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d238,
 		SEXT_folded_BITS_49_TO_368__q19;
-  wire [41 : 0] accumulator_BITS_77_TO_36__q3;
-  wire [38 : 0] sum__h8228;
+  wire [41 : 0] accumulator_BITS_77_TO_36__q8;
+  wire [38 : 0] sum__h8234;
   wire [37 : 0] SEXT_operandB_read__9___d116;
-  wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q9,
+  wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q6,
 		SEXT_operandA_BITS_36_TO_191__q32,
 		SEXT_operandA_BITS_36_TO_28__q39,
 		SEXT_operandB_BITS_36_TO_194__q35,
 		_0b0_CONCAT_SEXT_accumulator7_BITS_35_TO_0__q28,
 		operandB_read__9_SRA_2_3_BITS_34_TO_0_CONCAT_0__q2,
 		operandB_read__9_SRA_2___d83,
-		x__h14000;
+		x__h14012;
   wire [35 : 0] INV_SEXT_folded_read__46_47_BIT_35_CONCAT_SEXT_ETC__q44;
-  wire [34 : 0] _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q7,
+  wire [34 : 0] _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q4,
 		operandA_BITS_36_TO_2__q38,
 		operandB_BITS_36_TO_2__q1;
-  wire [24 : 0] SEXT__0b0_CONCAT_x1722__q21, SEXT__0b0_CONCAT_x6424__q22;
+  wire [24 : 0] SEXT__0b0_CONCAT_x1782__q21, SEXT__0b0_CONCAT_x6484__q22;
   wire [21 : 0] IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d269,
 		IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d262,
 		SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC___d283,
@@ -335,27 +341,30 @@ module coxrower_mkRower(CLK,
 		SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d277,
 		SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d284,
 		SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d288;
-  wire [18 : 0] x__h13904, y__h13906;
+  wire [18 : 0] x__h13916, y__h13918;
   wire [17 : 0] operandA_BITS_36_TO_19__q31, operandB_BITS_36_TO_19__q34;
   wire [13 : 0] folded_BITS_49_TO_36__q18;
   wire [9 : 0] operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d362,
 	       operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d390,
 	       residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d310,
 	       slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d335;
-  wire [2 : 0] _0b0_CONCAT_x172__q12,
-	       _0b0_CONCAT_x642__q14,
+  wire [2 : 0] _0b0_CONCAT_x178__q12,
+	       _0b0_CONCAT_x648__q14,
 	       operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d370,
 	       operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d398,
 	       residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d318,
 	       slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d343;
-  wire [1 : 0] x__h9172, x__h9642;
+  wire [1 : 0] x__h9178, x__h9648;
   wire parityA_read__51_BIT_1_52_AND_IF_parityA_read__ETC___d407,
-       x2_parity__h12181,
-       y__h12828,
-       y__h13107;
+       x2_parity__h12187,
+       y__h12838,
+       y__h13117;
 
   // value method block_result
   assign result = residue ;
+
+  // value method block_isZero
+  assign isZero = residue == 37'd0 ;
 
   // value method block_publishing
   assign publishing = ops_tap_7[2:0] ;
@@ -438,7 +447,7 @@ module coxrower_mkRower(CLK,
 					    .read_data(slots$read_data));
 
   // register accumulator
-  assign accumulator$D_IN = sum__h8417[78:1] ;
+  assign accumulator$D_IN = sum__h8423[78:1] ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
@@ -457,7 +466,7 @@ module coxrower_mkRower(CLK,
   assign constantPlace$EN = 1'd1 ;
 
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h13904 : 19'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h13916 : 19'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
@@ -468,7 +477,7 @@ module coxrower_mkRower(CLK,
   assign folded$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h8228[38:1] ;
+  assign linear$D_IN = sum__h8234[38:1] ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_spare
@@ -618,7 +627,7 @@ module coxrower_mkRower(CLK,
   // submodule registersA
   assign registersA$read_address = ops_tap[32:26] ;
   assign registersA$write_address = ops_tap_7[9:3] ;
-  assign registersA$write_data = { x2_parity__h12181, residue } ;
+  assign registersA$write_data = { x2_parity__h12187, residue } ;
   assign registersA$write_enable = ops_tap_7[10] ;
 
   // submodule registersB
@@ -643,28 +652,28 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d197 :
 		   SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d197) :
 		50'd0) |
-	     SEXT__0b0_CONCAT_x6424__q15[49:0] ;
+	     SEXT__0b0_CONCAT_x6484__q15[49:0] ;
   assign IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d269 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
 		   ~SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d263 :
 		   SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d263) :
 		22'd0) |
-	     SEXT__0b0_CONCAT_x6424__q22[21:0] ;
+	     SEXT__0b0_CONCAT_x6484__q22[21:0] ;
   assign IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d193 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d179 :
 		   SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d179) :
 		50'd0) |
-	     SEXT__0b0_CONCAT_x1722__q13[49:0] ;
+	     SEXT__0b0_CONCAT_x1782__q13[49:0] ;
   assign IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d262 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d256 :
 		   SEXT_folded_read__46_SRA_36_53_54_BITS_21_TO_0_ETC___d256) :
 		22'd0) |
-	     SEXT__0b0_CONCAT_x1722__q21[21:0] ;
+	     SEXT__0b0_CONCAT_x1782__q21[21:0] ;
   assign IF_ops_tap_4_read__6_BIT_11_57_THEN_SEXT_term__ETC___d162 =
 	     ops_tap_4[11] ?
 	       { {3{term_CONCAT_0b0__q11[74]}}, term_CONCAT_0b0__q11 } :
@@ -684,15 +693,15 @@ module coxrower_mkRower(CLK,
   assign SEXT_SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_of_ETC___d295 =
 	     { {37{SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC__q26[21]}},
 	       SEL_ARR_IF_offsetBits_BIT_6_73_THEN_IF_offsetB_ETC__q26 } ;
-  assign SEXT_SEXT_accumulator_BITS_77_TO_36__q5 =
-	     { {50{SEXT_accumulator_BITS_77_TO_36__q4[77]}},
-	       SEXT_accumulator_BITS_77_TO_36__q4 } ;
+  assign SEXT_SEXT_accumulator_BITS_77_TO_36__q10 =
+	     { {50{SEXT_accumulator_BITS_77_TO_36__q9[77]}},
+	       SEXT_accumulator_BITS_77_TO_36__q9 } ;
   assign SEXT_SEXT_folded_BITS_49_TO_3689__q20 =
 	     { {22{SEXT_folded_BITS_49_TO_368__q19[49]}},
 	       SEXT_folded_BITS_49_TO_368__q19 } ;
-  assign SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q10 =
-	     { {74{SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q9[36]}},
-	       SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q9 } ;
+  assign SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q7 =
+	     { {74{SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q6[36]}},
+	       SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q6 } ;
   assign SEXT_SEXT_operandA_BITS_36_TO_1912__q33 =
 	     { {18{SEXT_operandA_BITS_36_TO_191__q32[36]}},
 	       SEXT_operandA_BITS_36_TO_191__q32 } ;
@@ -705,38 +714,38 @@ module coxrower_mkRower(CLK,
   assign SEXT__0b0_CONCAT_SEXT_accumulator7_BITS_35_TO_08__q29 =
 	     { {50{_0b0_CONCAT_SEXT_accumulator7_BITS_35_TO_0__q28[36]}},
 	       _0b0_CONCAT_SEXT_accumulator7_BITS_35_TO_0__q28 } ;
-  assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q8 =
-	     { {74{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q7[34]}},
-	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q7 } ;
-  assign SEXT__0b0_CONCAT_x1722__q13 =
-	     { {50{_0b0_CONCAT_x172__q12[2]}}, _0b0_CONCAT_x172__q12 } ;
-  assign SEXT__0b0_CONCAT_x1722__q21 =
-	     { {22{_0b0_CONCAT_x172__q12[2]}}, _0b0_CONCAT_x172__q12 } ;
-  assign SEXT__0b0_CONCAT_x6424__q15 =
-	     { {50{_0b0_CONCAT_x642__q14[2]}}, _0b0_CONCAT_x642__q14 } ;
-  assign SEXT__0b0_CONCAT_x6424__q22 =
-	     { {22{_0b0_CONCAT_x642__q14[2]}}, _0b0_CONCAT_x642__q14 } ;
-  assign SEXT_accumulator_BITS_77_TO_36__q4 =
-	     { {36{accumulator_BITS_77_TO_36__q3[41]}},
-	       accumulator_BITS_77_TO_36__q3 } ;
+  assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q5 =
+	     { {74{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q4[34]}},
+	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q4 } ;
+  assign SEXT__0b0_CONCAT_x1782__q13 =
+	     { {50{_0b0_CONCAT_x178__q12[2]}}, _0b0_CONCAT_x178__q12 } ;
+  assign SEXT__0b0_CONCAT_x1782__q21 =
+	     { {22{_0b0_CONCAT_x178__q12[2]}}, _0b0_CONCAT_x178__q12 } ;
+  assign SEXT__0b0_CONCAT_x6484__q15 =
+	     { {50{_0b0_CONCAT_x648__q14[2]}}, _0b0_CONCAT_x648__q14 } ;
+  assign SEXT__0b0_CONCAT_x6484__q22 =
+	     { {22{_0b0_CONCAT_x648__q14[2]}}, _0b0_CONCAT_x648__q14 } ;
+  assign SEXT_accumulator_BITS_77_TO_36__q9 =
+	     { {36{accumulator_BITS_77_TO_36__q8[41]}},
+	       accumulator_BITS_77_TO_36__q8 } ;
   assign SEXT_accumulator__q27 = { {36{accumulator[77]}}, accumulator } ;
   assign SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d179 =
-	     SEXT_SEXT_accumulator_BITS_77_TO_36__q5[49:0] <<
+	     SEXT_SEXT_accumulator_BITS_77_TO_36__q10[49:0] <<
 	     offsetBits[4:0] ;
   assign SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d197 =
-	     SEXT_SEXT_accumulator_BITS_77_TO_36__q5[49:0] <<
+	     SEXT_SEXT_accumulator_BITS_77_TO_36__q10[49:0] <<
 	     offsetBits[25:21] ;
   assign SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d217 =
-	     SEXT_SEXT_accumulator_BITS_77_TO_36__q5[49:0] <<
+	     SEXT_SEXT_accumulator_BITS_77_TO_36__q10[49:0] <<
 	     offsetBits[11:7] ;
   assign SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d223 =
-	     SEXT_SEXT_accumulator_BITS_77_TO_36__q5[49:0] <<
+	     SEXT_SEXT_accumulator_BITS_77_TO_36__q10[49:0] <<
 	     offsetBits[32:28] ;
   assign SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d232 =
-	     SEXT_SEXT_accumulator_BITS_77_TO_36__q5[49:0] <<
+	     SEXT_SEXT_accumulator_BITS_77_TO_36__q10[49:0] <<
 	     offsetBits[18:14] ;
   assign SEXT_accumulator_read__53_SRA_36_75_76_BITS_49_ETC___d238 =
-	     SEXT_SEXT_accumulator_BITS_77_TO_36__q5[49:0] <<
+	     SEXT_SEXT_accumulator_BITS_77_TO_36__q10[49:0] <<
 	     offsetBits[39:35] ;
   assign SEXT_folded_BITS_49_TO_368__q19 =
 	     { {36{folded_BITS_49_TO_36__q18[13]}},
@@ -759,14 +768,14 @@ module coxrower_mkRower(CLK,
 	     offsetBits[39:35] ;
   assign SEXT_folded_read__46___d247 = { {36{folded[49]}}, folded } ;
   assign SEXT_multiplier_highHigh_product__24_25_BITS_3_ETC___d142 =
-	     ({ SEXT_multiplier_highHighproduct__q6[39:0], 34'd0 } |
-	      SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q8[73:0]) +
-	     { SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q10[56:0],
+	     ({ SEXT_multiplier_highHighproduct__q3[39:0], 34'd0 } |
+	      SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q5[73:0]) +
+	     { SEXT_SEXT_multiplier_highLowproduct_PLUS_SEXT__ETC__q7[56:0],
 	       17'd0 } ;
-  assign SEXT_multiplier_highHighproduct__q6 =
+  assign SEXT_multiplier_highHighproduct__q3 =
 	     { {74{multiplier_highHigh$product[35]}},
 	       multiplier_highHigh$product } ;
-  assign SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q9 =
+  assign SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q6 =
 	     { multiplier_highLow$product[35], multiplier_highLow$product } +
 	     { multiplier_lowHigh$product[35], multiplier_lowHigh$product } ;
   assign SEXT_multiplier_spare__q45 =
@@ -791,11 +800,11 @@ module coxrower_mkRower(CLK,
   assign SEXT_receive_word__q42 = { {37{receive_word[36]}}, receive_word } ;
   assign _0b0_CONCAT_SEXT_accumulator7_BITS_35_TO_0__q28 =
 	     { 1'b0, SEXT_accumulator__q27[35:0] } ;
-  assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q7 =
+  assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q4 =
 	     { 1'b0, multiplier_lowLow$product[33:0] } ;
-  assign _0b0_CONCAT_x172__q12 = { 1'b0, x__h9172 } ;
-  assign _0b0_CONCAT_x642__q14 = { 1'b0, x__h9642 } ;
-  assign accumulator_BITS_77_TO_36__q3 = accumulator[77:36] ;
+  assign _0b0_CONCAT_x178__q12 = { 1'b0, x__h9178 } ;
+  assign _0b0_CONCAT_x648__q14 = { 1'b0, x__h9648 } ;
+  assign accumulator_BITS_77_TO_36__q8 = accumulator[77:36] ;
   assign folded_BITS_49_TO_36__q18 = folded[49:36] ;
   assign operandA_BITS_36_TO_19__q31 = operandA[36:19] ;
   assign operandA_BITS_36_TO_2__q38 = operandA[36:2] ;
@@ -825,8 +834,8 @@ module coxrower_mkRower(CLK,
 	     { {2{operandB_BITS_36_TO_2__q1[34]}},
 	       operandB_BITS_36_TO_2__q1 } ;
   assign parityA_read__51_BIT_1_52_AND_IF_parityA_read__ETC___d407 =
-	     parityA[1] && parityA[0] == y__h12828 ||
-	     parityB[1] && parityB[0] == y__h13107 ;
+	     parityA[1] && parityA[0] == y__h12838 ||
+	     parityB[1] && parityB[0] == y__h13117 ;
   assign residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d310 =
 	     residue[9:0] ^ residue[19:10] ^ residue[29:20] ^
 	     { 3'd0, residue[36:30] } ;
@@ -846,13 +855,13 @@ module coxrower_mkRower(CLK,
 	     slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d335[8:6] ^
 	     { 2'd0,
 	       slotWord_wget__27_BITS_9_TO_0_28_XOR_slotWord__ETC___d335[9] } ;
-  assign sum__h8228 =
+  assign sum__h8234 =
 	     { { operandA[36], operandA }, 1'b1 } +
 	     { (ops_tap_2[15:14] == 2'd2) ?
 		 ~SEXT_operandB_read__9___d116 :
 		 SEXT_operandB_read__9___d116,
 	       ops_tap_2[15:14] == 2'd2 } ;
-  assign sum__h8417 =
+  assign sum__h8423 =
 	     { ops_tap_4[13] ? 78'h00000000000800000000 : accumulator,
 	       1'b1 } +
 	     { ops_tap_4[12] ?
@@ -860,27 +869,27 @@ module coxrower_mkRower(CLK,
 		 IF_ops_tap_4_read__6_BIT_11_57_THEN_SEXT_term__ETC___d162,
 	       ops_tap_4[12] } ;
   assign term_CONCAT_0b0__q11 = { term, 1'b0 } ;
-  assign x2_parity__h12181 =
+  assign x2_parity__h12187 =
 	     residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d318[0] ^
 	     residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d318[1] ^
 	     residue_read__98_BITS_9_TO_0_03_XOR_residue_re_ETC___d318[2] ;
-  assign x__h13904 = x__h14000[18:0] | y__h13906 ;
-  assign x__h14000 = operandB ^ compare_word ;
-  assign x__h9172 =
+  assign x__h13916 = x__h14012[18:0] | y__h13918 ;
+  assign x__h14012 = operandB ^ compare_word ;
+  assign x__h9178 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign x__h9642 =
+  assign x__h9648 =
 	     (offsetBits[26] ? 2'd1 : 2'd0) + (offsetBits[33] ? 2'd1 : 2'd0) +
 	     (offsetBits[40] ? 2'd1 : 2'd0) ;
-  assign y__h12828 =
+  assign y__h12838 =
 	     ~(operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d370[0] ^
 	       operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d370[1] ^
 	       operandA_read__5_BITS_9_TO_0_55_XOR_operandA_r_ETC___d370[2]) ;
-  assign y__h13107 =
+  assign y__h13117 =
 	     ~(operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d398[0] ^
 	       operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d398[1] ^
 	       operandB_read__9_BITS_9_TO_0_83_XOR_operandB_r_ETC___d398[2]) ;
-  assign y__h13906 = { 1'd0, x__h14000[36:19] } ;
+  assign y__h13918 = { 1'd0, x__h14012[36:19] } ;
   always@(ops_tap_5 or
 	  IF_offsetBits_BIT_6_73_THEN_IF_offsetBits_BIT__ETC___d193 or
 	  IF_offsetBits_BIT_27_94_THEN_IF_offsetBits_BIT_ETC___d211)

@@ -131,6 +131,10 @@ module coxrower_mkCore(clk,
   wire [13 : 0] coxSteps_head_parity$D_IN;
   wire coxSteps_head_parity$EN;
 
+  // register datapath_alarmed
+  reg datapath_alarmed;
+  wire datapath_alarmed$D_IN, datapath_alarmed$EN;
+
   // register loading
   reg [66 : 0] loading;
   wire [66 : 0] loading$D_IN;
@@ -271,21 +275,20 @@ module coxrower_mkCore(clk,
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
+       rowers_0$isZero,
        rowers_0$matched,
        rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
   wire [39 : 0] rowers_1$issue_op;
   wire [36 : 0] rowers_1$loadConstant_constant;
-  wire [35 : 0] rowers_1$compare_word,
-		rowers_1$held,
-		rowers_1$receive_word,
-		rowers_1$result;
+  wire [35 : 0] rowers_1$compare_word, rowers_1$held, rowers_1$receive_word;
   wire [14 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
   wire [1 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
+       rowers_1$isZero,
        rowers_1$matched,
        rowers_1$peek_isAsked;
 
@@ -294,13 +297,13 @@ module coxrower_mkCore(clk,
   wire [36 : 0] rowers_10$loadConstant_constant;
   wire [35 : 0] rowers_10$compare_word,
 		rowers_10$held,
-		rowers_10$receive_word,
-		rowers_10$result;
+		rowers_10$receive_word;
   wire [14 : 0] rowers_10$issue_constant, rowers_10$loadConstant_place;
   wire [1 : 0] rowers_10$offer_slot;
   wire rowers_10$EN_loadConstant,
        rowers_10$alarm,
        rowers_10$compare_isAsked,
+       rowers_10$isZero,
        rowers_10$matched,
        rowers_10$peek_isAsked;
 
@@ -309,13 +312,13 @@ module coxrower_mkCore(clk,
   wire [36 : 0] rowers_11$loadConstant_constant;
   wire [35 : 0] rowers_11$compare_word,
 		rowers_11$held,
-		rowers_11$receive_word,
-		rowers_11$result;
+		rowers_11$receive_word;
   wire [14 : 0] rowers_11$issue_constant, rowers_11$loadConstant_place;
   wire [1 : 0] rowers_11$offer_slot;
   wire rowers_11$EN_loadConstant,
        rowers_11$alarm,
        rowers_11$compare_isAsked,
+       rowers_11$isZero,
        rowers_11$matched,
        rowers_11$peek_isAsked;
 
@@ -324,13 +327,13 @@ module coxrower_mkCore(clk,
   wire [36 : 0] rowers_12$loadConstant_constant;
   wire [35 : 0] rowers_12$compare_word,
 		rowers_12$held,
-		rowers_12$receive_word,
-		rowers_12$result;
+		rowers_12$receive_word;
   wire [14 : 0] rowers_12$issue_constant, rowers_12$loadConstant_place;
   wire [1 : 0] rowers_12$offer_slot;
   wire rowers_12$EN_loadConstant,
        rowers_12$alarm,
        rowers_12$compare_isAsked,
+       rowers_12$isZero,
        rowers_12$matched,
        rowers_12$peek_isAsked;
 
@@ -339,13 +342,13 @@ module coxrower_mkCore(clk,
   wire [36 : 0] rowers_13$loadConstant_constant;
   wire [35 : 0] rowers_13$compare_word,
 		rowers_13$held,
-		rowers_13$receive_word,
-		rowers_13$result;
+		rowers_13$receive_word;
   wire [14 : 0] rowers_13$issue_constant, rowers_13$loadConstant_place;
   wire [1 : 0] rowers_13$offer_slot;
   wire rowers_13$EN_loadConstant,
        rowers_13$alarm,
        rowers_13$compare_isAsked,
+       rowers_13$isZero,
        rowers_13$matched,
        rowers_13$peek_isAsked;
 
@@ -354,133 +357,117 @@ module coxrower_mkCore(clk,
   wire [36 : 0] rowers_14$loadConstant_constant;
   wire [35 : 0] rowers_14$compare_word,
 		rowers_14$held,
-		rowers_14$receive_word,
-		rowers_14$result;
+		rowers_14$receive_word;
   wire [14 : 0] rowers_14$issue_constant, rowers_14$loadConstant_place;
   wire [1 : 0] rowers_14$offer_slot;
   wire rowers_14$EN_loadConstant,
        rowers_14$alarm,
        rowers_14$compare_isAsked,
+       rowers_14$isZero,
        rowers_14$matched,
        rowers_14$peek_isAsked;
 
   // ports of submodule rowers_2
   wire [39 : 0] rowers_2$issue_op;
   wire [36 : 0] rowers_2$loadConstant_constant;
-  wire [35 : 0] rowers_2$compare_word,
-		rowers_2$held,
-		rowers_2$receive_word,
-		rowers_2$result;
+  wire [35 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$receive_word;
   wire [14 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [1 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
+       rowers_2$isZero,
        rowers_2$matched,
        rowers_2$peek_isAsked;
 
   // ports of submodule rowers_3
   wire [39 : 0] rowers_3$issue_op;
   wire [36 : 0] rowers_3$loadConstant_constant;
-  wire [35 : 0] rowers_3$compare_word,
-		rowers_3$held,
-		rowers_3$receive_word,
-		rowers_3$result;
+  wire [35 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$receive_word;
   wire [14 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [1 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
+       rowers_3$isZero,
        rowers_3$matched,
        rowers_3$peek_isAsked;
 
   // ports of submodule rowers_4
   wire [39 : 0] rowers_4$issue_op;
   wire [36 : 0] rowers_4$loadConstant_constant;
-  wire [35 : 0] rowers_4$compare_word,
-		rowers_4$held,
-		rowers_4$receive_word,
-		rowers_4$result;
+  wire [35 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$receive_word;
   wire [14 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [1 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
+       rowers_4$isZero,
        rowers_4$matched,
        rowers_4$peek_isAsked;
 
   // ports of submodule rowers_5
   wire [39 : 0] rowers_5$issue_op;
   wire [36 : 0] rowers_5$loadConstant_constant;
-  wire [35 : 0] rowers_5$compare_word,
-		rowers_5$held,
-		rowers_5$receive_word,
-		rowers_5$result;
+  wire [35 : 0] rowers_5$compare_word, rowers_5$held, rowers_5$receive_word;
   wire [14 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [1 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
+       rowers_5$isZero,
        rowers_5$matched,
        rowers_5$peek_isAsked;
 
   // ports of submodule rowers_6
   wire [39 : 0] rowers_6$issue_op;
   wire [36 : 0] rowers_6$loadConstant_constant;
-  wire [35 : 0] rowers_6$compare_word,
-		rowers_6$held,
-		rowers_6$receive_word,
-		rowers_6$result;
+  wire [35 : 0] rowers_6$compare_word, rowers_6$held, rowers_6$receive_word;
   wire [14 : 0] rowers_6$issue_constant, rowers_6$loadConstant_place;
   wire [1 : 0] rowers_6$offer_slot;
   wire rowers_6$EN_loadConstant,
        rowers_6$alarm,
        rowers_6$compare_isAsked,
+       rowers_6$isZero,
        rowers_6$matched,
        rowers_6$peek_isAsked;
 
   // ports of submodule rowers_7
   wire [39 : 0] rowers_7$issue_op;
   wire [36 : 0] rowers_7$loadConstant_constant;
-  wire [35 : 0] rowers_7$compare_word,
-		rowers_7$held,
-		rowers_7$receive_word,
-		rowers_7$result;
+  wire [35 : 0] rowers_7$compare_word, rowers_7$held, rowers_7$receive_word;
   wire [14 : 0] rowers_7$issue_constant, rowers_7$loadConstant_place;
   wire [1 : 0] rowers_7$offer_slot;
   wire rowers_7$EN_loadConstant,
        rowers_7$alarm,
        rowers_7$compare_isAsked,
+       rowers_7$isZero,
        rowers_7$matched,
        rowers_7$peek_isAsked;
 
   // ports of submodule rowers_8
   wire [39 : 0] rowers_8$issue_op;
   wire [36 : 0] rowers_8$loadConstant_constant;
-  wire [35 : 0] rowers_8$compare_word,
-		rowers_8$held,
-		rowers_8$receive_word,
-		rowers_8$result;
+  wire [35 : 0] rowers_8$compare_word, rowers_8$held, rowers_8$receive_word;
   wire [14 : 0] rowers_8$issue_constant, rowers_8$loadConstant_place;
   wire [1 : 0] rowers_8$offer_slot;
   wire rowers_8$EN_loadConstant,
        rowers_8$alarm,
        rowers_8$compare_isAsked,
+       rowers_8$isZero,
        rowers_8$matched,
        rowers_8$peek_isAsked;
 
   // ports of submodule rowers_9
   wire [39 : 0] rowers_9$issue_op;
   wire [36 : 0] rowers_9$loadConstant_constant;
-  wire [35 : 0] rowers_9$compare_word,
-		rowers_9$held,
-		rowers_9$receive_word,
-		rowers_9$result;
+  wire [35 : 0] rowers_9$compare_word, rowers_9$held, rowers_9$receive_word;
   wire [14 : 0] rowers_9$issue_constant, rowers_9$loadConstant_place;
   wire [1 : 0] rowers_9$offer_slot;
   wire rowers_9$EN_loadConstant,
        rowers_9$alarm,
        rowers_9$compare_isAsked,
+       rowers_9$isZero,
        rowers_9$matched,
        rowers_9$peek_isAsked;
 
@@ -508,107 +495,107 @@ module coxrower_mkCore(clk,
 		hostimageWrite_BITS_63_TO_0__q6;
   wire [35 : 0] IF_rowers_0_block_publishing__86_BIT_2_87_AND__ETC___d293,
 		issued_wget__15_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d257;
-  wire [18 : 0] IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d405,
-		comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d829;
-  wire [16 : 0] x__h23167,
-		x__h23186,
-		x__h23399,
-		x__h63323,
-		x__h63536,
-		y__h23400,
-		y__h24672,
-		y__h63537,
-		y__h64809;
-  wire [15 : 0] IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d594,
-		codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d860,
+  wire [18 : 0] IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d467,
+		comparison_line_tap_3_read__13_BITS_18_TO_0_12_ETC___d819;
+  wire [16 : 0] x__h23328,
+		x__h23347,
+		x__h23560,
+		x__h51390,
+		x__h51603,
+		y__h23561,
+		y__h24833,
+		y__h51604,
+		y__h52876;
+  wire [15 : 0] IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d656,
+		codeWord_read__12_BITS_15_TO_0_41_XOR_codeWord_ETC___d847,
 		hostimageCompare_BITS_79_TO_64__q4;
-  wire [13 : 0] x__h34399,
-		x__h34418,
-		x__h34631,
-		x__h66671,
-		x__h66884,
-		y__h34632,
-		y__h34739,
-		y__h66885,
-		y__h66992;
-  wire [9 : 0] x__h36335,
-	       x__h36354,
-	       x__h36567,
-	       x__h67073,
-	       x__h67286,
-	       y__h36568,
-	       y__h67287;
-  wire [8 : 0] IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d713,
+  wire [13 : 0] x__h34560,
+		x__h34579,
+		x__h34792,
+		x__h54736,
+		x__h54949,
+		y__h34793,
+		y__h34900,
+		y__h54950,
+		y__h55057;
+  wire [9 : 0] x__h36496,
+	       x__h36515,
+	       x__h36728,
+	       x__h55140,
+	       x__h55353,
+	       y__h36729,
+	       y__h55354;
+  wire [8 : 0] IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d775,
 	       IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218,
-	       b__h52903,
+	       b__h58651,
 	       hostoffsets_BITS_26_TO_18__q1,
 	       hostoffsets_BITS_35_TO_27__q2,
 	       issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200,
-	       x__h27749;
-  wire [7 : 0] b__h53113,
+	       x__h27910;
+  wire [7 : 0] b__h58861,
 	       rowerOps_head_read__74_BITS_25_TO_18_97_XOR_IF_ETC___d301;
   wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d413,
-	       comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d837;
-  wire [3 : 0] IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d601,
-	       codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d867,
-	       x__h55297,
-	       x__h55316,
-	       x__h55529,
-	       x__h68321,
-	       x__h68534,
-	       y__h55530,
-	       y__h68535;
-  wire [2 : 0] IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d718,
-	       stores_rest_tap_5_read__91_BITS_2_TO_0_99_XOR__ETC___d803,
-	       x__h27468,
-	       x__h27487,
-	       x__h27700,
-	       x__h28710,
-	       x__h28729,
-	       x__h28942,
-	       x__h29941,
-	       x__h29960,
-	       x__h30173,
-	       x__h64890,
-	       x__h65103,
-	       x__h65284,
-	       x__h65497,
-	       x__h65665,
-	       x__h65878;
-  wire [1 : 0] IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d419,
+  wire [4 : 0] IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d475,
+	       comparison_line_tap_3_read__13_BITS_18_TO_0_12_ETC___d827;
+  wire [3 : 0] IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d663,
+	       codeWord_read__12_BITS_15_TO_0_41_XOR_codeWord_ETC___d854,
+	       x__h61045,
+	       x__h61064,
+	       x__h61277,
+	       x__h68684,
+	       x__h68897,
+	       y__h61278,
+	       y__h68898;
+  wire [2 : 0] IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d780,
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_22_XOR__ETC___d426,
+	       x__h27629,
+	       x__h27648,
+	       x__h27861,
+	       x__h28871,
+	       x__h28890,
+	       x__h29103,
+	       x__h30102,
+	       x__h30121,
+	       x__h30334,
+	       x__h52965,
+	       x__h53178,
+	       x__h53347,
+	       x__h53560,
+	       x__h53732,
+	       x__h53945;
+  wire [1 : 0] IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d481,
 	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102,
 	       IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204,
-	       comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d843,
-	       x__h31294,
-	       x__h31313,
-	       x__h31526,
-	       x__h66263,
-	       y__h31527,
-	       y__h31642,
-	       y__h32074,
-	       y__h66264;
-  wire NOT_IF_host_block_imageCompare__81_BIT_90_82_T_ETC___d391,
-       NOT_codeWrite_parity_read__51_EQ_INV_codeWrite_ETC___d876,
-       NOT_constantOffset_parity_read__89_EQ_INV_cons_ETC___d811,
-       NOT_coxSteps_head_parity_read__12_EQ_INV_coxSt_ETC___d848,
-       coxes_0_alarm__75_OR_NOT_zero_parity_read__76__ETC___d787,
-       host_alarm__40_OR_sequencers_0_alarm__41_42_OR_ETC___d788,
-       rowers_2_alarm__46_OR_rowers_3_alarm__47_OR_ro_ETC___d770,
-       rowers_2_block_matched__05_OR_rowers_3_block_m_ETC___d529,
-       rowers_2_block_result__24_EQ_0_25_AND_rowers_3_ETC___d361,
-       rowers_8_alarm__52_OR_rowers_9_alarm__53_OR_ro_ETC___d764,
-       rowers_8_block_matched__11_OR_rowers_9_block_m_ETC___d523,
-       rowers_8_block_result__36_EQ_0_37_AND_rowers_9_ETC___d355,
-       sealed_parity__h32392,
-       value_parity__h50478,
-       x__h19822,
-       x__h19841,
-       x__h51717,
-       x__h51736,
-       x_parity__h58338,
-       x_word_parity__h61535;
+	       comparison_line_tap_3_read__13_BITS_18_TO_0_12_ETC___d833,
+	       x__h31455,
+	       x__h31474,
+	       x__h31687,
+	       x__h54326,
+	       y__h31688,
+	       y__h31803,
+	       y__h32235,
+	       y__h54327;
+  wire NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d453,
+       NOT_codeWrite_parity_read__38_EQ_INV_codeWrite_ETC___d863,
+       NOT_peeking_parity_read__06_EQ_INV_peeking_rea_ETC___d420,
+       NOT_stores_rest_tap_5_read__91_BITS_2_TO_0_22__ETC___d440,
+       host_alarm__02_OR_sequencers_0_alarm__03_04_OR_ETC___d865,
+       rowers_0_alarm__67_OR_rowers_1_alarm__68_OR_ro_ETC___d405,
+       rowers_2_alarm__69_OR_rowers_3_alarm__70_OR_ro_ETC___d393,
+       rowers_2_block_isZero__23_AND_rowers_3_block_i_ETC___d347,
+       rowers_2_block_matched__67_OR_rowers_3_block_m_ETC___d591,
+       rowers_8_alarm__75_OR_rowers_9_alarm__76_OR_ro_ETC___d387,
+       rowers_8_block_isZero__29_AND_rowers_9_block_i_ETC___d341,
+       rowers_8_block_matched__73_OR_rowers_9_block_m_ETC___d585,
+       sealed_parity__h32553,
+       value_parity__h56226,
+       x__h19983,
+       x__h20002,
+       x__h57465,
+       x__h57484,
+       x_parity__h64086,
+       x_word_parity__h67283;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -695,6 +682,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
+					       .isZero(rowers_0$isZero),
 					       .publishing(rowers_0$publishing),
 					       .held(rowers_0$held),
 					       .matched(rowers_0$matched),
@@ -717,7 +705,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
-					       .result(rowers_1$result),
+					       .result(),
+					       .isZero(rowers_1$isZero),
 					       .publishing(),
 					       .held(rowers_1$held),
 					       .matched(rowers_1$matched),
@@ -740,7 +729,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_10$peek_isAsked),
 						 .receive_word(rowers_10$receive_word),
 						 .EN_loadConstant(rowers_10$EN_loadConstant),
-						 .result(rowers_10$result),
+						 .result(),
+						 .isZero(rowers_10$isZero),
 						 .publishing(),
 						 .held(rowers_10$held),
 						 .matched(rowers_10$matched),
@@ -763,7 +753,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_11$peek_isAsked),
 						 .receive_word(rowers_11$receive_word),
 						 .EN_loadConstant(rowers_11$EN_loadConstant),
-						 .result(rowers_11$result),
+						 .result(),
+						 .isZero(rowers_11$isZero),
 						 .publishing(),
 						 .held(rowers_11$held),
 						 .matched(rowers_11$matched),
@@ -786,7 +777,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_12$peek_isAsked),
 						 .receive_word(rowers_12$receive_word),
 						 .EN_loadConstant(rowers_12$EN_loadConstant),
-						 .result(rowers_12$result),
+						 .result(),
+						 .isZero(rowers_12$isZero),
 						 .publishing(),
 						 .held(rowers_12$held),
 						 .matched(rowers_12$matched),
@@ -809,7 +801,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_13$peek_isAsked),
 						 .receive_word(rowers_13$receive_word),
 						 .EN_loadConstant(rowers_13$EN_loadConstant),
-						 .result(rowers_13$result),
+						 .result(),
+						 .isZero(rowers_13$isZero),
 						 .publishing(),
 						 .held(rowers_13$held),
 						 .matched(rowers_13$matched),
@@ -832,7 +825,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_14$peek_isAsked),
 						 .receive_word(rowers_14$receive_word),
 						 .EN_loadConstant(rowers_14$EN_loadConstant),
-						 .result(rowers_14$result),
+						 .result(),
+						 .isZero(rowers_14$isZero),
 						 .publishing(),
 						 .held(rowers_14$held),
 						 .matched(rowers_14$matched),
@@ -855,7 +849,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
-					       .result(rowers_2$result),
+					       .result(),
+					       .isZero(rowers_2$isZero),
 					       .publishing(),
 					       .held(rowers_2$held),
 					       .matched(rowers_2$matched),
@@ -878,7 +873,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
-					       .result(rowers_3$result),
+					       .result(),
+					       .isZero(rowers_3$isZero),
 					       .publishing(),
 					       .held(rowers_3$held),
 					       .matched(rowers_3$matched),
@@ -901,7 +897,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
-					       .result(rowers_4$result),
+					       .result(),
+					       .isZero(rowers_4$isZero),
 					       .publishing(),
 					       .held(rowers_4$held),
 					       .matched(rowers_4$matched),
@@ -924,7 +921,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
-					       .result(rowers_5$result),
+					       .result(),
+					       .isZero(rowers_5$isZero),
 					       .publishing(),
 					       .held(rowers_5$held),
 					       .matched(rowers_5$matched),
@@ -947,7 +945,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_6$peek_isAsked),
 					       .receive_word(rowers_6$receive_word),
 					       .EN_loadConstant(rowers_6$EN_loadConstant),
-					       .result(rowers_6$result),
+					       .result(),
+					       .isZero(rowers_6$isZero),
 					       .publishing(),
 					       .held(rowers_6$held),
 					       .matched(rowers_6$matched),
@@ -970,7 +969,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_7$peek_isAsked),
 					       .receive_word(rowers_7$receive_word),
 					       .EN_loadConstant(rowers_7$EN_loadConstant),
-					       .result(rowers_7$result),
+					       .result(),
+					       .isZero(rowers_7$isZero),
 					       .publishing(),
 					       .held(rowers_7$held),
 					       .matched(rowers_7$matched),
@@ -993,7 +993,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_8$peek_isAsked),
 					       .receive_word(rowers_8$receive_word),
 					       .EN_loadConstant(rowers_8$EN_loadConstant),
-					       .result(rowers_8$result),
+					       .result(),
+					       .isZero(rowers_8$isZero),
 					       .publishing(),
 					       .held(rowers_8$held),
 					       .matched(rowers_8$matched),
@@ -1016,7 +1017,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_9$peek_isAsked),
 					       .receive_word(rowers_9$receive_word),
 					       .EN_loadConstant(rowers_9$EN_loadConstant),
-					       .result(rowers_9$result),
+					       .result(),
+					       .isZero(rowers_9$isZero),
 					       .publishing(),
 					       .held(rowers_9$held),
 					       .matched(rowers_9$matched),
@@ -1076,13 +1078,13 @@ module coxrower_mkCore(clk,
 	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h61535,
+	       x_word_parity__h67283,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q6[35:0] :
 		 36'd0 } ;
   assign peeking_written$wget =
 	     { host$imageCompare[90] && host$imageCompare[89:88] == 2'd2,
-	       b__h53113 } ;
+	       b__h58861 } ;
   assign stores_head_written$wget =
 	     { sequencers_0$step[16:14] == 3'd1, sequencers_0$step[29:23] } ;
   assign rowerOps_head_written$wget =
@@ -1103,15 +1105,12 @@ module coxrower_mkCore(clk,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (host_alarm__40_OR_sequencers_0_alarm__41_42_OR_ETC___d788 ||
-	      NOT_constantOffset_parity_read__89_EQ_INV_cons_ETC___d811 ||
-	      NOT_coxSteps_head_parity_read__12_EQ_INV_coxSt_ETC___d848 ||
-	      NOT_codeWrite_parity_read__51_EQ_INV_codeWrite_ETC___d876) ;
+	     host_alarm__02_OR_sequencers_0_alarm__03_04_OR_ETC___d865 ;
   assign alarmed$EN = 1'd1 ;
 
   // register codeWord
   assign codeWord$D_IN =
-	     { x_parity__h58338,
+	     { x_parity__h64086,
 	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
 		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
 		 2'd0,
@@ -1156,18 +1155,18 @@ module coxrower_mkCore(clk,
   assign codeWrite$EN = 1'b1 ;
 
   // register codeWrite_parity
-  assign codeWrite_parity$D_IN = x__h55297 ;
+  assign codeWrite_parity$D_IN = x__h61045 ;
   assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__81_BIT_90_82_T_ETC___d391)) ?
-	       { value_parity__h50478,
+	       NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d453)) ?
+	       { value_parity__h56226,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__81_BIT_90_82_T_ETC___d391),
+		  NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d453),
 		 host$imageCompare[89:80],
 		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
@@ -1186,11 +1185,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h51736 ;
+  assign comparison_matched$D_IN = x__h57484 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h51717 ;
+  assign comparison_matched_parity$D_IN = x__h57465 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -1198,7 +1197,7 @@ module coxrower_mkCore(clk,
   assign constantOffset$EN = 1'b1 ;
 
   // register constantOffset_parity
-  assign constantOffset_parity$D_IN = x__h28710 ;
+  assign constantOffset_parity$D_IN = x__h28871 ;
   assign constantOffset_parity$EN = 1'd1 ;
 
   // register coxSteps_head
@@ -1206,15 +1205,23 @@ module coxrower_mkCore(clk,
   assign coxSteps_head$EN = 1'b1 ;
 
   // register coxSteps_head_parity
-  assign coxSteps_head_parity$D_IN = x__h34399 ;
+  assign coxSteps_head_parity$D_IN = x__h34560 ;
   assign coxSteps_head_parity$EN = 1'd1 ;
+
+  // register datapath_alarmed
+  assign datapath_alarmed$D_IN =
+	     checked &&
+	     (rowers_0_alarm__67_OR_rowers_1_alarm__68_OR_ro_ETC___d405 ||
+	      NOT_peeking_parity_read__06_EQ_INV_peeking_rea_ETC___d420 ||
+	      NOT_stores_rest_tap_5_read__91_BITS_2_TO_0_22__ETC___d440) ;
+  assign datapath_alarmed$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h23167 ;
+  assign loading_parity$D_IN = x__h23328 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -1222,7 +1229,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h27468 ;
+  assign peeking_parity$D_IN = x__h27629 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -1230,7 +1237,7 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h36335 ;
+  assign rowerOps_head_parity$D_IN = x__h36496 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register stores_head
@@ -1238,11 +1245,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h31294 ;
+  assign stores_head_parity$D_IN = x__h31455 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h32392, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h32553, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -1270,15 +1277,15 @@ module coxrower_mkCore(clk,
   assign tableOffset$EN = 1'b1 ;
 
   // register tableOffset_parity
-  assign tableOffset_parity$D_IN = x__h29941 ;
+  assign tableOffset_parity$D_IN = x__h30102 ;
   assign tableOffset_parity$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h19841 ;
+  assign zero$D_IN = x__h20002 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h19822 ;
+  assign zero_parity$D_IN = x__h19983 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
@@ -1293,9 +1300,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__81_BIT_90_82_T_ETC___d391 &&
+	       NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d453 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h52903 } ;
+	       b__h58651 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -1590,46 +1597,46 @@ module coxrower_mkCore(clk,
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d405 =
+  assign IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d467 =
 	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
 	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
 	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__81_BIT_90_82_T_ETC___d391),
+		NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d453),
 	       host$imageCompare[89:80],
 	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
-  assign IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d413 =
-	     IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d405[4:0] ^
-	     IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d405[9:5] ^
-	     IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d405[14:10] ^
+  assign IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d475 =
+	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d467[4:0] ^
+	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d467[9:5] ^
+	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d467[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d405[18:15] } ;
-  assign IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d419 =
-	     IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d413[1:0] ^
-	     IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d413[3:2] ^
+	       IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d467[18:15] } ;
+  assign IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d481 =
+	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d475[1:0] ^
+	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d475[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d413[4] } ;
-  assign IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d594 =
+	       IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d475[4] } ;
+  assign IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d656 =
 	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
 	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
 	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
-  assign IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d601 =
-	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d594[3:0] ^
-	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d594[7:4] ^
-	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d594[11:8] ^
-	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d594[15:12] ;
-  assign IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d713 =
+  assign IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d663 =
+	     IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d656[3:0] ^
+	     IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d656[7:4] ^
+	     IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d656[11:8] ^
+	     IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d656[15:12] ;
+  assign IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d775 =
 	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
 	     hostimageWrite_BITS_63_TO_0__q6[35:27] ;
-  assign IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d718 =
-	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d713[2:0] ^
-	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d713[5:3] ^
-	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d713[8:6] ;
+  assign IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d780 =
+	     IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d775[2:0] ^
+	     IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d775[5:3] ^
+	     IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d775[8:6] ;
   assign IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 =
 	     (sequencers_0$step[54:50] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
@@ -1643,79 +1650,74 @@ module coxrower_mkCore(clk,
 	       rowers_0$result :
 	       rowers_0$held ;
   assign IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 =
-	     x__h66263 ^ y__h66264 ;
+	     x__h54326 ^ y__h54327 ;
   assign IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
 	      issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__81_BIT_90_82_T_ETC___d391 =
+  assign NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d453 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
-  assign NOT_codeWrite_parity_read__51_EQ_INV_codeWrite_ETC___d876 =
-	     codeWrite_parity != ~x__h68321 ||
-	     (codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d867[0] ^
-	      codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d867[1] ^
-	      codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d867[2] ^
-	      codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d867[3]) ==
+  assign NOT_codeWrite_parity_read__38_EQ_INV_codeWrite_ETC___d863 =
+	     codeWrite_parity != ~x__h68684 ||
+	     (codeWord_read__12_BITS_15_TO_0_41_XOR_codeWord_ETC___d854[0] ^
+	      codeWord_read__12_BITS_15_TO_0_41_XOR_codeWord_ETC___d854[1] ^
+	      codeWord_read__12_BITS_15_TO_0_41_XOR_codeWord_ETC___d854[2] ^
+	      codeWord_read__12_BITS_15_TO_0_41_XOR_codeWord_ETC___d854[3]) ==
 	     codeWrite[15] ;
-  assign NOT_constantOffset_parity_read__89_EQ_INV_cons_ETC___d811 =
-	     constantOffset_parity != ~x__h65284 ||
-	     tableOffset_parity != ~x__h65665 ||
+  assign NOT_peeking_parity_read__06_EQ_INV_peeking_rea_ETC___d420 =
+	     peeking_parity != ~x__h52965 ||
+	     constantOffset_parity != ~x__h53347 ||
+	     tableOffset_parity != ~x__h53732 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 ||
-	     !(stores_rest_tap_5_read__91_BITS_2_TO_0_99_XOR__ETC___d803[0] ^
-	       stores_rest_tap_5_read__91_BITS_2_TO_0_99_XOR__ETC___d803[1] ^
-	       stores_rest_tap_5_read__91_BITS_2_TO_0_99_XOR__ETC___d803[2]) ;
-  assign NOT_coxSteps_head_parity_read__12_EQ_INV_coxSt_ETC___d848 =
-	     coxSteps_head_parity != ~x__h66671 ||
-	     rowerOps_head_parity != ~x__h67073 ||
-	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d843[0] ^
-	     comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d843[1] ;
-  assign b__h52903 =
+	     ~IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 ;
+  assign NOT_stores_rest_tap_5_read__91_BITS_2_TO_0_22__ETC___d440 =
+	     !(stores_rest_tap_5_read__91_BITS_2_TO_0_22_XOR__ETC___d426[0] ^
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_22_XOR__ETC___d426[1] ^
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_22_XOR__ETC___d426[2]) ||
+	     coxSteps_head_parity != ~x__h54736 ||
+	     rowerOps_head_parity != ~x__h55140 ;
+  assign b__h58651 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__81_BIT_90_82_T_ETC___d391 &&
+	      NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d453 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h53113 =
+  assign b__h58861 =
 	     (host$imageCompare[90] && host$imageCompare[89:88] == 2'd2) ?
 	       hostimageCompare_BITS_79_TO_64__q4[7:0] :
 	       8'd0 ;
-  assign codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d860 =
+  assign codeWord_read__12_BITS_15_TO_0_41_XOR_codeWord_ETC___d847 =
 	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
 	     codeWord[63:48] ;
-  assign codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d867 =
-	     codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d860[3:0] ^
-	     codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d860[7:4] ^
-	     codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d860[11:8] ^
-	     codeWord_read__50_BITS_15_TO_0_54_XOR_codeWord_ETC___d860[15:12] ;
-  assign comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d829 =
+  assign codeWord_read__12_BITS_15_TO_0_41_XOR_codeWord_ETC___d854 =
+	     codeWord_read__12_BITS_15_TO_0_41_XOR_codeWord_ETC___d847[3:0] ^
+	     codeWord_read__12_BITS_15_TO_0_41_XOR_codeWord_ETC___d847[7:4] ^
+	     codeWord_read__12_BITS_15_TO_0_41_XOR_codeWord_ETC___d847[11:8] ^
+	     codeWord_read__12_BITS_15_TO_0_41_XOR_codeWord_ETC___d847[15:12] ;
+  assign comparison_line_tap_3_read__13_BITS_18_TO_0_12_ETC___d819 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d837 =
-	     comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d829[4:0] ^
-	     comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d829[9:5] ^
-	     comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d829[14:10] ^
+  assign comparison_line_tap_3_read__13_BITS_18_TO_0_12_ETC___d827 =
+	     comparison_line_tap_3_read__13_BITS_18_TO_0_12_ETC___d819[4:0] ^
+	     comparison_line_tap_3_read__13_BITS_18_TO_0_12_ETC___d819[9:5] ^
+	     comparison_line_tap_3_read__13_BITS_18_TO_0_12_ETC___d819[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d829[18:15] } ;
-  assign comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d843 =
-	     comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d837[1:0] ^
-	     comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d837[3:2] ^
+	       comparison_line_tap_3_read__13_BITS_18_TO_0_12_ETC___d819[18:15] } ;
+  assign comparison_line_tap_3_read__13_BITS_18_TO_0_12_ETC___d833 =
+	     comparison_line_tap_3_read__13_BITS_18_TO_0_12_ETC___d827[1:0] ^
+	     comparison_line_tap_3_read__13_BITS_18_TO_0_12_ETC___d827[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__51_BITS_18_TO_0_22_ETC___d837[4] } ;
-  assign coxes_0_alarm__75_OR_NOT_zero_parity_read__76__ETC___d787 =
-	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h63323 ||
-	     peeking_parity != ~x__h64890 ;
-  assign host_alarm__40_OR_sequencers_0_alarm__41_42_OR_ETC___d788 =
+	       comparison_line_tap_3_read__13_BITS_18_TO_0_12_ETC___d827[4] } ;
+  assign host_alarm__02_OR_sequencers_0_alarm__03_04_OR_ETC___d865 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
-	     rowers_0$alarm ||
-	     rowers_1$alarm ||
-	     rowers_2_alarm__46_OR_rowers_3_alarm__47_OR_ro_ETC___d770 ||
-	     coxes_0_alarm__75_OR_NOT_zero_parity_read__76__ETC___d787 ;
+	     datapath_alarmed ||
+	     comparison_matched_parity != ~comparison_matched ||
+	     comparison_line_tap_3_read__13_BITS_18_TO_0_12_ETC___d833[0] ^
+	     comparison_line_tap_3_read__13_BITS_18_TO_0_12_ETC___d833[1] ||
+	     NOT_codeWrite_parity_read__38_EQ_INV_codeWrite_ETC___d863 ;
   assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
@@ -1769,93 +1771,112 @@ module coxrower_mkCore(clk,
   assign rowerOps_head_read__74_BITS_25_TO_18_97_XOR_IF_ETC___d301 =
 	     rowerOps_head[25:18] ^
 	     (rowerOps_head[17] ? binary$index : 8'd0) ;
-  assign rowers_2_alarm__46_OR_rowers_3_alarm__47_OR_ro_ETC___d770 =
+  assign rowers_0_alarm__67_OR_rowers_1_alarm__68_OR_ro_ETC___d405 =
+	     rowers_0$alarm || rowers_1$alarm ||
+	     rowers_2_alarm__69_OR_rowers_3_alarm__70_OR_ro_ETC___d393 ||
+	     coxes_0$alarm ||
+	     zero_parity != ~zero ||
+	     loading_parity != ~x__h51390 ;
+  assign rowers_2_alarm__69_OR_rowers_3_alarm__70_OR_ro_ETC___d393 =
 	     rowers_2$alarm || rowers_3$alarm || rowers_4$alarm ||
 	     rowers_5$alarm ||
 	     rowers_6$alarm ||
 	     rowers_7$alarm ||
-	     rowers_8_alarm__52_OR_rowers_9_alarm__53_OR_ro_ETC___d764 ;
-  assign rowers_2_block_matched__05_OR_rowers_3_block_m_ETC___d529 =
+	     rowers_8_alarm__75_OR_rowers_9_alarm__76_OR_ro_ETC___d387 ;
+  assign rowers_2_block_isZero__23_AND_rowers_3_block_i_ETC___d347 =
+	     rowers_2$isZero && rowers_3$isZero && rowers_4$isZero &&
+	     rowers_5$isZero &&
+	     rowers_6$isZero &&
+	     rowers_7$isZero &&
+	     rowers_8_block_isZero__29_AND_rowers_9_block_i_ETC___d341 ;
+  assign rowers_2_block_matched__67_OR_rowers_3_block_m_ETC___d591 =
 	     rowers_2$matched || rowers_3$matched || rowers_4$matched ||
 	     rowers_5$matched ||
 	     rowers_6$matched ||
 	     rowers_7$matched ||
-	     rowers_8_block_matched__11_OR_rowers_9_block_m_ETC___d523 ;
-  assign rowers_2_block_result__24_EQ_0_25_AND_rowers_3_ETC___d361 =
-	     rowers_2$result == 36'd0 && rowers_3$result == 36'd0 &&
-	     rowers_4$result == 36'd0 &&
-	     rowers_5$result == 36'd0 &&
-	     rowers_6$result == 36'd0 &&
-	     rowers_7$result == 36'd0 &&
-	     rowers_8_block_result__36_EQ_0_37_AND_rowers_9_ETC___d355 ;
-  assign rowers_8_alarm__52_OR_rowers_9_alarm__53_OR_ro_ETC___d764 =
+	     rowers_8_block_matched__73_OR_rowers_9_block_m_ETC___d585 ;
+  assign rowers_8_alarm__75_OR_rowers_9_alarm__76_OR_ro_ETC___d387 =
 	     rowers_8$alarm || rowers_9$alarm || rowers_10$alarm ||
 	     rowers_11$alarm ||
 	     rowers_12$alarm ||
 	     rowers_13$alarm ||
 	     rowers_14$alarm ;
-  assign rowers_8_block_matched__11_OR_rowers_9_block_m_ETC___d523 =
+  assign rowers_8_block_isZero__29_AND_rowers_9_block_i_ETC___d341 =
+	     rowers_8$isZero && rowers_9$isZero && rowers_10$isZero &&
+	     rowers_11$isZero &&
+	     rowers_12$isZero &&
+	     rowers_13$isZero &&
+	     rowers_14$isZero ;
+  assign rowers_8_block_matched__73_OR_rowers_9_block_m_ETC___d585 =
 	     rowers_8$matched || rowers_9$matched || rowers_10$matched ||
 	     rowers_11$matched ||
 	     rowers_12$matched ||
 	     rowers_13$matched ||
 	     rowers_14$matched ;
-  assign rowers_8_block_result__36_EQ_0_37_AND_rowers_9_ETC___d355 =
-	     rowers_8$result == 36'd0 && rowers_9$result == 36'd0 &&
-	     rowers_10$result == 36'd0 &&
-	     rowers_11$result == 36'd0 &&
-	     rowers_12$result == 36'd0 &&
-	     rowers_13$result == 36'd0 &&
-	     rowers_14$result == 36'd0 ;
-  assign sealed_parity__h32392 =
+  assign sealed_parity__h32553 =
 	     ~(IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102[0] ^
 	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102[1]) ;
   assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q9 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__91_BITS_2_TO_0_99_XOR__ETC___d803 =
+  assign stores_rest_tap_5_read__91_BITS_2_TO_0_22_XOR__ETC___d426 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h50478 =
-	     IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d419[0] ^
-	     IF_host_block_imageCompare__81_BIT_90_82_THEN__ETC___d419[1] ;
-  assign x__h19822 = ~x__h19841 ;
-  assign x__h19841 =
-	     rowers_0$result == 36'd0 && rowers_1$result == 36'd0 &&
-	     rowers_2_block_result__24_EQ_0_25_AND_rowers_3_ETC___d361 ;
-  assign x__h23167 = ~x__h23186 ;
-  assign x__h23186 = x__h23399 ^ y__h23400 ;
-  assign x__h23399 =
+  assign value_parity__h56226 =
+	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d481[0] ^
+	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d481[1] ;
+  assign x__h19983 = ~x__h20002 ;
+  assign x__h20002 =
+	     rowers_0$isZero && rowers_1$isZero &&
+	     rowers_2_block_isZero__23_AND_rowers_3_block_i_ETC___d347 ;
+  assign x__h23328 = ~x__h23347 ;
+  assign x__h23347 = x__h23560 ^ y__h23561 ;
+  assign x__h23560 =
 	     loading_written$wget[16:0] ^ loading_written$wget[33:17] ;
-  assign x__h27468 = ~x__h27487 ;
-  assign x__h27487 = x__h27700 ^ x__h27749[8:6] ;
-  assign x__h27700 = x__h27749[2:0] ^ x__h27749[5:3] ;
-  assign x__h27749 = peeking_written$wget ;
-  assign x__h28710 = ~x__h28729 ;
-  assign x__h28729 = x__h28942 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
-  assign x__h28942 =
+  assign x__h27629 = ~x__h27648 ;
+  assign x__h27648 = x__h27861 ^ x__h27910[8:6] ;
+  assign x__h27861 = x__h27910[2:0] ^ x__h27910[5:3] ;
+  assign x__h27910 = peeking_written$wget ;
+  assign x__h28871 = ~x__h28890 ;
+  assign x__h28890 = x__h29103 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x__h29103 =
 	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
 	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
-  assign x__h29941 = ~x__h29960 ;
-  assign x__h29960 = x__h30173 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
-  assign x__h30173 =
+  assign x__h30102 = ~x__h30121 ;
+  assign x__h30121 = x__h30334 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
+  assign x__h30334 =
 	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
 	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
-  assign x__h31294 = ~x__h31313 ;
-  assign x__h31313 = x__h31526 ^ y__h31527 ;
-  assign x__h31526 =
+  assign x__h31455 = ~x__h31474 ;
+  assign x__h31474 = x__h31687 ^ y__h31688 ;
+  assign x__h31687 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h34399 = ~x__h34418 ;
-  assign x__h34418 = x__h34631 ^ y__h34632 ;
-  assign x__h34631 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
-  assign x__h36335 = ~x__h36354 ;
-  assign x__h36354 = x__h36567 ^ y__h36568 ;
-  assign x__h36567 =
+  assign x__h34560 = ~x__h34579 ;
+  assign x__h34579 = x__h34792 ^ y__h34793 ;
+  assign x__h34792 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
+  assign x__h36496 = ~x__h36515 ;
+  assign x__h36515 = x__h36728 ^ y__h36729 ;
+  assign x__h36728 =
 	     rowerOps_head_written$wget[9:0] ^
 	     rowerOps_head_written$wget[19:10] ;
-  assign x__h51717 = ~x__h51736 ;
-  assign x__h51736 =
+  assign x__h51390 = x__h51603 ^ y__h51604 ;
+  assign x__h51603 = loading[16:0] ^ loading[33:17] ;
+  assign x__h52965 = x__h53178 ^ peeking[8:6] ;
+  assign x__h53178 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h53347 = x__h53560 ^ constantOffset[8:6] ;
+  assign x__h53560 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h53732 = x__h53945 ^ tableOffset[8:6] ;
+  assign x__h53945 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h54326 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h54736 = x__h54949 ^ y__h54950 ;
+  assign x__h54949 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
+  assign x__h55140 = x__h55353 ^ y__h55354 ;
+  assign x__h55353 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x__h57465 = ~x__h57484 ;
+  assign x__h57484 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1863,61 +1884,46 @@ module coxrower_mkCore(clk,
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     rowers_0$matched ||
 	     rowers_1$matched ||
-	     rowers_2_block_matched__05_OR_rowers_3_block_m_ETC___d529 ;
-  assign x__h55297 = ~x__h55316 ;
-  assign x__h55316 = x__h55529 ^ y__h55530 ;
-  assign x__h55529 =
+	     rowers_2_block_matched__67_OR_rowers_3_block_m_ETC___d591 ;
+  assign x__h61045 = ~x__h61064 ;
+  assign x__h61064 = x__h61277 ^ y__h61278 ;
+  assign x__h61277 =
 	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
-  assign x__h63323 = x__h63536 ^ y__h63537 ;
-  assign x__h63536 = loading[16:0] ^ loading[33:17] ;
-  assign x__h64890 = x__h65103 ^ peeking[8:6] ;
-  assign x__h65103 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h65284 = x__h65497 ^ constantOffset[8:6] ;
-  assign x__h65497 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h65665 = x__h65878 ^ tableOffset[8:6] ;
-  assign x__h65878 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h66263 =
-	     stores_head_BITS_6_TO_0__q3[1:0] ^
-	     stores_head_BITS_6_TO_0__q3[3:2] ;
-  assign x__h66671 = x__h66884 ^ y__h66885 ;
-  assign x__h66884 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
-  assign x__h67073 = x__h67286 ^ y__h67287 ;
-  assign x__h67286 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
-  assign x__h68321 = x__h68534 ^ y__h68535 ;
-  assign x__h68534 = codeWrite[3:0] ^ codeWrite[7:4] ;
-  assign x_parity__h58338 =
+  assign x__h68684 = x__h68897 ^ y__h68898 ;
+  assign x__h68897 = codeWrite[3:0] ^ codeWrite[7:4] ;
+  assign x_parity__h64086 =
 	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
-	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d601[0] ^
-	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d601[1] ^
-	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d601[2] ^
-	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d601[3] ;
-  assign x_word_parity__h61535 =
+	     IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d663[0] ^
+	     IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d663[1] ^
+	     IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d663[2] ^
+	     IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d663[3] ;
+  assign x_word_parity__h67283 =
 	     !host$imageWrite[90] ||
-	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d718[0] ^
-	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d718[1] ^
-	     IF_host_block_imageWrite__73_BIT_90_74_THEN_ho_ETC___d718[2] ;
-  assign y__h23400 = loading_written$wget[50:34] ^ y__h24672 ;
-  assign y__h24672 = { 1'd0, loading_written$wget[66:51] } ;
-  assign y__h31527 =
-	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h31642 ;
-  assign y__h31642 =
+	     IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d780[0] ^
+	     IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d780[1] ^
+	     IF_host_block_imageWrite__35_BIT_90_36_THEN_ho_ETC___d780[2] ;
+  assign y__h23561 = loading_written$wget[50:34] ^ y__h24833 ;
+  assign y__h24833 = { 1'd0, loading_written$wget[66:51] } ;
+  assign y__h31688 =
+	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h31803 ;
+  assign y__h31803 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
-  assign y__h32074 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
-  assign y__h34632 = sequencers_0$step[41:28] ^ y__h34739 ;
-  assign y__h34739 = { 1'd0, sequencers_0$step[54:42] } ;
-  assign y__h36568 =
+  assign y__h32235 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h34793 = sequencers_0$step[41:28] ^ y__h34900 ;
+  assign y__h34900 = { 1'd0, sequencers_0$step[54:42] } ;
+  assign y__h36729 =
 	     rowerOps_head_written$wget[29:20] ^
 	     rowerOps_head_written$wget[39:30] ;
-  assign y__h55530 =
+  assign y__h51604 = loading[50:34] ^ y__h52876 ;
+  assign y__h52876 = { 1'd0, loading[66:51] } ;
+  assign y__h54327 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h32235 ;
+  assign y__h54950 = coxSteps_head[41:28] ^ y__h55057 ;
+  assign y__h55057 = { 1'd0, coxSteps_head[54:42] } ;
+  assign y__h55354 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h61278 =
 	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
-  assign y__h63537 = loading[50:34] ^ y__h64809 ;
-  assign y__h64809 = { 1'd0, loading[66:51] } ;
-  assign y__h66264 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h32074 ;
-  assign y__h66885 = coxSteps_head[41:28] ^ y__h66992 ;
-  assign y__h66992 = { 1'd0, coxSteps_head[54:42] } ;
-  assign y__h67287 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
-  assign y__h68535 = codeWrite[11:8] ^ codeWrite[15:12] ;
+  assign y__h68898 = codeWrite[11:8] ^ codeWrite[15:12] ;
   always@(sequencers_0$step or
 	  issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200)
   begin
@@ -1983,6 +1989,8 @@ module coxrower_mkCore(clk,
       coxSteps_head <= coxSteps_head$D_IN;
     if (coxSteps_head_parity$EN)
       coxSteps_head_parity <= coxSteps_head_parity$D_IN;
+    if (datapath_alarmed$EN)
+      datapath_alarmed <= datapath_alarmed$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;

@@ -115,48 +115,48 @@ module coxrower_mkCox(CLK,
 	       CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q10;
   wire [71 : 0] SEXT_word_read__1___d159;
   wire [47 : 0] SEXT_SEXT_word_BITS_35_TO_26__q5;
-  wire [36 : 0] sum__h10461;
+  wire [36 : 0] sum__h10471;
   wire [35 : 0] IF_SEXT_IF_op_read__1_BITS_5_TO_0_43_EQ_0_44_T_ETC___d169,
 		SEXT_word_BITS_35_TO_26__q4;
   wire [21 : 0] SEXT__0b0_CONCAT_fraction__q2;
-  wire [14 : 0] SEXT_SEXT_x0374_BITS_11_TO_9__q9;
-  wire [11 : 0] SEXT_x0374_BITS_11_TO_9__q8, x__h10374;
+  wire [14 : 0] SEXT_SEXT_x0384_BITS_11_TO_9__q9;
+  wire [11 : 0] SEXT_x0384_BITS_11_TO_9__q8, x__h10384;
   wire [9 : 0] _0b0_CONCAT_fraction__q1, word_BITS_35_TO_26__q3;
-  wire [8 : 0] x0374_BITS_8_TO_0__q6,
-	       x__h1814,
-	       x__h1833,
-	       x__h2046,
-	       x__h3053,
-	       x__h3072,
-	       x__h3285,
-	       x__h5526,
-	       x__h5545,
-	       x__h5758,
-	       x__h6878,
-	       x__h7091,
-	       x__h7267,
-	       x__h7480,
-	       x__h8037,
-	       x__h8250,
-	       y__h2047,
-	       y__h3286,
-	       y__h5759,
-	       y__h7092,
-	       y__h7481,
-	       y__h8251;
-  wire [2 : 0] x0374_BITS_11_TO_9__q7,
-	       x__h4295,
-	       x__h4314,
-	       x__h4527,
-	       x__h7652,
-	       x__h7865;
-  wire [1 : 0] x__h535,
-	       x__h554,
-	       x__h6488,
-	       x__h6701,
-	       x__h781,
-	       y__h6702,
-	       y__h782;
+  wire [8 : 0] x0384_BITS_8_TO_0__q6,
+	       x__h1820,
+	       x__h1839,
+	       x__h2052,
+	       x__h3059,
+	       x__h3078,
+	       x__h3291,
+	       x__h5532,
+	       x__h5551,
+	       x__h5764,
+	       x__h6888,
+	       x__h7101,
+	       x__h7277,
+	       x__h7490,
+	       x__h8047,
+	       x__h8260,
+	       y__h2053,
+	       y__h3292,
+	       y__h5765,
+	       y__h7102,
+	       y__h7491,
+	       y__h8261;
+  wire [2 : 0] x0384_BITS_11_TO_9__q7,
+	       x__h4301,
+	       x__h4320,
+	       x__h4533,
+	       x__h7662,
+	       x__h7875;
+  wire [1 : 0] x__h541,
+	       x__h560,
+	       x__h6498,
+	       x__h6711,
+	       x__h787,
+	       y__h6712,
+	       y__h788;
   wire NOT_op_parity_read__8_EQ_INV_op_read__1_BITS_1_ETC___d112;
 
   // value method block_bus
@@ -209,7 +209,7 @@ module coxrower_mkCox(CLK,
   assign alarmed$D_IN =
 	     checked &&
 	     (NOT_op_parity_read__8_EQ_INV_op_read__1_BITS_1_ETC___d112 ||
-	      broadcast_parity != ~x__h8037) ;
+	      broadcast_parity != ~x__h8047) ;
   assign alarmed$EN = 1'd1 ;
 
   // register broadcast
@@ -217,15 +217,15 @@ module coxrower_mkCox(CLK,
   assign broadcast$EN = 1'b1 ;
 
   // register broadcast_parity
-  assign broadcast_parity$D_IN = x__h5526 ;
+  assign broadcast_parity$D_IN = x__h5532 ;
   assign broadcast_parity$EN = 1'd1 ;
 
   // register fraction
-  assign fraction$D_IN = x__h10374[8:0] ;
+  assign fraction$D_IN = x__h10384[8:0] ;
   assign fraction$EN = 1'b1 ;
 
   // register fraction_parity
-  assign fraction_parity$D_IN = x__h4295 ;
+  assign fraction_parity$D_IN = x__h4301 ;
   assign fraction_parity$EN = 1'd1 ;
 
   // register modulus
@@ -233,7 +233,7 @@ module coxrower_mkCox(CLK,
   assign modulus$EN = 1'b1 ;
 
   // register modulus_parity
-  assign modulus_parity$D_IN = x__h3053 ;
+  assign modulus_parity$D_IN = x__h3059 ;
   assign modulus_parity$EN = 1'd1 ;
 
   // register op
@@ -241,7 +241,7 @@ module coxrower_mkCox(CLK,
   assign op$EN = 1'b1 ;
 
   // register op_parity
-  assign op_parity$D_IN = x__h535 ;
+  assign op_parity$D_IN = x__h541 ;
   assign op_parity$EN = 1'd1 ;
 
   // register word
@@ -269,80 +269,80 @@ module coxrower_mkCox(CLK,
   assign word$EN = 1'b1 ;
 
   // register word_parity
-  assign word_parity$D_IN = x__h1814 ;
+  assign word_parity$D_IN = x__h1820 ;
   assign word_parity$EN = 1'd1 ;
 
   // remaining internal signals
   assign IF_SEXT_IF_op_read__1_BITS_5_TO_0_43_EQ_0_44_T_ETC___d169 =
-	     (SEXT_SEXT_x0374_BITS_11_TO_9__q9[2:0] == 3'd0) ?
+	     (SEXT_SEXT_x0384_BITS_11_TO_9__q9[2:0] == 3'd0) ?
 	       SEXT_word_read__1___d159[35:0] :
-	       sum__h10461[36:1] ;
+	       sum__h10471[36:1] ;
   assign NOT_op_parity_read__8_EQ_INV_op_read__1_BITS_1_ETC___d112 =
-	     op_parity != ~x__h6488 || word_parity != ~x__h6878 ||
-	     modulus_parity != ~x__h7267 ||
-	     fraction_parity != ~x__h7652 ;
+	     op_parity != ~x__h6498 || word_parity != ~x__h6888 ||
+	     modulus_parity != ~x__h7277 ||
+	     fraction_parity != ~x__h7662 ;
   assign SEXT_SEXT_word_BITS_35_TO_26__q5 =
 	     { {12{SEXT_word_BITS_35_TO_26__q4[35]}},
 	       SEXT_word_BITS_35_TO_26__q4 } ;
-  assign SEXT_SEXT_x0374_BITS_11_TO_9__q9 =
-	     { {3{SEXT_x0374_BITS_11_TO_9__q8[11]}},
-	       SEXT_x0374_BITS_11_TO_9__q8 } ;
+  assign SEXT_SEXT_x0384_BITS_11_TO_9__q9 =
+	     { {3{SEXT_x0384_BITS_11_TO_9__q8[11]}},
+	       SEXT_x0384_BITS_11_TO_9__q8 } ;
   assign SEXT__0b0_CONCAT_fraction__q2 =
 	     { {12{_0b0_CONCAT_fraction__q1[9]}}, _0b0_CONCAT_fraction__q1 } ;
   assign SEXT_word_BITS_35_TO_26__q4 =
 	     { {26{word_BITS_35_TO_26__q3[9]}}, word_BITS_35_TO_26__q3 } ;
   assign SEXT_word_read__1___d159 = { {36{word[35]}}, word } ;
-  assign SEXT_x0374_BITS_11_TO_9__q8 =
-	     { {9{x0374_BITS_11_TO_9__q7[2]}}, x0374_BITS_11_TO_9__q7 } ;
+  assign SEXT_x0384_BITS_11_TO_9__q8 =
+	     { {9{x0384_BITS_11_TO_9__q7[2]}}, x0384_BITS_11_TO_9__q7 } ;
   assign _0b0_CONCAT_fraction__q1 = { 1'b0, fraction } ;
-  assign sum__h10461 =
+  assign sum__h10471 =
 	     { SEXT_word_read__1___d159[35:0], 1'b1 } +
 	     { SEXT_word_read__1___d159[35] ? modulus : ~modulus,
 	       !SEXT_word_read__1___d159[35] } ;
   assign word_BITS_35_TO_26__q3 = word[35:26] ;
-  assign x0374_BITS_11_TO_9__q7 = x__h10374[11:9] ;
-  assign x0374_BITS_8_TO_0__q6 = x__h10374[8:0] ;
-  assign x__h10374 =
+  assign x0384_BITS_11_TO_9__q7 = x__h10384[11:9] ;
+  assign x0384_BITS_8_TO_0__q6 = x__h10384[8:0] ;
+  assign x__h10384 =
 	     ((op[5:0] == 6'd0) ?
 		12'd256 :
 		SEXT__0b0_CONCAT_fraction__q2[11:0]) +
 	     SEXT_SEXT_word_BITS_35_TO_26__q5[11:0] ;
-  assign x__h1814 = ~x__h1833 ;
-  assign x__h1833 = x__h2046 ^ y__h2047 ;
-  assign x__h2046 = word_written$wget[8:0] ^ word_written$wget[17:9] ;
-  assign x__h3053 = ~x__h3072 ;
-  assign x__h3072 = x__h3285 ^ y__h3286 ;
-  assign x__h3285 = modulus_written$wget[8:0] ^ modulus_written$wget[17:9] ;
-  assign x__h4295 = ~x__h4314 ;
-  assign x__h4314 = x__h4527 ^ x0374_BITS_8_TO_0__q6[8:6] ;
-  assign x__h4527 = x0374_BITS_8_TO_0__q6[2:0] ^ x0374_BITS_8_TO_0__q6[5:3] ;
-  assign x__h535 = ~x__h554 ;
-  assign x__h5526 = ~x__h5545 ;
-  assign x__h554 = x__h781 ^ y__h782 ;
-  assign x__h5545 = x__h5758 ^ y__h5759 ;
-  assign x__h5758 =
+  assign x__h1820 = ~x__h1839 ;
+  assign x__h1839 = x__h2052 ^ y__h2053 ;
+  assign x__h2052 = word_written$wget[8:0] ^ word_written$wget[17:9] ;
+  assign x__h3059 = ~x__h3078 ;
+  assign x__h3078 = x__h3291 ^ y__h3292 ;
+  assign x__h3291 = modulus_written$wget[8:0] ^ modulus_written$wget[17:9] ;
+  assign x__h4301 = ~x__h4320 ;
+  assign x__h4320 = x__h4533 ^ x0384_BITS_8_TO_0__q6[8:6] ;
+  assign x__h4533 = x0384_BITS_8_TO_0__q6[2:0] ^ x0384_BITS_8_TO_0__q6[5:3] ;
+  assign x__h541 = ~x__h560 ;
+  assign x__h5532 = ~x__h5551 ;
+  assign x__h5551 = x__h5764 ^ y__h5765 ;
+  assign x__h560 = x__h787 ^ y__h788 ;
+  assign x__h5764 =
 	     broadcast_written$wget[8:0] ^ broadcast_written$wget[17:9] ;
-  assign x__h6488 = x__h6701 ^ y__h6702 ;
-  assign x__h6701 = op[1:0] ^ op[3:2] ;
-  assign x__h6878 = x__h7091 ^ y__h7092 ;
-  assign x__h7091 = word[8:0] ^ word[17:9] ;
-  assign x__h7267 = x__h7480 ^ y__h7481 ;
-  assign x__h7480 = modulus[8:0] ^ modulus[17:9] ;
-  assign x__h7652 = x__h7865 ^ fraction[8:6] ;
-  assign x__h781 = issue_op[1:0] ^ issue_op[3:2] ;
-  assign x__h7865 = fraction[2:0] ^ fraction[5:3] ;
-  assign x__h8037 = x__h8250 ^ y__h8251 ;
-  assign x__h8250 = broadcast[8:0] ^ broadcast[17:9] ;
-  assign y__h2047 = word_written$wget[26:18] ^ word_written$wget[35:27] ;
-  assign y__h3286 =
+  assign x__h6498 = x__h6711 ^ y__h6712 ;
+  assign x__h6711 = op[1:0] ^ op[3:2] ;
+  assign x__h6888 = x__h7101 ^ y__h7102 ;
+  assign x__h7101 = word[8:0] ^ word[17:9] ;
+  assign x__h7277 = x__h7490 ^ y__h7491 ;
+  assign x__h7490 = modulus[8:0] ^ modulus[17:9] ;
+  assign x__h7662 = x__h7875 ^ fraction[8:6] ;
+  assign x__h787 = issue_op[1:0] ^ issue_op[3:2] ;
+  assign x__h7875 = fraction[2:0] ^ fraction[5:3] ;
+  assign x__h8047 = x__h8260 ^ y__h8261 ;
+  assign x__h8260 = broadcast[8:0] ^ broadcast[17:9] ;
+  assign y__h2053 = word_written$wget[26:18] ^ word_written$wget[35:27] ;
+  assign y__h3292 =
 	     modulus_written$wget[26:18] ^ modulus_written$wget[35:27] ;
-  assign y__h5759 =
+  assign y__h5765 =
 	     broadcast_written$wget[26:18] ^ broadcast_written$wget[35:27] ;
-  assign y__h6702 = op[5:4] ^ op[7:6] ;
-  assign y__h7092 = word[26:18] ^ word[35:27] ;
-  assign y__h7481 = modulus[26:18] ^ modulus[35:27] ;
-  assign y__h782 = issue_op[5:4] ^ issue_op[7:6] ;
-  assign y__h8251 = broadcast[26:18] ^ broadcast[35:27] ;
+  assign y__h6712 = op[5:4] ^ op[7:6] ;
+  assign y__h7102 = word[26:18] ^ word[35:27] ;
+  assign y__h7491 = modulus[26:18] ^ modulus[35:27] ;
+  assign y__h788 = issue_op[5:4] ^ issue_op[7:6] ;
+  assign y__h8261 = broadcast[26:18] ^ broadcast[35:27] ;
   always@(issue_op)
   begin
     case (issue_op[3:0])

@@ -8,6 +8,7 @@
 // Ports:
 // Name                         I/O  size props
 // result                         O    36 reg
+// isZero                         O     1
 // publishing                     O     3 reg
 // held                           O    36
 // matched                        O     1 reg
@@ -50,6 +51,8 @@ module coxrower_mkRower(CLK,
 
 	       result,
 
+	       isZero,
+
 	       publishing,
 
 	       held,
@@ -90,6 +93,9 @@ module coxrower_mkRower(CLK,
   // value method block_result
   output [35 : 0] result;
 
+  // value method block_isZero
+  output isZero;
+
   // value method block_publishing
   output [2 : 0] publishing;
 
@@ -105,7 +111,7 @@ module coxrower_mkRower(CLK,
   // signals for module outputs
   wire [35 : 0] held, result;
   wire [2 : 0] publishing;
-  wire alarm, matched;
+  wire alarm, isZero, matched;
 
   // register accumulator
   reg [75 : 0] accumulator;
@@ -284,7 +290,7 @@ module coxrower_mkRower(CLK,
   wire [106 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q4;
   wire [84 : 0] SEXT__0b0_CONCAT_SEXT_accumulator6_BITS_34_TO_07__q28;
   wire [83 : 0] SEXT_folded_read__36___d237;
-  wire [76 : 0] sum__h8325;
+  wire [76 : 0] sum__h8331;
   wire [75 : 0] IF_ops_tap_4_read__6_BIT_11_47_THEN_SEXT_term__ETC___d152,
 		SEXT_accumulator_BITS_75_TO_35__q9;
   wire [74 : 0] SEXT_operandA__q40,
@@ -298,7 +304,7 @@ module coxrower_mkRower(CLK,
 		SEXT_SEXT_operandA_BITS_35_TO_1801__q32,
 		SEXT_SEXT_operandB_BITS_35_TO_1834__q35,
 		SEXT_operandB_read__9_SRA_1_3__q36;
-  wire [51 : 0] SEXT__0b0_CONCAT_x0801__q12, SEXT__0b0_CONCAT_x5503__q14;
+  wire [51 : 0] SEXT__0b0_CONCAT_x0861__q12, SEXT__0b0_CONCAT_x5563__q14;
   wire [48 : 0] IF_offsetBits_BIT_27_84_THEN_IF_offsetBits_BIT_ETC___d201,
 		IF_offsetBits_BIT_6_63_THEN_IF_offsetBits_BIT__ETC___d183,
 		SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC___d219,
@@ -310,7 +316,7 @@ module coxrower_mkRower(CLK,
 		SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d228,
 		SEXT_folded_BITS_48_TO_357__q18;
   wire [40 : 0] accumulator_BITS_75_TO_35__q8;
-  wire [37 : 0] sum__h8136;
+  wire [37 : 0] sum__h8142;
   wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q5,
 		SEXT_operandB_read__9___d106;
   wire [35 : 0] SEXT_operandA_BITS_35_TO_17__q38,
@@ -324,7 +330,7 @@ module coxrower_mkRower(CLK,
 		_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q3,
 		operandA_BITS_35_TO_1__q37,
 		operandB_BITS_35_TO_1__q1;
-  wire [25 : 0] SEXT__0b0_CONCAT_x0801__q20, SEXT__0b0_CONCAT_x5503__q21;
+  wire [25 : 0] SEXT__0b0_CONCAT_x0861__q20, SEXT__0b0_CONCAT_x5563__q21;
   wire [22 : 0] IF_offsetBits_BIT_27_84_THEN_IF_offsetBits_BIT_ETC___d259,
 		IF_offsetBits_BIT_6_63_THEN_IF_offsetBits_BIT__ETC___d252,
 		SEL_ARR_IF_offsetBits_BIT_6_63_THEN_IF_offsetB_ETC___d273,
@@ -337,26 +343,29 @@ module coxrower_mkRower(CLK,
 		SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d278;
   wire [17 : 0] operandA_BITS_35_TO_18__q30,
 		operandB_BITS_35_TO_18__q33,
-		x__h13797;
+		x__h13809;
   wire [13 : 0] folded_BITS_48_TO_35__q17;
   wire [9 : 0] slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d321;
   wire [8 : 0] operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d347,
 	       operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d371,
 	       residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d299;
-  wire [2 : 0] _0b0_CONCAT_x080__q11,
-	       _0b0_CONCAT_x550__q13,
+  wire [2 : 0] _0b0_CONCAT_x086__q11,
+	       _0b0_CONCAT_x556__q13,
 	       operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d352,
 	       operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d376,
 	       residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d304,
 	       slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d329;
-  wire [1 : 0] x__h9080, x__h9550;
+  wire [1 : 0] x__h9086, x__h9556;
   wire parityA_read__37_BIT_1_38_AND_IF_parityA_read__ETC___d385,
-       x2_parity__h12083,
-       y__h12727,
-       y__h13003;
+       x2_parity__h12089,
+       y__h12737,
+       y__h13013;
 
   // value method block_result
   assign result = residue ;
+
+  // value method block_isZero
+  assign isZero = residue == 36'd0 ;
 
   // value method block_publishing
   assign publishing = ops_tap_7[2:0] ;
@@ -439,7 +448,7 @@ module coxrower_mkRower(CLK,
 					    .read_data(slots$read_data));
 
   // register accumulator
-  assign accumulator$D_IN = sum__h8325[76:1] ;
+  assign accumulator$D_IN = sum__h8331[76:1] ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
@@ -458,7 +467,7 @@ module coxrower_mkRower(CLK,
   assign constantPlace$EN = 1'd1 ;
 
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h13797 : 18'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h13809 : 18'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
@@ -469,7 +478,7 @@ module coxrower_mkRower(CLK,
   assign folded$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h8136[37:1] ;
+  assign linear$D_IN = sum__h8142[37:1] ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_spare
@@ -612,7 +621,7 @@ module coxrower_mkRower(CLK,
   // submodule registersA
   assign registersA$read_address = ops_tap[32:26] ;
   assign registersA$write_address = ops_tap_7[9:3] ;
-  assign registersA$write_data = { x2_parity__h12083, residue } ;
+  assign registersA$write_data = { x2_parity__h12089, residue } ;
   assign registersA$write_enable = ops_tap_7[10] ;
 
   // submodule registersB
@@ -637,28 +646,28 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d187 :
 		   SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d187) :
 		49'd0) |
-	     SEXT__0b0_CONCAT_x5503__q14[48:0] ;
+	     SEXT__0b0_CONCAT_x5563__q14[48:0] ;
   assign IF_offsetBits_BIT_27_84_THEN_IF_offsetBits_BIT_ETC___d259 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
 		   ~SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d253 :
 		   SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d253) :
 		23'd0) |
-	     SEXT__0b0_CONCAT_x5503__q21[22:0] ;
+	     SEXT__0b0_CONCAT_x5563__q21[22:0] ;
   assign IF_offsetBits_BIT_6_63_THEN_IF_offsetBits_BIT__ETC___d183 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d169 :
 		   SEXT_accumulator_read__43_SRA_35_65_66_BITS_48_ETC___d169) :
 		49'd0) |
-	     SEXT__0b0_CONCAT_x0801__q12[48:0] ;
+	     SEXT__0b0_CONCAT_x0861__q12[48:0] ;
   assign IF_offsetBits_BIT_6_63_THEN_IF_offsetBits_BIT__ETC___d252 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d246 :
 		   SEXT_folded_read__36_SRA_35_43_44_BITS_22_TO_0_ETC___d246) :
 		23'd0) |
-	     SEXT__0b0_CONCAT_x0801__q20[22:0] ;
+	     SEXT__0b0_CONCAT_x0861__q20[22:0] ;
   assign IF_ops_tap_4_read__6_BIT_11_47_THEN_SEXT_term__ETC___d152 =
 	     ops_tap_4[11] ?
 	       { {3{term_CONCAT_0b0__q7[72]}}, term_CONCAT_0b0__q7 } :
@@ -702,14 +711,14 @@ module coxrower_mkRower(CLK,
   assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q4 =
 	     { {72{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q3[34]}},
 	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q3 } ;
-  assign SEXT__0b0_CONCAT_x0801__q12 =
-	     { {49{_0b0_CONCAT_x080__q11[2]}}, _0b0_CONCAT_x080__q11 } ;
-  assign SEXT__0b0_CONCAT_x0801__q20 =
-	     { {23{_0b0_CONCAT_x080__q11[2]}}, _0b0_CONCAT_x080__q11 } ;
-  assign SEXT__0b0_CONCAT_x5503__q14 =
-	     { {49{_0b0_CONCAT_x550__q13[2]}}, _0b0_CONCAT_x550__q13 } ;
-  assign SEXT__0b0_CONCAT_x5503__q21 =
-	     { {23{_0b0_CONCAT_x550__q13[2]}}, _0b0_CONCAT_x550__q13 } ;
+  assign SEXT__0b0_CONCAT_x0861__q12 =
+	     { {49{_0b0_CONCAT_x086__q11[2]}}, _0b0_CONCAT_x086__q11 } ;
+  assign SEXT__0b0_CONCAT_x0861__q20 =
+	     { {23{_0b0_CONCAT_x086__q11[2]}}, _0b0_CONCAT_x086__q11 } ;
+  assign SEXT__0b0_CONCAT_x5563__q14 =
+	     { {49{_0b0_CONCAT_x556__q13[2]}}, _0b0_CONCAT_x556__q13 } ;
+  assign SEXT__0b0_CONCAT_x5563__q21 =
+	     { {23{_0b0_CONCAT_x556__q13[2]}}, _0b0_CONCAT_x556__q13 } ;
   assign SEXT_accumulator_BITS_75_TO_35__q9 =
 	     { {35{accumulator_BITS_75_TO_35__q8[40]}},
 	       accumulator_BITS_75_TO_35__q8 } ;
@@ -786,8 +795,8 @@ module coxrower_mkRower(CLK,
 	     { 1'b0, SEXT_accumulator__q26[34:0] } ;
   assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q3 =
 	     { 1'b0, multiplier_lowLow$product[33:0] } ;
-  assign _0b0_CONCAT_x080__q11 = { 1'b0, x__h9080 } ;
-  assign _0b0_CONCAT_x550__q13 = { 1'b0, x__h9550 } ;
+  assign _0b0_CONCAT_x086__q11 = { 1'b0, x__h9086 } ;
+  assign _0b0_CONCAT_x556__q13 = { 1'b0, x__h9556 } ;
   assign accumulator_BITS_75_TO_35__q8 = accumulator[75:35] ;
   assign folded_BITS_48_TO_35__q17 = folded[48:35] ;
   assign operandA_BITS_35_TO_18__q30 = operandA[35:18] ;
@@ -814,8 +823,8 @@ module coxrower_mkRower(CLK,
 	     { operandB_BITS_35_TO_1__q1[34], operandB_BITS_35_TO_1__q1 } ;
   assign operandB_read__9_XOR_compare_word___d390 = operandB ^ compare_word ;
   assign parityA_read__37_BIT_1_38_AND_IF_parityA_read__ETC___d385 =
-	     parityA[1] && parityA[0] == y__h12727 ||
-	     parityB[1] && parityB[0] == y__h13003 ;
+	     parityA[1] && parityA[0] == y__h12737 ||
+	     parityB[1] && parityB[0] == y__h13013 ;
   assign residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d299 =
 	     residue[8:0] ^ residue[17:9] ^ residue[26:18] ^ residue[35:27] ;
   assign residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d304 =
@@ -832,37 +841,37 @@ module coxrower_mkRower(CLK,
 	     slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d321[8:6] ^
 	     { 2'd0,
 	       slotWord_wget__13_BITS_9_TO_0_14_XOR_slotWord__ETC___d321[9] } ;
-  assign sum__h8136 =
+  assign sum__h8142 =
 	     { { operandA[35], operandA }, 1'b1 } +
 	     { (ops_tap_2[15:14] == 2'd2) ?
 		 ~SEXT_operandB_read__9___d106 :
 		 SEXT_operandB_read__9___d106,
 	       ops_tap_2[15:14] == 2'd2 } ;
-  assign sum__h8325 =
+  assign sum__h8331 =
 	     { ops_tap_4[13] ? 76'h0000000000400000000 : accumulator, 1'b1 } +
 	     { ops_tap_4[12] ?
 		 ~IF_ops_tap_4_read__6_BIT_11_47_THEN_SEXT_term__ETC___d152 :
 		 IF_ops_tap_4_read__6_BIT_11_47_THEN_SEXT_term__ETC___d152,
 	       ops_tap_4[12] } ;
   assign term_CONCAT_0b0__q7 = { term, 1'b0 } ;
-  assign x2_parity__h12083 =
+  assign x2_parity__h12089 =
 	     residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d304[0] ^
 	     residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d304[1] ^
 	     residue_read__88_BITS_8_TO_0_93_XOR_residue_re_ETC___d304[2] ;
-  assign x__h13797 =
+  assign x__h13809 =
 	     operandB_read__9_XOR_compare_word___d390[17:0] |
 	     operandB_read__9_XOR_compare_word___d390[35:18] ;
-  assign x__h9080 =
+  assign x__h9086 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign x__h9550 =
+  assign x__h9556 =
 	     (offsetBits[26] ? 2'd1 : 2'd0) + (offsetBits[33] ? 2'd1 : 2'd0) +
 	     (offsetBits[40] ? 2'd1 : 2'd0) ;
-  assign y__h12727 =
+  assign y__h12737 =
 	     ~(operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d352[0] ^
 	       operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d352[1] ^
 	       operandA_read__5_BITS_8_TO_0_41_XOR_operandA_r_ETC___d352[2]) ;
-  assign y__h13003 =
+  assign y__h13013 =
 	     ~(operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d376[0] ^
 	       operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d376[1] ^
 	       operandB_read__9_BITS_8_TO_0_65_XOR_operandB_r_ETC___d376[2]) ;

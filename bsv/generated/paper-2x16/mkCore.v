@@ -131,6 +131,10 @@ module coxrower_mkCore(clk,
   wire [13 : 0] coxSteps_head_parity$D_IN;
   wire coxSteps_head_parity$EN;
 
+  // register datapath_alarmed
+  reg datapath_alarmed;
+  wire datapath_alarmed$D_IN, datapath_alarmed$EN;
+
   // register loading
   reg [34 : 0] loading;
   wire [34 : 0] loading$D_IN;
@@ -269,21 +273,20 @@ module coxrower_mkCore(clk,
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
+       rowers_0$isZero,
        rowers_0$matched,
        rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
   wire [39 : 0] rowers_1$issue_op;
   wire [17 : 0] rowers_1$loadConstant_constant;
-  wire [16 : 0] rowers_1$compare_word,
-		rowers_1$held,
-		rowers_1$receive_word,
-		rowers_1$result;
+  wire [16 : 0] rowers_1$compare_word, rowers_1$held, rowers_1$receive_word;
   wire [14 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
   wire [1 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
+       rowers_1$isZero,
        rowers_1$matched,
        rowers_1$peek_isAsked;
 
@@ -310,103 +313,102 @@ module coxrower_mkCore(clk,
   wire [63 : 0] hostimageCompare_BITS_63_TO_0__q5,
 		hostimageWrite_BITS_63_TO_0__q6;
   wire [35 : 0] issued_wget__15_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d257;
-  wire [18 : 0] IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d334,
-		comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d634;
+  wire [18 : 0] IF_host_block_imageCompare__59_BIT_90_60_THEN__ETC___d383,
+		comparison_line_tap_3_read__29_BITS_18_TO_0_30_ETC___d637;
   wire [16 : 0] IF_rowers_0_block_publishing__67_BIT_2_68_AND__ETC___d274;
-  wire [15 : 0] IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d471,
-		codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d665,
+  wire [15 : 0] IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d520,
+		codeWord_read__76_BITS_15_TO_0_59_XOR_codeWord_ETC___d665,
 		hostimageCompare_BITS_79_TO_64__q4;
-  wire [13 : 0] x__h15429,
-		x__h15448,
-		x__h15661,
-		x__h34720,
-		x__h34933,
-		y__h15662,
-		y__h15769,
-		y__h34934,
-		y__h35041;
-  wire [9 : 0] x__h17365,
-	       x__h17384,
-	       x__h17597,
-	       x__h35122,
-	       x__h35335,
-	       y__h17598,
-	       y__h35336;
+  wire [13 : 0] x__h15486,
+		x__h15505,
+		x__h15718,
+		x__h25688,
+		x__h25901,
+		y__h15719,
+		y__h15826,
+		y__h25902,
+		y__h26009;
+  wire [9 : 0] x__h17422,
+	       x__h17441,
+	       x__h17654,
+	       x__h26092,
+	       x__h26305,
+	       y__h17655,
+	       y__h26306;
   wire [8 : 0] IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218,
-	       b__h25247,
+	       b__h29603,
 	       hostoffsets_BITS_26_TO_18__q1,
 	       hostoffsets_BITS_35_TO_27__q2,
 	       issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200,
-	       x__h32374,
-	       x__h32587,
-	       x__h6760,
-	       x__h6779,
-	       x__h6992,
-	       x__h8779,
-	       y__h32588,
-	       y__h32858,
-	       y__h6993,
-	       y__h7263;
-  wire [7 : 0] b__h25457,
+	       x__h23344,
+	       x__h23557,
+	       x__h6817,
+	       x__h6836,
+	       x__h7049,
+	       x__h8836,
+	       y__h23558,
+	       y__h23828,
+	       y__h7050,
+	       y__h7320;
+  wire [7 : 0] b__h29813,
 	       rowerOps_head_read__74_BITS_25_TO_18_78_XOR_IF_ETC___d282;
   wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d342,
-	       IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d545,
-	       comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d642;
-  wire [3 : 0] IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d478,
-	       codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d672,
-	       x__h26601,
-	       x__h26620,
-	       x__h26833,
-	       x__h36370,
-	       x__h36583,
-	       y__h26834,
-	       y__h36584;
-  wire [2 : 0] stores_rest_tap_5_read__91_BITS_2_TO_0_04_XOR__ETC___d608,
-	       x__h10971,
-	       x__h10990,
-	       x__h11203,
-	       x__h32939,
-	       x__h33152,
-	       x__h33333,
-	       x__h33546,
-	       x__h33714,
-	       x__h33927,
-	       x__h8498,
-	       x__h8517,
-	       x__h8730,
-	       x__h9740,
-	       x__h9759,
-	       x__h9972;
-  wire [1 : 0] IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d348,
-	       IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d551,
+  wire [4 : 0] IF_host_block_imageCompare__59_BIT_90_60_THEN__ETC___d391,
+	       IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d594,
+	       comparison_line_tap_3_read__29_BITS_18_TO_0_30_ETC___d645;
+  wire [3 : 0] IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d527,
+	       codeWord_read__76_BITS_15_TO_0_59_XOR_codeWord_ETC___d672,
+	       x__h30957,
+	       x__h30976,
+	       x__h31189,
+	       x__h36681,
+	       x__h36894,
+	       y__h31190,
+	       y__h36895;
+  wire [2 : 0] stores_rest_tap_5_read__91_BITS_2_TO_0_38_XOR__ETC___d342,
+	       x__h10029,
+	       x__h11028,
+	       x__h11047,
+	       x__h11260,
+	       x__h23917,
+	       x__h24130,
+	       x__h24299,
+	       x__h24512,
+	       x__h24684,
+	       x__h24897,
+	       x__h8555,
+	       x__h8574,
+	       x__h8787,
+	       x__h9797,
+	       x__h9816;
+  wire [1 : 0] IF_host_block_imageCompare__59_BIT_90_60_THEN__ETC___d397,
+	       IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d600,
 	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102,
 	       IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204,
-	       comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d648,
-	       x__h12324,
-	       x__h12343,
-	       x__h12556,
-	       x__h34312,
-	       y__h12557,
-	       y__h12672,
-	       y__h13104,
-	       y__h34313;
-  wire NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d320,
+	       comparison_line_tap_3_read__29_BITS_18_TO_0_30_ETC___d651,
+	       x__h12381,
+	       x__h12400,
+	       x__h12613,
+	       x__h25278,
+	       y__h12614,
+	       y__h12729,
+	       y__h13161,
+	       y__h25279;
+  wire NOT_IF_host_block_imageCompare__59_BIT_90_60_T_ETC___d369,
        NOT_codeWrite_parity_read__56_EQ_INV_codeWrite_ETC___d681,
-       NOT_constantOffset_parity_read__94_EQ_INV_cons_ETC___d616,
-       NOT_coxSteps_head_parity_read__17_EQ_INV_coxSt_ETC___d653,
-       coxes_0_alarm__80_OR_NOT_zero_parity_read__81__ETC___d592,
-       host_alarm__71_OR_sequencers_0_alarm__72_73_OR_ETC___d579,
-       host_alarm__71_OR_sequencers_0_alarm__72_73_OR_ETC___d682,
-       sealed_parity__h13422,
-       value_parity__h22822,
-       x__h24061,
-       x__h24080,
-       x__h4976,
-       x__h4995,
-       x_parity__h29642,
-       x_word_parity__h30927;
+       NOT_peeking_parity_read__22_EQ_INV_peeking_rea_ETC___d336,
+       NOT_stores_rest_tap_5_read__91_BITS_2_TO_0_38__ETC___d356,
+       host_alarm__20_OR_sequencers_0_alarm__21_22_OR_ETC___d683,
+       rowers_0_alarm__09_OR_rowers_1_alarm__10_11_OR_ETC___d321,
+       sealed_parity__h13479,
+       value_parity__h27178,
+       x__h28417,
+       x__h28436,
+       x__h5033,
+       x__h5052,
+       x_parity__h33998,
+       x_word_parity__h35283;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -493,6 +495,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
+					       .isZero(rowers_0$isZero),
 					       .publishing(rowers_0$publishing),
 					       .held(rowers_0$held),
 					       .matched(rowers_0$matched),
@@ -515,7 +518,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
-					       .result(rowers_1$result),
+					       .result(),
+					       .isZero(rowers_1$isZero),
 					       .publishing(),
 					       .held(rowers_1$held),
 					       .matched(rowers_1$matched),
@@ -549,13 +553,13 @@ module coxrower_mkCore(clk,
 	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h30927,
+	       x_word_parity__h35283,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q6[16:0] :
 		 17'd0 } ;
   assign peeking_written$wget =
 	     { host$imageCompare[90] && host$imageCompare[89:88] == 2'd2,
-	       b__h25457 } ;
+	       b__h29813 } ;
   assign stores_head_written$wget =
 	     { sequencers_0$step[16:14] == 3'd1, sequencers_0$step[29:23] } ;
   assign rowerOps_head_written$wget =
@@ -576,12 +580,12 @@ module coxrower_mkCore(clk,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__71_OR_sequencers_0_alarm__72_73_OR_ETC___d682 ;
+	     host_alarm__20_OR_sequencers_0_alarm__21_22_OR_ETC___d683 ;
   assign alarmed$EN = 1'd1 ;
 
   // register codeWord
   assign codeWord$D_IN =
-	     { x_parity__h29642,
+	     { x_parity__h33998,
 	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
 		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
 		 2'd0,
@@ -626,18 +630,18 @@ module coxrower_mkCore(clk,
   assign codeWrite$EN = 1'b1 ;
 
   // register codeWrite_parity
-  assign codeWrite_parity$D_IN = x__h26601 ;
+  assign codeWrite_parity$D_IN = x__h30957 ;
   assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d320)) ?
-	       { value_parity__h22822,
+	       NOT_IF_host_block_imageCompare__59_BIT_90_60_T_ETC___d369)) ?
+	       { value_parity__h27178,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d320),
+		  NOT_IF_host_block_imageCompare__59_BIT_90_60_T_ETC___d369),
 		 host$imageCompare[89:80],
 		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
@@ -656,11 +660,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h24080 ;
+  assign comparison_matched$D_IN = x__h28436 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h24061 ;
+  assign comparison_matched_parity$D_IN = x__h28417 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -668,7 +672,7 @@ module coxrower_mkCore(clk,
   assign constantOffset$EN = 1'b1 ;
 
   // register constantOffset_parity
-  assign constantOffset_parity$D_IN = x__h9740 ;
+  assign constantOffset_parity$D_IN = x__h9797 ;
   assign constantOffset_parity$EN = 1'd1 ;
 
   // register coxSteps_head
@@ -676,15 +680,23 @@ module coxrower_mkCore(clk,
   assign coxSteps_head$EN = 1'b1 ;
 
   // register coxSteps_head_parity
-  assign coxSteps_head_parity$D_IN = x__h15429 ;
+  assign coxSteps_head_parity$D_IN = x__h15486 ;
   assign coxSteps_head_parity$EN = 1'd1 ;
+
+  // register datapath_alarmed
+  assign datapath_alarmed$D_IN =
+	     checked &&
+	     (rowers_0_alarm__09_OR_rowers_1_alarm__10_11_OR_ETC___d321 ||
+	      NOT_peeking_parity_read__22_EQ_INV_peeking_rea_ETC___d336 ||
+	      NOT_stores_rest_tap_5_read__91_BITS_2_TO_0_38__ETC___d356) ;
+  assign datapath_alarmed$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h6760 ;
+  assign loading_parity$D_IN = x__h6817 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -692,7 +704,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h8498 ;
+  assign peeking_parity$D_IN = x__h8555 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -700,7 +712,7 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h17365 ;
+  assign rowerOps_head_parity$D_IN = x__h17422 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register stores_head
@@ -708,11 +720,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h12324 ;
+  assign stores_head_parity$D_IN = x__h12381 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h13422, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h13479, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -740,15 +752,15 @@ module coxrower_mkCore(clk,
   assign tableOffset$EN = 1'b1 ;
 
   // register tableOffset_parity
-  assign tableOffset_parity$D_IN = x__h10971 ;
+  assign tableOffset_parity$D_IN = x__h11028 ;
   assign tableOffset_parity$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h4995 ;
+  assign zero$D_IN = x__h5052 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h4976 ;
+  assign zero_parity$D_IN = x__h5033 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
@@ -763,9 +775,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d320 &&
+	       NOT_IF_host_block_imageCompare__59_BIT_90_60_T_ETC___d369 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h25247 } ;
+	       b__h29603 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[15:0] ;
@@ -852,47 +864,47 @@ module coxrower_mkCore(clk,
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d334 =
+  assign IF_host_block_imageCompare__59_BIT_90_60_THEN__ETC___d383 =
 	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
 	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
 	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d320),
+		NOT_IF_host_block_imageCompare__59_BIT_90_60_T_ETC___d369),
 	       host$imageCompare[89:80],
 	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
-  assign IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d342 =
-	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d334[4:0] ^
-	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d334[9:5] ^
-	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d334[14:10] ^
+  assign IF_host_block_imageCompare__59_BIT_90_60_THEN__ETC___d391 =
+	     IF_host_block_imageCompare__59_BIT_90_60_THEN__ETC___d383[4:0] ^
+	     IF_host_block_imageCompare__59_BIT_90_60_THEN__ETC___d383[9:5] ^
+	     IF_host_block_imageCompare__59_BIT_90_60_THEN__ETC___d383[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d334[18:15] } ;
-  assign IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d348 =
-	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d342[1:0] ^
-	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d342[3:2] ^
+	       IF_host_block_imageCompare__59_BIT_90_60_THEN__ETC___d383[18:15] } ;
+  assign IF_host_block_imageCompare__59_BIT_90_60_THEN__ETC___d397 =
+	     IF_host_block_imageCompare__59_BIT_90_60_THEN__ETC___d391[1:0] ^
+	     IF_host_block_imageCompare__59_BIT_90_60_THEN__ETC___d391[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d342[4] } ;
-  assign IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d471 =
+	       IF_host_block_imageCompare__59_BIT_90_60_THEN__ETC___d391[4] } ;
+  assign IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d520 =
 	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
 	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
 	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
-  assign IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d478 =
-	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d471[3:0] ^
-	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d471[7:4] ^
-	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d471[11:8] ^
-	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d471[15:12] ;
-  assign IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d545 =
+  assign IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d527 =
+	     IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d520[3:0] ^
+	     IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d520[7:4] ^
+	     IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d520[11:8] ^
+	     IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d520[15:12] ;
+  assign IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d594 =
 	     hostimageWrite_BITS_63_TO_0__q6[4:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[9:5] ^
 	     hostimageWrite_BITS_63_TO_0__q6[14:10] ^
 	     { 3'd0, hostimageWrite_BITS_63_TO_0__q6[16:15] } ;
-  assign IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d551 =
-	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d545[1:0] ^
-	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d545[3:2] ^
+  assign IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d600 =
+	     IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d594[1:0] ^
+	     IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d594[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d545[4] } ;
+	       IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d594[4] } ;
   assign IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 =
 	     (sequencers_0$step[54:50] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
@@ -906,82 +918,73 @@ module coxrower_mkCore(clk,
 	       rowers_0$result :
 	       rowers_0$held ;
   assign IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 =
-	     x__h34312 ^ y__h34313 ;
+	     x__h25278 ^ y__h25279 ;
   assign IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
 	      issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d320 =
+  assign NOT_IF_host_block_imageCompare__59_BIT_90_60_T_ETC___d369 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
   assign NOT_codeWrite_parity_read__56_EQ_INV_codeWrite_ETC___d681 =
-	     codeWrite_parity != ~x__h36370 ||
-	     (codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d672[0] ^
-	      codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d672[1] ^
-	      codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d672[2] ^
-	      codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d672[3]) ==
+	     codeWrite_parity != ~x__h36681 ||
+	     (codeWord_read__76_BITS_15_TO_0_59_XOR_codeWord_ETC___d672[0] ^
+	      codeWord_read__76_BITS_15_TO_0_59_XOR_codeWord_ETC___d672[1] ^
+	      codeWord_read__76_BITS_15_TO_0_59_XOR_codeWord_ETC___d672[2] ^
+	      codeWord_read__76_BITS_15_TO_0_59_XOR_codeWord_ETC___d672[3]) ==
 	     codeWrite[15] ;
-  assign NOT_constantOffset_parity_read__94_EQ_INV_cons_ETC___d616 =
-	     constantOffset_parity != ~x__h33333 ||
-	     tableOffset_parity != ~x__h33714 ||
+  assign NOT_peeking_parity_read__22_EQ_INV_peeking_rea_ETC___d336 =
+	     peeking_parity != ~x__h23917 ||
+	     constantOffset_parity != ~x__h24299 ||
+	     tableOffset_parity != ~x__h24684 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 ||
-	     !(stores_rest_tap_5_read__91_BITS_2_TO_0_04_XOR__ETC___d608[0] ^
-	       stores_rest_tap_5_read__91_BITS_2_TO_0_04_XOR__ETC___d608[1] ^
-	       stores_rest_tap_5_read__91_BITS_2_TO_0_04_XOR__ETC___d608[2]) ;
-  assign NOT_coxSteps_head_parity_read__17_EQ_INV_coxSt_ETC___d653 =
-	     coxSteps_head_parity != ~x__h34720 ||
-	     rowerOps_head_parity != ~x__h35122 ||
-	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d648[0] ^
-	     comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d648[1] ;
-  assign b__h25247 =
+	     ~IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 ;
+  assign NOT_stores_rest_tap_5_read__91_BITS_2_TO_0_38__ETC___d356 =
+	     !(stores_rest_tap_5_read__91_BITS_2_TO_0_38_XOR__ETC___d342[0] ^
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_38_XOR__ETC___d342[1] ^
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_38_XOR__ETC___d342[2]) ||
+	     coxSteps_head_parity != ~x__h25688 ||
+	     rowerOps_head_parity != ~x__h26092 ;
+  assign b__h29603 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d320 &&
+	      NOT_IF_host_block_imageCompare__59_BIT_90_60_T_ETC___d369 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h25457 =
+  assign b__h29813 =
 	     (host$imageCompare[90] && host$imageCompare[89:88] == 2'd2) ?
 	       hostimageCompare_BITS_79_TO_64__q4[7:0] :
 	       8'd0 ;
-  assign codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d665 =
+  assign codeWord_read__76_BITS_15_TO_0_59_XOR_codeWord_ETC___d665 =
 	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
 	     codeWord[63:48] ;
-  assign codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d672 =
-	     codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d665[3:0] ^
-	     codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d665[7:4] ^
-	     codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d665[11:8] ^
-	     codeWord_read__27_BITS_15_TO_0_59_XOR_codeWord_ETC___d665[15:12] ;
-  assign comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d634 =
+  assign codeWord_read__76_BITS_15_TO_0_59_XOR_codeWord_ETC___d672 =
+	     codeWord_read__76_BITS_15_TO_0_59_XOR_codeWord_ETC___d665[3:0] ^
+	     codeWord_read__76_BITS_15_TO_0_59_XOR_codeWord_ETC___d665[7:4] ^
+	     codeWord_read__76_BITS_15_TO_0_59_XOR_codeWord_ETC___d665[11:8] ^
+	     codeWord_read__76_BITS_15_TO_0_59_XOR_codeWord_ETC___d665[15:12] ;
+  assign comparison_line_tap_3_read__29_BITS_18_TO_0_30_ETC___d637 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d642 =
-	     comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d634[4:0] ^
-	     comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d634[9:5] ^
-	     comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d634[14:10] ^
+  assign comparison_line_tap_3_read__29_BITS_18_TO_0_30_ETC___d645 =
+	     comparison_line_tap_3_read__29_BITS_18_TO_0_30_ETC___d637[4:0] ^
+	     comparison_line_tap_3_read__29_BITS_18_TO_0_30_ETC___d637[9:5] ^
+	     comparison_line_tap_3_read__29_BITS_18_TO_0_30_ETC___d637[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d634[18:15] } ;
-  assign comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d648 =
-	     comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d642[1:0] ^
-	     comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d642[3:2] ^
+	       comparison_line_tap_3_read__29_BITS_18_TO_0_30_ETC___d637[18:15] } ;
+  assign comparison_line_tap_3_read__29_BITS_18_TO_0_30_ETC___d651 =
+	     comparison_line_tap_3_read__29_BITS_18_TO_0_30_ETC___d645[1:0] ^
+	     comparison_line_tap_3_read__29_BITS_18_TO_0_30_ETC___d645[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__80_BITS_18_TO_0_27_ETC___d642[4] } ;
-  assign coxes_0_alarm__80_OR_NOT_zero_parity_read__81__ETC___d592 =
-	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h32374 ||
-	     peeking_parity != ~x__h32939 ;
-  assign host_alarm__71_OR_sequencers_0_alarm__72_73_OR_ETC___d579 =
+	       comparison_line_tap_3_read__29_BITS_18_TO_0_30_ETC___d645[4] } ;
+  assign host_alarm__20_OR_sequencers_0_alarm__21_22_OR_ETC___d683 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
-	     rowers_0$alarm ||
-	     rowers_1$alarm ;
-  assign host_alarm__71_OR_sequencers_0_alarm__72_73_OR_ETC___d682 =
-	     host_alarm__71_OR_sequencers_0_alarm__72_73_OR_ETC___d579 ||
-	     coxes_0_alarm__80_OR_NOT_zero_parity_read__81__ETC___d592 ||
-	     NOT_constantOffset_parity_read__94_EQ_INV_cons_ETC___d616 ||
-	     NOT_coxSteps_head_parity_read__17_EQ_INV_coxSt_ETC___d653 ||
+	     datapath_alarmed ||
+	     comparison_matched_parity != ~comparison_matched ||
+	     comparison_line_tap_3_read__29_BITS_18_TO_0_30_ETC___d651[0] ^
+	     comparison_line_tap_3_read__29_BITS_18_TO_0_30_ETC___d651[1] ||
 	     NOT_codeWrite_parity_read__56_EQ_INV_codeWrite_ETC___d681 ;
   assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
@@ -1036,38 +1039,60 @@ module coxrower_mkCore(clk,
   assign rowerOps_head_read__74_BITS_25_TO_18_78_XOR_IF_ETC___d282 =
 	     rowerOps_head[25:18] ^
 	     (rowerOps_head[17] ? binary$index : 8'd0) ;
-  assign sealed_parity__h13422 =
+  assign rowers_0_alarm__09_OR_rowers_1_alarm__10_11_OR_ETC___d321 =
+	     rowers_0$alarm || rowers_1$alarm || coxes_0$alarm ||
+	     zero_parity != ~zero ||
+	     loading_parity != ~x__h23344 ;
+  assign sealed_parity__h13479 =
 	     ~(IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102[0] ^
 	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102[1]) ;
   assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q9 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__91_BITS_2_TO_0_04_XOR__ETC___d608 =
+  assign stores_rest_tap_5_read__91_BITS_2_TO_0_38_XOR__ETC___d342 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h22822 =
-	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d348[0] ^
-	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d348[1] ;
-  assign x__h10971 = ~x__h10990 ;
-  assign x__h10990 = x__h11203 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
-  assign x__h11203 =
+  assign value_parity__h27178 =
+	     IF_host_block_imageCompare__59_BIT_90_60_THEN__ETC___d397[0] ^
+	     IF_host_block_imageCompare__59_BIT_90_60_THEN__ETC___d397[1] ;
+  assign x__h10029 =
+	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
+	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
+  assign x__h11028 = ~x__h11047 ;
+  assign x__h11047 = x__h11260 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
+  assign x__h11260 =
 	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
 	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
-  assign x__h12324 = ~x__h12343 ;
-  assign x__h12343 = x__h12556 ^ y__h12557 ;
-  assign x__h12556 =
+  assign x__h12381 = ~x__h12400 ;
+  assign x__h12400 = x__h12613 ^ y__h12614 ;
+  assign x__h12613 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h15429 = ~x__h15448 ;
-  assign x__h15448 = x__h15661 ^ y__h15662 ;
-  assign x__h15661 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
-  assign x__h17365 = ~x__h17384 ;
-  assign x__h17384 = x__h17597 ^ y__h17598 ;
-  assign x__h17597 =
+  assign x__h15486 = ~x__h15505 ;
+  assign x__h15505 = x__h15718 ^ y__h15719 ;
+  assign x__h15718 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
+  assign x__h17422 = ~x__h17441 ;
+  assign x__h17441 = x__h17654 ^ y__h17655 ;
+  assign x__h17654 =
 	     rowerOps_head_written$wget[9:0] ^
 	     rowerOps_head_written$wget[19:10] ;
-  assign x__h24061 = ~x__h24080 ;
-  assign x__h24080 =
+  assign x__h23344 = x__h23557 ^ y__h23558 ;
+  assign x__h23557 = loading[8:0] ^ loading[17:9] ;
+  assign x__h23917 = x__h24130 ^ peeking[8:6] ;
+  assign x__h24130 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h24299 = x__h24512 ^ constantOffset[8:6] ;
+  assign x__h24512 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h24684 = x__h24897 ^ tableOffset[8:6] ;
+  assign x__h24897 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h25278 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h25688 = x__h25901 ^ y__h25902 ;
+  assign x__h25901 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
+  assign x__h26092 = x__h26305 ^ y__h26306 ;
+  assign x__h26305 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x__h28417 = ~x__h28436 ;
+  assign x__h28436 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1075,73 +1100,55 @@ module coxrower_mkCore(clk,
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     rowers_0$matched ||
 	     rowers_1$matched ;
-  assign x__h26601 = ~x__h26620 ;
-  assign x__h26620 = x__h26833 ^ y__h26834 ;
-  assign x__h26833 =
+  assign x__h30957 = ~x__h30976 ;
+  assign x__h30976 = x__h31189 ^ y__h31190 ;
+  assign x__h31189 =
 	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
-  assign x__h32374 = x__h32587 ^ y__h32588 ;
-  assign x__h32587 = loading[8:0] ^ loading[17:9] ;
-  assign x__h32939 = x__h33152 ^ peeking[8:6] ;
-  assign x__h33152 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h33333 = x__h33546 ^ constantOffset[8:6] ;
-  assign x__h33546 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h33714 = x__h33927 ^ tableOffset[8:6] ;
-  assign x__h33927 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h34312 =
-	     stores_head_BITS_6_TO_0__q3[1:0] ^
-	     stores_head_BITS_6_TO_0__q3[3:2] ;
-  assign x__h34720 = x__h34933 ^ y__h34934 ;
-  assign x__h34933 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
-  assign x__h35122 = x__h35335 ^ y__h35336 ;
-  assign x__h35335 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
-  assign x__h36370 = x__h36583 ^ y__h36584 ;
-  assign x__h36583 = codeWrite[3:0] ^ codeWrite[7:4] ;
-  assign x__h4976 = ~x__h4995 ;
-  assign x__h4995 = rowers_0$result == 17'd0 && rowers_1$result == 17'd0 ;
-  assign x__h6760 = ~x__h6779 ;
-  assign x__h6779 = x__h6992 ^ y__h6993 ;
-  assign x__h6992 = loading_written$wget[8:0] ^ loading_written$wget[17:9] ;
-  assign x__h8498 = ~x__h8517 ;
-  assign x__h8517 = x__h8730 ^ x__h8779[8:6] ;
-  assign x__h8730 = x__h8779[2:0] ^ x__h8779[5:3] ;
-  assign x__h8779 = peeking_written$wget ;
-  assign x__h9740 = ~x__h9759 ;
-  assign x__h9759 = x__h9972 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
-  assign x__h9972 =
-	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
-	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
-  assign x_parity__h29642 =
+  assign x__h36681 = x__h36894 ^ y__h36895 ;
+  assign x__h36894 = codeWrite[3:0] ^ codeWrite[7:4] ;
+  assign x__h5033 = ~x__h5052 ;
+  assign x__h5052 = rowers_0$isZero && rowers_1$isZero ;
+  assign x__h6817 = ~x__h6836 ;
+  assign x__h6836 = x__h7049 ^ y__h7050 ;
+  assign x__h7049 = loading_written$wget[8:0] ^ loading_written$wget[17:9] ;
+  assign x__h8555 = ~x__h8574 ;
+  assign x__h8574 = x__h8787 ^ x__h8836[8:6] ;
+  assign x__h8787 = x__h8836[2:0] ^ x__h8836[5:3] ;
+  assign x__h8836 = peeking_written$wget ;
+  assign x__h9797 = ~x__h9816 ;
+  assign x__h9816 = x__h10029 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x_parity__h33998 =
 	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
-	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d478[0] ^
-	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d478[1] ^
-	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d478[2] ^
-	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d478[3] ;
-  assign x_word_parity__h30927 =
+	     IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d527[0] ^
+	     IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d527[1] ^
+	     IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d527[2] ^
+	     IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d527[3] ;
+  assign x_word_parity__h35283 =
 	     !host$imageWrite[90] ||
-	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d551[0] ^
-	     IF_host_block_imageWrite__50_BIT_90_51_THEN_ho_ETC___d551[1] ;
-  assign y__h12557 =
-	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h12672 ;
-  assign y__h12672 =
+	     IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d600[0] ^
+	     IF_host_block_imageWrite__99_BIT_90_00_THEN_ho_ETC___d600[1] ;
+  assign y__h12614 =
+	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h12729 ;
+  assign y__h12729 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
-  assign y__h13104 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
-  assign y__h15662 = sequencers_0$step[41:28] ^ y__h15769 ;
-  assign y__h15769 = { 1'd0, sequencers_0$step[54:42] } ;
-  assign y__h17598 =
+  assign y__h13161 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h15719 = sequencers_0$step[41:28] ^ y__h15826 ;
+  assign y__h15826 = { 1'd0, sequencers_0$step[54:42] } ;
+  assign y__h17655 =
 	     rowerOps_head_written$wget[29:20] ^
 	     rowerOps_head_written$wget[39:30] ;
-  assign y__h26834 =
+  assign y__h23558 = loading[26:18] ^ y__h23828 ;
+  assign y__h23828 = { 1'd0, loading[34:27] } ;
+  assign y__h25279 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h13161 ;
+  assign y__h25902 = coxSteps_head[41:28] ^ y__h26009 ;
+  assign y__h26009 = { 1'd0, coxSteps_head[54:42] } ;
+  assign y__h26306 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h31190 =
 	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
-  assign y__h32588 = loading[26:18] ^ y__h32858 ;
-  assign y__h32858 = { 1'd0, loading[34:27] } ;
-  assign y__h34313 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h13104 ;
-  assign y__h34934 = coxSteps_head[41:28] ^ y__h35041 ;
-  assign y__h35041 = { 1'd0, coxSteps_head[54:42] } ;
-  assign y__h35336 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
-  assign y__h36584 = codeWrite[11:8] ^ codeWrite[15:12] ;
-  assign y__h6993 = loading_written$wget[26:18] ^ y__h7263 ;
-  assign y__h7263 = { 1'd0, loading_written$wget[34:27] } ;
+  assign y__h36895 = codeWrite[11:8] ^ codeWrite[15:12] ;
+  assign y__h7050 = loading_written$wget[26:18] ^ y__h7320 ;
+  assign y__h7320 = { 1'd0, loading_written$wget[34:27] } ;
   always@(sequencers_0$step or
 	  issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200)
   begin
@@ -1207,6 +1214,8 @@ module coxrower_mkCore(clk,
       coxSteps_head <= coxSteps_head$D_IN;
     if (coxSteps_head_parity$EN)
       coxSteps_head_parity <= coxSteps_head_parity$D_IN;
+    if (datapath_alarmed$EN)
+      datapath_alarmed <= datapath_alarmed$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;

@@ -109,59 +109,59 @@ module coxrower_mkCox(CLK,
   // remaining internal signals
   reg [16 : 0] CASE_issue_op_BIT_0_0_65535_1_65531_DONTCARE__q2,
 	       CASE_issue_op_BIT_0_0_65536_1_65533_DONTCARE__q1,
-	       x__h3328;
+	       x__h3334;
   wire [33 : 0] SEXT_word_read__2___d152;
   wire [25 : 0] SEXT_SEXT_word_BITS_16_TO_10__q7;
-  wire [17 : 0] sum__h8985;
+  wire [17 : 0] sum__h8995;
   wire [16 : 0] IF_SEXT_IF_op_read__1_BITS_5_TO_0_36_EQ_0_37_T_ETC___d162,
 		SEXT_word_BITS_16_TO_10__q6,
-		x__h2095,
-		x__h5795;
+		x__h2101,
+		x__h5801;
   wire [15 : 0] SEXT__0b0_CONCAT_fraction__q4;
-  wire [11 : 0] SEXT_SEXT_x898_BITS_8_TO_60__q11;
-  wire [8 : 0] SEXT_x898_BITS_8_TO_6__q10, x__h8898;
+  wire [11 : 0] SEXT_SEXT_x908_BITS_8_TO_60__q11;
+  wire [8 : 0] SEXT_x908_BITS_8_TO_6__q10, x__h8908;
   wire [6 : 0] _0b0_CONCAT_fraction__q3, word_BITS_16_TO_10__q5;
-  wire [5 : 0] x898_BITS_5_TO_0__q8;
-  wire [4 : 0] x__h1814,
-	       x__h1833,
-	       x__h2046,
-	       x__h3047,
-	       x__h3066,
-	       x__h3279,
-	       x__h5514,
-	       x__h5533,
-	       x__h5746,
-	       x__h6860,
-	       x__h7073,
-	       x__h7246,
-	       x__h7459,
-	       x__h8013,
-	       x__h8226,
-	       y__h2047,
-	       y__h2134,
-	       y__h3280,
-	       y__h3367,
-	       y__h5747,
-	       y__h5834,
-	       y__h7074,
-	       y__h7161,
-	       y__h7460,
-	       y__h7547,
-	       y__h8227,
-	       y__h8314;
-  wire [2 : 0] x898_BITS_8_TO_6__q9;
-  wire [1 : 0] x__h4283,
-	       x__h4302,
-	       x__h4515,
-	       x__h535,
-	       x__h554,
-	       x__h6470,
-	       x__h6683,
-	       x__h7628,
-	       x__h781,
-	       x__h7841,
-	       y__h6684,
-	       y__h782;
+  wire [5 : 0] x908_BITS_5_TO_0__q8;
+  wire [4 : 0] x__h1820,
+	       x__h1839,
+	       x__h2052,
+	       x__h3053,
+	       x__h3072,
+	       x__h3285,
+	       x__h5520,
+	       x__h5539,
+	       x__h5752,
+	       x__h6870,
+	       x__h7083,
+	       x__h7256,
+	       x__h7469,
+	       x__h8023,
+	       x__h8236,
+	       y__h2053,
+	       y__h2140,
+	       y__h3286,
+	       y__h3373,
+	       y__h5753,
+	       y__h5840,
+	       y__h7084,
+	       y__h7171,
+	       y__h7470,
+	       y__h7557,
+	       y__h8237,
+	       y__h8324;
+  wire [2 : 0] x908_BITS_8_TO_6__q9;
+  wire [1 : 0] x__h4289,
+	       x__h4308,
+	       x__h4521,
+	       x__h541,
+	       x__h560,
+	       x__h6480,
+	       x__h6693,
+	       x__h7638,
+	       x__h7851,
+	       x__h787,
+	       y__h6694,
+	       y__h788;
   wire NOT_op_parity_read__04_EQ_INV_op_read__1_BITS__ETC___d118;
 
   // value method block_bus
@@ -174,31 +174,31 @@ module coxrower_mkCox(CLK,
   assign alarmed$D_IN =
 	     checked &&
 	     (NOT_op_parity_read__04_EQ_INV_op_read__1_BITS__ETC___d118 ||
-	      broadcast_parity != ~x__h8013) ;
+	      broadcast_parity != ~x__h8023) ;
   assign alarmed$EN = 1'd1 ;
 
   // register broadcast
-  assign broadcast$D_IN = x__h5795 ;
+  assign broadcast$D_IN = x__h5801 ;
   assign broadcast$EN = 1'b1 ;
 
   // register broadcast_parity
-  assign broadcast_parity$D_IN = x__h5514 ;
+  assign broadcast_parity$D_IN = x__h5520 ;
   assign broadcast_parity$EN = 1'd1 ;
 
   // register fraction
-  assign fraction$D_IN = x__h8898[5:0] ;
+  assign fraction$D_IN = x__h8908[5:0] ;
   assign fraction$EN = 1'b1 ;
 
   // register fraction_parity
-  assign fraction_parity$D_IN = x__h4283 ;
+  assign fraction_parity$D_IN = x__h4289 ;
   assign fraction_parity$EN = 1'd1 ;
 
   // register modulus
-  assign modulus$D_IN = x__h3328 ;
+  assign modulus$D_IN = x__h3334 ;
   assign modulus$EN = 1'b1 ;
 
   // register modulus_parity
-  assign modulus_parity$D_IN = x__h3047 ;
+  assign modulus_parity$D_IN = x__h3053 ;
   assign modulus_parity$EN = 1'd1 ;
 
   // register op
@@ -206,7 +206,7 @@ module coxrower_mkCox(CLK,
   assign op$EN = 1'b1 ;
 
   // register op_parity
-  assign op_parity$D_IN = x__h535 ;
+  assign op_parity$D_IN = x__h541 ;
   assign op_parity$EN = 1'd1 ;
 
   // register word
@@ -220,88 +220,88 @@ module coxrower_mkCox(CLK,
   assign word$EN = 1'b1 ;
 
   // register word_parity
-  assign word_parity$D_IN = x__h1814 ;
+  assign word_parity$D_IN = x__h1820 ;
   assign word_parity$EN = 1'd1 ;
 
   // remaining internal signals
   assign IF_SEXT_IF_op_read__1_BITS_5_TO_0_36_EQ_0_37_T_ETC___d162 =
-	     (SEXT_SEXT_x898_BITS_8_TO_60__q11[2:0] == 3'd0) ?
+	     (SEXT_SEXT_x908_BITS_8_TO_60__q11[2:0] == 3'd0) ?
 	       SEXT_word_read__2___d152[16:0] :
-	       sum__h8985[17:1] ;
+	       sum__h8995[17:1] ;
   assign NOT_op_parity_read__04_EQ_INV_op_read__1_BITS__ETC___d118 =
-	     op_parity != ~x__h6470 || word_parity != ~x__h6860 ||
-	     modulus_parity != ~x__h7246 ||
-	     fraction_parity != ~x__h7628 ;
+	     op_parity != ~x__h6480 || word_parity != ~x__h6870 ||
+	     modulus_parity != ~x__h7256 ||
+	     fraction_parity != ~x__h7638 ;
   assign SEXT_SEXT_word_BITS_16_TO_10__q7 =
 	     { {9{SEXT_word_BITS_16_TO_10__q6[16]}},
 	       SEXT_word_BITS_16_TO_10__q6 } ;
-  assign SEXT_SEXT_x898_BITS_8_TO_60__q11 =
-	     { {3{SEXT_x898_BITS_8_TO_6__q10[8]}},
-	       SEXT_x898_BITS_8_TO_6__q10 } ;
+  assign SEXT_SEXT_x908_BITS_8_TO_60__q11 =
+	     { {3{SEXT_x908_BITS_8_TO_6__q10[8]}},
+	       SEXT_x908_BITS_8_TO_6__q10 } ;
   assign SEXT__0b0_CONCAT_fraction__q4 =
 	     { {9{_0b0_CONCAT_fraction__q3[6]}}, _0b0_CONCAT_fraction__q3 } ;
   assign SEXT_word_BITS_16_TO_10__q6 =
 	     { {10{word_BITS_16_TO_10__q5[6]}}, word_BITS_16_TO_10__q5 } ;
   assign SEXT_word_read__2___d152 = { {17{word[16]}}, word } ;
-  assign SEXT_x898_BITS_8_TO_6__q10 =
-	     { {6{x898_BITS_8_TO_6__q9[2]}}, x898_BITS_8_TO_6__q9 } ;
+  assign SEXT_x908_BITS_8_TO_6__q10 =
+	     { {6{x908_BITS_8_TO_6__q9[2]}}, x908_BITS_8_TO_6__q9 } ;
   assign _0b0_CONCAT_fraction__q3 = { 1'b0, fraction } ;
-  assign sum__h8985 =
+  assign sum__h8995 =
 	     { SEXT_word_read__2___d152[16:0], 1'b1 } +
 	     { SEXT_word_read__2___d152[16] ? modulus : ~modulus,
 	       !SEXT_word_read__2___d152[16] } ;
   assign word_BITS_16_TO_10__q5 = word[16:10] ;
-  assign x898_BITS_5_TO_0__q8 = x__h8898[5:0] ;
-  assign x898_BITS_8_TO_6__q9 = x__h8898[8:6] ;
-  assign x__h1814 = ~x__h1833 ;
-  assign x__h1833 = x__h2046 ^ y__h2047 ;
-  assign x__h2046 = x__h2095[4:0] ^ x__h2095[9:5] ;
-  assign x__h2095 = word$D_IN ;
-  assign x__h3047 = ~x__h3066 ;
-  assign x__h3066 = x__h3279 ^ y__h3280 ;
-  assign x__h3279 = x__h3328[4:0] ^ x__h3328[9:5] ;
-  assign x__h4283 = ~x__h4302 ;
-  assign x__h4302 = x__h4515 ^ x898_BITS_5_TO_0__q8[5:4] ;
-  assign x__h4515 = x898_BITS_5_TO_0__q8[1:0] ^ x898_BITS_5_TO_0__q8[3:2] ;
-  assign x__h535 = ~x__h554 ;
-  assign x__h5514 = ~x__h5533 ;
-  assign x__h5533 = x__h5746 ^ y__h5747 ;
-  assign x__h554 = x__h781 ^ y__h782 ;
-  assign x__h5746 = x__h5795[4:0] ^ x__h5795[9:5] ;
-  assign x__h5795 =
+  assign x908_BITS_5_TO_0__q8 = x__h8908[5:0] ;
+  assign x908_BITS_8_TO_6__q9 = x__h8908[8:6] ;
+  assign x__h1820 = ~x__h1839 ;
+  assign x__h1839 = x__h2052 ^ y__h2053 ;
+  assign x__h2052 = x__h2101[4:0] ^ x__h2101[9:5] ;
+  assign x__h2101 = word$D_IN ;
+  assign x__h3053 = ~x__h3072 ;
+  assign x__h3072 = x__h3285 ^ y__h3286 ;
+  assign x__h3285 = x__h3334[4:0] ^ x__h3334[9:5] ;
+  assign x__h4289 = ~x__h4308 ;
+  assign x__h4308 = x__h4521 ^ x908_BITS_5_TO_0__q8[5:4] ;
+  assign x__h4521 = x908_BITS_5_TO_0__q8[1:0] ^ x908_BITS_5_TO_0__q8[3:2] ;
+  assign x__h541 = ~x__h560 ;
+  assign x__h5520 = ~x__h5539 ;
+  assign x__h5539 = x__h5752 ^ y__h5753 ;
+  assign x__h560 = x__h787 ^ y__h788 ;
+  assign x__h5752 = x__h5801[4:0] ^ x__h5801[9:5] ;
+  assign x__h5801 =
 	     op[7] ?
 	       IF_SEXT_IF_op_read__1_BITS_5_TO_0_36_EQ_0_37_T_ETC___d162 :
 	       putScalar_scalar ;
-  assign x__h6470 = x__h6683 ^ y__h6684 ;
-  assign x__h6683 = op[1:0] ^ op[3:2] ;
-  assign x__h6860 = x__h7073 ^ y__h7074 ;
-  assign x__h7073 = word[4:0] ^ word[9:5] ;
-  assign x__h7246 = x__h7459 ^ y__h7460 ;
-  assign x__h7459 = modulus[4:0] ^ modulus[9:5] ;
-  assign x__h7628 = x__h7841 ^ fraction[5:4] ;
-  assign x__h781 = issue_op[1:0] ^ issue_op[3:2] ;
-  assign x__h7841 = fraction[1:0] ^ fraction[3:2] ;
-  assign x__h8013 = x__h8226 ^ y__h8227 ;
-  assign x__h8226 = broadcast[4:0] ^ broadcast[9:5] ;
-  assign x__h8898 =
+  assign x__h6480 = x__h6693 ^ y__h6694 ;
+  assign x__h6693 = op[1:0] ^ op[3:2] ;
+  assign x__h6870 = x__h7083 ^ y__h7084 ;
+  assign x__h7083 = word[4:0] ^ word[9:5] ;
+  assign x__h7256 = x__h7469 ^ y__h7470 ;
+  assign x__h7469 = modulus[4:0] ^ modulus[9:5] ;
+  assign x__h7638 = x__h7851 ^ fraction[5:4] ;
+  assign x__h7851 = fraction[1:0] ^ fraction[3:2] ;
+  assign x__h787 = issue_op[1:0] ^ issue_op[3:2] ;
+  assign x__h8023 = x__h8236 ^ y__h8237 ;
+  assign x__h8236 = broadcast[4:0] ^ broadcast[9:5] ;
+  assign x__h8908 =
 	     ((op[5:0] == 6'd0) ?
 		9'd32 :
 		SEXT__0b0_CONCAT_fraction__q4[8:0]) +
 	     SEXT_SEXT_word_BITS_16_TO_10__q7[8:0] ;
-  assign y__h2047 = x__h2095[14:10] ^ y__h2134 ;
-  assign y__h2134 = { 3'd0, x__h2095[16:15] } ;
-  assign y__h3280 = x__h3328[14:10] ^ y__h3367 ;
-  assign y__h3367 = { 3'd0, x__h3328[16:15] } ;
-  assign y__h5747 = x__h5795[14:10] ^ y__h5834 ;
-  assign y__h5834 = { 3'd0, x__h5795[16:15] } ;
-  assign y__h6684 = op[5:4] ^ op[7:6] ;
-  assign y__h7074 = word[14:10] ^ y__h7161 ;
-  assign y__h7161 = { 3'd0, word[16:15] } ;
-  assign y__h7460 = modulus[14:10] ^ y__h7547 ;
-  assign y__h7547 = { 3'd0, modulus[16:15] } ;
-  assign y__h782 = issue_op[5:4] ^ issue_op[7:6] ;
-  assign y__h8227 = broadcast[14:10] ^ y__h8314 ;
-  assign y__h8314 = { 3'd0, broadcast[16:15] } ;
+  assign y__h2053 = x__h2101[14:10] ^ y__h2140 ;
+  assign y__h2140 = { 3'd0, x__h2101[16:15] } ;
+  assign y__h3286 = x__h3334[14:10] ^ y__h3373 ;
+  assign y__h3373 = { 3'd0, x__h3334[16:15] } ;
+  assign y__h5753 = x__h5801[14:10] ^ y__h5840 ;
+  assign y__h5840 = { 3'd0, x__h5801[16:15] } ;
+  assign y__h6694 = op[5:4] ^ op[7:6] ;
+  assign y__h7084 = word[14:10] ^ y__h7171 ;
+  assign y__h7171 = { 3'd0, word[16:15] } ;
+  assign y__h7470 = modulus[14:10] ^ y__h7557 ;
+  assign y__h7557 = { 3'd0, modulus[16:15] } ;
+  assign y__h788 = issue_op[5:4] ^ issue_op[7:6] ;
+  assign y__h8237 = broadcast[14:10] ^ y__h8324 ;
+  assign y__h8324 = { 3'd0, broadcast[16:15] } ;
   always@(issue_op)
   begin
     case (issue_op[0])
@@ -321,8 +321,8 @@ module coxrower_mkCox(CLK,
 	  CASE_issue_op_BIT_0_0_65535_1_65531_DONTCARE__q2)
   begin
     case (issue_op[6])
-      1'd0: x__h3328 = CASE_issue_op_BIT_0_0_65536_1_65533_DONTCARE__q1;
-      1'd1: x__h3328 = CASE_issue_op_BIT_0_0_65535_1_65531_DONTCARE__q2;
+      1'd0: x__h3334 = CASE_issue_op_BIT_0_0_65536_1_65533_DONTCARE__q1;
+      1'd1: x__h3334 = CASE_issue_op_BIT_0_0_65535_1_65531_DONTCARE__q2;
     endcase
   end
 

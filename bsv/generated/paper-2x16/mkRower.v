@@ -8,6 +8,7 @@
 // Ports:
 // Name                         I/O  size props
 // result                         O    17 reg
+// isZero                         O     1
 // publishing                     O     3 reg
 // held                           O    17
 // matched                        O     1 reg
@@ -50,6 +51,8 @@ module coxrower_mkRower(CLK,
 
 	       result,
 
+	       isZero,
+
 	       publishing,
 
 	       held,
@@ -90,6 +93,9 @@ module coxrower_mkRower(CLK,
   // value method block_result
   output [16 : 0] result;
 
+  // value method block_isZero
+  output isZero;
+
   // value method block_publishing
   output [2 : 0] publishing;
 
@@ -105,7 +111,7 @@ module coxrower_mkRower(CLK,
   // signals for module outputs
   wire [16 : 0] held, result;
   wire [2 : 0] publishing;
-  wire alarm, matched;
+  wire alarm, isZero, matched;
 
   // register accumulator
   reg [37 : 0] accumulator;
@@ -265,14 +271,14 @@ module coxrower_mkRower(CLK,
   wire [53 : 0] SEXT_accumulator__q20;
   wire [41 : 0] SEXT__0b0_CONCAT_SEXT_accumulator0_BITS_15_TO_01__q22;
   wire [40 : 0] SEXT_folded_read__95___d196;
-  wire [38 : 0] sum__h7577;
+  wire [38 : 0] sum__h7583;
   wire [37 : 0] IF_ops_tap_4_read__6_BIT_11_06_THEN_SEXT_term__ETC___d111,
 		SEXT_accumulator_BITS_37_TO_16__q3;
   wire [36 : 0] SEXT_SEXT_folded_BITS_24_TO_1612__q13;
   wire [34 : 0] SEXT_operandA4__q25, SEXT_operandB6__q27, term_CONCAT_0b0__q1;
   wire [33 : 0] SEXT_receive_word__q28;
   wire [28 : 0] SEXT_SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_of_ETC___d244;
-  wire [27 : 0] SEXT__0b0_CONCAT_x332__q6, SEXT__0b0_CONCAT_x802__q8;
+  wire [27 : 0] SEXT__0b0_CONCAT_x338__q6, SEXT__0b0_CONCAT_x808__q8;
   wire [24 : 0] IF_offsetBits_BIT_27_43_THEN_IF_offsetBits_BIT_ETC___d160,
 		IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d142,
 		SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC___d178,
@@ -284,14 +290,14 @@ module coxrower_mkRower(CLK,
 		SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d187,
 		SEXT_folded_BITS_24_TO_161__q12;
   wire [21 : 0] accumulator_BITS_37_TO_16__q2;
-  wire [18 : 0] sum__h7468;
+  wire [18 : 0] sum__h7474;
   wire [17 : 0] SEXT_operandB_read__9___d87;
   wire [16 : 0] _0b0_CONCAT_SEXT_accumulator0_BITS_15_TO_0__q21,
 		operandA__q24,
 		operandB__q26,
-		x__h13124;
+		x__h13136;
   wire [15 : 0] INV_SEXT_folded_read__95_96_BIT_15_CONCAT_SEXT_ETC__q31;
-  wire [14 : 0] SEXT__0b0_CONCAT_x332__q14, SEXT__0b0_CONCAT_x802__q15;
+  wire [14 : 0] SEXT__0b0_CONCAT_x338__q14, SEXT__0b0_CONCAT_x808__q15;
   wire [11 : 0] IF_offsetBits_BIT_27_43_THEN_IF_offsetBits_BIT_ETC___d218,
 		IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d211,
 		SEL_ARR_IF_offsetBits_BIT_6_22_THEN_IF_offsetB_ETC___d232,
@@ -302,25 +308,28 @@ module coxrower_mkRower(CLK,
 		SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d226,
 		SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d233,
 		SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d237;
-  wire [8 : 0] folded_BITS_24_TO_16__q11, x__h13028, y__h13030;
+  wire [8 : 0] folded_BITS_24_TO_16__q11, x__h13040, y__h13042;
   wire [4 : 0] operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d303,
 	       operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d327,
 	       residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d259,
 	       slotWord_wget__72_BITS_4_TO_0_73_XOR_slotWord__ETC___d280;
-  wire [2 : 0] _0b0_CONCAT_x332__q5, _0b0_CONCAT_x802__q7;
+  wire [2 : 0] _0b0_CONCAT_x338__q5, _0b0_CONCAT_x808__q7;
   wire [1 : 0] operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d309,
 	       operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d333,
 	       residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d265,
 	       slotWord_wget__72_BITS_4_TO_0_73_XOR_slotWord__ETC___d286,
-	       x__h8332,
-	       x__h8802;
+	       x__h8338,
+	       x__h8808;
   wire parityA_read__92_BIT_1_93_AND_IF_parityA_read__ETC___d340,
-       x2_parity__h11329,
-       y__h11964,
-       y__h12237;
+       x2_parity__h11335,
+       y__h11974,
+       y__h12247;
 
   // value method block_result
   assign result = residue ;
+
+  // value method block_isZero
+  assign isZero = residue == 17'd0 ;
 
   // value method block_publishing
   assign publishing = ops_tap_7[2:0] ;
@@ -385,7 +394,7 @@ module coxrower_mkRower(CLK,
 					    .read_data(slots$read_data));
 
   // register accumulator
-  assign accumulator$D_IN = sum__h7577[38:1] ;
+  assign accumulator$D_IN = sum__h7583[38:1] ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
@@ -404,7 +413,7 @@ module coxrower_mkRower(CLK,
   assign constantPlace$EN = 1'd1 ;
 
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h13028 : 9'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h13040 : 9'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
@@ -415,7 +424,7 @@ module coxrower_mkRower(CLK,
   assign folded$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h7468[18:1] ;
+  assign linear$D_IN = sum__h7474[18:1] ;
   assign linear$EN = 1'd1 ;
 
   // register operandA
@@ -527,7 +536,7 @@ module coxrower_mkRower(CLK,
   // submodule registersA
   assign registersA$read_address = ops_tap[32:26] ;
   assign registersA$write_address = ops_tap_7[9:3] ;
-  assign registersA$write_data = { x2_parity__h11329, residue } ;
+  assign registersA$write_data = { x2_parity__h11335, residue } ;
   assign registersA$write_enable = ops_tap_7[10] ;
 
   // submodule registersB
@@ -552,28 +561,28 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d146 :
 		   SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d146) :
 		25'd0) |
-	     SEXT__0b0_CONCAT_x802__q8[24:0] ;
+	     SEXT__0b0_CONCAT_x808__q8[24:0] ;
   assign IF_offsetBits_BIT_27_43_THEN_IF_offsetBits_BIT_ETC___d218 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
 		   ~SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d212 :
 		   SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d212) :
 		12'd0) |
-	     SEXT__0b0_CONCAT_x802__q15[11:0] ;
+	     SEXT__0b0_CONCAT_x808__q15[11:0] ;
   assign IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d142 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d128 :
 		   SEXT_accumulator_read__02_SRA_16_24_25_BITS_24_ETC___d128) :
 		25'd0) |
-	     SEXT__0b0_CONCAT_x332__q6[24:0] ;
+	     SEXT__0b0_CONCAT_x338__q6[24:0] ;
   assign IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d211 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d205 :
 		   SEXT_folded_read__95_SRA_16_02_03_BITS_11_TO_0_ETC___d205) :
 		12'd0) |
-	     SEXT__0b0_CONCAT_x332__q14[11:0] ;
+	     SEXT__0b0_CONCAT_x338__q14[11:0] ;
   assign IF_ops_tap_4_read__6_BIT_11_06_THEN_SEXT_term__ETC___d111 =
 	     ops_tap_4[11] ?
 	       { {3{term_CONCAT_0b0__q1[34]}}, term_CONCAT_0b0__q1 } :
@@ -602,14 +611,14 @@ module coxrower_mkRower(CLK,
   assign SEXT__0b0_CONCAT_SEXT_accumulator0_BITS_15_TO_01__q22 =
 	     { {25{_0b0_CONCAT_SEXT_accumulator0_BITS_15_TO_0__q21[16]}},
 	       _0b0_CONCAT_SEXT_accumulator0_BITS_15_TO_0__q21 } ;
-  assign SEXT__0b0_CONCAT_x332__q14 =
-	     { {12{_0b0_CONCAT_x332__q5[2]}}, _0b0_CONCAT_x332__q5 } ;
-  assign SEXT__0b0_CONCAT_x332__q6 =
-	     { {25{_0b0_CONCAT_x332__q5[2]}}, _0b0_CONCAT_x332__q5 } ;
-  assign SEXT__0b0_CONCAT_x802__q15 =
-	     { {12{_0b0_CONCAT_x802__q7[2]}}, _0b0_CONCAT_x802__q7 } ;
-  assign SEXT__0b0_CONCAT_x802__q8 =
-	     { {25{_0b0_CONCAT_x802__q7[2]}}, _0b0_CONCAT_x802__q7 } ;
+  assign SEXT__0b0_CONCAT_x338__q14 =
+	     { {12{_0b0_CONCAT_x338__q5[2]}}, _0b0_CONCAT_x338__q5 } ;
+  assign SEXT__0b0_CONCAT_x338__q6 =
+	     { {25{_0b0_CONCAT_x338__q5[2]}}, _0b0_CONCAT_x338__q5 } ;
+  assign SEXT__0b0_CONCAT_x808__q15 =
+	     { {12{_0b0_CONCAT_x808__q7[2]}}, _0b0_CONCAT_x808__q7 } ;
+  assign SEXT__0b0_CONCAT_x808__q8 =
+	     { {25{_0b0_CONCAT_x808__q7[2]}}, _0b0_CONCAT_x808__q7 } ;
   assign SEXT_accumulator_BITS_37_TO_16__q3 =
 	     { {16{accumulator_BITS_37_TO_16__q2[21]}},
 	       accumulator_BITS_37_TO_16__q2 } ;
@@ -661,8 +670,8 @@ module coxrower_mkRower(CLK,
   assign SEXT_receive_word__q28 = { {17{receive_word[16]}}, receive_word } ;
   assign _0b0_CONCAT_SEXT_accumulator0_BITS_15_TO_0__q21 =
 	     { 1'b0, SEXT_accumulator__q20[15:0] } ;
-  assign _0b0_CONCAT_x332__q5 = { 1'b0, x__h8332 } ;
-  assign _0b0_CONCAT_x802__q7 = { 1'b0, x__h8802 } ;
+  assign _0b0_CONCAT_x338__q5 = { 1'b0, x__h8338 } ;
+  assign _0b0_CONCAT_x808__q7 = { 1'b0, x__h8808 } ;
   assign accumulator_BITS_37_TO_16__q2 = accumulator[37:16] ;
   assign folded_BITS_24_TO_16__q11 = folded[24:16] ;
   assign operandA__q24 = operandA ;
@@ -684,8 +693,8 @@ module coxrower_mkRower(CLK,
 	     { 1'd0,
 	       operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d327[4] } ;
   assign parityA_read__92_BIT_1_93_AND_IF_parityA_read__ETC___d340 =
-	     parityA[1] && parityA[0] == y__h11964 ||
-	     parityB[1] && parityB[0] == y__h12237 ;
+	     parityA[1] && parityA[0] == y__h11974 ||
+	     parityB[1] && parityB[0] == y__h12247 ;
   assign residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d259 =
 	     residue[4:0] ^ residue[9:5] ^ residue[14:10] ^
 	     { 3'd0, residue[16:15] } ;
@@ -703,37 +712,37 @@ module coxrower_mkRower(CLK,
 	     slotWord_wget__72_BITS_4_TO_0_73_XOR_slotWord__ETC___d280[3:2] ^
 	     { 1'd0,
 	       slotWord_wget__72_BITS_4_TO_0_73_XOR_slotWord__ETC___d280[4] } ;
-  assign sum__h7468 =
+  assign sum__h7474 =
 	     { { operandA[16], operandA }, 1'b1 } +
 	     { (ops_tap_2[15:14] == 2'd2) ?
 		 ~SEXT_operandB_read__9___d87 :
 		 SEXT_operandB_read__9___d87,
 	       ops_tap_2[15:14] == 2'd2 } ;
-  assign sum__h7577 =
+  assign sum__h7583 =
 	     { ops_tap_4[13] ? 38'd32768 : accumulator, 1'b1 } +
 	     { ops_tap_4[12] ?
 		 ~IF_ops_tap_4_read__6_BIT_11_06_THEN_SEXT_term__ETC___d111 :
 		 IF_ops_tap_4_read__6_BIT_11_06_THEN_SEXT_term__ETC___d111,
 	       ops_tap_4[12] } ;
   assign term_CONCAT_0b0__q1 = { term, 1'b0 } ;
-  assign x2_parity__h11329 =
+  assign x2_parity__h11335 =
 	     residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d265[0] ^
 	     residue_read__47_BITS_4_TO_0_52_XOR_residue_re_ETC___d265[1] ;
-  assign x__h13028 = x__h13124[8:0] | y__h13030 ;
-  assign x__h13124 = operandB ^ compare_word ;
-  assign x__h8332 =
+  assign x__h13040 = x__h13136[8:0] | y__h13042 ;
+  assign x__h13136 = operandB ^ compare_word ;
+  assign x__h8338 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign x__h8802 =
+  assign x__h8808 =
 	     (offsetBits[26] ? 2'd1 : 2'd0) + (offsetBits[33] ? 2'd1 : 2'd0) +
 	     (offsetBits[40] ? 2'd1 : 2'd0) ;
-  assign y__h11964 =
+  assign y__h11974 =
 	     ~(operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d309[0] ^
 	       operandA_read__5_BITS_4_TO_0_96_XOR_operandA_r_ETC___d309[1]) ;
-  assign y__h12237 =
+  assign y__h12247 =
 	     ~(operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d333[0] ^
 	       operandB_read__9_BITS_4_TO_0_20_XOR_operandB_r_ETC___d333[1]) ;
-  assign y__h13030 = { 1'd0, x__h13124[16:9] } ;
+  assign y__h13042 = { 1'd0, x__h13136[16:9] } ;
   always@(ops_tap_5 or
 	  IF_offsetBits_BIT_6_22_THEN_IF_offsetBits_BIT__ETC___d142 or
 	  IF_offsetBits_BIT_27_43_THEN_IF_offsetBits_BIT_ETC___d160)

@@ -331,100 +331,100 @@ module coxrower_mkBinaryUnit(CLK,
   wire results$write_enable;
 
   // remaining internal signals
-  reg [31 : 0] value__h4418;
-  reg IF_steps_rest_tap_8_read__30_BITS_54_TO_50_37__ETC___d361, x__h5717;
+  reg [31 : 0] value__h4424;
+  reg IF_steps_rest_tap_8_read__30_BITS_54_TO_50_37__ETC___d361, x__h5723;
   wire [65 : 0] SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q2;
-  wire [54 : 0] x__h11962;
+  wire [54 : 0] x__h11968;
   wire [33 : 0] _0b0_CONCAT_wordA_read__53_BITS_31_TO_0_54_CONC_ETC___d263;
   wire [32 : 0] _0b0_CONCAT_wordA_BITS_31_TO_0__q1;
-  wire [31 : 0] allFlags__h19696,
-		n_value__h21013,
-		value__h1185,
-		value__h21039,
-		x__h20786,
-		x__h21076,
-		x__h24282,
-		x__h24304,
-		y__h24927;
+  wire [31 : 0] allFlags__h19702,
+		n_value__h21019,
+		value__h1191,
+		value__h21045,
+		x__h20792,
+		x__h21082,
+		x__h24288,
+		x__h24310,
+		y__h24933;
   wire [13 : 0] steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138,
 		steps_rest_tap_8_read__30_BITS_13_TO_0_00_XOR__ETC___d406,
-		x__h11681,
-		x__h11700,
-		x__h11913,
-		x__h28400,
-		y__h11914,
-		y__h12021,
-		y__h28401,
-		y__h28508;
-  wire [11 : 0] x__h26829,
-		x__h27042,
-		x__h7265,
-		x__h7284,
-		x__h7497,
-		y__h27043,
-		y__h7498;
+		x__h11687,
+		x__h11706,
+		x__h11919,
+		x__h28410,
+		y__h11920,
+		y__h12027,
+		y__h28411,
+		y__h28518;
+  wire [11 : 0] x__h26839,
+		x__h27052,
+		x__h7271,
+		x__h7290,
+		x__h7503,
+		y__h27053,
+		y__h7504;
   wire [8 : 0] wordA_read__53_BITS_8_TO_0_54_XOR_wordA_read___ETC___d461,
 	       wordB_read__56_BITS_8_TO_0_72_XOR_wordB_read___ETC___d479,
 	       words_rest_tap_4_read__04_BITS_8_TO_0_27_XOR_w_ETC___d434;
   wire [7 : 0] store_read__6_BITS_7_TO_0_11_XOR_store_read__6_ETC___d317,
 	       words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d185,
-	       x__h1230,
-	       x__h1249,
-	       x__h1462,
-	       x__h15648,
-	       x__h15667,
-	       x__h15880,
-	       x__h25285,
-	       x__h25498,
-	       x__h26055,
-	       x__h26268,
-	       x__h29096,
-	       x__h4458,
-	       x__h4477,
-	       x__h4690,
-	       y__h1463,
-	       y__h15881,
-	       y__h25499,
-	       y__h26269,
-	       y__h29097,
-	       y__h4691;
+	       x__h1236,
+	       x__h1255,
+	       x__h1468,
+	       x__h15654,
+	       x__h15673,
+	       x__h15886,
+	       x__h25295,
+	       x__h25508,
+	       x__h26065,
+	       x__h26278,
+	       x__h29106,
+	       x__h4464,
+	       x__h4483,
+	       x__h4696,
+	       y__h1469,
+	       y__h15887,
+	       y__h25509,
+	       y__h26279,
+	       y__h29107,
+	       y__h4697;
   wire [3 : 0] steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148,
 	       steps_rest_tap_8_BITS_31_TO_28__q3,
 	       steps_rest_tap_8_read__30_BITS_13_TO_0_00_XOR__ETC___d414;
   wire [2 : 0] wordA_read__53_BITS_8_TO_0_54_XOR_wordA_read___ETC___d466,
 	       wordB_read__56_BITS_8_TO_0_72_XOR_wordB_read___ETC___d484,
 	       words_rest_tap_4_read__04_BITS_8_TO_0_27_XOR_w_ETC___d439,
-	       x__h10294,
-	       x__h10313,
-	       x__h10526,
-	       x__h27804,
-	       x__h28017,
-	       y__h10527,
-	       y__h10615,
-	       y__h28018,
-	       y__h28106;
-  wire [1 : 0] i__h24321,
+	       x__h10300,
+	       x__h10319,
+	       x__h10532,
+	       x__h27814,
+	       x__h28027,
+	       y__h10533,
+	       y__h10621,
+	       y__h28028,
+	       y__h28116;
+  wire [1 : 0] i__h24327,
 	       store_read__6_BITS_7_TO_0_11_XOR_store_read__6_ETC___d324,
 	       words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d194,
-	       x__h27415,
-	       x__h27628,
-	       x__h9040,
-	       x__h9059,
-	       x__h9272,
-	       y__h27629,
-	       y__h9273;
+	       x__h27425,
+	       x__h27638,
+	       x__h9046,
+	       x__h9065,
+	       x__h9278,
+	       y__h27639,
+	       y__h9279;
   wire NOT_steps_rest_tap_8_read__30_BITS_13_TO_0_00__ETC___d450,
        NOT_store_parity_read__84_EQ_INV_store_read__6_ETC___d398,
        NOT_written_parity_read__69_EQ_INV_written_rea_ETC___d383,
-       carryIn__h21090,
-       parity__h20756,
-       parity__h21040,
-       sealed_parity__h12890,
-       sealed_parity__h16650,
-       x2_parity__h23249,
-       x__h17963,
-       x__h3227,
-       x__h5698;
+       carryIn__h21096,
+       parity__h20762,
+       parity__h21046,
+       sealed_parity__h12896,
+       sealed_parity__h16656,
+       x2_parity__h23255,
+       x__h17969,
+       x__h3233,
+       x__h5704;
 
   // value method block_scalar
   assign scalar = SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q2[32:0] ;
@@ -513,15 +513,15 @@ module coxrower_mkBinaryUnit(CLK,
   assign carry$EN = 1'b1 ;
 
   // register carry_parity
-  assign carry_parity$D_IN = x__h3227 ;
+  assign carry_parity$D_IN = x__h3233 ;
   assign carry_parity$EN = 1'd1 ;
 
   // register computed
-  assign computed$D_IN = value__h4418 ;
+  assign computed$D_IN = value__h4424 ;
   assign computed$EN = 1'b1 ;
 
   // register computed_parity
-  assign computed_parity$D_IN = x__h4458 ;
+  assign computed_parity$D_IN = x__h4464 ;
   assign computed_parity$EN = 1'd1 ;
 
   // register gathered
@@ -529,7 +529,7 @@ module coxrower_mkBinaryUnit(CLK,
   assign gathered$EN = 1'b1 ;
 
   // register gathered_parity
-  assign gathered_parity$D_IN = x__h9040 ;
+  assign gathered_parity$D_IN = x__h9046 ;
   assign gathered_parity$EN = 1'd1 ;
 
   // register peeking
@@ -537,19 +537,19 @@ module coxrower_mkBinaryUnit(CLK,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h10294 ;
+  assign peeking_parity$D_IN = x__h10300 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register steps_head
-  assign steps_head$D_IN = x__h11962 ;
+  assign steps_head$D_IN = x__h11968 ;
   assign steps_head$EN = 1'b1 ;
 
   // register steps_head_parity
-  assign steps_head_parity$D_IN = x__h11681 ;
+  assign steps_head_parity$D_IN = x__h11687 ;
   assign steps_head_parity$EN = 1'd1 ;
 
   // register steps_rest_tap_0
-  assign steps_rest_tap_0$D_IN = { sealed_parity__h12890, steps_head } ;
+  assign steps_rest_tap_0$D_IN = { sealed_parity__h12896, steps_head } ;
   assign steps_rest_tap_0$EN = 1'd1 ;
 
   // register steps_rest_tap_1
@@ -589,15 +589,15 @@ module coxrower_mkBinaryUnit(CLK,
   assign store$EN = 1'b1 ;
 
   // register store_parity
-  assign store_parity$D_IN = x__h7265 ;
+  assign store_parity$D_IN = x__h7271 ;
   assign store_parity$EN = 1'd1 ;
 
   // register truth
-  assign truth$D_IN = x__h5717 ;
+  assign truth$D_IN = x__h5723 ;
   assign truth$EN = 1'b1 ;
 
   // register truth_parity
-  assign truth_parity$D_IN = x__h5698 ;
+  assign truth_parity$D_IN = x__h5704 ;
   assign truth_parity$EN = 1'd1 ;
 
   // register truths_head
@@ -605,7 +605,7 @@ module coxrower_mkBinaryUnit(CLK,
   assign truths_head$EN = 1'b1 ;
 
   // register truths_head_parity
-  assign truths_head_parity$D_IN = x__h17963 ;
+  assign truths_head_parity$D_IN = x__h17969 ;
   assign truths_head_parity$EN = 1'd1 ;
 
   // register truths_rest_tap_0
@@ -629,11 +629,11 @@ module coxrower_mkBinaryUnit(CLK,
   assign truths_rest_tap_4$EN = 1'd1 ;
 
   // register wordA
-  assign wordA$D_IN = { parity__h20756, x__h20786 } ;
+  assign wordA$D_IN = { parity__h20762, x__h20792 } ;
   assign wordA$EN = 1'd1 ;
 
   // register wordB
-  assign wordB$D_IN = { parity__h21040, x__h21076 } ;
+  assign wordB$D_IN = { parity__h21046, x__h21082 } ;
   assign wordB$EN = 1'd1 ;
 
   // register words_head
@@ -641,11 +641,11 @@ module coxrower_mkBinaryUnit(CLK,
   assign words_head$EN = 1'b1 ;
 
   // register words_head_parity
-  assign words_head_parity$D_IN = x__h15648 ;
+  assign words_head_parity$D_IN = x__h15654 ;
   assign words_head_parity$EN = 1'd1 ;
 
   // register words_rest_tap_0
-  assign words_rest_tap_0$D_IN = { sealed_parity__h16650, words_head } ;
+  assign words_rest_tap_0$D_IN = { sealed_parity__h16656, words_head } ;
   assign words_rest_tap_0$EN = 1'd1 ;
 
   // register words_rest_tap_1
@@ -665,29 +665,29 @@ module coxrower_mkBinaryUnit(CLK,
   assign words_rest_tap_4$EN = 1'd1 ;
 
   // register written
-  assign written$D_IN = value__h1185 ;
+  assign written$D_IN = value__h1191 ;
   assign written$EN = written_written$whas ;
 
   // register written_parity
-  assign written_parity$D_IN = written_written$whas ? x__h1230 : ~x__h25285 ;
+  assign written_parity$D_IN = written_written$whas ? x__h1236 : ~x__h25295 ;
   assign written_parity$EN = 1'd1 ;
 
   // submodule numbersA
   assign numbersA$read_address =
-	     x__h11962[12] ?
-	       { 6'd0, x__h11962[49:41] } +
-	       { (x__h11962[49:41] < 9'd256) ? 9'd0 : putOffset_offset,
+	     x__h11968[12] ?
+	       { 6'd0, x__h11968[49:41] } +
+	       { (x__h11968[49:41] < 9'd256) ? 9'd0 : putOffset_offset,
 		 6'd0 } :
 	       15'd511 ;
   assign numbersA$write_address = store[46:32] ;
-  assign numbersA$write_data = { x2_parity__h23249, store[31:0] } ;
+  assign numbersA$write_data = { x2_parity__h23255, store[31:0] } ;
   assign numbersA$write_enable = store[47] ;
 
   // submodule numbersB
   assign numbersB$read_address =
-	     x__h11962[11] ?
-	       { 6'd0, x__h11962[40:32] } +
-	       { (x__h11962[40:32] < 9'd256) ? 9'd0 : putOffset_offset,
+	     x__h11968[11] ?
+	       { 6'd0, x__h11968[40:32] } +
+	       { (x__h11968[40:32] < 9'd256) ? 9'd0 : putOffset_offset,
 		 6'd0 } :
 	       15'd511 ;
   assign numbersB$write_address = store[46:32] ;
@@ -713,13 +713,13 @@ module coxrower_mkBinaryUnit(CLK,
 	       words_rest_tap_4_read__04_BITS_8_TO_0_27_XOR_w_ETC___d439[2]) ||
 	     truths_head_parity != ~truths_head ;
   assign NOT_store_parity_read__84_EQ_INV_store_read__6_ETC___d398 =
-	     store_parity != ~x__h26829 || gathered_parity != ~x__h27415 ||
-	     peeking_parity != ~x__h27804 ||
+	     store_parity != ~x__h26839 || gathered_parity != ~x__h27425 ||
+	     peeking_parity != ~x__h27814 ||
 	     steps_head_parity !=
 	     ~steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138 ;
   assign NOT_written_parity_read__69_EQ_INV_written_rea_ETC___d383 =
-	     written_parity != ~x__h25285 || carry_parity != ~carry ||
-	     computed_parity != ~x__h26055 ||
+	     written_parity != ~x__h25295 || carry_parity != ~carry ||
+	     computed_parity != ~x__h26065 ||
 	     truth_parity != ~truth ;
   assign SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q2 =
 	     { {33{_0b0_CONCAT_wordA_BITS_31_TO_0__q1[32]}},
@@ -727,30 +727,30 @@ module coxrower_mkBinaryUnit(CLK,
   assign _0b0_CONCAT_wordA_BITS_31_TO_0__q1 = { 1'b0, wordA[31:0] } ;
   assign _0b0_CONCAT_wordA_read__53_BITS_31_TO_0_54_CONC_ETC___d263 =
 	     { 1'b0, wordA[31:0], 1'b1 } +
-	     { 1'b0, wordB[31:0], carryIn__h21090 } ;
-  assign allFlags__h19696 = { written[31:1], 1'd1 } ;
-  assign carryIn__h21090 =
+	     { 1'b0, wordB[31:0], carryIn__h21096 } ;
+  assign allFlags__h19702 = { written[31:1], 1'd1 } ;
+  assign carryIn__h21096 =
 	     steps_rest_tap_0[8] ? steps_rest_tap_0[54:50] == 5'd15 : carry ;
-  assign i__h24321 =
-	     { allFlags__h19696[steps_rest_tap_8[45:41]],
-	       allFlags__h19696[steps_rest_tap_8[36:32]] } ;
-  assign n_value__h21013 =
+  assign i__h24327 =
+	     { allFlags__h19702[steps_rest_tap_8[45:41]],
+	       allFlags__h19702[steps_rest_tap_8[36:32]] } ;
+  assign n_value__h21019 =
 	     (steps_head[11] && steps_head[10]) ?
 	       ~numbersB$read_data[31:0] :
 	       32'hFFFFFFFF ;
-  assign parity__h20756 = steps_head[12] && numbersA$read_data[32] ;
-  assign parity__h21040 =
+  assign parity__h20762 = steps_head[12] && numbersA$read_data[32] ;
+  assign parity__h21046 =
 	     steps_head[11] && steps_head[10] && numbersB$read_data[32] ;
-  assign sealed_parity__h12890 =
+  assign sealed_parity__h12896 =
 	     ~(steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148[0] ^
 	       steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148[1] ^
 	       steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148[2] ^
 	       steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148[3]) ;
-  assign sealed_parity__h16650 =
+  assign sealed_parity__h16656 =
 	     ~(words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d194[0] ^
 	       words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d194[1]) ;
   assign steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138 =
-	     x__h28400 ^ y__h28401 ;
+	     x__h28410 ^ y__h28411 ;
   assign steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148 =
 	     steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138[3:0] ^
 	     steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138[7:4] ^
@@ -775,8 +775,8 @@ module coxrower_mkBinaryUnit(CLK,
 	     store_read__6_BITS_7_TO_0_11_XOR_store_read__6_ETC___d317[3:2] ^
 	     store_read__6_BITS_7_TO_0_11_XOR_store_read__6_ETC___d317[5:4] ^
 	     store_read__6_BITS_7_TO_0_11_XOR_store_read__6_ETC___d317[7:6] ;
-  assign value__h1185 = steps_rest_tap_8[0] ? 32'd0 : x__h24282 ;
-  assign value__h21039 =
+  assign value__h1191 = steps_rest_tap_8[0] ? 32'd0 : x__h24288 ;
+  assign value__h21045 =
 	     (steps_head[11] && steps_head[10]) ?
 	       numbersB$read_data[31:0] :
 	       32'd0 ;
@@ -795,7 +795,7 @@ module coxrower_mkBinaryUnit(CLK,
 	     wordB_read__56_BITS_8_TO_0_72_XOR_wordB_read___ETC___d479[5:3] ^
 	     wordB_read__56_BITS_8_TO_0_72_XOR_wordB_read___ETC___d479[8:6] ;
   assign words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d185 =
-	     x__h29096 ^ y__h29097 ;
+	     x__h29106 ^ y__h29107 ;
   assign words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d194 =
 	     words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d185[1:0] ^
 	     words_head_read__78_BITS_7_TO_0_79_XOR_words_h_ETC___d185[3:2] ^
@@ -809,92 +809,92 @@ module coxrower_mkBinaryUnit(CLK,
 	     words_rest_tap_4_read__04_BITS_8_TO_0_27_XOR_w_ETC___d434[2:0] ^
 	     words_rest_tap_4_read__04_BITS_8_TO_0_27_XOR_w_ETC___d434[5:3] ^
 	     words_rest_tap_4_read__04_BITS_8_TO_0_27_XOR_w_ETC___d434[8:6] ;
-  assign x2_parity__h23249 =
+  assign x2_parity__h23255 =
 	     store_read__6_BITS_7_TO_0_11_XOR_store_read__6_ETC___d324[0] ^
 	     store_read__6_BITS_7_TO_0_11_XOR_store_read__6_ETC___d324[1] ;
-  assign x__h10294 = ~x__h10313 ;
-  assign x__h10313 = x__h10526 ^ y__h10527 ;
-  assign x__h10526 = peek_address[2:0] ^ peek_address[5:3] ;
-  assign x__h11681 = ~x__h11700 ;
-  assign x__h11700 = x__h11913 ^ y__h11914 ;
-  assign x__h11913 = x__h11962[13:0] ^ x__h11962[27:14] ;
-  assign x__h11962 =
+  assign x__h10300 = ~x__h10319 ;
+  assign x__h10319 = x__h10532 ^ y__h10533 ;
+  assign x__h10532 = peek_address[2:0] ^ peek_address[5:3] ;
+  assign x__h11687 = ~x__h11706 ;
+  assign x__h11706 = x__h11919 ^ y__h11920 ;
+  assign x__h11919 = x__h11968[13:0] ^ x__h11968[27:14] ;
+  assign x__h11968 =
 	     { issue_step[54:50],
 	       issue_step[49:41] | peeking[8:0],
 	       issue_step[40:13],
 	       issue_step[12] || peeking[9],
 	       issue_step[11:0] } ;
-  assign x__h1230 = ~x__h1249 ;
-  assign x__h1249 = x__h1462 ^ y__h1463 ;
-  assign x__h1462 = value__h1185[7:0] ^ value__h1185[15:8] ;
-  assign x__h15648 = ~x__h15667 ;
-  assign x__h15667 = x__h15880 ^ y__h15881 ;
-  assign x__h15880 = computed[7:0] ^ computed[15:8] ;
-  assign x__h17963 = ~truth ;
-  assign x__h20786 = steps_head[12] ? numbersA$read_data[31:0] : 32'd0 ;
-  assign x__h21076 =
-	     (steps_head[54:50] == 5'd15) ? n_value__h21013 : value__h21039 ;
-  assign x__h24282 =
+  assign x__h1236 = ~x__h1255 ;
+  assign x__h1255 = x__h1468 ^ y__h1469 ;
+  assign x__h1468 = value__h1191[7:0] ^ value__h1191[15:8] ;
+  assign x__h15654 = ~x__h15673 ;
+  assign x__h15673 = x__h15886 ^ y__h15887 ;
+  assign x__h15886 = computed[7:0] ^ computed[15:8] ;
+  assign x__h17969 = ~truth ;
+  assign x__h20792 = steps_head[12] ? numbersA$read_data[31:0] : 32'd0 ;
+  assign x__h21082 =
+	     (steps_head[54:50] == 5'd15) ? n_value__h21019 : value__h21045 ;
+  assign x__h24288 =
 	     IF_steps_rest_tap_8_read__30_BITS_54_TO_50_37__ETC___d361 ?
-	       written | x__h24304 :
-	       written & y__h24927 ;
-  assign x__h24304 = 32'd1 << steps_rest_tap_8[27:23] ;
-  assign x__h25285 = x__h25498 ^ y__h25499 ;
-  assign x__h25498 = written[7:0] ^ written[15:8] ;
-  assign x__h26055 = x__h26268 ^ y__h26269 ;
-  assign x__h26268 = x__h15880 ;
-  assign x__h26829 = x__h27042 ^ y__h27043 ;
-  assign x__h27042 = store[11:0] ^ store[23:12] ;
-  assign x__h27415 = x__h27628 ^ y__h27629 ;
-  assign x__h27628 = gathered[1:0] ^ gathered[3:2] ;
-  assign x__h27804 = x__h28017 ^ y__h28018 ;
-  assign x__h28017 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h28400 = steps_head[13:0] ^ steps_head[27:14] ;
-  assign x__h29096 = words_head[7:0] ^ words_head[15:8] ;
-  assign x__h3227 =
+	       written | x__h24310 :
+	       written & y__h24933 ;
+  assign x__h24310 = 32'd1 << steps_rest_tap_8[27:23] ;
+  assign x__h25295 = x__h25508 ^ y__h25509 ;
+  assign x__h25508 = written[7:0] ^ written[15:8] ;
+  assign x__h26065 = x__h26278 ^ y__h26279 ;
+  assign x__h26278 = x__h15886 ;
+  assign x__h26839 = x__h27052 ^ y__h27053 ;
+  assign x__h27052 = store[11:0] ^ store[23:12] ;
+  assign x__h27425 = x__h27638 ^ y__h27639 ;
+  assign x__h27638 = gathered[1:0] ^ gathered[3:2] ;
+  assign x__h27814 = x__h28027 ^ y__h28028 ;
+  assign x__h28027 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h28410 = steps_head[13:0] ^ steps_head[27:14] ;
+  assign x__h29106 = words_head[7:0] ^ words_head[15:8] ;
+  assign x__h3233 =
 	     ~_0b0_CONCAT_wordA_read__53_BITS_31_TO_0_54_CONC_ETC___d263[33] ;
-  assign x__h4458 = ~x__h4477 ;
-  assign x__h4477 = x__h4690 ^ y__h4691 ;
-  assign x__h4690 = value__h4418[7:0] ^ value__h4418[15:8] ;
-  assign x__h5698 = ~x__h5717 ;
-  assign x__h7265 = ~x__h7284 ;
-  assign x__h7284 = x__h7497 ^ y__h7498 ;
-  assign x__h7497 = store_written$wget[11:0] ^ store_written$wget[23:12] ;
-  assign x__h9040 = ~x__h9059 ;
-  assign x__h9059 = x__h9272 ^ y__h9273 ;
-  assign x__h9272 = 2'b0 ^ 2'b0 ;
-  assign y__h10527 = peek_address[8:6] ^ y__h10615 ;
-  assign y__h10615 = { 2'd0, peek_address[9] } ;
-  assign y__h11914 = x__h11962[41:28] ^ y__h12021 ;
-  assign y__h12021 = { 1'd0, x__h11962[54:42] } ;
-  assign y__h1463 = value__h1185[23:16] ^ value__h1185[31:24] ;
-  assign y__h15881 = computed[23:16] ^ computed[31:24] ;
-  assign y__h24927 = ~x__h24304 ;
-  assign y__h25499 = written[23:16] ^ written[31:24] ;
-  assign y__h26269 = y__h15881 ;
-  assign y__h27043 = store[35:24] ^ store[47:36] ;
-  assign y__h27629 = gathered[5:4] ^ gathered[7:6] ;
-  assign y__h28018 = peeking[8:6] ^ y__h28106 ;
-  assign y__h28106 = { 2'd0, peeking[9] } ;
-  assign y__h28401 = steps_head[41:28] ^ y__h28508 ;
-  assign y__h28508 = { 1'd0, steps_head[54:42] } ;
-  assign y__h29097 = words_head[23:16] ^ words_head[31:24] ;
-  assign y__h4691 = value__h4418[23:16] ^ value__h4418[31:24] ;
-  assign y__h7498 = store_written$wget[35:24] ^ store_written$wget[47:36] ;
-  assign y__h9273 = x__h9272 ;
+  assign x__h4464 = ~x__h4483 ;
+  assign x__h4483 = x__h4696 ^ y__h4697 ;
+  assign x__h4696 = value__h4424[7:0] ^ value__h4424[15:8] ;
+  assign x__h5704 = ~x__h5723 ;
+  assign x__h7271 = ~x__h7290 ;
+  assign x__h7290 = x__h7503 ^ y__h7504 ;
+  assign x__h7503 = store_written$wget[11:0] ^ store_written$wget[23:12] ;
+  assign x__h9046 = ~x__h9065 ;
+  assign x__h9065 = x__h9278 ^ y__h9279 ;
+  assign x__h9278 = 2'b0 ^ 2'b0 ;
+  assign y__h10533 = peek_address[8:6] ^ y__h10621 ;
+  assign y__h10621 = { 2'd0, peek_address[9] } ;
+  assign y__h11920 = x__h11968[41:28] ^ y__h12027 ;
+  assign y__h12027 = { 1'd0, x__h11968[54:42] } ;
+  assign y__h1469 = value__h1191[23:16] ^ value__h1191[31:24] ;
+  assign y__h15887 = computed[23:16] ^ computed[31:24] ;
+  assign y__h24933 = ~x__h24310 ;
+  assign y__h25509 = written[23:16] ^ written[31:24] ;
+  assign y__h26279 = y__h15887 ;
+  assign y__h27053 = store[35:24] ^ store[47:36] ;
+  assign y__h27639 = gathered[5:4] ^ gathered[7:6] ;
+  assign y__h28028 = peeking[8:6] ^ y__h28116 ;
+  assign y__h28116 = { 2'd0, peeking[9] } ;
+  assign y__h28411 = steps_head[41:28] ^ y__h28518 ;
+  assign y__h28518 = { 1'd0, steps_head[54:42] } ;
+  assign y__h29107 = words_head[23:16] ^ words_head[31:24] ;
+  assign y__h4697 = value__h4424[23:16] ^ value__h4424[31:24] ;
+  assign y__h7504 = store_written$wget[35:24] ^ store_written$wget[47:36] ;
+  assign y__h9279 = x__h9278 ;
   always@(steps_rest_tap_1 or computed or truth or carry)
   begin
     case (steps_rest_tap_1[54:50])
-      5'd14: x__h5717 = carry;
-      5'd15: x__h5717 = !carry;
-      5'd18: x__h5717 = computed[steps_rest_tap_1[21:17]];
-      default: x__h5717 = computed != 32'd0 || truth && !steps_rest_tap_1[8];
+      5'd14: x__h5723 = carry;
+      5'd15: x__h5723 = !carry;
+      5'd18: x__h5723 = computed[steps_rest_tap_1[21:17]];
+      default: x__h5723 = computed != 32'd0 || truth && !steps_rest_tap_1[8];
     endcase
   end
   always@(steps_rest_tap_8 or
 	  putResidues_allZero or
 	  truths_rest_tap_4 or
-	  steps_rest_tap_8_BITS_31_TO_28__q3 or i__h24321)
+	  steps_rest_tap_8_BITS_31_TO_28__q3 or i__h24327)
   begin
     case (steps_rest_tap_8[54:50])
       5'd14, 5'd15, 5'd16, 5'd17, 5'd18:
@@ -902,7 +902,7 @@ module coxrower_mkBinaryUnit(CLK,
 	      truths_rest_tap_4[0];
       5'd19:
 	  IF_steps_rest_tap_8_read__30_BITS_54_TO_50_37__ETC___d361 =
-	      steps_rest_tap_8_BITS_31_TO_28__q3[i__h24321];
+	      steps_rest_tap_8_BITS_31_TO_28__q3[i__h24327];
       default: IF_steps_rest_tap_8_read__30_BITS_54_TO_50_37__ETC___d361 =
 		   putResidues_allZero;
     endcase
@@ -913,12 +913,12 @@ module coxrower_mkBinaryUnit(CLK,
   begin
     case (steps_rest_tap_0[54:50])
       5'd14, 5'd15:
-	  value__h4418 =
+	  value__h4424 =
 	      _0b0_CONCAT_wordA_read__53_BITS_31_TO_0_54_CONC_ETC___d263[32:1];
-      5'd16: value__h4418 = wordA[31:0] & wordB[31:0];
-      5'd17: value__h4418 = wordA[31:0] ^ wordB[31:0];
-      5'd18: value__h4418 = wordA[31:0];
-      default: value__h4418 = 32'd0;
+      5'd16: value__h4424 = wordA[31:0] & wordB[31:0];
+      5'd17: value__h4424 = wordA[31:0] ^ wordB[31:0];
+      5'd18: value__h4424 = wordA[31:0];
+      default: value__h4424 = 32'd0;
     endcase
   end
 

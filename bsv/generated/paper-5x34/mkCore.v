@@ -131,6 +131,10 @@ module coxrower_mkCore(clk,
   wire [13 : 0] coxSteps_head_parity$D_IN;
   wire coxSteps_head_parity$EN;
 
+  // register datapath_alarmed
+  reg datapath_alarmed;
+  wire datapath_alarmed$D_IN, datapath_alarmed$EN;
+
   // register loading
   reg [55 : 0] loading;
   wire [55 : 0] loading$D_IN;
@@ -271,66 +275,59 @@ module coxrower_mkCore(clk,
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
+       rowers_0$isZero,
        rowers_0$matched,
        rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
   wire [39 : 0] rowers_1$issue_op;
   wire [35 : 0] rowers_1$loadConstant_constant;
-  wire [34 : 0] rowers_1$compare_word,
-		rowers_1$held,
-		rowers_1$receive_word,
-		rowers_1$result;
+  wire [34 : 0] rowers_1$compare_word, rowers_1$held, rowers_1$receive_word;
   wire [14 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
   wire [1 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
+       rowers_1$isZero,
        rowers_1$matched,
        rowers_1$peek_isAsked;
 
   // ports of submodule rowers_2
   wire [39 : 0] rowers_2$issue_op;
   wire [35 : 0] rowers_2$loadConstant_constant;
-  wire [34 : 0] rowers_2$compare_word,
-		rowers_2$held,
-		rowers_2$receive_word,
-		rowers_2$result;
+  wire [34 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$receive_word;
   wire [14 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [1 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
+       rowers_2$isZero,
        rowers_2$matched,
        rowers_2$peek_isAsked;
 
   // ports of submodule rowers_3
   wire [39 : 0] rowers_3$issue_op;
   wire [35 : 0] rowers_3$loadConstant_constant;
-  wire [34 : 0] rowers_3$compare_word,
-		rowers_3$held,
-		rowers_3$receive_word,
-		rowers_3$result;
+  wire [34 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$receive_word;
   wire [14 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [1 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
+       rowers_3$isZero,
        rowers_3$matched,
        rowers_3$peek_isAsked;
 
   // ports of submodule rowers_4
   wire [39 : 0] rowers_4$issue_op;
   wire [35 : 0] rowers_4$loadConstant_constant;
-  wire [34 : 0] rowers_4$compare_word,
-		rowers_4$held,
-		rowers_4$receive_word,
-		rowers_4$result;
+  wire [34 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$receive_word;
   wire [14 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [1 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
+       rowers_4$isZero,
        rowers_4$matched,
        rowers_4$peek_isAsked;
 
@@ -358,100 +355,99 @@ module coxrower_mkCore(clk,
 		hostimageWrite_BITS_63_TO_0__q6;
   wire [35 : 0] issued_wget__13_BITS_54_TO_50_16_EQ_7_17_OR_is_ETC___d255;
   wire [34 : 0] IF_rowers_0_block_publishing__69_BIT_2_70_AND__ETC___d276;
-  wire [18 : 0] IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d348,
-		comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d678;
-  wire [15 : 0] IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d497,
-		codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d709,
+  wire [18 : 0] IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d400,
+		comparison_line_tap_3_read__46_BITS_18_TO_0_71_ETC___d678;
+  wire [15 : 0] IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d549,
+		codeWord_read__05_BITS_15_TO_0_00_XOR_codeWord_ETC___d706,
 		hostimageCompare_BITS_79_TO_64__q4;
-  wire [13 : 0] x__h10547,
-		x__h10566,
-		x__h10779,
-		x__h19809,
-		x__h19828,
-		x__h20041,
-		x__h39523,
-		x__h39736,
-		x__h42101,
-		x__h42314,
-		y__h10780,
-		y__h20042,
-		y__h20149,
-		y__h39737,
-		y__h42315,
-		y__h42422;
-  wire [9 : 0] x__h21745,
-	       x__h21764,
-	       x__h21977,
-	       x__h42503,
-	       x__h42716,
-	       y__h21978,
-	       y__h42717;
-  wire [8 : 0] IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d582,
+  wire [13 : 0] x__h10628,
+		x__h10647,
+		x__h10860,
+		x__h19890,
+		x__h19909,
+		x__h20122,
+		x__h29820,
+		x__h30033,
+		x__h32396,
+		x__h32609,
+		y__h10861,
+		y__h20123,
+		y__h20230,
+		y__h30034,
+		y__h32610,
+		y__h32717;
+  wire [9 : 0] x__h21826,
+	       x__h21845,
+	       x__h22058,
+	       x__h32800,
+	       x__h33013,
+	       y__h22059,
+	       y__h33014;
+  wire [8 : 0] IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d634,
 	       IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216,
-	       b__h31633,
+	       b__h36311,
 	       hostoffsets_BITS_26_TO_18__q1,
 	       hostoffsets_BITS_35_TO_27__q2,
 	       issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198,
-	       x__h13159;
-  wire [7 : 0] b__h31843,
+	       x__h13240;
+  wire [7 : 0] b__h36521,
 	       rowerOps_head_read__72_BITS_25_TO_18_80_XOR_IF_ETC___d284;
   wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d356,
-	       comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d686;
-  wire [3 : 0] IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d504,
-	       codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d716,
-	       x__h33227,
-	       x__h33246,
-	       x__h33459,
-	       x__h43751,
-	       x__h43964,
-	       y__h33460,
-	       y__h43965;
-  wire [2 : 0] IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d587,
-	       stores_rest_tap_5_read__89_BITS_2_TO_0_48_XOR__ETC___d652,
-	       x__h12878,
-	       x__h12897,
-	       x__h13110,
-	       x__h14120,
-	       x__h14139,
-	       x__h14352,
-	       x__h15351,
-	       x__h15370,
-	       x__h15583,
-	       x__h40320,
-	       x__h40533,
-	       x__h40714,
-	       x__h40927,
-	       x__h41095,
-	       x__h41308;
-  wire [1 : 0] IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d362,
+  wire [4 : 0] IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d408,
+	       comparison_line_tap_3_read__46_BITS_18_TO_0_71_ETC___d686;
+  wire [3 : 0] IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d556,
+	       codeWord_read__05_BITS_15_TO_0_00_XOR_codeWord_ETC___d713,
+	       x__h37905,
+	       x__h37924,
+	       x__h38137,
+	       x__h44074,
+	       x__h44287,
+	       y__h38138,
+	       y__h44288;
+  wire [2 : 0] IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d639,
+	       stores_rest_tap_5_read__89_BITS_2_TO_0_55_XOR__ETC___d359,
+	       x__h12959,
+	       x__h12978,
+	       x__h13191,
+	       x__h14201,
+	       x__h14220,
+	       x__h14433,
+	       x__h15432,
+	       x__h15451,
+	       x__h15664,
+	       x__h30625,
+	       x__h30838,
+	       x__h31007,
+	       x__h31220,
+	       x__h31392,
+	       x__h31605;
+  wire [1 : 0] IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d414,
 	       IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100,
 	       IF_stores_rest_tap_5_read__89_BIT_7_90_AND_IF__ETC___d202,
-	       comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d692,
-	       x__h16704,
-	       x__h16723,
-	       x__h16936,
-	       x__h41693,
-	       y__h16937,
-	       y__h17052,
-	       y__h17484,
-	       y__h41694;
-  wire NOT_IF_host_block_imageCompare__24_BIT_90_25_T_ETC___d334,
-       NOT_codeWrite_parity_read__00_EQ_INV_codeWrite_ETC___d725,
-       NOT_constantOffset_parity_read__38_EQ_INV_cons_ETC___d660,
-       NOT_coxSteps_head_parity_read__61_EQ_INV_coxSt_ETC___d697,
-       coxes_0_alarm__24_OR_NOT_zero_parity_read__25__ETC___d636,
-       host_alarm__09_OR_sequencers_0_alarm__10_11_OR_ETC___d623,
-       host_alarm__09_OR_sequencers_0_alarm__10_11_OR_ETC___d726,
-       sealed_parity__h17802,
-       value_parity__h29208,
-       x__h30447,
-       x__h30466,
-       x__h8402,
-       x__h8421,
-       x_parity__h36268,
-       x_word_parity__h37995;
+	       comparison_line_tap_3_read__46_BITS_18_TO_0_71_ETC___d692,
+	       x__h16785,
+	       x__h16804,
+	       x__h17017,
+	       x__h31986,
+	       y__h17018,
+	       y__h17133,
+	       y__h17565,
+	       y__h31987;
+  wire NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386,
+       NOT_codeWrite_parity_read__97_EQ_INV_codeWrite_ETC___d722,
+       NOT_peeking_parity_read__39_EQ_INV_peeking_rea_ETC___d353,
+       NOT_stores_rest_tap_5_read__89_BITS_2_TO_0_55__ETC___d373,
+       host_alarm__61_OR_sequencers_0_alarm__62_63_OR_ETC___d724,
+       rowers_0_alarm__20_OR_rowers_1_alarm__21_OR_ro_ETC___d338,
+       sealed_parity__h17883,
+       value_parity__h33886,
+       x__h35125,
+       x__h35144,
+       x__h8483,
+       x__h8502,
+       x_parity__h40946,
+       x_word_parity__h42673;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -538,6 +534,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
+					       .isZero(rowers_0$isZero),
 					       .publishing(rowers_0$publishing),
 					       .held(rowers_0$held),
 					       .matched(rowers_0$matched),
@@ -560,7 +557,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
-					       .result(rowers_1$result),
+					       .result(),
+					       .isZero(rowers_1$isZero),
 					       .publishing(),
 					       .held(rowers_1$held),
 					       .matched(rowers_1$matched),
@@ -583,7 +581,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
-					       .result(rowers_2$result),
+					       .result(),
+					       .isZero(rowers_2$isZero),
 					       .publishing(),
 					       .held(rowers_2$held),
 					       .matched(rowers_2$matched),
@@ -606,7 +605,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
-					       .result(rowers_3$result),
+					       .result(),
+					       .isZero(rowers_3$isZero),
 					       .publishing(),
 					       .held(rowers_3$held),
 					       .matched(rowers_3$matched),
@@ -629,7 +629,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
-					       .result(rowers_4$result),
+					       .result(),
+					       .isZero(rowers_4$isZero),
 					       .publishing(),
 					       .held(rowers_4$held),
 					       .matched(rowers_4$matched),
@@ -669,13 +670,13 @@ module coxrower_mkCore(clk,
 	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h37995,
+	       x_word_parity__h42673,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q6[34:0] :
 		 35'd0 } ;
   assign peeking_written$wget =
 	     { host$imageCompare[90] && host$imageCompare[89:88] == 2'd2,
-	       b__h31843 } ;
+	       b__h36521 } ;
   assign stores_head_written$wget =
 	     { sequencers_0$step[16:14] == 3'd1, sequencers_0$step[29:23] } ;
   assign rowerOps_head_written$wget =
@@ -696,12 +697,12 @@ module coxrower_mkCore(clk,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__09_OR_sequencers_0_alarm__10_11_OR_ETC___d726 ;
+	     host_alarm__61_OR_sequencers_0_alarm__62_63_OR_ETC___d724 ;
   assign alarmed$EN = 1'd1 ;
 
   // register codeWord
   assign codeWord$D_IN =
-	     { x_parity__h36268,
+	     { x_parity__h40946,
 	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
 		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
 		 2'd0,
@@ -746,18 +747,18 @@ module coxrower_mkCore(clk,
   assign codeWrite$EN = 1'b1 ;
 
   // register codeWrite_parity
-  assign codeWrite_parity$D_IN = x__h33227 ;
+  assign codeWrite_parity$D_IN = x__h37905 ;
   assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__24_BIT_90_25_T_ETC___d334)) ?
-	       { value_parity__h29208,
+	       NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386)) ?
+	       { value_parity__h33886,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__24_BIT_90_25_T_ETC___d334),
+		  NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386),
 		 host$imageCompare[89:80],
 		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
@@ -776,11 +777,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h30466 ;
+  assign comparison_matched$D_IN = x__h35144 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h30447 ;
+  assign comparison_matched_parity$D_IN = x__h35125 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -788,7 +789,7 @@ module coxrower_mkCore(clk,
   assign constantOffset$EN = 1'b1 ;
 
   // register constantOffset_parity
-  assign constantOffset_parity$D_IN = x__h14120 ;
+  assign constantOffset_parity$D_IN = x__h14201 ;
   assign constantOffset_parity$EN = 1'd1 ;
 
   // register coxSteps_head
@@ -796,15 +797,23 @@ module coxrower_mkCore(clk,
   assign coxSteps_head$EN = 1'b1 ;
 
   // register coxSteps_head_parity
-  assign coxSteps_head_parity$D_IN = x__h19809 ;
+  assign coxSteps_head_parity$D_IN = x__h19890 ;
   assign coxSteps_head_parity$EN = 1'd1 ;
+
+  // register datapath_alarmed
+  assign datapath_alarmed$D_IN =
+	     checked &&
+	     (rowers_0_alarm__20_OR_rowers_1_alarm__21_OR_ro_ETC___d338 ||
+	      NOT_peeking_parity_read__39_EQ_INV_peeking_rea_ETC___d353 ||
+	      NOT_stores_rest_tap_5_read__89_BITS_2_TO_0_55__ETC___d373) ;
+  assign datapath_alarmed$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h10547 ;
+  assign loading_parity$D_IN = x__h10628 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -812,7 +821,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h12878 ;
+  assign peeking_parity$D_IN = x__h12959 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -820,7 +829,7 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h21745 ;
+  assign rowerOps_head_parity$D_IN = x__h21826 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register stores_head
@@ -828,11 +837,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h16704 ;
+  assign stores_head_parity$D_IN = x__h16785 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h17802, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h17883, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -860,15 +869,15 @@ module coxrower_mkCore(clk,
   assign tableOffset$EN = 1'b1 ;
 
   // register tableOffset_parity
-  assign tableOffset_parity$D_IN = x__h15351 ;
+  assign tableOffset_parity$D_IN = x__h15432 ;
   assign tableOffset_parity$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h8421 ;
+  assign zero$D_IN = x__h8502 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h8402 ;
+  assign zero_parity$D_IN = x__h8483 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
@@ -883,9 +892,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__24_BIT_90_25_T_ETC___d334 &&
+	       NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h31633 } ;
+	       b__h36311 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -1020,46 +1029,46 @@ module coxrower_mkCore(clk,
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d348 =
+  assign IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d400 =
 	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
 	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
 	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__24_BIT_90_25_T_ETC___d334),
+		NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386),
 	       host$imageCompare[89:80],
 	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
-  assign IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d356 =
-	     IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d348[4:0] ^
-	     IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d348[9:5] ^
-	     IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d348[14:10] ^
+  assign IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d408 =
+	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d400[4:0] ^
+	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d400[9:5] ^
+	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d400[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d348[18:15] } ;
-  assign IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d362 =
-	     IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d356[1:0] ^
-	     IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d356[3:2] ^
+	       IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d400[18:15] } ;
+  assign IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d414 =
+	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d408[1:0] ^
+	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d408[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d356[4] } ;
-  assign IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d497 =
+	       IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d408[4] } ;
+  assign IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d549 =
 	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
 	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
 	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
-  assign IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d504 =
-	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d497[3:0] ^
-	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d497[7:4] ^
-	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d497[11:8] ^
-	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d497[15:12] ;
-  assign IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d582 =
+  assign IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d556 =
+	     IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d549[3:0] ^
+	     IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d549[7:4] ^
+	     IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d549[11:8] ^
+	     IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d549[15:12] ;
+  assign IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d634 =
 	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
 	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[34:27] } ;
-  assign IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d587 =
-	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d582[2:0] ^
-	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d582[5:3] ^
-	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d582[8:6] ;
+  assign IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d639 =
+	     IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d634[2:0] ^
+	     IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d634[5:3] ^
+	     IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d634[8:6] ;
   assign IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216 =
 	     (sequencers_0$step[54:50] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
@@ -1073,86 +1082,74 @@ module coxrower_mkCore(clk,
 	       rowers_0$result :
 	       rowers_0$held ;
   assign IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 =
-	     x__h41693 ^ y__h41694 ;
+	     x__h31986 ^ y__h31987 ;
   assign IF_stores_rest_tap_5_read__89_BIT_7_90_AND_IF__ETC___d202 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
 	      issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__24_BIT_90_25_T_ETC___d334 =
+  assign NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
-  assign NOT_codeWrite_parity_read__00_EQ_INV_codeWrite_ETC___d725 =
-	     codeWrite_parity != ~x__h43751 ||
-	     (codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d716[0] ^
-	      codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d716[1] ^
-	      codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d716[2] ^
-	      codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d716[3]) ==
+  assign NOT_codeWrite_parity_read__97_EQ_INV_codeWrite_ETC___d722 =
+	     codeWrite_parity != ~x__h44074 ||
+	     (codeWord_read__05_BITS_15_TO_0_00_XOR_codeWord_ETC___d713[0] ^
+	      codeWord_read__05_BITS_15_TO_0_00_XOR_codeWord_ETC___d713[1] ^
+	      codeWord_read__05_BITS_15_TO_0_00_XOR_codeWord_ETC___d713[2] ^
+	      codeWord_read__05_BITS_15_TO_0_00_XOR_codeWord_ETC___d713[3]) ==
 	     codeWrite[15] ;
-  assign NOT_constantOffset_parity_read__38_EQ_INV_cons_ETC___d660 =
-	     constantOffset_parity != ~x__h40714 ||
-	     tableOffset_parity != ~x__h41095 ||
+  assign NOT_peeking_parity_read__39_EQ_INV_peeking_rea_ETC___d353 =
+	     peeking_parity != ~x__h30625 ||
+	     constantOffset_parity != ~x__h31007 ||
+	     tableOffset_parity != ~x__h31392 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 ||
-	     !(stores_rest_tap_5_read__89_BITS_2_TO_0_48_XOR__ETC___d652[0] ^
-	       stores_rest_tap_5_read__89_BITS_2_TO_0_48_XOR__ETC___d652[1] ^
-	       stores_rest_tap_5_read__89_BITS_2_TO_0_48_XOR__ETC___d652[2]) ;
-  assign NOT_coxSteps_head_parity_read__61_EQ_INV_coxSt_ETC___d697 =
-	     coxSteps_head_parity != ~x__h42101 ||
-	     rowerOps_head_parity != ~x__h42503 ||
-	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d692[0] ^
-	     comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d692[1] ;
-  assign b__h31633 =
+	     ~IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 ;
+  assign NOT_stores_rest_tap_5_read__89_BITS_2_TO_0_55__ETC___d373 =
+	     !(stores_rest_tap_5_read__89_BITS_2_TO_0_55_XOR__ETC___d359[0] ^
+	       stores_rest_tap_5_read__89_BITS_2_TO_0_55_XOR__ETC___d359[1] ^
+	       stores_rest_tap_5_read__89_BITS_2_TO_0_55_XOR__ETC___d359[2]) ||
+	     coxSteps_head_parity != ~x__h32396 ||
+	     rowerOps_head_parity != ~x__h32800 ;
+  assign b__h36311 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__24_BIT_90_25_T_ETC___d334 &&
+	      NOT_IF_host_block_imageCompare__76_BIT_90_77_T_ETC___d386 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h31843 =
+  assign b__h36521 =
 	     (host$imageCompare[90] && host$imageCompare[89:88] == 2'd2) ?
 	       hostimageCompare_BITS_79_TO_64__q4[7:0] :
 	       8'd0 ;
-  assign codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d709 =
+  assign codeWord_read__05_BITS_15_TO_0_00_XOR_codeWord_ETC___d706 =
 	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
 	     codeWord[63:48] ;
-  assign codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d716 =
-	     codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d709[3:0] ^
-	     codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d709[7:4] ^
-	     codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d709[11:8] ^
-	     codeWord_read__53_BITS_15_TO_0_03_XOR_codeWord_ETC___d709[15:12] ;
-  assign comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d678 =
+  assign codeWord_read__05_BITS_15_TO_0_00_XOR_codeWord_ETC___d713 =
+	     codeWord_read__05_BITS_15_TO_0_00_XOR_codeWord_ETC___d706[3:0] ^
+	     codeWord_read__05_BITS_15_TO_0_00_XOR_codeWord_ETC___d706[7:4] ^
+	     codeWord_read__05_BITS_15_TO_0_00_XOR_codeWord_ETC___d706[11:8] ^
+	     codeWord_read__05_BITS_15_TO_0_00_XOR_codeWord_ETC___d706[15:12] ;
+  assign comparison_line_tap_3_read__46_BITS_18_TO_0_71_ETC___d678 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d686 =
-	     comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d678[4:0] ^
-	     comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d678[9:5] ^
-	     comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d678[14:10] ^
+  assign comparison_line_tap_3_read__46_BITS_18_TO_0_71_ETC___d686 =
+	     comparison_line_tap_3_read__46_BITS_18_TO_0_71_ETC___d678[4:0] ^
+	     comparison_line_tap_3_read__46_BITS_18_TO_0_71_ETC___d678[9:5] ^
+	     comparison_line_tap_3_read__46_BITS_18_TO_0_71_ETC___d678[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d678[18:15] } ;
-  assign comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d692 =
-	     comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d686[1:0] ^
-	     comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d686[3:2] ^
+	       comparison_line_tap_3_read__46_BITS_18_TO_0_71_ETC___d678[18:15] } ;
+  assign comparison_line_tap_3_read__46_BITS_18_TO_0_71_ETC___d692 =
+	     comparison_line_tap_3_read__46_BITS_18_TO_0_71_ETC___d686[1:0] ^
+	     comparison_line_tap_3_read__46_BITS_18_TO_0_71_ETC___d686[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__94_BITS_18_TO_0_71_ETC___d686[4] } ;
-  assign coxes_0_alarm__24_OR_NOT_zero_parity_read__25__ETC___d636 =
-	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h39523 ||
-	     peeking_parity != ~x__h40320 ;
-  assign host_alarm__09_OR_sequencers_0_alarm__10_11_OR_ETC___d623 =
+	       comparison_line_tap_3_read__46_BITS_18_TO_0_71_ETC___d686[4] } ;
+  assign host_alarm__61_OR_sequencers_0_alarm__62_63_OR_ETC___d724 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
-	     rowers_0$alarm ||
-	     rowers_1$alarm ||
-	     rowers_2$alarm ||
-	     rowers_3$alarm ||
-	     rowers_4$alarm ;
-  assign host_alarm__09_OR_sequencers_0_alarm__10_11_OR_ETC___d726 =
-	     host_alarm__09_OR_sequencers_0_alarm__10_11_OR_ETC___d623 ||
-	     coxes_0_alarm__24_OR_NOT_zero_parity_read__25__ETC___d636 ||
-	     NOT_constantOffset_parity_read__38_EQ_INV_cons_ETC___d660 ||
-	     NOT_coxSteps_head_parity_read__61_EQ_INV_coxSt_ETC___d697 ||
-	     NOT_codeWrite_parity_read__00_EQ_INV_codeWrite_ETC___d725 ;
+	     datapath_alarmed ||
+	     comparison_matched_parity != ~comparison_matched ||
+	     comparison_line_tap_3_read__46_BITS_18_TO_0_71_ETC___d692[0] ^
+	     comparison_line_tap_3_read__46_BITS_18_TO_0_71_ETC___d692[1] ||
+	     NOT_codeWrite_parity_read__97_EQ_INV_codeWrite_ETC___d722 ;
   assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
@@ -1206,51 +1203,73 @@ module coxrower_mkCore(clk,
   assign rowerOps_head_read__72_BITS_25_TO_18_80_XOR_IF_ETC___d284 =
 	     rowerOps_head[25:18] ^
 	     (rowerOps_head[17] ? binary$index : 8'd0) ;
-  assign sealed_parity__h17802 =
+  assign rowers_0_alarm__20_OR_rowers_1_alarm__21_OR_ro_ETC___d338 =
+	     rowers_0$alarm || rowers_1$alarm || rowers_2$alarm ||
+	     rowers_3$alarm ||
+	     rowers_4$alarm ||
+	     coxes_0$alarm ||
+	     zero_parity != ~zero ||
+	     loading_parity != ~x__h29820 ;
+  assign sealed_parity__h17883 =
 	     ~(IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100[0] ^
 	       IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100[1]) ;
   assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q9 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__89_BITS_2_TO_0_48_XOR__ETC___d652 =
+  assign stores_rest_tap_5_read__89_BITS_2_TO_0_55_XOR__ETC___d359 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h29208 =
-	     IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d362[0] ^
-	     IF_host_block_imageCompare__24_BIT_90_25_THEN__ETC___d362[1] ;
-  assign x__h10547 = ~x__h10566 ;
-  assign x__h10566 = x__h10779 ^ y__h10780 ;
-  assign x__h10779 =
+  assign value_parity__h33886 =
+	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d414[0] ^
+	     IF_host_block_imageCompare__76_BIT_90_77_THEN__ETC___d414[1] ;
+  assign x__h10628 = ~x__h10647 ;
+  assign x__h10647 = x__h10860 ^ y__h10861 ;
+  assign x__h10860 =
 	     loading_written$wget[13:0] ^ loading_written$wget[27:14] ;
-  assign x__h12878 = ~x__h12897 ;
-  assign x__h12897 = x__h13110 ^ x__h13159[8:6] ;
-  assign x__h13110 = x__h13159[2:0] ^ x__h13159[5:3] ;
-  assign x__h13159 = peeking_written$wget ;
-  assign x__h14120 = ~x__h14139 ;
-  assign x__h14139 = x__h14352 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
-  assign x__h14352 =
+  assign x__h12959 = ~x__h12978 ;
+  assign x__h12978 = x__h13191 ^ x__h13240[8:6] ;
+  assign x__h13191 = x__h13240[2:0] ^ x__h13240[5:3] ;
+  assign x__h13240 = peeking_written$wget ;
+  assign x__h14201 = ~x__h14220 ;
+  assign x__h14220 = x__h14433 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x__h14433 =
 	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
 	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
-  assign x__h15351 = ~x__h15370 ;
-  assign x__h15370 = x__h15583 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
-  assign x__h15583 =
+  assign x__h15432 = ~x__h15451 ;
+  assign x__h15451 = x__h15664 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
+  assign x__h15664 =
 	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
 	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
-  assign x__h16704 = ~x__h16723 ;
-  assign x__h16723 = x__h16936 ^ y__h16937 ;
-  assign x__h16936 =
+  assign x__h16785 = ~x__h16804 ;
+  assign x__h16804 = x__h17017 ^ y__h17018 ;
+  assign x__h17017 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h19809 = ~x__h19828 ;
-  assign x__h19828 = x__h20041 ^ y__h20042 ;
-  assign x__h20041 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
-  assign x__h21745 = ~x__h21764 ;
-  assign x__h21764 = x__h21977 ^ y__h21978 ;
-  assign x__h21977 =
+  assign x__h19890 = ~x__h19909 ;
+  assign x__h19909 = x__h20122 ^ y__h20123 ;
+  assign x__h20122 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
+  assign x__h21826 = ~x__h21845 ;
+  assign x__h21845 = x__h22058 ^ y__h22059 ;
+  assign x__h22058 =
 	     rowerOps_head_written$wget[9:0] ^
 	     rowerOps_head_written$wget[19:10] ;
-  assign x__h30447 = ~x__h30466 ;
-  assign x__h30466 =
+  assign x__h29820 = x__h30033 ^ y__h30034 ;
+  assign x__h30033 = loading[13:0] ^ loading[27:14] ;
+  assign x__h30625 = x__h30838 ^ peeking[8:6] ;
+  assign x__h30838 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h31007 = x__h31220 ^ constantOffset[8:6] ;
+  assign x__h31220 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h31392 = x__h31605 ^ tableOffset[8:6] ;
+  assign x__h31605 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h31986 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h32396 = x__h32609 ^ y__h32610 ;
+  assign x__h32609 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
+  assign x__h32800 = x__h33013 ^ y__h33014 ;
+  assign x__h33013 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x__h35125 = ~x__h35144 ;
+  assign x__h35144 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1261,65 +1280,49 @@ module coxrower_mkCore(clk,
 	     rowers_2$matched ||
 	     rowers_3$matched ||
 	     rowers_4$matched ;
-  assign x__h33227 = ~x__h33246 ;
-  assign x__h33246 = x__h33459 ^ y__h33460 ;
-  assign x__h33459 =
+  assign x__h37905 = ~x__h37924 ;
+  assign x__h37924 = x__h38137 ^ y__h38138 ;
+  assign x__h38137 =
 	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
-  assign x__h39523 = x__h39736 ^ y__h39737 ;
-  assign x__h39736 = loading[13:0] ^ loading[27:14] ;
-  assign x__h40320 = x__h40533 ^ peeking[8:6] ;
-  assign x__h40533 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h40714 = x__h40927 ^ constantOffset[8:6] ;
-  assign x__h40927 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h41095 = x__h41308 ^ tableOffset[8:6] ;
-  assign x__h41308 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h41693 =
-	     stores_head_BITS_6_TO_0__q3[1:0] ^
-	     stores_head_BITS_6_TO_0__q3[3:2] ;
-  assign x__h42101 = x__h42314 ^ y__h42315 ;
-  assign x__h42314 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
-  assign x__h42503 = x__h42716 ^ y__h42717 ;
-  assign x__h42716 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
-  assign x__h43751 = x__h43964 ^ y__h43965 ;
-  assign x__h43964 = codeWrite[3:0] ^ codeWrite[7:4] ;
-  assign x__h8402 = ~x__h8421 ;
-  assign x__h8421 =
-	     rowers_0$result == 35'd0 && rowers_1$result == 35'd0 &&
-	     rowers_2$result == 35'd0 &&
-	     rowers_3$result == 35'd0 &&
-	     rowers_4$result == 35'd0 ;
-  assign x_parity__h36268 =
+  assign x__h44074 = x__h44287 ^ y__h44288 ;
+  assign x__h44287 = codeWrite[3:0] ^ codeWrite[7:4] ;
+  assign x__h8483 = ~x__h8502 ;
+  assign x__h8502 =
+	     rowers_0$isZero && rowers_1$isZero && rowers_2$isZero &&
+	     rowers_3$isZero &&
+	     rowers_4$isZero ;
+  assign x_parity__h40946 =
 	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
-	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d504[0] ^
-	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d504[1] ^
-	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d504[2] ^
-	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d504[3] ;
-  assign x_word_parity__h37995 =
+	     IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d556[0] ^
+	     IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d556[1] ^
+	     IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d556[2] ^
+	     IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d556[3] ;
+  assign x_word_parity__h42673 =
 	     !host$imageWrite[90] ||
-	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d587[0] ^
-	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d587[1] ^
-	     IF_host_block_imageWrite__76_BIT_90_77_THEN_ho_ETC___d587[2] ;
-  assign y__h10780 =
+	     IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d639[0] ^
+	     IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d639[1] ^
+	     IF_host_block_imageWrite__28_BIT_90_29_THEN_ho_ETC___d639[2] ;
+  assign y__h10861 =
 	     loading_written$wget[41:28] ^ loading_written$wget[55:42] ;
-  assign y__h16937 =
-	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h17052 ;
-  assign y__h17052 =
+  assign y__h17018 =
+	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h17133 ;
+  assign y__h17133 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
-  assign y__h17484 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
-  assign y__h20042 = sequencers_0$step[41:28] ^ y__h20149 ;
-  assign y__h20149 = { 1'd0, sequencers_0$step[54:42] } ;
-  assign y__h21978 =
+  assign y__h17565 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h20123 = sequencers_0$step[41:28] ^ y__h20230 ;
+  assign y__h20230 = { 1'd0, sequencers_0$step[54:42] } ;
+  assign y__h22059 =
 	     rowerOps_head_written$wget[29:20] ^
 	     rowerOps_head_written$wget[39:30] ;
-  assign y__h33460 =
+  assign y__h30034 = loading[41:28] ^ loading[55:42] ;
+  assign y__h31987 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h17565 ;
+  assign y__h32610 = coxSteps_head[41:28] ^ y__h32717 ;
+  assign y__h32717 = { 1'd0, coxSteps_head[54:42] } ;
+  assign y__h33014 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h38138 =
 	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
-  assign y__h39737 = loading[41:28] ^ loading[55:42] ;
-  assign y__h41694 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h17484 ;
-  assign y__h42315 = coxSteps_head[41:28] ^ y__h42422 ;
-  assign y__h42422 = { 1'd0, coxSteps_head[54:42] } ;
-  assign y__h42717 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
-  assign y__h43965 = codeWrite[11:8] ^ codeWrite[15:12] ;
+  assign y__h44288 = codeWrite[11:8] ^ codeWrite[15:12] ;
   always@(sequencers_0$step or
 	  issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198)
   begin
@@ -1385,6 +1388,8 @@ module coxrower_mkCore(clk,
       coxSteps_head <= coxSteps_head$D_IN;
     if (coxSteps_head_parity$EN)
       coxSteps_head_parity <= coxSteps_head_parity$D_IN;
+    if (datapath_alarmed$EN)
+      datapath_alarmed <= datapath_alarmed$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;

@@ -8,6 +8,7 @@
 // Ports:
 // Name                         I/O  size props
 // result                         O    35 reg
+// isZero                         O     1
 // publishing                     O     3 reg
 // held                           O    35
 // matched                        O     1 reg
@@ -50,6 +51,8 @@ module coxrower_mkRower(CLK,
 
 	       result,
 
+	       isZero,
+
 	       publishing,
 
 	       held,
@@ -90,6 +93,9 @@ module coxrower_mkRower(CLK,
   // value method block_result
   output [34 : 0] result;
 
+  // value method block_isZero
+  output isZero;
+
   // value method block_publishing
   output [2 : 0] publishing;
 
@@ -105,7 +111,7 @@ module coxrower_mkRower(CLK,
   // signals for module outputs
   wire [34 : 0] held, result;
   wire [2 : 0] publishing;
-  wire alarm, matched;
+  wire alarm, isZero, matched;
 
   // register accumulator
   reg [73 : 0] accumulator;
@@ -279,7 +285,7 @@ module coxrower_mkRower(CLK,
   wire [104 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q22;
   wire [79 : 0] SEXT__0b0_CONCAT_SEXT_accumulator5_BITS_33_TO_06__q27;
   wire [78 : 0] SEXT_folded_read__19___d220;
-  wire [74 : 0] sum__h8161;
+  wire [74 : 0] sum__h8167;
   wire [73 : 0] IF_ops_tap_4_read__6_BIT_11_30_THEN_SEXT_term__ETC___d135,
 		SEXT_accumulator_BITS_73_TO_34__q3;
   wire [70 : 0] term_CONCAT_0b0__q1;
@@ -291,7 +297,7 @@ module coxrower_mkRower(CLK,
 		SEXT_operandA7__q38,
 		SEXT_operandB5__q36;
   wire [51 : 0] SEXT_SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_of_ETC___d268;
-  wire [47 : 0] SEXT__0b0_CONCAT_x386__q8, SEXT__0b0_CONCAT_x916__q6;
+  wire [47 : 0] SEXT__0b0_CONCAT_x392__q8, SEXT__0b0_CONCAT_x922__q6;
   wire [44 : 0] IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d184,
 		IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d166,
 		SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC___d202,
@@ -304,7 +310,7 @@ module coxrower_mkRower(CLK,
 		SEXT_folded_BITS_44_TO_341__q12;
   wire [39 : 0] accumulator_BITS_73_TO_34__q2;
   wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q23,
-		sum__h7988;
+		sum__h7994;
   wire [35 : 0] SEXT_operandB_read__9___d95;
   wire [34 : 0] SEXT_operandA_BITS_34_TO_179__q30,
 		SEXT_operandB_BITS_34_TO_172__q33,
@@ -312,13 +318,13 @@ module coxrower_mkRower(CLK,
 		_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21,
 		operandA__q37,
 		operandB__q35,
-		x__h13726;
+		x__h13738;
   wire [33 : 0] INV_SEXT_folded_read__19_20_BIT_33_CONCAT_SEXT_ETC__q42;
-  wire [19 : 0] SEXT__0b0_CONCAT_x386__q15, SEXT__0b0_CONCAT_x916__q14;
+  wire [19 : 0] SEXT__0b0_CONCAT_x392__q15, SEXT__0b0_CONCAT_x922__q14;
   wire [17 : 0] operandA_BITS_34_TO_17__q29,
 		operandB_BITS_34_TO_17__q32,
-		x__h13630,
-		y__h13632;
+		x__h13642,
+		y__h13644;
   wire [16 : 0] IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d242,
 		IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d235,
 		SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC___d256,
@@ -334,20 +340,23 @@ module coxrower_mkRower(CLK,
 	       operandB_read__9_BITS_8_TO_0_46_XOR_operandB_r_ETC___d353,
 	       residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d283,
 	       slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d304;
-  wire [2 : 0] _0b0_CONCAT_x386__q7,
-	       _0b0_CONCAT_x916__q5,
+  wire [2 : 0] _0b0_CONCAT_x392__q7,
+	       _0b0_CONCAT_x922__q5,
 	       operandA_read__5_BITS_8_TO_0_21_XOR_operandA_r_ETC___d333,
 	       operandB_read__9_BITS_8_TO_0_46_XOR_operandB_r_ETC___d358,
 	       residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d288,
 	       slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d309;
-  wire [1 : 0] x__h8916, x__h9386;
+  wire [1 : 0] x__h8922, x__h9392;
   wire parityA_read__17_BIT_1_18_AND_IF_parityA_read__ETC___d367,
-       x2_parity__h11919,
-       y__h12560,
-       y__h12836;
+       x2_parity__h11925,
+       y__h12570,
+       y__h12846;
 
   // value method block_result
   assign result = residue ;
+
+  // value method block_isZero
+  assign isZero = residue == 35'd0 ;
 
   // value method block_publishing
   assign publishing = ops_tap_7[2:0] ;
@@ -430,7 +439,7 @@ module coxrower_mkRower(CLK,
 					    .read_data(slots$read_data));
 
   // register accumulator
-  assign accumulator$D_IN = sum__h8161[74:1] ;
+  assign accumulator$D_IN = sum__h8167[74:1] ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
@@ -449,7 +458,7 @@ module coxrower_mkRower(CLK,
   assign constantPlace$EN = 1'd1 ;
 
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h13630 : 18'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h13642 : 18'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
@@ -460,7 +469,7 @@ module coxrower_mkRower(CLK,
   assign folded$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h7988[36:1] ;
+  assign linear$D_IN = sum__h7994[36:1] ;
   assign linear$EN = 1'd1 ;
 
   // register operandA
@@ -589,7 +598,7 @@ module coxrower_mkRower(CLK,
   // submodule registersA
   assign registersA$read_address = ops_tap[32:26] ;
   assign registersA$write_address = ops_tap_7[9:3] ;
-  assign registersA$write_data = { x2_parity__h11919, residue } ;
+  assign registersA$write_data = { x2_parity__h11925, residue } ;
   assign registersA$write_enable = ops_tap_7[10] ;
 
   // submodule registersB
@@ -614,28 +623,28 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_accumulator_read__26_SRA_34_48_49_BITS_44_ETC___d170 :
 		   SEXT_accumulator_read__26_SRA_34_48_49_BITS_44_ETC___d170) :
 		45'd0) |
-	     SEXT__0b0_CONCAT_x386__q8[44:0] ;
+	     SEXT__0b0_CONCAT_x392__q8[44:0] ;
   assign IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d242 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
 		   ~SEXT_folded_read__19_SRA_34_26_27_BITS_16_TO_0_ETC___d236 :
 		   SEXT_folded_read__19_SRA_34_26_27_BITS_16_TO_0_ETC___d236) :
 		17'd0) |
-	     SEXT__0b0_CONCAT_x386__q15[16:0] ;
+	     SEXT__0b0_CONCAT_x392__q15[16:0] ;
   assign IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d166 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_accumulator_read__26_SRA_34_48_49_BITS_44_ETC___d152 :
 		   SEXT_accumulator_read__26_SRA_34_48_49_BITS_44_ETC___d152) :
 		45'd0) |
-	     SEXT__0b0_CONCAT_x916__q6[44:0] ;
+	     SEXT__0b0_CONCAT_x922__q6[44:0] ;
   assign IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d235 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_folded_read__19_SRA_34_26_27_BITS_16_TO_0_ETC___d229 :
 		   SEXT_folded_read__19_SRA_34_26_27_BITS_16_TO_0_ETC___d229) :
 		17'd0) |
-	     SEXT__0b0_CONCAT_x916__q14[16:0] ;
+	     SEXT__0b0_CONCAT_x922__q14[16:0] ;
   assign IF_ops_tap_4_read__6_BIT_11_30_THEN_SEXT_term__ETC___d135 =
 	     ops_tap_4[11] ?
 	       { {3{term_CONCAT_0b0__q1[70]}}, term_CONCAT_0b0__q1 } :
@@ -676,14 +685,14 @@ module coxrower_mkRower(CLK,
   assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q22 =
 	     { {70{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21[34]}},
 	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21 } ;
-  assign SEXT__0b0_CONCAT_x386__q15 =
-	     { {17{_0b0_CONCAT_x386__q7[2]}}, _0b0_CONCAT_x386__q7 } ;
-  assign SEXT__0b0_CONCAT_x386__q8 =
-	     { {45{_0b0_CONCAT_x386__q7[2]}}, _0b0_CONCAT_x386__q7 } ;
-  assign SEXT__0b0_CONCAT_x916__q14 =
-	     { {17{_0b0_CONCAT_x916__q5[2]}}, _0b0_CONCAT_x916__q5 } ;
-  assign SEXT__0b0_CONCAT_x916__q6 =
-	     { {45{_0b0_CONCAT_x916__q5[2]}}, _0b0_CONCAT_x916__q5 } ;
+  assign SEXT__0b0_CONCAT_x392__q15 =
+	     { {17{_0b0_CONCAT_x392__q7[2]}}, _0b0_CONCAT_x392__q7 } ;
+  assign SEXT__0b0_CONCAT_x392__q8 =
+	     { {45{_0b0_CONCAT_x392__q7[2]}}, _0b0_CONCAT_x392__q7 } ;
+  assign SEXT__0b0_CONCAT_x922__q14 =
+	     { {17{_0b0_CONCAT_x922__q5[2]}}, _0b0_CONCAT_x922__q5 } ;
+  assign SEXT__0b0_CONCAT_x922__q6 =
+	     { {45{_0b0_CONCAT_x922__q5[2]}}, _0b0_CONCAT_x922__q5 } ;
   assign SEXT_accumulator_BITS_73_TO_34__q3 =
 	     { {34{accumulator_BITS_73_TO_34__q2[39]}},
 	       accumulator_BITS_73_TO_34__q2 } ;
@@ -751,8 +760,8 @@ module coxrower_mkRower(CLK,
 	     { 1'b0, SEXT_accumulator__q25[33:0] } ;
   assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21 =
 	     { 1'b0, multiplier_lowLow$product[33:0] } ;
-  assign _0b0_CONCAT_x386__q7 = { 1'b0, x__h9386 } ;
-  assign _0b0_CONCAT_x916__q5 = { 1'b0, x__h8916 } ;
+  assign _0b0_CONCAT_x392__q7 = { 1'b0, x__h9392 } ;
+  assign _0b0_CONCAT_x922__q5 = { 1'b0, x__h8922 } ;
   assign accumulator_BITS_73_TO_34__q2 = accumulator[73:34] ;
   assign folded_BITS_44_TO_34__q11 = folded[44:34] ;
   assign operandA_BITS_34_TO_17__q29 = operandA[34:17] ;
@@ -774,8 +783,8 @@ module coxrower_mkRower(CLK,
 	     operandB_read__9_BITS_8_TO_0_46_XOR_operandB_r_ETC___d353[5:3] ^
 	     operandB_read__9_BITS_8_TO_0_46_XOR_operandB_r_ETC___d353[8:6] ;
   assign parityA_read__17_BIT_1_18_AND_IF_parityA_read__ETC___d367 =
-	     parityA[1] && parityA[0] == y__h12560 ||
-	     parityB[1] && parityB[0] == y__h12836 ;
+	     parityA[1] && parityA[0] == y__h12570 ||
+	     parityB[1] && parityB[0] == y__h12846 ;
   assign residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d283 =
 	     residue[8:0] ^ residue[17:9] ^ residue[26:18] ^
 	     { 1'd0, residue[34:27] } ;
@@ -791,40 +800,40 @@ module coxrower_mkRower(CLK,
 	     slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d304[2:0] ^
 	     slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d304[5:3] ^
 	     slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d304[8:6] ;
-  assign sum__h7988 =
+  assign sum__h7994 =
 	     { { operandA[34], operandA }, 1'b1 } +
 	     { (ops_tap_2[15:14] == 2'd2) ?
 		 ~SEXT_operandB_read__9___d95 :
 		 SEXT_operandB_read__9___d95,
 	       ops_tap_2[15:14] == 2'd2 } ;
-  assign sum__h8161 =
+  assign sum__h8167 =
 	     { ops_tap_4[13] ? 74'h0000000000200000000 : accumulator, 1'b1 } +
 	     { ops_tap_4[12] ?
 		 ~IF_ops_tap_4_read__6_BIT_11_30_THEN_SEXT_term__ETC___d135 :
 		 IF_ops_tap_4_read__6_BIT_11_30_THEN_SEXT_term__ETC___d135,
 	       ops_tap_4[12] } ;
   assign term_CONCAT_0b0__q1 = { term, 1'b0 } ;
-  assign x2_parity__h11919 =
+  assign x2_parity__h11925 =
 	     residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d288[0] ^
 	     residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d288[1] ^
 	     residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d288[2] ;
-  assign x__h13630 = x__h13726[17:0] | y__h13632 ;
-  assign x__h13726 = operandB ^ compare_word ;
-  assign x__h8916 =
+  assign x__h13642 = x__h13738[17:0] | y__h13644 ;
+  assign x__h13738 = operandB ^ compare_word ;
+  assign x__h8922 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign x__h9386 =
+  assign x__h9392 =
 	     (offsetBits[26] ? 2'd1 : 2'd0) + (offsetBits[33] ? 2'd1 : 2'd0) +
 	     (offsetBits[40] ? 2'd1 : 2'd0) ;
-  assign y__h12560 =
+  assign y__h12570 =
 	     ~(operandA_read__5_BITS_8_TO_0_21_XOR_operandA_r_ETC___d333[0] ^
 	       operandA_read__5_BITS_8_TO_0_21_XOR_operandA_r_ETC___d333[1] ^
 	       operandA_read__5_BITS_8_TO_0_21_XOR_operandA_r_ETC___d333[2]) ;
-  assign y__h12836 =
+  assign y__h12846 =
 	     ~(operandB_read__9_BITS_8_TO_0_46_XOR_operandB_r_ETC___d358[0] ^
 	       operandB_read__9_BITS_8_TO_0_46_XOR_operandB_r_ETC___d358[1] ^
 	       operandB_read__9_BITS_8_TO_0_46_XOR_operandB_r_ETC___d358[2]) ;
-  assign y__h13632 = { 1'd0, x__h13726[34:18] } ;
+  assign y__h13644 = { 1'd0, x__h13738[34:18] } ;
   always@(ops_tap_5 or
 	  IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d166 or
 	  IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d184)

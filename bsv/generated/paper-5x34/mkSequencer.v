@@ -219,99 +219,102 @@ module coxrower_mkSequencer(CLK,
 
   // remaining internal signals
   reg [155 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245;
-  reg [14 : 0] CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q3;
+  reg [14 : 0] CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q5;
   reg [11 : 0] CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q2,
-	       IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275;
+	       CASE_word_BITS_4_TO_0_3_1_PLUS_word_read__23_B_ETC__q4,
+	       CASE_word_BITS_4_TO_0_3_word_BITS_27_TO_16_4_w_ETC__q3;
   reg [8 : 0] CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q1;
   wire [155 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244;
-  wire [54 : 0] IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d417,
-		x__h8932;
-  wire [16 : 0] word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330;
-  wire [15 : 0] seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d547,
-		word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d505;
+  wire [54 : 0] IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d422,
+		x__h8939;
+  wire [16 : 0] word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d335;
+  wire [15 : 0] seen_read__45_BITS_15_TO_0_46_XOR_seen_read__4_ETC___d552,
+		word_read__23_BITS_15_TO_0_04_XOR_word_read__2_ETC___d510;
   wire [14 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153,
 		_0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138;
-  wire [13 : 0] x__h22875,
-		x__h23088,
-		x__h8651,
-		x__h8670,
-		x__h8883,
-		y__h23089,
-		y__h23196,
-		y__h8884,
-		y__h8991;
-  wire [11 : 0] IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282,
-		IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189,
+  wire [13 : 0] x__h22906,
+		x__h23119,
+		x__h8658,
+		x__h8677,
+		x__h8890,
+		y__h23120,
+		y__h23227,
+		y__h8891,
+		y__h8998;
+  wire [11 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189,
 		IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274,
+		IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d288,
+		_1_PLUS_word_read__23_BITS_27_TO_16_34___d285,
 		stack_read__43_BITS_12_TO_1_17_MINUS_1___d218;
-  wire [8 : 0] IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d338,
-	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d342,
-	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d350;
+  wire [10 : 0] _0_CONCAT_IF_IF_starting_whas__77_THEN_starting_ETC___d281;
+  wire [8 : 0] IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d343,
+	       IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d347,
+	       IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d355;
   wire [6 : 0] IF_expired_read__8_OR_word_read__23_BITS_10_TO_ETC___d159,
 	       stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230,
-	       stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d526,
+	       stack_read__43_BITS_6_TO_0_25_XOR_stack_read___ETC___d531,
 	       starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256,
 	       tick_read__8_PLUS_1___d158,
 	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198,
-	       x__h5062;
-  wire [5 : 0] IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d354;
-  wire [3 : 0] running_read_AND_working_read__2_24_AND_word_r_ETC___d409,
-	       seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d554,
-	       word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d512;
-  wire [2 : 0] IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d357,
-	       x__h20945,
-	       x__h21158,
-	       x__h21334,
-	       x__h21547,
-	       x__h2247,
-	       x__h2266,
-	       x__h2479,
-	       x__h3486,
-	       x__h3505,
-	       x__h3718,
-	       y__h21159,
-	       y__h21548,
-	       y__h2480,
-	       y__h3719;
-  wire [1 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_0_90_OR_wor_ETC___d299,
+	       x__h5069;
+  wire [5 : 0] IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d359;
+  wire [3 : 0] running_read_AND_working_read__2_29_AND_word_r_ETC___d414,
+	       seen_read__45_BITS_15_TO_0_46_XOR_seen_read__4_ETC___d559,
+	       word_read__23_BITS_15_TO_0_04_XOR_word_read__2_ETC___d517;
+  wire [2 : 0] IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d362,
+	       x__h20976,
+	       x__h21189,
+	       x__h21365,
+	       x__h21578,
+	       x__h2254,
+	       x__h2273,
+	       x__h2486,
+	       x__h3493,
+	       x__h3512,
+	       x__h3725,
+	       y__h21190,
+	       y__h21579,
+	       y__h2487,
+	       y__h3726;
+  wire [1 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_0_95_OR_wor_ETC___d304,
 	       stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238,
-	       stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d534,
+	       stack_read__43_BITS_6_TO_0_25_XOR_stack_read___ETC___d539,
 	       starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264,
 	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206,
-	       x__h10651,
-	       x__h21719,
-	       x__h21932,
-	       x__h4781,
-	       x__h4800,
-	       x__h5013,
-	       y__h21933,
-	       y__h22020,
-	       y__h5014,
-	       y__h5101;
+	       x__h10658,
+	       x__h21750,
+	       x__h21963,
+	       x__h4788,
+	       x__h4807,
+	       x__h5020,
+	       y__h21964,
+	       y__h22051,
+	       y__h5021,
+	       y__h5108;
   wire NOT_expired_read__8_67_AND_NOT_word_read__23_B_ETC___d176,
-       NOT_peeks_head_parity_read__92_EQ_INV_peeks_he_ETC___d563,
-       NOT_running_parity_read__61_EQ_INV_running_rea_ETC___d475,
-       NOT_working_parity_read__76_EQ_INV_working_rea_ETC___d490,
+       NOT_peeks_head_parity_read__97_EQ_INV_peeks_he_ETC___d568,
+       NOT_running_parity_read__66_EQ_INV_running_rea_ETC___d480,
+       NOT_working_parity_read__81_EQ_INV_working_rea_ETC___d495,
        expired_read__8_OR_word_read__23_BITS_10_TO_5__ETC___d184,
-       n_parity__h17123,
-       n_parity__h18645,
-       new_parity__h15427,
-       running_read_AND_word_read__23_BITS_15_TO_0_99_ETC___d539,
-       running_read_AND_working_read__2_24_AND_word_r_ETC___d376,
-       stack_read__43_BITS_8_TO_1_91_ULT_32___d292,
-       stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294,
+       n_parity__h17107,
+       n_parity__h18654,
+       new_parity__h15411,
+       running_read_AND_word_read__23_BITS_15_TO_0_04_ETC___d544,
+       running_read_AND_working_read__2_29_AND_word_r_ETC___d381,
+       stack_read__43_BITS_8_TO_1_96_ULT_32___d297,
+       stack_read__43_BITS_8_TO_1_96_ULT_word_read__2_ETC___d299,
        tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162,
-       x__h1015,
-       x__h1032,
-       x__h10372,
-       x__h10389,
-       x__h12363,
-       x__h23277,
-       x__h6015,
-       x__h6034,
-       x__h7248,
-       x__h7267,
-       x_parity__h20138;
+       x__h1022,
+       x__h10379,
+       x__h1039,
+       x__h10396,
+       x__h12370,
+       x__h23308,
+       x__h6022,
+       x__h6041,
+       x__h7255,
+       x__h7274,
+       x_parity__h20165;
 
   // value method block_step
   assign step = issued ;
@@ -339,40 +342,42 @@ module coxrower_mkSequencer(CLK,
   // inlined wires
   assign fetched_written$wget =
 	     running ?
-	       IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 :
-	       IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282 ;
+	       CASE_word_BITS_4_TO_0_3_word_BITS_27_TO_16_4_w_ETC__q3 :
+	       (EN_peek ?
+		  peek_address :
+		  { _0_CONCAT_IF_IF_starting_whas__77_THEN_starting_ETC___d281,
+		    1'd0 }) ;
   assign fetched_written$whas =
 	     expired || word[10:5] == 6'd0 && word[14:11] == 4'd0 ||
 	     !running ;
   assign following_written$wget =
 	     running ?
-	       IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 +
-	       12'd1 :
-	       IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282 +
-	       12'd1 ;
+	       CASE_word_BITS_4_TO_0_3_1_PLUS_word_read__23_B_ETC__q4 :
+	       { _0_CONCAT_IF_IF_starting_whas__77_THEN_starting_ETC___d281,
+		 1'd1 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_running_parity_read__61_EQ_INV_running_rea_ETC___d475 ||
-	      NOT_working_parity_read__76_EQ_INV_working_rea_ETC___d490 ||
-	      NOT_peeks_head_parity_read__92_EQ_INV_peeks_he_ETC___d563) ;
+	     (NOT_running_parity_read__66_EQ_INV_running_rea_ETC___d480 ||
+	      NOT_working_parity_read__81_EQ_INV_working_rea_ETC___d495 ||
+	      NOT_peeks_head_parity_read__97_EQ_INV_peeks_he_ETC___d568) ;
   assign alarmed$EN = 1'd1 ;
 
   // register ended
-  assign ended$D_IN = x__h10651 ;
+  assign ended$D_IN = x__h10658 ;
   assign ended$EN = 1'b1 ;
 
   // register ended_parity
-  assign ended_parity$D_IN = x__h10372 ;
+  assign ended_parity$D_IN = x__h10379 ;
   assign ended_parity$EN = 1'd1 ;
 
   // register expired
-  assign expired$D_IN = x__h7267 ;
+  assign expired$D_IN = x__h7274 ;
   assign expired$EN = 1'b1 ;
 
   // register expired_parity
-  assign expired_parity$D_IN = x__h7248 ;
+  assign expired_parity$D_IN = x__h7255 ;
   assign expired_parity$EN = 1'd1 ;
 
   // register fetched
@@ -380,7 +385,7 @@ module coxrower_mkSequencer(CLK,
   assign fetched$EN = fetched_written$whas ;
 
   // register fetched_parity
-  assign fetched_parity$D_IN = fetched_written$whas ? x__h2247 : ~x__h20945 ;
+  assign fetched_parity$D_IN = fetched_written$whas ? x__h2254 : ~x__h20976 ;
   assign fetched_parity$EN = 1'd1 ;
 
   // register following
@@ -389,15 +394,15 @@ module coxrower_mkSequencer(CLK,
 
   // register following_parity
   assign following_parity$D_IN =
-	     fetched_written$whas ? x__h3486 : ~x__h21334 ;
+	     fetched_written$whas ? x__h3493 : ~x__h21365 ;
   assign following_parity$EN = 1'd1 ;
 
   // register issued
-  assign issued$D_IN = x__h8932 ;
+  assign issued$D_IN = x__h8939 ;
   assign issued$EN = 1'b1 ;
 
   // register issued_parity
-  assign issued_parity$D_IN = x__h8651 ;
+  assign issued_parity$D_IN = x__h8658 ;
   assign issued_parity$EN = 1'd1 ;
 
   // register peeks_head
@@ -405,7 +410,7 @@ module coxrower_mkSequencer(CLK,
   assign peeks_head$EN = 1'b1 ;
 
   // register peeks_head_parity
-  assign peeks_head_parity$D_IN = x__h12363 ;
+  assign peeks_head_parity$D_IN = x__h12370 ;
   assign peeks_head_parity$EN = 1'd1 ;
 
   // register peeks_rest_tap_0
@@ -413,16 +418,16 @@ module coxrower_mkSequencer(CLK,
   assign peeks_rest_tap_0$EN = 1'd1 ;
 
   // register running
-  assign running$D_IN = x__h1032 ;
+  assign running$D_IN = x__h1039 ;
   assign running$EN = 1'b1 ;
 
   // register running_parity
-  assign running_parity$D_IN = x__h1015 ;
+  assign running_parity$D_IN = x__h1022 ;
   assign running_parity$EN = 1'd1 ;
 
   // register seen
   assign seen$D_IN =
-	     { x_parity__h20138,
+	     { x_parity__h20165,
 	       peeks_rest_tap_0[0] ? code$read_data[62:61] : 2'd0,
 	       peeks_rest_tap_0[0] && code$read_data[60],
 	       peeks_rest_tap_0[0] && code$read_data[59],
@@ -445,7 +450,7 @@ module coxrower_mkSequencer(CLK,
 	     running ?
 	       IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245 :
 	       { 130'd0,
-		 n_parity__h18645,
+		 n_parity__h18654,
 		 3'd0,
 		 start_operation,
 		 5'd0,
@@ -455,11 +460,11 @@ module coxrower_mkSequencer(CLK,
 	     expired_read__8_OR_word_read__23_BITS_10_TO_5__ETC___d184 ;
 
   // register tick
-  assign tick$D_IN = x__h5062 ;
+  assign tick$D_IN = x__h5069 ;
   assign tick$EN = 1'b1 ;
 
   // register tick_parity
-  assign tick_parity$D_IN = x__h4781 ;
+  assign tick_parity$D_IN = x__h4788 ;
   assign tick_parity$EN = 1'd1 ;
 
   // register word
@@ -467,17 +472,17 @@ module coxrower_mkSequencer(CLK,
   assign word$EN = fetched_written$whas ;
 
   // register working
-  assign working$D_IN = x__h6034 ;
+  assign working$D_IN = x__h6041 ;
   assign working$EN = 1'b1 ;
 
   // register working_parity
-  assign working_parity$D_IN = x__h6015 ;
+  assign working_parity$D_IN = x__h6022 ;
   assign working_parity$EN = 1'd1 ;
 
   // submodule code
   assign code$read_address =
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0) ?
-	       CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q3 :
+	       CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q5 :
 	       { 3'd0, fetched } + { putOffset_offset, 6'd0 } ;
   assign code$write_address = loadCode_place ;
   assign code$write_data = loadCode_word ;
@@ -488,45 +493,39 @@ module coxrower_mkSequencer(CLK,
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0) ?
 	       7'd0 :
 	       tick_read__8_PLUS_1___d158 ;
-  assign IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282 =
-	     EN_peek ?
-	       peek_address :
-	       { 3'd0,
-		 (start_operation <= 8'd31) ? start_operation : 8'd31,
-		 1'd0 } ;
-  assign IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d338 =
+  assign IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d343 =
 	     (running && working) ?
 	       CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q2[8:0] :
 	       9'd0 ;
-  assign IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d354 =
+  assign IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d359 =
 	     (running && working) ?
 	       ((word[4:0] == 5'd18) ?
 		  { 1'd0,
-		    word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330[4:0] } :
+		    word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d335[4:0] } :
 		  tick[5:0]) :
 	       6'd0 ;
-  assign IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d357 =
+  assign IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d362 =
 	     (running && working) ?
 	       ((word[48:46] == 3'd4 || word[48:46] == 3'd5 ||
 		 tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162) ?
 		  word[48:46] :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d342 =
+  assign IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d347 =
 	     (running && working) ? word[36:28] + { 2'd0, tick } : 9'd0 ;
-  assign IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d350 =
+  assign IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d355 =
 	     (running && working) ?
 	       word[45:37] +
 	       CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q1 :
 	       9'd0 ;
-  assign IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d417 =
+  assign IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d422 =
 	     { (running && working) ? word[4:0] : 5'd1,
-	       IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d338,
-	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d342,
-	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d350,
-	       IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d354,
-	       IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d357,
-	       running_read_AND_working_read__2_24_AND_word_r_ETC___d376,
+	       IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d343,
+	       IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d347,
+	       IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d355,
+	       IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d359,
+	       IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d362,
+	       running_read_AND_working_read__2_29_AND_word_r_ETC___d381,
 	       running && working &&
 	       (word[4:0] == 5'd14 || word[4:0] == 5'd15 ||
 		word[4:0] == 5'd16 ||
@@ -544,12 +543,12 @@ module coxrower_mkSequencer(CLK,
 	       running && working && word[57],
 	       running && working && word[58],
 	       running && working && word[59],
-	       running_read_AND_working_read__2_24_AND_word_r_ETC___d409 } ;
-  assign IF_word_read__23_BITS_4_TO_0_30_EQ_0_90_OR_wor_ETC___d299 =
+	       running_read_AND_working_read__2_29_AND_word_r_ETC___d414 } ;
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_0_95_OR_wor_ETC___d304 =
 	     (word[4:0] == 5'd0 ||
 	      word[4:0] == 5'd29 &&
-	      (stack_read__43_BITS_8_TO_1_91_ULT_32___d292 ||
-	       !stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294)) ?
+	      (stack_read__43_BITS_8_TO_1_96_ULT_32___d297 ||
+	       !stack_read__43_BITS_8_TO_1_96_ULT_word_read__2_ETC___d299)) ?
 	       2'd2 :
 	       2'd0 ;
   assign IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189 =
@@ -563,7 +562,7 @@ module coxrower_mkSequencer(CLK,
 	     (word[4:0] == 5'd5 || word[15] && stack[0]) ?
 	       { stack[155:130], stack[155:26] } :
 	       { stack[155:26],
-		 n_parity__h17123,
+		 n_parity__h17107,
 		 stack[24:13],
 		 stack_read__43_BITS_12_TO_1_17_MINUS_1___d218,
 		 stack[12:1] == 12'd1 } ;
@@ -572,51 +571,59 @@ module coxrower_mkSequencer(CLK,
 	      word[15] && !stack[0]) ?
 	       stack[24:13] :
 	       following ;
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d288 =
+	     (word[4:0] == 5'd5 || word[4:0] == 5'd29 ||
+	      word[15] && !stack[0]) ?
+	       12'd1 + stack[24:13] :
+	       12'd1 + following ;
   assign NOT_expired_read__8_67_AND_NOT_word_read__23_B_ETC___d176 =
 	     !expired && (word[10:5] != 6'd0 || word[14:11] != 4'd0) &&
 	     tick_read__8_PLUS_1___d158 ==
 	     { 1'd0, word[10:5] } + { 3'd0, word[14:11] } ;
-  assign NOT_peeks_head_parity_read__92_EQ_INV_peeks_he_ETC___d563 =
+  assign NOT_peeks_head_parity_read__97_EQ_INV_peeks_he_ETC___d568 =
 	     peeks_head_parity != ~peeks_head ||
 	     !(peeks_rest_tap_0[0] ^ peeks_rest_tap_0[1]) ||
-	     running_read_AND_word_read__23_BITS_15_TO_0_99_ETC___d539 ||
-	     seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d554[0] ^
-	     seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d554[1] ^
-	     seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d554[2] ^
-	     seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d554[3] ;
-  assign NOT_running_parity_read__61_EQ_INV_running_rea_ETC___d475 =
-	     running_parity != ~running || fetched_parity != ~x__h20945 ||
-	     following_parity != ~x__h21334 ||
-	     tick_parity != ~x__h21719 ;
-  assign NOT_working_parity_read__76_EQ_INV_working_rea_ETC___d490 =
+	     running_read_AND_word_read__23_BITS_15_TO_0_04_ETC___d544 ||
+	     seen_read__45_BITS_15_TO_0_46_XOR_seen_read__4_ETC___d559[0] ^
+	     seen_read__45_BITS_15_TO_0_46_XOR_seen_read__4_ETC___d559[1] ^
+	     seen_read__45_BITS_15_TO_0_46_XOR_seen_read__4_ETC___d559[2] ^
+	     seen_read__45_BITS_15_TO_0_46_XOR_seen_read__4_ETC___d559[3] ;
+  assign NOT_running_parity_read__66_EQ_INV_running_rea_ETC___d480 =
+	     running_parity != ~running || fetched_parity != ~x__h20976 ||
+	     following_parity != ~x__h21365 ||
+	     tick_parity != ~x__h21750 ;
+  assign NOT_working_parity_read__81_EQ_INV_working_rea_ETC___d495 =
 	     working_parity != ~working || expired_parity != ~expired ||
-	     issued_parity != ~x__h22875 ||
-	     ended_parity != ~x__h23277 ;
+	     issued_parity != ~x__h22906 ||
+	     ended_parity != ~x__h23308 ;
+  assign _0_CONCAT_IF_IF_starting_whas__77_THEN_starting_ETC___d281 =
+	     { 3'd0, (start_operation <= 8'd31) ? start_operation : 8'd31 } ;
   assign _0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138 =
 	     { 3'd0, word[27:16] } + { putOffset_offset, 6'd0 } ;
+  assign _1_PLUS_word_read__23_BITS_27_TO_16_34___d285 = 12'd1 + word[27:16] ;
   assign expired_read__8_OR_word_read__23_BITS_10_TO_5__ETC___d184 =
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0) &&
 	     (word[4:0] == 5'd4 || word[4:0] == 5'd6 || word[4:0] == 5'd5 ||
 	      word[15]) ||
 	     !running ;
-  assign n_parity__h17123 =
+  assign n_parity__h17107 =
 	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238[0] ^
 	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238[1] ;
-  assign n_parity__h18645 =
+  assign n_parity__h18654 =
 	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264[0] ^
 	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264[1] ;
-  assign new_parity__h15427 =
+  assign new_parity__h15411 =
 	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206[0] ^
 	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206[1] ;
-  assign running_read_AND_word_read__23_BITS_15_TO_0_99_ETC___d539 =
+  assign running_read_AND_word_read__23_BITS_15_TO_0_04_ETC___d544 =
 	     running &&
-	     (word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d512[0] ^
-	      word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d512[1] ^
-	      word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d512[2] ^
-	      word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d512[3] ||
-	      stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d534[0] ^
-	      stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d534[1]) ;
-  assign running_read_AND_working_read__2_24_AND_word_r_ETC___d376 =
+	     (word_read__23_BITS_15_TO_0_04_XOR_word_read__2_ETC___d517[0] ^
+	      word_read__23_BITS_15_TO_0_04_XOR_word_read__2_ETC___d517[1] ^
+	      word_read__23_BITS_15_TO_0_04_XOR_word_read__2_ETC___d517[2] ^
+	      word_read__23_BITS_15_TO_0_04_XOR_word_read__2_ETC___d517[3] ||
+	      stack_read__43_BITS_6_TO_0_25_XOR_stack_read___ETC___d539[0] ^
+	      stack_read__43_BITS_6_TO_0_25_XOR_stack_read___ETC___d539[1]) ;
+  assign running_read_AND_working_read__2_29_AND_word_r_ETC___d381 =
 	     running && working &&
 	     (word[4:0] == 5'd12 || word[4:0] == 5'd14 ||
 	      word[4:0] == 5'd15 ||
@@ -628,18 +635,18 @@ module coxrower_mkSequencer(CLK,
 	      word[48:46] == 3'd3 ||
 	      word[48:46] == 3'd4 ||
 	      word[48:46] == 3'd5) ;
-  assign running_read_AND_working_read__2_24_AND_word_r_ETC___d409 =
+  assign running_read_AND_working_read__2_29_AND_word_r_ETC___d414 =
 	     { running && working && word[60] &&
 	       tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162,
 	       (running && working) ? word[62:61] : 2'd0,
 	       1'd0 } ;
-  assign seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d547 =
+  assign seen_read__45_BITS_15_TO_0_46_XOR_seen_read__4_ETC___d552 =
 	     seen[15:0] ^ seen[31:16] ^ seen[47:32] ^ seen[63:48] ;
-  assign seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d554 =
-	     seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d547[3:0] ^
-	     seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d547[7:4] ^
-	     seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d547[11:8] ^
-	     seen_read__40_BITS_15_TO_0_41_XOR_seen_read__4_ETC___d547[15:12] ;
+  assign seen_read__45_BITS_15_TO_0_46_XOR_seen_read__4_ETC___d559 =
+	     seen_read__45_BITS_15_TO_0_46_XOR_seen_read__4_ETC___d552[3:0] ^
+	     seen_read__45_BITS_15_TO_0_46_XOR_seen_read__4_ETC___d552[7:4] ^
+	     seen_read__45_BITS_15_TO_0_46_XOR_seen_read__4_ETC___d552[11:8] ^
+	     seen_read__45_BITS_15_TO_0_46_XOR_seen_read__4_ETC___d552[15:12] ;
   assign stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230 =
 	     { stack_read__43_BITS_12_TO_1_17_MINUS_1___d218[5:0],
 	       stack[12:1] == 12'd1 } ^
@@ -654,17 +661,17 @@ module coxrower_mkSequencer(CLK,
 	     { 1'd0,
 	       stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230[6] } ;
   assign stack_read__43_BITS_12_TO_1_17_MINUS_1___d218 = stack[12:1] - 12'd1 ;
-  assign stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d526 =
+  assign stack_read__43_BITS_6_TO_0_25_XOR_stack_read___ETC___d531 =
 	     stack[6:0] ^ stack[13:7] ^ stack[20:14] ^
 	     { 2'd0, stack[25:21] } ;
-  assign stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d534 =
-	     stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d526[1:0] ^
-	     stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d526[3:2] ^
-	     stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d526[5:4] ^
+  assign stack_read__43_BITS_6_TO_0_25_XOR_stack_read___ETC___d539 =
+	     stack_read__43_BITS_6_TO_0_25_XOR_stack_read___ETC___d531[1:0] ^
+	     stack_read__43_BITS_6_TO_0_25_XOR_stack_read___ETC___d531[3:2] ^
+	     stack_read__43_BITS_6_TO_0_25_XOR_stack_read___ETC___d531[5:4] ^
 	     { 1'd0,
-	       stack_read__43_BITS_6_TO_0_20_XOR_stack_read___ETC___d526[6] } ;
-  assign stack_read__43_BITS_8_TO_1_91_ULT_32___d292 = stack[8:1] < 8'd32 ;
-  assign stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294 =
+	       stack_read__43_BITS_6_TO_0_25_XOR_stack_read___ETC___d531[6] } ;
+  assign stack_read__43_BITS_8_TO_1_96_ULT_32___d297 = stack[8:1] < 8'd32 ;
+  assign stack_read__43_BITS_8_TO_1_96_ULT_word_read__2_ETC___d299 =
 	     stack[8:1] < word[23:16] ;
   assign starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256 =
 	     { start_operation[5:0], 1'd0 } ^ { 5'd0, start_operation[7:6] } ^
@@ -679,13 +686,13 @@ module coxrower_mkSequencer(CLK,
   assign tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162 =
 	     tick[5:0] == word[10:5] ;
   assign tick_read__8_PLUS_1___d158 = tick + 7'd1 ;
-  assign word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d505 =
+  assign word_read__23_BITS_15_TO_0_04_XOR_word_read__2_ETC___d510 =
 	     word[15:0] ^ word[31:16] ^ word[47:32] ^ word[63:48] ;
-  assign word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d512 =
-	     word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d505[3:0] ^
-	     word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d505[7:4] ^
-	     word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d505[11:8] ^
-	     word_read__23_BITS_15_TO_0_99_XOR_word_read__2_ETC___d505[15:12] ;
+  assign word_read__23_BITS_15_TO_0_04_XOR_word_read__2_ETC___d517 =
+	     word_read__23_BITS_15_TO_0_04_XOR_word_read__2_ETC___d510[3:0] ^
+	     word_read__23_BITS_15_TO_0_04_XOR_word_read__2_ETC___d510[7:4] ^
+	     word_read__23_BITS_15_TO_0_04_XOR_word_read__2_ETC___d510[11:8] ^
+	     word_read__23_BITS_15_TO_0_04_XOR_word_read__2_ETC___d510[15:12] ;
   assign word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198 =
 	     { word[21:16], word[27:16] == 12'd0 } ^
 	     { IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189[0],
@@ -699,62 +706,62 @@ module coxrower_mkSequencer(CLK,
 	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[5:4] ^
 	     { 1'd0,
 	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[6] } ;
-  assign word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330 =
+  assign word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d335 =
 	     { word[27:16], word[32:28] } + { 5'd0, stack[12:1] } ;
-  assign x__h1015 = ~x__h1032 ;
-  assign x__h1032 =
+  assign x__h1022 = ~x__h1039 ;
+  assign x__h10379 = ~x__h10396 ;
+  assign x__h1039 =
 	     EN_start ||
 	     running && word[4:0] != 5'd2 && word[4:0] != 5'd0 &&
 	     (word[4:0] != 5'd29 ||
-	      !stack_read__43_BITS_8_TO_1_91_ULT_32___d292 &&
-	      stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294) &&
+	      !stack_read__43_BITS_8_TO_1_96_ULT_32___d297 &&
+	      stack_read__43_BITS_8_TO_1_96_ULT_word_read__2_ETC___d299) &&
 	     !EN_wipe ;
-  assign x__h10372 = ~x__h10389 ;
-  assign x__h10389 = x__h10651[0] ^ x__h10651[1] ;
-  assign x__h10651 =
+  assign x__h10396 = x__h10658[0] ^ x__h10658[1] ;
+  assign x__h10658 =
 	     running ?
 	       ((word[4:0] == 5'd2) ?
 		  2'd1 :
-		  IF_word_read__23_BITS_4_TO_0_30_EQ_0_90_OR_wor_ETC___d299) :
+		  IF_word_read__23_BITS_4_TO_0_30_EQ_0_95_OR_wor_ETC___d304) :
 	       2'd0 ;
-  assign x__h12363 = ~EN_peek ;
-  assign x__h20945 = x__h21158 ^ y__h21159 ;
-  assign x__h21158 = fetched[2:0] ^ fetched[5:3] ;
-  assign x__h21334 = x__h21547 ^ y__h21548 ;
-  assign x__h21547 = following[2:0] ^ following[5:3] ;
-  assign x__h21719 = x__h21932 ^ y__h21933 ;
-  assign x__h21932 = tick[1:0] ^ tick[3:2] ;
-  assign x__h2247 = ~x__h2266 ;
-  assign x__h2266 = x__h2479 ^ y__h2480 ;
-  assign x__h22875 = x__h23088 ^ y__h23089 ;
-  assign x__h23088 = issued[13:0] ^ issued[27:14] ;
-  assign x__h23277 = ended[0] ^ ended[1] ;
-  assign x__h2479 = fetched_written$wget[2:0] ^ fetched_written$wget[5:3] ;
-  assign x__h3486 = ~x__h3505 ;
-  assign x__h3505 = x__h3718 ^ y__h3719 ;
-  assign x__h3718 =
+  assign x__h12370 = ~EN_peek ;
+  assign x__h20976 = x__h21189 ^ y__h21190 ;
+  assign x__h21189 = fetched[2:0] ^ fetched[5:3] ;
+  assign x__h21365 = x__h21578 ^ y__h21579 ;
+  assign x__h21578 = following[2:0] ^ following[5:3] ;
+  assign x__h21750 = x__h21963 ^ y__h21964 ;
+  assign x__h21963 = tick[1:0] ^ tick[3:2] ;
+  assign x__h2254 = ~x__h2273 ;
+  assign x__h2273 = x__h2486 ^ y__h2487 ;
+  assign x__h22906 = x__h23119 ^ y__h23120 ;
+  assign x__h23119 = issued[13:0] ^ issued[27:14] ;
+  assign x__h23308 = ended[0] ^ ended[1] ;
+  assign x__h2486 = fetched_written$wget[2:0] ^ fetched_written$wget[5:3] ;
+  assign x__h3493 = ~x__h3512 ;
+  assign x__h3512 = x__h3725 ^ y__h3726 ;
+  assign x__h3725 =
 	     following_written$wget[2:0] ^ following_written$wget[5:3] ;
-  assign x__h4781 = ~x__h4800 ;
-  assign x__h4800 = x__h5013 ^ y__h5014 ;
-  assign x__h5013 = x__h5062[1:0] ^ x__h5062[3:2] ;
-  assign x__h5062 =
+  assign x__h4788 = ~x__h4807 ;
+  assign x__h4807 = x__h5020 ^ y__h5021 ;
+  assign x__h5020 = x__h5069[1:0] ^ x__h5069[3:2] ;
+  assign x__h5069 =
 	     running ?
 	       IF_expired_read__8_OR_word_read__23_BITS_10_TO_ETC___d159 :
 	       7'd0 ;
-  assign x__h6015 = ~x__h6034 ;
-  assign x__h6034 =
+  assign x__h6022 = ~x__h6041 ;
+  assign x__h6041 =
 	     running &&
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0 ||
 	      working &&
 	      !tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162) ;
-  assign x__h7248 = ~x__h7267 ;
-  assign x__h7267 =
+  assign x__h7255 = ~x__h7274 ;
+  assign x__h7274 =
 	     running &&
 	     NOT_expired_read__8_67_AND_NOT_word_read__23_B_ETC___d176 ;
-  assign x__h8651 = ~x__h8670 ;
-  assign x__h8670 = x__h8883 ^ y__h8884 ;
-  assign x__h8883 = x__h8932[13:0] ^ x__h8932[27:14] ;
-  assign x__h8932 =
+  assign x__h8658 = ~x__h8677 ;
+  assign x__h8677 = x__h8890 ^ y__h8891 ;
+  assign x__h8890 = x__h8939[13:0] ^ x__h8939[27:14] ;
+  assign x__h8939 =
 	     EN_wipe ?
 	       { 24'd524288,
 		 wipe_request[8:1],
@@ -763,31 +770,21 @@ module coxrower_mkSequencer(CLK,
 		 11'd33,
 		 wipe_request[2:1],
 		 1'd1 } :
-	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d417 ;
-  assign x_parity__h20138 = peeks_rest_tap_0[0] && code$read_data[63] ;
-  assign y__h21159 = fetched[8:6] ^ fetched[11:9] ;
-  assign y__h21548 = following[8:6] ^ following[11:9] ;
-  assign y__h21933 = tick[5:4] ^ y__h22020 ;
-  assign y__h22020 = { 1'd0, tick[6] } ;
-  assign y__h23089 = issued[41:28] ^ y__h23196 ;
-  assign y__h23196 = { 1'd0, issued[54:42] } ;
-  assign y__h2480 = fetched_written$wget[8:6] ^ fetched_written$wget[11:9] ;
-  assign y__h3719 =
+	       IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d422 ;
+  assign x_parity__h20165 = peeks_rest_tap_0[0] && code$read_data[63] ;
+  assign y__h21190 = fetched[8:6] ^ fetched[11:9] ;
+  assign y__h21579 = following[8:6] ^ following[11:9] ;
+  assign y__h21964 = tick[5:4] ^ y__h22051 ;
+  assign y__h22051 = { 1'd0, tick[6] } ;
+  assign y__h23120 = issued[41:28] ^ y__h23227 ;
+  assign y__h23227 = { 1'd0, issued[54:42] } ;
+  assign y__h2487 = fetched_written$wget[8:6] ^ fetched_written$wget[11:9] ;
+  assign y__h3726 =
 	     following_written$wget[8:6] ^ following_written$wget[11:9] ;
-  assign y__h5014 = x__h5062[5:4] ^ y__h5101 ;
-  assign y__h5101 = { 1'd0, x__h5062[6] } ;
-  assign y__h8884 = x__h8932[41:28] ^ y__h8991 ;
-  assign y__h8991 = { 1'd0, x__h8932[54:42] } ;
-  always@(word or IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274)
-  begin
-    case (word[4:0])
-      5'd3, 5'd4:
-	  IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 =
-	      word[27:16];
-      default: IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 =
-		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274;
-    endcase
-  end
+  assign y__h5021 = x__h5069[5:4] ^ y__h5108 ;
+  assign y__h5108 = { 1'd0, x__h5069[6] } ;
+  assign y__h8891 = x__h8939[41:28] ^ y__h8998 ;
+  assign y__h8998 = { 1'd0, x__h8939[54:42] } ;
   always@(word or tick)
   begin
     case (word[48:46])
@@ -798,7 +795,7 @@ module coxrower_mkSequencer(CLK,
     endcase
   end
   always@(word or
-	  tick or word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330)
+	  tick or word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d335)
   begin
     case (word[4:0])
       5'd11:
@@ -806,7 +803,7 @@ module coxrower_mkSequencer(CLK,
 	      word[27:16];
       5'd18:
 	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q2 =
-	      word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330[16:5];
+	      word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d335[16:5];
       default: CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_16_18_ETC__q2 =
 		   word[27:16] + { 5'd0, tick };
     endcase
@@ -814,19 +811,41 @@ module coxrower_mkSequencer(CLK,
   always@(word or
 	  IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244 or
 	  stack or
-	  new_parity__h15427 or
+	  new_parity__h15411 or
 	  IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189)
   begin
     case (word[4:0])
       5'd4, 5'd6:
 	  IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245 =
 	      { stack[129:0],
-		new_parity__h15427,
+		new_parity__h15411,
 		IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189,
 		word[27:16],
 		word[27:16] == 12'd0 };
       default: IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245 =
 		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244;
+    endcase
+  end
+  always@(word or IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274)
+  begin
+    case (word[4:0])
+      5'd3, 5'd4:
+	  CASE_word_BITS_4_TO_0_3_word_BITS_27_TO_16_4_w_ETC__q3 =
+	      word[27:16];
+      default: CASE_word_BITS_4_TO_0_3_word_BITS_27_TO_16_4_w_ETC__q3 =
+		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274;
+    endcase
+  end
+  always@(word or
+	  IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d288 or
+	  _1_PLUS_word_read__23_BITS_27_TO_16_34___d285)
+  begin
+    case (word[4:0])
+      5'd3, 5'd4:
+	  CASE_word_BITS_4_TO_0_3_1_PLUS_word_read__23_B_ETC__q4 =
+	      _1_PLUS_word_read__23_BITS_27_TO_16_34___d285;
+      default: CASE_word_BITS_4_TO_0_3_1_PLUS_word_read__23_B_ETC__q4 =
+		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d288;
     endcase
   end
   always@(word or
@@ -835,9 +854,9 @@ module coxrower_mkSequencer(CLK,
   begin
     case (word[4:0])
       5'd3, 5'd4:
-	  CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q3 =
+	  CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q5 =
 	      _0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138;
-      default: CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q3 =
+      default: CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q5 =
 		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153;
     endcase
   end

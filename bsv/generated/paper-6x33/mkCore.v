@@ -131,6 +131,10 @@ module coxrower_mkCore(clk,
   wire [13 : 0] coxSteps_head_parity$D_IN;
   wire coxSteps_head_parity$EN;
 
+  // register datapath_alarmed
+  reg datapath_alarmed;
+  wire datapath_alarmed$D_IN, datapath_alarmed$EN;
+
   // register loading
   reg [55 : 0] loading;
   wire [55 : 0] loading$D_IN;
@@ -271,81 +275,72 @@ module coxrower_mkCore(clk,
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
+       rowers_0$isZero,
        rowers_0$matched,
        rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
   wire [39 : 0] rowers_1$issue_op;
   wire [34 : 0] rowers_1$loadConstant_constant;
-  wire [33 : 0] rowers_1$compare_word,
-		rowers_1$held,
-		rowers_1$receive_word,
-		rowers_1$result;
+  wire [33 : 0] rowers_1$compare_word, rowers_1$held, rowers_1$receive_word;
   wire [14 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
   wire [1 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
+       rowers_1$isZero,
        rowers_1$matched,
        rowers_1$peek_isAsked;
 
   // ports of submodule rowers_2
   wire [39 : 0] rowers_2$issue_op;
   wire [34 : 0] rowers_2$loadConstant_constant;
-  wire [33 : 0] rowers_2$compare_word,
-		rowers_2$held,
-		rowers_2$receive_word,
-		rowers_2$result;
+  wire [33 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$receive_word;
   wire [14 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [1 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
+       rowers_2$isZero,
        rowers_2$matched,
        rowers_2$peek_isAsked;
 
   // ports of submodule rowers_3
   wire [39 : 0] rowers_3$issue_op;
   wire [34 : 0] rowers_3$loadConstant_constant;
-  wire [33 : 0] rowers_3$compare_word,
-		rowers_3$held,
-		rowers_3$receive_word,
-		rowers_3$result;
+  wire [33 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$receive_word;
   wire [14 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [1 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
+       rowers_3$isZero,
        rowers_3$matched,
        rowers_3$peek_isAsked;
 
   // ports of submodule rowers_4
   wire [39 : 0] rowers_4$issue_op;
   wire [34 : 0] rowers_4$loadConstant_constant;
-  wire [33 : 0] rowers_4$compare_word,
-		rowers_4$held,
-		rowers_4$receive_word,
-		rowers_4$result;
+  wire [33 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$receive_word;
   wire [14 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [1 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
+       rowers_4$isZero,
        rowers_4$matched,
        rowers_4$peek_isAsked;
 
   // ports of submodule rowers_5
   wire [39 : 0] rowers_5$issue_op;
   wire [34 : 0] rowers_5$loadConstant_constant;
-  wire [33 : 0] rowers_5$compare_word,
-		rowers_5$held,
-		rowers_5$receive_word,
-		rowers_5$result;
+  wire [33 : 0] rowers_5$compare_word, rowers_5$held, rowers_5$receive_word;
   wire [14 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [1 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
+       rowers_5$isZero,
        rowers_5$matched,
        rowers_5$peek_isAsked;
 
@@ -373,100 +368,100 @@ module coxrower_mkCore(clk,
 		hostimageWrite_BITS_63_TO_0__q6;
   wire [35 : 0] issued_wget__13_BITS_54_TO_50_16_EQ_7_17_OR_is_ETC___d255;
   wire [33 : 0] IF_rowers_0_block_publishing__71_BIT_2_72_AND__ETC___d278;
-  wire [18 : 0] IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d354,
-		comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d693;
-  wire [15 : 0] IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d507,
-		codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d724,
+  wire [18 : 0] IF_host_block_imageCompare__83_BIT_90_84_THEN__ETC___d407,
+		comparison_line_tap_3_read__53_BITS_18_TO_0_85_ETC___d692;
+  wire [15 : 0] IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d560,
+		codeWord_read__16_BITS_15_TO_0_14_XOR_codeWord_ETC___d720,
 		hostimageCompare_BITS_79_TO_64__q4;
-  wire [13 : 0] x__h11809,
-		x__h11828,
-		x__h12041,
-		x__h21268,
-		x__h21287,
-		x__h21500,
-		x__h41903,
-		x__h42116,
-		x__h44558,
-		x__h44771,
-		y__h12042,
-		y__h21501,
-		y__h21608,
-		y__h42117,
-		y__h44772,
-		y__h44879;
-  wire [9 : 0] x__h23204,
-	       x__h23223,
-	       x__h23436,
-	       x__h44960,
-	       x__h45173,
-	       y__h23437,
-	       y__h45174;
-  wire [8 : 0] IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d595,
+  wire [13 : 0] x__h11898,
+		x__h11917,
+		x__h12130,
+		x__h21357,
+		x__h21376,
+		x__h21589,
+		x__h31977,
+		x__h32190,
+		x__h34630,
+		x__h34843,
+		y__h12131,
+		y__h21590,
+		y__h21697,
+		y__h32191,
+		y__h34844,
+		y__h34951;
+  wire [9 : 0] x__h23293,
+	       x__h23312,
+	       x__h23525,
+	       x__h35034,
+	       x__h35247,
+	       y__h23526,
+	       y__h35248;
+  wire [8 : 0] IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d648,
 	       IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216,
-	       b__h33760,
-	       hostoffsets_BITS_26_TO_18__q2,
-	       hostoffsets_BITS_35_TO_27__q3,
+	       b__h38545,
+	       hostoffsets_BITS_26_TO_18__q1,
+	       hostoffsets_BITS_35_TO_27__q2,
 	       issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198,
-	       x__h14618;
-  wire [7 : 0] b__h33970,
+	       x__h14707;
+  wire [7 : 0] b__h38755,
 	       rowerOps_head_read__72_BITS_25_TO_18_82_XOR_IF_ETC___d286;
-  wire [6 : 0] stores_head_BITS_6_TO_0__q1,
+  wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d362,
-	       comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d701;
-  wire [3 : 0] IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d514,
-	       codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d731,
-	       x__h35434,
-	       x__h35453,
-	       x__h35666,
-	       x__h46208,
-	       x__h46421,
-	       y__h35667,
-	       y__h46422;
-  wire [2 : 0] IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d600,
-	       stores_rest_tap_5_read__89_BITS_2_TO_0_63_XOR__ETC___d667,
-	       x__h14337,
-	       x__h14356,
-	       x__h14569,
-	       x__h15579,
-	       x__h15598,
-	       x__h15811,
-	       x__h16810,
-	       x__h16829,
-	       x__h17042,
-	       x__h42777,
-	       x__h42990,
-	       x__h43171,
-	       x__h43384,
-	       x__h43552,
-	       x__h43765;
-  wire [1 : 0] IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d368,
+  wire [4 : 0] IF_host_block_imageCompare__83_BIT_90_84_THEN__ETC___d415,
+	       comparison_line_tap_3_read__53_BITS_18_TO_0_85_ETC___d700;
+  wire [3 : 0] IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d567,
+	       codeWord_read__16_BITS_15_TO_0_14_XOR_codeWord_ETC___d727,
+	       x__h40219,
+	       x__h40238,
+	       x__h40451,
+	       x__h46535,
+	       x__h46748,
+	       y__h40452,
+	       y__h46749;
+  wire [2 : 0] IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d653,
+	       stores_rest_tap_5_read__89_BITS_2_TO_0_62_XOR__ETC___d366,
+	       x__h14426,
+	       x__h14445,
+	       x__h14658,
+	       x__h15668,
+	       x__h15687,
+	       x__h15900,
+	       x__h16899,
+	       x__h16918,
+	       x__h17131,
+	       x__h32859,
+	       x__h33072,
+	       x__h33241,
+	       x__h33454,
+	       x__h33626,
+	       x__h33839;
+  wire [1 : 0] IF_host_block_imageCompare__83_BIT_90_84_THEN__ETC___d421,
 	       IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100,
 	       IF_stores_rest_tap_5_read__89_BIT_7_90_AND_IF__ETC___d202,
-	       comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d707,
-	       x__h18163,
-	       x__h18182,
-	       x__h18395,
-	       x__h44150,
-	       y__h18396,
-	       y__h18511,
-	       y__h18943,
-	       y__h44151;
-  wire NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d340,
-       NOT_codeWrite_parity_read__15_EQ_INV_codeWrite_ETC___d740,
-       NOT_constantOffset_parity_read__53_EQ_INV_cons_ETC___d675,
-       NOT_coxSteps_head_parity_read__76_EQ_INV_coxSt_ETC___d712,
-       binary_alarm__25_OR_rowers_0_alarm__26_OR_rowe_ETC___d637,
-       coxes_0_alarm__39_OR_NOT_zero_parity_read__40__ETC___d651,
-       host_alarm__22_OR_sequencers_0_alarm__23_24_OR_ETC___d741,
-       sealed_parity__h19261,
-       value_parity__h31335,
-       x__h32574,
-       x__h32593,
-       x__h9544,
-       x__h9563,
-       x_parity__h38475,
-       x_word_parity__h40349;
+	       comparison_line_tap_3_read__53_BITS_18_TO_0_85_ETC___d706,
+	       x__h18252,
+	       x__h18271,
+	       x__h18484,
+	       x__h34220,
+	       y__h18485,
+	       y__h18600,
+	       y__h19032,
+	       y__h34221;
+  wire NOT_IF_host_block_imageCompare__83_BIT_90_84_T_ETC___d393,
+       NOT_codeWrite_parity_read__11_EQ_INV_codeWrite_ETC___d736,
+       NOT_peeking_parity_read__46_EQ_INV_peeking_rea_ETC___d360,
+       NOT_stores_rest_tap_5_read__89_BITS_2_TO_0_62__ETC___d380,
+       host_alarm__75_OR_sequencers_0_alarm__76_77_OR_ETC___d738,
+       rowers_0_alarm__25_OR_rowers_1_alarm__26_OR_ro_ETC___d337,
+       rowers_0_alarm__25_OR_rowers_1_alarm__26_OR_ro_ETC___d345,
+       sealed_parity__h19350,
+       value_parity__h36120,
+       x__h37359,
+       x__h37378,
+       x__h9633,
+       x__h9652,
+       x_parity__h43260,
+       x_word_parity__h45134;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -553,6 +548,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
+					       .isZero(rowers_0$isZero),
 					       .publishing(rowers_0$publishing),
 					       .held(rowers_0$held),
 					       .matched(rowers_0$matched),
@@ -575,7 +571,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
-					       .result(rowers_1$result),
+					       .result(),
+					       .isZero(rowers_1$isZero),
 					       .publishing(),
 					       .held(rowers_1$held),
 					       .matched(rowers_1$matched),
@@ -598,7 +595,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
-					       .result(rowers_2$result),
+					       .result(),
+					       .isZero(rowers_2$isZero),
 					       .publishing(),
 					       .held(rowers_2$held),
 					       .matched(rowers_2$matched),
@@ -621,7 +619,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
-					       .result(rowers_3$result),
+					       .result(),
+					       .isZero(rowers_3$isZero),
 					       .publishing(),
 					       .held(rowers_3$held),
 					       .matched(rowers_3$matched),
@@ -644,7 +643,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
-					       .result(rowers_4$result),
+					       .result(),
+					       .isZero(rowers_4$isZero),
 					       .publishing(),
 					       .held(rowers_4$held),
 					       .matched(rowers_4$matched),
@@ -667,7 +667,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
-					       .result(rowers_5$result),
+					       .result(),
+					       .isZero(rowers_5$isZero),
 					       .publishing(),
 					       .held(rowers_5$held),
 					       .matched(rowers_5$matched),
@@ -709,13 +710,13 @@ module coxrower_mkCore(clk,
 	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h40349,
+	       x_word_parity__h45134,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q6[33:0] :
 		 34'd0 } ;
   assign peeking_written$wget =
 	     { host$imageCompare[90] && host$imageCompare[89:88] == 2'd2,
-	       b__h33970 } ;
+	       b__h38755 } ;
   assign stores_head_written$wget =
 	     { sequencers_0$step[16:14] == 3'd1, sequencers_0$step[29:23] } ;
   assign rowerOps_head_written$wget =
@@ -736,12 +737,12 @@ module coxrower_mkCore(clk,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__22_OR_sequencers_0_alarm__23_24_OR_ETC___d741 ;
+	     host_alarm__75_OR_sequencers_0_alarm__76_77_OR_ETC___d738 ;
   assign alarmed$EN = 1'd1 ;
 
   // register codeWord
   assign codeWord$D_IN =
-	     { x_parity__h38475,
+	     { x_parity__h43260,
 	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
 		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
 		 2'd0,
@@ -786,18 +787,18 @@ module coxrower_mkCore(clk,
   assign codeWrite$EN = 1'b1 ;
 
   // register codeWrite_parity
-  assign codeWrite_parity$D_IN = x__h35434 ;
+  assign codeWrite_parity$D_IN = x__h40219 ;
   assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d340)) ?
-	       { value_parity__h31335,
+	       NOT_IF_host_block_imageCompare__83_BIT_90_84_T_ETC___d393)) ?
+	       { value_parity__h36120,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d340),
+		  NOT_IF_host_block_imageCompare__83_BIT_90_84_T_ETC___d393),
 		 host$imageCompare[89:80],
 		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
@@ -816,11 +817,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h32593 ;
+  assign comparison_matched$D_IN = x__h37378 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h32574 ;
+  assign comparison_matched_parity$D_IN = x__h37359 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -828,7 +829,7 @@ module coxrower_mkCore(clk,
   assign constantOffset$EN = 1'b1 ;
 
   // register constantOffset_parity
-  assign constantOffset_parity$D_IN = x__h15579 ;
+  assign constantOffset_parity$D_IN = x__h15668 ;
   assign constantOffset_parity$EN = 1'd1 ;
 
   // register coxSteps_head
@@ -836,15 +837,23 @@ module coxrower_mkCore(clk,
   assign coxSteps_head$EN = 1'b1 ;
 
   // register coxSteps_head_parity
-  assign coxSteps_head_parity$D_IN = x__h21268 ;
+  assign coxSteps_head_parity$D_IN = x__h21357 ;
   assign coxSteps_head_parity$EN = 1'd1 ;
+
+  // register datapath_alarmed
+  assign datapath_alarmed$D_IN =
+	     checked &&
+	     (rowers_0_alarm__25_OR_rowers_1_alarm__26_OR_ro_ETC___d345 ||
+	      NOT_peeking_parity_read__46_EQ_INV_peeking_rea_ETC___d360 ||
+	      NOT_stores_rest_tap_5_read__89_BITS_2_TO_0_62__ETC___d380) ;
+  assign datapath_alarmed$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h11809 ;
+  assign loading_parity$D_IN = x__h11898 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -852,7 +861,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h14337 ;
+  assign peeking_parity$D_IN = x__h14426 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -860,7 +869,7 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h23204 ;
+  assign rowerOps_head_parity$D_IN = x__h23293 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register stores_head
@@ -868,11 +877,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h18163 ;
+  assign stores_head_parity$D_IN = x__h18252 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h19261, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h19350, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -900,15 +909,15 @@ module coxrower_mkCore(clk,
   assign tableOffset$EN = 1'b1 ;
 
   // register tableOffset_parity
-  assign tableOffset_parity$D_IN = x__h16810 ;
+  assign tableOffset_parity$D_IN = x__h16899 ;
   assign tableOffset_parity$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h9563 ;
+  assign zero$D_IN = x__h9652 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h9544 ;
+  assign zero_parity$D_IN = x__h9633 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
@@ -923,9 +932,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d340 &&
+	       NOT_IF_host_block_imageCompare__83_BIT_90_84_T_ETC___d393 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h33760 } ;
+	       b__h38545 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -1076,46 +1085,46 @@ module coxrower_mkCore(clk,
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d354 =
+  assign IF_host_block_imageCompare__83_BIT_90_84_THEN__ETC___d407 =
 	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
 	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
 	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d340),
+		NOT_IF_host_block_imageCompare__83_BIT_90_84_T_ETC___d393),
 	       host$imageCompare[89:80],
 	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
-  assign IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d362 =
-	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d354[4:0] ^
-	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d354[9:5] ^
-	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d354[14:10] ^
+  assign IF_host_block_imageCompare__83_BIT_90_84_THEN__ETC___d415 =
+	     IF_host_block_imageCompare__83_BIT_90_84_THEN__ETC___d407[4:0] ^
+	     IF_host_block_imageCompare__83_BIT_90_84_THEN__ETC___d407[9:5] ^
+	     IF_host_block_imageCompare__83_BIT_90_84_THEN__ETC___d407[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d354[18:15] } ;
-  assign IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d368 =
-	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d362[1:0] ^
-	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d362[3:2] ^
+	       IF_host_block_imageCompare__83_BIT_90_84_THEN__ETC___d407[18:15] } ;
+  assign IF_host_block_imageCompare__83_BIT_90_84_THEN__ETC___d421 =
+	     IF_host_block_imageCompare__83_BIT_90_84_THEN__ETC___d415[1:0] ^
+	     IF_host_block_imageCompare__83_BIT_90_84_THEN__ETC___d415[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d362[4] } ;
-  assign IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d507 =
+	       IF_host_block_imageCompare__83_BIT_90_84_THEN__ETC___d415[4] } ;
+  assign IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d560 =
 	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
 	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
 	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
-  assign IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d514 =
-	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d507[3:0] ^
-	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d507[7:4] ^
-	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d507[11:8] ^
-	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d507[15:12] ;
-  assign IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d595 =
+  assign IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d567 =
+	     IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d560[3:0] ^
+	     IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d560[7:4] ^
+	     IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d560[11:8] ^
+	     IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d560[15:12] ;
+  assign IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d648 =
 	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
 	     { 2'd0, hostimageWrite_BITS_63_TO_0__q6[33:27] } ;
-  assign IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d600 =
-	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d595[2:0] ^
-	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d595[5:3] ^
-	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d595[8:6] ;
+  assign IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d653 =
+	     IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d648[2:0] ^
+	     IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d648[5:3] ^
+	     IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d648[8:6] ;
   assign IF_issued_wget__13_BITS_54_TO_50_16_EQ_10_05_A_ETC___d216 =
 	     (sequencers_0$step[54:50] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
@@ -1129,91 +1138,79 @@ module coxrower_mkCore(clk,
 	       rowers_0$result :
 	       rowers_0$held ;
   assign IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 =
-	     x__h44150 ^ y__h44151 ;
+	     x__h34220 ^ y__h34221 ;
   assign IF_stores_rest_tap_5_read__89_BIT_7_90_AND_IF__ETC___d202 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
 	      issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d340 =
+  assign NOT_IF_host_block_imageCompare__83_BIT_90_84_T_ETC___d393 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
-  assign NOT_codeWrite_parity_read__15_EQ_INV_codeWrite_ETC___d740 =
-	     codeWrite_parity != ~x__h46208 ||
-	     (codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d731[0] ^
-	      codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d731[1] ^
-	      codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d731[2] ^
-	      codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d731[3]) ==
+  assign NOT_codeWrite_parity_read__11_EQ_INV_codeWrite_ETC___d736 =
+	     codeWrite_parity != ~x__h46535 ||
+	     (codeWord_read__16_BITS_15_TO_0_14_XOR_codeWord_ETC___d727[0] ^
+	      codeWord_read__16_BITS_15_TO_0_14_XOR_codeWord_ETC___d727[1] ^
+	      codeWord_read__16_BITS_15_TO_0_14_XOR_codeWord_ETC___d727[2] ^
+	      codeWord_read__16_BITS_15_TO_0_14_XOR_codeWord_ETC___d727[3]) ==
 	     codeWrite[15] ;
-  assign NOT_constantOffset_parity_read__53_EQ_INV_cons_ETC___d675 =
-	     constantOffset_parity != ~x__h43171 ||
-	     tableOffset_parity != ~x__h43552 ||
+  assign NOT_peeking_parity_read__46_EQ_INV_peeking_rea_ETC___d360 =
+	     peeking_parity != ~x__h32859 ||
+	     constantOffset_parity != ~x__h33241 ||
+	     tableOffset_parity != ~x__h33626 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 ||
-	     !(stores_rest_tap_5_read__89_BITS_2_TO_0_63_XOR__ETC___d667[0] ^
-	       stores_rest_tap_5_read__89_BITS_2_TO_0_63_XOR__ETC___d667[1] ^
-	       stores_rest_tap_5_read__89_BITS_2_TO_0_63_XOR__ETC___d667[2]) ;
-  assign NOT_coxSteps_head_parity_read__76_EQ_INV_coxSt_ETC___d712 =
-	     coxSteps_head_parity != ~x__h44558 ||
-	     rowerOps_head_parity != ~x__h44960 ||
-	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d707[0] ^
-	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d707[1] ;
-  assign b__h33760 =
+	     ~IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100 ;
+  assign NOT_stores_rest_tap_5_read__89_BITS_2_TO_0_62__ETC___d380 =
+	     !(stores_rest_tap_5_read__89_BITS_2_TO_0_62_XOR__ETC___d366[0] ^
+	       stores_rest_tap_5_read__89_BITS_2_TO_0_62_XOR__ETC___d366[1] ^
+	       stores_rest_tap_5_read__89_BITS_2_TO_0_62_XOR__ETC___d366[2]) ||
+	     coxSteps_head_parity != ~x__h34630 ||
+	     rowerOps_head_parity != ~x__h35034 ;
+  assign b__h38545 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__30_BIT_90_31_T_ETC___d340 &&
+	      NOT_IF_host_block_imageCompare__83_BIT_90_84_T_ETC___d393 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h33970 =
+  assign b__h38755 =
 	     (host$imageCompare[90] && host$imageCompare[89:88] == 2'd2) ?
 	       hostimageCompare_BITS_79_TO_64__q4[7:0] :
 	       8'd0 ;
-  assign binary_alarm__25_OR_rowers_0_alarm__26_OR_rowe_ETC___d637 =
-	     binary$alarm || rowers_0$alarm || rowers_1$alarm ||
-	     rowers_2$alarm ||
-	     rowers_3$alarm ||
-	     rowers_4$alarm ||
-	     rowers_5$alarm ;
-  assign codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d724 =
+  assign codeWord_read__16_BITS_15_TO_0_14_XOR_codeWord_ETC___d720 =
 	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
 	     codeWord[63:48] ;
-  assign codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d731 =
-	     codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d724[3:0] ^
-	     codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d724[7:4] ^
-	     codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d724[11:8] ^
-	     codeWord_read__63_BITS_15_TO_0_18_XOR_codeWord_ETC___d724[15:12] ;
-  assign comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d693 =
+  assign codeWord_read__16_BITS_15_TO_0_14_XOR_codeWord_ETC___d727 =
+	     codeWord_read__16_BITS_15_TO_0_14_XOR_codeWord_ETC___d720[3:0] ^
+	     codeWord_read__16_BITS_15_TO_0_14_XOR_codeWord_ETC___d720[7:4] ^
+	     codeWord_read__16_BITS_15_TO_0_14_XOR_codeWord_ETC___d720[11:8] ^
+	     codeWord_read__16_BITS_15_TO_0_14_XOR_codeWord_ETC___d720[15:12] ;
+  assign comparison_line_tap_3_read__53_BITS_18_TO_0_85_ETC___d692 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d701 =
-	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d693[4:0] ^
-	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d693[9:5] ^
-	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d693[14:10] ^
+  assign comparison_line_tap_3_read__53_BITS_18_TO_0_85_ETC___d700 =
+	     comparison_line_tap_3_read__53_BITS_18_TO_0_85_ETC___d692[4:0] ^
+	     comparison_line_tap_3_read__53_BITS_18_TO_0_85_ETC___d692[9:5] ^
+	     comparison_line_tap_3_read__53_BITS_18_TO_0_85_ETC___d692[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d693[18:15] } ;
-  assign comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d707 =
-	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d701[1:0] ^
-	     comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d701[3:2] ^
+	       comparison_line_tap_3_read__53_BITS_18_TO_0_85_ETC___d692[18:15] } ;
+  assign comparison_line_tap_3_read__53_BITS_18_TO_0_85_ETC___d706 =
+	     comparison_line_tap_3_read__53_BITS_18_TO_0_85_ETC___d700[1:0] ^
+	     comparison_line_tap_3_read__53_BITS_18_TO_0_85_ETC___d700[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__00_BITS_18_TO_0_86_ETC___d701[4] } ;
-  assign coxes_0_alarm__39_OR_NOT_zero_parity_read__40__ETC___d651 =
-	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h41903 ||
-	     peeking_parity != ~x__h42777 ;
-  assign host_alarm__22_OR_sequencers_0_alarm__23_24_OR_ETC___d741 =
-	     host$alarm || sequencers_0$alarm ||
-	     binary_alarm__25_OR_rowers_0_alarm__26_OR_rowe_ETC___d637 ||
-	     coxes_0_alarm__39_OR_NOT_zero_parity_read__40__ETC___d651 ||
-	     NOT_constantOffset_parity_read__53_EQ_INV_cons_ETC___d675 ||
-	     NOT_coxSteps_head_parity_read__76_EQ_INV_coxSt_ETC___d712 ||
-	     NOT_codeWrite_parity_read__15_EQ_INV_codeWrite_ETC___d740 ;
+	       comparison_line_tap_3_read__53_BITS_18_TO_0_85_ETC___d700[4] } ;
+  assign host_alarm__75_OR_sequencers_0_alarm__76_77_OR_ETC___d738 =
+	     host$alarm || sequencers_0$alarm || binary$alarm ||
+	     datapath_alarmed ||
+	     comparison_matched_parity != ~comparison_matched ||
+	     comparison_line_tap_3_read__53_BITS_18_TO_0_85_ETC___d706[0] ^
+	     comparison_line_tap_3_read__53_BITS_18_TO_0_85_ETC___d706[1] ||
+	     NOT_codeWrite_parity_read__11_EQ_INV_codeWrite_ETC___d736 ;
   assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
-  assign hostoffsets_BITS_26_TO_18__q2 = host$offsets[26:18] ;
-  assign hostoffsets_BITS_35_TO_27__q3 = host$offsets[35:27] ;
+  assign hostoffsets_BITS_26_TO_18__q1 = host$offsets[26:18] ;
+  assign hostoffsets_BITS_35_TO_27__q2 = host$offsets[35:27] ;
   assign issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198 =
 	     sequencers_0$step[49:41] ^
 	     ((sequencers_0$step[5] && sequencers_0$step[10]) ? 9'd1 : 9'd0) ;
@@ -1262,51 +1259,76 @@ module coxrower_mkCore(clk,
   assign rowerOps_head_read__72_BITS_25_TO_18_82_XOR_IF_ETC___d286 =
 	     rowerOps_head[25:18] ^
 	     (rowerOps_head[17] ? binary$index : 8'd0) ;
-  assign sealed_parity__h19261 =
+  assign rowers_0_alarm__25_OR_rowers_1_alarm__26_OR_ro_ETC___d337 =
+	     rowers_0$alarm || rowers_1$alarm || rowers_2$alarm ||
+	     rowers_3$alarm ||
+	     rowers_4$alarm ||
+	     rowers_5$alarm ||
+	     coxes_0$alarm ;
+  assign rowers_0_alarm__25_OR_rowers_1_alarm__26_OR_ro_ETC___d345 =
+	     rowers_0_alarm__25_OR_rowers_1_alarm__26_OR_ro_ETC___d337 ||
+	     zero_parity != ~zero ||
+	     loading_parity != ~x__h31977 ;
+  assign sealed_parity__h19350 =
 	     ~(IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100[0] ^
 	       IF_stores_head_read__9_BIT_7_0_THEN_stores_hea_ETC___d100[1]) ;
-  assign stores_head_BITS_6_TO_0__q1 = stores_head[6:0] ;
+  assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q9 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__89_BITS_2_TO_0_63_XOR__ETC___d667 =
+  assign stores_rest_tap_5_read__89_BITS_2_TO_0_62_XOR__ETC___d366 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h31335 =
-	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d368[0] ^
-	     IF_host_block_imageCompare__30_BIT_90_31_THEN__ETC___d368[1] ;
-  assign x__h11809 = ~x__h11828 ;
-  assign x__h11828 = x__h12041 ^ y__h12042 ;
-  assign x__h12041 =
+  assign value_parity__h36120 =
+	     IF_host_block_imageCompare__83_BIT_90_84_THEN__ETC___d421[0] ^
+	     IF_host_block_imageCompare__83_BIT_90_84_THEN__ETC___d421[1] ;
+  assign x__h11898 = ~x__h11917 ;
+  assign x__h11917 = x__h12130 ^ y__h12131 ;
+  assign x__h12130 =
 	     loading_written$wget[13:0] ^ loading_written$wget[27:14] ;
-  assign x__h14337 = ~x__h14356 ;
-  assign x__h14356 = x__h14569 ^ x__h14618[8:6] ;
-  assign x__h14569 = x__h14618[2:0] ^ x__h14618[5:3] ;
-  assign x__h14618 = peeking_written$wget ;
-  assign x__h15579 = ~x__h15598 ;
-  assign x__h15598 = x__h15811 ^ hostoffsets_BITS_26_TO_18__q2[8:6] ;
-  assign x__h15811 =
-	     hostoffsets_BITS_26_TO_18__q2[2:0] ^
-	     hostoffsets_BITS_26_TO_18__q2[5:3] ;
-  assign x__h16810 = ~x__h16829 ;
-  assign x__h16829 = x__h17042 ^ hostoffsets_BITS_35_TO_27__q3[8:6] ;
-  assign x__h17042 =
-	     hostoffsets_BITS_35_TO_27__q3[2:0] ^
-	     hostoffsets_BITS_35_TO_27__q3[5:3] ;
-  assign x__h18163 = ~x__h18182 ;
-  assign x__h18182 = x__h18395 ^ y__h18396 ;
-  assign x__h18395 =
+  assign x__h14426 = ~x__h14445 ;
+  assign x__h14445 = x__h14658 ^ x__h14707[8:6] ;
+  assign x__h14658 = x__h14707[2:0] ^ x__h14707[5:3] ;
+  assign x__h14707 = peeking_written$wget ;
+  assign x__h15668 = ~x__h15687 ;
+  assign x__h15687 = x__h15900 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x__h15900 =
+	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
+	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
+  assign x__h16899 = ~x__h16918 ;
+  assign x__h16918 = x__h17131 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
+  assign x__h17131 =
+	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
+	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
+  assign x__h18252 = ~x__h18271 ;
+  assign x__h18271 = x__h18484 ^ y__h18485 ;
+  assign x__h18484 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h21268 = ~x__h21287 ;
-  assign x__h21287 = x__h21500 ^ y__h21501 ;
-  assign x__h21500 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
-  assign x__h23204 = ~x__h23223 ;
-  assign x__h23223 = x__h23436 ^ y__h23437 ;
-  assign x__h23436 =
+  assign x__h21357 = ~x__h21376 ;
+  assign x__h21376 = x__h21589 ^ y__h21590 ;
+  assign x__h21589 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
+  assign x__h23293 = ~x__h23312 ;
+  assign x__h23312 = x__h23525 ^ y__h23526 ;
+  assign x__h23525 =
 	     rowerOps_head_written$wget[9:0] ^
 	     rowerOps_head_written$wget[19:10] ;
-  assign x__h32574 = ~x__h32593 ;
-  assign x__h32593 =
+  assign x__h31977 = x__h32190 ^ y__h32191 ;
+  assign x__h32190 = loading[13:0] ^ loading[27:14] ;
+  assign x__h32859 = x__h33072 ^ peeking[8:6] ;
+  assign x__h33072 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h33241 = x__h33454 ^ constantOffset[8:6] ;
+  assign x__h33454 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h33626 = x__h33839 ^ tableOffset[8:6] ;
+  assign x__h33839 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h34220 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h34630 = x__h34843 ^ y__h34844 ;
+  assign x__h34843 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
+  assign x__h35034 = x__h35247 ^ y__h35248 ;
+  assign x__h35247 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x__h37359 = ~x__h37378 ;
+  assign x__h37378 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
@@ -1318,66 +1340,50 @@ module coxrower_mkCore(clk,
 	     rowers_3$matched ||
 	     rowers_4$matched ||
 	     rowers_5$matched ;
-  assign x__h35434 = ~x__h35453 ;
-  assign x__h35453 = x__h35666 ^ y__h35667 ;
-  assign x__h35666 =
+  assign x__h40219 = ~x__h40238 ;
+  assign x__h40238 = x__h40451 ^ y__h40452 ;
+  assign x__h40451 =
 	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
-  assign x__h41903 = x__h42116 ^ y__h42117 ;
-  assign x__h42116 = loading[13:0] ^ loading[27:14] ;
-  assign x__h42777 = x__h42990 ^ peeking[8:6] ;
-  assign x__h42990 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h43171 = x__h43384 ^ constantOffset[8:6] ;
-  assign x__h43384 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h43552 = x__h43765 ^ tableOffset[8:6] ;
-  assign x__h43765 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h44150 =
-	     stores_head_BITS_6_TO_0__q1[1:0] ^
-	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h44558 = x__h44771 ^ y__h44772 ;
-  assign x__h44771 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
-  assign x__h44960 = x__h45173 ^ y__h45174 ;
-  assign x__h45173 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
-  assign x__h46208 = x__h46421 ^ y__h46422 ;
-  assign x__h46421 = codeWrite[3:0] ^ codeWrite[7:4] ;
-  assign x__h9544 = ~x__h9563 ;
-  assign x__h9563 =
-	     rowers_0$result == 34'd0 && rowers_1$result == 34'd0 &&
-	     rowers_2$result == 34'd0 &&
-	     rowers_3$result == 34'd0 &&
-	     rowers_4$result == 34'd0 &&
-	     rowers_5$result == 34'd0 ;
-  assign x_parity__h38475 =
+  assign x__h46535 = x__h46748 ^ y__h46749 ;
+  assign x__h46748 = codeWrite[3:0] ^ codeWrite[7:4] ;
+  assign x__h9633 = ~x__h9652 ;
+  assign x__h9652 =
+	     rowers_0$isZero && rowers_1$isZero && rowers_2$isZero &&
+	     rowers_3$isZero &&
+	     rowers_4$isZero &&
+	     rowers_5$isZero ;
+  assign x_parity__h43260 =
 	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
-	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d514[0] ^
-	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d514[1] ^
-	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d514[2] ^
-	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d514[3] ;
-  assign x_word_parity__h40349 =
+	     IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d567[0] ^
+	     IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d567[1] ^
+	     IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d567[2] ^
+	     IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d567[3] ;
+  assign x_word_parity__h45134 =
 	     !host$imageWrite[90] ||
-	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d600[0] ^
-	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d600[1] ^
-	     IF_host_block_imageWrite__86_BIT_90_87_THEN_ho_ETC___d600[2] ;
-  assign y__h12042 =
+	     IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d653[0] ^
+	     IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d653[1] ^
+	     IF_host_block_imageWrite__39_BIT_90_40_THEN_ho_ETC___d653[2] ;
+  assign y__h12131 =
 	     loading_written$wget[41:28] ^ loading_written$wget[55:42] ;
-  assign y__h18396 =
-	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h18511 ;
-  assign y__h18511 =
+  assign y__h18485 =
+	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h18600 ;
+  assign y__h18600 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
-  assign y__h18943 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h21501 = sequencers_0$step[41:28] ^ y__h21608 ;
-  assign y__h21608 = { 1'd0, sequencers_0$step[54:42] } ;
-  assign y__h23437 =
+  assign y__h19032 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h21590 = sequencers_0$step[41:28] ^ y__h21697 ;
+  assign y__h21697 = { 1'd0, sequencers_0$step[54:42] } ;
+  assign y__h23526 =
 	     rowerOps_head_written$wget[29:20] ^
 	     rowerOps_head_written$wget[39:30] ;
-  assign y__h35667 =
+  assign y__h32191 = loading[41:28] ^ loading[55:42] ;
+  assign y__h34221 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h19032 ;
+  assign y__h34844 = coxSteps_head[41:28] ^ y__h34951 ;
+  assign y__h34951 = { 1'd0, coxSteps_head[54:42] } ;
+  assign y__h35248 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h40452 =
 	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
-  assign y__h42117 = loading[41:28] ^ loading[55:42] ;
-  assign y__h44151 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h18943 ;
-  assign y__h44772 = coxSteps_head[41:28] ^ y__h44879 ;
-  assign y__h44879 = { 1'd0, coxSteps_head[54:42] } ;
-  assign y__h45174 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
-  assign y__h46422 = codeWrite[11:8] ^ codeWrite[15:12] ;
+  assign y__h46749 = codeWrite[11:8] ^ codeWrite[15:12] ;
   always@(sequencers_0$step or
 	  issued_wget__13_BITS_49_TO_41_93_XOR_IF_issued_ETC___d198)
   begin
@@ -1443,6 +1449,8 @@ module coxrower_mkCore(clk,
       coxSteps_head <= coxSteps_head$D_IN;
     if (coxSteps_head_parity$EN)
       coxSteps_head_parity <= coxSteps_head_parity$D_IN;
+    if (datapath_alarmed$EN)
+      datapath_alarmed <= datapath_alarmed$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;

@@ -109,62 +109,62 @@ module coxrower_mkCox(CLK,
   // remaining internal signals
   reg [33 : 0] CASE_issue_op_BITS_2_TO_0_0_8589934591_1_85899_ETC__q2,
 	       CASE_issue_op_BITS_2_TO_0_0_8589934592_1_85899_ETC__q1,
-	       x__h3328;
+	       x__h3334;
   wire [67 : 0] SEXT_word_read__2___d160;
   wire [44 : 0] SEXT_SEXT_word_BITS_33_TO_25__q7;
-  wire [34 : 0] sum__h9447;
+  wire [34 : 0] sum__h9457;
   wire [33 : 0] IF_SEXT_IF_op_read__1_BITS_5_TO_0_44_EQ_0_45_T_ETC___d170,
 		SEXT_word_BITS_33_TO_25__q6,
-		x__h2095,
-		x__h5803;
+		x__h2101,
+		x__h5809;
   wire [19 : 0] SEXT__0b0_CONCAT_fraction__q4;
-  wire [13 : 0] SEXT_SEXT_x360_BITS_10_TO_80__q11;
-  wire [10 : 0] SEXT_x360_BITS_10_TO_8__q10, x__h9360;
+  wire [13 : 0] SEXT_SEXT_x370_BITS_10_TO_80__q11;
+  wire [10 : 0] SEXT_x370_BITS_10_TO_8__q10, x__h9370;
   wire [8 : 0] _0b0_CONCAT_fraction__q3,
 	       word_BITS_33_TO_25__q5,
-	       x__h1814,
-	       x__h1833,
-	       x__h2046,
-	       x__h3047,
-	       x__h3066,
-	       x__h3279,
-	       x__h5522,
-	       x__h5541,
-	       x__h5754,
-	       x__h6868,
-	       x__h7081,
-	       x__h7254,
-	       x__h7467,
-	       x__h8025,
-	       x__h8238,
-	       y__h2047,
-	       y__h2134,
-	       y__h3280,
-	       y__h3367,
-	       y__h5755,
-	       y__h5842,
-	       y__h7082,
-	       y__h7169,
-	       y__h7468,
-	       y__h7555,
-	       y__h8239,
-	       y__h8326;
-  wire [7 : 0] x360_BITS_7_TO_0__q8;
-  wire [2 : 0] x360_BITS_10_TO_8__q9;
-  wire [1 : 0] x__h4283,
-	       x__h4302,
-	       x__h4515,
-	       x__h535,
-	       x__h554,
-	       x__h6478,
-	       x__h6691,
-	       x__h7636,
-	       x__h781,
-	       x__h7849,
-	       y__h4516,
-	       y__h6692,
-	       y__h782,
-	       y__h7850;
+	       x__h1820,
+	       x__h1839,
+	       x__h2052,
+	       x__h3053,
+	       x__h3072,
+	       x__h3285,
+	       x__h5528,
+	       x__h5547,
+	       x__h5760,
+	       x__h6878,
+	       x__h7091,
+	       x__h7264,
+	       x__h7477,
+	       x__h8035,
+	       x__h8248,
+	       y__h2053,
+	       y__h2140,
+	       y__h3286,
+	       y__h3373,
+	       y__h5761,
+	       y__h5848,
+	       y__h7092,
+	       y__h7179,
+	       y__h7478,
+	       y__h7565,
+	       y__h8249,
+	       y__h8336;
+  wire [7 : 0] x370_BITS_7_TO_0__q8;
+  wire [2 : 0] x370_BITS_10_TO_8__q9;
+  wire [1 : 0] x__h4289,
+	       x__h4308,
+	       x__h4521,
+	       x__h541,
+	       x__h560,
+	       x__h6488,
+	       x__h6701,
+	       x__h7646,
+	       x__h7859,
+	       x__h787,
+	       y__h4522,
+	       y__h6702,
+	       y__h7860,
+	       y__h788;
   wire NOT_op_parity_read__08_EQ_INV_op_read__1_BITS__ETC___d122;
 
   // value method block_bus
@@ -177,31 +177,31 @@ module coxrower_mkCox(CLK,
   assign alarmed$D_IN =
 	     checked &&
 	     (NOT_op_parity_read__08_EQ_INV_op_read__1_BITS__ETC___d122 ||
-	      broadcast_parity != ~x__h8025) ;
+	      broadcast_parity != ~x__h8035) ;
   assign alarmed$EN = 1'd1 ;
 
   // register broadcast
-  assign broadcast$D_IN = x__h5803 ;
+  assign broadcast$D_IN = x__h5809 ;
   assign broadcast$EN = 1'b1 ;
 
   // register broadcast_parity
-  assign broadcast_parity$D_IN = x__h5522 ;
+  assign broadcast_parity$D_IN = x__h5528 ;
   assign broadcast_parity$EN = 1'd1 ;
 
   // register fraction
-  assign fraction$D_IN = x__h9360[7:0] ;
+  assign fraction$D_IN = x__h9370[7:0] ;
   assign fraction$EN = 1'b1 ;
 
   // register fraction_parity
-  assign fraction_parity$D_IN = x__h4283 ;
+  assign fraction_parity$D_IN = x__h4289 ;
   assign fraction_parity$EN = 1'd1 ;
 
   // register modulus
-  assign modulus$D_IN = x__h3328 ;
+  assign modulus$D_IN = x__h3334 ;
   assign modulus$EN = 1'b1 ;
 
   // register modulus_parity
-  assign modulus_parity$D_IN = x__h3047 ;
+  assign modulus_parity$D_IN = x__h3053 ;
   assign modulus_parity$EN = 1'd1 ;
 
   // register op
@@ -209,7 +209,7 @@ module coxrower_mkCox(CLK,
   assign op$EN = 1'b1 ;
 
   // register op_parity
-  assign op_parity$D_IN = x__h535 ;
+  assign op_parity$D_IN = x__h541 ;
   assign op_parity$EN = 1'd1 ;
 
   // register word
@@ -228,90 +228,90 @@ module coxrower_mkCox(CLK,
   assign word$EN = 1'b1 ;
 
   // register word_parity
-  assign word_parity$D_IN = x__h1814 ;
+  assign word_parity$D_IN = x__h1820 ;
   assign word_parity$EN = 1'd1 ;
 
   // remaining internal signals
   assign IF_SEXT_IF_op_read__1_BITS_5_TO_0_44_EQ_0_45_T_ETC___d170 =
-	     (SEXT_SEXT_x360_BITS_10_TO_80__q11[2:0] == 3'd0) ?
+	     (SEXT_SEXT_x370_BITS_10_TO_80__q11[2:0] == 3'd0) ?
 	       SEXT_word_read__2___d160[33:0] :
-	       sum__h9447[34:1] ;
+	       sum__h9457[34:1] ;
   assign NOT_op_parity_read__08_EQ_INV_op_read__1_BITS__ETC___d122 =
-	     op_parity != ~x__h6478 || word_parity != ~x__h6868 ||
-	     modulus_parity != ~x__h7254 ||
-	     fraction_parity != ~x__h7636 ;
+	     op_parity != ~x__h6488 || word_parity != ~x__h6878 ||
+	     modulus_parity != ~x__h7264 ||
+	     fraction_parity != ~x__h7646 ;
   assign SEXT_SEXT_word_BITS_33_TO_25__q7 =
 	     { {11{SEXT_word_BITS_33_TO_25__q6[33]}},
 	       SEXT_word_BITS_33_TO_25__q6 } ;
-  assign SEXT_SEXT_x360_BITS_10_TO_80__q11 =
-	     { {3{SEXT_x360_BITS_10_TO_8__q10[10]}},
-	       SEXT_x360_BITS_10_TO_8__q10 } ;
+  assign SEXT_SEXT_x370_BITS_10_TO_80__q11 =
+	     { {3{SEXT_x370_BITS_10_TO_8__q10[10]}},
+	       SEXT_x370_BITS_10_TO_8__q10 } ;
   assign SEXT__0b0_CONCAT_fraction__q4 =
 	     { {11{_0b0_CONCAT_fraction__q3[8]}}, _0b0_CONCAT_fraction__q3 } ;
   assign SEXT_word_BITS_33_TO_25__q6 =
 	     { {25{word_BITS_33_TO_25__q5[8]}}, word_BITS_33_TO_25__q5 } ;
   assign SEXT_word_read__2___d160 = { {34{word[33]}}, word } ;
-  assign SEXT_x360_BITS_10_TO_8__q10 =
-	     { {8{x360_BITS_10_TO_8__q9[2]}}, x360_BITS_10_TO_8__q9 } ;
+  assign SEXT_x370_BITS_10_TO_8__q10 =
+	     { {8{x370_BITS_10_TO_8__q9[2]}}, x370_BITS_10_TO_8__q9 } ;
   assign _0b0_CONCAT_fraction__q3 = { 1'b0, fraction } ;
-  assign sum__h9447 =
+  assign sum__h9457 =
 	     { SEXT_word_read__2___d160[33:0], 1'b1 } +
 	     { SEXT_word_read__2___d160[33] ? modulus : ~modulus,
 	       !SEXT_word_read__2___d160[33] } ;
   assign word_BITS_33_TO_25__q5 = word[33:25] ;
-  assign x360_BITS_10_TO_8__q9 = x__h9360[10:8] ;
-  assign x360_BITS_7_TO_0__q8 = x__h9360[7:0] ;
-  assign x__h1814 = ~x__h1833 ;
-  assign x__h1833 = x__h2046 ^ y__h2047 ;
-  assign x__h2046 = x__h2095[8:0] ^ x__h2095[17:9] ;
-  assign x__h2095 = word$D_IN ;
-  assign x__h3047 = ~x__h3066 ;
-  assign x__h3066 = x__h3279 ^ y__h3280 ;
-  assign x__h3279 = x__h3328[8:0] ^ x__h3328[17:9] ;
-  assign x__h4283 = ~x__h4302 ;
-  assign x__h4302 = x__h4515 ^ y__h4516 ;
-  assign x__h4515 = x360_BITS_7_TO_0__q8[1:0] ^ x360_BITS_7_TO_0__q8[3:2] ;
-  assign x__h535 = ~x__h554 ;
-  assign x__h5522 = ~x__h5541 ;
-  assign x__h554 = x__h781 ^ y__h782 ;
-  assign x__h5541 = x__h5754 ^ y__h5755 ;
-  assign x__h5754 = x__h5803[8:0] ^ x__h5803[17:9] ;
-  assign x__h5803 =
+  assign x370_BITS_10_TO_8__q9 = x__h9370[10:8] ;
+  assign x370_BITS_7_TO_0__q8 = x__h9370[7:0] ;
+  assign x__h1820 = ~x__h1839 ;
+  assign x__h1839 = x__h2052 ^ y__h2053 ;
+  assign x__h2052 = x__h2101[8:0] ^ x__h2101[17:9] ;
+  assign x__h2101 = word$D_IN ;
+  assign x__h3053 = ~x__h3072 ;
+  assign x__h3072 = x__h3285 ^ y__h3286 ;
+  assign x__h3285 = x__h3334[8:0] ^ x__h3334[17:9] ;
+  assign x__h4289 = ~x__h4308 ;
+  assign x__h4308 = x__h4521 ^ y__h4522 ;
+  assign x__h4521 = x370_BITS_7_TO_0__q8[1:0] ^ x370_BITS_7_TO_0__q8[3:2] ;
+  assign x__h541 = ~x__h560 ;
+  assign x__h5528 = ~x__h5547 ;
+  assign x__h5547 = x__h5760 ^ y__h5761 ;
+  assign x__h560 = x__h787 ^ y__h788 ;
+  assign x__h5760 = x__h5809[8:0] ^ x__h5809[17:9] ;
+  assign x__h5809 =
 	     op[7] ?
 	       IF_SEXT_IF_op_read__1_BITS_5_TO_0_44_EQ_0_45_T_ETC___d170 :
 	       { putScalar_scalar[32], putScalar_scalar } ;
-  assign x__h6478 = x__h6691 ^ y__h6692 ;
-  assign x__h6691 = op[1:0] ^ op[3:2] ;
-  assign x__h6868 = x__h7081 ^ y__h7082 ;
-  assign x__h7081 = word[8:0] ^ word[17:9] ;
-  assign x__h7254 = x__h7467 ^ y__h7468 ;
-  assign x__h7467 = modulus[8:0] ^ modulus[17:9] ;
-  assign x__h7636 = x__h7849 ^ y__h7850 ;
-  assign x__h781 = issue_op[1:0] ^ issue_op[3:2] ;
-  assign x__h7849 = fraction[1:0] ^ fraction[3:2] ;
-  assign x__h8025 = x__h8238 ^ y__h8239 ;
-  assign x__h8238 = broadcast[8:0] ^ broadcast[17:9] ;
-  assign x__h9360 =
+  assign x__h6488 = x__h6701 ^ y__h6702 ;
+  assign x__h6701 = op[1:0] ^ op[3:2] ;
+  assign x__h6878 = x__h7091 ^ y__h7092 ;
+  assign x__h7091 = word[8:0] ^ word[17:9] ;
+  assign x__h7264 = x__h7477 ^ y__h7478 ;
+  assign x__h7477 = modulus[8:0] ^ modulus[17:9] ;
+  assign x__h7646 = x__h7859 ^ y__h7860 ;
+  assign x__h7859 = fraction[1:0] ^ fraction[3:2] ;
+  assign x__h787 = issue_op[1:0] ^ issue_op[3:2] ;
+  assign x__h8035 = x__h8248 ^ y__h8249 ;
+  assign x__h8248 = broadcast[8:0] ^ broadcast[17:9] ;
+  assign x__h9370 =
 	     ((op[5:0] == 6'd0) ?
 		11'd128 :
 		SEXT__0b0_CONCAT_fraction__q4[10:0]) +
 	     SEXT_SEXT_word_BITS_33_TO_25__q7[10:0] ;
-  assign y__h2047 = x__h2095[26:18] ^ y__h2134 ;
-  assign y__h2134 = { 2'd0, x__h2095[33:27] } ;
-  assign y__h3280 = x__h3328[26:18] ^ y__h3367 ;
-  assign y__h3367 = { 2'd0, x__h3328[33:27] } ;
-  assign y__h4516 = x360_BITS_7_TO_0__q8[5:4] ^ x360_BITS_7_TO_0__q8[7:6] ;
-  assign y__h5755 = x__h5803[26:18] ^ y__h5842 ;
-  assign y__h5842 = { 2'd0, x__h5803[33:27] } ;
-  assign y__h6692 = op[5:4] ^ op[7:6] ;
-  assign y__h7082 = word[26:18] ^ y__h7169 ;
-  assign y__h7169 = { 2'd0, word[33:27] } ;
-  assign y__h7468 = modulus[26:18] ^ y__h7555 ;
-  assign y__h7555 = { 2'd0, modulus[33:27] } ;
-  assign y__h782 = issue_op[5:4] ^ issue_op[7:6] ;
-  assign y__h7850 = fraction[5:4] ^ fraction[7:6] ;
-  assign y__h8239 = broadcast[26:18] ^ y__h8326 ;
-  assign y__h8326 = { 2'd0, broadcast[33:27] } ;
+  assign y__h2053 = x__h2101[26:18] ^ y__h2140 ;
+  assign y__h2140 = { 2'd0, x__h2101[33:27] } ;
+  assign y__h3286 = x__h3334[26:18] ^ y__h3373 ;
+  assign y__h3373 = { 2'd0, x__h3334[33:27] } ;
+  assign y__h4522 = x370_BITS_7_TO_0__q8[5:4] ^ x370_BITS_7_TO_0__q8[7:6] ;
+  assign y__h5761 = x__h5809[26:18] ^ y__h5848 ;
+  assign y__h5848 = { 2'd0, x__h5809[33:27] } ;
+  assign y__h6702 = op[5:4] ^ op[7:6] ;
+  assign y__h7092 = word[26:18] ^ y__h7179 ;
+  assign y__h7179 = { 2'd0, word[33:27] } ;
+  assign y__h7478 = modulus[26:18] ^ y__h7565 ;
+  assign y__h7565 = { 2'd0, modulus[33:27] } ;
+  assign y__h7860 = fraction[5:4] ^ fraction[7:6] ;
+  assign y__h788 = issue_op[5:4] ^ issue_op[7:6] ;
+  assign y__h8249 = broadcast[26:18] ^ y__h8336 ;
+  assign y__h8336 = { 2'd0, broadcast[33:27] } ;
   always@(issue_op)
   begin
     case (issue_op[2:0])
@@ -367,8 +367,8 @@ module coxrower_mkCox(CLK,
 	  CASE_issue_op_BITS_2_TO_0_0_8589934591_1_85899_ETC__q2)
   begin
     case (issue_op[6])
-      1'd0: x__h3328 = CASE_issue_op_BITS_2_TO_0_0_8589934592_1_85899_ETC__q1;
-      1'd1: x__h3328 = CASE_issue_op_BITS_2_TO_0_0_8589934591_1_85899_ETC__q2;
+      1'd0: x__h3334 = CASE_issue_op_BITS_2_TO_0_0_8589934592_1_85899_ETC__q1;
+      1'd1: x__h3334 = CASE_issue_op_BITS_2_TO_0_0_8589934591_1_85899_ETC__q2;
     endcase
   end
 

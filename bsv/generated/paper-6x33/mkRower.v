@@ -8,6 +8,7 @@
 // Ports:
 // Name                         I/O  size props
 // result                         O    34 reg
+// isZero                         O     1
 // publishing                     O     3 reg
 // held                           O    34
 // matched                        O     1 reg
@@ -50,6 +51,8 @@ module coxrower_mkRower(CLK,
 
 	       result,
 
+	       isZero,
+
 	       publishing,
 
 	       held,
@@ -90,6 +93,9 @@ module coxrower_mkRower(CLK,
   // value method block_result
   output [33 : 0] result;
 
+  // value method block_isZero
+  output isZero;
+
   // value method block_publishing
   output [2 : 0] publishing;
 
@@ -105,7 +111,7 @@ module coxrower_mkRower(CLK,
   // signals for module outputs
   wire [33 : 0] held, result;
   wire [2 : 0] publishing;
-  wire alarm, matched;
+  wire alarm, isZero, matched;
 
   // register accumulator
   reg [71 : 0] accumulator;
@@ -279,7 +285,7 @@ module coxrower_mkRower(CLK,
   wire [102 : 0] SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q22;
   wire [78 : 0] SEXT__0b0_CONCAT_SEXT_accumulator5_BITS_32_TO_06__q27;
   wire [77 : 0] SEXT_folded_read__19___d220;
-  wire [72 : 0] sum__h8161;
+  wire [72 : 0] sum__h8167;
   wire [71 : 0] IF_ops_tap_4_read__6_BIT_11_30_THEN_SEXT_term__ETC___d135,
 		SEXT_accumulator_BITS_71_TO_33__q3;
   wire [68 : 0] term_CONCAT_0b0__q1;
@@ -291,7 +297,7 @@ module coxrower_mkRower(CLK,
 		SEXT_SEXT_operandB_BITS_33_TO_1723__q34,
 		SEXT_operandA7__q38,
 		SEXT_operandB5__q36;
-  wire [47 : 0] SEXT__0b0_CONCAT_x386__q8, SEXT__0b0_CONCAT_x916__q6;
+  wire [47 : 0] SEXT__0b0_CONCAT_x392__q8, SEXT__0b0_CONCAT_x922__q6;
   wire [44 : 0] IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d184,
 		IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d166,
 		SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC___d202,
@@ -304,7 +310,7 @@ module coxrower_mkRower(CLK,
 		SEXT_folded_BITS_44_TO_331__q12;
   wire [38 : 0] accumulator_BITS_71_TO_33__q2;
   wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q23;
-  wire [35 : 0] sum__h7988;
+  wire [35 : 0] sum__h7994;
   wire [34 : 0] SEXT_operandB_read__9___d95,
 		_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21;
   wire [33 : 0] SEXT_operandA_BITS_33_TO_179__q30,
@@ -314,7 +320,7 @@ module coxrower_mkRower(CLK,
 		operandB__q35,
 		operandB_read__9_XOR_compare_word___d373;
   wire [32 : 0] INV_SEXT_folded_read__19_20_BIT_32_CONCAT_SEXT_ETC__q42;
-  wire [20 : 0] SEXT__0b0_CONCAT_x386__q15, SEXT__0b0_CONCAT_x916__q14;
+  wire [20 : 0] SEXT__0b0_CONCAT_x392__q15, SEXT__0b0_CONCAT_x922__q14;
   wire [17 : 0] IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d242,
 		IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d235,
 		SEL_ARR_IF_offsetBits_BIT_6_46_THEN_IF_offsetB_ETC___d256,
@@ -327,26 +333,29 @@ module coxrower_mkRower(CLK,
 		SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d261;
   wire [16 : 0] operandA_BITS_33_TO_17__q29,
 		operandB_BITS_33_TO_17__q32,
-		x__h13630;
+		x__h13642;
   wire [11 : 0] folded_BITS_44_TO_33__q11;
   wire [8 : 0] operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d329,
 	       operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d354,
 	       residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d283,
 	       slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d305;
-  wire [2 : 0] _0b0_CONCAT_x386__q7,
-	       _0b0_CONCAT_x916__q5,
+  wire [2 : 0] _0b0_CONCAT_x392__q7,
+	       _0b0_CONCAT_x922__q5,
 	       operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d334,
 	       operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d359,
 	       residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d288,
 	       slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d310;
-  wire [1 : 0] x__h8916, x__h9386;
+  wire [1 : 0] x__h8922, x__h9392;
   wire parityA_read__18_BIT_1_19_AND_IF_parityA_read__ETC___d368,
-       x2_parity__h11919,
-       y__h12560,
-       y__h12836;
+       x2_parity__h11925,
+       y__h12570,
+       y__h12846;
 
   // value method block_result
   assign result = residue ;
+
+  // value method block_isZero
+  assign isZero = residue == 34'd0 ;
 
   // value method block_publishing
   assign publishing = ops_tap_7[2:0] ;
@@ -429,7 +438,7 @@ module coxrower_mkRower(CLK,
 					    .read_data(slots$read_data));
 
   // register accumulator
-  assign accumulator$D_IN = sum__h8161[72:1] ;
+  assign accumulator$D_IN = sum__h8167[72:1] ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
@@ -448,7 +457,7 @@ module coxrower_mkRower(CLK,
   assign constantPlace$EN = 1'd1 ;
 
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h13630 : 17'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h13642 : 17'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
@@ -459,7 +468,7 @@ module coxrower_mkRower(CLK,
   assign folded$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h7988[35:1] ;
+  assign linear$D_IN = sum__h7994[35:1] ;
   assign linear$EN = 1'd1 ;
 
   // register operandA
@@ -588,7 +597,7 @@ module coxrower_mkRower(CLK,
   // submodule registersA
   assign registersA$read_address = ops_tap[32:26] ;
   assign registersA$write_address = ops_tap_7[9:3] ;
-  assign registersA$write_data = { x2_parity__h11919, residue } ;
+  assign registersA$write_data = { x2_parity__h11925, residue } ;
   assign registersA$write_enable = ops_tap_7[10] ;
 
   // submodule registersB
@@ -613,28 +622,28 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d170 :
 		   SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d170) :
 		45'd0) |
-	     SEXT__0b0_CONCAT_x386__q8[44:0] ;
+	     SEXT__0b0_CONCAT_x392__q8[44:0] ;
   assign IF_offsetBits_BIT_27_67_THEN_IF_offsetBits_BIT_ETC___d242 =
 	     (offsetBits[27] ?
 		(offsetBits[26] ?
 		   ~SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d236 :
 		   SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d236) :
 		18'd0) |
-	     SEXT__0b0_CONCAT_x386__q15[17:0] ;
+	     SEXT__0b0_CONCAT_x392__q15[17:0] ;
   assign IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d166 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d152 :
 		   SEXT_accumulator_read__26_SRA_33_48_49_BITS_44_ETC___d152) :
 		45'd0) |
-	     SEXT__0b0_CONCAT_x916__q6[44:0] ;
+	     SEXT__0b0_CONCAT_x922__q6[44:0] ;
   assign IF_offsetBits_BIT_6_46_THEN_IF_offsetBits_BIT__ETC___d235 =
 	     (offsetBits[6] ?
 		(offsetBits[5] ?
 		   ~SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d229 :
 		   SEXT_folded_read__19_SRA_33_26_27_BITS_17_TO_0_ETC___d229) :
 		18'd0) |
-	     SEXT__0b0_CONCAT_x916__q14[17:0] ;
+	     SEXT__0b0_CONCAT_x922__q14[17:0] ;
   assign IF_ops_tap_4_read__6_BIT_11_30_THEN_SEXT_term__ETC___d135 =
 	     ops_tap_4[11] ?
 	       { {3{term_CONCAT_0b0__q1[68]}}, term_CONCAT_0b0__q1 } :
@@ -675,14 +684,14 @@ module coxrower_mkRower(CLK,
   assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q22 =
 	     { {68{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21[34]}},
 	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21 } ;
-  assign SEXT__0b0_CONCAT_x386__q15 =
-	     { {18{_0b0_CONCAT_x386__q7[2]}}, _0b0_CONCAT_x386__q7 } ;
-  assign SEXT__0b0_CONCAT_x386__q8 =
-	     { {45{_0b0_CONCAT_x386__q7[2]}}, _0b0_CONCAT_x386__q7 } ;
-  assign SEXT__0b0_CONCAT_x916__q14 =
-	     { {18{_0b0_CONCAT_x916__q5[2]}}, _0b0_CONCAT_x916__q5 } ;
-  assign SEXT__0b0_CONCAT_x916__q6 =
-	     { {45{_0b0_CONCAT_x916__q5[2]}}, _0b0_CONCAT_x916__q5 } ;
+  assign SEXT__0b0_CONCAT_x392__q15 =
+	     { {18{_0b0_CONCAT_x392__q7[2]}}, _0b0_CONCAT_x392__q7 } ;
+  assign SEXT__0b0_CONCAT_x392__q8 =
+	     { {45{_0b0_CONCAT_x392__q7[2]}}, _0b0_CONCAT_x392__q7 } ;
+  assign SEXT__0b0_CONCAT_x922__q14 =
+	     { {18{_0b0_CONCAT_x922__q5[2]}}, _0b0_CONCAT_x922__q5 } ;
+  assign SEXT__0b0_CONCAT_x922__q6 =
+	     { {45{_0b0_CONCAT_x922__q5[2]}}, _0b0_CONCAT_x922__q5 } ;
   assign SEXT_accumulator_BITS_71_TO_33__q3 =
 	     { {33{accumulator_BITS_71_TO_33__q2[38]}},
 	       accumulator_BITS_71_TO_33__q2 } ;
@@ -750,8 +759,8 @@ module coxrower_mkRower(CLK,
 	     { 1'b0, SEXT_accumulator__q25[32:0] } ;
   assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21 =
 	     { 1'b0, multiplier_lowLow$product[33:0] } ;
-  assign _0b0_CONCAT_x386__q7 = { 1'b0, x__h9386 } ;
-  assign _0b0_CONCAT_x916__q5 = { 1'b0, x__h8916 } ;
+  assign _0b0_CONCAT_x392__q7 = { 1'b0, x__h9392 } ;
+  assign _0b0_CONCAT_x922__q5 = { 1'b0, x__h8922 } ;
   assign accumulator_BITS_71_TO_33__q2 = accumulator[71:33] ;
   assign folded_BITS_44_TO_33__q11 = folded[44:33] ;
   assign operandA_BITS_33_TO_17__q29 = operandA[33:17] ;
@@ -774,8 +783,8 @@ module coxrower_mkRower(CLK,
 	     operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d354[8:6] ;
   assign operandB_read__9_XOR_compare_word___d373 = operandB ^ compare_word ;
   assign parityA_read__18_BIT_1_19_AND_IF_parityA_read__ETC___d368 =
-	     parityA[1] && parityA[0] == y__h12560 ||
-	     parityB[1] && parityB[0] == y__h12836 ;
+	     parityA[1] && parityA[0] == y__h12570 ||
+	     parityB[1] && parityB[0] == y__h12846 ;
   assign residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d283 =
 	     residue[8:0] ^ residue[17:9] ^ residue[26:18] ^
 	     { 2'd0, residue[33:27] } ;
@@ -791,37 +800,37 @@ module coxrower_mkRower(CLK,
 	     slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d305[2:0] ^
 	     slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d305[5:3] ^
 	     slotWord_wget__97_BITS_8_TO_0_98_XOR_slotWord__ETC___d305[8:6] ;
-  assign sum__h7988 =
+  assign sum__h7994 =
 	     { { operandA[33], operandA }, 1'b1 } +
 	     { (ops_tap_2[15:14] == 2'd2) ?
 		 ~SEXT_operandB_read__9___d95 :
 		 SEXT_operandB_read__9___d95,
 	       ops_tap_2[15:14] == 2'd2 } ;
-  assign sum__h8161 =
+  assign sum__h8167 =
 	     { ops_tap_4[13] ? 72'h000000000100000000 : accumulator, 1'b1 } +
 	     { ops_tap_4[12] ?
 		 ~IF_ops_tap_4_read__6_BIT_11_30_THEN_SEXT_term__ETC___d135 :
 		 IF_ops_tap_4_read__6_BIT_11_30_THEN_SEXT_term__ETC___d135,
 	       ops_tap_4[12] } ;
   assign term_CONCAT_0b0__q1 = { term, 1'b0 } ;
-  assign x2_parity__h11919 =
+  assign x2_parity__h11925 =
 	     residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d288[0] ^
 	     residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d288[1] ^
 	     residue_read__71_BITS_8_TO_0_76_XOR_residue_re_ETC___d288[2] ;
-  assign x__h13630 =
+  assign x__h13642 =
 	     operandB_read__9_XOR_compare_word___d373[16:0] |
 	     operandB_read__9_XOR_compare_word___d373[33:17] ;
-  assign x__h8916 =
+  assign x__h8922 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign x__h9386 =
+  assign x__h9392 =
 	     (offsetBits[26] ? 2'd1 : 2'd0) + (offsetBits[33] ? 2'd1 : 2'd0) +
 	     (offsetBits[40] ? 2'd1 : 2'd0) ;
-  assign y__h12560 =
+  assign y__h12570 =
 	     ~(operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d334[0] ^
 	       operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d334[1] ^
 	       operandA_read__5_BITS_8_TO_0_22_XOR_operandA_r_ETC___d334[2]) ;
-  assign y__h12836 =
+  assign y__h12846 =
 	     ~(operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d359[0] ^
 	       operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d359[1] ^
 	       operandB_read__9_BITS_8_TO_0_47_XOR_operandB_r_ETC___d359[2]) ;

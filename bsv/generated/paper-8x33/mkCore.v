@@ -131,6 +131,10 @@ module coxrower_mkCore(clk,
   wire [13 : 0] coxSteps_head_parity$D_IN;
   wire coxSteps_head_parity$EN;
 
+  // register datapath_alarmed
+  reg datapath_alarmed;
+  wire datapath_alarmed$D_IN, datapath_alarmed$EN;
+
   // register loading
   reg [57 : 0] loading;
   wire [57 : 0] loading$D_IN;
@@ -271,111 +275,98 @@ module coxrower_mkCore(clk,
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
+       rowers_0$isZero,
        rowers_0$matched,
        rowers_0$peek_isAsked;
 
   // ports of submodule rowers_1
   wire [39 : 0] rowers_1$issue_op;
   wire [34 : 0] rowers_1$loadConstant_constant;
-  wire [33 : 0] rowers_1$compare_word,
-		rowers_1$held,
-		rowers_1$receive_word,
-		rowers_1$result;
+  wire [33 : 0] rowers_1$compare_word, rowers_1$held, rowers_1$receive_word;
   wire [14 : 0] rowers_1$issue_constant, rowers_1$loadConstant_place;
   wire [1 : 0] rowers_1$offer_slot;
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
+       rowers_1$isZero,
        rowers_1$matched,
        rowers_1$peek_isAsked;
 
   // ports of submodule rowers_2
   wire [39 : 0] rowers_2$issue_op;
   wire [34 : 0] rowers_2$loadConstant_constant;
-  wire [33 : 0] rowers_2$compare_word,
-		rowers_2$held,
-		rowers_2$receive_word,
-		rowers_2$result;
+  wire [33 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$receive_word;
   wire [14 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [1 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
+       rowers_2$isZero,
        rowers_2$matched,
        rowers_2$peek_isAsked;
 
   // ports of submodule rowers_3
   wire [39 : 0] rowers_3$issue_op;
   wire [34 : 0] rowers_3$loadConstant_constant;
-  wire [33 : 0] rowers_3$compare_word,
-		rowers_3$held,
-		rowers_3$receive_word,
-		rowers_3$result;
+  wire [33 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$receive_word;
   wire [14 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [1 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
+       rowers_3$isZero,
        rowers_3$matched,
        rowers_3$peek_isAsked;
 
   // ports of submodule rowers_4
   wire [39 : 0] rowers_4$issue_op;
   wire [34 : 0] rowers_4$loadConstant_constant;
-  wire [33 : 0] rowers_4$compare_word,
-		rowers_4$held,
-		rowers_4$receive_word,
-		rowers_4$result;
+  wire [33 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$receive_word;
   wire [14 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [1 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
+       rowers_4$isZero,
        rowers_4$matched,
        rowers_4$peek_isAsked;
 
   // ports of submodule rowers_5
   wire [39 : 0] rowers_5$issue_op;
   wire [34 : 0] rowers_5$loadConstant_constant;
-  wire [33 : 0] rowers_5$compare_word,
-		rowers_5$held,
-		rowers_5$receive_word,
-		rowers_5$result;
+  wire [33 : 0] rowers_5$compare_word, rowers_5$held, rowers_5$receive_word;
   wire [14 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [1 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
+       rowers_5$isZero,
        rowers_5$matched,
        rowers_5$peek_isAsked;
 
   // ports of submodule rowers_6
   wire [39 : 0] rowers_6$issue_op;
   wire [34 : 0] rowers_6$loadConstant_constant;
-  wire [33 : 0] rowers_6$compare_word,
-		rowers_6$held,
-		rowers_6$receive_word,
-		rowers_6$result;
+  wire [33 : 0] rowers_6$compare_word, rowers_6$held, rowers_6$receive_word;
   wire [14 : 0] rowers_6$issue_constant, rowers_6$loadConstant_place;
   wire [1 : 0] rowers_6$offer_slot;
   wire rowers_6$EN_loadConstant,
        rowers_6$alarm,
        rowers_6$compare_isAsked,
+       rowers_6$isZero,
        rowers_6$matched,
        rowers_6$peek_isAsked;
 
   // ports of submodule rowers_7
   wire [39 : 0] rowers_7$issue_op;
   wire [34 : 0] rowers_7$loadConstant_constant;
-  wire [33 : 0] rowers_7$compare_word,
-		rowers_7$held,
-		rowers_7$receive_word,
-		rowers_7$result;
+  wire [33 : 0] rowers_7$compare_word, rowers_7$held, rowers_7$receive_word;
   wire [14 : 0] rowers_7$issue_constant, rowers_7$loadConstant_place;
   wire [1 : 0] rowers_7$offer_slot;
   wire rowers_7$EN_loadConstant,
        rowers_7$alarm,
        rowers_7$compare_isAsked,
+       rowers_7$isZero,
        rowers_7$matched,
        rowers_7$peek_isAsked;
 
@@ -403,105 +394,104 @@ module coxrower_mkCore(clk,
 		hostimageWrite_BITS_63_TO_0__q6;
   wire [35 : 0] issued_wget__15_BITS_54_TO_50_18_EQ_7_19_OR_is_ETC___d257;
   wire [33 : 0] IF_rowers_0_block_publishing__76_BIT_2_77_AND__ETC___d283;
-  wire [18 : 0] IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d367,
-		comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d725;
-  wire [15 : 0] IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d528,
-		codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d756,
+  wire [18 : 0] IF_host_block_imageCompare__98_BIT_90_99_THEN__ETC___d422,
+		comparison_line_tap_3_read__68_BITS_18_TO_0_15_ETC___d722;
+  wire [15 : 0] IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d583,
+		codeWord_read__39_BITS_15_TO_0_44_XOR_codeWord_ETC___d750,
 		hostimageCompare_BITS_79_TO_64__q4;
-  wire [14 : 0] x__h14333,
-		x__h14352,
-		x__h14565,
-		x__h46663,
-		x__h46876,
-		y__h14566,
-		y__h15299,
-		y__h46877,
-		y__h47610;
-  wire [13 : 0] x__h24186,
-		x__h24205,
-		x__h24418,
-		x__h49472,
-		x__h49685,
-		y__h24419,
-		y__h24526,
-		y__h49686,
-		y__h49793;
-  wire [9 : 0] x__h26122,
-	       x__h26141,
-	       x__h26354,
-	       x__h49874,
-	       x__h50087,
-	       y__h26355,
-	       y__h50088;
-  wire [8 : 0] IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d623,
+  wire [14 : 0] x__h14438,
+		x__h14457,
+		x__h14670,
+		x__h36291,
+		x__h36504,
+		y__h14671,
+		y__h15404,
+		y__h36505,
+		y__h37238;
+  wire [13 : 0] x__h24291,
+		x__h24310,
+		x__h24523,
+		x__h39098,
+		x__h39311,
+		y__h24524,
+		y__h24631,
+		y__h39312,
+		y__h39419;
+  wire [9 : 0] x__h26227,
+	       x__h26246,
+	       x__h26459,
+	       x__h39502,
+	       x__h39715,
+	       y__h26460,
+	       y__h39716;
+  wire [8 : 0] IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d678,
 	       IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218,
-	       b__h38014,
+	       b__h43013,
 	       hostoffsets_BITS_26_TO_18__q1,
 	       hostoffsets_BITS_35_TO_27__q2,
 	       issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200,
-	       x__h17536;
-  wire [7 : 0] b__h38224,
+	       x__h17641;
+  wire [7 : 0] b__h43223,
 	       rowerOps_head_read__74_BITS_25_TO_18_87_XOR_IF_ETC___d291;
   wire [6 : 0] stores_head_BITS_6_TO_0__q3,
 	       stores_head_writtenwget_BITS_6_TO_0__q9;
-  wire [4 : 0] IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d375,
-	       comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d733;
-  wire [3 : 0] IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d535,
-	       codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d763,
-	       x__h39848,
-	       x__h39867,
-	       x__h40080,
-	       x__h51122,
-	       x__h51335,
-	       y__h40081,
-	       y__h51336;
-  wire [2 : 0] IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d628,
-	       stores_rest_tap_5_read__91_BITS_2_TO_0_95_XOR__ETC___d699,
-	       x__h17255,
-	       x__h17274,
-	       x__h17487,
-	       x__h18497,
-	       x__h18516,
-	       x__h18729,
-	       x__h19728,
-	       x__h19747,
-	       x__h19960,
-	       x__h47691,
-	       x__h47904,
-	       x__h48085,
-	       x__h48298,
-	       x__h48466,
-	       x__h48679;
-  wire [1 : 0] IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d381,
+  wire [4 : 0] IF_host_block_imageCompare__98_BIT_90_99_THEN__ETC___d430,
+	       comparison_line_tap_3_read__68_BITS_18_TO_0_15_ETC___d730;
+  wire [3 : 0] IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d590,
+	       codeWord_read__39_BITS_15_TO_0_44_XOR_codeWord_ETC___d757,
+	       x__h44847,
+	       x__h44866,
+	       x__h45079,
+	       x__h51457,
+	       x__h51670,
+	       y__h45080,
+	       y__h51671;
+  wire [2 : 0] IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d683,
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_77_XOR__ETC___d381,
+	       x__h17360,
+	       x__h17379,
+	       x__h17592,
+	       x__h18602,
+	       x__h18621,
+	       x__h18834,
+	       x__h19833,
+	       x__h19852,
+	       x__h20065,
+	       x__h37327,
+	       x__h37540,
+	       x__h37709,
+	       x__h37922,
+	       x__h38094,
+	       x__h38307;
+  wire [1 : 0] IF_host_block_imageCompare__98_BIT_90_99_THEN__ETC___d436,
 	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102,
 	       IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204,
-	       comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d739,
-	       x__h21081,
-	       x__h21100,
-	       x__h21313,
-	       x__h49064,
-	       y__h21314,
-	       y__h21429,
-	       y__h21861,
-	       y__h49065;
-  wire NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d353,
-       NOT_codeWrite_parity_read__47_EQ_INV_codeWrite_ETC___d772,
-       NOT_constantOffset_parity_read__85_EQ_INV_cons_ETC___d707,
-       NOT_coxSteps_head_parity_read__08_EQ_INV_coxSt_ETC___d744,
-       coxes_0_alarm__71_OR_NOT_zero_parity_read__72__ETC___d683,
-       host_alarm__50_OR_sequencers_0_alarm__51_52_OR_ETC___d670,
-       host_alarm__50_OR_sequencers_0_alarm__51_52_OR_ETC___d773,
-       rowers_1_alarm__55_OR_rowers_2_alarm__56_OR_ro_ETC___d667,
-       rowers_1_block_matched__52_OR_rowers_2_block_m_ETC___d464,
-       rowers_1_block_result__12_EQ_0_13_AND_rowers_2_ETC___d331,
-       sealed_parity__h22179,
-       value_parity__h35589,
-       x__h11828,
-       x__h11847,
-       x__h36828,
-       x__h36847,
-       x_parity__h42889,
-       x_word_parity__h45057;
+	       comparison_line_tap_3_read__68_BITS_18_TO_0_15_ETC___d736,
+	       x__h21186,
+	       x__h21205,
+	       x__h21418,
+	       x__h38688,
+	       y__h21419,
+	       y__h21534,
+	       y__h21966,
+	       y__h38689;
+  wire NOT_IF_host_block_imageCompare__98_BIT_90_99_T_ETC___d408,
+       NOT_codeWrite_parity_read__41_EQ_INV_codeWrite_ETC___d766,
+       NOT_peeking_parity_read__61_EQ_INV_peeking_rea_ETC___d375,
+       NOT_stores_rest_tap_5_read__91_BITS_2_TO_0_77__ETC___d395,
+       host_alarm__05_OR_sequencers_0_alarm__06_07_OR_ETC___d768,
+       rowers_0_alarm__36_OR_rowers_1_alarm__37_OR_ro_ETC___d360,
+       rowers_1_alarm__37_OR_rowers_2_alarm__38_OR_ro_ETC___d349,
+       rowers_1_block_isZero__12_AND_rowers_2_block_i_ETC___d324,
+       rowers_1_block_matched__07_OR_rowers_2_block_m_ETC___d519,
+       sealed_parity__h22284,
+       value_parity__h40588,
+       x__h11933,
+       x__h11952,
+       x__h41827,
+       x__h41846,
+       x_parity__h47888,
+       x_word_parity__h50056;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -588,6 +578,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
+					       .isZero(rowers_0$isZero),
 					       .publishing(rowers_0$publishing),
 					       .held(rowers_0$held),
 					       .matched(rowers_0$matched),
@@ -610,7 +601,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_1$peek_isAsked),
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
-					       .result(rowers_1$result),
+					       .result(),
+					       .isZero(rowers_1$isZero),
 					       .publishing(),
 					       .held(rowers_1$held),
 					       .matched(rowers_1$matched),
@@ -633,7 +625,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
-					       .result(rowers_2$result),
+					       .result(),
+					       .isZero(rowers_2$isZero),
 					       .publishing(),
 					       .held(rowers_2$held),
 					       .matched(rowers_2$matched),
@@ -656,7 +649,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
-					       .result(rowers_3$result),
+					       .result(),
+					       .isZero(rowers_3$isZero),
 					       .publishing(),
 					       .held(rowers_3$held),
 					       .matched(rowers_3$matched),
@@ -679,7 +673,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
-					       .result(rowers_4$result),
+					       .result(),
+					       .isZero(rowers_4$isZero),
 					       .publishing(),
 					       .held(rowers_4$held),
 					       .matched(rowers_4$matched),
@@ -702,7 +697,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
-					       .result(rowers_5$result),
+					       .result(),
+					       .isZero(rowers_5$isZero),
 					       .publishing(),
 					       .held(rowers_5$held),
 					       .matched(rowers_5$matched),
@@ -725,7 +721,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_6$peek_isAsked),
 					       .receive_word(rowers_6$receive_word),
 					       .EN_loadConstant(rowers_6$EN_loadConstant),
-					       .result(rowers_6$result),
+					       .result(),
+					       .isZero(rowers_6$isZero),
 					       .publishing(),
 					       .held(rowers_6$held),
 					       .matched(rowers_6$matched),
@@ -748,7 +745,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_7$peek_isAsked),
 					       .receive_word(rowers_7$receive_word),
 					       .EN_loadConstant(rowers_7$EN_loadConstant),
-					       .result(rowers_7$result),
+					       .result(),
+					       .isZero(rowers_7$isZero),
 					       .publishing(),
 					       .held(rowers_7$held),
 					       .matched(rowers_7$matched),
@@ -794,13 +792,13 @@ module coxrower_mkCore(clk,
 	       host$imageWrite[90] && host$imageWrite[89:88] == 2'd2 &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 15'd0,
-	       x_word_parity__h45057,
+	       x_word_parity__h50056,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q6[33:0] :
 		 34'd0 } ;
   assign peeking_written$wget =
 	     { host$imageCompare[90] && host$imageCompare[89:88] == 2'd2,
-	       b__h38224 } ;
+	       b__h43223 } ;
   assign stores_head_written$wget =
 	     { sequencers_0$step[16:14] == 3'd1, sequencers_0$step[29:23] } ;
   assign rowerOps_head_written$wget =
@@ -821,12 +819,12 @@ module coxrower_mkCore(clk,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__50_OR_sequencers_0_alarm__51_52_OR_ETC___d773 ;
+	     host_alarm__05_OR_sequencers_0_alarm__06_07_OR_ETC___d768 ;
   assign alarmed$EN = 1'd1 ;
 
   // register codeWord
   assign codeWord$D_IN =
-	     { x_parity__h42889,
+	     { x_parity__h47888,
 	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
 		 hostimageWrite_BITS_63_TO_0__q6[62:61] :
 		 2'd0,
@@ -871,18 +869,18 @@ module coxrower_mkCore(clk,
   assign codeWrite$EN = 1'b1 ;
 
   // register codeWrite_parity
-  assign codeWrite_parity$D_IN = x__h39848 ;
+  assign codeWrite_parity$D_IN = x__h44847 ;
   assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d353)) ?
-	       { value_parity__h35589,
+	       NOT_IF_host_block_imageCompare__98_BIT_90_99_T_ETC___d408)) ?
+	       { value_parity__h40588,
 		 host$imageCompare[90] &&
 		 (host$imageCompare[89:88] != 2'd1 ||
-		  NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d353),
+		  NOT_IF_host_block_imageCompare__98_BIT_90_99_T_ETC___d408),
 		 host$imageCompare[89:80],
 		 hostimageCompare_BITS_63_TO_0__q5[62:0] } :
 	       75'd0 ;
@@ -901,11 +899,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h36847 ;
+  assign comparison_matched$D_IN = x__h41846 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h36828 ;
+  assign comparison_matched_parity$D_IN = x__h41827 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -913,7 +911,7 @@ module coxrower_mkCore(clk,
   assign constantOffset$EN = 1'b1 ;
 
   // register constantOffset_parity
-  assign constantOffset_parity$D_IN = x__h18497 ;
+  assign constantOffset_parity$D_IN = x__h18602 ;
   assign constantOffset_parity$EN = 1'd1 ;
 
   // register coxSteps_head
@@ -921,15 +919,23 @@ module coxrower_mkCore(clk,
   assign coxSteps_head$EN = 1'b1 ;
 
   // register coxSteps_head_parity
-  assign coxSteps_head_parity$D_IN = x__h24186 ;
+  assign coxSteps_head_parity$D_IN = x__h24291 ;
   assign coxSteps_head_parity$EN = 1'd1 ;
+
+  // register datapath_alarmed
+  assign datapath_alarmed$D_IN =
+	     checked &&
+	     (rowers_0_alarm__36_OR_rowers_1_alarm__37_OR_ro_ETC___d360 ||
+	      NOT_peeking_parity_read__61_EQ_INV_peeking_rea_ETC___d375 ||
+	      NOT_stores_rest_tap_5_read__91_BITS_2_TO_0_77__ETC___d395) ;
+  assign datapath_alarmed$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h14333 ;
+  assign loading_parity$D_IN = x__h14438 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -937,7 +943,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h17255 ;
+  assign peeking_parity$D_IN = x__h17360 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -945,7 +951,7 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h26122 ;
+  assign rowerOps_head_parity$D_IN = x__h26227 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register stores_head
@@ -953,11 +959,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h21081 ;
+  assign stores_head_parity$D_IN = x__h21186 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h22179, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h22284, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -985,15 +991,15 @@ module coxrower_mkCore(clk,
   assign tableOffset$EN = 1'b1 ;
 
   // register tableOffset_parity
-  assign tableOffset_parity$D_IN = x__h19728 ;
+  assign tableOffset_parity$D_IN = x__h19833 ;
   assign tableOffset_parity$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h11847 ;
+  assign zero$D_IN = x__h11952 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h11828 ;
+  assign zero_parity$D_IN = x__h11933 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
@@ -1008,9 +1014,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q6[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d353 &&
+	       NOT_IF_host_block_imageCompare__98_BIT_90_99_T_ETC___d408 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h38014 } ;
+	       b__h43013 } ;
   assign binary$putOffset_offset = host$offsets[17:9] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -1193,46 +1199,46 @@ module coxrower_mkCore(clk,
 	     host$imageCompare[90] && host$imageCompare[89:88] == 2'd0 ;
 
   // remaining internal signals
-  assign IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d367 =
+  assign IF_host_block_imageCompare__98_BIT_90_99_THEN__ETC___d422 =
 	     hostimageCompare_BITS_63_TO_0__q5[18:0] ^
 	     hostimageCompare_BITS_63_TO_0__q5[37:19] ^
 	     hostimageCompare_BITS_63_TO_0__q5[56:38] ^
 	     { 2'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d353),
+		NOT_IF_host_block_imageCompare__98_BIT_90_99_T_ETC___d408),
 	       host$imageCompare[89:80],
 	       hostimageCompare_BITS_63_TO_0__q5[62:57] } ;
-  assign IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d375 =
-	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d367[4:0] ^
-	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d367[9:5] ^
-	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d367[14:10] ^
+  assign IF_host_block_imageCompare__98_BIT_90_99_THEN__ETC___d430 =
+	     IF_host_block_imageCompare__98_BIT_90_99_THEN__ETC___d422[4:0] ^
+	     IF_host_block_imageCompare__98_BIT_90_99_THEN__ETC___d422[9:5] ^
+	     IF_host_block_imageCompare__98_BIT_90_99_THEN__ETC___d422[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d367[18:15] } ;
-  assign IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d381 =
-	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d375[1:0] ^
-	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d375[3:2] ^
+	       IF_host_block_imageCompare__98_BIT_90_99_THEN__ETC___d422[18:15] } ;
+  assign IF_host_block_imageCompare__98_BIT_90_99_THEN__ETC___d436 =
+	     IF_host_block_imageCompare__98_BIT_90_99_THEN__ETC___d430[1:0] ^
+	     IF_host_block_imageCompare__98_BIT_90_99_THEN__ETC___d430[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d375[4] } ;
-  assign IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d528 =
+	       IF_host_block_imageCompare__98_BIT_90_99_THEN__ETC___d430[4] } ;
+  assign IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d583 =
 	     hostimageWrite_BITS_63_TO_0__q6[15:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[31:16] ^
 	     hostimageWrite_BITS_63_TO_0__q6[47:32] ^
 	     { 1'd0, hostimageWrite_BITS_63_TO_0__q6[62:48] } ;
-  assign IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d535 =
-	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d528[3:0] ^
-	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d528[7:4] ^
-	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d528[11:8] ^
-	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d528[15:12] ;
-  assign IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d623 =
+  assign IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d590 =
+	     IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d583[3:0] ^
+	     IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d583[7:4] ^
+	     IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d583[11:8] ^
+	     IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d583[15:12] ;
+  assign IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d678 =
 	     hostimageWrite_BITS_63_TO_0__q6[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q6[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q6[26:18] ^
 	     { 2'd0, hostimageWrite_BITS_63_TO_0__q6[33:27] } ;
-  assign IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d628 =
-	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d623[2:0] ^
-	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d623[5:3] ^
-	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d623[8:6] ;
+  assign IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d683 =
+	     IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d678[2:0] ^
+	     IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d678[5:3] ^
+	     IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d678[8:6] ;
   assign IF_issued_wget__15_BITS_54_TO_50_18_EQ_10_07_A_ETC___d218 =
 	     (sequencers_0$step[54:50] == 5'd10 && sequencers_0$step[10]) ?
 	       sequencers_0$step[49:41] :
@@ -1246,83 +1252,74 @@ module coxrower_mkCore(clk,
 	       rowers_0$result :
 	       rowers_0$held ;
   assign IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 =
-	     x__h49064 ^ y__h49065 ;
+	     x__h38688 ^ y__h38689 ;
   assign IF_stores_rest_tap_5_read__91_BIT_7_92_AND_IF__ETC___d204 =
 	     (stores_rest_tap_5[7] &&
 	      stores_rest_tap_5[6:0] ==
 	      issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200[6:0]) ?
 	       2'd2 :
 	       2'd0 ;
-  assign NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d353 =
+  assign NOT_IF_host_block_imageCompare__98_BIT_90_99_T_ETC___d408 =
 	     hostimageCompare_BITS_79_TO_64__q4[8:0] >= 9'd256 ;
-  assign NOT_codeWrite_parity_read__47_EQ_INV_codeWrite_ETC___d772 =
-	     codeWrite_parity != ~x__h51122 ||
-	     (codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d763[0] ^
-	      codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d763[1] ^
-	      codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d763[2] ^
-	      codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d763[3]) ==
+  assign NOT_codeWrite_parity_read__41_EQ_INV_codeWrite_ETC___d766 =
+	     codeWrite_parity != ~x__h51457 ||
+	     (codeWord_read__39_BITS_15_TO_0_44_XOR_codeWord_ETC___d757[0] ^
+	      codeWord_read__39_BITS_15_TO_0_44_XOR_codeWord_ETC___d757[1] ^
+	      codeWord_read__39_BITS_15_TO_0_44_XOR_codeWord_ETC___d757[2] ^
+	      codeWord_read__39_BITS_15_TO_0_44_XOR_codeWord_ETC___d757[3]) ==
 	     codeWrite[15] ;
-  assign NOT_constantOffset_parity_read__85_EQ_INV_cons_ETC___d707 =
-	     constantOffset_parity != ~x__h48085 ||
-	     tableOffset_parity != ~x__h48466 ||
+  assign NOT_peeking_parity_read__61_EQ_INV_peeking_rea_ETC___d375 =
+	     peeking_parity != ~x__h37327 ||
+	     constantOffset_parity != ~x__h37709 ||
+	     tableOffset_parity != ~x__h38094 ||
 	     stores_head_parity !=
-	     ~IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 ||
-	     !(stores_rest_tap_5_read__91_BITS_2_TO_0_95_XOR__ETC___d699[0] ^
-	       stores_rest_tap_5_read__91_BITS_2_TO_0_95_XOR__ETC___d699[1] ^
-	       stores_rest_tap_5_read__91_BITS_2_TO_0_95_XOR__ETC___d699[2]) ;
-  assign NOT_coxSteps_head_parity_read__08_EQ_INV_coxSt_ETC___d744 =
-	     coxSteps_head_parity != ~x__h49472 ||
-	     rowerOps_head_parity != ~x__h49874 ||
-	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d739[0] ^
-	     comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d739[1] ;
-  assign b__h38014 =
+	     ~IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102 ;
+  assign NOT_stores_rest_tap_5_read__91_BITS_2_TO_0_77__ETC___d395 =
+	     !(stores_rest_tap_5_read__91_BITS_2_TO_0_77_XOR__ETC___d381[0] ^
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_77_XOR__ETC___d381[1] ^
+	       stores_rest_tap_5_read__91_BITS_2_TO_0_77_XOR__ETC___d381[2]) ||
+	     coxSteps_head_parity != ~x__h39098 ||
+	     rowerOps_head_parity != ~x__h39502 ;
+  assign b__h43013 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__43_BIT_90_44_T_ETC___d353 &&
+	      NOT_IF_host_block_imageCompare__98_BIT_90_99_T_ETC___d408 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q4[8:0] :
 	       9'd0 ;
-  assign b__h38224 =
+  assign b__h43223 =
 	     (host$imageCompare[90] && host$imageCompare[89:88] == 2'd2) ?
 	       hostimageCompare_BITS_79_TO_64__q4[7:0] :
 	       8'd0 ;
-  assign codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d756 =
+  assign codeWord_read__39_BITS_15_TO_0_44_XOR_codeWord_ETC___d750 =
 	     codeWord[15:0] ^ codeWord[31:16] ^ codeWord[47:32] ^
 	     codeWord[63:48] ;
-  assign codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d763 =
-	     codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d756[3:0] ^
-	     codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d756[7:4] ^
-	     codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d756[11:8] ^
-	     codeWord_read__84_BITS_15_TO_0_50_XOR_codeWord_ETC___d756[15:12] ;
-  assign comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d725 =
+  assign codeWord_read__39_BITS_15_TO_0_44_XOR_codeWord_ETC___d757 =
+	     codeWord_read__39_BITS_15_TO_0_44_XOR_codeWord_ETC___d750[3:0] ^
+	     codeWord_read__39_BITS_15_TO_0_44_XOR_codeWord_ETC___d750[7:4] ^
+	     codeWord_read__39_BITS_15_TO_0_44_XOR_codeWord_ETC___d750[11:8] ^
+	     codeWord_read__39_BITS_15_TO_0_44_XOR_codeWord_ETC___d750[15:12] ;
+  assign comparison_line_tap_3_read__68_BITS_18_TO_0_15_ETC___d722 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     { 1'd0, comparison_line_tap_3[74:57] } ;
-  assign comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d733 =
-	     comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d725[4:0] ^
-	     comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d725[9:5] ^
-	     comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d725[14:10] ^
+  assign comparison_line_tap_3_read__68_BITS_18_TO_0_15_ETC___d730 =
+	     comparison_line_tap_3_read__68_BITS_18_TO_0_15_ETC___d722[4:0] ^
+	     comparison_line_tap_3_read__68_BITS_18_TO_0_15_ETC___d722[9:5] ^
+	     comparison_line_tap_3_read__68_BITS_18_TO_0_15_ETC___d722[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d725[18:15] } ;
-  assign comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d739 =
-	     comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d733[1:0] ^
-	     comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d733[3:2] ^
+	       comparison_line_tap_3_read__68_BITS_18_TO_0_15_ETC___d722[18:15] } ;
+  assign comparison_line_tap_3_read__68_BITS_18_TO_0_15_ETC___d736 =
+	     comparison_line_tap_3_read__68_BITS_18_TO_0_15_ETC___d730[1:0] ^
+	     comparison_line_tap_3_read__68_BITS_18_TO_0_15_ETC___d730[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__13_BITS_18_TO_0_18_ETC___d733[4] } ;
-  assign coxes_0_alarm__71_OR_NOT_zero_parity_read__72__ETC___d683 =
-	     coxes_0$alarm || zero_parity != ~zero ||
-	     loading_parity != ~x__h46663 ||
-	     peeking_parity != ~x__h47691 ;
-  assign host_alarm__50_OR_sequencers_0_alarm__51_52_OR_ETC___d670 =
+	       comparison_line_tap_3_read__68_BITS_18_TO_0_15_ETC___d730[4] } ;
+  assign host_alarm__05_OR_sequencers_0_alarm__06_07_OR_ETC___d768 =
 	     host$alarm || sequencers_0$alarm || binary$alarm ||
-	     rowers_0$alarm ||
-	     rowers_1_alarm__55_OR_rowers_2_alarm__56_OR_ro_ETC___d667 ;
-  assign host_alarm__50_OR_sequencers_0_alarm__51_52_OR_ETC___d773 =
-	     host_alarm__50_OR_sequencers_0_alarm__51_52_OR_ETC___d670 ||
-	     coxes_0_alarm__71_OR_NOT_zero_parity_read__72__ETC___d683 ||
-	     NOT_constantOffset_parity_read__85_EQ_INV_cons_ETC___d707 ||
-	     NOT_coxSteps_head_parity_read__08_EQ_INV_coxSt_ETC___d744 ||
-	     NOT_codeWrite_parity_read__47_EQ_INV_codeWrite_ETC___d772 ;
+	     datapath_alarmed ||
+	     comparison_matched_parity != ~comparison_matched ||
+	     comparison_line_tap_3_read__68_BITS_18_TO_0_15_ETC___d736[0] ^
+	     comparison_line_tap_3_read__68_BITS_18_TO_0_15_ETC___d736[1] ||
+	     NOT_codeWrite_parity_read__41_EQ_INV_codeWrite_ETC___d766 ;
   assign hostimageCompare_BITS_63_TO_0__q5 = host$imageCompare[63:0] ;
   assign hostimageCompare_BITS_79_TO_64__q4 = host$imageCompare[79:64] ;
   assign hostimageWrite_BITS_63_TO_0__q6 = host$imageWrite[63:0] ;
@@ -1376,135 +1373,140 @@ module coxrower_mkCore(clk,
   assign rowerOps_head_read__74_BITS_25_TO_18_87_XOR_IF_ETC___d291 =
 	     rowerOps_head[25:18] ^
 	     (rowerOps_head[17] ? binary$index : 8'd0) ;
-  assign rowers_1_alarm__55_OR_rowers_2_alarm__56_OR_ro_ETC___d667 =
+  assign rowers_0_alarm__36_OR_rowers_1_alarm__37_OR_ro_ETC___d360 =
+	     rowers_0$alarm ||
+	     rowers_1_alarm__37_OR_rowers_2_alarm__38_OR_ro_ETC___d349 ||
+	     coxes_0$alarm ||
+	     zero_parity != ~zero ||
+	     loading_parity != ~x__h36291 ;
+  assign rowers_1_alarm__37_OR_rowers_2_alarm__38_OR_ro_ETC___d349 =
 	     rowers_1$alarm || rowers_2$alarm || rowers_3$alarm ||
 	     rowers_4$alarm ||
 	     rowers_5$alarm ||
 	     rowers_6$alarm ||
 	     rowers_7$alarm ;
-  assign rowers_1_block_matched__52_OR_rowers_2_block_m_ETC___d464 =
+  assign rowers_1_block_isZero__12_AND_rowers_2_block_i_ETC___d324 =
+	     rowers_1$isZero && rowers_2$isZero && rowers_3$isZero &&
+	     rowers_4$isZero &&
+	     rowers_5$isZero &&
+	     rowers_6$isZero &&
+	     rowers_7$isZero ;
+  assign rowers_1_block_matched__07_OR_rowers_2_block_m_ETC___d519 =
 	     rowers_1$matched || rowers_2$matched || rowers_3$matched ||
 	     rowers_4$matched ||
 	     rowers_5$matched ||
 	     rowers_6$matched ||
 	     rowers_7$matched ;
-  assign rowers_1_block_result__12_EQ_0_13_AND_rowers_2_ETC___d331 =
-	     rowers_1$result == 34'd0 && rowers_2$result == 34'd0 &&
-	     rowers_3$result == 34'd0 &&
-	     rowers_4$result == 34'd0 &&
-	     rowers_5$result == 34'd0 &&
-	     rowers_6$result == 34'd0 &&
-	     rowers_7$result == 34'd0 ;
-  assign sealed_parity__h22179 =
+  assign sealed_parity__h22284 =
 	     ~(IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102[0] ^
 	       IF_stores_head_read__1_BIT_7_2_THEN_stores_hea_ETC___d102[1]) ;
   assign stores_head_BITS_6_TO_0__q3 = stores_head[6:0] ;
   assign stores_head_writtenwget_BITS_6_TO_0__q9 =
 	     stores_head_written$wget[6:0] ;
-  assign stores_rest_tap_5_read__91_BITS_2_TO_0_95_XOR__ETC___d699 =
+  assign stores_rest_tap_5_read__91_BITS_2_TO_0_77_XOR__ETC___d381 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ;
-  assign value_parity__h35589 =
-	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d381[0] ^
-	     IF_host_block_imageCompare__43_BIT_90_44_THEN__ETC___d381[1] ;
-  assign x__h11828 = ~x__h11847 ;
-  assign x__h11847 =
-	     rowers_0$result == 34'd0 &&
-	     rowers_1_block_result__12_EQ_0_13_AND_rowers_2_ETC___d331 ;
-  assign x__h14333 = ~x__h14352 ;
-  assign x__h14352 = x__h14565 ^ y__h14566 ;
-  assign x__h14565 =
+  assign value_parity__h40588 =
+	     IF_host_block_imageCompare__98_BIT_90_99_THEN__ETC___d436[0] ^
+	     IF_host_block_imageCompare__98_BIT_90_99_THEN__ETC___d436[1] ;
+  assign x__h11933 = ~x__h11952 ;
+  assign x__h11952 =
+	     rowers_0$isZero &&
+	     rowers_1_block_isZero__12_AND_rowers_2_block_i_ETC___d324 ;
+  assign x__h14438 = ~x__h14457 ;
+  assign x__h14457 = x__h14670 ^ y__h14671 ;
+  assign x__h14670 =
 	     loading_written$wget[14:0] ^ loading_written$wget[29:15] ;
-  assign x__h17255 = ~x__h17274 ;
-  assign x__h17274 = x__h17487 ^ x__h17536[8:6] ;
-  assign x__h17487 = x__h17536[2:0] ^ x__h17536[5:3] ;
-  assign x__h17536 = peeking_written$wget ;
-  assign x__h18497 = ~x__h18516 ;
-  assign x__h18516 = x__h18729 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
-  assign x__h18729 =
+  assign x__h17360 = ~x__h17379 ;
+  assign x__h17379 = x__h17592 ^ x__h17641[8:6] ;
+  assign x__h17592 = x__h17641[2:0] ^ x__h17641[5:3] ;
+  assign x__h17641 = peeking_written$wget ;
+  assign x__h18602 = ~x__h18621 ;
+  assign x__h18621 = x__h18834 ^ hostoffsets_BITS_26_TO_18__q1[8:6] ;
+  assign x__h18834 =
 	     hostoffsets_BITS_26_TO_18__q1[2:0] ^
 	     hostoffsets_BITS_26_TO_18__q1[5:3] ;
-  assign x__h19728 = ~x__h19747 ;
-  assign x__h19747 = x__h19960 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
-  assign x__h19960 =
+  assign x__h19833 = ~x__h19852 ;
+  assign x__h19852 = x__h20065 ^ hostoffsets_BITS_35_TO_27__q2[8:6] ;
+  assign x__h20065 =
 	     hostoffsets_BITS_35_TO_27__q2[2:0] ^
 	     hostoffsets_BITS_35_TO_27__q2[5:3] ;
-  assign x__h21081 = ~x__h21100 ;
-  assign x__h21100 = x__h21313 ^ y__h21314 ;
-  assign x__h21313 =
+  assign x__h21186 = ~x__h21205 ;
+  assign x__h21205 = x__h21418 ^ y__h21419 ;
+  assign x__h21418 =
 	     stores_head_writtenwget_BITS_6_TO_0__q9[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q9[3:2] ;
-  assign x__h24186 = ~x__h24205 ;
-  assign x__h24205 = x__h24418 ^ y__h24419 ;
-  assign x__h24418 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
-  assign x__h26122 = ~x__h26141 ;
-  assign x__h26141 = x__h26354 ^ y__h26355 ;
-  assign x__h26354 =
+  assign x__h24291 = ~x__h24310 ;
+  assign x__h24310 = x__h24523 ^ y__h24524 ;
+  assign x__h24523 = sequencers_0$step[13:0] ^ sequencers_0$step[27:14] ;
+  assign x__h26227 = ~x__h26246 ;
+  assign x__h26246 = x__h26459 ^ y__h26460 ;
+  assign x__h26459 =
 	     rowerOps_head_written$wget[9:0] ^
 	     rowerOps_head_written$wget[19:10] ;
-  assign x__h36828 = ~x__h36847 ;
-  assign x__h36847 =
+  assign x__h36291 = x__h36504 ^ y__h36505 ;
+  assign x__h36504 = loading[14:0] ^ loading[29:15] ;
+  assign x__h37327 = x__h37540 ^ peeking[8:6] ;
+  assign x__h37540 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h37709 = x__h37922 ^ constantOffset[8:6] ;
+  assign x__h37922 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h38094 = x__h38307 ^ tableOffset[8:6] ;
+  assign x__h38307 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h38688 =
+	     stores_head_BITS_6_TO_0__q3[1:0] ^
+	     stores_head_BITS_6_TO_0__q3[3:2] ;
+  assign x__h39098 = x__h39311 ^ y__h39312 ;
+  assign x__h39311 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
+  assign x__h39502 = x__h39715 ^ y__h39716 ;
+  assign x__h39715 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
+  assign x__h41827 = ~x__h41846 ;
+  assign x__h41846 =
 	     comparison_line_tap_2[73] &&
 	     (comparison_line_tap_2[72:71] == 2'd0 &&
 	      sequencers_0$peeked == comparison_line_tap_2[62:0] ||
 	      comparison_line_tap_2[72:71] == 2'd1 &&
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     rowers_0$matched ||
-	     rowers_1_block_matched__52_OR_rowers_2_block_m_ETC___d464 ;
-  assign x__h39848 = ~x__h39867 ;
-  assign x__h39867 = x__h40080 ^ y__h40081 ;
-  assign x__h40080 =
+	     rowers_1_block_matched__07_OR_rowers_2_block_m_ETC___d519 ;
+  assign x__h44847 = ~x__h44866 ;
+  assign x__h44866 = x__h45079 ^ y__h45080 ;
+  assign x__h45079 =
 	     codeWrite_written$wget[3:0] ^ codeWrite_written$wget[7:4] ;
-  assign x__h46663 = x__h46876 ^ y__h46877 ;
-  assign x__h46876 = loading[14:0] ^ loading[29:15] ;
-  assign x__h47691 = x__h47904 ^ peeking[8:6] ;
-  assign x__h47904 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h48085 = x__h48298 ^ constantOffset[8:6] ;
-  assign x__h48298 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h48466 = x__h48679 ^ tableOffset[8:6] ;
-  assign x__h48679 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h49064 =
-	     stores_head_BITS_6_TO_0__q3[1:0] ^
-	     stores_head_BITS_6_TO_0__q3[3:2] ;
-  assign x__h49472 = x__h49685 ^ y__h49686 ;
-  assign x__h49685 = coxSteps_head[13:0] ^ coxSteps_head[27:14] ;
-  assign x__h49874 = x__h50087 ^ y__h50088 ;
-  assign x__h50087 = rowerOps_head[9:0] ^ rowerOps_head[19:10] ;
-  assign x__h51122 = x__h51335 ^ y__h51336 ;
-  assign x__h51335 = codeWrite[3:0] ^ codeWrite[7:4] ;
-  assign x_parity__h42889 =
+  assign x__h51457 = x__h51670 ^ y__h51671 ;
+  assign x__h51670 = codeWrite[3:0] ^ codeWrite[7:4] ;
+  assign x_parity__h47888 =
 	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
-	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d535[0] ^
-	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d535[1] ^
-	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d535[2] ^
-	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d535[3] ;
-  assign x_word_parity__h45057 =
+	     IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d590[0] ^
+	     IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d590[1] ^
+	     IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d590[2] ^
+	     IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d590[3] ;
+  assign x_word_parity__h50056 =
 	     !host$imageWrite[90] ||
-	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d628[0] ^
-	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d628[1] ^
-	     IF_host_block_imageWrite__07_BIT_90_08_THEN_ho_ETC___d628[2] ;
-  assign y__h14566 = loading_written$wget[44:30] ^ y__h15299 ;
-  assign y__h15299 = { 2'd0, loading_written$wget[57:45] } ;
-  assign y__h21314 =
-	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h21429 ;
-  assign y__h21429 =
+	     IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d683[0] ^
+	     IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d683[1] ^
+	     IF_host_block_imageWrite__62_BIT_90_63_THEN_ho_ETC___d683[2] ;
+  assign y__h14671 = loading_written$wget[44:30] ^ y__h15404 ;
+  assign y__h15404 = { 2'd0, loading_written$wget[57:45] } ;
+  assign y__h21419 =
+	     stores_head_writtenwget_BITS_6_TO_0__q9[5:4] ^ y__h21534 ;
+  assign y__h21534 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q9[6] } ;
-  assign y__h21861 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
-  assign y__h24419 = sequencers_0$step[41:28] ^ y__h24526 ;
-  assign y__h24526 = { 1'd0, sequencers_0$step[54:42] } ;
-  assign y__h26355 =
+  assign y__h21966 = { stores_head[7], stores_head_BITS_6_TO_0__q3[6] } ;
+  assign y__h24524 = sequencers_0$step[41:28] ^ y__h24631 ;
+  assign y__h24631 = { 1'd0, sequencers_0$step[54:42] } ;
+  assign y__h26460 =
 	     rowerOps_head_written$wget[29:20] ^
 	     rowerOps_head_written$wget[39:30] ;
-  assign y__h40081 =
+  assign y__h36505 = loading[44:30] ^ y__h37238 ;
+  assign y__h37238 = { 2'd0, loading[57:45] } ;
+  assign y__h38689 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h21966 ;
+  assign y__h39312 = coxSteps_head[41:28] ^ y__h39419 ;
+  assign y__h39419 = { 1'd0, coxSteps_head[54:42] } ;
+  assign y__h39716 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
+  assign y__h45080 =
 	     codeWrite_written$wget[11:8] ^ codeWrite_written$wget[15:12] ;
-  assign y__h46877 = loading[44:30] ^ y__h47610 ;
-  assign y__h47610 = { 2'd0, loading[57:45] } ;
-  assign y__h49065 = stores_head_BITS_6_TO_0__q3[5:4] ^ y__h21861 ;
-  assign y__h49686 = coxSteps_head[41:28] ^ y__h49793 ;
-  assign y__h49793 = { 1'd0, coxSteps_head[54:42] } ;
-  assign y__h50088 = rowerOps_head[29:20] ^ rowerOps_head[39:30] ;
-  assign y__h51336 = codeWrite[11:8] ^ codeWrite[15:12] ;
+  assign y__h51671 = codeWrite[11:8] ^ codeWrite[15:12] ;
   always@(sequencers_0$step or
 	  issued_wget__15_BITS_49_TO_41_95_XOR_IF_issued_ETC___d200)
   begin
@@ -1570,6 +1572,8 @@ module coxrower_mkCore(clk,
       coxSteps_head <= coxSteps_head$D_IN;
     if (coxSteps_head_parity$EN)
       coxSteps_head_parity <= coxSteps_head_parity$D_IN;
+    if (datapath_alarmed$EN)
+      datapath_alarmed <= datapath_alarmed$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;

@@ -301,100 +301,100 @@ module coxrower_mkBinaryUnit(CLK,
   wire results$write_enable;
 
   // remaining internal signals
-  reg [31 : 0] value__h4418;
-  reg IF_steps_rest_tap_6_read__24_BITS_54_TO_50_31__ETC___d355, x__h5717;
+  reg [31 : 0] value__h4424;
+  reg IF_steps_rest_tap_6_read__24_BITS_54_TO_50_31__ETC___d355, x__h5723;
   wire [65 : 0] SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q2;
-  wire [54 : 0] x__h11962;
+  wire [54 : 0] x__h11968;
   wire [33 : 0] _0b0_CONCAT_wordA_read__47_BITS_31_TO_0_48_CONC_ETC___d257;
   wire [32 : 0] _0b0_CONCAT_wordA_BITS_31_TO_0__q1;
-  wire [31 : 0] allFlags__h18782,
-		n_value__h20015,
-		value__h1185,
-		value__h20041,
-		x__h19788,
-		x__h20078,
-		x__h23200,
-		x__h23222,
-		y__h23761;
+  wire [31 : 0] allFlags__h18788,
+		n_value__h20021,
+		value__h1191,
+		value__h20047,
+		x__h19794,
+		x__h20084,
+		x__h23206,
+		x__h23228,
+		y__h23767;
   wire [13 : 0] steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138,
 		steps_rest_tap_6_read__24_BITS_13_TO_0_94_XOR__ETC___d400,
-		x__h11681,
-		x__h11700,
-		x__h11913,
-		x__h27234,
-		y__h11914,
-		y__h12021,
-		y__h27235,
-		y__h27342;
-  wire [11 : 0] x__h25663,
-		x__h25876,
-		x__h7265,
-		x__h7284,
-		x__h7497,
-		y__h25877,
-		y__h7498;
+		x__h11687,
+		x__h11706,
+		x__h11919,
+		x__h27244,
+		y__h11920,
+		y__h12027,
+		y__h27245,
+		y__h27352;
+  wire [11 : 0] x__h25673,
+		x__h25886,
+		x__h7271,
+		x__h7290,
+		x__h7503,
+		y__h25887,
+		y__h7504;
   wire [8 : 0] wordA_read__47_BITS_8_TO_0_48_XOR_wordA_read___ETC___d455,
 	       wordB_read__50_BITS_8_TO_0_66_XOR_wordB_read___ETC___d473,
 	       words_rest_tap_2_read__98_BITS_8_TO_0_21_XOR_w_ETC___d428;
   wire [7 : 0] store_read__6_BITS_7_TO_0_05_XOR_store_read__6_ETC___d311,
 	       words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d183,
-	       x__h1230,
-	       x__h1249,
-	       x__h1462,
-	       x__h15192,
-	       x__h15211,
-	       x__h15424,
-	       x__h24119,
-	       x__h24332,
-	       x__h24889,
-	       x__h25102,
-	       x__h27930,
-	       x__h4458,
-	       x__h4477,
-	       x__h4690,
-	       y__h1463,
-	       y__h15425,
-	       y__h24333,
-	       y__h25103,
-	       y__h27931,
-	       y__h4691;
+	       x__h1236,
+	       x__h1255,
+	       x__h1468,
+	       x__h15198,
+	       x__h15217,
+	       x__h15430,
+	       x__h24129,
+	       x__h24342,
+	       x__h24899,
+	       x__h25112,
+	       x__h27940,
+	       x__h4464,
+	       x__h4483,
+	       x__h4696,
+	       y__h1469,
+	       y__h15431,
+	       y__h24343,
+	       y__h25113,
+	       y__h27941,
+	       y__h4697;
   wire [3 : 0] steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148,
 	       steps_rest_tap_6_BITS_31_TO_28__q3,
 	       steps_rest_tap_6_read__24_BITS_13_TO_0_94_XOR__ETC___d408;
   wire [2 : 0] wordA_read__47_BITS_8_TO_0_48_XOR_wordA_read___ETC___d460,
 	       wordB_read__50_BITS_8_TO_0_66_XOR_wordB_read___ETC___d478,
 	       words_rest_tap_2_read__98_BITS_8_TO_0_21_XOR_w_ETC___d433,
-	       x__h10294,
-	       x__h10313,
-	       x__h10526,
-	       x__h26638,
-	       x__h26851,
-	       y__h10527,
-	       y__h10615,
-	       y__h26852,
-	       y__h26940;
-  wire [1 : 0] i__h23239,
+	       x__h10300,
+	       x__h10319,
+	       x__h10532,
+	       x__h26648,
+	       x__h26861,
+	       y__h10533,
+	       y__h10621,
+	       y__h26862,
+	       y__h26950;
+  wire [1 : 0] i__h23245,
 	       store_read__6_BITS_7_TO_0_05_XOR_store_read__6_ETC___d318,
 	       words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d192,
-	       x__h26249,
-	       x__h26462,
-	       x__h9040,
-	       x__h9059,
-	       x__h9272,
-	       y__h26463,
-	       y__h9273;
+	       x__h26259,
+	       x__h26472,
+	       x__h9046,
+	       x__h9065,
+	       x__h9278,
+	       y__h26473,
+	       y__h9279;
   wire NOT_steps_rest_tap_6_read__24_BITS_13_TO_0_94__ETC___d444,
        NOT_store_parity_read__78_EQ_INV_store_read__6_ETC___d392,
        NOT_written_parity_read__63_EQ_INV_written_rea_ETC___d377,
-       carryIn__h20092,
-       parity__h19758,
-       parity__h20042,
-       sealed_parity__h12850,
-       sealed_parity__h16154,
-       x2_parity__h22167,
-       x__h17277,
-       x__h3227,
-       x__h5698;
+       carryIn__h20098,
+       parity__h19764,
+       parity__h20048,
+       sealed_parity__h12856,
+       sealed_parity__h16160,
+       x2_parity__h22173,
+       x__h17283,
+       x__h3233,
+       x__h5704;
 
   // value method block_scalar
   assign scalar = SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q2[32:0] ;
@@ -483,15 +483,15 @@ module coxrower_mkBinaryUnit(CLK,
   assign carry$EN = 1'b1 ;
 
   // register carry_parity
-  assign carry_parity$D_IN = x__h3227 ;
+  assign carry_parity$D_IN = x__h3233 ;
   assign carry_parity$EN = 1'd1 ;
 
   // register computed
-  assign computed$D_IN = value__h4418 ;
+  assign computed$D_IN = value__h4424 ;
   assign computed$EN = 1'b1 ;
 
   // register computed_parity
-  assign computed_parity$D_IN = x__h4458 ;
+  assign computed_parity$D_IN = x__h4464 ;
   assign computed_parity$EN = 1'd1 ;
 
   // register gathered
@@ -499,7 +499,7 @@ module coxrower_mkBinaryUnit(CLK,
   assign gathered$EN = 1'b1 ;
 
   // register gathered_parity
-  assign gathered_parity$D_IN = x__h9040 ;
+  assign gathered_parity$D_IN = x__h9046 ;
   assign gathered_parity$EN = 1'd1 ;
 
   // register peeking
@@ -507,19 +507,19 @@ module coxrower_mkBinaryUnit(CLK,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h10294 ;
+  assign peeking_parity$D_IN = x__h10300 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register steps_head
-  assign steps_head$D_IN = x__h11962 ;
+  assign steps_head$D_IN = x__h11968 ;
   assign steps_head$EN = 1'b1 ;
 
   // register steps_head_parity
-  assign steps_head_parity$D_IN = x__h11681 ;
+  assign steps_head_parity$D_IN = x__h11687 ;
   assign steps_head_parity$EN = 1'd1 ;
 
   // register steps_rest_tap_0
-  assign steps_rest_tap_0$D_IN = { sealed_parity__h12850, steps_head } ;
+  assign steps_rest_tap_0$D_IN = { sealed_parity__h12856, steps_head } ;
   assign steps_rest_tap_0$EN = 1'd1 ;
 
   // register steps_rest_tap_1
@@ -551,15 +551,15 @@ module coxrower_mkBinaryUnit(CLK,
   assign store$EN = 1'b1 ;
 
   // register store_parity
-  assign store_parity$D_IN = x__h7265 ;
+  assign store_parity$D_IN = x__h7271 ;
   assign store_parity$EN = 1'd1 ;
 
   // register truth
-  assign truth$D_IN = x__h5717 ;
+  assign truth$D_IN = x__h5723 ;
   assign truth$EN = 1'b1 ;
 
   // register truth_parity
-  assign truth_parity$D_IN = x__h5698 ;
+  assign truth_parity$D_IN = x__h5704 ;
   assign truth_parity$EN = 1'd1 ;
 
   // register truths_head
@@ -567,7 +567,7 @@ module coxrower_mkBinaryUnit(CLK,
   assign truths_head$EN = 1'b1 ;
 
   // register truths_head_parity
-  assign truths_head_parity$D_IN = x__h17277 ;
+  assign truths_head_parity$D_IN = x__h17283 ;
   assign truths_head_parity$EN = 1'd1 ;
 
   // register truths_rest_tap_0
@@ -583,11 +583,11 @@ module coxrower_mkBinaryUnit(CLK,
   assign truths_rest_tap_2$EN = 1'd1 ;
 
   // register wordA
-  assign wordA$D_IN = { parity__h19758, x__h19788 } ;
+  assign wordA$D_IN = { parity__h19764, x__h19794 } ;
   assign wordA$EN = 1'd1 ;
 
   // register wordB
-  assign wordB$D_IN = { parity__h20042, x__h20078 } ;
+  assign wordB$D_IN = { parity__h20048, x__h20084 } ;
   assign wordB$EN = 1'd1 ;
 
   // register words_head
@@ -595,11 +595,11 @@ module coxrower_mkBinaryUnit(CLK,
   assign words_head$EN = 1'b1 ;
 
   // register words_head_parity
-  assign words_head_parity$D_IN = x__h15192 ;
+  assign words_head_parity$D_IN = x__h15198 ;
   assign words_head_parity$EN = 1'd1 ;
 
   // register words_rest_tap_0
-  assign words_rest_tap_0$D_IN = { sealed_parity__h16154, words_head } ;
+  assign words_rest_tap_0$D_IN = { sealed_parity__h16160, words_head } ;
   assign words_rest_tap_0$EN = 1'd1 ;
 
   // register words_rest_tap_1
@@ -611,29 +611,29 @@ module coxrower_mkBinaryUnit(CLK,
   assign words_rest_tap_2$EN = 1'd1 ;
 
   // register written
-  assign written$D_IN = value__h1185 ;
+  assign written$D_IN = value__h1191 ;
   assign written$EN = written_written$whas ;
 
   // register written_parity
-  assign written_parity$D_IN = written_written$whas ? x__h1230 : ~x__h24119 ;
+  assign written_parity$D_IN = written_written$whas ? x__h1236 : ~x__h24129 ;
   assign written_parity$EN = 1'd1 ;
 
   // submodule numbersA
   assign numbersA$read_address =
-	     x__h11962[12] ?
-	       { 6'd0, x__h11962[49:41] } +
-	       { (x__h11962[49:41] < 9'd128) ? 9'd0 : putOffset_offset,
+	     x__h11968[12] ?
+	       { 6'd0, x__h11968[49:41] } +
+	       { (x__h11968[49:41] < 9'd128) ? 9'd0 : putOffset_offset,
 		 6'd0 } :
 	       15'd511 ;
   assign numbersA$write_address = store[46:32] ;
-  assign numbersA$write_data = { x2_parity__h22167, store[31:0] } ;
+  assign numbersA$write_data = { x2_parity__h22173, store[31:0] } ;
   assign numbersA$write_enable = store[47] ;
 
   // submodule numbersB
   assign numbersB$read_address =
-	     x__h11962[11] ?
-	       { 6'd0, x__h11962[40:32] } +
-	       { (x__h11962[40:32] < 9'd128) ? 9'd0 : putOffset_offset,
+	     x__h11968[11] ?
+	       { 6'd0, x__h11968[40:32] } +
+	       { (x__h11968[40:32] < 9'd128) ? 9'd0 : putOffset_offset,
 		 6'd0 } :
 	       15'd511 ;
   assign numbersB$write_address = store[46:32] ;
@@ -659,13 +659,13 @@ module coxrower_mkBinaryUnit(CLK,
 	       words_rest_tap_2_read__98_BITS_8_TO_0_21_XOR_w_ETC___d433[2]) ||
 	     truths_head_parity != ~truths_head ;
   assign NOT_store_parity_read__78_EQ_INV_store_read__6_ETC___d392 =
-	     store_parity != ~x__h25663 || gathered_parity != ~x__h26249 ||
-	     peeking_parity != ~x__h26638 ||
+	     store_parity != ~x__h25673 || gathered_parity != ~x__h26259 ||
+	     peeking_parity != ~x__h26648 ||
 	     steps_head_parity !=
 	     ~steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138 ;
   assign NOT_written_parity_read__63_EQ_INV_written_rea_ETC___d377 =
-	     written_parity != ~x__h24119 || carry_parity != ~carry ||
-	     computed_parity != ~x__h24889 ||
+	     written_parity != ~x__h24129 || carry_parity != ~carry ||
+	     computed_parity != ~x__h24899 ||
 	     truth_parity != ~truth ;
   assign SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q2 =
 	     { {33{_0b0_CONCAT_wordA_BITS_31_TO_0__q1[32]}},
@@ -673,30 +673,30 @@ module coxrower_mkBinaryUnit(CLK,
   assign _0b0_CONCAT_wordA_BITS_31_TO_0__q1 = { 1'b0, wordA[31:0] } ;
   assign _0b0_CONCAT_wordA_read__47_BITS_31_TO_0_48_CONC_ETC___d257 =
 	     { 1'b0, wordA[31:0], 1'b1 } +
-	     { 1'b0, wordB[31:0], carryIn__h20092 } ;
-  assign allFlags__h18782 = { written[31:1], 1'd1 } ;
-  assign carryIn__h20092 =
+	     { 1'b0, wordB[31:0], carryIn__h20098 } ;
+  assign allFlags__h18788 = { written[31:1], 1'd1 } ;
+  assign carryIn__h20098 =
 	     steps_rest_tap_0[8] ? steps_rest_tap_0[54:50] == 5'd15 : carry ;
-  assign i__h23239 =
-	     { allFlags__h18782[steps_rest_tap_6[45:41]],
-	       allFlags__h18782[steps_rest_tap_6[36:32]] } ;
-  assign n_value__h20015 =
+  assign i__h23245 =
+	     { allFlags__h18788[steps_rest_tap_6[45:41]],
+	       allFlags__h18788[steps_rest_tap_6[36:32]] } ;
+  assign n_value__h20021 =
 	     (steps_head[11] && steps_head[10]) ?
 	       ~numbersB$read_data[31:0] :
 	       32'hFFFFFFFF ;
-  assign parity__h19758 = steps_head[12] && numbersA$read_data[32] ;
-  assign parity__h20042 =
+  assign parity__h19764 = steps_head[12] && numbersA$read_data[32] ;
+  assign parity__h20048 =
 	     steps_head[11] && steps_head[10] && numbersB$read_data[32] ;
-  assign sealed_parity__h12850 =
+  assign sealed_parity__h12856 =
 	     ~(steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148[0] ^
 	       steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148[1] ^
 	       steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148[2] ^
 	       steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148[3]) ;
-  assign sealed_parity__h16154 =
+  assign sealed_parity__h16160 =
 	     ~(words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d192[0] ^
 	       words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d192[1]) ;
   assign steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138 =
-	     x__h27234 ^ y__h27235 ;
+	     x__h27244 ^ y__h27245 ;
   assign steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d148 =
 	     steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138[3:0] ^
 	     steps_head_read__30_BITS_13_TO_0_31_XOR_steps__ETC___d138[7:4] ^
@@ -721,8 +721,8 @@ module coxrower_mkBinaryUnit(CLK,
 	     store_read__6_BITS_7_TO_0_05_XOR_store_read__6_ETC___d311[3:2] ^
 	     store_read__6_BITS_7_TO_0_05_XOR_store_read__6_ETC___d311[5:4] ^
 	     store_read__6_BITS_7_TO_0_05_XOR_store_read__6_ETC___d311[7:6] ;
-  assign value__h1185 = steps_rest_tap_6[0] ? 32'd0 : x__h23200 ;
-  assign value__h20041 =
+  assign value__h1191 = steps_rest_tap_6[0] ? 32'd0 : x__h23206 ;
+  assign value__h20047 =
 	     (steps_head[11] && steps_head[10]) ?
 	       numbersB$read_data[31:0] :
 	       32'd0 ;
@@ -741,7 +741,7 @@ module coxrower_mkBinaryUnit(CLK,
 	     wordB_read__50_BITS_8_TO_0_66_XOR_wordB_read___ETC___d473[5:3] ^
 	     wordB_read__50_BITS_8_TO_0_66_XOR_wordB_read___ETC___d473[8:6] ;
   assign words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d183 =
-	     x__h27930 ^ y__h27931 ;
+	     x__h27940 ^ y__h27941 ;
   assign words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d192 =
 	     words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d183[1:0] ^
 	     words_head_read__76_BITS_7_TO_0_77_XOR_words_h_ETC___d183[3:2] ^
@@ -755,92 +755,92 @@ module coxrower_mkBinaryUnit(CLK,
 	     words_rest_tap_2_read__98_BITS_8_TO_0_21_XOR_w_ETC___d428[2:0] ^
 	     words_rest_tap_2_read__98_BITS_8_TO_0_21_XOR_w_ETC___d428[5:3] ^
 	     words_rest_tap_2_read__98_BITS_8_TO_0_21_XOR_w_ETC___d428[8:6] ;
-  assign x2_parity__h22167 =
+  assign x2_parity__h22173 =
 	     store_read__6_BITS_7_TO_0_05_XOR_store_read__6_ETC___d318[0] ^
 	     store_read__6_BITS_7_TO_0_05_XOR_store_read__6_ETC___d318[1] ;
-  assign x__h10294 = ~x__h10313 ;
-  assign x__h10313 = x__h10526 ^ y__h10527 ;
-  assign x__h10526 = peek_address[2:0] ^ peek_address[5:3] ;
-  assign x__h11681 = ~x__h11700 ;
-  assign x__h11700 = x__h11913 ^ y__h11914 ;
-  assign x__h11913 = x__h11962[13:0] ^ x__h11962[27:14] ;
-  assign x__h11962 =
+  assign x__h10300 = ~x__h10319 ;
+  assign x__h10319 = x__h10532 ^ y__h10533 ;
+  assign x__h10532 = peek_address[2:0] ^ peek_address[5:3] ;
+  assign x__h11687 = ~x__h11706 ;
+  assign x__h11706 = x__h11919 ^ y__h11920 ;
+  assign x__h11919 = x__h11968[13:0] ^ x__h11968[27:14] ;
+  assign x__h11968 =
 	     { issue_step[54:50],
 	       issue_step[49:41] | peeking[8:0],
 	       issue_step[40:13],
 	       issue_step[12] || peeking[9],
 	       issue_step[11:0] } ;
-  assign x__h1230 = ~x__h1249 ;
-  assign x__h1249 = x__h1462 ^ y__h1463 ;
-  assign x__h1462 = value__h1185[7:0] ^ value__h1185[15:8] ;
-  assign x__h15192 = ~x__h15211 ;
-  assign x__h15211 = x__h15424 ^ y__h15425 ;
-  assign x__h15424 = computed[7:0] ^ computed[15:8] ;
-  assign x__h17277 = ~truth ;
-  assign x__h19788 = steps_head[12] ? numbersA$read_data[31:0] : 32'd0 ;
-  assign x__h20078 =
-	     (steps_head[54:50] == 5'd15) ? n_value__h20015 : value__h20041 ;
-  assign x__h23200 =
+  assign x__h1236 = ~x__h1255 ;
+  assign x__h1255 = x__h1468 ^ y__h1469 ;
+  assign x__h1468 = value__h1191[7:0] ^ value__h1191[15:8] ;
+  assign x__h15198 = ~x__h15217 ;
+  assign x__h15217 = x__h15430 ^ y__h15431 ;
+  assign x__h15430 = computed[7:0] ^ computed[15:8] ;
+  assign x__h17283 = ~truth ;
+  assign x__h19794 = steps_head[12] ? numbersA$read_data[31:0] : 32'd0 ;
+  assign x__h20084 =
+	     (steps_head[54:50] == 5'd15) ? n_value__h20021 : value__h20047 ;
+  assign x__h23206 =
 	     IF_steps_rest_tap_6_read__24_BITS_54_TO_50_31__ETC___d355 ?
-	       written | x__h23222 :
-	       written & y__h23761 ;
-  assign x__h23222 = 32'd1 << steps_rest_tap_6[27:23] ;
-  assign x__h24119 = x__h24332 ^ y__h24333 ;
-  assign x__h24332 = written[7:0] ^ written[15:8] ;
-  assign x__h24889 = x__h25102 ^ y__h25103 ;
-  assign x__h25102 = x__h15424 ;
-  assign x__h25663 = x__h25876 ^ y__h25877 ;
-  assign x__h25876 = store[11:0] ^ store[23:12] ;
-  assign x__h26249 = x__h26462 ^ y__h26463 ;
-  assign x__h26462 = gathered[1:0] ^ gathered[3:2] ;
-  assign x__h26638 = x__h26851 ^ y__h26852 ;
-  assign x__h26851 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h27234 = steps_head[13:0] ^ steps_head[27:14] ;
-  assign x__h27930 = words_head[7:0] ^ words_head[15:8] ;
-  assign x__h3227 =
+	       written | x__h23228 :
+	       written & y__h23767 ;
+  assign x__h23228 = 32'd1 << steps_rest_tap_6[27:23] ;
+  assign x__h24129 = x__h24342 ^ y__h24343 ;
+  assign x__h24342 = written[7:0] ^ written[15:8] ;
+  assign x__h24899 = x__h25112 ^ y__h25113 ;
+  assign x__h25112 = x__h15430 ;
+  assign x__h25673 = x__h25886 ^ y__h25887 ;
+  assign x__h25886 = store[11:0] ^ store[23:12] ;
+  assign x__h26259 = x__h26472 ^ y__h26473 ;
+  assign x__h26472 = gathered[1:0] ^ gathered[3:2] ;
+  assign x__h26648 = x__h26861 ^ y__h26862 ;
+  assign x__h26861 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h27244 = steps_head[13:0] ^ steps_head[27:14] ;
+  assign x__h27940 = words_head[7:0] ^ words_head[15:8] ;
+  assign x__h3233 =
 	     ~_0b0_CONCAT_wordA_read__47_BITS_31_TO_0_48_CONC_ETC___d257[33] ;
-  assign x__h4458 = ~x__h4477 ;
-  assign x__h4477 = x__h4690 ^ y__h4691 ;
-  assign x__h4690 = value__h4418[7:0] ^ value__h4418[15:8] ;
-  assign x__h5698 = ~x__h5717 ;
-  assign x__h7265 = ~x__h7284 ;
-  assign x__h7284 = x__h7497 ^ y__h7498 ;
-  assign x__h7497 = store_written$wget[11:0] ^ store_written$wget[23:12] ;
-  assign x__h9040 = ~x__h9059 ;
-  assign x__h9059 = x__h9272 ^ y__h9273 ;
-  assign x__h9272 = 2'b0 ^ 2'b0 ;
-  assign y__h10527 = peek_address[8:6] ^ y__h10615 ;
-  assign y__h10615 = { 2'd0, peek_address[9] } ;
-  assign y__h11914 = x__h11962[41:28] ^ y__h12021 ;
-  assign y__h12021 = { 1'd0, x__h11962[54:42] } ;
-  assign y__h1463 = value__h1185[23:16] ^ value__h1185[31:24] ;
-  assign y__h15425 = computed[23:16] ^ computed[31:24] ;
-  assign y__h23761 = ~x__h23222 ;
-  assign y__h24333 = written[23:16] ^ written[31:24] ;
-  assign y__h25103 = y__h15425 ;
-  assign y__h25877 = store[35:24] ^ store[47:36] ;
-  assign y__h26463 = gathered[5:4] ^ gathered[7:6] ;
-  assign y__h26852 = peeking[8:6] ^ y__h26940 ;
-  assign y__h26940 = { 2'd0, peeking[9] } ;
-  assign y__h27235 = steps_head[41:28] ^ y__h27342 ;
-  assign y__h27342 = { 1'd0, steps_head[54:42] } ;
-  assign y__h27931 = words_head[23:16] ^ words_head[31:24] ;
-  assign y__h4691 = value__h4418[23:16] ^ value__h4418[31:24] ;
-  assign y__h7498 = store_written$wget[35:24] ^ store_written$wget[47:36] ;
-  assign y__h9273 = x__h9272 ;
+  assign x__h4464 = ~x__h4483 ;
+  assign x__h4483 = x__h4696 ^ y__h4697 ;
+  assign x__h4696 = value__h4424[7:0] ^ value__h4424[15:8] ;
+  assign x__h5704 = ~x__h5723 ;
+  assign x__h7271 = ~x__h7290 ;
+  assign x__h7290 = x__h7503 ^ y__h7504 ;
+  assign x__h7503 = store_written$wget[11:0] ^ store_written$wget[23:12] ;
+  assign x__h9046 = ~x__h9065 ;
+  assign x__h9065 = x__h9278 ^ y__h9279 ;
+  assign x__h9278 = 2'b0 ^ 2'b0 ;
+  assign y__h10533 = peek_address[8:6] ^ y__h10621 ;
+  assign y__h10621 = { 2'd0, peek_address[9] } ;
+  assign y__h11920 = x__h11968[41:28] ^ y__h12027 ;
+  assign y__h12027 = { 1'd0, x__h11968[54:42] } ;
+  assign y__h1469 = value__h1191[23:16] ^ value__h1191[31:24] ;
+  assign y__h15431 = computed[23:16] ^ computed[31:24] ;
+  assign y__h23767 = ~x__h23228 ;
+  assign y__h24343 = written[23:16] ^ written[31:24] ;
+  assign y__h25113 = y__h15431 ;
+  assign y__h25887 = store[35:24] ^ store[47:36] ;
+  assign y__h26473 = gathered[5:4] ^ gathered[7:6] ;
+  assign y__h26862 = peeking[8:6] ^ y__h26950 ;
+  assign y__h26950 = { 2'd0, peeking[9] } ;
+  assign y__h27245 = steps_head[41:28] ^ y__h27352 ;
+  assign y__h27352 = { 1'd0, steps_head[54:42] } ;
+  assign y__h27941 = words_head[23:16] ^ words_head[31:24] ;
+  assign y__h4697 = value__h4424[23:16] ^ value__h4424[31:24] ;
+  assign y__h7504 = store_written$wget[35:24] ^ store_written$wget[47:36] ;
+  assign y__h9279 = x__h9278 ;
   always@(steps_rest_tap_1 or computed or truth or carry)
   begin
     case (steps_rest_tap_1[54:50])
-      5'd14: x__h5717 = carry;
-      5'd15: x__h5717 = !carry;
-      5'd18: x__h5717 = computed[steps_rest_tap_1[21:17]];
-      default: x__h5717 = computed != 32'd0 || truth && !steps_rest_tap_1[8];
+      5'd14: x__h5723 = carry;
+      5'd15: x__h5723 = !carry;
+      5'd18: x__h5723 = computed[steps_rest_tap_1[21:17]];
+      default: x__h5723 = computed != 32'd0 || truth && !steps_rest_tap_1[8];
     endcase
   end
   always@(steps_rest_tap_6 or
 	  putResidues_allZero or
 	  truths_rest_tap_2 or
-	  steps_rest_tap_6_BITS_31_TO_28__q3 or i__h23239)
+	  steps_rest_tap_6_BITS_31_TO_28__q3 or i__h23245)
   begin
     case (steps_rest_tap_6[54:50])
       5'd14, 5'd15, 5'd16, 5'd17, 5'd18:
@@ -848,7 +848,7 @@ module coxrower_mkBinaryUnit(CLK,
 	      truths_rest_tap_2[0];
       5'd19:
 	  IF_steps_rest_tap_6_read__24_BITS_54_TO_50_31__ETC___d355 =
-	      steps_rest_tap_6_BITS_31_TO_28__q3[i__h23239];
+	      steps_rest_tap_6_BITS_31_TO_28__q3[i__h23245];
       default: IF_steps_rest_tap_6_read__24_BITS_54_TO_50_31__ETC___d355 =
 		   putResidues_allZero;
     endcase
@@ -859,12 +859,12 @@ module coxrower_mkBinaryUnit(CLK,
   begin
     case (steps_rest_tap_0[54:50])
       5'd14, 5'd15:
-	  value__h4418 =
+	  value__h4424 =
 	      _0b0_CONCAT_wordA_read__47_BITS_31_TO_0_48_CONC_ETC___d257[32:1];
-      5'd16: value__h4418 = wordA[31:0] & wordB[31:0];
-      5'd17: value__h4418 = wordA[31:0] ^ wordB[31:0];
-      5'd18: value__h4418 = wordA[31:0];
-      default: value__h4418 = 32'd0;
+      5'd16: value__h4424 = wordA[31:0] & wordB[31:0];
+      5'd17: value__h4424 = wordA[31:0] ^ wordB[31:0];
+      5'd18: value__h4424 = wordA[31:0];
+      default: value__h4424 = 32'd0;
     endcase
   end
 

@@ -511,19 +511,19 @@ module coxrower_mkHost(CLK,
 	       SEL_ARR_codeWords_PLUS_63_75_BITS_16_TO_6_76_2_ETC___d684;
   reg [8 : 0] CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11;
   wire [89 : 0] loadAddress_read__63_BITS_17_TO_16_83_CONCAT_I_ETC___d1131;
-  wire [63 : 0] word__h59494;
+  wire [63 : 0] word__h59500;
   wire [43 : 0] IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d719,
 		IF_loadAddress_read__63_BITS_17_TO_16_83_EQ_3__ETC___d717;
-  wire [42 : 0] x__h21763;
+  wire [42 : 0] x__h21769;
   wire [31 : 0] _256_PLUS_numberWords__q6,
 		buswget_BITS_31_TO_0__q9,
 		codeWords_PLUS_63__q5,
 		constantWords_PLUS_tableWords_PLUS_63__q7,
 		cycles_read__8_PLUS_1___d948,
-		statusWord__h63269,
-		x__h63580,
-		x_data__h63830;
-  wire [28 : 0] x__h31434;
+		statusWord__h63275,
+		x__h63586,
+		x_data__h63836;
+  wire [28 : 0] x__h31440;
   wire [15 : 0] IF_imageAddress_BITS_17_TO_16_EQ_2_THEN_0_CONC_ETC__q10,
 		IF_loadAddress_read__63_BITS_17_TO_16_83_EQ_2__ETC___d1127;
   wire [10 : 0] IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q1,
@@ -531,135 +531,135 @@ module coxrower_mkHost(CLK,
 		IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q3,
 		IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q4,
 		regions_page_read__49_PLUS_1___d708,
-		x__h21482,
-		x__h21501,
-		x__h21714,
-		x__h47722,
-		x__h47741,
-		x__h47954,
-		x__h52546,
-		x__h70369,
-		x__h70582,
-		x__h76768,
-		x__h76981,
-		y__h21715,
-		y__h21804,
-		y__h47955,
-		y__h70583,
-		y__h70672,
-		y__h76982;
+		x__h21488,
+		x__h21507,
+		x__h21720,
+		x__h47728,
+		x__h47747,
+		x__h47960,
+		x__h52552,
+		x__h70379,
+		x__h70592,
+		x__h76778,
+		x__h76991,
+		y__h21721,
+		y__h21810,
+		y__h47961,
+		y__h70593,
+		y__h70682,
+		y__h76992;
   wire [9 : 0] regions_row_wget__76_BITS_9_TO_0_08_XOR_region_ETC___d615;
   wire [8 : 0] IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d649,
 	       IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d578,
 	       resultRead_read__037_BITS_8_TO_0_038_XOR_resul_ETC___d1045,
-	       x__h43257,
-	       x__h43274,
-	       x__h43487,
-	       x__h75661,
-	       x__h75874,
-	       y__h43488,
-	       y__h75875;
-  wire [7 : 0] shown__h63267,
-	       x__h12003,
-	       x__h12020,
-	       x__h12233,
-	       x__h18630,
-	       x__h18647,
-	       x__h18860,
-	       x__h31155,
-	       x__h31172,
-	       x__h31385,
-	       x__h32741,
-	       x__h32758,
-	       x__h32971,
-	       x__h40322,
-	       x__h40341,
-	       x__h40554,
-	       x__h63687,
-	       x__h68388,
-	       x__h68601,
-	       x__h69583,
-	       x__h69796,
-	       x__h72956,
-	       x__h73169,
-	       x__h73350,
-	       x__h73563,
-	       x__h75275,
-	       x__h75488,
-	       y__h12234,
-	       y__h18861,
-	       y__h31386,
-	       y__h31473,
-	       y__h32972,
-	       y__h40555,
-	       y__h40642,
-	       y__h68602,
-	       y__h69797,
-	       y__h73170,
-	       y__h73257,
-	       y__h73564,
-	       y__h75489,
-	       y__h75576;
+	       x__h43263,
+	       x__h43280,
+	       x__h43493,
+	       x__h75671,
+	       x__h75884,
+	       y__h43494,
+	       y__h75885;
+  wire [7 : 0] shown__h63273,
+	       x__h12009,
+	       x__h12026,
+	       x__h12239,
+	       x__h18636,
+	       x__h18653,
+	       x__h18866,
+	       x__h31161,
+	       x__h31178,
+	       x__h31391,
+	       x__h32747,
+	       x__h32764,
+	       x__h32977,
+	       x__h40328,
+	       x__h40347,
+	       x__h40560,
+	       x__h63693,
+	       x__h68398,
+	       x__h68611,
+	       x__h69593,
+	       x__h69806,
+	       x__h72966,
+	       x__h73179,
+	       x__h73360,
+	       x__h73573,
+	       x__h75285,
+	       x__h75498,
+	       y__h12240,
+	       y__h18867,
+	       y__h31392,
+	       y__h31479,
+	       y__h32978,
+	       y__h40561,
+	       y__h40648,
+	       y__h68612,
+	       y__h69807,
+	       y__h73180,
+	       y__h73267,
+	       y__h73574,
+	       y__h75499,
+	       y__h75586;
   wire [4 : 0] IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d854;
   wire [3 : 0] _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d666,
-	       x__h20224,
-	       x__h20241,
-	       x__h20454,
-	       x__h34336,
-	       x__h34353,
-	       x__h34566,
-	       x__h69968,
-	       x__h70181,
-	       x__h73735,
-	       x__h73948,
-	       y__h20455,
-	       y__h34567,
-	       y__h70182,
-	       y__h73949;
+	       x__h20230,
+	       x__h20247,
+	       x__h20460,
+	       x__h34342,
+	       x__h34359,
+	       x__h34572,
+	       x__h69978,
+	       x__h70191,
+	       x__h73745,
+	       x__h73958,
+	       y__h20461,
+	       y__h34573,
+	       y__h70192,
+	       y__h73959;
   wire [2 : 0] IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d654,
 	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468,
 	       regions_row_wget__76_BITS_9_TO_0_08_XOR_region_ETC___d623,
 	       resultRead_read__037_BITS_8_TO_0_038_XOR_resul_ETC___d1050,
-	       x__h27215,
-	       x__h27234,
-	       x__h27447,
-	       x__h52265,
-	       x__h52284,
-	       x__h52497,
-	       x__h71912,
-	       x__h72125,
-	       x__h78244,
-	       x__h78457,
-	       y__h52498,
-	       y__h52585,
-	       y__h78458,
-	       y__h78545;
+	       x__h27221,
+	       x__h27240,
+	       x__h27453,
+	       x__h52271,
+	       x__h52290,
+	       x__h52503,
+	       x__h71922,
+	       x__h72135,
+	       x__h78254,
+	       x__h78467,
+	       y__h52504,
+	       y__h52591,
+	       y__h78468,
+	       y__h78555;
   wire [1 : 0] IF_IF_bus_wget__73_BIT_32_74_AND_bus_wget__73__ETC___d922,
 	       IF_phase_read_EQ_1_12_AND_NOT_ended_wget__13_E_ETC___d920,
 	       regions_count_wget__99_BITS_1_TO_0_99_XOR_regi_ETC___d604,
-	       x__h10409,
-	       x__h10426,
-	       x__h10639,
-	       x__h1178,
-	       x__h24318,
-	       x__h24337,
-	       x__h24550,
-	       x__h2486,
-	       x__h2503,
-	       x__h2716,
-	       x__h46250,
-	       x__h66078,
-	       x__h66291,
-	       x__h68003,
-	       x__h68216,
-	       x__h71138,
-	       x__h71351,
-	       y__h10640,
-	       y__h24551,
-	       y__h2717,
-	       y__h66292,
-	       y__h68217,
-	       y__h71352;
+	       x__h10415,
+	       x__h10432,
+	       x__h10645,
+	       x__h1184,
+	       x__h24324,
+	       x__h24343,
+	       x__h24556,
+	       x__h2492,
+	       x__h2509,
+	       x__h2722,
+	       x__h46256,
+	       x__h66088,
+	       x__h66301,
+	       x__h68013,
+	       x__h68226,
+	       x__h71148,
+	       x__h71361,
+	       y__h10646,
+	       y__h24557,
+	       y__h2723,
+	       y__h66302,
+	       y__h68227,
+	       y__h71362;
   wire IF_curves_ULE_1_71_THEN_IF_starting_read__20_T_ETC___d751,
        IF_curves_ULE_1_71_THEN_bus_wget__73_BITS_10_T_ETC___d840,
        IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d508,
@@ -712,45 +712,45 @@ module coxrower_mkHost(CLK,
        regions_count_wget__99_BITS_1_TO_0_99_XOR_regi_ETC___d630,
        regions_page_read__49_ULT_SEL_ARR_codeWords_PL_ETC___d685,
        regions_stored_read__29_AND_NOT_regions_page_r_ETC___d698,
-       x2_parity__h58289,
-       x2_parity__h59322,
-       x__h13597,
-       x__h13614,
-       x__h17044,
-       x__h17061,
-       x__h23088,
-       x__h23105,
-       x__h25910,
-       x__h25927,
-       x__h28600,
-       x__h28619,
-       x__h35926,
-       x__h35943,
-       x__h37509,
-       x__h37526,
-       x__h39092,
-       x__h39109,
-       x__h4076,
-       x__h4093,
-       x__h45971,
-       x__h45988,
-       x__h49797,
-       x__h49816,
-       x__h51030,
-       x__h51049,
-       x__h53499,
-       x__h53518,
-       x__h5659,
-       x__h5676,
-       x__h65697,
-       x__h7242,
-       x__h7259,
-       x__h76371,
-       x__h8825,
-       x__h8842,
-       x__h899,
-       x__h916,
-       x_parity__h63365;
+       x2_parity__h58295,
+       x2_parity__h59328,
+       x__h13603,
+       x__h13620,
+       x__h17050,
+       x__h17067,
+       x__h23094,
+       x__h23111,
+       x__h25916,
+       x__h25933,
+       x__h28606,
+       x__h28625,
+       x__h35932,
+       x__h35949,
+       x__h37515,
+       x__h37532,
+       x__h39098,
+       x__h39115,
+       x__h4082,
+       x__h4099,
+       x__h45977,
+       x__h45994,
+       x__h49803,
+       x__h49822,
+       x__h51036,
+       x__h51055,
+       x__h53505,
+       x__h53524,
+       x__h5665,
+       x__h5682,
+       x__h65707,
+       x__h7248,
+       x__h7265,
+       x__h76381,
+       x__h8831,
+       x__h8848,
+       x__h905,
+       x__h922,
+       x_parity__h63371;
 
   // value method block_avalon_readdata
   assign avalon_avs_readdata =
@@ -878,19 +878,19 @@ module coxrower_mkHost(CLK,
 	       avalon_avs_writedata } ;
 
   // register absentMatch
-  assign absentMatch$D_IN = x__h39109 ;
+  assign absentMatch$D_IN = x__h39115 ;
   assign absentMatch$EN = 1'b1 ;
 
   // register absentMatch_parity
-  assign absentMatch_parity$D_IN = x__h39092 ;
+  assign absentMatch_parity$D_IN = x__h39098 ;
   assign absentMatch_parity$EN = 1'd1 ;
 
   // register accepted
-  assign accepted$D_IN = x__h21763 ;
+  assign accepted$D_IN = x__h21769 ;
   assign accepted$EN = 1'b1 ;
 
   // register accepted_parity
-  assign accepted_parity$D_IN = x__h21482 ;
+  assign accepted_parity$D_IN = x__h21488 ;
   assign accepted_parity$EN = 1'd1 ;
 
   // register alarmed
@@ -911,11 +911,11 @@ module coxrower_mkHost(CLK,
   assign armed_inverse$EN = 1'd1 ;
 
   // register comparing
-  assign comparing$D_IN = x__h37526 ;
+  assign comparing$D_IN = x__h37532 ;
   assign comparing$EN = 1'b1 ;
 
   // register comparing_parity
-  assign comparing_parity$D_IN = x__h37509 ;
+  assign comparing_parity$D_IN = x__h37515 ;
   assign comparing_parity$EN = 1'd1 ;
 
   // register curveOffsets
@@ -924,7 +924,7 @@ module coxrower_mkHost(CLK,
 
   // register curveOffsets_parity
   assign curveOffsets_parity$D_IN =
-	     curveOffsets_written$whas ? x__h43257 : ~x__h75661 ;
+	     curveOffsets_written$whas ? x__h43263 : ~x__h75671 ;
   assign curveOffsets_parity$EN = 1'd1 ;
 
   // register cycles
@@ -932,15 +932,15 @@ module coxrower_mkHost(CLK,
   assign cycles$EN = 1'b1 ;
 
   // register cycles_parity
-  assign cycles_parity$D_IN = x__h12003 ;
+  assign cycles_parity$D_IN = x__h12009 ;
   assign cycles_parity$EN = 1'd1 ;
 
   // register done
-  assign done$D_IN = x__h4093 ;
+  assign done$D_IN = x__h4099 ;
   assign done$EN = 1'b1 ;
 
   // register done_parity
-  assign done_parity$D_IN = x__h4076 ;
+  assign done_parity$D_IN = x__h4082 ;
   assign done_parity$EN = 1'd1 ;
 
   // register equalWords
@@ -949,7 +949,7 @@ module coxrower_mkHost(CLK,
 
   // register equalWords_parity
   assign equalWords_parity$D_IN =
-	     equalWords_written$whas ? x__h34336 : ~x__h73735 ;
+	     equalWords_written$whas ? x__h34342 : ~x__h73745 ;
   assign equalWords_parity$EN = 1'd1 ;
 
   // register faulted
@@ -961,15 +961,15 @@ module coxrower_mkHost(CLK,
   assign faulted_inverse$EN = 1'd1 ;
 
   // register imageAddress
-  assign imageAddress$D_IN = x__h31434 ;
+  assign imageAddress$D_IN = x__h31440 ;
   assign imageAddress$EN =
 	     bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d729 ;
 
   // register imageAddress_parity
   assign imageAddress_parity$D_IN =
 	     bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d729 ?
-	       x__h31155 :
-	       ~x__h72956 ;
+	       x__h31161 :
+	       ~x__h72966 ;
   assign imageAddress_parity$EN = 1'd1 ;
 
   // register imageLow
@@ -978,7 +978,7 @@ module coxrower_mkHost(CLK,
 
   // register imageLow_parity
   assign imageLow_parity$D_IN =
-	     imageLow_written$whas ? x__h32741 : ~x__h73350 ;
+	     imageLow_written$whas ? x__h32747 : ~x__h73360 ;
   assign imageLow_parity$EN = 1'd1 ;
 
   // register interrupts
@@ -1000,23 +1000,23 @@ module coxrower_mkHost(CLK,
   assign loadAddress$EN = 1'b1 ;
 
   // register loadAddress_parity
-  assign loadAddress_parity$D_IN = x__h40322 ;
+  assign loadAddress_parity$D_IN = x__h40328 ;
   assign loadAddress_parity$EN = 1'd1 ;
 
   // register loadingImage
-  assign loadingImage$D_IN = x__h35943 ;
+  assign loadingImage$D_IN = x__h35949 ;
   assign loadingImage$EN = 1'b1 ;
 
   // register loadingImage_parity
-  assign loadingImage_parity$D_IN = x__h35926 ;
+  assign loadingImage_parity$D_IN = x__h35932 ;
   assign loadingImage_parity$EN = 1'd1 ;
 
   // register loadingInput
-  assign loadingInput$D_IN = x__h25927 ;
+  assign loadingInput$D_IN = x__h25933 ;
   assign loadingInput$EN = 1'b1 ;
 
   // register loadingInput_parity
-  assign loadingInput_parity$D_IN = x__h25910 ;
+  assign loadingInput_parity$D_IN = x__h25916 ;
   assign loadingInput_parity$EN = 1'd1 ;
 
   // register lockAsked
@@ -1038,7 +1038,7 @@ module coxrower_mkHost(CLK,
   assign operation$EN = 1'b1 ;
 
   // register operation_parity
-  assign operation_parity$D_IN = x__h24318 ;
+  assign operation_parity$D_IN = x__h24324 ;
   assign operation_parity$EN = 1'd1 ;
 
   // register outcome
@@ -1049,16 +1049,16 @@ module coxrower_mkHost(CLK,
   // register outcome_parity
   assign outcome_parity$D_IN =
 	     phase_read_EQ_1_12_AND_NOT_ended_wget__13_EQ_0_ETC___d917 ?
-	       x__h10409 :
-	       ~x__h68003 ;
+	       x__h10415 :
+	       ~x__h68013 ;
   assign outcome_parity$EN = 1'd1 ;
 
   // register owned
-  assign owned$D_IN = x__h17061 ;
+  assign owned$D_IN = x__h17067 ;
   assign owned$EN = 1'b1 ;
 
   // register owned_parity
-  assign owned_parity$D_IN = x__h17044 ;
+  assign owned_parity$D_IN = x__h17050 ;
   assign owned_parity$EN = 1'd1 ;
 
   // register owner
@@ -1066,47 +1066,47 @@ module coxrower_mkHost(CLK,
   assign owner$EN = owner_written$whas ;
 
   // register owner_parity
-  assign owner_parity$D_IN = owner_written$whas ? x__h18630 : ~x__h69583 ;
+  assign owner_parity$D_IN = owner_written$whas ? x__h18636 : ~x__h69593 ;
   assign owner_parity$EN = 1'd1 ;
 
   // register pending
-  assign pending$D_IN = x__h5676 ;
+  assign pending$D_IN = x__h5682 ;
   assign pending$EN = 1'b1 ;
 
   // register pending_parity
-  assign pending_parity$D_IN = x__h5659 ;
+  assign pending_parity$D_IN = x__h5665 ;
   assign pending_parity$EN = 1'd1 ;
 
   // register phase
-  assign phase$D_IN = x__h1178 ;
+  assign phase$D_IN = x__h1184 ;
   assign phase$EN = 1'b1 ;
 
   // register phase_parity
-  assign phase_parity$D_IN = x__h899 ;
+  assign phase_parity$D_IN = x__h905 ;
   assign phase_parity$EN = 1'd1 ;
 
   // register readsResult
-  assign readsResult$D_IN = x__h28619 ;
+  assign readsResult$D_IN = x__h28625 ;
   assign readsResult$EN = 1'b1 ;
 
   // register readsResult_parity
-  assign readsResult_parity$D_IN = x__h28600 ;
+  assign readsResult_parity$D_IN = x__h28606 ;
   assign readsResult_parity$EN = 1'd1 ;
 
   // register refused
-  assign refused$D_IN = x__h7259 ;
+  assign refused$D_IN = x__h7265 ;
   assign refused$EN = 1'b1 ;
 
   // register refused_parity
-  assign refused_parity$D_IN = x__h7242 ;
+  assign refused_parity$D_IN = x__h7248 ;
   assign refused_parity$EN = 1'd1 ;
 
   // register regions_broken
-  assign regions_broken$D_IN = x__h53518 ;
+  assign regions_broken$D_IN = x__h53524 ;
   assign regions_broken$EN = 1'b1 ;
 
   // register regions_broken_parity
-  assign regions_broken_parity$D_IN = x__h53499 ;
+  assign regions_broken_parity$D_IN = x__h53505 ;
   assign regions_broken_parity$EN = 1'd1 ;
 
   // register regions_freePages
@@ -1117,44 +1117,44 @@ module coxrower_mkHost(CLK,
   // register regions_freePages_parity
   assign regions_freePages_parity$D_IN =
 	     curves_ULE_1_71_OR_bus_wget__73_BIT_32_74_AND__ETC___d701 ?
-	       x__h47722 :
-	       ~x__h76768 ;
+	       x__h47728 :
+	       ~x__h76778 ;
   assign regions_freePages_parity$EN = 1'd1 ;
 
   // register regions_isPlaced
-  assign regions_isPlaced$D_IN = x__h51049 ;
+  assign regions_isPlaced$D_IN = x__h51055 ;
   assign regions_isPlaced$EN = 1'b1 ;
 
   // register regions_isPlaced_parity
-  assign regions_isPlaced_parity$D_IN = x__h51030 ;
+  assign regions_isPlaced_parity$D_IN = x__h51036 ;
   assign regions_isPlaced_parity$EN = 1'd1 ;
 
   // register regions_loading
-  assign regions_loading$D_IN = x__h46250 ;
+  assign regions_loading$D_IN = x__h46256 ;
   assign regions_loading$EN =
 	     NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d689 ;
 
   // register regions_loading_parity
   assign regions_loading_parity$D_IN =
 	     NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d689 ?
-	       x__h45971 :
-	       ~x__h76371 ;
+	       x__h45977 :
+	       ~x__h76381 ;
   assign regions_loading_parity$EN = 1'd1 ;
 
   // register regions_page
-  assign regions_page$D_IN = x__h52546 ;
+  assign regions_page$D_IN = x__h52552 ;
   assign regions_page$EN = 1'b1 ;
 
   // register regions_page_parity
-  assign regions_page_parity$D_IN = x__h52265 ;
+  assign regions_page_parity$D_IN = x__h52271 ;
   assign regions_page_parity$EN = 1'd1 ;
 
   // register regions_stored
-  assign regions_stored$D_IN = x__h49816 ;
+  assign regions_stored$D_IN = x__h49822 ;
   assign regions_stored$EN = 1'b1 ;
 
   // register regions_stored_parity
-  assign regions_stored_parity$D_IN = x__h49797 ;
+  assign regions_stored_parity$D_IN = x__h49803 ;
   assign regions_stored_parity$EN = 1'd1 ;
 
   // register registerValue
@@ -1162,7 +1162,7 @@ module coxrower_mkHost(CLK,
 	  shape or
 	  bases or
 	  codeWords or
-	  statusWord__h63269 or
+	  statusWord__h63275 or
 	  cycles or
 	  interrupts or
 	  interrupts_inverse or
@@ -1176,7 +1176,7 @@ module coxrower_mkHost(CLK,
       9'd2: registerValue$D_IN = shape;
       9'd3: registerValue$D_IN = bases;
       9'd4: registerValue$D_IN = codeWords;
-      9'd7: registerValue$D_IN = statusWord__h63269;
+      9'd7: registerValue$D_IN = statusWord__h63275;
       9'd8: registerValue$D_IN = cycles;
       9'd9: registerValue$D_IN = { 31'd0, interrupts || !interrupts_inverse };
       9'd13: registerValue$D_IN = 32'd4;
@@ -1193,38 +1193,38 @@ module coxrower_mkHost(CLK,
   assign registerValue$EN = 1'd1 ;
 
   // register resultRead
-  assign resultRead$D_IN = { x_parity__h63365, x__h63580 } ;
+  assign resultRead$D_IN = { x_parity__h63371, x__h63586 } ;
   assign resultRead$EN = 1'd1 ;
 
   // register shownWindow
-  assign shownWindow$D_IN = x__h13614 ;
+  assign shownWindow$D_IN = x__h13620 ;
   assign shownWindow$EN =
 	     bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d859 ;
 
   // register shownWindow_parity
   assign shownWindow_parity$D_IN =
 	     bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d859 ?
-	       x__h13597 :
+	       x__h13603 :
 	       ~shownWindow ;
   assign shownWindow_parity$EN = 1'd1 ;
 
   // register starting
-  assign starting$D_IN = x__h23105 ;
+  assign starting$D_IN = x__h23111 ;
   assign starting$EN = 1'b1 ;
 
   // register starting_parity
-  assign starting_parity$D_IN = x__h23088 ;
+  assign starting_parity$D_IN = x__h23094 ;
   assign starting_parity$EN = 1'd1 ;
 
   // register unsupported
-  assign unsupported$D_IN = x__h8842 ;
+  assign unsupported$D_IN = x__h8848 ;
   assign unsupported$EN =
 	     phase_read_EQ_1_12_AND_NOT_ended_wget__13_EQ_0_ETC___d917 ;
 
   // register unsupported_parity
   assign unsupported_parity$D_IN =
 	     phase_read_EQ_1_12_AND_NOT_ended_wget__13_EQ_0_ETC___d917 ?
-	       x__h8825 :
+	       x__h8831 :
 	       ~unsupported ;
   assign unsupported_parity$EN = 1'd1 ;
 
@@ -1233,7 +1233,7 @@ module coxrower_mkHost(CLK,
   assign wiped$EN = 1'b1 ;
 
   // register wiped_parity
-  assign wiped_parity$D_IN = x__h2486 ;
+  assign wiped_parity$D_IN = x__h2492 ;
   assign wiped_parity$EN = 1'd1 ;
 
   // register wiping
@@ -1241,7 +1241,7 @@ module coxrower_mkHost(CLK,
   assign wiping$EN = 1'b1 ;
 
   // register wiping_parity
-  assign wiping_parity$D_IN = x__h27215 ;
+  assign wiping_parity$D_IN = x__h27221 ;
   assign wiping_parity$EN = 1'd1 ;
 
   // register writeCount
@@ -1252,15 +1252,15 @@ module coxrower_mkHost(CLK,
   // register writeCount_parity
   assign writeCount_parity$D_IN =
 	     bus_wget__73_BIT_32_74_AND_NOT_bus_wget__73_BI_ETC___d908 ?
-	       x__h20224 :
-	       ~x__h69968 ;
+	       x__h20230 :
+	       ~x__h69978 ;
   assign writeCount_parity$EN = 1'd1 ;
 
   // submodule regions_curveCount
   assign regions_curveCount$read_address = 1'd0 ;
   assign regions_curveCount$write_address = 1'd0 ;
   assign regions_curveCount$write_data =
-	     { x2_parity__h59322,
+	     { x2_parity__h59328,
 	       _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d666 } ;
   assign regions_curveCount$write_enable =
 	     NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d635 &&
@@ -1273,7 +1273,7 @@ module coxrower_mkHost(CLK,
   assign regions_offsetTable$write_address =
 	     IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 ;
   assign regions_offsetTable$write_data =
-	     { x2_parity__h58289,
+	     { x2_parity__h58295,
 	       IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q4[8:0],
 	       IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q3[8:0],
 	       IF_IF_starting_read__20_THEN_accepted_read__06_ETC__q2[8:0],
@@ -1400,12 +1400,12 @@ module coxrower_mkHost(CLK,
 	      !_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d503) ;
   assign NOT_absentMatch_parity_read__077_EQ_INV_absent_ETC___d1091 =
 	     absentMatch_parity != ~absentMatch ||
-	     loadAddress_parity != ~x__h75275 ||
-	     curveOffsets_parity != ~x__h75661 ||
-	     regions_loading_parity != ~x__h76371 ;
+	     loadAddress_parity != ~x__h75285 ||
+	     curveOffsets_parity != ~x__h75671 ||
+	     regions_loading_parity != ~x__h76381 ;
   assign NOT_accepted_parity_read__015_EQ_INV_accepted__ETC___d1029 =
-	     accepted_parity != ~x__h70369 || starting_parity != ~starting ||
-	     operation_parity != ~x__h71138 ||
+	     accepted_parity != ~x__h70379 || starting_parity != ~starting ||
+	     operation_parity != ~x__h71148 ||
 	     loadingInput_parity != ~loadingInput ;
   assign NOT_armed_read__28_34_AND_armed_inverse_read___ETC___d934 =
 	     (!armed && armed_inverse || !putAlarm_alarm) &&
@@ -1443,8 +1443,8 @@ module coxrower_mkHost(CLK,
 	     (!_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d506 ||
 	      !_0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d503) ;
   assign NOT_imageLow_parity_read__062_EQ_INV_imageLow__ETC___d1076 =
-	     imageLow_parity != ~x__h73350 ||
-	     equalWords_parity != ~x__h73735 ||
+	     imageLow_parity != ~x__h73360 ||
+	     equalWords_parity != ~x__h73745 ||
 	     loadingImage_parity != ~loadingImage ||
 	     comparing_parity != ~comparing ;
   assign NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483 =
@@ -1460,31 +1460,31 @@ module coxrower_mkHost(CLK,
 	     NOT_imageLow_parity_read__062_EQ_INV_imageLow__ETC___d1076 ||
 	     NOT_absentMatch_parity_read__077_EQ_INV_absent_ETC___d1091 ;
   assign NOT_phase_parity_read__60_EQ_INV_phase_read_BI_ETC___d974 =
-	     phase_parity != ~x__h65697 || wiped_parity != ~x__h66078 ||
+	     phase_parity != ~x__h65707 || wiped_parity != ~x__h66088 ||
 	     done_parity != ~done ||
 	     pending_parity != ~pending ;
   assign NOT_refused_parity_read__75_EQ_INV_refused_rea_ETC___d989 =
 	     refused_parity != ~refused ||
 	     unsupported_parity != ~unsupported ||
-	     outcome_parity != ~x__h68003 ||
-	     cycles_parity != ~x__h68388 ;
+	     outcome_parity != ~x__h68013 ||
+	     cycles_parity != ~x__h68398 ;
   assign NOT_regions_freePages_parity_read__095_EQ_INV__ETC___d1109 =
-	     regions_freePages_parity != ~x__h76768 ||
+	     regions_freePages_parity != ~x__h76778 ||
 	     regions_stored_parity != ~regions_stored ||
 	     regions_isPlaced_parity != ~regions_isPlaced ||
-	     regions_page_parity != ~x__h78244 ;
+	     regions_page_parity != ~x__h78254 ;
   assign NOT_shownWindow_parity_read__91_EQ_INV_shownWi_ETC___d999 =
 	     shownWindow_parity != ~shownWindow ||
 	     lockAsked == lockAsked_inverse ||
 	     interrupts == interrupts_inverse ||
 	     armed == armed_inverse ;
   assign NOT_wiping_parity_read__030_EQ_INV_wiping_read_ETC___d1060 =
-	     wiping_parity != ~x__h71912 ||
+	     wiping_parity != ~x__h71922 ||
 	     readsResult_parity != ~readsResult ||
 	     resultRead_read__037_BITS_8_TO_0_038_XOR_resul_ETC___d1050[0] ^
 	     resultRead_read__037_BITS_8_TO_0_038_XOR_resul_ETC___d1050[1] ^
 	     resultRead_read__037_BITS_8_TO_0_038_XOR_resul_ETC___d1050[2] ||
-	     imageAddress_parity != ~x__h72956 ;
+	     imageAddress_parity != ~x__h72966 ;
   assign _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d501 =
 	     { 1'd0,
 	       IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d468 } ==
@@ -1617,8 +1617,8 @@ module coxrower_mkHost(CLK,
   assign cycles_read__8_PLUS_1___d948 = cycles + 32'd1 ;
   assign faulted_read__39_EQ_faulted_inverse_read__40_0_ETC___d1012 =
 	     faulted == faulted_inverse || owned_parity != ~owned ||
-	     owner_parity != ~x__h69583 ||
-	     writeCount_parity != ~x__h69968 ;
+	     owner_parity != ~x__h69593 ||
+	     writeCount_parity != ~x__h69978 ;
   assign imageAddress_read__82_BITS_17_TO_16_86_EQ_0_87_ETC___d536 =
 	     imageAddress[17:16] == 2'd0 && imageAddress[25:18] == 8'd0 &&
 	     imageAddress[15:0] == 16'd0 &&
@@ -1640,7 +1640,7 @@ module coxrower_mkHost(CLK,
 		 loadAddress[15:8] :
 		 loadAddress[25:18],
 	       IF_loadAddress_read__63_BITS_17_TO_16_83_EQ_2__ETC___d1127,
-	       word__h59494 } ;
+	       word__h59500 } ;
   assign loadingImage_read__37_AND_accepted_read__06_BI_ETC___d1122 =
 	     loadingImage_read__37_AND_accepted_read__06_BI_ETC___d885 &&
 	     (curves_ULE_1___d471 ||
@@ -1700,126 +1700,126 @@ module coxrower_mkHost(CLK,
 	     resultRead_read__037_BITS_8_TO_0_038_XOR_resul_ETC___d1045[2:0] ^
 	     resultRead_read__037_BITS_8_TO_0_038_XOR_resul_ETC___d1045[5:3] ^
 	     resultRead_read__037_BITS_8_TO_0_038_XOR_resul_ETC___d1045[8:6] ;
-  assign shown__h63267 =
+  assign shown__h63273 =
 	     done ? ((faulted || !faulted_inverse) ? 8'd68 : outcome) : 8'd0 ;
-  assign statusWord__h63269 = { 16'd0, shown__h63267, x__h63687 } ;
-  assign word__h59494 = { accepted[31:0], imageLow } ;
-  assign x2_parity__h58289 =
+  assign statusWord__h63275 = { 16'd0, shown__h63273, x__h63693 } ;
+  assign word__h59500 = { accepted[31:0], imageLow } ;
+  assign x2_parity__h58295 =
 	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d654[0] ^
 	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d654[1] ^
 	     IF_IF_starting_read__20_THEN_accepted_read__06_ETC___d654[2] ;
-  assign x2_parity__h59322 =
+  assign x2_parity__h59328 =
 	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d666[0] ^
 	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d666[1] ^
 	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d666[2] ^
 	     _0_CONCAT_IF_starting_read__20_THEN_accepted_re_ETC___d666[3] ;
-  assign x__h10409 = ~x__h10426 ;
-  assign x__h10426 = x__h10639 ^ y__h10640 ;
-  assign x__h10639 = observe_outcome[1:0] ^ observe_outcome[3:2] ;
-  assign x__h1178 =
+  assign x__h10415 = ~x__h10432 ;
+  assign x__h10432 = x__h10645 ^ y__h10646 ;
+  assign x__h10645 = observe_outcome[1:0] ^ observe_outcome[3:2] ;
+  assign x__h1184 =
 	     ((armed || !armed_inverse) && putAlarm_alarm) ?
 	       2'd2 :
 	       IF_IF_bus_wget__73_BIT_32_74_AND_bus_wget__73__ETC___d922 ;
-  assign x__h12003 = ~x__h12020 ;
-  assign x__h12020 = x__h12233 ^ y__h12234 ;
-  assign x__h12233 = cycles_written$wget[7:0] ^ cycles_written$wget[15:8] ;
-  assign x__h13597 = ~x__h13614 ;
-  assign x__h13614 =
+  assign x__h12009 = ~x__h12026 ;
+  assign x__h12026 = x__h12239 ^ y__h12240 ;
+  assign x__h12239 = cycles_written$wget[7:0] ^ cycles_written$wget[15:8] ;
+  assign x__h13603 = ~x__h13620 ;
+  assign x__h13620 =
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
 	     !IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d854[0] &&
 	     bus$wget[0] ;
-  assign x__h17044 = ~x__h17061 ;
-  assign x__h17061 =
+  assign x__h17050 = ~x__h17067 ;
+  assign x__h17067 =
 	     owned ?
 	       !IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d854[4] :
 	       bus$wget[32] && bus$wget[42:34] == 9'd20 &&
 	       bus$wget[31:0] != 32'd0 ;
-  assign x__h18630 = ~x__h18647 ;
-  assign x__h18647 = x__h18860 ^ y__h18861 ;
-  assign x__h18860 =
+  assign x__h18636 = ~x__h18653 ;
+  assign x__h18653 = x__h18866 ^ y__h18867 ;
+  assign x__h18866 =
 	     buswget_BITS_31_TO_0__q9[7:0] ^ buswget_BITS_31_TO_0__q9[15:8] ;
-  assign x__h20224 = ~x__h20241 ;
-  assign x__h20241 = x__h20454 ^ y__h20455 ;
-  assign x__h20454 =
+  assign x__h20230 = ~x__h20247 ;
+  assign x__h20247 = x__h20460 ^ y__h20461 ;
+  assign x__h20460 =
 	     writeCount_written$wget[3:0] ^ writeCount_written$wget[7:4] ;
-  assign x__h21482 = ~x__h21501 ;
-  assign x__h21501 = x__h21714 ^ y__h21715 ;
-  assign x__h21714 = x__h21763[10:0] ^ x__h21763[21:11] ;
-  assign x__h21763 =
+  assign x__h21488 = ~x__h21507 ;
+  assign x__h21507 = x__h21720 ^ y__h21721 ;
+  assign x__h21720 = x__h21769[10:0] ^ x__h21769[21:11] ;
+  assign x__h21769 =
 	     { bus$wget[32] ? bus$wget[42:34] : 9'd0,
 	       bus$wget[32] && bus$wget[33],
 	       bus$wget[32],
-	       x_data__h63830 } ;
-  assign x__h23088 = ~x__h23105 ;
-  assign x__h23105 =
+	       x_data__h63836 } ;
+  assign x__h23094 = ~x__h23111 ;
+  assign x__h23111 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0 &&
 	     (!armed && armed_inverse || !putAlarm_alarm) ;
-  assign x__h24318 = ~x__h24337 ;
-  assign x__h24337 = x__h24550 ^ y__h24551 ;
-  assign x__h24550 =
+  assign x__h24324 = ~x__h24343 ;
+  assign x__h24343 = x__h24556 ^ y__h24557 ;
+  assign x__h24556 =
 	     operation_written$wget[1:0] ^ operation_written$wget[3:2] ;
-  assign x__h2486 = ~x__h2503 ;
-  assign x__h2503 = x__h2716 ^ y__h2717 ;
-  assign x__h25910 = ~x__h25927 ;
-  assign x__h25927 =
+  assign x__h2492 = ~x__h2509 ;
+  assign x__h2509 = x__h2722 ^ y__h2723 ;
+  assign x__h25916 = ~x__h25933 ;
+  assign x__h25933 =
 	     bus$wget[32] && !bus_wget__73_BITS_42_TO_34_75_ULT_256___d764 &&
 	     phase == 2'd0 ;
-  assign x__h2716 = wiped_written$wget[1:0] ^ wiped_written$wget[3:2] ;
-  assign x__h27215 = ~x__h27234 ;
-  assign x__h27234 = x__h27447 ^ wiping_written$wget[8:6] ;
-  assign x__h27447 = wiping_written$wget[2:0] ^ wiping_written$wget[5:3] ;
-  assign x__h28600 = ~x__h28619 ;
-  assign x__h28619 =
+  assign x__h2722 = wiped_written$wget[1:0] ^ wiped_written$wget[3:2] ;
+  assign x__h27221 = ~x__h27240 ;
+  assign x__h27240 = x__h27453 ^ wiping_written$wget[8:6] ;
+  assign x__h27453 = wiping_written$wget[2:0] ^ wiping_written$wget[5:3] ;
+  assign x__h28606 = ~x__h28625 ;
+  assign x__h28625 =
 	     bus$wget[33] && bus$wget[42:34] >= 9'd128 &&
 	     bus_wget__73_BITS_42_TO_34_75_ULT_256___d764 &&
 	     done &&
 	     !faulted &&
 	     faulted_inverse ;
-  assign x__h31155 = ~x__h31172 ;
-  assign x__h31172 = x__h31385 ^ y__h31386 ;
-  assign x__h31385 = x__h31434[7:0] ^ x__h31434[15:8] ;
-  assign x__h31434 =
+  assign x__h31161 = ~x__h31178 ;
+  assign x__h31178 = x__h31391 ^ y__h31392 ;
+  assign x__h31391 = x__h31440[7:0] ^ x__h31440[15:8] ;
+  assign x__h31440 =
 	     (bus$wget[32] &&
 	      (bus$wget[42:34] == 9'd10 &&
 	       NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483 ||
 	       bus$wget[42:34] == 9'd16 && phase == 2'd0)) ?
 	       bus$wget[28:0] :
 	       imageAddress + 29'd1 ;
-  assign x__h32741 = ~x__h32758 ;
-  assign x__h32758 = x__h32971 ^ y__h32972 ;
-  assign x__h32971 = x__h18860 ;
-  assign x__h34336 = ~x__h34353 ;
-  assign x__h34353 = x__h34566 ^ y__h34567 ;
-  assign x__h34566 =
+  assign x__h32747 = ~x__h32764 ;
+  assign x__h32764 = x__h32977 ^ y__h32978 ;
+  assign x__h32977 = x__h18866 ;
+  assign x__h34342 = ~x__h34359 ;
+  assign x__h34359 = x__h34572 ^ y__h34573 ;
+  assign x__h34572 =
 	     equalWords_written$wget[3:0] ^ equalWords_written$wget[7:4] ;
-  assign x__h35926 = ~x__h35943 ;
-  assign x__h35943 =
+  assign x__h35932 = ~x__h35949 ;
+  assign x__h35949 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
 	     NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483 ;
-  assign x__h37509 = ~x__h37526 ;
-  assign x__h37526 =
+  assign x__h37515 = ~x__h37532 ;
+  assign x__h37532 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 ;
-  assign x__h39092 = ~x__h39109 ;
-  assign x__h39109 =
+  assign x__h39098 = ~x__h39115 ;
+  assign x__h39115 =
 	     NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d742 &&
 	     imageAddress[17:16] == 2'd0 &&
 	     imageLow[4:0] == 5'd0 ;
-  assign x__h40322 = ~x__h40341 ;
-  assign x__h40341 = x__h40554 ^ y__h40555 ;
-  assign x__h40554 = imageAddress[7:0] ^ imageAddress[15:8] ;
-  assign x__h4076 = ~x__h4093 ;
-  assign x__h4093 =
+  assign x__h40328 = ~x__h40347 ;
+  assign x__h40347 = x__h40560 ^ y__h40561 ;
+  assign x__h40560 = imageAddress[7:0] ^ imageAddress[15:8] ;
+  assign x__h4082 = ~x__h4099 ;
+  assign x__h4099 =
 	     NOT_armed_read__28_34_AND_armed_inverse_read___ETC___d934 &&
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
 	     (done || phase == 2'd2 && wiped == 8'd140) ;
-  assign x__h43257 = ~x__h43274 ;
-  assign x__h43274 = x__h43487 ^ y__h43488 ;
-  assign x__h43487 =
+  assign x__h43263 = ~x__h43280 ;
+  assign x__h43280 = x__h43493 ^ y__h43494 ;
+  assign x__h43493 =
 	     curveOffsets_written$wget[8:0] ^
 	     curveOffsets_written$wget[17:9] ;
-  assign x__h45971 = ~x__h45988 ;
-  assign x__h45988 = x__h46250[0] ^ x__h46250[1] ;
-  assign x__h46250 =
+  assign x__h45977 = ~x__h45994 ;
+  assign x__h45994 = x__h46256[0] ^ x__h46256[1] ;
+  assign x__h46256 =
 	     (NOT_curves_ULE_1_71_72_AND_bus_wget__73_BIT_32_ETC___d635 &&
 	      IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d508) ?
 	       (IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d513 ?
@@ -1829,49 +1829,49 @@ module coxrower_mkHost(CLK,
 		 !regions_page_read__49_ULT_SEL_ARR_codeWords_PL_ETC___d685) ?
 		  2'd0 :
 		  2'd2) ;
-  assign x__h47722 = ~x__h47741 ;
-  assign x__h47741 = x__h47954 ^ y__h47955 ;
-  assign x__h47954 =
+  assign x__h47728 = ~x__h47747 ;
+  assign x__h47747 = x__h47960 ^ y__h47961 ;
+  assign x__h47960 =
 	     regions_freePages_written$wget[10:0] ^
 	     regions_freePages_written$wget[21:11] ;
-  assign x__h49797 = ~x__h49816 ;
-  assign x__h49816 =
+  assign x__h49803 = ~x__h49822 ;
+  assign x__h49822 =
 	     !curves_ULE_1___d471 && bus$wget[32] &&
 	     bus$wget[42:34] == 9'd12 &&
 	     NOT_locked_78_AND_NOT_lockAsked_read__06_12_AN_ETC___d483 &&
 	     imageAddress_read__82_BITS_17_TO_16_86_EQ_0_87_ETC___d536 ;
-  assign x__h51030 = ~x__h51049 ;
-  assign x__h51049 =
+  assign x__h51036 = ~x__h51055 ;
+  assign x__h51055 =
 	     !curves_ULE_1___d471 &&
 	     (bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d542 &&
 	      IF_starting_read__20_THEN_accepted_read__06_BI_ETC___d513 ||
 	      _0_OR_NOT_bus_wget__73_BIT_32_74_44_OR_NOT_bus__ETC___d561) ;
-  assign x__h52265 = ~x__h52284 ;
-  assign x__h52284 = x__h52497 ^ y__h52498 ;
-  assign x__h52497 = x__h52546[2:0] ^ x__h52546[5:3] ;
-  assign x__h52546 =
+  assign x__h52271 = ~x__h52290 ;
+  assign x__h52290 = x__h52503 ^ y__h52504 ;
+  assign x__h52503 = x__h52552[2:0] ^ x__h52552[5:3] ;
+  assign x__h52552 =
 	     curves_ULE_1___d471 ?
 	       11'd0 :
 	       { 1'd0,
 		 IF_imageAddress_BITS_17_TO_16_EQ_2_THEN_0_CONC_ETC__q10[15:6] } +
 	       { 2'd0,
 		 CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11 } ;
-  assign x__h53499 = ~x__h53518 ;
-  assign x__h53518 =
+  assign x__h53505 = ~x__h53524 ;
+  assign x__h53524 =
 	     !curves_ULE_1___d471 &&
 	     (bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 ||
 	      starting ||
 	      bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d596) &&
 	     regions_count_wget__99_BITS_1_TO_0_99_XOR_regi_ETC___d630 ;
-  assign x__h5659 = ~x__h5676 ;
-  assign x__h5676 =
+  assign x__h5665 = ~x__h5682 ;
+  assign x__h5682 =
 	     NOT_armed_read__28_34_AND_armed_inverse_read___ETC___d934 &&
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
 	     (pending &&
 	      !IF_bus_wget__73_BIT_32_74_AND_bus_wget__73_BIT_ETC___d854[2] ||
 	      phase == 2'd2 && wiped == 8'd140) ;
-  assign x__h63580 = readsResult ? observe_resultWord[31:0] : 32'd0 ;
-  assign x__h63687 =
+  assign x__h63586 = readsResult ? observe_resultWord[31:0] : 32'd0 ;
+  assign x__h63693 =
 	     { locked,
 	       faulted || !faulted_inverse,
 	       done && unsupported && !faulted && faulted_inverse,
@@ -1880,93 +1880,93 @@ module coxrower_mkHost(CLK,
 	       pending,
 	       done,
 	       phase != 2'd0 } ;
-  assign x__h65697 = phase[0] ^ phase[1] ;
-  assign x__h66078 = x__h66291 ^ y__h66292 ;
-  assign x__h66291 = wiped[1:0] ^ wiped[3:2] ;
-  assign x__h68003 = x__h68216 ^ y__h68217 ;
-  assign x__h68216 = outcome[1:0] ^ outcome[3:2] ;
-  assign x__h68388 = x__h68601 ^ y__h68602 ;
-  assign x__h68601 = cycles[7:0] ^ cycles[15:8] ;
-  assign x__h69583 = x__h69796 ^ y__h69797 ;
-  assign x__h69796 = owner[7:0] ^ owner[15:8] ;
-  assign x__h69968 = x__h70181 ^ y__h70182 ;
-  assign x__h70181 = writeCount[3:0] ^ writeCount[7:4] ;
-  assign x__h70369 = x__h70582 ^ y__h70583 ;
-  assign x__h70582 = accepted[10:0] ^ accepted[21:11] ;
-  assign x__h71138 = x__h71351 ^ y__h71352 ;
-  assign x__h71351 = operation[1:0] ^ operation[3:2] ;
-  assign x__h71912 = x__h72125 ^ wiping[8:6] ;
-  assign x__h72125 = wiping[2:0] ^ wiping[5:3] ;
-  assign x__h7242 = ~x__h7259 ;
-  assign x__h7259 =
+  assign x__h65707 = phase[0] ^ phase[1] ;
+  assign x__h66088 = x__h66301 ^ y__h66302 ;
+  assign x__h66301 = wiped[1:0] ^ wiped[3:2] ;
+  assign x__h68013 = x__h68226 ^ y__h68227 ;
+  assign x__h68226 = outcome[1:0] ^ outcome[3:2] ;
+  assign x__h68398 = x__h68611 ^ y__h68612 ;
+  assign x__h68611 = cycles[7:0] ^ cycles[15:8] ;
+  assign x__h69593 = x__h69806 ^ y__h69807 ;
+  assign x__h69806 = owner[7:0] ^ owner[15:8] ;
+  assign x__h69978 = x__h70191 ^ y__h70192 ;
+  assign x__h70191 = writeCount[3:0] ^ writeCount[7:4] ;
+  assign x__h70379 = x__h70592 ^ y__h70593 ;
+  assign x__h70592 = accepted[10:0] ^ accepted[21:11] ;
+  assign x__h71148 = x__h71361 ^ y__h71362 ;
+  assign x__h71361 = operation[1:0] ^ operation[3:2] ;
+  assign x__h71922 = x__h72135 ^ wiping[8:6] ;
+  assign x__h72135 = wiping[2:0] ^ wiping[5:3] ;
+  assign x__h7248 = ~x__h7265 ;
+  assign x__h7265 =
 	     refused_read__8_AND_NOT_IF_bus_wget__73_BIT_32_ETC___d874 ||
 	     bus_wget__73_BIT_32_74_AND_bus_wget__73_BITS_4_ETC___d893 ;
-  assign x__h72956 = x__h73169 ^ y__h73170 ;
-  assign x__h73169 = x__h40554 ;
-  assign x__h73350 = x__h73563 ^ y__h73564 ;
-  assign x__h73563 = imageLow[7:0] ^ imageLow[15:8] ;
-  assign x__h73735 = x__h73948 ^ y__h73949 ;
-  assign x__h73948 = equalWords[3:0] ^ equalWords[7:4] ;
-  assign x__h75275 = x__h75488 ^ y__h75489 ;
-  assign x__h75488 = loadAddress[7:0] ^ loadAddress[15:8] ;
-  assign x__h75661 = x__h75874 ^ y__h75875 ;
-  assign x__h75874 = curveOffsets[8:0] ^ curveOffsets[17:9] ;
-  assign x__h76371 = regions_loading[0] ^ regions_loading[1] ;
-  assign x__h76768 = x__h76981 ^ y__h76982 ;
-  assign x__h76981 = regions_freePages[10:0] ^ regions_freePages[21:11] ;
-  assign x__h78244 = x__h78457 ^ y__h78458 ;
-  assign x__h78457 = regions_page[2:0] ^ regions_page[5:3] ;
-  assign x__h8825 = ~x__h8842 ;
-  assign x__h8842 = observe_ending == 2'd2 ;
-  assign x__h899 = ~x__h916 ;
-  assign x__h916 = x__h1178[0] ^ x__h1178[1] ;
-  assign x_data__h63830 = bus$wget[32] ? bus$wget[31:0] : 32'd0 ;
-  assign x_parity__h63365 = readsResult && observe_resultWord[32] ;
-  assign y__h10640 = observe_outcome[5:4] ^ observe_outcome[7:6] ;
-  assign y__h12234 = cycles_written$wget[23:16] ^ cycles_written$wget[31:24] ;
-  assign y__h18861 =
+  assign x__h72966 = x__h73179 ^ y__h73180 ;
+  assign x__h73179 = x__h40560 ;
+  assign x__h73360 = x__h73573 ^ y__h73574 ;
+  assign x__h73573 = imageLow[7:0] ^ imageLow[15:8] ;
+  assign x__h73745 = x__h73958 ^ y__h73959 ;
+  assign x__h73958 = equalWords[3:0] ^ equalWords[7:4] ;
+  assign x__h75285 = x__h75498 ^ y__h75499 ;
+  assign x__h75498 = loadAddress[7:0] ^ loadAddress[15:8] ;
+  assign x__h75671 = x__h75884 ^ y__h75885 ;
+  assign x__h75884 = curveOffsets[8:0] ^ curveOffsets[17:9] ;
+  assign x__h76381 = regions_loading[0] ^ regions_loading[1] ;
+  assign x__h76778 = x__h76991 ^ y__h76992 ;
+  assign x__h76991 = regions_freePages[10:0] ^ regions_freePages[21:11] ;
+  assign x__h78254 = x__h78467 ^ y__h78468 ;
+  assign x__h78467 = regions_page[2:0] ^ regions_page[5:3] ;
+  assign x__h8831 = ~x__h8848 ;
+  assign x__h8848 = observe_ending == 2'd2 ;
+  assign x__h905 = ~x__h922 ;
+  assign x__h922 = x__h1184[0] ^ x__h1184[1] ;
+  assign x_data__h63836 = bus$wget[32] ? bus$wget[31:0] : 32'd0 ;
+  assign x_parity__h63371 = readsResult && observe_resultWord[32] ;
+  assign y__h10646 = observe_outcome[5:4] ^ observe_outcome[7:6] ;
+  assign y__h12240 = cycles_written$wget[23:16] ^ cycles_written$wget[31:24] ;
+  assign y__h18867 =
 	     buswget_BITS_31_TO_0__q9[23:16] ^
 	     buswget_BITS_31_TO_0__q9[31:24] ;
-  assign y__h20455 =
+  assign y__h20461 =
 	     writeCount_written$wget[11:8] ^ writeCount_written$wget[15:12] ;
-  assign y__h21715 = x__h21763[32:22] ^ y__h21804 ;
-  assign y__h21804 = { 1'd0, x__h21763[42:33] } ;
-  assign y__h24551 =
+  assign y__h21721 = x__h21769[32:22] ^ y__h21810 ;
+  assign y__h21810 = { 1'd0, x__h21769[42:33] } ;
+  assign y__h24557 =
 	     operation_written$wget[5:4] ^ operation_written$wget[7:6] ;
-  assign y__h2717 = wiped_written$wget[5:4] ^ wiped_written$wget[7:6] ;
-  assign y__h31386 = x__h31434[23:16] ^ y__h31473 ;
-  assign y__h31473 = { 3'd0, x__h31434[28:24] } ;
-  assign y__h32972 = y__h18861 ;
-  assign y__h34567 =
+  assign y__h2723 = wiped_written$wget[5:4] ^ wiped_written$wget[7:6] ;
+  assign y__h31392 = x__h31440[23:16] ^ y__h31479 ;
+  assign y__h31479 = { 3'd0, x__h31440[28:24] } ;
+  assign y__h32978 = y__h18867 ;
+  assign y__h34573 =
 	     equalWords_written$wget[11:8] ^ equalWords_written$wget[15:12] ;
-  assign y__h40555 = imageAddress[23:16] ^ y__h40642 ;
-  assign y__h40642 = { 3'd0, imageAddress[28:24] } ;
-  assign y__h43488 =
+  assign y__h40561 = imageAddress[23:16] ^ y__h40648 ;
+  assign y__h40648 = { 3'd0, imageAddress[28:24] } ;
+  assign y__h43494 =
 	     curveOffsets_written$wget[26:18] ^
 	     curveOffsets_written$wget[35:27] ;
-  assign y__h47955 =
+  assign y__h47961 =
 	     regions_freePages_written$wget[32:22] ^
 	     regions_freePages_written$wget[43:33] ;
-  assign y__h52498 = x__h52546[8:6] ^ y__h52585 ;
-  assign y__h52585 = { 1'd0, x__h52546[10:9] } ;
-  assign y__h66292 = wiped[5:4] ^ wiped[7:6] ;
-  assign y__h68217 = outcome[5:4] ^ outcome[7:6] ;
-  assign y__h68602 = cycles[23:16] ^ cycles[31:24] ;
-  assign y__h69797 = owner[23:16] ^ owner[31:24] ;
-  assign y__h70182 = writeCount[11:8] ^ writeCount[15:12] ;
-  assign y__h70583 = accepted[32:22] ^ y__h70672 ;
-  assign y__h70672 = { 1'd0, accepted[42:33] } ;
-  assign y__h71352 = operation[5:4] ^ operation[7:6] ;
-  assign y__h73170 = imageAddress[23:16] ^ y__h73257 ;
-  assign y__h73257 = y__h40642 ;
-  assign y__h73564 = imageLow[23:16] ^ imageLow[31:24] ;
-  assign y__h73949 = equalWords[11:8] ^ equalWords[15:12] ;
-  assign y__h75489 = loadAddress[23:16] ^ y__h75576 ;
-  assign y__h75576 = { 3'd0, loadAddress[28:24] } ;
-  assign y__h75875 = curveOffsets[26:18] ^ curveOffsets[35:27] ;
-  assign y__h76982 = regions_freePages[32:22] ^ regions_freePages[43:33] ;
-  assign y__h78458 = regions_page[8:6] ^ y__h78545 ;
-  assign y__h78545 = { 1'd0, regions_page[10:9] } ;
+  assign y__h52504 = x__h52552[8:6] ^ y__h52591 ;
+  assign y__h52591 = { 1'd0, x__h52552[10:9] } ;
+  assign y__h66302 = wiped[5:4] ^ wiped[7:6] ;
+  assign y__h68227 = outcome[5:4] ^ outcome[7:6] ;
+  assign y__h68612 = cycles[23:16] ^ cycles[31:24] ;
+  assign y__h69807 = owner[23:16] ^ owner[31:24] ;
+  assign y__h70192 = writeCount[11:8] ^ writeCount[15:12] ;
+  assign y__h70593 = accepted[32:22] ^ y__h70682 ;
+  assign y__h70682 = { 1'd0, accepted[42:33] } ;
+  assign y__h71362 = operation[5:4] ^ operation[7:6] ;
+  assign y__h73180 = imageAddress[23:16] ^ y__h73267 ;
+  assign y__h73267 = y__h40648 ;
+  assign y__h73574 = imageLow[23:16] ^ imageLow[31:24] ;
+  assign y__h73959 = equalWords[11:8] ^ equalWords[15:12] ;
+  assign y__h75499 = loadAddress[23:16] ^ y__h75586 ;
+  assign y__h75586 = { 3'd0, loadAddress[28:24] } ;
+  assign y__h75885 = curveOffsets[26:18] ^ curveOffsets[35:27] ;
+  assign y__h76992 = regions_freePages[32:22] ^ regions_freePages[43:33] ;
+  assign y__h78468 = regions_page[8:6] ^ y__h78555 ;
+  assign y__h78555 = { 1'd0, regions_page[10:9] } ;
   always@(loadAddress or
 	  codeWords_PLUS_63__q5 or
 	  _256_PLUS_numberWords__q6 or

@@ -659,493 +659,493 @@ module coxrower_mkField(CLK,
   wire registersB$write_enable;
 
   // remaining internal signals
-  reg [255 : 0] x__h66189;
+  reg [255 : 0] x__h66195;
   reg [232 : 0] IF_ops_rest_tap_0_read__02_BITS_32_TO_31_121_E_ETC___d2131,
 		IF_ops_rest_tap_0_read__02_BITS_35_TO_34_18_EQ_ETC___d2118,
-		result__h26828;
+		result__h26834;
   reg [31 : 0] CASE_ops_rest_tap_2_BITS_13_TO_11_0_linear_BIT_ETC__q42;
   reg [6 : 0] CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q44,
 	      CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q43;
   reg [1 : 0] CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q45;
   wire [465 : 0] IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629,
 		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370,
-		 outer1868_XOR_y4096__q41,
-		 outer__h21868,
-		 x__h21891,
-		 y__h21879,
-		 y__h21892,
-		 y__h24096;
-  wire [233 : 0] outer1902_XOR_y2636__q38,
-		 outer4106_XOR_y4840__q40,
-		 outer__h21902,
-		 outer__h24106,
-		 x__h21893,
-		 x__h21925,
-		 x__h24097,
-		 x__h24129,
-		 y__h21913,
-		 y__h21926,
-		 y__h22636,
-		 y__h24117,
-		 y__h24130,
-		 y__h24840;
-  wire [232 : 0] _i_share__h60057,
+		 outer1874_XOR_y4102__q41,
+		 outer__h21874,
+		 x__h21897,
+		 y__h21885,
+		 y__h21898,
+		 y__h24102;
+  wire [233 : 0] outer1908_XOR_y2642__q38,
+		 outer4112_XOR_y4846__q40,
+		 outer__h21908,
+		 outer__h24112,
+		 x__h21899,
+		 x__h21931,
+		 x__h24103,
+		 x__h24135,
+		 y__h21919,
+		 y__h21932,
+		 y__h22642,
+		 y__h24123,
+		 y__h24136,
+		 y__h24846;
+  wire [232 : 0] _i_share__h60063,
 		 accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367,
-		 rest__h43571,
-		 x__h27421,
-		 x__h27434,
-		 x__h43590,
-		 x__h43603,
-		 x__h61916,
-		 x__h61956,
-		 x__h65446,
-		 x__h67731,
-		 x__h67797,
-		 y__h27422,
-		 y__h27435,
-		 y__h43591,
-		 y__h43604,
-		 y__h61932,
-		 y__h61962,
-		 y__h65447,
-		 y__h67732,
-		 y__h67798,
-		 y__h67811,
-		 y__h67891;
-  wire [231 : 0] outer3002_XOR_y3736__q39,
-		 outer__h23002,
-		 x__h22993,
-		 x__h23025,
-		 y__h23013,
-		 y__h23026,
-		 y__h23736;
+		 rest__h43577,
+		 x__h27427,
+		 x__h27440,
+		 x__h43596,
+		 x__h43609,
+		 x__h61922,
+		 x__h61962,
+		 x__h65452,
+		 x__h67737,
+		 x__h67803,
+		 y__h27428,
+		 y__h27441,
+		 y__h43597,
+		 y__h43610,
+		 y__h61938,
+		 y__h61968,
+		 y__h65453,
+		 y__h67738,
+		 y__h67804,
+		 y__h67817,
+		 y__h67897;
+  wire [231 : 0] outer3008_XOR_y3742__q39,
+		 outer__h23008,
+		 x__h22999,
+		 x__h23031,
+		 y__h23019,
+		 y__h23032,
+		 y__h23742;
   wire [158 : 0] IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0_ETC___d1345,
 		 IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d2086;
-  wire [117 : 0] outer1936_XOR_y2172__q29,
-		 outer2646_XOR_y2882__q31,
-		 outer4140_XOR_y4376__q35,
-		 outer4850_XOR_y5086__q37,
-		 outer__h21936,
-		 outer__h22646,
-		 outer__h24140,
-		 outer__h24850,
-		 x__h21927,
-		 x__h21959,
-		 x__h22637,
-		 x__h22669,
-		 x__h24131,
-		 x__h24163,
-		 x__h24841,
-		 x__h24873,
-		 y__h21947,
-		 y__h21960,
-		 y__h22172,
-		 y__h22657,
-		 y__h22670,
-		 y__h22882,
-		 y__h24151,
-		 y__h24164,
-		 y__h24376,
-		 y__h24861,
-		 y__h24874,
-		 y__h25086;
-  wire [116 : 0] x__h60724,
-		 x__h60759,
-		 x__h62519,
-		 x__h62554,
-		 y__h60740,
-		 y__h60765,
-		 y__h62535,
-		 y__h62560;
-  wire [115 : 0] outer2289_XOR_y2525__q30,
-		 outer3036_XOR_y3272__q32,
-		 outer3389_XOR_y3625__q33,
-		 outer3746_XOR_y3982__q34,
-		 outer4493_XOR_y4729__q36,
-		 outer__h22289,
-		 outer__h23036,
-		 outer__h23389,
-		 outer__h23746,
-		 outer__h24493,
-		 x__h22280,
-		 x__h22312,
-		 x__h23027,
-		 x__h23059,
-		 x__h23380,
-		 x__h23412,
-		 x__h23737,
-		 x__h23769,
-		 x__h24484,
-		 x__h24516,
-		 x__h64295,
-		 x__h64330,
-		 y__h22300,
-		 y__h22313,
-		 y__h22525,
-		 y__h23047,
-		 y__h23060,
-		 y__h23272,
-		 y__h23400,
-		 y__h23413,
-		 y__h23625,
-		 y__h23757,
-		 y__h23770,
-		 y__h23982,
-		 y__h24504,
-		 y__h24517,
-		 y__h24729,
-		 y__h64311,
-		 y__h64336;
-  wire [59 : 0] outer1970_XOR_y2040__q21,
-		outer2182_XOR_y2252__q22,
-		outer2680_XOR_y2750__q23,
-		outer2892_XOR_y2962__q24,
-		outer4174_XOR_y4244__q25,
-		outer4386_XOR_y4456__q26,
-		outer4884_XOR_y4954__q27,
-		outer5096_XOR_y5166__q28,
-		outer__h21970,
-		outer__h22182,
-		outer__h22680,
-		outer__h22892,
-		outer__h24174,
-		outer__h24386,
-		outer__h24884,
-		outer__h25096,
-		x__h21961,
-		x__h21993,
-		x__h22173,
-		x__h22205,
-		x__h22671,
-		x__h22703,
-		x__h22883,
-		x__h22915,
-		x__h24165,
-		x__h24197,
-		x__h24377,
-		x__h24409,
-		x__h24875,
-		x__h24907,
-		x__h25087,
-		x__h25119,
-		y__h21981,
-		y__h21994,
-		y__h22040,
-		y__h22193,
-		y__h22206,
-		y__h22252,
-		y__h22691,
-		y__h22704,
-		y__h22750,
-		y__h22903,
-		y__h22916,
-		y__h22962,
-		y__h24185,
-		y__h24198,
-		y__h24244,
-		y__h24397,
-		y__h24410,
-		y__h24456,
-		y__h24895,
-		y__h24908,
-		y__h24954,
-		y__h25107,
-		y__h25120,
-		y__h25166;
+  wire [117 : 0] outer1942_XOR_y2178__q29,
+		 outer2652_XOR_y2888__q31,
+		 outer4146_XOR_y4382__q35,
+		 outer4856_XOR_y5092__q37,
+		 outer__h21942,
+		 outer__h22652,
+		 outer__h24146,
+		 outer__h24856,
+		 x__h21933,
+		 x__h21965,
+		 x__h22643,
+		 x__h22675,
+		 x__h24137,
+		 x__h24169,
+		 x__h24847,
+		 x__h24879,
+		 y__h21953,
+		 y__h21966,
+		 y__h22178,
+		 y__h22663,
+		 y__h22676,
+		 y__h22888,
+		 y__h24157,
+		 y__h24170,
+		 y__h24382,
+		 y__h24867,
+		 y__h24880,
+		 y__h25092;
+  wire [116 : 0] x__h60730,
+		 x__h60765,
+		 x__h62525,
+		 x__h62560,
+		 y__h60746,
+		 y__h60771,
+		 y__h62541,
+		 y__h62566;
+  wire [115 : 0] outer2295_XOR_y2531__q30,
+		 outer3042_XOR_y3278__q32,
+		 outer3395_XOR_y3631__q33,
+		 outer3752_XOR_y3988__q34,
+		 outer4499_XOR_y4735__q36,
+		 outer__h22295,
+		 outer__h23042,
+		 outer__h23395,
+		 outer__h23752,
+		 outer__h24499,
+		 x__h22286,
+		 x__h22318,
+		 x__h23033,
+		 x__h23065,
+		 x__h23386,
+		 x__h23418,
+		 x__h23743,
+		 x__h23775,
+		 x__h24490,
+		 x__h24522,
+		 x__h64301,
+		 x__h64336,
+		 y__h22306,
+		 y__h22319,
+		 y__h22531,
+		 y__h23053,
+		 y__h23066,
+		 y__h23278,
+		 y__h23406,
+		 y__h23419,
+		 y__h23631,
+		 y__h23763,
+		 y__h23776,
+		 y__h23988,
+		 y__h24510,
+		 y__h24523,
+		 y__h24735,
+		 y__h64317,
+		 y__h64342;
+  wire [59 : 0] outer1976_XOR_y2046__q21,
+		outer2188_XOR_y2258__q22,
+		outer2686_XOR_y2756__q23,
+		outer2898_XOR_y2968__q24,
+		outer4180_XOR_y4250__q25,
+		outer4392_XOR_y4462__q26,
+		outer4890_XOR_y4960__q27,
+		outer5102_XOR_y5172__q28,
+		outer__h21976,
+		outer__h22188,
+		outer__h22686,
+		outer__h22898,
+		outer__h24180,
+		outer__h24392,
+		outer__h24890,
+		outer__h25102,
+		x__h21967,
+		x__h21999,
+		x__h22179,
+		x__h22211,
+		x__h22677,
+		x__h22709,
+		x__h22889,
+		x__h22921,
+		x__h24171,
+		x__h24203,
+		x__h24383,
+		x__h24415,
+		x__h24881,
+		x__h24913,
+		x__h25093,
+		x__h25125,
+		y__h21987,
+		y__h22000,
+		y__h22046,
+		y__h22199,
+		y__h22212,
+		y__h22258,
+		y__h22697,
+		y__h22710,
+		y__h22756,
+		y__h22909,
+		y__h22922,
+		y__h22968,
+		y__h24191,
+		y__h24204,
+		y__h24250,
+		y__h24403,
+		y__h24416,
+		y__h24462,
+		y__h24901,
+		y__h24914,
+		y__h24960,
+		y__h25113,
+		y__h25126,
+		y__h25172;
   wire [58 : 0] finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2732,
 		operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2597,
 		operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2634,
-		x__h60330,
-		x__h60360,
-		x__h60928,
-		x__h60958,
-		x__h62125,
-		x__h62155,
-		x__h62723,
-		x__h62753,
-		y__h60346,
-		y__h60366,
-		y__h60944,
-		y__h60964,
-		y__h62141,
-		y__h62161,
-		y__h62739,
-		y__h62759;
-  wire [57 : 0] outer2074_XOR_y2144__q2,
-		outer2323_XOR_y2393__q3,
-		outer2427_XOR_y2497__q4,
-		outer2535_XOR_y2605__q5,
-		outer2784_XOR_y2854__q6,
-		outer3070_XOR_y3140__q7,
-		outer3174_XOR_y3244__q8,
-		outer3282_XOR_y3352__q9,
-		outer3423_XOR_y3493__q10,
-		outer3527_XOR_y3597__q11,
-		outer3635_XOR_y3705__q12,
-		outer3780_XOR_y3850__q13,
-		outer3884_XOR_y3954__q14,
-		outer3992_XOR_y4062__q15,
-		outer4278_XOR_y4348__q17,
-		outer4527_XOR_y4597__q16,
-		outer4631_XOR_y4701__q18,
-		outer4739_XOR_y4809__q19,
-		outer4988_XOR_y5058__q20,
-		outer__h22074,
-		outer__h22323,
-		outer__h22427,
-		outer__h22535,
-		outer__h22784,
-		outer__h23070,
-		outer__h23174,
-		outer__h23282,
-		outer__h23423,
-		outer__h23527,
-		outer__h23635,
-		outer__h23780,
-		outer__h23884,
-		outer__h23992,
-		outer__h24278,
-		outer__h24527,
-		outer__h24631,
-		outer__h24739,
-		outer__h24988,
-		x__h22065,
-		x__h22097,
-		x__h22314,
-		x__h22346,
-		x__h22418,
-		x__h22450,
-		x__h22526,
-		x__h22558,
-		x__h22775,
-		x__h22807,
-		x__h23061,
-		x__h23093,
-		x__h23165,
-		x__h23197,
-		x__h23273,
-		x__h23305,
-		x__h23414,
-		x__h23446,
-		x__h23518,
-		x__h23550,
-		x__h23626,
-		x__h23658,
-		x__h23771,
-		x__h23803,
-		x__h23875,
-		x__h23907,
-		x__h23983,
-		x__h24015,
-		x__h24269,
-		x__h24301,
-		x__h24518,
-		x__h24550,
-		x__h24622,
-		x__h24654,
-		x__h24730,
-		x__h24762,
-		x__h24979,
-		x__h25011,
-		x__h61505,
-		x__h61535,
-		x__h63300,
-		x__h63330,
-		x__h63901,
-		x__h63931,
-		x__h64499,
-		x__h64529,
-		x__h65076,
-		x__h65106,
-		y__h22085,
-		y__h22098,
-		y__h22144,
-		y__h22334,
-		y__h22347,
-		y__h22393,
-		y__h22438,
-		y__h22451,
-		y__h22497,
-		y__h22546,
-		y__h22559,
-		y__h22605,
-		y__h22795,
-		y__h22808,
-		y__h22854,
-		y__h23081,
-		y__h23094,
-		y__h23140,
-		y__h23185,
-		y__h23198,
-		y__h23244,
-		y__h23293,
-		y__h23306,
-		y__h23352,
-		y__h23434,
-		y__h23447,
-		y__h23493,
-		y__h23538,
-		y__h23551,
-		y__h23597,
-		y__h23646,
-		y__h23659,
-		y__h23705,
-		y__h23791,
-		y__h23804,
-		y__h23850,
-		y__h23895,
-		y__h23908,
-		y__h23954,
-		y__h24003,
-		y__h24016,
-		y__h24062,
-		y__h24289,
-		y__h24302,
-		y__h24348,
-		y__h24538,
-		y__h24551,
-		y__h24597,
-		y__h24642,
-		y__h24655,
-		y__h24701,
-		y__h24750,
-		y__h24763,
-		y__h24809,
-		y__h24999,
-		y__h25012,
-		y__h25058,
-		y__h61521,
-		y__h61541,
-		y__h63316,
-		y__h63336,
-		y__h63917,
-		y__h63937,
-		y__h64515,
-		y__h64535,
-		y__h65092,
-		y__h65112;
+		x__h60336,
+		x__h60366,
+		x__h60934,
+		x__h60964,
+		x__h62131,
+		x__h62161,
+		x__h62729,
+		x__h62759,
+		y__h60352,
+		y__h60372,
+		y__h60950,
+		y__h60970,
+		y__h62147,
+		y__h62167,
+		y__h62745,
+		y__h62765;
+  wire [57 : 0] outer2080_XOR_y2150__q2,
+		outer2329_XOR_y2399__q3,
+		outer2433_XOR_y2503__q4,
+		outer2541_XOR_y2611__q5,
+		outer2790_XOR_y2860__q6,
+		outer3076_XOR_y3146__q7,
+		outer3180_XOR_y3250__q8,
+		outer3288_XOR_y3358__q9,
+		outer3429_XOR_y3499__q10,
+		outer3533_XOR_y3603__q11,
+		outer3641_XOR_y3711__q12,
+		outer3786_XOR_y3856__q13,
+		outer3890_XOR_y3960__q14,
+		outer3998_XOR_y4068__q15,
+		outer4284_XOR_y4354__q16,
+		outer4533_XOR_y4603__q17,
+		outer4637_XOR_y4707__q18,
+		outer4745_XOR_y4815__q19,
+		outer4994_XOR_y5064__q20,
+		outer__h22080,
+		outer__h22329,
+		outer__h22433,
+		outer__h22541,
+		outer__h22790,
+		outer__h23076,
+		outer__h23180,
+		outer__h23288,
+		outer__h23429,
+		outer__h23533,
+		outer__h23641,
+		outer__h23786,
+		outer__h23890,
+		outer__h23998,
+		outer__h24284,
+		outer__h24533,
+		outer__h24637,
+		outer__h24745,
+		outer__h24994,
+		x__h22071,
+		x__h22103,
+		x__h22320,
+		x__h22352,
+		x__h22424,
+		x__h22456,
+		x__h22532,
+		x__h22564,
+		x__h22781,
+		x__h22813,
+		x__h23067,
+		x__h23099,
+		x__h23171,
+		x__h23203,
+		x__h23279,
+		x__h23311,
+		x__h23420,
+		x__h23452,
+		x__h23524,
+		x__h23556,
+		x__h23632,
+		x__h23664,
+		x__h23777,
+		x__h23809,
+		x__h23881,
+		x__h23913,
+		x__h23989,
+		x__h24021,
+		x__h24275,
+		x__h24307,
+		x__h24524,
+		x__h24556,
+		x__h24628,
+		x__h24660,
+		x__h24736,
+		x__h24768,
+		x__h24985,
+		x__h25017,
+		x__h61511,
+		x__h61541,
+		x__h63306,
+		x__h63336,
+		x__h63907,
+		x__h63937,
+		x__h64505,
+		x__h64535,
+		x__h65082,
+		x__h65112,
+		y__h22091,
+		y__h22104,
+		y__h22150,
+		y__h22340,
+		y__h22353,
+		y__h22399,
+		y__h22444,
+		y__h22457,
+		y__h22503,
+		y__h22552,
+		y__h22565,
+		y__h22611,
+		y__h22801,
+		y__h22814,
+		y__h22860,
+		y__h23087,
+		y__h23100,
+		y__h23146,
+		y__h23191,
+		y__h23204,
+		y__h23250,
+		y__h23299,
+		y__h23312,
+		y__h23358,
+		y__h23440,
+		y__h23453,
+		y__h23499,
+		y__h23544,
+		y__h23557,
+		y__h23603,
+		y__h23652,
+		y__h23665,
+		y__h23711,
+		y__h23797,
+		y__h23810,
+		y__h23856,
+		y__h23901,
+		y__h23914,
+		y__h23960,
+		y__h24009,
+		y__h24022,
+		y__h24068,
+		y__h24295,
+		y__h24308,
+		y__h24354,
+		y__h24544,
+		y__h24557,
+		y__h24603,
+		y__h24648,
+		y__h24661,
+		y__h24707,
+		y__h24756,
+		y__h24769,
+		y__h24815,
+		y__h25005,
+		y__h25018,
+		y__h25064,
+		y__h61527,
+		y__h61547,
+		y__h63322,
+		y__h63342,
+		y__h63923,
+		y__h63943,
+		y__h64521,
+		y__h64541,
+		y__h65098,
+		y__h65118;
   wire [30 : 0] IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d187;
-  wire [29 : 0] x__h60202,
-		x__h60227,
-		x__h60401,
-		x__h60426,
-		x__h60800,
-		x__h60825,
-		x__h60999,
-		x__h61024,
-		x__h61997,
-		x__h62022,
-		x__h62196,
-		x__h62221,
-		x__h62595,
-		x__h62620,
-		x__h62794,
-		x__h62819,
-		y__h60218,
-		y__h60233,
-		y__h60417,
-		y__h60432,
-		y__h60816,
-		y__h60831,
-		y__h61015,
-		y__h61030,
-		y__h62013,
-		y__h62028,
-		y__h62212,
-		y__h62227,
-		y__h62611,
-		y__h62626,
-		y__h62810,
-		y__h62825;
-  wire [28 : 0] x__h60579,
-		x__h60604,
-		x__h61177,
-		x__h61202,
-		x__h61377,
-		x__h61402,
-		x__h61576,
-		x__h61601,
-		x__h61754,
-		x__h61779,
-		x__h62374,
-		x__h62399,
-		x__h62972,
-		x__h62997,
-		x__h63172,
-		x__h63197,
-		x__h63371,
-		x__h63396,
-		x__h63549,
-		x__h63574,
-		x__h63773,
-		x__h63798,
-		x__h63972,
-		x__h63997,
-		x__h64150,
-		x__h64175,
-		x__h64371,
-		x__h64396,
-		x__h64570,
-		x__h64595,
-		x__h64748,
-		x__h64773,
-		x__h64948,
-		x__h64973,
-		x__h65147,
-		x__h65172,
-		x__h65325,
-		x__h65350,
-		y__h60595,
-		y__h60610,
-		y__h61193,
-		y__h61208,
-		y__h61393,
-		y__h61408,
-		y__h61592,
-		y__h61607,
-		y__h61770,
-		y__h61785,
-		y__h62390,
-		y__h62405,
-		y__h62988,
-		y__h63003,
-		y__h63188,
-		y__h63203,
-		y__h63387,
-		y__h63402,
-		y__h63565,
-		y__h63580,
-		y__h63789,
-		y__h63804,
-		y__h63988,
-		y__h64003,
-		y__h64166,
-		y__h64181,
-		y__h64387,
-		y__h64402,
-		y__h64586,
-		y__h64601,
-		y__h64764,
-		y__h64779,
-		y__h64964,
-		y__h64979,
-		y__h65163,
-		y__h65178,
-		y__h65341,
-		y__h65356;
+  wire [29 : 0] x__h60208,
+		x__h60233,
+		x__h60407,
+		x__h60432,
+		x__h60806,
+		x__h60831,
+		x__h61005,
+		x__h61030,
+		x__h62003,
+		x__h62028,
+		x__h62202,
+		x__h62227,
+		x__h62601,
+		x__h62626,
+		x__h62800,
+		x__h62825,
+		y__h60224,
+		y__h60239,
+		y__h60423,
+		y__h60438,
+		y__h60822,
+		y__h60837,
+		y__h61021,
+		y__h61036,
+		y__h62019,
+		y__h62034,
+		y__h62218,
+		y__h62233,
+		y__h62617,
+		y__h62632,
+		y__h62816,
+		y__h62831;
+  wire [28 : 0] x__h60585,
+		x__h60610,
+		x__h61183,
+		x__h61208,
+		x__h61383,
+		x__h61408,
+		x__h61582,
+		x__h61607,
+		x__h61760,
+		x__h61785,
+		x__h62380,
+		x__h62405,
+		x__h62978,
+		x__h63003,
+		x__h63178,
+		x__h63203,
+		x__h63377,
+		x__h63402,
+		x__h63555,
+		x__h63580,
+		x__h63779,
+		x__h63804,
+		x__h63978,
+		x__h64003,
+		x__h64156,
+		x__h64181,
+		x__h64377,
+		x__h64402,
+		x__h64576,
+		x__h64601,
+		x__h64754,
+		x__h64779,
+		x__h64954,
+		x__h64979,
+		x__h65153,
+		x__h65178,
+		x__h65331,
+		x__h65356,
+		y__h60601,
+		y__h60616,
+		y__h61199,
+		y__h61214,
+		y__h61399,
+		y__h61414,
+		y__h61598,
+		y__h61613,
+		y__h61776,
+		y__h61791,
+		y__h62396,
+		y__h62411,
+		y__h62994,
+		y__h63009,
+		y__h63194,
+		y__h63209,
+		y__h63393,
+		y__h63408,
+		y__h63571,
+		y__h63586,
+		y__h63795,
+		y__h63810,
+		y__h63994,
+		y__h64009,
+		y__h64172,
+		y__h64187,
+		y__h64393,
+		y__h64408,
+		y__h64592,
+		y__h64607,
+		y__h64770,
+		y__h64785,
+		y__h64970,
+		y__h64985,
+		y__h65169,
+		y__h65184,
+		y__h65347,
+		y__h65362;
   wire [14 : 0] finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2740,
 		operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2605,
 		operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2642;
   wire [9 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84,
 	       ops_rest_tap_5_read__721_BITS_9_TO_0_776_XOR_o_ETC___d2783,
-	       x__h4307,
-	       x__h4326,
-	       x__h4539,
-	       x__h69927,
-	       y__h4540,
-	       y__h4750,
-	       y__h69928,
-	       y__h70138;
+	       x__h4313,
+	       x__h4332,
+	       x__h4545,
+	       x__h69937,
+	       y__h4546,
+	       y__h4756,
+	       y__h69938,
+	       y__h70148;
   wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142,
 	       issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117,
 	       stores_head_BITS_6_TO_0__q1,
@@ -1161,22 +1161,22 @@ module coxrower_mkField(CLK,
 	       IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d151,
 	       IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d132,
 	       IF_stores_rest_tap_3_read__7_BIT_7_20_AND_IF_s_ETC___d150,
-	       x__h1251,
-	       x__h1270,
-	       x__h1492,
-	       x__h69310,
-	       y__h1493,
-	       y__h1608,
-	       y__h2040,
-	       y__h69311;
+	       x__h1257,
+	       x__h1276,
+	       x__h1498,
+	       x__h69320,
+	       y__h1499,
+	       y__h1614,
+	       y__h2046,
+	       y__h69321;
   wire NOT_stores_head_parity_read__758_EQ_INV_IF_sto_ETC___d2799,
-       sealed_parity__h2338,
-       sealed_parity__h5725,
-       x2_parity__h68570,
-       x__h25886,
-       x__h25905,
-       y__h65509,
-       y__h65860;
+       sealed_parity__h2344,
+       sealed_parity__h5731,
+       x2_parity__h68576,
+       x__h25892,
+       x__h25911,
+       y__h65515,
+       y__h65866;
 
   // value method block_matched
   assign matched = 1'd0 ;
@@ -1711,7 +1711,7 @@ module coxrower_mkField(CLK,
 	       IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d187 } ;
 
   // register accumulator
-  assign accumulator$D_IN = x__h67731 ^ y__h67732 ;
+  assign accumulator$D_IN = x__h67737 ^ y__h67738 ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
@@ -1724,12 +1724,12 @@ module coxrower_mkField(CLK,
 
   // register broken
   assign broken$D_IN =
-	     parityA[1] && parityA[0] == y__h65509 ||
-	     parityB[1] && parityB[0] == y__h65860 ;
+	     parityA[1] && parityA[0] == y__h65515 ||
+	     parityB[1] && parityB[0] == y__h65866 ;
   assign broken$EN = 1'd1 ;
 
   // register combined
-  assign combined$D_IN = x__h66189[232:0] ;
+  assign combined$D_IN = x__h66195[232:0] ;
   assign combined$EN = 1'd1 ;
 
   // register digit
@@ -1740,15 +1740,15 @@ module coxrower_mkField(CLK,
   assign digit$EN = 1'd1 ;
 
   // register finished
-  assign finished$D_IN = result__h26828 ;
+  assign finished$D_IN = result__h26834 ;
   assign finished$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = x__h65446 ^ y__h65447 ;
+  assign linear$D_IN = x__h65452 ^ y__h65453 ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_unreduced
-  assign multiplier_unreduced$D_IN = outer__h21868 ^ y__h21879 ;
+  assign multiplier_unreduced$D_IN = outer__h21874 ^ y__h21885 ;
   assign multiplier_unreduced$EN = 1'd1 ;
 
   // register operandA
@@ -1770,11 +1770,11 @@ module coxrower_mkField(CLK,
   assign ops_head$EN = 1'b1 ;
 
   // register ops_head_parity
-  assign ops_head_parity$D_IN = x__h4307 ;
+  assign ops_head_parity$D_IN = x__h4313 ;
   assign ops_head_parity$EN = 1'd1 ;
 
   // register ops_rest_tap_0
-  assign ops_rest_tap_0$D_IN = { sealed_parity__h5725, ops_head } ;
+  assign ops_rest_tap_0$D_IN = { sealed_parity__h5731, ops_head } ;
   assign ops_rest_tap_0$EN = 1'd1 ;
 
   // register ops_rest_tap_1
@@ -1814,11 +1814,11 @@ module coxrower_mkField(CLK,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h1251 ;
+  assign stores_head_parity$D_IN = x__h1257 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h2338, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h2344, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -1842,11 +1842,11 @@ module coxrower_mkField(CLK,
   assign written$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h25905 ;
+  assign zero$D_IN = x__h25911 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h25886 ;
+  assign zero_parity$D_IN = x__h25892 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule multiplier_karatsuba_h_h_h_h
@@ -1858,8 +1858,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_h_h_l$put_b = operandB[218:204] ;
 
   // submodule multiplier_karatsuba_h_h_h_m
-  assign multiplier_karatsuba_h_h_h_m$put_a = x__h65325[14:0] ;
-  assign multiplier_karatsuba_h_h_h_m$put_b = x__h65350[14:0] ;
+  assign multiplier_karatsuba_h_h_h_m$put_a = x__h65331[14:0] ;
+  assign multiplier_karatsuba_h_h_h_m$put_b = x__h65356[14:0] ;
 
   // submodule multiplier_karatsuba_h_h_l_h
   assign multiplier_karatsuba_h_h_l_h$put_a = { 1'd0, operandA[203:190] } ;
@@ -1870,20 +1870,20 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_h_l_l$put_b = operandB[189:175] ;
 
   // submodule multiplier_karatsuba_h_h_l_m
-  assign multiplier_karatsuba_h_h_l_m$put_a = x__h64948[14:0] ;
-  assign multiplier_karatsuba_h_h_l_m$put_b = x__h64973[14:0] ;
+  assign multiplier_karatsuba_h_h_l_m$put_a = x__h64954[14:0] ;
+  assign multiplier_karatsuba_h_h_l_m$put_b = x__h64979[14:0] ;
 
   // submodule multiplier_karatsuba_h_h_m_h
-  assign multiplier_karatsuba_h_h_m_h$put_a = { 1'd0, x__h65076[28:15] } ;
-  assign multiplier_karatsuba_h_h_m_h$put_b = { 1'd0, x__h65106[28:15] } ;
+  assign multiplier_karatsuba_h_h_m_h$put_a = { 1'd0, x__h65082[28:15] } ;
+  assign multiplier_karatsuba_h_h_m_h$put_b = { 1'd0, x__h65112[28:15] } ;
 
   // submodule multiplier_karatsuba_h_h_m_l
-  assign multiplier_karatsuba_h_h_m_l$put_a = x__h65076[14:0] ;
-  assign multiplier_karatsuba_h_h_m_l$put_b = x__h65106[14:0] ;
+  assign multiplier_karatsuba_h_h_m_l$put_a = x__h65082[14:0] ;
+  assign multiplier_karatsuba_h_h_m_l$put_b = x__h65112[14:0] ;
 
   // submodule multiplier_karatsuba_h_h_m_m
-  assign multiplier_karatsuba_h_h_m_m$put_a = x__h65147[14:0] ;
-  assign multiplier_karatsuba_h_h_m_m$put_b = x__h65172[14:0] ;
+  assign multiplier_karatsuba_h_h_m_m$put_a = x__h65153[14:0] ;
+  assign multiplier_karatsuba_h_h_m_m$put_b = x__h65178[14:0] ;
 
   // submodule multiplier_karatsuba_h_l_h_h
   assign multiplier_karatsuba_h_l_h_h$put_a = { 1'd0, operandA[174:161] } ;
@@ -1894,8 +1894,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_l_h_l$put_b = operandB[160:146] ;
 
   // submodule multiplier_karatsuba_h_l_h_m
-  assign multiplier_karatsuba_h_l_h_m$put_a = x__h64150[14:0] ;
-  assign multiplier_karatsuba_h_l_h_m$put_b = x__h64175[14:0] ;
+  assign multiplier_karatsuba_h_l_h_m$put_a = x__h64156[14:0] ;
+  assign multiplier_karatsuba_h_l_h_m$put_b = x__h64181[14:0] ;
 
   // submodule multiplier_karatsuba_h_l_l_h
   assign multiplier_karatsuba_h_l_l_h$put_a = { 1'd0, operandA[145:132] } ;
@@ -1906,56 +1906,56 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_l_l_l$put_b = operandB[131:117] ;
 
   // submodule multiplier_karatsuba_h_l_l_m
-  assign multiplier_karatsuba_h_l_l_m$put_a = x__h63773[14:0] ;
-  assign multiplier_karatsuba_h_l_l_m$put_b = x__h63798[14:0] ;
+  assign multiplier_karatsuba_h_l_l_m$put_a = x__h63779[14:0] ;
+  assign multiplier_karatsuba_h_l_l_m$put_b = x__h63804[14:0] ;
 
   // submodule multiplier_karatsuba_h_l_m_h
-  assign multiplier_karatsuba_h_l_m_h$put_a = { 1'd0, x__h63901[28:15] } ;
-  assign multiplier_karatsuba_h_l_m_h$put_b = { 1'd0, x__h63931[28:15] } ;
+  assign multiplier_karatsuba_h_l_m_h$put_a = { 1'd0, x__h63907[28:15] } ;
+  assign multiplier_karatsuba_h_l_m_h$put_b = { 1'd0, x__h63937[28:15] } ;
 
   // submodule multiplier_karatsuba_h_l_m_l
-  assign multiplier_karatsuba_h_l_m_l$put_a = x__h63901[14:0] ;
-  assign multiplier_karatsuba_h_l_m_l$put_b = x__h63931[14:0] ;
+  assign multiplier_karatsuba_h_l_m_l$put_a = x__h63907[14:0] ;
+  assign multiplier_karatsuba_h_l_m_l$put_b = x__h63937[14:0] ;
 
   // submodule multiplier_karatsuba_h_l_m_m
-  assign multiplier_karatsuba_h_l_m_m$put_a = x__h63972[14:0] ;
-  assign multiplier_karatsuba_h_l_m_m$put_b = x__h63997[14:0] ;
+  assign multiplier_karatsuba_h_l_m_m$put_a = x__h63978[14:0] ;
+  assign multiplier_karatsuba_h_l_m_m$put_b = x__h64003[14:0] ;
 
   // submodule multiplier_karatsuba_h_m_h_h
-  assign multiplier_karatsuba_h_m_h_h$put_a = { 1'd0, x__h64295[57:44] } ;
-  assign multiplier_karatsuba_h_m_h_h$put_b = { 1'd0, x__h64330[57:44] } ;
+  assign multiplier_karatsuba_h_m_h_h$put_a = { 1'd0, x__h64301[57:44] } ;
+  assign multiplier_karatsuba_h_m_h_h$put_b = { 1'd0, x__h64336[57:44] } ;
 
   // submodule multiplier_karatsuba_h_m_h_l
-  assign multiplier_karatsuba_h_m_h_l$put_a = x__h64295[43:29] ;
-  assign multiplier_karatsuba_h_m_h_l$put_b = x__h64330[43:29] ;
+  assign multiplier_karatsuba_h_m_h_l$put_a = x__h64301[43:29] ;
+  assign multiplier_karatsuba_h_m_h_l$put_b = x__h64336[43:29] ;
 
   // submodule multiplier_karatsuba_h_m_h_m
-  assign multiplier_karatsuba_h_m_h_m$put_a = x__h64748[14:0] ;
-  assign multiplier_karatsuba_h_m_h_m$put_b = x__h64773[14:0] ;
+  assign multiplier_karatsuba_h_m_h_m$put_a = x__h64754[14:0] ;
+  assign multiplier_karatsuba_h_m_h_m$put_b = x__h64779[14:0] ;
 
   // submodule multiplier_karatsuba_h_m_l_h
-  assign multiplier_karatsuba_h_m_l_h$put_a = { 1'd0, x__h64295[28:15] } ;
-  assign multiplier_karatsuba_h_m_l_h$put_b = { 1'd0, x__h64330[28:15] } ;
+  assign multiplier_karatsuba_h_m_l_h$put_a = { 1'd0, x__h64301[28:15] } ;
+  assign multiplier_karatsuba_h_m_l_h$put_b = { 1'd0, x__h64336[28:15] } ;
 
   // submodule multiplier_karatsuba_h_m_l_l
-  assign multiplier_karatsuba_h_m_l_l$put_a = x__h64295[14:0] ;
-  assign multiplier_karatsuba_h_m_l_l$put_b = x__h64330[14:0] ;
+  assign multiplier_karatsuba_h_m_l_l$put_a = x__h64301[14:0] ;
+  assign multiplier_karatsuba_h_m_l_l$put_b = x__h64336[14:0] ;
 
   // submodule multiplier_karatsuba_h_m_l_m
-  assign multiplier_karatsuba_h_m_l_m$put_a = x__h64371[14:0] ;
-  assign multiplier_karatsuba_h_m_l_m$put_b = x__h64396[14:0] ;
+  assign multiplier_karatsuba_h_m_l_m$put_a = x__h64377[14:0] ;
+  assign multiplier_karatsuba_h_m_l_m$put_b = x__h64402[14:0] ;
 
   // submodule multiplier_karatsuba_h_m_m_h
-  assign multiplier_karatsuba_h_m_m_h$put_a = { 1'd0, x__h64499[28:15] } ;
-  assign multiplier_karatsuba_h_m_m_h$put_b = { 1'd0, x__h64529[28:15] } ;
+  assign multiplier_karatsuba_h_m_m_h$put_a = { 1'd0, x__h64505[28:15] } ;
+  assign multiplier_karatsuba_h_m_m_h$put_b = { 1'd0, x__h64535[28:15] } ;
 
   // submodule multiplier_karatsuba_h_m_m_l
-  assign multiplier_karatsuba_h_m_m_l$put_a = x__h64499[14:0] ;
-  assign multiplier_karatsuba_h_m_m_l$put_b = x__h64529[14:0] ;
+  assign multiplier_karatsuba_h_m_m_l$put_a = x__h64505[14:0] ;
+  assign multiplier_karatsuba_h_m_m_l$put_b = x__h64535[14:0] ;
 
   // submodule multiplier_karatsuba_h_m_m_m
-  assign multiplier_karatsuba_h_m_m_m$put_a = x__h64570[14:0] ;
-  assign multiplier_karatsuba_h_m_m_m$put_b = x__h64595[14:0] ;
+  assign multiplier_karatsuba_h_m_m_m$put_a = x__h64576[14:0] ;
+  assign multiplier_karatsuba_h_m_m_m$put_b = x__h64601[14:0] ;
 
   // submodule multiplier_karatsuba_l_h_h_h
   assign multiplier_karatsuba_l_h_h_h$put_a = { 1'd0, operandA[116:103] } ;
@@ -1966,8 +1966,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_h_h_l$put_b = operandB[102:88] ;
 
   // submodule multiplier_karatsuba_l_h_h_m
-  assign multiplier_karatsuba_l_h_h_m$put_a = x__h61754[14:0] ;
-  assign multiplier_karatsuba_l_h_h_m$put_b = x__h61779[14:0] ;
+  assign multiplier_karatsuba_l_h_h_m$put_a = x__h61760[14:0] ;
+  assign multiplier_karatsuba_l_h_h_m$put_b = x__h61785[14:0] ;
 
   // submodule multiplier_karatsuba_l_h_l_h
   assign multiplier_karatsuba_l_h_l_h$put_a = { 1'd0, operandA[87:74] } ;
@@ -1978,20 +1978,20 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_h_l_l$put_b = operandB[73:59] ;
 
   // submodule multiplier_karatsuba_l_h_l_m
-  assign multiplier_karatsuba_l_h_l_m$put_a = x__h61377[14:0] ;
-  assign multiplier_karatsuba_l_h_l_m$put_b = x__h61402[14:0] ;
+  assign multiplier_karatsuba_l_h_l_m$put_a = x__h61383[14:0] ;
+  assign multiplier_karatsuba_l_h_l_m$put_b = x__h61408[14:0] ;
 
   // submodule multiplier_karatsuba_l_h_m_h
-  assign multiplier_karatsuba_l_h_m_h$put_a = { 1'd0, x__h61505[28:15] } ;
-  assign multiplier_karatsuba_l_h_m_h$put_b = { 1'd0, x__h61535[28:15] } ;
+  assign multiplier_karatsuba_l_h_m_h$put_a = { 1'd0, x__h61511[28:15] } ;
+  assign multiplier_karatsuba_l_h_m_h$put_b = { 1'd0, x__h61541[28:15] } ;
 
   // submodule multiplier_karatsuba_l_h_m_l
-  assign multiplier_karatsuba_l_h_m_l$put_a = x__h61505[14:0] ;
-  assign multiplier_karatsuba_l_h_m_l$put_b = x__h61535[14:0] ;
+  assign multiplier_karatsuba_l_h_m_l$put_a = x__h61511[14:0] ;
+  assign multiplier_karatsuba_l_h_m_l$put_b = x__h61541[14:0] ;
 
   // submodule multiplier_karatsuba_l_h_m_m
-  assign multiplier_karatsuba_l_h_m_m$put_a = x__h61576[14:0] ;
-  assign multiplier_karatsuba_l_h_m_m$put_b = x__h61601[14:0] ;
+  assign multiplier_karatsuba_l_h_m_m$put_a = x__h61582[14:0] ;
+  assign multiplier_karatsuba_l_h_m_m$put_b = x__h61607[14:0] ;
 
   // submodule multiplier_karatsuba_l_l_h_h
   assign multiplier_karatsuba_l_l_h_h$put_a = { 1'd0, operandA[58:45] } ;
@@ -2002,8 +2002,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_l_h_l$put_b = operandB[44:30] ;
 
   // submodule multiplier_karatsuba_l_l_h_m
-  assign multiplier_karatsuba_l_l_h_m$put_a = x__h60579[14:0] ;
-  assign multiplier_karatsuba_l_l_h_m$put_b = x__h60604[14:0] ;
+  assign multiplier_karatsuba_l_l_h_m$put_a = x__h60585[14:0] ;
+  assign multiplier_karatsuba_l_l_h_m$put_b = x__h60610[14:0] ;
 
   // submodule multiplier_karatsuba_l_l_l_h
   assign multiplier_karatsuba_l_l_l_h$put_a = operandA[29:15] ;
@@ -2014,175 +2014,175 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_l_l_l$put_b = operandB[14:0] ;
 
   // submodule multiplier_karatsuba_l_l_l_m
-  assign multiplier_karatsuba_l_l_l_m$put_a = x__h60202[14:0] ;
-  assign multiplier_karatsuba_l_l_l_m$put_b = x__h60227[14:0] ;
+  assign multiplier_karatsuba_l_l_l_m$put_a = x__h60208[14:0] ;
+  assign multiplier_karatsuba_l_l_l_m$put_b = x__h60233[14:0] ;
 
   // submodule multiplier_karatsuba_l_l_m_h
-  assign multiplier_karatsuba_l_l_m_h$put_a = x__h60330[29:15] ;
-  assign multiplier_karatsuba_l_l_m_h$put_b = x__h60360[29:15] ;
+  assign multiplier_karatsuba_l_l_m_h$put_a = x__h60336[29:15] ;
+  assign multiplier_karatsuba_l_l_m_h$put_b = x__h60366[29:15] ;
 
   // submodule multiplier_karatsuba_l_l_m_l
-  assign multiplier_karatsuba_l_l_m_l$put_a = x__h60330[14:0] ;
-  assign multiplier_karatsuba_l_l_m_l$put_b = x__h60360[14:0] ;
+  assign multiplier_karatsuba_l_l_m_l$put_a = x__h60336[14:0] ;
+  assign multiplier_karatsuba_l_l_m_l$put_b = x__h60366[14:0] ;
 
   // submodule multiplier_karatsuba_l_l_m_m
-  assign multiplier_karatsuba_l_l_m_m$put_a = x__h60401[14:0] ;
-  assign multiplier_karatsuba_l_l_m_m$put_b = x__h60426[14:0] ;
+  assign multiplier_karatsuba_l_l_m_m$put_a = x__h60407[14:0] ;
+  assign multiplier_karatsuba_l_l_m_m$put_b = x__h60432[14:0] ;
 
   // submodule multiplier_karatsuba_l_m_h_h
-  assign multiplier_karatsuba_l_m_h_h$put_a = { 1'd0, x__h60724[58:45] } ;
-  assign multiplier_karatsuba_l_m_h_h$put_b = { 1'd0, x__h60759[58:45] } ;
+  assign multiplier_karatsuba_l_m_h_h$put_a = { 1'd0, x__h60730[58:45] } ;
+  assign multiplier_karatsuba_l_m_h_h$put_b = { 1'd0, x__h60765[58:45] } ;
 
   // submodule multiplier_karatsuba_l_m_h_l
-  assign multiplier_karatsuba_l_m_h_l$put_a = x__h60724[44:30] ;
-  assign multiplier_karatsuba_l_m_h_l$put_b = x__h60759[44:30] ;
+  assign multiplier_karatsuba_l_m_h_l$put_a = x__h60730[44:30] ;
+  assign multiplier_karatsuba_l_m_h_l$put_b = x__h60765[44:30] ;
 
   // submodule multiplier_karatsuba_l_m_h_m
-  assign multiplier_karatsuba_l_m_h_m$put_a = x__h61177[14:0] ;
-  assign multiplier_karatsuba_l_m_h_m$put_b = x__h61202[14:0] ;
+  assign multiplier_karatsuba_l_m_h_m$put_a = x__h61183[14:0] ;
+  assign multiplier_karatsuba_l_m_h_m$put_b = x__h61208[14:0] ;
 
   // submodule multiplier_karatsuba_l_m_l_h
-  assign multiplier_karatsuba_l_m_l_h$put_a = x__h60724[29:15] ;
-  assign multiplier_karatsuba_l_m_l_h$put_b = x__h60759[29:15] ;
+  assign multiplier_karatsuba_l_m_l_h$put_a = x__h60730[29:15] ;
+  assign multiplier_karatsuba_l_m_l_h$put_b = x__h60765[29:15] ;
 
   // submodule multiplier_karatsuba_l_m_l_l
-  assign multiplier_karatsuba_l_m_l_l$put_a = x__h60724[14:0] ;
-  assign multiplier_karatsuba_l_m_l_l$put_b = x__h60759[14:0] ;
+  assign multiplier_karatsuba_l_m_l_l$put_a = x__h60730[14:0] ;
+  assign multiplier_karatsuba_l_m_l_l$put_b = x__h60765[14:0] ;
 
   // submodule multiplier_karatsuba_l_m_l_m
-  assign multiplier_karatsuba_l_m_l_m$put_a = x__h60800[14:0] ;
-  assign multiplier_karatsuba_l_m_l_m$put_b = x__h60825[14:0] ;
+  assign multiplier_karatsuba_l_m_l_m$put_a = x__h60806[14:0] ;
+  assign multiplier_karatsuba_l_m_l_m$put_b = x__h60831[14:0] ;
 
   // submodule multiplier_karatsuba_l_m_m_h
-  assign multiplier_karatsuba_l_m_m_h$put_a = x__h60928[29:15] ;
-  assign multiplier_karatsuba_l_m_m_h$put_b = x__h60958[29:15] ;
+  assign multiplier_karatsuba_l_m_m_h$put_a = x__h60934[29:15] ;
+  assign multiplier_karatsuba_l_m_m_h$put_b = x__h60964[29:15] ;
 
   // submodule multiplier_karatsuba_l_m_m_l
-  assign multiplier_karatsuba_l_m_m_l$put_a = x__h60928[14:0] ;
-  assign multiplier_karatsuba_l_m_m_l$put_b = x__h60958[14:0] ;
+  assign multiplier_karatsuba_l_m_m_l$put_a = x__h60934[14:0] ;
+  assign multiplier_karatsuba_l_m_m_l$put_b = x__h60964[14:0] ;
 
   // submodule multiplier_karatsuba_l_m_m_m
-  assign multiplier_karatsuba_l_m_m_m$put_a = x__h60999[14:0] ;
-  assign multiplier_karatsuba_l_m_m_m$put_b = x__h61024[14:0] ;
+  assign multiplier_karatsuba_l_m_m_m$put_a = x__h61005[14:0] ;
+  assign multiplier_karatsuba_l_m_m_m$put_b = x__h61030[14:0] ;
 
   // submodule multiplier_karatsuba_m_h_h_h
-  assign multiplier_karatsuba_m_h_h_h$put_a = { 1'd0, x__h61916[116:103] } ;
-  assign multiplier_karatsuba_m_h_h_h$put_b = { 1'd0, x__h61956[116:103] } ;
+  assign multiplier_karatsuba_m_h_h_h$put_a = { 1'd0, x__h61922[116:103] } ;
+  assign multiplier_karatsuba_m_h_h_h$put_b = { 1'd0, x__h61962[116:103] } ;
 
   // submodule multiplier_karatsuba_m_h_h_l
-  assign multiplier_karatsuba_m_h_h_l$put_a = x__h61916[102:88] ;
-  assign multiplier_karatsuba_m_h_h_l$put_b = x__h61956[102:88] ;
+  assign multiplier_karatsuba_m_h_h_l$put_a = x__h61922[102:88] ;
+  assign multiplier_karatsuba_m_h_h_l$put_b = x__h61962[102:88] ;
 
   // submodule multiplier_karatsuba_m_h_h_m
-  assign multiplier_karatsuba_m_h_h_m$put_a = x__h63549[14:0] ;
-  assign multiplier_karatsuba_m_h_h_m$put_b = x__h63574[14:0] ;
+  assign multiplier_karatsuba_m_h_h_m$put_a = x__h63555[14:0] ;
+  assign multiplier_karatsuba_m_h_h_m$put_b = x__h63580[14:0] ;
 
   // submodule multiplier_karatsuba_m_h_l_h
-  assign multiplier_karatsuba_m_h_l_h$put_a = { 1'd0, x__h61916[87:74] } ;
-  assign multiplier_karatsuba_m_h_l_h$put_b = { 1'd0, x__h61956[87:74] } ;
+  assign multiplier_karatsuba_m_h_l_h$put_a = { 1'd0, x__h61922[87:74] } ;
+  assign multiplier_karatsuba_m_h_l_h$put_b = { 1'd0, x__h61962[87:74] } ;
 
   // submodule multiplier_karatsuba_m_h_l_l
-  assign multiplier_karatsuba_m_h_l_l$put_a = x__h61916[73:59] ;
-  assign multiplier_karatsuba_m_h_l_l$put_b = x__h61956[73:59] ;
+  assign multiplier_karatsuba_m_h_l_l$put_a = x__h61922[73:59] ;
+  assign multiplier_karatsuba_m_h_l_l$put_b = x__h61962[73:59] ;
 
   // submodule multiplier_karatsuba_m_h_l_m
-  assign multiplier_karatsuba_m_h_l_m$put_a = x__h63172[14:0] ;
-  assign multiplier_karatsuba_m_h_l_m$put_b = x__h63197[14:0] ;
+  assign multiplier_karatsuba_m_h_l_m$put_a = x__h63178[14:0] ;
+  assign multiplier_karatsuba_m_h_l_m$put_b = x__h63203[14:0] ;
 
   // submodule multiplier_karatsuba_m_h_m_h
-  assign multiplier_karatsuba_m_h_m_h$put_a = { 1'd0, x__h63300[28:15] } ;
-  assign multiplier_karatsuba_m_h_m_h$put_b = { 1'd0, x__h63330[28:15] } ;
+  assign multiplier_karatsuba_m_h_m_h$put_a = { 1'd0, x__h63306[28:15] } ;
+  assign multiplier_karatsuba_m_h_m_h$put_b = { 1'd0, x__h63336[28:15] } ;
 
   // submodule multiplier_karatsuba_m_h_m_l
-  assign multiplier_karatsuba_m_h_m_l$put_a = x__h63300[14:0] ;
-  assign multiplier_karatsuba_m_h_m_l$put_b = x__h63330[14:0] ;
+  assign multiplier_karatsuba_m_h_m_l$put_a = x__h63306[14:0] ;
+  assign multiplier_karatsuba_m_h_m_l$put_b = x__h63336[14:0] ;
 
   // submodule multiplier_karatsuba_m_h_m_m
-  assign multiplier_karatsuba_m_h_m_m$put_a = x__h63371[14:0] ;
-  assign multiplier_karatsuba_m_h_m_m$put_b = x__h63396[14:0] ;
+  assign multiplier_karatsuba_m_h_m_m$put_a = x__h63377[14:0] ;
+  assign multiplier_karatsuba_m_h_m_m$put_b = x__h63402[14:0] ;
 
   // submodule multiplier_karatsuba_m_l_h_h
-  assign multiplier_karatsuba_m_l_h_h$put_a = { 1'd0, x__h61916[58:45] } ;
-  assign multiplier_karatsuba_m_l_h_h$put_b = { 1'd0, x__h61956[58:45] } ;
+  assign multiplier_karatsuba_m_l_h_h$put_a = { 1'd0, x__h61922[58:45] } ;
+  assign multiplier_karatsuba_m_l_h_h$put_b = { 1'd0, x__h61962[58:45] } ;
 
   // submodule multiplier_karatsuba_m_l_h_l
-  assign multiplier_karatsuba_m_l_h_l$put_a = x__h61916[44:30] ;
-  assign multiplier_karatsuba_m_l_h_l$put_b = x__h61956[44:30] ;
+  assign multiplier_karatsuba_m_l_h_l$put_a = x__h61922[44:30] ;
+  assign multiplier_karatsuba_m_l_h_l$put_b = x__h61962[44:30] ;
 
   // submodule multiplier_karatsuba_m_l_h_m
-  assign multiplier_karatsuba_m_l_h_m$put_a = x__h62374[14:0] ;
-  assign multiplier_karatsuba_m_l_h_m$put_b = x__h62399[14:0] ;
+  assign multiplier_karatsuba_m_l_h_m$put_a = x__h62380[14:0] ;
+  assign multiplier_karatsuba_m_l_h_m$put_b = x__h62405[14:0] ;
 
   // submodule multiplier_karatsuba_m_l_l_h
-  assign multiplier_karatsuba_m_l_l_h$put_a = x__h61916[29:15] ;
-  assign multiplier_karatsuba_m_l_l_h$put_b = x__h61956[29:15] ;
+  assign multiplier_karatsuba_m_l_l_h$put_a = x__h61922[29:15] ;
+  assign multiplier_karatsuba_m_l_l_h$put_b = x__h61962[29:15] ;
 
   // submodule multiplier_karatsuba_m_l_l_l
-  assign multiplier_karatsuba_m_l_l_l$put_a = x__h61916[14:0] ;
-  assign multiplier_karatsuba_m_l_l_l$put_b = x__h61956[14:0] ;
+  assign multiplier_karatsuba_m_l_l_l$put_a = x__h61922[14:0] ;
+  assign multiplier_karatsuba_m_l_l_l$put_b = x__h61962[14:0] ;
 
   // submodule multiplier_karatsuba_m_l_l_m
-  assign multiplier_karatsuba_m_l_l_m$put_a = x__h61997[14:0] ;
-  assign multiplier_karatsuba_m_l_l_m$put_b = x__h62022[14:0] ;
+  assign multiplier_karatsuba_m_l_l_m$put_a = x__h62003[14:0] ;
+  assign multiplier_karatsuba_m_l_l_m$put_b = x__h62028[14:0] ;
 
   // submodule multiplier_karatsuba_m_l_m_h
-  assign multiplier_karatsuba_m_l_m_h$put_a = x__h62125[29:15] ;
-  assign multiplier_karatsuba_m_l_m_h$put_b = x__h62155[29:15] ;
+  assign multiplier_karatsuba_m_l_m_h$put_a = x__h62131[29:15] ;
+  assign multiplier_karatsuba_m_l_m_h$put_b = x__h62161[29:15] ;
 
   // submodule multiplier_karatsuba_m_l_m_l
-  assign multiplier_karatsuba_m_l_m_l$put_a = x__h62125[14:0] ;
-  assign multiplier_karatsuba_m_l_m_l$put_b = x__h62155[14:0] ;
+  assign multiplier_karatsuba_m_l_m_l$put_a = x__h62131[14:0] ;
+  assign multiplier_karatsuba_m_l_m_l$put_b = x__h62161[14:0] ;
 
   // submodule multiplier_karatsuba_m_l_m_m
-  assign multiplier_karatsuba_m_l_m_m$put_a = x__h62196[14:0] ;
-  assign multiplier_karatsuba_m_l_m_m$put_b = x__h62221[14:0] ;
+  assign multiplier_karatsuba_m_l_m_m$put_a = x__h62202[14:0] ;
+  assign multiplier_karatsuba_m_l_m_m$put_b = x__h62227[14:0] ;
 
   // submodule multiplier_karatsuba_m_m_h_h
-  assign multiplier_karatsuba_m_m_h_h$put_a = { 1'd0, x__h62519[58:45] } ;
-  assign multiplier_karatsuba_m_m_h_h$put_b = { 1'd0, x__h62554[58:45] } ;
+  assign multiplier_karatsuba_m_m_h_h$put_a = { 1'd0, x__h62525[58:45] } ;
+  assign multiplier_karatsuba_m_m_h_h$put_b = { 1'd0, x__h62560[58:45] } ;
 
   // submodule multiplier_karatsuba_m_m_h_l
-  assign multiplier_karatsuba_m_m_h_l$put_a = x__h62519[44:30] ;
-  assign multiplier_karatsuba_m_m_h_l$put_b = x__h62554[44:30] ;
+  assign multiplier_karatsuba_m_m_h_l$put_a = x__h62525[44:30] ;
+  assign multiplier_karatsuba_m_m_h_l$put_b = x__h62560[44:30] ;
 
   // submodule multiplier_karatsuba_m_m_h_m
-  assign multiplier_karatsuba_m_m_h_m$put_a = x__h62972[14:0] ;
-  assign multiplier_karatsuba_m_m_h_m$put_b = x__h62997[14:0] ;
+  assign multiplier_karatsuba_m_m_h_m$put_a = x__h62978[14:0] ;
+  assign multiplier_karatsuba_m_m_h_m$put_b = x__h63003[14:0] ;
 
   // submodule multiplier_karatsuba_m_m_l_h
-  assign multiplier_karatsuba_m_m_l_h$put_a = x__h62519[29:15] ;
-  assign multiplier_karatsuba_m_m_l_h$put_b = x__h62554[29:15] ;
+  assign multiplier_karatsuba_m_m_l_h$put_a = x__h62525[29:15] ;
+  assign multiplier_karatsuba_m_m_l_h$put_b = x__h62560[29:15] ;
 
   // submodule multiplier_karatsuba_m_m_l_l
-  assign multiplier_karatsuba_m_m_l_l$put_a = x__h62519[14:0] ;
-  assign multiplier_karatsuba_m_m_l_l$put_b = x__h62554[14:0] ;
+  assign multiplier_karatsuba_m_m_l_l$put_a = x__h62525[14:0] ;
+  assign multiplier_karatsuba_m_m_l_l$put_b = x__h62560[14:0] ;
 
   // submodule multiplier_karatsuba_m_m_l_m
-  assign multiplier_karatsuba_m_m_l_m$put_a = x__h62595[14:0] ;
-  assign multiplier_karatsuba_m_m_l_m$put_b = x__h62620[14:0] ;
+  assign multiplier_karatsuba_m_m_l_m$put_a = x__h62601[14:0] ;
+  assign multiplier_karatsuba_m_m_l_m$put_b = x__h62626[14:0] ;
 
   // submodule multiplier_karatsuba_m_m_m_h
-  assign multiplier_karatsuba_m_m_m_h$put_a = x__h62723[29:15] ;
-  assign multiplier_karatsuba_m_m_m_h$put_b = x__h62753[29:15] ;
+  assign multiplier_karatsuba_m_m_m_h$put_a = x__h62729[29:15] ;
+  assign multiplier_karatsuba_m_m_m_h$put_b = x__h62759[29:15] ;
 
   // submodule multiplier_karatsuba_m_m_m_l
-  assign multiplier_karatsuba_m_m_m_l$put_a = x__h62723[14:0] ;
-  assign multiplier_karatsuba_m_m_m_l$put_b = x__h62753[14:0] ;
+  assign multiplier_karatsuba_m_m_m_l$put_a = x__h62729[14:0] ;
+  assign multiplier_karatsuba_m_m_m_l$put_b = x__h62759[14:0] ;
 
   // submodule multiplier_karatsuba_m_m_m_m
-  assign multiplier_karatsuba_m_m_m_m$put_a = x__h62794[14:0] ;
-  assign multiplier_karatsuba_m_m_m_m$put_b = x__h62819[14:0] ;
+  assign multiplier_karatsuba_m_m_m_m$put_a = x__h62800[14:0] ;
+  assign multiplier_karatsuba_m_m_m_m$put_b = x__h62825[14:0] ;
 
   // submodule registersA
   assign registersA$read_address = ops_head[30:24] ;
   assign registersA$write_address = ops_rest_tap_5[6:0] ;
-  assign registersA$write_data = { x2_parity__h68570, finished } ;
+  assign registersA$write_data = { x2_parity__h68576, finished } ;
   assign registersA$write_enable = ops_rest_tap_5[7] ;
 
   // submodule registersB
   assign registersB$read_address = ops_head[23:17] ;
   assign registersB$write_address = ops_rest_tap_5[6:0] ;
-  assign registersB$write_data = { x2_parity__h68570, finished } ;
+  assign registersB$write_data = { x2_parity__h68576, finished } ;
   assign registersB$write_enable = ops_rest_tap_5[7] ;
 
   // remaining internal signals
@@ -2690,7 +2690,7 @@ module coxrower_mkField(CLK,
 		  7'd1 :
 		  7'd0) } ;
   assign IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 =
-	     x__h69310 ^ y__h69311 ;
+	     x__h69320 ^ y__h69321 ;
   assign IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d133 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
@@ -2734,9 +2734,9 @@ module coxrower_mkField(CLK,
 	     !(ops_rest_tap_5_read__721_BITS_9_TO_0_776_XOR_o_ETC___d2791[0] ^
 	       ops_rest_tap_5_read__721_BITS_9_TO_0_776_XOR_o_ETC___d2791[1] ^
 	       ops_rest_tap_5_read__721_BITS_9_TO_0_776_XOR_o_ETC___d2791[2]) ;
-  assign _i_share__h60057 = x__h67797 ^ y__h67798 ;
+  assign _i_share__h60063 = x__h67803 ^ y__h67804 ;
   assign accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367 =
-	     x__h27421 ^ y__h27422 ;
+	     x__h27427 ^ y__h27428 ;
   assign finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2732 =
 	     finished[58:0] ^ finished[117:59] ^ finished[176:118] ^
 	     { 3'd0, finished[232:177] } ;
@@ -2786,7 +2786,7 @@ module coxrower_mkField(CLK,
 	     { 1'd0,
 	       operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2642[14:12] } ;
   assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84 =
-	     x__h69927 ^ y__h69928 ;
+	     x__h69937 ^ y__h69938 ;
   assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94 =
 	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[2:0] ^
 	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[5:3] ^
@@ -2803,91 +2803,91 @@ module coxrower_mkField(CLK,
 	     ops_rest_tap_5_read__721_BITS_9_TO_0_776_XOR_o_ETC___d2783[8:6] ^
 	     { 2'd0,
 	       ops_rest_tap_5_read__721_BITS_9_TO_0_776_XOR_o_ETC___d2783[9] } ;
-  assign outer1868_XOR_y4096__q41 = outer__h21868 ^ y__h24096 ;
-  assign outer1902_XOR_y2636__q38 = outer__h21902 ^ y__h22636 ;
-  assign outer1936_XOR_y2172__q29 = outer__h21936 ^ y__h22172 ;
-  assign outer1970_XOR_y2040__q21 = outer__h21970 ^ y__h22040 ;
-  assign outer2074_XOR_y2144__q2 = outer__h22074 ^ y__h22144 ;
-  assign outer2182_XOR_y2252__q22 = outer__h22182 ^ y__h22252 ;
-  assign outer2289_XOR_y2525__q30 = outer__h22289 ^ y__h22525 ;
-  assign outer2323_XOR_y2393__q3 = outer__h22323 ^ y__h22393 ;
-  assign outer2427_XOR_y2497__q4 = outer__h22427 ^ y__h22497 ;
-  assign outer2535_XOR_y2605__q5 = outer__h22535 ^ y__h22605 ;
-  assign outer2646_XOR_y2882__q31 = outer__h22646 ^ y__h22882 ;
-  assign outer2680_XOR_y2750__q23 = outer__h22680 ^ y__h22750 ;
-  assign outer2784_XOR_y2854__q6 = outer__h22784 ^ y__h22854 ;
-  assign outer2892_XOR_y2962__q24 = outer__h22892 ^ y__h22962 ;
-  assign outer3002_XOR_y3736__q39 = outer__h23002 ^ y__h23736 ;
-  assign outer3036_XOR_y3272__q32 = outer__h23036 ^ y__h23272 ;
-  assign outer3070_XOR_y3140__q7 = outer__h23070 ^ y__h23140 ;
-  assign outer3174_XOR_y3244__q8 = outer__h23174 ^ y__h23244 ;
-  assign outer3282_XOR_y3352__q9 = outer__h23282 ^ y__h23352 ;
-  assign outer3389_XOR_y3625__q33 = outer__h23389 ^ y__h23625 ;
-  assign outer3423_XOR_y3493__q10 = outer__h23423 ^ y__h23493 ;
-  assign outer3527_XOR_y3597__q11 = outer__h23527 ^ y__h23597 ;
-  assign outer3635_XOR_y3705__q12 = outer__h23635 ^ y__h23705 ;
-  assign outer3746_XOR_y3982__q34 = outer__h23746 ^ y__h23982 ;
-  assign outer3780_XOR_y3850__q13 = outer__h23780 ^ y__h23850 ;
-  assign outer3884_XOR_y3954__q14 = outer__h23884 ^ y__h23954 ;
-  assign outer3992_XOR_y4062__q15 = outer__h23992 ^ y__h24062 ;
-  assign outer4106_XOR_y4840__q40 = outer__h24106 ^ y__h24840 ;
-  assign outer4140_XOR_y4376__q35 = outer__h24140 ^ y__h24376 ;
-  assign outer4174_XOR_y4244__q25 = outer__h24174 ^ y__h24244 ;
-  assign outer4278_XOR_y4348__q17 = outer__h24278 ^ y__h24348 ;
-  assign outer4386_XOR_y4456__q26 = outer__h24386 ^ y__h24456 ;
-  assign outer4493_XOR_y4729__q36 = outer__h24493 ^ y__h24729 ;
-  assign outer4527_XOR_y4597__q16 = outer__h24527 ^ y__h24597 ;
-  assign outer4631_XOR_y4701__q18 = outer__h24631 ^ y__h24701 ;
-  assign outer4739_XOR_y4809__q19 = outer__h24739 ^ y__h24809 ;
-  assign outer4850_XOR_y5086__q37 = outer__h24850 ^ y__h25086 ;
-  assign outer4884_XOR_y4954__q27 = outer__h24884 ^ y__h24954 ;
-  assign outer4988_XOR_y5058__q20 = outer__h24988 ^ y__h25058 ;
-  assign outer5096_XOR_y5166__q28 = outer__h25096 ^ y__h25166 ;
-  assign outer__h21868 = x__h21891 ^ y__h21892 ;
-  assign outer__h21902 = x__h21925 ^ y__h21926 ;
-  assign outer__h21936 = x__h21959 ^ y__h21960 ;
-  assign outer__h21970 = x__h21993 ^ y__h21994 ;
-  assign outer__h22074 = x__h22097 ^ y__h22098 ;
-  assign outer__h22182 = x__h22205 ^ y__h22206 ;
-  assign outer__h22289 = x__h22312 ^ y__h22313 ;
-  assign outer__h22323 = x__h22346 ^ y__h22347 ;
-  assign outer__h22427 = x__h22450 ^ y__h22451 ;
-  assign outer__h22535 = x__h22558 ^ y__h22559 ;
-  assign outer__h22646 = x__h22669 ^ y__h22670 ;
-  assign outer__h22680 = x__h22703 ^ y__h22704 ;
-  assign outer__h22784 = x__h22807 ^ y__h22808 ;
-  assign outer__h22892 = x__h22915 ^ y__h22916 ;
-  assign outer__h23002 = x__h23025 ^ y__h23026 ;
-  assign outer__h23036 = x__h23059 ^ y__h23060 ;
-  assign outer__h23070 = x__h23093 ^ y__h23094 ;
-  assign outer__h23174 = x__h23197 ^ y__h23198 ;
-  assign outer__h23282 = x__h23305 ^ y__h23306 ;
-  assign outer__h23389 = x__h23412 ^ y__h23413 ;
-  assign outer__h23423 = x__h23446 ^ y__h23447 ;
-  assign outer__h23527 = x__h23550 ^ y__h23551 ;
-  assign outer__h23635 = x__h23658 ^ y__h23659 ;
-  assign outer__h23746 = x__h23769 ^ y__h23770 ;
-  assign outer__h23780 = x__h23803 ^ y__h23804 ;
-  assign outer__h23884 = x__h23907 ^ y__h23908 ;
-  assign outer__h23992 = x__h24015 ^ y__h24016 ;
-  assign outer__h24106 = x__h24129 ^ y__h24130 ;
-  assign outer__h24140 = x__h24163 ^ y__h24164 ;
-  assign outer__h24174 = x__h24197 ^ y__h24198 ;
-  assign outer__h24278 = x__h24301 ^ y__h24302 ;
-  assign outer__h24386 = x__h24409 ^ y__h24410 ;
-  assign outer__h24493 = x__h24516 ^ y__h24517 ;
-  assign outer__h24527 = x__h24550 ^ y__h24551 ;
-  assign outer__h24631 = x__h24654 ^ y__h24655 ;
-  assign outer__h24739 = x__h24762 ^ y__h24763 ;
-  assign outer__h24850 = x__h24873 ^ y__h24874 ;
-  assign outer__h24884 = x__h24907 ^ y__h24908 ;
-  assign outer__h24988 = x__h25011 ^ y__h25012 ;
-  assign outer__h25096 = x__h25119 ^ y__h25120 ;
-  assign rest__h43571 = x__h43590 ^ y__h43591 ;
-  assign sealed_parity__h2338 =
+  assign outer1874_XOR_y4102__q41 = outer__h21874 ^ y__h24102 ;
+  assign outer1908_XOR_y2642__q38 = outer__h21908 ^ y__h22642 ;
+  assign outer1942_XOR_y2178__q29 = outer__h21942 ^ y__h22178 ;
+  assign outer1976_XOR_y2046__q21 = outer__h21976 ^ y__h22046 ;
+  assign outer2080_XOR_y2150__q2 = outer__h22080 ^ y__h22150 ;
+  assign outer2188_XOR_y2258__q22 = outer__h22188 ^ y__h22258 ;
+  assign outer2295_XOR_y2531__q30 = outer__h22295 ^ y__h22531 ;
+  assign outer2329_XOR_y2399__q3 = outer__h22329 ^ y__h22399 ;
+  assign outer2433_XOR_y2503__q4 = outer__h22433 ^ y__h22503 ;
+  assign outer2541_XOR_y2611__q5 = outer__h22541 ^ y__h22611 ;
+  assign outer2652_XOR_y2888__q31 = outer__h22652 ^ y__h22888 ;
+  assign outer2686_XOR_y2756__q23 = outer__h22686 ^ y__h22756 ;
+  assign outer2790_XOR_y2860__q6 = outer__h22790 ^ y__h22860 ;
+  assign outer2898_XOR_y2968__q24 = outer__h22898 ^ y__h22968 ;
+  assign outer3008_XOR_y3742__q39 = outer__h23008 ^ y__h23742 ;
+  assign outer3042_XOR_y3278__q32 = outer__h23042 ^ y__h23278 ;
+  assign outer3076_XOR_y3146__q7 = outer__h23076 ^ y__h23146 ;
+  assign outer3180_XOR_y3250__q8 = outer__h23180 ^ y__h23250 ;
+  assign outer3288_XOR_y3358__q9 = outer__h23288 ^ y__h23358 ;
+  assign outer3395_XOR_y3631__q33 = outer__h23395 ^ y__h23631 ;
+  assign outer3429_XOR_y3499__q10 = outer__h23429 ^ y__h23499 ;
+  assign outer3533_XOR_y3603__q11 = outer__h23533 ^ y__h23603 ;
+  assign outer3641_XOR_y3711__q12 = outer__h23641 ^ y__h23711 ;
+  assign outer3752_XOR_y3988__q34 = outer__h23752 ^ y__h23988 ;
+  assign outer3786_XOR_y3856__q13 = outer__h23786 ^ y__h23856 ;
+  assign outer3890_XOR_y3960__q14 = outer__h23890 ^ y__h23960 ;
+  assign outer3998_XOR_y4068__q15 = outer__h23998 ^ y__h24068 ;
+  assign outer4112_XOR_y4846__q40 = outer__h24112 ^ y__h24846 ;
+  assign outer4146_XOR_y4382__q35 = outer__h24146 ^ y__h24382 ;
+  assign outer4180_XOR_y4250__q25 = outer__h24180 ^ y__h24250 ;
+  assign outer4284_XOR_y4354__q16 = outer__h24284 ^ y__h24354 ;
+  assign outer4392_XOR_y4462__q26 = outer__h24392 ^ y__h24462 ;
+  assign outer4499_XOR_y4735__q36 = outer__h24499 ^ y__h24735 ;
+  assign outer4533_XOR_y4603__q17 = outer__h24533 ^ y__h24603 ;
+  assign outer4637_XOR_y4707__q18 = outer__h24637 ^ y__h24707 ;
+  assign outer4745_XOR_y4815__q19 = outer__h24745 ^ y__h24815 ;
+  assign outer4856_XOR_y5092__q37 = outer__h24856 ^ y__h25092 ;
+  assign outer4890_XOR_y4960__q27 = outer__h24890 ^ y__h24960 ;
+  assign outer4994_XOR_y5064__q20 = outer__h24994 ^ y__h25064 ;
+  assign outer5102_XOR_y5172__q28 = outer__h25102 ^ y__h25172 ;
+  assign outer__h21874 = x__h21897 ^ y__h21898 ;
+  assign outer__h21908 = x__h21931 ^ y__h21932 ;
+  assign outer__h21942 = x__h21965 ^ y__h21966 ;
+  assign outer__h21976 = x__h21999 ^ y__h22000 ;
+  assign outer__h22080 = x__h22103 ^ y__h22104 ;
+  assign outer__h22188 = x__h22211 ^ y__h22212 ;
+  assign outer__h22295 = x__h22318 ^ y__h22319 ;
+  assign outer__h22329 = x__h22352 ^ y__h22353 ;
+  assign outer__h22433 = x__h22456 ^ y__h22457 ;
+  assign outer__h22541 = x__h22564 ^ y__h22565 ;
+  assign outer__h22652 = x__h22675 ^ y__h22676 ;
+  assign outer__h22686 = x__h22709 ^ y__h22710 ;
+  assign outer__h22790 = x__h22813 ^ y__h22814 ;
+  assign outer__h22898 = x__h22921 ^ y__h22922 ;
+  assign outer__h23008 = x__h23031 ^ y__h23032 ;
+  assign outer__h23042 = x__h23065 ^ y__h23066 ;
+  assign outer__h23076 = x__h23099 ^ y__h23100 ;
+  assign outer__h23180 = x__h23203 ^ y__h23204 ;
+  assign outer__h23288 = x__h23311 ^ y__h23312 ;
+  assign outer__h23395 = x__h23418 ^ y__h23419 ;
+  assign outer__h23429 = x__h23452 ^ y__h23453 ;
+  assign outer__h23533 = x__h23556 ^ y__h23557 ;
+  assign outer__h23641 = x__h23664 ^ y__h23665 ;
+  assign outer__h23752 = x__h23775 ^ y__h23776 ;
+  assign outer__h23786 = x__h23809 ^ y__h23810 ;
+  assign outer__h23890 = x__h23913 ^ y__h23914 ;
+  assign outer__h23998 = x__h24021 ^ y__h24022 ;
+  assign outer__h24112 = x__h24135 ^ y__h24136 ;
+  assign outer__h24146 = x__h24169 ^ y__h24170 ;
+  assign outer__h24180 = x__h24203 ^ y__h24204 ;
+  assign outer__h24284 = x__h24307 ^ y__h24308 ;
+  assign outer__h24392 = x__h24415 ^ y__h24416 ;
+  assign outer__h24499 = x__h24522 ^ y__h24523 ;
+  assign outer__h24533 = x__h24556 ^ y__h24557 ;
+  assign outer__h24637 = x__h24660 ^ y__h24661 ;
+  assign outer__h24745 = x__h24768 ^ y__h24769 ;
+  assign outer__h24856 = x__h24879 ^ y__h24880 ;
+  assign outer__h24890 = x__h24913 ^ y__h24914 ;
+  assign outer__h24994 = x__h25017 ^ y__h25018 ;
+  assign outer__h25102 = x__h25125 ^ y__h25126 ;
+  assign rest__h43577 = x__h43596 ^ y__h43597 ;
+  assign sealed_parity__h2344 =
 	     ~(IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[0] ^
 	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[1]) ;
-  assign sealed_parity__h5725 =
+  assign sealed_parity__h5731 =
 	     ~(ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94[0] ^
 	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94[1] ^
 	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94[2]) ;
@@ -2897,99 +2897,99 @@ module coxrower_mkField(CLK,
   assign stores_rest_tap_4_read__25_BITS_2_TO_0_761_XOR_ETC___d2765 =
 	     stores_rest_tap_4[2:0] ^ stores_rest_tap_4[5:3] ^
 	     stores_rest_tap_4[8:6] ;
-  assign x2_parity__h68570 =
+  assign x2_parity__h68576 =
 	     finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2748[0] ^
 	     finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2748[1] ^
 	     finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2748[2] ^
 	     finished_read__720_BITS_58_TO_0_725_XOR_finish_ETC___d2748[3] ;
-  assign x__h1251 = ~x__h1270 ;
-  assign x__h1270 = x__h1492 ^ y__h1493 ;
-  assign x__h1492 =
+  assign x__h1257 = ~x__h1276 ;
+  assign x__h1276 = x__h1498 ^ y__h1499 ;
+  assign x__h1498 =
 	     stores_head_writtenwget_BITS_6_TO_0__q46[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q46[3:2] ;
-  assign x__h21891 = { 232'd0, x__h21893 } ;
-  assign x__h21893 = outer__h21902 ^ y__h21913 ;
-  assign x__h21925 = { 116'd0, x__h21927 } ;
-  assign x__h21927 = outer__h21936 ^ y__h21947 ;
-  assign x__h21959 = { 58'd0, x__h21961 } ;
-  assign x__h21961 = outer__h21970 ^ y__h21981 ;
-  assign x__h21993 = { 30'd0, multiplier_karatsuba_l_l_l_l$product } ;
-  assign x__h22065 = outer__h22074 ^ y__h22085 ;
-  assign x__h22097 = { 28'd0, multiplier_karatsuba_l_l_h_l$product } ;
-  assign x__h22173 = outer__h22182 ^ y__h22193 ;
-  assign x__h22205 = { 30'd0, multiplier_karatsuba_l_l_m_l$product } ;
-  assign x__h22280 = outer__h22289 ^ y__h22300 ;
-  assign x__h22312 = { 58'd0, x__h22314 } ;
-  assign x__h22314 = outer__h22323 ^ y__h22334 ;
-  assign x__h22346 = { 28'd0, multiplier_karatsuba_l_h_l_l$product } ;
-  assign x__h22418 = outer__h22427 ^ y__h22438 ;
-  assign x__h22450 = { 28'd0, multiplier_karatsuba_l_h_h_l$product } ;
-  assign x__h22526 = outer__h22535 ^ y__h22546 ;
-  assign x__h22558 = { 28'd0, multiplier_karatsuba_l_h_m_l$product } ;
-  assign x__h22637 = outer__h22646 ^ y__h22657 ;
-  assign x__h22669 = { 58'd0, x__h22671 } ;
-  assign x__h22671 = outer__h22680 ^ y__h22691 ;
-  assign x__h22703 = { 30'd0, multiplier_karatsuba_l_m_l_l$product } ;
-  assign x__h22775 = outer__h22784 ^ y__h22795 ;
-  assign x__h22807 = { 28'd0, multiplier_karatsuba_l_m_h_l$product } ;
-  assign x__h22883 = outer__h22892 ^ y__h22903 ;
-  assign x__h22915 = { 30'd0, multiplier_karatsuba_l_m_m_l$product } ;
-  assign x__h22993 = outer__h23002 ^ y__h23013 ;
-  assign x__h23025 = { 116'd0, x__h23027 } ;
-  assign x__h23027 = outer__h23036 ^ y__h23047 ;
-  assign x__h23059 = { 58'd0, x__h23061 } ;
-  assign x__h23061 = outer__h23070 ^ y__h23081 ;
-  assign x__h23093 = { 28'd0, multiplier_karatsuba_h_l_l_l$product } ;
-  assign x__h23165 = outer__h23174 ^ y__h23185 ;
-  assign x__h23197 = { 28'd0, multiplier_karatsuba_h_l_h_l$product } ;
-  assign x__h23273 = outer__h23282 ^ y__h23293 ;
-  assign x__h23305 = { 28'd0, multiplier_karatsuba_h_l_m_l$product } ;
-  assign x__h23380 = outer__h23389 ^ y__h23400 ;
-  assign x__h23412 = { 58'd0, x__h23414 } ;
-  assign x__h23414 = outer__h23423 ^ y__h23434 ;
-  assign x__h23446 = { 28'd0, multiplier_karatsuba_h_h_l_l$product } ;
-  assign x__h23518 = outer__h23527 ^ y__h23538 ;
-  assign x__h23550 = { 28'd0, multiplier_karatsuba_h_h_h_l$product } ;
-  assign x__h23626 = outer__h23635 ^ y__h23646 ;
-  assign x__h23658 = { 28'd0, multiplier_karatsuba_h_h_m_l$product } ;
-  assign x__h23737 = outer__h23746 ^ y__h23757 ;
-  assign x__h23769 = { 58'd0, x__h23771 } ;
-  assign x__h23771 = outer__h23780 ^ y__h23791 ;
-  assign x__h23803 = { 28'd0, multiplier_karatsuba_h_m_l_l$product } ;
-  assign x__h23875 = outer__h23884 ^ y__h23895 ;
-  assign x__h23907 = { 28'd0, multiplier_karatsuba_h_m_h_l$product } ;
-  assign x__h23983 = outer__h23992 ^ y__h24003 ;
-  assign x__h24015 = { 28'd0, multiplier_karatsuba_h_m_m_l$product } ;
-  assign x__h24097 = outer__h24106 ^ y__h24117 ;
-  assign x__h24129 = { 116'd0, x__h24131 } ;
-  assign x__h24131 = outer__h24140 ^ y__h24151 ;
-  assign x__h24163 = { 58'd0, x__h24165 } ;
-  assign x__h24165 = outer__h24174 ^ y__h24185 ;
-  assign x__h24197 = { 30'd0, multiplier_karatsuba_m_l_l_l$product } ;
-  assign x__h24269 = outer__h24278 ^ y__h24289 ;
-  assign x__h24301 = { 28'd0, multiplier_karatsuba_m_l_h_l$product } ;
-  assign x__h24377 = outer__h24386 ^ y__h24397 ;
-  assign x__h24409 = { 30'd0, multiplier_karatsuba_m_l_m_l$product } ;
-  assign x__h24484 = outer__h24493 ^ y__h24504 ;
-  assign x__h24516 = { 58'd0, x__h24518 } ;
-  assign x__h24518 = outer__h24527 ^ y__h24538 ;
-  assign x__h24550 = { 28'd0, multiplier_karatsuba_m_h_l_l$product } ;
-  assign x__h24622 = outer__h24631 ^ y__h24642 ;
-  assign x__h24654 = { 28'd0, multiplier_karatsuba_m_h_h_l$product } ;
-  assign x__h24730 = outer__h24739 ^ y__h24750 ;
-  assign x__h24762 = { 28'd0, multiplier_karatsuba_m_h_m_l$product } ;
-  assign x__h24841 = outer__h24850 ^ y__h24861 ;
-  assign x__h24873 = { 58'd0, x__h24875 } ;
-  assign x__h24875 = outer__h24884 ^ y__h24895 ;
-  assign x__h24907 = { 30'd0, multiplier_karatsuba_m_m_l_l$product } ;
-  assign x__h24979 = outer__h24988 ^ y__h24999 ;
-  assign x__h25011 = { 28'd0, multiplier_karatsuba_m_m_h_l$product } ;
-  assign x__h25087 = outer__h25096 ^ y__h25107 ;
-  assign x__h25119 = { 30'd0, multiplier_karatsuba_m_m_m_l$product } ;
-  assign x__h25886 = ~x__h25905 ;
-  assign x__h25905 = finished == 233'd0 ;
-  assign x__h27421 = x__h27434 ^ y__h27435 ;
-  assign x__h27434 =
+  assign x__h21897 = { 232'd0, x__h21899 } ;
+  assign x__h21899 = outer__h21908 ^ y__h21919 ;
+  assign x__h21931 = { 116'd0, x__h21933 } ;
+  assign x__h21933 = outer__h21942 ^ y__h21953 ;
+  assign x__h21965 = { 58'd0, x__h21967 } ;
+  assign x__h21967 = outer__h21976 ^ y__h21987 ;
+  assign x__h21999 = { 30'd0, multiplier_karatsuba_l_l_l_l$product } ;
+  assign x__h22071 = outer__h22080 ^ y__h22091 ;
+  assign x__h22103 = { 28'd0, multiplier_karatsuba_l_l_h_l$product } ;
+  assign x__h22179 = outer__h22188 ^ y__h22199 ;
+  assign x__h22211 = { 30'd0, multiplier_karatsuba_l_l_m_l$product } ;
+  assign x__h22286 = outer__h22295 ^ y__h22306 ;
+  assign x__h22318 = { 58'd0, x__h22320 } ;
+  assign x__h22320 = outer__h22329 ^ y__h22340 ;
+  assign x__h22352 = { 28'd0, multiplier_karatsuba_l_h_l_l$product } ;
+  assign x__h22424 = outer__h22433 ^ y__h22444 ;
+  assign x__h22456 = { 28'd0, multiplier_karatsuba_l_h_h_l$product } ;
+  assign x__h22532 = outer__h22541 ^ y__h22552 ;
+  assign x__h22564 = { 28'd0, multiplier_karatsuba_l_h_m_l$product } ;
+  assign x__h22643 = outer__h22652 ^ y__h22663 ;
+  assign x__h22675 = { 58'd0, x__h22677 } ;
+  assign x__h22677 = outer__h22686 ^ y__h22697 ;
+  assign x__h22709 = { 30'd0, multiplier_karatsuba_l_m_l_l$product } ;
+  assign x__h22781 = outer__h22790 ^ y__h22801 ;
+  assign x__h22813 = { 28'd0, multiplier_karatsuba_l_m_h_l$product } ;
+  assign x__h22889 = outer__h22898 ^ y__h22909 ;
+  assign x__h22921 = { 30'd0, multiplier_karatsuba_l_m_m_l$product } ;
+  assign x__h22999 = outer__h23008 ^ y__h23019 ;
+  assign x__h23031 = { 116'd0, x__h23033 } ;
+  assign x__h23033 = outer__h23042 ^ y__h23053 ;
+  assign x__h23065 = { 58'd0, x__h23067 } ;
+  assign x__h23067 = outer__h23076 ^ y__h23087 ;
+  assign x__h23099 = { 28'd0, multiplier_karatsuba_h_l_l_l$product } ;
+  assign x__h23171 = outer__h23180 ^ y__h23191 ;
+  assign x__h23203 = { 28'd0, multiplier_karatsuba_h_l_h_l$product } ;
+  assign x__h23279 = outer__h23288 ^ y__h23299 ;
+  assign x__h23311 = { 28'd0, multiplier_karatsuba_h_l_m_l$product } ;
+  assign x__h23386 = outer__h23395 ^ y__h23406 ;
+  assign x__h23418 = { 58'd0, x__h23420 } ;
+  assign x__h23420 = outer__h23429 ^ y__h23440 ;
+  assign x__h23452 = { 28'd0, multiplier_karatsuba_h_h_l_l$product } ;
+  assign x__h23524 = outer__h23533 ^ y__h23544 ;
+  assign x__h23556 = { 28'd0, multiplier_karatsuba_h_h_h_l$product } ;
+  assign x__h23632 = outer__h23641 ^ y__h23652 ;
+  assign x__h23664 = { 28'd0, multiplier_karatsuba_h_h_m_l$product } ;
+  assign x__h23743 = outer__h23752 ^ y__h23763 ;
+  assign x__h23775 = { 58'd0, x__h23777 } ;
+  assign x__h23777 = outer__h23786 ^ y__h23797 ;
+  assign x__h23809 = { 28'd0, multiplier_karatsuba_h_m_l_l$product } ;
+  assign x__h23881 = outer__h23890 ^ y__h23901 ;
+  assign x__h23913 = { 28'd0, multiplier_karatsuba_h_m_h_l$product } ;
+  assign x__h23989 = outer__h23998 ^ y__h24009 ;
+  assign x__h24021 = { 28'd0, multiplier_karatsuba_h_m_m_l$product } ;
+  assign x__h24103 = outer__h24112 ^ y__h24123 ;
+  assign x__h24135 = { 116'd0, x__h24137 } ;
+  assign x__h24137 = outer__h24146 ^ y__h24157 ;
+  assign x__h24169 = { 58'd0, x__h24171 } ;
+  assign x__h24171 = outer__h24180 ^ y__h24191 ;
+  assign x__h24203 = { 30'd0, multiplier_karatsuba_m_l_l_l$product } ;
+  assign x__h24275 = outer__h24284 ^ y__h24295 ;
+  assign x__h24307 = { 28'd0, multiplier_karatsuba_m_l_h_l$product } ;
+  assign x__h24383 = outer__h24392 ^ y__h24403 ;
+  assign x__h24415 = { 30'd0, multiplier_karatsuba_m_l_m_l$product } ;
+  assign x__h24490 = outer__h24499 ^ y__h24510 ;
+  assign x__h24522 = { 58'd0, x__h24524 } ;
+  assign x__h24524 = outer__h24533 ^ y__h24544 ;
+  assign x__h24556 = { 28'd0, multiplier_karatsuba_m_h_l_l$product } ;
+  assign x__h24628 = outer__h24637 ^ y__h24648 ;
+  assign x__h24660 = { 28'd0, multiplier_karatsuba_m_h_h_l$product } ;
+  assign x__h24736 = outer__h24745 ^ y__h24756 ;
+  assign x__h24768 = { 28'd0, multiplier_karatsuba_m_h_m_l$product } ;
+  assign x__h24847 = outer__h24856 ^ y__h24867 ;
+  assign x__h24879 = { 58'd0, x__h24881 } ;
+  assign x__h24881 = outer__h24890 ^ y__h24901 ;
+  assign x__h24913 = { 30'd0, multiplier_karatsuba_m_m_l_l$product } ;
+  assign x__h24985 = outer__h24994 ^ y__h25005 ;
+  assign x__h25017 = { 28'd0, multiplier_karatsuba_m_m_h_l$product } ;
+  assign x__h25093 = outer__h25102 ^ y__h25113 ;
+  assign x__h25125 = { 30'd0, multiplier_karatsuba_m_m_m_l$product } ;
+  assign x__h25892 = ~x__h25911 ;
+  assign x__h25911 = finished == 233'd0 ;
+  assign x__h27427 = x__h27440 ^ y__h27441 ;
+  assign x__h27440 =
 	     { accumulator[116],
 	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[231],
 	       accumulator[115],
@@ -3222,10 +3222,10 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[3],
 	       accumulator[1],
 	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[1:0] } ;
-  assign x__h4307 = ~x__h4326 ;
-  assign x__h4326 = x__h4539 ^ y__h4540 ;
-  assign x__h43590 = x__h43603 ^ y__h43604 ;
-  assign x__h43603 =
+  assign x__h4313 = ~x__h4332 ;
+  assign x__h4332 = x__h4545 ^ y__h4546 ;
+  assign x__h43596 = x__h43609 ^ y__h43610 ;
+  assign x__h43609 =
 	     { accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[116],
 	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[231],
 	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[115],
@@ -3458,240 +3458,240 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[3],
 	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[1],
 	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[1:0] } ;
-  assign x__h4539 =
+  assign x__h4545 =
 	     ops_head_written$wget[9:0] ^ ops_head_written$wget[19:10] ;
-  assign x__h60202 = operandA[29:0] ^ y__h60218 ;
-  assign x__h60227 = operandB[29:0] ^ y__h60233 ;
-  assign x__h60330 = operandA[58:0] ^ y__h60346 ;
-  assign x__h60360 = operandB[58:0] ^ y__h60366 ;
-  assign x__h60401 = x__h60330[29:0] ^ y__h60417 ;
-  assign x__h60426 = x__h60360[29:0] ^ y__h60432 ;
-  assign x__h60579 = operandA[58:30] ^ y__h60595 ;
-  assign x__h60604 = operandB[58:30] ^ y__h60610 ;
-  assign x__h60724 = operandA[116:0] ^ y__h60740 ;
-  assign x__h60759 = operandB[116:0] ^ y__h60765 ;
-  assign x__h60800 = x__h60724[29:0] ^ y__h60816 ;
-  assign x__h60825 = x__h60759[29:0] ^ y__h60831 ;
-  assign x__h60928 = x__h60724[58:0] ^ y__h60944 ;
-  assign x__h60958 = x__h60759[58:0] ^ y__h60964 ;
-  assign x__h60999 = x__h60928[29:0] ^ y__h61015 ;
-  assign x__h61024 = x__h60958[29:0] ^ y__h61030 ;
-  assign x__h61177 = x__h60724[58:30] ^ y__h61193 ;
-  assign x__h61202 = x__h60759[58:30] ^ y__h61208 ;
-  assign x__h61377 = operandA[87:59] ^ y__h61393 ;
-  assign x__h61402 = operandB[87:59] ^ y__h61408 ;
-  assign x__h61505 = operandA[116:59] ^ y__h61521 ;
-  assign x__h61535 = operandB[116:59] ^ y__h61541 ;
-  assign x__h61576 = x__h61505[28:0] ^ y__h61592 ;
-  assign x__h61601 = x__h61535[28:0] ^ y__h61607 ;
-  assign x__h61754 = operandA[116:88] ^ y__h61770 ;
-  assign x__h61779 = operandB[116:88] ^ y__h61785 ;
-  assign x__h61916 = operandA ^ y__h61932 ;
-  assign x__h61956 = operandB ^ y__h61962 ;
-  assign x__h61997 = x__h61916[29:0] ^ y__h62013 ;
-  assign x__h62022 = x__h61956[29:0] ^ y__h62028 ;
-  assign x__h62125 = x__h61916[58:0] ^ y__h62141 ;
-  assign x__h62155 = x__h61956[58:0] ^ y__h62161 ;
-  assign x__h62196 = x__h62125[29:0] ^ y__h62212 ;
-  assign x__h62221 = x__h62155[29:0] ^ y__h62227 ;
-  assign x__h62374 = x__h61916[58:30] ^ y__h62390 ;
-  assign x__h62399 = x__h61956[58:30] ^ y__h62405 ;
-  assign x__h62519 = x__h61916[116:0] ^ y__h62535 ;
-  assign x__h62554 = x__h61956[116:0] ^ y__h62560 ;
-  assign x__h62595 = x__h62519[29:0] ^ y__h62611 ;
-  assign x__h62620 = x__h62554[29:0] ^ y__h62626 ;
-  assign x__h62723 = x__h62519[58:0] ^ y__h62739 ;
-  assign x__h62753 = x__h62554[58:0] ^ y__h62759 ;
-  assign x__h62794 = x__h62723[29:0] ^ y__h62810 ;
-  assign x__h62819 = x__h62753[29:0] ^ y__h62825 ;
-  assign x__h62972 = x__h62519[58:30] ^ y__h62988 ;
-  assign x__h62997 = x__h62554[58:30] ^ y__h63003 ;
-  assign x__h63172 = x__h61916[87:59] ^ y__h63188 ;
-  assign x__h63197 = x__h61956[87:59] ^ y__h63203 ;
-  assign x__h63300 = x__h61916[116:59] ^ y__h63316 ;
-  assign x__h63330 = x__h61956[116:59] ^ y__h63336 ;
-  assign x__h63371 = x__h63300[28:0] ^ y__h63387 ;
-  assign x__h63396 = x__h63330[28:0] ^ y__h63402 ;
-  assign x__h63549 = x__h61916[116:88] ^ y__h63565 ;
-  assign x__h63574 = x__h61956[116:88] ^ y__h63580 ;
-  assign x__h63773 = operandA[145:117] ^ y__h63789 ;
-  assign x__h63798 = operandB[145:117] ^ y__h63804 ;
-  assign x__h63901 = operandA[174:117] ^ y__h63917 ;
-  assign x__h63931 = operandB[174:117] ^ y__h63937 ;
-  assign x__h63972 = x__h63901[28:0] ^ y__h63988 ;
-  assign x__h63997 = x__h63931[28:0] ^ y__h64003 ;
-  assign x__h64150 = operandA[174:146] ^ y__h64166 ;
-  assign x__h64175 = operandB[174:146] ^ y__h64181 ;
-  assign x__h64295 = operandA[232:117] ^ y__h64311 ;
-  assign x__h64330 = operandB[232:117] ^ y__h64336 ;
-  assign x__h64371 = x__h64295[28:0] ^ y__h64387 ;
-  assign x__h64396 = x__h64330[28:0] ^ y__h64402 ;
-  assign x__h64499 = x__h64295[57:0] ^ y__h64515 ;
-  assign x__h64529 = x__h64330[57:0] ^ y__h64535 ;
-  assign x__h64570 = x__h64499[28:0] ^ y__h64586 ;
-  assign x__h64595 = x__h64529[28:0] ^ y__h64601 ;
-  assign x__h64748 = x__h64295[57:29] ^ y__h64764 ;
-  assign x__h64773 = x__h64330[57:29] ^ y__h64779 ;
-  assign x__h64948 = operandA[203:175] ^ y__h64964 ;
-  assign x__h64973 = operandB[203:175] ^ y__h64979 ;
-  assign x__h65076 = operandA[232:175] ^ y__h65092 ;
-  assign x__h65106 = operandB[232:175] ^ y__h65112 ;
-  assign x__h65147 = x__h65076[28:0] ^ y__h65163 ;
-  assign x__h65172 = x__h65106[28:0] ^ y__h65178 ;
-  assign x__h65325 = operandA[232:204] ^ y__h65341 ;
-  assign x__h65350 = operandB[232:204] ^ y__h65356 ;
-  assign x__h65446 = operandA ^ operandB ;
-  assign x__h67731 = ops_rest_tap_3[10] ? 233'd0 : result__h26828 ;
-  assign x__h67797 = multiplier_unreduced[232:0] ^ y__h67811 ;
-  assign x__h69310 =
+  assign x__h60208 = operandA[29:0] ^ y__h60224 ;
+  assign x__h60233 = operandB[29:0] ^ y__h60239 ;
+  assign x__h60336 = operandA[58:0] ^ y__h60352 ;
+  assign x__h60366 = operandB[58:0] ^ y__h60372 ;
+  assign x__h60407 = x__h60336[29:0] ^ y__h60423 ;
+  assign x__h60432 = x__h60366[29:0] ^ y__h60438 ;
+  assign x__h60585 = operandA[58:30] ^ y__h60601 ;
+  assign x__h60610 = operandB[58:30] ^ y__h60616 ;
+  assign x__h60730 = operandA[116:0] ^ y__h60746 ;
+  assign x__h60765 = operandB[116:0] ^ y__h60771 ;
+  assign x__h60806 = x__h60730[29:0] ^ y__h60822 ;
+  assign x__h60831 = x__h60765[29:0] ^ y__h60837 ;
+  assign x__h60934 = x__h60730[58:0] ^ y__h60950 ;
+  assign x__h60964 = x__h60765[58:0] ^ y__h60970 ;
+  assign x__h61005 = x__h60934[29:0] ^ y__h61021 ;
+  assign x__h61030 = x__h60964[29:0] ^ y__h61036 ;
+  assign x__h61183 = x__h60730[58:30] ^ y__h61199 ;
+  assign x__h61208 = x__h60765[58:30] ^ y__h61214 ;
+  assign x__h61383 = operandA[87:59] ^ y__h61399 ;
+  assign x__h61408 = operandB[87:59] ^ y__h61414 ;
+  assign x__h61511 = operandA[116:59] ^ y__h61527 ;
+  assign x__h61541 = operandB[116:59] ^ y__h61547 ;
+  assign x__h61582 = x__h61511[28:0] ^ y__h61598 ;
+  assign x__h61607 = x__h61541[28:0] ^ y__h61613 ;
+  assign x__h61760 = operandA[116:88] ^ y__h61776 ;
+  assign x__h61785 = operandB[116:88] ^ y__h61791 ;
+  assign x__h61922 = operandA ^ y__h61938 ;
+  assign x__h61962 = operandB ^ y__h61968 ;
+  assign x__h62003 = x__h61922[29:0] ^ y__h62019 ;
+  assign x__h62028 = x__h61962[29:0] ^ y__h62034 ;
+  assign x__h62131 = x__h61922[58:0] ^ y__h62147 ;
+  assign x__h62161 = x__h61962[58:0] ^ y__h62167 ;
+  assign x__h62202 = x__h62131[29:0] ^ y__h62218 ;
+  assign x__h62227 = x__h62161[29:0] ^ y__h62233 ;
+  assign x__h62380 = x__h61922[58:30] ^ y__h62396 ;
+  assign x__h62405 = x__h61962[58:30] ^ y__h62411 ;
+  assign x__h62525 = x__h61922[116:0] ^ y__h62541 ;
+  assign x__h62560 = x__h61962[116:0] ^ y__h62566 ;
+  assign x__h62601 = x__h62525[29:0] ^ y__h62617 ;
+  assign x__h62626 = x__h62560[29:0] ^ y__h62632 ;
+  assign x__h62729 = x__h62525[58:0] ^ y__h62745 ;
+  assign x__h62759 = x__h62560[58:0] ^ y__h62765 ;
+  assign x__h62800 = x__h62729[29:0] ^ y__h62816 ;
+  assign x__h62825 = x__h62759[29:0] ^ y__h62831 ;
+  assign x__h62978 = x__h62525[58:30] ^ y__h62994 ;
+  assign x__h63003 = x__h62560[58:30] ^ y__h63009 ;
+  assign x__h63178 = x__h61922[87:59] ^ y__h63194 ;
+  assign x__h63203 = x__h61962[87:59] ^ y__h63209 ;
+  assign x__h63306 = x__h61922[116:59] ^ y__h63322 ;
+  assign x__h63336 = x__h61962[116:59] ^ y__h63342 ;
+  assign x__h63377 = x__h63306[28:0] ^ y__h63393 ;
+  assign x__h63402 = x__h63336[28:0] ^ y__h63408 ;
+  assign x__h63555 = x__h61922[116:88] ^ y__h63571 ;
+  assign x__h63580 = x__h61962[116:88] ^ y__h63586 ;
+  assign x__h63779 = operandA[145:117] ^ y__h63795 ;
+  assign x__h63804 = operandB[145:117] ^ y__h63810 ;
+  assign x__h63907 = operandA[174:117] ^ y__h63923 ;
+  assign x__h63937 = operandB[174:117] ^ y__h63943 ;
+  assign x__h63978 = x__h63907[28:0] ^ y__h63994 ;
+  assign x__h64003 = x__h63937[28:0] ^ y__h64009 ;
+  assign x__h64156 = operandA[174:146] ^ y__h64172 ;
+  assign x__h64181 = operandB[174:146] ^ y__h64187 ;
+  assign x__h64301 = operandA[232:117] ^ y__h64317 ;
+  assign x__h64336 = operandB[232:117] ^ y__h64342 ;
+  assign x__h64377 = x__h64301[28:0] ^ y__h64393 ;
+  assign x__h64402 = x__h64336[28:0] ^ y__h64408 ;
+  assign x__h64505 = x__h64301[57:0] ^ y__h64521 ;
+  assign x__h64535 = x__h64336[57:0] ^ y__h64541 ;
+  assign x__h64576 = x__h64505[28:0] ^ y__h64592 ;
+  assign x__h64601 = x__h64535[28:0] ^ y__h64607 ;
+  assign x__h64754 = x__h64301[57:29] ^ y__h64770 ;
+  assign x__h64779 = x__h64336[57:29] ^ y__h64785 ;
+  assign x__h64954 = operandA[203:175] ^ y__h64970 ;
+  assign x__h64979 = operandB[203:175] ^ y__h64985 ;
+  assign x__h65082 = operandA[232:175] ^ y__h65098 ;
+  assign x__h65112 = operandB[232:175] ^ y__h65118 ;
+  assign x__h65153 = x__h65082[28:0] ^ y__h65169 ;
+  assign x__h65178 = x__h65112[28:0] ^ y__h65184 ;
+  assign x__h65331 = operandA[232:204] ^ y__h65347 ;
+  assign x__h65356 = operandB[232:204] ^ y__h65362 ;
+  assign x__h65452 = operandA ^ operandB ;
+  assign x__h67737 = ops_rest_tap_3[10] ? 233'd0 : result__h26834 ;
+  assign x__h67803 = multiplier_unreduced[232:0] ^ y__h67817 ;
+  assign x__h69320 =
 	     stores_head_BITS_6_TO_0__q1[1:0] ^
 	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h69927 = ops_head[9:0] ^ ops_head[19:10] ;
-  assign y__h1493 = stores_head_writtenwget_BITS_6_TO_0__q46[5:4] ^ y__h1608 ;
-  assign y__h1608 =
+  assign x__h69937 = ops_head[9:0] ^ ops_head[19:10] ;
+  assign y__h1499 = stores_head_writtenwget_BITS_6_TO_0__q46[5:4] ^ y__h1614 ;
+  assign y__h1614 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q46[6] } ;
-  assign y__h2040 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h21879 = { outer1868_XOR_y4096__q41[348:0], 117'd0 } ;
-  assign y__h21892 = { 117'd0, x__h22993, 117'd0 } ;
-  assign y__h21913 = { outer1902_XOR_y2636__q38[174:0], 59'd0 } ;
-  assign y__h21926 = { 59'd0, x__h22280, 59'd0 } ;
-  assign y__h21947 = { outer1936_XOR_y2172__q29[87:0], 30'd0 } ;
-  assign y__h21960 = { 30'd0, x__h22065, 30'd0 } ;
-  assign y__h21981 = { outer1970_XOR_y2040__q21[44:0], 15'd0 } ;
-  assign y__h21994 = { 15'd0, multiplier_karatsuba_l_l_l_h$product, 15'd0 } ;
-  assign y__h22040 = { 30'd0, multiplier_karatsuba_l_l_l_m$product } ;
-  assign y__h22085 = { outer2074_XOR_y2144__q2[42:0], 15'd0 } ;
-  assign y__h22098 =
+  assign y__h2046 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
+  assign y__h21885 = { outer1874_XOR_y4102__q41[348:0], 117'd0 } ;
+  assign y__h21898 = { 117'd0, x__h22999, 117'd0 } ;
+  assign y__h21919 = { outer1908_XOR_y2642__q38[174:0], 59'd0 } ;
+  assign y__h21932 = { 59'd0, x__h22286, 59'd0 } ;
+  assign y__h21953 = { outer1942_XOR_y2178__q29[87:0], 30'd0 } ;
+  assign y__h21966 = { 30'd0, x__h22071, 30'd0 } ;
+  assign y__h21987 = { outer1976_XOR_y2046__q21[44:0], 15'd0 } ;
+  assign y__h22000 = { 15'd0, multiplier_karatsuba_l_l_l_h$product, 15'd0 } ;
+  assign y__h22046 = { 30'd0, multiplier_karatsuba_l_l_l_m$product } ;
+  assign y__h22091 = { outer2080_XOR_y2150__q2[42:0], 15'd0 } ;
+  assign y__h22104 =
 	     { 15'd0, multiplier_karatsuba_l_l_h_h$product[27:0], 15'd0 } ;
-  assign y__h22144 = { 28'd0, multiplier_karatsuba_l_l_h_m$product } ;
-  assign y__h22172 = { 58'd0, x__h22173 } ;
-  assign y__h22193 = { outer2182_XOR_y2252__q22[44:0], 15'd0 } ;
-  assign y__h22206 = { 15'd0, multiplier_karatsuba_l_l_m_h$product, 15'd0 } ;
-  assign y__h22252 = { 30'd0, multiplier_karatsuba_l_l_m_m$product } ;
-  assign y__h22300 = { outer2289_XOR_y2525__q30[86:0], 29'd0 } ;
-  assign y__h22313 = { 29'd0, x__h22418, 29'd0 } ;
-  assign y__h22334 = { outer2323_XOR_y2393__q3[42:0], 15'd0 } ;
-  assign y__h22347 =
+  assign y__h22150 = { 28'd0, multiplier_karatsuba_l_l_h_m$product } ;
+  assign y__h22178 = { 58'd0, x__h22179 } ;
+  assign y__h22199 = { outer2188_XOR_y2258__q22[44:0], 15'd0 } ;
+  assign y__h22212 = { 15'd0, multiplier_karatsuba_l_l_m_h$product, 15'd0 } ;
+  assign y__h22258 = { 30'd0, multiplier_karatsuba_l_l_m_m$product } ;
+  assign y__h22306 = { outer2295_XOR_y2531__q30[86:0], 29'd0 } ;
+  assign y__h22319 = { 29'd0, x__h22424, 29'd0 } ;
+  assign y__h22340 = { outer2329_XOR_y2399__q3[42:0], 15'd0 } ;
+  assign y__h22353 =
 	     { 15'd0, multiplier_karatsuba_l_h_l_h$product[27:0], 15'd0 } ;
-  assign y__h22393 = { 28'd0, multiplier_karatsuba_l_h_l_m$product } ;
-  assign y__h22438 = { outer2427_XOR_y2497__q4[42:0], 15'd0 } ;
-  assign y__h22451 =
+  assign y__h22399 = { 28'd0, multiplier_karatsuba_l_h_l_m$product } ;
+  assign y__h22444 = { outer2433_XOR_y2503__q4[42:0], 15'd0 } ;
+  assign y__h22457 =
 	     { 15'd0, multiplier_karatsuba_l_h_h_h$product[27:0], 15'd0 } ;
-  assign y__h22497 = { 28'd0, multiplier_karatsuba_l_h_h_m$product } ;
-  assign y__h22525 = { 58'd0, x__h22526 } ;
-  assign y__h22546 = { outer2535_XOR_y2605__q5[42:0], 15'd0 } ;
-  assign y__h22559 =
+  assign y__h22503 = { 28'd0, multiplier_karatsuba_l_h_h_m$product } ;
+  assign y__h22531 = { 58'd0, x__h22532 } ;
+  assign y__h22552 = { outer2541_XOR_y2611__q5[42:0], 15'd0 } ;
+  assign y__h22565 =
 	     { 15'd0, multiplier_karatsuba_l_h_m_h$product[27:0], 15'd0 } ;
-  assign y__h22605 = { 28'd0, multiplier_karatsuba_l_h_m_m$product } ;
-  assign y__h22636 = { 116'd0, x__h22637 } ;
-  assign y__h22657 = { outer2646_XOR_y2882__q31[87:0], 30'd0 } ;
-  assign y__h22670 = { 30'd0, x__h22775, 30'd0 } ;
-  assign y__h22691 = { outer2680_XOR_y2750__q23[44:0], 15'd0 } ;
-  assign y__h22704 = { 15'd0, multiplier_karatsuba_l_m_l_h$product, 15'd0 } ;
-  assign y__h22750 = { 30'd0, multiplier_karatsuba_l_m_l_m$product } ;
-  assign y__h22795 = { outer2784_XOR_y2854__q6[42:0], 15'd0 } ;
-  assign y__h22808 =
+  assign y__h22611 = { 28'd0, multiplier_karatsuba_l_h_m_m$product } ;
+  assign y__h22642 = { 116'd0, x__h22643 } ;
+  assign y__h22663 = { outer2652_XOR_y2888__q31[87:0], 30'd0 } ;
+  assign y__h22676 = { 30'd0, x__h22781, 30'd0 } ;
+  assign y__h22697 = { outer2686_XOR_y2756__q23[44:0], 15'd0 } ;
+  assign y__h22710 = { 15'd0, multiplier_karatsuba_l_m_l_h$product, 15'd0 } ;
+  assign y__h22756 = { 30'd0, multiplier_karatsuba_l_m_l_m$product } ;
+  assign y__h22801 = { outer2790_XOR_y2860__q6[42:0], 15'd0 } ;
+  assign y__h22814 =
 	     { 15'd0, multiplier_karatsuba_l_m_h_h$product[27:0], 15'd0 } ;
-  assign y__h22854 = { 28'd0, multiplier_karatsuba_l_m_h_m$product } ;
-  assign y__h22882 = { 58'd0, x__h22883 } ;
-  assign y__h22903 = { outer2892_XOR_y2962__q24[44:0], 15'd0 } ;
-  assign y__h22916 = { 15'd0, multiplier_karatsuba_l_m_m_h$product, 15'd0 } ;
-  assign y__h22962 = { 30'd0, multiplier_karatsuba_l_m_m_m$product } ;
-  assign y__h23013 = { outer3002_XOR_y3736__q39[173:0], 58'd0 } ;
-  assign y__h23026 = { 58'd0, x__h23380, 58'd0 } ;
-  assign y__h23047 = { outer3036_XOR_y3272__q32[86:0], 29'd0 } ;
-  assign y__h23060 = { 29'd0, x__h23165, 29'd0 } ;
-  assign y__h23081 = { outer3070_XOR_y3140__q7[42:0], 15'd0 } ;
-  assign y__h23094 =
+  assign y__h22860 = { 28'd0, multiplier_karatsuba_l_m_h_m$product } ;
+  assign y__h22888 = { 58'd0, x__h22889 } ;
+  assign y__h22909 = { outer2898_XOR_y2968__q24[44:0], 15'd0 } ;
+  assign y__h22922 = { 15'd0, multiplier_karatsuba_l_m_m_h$product, 15'd0 } ;
+  assign y__h22968 = { 30'd0, multiplier_karatsuba_l_m_m_m$product } ;
+  assign y__h23019 = { outer3008_XOR_y3742__q39[173:0], 58'd0 } ;
+  assign y__h23032 = { 58'd0, x__h23386, 58'd0 } ;
+  assign y__h23053 = { outer3042_XOR_y3278__q32[86:0], 29'd0 } ;
+  assign y__h23066 = { 29'd0, x__h23171, 29'd0 } ;
+  assign y__h23087 = { outer3076_XOR_y3146__q7[42:0], 15'd0 } ;
+  assign y__h23100 =
 	     { 15'd0, multiplier_karatsuba_h_l_l_h$product[27:0], 15'd0 } ;
-  assign y__h23140 = { 28'd0, multiplier_karatsuba_h_l_l_m$product } ;
-  assign y__h23185 = { outer3174_XOR_y3244__q8[42:0], 15'd0 } ;
-  assign y__h23198 =
+  assign y__h23146 = { 28'd0, multiplier_karatsuba_h_l_l_m$product } ;
+  assign y__h23191 = { outer3180_XOR_y3250__q8[42:0], 15'd0 } ;
+  assign y__h23204 =
 	     { 15'd0, multiplier_karatsuba_h_l_h_h$product[27:0], 15'd0 } ;
-  assign y__h23244 = { 28'd0, multiplier_karatsuba_h_l_h_m$product } ;
-  assign y__h23272 = { 58'd0, x__h23273 } ;
-  assign y__h23293 = { outer3282_XOR_y3352__q9[42:0], 15'd0 } ;
-  assign y__h23306 =
+  assign y__h23250 = { 28'd0, multiplier_karatsuba_h_l_h_m$product } ;
+  assign y__h23278 = { 58'd0, x__h23279 } ;
+  assign y__h23299 = { outer3288_XOR_y3358__q9[42:0], 15'd0 } ;
+  assign y__h23312 =
 	     { 15'd0, multiplier_karatsuba_h_l_m_h$product[27:0], 15'd0 } ;
-  assign y__h23352 = { 28'd0, multiplier_karatsuba_h_l_m_m$product } ;
-  assign y__h23400 = { outer3389_XOR_y3625__q33[86:0], 29'd0 } ;
-  assign y__h23413 = { 29'd0, x__h23518, 29'd0 } ;
-  assign y__h23434 = { outer3423_XOR_y3493__q10[42:0], 15'd0 } ;
-  assign y__h23447 =
+  assign y__h23358 = { 28'd0, multiplier_karatsuba_h_l_m_m$product } ;
+  assign y__h23406 = { outer3395_XOR_y3631__q33[86:0], 29'd0 } ;
+  assign y__h23419 = { 29'd0, x__h23524, 29'd0 } ;
+  assign y__h23440 = { outer3429_XOR_y3499__q10[42:0], 15'd0 } ;
+  assign y__h23453 =
 	     { 15'd0, multiplier_karatsuba_h_h_l_h$product[27:0], 15'd0 } ;
-  assign y__h23493 = { 28'd0, multiplier_karatsuba_h_h_l_m$product } ;
-  assign y__h23538 = { outer3527_XOR_y3597__q11[42:0], 15'd0 } ;
-  assign y__h23551 =
+  assign y__h23499 = { 28'd0, multiplier_karatsuba_h_h_l_m$product } ;
+  assign y__h23544 = { outer3533_XOR_y3603__q11[42:0], 15'd0 } ;
+  assign y__h23557 =
 	     { 15'd0, multiplier_karatsuba_h_h_h_h$product[27:0], 15'd0 } ;
-  assign y__h23597 = { 28'd0, multiplier_karatsuba_h_h_h_m$product } ;
-  assign y__h23625 = { 58'd0, x__h23626 } ;
-  assign y__h23646 = { outer3635_XOR_y3705__q12[42:0], 15'd0 } ;
-  assign y__h23659 =
+  assign y__h23603 = { 28'd0, multiplier_karatsuba_h_h_h_m$product } ;
+  assign y__h23631 = { 58'd0, x__h23632 } ;
+  assign y__h23652 = { outer3641_XOR_y3711__q12[42:0], 15'd0 } ;
+  assign y__h23665 =
 	     { 15'd0, multiplier_karatsuba_h_h_m_h$product[27:0], 15'd0 } ;
-  assign y__h23705 = { 28'd0, multiplier_karatsuba_h_h_m_m$product } ;
-  assign y__h23736 = { 116'd0, x__h23737 } ;
-  assign y__h23757 = { outer3746_XOR_y3982__q34[86:0], 29'd0 } ;
-  assign y__h23770 = { 29'd0, x__h23875, 29'd0 } ;
-  assign y__h23791 = { outer3780_XOR_y3850__q13[42:0], 15'd0 } ;
-  assign y__h23804 =
+  assign y__h23711 = { 28'd0, multiplier_karatsuba_h_h_m_m$product } ;
+  assign y__h23742 = { 116'd0, x__h23743 } ;
+  assign y__h23763 = { outer3752_XOR_y3988__q34[86:0], 29'd0 } ;
+  assign y__h23776 = { 29'd0, x__h23881, 29'd0 } ;
+  assign y__h23797 = { outer3786_XOR_y3856__q13[42:0], 15'd0 } ;
+  assign y__h23810 =
 	     { 15'd0, multiplier_karatsuba_h_m_l_h$product[27:0], 15'd0 } ;
-  assign y__h23850 = { 28'd0, multiplier_karatsuba_h_m_l_m$product } ;
-  assign y__h23895 = { outer3884_XOR_y3954__q14[42:0], 15'd0 } ;
-  assign y__h23908 =
+  assign y__h23856 = { 28'd0, multiplier_karatsuba_h_m_l_m$product } ;
+  assign y__h23901 = { outer3890_XOR_y3960__q14[42:0], 15'd0 } ;
+  assign y__h23914 =
 	     { 15'd0, multiplier_karatsuba_h_m_h_h$product[27:0], 15'd0 } ;
-  assign y__h23954 = { 28'd0, multiplier_karatsuba_h_m_h_m$product } ;
-  assign y__h23982 = { 58'd0, x__h23983 } ;
-  assign y__h24003 = { outer3992_XOR_y4062__q15[42:0], 15'd0 } ;
-  assign y__h24016 =
+  assign y__h23960 = { 28'd0, multiplier_karatsuba_h_m_h_m$product } ;
+  assign y__h23988 = { 58'd0, x__h23989 } ;
+  assign y__h24009 = { outer3998_XOR_y4068__q15[42:0], 15'd0 } ;
+  assign y__h24022 =
 	     { 15'd0, multiplier_karatsuba_h_m_m_h$product[27:0], 15'd0 } ;
-  assign y__h24062 = { 28'd0, multiplier_karatsuba_h_m_m_m$product } ;
-  assign y__h24096 = { 232'd0, x__h24097 } ;
-  assign y__h24117 = { outer4106_XOR_y4840__q40[174:0], 59'd0 } ;
-  assign y__h24130 = { 59'd0, x__h24484, 59'd0 } ;
-  assign y__h24151 = { outer4140_XOR_y4376__q35[87:0], 30'd0 } ;
-  assign y__h24164 = { 30'd0, x__h24269, 30'd0 } ;
-  assign y__h24185 = { outer4174_XOR_y4244__q25[44:0], 15'd0 } ;
-  assign y__h24198 = { 15'd0, multiplier_karatsuba_m_l_l_h$product, 15'd0 } ;
-  assign y__h24244 = { 30'd0, multiplier_karatsuba_m_l_l_m$product } ;
-  assign y__h24289 = { outer4278_XOR_y4348__q17[42:0], 15'd0 } ;
-  assign y__h24302 =
+  assign y__h24068 = { 28'd0, multiplier_karatsuba_h_m_m_m$product } ;
+  assign y__h24102 = { 232'd0, x__h24103 } ;
+  assign y__h24123 = { outer4112_XOR_y4846__q40[174:0], 59'd0 } ;
+  assign y__h24136 = { 59'd0, x__h24490, 59'd0 } ;
+  assign y__h24157 = { outer4146_XOR_y4382__q35[87:0], 30'd0 } ;
+  assign y__h24170 = { 30'd0, x__h24275, 30'd0 } ;
+  assign y__h24191 = { outer4180_XOR_y4250__q25[44:0], 15'd0 } ;
+  assign y__h24204 = { 15'd0, multiplier_karatsuba_m_l_l_h$product, 15'd0 } ;
+  assign y__h24250 = { 30'd0, multiplier_karatsuba_m_l_l_m$product } ;
+  assign y__h24295 = { outer4284_XOR_y4354__q16[42:0], 15'd0 } ;
+  assign y__h24308 =
 	     { 15'd0, multiplier_karatsuba_m_l_h_h$product[27:0], 15'd0 } ;
-  assign y__h24348 = { 28'd0, multiplier_karatsuba_m_l_h_m$product } ;
-  assign y__h24376 = { 58'd0, x__h24377 } ;
-  assign y__h24397 = { outer4386_XOR_y4456__q26[44:0], 15'd0 } ;
-  assign y__h24410 = { 15'd0, multiplier_karatsuba_m_l_m_h$product, 15'd0 } ;
-  assign y__h24456 = { 30'd0, multiplier_karatsuba_m_l_m_m$product } ;
-  assign y__h24504 = { outer4493_XOR_y4729__q36[86:0], 29'd0 } ;
-  assign y__h24517 = { 29'd0, x__h24622, 29'd0 } ;
-  assign y__h24538 = { outer4527_XOR_y4597__q16[42:0], 15'd0 } ;
-  assign y__h24551 =
+  assign y__h24354 = { 28'd0, multiplier_karatsuba_m_l_h_m$product } ;
+  assign y__h24382 = { 58'd0, x__h24383 } ;
+  assign y__h24403 = { outer4392_XOR_y4462__q26[44:0], 15'd0 } ;
+  assign y__h24416 = { 15'd0, multiplier_karatsuba_m_l_m_h$product, 15'd0 } ;
+  assign y__h24462 = { 30'd0, multiplier_karatsuba_m_l_m_m$product } ;
+  assign y__h24510 = { outer4499_XOR_y4735__q36[86:0], 29'd0 } ;
+  assign y__h24523 = { 29'd0, x__h24628, 29'd0 } ;
+  assign y__h24544 = { outer4533_XOR_y4603__q17[42:0], 15'd0 } ;
+  assign y__h24557 =
 	     { 15'd0, multiplier_karatsuba_m_h_l_h$product[27:0], 15'd0 } ;
-  assign y__h24597 = { 28'd0, multiplier_karatsuba_m_h_l_m$product } ;
-  assign y__h24642 = { outer4631_XOR_y4701__q18[42:0], 15'd0 } ;
-  assign y__h24655 =
+  assign y__h24603 = { 28'd0, multiplier_karatsuba_m_h_l_m$product } ;
+  assign y__h24648 = { outer4637_XOR_y4707__q18[42:0], 15'd0 } ;
+  assign y__h24661 =
 	     { 15'd0, multiplier_karatsuba_m_h_h_h$product[27:0], 15'd0 } ;
-  assign y__h24701 = { 28'd0, multiplier_karatsuba_m_h_h_m$product } ;
-  assign y__h24729 = { 58'd0, x__h24730 } ;
-  assign y__h24750 = { outer4739_XOR_y4809__q19[42:0], 15'd0 } ;
-  assign y__h24763 =
+  assign y__h24707 = { 28'd0, multiplier_karatsuba_m_h_h_m$product } ;
+  assign y__h24735 = { 58'd0, x__h24736 } ;
+  assign y__h24756 = { outer4745_XOR_y4815__q19[42:0], 15'd0 } ;
+  assign y__h24769 =
 	     { 15'd0, multiplier_karatsuba_m_h_m_h$product[27:0], 15'd0 } ;
-  assign y__h24809 = { 28'd0, multiplier_karatsuba_m_h_m_m$product } ;
-  assign y__h24840 = { 116'd0, x__h24841 } ;
-  assign y__h24861 = { outer4850_XOR_y5086__q37[87:0], 30'd0 } ;
-  assign y__h24874 = { 30'd0, x__h24979, 30'd0 } ;
-  assign y__h24895 = { outer4884_XOR_y4954__q27[44:0], 15'd0 } ;
-  assign y__h24908 = { 15'd0, multiplier_karatsuba_m_m_l_h$product, 15'd0 } ;
-  assign y__h24954 = { 30'd0, multiplier_karatsuba_m_m_l_m$product } ;
-  assign y__h24999 = { outer4988_XOR_y5058__q20[42:0], 15'd0 } ;
-  assign y__h25012 =
+  assign y__h24815 = { 28'd0, multiplier_karatsuba_m_h_m_m$product } ;
+  assign y__h24846 = { 116'd0, x__h24847 } ;
+  assign y__h24867 = { outer4856_XOR_y5092__q37[87:0], 30'd0 } ;
+  assign y__h24880 = { 30'd0, x__h24985, 30'd0 } ;
+  assign y__h24901 = { outer4890_XOR_y4960__q27[44:0], 15'd0 } ;
+  assign y__h24914 = { 15'd0, multiplier_karatsuba_m_m_l_h$product, 15'd0 } ;
+  assign y__h24960 = { 30'd0, multiplier_karatsuba_m_m_l_m$product } ;
+  assign y__h25005 = { outer4994_XOR_y5064__q20[42:0], 15'd0 } ;
+  assign y__h25018 =
 	     { 15'd0, multiplier_karatsuba_m_m_h_h$product[27:0], 15'd0 } ;
-  assign y__h25058 = { 28'd0, multiplier_karatsuba_m_m_h_m$product } ;
-  assign y__h25086 = { 58'd0, x__h25087 } ;
-  assign y__h25107 = { outer5096_XOR_y5166__q28[44:0], 15'd0 } ;
-  assign y__h25120 = { 15'd0, multiplier_karatsuba_m_m_m_h$product, 15'd0 } ;
-  assign y__h25166 = { 30'd0, multiplier_karatsuba_m_m_m_m$product } ;
-  assign y__h27422 =
+  assign y__h25064 = { 28'd0, multiplier_karatsuba_m_m_h_m$product } ;
+  assign y__h25092 = { 58'd0, x__h25093 } ;
+  assign y__h25113 = { outer5102_XOR_y5172__q28[44:0], 15'd0 } ;
+  assign y__h25126 = { 15'd0, multiplier_karatsuba_m_m_m_h$product, 15'd0 } ;
+  assign y__h25172 = { 30'd0, multiplier_karatsuba_m_m_m_m$product } ;
+  assign y__h27428 =
 	     { IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[465],
 	       accumulator[232],
 	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[463],
@@ -3767,10 +3767,10 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0___d629[393],
 	       accumulator[196],
 	       IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0_ETC___d1345 } ;
-  assign y__h27435 =
+  assign y__h27441 =
 	     { IF_accumulator_read__25_BIT_0_28_THEN_1_ELSE_0_ETC___d1345,
 	       74'd0 } ;
-  assign y__h43591 =
+  assign y__h43597 =
 	     { IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[465],
 	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[232],
 	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[463],
@@ -3846,110 +3846,110 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d1370[393],
 	       accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367[196],
 	       IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d2086 } ;
-  assign y__h43604 =
+  assign y__h43610 =
 	     { IF_accumulator_read__25_BIT_116_27_CONCAT_IF_a_ETC___d2086,
 	       74'd0 } ;
-  assign y__h4540 = ops_head_written$wget[29:20] ^ y__h4750 ;
-  assign y__h4750 = { 3'd0, ops_head_written$wget[36:30] } ;
-  assign y__h60218 = { 15'd0, operandA[29:15] } ;
-  assign y__h60233 = { 15'd0, operandB[29:15] } ;
-  assign y__h60346 = { 30'd0, operandA[58:30] } ;
-  assign y__h60366 = { 30'd0, operandB[58:30] } ;
-  assign y__h60417 = { 15'd0, x__h60330[29:15] } ;
-  assign y__h60432 = { 15'd0, x__h60360[29:15] } ;
-  assign y__h60595 = { 15'd0, operandA[58:45] } ;
-  assign y__h60610 = { 15'd0, operandB[58:45] } ;
-  assign y__h60740 = { 59'd0, operandA[116:59] } ;
-  assign y__h60765 = { 59'd0, operandB[116:59] } ;
-  assign y__h60816 = { 15'd0, x__h60724[29:15] } ;
-  assign y__h60831 = { 15'd0, x__h60759[29:15] } ;
-  assign y__h60944 = { 30'd0, x__h60724[58:30] } ;
-  assign y__h60964 = { 30'd0, x__h60759[58:30] } ;
-  assign y__h61015 = { 15'd0, x__h60928[29:15] } ;
-  assign y__h61030 = { 15'd0, x__h60958[29:15] } ;
-  assign y__h61193 = { 15'd0, x__h60724[58:45] } ;
-  assign y__h61208 = { 15'd0, x__h60759[58:45] } ;
-  assign y__h61393 = { 15'd0, operandA[87:74] } ;
-  assign y__h61408 = { 15'd0, operandB[87:74] } ;
-  assign y__h61521 = { 29'd0, operandA[116:88] } ;
-  assign y__h61541 = { 29'd0, operandB[116:88] } ;
-  assign y__h61592 = { 15'd0, x__h61505[28:15] } ;
-  assign y__h61607 = { 15'd0, x__h61535[28:15] } ;
-  assign y__h61770 = { 15'd0, operandA[116:103] } ;
-  assign y__h61785 = { 15'd0, operandB[116:103] } ;
-  assign y__h61932 = { 117'd0, operandA[232:117] } ;
-  assign y__h61962 = { 117'd0, operandB[232:117] } ;
-  assign y__h62013 = { 15'd0, x__h61916[29:15] } ;
-  assign y__h62028 = { 15'd0, x__h61956[29:15] } ;
-  assign y__h62141 = { 30'd0, x__h61916[58:30] } ;
-  assign y__h62161 = { 30'd0, x__h61956[58:30] } ;
-  assign y__h62212 = { 15'd0, x__h62125[29:15] } ;
-  assign y__h62227 = { 15'd0, x__h62155[29:15] } ;
-  assign y__h62390 = { 15'd0, x__h61916[58:45] } ;
-  assign y__h62405 = { 15'd0, x__h61956[58:45] } ;
-  assign y__h62535 = { 59'd0, x__h61916[116:59] } ;
-  assign y__h62560 = { 59'd0, x__h61956[116:59] } ;
-  assign y__h62611 = { 15'd0, x__h62519[29:15] } ;
-  assign y__h62626 = { 15'd0, x__h62554[29:15] } ;
-  assign y__h62739 = { 30'd0, x__h62519[58:30] } ;
-  assign y__h62759 = { 30'd0, x__h62554[58:30] } ;
-  assign y__h62810 = { 15'd0, x__h62723[29:15] } ;
-  assign y__h62825 = { 15'd0, x__h62753[29:15] } ;
-  assign y__h62988 = { 15'd0, x__h62519[58:45] } ;
-  assign y__h63003 = { 15'd0, x__h62554[58:45] } ;
-  assign y__h63188 = { 15'd0, x__h61916[87:74] } ;
-  assign y__h63203 = { 15'd0, x__h61956[87:74] } ;
-  assign y__h63316 = { 29'd0, x__h61916[116:88] } ;
-  assign y__h63336 = { 29'd0, x__h61956[116:88] } ;
-  assign y__h63387 = { 15'd0, x__h63300[28:15] } ;
-  assign y__h63402 = { 15'd0, x__h63330[28:15] } ;
-  assign y__h63565 = { 15'd0, x__h61916[116:103] } ;
-  assign y__h63580 = { 15'd0, x__h61956[116:103] } ;
-  assign y__h63789 = { 15'd0, operandA[145:132] } ;
-  assign y__h63804 = { 15'd0, operandB[145:132] } ;
-  assign y__h63917 = { 29'd0, operandA[174:146] } ;
-  assign y__h63937 = { 29'd0, operandB[174:146] } ;
-  assign y__h63988 = { 15'd0, x__h63901[28:15] } ;
-  assign y__h64003 = { 15'd0, x__h63931[28:15] } ;
-  assign y__h64166 = { 15'd0, operandA[174:161] } ;
-  assign y__h64181 = { 15'd0, operandB[174:161] } ;
-  assign y__h64311 = { 58'd0, operandA[232:175] } ;
-  assign y__h64336 = { 58'd0, operandB[232:175] } ;
-  assign y__h64387 = { 15'd0, x__h64295[28:15] } ;
-  assign y__h64402 = { 15'd0, x__h64330[28:15] } ;
-  assign y__h64515 = { 29'd0, x__h64295[57:29] } ;
-  assign y__h64535 = { 29'd0, x__h64330[57:29] } ;
-  assign y__h64586 = { 15'd0, x__h64499[28:15] } ;
-  assign y__h64601 = { 15'd0, x__h64529[28:15] } ;
-  assign y__h64764 = { 15'd0, x__h64295[57:44] } ;
-  assign y__h64779 = { 15'd0, x__h64330[57:44] } ;
-  assign y__h64964 = { 15'd0, operandA[203:190] } ;
-  assign y__h64979 = { 15'd0, operandB[203:190] } ;
-  assign y__h65092 = { 29'd0, operandA[232:204] } ;
-  assign y__h65112 = { 29'd0, operandB[232:204] } ;
-  assign y__h65163 = { 15'd0, x__h65076[28:15] } ;
-  assign y__h65178 = { 15'd0, x__h65106[28:15] } ;
-  assign y__h65341 = { 15'd0, operandA[232:219] } ;
-  assign y__h65356 = { 15'd0, operandB[232:219] } ;
-  assign y__h65447 = { 201'd0, digit } ;
-  assign y__h65509 =
+  assign y__h4546 = ops_head_written$wget[29:20] ^ y__h4756 ;
+  assign y__h4756 = { 3'd0, ops_head_written$wget[36:30] } ;
+  assign y__h60224 = { 15'd0, operandA[29:15] } ;
+  assign y__h60239 = { 15'd0, operandB[29:15] } ;
+  assign y__h60352 = { 30'd0, operandA[58:30] } ;
+  assign y__h60372 = { 30'd0, operandB[58:30] } ;
+  assign y__h60423 = { 15'd0, x__h60336[29:15] } ;
+  assign y__h60438 = { 15'd0, x__h60366[29:15] } ;
+  assign y__h60601 = { 15'd0, operandA[58:45] } ;
+  assign y__h60616 = { 15'd0, operandB[58:45] } ;
+  assign y__h60746 = { 59'd0, operandA[116:59] } ;
+  assign y__h60771 = { 59'd0, operandB[116:59] } ;
+  assign y__h60822 = { 15'd0, x__h60730[29:15] } ;
+  assign y__h60837 = { 15'd0, x__h60765[29:15] } ;
+  assign y__h60950 = { 30'd0, x__h60730[58:30] } ;
+  assign y__h60970 = { 30'd0, x__h60765[58:30] } ;
+  assign y__h61021 = { 15'd0, x__h60934[29:15] } ;
+  assign y__h61036 = { 15'd0, x__h60964[29:15] } ;
+  assign y__h61199 = { 15'd0, x__h60730[58:45] } ;
+  assign y__h61214 = { 15'd0, x__h60765[58:45] } ;
+  assign y__h61399 = { 15'd0, operandA[87:74] } ;
+  assign y__h61414 = { 15'd0, operandB[87:74] } ;
+  assign y__h61527 = { 29'd0, operandA[116:88] } ;
+  assign y__h61547 = { 29'd0, operandB[116:88] } ;
+  assign y__h61598 = { 15'd0, x__h61511[28:15] } ;
+  assign y__h61613 = { 15'd0, x__h61541[28:15] } ;
+  assign y__h61776 = { 15'd0, operandA[116:103] } ;
+  assign y__h61791 = { 15'd0, operandB[116:103] } ;
+  assign y__h61938 = { 117'd0, operandA[232:117] } ;
+  assign y__h61968 = { 117'd0, operandB[232:117] } ;
+  assign y__h62019 = { 15'd0, x__h61922[29:15] } ;
+  assign y__h62034 = { 15'd0, x__h61962[29:15] } ;
+  assign y__h62147 = { 30'd0, x__h61922[58:30] } ;
+  assign y__h62167 = { 30'd0, x__h61962[58:30] } ;
+  assign y__h62218 = { 15'd0, x__h62131[29:15] } ;
+  assign y__h62233 = { 15'd0, x__h62161[29:15] } ;
+  assign y__h62396 = { 15'd0, x__h61922[58:45] } ;
+  assign y__h62411 = { 15'd0, x__h61962[58:45] } ;
+  assign y__h62541 = { 59'd0, x__h61922[116:59] } ;
+  assign y__h62566 = { 59'd0, x__h61962[116:59] } ;
+  assign y__h62617 = { 15'd0, x__h62525[29:15] } ;
+  assign y__h62632 = { 15'd0, x__h62560[29:15] } ;
+  assign y__h62745 = { 30'd0, x__h62525[58:30] } ;
+  assign y__h62765 = { 30'd0, x__h62560[58:30] } ;
+  assign y__h62816 = { 15'd0, x__h62729[29:15] } ;
+  assign y__h62831 = { 15'd0, x__h62759[29:15] } ;
+  assign y__h62994 = { 15'd0, x__h62525[58:45] } ;
+  assign y__h63009 = { 15'd0, x__h62560[58:45] } ;
+  assign y__h63194 = { 15'd0, x__h61922[87:74] } ;
+  assign y__h63209 = { 15'd0, x__h61962[87:74] } ;
+  assign y__h63322 = { 29'd0, x__h61922[116:88] } ;
+  assign y__h63342 = { 29'd0, x__h61962[116:88] } ;
+  assign y__h63393 = { 15'd0, x__h63306[28:15] } ;
+  assign y__h63408 = { 15'd0, x__h63336[28:15] } ;
+  assign y__h63571 = { 15'd0, x__h61922[116:103] } ;
+  assign y__h63586 = { 15'd0, x__h61962[116:103] } ;
+  assign y__h63795 = { 15'd0, operandA[145:132] } ;
+  assign y__h63810 = { 15'd0, operandB[145:132] } ;
+  assign y__h63923 = { 29'd0, operandA[174:146] } ;
+  assign y__h63943 = { 29'd0, operandB[174:146] } ;
+  assign y__h63994 = { 15'd0, x__h63907[28:15] } ;
+  assign y__h64009 = { 15'd0, x__h63937[28:15] } ;
+  assign y__h64172 = { 15'd0, operandA[174:161] } ;
+  assign y__h64187 = { 15'd0, operandB[174:161] } ;
+  assign y__h64317 = { 58'd0, operandA[232:175] } ;
+  assign y__h64342 = { 58'd0, operandB[232:175] } ;
+  assign y__h64393 = { 15'd0, x__h64301[28:15] } ;
+  assign y__h64408 = { 15'd0, x__h64336[28:15] } ;
+  assign y__h64521 = { 29'd0, x__h64301[57:29] } ;
+  assign y__h64541 = { 29'd0, x__h64336[57:29] } ;
+  assign y__h64592 = { 15'd0, x__h64505[28:15] } ;
+  assign y__h64607 = { 15'd0, x__h64535[28:15] } ;
+  assign y__h64770 = { 15'd0, x__h64301[57:44] } ;
+  assign y__h64785 = { 15'd0, x__h64336[57:44] } ;
+  assign y__h64970 = { 15'd0, operandA[203:190] } ;
+  assign y__h64985 = { 15'd0, operandB[203:190] } ;
+  assign y__h65098 = { 29'd0, operandA[232:204] } ;
+  assign y__h65118 = { 29'd0, operandB[232:204] } ;
+  assign y__h65169 = { 15'd0, x__h65082[28:15] } ;
+  assign y__h65184 = { 15'd0, x__h65112[28:15] } ;
+  assign y__h65347 = { 15'd0, operandA[232:219] } ;
+  assign y__h65362 = { 15'd0, operandB[232:219] } ;
+  assign y__h65453 = { 201'd0, digit } ;
+  assign y__h65515 =
 	     ~(operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2613[0] ^
 	       operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2613[1] ^
 	       operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2613[2] ^
 	       operandA_read__143_BITS_58_TO_0_157_XOR_operan_ETC___d2613[3]) ;
-  assign y__h65860 =
+  assign y__h65866 =
 	     ~(operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2650[0] ^
 	       operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2650[1] ^
 	       operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2650[2] ^
 	       operandB_read__145_BITS_58_TO_0_162_XOR_operan_ETC___d2650[3]) ;
-  assign y__h67732 =
-	     (ops_rest_tap_3[16:15] == 2'd1) ? _i_share__h60057 : combined ;
-  assign y__h67798 = multiplier_unreduced[465:233] ^ y__h67891 ;
-  assign y__h67811 = { y__h67798[158:0], 74'd0 } ;
-  assign y__h67891 = { 159'd0, multiplier_unreduced[465:392] } ;
-  assign y__h69311 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
-  assign y__h69928 = ops_head[29:20] ^ y__h70138 ;
-  assign y__h70138 = { 3'd0, ops_head[36:30] } ;
+  assign y__h67738 =
+	     (ops_rest_tap_3[16:15] == 2'd1) ? _i_share__h60063 : combined ;
+  assign y__h67804 = multiplier_unreduced[465:233] ^ y__h67897 ;
+  assign y__h67817 = { y__h67804[158:0], 74'd0 } ;
+  assign y__h67897 = { 159'd0, multiplier_unreduced[465:392] } ;
+  assign y__h69321 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2046 ;
+  assign y__h69938 = ops_head[29:20] ^ y__h70148 ;
+  assign y__h70148 = { 3'd0, ops_head[36:30] } ;
   always@(ops_rest_tap_2 or linear)
   begin
     case (ops_rest_tap_2[13:11])
@@ -3984,7 +3984,7 @@ module coxrower_mkField(CLK,
   begin
     case (ops_rest_tap_2[16:15])
       2'd2:
-	  x__h66189 =
+	  x__h66195 =
 	      { (ops_rest_tap_2[13:11] == 3'd7) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd6) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd5) ? linear[31:0] : 32'd0,
@@ -3994,27 +3994,27 @@ module coxrower_mkField(CLK,
 		(ops_rest_tap_2[13:11] == 3'd1) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[13:11] == 3'd0) ? linear[31:0] : 32'd0 };
       2'd3:
-	  x__h66189 =
+	  x__h66195 =
 	      { 224'd0,
 		CASE_ops_rest_tap_2_BITS_13_TO_11_0_linear_BIT_ETC__q42 };
-      default: x__h66189 = { 23'd0, linear };
+      default: x__h66195 = { 23'd0, linear };
     endcase
   end
   always@(ops_rest_tap_4 or
-	  rest__h43571 or
+	  rest__h43577 or
 	  accumulator or
 	  accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367)
   begin
     case (ops_rest_tap_4[9:8])
-      2'd0: result__h26828 = accumulator;
+      2'd0: result__h26834 = accumulator;
       2'd1:
-	  result__h26828 =
+	  result__h26834 =
 	      accumulator_read__25_BIT_116_27_CONCAT_IF_accu_ETC___d1367;
-      default: result__h26828 = rest__h43571;
+      default: result__h26834 = rest__h43577;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  finished or registersA$read_data or result__h26828 or written)
+	  finished or registersA$read_data or result__h26834 or written)
   begin
     case (ops_rest_tap_0[35:34])
       2'd0:
@@ -4022,7 +4022,7 @@ module coxrower_mkField(CLK,
 	      registersA$read_data[232:0];
       2'd1:
 	  IF_ops_rest_tap_0_read__02_BITS_35_TO_34_18_EQ_ETC___d2118 =
-	      result__h26828;
+	      result__h26834;
       2'd2:
 	  IF_ops_rest_tap_0_read__02_BITS_35_TO_34_18_EQ_ETC___d2118 =
 	      written;
@@ -4032,7 +4032,7 @@ module coxrower_mkField(CLK,
     endcase
   end
   always@(ops_rest_tap_0 or
-	  finished or registersB$read_data or result__h26828 or written)
+	  finished or registersB$read_data or result__h26834 or written)
   begin
     case (ops_rest_tap_0[32:31])
       2'd0:
@@ -4040,7 +4040,7 @@ module coxrower_mkField(CLK,
 	      registersB$read_data[232:0];
       2'd1:
 	  IF_ops_rest_tap_0_read__02_BITS_32_TO_31_121_E_ETC___d2131 =
-	      result__h26828;
+	      result__h26834;
       2'd2:
 	  IF_ops_rest_tap_0_read__02_BITS_32_TO_31_121_E_ETC___d2131 =
 	      written;

@@ -659,506 +659,506 @@ module coxrower_mkField(CLK,
   wire registersB$write_enable;
 
   // remaining internal signals
-  reg [287 : 0] x__h74255;
+  reg [287 : 0] x__h74261;
   reg [282 : 0] IF_ops_rest_tap_0_read__02_BITS_33_TO_32_371_E_ETC___d2381,
 		IF_ops_rest_tap_0_read__02_BITS_36_TO_35_10_EQ_ETC___d2368,
-		result__h26828;
+		result__h26834;
   reg [31 : 0] CASE_ops_rest_tap_2_BITS_14_TO_11_0_linear_BIT_ETC__q42;
   reg [6 : 0] CASE_issue_steps_BITS_54_TO_50_7_IF_issued_wge_ETC__q44,
 	      CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q43;
   reg [1 : 0] CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q45;
   wire [565 : 0] IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621,
 		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491,
-		 outer1868_XOR_y4096__q41,
-		 outer__h21868,
-		 x__h21891,
-		 y__h21879,
-		 y__h21892,
-		 y__h24096;
-  wire [283 : 0] outer1902_XOR_y2636__q39,
-		 outer4106_XOR_y4840__q40,
-		 outer__h21902,
-		 outer__h24106,
-		 x__h21893,
-		 x__h21925,
-		 x__h24097,
-		 x__h24129,
-		 y__h21913,
-		 y__h21926,
-		 y__h22636,
-		 y__h24117,
-		 y__h24130,
-		 y__h24840;
-  wire [282 : 0] _i_share__h68003,
+		 outer1874_XOR_y4102__q41,
+		 outer__h21874,
+		 x__h21897,
+		 y__h21885,
+		 y__h21898,
+		 y__h24102;
+  wire [283 : 0] outer1908_XOR_y2642__q39,
+		 outer4112_XOR_y4846__q40,
+		 outer__h21908,
+		 outer__h24112,
+		 x__h21899,
+		 x__h21931,
+		 x__h24103,
+		 x__h24135,
+		 y__h21919,
+		 y__h21932,
+		 y__h22642,
+		 y__h24123,
+		 y__h24136,
+		 y__h24846;
+  wire [282 : 0] _i_share__h68009,
 		 accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488,
-		 rest__h47567,
-		 x__h27435,
-		 x__h27448,
-		 x__h27461,
-		 x__h27474,
-		 x__h47586,
-		 x__h47599,
-		 x__h47612,
-		 x__h47625,
-		 x__h69862,
-		 x__h69902,
-		 x__h73392,
-		 x__h75975,
-		 x__h76055,
-		 x__h76068,
-		 x__h76081,
-		 x__h76188,
-		 x__h76201,
-		 y__h27436,
-		 y__h27449,
-		 y__h27462,
-		 y__h27475,
-		 y__h47587,
-		 y__h47600,
-		 y__h47613,
-		 y__h47626,
-		 y__h69878,
-		 y__h69908,
-		 y__h73393,
-		 y__h75976,
-		 y__h76056,
-		 y__h76069,
-		 y__h76082,
-		 y__h76095,
-		 y__h76189,
-		 y__h76202,
-		 y__h76215;
-  wire [281 : 0] outer3002_XOR_y3736__q38,
-		 outer__h23002,
-		 x__h22993,
-		 x__h23025,
-		 y__h23013,
-		 y__h23026,
-		 y__h23736;
+		 rest__h47573,
+		 x__h27441,
+		 x__h27454,
+		 x__h27467,
+		 x__h27480,
+		 x__h47592,
+		 x__h47605,
+		 x__h47618,
+		 x__h47631,
+		 x__h69868,
+		 x__h69908,
+		 x__h73398,
+		 x__h75981,
+		 x__h76061,
+		 x__h76074,
+		 x__h76087,
+		 x__h76194,
+		 x__h76207,
+		 y__h27442,
+		 y__h27455,
+		 y__h27468,
+		 y__h27481,
+		 y__h47593,
+		 y__h47606,
+		 y__h47619,
+		 y__h47632,
+		 y__h69884,
+		 y__h69914,
+		 y__h73399,
+		 y__h75982,
+		 y__h76062,
+		 y__h76075,
+		 y__h76088,
+		 y__h76101,
+		 y__h76195,
+		 y__h76208,
+		 y__h76221;
+  wire [281 : 0] outer3008_XOR_y3742__q38,
+		 outer__h23008,
+		 x__h22999,
+		 x__h23031,
+		 y__h23019,
+		 y__h23032,
+		 y__h23742;
   wire [270 : 0] IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0_ETC___d1477,
 		 IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d2347;
-  wire [141 : 0] outer1936_XOR_y2172__q29,
-		 outer2289_XOR_y2525__q30,
-		 outer2646_XOR_y2882__q31,
-		 outer3036_XOR_y3272__q32,
-		 outer3746_XOR_y3982__q34,
-		 outer4140_XOR_y4376__q35,
-		 outer4493_XOR_y4729__q36,
-		 outer4850_XOR_y5086__q37,
-		 outer__h21936,
-		 outer__h22289,
-		 outer__h22646,
-		 outer__h23036,
-		 outer__h23746,
-		 outer__h24140,
-		 outer__h24493,
-		 outer__h24850,
-		 x__h21927,
-		 x__h21959,
-		 x__h22280,
-		 x__h22312,
-		 x__h22637,
-		 x__h22669,
-		 x__h23027,
-		 x__h23059,
-		 x__h23737,
-		 x__h23769,
-		 x__h24131,
-		 x__h24163,
-		 x__h24484,
-		 x__h24516,
-		 x__h24841,
-		 x__h24873,
-		 x__h68670,
-		 x__h68705,
-		 x__h70465,
-		 x__h70500,
-		 y__h21947,
-		 y__h21960,
-		 y__h22172,
-		 y__h22300,
-		 y__h22313,
-		 y__h22525,
-		 y__h22657,
-		 y__h22670,
-		 y__h22882,
-		 y__h23047,
-		 y__h23060,
-		 y__h23272,
-		 y__h23757,
-		 y__h23770,
-		 y__h23982,
-		 y__h24151,
-		 y__h24164,
-		 y__h24376,
-		 y__h24504,
-		 y__h24517,
-		 y__h24729,
-		 y__h24861,
-		 y__h24874,
-		 y__h25086,
-		 y__h68686,
-		 y__h68711,
-		 y__h70481,
-		 y__h70506;
-  wire [140 : 0] x__h72241, x__h72276, y__h72257, y__h72282;
-  wire [139 : 0] outer3389_XOR_y3625__q33,
-		 outer__h23389,
-		 x__h23380,
-		 x__h23412,
-		 y__h23400,
-		 y__h23413,
-		 y__h23625;
-  wire [71 : 0] outer1970_XOR_y2040__q13,
-		outer2182_XOR_y2252__q14,
-		outer2323_XOR_y2393__q15,
-		outer2535_XOR_y2605__q16,
-		outer2680_XOR_y2750__q17,
-		outer2892_XOR_y2962__q18,
-		outer3070_XOR_y3140__q19,
-		outer3282_XOR_y3352__q20,
-		outer3780_XOR_y3850__q21,
-		outer3992_XOR_y4062__q22,
-		outer4174_XOR_y4244__q23,
-		outer4386_XOR_y4456__q24,
-		outer4527_XOR_y4597__q25,
-		outer4739_XOR_y4809__q26,
-		outer4884_XOR_y4954__q27,
-		outer5096_XOR_y5166__q28,
-		outer__h21970,
-		outer__h22182,
-		outer__h22323,
-		outer__h22535,
-		outer__h22680,
-		outer__h22892,
-		outer__h23070,
-		outer__h23282,
-		outer__h23780,
-		outer__h23992,
-		outer__h24174,
-		outer__h24386,
-		outer__h24527,
-		outer__h24739,
-		outer__h24884,
-		outer__h25096,
-		x__h21961,
-		x__h21993,
-		x__h22173,
-		x__h22205,
-		x__h22314,
-		x__h22346,
-		x__h22526,
-		x__h22558,
-		x__h22671,
-		x__h22703,
-		x__h22883,
-		x__h22915,
-		x__h23061,
-		x__h23093,
-		x__h23273,
-		x__h23305,
-		x__h23771,
-		x__h23803,
-		x__h23983,
-		x__h24015,
-		x__h24165,
-		x__h24197,
-		x__h24377,
-		x__h24409,
-		x__h24518,
-		x__h24550,
-		x__h24730,
-		x__h24762,
-		x__h24875,
-		x__h24907,
-		x__h25087,
-		x__h25119,
-		y__h21981,
-		y__h21994,
-		y__h22040,
-		y__h22193,
-		y__h22206,
-		y__h22252,
-		y__h22334,
-		y__h22347,
-		y__h22393,
-		y__h22546,
-		y__h22559,
-		y__h22605,
-		y__h22691,
-		y__h22704,
-		y__h22750,
-		y__h22903,
-		y__h22916,
-		y__h22962,
-		y__h23081,
-		y__h23094,
-		y__h23140,
-		y__h23293,
-		y__h23306,
-		y__h23352,
-		y__h23791,
-		y__h23804,
-		y__h23850,
-		y__h24003,
-		y__h24016,
-		y__h24062,
-		y__h24185,
-		y__h24198,
-		y__h24244,
-		y__h24397,
-		y__h24410,
-		y__h24456,
-		y__h24538,
-		y__h24551,
-		y__h24597,
-		y__h24750,
-		y__h24763,
-		y__h24809,
-		y__h24895,
-		y__h24908,
-		y__h24954,
-		y__h25107,
-		y__h25120,
-		y__h25166;
+  wire [141 : 0] outer1942_XOR_y2178__q29,
+		 outer2295_XOR_y2531__q30,
+		 outer2652_XOR_y2888__q31,
+		 outer3042_XOR_y3278__q32,
+		 outer3752_XOR_y3988__q34,
+		 outer4146_XOR_y4382__q35,
+		 outer4499_XOR_y4735__q36,
+		 outer4856_XOR_y5092__q37,
+		 outer__h21942,
+		 outer__h22295,
+		 outer__h22652,
+		 outer__h23042,
+		 outer__h23752,
+		 outer__h24146,
+		 outer__h24499,
+		 outer__h24856,
+		 x__h21933,
+		 x__h21965,
+		 x__h22286,
+		 x__h22318,
+		 x__h22643,
+		 x__h22675,
+		 x__h23033,
+		 x__h23065,
+		 x__h23743,
+		 x__h23775,
+		 x__h24137,
+		 x__h24169,
+		 x__h24490,
+		 x__h24522,
+		 x__h24847,
+		 x__h24879,
+		 x__h68676,
+		 x__h68711,
+		 x__h70471,
+		 x__h70506,
+		 y__h21953,
+		 y__h21966,
+		 y__h22178,
+		 y__h22306,
+		 y__h22319,
+		 y__h22531,
+		 y__h22663,
+		 y__h22676,
+		 y__h22888,
+		 y__h23053,
+		 y__h23066,
+		 y__h23278,
+		 y__h23763,
+		 y__h23776,
+		 y__h23988,
+		 y__h24157,
+		 y__h24170,
+		 y__h24382,
+		 y__h24510,
+		 y__h24523,
+		 y__h24735,
+		 y__h24867,
+		 y__h24880,
+		 y__h25092,
+		 y__h68692,
+		 y__h68717,
+		 y__h70487,
+		 y__h70512;
+  wire [140 : 0] x__h72247, x__h72282, y__h72263, y__h72288;
+  wire [139 : 0] outer3395_XOR_y3631__q33,
+		 outer__h23395,
+		 x__h23386,
+		 x__h23418,
+		 y__h23406,
+		 y__h23419,
+		 y__h23631;
+  wire [71 : 0] outer1976_XOR_y2046__q13,
+		outer2188_XOR_y2258__q14,
+		outer2329_XOR_y2399__q15,
+		outer2541_XOR_y2611__q16,
+		outer2686_XOR_y2756__q17,
+		outer2898_XOR_y2968__q18,
+		outer3076_XOR_y3146__q19,
+		outer3288_XOR_y3358__q20,
+		outer3786_XOR_y3856__q21,
+		outer3998_XOR_y4068__q22,
+		outer4180_XOR_y4250__q23,
+		outer4392_XOR_y4462__q24,
+		outer4533_XOR_y4603__q25,
+		outer4745_XOR_y4815__q26,
+		outer4890_XOR_y4960__q27,
+		outer5102_XOR_y5172__q28,
+		outer__h21976,
+		outer__h22188,
+		outer__h22329,
+		outer__h22541,
+		outer__h22686,
+		outer__h22898,
+		outer__h23076,
+		outer__h23288,
+		outer__h23786,
+		outer__h23998,
+		outer__h24180,
+		outer__h24392,
+		outer__h24533,
+		outer__h24745,
+		outer__h24890,
+		outer__h25102,
+		x__h21967,
+		x__h21999,
+		x__h22179,
+		x__h22211,
+		x__h22320,
+		x__h22352,
+		x__h22532,
+		x__h22564,
+		x__h22677,
+		x__h22709,
+		x__h22889,
+		x__h22921,
+		x__h23067,
+		x__h23099,
+		x__h23279,
+		x__h23311,
+		x__h23777,
+		x__h23809,
+		x__h23989,
+		x__h24021,
+		x__h24171,
+		x__h24203,
+		x__h24383,
+		x__h24415,
+		x__h24524,
+		x__h24556,
+		x__h24736,
+		x__h24768,
+		x__h24881,
+		x__h24913,
+		x__h25093,
+		x__h25125,
+		y__h21987,
+		y__h22000,
+		y__h22046,
+		y__h22199,
+		y__h22212,
+		y__h22258,
+		y__h22340,
+		y__h22353,
+		y__h22399,
+		y__h22552,
+		y__h22565,
+		y__h22611,
+		y__h22697,
+		y__h22710,
+		y__h22756,
+		y__h22909,
+		y__h22922,
+		y__h22968,
+		y__h23087,
+		y__h23100,
+		y__h23146,
+		y__h23299,
+		y__h23312,
+		y__h23358,
+		y__h23797,
+		y__h23810,
+		y__h23856,
+		y__h24009,
+		y__h24022,
+		y__h24068,
+		y__h24191,
+		y__h24204,
+		y__h24250,
+		y__h24403,
+		y__h24416,
+		y__h24462,
+		y__h24544,
+		y__h24557,
+		y__h24603,
+		y__h24756,
+		y__h24769,
+		y__h24815,
+		y__h24901,
+		y__h24914,
+		y__h24960,
+		y__h25113,
+		y__h25126,
+		y__h25172;
   wire [70 : 0] finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2979,
 		operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2828,
 		operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2864,
-		x__h68276,
-		x__h68306,
-		x__h68874,
-		x__h68904,
-		x__h69451,
-		x__h69481,
-		x__h70071,
-		x__h70101,
-		x__h70669,
-		x__h70699,
-		x__h71246,
-		x__h71276,
-		x__h71847,
-		x__h71877,
-		x__h72445,
-		x__h72475,
-		y__h68292,
-		y__h68312,
-		y__h68890,
-		y__h68910,
-		y__h69467,
-		y__h69487,
-		y__h70087,
-		y__h70107,
-		y__h70685,
-		y__h70705,
-		y__h71262,
-		y__h71282,
-		y__h71863,
-		y__h71883,
-		y__h72461,
-		y__h72481;
-  wire [69 : 0] outer2074_XOR_y2144__q2,
-		outer2427_XOR_y2497__q3,
-		outer2784_XOR_y2854__q4,
-		outer3174_XOR_y3244__q5,
-		outer3423_XOR_y3493__q6,
-		outer3527_XOR_y3597__q7,
-		outer3635_XOR_y3705__q8,
-		outer3884_XOR_y3954__q9,
-		outer4278_XOR_y4348__q10,
-		outer4631_XOR_y4701__q11,
-		outer4988_XOR_y5058__q12,
-		outer__h22074,
-		outer__h22427,
-		outer__h22784,
-		outer__h23174,
-		outer__h23423,
-		outer__h23527,
-		outer__h23635,
-		outer__h23884,
-		outer__h24278,
-		outer__h24631,
-		outer__h24988,
-		x__h22065,
-		x__h22097,
-		x__h22418,
-		x__h22450,
-		x__h22775,
-		x__h22807,
-		x__h23165,
-		x__h23197,
-		x__h23414,
-		x__h23446,
-		x__h23518,
-		x__h23550,
-		x__h23626,
-		x__h23658,
-		x__h23875,
-		x__h23907,
-		x__h24269,
-		x__h24301,
-		x__h24622,
-		x__h24654,
-		x__h24979,
-		x__h25011,
-		x__h73022,
-		x__h73052,
-		y__h22085,
-		y__h22098,
-		y__h22144,
-		y__h22438,
-		y__h22451,
-		y__h22497,
-		y__h22795,
-		y__h22808,
-		y__h22854,
-		y__h23185,
-		y__h23198,
-		y__h23244,
-		y__h23434,
-		y__h23447,
-		y__h23493,
-		y__h23538,
-		y__h23551,
-		y__h23597,
-		y__h23646,
-		y__h23659,
-		y__h23705,
-		y__h23895,
-		y__h23908,
-		y__h23954,
-		y__h24289,
-		y__h24302,
-		y__h24348,
-		y__h24642,
-		y__h24655,
-		y__h24701,
-		y__h24999,
-		y__h25012,
-		y__h25058,
-		y__h73038,
-		y__h73058;
-  wire [35 : 0] x__h68148,
-		x__h68173,
-		x__h68347,
-		x__h68372,
-		x__h68746,
-		x__h68771,
-		x__h68945,
-		x__h68970,
-		x__h69323,
-		x__h69348,
-		x__h69522,
-		x__h69547,
-		x__h69943,
-		x__h69968,
-		x__h70142,
-		x__h70167,
-		x__h70541,
-		x__h70566,
-		x__h70740,
-		x__h70765,
-		x__h71118,
-		x__h71143,
-		x__h71317,
-		x__h71342,
-		x__h71719,
-		x__h71744,
-		x__h71918,
-		x__h71943,
-		x__h72317,
-		x__h72342,
-		x__h72516,
-		x__h72541,
-		y__h68164,
-		y__h68179,
-		y__h68363,
-		y__h68378,
-		y__h68762,
-		y__h68777,
-		y__h68961,
-		y__h68976,
-		y__h69339,
-		y__h69354,
-		y__h69538,
-		y__h69553,
-		y__h69959,
-		y__h69974,
-		y__h70158,
-		y__h70173,
-		y__h70557,
-		y__h70572,
-		y__h70756,
-		y__h70771,
-		y__h71134,
-		y__h71149,
-		y__h71333,
-		y__h71348,
-		y__h71735,
-		y__h71750,
-		y__h71934,
-		y__h71949,
-		y__h72333,
-		y__h72348,
-		y__h72532,
-		y__h72547;
-  wire [34 : 0] x__h68525,
-		x__h68550,
-		x__h69123,
-		x__h69148,
-		x__h69700,
-		x__h69725,
-		x__h70320,
-		x__h70345,
-		x__h70918,
-		x__h70943,
-		x__h71495,
-		x__h71520,
-		x__h72096,
-		x__h72121,
-		x__h72694,
-		x__h72719,
-		x__h72894,
-		x__h72919,
-		x__h73093,
-		x__h73118,
-		x__h73271,
-		x__h73296,
-		y__h68541,
-		y__h68556,
-		y__h69139,
-		y__h69154,
-		y__h69716,
-		y__h69731,
-		y__h70336,
-		y__h70351,
-		y__h70934,
-		y__h70949,
-		y__h71511,
-		y__h71526,
-		y__h72112,
-		y__h72127,
-		y__h72710,
-		y__h72725,
-		y__h72910,
-		y__h72925,
-		y__h73109,
-		y__h73124,
-		y__h73287,
-		y__h73302;
+		x__h68282,
+		x__h68312,
+		x__h68880,
+		x__h68910,
+		x__h69457,
+		x__h69487,
+		x__h70077,
+		x__h70107,
+		x__h70675,
+		x__h70705,
+		x__h71252,
+		x__h71282,
+		x__h71853,
+		x__h71883,
+		x__h72451,
+		x__h72481,
+		y__h68298,
+		y__h68318,
+		y__h68896,
+		y__h68916,
+		y__h69473,
+		y__h69493,
+		y__h70093,
+		y__h70113,
+		y__h70691,
+		y__h70711,
+		y__h71268,
+		y__h71288,
+		y__h71869,
+		y__h71889,
+		y__h72467,
+		y__h72487;
+  wire [69 : 0] outer2080_XOR_y2150__q2,
+		outer2433_XOR_y2503__q3,
+		outer2790_XOR_y2860__q4,
+		outer3180_XOR_y3250__q5,
+		outer3429_XOR_y3499__q6,
+		outer3533_XOR_y3603__q7,
+		outer3641_XOR_y3711__q8,
+		outer3890_XOR_y3960__q9,
+		outer4284_XOR_y4354__q10,
+		outer4637_XOR_y4707__q11,
+		outer4994_XOR_y5064__q12,
+		outer__h22080,
+		outer__h22433,
+		outer__h22790,
+		outer__h23180,
+		outer__h23429,
+		outer__h23533,
+		outer__h23641,
+		outer__h23890,
+		outer__h24284,
+		outer__h24637,
+		outer__h24994,
+		x__h22071,
+		x__h22103,
+		x__h22424,
+		x__h22456,
+		x__h22781,
+		x__h22813,
+		x__h23171,
+		x__h23203,
+		x__h23420,
+		x__h23452,
+		x__h23524,
+		x__h23556,
+		x__h23632,
+		x__h23664,
+		x__h23881,
+		x__h23913,
+		x__h24275,
+		x__h24307,
+		x__h24628,
+		x__h24660,
+		x__h24985,
+		x__h25017,
+		x__h73028,
+		x__h73058,
+		y__h22091,
+		y__h22104,
+		y__h22150,
+		y__h22444,
+		y__h22457,
+		y__h22503,
+		y__h22801,
+		y__h22814,
+		y__h22860,
+		y__h23191,
+		y__h23204,
+		y__h23250,
+		y__h23440,
+		y__h23453,
+		y__h23499,
+		y__h23544,
+		y__h23557,
+		y__h23603,
+		y__h23652,
+		y__h23665,
+		y__h23711,
+		y__h23901,
+		y__h23914,
+		y__h23960,
+		y__h24295,
+		y__h24308,
+		y__h24354,
+		y__h24648,
+		y__h24661,
+		y__h24707,
+		y__h25005,
+		y__h25018,
+		y__h25064,
+		y__h73044,
+		y__h73064;
+  wire [35 : 0] x__h68154,
+		x__h68179,
+		x__h68353,
+		x__h68378,
+		x__h68752,
+		x__h68777,
+		x__h68951,
+		x__h68976,
+		x__h69329,
+		x__h69354,
+		x__h69528,
+		x__h69553,
+		x__h69949,
+		x__h69974,
+		x__h70148,
+		x__h70173,
+		x__h70547,
+		x__h70572,
+		x__h70746,
+		x__h70771,
+		x__h71124,
+		x__h71149,
+		x__h71323,
+		x__h71348,
+		x__h71725,
+		x__h71750,
+		x__h71924,
+		x__h71949,
+		x__h72323,
+		x__h72348,
+		x__h72522,
+		x__h72547,
+		y__h68170,
+		y__h68185,
+		y__h68369,
+		y__h68384,
+		y__h68768,
+		y__h68783,
+		y__h68967,
+		y__h68982,
+		y__h69345,
+		y__h69360,
+		y__h69544,
+		y__h69559,
+		y__h69965,
+		y__h69980,
+		y__h70164,
+		y__h70179,
+		y__h70563,
+		y__h70578,
+		y__h70762,
+		y__h70777,
+		y__h71140,
+		y__h71155,
+		y__h71339,
+		y__h71354,
+		y__h71741,
+		y__h71756,
+		y__h71940,
+		y__h71955,
+		y__h72339,
+		y__h72354,
+		y__h72538,
+		y__h72553;
+  wire [34 : 0] x__h68531,
+		x__h68556,
+		x__h69129,
+		x__h69154,
+		x__h69706,
+		x__h69731,
+		x__h70326,
+		x__h70351,
+		x__h70924,
+		x__h70949,
+		x__h71501,
+		x__h71526,
+		x__h72102,
+		x__h72127,
+		x__h72700,
+		x__h72725,
+		x__h72900,
+		x__h72925,
+		x__h73099,
+		x__h73124,
+		x__h73277,
+		x__h73302,
+		y__h68547,
+		y__h68562,
+		y__h69145,
+		y__h69160,
+		y__h69722,
+		y__h69737,
+		y__h70342,
+		y__h70357,
+		y__h70940,
+		y__h70955,
+		y__h71517,
+		y__h71532,
+		y__h72118,
+		y__h72133,
+		y__h72716,
+		y__h72731,
+		y__h72916,
+		y__h72931,
+		y__h73115,
+		y__h73130,
+		y__h73293,
+		y__h73308;
   wire [31 : 0] IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d187;
   wire [17 : 0] finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2987,
 		operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2836,
 		operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2872;
   wire [9 : 0] ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84,
 	       ops_rest_tap_5_read__968_BITS_9_TO_0_025_XOR_o_ETC___d3032,
-	       x__h4307,
-	       x__h4326,
-	       x__h4539,
-	       x__h78845,
-	       y__h4540,
-	       y__h4750,
-	       y__h78846,
-	       y__h79056;
+	       x__h4313,
+	       x__h4332,
+	       x__h4545,
+	       x__h78855,
+	       y__h4546,
+	       y__h4756,
+	       y__h78856,
+	       y__h79066;
   wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_34_AND_ETC___d142,
 	       issued_wget__8_BITS_47_TO_41_12_XOR_IF_issued__ETC___d117,
 	       stores_head_BITS_6_TO_0__q1,
@@ -1177,22 +1177,22 @@ module coxrower_mkField(CLK,
 	       finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d3001,
 	       operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2850,
 	       operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2886,
-	       x__h1251,
-	       x__h1270,
-	       x__h1492,
-	       x__h78228,
-	       y__h1493,
-	       y__h1608,
-	       y__h2040,
-	       y__h78229;
+	       x__h1257,
+	       x__h1276,
+	       x__h1498,
+	       x__h78238,
+	       y__h1499,
+	       y__h1614,
+	       y__h2046,
+	       y__h78239;
   wire NOT_stores_head_parity_read__007_EQ_INV_IF_sto_ETC___d3048,
-       sealed_parity__h2338,
-       sealed_parity__h5725,
-       x2_parity__h77428,
-       x__h25886,
-       x__h25905,
-       y__h73455,
-       y__h73866;
+       sealed_parity__h2344,
+       sealed_parity__h5731,
+       x2_parity__h77434,
+       x__h25892,
+       x__h25911,
+       y__h73461,
+       y__h73872;
 
   // value method block_matched
   assign matched = 1'd0 ;
@@ -1727,7 +1727,7 @@ module coxrower_mkField(CLK,
 	       IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d187 } ;
 
   // register accumulator
-  assign accumulator$D_IN = x__h75975 ^ y__h75976 ;
+  assign accumulator$D_IN = x__h75981 ^ y__h75982 ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
@@ -1740,12 +1740,12 @@ module coxrower_mkField(CLK,
 
   // register broken
   assign broken$D_IN =
-	     parityA[1] && parityA[0] == y__h73455 ||
-	     parityB[1] && parityB[0] == y__h73866 ;
+	     parityA[1] && parityA[0] == y__h73461 ||
+	     parityB[1] && parityB[0] == y__h73872 ;
   assign broken$EN = 1'd1 ;
 
   // register combined
-  assign combined$D_IN = x__h74255[282:0] ;
+  assign combined$D_IN = x__h74261[282:0] ;
   assign combined$EN = 1'd1 ;
 
   // register digit
@@ -1756,15 +1756,15 @@ module coxrower_mkField(CLK,
   assign digit$EN = 1'd1 ;
 
   // register finished
-  assign finished$D_IN = result__h26828 ;
+  assign finished$D_IN = result__h26834 ;
   assign finished$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = x__h73392 ^ y__h73393 ;
+  assign linear$D_IN = x__h73398 ^ y__h73399 ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_unreduced
-  assign multiplier_unreduced$D_IN = outer__h21868 ^ y__h21879 ;
+  assign multiplier_unreduced$D_IN = outer__h21874 ^ y__h21885 ;
   assign multiplier_unreduced$EN = 1'd1 ;
 
   // register operandA
@@ -1786,11 +1786,11 @@ module coxrower_mkField(CLK,
   assign ops_head$EN = 1'b1 ;
 
   // register ops_head_parity
-  assign ops_head_parity$D_IN = x__h4307 ;
+  assign ops_head_parity$D_IN = x__h4313 ;
   assign ops_head_parity$EN = 1'd1 ;
 
   // register ops_rest_tap_0
-  assign ops_rest_tap_0$D_IN = { sealed_parity__h5725, ops_head } ;
+  assign ops_rest_tap_0$D_IN = { sealed_parity__h5731, ops_head } ;
   assign ops_rest_tap_0$EN = 1'd1 ;
 
   // register ops_rest_tap_1
@@ -1830,11 +1830,11 @@ module coxrower_mkField(CLK,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h1251 ;
+  assign stores_head_parity$D_IN = x__h1257 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h2338, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h2344, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -1858,11 +1858,11 @@ module coxrower_mkField(CLK,
   assign written$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h25905 ;
+  assign zero$D_IN = x__h25911 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h25886 ;
+  assign zero_parity$D_IN = x__h25892 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule multiplier_karatsuba_h_h_h_h
@@ -1874,8 +1874,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_h_h_l$put_b = operandB[265:248] ;
 
   // submodule multiplier_karatsuba_h_h_h_m
-  assign multiplier_karatsuba_h_h_h_m$put_a = x__h73271[17:0] ;
-  assign multiplier_karatsuba_h_h_h_m$put_b = x__h73296[17:0] ;
+  assign multiplier_karatsuba_h_h_h_m$put_a = x__h73277[17:0] ;
+  assign multiplier_karatsuba_h_h_h_m$put_b = x__h73302[17:0] ;
 
   // submodule multiplier_karatsuba_h_h_l_h
   assign multiplier_karatsuba_h_h_l_h$put_a = { 1'd0, operandA[247:231] } ;
@@ -1886,20 +1886,20 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_h_l_l$put_b = operandB[230:213] ;
 
   // submodule multiplier_karatsuba_h_h_l_m
-  assign multiplier_karatsuba_h_h_l_m$put_a = x__h72894[17:0] ;
-  assign multiplier_karatsuba_h_h_l_m$put_b = x__h72919[17:0] ;
+  assign multiplier_karatsuba_h_h_l_m$put_a = x__h72900[17:0] ;
+  assign multiplier_karatsuba_h_h_l_m$put_b = x__h72925[17:0] ;
 
   // submodule multiplier_karatsuba_h_h_m_h
-  assign multiplier_karatsuba_h_h_m_h$put_a = { 1'd0, x__h73022[34:18] } ;
-  assign multiplier_karatsuba_h_h_m_h$put_b = { 1'd0, x__h73052[34:18] } ;
+  assign multiplier_karatsuba_h_h_m_h$put_a = { 1'd0, x__h73028[34:18] } ;
+  assign multiplier_karatsuba_h_h_m_h$put_b = { 1'd0, x__h73058[34:18] } ;
 
   // submodule multiplier_karatsuba_h_h_m_l
-  assign multiplier_karatsuba_h_h_m_l$put_a = x__h73022[17:0] ;
-  assign multiplier_karatsuba_h_h_m_l$put_b = x__h73052[17:0] ;
+  assign multiplier_karatsuba_h_h_m_l$put_a = x__h73028[17:0] ;
+  assign multiplier_karatsuba_h_h_m_l$put_b = x__h73058[17:0] ;
 
   // submodule multiplier_karatsuba_h_h_m_m
-  assign multiplier_karatsuba_h_h_m_m$put_a = x__h73093[17:0] ;
-  assign multiplier_karatsuba_h_h_m_m$put_b = x__h73118[17:0] ;
+  assign multiplier_karatsuba_h_h_m_m$put_a = x__h73099[17:0] ;
+  assign multiplier_karatsuba_h_h_m_m$put_b = x__h73124[17:0] ;
 
   // submodule multiplier_karatsuba_h_l_h_h
   assign multiplier_karatsuba_h_l_h_h$put_a = { 1'd0, operandA[212:196] } ;
@@ -1910,8 +1910,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_l_h_l$put_b = operandB[195:178] ;
 
   // submodule multiplier_karatsuba_h_l_h_m
-  assign multiplier_karatsuba_h_l_h_m$put_a = x__h72096[17:0] ;
-  assign multiplier_karatsuba_h_l_h_m$put_b = x__h72121[17:0] ;
+  assign multiplier_karatsuba_h_l_h_m$put_a = x__h72102[17:0] ;
+  assign multiplier_karatsuba_h_l_h_m$put_b = x__h72127[17:0] ;
 
   // submodule multiplier_karatsuba_h_l_l_h
   assign multiplier_karatsuba_h_l_l_h$put_a = operandA[177:160] ;
@@ -1922,56 +1922,56 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_h_l_l_l$put_b = operandB[159:142] ;
 
   // submodule multiplier_karatsuba_h_l_l_m
-  assign multiplier_karatsuba_h_l_l_m$put_a = x__h71719[17:0] ;
-  assign multiplier_karatsuba_h_l_l_m$put_b = x__h71744[17:0] ;
+  assign multiplier_karatsuba_h_l_l_m$put_a = x__h71725[17:0] ;
+  assign multiplier_karatsuba_h_l_l_m$put_b = x__h71750[17:0] ;
 
   // submodule multiplier_karatsuba_h_l_m_h
-  assign multiplier_karatsuba_h_l_m_h$put_a = x__h71847[35:18] ;
-  assign multiplier_karatsuba_h_l_m_h$put_b = x__h71877[35:18] ;
+  assign multiplier_karatsuba_h_l_m_h$put_a = x__h71853[35:18] ;
+  assign multiplier_karatsuba_h_l_m_h$put_b = x__h71883[35:18] ;
 
   // submodule multiplier_karatsuba_h_l_m_l
-  assign multiplier_karatsuba_h_l_m_l$put_a = x__h71847[17:0] ;
-  assign multiplier_karatsuba_h_l_m_l$put_b = x__h71877[17:0] ;
+  assign multiplier_karatsuba_h_l_m_l$put_a = x__h71853[17:0] ;
+  assign multiplier_karatsuba_h_l_m_l$put_b = x__h71883[17:0] ;
 
   // submodule multiplier_karatsuba_h_l_m_m
-  assign multiplier_karatsuba_h_l_m_m$put_a = x__h71918[17:0] ;
-  assign multiplier_karatsuba_h_l_m_m$put_b = x__h71943[17:0] ;
+  assign multiplier_karatsuba_h_l_m_m$put_a = x__h71924[17:0] ;
+  assign multiplier_karatsuba_h_l_m_m$put_b = x__h71949[17:0] ;
 
   // submodule multiplier_karatsuba_h_m_h_h
-  assign multiplier_karatsuba_h_m_h_h$put_a = { 1'd0, x__h72241[70:54] } ;
-  assign multiplier_karatsuba_h_m_h_h$put_b = { 1'd0, x__h72276[70:54] } ;
+  assign multiplier_karatsuba_h_m_h_h$put_a = { 1'd0, x__h72247[70:54] } ;
+  assign multiplier_karatsuba_h_m_h_h$put_b = { 1'd0, x__h72282[70:54] } ;
 
   // submodule multiplier_karatsuba_h_m_h_l
-  assign multiplier_karatsuba_h_m_h_l$put_a = x__h72241[53:36] ;
-  assign multiplier_karatsuba_h_m_h_l$put_b = x__h72276[53:36] ;
+  assign multiplier_karatsuba_h_m_h_l$put_a = x__h72247[53:36] ;
+  assign multiplier_karatsuba_h_m_h_l$put_b = x__h72282[53:36] ;
 
   // submodule multiplier_karatsuba_h_m_h_m
-  assign multiplier_karatsuba_h_m_h_m$put_a = x__h72694[17:0] ;
-  assign multiplier_karatsuba_h_m_h_m$put_b = x__h72719[17:0] ;
+  assign multiplier_karatsuba_h_m_h_m$put_a = x__h72700[17:0] ;
+  assign multiplier_karatsuba_h_m_h_m$put_b = x__h72725[17:0] ;
 
   // submodule multiplier_karatsuba_h_m_l_h
-  assign multiplier_karatsuba_h_m_l_h$put_a = x__h72241[35:18] ;
-  assign multiplier_karatsuba_h_m_l_h$put_b = x__h72276[35:18] ;
+  assign multiplier_karatsuba_h_m_l_h$put_a = x__h72247[35:18] ;
+  assign multiplier_karatsuba_h_m_l_h$put_b = x__h72282[35:18] ;
 
   // submodule multiplier_karatsuba_h_m_l_l
-  assign multiplier_karatsuba_h_m_l_l$put_a = x__h72241[17:0] ;
-  assign multiplier_karatsuba_h_m_l_l$put_b = x__h72276[17:0] ;
+  assign multiplier_karatsuba_h_m_l_l$put_a = x__h72247[17:0] ;
+  assign multiplier_karatsuba_h_m_l_l$put_b = x__h72282[17:0] ;
 
   // submodule multiplier_karatsuba_h_m_l_m
-  assign multiplier_karatsuba_h_m_l_m$put_a = x__h72317[17:0] ;
-  assign multiplier_karatsuba_h_m_l_m$put_b = x__h72342[17:0] ;
+  assign multiplier_karatsuba_h_m_l_m$put_a = x__h72323[17:0] ;
+  assign multiplier_karatsuba_h_m_l_m$put_b = x__h72348[17:0] ;
 
   // submodule multiplier_karatsuba_h_m_m_h
-  assign multiplier_karatsuba_h_m_m_h$put_a = x__h72445[35:18] ;
-  assign multiplier_karatsuba_h_m_m_h$put_b = x__h72475[35:18] ;
+  assign multiplier_karatsuba_h_m_m_h$put_a = x__h72451[35:18] ;
+  assign multiplier_karatsuba_h_m_m_h$put_b = x__h72481[35:18] ;
 
   // submodule multiplier_karatsuba_h_m_m_l
-  assign multiplier_karatsuba_h_m_m_l$put_a = x__h72445[17:0] ;
-  assign multiplier_karatsuba_h_m_m_l$put_b = x__h72475[17:0] ;
+  assign multiplier_karatsuba_h_m_m_l$put_a = x__h72451[17:0] ;
+  assign multiplier_karatsuba_h_m_m_l$put_b = x__h72481[17:0] ;
 
   // submodule multiplier_karatsuba_h_m_m_m
-  assign multiplier_karatsuba_h_m_m_m$put_a = x__h72516[17:0] ;
-  assign multiplier_karatsuba_h_m_m_m$put_b = x__h72541[17:0] ;
+  assign multiplier_karatsuba_h_m_m_m$put_a = x__h72522[17:0] ;
+  assign multiplier_karatsuba_h_m_m_m$put_b = x__h72547[17:0] ;
 
   // submodule multiplier_karatsuba_l_h_h_h
   assign multiplier_karatsuba_l_h_h_h$put_a = { 1'd0, operandA[141:125] } ;
@@ -1982,8 +1982,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_h_h_l$put_b = operandB[124:107] ;
 
   // submodule multiplier_karatsuba_l_h_h_m
-  assign multiplier_karatsuba_l_h_h_m$put_a = x__h69700[17:0] ;
-  assign multiplier_karatsuba_l_h_h_m$put_b = x__h69725[17:0] ;
+  assign multiplier_karatsuba_l_h_h_m$put_a = x__h69706[17:0] ;
+  assign multiplier_karatsuba_l_h_h_m$put_b = x__h69731[17:0] ;
 
   // submodule multiplier_karatsuba_l_h_l_h
   assign multiplier_karatsuba_l_h_l_h$put_a = operandA[106:89] ;
@@ -1994,20 +1994,20 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_h_l_l$put_b = operandB[88:71] ;
 
   // submodule multiplier_karatsuba_l_h_l_m
-  assign multiplier_karatsuba_l_h_l_m$put_a = x__h69323[17:0] ;
-  assign multiplier_karatsuba_l_h_l_m$put_b = x__h69348[17:0] ;
+  assign multiplier_karatsuba_l_h_l_m$put_a = x__h69329[17:0] ;
+  assign multiplier_karatsuba_l_h_l_m$put_b = x__h69354[17:0] ;
 
   // submodule multiplier_karatsuba_l_h_m_h
-  assign multiplier_karatsuba_l_h_m_h$put_a = x__h69451[35:18] ;
-  assign multiplier_karatsuba_l_h_m_h$put_b = x__h69481[35:18] ;
+  assign multiplier_karatsuba_l_h_m_h$put_a = x__h69457[35:18] ;
+  assign multiplier_karatsuba_l_h_m_h$put_b = x__h69487[35:18] ;
 
   // submodule multiplier_karatsuba_l_h_m_l
-  assign multiplier_karatsuba_l_h_m_l$put_a = x__h69451[17:0] ;
-  assign multiplier_karatsuba_l_h_m_l$put_b = x__h69481[17:0] ;
+  assign multiplier_karatsuba_l_h_m_l$put_a = x__h69457[17:0] ;
+  assign multiplier_karatsuba_l_h_m_l$put_b = x__h69487[17:0] ;
 
   // submodule multiplier_karatsuba_l_h_m_m
-  assign multiplier_karatsuba_l_h_m_m$put_a = x__h69522[17:0] ;
-  assign multiplier_karatsuba_l_h_m_m$put_b = x__h69547[17:0] ;
+  assign multiplier_karatsuba_l_h_m_m$put_a = x__h69528[17:0] ;
+  assign multiplier_karatsuba_l_h_m_m$put_b = x__h69553[17:0] ;
 
   // submodule multiplier_karatsuba_l_l_h_h
   assign multiplier_karatsuba_l_l_h_h$put_a = { 1'd0, operandA[70:54] } ;
@@ -2018,8 +2018,8 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_l_h_l$put_b = operandB[53:36] ;
 
   // submodule multiplier_karatsuba_l_l_h_m
-  assign multiplier_karatsuba_l_l_h_m$put_a = x__h68525[17:0] ;
-  assign multiplier_karatsuba_l_l_h_m$put_b = x__h68550[17:0] ;
+  assign multiplier_karatsuba_l_l_h_m$put_a = x__h68531[17:0] ;
+  assign multiplier_karatsuba_l_l_h_m$put_b = x__h68556[17:0] ;
 
   // submodule multiplier_karatsuba_l_l_l_h
   assign multiplier_karatsuba_l_l_l_h$put_a = operandA[35:18] ;
@@ -2030,175 +2030,175 @@ module coxrower_mkField(CLK,
   assign multiplier_karatsuba_l_l_l_l$put_b = operandB[17:0] ;
 
   // submodule multiplier_karatsuba_l_l_l_m
-  assign multiplier_karatsuba_l_l_l_m$put_a = x__h68148[17:0] ;
-  assign multiplier_karatsuba_l_l_l_m$put_b = x__h68173[17:0] ;
+  assign multiplier_karatsuba_l_l_l_m$put_a = x__h68154[17:0] ;
+  assign multiplier_karatsuba_l_l_l_m$put_b = x__h68179[17:0] ;
 
   // submodule multiplier_karatsuba_l_l_m_h
-  assign multiplier_karatsuba_l_l_m_h$put_a = x__h68276[35:18] ;
-  assign multiplier_karatsuba_l_l_m_h$put_b = x__h68306[35:18] ;
+  assign multiplier_karatsuba_l_l_m_h$put_a = x__h68282[35:18] ;
+  assign multiplier_karatsuba_l_l_m_h$put_b = x__h68312[35:18] ;
 
   // submodule multiplier_karatsuba_l_l_m_l
-  assign multiplier_karatsuba_l_l_m_l$put_a = x__h68276[17:0] ;
-  assign multiplier_karatsuba_l_l_m_l$put_b = x__h68306[17:0] ;
+  assign multiplier_karatsuba_l_l_m_l$put_a = x__h68282[17:0] ;
+  assign multiplier_karatsuba_l_l_m_l$put_b = x__h68312[17:0] ;
 
   // submodule multiplier_karatsuba_l_l_m_m
-  assign multiplier_karatsuba_l_l_m_m$put_a = x__h68347[17:0] ;
-  assign multiplier_karatsuba_l_l_m_m$put_b = x__h68372[17:0] ;
+  assign multiplier_karatsuba_l_l_m_m$put_a = x__h68353[17:0] ;
+  assign multiplier_karatsuba_l_l_m_m$put_b = x__h68378[17:0] ;
 
   // submodule multiplier_karatsuba_l_m_h_h
-  assign multiplier_karatsuba_l_m_h_h$put_a = { 1'd0, x__h68670[70:54] } ;
-  assign multiplier_karatsuba_l_m_h_h$put_b = { 1'd0, x__h68705[70:54] } ;
+  assign multiplier_karatsuba_l_m_h_h$put_a = { 1'd0, x__h68676[70:54] } ;
+  assign multiplier_karatsuba_l_m_h_h$put_b = { 1'd0, x__h68711[70:54] } ;
 
   // submodule multiplier_karatsuba_l_m_h_l
-  assign multiplier_karatsuba_l_m_h_l$put_a = x__h68670[53:36] ;
-  assign multiplier_karatsuba_l_m_h_l$put_b = x__h68705[53:36] ;
+  assign multiplier_karatsuba_l_m_h_l$put_a = x__h68676[53:36] ;
+  assign multiplier_karatsuba_l_m_h_l$put_b = x__h68711[53:36] ;
 
   // submodule multiplier_karatsuba_l_m_h_m
-  assign multiplier_karatsuba_l_m_h_m$put_a = x__h69123[17:0] ;
-  assign multiplier_karatsuba_l_m_h_m$put_b = x__h69148[17:0] ;
+  assign multiplier_karatsuba_l_m_h_m$put_a = x__h69129[17:0] ;
+  assign multiplier_karatsuba_l_m_h_m$put_b = x__h69154[17:0] ;
 
   // submodule multiplier_karatsuba_l_m_l_h
-  assign multiplier_karatsuba_l_m_l_h$put_a = x__h68670[35:18] ;
-  assign multiplier_karatsuba_l_m_l_h$put_b = x__h68705[35:18] ;
+  assign multiplier_karatsuba_l_m_l_h$put_a = x__h68676[35:18] ;
+  assign multiplier_karatsuba_l_m_l_h$put_b = x__h68711[35:18] ;
 
   // submodule multiplier_karatsuba_l_m_l_l
-  assign multiplier_karatsuba_l_m_l_l$put_a = x__h68670[17:0] ;
-  assign multiplier_karatsuba_l_m_l_l$put_b = x__h68705[17:0] ;
+  assign multiplier_karatsuba_l_m_l_l$put_a = x__h68676[17:0] ;
+  assign multiplier_karatsuba_l_m_l_l$put_b = x__h68711[17:0] ;
 
   // submodule multiplier_karatsuba_l_m_l_m
-  assign multiplier_karatsuba_l_m_l_m$put_a = x__h68746[17:0] ;
-  assign multiplier_karatsuba_l_m_l_m$put_b = x__h68771[17:0] ;
+  assign multiplier_karatsuba_l_m_l_m$put_a = x__h68752[17:0] ;
+  assign multiplier_karatsuba_l_m_l_m$put_b = x__h68777[17:0] ;
 
   // submodule multiplier_karatsuba_l_m_m_h
-  assign multiplier_karatsuba_l_m_m_h$put_a = x__h68874[35:18] ;
-  assign multiplier_karatsuba_l_m_m_h$put_b = x__h68904[35:18] ;
+  assign multiplier_karatsuba_l_m_m_h$put_a = x__h68880[35:18] ;
+  assign multiplier_karatsuba_l_m_m_h$put_b = x__h68910[35:18] ;
 
   // submodule multiplier_karatsuba_l_m_m_l
-  assign multiplier_karatsuba_l_m_m_l$put_a = x__h68874[17:0] ;
-  assign multiplier_karatsuba_l_m_m_l$put_b = x__h68904[17:0] ;
+  assign multiplier_karatsuba_l_m_m_l$put_a = x__h68880[17:0] ;
+  assign multiplier_karatsuba_l_m_m_l$put_b = x__h68910[17:0] ;
 
   // submodule multiplier_karatsuba_l_m_m_m
-  assign multiplier_karatsuba_l_m_m_m$put_a = x__h68945[17:0] ;
-  assign multiplier_karatsuba_l_m_m_m$put_b = x__h68970[17:0] ;
+  assign multiplier_karatsuba_l_m_m_m$put_a = x__h68951[17:0] ;
+  assign multiplier_karatsuba_l_m_m_m$put_b = x__h68976[17:0] ;
 
   // submodule multiplier_karatsuba_m_h_h_h
-  assign multiplier_karatsuba_m_h_h_h$put_a = { 1'd0, x__h69862[141:125] } ;
-  assign multiplier_karatsuba_m_h_h_h$put_b = { 1'd0, x__h69902[141:125] } ;
+  assign multiplier_karatsuba_m_h_h_h$put_a = { 1'd0, x__h69868[141:125] } ;
+  assign multiplier_karatsuba_m_h_h_h$put_b = { 1'd0, x__h69908[141:125] } ;
 
   // submodule multiplier_karatsuba_m_h_h_l
-  assign multiplier_karatsuba_m_h_h_l$put_a = x__h69862[124:107] ;
-  assign multiplier_karatsuba_m_h_h_l$put_b = x__h69902[124:107] ;
+  assign multiplier_karatsuba_m_h_h_l$put_a = x__h69868[124:107] ;
+  assign multiplier_karatsuba_m_h_h_l$put_b = x__h69908[124:107] ;
 
   // submodule multiplier_karatsuba_m_h_h_m
-  assign multiplier_karatsuba_m_h_h_m$put_a = x__h71495[17:0] ;
-  assign multiplier_karatsuba_m_h_h_m$put_b = x__h71520[17:0] ;
+  assign multiplier_karatsuba_m_h_h_m$put_a = x__h71501[17:0] ;
+  assign multiplier_karatsuba_m_h_h_m$put_b = x__h71526[17:0] ;
 
   // submodule multiplier_karatsuba_m_h_l_h
-  assign multiplier_karatsuba_m_h_l_h$put_a = x__h69862[106:89] ;
-  assign multiplier_karatsuba_m_h_l_h$put_b = x__h69902[106:89] ;
+  assign multiplier_karatsuba_m_h_l_h$put_a = x__h69868[106:89] ;
+  assign multiplier_karatsuba_m_h_l_h$put_b = x__h69908[106:89] ;
 
   // submodule multiplier_karatsuba_m_h_l_l
-  assign multiplier_karatsuba_m_h_l_l$put_a = x__h69862[88:71] ;
-  assign multiplier_karatsuba_m_h_l_l$put_b = x__h69902[88:71] ;
+  assign multiplier_karatsuba_m_h_l_l$put_a = x__h69868[88:71] ;
+  assign multiplier_karatsuba_m_h_l_l$put_b = x__h69908[88:71] ;
 
   // submodule multiplier_karatsuba_m_h_l_m
-  assign multiplier_karatsuba_m_h_l_m$put_a = x__h71118[17:0] ;
-  assign multiplier_karatsuba_m_h_l_m$put_b = x__h71143[17:0] ;
+  assign multiplier_karatsuba_m_h_l_m$put_a = x__h71124[17:0] ;
+  assign multiplier_karatsuba_m_h_l_m$put_b = x__h71149[17:0] ;
 
   // submodule multiplier_karatsuba_m_h_m_h
-  assign multiplier_karatsuba_m_h_m_h$put_a = x__h71246[35:18] ;
-  assign multiplier_karatsuba_m_h_m_h$put_b = x__h71276[35:18] ;
+  assign multiplier_karatsuba_m_h_m_h$put_a = x__h71252[35:18] ;
+  assign multiplier_karatsuba_m_h_m_h$put_b = x__h71282[35:18] ;
 
   // submodule multiplier_karatsuba_m_h_m_l
-  assign multiplier_karatsuba_m_h_m_l$put_a = x__h71246[17:0] ;
-  assign multiplier_karatsuba_m_h_m_l$put_b = x__h71276[17:0] ;
+  assign multiplier_karatsuba_m_h_m_l$put_a = x__h71252[17:0] ;
+  assign multiplier_karatsuba_m_h_m_l$put_b = x__h71282[17:0] ;
 
   // submodule multiplier_karatsuba_m_h_m_m
-  assign multiplier_karatsuba_m_h_m_m$put_a = x__h71317[17:0] ;
-  assign multiplier_karatsuba_m_h_m_m$put_b = x__h71342[17:0] ;
+  assign multiplier_karatsuba_m_h_m_m$put_a = x__h71323[17:0] ;
+  assign multiplier_karatsuba_m_h_m_m$put_b = x__h71348[17:0] ;
 
   // submodule multiplier_karatsuba_m_l_h_h
-  assign multiplier_karatsuba_m_l_h_h$put_a = { 1'd0, x__h69862[70:54] } ;
-  assign multiplier_karatsuba_m_l_h_h$put_b = { 1'd0, x__h69902[70:54] } ;
+  assign multiplier_karatsuba_m_l_h_h$put_a = { 1'd0, x__h69868[70:54] } ;
+  assign multiplier_karatsuba_m_l_h_h$put_b = { 1'd0, x__h69908[70:54] } ;
 
   // submodule multiplier_karatsuba_m_l_h_l
-  assign multiplier_karatsuba_m_l_h_l$put_a = x__h69862[53:36] ;
-  assign multiplier_karatsuba_m_l_h_l$put_b = x__h69902[53:36] ;
+  assign multiplier_karatsuba_m_l_h_l$put_a = x__h69868[53:36] ;
+  assign multiplier_karatsuba_m_l_h_l$put_b = x__h69908[53:36] ;
 
   // submodule multiplier_karatsuba_m_l_h_m
-  assign multiplier_karatsuba_m_l_h_m$put_a = x__h70320[17:0] ;
-  assign multiplier_karatsuba_m_l_h_m$put_b = x__h70345[17:0] ;
+  assign multiplier_karatsuba_m_l_h_m$put_a = x__h70326[17:0] ;
+  assign multiplier_karatsuba_m_l_h_m$put_b = x__h70351[17:0] ;
 
   // submodule multiplier_karatsuba_m_l_l_h
-  assign multiplier_karatsuba_m_l_l_h$put_a = x__h69862[35:18] ;
-  assign multiplier_karatsuba_m_l_l_h$put_b = x__h69902[35:18] ;
+  assign multiplier_karatsuba_m_l_l_h$put_a = x__h69868[35:18] ;
+  assign multiplier_karatsuba_m_l_l_h$put_b = x__h69908[35:18] ;
 
   // submodule multiplier_karatsuba_m_l_l_l
-  assign multiplier_karatsuba_m_l_l_l$put_a = x__h69862[17:0] ;
-  assign multiplier_karatsuba_m_l_l_l$put_b = x__h69902[17:0] ;
+  assign multiplier_karatsuba_m_l_l_l$put_a = x__h69868[17:0] ;
+  assign multiplier_karatsuba_m_l_l_l$put_b = x__h69908[17:0] ;
 
   // submodule multiplier_karatsuba_m_l_l_m
-  assign multiplier_karatsuba_m_l_l_m$put_a = x__h69943[17:0] ;
-  assign multiplier_karatsuba_m_l_l_m$put_b = x__h69968[17:0] ;
+  assign multiplier_karatsuba_m_l_l_m$put_a = x__h69949[17:0] ;
+  assign multiplier_karatsuba_m_l_l_m$put_b = x__h69974[17:0] ;
 
   // submodule multiplier_karatsuba_m_l_m_h
-  assign multiplier_karatsuba_m_l_m_h$put_a = x__h70071[35:18] ;
-  assign multiplier_karatsuba_m_l_m_h$put_b = x__h70101[35:18] ;
+  assign multiplier_karatsuba_m_l_m_h$put_a = x__h70077[35:18] ;
+  assign multiplier_karatsuba_m_l_m_h$put_b = x__h70107[35:18] ;
 
   // submodule multiplier_karatsuba_m_l_m_l
-  assign multiplier_karatsuba_m_l_m_l$put_a = x__h70071[17:0] ;
-  assign multiplier_karatsuba_m_l_m_l$put_b = x__h70101[17:0] ;
+  assign multiplier_karatsuba_m_l_m_l$put_a = x__h70077[17:0] ;
+  assign multiplier_karatsuba_m_l_m_l$put_b = x__h70107[17:0] ;
 
   // submodule multiplier_karatsuba_m_l_m_m
-  assign multiplier_karatsuba_m_l_m_m$put_a = x__h70142[17:0] ;
-  assign multiplier_karatsuba_m_l_m_m$put_b = x__h70167[17:0] ;
+  assign multiplier_karatsuba_m_l_m_m$put_a = x__h70148[17:0] ;
+  assign multiplier_karatsuba_m_l_m_m$put_b = x__h70173[17:0] ;
 
   // submodule multiplier_karatsuba_m_m_h_h
-  assign multiplier_karatsuba_m_m_h_h$put_a = { 1'd0, x__h70465[70:54] } ;
-  assign multiplier_karatsuba_m_m_h_h$put_b = { 1'd0, x__h70500[70:54] } ;
+  assign multiplier_karatsuba_m_m_h_h$put_a = { 1'd0, x__h70471[70:54] } ;
+  assign multiplier_karatsuba_m_m_h_h$put_b = { 1'd0, x__h70506[70:54] } ;
 
   // submodule multiplier_karatsuba_m_m_h_l
-  assign multiplier_karatsuba_m_m_h_l$put_a = x__h70465[53:36] ;
-  assign multiplier_karatsuba_m_m_h_l$put_b = x__h70500[53:36] ;
+  assign multiplier_karatsuba_m_m_h_l$put_a = x__h70471[53:36] ;
+  assign multiplier_karatsuba_m_m_h_l$put_b = x__h70506[53:36] ;
 
   // submodule multiplier_karatsuba_m_m_h_m
-  assign multiplier_karatsuba_m_m_h_m$put_a = x__h70918[17:0] ;
-  assign multiplier_karatsuba_m_m_h_m$put_b = x__h70943[17:0] ;
+  assign multiplier_karatsuba_m_m_h_m$put_a = x__h70924[17:0] ;
+  assign multiplier_karatsuba_m_m_h_m$put_b = x__h70949[17:0] ;
 
   // submodule multiplier_karatsuba_m_m_l_h
-  assign multiplier_karatsuba_m_m_l_h$put_a = x__h70465[35:18] ;
-  assign multiplier_karatsuba_m_m_l_h$put_b = x__h70500[35:18] ;
+  assign multiplier_karatsuba_m_m_l_h$put_a = x__h70471[35:18] ;
+  assign multiplier_karatsuba_m_m_l_h$put_b = x__h70506[35:18] ;
 
   // submodule multiplier_karatsuba_m_m_l_l
-  assign multiplier_karatsuba_m_m_l_l$put_a = x__h70465[17:0] ;
-  assign multiplier_karatsuba_m_m_l_l$put_b = x__h70500[17:0] ;
+  assign multiplier_karatsuba_m_m_l_l$put_a = x__h70471[17:0] ;
+  assign multiplier_karatsuba_m_m_l_l$put_b = x__h70506[17:0] ;
 
   // submodule multiplier_karatsuba_m_m_l_m
-  assign multiplier_karatsuba_m_m_l_m$put_a = x__h70541[17:0] ;
-  assign multiplier_karatsuba_m_m_l_m$put_b = x__h70566[17:0] ;
+  assign multiplier_karatsuba_m_m_l_m$put_a = x__h70547[17:0] ;
+  assign multiplier_karatsuba_m_m_l_m$put_b = x__h70572[17:0] ;
 
   // submodule multiplier_karatsuba_m_m_m_h
-  assign multiplier_karatsuba_m_m_m_h$put_a = x__h70669[35:18] ;
-  assign multiplier_karatsuba_m_m_m_h$put_b = x__h70699[35:18] ;
+  assign multiplier_karatsuba_m_m_m_h$put_a = x__h70675[35:18] ;
+  assign multiplier_karatsuba_m_m_m_h$put_b = x__h70705[35:18] ;
 
   // submodule multiplier_karatsuba_m_m_m_l
-  assign multiplier_karatsuba_m_m_m_l$put_a = x__h70669[17:0] ;
-  assign multiplier_karatsuba_m_m_m_l$put_b = x__h70699[17:0] ;
+  assign multiplier_karatsuba_m_m_m_l$put_a = x__h70675[17:0] ;
+  assign multiplier_karatsuba_m_m_m_l$put_b = x__h70705[17:0] ;
 
   // submodule multiplier_karatsuba_m_m_m_m
-  assign multiplier_karatsuba_m_m_m_m$put_a = x__h70740[17:0] ;
-  assign multiplier_karatsuba_m_m_m_m$put_b = x__h70765[17:0] ;
+  assign multiplier_karatsuba_m_m_m_m$put_a = x__h70746[17:0] ;
+  assign multiplier_karatsuba_m_m_m_m$put_b = x__h70771[17:0] ;
 
   // submodule registersA
   assign registersA$read_address = ops_head[31:25] ;
   assign registersA$write_address = ops_rest_tap_5[6:0] ;
-  assign registersA$write_data = { x2_parity__h77428, finished } ;
+  assign registersA$write_data = { x2_parity__h77434, finished } ;
   assign registersA$write_enable = ops_rest_tap_5[7] ;
 
   // submodule registersB
   assign registersB$read_address = ops_head[24:18] ;
   assign registersB$write_address = ops_rest_tap_5[6:0] ;
-  assign registersB$write_data = { x2_parity__h77428, finished } ;
+  assign registersB$write_data = { x2_parity__h77434, finished } ;
   assign registersB$write_enable = ops_rest_tap_5[7] ;
 
   // remaining internal signals
@@ -2834,7 +2834,7 @@ module coxrower_mkField(CLK,
 		  7'd1 :
 		  7'd0) } ;
   assign IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 =
-	     x__h78228 ^ y__h78229 ;
+	     x__h78238 ^ y__h78239 ;
   assign IF_stores_rest_tap_2_read__6_BIT_7_09_AND_IF_s_ETC___d133 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
@@ -2878,9 +2878,9 @@ module coxrower_mkField(CLK,
 	     !(ops_rest_tap_5_read__968_BITS_9_TO_0_025_XOR_o_ETC___d3040[0] ^
 	       ops_rest_tap_5_read__968_BITS_9_TO_0_025_XOR_o_ETC___d3040[1] ^
 	       ops_rest_tap_5_read__968_BITS_9_TO_0_025_XOR_o_ETC___d3040[2]) ;
-  assign _i_share__h68003 = x__h76055 ^ y__h76056 ;
+  assign _i_share__h68009 = x__h76061 ^ y__h76062 ;
   assign accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488 =
-	     x__h27435 ^ y__h27436 ;
+	     x__h27441 ^ y__h27442 ;
   assign finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d2979 =
 	     finished[70:0] ^ finished[141:71] ^ finished[212:142] ^
 	     { 1'd0, finished[282:213] } ;
@@ -2945,7 +2945,7 @@ module coxrower_mkField(CLK,
 	     { 1'd0,
 	       operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2880[4] } ;
   assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84 =
-	     x__h78845 ^ y__h78846 ;
+	     x__h78855 ^ y__h78856 ;
   assign ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94 =
 	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[2:0] ^
 	     ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d84[5:3] ^
@@ -2962,91 +2962,91 @@ module coxrower_mkField(CLK,
 	     ops_rest_tap_5_read__968_BITS_9_TO_0_025_XOR_o_ETC___d3032[8:6] ^
 	     { 2'd0,
 	       ops_rest_tap_5_read__968_BITS_9_TO_0_025_XOR_o_ETC___d3032[9] } ;
-  assign outer1868_XOR_y4096__q41 = outer__h21868 ^ y__h24096 ;
-  assign outer1902_XOR_y2636__q39 = outer__h21902 ^ y__h22636 ;
-  assign outer1936_XOR_y2172__q29 = outer__h21936 ^ y__h22172 ;
-  assign outer1970_XOR_y2040__q13 = outer__h21970 ^ y__h22040 ;
-  assign outer2074_XOR_y2144__q2 = outer__h22074 ^ y__h22144 ;
-  assign outer2182_XOR_y2252__q14 = outer__h22182 ^ y__h22252 ;
-  assign outer2289_XOR_y2525__q30 = outer__h22289 ^ y__h22525 ;
-  assign outer2323_XOR_y2393__q15 = outer__h22323 ^ y__h22393 ;
-  assign outer2427_XOR_y2497__q3 = outer__h22427 ^ y__h22497 ;
-  assign outer2535_XOR_y2605__q16 = outer__h22535 ^ y__h22605 ;
-  assign outer2646_XOR_y2882__q31 = outer__h22646 ^ y__h22882 ;
-  assign outer2680_XOR_y2750__q17 = outer__h22680 ^ y__h22750 ;
-  assign outer2784_XOR_y2854__q4 = outer__h22784 ^ y__h22854 ;
-  assign outer2892_XOR_y2962__q18 = outer__h22892 ^ y__h22962 ;
-  assign outer3002_XOR_y3736__q38 = outer__h23002 ^ y__h23736 ;
-  assign outer3036_XOR_y3272__q32 = outer__h23036 ^ y__h23272 ;
-  assign outer3070_XOR_y3140__q19 = outer__h23070 ^ y__h23140 ;
-  assign outer3174_XOR_y3244__q5 = outer__h23174 ^ y__h23244 ;
-  assign outer3282_XOR_y3352__q20 = outer__h23282 ^ y__h23352 ;
-  assign outer3389_XOR_y3625__q33 = outer__h23389 ^ y__h23625 ;
-  assign outer3423_XOR_y3493__q6 = outer__h23423 ^ y__h23493 ;
-  assign outer3527_XOR_y3597__q7 = outer__h23527 ^ y__h23597 ;
-  assign outer3635_XOR_y3705__q8 = outer__h23635 ^ y__h23705 ;
-  assign outer3746_XOR_y3982__q34 = outer__h23746 ^ y__h23982 ;
-  assign outer3780_XOR_y3850__q21 = outer__h23780 ^ y__h23850 ;
-  assign outer3884_XOR_y3954__q9 = outer__h23884 ^ y__h23954 ;
-  assign outer3992_XOR_y4062__q22 = outer__h23992 ^ y__h24062 ;
-  assign outer4106_XOR_y4840__q40 = outer__h24106 ^ y__h24840 ;
-  assign outer4140_XOR_y4376__q35 = outer__h24140 ^ y__h24376 ;
-  assign outer4174_XOR_y4244__q23 = outer__h24174 ^ y__h24244 ;
-  assign outer4278_XOR_y4348__q10 = outer__h24278 ^ y__h24348 ;
-  assign outer4386_XOR_y4456__q24 = outer__h24386 ^ y__h24456 ;
-  assign outer4493_XOR_y4729__q36 = outer__h24493 ^ y__h24729 ;
-  assign outer4527_XOR_y4597__q25 = outer__h24527 ^ y__h24597 ;
-  assign outer4631_XOR_y4701__q11 = outer__h24631 ^ y__h24701 ;
-  assign outer4739_XOR_y4809__q26 = outer__h24739 ^ y__h24809 ;
-  assign outer4850_XOR_y5086__q37 = outer__h24850 ^ y__h25086 ;
-  assign outer4884_XOR_y4954__q27 = outer__h24884 ^ y__h24954 ;
-  assign outer4988_XOR_y5058__q12 = outer__h24988 ^ y__h25058 ;
-  assign outer5096_XOR_y5166__q28 = outer__h25096 ^ y__h25166 ;
-  assign outer__h21868 = x__h21891 ^ y__h21892 ;
-  assign outer__h21902 = x__h21925 ^ y__h21926 ;
-  assign outer__h21936 = x__h21959 ^ y__h21960 ;
-  assign outer__h21970 = x__h21993 ^ y__h21994 ;
-  assign outer__h22074 = x__h22097 ^ y__h22098 ;
-  assign outer__h22182 = x__h22205 ^ y__h22206 ;
-  assign outer__h22289 = x__h22312 ^ y__h22313 ;
-  assign outer__h22323 = x__h22346 ^ y__h22347 ;
-  assign outer__h22427 = x__h22450 ^ y__h22451 ;
-  assign outer__h22535 = x__h22558 ^ y__h22559 ;
-  assign outer__h22646 = x__h22669 ^ y__h22670 ;
-  assign outer__h22680 = x__h22703 ^ y__h22704 ;
-  assign outer__h22784 = x__h22807 ^ y__h22808 ;
-  assign outer__h22892 = x__h22915 ^ y__h22916 ;
-  assign outer__h23002 = x__h23025 ^ y__h23026 ;
-  assign outer__h23036 = x__h23059 ^ y__h23060 ;
-  assign outer__h23070 = x__h23093 ^ y__h23094 ;
-  assign outer__h23174 = x__h23197 ^ y__h23198 ;
-  assign outer__h23282 = x__h23305 ^ y__h23306 ;
-  assign outer__h23389 = x__h23412 ^ y__h23413 ;
-  assign outer__h23423 = x__h23446 ^ y__h23447 ;
-  assign outer__h23527 = x__h23550 ^ y__h23551 ;
-  assign outer__h23635 = x__h23658 ^ y__h23659 ;
-  assign outer__h23746 = x__h23769 ^ y__h23770 ;
-  assign outer__h23780 = x__h23803 ^ y__h23804 ;
-  assign outer__h23884 = x__h23907 ^ y__h23908 ;
-  assign outer__h23992 = x__h24015 ^ y__h24016 ;
-  assign outer__h24106 = x__h24129 ^ y__h24130 ;
-  assign outer__h24140 = x__h24163 ^ y__h24164 ;
-  assign outer__h24174 = x__h24197 ^ y__h24198 ;
-  assign outer__h24278 = x__h24301 ^ y__h24302 ;
-  assign outer__h24386 = x__h24409 ^ y__h24410 ;
-  assign outer__h24493 = x__h24516 ^ y__h24517 ;
-  assign outer__h24527 = x__h24550 ^ y__h24551 ;
-  assign outer__h24631 = x__h24654 ^ y__h24655 ;
-  assign outer__h24739 = x__h24762 ^ y__h24763 ;
-  assign outer__h24850 = x__h24873 ^ y__h24874 ;
-  assign outer__h24884 = x__h24907 ^ y__h24908 ;
-  assign outer__h24988 = x__h25011 ^ y__h25012 ;
-  assign outer__h25096 = x__h25119 ^ y__h25120 ;
-  assign rest__h47567 = x__h47586 ^ y__h47587 ;
-  assign sealed_parity__h2338 =
+  assign outer1874_XOR_y4102__q41 = outer__h21874 ^ y__h24102 ;
+  assign outer1908_XOR_y2642__q39 = outer__h21908 ^ y__h22642 ;
+  assign outer1942_XOR_y2178__q29 = outer__h21942 ^ y__h22178 ;
+  assign outer1976_XOR_y2046__q13 = outer__h21976 ^ y__h22046 ;
+  assign outer2080_XOR_y2150__q2 = outer__h22080 ^ y__h22150 ;
+  assign outer2188_XOR_y2258__q14 = outer__h22188 ^ y__h22258 ;
+  assign outer2295_XOR_y2531__q30 = outer__h22295 ^ y__h22531 ;
+  assign outer2329_XOR_y2399__q15 = outer__h22329 ^ y__h22399 ;
+  assign outer2433_XOR_y2503__q3 = outer__h22433 ^ y__h22503 ;
+  assign outer2541_XOR_y2611__q16 = outer__h22541 ^ y__h22611 ;
+  assign outer2652_XOR_y2888__q31 = outer__h22652 ^ y__h22888 ;
+  assign outer2686_XOR_y2756__q17 = outer__h22686 ^ y__h22756 ;
+  assign outer2790_XOR_y2860__q4 = outer__h22790 ^ y__h22860 ;
+  assign outer2898_XOR_y2968__q18 = outer__h22898 ^ y__h22968 ;
+  assign outer3008_XOR_y3742__q38 = outer__h23008 ^ y__h23742 ;
+  assign outer3042_XOR_y3278__q32 = outer__h23042 ^ y__h23278 ;
+  assign outer3076_XOR_y3146__q19 = outer__h23076 ^ y__h23146 ;
+  assign outer3180_XOR_y3250__q5 = outer__h23180 ^ y__h23250 ;
+  assign outer3288_XOR_y3358__q20 = outer__h23288 ^ y__h23358 ;
+  assign outer3395_XOR_y3631__q33 = outer__h23395 ^ y__h23631 ;
+  assign outer3429_XOR_y3499__q6 = outer__h23429 ^ y__h23499 ;
+  assign outer3533_XOR_y3603__q7 = outer__h23533 ^ y__h23603 ;
+  assign outer3641_XOR_y3711__q8 = outer__h23641 ^ y__h23711 ;
+  assign outer3752_XOR_y3988__q34 = outer__h23752 ^ y__h23988 ;
+  assign outer3786_XOR_y3856__q21 = outer__h23786 ^ y__h23856 ;
+  assign outer3890_XOR_y3960__q9 = outer__h23890 ^ y__h23960 ;
+  assign outer3998_XOR_y4068__q22 = outer__h23998 ^ y__h24068 ;
+  assign outer4112_XOR_y4846__q40 = outer__h24112 ^ y__h24846 ;
+  assign outer4146_XOR_y4382__q35 = outer__h24146 ^ y__h24382 ;
+  assign outer4180_XOR_y4250__q23 = outer__h24180 ^ y__h24250 ;
+  assign outer4284_XOR_y4354__q10 = outer__h24284 ^ y__h24354 ;
+  assign outer4392_XOR_y4462__q24 = outer__h24392 ^ y__h24462 ;
+  assign outer4499_XOR_y4735__q36 = outer__h24499 ^ y__h24735 ;
+  assign outer4533_XOR_y4603__q25 = outer__h24533 ^ y__h24603 ;
+  assign outer4637_XOR_y4707__q11 = outer__h24637 ^ y__h24707 ;
+  assign outer4745_XOR_y4815__q26 = outer__h24745 ^ y__h24815 ;
+  assign outer4856_XOR_y5092__q37 = outer__h24856 ^ y__h25092 ;
+  assign outer4890_XOR_y4960__q27 = outer__h24890 ^ y__h24960 ;
+  assign outer4994_XOR_y5064__q12 = outer__h24994 ^ y__h25064 ;
+  assign outer5102_XOR_y5172__q28 = outer__h25102 ^ y__h25172 ;
+  assign outer__h21874 = x__h21897 ^ y__h21898 ;
+  assign outer__h21908 = x__h21931 ^ y__h21932 ;
+  assign outer__h21942 = x__h21965 ^ y__h21966 ;
+  assign outer__h21976 = x__h21999 ^ y__h22000 ;
+  assign outer__h22080 = x__h22103 ^ y__h22104 ;
+  assign outer__h22188 = x__h22211 ^ y__h22212 ;
+  assign outer__h22295 = x__h22318 ^ y__h22319 ;
+  assign outer__h22329 = x__h22352 ^ y__h22353 ;
+  assign outer__h22433 = x__h22456 ^ y__h22457 ;
+  assign outer__h22541 = x__h22564 ^ y__h22565 ;
+  assign outer__h22652 = x__h22675 ^ y__h22676 ;
+  assign outer__h22686 = x__h22709 ^ y__h22710 ;
+  assign outer__h22790 = x__h22813 ^ y__h22814 ;
+  assign outer__h22898 = x__h22921 ^ y__h22922 ;
+  assign outer__h23008 = x__h23031 ^ y__h23032 ;
+  assign outer__h23042 = x__h23065 ^ y__h23066 ;
+  assign outer__h23076 = x__h23099 ^ y__h23100 ;
+  assign outer__h23180 = x__h23203 ^ y__h23204 ;
+  assign outer__h23288 = x__h23311 ^ y__h23312 ;
+  assign outer__h23395 = x__h23418 ^ y__h23419 ;
+  assign outer__h23429 = x__h23452 ^ y__h23453 ;
+  assign outer__h23533 = x__h23556 ^ y__h23557 ;
+  assign outer__h23641 = x__h23664 ^ y__h23665 ;
+  assign outer__h23752 = x__h23775 ^ y__h23776 ;
+  assign outer__h23786 = x__h23809 ^ y__h23810 ;
+  assign outer__h23890 = x__h23913 ^ y__h23914 ;
+  assign outer__h23998 = x__h24021 ^ y__h24022 ;
+  assign outer__h24112 = x__h24135 ^ y__h24136 ;
+  assign outer__h24146 = x__h24169 ^ y__h24170 ;
+  assign outer__h24180 = x__h24203 ^ y__h24204 ;
+  assign outer__h24284 = x__h24307 ^ y__h24308 ;
+  assign outer__h24392 = x__h24415 ^ y__h24416 ;
+  assign outer__h24499 = x__h24522 ^ y__h24523 ;
+  assign outer__h24533 = x__h24556 ^ y__h24557 ;
+  assign outer__h24637 = x__h24660 ^ y__h24661 ;
+  assign outer__h24745 = x__h24768 ^ y__h24769 ;
+  assign outer__h24856 = x__h24879 ^ y__h24880 ;
+  assign outer__h24890 = x__h24913 ^ y__h24914 ;
+  assign outer__h24994 = x__h25017 ^ y__h25018 ;
+  assign outer__h25102 = x__h25125 ^ y__h25126 ;
+  assign rest__h47573 = x__h47592 ^ y__h47593 ;
+  assign sealed_parity__h2344 =
 	     ~(IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[0] ^
 	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[1]) ;
-  assign sealed_parity__h5725 =
+  assign sealed_parity__h5731 =
 	     ~(ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94[0] ^
 	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94[1] ^
 	       ops_head_read__6_BITS_9_TO_0_7_XOR_ops_head_re_ETC___d94[2]) ;
@@ -3056,99 +3056,99 @@ module coxrower_mkField(CLK,
   assign stores_rest_tap_4_read__25_BITS_2_TO_0_010_XOR_ETC___d3014 =
 	     stores_rest_tap_4[2:0] ^ stores_rest_tap_4[5:3] ^
 	     stores_rest_tap_4[8:6] ;
-  assign x2_parity__h77428 =
+  assign x2_parity__h77434 =
 	     finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d3001[0] ^
 	     finished_read__967_BITS_70_TO_0_972_XOR_finish_ETC___d3001[1] ;
-  assign x__h1251 = ~x__h1270 ;
-  assign x__h1270 = x__h1492 ^ y__h1493 ;
-  assign x__h1492 =
+  assign x__h1257 = ~x__h1276 ;
+  assign x__h1276 = x__h1498 ^ y__h1499 ;
+  assign x__h1498 =
 	     stores_head_writtenwget_BITS_6_TO_0__q46[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q46[3:2] ;
-  assign x__h21891 = { 282'd0, x__h21893 } ;
-  assign x__h21893 = outer__h21902 ^ y__h21913 ;
-  assign x__h21925 = { 142'd0, x__h21927 } ;
-  assign x__h21927 = outer__h21936 ^ y__h21947 ;
-  assign x__h21959 = { 70'd0, x__h21961 } ;
-  assign x__h21961 = outer__h21970 ^ y__h21981 ;
-  assign x__h21993 = { 36'd0, multiplier_karatsuba_l_l_l_l$product } ;
-  assign x__h22065 = outer__h22074 ^ y__h22085 ;
-  assign x__h22097 = { 34'd0, multiplier_karatsuba_l_l_h_l$product } ;
-  assign x__h22173 = outer__h22182 ^ y__h22193 ;
-  assign x__h22205 = { 36'd0, multiplier_karatsuba_l_l_m_l$product } ;
-  assign x__h22280 = outer__h22289 ^ y__h22300 ;
-  assign x__h22312 = { 70'd0, x__h22314 } ;
-  assign x__h22314 = outer__h22323 ^ y__h22334 ;
-  assign x__h22346 = { 36'd0, multiplier_karatsuba_l_h_l_l$product } ;
-  assign x__h22418 = outer__h22427 ^ y__h22438 ;
-  assign x__h22450 = { 34'd0, multiplier_karatsuba_l_h_h_l$product } ;
-  assign x__h22526 = outer__h22535 ^ y__h22546 ;
-  assign x__h22558 = { 36'd0, multiplier_karatsuba_l_h_m_l$product } ;
-  assign x__h22637 = outer__h22646 ^ y__h22657 ;
-  assign x__h22669 = { 70'd0, x__h22671 } ;
-  assign x__h22671 = outer__h22680 ^ y__h22691 ;
-  assign x__h22703 = { 36'd0, multiplier_karatsuba_l_m_l_l$product } ;
-  assign x__h22775 = outer__h22784 ^ y__h22795 ;
-  assign x__h22807 = { 34'd0, multiplier_karatsuba_l_m_h_l$product } ;
-  assign x__h22883 = outer__h22892 ^ y__h22903 ;
-  assign x__h22915 = { 36'd0, multiplier_karatsuba_l_m_m_l$product } ;
-  assign x__h22993 = outer__h23002 ^ y__h23013 ;
-  assign x__h23025 = { 140'd0, x__h23027 } ;
-  assign x__h23027 = outer__h23036 ^ y__h23047 ;
-  assign x__h23059 = { 70'd0, x__h23061 } ;
-  assign x__h23061 = outer__h23070 ^ y__h23081 ;
-  assign x__h23093 = { 36'd0, multiplier_karatsuba_h_l_l_l$product } ;
-  assign x__h23165 = outer__h23174 ^ y__h23185 ;
-  assign x__h23197 = { 34'd0, multiplier_karatsuba_h_l_h_l$product } ;
-  assign x__h23273 = outer__h23282 ^ y__h23293 ;
-  assign x__h23305 = { 36'd0, multiplier_karatsuba_h_l_m_l$product } ;
-  assign x__h23380 = outer__h23389 ^ y__h23400 ;
-  assign x__h23412 = { 70'd0, x__h23414 } ;
-  assign x__h23414 = outer__h23423 ^ y__h23434 ;
-  assign x__h23446 = { 34'd0, multiplier_karatsuba_h_h_l_l$product } ;
-  assign x__h23518 = outer__h23527 ^ y__h23538 ;
-  assign x__h23550 = { 34'd0, multiplier_karatsuba_h_h_h_l$product } ;
-  assign x__h23626 = outer__h23635 ^ y__h23646 ;
-  assign x__h23658 = { 34'd0, multiplier_karatsuba_h_h_m_l$product } ;
-  assign x__h23737 = outer__h23746 ^ y__h23757 ;
-  assign x__h23769 = { 70'd0, x__h23771 } ;
-  assign x__h23771 = outer__h23780 ^ y__h23791 ;
-  assign x__h23803 = { 36'd0, multiplier_karatsuba_h_m_l_l$product } ;
-  assign x__h23875 = outer__h23884 ^ y__h23895 ;
-  assign x__h23907 = { 34'd0, multiplier_karatsuba_h_m_h_l$product } ;
-  assign x__h23983 = outer__h23992 ^ y__h24003 ;
-  assign x__h24015 = { 36'd0, multiplier_karatsuba_h_m_m_l$product } ;
-  assign x__h24097 = outer__h24106 ^ y__h24117 ;
-  assign x__h24129 = { 142'd0, x__h24131 } ;
-  assign x__h24131 = outer__h24140 ^ y__h24151 ;
-  assign x__h24163 = { 70'd0, x__h24165 } ;
-  assign x__h24165 = outer__h24174 ^ y__h24185 ;
-  assign x__h24197 = { 36'd0, multiplier_karatsuba_m_l_l_l$product } ;
-  assign x__h24269 = outer__h24278 ^ y__h24289 ;
-  assign x__h24301 = { 34'd0, multiplier_karatsuba_m_l_h_l$product } ;
-  assign x__h24377 = outer__h24386 ^ y__h24397 ;
-  assign x__h24409 = { 36'd0, multiplier_karatsuba_m_l_m_l$product } ;
-  assign x__h24484 = outer__h24493 ^ y__h24504 ;
-  assign x__h24516 = { 70'd0, x__h24518 } ;
-  assign x__h24518 = outer__h24527 ^ y__h24538 ;
-  assign x__h24550 = { 36'd0, multiplier_karatsuba_m_h_l_l$product } ;
-  assign x__h24622 = outer__h24631 ^ y__h24642 ;
-  assign x__h24654 = { 34'd0, multiplier_karatsuba_m_h_h_l$product } ;
-  assign x__h24730 = outer__h24739 ^ y__h24750 ;
-  assign x__h24762 = { 36'd0, multiplier_karatsuba_m_h_m_l$product } ;
-  assign x__h24841 = outer__h24850 ^ y__h24861 ;
-  assign x__h24873 = { 70'd0, x__h24875 } ;
-  assign x__h24875 = outer__h24884 ^ y__h24895 ;
-  assign x__h24907 = { 36'd0, multiplier_karatsuba_m_m_l_l$product } ;
-  assign x__h24979 = outer__h24988 ^ y__h24999 ;
-  assign x__h25011 = { 34'd0, multiplier_karatsuba_m_m_h_l$product } ;
-  assign x__h25087 = outer__h25096 ^ y__h25107 ;
-  assign x__h25119 = { 36'd0, multiplier_karatsuba_m_m_m_l$product } ;
-  assign x__h25886 = ~x__h25905 ;
-  assign x__h25905 = finished == 283'd0 ;
-  assign x__h27435 = x__h27448 ^ y__h27449 ;
-  assign x__h27448 = x__h27461 ^ y__h27462 ;
-  assign x__h27461 = x__h27474 ^ y__h27475 ;
-  assign x__h27474 =
+  assign x__h21897 = { 282'd0, x__h21899 } ;
+  assign x__h21899 = outer__h21908 ^ y__h21919 ;
+  assign x__h21931 = { 142'd0, x__h21933 } ;
+  assign x__h21933 = outer__h21942 ^ y__h21953 ;
+  assign x__h21965 = { 70'd0, x__h21967 } ;
+  assign x__h21967 = outer__h21976 ^ y__h21987 ;
+  assign x__h21999 = { 36'd0, multiplier_karatsuba_l_l_l_l$product } ;
+  assign x__h22071 = outer__h22080 ^ y__h22091 ;
+  assign x__h22103 = { 34'd0, multiplier_karatsuba_l_l_h_l$product } ;
+  assign x__h22179 = outer__h22188 ^ y__h22199 ;
+  assign x__h22211 = { 36'd0, multiplier_karatsuba_l_l_m_l$product } ;
+  assign x__h22286 = outer__h22295 ^ y__h22306 ;
+  assign x__h22318 = { 70'd0, x__h22320 } ;
+  assign x__h22320 = outer__h22329 ^ y__h22340 ;
+  assign x__h22352 = { 36'd0, multiplier_karatsuba_l_h_l_l$product } ;
+  assign x__h22424 = outer__h22433 ^ y__h22444 ;
+  assign x__h22456 = { 34'd0, multiplier_karatsuba_l_h_h_l$product } ;
+  assign x__h22532 = outer__h22541 ^ y__h22552 ;
+  assign x__h22564 = { 36'd0, multiplier_karatsuba_l_h_m_l$product } ;
+  assign x__h22643 = outer__h22652 ^ y__h22663 ;
+  assign x__h22675 = { 70'd0, x__h22677 } ;
+  assign x__h22677 = outer__h22686 ^ y__h22697 ;
+  assign x__h22709 = { 36'd0, multiplier_karatsuba_l_m_l_l$product } ;
+  assign x__h22781 = outer__h22790 ^ y__h22801 ;
+  assign x__h22813 = { 34'd0, multiplier_karatsuba_l_m_h_l$product } ;
+  assign x__h22889 = outer__h22898 ^ y__h22909 ;
+  assign x__h22921 = { 36'd0, multiplier_karatsuba_l_m_m_l$product } ;
+  assign x__h22999 = outer__h23008 ^ y__h23019 ;
+  assign x__h23031 = { 140'd0, x__h23033 } ;
+  assign x__h23033 = outer__h23042 ^ y__h23053 ;
+  assign x__h23065 = { 70'd0, x__h23067 } ;
+  assign x__h23067 = outer__h23076 ^ y__h23087 ;
+  assign x__h23099 = { 36'd0, multiplier_karatsuba_h_l_l_l$product } ;
+  assign x__h23171 = outer__h23180 ^ y__h23191 ;
+  assign x__h23203 = { 34'd0, multiplier_karatsuba_h_l_h_l$product } ;
+  assign x__h23279 = outer__h23288 ^ y__h23299 ;
+  assign x__h23311 = { 36'd0, multiplier_karatsuba_h_l_m_l$product } ;
+  assign x__h23386 = outer__h23395 ^ y__h23406 ;
+  assign x__h23418 = { 70'd0, x__h23420 } ;
+  assign x__h23420 = outer__h23429 ^ y__h23440 ;
+  assign x__h23452 = { 34'd0, multiplier_karatsuba_h_h_l_l$product } ;
+  assign x__h23524 = outer__h23533 ^ y__h23544 ;
+  assign x__h23556 = { 34'd0, multiplier_karatsuba_h_h_h_l$product } ;
+  assign x__h23632 = outer__h23641 ^ y__h23652 ;
+  assign x__h23664 = { 34'd0, multiplier_karatsuba_h_h_m_l$product } ;
+  assign x__h23743 = outer__h23752 ^ y__h23763 ;
+  assign x__h23775 = { 70'd0, x__h23777 } ;
+  assign x__h23777 = outer__h23786 ^ y__h23797 ;
+  assign x__h23809 = { 36'd0, multiplier_karatsuba_h_m_l_l$product } ;
+  assign x__h23881 = outer__h23890 ^ y__h23901 ;
+  assign x__h23913 = { 34'd0, multiplier_karatsuba_h_m_h_l$product } ;
+  assign x__h23989 = outer__h23998 ^ y__h24009 ;
+  assign x__h24021 = { 36'd0, multiplier_karatsuba_h_m_m_l$product } ;
+  assign x__h24103 = outer__h24112 ^ y__h24123 ;
+  assign x__h24135 = { 142'd0, x__h24137 } ;
+  assign x__h24137 = outer__h24146 ^ y__h24157 ;
+  assign x__h24169 = { 70'd0, x__h24171 } ;
+  assign x__h24171 = outer__h24180 ^ y__h24191 ;
+  assign x__h24203 = { 36'd0, multiplier_karatsuba_m_l_l_l$product } ;
+  assign x__h24275 = outer__h24284 ^ y__h24295 ;
+  assign x__h24307 = { 34'd0, multiplier_karatsuba_m_l_h_l$product } ;
+  assign x__h24383 = outer__h24392 ^ y__h24403 ;
+  assign x__h24415 = { 36'd0, multiplier_karatsuba_m_l_m_l$product } ;
+  assign x__h24490 = outer__h24499 ^ y__h24510 ;
+  assign x__h24522 = { 70'd0, x__h24524 } ;
+  assign x__h24524 = outer__h24533 ^ y__h24544 ;
+  assign x__h24556 = { 36'd0, multiplier_karatsuba_m_h_l_l$product } ;
+  assign x__h24628 = outer__h24637 ^ y__h24648 ;
+  assign x__h24660 = { 34'd0, multiplier_karatsuba_m_h_h_l$product } ;
+  assign x__h24736 = outer__h24745 ^ y__h24756 ;
+  assign x__h24768 = { 36'd0, multiplier_karatsuba_m_h_m_l$product } ;
+  assign x__h24847 = outer__h24856 ^ y__h24867 ;
+  assign x__h24879 = { 70'd0, x__h24881 } ;
+  assign x__h24881 = outer__h24890 ^ y__h24901 ;
+  assign x__h24913 = { 36'd0, multiplier_karatsuba_m_m_l_l$product } ;
+  assign x__h24985 = outer__h24994 ^ y__h25005 ;
+  assign x__h25017 = { 34'd0, multiplier_karatsuba_m_m_h_l$product } ;
+  assign x__h25093 = outer__h25102 ^ y__h25113 ;
+  assign x__h25125 = { 36'd0, multiplier_karatsuba_m_m_m_l$product } ;
+  assign x__h25892 = ~x__h25911 ;
+  assign x__h25911 = finished == 283'd0 ;
+  assign x__h27441 = x__h27454 ^ y__h27455 ;
+  assign x__h27454 = x__h27467 ^ y__h27468 ;
+  assign x__h27467 = x__h27480 ^ y__h27481 ;
+  assign x__h27480 =
 	     { accumulator[141],
 	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[281],
 	       accumulator[140],
@@ -3431,14 +3431,14 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[3],
 	       accumulator[1],
 	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[1:0] } ;
-  assign x__h4307 = ~x__h4326 ;
-  assign x__h4326 = x__h4539 ^ y__h4540 ;
-  assign x__h4539 =
+  assign x__h4313 = ~x__h4332 ;
+  assign x__h4332 = x__h4545 ^ y__h4546 ;
+  assign x__h4545 =
 	     ops_head_written$wget[9:0] ^ ops_head_written$wget[19:10] ;
-  assign x__h47586 = x__h47599 ^ y__h47600 ;
-  assign x__h47599 = x__h47612 ^ y__h47613 ;
-  assign x__h47612 = x__h47625 ^ y__h47626 ;
-  assign x__h47625 =
+  assign x__h47592 = x__h47605 ^ y__h47606 ;
+  assign x__h47605 = x__h47618 ^ y__h47619 ;
+  assign x__h47618 = x__h47631 ^ y__h47632 ;
+  assign x__h47631 =
 	     { accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[141],
 	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[281],
 	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[140],
@@ -3721,234 +3721,234 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[3],
 	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[1],
 	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[1:0] } ;
-  assign x__h68148 = operandA[35:0] ^ y__h68164 ;
-  assign x__h68173 = operandB[35:0] ^ y__h68179 ;
-  assign x__h68276 = operandA[70:0] ^ y__h68292 ;
-  assign x__h68306 = operandB[70:0] ^ y__h68312 ;
-  assign x__h68347 = x__h68276[35:0] ^ y__h68363 ;
-  assign x__h68372 = x__h68306[35:0] ^ y__h68378 ;
-  assign x__h68525 = operandA[70:36] ^ y__h68541 ;
-  assign x__h68550 = operandB[70:36] ^ y__h68556 ;
-  assign x__h68670 = operandA[141:0] ^ y__h68686 ;
-  assign x__h68705 = operandB[141:0] ^ y__h68711 ;
-  assign x__h68746 = x__h68670[35:0] ^ y__h68762 ;
-  assign x__h68771 = x__h68705[35:0] ^ y__h68777 ;
-  assign x__h68874 = x__h68670[70:0] ^ y__h68890 ;
-  assign x__h68904 = x__h68705[70:0] ^ y__h68910 ;
-  assign x__h68945 = x__h68874[35:0] ^ y__h68961 ;
-  assign x__h68970 = x__h68904[35:0] ^ y__h68976 ;
-  assign x__h69123 = x__h68670[70:36] ^ y__h69139 ;
-  assign x__h69148 = x__h68705[70:36] ^ y__h69154 ;
-  assign x__h69323 = operandA[106:71] ^ y__h69339 ;
-  assign x__h69348 = operandB[106:71] ^ y__h69354 ;
-  assign x__h69451 = operandA[141:71] ^ y__h69467 ;
-  assign x__h69481 = operandB[141:71] ^ y__h69487 ;
-  assign x__h69522 = x__h69451[35:0] ^ y__h69538 ;
-  assign x__h69547 = x__h69481[35:0] ^ y__h69553 ;
-  assign x__h69700 = operandA[141:107] ^ y__h69716 ;
-  assign x__h69725 = operandB[141:107] ^ y__h69731 ;
-  assign x__h69862 = operandA ^ y__h69878 ;
-  assign x__h69902 = operandB ^ y__h69908 ;
-  assign x__h69943 = x__h69862[35:0] ^ y__h69959 ;
-  assign x__h69968 = x__h69902[35:0] ^ y__h69974 ;
-  assign x__h70071 = x__h69862[70:0] ^ y__h70087 ;
-  assign x__h70101 = x__h69902[70:0] ^ y__h70107 ;
-  assign x__h70142 = x__h70071[35:0] ^ y__h70158 ;
-  assign x__h70167 = x__h70101[35:0] ^ y__h70173 ;
-  assign x__h70320 = x__h69862[70:36] ^ y__h70336 ;
-  assign x__h70345 = x__h69902[70:36] ^ y__h70351 ;
-  assign x__h70465 = x__h69862[141:0] ^ y__h70481 ;
-  assign x__h70500 = x__h69902[141:0] ^ y__h70506 ;
-  assign x__h70541 = x__h70465[35:0] ^ y__h70557 ;
-  assign x__h70566 = x__h70500[35:0] ^ y__h70572 ;
-  assign x__h70669 = x__h70465[70:0] ^ y__h70685 ;
-  assign x__h70699 = x__h70500[70:0] ^ y__h70705 ;
-  assign x__h70740 = x__h70669[35:0] ^ y__h70756 ;
-  assign x__h70765 = x__h70699[35:0] ^ y__h70771 ;
-  assign x__h70918 = x__h70465[70:36] ^ y__h70934 ;
-  assign x__h70943 = x__h70500[70:36] ^ y__h70949 ;
-  assign x__h71118 = x__h69862[106:71] ^ y__h71134 ;
-  assign x__h71143 = x__h69902[106:71] ^ y__h71149 ;
-  assign x__h71246 = x__h69862[141:71] ^ y__h71262 ;
-  assign x__h71276 = x__h69902[141:71] ^ y__h71282 ;
-  assign x__h71317 = x__h71246[35:0] ^ y__h71333 ;
-  assign x__h71342 = x__h71276[35:0] ^ y__h71348 ;
-  assign x__h71495 = x__h69862[141:107] ^ y__h71511 ;
-  assign x__h71520 = x__h69902[141:107] ^ y__h71526 ;
-  assign x__h71719 = operandA[177:142] ^ y__h71735 ;
-  assign x__h71744 = operandB[177:142] ^ y__h71750 ;
-  assign x__h71847 = operandA[212:142] ^ y__h71863 ;
-  assign x__h71877 = operandB[212:142] ^ y__h71883 ;
-  assign x__h71918 = x__h71847[35:0] ^ y__h71934 ;
-  assign x__h71943 = x__h71877[35:0] ^ y__h71949 ;
-  assign x__h72096 = operandA[212:178] ^ y__h72112 ;
-  assign x__h72121 = operandB[212:178] ^ y__h72127 ;
-  assign x__h72241 = operandA[282:142] ^ y__h72257 ;
-  assign x__h72276 = operandB[282:142] ^ y__h72282 ;
-  assign x__h72317 = x__h72241[35:0] ^ y__h72333 ;
-  assign x__h72342 = x__h72276[35:0] ^ y__h72348 ;
-  assign x__h72445 = x__h72241[70:0] ^ y__h72461 ;
-  assign x__h72475 = x__h72276[70:0] ^ y__h72481 ;
-  assign x__h72516 = x__h72445[35:0] ^ y__h72532 ;
-  assign x__h72541 = x__h72475[35:0] ^ y__h72547 ;
-  assign x__h72694 = x__h72241[70:36] ^ y__h72710 ;
-  assign x__h72719 = x__h72276[70:36] ^ y__h72725 ;
-  assign x__h72894 = operandA[247:213] ^ y__h72910 ;
-  assign x__h72919 = operandB[247:213] ^ y__h72925 ;
-  assign x__h73022 = operandA[282:213] ^ y__h73038 ;
-  assign x__h73052 = operandB[282:213] ^ y__h73058 ;
-  assign x__h73093 = x__h73022[34:0] ^ y__h73109 ;
-  assign x__h73118 = x__h73052[34:0] ^ y__h73124 ;
-  assign x__h73271 = operandA[282:248] ^ y__h73287 ;
-  assign x__h73296 = operandB[282:248] ^ y__h73302 ;
-  assign x__h73392 = operandA ^ operandB ;
-  assign x__h75975 = ops_rest_tap_3[10] ? 283'd0 : result__h26828 ;
-  assign x__h76055 = x__h76068 ^ y__h76069 ;
-  assign x__h76068 = x__h76081 ^ y__h76082 ;
-  assign x__h76081 = multiplier_unreduced[282:0] ^ y__h76095 ;
-  assign x__h76188 = x__h76201 ^ y__h76202 ;
-  assign x__h76201 = multiplier_unreduced[565:283] ^ y__h76215 ;
-  assign x__h78228 =
+  assign x__h68154 = operandA[35:0] ^ y__h68170 ;
+  assign x__h68179 = operandB[35:0] ^ y__h68185 ;
+  assign x__h68282 = operandA[70:0] ^ y__h68298 ;
+  assign x__h68312 = operandB[70:0] ^ y__h68318 ;
+  assign x__h68353 = x__h68282[35:0] ^ y__h68369 ;
+  assign x__h68378 = x__h68312[35:0] ^ y__h68384 ;
+  assign x__h68531 = operandA[70:36] ^ y__h68547 ;
+  assign x__h68556 = operandB[70:36] ^ y__h68562 ;
+  assign x__h68676 = operandA[141:0] ^ y__h68692 ;
+  assign x__h68711 = operandB[141:0] ^ y__h68717 ;
+  assign x__h68752 = x__h68676[35:0] ^ y__h68768 ;
+  assign x__h68777 = x__h68711[35:0] ^ y__h68783 ;
+  assign x__h68880 = x__h68676[70:0] ^ y__h68896 ;
+  assign x__h68910 = x__h68711[70:0] ^ y__h68916 ;
+  assign x__h68951 = x__h68880[35:0] ^ y__h68967 ;
+  assign x__h68976 = x__h68910[35:0] ^ y__h68982 ;
+  assign x__h69129 = x__h68676[70:36] ^ y__h69145 ;
+  assign x__h69154 = x__h68711[70:36] ^ y__h69160 ;
+  assign x__h69329 = operandA[106:71] ^ y__h69345 ;
+  assign x__h69354 = operandB[106:71] ^ y__h69360 ;
+  assign x__h69457 = operandA[141:71] ^ y__h69473 ;
+  assign x__h69487 = operandB[141:71] ^ y__h69493 ;
+  assign x__h69528 = x__h69457[35:0] ^ y__h69544 ;
+  assign x__h69553 = x__h69487[35:0] ^ y__h69559 ;
+  assign x__h69706 = operandA[141:107] ^ y__h69722 ;
+  assign x__h69731 = operandB[141:107] ^ y__h69737 ;
+  assign x__h69868 = operandA ^ y__h69884 ;
+  assign x__h69908 = operandB ^ y__h69914 ;
+  assign x__h69949 = x__h69868[35:0] ^ y__h69965 ;
+  assign x__h69974 = x__h69908[35:0] ^ y__h69980 ;
+  assign x__h70077 = x__h69868[70:0] ^ y__h70093 ;
+  assign x__h70107 = x__h69908[70:0] ^ y__h70113 ;
+  assign x__h70148 = x__h70077[35:0] ^ y__h70164 ;
+  assign x__h70173 = x__h70107[35:0] ^ y__h70179 ;
+  assign x__h70326 = x__h69868[70:36] ^ y__h70342 ;
+  assign x__h70351 = x__h69908[70:36] ^ y__h70357 ;
+  assign x__h70471 = x__h69868[141:0] ^ y__h70487 ;
+  assign x__h70506 = x__h69908[141:0] ^ y__h70512 ;
+  assign x__h70547 = x__h70471[35:0] ^ y__h70563 ;
+  assign x__h70572 = x__h70506[35:0] ^ y__h70578 ;
+  assign x__h70675 = x__h70471[70:0] ^ y__h70691 ;
+  assign x__h70705 = x__h70506[70:0] ^ y__h70711 ;
+  assign x__h70746 = x__h70675[35:0] ^ y__h70762 ;
+  assign x__h70771 = x__h70705[35:0] ^ y__h70777 ;
+  assign x__h70924 = x__h70471[70:36] ^ y__h70940 ;
+  assign x__h70949 = x__h70506[70:36] ^ y__h70955 ;
+  assign x__h71124 = x__h69868[106:71] ^ y__h71140 ;
+  assign x__h71149 = x__h69908[106:71] ^ y__h71155 ;
+  assign x__h71252 = x__h69868[141:71] ^ y__h71268 ;
+  assign x__h71282 = x__h69908[141:71] ^ y__h71288 ;
+  assign x__h71323 = x__h71252[35:0] ^ y__h71339 ;
+  assign x__h71348 = x__h71282[35:0] ^ y__h71354 ;
+  assign x__h71501 = x__h69868[141:107] ^ y__h71517 ;
+  assign x__h71526 = x__h69908[141:107] ^ y__h71532 ;
+  assign x__h71725 = operandA[177:142] ^ y__h71741 ;
+  assign x__h71750 = operandB[177:142] ^ y__h71756 ;
+  assign x__h71853 = operandA[212:142] ^ y__h71869 ;
+  assign x__h71883 = operandB[212:142] ^ y__h71889 ;
+  assign x__h71924 = x__h71853[35:0] ^ y__h71940 ;
+  assign x__h71949 = x__h71883[35:0] ^ y__h71955 ;
+  assign x__h72102 = operandA[212:178] ^ y__h72118 ;
+  assign x__h72127 = operandB[212:178] ^ y__h72133 ;
+  assign x__h72247 = operandA[282:142] ^ y__h72263 ;
+  assign x__h72282 = operandB[282:142] ^ y__h72288 ;
+  assign x__h72323 = x__h72247[35:0] ^ y__h72339 ;
+  assign x__h72348 = x__h72282[35:0] ^ y__h72354 ;
+  assign x__h72451 = x__h72247[70:0] ^ y__h72467 ;
+  assign x__h72481 = x__h72282[70:0] ^ y__h72487 ;
+  assign x__h72522 = x__h72451[35:0] ^ y__h72538 ;
+  assign x__h72547 = x__h72481[35:0] ^ y__h72553 ;
+  assign x__h72700 = x__h72247[70:36] ^ y__h72716 ;
+  assign x__h72725 = x__h72282[70:36] ^ y__h72731 ;
+  assign x__h72900 = operandA[247:213] ^ y__h72916 ;
+  assign x__h72925 = operandB[247:213] ^ y__h72931 ;
+  assign x__h73028 = operandA[282:213] ^ y__h73044 ;
+  assign x__h73058 = operandB[282:213] ^ y__h73064 ;
+  assign x__h73099 = x__h73028[34:0] ^ y__h73115 ;
+  assign x__h73124 = x__h73058[34:0] ^ y__h73130 ;
+  assign x__h73277 = operandA[282:248] ^ y__h73293 ;
+  assign x__h73302 = operandB[282:248] ^ y__h73308 ;
+  assign x__h73398 = operandA ^ operandB ;
+  assign x__h75981 = ops_rest_tap_3[10] ? 283'd0 : result__h26834 ;
+  assign x__h76061 = x__h76074 ^ y__h76075 ;
+  assign x__h76074 = x__h76087 ^ y__h76088 ;
+  assign x__h76087 = multiplier_unreduced[282:0] ^ y__h76101 ;
+  assign x__h76194 = x__h76207 ^ y__h76208 ;
+  assign x__h76207 = multiplier_unreduced[565:283] ^ y__h76221 ;
+  assign x__h78238 =
 	     stores_head_BITS_6_TO_0__q1[1:0] ^
 	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h78845 = ops_head[9:0] ^ ops_head[19:10] ;
-  assign y__h1493 = stores_head_writtenwget_BITS_6_TO_0__q46[5:4] ^ y__h1608 ;
-  assign y__h1608 =
+  assign x__h78855 = ops_head[9:0] ^ ops_head[19:10] ;
+  assign y__h1499 = stores_head_writtenwget_BITS_6_TO_0__q46[5:4] ^ y__h1614 ;
+  assign y__h1614 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q46[6] } ;
-  assign y__h2040 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h21879 = { outer1868_XOR_y4096__q41[423:0], 142'd0 } ;
-  assign y__h21892 = { 142'd0, x__h22993, 142'd0 } ;
-  assign y__h21913 = { outer1902_XOR_y2636__q39[212:0], 71'd0 } ;
-  assign y__h21926 = { 71'd0, x__h22280, 71'd0 } ;
-  assign y__h21947 = { outer1936_XOR_y2172__q29[105:0], 36'd0 } ;
-  assign y__h21960 = { 36'd0, x__h22065, 36'd0 } ;
-  assign y__h21981 = { outer1970_XOR_y2040__q13[53:0], 18'd0 } ;
-  assign y__h21994 = { 18'd0, multiplier_karatsuba_l_l_l_h$product, 18'd0 } ;
-  assign y__h22040 = { 36'd0, multiplier_karatsuba_l_l_l_m$product } ;
-  assign y__h22085 = { outer2074_XOR_y2144__q2[51:0], 18'd0 } ;
-  assign y__h22098 =
+  assign y__h2046 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
+  assign y__h21885 = { outer1874_XOR_y4102__q41[423:0], 142'd0 } ;
+  assign y__h21898 = { 142'd0, x__h22999, 142'd0 } ;
+  assign y__h21919 = { outer1908_XOR_y2642__q39[212:0], 71'd0 } ;
+  assign y__h21932 = { 71'd0, x__h22286, 71'd0 } ;
+  assign y__h21953 = { outer1942_XOR_y2178__q29[105:0], 36'd0 } ;
+  assign y__h21966 = { 36'd0, x__h22071, 36'd0 } ;
+  assign y__h21987 = { outer1976_XOR_y2046__q13[53:0], 18'd0 } ;
+  assign y__h22000 = { 18'd0, multiplier_karatsuba_l_l_l_h$product, 18'd0 } ;
+  assign y__h22046 = { 36'd0, multiplier_karatsuba_l_l_l_m$product } ;
+  assign y__h22091 = { outer2080_XOR_y2150__q2[51:0], 18'd0 } ;
+  assign y__h22104 =
 	     { 18'd0, multiplier_karatsuba_l_l_h_h$product[33:0], 18'd0 } ;
-  assign y__h22144 = { 34'd0, multiplier_karatsuba_l_l_h_m$product } ;
-  assign y__h22172 = { 70'd0, x__h22173 } ;
-  assign y__h22193 = { outer2182_XOR_y2252__q14[53:0], 18'd0 } ;
-  assign y__h22206 = { 18'd0, multiplier_karatsuba_l_l_m_h$product, 18'd0 } ;
-  assign y__h22252 = { 36'd0, multiplier_karatsuba_l_l_m_m$product } ;
-  assign y__h22300 = { outer2289_XOR_y2525__q30[105:0], 36'd0 } ;
-  assign y__h22313 = { 36'd0, x__h22418, 36'd0 } ;
-  assign y__h22334 = { outer2323_XOR_y2393__q15[53:0], 18'd0 } ;
-  assign y__h22347 = { 18'd0, multiplier_karatsuba_l_h_l_h$product, 18'd0 } ;
-  assign y__h22393 = { 36'd0, multiplier_karatsuba_l_h_l_m$product } ;
-  assign y__h22438 = { outer2427_XOR_y2497__q3[51:0], 18'd0 } ;
-  assign y__h22451 =
+  assign y__h22150 = { 34'd0, multiplier_karatsuba_l_l_h_m$product } ;
+  assign y__h22178 = { 70'd0, x__h22179 } ;
+  assign y__h22199 = { outer2188_XOR_y2258__q14[53:0], 18'd0 } ;
+  assign y__h22212 = { 18'd0, multiplier_karatsuba_l_l_m_h$product, 18'd0 } ;
+  assign y__h22258 = { 36'd0, multiplier_karatsuba_l_l_m_m$product } ;
+  assign y__h22306 = { outer2295_XOR_y2531__q30[105:0], 36'd0 } ;
+  assign y__h22319 = { 36'd0, x__h22424, 36'd0 } ;
+  assign y__h22340 = { outer2329_XOR_y2399__q15[53:0], 18'd0 } ;
+  assign y__h22353 = { 18'd0, multiplier_karatsuba_l_h_l_h$product, 18'd0 } ;
+  assign y__h22399 = { 36'd0, multiplier_karatsuba_l_h_l_m$product } ;
+  assign y__h22444 = { outer2433_XOR_y2503__q3[51:0], 18'd0 } ;
+  assign y__h22457 =
 	     { 18'd0, multiplier_karatsuba_l_h_h_h$product[33:0], 18'd0 } ;
-  assign y__h22497 = { 34'd0, multiplier_karatsuba_l_h_h_m$product } ;
-  assign y__h22525 = { 70'd0, x__h22526 } ;
-  assign y__h22546 = { outer2535_XOR_y2605__q16[53:0], 18'd0 } ;
-  assign y__h22559 = { 18'd0, multiplier_karatsuba_l_h_m_h$product, 18'd0 } ;
-  assign y__h22605 = { 36'd0, multiplier_karatsuba_l_h_m_m$product } ;
-  assign y__h22636 = { 142'd0, x__h22637 } ;
-  assign y__h22657 = { outer2646_XOR_y2882__q31[105:0], 36'd0 } ;
-  assign y__h22670 = { 36'd0, x__h22775, 36'd0 } ;
-  assign y__h22691 = { outer2680_XOR_y2750__q17[53:0], 18'd0 } ;
-  assign y__h22704 = { 18'd0, multiplier_karatsuba_l_m_l_h$product, 18'd0 } ;
-  assign y__h22750 = { 36'd0, multiplier_karatsuba_l_m_l_m$product } ;
-  assign y__h22795 = { outer2784_XOR_y2854__q4[51:0], 18'd0 } ;
-  assign y__h22808 =
+  assign y__h22503 = { 34'd0, multiplier_karatsuba_l_h_h_m$product } ;
+  assign y__h22531 = { 70'd0, x__h22532 } ;
+  assign y__h22552 = { outer2541_XOR_y2611__q16[53:0], 18'd0 } ;
+  assign y__h22565 = { 18'd0, multiplier_karatsuba_l_h_m_h$product, 18'd0 } ;
+  assign y__h22611 = { 36'd0, multiplier_karatsuba_l_h_m_m$product } ;
+  assign y__h22642 = { 142'd0, x__h22643 } ;
+  assign y__h22663 = { outer2652_XOR_y2888__q31[105:0], 36'd0 } ;
+  assign y__h22676 = { 36'd0, x__h22781, 36'd0 } ;
+  assign y__h22697 = { outer2686_XOR_y2756__q17[53:0], 18'd0 } ;
+  assign y__h22710 = { 18'd0, multiplier_karatsuba_l_m_l_h$product, 18'd0 } ;
+  assign y__h22756 = { 36'd0, multiplier_karatsuba_l_m_l_m$product } ;
+  assign y__h22801 = { outer2790_XOR_y2860__q4[51:0], 18'd0 } ;
+  assign y__h22814 =
 	     { 18'd0, multiplier_karatsuba_l_m_h_h$product[33:0], 18'd0 } ;
-  assign y__h22854 = { 34'd0, multiplier_karatsuba_l_m_h_m$product } ;
-  assign y__h22882 = { 70'd0, x__h22883 } ;
-  assign y__h22903 = { outer2892_XOR_y2962__q18[53:0], 18'd0 } ;
-  assign y__h22916 = { 18'd0, multiplier_karatsuba_l_m_m_h$product, 18'd0 } ;
-  assign y__h22962 = { 36'd0, multiplier_karatsuba_l_m_m_m$product } ;
-  assign y__h23013 = { outer3002_XOR_y3736__q38[210:0], 71'd0 } ;
-  assign y__h23026 = { 71'd0, x__h23380, 71'd0 } ;
-  assign y__h23047 = { outer3036_XOR_y3272__q32[105:0], 36'd0 } ;
-  assign y__h23060 = { 36'd0, x__h23165, 36'd0 } ;
-  assign y__h23081 = { outer3070_XOR_y3140__q19[53:0], 18'd0 } ;
-  assign y__h23094 = { 18'd0, multiplier_karatsuba_h_l_l_h$product, 18'd0 } ;
-  assign y__h23140 = { 36'd0, multiplier_karatsuba_h_l_l_m$product } ;
-  assign y__h23185 = { outer3174_XOR_y3244__q5[51:0], 18'd0 } ;
-  assign y__h23198 =
+  assign y__h22860 = { 34'd0, multiplier_karatsuba_l_m_h_m$product } ;
+  assign y__h22888 = { 70'd0, x__h22889 } ;
+  assign y__h22909 = { outer2898_XOR_y2968__q18[53:0], 18'd0 } ;
+  assign y__h22922 = { 18'd0, multiplier_karatsuba_l_m_m_h$product, 18'd0 } ;
+  assign y__h22968 = { 36'd0, multiplier_karatsuba_l_m_m_m$product } ;
+  assign y__h23019 = { outer3008_XOR_y3742__q38[210:0], 71'd0 } ;
+  assign y__h23032 = { 71'd0, x__h23386, 71'd0 } ;
+  assign y__h23053 = { outer3042_XOR_y3278__q32[105:0], 36'd0 } ;
+  assign y__h23066 = { 36'd0, x__h23171, 36'd0 } ;
+  assign y__h23087 = { outer3076_XOR_y3146__q19[53:0], 18'd0 } ;
+  assign y__h23100 = { 18'd0, multiplier_karatsuba_h_l_l_h$product, 18'd0 } ;
+  assign y__h23146 = { 36'd0, multiplier_karatsuba_h_l_l_m$product } ;
+  assign y__h23191 = { outer3180_XOR_y3250__q5[51:0], 18'd0 } ;
+  assign y__h23204 =
 	     { 18'd0, multiplier_karatsuba_h_l_h_h$product[33:0], 18'd0 } ;
-  assign y__h23244 = { 34'd0, multiplier_karatsuba_h_l_h_m$product } ;
-  assign y__h23272 = { 70'd0, x__h23273 } ;
-  assign y__h23293 = { outer3282_XOR_y3352__q20[53:0], 18'd0 } ;
-  assign y__h23306 = { 18'd0, multiplier_karatsuba_h_l_m_h$product, 18'd0 } ;
-  assign y__h23352 = { 36'd0, multiplier_karatsuba_h_l_m_m$product } ;
-  assign y__h23400 = { outer3389_XOR_y3625__q33[104:0], 35'd0 } ;
-  assign y__h23413 = { 35'd0, x__h23518, 35'd0 } ;
-  assign y__h23434 = { outer3423_XOR_y3493__q6[51:0], 18'd0 } ;
-  assign y__h23447 =
+  assign y__h23250 = { 34'd0, multiplier_karatsuba_h_l_h_m$product } ;
+  assign y__h23278 = { 70'd0, x__h23279 } ;
+  assign y__h23299 = { outer3288_XOR_y3358__q20[53:0], 18'd0 } ;
+  assign y__h23312 = { 18'd0, multiplier_karatsuba_h_l_m_h$product, 18'd0 } ;
+  assign y__h23358 = { 36'd0, multiplier_karatsuba_h_l_m_m$product } ;
+  assign y__h23406 = { outer3395_XOR_y3631__q33[104:0], 35'd0 } ;
+  assign y__h23419 = { 35'd0, x__h23524, 35'd0 } ;
+  assign y__h23440 = { outer3429_XOR_y3499__q6[51:0], 18'd0 } ;
+  assign y__h23453 =
 	     { 18'd0, multiplier_karatsuba_h_h_l_h$product[33:0], 18'd0 } ;
-  assign y__h23493 = { 34'd0, multiplier_karatsuba_h_h_l_m$product } ;
-  assign y__h23538 = { outer3527_XOR_y3597__q7[51:0], 18'd0 } ;
-  assign y__h23551 =
+  assign y__h23499 = { 34'd0, multiplier_karatsuba_h_h_l_m$product } ;
+  assign y__h23544 = { outer3533_XOR_y3603__q7[51:0], 18'd0 } ;
+  assign y__h23557 =
 	     { 18'd0, multiplier_karatsuba_h_h_h_h$product[33:0], 18'd0 } ;
-  assign y__h23597 = { 34'd0, multiplier_karatsuba_h_h_h_m$product } ;
-  assign y__h23625 = { 70'd0, x__h23626 } ;
-  assign y__h23646 = { outer3635_XOR_y3705__q8[51:0], 18'd0 } ;
-  assign y__h23659 =
+  assign y__h23603 = { 34'd0, multiplier_karatsuba_h_h_h_m$product } ;
+  assign y__h23631 = { 70'd0, x__h23632 } ;
+  assign y__h23652 = { outer3641_XOR_y3711__q8[51:0], 18'd0 } ;
+  assign y__h23665 =
 	     { 18'd0, multiplier_karatsuba_h_h_m_h$product[33:0], 18'd0 } ;
-  assign y__h23705 = { 34'd0, multiplier_karatsuba_h_h_m_m$product } ;
-  assign y__h23736 = { 140'd0, x__h23737 } ;
-  assign y__h23757 = { outer3746_XOR_y3982__q34[105:0], 36'd0 } ;
-  assign y__h23770 = { 36'd0, x__h23875, 36'd0 } ;
-  assign y__h23791 = { outer3780_XOR_y3850__q21[53:0], 18'd0 } ;
-  assign y__h23804 = { 18'd0, multiplier_karatsuba_h_m_l_h$product, 18'd0 } ;
-  assign y__h23850 = { 36'd0, multiplier_karatsuba_h_m_l_m$product } ;
-  assign y__h23895 = { outer3884_XOR_y3954__q9[51:0], 18'd0 } ;
-  assign y__h23908 =
+  assign y__h23711 = { 34'd0, multiplier_karatsuba_h_h_m_m$product } ;
+  assign y__h23742 = { 140'd0, x__h23743 } ;
+  assign y__h23763 = { outer3752_XOR_y3988__q34[105:0], 36'd0 } ;
+  assign y__h23776 = { 36'd0, x__h23881, 36'd0 } ;
+  assign y__h23797 = { outer3786_XOR_y3856__q21[53:0], 18'd0 } ;
+  assign y__h23810 = { 18'd0, multiplier_karatsuba_h_m_l_h$product, 18'd0 } ;
+  assign y__h23856 = { 36'd0, multiplier_karatsuba_h_m_l_m$product } ;
+  assign y__h23901 = { outer3890_XOR_y3960__q9[51:0], 18'd0 } ;
+  assign y__h23914 =
 	     { 18'd0, multiplier_karatsuba_h_m_h_h$product[33:0], 18'd0 } ;
-  assign y__h23954 = { 34'd0, multiplier_karatsuba_h_m_h_m$product } ;
-  assign y__h23982 = { 70'd0, x__h23983 } ;
-  assign y__h24003 = { outer3992_XOR_y4062__q22[53:0], 18'd0 } ;
-  assign y__h24016 = { 18'd0, multiplier_karatsuba_h_m_m_h$product, 18'd0 } ;
-  assign y__h24062 = { 36'd0, multiplier_karatsuba_h_m_m_m$product } ;
-  assign y__h24096 = { 282'd0, x__h24097 } ;
-  assign y__h24117 = { outer4106_XOR_y4840__q40[212:0], 71'd0 } ;
-  assign y__h24130 = { 71'd0, x__h24484, 71'd0 } ;
-  assign y__h24151 = { outer4140_XOR_y4376__q35[105:0], 36'd0 } ;
-  assign y__h24164 = { 36'd0, x__h24269, 36'd0 } ;
-  assign y__h24185 = { outer4174_XOR_y4244__q23[53:0], 18'd0 } ;
-  assign y__h24198 = { 18'd0, multiplier_karatsuba_m_l_l_h$product, 18'd0 } ;
-  assign y__h24244 = { 36'd0, multiplier_karatsuba_m_l_l_m$product } ;
-  assign y__h24289 = { outer4278_XOR_y4348__q10[51:0], 18'd0 } ;
-  assign y__h24302 =
+  assign y__h23960 = { 34'd0, multiplier_karatsuba_h_m_h_m$product } ;
+  assign y__h23988 = { 70'd0, x__h23989 } ;
+  assign y__h24009 = { outer3998_XOR_y4068__q22[53:0], 18'd0 } ;
+  assign y__h24022 = { 18'd0, multiplier_karatsuba_h_m_m_h$product, 18'd0 } ;
+  assign y__h24068 = { 36'd0, multiplier_karatsuba_h_m_m_m$product } ;
+  assign y__h24102 = { 282'd0, x__h24103 } ;
+  assign y__h24123 = { outer4112_XOR_y4846__q40[212:0], 71'd0 } ;
+  assign y__h24136 = { 71'd0, x__h24490, 71'd0 } ;
+  assign y__h24157 = { outer4146_XOR_y4382__q35[105:0], 36'd0 } ;
+  assign y__h24170 = { 36'd0, x__h24275, 36'd0 } ;
+  assign y__h24191 = { outer4180_XOR_y4250__q23[53:0], 18'd0 } ;
+  assign y__h24204 = { 18'd0, multiplier_karatsuba_m_l_l_h$product, 18'd0 } ;
+  assign y__h24250 = { 36'd0, multiplier_karatsuba_m_l_l_m$product } ;
+  assign y__h24295 = { outer4284_XOR_y4354__q10[51:0], 18'd0 } ;
+  assign y__h24308 =
 	     { 18'd0, multiplier_karatsuba_m_l_h_h$product[33:0], 18'd0 } ;
-  assign y__h24348 = { 34'd0, multiplier_karatsuba_m_l_h_m$product } ;
-  assign y__h24376 = { 70'd0, x__h24377 } ;
-  assign y__h24397 = { outer4386_XOR_y4456__q24[53:0], 18'd0 } ;
-  assign y__h24410 = { 18'd0, multiplier_karatsuba_m_l_m_h$product, 18'd0 } ;
-  assign y__h24456 = { 36'd0, multiplier_karatsuba_m_l_m_m$product } ;
-  assign y__h24504 = { outer4493_XOR_y4729__q36[105:0], 36'd0 } ;
-  assign y__h24517 = { 36'd0, x__h24622, 36'd0 } ;
-  assign y__h24538 = { outer4527_XOR_y4597__q25[53:0], 18'd0 } ;
-  assign y__h24551 = { 18'd0, multiplier_karatsuba_m_h_l_h$product, 18'd0 } ;
-  assign y__h24597 = { 36'd0, multiplier_karatsuba_m_h_l_m$product } ;
-  assign y__h24642 = { outer4631_XOR_y4701__q11[51:0], 18'd0 } ;
-  assign y__h24655 =
+  assign y__h24354 = { 34'd0, multiplier_karatsuba_m_l_h_m$product } ;
+  assign y__h24382 = { 70'd0, x__h24383 } ;
+  assign y__h24403 = { outer4392_XOR_y4462__q24[53:0], 18'd0 } ;
+  assign y__h24416 = { 18'd0, multiplier_karatsuba_m_l_m_h$product, 18'd0 } ;
+  assign y__h24462 = { 36'd0, multiplier_karatsuba_m_l_m_m$product } ;
+  assign y__h24510 = { outer4499_XOR_y4735__q36[105:0], 36'd0 } ;
+  assign y__h24523 = { 36'd0, x__h24628, 36'd0 } ;
+  assign y__h24544 = { outer4533_XOR_y4603__q25[53:0], 18'd0 } ;
+  assign y__h24557 = { 18'd0, multiplier_karatsuba_m_h_l_h$product, 18'd0 } ;
+  assign y__h24603 = { 36'd0, multiplier_karatsuba_m_h_l_m$product } ;
+  assign y__h24648 = { outer4637_XOR_y4707__q11[51:0], 18'd0 } ;
+  assign y__h24661 =
 	     { 18'd0, multiplier_karatsuba_m_h_h_h$product[33:0], 18'd0 } ;
-  assign y__h24701 = { 34'd0, multiplier_karatsuba_m_h_h_m$product } ;
-  assign y__h24729 = { 70'd0, x__h24730 } ;
-  assign y__h24750 = { outer4739_XOR_y4809__q26[53:0], 18'd0 } ;
-  assign y__h24763 = { 18'd0, multiplier_karatsuba_m_h_m_h$product, 18'd0 } ;
-  assign y__h24809 = { 36'd0, multiplier_karatsuba_m_h_m_m$product } ;
-  assign y__h24840 = { 142'd0, x__h24841 } ;
-  assign y__h24861 = { outer4850_XOR_y5086__q37[105:0], 36'd0 } ;
-  assign y__h24874 = { 36'd0, x__h24979, 36'd0 } ;
-  assign y__h24895 = { outer4884_XOR_y4954__q27[53:0], 18'd0 } ;
-  assign y__h24908 = { 18'd0, multiplier_karatsuba_m_m_l_h$product, 18'd0 } ;
-  assign y__h24954 = { 36'd0, multiplier_karatsuba_m_m_l_m$product } ;
-  assign y__h24999 = { outer4988_XOR_y5058__q12[51:0], 18'd0 } ;
-  assign y__h25012 =
+  assign y__h24707 = { 34'd0, multiplier_karatsuba_m_h_h_m$product } ;
+  assign y__h24735 = { 70'd0, x__h24736 } ;
+  assign y__h24756 = { outer4745_XOR_y4815__q26[53:0], 18'd0 } ;
+  assign y__h24769 = { 18'd0, multiplier_karatsuba_m_h_m_h$product, 18'd0 } ;
+  assign y__h24815 = { 36'd0, multiplier_karatsuba_m_h_m_m$product } ;
+  assign y__h24846 = { 142'd0, x__h24847 } ;
+  assign y__h24867 = { outer4856_XOR_y5092__q37[105:0], 36'd0 } ;
+  assign y__h24880 = { 36'd0, x__h24985, 36'd0 } ;
+  assign y__h24901 = { outer4890_XOR_y4960__q27[53:0], 18'd0 } ;
+  assign y__h24914 = { 18'd0, multiplier_karatsuba_m_m_l_h$product, 18'd0 } ;
+  assign y__h24960 = { 36'd0, multiplier_karatsuba_m_m_l_m$product } ;
+  assign y__h25005 = { outer4994_XOR_y5064__q12[51:0], 18'd0 } ;
+  assign y__h25018 =
 	     { 18'd0, multiplier_karatsuba_m_m_h_h$product[33:0], 18'd0 } ;
-  assign y__h25058 = { 34'd0, multiplier_karatsuba_m_m_h_m$product } ;
-  assign y__h25086 = { 70'd0, x__h25087 } ;
-  assign y__h25107 = { outer5096_XOR_y5166__q28[53:0], 18'd0 } ;
-  assign y__h25120 = { 18'd0, multiplier_karatsuba_m_m_m_h$product, 18'd0 } ;
-  assign y__h25166 = { 36'd0, multiplier_karatsuba_m_m_m_m$product } ;
-  assign y__h27436 =
+  assign y__h25064 = { 34'd0, multiplier_karatsuba_m_m_h_m$product } ;
+  assign y__h25092 = { 70'd0, x__h25093 } ;
+  assign y__h25113 = { outer5102_XOR_y5172__q28[53:0], 18'd0 } ;
+  assign y__h25126 = { 18'd0, multiplier_karatsuba_m_m_m_h$product, 18'd0 } ;
+  assign y__h25172 = { 36'd0, multiplier_karatsuba_m_m_m_m$product } ;
+  assign y__h27442 =
 	     { IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[565],
 	       accumulator[282],
 	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[563],
@@ -3962,7 +3962,7 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[555],
 	       accumulator[277],
 	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0_ETC___d1477 } ;
-  assign y__h27449 =
+  assign y__h27455 =
 	     { accumulator[280],
 	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[559],
 	       accumulator[279],
@@ -3972,7 +3972,7 @@ module coxrower_mkField(CLK,
 	       accumulator[277],
 	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0_ETC___d1477,
 	       5'd0 } ;
-  assign y__h27462 =
+  assign y__h27468 =
 	     { accumulator[279],
 	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0___d621[557],
 	       accumulator[278],
@@ -3980,12 +3980,12 @@ module coxrower_mkField(CLK,
 	       accumulator[277],
 	       IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0_ETC___d1477,
 	       7'd0 } ;
-  assign y__h27475 =
+  assign y__h27481 =
 	     { IF_accumulator_read__17_BIT_0_20_THEN_1_ELSE_0_ETC___d1477,
 	       12'd0 } ;
-  assign y__h4540 = ops_head_written$wget[29:20] ^ y__h4750 ;
-  assign y__h4750 = { 2'd0, ops_head_written$wget[37:30] } ;
-  assign y__h47587 =
+  assign y__h4546 = ops_head_written$wget[29:20] ^ y__h4756 ;
+  assign y__h4756 = { 2'd0, ops_head_written$wget[37:30] } ;
+  assign y__h47593 =
 	     { IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[565],
 	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[282],
 	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[563],
@@ -3999,7 +3999,7 @@ module coxrower_mkField(CLK,
 	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[555],
 	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[277],
 	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d2347 } ;
-  assign y__h47600 =
+  assign y__h47606 =
 	     { accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[280],
 	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[559],
 	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[279],
@@ -4009,7 +4009,7 @@ module coxrower_mkField(CLK,
 	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[277],
 	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d2347,
 	       5'd0 } ;
-  assign y__h47613 =
+  assign y__h47619 =
 	     { accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[279],
 	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d1491[557],
 	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[278],
@@ -4017,108 +4017,108 @@ module coxrower_mkField(CLK,
 	       accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488[277],
 	       IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d2347,
 	       7'd0 } ;
-  assign y__h47626 =
+  assign y__h47632 =
 	     { IF_accumulator_read__17_BIT_141_19_CONCAT_IF_a_ETC___d2347,
 	       12'd0 } ;
-  assign y__h68164 = { 18'd0, operandA[35:18] } ;
-  assign y__h68179 = { 18'd0, operandB[35:18] } ;
-  assign y__h68292 = { 36'd0, operandA[70:36] } ;
-  assign y__h68312 = { 36'd0, operandB[70:36] } ;
-  assign y__h68363 = { 18'd0, x__h68276[35:18] } ;
-  assign y__h68378 = { 18'd0, x__h68306[35:18] } ;
-  assign y__h68541 = { 18'd0, operandA[70:54] } ;
-  assign y__h68556 = { 18'd0, operandB[70:54] } ;
-  assign y__h68686 = { 71'd0, operandA[141:71] } ;
-  assign y__h68711 = { 71'd0, operandB[141:71] } ;
-  assign y__h68762 = { 18'd0, x__h68670[35:18] } ;
-  assign y__h68777 = { 18'd0, x__h68705[35:18] } ;
-  assign y__h68890 = { 36'd0, x__h68670[70:36] } ;
-  assign y__h68910 = { 36'd0, x__h68705[70:36] } ;
-  assign y__h68961 = { 18'd0, x__h68874[35:18] } ;
-  assign y__h68976 = { 18'd0, x__h68904[35:18] } ;
-  assign y__h69139 = { 18'd0, x__h68670[70:54] } ;
-  assign y__h69154 = { 18'd0, x__h68705[70:54] } ;
-  assign y__h69339 = { 18'd0, operandA[106:89] } ;
-  assign y__h69354 = { 18'd0, operandB[106:89] } ;
-  assign y__h69467 = { 36'd0, operandA[141:107] } ;
-  assign y__h69487 = { 36'd0, operandB[141:107] } ;
-  assign y__h69538 = { 18'd0, x__h69451[35:18] } ;
-  assign y__h69553 = { 18'd0, x__h69481[35:18] } ;
-  assign y__h69716 = { 18'd0, operandA[141:125] } ;
-  assign y__h69731 = { 18'd0, operandB[141:125] } ;
-  assign y__h69878 = { 142'd0, operandA[282:142] } ;
-  assign y__h69908 = { 142'd0, operandB[282:142] } ;
-  assign y__h69959 = { 18'd0, x__h69862[35:18] } ;
-  assign y__h69974 = { 18'd0, x__h69902[35:18] } ;
-  assign y__h70087 = { 36'd0, x__h69862[70:36] } ;
-  assign y__h70107 = { 36'd0, x__h69902[70:36] } ;
-  assign y__h70158 = { 18'd0, x__h70071[35:18] } ;
-  assign y__h70173 = { 18'd0, x__h70101[35:18] } ;
-  assign y__h70336 = { 18'd0, x__h69862[70:54] } ;
-  assign y__h70351 = { 18'd0, x__h69902[70:54] } ;
-  assign y__h70481 = { 71'd0, x__h69862[141:71] } ;
-  assign y__h70506 = { 71'd0, x__h69902[141:71] } ;
-  assign y__h70557 = { 18'd0, x__h70465[35:18] } ;
-  assign y__h70572 = { 18'd0, x__h70500[35:18] } ;
-  assign y__h70685 = { 36'd0, x__h70465[70:36] } ;
-  assign y__h70705 = { 36'd0, x__h70500[70:36] } ;
-  assign y__h70756 = { 18'd0, x__h70669[35:18] } ;
-  assign y__h70771 = { 18'd0, x__h70699[35:18] } ;
-  assign y__h70934 = { 18'd0, x__h70465[70:54] } ;
-  assign y__h70949 = { 18'd0, x__h70500[70:54] } ;
-  assign y__h71134 = { 18'd0, x__h69862[106:89] } ;
-  assign y__h71149 = { 18'd0, x__h69902[106:89] } ;
-  assign y__h71262 = { 36'd0, x__h69862[141:107] } ;
-  assign y__h71282 = { 36'd0, x__h69902[141:107] } ;
-  assign y__h71333 = { 18'd0, x__h71246[35:18] } ;
-  assign y__h71348 = { 18'd0, x__h71276[35:18] } ;
-  assign y__h71511 = { 18'd0, x__h69862[141:125] } ;
-  assign y__h71526 = { 18'd0, x__h69902[141:125] } ;
-  assign y__h71735 = { 18'd0, operandA[177:160] } ;
-  assign y__h71750 = { 18'd0, operandB[177:160] } ;
-  assign y__h71863 = { 36'd0, operandA[212:178] } ;
-  assign y__h71883 = { 36'd0, operandB[212:178] } ;
-  assign y__h71934 = { 18'd0, x__h71847[35:18] } ;
-  assign y__h71949 = { 18'd0, x__h71877[35:18] } ;
-  assign y__h72112 = { 18'd0, operandA[212:196] } ;
-  assign y__h72127 = { 18'd0, operandB[212:196] } ;
-  assign y__h72257 = { 71'd0, operandA[282:213] } ;
-  assign y__h72282 = { 71'd0, operandB[282:213] } ;
-  assign y__h72333 = { 18'd0, x__h72241[35:18] } ;
-  assign y__h72348 = { 18'd0, x__h72276[35:18] } ;
-  assign y__h72461 = { 36'd0, x__h72241[70:36] } ;
-  assign y__h72481 = { 36'd0, x__h72276[70:36] } ;
-  assign y__h72532 = { 18'd0, x__h72445[35:18] } ;
-  assign y__h72547 = { 18'd0, x__h72475[35:18] } ;
-  assign y__h72710 = { 18'd0, x__h72241[70:54] } ;
-  assign y__h72725 = { 18'd0, x__h72276[70:54] } ;
-  assign y__h72910 = { 18'd0, operandA[247:231] } ;
-  assign y__h72925 = { 18'd0, operandB[247:231] } ;
-  assign y__h73038 = { 35'd0, operandA[282:248] } ;
-  assign y__h73058 = { 35'd0, operandB[282:248] } ;
-  assign y__h73109 = { 18'd0, x__h73022[34:18] } ;
-  assign y__h73124 = { 18'd0, x__h73052[34:18] } ;
-  assign y__h73287 = { 18'd0, operandA[282:266] } ;
-  assign y__h73302 = { 18'd0, operandB[282:266] } ;
-  assign y__h73393 = { 251'd0, digit } ;
-  assign y__h73455 =
+  assign y__h68170 = { 18'd0, operandA[35:18] } ;
+  assign y__h68185 = { 18'd0, operandB[35:18] } ;
+  assign y__h68298 = { 36'd0, operandA[70:36] } ;
+  assign y__h68318 = { 36'd0, operandB[70:36] } ;
+  assign y__h68369 = { 18'd0, x__h68282[35:18] } ;
+  assign y__h68384 = { 18'd0, x__h68312[35:18] } ;
+  assign y__h68547 = { 18'd0, operandA[70:54] } ;
+  assign y__h68562 = { 18'd0, operandB[70:54] } ;
+  assign y__h68692 = { 71'd0, operandA[141:71] } ;
+  assign y__h68717 = { 71'd0, operandB[141:71] } ;
+  assign y__h68768 = { 18'd0, x__h68676[35:18] } ;
+  assign y__h68783 = { 18'd0, x__h68711[35:18] } ;
+  assign y__h68896 = { 36'd0, x__h68676[70:36] } ;
+  assign y__h68916 = { 36'd0, x__h68711[70:36] } ;
+  assign y__h68967 = { 18'd0, x__h68880[35:18] } ;
+  assign y__h68982 = { 18'd0, x__h68910[35:18] } ;
+  assign y__h69145 = { 18'd0, x__h68676[70:54] } ;
+  assign y__h69160 = { 18'd0, x__h68711[70:54] } ;
+  assign y__h69345 = { 18'd0, operandA[106:89] } ;
+  assign y__h69360 = { 18'd0, operandB[106:89] } ;
+  assign y__h69473 = { 36'd0, operandA[141:107] } ;
+  assign y__h69493 = { 36'd0, operandB[141:107] } ;
+  assign y__h69544 = { 18'd0, x__h69457[35:18] } ;
+  assign y__h69559 = { 18'd0, x__h69487[35:18] } ;
+  assign y__h69722 = { 18'd0, operandA[141:125] } ;
+  assign y__h69737 = { 18'd0, operandB[141:125] } ;
+  assign y__h69884 = { 142'd0, operandA[282:142] } ;
+  assign y__h69914 = { 142'd0, operandB[282:142] } ;
+  assign y__h69965 = { 18'd0, x__h69868[35:18] } ;
+  assign y__h69980 = { 18'd0, x__h69908[35:18] } ;
+  assign y__h70093 = { 36'd0, x__h69868[70:36] } ;
+  assign y__h70113 = { 36'd0, x__h69908[70:36] } ;
+  assign y__h70164 = { 18'd0, x__h70077[35:18] } ;
+  assign y__h70179 = { 18'd0, x__h70107[35:18] } ;
+  assign y__h70342 = { 18'd0, x__h69868[70:54] } ;
+  assign y__h70357 = { 18'd0, x__h69908[70:54] } ;
+  assign y__h70487 = { 71'd0, x__h69868[141:71] } ;
+  assign y__h70512 = { 71'd0, x__h69908[141:71] } ;
+  assign y__h70563 = { 18'd0, x__h70471[35:18] } ;
+  assign y__h70578 = { 18'd0, x__h70506[35:18] } ;
+  assign y__h70691 = { 36'd0, x__h70471[70:36] } ;
+  assign y__h70711 = { 36'd0, x__h70506[70:36] } ;
+  assign y__h70762 = { 18'd0, x__h70675[35:18] } ;
+  assign y__h70777 = { 18'd0, x__h70705[35:18] } ;
+  assign y__h70940 = { 18'd0, x__h70471[70:54] } ;
+  assign y__h70955 = { 18'd0, x__h70506[70:54] } ;
+  assign y__h71140 = { 18'd0, x__h69868[106:89] } ;
+  assign y__h71155 = { 18'd0, x__h69908[106:89] } ;
+  assign y__h71268 = { 36'd0, x__h69868[141:107] } ;
+  assign y__h71288 = { 36'd0, x__h69908[141:107] } ;
+  assign y__h71339 = { 18'd0, x__h71252[35:18] } ;
+  assign y__h71354 = { 18'd0, x__h71282[35:18] } ;
+  assign y__h71517 = { 18'd0, x__h69868[141:125] } ;
+  assign y__h71532 = { 18'd0, x__h69908[141:125] } ;
+  assign y__h71741 = { 18'd0, operandA[177:160] } ;
+  assign y__h71756 = { 18'd0, operandB[177:160] } ;
+  assign y__h71869 = { 36'd0, operandA[212:178] } ;
+  assign y__h71889 = { 36'd0, operandB[212:178] } ;
+  assign y__h71940 = { 18'd0, x__h71853[35:18] } ;
+  assign y__h71955 = { 18'd0, x__h71883[35:18] } ;
+  assign y__h72118 = { 18'd0, operandA[212:196] } ;
+  assign y__h72133 = { 18'd0, operandB[212:196] } ;
+  assign y__h72263 = { 71'd0, operandA[282:213] } ;
+  assign y__h72288 = { 71'd0, operandB[282:213] } ;
+  assign y__h72339 = { 18'd0, x__h72247[35:18] } ;
+  assign y__h72354 = { 18'd0, x__h72282[35:18] } ;
+  assign y__h72467 = { 36'd0, x__h72247[70:36] } ;
+  assign y__h72487 = { 36'd0, x__h72282[70:36] } ;
+  assign y__h72538 = { 18'd0, x__h72451[35:18] } ;
+  assign y__h72553 = { 18'd0, x__h72481[35:18] } ;
+  assign y__h72716 = { 18'd0, x__h72247[70:54] } ;
+  assign y__h72731 = { 18'd0, x__h72282[70:54] } ;
+  assign y__h72916 = { 18'd0, operandA[247:231] } ;
+  assign y__h72931 = { 18'd0, operandB[247:231] } ;
+  assign y__h73044 = { 35'd0, operandA[282:248] } ;
+  assign y__h73064 = { 35'd0, operandB[282:248] } ;
+  assign y__h73115 = { 18'd0, x__h73028[34:18] } ;
+  assign y__h73130 = { 18'd0, x__h73058[34:18] } ;
+  assign y__h73293 = { 18'd0, operandA[282:266] } ;
+  assign y__h73308 = { 18'd0, operandB[282:266] } ;
+  assign y__h73399 = { 251'd0, digit } ;
+  assign y__h73461 =
 	     ~(operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2850[0] ^
 	       operandA_read__393_BITS_70_TO_0_407_XOR_operan_ETC___d2850[1]) ;
-  assign y__h73866 =
+  assign y__h73872 =
 	     ~(operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2886[0] ^
 	       operandB_read__395_BITS_70_TO_0_412_XOR_operan_ETC___d2886[1]) ;
-  assign y__h75976 =
-	     (ops_rest_tap_3[17:16] == 2'd1) ? _i_share__h68003 : combined ;
-  assign y__h76056 = x__h76188 ^ y__h76189 ;
-  assign y__h76069 = { y__h76056[277:0], 5'd0 } ;
-  assign y__h76082 = { y__h76056[275:0], 7'd0 } ;
-  assign y__h76095 = { y__h76056[270:0], 12'd0 } ;
-  assign y__h76189 = { 278'd0, multiplier_unreduced[565:561] } ;
-  assign y__h76202 = { 276'd0, multiplier_unreduced[565:559] } ;
-  assign y__h76215 = { 271'd0, multiplier_unreduced[565:554] } ;
-  assign y__h78229 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
-  assign y__h78846 = ops_head[29:20] ^ y__h79056 ;
-  assign y__h79056 = { 2'd0, ops_head[37:30] } ;
+  assign y__h75982 =
+	     (ops_rest_tap_3[17:16] == 2'd1) ? _i_share__h68009 : combined ;
+  assign y__h76062 = x__h76194 ^ y__h76195 ;
+  assign y__h76075 = { y__h76062[277:0], 5'd0 } ;
+  assign y__h76088 = { y__h76062[275:0], 7'd0 } ;
+  assign y__h76101 = { y__h76062[270:0], 12'd0 } ;
+  assign y__h76195 = { 278'd0, multiplier_unreduced[565:561] } ;
+  assign y__h76208 = { 276'd0, multiplier_unreduced[565:559] } ;
+  assign y__h76221 = { 271'd0, multiplier_unreduced[565:554] } ;
+  assign y__h78239 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2046 ;
+  assign y__h78856 = ops_head[29:20] ^ y__h79066 ;
+  assign y__h79066 = { 2'd0, ops_head[37:30] } ;
   always@(ops_rest_tap_2 or linear)
   begin
     case (ops_rest_tap_2[14:11])
@@ -4158,7 +4158,7 @@ module coxrower_mkField(CLK,
   begin
     case (ops_rest_tap_2[17:16])
       2'd2:
-	  x__h74255 =
+	  x__h74261 =
 	      { (ops_rest_tap_2[14:11] == 4'd8) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[14:11] == 4'd7) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[14:11] == 4'd6) ? linear[31:0] : 32'd0,
@@ -4169,27 +4169,27 @@ module coxrower_mkField(CLK,
 		(ops_rest_tap_2[14:11] == 4'd1) ? linear[31:0] : 32'd0,
 		(ops_rest_tap_2[14:11] == 4'd0) ? linear[31:0] : 32'd0 };
       2'd3:
-	  x__h74255 =
+	  x__h74261 =
 	      { 256'd0,
 		CASE_ops_rest_tap_2_BITS_14_TO_11_0_linear_BIT_ETC__q42 };
-      default: x__h74255 = { 5'd0, linear };
+      default: x__h74261 = { 5'd0, linear };
     endcase
   end
   always@(ops_rest_tap_4 or
-	  rest__h47567 or
+	  rest__h47573 or
 	  accumulator or
 	  accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488)
   begin
     case (ops_rest_tap_4[9:8])
-      2'd0: result__h26828 = accumulator;
+      2'd0: result__h26834 = accumulator;
       2'd1:
-	  result__h26828 =
+	  result__h26834 =
 	      accumulator_read__17_BIT_141_19_CONCAT_IF_accu_ETC___d1488;
-      default: result__h26828 = rest__h47567;
+      default: result__h26834 = rest__h47573;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  finished or registersA$read_data or result__h26828 or written)
+	  finished or registersA$read_data or result__h26834 or written)
   begin
     case (ops_rest_tap_0[36:35])
       2'd0:
@@ -4197,7 +4197,7 @@ module coxrower_mkField(CLK,
 	      registersA$read_data[282:0];
       2'd1:
 	  IF_ops_rest_tap_0_read__02_BITS_36_TO_35_10_EQ_ETC___d2368 =
-	      result__h26828;
+	      result__h26834;
       2'd2:
 	  IF_ops_rest_tap_0_read__02_BITS_36_TO_35_10_EQ_ETC___d2368 =
 	      written;
@@ -4207,7 +4207,7 @@ module coxrower_mkField(CLK,
     endcase
   end
   always@(ops_rest_tap_0 or
-	  finished or registersB$read_data or result__h26828 or written)
+	  finished or registersB$read_data or result__h26834 or written)
   begin
     case (ops_rest_tap_0[33:32])
       2'd0:
@@ -4215,7 +4215,7 @@ module coxrower_mkField(CLK,
 	      registersB$read_data[282:0];
       2'd1:
 	  IF_ops_rest_tap_0_read__02_BITS_33_TO_32_371_E_ETC___d2381 =
-	      result__h26828;
+	      result__h26834;
       2'd2:
 	  IF_ops_rest_tap_0_read__02_BITS_33_TO_32_371_E_ETC___d2381 =
 	      written;

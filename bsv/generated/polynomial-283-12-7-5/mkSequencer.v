@@ -219,98 +219,101 @@ module coxrower_mkSequencer(CLK,
 
   // remaining internal signals
   reg [155 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245;
-  reg [14 : 0] CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q2;
-  reg [11 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275;
+  reg [14 : 0] CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q4;
+  reg [11 : 0] CASE_word_BITS_4_TO_0_3_1_PLUS_word_read__23_B_ETC__q3,
+	       CASE_word_BITS_4_TO_0_3_word_BITS_27_TO_16_4_w_ETC__q2;
   reg [8 : 0] CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q1;
   wire [155 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244;
-  wire [54 : 0] IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d415,
-		x__h8932;
-  wire [16 : 0] word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330;
-  wire [15 : 0] seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d545,
-		word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d503;
+  wire [54 : 0] IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d420,
+		x__h8939;
+  wire [16 : 0] word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d335;
+  wire [15 : 0] seen_read__43_BITS_15_TO_0_44_XOR_seen_read__4_ETC___d550,
+		word_read__23_BITS_15_TO_0_02_XOR_word_read__2_ETC___d508;
   wire [14 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153,
 		_0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138;
-  wire [13 : 0] x__h22868,
-		x__h23081,
-		x__h8651,
-		x__h8670,
-		x__h8883,
-		y__h23082,
-		y__h23189,
-		y__h8884,
-		y__h8991;
-  wire [11 : 0] IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282,
-		IF_word_read__23_BITS_4_TO_0_30_EQ_18_26_THEN__ETC___d334,
+  wire [13 : 0] x__h22899,
+		x__h23112,
+		x__h8658,
+		x__h8677,
+		x__h8890,
+		y__h23113,
+		y__h23220,
+		y__h8891,
+		y__h8998;
+  wire [11 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_18_31_THEN__ETC___d339,
 		IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189,
 		IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274,
+		IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d288,
+		_1_PLUS_word_read__23_BITS_27_TO_16_34___d285,
 		stack_read__43_BITS_12_TO_1_17_MINUS_1___d218;
-  wire [8 : 0] IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d340,
-	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d348;
+  wire [10 : 0] _0_CONCAT_IF_IF_starting_whas__77_THEN_starting_ETC___d281;
+  wire [8 : 0] IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d345,
+	       IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d353;
   wire [6 : 0] IF_expired_read__8_OR_word_read__23_BITS_10_TO_ETC___d159,
 	       stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230,
-	       stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d524,
+	       stack_read__43_BITS_6_TO_0_23_XOR_stack_read___ETC___d529,
 	       starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256,
 	       tick_read__8_PLUS_1___d158,
 	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198,
-	       x__h5062;
-  wire [5 : 0] IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d352;
-  wire [3 : 0] running_read_AND_working_read__2_24_AND_word_r_ETC___d407,
-	       seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d552,
-	       word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d510;
-  wire [2 : 0] IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d355,
-	       x__h20938,
-	       x__h21151,
-	       x__h21327,
-	       x__h21540,
-	       x__h2247,
-	       x__h2266,
-	       x__h2479,
-	       x__h3486,
-	       x__h3505,
-	       x__h3718,
-	       y__h21152,
-	       y__h21541,
-	       y__h2480,
-	       y__h3719;
-  wire [1 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_0_90_OR_wor_ETC___d299,
+	       x__h5069;
+  wire [5 : 0] IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d357;
+  wire [3 : 0] running_read_AND_working_read__2_29_AND_word_r_ETC___d412,
+	       seen_read__43_BITS_15_TO_0_44_XOR_seen_read__4_ETC___d557,
+	       word_read__23_BITS_15_TO_0_02_XOR_word_read__2_ETC___d515;
+  wire [2 : 0] IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d360,
+	       x__h20969,
+	       x__h21182,
+	       x__h21358,
+	       x__h21571,
+	       x__h2254,
+	       x__h2273,
+	       x__h2486,
+	       x__h3493,
+	       x__h3512,
+	       x__h3725,
+	       y__h21183,
+	       y__h21572,
+	       y__h2487,
+	       y__h3726;
+  wire [1 : 0] IF_word_read__23_BITS_4_TO_0_30_EQ_0_95_OR_wor_ETC___d304,
 	       stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238,
-	       stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d532,
+	       stack_read__43_BITS_6_TO_0_23_XOR_stack_read___ETC___d537,
 	       starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264,
 	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206,
-	       x__h10651,
-	       x__h21712,
-	       x__h21925,
-	       x__h4781,
-	       x__h4800,
-	       x__h5013,
-	       y__h21926,
-	       y__h22013,
-	       y__h5014,
-	       y__h5101;
+	       x__h10658,
+	       x__h21743,
+	       x__h21956,
+	       x__h4788,
+	       x__h4807,
+	       x__h5020,
+	       y__h21957,
+	       y__h22044,
+	       y__h5021,
+	       y__h5108;
   wire NOT_expired_read__8_67_AND_NOT_word_read__23_B_ETC___d176,
-       NOT_peeks_head_parity_read__90_EQ_INV_peeks_he_ETC___d561,
-       NOT_running_parity_read__59_EQ_INV_running_rea_ETC___d473,
-       NOT_working_parity_read__74_EQ_INV_working_rea_ETC___d488,
+       NOT_peeks_head_parity_read__95_EQ_INV_peeks_he_ETC___d566,
+       NOT_running_parity_read__64_EQ_INV_running_rea_ETC___d478,
+       NOT_working_parity_read__79_EQ_INV_working_rea_ETC___d493,
        expired_read__8_OR_word_read__23_BITS_10_TO_5__ETC___d184,
-       n_parity__h17123,
-       n_parity__h18645,
-       new_parity__h15427,
-       running_read_AND_word_read__23_BITS_15_TO_0_97_ETC___d537,
-       running_read_AND_working_read__2_24_AND_word_r_ETC___d374,
-       stack_read__43_BITS_8_TO_1_91_ULT_32___d292,
-       stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294,
+       n_parity__h17107,
+       n_parity__h18654,
+       new_parity__h15411,
+       running_read_AND_word_read__23_BITS_15_TO_0_02_ETC___d542,
+       running_read_AND_working_read__2_29_AND_word_r_ETC___d379,
+       stack_read__43_BITS_8_TO_1_96_ULT_32___d297,
+       stack_read__43_BITS_8_TO_1_96_ULT_word_read__2_ETC___d299,
        tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162,
-       x__h1015,
-       x__h1032,
-       x__h10372,
-       x__h10389,
-       x__h12363,
-       x__h23270,
-       x__h6015,
-       x__h6034,
-       x__h7248,
-       x__h7267,
-       x_parity__h20131;
+       x__h1022,
+       x__h10379,
+       x__h1039,
+       x__h10396,
+       x__h12370,
+       x__h23301,
+       x__h6022,
+       x__h6041,
+       x__h7255,
+       x__h7274,
+       x_parity__h20158;
 
   // value method block_step
   assign step = issued ;
@@ -338,40 +341,42 @@ module coxrower_mkSequencer(CLK,
   // inlined wires
   assign fetched_written$wget =
 	     running ?
-	       IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 :
-	       IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282 ;
+	       CASE_word_BITS_4_TO_0_3_word_BITS_27_TO_16_4_w_ETC__q2 :
+	       (EN_peek ?
+		  peek_address :
+		  { _0_CONCAT_IF_IF_starting_whas__77_THEN_starting_ETC___d281,
+		    1'd0 }) ;
   assign fetched_written$whas =
 	     expired || word[10:5] == 6'd0 && word[14:11] == 4'd0 ||
 	     !running ;
   assign following_written$wget =
 	     running ?
-	       IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 +
-	       12'd1 :
-	       IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282 +
-	       12'd1 ;
+	       CASE_word_BITS_4_TO_0_3_1_PLUS_word_read__23_B_ETC__q3 :
+	       { _0_CONCAT_IF_IF_starting_whas__77_THEN_starting_ETC___d281,
+		 1'd1 } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_running_parity_read__59_EQ_INV_running_rea_ETC___d473 ||
-	      NOT_working_parity_read__74_EQ_INV_working_rea_ETC___d488 ||
-	      NOT_peeks_head_parity_read__90_EQ_INV_peeks_he_ETC___d561) ;
+	     (NOT_running_parity_read__64_EQ_INV_running_rea_ETC___d478 ||
+	      NOT_working_parity_read__79_EQ_INV_working_rea_ETC___d493 ||
+	      NOT_peeks_head_parity_read__95_EQ_INV_peeks_he_ETC___d566) ;
   assign alarmed$EN = 1'd1 ;
 
   // register ended
-  assign ended$D_IN = x__h10651 ;
+  assign ended$D_IN = x__h10658 ;
   assign ended$EN = 1'b1 ;
 
   // register ended_parity
-  assign ended_parity$D_IN = x__h10372 ;
+  assign ended_parity$D_IN = x__h10379 ;
   assign ended_parity$EN = 1'd1 ;
 
   // register expired
-  assign expired$D_IN = x__h7267 ;
+  assign expired$D_IN = x__h7274 ;
   assign expired$EN = 1'b1 ;
 
   // register expired_parity
-  assign expired_parity$D_IN = x__h7248 ;
+  assign expired_parity$D_IN = x__h7255 ;
   assign expired_parity$EN = 1'd1 ;
 
   // register fetched
@@ -379,7 +384,7 @@ module coxrower_mkSequencer(CLK,
   assign fetched$EN = fetched_written$whas ;
 
   // register fetched_parity
-  assign fetched_parity$D_IN = fetched_written$whas ? x__h2247 : ~x__h20938 ;
+  assign fetched_parity$D_IN = fetched_written$whas ? x__h2254 : ~x__h20969 ;
   assign fetched_parity$EN = 1'd1 ;
 
   // register following
@@ -388,15 +393,15 @@ module coxrower_mkSequencer(CLK,
 
   // register following_parity
   assign following_parity$D_IN =
-	     fetched_written$whas ? x__h3486 : ~x__h21327 ;
+	     fetched_written$whas ? x__h3493 : ~x__h21358 ;
   assign following_parity$EN = 1'd1 ;
 
   // register issued
-  assign issued$D_IN = x__h8932 ;
+  assign issued$D_IN = x__h8939 ;
   assign issued$EN = 1'b1 ;
 
   // register issued_parity
-  assign issued_parity$D_IN = x__h8651 ;
+  assign issued_parity$D_IN = x__h8658 ;
   assign issued_parity$EN = 1'd1 ;
 
   // register peeks_head
@@ -404,7 +409,7 @@ module coxrower_mkSequencer(CLK,
   assign peeks_head$EN = 1'b1 ;
 
   // register peeks_head_parity
-  assign peeks_head_parity$D_IN = x__h12363 ;
+  assign peeks_head_parity$D_IN = x__h12370 ;
   assign peeks_head_parity$EN = 1'd1 ;
 
   // register peeks_rest_tap_0
@@ -412,16 +417,16 @@ module coxrower_mkSequencer(CLK,
   assign peeks_rest_tap_0$EN = 1'd1 ;
 
   // register running
-  assign running$D_IN = x__h1032 ;
+  assign running$D_IN = x__h1039 ;
   assign running$EN = 1'b1 ;
 
   // register running_parity
-  assign running_parity$D_IN = x__h1015 ;
+  assign running_parity$D_IN = x__h1022 ;
   assign running_parity$EN = 1'd1 ;
 
   // register seen
   assign seen$D_IN =
-	     { x_parity__h20131,
+	     { x_parity__h20158,
 	       peeks_rest_tap_0[0] ? code$read_data[62:61] : 2'd0,
 	       peeks_rest_tap_0[0] && code$read_data[60],
 	       peeks_rest_tap_0[0] && code$read_data[59],
@@ -444,7 +449,7 @@ module coxrower_mkSequencer(CLK,
 	     running ?
 	       IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245 :
 	       { 130'd0,
-		 n_parity__h18645,
+		 n_parity__h18654,
 		 3'd0,
 		 start_operation,
 		 5'd0,
@@ -454,11 +459,11 @@ module coxrower_mkSequencer(CLK,
 	     expired_read__8_OR_word_read__23_BITS_10_TO_5__ETC___d184 ;
 
   // register tick
-  assign tick$D_IN = x__h5062 ;
+  assign tick$D_IN = x__h5069 ;
   assign tick$EN = 1'b1 ;
 
   // register tick_parity
-  assign tick_parity$D_IN = x__h4781 ;
+  assign tick_parity$D_IN = x__h4788 ;
   assign tick_parity$EN = 1'd1 ;
 
   // register word
@@ -466,17 +471,17 @@ module coxrower_mkSequencer(CLK,
   assign word$EN = fetched_written$whas ;
 
   // register working
-  assign working$D_IN = x__h6034 ;
+  assign working$D_IN = x__h6041 ;
   assign working$EN = 1'b1 ;
 
   // register working_parity
-  assign working_parity$D_IN = x__h6015 ;
+  assign working_parity$D_IN = x__h6022 ;
   assign working_parity$EN = 1'd1 ;
 
   // submodule code
   assign code$read_address =
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0) ?
-	       CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q2 :
+	       CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q4 :
 	       { 3'd0, fetched } + { putOffset_offset, 6'd0 } ;
   assign code$write_address = loadCode_place ;
   assign code$write_data = loadCode_word ;
@@ -487,43 +492,37 @@ module coxrower_mkSequencer(CLK,
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0) ?
 	       7'd0 :
 	       tick_read__8_PLUS_1___d158 ;
-  assign IF_peeking_whas__22_THEN_peeking_wget__76_ELSE_ETC___d282 =
-	     EN_peek ?
-	       peek_address :
-	       { 3'd0,
-		 (start_operation <= 8'd31) ? start_operation : 8'd31,
-		 1'd0 } ;
-  assign IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d352 =
+  assign IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d357 =
 	     (running && working) ?
 	       ((word[4:0] == 5'd18) ?
 		  { 1'd0,
-		    word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330[4:0] } :
+		    word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d335[4:0] } :
 		  tick[5:0]) :
 	       6'd0 ;
-  assign IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d355 =
+  assign IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d360 =
 	     (running && working) ?
 	       ((word[48:46] == 3'd4 || word[48:46] == 3'd5 ||
 		 tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162) ?
 		  word[48:46] :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d340 =
+  assign IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d345 =
 	     (running && working) ? word[36:28] + { 2'd0, tick } : 9'd0 ;
-  assign IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d348 =
+  assign IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d353 =
 	     (running && working) ?
 	       word[45:37] +
 	       CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q1 :
 	       9'd0 ;
-  assign IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d415 =
+  assign IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d420 =
 	     { (running && working) ? word[4:0] : 5'd1,
 	       (running && working) ?
-		 IF_word_read__23_BITS_4_TO_0_30_EQ_18_26_THEN__ETC___d334[8:0] :
+		 IF_word_read__23_BITS_4_TO_0_30_EQ_18_31_THEN__ETC___d339[8:0] :
 		 9'd0,
-	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d340,
-	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d348,
-	       IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d352,
-	       IF_running_read_AND_working_read__2_24_THEN_IF_ETC___d355,
-	       running_read_AND_working_read__2_24_AND_word_r_ETC___d374,
+	       IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d345,
+	       IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d353,
+	       IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d357,
+	       IF_running_read_AND_working_read__2_29_THEN_IF_ETC___d360,
+	       running_read_AND_working_read__2_29_AND_word_r_ETC___d379,
 	       running && working &&
 	       (word[4:0] == 5'd14 || word[4:0] == 5'd15 ||
 		word[4:0] == 5'd16 ||
@@ -541,17 +540,17 @@ module coxrower_mkSequencer(CLK,
 	       running && working && word[57],
 	       running && working && word[58],
 	       running && working && word[59],
-	       running_read_AND_working_read__2_24_AND_word_r_ETC___d407 } ;
-  assign IF_word_read__23_BITS_4_TO_0_30_EQ_0_90_OR_wor_ETC___d299 =
+	       running_read_AND_working_read__2_29_AND_word_r_ETC___d412 } ;
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_0_95_OR_wor_ETC___d304 =
 	     (word[4:0] == 5'd0 ||
 	      word[4:0] == 5'd29 &&
-	      (stack_read__43_BITS_8_TO_1_91_ULT_32___d292 ||
-	       !stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294)) ?
+	      (stack_read__43_BITS_8_TO_1_96_ULT_32___d297 ||
+	       !stack_read__43_BITS_8_TO_1_96_ULT_word_read__2_ETC___d299)) ?
 	       2'd2 :
 	       2'd0 ;
-  assign IF_word_read__23_BITS_4_TO_0_30_EQ_18_26_THEN__ETC___d334 =
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_18_31_THEN__ETC___d339 =
 	     (word[4:0] == 5'd18) ?
-	       word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330[16:5] :
+	       word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d335[16:5] :
 	       word[27:16] + { 5'd0, tick } ;
   assign IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189 =
 	     (word[4:0] == 5'd4) ? following : fetched ;
@@ -564,7 +563,7 @@ module coxrower_mkSequencer(CLK,
 	     (word[4:0] == 5'd5 || word[15] && stack[0]) ?
 	       { stack[155:130], stack[155:26] } :
 	       { stack[155:26],
-		 n_parity__h17123,
+		 n_parity__h17107,
 		 stack[24:13],
 		 stack_read__43_BITS_12_TO_1_17_MINUS_1___d218,
 		 stack[12:1] == 12'd1 } ;
@@ -573,51 +572,59 @@ module coxrower_mkSequencer(CLK,
 	      word[15] && !stack[0]) ?
 	       stack[24:13] :
 	       following ;
+  assign IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d288 =
+	     (word[4:0] == 5'd5 || word[4:0] == 5'd29 ||
+	      word[15] && !stack[0]) ?
+	       12'd1 + stack[24:13] :
+	       12'd1 + following ;
   assign NOT_expired_read__8_67_AND_NOT_word_read__23_B_ETC___d176 =
 	     !expired && (word[10:5] != 6'd0 || word[14:11] != 4'd0) &&
 	     tick_read__8_PLUS_1___d158 ==
 	     { 1'd0, word[10:5] } + { 3'd0, word[14:11] } ;
-  assign NOT_peeks_head_parity_read__90_EQ_INV_peeks_he_ETC___d561 =
+  assign NOT_peeks_head_parity_read__95_EQ_INV_peeks_he_ETC___d566 =
 	     peeks_head_parity != ~peeks_head ||
 	     !(peeks_rest_tap_0[0] ^ peeks_rest_tap_0[1]) ||
-	     running_read_AND_word_read__23_BITS_15_TO_0_97_ETC___d537 ||
-	     seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d552[0] ^
-	     seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d552[1] ^
-	     seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d552[2] ^
-	     seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d552[3] ;
-  assign NOT_running_parity_read__59_EQ_INV_running_rea_ETC___d473 =
-	     running_parity != ~running || fetched_parity != ~x__h20938 ||
-	     following_parity != ~x__h21327 ||
-	     tick_parity != ~x__h21712 ;
-  assign NOT_working_parity_read__74_EQ_INV_working_rea_ETC___d488 =
+	     running_read_AND_word_read__23_BITS_15_TO_0_02_ETC___d542 ||
+	     seen_read__43_BITS_15_TO_0_44_XOR_seen_read__4_ETC___d557[0] ^
+	     seen_read__43_BITS_15_TO_0_44_XOR_seen_read__4_ETC___d557[1] ^
+	     seen_read__43_BITS_15_TO_0_44_XOR_seen_read__4_ETC___d557[2] ^
+	     seen_read__43_BITS_15_TO_0_44_XOR_seen_read__4_ETC___d557[3] ;
+  assign NOT_running_parity_read__64_EQ_INV_running_rea_ETC___d478 =
+	     running_parity != ~running || fetched_parity != ~x__h20969 ||
+	     following_parity != ~x__h21358 ||
+	     tick_parity != ~x__h21743 ;
+  assign NOT_working_parity_read__79_EQ_INV_working_rea_ETC___d493 =
 	     working_parity != ~working || expired_parity != ~expired ||
-	     issued_parity != ~x__h22868 ||
-	     ended_parity != ~x__h23270 ;
+	     issued_parity != ~x__h22899 ||
+	     ended_parity != ~x__h23301 ;
+  assign _0_CONCAT_IF_IF_starting_whas__77_THEN_starting_ETC___d281 =
+	     { 3'd0, (start_operation <= 8'd31) ? start_operation : 8'd31 } ;
   assign _0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138 =
 	     { 3'd0, word[27:16] } + { putOffset_offset, 6'd0 } ;
+  assign _1_PLUS_word_read__23_BITS_27_TO_16_34___d285 = 12'd1 + word[27:16] ;
   assign expired_read__8_OR_word_read__23_BITS_10_TO_5__ETC___d184 =
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0) &&
 	     (word[4:0] == 5'd4 || word[4:0] == 5'd6 || word[4:0] == 5'd5 ||
 	      word[15]) ||
 	     !running ;
-  assign n_parity__h17123 =
+  assign n_parity__h17107 =
 	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238[0] ^
 	     stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d238[1] ;
-  assign n_parity__h18645 =
+  assign n_parity__h18654 =
 	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264[0] ^
 	     starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d264[1] ;
-  assign new_parity__h15427 =
+  assign new_parity__h15411 =
 	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206[0] ^
 	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d206[1] ;
-  assign running_read_AND_word_read__23_BITS_15_TO_0_97_ETC___d537 =
+  assign running_read_AND_word_read__23_BITS_15_TO_0_02_ETC___d542 =
 	     running &&
-	     (word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d510[0] ^
-	      word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d510[1] ^
-	      word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d510[2] ^
-	      word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d510[3] ||
-	      stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d532[0] ^
-	      stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d532[1]) ;
-  assign running_read_AND_working_read__2_24_AND_word_r_ETC___d374 =
+	     (word_read__23_BITS_15_TO_0_02_XOR_word_read__2_ETC___d515[0] ^
+	      word_read__23_BITS_15_TO_0_02_XOR_word_read__2_ETC___d515[1] ^
+	      word_read__23_BITS_15_TO_0_02_XOR_word_read__2_ETC___d515[2] ^
+	      word_read__23_BITS_15_TO_0_02_XOR_word_read__2_ETC___d515[3] ||
+	      stack_read__43_BITS_6_TO_0_23_XOR_stack_read___ETC___d537[0] ^
+	      stack_read__43_BITS_6_TO_0_23_XOR_stack_read___ETC___d537[1]) ;
+  assign running_read_AND_working_read__2_29_AND_word_r_ETC___d379 =
 	     running && working &&
 	     (word[4:0] == 5'd12 || word[4:0] == 5'd14 ||
 	      word[4:0] == 5'd15 ||
@@ -629,18 +636,18 @@ module coxrower_mkSequencer(CLK,
 	      word[48:46] == 3'd3 ||
 	      word[48:46] == 3'd4 ||
 	      word[48:46] == 3'd5) ;
-  assign running_read_AND_working_read__2_24_AND_word_r_ETC___d407 =
+  assign running_read_AND_working_read__2_29_AND_word_r_ETC___d412 =
 	     { running && working && word[60] &&
 	       tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162,
 	       (running && working) ? word[62:61] : 2'd0,
 	       1'd0 } ;
-  assign seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d545 =
+  assign seen_read__43_BITS_15_TO_0_44_XOR_seen_read__4_ETC___d550 =
 	     seen[15:0] ^ seen[31:16] ^ seen[47:32] ^ seen[63:48] ;
-  assign seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d552 =
-	     seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d545[3:0] ^
-	     seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d545[7:4] ^
-	     seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d545[11:8] ^
-	     seen_read__38_BITS_15_TO_0_39_XOR_seen_read__3_ETC___d545[15:12] ;
+  assign seen_read__43_BITS_15_TO_0_44_XOR_seen_read__4_ETC___d557 =
+	     seen_read__43_BITS_15_TO_0_44_XOR_seen_read__4_ETC___d550[3:0] ^
+	     seen_read__43_BITS_15_TO_0_44_XOR_seen_read__4_ETC___d550[7:4] ^
+	     seen_read__43_BITS_15_TO_0_44_XOR_seen_read__4_ETC___d550[11:8] ^
+	     seen_read__43_BITS_15_TO_0_44_XOR_seen_read__4_ETC___d550[15:12] ;
   assign stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230 =
 	     { stack_read__43_BITS_12_TO_1_17_MINUS_1___d218[5:0],
 	       stack[12:1] == 12'd1 } ^
@@ -655,17 +662,17 @@ module coxrower_mkSequencer(CLK,
 	     { 1'd0,
 	       stack_read__43_BITS_12_TO_1_17_MINUS_1_18_BITS_ETC___d230[6] } ;
   assign stack_read__43_BITS_12_TO_1_17_MINUS_1___d218 = stack[12:1] - 12'd1 ;
-  assign stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d524 =
+  assign stack_read__43_BITS_6_TO_0_23_XOR_stack_read___ETC___d529 =
 	     stack[6:0] ^ stack[13:7] ^ stack[20:14] ^
 	     { 2'd0, stack[25:21] } ;
-  assign stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d532 =
-	     stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d524[1:0] ^
-	     stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d524[3:2] ^
-	     stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d524[5:4] ^
+  assign stack_read__43_BITS_6_TO_0_23_XOR_stack_read___ETC___d537 =
+	     stack_read__43_BITS_6_TO_0_23_XOR_stack_read___ETC___d529[1:0] ^
+	     stack_read__43_BITS_6_TO_0_23_XOR_stack_read___ETC___d529[3:2] ^
+	     stack_read__43_BITS_6_TO_0_23_XOR_stack_read___ETC___d529[5:4] ^
 	     { 1'd0,
-	       stack_read__43_BITS_6_TO_0_18_XOR_stack_read___ETC___d524[6] } ;
-  assign stack_read__43_BITS_8_TO_1_91_ULT_32___d292 = stack[8:1] < 8'd32 ;
-  assign stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294 =
+	       stack_read__43_BITS_6_TO_0_23_XOR_stack_read___ETC___d529[6] } ;
+  assign stack_read__43_BITS_8_TO_1_96_ULT_32___d297 = stack[8:1] < 8'd32 ;
+  assign stack_read__43_BITS_8_TO_1_96_ULT_word_read__2_ETC___d299 =
 	     stack[8:1] < word[23:16] ;
   assign starting_wget__46_BITS_5_TO_0_47_CONCAT_0_48_X_ETC___d256 =
 	     { start_operation[5:0], 1'd0 } ^ { 5'd0, start_operation[7:6] } ^
@@ -680,13 +687,13 @@ module coxrower_mkSequencer(CLK,
   assign tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162 =
 	     tick[5:0] == word[10:5] ;
   assign tick_read__8_PLUS_1___d158 = tick + 7'd1 ;
-  assign word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d503 =
+  assign word_read__23_BITS_15_TO_0_02_XOR_word_read__2_ETC___d508 =
 	     word[15:0] ^ word[31:16] ^ word[47:32] ^ word[63:48] ;
-  assign word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d510 =
-	     word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d503[3:0] ^
-	     word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d503[7:4] ^
-	     word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d503[11:8] ^
-	     word_read__23_BITS_15_TO_0_97_XOR_word_read__2_ETC___d503[15:12] ;
+  assign word_read__23_BITS_15_TO_0_02_XOR_word_read__2_ETC___d515 =
+	     word_read__23_BITS_15_TO_0_02_XOR_word_read__2_ETC___d508[3:0] ^
+	     word_read__23_BITS_15_TO_0_02_XOR_word_read__2_ETC___d508[7:4] ^
+	     word_read__23_BITS_15_TO_0_02_XOR_word_read__2_ETC___d508[11:8] ^
+	     word_read__23_BITS_15_TO_0_02_XOR_word_read__2_ETC___d508[15:12] ;
   assign word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198 =
 	     { word[21:16], word[27:16] == 12'd0 } ^
 	     { IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189[0],
@@ -700,62 +707,62 @@ module coxrower_mkSequencer(CLK,
 	     word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[5:4] ^
 	     { 1'd0,
 	       word_read__23_BITS_21_TO_16_86_CONCAT_word_rea_ETC___d198[6] } ;
-  assign word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d330 =
+  assign word_read__23_BITS_27_TO_16_34_CONCAT_word_rea_ETC___d335 =
 	     { word[27:16], word[32:28] } + { 5'd0, stack[12:1] } ;
-  assign x__h1015 = ~x__h1032 ;
-  assign x__h1032 =
+  assign x__h1022 = ~x__h1039 ;
+  assign x__h10379 = ~x__h10396 ;
+  assign x__h1039 =
 	     EN_start ||
 	     running && word[4:0] != 5'd2 && word[4:0] != 5'd0 &&
 	     (word[4:0] != 5'd29 ||
-	      !stack_read__43_BITS_8_TO_1_91_ULT_32___d292 &&
-	      stack_read__43_BITS_8_TO_1_91_ULT_word_read__2_ETC___d294) &&
+	      !stack_read__43_BITS_8_TO_1_96_ULT_32___d297 &&
+	      stack_read__43_BITS_8_TO_1_96_ULT_word_read__2_ETC___d299) &&
 	     !EN_wipe ;
-  assign x__h10372 = ~x__h10389 ;
-  assign x__h10389 = x__h10651[0] ^ x__h10651[1] ;
-  assign x__h10651 =
+  assign x__h10396 = x__h10658[0] ^ x__h10658[1] ;
+  assign x__h10658 =
 	     running ?
 	       ((word[4:0] == 5'd2) ?
 		  2'd1 :
-		  IF_word_read__23_BITS_4_TO_0_30_EQ_0_90_OR_wor_ETC___d299) :
+		  IF_word_read__23_BITS_4_TO_0_30_EQ_0_95_OR_wor_ETC___d304) :
 	       2'd0 ;
-  assign x__h12363 = ~EN_peek ;
-  assign x__h20938 = x__h21151 ^ y__h21152 ;
-  assign x__h21151 = fetched[2:0] ^ fetched[5:3] ;
-  assign x__h21327 = x__h21540 ^ y__h21541 ;
-  assign x__h21540 = following[2:0] ^ following[5:3] ;
-  assign x__h21712 = x__h21925 ^ y__h21926 ;
-  assign x__h21925 = tick[1:0] ^ tick[3:2] ;
-  assign x__h2247 = ~x__h2266 ;
-  assign x__h2266 = x__h2479 ^ y__h2480 ;
-  assign x__h22868 = x__h23081 ^ y__h23082 ;
-  assign x__h23081 = issued[13:0] ^ issued[27:14] ;
-  assign x__h23270 = ended[0] ^ ended[1] ;
-  assign x__h2479 = fetched_written$wget[2:0] ^ fetched_written$wget[5:3] ;
-  assign x__h3486 = ~x__h3505 ;
-  assign x__h3505 = x__h3718 ^ y__h3719 ;
-  assign x__h3718 =
+  assign x__h12370 = ~EN_peek ;
+  assign x__h20969 = x__h21182 ^ y__h21183 ;
+  assign x__h21182 = fetched[2:0] ^ fetched[5:3] ;
+  assign x__h21358 = x__h21571 ^ y__h21572 ;
+  assign x__h21571 = following[2:0] ^ following[5:3] ;
+  assign x__h21743 = x__h21956 ^ y__h21957 ;
+  assign x__h21956 = tick[1:0] ^ tick[3:2] ;
+  assign x__h2254 = ~x__h2273 ;
+  assign x__h2273 = x__h2486 ^ y__h2487 ;
+  assign x__h22899 = x__h23112 ^ y__h23113 ;
+  assign x__h23112 = issued[13:0] ^ issued[27:14] ;
+  assign x__h23301 = ended[0] ^ ended[1] ;
+  assign x__h2486 = fetched_written$wget[2:0] ^ fetched_written$wget[5:3] ;
+  assign x__h3493 = ~x__h3512 ;
+  assign x__h3512 = x__h3725 ^ y__h3726 ;
+  assign x__h3725 =
 	     following_written$wget[2:0] ^ following_written$wget[5:3] ;
-  assign x__h4781 = ~x__h4800 ;
-  assign x__h4800 = x__h5013 ^ y__h5014 ;
-  assign x__h5013 = x__h5062[1:0] ^ x__h5062[3:2] ;
-  assign x__h5062 =
+  assign x__h4788 = ~x__h4807 ;
+  assign x__h4807 = x__h5020 ^ y__h5021 ;
+  assign x__h5020 = x__h5069[1:0] ^ x__h5069[3:2] ;
+  assign x__h5069 =
 	     running ?
 	       IF_expired_read__8_OR_word_read__23_BITS_10_TO_ETC___d159 :
 	       7'd0 ;
-  assign x__h6015 = ~x__h6034 ;
-  assign x__h6034 =
+  assign x__h6022 = ~x__h6041 ;
+  assign x__h6041 =
 	     running &&
 	     (expired || word[10:5] == 6'd0 && word[14:11] == 4'd0 ||
 	      working &&
 	      !tick_read__8_BITS_5_TO_0_61_EQ_word_read__23_B_ETC___d162) ;
-  assign x__h7248 = ~x__h7267 ;
-  assign x__h7267 =
+  assign x__h7255 = ~x__h7274 ;
+  assign x__h7274 =
 	     running &&
 	     NOT_expired_read__8_67_AND_NOT_word_read__23_B_ETC___d176 ;
-  assign x__h8651 = ~x__h8670 ;
-  assign x__h8670 = x__h8883 ^ y__h8884 ;
-  assign x__h8883 = x__h8932[13:0] ^ x__h8932[27:14] ;
-  assign x__h8932 =
+  assign x__h8658 = ~x__h8677 ;
+  assign x__h8677 = x__h8890 ^ y__h8891 ;
+  assign x__h8890 = x__h8939[13:0] ^ x__h8939[27:14] ;
+  assign x__h8939 =
 	     EN_wipe ?
 	       { 24'd524288,
 		 wipe_request[8:1],
@@ -764,31 +771,21 @@ module coxrower_mkSequencer(CLK,
 		 11'd33,
 		 wipe_request[2:1],
 		 1'd1 } :
-	       IF_running_read_AND_working_read__2_24_THEN_wo_ETC___d415 ;
-  assign x_parity__h20131 = peeks_rest_tap_0[0] && code$read_data[63] ;
-  assign y__h21152 = fetched[8:6] ^ fetched[11:9] ;
-  assign y__h21541 = following[8:6] ^ following[11:9] ;
-  assign y__h21926 = tick[5:4] ^ y__h22013 ;
-  assign y__h22013 = { 1'd0, tick[6] } ;
-  assign y__h23082 = issued[41:28] ^ y__h23189 ;
-  assign y__h23189 = { 1'd0, issued[54:42] } ;
-  assign y__h2480 = fetched_written$wget[8:6] ^ fetched_written$wget[11:9] ;
-  assign y__h3719 =
+	       IF_running_read_AND_working_read__2_29_THEN_wo_ETC___d420 ;
+  assign x_parity__h20158 = peeks_rest_tap_0[0] && code$read_data[63] ;
+  assign y__h21183 = fetched[8:6] ^ fetched[11:9] ;
+  assign y__h21572 = following[8:6] ^ following[11:9] ;
+  assign y__h21957 = tick[5:4] ^ y__h22044 ;
+  assign y__h22044 = { 1'd0, tick[6] } ;
+  assign y__h23113 = issued[41:28] ^ y__h23220 ;
+  assign y__h23220 = { 1'd0, issued[54:42] } ;
+  assign y__h2487 = fetched_written$wget[8:6] ^ fetched_written$wget[11:9] ;
+  assign y__h3726 =
 	     following_written$wget[8:6] ^ following_written$wget[11:9] ;
-  assign y__h5014 = x__h5062[5:4] ^ y__h5101 ;
-  assign y__h5101 = { 1'd0, x__h5062[6] } ;
-  assign y__h8884 = x__h8932[41:28] ^ y__h8991 ;
-  assign y__h8991 = { 1'd0, x__h8932[54:42] } ;
-  always@(word or IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274)
-  begin
-    case (word[4:0])
-      5'd3, 5'd4:
-	  IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 =
-	      word[27:16];
-      default: IF_word_read__23_BITS_4_TO_0_30_EQ_3_31_OR_wor_ETC___d275 =
-		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274;
-    endcase
-  end
+  assign y__h5021 = x__h5069[5:4] ^ y__h5108 ;
+  assign y__h5108 = { 1'd0, x__h5069[6] } ;
+  assign y__h8891 = x__h8939[41:28] ^ y__h8998 ;
+  assign y__h8998 = { 1'd0, x__h8939[54:42] } ;
   always@(word or tick)
   begin
     case (word[48:46])
@@ -801,19 +798,41 @@ module coxrower_mkSequencer(CLK,
   always@(word or
 	  IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244 or
 	  stack or
-	  new_parity__h15427 or
+	  new_parity__h15411 or
 	  IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189)
   begin
     case (word[4:0])
       5'd4, 5'd6:
 	  IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245 =
 	      { stack[129:0],
-		new_parity__h15427,
+		new_parity__h15411,
 		IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_THEN_f_ETC___d189,
 		word[27:16],
 		word[27:16] == 12'd0 };
       default: IF_word_read__23_BITS_4_TO_0_30_EQ_4_32_OR_wor_ETC___d245 =
 		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d244;
+    endcase
+  end
+  always@(word or IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274)
+  begin
+    case (word[4:0])
+      5'd3, 5'd4:
+	  CASE_word_BITS_4_TO_0_3_word_BITS_27_TO_16_4_w_ETC__q2 =
+	      word[27:16];
+      default: CASE_word_BITS_4_TO_0_3_word_BITS_27_TO_16_4_w_ETC__q2 =
+		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d274;
+    endcase
+  end
+  always@(word or
+	  IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d288 or
+	  _1_PLUS_word_read__23_BITS_27_TO_16_34___d285)
+  begin
+    case (word[4:0])
+      5'd3, 5'd4:
+	  CASE_word_BITS_4_TO_0_3_1_PLUS_word_read__23_B_ETC__q3 =
+	      _1_PLUS_word_read__23_BITS_27_TO_16_34___d285;
+      default: CASE_word_BITS_4_TO_0_3_1_PLUS_word_read__23_B_ETC__q3 =
+		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d288;
     endcase
   end
   always@(word or
@@ -822,9 +841,9 @@ module coxrower_mkSequencer(CLK,
   begin
     case (word[4:0])
       5'd3, 5'd4:
-	  CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q2 =
+	  CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q4 =
 	      _0_CONCAT_word_read__23_BITS_27_TO_16_34_35_PLU_ETC___d138;
-      default: CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q2 =
+      default: CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__23_ETC__q4 =
 		   IF_word_read__23_BITS_4_TO_0_30_EQ_5_39_OR_wor_ETC___d153;
     endcase
   end

@@ -262,19 +262,19 @@ module coxrower_mkField(CLK,
 	      CASE_issue_steps_BITS_54_TO_50_7_issued_wget___ETC__q2;
   reg [3 : 0] IF_ops_rest_tap_0_read__9_BITS_29_TO_28_46_EQ__ETC___d256,
 	      IF_ops_rest_tap_0_read__9_BITS_32_TO_31_93_EQ__ETC___d243,
-	      result__h11143;
+	      result__h11149;
   reg [1 : 0] CASE_issue_steps_BITS_54_TO_50_7_1_12_2_25_1_2_ETC__q4;
   wire [27 : 0] IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d181;
   wire [8 : 0] ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d84,
 	       ops_rest_tap_5_read__22_BITS_8_TO_0_53_XOR_ops_ETC___d360,
-	       x__h15700,
-	       x__h4307,
-	       x__h4326,
-	       x__h4539,
-	       y__h15701,
-	       y__h15911,
-	       y__h4540,
-	       y__h4750;
+	       x__h15710,
+	       x__h4313,
+	       x__h4332,
+	       x__h4545,
+	       y__h15711,
+	       y__h15921,
+	       y__h4546,
+	       y__h4756;
   wire [7 : 0] IF_IF_accumulator_read__00_BIT_0_02_THEN_1_ELS_ETC___d219,
 	       IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0___d203;
   wire [6 : 0] IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_31_AND_ETC___d139,
@@ -282,21 +282,21 @@ module coxrower_mkField(CLK,
 	       stores_head_BITS_6_TO_0__q1,
 	       stores_head_writtenwget_BITS_6_TO_0__q5;
   wire [3 : 0] IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d217,
-	       _i_share__h13228,
-	       rest__h12314,
-	       x__h11736,
-	       x__h12333,
-	       x__h13295,
-	       x__h13918,
-	       x__h13984,
-	       y__h11737,
-	       y__h11750,
-	       y__h12334,
-	       y__h12347,
-	       y__h13919,
-	       y__h13985,
-	       y__h13998,
-	       y__h14078;
+	       _i_share__h13234,
+	       rest__h12320,
+	       x__h11742,
+	       x__h12339,
+	       x__h13301,
+	       x__h13924,
+	       x__h13990,
+	       y__h11743,
+	       y__h11756,
+	       y__h12340,
+	       y__h12353,
+	       y__h13925,
+	       y__h13991,
+	       y__h14004,
+	       y__h14084;
   wire [2 : 0] ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d91,
 	       ops_rest_tap_5_read__22_BITS_8_TO_0_53_XOR_ops_ETC___d365,
 	       stores_rest_tap_4_read__22_BITS_2_TO_0_38_XOR__ETC___d342;
@@ -307,22 +307,22 @@ module coxrower_mkField(CLK,
 	       IF_stores_rest_tap_2_read__6_BIT_7_06_AND_IF_s_ETC___d148,
 	       IF_stores_rest_tap_3_read__7_BIT_7_17_AND_IF_s_ETC___d129,
 	       IF_stores_rest_tap_3_read__7_BIT_7_17_AND_IF_s_ETC___d147,
-	       x__h1251,
-	       x__h1270,
-	       x__h1492,
-	       x__h15083,
-	       y__h1493,
-	       y__h15084,
-	       y__h1608,
-	       y__h2040;
+	       x__h1257,
+	       x__h1276,
+	       x__h1498,
+	       x__h15093,
+	       y__h1499,
+	       y__h15094,
+	       y__h1614,
+	       y__h2046;
   wire NOT_stores_head_parity_read__35_EQ_INV_IF_stor_ETC___d373,
-       sealed_parity__h2338,
-       sealed_parity__h5725,
-       x2_parity__h14550,
-       x__h10201,
-       x__h10220,
-       y__h13358,
-       y__h13502;
+       sealed_parity__h2344,
+       sealed_parity__h5731,
+       x2_parity__h14556,
+       x__h10207,
+       x__h10226,
+       y__h13364,
+       y__h13508;
 
   // value method block_matched
   assign matched = 1'd0 ;
@@ -377,7 +377,7 @@ module coxrower_mkField(CLK,
 	       IF_issued_wget__8_BITS_54_TO_50_1_EQ_7_2_OR_is_ETC___d181 } ;
 
   // register accumulator
-  assign accumulator$D_IN = x__h13918 ^ y__h13919 ;
+  assign accumulator$D_IN = x__h13924 ^ y__h13925 ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
@@ -390,8 +390,8 @@ module coxrower_mkField(CLK,
 
   // register broken
   assign broken$D_IN =
-	     parityA[1] && parityA[0] == y__h13358 ||
-	     parityB[1] && parityB[0] == y__h13502 ;
+	     parityA[1] && parityA[0] == y__h13364 ||
+	     parityB[1] && parityB[0] == y__h13508 ;
   assign broken$EN = 1'd1 ;
 
   // register combined
@@ -406,11 +406,11 @@ module coxrower_mkField(CLK,
   assign digit$EN = 1'd1 ;
 
   // register finished
-  assign finished$D_IN = result__h11143 ;
+  assign finished$D_IN = result__h11149 ;
   assign finished$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = x__h13295 ^ digit[3:0] ;
+  assign linear$D_IN = x__h13301 ^ digit[3:0] ;
   assign linear$EN = 1'd1 ;
 
   // register multiplier_unreduced
@@ -436,11 +436,11 @@ module coxrower_mkField(CLK,
   assign ops_head$EN = 1'b1 ;
 
   // register ops_head_parity
-  assign ops_head_parity$D_IN = x__h4307 ;
+  assign ops_head_parity$D_IN = x__h4313 ;
   assign ops_head_parity$EN = 1'd1 ;
 
   // register ops_rest_tap_0
-  assign ops_rest_tap_0$D_IN = { sealed_parity__h5725, ops_head } ;
+  assign ops_rest_tap_0$D_IN = { sealed_parity__h5731, ops_head } ;
   assign ops_rest_tap_0$EN = 1'd1 ;
 
   // register ops_rest_tap_1
@@ -480,11 +480,11 @@ module coxrower_mkField(CLK,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h1251 ;
+  assign stores_head_parity$D_IN = x__h1257 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h2338, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h2344, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -508,11 +508,11 @@ module coxrower_mkField(CLK,
   assign written$EN = 1'd1 ;
 
   // register zero
-  assign zero$D_IN = x__h10220 ;
+  assign zero$D_IN = x__h10226 ;
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h10201 ;
+  assign zero_parity$D_IN = x__h10207 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule multiplier_karatsuba
@@ -522,13 +522,13 @@ module coxrower_mkField(CLK,
   // submodule registersA
   assign registersA$read_address = ops_head[27:21] ;
   assign registersA$write_address = ops_rest_tap_5[6:0] ;
-  assign registersA$write_data = { x2_parity__h14550, finished } ;
+  assign registersA$write_data = { x2_parity__h14556, finished } ;
   assign registersA$write_enable = ops_rest_tap_5[7] ;
 
   // submodule registersB
   assign registersB$read_address = ops_head[20:14] ;
   assign registersB$write_address = ops_rest_tap_5[6:0] ;
-  assign registersB$write_data = { x2_parity__h14550, finished } ;
+  assign registersB$write_data = { x2_parity__h14556, finished } ;
   assign registersB$write_enable = ops_rest_tap_5[7] ;
 
   // remaining internal signals
@@ -545,7 +545,7 @@ module coxrower_mkField(CLK,
 	       accumulator[2] ^
 	       IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0___d203[7] } ;
   assign IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d217 =
-	     x__h11736 ^ y__h11737 ;
+	     x__h11742 ^ y__h11743 ;
   assign IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0___d203 =
 	     accumulator[0] ? 8'd1 : 8'd0 ;
   assign IF_issued_wget__8_BITS_54_TO_50_1_EQ_10_31_AND_ETC___d139 =
@@ -573,7 +573,7 @@ module coxrower_mkField(CLK,
 		  7'd1 :
 		  7'd0) } ;
   assign IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26 =
-	     x__h15083 ^ y__h15084 ;
+	     x__h15093 ^ y__h15094 ;
   assign IF_stores_rest_tap_2_read__6_BIT_7_06_AND_IF_s_ETC___d130 =
 	     (stores_rest_tap_2[7] &&
 	      stores_rest_tap_2[6:0] ==
@@ -617,12 +617,12 @@ module coxrower_mkField(CLK,
 	     !(ops_rest_tap_5_read__22_BITS_8_TO_0_53_XOR_ops_ETC___d365[0] ^
 	       ops_rest_tap_5_read__22_BITS_8_TO_0_53_XOR_ops_ETC___d365[1] ^
 	       ops_rest_tap_5_read__22_BITS_8_TO_0_53_XOR_ops_ETC___d365[2]) ;
-  assign _i_share__h13228 = x__h13984 ^ y__h13985 ;
+  assign _i_share__h13234 = x__h13990 ^ y__h13991 ;
   assign issued_wget__8_BITS_47_TO_41_09_XOR_IF_issued__ETC___d114 =
 	     issue_steps[47:41] ^
 	     ((issue_steps[5] && issue_steps[10]) ? 7'd1 : 7'd0) ;
   assign ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d84 =
-	     x__h15700 ^ y__h15701 ;
+	     x__h15710 ^ y__h15711 ;
   assign ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d91 =
 	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d84[2:0] ^
 	     ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d84[5:3] ^
@@ -635,11 +635,11 @@ module coxrower_mkField(CLK,
 	     ops_rest_tap_5_read__22_BITS_8_TO_0_53_XOR_ops_ETC___d360[2:0] ^
 	     ops_rest_tap_5_read__22_BITS_8_TO_0_53_XOR_ops_ETC___d360[5:3] ^
 	     ops_rest_tap_5_read__22_BITS_8_TO_0_53_XOR_ops_ETC___d360[8:6] ;
-  assign rest__h12314 = x__h12333 ^ y__h12334 ;
-  assign sealed_parity__h2338 =
+  assign rest__h12320 = x__h12339 ^ y__h12340 ;
+  assign sealed_parity__h2344 =
 	     ~(IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[0] ^
 	       IF_stores_head_read__5_BIT_7_6_THEN_stores_hea_ETC___d26[1]) ;
-  assign sealed_parity__h5725 =
+  assign sealed_parity__h5731 =
 	     ~(ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d91[0] ^
 	       ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d91[1] ^
 	       ops_head_read__6_BITS_8_TO_0_7_XOR_ops_head_re_ETC___d91[2]) ;
@@ -649,85 +649,85 @@ module coxrower_mkField(CLK,
   assign stores_rest_tap_4_read__22_BITS_2_TO_0_38_XOR__ETC___d342 =
 	     stores_rest_tap_4[2:0] ^ stores_rest_tap_4[5:3] ^
 	     stores_rest_tap_4[8:6] ;
-  assign x2_parity__h14550 =
+  assign x2_parity__h14556 =
 	     finished[0] ^ finished[1] ^ finished[2] ^ finished[3] ;
-  assign x__h10201 = ~x__h10220 ;
-  assign x__h10220 = finished == 4'd0 ;
-  assign x__h11736 =
+  assign x__h10207 = ~x__h10226 ;
+  assign x__h10226 = finished == 4'd0 ;
+  assign x__h11742 =
 	     { IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0___d203[3],
 	       accumulator[1],
 	       IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0___d203[1:0] } ^
-	     y__h11750 ;
-  assign x__h12333 =
+	     y__h11756 ;
+  assign x__h12339 =
 	     { IF_IF_accumulator_read__00_BIT_0_02_THEN_1_ELS_ETC___d219[3],
 	       IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d217[1],
 	       IF_IF_accumulator_read__00_BIT_0_02_THEN_1_ELS_ETC___d219[1:0] } ^
-	     y__h12347 ;
-  assign x__h1251 = ~x__h1270 ;
-  assign x__h1270 = x__h1492 ^ y__h1493 ;
-  assign x__h13295 = operandA ^ operandB ;
-  assign x__h13918 = ops_rest_tap_3[10] ? 4'd0 : result__h11143 ;
-  assign x__h13984 = multiplier_unreduced[3:0] ^ y__h13998 ;
-  assign x__h1492 =
+	     y__h12353 ;
+  assign x__h1257 = ~x__h1276 ;
+  assign x__h1276 = x__h1498 ^ y__h1499 ;
+  assign x__h13301 = operandA ^ operandB ;
+  assign x__h13924 = ops_rest_tap_3[10] ? 4'd0 : result__h11149 ;
+  assign x__h13990 = multiplier_unreduced[3:0] ^ y__h14004 ;
+  assign x__h1498 =
 	     stores_head_writtenwget_BITS_6_TO_0__q5[1:0] ^
 	     stores_head_writtenwget_BITS_6_TO_0__q5[3:2] ;
-  assign x__h15083 =
+  assign x__h15093 =
 	     stores_head_BITS_6_TO_0__q1[1:0] ^
 	     stores_head_BITS_6_TO_0__q1[3:2] ;
-  assign x__h15700 = ops_head[8:0] ^ ops_head[17:9] ;
-  assign x__h4307 = ~x__h4326 ;
-  assign x__h4326 = x__h4539 ^ y__h4540 ;
-  assign x__h4539 = ops_head_written$wget[8:0] ^ ops_head_written$wget[17:9] ;
-  assign y__h11737 =
+  assign x__h15710 = ops_head[8:0] ^ ops_head[17:9] ;
+  assign x__h4313 = ~x__h4332 ;
+  assign x__h4332 = x__h4545 ^ y__h4546 ;
+  assign x__h4545 = ops_head_written$wget[8:0] ^ ops_head_written$wget[17:9] ;
+  assign y__h11743 =
 	     { IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0___d203[7],
 	       accumulator[3],
 	       IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d213 } ;
-  assign y__h11750 =
+  assign y__h11756 =
 	     { accumulator[3],
 	       IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d213,
 	       1'd0 } ;
-  assign y__h12334 =
+  assign y__h12340 =
 	     { IF_IF_accumulator_read__00_BIT_0_02_THEN_1_ELS_ETC___d219[7],
 	       IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d217[3],
 	       IF_IF_accumulator_read__00_BIT_0_02_THEN_1_ELS_ETC___d229 } ;
-  assign y__h12347 =
+  assign y__h12353 =
 	     { IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d217[3],
 	       IF_IF_accumulator_read__00_BIT_0_02_THEN_1_ELS_ETC___d229,
 	       1'd0 } ;
-  assign y__h13358 =
+  assign y__h13364 =
 	     ~(operandA[0] ^ operandA[1] ^ operandA[2] ^ operandA[3]) ;
-  assign y__h13502 =
+  assign y__h13508 =
 	     ~(operandB[0] ^ operandB[1] ^ operandB[2] ^ operandB[3]) ;
-  assign y__h13919 =
-	     (ops_rest_tap_3[13:12] == 2'd1) ? _i_share__h13228 : combined ;
-  assign y__h13985 = multiplier_unreduced[7:4] ^ y__h14078 ;
-  assign y__h13998 = { y__h13985[2:0], 1'd0 } ;
-  assign y__h14078 = { 3'd0, multiplier_unreduced[7] } ;
-  assign y__h1493 = stores_head_writtenwget_BITS_6_TO_0__q5[5:4] ^ y__h1608 ;
-  assign y__h15084 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2040 ;
-  assign y__h15701 = ops_head[26:18] ^ y__h15911 ;
-  assign y__h15911 = { 2'd0, ops_head[33:27] } ;
-  assign y__h1608 =
+  assign y__h13925 =
+	     (ops_rest_tap_3[13:12] == 2'd1) ? _i_share__h13234 : combined ;
+  assign y__h13991 = multiplier_unreduced[7:4] ^ y__h14084 ;
+  assign y__h14004 = { y__h13991[2:0], 1'd0 } ;
+  assign y__h14084 = { 3'd0, multiplier_unreduced[7] } ;
+  assign y__h1499 = stores_head_writtenwget_BITS_6_TO_0__q5[5:4] ^ y__h1614 ;
+  assign y__h15094 = stores_head_BITS_6_TO_0__q1[5:4] ^ y__h2046 ;
+  assign y__h15711 = ops_head[26:18] ^ y__h15921 ;
+  assign y__h15921 = { 2'd0, ops_head[33:27] } ;
+  assign y__h1614 =
 	     { stores_head_written$wget[7],
 	       stores_head_writtenwget_BITS_6_TO_0__q5[6] } ;
-  assign y__h2040 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
-  assign y__h4540 = ops_head_written$wget[26:18] ^ y__h4750 ;
-  assign y__h4750 = { 2'd0, ops_head_written$wget[33:27] } ;
+  assign y__h2046 = { stores_head[7], stores_head_BITS_6_TO_0__q1[6] } ;
+  assign y__h4546 = ops_head_written$wget[26:18] ^ y__h4756 ;
+  assign y__h4756 = { 2'd0, ops_head_written$wget[33:27] } ;
   always@(ops_rest_tap_4 or
-	  rest__h12314 or
+	  rest__h12320 or
 	  accumulator or
 	  IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d217)
   begin
     case (ops_rest_tap_4[9:8])
-      2'd0: result__h11143 = accumulator;
+      2'd0: result__h11149 = accumulator;
       2'd1:
-	  result__h11143 =
+	  result__h11149 =
 	      IF_accumulator_read__00_BIT_0_02_THEN_1_ELSE_0_ETC___d217;
-      default: result__h11143 = rest__h12314;
+      default: result__h11149 = rest__h12320;
     endcase
   end
   always@(ops_rest_tap_0 or
-	  finished or registersA$read_data or result__h11143 or written)
+	  finished or registersA$read_data or result__h11149 or written)
   begin
     case (ops_rest_tap_0[32:31])
       2'd0:
@@ -735,7 +735,7 @@ module coxrower_mkField(CLK,
 	      registersA$read_data[3:0];
       2'd1:
 	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_93_EQ__ETC___d243 =
-	      result__h11143;
+	      result__h11149;
       2'd2:
 	  IF_ops_rest_tap_0_read__9_BITS_32_TO_31_93_EQ__ETC___d243 = written;
       2'd3:
@@ -744,7 +744,7 @@ module coxrower_mkField(CLK,
     endcase
   end
   always@(ops_rest_tap_0 or
-	  finished or registersB$read_data or result__h11143 or written)
+	  finished or registersB$read_data or result__h11149 or written)
   begin
     case (ops_rest_tap_0[29:28])
       2'd0:
@@ -752,7 +752,7 @@ module coxrower_mkField(CLK,
 	      registersB$read_data[3:0];
       2'd1:
 	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_46_EQ__ETC___d256 =
-	      result__h11143;
+	      result__h11149;
       2'd2:
 	  IF_ops_rest_tap_0_read__9_BITS_29_TO_28_46_EQ__ETC___d256 = written;
       2'd3:

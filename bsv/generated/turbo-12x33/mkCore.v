@@ -123,6 +123,10 @@ module coxrower_mkCore(clk,
   wire [2 : 0] constantOffset_parity$D_IN;
   wire constantOffset_parity$EN;
 
+  // register datapath_alarmed
+  reg datapath_alarmed;
+  wire datapath_alarmed$D_IN, datapath_alarmed$EN;
+
   // register loading
   reg [74 : 0] loading;
   wire [74 : 0] loading$D_IN;
@@ -329,6 +333,7 @@ module coxrower_mkCore(clk,
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
+       rowers_0$isZero,
        rowers_0$matched,
        rowers_0$peek_isAsked;
 
@@ -343,6 +348,7 @@ module coxrower_mkCore(clk,
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
+       rowers_1$isZero,
        rowers_1$matched,
        rowers_1$peek_isAsked;
 
@@ -350,12 +356,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_10$receive_word;
   wire [46 : 0] rowers_10$issue_op;
   wire [34 : 0] rowers_10$loadConstant_constant;
-  wire [33 : 0] rowers_10$compare_word, rowers_10$held, rowers_10$result;
+  wire [33 : 0] rowers_10$compare_word, rowers_10$held;
   wire [15 : 0] rowers_10$issue_constant, rowers_10$loadConstant_place;
   wire [2 : 0] rowers_10$offer_slot;
   wire rowers_10$EN_loadConstant,
        rowers_10$alarm,
        rowers_10$compare_isAsked,
+       rowers_10$isZero,
        rowers_10$matched,
        rowers_10$peek_isAsked;
 
@@ -363,12 +370,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_11$receive_word;
   wire [46 : 0] rowers_11$issue_op;
   wire [34 : 0] rowers_11$loadConstant_constant;
-  wire [33 : 0] rowers_11$compare_word, rowers_11$held, rowers_11$result;
+  wire [33 : 0] rowers_11$compare_word, rowers_11$held;
   wire [15 : 0] rowers_11$issue_constant, rowers_11$loadConstant_place;
   wire [2 : 0] rowers_11$offer_slot;
   wire rowers_11$EN_loadConstant,
        rowers_11$alarm,
        rowers_11$compare_isAsked,
+       rowers_11$isZero,
        rowers_11$matched,
        rowers_11$peek_isAsked;
 
@@ -383,6 +391,7 @@ module coxrower_mkCore(clk,
   wire rowers_12$EN_loadConstant,
        rowers_12$alarm,
        rowers_12$compare_isAsked,
+       rowers_12$isZero,
        rowers_12$matched,
        rowers_12$peek_isAsked;
 
@@ -397,6 +406,7 @@ module coxrower_mkCore(clk,
   wire rowers_13$EN_loadConstant,
        rowers_13$alarm,
        rowers_13$compare_isAsked,
+       rowers_13$isZero,
        rowers_13$matched,
        rowers_13$peek_isAsked;
 
@@ -404,12 +414,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_14$receive_word;
   wire [46 : 0] rowers_14$issue_op;
   wire [34 : 0] rowers_14$loadConstant_constant;
-  wire [33 : 0] rowers_14$compare_word, rowers_14$held, rowers_14$result;
+  wire [33 : 0] rowers_14$compare_word, rowers_14$held;
   wire [15 : 0] rowers_14$issue_constant, rowers_14$loadConstant_place;
   wire [2 : 0] rowers_14$offer_slot;
   wire rowers_14$EN_loadConstant,
        rowers_14$alarm,
        rowers_14$compare_isAsked,
+       rowers_14$isZero,
        rowers_14$matched,
        rowers_14$peek_isAsked;
 
@@ -417,12 +428,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_15$receive_word;
   wire [46 : 0] rowers_15$issue_op;
   wire [34 : 0] rowers_15$loadConstant_constant;
-  wire [33 : 0] rowers_15$compare_word, rowers_15$held, rowers_15$result;
+  wire [33 : 0] rowers_15$compare_word, rowers_15$held;
   wire [15 : 0] rowers_15$issue_constant, rowers_15$loadConstant_place;
   wire [2 : 0] rowers_15$offer_slot;
   wire rowers_15$EN_loadConstant,
        rowers_15$alarm,
        rowers_15$compare_isAsked,
+       rowers_15$isZero,
        rowers_15$matched,
        rowers_15$peek_isAsked;
 
@@ -430,12 +442,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_16$receive_word;
   wire [46 : 0] rowers_16$issue_op;
   wire [34 : 0] rowers_16$loadConstant_constant;
-  wire [33 : 0] rowers_16$compare_word, rowers_16$held, rowers_16$result;
+  wire [33 : 0] rowers_16$compare_word, rowers_16$held;
   wire [15 : 0] rowers_16$issue_constant, rowers_16$loadConstant_place;
   wire [2 : 0] rowers_16$offer_slot;
   wire rowers_16$EN_loadConstant,
        rowers_16$alarm,
        rowers_16$compare_isAsked,
+       rowers_16$isZero,
        rowers_16$matched,
        rowers_16$peek_isAsked;
 
@@ -443,12 +456,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_17$receive_word;
   wire [46 : 0] rowers_17$issue_op;
   wire [34 : 0] rowers_17$loadConstant_constant;
-  wire [33 : 0] rowers_17$compare_word, rowers_17$held, rowers_17$result;
+  wire [33 : 0] rowers_17$compare_word, rowers_17$held;
   wire [15 : 0] rowers_17$issue_constant, rowers_17$loadConstant_place;
   wire [2 : 0] rowers_17$offer_slot;
   wire rowers_17$EN_loadConstant,
        rowers_17$alarm,
        rowers_17$compare_isAsked,
+       rowers_17$isZero,
        rowers_17$matched,
        rowers_17$peek_isAsked;
 
@@ -456,12 +470,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_18$receive_word;
   wire [46 : 0] rowers_18$issue_op;
   wire [34 : 0] rowers_18$loadConstant_constant;
-  wire [33 : 0] rowers_18$compare_word, rowers_18$held, rowers_18$result;
+  wire [33 : 0] rowers_18$compare_word, rowers_18$held;
   wire [15 : 0] rowers_18$issue_constant, rowers_18$loadConstant_place;
   wire [2 : 0] rowers_18$offer_slot;
   wire rowers_18$EN_loadConstant,
        rowers_18$alarm,
        rowers_18$compare_isAsked,
+       rowers_18$isZero,
        rowers_18$matched,
        rowers_18$peek_isAsked;
 
@@ -469,12 +484,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_19$receive_word;
   wire [46 : 0] rowers_19$issue_op;
   wire [34 : 0] rowers_19$loadConstant_constant;
-  wire [33 : 0] rowers_19$compare_word, rowers_19$held, rowers_19$result;
+  wire [33 : 0] rowers_19$compare_word, rowers_19$held;
   wire [15 : 0] rowers_19$issue_constant, rowers_19$loadConstant_place;
   wire [2 : 0] rowers_19$offer_slot;
   wire rowers_19$EN_loadConstant,
        rowers_19$alarm,
        rowers_19$compare_isAsked,
+       rowers_19$isZero,
        rowers_19$matched,
        rowers_19$peek_isAsked;
 
@@ -482,12 +498,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_2$receive_word;
   wire [46 : 0] rowers_2$issue_op;
   wire [34 : 0] rowers_2$loadConstant_constant;
-  wire [33 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$result;
+  wire [33 : 0] rowers_2$compare_word, rowers_2$held;
   wire [15 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [2 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
+       rowers_2$isZero,
        rowers_2$matched,
        rowers_2$peek_isAsked;
 
@@ -495,12 +512,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_20$receive_word;
   wire [46 : 0] rowers_20$issue_op;
   wire [34 : 0] rowers_20$loadConstant_constant;
-  wire [33 : 0] rowers_20$compare_word, rowers_20$held, rowers_20$result;
+  wire [33 : 0] rowers_20$compare_word, rowers_20$held;
   wire [15 : 0] rowers_20$issue_constant, rowers_20$loadConstant_place;
   wire [2 : 0] rowers_20$offer_slot;
   wire rowers_20$EN_loadConstant,
        rowers_20$alarm,
        rowers_20$compare_isAsked,
+       rowers_20$isZero,
        rowers_20$matched,
        rowers_20$peek_isAsked;
 
@@ -508,12 +526,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_21$receive_word;
   wire [46 : 0] rowers_21$issue_op;
   wire [34 : 0] rowers_21$loadConstant_constant;
-  wire [33 : 0] rowers_21$compare_word, rowers_21$held, rowers_21$result;
+  wire [33 : 0] rowers_21$compare_word, rowers_21$held;
   wire [15 : 0] rowers_21$issue_constant, rowers_21$loadConstant_place;
   wire [2 : 0] rowers_21$offer_slot;
   wire rowers_21$EN_loadConstant,
        rowers_21$alarm,
        rowers_21$compare_isAsked,
+       rowers_21$isZero,
        rowers_21$matched,
        rowers_21$peek_isAsked;
 
@@ -521,12 +540,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_22$receive_word;
   wire [46 : 0] rowers_22$issue_op;
   wire [34 : 0] rowers_22$loadConstant_constant;
-  wire [33 : 0] rowers_22$compare_word, rowers_22$held, rowers_22$result;
+  wire [33 : 0] rowers_22$compare_word, rowers_22$held;
   wire [15 : 0] rowers_22$issue_constant, rowers_22$loadConstant_place;
   wire [2 : 0] rowers_22$offer_slot;
   wire rowers_22$EN_loadConstant,
        rowers_22$alarm,
        rowers_22$compare_isAsked,
+       rowers_22$isZero,
        rowers_22$matched,
        rowers_22$peek_isAsked;
 
@@ -534,12 +554,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_23$receive_word;
   wire [46 : 0] rowers_23$issue_op;
   wire [34 : 0] rowers_23$loadConstant_constant;
-  wire [33 : 0] rowers_23$compare_word, rowers_23$held, rowers_23$result;
+  wire [33 : 0] rowers_23$compare_word, rowers_23$held;
   wire [15 : 0] rowers_23$issue_constant, rowers_23$loadConstant_place;
   wire [2 : 0] rowers_23$offer_slot;
   wire rowers_23$EN_loadConstant,
        rowers_23$alarm,
        rowers_23$compare_isAsked,
+       rowers_23$isZero,
        rowers_23$matched,
        rowers_23$peek_isAsked;
 
@@ -547,12 +568,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_3$receive_word;
   wire [46 : 0] rowers_3$issue_op;
   wire [34 : 0] rowers_3$loadConstant_constant;
-  wire [33 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$result;
+  wire [33 : 0] rowers_3$compare_word, rowers_3$held;
   wire [15 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [2 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
+       rowers_3$isZero,
        rowers_3$matched,
        rowers_3$peek_isAsked;
 
@@ -560,12 +582,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_4$receive_word;
   wire [46 : 0] rowers_4$issue_op;
   wire [34 : 0] rowers_4$loadConstant_constant;
-  wire [33 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$result;
+  wire [33 : 0] rowers_4$compare_word, rowers_4$held;
   wire [15 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [2 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
+       rowers_4$isZero,
        rowers_4$matched,
        rowers_4$peek_isAsked;
 
@@ -573,12 +596,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_5$receive_word;
   wire [46 : 0] rowers_5$issue_op;
   wire [34 : 0] rowers_5$loadConstant_constant;
-  wire [33 : 0] rowers_5$compare_word, rowers_5$held, rowers_5$result;
+  wire [33 : 0] rowers_5$compare_word, rowers_5$held;
   wire [15 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [2 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
+       rowers_5$isZero,
        rowers_5$matched,
        rowers_5$peek_isAsked;
 
@@ -586,12 +610,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_6$receive_word;
   wire [46 : 0] rowers_6$issue_op;
   wire [34 : 0] rowers_6$loadConstant_constant;
-  wire [33 : 0] rowers_6$compare_word, rowers_6$held, rowers_6$result;
+  wire [33 : 0] rowers_6$compare_word, rowers_6$held;
   wire [15 : 0] rowers_6$issue_constant, rowers_6$loadConstant_place;
   wire [2 : 0] rowers_6$offer_slot;
   wire rowers_6$EN_loadConstant,
        rowers_6$alarm,
        rowers_6$compare_isAsked,
+       rowers_6$isZero,
        rowers_6$matched,
        rowers_6$peek_isAsked;
 
@@ -599,12 +624,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_7$receive_word;
   wire [46 : 0] rowers_7$issue_op;
   wire [34 : 0] rowers_7$loadConstant_constant;
-  wire [33 : 0] rowers_7$compare_word, rowers_7$held, rowers_7$result;
+  wire [33 : 0] rowers_7$compare_word, rowers_7$held;
   wire [15 : 0] rowers_7$issue_constant, rowers_7$loadConstant_place;
   wire [2 : 0] rowers_7$offer_slot;
   wire rowers_7$EN_loadConstant,
        rowers_7$alarm,
        rowers_7$compare_isAsked,
+       rowers_7$isZero,
        rowers_7$matched,
        rowers_7$peek_isAsked;
 
@@ -612,12 +638,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_8$receive_word;
   wire [46 : 0] rowers_8$issue_op;
   wire [34 : 0] rowers_8$loadConstant_constant;
-  wire [33 : 0] rowers_8$compare_word, rowers_8$held, rowers_8$result;
+  wire [33 : 0] rowers_8$compare_word, rowers_8$held;
   wire [15 : 0] rowers_8$issue_constant, rowers_8$loadConstant_place;
   wire [2 : 0] rowers_8$offer_slot;
   wire rowers_8$EN_loadConstant,
        rowers_8$alarm,
        rowers_8$compare_isAsked,
+       rowers_8$isZero,
        rowers_8$matched,
        rowers_8$peek_isAsked;
 
@@ -625,12 +652,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_9$receive_word;
   wire [46 : 0] rowers_9$issue_op;
   wire [34 : 0] rowers_9$loadConstant_constant;
-  wire [33 : 0] rowers_9$compare_word, rowers_9$held, rowers_9$result;
+  wire [33 : 0] rowers_9$compare_word, rowers_9$held;
   wire [15 : 0] rowers_9$issue_constant, rowers_9$loadConstant_place;
   wire [2 : 0] rowers_9$offer_slot;
   wire rowers_9$EN_loadConstant,
        rowers_9$alarm,
        rowers_9$compare_isAsked,
+       rowers_9$isZero,
        rowers_9$matched,
        rowers_9$peek_isAsked;
 
@@ -694,168 +722,168 @@ module coxrower_mkCore(clk,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23;
   wire [73 : 0] hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6;
-  wire [63 : 0] SEL_ARR_sequencers_0_block_peeked__03_BITS_63__ETC___d981,
+  wire [63 : 0] SEL_ARR_sequencers_0_block_peeked__043_BITS_63_ETC___d1121,
 		hostimageWrite_BITS_63_TO_0__q24;
-  wire [59 : 0] SEL_ARR_sequencers_0_block_peeked__03_BIT_59_1_ETC___d980;
-  wire [57 : 0] SEL_ARR_sequencers_0_block_peeked__03_BIT_57_2_ETC___d979;
-  wire [55 : 0] SEL_ARR_sequencers_0_block_peeked__03_BIT_55_3_ETC___d978;
-  wire [53 : 0] SEL_ARR_sequencers_0_block_peeked__03_BITS_53__ETC___d977;
-  wire [45 : 0] SEL_ARR_sequencers_0_block_peeked__03_BITS_45__ETC___d976;
+  wire [59 : 0] SEL_ARR_sequencers_0_block_peeked__043_BIT_59__ETC___d1120;
+  wire [57 : 0] SEL_ARR_sequencers_0_block_peeked__043_BIT_57__ETC___d1119;
+  wire [55 : 0] SEL_ARR_sequencers_0_block_peeked__043_BIT_55__ETC___d1118;
+  wire [53 : 0] SEL_ARR_sequencers_0_block_peeked__043_BITS_53_ETC___d1117;
+  wire [45 : 0] SEL_ARR_sequencers_0_block_peeked__043_BITS_45_ETC___d1116;
   wire [33 : 0] IF_rowers_0_block_publishing__40_BIT_3_41_AND__ETC___d647,
 		IF_rowers_12_block_publishing__52_BIT_3_53_AND_ETC___d359,
 		IF_rowers_13_block_publishing__44_BIT_3_45_AND_ETC___d351,
 		IF_rowers_1_block_publishing__32_BIT_3_33_AND__ETC___d639;
-  wire [27 : 0] SEL_ARR_sequencers_0_block_peeked__03_BITS_27__ETC___d975;
-  wire [18 : 0] IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d790,
-		comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1493,
-		x__h24475,
-		x__h24494,
-		x__h24707,
-		x__h84850,
-		x__h85063,
-		y__h24708,
-		y__h26673,
-		y__h85064,
-		y__h87029;
-  wire [16 : 0] codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1523;
+  wire [27 : 0] SEL_ARR_sequencers_0_block_peeked__043_BITS_27_ETC___d1115;
+  wire [18 : 0] IF_host_block_imageCompare__06_BIT_90_07_THEN__ETC___d930,
+		comparison_line_tap_3_read__82_BITS_18_TO_0_47_ETC___d1476,
+		x__h24708,
+		x__h24727,
+		x__h24940,
+		x__h69085,
+		x__h69298,
+		y__h24941,
+		y__h26906,
+		y__h69299,
+		y__h71264;
+  wire [16 : 0] codeWord_read__335_BITS_16_TO_0_498_XOR_codeWo_ETC___d1505;
   wire [15 : 0] IF_IF_peeking_read__6_BIT_13_81_THEN_peeking_r_ETC___d387,
 		IF_IF_peeking_read__6_BIT_13_81_THEN_peeking_r_ETC___d670,
-		IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1139,
+		IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1279,
 		hostimageCompare_BITS_79_TO_64__q3;
-  wire [13 : 0] SEL_ARR_sequencers_0_block_peeked__03_BITS_13__ETC___d974,
-		x__h30830;
+  wire [13 : 0] SEL_ARR_sequencers_0_block_peeked__043_BITS_13_ETC___d1114,
+		x__h31063;
   wire [12 : 0] IF_peeking_read__6_BIT_13_81_THEN_peeking_read_ETC___d383,
 		IF_peeking_read__6_BIT_13_81_THEN_peeking_read_ETC___d666,
-		b__h70525,
+		b__h78999,
 		rowerOps_1_rest_tap_0_read__49_BITS_32_TO_20_5_ETC___d654,
 		rowerOps_rest_tap_0_read__62_BITS_32_TO_20_64__ETC___d369;
   wire [11 : 0] rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d488,
-		rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1469,
+		rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_82_ETC___d888,
 		rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200,
-		rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1424,
-		x__h37827,
-		x__h37846,
-		x__h38059,
-		x__h54357,
-		x__h54376,
-		x__h54589,
-		x__h89108,
-		x__h90681,
-		y__h38060,
-		y__h38303,
-		y__h54590,
-		y__h54833,
-		y__h89109,
-		y__h89352,
-		y__h90682,
-		y__h90925;
+		rowerOps_rest_tap_0_read__62_BITS_11_TO_0_39_X_ETC___d845,
+		x__h38060,
+		x__h38079,
+		x__h38292,
+		x__h54614,
+		x__h54633,
+		x__h54846,
+		x__h73343,
+		x__h74910,
+		y__h38293,
+		y__h38536,
+		y__h54847,
+		y__h55090,
+		y__h73344,
+		y__h73587,
+		y__h74911,
+		y__h75154;
   wire [9 : 0] hostoffsets_BITS_29_TO_20__q1, hostoffsets_BITS_39_TO_30__q2;
-  wire [8 : 0] IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1291,
+  wire [8 : 0] IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1431,
 	       IF_issued_wget__38_BITS_117_TO_113_29_EQ_10_35_ETC___d550,
 	       IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262,
-	       b__h70298,
+	       b__h78772,
 	       issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25,
 	       issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26;
   wire [7 : 0] hostimageCompare_BITS_87_TO_80__q36,
 	       hostimageWrite_BITS_87_TO_80__q35,
 	       stores_1_head_BITS_7_TO_0__q5,
 	       stores_head_BITS_7_TO_0__q4;
-  wire [4 : 0] IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d798,
-	       codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1531,
-	       comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1501,
-	       x__h73670,
-	       x__h73689,
-	       x__h73902,
-	       x__h92115,
-	       x__h92328,
-	       y__h73903,
-	       y__h74166,
-	       y__h92329,
-	       y__h92592;
-  wire [3 : 0] IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1146,
-	       x__h30549,
-	       x__h30568,
-	       x__h30781,
-	       x__h87110,
-	       x__h87323,
-	       y__h30782,
-	       y__h30870,
-	       y__h87324,
-	       y__h87412;
-  wire [2 : 0] IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1296,
+  wire [4 : 0] IF_host_block_imageCompare__06_BIT_90_07_THEN__ETC___d938,
+	       codeWord_read__335_BITS_16_TO_0_498_XOR_codeWo_ETC___d1513,
+	       comparison_line_tap_3_read__82_BITS_18_TO_0_47_ETC___d1484,
+	       x__h82144,
+	       x__h82163,
+	       x__h82376,
+	       x__h92528,
+	       x__h92741,
+	       y__h82377,
+	       y__h82640,
+	       y__h92742,
+	       y__h93005;
+  wire [3 : 0] IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1286,
+	       x__h30782,
+	       x__h30801,
+	       x__h31014,
+	       x__h71353,
+	       x__h71566,
+	       y__h31015,
+	       y__h31103,
+	       y__h71567,
+	       y__h71655;
+  wire [2 : 0] IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1436,
 	       IF_stores_1_head_read__98_BIT_8_06_THEN_stores_ETC___d414,
 	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125,
 	       rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d497,
-	       rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1476,
+	       rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_82_ETC___d895,
 	       rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209,
-	       rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1431,
-	       stores_1_rest_tap_5_read__26_BITS_2_TO_0_442_X_ETC___d1449,
-	       stores_rest_tap_5_read__38_BITS_2_TO_0_399_XOR_ETC___d1406,
-	       x__h31793,
-	       x__h31812,
-	       x__h32025,
-	       x__h33026,
-	       x__h33045,
-	       x__h33258,
-	       x__h34381,
-	       x__h34400,
-	       x__h34613,
-	       x__h50994,
-	       x__h51013,
-	       x__h51226,
-	       x__h87505,
-	       x__h87718,
-	       x__h87887,
-	       x__h88100,
-	       x__h88273,
-	       x__h88486,
-	       x__h89840,
-	       x__h90053,
-	       y__h32026,
-	       y__h32113,
-	       y__h33259,
-	       y__h33346,
-	       y__h87719,
-	       y__h87806,
-	       y__h88101,
-	       y__h88188;
-  wire [1 : 0] IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d804,
+	       rowerOps_rest_tap_0_read__62_BITS_11_TO_0_39_X_ETC___d852,
+	       stores_1_rest_tap_5_read__26_BITS_2_TO_0_64_XO_ETC___d871,
+	       stores_rest_tap_5_read__38_BITS_2_TO_0_21_XOR__ETC___d828,
+	       x__h32026,
+	       x__h32045,
+	       x__h32258,
+	       x__h33259,
+	       x__h33278,
+	       x__h33491,
+	       x__h34614,
+	       x__h34633,
+	       x__h34846,
+	       x__h51251,
+	       x__h51270,
+	       x__h51483,
+	       x__h71736,
+	       x__h71949,
+	       x__h72122,
+	       x__h72335,
+	       x__h72504,
+	       x__h72717,
+	       x__h74075,
+	       x__h74288,
+	       y__h32259,
+	       y__h32346,
+	       y__h33492,
+	       y__h33579,
+	       y__h71950,
+	       y__h72037,
+	       y__h72336,
+	       y__h72423;
+  wire [1 : 0] IF_host_block_imageCompare__06_BIT_90_07_THEN__ETC___d944,
 	       IF_issued_wget__38_BITS_117_TO_113_29_EQ_23_58_ETC___d561,
 	       IF_issued_wget__38_BITS_58_TO_54_41_EQ_23_70_O_ETC___d273,
 	       IF_stores_1_rest_tap_4_read__26_BIT_8_14_AND_I_ETC___d533,
 	       IF_stores_1_rest_tap_4_read__26_BIT_8_14_AND_I_ETC___d560,
 	       IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d245,
 	       IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d272,
-	       codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1537,
-	       comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1507;
-  wire NOT_IF_host_block_imageCompare__66_BIT_90_67_T_ETC___d776,
-       NOT_codeWrite_parity_read__513_EQ_INV_codeWrit_ETC___d1543,
-       NOT_constantOffset_parity_read__389_EQ_INV_con_ETC___d1414,
-       NOT_rowerOps_1_head_parity_read__460_EQ_INV_ro_ETC___d1512,
-       NOT_rowerOps_head_parity_read__415_EQ_INV_rowe_ETC___d1457,
-       binary_alarm__323_OR_rowers_0_alarm__324_OR_ro_ETC___d1371,
-       coxes_0_alarm__373_OR_coxes_1_alarm__374_375_O_ETC___d1387,
-       host_alarm__318_OR_sequencers_0_alarm__319_OR__ETC___d1545,
-       rowers_11_alarm__335_OR_rowers_12_alarm__336_O_ETC___d1359,
-       rowers_11_block_matched__003_OR_rowers_12_bloc_ETC___d1027,
-       rowers_17_alarm__341_OR_rowers_18_alarm__342_O_ETC___d1353,
-       rowers_17_block_matched__009_OR_rowers_18_bloc_ETC___d1021,
-       rowers_17_block_result__81_EQ_0_82_AND_rowers__ETC___d700,
-       rowers_5_alarm__329_OR_rowers_6_alarm__330_OR__ETC___d1365,
-       rowers_5_block_matched__97_OR_rowers_6_block_m_ETC___d1033,
-       rowers_5_block_result__14_EQ_0_15_AND_rowers_6_ETC___d733,
-       sealed_parity__h35477,
-       sealed_parity__h39261,
-       sealed_parity__h52090,
-       sealed_parity__h55791,
-       value_parity__h67716,
-       x__h19851,
-       x__h19870,
-       x__h68955,
-       x__h68974,
-       x__h84295,
-       x_parity__h77601,
-       x_word_parity__h82627;
+	       codeWord_read__335_BITS_16_TO_0_498_XOR_codeWo_ETC___d1519,
+	       comparison_line_tap_3_read__82_BITS_18_TO_0_47_ETC___d1490;
+  wire NOT_IF_host_block_imageCompare__06_BIT_90_07_T_ETC___d916,
+       NOT_codeWrite_parity_read__495_EQ_INV_codeWrit_ETC___d1525,
+       NOT_peeking_parity_read__05_EQ_INV_peeking_rea_ETC___d819,
+       NOT_stores_1_rest_tap_5_read__26_BITS_2_TO_0_6_ETC___d902,
+       NOT_stores_rest_tap_5_read__38_BITS_2_TO_0_21__ETC___d863,
+       host_alarm__458_OR_sequencers_0_alarm__459_OR__ETC___d1466,
+       rowers_0_alarm__46_OR_rowers_1_alarm__47_OR_ro_ETC___d796,
+       rowers_0_alarm__46_OR_rowers_1_alarm__47_OR_ro_ETC___d804,
+       rowers_11_alarm__57_OR_rowers_12_alarm__58_OR__ETC___d781,
+       rowers_11_block_matched__143_OR_rowers_12_bloc_ETC___d1167,
+       rowers_17_alarm__63_OR_rowers_18_alarm__64_OR__ETC___d775,
+       rowers_17_block_isZero__78_AND_rowers_18_block_ETC___d690,
+       rowers_17_block_matched__149_OR_rowers_18_bloc_ETC___d1161,
+       rowers_5_alarm__51_OR_rowers_6_alarm__52_OR_ro_ETC___d787,
+       rowers_5_block_isZero__01_AND_rowers_6_block_i_ETC___d713,
+       rowers_5_block_matched__137_OR_rowers_6_block__ETC___d1173,
+       sealed_parity__h35710,
+       sealed_parity__h39494,
+       sealed_parity__h52347,
+       sealed_parity__h56048,
+       value_parity__h76190,
+       x__h20084,
+       x__h20103,
+       x__h68534,
+       x__h77429,
+       x__h77448,
+       x_parity__h86075,
+       x_word_parity__h91101;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -951,6 +979,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
+					       .isZero(rowers_0$isZero),
 					       .publishing(rowers_0$publishing),
 					       .held(rowers_0$held),
 					       .matched(rowers_0$matched),
@@ -974,6 +1003,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
+					       .isZero(rowers_1$isZero),
 					       .publishing(rowers_1$publishing),
 					       .held(rowers_1$held),
 					       .matched(rowers_1$matched),
@@ -996,7 +1026,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_10$peek_isAsked),
 						 .receive_word(rowers_10$receive_word),
 						 .EN_loadConstant(rowers_10$EN_loadConstant),
-						 .result(rowers_10$result),
+						 .result(),
+						 .isZero(rowers_10$isZero),
 						 .publishing(),
 						 .held(rowers_10$held),
 						 .matched(rowers_10$matched),
@@ -1019,7 +1050,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_11$peek_isAsked),
 						 .receive_word(rowers_11$receive_word),
 						 .EN_loadConstant(rowers_11$EN_loadConstant),
-						 .result(rowers_11$result),
+						 .result(),
+						 .isZero(rowers_11$isZero),
 						 .publishing(),
 						 .held(rowers_11$held),
 						 .matched(rowers_11$matched),
@@ -1043,6 +1075,7 @@ module coxrower_mkCore(clk,
 						 .receive_word(rowers_12$receive_word),
 						 .EN_loadConstant(rowers_12$EN_loadConstant),
 						 .result(rowers_12$result),
+						 .isZero(rowers_12$isZero),
 						 .publishing(rowers_12$publishing),
 						 .held(rowers_12$held),
 						 .matched(rowers_12$matched),
@@ -1066,6 +1099,7 @@ module coxrower_mkCore(clk,
 						 .receive_word(rowers_13$receive_word),
 						 .EN_loadConstant(rowers_13$EN_loadConstant),
 						 .result(rowers_13$result),
+						 .isZero(rowers_13$isZero),
 						 .publishing(rowers_13$publishing),
 						 .held(rowers_13$held),
 						 .matched(rowers_13$matched),
@@ -1088,7 +1122,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_14$peek_isAsked),
 						 .receive_word(rowers_14$receive_word),
 						 .EN_loadConstant(rowers_14$EN_loadConstant),
-						 .result(rowers_14$result),
+						 .result(),
+						 .isZero(rowers_14$isZero),
 						 .publishing(),
 						 .held(rowers_14$held),
 						 .matched(rowers_14$matched),
@@ -1111,7 +1146,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_15$peek_isAsked),
 						 .receive_word(rowers_15$receive_word),
 						 .EN_loadConstant(rowers_15$EN_loadConstant),
-						 .result(rowers_15$result),
+						 .result(),
+						 .isZero(rowers_15$isZero),
 						 .publishing(),
 						 .held(rowers_15$held),
 						 .matched(rowers_15$matched),
@@ -1134,7 +1170,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_16$peek_isAsked),
 						 .receive_word(rowers_16$receive_word),
 						 .EN_loadConstant(rowers_16$EN_loadConstant),
-						 .result(rowers_16$result),
+						 .result(),
+						 .isZero(rowers_16$isZero),
 						 .publishing(),
 						 .held(rowers_16$held),
 						 .matched(rowers_16$matched),
@@ -1157,7 +1194,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_17$peek_isAsked),
 						 .receive_word(rowers_17$receive_word),
 						 .EN_loadConstant(rowers_17$EN_loadConstant),
-						 .result(rowers_17$result),
+						 .result(),
+						 .isZero(rowers_17$isZero),
 						 .publishing(),
 						 .held(rowers_17$held),
 						 .matched(rowers_17$matched),
@@ -1180,7 +1218,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_18$peek_isAsked),
 						 .receive_word(rowers_18$receive_word),
 						 .EN_loadConstant(rowers_18$EN_loadConstant),
-						 .result(rowers_18$result),
+						 .result(),
+						 .isZero(rowers_18$isZero),
 						 .publishing(),
 						 .held(rowers_18$held),
 						 .matched(rowers_18$matched),
@@ -1203,7 +1242,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_19$peek_isAsked),
 						 .receive_word(rowers_19$receive_word),
 						 .EN_loadConstant(rowers_19$EN_loadConstant),
-						 .result(rowers_19$result),
+						 .result(),
+						 .isZero(rowers_19$isZero),
 						 .publishing(),
 						 .held(rowers_19$held),
 						 .matched(rowers_19$matched),
@@ -1226,7 +1266,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
-					       .result(rowers_2$result),
+					       .result(),
+					       .isZero(rowers_2$isZero),
 					       .publishing(),
 					       .held(rowers_2$held),
 					       .matched(rowers_2$matched),
@@ -1249,7 +1290,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_20$peek_isAsked),
 						 .receive_word(rowers_20$receive_word),
 						 .EN_loadConstant(rowers_20$EN_loadConstant),
-						 .result(rowers_20$result),
+						 .result(),
+						 .isZero(rowers_20$isZero),
 						 .publishing(),
 						 .held(rowers_20$held),
 						 .matched(rowers_20$matched),
@@ -1272,7 +1314,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_21$peek_isAsked),
 						 .receive_word(rowers_21$receive_word),
 						 .EN_loadConstant(rowers_21$EN_loadConstant),
-						 .result(rowers_21$result),
+						 .result(),
+						 .isZero(rowers_21$isZero),
 						 .publishing(),
 						 .held(rowers_21$held),
 						 .matched(rowers_21$matched),
@@ -1295,7 +1338,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_22$peek_isAsked),
 						 .receive_word(rowers_22$receive_word),
 						 .EN_loadConstant(rowers_22$EN_loadConstant),
-						 .result(rowers_22$result),
+						 .result(),
+						 .isZero(rowers_22$isZero),
 						 .publishing(),
 						 .held(rowers_22$held),
 						 .matched(rowers_22$matched),
@@ -1318,7 +1362,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_23$peek_isAsked),
 						 .receive_word(rowers_23$receive_word),
 						 .EN_loadConstant(rowers_23$EN_loadConstant),
-						 .result(rowers_23$result),
+						 .result(),
+						 .isZero(rowers_23$isZero),
 						 .publishing(),
 						 .held(rowers_23$held),
 						 .matched(rowers_23$matched),
@@ -1341,7 +1386,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
-					       .result(rowers_3$result),
+					       .result(),
+					       .isZero(rowers_3$isZero),
 					       .publishing(),
 					       .held(rowers_3$held),
 					       .matched(rowers_3$matched),
@@ -1364,7 +1410,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
-					       .result(rowers_4$result),
+					       .result(),
+					       .isZero(rowers_4$isZero),
 					       .publishing(),
 					       .held(rowers_4$held),
 					       .matched(rowers_4$matched),
@@ -1387,7 +1434,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
-					       .result(rowers_5$result),
+					       .result(),
+					       .isZero(rowers_5$isZero),
 					       .publishing(),
 					       .held(rowers_5$held),
 					       .matched(rowers_5$matched),
@@ -1410,7 +1458,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_6$peek_isAsked),
 					       .receive_word(rowers_6$receive_word),
 					       .EN_loadConstant(rowers_6$EN_loadConstant),
-					       .result(rowers_6$result),
+					       .result(),
+					       .isZero(rowers_6$isZero),
 					       .publishing(),
 					       .held(rowers_6$held),
 					       .matched(rowers_6$matched),
@@ -1433,7 +1482,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_7$peek_isAsked),
 					       .receive_word(rowers_7$receive_word),
 					       .EN_loadConstant(rowers_7$EN_loadConstant),
-					       .result(rowers_7$result),
+					       .result(),
+					       .isZero(rowers_7$isZero),
 					       .publishing(),
 					       .held(rowers_7$held),
 					       .matched(rowers_7$matched),
@@ -1456,7 +1506,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_8$peek_isAsked),
 					       .receive_word(rowers_8$receive_word),
 					       .EN_loadConstant(rowers_8$EN_loadConstant),
-					       .result(rowers_8$result),
+					       .result(),
+					       .isZero(rowers_8$isZero),
 					       .publishing(),
 					       .held(rowers_8$held),
 					       .matched(rowers_8$matched),
@@ -1479,7 +1530,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_9$peek_isAsked),
 					       .receive_word(rowers_9$receive_word),
 					       .EN_loadConstant(rowers_9$EN_loadConstant),
-					       .result(rowers_9$result),
+					       .result(),
+					       .isZero(rowers_9$isZero),
 					       .publishing(),
 					       .held(rowers_9$held),
 					       .matched(rowers_9$matched),
@@ -1529,16 +1581,14 @@ module coxrower_mkCore(clk,
 
   // inlined wires
   assign zero_written$wget =
-	     { rowers_12$result == 34'd0 && rowers_13$result == 34'd0 &&
-	       rowers_14$result == 34'd0 &&
-	       rowers_15$result == 34'd0 &&
-	       rowers_16$result == 34'd0 &&
-	       rowers_17_block_result__81_EQ_0_82_AND_rowers__ETC___d700,
-	       rowers_0$result == 34'd0 && rowers_1$result == 34'd0 &&
-	       rowers_2$result == 34'd0 &&
-	       rowers_3$result == 34'd0 &&
-	       rowers_4$result == 34'd0 &&
-	       rowers_5_block_result__14_EQ_0_15_AND_rowers_6_ETC___d733 } ;
+	     { rowers_12$isZero && rowers_13$isZero && rowers_14$isZero &&
+	       rowers_15$isZero &&
+	       rowers_16$isZero &&
+	       rowers_17_block_isZero__78_AND_rowers_18_block_ETC___d690,
+	       rowers_0$isZero && rowers_1$isZero && rowers_2$isZero &&
+	       rowers_3$isZero &&
+	       rowers_4$isZero &&
+	       rowers_5_block_isZero__01_AND_rowers_6_block_i_ETC___d713 } ;
   assign loading_written$wget =
 	     { host$imageWrite[90] &&
 	       (host$imageWrite[89:88] == 2'd2 ||
@@ -1637,7 +1687,7 @@ module coxrower_mkCore(clk,
 		host$imageWrite[89:88] == 2'd3) &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 16'd0,
-	       x_word_parity__h82627,
+	       x_word_parity__h91101,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q24[33:0] :
 		 34'd0 } ;
@@ -1645,7 +1695,7 @@ module coxrower_mkCore(clk,
 	     { host$imageCompare[90] &&
 	       (host$imageCompare[89:88] == 2'd2 ||
 		host$imageCompare[89:88] == 2'd3),
-	       b__h70525 } ;
+	       b__h78999 } ;
   assign stores_head_written$wget =
 	     { issued$wget[17:15] == 3'd1 &&
 	       (issued$wget[58:54] != 5'd7 && issued$wget[58:54] != 5'd8 &&
@@ -1822,12 +1872,16 @@ module coxrower_mkCore(clk,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__318_OR_sequencers_0_alarm__319_OR__ETC___d1545 ;
+	     (host_alarm__458_OR_sequencers_0_alarm__459_OR__ETC___d1466 ||
+	      comparison_matched_parity != ~comparison_matched ||
+	      comparison_line_tap_3_read__82_BITS_18_TO_0_47_ETC___d1490[0] ^
+	      comparison_line_tap_3_read__82_BITS_18_TO_0_47_ETC___d1490[1] ||
+	      NOT_codeWrite_parity_read__495_EQ_INV_codeWrit_ETC___d1525) ;
   assign alarmed$EN = 1'd1 ;
 
   // register codeWord
   assign codeWord$D_IN =
-	     { x_parity__h77601,
+	     { x_parity__h86075,
 	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
 		 hostimageWrite_BITS_63_TO_0__q24[63:61] :
 		 3'd0,
@@ -1872,15 +1926,15 @@ module coxrower_mkCore(clk,
   assign codeWrite$EN = 1'b1 ;
 
   // register codeWrite_parity
-  assign codeWrite_parity$D_IN = x__h73670 ;
+  assign codeWrite_parity$D_IN = x__h82144 ;
   assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__66_BIT_90_67_T_ETC___d776)) ?
-	       { value_parity__h67716,
+	       NOT_IF_host_block_imageCompare__06_BIT_90_07_T_ETC___d916)) ?
+	       { value_parity__h76190,
 		 host$imageCompare[90:80],
 		 host$imageCompare[63:0] } :
 	       76'd0 ;
@@ -1899,11 +1953,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h68974 ;
+  assign comparison_matched$D_IN = x__h77448 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h68955 ;
+  assign comparison_matched_parity$D_IN = x__h77429 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -1911,15 +1965,24 @@ module coxrower_mkCore(clk,
   assign constantOffset$EN = 1'b1 ;
 
   // register constantOffset_parity
-  assign constantOffset_parity$D_IN = x__h31793 ;
+  assign constantOffset_parity$D_IN = x__h32026 ;
   assign constantOffset_parity$EN = 1'd1 ;
+
+  // register datapath_alarmed
+  assign datapath_alarmed$D_IN =
+	     checked &&
+	     (rowers_0_alarm__46_OR_rowers_1_alarm__47_OR_ro_ETC___d804 ||
+	      NOT_peeking_parity_read__05_EQ_INV_peeking_rea_ETC___d819 ||
+	      NOT_stores_rest_tap_5_read__38_BITS_2_TO_0_21__ETC___d863 ||
+	      NOT_stores_1_rest_tap_5_read__26_BITS_2_TO_0_6_ETC___d902) ;
+  assign datapath_alarmed$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h24475 ;
+  assign loading_parity$D_IN = x__h24708 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -1927,7 +1990,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h30549 ;
+  assign peeking_parity$D_IN = x__h30782 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_1_head
@@ -1935,12 +1998,12 @@ module coxrower_mkCore(clk,
   assign rowerOps_1_head$EN = 1'b1 ;
 
   // register rowerOps_1_head_parity
-  assign rowerOps_1_head_parity$D_IN = x__h54357 ;
+  assign rowerOps_1_head_parity$D_IN = x__h54614 ;
   assign rowerOps_1_head_parity$EN = 1'd1 ;
 
   // register rowerOps_1_rest_tap_0
   assign rowerOps_1_rest_tap_0$D_IN =
-	     { sealed_parity__h55791, rowerOps_1_head } ;
+	     { sealed_parity__h56048, rowerOps_1_head } ;
   assign rowerOps_1_rest_tap_0$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -1948,11 +2011,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h37827 ;
+  assign rowerOps_head_parity$D_IN = x__h38060 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h39261, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h39494, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_1_head
@@ -1960,11 +2023,11 @@ module coxrower_mkCore(clk,
   assign stores_1_head$EN = 1'b1 ;
 
   // register stores_1_head_parity
-  assign stores_1_head_parity$D_IN = x__h50994 ;
+  assign stores_1_head_parity$D_IN = x__h51251 ;
   assign stores_1_head_parity$EN = 1'd1 ;
 
   // register stores_1_rest_tap_0
-  assign stores_1_rest_tap_0$D_IN = { sealed_parity__h52090, stores_1_head } ;
+  assign stores_1_rest_tap_0$D_IN = { sealed_parity__h52347, stores_1_head } ;
   assign stores_1_rest_tap_0$EN = 1'd1 ;
 
   // register stores_1_rest_tap_1
@@ -1992,11 +2055,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h34381 ;
+  assign stores_head_parity$D_IN = x__h34614 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h35477, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h35710, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -2024,7 +2087,7 @@ module coxrower_mkCore(clk,
   assign tableOffset$EN = 1'b1 ;
 
   // register tableOffset_parity
-  assign tableOffset_parity$D_IN = x__h33026 ;
+  assign tableOffset_parity$D_IN = x__h33259 ;
   assign tableOffset_parity$EN = 1'd1 ;
 
   // register zero
@@ -2032,7 +2095,7 @@ module coxrower_mkCore(clk,
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h19851 ;
+  assign zero_parity$D_IN = x__h20084 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
@@ -2069,9 +2132,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q24[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__66_BIT_90_67_T_ETC___d776 &&
+	       NOT_IF_host_block_imageCompare__06_BIT_90_07_T_ETC___d916 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h70298 } ;
+	       b__h78772 } ;
   assign binary$putOffset_offset = host$offsets[19:10] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -2578,45 +2641,45 @@ module coxrower_mkCore(clk,
 		 constantOffset :
 		 tableOffset,
 	       6'd0 } ;
-  assign IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d790 =
+  assign IF_host_block_imageCompare__06_BIT_90_07_THEN__ETC___d930 =
 	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[18:0] ^
 	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[37:19] ^
 	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[56:38] ^
 	     { 1'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__66_BIT_90_67_T_ETC___d776),
+		NOT_IF_host_block_imageCompare__06_BIT_90_07_T_ETC___d916),
 	       hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[73:57] } ;
-  assign IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d798 =
-	     IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d790[4:0] ^
-	     IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d790[9:5] ^
-	     IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d790[14:10] ^
+  assign IF_host_block_imageCompare__06_BIT_90_07_THEN__ETC___d938 =
+	     IF_host_block_imageCompare__06_BIT_90_07_THEN__ETC___d930[4:0] ^
+	     IF_host_block_imageCompare__06_BIT_90_07_THEN__ETC___d930[9:5] ^
+	     IF_host_block_imageCompare__06_BIT_90_07_THEN__ETC___d930[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d790[18:15] } ;
-  assign IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d804 =
-	     IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d798[1:0] ^
-	     IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d798[3:2] ^
+	       IF_host_block_imageCompare__06_BIT_90_07_THEN__ETC___d930[18:15] } ;
+  assign IF_host_block_imageCompare__06_BIT_90_07_THEN__ETC___d944 =
+	     IF_host_block_imageCompare__06_BIT_90_07_THEN__ETC___d938[1:0] ^
+	     IF_host_block_imageCompare__06_BIT_90_07_THEN__ETC___d938[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d798[4] } ;
-  assign IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1139 =
+	       IF_host_block_imageCompare__06_BIT_90_07_THEN__ETC___d938[4] } ;
+  assign IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1279 =
 	     hostimageWrite_BITS_63_TO_0__q24[15:0] ^
 	     hostimageWrite_BITS_63_TO_0__q24[31:16] ^
 	     hostimageWrite_BITS_63_TO_0__q24[47:32] ^
 	     hostimageWrite_BITS_63_TO_0__q24[63:48] ;
-  assign IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1146 =
-	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1139[3:0] ^
-	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1139[7:4] ^
-	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1139[11:8] ^
-	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1139[15:12] ;
-  assign IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1291 =
+  assign IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1286 =
+	     IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1279[3:0] ^
+	     IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1279[7:4] ^
+	     IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1279[11:8] ^
+	     IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1279[15:12] ;
+  assign IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1431 =
 	     hostimageWrite_BITS_63_TO_0__q24[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q24[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q24[26:18] ^
 	     { 2'd0, hostimageWrite_BITS_63_TO_0__q24[33:27] } ;
-  assign IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1296 =
-	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1291[2:0] ^
-	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1291[5:3] ^
-	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1291[8:6] ;
+  assign IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1436 =
+	     IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1431[2:0] ^
+	     IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1431[5:3] ^
+	     IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1431[8:6] ;
   assign IF_issued_wget__38_BITS_117_TO_113_29_EQ_10_35_ETC___d550 =
 	     (issued$wget[117:113] == 5'd10 && issued$wget[70]) ?
 	       issued$wget[108:100] :
@@ -2715,130 +2778,114 @@ module coxrower_mkCore(clk,
 		 IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign NOT_IF_host_block_imageCompare__66_BIT_90_67_T_ETC___d776 =
+  assign NOT_IF_host_block_imageCompare__06_BIT_90_07_T_ETC___d916 =
 	     hostimageCompare_BITS_79_TO_64__q3[8:0] >= 9'd256 ;
-  assign NOT_codeWrite_parity_read__513_EQ_INV_codeWrit_ETC___d1543 =
-	     codeWrite_parity != ~x__h92115 ||
-	     (codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1537[0] ^
-	      codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1537[1]) ==
+  assign NOT_codeWrite_parity_read__495_EQ_INV_codeWrit_ETC___d1525 =
+	     codeWrite_parity != ~x__h92528 ||
+	     (codeWord_read__335_BITS_16_TO_0_498_XOR_codeWo_ETC___d1519[0] ^
+	      codeWord_read__335_BITS_16_TO_0_498_XOR_codeWo_ETC___d1519[1]) ==
 	     (codeWrite[16] || codeWrite[17]) ;
-  assign NOT_constantOffset_parity_read__389_EQ_INV_con_ETC___d1414 =
-	     constantOffset_parity != ~x__h87505 ||
-	     tableOffset_parity != ~x__h87887 ||
-	     stores_head_parity != ~x__h88273 ||
-	     !(stores_rest_tap_5_read__38_BITS_2_TO_0_399_XOR_ETC___d1406[0] ^
-	       stores_rest_tap_5_read__38_BITS_2_TO_0_399_XOR_ETC___d1406[1] ^
-	       stores_rest_tap_5_read__38_BITS_2_TO_0_399_XOR_ETC___d1406[2]) ;
-  assign NOT_rowerOps_1_head_parity_read__460_EQ_INV_ro_ETC___d1512 =
+  assign NOT_peeking_parity_read__05_EQ_INV_peeking_rea_ETC___d819 =
+	     peeking_parity != ~x__h71353 ||
+	     constantOffset_parity != ~x__h71736 ||
+	     tableOffset_parity != ~x__h72122 ||
+	     stores_head_parity != ~x__h72504 ;
+  assign NOT_stores_1_rest_tap_5_read__26_BITS_2_TO_0_6_ETC___d902 =
+	     !(stores_1_rest_tap_5_read__26_BITS_2_TO_0_64_XO_ETC___d871[0] ^
+	       stores_1_rest_tap_5_read__26_BITS_2_TO_0_64_XO_ETC___d871[1] ^
+	       stores_1_rest_tap_5_read__26_BITS_2_TO_0_64_XO_ETC___d871[2]) ||
 	     rowerOps_1_head_parity !=
 	     ~rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d488 ||
-	     !(rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1476[0] ^
-	       rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1476[1] ^
-	       rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1476[2]) ||
-	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1507[0] ^
-	     comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1507[1] ;
-  assign NOT_rowerOps_head_parity_read__415_EQ_INV_rowe_ETC___d1457 =
+	     !(rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_82_ETC___d895[0] ^
+	       rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_82_ETC___d895[1] ^
+	       rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_82_ETC___d895[2]) ;
+  assign NOT_stores_rest_tap_5_read__38_BITS_2_TO_0_21__ETC___d863 =
+	     !(stores_rest_tap_5_read__38_BITS_2_TO_0_21_XOR__ETC___d828[0] ^
+	       stores_rest_tap_5_read__38_BITS_2_TO_0_21_XOR__ETC___d828[1] ^
+	       stores_rest_tap_5_read__38_BITS_2_TO_0_21_XOR__ETC___d828[2]) ||
 	     rowerOps_head_parity !=
 	     ~rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200 ||
-	     !(rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1431[0] ^
-	       rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1431[1] ^
-	       rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1431[2]) ||
-	     stores_1_head_parity != ~x__h89840 ||
-	     !(stores_1_rest_tap_5_read__26_BITS_2_TO_0_442_X_ETC___d1449[0] ^
-	       stores_1_rest_tap_5_read__26_BITS_2_TO_0_442_X_ETC___d1449[1] ^
-	       stores_1_rest_tap_5_read__26_BITS_2_TO_0_442_X_ETC___d1449[2]) ;
-  assign SEL_ARR_sequencers_0_block_peeked__03_BITS_13__ETC___d974 =
+	     !(rowerOps_rest_tap_0_read__62_BITS_11_TO_0_39_X_ETC___d852[0] ^
+	       rowerOps_rest_tap_0_read__62_BITS_11_TO_0_39_X_ETC___d852[1] ^
+	       rowerOps_rest_tap_0_read__62_BITS_11_TO_0_39_X_ETC___d852[2]) ||
+	     stores_1_head_parity != ~x__h74075 ;
+  assign SEL_ARR_sequencers_0_block_peeked__043_BITS_13_ETC___d1114 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__03_BITS_27__ETC___d975 =
+  assign SEL_ARR_sequencers_0_block_peeked__043_BITS_27_ETC___d1115 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11,
-	       SEL_ARR_sequencers_0_block_peeked__03_BITS_13__ETC___d974 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__03_BITS_45__ETC___d976 =
+	       SEL_ARR_sequencers_0_block_peeked__043_BITS_13_ETC___d1114 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__043_BITS_45_ETC___d1116 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13,
-	       SEL_ARR_sequencers_0_block_peeked__03_BITS_27__ETC___d975 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__03_BITS_53__ETC___d977 =
+	       SEL_ARR_sequencers_0_block_peeked__043_BITS_27_ETC___d1115 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__043_BITS_53_ETC___d1117 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
-	       SEL_ARR_sequencers_0_block_peeked__03_BITS_45__ETC___d976 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__03_BITS_63__ETC___d981 =
+	       SEL_ARR_sequencers_0_block_peeked__043_BITS_45_ETC___d1116 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__043_BITS_63_ETC___d1121 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23,
-	       SEL_ARR_sequencers_0_block_peeked__03_BIT_59_1_ETC___d980 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__03_BIT_55_3_ETC___d978 =
+	       SEL_ARR_sequencers_0_block_peeked__043_BIT_59__ETC___d1120 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__043_BIT_55__ETC___d1118 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17,
-	       SEL_ARR_sequencers_0_block_peeked__03_BITS_53__ETC___d977 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__03_BIT_57_2_ETC___d979 =
+	       SEL_ARR_sequencers_0_block_peeked__043_BITS_53_ETC___d1117 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__043_BIT_57__ETC___d1119 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19,
-	       SEL_ARR_sequencers_0_block_peeked__03_BIT_55_3_ETC___d978 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__03_BIT_59_1_ETC___d980 =
+	       SEL_ARR_sequencers_0_block_peeked__043_BIT_55__ETC___d1118 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__043_BIT_59__ETC___d1120 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21,
-	       SEL_ARR_sequencers_0_block_peeked__03_BIT_57_2_ETC___d979 } ;
-  assign b__h70298 =
+	       SEL_ARR_sequencers_0_block_peeked__043_BIT_57__ETC___d1119 } ;
+  assign b__h78772 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__66_BIT_90_67_T_ETC___d776 &&
+	      NOT_IF_host_block_imageCompare__06_BIT_90_07_T_ETC___d916 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q3[8:0] :
 	       9'd0 ;
-  assign b__h70525 =
+  assign b__h78999 =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] == 2'd2 ||
 	       host$imageCompare[89:88] == 2'd3)) ?
 	       hostimageCompare_BITS_79_TO_64__q3[12:0] :
 	       13'd0 ;
-  assign binary_alarm__323_OR_rowers_0_alarm__324_OR_ro_ETC___d1371 =
-	     binary$alarm || rowers_0$alarm || rowers_1$alarm ||
-	     rowers_2$alarm ||
-	     rowers_3$alarm ||
-	     rowers_4$alarm ||
-	     rowers_5_alarm__329_OR_rowers_6_alarm__330_OR__ETC___d1365 ;
-  assign codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1523 =
+  assign codeWord_read__335_BITS_16_TO_0_498_XOR_codeWo_ETC___d1505 =
 	     codeWord[16:0] ^ codeWord[33:17] ^ codeWord[50:34] ^
 	     { 3'd0, codeWord[64:51] } ;
-  assign codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1531 =
-	     codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1523[4:0] ^
-	     codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1523[9:5] ^
-	     codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1523[14:10] ^
+  assign codeWord_read__335_BITS_16_TO_0_498_XOR_codeWo_ETC___d1513 =
+	     codeWord_read__335_BITS_16_TO_0_498_XOR_codeWo_ETC___d1505[4:0] ^
+	     codeWord_read__335_BITS_16_TO_0_498_XOR_codeWo_ETC___d1505[9:5] ^
+	     codeWord_read__335_BITS_16_TO_0_498_XOR_codeWo_ETC___d1505[14:10] ^
 	     { 3'd0,
-	       codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1523[16:15] } ;
-  assign codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1537 =
-	     codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1531[1:0] ^
-	     codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1531[3:2] ^
+	       codeWord_read__335_BITS_16_TO_0_498_XOR_codeWo_ETC___d1505[16:15] } ;
+  assign codeWord_read__335_BITS_16_TO_0_498_XOR_codeWo_ETC___d1519 =
+	     codeWord_read__335_BITS_16_TO_0_498_XOR_codeWo_ETC___d1513[1:0] ^
+	     codeWord_read__335_BITS_16_TO_0_498_XOR_codeWo_ETC___d1513[3:2] ^
 	     { 1'd0,
-	       codeWord_read__195_BITS_16_TO_0_516_XOR_codeWo_ETC___d1531[4] } ;
-  assign comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1493 =
+	       codeWord_read__335_BITS_16_TO_0_498_XOR_codeWo_ETC___d1513[4] } ;
+  assign comparison_line_tap_3_read__82_BITS_18_TO_0_47_ETC___d1476 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     comparison_line_tap_3[75:57] ;
-  assign comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1501 =
-	     comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1493[4:0] ^
-	     comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1493[9:5] ^
-	     comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1493[14:10] ^
+  assign comparison_line_tap_3_read__82_BITS_18_TO_0_47_ETC___d1484 =
+	     comparison_line_tap_3_read__82_BITS_18_TO_0_47_ETC___d1476[4:0] ^
+	     comparison_line_tap_3_read__82_BITS_18_TO_0_47_ETC___d1476[9:5] ^
+	     comparison_line_tap_3_read__82_BITS_18_TO_0_47_ETC___d1476[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1493[18:15] } ;
-  assign comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1507 =
-	     comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1501[1:0] ^
-	     comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1501[3:2] ^
+	       comparison_line_tap_3_read__82_BITS_18_TO_0_47_ETC___d1476[18:15] } ;
+  assign comparison_line_tap_3_read__82_BITS_18_TO_0_47_ETC___d1490 =
+	     comparison_line_tap_3_read__82_BITS_18_TO_0_47_ETC___d1484[1:0] ^
+	     comparison_line_tap_3_read__82_BITS_18_TO_0_47_ETC___d1484[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__42_BITS_18_TO_0_48_ETC___d1501[4] } ;
-  assign coxes_0_alarm__373_OR_coxes_1_alarm__374_375_O_ETC___d1387 =
-	     coxes_0$alarm || coxes_1$alarm || zero_parity != ~x__h84295 ||
-	     loading_parity != ~x__h84850 ||
-	     peeking_parity != ~x__h87110 ;
-  assign host_alarm__318_OR_sequencers_0_alarm__319_OR__ETC___d1545 =
+	       comparison_line_tap_3_read__82_BITS_18_TO_0_47_ETC___d1484[4] } ;
+  assign host_alarm__458_OR_sequencers_0_alarm__459_OR__ETC___d1466 =
 	     host$alarm || sequencers_0$alarm || sequencers_1$alarm ||
-	     binary_alarm__323_OR_rowers_0_alarm__324_OR_ro_ETC___d1371 ||
-	     coxes_0_alarm__373_OR_coxes_1_alarm__374_375_O_ETC___d1387 ||
-	     NOT_constantOffset_parity_read__389_EQ_INV_con_ETC___d1414 ||
-	     NOT_rowerOps_head_parity_read__415_EQ_INV_rowe_ETC___d1457 ||
-	     NOT_rowerOps_1_head_parity_read__460_EQ_INV_ro_ETC___d1512 ||
-	     NOT_codeWrite_parity_read__513_EQ_INV_codeWrit_ETC___d1543 ;
+	     binary$alarm ||
+	     datapath_alarmed ;
   assign hostimageCompare_BITS_79_TO_64__q3 = host$imageCompare[79:64] ;
   assign hostimageCompare_BITS_87_TO_80__q36 = host$imageCompare[87:80] ;
   assign hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6 =
@@ -2854,166 +2901,190 @@ module coxrower_mkCore(clk,
 	     issued$wget[49:41] ^
 	     ((issued$wget[6] && issued$wget[11]) ? 9'd1 : 9'd0) ;
   assign rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d488 =
-	     x__h90681 ^ y__h90682 ;
+	     x__h74910 ^ y__h74911 ;
   assign rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d497 =
 	     rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d488[2:0] ^
 	     rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d488[5:3] ^
 	     rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d488[8:6] ^
 	     rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d488[11:9] ;
-  assign rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1469 =
+  assign rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_82_ETC___d888 =
 	     rowerOps_1_rest_tap_0[11:0] ^ rowerOps_1_rest_tap_0[23:12] ^
 	     rowerOps_1_rest_tap_0[35:24] ^
 	     rowerOps_1_rest_tap_0[47:36] ;
-  assign rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1476 =
-	     rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1469[2:0] ^
-	     rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1469[5:3] ^
-	     rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1469[8:6] ^
-	     rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_46_ETC___d1469[11:9] ;
+  assign rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_82_ETC___d895 =
+	     rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_82_ETC___d888[2:0] ^
+	     rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_82_ETC___d888[5:3] ^
+	     rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_82_ETC___d888[8:6] ^
+	     rowerOps_1_rest_tap_0_read__49_BITS_11_TO_0_82_ETC___d888[11:9] ;
   assign rowerOps_1_rest_tap_0_read__49_BITS_32_TO_20_5_ETC___d654 =
 	     rowerOps_1_rest_tap_0[32:20] ^
 	     (rowerOps_1_rest_tap_0[19] ? { 5'd0, binary$index } : 13'd0) ;
   assign rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200 =
-	     x__h89108 ^ y__h89109 ;
+	     x__h73343 ^ y__h73344 ;
   assign rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209 =
 	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[2:0] ^
 	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[5:3] ^
 	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[8:6] ^
 	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[11:9] ;
-  assign rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1424 =
+  assign rowerOps_rest_tap_0_read__62_BITS_11_TO_0_39_X_ETC___d845 =
 	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
 	     rowerOps_rest_tap_0[35:24] ^
 	     rowerOps_rest_tap_0[47:36] ;
-  assign rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1431 =
-	     rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1424[2:0] ^
-	     rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1424[5:3] ^
-	     rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1424[8:6] ^
-	     rowerOps_rest_tap_0_read__62_BITS_11_TO_0_418__ETC___d1424[11:9] ;
+  assign rowerOps_rest_tap_0_read__62_BITS_11_TO_0_39_X_ETC___d852 =
+	     rowerOps_rest_tap_0_read__62_BITS_11_TO_0_39_X_ETC___d845[2:0] ^
+	     rowerOps_rest_tap_0_read__62_BITS_11_TO_0_39_X_ETC___d845[5:3] ^
+	     rowerOps_rest_tap_0_read__62_BITS_11_TO_0_39_X_ETC___d845[8:6] ^
+	     rowerOps_rest_tap_0_read__62_BITS_11_TO_0_39_X_ETC___d845[11:9] ;
   assign rowerOps_rest_tap_0_read__62_BITS_32_TO_20_64__ETC___d369 =
 	     rowerOps_rest_tap_0[32:20] ^
 	     (rowerOps_rest_tap_0[19] ? { 5'd0, binary$index } : 13'd0) ;
-  assign rowers_11_alarm__335_OR_rowers_12_alarm__336_O_ETC___d1359 =
+  assign rowers_0_alarm__46_OR_rowers_1_alarm__47_OR_ro_ETC___d796 =
+	     rowers_0$alarm || rowers_1$alarm || rowers_2$alarm ||
+	     rowers_3$alarm ||
+	     rowers_4$alarm ||
+	     rowers_5_alarm__51_OR_rowers_6_alarm__52_OR_ro_ETC___d787 ||
+	     coxes_0$alarm ||
+	     coxes_1$alarm ;
+  assign rowers_0_alarm__46_OR_rowers_1_alarm__47_OR_ro_ETC___d804 =
+	     rowers_0_alarm__46_OR_rowers_1_alarm__47_OR_ro_ETC___d796 ||
+	     zero_parity != ~x__h68534 ||
+	     loading_parity != ~x__h69085 ;
+  assign rowers_11_alarm__57_OR_rowers_12_alarm__58_OR__ETC___d781 =
 	     rowers_11$alarm || rowers_12$alarm || rowers_13$alarm ||
 	     rowers_14$alarm ||
 	     rowers_15$alarm ||
 	     rowers_16$alarm ||
-	     rowers_17_alarm__341_OR_rowers_18_alarm__342_O_ETC___d1353 ;
-  assign rowers_11_block_matched__003_OR_rowers_12_bloc_ETC___d1027 =
+	     rowers_17_alarm__63_OR_rowers_18_alarm__64_OR__ETC___d775 ;
+  assign rowers_11_block_matched__143_OR_rowers_12_bloc_ETC___d1167 =
 	     rowers_11$matched || rowers_12$matched || rowers_13$matched ||
 	     rowers_14$matched ||
 	     rowers_15$matched ||
 	     rowers_16$matched ||
-	     rowers_17_block_matched__009_OR_rowers_18_bloc_ETC___d1021 ;
-  assign rowers_17_alarm__341_OR_rowers_18_alarm__342_O_ETC___d1353 =
+	     rowers_17_block_matched__149_OR_rowers_18_bloc_ETC___d1161 ;
+  assign rowers_17_alarm__63_OR_rowers_18_alarm__64_OR__ETC___d775 =
 	     rowers_17$alarm || rowers_18$alarm || rowers_19$alarm ||
 	     rowers_20$alarm ||
 	     rowers_21$alarm ||
 	     rowers_22$alarm ||
 	     rowers_23$alarm ;
-  assign rowers_17_block_matched__009_OR_rowers_18_bloc_ETC___d1021 =
+  assign rowers_17_block_isZero__78_AND_rowers_18_block_ETC___d690 =
+	     rowers_17$isZero && rowers_18$isZero && rowers_19$isZero &&
+	     rowers_20$isZero &&
+	     rowers_21$isZero &&
+	     rowers_22$isZero &&
+	     rowers_23$isZero ;
+  assign rowers_17_block_matched__149_OR_rowers_18_bloc_ETC___d1161 =
 	     rowers_17$matched || rowers_18$matched || rowers_19$matched ||
 	     rowers_20$matched ||
 	     rowers_21$matched ||
 	     rowers_22$matched ||
 	     rowers_23$matched ;
-  assign rowers_17_block_result__81_EQ_0_82_AND_rowers__ETC___d700 =
-	     rowers_17$result == 34'd0 && rowers_18$result == 34'd0 &&
-	     rowers_19$result == 34'd0 &&
-	     rowers_20$result == 34'd0 &&
-	     rowers_21$result == 34'd0 &&
-	     rowers_22$result == 34'd0 &&
-	     rowers_23$result == 34'd0 ;
-  assign rowers_5_alarm__329_OR_rowers_6_alarm__330_OR__ETC___d1365 =
+  assign rowers_5_alarm__51_OR_rowers_6_alarm__52_OR_ro_ETC___d787 =
 	     rowers_5$alarm || rowers_6$alarm || rowers_7$alarm ||
 	     rowers_8$alarm ||
 	     rowers_9$alarm ||
 	     rowers_10$alarm ||
-	     rowers_11_alarm__335_OR_rowers_12_alarm__336_O_ETC___d1359 ;
-  assign rowers_5_block_matched__97_OR_rowers_6_block_m_ETC___d1033 =
+	     rowers_11_alarm__57_OR_rowers_12_alarm__58_OR__ETC___d781 ;
+  assign rowers_5_block_isZero__01_AND_rowers_6_block_i_ETC___d713 =
+	     rowers_5$isZero && rowers_6$isZero && rowers_7$isZero &&
+	     rowers_8$isZero &&
+	     rowers_9$isZero &&
+	     rowers_10$isZero &&
+	     rowers_11$isZero ;
+  assign rowers_5_block_matched__137_OR_rowers_6_block__ETC___d1173 =
 	     rowers_5$matched || rowers_6$matched || rowers_7$matched ||
 	     rowers_8$matched ||
 	     rowers_9$matched ||
 	     rowers_10$matched ||
-	     rowers_11_block_matched__003_OR_rowers_12_bloc_ETC___d1027 ;
-  assign rowers_5_block_result__14_EQ_0_15_AND_rowers_6_ETC___d733 =
-	     rowers_5$result == 34'd0 && rowers_6$result == 34'd0 &&
-	     rowers_7$result == 34'd0 &&
-	     rowers_8$result == 34'd0 &&
-	     rowers_9$result == 34'd0 &&
-	     rowers_10$result == 34'd0 &&
-	     rowers_11$result == 34'd0 ;
-  assign sealed_parity__h35477 =
+	     rowers_11_block_matched__143_OR_rowers_12_bloc_ETC___d1167 ;
+  assign sealed_parity__h35710 =
 	     ~(IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[0] ^
 	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[1] ^
 	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[2]) ;
-  assign sealed_parity__h39261 =
+  assign sealed_parity__h39494 =
 	     ~(rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209[0] ^
 	       rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209[1] ^
 	       rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209[2]) ;
-  assign sealed_parity__h52090 =
+  assign sealed_parity__h52347 =
 	     ~(IF_stores_1_head_read__98_BIT_8_06_THEN_stores_ETC___d414[0] ^
 	       IF_stores_1_head_read__98_BIT_8_06_THEN_stores_ETC___d414[1] ^
 	       IF_stores_1_head_read__98_BIT_8_06_THEN_stores_ETC___d414[2]) ;
-  assign sealed_parity__h55791 =
+  assign sealed_parity__h56048 =
 	     ~(rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d497[0] ^
 	       rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d497[1] ^
 	       rowerOps_1_head_read__80_BITS_11_TO_0_81_XOR_r_ETC___d497[2]) ;
   assign stores_1_head_BITS_7_TO_0__q5 = stores_1_head[7:0] ;
-  assign stores_1_rest_tap_5_read__26_BITS_2_TO_0_442_X_ETC___d1449 =
+  assign stores_1_rest_tap_5_read__26_BITS_2_TO_0_64_XO_ETC___d871 =
 	     stores_1_rest_tap_5[2:0] ^ stores_1_rest_tap_5[5:3] ^
 	     stores_1_rest_tap_5[8:6] ^
 	     { 2'd0, stores_1_rest_tap_5[9] } ;
   assign stores_head_BITS_7_TO_0__q4 = stores_head[7:0] ;
-  assign stores_rest_tap_5_read__38_BITS_2_TO_0_399_XOR_ETC___d1406 =
+  assign stores_rest_tap_5_read__38_BITS_2_TO_0_21_XOR__ETC___d828 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ^
 	     { 2'd0, stores_rest_tap_5[9] } ;
-  assign value_parity__h67716 =
-	     IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d804[0] ^
-	     IF_host_block_imageCompare__66_BIT_90_67_THEN__ETC___d804[1] ;
-  assign x__h19851 = ~x__h19870 ;
-  assign x__h19870 = zero_written$wget[0] ^ zero_written$wget[1] ;
-  assign x__h24475 = ~x__h24494 ;
-  assign x__h24494 = x__h24707 ^ y__h24708 ;
-  assign x__h24707 =
+  assign value_parity__h76190 =
+	     IF_host_block_imageCompare__06_BIT_90_07_THEN__ETC___d944[0] ^
+	     IF_host_block_imageCompare__06_BIT_90_07_THEN__ETC___d944[1] ;
+  assign x__h20084 = ~x__h20103 ;
+  assign x__h20103 = zero_written$wget[0] ^ zero_written$wget[1] ;
+  assign x__h24708 = ~x__h24727 ;
+  assign x__h24727 = x__h24940 ^ y__h24941 ;
+  assign x__h24940 =
 	     loading_written$wget[18:0] ^ loading_written$wget[37:19] ;
-  assign x__h30549 = ~x__h30568 ;
-  assign x__h30568 = x__h30781 ^ y__h30782 ;
-  assign x__h30781 = x__h30830[3:0] ^ x__h30830[7:4] ;
-  assign x__h30830 = peeking_written$wget ;
-  assign x__h31793 = ~x__h31812 ;
-  assign x__h31812 = x__h32025 ^ y__h32026 ;
-  assign x__h32025 =
+  assign x__h30782 = ~x__h30801 ;
+  assign x__h30801 = x__h31014 ^ y__h31015 ;
+  assign x__h31014 = x__h31063[3:0] ^ x__h31063[7:4] ;
+  assign x__h31063 = peeking_written$wget ;
+  assign x__h32026 = ~x__h32045 ;
+  assign x__h32045 = x__h32258 ^ y__h32259 ;
+  assign x__h32258 =
 	     hostoffsets_BITS_29_TO_20__q1[2:0] ^
 	     hostoffsets_BITS_29_TO_20__q1[5:3] ;
-  assign x__h33026 = ~x__h33045 ;
-  assign x__h33045 = x__h33258 ^ y__h33259 ;
-  assign x__h33258 =
+  assign x__h33259 = ~x__h33278 ;
+  assign x__h33278 = x__h33491 ^ y__h33492 ;
+  assign x__h33491 =
 	     hostoffsets_BITS_39_TO_30__q2[2:0] ^
 	     hostoffsets_BITS_39_TO_30__q2[5:3] ;
-  assign x__h34381 = ~x__h34400 ;
-  assign x__h34400 = x__h34613 ^ stores_head_written$wget[8:6] ;
-  assign x__h34613 =
+  assign x__h34614 = ~x__h34633 ;
+  assign x__h34633 = x__h34846 ^ stores_head_written$wget[8:6] ;
+  assign x__h34846 =
 	     stores_head_written$wget[2:0] ^ stores_head_written$wget[5:3] ;
-  assign x__h37827 = ~x__h37846 ;
-  assign x__h37846 = x__h38059 ^ y__h38060 ;
-  assign x__h38059 =
+  assign x__h38060 = ~x__h38079 ;
+  assign x__h38079 = x__h38292 ^ y__h38293 ;
+  assign x__h38292 =
 	     rowerOps_head_written$wget[11:0] ^
 	     rowerOps_head_written$wget[23:12] ;
-  assign x__h50994 = ~x__h51013 ;
-  assign x__h51013 = x__h51226 ^ stores_1_head_written$wget[8:6] ;
-  assign x__h51226 =
+  assign x__h51251 = ~x__h51270 ;
+  assign x__h51270 = x__h51483 ^ stores_1_head_written$wget[8:6] ;
+  assign x__h51483 =
 	     stores_1_head_written$wget[2:0] ^
 	     stores_1_head_written$wget[5:3] ;
-  assign x__h54357 = ~x__h54376 ;
-  assign x__h54376 = x__h54589 ^ y__h54590 ;
-  assign x__h54589 =
+  assign x__h54614 = ~x__h54633 ;
+  assign x__h54633 = x__h54846 ^ y__h54847 ;
+  assign x__h54846 =
 	     rowerOps_1_head_written$wget[11:0] ^
 	     rowerOps_1_head_written$wget[23:12] ;
-  assign x__h68955 = ~x__h68974 ;
-  assign x__h68974 =
+  assign x__h68534 = zero[0] ^ zero[1] ;
+  assign x__h69085 = x__h69298 ^ y__h69299 ;
+  assign x__h69298 = loading[18:0] ^ loading[37:19] ;
+  assign x__h71353 = x__h71566 ^ y__h71567 ;
+  assign x__h71566 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h71736 = x__h71949 ^ y__h71950 ;
+  assign x__h71949 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h72122 = x__h72335 ^ y__h72336 ;
+  assign x__h72335 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h72504 = x__h72717 ^ stores_head[8:6] ;
+  assign x__h72717 = stores_head[2:0] ^ stores_head[5:3] ;
+  assign x__h73343 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
+  assign x__h74075 = x__h74288 ^ stores_1_head[8:6] ;
+  assign x__h74288 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
+  assign x__h74910 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
+  assign x__h77429 = ~x__h77448 ;
+  assign x__h77448 =
 	     comparison_line_tap_2[74] &&
 	     (comparison_line_tap_2[73:72] == 2'd0 &&
-	      SEL_ARR_sequencers_0_block_peeked__03_BITS_63__ETC___d981 ==
+	      SEL_ARR_sequencers_0_block_peeked__043_BITS_63_ETC___d1121 ==
 	      comparison_line_tap_2[63:0] ||
 	      comparison_line_tap_2[73:72] == 2'd1 &&
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
@@ -3022,67 +3093,52 @@ module coxrower_mkCore(clk,
 	     rowers_2$matched ||
 	     rowers_3$matched ||
 	     rowers_4$matched ||
-	     rowers_5_block_matched__97_OR_rowers_6_block_m_ETC___d1033 ;
-  assign x__h73670 = ~x__h73689 ;
-  assign x__h73689 = x__h73902 ^ y__h73903 ;
-  assign x__h73902 =
+	     rowers_5_block_matched__137_OR_rowers_6_block__ETC___d1173 ;
+  assign x__h82144 = ~x__h82163 ;
+  assign x__h82163 = x__h82376 ^ y__h82377 ;
+  assign x__h82376 =
 	     codeWrite_written$wget[4:0] ^ codeWrite_written$wget[9:5] ;
-  assign x__h84295 = zero[0] ^ zero[1] ;
-  assign x__h84850 = x__h85063 ^ y__h85064 ;
-  assign x__h85063 = loading[18:0] ^ loading[37:19] ;
-  assign x__h87110 = x__h87323 ^ y__h87324 ;
-  assign x__h87323 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h87505 = x__h87718 ^ y__h87719 ;
-  assign x__h87718 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h87887 = x__h88100 ^ y__h88101 ;
-  assign x__h88100 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h88273 = x__h88486 ^ stores_head[8:6] ;
-  assign x__h88486 = stores_head[2:0] ^ stores_head[5:3] ;
-  assign x__h89108 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
-  assign x__h89840 = x__h90053 ^ stores_1_head[8:6] ;
-  assign x__h90053 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
-  assign x__h90681 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
-  assign x__h92115 = x__h92328 ^ y__h92329 ;
-  assign x__h92328 = codeWrite[4:0] ^ codeWrite[9:5] ;
-  assign x_parity__h77601 =
+  assign x__h92528 = x__h92741 ^ y__h92742 ;
+  assign x__h92741 = codeWrite[4:0] ^ codeWrite[9:5] ;
+  assign x_parity__h86075 =
 	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
-	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1146[0] ^
-	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1146[1] ^
-	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1146[2] ^
-	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1146[3] ;
-  assign x_word_parity__h82627 =
+	     IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1286[0] ^
+	     IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1286[1] ^
+	     IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1286[2] ^
+	     IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1286[3] ;
+  assign x_word_parity__h91101 =
 	     !host$imageWrite[90] ||
-	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1296[0] ^
-	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1296[1] ^
-	     IF_host_block_imageWrite__113_BIT_90_114_THEN__ETC___d1296[2] ;
-  assign y__h24708 = loading_written$wget[56:38] ^ y__h26673 ;
-  assign y__h26673 = { 1'd0, loading_written$wget[74:57] } ;
-  assign y__h30782 = x__h30830[11:8] ^ y__h30870 ;
-  assign y__h30870 = { 2'd0, x__h30830[13:12] } ;
-  assign y__h32026 = hostoffsets_BITS_29_TO_20__q1[8:6] ^ y__h32113 ;
-  assign y__h32113 = { 2'd0, hostoffsets_BITS_29_TO_20__q1[9] } ;
-  assign y__h33259 = hostoffsets_BITS_39_TO_30__q2[8:6] ^ y__h33346 ;
-  assign y__h33346 = { 2'd0, hostoffsets_BITS_39_TO_30__q2[9] } ;
-  assign y__h38060 = rowerOps_head_written$wget[35:24] ^ y__h38303 ;
-  assign y__h38303 = { 1'd0, rowerOps_head_written$wget[46:36] } ;
-  assign y__h54590 = rowerOps_1_head_written$wget[35:24] ^ y__h54833 ;
-  assign y__h54833 = { 1'd0, rowerOps_1_head_written$wget[46:36] } ;
-  assign y__h73903 = codeWrite_written$wget[14:10] ^ y__h74166 ;
-  assign y__h74166 = { 2'd0, codeWrite_written$wget[17:15] } ;
-  assign y__h85064 = loading[56:38] ^ y__h87029 ;
-  assign y__h87029 = { 1'd0, loading[74:57] } ;
-  assign y__h87324 = peeking[11:8] ^ y__h87412 ;
-  assign y__h87412 = { 2'd0, peeking[13:12] } ;
-  assign y__h87719 = constantOffset[8:6] ^ y__h87806 ;
-  assign y__h87806 = { 2'd0, constantOffset[9] } ;
-  assign y__h88101 = tableOffset[8:6] ^ y__h88188 ;
-  assign y__h88188 = { 2'd0, tableOffset[9] } ;
-  assign y__h89109 = rowerOps_head[35:24] ^ y__h89352 ;
-  assign y__h89352 = { 1'd0, rowerOps_head[46:36] } ;
-  assign y__h90682 = rowerOps_1_head[35:24] ^ y__h90925 ;
-  assign y__h90925 = { 1'd0, rowerOps_1_head[46:36] } ;
-  assign y__h92329 = codeWrite[14:10] ^ y__h92592 ;
-  assign y__h92592 = { 2'd0, codeWrite[17:15] } ;
+	     IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1436[0] ^
+	     IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1436[1] ^
+	     IF_host_block_imageWrite__253_BIT_90_254_THEN__ETC___d1436[2] ;
+  assign y__h24941 = loading_written$wget[56:38] ^ y__h26906 ;
+  assign y__h26906 = { 1'd0, loading_written$wget[74:57] } ;
+  assign y__h31015 = x__h31063[11:8] ^ y__h31103 ;
+  assign y__h31103 = { 2'd0, x__h31063[13:12] } ;
+  assign y__h32259 = hostoffsets_BITS_29_TO_20__q1[8:6] ^ y__h32346 ;
+  assign y__h32346 = { 2'd0, hostoffsets_BITS_29_TO_20__q1[9] } ;
+  assign y__h33492 = hostoffsets_BITS_39_TO_30__q2[8:6] ^ y__h33579 ;
+  assign y__h33579 = { 2'd0, hostoffsets_BITS_39_TO_30__q2[9] } ;
+  assign y__h38293 = rowerOps_head_written$wget[35:24] ^ y__h38536 ;
+  assign y__h38536 = { 1'd0, rowerOps_head_written$wget[46:36] } ;
+  assign y__h54847 = rowerOps_1_head_written$wget[35:24] ^ y__h55090 ;
+  assign y__h55090 = { 1'd0, rowerOps_1_head_written$wget[46:36] } ;
+  assign y__h69299 = loading[56:38] ^ y__h71264 ;
+  assign y__h71264 = { 1'd0, loading[74:57] } ;
+  assign y__h71567 = peeking[11:8] ^ y__h71655 ;
+  assign y__h71655 = { 2'd0, peeking[13:12] } ;
+  assign y__h71950 = constantOffset[8:6] ^ y__h72037 ;
+  assign y__h72037 = { 2'd0, constantOffset[9] } ;
+  assign y__h72336 = tableOffset[8:6] ^ y__h72423 ;
+  assign y__h72423 = { 2'd0, tableOffset[9] } ;
+  assign y__h73344 = rowerOps_head[35:24] ^ y__h73587 ;
+  assign y__h73587 = { 1'd0, rowerOps_head[46:36] } ;
+  assign y__h74911 = rowerOps_1_head[35:24] ^ y__h75154 ;
+  assign y__h75154 = { 1'd0, rowerOps_1_head[46:36] } ;
+  assign y__h82377 = codeWrite_written$wget[14:10] ^ y__h82640 ;
+  assign y__h82640 = { 2'd0, codeWrite_written$wget[17:15] } ;
+  assign y__h92742 = codeWrite[14:10] ^ y__h93005 ;
+  assign y__h93005 = { 2'd0, codeWrite[17:15] } ;
   always@(comparison_line_tap_2 or sequencers_0$peeked or sequencers_1$peeked)
   begin
     case (comparison_line_tap_2[64])
@@ -3402,6 +3458,8 @@ module coxrower_mkCore(clk,
     if (constantOffset_parity$EN)
       constantOffset_parity <=
 	  constantOffset_parity$D_IN;
+    if (datapath_alarmed$EN)
+      datapath_alarmed <= datapath_alarmed$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;

@@ -159,17 +159,17 @@ module coxrower_mkCox(CLK,
   wire total_parity$EN;
 
   // remaining internal signals
-  reg [67 : 0] CASE_x2733_0_147573952542431772672_1_147573952_ETC__q23,
-	       CASE_x2733_0_147573952645510987776_1_147573952_ETC__q22,
-	       CASE_x2733_0_221360928914579390464_1_221360928_ETC__q21,
-	       CASE_x2733_0_73786976273363369984_1_7378697624_ETC__q24;
-  reg [41 : 0] CASE_x2733_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14,
-	       CASE_x2733_0_0_1_0_2_INV_SEXT_left_read__4_14__ETC__q11,
-	       CASE_x2733_0_0_1_0_2_INV_SEXT_right_read__6_49_ETC__q15,
-	       CASE_x2733_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13,
-	       CASE_x2733_0_INV_SEXT_left_read__4_14_1_SEXT_l_ETC__q12,
-	       CASE_x2733_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10;
-  reg [33 : 0] x__h2093, x__h3326;
+  reg [67 : 0] CASE_x2739_0_147573952542431772672_1_147573952_ETC__q23,
+	       CASE_x2739_0_147573952645510987776_1_147573952_ETC__q22,
+	       CASE_x2739_0_221360928914579390464_1_221360928_ETC__q21,
+	       CASE_x2739_0_73786976273363369984_1_7378697624_ETC__q24;
+  reg [41 : 0] CASE_x2739_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14,
+	       CASE_x2739_0_0_1_0_2_INV_SEXT_left_read__4_14__ETC__q11,
+	       CASE_x2739_0_0_1_0_2_INV_SEXT_right_read__6_49_ETC__q15,
+	       CASE_x2739_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13,
+	       CASE_x2739_0_INV_SEXT_left_read__4_14_1_SEXT_l_ETC__q12,
+	       CASE_x2739_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10;
+  reg [33 : 0] x__h2099, x__h3332;
   wire [109 : 0] SEXT_leftCross__q17, SEXT_rightCross__q25;
   wire [102 : 0] SEXT_total__q16;
   wire [67 : 0] SEXT_total_read__01_59_BITS_34_TO_0_60_CONCAT__ETC___d365;
@@ -177,98 +177,98 @@ module coxrower_mkCox(CLK,
 		SEXT_SEXT_right_BITS_33_TO_24__q8;
   wire [41 : 0] SEXT_left_read__4___d214,
 		SEXT_right_read__6___d249,
-		x__h8264,
-		x__h9497;
-  wire [34 : 0] x__h7029;
+		x__h8270,
+		x__h9503;
+  wire [34 : 0] x__h7035;
   wire [33 : 0] SEXT_left_BITS_33_TO_24__q4, SEXT_right_BITS_33_TO_24__q7;
   wire [21 : 0] SEXT__0b0_CONCAT_fraction__q2;
-  wire [16 : 0] x__h10451,
-		x__h10470,
-		x__h10683,
-		x__h11690,
-		x__h11709,
-		x__h11922,
-		x__h39531,
-		x__h39744,
-		x__h39916,
-		x__h40129,
-		y__h10684,
-		y__h11923,
-		y__h39745,
-		y__h40130;
-  wire [14 : 0] SEXT_SEXT_x2517_BITS_11_TO_989__q20;
+  wire [16 : 0] x__h10457,
+		x__h10476,
+		x__h10689,
+		x__h11696,
+		x__h11715,
+		x__h11928,
+		x__h39541,
+		x__h39754,
+		x__h39926,
+		x__h40139,
+		y__h10690,
+		y__h11929,
+		y__h39755,
+		y__h40140;
+  wire [14 : 0] SEXT_SEXT_x2523_BITS_11_TO_989__q20;
   wire [11 : 0] IF_op_read__2_BITS_4_TO_0_96_EQ_0_97_THEN_256__ETC___d205,
-		SEXT_x2517_BITS_11_TO_98__q19,
-		x__h12517;
-  wire [10 : 0] x__h38759,
-		x__h38972,
-		x__h39141,
-		x__h39354,
-		x__h7983,
-		x__h8002,
-		x__h8215,
-		x__h9216,
-		x__h9235,
-		x__h9448,
-		y__h38973,
-		y__h39060,
-		y__h39355,
-		y__h39442,
-		y__h8216,
-		y__h8303,
-		y__h9449,
-		y__h9536;
+		SEXT_x2523_BITS_11_TO_98__q19,
+		x__h12523;
+  wire [10 : 0] x__h38769,
+		x__h38982,
+		x__h39151,
+		x__h39364,
+		x__h7989,
+		x__h8008,
+		x__h8221,
+		x__h9222,
+		x__h9241,
+		x__h9454,
+		y__h38983,
+		y__h39070,
+		y__h39365,
+		y__h39452,
+		y__h8222,
+		y__h8309,
+		y__h9455,
+		y__h9542;
   wire [9 : 0] _0b0_CONCAT_fraction__q1,
 	       left_BITS_33_TO_24__q3,
 	       right_BITS_33_TO_24__q6;
-  wire [8 : 0] x2517_BITS_8_TO_0__q9,
-	       x__h1812,
-	       x__h1831,
-	       x__h2044,
-	       x__h3045,
-	       x__h3064,
-	       x__h3277,
-	       x__h36835,
-	       x__h37048,
-	       x__h37221,
-	       x__h37434,
-	       x__h38373,
-	       x__h38586,
-	       x__h6748,
-	       x__h6767,
-	       x__h6980,
-	       y__h2045,
-	       y__h2132,
-	       y__h3278,
-	       y__h3365,
-	       y__h37049,
-	       y__h37136,
-	       y__h37435,
-	       y__h37522,
-	       y__h38587,
-	       y__h38674,
-	       y__h6981,
-	       y__h7068;
-  wire [3 : 0] x__h12733;
-  wire [2 : 0] x2517_BITS_11_TO_9__q18,
-	       x__h37603,
-	       x__h37816,
-	       x__h4281,
-	       x__h4300,
-	       x__h4513;
-  wire [1 : 0] x__h36448,
-	       x__h36661,
-	       x__h539,
-	       x__h558,
-	       x__h785,
-	       y__h36662,
-	       y__h36754,
-	       y__h786,
-	       y__h878;
+  wire [8 : 0] x2523_BITS_8_TO_0__q9,
+	       x__h1818,
+	       x__h1837,
+	       x__h2050,
+	       x__h3051,
+	       x__h3070,
+	       x__h3283,
+	       x__h36845,
+	       x__h37058,
+	       x__h37231,
+	       x__h37444,
+	       x__h38383,
+	       x__h38596,
+	       x__h6754,
+	       x__h6773,
+	       x__h6986,
+	       y__h2051,
+	       y__h2138,
+	       y__h3284,
+	       y__h3371,
+	       y__h37059,
+	       y__h37146,
+	       y__h37445,
+	       y__h37532,
+	       y__h38597,
+	       y__h38684,
+	       y__h6987,
+	       y__h7074;
+  wire [3 : 0] x__h12739;
+  wire [2 : 0] x2523_BITS_11_TO_9__q18,
+	       x__h37613,
+	       x__h37826,
+	       x__h4287,
+	       x__h4306,
+	       x__h4519;
+  wire [1 : 0] x__h36458,
+	       x__h36671,
+	       x__h545,
+	       x__h564,
+	       x__h791,
+	       y__h36672,
+	       y__h36764,
+	       y__h792,
+	       y__h884;
   wire NOT_extending_parity_read__17_EQ_INV_extending_ETC___d331,
        NOT_op_parity_read__02_EQ_INV_op_read__2_BITS__ETC___d316,
        NOT_op_parity_read__02_EQ_INV_op_read__2_BITS__ETC___d340,
-       x__h5513;
+       x__h5519;
 
   // value method block_bus
   assign bus = broadcast ;
@@ -277,26 +277,26 @@ module coxrower_mkCox(CLK,
   assign alarm = alarmed ;
 
   // inlined wires
-  always@(SEXT_SEXT_x2517_BITS_11_TO_989__q20 or
-	  CASE_x2733_0_221360928914579390464_1_221360928_ETC__q21 or
-	  CASE_x2733_0_147573952645510987776_1_147573952_ETC__q22 or
-	  CASE_x2733_0_147573952542431772672_1_147573952_ETC__q23 or
-	  CASE_x2733_0_73786976273363369984_1_7378697624_ETC__q24)
+  always@(SEXT_SEXT_x2523_BITS_11_TO_989__q20 or
+	  CASE_x2739_0_221360928914579390464_1_221360928_ETC__q21 or
+	  CASE_x2739_0_147573952645510987776_1_147573952_ETC__q22 or
+	  CASE_x2739_0_147573952542431772672_1_147573952_ETC__q23 or
+	  CASE_x2739_0_73786976273363369984_1_7378697624_ETC__q24)
   begin
-    case (SEXT_SEXT_x2517_BITS_11_TO_989__q20[2:0])
+    case (SEXT_SEXT_x2523_BITS_11_TO_989__q20[2:0])
       3'd0: correction_written$wget = 68'h00000000100000000;
       3'd1:
 	  correction_written$wget =
-	      CASE_x2733_0_221360928914579390464_1_221360928_ETC__q21;
+	      CASE_x2739_0_221360928914579390464_1_221360928_ETC__q21;
       3'd2:
 	  correction_written$wget =
-	      CASE_x2733_0_147573952645510987776_1_147573952_ETC__q22;
+	      CASE_x2739_0_147573952645510987776_1_147573952_ETC__q22;
       3'd6:
 	  correction_written$wget =
-	      CASE_x2733_0_147573952542431772672_1_147573952_ETC__q23;
+	      CASE_x2739_0_147573952542431772672_1_147573952_ETC__q23;
       3'd7:
 	  correction_written$wget =
-	      CASE_x2733_0_73786976273363369984_1_7378697624_ETC__q24;
+	      CASE_x2739_0_73786976273363369984_1_7378697624_ETC__q24;
       default: correction_written$wget = 68'h00000000100000000;
     endcase
   end
@@ -318,7 +318,7 @@ module coxrower_mkCox(CLK,
   assign broadcast$EN = 1'b1 ;
 
   // register broadcast_parity
-  assign broadcast_parity$D_IN = x__h11690 ;
+  assign broadcast_parity$D_IN = x__h11696 ;
   assign broadcast_parity$EN = 1'd1 ;
 
   // register correction
@@ -326,7 +326,7 @@ module coxrower_mkCox(CLK,
   assign correction$EN = 1'b1 ;
 
   // register correction_parity
-  assign correction_parity$D_IN = x__h10451 ;
+  assign correction_parity$D_IN = x__h10457 ;
   assign correction_parity$EN = 1'd1 ;
 
   // register extending
@@ -334,31 +334,31 @@ module coxrower_mkCox(CLK,
   assign extending$EN = 1'b1 ;
 
   // register extending_parity
-  assign extending_parity$D_IN = x__h5513 ;
+  assign extending_parity$D_IN = x__h5519 ;
   assign extending_parity$EN = 1'd1 ;
 
   // register fraction
-  assign fraction$D_IN = x__h12517[8:0] ;
+  assign fraction$D_IN = x__h12523[8:0] ;
   assign fraction$EN = 1'b1 ;
 
   // register fraction_parity
-  assign fraction_parity$D_IN = x__h4281 ;
+  assign fraction_parity$D_IN = x__h4287 ;
   assign fraction_parity$EN = 1'd1 ;
 
   // register left
-  assign left$D_IN = x__h2093 ;
+  assign left$D_IN = x__h2099 ;
   assign left$EN = 1'b1 ;
 
   // register leftCross
-  assign leftCross$D_IN = x__h8264 ;
+  assign leftCross$D_IN = x__h8270 ;
   assign leftCross$EN = 1'b1 ;
 
   // register leftCross_parity
-  assign leftCross_parity$D_IN = x__h7983 ;
+  assign leftCross_parity$D_IN = x__h7989 ;
   assign leftCross_parity$EN = 1'd1 ;
 
   // register left_parity
-  assign left_parity$D_IN = x__h1812 ;
+  assign left_parity$D_IN = x__h1818 ;
   assign left_parity$EN = 1'd1 ;
 
   // register op
@@ -366,31 +366,31 @@ module coxrower_mkCox(CLK,
   assign op$EN = 1'b1 ;
 
   // register op_parity
-  assign op_parity$D_IN = x__h539 ;
+  assign op_parity$D_IN = x__h545 ;
   assign op_parity$EN = 1'd1 ;
 
   // register right
-  assign right$D_IN = x__h3326 ;
+  assign right$D_IN = x__h3332 ;
   assign right$EN = 1'b1 ;
 
   // register rightCross
-  assign rightCross$D_IN = x__h9497 ;
+  assign rightCross$D_IN = x__h9503 ;
   assign rightCross$EN = 1'b1 ;
 
   // register rightCross_parity
-  assign rightCross_parity$D_IN = x__h9216 ;
+  assign rightCross_parity$D_IN = x__h9222 ;
   assign rightCross_parity$EN = 1'd1 ;
 
   // register right_parity
-  assign right_parity$D_IN = x__h3045 ;
+  assign right_parity$D_IN = x__h3051 ;
   assign right_parity$EN = 1'd1 ;
 
   // register total
-  assign total$D_IN = x__h7029 ;
+  assign total$D_IN = x__h7035 ;
   assign total$EN = 1'b1 ;
 
   // register total_parity
-  assign total_parity$D_IN = x__h6748 ;
+  assign total_parity$D_IN = x__h6754 ;
   assign total_parity$EN = 1'd1 ;
 
   // remaining internal signals
@@ -400,27 +400,27 @@ module coxrower_mkCox(CLK,
 		SEXT__0b0_CONCAT_fraction__q2[11:0]) +
 	     SEXT_SEXT_left_BITS_33_TO_24__q5[11:0] ;
   assign NOT_extending_parity_read__17_EQ_INV_extending_ETC___d331 =
-	     extending_parity != ~extending || total_parity != ~x__h38373 ||
-	     leftCross_parity != ~x__h38759 ||
-	     rightCross_parity != ~x__h39141 ;
+	     extending_parity != ~extending || total_parity != ~x__h38383 ||
+	     leftCross_parity != ~x__h38769 ||
+	     rightCross_parity != ~x__h39151 ;
   assign NOT_op_parity_read__02_EQ_INV_op_read__2_BITS__ETC___d316 =
-	     op_parity != ~x__h36448 || left_parity != ~x__h36835 ||
-	     right_parity != ~x__h37221 ||
-	     fraction_parity != ~x__h37603 ;
+	     op_parity != ~x__h36458 || left_parity != ~x__h36845 ||
+	     right_parity != ~x__h37231 ||
+	     fraction_parity != ~x__h37613 ;
   assign NOT_op_parity_read__02_EQ_INV_op_read__2_BITS__ETC___d340 =
 	     NOT_op_parity_read__02_EQ_INV_op_read__2_BITS__ETC___d316 ||
 	     NOT_extending_parity_read__17_EQ_INV_extending_ETC___d331 ||
-	     correction_parity != ~x__h39531 ||
-	     broadcast_parity != ~x__h39916 ;
+	     correction_parity != ~x__h39541 ||
+	     broadcast_parity != ~x__h39926 ;
   assign SEXT_SEXT_left_BITS_33_TO_24__q5 =
 	     { {12{SEXT_left_BITS_33_TO_24__q4[33]}},
 	       SEXT_left_BITS_33_TO_24__q4 } ;
   assign SEXT_SEXT_right_BITS_33_TO_24__q8 =
 	     { {12{SEXT_right_BITS_33_TO_24__q7[33]}},
 	       SEXT_right_BITS_33_TO_24__q7 } ;
-  assign SEXT_SEXT_x2517_BITS_11_TO_989__q20 =
-	     { {3{SEXT_x2517_BITS_11_TO_98__q19[11]}},
-	       SEXT_x2517_BITS_11_TO_98__q19 } ;
+  assign SEXT_SEXT_x2523_BITS_11_TO_989__q20 =
+	     { {3{SEXT_x2523_BITS_11_TO_98__q19[11]}},
+	       SEXT_x2523_BITS_11_TO_98__q19 } ;
   assign SEXT__0b0_CONCAT_fraction__q2 =
 	     { {12{_0b0_CONCAT_fraction__q1[9]}}, _0b0_CONCAT_fraction__q1 } ;
   assign SEXT_leftCross__q17 = { {68{leftCross[41]}}, leftCross } ;
@@ -435,423 +435,423 @@ module coxrower_mkCox(CLK,
   assign SEXT_total_read__01_59_BITS_34_TO_0_60_CONCAT__ETC___d365 =
 	     { SEXT_total__q16[34:0], 33'd0 } + correction -
 	     SEXT_leftCross__q17[67:0] ;
-  assign SEXT_x2517_BITS_11_TO_98__q19 =
-	     { {9{x2517_BITS_11_TO_9__q18[2]}}, x2517_BITS_11_TO_9__q18 } ;
+  assign SEXT_x2523_BITS_11_TO_98__q19 =
+	     { {9{x2523_BITS_11_TO_9__q18[2]}}, x2523_BITS_11_TO_9__q18 } ;
   assign _0b0_CONCAT_fraction__q1 = { 1'b0, fraction } ;
   assign left_BITS_33_TO_24__q3 = left[33:24] ;
   assign right_BITS_33_TO_24__q6 = right[33:24] ;
-  assign x2517_BITS_11_TO_9__q18 = x__h12517[11:9] ;
-  assign x2517_BITS_8_TO_0__q9 = x__h12517[8:0] ;
-  assign x__h10451 = ~x__h10470 ;
-  assign x__h10470 = x__h10683 ^ y__h10684 ;
-  assign x__h10683 =
+  assign x2523_BITS_11_TO_9__q18 = x__h12523[11:9] ;
+  assign x2523_BITS_8_TO_0__q9 = x__h12523[8:0] ;
+  assign x__h10457 = ~x__h10476 ;
+  assign x__h10476 = x__h10689 ^ y__h10690 ;
+  assign x__h10689 =
 	     correction_written$wget[16:0] ^ correction_written$wget[33:17] ;
-  assign x__h11690 = ~x__h11709 ;
-  assign x__h11709 = x__h11922 ^ y__h11923 ;
-  assign x__h11922 =
+  assign x__h11696 = ~x__h11715 ;
+  assign x__h11715 = x__h11928 ^ y__h11929 ;
+  assign x__h11928 =
 	     broadcast_written$wget[16:0] ^ broadcast_written$wget[33:17] ;
-  assign x__h12517 =
+  assign x__h12523 =
 	     IF_op_read__2_BITS_4_TO_0_96_EQ_0_97_THEN_256__ETC___d205 +
 	     SEXT_SEXT_right_BITS_33_TO_24__q8[11:0] ;
-  assign x__h12733 = { op[2:0], source } ;
-  assign x__h1812 = ~x__h1831 ;
-  assign x__h1831 = x__h2044 ^ y__h2045 ;
-  assign x__h2044 = x__h2093[8:0] ^ x__h2093[17:9] ;
-  assign x__h3045 = ~x__h3064 ;
-  assign x__h3064 = x__h3277 ^ y__h3278 ;
-  assign x__h3277 = x__h3326[8:0] ^ x__h3326[17:9] ;
-  assign x__h36448 = x__h36661 ^ y__h36662 ;
-  assign x__h36661 = op[1:0] ^ op[3:2] ;
-  assign x__h36835 = x__h37048 ^ y__h37049 ;
-  assign x__h37048 = left[8:0] ^ left[17:9] ;
-  assign x__h37221 = x__h37434 ^ y__h37435 ;
-  assign x__h37434 = right[8:0] ^ right[17:9] ;
-  assign x__h37603 = x__h37816 ^ fraction[8:6] ;
-  assign x__h37816 = fraction[2:0] ^ fraction[5:3] ;
-  assign x__h38373 = x__h38586 ^ y__h38587 ;
-  assign x__h38586 = total[8:0] ^ total[17:9] ;
-  assign x__h38759 = x__h38972 ^ y__h38973 ;
-  assign x__h38972 = leftCross[10:0] ^ leftCross[21:11] ;
-  assign x__h39141 = x__h39354 ^ y__h39355 ;
-  assign x__h39354 = rightCross[10:0] ^ rightCross[21:11] ;
-  assign x__h39531 = x__h39744 ^ y__h39745 ;
-  assign x__h39744 = correction[16:0] ^ correction[33:17] ;
-  assign x__h39916 = x__h40129 ^ y__h40130 ;
-  assign x__h40129 = broadcast[16:0] ^ broadcast[33:17] ;
-  assign x__h4281 = ~x__h4300 ;
-  assign x__h4300 = x__h4513 ^ x2517_BITS_8_TO_0__q9[8:6] ;
-  assign x__h4513 = x2517_BITS_8_TO_0__q9[2:0] ^ x2517_BITS_8_TO_0__q9[5:3] ;
-  assign x__h539 = ~x__h558 ;
-  assign x__h5513 = ~op[6] ;
-  assign x__h558 = x__h785 ^ y__h786 ;
-  assign x__h6748 = ~x__h6767 ;
-  assign x__h6767 = x__h6980 ^ y__h6981 ;
-  assign x__h6980 = x__h7029[8:0] ^ x__h7029[17:9] ;
-  assign x__h7029 = { left[33], left } + { right[33], right } ;
-  assign x__h785 = issue_op[1:0] ^ issue_op[3:2] ;
-  assign x__h7983 = ~x__h8002 ;
-  assign x__h8002 = x__h8215 ^ y__h8216 ;
-  assign x__h8215 = x__h8264[10:0] ^ x__h8264[21:11] ;
-  assign x__h8264 =
-	     CASE_x2733_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10 +
-	     CASE_x2733_0_0_1_0_2_INV_SEXT_left_read__4_14__ETC__q11 +
-	     CASE_x2733_0_INV_SEXT_left_read__4_14_1_SEXT_l_ETC__q12 ;
-  assign x__h9216 = ~x__h9235 ;
-  assign x__h9235 = x__h9448 ^ y__h9449 ;
-  assign x__h9448 = x__h9497[10:0] ^ x__h9497[21:11] ;
-  assign x__h9497 =
-	     CASE_x2733_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 +
-	     CASE_x2733_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 +
-	     CASE_x2733_0_0_1_0_2_INV_SEXT_right_read__6_49_ETC__q15 ;
-  assign y__h10684 =
+  assign x__h12739 = { op[2:0], source } ;
+  assign x__h1818 = ~x__h1837 ;
+  assign x__h1837 = x__h2050 ^ y__h2051 ;
+  assign x__h2050 = x__h2099[8:0] ^ x__h2099[17:9] ;
+  assign x__h3051 = ~x__h3070 ;
+  assign x__h3070 = x__h3283 ^ y__h3284 ;
+  assign x__h3283 = x__h3332[8:0] ^ x__h3332[17:9] ;
+  assign x__h36458 = x__h36671 ^ y__h36672 ;
+  assign x__h36671 = op[1:0] ^ op[3:2] ;
+  assign x__h36845 = x__h37058 ^ y__h37059 ;
+  assign x__h37058 = left[8:0] ^ left[17:9] ;
+  assign x__h37231 = x__h37444 ^ y__h37445 ;
+  assign x__h37444 = right[8:0] ^ right[17:9] ;
+  assign x__h37613 = x__h37826 ^ fraction[8:6] ;
+  assign x__h37826 = fraction[2:0] ^ fraction[5:3] ;
+  assign x__h38383 = x__h38596 ^ y__h38597 ;
+  assign x__h38596 = total[8:0] ^ total[17:9] ;
+  assign x__h38769 = x__h38982 ^ y__h38983 ;
+  assign x__h38982 = leftCross[10:0] ^ leftCross[21:11] ;
+  assign x__h39151 = x__h39364 ^ y__h39365 ;
+  assign x__h39364 = rightCross[10:0] ^ rightCross[21:11] ;
+  assign x__h39541 = x__h39754 ^ y__h39755 ;
+  assign x__h39754 = correction[16:0] ^ correction[33:17] ;
+  assign x__h39926 = x__h40139 ^ y__h40140 ;
+  assign x__h40139 = broadcast[16:0] ^ broadcast[33:17] ;
+  assign x__h4287 = ~x__h4306 ;
+  assign x__h4306 = x__h4519 ^ x2523_BITS_8_TO_0__q9[8:6] ;
+  assign x__h4519 = x2523_BITS_8_TO_0__q9[2:0] ^ x2523_BITS_8_TO_0__q9[5:3] ;
+  assign x__h545 = ~x__h564 ;
+  assign x__h5519 = ~op[6] ;
+  assign x__h564 = x__h791 ^ y__h792 ;
+  assign x__h6754 = ~x__h6773 ;
+  assign x__h6773 = x__h6986 ^ y__h6987 ;
+  assign x__h6986 = x__h7035[8:0] ^ x__h7035[17:9] ;
+  assign x__h7035 = { left[33], left } + { right[33], right } ;
+  assign x__h791 = issue_op[1:0] ^ issue_op[3:2] ;
+  assign x__h7989 = ~x__h8008 ;
+  assign x__h8008 = x__h8221 ^ y__h8222 ;
+  assign x__h8221 = x__h8270[10:0] ^ x__h8270[21:11] ;
+  assign x__h8270 =
+	     CASE_x2739_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10 +
+	     CASE_x2739_0_0_1_0_2_INV_SEXT_left_read__4_14__ETC__q11 +
+	     CASE_x2739_0_INV_SEXT_left_read__4_14_1_SEXT_l_ETC__q12 ;
+  assign x__h9222 = ~x__h9241 ;
+  assign x__h9241 = x__h9454 ^ y__h9455 ;
+  assign x__h9454 = x__h9503[10:0] ^ x__h9503[21:11] ;
+  assign x__h9503 =
+	     CASE_x2739_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 +
+	     CASE_x2739_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 +
+	     CASE_x2739_0_0_1_0_2_INV_SEXT_right_read__6_49_ETC__q15 ;
+  assign y__h10690 =
 	     correction_written$wget[50:34] ^ correction_written$wget[67:51] ;
-  assign y__h11923 =
+  assign y__h11929 =
 	     broadcast_written$wget[50:34] ^ broadcast_written$wget[67:51] ;
-  assign y__h2045 = x__h2093[26:18] ^ y__h2132 ;
-  assign y__h2132 = { 2'd0, x__h2093[33:27] } ;
-  assign y__h3278 = x__h3326[26:18] ^ y__h3365 ;
-  assign y__h3365 = { 2'd0, x__h3326[33:27] } ;
-  assign y__h36662 = op[5:4] ^ y__h36754 ;
-  assign y__h36754 = { 1'd0, op[6] } ;
-  assign y__h37049 = left[26:18] ^ y__h37136 ;
-  assign y__h37136 = { 2'd0, left[33:27] } ;
-  assign y__h37435 = right[26:18] ^ y__h37522 ;
-  assign y__h37522 = { 2'd0, right[33:27] } ;
-  assign y__h38587 = total[26:18] ^ y__h38674 ;
-  assign y__h38674 = { 1'd0, total[34:27] } ;
-  assign y__h38973 = leftCross[32:22] ^ y__h39060 ;
-  assign y__h39060 = { 2'd0, leftCross[41:33] } ;
-  assign y__h39355 = rightCross[32:22] ^ y__h39442 ;
-  assign y__h39442 = { 2'd0, rightCross[41:33] } ;
-  assign y__h39745 = correction[50:34] ^ correction[67:51] ;
-  assign y__h40130 = broadcast[50:34] ^ broadcast[67:51] ;
-  assign y__h6981 = x__h7029[26:18] ^ y__h7068 ;
-  assign y__h7068 = { 1'd0, x__h7029[34:27] } ;
-  assign y__h786 = issue_op[5:4] ^ y__h878 ;
-  assign y__h8216 = x__h8264[32:22] ^ y__h8303 ;
-  assign y__h8303 = { 2'd0, x__h8264[41:33] } ;
-  assign y__h878 = { 1'd0, issue_op[6] } ;
-  assign y__h9449 = x__h9497[32:22] ^ y__h9536 ;
-  assign y__h9536 = { 2'd0, x__h9497[41:33] } ;
+  assign y__h2051 = x__h2099[26:18] ^ y__h2138 ;
+  assign y__h2138 = { 2'd0, x__h2099[33:27] } ;
+  assign y__h3284 = x__h3332[26:18] ^ y__h3371 ;
+  assign y__h3371 = { 2'd0, x__h3332[33:27] } ;
+  assign y__h36672 = op[5:4] ^ y__h36764 ;
+  assign y__h36764 = { 1'd0, op[6] } ;
+  assign y__h37059 = left[26:18] ^ y__h37146 ;
+  assign y__h37146 = { 2'd0, left[33:27] } ;
+  assign y__h37445 = right[26:18] ^ y__h37532 ;
+  assign y__h37532 = { 2'd0, right[33:27] } ;
+  assign y__h38597 = total[26:18] ^ y__h38684 ;
+  assign y__h38684 = { 1'd0, total[34:27] } ;
+  assign y__h38983 = leftCross[32:22] ^ y__h39070 ;
+  assign y__h39070 = { 2'd0, leftCross[41:33] } ;
+  assign y__h39365 = rightCross[32:22] ^ y__h39452 ;
+  assign y__h39452 = { 2'd0, rightCross[41:33] } ;
+  assign y__h39755 = correction[50:34] ^ correction[67:51] ;
+  assign y__h40140 = broadcast[50:34] ^ broadcast[67:51] ;
+  assign y__h6987 = x__h7035[26:18] ^ y__h7074 ;
+  assign y__h7074 = { 1'd0, x__h7035[34:27] } ;
+  assign y__h792 = issue_op[5:4] ^ y__h884 ;
+  assign y__h8222 = x__h8270[32:22] ^ y__h8309 ;
+  assign y__h8309 = { 2'd0, x__h8270[41:33] } ;
+  assign y__h884 = { 1'd0, issue_op[6] } ;
+  assign y__h9455 = x__h9503[32:22] ^ y__h9542 ;
+  assign y__h9542 = { 2'd0, x__h9503[41:33] } ;
   always@(issue_op or issue_words)
   begin
     case (issue_op[2:0])
-      3'd0: x__h2093 = issue_words[33:0];
-      3'd1: x__h2093 = issue_words[101:68];
-      3'd2: x__h2093 = issue_words[169:136];
-      3'd3: x__h2093 = issue_words[237:204];
-      3'd4: x__h2093 = issue_words[305:272];
-      3'd5: x__h2093 = issue_words[373:340];
-      default: x__h2093 = 34'b0 /* unspecified value */ ;
+      3'd0: x__h2099 = issue_words[33:0];
+      3'd1: x__h2099 = issue_words[101:68];
+      3'd2: x__h2099 = issue_words[169:136];
+      3'd3: x__h2099 = issue_words[237:204];
+      3'd4: x__h2099 = issue_words[305:272];
+      3'd5: x__h2099 = issue_words[373:340];
+      default: x__h2099 = 34'b0 /* unspecified value */ ;
     endcase
   end
   always@(issue_op or issue_words)
   begin
     case (issue_op[2:0])
-      3'd0: x__h3326 = issue_words[67:34];
-      3'd1: x__h3326 = issue_words[135:102];
-      3'd2: x__h3326 = issue_words[203:170];
-      3'd3: x__h3326 = issue_words[271:238];
-      3'd4: x__h3326 = issue_words[339:306];
-      3'd5: x__h3326 = issue_words[407:374];
-      default: x__h3326 = 34'b0 /* unspecified value */ ;
+      3'd0: x__h3332 = issue_words[67:34];
+      3'd1: x__h3332 = issue_words[135:102];
+      3'd2: x__h3332 = issue_words[203:170];
+      3'd3: x__h3332 = issue_words[271:238];
+      3'd4: x__h3332 = issue_words[339:306];
+      3'd5: x__h3332 = issue_words[407:374];
+      default: x__h3332 = 34'b0 /* unspecified value */ ;
     endcase
   end
-  always@(x__h12733 or SEXT_left_read__4___d214)
+  always@(x__h12739 or SEXT_left_read__4___d214)
   begin
-    case (x__h12733)
+    case (x__h12739)
       4'd0, 4'd12:
-	  CASE_x2733_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10 =
+	  CASE_x2739_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10 =
 	      { SEXT_left_read__4___d214[39:0], 2'd1 };
       4'd1, 4'd13:
-	  CASE_x2733_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10 =
+	  CASE_x2739_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10 =
 	      { SEXT_left_read__4___d214[39:0], 2'd0 };
       4'd2, 4'd3, 4'd14, 4'd15:
-	  CASE_x2733_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10 =
+	  CASE_x2739_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10 =
 	      { SEXT_left_read__4___d214[37:0], 4'd1 };
       4'd4:
-	  CASE_x2733_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10 =
+	  CASE_x2739_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10 =
 	      { SEXT_left_read__4___d214[36:0], 5'd0 };
       4'd5:
-	  CASE_x2733_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10 =
+	  CASE_x2739_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10 =
 	      { SEXT_left_read__4___d214[36:0], 5'd1 };
       4'd6, 4'd7:
-	  CASE_x2733_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10 =
+	  CASE_x2739_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10 =
 	      { SEXT_left_read__4___d214[35:0], 6'd0 };
       4'd8, 4'd9:
-	  CASE_x2733_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10 =
+	  CASE_x2739_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10 =
 	      { SEXT_left_read__4___d214[34:0], 7'd2 };
       4'd10, 4'd11:
-	  CASE_x2733_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10 =
+	  CASE_x2739_0_SEXT_left_read__4_14_BITS_39_TO_0_ETC__q10 =
 	      { SEXT_left_read__4___d214[33:0], 8'd1 };
     endcase
   end
-  always@(x__h12733 or SEXT_left_read__4___d214)
+  always@(x__h12739 or SEXT_left_read__4___d214)
   begin
-    case (x__h12733)
+    case (x__h12739)
       4'd0, 4'd1, 4'd4, 4'd12, 4'd13:
-	  CASE_x2733_0_0_1_0_2_INV_SEXT_left_read__4_14__ETC__q11 = 42'd0;
+	  CASE_x2739_0_0_1_0_2_INV_SEXT_left_read__4_14__ETC__q11 = 42'd0;
       4'd2, 4'd9, 4'd14:
-	  CASE_x2733_0_0_1_0_2_INV_SEXT_left_read__4_14__ETC__q11 =
+	  CASE_x2739_0_0_1_0_2_INV_SEXT_left_read__4_14__ETC__q11 =
 	      { ~SEXT_left_read__4___d214[39:0], 2'd3 };
       4'd3, 4'd6, 4'd15:
-	  CASE_x2733_0_0_1_0_2_INV_SEXT_left_read__4_14__ETC__q11 =
+	  CASE_x2739_0_0_1_0_2_INV_SEXT_left_read__4_14__ETC__q11 =
 	      { SEXT_left_read__4___d214[39:0], 2'd0 };
       4'd5, 4'd7:
-	  CASE_x2733_0_0_1_0_2_INV_SEXT_left_read__4_14__ETC__q11 =
+	  CASE_x2739_0_0_1_0_2_INV_SEXT_left_read__4_14__ETC__q11 =
 	      { SEXT_left_read__4___d214[38:0], 3'd0 };
       4'd8, 4'd11:
-	  CASE_x2733_0_0_1_0_2_INV_SEXT_left_read__4_14__ETC__q11 =
+	  CASE_x2739_0_0_1_0_2_INV_SEXT_left_read__4_14__ETC__q11 =
 	      { ~SEXT_left_read__4___d214[37:0], 4'd15 };
       4'd10:
-	  CASE_x2733_0_0_1_0_2_INV_SEXT_left_read__4_14__ETC__q11 =
+	  CASE_x2739_0_0_1_0_2_INV_SEXT_left_read__4_14__ETC__q11 =
 	      { ~SEXT_left_read__4___d214[35:0], 6'd63 };
     endcase
   end
-  always@(x__h12733 or SEXT_left_read__4___d214)
+  always@(x__h12739 or SEXT_left_read__4___d214)
   begin
-    case (x__h12733)
+    case (x__h12739)
       4'd0, 4'd3, 4'd5, 4'd8, 4'd9, 4'd12, 4'd15:
-	  CASE_x2733_0_INV_SEXT_left_read__4_14_1_SEXT_l_ETC__q12 =
+	  CASE_x2739_0_INV_SEXT_left_read__4_14_1_SEXT_l_ETC__q12 =
 	      ~SEXT_left_read__4___d214;
       4'd1, 4'd2, 4'd4, 4'd6, 4'd7, 4'd10, 4'd11, 4'd13, 4'd14:
-	  CASE_x2733_0_INV_SEXT_left_read__4_14_1_SEXT_l_ETC__q12 =
+	  CASE_x2739_0_INV_SEXT_left_read__4_14_1_SEXT_l_ETC__q12 =
 	      SEXT_left_read__4___d214;
     endcase
   end
-  always@(x__h12733 or SEXT_right_read__6___d249)
+  always@(x__h12739 or SEXT_right_read__6___d249)
   begin
-    case (x__h12733)
+    case (x__h12739)
       4'd0, 4'd12:
-	  CASE_x2733_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 = 42'd0;
+	  CASE_x2739_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 = 42'd0;
       4'd1, 4'd13:
-	  CASE_x2733_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
+	  CASE_x2739_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
 	      SEXT_right_read__6___d249;
       4'd2, 4'd14:
-	  CASE_x2733_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
+	  CASE_x2739_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__6___d249[38:0], 3'd1 };
       4'd3, 4'd15:
-	  CASE_x2733_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
+	  CASE_x2739_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__6___d249[38:0], 3'd0 };
       4'd4:
-	  CASE_x2733_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
+	  CASE_x2739_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__6___d249[37:0], 4'd0 };
       4'd5:
-	  CASE_x2733_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
+	  CASE_x2739_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__6___d249[36:0], 5'd1 };
       4'd6, 4'd8:
-	  CASE_x2733_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
+	  CASE_x2739_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__6___d249[35:0], 6'd1 };
       4'd7:
-	  CASE_x2733_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
+	  CASE_x2739_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__6___d249[35:0], 6'd2 };
       4'd9:
-	  CASE_x2733_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
+	  CASE_x2739_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__6___d249[35:0], 6'd0 };
       4'd10:
-	  CASE_x2733_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
+	  CASE_x2739_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__6___d249[34:0], 7'd0 };
       4'd11:
-	  CASE_x2733_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
+	  CASE_x2739_0_0_1_SEXT_right_read__6_49_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__6___d249[34:0], 7'd1 };
     endcase
   end
-  always@(x__h12733 or SEXT_right_read__6___d249)
+  always@(x__h12739 or SEXT_right_read__6___d249)
   begin
-    case (x__h12733)
+    case (x__h12739)
       4'd0, 4'd1, 4'd2, 4'd3, 4'd12, 4'd13, 4'd14, 4'd15:
-	  CASE_x2733_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 = 42'd0;
+	  CASE_x2739_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 = 42'd0;
       4'd4, 4'd10:
-	  CASE_x2733_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
+	  CASE_x2739_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
 	      { SEXT_right_read__6___d249[39:0], 2'd0 };
       4'd5, 4'd7:
-	  CASE_x2733_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
+	  CASE_x2739_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
 	      { ~SEXT_right_read__6___d249[38:0], 3'd7 };
       4'd6:
-	  CASE_x2733_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
+	  CASE_x2739_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
 	      { ~SEXT_right_read__6___d249[37:0], 4'd15 };
       4'd8, 4'd9:
-	  CASE_x2733_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
+	  CASE_x2739_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
 	      { SEXT_right_read__6___d249[37:0], 4'd0 };
       4'd11:
-	  CASE_x2733_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
+	  CASE_x2739_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
 	      { SEXT_right_read__6___d249[36:0], 5'd0 };
     endcase
   end
-  always@(x__h12733 or SEXT_right_read__6___d249)
+  always@(x__h12739 or SEXT_right_read__6___d249)
   begin
-    case (x__h12733)
+    case (x__h12739)
       4'd0, 4'd1, 4'd12, 4'd13:
-	  CASE_x2733_0_0_1_0_2_INV_SEXT_right_read__6_49_ETC__q15 = 42'd0;
+	  CASE_x2739_0_0_1_0_2_INV_SEXT_right_read__6_49_ETC__q15 = 42'd0;
       4'd2, 4'd7, 4'd8, 4'd11, 4'd14:
-	  CASE_x2733_0_0_1_0_2_INV_SEXT_right_read__6_49_ETC__q15 =
+	  CASE_x2739_0_0_1_0_2_INV_SEXT_right_read__6_49_ETC__q15 =
 	      ~SEXT_right_read__6___d249;
       4'd3, 4'd4, 4'd5, 4'd6, 4'd9, 4'd10, 4'd15:
-	  CASE_x2733_0_0_1_0_2_INV_SEXT_right_read__6_49_ETC__q15 =
+	  CASE_x2739_0_0_1_0_2_INV_SEXT_right_read__6_49_ETC__q15 =
 	      SEXT_right_read__6___d249;
     endcase
   end
-  always@(x__h12733)
+  always@(x__h12739)
   begin
-    case (x__h12733)
+    case (x__h12739)
       4'd0, 4'd12:
-	  CASE_x2733_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2739_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000000700000000;
       4'd1, 4'd13:
-	  CASE_x2733_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2739_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000000CFFFFFFFB;
       4'd2, 4'd14:
-	  CASE_x2733_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2739_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000028FFFFFFA5;
       4'd3, 4'd15:
-	  CASE_x2733_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2739_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000038FFFFFF55;
       4'd4:
-	  CASE_x2733_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2739_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000006CFFFFFD4B;
       4'd5:
-	  CASE_x2733_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2739_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000080FFFFFC31;
       4'd6:
-	  CASE_x2733_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2739_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC000000ECFFFFF2CB;
       4'd7:
-	  CASE_x2733_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2739_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000100FFFFF051;
       4'd8:
-	  CASE_x2733_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2739_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000017CFFFFDDBF;
       4'd9:
-	  CASE_x2733_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2739_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000198FFFFD915;
       4'd10:
-	  CASE_x2733_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2739_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000028CFFFF9BBB;
       4'd11:
-	  CASE_x2733_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2739_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000320FFFF6A51;
     endcase
   end
-  always@(x__h12733)
+  always@(x__h12739)
   begin
-    case (x__h12733)
+    case (x__h12739)
       4'd0, 4'd12:
-	  CASE_x2733_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2739_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h80000000D00000000;
       4'd1, 4'd13:
-	  CASE_x2733_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2739_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000018FFFFFFF6;
       4'd2, 4'd14:
-	  CASE_x2733_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2739_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000050FFFFFF4A;
       4'd3, 4'd15:
-	  CASE_x2733_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2739_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000070FFFFFEAA;
       4'd4:
-	  CASE_x2733_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2739_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h8000000D8FFFFFA96;
       4'd5:
-	  CASE_x2733_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2739_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000100FFFFF862;
       4'd6:
-	  CASE_x2733_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2739_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h8000001D8FFFFE596;
       4'd7:
-	  CASE_x2733_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2739_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000200FFFFE0A2;
       4'd8:
-	  CASE_x2733_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2739_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h8000002F8FFFFBB7E;
       4'd9:
-	  CASE_x2733_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2739_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000330FFFFB22A;
       4'd10:
-	  CASE_x2733_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2739_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000518FFFF3776;
       4'd11:
-	  CASE_x2733_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2739_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000640FFFED4A2;
     endcase
   end
-  always@(x__h12733)
+  always@(x__h12739)
   begin
-    case (x__h12733)
+    case (x__h12739)
       4'd0, 4'd12:
-	  CASE_x2733_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2739_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFFF500000000;
       4'd1, 4'd13:
-	  CASE_x2733_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2739_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFFE90000000A;
       4'd2, 4'd14:
-	  CASE_x2733_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2739_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFFB1000000B6;
       4'd3, 4'd15:
-	  CASE_x2733_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2739_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFF9100000156;
       4'd4:
-	  CASE_x2733_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2739_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFF290000056A;
       4'd5:
-	  CASE_x2733_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2739_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFF010000079E;
       4'd6:
-	  CASE_x2733_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2739_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFE2900001A6A;
       4'd7:
-	  CASE_x2733_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2739_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFE0100001F5E;
       4'd8:
-	  CASE_x2733_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2739_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFD0900004482;
       4'd9:
-	  CASE_x2733_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2739_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFCD100004DD6;
       4'd10:
-	  CASE_x2733_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2739_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFAE90000C88A;
       4'd11:
-	  CASE_x2733_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2739_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFF9C100012B5E;
     endcase
   end
-  always@(x__h12733)
+  always@(x__h12739)
   begin
-    case (x__h12733)
+    case (x__h12739)
       4'd0, 4'd12:
-	  CASE_x2733_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2739_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFFB00000000;
       4'd1, 4'd13:
-	  CASE_x2733_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2739_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFF500000005;
       4'd2, 4'd14:
-	  CASE_x2733_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2739_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFD90000005B;
       4'd3, 4'd15:
-	  CASE_x2733_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2739_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFC9000000AB;
       4'd4:
-	  CASE_x2733_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2739_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFF95000002B5;
       4'd5:
-	  CASE_x2733_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2739_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFF81000003CF;
       4'd6:
-	  CASE_x2733_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2739_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFF1500000D35;
       4'd7:
-	  CASE_x2733_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2739_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFF0100000FAF;
       4'd8:
-	  CASE_x2733_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2739_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFE8500002241;
       4'd9:
-	  CASE_x2733_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2739_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFE69000026EB;
       4'd10:
-	  CASE_x2733_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2739_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFD7500006445;
       4'd11:
-	  CASE_x2733_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2739_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFCE1000095AF;
     endcase
   end

@@ -123,6 +123,10 @@ module coxrower_mkCore(clk,
   wire [2 : 0] constantOffset_parity$D_IN;
   wire constantOffset_parity$EN;
 
+  // register datapath_alarmed
+  reg datapath_alarmed;
+  wire datapath_alarmed$D_IN, datapath_alarmed$EN;
+
   // register loading
   reg [82 : 0] loading;
   wire [82 : 0] loading$D_IN;
@@ -329,6 +333,7 @@ module coxrower_mkCore(clk,
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
+       rowers_0$isZero,
        rowers_0$matched,
        rowers_0$peek_isAsked;
 
@@ -343,6 +348,7 @@ module coxrower_mkCore(clk,
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
+       rowers_1$isZero,
        rowers_1$matched,
        rowers_1$peek_isAsked;
 
@@ -350,12 +356,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_10$receive_word;
   wire [46 : 0] rowers_10$issue_op;
   wire [34 : 0] rowers_10$loadConstant_constant;
-  wire [33 : 0] rowers_10$compare_word, rowers_10$held, rowers_10$result;
+  wire [33 : 0] rowers_10$compare_word, rowers_10$held;
   wire [15 : 0] rowers_10$issue_constant, rowers_10$loadConstant_place;
   wire [2 : 0] rowers_10$offer_slot;
   wire rowers_10$EN_loadConstant,
        rowers_10$alarm,
        rowers_10$compare_isAsked,
+       rowers_10$isZero,
        rowers_10$matched,
        rowers_10$peek_isAsked;
 
@@ -363,12 +370,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_11$receive_word;
   wire [46 : 0] rowers_11$issue_op;
   wire [34 : 0] rowers_11$loadConstant_constant;
-  wire [33 : 0] rowers_11$compare_word, rowers_11$held, rowers_11$result;
+  wire [33 : 0] rowers_11$compare_word, rowers_11$held;
   wire [15 : 0] rowers_11$issue_constant, rowers_11$loadConstant_place;
   wire [2 : 0] rowers_11$offer_slot;
   wire rowers_11$EN_loadConstant,
        rowers_11$alarm,
        rowers_11$compare_isAsked,
+       rowers_11$isZero,
        rowers_11$matched,
        rowers_11$peek_isAsked;
 
@@ -376,12 +384,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_12$receive_word;
   wire [46 : 0] rowers_12$issue_op;
   wire [34 : 0] rowers_12$loadConstant_constant;
-  wire [33 : 0] rowers_12$compare_word, rowers_12$held, rowers_12$result;
+  wire [33 : 0] rowers_12$compare_word, rowers_12$held;
   wire [15 : 0] rowers_12$issue_constant, rowers_12$loadConstant_place;
   wire [2 : 0] rowers_12$offer_slot;
   wire rowers_12$EN_loadConstant,
        rowers_12$alarm,
        rowers_12$compare_isAsked,
+       rowers_12$isZero,
        rowers_12$matched,
        rowers_12$peek_isAsked;
 
@@ -389,12 +398,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_13$receive_word;
   wire [46 : 0] rowers_13$issue_op;
   wire [34 : 0] rowers_13$loadConstant_constant;
-  wire [33 : 0] rowers_13$compare_word, rowers_13$held, rowers_13$result;
+  wire [33 : 0] rowers_13$compare_word, rowers_13$held;
   wire [15 : 0] rowers_13$issue_constant, rowers_13$loadConstant_place;
   wire [2 : 0] rowers_13$offer_slot;
   wire rowers_13$EN_loadConstant,
        rowers_13$alarm,
        rowers_13$compare_isAsked,
+       rowers_13$isZero,
        rowers_13$matched,
        rowers_13$peek_isAsked;
 
@@ -402,12 +412,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_14$receive_word;
   wire [46 : 0] rowers_14$issue_op;
   wire [34 : 0] rowers_14$loadConstant_constant;
-  wire [33 : 0] rowers_14$compare_word, rowers_14$held, rowers_14$result;
+  wire [33 : 0] rowers_14$compare_word, rowers_14$held;
   wire [15 : 0] rowers_14$issue_constant, rowers_14$loadConstant_place;
   wire [2 : 0] rowers_14$offer_slot;
   wire rowers_14$EN_loadConstant,
        rowers_14$alarm,
        rowers_14$compare_isAsked,
+       rowers_14$isZero,
        rowers_14$matched,
        rowers_14$peek_isAsked;
 
@@ -415,12 +426,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_15$receive_word;
   wire [46 : 0] rowers_15$issue_op;
   wire [34 : 0] rowers_15$loadConstant_constant;
-  wire [33 : 0] rowers_15$compare_word, rowers_15$held, rowers_15$result;
+  wire [33 : 0] rowers_15$compare_word, rowers_15$held;
   wire [15 : 0] rowers_15$issue_constant, rowers_15$loadConstant_place;
   wire [2 : 0] rowers_15$offer_slot;
   wire rowers_15$EN_loadConstant,
        rowers_15$alarm,
        rowers_15$compare_isAsked,
+       rowers_15$isZero,
        rowers_15$matched,
        rowers_15$peek_isAsked;
 
@@ -435,6 +447,7 @@ module coxrower_mkCore(clk,
   wire rowers_16$EN_loadConstant,
        rowers_16$alarm,
        rowers_16$compare_isAsked,
+       rowers_16$isZero,
        rowers_16$matched,
        rowers_16$peek_isAsked;
 
@@ -449,6 +462,7 @@ module coxrower_mkCore(clk,
   wire rowers_17$EN_loadConstant,
        rowers_17$alarm,
        rowers_17$compare_isAsked,
+       rowers_17$isZero,
        rowers_17$matched,
        rowers_17$peek_isAsked;
 
@@ -456,12 +470,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_18$receive_word;
   wire [46 : 0] rowers_18$issue_op;
   wire [34 : 0] rowers_18$loadConstant_constant;
-  wire [33 : 0] rowers_18$compare_word, rowers_18$held, rowers_18$result;
+  wire [33 : 0] rowers_18$compare_word, rowers_18$held;
   wire [15 : 0] rowers_18$issue_constant, rowers_18$loadConstant_place;
   wire [2 : 0] rowers_18$offer_slot;
   wire rowers_18$EN_loadConstant,
        rowers_18$alarm,
        rowers_18$compare_isAsked,
+       rowers_18$isZero,
        rowers_18$matched,
        rowers_18$peek_isAsked;
 
@@ -469,12 +484,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_19$receive_word;
   wire [46 : 0] rowers_19$issue_op;
   wire [34 : 0] rowers_19$loadConstant_constant;
-  wire [33 : 0] rowers_19$compare_word, rowers_19$held, rowers_19$result;
+  wire [33 : 0] rowers_19$compare_word, rowers_19$held;
   wire [15 : 0] rowers_19$issue_constant, rowers_19$loadConstant_place;
   wire [2 : 0] rowers_19$offer_slot;
   wire rowers_19$EN_loadConstant,
        rowers_19$alarm,
        rowers_19$compare_isAsked,
+       rowers_19$isZero,
        rowers_19$matched,
        rowers_19$peek_isAsked;
 
@@ -482,12 +498,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_2$receive_word;
   wire [46 : 0] rowers_2$issue_op;
   wire [34 : 0] rowers_2$loadConstant_constant;
-  wire [33 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$result;
+  wire [33 : 0] rowers_2$compare_word, rowers_2$held;
   wire [15 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [2 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
+       rowers_2$isZero,
        rowers_2$matched,
        rowers_2$peek_isAsked;
 
@@ -495,12 +512,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_20$receive_word;
   wire [46 : 0] rowers_20$issue_op;
   wire [34 : 0] rowers_20$loadConstant_constant;
-  wire [33 : 0] rowers_20$compare_word, rowers_20$held, rowers_20$result;
+  wire [33 : 0] rowers_20$compare_word, rowers_20$held;
   wire [15 : 0] rowers_20$issue_constant, rowers_20$loadConstant_place;
   wire [2 : 0] rowers_20$offer_slot;
   wire rowers_20$EN_loadConstant,
        rowers_20$alarm,
        rowers_20$compare_isAsked,
+       rowers_20$isZero,
        rowers_20$matched,
        rowers_20$peek_isAsked;
 
@@ -508,12 +526,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_21$receive_word;
   wire [46 : 0] rowers_21$issue_op;
   wire [34 : 0] rowers_21$loadConstant_constant;
-  wire [33 : 0] rowers_21$compare_word, rowers_21$held, rowers_21$result;
+  wire [33 : 0] rowers_21$compare_word, rowers_21$held;
   wire [15 : 0] rowers_21$issue_constant, rowers_21$loadConstant_place;
   wire [2 : 0] rowers_21$offer_slot;
   wire rowers_21$EN_loadConstant,
        rowers_21$alarm,
        rowers_21$compare_isAsked,
+       rowers_21$isZero,
        rowers_21$matched,
        rowers_21$peek_isAsked;
 
@@ -521,12 +540,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_22$receive_word;
   wire [46 : 0] rowers_22$issue_op;
   wire [34 : 0] rowers_22$loadConstant_constant;
-  wire [33 : 0] rowers_22$compare_word, rowers_22$held, rowers_22$result;
+  wire [33 : 0] rowers_22$compare_word, rowers_22$held;
   wire [15 : 0] rowers_22$issue_constant, rowers_22$loadConstant_place;
   wire [2 : 0] rowers_22$offer_slot;
   wire rowers_22$EN_loadConstant,
        rowers_22$alarm,
        rowers_22$compare_isAsked,
+       rowers_22$isZero,
        rowers_22$matched,
        rowers_22$peek_isAsked;
 
@@ -534,12 +554,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_23$receive_word;
   wire [46 : 0] rowers_23$issue_op;
   wire [34 : 0] rowers_23$loadConstant_constant;
-  wire [33 : 0] rowers_23$compare_word, rowers_23$held, rowers_23$result;
+  wire [33 : 0] rowers_23$compare_word, rowers_23$held;
   wire [15 : 0] rowers_23$issue_constant, rowers_23$loadConstant_place;
   wire [2 : 0] rowers_23$offer_slot;
   wire rowers_23$EN_loadConstant,
        rowers_23$alarm,
        rowers_23$compare_isAsked,
+       rowers_23$isZero,
        rowers_23$matched,
        rowers_23$peek_isAsked;
 
@@ -547,12 +568,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_24$receive_word;
   wire [46 : 0] rowers_24$issue_op;
   wire [34 : 0] rowers_24$loadConstant_constant;
-  wire [33 : 0] rowers_24$compare_word, rowers_24$held, rowers_24$result;
+  wire [33 : 0] rowers_24$compare_word, rowers_24$held;
   wire [15 : 0] rowers_24$issue_constant, rowers_24$loadConstant_place;
   wire [2 : 0] rowers_24$offer_slot;
   wire rowers_24$EN_loadConstant,
        rowers_24$alarm,
        rowers_24$compare_isAsked,
+       rowers_24$isZero,
        rowers_24$matched,
        rowers_24$peek_isAsked;
 
@@ -560,12 +582,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_25$receive_word;
   wire [46 : 0] rowers_25$issue_op;
   wire [34 : 0] rowers_25$loadConstant_constant;
-  wire [33 : 0] rowers_25$compare_word, rowers_25$held, rowers_25$result;
+  wire [33 : 0] rowers_25$compare_word, rowers_25$held;
   wire [15 : 0] rowers_25$issue_constant, rowers_25$loadConstant_place;
   wire [2 : 0] rowers_25$offer_slot;
   wire rowers_25$EN_loadConstant,
        rowers_25$alarm,
        rowers_25$compare_isAsked,
+       rowers_25$isZero,
        rowers_25$matched,
        rowers_25$peek_isAsked;
 
@@ -573,12 +596,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_26$receive_word;
   wire [46 : 0] rowers_26$issue_op;
   wire [34 : 0] rowers_26$loadConstant_constant;
-  wire [33 : 0] rowers_26$compare_word, rowers_26$held, rowers_26$result;
+  wire [33 : 0] rowers_26$compare_word, rowers_26$held;
   wire [15 : 0] rowers_26$issue_constant, rowers_26$loadConstant_place;
   wire [2 : 0] rowers_26$offer_slot;
   wire rowers_26$EN_loadConstant,
        rowers_26$alarm,
        rowers_26$compare_isAsked,
+       rowers_26$isZero,
        rowers_26$matched,
        rowers_26$peek_isAsked;
 
@@ -586,12 +610,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_27$receive_word;
   wire [46 : 0] rowers_27$issue_op;
   wire [34 : 0] rowers_27$loadConstant_constant;
-  wire [33 : 0] rowers_27$compare_word, rowers_27$held, rowers_27$result;
+  wire [33 : 0] rowers_27$compare_word, rowers_27$held;
   wire [15 : 0] rowers_27$issue_constant, rowers_27$loadConstant_place;
   wire [2 : 0] rowers_27$offer_slot;
   wire rowers_27$EN_loadConstant,
        rowers_27$alarm,
        rowers_27$compare_isAsked,
+       rowers_27$isZero,
        rowers_27$matched,
        rowers_27$peek_isAsked;
 
@@ -599,12 +624,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_28$receive_word;
   wire [46 : 0] rowers_28$issue_op;
   wire [34 : 0] rowers_28$loadConstant_constant;
-  wire [33 : 0] rowers_28$compare_word, rowers_28$held, rowers_28$result;
+  wire [33 : 0] rowers_28$compare_word, rowers_28$held;
   wire [15 : 0] rowers_28$issue_constant, rowers_28$loadConstant_place;
   wire [2 : 0] rowers_28$offer_slot;
   wire rowers_28$EN_loadConstant,
        rowers_28$alarm,
        rowers_28$compare_isAsked,
+       rowers_28$isZero,
        rowers_28$matched,
        rowers_28$peek_isAsked;
 
@@ -612,12 +638,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_29$receive_word;
   wire [46 : 0] rowers_29$issue_op;
   wire [34 : 0] rowers_29$loadConstant_constant;
-  wire [33 : 0] rowers_29$compare_word, rowers_29$held, rowers_29$result;
+  wire [33 : 0] rowers_29$compare_word, rowers_29$held;
   wire [15 : 0] rowers_29$issue_constant, rowers_29$loadConstant_place;
   wire [2 : 0] rowers_29$offer_slot;
   wire rowers_29$EN_loadConstant,
        rowers_29$alarm,
        rowers_29$compare_isAsked,
+       rowers_29$isZero,
        rowers_29$matched,
        rowers_29$peek_isAsked;
 
@@ -625,12 +652,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_3$receive_word;
   wire [46 : 0] rowers_3$issue_op;
   wire [34 : 0] rowers_3$loadConstant_constant;
-  wire [33 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$result;
+  wire [33 : 0] rowers_3$compare_word, rowers_3$held;
   wire [15 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [2 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
+       rowers_3$isZero,
        rowers_3$matched,
        rowers_3$peek_isAsked;
 
@@ -638,12 +666,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_30$receive_word;
   wire [46 : 0] rowers_30$issue_op;
   wire [34 : 0] rowers_30$loadConstant_constant;
-  wire [33 : 0] rowers_30$compare_word, rowers_30$held, rowers_30$result;
+  wire [33 : 0] rowers_30$compare_word, rowers_30$held;
   wire [15 : 0] rowers_30$issue_constant, rowers_30$loadConstant_place;
   wire [2 : 0] rowers_30$offer_slot;
   wire rowers_30$EN_loadConstant,
        rowers_30$alarm,
        rowers_30$compare_isAsked,
+       rowers_30$isZero,
        rowers_30$matched,
        rowers_30$peek_isAsked;
 
@@ -651,12 +680,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_31$receive_word;
   wire [46 : 0] rowers_31$issue_op;
   wire [34 : 0] rowers_31$loadConstant_constant;
-  wire [33 : 0] rowers_31$compare_word, rowers_31$held, rowers_31$result;
+  wire [33 : 0] rowers_31$compare_word, rowers_31$held;
   wire [15 : 0] rowers_31$issue_constant, rowers_31$loadConstant_place;
   wire [2 : 0] rowers_31$offer_slot;
   wire rowers_31$EN_loadConstant,
        rowers_31$alarm,
        rowers_31$compare_isAsked,
+       rowers_31$isZero,
        rowers_31$matched,
        rowers_31$peek_isAsked;
 
@@ -664,12 +694,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_4$receive_word;
   wire [46 : 0] rowers_4$issue_op;
   wire [34 : 0] rowers_4$loadConstant_constant;
-  wire [33 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$result;
+  wire [33 : 0] rowers_4$compare_word, rowers_4$held;
   wire [15 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [2 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
+       rowers_4$isZero,
        rowers_4$matched,
        rowers_4$peek_isAsked;
 
@@ -677,12 +708,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_5$receive_word;
   wire [46 : 0] rowers_5$issue_op;
   wire [34 : 0] rowers_5$loadConstant_constant;
-  wire [33 : 0] rowers_5$compare_word, rowers_5$held, rowers_5$result;
+  wire [33 : 0] rowers_5$compare_word, rowers_5$held;
   wire [15 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [2 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
+       rowers_5$isZero,
        rowers_5$matched,
        rowers_5$peek_isAsked;
 
@@ -690,12 +722,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_6$receive_word;
   wire [46 : 0] rowers_6$issue_op;
   wire [34 : 0] rowers_6$loadConstant_constant;
-  wire [33 : 0] rowers_6$compare_word, rowers_6$held, rowers_6$result;
+  wire [33 : 0] rowers_6$compare_word, rowers_6$held;
   wire [15 : 0] rowers_6$issue_constant, rowers_6$loadConstant_place;
   wire [2 : 0] rowers_6$offer_slot;
   wire rowers_6$EN_loadConstant,
        rowers_6$alarm,
        rowers_6$compare_isAsked,
+       rowers_6$isZero,
        rowers_6$matched,
        rowers_6$peek_isAsked;
 
@@ -703,12 +736,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_7$receive_word;
   wire [46 : 0] rowers_7$issue_op;
   wire [34 : 0] rowers_7$loadConstant_constant;
-  wire [33 : 0] rowers_7$compare_word, rowers_7$held, rowers_7$result;
+  wire [33 : 0] rowers_7$compare_word, rowers_7$held;
   wire [15 : 0] rowers_7$issue_constant, rowers_7$loadConstant_place;
   wire [2 : 0] rowers_7$offer_slot;
   wire rowers_7$EN_loadConstant,
        rowers_7$alarm,
        rowers_7$compare_isAsked,
+       rowers_7$isZero,
        rowers_7$matched,
        rowers_7$peek_isAsked;
 
@@ -716,12 +750,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_8$receive_word;
   wire [46 : 0] rowers_8$issue_op;
   wire [34 : 0] rowers_8$loadConstant_constant;
-  wire [33 : 0] rowers_8$compare_word, rowers_8$held, rowers_8$result;
+  wire [33 : 0] rowers_8$compare_word, rowers_8$held;
   wire [15 : 0] rowers_8$issue_constant, rowers_8$loadConstant_place;
   wire [2 : 0] rowers_8$offer_slot;
   wire rowers_8$EN_loadConstant,
        rowers_8$alarm,
        rowers_8$compare_isAsked,
+       rowers_8$isZero,
        rowers_8$matched,
        rowers_8$peek_isAsked;
 
@@ -729,12 +764,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_9$receive_word;
   wire [46 : 0] rowers_9$issue_op;
   wire [34 : 0] rowers_9$loadConstant_constant;
-  wire [33 : 0] rowers_9$compare_word, rowers_9$held, rowers_9$result;
+  wire [33 : 0] rowers_9$compare_word, rowers_9$held;
   wire [15 : 0] rowers_9$issue_constant, rowers_9$loadConstant_place;
   wire [2 : 0] rowers_9$offer_slot;
   wire rowers_9$EN_loadConstant,
        rowers_9$alarm,
        rowers_9$compare_isAsked,
+       rowers_9$isZero,
        rowers_9$matched,
        rowers_9$peek_isAsked;
 
@@ -798,174 +834,173 @@ module coxrower_mkCore(clk,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23;
   wire [73 : 0] hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6;
-  wire [63 : 0] SEL_ARR_sequencers_0_block_peeked__63_BITS_63__ETC___d1041,
+  wire [63 : 0] SEL_ARR_sequencers_0_block_peeked__111_BITS_63_ETC___d1189,
 		hostimageWrite_BITS_63_TO_0__q24;
-  wire [59 : 0] SEL_ARR_sequencers_0_block_peeked__63_BIT_59_7_ETC___d1040;
-  wire [57 : 0] SEL_ARR_sequencers_0_block_peeked__63_BIT_57_8_ETC___d1039;
-  wire [55 : 0] SEL_ARR_sequencers_0_block_peeked__63_BIT_55_9_ETC___d1038;
-  wire [53 : 0] SEL_ARR_sequencers_0_block_peeked__63_BITS_53__ETC___d1037;
-  wire [45 : 0] SEL_ARR_sequencers_0_block_peeked__63_BITS_45__ETC___d1036;
+  wire [59 : 0] SEL_ARR_sequencers_0_block_peeked__111_BIT_59__ETC___d1188;
+  wire [57 : 0] SEL_ARR_sequencers_0_block_peeked__111_BIT_57__ETC___d1187;
+  wire [55 : 0] SEL_ARR_sequencers_0_block_peeked__111_BIT_55__ETC___d1186;
+  wire [53 : 0] SEL_ARR_sequencers_0_block_peeked__111_BITS_53_ETC___d1185;
+  wire [45 : 0] SEL_ARR_sequencers_0_block_peeked__111_BITS_45_ETC___d1184;
   wire [33 : 0] IF_rowers_0_block_publishing__52_BIT_3_53_AND__ETC___d659,
 		IF_rowers_16_block_publishing__58_BIT_3_59_AND_ETC___d365,
 		IF_rowers_17_block_publishing__50_BIT_3_51_AND_ETC___d357,
 		IF_rowers_1_block_publishing__44_BIT_3_45_AND__ETC___d651;
-  wire [27 : 0] SEL_ARR_sequencers_0_block_peeked__63_BITS_27__ETC___d1035;
-  wire [20 : 0] x__h100466,
-		x__h100679,
-		x__h31011,
-		x__h31030,
-		x__h31243,
-		y__h100680,
-		y__h103261,
-		y__h31244,
-		y__h33825;
-  wire [18 : 0] IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d834,
-		comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1613;
-  wire [16 : 0] codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1643;
+  wire [27 : 0] SEL_ARR_sequencers_0_block_peeked__111_BITS_27_ETC___d1183;
+  wire [20 : 0] x__h31308,
+		x__h31327,
+		x__h31540,
+		x__h82781,
+		x__h82994,
+		y__h31541,
+		y__h34122,
+		y__h82995,
+		y__h85576;
+  wire [18 : 0] IF_host_block_imageCompare__58_BIT_90_59_THEN__ETC___d982,
+		comparison_line_tap_3_read__034_BITS_18_TO_0_5_ETC___d1588;
+  wire [16 : 0] codeWord_read__419_BITS_16_TO_0_610_XOR_codeWo_ETC___d1617;
   wire [15 : 0] IF_IF_peeking_read__6_BIT_13_87_THEN_peeking_r_ETC___d393,
 		IF_IF_peeking_read__6_BIT_13_87_THEN_peeking_r_ETC___d682,
-		IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1215,
+		IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1363,
 		hostimageCompare_BITS_79_TO_64__q3;
-  wire [13 : 0] SEL_ARR_sequencers_0_block_peeked__63_BITS_13__ETC___d1034,
-		x__h38942;
+  wire [13 : 0] SEL_ARR_sequencers_0_block_peeked__111_BITS_13_ETC___d1182,
+		x__h39239;
   wire [12 : 0] IF_peeking_read__6_BIT_13_87_THEN_peeking_read_ETC___d389,
 		IF_peeking_read__6_BIT_13_87_THEN_peeking_read_ETC___d678,
-		b__h83981,
+		b__h93311,
 		rowerOps_1_rest_tap_0_read__61_BITS_32_TO_20_6_ETC___d666,
 		rowerOps_rest_tap_0_read__68_BITS_32_TO_20_70__ETC___d375;
   wire [11 : 0] rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d494,
-		rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1589,
+		rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_34_ETC___d940,
 		rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200,
-		rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1544,
-		x__h105340,
-		x__h106913,
-		x__h45939,
-		x__h45958,
-		x__h46171,
-		x__h65113,
-		x__h65132,
-		x__h65345,
-		y__h105341,
-		y__h105584,
-		y__h106914,
-		y__h107157,
-		y__h46172,
-		y__h46415,
-		y__h65346,
-		y__h65589;
+		rowerOps_rest_tap_0_read__68_BITS_11_TO_0_91_X_ETC___d897,
+		x__h46236,
+		x__h46255,
+		x__h46468,
+		x__h65442,
+		x__h65461,
+		x__h65674,
+		x__h87655,
+		x__h89222,
+		y__h46469,
+		y__h46712,
+		y__h65675,
+		y__h65918,
+		y__h87656,
+		y__h87899,
+		y__h89223,
+		y__h89466;
   wire [9 : 0] hostoffsets_BITS_29_TO_20__q1, hostoffsets_BITS_39_TO_30__q2;
-  wire [8 : 0] IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1395,
+  wire [8 : 0] IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1543,
 	       IF_issued_wget__38_BITS_117_TO_113_35_EQ_10_41_ETC___d556,
 	       IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262,
-	       b__h83754,
+	       b__h93084,
 	       issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25,
 	       issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26;
   wire [7 : 0] hostimageCompare_BITS_87_TO_80__q36,
 	       hostimageWrite_BITS_87_TO_80__q35,
 	       stores_1_head_BITS_7_TO_0__q5,
 	       stores_head_BITS_7_TO_0__q4;
-  wire [4 : 0] IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d842,
-	       codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1651,
-	       comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1621,
-	       x__h108347,
-	       x__h108560,
-	       x__h87766,
-	       x__h87785,
-	       x__h87998,
-	       y__h108561,
-	       y__h108824,
-	       y__h87999,
-	       y__h88262;
-  wire [3 : 0] IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1222,
-	       x__h103342,
-	       x__h103555,
-	       x__h38661,
-	       x__h38680,
-	       x__h38893,
-	       y__h103556,
-	       y__h103644,
-	       y__h38894,
-	       y__h38982;
-  wire [2 : 0] IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1400,
+  wire [4 : 0] IF_host_block_imageCompare__58_BIT_90_59_THEN__ETC___d990,
+	       codeWord_read__419_BITS_16_TO_0_610_XOR_codeWo_ETC___d1625,
+	       comparison_line_tap_3_read__034_BITS_18_TO_0_5_ETC___d1596,
+	       x__h108792,
+	       x__h109005,
+	       x__h97096,
+	       x__h97115,
+	       x__h97328,
+	       y__h109006,
+	       y__h109269,
+	       y__h97329,
+	       y__h97592;
+  wire [3 : 0] IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1370,
+	       x__h38958,
+	       x__h38977,
+	       x__h39190,
+	       x__h85665,
+	       x__h85878,
+	       y__h39191,
+	       y__h39279,
+	       y__h85879,
+	       y__h85967;
+  wire [2 : 0] IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1548,
 	       IF_stores_1_head_read__04_BIT_8_12_THEN_stores_ETC___d420,
 	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125,
 	       rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d503,
-	       rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1596,
+	       rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_34_ETC___d947,
 	       rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209,
-	       rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1551,
-	       stores_1_rest_tap_5_read__32_BITS_2_TO_0_562_X_ETC___d1569,
-	       stores_rest_tap_5_read__38_BITS_2_TO_0_519_XOR_ETC___d1526,
-	       x__h103737,
-	       x__h103950,
-	       x__h104119,
-	       x__h104332,
-	       x__h104505,
-	       x__h104718,
-	       x__h106072,
-	       x__h106285,
-	       x__h39905,
-	       x__h39924,
-	       x__h40137,
-	       x__h41138,
-	       x__h41157,
-	       x__h41370,
-	       x__h42493,
-	       x__h42512,
-	       x__h42725,
-	       x__h61750,
-	       x__h61769,
-	       x__h61982,
-	       y__h103951,
-	       y__h104038,
-	       y__h104333,
-	       y__h104420,
-	       y__h40138,
-	       y__h40225,
-	       y__h41371,
-	       y__h41458;
-  wire [1 : 0] IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d848,
+	       rowerOps_rest_tap_0_read__68_BITS_11_TO_0_91_X_ETC___d904,
+	       stores_1_rest_tap_5_read__32_BITS_2_TO_0_16_XO_ETC___d923,
+	       stores_rest_tap_5_read__38_BITS_2_TO_0_73_XOR__ETC___d880,
+	       x__h40202,
+	       x__h40221,
+	       x__h40434,
+	       x__h41435,
+	       x__h41454,
+	       x__h41667,
+	       x__h42790,
+	       x__h42809,
+	       x__h43022,
+	       x__h62079,
+	       x__h62098,
+	       x__h62311,
+	       x__h86048,
+	       x__h86261,
+	       x__h86434,
+	       x__h86647,
+	       x__h86816,
+	       x__h87029,
+	       x__h88387,
+	       x__h88600,
+	       y__h40435,
+	       y__h40522,
+	       y__h41668,
+	       y__h41755,
+	       y__h86262,
+	       y__h86349,
+	       y__h86648,
+	       y__h86735;
+  wire [1 : 0] IF_host_block_imageCompare__58_BIT_90_59_THEN__ETC___d996,
 	       IF_issued_wget__38_BITS_117_TO_113_35_EQ_23_64_ETC___d567,
 	       IF_issued_wget__38_BITS_58_TO_54_41_EQ_23_70_O_ETC___d273,
 	       IF_stores_1_rest_tap_4_read__32_BIT_8_20_AND_I_ETC___d539,
 	       IF_stores_1_rest_tap_4_read__32_BIT_8_20_AND_I_ETC___d566,
 	       IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d245,
 	       IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d272,
-	       codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1657,
-	       comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1627;
-  wire NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d820,
-       NOT_codeWrite_parity_read__633_EQ_INV_codeWrit_ETC___d1663,
-       NOT_constantOffset_parity_read__509_EQ_INV_con_ETC___d1534,
-       NOT_rowerOps_1_head_parity_read__580_EQ_INV_ro_ETC___d1632,
-       NOT_rowerOps_head_parity_read__535_EQ_INV_rowe_ETC___d1577,
-       coxes_0_alarm__493_OR_coxes_1_alarm__494_495_O_ETC___d1507,
-       host_alarm__422_OR_sequencers_0_alarm__423_OR__ETC___d1492,
-       host_alarm__422_OR_sequencers_0_alarm__423_OR__ETC___d1665,
-       rowers_13_alarm__441_OR_rowers_14_alarm__442_O_ETC___d1477,
-       rowers_13_block_matched__065_OR_rowers_14_bloc_ETC___d1101,
-       rowers_19_alarm__447_OR_rowers_20_alarm__448_O_ETC___d1471,
-       rowers_19_block_matched__071_OR_rowers_20_bloc_ETC___d1095,
-       rowers_19_block_result__89_EQ_0_90_AND_rowers__ETC___d726,
-       rowers_1_alarm__429_OR_rowers_2_alarm__430_OR__ETC___d1489,
-       rowers_1_block_matched__053_OR_rowers_2_block__ETC___d1113,
-       rowers_25_alarm__453_OR_rowers_26_alarm__454_O_ETC___d1465,
-       rowers_25_block_matched__077_OR_rowers_26_bloc_ETC___d1089,
-       rowers_25_block_result__01_EQ_0_02_AND_rowers__ETC___d720,
-       rowers_3_block_result__34_EQ_0_35_AND_rowers_4_ETC___d771,
-       rowers_7_alarm__435_OR_rowers_8_alarm__436_OR__ETC___d1483,
-       rowers_7_block_matched__059_OR_rowers_8_block__ETC___d1107,
-       rowers_9_block_result__46_EQ_0_47_AND_rowers_1_ETC___d765,
-       sealed_parity__h43589,
-       sealed_parity__h47373,
-       sealed_parity__h62846,
-       sealed_parity__h66547,
-       value_parity__h81172,
-       x__h25427,
-       x__h25446,
-       x__h82411,
-       x__h82430,
-       x__h99911,
-       x_parity__h91697,
-       x_word_parity__h98035;
+	       codeWord_read__419_BITS_16_TO_0_610_XOR_codeWo_ETC___d1631,
+	       comparison_line_tap_3_read__034_BITS_18_TO_0_5_ETC___d1602;
+  wire NOT_IF_host_block_imageCompare__58_BIT_90_59_T_ETC___d968,
+       NOT_codeWrite_parity_read__607_EQ_INV_codeWrit_ETC___d1637,
+       NOT_peeking_parity_read__57_EQ_INV_peeking_rea_ETC___d871,
+       NOT_stores_1_rest_tap_5_read__32_BITS_2_TO_0_1_ETC___d954,
+       NOT_stores_rest_tap_5_read__38_BITS_2_TO_0_73__ETC___d915,
+       host_alarm__570_OR_sequencers_0_alarm__571_OR__ETC___d1578,
+       rowers_0_alarm__82_OR_rowers_1_alarm__83_OR_ro_ETC___d856,
+       rowers_13_alarm__95_OR_rowers_14_alarm__96_OR__ETC___d831,
+       rowers_13_block_matched__213_OR_rowers_14_bloc_ETC___d1249,
+       rowers_19_alarm__01_OR_rowers_20_alarm__02_OR__ETC___d825,
+       rowers_19_block_isZero__88_AND_rowers_20_block_ETC___d712,
+       rowers_19_block_matched__219_OR_rowers_20_bloc_ETC___d1243,
+       rowers_1_alarm__83_OR_rowers_2_alarm__84_OR_ro_ETC___d843,
+       rowers_1_block_matched__201_OR_rowers_2_block__ETC___d1261,
+       rowers_25_alarm__07_OR_rowers_26_alarm__08_OR__ETC___d819,
+       rowers_25_block_isZero__94_AND_rowers_26_block_ETC___d706,
+       rowers_25_block_matched__225_OR_rowers_26_bloc_ETC___d1237,
+       rowers_3_block_isZero__19_AND_rowers_4_block_i_ETC___d743,
+       rowers_7_alarm__89_OR_rowers_8_alarm__90_OR_ro_ETC___d837,
+       rowers_7_block_matched__207_OR_rowers_8_block__ETC___d1255,
+       rowers_9_block_isZero__25_AND_rowers_10_block__ETC___d737,
+       sealed_parity__h43886,
+       sealed_parity__h47670,
+       sealed_parity__h63175,
+       sealed_parity__h66876,
+       value_parity__h90502,
+       x__h25724,
+       x__h25743,
+       x__h82230,
+       x__h91741,
+       x__h91760,
+       x_parity__h101027,
+       x_word_parity__h107365;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -1061,6 +1096,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
+					       .isZero(rowers_0$isZero),
 					       .publishing(rowers_0$publishing),
 					       .held(rowers_0$held),
 					       .matched(rowers_0$matched),
@@ -1084,6 +1120,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
+					       .isZero(rowers_1$isZero),
 					       .publishing(rowers_1$publishing),
 					       .held(rowers_1$held),
 					       .matched(rowers_1$matched),
@@ -1106,7 +1143,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_10$peek_isAsked),
 						 .receive_word(rowers_10$receive_word),
 						 .EN_loadConstant(rowers_10$EN_loadConstant),
-						 .result(rowers_10$result),
+						 .result(),
+						 .isZero(rowers_10$isZero),
 						 .publishing(),
 						 .held(rowers_10$held),
 						 .matched(rowers_10$matched),
@@ -1129,7 +1167,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_11$peek_isAsked),
 						 .receive_word(rowers_11$receive_word),
 						 .EN_loadConstant(rowers_11$EN_loadConstant),
-						 .result(rowers_11$result),
+						 .result(),
+						 .isZero(rowers_11$isZero),
 						 .publishing(),
 						 .held(rowers_11$held),
 						 .matched(rowers_11$matched),
@@ -1152,7 +1191,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_12$peek_isAsked),
 						 .receive_word(rowers_12$receive_word),
 						 .EN_loadConstant(rowers_12$EN_loadConstant),
-						 .result(rowers_12$result),
+						 .result(),
+						 .isZero(rowers_12$isZero),
 						 .publishing(),
 						 .held(rowers_12$held),
 						 .matched(rowers_12$matched),
@@ -1175,7 +1215,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_13$peek_isAsked),
 						 .receive_word(rowers_13$receive_word),
 						 .EN_loadConstant(rowers_13$EN_loadConstant),
-						 .result(rowers_13$result),
+						 .result(),
+						 .isZero(rowers_13$isZero),
 						 .publishing(),
 						 .held(rowers_13$held),
 						 .matched(rowers_13$matched),
@@ -1198,7 +1239,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_14$peek_isAsked),
 						 .receive_word(rowers_14$receive_word),
 						 .EN_loadConstant(rowers_14$EN_loadConstant),
-						 .result(rowers_14$result),
+						 .result(),
+						 .isZero(rowers_14$isZero),
 						 .publishing(),
 						 .held(rowers_14$held),
 						 .matched(rowers_14$matched),
@@ -1221,7 +1263,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_15$peek_isAsked),
 						 .receive_word(rowers_15$receive_word),
 						 .EN_loadConstant(rowers_15$EN_loadConstant),
-						 .result(rowers_15$result),
+						 .result(),
+						 .isZero(rowers_15$isZero),
 						 .publishing(),
 						 .held(rowers_15$held),
 						 .matched(rowers_15$matched),
@@ -1245,6 +1288,7 @@ module coxrower_mkCore(clk,
 						 .receive_word(rowers_16$receive_word),
 						 .EN_loadConstant(rowers_16$EN_loadConstant),
 						 .result(rowers_16$result),
+						 .isZero(rowers_16$isZero),
 						 .publishing(rowers_16$publishing),
 						 .held(rowers_16$held),
 						 .matched(rowers_16$matched),
@@ -1268,6 +1312,7 @@ module coxrower_mkCore(clk,
 						 .receive_word(rowers_17$receive_word),
 						 .EN_loadConstant(rowers_17$EN_loadConstant),
 						 .result(rowers_17$result),
+						 .isZero(rowers_17$isZero),
 						 .publishing(rowers_17$publishing),
 						 .held(rowers_17$held),
 						 .matched(rowers_17$matched),
@@ -1290,7 +1335,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_18$peek_isAsked),
 						 .receive_word(rowers_18$receive_word),
 						 .EN_loadConstant(rowers_18$EN_loadConstant),
-						 .result(rowers_18$result),
+						 .result(),
+						 .isZero(rowers_18$isZero),
 						 .publishing(),
 						 .held(rowers_18$held),
 						 .matched(rowers_18$matched),
@@ -1313,7 +1359,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_19$peek_isAsked),
 						 .receive_word(rowers_19$receive_word),
 						 .EN_loadConstant(rowers_19$EN_loadConstant),
-						 .result(rowers_19$result),
+						 .result(),
+						 .isZero(rowers_19$isZero),
 						 .publishing(),
 						 .held(rowers_19$held),
 						 .matched(rowers_19$matched),
@@ -1336,7 +1383,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
-					       .result(rowers_2$result),
+					       .result(),
+					       .isZero(rowers_2$isZero),
 					       .publishing(),
 					       .held(rowers_2$held),
 					       .matched(rowers_2$matched),
@@ -1359,7 +1407,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_20$peek_isAsked),
 						 .receive_word(rowers_20$receive_word),
 						 .EN_loadConstant(rowers_20$EN_loadConstant),
-						 .result(rowers_20$result),
+						 .result(),
+						 .isZero(rowers_20$isZero),
 						 .publishing(),
 						 .held(rowers_20$held),
 						 .matched(rowers_20$matched),
@@ -1382,7 +1431,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_21$peek_isAsked),
 						 .receive_word(rowers_21$receive_word),
 						 .EN_loadConstant(rowers_21$EN_loadConstant),
-						 .result(rowers_21$result),
+						 .result(),
+						 .isZero(rowers_21$isZero),
 						 .publishing(),
 						 .held(rowers_21$held),
 						 .matched(rowers_21$matched),
@@ -1405,7 +1455,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_22$peek_isAsked),
 						 .receive_word(rowers_22$receive_word),
 						 .EN_loadConstant(rowers_22$EN_loadConstant),
-						 .result(rowers_22$result),
+						 .result(),
+						 .isZero(rowers_22$isZero),
 						 .publishing(),
 						 .held(rowers_22$held),
 						 .matched(rowers_22$matched),
@@ -1428,7 +1479,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_23$peek_isAsked),
 						 .receive_word(rowers_23$receive_word),
 						 .EN_loadConstant(rowers_23$EN_loadConstant),
-						 .result(rowers_23$result),
+						 .result(),
+						 .isZero(rowers_23$isZero),
 						 .publishing(),
 						 .held(rowers_23$held),
 						 .matched(rowers_23$matched),
@@ -1451,7 +1503,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_24$peek_isAsked),
 						 .receive_word(rowers_24$receive_word),
 						 .EN_loadConstant(rowers_24$EN_loadConstant),
-						 .result(rowers_24$result),
+						 .result(),
+						 .isZero(rowers_24$isZero),
 						 .publishing(),
 						 .held(rowers_24$held),
 						 .matched(rowers_24$matched),
@@ -1474,7 +1527,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_25$peek_isAsked),
 						 .receive_word(rowers_25$receive_word),
 						 .EN_loadConstant(rowers_25$EN_loadConstant),
-						 .result(rowers_25$result),
+						 .result(),
+						 .isZero(rowers_25$isZero),
 						 .publishing(),
 						 .held(rowers_25$held),
 						 .matched(rowers_25$matched),
@@ -1497,7 +1551,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_26$peek_isAsked),
 						 .receive_word(rowers_26$receive_word),
 						 .EN_loadConstant(rowers_26$EN_loadConstant),
-						 .result(rowers_26$result),
+						 .result(),
+						 .isZero(rowers_26$isZero),
 						 .publishing(),
 						 .held(rowers_26$held),
 						 .matched(rowers_26$matched),
@@ -1520,7 +1575,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_27$peek_isAsked),
 						 .receive_word(rowers_27$receive_word),
 						 .EN_loadConstant(rowers_27$EN_loadConstant),
-						 .result(rowers_27$result),
+						 .result(),
+						 .isZero(rowers_27$isZero),
 						 .publishing(),
 						 .held(rowers_27$held),
 						 .matched(rowers_27$matched),
@@ -1543,7 +1599,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_28$peek_isAsked),
 						 .receive_word(rowers_28$receive_word),
 						 .EN_loadConstant(rowers_28$EN_loadConstant),
-						 .result(rowers_28$result),
+						 .result(),
+						 .isZero(rowers_28$isZero),
 						 .publishing(),
 						 .held(rowers_28$held),
 						 .matched(rowers_28$matched),
@@ -1566,7 +1623,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_29$peek_isAsked),
 						 .receive_word(rowers_29$receive_word),
 						 .EN_loadConstant(rowers_29$EN_loadConstant),
-						 .result(rowers_29$result),
+						 .result(),
+						 .isZero(rowers_29$isZero),
 						 .publishing(),
 						 .held(rowers_29$held),
 						 .matched(rowers_29$matched),
@@ -1589,7 +1647,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
-					       .result(rowers_3$result),
+					       .result(),
+					       .isZero(rowers_3$isZero),
 					       .publishing(),
 					       .held(rowers_3$held),
 					       .matched(rowers_3$matched),
@@ -1612,7 +1671,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_30$peek_isAsked),
 						 .receive_word(rowers_30$receive_word),
 						 .EN_loadConstant(rowers_30$EN_loadConstant),
-						 .result(rowers_30$result),
+						 .result(),
+						 .isZero(rowers_30$isZero),
 						 .publishing(),
 						 .held(rowers_30$held),
 						 .matched(rowers_30$matched),
@@ -1635,7 +1695,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_31$peek_isAsked),
 						 .receive_word(rowers_31$receive_word),
 						 .EN_loadConstant(rowers_31$EN_loadConstant),
-						 .result(rowers_31$result),
+						 .result(),
+						 .isZero(rowers_31$isZero),
 						 .publishing(),
 						 .held(rowers_31$held),
 						 .matched(rowers_31$matched),
@@ -1658,7 +1719,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
-					       .result(rowers_4$result),
+					       .result(),
+					       .isZero(rowers_4$isZero),
 					       .publishing(),
 					       .held(rowers_4$held),
 					       .matched(rowers_4$matched),
@@ -1681,7 +1743,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
-					       .result(rowers_5$result),
+					       .result(),
+					       .isZero(rowers_5$isZero),
 					       .publishing(),
 					       .held(rowers_5$held),
 					       .matched(rowers_5$matched),
@@ -1704,7 +1767,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_6$peek_isAsked),
 					       .receive_word(rowers_6$receive_word),
 					       .EN_loadConstant(rowers_6$EN_loadConstant),
-					       .result(rowers_6$result),
+					       .result(),
+					       .isZero(rowers_6$isZero),
 					       .publishing(),
 					       .held(rowers_6$held),
 					       .matched(rowers_6$matched),
@@ -1727,7 +1791,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_7$peek_isAsked),
 					       .receive_word(rowers_7$receive_word),
 					       .EN_loadConstant(rowers_7$EN_loadConstant),
-					       .result(rowers_7$result),
+					       .result(),
+					       .isZero(rowers_7$isZero),
 					       .publishing(),
 					       .held(rowers_7$held),
 					       .matched(rowers_7$matched),
@@ -1750,7 +1815,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_8$peek_isAsked),
 					       .receive_word(rowers_8$receive_word),
 					       .EN_loadConstant(rowers_8$EN_loadConstant),
-					       .result(rowers_8$result),
+					       .result(),
+					       .isZero(rowers_8$isZero),
 					       .publishing(),
 					       .held(rowers_8$held),
 					       .matched(rowers_8$matched),
@@ -1773,7 +1839,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_9$peek_isAsked),
 					       .receive_word(rowers_9$receive_word),
 					       .EN_loadConstant(rowers_9$EN_loadConstant),
-					       .result(rowers_9$result),
+					       .result(),
+					       .isZero(rowers_9$isZero),
 					       .publishing(),
 					       .held(rowers_9$held),
 					       .matched(rowers_9$matched),
@@ -1823,12 +1890,10 @@ module coxrower_mkCore(clk,
 
   // inlined wires
   assign zero_written$wget =
-	     { rowers_16$result == 34'd0 && rowers_17$result == 34'd0 &&
-	       rowers_18$result == 34'd0 &&
-	       rowers_19_block_result__89_EQ_0_90_AND_rowers__ETC___d726,
-	       rowers_0$result == 34'd0 && rowers_1$result == 34'd0 &&
-	       rowers_2$result == 34'd0 &&
-	       rowers_3_block_result__34_EQ_0_35_AND_rowers_4_ETC___d771 } ;
+	     { rowers_16$isZero && rowers_17$isZero && rowers_18$isZero &&
+	       rowers_19_block_isZero__88_AND_rowers_20_block_ETC___d712,
+	       rowers_0$isZero && rowers_1$isZero && rowers_2$isZero &&
+	       rowers_3_block_isZero__19_AND_rowers_4_block_i_ETC___d743 } ;
   assign loading_written$wget =
 	     { host$imageWrite[90] &&
 	       (host$imageWrite[89:88] == 2'd2 ||
@@ -1959,7 +2024,7 @@ module coxrower_mkCore(clk,
 		host$imageWrite[89:88] == 2'd3) &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 16'd0,
-	       x_word_parity__h98035,
+	       x_word_parity__h107365,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q24[33:0] :
 		 34'd0 } ;
@@ -1967,7 +2032,7 @@ module coxrower_mkCore(clk,
 	     { host$imageCompare[90] &&
 	       (host$imageCompare[89:88] == 2'd2 ||
 		host$imageCompare[89:88] == 2'd3),
-	       b__h83981 } ;
+	       b__h93311 } ;
   assign stores_head_written$wget =
 	     { issued$wget[17:15] == 3'd1 &&
 	       (issued$wget[58:54] != 5'd7 && issued$wget[58:54] != 5'd8 &&
@@ -2144,12 +2209,16 @@ module coxrower_mkCore(clk,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__422_OR_sequencers_0_alarm__423_OR__ETC___d1665 ;
+	     (host_alarm__570_OR_sequencers_0_alarm__571_OR__ETC___d1578 ||
+	      comparison_matched_parity != ~comparison_matched ||
+	      comparison_line_tap_3_read__034_BITS_18_TO_0_5_ETC___d1602[0] ^
+	      comparison_line_tap_3_read__034_BITS_18_TO_0_5_ETC___d1602[1] ||
+	      NOT_codeWrite_parity_read__607_EQ_INV_codeWrit_ETC___d1637) ;
   assign alarmed$EN = 1'd1 ;
 
   // register codeWord
   assign codeWord$D_IN =
-	     { x_parity__h91697,
+	     { x_parity__h101027,
 	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
 		 hostimageWrite_BITS_63_TO_0__q24[63:61] :
 		 3'd0,
@@ -2194,15 +2263,15 @@ module coxrower_mkCore(clk,
   assign codeWrite$EN = 1'b1 ;
 
   // register codeWrite_parity
-  assign codeWrite_parity$D_IN = x__h87766 ;
+  assign codeWrite_parity$D_IN = x__h97096 ;
   assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d820)) ?
-	       { value_parity__h81172,
+	       NOT_IF_host_block_imageCompare__58_BIT_90_59_T_ETC___d968)) ?
+	       { value_parity__h90502,
 		 host$imageCompare[90:80],
 		 host$imageCompare[63:0] } :
 	       76'd0 ;
@@ -2221,11 +2290,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h82430 ;
+  assign comparison_matched$D_IN = x__h91760 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h82411 ;
+  assign comparison_matched_parity$D_IN = x__h91741 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -2233,15 +2302,24 @@ module coxrower_mkCore(clk,
   assign constantOffset$EN = 1'b1 ;
 
   // register constantOffset_parity
-  assign constantOffset_parity$D_IN = x__h39905 ;
+  assign constantOffset_parity$D_IN = x__h40202 ;
   assign constantOffset_parity$EN = 1'd1 ;
+
+  // register datapath_alarmed
+  assign datapath_alarmed$D_IN =
+	     checked &&
+	     (rowers_0_alarm__82_OR_rowers_1_alarm__83_OR_ro_ETC___d856 ||
+	      NOT_peeking_parity_read__57_EQ_INV_peeking_rea_ETC___d871 ||
+	      NOT_stores_rest_tap_5_read__38_BITS_2_TO_0_73__ETC___d915 ||
+	      NOT_stores_1_rest_tap_5_read__32_BITS_2_TO_0_1_ETC___d954) ;
+  assign datapath_alarmed$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h31011 ;
+  assign loading_parity$D_IN = x__h31308 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
@@ -2249,7 +2327,7 @@ module coxrower_mkCore(clk,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h38661 ;
+  assign peeking_parity$D_IN = x__h38958 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_1_head
@@ -2257,12 +2335,12 @@ module coxrower_mkCore(clk,
   assign rowerOps_1_head$EN = 1'b1 ;
 
   // register rowerOps_1_head_parity
-  assign rowerOps_1_head_parity$D_IN = x__h65113 ;
+  assign rowerOps_1_head_parity$D_IN = x__h65442 ;
   assign rowerOps_1_head_parity$EN = 1'd1 ;
 
   // register rowerOps_1_rest_tap_0
   assign rowerOps_1_rest_tap_0$D_IN =
-	     { sealed_parity__h66547, rowerOps_1_head } ;
+	     { sealed_parity__h66876, rowerOps_1_head } ;
   assign rowerOps_1_rest_tap_0$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -2270,11 +2348,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h45939 ;
+  assign rowerOps_head_parity$D_IN = x__h46236 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h47373, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h47670, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_1_head
@@ -2282,11 +2360,11 @@ module coxrower_mkCore(clk,
   assign stores_1_head$EN = 1'b1 ;
 
   // register stores_1_head_parity
-  assign stores_1_head_parity$D_IN = x__h61750 ;
+  assign stores_1_head_parity$D_IN = x__h62079 ;
   assign stores_1_head_parity$EN = 1'd1 ;
 
   // register stores_1_rest_tap_0
-  assign stores_1_rest_tap_0$D_IN = { sealed_parity__h62846, stores_1_head } ;
+  assign stores_1_rest_tap_0$D_IN = { sealed_parity__h63175, stores_1_head } ;
   assign stores_1_rest_tap_0$EN = 1'd1 ;
 
   // register stores_1_rest_tap_1
@@ -2314,11 +2392,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h42493 ;
+  assign stores_head_parity$D_IN = x__h42790 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h43589, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h43886, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -2346,7 +2424,7 @@ module coxrower_mkCore(clk,
   assign tableOffset$EN = 1'b1 ;
 
   // register tableOffset_parity
-  assign tableOffset_parity$D_IN = x__h41138 ;
+  assign tableOffset_parity$D_IN = x__h41435 ;
   assign tableOffset_parity$EN = 1'd1 ;
 
   // register zero
@@ -2354,7 +2432,7 @@ module coxrower_mkCore(clk,
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h25427 ;
+  assign zero_parity$D_IN = x__h25724 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
@@ -2391,9 +2469,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q24[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d820 &&
+	       NOT_IF_host_block_imageCompare__58_BIT_90_59_T_ETC___d968 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h83754 } ;
+	       b__h93084 } ;
   assign binary$putOffset_offset = host$offsets[19:10] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -3036,45 +3114,45 @@ module coxrower_mkCore(clk,
 		 constantOffset :
 		 tableOffset,
 	       6'd0 } ;
-  assign IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d834 =
+  assign IF_host_block_imageCompare__58_BIT_90_59_THEN__ETC___d982 =
 	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[18:0] ^
 	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[37:19] ^
 	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[56:38] ^
 	     { 1'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d820),
+		NOT_IF_host_block_imageCompare__58_BIT_90_59_T_ETC___d968),
 	       hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[73:57] } ;
-  assign IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d842 =
-	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d834[4:0] ^
-	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d834[9:5] ^
-	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d834[14:10] ^
+  assign IF_host_block_imageCompare__58_BIT_90_59_THEN__ETC___d990 =
+	     IF_host_block_imageCompare__58_BIT_90_59_THEN__ETC___d982[4:0] ^
+	     IF_host_block_imageCompare__58_BIT_90_59_THEN__ETC___d982[9:5] ^
+	     IF_host_block_imageCompare__58_BIT_90_59_THEN__ETC___d982[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d834[18:15] } ;
-  assign IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d848 =
-	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d842[1:0] ^
-	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d842[3:2] ^
+	       IF_host_block_imageCompare__58_BIT_90_59_THEN__ETC___d982[18:15] } ;
+  assign IF_host_block_imageCompare__58_BIT_90_59_THEN__ETC___d996 =
+	     IF_host_block_imageCompare__58_BIT_90_59_THEN__ETC___d990[1:0] ^
+	     IF_host_block_imageCompare__58_BIT_90_59_THEN__ETC___d990[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d842[4] } ;
-  assign IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1215 =
+	       IF_host_block_imageCompare__58_BIT_90_59_THEN__ETC___d990[4] } ;
+  assign IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1363 =
 	     hostimageWrite_BITS_63_TO_0__q24[15:0] ^
 	     hostimageWrite_BITS_63_TO_0__q24[31:16] ^
 	     hostimageWrite_BITS_63_TO_0__q24[47:32] ^
 	     hostimageWrite_BITS_63_TO_0__q24[63:48] ;
-  assign IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1222 =
-	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1215[3:0] ^
-	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1215[7:4] ^
-	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1215[11:8] ^
-	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1215[15:12] ;
-  assign IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1395 =
+  assign IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1370 =
+	     IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1363[3:0] ^
+	     IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1363[7:4] ^
+	     IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1363[11:8] ^
+	     IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1363[15:12] ;
+  assign IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1543 =
 	     hostimageWrite_BITS_63_TO_0__q24[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q24[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q24[26:18] ^
 	     { 2'd0, hostimageWrite_BITS_63_TO_0__q24[33:27] } ;
-  assign IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1400 =
-	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1395[2:0] ^
-	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1395[5:3] ^
-	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1395[8:6] ;
+  assign IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1548 =
+	     IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1543[2:0] ^
+	     IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1543[5:3] ^
+	     IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1543[8:6] ;
   assign IF_issued_wget__38_BITS_117_TO_113_35_EQ_10_41_ETC___d556 =
 	     (issued$wget[117:113] == 5'd10 && issued$wget[70]) ?
 	       issued$wget[108:100] :
@@ -3173,128 +3251,114 @@ module coxrower_mkCore(clk,
 		 IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d820 =
+  assign NOT_IF_host_block_imageCompare__58_BIT_90_59_T_ETC___d968 =
 	     hostimageCompare_BITS_79_TO_64__q3[8:0] >= 9'd256 ;
-  assign NOT_codeWrite_parity_read__633_EQ_INV_codeWrit_ETC___d1663 =
-	     codeWrite_parity != ~x__h108347 ||
-	     (codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1657[0] ^
-	      codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1657[1]) ==
+  assign NOT_codeWrite_parity_read__607_EQ_INV_codeWrit_ETC___d1637 =
+	     codeWrite_parity != ~x__h108792 ||
+	     (codeWord_read__419_BITS_16_TO_0_610_XOR_codeWo_ETC___d1631[0] ^
+	      codeWord_read__419_BITS_16_TO_0_610_XOR_codeWo_ETC___d1631[1]) ==
 	     (codeWrite[16] || codeWrite[17]) ;
-  assign NOT_constantOffset_parity_read__509_EQ_INV_con_ETC___d1534 =
-	     constantOffset_parity != ~x__h103737 ||
-	     tableOffset_parity != ~x__h104119 ||
-	     stores_head_parity != ~x__h104505 ||
-	     !(stores_rest_tap_5_read__38_BITS_2_TO_0_519_XOR_ETC___d1526[0] ^
-	       stores_rest_tap_5_read__38_BITS_2_TO_0_519_XOR_ETC___d1526[1] ^
-	       stores_rest_tap_5_read__38_BITS_2_TO_0_519_XOR_ETC___d1526[2]) ;
-  assign NOT_rowerOps_1_head_parity_read__580_EQ_INV_ro_ETC___d1632 =
+  assign NOT_peeking_parity_read__57_EQ_INV_peeking_rea_ETC___d871 =
+	     peeking_parity != ~x__h85665 ||
+	     constantOffset_parity != ~x__h86048 ||
+	     tableOffset_parity != ~x__h86434 ||
+	     stores_head_parity != ~x__h86816 ;
+  assign NOT_stores_1_rest_tap_5_read__32_BITS_2_TO_0_1_ETC___d954 =
+	     !(stores_1_rest_tap_5_read__32_BITS_2_TO_0_16_XO_ETC___d923[0] ^
+	       stores_1_rest_tap_5_read__32_BITS_2_TO_0_16_XO_ETC___d923[1] ^
+	       stores_1_rest_tap_5_read__32_BITS_2_TO_0_16_XO_ETC___d923[2]) ||
 	     rowerOps_1_head_parity !=
 	     ~rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d494 ||
-	     !(rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1596[0] ^
-	       rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1596[1] ^
-	       rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1596[2]) ||
-	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1627[0] ^
-	     comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1627[1] ;
-  assign NOT_rowerOps_head_parity_read__535_EQ_INV_rowe_ETC___d1577 =
+	     !(rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_34_ETC___d947[0] ^
+	       rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_34_ETC___d947[1] ^
+	       rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_34_ETC___d947[2]) ;
+  assign NOT_stores_rest_tap_5_read__38_BITS_2_TO_0_73__ETC___d915 =
+	     !(stores_rest_tap_5_read__38_BITS_2_TO_0_73_XOR__ETC___d880[0] ^
+	       stores_rest_tap_5_read__38_BITS_2_TO_0_73_XOR__ETC___d880[1] ^
+	       stores_rest_tap_5_read__38_BITS_2_TO_0_73_XOR__ETC___d880[2]) ||
 	     rowerOps_head_parity !=
 	     ~rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200 ||
-	     !(rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1551[0] ^
-	       rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1551[1] ^
-	       rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1551[2]) ||
-	     stores_1_head_parity != ~x__h106072 ||
-	     !(stores_1_rest_tap_5_read__32_BITS_2_TO_0_562_X_ETC___d1569[0] ^
-	       stores_1_rest_tap_5_read__32_BITS_2_TO_0_562_X_ETC___d1569[1] ^
-	       stores_1_rest_tap_5_read__32_BITS_2_TO_0_562_X_ETC___d1569[2]) ;
-  assign SEL_ARR_sequencers_0_block_peeked__63_BITS_13__ETC___d1034 =
+	     !(rowerOps_rest_tap_0_read__68_BITS_11_TO_0_91_X_ETC___d904[0] ^
+	       rowerOps_rest_tap_0_read__68_BITS_11_TO_0_91_X_ETC___d904[1] ^
+	       rowerOps_rest_tap_0_read__68_BITS_11_TO_0_91_X_ETC___d904[2]) ||
+	     stores_1_head_parity != ~x__h88387 ;
+  assign SEL_ARR_sequencers_0_block_peeked__111_BITS_13_ETC___d1182 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__63_BITS_27__ETC___d1035 =
+  assign SEL_ARR_sequencers_0_block_peeked__111_BITS_27_ETC___d1183 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11,
-	       SEL_ARR_sequencers_0_block_peeked__63_BITS_13__ETC___d1034 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__63_BITS_45__ETC___d1036 =
+	       SEL_ARR_sequencers_0_block_peeked__111_BITS_13_ETC___d1182 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__111_BITS_45_ETC___d1184 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13,
-	       SEL_ARR_sequencers_0_block_peeked__63_BITS_27__ETC___d1035 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__63_BITS_53__ETC___d1037 =
+	       SEL_ARR_sequencers_0_block_peeked__111_BITS_27_ETC___d1183 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__111_BITS_53_ETC___d1185 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
-	       SEL_ARR_sequencers_0_block_peeked__63_BITS_45__ETC___d1036 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__63_BITS_63__ETC___d1041 =
+	       SEL_ARR_sequencers_0_block_peeked__111_BITS_45_ETC___d1184 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__111_BITS_63_ETC___d1189 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23,
-	       SEL_ARR_sequencers_0_block_peeked__63_BIT_59_7_ETC___d1040 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__63_BIT_55_9_ETC___d1038 =
+	       SEL_ARR_sequencers_0_block_peeked__111_BIT_59__ETC___d1188 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__111_BIT_55__ETC___d1186 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17,
-	       SEL_ARR_sequencers_0_block_peeked__63_BITS_53__ETC___d1037 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__63_BIT_57_8_ETC___d1039 =
+	       SEL_ARR_sequencers_0_block_peeked__111_BITS_53_ETC___d1185 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__111_BIT_57__ETC___d1187 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19,
-	       SEL_ARR_sequencers_0_block_peeked__63_BIT_55_9_ETC___d1038 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__63_BIT_59_7_ETC___d1040 =
+	       SEL_ARR_sequencers_0_block_peeked__111_BIT_55__ETC___d1186 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__111_BIT_59__ETC___d1188 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21,
-	       SEL_ARR_sequencers_0_block_peeked__63_BIT_57_8_ETC___d1039 } ;
-  assign b__h83754 =
+	       SEL_ARR_sequencers_0_block_peeked__111_BIT_57__ETC___d1187 } ;
+  assign b__h93084 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__10_BIT_90_11_T_ETC___d820 &&
+	      NOT_IF_host_block_imageCompare__58_BIT_90_59_T_ETC___d968 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q3[8:0] :
 	       9'd0 ;
-  assign b__h83981 =
+  assign b__h93311 =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] == 2'd2 ||
 	       host$imageCompare[89:88] == 2'd3)) ?
 	       hostimageCompare_BITS_79_TO_64__q3[12:0] :
 	       13'd0 ;
-  assign codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1643 =
+  assign codeWord_read__419_BITS_16_TO_0_610_XOR_codeWo_ETC___d1617 =
 	     codeWord[16:0] ^ codeWord[33:17] ^ codeWord[50:34] ^
 	     { 3'd0, codeWord[64:51] } ;
-  assign codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1651 =
-	     codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1643[4:0] ^
-	     codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1643[9:5] ^
-	     codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1643[14:10] ^
+  assign codeWord_read__419_BITS_16_TO_0_610_XOR_codeWo_ETC___d1625 =
+	     codeWord_read__419_BITS_16_TO_0_610_XOR_codeWo_ETC___d1617[4:0] ^
+	     codeWord_read__419_BITS_16_TO_0_610_XOR_codeWo_ETC___d1617[9:5] ^
+	     codeWord_read__419_BITS_16_TO_0_610_XOR_codeWo_ETC___d1617[14:10] ^
 	     { 3'd0,
-	       codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1643[16:15] } ;
-  assign codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1657 =
-	     codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1651[1:0] ^
-	     codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1651[3:2] ^
+	       codeWord_read__419_BITS_16_TO_0_610_XOR_codeWo_ETC___d1617[16:15] } ;
+  assign codeWord_read__419_BITS_16_TO_0_610_XOR_codeWo_ETC___d1631 =
+	     codeWord_read__419_BITS_16_TO_0_610_XOR_codeWo_ETC___d1625[1:0] ^
+	     codeWord_read__419_BITS_16_TO_0_610_XOR_codeWo_ETC___d1625[3:2] ^
 	     { 1'd0,
-	       codeWord_read__271_BITS_16_TO_0_636_XOR_codeWo_ETC___d1651[4] } ;
-  assign comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1613 =
+	       codeWord_read__419_BITS_16_TO_0_610_XOR_codeWo_ETC___d1625[4] } ;
+  assign comparison_line_tap_3_read__034_BITS_18_TO_0_5_ETC___d1588 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     comparison_line_tap_3[75:57] ;
-  assign comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1621 =
-	     comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1613[4:0] ^
-	     comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1613[9:5] ^
-	     comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1613[14:10] ^
+  assign comparison_line_tap_3_read__034_BITS_18_TO_0_5_ETC___d1596 =
+	     comparison_line_tap_3_read__034_BITS_18_TO_0_5_ETC___d1588[4:0] ^
+	     comparison_line_tap_3_read__034_BITS_18_TO_0_5_ETC___d1588[9:5] ^
+	     comparison_line_tap_3_read__034_BITS_18_TO_0_5_ETC___d1588[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1613[18:15] } ;
-  assign comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1627 =
-	     comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1621[1:0] ^
-	     comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1621[3:2] ^
+	       comparison_line_tap_3_read__034_BITS_18_TO_0_5_ETC___d1588[18:15] } ;
+  assign comparison_line_tap_3_read__034_BITS_18_TO_0_5_ETC___d1602 =
+	     comparison_line_tap_3_read__034_BITS_18_TO_0_5_ETC___d1596[1:0] ^
+	     comparison_line_tap_3_read__034_BITS_18_TO_0_5_ETC___d1596[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__86_BITS_18_TO_0_60_ETC___d1621[4] } ;
-  assign coxes_0_alarm__493_OR_coxes_1_alarm__494_495_O_ETC___d1507 =
-	     coxes_0$alarm || coxes_1$alarm || zero_parity != ~x__h99911 ||
-	     loading_parity != ~x__h100466 ||
-	     peeking_parity != ~x__h103342 ;
-  assign host_alarm__422_OR_sequencers_0_alarm__423_OR__ETC___d1492 =
+	       comparison_line_tap_3_read__034_BITS_18_TO_0_5_ETC___d1596[4] } ;
+  assign host_alarm__570_OR_sequencers_0_alarm__571_OR__ETC___d1578 =
 	     host$alarm || sequencers_0$alarm || sequencers_1$alarm ||
 	     binary$alarm ||
-	     rowers_0$alarm ||
-	     rowers_1_alarm__429_OR_rowers_2_alarm__430_OR__ETC___d1489 ;
-  assign host_alarm__422_OR_sequencers_0_alarm__423_OR__ETC___d1665 =
-	     host_alarm__422_OR_sequencers_0_alarm__423_OR__ETC___d1492 ||
-	     coxes_0_alarm__493_OR_coxes_1_alarm__494_495_O_ETC___d1507 ||
-	     NOT_constantOffset_parity_read__509_EQ_INV_con_ETC___d1534 ||
-	     NOT_rowerOps_head_parity_read__535_EQ_INV_rowe_ETC___d1577 ||
-	     NOT_rowerOps_1_head_parity_read__580_EQ_INV_ro_ETC___d1632 ||
-	     NOT_codeWrite_parity_read__633_EQ_INV_codeWrit_ETC___d1663 ;
+	     datapath_alarmed ;
   assign hostimageCompare_BITS_79_TO_64__q3 = host$imageCompare[79:64] ;
   assign hostimageCompare_BITS_87_TO_80__q36 = host$imageCompare[87:80] ;
   assign hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6 =
@@ -3310,269 +3374,272 @@ module coxrower_mkCore(clk,
 	     issued$wget[49:41] ^
 	     ((issued$wget[6] && issued$wget[11]) ? 9'd1 : 9'd0) ;
   assign rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d494 =
-	     x__h106913 ^ y__h106914 ;
+	     x__h89222 ^ y__h89223 ;
   assign rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d503 =
 	     rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d494[2:0] ^
 	     rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d494[5:3] ^
 	     rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d494[8:6] ^
 	     rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d494[11:9] ;
-  assign rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1589 =
+  assign rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_34_ETC___d940 =
 	     rowerOps_1_rest_tap_0[11:0] ^ rowerOps_1_rest_tap_0[23:12] ^
 	     rowerOps_1_rest_tap_0[35:24] ^
 	     rowerOps_1_rest_tap_0[47:36] ;
-  assign rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1596 =
-	     rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1589[2:0] ^
-	     rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1589[5:3] ^
-	     rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1589[8:6] ^
-	     rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_58_ETC___d1589[11:9] ;
+  assign rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_34_ETC___d947 =
+	     rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_34_ETC___d940[2:0] ^
+	     rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_34_ETC___d940[5:3] ^
+	     rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_34_ETC___d940[8:6] ^
+	     rowerOps_1_rest_tap_0_read__61_BITS_11_TO_0_34_ETC___d940[11:9] ;
   assign rowerOps_1_rest_tap_0_read__61_BITS_32_TO_20_6_ETC___d666 =
 	     rowerOps_1_rest_tap_0[32:20] ^
 	     (rowerOps_1_rest_tap_0[19] ? { 5'd0, binary$index } : 13'd0) ;
   assign rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200 =
-	     x__h105340 ^ y__h105341 ;
+	     x__h87655 ^ y__h87656 ;
   assign rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209 =
 	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[2:0] ^
 	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[5:3] ^
 	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[8:6] ^
 	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[11:9] ;
-  assign rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1544 =
+  assign rowerOps_rest_tap_0_read__68_BITS_11_TO_0_91_X_ETC___d897 =
 	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
 	     rowerOps_rest_tap_0[35:24] ^
 	     rowerOps_rest_tap_0[47:36] ;
-  assign rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1551 =
-	     rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1544[2:0] ^
-	     rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1544[5:3] ^
-	     rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1544[8:6] ^
-	     rowerOps_rest_tap_0_read__68_BITS_11_TO_0_538__ETC___d1544[11:9] ;
+  assign rowerOps_rest_tap_0_read__68_BITS_11_TO_0_91_X_ETC___d904 =
+	     rowerOps_rest_tap_0_read__68_BITS_11_TO_0_91_X_ETC___d897[2:0] ^
+	     rowerOps_rest_tap_0_read__68_BITS_11_TO_0_91_X_ETC___d897[5:3] ^
+	     rowerOps_rest_tap_0_read__68_BITS_11_TO_0_91_X_ETC___d897[8:6] ^
+	     rowerOps_rest_tap_0_read__68_BITS_11_TO_0_91_X_ETC___d897[11:9] ;
   assign rowerOps_rest_tap_0_read__68_BITS_32_TO_20_70__ETC___d375 =
 	     rowerOps_rest_tap_0[32:20] ^
 	     (rowerOps_rest_tap_0[19] ? { 5'd0, binary$index } : 13'd0) ;
-  assign rowers_13_alarm__441_OR_rowers_14_alarm__442_O_ETC___d1477 =
+  assign rowers_0_alarm__82_OR_rowers_1_alarm__83_OR_ro_ETC___d856 =
+	     rowers_0$alarm ||
+	     rowers_1_alarm__83_OR_rowers_2_alarm__84_OR_ro_ETC___d843 ||
+	     coxes_0$alarm ||
+	     coxes_1$alarm ||
+	     zero_parity != ~x__h82230 ||
+	     loading_parity != ~x__h82781 ;
+  assign rowers_13_alarm__95_OR_rowers_14_alarm__96_OR__ETC___d831 =
 	     rowers_13$alarm || rowers_14$alarm || rowers_15$alarm ||
 	     rowers_16$alarm ||
 	     rowers_17$alarm ||
 	     rowers_18$alarm ||
-	     rowers_19_alarm__447_OR_rowers_20_alarm__448_O_ETC___d1471 ;
-  assign rowers_13_block_matched__065_OR_rowers_14_bloc_ETC___d1101 =
+	     rowers_19_alarm__01_OR_rowers_20_alarm__02_OR__ETC___d825 ;
+  assign rowers_13_block_matched__213_OR_rowers_14_bloc_ETC___d1249 =
 	     rowers_13$matched || rowers_14$matched || rowers_15$matched ||
 	     rowers_16$matched ||
 	     rowers_17$matched ||
 	     rowers_18$matched ||
-	     rowers_19_block_matched__071_OR_rowers_20_bloc_ETC___d1095 ;
-  assign rowers_19_alarm__447_OR_rowers_20_alarm__448_O_ETC___d1471 =
+	     rowers_19_block_matched__219_OR_rowers_20_bloc_ETC___d1243 ;
+  assign rowers_19_alarm__01_OR_rowers_20_alarm__02_OR__ETC___d825 =
 	     rowers_19$alarm || rowers_20$alarm || rowers_21$alarm ||
 	     rowers_22$alarm ||
 	     rowers_23$alarm ||
 	     rowers_24$alarm ||
-	     rowers_25_alarm__453_OR_rowers_26_alarm__454_O_ETC___d1465 ;
-  assign rowers_19_block_matched__071_OR_rowers_20_bloc_ETC___d1095 =
+	     rowers_25_alarm__07_OR_rowers_26_alarm__08_OR__ETC___d819 ;
+  assign rowers_19_block_isZero__88_AND_rowers_20_block_ETC___d712 =
+	     rowers_19$isZero && rowers_20$isZero && rowers_21$isZero &&
+	     rowers_22$isZero &&
+	     rowers_23$isZero &&
+	     rowers_24$isZero &&
+	     rowers_25_block_isZero__94_AND_rowers_26_block_ETC___d706 ;
+  assign rowers_19_block_matched__219_OR_rowers_20_bloc_ETC___d1243 =
 	     rowers_19$matched || rowers_20$matched || rowers_21$matched ||
 	     rowers_22$matched ||
 	     rowers_23$matched ||
 	     rowers_24$matched ||
-	     rowers_25_block_matched__077_OR_rowers_26_bloc_ETC___d1089 ;
-  assign rowers_19_block_result__89_EQ_0_90_AND_rowers__ETC___d726 =
-	     rowers_19$result == 34'd0 && rowers_20$result == 34'd0 &&
-	     rowers_21$result == 34'd0 &&
-	     rowers_22$result == 34'd0 &&
-	     rowers_23$result == 34'd0 &&
-	     rowers_24$result == 34'd0 &&
-	     rowers_25_block_result__01_EQ_0_02_AND_rowers__ETC___d720 ;
-  assign rowers_1_alarm__429_OR_rowers_2_alarm__430_OR__ETC___d1489 =
+	     rowers_25_block_matched__225_OR_rowers_26_bloc_ETC___d1237 ;
+  assign rowers_1_alarm__83_OR_rowers_2_alarm__84_OR_ro_ETC___d843 =
 	     rowers_1$alarm || rowers_2$alarm || rowers_3$alarm ||
 	     rowers_4$alarm ||
 	     rowers_5$alarm ||
 	     rowers_6$alarm ||
-	     rowers_7_alarm__435_OR_rowers_8_alarm__436_OR__ETC___d1483 ;
-  assign rowers_1_block_matched__053_OR_rowers_2_block__ETC___d1113 =
+	     rowers_7_alarm__89_OR_rowers_8_alarm__90_OR_ro_ETC___d837 ;
+  assign rowers_1_block_matched__201_OR_rowers_2_block__ETC___d1261 =
 	     rowers_1$matched || rowers_2$matched || rowers_3$matched ||
 	     rowers_4$matched ||
 	     rowers_5$matched ||
 	     rowers_6$matched ||
-	     rowers_7_block_matched__059_OR_rowers_8_block__ETC___d1107 ;
-  assign rowers_25_alarm__453_OR_rowers_26_alarm__454_O_ETC___d1465 =
+	     rowers_7_block_matched__207_OR_rowers_8_block__ETC___d1255 ;
+  assign rowers_25_alarm__07_OR_rowers_26_alarm__08_OR__ETC___d819 =
 	     rowers_25$alarm || rowers_26$alarm || rowers_27$alarm ||
 	     rowers_28$alarm ||
 	     rowers_29$alarm ||
 	     rowers_30$alarm ||
 	     rowers_31$alarm ;
-  assign rowers_25_block_matched__077_OR_rowers_26_bloc_ETC___d1089 =
+  assign rowers_25_block_isZero__94_AND_rowers_26_block_ETC___d706 =
+	     rowers_25$isZero && rowers_26$isZero && rowers_27$isZero &&
+	     rowers_28$isZero &&
+	     rowers_29$isZero &&
+	     rowers_30$isZero &&
+	     rowers_31$isZero ;
+  assign rowers_25_block_matched__225_OR_rowers_26_bloc_ETC___d1237 =
 	     rowers_25$matched || rowers_26$matched || rowers_27$matched ||
 	     rowers_28$matched ||
 	     rowers_29$matched ||
 	     rowers_30$matched ||
 	     rowers_31$matched ;
-  assign rowers_25_block_result__01_EQ_0_02_AND_rowers__ETC___d720 =
-	     rowers_25$result == 34'd0 && rowers_26$result == 34'd0 &&
-	     rowers_27$result == 34'd0 &&
-	     rowers_28$result == 34'd0 &&
-	     rowers_29$result == 34'd0 &&
-	     rowers_30$result == 34'd0 &&
-	     rowers_31$result == 34'd0 ;
-  assign rowers_3_block_result__34_EQ_0_35_AND_rowers_4_ETC___d771 =
-	     rowers_3$result == 34'd0 && rowers_4$result == 34'd0 &&
-	     rowers_5$result == 34'd0 &&
-	     rowers_6$result == 34'd0 &&
-	     rowers_7$result == 34'd0 &&
-	     rowers_8$result == 34'd0 &&
-	     rowers_9_block_result__46_EQ_0_47_AND_rowers_1_ETC___d765 ;
-  assign rowers_7_alarm__435_OR_rowers_8_alarm__436_OR__ETC___d1483 =
+  assign rowers_3_block_isZero__19_AND_rowers_4_block_i_ETC___d743 =
+	     rowers_3$isZero && rowers_4$isZero && rowers_5$isZero &&
+	     rowers_6$isZero &&
+	     rowers_7$isZero &&
+	     rowers_8$isZero &&
+	     rowers_9_block_isZero__25_AND_rowers_10_block__ETC___d737 ;
+  assign rowers_7_alarm__89_OR_rowers_8_alarm__90_OR_ro_ETC___d837 =
 	     rowers_7$alarm || rowers_8$alarm || rowers_9$alarm ||
 	     rowers_10$alarm ||
 	     rowers_11$alarm ||
 	     rowers_12$alarm ||
-	     rowers_13_alarm__441_OR_rowers_14_alarm__442_O_ETC___d1477 ;
-  assign rowers_7_block_matched__059_OR_rowers_8_block__ETC___d1107 =
+	     rowers_13_alarm__95_OR_rowers_14_alarm__96_OR__ETC___d831 ;
+  assign rowers_7_block_matched__207_OR_rowers_8_block__ETC___d1255 =
 	     rowers_7$matched || rowers_8$matched || rowers_9$matched ||
 	     rowers_10$matched ||
 	     rowers_11$matched ||
 	     rowers_12$matched ||
-	     rowers_13_block_matched__065_OR_rowers_14_bloc_ETC___d1101 ;
-  assign rowers_9_block_result__46_EQ_0_47_AND_rowers_1_ETC___d765 =
-	     rowers_9$result == 34'd0 && rowers_10$result == 34'd0 &&
-	     rowers_11$result == 34'd0 &&
-	     rowers_12$result == 34'd0 &&
-	     rowers_13$result == 34'd0 &&
-	     rowers_14$result == 34'd0 &&
-	     rowers_15$result == 34'd0 ;
-  assign sealed_parity__h43589 =
+	     rowers_13_block_matched__213_OR_rowers_14_bloc_ETC___d1249 ;
+  assign rowers_9_block_isZero__25_AND_rowers_10_block__ETC___d737 =
+	     rowers_9$isZero && rowers_10$isZero && rowers_11$isZero &&
+	     rowers_12$isZero &&
+	     rowers_13$isZero &&
+	     rowers_14$isZero &&
+	     rowers_15$isZero ;
+  assign sealed_parity__h43886 =
 	     ~(IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[0] ^
 	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[1] ^
 	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[2]) ;
-  assign sealed_parity__h47373 =
+  assign sealed_parity__h47670 =
 	     ~(rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209[0] ^
 	       rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209[1] ^
 	       rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209[2]) ;
-  assign sealed_parity__h62846 =
+  assign sealed_parity__h63175 =
 	     ~(IF_stores_1_head_read__04_BIT_8_12_THEN_stores_ETC___d420[0] ^
 	       IF_stores_1_head_read__04_BIT_8_12_THEN_stores_ETC___d420[1] ^
 	       IF_stores_1_head_read__04_BIT_8_12_THEN_stores_ETC___d420[2]) ;
-  assign sealed_parity__h66547 =
+  assign sealed_parity__h66876 =
 	     ~(rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d503[0] ^
 	       rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d503[1] ^
 	       rowerOps_1_head_read__86_BITS_11_TO_0_87_XOR_r_ETC___d503[2]) ;
   assign stores_1_head_BITS_7_TO_0__q5 = stores_1_head[7:0] ;
-  assign stores_1_rest_tap_5_read__32_BITS_2_TO_0_562_X_ETC___d1569 =
+  assign stores_1_rest_tap_5_read__32_BITS_2_TO_0_16_XO_ETC___d923 =
 	     stores_1_rest_tap_5[2:0] ^ stores_1_rest_tap_5[5:3] ^
 	     stores_1_rest_tap_5[8:6] ^
 	     { 2'd0, stores_1_rest_tap_5[9] } ;
   assign stores_head_BITS_7_TO_0__q4 = stores_head[7:0] ;
-  assign stores_rest_tap_5_read__38_BITS_2_TO_0_519_XOR_ETC___d1526 =
+  assign stores_rest_tap_5_read__38_BITS_2_TO_0_73_XOR__ETC___d880 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ^
 	     { 2'd0, stores_rest_tap_5[9] } ;
-  assign value_parity__h81172 =
-	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d848[0] ^
-	     IF_host_block_imageCompare__10_BIT_90_11_THEN__ETC___d848[1] ;
-  assign x__h100466 = x__h100679 ^ y__h100680 ;
-  assign x__h100679 = loading[20:0] ^ loading[41:21] ;
-  assign x__h103342 = x__h103555 ^ y__h103556 ;
-  assign x__h103555 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h103737 = x__h103950 ^ y__h103951 ;
-  assign x__h103950 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h104119 = x__h104332 ^ y__h104333 ;
-  assign x__h104332 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h104505 = x__h104718 ^ stores_head[8:6] ;
-  assign x__h104718 = stores_head[2:0] ^ stores_head[5:3] ;
-  assign x__h105340 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
-  assign x__h106072 = x__h106285 ^ stores_1_head[8:6] ;
-  assign x__h106285 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
-  assign x__h106913 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
-  assign x__h108347 = x__h108560 ^ y__h108561 ;
-  assign x__h108560 = codeWrite[4:0] ^ codeWrite[9:5] ;
-  assign x__h25427 = ~x__h25446 ;
-  assign x__h25446 = zero_written$wget[0] ^ zero_written$wget[1] ;
-  assign x__h31011 = ~x__h31030 ;
-  assign x__h31030 = x__h31243 ^ y__h31244 ;
-  assign x__h31243 =
+  assign value_parity__h90502 =
+	     IF_host_block_imageCompare__58_BIT_90_59_THEN__ETC___d996[0] ^
+	     IF_host_block_imageCompare__58_BIT_90_59_THEN__ETC___d996[1] ;
+  assign x__h108792 = x__h109005 ^ y__h109006 ;
+  assign x__h109005 = codeWrite[4:0] ^ codeWrite[9:5] ;
+  assign x__h25724 = ~x__h25743 ;
+  assign x__h25743 = zero_written$wget[0] ^ zero_written$wget[1] ;
+  assign x__h31308 = ~x__h31327 ;
+  assign x__h31327 = x__h31540 ^ y__h31541 ;
+  assign x__h31540 =
 	     loading_written$wget[20:0] ^ loading_written$wget[41:21] ;
-  assign x__h38661 = ~x__h38680 ;
-  assign x__h38680 = x__h38893 ^ y__h38894 ;
-  assign x__h38893 = x__h38942[3:0] ^ x__h38942[7:4] ;
-  assign x__h38942 = peeking_written$wget ;
-  assign x__h39905 = ~x__h39924 ;
-  assign x__h39924 = x__h40137 ^ y__h40138 ;
-  assign x__h40137 =
+  assign x__h38958 = ~x__h38977 ;
+  assign x__h38977 = x__h39190 ^ y__h39191 ;
+  assign x__h39190 = x__h39239[3:0] ^ x__h39239[7:4] ;
+  assign x__h39239 = peeking_written$wget ;
+  assign x__h40202 = ~x__h40221 ;
+  assign x__h40221 = x__h40434 ^ y__h40435 ;
+  assign x__h40434 =
 	     hostoffsets_BITS_29_TO_20__q1[2:0] ^
 	     hostoffsets_BITS_29_TO_20__q1[5:3] ;
-  assign x__h41138 = ~x__h41157 ;
-  assign x__h41157 = x__h41370 ^ y__h41371 ;
-  assign x__h41370 =
+  assign x__h41435 = ~x__h41454 ;
+  assign x__h41454 = x__h41667 ^ y__h41668 ;
+  assign x__h41667 =
 	     hostoffsets_BITS_39_TO_30__q2[2:0] ^
 	     hostoffsets_BITS_39_TO_30__q2[5:3] ;
-  assign x__h42493 = ~x__h42512 ;
-  assign x__h42512 = x__h42725 ^ stores_head_written$wget[8:6] ;
-  assign x__h42725 =
+  assign x__h42790 = ~x__h42809 ;
+  assign x__h42809 = x__h43022 ^ stores_head_written$wget[8:6] ;
+  assign x__h43022 =
 	     stores_head_written$wget[2:0] ^ stores_head_written$wget[5:3] ;
-  assign x__h45939 = ~x__h45958 ;
-  assign x__h45958 = x__h46171 ^ y__h46172 ;
-  assign x__h46171 =
+  assign x__h46236 = ~x__h46255 ;
+  assign x__h46255 = x__h46468 ^ y__h46469 ;
+  assign x__h46468 =
 	     rowerOps_head_written$wget[11:0] ^
 	     rowerOps_head_written$wget[23:12] ;
-  assign x__h61750 = ~x__h61769 ;
-  assign x__h61769 = x__h61982 ^ stores_1_head_written$wget[8:6] ;
-  assign x__h61982 =
+  assign x__h62079 = ~x__h62098 ;
+  assign x__h62098 = x__h62311 ^ stores_1_head_written$wget[8:6] ;
+  assign x__h62311 =
 	     stores_1_head_written$wget[2:0] ^
 	     stores_1_head_written$wget[5:3] ;
-  assign x__h65113 = ~x__h65132 ;
-  assign x__h65132 = x__h65345 ^ y__h65346 ;
-  assign x__h65345 =
+  assign x__h65442 = ~x__h65461 ;
+  assign x__h65461 = x__h65674 ^ y__h65675 ;
+  assign x__h65674 =
 	     rowerOps_1_head_written$wget[11:0] ^
 	     rowerOps_1_head_written$wget[23:12] ;
-  assign x__h82411 = ~x__h82430 ;
-  assign x__h82430 =
+  assign x__h82230 = zero[0] ^ zero[1] ;
+  assign x__h82781 = x__h82994 ^ y__h82995 ;
+  assign x__h82994 = loading[20:0] ^ loading[41:21] ;
+  assign x__h85665 = x__h85878 ^ y__h85879 ;
+  assign x__h85878 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h86048 = x__h86261 ^ y__h86262 ;
+  assign x__h86261 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h86434 = x__h86647 ^ y__h86648 ;
+  assign x__h86647 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h86816 = x__h87029 ^ stores_head[8:6] ;
+  assign x__h87029 = stores_head[2:0] ^ stores_head[5:3] ;
+  assign x__h87655 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
+  assign x__h88387 = x__h88600 ^ stores_1_head[8:6] ;
+  assign x__h88600 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
+  assign x__h89222 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
+  assign x__h91741 = ~x__h91760 ;
+  assign x__h91760 =
 	     comparison_line_tap_2[74] &&
 	     (comparison_line_tap_2[73:72] == 2'd0 &&
-	      SEL_ARR_sequencers_0_block_peeked__63_BITS_63__ETC___d1041 ==
+	      SEL_ARR_sequencers_0_block_peeked__111_BITS_63_ETC___d1189 ==
 	      comparison_line_tap_2[63:0] ||
 	      comparison_line_tap_2[73:72] == 2'd1 &&
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     rowers_0$matched ||
-	     rowers_1_block_matched__053_OR_rowers_2_block__ETC___d1113 ;
-  assign x__h87766 = ~x__h87785 ;
-  assign x__h87785 = x__h87998 ^ y__h87999 ;
-  assign x__h87998 =
+	     rowers_1_block_matched__201_OR_rowers_2_block__ETC___d1261 ;
+  assign x__h97096 = ~x__h97115 ;
+  assign x__h97115 = x__h97328 ^ y__h97329 ;
+  assign x__h97328 =
 	     codeWrite_written$wget[4:0] ^ codeWrite_written$wget[9:5] ;
-  assign x__h99911 = zero[0] ^ zero[1] ;
-  assign x_parity__h91697 =
+  assign x_parity__h101027 =
 	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
-	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1222[0] ^
-	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1222[1] ^
-	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1222[2] ^
-	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1222[3] ;
-  assign x_word_parity__h98035 =
+	     IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1370[0] ^
+	     IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1370[1] ^
+	     IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1370[2] ^
+	     IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1370[3] ;
+  assign x_word_parity__h107365 =
 	     !host$imageWrite[90] ||
-	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1400[0] ^
-	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1400[1] ^
-	     IF_host_block_imageWrite__189_BIT_90_190_THEN__ETC___d1400[2] ;
-  assign y__h100680 = loading[62:42] ^ y__h103261 ;
-  assign y__h103261 = { 1'd0, loading[82:63] } ;
-  assign y__h103556 = peeking[11:8] ^ y__h103644 ;
-  assign y__h103644 = { 2'd0, peeking[13:12] } ;
-  assign y__h103951 = constantOffset[8:6] ^ y__h104038 ;
-  assign y__h104038 = { 2'd0, constantOffset[9] } ;
-  assign y__h104333 = tableOffset[8:6] ^ y__h104420 ;
-  assign y__h104420 = { 2'd0, tableOffset[9] } ;
-  assign y__h105341 = rowerOps_head[35:24] ^ y__h105584 ;
-  assign y__h105584 = { 1'd0, rowerOps_head[46:36] } ;
-  assign y__h106914 = rowerOps_1_head[35:24] ^ y__h107157 ;
-  assign y__h107157 = { 1'd0, rowerOps_1_head[46:36] } ;
-  assign y__h108561 = codeWrite[14:10] ^ y__h108824 ;
-  assign y__h108824 = { 2'd0, codeWrite[17:15] } ;
-  assign y__h31244 = loading_written$wget[62:42] ^ y__h33825 ;
-  assign y__h33825 = { 1'd0, loading_written$wget[82:63] } ;
-  assign y__h38894 = x__h38942[11:8] ^ y__h38982 ;
-  assign y__h38982 = { 2'd0, x__h38942[13:12] } ;
-  assign y__h40138 = hostoffsets_BITS_29_TO_20__q1[8:6] ^ y__h40225 ;
-  assign y__h40225 = { 2'd0, hostoffsets_BITS_29_TO_20__q1[9] } ;
-  assign y__h41371 = hostoffsets_BITS_39_TO_30__q2[8:6] ^ y__h41458 ;
-  assign y__h41458 = { 2'd0, hostoffsets_BITS_39_TO_30__q2[9] } ;
-  assign y__h46172 = rowerOps_head_written$wget[35:24] ^ y__h46415 ;
-  assign y__h46415 = { 1'd0, rowerOps_head_written$wget[46:36] } ;
-  assign y__h65346 = rowerOps_1_head_written$wget[35:24] ^ y__h65589 ;
-  assign y__h65589 = { 1'd0, rowerOps_1_head_written$wget[46:36] } ;
-  assign y__h87999 = codeWrite_written$wget[14:10] ^ y__h88262 ;
-  assign y__h88262 = { 2'd0, codeWrite_written$wget[17:15] } ;
+	     IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1548[0] ^
+	     IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1548[1] ^
+	     IF_host_block_imageWrite__337_BIT_90_338_THEN__ETC___d1548[2] ;
+  assign y__h109006 = codeWrite[14:10] ^ y__h109269 ;
+  assign y__h109269 = { 2'd0, codeWrite[17:15] } ;
+  assign y__h31541 = loading_written$wget[62:42] ^ y__h34122 ;
+  assign y__h34122 = { 1'd0, loading_written$wget[82:63] } ;
+  assign y__h39191 = x__h39239[11:8] ^ y__h39279 ;
+  assign y__h39279 = { 2'd0, x__h39239[13:12] } ;
+  assign y__h40435 = hostoffsets_BITS_29_TO_20__q1[8:6] ^ y__h40522 ;
+  assign y__h40522 = { 2'd0, hostoffsets_BITS_29_TO_20__q1[9] } ;
+  assign y__h41668 = hostoffsets_BITS_39_TO_30__q2[8:6] ^ y__h41755 ;
+  assign y__h41755 = { 2'd0, hostoffsets_BITS_39_TO_30__q2[9] } ;
+  assign y__h46469 = rowerOps_head_written$wget[35:24] ^ y__h46712 ;
+  assign y__h46712 = { 1'd0, rowerOps_head_written$wget[46:36] } ;
+  assign y__h65675 = rowerOps_1_head_written$wget[35:24] ^ y__h65918 ;
+  assign y__h65918 = { 1'd0, rowerOps_1_head_written$wget[46:36] } ;
+  assign y__h82995 = loading[62:42] ^ y__h85576 ;
+  assign y__h85576 = { 1'd0, loading[82:63] } ;
+  assign y__h85879 = peeking[11:8] ^ y__h85967 ;
+  assign y__h85967 = { 2'd0, peeking[13:12] } ;
+  assign y__h86262 = constantOffset[8:6] ^ y__h86349 ;
+  assign y__h86349 = { 2'd0, constantOffset[9] } ;
+  assign y__h86648 = tableOffset[8:6] ^ y__h86735 ;
+  assign y__h86735 = { 2'd0, tableOffset[9] } ;
+  assign y__h87656 = rowerOps_head[35:24] ^ y__h87899 ;
+  assign y__h87899 = { 1'd0, rowerOps_head[46:36] } ;
+  assign y__h89223 = rowerOps_1_head[35:24] ^ y__h89466 ;
+  assign y__h89466 = { 1'd0, rowerOps_1_head[46:36] } ;
+  assign y__h97329 = codeWrite_written$wget[14:10] ^ y__h97592 ;
+  assign y__h97592 = { 2'd0, codeWrite_written$wget[17:15] } ;
   always@(comparison_line_tap_2 or sequencers_0$peeked or sequencers_1$peeked)
   begin
     case (comparison_line_tap_2[64])
@@ -3892,6 +3959,8 @@ module coxrower_mkCore(clk,
     if (constantOffset_parity$EN)
       constantOffset_parity <=
 	  constantOffset_parity$D_IN;
+    if (datapath_alarmed$EN)
+      datapath_alarmed <= datapath_alarmed$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;

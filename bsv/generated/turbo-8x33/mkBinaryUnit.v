@@ -409,176 +409,176 @@ module coxrower_mkBinaryUnit(CLK,
 
   // remaining internal signals
   reg [32 : 0] CASE_steps_rest_tap_0_BITS_42_TO_41_0_divider__ETC__q1;
-  reg [31 : 0] value__h4418;
+  reg [31 : 0] value__h4424;
   reg CASE_steps_rest_tap_9_BIT_10_0_putResidues_all_ETC__q5,
-      IF_steps_rest_tap_9_read__34_BITS_58_TO_54_41__ETC___d572,
-      x__h5717;
+      IF_steps_rest_tap_9_read__35_BITS_58_TO_54_42__ETC___d573,
+      x__h5723;
   wire [65 : 0] IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d413,
 		IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d426,
 		IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d439,
 		SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q3,
 		SEXT__0b0_CONCAT_wordB_BITS_31_TO_01__q12,
-		x__h23161,
-		x__h24507,
-		x__h25723;
-  wire [58 : 0] x__h11955;
-  wire [48 : 0] x__h7546;
+		x__h23168,
+		x__h24514,
+		x__h25730;
+  wire [58 : 0] x__h11961;
+  wire [48 : 0] x__h7552;
   wire [33 : 0] _0b0_CONCAT_wordA_read__58_BITS_31_TO_0_59_CONC_ETC___d268,
-		sum__h30253,
-		sum__h30558,
-		sum__h30630;
+		sum__h30260,
+		sum__h30565,
+		sum__h30637;
   wire [32 : 0] IF_divider_digits_BIT_0_AND_divider_deficit_BI_ETC__q10,
 		IF_divider_digits_BIT_0_AND_divider_deficit_BI_ETC__q9,
 		IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d422,
 		IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d435,
 		_0b0_CONCAT_wordA_BITS_31_TO_0__q2,
 		_0b0_CONCAT_wordB_BITS_31_TO_0__q11,
-		sum0253_BITS_33_TO_1__q7;
-  wire [31 : 0] IF_steps_rest_tap_8_read__68_BITS_17_TO_15_96__ETC___d510,
-		allFlags__h20132,
-		n_value__h21486,
-		sum0253_BITS_33_TO_1_BITS_32_TO_1__q8,
-		value__h1185,
-		value__h21512,
-		x__h21259,
-		x__h21549,
-		x__h33871,
-		x__h33893,
-		y__h34271;
-  wire [16 : 0] x__h22880,
-		x__h22899,
-		x__h23112,
-		x__h24226,
-		x__h24245,
-		x__h24458,
-		x__h25444,
-		x__h25461,
-		x__h25674,
-		x__h40076,
-		x__h40289,
-		x__h40460,
-		x__h40673,
-		x__h40856,
-		x__h41069,
-		y__h23113,
-		y__h23202,
-		y__h24459,
-		y__h24548,
-		y__h25675,
-		y__h25764,
-		y__h40290,
-		y__h40379,
-		y__h40674,
-		y__h40763,
-		y__h41070,
-		y__h41159;
+		sum0260_BITS_33_TO_1__q7;
+  wire [31 : 0] IF_steps_rest_tap_8_read__68_BITS_17_TO_15_97__ETC___d511,
+		allFlags__h20138,
+		n_value__h21492,
+		sum0260_BITS_33_TO_1_BITS_32_TO_1__q8,
+		value__h1191,
+		value__h21518,
+		x__h21265,
+		x__h21555,
+		x__h33899,
+		x__h33921,
+		y__h34299;
+  wire [16 : 0] x__h22887,
+		x__h22906,
+		x__h23119,
+		x__h24233,
+		x__h24252,
+		x__h24465,
+		x__h25451,
+		x__h25468,
+		x__h25681,
+		x__h40108,
+		x__h40321,
+		x__h40492,
+		x__h40705,
+		x__h40888,
+		x__h41101,
+		y__h23120,
+		y__h23209,
+		y__h24466,
+		y__h24555,
+		y__h25682,
+		y__h25771,
+		y__h40322,
+		y__h40411,
+		y__h40706,
+		y__h40795,
+		y__h41102,
+		y__h41191;
   wire [14 : 0] steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140,
-		steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d617,
-		x__h11674,
-		x__h11693,
-		x__h11906,
-		x__h37852,
-		y__h11907,
-		y__h12013,
-		y__h37853,
-		y__h37959;
-  wire [12 : 0] x__h27003,
-		x__h36284,
-		x__h36497,
-		x__h7265,
-		x__h7284,
-		x__h7497,
-		y__h36498,
-		y__h36786,
-		y__h7498,
-		y__h7786;
-  wire [8 : 0] wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d672,
-	       wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d690,
-	       words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d645;
+		steps_rest_tap_9_read__35_BITS_14_TO_0_12_XOR__ETC___d618,
+		x__h11680,
+		x__h11699,
+		x__h11912,
+		x__h37884,
+		y__h11913,
+		y__h12019,
+		y__h37885,
+		y__h37991;
+  wire [12 : 0] x__h27010,
+		x__h36316,
+		x__h36529,
+		x__h7271,
+		x__h7290,
+		x__h7503,
+		y__h36530,
+		y__h36818,
+		y__h7504,
+		y__h7792;
+  wire [8 : 0] wordA_read__58_BITS_8_TO_0_66_XOR_wordA_read___ETC___d673,
+	       wordB_read__61_BITS_8_TO_0_84_XOR_wordB_read___ETC___d691,
+	       words_rest_tap_5_read__08_BITS_8_TO_0_39_XOR_w_ETC___d646;
   wire [7 : 0] IF_steps_rest_tap_7_BIT_9_THEN_0_ELSE_gathered__q4,
-	       store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d521,
-	       value__h8992,
+	       store_read__7_BITS_7_TO_0_16_XOR_store_read__7_ETC___d522,
+	       value__h8998,
 	       words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188,
-	       x__h1230,
-	       x__h1249,
-	       x__h1462,
-	       x__h15855,
-	       x__h15874,
-	       x__h16087,
-	       x__h34740,
-	       x__h34953,
-	       x__h35510,
-	       x__h35723,
-	       x__h38546,
-	       x__h4458,
-	       x__h4477,
-	       x__h4690,
-	       y__h1463,
-	       y__h16088,
-	       y__h34954,
-	       y__h35724,
-	       y__h38547,
-	       y__h4691;
-  wire [4 : 0] x__h28239;
+	       x__h1236,
+	       x__h1255,
+	       x__h1468,
+	       x__h15861,
+	       x__h15880,
+	       x__h16093,
+	       x__h34772,
+	       x__h34985,
+	       x__h35542,
+	       x__h35755,
+	       x__h38578,
+	       x__h4464,
+	       x__h4483,
+	       x__h4696,
+	       y__h1469,
+	       y__h16094,
+	       y__h34986,
+	       y__h35756,
+	       y__h38579,
+	       y__h4697;
+  wire [4 : 0] x__h28246;
   wire [3 : 0] steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d150,
 	       steps_rest_tap_9_BITS_31_TO_28__q6,
-	       steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d625,
-	       x__h26722,
-	       x__h26741,
-	       x__h26954,
-	       x__h41240,
-	       x__h41453,
-	       y__h26955,
-	       y__h27042,
-	       y__h41454,
-	       y__h41541;
-  wire [2 : 0] wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d677,
-	       wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d695,
-	       words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d650,
-	       x__h10288,
-	       x__h10307,
-	       x__h10520,
-	       x__h37256,
-	       x__h37469,
-	       y__h10521,
-	       y__h10609,
-	       y__h37470,
-	       y__h37558;
-  wire [1 : 0] i__h33910,
-	       store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d528,
+	       steps_rest_tap_9_read__35_BITS_14_TO_0_12_XOR__ETC___d626,
+	       x__h26729,
+	       x__h26748,
+	       x__h26961,
+	       x__h41272,
+	       x__h41485,
+	       y__h26962,
+	       y__h27049,
+	       y__h41486,
+	       y__h41573;
+  wire [2 : 0] wordA_read__58_BITS_8_TO_0_66_XOR_wordA_read___ETC___d678,
+	       wordB_read__61_BITS_8_TO_0_84_XOR_wordB_read___ETC___d696,
+	       words_rest_tap_5_read__08_BITS_8_TO_0_39_XOR_w_ETC___d651,
+	       x__h10294,
+	       x__h10313,
+	       x__h10526,
+	       x__h37288,
+	       x__h37501,
+	       y__h10527,
+	       y__h10615,
+	       y__h37502,
+	       y__h37590;
+  wire [1 : 0] i__h33938,
+	       store_read__7_BITS_7_TO_0_16_XOR_store_read__7_ETC___d529,
 	       words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d197,
-	       x__h27958,
-	       x__h27977,
-	       x__h28190,
-	       x__h36867,
-	       x__h37080,
-	       x__h41626,
-	       x__h41839,
-	       x__h9034,
-	       x__h9053,
-	       x__h9266,
-	       y__h28191,
-	       y__h37081,
-	       y__h41840,
-	       y__h9267;
-  wire NOT_divider_columns_parity_1_read__13_EQ_INV_d_ETC___d727,
-       NOT_steps_rest_tap_9_read__34_BITS_14_TO_0_11__ETC___d661,
-       NOT_store_parity_read__95_EQ_INV_store_read__7_ETC___d609,
-       NOT_truths_rest_tap_5_read__63_BIT_0_64_XOR_tr_ETC___d710,
-       NOT_written_parity_read__80_EQ_INV_written_rea_ETC___d594,
-       NOT_written_parity_read__80_EQ_INV_written_rea_ETC___d728,
-       carryIn__h21563,
-       computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d472,
-       parity__h21229,
-       parity__h21513,
-       sealed_parity__h12901,
-       sealed_parity__h16877,
-       x2_parity__h32838,
-       x__h18285,
-       x__h29192,
-       x__h29211,
-       x__h3227,
-       x__h5698;
+	       x__h27965,
+	       x__h27984,
+	       x__h28197,
+	       x__h36899,
+	       x__h37112,
+	       x__h41658,
+	       x__h41871,
+	       x__h9040,
+	       x__h9059,
+	       x__h9272,
+	       y__h28198,
+	       y__h37113,
+	       y__h41872,
+	       y__h9273;
+  wire NOT_divider_columns_parity_1_read__14_EQ_INV_d_ETC___d728,
+       NOT_steps_rest_tap_9_read__35_BITS_14_TO_0_12__ETC___d662,
+       NOT_store_parity_read__96_EQ_INV_store_read__7_ETC___d610,
+       NOT_truths_rest_tap_5_read__64_BIT_0_65_XOR_tr_ETC___d711,
+       NOT_written_parity_read__81_EQ_INV_written_rea_ETC___d595,
+       NOT_written_parity_read__81_EQ_INV_written_rea_ETC___d729,
+       carryIn__h21569,
+       computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d473,
+       parity__h21235,
+       parity__h21519,
+       sealed_parity__h12907,
+       sealed_parity__h16883,
+       x2_parity__h32866,
+       x__h18291,
+       x__h29199,
+       x__h29218,
+       x__h3233,
+       x__h5704;
 
   // value method block_scalar
   assign scalar =
@@ -654,7 +654,7 @@ module coxrower_mkBinaryUnit(CLK,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     NOT_written_parity_read__80_EQ_INV_written_rea_ETC___d728 ;
+	     NOT_written_parity_read__81_EQ_INV_written_rea_ETC___d729 ;
   assign alarmed$EN = 1'd1 ;
 
   // register carry
@@ -663,77 +663,77 @@ module coxrower_mkBinaryUnit(CLK,
   assign carry$EN = 1'b1 ;
 
   // register carry_parity
-  assign carry_parity$D_IN = x__h3227 ;
+  assign carry_parity$D_IN = x__h3233 ;
   assign carry_parity$EN = 1'd1 ;
 
   // register computed
-  assign computed$D_IN = value__h4418 ;
+  assign computed$D_IN = value__h4424 ;
   assign computed$EN = 1'b1 ;
 
   // register computed_parity
-  assign computed_parity$D_IN = x__h4458 ;
+  assign computed_parity$D_IN = x__h4464 ;
   assign computed_parity$EN = 1'd1 ;
 
   // register divider_columns
-  assign divider_columns$D_IN = x__h24507 ;
+  assign divider_columns$D_IN = x__h24514 ;
   assign divider_columns$EN = divider_digits_written$whas ;
 
   // register divider_columns_1
-  assign divider_columns_1$D_IN = x__h25723 ;
+  assign divider_columns_1$D_IN = x__h25730 ;
   assign divider_columns_1$EN = divider_digits_written$whas ;
 
   // register divider_columns_parity
   assign divider_columns_parity$D_IN =
-	     divider_digits_written$whas ? x__h24226 : ~x__h40460 ;
+	     divider_digits_written$whas ? x__h24233 : ~x__h40492 ;
   assign divider_columns_parity$EN = 1'd1 ;
 
   // register divider_columns_parity_1
   assign divider_columns_parity_1$D_IN =
-	     divider_digits_written$whas ? x__h25444 : ~x__h40856 ;
+	     divider_digits_written$whas ? x__h25451 : ~x__h40888 ;
   assign divider_columns_parity_1$EN = 1'd1 ;
 
   // register divider_deficit
-  assign divider_deficit$D_IN = x__h27003 ;
+  assign divider_deficit$D_IN = x__h27010 ;
   assign divider_deficit$EN = divider_deficit_written$whas ;
 
   // register divider_deficit_parity
   assign divider_deficit_parity$D_IN =
-	     divider_deficit_written$whas ? x__h26722 : ~x__h41240 ;
+	     divider_deficit_written$whas ? x__h26729 : ~x__h41272 ;
   assign divider_deficit_parity$EN = 1'd1 ;
 
   // register divider_digits
-  assign divider_digits$D_IN = x__h23161 ;
+  assign divider_digits$D_IN = x__h23168 ;
   assign divider_digits$EN = divider_digits_written$whas ;
 
   // register divider_digits_parity
   assign divider_digits_parity$D_IN =
-	     divider_digits_written$whas ? x__h22880 : ~x__h40076 ;
+	     divider_digits_written$whas ? x__h22887 : ~x__h40108 ;
   assign divider_digits_parity$EN = 1'd1 ;
 
   // register divider_remaining
-  assign divider_remaining$D_IN = x__h28239 ;
+  assign divider_remaining$D_IN = x__h28246 ;
   assign divider_remaining$EN = divider_digits_written$whas ;
 
   // register divider_remaining_parity
   assign divider_remaining_parity$D_IN =
-	     divider_digits_written$whas ? x__h27958 : ~x__h41626 ;
+	     divider_digits_written$whas ? x__h27965 : ~x__h41658 ;
   assign divider_remaining_parity$EN = 1'd1 ;
 
   // register divider_stepping
-  assign divider_stepping$D_IN = x__h29211 ;
+  assign divider_stepping$D_IN = x__h29218 ;
   assign divider_stepping$EN = divider_digits_written$whas ;
 
   // register divider_stepping_parity
   assign divider_stepping_parity$D_IN =
-	     divider_digits_written$whas ? x__h29192 : ~divider_stepping ;
+	     divider_digits_written$whas ? x__h29199 : ~divider_stepping ;
   assign divider_stepping_parity$EN = 1'd1 ;
 
   // register gathered
-  assign gathered$D_IN = value__h8992 ;
+  assign gathered$D_IN = value__h8998 ;
   assign gathered$EN = 1'b1 ;
 
   // register gathered_parity
-  assign gathered_parity$D_IN = x__h9034 ;
+  assign gathered_parity$D_IN = x__h9040 ;
   assign gathered_parity$EN = 1'd1 ;
 
   // register peeking
@@ -741,19 +741,19 @@ module coxrower_mkBinaryUnit(CLK,
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h10288 ;
+  assign peeking_parity$D_IN = x__h10294 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register steps_head
-  assign steps_head$D_IN = x__h11955 ;
+  assign steps_head$D_IN = x__h11961 ;
   assign steps_head$EN = 1'b1 ;
 
   // register steps_head_parity
-  assign steps_head_parity$D_IN = x__h11674 ;
+  assign steps_head_parity$D_IN = x__h11680 ;
   assign steps_head_parity$EN = 1'd1 ;
 
   // register steps_rest_tap_0
-  assign steps_rest_tap_0$D_IN = { sealed_parity__h12901, steps_head } ;
+  assign steps_rest_tap_0$D_IN = { sealed_parity__h12907, steps_head } ;
   assign steps_rest_tap_0$EN = 1'd1 ;
 
   // register steps_rest_tap_1
@@ -793,19 +793,19 @@ module coxrower_mkBinaryUnit(CLK,
   assign steps_rest_tap_9$EN = 1'd1 ;
 
   // register store
-  assign store$D_IN = x__h7546 ;
+  assign store$D_IN = x__h7552 ;
   assign store$EN = 1'b1 ;
 
   // register store_parity
-  assign store_parity$D_IN = x__h7265 ;
+  assign store_parity$D_IN = x__h7271 ;
   assign store_parity$EN = 1'd1 ;
 
   // register truth
-  assign truth$D_IN = x__h5717 ;
+  assign truth$D_IN = x__h5723 ;
   assign truth$EN = 1'b1 ;
 
   // register truth_parity
-  assign truth_parity$D_IN = x__h5698 ;
+  assign truth_parity$D_IN = x__h5704 ;
   assign truth_parity$EN = 1'd1 ;
 
   // register truths_head
@@ -813,7 +813,7 @@ module coxrower_mkBinaryUnit(CLK,
   assign truths_head$EN = 1'b1 ;
 
   // register truths_head_parity
-  assign truths_head_parity$D_IN = x__h18285 ;
+  assign truths_head_parity$D_IN = x__h18291 ;
   assign truths_head_parity$EN = 1'd1 ;
 
   // register truths_rest_tap_0
@@ -841,11 +841,11 @@ module coxrower_mkBinaryUnit(CLK,
   assign truths_rest_tap_5$EN = 1'd1 ;
 
   // register wordA
-  assign wordA$D_IN = { parity__h21229, x__h21259 } ;
+  assign wordA$D_IN = { parity__h21235, x__h21265 } ;
   assign wordA$EN = 1'd1 ;
 
   // register wordB
-  assign wordB$D_IN = { parity__h21513, x__h21549 } ;
+  assign wordB$D_IN = { parity__h21519, x__h21555 } ;
   assign wordB$EN = 1'd1 ;
 
   // register words_head
@@ -853,11 +853,11 @@ module coxrower_mkBinaryUnit(CLK,
   assign words_head$EN = 1'b1 ;
 
   // register words_head_parity
-  assign words_head_parity$D_IN = x__h15855 ;
+  assign words_head_parity$D_IN = x__h15861 ;
   assign words_head_parity$EN = 1'd1 ;
 
   // register words_rest_tap_0
-  assign words_rest_tap_0$D_IN = { sealed_parity__h16877, words_head } ;
+  assign words_rest_tap_0$D_IN = { sealed_parity__h16883, words_head } ;
   assign words_rest_tap_0$EN = 1'd1 ;
 
   // register words_rest_tap_1
@@ -881,29 +881,29 @@ module coxrower_mkBinaryUnit(CLK,
   assign words_rest_tap_5$EN = 1'd1 ;
 
   // register written
-  assign written$D_IN = value__h1185 ;
+  assign written$D_IN = value__h1191 ;
   assign written$EN = written_written$whas ;
 
   // register written_parity
-  assign written_parity$D_IN = written_written$whas ? x__h1230 : ~x__h34740 ;
+  assign written_parity$D_IN = written_written$whas ? x__h1236 : ~x__h34772 ;
   assign written_parity$EN = 1'd1 ;
 
   // submodule numbersA
   assign numbersA$read_address =
-	     x__h11955[13] ?
-	       { 7'd0, x__h11955[49:41] } +
-	       { (x__h11955[49:41] < 9'd256) ? 10'd0 : putOffset_offset,
+	     x__h11961[13] ?
+	       { 7'd0, x__h11961[49:41] } +
+	       { (x__h11961[49:41] < 9'd256) ? 10'd0 : putOffset_offset,
 		 6'd0 } :
 	       16'd511 ;
   assign numbersA$write_address = store[47:32] ;
-  assign numbersA$write_data = { x2_parity__h32838, store[31:0] } ;
+  assign numbersA$write_data = { x2_parity__h32866, store[31:0] } ;
   assign numbersA$write_enable = store[48] ;
 
   // submodule numbersB
   assign numbersB$read_address =
-	     x__h11955[12] ?
-	       { 7'd0, x__h11955[40:32] } +
-	       { (x__h11955[40:32] < 9'd256) ? 10'd0 : putOffset_offset,
+	     x__h11961[12] ?
+	       { 7'd0, x__h11961[40:32] } +
+	       { (x__h11961[40:32] < 9'd256) ? 10'd0 : putOffset_offset,
 		 6'd0 } :
 	       16'd511 ;
   assign numbersB$write_address = store[47:32] ;
@@ -929,8 +929,8 @@ module coxrower_mkBinaryUnit(CLK,
 	     { (divider_digits[0] && divider_deficit[12]) ?
 		 divider_digits[32:0] :
 		 divider_digits[65:33],
-	       { sum0253_BITS_33_TO_1_BITS_32_TO_1__q8[31],
-		 sum0253_BITS_33_TO_1_BITS_32_TO_1__q8 } } ;
+	       { sum0260_BITS_33_TO_1_BITS_32_TO_1__q8[31],
+		 sum0260_BITS_33_TO_1_BITS_32_TO_1__q8 } } ;
   assign IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d422 =
 	     (divider_digits[0] && divider_deficit[12]) ?
 	       ~divider_columns[65:33] :
@@ -938,7 +938,7 @@ module coxrower_mkBinaryUnit(CLK,
   assign IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d426 =
 	     { IF_divider_digits_BIT_0_AND_divider_deficit_BI_ETC__q10[31:0],
 	       1'd0,
-	       sum__h30558[33:1] } ;
+	       sum__h30565[33:1] } ;
   assign IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d435 =
 	     (divider_digits[0] && divider_deficit[12]) ?
 	       ~divider_columns_1[65:33] :
@@ -946,56 +946,56 @@ module coxrower_mkBinaryUnit(CLK,
   assign IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d439 =
 	     { IF_divider_digits_BIT_0_AND_divider_deficit_BI_ETC__q9[31:0],
 	       1'd0,
-	       sum__h30630[33:1] } ;
+	       sum__h30637[33:1] } ;
   assign IF_steps_rest_tap_7_BIT_9_THEN_0_ELSE_gathered__q4 =
 	     steps_rest_tap_7[9] ? 8'd0 : gathered ;
-  assign IF_steps_rest_tap_8_read__68_BITS_17_TO_15_96__ETC___d510 =
+  assign IF_steps_rest_tap_8_read__68_BITS_17_TO_15_97__ETC___d511 =
 	     (steps_rest_tap_8[17:15] == 3'd3) ?
 	       putResidues_lowBits :
 	       ((steps_rest_tap_8[58:54] == 5'd22) ?
 		  { 24'd0, gathered } :
 		  words_rest_tap_5[31:0]) ;
-  assign NOT_divider_columns_parity_1_read__13_EQ_INV_d_ETC___d727 =
-	     divider_columns_parity_1 != ~x__h40856 ||
-	     divider_deficit_parity != ~x__h41240 ||
-	     divider_remaining_parity != ~x__h41626 ||
+  assign NOT_divider_columns_parity_1_read__14_EQ_INV_d_ETC___d728 =
+	     divider_columns_parity_1 != ~x__h40888 ||
+	     divider_deficit_parity != ~x__h41272 ||
+	     divider_remaining_parity != ~x__h41658 ||
 	     divider_stepping_parity != ~divider_stepping ;
-  assign NOT_steps_rest_tap_9_read__34_BITS_14_TO_0_11__ETC___d661 =
-	     !(steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d625[0] ^
-	       steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d625[1] ^
-	       steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d625[2] ^
-	       steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d625[3]) ||
+  assign NOT_steps_rest_tap_9_read__35_BITS_14_TO_0_12__ETC___d662 =
+	     !(steps_rest_tap_9_read__35_BITS_14_TO_0_12_XOR__ETC___d626[0] ^
+	       steps_rest_tap_9_read__35_BITS_14_TO_0_12_XOR__ETC___d626[1] ^
+	       steps_rest_tap_9_read__35_BITS_14_TO_0_12_XOR__ETC___d626[2] ^
+	       steps_rest_tap_9_read__35_BITS_14_TO_0_12_XOR__ETC___d626[3]) ||
 	     words_head_parity !=
 	     ~words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188 ||
-	     !(words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d650[0] ^
-	       words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d650[1] ^
-	       words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d650[2]) ||
+	     !(words_rest_tap_5_read__08_BITS_8_TO_0_39_XOR_w_ETC___d651[0] ^
+	       words_rest_tap_5_read__08_BITS_8_TO_0_39_XOR_w_ETC___d651[1] ^
+	       words_rest_tap_5_read__08_BITS_8_TO_0_39_XOR_w_ETC___d651[2]) ||
 	     truths_head_parity != ~truths_head ;
-  assign NOT_store_parity_read__95_EQ_INV_store_read__7_ETC___d609 =
-	     store_parity != ~x__h36284 || gathered_parity != ~x__h36867 ||
-	     peeking_parity != ~x__h37256 ||
+  assign NOT_store_parity_read__96_EQ_INV_store_read__7_ETC___d610 =
+	     store_parity != ~x__h36316 || gathered_parity != ~x__h36899 ||
+	     peeking_parity != ~x__h37288 ||
 	     steps_head_parity !=
 	     ~steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140 ;
-  assign NOT_truths_rest_tap_5_read__63_BIT_0_64_XOR_tr_ETC___d710 =
+  assign NOT_truths_rest_tap_5_read__64_BIT_0_65_XOR_tr_ETC___d711 =
 	     !(truths_rest_tap_5[0] ^ truths_rest_tap_5[1]) ||
-	     wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d677[0] ^
-	     wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d677[1] ^
-	     wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d677[2] ||
-	     wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d695[0] ^
-	     wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d695[1] ^
-	     wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d695[2] ||
-	     divider_digits_parity != ~x__h40076 ||
-	     divider_columns_parity != ~x__h40460 ;
-  assign NOT_written_parity_read__80_EQ_INV_written_rea_ETC___d594 =
-	     written_parity != ~x__h34740 || carry_parity != ~carry ||
-	     computed_parity != ~x__h35510 ||
+	     wordA_read__58_BITS_8_TO_0_66_XOR_wordA_read___ETC___d678[0] ^
+	     wordA_read__58_BITS_8_TO_0_66_XOR_wordA_read___ETC___d678[1] ^
+	     wordA_read__58_BITS_8_TO_0_66_XOR_wordA_read___ETC___d678[2] ||
+	     wordB_read__61_BITS_8_TO_0_84_XOR_wordB_read___ETC___d696[0] ^
+	     wordB_read__61_BITS_8_TO_0_84_XOR_wordB_read___ETC___d696[1] ^
+	     wordB_read__61_BITS_8_TO_0_84_XOR_wordB_read___ETC___d696[2] ||
+	     divider_digits_parity != ~x__h40108 ||
+	     divider_columns_parity != ~x__h40492 ;
+  assign NOT_written_parity_read__81_EQ_INV_written_rea_ETC___d595 =
+	     written_parity != ~x__h34772 || carry_parity != ~carry ||
+	     computed_parity != ~x__h35542 ||
 	     truth_parity != ~truth ;
-  assign NOT_written_parity_read__80_EQ_INV_written_rea_ETC___d728 =
-	     NOT_written_parity_read__80_EQ_INV_written_rea_ETC___d594 ||
-	     NOT_store_parity_read__95_EQ_INV_store_read__7_ETC___d609 ||
-	     NOT_steps_rest_tap_9_read__34_BITS_14_TO_0_11__ETC___d661 ||
-	     NOT_truths_rest_tap_5_read__63_BIT_0_64_XOR_tr_ETC___d710 ||
-	     NOT_divider_columns_parity_1_read__13_EQ_INV_d_ETC___d727 ;
+  assign NOT_written_parity_read__81_EQ_INV_written_rea_ETC___d729 =
+	     NOT_written_parity_read__81_EQ_INV_written_rea_ETC___d595 ||
+	     NOT_store_parity_read__96_EQ_INV_store_read__7_ETC___d610 ||
+	     NOT_steps_rest_tap_9_read__35_BITS_14_TO_0_12__ETC___d662 ||
+	     NOT_truths_rest_tap_5_read__64_BIT_0_65_XOR_tr_ETC___d711 ||
+	     NOT_divider_columns_parity_1_read__14_EQ_INV_d_ETC___d728 ;
   assign SEXT__0b0_CONCAT_wordA_BITS_31_TO_0__q3 =
 	     { {33{_0b0_CONCAT_wordA_BITS_31_TO_0__q2[32]}},
 	       _0b0_CONCAT_wordA_BITS_31_TO_0__q2 } ;
@@ -1005,33 +1005,33 @@ module coxrower_mkBinaryUnit(CLK,
   assign _0b0_CONCAT_wordA_BITS_31_TO_0__q2 = { 1'b0, wordA[31:0] } ;
   assign _0b0_CONCAT_wordA_read__58_BITS_31_TO_0_59_CONC_ETC___d268 =
 	     { 1'b0, wordA[31:0], 1'b1 } +
-	     { 1'b0, wordB[31:0], carryIn__h21563 } ;
+	     { 1'b0, wordB[31:0], carryIn__h21569 } ;
   assign _0b0_CONCAT_wordB_BITS_31_TO_0__q11 = { 1'b0, wordB[31:0] } ;
-  assign allFlags__h20132 = { written[31:1], 1'd1 } ;
-  assign carryIn__h21563 =
+  assign allFlags__h20138 = { written[31:1], 1'd1 } ;
+  assign carryIn__h21569 =
 	     steps_rest_tap_0[9] ? steps_rest_tap_0[58:54] == 5'd15 : carry ;
-  assign computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d472 =
+  assign computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d473 =
 	     computed[steps_rest_tap_1[22:18]] ;
-  assign i__h33910 =
-	     { allFlags__h20132[steps_rest_tap_9[45:41]],
-	       allFlags__h20132[steps_rest_tap_9[36:32]] } ;
-  assign n_value__h21486 =
+  assign i__h33938 =
+	     { allFlags__h20138[steps_rest_tap_9[45:41]],
+	       allFlags__h20138[steps_rest_tap_9[36:32]] } ;
+  assign n_value__h21492 =
 	     (steps_head[12] && steps_head[11]) ?
 	       ~numbersB$read_data[31:0] :
 	       32'hFFFFFFFF ;
-  assign parity__h21229 = steps_head[13] && numbersA$read_data[32] ;
-  assign parity__h21513 =
+  assign parity__h21235 = steps_head[13] && numbersA$read_data[32] ;
+  assign parity__h21519 =
 	     steps_head[12] && steps_head[11] && numbersB$read_data[32] ;
-  assign sealed_parity__h12901 =
+  assign sealed_parity__h12907 =
 	     ~(steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d150[0] ^
 	       steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d150[1] ^
 	       steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d150[2] ^
 	       steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d150[3]) ;
-  assign sealed_parity__h16877 =
+  assign sealed_parity__h16883 =
 	     ~(words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d197[0] ^
 	       words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d197[1]) ;
   assign steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140 =
-	     x__h37852 ^ y__h37853 ;
+	     x__h37884 ^ y__h37885 ;
   assign steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d150 =
 	     steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140[3:0] ^
 	     steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140[7:4] ^
@@ -1039,227 +1039,227 @@ module coxrower_mkBinaryUnit(CLK,
 	     { 1'd0,
 	       steps_head_read__32_BITS_14_TO_0_33_XOR_steps__ETC___d140[14:12] } ;
   assign steps_rest_tap_9_BITS_31_TO_28__q6 = steps_rest_tap_9[31:28] ;
-  assign steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d617 =
+  assign steps_rest_tap_9_read__35_BITS_14_TO_0_12_XOR__ETC___d618 =
 	     steps_rest_tap_9[14:0] ^ steps_rest_tap_9[29:15] ^
 	     steps_rest_tap_9[44:30] ^
 	     steps_rest_tap_9[59:45] ;
-  assign steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d625 =
-	     steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d617[3:0] ^
-	     steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d617[7:4] ^
-	     steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d617[11:8] ^
+  assign steps_rest_tap_9_read__35_BITS_14_TO_0_12_XOR__ETC___d626 =
+	     steps_rest_tap_9_read__35_BITS_14_TO_0_12_XOR__ETC___d618[3:0] ^
+	     steps_rest_tap_9_read__35_BITS_14_TO_0_12_XOR__ETC___d618[7:4] ^
+	     steps_rest_tap_9_read__35_BITS_14_TO_0_12_XOR__ETC___d618[11:8] ^
 	     { 1'd0,
-	       steps_rest_tap_9_read__34_BITS_14_TO_0_11_XOR__ETC___d617[14:12] } ;
-  assign store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d521 =
+	       steps_rest_tap_9_read__35_BITS_14_TO_0_12_XOR__ETC___d618[14:12] } ;
+  assign store_read__7_BITS_7_TO_0_16_XOR_store_read__7_ETC___d522 =
 	     store[7:0] ^ store[15:8] ^ store[23:16] ^ store[31:24] ;
-  assign store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d528 =
-	     store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d521[1:0] ^
-	     store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d521[3:2] ^
-	     store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d521[5:4] ^
-	     store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d521[7:6] ;
-  assign sum0253_BITS_33_TO_1_BITS_32_TO_1__q8 =
-	     sum0253_BITS_33_TO_1__q7[32:1] ;
-  assign sum0253_BITS_33_TO_1__q7 = sum__h30253[33:1] ;
-  assign sum__h30253 =
+  assign store_read__7_BITS_7_TO_0_16_XOR_store_read__7_ETC___d529 =
+	     store_read__7_BITS_7_TO_0_16_XOR_store_read__7_ETC___d522[1:0] ^
+	     store_read__7_BITS_7_TO_0_16_XOR_store_read__7_ETC___d522[3:2] ^
+	     store_read__7_BITS_7_TO_0_16_XOR_store_read__7_ETC___d522[5:4] ^
+	     store_read__7_BITS_7_TO_0_16_XOR_store_read__7_ETC___d522[7:6] ;
+  assign sum0260_BITS_33_TO_1_BITS_32_TO_1__q8 =
+	     sum0260_BITS_33_TO_1__q7[32:1] ;
+  assign sum0260_BITS_33_TO_1__q7 = sum__h30260[33:1] ;
+  assign sum__h30260 =
 	     { divider_digits[32:0], 1'b1 } +
 	     { (divider_digits[0] && divider_deficit[12]) ?
 		 ~divider_digits[65:33] :
 		 (divider_digits[0] ? divider_digits[65:33] : 33'd0),
 	       divider_digits[0] && divider_deficit[12] } ;
-  assign sum__h30558 =
+  assign sum__h30565 =
 	     { divider_columns[32:0], 1'b1 } +
 	     { IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d422,
 	       divider_digits[0] && divider_deficit[12] } ;
-  assign sum__h30630 =
+  assign sum__h30637 =
 	     { divider_columns_1[32:0], 1'b1 } +
 	     { IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d435,
 	       divider_digits[0] && divider_deficit[12] } ;
-  assign value__h1185 = steps_rest_tap_9[0] ? 32'd0 : x__h33871 ;
-  assign value__h21512 =
+  assign value__h1191 = steps_rest_tap_9[0] ? 32'd0 : x__h33899 ;
+  assign value__h21518 =
 	     (steps_head[12] && steps_head[11]) ?
 	       numbersB$read_data[31:0] :
 	       32'd0 ;
-  assign value__h8992 =
+  assign value__h8998 =
 	     (steps_rest_tap_7[58:54] == 5'd22) ?
 	       { IF_steps_rest_tap_7_BIT_9_THEN_0_ELSE_gathered__q4[6:0],
 		 truths_rest_tap_3[0] } :
 	       8'd0 ;
-  assign wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d672 =
+  assign wordA_read__58_BITS_8_TO_0_66_XOR_wordA_read___ETC___d673 =
 	     wordA[8:0] ^ wordA[17:9] ^ wordA[26:18] ^
 	     { 3'd0, wordA[32:27] } ;
-  assign wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d677 =
-	     wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d672[2:0] ^
-	     wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d672[5:3] ^
-	     wordA_read__58_BITS_8_TO_0_65_XOR_wordA_read___ETC___d672[8:6] ;
-  assign wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d690 =
+  assign wordA_read__58_BITS_8_TO_0_66_XOR_wordA_read___ETC___d678 =
+	     wordA_read__58_BITS_8_TO_0_66_XOR_wordA_read___ETC___d673[2:0] ^
+	     wordA_read__58_BITS_8_TO_0_66_XOR_wordA_read___ETC___d673[5:3] ^
+	     wordA_read__58_BITS_8_TO_0_66_XOR_wordA_read___ETC___d673[8:6] ;
+  assign wordB_read__61_BITS_8_TO_0_84_XOR_wordB_read___ETC___d691 =
 	     wordB[8:0] ^ wordB[17:9] ^ wordB[26:18] ^
 	     { 3'd0, wordB[32:27] } ;
-  assign wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d695 =
-	     wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d690[2:0] ^
-	     wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d690[5:3] ^
-	     wordB_read__61_BITS_8_TO_0_83_XOR_wordB_read___ETC___d690[8:6] ;
+  assign wordB_read__61_BITS_8_TO_0_84_XOR_wordB_read___ETC___d696 =
+	     wordB_read__61_BITS_8_TO_0_84_XOR_wordB_read___ETC___d691[2:0] ^
+	     wordB_read__61_BITS_8_TO_0_84_XOR_wordB_read___ETC___d691[5:3] ^
+	     wordB_read__61_BITS_8_TO_0_84_XOR_wordB_read___ETC___d691[8:6] ;
   assign words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188 =
-	     x__h38546 ^ y__h38547 ;
+	     x__h38578 ^ y__h38579 ;
   assign words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d197 =
 	     words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188[1:0] ^
 	     words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188[3:2] ^
 	     words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188[5:4] ^
 	     words_head_read__81_BITS_7_TO_0_82_XOR_words_h_ETC___d188[7:6] ;
-  assign words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d645 =
+  assign words_rest_tap_5_read__08_BITS_8_TO_0_39_XOR_w_ETC___d646 =
 	     words_rest_tap_5[8:0] ^ words_rest_tap_5[17:9] ^
 	     words_rest_tap_5[26:18] ^
 	     { 3'd0, words_rest_tap_5[32:27] } ;
-  assign words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d650 =
-	     words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d645[2:0] ^
-	     words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d645[5:3] ^
-	     words_rest_tap_5_read__07_BITS_8_TO_0_38_XOR_w_ETC___d645[8:6] ;
-  assign x2_parity__h32838 =
-	     store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d528[0] ^
-	     store_read__7_BITS_7_TO_0_15_XOR_store_read__7_ETC___d528[1] ;
-  assign x__h10288 = ~x__h10307 ;
-  assign x__h10307 = x__h10520 ^ y__h10521 ;
-  assign x__h10520 = peek_address[2:0] ^ peek_address[5:3] ;
-  assign x__h11674 = ~x__h11693 ;
-  assign x__h11693 = x__h11906 ^ y__h11907 ;
-  assign x__h11906 = x__h11955[14:0] ^ x__h11955[29:15] ;
-  assign x__h11955 =
+  assign words_rest_tap_5_read__08_BITS_8_TO_0_39_XOR_w_ETC___d651 =
+	     words_rest_tap_5_read__08_BITS_8_TO_0_39_XOR_w_ETC___d646[2:0] ^
+	     words_rest_tap_5_read__08_BITS_8_TO_0_39_XOR_w_ETC___d646[5:3] ^
+	     words_rest_tap_5_read__08_BITS_8_TO_0_39_XOR_w_ETC___d646[8:6] ;
+  assign x2_parity__h32866 =
+	     store_read__7_BITS_7_TO_0_16_XOR_store_read__7_ETC___d529[0] ^
+	     store_read__7_BITS_7_TO_0_16_XOR_store_read__7_ETC___d529[1] ;
+  assign x__h10294 = ~x__h10313 ;
+  assign x__h10313 = x__h10526 ^ y__h10527 ;
+  assign x__h10526 = peek_address[2:0] ^ peek_address[5:3] ;
+  assign x__h11680 = ~x__h11699 ;
+  assign x__h11699 = x__h11912 ^ y__h11913 ;
+  assign x__h11912 = x__h11961[14:0] ^ x__h11961[29:15] ;
+  assign x__h11961 =
 	     { issue_step[58:54],
 	       issue_step[53:41] | { 4'd0, peeking[8:0] },
 	       issue_step[40:14],
 	       issue_step[13] || peeking[9],
 	       issue_step[12:0] } ;
-  assign x__h1230 = ~x__h1249 ;
-  assign x__h1249 = x__h1462 ^ y__h1463 ;
-  assign x__h1462 = value__h1185[7:0] ^ value__h1185[15:8] ;
-  assign x__h15855 = ~x__h15874 ;
-  assign x__h15874 = x__h16087 ^ y__h16088 ;
-  assign x__h16087 = computed[7:0] ^ computed[15:8] ;
-  assign x__h18285 = ~truth ;
-  assign x__h21259 = steps_head[13] ? numbersA$read_data[31:0] : 32'd0 ;
-  assign x__h21549 =
-	     (steps_head[58:54] == 5'd15) ? n_value__h21486 : value__h21512 ;
-  assign x__h22880 = ~x__h22899 ;
-  assign x__h22899 = x__h23112 ^ y__h23113 ;
-  assign x__h23112 = x__h23161[16:0] ^ x__h23161[33:17] ;
-  assign x__h23161 =
+  assign x__h1236 = ~x__h1255 ;
+  assign x__h1255 = x__h1468 ^ y__h1469 ;
+  assign x__h1468 = value__h1191[7:0] ^ value__h1191[15:8] ;
+  assign x__h15861 = ~x__h15880 ;
+  assign x__h15880 = x__h16093 ^ y__h16094 ;
+  assign x__h16093 = computed[7:0] ^ computed[15:8] ;
+  assign x__h18291 = ~truth ;
+  assign x__h21265 = steps_head[13] ? numbersA$read_data[31:0] : 32'd0 ;
+  assign x__h21555 =
+	     (steps_head[58:54] == 5'd15) ? n_value__h21492 : value__h21518 ;
+  assign x__h22887 = ~x__h22906 ;
+  assign x__h22906 = x__h23119 ^ y__h23120 ;
+  assign x__h23119 = x__h23168[16:0] ^ x__h23168[33:17] ;
+  assign x__h23168 =
 	     divider_starting$whas ?
 	       divider_starting$wget[66:1] :
 	       IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d413 ;
-  assign x__h24226 = ~x__h24245 ;
-  assign x__h24245 = x__h24458 ^ y__h24459 ;
-  assign x__h24458 = x__h24507[16:0] ^ x__h24507[33:17] ;
-  assign x__h24507 =
+  assign x__h24233 = ~x__h24252 ;
+  assign x__h24252 = x__h24465 ^ y__h24466 ;
+  assign x__h24465 = x__h24514[16:0] ^ x__h24514[33:17] ;
+  assign x__h24514 =
 	     divider_starting$whas ?
 	       66'h00000000200000000 :
 	       IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d426 ;
-  assign x__h25444 = ~x__h25461 ;
-  assign x__h25461 = x__h25674 ^ y__h25675 ;
-  assign x__h25674 = x__h25723[16:0] ^ x__h25723[33:17] ;
-  assign x__h25723 =
+  assign x__h25451 = ~x__h25468 ;
+  assign x__h25468 = x__h25681 ^ y__h25682 ;
+  assign x__h25681 = x__h25730[16:0] ^ x__h25730[33:17] ;
+  assign x__h25730 =
 	     divider_starting$whas ?
 	       66'd1 :
 	       IF_divider_digits_read__95_BIT_0_00_AND_divide_ETC___d439 ;
-  assign x__h26722 = ~x__h26741 ;
-  assign x__h26741 = x__h26954 ^ y__h26955 ;
-  assign x__h26954 = x__h27003[3:0] ^ x__h27003[7:4] ;
-  assign x__h27003 =
+  assign x__h26729 = ~x__h26748 ;
+  assign x__h26748 = x__h26961 ^ y__h26962 ;
+  assign x__h26961 = x__h27010[3:0] ^ x__h27010[7:4] ;
+  assign x__h27010 =
 	     divider_starting$whas ?
 	       13'd8191 :
 	       ((divider_digits[0] && divider_deficit[12]) ?
-		  ~divider_deficit :
+		  ~divider_deficit - 13'd1 :
 		  divider_deficit - 13'd1) ;
-  assign x__h27958 = ~x__h27977 ;
-  assign x__h27977 = x__h28190 ^ y__h28191 ;
-  assign x__h28190 = x__h28239[1:0] ^ x__h28239[3:2] ;
-  assign x__h28239 =
+  assign x__h27965 = ~x__h27984 ;
+  assign x__h27984 = x__h28197 ^ y__h28198 ;
+  assign x__h28197 = x__h28246[1:0] ^ x__h28246[3:2] ;
+  assign x__h28246 =
 	     divider_starting$whas ? 5'd31 : divider_remaining - 5'd1 ;
-  assign x__h29192 = ~x__h29211 ;
-  assign x__h29211 = divider_starting$whas || divider_remaining != 5'd1 ;
-  assign x__h3227 =
+  assign x__h29199 = ~x__h29218 ;
+  assign x__h29218 = divider_starting$whas || divider_remaining != 5'd1 ;
+  assign x__h3233 =
 	     ~_0b0_CONCAT_wordA_read__58_BITS_31_TO_0_59_CONC_ETC___d268[33] ;
-  assign x__h33871 =
-	     IF_steps_rest_tap_9_read__34_BITS_58_TO_54_41__ETC___d572 ?
-	       written | x__h33893 :
-	       written & y__h34271 ;
-  assign x__h33893 = 32'd1 << steps_rest_tap_9[27:23] ;
-  assign x__h34740 = x__h34953 ^ y__h34954 ;
-  assign x__h34953 = written[7:0] ^ written[15:8] ;
-  assign x__h35510 = x__h35723 ^ y__h35724 ;
-  assign x__h35723 = x__h16087 ;
-  assign x__h36284 = x__h36497 ^ y__h36498 ;
-  assign x__h36497 = store[12:0] ^ store[25:13] ;
-  assign x__h36867 = x__h37080 ^ y__h37081 ;
-  assign x__h37080 = gathered[1:0] ^ gathered[3:2] ;
-  assign x__h37256 = x__h37469 ^ y__h37470 ;
-  assign x__h37469 = peeking[2:0] ^ peeking[5:3] ;
-  assign x__h37852 = steps_head[14:0] ^ steps_head[29:15] ;
-  assign x__h38546 = words_head[7:0] ^ words_head[15:8] ;
-  assign x__h40076 = x__h40289 ^ y__h40290 ;
-  assign x__h40289 = divider_digits[16:0] ^ divider_digits[33:17] ;
-  assign x__h40460 = x__h40673 ^ y__h40674 ;
-  assign x__h40673 = divider_columns[16:0] ^ divider_columns[33:17] ;
-  assign x__h40856 = x__h41069 ^ y__h41070 ;
-  assign x__h41069 = divider_columns_1[16:0] ^ divider_columns_1[33:17] ;
-  assign x__h41240 = x__h41453 ^ y__h41454 ;
-  assign x__h41453 = divider_deficit[3:0] ^ divider_deficit[7:4] ;
-  assign x__h41626 = x__h41839 ^ y__h41840 ;
-  assign x__h41839 = divider_remaining[1:0] ^ divider_remaining[3:2] ;
-  assign x__h4458 = ~x__h4477 ;
-  assign x__h4477 = x__h4690 ^ y__h4691 ;
-  assign x__h4690 = value__h4418[7:0] ^ value__h4418[15:8] ;
-  assign x__h5698 = ~x__h5717 ;
-  assign x__h7265 = ~x__h7284 ;
-  assign x__h7284 = x__h7497 ^ y__h7498 ;
-  assign x__h7497 = x__h7546[12:0] ^ x__h7546[25:13] ;
-  assign x__h7546 =
+  assign x__h33899 =
+	     IF_steps_rest_tap_9_read__35_BITS_58_TO_54_42__ETC___d573 ?
+	       written | x__h33921 :
+	       written & y__h34299 ;
+  assign x__h33921 = 32'd1 << steps_rest_tap_9[27:23] ;
+  assign x__h34772 = x__h34985 ^ y__h34986 ;
+  assign x__h34985 = written[7:0] ^ written[15:8] ;
+  assign x__h35542 = x__h35755 ^ y__h35756 ;
+  assign x__h35755 = x__h16093 ;
+  assign x__h36316 = x__h36529 ^ y__h36530 ;
+  assign x__h36529 = store[12:0] ^ store[25:13] ;
+  assign x__h36899 = x__h37112 ^ y__h37113 ;
+  assign x__h37112 = gathered[1:0] ^ gathered[3:2] ;
+  assign x__h37288 = x__h37501 ^ y__h37502 ;
+  assign x__h37501 = peeking[2:0] ^ peeking[5:3] ;
+  assign x__h37884 = steps_head[14:0] ^ steps_head[29:15] ;
+  assign x__h38578 = words_head[7:0] ^ words_head[15:8] ;
+  assign x__h40108 = x__h40321 ^ y__h40322 ;
+  assign x__h40321 = divider_digits[16:0] ^ divider_digits[33:17] ;
+  assign x__h40492 = x__h40705 ^ y__h40706 ;
+  assign x__h40705 = divider_columns[16:0] ^ divider_columns[33:17] ;
+  assign x__h40888 = x__h41101 ^ y__h41102 ;
+  assign x__h41101 = divider_columns_1[16:0] ^ divider_columns_1[33:17] ;
+  assign x__h41272 = x__h41485 ^ y__h41486 ;
+  assign x__h41485 = divider_deficit[3:0] ^ divider_deficit[7:4] ;
+  assign x__h41658 = x__h41871 ^ y__h41872 ;
+  assign x__h41871 = divider_remaining[1:0] ^ divider_remaining[3:2] ;
+  assign x__h4464 = ~x__h4483 ;
+  assign x__h4483 = x__h4696 ^ y__h4697 ;
+  assign x__h4696 = value__h4424[7:0] ^ value__h4424[15:8] ;
+  assign x__h5704 = ~x__h5723 ;
+  assign x__h7271 = ~x__h7290 ;
+  assign x__h7290 = x__h7503 ^ y__h7504 ;
+  assign x__h7503 = x__h7552[12:0] ^ x__h7552[25:13] ;
+  assign x__h7552 =
 	     EN_load ?
 	       loading$wget :
 	       { steps_rest_tap_8[0] || steps_rest_tap_8[17:15] == 3'd4 ||
 		 steps_rest_tap_8[17:15] == 3'd3,
 		 8'd0,
 		 steps_rest_tap_8[30:23],
-		 IF_steps_rest_tap_8_read__68_BITS_17_TO_15_96__ETC___d510 } ;
-  assign x__h9034 = ~x__h9053 ;
-  assign x__h9053 = x__h9266 ^ y__h9267 ;
-  assign x__h9266 = value__h8992[1:0] ^ value__h8992[3:2] ;
-  assign y__h10521 = peek_address[8:6] ^ y__h10609 ;
-  assign y__h10609 = { 2'd0, peek_address[9] } ;
-  assign y__h11907 = x__h11955[44:30] ^ y__h12013 ;
-  assign y__h12013 = { 1'd0, x__h11955[58:45] } ;
-  assign y__h1463 = value__h1185[23:16] ^ value__h1185[31:24] ;
-  assign y__h16088 = computed[23:16] ^ computed[31:24] ;
-  assign y__h23113 = x__h23161[50:34] ^ y__h23202 ;
-  assign y__h23202 = { 2'd0, x__h23161[65:51] } ;
-  assign y__h24459 = x__h24507[50:34] ^ y__h24548 ;
-  assign y__h24548 = { 2'd0, x__h24507[65:51] } ;
-  assign y__h25675 = x__h25723[50:34] ^ y__h25764 ;
-  assign y__h25764 = { 2'd0, x__h25723[65:51] } ;
-  assign y__h26955 = x__h27003[11:8] ^ y__h27042 ;
-  assign y__h27042 = { 3'd0, x__h27003[12] } ;
-  assign y__h28191 = { 1'd0, x__h28239[4] } ;
-  assign y__h34271 = ~x__h33893 ;
-  assign y__h34954 = written[23:16] ^ written[31:24] ;
-  assign y__h35724 = y__h16088 ;
-  assign y__h36498 = store[38:26] ^ y__h36786 ;
-  assign y__h36786 = { 3'd0, store[48:39] } ;
-  assign y__h37081 = gathered[5:4] ^ gathered[7:6] ;
-  assign y__h37470 = peeking[8:6] ^ y__h37558 ;
-  assign y__h37558 = { 2'd0, peeking[9] } ;
-  assign y__h37853 = steps_head[44:30] ^ y__h37959 ;
-  assign y__h37959 = { 1'd0, steps_head[58:45] } ;
-  assign y__h38547 = words_head[23:16] ^ words_head[31:24] ;
-  assign y__h40290 = divider_digits[50:34] ^ y__h40379 ;
-  assign y__h40379 = { 2'd0, divider_digits[65:51] } ;
-  assign y__h40674 = divider_columns[50:34] ^ y__h40763 ;
-  assign y__h40763 = { 2'd0, divider_columns[65:51] } ;
-  assign y__h41070 = divider_columns_1[50:34] ^ y__h41159 ;
-  assign y__h41159 = { 2'd0, divider_columns_1[65:51] } ;
-  assign y__h41454 = divider_deficit[11:8] ^ y__h41541 ;
-  assign y__h41541 = { 3'd0, divider_deficit[12] } ;
-  assign y__h41840 = { 1'd0, divider_remaining[4] } ;
-  assign y__h4691 = value__h4418[23:16] ^ value__h4418[31:24] ;
-  assign y__h7498 = x__h7546[38:26] ^ y__h7786 ;
-  assign y__h7786 = { 3'd0, x__h7546[48:39] } ;
-  assign y__h9267 = value__h8992[5:4] ^ value__h8992[7:6] ;
+		 IF_steps_rest_tap_8_read__68_BITS_17_TO_15_97__ETC___d511 } ;
+  assign x__h9040 = ~x__h9059 ;
+  assign x__h9059 = x__h9272 ^ y__h9273 ;
+  assign x__h9272 = value__h8998[1:0] ^ value__h8998[3:2] ;
+  assign y__h10527 = peek_address[8:6] ^ y__h10615 ;
+  assign y__h10615 = { 2'd0, peek_address[9] } ;
+  assign y__h11913 = x__h11961[44:30] ^ y__h12019 ;
+  assign y__h12019 = { 1'd0, x__h11961[58:45] } ;
+  assign y__h1469 = value__h1191[23:16] ^ value__h1191[31:24] ;
+  assign y__h16094 = computed[23:16] ^ computed[31:24] ;
+  assign y__h23120 = x__h23168[50:34] ^ y__h23209 ;
+  assign y__h23209 = { 2'd0, x__h23168[65:51] } ;
+  assign y__h24466 = x__h24514[50:34] ^ y__h24555 ;
+  assign y__h24555 = { 2'd0, x__h24514[65:51] } ;
+  assign y__h25682 = x__h25730[50:34] ^ y__h25771 ;
+  assign y__h25771 = { 2'd0, x__h25730[65:51] } ;
+  assign y__h26962 = x__h27010[11:8] ^ y__h27049 ;
+  assign y__h27049 = { 3'd0, x__h27010[12] } ;
+  assign y__h28198 = { 1'd0, x__h28246[4] } ;
+  assign y__h34299 = ~x__h33921 ;
+  assign y__h34986 = written[23:16] ^ written[31:24] ;
+  assign y__h35756 = y__h16094 ;
+  assign y__h36530 = store[38:26] ^ y__h36818 ;
+  assign y__h36818 = { 3'd0, store[48:39] } ;
+  assign y__h37113 = gathered[5:4] ^ gathered[7:6] ;
+  assign y__h37502 = peeking[8:6] ^ y__h37590 ;
+  assign y__h37590 = { 2'd0, peeking[9] } ;
+  assign y__h37885 = steps_head[44:30] ^ y__h37991 ;
+  assign y__h37991 = { 1'd0, steps_head[58:45] } ;
+  assign y__h38579 = words_head[23:16] ^ words_head[31:24] ;
+  assign y__h40322 = divider_digits[50:34] ^ y__h40411 ;
+  assign y__h40411 = { 2'd0, divider_digits[65:51] } ;
+  assign y__h40706 = divider_columns[50:34] ^ y__h40795 ;
+  assign y__h40795 = { 2'd0, divider_columns[65:51] } ;
+  assign y__h41102 = divider_columns_1[50:34] ^ y__h41191 ;
+  assign y__h41191 = { 2'd0, divider_columns_1[65:51] } ;
+  assign y__h41486 = divider_deficit[11:8] ^ y__h41573 ;
+  assign y__h41573 = { 3'd0, divider_deficit[12] } ;
+  assign y__h41872 = { 1'd0, divider_remaining[4] } ;
+  assign y__h4697 = value__h4424[23:16] ^ value__h4424[31:24] ;
+  assign y__h7504 = x__h7552[38:26] ^ y__h7792 ;
+  assign y__h7792 = { 3'd0, x__h7552[48:39] } ;
+  assign y__h9273 = value__h8998[5:4] ^ value__h8998[7:6] ;
   always@(steps_rest_tap_0 or divider_columns or divider_columns_1)
   begin
     case (steps_rest_tap_0[42:41])
@@ -1291,16 +1291,16 @@ module coxrower_mkBinaryUnit(CLK,
   always@(steps_rest_tap_9 or
 	  CASE_steps_rest_tap_9_BIT_10_0_putResidues_all_ETC__q5 or
 	  truths_rest_tap_5 or
-	  steps_rest_tap_9_BITS_31_TO_28__q6 or i__h33910)
+	  steps_rest_tap_9_BITS_31_TO_28__q6 or i__h33938)
   begin
     case (steps_rest_tap_9[58:54])
       5'd14, 5'd15, 5'd16, 5'd17, 5'd18, 5'd22:
-	  IF_steps_rest_tap_9_read__34_BITS_58_TO_54_41__ETC___d572 =
+	  IF_steps_rest_tap_9_read__35_BITS_58_TO_54_42__ETC___d573 =
 	      truths_rest_tap_5[0];
       5'd19:
-	  IF_steps_rest_tap_9_read__34_BITS_58_TO_54_41__ETC___d572 =
-	      steps_rest_tap_9_BITS_31_TO_28__q6[i__h33910];
-      default: IF_steps_rest_tap_9_read__34_BITS_58_TO_54_41__ETC___d572 =
+	  IF_steps_rest_tap_9_read__35_BITS_58_TO_54_42__ETC___d573 =
+	      steps_rest_tap_9_BITS_31_TO_28__q6[i__h33938];
+      default: IF_steps_rest_tap_9_read__35_BITS_58_TO_54_42__ETC___d573 =
 		   CASE_steps_rest_tap_9_BIT_10_0_putResidues_all_ETC__q5;
     endcase
   end
@@ -1310,26 +1310,26 @@ module coxrower_mkBinaryUnit(CLK,
   begin
     case (steps_rest_tap_0[58:54])
       5'd14, 5'd15:
-	  value__h4418 =
+	  value__h4424 =
 	      _0b0_CONCAT_wordA_read__58_BITS_31_TO_0_59_CONC_ETC___d268[32:1];
-      5'd16: value__h4418 = wordA[31:0] & wordB[31:0];
-      5'd17: value__h4418 = wordA[31:0] ^ wordB[31:0];
-      5'd18, 5'd22: value__h4418 = wordA[31:0];
-      default: value__h4418 = 32'd0;
+      5'd16: value__h4424 = wordA[31:0] & wordB[31:0];
+      5'd17: value__h4424 = wordA[31:0] ^ wordB[31:0];
+      5'd18, 5'd22: value__h4424 = wordA[31:0];
+      default: value__h4424 = 32'd0;
     endcase
   end
   always@(steps_rest_tap_1 or
 	  computed or
 	  truth or
-	  carry or computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d472)
+	  carry or computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d473)
   begin
     case (steps_rest_tap_1[58:54])
-      5'd14: x__h5717 = carry;
-      5'd15: x__h5717 = !carry;
+      5'd14: x__h5723 = carry;
+      5'd15: x__h5723 = !carry;
       5'd18, 5'd22:
-	  x__h5717 =
-	      computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d472;
-      default: x__h5717 = computed != 32'd0 || truth && !steps_rest_tap_1[9];
+	  x__h5723 =
+	      computed_read__0_BIT_steps_rest_tap_1_read__61_ETC___d473;
+      default: x__h5723 = computed != 32'd0 || truth && !steps_rest_tap_1[9];
     endcase
   end
 

@@ -62,7 +62,6 @@ module coxrower_mkCore(clk,
   wire [66 : 0] loading_written$wget;
   wire [46 : 0] rowerOps_1_head_written$wget, rowerOps_head_written$wget;
   wire [17 : 0] codeWrite_written$wget;
-  wire [13 : 0] peeking_written$wget;
   wire [8 : 0] stores_1_head_written$wget, stores_head_written$wget;
   wire [1 : 0] zero_written$wget;
 
@@ -122,6 +121,10 @@ module coxrower_mkCore(clk,
   reg [2 : 0] constantOffset_parity;
   wire [2 : 0] constantOffset_parity$D_IN;
   wire constantOffset_parity$EN;
+
+  // register datapath_alarmed
+  reg datapath_alarmed;
+  wire datapath_alarmed$D_IN, datapath_alarmed$EN;
 
   // register loading
   reg [66 : 0] loading;
@@ -329,6 +332,7 @@ module coxrower_mkCore(clk,
   wire rowers_0$EN_loadConstant,
        rowers_0$alarm,
        rowers_0$compare_isAsked,
+       rowers_0$isZero,
        rowers_0$matched,
        rowers_0$peek_isAsked;
 
@@ -343,6 +347,7 @@ module coxrower_mkCore(clk,
   wire rowers_1$EN_loadConstant,
        rowers_1$alarm,
        rowers_1$compare_isAsked,
+       rowers_1$isZero,
        rowers_1$matched,
        rowers_1$peek_isAsked;
 
@@ -350,12 +355,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_10$receive_word;
   wire [46 : 0] rowers_10$issue_op;
   wire [34 : 0] rowers_10$loadConstant_constant;
-  wire [33 : 0] rowers_10$compare_word, rowers_10$held, rowers_10$result;
+  wire [33 : 0] rowers_10$compare_word, rowers_10$held;
   wire [15 : 0] rowers_10$issue_constant, rowers_10$loadConstant_place;
   wire [2 : 0] rowers_10$offer_slot;
   wire rowers_10$EN_loadConstant,
        rowers_10$alarm,
        rowers_10$compare_isAsked,
+       rowers_10$isZero,
        rowers_10$matched,
        rowers_10$peek_isAsked;
 
@@ -363,12 +369,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_11$receive_word;
   wire [46 : 0] rowers_11$issue_op;
   wire [34 : 0] rowers_11$loadConstant_constant;
-  wire [33 : 0] rowers_11$compare_word, rowers_11$held, rowers_11$result;
+  wire [33 : 0] rowers_11$compare_word, rowers_11$held;
   wire [15 : 0] rowers_11$issue_constant, rowers_11$loadConstant_place;
   wire [2 : 0] rowers_11$offer_slot;
   wire rowers_11$EN_loadConstant,
        rowers_11$alarm,
        rowers_11$compare_isAsked,
+       rowers_11$isZero,
        rowers_11$matched,
        rowers_11$peek_isAsked;
 
@@ -376,12 +383,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_12$receive_word;
   wire [46 : 0] rowers_12$issue_op;
   wire [34 : 0] rowers_12$loadConstant_constant;
-  wire [33 : 0] rowers_12$compare_word, rowers_12$held, rowers_12$result;
+  wire [33 : 0] rowers_12$compare_word, rowers_12$held;
   wire [15 : 0] rowers_12$issue_constant, rowers_12$loadConstant_place;
   wire [2 : 0] rowers_12$offer_slot;
   wire rowers_12$EN_loadConstant,
        rowers_12$alarm,
        rowers_12$compare_isAsked,
+       rowers_12$isZero,
        rowers_12$matched,
        rowers_12$peek_isAsked;
 
@@ -389,12 +397,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_13$receive_word;
   wire [46 : 0] rowers_13$issue_op;
   wire [34 : 0] rowers_13$loadConstant_constant;
-  wire [33 : 0] rowers_13$compare_word, rowers_13$held, rowers_13$result;
+  wire [33 : 0] rowers_13$compare_word, rowers_13$held;
   wire [15 : 0] rowers_13$issue_constant, rowers_13$loadConstant_place;
   wire [2 : 0] rowers_13$offer_slot;
   wire rowers_13$EN_loadConstant,
        rowers_13$alarm,
        rowers_13$compare_isAsked,
+       rowers_13$isZero,
        rowers_13$matched,
        rowers_13$peek_isAsked;
 
@@ -402,12 +411,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_14$receive_word;
   wire [46 : 0] rowers_14$issue_op;
   wire [34 : 0] rowers_14$loadConstant_constant;
-  wire [33 : 0] rowers_14$compare_word, rowers_14$held, rowers_14$result;
+  wire [33 : 0] rowers_14$compare_word, rowers_14$held;
   wire [15 : 0] rowers_14$issue_constant, rowers_14$loadConstant_place;
   wire [2 : 0] rowers_14$offer_slot;
   wire rowers_14$EN_loadConstant,
        rowers_14$alarm,
        rowers_14$compare_isAsked,
+       rowers_14$isZero,
        rowers_14$matched,
        rowers_14$peek_isAsked;
 
@@ -415,12 +425,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_15$receive_word;
   wire [46 : 0] rowers_15$issue_op;
   wire [34 : 0] rowers_15$loadConstant_constant;
-  wire [33 : 0] rowers_15$compare_word, rowers_15$held, rowers_15$result;
+  wire [33 : 0] rowers_15$compare_word, rowers_15$held;
   wire [15 : 0] rowers_15$issue_constant, rowers_15$loadConstant_place;
   wire [2 : 0] rowers_15$offer_slot;
   wire rowers_15$EN_loadConstant,
        rowers_15$alarm,
        rowers_15$compare_isAsked,
+       rowers_15$isZero,
        rowers_15$matched,
        rowers_15$peek_isAsked;
 
@@ -428,12 +439,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_2$receive_word;
   wire [46 : 0] rowers_2$issue_op;
   wire [34 : 0] rowers_2$loadConstant_constant;
-  wire [33 : 0] rowers_2$compare_word, rowers_2$held, rowers_2$result;
+  wire [33 : 0] rowers_2$compare_word, rowers_2$held;
   wire [15 : 0] rowers_2$issue_constant, rowers_2$loadConstant_place;
   wire [2 : 0] rowers_2$offer_slot;
   wire rowers_2$EN_loadConstant,
        rowers_2$alarm,
        rowers_2$compare_isAsked,
+       rowers_2$isZero,
        rowers_2$matched,
        rowers_2$peek_isAsked;
 
@@ -441,12 +453,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_3$receive_word;
   wire [46 : 0] rowers_3$issue_op;
   wire [34 : 0] rowers_3$loadConstant_constant;
-  wire [33 : 0] rowers_3$compare_word, rowers_3$held, rowers_3$result;
+  wire [33 : 0] rowers_3$compare_word, rowers_3$held;
   wire [15 : 0] rowers_3$issue_constant, rowers_3$loadConstant_place;
   wire [2 : 0] rowers_3$offer_slot;
   wire rowers_3$EN_loadConstant,
        rowers_3$alarm,
        rowers_3$compare_isAsked,
+       rowers_3$isZero,
        rowers_3$matched,
        rowers_3$peek_isAsked;
 
@@ -454,12 +467,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_4$receive_word;
   wire [46 : 0] rowers_4$issue_op;
   wire [34 : 0] rowers_4$loadConstant_constant;
-  wire [33 : 0] rowers_4$compare_word, rowers_4$held, rowers_4$result;
+  wire [33 : 0] rowers_4$compare_word, rowers_4$held;
   wire [15 : 0] rowers_4$issue_constant, rowers_4$loadConstant_place;
   wire [2 : 0] rowers_4$offer_slot;
   wire rowers_4$EN_loadConstant,
        rowers_4$alarm,
        rowers_4$compare_isAsked,
+       rowers_4$isZero,
        rowers_4$matched,
        rowers_4$peek_isAsked;
 
@@ -467,12 +481,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_5$receive_word;
   wire [46 : 0] rowers_5$issue_op;
   wire [34 : 0] rowers_5$loadConstant_constant;
-  wire [33 : 0] rowers_5$compare_word, rowers_5$held, rowers_5$result;
+  wire [33 : 0] rowers_5$compare_word, rowers_5$held;
   wire [15 : 0] rowers_5$issue_constant, rowers_5$loadConstant_place;
   wire [2 : 0] rowers_5$offer_slot;
   wire rowers_5$EN_loadConstant,
        rowers_5$alarm,
        rowers_5$compare_isAsked,
+       rowers_5$isZero,
        rowers_5$matched,
        rowers_5$peek_isAsked;
 
@@ -480,12 +495,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_6$receive_word;
   wire [46 : 0] rowers_6$issue_op;
   wire [34 : 0] rowers_6$loadConstant_constant;
-  wire [33 : 0] rowers_6$compare_word, rowers_6$held, rowers_6$result;
+  wire [33 : 0] rowers_6$compare_word, rowers_6$held;
   wire [15 : 0] rowers_6$issue_constant, rowers_6$loadConstant_place;
   wire [2 : 0] rowers_6$offer_slot;
   wire rowers_6$EN_loadConstant,
        rowers_6$alarm,
        rowers_6$compare_isAsked,
+       rowers_6$isZero,
        rowers_6$matched,
        rowers_6$peek_isAsked;
 
@@ -493,12 +509,13 @@ module coxrower_mkCore(clk,
   wire [67 : 0] rowers_7$receive_word;
   wire [46 : 0] rowers_7$issue_op;
   wire [34 : 0] rowers_7$loadConstant_constant;
-  wire [33 : 0] rowers_7$compare_word, rowers_7$held, rowers_7$result;
+  wire [33 : 0] rowers_7$compare_word, rowers_7$held;
   wire [15 : 0] rowers_7$issue_constant, rowers_7$loadConstant_place;
   wire [2 : 0] rowers_7$offer_slot;
   wire rowers_7$EN_loadConstant,
        rowers_7$alarm,
        rowers_7$compare_isAsked,
+       rowers_7$isZero,
        rowers_7$matched,
        rowers_7$peek_isAsked;
 
@@ -513,6 +530,7 @@ module coxrower_mkCore(clk,
   wire rowers_8$EN_loadConstant,
        rowers_8$alarm,
        rowers_8$compare_isAsked,
+       rowers_8$isZero,
        rowers_8$matched,
        rowers_8$peek_isAsked;
 
@@ -527,6 +545,7 @@ module coxrower_mkCore(clk,
   wire rowers_9$EN_loadConstant,
        rowers_9$alarm,
        rowers_9$compare_isAsked,
+       rowers_9$isZero,
        rowers_9$matched,
        rowers_9$peek_isAsked;
 
@@ -590,166 +609,165 @@ module coxrower_mkCore(clk,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21,
       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23;
   wire [73 : 0] hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6;
-  wire [63 : 0] SEL_ARR_sequencers_0_block_peeked__43_BITS_63__ETC___d921,
+  wire [63 : 0] SEL_ARR_sequencers_0_block_peeked__75_BITS_63__ETC___d1053,
 		hostimageWrite_BITS_63_TO_0__q24;
-  wire [59 : 0] SEL_ARR_sequencers_0_block_peeked__43_BIT_59_5_ETC___d920;
-  wire [57 : 0] SEL_ARR_sequencers_0_block_peeked__43_BIT_57_6_ETC___d919;
-  wire [55 : 0] SEL_ARR_sequencers_0_block_peeked__43_BIT_55_7_ETC___d918;
-  wire [53 : 0] SEL_ARR_sequencers_0_block_peeked__43_BITS_53__ETC___d917;
-  wire [45 : 0] SEL_ARR_sequencers_0_block_peeked__43_BITS_45__ETC___d916;
+  wire [59 : 0] SEL_ARR_sequencers_0_block_peeked__75_BIT_59_8_ETC___d1052;
+  wire [57 : 0] SEL_ARR_sequencers_0_block_peeked__75_BIT_57_9_ETC___d1051;
+  wire [55 : 0] SEL_ARR_sequencers_0_block_peeked__75_BIT_55_0_ETC___d1050;
+  wire [53 : 0] SEL_ARR_sequencers_0_block_peeked__75_BITS_53__ETC___d1049;
+  wire [45 : 0] SEL_ARR_sequencers_0_block_peeked__75_BITS_45__ETC___d1048;
   wire [33 : 0] IF_rowers_0_block_publishing__28_BIT_3_29_AND__ETC___d635,
 		IF_rowers_1_block_publishing__20_BIT_3_21_AND__ETC___d627,
 		IF_rowers_8_block_publishing__46_BIT_3_47_AND__ETC___d353,
 		IF_rowers_9_block_publishing__38_BIT_3_39_AND__ETC___d345;
-  wire [27 : 0] SEL_ARR_sequencers_0_block_peeked__43_BITS_27__ETC___d915;
-  wire [18 : 0] IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d746,
-		comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1373;
-  wire [16 : 0] codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1403,
-		x__h17939,
-		x__h17958,
-		x__h18171,
-		x__h69234,
-		x__h69447,
-		y__h18172,
-		y__h19521,
-		y__h69448,
-		y__h70797;
+  wire [27 : 0] SEL_ARR_sequencers_0_block_peeked__75_BITS_27__ETC___d1047;
+  wire [18 : 0] IF_host_block_imageCompare__54_BIT_90_55_THEN__ETC___d878,
+		comparison_line_tap_3_read__30_BITS_18_TO_0_35_ETC___d1364;
+  wire [16 : 0] codeWord_read__251_BITS_16_TO_0_386_XOR_codeWo_ETC___d1393,
+		x__h18108,
+		x__h18127,
+		x__h18340,
+		x__h55389,
+		x__h55602,
+		y__h18341,
+		y__h19690,
+		y__h55603,
+		y__h56952;
   wire [15 : 0] IF_IF_peeking_read__6_BIT_13_75_THEN_peeking_r_ETC___d381,
 		IF_IF_peeking_read__6_BIT_13_75_THEN_peeking_r_ETC___d658,
-		IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1063,
+		IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1195,
 		hostimageCompare_BITS_79_TO_64__q3;
-  wire [13 : 0] SEL_ARR_sequencers_0_block_peeked__43_BITS_13__ETC___d914,
-		x__h22718;
+  wire [13 : 0] SEL_ARR_sequencers_0_block_peeked__75_BITS_13__ETC___d1046,
+		x__h22887;
   wire [12 : 0] IF_peeking_read__6_BIT_13_75_THEN_peeking_read_ETC___d377,
 		IF_peeking_read__6_BIT_13_75_THEN_peeking_read_ETC___d654,
-		b__h57069,
+		b__h64687,
 		rowerOps_1_rest_tap_0_read__37_BITS_32_TO_20_3_ETC___d642,
 		rowerOps_rest_tap_0_read__56_BITS_32_TO_20_58__ETC___d363;
   wire [11 : 0] rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d482,
-		rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1349,
+		rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_30_ETC___d836,
 		rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200,
-		rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1304,
-		x__h29715,
-		x__h29734,
-		x__h29947,
-		x__h43601,
-		x__h43620,
-		x__h43833,
-		x__h72876,
-		x__h74449,
-		y__h29948,
-		y__h30191,
-		y__h43834,
-		y__h44077,
-		y__h72877,
-		y__h73120,
-		y__h74450,
-		y__h74693;
+		rowerOps_rest_tap_0_read__56_BITS_11_TO_0_87_X_ETC___d793,
+		x__h29884,
+		x__h29903,
+		x__h30116,
+		x__h43786,
+		x__h43805,
+		x__h44018,
+		x__h59031,
+		x__h60598,
+		y__h30117,
+		y__h30360,
+		y__h44019,
+		y__h44262,
+		y__h59032,
+		y__h59275,
+		y__h60599,
+		y__h60842;
   wire [9 : 0] hostoffsets_BITS_29_TO_20__q1, hostoffsets_BITS_39_TO_30__q2;
-  wire [8 : 0] IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1187,
+  wire [8 : 0] IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1319,
 	       IF_issued_wget__38_BITS_117_TO_113_23_EQ_10_29_ETC___d544,
 	       IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262,
-	       b__h56842,
+	       b__h64460,
 	       issuedwget_BITS_108_TO_100_XOR_IF_issuedwget_ETC__q25,
 	       issuedwget_BITS_49_TO_41_XOR_IF_issuedwget_B_ETC__q26;
   wire [7 : 0] hostimageCompare_BITS_87_TO_80__q36,
 	       hostimageWrite_BITS_87_TO_80__q35,
 	       stores_1_head_BITS_7_TO_0__q5,
 	       stores_head_BITS_7_TO_0__q4;
-  wire [4 : 0] IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d754,
-	       codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1411,
-	       comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1381,
-	       x__h59574,
-	       x__h59593,
-	       x__h59806,
-	       x__h75883,
-	       x__h76096,
-	       y__h59807,
-	       y__h60070,
-	       y__h76097,
-	       y__h76360;
-  wire [3 : 0] IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1070,
-	       x__h22437,
-	       x__h22456,
-	       x__h22669,
-	       x__h70878,
-	       x__h71091,
-	       y__h22670,
-	       y__h22758,
-	       y__h71092,
-	       y__h71180;
-  wire [2 : 0] IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1192,
+  wire [4 : 0] IF_host_block_imageCompare__54_BIT_90_55_THEN__ETC___d886,
+	       codeWord_read__251_BITS_16_TO_0_386_XOR_codeWo_ETC___d1401,
+	       comparison_line_tap_3_read__30_BITS_18_TO_0_35_ETC___d1372,
+	       x__h67192,
+	       x__h67211,
+	       x__h67424,
+	       x__h76264,
+	       x__h76477,
+	       y__h67425,
+	       y__h67688,
+	       y__h76478,
+	       y__h76741;
+  wire [3 : 0] IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1202,
+	       x__h22606,
+	       x__h22625,
+	       x__h22838,
+	       x__h57041,
+	       x__h57254,
+	       y__h22839,
+	       y__h22927,
+	       y__h57255,
+	       y__h57343;
+  wire [2 : 0] IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1324,
 	       IF_stores_1_head_read__92_BIT_8_00_THEN_stores_ETC___d408,
 	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125,
 	       rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d491,
-	       rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1356,
+	       rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_30_ETC___d843,
 	       rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209,
-	       rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1311,
-	       stores_1_rest_tap_5_read__20_BITS_2_TO_0_322_X_ETC___d1329,
-	       stores_rest_tap_5_read__38_BITS_2_TO_0_279_XOR_ETC___d1286,
-	       x__h23681,
-	       x__h23700,
-	       x__h23913,
-	       x__h24914,
-	       x__h24933,
-	       x__h25146,
-	       x__h26269,
-	       x__h26288,
-	       x__h26501,
-	       x__h40238,
-	       x__h40257,
-	       x__h40470,
-	       x__h71273,
-	       x__h71486,
-	       x__h71655,
-	       x__h71868,
-	       x__h72041,
-	       x__h72254,
-	       x__h73608,
-	       x__h73821,
-	       y__h23914,
-	       y__h24001,
-	       y__h25147,
-	       y__h25234,
-	       y__h71487,
-	       y__h71574,
-	       y__h71869,
-	       y__h71956;
-  wire [1 : 0] IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d760,
+	       rowerOps_rest_tap_0_read__56_BITS_11_TO_0_87_X_ETC___d800,
+	       stores_1_rest_tap_5_read__20_BITS_2_TO_0_12_XO_ETC___d819,
+	       stores_rest_tap_5_read__38_BITS_2_TO_0_69_XOR__ETC___d776,
+	       x__h23850,
+	       x__h23869,
+	       x__h24082,
+	       x__h25083,
+	       x__h25102,
+	       x__h25315,
+	       x__h26438,
+	       x__h26457,
+	       x__h26670,
+	       x__h40423,
+	       x__h40442,
+	       x__h40655,
+	       x__h57424,
+	       x__h57637,
+	       x__h57810,
+	       x__h58023,
+	       x__h58192,
+	       x__h58405,
+	       x__h59763,
+	       x__h59976,
+	       y__h24083,
+	       y__h24170,
+	       y__h25316,
+	       y__h25403,
+	       y__h57638,
+	       y__h57725,
+	       y__h58024,
+	       y__h58111;
+  wire [1 : 0] IF_host_block_imageCompare__54_BIT_90_55_THEN__ETC___d892,
 	       IF_issued_wget__38_BITS_117_TO_113_23_EQ_23_52_ETC___d555,
 	       IF_issued_wget__38_BITS_58_TO_54_41_EQ_23_70_O_ETC___d273,
 	       IF_stores_1_rest_tap_4_read__20_BIT_8_08_AND_I_ETC___d527,
 	       IF_stores_1_rest_tap_4_read__20_BIT_8_08_AND_I_ETC___d554,
 	       IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d245,
 	       IF_stores_rest_tap_4_read__37_BIT_8_26_AND_IF__ETC___d272,
-	       codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1417,
-	       comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1387;
-  wire NOT_IF_host_block_imageCompare__22_BIT_90_23_T_ETC___d732,
-       NOT_codeWrite_parity_read__393_EQ_INV_codeWrit_ETC___d1423,
-       NOT_constantOffset_parity_read__269_EQ_INV_con_ETC___d1294,
-       NOT_rowerOps_1_head_parity_read__340_EQ_INV_ro_ETC___d1392,
-       NOT_rowerOps_head_parity_read__295_EQ_INV_rowe_ETC___d1337,
-       coxes_0_alarm__253_OR_coxes_1_alarm__254_255_O_ETC___d1267,
-       host_alarm__214_OR_sequencers_0_alarm__215_OR__ETC___d1252,
-       host_alarm__214_OR_sequencers_0_alarm__215_OR__ETC___d1425,
-       rowers_1_block_result__25_EQ_0_83_AND_rowers_2_ETC___d701,
-       rowers_3_alarm__223_OR_rowers_4_alarm__224_OR__ETC___d1247,
-       rowers_3_block_matched__35_OR_rowers_4_block_m_ETC___d959,
-       rowers_9_alarm__229_OR_rowers_10_alarm__230_OR_ETC___d1241,
-       rowers_9_block_matched__41_OR_rowers_10_block__ETC___d953,
-       rowers_9_block_result__43_EQ_0_62_AND_rowers_1_ETC___d680,
-       sealed_parity__h27365,
-       sealed_parity__h31149,
-       sealed_parity__h41334,
-       sealed_parity__h45035,
-       value_parity__h54260,
-       x__h14275,
-       x__h14294,
-       x__h55499,
-       x__h55518,
-       x__h68679,
-       x_parity__h63505,
-       x_word_parity__h67219;
+	       codeWord_read__251_BITS_16_TO_0_386_XOR_codeWo_ETC___d1407,
+	       comparison_line_tap_3_read__30_BITS_18_TO_0_35_ETC___d1378;
+  wire NOT_IF_host_block_imageCompare__54_BIT_90_55_T_ETC___d864,
+       NOT_codeWrite_parity_read__383_EQ_INV_codeWrit_ETC___d1413,
+       NOT_peeking_parity_read__53_EQ_INV_peeking_rea_ETC___d767,
+       NOT_stores_1_rest_tap_5_read__20_BITS_2_TO_0_1_ETC___d850,
+       NOT_stores_rest_tap_5_read__38_BITS_2_TO_0_69__ETC___d811,
+       host_alarm__346_OR_sequencers_0_alarm__347_OR__ETC___d1354,
+       rowers_0_alarm__10_OR_rowers_1_alarm__11_OR_ro_ETC___d752,
+       rowers_1_block_isZero__77_AND_rowers_2_block_i_ETC___d689,
+       rowers_3_alarm__13_OR_rowers_4_alarm__14_OR_ro_ETC___d737,
+       rowers_3_block_matched__067_OR_rowers_4_block__ETC___d1091,
+       rowers_9_alarm__19_OR_rowers_10_alarm__20_OR_r_ETC___d731,
+       rowers_9_block_isZero__62_AND_rowers_10_block__ETC___d674,
+       rowers_9_block_matched__073_OR_rowers_10_block_ETC___d1085,
+       sealed_parity__h27534,
+       sealed_parity__h31318,
+       sealed_parity__h41519,
+       sealed_parity__h45220,
+       value_parity__h61878,
+       x__h14444,
+       x__h14463,
+       x__h54838,
+       x__h63117,
+       x__h63136,
+       x_parity__h71123,
+       x_word_parity__h74837;
 
   // value method readdata
   assign avs_readdata = host$avalon_avs_readdata ;
@@ -845,6 +863,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_0$receive_word),
 					       .EN_loadConstant(rowers_0$EN_loadConstant),
 					       .result(rowers_0$result),
+					       .isZero(rowers_0$isZero),
 					       .publishing(rowers_0$publishing),
 					       .held(rowers_0$held),
 					       .matched(rowers_0$matched),
@@ -868,6 +887,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_1$receive_word),
 					       .EN_loadConstant(rowers_1$EN_loadConstant),
 					       .result(rowers_1$result),
+					       .isZero(rowers_1$isZero),
 					       .publishing(rowers_1$publishing),
 					       .held(rowers_1$held),
 					       .matched(rowers_1$matched),
@@ -890,7 +910,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_10$peek_isAsked),
 						 .receive_word(rowers_10$receive_word),
 						 .EN_loadConstant(rowers_10$EN_loadConstant),
-						 .result(rowers_10$result),
+						 .result(),
+						 .isZero(rowers_10$isZero),
 						 .publishing(),
 						 .held(rowers_10$held),
 						 .matched(rowers_10$matched),
@@ -913,7 +934,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_11$peek_isAsked),
 						 .receive_word(rowers_11$receive_word),
 						 .EN_loadConstant(rowers_11$EN_loadConstant),
-						 .result(rowers_11$result),
+						 .result(),
+						 .isZero(rowers_11$isZero),
 						 .publishing(),
 						 .held(rowers_11$held),
 						 .matched(rowers_11$matched),
@@ -936,7 +958,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_12$peek_isAsked),
 						 .receive_word(rowers_12$receive_word),
 						 .EN_loadConstant(rowers_12$EN_loadConstant),
-						 .result(rowers_12$result),
+						 .result(),
+						 .isZero(rowers_12$isZero),
 						 .publishing(),
 						 .held(rowers_12$held),
 						 .matched(rowers_12$matched),
@@ -959,7 +982,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_13$peek_isAsked),
 						 .receive_word(rowers_13$receive_word),
 						 .EN_loadConstant(rowers_13$EN_loadConstant),
-						 .result(rowers_13$result),
+						 .result(),
+						 .isZero(rowers_13$isZero),
 						 .publishing(),
 						 .held(rowers_13$held),
 						 .matched(rowers_13$matched),
@@ -982,7 +1006,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_14$peek_isAsked),
 						 .receive_word(rowers_14$receive_word),
 						 .EN_loadConstant(rowers_14$EN_loadConstant),
-						 .result(rowers_14$result),
+						 .result(),
+						 .isZero(rowers_14$isZero),
 						 .publishing(),
 						 .held(rowers_14$held),
 						 .matched(rowers_14$matched),
@@ -1005,7 +1030,8 @@ module coxrower_mkCore(clk,
 						 .peek_isAsked(rowers_15$peek_isAsked),
 						 .receive_word(rowers_15$receive_word),
 						 .EN_loadConstant(rowers_15$EN_loadConstant),
-						 .result(rowers_15$result),
+						 .result(),
+						 .isZero(rowers_15$isZero),
 						 .publishing(),
 						 .held(rowers_15$held),
 						 .matched(rowers_15$matched),
@@ -1028,7 +1054,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_2$peek_isAsked),
 					       .receive_word(rowers_2$receive_word),
 					       .EN_loadConstant(rowers_2$EN_loadConstant),
-					       .result(rowers_2$result),
+					       .result(),
+					       .isZero(rowers_2$isZero),
 					       .publishing(),
 					       .held(rowers_2$held),
 					       .matched(rowers_2$matched),
@@ -1051,7 +1078,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_3$peek_isAsked),
 					       .receive_word(rowers_3$receive_word),
 					       .EN_loadConstant(rowers_3$EN_loadConstant),
-					       .result(rowers_3$result),
+					       .result(),
+					       .isZero(rowers_3$isZero),
 					       .publishing(),
 					       .held(rowers_3$held),
 					       .matched(rowers_3$matched),
@@ -1074,7 +1102,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_4$peek_isAsked),
 					       .receive_word(rowers_4$receive_word),
 					       .EN_loadConstant(rowers_4$EN_loadConstant),
-					       .result(rowers_4$result),
+					       .result(),
+					       .isZero(rowers_4$isZero),
 					       .publishing(),
 					       .held(rowers_4$held),
 					       .matched(rowers_4$matched),
@@ -1097,7 +1126,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_5$peek_isAsked),
 					       .receive_word(rowers_5$receive_word),
 					       .EN_loadConstant(rowers_5$EN_loadConstant),
-					       .result(rowers_5$result),
+					       .result(),
+					       .isZero(rowers_5$isZero),
 					       .publishing(),
 					       .held(rowers_5$held),
 					       .matched(rowers_5$matched),
@@ -1120,7 +1150,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_6$peek_isAsked),
 					       .receive_word(rowers_6$receive_word),
 					       .EN_loadConstant(rowers_6$EN_loadConstant),
-					       .result(rowers_6$result),
+					       .result(),
+					       .isZero(rowers_6$isZero),
 					       .publishing(),
 					       .held(rowers_6$held),
 					       .matched(rowers_6$matched),
@@ -1143,7 +1174,8 @@ module coxrower_mkCore(clk,
 					       .peek_isAsked(rowers_7$peek_isAsked),
 					       .receive_word(rowers_7$receive_word),
 					       .EN_loadConstant(rowers_7$EN_loadConstant),
-					       .result(rowers_7$result),
+					       .result(),
+					       .isZero(rowers_7$isZero),
 					       .publishing(),
 					       .held(rowers_7$held),
 					       .matched(rowers_7$matched),
@@ -1167,6 +1199,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_8$receive_word),
 					       .EN_loadConstant(rowers_8$EN_loadConstant),
 					       .result(rowers_8$result),
+					       .isZero(rowers_8$isZero),
 					       .publishing(rowers_8$publishing),
 					       .held(rowers_8$held),
 					       .matched(rowers_8$matched),
@@ -1190,6 +1223,7 @@ module coxrower_mkCore(clk,
 					       .receive_word(rowers_9$receive_word),
 					       .EN_loadConstant(rowers_9$EN_loadConstant),
 					       .result(rowers_9$result),
+					       .isZero(rowers_9$isZero),
 					       .publishing(rowers_9$publishing),
 					       .held(rowers_9$held),
 					       .matched(rowers_9$matched),
@@ -1239,10 +1273,10 @@ module coxrower_mkCore(clk,
 
   // inlined wires
   assign zero_written$wget =
-	     { rowers_8$result == 34'd0 &&
-	       rowers_9_block_result__43_EQ_0_62_AND_rowers_1_ETC___d680,
-	       rowers_0$result == 34'd0 &&
-	       rowers_1_block_result__25_EQ_0_83_AND_rowers_2_ETC___d701 } ;
+	     { rowers_8$isZero &&
+	       rowers_9_block_isZero__62_AND_rowers_10_block__ETC___d674,
+	       rowers_0$isZero &&
+	       rowers_1_block_isZero__77_AND_rowers_2_block_i_ETC___d689 } ;
   assign loading_written$wget =
 	     { host$imageWrite[90] &&
 	       (host$imageWrite[89:88] == 2'd2 ||
@@ -1309,15 +1343,10 @@ module coxrower_mkCore(clk,
 		host$imageWrite[89:88] == 2'd3) &&
 	       host$imageWrite[87:80] == 8'd0,
 	       host$imageWrite[90] ? host$imagePlace : 16'd0,
-	       x_word_parity__h67219,
+	       x_word_parity__h74837,
 	       host$imageWrite[90] ?
 		 hostimageWrite_BITS_63_TO_0__q24[33:0] :
 		 34'd0 } ;
-  assign peeking_written$wget =
-	     { host$imageCompare[90] &&
-	       (host$imageCompare[89:88] == 2'd2 ||
-		host$imageCompare[89:88] == 2'd3),
-	       b__h57069 } ;
   assign stores_head_written$wget =
 	     { issued$wget[17:15] == 3'd1 &&
 	       (issued$wget[58:54] != 5'd7 && issued$wget[58:54] != 5'd8 &&
@@ -1494,12 +1523,16 @@ module coxrower_mkCore(clk,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     host_alarm__214_OR_sequencers_0_alarm__215_OR__ETC___d1425 ;
+	     (host_alarm__346_OR_sequencers_0_alarm__347_OR__ETC___d1354 ||
+	      comparison_matched_parity != ~comparison_matched ||
+	      comparison_line_tap_3_read__30_BITS_18_TO_0_35_ETC___d1378[0] ^
+	      comparison_line_tap_3_read__30_BITS_18_TO_0_35_ETC___d1378[1] ||
+	      NOT_codeWrite_parity_read__383_EQ_INV_codeWrit_ETC___d1413) ;
   assign alarmed$EN = 1'd1 ;
 
   // register codeWord
   assign codeWord$D_IN =
-	     { x_parity__h63505,
+	     { x_parity__h71123,
 	       (host$imageWrite[90] && host$imageWrite[89:88] == 2'd0) ?
 		 hostimageWrite_BITS_63_TO_0__q24[63:61] :
 		 3'd0,
@@ -1544,15 +1577,15 @@ module coxrower_mkCore(clk,
   assign codeWrite$EN = 1'b1 ;
 
   // register codeWrite_parity
-  assign codeWrite_parity$D_IN = x__h59574 ;
+  assign codeWrite_parity$D_IN = x__h67192 ;
   assign codeWrite_parity$EN = 1'd1 ;
 
   // register comparison_line_tap_0
   assign comparison_line_tap_0$D_IN =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] != 2'd1 ||
-	       NOT_IF_host_block_imageCompare__22_BIT_90_23_T_ETC___d732)) ?
-	       { value_parity__h54260,
+	       NOT_IF_host_block_imageCompare__54_BIT_90_55_T_ETC___d864)) ?
+	       { value_parity__h61878,
 		 host$imageCompare[90:80],
 		 host$imageCompare[63:0] } :
 	       76'd0 ;
@@ -1571,11 +1604,11 @@ module coxrower_mkCore(clk,
   assign comparison_line_tap_3$EN = 1'd1 ;
 
   // register comparison_matched
-  assign comparison_matched$D_IN = x__h55518 ;
+  assign comparison_matched$D_IN = x__h63136 ;
   assign comparison_matched$EN = 1'b1 ;
 
   // register comparison_matched_parity
-  assign comparison_matched_parity$D_IN = x__h55499 ;
+  assign comparison_matched_parity$D_IN = x__h63117 ;
   assign comparison_matched_parity$EN = 1'd1 ;
 
   // register constantOffset
@@ -1583,23 +1616,32 @@ module coxrower_mkCore(clk,
   assign constantOffset$EN = 1'b1 ;
 
   // register constantOffset_parity
-  assign constantOffset_parity$D_IN = x__h23681 ;
+  assign constantOffset_parity$D_IN = x__h23850 ;
   assign constantOffset_parity$EN = 1'd1 ;
+
+  // register datapath_alarmed
+  assign datapath_alarmed$D_IN =
+	     checked &&
+	     (rowers_0_alarm__10_OR_rowers_1_alarm__11_OR_ro_ETC___d752 ||
+	      NOT_peeking_parity_read__53_EQ_INV_peeking_rea_ETC___d767 ||
+	      NOT_stores_rest_tap_5_read__38_BITS_2_TO_0_69__ETC___d811 ||
+	      NOT_stores_1_rest_tap_5_read__20_BITS_2_TO_0_1_ETC___d850) ;
+  assign datapath_alarmed$EN = 1'd1 ;
 
   // register loading
   assign loading$D_IN = loading_written$wget ;
   assign loading$EN = 1'b1 ;
 
   // register loading_parity
-  assign loading_parity$D_IN = x__h17939 ;
+  assign loading_parity$D_IN = x__h18108 ;
   assign loading_parity$EN = 1'd1 ;
 
   // register peeking
-  assign peeking$D_IN = peeking_written$wget ;
+  assign peeking$D_IN = x__h22887 ;
   assign peeking$EN = 1'b1 ;
 
   // register peeking_parity
-  assign peeking_parity$D_IN = x__h22437 ;
+  assign peeking_parity$D_IN = x__h22606 ;
   assign peeking_parity$EN = 1'd1 ;
 
   // register rowerOps_1_head
@@ -1607,12 +1649,12 @@ module coxrower_mkCore(clk,
   assign rowerOps_1_head$EN = 1'b1 ;
 
   // register rowerOps_1_head_parity
-  assign rowerOps_1_head_parity$D_IN = x__h43601 ;
+  assign rowerOps_1_head_parity$D_IN = x__h43786 ;
   assign rowerOps_1_head_parity$EN = 1'd1 ;
 
   // register rowerOps_1_rest_tap_0
   assign rowerOps_1_rest_tap_0$D_IN =
-	     { sealed_parity__h45035, rowerOps_1_head } ;
+	     { sealed_parity__h45220, rowerOps_1_head } ;
   assign rowerOps_1_rest_tap_0$EN = 1'd1 ;
 
   // register rowerOps_head
@@ -1620,11 +1662,11 @@ module coxrower_mkCore(clk,
   assign rowerOps_head$EN = 1'b1 ;
 
   // register rowerOps_head_parity
-  assign rowerOps_head_parity$D_IN = x__h29715 ;
+  assign rowerOps_head_parity$D_IN = x__h29884 ;
   assign rowerOps_head_parity$EN = 1'd1 ;
 
   // register rowerOps_rest_tap_0
-  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h31149, rowerOps_head } ;
+  assign rowerOps_rest_tap_0$D_IN = { sealed_parity__h31318, rowerOps_head } ;
   assign rowerOps_rest_tap_0$EN = 1'd1 ;
 
   // register stores_1_head
@@ -1632,11 +1674,11 @@ module coxrower_mkCore(clk,
   assign stores_1_head$EN = 1'b1 ;
 
   // register stores_1_head_parity
-  assign stores_1_head_parity$D_IN = x__h40238 ;
+  assign stores_1_head_parity$D_IN = x__h40423 ;
   assign stores_1_head_parity$EN = 1'd1 ;
 
   // register stores_1_rest_tap_0
-  assign stores_1_rest_tap_0$D_IN = { sealed_parity__h41334, stores_1_head } ;
+  assign stores_1_rest_tap_0$D_IN = { sealed_parity__h41519, stores_1_head } ;
   assign stores_1_rest_tap_0$EN = 1'd1 ;
 
   // register stores_1_rest_tap_1
@@ -1664,11 +1706,11 @@ module coxrower_mkCore(clk,
   assign stores_head$EN = 1'b1 ;
 
   // register stores_head_parity
-  assign stores_head_parity$D_IN = x__h26269 ;
+  assign stores_head_parity$D_IN = x__h26438 ;
   assign stores_head_parity$EN = 1'd1 ;
 
   // register stores_rest_tap_0
-  assign stores_rest_tap_0$D_IN = { sealed_parity__h27365, stores_head } ;
+  assign stores_rest_tap_0$D_IN = { sealed_parity__h27534, stores_head } ;
   assign stores_rest_tap_0$EN = 1'd1 ;
 
   // register stores_rest_tap_1
@@ -1696,7 +1738,7 @@ module coxrower_mkCore(clk,
   assign tableOffset$EN = 1'b1 ;
 
   // register tableOffset_parity
-  assign tableOffset_parity$D_IN = x__h24914 ;
+  assign tableOffset_parity$D_IN = x__h25083 ;
   assign tableOffset_parity$EN = 1'd1 ;
 
   // register zero
@@ -1704,7 +1746,7 @@ module coxrower_mkCore(clk,
   assign zero$EN = 1'b1 ;
 
   // register zero_parity
-  assign zero_parity$D_IN = x__h14275 ;
+  assign zero_parity$D_IN = x__h14444 ;
   assign zero_parity$EN = 1'd1 ;
 
   // submodule binary
@@ -1741,9 +1783,9 @@ module coxrower_mkCore(clk,
 	       hostimageWrite_BITS_63_TO_0__q24[31:0] ;
   assign binary$peek_address =
 	     { host$imageCompare[90] &&
-	       NOT_IF_host_block_imageCompare__22_BIT_90_23_T_ETC___d732 &&
+	       NOT_IF_host_block_imageCompare__54_BIT_90_55_T_ETC___d864 &&
 	       host$imageCompare[89:88] == 2'd1,
-	       b__h56842 } ;
+	       b__h64460 } ;
   assign binary$putOffset_offset = host$offsets[19:10] ;
   assign binary$putResidues_allZero = zero ;
   assign binary$putResidues_lowBits = rowers_0$result[31:0] ;
@@ -2114,45 +2156,45 @@ module coxrower_mkCore(clk,
 		 constantOffset :
 		 tableOffset,
 	       6'd0 } ;
-  assign IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d746 =
+  assign IF_host_block_imageCompare__54_BIT_90_55_THEN__ETC___d878 =
 	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[18:0] ^
 	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[37:19] ^
 	     hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[56:38] ^
 	     { 1'd0,
 	       host$imageCompare[90] &&
 	       (host$imageCompare[89:88] != 2'd1 ||
-		NOT_IF_host_block_imageCompare__22_BIT_90_23_T_ETC___d732),
+		NOT_IF_host_block_imageCompare__54_BIT_90_55_T_ETC___d864),
 	       hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6[73:57] } ;
-  assign IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d754 =
-	     IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d746[4:0] ^
-	     IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d746[9:5] ^
-	     IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d746[14:10] ^
+  assign IF_host_block_imageCompare__54_BIT_90_55_THEN__ETC___d886 =
+	     IF_host_block_imageCompare__54_BIT_90_55_THEN__ETC___d878[4:0] ^
+	     IF_host_block_imageCompare__54_BIT_90_55_THEN__ETC___d878[9:5] ^
+	     IF_host_block_imageCompare__54_BIT_90_55_THEN__ETC___d878[14:10] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d746[18:15] } ;
-  assign IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d760 =
-	     IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d754[1:0] ^
-	     IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d754[3:2] ^
+	       IF_host_block_imageCompare__54_BIT_90_55_THEN__ETC___d878[18:15] } ;
+  assign IF_host_block_imageCompare__54_BIT_90_55_THEN__ETC___d892 =
+	     IF_host_block_imageCompare__54_BIT_90_55_THEN__ETC___d886[1:0] ^
+	     IF_host_block_imageCompare__54_BIT_90_55_THEN__ETC___d886[3:2] ^
 	     { 1'd0,
-	       IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d754[4] } ;
-  assign IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1063 =
+	       IF_host_block_imageCompare__54_BIT_90_55_THEN__ETC___d886[4] } ;
+  assign IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1195 =
 	     hostimageWrite_BITS_63_TO_0__q24[15:0] ^
 	     hostimageWrite_BITS_63_TO_0__q24[31:16] ^
 	     hostimageWrite_BITS_63_TO_0__q24[47:32] ^
 	     hostimageWrite_BITS_63_TO_0__q24[63:48] ;
-  assign IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1070 =
-	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1063[3:0] ^
-	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1063[7:4] ^
-	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1063[11:8] ^
-	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1063[15:12] ;
-  assign IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1187 =
+  assign IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1202 =
+	     IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1195[3:0] ^
+	     IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1195[7:4] ^
+	     IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1195[11:8] ^
+	     IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1195[15:12] ;
+  assign IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1319 =
 	     hostimageWrite_BITS_63_TO_0__q24[8:0] ^
 	     hostimageWrite_BITS_63_TO_0__q24[17:9] ^
 	     hostimageWrite_BITS_63_TO_0__q24[26:18] ^
 	     { 2'd0, hostimageWrite_BITS_63_TO_0__q24[33:27] } ;
-  assign IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1192 =
-	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1187[2:0] ^
-	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1187[5:3] ^
-	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1187[8:6] ;
+  assign IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1324 =
+	     IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1319[2:0] ^
+	     IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1319[5:3] ^
+	     IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1319[8:6] ;
   assign IF_issued_wget__38_BITS_117_TO_113_23_EQ_10_29_ETC___d544 =
 	     (issued$wget[117:113] == 5'd10 && issued$wget[70]) ?
 	       issued$wget[108:100] :
@@ -2251,130 +2293,114 @@ module coxrower_mkCore(clk,
 		 IF_issued_wget__38_BITS_58_TO_54_41_EQ_10_47_A_ETC___d262[7:0]) ?
 		  2'd2 :
 		  2'd0) ;
-  assign NOT_IF_host_block_imageCompare__22_BIT_90_23_T_ETC___d732 =
+  assign NOT_IF_host_block_imageCompare__54_BIT_90_55_T_ETC___d864 =
 	     hostimageCompare_BITS_79_TO_64__q3[8:0] >= 9'd256 ;
-  assign NOT_codeWrite_parity_read__393_EQ_INV_codeWrit_ETC___d1423 =
-	     codeWrite_parity != ~x__h75883 ||
-	     (codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1417[0] ^
-	      codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1417[1]) ==
+  assign NOT_codeWrite_parity_read__383_EQ_INV_codeWrit_ETC___d1413 =
+	     codeWrite_parity != ~x__h76264 ||
+	     (codeWord_read__251_BITS_16_TO_0_386_XOR_codeWo_ETC___d1407[0] ^
+	      codeWord_read__251_BITS_16_TO_0_386_XOR_codeWo_ETC___d1407[1]) ==
 	     (codeWrite[16] || codeWrite[17]) ;
-  assign NOT_constantOffset_parity_read__269_EQ_INV_con_ETC___d1294 =
-	     constantOffset_parity != ~x__h71273 ||
-	     tableOffset_parity != ~x__h71655 ||
-	     stores_head_parity != ~x__h72041 ||
-	     !(stores_rest_tap_5_read__38_BITS_2_TO_0_279_XOR_ETC___d1286[0] ^
-	       stores_rest_tap_5_read__38_BITS_2_TO_0_279_XOR_ETC___d1286[1] ^
-	       stores_rest_tap_5_read__38_BITS_2_TO_0_279_XOR_ETC___d1286[2]) ;
-  assign NOT_rowerOps_1_head_parity_read__340_EQ_INV_ro_ETC___d1392 =
+  assign NOT_peeking_parity_read__53_EQ_INV_peeking_rea_ETC___d767 =
+	     peeking_parity != ~x__h57041 ||
+	     constantOffset_parity != ~x__h57424 ||
+	     tableOffset_parity != ~x__h57810 ||
+	     stores_head_parity != ~x__h58192 ;
+  assign NOT_stores_1_rest_tap_5_read__20_BITS_2_TO_0_1_ETC___d850 =
+	     !(stores_1_rest_tap_5_read__20_BITS_2_TO_0_12_XO_ETC___d819[0] ^
+	       stores_1_rest_tap_5_read__20_BITS_2_TO_0_12_XO_ETC___d819[1] ^
+	       stores_1_rest_tap_5_read__20_BITS_2_TO_0_12_XO_ETC___d819[2]) ||
 	     rowerOps_1_head_parity !=
 	     ~rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d482 ||
-	     !(rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1356[0] ^
-	       rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1356[1] ^
-	       rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1356[2]) ||
-	     comparison_matched_parity != ~comparison_matched ||
-	     comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1387[0] ^
-	     comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1387[1] ;
-  assign NOT_rowerOps_head_parity_read__295_EQ_INV_rowe_ETC___d1337 =
+	     !(rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_30_ETC___d843[0] ^
+	       rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_30_ETC___d843[1] ^
+	       rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_30_ETC___d843[2]) ;
+  assign NOT_stores_rest_tap_5_read__38_BITS_2_TO_0_69__ETC___d811 =
+	     !(stores_rest_tap_5_read__38_BITS_2_TO_0_69_XOR__ETC___d776[0] ^
+	       stores_rest_tap_5_read__38_BITS_2_TO_0_69_XOR__ETC___d776[1] ^
+	       stores_rest_tap_5_read__38_BITS_2_TO_0_69_XOR__ETC___d776[2]) ||
 	     rowerOps_head_parity !=
 	     ~rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200 ||
-	     !(rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1311[0] ^
-	       rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1311[1] ^
-	       rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1311[2]) ||
-	     stores_1_head_parity != ~x__h73608 ||
-	     !(stores_1_rest_tap_5_read__20_BITS_2_TO_0_322_X_ETC___d1329[0] ^
-	       stores_1_rest_tap_5_read__20_BITS_2_TO_0_322_X_ETC___d1329[1] ^
-	       stores_1_rest_tap_5_read__20_BITS_2_TO_0_322_X_ETC___d1329[2]) ;
-  assign SEL_ARR_sequencers_0_block_peeked__43_BITS_13__ETC___d914 =
+	     !(rowerOps_rest_tap_0_read__56_BITS_11_TO_0_87_X_ETC___d800[0] ^
+	       rowerOps_rest_tap_0_read__56_BITS_11_TO_0_87_X_ETC___d800[1] ^
+	       rowerOps_rest_tap_0_read__56_BITS_11_TO_0_87_X_ETC___d800[2]) ||
+	     stores_1_head_parity != ~x__h59763 ;
+  assign SEL_ARR_sequencers_0_block_peeked__75_BITS_13__ETC___d1046 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q7,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q8,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q9 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__43_BITS_27__ETC___d915 =
+  assign SEL_ARR_sequencers_0_block_peeked__75_BITS_27__ETC___d1047 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q10,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q11,
-	       SEL_ARR_sequencers_0_block_peeked__43_BITS_13__ETC___d914 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__43_BITS_45__ETC___d916 =
+	       SEL_ARR_sequencers_0_block_peeked__75_BITS_13__ETC___d1046 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__75_BITS_45__ETC___d1048 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q12,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q13,
-	       SEL_ARR_sequencers_0_block_peeked__43_BITS_27__ETC___d915 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__43_BITS_53__ETC___d917 =
+	       SEL_ARR_sequencers_0_block_peeked__75_BITS_27__ETC___d1047 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__75_BITS_53__ETC___d1049 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q14,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q15,
-	       SEL_ARR_sequencers_0_block_peeked__43_BITS_45__ETC___d916 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__43_BITS_63__ETC___d921 =
+	       SEL_ARR_sequencers_0_block_peeked__75_BITS_45__ETC___d1048 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__75_BITS_63__ETC___d1053 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q22,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q23,
-	       SEL_ARR_sequencers_0_block_peeked__43_BIT_59_5_ETC___d920 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__43_BIT_55_7_ETC___d918 =
+	       SEL_ARR_sequencers_0_block_peeked__75_BIT_59_8_ETC___d1052 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__75_BIT_55_0_ETC___d1050 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q16,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q17,
-	       SEL_ARR_sequencers_0_block_peeked__43_BITS_53__ETC___d917 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__43_BIT_57_6_ETC___d919 =
+	       SEL_ARR_sequencers_0_block_peeked__75_BITS_53__ETC___d1049 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__75_BIT_57_9_ETC___d1051 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q18,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q19,
-	       SEL_ARR_sequencers_0_block_peeked__43_BIT_55_7_ETC___d918 } ;
-  assign SEL_ARR_sequencers_0_block_peeked__43_BIT_59_5_ETC___d920 =
+	       SEL_ARR_sequencers_0_block_peeked__75_BIT_55_0_ETC___d1050 } ;
+  assign SEL_ARR_sequencers_0_block_peeked__75_BIT_59_8_ETC___d1052 =
 	     { CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q20,
 	       CASE_comparison_line_tap_2_BIT_64_0_sequencers_ETC__q21,
-	       SEL_ARR_sequencers_0_block_peeked__43_BIT_57_6_ETC___d919 } ;
-  assign b__h56842 =
+	       SEL_ARR_sequencers_0_block_peeked__75_BIT_57_9_ETC___d1051 } ;
+  assign b__h64460 =
 	     (host$imageCompare[90] &&
-	      NOT_IF_host_block_imageCompare__22_BIT_90_23_T_ETC___d732 &&
+	      NOT_IF_host_block_imageCompare__54_BIT_90_55_T_ETC___d864 &&
 	      host$imageCompare[89:88] == 2'd1) ?
 	       hostimageCompare_BITS_79_TO_64__q3[8:0] :
 	       9'd0 ;
-  assign b__h57069 =
+  assign b__h64687 =
 	     (host$imageCompare[90] &&
 	      (host$imageCompare[89:88] == 2'd2 ||
 	       host$imageCompare[89:88] == 2'd3)) ?
 	       hostimageCompare_BITS_79_TO_64__q3[12:0] :
 	       13'd0 ;
-  assign codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1403 =
+  assign codeWord_read__251_BITS_16_TO_0_386_XOR_codeWo_ETC___d1393 =
 	     codeWord[16:0] ^ codeWord[33:17] ^ codeWord[50:34] ^
 	     { 3'd0, codeWord[64:51] } ;
-  assign codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1411 =
-	     codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1403[4:0] ^
-	     codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1403[9:5] ^
-	     codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1403[14:10] ^
+  assign codeWord_read__251_BITS_16_TO_0_386_XOR_codeWo_ETC___d1401 =
+	     codeWord_read__251_BITS_16_TO_0_386_XOR_codeWo_ETC___d1393[4:0] ^
+	     codeWord_read__251_BITS_16_TO_0_386_XOR_codeWo_ETC___d1393[9:5] ^
+	     codeWord_read__251_BITS_16_TO_0_386_XOR_codeWo_ETC___d1393[14:10] ^
 	     { 3'd0,
-	       codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1403[16:15] } ;
-  assign codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1417 =
-	     codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1411[1:0] ^
-	     codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1411[3:2] ^
+	       codeWord_read__251_BITS_16_TO_0_386_XOR_codeWo_ETC___d1393[16:15] } ;
+  assign codeWord_read__251_BITS_16_TO_0_386_XOR_codeWo_ETC___d1407 =
+	     codeWord_read__251_BITS_16_TO_0_386_XOR_codeWo_ETC___d1401[1:0] ^
+	     codeWord_read__251_BITS_16_TO_0_386_XOR_codeWo_ETC___d1401[3:2] ^
 	     { 1'd0,
-	       codeWord_read__119_BITS_16_TO_0_396_XOR_codeWo_ETC___d1411[4] } ;
-  assign comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1373 =
+	       codeWord_read__251_BITS_16_TO_0_386_XOR_codeWo_ETC___d1401[4] } ;
+  assign comparison_line_tap_3_read__30_BITS_18_TO_0_35_ETC___d1364 =
 	     comparison_line_tap_3[18:0] ^ comparison_line_tap_3[37:19] ^
 	     comparison_line_tap_3[56:38] ^
 	     comparison_line_tap_3[75:57] ;
-  assign comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1381 =
-	     comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1373[4:0] ^
-	     comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1373[9:5] ^
-	     comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1373[14:10] ^
+  assign comparison_line_tap_3_read__30_BITS_18_TO_0_35_ETC___d1372 =
+	     comparison_line_tap_3_read__30_BITS_18_TO_0_35_ETC___d1364[4:0] ^
+	     comparison_line_tap_3_read__30_BITS_18_TO_0_35_ETC___d1364[9:5] ^
+	     comparison_line_tap_3_read__30_BITS_18_TO_0_35_ETC___d1364[14:10] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1373[18:15] } ;
-  assign comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1387 =
-	     comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1381[1:0] ^
-	     comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1381[3:2] ^
+	       comparison_line_tap_3_read__30_BITS_18_TO_0_35_ETC___d1364[18:15] } ;
+  assign comparison_line_tap_3_read__30_BITS_18_TO_0_35_ETC___d1378 =
+	     comparison_line_tap_3_read__30_BITS_18_TO_0_35_ETC___d1372[1:0] ^
+	     comparison_line_tap_3_read__30_BITS_18_TO_0_35_ETC___d1372[3:2] ^
 	     { 1'd0,
-	       comparison_line_tap_3_read__98_BITS_18_TO_0_36_ETC___d1381[4] } ;
-  assign coxes_0_alarm__253_OR_coxes_1_alarm__254_255_O_ETC___d1267 =
-	     coxes_0$alarm || coxes_1$alarm || zero_parity != ~x__h68679 ||
-	     loading_parity != ~x__h69234 ||
-	     peeking_parity != ~x__h70878 ;
-  assign host_alarm__214_OR_sequencers_0_alarm__215_OR__ETC___d1252 =
+	       comparison_line_tap_3_read__30_BITS_18_TO_0_35_ETC___d1372[4] } ;
+  assign host_alarm__346_OR_sequencers_0_alarm__347_OR__ETC___d1354 =
 	     host$alarm || sequencers_0$alarm || sequencers_1$alarm ||
 	     binary$alarm ||
-	     rowers_0$alarm ||
-	     rowers_1$alarm ||
-	     rowers_2$alarm ||
-	     rowers_3_alarm__223_OR_rowers_4_alarm__224_OR__ETC___d1247 ;
-  assign host_alarm__214_OR_sequencers_0_alarm__215_OR__ETC___d1425 =
-	     host_alarm__214_OR_sequencers_0_alarm__215_OR__ETC___d1252 ||
-	     coxes_0_alarm__253_OR_coxes_1_alarm__254_255_O_ETC___d1267 ||
-	     NOT_constantOffset_parity_read__269_EQ_INV_con_ETC___d1294 ||
-	     NOT_rowerOps_head_parity_read__295_EQ_INV_rowe_ETC___d1337 ||
-	     NOT_rowerOps_1_head_parity_read__340_EQ_INV_ro_ETC___d1392 ||
-	     NOT_codeWrite_parity_read__393_EQ_INV_codeWrit_ETC___d1423 ;
+	     datapath_alarmed ;
   assign hostimageCompare_BITS_79_TO_64__q3 = host$imageCompare[79:64] ;
   assign hostimageCompare_BITS_87_TO_80__q36 = host$imageCompare[87:80] ;
   assign hostimageCompare_BITS_89_TO_80_CONCAT_hostim_ETC__q6 =
@@ -2390,221 +2416,230 @@ module coxrower_mkCore(clk,
 	     issued$wget[49:41] ^
 	     ((issued$wget[6] && issued$wget[11]) ? 9'd1 : 9'd0) ;
   assign rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d482 =
-	     x__h74449 ^ y__h74450 ;
+	     x__h60598 ^ y__h60599 ;
   assign rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d491 =
 	     rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d482[2:0] ^
 	     rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d482[5:3] ^
 	     rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d482[8:6] ^
 	     rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d482[11:9] ;
-  assign rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1349 =
+  assign rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_30_ETC___d836 =
 	     rowerOps_1_rest_tap_0[11:0] ^ rowerOps_1_rest_tap_0[23:12] ^
 	     rowerOps_1_rest_tap_0[35:24] ^
 	     rowerOps_1_rest_tap_0[47:36] ;
-  assign rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1356 =
-	     rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1349[2:0] ^
-	     rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1349[5:3] ^
-	     rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1349[8:6] ^
-	     rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_34_ETC___d1349[11:9] ;
+  assign rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_30_ETC___d843 =
+	     rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_30_ETC___d836[2:0] ^
+	     rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_30_ETC___d836[5:3] ^
+	     rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_30_ETC___d836[8:6] ^
+	     rowerOps_1_rest_tap_0_read__37_BITS_11_TO_0_30_ETC___d836[11:9] ;
   assign rowerOps_1_rest_tap_0_read__37_BITS_32_TO_20_3_ETC___d642 =
 	     rowerOps_1_rest_tap_0[32:20] ^
 	     (rowerOps_1_rest_tap_0[19] ? { 5'd0, binary$index } : 13'd0) ;
   assign rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200 =
-	     x__h72876 ^ y__h72877 ;
+	     x__h59031 ^ y__h59032 ;
   assign rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209 =
 	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[2:0] ^
 	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[5:3] ^
 	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[8:6] ^
 	     rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d200[11:9] ;
-  assign rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1304 =
+  assign rowerOps_rest_tap_0_read__56_BITS_11_TO_0_87_X_ETC___d793 =
 	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
 	     rowerOps_rest_tap_0[35:24] ^
 	     rowerOps_rest_tap_0[47:36] ;
-  assign rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1311 =
-	     rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1304[2:0] ^
-	     rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1304[5:3] ^
-	     rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1304[8:6] ^
-	     rowerOps_rest_tap_0_read__56_BITS_11_TO_0_298__ETC___d1304[11:9] ;
+  assign rowerOps_rest_tap_0_read__56_BITS_11_TO_0_87_X_ETC___d800 =
+	     rowerOps_rest_tap_0_read__56_BITS_11_TO_0_87_X_ETC___d793[2:0] ^
+	     rowerOps_rest_tap_0_read__56_BITS_11_TO_0_87_X_ETC___d793[5:3] ^
+	     rowerOps_rest_tap_0_read__56_BITS_11_TO_0_87_X_ETC___d793[8:6] ^
+	     rowerOps_rest_tap_0_read__56_BITS_11_TO_0_87_X_ETC___d793[11:9] ;
   assign rowerOps_rest_tap_0_read__56_BITS_32_TO_20_58__ETC___d363 =
 	     rowerOps_rest_tap_0[32:20] ^
 	     (rowerOps_rest_tap_0[19] ? { 5'd0, binary$index } : 13'd0) ;
-  assign rowers_1_block_result__25_EQ_0_83_AND_rowers_2_ETC___d701 =
-	     rowers_1$result == 34'd0 && rowers_2$result == 34'd0 &&
-	     rowers_3$result == 34'd0 &&
-	     rowers_4$result == 34'd0 &&
-	     rowers_5$result == 34'd0 &&
-	     rowers_6$result == 34'd0 &&
-	     rowers_7$result == 34'd0 ;
-  assign rowers_3_alarm__223_OR_rowers_4_alarm__224_OR__ETC___d1247 =
+  assign rowers_0_alarm__10_OR_rowers_1_alarm__11_OR_ro_ETC___d752 =
+	     rowers_0$alarm || rowers_1$alarm || rowers_2$alarm ||
+	     rowers_3_alarm__13_OR_rowers_4_alarm__14_OR_ro_ETC___d737 ||
+	     coxes_0$alarm ||
+	     coxes_1$alarm ||
+	     zero_parity != ~x__h54838 ||
+	     loading_parity != ~x__h55389 ;
+  assign rowers_1_block_isZero__77_AND_rowers_2_block_i_ETC___d689 =
+	     rowers_1$isZero && rowers_2$isZero && rowers_3$isZero &&
+	     rowers_4$isZero &&
+	     rowers_5$isZero &&
+	     rowers_6$isZero &&
+	     rowers_7$isZero ;
+  assign rowers_3_alarm__13_OR_rowers_4_alarm__14_OR_ro_ETC___d737 =
 	     rowers_3$alarm || rowers_4$alarm || rowers_5$alarm ||
 	     rowers_6$alarm ||
 	     rowers_7$alarm ||
 	     rowers_8$alarm ||
-	     rowers_9_alarm__229_OR_rowers_10_alarm__230_OR_ETC___d1241 ;
-  assign rowers_3_block_matched__35_OR_rowers_4_block_m_ETC___d959 =
+	     rowers_9_alarm__19_OR_rowers_10_alarm__20_OR_r_ETC___d731 ;
+  assign rowers_3_block_matched__067_OR_rowers_4_block__ETC___d1091 =
 	     rowers_3$matched || rowers_4$matched || rowers_5$matched ||
 	     rowers_6$matched ||
 	     rowers_7$matched ||
 	     rowers_8$matched ||
-	     rowers_9_block_matched__41_OR_rowers_10_block__ETC___d953 ;
-  assign rowers_9_alarm__229_OR_rowers_10_alarm__230_OR_ETC___d1241 =
+	     rowers_9_block_matched__073_OR_rowers_10_block_ETC___d1085 ;
+  assign rowers_9_alarm__19_OR_rowers_10_alarm__20_OR_r_ETC___d731 =
 	     rowers_9$alarm || rowers_10$alarm || rowers_11$alarm ||
 	     rowers_12$alarm ||
 	     rowers_13$alarm ||
 	     rowers_14$alarm ||
 	     rowers_15$alarm ;
-  assign rowers_9_block_matched__41_OR_rowers_10_block__ETC___d953 =
+  assign rowers_9_block_isZero__62_AND_rowers_10_block__ETC___d674 =
+	     rowers_9$isZero && rowers_10$isZero && rowers_11$isZero &&
+	     rowers_12$isZero &&
+	     rowers_13$isZero &&
+	     rowers_14$isZero &&
+	     rowers_15$isZero ;
+  assign rowers_9_block_matched__073_OR_rowers_10_block_ETC___d1085 =
 	     rowers_9$matched || rowers_10$matched || rowers_11$matched ||
 	     rowers_12$matched ||
 	     rowers_13$matched ||
 	     rowers_14$matched ||
 	     rowers_15$matched ;
-  assign rowers_9_block_result__43_EQ_0_62_AND_rowers_1_ETC___d680 =
-	     rowers_9$result == 34'd0 && rowers_10$result == 34'd0 &&
-	     rowers_11$result == 34'd0 &&
-	     rowers_12$result == 34'd0 &&
-	     rowers_13$result == 34'd0 &&
-	     rowers_14$result == 34'd0 &&
-	     rowers_15$result == 34'd0 ;
-  assign sealed_parity__h27365 =
+  assign sealed_parity__h27534 =
 	     ~(IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[0] ^
 	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[1] ^
 	       IF_stores_head_read__09_BIT_8_17_THEN_stores_h_ETC___d125[2]) ;
-  assign sealed_parity__h31149 =
+  assign sealed_parity__h31318 =
 	     ~(rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209[0] ^
 	       rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209[1] ^
 	       rowerOps_head_read__92_BITS_11_TO_0_93_XOR_row_ETC___d209[2]) ;
-  assign sealed_parity__h41334 =
+  assign sealed_parity__h41519 =
 	     ~(IF_stores_1_head_read__92_BIT_8_00_THEN_stores_ETC___d408[0] ^
 	       IF_stores_1_head_read__92_BIT_8_00_THEN_stores_ETC___d408[1] ^
 	       IF_stores_1_head_read__92_BIT_8_00_THEN_stores_ETC___d408[2]) ;
-  assign sealed_parity__h45035 =
+  assign sealed_parity__h45220 =
 	     ~(rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d491[0] ^
 	       rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d491[1] ^
 	       rowerOps_1_head_read__74_BITS_11_TO_0_75_XOR_r_ETC___d491[2]) ;
   assign stores_1_head_BITS_7_TO_0__q5 = stores_1_head[7:0] ;
-  assign stores_1_rest_tap_5_read__20_BITS_2_TO_0_322_X_ETC___d1329 =
+  assign stores_1_rest_tap_5_read__20_BITS_2_TO_0_12_XO_ETC___d819 =
 	     stores_1_rest_tap_5[2:0] ^ stores_1_rest_tap_5[5:3] ^
 	     stores_1_rest_tap_5[8:6] ^
 	     { 2'd0, stores_1_rest_tap_5[9] } ;
   assign stores_head_BITS_7_TO_0__q4 = stores_head[7:0] ;
-  assign stores_rest_tap_5_read__38_BITS_2_TO_0_279_XOR_ETC___d1286 =
+  assign stores_rest_tap_5_read__38_BITS_2_TO_0_69_XOR__ETC___d776 =
 	     stores_rest_tap_5[2:0] ^ stores_rest_tap_5[5:3] ^
 	     stores_rest_tap_5[8:6] ^
 	     { 2'd0, stores_rest_tap_5[9] } ;
-  assign value_parity__h54260 =
-	     IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d760[0] ^
-	     IF_host_block_imageCompare__22_BIT_90_23_THEN__ETC___d760[1] ;
-  assign x__h14275 = ~x__h14294 ;
-  assign x__h14294 = zero_written$wget[0] ^ zero_written$wget[1] ;
-  assign x__h17939 = ~x__h17958 ;
-  assign x__h17958 = x__h18171 ^ y__h18172 ;
-  assign x__h18171 =
+  assign value_parity__h61878 =
+	     IF_host_block_imageCompare__54_BIT_90_55_THEN__ETC___d892[0] ^
+	     IF_host_block_imageCompare__54_BIT_90_55_THEN__ETC___d892[1] ;
+  assign x__h14444 = ~x__h14463 ;
+  assign x__h14463 = zero_written$wget[0] ^ zero_written$wget[1] ;
+  assign x__h18108 = ~x__h18127 ;
+  assign x__h18127 = x__h18340 ^ y__h18341 ;
+  assign x__h18340 =
 	     loading_written$wget[16:0] ^ loading_written$wget[33:17] ;
-  assign x__h22437 = ~x__h22456 ;
-  assign x__h22456 = x__h22669 ^ y__h22670 ;
-  assign x__h22669 = x__h22718[3:0] ^ x__h22718[7:4] ;
-  assign x__h22718 = peeking_written$wget ;
-  assign x__h23681 = ~x__h23700 ;
-  assign x__h23700 = x__h23913 ^ y__h23914 ;
-  assign x__h23913 =
+  assign x__h22606 = ~x__h22625 ;
+  assign x__h22625 = x__h22838 ^ y__h22839 ;
+  assign x__h22838 = x__h22887[3:0] ^ x__h22887[7:4] ;
+  assign x__h22887 =
+	     { host$imageCompare[90] &&
+	       (host$imageCompare[89:88] == 2'd2 ||
+		host$imageCompare[89:88] == 2'd3),
+	       b__h64687 } ;
+  assign x__h23850 = ~x__h23869 ;
+  assign x__h23869 = x__h24082 ^ y__h24083 ;
+  assign x__h24082 =
 	     hostoffsets_BITS_29_TO_20__q1[2:0] ^
 	     hostoffsets_BITS_29_TO_20__q1[5:3] ;
-  assign x__h24914 = ~x__h24933 ;
-  assign x__h24933 = x__h25146 ^ y__h25147 ;
-  assign x__h25146 =
+  assign x__h25083 = ~x__h25102 ;
+  assign x__h25102 = x__h25315 ^ y__h25316 ;
+  assign x__h25315 =
 	     hostoffsets_BITS_39_TO_30__q2[2:0] ^
 	     hostoffsets_BITS_39_TO_30__q2[5:3] ;
-  assign x__h26269 = ~x__h26288 ;
-  assign x__h26288 = x__h26501 ^ stores_head_written$wget[8:6] ;
-  assign x__h26501 =
+  assign x__h26438 = ~x__h26457 ;
+  assign x__h26457 = x__h26670 ^ stores_head_written$wget[8:6] ;
+  assign x__h26670 =
 	     stores_head_written$wget[2:0] ^ stores_head_written$wget[5:3] ;
-  assign x__h29715 = ~x__h29734 ;
-  assign x__h29734 = x__h29947 ^ y__h29948 ;
-  assign x__h29947 =
+  assign x__h29884 = ~x__h29903 ;
+  assign x__h29903 = x__h30116 ^ y__h30117 ;
+  assign x__h30116 =
 	     rowerOps_head_written$wget[11:0] ^
 	     rowerOps_head_written$wget[23:12] ;
-  assign x__h40238 = ~x__h40257 ;
-  assign x__h40257 = x__h40470 ^ stores_1_head_written$wget[8:6] ;
-  assign x__h40470 =
+  assign x__h40423 = ~x__h40442 ;
+  assign x__h40442 = x__h40655 ^ stores_1_head_written$wget[8:6] ;
+  assign x__h40655 =
 	     stores_1_head_written$wget[2:0] ^
 	     stores_1_head_written$wget[5:3] ;
-  assign x__h43601 = ~x__h43620 ;
-  assign x__h43620 = x__h43833 ^ y__h43834 ;
-  assign x__h43833 =
+  assign x__h43786 = ~x__h43805 ;
+  assign x__h43805 = x__h44018 ^ y__h44019 ;
+  assign x__h44018 =
 	     rowerOps_1_head_written$wget[11:0] ^
 	     rowerOps_1_head_written$wget[23:12] ;
-  assign x__h55499 = ~x__h55518 ;
-  assign x__h55518 =
+  assign x__h54838 = zero[0] ^ zero[1] ;
+  assign x__h55389 = x__h55602 ^ y__h55603 ;
+  assign x__h55602 = loading[16:0] ^ loading[33:17] ;
+  assign x__h57041 = x__h57254 ^ y__h57255 ;
+  assign x__h57254 = peeking[3:0] ^ peeking[7:4] ;
+  assign x__h57424 = x__h57637 ^ y__h57638 ;
+  assign x__h57637 = constantOffset[2:0] ^ constantOffset[5:3] ;
+  assign x__h57810 = x__h58023 ^ y__h58024 ;
+  assign x__h58023 = tableOffset[2:0] ^ tableOffset[5:3] ;
+  assign x__h58192 = x__h58405 ^ stores_head[8:6] ;
+  assign x__h58405 = stores_head[2:0] ^ stores_head[5:3] ;
+  assign x__h59031 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
+  assign x__h59763 = x__h59976 ^ stores_1_head[8:6] ;
+  assign x__h59976 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
+  assign x__h60598 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
+  assign x__h63117 = ~x__h63136 ;
+  assign x__h63136 =
 	     comparison_line_tap_2[74] &&
 	     (comparison_line_tap_2[73:72] == 2'd0 &&
-	      SEL_ARR_sequencers_0_block_peeked__43_BITS_63__ETC___d921 ==
+	      SEL_ARR_sequencers_0_block_peeked__75_BITS_63__ETC___d1053 ==
 	      comparison_line_tap_2[63:0] ||
 	      comparison_line_tap_2[73:72] == 2'd1 &&
 	      binary$peeked == comparison_line_tap_2[31:0]) ||
 	     rowers_0$matched ||
 	     rowers_1$matched ||
 	     rowers_2$matched ||
-	     rowers_3_block_matched__35_OR_rowers_4_block_m_ETC___d959 ;
-  assign x__h59574 = ~x__h59593 ;
-  assign x__h59593 = x__h59806 ^ y__h59807 ;
-  assign x__h59806 =
+	     rowers_3_block_matched__067_OR_rowers_4_block__ETC___d1091 ;
+  assign x__h67192 = ~x__h67211 ;
+  assign x__h67211 = x__h67424 ^ y__h67425 ;
+  assign x__h67424 =
 	     codeWrite_written$wget[4:0] ^ codeWrite_written$wget[9:5] ;
-  assign x__h68679 = zero[0] ^ zero[1] ;
-  assign x__h69234 = x__h69447 ^ y__h69448 ;
-  assign x__h69447 = loading[16:0] ^ loading[33:17] ;
-  assign x__h70878 = x__h71091 ^ y__h71092 ;
-  assign x__h71091 = peeking[3:0] ^ peeking[7:4] ;
-  assign x__h71273 = x__h71486 ^ y__h71487 ;
-  assign x__h71486 = constantOffset[2:0] ^ constantOffset[5:3] ;
-  assign x__h71655 = x__h71868 ^ y__h71869 ;
-  assign x__h71868 = tableOffset[2:0] ^ tableOffset[5:3] ;
-  assign x__h72041 = x__h72254 ^ stores_head[8:6] ;
-  assign x__h72254 = stores_head[2:0] ^ stores_head[5:3] ;
-  assign x__h72876 = rowerOps_head[11:0] ^ rowerOps_head[23:12] ;
-  assign x__h73608 = x__h73821 ^ stores_1_head[8:6] ;
-  assign x__h73821 = stores_1_head[2:0] ^ stores_1_head[5:3] ;
-  assign x__h74449 = rowerOps_1_head[11:0] ^ rowerOps_1_head[23:12] ;
-  assign x__h75883 = x__h76096 ^ y__h76097 ;
-  assign x__h76096 = codeWrite[4:0] ^ codeWrite[9:5] ;
-  assign x_parity__h63505 =
+  assign x__h76264 = x__h76477 ^ y__h76478 ;
+  assign x__h76477 = codeWrite[4:0] ^ codeWrite[9:5] ;
+  assign x_parity__h71123 =
 	     !host$imageWrite[90] || host$imageWrite[89:88] != 2'd0 ||
-	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1070[0] ^
-	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1070[1] ^
-	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1070[2] ^
-	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1070[3] ;
-  assign x_word_parity__h67219 =
+	     IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1202[0] ^
+	     IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1202[1] ^
+	     IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1202[2] ^
+	     IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1202[3] ;
+  assign x_word_parity__h74837 =
 	     !host$imageWrite[90] ||
-	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1192[0] ^
-	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1192[1] ^
-	     IF_host_block_imageWrite__037_BIT_90_038_THEN__ETC___d1192[2] ;
-  assign y__h18172 = loading_written$wget[50:34] ^ y__h19521 ;
-  assign y__h19521 = { 1'd0, loading_written$wget[66:51] } ;
-  assign y__h22670 = x__h22718[11:8] ^ y__h22758 ;
-  assign y__h22758 = { 2'd0, x__h22718[13:12] } ;
-  assign y__h23914 = hostoffsets_BITS_29_TO_20__q1[8:6] ^ y__h24001 ;
-  assign y__h24001 = { 2'd0, hostoffsets_BITS_29_TO_20__q1[9] } ;
-  assign y__h25147 = hostoffsets_BITS_39_TO_30__q2[8:6] ^ y__h25234 ;
-  assign y__h25234 = { 2'd0, hostoffsets_BITS_39_TO_30__q2[9] } ;
-  assign y__h29948 = rowerOps_head_written$wget[35:24] ^ y__h30191 ;
-  assign y__h30191 = { 1'd0, rowerOps_head_written$wget[46:36] } ;
-  assign y__h43834 = rowerOps_1_head_written$wget[35:24] ^ y__h44077 ;
-  assign y__h44077 = { 1'd0, rowerOps_1_head_written$wget[46:36] } ;
-  assign y__h59807 = codeWrite_written$wget[14:10] ^ y__h60070 ;
-  assign y__h60070 = { 2'd0, codeWrite_written$wget[17:15] } ;
-  assign y__h69448 = loading[50:34] ^ y__h70797 ;
-  assign y__h70797 = { 1'd0, loading[66:51] } ;
-  assign y__h71092 = peeking[11:8] ^ y__h71180 ;
-  assign y__h71180 = { 2'd0, peeking[13:12] } ;
-  assign y__h71487 = constantOffset[8:6] ^ y__h71574 ;
-  assign y__h71574 = { 2'd0, constantOffset[9] } ;
-  assign y__h71869 = tableOffset[8:6] ^ y__h71956 ;
-  assign y__h71956 = { 2'd0, tableOffset[9] } ;
-  assign y__h72877 = rowerOps_head[35:24] ^ y__h73120 ;
-  assign y__h73120 = { 1'd0, rowerOps_head[46:36] } ;
-  assign y__h74450 = rowerOps_1_head[35:24] ^ y__h74693 ;
-  assign y__h74693 = { 1'd0, rowerOps_1_head[46:36] } ;
-  assign y__h76097 = codeWrite[14:10] ^ y__h76360 ;
-  assign y__h76360 = { 2'd0, codeWrite[17:15] } ;
+	     IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1324[0] ^
+	     IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1324[1] ^
+	     IF_host_block_imageWrite__169_BIT_90_170_THEN__ETC___d1324[2] ;
+  assign y__h18341 = loading_written$wget[50:34] ^ y__h19690 ;
+  assign y__h19690 = { 1'd0, loading_written$wget[66:51] } ;
+  assign y__h22839 = x__h22887[11:8] ^ y__h22927 ;
+  assign y__h22927 = { 2'd0, x__h22887[13:12] } ;
+  assign y__h24083 = hostoffsets_BITS_29_TO_20__q1[8:6] ^ y__h24170 ;
+  assign y__h24170 = { 2'd0, hostoffsets_BITS_29_TO_20__q1[9] } ;
+  assign y__h25316 = hostoffsets_BITS_39_TO_30__q2[8:6] ^ y__h25403 ;
+  assign y__h25403 = { 2'd0, hostoffsets_BITS_39_TO_30__q2[9] } ;
+  assign y__h30117 = rowerOps_head_written$wget[35:24] ^ y__h30360 ;
+  assign y__h30360 = { 1'd0, rowerOps_head_written$wget[46:36] } ;
+  assign y__h44019 = rowerOps_1_head_written$wget[35:24] ^ y__h44262 ;
+  assign y__h44262 = { 1'd0, rowerOps_1_head_written$wget[46:36] } ;
+  assign y__h55603 = loading[50:34] ^ y__h56952 ;
+  assign y__h56952 = { 1'd0, loading[66:51] } ;
+  assign y__h57255 = peeking[11:8] ^ y__h57343 ;
+  assign y__h57343 = { 2'd0, peeking[13:12] } ;
+  assign y__h57638 = constantOffset[8:6] ^ y__h57725 ;
+  assign y__h57725 = { 2'd0, constantOffset[9] } ;
+  assign y__h58024 = tableOffset[8:6] ^ y__h58111 ;
+  assign y__h58111 = { 2'd0, tableOffset[9] } ;
+  assign y__h59032 = rowerOps_head[35:24] ^ y__h59275 ;
+  assign y__h59275 = { 1'd0, rowerOps_head[46:36] } ;
+  assign y__h60599 = rowerOps_1_head[35:24] ^ y__h60842 ;
+  assign y__h60842 = { 1'd0, rowerOps_1_head[46:36] } ;
+  assign y__h67425 = codeWrite_written$wget[14:10] ^ y__h67688 ;
+  assign y__h67688 = { 2'd0, codeWrite_written$wget[17:15] } ;
+  assign y__h76478 = codeWrite[14:10] ^ y__h76741 ;
+  assign y__h76741 = { 2'd0, codeWrite[17:15] } ;
   always@(comparison_line_tap_2 or sequencers_0$peeked or sequencers_1$peeked)
   begin
     case (comparison_line_tap_2[64])
@@ -2924,6 +2959,8 @@ module coxrower_mkCore(clk,
     if (constantOffset_parity$EN)
       constantOffset_parity <=
 	  constantOffset_parity$D_IN;
+    if (datapath_alarmed$EN)
+      datapath_alarmed <= datapath_alarmed$D_IN;
     if (loading$EN) loading <= loading$D_IN;
     if (loading_parity$EN)
       loading_parity <= loading_parity$D_IN;

@@ -159,17 +159,17 @@ module coxrower_mkCox(CLK,
   wire total_parity$EN;
 
   // remaining internal signals
-  reg [67 : 0] CASE_x2741_0_147573952542431772672_1_147573952_ETC__q23,
-	       CASE_x2741_0_147573952645510987776_1_147573952_ETC__q22,
-	       CASE_x2741_0_221360928914579390464_1_221360928_ETC__q21,
-	       CASE_x2741_0_73786976273363369984_1_7378697624_ETC__q24;
-  reg [40 : 0] CASE_x2741_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14,
-	       CASE_x2741_0_0_1_0_2_INV_SEXT_left_read__4_18__ETC__q11,
-	       CASE_x2741_0_0_1_0_2_INV_SEXT_right_read__6_43_ETC__q15,
-	       CASE_x2741_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13,
-	       CASE_x2741_0_INV_SEXT_left_read__4_18_1_SEXT_l_ETC__q12,
-	       CASE_x2741_0_SEXT_left_read__4_18_BITS_38_TO_0_ETC__q10;
-  reg [33 : 0] x__h2093, x__h3326;
+  reg [67 : 0] CASE_x2747_0_147573952542431772672_1_147573952_ETC__q23,
+	       CASE_x2747_0_147573952645510987776_1_147573952_ETC__q22,
+	       CASE_x2747_0_221360928914579390464_1_221360928_ETC__q21,
+	       CASE_x2747_0_73786976273363369984_1_7378697624_ETC__q24;
+  reg [40 : 0] CASE_x2747_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14,
+	       CASE_x2747_0_0_1_0_2_INV_SEXT_left_read__4_18__ETC__q11,
+	       CASE_x2747_0_0_1_0_2_INV_SEXT_right_read__6_43_ETC__q15,
+	       CASE_x2747_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13,
+	       CASE_x2747_0_INV_SEXT_left_read__4_18_1_SEXT_l_ETC__q12,
+	       CASE_x2747_0_SEXT_left_read__4_18_BITS_38_TO_0_ETC__q10;
+  reg [33 : 0] x__h2099, x__h3332;
   wire [108 : 0] SEXT_leftCross__q17, SEXT_rightCross__q25;
   wire [102 : 0] SEXT_total__q16;
   wire [67 : 0] SEXT_total_read__05_44_BITS_34_TO_0_45_CONCAT__ETC___d350;
@@ -177,99 +177,99 @@ module coxrower_mkCox(CLK,
 		SEXT_SEXT_right_BITS_33_TO_25__q8;
   wire [40 : 0] SEXT_left_read__4___d218,
 		SEXT_right_read__6___d243,
-		x__h8272,
-		x__h9505;
-  wire [34 : 0] x__h7037;
+		x__h8278,
+		x__h9511;
+  wire [34 : 0] x__h7043;
   wire [33 : 0] SEXT_left_BITS_33_TO_25__q4, SEXT_right_BITS_33_TO_25__q7;
   wire [19 : 0] SEXT__0b0_CONCAT_fraction__q2;
-  wire [16 : 0] x__h10459,
-		x__h10478,
-		x__h10691,
-		x__h11698,
-		x__h11717,
-		x__h11930,
-		x__h28076,
-		x__h28289,
-		x__h28461,
-		x__h28674,
-		y__h10692,
-		y__h11931,
-		y__h28290,
-		y__h28675;
-  wire [13 : 0] SEXT_SEXT_x2525_BITS_10_TO_889__q20;
+  wire [16 : 0] x__h10465,
+		x__h10484,
+		x__h10697,
+		x__h11704,
+		x__h11723,
+		x__h11936,
+		x__h28086,
+		x__h28299,
+		x__h28471,
+		x__h28684,
+		y__h10698,
+		y__h11937,
+		y__h28300,
+		y__h28685;
+  wire [13 : 0] SEXT_SEXT_x2531_BITS_10_TO_889__q20;
   wire [10 : 0] IF_op_read__2_BITS_4_TO_0_00_EQ_0_01_THEN_128__ETC___d209,
-		SEXT_x2525_BITS_10_TO_88__q19,
-		x__h12525,
-		x__h27304,
-		x__h27517,
-		x__h27686,
-		x__h27899,
-		x__h7991,
-		x__h8010,
-		x__h8223,
-		x__h9224,
-		x__h9243,
-		x__h9456,
-		y__h27518,
-		y__h27605,
-		y__h27900,
-		y__h27987,
-		y__h8224,
-		y__h8311,
-		y__h9457,
-		y__h9544;
+		SEXT_x2531_BITS_10_TO_88__q19,
+		x__h12531,
+		x__h27314,
+		x__h27527,
+		x__h27696,
+		x__h27909,
+		x__h7997,
+		x__h8016,
+		x__h8229,
+		x__h9230,
+		x__h9249,
+		x__h9462,
+		y__h27528,
+		y__h27615,
+		y__h27910,
+		y__h27997,
+		y__h8230,
+		y__h8317,
+		y__h9463,
+		y__h9550;
   wire [8 : 0] _0b0_CONCAT_fraction__q1,
 	       left_BITS_33_TO_25__q3,
 	       right_BITS_33_TO_25__q6,
-	       x__h1812,
-	       x__h1831,
-	       x__h2044,
-	       x__h25376,
-	       x__h25589,
-	       x__h25762,
-	       x__h25975,
-	       x__h26918,
-	       x__h27131,
-	       x__h3045,
-	       x__h3064,
-	       x__h3277,
-	       x__h6756,
-	       x__h6775,
-	       x__h6988,
-	       y__h2045,
-	       y__h2132,
-	       y__h25590,
-	       y__h25677,
-	       y__h25976,
-	       y__h26063,
-	       y__h27132,
-	       y__h27219,
-	       y__h3278,
-	       y__h3365,
-	       y__h6989,
-	       y__h7076;
-  wire [7 : 0] x2525_BITS_7_TO_0__q9;
-  wire [2 : 0] x2525_BITS_10_TO_8__q18, x__h12741;
-  wire [1 : 0] x__h24989,
-	       x__h25202,
-	       x__h26144,
-	       x__h26357,
-	       x__h4281,
-	       x__h4300,
-	       x__h4513,
-	       x__h539,
-	       x__h558,
-	       x__h785,
-	       y__h25203,
-	       y__h25295,
-	       y__h26358,
-	       y__h4514,
-	       y__h786,
-	       y__h878;
+	       x__h1818,
+	       x__h1837,
+	       x__h2050,
+	       x__h25386,
+	       x__h25599,
+	       x__h25772,
+	       x__h25985,
+	       x__h26928,
+	       x__h27141,
+	       x__h3051,
+	       x__h3070,
+	       x__h3283,
+	       x__h6762,
+	       x__h6781,
+	       x__h6994,
+	       y__h2051,
+	       y__h2138,
+	       y__h25600,
+	       y__h25687,
+	       y__h25986,
+	       y__h26073,
+	       y__h27142,
+	       y__h27229,
+	       y__h3284,
+	       y__h3371,
+	       y__h6995,
+	       y__h7082;
+  wire [7 : 0] x2531_BITS_7_TO_0__q9;
+  wire [2 : 0] x2531_BITS_10_TO_8__q18, x__h12747;
+  wire [1 : 0] x__h24999,
+	       x__h25212,
+	       x__h26154,
+	       x__h26367,
+	       x__h4287,
+	       x__h4306,
+	       x__h4519,
+	       x__h545,
+	       x__h564,
+	       x__h791,
+	       y__h25213,
+	       y__h25305,
+	       y__h26368,
+	       y__h4520,
+	       y__h792,
+	       y__h884;
   wire NOT_extending_parity_read__06_EQ_INV_extending_ETC___d320,
        NOT_op_parity_read__91_EQ_INV_op_read__2_BITS__ETC___d305,
        NOT_op_parity_read__91_EQ_INV_op_read__2_BITS__ETC___d329,
-       x__h5521;
+       x__h5527;
 
   // value method block_bus
   assign bus = broadcast ;
@@ -278,26 +278,26 @@ module coxrower_mkCox(CLK,
   assign alarm = alarmed ;
 
   // inlined wires
-  always@(SEXT_SEXT_x2525_BITS_10_TO_889__q20 or
-	  CASE_x2741_0_221360928914579390464_1_221360928_ETC__q21 or
-	  CASE_x2741_0_147573952645510987776_1_147573952_ETC__q22 or
-	  CASE_x2741_0_147573952542431772672_1_147573952_ETC__q23 or
-	  CASE_x2741_0_73786976273363369984_1_7378697624_ETC__q24)
+  always@(SEXT_SEXT_x2531_BITS_10_TO_889__q20 or
+	  CASE_x2747_0_221360928914579390464_1_221360928_ETC__q21 or
+	  CASE_x2747_0_147573952645510987776_1_147573952_ETC__q22 or
+	  CASE_x2747_0_147573952542431772672_1_147573952_ETC__q23 or
+	  CASE_x2747_0_73786976273363369984_1_7378697624_ETC__q24)
   begin
-    case (SEXT_SEXT_x2525_BITS_10_TO_889__q20[2:0])
+    case (SEXT_SEXT_x2531_BITS_10_TO_889__q20[2:0])
       3'd0: correction_written$wget = 68'h00000000100000000;
       3'd1:
 	  correction_written$wget =
-	      CASE_x2741_0_221360928914579390464_1_221360928_ETC__q21;
+	      CASE_x2747_0_221360928914579390464_1_221360928_ETC__q21;
       3'd2:
 	  correction_written$wget =
-	      CASE_x2741_0_147573952645510987776_1_147573952_ETC__q22;
+	      CASE_x2747_0_147573952645510987776_1_147573952_ETC__q22;
       3'd6:
 	  correction_written$wget =
-	      CASE_x2741_0_147573952542431772672_1_147573952_ETC__q23;
+	      CASE_x2747_0_147573952542431772672_1_147573952_ETC__q23;
       3'd7:
 	  correction_written$wget =
-	      CASE_x2741_0_73786976273363369984_1_7378697624_ETC__q24;
+	      CASE_x2747_0_73786976273363369984_1_7378697624_ETC__q24;
       default: correction_written$wget = 68'h00000000100000000;
     endcase
   end
@@ -319,7 +319,7 @@ module coxrower_mkCox(CLK,
   assign broadcast$EN = 1'b1 ;
 
   // register broadcast_parity
-  assign broadcast_parity$D_IN = x__h11698 ;
+  assign broadcast_parity$D_IN = x__h11704 ;
   assign broadcast_parity$EN = 1'd1 ;
 
   // register correction
@@ -327,7 +327,7 @@ module coxrower_mkCox(CLK,
   assign correction$EN = 1'b1 ;
 
   // register correction_parity
-  assign correction_parity$D_IN = x__h10459 ;
+  assign correction_parity$D_IN = x__h10465 ;
   assign correction_parity$EN = 1'd1 ;
 
   // register extending
@@ -335,31 +335,31 @@ module coxrower_mkCox(CLK,
   assign extending$EN = 1'b1 ;
 
   // register extending_parity
-  assign extending_parity$D_IN = x__h5521 ;
+  assign extending_parity$D_IN = x__h5527 ;
   assign extending_parity$EN = 1'd1 ;
 
   // register fraction
-  assign fraction$D_IN = x__h12525[7:0] ;
+  assign fraction$D_IN = x__h12531[7:0] ;
   assign fraction$EN = 1'b1 ;
 
   // register fraction_parity
-  assign fraction_parity$D_IN = x__h4281 ;
+  assign fraction_parity$D_IN = x__h4287 ;
   assign fraction_parity$EN = 1'd1 ;
 
   // register left
-  assign left$D_IN = x__h2093 ;
+  assign left$D_IN = x__h2099 ;
   assign left$EN = 1'b1 ;
 
   // register leftCross
-  assign leftCross$D_IN = x__h8272 ;
+  assign leftCross$D_IN = x__h8278 ;
   assign leftCross$EN = 1'b1 ;
 
   // register leftCross_parity
-  assign leftCross_parity$D_IN = x__h7991 ;
+  assign leftCross_parity$D_IN = x__h7997 ;
   assign leftCross_parity$EN = 1'd1 ;
 
   // register left_parity
-  assign left_parity$D_IN = x__h1812 ;
+  assign left_parity$D_IN = x__h1818 ;
   assign left_parity$EN = 1'd1 ;
 
   // register op
@@ -367,31 +367,31 @@ module coxrower_mkCox(CLK,
   assign op$EN = 1'b1 ;
 
   // register op_parity
-  assign op_parity$D_IN = x__h539 ;
+  assign op_parity$D_IN = x__h545 ;
   assign op_parity$EN = 1'd1 ;
 
   // register right
-  assign right$D_IN = x__h3326 ;
+  assign right$D_IN = x__h3332 ;
   assign right$EN = 1'b1 ;
 
   // register rightCross
-  assign rightCross$D_IN = x__h9505 ;
+  assign rightCross$D_IN = x__h9511 ;
   assign rightCross$EN = 1'b1 ;
 
   // register rightCross_parity
-  assign rightCross_parity$D_IN = x__h9224 ;
+  assign rightCross_parity$D_IN = x__h9230 ;
   assign rightCross_parity$EN = 1'd1 ;
 
   // register right_parity
-  assign right_parity$D_IN = x__h3045 ;
+  assign right_parity$D_IN = x__h3051 ;
   assign right_parity$EN = 1'd1 ;
 
   // register total
-  assign total$D_IN = x__h7037 ;
+  assign total$D_IN = x__h7043 ;
   assign total$EN = 1'b1 ;
 
   // register total_parity
-  assign total_parity$D_IN = x__h6756 ;
+  assign total_parity$D_IN = x__h6762 ;
   assign total_parity$EN = 1'd1 ;
 
   // remaining internal signals
@@ -401,27 +401,27 @@ module coxrower_mkCox(CLK,
 		SEXT__0b0_CONCAT_fraction__q2[10:0]) +
 	     SEXT_SEXT_left_BITS_33_TO_25__q5[10:0] ;
   assign NOT_extending_parity_read__06_EQ_INV_extending_ETC___d320 =
-	     extending_parity != ~extending || total_parity != ~x__h26918 ||
-	     leftCross_parity != ~x__h27304 ||
-	     rightCross_parity != ~x__h27686 ;
+	     extending_parity != ~extending || total_parity != ~x__h26928 ||
+	     leftCross_parity != ~x__h27314 ||
+	     rightCross_parity != ~x__h27696 ;
   assign NOT_op_parity_read__91_EQ_INV_op_read__2_BITS__ETC___d305 =
-	     op_parity != ~x__h24989 || left_parity != ~x__h25376 ||
-	     right_parity != ~x__h25762 ||
-	     fraction_parity != ~x__h26144 ;
+	     op_parity != ~x__h24999 || left_parity != ~x__h25386 ||
+	     right_parity != ~x__h25772 ||
+	     fraction_parity != ~x__h26154 ;
   assign NOT_op_parity_read__91_EQ_INV_op_read__2_BITS__ETC___d329 =
 	     NOT_op_parity_read__91_EQ_INV_op_read__2_BITS__ETC___d305 ||
 	     NOT_extending_parity_read__06_EQ_INV_extending_ETC___d320 ||
-	     correction_parity != ~x__h28076 ||
-	     broadcast_parity != ~x__h28461 ;
+	     correction_parity != ~x__h28086 ||
+	     broadcast_parity != ~x__h28471 ;
   assign SEXT_SEXT_left_BITS_33_TO_25__q5 =
 	     { {11{SEXT_left_BITS_33_TO_25__q4[33]}},
 	       SEXT_left_BITS_33_TO_25__q4 } ;
   assign SEXT_SEXT_right_BITS_33_TO_25__q8 =
 	     { {11{SEXT_right_BITS_33_TO_25__q7[33]}},
 	       SEXT_right_BITS_33_TO_25__q7 } ;
-  assign SEXT_SEXT_x2525_BITS_10_TO_889__q20 =
-	     { {3{SEXT_x2525_BITS_10_TO_88__q19[10]}},
-	       SEXT_x2525_BITS_10_TO_88__q19 } ;
+  assign SEXT_SEXT_x2531_BITS_10_TO_889__q20 =
+	     { {3{SEXT_x2531_BITS_10_TO_88__q19[10]}},
+	       SEXT_x2531_BITS_10_TO_88__q19 } ;
   assign SEXT__0b0_CONCAT_fraction__q2 =
 	     { {11{_0b0_CONCAT_fraction__q1[8]}}, _0b0_CONCAT_fraction__q1 } ;
   assign SEXT_leftCross__q17 = { {68{leftCross[40]}}, leftCross } ;
@@ -436,343 +436,343 @@ module coxrower_mkCox(CLK,
   assign SEXT_total_read__05_44_BITS_34_TO_0_45_CONCAT__ETC___d350 =
 	     { SEXT_total__q16[34:0], 33'd0 } + correction -
 	     SEXT_leftCross__q17[67:0] ;
-  assign SEXT_x2525_BITS_10_TO_88__q19 =
-	     { {8{x2525_BITS_10_TO_8__q18[2]}}, x2525_BITS_10_TO_8__q18 } ;
+  assign SEXT_x2531_BITS_10_TO_88__q19 =
+	     { {8{x2531_BITS_10_TO_8__q18[2]}}, x2531_BITS_10_TO_8__q18 } ;
   assign _0b0_CONCAT_fraction__q1 = { 1'b0, fraction } ;
   assign left_BITS_33_TO_25__q3 = left[33:25] ;
   assign right_BITS_33_TO_25__q6 = right[33:25] ;
-  assign x2525_BITS_10_TO_8__q18 = x__h12525[10:8] ;
-  assign x2525_BITS_7_TO_0__q9 = x__h12525[7:0] ;
-  assign x__h10459 = ~x__h10478 ;
-  assign x__h10478 = x__h10691 ^ y__h10692 ;
-  assign x__h10691 =
+  assign x2531_BITS_10_TO_8__q18 = x__h12531[10:8] ;
+  assign x2531_BITS_7_TO_0__q9 = x__h12531[7:0] ;
+  assign x__h10465 = ~x__h10484 ;
+  assign x__h10484 = x__h10697 ^ y__h10698 ;
+  assign x__h10697 =
 	     correction_written$wget[16:0] ^ correction_written$wget[33:17] ;
-  assign x__h11698 = ~x__h11717 ;
-  assign x__h11717 = x__h11930 ^ y__h11931 ;
-  assign x__h11930 =
+  assign x__h11704 = ~x__h11723 ;
+  assign x__h11723 = x__h11936 ^ y__h11937 ;
+  assign x__h11936 =
 	     broadcast_written$wget[16:0] ^ broadcast_written$wget[33:17] ;
-  assign x__h12525 =
+  assign x__h12531 =
 	     IF_op_read__2_BITS_4_TO_0_00_EQ_0_01_THEN_128__ETC___d209 +
 	     SEXT_SEXT_right_BITS_33_TO_25__q8[10:0] ;
-  assign x__h12741 = { op[1:0], source } ;
-  assign x__h1812 = ~x__h1831 ;
-  assign x__h1831 = x__h2044 ^ y__h2045 ;
-  assign x__h2044 = x__h2093[8:0] ^ x__h2093[17:9] ;
-  assign x__h24989 = x__h25202 ^ y__h25203 ;
-  assign x__h25202 = op[1:0] ^ op[3:2] ;
-  assign x__h25376 = x__h25589 ^ y__h25590 ;
-  assign x__h25589 = left[8:0] ^ left[17:9] ;
-  assign x__h25762 = x__h25975 ^ y__h25976 ;
-  assign x__h25975 = right[8:0] ^ right[17:9] ;
-  assign x__h26144 = x__h26357 ^ y__h26358 ;
-  assign x__h26357 = fraction[1:0] ^ fraction[3:2] ;
-  assign x__h26918 = x__h27131 ^ y__h27132 ;
-  assign x__h27131 = total[8:0] ^ total[17:9] ;
-  assign x__h27304 = x__h27517 ^ y__h27518 ;
-  assign x__h27517 = leftCross[10:0] ^ leftCross[21:11] ;
-  assign x__h27686 = x__h27899 ^ y__h27900 ;
-  assign x__h27899 = rightCross[10:0] ^ rightCross[21:11] ;
-  assign x__h28076 = x__h28289 ^ y__h28290 ;
-  assign x__h28289 = correction[16:0] ^ correction[33:17] ;
-  assign x__h28461 = x__h28674 ^ y__h28675 ;
-  assign x__h28674 = broadcast[16:0] ^ broadcast[33:17] ;
-  assign x__h3045 = ~x__h3064 ;
-  assign x__h3064 = x__h3277 ^ y__h3278 ;
-  assign x__h3277 = x__h3326[8:0] ^ x__h3326[17:9] ;
-  assign x__h4281 = ~x__h4300 ;
-  assign x__h4300 = x__h4513 ^ y__h4514 ;
-  assign x__h4513 = x2525_BITS_7_TO_0__q9[1:0] ^ x2525_BITS_7_TO_0__q9[3:2] ;
-  assign x__h539 = ~x__h558 ;
-  assign x__h5521 = ~op[6] ;
-  assign x__h558 = x__h785 ^ y__h786 ;
-  assign x__h6756 = ~x__h6775 ;
-  assign x__h6775 = x__h6988 ^ y__h6989 ;
-  assign x__h6988 = x__h7037[8:0] ^ x__h7037[17:9] ;
-  assign x__h7037 = { left[33], left } + { right[33], right } ;
-  assign x__h785 = issue_op[1:0] ^ issue_op[3:2] ;
-  assign x__h7991 = ~x__h8010 ;
-  assign x__h8010 = x__h8223 ^ y__h8224 ;
-  assign x__h8223 = x__h8272[10:0] ^ x__h8272[21:11] ;
-  assign x__h8272 =
-	     CASE_x2741_0_SEXT_left_read__4_18_BITS_38_TO_0_ETC__q10 +
-	     CASE_x2741_0_0_1_0_2_INV_SEXT_left_read__4_18__ETC__q11 +
-	     CASE_x2741_0_INV_SEXT_left_read__4_18_1_SEXT_l_ETC__q12 ;
-  assign x__h9224 = ~x__h9243 ;
-  assign x__h9243 = x__h9456 ^ y__h9457 ;
-  assign x__h9456 = x__h9505[10:0] ^ x__h9505[21:11] ;
-  assign x__h9505 =
-	     CASE_x2741_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13 +
-	     CASE_x2741_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 +
-	     CASE_x2741_0_0_1_0_2_INV_SEXT_right_read__6_43_ETC__q15 ;
-  assign y__h10692 =
+  assign x__h12747 = { op[1:0], source } ;
+  assign x__h1818 = ~x__h1837 ;
+  assign x__h1837 = x__h2050 ^ y__h2051 ;
+  assign x__h2050 = x__h2099[8:0] ^ x__h2099[17:9] ;
+  assign x__h24999 = x__h25212 ^ y__h25213 ;
+  assign x__h25212 = op[1:0] ^ op[3:2] ;
+  assign x__h25386 = x__h25599 ^ y__h25600 ;
+  assign x__h25599 = left[8:0] ^ left[17:9] ;
+  assign x__h25772 = x__h25985 ^ y__h25986 ;
+  assign x__h25985 = right[8:0] ^ right[17:9] ;
+  assign x__h26154 = x__h26367 ^ y__h26368 ;
+  assign x__h26367 = fraction[1:0] ^ fraction[3:2] ;
+  assign x__h26928 = x__h27141 ^ y__h27142 ;
+  assign x__h27141 = total[8:0] ^ total[17:9] ;
+  assign x__h27314 = x__h27527 ^ y__h27528 ;
+  assign x__h27527 = leftCross[10:0] ^ leftCross[21:11] ;
+  assign x__h27696 = x__h27909 ^ y__h27910 ;
+  assign x__h27909 = rightCross[10:0] ^ rightCross[21:11] ;
+  assign x__h28086 = x__h28299 ^ y__h28300 ;
+  assign x__h28299 = correction[16:0] ^ correction[33:17] ;
+  assign x__h28471 = x__h28684 ^ y__h28685 ;
+  assign x__h28684 = broadcast[16:0] ^ broadcast[33:17] ;
+  assign x__h3051 = ~x__h3070 ;
+  assign x__h3070 = x__h3283 ^ y__h3284 ;
+  assign x__h3283 = x__h3332[8:0] ^ x__h3332[17:9] ;
+  assign x__h4287 = ~x__h4306 ;
+  assign x__h4306 = x__h4519 ^ y__h4520 ;
+  assign x__h4519 = x2531_BITS_7_TO_0__q9[1:0] ^ x2531_BITS_7_TO_0__q9[3:2] ;
+  assign x__h545 = ~x__h564 ;
+  assign x__h5527 = ~op[6] ;
+  assign x__h564 = x__h791 ^ y__h792 ;
+  assign x__h6762 = ~x__h6781 ;
+  assign x__h6781 = x__h6994 ^ y__h6995 ;
+  assign x__h6994 = x__h7043[8:0] ^ x__h7043[17:9] ;
+  assign x__h7043 = { left[33], left } + { right[33], right } ;
+  assign x__h791 = issue_op[1:0] ^ issue_op[3:2] ;
+  assign x__h7997 = ~x__h8016 ;
+  assign x__h8016 = x__h8229 ^ y__h8230 ;
+  assign x__h8229 = x__h8278[10:0] ^ x__h8278[21:11] ;
+  assign x__h8278 =
+	     CASE_x2747_0_SEXT_left_read__4_18_BITS_38_TO_0_ETC__q10 +
+	     CASE_x2747_0_0_1_0_2_INV_SEXT_left_read__4_18__ETC__q11 +
+	     CASE_x2747_0_INV_SEXT_left_read__4_18_1_SEXT_l_ETC__q12 ;
+  assign x__h9230 = ~x__h9249 ;
+  assign x__h9249 = x__h9462 ^ y__h9463 ;
+  assign x__h9462 = x__h9511[10:0] ^ x__h9511[21:11] ;
+  assign x__h9511 =
+	     CASE_x2747_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13 +
+	     CASE_x2747_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 +
+	     CASE_x2747_0_0_1_0_2_INV_SEXT_right_read__6_43_ETC__q15 ;
+  assign y__h10698 =
 	     correction_written$wget[50:34] ^ correction_written$wget[67:51] ;
-  assign y__h11931 =
+  assign y__h11937 =
 	     broadcast_written$wget[50:34] ^ broadcast_written$wget[67:51] ;
-  assign y__h2045 = x__h2093[26:18] ^ y__h2132 ;
-  assign y__h2132 = { 2'd0, x__h2093[33:27] } ;
-  assign y__h25203 = op[5:4] ^ y__h25295 ;
-  assign y__h25295 = { 1'd0, op[6] } ;
-  assign y__h25590 = left[26:18] ^ y__h25677 ;
-  assign y__h25677 = { 2'd0, left[33:27] } ;
-  assign y__h25976 = right[26:18] ^ y__h26063 ;
-  assign y__h26063 = { 2'd0, right[33:27] } ;
-  assign y__h26358 = fraction[5:4] ^ fraction[7:6] ;
-  assign y__h27132 = total[26:18] ^ y__h27219 ;
-  assign y__h27219 = { 1'd0, total[34:27] } ;
-  assign y__h27518 = leftCross[32:22] ^ y__h27605 ;
-  assign y__h27605 = { 3'd0, leftCross[40:33] } ;
-  assign y__h27900 = rightCross[32:22] ^ y__h27987 ;
-  assign y__h27987 = { 3'd0, rightCross[40:33] } ;
-  assign y__h28290 = correction[50:34] ^ correction[67:51] ;
-  assign y__h28675 = broadcast[50:34] ^ broadcast[67:51] ;
-  assign y__h3278 = x__h3326[26:18] ^ y__h3365 ;
-  assign y__h3365 = { 2'd0, x__h3326[33:27] } ;
-  assign y__h4514 = x2525_BITS_7_TO_0__q9[5:4] ^ x2525_BITS_7_TO_0__q9[7:6] ;
-  assign y__h6989 = x__h7037[26:18] ^ y__h7076 ;
-  assign y__h7076 = { 1'd0, x__h7037[34:27] } ;
-  assign y__h786 = issue_op[5:4] ^ y__h878 ;
-  assign y__h8224 = x__h8272[32:22] ^ y__h8311 ;
-  assign y__h8311 = { 3'd0, x__h8272[40:33] } ;
-  assign y__h878 = { 1'd0, issue_op[6] } ;
-  assign y__h9457 = x__h9505[32:22] ^ y__h9544 ;
-  assign y__h9544 = { 3'd0, x__h9505[40:33] } ;
+  assign y__h2051 = x__h2099[26:18] ^ y__h2138 ;
+  assign y__h2138 = { 2'd0, x__h2099[33:27] } ;
+  assign y__h25213 = op[5:4] ^ y__h25305 ;
+  assign y__h25305 = { 1'd0, op[6] } ;
+  assign y__h25600 = left[26:18] ^ y__h25687 ;
+  assign y__h25687 = { 2'd0, left[33:27] } ;
+  assign y__h25986 = right[26:18] ^ y__h26073 ;
+  assign y__h26073 = { 2'd0, right[33:27] } ;
+  assign y__h26368 = fraction[5:4] ^ fraction[7:6] ;
+  assign y__h27142 = total[26:18] ^ y__h27229 ;
+  assign y__h27229 = { 1'd0, total[34:27] } ;
+  assign y__h27528 = leftCross[32:22] ^ y__h27615 ;
+  assign y__h27615 = { 3'd0, leftCross[40:33] } ;
+  assign y__h27910 = rightCross[32:22] ^ y__h27997 ;
+  assign y__h27997 = { 3'd0, rightCross[40:33] } ;
+  assign y__h28300 = correction[50:34] ^ correction[67:51] ;
+  assign y__h28685 = broadcast[50:34] ^ broadcast[67:51] ;
+  assign y__h3284 = x__h3332[26:18] ^ y__h3371 ;
+  assign y__h3371 = { 2'd0, x__h3332[33:27] } ;
+  assign y__h4520 = x2531_BITS_7_TO_0__q9[5:4] ^ x2531_BITS_7_TO_0__q9[7:6] ;
+  assign y__h6995 = x__h7043[26:18] ^ y__h7082 ;
+  assign y__h7082 = { 1'd0, x__h7043[34:27] } ;
+  assign y__h792 = issue_op[5:4] ^ y__h884 ;
+  assign y__h8230 = x__h8278[32:22] ^ y__h8317 ;
+  assign y__h8317 = { 3'd0, x__h8278[40:33] } ;
+  assign y__h884 = { 1'd0, issue_op[6] } ;
+  assign y__h9463 = x__h9511[32:22] ^ y__h9550 ;
+  assign y__h9550 = { 3'd0, x__h9511[40:33] } ;
   always@(issue_op or issue_words)
   begin
     case (issue_op[1:0])
-      2'd0: x__h2093 = issue_words[33:0];
-      2'd1: x__h2093 = issue_words[101:68];
-      2'd2: x__h2093 = issue_words[169:136];
-      2'd3: x__h2093 = issue_words[237:204];
+      2'd0: x__h2099 = issue_words[33:0];
+      2'd1: x__h2099 = issue_words[101:68];
+      2'd2: x__h2099 = issue_words[169:136];
+      2'd3: x__h2099 = issue_words[237:204];
     endcase
   end
   always@(issue_op or issue_words)
   begin
     case (issue_op[1:0])
-      2'd0: x__h3326 = issue_words[67:34];
-      2'd1: x__h3326 = issue_words[135:102];
-      2'd2: x__h3326 = issue_words[203:170];
-      2'd3: x__h3326 = issue_words[271:238];
+      2'd0: x__h3332 = issue_words[67:34];
+      2'd1: x__h3332 = issue_words[135:102];
+      2'd2: x__h3332 = issue_words[203:170];
+      2'd3: x__h3332 = issue_words[271:238];
     endcase
   end
-  always@(x__h12741 or SEXT_left_read__4___d218)
+  always@(x__h12747 or SEXT_left_read__4___d218)
   begin
-    case (x__h12741)
+    case (x__h12747)
       3'd0:
-	  CASE_x2741_0_SEXT_left_read__4_18_BITS_38_TO_0_ETC__q10 =
+	  CASE_x2747_0_SEXT_left_read__4_18_BITS_38_TO_0_ETC__q10 =
 	      { SEXT_left_read__4___d218[38:0], 2'd1 };
       3'd1:
-	  CASE_x2741_0_SEXT_left_read__4_18_BITS_38_TO_0_ETC__q10 =
+	  CASE_x2747_0_SEXT_left_read__4_18_BITS_38_TO_0_ETC__q10 =
 	      { SEXT_left_read__4___d218[38:0], 2'd0 };
       3'd2, 3'd3:
-	  CASE_x2741_0_SEXT_left_read__4_18_BITS_38_TO_0_ETC__q10 =
+	  CASE_x2747_0_SEXT_left_read__4_18_BITS_38_TO_0_ETC__q10 =
 	      { SEXT_left_read__4___d218[36:0], 4'd1 };
       3'd4:
-	  CASE_x2741_0_SEXT_left_read__4_18_BITS_38_TO_0_ETC__q10 =
+	  CASE_x2747_0_SEXT_left_read__4_18_BITS_38_TO_0_ETC__q10 =
 	      { SEXT_left_read__4___d218[35:0], 5'd0 };
       3'd5:
-	  CASE_x2741_0_SEXT_left_read__4_18_BITS_38_TO_0_ETC__q10 =
+	  CASE_x2747_0_SEXT_left_read__4_18_BITS_38_TO_0_ETC__q10 =
 	      { SEXT_left_read__4___d218[35:0], 5'd1 };
       3'd6, 3'd7:
-	  CASE_x2741_0_SEXT_left_read__4_18_BITS_38_TO_0_ETC__q10 =
+	  CASE_x2747_0_SEXT_left_read__4_18_BITS_38_TO_0_ETC__q10 =
 	      { SEXT_left_read__4___d218[34:0], 6'd0 };
     endcase
   end
-  always@(x__h12741 or SEXT_left_read__4___d218)
+  always@(x__h12747 or SEXT_left_read__4___d218)
   begin
-    case (x__h12741)
+    case (x__h12747)
       3'd0, 3'd1, 3'd4:
-	  CASE_x2741_0_0_1_0_2_INV_SEXT_left_read__4_18__ETC__q11 = 41'd0;
+	  CASE_x2747_0_0_1_0_2_INV_SEXT_left_read__4_18__ETC__q11 = 41'd0;
       3'd2:
-	  CASE_x2741_0_0_1_0_2_INV_SEXT_left_read__4_18__ETC__q11 =
+	  CASE_x2747_0_0_1_0_2_INV_SEXT_left_read__4_18__ETC__q11 =
 	      { ~SEXT_left_read__4___d218[38:0], 2'd3 };
       3'd3, 3'd6:
-	  CASE_x2741_0_0_1_0_2_INV_SEXT_left_read__4_18__ETC__q11 =
+	  CASE_x2747_0_0_1_0_2_INV_SEXT_left_read__4_18__ETC__q11 =
 	      { SEXT_left_read__4___d218[38:0], 2'd0 };
       3'd5, 3'd7:
-	  CASE_x2741_0_0_1_0_2_INV_SEXT_left_read__4_18__ETC__q11 =
+	  CASE_x2747_0_0_1_0_2_INV_SEXT_left_read__4_18__ETC__q11 =
 	      { SEXT_left_read__4___d218[37:0], 3'd0 };
     endcase
   end
-  always@(x__h12741 or SEXT_left_read__4___d218)
+  always@(x__h12747 or SEXT_left_read__4___d218)
   begin
-    case (x__h12741)
+    case (x__h12747)
       3'd0, 3'd3, 3'd5:
-	  CASE_x2741_0_INV_SEXT_left_read__4_18_1_SEXT_l_ETC__q12 =
+	  CASE_x2747_0_INV_SEXT_left_read__4_18_1_SEXT_l_ETC__q12 =
 	      ~SEXT_left_read__4___d218;
       3'd1, 3'd2, 3'd4, 3'd6, 3'd7:
-	  CASE_x2741_0_INV_SEXT_left_read__4_18_1_SEXT_l_ETC__q12 =
+	  CASE_x2747_0_INV_SEXT_left_read__4_18_1_SEXT_l_ETC__q12 =
 	      SEXT_left_read__4___d218;
     endcase
   end
-  always@(x__h12741 or SEXT_right_read__6___d243)
+  always@(x__h12747 or SEXT_right_read__6___d243)
   begin
-    case (x__h12741)
-      3'd0: CASE_x2741_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13 = 41'd0;
+    case (x__h12747)
+      3'd0: CASE_x2747_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13 = 41'd0;
       3'd1:
-	  CASE_x2741_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13 =
+	  CASE_x2747_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13 =
 	      SEXT_right_read__6___d243;
       3'd2:
-	  CASE_x2741_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13 =
+	  CASE_x2747_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__6___d243[37:0], 3'd1 };
       3'd3:
-	  CASE_x2741_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13 =
+	  CASE_x2747_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__6___d243[37:0], 3'd0 };
       3'd4:
-	  CASE_x2741_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13 =
+	  CASE_x2747_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__6___d243[36:0], 4'd0 };
       3'd5:
-	  CASE_x2741_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13 =
+	  CASE_x2747_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__6___d243[35:0], 5'd1 };
       3'd6:
-	  CASE_x2741_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13 =
+	  CASE_x2747_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__6___d243[34:0], 6'd1 };
       3'd7:
-	  CASE_x2741_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13 =
+	  CASE_x2747_0_0_1_SEXT_right_read__6_43_2_SEXT__ETC__q13 =
 	      { SEXT_right_read__6___d243[34:0], 6'd2 };
     endcase
   end
-  always@(x__h12741 or SEXT_right_read__6___d243)
+  always@(x__h12747 or SEXT_right_read__6___d243)
   begin
-    case (x__h12741)
+    case (x__h12747)
       3'd0, 3'd1, 3'd2, 3'd3:
-	  CASE_x2741_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 = 41'd0;
+	  CASE_x2747_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 = 41'd0;
       3'd4:
-	  CASE_x2741_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
+	  CASE_x2747_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
 	      { SEXT_right_read__6___d243[38:0], 2'd0 };
       3'd5, 3'd7:
-	  CASE_x2741_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
+	  CASE_x2747_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
 	      { ~SEXT_right_read__6___d243[37:0], 3'd7 };
       3'd6:
-	  CASE_x2741_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
+	  CASE_x2747_0_0_1_0_2_0_3_0_4_SEXT_right_read___ETC__q14 =
 	      { ~SEXT_right_read__6___d243[36:0], 4'd15 };
     endcase
   end
-  always@(x__h12741 or SEXT_right_read__6___d243)
+  always@(x__h12747 or SEXT_right_read__6___d243)
   begin
-    case (x__h12741)
+    case (x__h12747)
       3'd0, 3'd1:
-	  CASE_x2741_0_0_1_0_2_INV_SEXT_right_read__6_43_ETC__q15 = 41'd0;
+	  CASE_x2747_0_0_1_0_2_INV_SEXT_right_read__6_43_ETC__q15 = 41'd0;
       3'd2, 3'd7:
-	  CASE_x2741_0_0_1_0_2_INV_SEXT_right_read__6_43_ETC__q15 =
+	  CASE_x2747_0_0_1_0_2_INV_SEXT_right_read__6_43_ETC__q15 =
 	      ~SEXT_right_read__6___d243;
       3'd3, 3'd4, 3'd5, 3'd6:
-	  CASE_x2741_0_0_1_0_2_INV_SEXT_right_read__6_43_ETC__q15 =
+	  CASE_x2747_0_0_1_0_2_INV_SEXT_right_read__6_43_ETC__q15 =
 	      SEXT_right_read__6___d243;
     endcase
   end
-  always@(x__h12741)
+  always@(x__h12747)
   begin
-    case (x__h12741)
+    case (x__h12747)
       3'd0:
-	  CASE_x2741_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2747_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000000700000000;
       3'd1:
-	  CASE_x2741_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2747_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000000CFFFFFFFB;
       3'd2:
-	  CASE_x2741_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2747_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000028FFFFFFA5;
       3'd3:
-	  CASE_x2741_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2747_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000038FFFFFF55;
       3'd4:
-	  CASE_x2741_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2747_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC0000006CFFFFFD4B;
       3'd5:
-	  CASE_x2741_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2747_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000080FFFFFC31;
       3'd6:
-	  CASE_x2741_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2747_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC000000ECFFFFF2CB;
       3'd7:
-	  CASE_x2741_0_221360928914579390464_1_221360928_ETC__q21 =
+	  CASE_x2747_0_221360928914579390464_1_221360928_ETC__q21 =
 	      68'hC00000100FFFFF051;
     endcase
   end
-  always@(x__h12741)
+  always@(x__h12747)
   begin
-    case (x__h12741)
+    case (x__h12747)
       3'd0:
-	  CASE_x2741_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2747_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h80000000D00000000;
       3'd1:
-	  CASE_x2741_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2747_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000018FFFFFFF6;
       3'd2:
-	  CASE_x2741_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2747_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000050FFFFFF4A;
       3'd3:
-	  CASE_x2741_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2747_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000070FFFFFEAA;
       3'd4:
-	  CASE_x2741_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2747_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h8000000D8FFFFFA96;
       3'd5:
-	  CASE_x2741_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2747_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000100FFFFF862;
       3'd6:
-	  CASE_x2741_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2747_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h8000001D8FFFFE596;
       3'd7:
-	  CASE_x2741_0_147573952645510987776_1_147573952_ETC__q22 =
+	  CASE_x2747_0_147573952645510987776_1_147573952_ETC__q22 =
 	      68'h800000200FFFFE0A2;
     endcase
   end
-  always@(x__h12741)
+  always@(x__h12747)
   begin
-    case (x__h12741)
+    case (x__h12747)
       3'd0:
-	  CASE_x2741_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2747_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFFF500000000;
       3'd1:
-	  CASE_x2741_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2747_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFFE90000000A;
       3'd2:
-	  CASE_x2741_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2747_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFFB1000000B6;
       3'd3:
-	  CASE_x2741_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2747_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFF9100000156;
       3'd4:
-	  CASE_x2741_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2747_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFF290000056A;
       3'd5:
-	  CASE_x2741_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2747_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFF010000079E;
       3'd6:
-	  CASE_x2741_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2747_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFE2900001A6A;
       3'd7:
-	  CASE_x2741_0_147573952542431772672_1_147573952_ETC__q23 =
+	  CASE_x2747_0_147573952542431772672_1_147573952_ETC__q23 =
 	      68'h7FFFFFE0100001F5E;
     endcase
   end
-  always@(x__h12741)
+  always@(x__h12747)
   begin
-    case (x__h12741)
+    case (x__h12747)
       3'd0:
-	  CASE_x2741_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2747_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFFB00000000;
       3'd1:
-	  CASE_x2741_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2747_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFF500000005;
       3'd2:
-	  CASE_x2741_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2747_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFD90000005B;
       3'd3:
-	  CASE_x2741_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2747_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFFC9000000AB;
       3'd4:
-	  CASE_x2741_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2747_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFF95000002B5;
       3'd5:
-	  CASE_x2741_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2747_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFF81000003CF;
       3'd6:
-	  CASE_x2741_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2747_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFF1500000D35;
       3'd7:
-	  CASE_x2741_0_73786976273363369984_1_7378697624_ETC__q24 =
+	  CASE_x2747_0_73786976273363369984_1_7378697624_ETC__q24 =
 	      68'h3FFFFFF0100000FAF;
     endcase
   end

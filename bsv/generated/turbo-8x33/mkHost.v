@@ -512,19 +512,19 @@ module coxrower_mkHost(CLK,
 	       SEL_ARR_codeWords_PLUS_63_83_BITS_16_TO_6_84_2_ETC___d692;
   reg [9 : 0] CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11;
   wire [89 : 0] loadAddress_read__65_BITS_17_TO_16_91_CONCAT_I_ETC___d1141;
-  wire [63 : 0] word__h59499;
+  wire [63 : 0] word__h59505;
   wire [43 : 0] IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d727,
 		IF_loadAddress_read__65_BITS_17_TO_16_91_EQ_3__ETC___d725;
-  wire [42 : 0] x__h21756;
+  wire [42 : 0] x__h21762;
   wire [31 : 0] _256_PLUS_numberWords__q6,
 		buswget_BITS_31_TO_0__q9,
 		codeWords_PLUS_63__q5,
 		constantWords_PLUS_tableWords_PLUS_63__q7,
 		cycles_read__4_PLUS_1___d956,
-		statusWord__h63273,
-		x__h63584,
-		x_data__h63835;
-  wire [28 : 0] x__h31431;
+		statusWord__h63279,
+		x__h63590,
+		x_data__h63841;
+  wire [28 : 0] x__h31437;
   wire [15 : 0] IF_imageAddress_BITS_17_TO_16_EQ_2_THEN_0_CONC_ETC__q10,
 		IF_loadAddress_read__65_BITS_17_TO_16_91_EQ_2__ETC___d1137,
 		imageAddress_read__84_BITS_15_TO_0_93_PLUS_IF__ETC___d496;
@@ -534,137 +534,137 @@ module coxrower_mkHost(CLK,
 		IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q4,
 		regions_page_read__51_PLUS_1___d716,
 		regions_row_wget__81_BITS_10_TO_0_13_XOR_regio_ETC___d620,
-		x__h21475,
-		x__h21494,
-		x__h21707,
-		x__h47719,
-		x__h47738,
-		x__h47951,
-		x__h52543,
-		x__h70369,
-		x__h70582,
-		x__h76769,
-		x__h76982,
-		y__h21708,
-		y__h21797,
-		y__h47952,
-		y__h70583,
-		y__h70672,
-		y__h76983;
+		x__h21481,
+		x__h21500,
+		x__h21713,
+		x__h47725,
+		x__h47744,
+		x__h47957,
+		x__h52549,
+		x__h70379,
+		x__h70592,
+		x__h76779,
+		x__h76992,
+		y__h21714,
+		y__h21803,
+		y__h47958,
+		y__h70593,
+		y__h70682,
+		y__h76993;
   wire [9 : 0] IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d654,
 	       IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d583,
-	       x__h43254,
-	       x__h43271,
-	       x__h43484,
-	       x__h75662,
-	       x__h75875,
-	       y__h43485,
-	       y__h75876;
+	       x__h43260,
+	       x__h43277,
+	       x__h43490,
+	       x__h75672,
+	       x__h75885,
+	       y__h43491,
+	       y__h75886;
   wire [8 : 0] resultRead_read__045_BITS_8_TO_0_046_XOR_resul_ETC___d1053,
-	       x__h2766;
-  wire [7 : 0] shown__h63271,
-	       x__h11996,
-	       x__h12013,
-	       x__h12226,
-	       x__h18623,
-	       x__h18640,
-	       x__h18853,
-	       x__h31152,
-	       x__h31169,
-	       x__h31382,
-	       x__h32738,
-	       x__h32755,
-	       x__h32968,
-	       x__h40319,
-	       x__h40338,
-	       x__h40551,
-	       x__h63692,
-	       x__h68388,
-	       x__h68601,
-	       x__h69583,
-	       x__h69796,
-	       x__h72957,
-	       x__h73170,
-	       x__h73351,
-	       x__h73564,
-	       x__h75276,
-	       x__h75489,
-	       y__h12227,
-	       y__h18854,
-	       y__h31383,
-	       y__h31470,
-	       y__h32969,
-	       y__h40552,
-	       y__h40639,
-	       y__h68602,
-	       y__h69797,
-	       y__h73171,
-	       y__h73258,
-	       y__h73565,
-	       y__h75490,
-	       y__h75577;
+	       x__h2772;
+  wire [7 : 0] shown__h63277,
+	       x__h12002,
+	       x__h12019,
+	       x__h12232,
+	       x__h18629,
+	       x__h18646,
+	       x__h18859,
+	       x__h31158,
+	       x__h31175,
+	       x__h31388,
+	       x__h32744,
+	       x__h32761,
+	       x__h32974,
+	       x__h40325,
+	       x__h40344,
+	       x__h40557,
+	       x__h63698,
+	       x__h68398,
+	       x__h68611,
+	       x__h69593,
+	       x__h69806,
+	       x__h72967,
+	       x__h73180,
+	       x__h73361,
+	       x__h73574,
+	       x__h75286,
+	       x__h75499,
+	       y__h12233,
+	       y__h18860,
+	       y__h31389,
+	       y__h31476,
+	       y__h32975,
+	       y__h40558,
+	       y__h40645,
+	       y__h68612,
+	       y__h69807,
+	       y__h73181,
+	       y__h73268,
+	       y__h73575,
+	       y__h75500,
+	       y__h75587;
   wire [4 : 0] IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d862;
   wire [3 : 0] _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d674,
-	       x__h20217,
-	       x__h20234,
-	       x__h20447,
-	       x__h34333,
-	       x__h34350,
-	       x__h34563,
-	       x__h69968,
-	       x__h70181,
-	       x__h73736,
-	       x__h73949,
-	       y__h20448,
-	       y__h34564,
-	       y__h70182,
-	       y__h73950;
+	       x__h20223,
+	       x__h20240,
+	       x__h20453,
+	       x__h34339,
+	       x__h34356,
+	       x__h34569,
+	       x__h69978,
+	       x__h70191,
+	       x__h73746,
+	       x__h73959,
+	       y__h20454,
+	       y__h34570,
+	       y__h70192,
+	       y__h73960;
   wire [2 : 0] IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d662,
 	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470,
 	       regions_row_wget__81_BITS_10_TO_0_13_XOR_regio_ETC___d628,
 	       resultRead_read__045_BITS_8_TO_0_046_XOR_resul_ETC___d1058,
-	       x__h2487,
-	       x__h2504,
-	       x__h2717,
-	       x__h27210,
-	       x__h27229,
-	       x__h27442,
-	       x__h52262,
-	       x__h52281,
-	       x__h52494,
-	       x__h66082,
-	       x__h66295,
-	       x__h71912,
-	       x__h72125,
-	       x__h78245,
-	       x__h78458,
-	       y__h27443,
-	       y__h27565,
-	       y__h52495,
-	       y__h52582,
-	       y__h72126,
-	       y__h72248,
-	       y__h78459,
-	       y__h78546;
+	       x__h2493,
+	       x__h2510,
+	       x__h27216,
+	       x__h2723,
+	       x__h27235,
+	       x__h27448,
+	       x__h52268,
+	       x__h52287,
+	       x__h52500,
+	       x__h66092,
+	       x__h66305,
+	       x__h71922,
+	       x__h72135,
+	       x__h78255,
+	       x__h78468,
+	       y__h27449,
+	       y__h27571,
+	       y__h52501,
+	       y__h52588,
+	       y__h72136,
+	       y__h72258,
+	       y__h78469,
+	       y__h78556;
   wire [1 : 0] IF_IF_bus_wget__75_BIT_32_76_AND_bus_wget__75__ETC___d930,
 	       IF_phase_read_EQ_1_20_AND_NOT_ended_wget__21_E_ETC___d928,
 	       regions_count_wget__04_BITS_1_TO_0_04_XOR_regi_ETC___d609,
-	       x__h10402,
-	       x__h10419,
-	       x__h10632,
-	       x__h1178,
-	       x__h24313,
-	       x__h24332,
-	       x__h24545,
-	       x__h46247,
-	       x__h68003,
-	       x__h68216,
-	       x__h71138,
-	       x__h71351,
-	       y__h10633,
-	       y__h24546,
-	       y__h68217,
-	       y__h71352;
+	       x__h10408,
+	       x__h10425,
+	       x__h10638,
+	       x__h1184,
+	       x__h24319,
+	       x__h24338,
+	       x__h24551,
+	       x__h46253,
+	       x__h68013,
+	       x__h68226,
+	       x__h71148,
+	       x__h71361,
+	       y__h10639,
+	       y__h24552,
+	       y__h68227,
+	       y__h71362;
   wire IF_curves_ULE_1_73_THEN_IF_starting_read__16_T_ETC___d759,
        IF_curves_ULE_1_73_THEN_bus_wget__75_BITS_10_T_ETC___d848,
        IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d513,
@@ -717,45 +717,45 @@ module coxrower_mkHost(CLK,
        regions_count_wget__04_BITS_1_TO_0_04_XOR_regi_ETC___d635,
        regions_page_read__51_ULT_SEL_ARR_codeWords_PL_ETC___d693,
        regions_stored_read__31_AND_NOT_regions_page_r_ETC___d706,
-       x2_parity__h58292,
-       x2_parity__h59327,
-       x__h13590,
-       x__h13607,
-       x__h17037,
-       x__h17054,
-       x__h23081,
-       x__h23098,
-       x__h25905,
-       x__h25922,
-       x__h28597,
-       x__h28616,
-       x__h35923,
-       x__h35940,
-       x__h37506,
-       x__h37523,
-       x__h39089,
-       x__h39106,
-       x__h4069,
-       x__h4086,
-       x__h45968,
-       x__h45985,
-       x__h49794,
-       x__h49813,
-       x__h51027,
-       x__h51046,
-       x__h53496,
-       x__h53515,
-       x__h5652,
-       x__h5669,
-       x__h65701,
-       x__h7235,
-       x__h7252,
-       x__h76372,
-       x__h8818,
-       x__h8835,
-       x__h899,
-       x__h916,
-       x_parity__h63369;
+       x2_parity__h58298,
+       x2_parity__h59333,
+       x__h13596,
+       x__h13613,
+       x__h17043,
+       x__h17060,
+       x__h23087,
+       x__h23104,
+       x__h25911,
+       x__h25928,
+       x__h28603,
+       x__h28622,
+       x__h35929,
+       x__h35946,
+       x__h37512,
+       x__h37529,
+       x__h39095,
+       x__h39112,
+       x__h4075,
+       x__h4092,
+       x__h45974,
+       x__h45991,
+       x__h49800,
+       x__h49819,
+       x__h51033,
+       x__h51052,
+       x__h53502,
+       x__h53521,
+       x__h5658,
+       x__h5675,
+       x__h65711,
+       x__h7241,
+       x__h7258,
+       x__h76382,
+       x__h8824,
+       x__h8841,
+       x__h905,
+       x__h922,
+       x_parity__h63375;
 
   // value method block_avalon_readdata
   assign avalon_avs_readdata =
@@ -877,19 +877,19 @@ module coxrower_mkHost(CLK,
 	       avalon_avs_writedata } ;
 
   // register absentMatch
-  assign absentMatch$D_IN = x__h39106 ;
+  assign absentMatch$D_IN = x__h39112 ;
   assign absentMatch$EN = 1'b1 ;
 
   // register absentMatch_parity
-  assign absentMatch_parity$D_IN = x__h39089 ;
+  assign absentMatch_parity$D_IN = x__h39095 ;
   assign absentMatch_parity$EN = 1'd1 ;
 
   // register accepted
-  assign accepted$D_IN = x__h21756 ;
+  assign accepted$D_IN = x__h21762 ;
   assign accepted$EN = 1'b1 ;
 
   // register accepted_parity
-  assign accepted_parity$D_IN = x__h21475 ;
+  assign accepted_parity$D_IN = x__h21481 ;
   assign accepted_parity$EN = 1'd1 ;
 
   // register alarmed
@@ -910,11 +910,11 @@ module coxrower_mkHost(CLK,
   assign armed_inverse$EN = 1'd1 ;
 
   // register comparing
-  assign comparing$D_IN = x__h37523 ;
+  assign comparing$D_IN = x__h37529 ;
   assign comparing$EN = 1'b1 ;
 
   // register comparing_parity
-  assign comparing_parity$D_IN = x__h37506 ;
+  assign comparing_parity$D_IN = x__h37512 ;
   assign comparing_parity$EN = 1'd1 ;
 
   // register curveOffsets
@@ -923,7 +923,7 @@ module coxrower_mkHost(CLK,
 
   // register curveOffsets_parity
   assign curveOffsets_parity$D_IN =
-	     curveOffsets_written$whas ? x__h43254 : ~x__h75662 ;
+	     curveOffsets_written$whas ? x__h43260 : ~x__h75672 ;
   assign curveOffsets_parity$EN = 1'd1 ;
 
   // register cycles
@@ -931,15 +931,15 @@ module coxrower_mkHost(CLK,
   assign cycles$EN = 1'b1 ;
 
   // register cycles_parity
-  assign cycles_parity$D_IN = x__h11996 ;
+  assign cycles_parity$D_IN = x__h12002 ;
   assign cycles_parity$EN = 1'd1 ;
 
   // register done
-  assign done$D_IN = x__h4086 ;
+  assign done$D_IN = x__h4092 ;
   assign done$EN = 1'b1 ;
 
   // register done_parity
-  assign done_parity$D_IN = x__h4069 ;
+  assign done_parity$D_IN = x__h4075 ;
   assign done_parity$EN = 1'd1 ;
 
   // register equalWords
@@ -948,7 +948,7 @@ module coxrower_mkHost(CLK,
 
   // register equalWords_parity
   assign equalWords_parity$D_IN =
-	     equalWords_written$whas ? x__h34333 : ~x__h73736 ;
+	     equalWords_written$whas ? x__h34339 : ~x__h73746 ;
   assign equalWords_parity$EN = 1'd1 ;
 
   // register faulted
@@ -960,15 +960,15 @@ module coxrower_mkHost(CLK,
   assign faulted_inverse$EN = 1'd1 ;
 
   // register imageAddress
-  assign imageAddress$D_IN = x__h31431 ;
+  assign imageAddress$D_IN = x__h31437 ;
   assign imageAddress$EN =
 	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d737 ;
 
   // register imageAddress_parity
   assign imageAddress_parity$D_IN =
 	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d737 ?
-	       x__h31152 :
-	       ~x__h72957 ;
+	       x__h31158 :
+	       ~x__h72967 ;
   assign imageAddress_parity$EN = 1'd1 ;
 
   // register imageLow
@@ -977,7 +977,7 @@ module coxrower_mkHost(CLK,
 
   // register imageLow_parity
   assign imageLow_parity$D_IN =
-	     imageLow_written$whas ? x__h32738 : ~x__h73351 ;
+	     imageLow_written$whas ? x__h32744 : ~x__h73361 ;
   assign imageLow_parity$EN = 1'd1 ;
 
   // register interrupts
@@ -999,23 +999,23 @@ module coxrower_mkHost(CLK,
   assign loadAddress$EN = 1'b1 ;
 
   // register loadAddress_parity
-  assign loadAddress_parity$D_IN = x__h40319 ;
+  assign loadAddress_parity$D_IN = x__h40325 ;
   assign loadAddress_parity$EN = 1'd1 ;
 
   // register loadingImage
-  assign loadingImage$D_IN = x__h35940 ;
+  assign loadingImage$D_IN = x__h35946 ;
   assign loadingImage$EN = 1'b1 ;
 
   // register loadingImage_parity
-  assign loadingImage_parity$D_IN = x__h35923 ;
+  assign loadingImage_parity$D_IN = x__h35929 ;
   assign loadingImage_parity$EN = 1'd1 ;
 
   // register loadingInput
-  assign loadingInput$D_IN = x__h25922 ;
+  assign loadingInput$D_IN = x__h25928 ;
   assign loadingInput$EN = 1'b1 ;
 
   // register loadingInput_parity
-  assign loadingInput_parity$D_IN = x__h25905 ;
+  assign loadingInput_parity$D_IN = x__h25911 ;
   assign loadingInput_parity$EN = 1'd1 ;
 
   // register lockAsked
@@ -1037,7 +1037,7 @@ module coxrower_mkHost(CLK,
   assign operation$EN = 1'b1 ;
 
   // register operation_parity
-  assign operation_parity$D_IN = x__h24313 ;
+  assign operation_parity$D_IN = x__h24319 ;
   assign operation_parity$EN = 1'd1 ;
 
   // register outcome
@@ -1048,16 +1048,16 @@ module coxrower_mkHost(CLK,
   // register outcome_parity
   assign outcome_parity$D_IN =
 	     phase_read_EQ_1_20_AND_NOT_ended_wget__21_EQ_0_ETC___d925 ?
-	       x__h10402 :
-	       ~x__h68003 ;
+	       x__h10408 :
+	       ~x__h68013 ;
   assign outcome_parity$EN = 1'd1 ;
 
   // register owned
-  assign owned$D_IN = x__h17054 ;
+  assign owned$D_IN = x__h17060 ;
   assign owned$EN = 1'b1 ;
 
   // register owned_parity
-  assign owned_parity$D_IN = x__h17037 ;
+  assign owned_parity$D_IN = x__h17043 ;
   assign owned_parity$EN = 1'd1 ;
 
   // register owner
@@ -1065,47 +1065,47 @@ module coxrower_mkHost(CLK,
   assign owner$EN = owner_written$whas ;
 
   // register owner_parity
-  assign owner_parity$D_IN = owner_written$whas ? x__h18623 : ~x__h69583 ;
+  assign owner_parity$D_IN = owner_written$whas ? x__h18629 : ~x__h69593 ;
   assign owner_parity$EN = 1'd1 ;
 
   // register pending
-  assign pending$D_IN = x__h5669 ;
+  assign pending$D_IN = x__h5675 ;
   assign pending$EN = 1'b1 ;
 
   // register pending_parity
-  assign pending_parity$D_IN = x__h5652 ;
+  assign pending_parity$D_IN = x__h5658 ;
   assign pending_parity$EN = 1'd1 ;
 
   // register phase
-  assign phase$D_IN = x__h1178 ;
+  assign phase$D_IN = x__h1184 ;
   assign phase$EN = 1'b1 ;
 
   // register phase_parity
-  assign phase_parity$D_IN = x__h899 ;
+  assign phase_parity$D_IN = x__h905 ;
   assign phase_parity$EN = 1'd1 ;
 
   // register readsResult
-  assign readsResult$D_IN = x__h28616 ;
+  assign readsResult$D_IN = x__h28622 ;
   assign readsResult$EN = 1'b1 ;
 
   // register readsResult_parity
-  assign readsResult_parity$D_IN = x__h28597 ;
+  assign readsResult_parity$D_IN = x__h28603 ;
   assign readsResult_parity$EN = 1'd1 ;
 
   // register refused
-  assign refused$D_IN = x__h7252 ;
+  assign refused$D_IN = x__h7258 ;
   assign refused$EN = 1'b1 ;
 
   // register refused_parity
-  assign refused_parity$D_IN = x__h7235 ;
+  assign refused_parity$D_IN = x__h7241 ;
   assign refused_parity$EN = 1'd1 ;
 
   // register regions_broken
-  assign regions_broken$D_IN = x__h53515 ;
+  assign regions_broken$D_IN = x__h53521 ;
   assign regions_broken$EN = 1'b1 ;
 
   // register regions_broken_parity
-  assign regions_broken_parity$D_IN = x__h53496 ;
+  assign regions_broken_parity$D_IN = x__h53502 ;
   assign regions_broken_parity$EN = 1'd1 ;
 
   // register regions_freePages
@@ -1116,44 +1116,44 @@ module coxrower_mkHost(CLK,
   // register regions_freePages_parity
   assign regions_freePages_parity$D_IN =
 	     curves_ULE_1_73_OR_bus_wget__75_BIT_32_76_AND__ETC___d709 ?
-	       x__h47719 :
-	       ~x__h76769 ;
+	       x__h47725 :
+	       ~x__h76779 ;
   assign regions_freePages_parity$EN = 1'd1 ;
 
   // register regions_isPlaced
-  assign regions_isPlaced$D_IN = x__h51046 ;
+  assign regions_isPlaced$D_IN = x__h51052 ;
   assign regions_isPlaced$EN = 1'b1 ;
 
   // register regions_isPlaced_parity
-  assign regions_isPlaced_parity$D_IN = x__h51027 ;
+  assign regions_isPlaced_parity$D_IN = x__h51033 ;
   assign regions_isPlaced_parity$EN = 1'd1 ;
 
   // register regions_loading
-  assign regions_loading$D_IN = x__h46247 ;
+  assign regions_loading$D_IN = x__h46253 ;
   assign regions_loading$EN =
 	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d697 ;
 
   // register regions_loading_parity
   assign regions_loading_parity$D_IN =
 	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d697 ?
-	       x__h45968 :
-	       ~x__h76372 ;
+	       x__h45974 :
+	       ~x__h76382 ;
   assign regions_loading_parity$EN = 1'd1 ;
 
   // register regions_page
-  assign regions_page$D_IN = x__h52543 ;
+  assign regions_page$D_IN = x__h52549 ;
   assign regions_page$EN = 1'b1 ;
 
   // register regions_page_parity
-  assign regions_page_parity$D_IN = x__h52262 ;
+  assign regions_page_parity$D_IN = x__h52268 ;
   assign regions_page_parity$EN = 1'd1 ;
 
   // register regions_stored
-  assign regions_stored$D_IN = x__h49813 ;
+  assign regions_stored$D_IN = x__h49819 ;
   assign regions_stored$EN = 1'b1 ;
 
   // register regions_stored_parity
-  assign regions_stored_parity$D_IN = x__h49794 ;
+  assign regions_stored_parity$D_IN = x__h49800 ;
   assign regions_stored_parity$EN = 1'd1 ;
 
   // register registerValue
@@ -1161,7 +1161,7 @@ module coxrower_mkHost(CLK,
 	  shape or
 	  bases or
 	  codeWords or
-	  statusWord__h63273 or
+	  statusWord__h63279 or
 	  cycles or
 	  interrupts or
 	  interrupts_inverse or
@@ -1176,7 +1176,7 @@ module coxrower_mkHost(CLK,
       9'd2: registerValue$D_IN = shape;
       9'd3: registerValue$D_IN = bases;
       9'd4: registerValue$D_IN = codeWords;
-      9'd7: registerValue$D_IN = statusWord__h63273;
+      9'd7: registerValue$D_IN = statusWord__h63279;
       9'd8: registerValue$D_IN = cycles;
       9'd9: registerValue$D_IN = { 31'd0, interrupts || !interrupts_inverse };
       9'd13: registerValue$D_IN = 32'd4;
@@ -1193,47 +1193,47 @@ module coxrower_mkHost(CLK,
   assign registerValue$EN = 1'd1 ;
 
   // register resultRead
-  assign resultRead$D_IN = { x_parity__h63369, x__h63584 } ;
+  assign resultRead$D_IN = { x_parity__h63375, x__h63590 } ;
   assign resultRead$EN = 1'd1 ;
 
   // register shownWindow
-  assign shownWindow$D_IN = x__h13607 ;
+  assign shownWindow$D_IN = x__h13613 ;
   assign shownWindow$EN =
 	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d867 ;
 
   // register shownWindow_parity
   assign shownWindow_parity$D_IN =
 	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d867 ?
-	       x__h13590 :
+	       x__h13596 :
 	       ~shownWindow ;
   assign shownWindow_parity$EN = 1'd1 ;
 
   // register starting
-  assign starting$D_IN = x__h23098 ;
+  assign starting$D_IN = x__h23104 ;
   assign starting$EN = 1'b1 ;
 
   // register starting_parity
-  assign starting_parity$D_IN = x__h23081 ;
+  assign starting_parity$D_IN = x__h23087 ;
   assign starting_parity$EN = 1'd1 ;
 
   // register unsupported
-  assign unsupported$D_IN = x__h8835 ;
+  assign unsupported$D_IN = x__h8841 ;
   assign unsupported$EN =
 	     phase_read_EQ_1_20_AND_NOT_ended_wget__21_EQ_0_ETC___d925 ;
 
   // register unsupported_parity
   assign unsupported_parity$D_IN =
 	     phase_read_EQ_1_20_AND_NOT_ended_wget__21_EQ_0_ETC___d925 ?
-	       x__h8818 :
+	       x__h8824 :
 	       ~unsupported ;
   assign unsupported_parity$EN = 1'd1 ;
 
   // register wiped
-  assign wiped$D_IN = x__h2766 ;
+  assign wiped$D_IN = x__h2772 ;
   assign wiped$EN = 1'b1 ;
 
   // register wiped_parity
-  assign wiped_parity$D_IN = x__h2487 ;
+  assign wiped_parity$D_IN = x__h2493 ;
   assign wiped_parity$EN = 1'd1 ;
 
   // register wiping
@@ -1241,7 +1241,7 @@ module coxrower_mkHost(CLK,
   assign wiping$EN = 1'b1 ;
 
   // register wiping_parity
-  assign wiping_parity$D_IN = x__h27210 ;
+  assign wiping_parity$D_IN = x__h27216 ;
   assign wiping_parity$EN = 1'd1 ;
 
   // register writeCount
@@ -1252,15 +1252,15 @@ module coxrower_mkHost(CLK,
   // register writeCount_parity
   assign writeCount_parity$D_IN =
 	     bus_wget__75_BIT_32_76_AND_NOT_bus_wget__75_BI_ETC___d916 ?
-	       x__h20217 :
-	       ~x__h69968 ;
+	       x__h20223 :
+	       ~x__h69978 ;
   assign writeCount_parity$EN = 1'd1 ;
 
   // submodule regions_curveCount
   assign regions_curveCount$read_address = 1'd0 ;
   assign regions_curveCount$write_address = 1'd0 ;
   assign regions_curveCount$write_data =
-	     { x2_parity__h59327,
+	     { x2_parity__h59333,
 	       _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d674 } ;
   assign regions_curveCount$write_enable =
 	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d640 &&
@@ -1273,7 +1273,7 @@ module coxrower_mkHost(CLK,
   assign regions_offsetTable$write_address =
 	     IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 ;
   assign regions_offsetTable$write_data =
-	     { x2_parity__h58292,
+	     { x2_parity__h58298,
 	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q4[9:0],
 	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q3[9:0],
 	       IF_IF_starting_read__16_THEN_accepted_read__02_ETC__q2[9:0],
@@ -1403,12 +1403,12 @@ module coxrower_mkHost(CLK,
 	      !_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508) ;
   assign NOT_absentMatch_parity_read__085_EQ_INV_absent_ETC___d1099 =
 	     absentMatch_parity != ~absentMatch ||
-	     loadAddress_parity != ~x__h75276 ||
-	     curveOffsets_parity != ~x__h75662 ||
-	     regions_loading_parity != ~x__h76372 ;
+	     loadAddress_parity != ~x__h75286 ||
+	     curveOffsets_parity != ~x__h75672 ||
+	     regions_loading_parity != ~x__h76382 ;
   assign NOT_accepted_parity_read__023_EQ_INV_accepted__ETC___d1037 =
-	     accepted_parity != ~x__h70369 || starting_parity != ~starting ||
-	     operation_parity != ~x__h71138 ||
+	     accepted_parity != ~x__h70379 || starting_parity != ~starting ||
+	     operation_parity != ~x__h71148 ||
 	     loadingInput_parity != ~loadingInput ;
   assign NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d942 =
 	     (!armed && armed_inverse || !putAlarm_alarm) &&
@@ -1448,8 +1448,8 @@ module coxrower_mkHost(CLK,
 	     (!_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d511 ||
 	      !_0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d508) ;
   assign NOT_imageLow_parity_read__070_EQ_INV_imageLow__ETC___d1084 =
-	     imageLow_parity != ~x__h73351 ||
-	     equalWords_parity != ~x__h73736 ||
+	     imageLow_parity != ~x__h73361 ||
+	     equalWords_parity != ~x__h73746 ||
 	     loadingImage_parity != ~loadingImage ||
 	     comparing_parity != ~comparing ;
   assign NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 =
@@ -1465,31 +1465,31 @@ module coxrower_mkHost(CLK,
 	     NOT_imageLow_parity_read__070_EQ_INV_imageLow__ETC___d1084 ||
 	     NOT_absentMatch_parity_read__085_EQ_INV_absent_ETC___d1099 ;
   assign NOT_phase_parity_read__68_EQ_INV_phase_read_BI_ETC___d982 =
-	     phase_parity != ~x__h65701 || wiped_parity != ~x__h66082 ||
+	     phase_parity != ~x__h65711 || wiped_parity != ~x__h66092 ||
 	     done_parity != ~done ||
 	     pending_parity != ~pending ;
   assign NOT_refused_parity_read__83_EQ_INV_refused_rea_ETC___d997 =
 	     refused_parity != ~refused ||
 	     unsupported_parity != ~unsupported ||
-	     outcome_parity != ~x__h68003 ||
-	     cycles_parity != ~x__h68388 ;
+	     outcome_parity != ~x__h68013 ||
+	     cycles_parity != ~x__h68398 ;
   assign NOT_regions_freePages_parity_read__103_EQ_INV__ETC___d1117 =
-	     regions_freePages_parity != ~x__h76769 ||
+	     regions_freePages_parity != ~x__h76779 ||
 	     regions_stored_parity != ~regions_stored ||
 	     regions_isPlaced_parity != ~regions_isPlaced ||
-	     regions_page_parity != ~x__h78245 ;
+	     regions_page_parity != ~x__h78255 ;
   assign NOT_shownWindow_parity_read__99_EQ_INV_shownWi_ETC___d1007 =
 	     shownWindow_parity != ~shownWindow ||
 	     lockAsked == lockAsked_inverse ||
 	     interrupts == interrupts_inverse ||
 	     armed == armed_inverse ;
   assign NOT_wiping_parity_read__038_EQ_INV_wiping_read_ETC___d1068 =
-	     wiping_parity != ~x__h71912 ||
+	     wiping_parity != ~x__h71922 ||
 	     readsResult_parity != ~readsResult ||
 	     resultRead_read__045_BITS_8_TO_0_046_XOR_resul_ETC___d1058[0] ^
 	     resultRead_read__045_BITS_8_TO_0_046_XOR_resul_ETC___d1058[1] ^
 	     resultRead_read__045_BITS_8_TO_0_046_XOR_resul_ETC___d1058[2] ||
-	     imageAddress_parity != ~x__h72957 ;
+	     imageAddress_parity != ~x__h72967 ;
   assign _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d506 =
 	     { 1'd0,
 	       IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d470 } ==
@@ -1627,8 +1627,8 @@ module coxrower_mkHost(CLK,
   assign cycles_read__4_PLUS_1___d956 = cycles + 32'd1 ;
   assign faulted_read__35_EQ_faulted_inverse_read__36_0_ETC___d1020 =
 	     faulted == faulted_inverse || owned_parity != ~owned ||
-	     owner_parity != ~x__h69583 ||
-	     writeCount_parity != ~x__h69968 ;
+	     owner_parity != ~x__h69593 ||
+	     writeCount_parity != ~x__h69978 ;
   assign imageAddress_read__84_BITS_15_TO_0_93_PLUS_IF__ETC___d496 =
 	     imageAddress[15:0] +
 	     ((imageAddress[17:16] == 2'd3) ? 16'd256 : 16'd0) ;
@@ -1655,7 +1655,7 @@ module coxrower_mkHost(CLK,
 		 loadAddress[15:8] :
 		 loadAddress[25:18],
 	       IF_loadAddress_read__65_BITS_17_TO_16_91_EQ_2__ETC___d1137,
-	       word__h59499 } ;
+	       word__h59505 } ;
   assign loadingImage_read__39_AND_accepted_read__02_BI_ETC___d1130 =
 	     loadingImage_read__39_AND_accepted_read__02_BI_ETC___d893 &&
 	     (curves_ULE_1___d473 ||
@@ -1715,132 +1715,132 @@ module coxrower_mkHost(CLK,
 	     resultRead_read__045_BITS_8_TO_0_046_XOR_resul_ETC___d1053[2:0] ^
 	     resultRead_read__045_BITS_8_TO_0_046_XOR_resul_ETC___d1053[5:3] ^
 	     resultRead_read__045_BITS_8_TO_0_046_XOR_resul_ETC___d1053[8:6] ;
-  assign shown__h63271 =
+  assign shown__h63277 =
 	     done ? ((faulted || !faulted_inverse) ? 8'd68 : outcome) : 8'd0 ;
-  assign statusWord__h63273 = { 16'd0, shown__h63271, x__h63692 } ;
-  assign word__h59499 = { accepted[31:0], imageLow } ;
-  assign x2_parity__h58292 =
+  assign statusWord__h63279 = { 16'd0, shown__h63277, x__h63698 } ;
+  assign word__h59505 = { accepted[31:0], imageLow } ;
+  assign x2_parity__h58298 =
 	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d662[0] ^
 	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d662[1] ^
 	     IF_IF_starting_read__16_THEN_accepted_read__02_ETC___d662[2] ;
-  assign x2_parity__h59327 =
+  assign x2_parity__h59333 =
 	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d674[0] ^
 	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d674[1] ^
 	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d674[2] ^
 	     _0_CONCAT_IF_starting_read__16_THEN_accepted_re_ETC___d674[3] ;
-  assign x__h10402 = ~x__h10419 ;
-  assign x__h10419 = x__h10632 ^ y__h10633 ;
-  assign x__h10632 = observe_outcome[1:0] ^ observe_outcome[3:2] ;
-  assign x__h1178 =
+  assign x__h10408 = ~x__h10425 ;
+  assign x__h10425 = x__h10638 ^ y__h10639 ;
+  assign x__h10638 = observe_outcome[1:0] ^ observe_outcome[3:2] ;
+  assign x__h1184 =
 	     ((armed || !armed_inverse) && putAlarm_alarm) ?
 	       2'd2 :
 	       IF_IF_bus_wget__75_BIT_32_76_AND_bus_wget__75__ETC___d930 ;
-  assign x__h11996 = ~x__h12013 ;
-  assign x__h12013 = x__h12226 ^ y__h12227 ;
-  assign x__h12226 = cycles_written$wget[7:0] ^ cycles_written$wget[15:8] ;
-  assign x__h13590 = ~x__h13607 ;
-  assign x__h13607 =
+  assign x__h12002 = ~x__h12019 ;
+  assign x__h12019 = x__h12232 ^ y__h12233 ;
+  assign x__h12232 = cycles_written$wget[7:0] ^ cycles_written$wget[15:8] ;
+  assign x__h13596 = ~x__h13613 ;
+  assign x__h13613 =
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
 	     !IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d862[0] &&
 	     bus$wget[0] ;
-  assign x__h17037 = ~x__h17054 ;
-  assign x__h17054 =
+  assign x__h17043 = ~x__h17060 ;
+  assign x__h17060 =
 	     owned ?
 	       !IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d862[4] :
 	       bus$wget[32] && bus$wget[42:34] == 9'd20 &&
 	       bus$wget[31:0] != 32'd0 ;
-  assign x__h18623 = ~x__h18640 ;
-  assign x__h18640 = x__h18853 ^ y__h18854 ;
-  assign x__h18853 =
+  assign x__h18629 = ~x__h18646 ;
+  assign x__h18646 = x__h18859 ^ y__h18860 ;
+  assign x__h18859 =
 	     buswget_BITS_31_TO_0__q9[7:0] ^ buswget_BITS_31_TO_0__q9[15:8] ;
-  assign x__h20217 = ~x__h20234 ;
-  assign x__h20234 = x__h20447 ^ y__h20448 ;
-  assign x__h20447 =
+  assign x__h20223 = ~x__h20240 ;
+  assign x__h20240 = x__h20453 ^ y__h20454 ;
+  assign x__h20453 =
 	     writeCount_written$wget[3:0] ^ writeCount_written$wget[7:4] ;
-  assign x__h21475 = ~x__h21494 ;
-  assign x__h21494 = x__h21707 ^ y__h21708 ;
-  assign x__h21707 = x__h21756[10:0] ^ x__h21756[21:11] ;
-  assign x__h21756 =
+  assign x__h21481 = ~x__h21500 ;
+  assign x__h21500 = x__h21713 ^ y__h21714 ;
+  assign x__h21713 = x__h21762[10:0] ^ x__h21762[21:11] ;
+  assign x__h21762 =
 	     { bus$wget[32] ? bus$wget[42:34] : 9'd0,
 	       bus$wget[32] && bus$wget[33],
 	       bus$wget[32],
-	       x_data__h63835 } ;
-  assign x__h23081 = ~x__h23098 ;
-  assign x__h23098 =
+	       x_data__h63841 } ;
+  assign x__h23087 = ~x__h23104 ;
+  assign x__h23104 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd5 && phase == 2'd0 &&
 	     (!armed && armed_inverse || !putAlarm_alarm) ;
-  assign x__h24313 = ~x__h24332 ;
-  assign x__h24332 = x__h24545 ^ y__h24546 ;
-  assign x__h24545 =
+  assign x__h24319 = ~x__h24338 ;
+  assign x__h24338 = x__h24551 ^ y__h24552 ;
+  assign x__h24551 =
 	     operation_written$wget[1:0] ^ operation_written$wget[3:2] ;
-  assign x__h2487 = ~x__h2504 ;
-  assign x__h2504 = x__h2717 ^ x__h2766[8:6] ;
-  assign x__h25905 = ~x__h25922 ;
-  assign x__h25922 =
+  assign x__h2493 = ~x__h2510 ;
+  assign x__h2510 = x__h2723 ^ x__h2772[8:6] ;
+  assign x__h25911 = ~x__h25928 ;
+  assign x__h25928 =
 	     bus$wget[32] && !bus_wget__75_BITS_42_TO_34_77_ULT_256___d772 &&
 	     phase == 2'd0 ;
-  assign x__h2717 = x__h2766[2:0] ^ x__h2766[5:3] ;
-  assign x__h27210 = ~x__h27229 ;
-  assign x__h27229 = x__h27442 ^ y__h27443 ;
-  assign x__h27442 = wiping_written$wget[2:0] ^ wiping_written$wget[5:3] ;
-  assign x__h2766 =
+  assign x__h27216 = ~x__h27235 ;
+  assign x__h2723 = x__h2772[2:0] ^ x__h2772[5:3] ;
+  assign x__h27235 = x__h27448 ^ y__h27449 ;
+  assign x__h27448 = wiping_written$wget[2:0] ^ wiping_written$wget[5:3] ;
+  assign x__h2772 =
 	     (armed_read__24_OR_NOT_armed_inverse_read__25_2_ETC___d932 ||
 	      phase != 2'd2 && phase != 2'd3 ||
 	      wiped == 9'd271) ?
 	       9'd0 :
 	       wiped + 9'd1 ;
-  assign x__h28597 = ~x__h28616 ;
-  assign x__h28616 =
+  assign x__h28603 = ~x__h28622 ;
+  assign x__h28622 =
 	     bus$wget[33] && bus$wget[42:34] >= 9'd128 &&
 	     bus_wget__75_BITS_42_TO_34_77_ULT_256___d772 &&
 	     done &&
 	     !faulted &&
 	     faulted_inverse ;
-  assign x__h31152 = ~x__h31169 ;
-  assign x__h31169 = x__h31382 ^ y__h31383 ;
-  assign x__h31382 = x__h31431[7:0] ^ x__h31431[15:8] ;
-  assign x__h31431 =
+  assign x__h31158 = ~x__h31175 ;
+  assign x__h31175 = x__h31388 ^ y__h31389 ;
+  assign x__h31388 = x__h31437[7:0] ^ x__h31437[15:8] ;
+  assign x__h31437 =
 	     (bus$wget[32] &&
 	      (bus$wget[42:34] == 9'd10 &&
 	       NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 ||
 	       bus$wget[42:34] == 9'd16 && phase == 2'd0)) ?
 	       bus$wget[28:0] :
 	       imageAddress + 29'd1 ;
-  assign x__h32738 = ~x__h32755 ;
-  assign x__h32755 = x__h32968 ^ y__h32969 ;
-  assign x__h32968 = x__h18853 ;
-  assign x__h34333 = ~x__h34350 ;
-  assign x__h34350 = x__h34563 ^ y__h34564 ;
-  assign x__h34563 =
+  assign x__h32744 = ~x__h32761 ;
+  assign x__h32761 = x__h32974 ^ y__h32975 ;
+  assign x__h32974 = x__h18859 ;
+  assign x__h34339 = ~x__h34356 ;
+  assign x__h34356 = x__h34569 ^ y__h34570 ;
+  assign x__h34569 =
 	     equalWords_written$wget[3:0] ^ equalWords_written$wget[7:4] ;
-  assign x__h35923 = ~x__h35940 ;
-  assign x__h35940 =
+  assign x__h35929 = ~x__h35946 ;
+  assign x__h35946 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd12 &&
 	     NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 ;
-  assign x__h37506 = ~x__h37523 ;
-  assign x__h37523 =
+  assign x__h37512 = ~x__h37529 ;
+  assign x__h37529 =
 	     bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 ;
-  assign x__h39089 = ~x__h39106 ;
-  assign x__h39106 =
+  assign x__h39095 = ~x__h39112 ;
+  assign x__h39112 =
 	     NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d750 &&
 	     imageAddress[17:16] == 2'd0 &&
 	     imageLow[4:0] == 5'd0 ;
-  assign x__h40319 = ~x__h40338 ;
-  assign x__h40338 = x__h40551 ^ y__h40552 ;
-  assign x__h40551 = imageAddress[7:0] ^ imageAddress[15:8] ;
-  assign x__h4069 = ~x__h4086 ;
-  assign x__h4086 =
+  assign x__h40325 = ~x__h40344 ;
+  assign x__h40344 = x__h40557 ^ y__h40558 ;
+  assign x__h40557 = imageAddress[7:0] ^ imageAddress[15:8] ;
+  assign x__h4075 = ~x__h4092 ;
+  assign x__h4092 =
 	     NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d942 &&
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
 	     (done || phase == 2'd2 && wiped == 9'd271) ;
-  assign x__h43254 = ~x__h43271 ;
-  assign x__h43271 = x__h43484 ^ y__h43485 ;
-  assign x__h43484 =
+  assign x__h43260 = ~x__h43277 ;
+  assign x__h43277 = x__h43490 ^ y__h43491 ;
+  assign x__h43490 =
 	     curveOffsets_written$wget[9:0] ^
 	     curveOffsets_written$wget[19:10] ;
-  assign x__h45968 = ~x__h45985 ;
-  assign x__h45985 = x__h46247[0] ^ x__h46247[1] ;
-  assign x__h46247 =
+  assign x__h45974 = ~x__h45991 ;
+  assign x__h45991 = x__h46253[0] ^ x__h46253[1] ;
+  assign x__h46253 =
 	     (NOT_curves_ULE_1_73_74_AND_bus_wget__75_BIT_32_ETC___d640 &&
 	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d513) ?
 	       (IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d518 ?
@@ -1850,49 +1850,49 @@ module coxrower_mkHost(CLK,
 		 !regions_page_read__51_ULT_SEL_ARR_codeWords_PL_ETC___d693) ?
 		  2'd0 :
 		  2'd2) ;
-  assign x__h47719 = ~x__h47738 ;
-  assign x__h47738 = x__h47951 ^ y__h47952 ;
-  assign x__h47951 =
+  assign x__h47725 = ~x__h47744 ;
+  assign x__h47744 = x__h47957 ^ y__h47958 ;
+  assign x__h47957 =
 	     regions_freePages_written$wget[10:0] ^
 	     regions_freePages_written$wget[21:11] ;
-  assign x__h49794 = ~x__h49813 ;
-  assign x__h49813 =
+  assign x__h49800 = ~x__h49819 ;
+  assign x__h49819 =
 	     !curves_ULE_1___d473 && bus$wget[32] &&
 	     bus$wget[42:34] == 9'd12 &&
 	     NOT_locked_80_AND_NOT_lockAsked_read__02_08_AN_ETC___d485 &&
 	     imageAddress_read__84_BITS_17_TO_16_88_EQ_0_89_ETC___d541 ;
-  assign x__h51027 = ~x__h51046 ;
-  assign x__h51046 =
+  assign x__h51033 = ~x__h51052 ;
+  assign x__h51052 =
 	     !curves_ULE_1___d473 &&
 	     (bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d547 &&
 	      IF_starting_read__16_THEN_accepted_read__02_BI_ETC___d518 ||
 	      _0_OR_NOT_bus_wget__75_BIT_32_76_49_OR_NOT_bus__ETC___d566) ;
-  assign x__h52262 = ~x__h52281 ;
-  assign x__h52281 = x__h52494 ^ y__h52495 ;
-  assign x__h52494 = x__h52543[2:0] ^ x__h52543[5:3] ;
-  assign x__h52543 =
+  assign x__h52268 = ~x__h52287 ;
+  assign x__h52287 = x__h52500 ^ y__h52501 ;
+  assign x__h52500 = x__h52549[2:0] ^ x__h52549[5:3] ;
+  assign x__h52549 =
 	     curves_ULE_1___d473 ?
 	       11'd0 :
 	       { 1'd0,
 		 IF_imageAddress_BITS_17_TO_16_EQ_2_THEN_0_CONC_ETC__q10[15:6] } +
 	       { 1'd0,
 		 CASE_imageAddress_BITS_17_TO_16_0_IF_bus_wget__ETC__q11 } ;
-  assign x__h53496 = ~x__h53515 ;
-  assign x__h53515 =
+  assign x__h53502 = ~x__h53521 ;
+  assign x__h53521 =
 	     !curves_ULE_1___d473 &&
 	     (bus$wget[32] && bus$wget[42:34] == 9'd18 && phase == 2'd0 ||
 	      starting ||
 	      bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d601) &&
 	     regions_count_wget__04_BITS_1_TO_0_04_XOR_regi_ETC___d635 ;
-  assign x__h5652 = ~x__h5669 ;
-  assign x__h5669 =
+  assign x__h5658 = ~x__h5675 ;
+  assign x__h5675 =
 	     NOT_armed_read__24_30_AND_armed_inverse_read___ETC___d942 &&
 	     (!bus$wget[32] || bus$wget[42:34] != 9'd5 || phase != 2'd0) &&
 	     (pending &&
 	      !IF_bus_wget__75_BIT_32_76_AND_bus_wget__75_BIT_ETC___d862[2] ||
 	      phase == 2'd2 && wiped == 9'd271) ;
-  assign x__h63584 = readsResult ? observe_resultWord[31:0] : 32'd0 ;
-  assign x__h63692 =
+  assign x__h63590 = readsResult ? observe_resultWord[31:0] : 32'd0 ;
+  assign x__h63698 =
 	     { locked,
 	       faulted || !faulted_inverse,
 	       done && unsupported && !faulted && faulted_inverse,
@@ -1901,95 +1901,95 @@ module coxrower_mkHost(CLK,
 	       pending,
 	       done,
 	       phase != 2'd0 } ;
-  assign x__h65701 = phase[0] ^ phase[1] ;
-  assign x__h66082 = x__h66295 ^ wiped[8:6] ;
-  assign x__h66295 = wiped[2:0] ^ wiped[5:3] ;
-  assign x__h68003 = x__h68216 ^ y__h68217 ;
-  assign x__h68216 = outcome[1:0] ^ outcome[3:2] ;
-  assign x__h68388 = x__h68601 ^ y__h68602 ;
-  assign x__h68601 = cycles[7:0] ^ cycles[15:8] ;
-  assign x__h69583 = x__h69796 ^ y__h69797 ;
-  assign x__h69796 = owner[7:0] ^ owner[15:8] ;
-  assign x__h69968 = x__h70181 ^ y__h70182 ;
-  assign x__h70181 = writeCount[3:0] ^ writeCount[7:4] ;
-  assign x__h70369 = x__h70582 ^ y__h70583 ;
-  assign x__h70582 = accepted[10:0] ^ accepted[21:11] ;
-  assign x__h71138 = x__h71351 ^ y__h71352 ;
-  assign x__h71351 = operation[1:0] ^ operation[3:2] ;
-  assign x__h71912 = x__h72125 ^ y__h72126 ;
-  assign x__h72125 = wiping[2:0] ^ wiping[5:3] ;
-  assign x__h7235 = ~x__h7252 ;
-  assign x__h7252 =
+  assign x__h65711 = phase[0] ^ phase[1] ;
+  assign x__h66092 = x__h66305 ^ wiped[8:6] ;
+  assign x__h66305 = wiped[2:0] ^ wiped[5:3] ;
+  assign x__h68013 = x__h68226 ^ y__h68227 ;
+  assign x__h68226 = outcome[1:0] ^ outcome[3:2] ;
+  assign x__h68398 = x__h68611 ^ y__h68612 ;
+  assign x__h68611 = cycles[7:0] ^ cycles[15:8] ;
+  assign x__h69593 = x__h69806 ^ y__h69807 ;
+  assign x__h69806 = owner[7:0] ^ owner[15:8] ;
+  assign x__h69978 = x__h70191 ^ y__h70192 ;
+  assign x__h70191 = writeCount[3:0] ^ writeCount[7:4] ;
+  assign x__h70379 = x__h70592 ^ y__h70593 ;
+  assign x__h70592 = accepted[10:0] ^ accepted[21:11] ;
+  assign x__h71148 = x__h71361 ^ y__h71362 ;
+  assign x__h71361 = operation[1:0] ^ operation[3:2] ;
+  assign x__h71922 = x__h72135 ^ y__h72136 ;
+  assign x__h72135 = wiping[2:0] ^ wiping[5:3] ;
+  assign x__h7241 = ~x__h7258 ;
+  assign x__h7258 =
 	     refused_read__4_AND_NOT_IF_bus_wget__75_BIT_32_ETC___d882 ||
 	     bus_wget__75_BIT_32_76_AND_bus_wget__75_BITS_4_ETC___d901 ;
-  assign x__h72957 = x__h73170 ^ y__h73171 ;
-  assign x__h73170 = x__h40551 ;
-  assign x__h73351 = x__h73564 ^ y__h73565 ;
-  assign x__h73564 = imageLow[7:0] ^ imageLow[15:8] ;
-  assign x__h73736 = x__h73949 ^ y__h73950 ;
-  assign x__h73949 = equalWords[3:0] ^ equalWords[7:4] ;
-  assign x__h75276 = x__h75489 ^ y__h75490 ;
-  assign x__h75489 = loadAddress[7:0] ^ loadAddress[15:8] ;
-  assign x__h75662 = x__h75875 ^ y__h75876 ;
-  assign x__h75875 = curveOffsets[9:0] ^ curveOffsets[19:10] ;
-  assign x__h76372 = regions_loading[0] ^ regions_loading[1] ;
-  assign x__h76769 = x__h76982 ^ y__h76983 ;
-  assign x__h76982 = regions_freePages[10:0] ^ regions_freePages[21:11] ;
-  assign x__h78245 = x__h78458 ^ y__h78459 ;
-  assign x__h78458 = regions_page[2:0] ^ regions_page[5:3] ;
-  assign x__h8818 = ~x__h8835 ;
-  assign x__h8835 = observe_ending == 2'd2 ;
-  assign x__h899 = ~x__h916 ;
-  assign x__h916 = x__h1178[0] ^ x__h1178[1] ;
-  assign x_data__h63835 = bus$wget[32] ? bus$wget[31:0] : 32'd0 ;
-  assign x_parity__h63369 = readsResult && observe_resultWord[32] ;
-  assign y__h10633 = observe_outcome[5:4] ^ observe_outcome[7:6] ;
-  assign y__h12227 = cycles_written$wget[23:16] ^ cycles_written$wget[31:24] ;
-  assign y__h18854 =
+  assign x__h72967 = x__h73180 ^ y__h73181 ;
+  assign x__h73180 = x__h40557 ;
+  assign x__h73361 = x__h73574 ^ y__h73575 ;
+  assign x__h73574 = imageLow[7:0] ^ imageLow[15:8] ;
+  assign x__h73746 = x__h73959 ^ y__h73960 ;
+  assign x__h73959 = equalWords[3:0] ^ equalWords[7:4] ;
+  assign x__h75286 = x__h75499 ^ y__h75500 ;
+  assign x__h75499 = loadAddress[7:0] ^ loadAddress[15:8] ;
+  assign x__h75672 = x__h75885 ^ y__h75886 ;
+  assign x__h75885 = curveOffsets[9:0] ^ curveOffsets[19:10] ;
+  assign x__h76382 = regions_loading[0] ^ regions_loading[1] ;
+  assign x__h76779 = x__h76992 ^ y__h76993 ;
+  assign x__h76992 = regions_freePages[10:0] ^ regions_freePages[21:11] ;
+  assign x__h78255 = x__h78468 ^ y__h78469 ;
+  assign x__h78468 = regions_page[2:0] ^ regions_page[5:3] ;
+  assign x__h8824 = ~x__h8841 ;
+  assign x__h8841 = observe_ending == 2'd2 ;
+  assign x__h905 = ~x__h922 ;
+  assign x__h922 = x__h1184[0] ^ x__h1184[1] ;
+  assign x_data__h63841 = bus$wget[32] ? bus$wget[31:0] : 32'd0 ;
+  assign x_parity__h63375 = readsResult && observe_resultWord[32] ;
+  assign y__h10639 = observe_outcome[5:4] ^ observe_outcome[7:6] ;
+  assign y__h12233 = cycles_written$wget[23:16] ^ cycles_written$wget[31:24] ;
+  assign y__h18860 =
 	     buswget_BITS_31_TO_0__q9[23:16] ^
 	     buswget_BITS_31_TO_0__q9[31:24] ;
-  assign y__h20448 =
+  assign y__h20454 =
 	     writeCount_written$wget[11:8] ^ writeCount_written$wget[15:12] ;
-  assign y__h21708 = x__h21756[32:22] ^ y__h21797 ;
-  assign y__h21797 = { 1'd0, x__h21756[42:33] } ;
-  assign y__h24546 =
+  assign y__h21714 = x__h21762[32:22] ^ y__h21803 ;
+  assign y__h21803 = { 1'd0, x__h21762[42:33] } ;
+  assign y__h24552 =
 	     operation_written$wget[5:4] ^ operation_written$wget[7:6] ;
-  assign y__h27443 = wiping_written$wget[8:6] ^ y__h27565 ;
-  assign y__h27565 = { 2'd0, wiping_written$wget[9] } ;
-  assign y__h31383 = x__h31431[23:16] ^ y__h31470 ;
-  assign y__h31470 = { 3'd0, x__h31431[28:24] } ;
-  assign y__h32969 = y__h18854 ;
-  assign y__h34564 =
+  assign y__h27449 = wiping_written$wget[8:6] ^ y__h27571 ;
+  assign y__h27571 = { 2'd0, wiping_written$wget[9] } ;
+  assign y__h31389 = x__h31437[23:16] ^ y__h31476 ;
+  assign y__h31476 = { 3'd0, x__h31437[28:24] } ;
+  assign y__h32975 = y__h18860 ;
+  assign y__h34570 =
 	     equalWords_written$wget[11:8] ^ equalWords_written$wget[15:12] ;
-  assign y__h40552 = imageAddress[23:16] ^ y__h40639 ;
-  assign y__h40639 = { 3'd0, imageAddress[28:24] } ;
-  assign y__h43485 =
+  assign y__h40558 = imageAddress[23:16] ^ y__h40645 ;
+  assign y__h40645 = { 3'd0, imageAddress[28:24] } ;
+  assign y__h43491 =
 	     curveOffsets_written$wget[29:20] ^
 	     curveOffsets_written$wget[39:30] ;
-  assign y__h47952 =
+  assign y__h47958 =
 	     regions_freePages_written$wget[32:22] ^
 	     regions_freePages_written$wget[43:33] ;
-  assign y__h52495 = x__h52543[8:6] ^ y__h52582 ;
-  assign y__h52582 = { 1'd0, x__h52543[10:9] } ;
-  assign y__h68217 = outcome[5:4] ^ outcome[7:6] ;
-  assign y__h68602 = cycles[23:16] ^ cycles[31:24] ;
-  assign y__h69797 = owner[23:16] ^ owner[31:24] ;
-  assign y__h70182 = writeCount[11:8] ^ writeCount[15:12] ;
-  assign y__h70583 = accepted[32:22] ^ y__h70672 ;
-  assign y__h70672 = { 1'd0, accepted[42:33] } ;
-  assign y__h71352 = operation[5:4] ^ operation[7:6] ;
-  assign y__h72126 = wiping[8:6] ^ y__h72248 ;
-  assign y__h72248 = { 2'd0, wiping[9] } ;
-  assign y__h73171 = imageAddress[23:16] ^ y__h73258 ;
-  assign y__h73258 = y__h40639 ;
-  assign y__h73565 = imageLow[23:16] ^ imageLow[31:24] ;
-  assign y__h73950 = equalWords[11:8] ^ equalWords[15:12] ;
-  assign y__h75490 = loadAddress[23:16] ^ y__h75577 ;
-  assign y__h75577 = { 3'd0, loadAddress[28:24] } ;
-  assign y__h75876 = curveOffsets[29:20] ^ curveOffsets[39:30] ;
-  assign y__h76983 = regions_freePages[32:22] ^ regions_freePages[43:33] ;
-  assign y__h78459 = regions_page[8:6] ^ y__h78546 ;
-  assign y__h78546 = { 1'd0, regions_page[10:9] } ;
+  assign y__h52501 = x__h52549[8:6] ^ y__h52588 ;
+  assign y__h52588 = { 1'd0, x__h52549[10:9] } ;
+  assign y__h68227 = outcome[5:4] ^ outcome[7:6] ;
+  assign y__h68612 = cycles[23:16] ^ cycles[31:24] ;
+  assign y__h69807 = owner[23:16] ^ owner[31:24] ;
+  assign y__h70192 = writeCount[11:8] ^ writeCount[15:12] ;
+  assign y__h70593 = accepted[32:22] ^ y__h70682 ;
+  assign y__h70682 = { 1'd0, accepted[42:33] } ;
+  assign y__h71362 = operation[5:4] ^ operation[7:6] ;
+  assign y__h72136 = wiping[8:6] ^ y__h72258 ;
+  assign y__h72258 = { 2'd0, wiping[9] } ;
+  assign y__h73181 = imageAddress[23:16] ^ y__h73268 ;
+  assign y__h73268 = y__h40645 ;
+  assign y__h73575 = imageLow[23:16] ^ imageLow[31:24] ;
+  assign y__h73960 = equalWords[11:8] ^ equalWords[15:12] ;
+  assign y__h75500 = loadAddress[23:16] ^ y__h75587 ;
+  assign y__h75587 = { 3'd0, loadAddress[28:24] } ;
+  assign y__h75886 = curveOffsets[29:20] ^ curveOffsets[39:30] ;
+  assign y__h76993 = regions_freePages[32:22] ^ regions_freePages[43:33] ;
+  assign y__h78469 = regions_page[8:6] ^ y__h78556 ;
+  assign y__h78556 = { 1'd0, regions_page[10:9] } ;
   always@(loadAddress or
 	  codeWords_PLUS_63__q5 or
 	  _256_PLUS_numberWords__q6 or

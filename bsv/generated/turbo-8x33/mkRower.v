@@ -8,6 +8,7 @@
 // Ports:
 // Name                         I/O  size props
 // result                         O    34 reg
+// isZero                         O     1
 // publishing                     O     4 reg
 // held                           O    34
 // matched                        O     1 reg
@@ -50,6 +51,8 @@ module coxrower_mkRower(CLK,
 
 	       result,
 
+	       isZero,
+
 	       publishing,
 
 	       held,
@@ -90,6 +93,9 @@ module coxrower_mkRower(CLK,
   // value method block_result
   output [33 : 0] result;
 
+  // value method block_isZero
+  output isZero;
+
   // value method block_publishing
   output [3 : 0] publishing;
 
@@ -105,7 +111,7 @@ module coxrower_mkRower(CLK,
   // signals for module outputs
   wire [33 : 0] held, result;
   wire [3 : 0] publishing;
-  wire alarm, matched;
+  wire alarm, isZero, matched;
 
   // register accumulator
   reg [71 : 0] accumulator;
@@ -282,7 +288,7 @@ module coxrower_mkRower(CLK,
   wire [78 : 0] SEXT_folded_read__37___d238;
   wire [75 : 0] SEXT__0b0_CONCAT_SEXT_receive_word8_BITS_32_TO_09__q30;
   wire [74 : 0] SEXT_foldedPair_read__6___d77;
-  wire [72 : 0] sum__h9780;
+  wire [72 : 0] sum__h9786;
   wire [71 : 0] IF_ops_tap_4_read__6_BIT_13_00_THEN_SEXT_term__ETC___d205,
 		SEXT_accumulator_BITS_71_TO_331__q12;
   wire [68 : 0] term_CONCAT_0b0__q10;
@@ -296,7 +302,7 @@ module coxrower_mkRower(CLK,
 		SEXT_SEXT_operandB_BITS_33_TO_1745__q36,
 		SEXT_operandA9__q40,
 		SEXT_operandB7__q38;
-  wire [48 : 0] SEXT__0b0_CONCAT_x695__q14;
+  wire [48 : 0] SEXT__0b0_CONCAT_x701__q14;
   wire [45 : 0] IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d225,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d230,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d235,
@@ -304,7 +310,7 @@ module coxrower_mkRower(CLK,
 		SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d226,
 		SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d231,
 		SEXT_folded_BITS_45_TO_335__q16;
-  wire [44 : 0] SEXT__0b0_CONCAT_x695__q5;
+  wire [44 : 0] SEXT__0b0_CONCAT_x701__q5;
   wire [41 : 0] IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d54,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d61,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d68,
@@ -314,7 +320,7 @@ module coxrower_mkRower(CLK,
 		SEXT_foldedPair_BITS_41_TO_33__q7;
   wire [38 : 0] accumulator_BITS_71_TO_33__q11;
   wire [36 : 0] SEXT_multiplier_highLowproduct_PLUS_SEXT_mult_ETC__q23;
-  wire [35 : 0] sum__h9609;
+  wire [35 : 0] sum__h9615;
   wire [34 : 0] SEXT_operandB_read__49___d165,
 		_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21,
 		receive_word_BITS_67_TO_33__q1;
@@ -327,7 +333,7 @@ module coxrower_mkRower(CLK,
 		operandB_read__49_XOR_compare_word___d367;
   wire [32 : 0] INV_SEXT_foldedPair_read__6_7_BIT_32_CONCAT_SE_ETC__q18,
 		INV_SEXT_folded_read__37_38_BIT_32_CONCAT_SEXT_ETC__q41;
-  wire [22 : 0] SEXT__0b0_CONCAT_x695__q9;
+  wire [22 : 0] SEXT__0b0_CONCAT_x701__q9;
   wire [19 : 0] IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d102,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d251,
 		IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d256,
@@ -342,26 +348,29 @@ module coxrower_mkRower(CLK,
 		SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d257;
   wire [16 : 0] operandA_BITS_33_TO_17__q31,
 		operandB_BITS_33_TO_17__q34,
-		x__h13674;
+		x__h13686;
   wire [12 : 0] folded_BITS_45_TO_33__q15;
   wire [8 : 0] foldedPair_BITS_41_TO_33__q6,
 	       operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d323,
 	       operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d348,
 	       residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d277,
 	       slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d299;
-  wire [2 : 0] _0b0_CONCAT_x695__q4,
+  wire [2 : 0] _0b0_CONCAT_x701__q4,
 	       operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d328,
 	       operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d353,
 	       residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d282,
 	       slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d304;
-  wire [1 : 0] x__h7695;
+  wire [1 : 0] x__h7701;
   wire parityA_read__12_BIT_1_13_AND_IF_parityA_read__ETC___d362,
-       x2_parity__h11963,
-       y__h12604,
-       y__h12880;
+       x2_parity__h11969,
+       y__h12614,
+       y__h12890;
 
   // value method block_result
   assign result = residue ;
+
+  // value method block_isZero
+  assign isZero = residue == 34'd0 ;
 
   // value method block_publishing
   assign publishing = ops_tap_7[3:0] ;
@@ -444,7 +453,7 @@ module coxrower_mkRower(CLK,
 					    .read_data(slots$read_data));
 
   // register accumulator
-  assign accumulator$D_IN = sum__h9780[72:1] ;
+  assign accumulator$D_IN = sum__h9786[72:1] ;
   assign accumulator$EN = 1'd1 ;
 
   // register alarmed
@@ -463,7 +472,7 @@ module coxrower_mkRower(CLK,
   assign constantPlace$EN = 1'd1 ;
 
   // register equalPairs
-  assign equalPairs$D_IN = compare_isAsked ? ~x__h13674 : 17'd0 ;
+  assign equalPairs$D_IN = compare_isAsked ? ~x__h13686 : 17'd0 ;
   assign equalPairs$EN = 1'd1 ;
 
   // register folded
@@ -479,7 +488,7 @@ module coxrower_mkRower(CLK,
   assign foldedPair$EN = 1'd1 ;
 
   // register linear
-  assign linear$D_IN = sum__h9609[35:1] ;
+  assign linear$D_IN = sum__h9615[35:1] ;
   assign linear$EN = 1'd1 ;
 
   // register operandA
@@ -608,7 +617,7 @@ module coxrower_mkRower(CLK,
   // submodule registersA
   assign registersA$read_address = ops_tap[40:33] ;
   assign registersA$write_address = ops_tap_7[11:4] ;
-  assign registersA$write_data = { x2_parity__h11963, residue } ;
+  assign registersA$write_data = { x2_parity__h11969, residue } ;
   assign registersA$write_enable = ops_tap_7[12] ;
 
   // submodule registersB
@@ -640,7 +649,7 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d219 :
 		   SEXT_accumulator_read__96_SRA_33_16_17_BITS_45_ETC___d219) :
 		46'd0) |
-	     SEXT__0b0_CONCAT_x695__q14[45:0] ;
+	     SEXT__0b0_CONCAT_x701__q14[45:0] ;
   assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d230 =
 	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d225 +
 	     (offsetBits[13] ?
@@ -661,7 +670,7 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d247 :
 		   SEXT_folded_read__37_SRA_33_44_45_BITS_19_TO_0_ETC___d247) :
 		20'd0) |
-	     SEXT__0b0_CONCAT_x695__q9[19:0] ;
+	     SEXT__0b0_CONCAT_x701__q9[19:0] ;
   assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d256 =
 	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d251 +
 	     (offsetBits[13] ?
@@ -682,7 +691,7 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d40 :
 		   SEXT_bus_wget__8_SRA_33_6_7_BITS_41_TO_0_8_SL__ETC___d40) :
 		42'd0) |
-	     SEXT__0b0_CONCAT_x695__q5[41:0] ;
+	     SEXT__0b0_CONCAT_x701__q5[41:0] ;
   assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d61 =
 	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d54 +
 	     (offsetBits[13] ?
@@ -703,7 +712,7 @@ module coxrower_mkRower(CLK,
 		   ~SEXT_foldedPair_read__6_SRA_33_3_4_BITS_19_TO__ETC___d86 :
 		   SEXT_foldedPair_read__6_SRA_33_3_4_BITS_19_TO__ETC___d86) :
 		20'd0) |
-	     SEXT__0b0_CONCAT_x695__q9[19:0] ;
+	     SEXT__0b0_CONCAT_x701__q9[19:0] ;
   assign IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d97 =
 	     IF_offsetBits_BIT_6_4_THEN_IF_offsetBits_BIT_5_ETC___d92 +
 	     (offsetBits[13] ?
@@ -757,12 +766,12 @@ module coxrower_mkRower(CLK,
   assign SEXT__0b0_CONCAT_multiplier_lowLowproduct_BITS_ETC__q22 =
 	     { {68{_0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21[34]}},
 	       _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21 } ;
-  assign SEXT__0b0_CONCAT_x695__q14 =
-	     { {46{_0b0_CONCAT_x695__q4[2]}}, _0b0_CONCAT_x695__q4 } ;
-  assign SEXT__0b0_CONCAT_x695__q5 =
-	     { {42{_0b0_CONCAT_x695__q4[2]}}, _0b0_CONCAT_x695__q4 } ;
-  assign SEXT__0b0_CONCAT_x695__q9 =
-	     { {20{_0b0_CONCAT_x695__q4[2]}}, _0b0_CONCAT_x695__q4 } ;
+  assign SEXT__0b0_CONCAT_x701__q14 =
+	     { {46{_0b0_CONCAT_x701__q4[2]}}, _0b0_CONCAT_x701__q4 } ;
+  assign SEXT__0b0_CONCAT_x701__q5 =
+	     { {42{_0b0_CONCAT_x701__q4[2]}}, _0b0_CONCAT_x701__q4 } ;
+  assign SEXT__0b0_CONCAT_x701__q9 =
+	     { {20{_0b0_CONCAT_x701__q4[2]}}, _0b0_CONCAT_x701__q4 } ;
   assign SEXT_accumulator_BITS_71_TO_331__q12 =
 	     { {33{accumulator_BITS_71_TO_33__q11[38]}},
 	       accumulator_BITS_71_TO_33__q11 } ;
@@ -839,7 +848,7 @@ module coxrower_mkRower(CLK,
 	     { 1'b0, SEXT_receive_word__q28[32:0] } ;
   assign _0b0_CONCAT_multiplier_lowLowproduct_BITS_33_TO_0__q21 =
 	     { 1'b0, multiplier_lowLow$product[33:0] } ;
-  assign _0b0_CONCAT_x695__q4 = { 1'b0, x__h7695 } ;
+  assign _0b0_CONCAT_x701__q4 = { 1'b0, x__h7701 } ;
   assign accumulator_BITS_71_TO_33__q11 = accumulator[71:33] ;
   assign foldedPair_BITS_41_TO_33__q6 = foldedPair[41:33] ;
   assign folded_BITS_45_TO_33__q15 = folded[45:33] ;
@@ -863,8 +872,8 @@ module coxrower_mkRower(CLK,
 	     operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d348[8:6] ;
   assign operandB_read__49_XOR_compare_word___d367 = operandB ^ compare_word ;
   assign parityA_read__12_BIT_1_13_AND_IF_parityA_read__ETC___d362 =
-	     parityA[1] && parityA[0] == y__h12604 ||
-	     parityB[1] && parityB[0] == y__h12880 ;
+	     parityA[1] && parityA[0] == y__h12614 ||
+	     parityB[1] && parityB[0] == y__h12890 ;
   assign receive_word_BITS_67_TO_33__q1 = receive_word[67:33] ;
   assign residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d277 =
 	     residue[8:0] ^ residue[17:9] ^ residue[26:18] ^
@@ -881,34 +890,34 @@ module coxrower_mkRower(CLK,
 	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d299[2:0] ^
 	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d299[5:3] ^
 	     slotWord_wget__91_BITS_8_TO_0_92_XOR_slotWord__ETC___d299[8:6] ;
-  assign sum__h9609 =
+  assign sum__h9615 =
 	     { { operandA[33], operandA }, 1'b1 } +
 	     { (ops_tap_2[17:16] == 2'd2) ?
 		 ~SEXT_operandB_read__49___d165 :
 		 SEXT_operandB_read__49___d165,
 	       ops_tap_2[17:16] == 2'd2 } ;
-  assign sum__h9780 =
+  assign sum__h9786 =
 	     { ops_tap_4[15] ? 72'h000000000100000000 : accumulator, 1'b1 } +
 	     { ops_tap_4[14] ?
 		 ~IF_ops_tap_4_read__6_BIT_13_00_THEN_SEXT_term__ETC___d205 :
 		 IF_ops_tap_4_read__6_BIT_13_00_THEN_SEXT_term__ETC___d205,
 	       ops_tap_4[14] } ;
   assign term_CONCAT_0b0__q10 = { term, 1'b0 } ;
-  assign x2_parity__h11963 =
+  assign x2_parity__h11969 =
 	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d282[0] ^
 	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d282[1] ^
 	     residue_read__65_BITS_8_TO_0_70_XOR_residue_re_ETC___d282[2] ;
-  assign x__h13674 =
+  assign x__h13686 =
 	     operandB_read__49_XOR_compare_word___d367[16:0] |
 	     operandB_read__49_XOR_compare_word___d367[33:17] ;
-  assign x__h7695 =
+  assign x__h7701 =
 	     (offsetBits[5] ? 2'd1 : 2'd0) + (offsetBits[12] ? 2'd1 : 2'd0) +
 	     (offsetBits[19] ? 2'd1 : 2'd0) ;
-  assign y__h12604 =
+  assign y__h12614 =
 	     ~(operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d328[0] ^
 	       operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d328[1] ^
 	       operandA_read__45_BITS_8_TO_0_16_XOR_operandA__ETC___d328[2]) ;
-  assign y__h12880 =
+  assign y__h12890 =
 	     ~(operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d353[0] ^
 	       operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d353[1] ^
 	       operandB_read__49_BITS_8_TO_0_41_XOR_operandB__ETC___d353[2]) ;

@@ -218,106 +218,109 @@ module coxrower_mkSequencer(CLK,
 
   // remaining internal signals
   reg [167 : 0] IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_OR_wor_ETC___d239;
-  reg [15 : 0] CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__21_ETC__q4;
-  reg [12 : 0] CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q3,
-	       IF_word_read__21_BITS_4_TO_0_28_EQ_3_29_OR_wor_ETC___d265;
-  reg [8 : 0] CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2;
-  reg [4 : 0] CASE_word_BITS_4_TO_0_18_word_read__21_BITS_27_ETC__q1;
+  reg [15 : 0] CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__21_ETC__q6;
+  reg [12 : 0] CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q5,
+	       CASE_word_BITS_4_TO_0_3_1_PLUS_word_read__21_B_ETC__q1,
+	       CASE_word_BITS_4_TO_0_3_word_BITS_27_TO_15_4_w_ETC__q2;
+  reg [8 : 0] CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q4;
+  reg [4 : 0] CASE_word_BITS_4_TO_0_18_word_read__21_BITS_27_ETC__q3;
   wire [167 : 0] IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d238;
-  wire [58 : 0] IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d425,
-		x__h8917;
-  wire [17 : 0] word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d322;
-  wire [16 : 0] seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d559,
-		word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d514;
+  wire [58 : 0] IF_running_read_AND_working_read__0_19_THEN_wo_ETC___d430,
+		x__h8924;
+  wire [17 : 0] word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d327;
+  wire [16 : 0] seen_read__56_BITS_16_TO_0_57_XOR_seen_read__5_ETC___d564,
+		word_read__21_BITS_16_TO_0_12_XOR_word_read__2_ETC___d519;
   wire [15 : 0] IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d151,
 		_0_CONCAT_word_read__21_BITS_27_TO_15_32_33_PLU_ETC___d136;
-  wire [14 : 0] x__h22939,
-		x__h23152,
-		x__h8636,
-		x__h8655,
-		x__h8868,
-		y__h23153,
-		y__h23259,
-		y__h8869,
-		y__h8975;
-  wire [12 : 0] IF_peeking_whas__20_THEN_peeking_wget__66_ELSE_ETC___d272,
-		IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d329,
+  wire [14 : 0] x__h22970,
+		x__h23183,
+		x__h8643,
+		x__h8662,
+		x__h8875,
+		y__h23184,
+		y__h23290,
+		y__h8876,
+		y__h8982;
+  wire [12 : 0] IF_running_read_AND_working_read__0_19_THEN_IF_ETC___d334,
 		IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_THEN_f_ETC___d189,
 		IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d264,
+		IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d278,
+		_1_PLUS_word_read__21_BITS_27_TO_15_32___d275,
 		stack_read__41_BITS_13_TO_1_13_MINUS_1___d214,
-		x__h2528,
-		x__h3761;
-  wire [8 : 0] IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d333,
-	       IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d341;
+		x__h2535,
+		x__h3768;
+  wire [11 : 0] _0_CONCAT_IF_IF_starting_whas__67_THEN_starting_ETC___d271;
+  wire [8 : 0] IF_running_read_AND_working_read__0_19_THEN_wo_ETC___d338,
+	       IF_running_read_AND_working_read__0_19_THEN_wo_ETC___d346;
   wire [6 : 0] stack_read__41_BITS_13_TO_1_13_MINUS_1_14_BITS_ETC___d224,
-	       stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d537,
+	       stack_read__41_BITS_6_TO_0_37_XOR_stack_read___ETC___d542,
 	       starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d245,
 	       starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d246,
 	       word_read__21_BITS_20_TO_15_84_CONCAT_word_rea_ETC___d194;
   wire [5 : 0] IF_expired_read__6_OR_word_read__21_BITS_9_TO__ETC___d157,
 	       tick_read__9_PLUS_1___d156,
-	       x__h5050;
-  wire [4 : 0] IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d344,
-	       running_read_AND_working_read__0_14_AND_word_r_ETC___d417,
-	       seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d567,
-	       word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d522;
-  wire [3 : 0] x__h21016,
-	       x__h21229,
-	       x__h21402,
-	       x__h21615,
-	       x__h2247,
-	       x__h2266,
-	       x__h2479,
-	       x__h3480,
-	       x__h3499,
-	       x__h3712,
-	       y__h21230,
-	       y__h21317,
-	       y__h21616,
-	       y__h21703,
-	       y__h2480,
-	       y__h2567,
-	       y__h3713,
-	       y__h3800;
-  wire [2 : 0] IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d347;
-  wire [1 : 0] IF_word_read__21_BITS_4_TO_0_28_EQ_0_80_OR_wor_ETC___d289,
-	       seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d573,
+	       x__h5057;
+  wire [4 : 0] IF_running_read_AND_working_read__0_19_THEN_IF_ETC___d349,
+	       running_read_AND_working_read__0_19_AND_word_r_ETC___d422,
+	       seen_read__56_BITS_16_TO_0_57_XOR_seen_read__5_ETC___d572,
+	       word_read__21_BITS_16_TO_0_12_XOR_word_read__2_ETC___d527;
+  wire [3 : 0] x__h21047,
+	       x__h21260,
+	       x__h21433,
+	       x__h21646,
+	       x__h2254,
+	       x__h2273,
+	       x__h2486,
+	       x__h3487,
+	       x__h3506,
+	       x__h3719,
+	       y__h21261,
+	       y__h21348,
+	       y__h21647,
+	       y__h21734,
+	       y__h2487,
+	       y__h2574,
+	       y__h3720,
+	       y__h3807;
+  wire [2 : 0] IF_running_read_AND_working_read__0_19_THEN_IF_ETC___d352;
+  wire [1 : 0] IF_word_read__21_BITS_4_TO_0_28_EQ_0_85_OR_wor_ETC___d294,
+	       seen_read__56_BITS_16_TO_0_57_XOR_seen_read__5_ETC___d578,
 	       stack_read__41_BITS_13_TO_1_13_MINUS_1_14_BITS_ETC___d232,
-	       stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d545,
+	       stack_read__41_BITS_6_TO_0_37_XOR_stack_read___ETC___d550,
 	       starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d254,
-	       word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d528,
+	       word_read__21_BITS_16_TO_0_12_XOR_word_read__2_ETC___d533,
 	       word_read__21_BITS_20_TO_15_84_CONCAT_word_rea_ETC___d202,
-	       x__h10634,
-	       x__h21784,
-	       x__h21997,
-	       x__h4769,
-	       x__h4788,
-	       x__h5001;
+	       x__h10641,
+	       x__h21815,
+	       x__h22028,
+	       x__h4776,
+	       x__h4795,
+	       x__h5008;
   wire NOT_expired_read__6_65_AND_NOT_word_read__21_B_ETC___d174,
-       NOT_running_parity_read__69_EQ_INV_running_rea_ETC___d483,
-       NOT_working_parity_read__84_EQ_INV_working_rea_ETC___d498,
+       NOT_running_parity_read__74_EQ_INV_running_rea_ETC___d488,
+       NOT_working_parity_read__89_EQ_INV_working_rea_ETC___d503,
        expired_read__6_OR_word_read__21_BITS_9_TO_5_2_ETC___d182,
-       n_parity__h17105,
-       n_parity__h18633,
-       new_parity__h15410,
-       running_read_AND_word_read__21_BITS_16_TO_0_07_ETC___d577,
-       running_read_AND_working_read__0_14_AND_word_r_ETC___d379,
-       running_read_AND_working_read__0_14_AND_word_r_ETC___d387,
-       running_read_AND_working_read__0_14_AND_word_r_ETC___d391,
-       stack_read__41_BITS_8_TO_1_81_ULT_32___d282,
-       stack_read__41_BITS_8_TO_1_81_ULT_word_read__2_ETC___d284,
+       n_parity__h17089,
+       n_parity__h18642,
+       new_parity__h15394,
+       running_read_AND_word_read__21_BITS_16_TO_0_12_ETC___d582,
+       running_read_AND_working_read__0_19_AND_word_r_ETC___d384,
+       running_read_AND_working_read__0_19_AND_word_r_ETC___d392,
+       running_read_AND_working_read__0_19_AND_word_r_ETC___d396,
+       stack_read__41_BITS_8_TO_1_86_ULT_32___d287,
+       stack_read__41_BITS_8_TO_1_86_ULT_word_read__2_ETC___d289,
        tick_read__9_BITS_4_TO_0_59_EQ_word_read__21_B_ETC___d160,
-       x__h1015,
-       x__h1032,
-       x__h10355,
-       x__h10372,
-       x__h12346,
-       x__h23340,
-       x__h6001,
-       x__h6020,
-       x__h7234,
-       x__h7253,
-       x_parity__h20207;
+       x__h1022,
+       x__h10362,
+       x__h10379,
+       x__h1039,
+       x__h12353,
+       x__h23371,
+       x__h6008,
+       x__h6027,
+       x__h7241,
+       x__h7260,
+       x_parity__h20234;
 
   // value method block_step
   assign step = issued ;
@@ -349,52 +352,52 @@ module coxrower_mkSequencer(CLK,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_running_parity_read__69_EQ_INV_running_rea_ETC___d483 ||
-	      NOT_working_parity_read__84_EQ_INV_working_rea_ETC___d498 ||
+	     (NOT_running_parity_read__74_EQ_INV_running_rea_ETC___d488 ||
+	      NOT_working_parity_read__89_EQ_INV_working_rea_ETC___d503 ||
 	      peeks_head_parity != ~peeks_head ||
 	      !(peeks_rest_tap_0[0] ^ peeks_rest_tap_0[1]) ||
-	      running_read_AND_word_read__21_BITS_16_TO_0_07_ETC___d577) ;
+	      running_read_AND_word_read__21_BITS_16_TO_0_12_ETC___d582) ;
   assign alarmed$EN = 1'd1 ;
 
   // register ended
-  assign ended$D_IN = x__h10634 ;
+  assign ended$D_IN = x__h10641 ;
   assign ended$EN = 1'b1 ;
 
   // register ended_parity
-  assign ended_parity$D_IN = x__h10355 ;
+  assign ended_parity$D_IN = x__h10362 ;
   assign ended_parity$EN = 1'd1 ;
 
   // register expired
-  assign expired$D_IN = x__h7253 ;
+  assign expired$D_IN = x__h7260 ;
   assign expired$EN = 1'b1 ;
 
   // register expired_parity
-  assign expired_parity$D_IN = x__h7234 ;
+  assign expired_parity$D_IN = x__h7241 ;
   assign expired_parity$EN = 1'd1 ;
 
   // register fetched
-  assign fetched$D_IN = x__h2528 ;
+  assign fetched$D_IN = x__h2535 ;
   assign fetched$EN = fetched_written$whas ;
 
   // register fetched_parity
-  assign fetched_parity$D_IN = fetched_written$whas ? x__h2247 : ~x__h21016 ;
+  assign fetched_parity$D_IN = fetched_written$whas ? x__h2254 : ~x__h21047 ;
   assign fetched_parity$EN = 1'd1 ;
 
   // register following
-  assign following$D_IN = x__h3761 ;
+  assign following$D_IN = x__h3768 ;
   assign following$EN = fetched_written$whas ;
 
   // register following_parity
   assign following_parity$D_IN =
-	     fetched_written$whas ? x__h3480 : ~x__h21402 ;
+	     fetched_written$whas ? x__h3487 : ~x__h21433 ;
   assign following_parity$EN = 1'd1 ;
 
   // register issued
-  assign issued$D_IN = x__h8917 ;
+  assign issued$D_IN = x__h8924 ;
   assign issued$EN = 1'b1 ;
 
   // register issued_parity
-  assign issued_parity$D_IN = x__h8636 ;
+  assign issued_parity$D_IN = x__h8643 ;
   assign issued_parity$EN = 1'd1 ;
 
   // register peeks_head
@@ -402,7 +405,7 @@ module coxrower_mkSequencer(CLK,
   assign peeks_head$EN = 1'b1 ;
 
   // register peeks_head_parity
-  assign peeks_head_parity$D_IN = x__h12346 ;
+  assign peeks_head_parity$D_IN = x__h12353 ;
   assign peeks_head_parity$EN = 1'd1 ;
 
   // register peeks_rest_tap_0
@@ -410,16 +413,16 @@ module coxrower_mkSequencer(CLK,
   assign peeks_rest_tap_0$EN = 1'd1 ;
 
   // register running
-  assign running$D_IN = x__h1032 ;
+  assign running$D_IN = x__h1039 ;
   assign running$EN = 1'b1 ;
 
   // register running_parity
-  assign running_parity$D_IN = x__h1015 ;
+  assign running_parity$D_IN = x__h1022 ;
   assign running_parity$EN = 1'd1 ;
 
   // register seen
   assign seen$D_IN =
-	     { x_parity__h20207,
+	     { x_parity__h20234,
 	       peeks_rest_tap_0[0] ? code$read_data[63:61] : 3'd0,
 	       peeks_rest_tap_0[0] && code$read_data[60],
 	       peeks_rest_tap_0[0] && code$read_data[59],
@@ -442,7 +445,7 @@ module coxrower_mkSequencer(CLK,
 	     running ?
 	       IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_OR_wor_ETC___d239 :
 	       { 140'd0,
-		 n_parity__h18633,
+		 n_parity__h18642,
 		 4'd0,
 		 start_operation,
 		 6'd0,
@@ -452,11 +455,11 @@ module coxrower_mkSequencer(CLK,
 	     expired_read__6_OR_word_read__21_BITS_9_TO_5_2_ETC___d182 ;
 
   // register tick
-  assign tick$D_IN = x__h5050 ;
+  assign tick$D_IN = x__h5057 ;
   assign tick$EN = 1'b1 ;
 
   // register tick_parity
-  assign tick_parity$D_IN = x__h4769 ;
+  assign tick_parity$D_IN = x__h4776 ;
   assign tick_parity$EN = 1'd1 ;
 
   // register word
@@ -464,17 +467,17 @@ module coxrower_mkSequencer(CLK,
   assign word$EN = fetched_written$whas ;
 
   // register working
-  assign working$D_IN = x__h6020 ;
+  assign working$D_IN = x__h6027 ;
   assign working$EN = 1'b1 ;
 
   // register working_parity
-  assign working_parity$D_IN = x__h6001 ;
+  assign working_parity$D_IN = x__h6008 ;
   assign working_parity$EN = 1'd1 ;
 
   // submodule code
   assign code$read_address =
 	     (expired || word[9:5] == 5'd0 && word[13:10] == 4'd0) ?
-	       CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__21_ETC__q4 :
+	       CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__21_ETC__q6 :
 	       { 3'd0, fetched } + { putOffset_offset, 6'd0 } ;
   assign code$write_address = loadCode_place ;
   assign code$write_data = loadCode_word ;
@@ -485,44 +488,38 @@ module coxrower_mkSequencer(CLK,
 	     (expired || word[9:5] == 5'd0 && word[13:10] == 4'd0) ?
 	       6'd0 :
 	       tick_read__9_PLUS_1___d156 ;
-  assign IF_peeking_whas__20_THEN_peeking_wget__66_ELSE_ETC___d272 =
-	     EN_peek ?
-	       peek_address :
-	       { 4'd0,
-		 (start_operation <= 8'd31) ? start_operation : 8'd31,
-		 1'd0 } ;
-  assign IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d329 =
+  assign IF_running_read_AND_working_read__0_19_THEN_IF_ETC___d334 =
 	     (running && working) ?
-	       CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q3 :
+	       CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q5 :
 	       13'd0 ;
-  assign IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d344 =
+  assign IF_running_read_AND_working_read__0_19_THEN_IF_ETC___d349 =
 	     (running && working) ?
-	       CASE_word_BITS_4_TO_0_18_word_read__21_BITS_27_ETC__q1 :
+	       CASE_word_BITS_4_TO_0_18_word_read__21_BITS_27_ETC__q3 :
 	       5'd0 ;
-  assign IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d347 =
+  assign IF_running_read_AND_working_read__0_19_THEN_IF_ETC___d352 =
 	     (running && working) ?
 	       ((word[48:46] == 3'd4 || word[48:46] == 3'd5 ||
 		 tick_read__9_BITS_4_TO_0_59_EQ_word_read__21_B_ETC___d160) ?
 		  word[48:46] :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d333 =
+  assign IF_running_read_AND_working_read__0_19_THEN_wo_ETC___d338 =
 	     (running && working) ? word[36:28] + { 3'd0, tick } : 9'd0 ;
-  assign IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d341 =
+  assign IF_running_read_AND_working_read__0_19_THEN_wo_ETC___d346 =
 	     (running && working) ?
 	       word[45:37] +
-	       CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2 :
+	       CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q4 :
 	       9'd0 ;
-  assign IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d425 =
+  assign IF_running_read_AND_working_read__0_19_THEN_wo_ETC___d430 =
 	     { (running && working) ? word[4:0] : 5'd1,
-	       IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d329,
-	       IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d333,
-	       IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d341,
-	       IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d344,
-	       IF_running_read_AND_working_read__0_14_THEN_IF_ETC___d347,
-	       running_read_AND_working_read__0_14_AND_word_r_ETC___d379,
-	       running_read_AND_working_read__0_14_AND_word_r_ETC___d387,
-	       running_read_AND_working_read__0_14_AND_word_r_ETC___d391,
+	       IF_running_read_AND_working_read__0_19_THEN_IF_ETC___d334,
+	       IF_running_read_AND_working_read__0_19_THEN_wo_ETC___d338,
+	       IF_running_read_AND_working_read__0_19_THEN_wo_ETC___d346,
+	       IF_running_read_AND_working_read__0_19_THEN_IF_ETC___d349,
+	       IF_running_read_AND_working_read__0_19_THEN_IF_ETC___d352,
+	       running_read_AND_working_read__0_19_AND_word_r_ETC___d384,
+	       running_read_AND_working_read__0_19_AND_word_r_ETC___d392,
+	       running_read_AND_working_read__0_19_AND_word_r_ETC___d396,
 	       running && working && putFlags_flags[word[53:49]],
 	       running && working && word[54],
 	       !running || !working || word[55] && tick == 6'd0,
@@ -530,12 +527,12 @@ module coxrower_mkSequencer(CLK,
 	       running && working && word[57],
 	       running && working && word[58],
 	       running && working && word[59],
-	       running_read_AND_working_read__0_14_AND_word_r_ETC___d417 } ;
-  assign IF_word_read__21_BITS_4_TO_0_28_EQ_0_80_OR_wor_ETC___d289 =
+	       running_read_AND_working_read__0_19_AND_word_r_ETC___d422 } ;
+  assign IF_word_read__21_BITS_4_TO_0_28_EQ_0_85_OR_wor_ETC___d294 =
 	     (word[4:0] == 5'd0 ||
 	      word[4:0] == 5'd29 &&
-	      (stack_read__41_BITS_8_TO_1_81_ULT_32___d282 ||
-	       !stack_read__41_BITS_8_TO_1_81_ULT_word_read__2_ETC___d284)) ?
+	      (stack_read__41_BITS_8_TO_1_86_ULT_32___d287 ||
+	       !stack_read__41_BITS_8_TO_1_86_ULT_word_read__2_ETC___d289)) ?
 	       2'd2 :
 	       2'd0 ;
   assign IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_THEN_f_ETC___d189 =
@@ -549,7 +546,7 @@ module coxrower_mkSequencer(CLK,
 	     (word[4:0] == 5'd5 || word[14] && stack[0]) ?
 	       { stack[167:140], stack[167:28] } :
 	       { stack[167:28],
-		 n_parity__h17105,
+		 n_parity__h17089,
 		 stack[26:14],
 		 stack_read__41_BITS_13_TO_1_13_MINUS_1___d214,
 		 stack[13:1] == 13'd1 } ;
@@ -558,43 +555,51 @@ module coxrower_mkSequencer(CLK,
 	      word[14] && !stack[0]) ?
 	       stack[26:14] :
 	       following ;
+  assign IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d278 =
+	     (word[4:0] == 5'd5 || word[4:0] == 5'd29 ||
+	      word[14] && !stack[0]) ?
+	       13'd1 + stack[26:14] :
+	       13'd1 + following ;
   assign NOT_expired_read__6_65_AND_NOT_word_read__21_B_ETC___d174 =
 	     !expired && (word[9:5] != 5'd0 || word[13:10] != 4'd0) &&
 	     tick_read__9_PLUS_1___d156 ==
 	     { 1'd0, word[9:5] } + { 2'd0, word[13:10] } ;
-  assign NOT_running_parity_read__69_EQ_INV_running_rea_ETC___d483 =
-	     running_parity != ~running || fetched_parity != ~x__h21016 ||
-	     following_parity != ~x__h21402 ||
-	     tick_parity != ~x__h21784 ;
-  assign NOT_working_parity_read__84_EQ_INV_working_rea_ETC___d498 =
+  assign NOT_running_parity_read__74_EQ_INV_running_rea_ETC___d488 =
+	     running_parity != ~running || fetched_parity != ~x__h21047 ||
+	     following_parity != ~x__h21433 ||
+	     tick_parity != ~x__h21815 ;
+  assign NOT_working_parity_read__89_EQ_INV_working_rea_ETC___d503 =
 	     working_parity != ~working || expired_parity != ~expired ||
-	     issued_parity != ~x__h22939 ||
-	     ended_parity != ~x__h23340 ;
+	     issued_parity != ~x__h22970 ||
+	     ended_parity != ~x__h23371 ;
+  assign _0_CONCAT_IF_IF_starting_whas__67_THEN_starting_ETC___d271 =
+	     { 4'd0, (start_operation <= 8'd31) ? start_operation : 8'd31 } ;
   assign _0_CONCAT_word_read__21_BITS_27_TO_15_32_33_PLU_ETC___d136 =
 	     { 3'd0, word[27:15] } + { putOffset_offset, 6'd0 } ;
+  assign _1_PLUS_word_read__21_BITS_27_TO_15_32___d275 = 13'd1 + word[27:15] ;
   assign expired_read__6_OR_word_read__21_BITS_9_TO_5_2_ETC___d182 =
 	     (expired || word[9:5] == 5'd0 && word[13:10] == 4'd0) &&
 	     (word[4:0] == 5'd4 || word[4:0] == 5'd6 || word[4:0] == 5'd5 ||
 	      word[14]) ||
 	     !running ;
-  assign n_parity__h17105 =
+  assign n_parity__h17089 =
 	     stack_read__41_BITS_13_TO_1_13_MINUS_1_14_BITS_ETC___d232[0] ^
 	     stack_read__41_BITS_13_TO_1_13_MINUS_1_14_BITS_ETC___d232[1] ;
-  assign n_parity__h18633 =
+  assign n_parity__h18642 =
 	     starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d254[0] ^
 	     starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d254[1] ;
-  assign new_parity__h15410 =
+  assign new_parity__h15394 =
 	     word_read__21_BITS_20_TO_15_84_CONCAT_word_rea_ETC___d202[0] ^
 	     word_read__21_BITS_20_TO_15_84_CONCAT_word_rea_ETC___d202[1] ;
-  assign running_read_AND_word_read__21_BITS_16_TO_0_07_ETC___d577 =
+  assign running_read_AND_word_read__21_BITS_16_TO_0_12_ETC___d582 =
 	     running &&
-	     (word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d528[0] ^
-	      word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d528[1] ||
-	      stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d545[0] ^
-	      stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d545[1]) ||
-	     seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d573[0] ^
-	     seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d573[1] ;
-  assign running_read_AND_working_read__0_14_AND_word_r_ETC___d379 =
+	     (word_read__21_BITS_16_TO_0_12_XOR_word_read__2_ETC___d533[0] ^
+	      word_read__21_BITS_16_TO_0_12_XOR_word_read__2_ETC___d533[1] ||
+	      stack_read__41_BITS_6_TO_0_37_XOR_stack_read___ETC___d550[0] ^
+	      stack_read__41_BITS_6_TO_0_37_XOR_stack_read___ETC___d550[1]) ||
+	     seen_read__56_BITS_16_TO_0_57_XOR_seen_read__5_ETC___d578[0] ^
+	     seen_read__56_BITS_16_TO_0_57_XOR_seen_read__5_ETC___d578[1] ;
+  assign running_read_AND_working_read__0_19_AND_word_r_ETC___d384 =
 	     running && working &&
 	     (word[4:0] == 5'd12 || word[4:0] == 5'd13 ||
 	      word[4:0] == 5'd14 ||
@@ -613,7 +618,7 @@ module coxrower_mkSequencer(CLK,
 	      word[48:46] == 3'd3 ||
 	      word[48:46] == 3'd4 ||
 	      word[48:46] == 3'd5) ;
-  assign running_read_AND_working_read__0_14_AND_word_r_ETC___d387 =
+  assign running_read_AND_working_read__0_19_AND_word_r_ETC___d392 =
 	     running && working &&
 	     (word[4:0] == 5'd14 || word[4:0] == 5'd15 ||
 	      word[4:0] == 5'd16 ||
@@ -623,7 +628,7 @@ module coxrower_mkSequencer(CLK,
 	      word[4:0] == 5'd12 ||
 	      word[4:0] == 5'd18 ||
 	      word[4:0] == 5'd22) ;
-  assign running_read_AND_working_read__0_14_AND_word_r_ETC___d391 =
+  assign running_read_AND_working_read__0_19_AND_word_r_ETC___d396 =
 	     running && working &&
 	     (word[4:0] == 5'd14 || word[4:0] == 5'd15 ||
 	      word[4:0] == 5'd16 ||
@@ -633,24 +638,24 @@ module coxrower_mkSequencer(CLK,
 	      word[4:0] == 5'd23 ||
 	      word[4:0] == 5'd27 ||
 	      word[4:0] == 5'd28) ;
-  assign running_read_AND_working_read__0_14_AND_word_r_ETC___d417 =
+  assign running_read_AND_working_read__0_19_AND_word_r_ETC___d422 =
 	     { running && working && word[60] &&
 	       tick_read__9_BITS_4_TO_0_59_EQ_word_read__21_B_ETC___d160,
 	       (running && working) ? word[63:61] : 3'd0,
 	       1'd0 } ;
-  assign seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d559 =
+  assign seen_read__56_BITS_16_TO_0_57_XOR_seen_read__5_ETC___d564 =
 	     seen[16:0] ^ seen[33:17] ^ seen[50:34] ^ { 3'd0, seen[64:51] } ;
-  assign seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d567 =
-	     seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d559[4:0] ^
-	     seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d559[9:5] ^
-	     seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d559[14:10] ^
+  assign seen_read__56_BITS_16_TO_0_57_XOR_seen_read__5_ETC___d572 =
+	     seen_read__56_BITS_16_TO_0_57_XOR_seen_read__5_ETC___d564[4:0] ^
+	     seen_read__56_BITS_16_TO_0_57_XOR_seen_read__5_ETC___d564[9:5] ^
+	     seen_read__56_BITS_16_TO_0_57_XOR_seen_read__5_ETC___d564[14:10] ^
 	     { 3'd0,
-	       seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d559[16:15] } ;
-  assign seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d573 =
-	     seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d567[1:0] ^
-	     seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d567[3:2] ^
+	       seen_read__56_BITS_16_TO_0_57_XOR_seen_read__5_ETC___d564[16:15] } ;
+  assign seen_read__56_BITS_16_TO_0_57_XOR_seen_read__5_ETC___d578 =
+	     seen_read__56_BITS_16_TO_0_57_XOR_seen_read__5_ETC___d572[1:0] ^
+	     seen_read__56_BITS_16_TO_0_57_XOR_seen_read__5_ETC___d572[3:2] ^
 	     { 1'd0,
-	       seen_read__51_BITS_16_TO_0_52_XOR_seen_read__5_ETC___d567[4] } ;
+	       seen_read__56_BITS_16_TO_0_57_XOR_seen_read__5_ETC___d572[4] } ;
   assign stack_read__41_BITS_13_TO_1_13_MINUS_1_14_BITS_ETC___d224 =
 	     { stack_read__41_BITS_13_TO_1_13_MINUS_1___d214[5:0],
 	       stack[13:1] == 13'd1 } ^
@@ -664,16 +669,16 @@ module coxrower_mkSequencer(CLK,
 	     { 1'd0,
 	       stack_read__41_BITS_13_TO_1_13_MINUS_1_14_BITS_ETC___d224[6] } ;
   assign stack_read__41_BITS_13_TO_1_13_MINUS_1___d214 = stack[13:1] - 13'd1 ;
-  assign stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d537 =
+  assign stack_read__41_BITS_6_TO_0_37_XOR_stack_read___ETC___d542 =
 	     stack[6:0] ^ stack[13:7] ^ stack[20:14] ^ stack[27:21] ;
-  assign stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d545 =
-	     stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d537[1:0] ^
-	     stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d537[3:2] ^
-	     stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d537[5:4] ^
+  assign stack_read__41_BITS_6_TO_0_37_XOR_stack_read___ETC___d550 =
+	     stack_read__41_BITS_6_TO_0_37_XOR_stack_read___ETC___d542[1:0] ^
+	     stack_read__41_BITS_6_TO_0_37_XOR_stack_read___ETC___d542[3:2] ^
+	     stack_read__41_BITS_6_TO_0_37_XOR_stack_read___ETC___d542[5:4] ^
 	     { 1'd0,
-	       stack_read__41_BITS_6_TO_0_32_XOR_stack_read___ETC___d537[6] } ;
-  assign stack_read__41_BITS_8_TO_1_81_ULT_32___d282 = stack[8:1] < 8'd32 ;
-  assign stack_read__41_BITS_8_TO_1_81_ULT_word_read__2_ETC___d284 =
+	       stack_read__41_BITS_6_TO_0_37_XOR_stack_read___ETC___d542[6] } ;
+  assign stack_read__41_BITS_8_TO_1_86_ULT_32___d287 = stack[8:1] < 8'd32 ;
+  assign stack_read__41_BITS_8_TO_1_86_ULT_word_read__2_ETC___d289 =
 	     stack[8:1] < word[22:15] ;
   assign starting_wget__40_BITS_5_TO_0_41_CONCAT_0_42_X_ETC___d245 =
 	     { start_operation[5:0], 1'd0 } ^ { 5'd0, start_operation[7:6] } ;
@@ -689,19 +694,19 @@ module coxrower_mkSequencer(CLK,
   assign tick_read__9_BITS_4_TO_0_59_EQ_word_read__21_B_ETC___d160 =
 	     tick[4:0] == word[9:5] ;
   assign tick_read__9_PLUS_1___d156 = tick + 6'd1 ;
-  assign word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d514 =
+  assign word_read__21_BITS_16_TO_0_12_XOR_word_read__2_ETC___d519 =
 	     word[16:0] ^ word[33:17] ^ word[50:34] ^ { 3'd0, word[64:51] } ;
-  assign word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d522 =
-	     word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d514[4:0] ^
-	     word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d514[9:5] ^
-	     word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d514[14:10] ^
+  assign word_read__21_BITS_16_TO_0_12_XOR_word_read__2_ETC___d527 =
+	     word_read__21_BITS_16_TO_0_12_XOR_word_read__2_ETC___d519[4:0] ^
+	     word_read__21_BITS_16_TO_0_12_XOR_word_read__2_ETC___d519[9:5] ^
+	     word_read__21_BITS_16_TO_0_12_XOR_word_read__2_ETC___d519[14:10] ^
 	     { 3'd0,
-	       word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d514[16:15] } ;
-  assign word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d528 =
-	     word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d522[1:0] ^
-	     word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d522[3:2] ^
+	       word_read__21_BITS_16_TO_0_12_XOR_word_read__2_ETC___d519[16:15] } ;
+  assign word_read__21_BITS_16_TO_0_12_XOR_word_read__2_ETC___d533 =
+	     word_read__21_BITS_16_TO_0_12_XOR_word_read__2_ETC___d527[1:0] ^
+	     word_read__21_BITS_16_TO_0_12_XOR_word_read__2_ETC___d527[3:2] ^
 	     { 1'd0,
-	       word_read__21_BITS_16_TO_0_07_XOR_word_read__2_ETC___d522[4] } ;
+	       word_read__21_BITS_16_TO_0_12_XOR_word_read__2_ETC___d527[4] } ;
   assign word_read__21_BITS_20_TO_15_84_CONCAT_word_rea_ETC___d194 =
 	     { word[20:15], word[27:15] == 13'd0 } ^ word[27:21] ^
 	     IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_THEN_f_ETC___d189[6:0] ^
@@ -713,71 +718,73 @@ module coxrower_mkSequencer(CLK,
 	     word_read__21_BITS_20_TO_15_84_CONCAT_word_rea_ETC___d194[5:4] ^
 	     { 1'd0,
 	       word_read__21_BITS_20_TO_15_84_CONCAT_word_rea_ETC___d194[6] } ;
-  assign word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d322 =
+  assign word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d327 =
 	     { word[27:15], word[32:28] } + { 5'd0, stack[13:1] } ;
-  assign x__h1015 = ~x__h1032 ;
-  assign x__h1032 =
+  assign x__h1022 = ~x__h1039 ;
+  assign x__h10362 = ~x__h10379 ;
+  assign x__h10379 = x__h10641[0] ^ x__h10641[1] ;
+  assign x__h1039 =
 	     EN_start ||
 	     running && word[4:0] != 5'd2 && word[4:0] != 5'd0 &&
 	     (word[4:0] != 5'd29 ||
-	      !stack_read__41_BITS_8_TO_1_81_ULT_32___d282 &&
-	      stack_read__41_BITS_8_TO_1_81_ULT_word_read__2_ETC___d284) &&
+	      !stack_read__41_BITS_8_TO_1_86_ULT_32___d287 &&
+	      stack_read__41_BITS_8_TO_1_86_ULT_word_read__2_ETC___d289) &&
 	     !EN_wipe ;
-  assign x__h10355 = ~x__h10372 ;
-  assign x__h10372 = x__h10634[0] ^ x__h10634[1] ;
-  assign x__h10634 =
+  assign x__h10641 =
 	     running ?
 	       ((word[4:0] == 5'd2) ?
 		  2'd1 :
-		  IF_word_read__21_BITS_4_TO_0_28_EQ_0_80_OR_wor_ETC___d289) :
+		  IF_word_read__21_BITS_4_TO_0_28_EQ_0_85_OR_wor_ETC___d294) :
 	       2'd0 ;
-  assign x__h12346 = ~EN_peek ;
-  assign x__h21016 = x__h21229 ^ y__h21230 ;
-  assign x__h21229 = fetched[3:0] ^ fetched[7:4] ;
-  assign x__h21402 = x__h21615 ^ y__h21616 ;
-  assign x__h21615 = following[3:0] ^ following[7:4] ;
-  assign x__h21784 = x__h21997 ^ tick[5:4] ;
-  assign x__h21997 = tick[1:0] ^ tick[3:2] ;
-  assign x__h2247 = ~x__h2266 ;
-  assign x__h2266 = x__h2479 ^ y__h2480 ;
-  assign x__h22939 = x__h23152 ^ y__h23153 ;
-  assign x__h23152 = issued[14:0] ^ issued[29:15] ;
-  assign x__h23340 = ended[0] ^ ended[1] ;
-  assign x__h2479 = x__h2528[3:0] ^ x__h2528[7:4] ;
-  assign x__h2528 =
+  assign x__h12353 = ~EN_peek ;
+  assign x__h21047 = x__h21260 ^ y__h21261 ;
+  assign x__h21260 = fetched[3:0] ^ fetched[7:4] ;
+  assign x__h21433 = x__h21646 ^ y__h21647 ;
+  assign x__h21646 = following[3:0] ^ following[7:4] ;
+  assign x__h21815 = x__h22028 ^ tick[5:4] ;
+  assign x__h22028 = tick[1:0] ^ tick[3:2] ;
+  assign x__h2254 = ~x__h2273 ;
+  assign x__h2273 = x__h2486 ^ y__h2487 ;
+  assign x__h22970 = x__h23183 ^ y__h23184 ;
+  assign x__h23183 = issued[14:0] ^ issued[29:15] ;
+  assign x__h23371 = ended[0] ^ ended[1] ;
+  assign x__h2486 = x__h2535[3:0] ^ x__h2535[7:4] ;
+  assign x__h2535 =
 	     running ?
-	       IF_word_read__21_BITS_4_TO_0_28_EQ_3_29_OR_wor_ETC___d265 :
-	       IF_peeking_whas__20_THEN_peeking_wget__66_ELSE_ETC___d272 ;
-  assign x__h3480 = ~x__h3499 ;
-  assign x__h3499 = x__h3712 ^ y__h3713 ;
-  assign x__h3712 = x__h3761[3:0] ^ x__h3761[7:4] ;
-  assign x__h3761 =
+	       CASE_word_BITS_4_TO_0_3_word_BITS_27_TO_15_4_w_ETC__q2 :
+	       (EN_peek ?
+		  peek_address :
+		  { _0_CONCAT_IF_IF_starting_whas__67_THEN_starting_ETC___d271,
+		    1'd0 }) ;
+  assign x__h3487 = ~x__h3506 ;
+  assign x__h3506 = x__h3719 ^ y__h3720 ;
+  assign x__h3719 = x__h3768[3:0] ^ x__h3768[7:4] ;
+  assign x__h3768 =
 	     running ?
-	       IF_word_read__21_BITS_4_TO_0_28_EQ_3_29_OR_wor_ETC___d265 +
-	       13'd1 :
-	       IF_peeking_whas__20_THEN_peeking_wget__66_ELSE_ETC___d272 +
-	       13'd1 ;
-  assign x__h4769 = ~x__h4788 ;
-  assign x__h4788 = x__h5001 ^ x__h5050[5:4] ;
-  assign x__h5001 = x__h5050[1:0] ^ x__h5050[3:2] ;
-  assign x__h5050 =
+	       CASE_word_BITS_4_TO_0_3_1_PLUS_word_read__21_B_ETC__q1 :
+	       { _0_CONCAT_IF_IF_starting_whas__67_THEN_starting_ETC___d271,
+		 1'd1 } ;
+  assign x__h4776 = ~x__h4795 ;
+  assign x__h4795 = x__h5008 ^ x__h5057[5:4] ;
+  assign x__h5008 = x__h5057[1:0] ^ x__h5057[3:2] ;
+  assign x__h5057 =
 	     running ?
 	       IF_expired_read__6_OR_word_read__21_BITS_9_TO__ETC___d157 :
 	       6'd0 ;
-  assign x__h6001 = ~x__h6020 ;
-  assign x__h6020 =
+  assign x__h6008 = ~x__h6027 ;
+  assign x__h6027 =
 	     running &&
 	     (expired || word[9:5] == 5'd0 && word[13:10] == 4'd0 ||
 	      working &&
 	      !tick_read__9_BITS_4_TO_0_59_EQ_word_read__21_B_ETC___d160) ;
-  assign x__h7234 = ~x__h7253 ;
-  assign x__h7253 =
+  assign x__h7241 = ~x__h7260 ;
+  assign x__h7260 =
 	     running &&
 	     NOT_expired_read__6_65_AND_NOT_word_read__21_B_ETC___d174 ;
-  assign x__h8636 = ~x__h8655 ;
-  assign x__h8655 = x__h8868 ^ y__h8869 ;
-  assign x__h8868 = x__h8917[14:0] ^ x__h8917[29:15] ;
-  assign x__h8917 =
+  assign x__h8643 = ~x__h8662 ;
+  assign x__h8662 = x__h8875 ^ y__h8876 ;
+  assign x__h8875 = x__h8924[14:0] ^ x__h8924[29:15] ;
+  assign x__h8924 =
 	     EN_wipe ?
 	       { 28'd8388608,
 		 wipe_request[8:1],
@@ -786,38 +793,50 @@ module coxrower_mkSequencer(CLK,
 		 11'd33,
 		 wipe_request[3:1],
 		 1'd1 } :
-	       IF_running_read_AND_working_read__0_14_THEN_wo_ETC___d425 ;
-  assign x_parity__h20207 = peeks_rest_tap_0[0] && code$read_data[64] ;
-  assign y__h21230 = fetched[11:8] ^ y__h21317 ;
-  assign y__h21317 = { 3'd0, fetched[12] } ;
-  assign y__h21616 = following[11:8] ^ y__h21703 ;
-  assign y__h21703 = { 3'd0, following[12] } ;
-  assign y__h23153 = issued[44:30] ^ y__h23259 ;
-  assign y__h23259 = { 1'd0, issued[58:45] } ;
-  assign y__h2480 = x__h2528[11:8] ^ y__h2567 ;
-  assign y__h2567 = { 3'd0, x__h2528[12] } ;
-  assign y__h3713 = x__h3761[11:8] ^ y__h3800 ;
-  assign y__h3800 = { 3'd0, x__h3761[12] } ;
-  assign y__h8869 = x__h8917[44:30] ^ y__h8975 ;
-  assign y__h8975 = { 1'd0, x__h8917[58:45] } ;
+	       IF_running_read_AND_working_read__0_19_THEN_wo_ETC___d430 ;
+  assign x_parity__h20234 = peeks_rest_tap_0[0] && code$read_data[64] ;
+  assign y__h21261 = fetched[11:8] ^ y__h21348 ;
+  assign y__h21348 = { 3'd0, fetched[12] } ;
+  assign y__h21647 = following[11:8] ^ y__h21734 ;
+  assign y__h21734 = { 3'd0, following[12] } ;
+  assign y__h23184 = issued[44:30] ^ y__h23290 ;
+  assign y__h23290 = { 1'd0, issued[58:45] } ;
+  assign y__h2487 = x__h2535[11:8] ^ y__h2574 ;
+  assign y__h2574 = { 3'd0, x__h2535[12] } ;
+  assign y__h3720 = x__h3768[11:8] ^ y__h3807 ;
+  assign y__h3807 = { 3'd0, x__h3768[12] } ;
+  assign y__h8876 = x__h8924[44:30] ^ y__h8982 ;
+  assign y__h8982 = { 1'd0, x__h8924[58:45] } ;
+  always@(word or
+	  IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d278 or
+	  _1_PLUS_word_read__21_BITS_27_TO_15_32___d275)
+  begin
+    case (word[4:0])
+      5'd3, 5'd4:
+	  CASE_word_BITS_4_TO_0_3_1_PLUS_word_read__21_B_ETC__q1 =
+	      _1_PLUS_word_read__21_BITS_27_TO_15_32___d275;
+      default: CASE_word_BITS_4_TO_0_3_1_PLUS_word_read__21_B_ETC__q1 =
+		   IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d278;
+    endcase
+  end
   always@(word or IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d264)
   begin
     case (word[4:0])
       5'd3, 5'd4:
-	  IF_word_read__21_BITS_4_TO_0_28_EQ_3_29_OR_wor_ETC___d265 =
+	  CASE_word_BITS_4_TO_0_3_word_BITS_27_TO_15_4_w_ETC__q2 =
 	      word[27:15];
-      default: IF_word_read__21_BITS_4_TO_0_28_EQ_3_29_OR_wor_ETC___d265 =
+      default: CASE_word_BITS_4_TO_0_3_word_BITS_27_TO_15_4_w_ETC__q2 =
 		   IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d264;
     endcase
   end
   always@(word or
-	  tick or word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d322)
+	  tick or word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d327)
   begin
     case (word[4:0])
       5'd18, 5'd22:
-	  CASE_word_BITS_4_TO_0_18_word_read__21_BITS_27_ETC__q1 =
-	      word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d322[4:0];
-      default: CASE_word_BITS_4_TO_0_18_word_read__21_BITS_27_ETC__q1 =
+	  CASE_word_BITS_4_TO_0_18_word_read__21_BITS_27_ETC__q3 =
+	      word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d327[4:0];
+      default: CASE_word_BITS_4_TO_0_18_word_read__21_BITS_27_ETC__q3 =
 		   tick[4:0];
     endcase
   end
@@ -825,36 +844,36 @@ module coxrower_mkSequencer(CLK,
   begin
     case (word[48:46])
       3'd4, 3'd5:
-	  CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2 =
+	  CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q4 =
 	      { 3'd0, tick };
-      default: CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q2 = 9'd0;
+      default: CASE_word_BITS_48_TO_46_4_0_CONCAT_tick_5_0_CO_ETC__q4 = 9'd0;
     endcase
   end
   always@(word or
-	  tick or word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d322)
+	  tick or word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d327)
   begin
     case (word[4:0])
       5'd11:
-	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q3 =
+	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q5 =
 	      word[27:15];
       5'd18, 5'd22:
-	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q3 =
-	      word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d322[17:5];
-      default: CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q3 =
+	  CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q5 =
+	      word_read__21_BITS_27_TO_15_32_CONCAT_word_rea_ETC___d327[17:5];
+      default: CASE_word_BITS_4_TO_0_11_word_BITS_27_TO_15_18_ETC__q5 =
 		   word[27:15] + { 7'd0, tick };
     endcase
   end
   always@(word or
 	  IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d238 or
 	  stack or
-	  new_parity__h15410 or
+	  new_parity__h15394 or
 	  IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_THEN_f_ETC___d189)
   begin
     case (word[4:0])
       5'd4, 5'd6:
 	  IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_OR_wor_ETC___d239 =
 	      { stack[139:0],
-		new_parity__h15410,
+		new_parity__h15394,
 		IF_word_read__21_BITS_4_TO_0_28_EQ_4_30_THEN_f_ETC___d189,
 		word[27:15],
 		word[27:15] == 13'd0 };
@@ -868,9 +887,9 @@ module coxrower_mkSequencer(CLK,
   begin
     case (word[4:0])
       5'd3, 5'd4:
-	  CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__21_ETC__q4 =
+	  CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__21_ETC__q6 =
 	      _0_CONCAT_word_read__21_BITS_27_TO_15_32_33_PLU_ETC___d136;
-      default: CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__21_ETC__q4 =
+      default: CASE_word_BITS_4_TO_0_3_0_CONCAT_word_read__21_ETC__q6 =
 		   IF_word_read__21_BITS_4_TO_0_28_EQ_5_37_OR_wor_ETC___d151;
     endcase
   end

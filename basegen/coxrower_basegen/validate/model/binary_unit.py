@@ -21,12 +21,12 @@ class BinaryUnit:
     def divide(self, step: Instruction) -> None:
         f, g = (self.memory.digit(at * self.memory.lanes, step) for at in (step.a, step.b))
         delta, u, v, q, r = 1 if step.opcode is Opcode.DIVSTART else self.delta, 1, 0, 0, 1
-        for _ in range(self.memory.timing.divsteps):
+        for _ in range(self.memory.timing.divsteps):  # delta counts halves
             if delta > 0 and g % 2:
                 delta, f, g, u, v, q, r = -delta, g, -f, q, r, -u, -v
             if g % 2:
                 g, q, r = g + f, q + u, r + v
-            delta, g, u, v = delta + 1, g // 2, 2 * u, 2 * v
+            delta, g, u, v = delta + 2, g // 2, 2 * u, 2 * v
         self.delta = delta
         self.memory.write(Storage.MATRIX, 0, (u, v, q, r))
 
