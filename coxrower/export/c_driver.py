@@ -29,7 +29,8 @@ _LICENCE = "/* SPDX-License-Identifier: Apache-2.0 */"
 def _with_parts(file: Path) -> str:
     """Users get one file to compile."""
     include = r'#include "(parts/\w+\.c)"\n'
-    return re.sub(include, lambda part: (DRIVER / part[1]).read_text() + "\n", file.read_text())
+    folder = file.parent
+    return re.sub(include, lambda part: (folder / part[1]).read_text() + "\n", file.read_text())
 
 
 def driver_files(build: Build) -> dict[str, str]:
