@@ -59,12 +59,14 @@ typedef enum {
 #define COXROWER_DEFAULT_MAX_POLLS UINT32_C(0x1000000)
 
 #define COXROWER_MAX_CURVES 8
+#define COXROWER_MAX_OPERAND_WORDS 32 /* the widest result has four, and the bus shows 128 words */
 #define COXROWER_MAX_EDDSA_SIZE 57 /* of a key: 32 for Ed25519, and this for Ed448 */
 #define COXROWER_EDDSA_COPY_SIZE 256 /* the longest message that is signed from a copy */
 #define COXROWER_MAX_DER_SIZE(order_size) (2 * (order_size) + 9)
 
 typedef struct {
-    /* 32-bit accesses at a byte offset. They must reach the core in the order of the calls. */
+    /* 32-bit accesses at a byte offset. They must reach the core in the order of the calls.
+     * A driver that is compiled with -DCOXROWER_ADDRESS=... makes them itself, and ignores both. */
     uint32_t (*read)(void *context, uint32_t offset);
     void (*write)(void *context, uint32_t offset, uint32_t value);
     /* Fills the bytes from a cryptographic generator and returns 0, or else fails. May be NULL. */
@@ -136,16 +138,18 @@ typedef struct {
 
 /* More about a curve. A 0 means that a stored image does not tell. */
 typedef struct {
-    uint32_t tells_order, cofactor, formula_inputs, formula_outputs;
+    uint32_t order_words, cofactor, formula_inputs, formula_outputs;
     uint32_t listed, list_start; /* the assigned numbers, and their place in IDENTIFY's answer */
+    uint8_t masked[32];          /* the number of each plain operation's masked twin */
+    uint32_t order[COXROWER_MAX_OPERAND_WORDS];
 } coxrower_details;
 
 typedef struct {
     const coxrower_hash *hash;
     coxrower_piece message;
     size_t domain_size;
-    uint8_t domain[32 + 2 + 255];
     uint8_t copy[COXROWER_EDDSA_COPY_SIZE]; /* of a short message, or its prehash */
+    uint8_t domain[32 + 2 + 255];
 } coxrower_eddsa_text;
 
 typedef struct {
@@ -154,17 +158,26 @@ typedef struct {
     coxrower_eddsa_text text;
 } coxrower_eddsa_signing;
 
+typedef struct {
+    uint8_t claimed;
+    uint8_t opened;     /* the core may hold something of this job */
+    uint8_t identified; /* and has shown that it has the right image */
+    uint8_t notifying, blinded, masked;
+} coxrower_progress;
+
 typedef struct coxrower_job {
     struct coxrower *core;
     coxrower_error (*collect)(struct coxrower_job *);
     const coxrower_image *image;
+    const coxrower_details *details;
     coxrower_error error;
-    uint32_t curve, tag, entry, token;
-    uint32_t inputs; /* written so far */
+    coxrower_progress is;
+    uint32_t curve, entry, token;
+    uint32_t words;         /* in an operand */
+    uint32_t *first, *next; /* the inputs that wait in memory */
+    uint32_t sent;          /* words of this run's inputs that are in the core */
     uint32_t writes; /* what the core has counted, if they were all ours */
     uint32_t status; /* when the job had ended, or else 0 */
-    uint8_t blinded, notifies, claimed;
-    uint8_t opened; /* the core may hold something of this job */
     uint8_t *output, *drawn;
     size_t output_size, drawn_size;
     coxrower_product *products;
@@ -185,6 +198,7 @@ typedef struct coxrower {
     coxrower_image images[COXROWER_MAX_CURVES];
 
     /* The rest is the driver's own. */
+    int attached; /* coxrower_init has found the core */
     coxrower_details details[COXROWER_MAX_CURVES];
     coxrower_job job; /* from a start until it is finished */
     coxrower_eddsa_signing signing;
@@ -217,7 +231,8 @@ coxrower_error coxrower_select(coxrower *core, uint32_t curve);
  * are wiped. Any other job goes on, and gives COXROWER_BUSY. */
 coxrower_error coxrower_abort(coxrower *core);
 
-/* A job that is to be blinded fails without randomness; it never runs unblinded instead. */
+/* A job that is to be blinded fails without randomness; it never runs unblinded instead.
+ * A blinded job also gets each private key and nonce in two fresh shares. */
 void coxrower_set_blinding(coxrower *core, coxrower_blinding blinding);
 
 const char *coxrower_error_text(coxrower_error error);

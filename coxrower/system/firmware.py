@@ -79,6 +79,8 @@ def compiled_firmware(build: Build, folder: Path, own: Sequence[Path]) -> dict[s
         made.append("firmware/boot_image.h")
         (folder / made[-1]).write_text(_boot_header(build.curve, stage))
     programs = [file.resolve() for file in own] or [Path("firmware/main.c")]
-    support = "firmware/board.c", "firmware/sha256.c", "driver/coxrower.c"
+    support = ["firmware/board.c", "firmware/sha256.c"]
+    if not any(file.name == "coxrower.c" for file in own):
+        support.append("firmware/driver.c")
     _linked(folder, "firmware", *programs, *support, "-lgcc")
     return {name: (folder / name).read_bytes() for name in made}

@@ -1,34 +1,49 @@
-/* ---- The platform's callbacks ---- */
+/* ---- The core's registers: at an address that the build gives, or behind the callbacks ---- */
 
-static uint32_t read_word(const coxrower *core, uint32_t offset) {
+#ifdef COXROWER_ADDRESS
+#define NEEDS_CALLBACKS 0
+
+INLINE volatile uint32_t *register_at(uint32_t offset) {
+    return (volatile uint32_t *)((uintptr_t)(COXROWER_ADDRESS) + offset);
+}
+
+INLINE uint32_t read_word(const coxrower *core, uint32_t offset) {
+    (void)core;
+    return *register_at(offset);
+}
+
+INLINE void write_word(const coxrower *core, uint32_t offset, uint32_t value) {
+    (void)core;
+    *register_at(offset) = value;
+}
+#else
+#define NEEDS_CALLBACKS 1
+
+INLINE uint32_t read_word(const coxrower *core, uint32_t offset) {
     return core->platform.read(core->platform.context, offset);
 }
 
-static void write_word(const coxrower *core, uint32_t offset, uint32_t value) {
+INLINE void write_word(const coxrower *core, uint32_t offset, uint32_t value) {
     core->platform.write(core->platform.context, offset, value);
 }
+#endif
 
 static int status_has(const coxrower *core, uint32_t bit) {
     return (read_word(core, COXROWER_REG_STATUS) & bit) != 0;
 }
 
-/* The first status that is not busy, or else the last. */
-static uint32_t await_status(const coxrower *core) {
-    uint32_t polls = core->platform.max_polls, status;
+/* From this status on, the first that is not busy, or else the last. */
+INLINE uint32_t await_status(const coxrower *core, uint32_t status) {
+    uint32_t polls = core->platform.max_polls;
     if (!polls) polls = COXROWER_DEFAULT_MAX_POLLS;
-    do status = read_word(core, COXROWER_REG_STATUS);
-    while (status & COXROWER_STATUS_BUSY && --polls);
+    while (status & COXROWER_STATUS_BUSY && --polls) status = read_word(core, COXROWER_REG_STATUS);
     return status;
 }
 
-static coxrower_error await_ready(const coxrower *core) {
-    return await_status(core) & COXROWER_STATUS_BUSY ? COXROWER_TIMEOUT : COXROWER_OK;
+INLINE coxrower_error await_ready(const coxrower *core) {
+    const uint32_t status = read_word(core, COXROWER_REG_STATUS);
+    if (USUALLY(!(status & COXROWER_STATUS_BUSY))) return COXROWER_OK;
+    return await_status(core, status) & COXROWER_STATUS_BUSY ? COXROWER_TIMEOUT : COXROWER_OK;
 }
 
-static int is_attached(const coxrower *core) { return core && core->platform.read; }
-
-static coxrower_error draw(const coxrower *core, uint8_t *bytes, size_t size) {
-    if (!core->platform.random || core->platform.random(core->platform.context, bytes, size) != 0)
-        return COXROWER_NO_RANDOMNESS;
-    return COXROWER_OK;
-}
+INLINE int is_attached(const coxrower *core) { return core && core->attached; }

@@ -4,20 +4,19 @@ coxrower_error coxrower_init(coxrower *core, const coxrower_platform *platform) 
     const coxrower_platform given = platform ? *platform : (coxrower_platform){0};
     if (!core) return COXROWER_BAD_ARGUMENT;
     *core = (coxrower){0}; /* after a failure, no call may write to whatever is there */
-    if (!given.read || !given.write) return COXROWER_BAD_ARGUMENT;
-    if (given.read(given.context, COXROWER_REG_IDENTITY) != COXROWER_IDENTITY)
-        return COXROWER_NO_CORE;
-    if (given.read(given.context, COXROWER_REG_VERSION) != COXROWER_VERSION)
-        return COXROWER_WRONG_VERSION;
+    if (!platform || (NEEDS_CALLBACKS && !(given.read && given.write)))
+        return COXROWER_BAD_ARGUMENT;
+    core->platform = given;
+    if (read_word(core, COXROWER_REG_IDENTITY) != COXROWER_IDENTITY) return COXROWER_NO_CORE;
+    if (read_word(core, COXROWER_REG_VERSION) != COXROWER_VERSION) return COXROWER_WRONG_VERSION;
 
     /* A core that takes no claim is too old to keep callers apart. Ours goes again at once, as
      * does one that a crashed program has left. */
-    given.write(given.context, COXROWER_REG_OWNER, 1);
-    if (!given.read(given.context, COXROWER_REG_OWNER)) return COXROWER_WRONG_VERSION;
-    given.write(given.context, COXROWER_REG_INTERRUPT_ENABLE, 0);
-    given.write(given.context, COXROWER_REG_CONTROL,
-                COXROWER_CONTROL_ABORT | COXROWER_CONTROL_DISOWN);
-    core->platform = given;
+    write_word(core, COXROWER_REG_OWNER, 1);
+    if (!read_word(core, COXROWER_REG_OWNER)) return COXROWER_WRONG_VERSION;
+    write_word(core, COXROWER_REG_INTERRUPT_ENABLE, 0);
+    write_word(core, COXROWER_REG_CONTROL, COXROWER_CONTROL_ABORT | COXROWER_CONTROL_DISOWN);
+    core->attached = 1;
     core->blinding = COXROWER_BLIND_ALL;
     return await_ready(core);
 }
@@ -29,29 +28,39 @@ static int is_plausible(const coxrower_image *image) {
            image->order_bits <= 32 * image->operand_words;
 }
 
+/* What follows the five words that every image tells. */
+static void take_details(job *j, const coxrower_image *image, coxrower_details *details) {
+    const uint32_t order_words = (image->order_bits + 31) / 32;
+    const uint32_t rest = COXROWER_IDENTIFY_ORDER + order_words;
+    for (uint32_t word = 0; word < image->operand_words; word++)
+        details->order[word] =
+            word < order_words ? take_any_word(j, COXROWER_IDENTIFY_ORDER + word) : 0;
+    details->order_words = order_words && details->order[0] ? order_words : 0;
+    details->cofactor = take_any_word(j, rest + COXROWER_AFTER_ORDER_COFACTOR);
+    details->formula_inputs = take_any_word(j, rest + COXROWER_AFTER_ORDER_FORMULA_INPUTS);
+    details->formula_outputs = take_any_word(j, rest + COXROWER_AFTER_ORDER_FORMULA_OUTPUTS);
+    details->listed = take_any_word(j, rest + COXROWER_AFTER_ORDER_LISTED);
+    details->list_start = rest + COXROWER_AFTER_ORDER_LIST;
+    if (details->listed <= COXROWER_MOST_ASSIGNED) find_masked_twins(j, details);
+}
+
 /* A stored image may write fewer words, and another job's results must not pass for the rest. */
 static void identify_curve(job *j) {
     coxrower_image *const image = &j->core->images[j->curve];
     coxrower_details *const details = &j->core->details[j->curve];
-    uint32_t rest;
     wipe_core(j);
+    j->is.opened = 0;
     open_job(j);
-    image->tag = take_word(j, 0, COXROWER_IDENTIFY_TAG);
-    image->entries = take_word(j, 0, COXROWER_IDENTIFY_ENTRIES);
-    image->operand_words = take_word(j, 0, COXROWER_IDENTIFY_OPERAND_WORDS);
-    image->field_bits = take_word(j, 0, COXROWER_IDENTIFY_FIELD_BITS);
-    image->order_bits = take_word(j, 0, COXROWER_IDENTIFY_ORDER_BITS);
+    await_done(j);
+    image->tag = take_any_word(j, COXROWER_IDENTIFY_TAG);
+    image->entries = take_any_word(j, COXROWER_IDENTIFY_ENTRIES);
+    image->operand_words = take_any_word(j, COXROWER_IDENTIFY_OPERAND_WORDS);
+    image->field_bits = take_any_word(j, COXROWER_IDENTIFY_FIELD_BITS);
+    image->order_bits = take_any_word(j, COXROWER_IDENTIFY_ORDER_BITS);
     image->field_size = bytes_for(image->field_bits);
     image->order_size = bytes_for(image->order_bits);
     image->point_size = 1 + 2 * image->field_size;
-
-    rest = COXROWER_IDENTIFY_ORDER + (is_plausible(image) ? (image->order_bits + 31) / 32 : 0);
-    details->tells_order = image->order_bits && take_word(j, 0, COXROWER_IDENTIFY_ORDER);
-    details->cofactor = take_word(j, 0, rest + COXROWER_AFTER_ORDER_COFACTOR);
-    details->formula_inputs = take_word(j, 0, rest + COXROWER_AFTER_ORDER_FORMULA_INPUTS);
-    details->formula_outputs = take_word(j, 0, rest + COXROWER_AFTER_ORDER_FORMULA_OUTPUTS);
-    details->listed = take_word(j, 0, rest + COXROWER_AFTER_ORDER_LISTED);
-    details->list_start = rest + COXROWER_AFTER_ORDER_LIST;
+    if (is_plausible(image)) take_details(j, image, details);
     confirm(j);
     if (!is_plausible(image) || details->listed > COXROWER_MOST_ASSIGNED)
         fail(j, COXROWER_BAD_IMAGE);
@@ -62,10 +71,10 @@ static void identify_image(job *j) {
     forget_image(j->core);
     for (j->curve = 0; j->curve < curve_capacity(j->core); j->curve++) {
         identify_curve(j);
-        if (j->error) break;
+        if (failed(j)) break;
     }
     if (j->error == COXROWER_UNSUPPORTED) j->error = j->curve ? COXROWER_OK : COXROWER_NO_IMAGE;
-    if (j->error) return;
+    if (failed(j)) return;
     j->core->curves = j->curve;
     fail(j, coxrower_select(j->core, 0));
 }

@@ -10,84 +10,81 @@ typedef struct {
 } signing;
 
 /* An empty digest is what a failed hash leaves, and anyone can forge a signature on it. */
-static void require_digest(job *j, const uint8_t *digest, size_t size) {
-    if (!digest || !size) fail(j, COXROWER_BAD_ARGUMENT);
+INLINE void require_digest(job *j, const uint8_t *digest, size_t size) {
+    require(j, (digest != NULL) & (size != 0), COXROWER_BAD_ARGUMENT);
 }
 
-static void sign_job(job *j, coxrower *core, const signing *s, uint8_t *signature, size_t size) {
-    key_job(j, core, COXROWER_ENTRY_ECDSA_SIGN, COXROWER_ENTRY_ECDSA_SIGN_BLINDED);
+INLINE void sign_job(job *j, coxrower *core, const signing *s, uint8_t *signature, size_t size) {
+    key_job(j, core, COXROWER_ENTRY_ECDSA_SIGN);
     expect_bytes(j, signature, size, 2 * j->image->order_size);
     require_digest(j, s->digest, s->digest_size);
-    if (s->hash && !suits_hmac(s->hash, s->digest_size)) fail(j, COXROWER_BAD_ARGUMENT);
+    if (RARELY(s->hash)) require(j, suits_hmac(s->hash, s->digest_size), COXROWER_BAD_ARGUMENT);
 }
 
 static coxrower_error collect_r_and_s(job *j) {
     return collect_numbers(j, j->image->order_size, 2);
 }
 
-static job *spare_signing(job *j, const signing *s) {
+INLINE job *spare_signing(job *j, const signing *s) {
     return spare(spare(j, s->d, s->d_size), s->digest, s->digest_size);
 }
 
-static job *launch_signing(job *j, const signing *s, const uint8_t *k, size_t k_size) {
-    put_scalar(j, s->d, s->d_size);
-    put_scalar(j, k, k_size);
+/* Without a nonce, this draws one. */
+ASIDE job *launch_signing(job *j, const signing *s, const coxrower_piece *nonce) {
+    operands room;
+    gather(j, &room);
+    put_secret_scalar(j, s->d, s->d_size);
+    if (nonce) put_secret_scalar(j, nonce->bytes, nonce->size);
+    else put_drawn_nonce(j);
     put_digest(j, s->digest, s->digest_size);
     put_blinding(j);
-    return spare_signing(spare(launch(j, collect_r_and_s), k, k_size), s);
+    launch(j, collect_r_and_s);
+    return spare_signing(nonce ? spare(j, nonce->bytes, nonce->size) : j, s);
 }
 
 /* One nonce on two digests gives the key away, so it and the core get the same private copies. */
-static void launch_derived(job *j, const signing *s, const group_order *order, int attempt,
-                           uint8_t *k) {
-    uint8_t d[MAX_OPERAND_SIZE], digest[MAX_DIGEST_SIZE];
-    const signing own = {s->hash, d, order->size, digest, s->digest_size};
-    if (!order->size) fail(j, COXROWER_UNSUPPORTED);
-    if (!j->error) {
-        copy_key(d, order, s->d, s->d_size);
+ASIDE job *launch_derived(job *j, const signing *s, int attempt) {
+    const size_t size = j->image->order_size;
+    uint8_t d[MAX_OPERAND_SIZE], k[MAX_OPERAND_SIZE], digest[MAX_DIGEST_SIZE];
+    const signing own = {s->hash, d, size, digest, s->digest_size};
+    require(j, j->details->order_words != 0, COXROWER_UNSUPPORTED);
+    if (!failed(j)) j->error = check_range(j, s->d, s->d_size);
+    if (claim(j)) {
+        for (size_t i = 0; i < size; i++) d[size - 1 - i] = (uint8_t)byte_of(s->d, s->d_size, i);
         copy(digest, s->digest, s->digest_size);
-        derive_nonce(j, s->hash, order, d, digest, attempt, k);
+        derive_nonce(j, s->hash, d, digest, attempt, k);
     }
-    launch_signing(j, &own, k, order->size);
-    wipe(d, order->size);
-    spare_signing(j, s);
+    launch_signing(j, &own, &(coxrower_piece){k, size});
+    wipe(d, size);
+    wipe(k, size);
+    return spare_signing(j, s);
 }
 
-static job *launch_attempt(job *j, const signing *s, const group_order *order, int attempt) {
-    uint32_t nonce[MAX_OPERAND_WORDS];
-    uint8_t *const k = (uint8_t *)nonce;
-    if (s->hash) {
-        launch_derived(j, s, order, attempt, k);
-    } else {
-        draw_scalar(j, order, k);
-        launch_signing(j, s, k, j->image->order_size);
-    }
-    wipe_words(nonce, j->image->operand_words);
-    return j;
+INLINE job *launch_attempt(job *j, const signing *s, int attempt) {
+    return RARELY(s->hash) ? launch_derived(j, s, attempt) : launch_signing(j, s, NULL);
 }
 
 static coxrower_error start_signing(coxrower *core, const signing *s, uint8_t *signature,
                                     size_t size) {
     job j;
-    group_order order;
     sign_job(&j, core, s, signature, size);
-    require_key(&j, &order, s->d, s->d_size);
-    return leave_running(launch_attempt(&j, s, &order, 0));
+    return leave_running(launch_attempt(&j, s, 0));
 }
 
-/* The core turns down a nonce that gives r = 0 or s = 0. Where a stored image does not tell its
- * order, it may also mean a nonce that is out of range, or the key, which keygen then tries. */
+/* For a stored image that does not tell its order, only a run of keygen can tell. */
+ASIDE int is_bad_key(job *j, const signing *s) {
+    if (j->details->order_words || !has_entry(j, COXROWER_ENTRY_KEYGEN)) return 0;
+    next_secret_run(j, COXROWER_ENTRY_KEYGEN);
+    return is_turned_down(launch_keygen(j, s->d, s->d_size));
+}
+
+/* The core turns down a nonce that is 0, or gives r = 0 or s = 0. */
 static coxrower_error sign(coxrower *core, const signing *s, uint8_t *signature, size_t size) {
     job j;
-    group_order order;
     sign_job(&j, core, s, signature, size);
-    require_key(&j, &order, s->d, s->d_size);
-    for (int attempt = 0; is_turned_down(launch_attempt(&j, s, &order, attempt));) {
-        const uint32_t entry = j.entry;
-        const int doubts_key = !attempt && !order.size && has_entry(&j, keygen_entry(&j));
-        if (++attempt == MAX_DRAWS) break;
-        if (doubts_key && is_turned_down(launch_keygen(&j, s->d, s->d_size))) break;
-        next_run(&j, entry);
+    for (int attempt = 0; is_turned_down(launch_attempt(&j, s, attempt));) {
+        if (++attempt == MAX_DRAWS || (attempt == 1 && is_bad_key(&j, s))) break;
+        next_secret_run(&j, COXROWER_ENTRY_ECDSA_SIGN);
     }
     return settle(&j);
 }
@@ -131,7 +128,7 @@ coxrower_error coxrower_start_ecdsa_sign_with_nonce(coxrower *core, const uint8_
     const signing s = {NULL, d, d_size, digest, digest_size};
     job j;
     sign_job(&j, core, &s, signature, signature_size);
-    return leave_running(launch_signing(&j, &s, k, k_size));
+    return leave_running(launch_signing(&j, &s, &PIECE(k)));
 }
 
 coxrower_error coxrower_ecdsa_sign_with_nonce(coxrower *core, const uint8_t *d, size_t d_size,
@@ -141,17 +138,19 @@ coxrower_error coxrower_ecdsa_sign_with_nonce(coxrower *core, const uint8_t *d, 
     const signing s = {NULL, d, d_size, digest, digest_size};
     job j;
     sign_job(&j, core, &s, signature, signature_size);
-    return complete(launch_signing(&j, &s, k, k_size));
+    return complete(launch_signing(&j, &s, &PIECE(k)));
 }
 
-static job *launch_verification(job *j, coxrower *core,
+INLINE job *launch_verification(job *j, coxrower *core,
                                 const uint8_t *public_key, size_t public_key_size,
                                 const uint8_t *digest, size_t digest_size,
                                 const uint8_t *signature, size_t signature_size) {
+    operands room;
     whole_point key;
     image_job(j, core, COXROWER_ENTRY_ECDSA_VERIFY);
     require_digest(j, digest, digest_size);
     require_buffer(j, signature, signature_size, 2 * j->image->order_size);
+    gather(j, &room);
     fail(j, make_whole(j, &key, public_key, public_key_size));
     put_point(j, key.bytes, key.size);
     put_digest(j, digest, digest_size);

@@ -1,15 +1,17 @@
 /* ---- EdDSA's public keys, and verification ---- */
 
-static job *launch_eddsa_keygen(job *j, coxrower *core, const coxrower_hash *hash,
+INLINE job *launch_eddsa_keygen(job *j, coxrower *core, const coxrower_hash *hash,
                                 const uint8_t *secret, uint8_t *public_key, size_t size) {
     uint32_t expanded[(COXROWER_MAX_EDDSA_SIZE + 1) / 2];
-    key_job(j, core, COXROWER_ENTRY_EDDSA_KEYGEN, COXROWER_ENTRY_EDDSA_KEYGEN_BLINDED);
+    operands room;
+    key_job(j, core, COXROWER_ENTRY_EDDSA_KEYGEN);
     expect_bytes(j, public_key, size, eddsa_size(j));
     require_buffer(j, secret, size, size);
     require_hash(j, hash);
-    if (proceed(j)) {
+    gather(j, &room);
+    if (!failed(j)) {
         hash_secret(j, hash, secret, (uint8_t *)expanded);
-        put_string(j, (uint8_t *)expanded);
+        put_secret_string(j, (uint8_t *)expanded, size);
         wipe_words(expanded, (size + 1) / 2);
     }
     put_blinding(j);
@@ -29,26 +31,27 @@ coxrower_error coxrower_eddsa_keygen(coxrower *core, const coxrower_hash *hash,
     return complete(launch_eddsa_keygen(&j, core, hash, secret, public_key, size));
 }
 
-static job *launch_eddsa_verification(job *j, coxrower *core, const coxrower_hash *hash,
+INLINE job *launch_eddsa_verification(job *j, coxrower *core, const coxrower_hash *hash,
                                       const coxrower_eddsa_options *given, coxrower_piece key,
                                       coxrower_piece message, coxrower_piece signature) {
     coxrower_eddsa_options options;
     coxrower_eddsa_text text;
     uint8_t challenge[2 * COXROWER_MAX_EDDSA_SIZE];
+    operands room;
     image_job(j, core, COXROWER_ENTRY_EDDSA_VERIFY);
     require_hash(j, hash);
     options = checked_options(j, given);
-    if (!key.bytes || !signature.bytes || (message.size && !message.bytes))
-        fail(j, COXROWER_BAD_ARGUMENT);
-    if (key.size != eddsa_size(j) || signature.size != 2 * key.size)
-        fail(j, COXROWER_BAD_SIGNATURE);
-    if (proceed(j)) {
+    require(j, key.bytes && signature.bytes, COXROWER_BAD_ARGUMENT);
+    require_piece(j, message);
+    require(j, key.size == eddsa_size(j) && signature.size == 2 * key.size, COXROWER_BAD_SIGNATURE);
+    gather(j, &room);
+    if (!failed(j)) {
         take_text(j, &text, hash, &options, message);
         hash_text(j, &text, signature.bytes, key.bytes, challenge);
-        put_string(j, key.bytes);
-        put_string(j, signature.bytes);
-        put_string(j, signature.bytes + key.size);
-        put_hash(j, challenge);
+        put_string(j, key.bytes, key.size);
+        put_string(j, signature.bytes, key.size);
+        put_string(j, signature.bytes + key.size, key.size);
+        put_hash(j, challenge, put_string);
     }
     return launch(j, collect_verdict);
 }

@@ -9,14 +9,14 @@ static uint8_t *nonce_prefix(const job *j) { return expanded_secret(j) + eddsa_s
 static uint8_t *nonce_hash(const job *j) { return expanded_secret(j) + 2 * eddsa_size(j); }
 
 static void put_signing_secrets(job *j) {
-    put_string(j, expanded_secret(j));
-    put_hash(j, nonce_hash(j));
+    put_secret_string(j, expanded_secret(j), eddsa_size(j));
+    put_hash(j, nonce_hash(j), put_secret_string);
 }
 
 static int is_copied(const coxrower_eddsa_text *text) { return text->message.bytes == text->copy; }
 
 /* A copy is safe from every writer. A prehash is one already. */
-static void keep_message(job *j) {
+INLINE void keep_message(job *j) {
     coxrower_eddsa_text *const text = &j->signing->text;
     j->signing->original = text->message.bytes;
     if (text->message.size > sizeof text->copy || is_copied(text)) return;
@@ -25,12 +25,11 @@ static void keep_message(job *j) {
 }
 
 /* Whether one more reading of the message, a byte at a time, gives both hashes again. */
-static int gives_both_hashes(const job *j, const uint8_t *r, const uint8_t *public_key,
-                             const uint8_t *challenge) {
+ASIDE int gives_both_hashes(const job *j, const uint8_t *r, const uint8_t *public_key,
+                            const uint8_t *challenge, bytewise_hash hashes[2]) {
     const coxrower_eddsa_text *const text = &j->signing->text;
     const volatile uint8_t *const message = text->message.bytes;
     const size_t size = eddsa_size(j);
-    bytewise_hash hashes[2];
     for (int i = 0; i < 2; i++) {
         begin_hash(&hashes[i], 2 * size);
         absorb_bytes(&hashes[i], text->domain, text->domain_size);
@@ -47,62 +46,78 @@ static int gives_both_hashes(const job *j, const uint8_t *r, const uint8_t *publ
            has_digest(&hashes[1], challenge, 2 * size);
 }
 
-static void require_same_message(job *j, const uint8_t *r, const uint8_t *public_key,
-                                 const uint8_t *challenge) {
+INLINE void require_same_message(job *j, const uint8_t *r, const uint8_t *public_key,
+                                 const uint8_t *challenge, bytewise_hash hashes[2]) {
     const coxrower_eddsa_text *const text = &j->signing->text;
-    if (j->error) return;
-    if (is_copied(text) ? differ(text->copy, j->signing->original, text->message.size)
-                        : !gives_both_hashes(j, r, public_key, challenge))
+    if (failed(j)) return;
+    if (RARELY(!is_copied(text)) ? !gives_both_hashes(j, r, public_key, challenge, hashes)
+                                 : differ(text->copy, j->signing->original, text->message.size))
         j->error = COXROWER_MESSAGE_CHANGED;
 }
 
-/* The second run is short, so it is awaited here. */
-static void respond(job *j, const uint8_t *challenge) {
-    const uint32_t first_cycles = j->core->cycles;
-    next_run(j, j->blinded ? COXROWER_ENTRY_EDDSA_RESPOND_BLINDED : COXROWER_ENTRY_EDDSA_RESPOND);
-    put_signing_secrets(j);
-    put_hash(j, challenge);
-    put_blinding(j);
-    send(j);
+/* Checks the message, and launches the second run. Its shares are made while the first one still
+ * runs, except for a long message, whose check needs their room. */
+ASIDE void launch_response(job *j, uint8_t *r) {
+    const coxrower_eddsa_text *const text = &j->signing->text;
+    const int was_masked = j->is.masked, is_short = is_copied(text);
+    uint8_t key[COXROWER_MAX_EDDSA_SIZE + 3], challenge[2 * COXROWER_MAX_EDDSA_SIZE];
+    union {
+        operands inputs;
+        bytewise_hash hashes[2];
+    } room;
+    next_secret_run(j, COXROWER_ENTRY_EDDSA_RESPOND);
+    gather(j, &room.inputs);
+    if (is_short) put_signing_secrets(j);
+
     await_answer(j);
     fail(j, outcome_of(j, 0));
-    take_bytes(j, 0, j->output + eddsa_size(j), eddsa_size(j), LOW_FIRST);
-    if (j->status) j->core->cycles += first_cycles;
+    take_r_and_public_key(j, was_masked, r, key);
+    confirm(j);
+    hash_text(j, text, r, key, challenge);
+    require_same_message(j, r, key, challenge, room.hashes);
+    if (!is_short) put_signing_secrets(j);
+    put_hash(j, challenge, put_string);
+    if (RARELY(9 * 4 * j->words > sizeof room.inputs)) make_room(j); /* for the ninth input */
+    put_blinding(j);
+    launch(j, j->collect);
 }
 
+/* Waits for both runs itself, so as to work beside them. */
 static coxrower_error collect_eddsa_signature(job *j) {
-    uint8_t public_key[COXROWER_MAX_EDDSA_SIZE], r[COXROWER_MAX_EDDSA_SIZE];
-    uint8_t challenge[2 * COXROWER_MAX_EDDSA_SIZE];
-    if (!j->claimed) return j->error; /* the secrets may be those of another's job */
-    fail(j, outcome_of(j, 0));
-    take_bytes(j, 0, public_key, eddsa_size(j), LOW_FIRST);
-    take_bytes(j, 1, r, eddsa_size(j), LOW_FIRST);
-    confirm(j);
-    hash_text(j, &j->signing->text, r, public_key, challenge);
-    require_same_message(j, r, public_key, challenge);
-    if (!j->error) {
-        copy(j->output, r, eddsa_size(j));
-        respond(j, challenge);
-    }
-    wipe_words(j->signing->secrets, eddsa_size(j));
+    const size_t size = eddsa_size(j);
+    uint8_t r[COXROWER_MAX_EDDSA_SIZE];
+    uint32_t first_cycles;
+    if (RARELY(!j->is.claimed)) return j->error; /* the secrets may be those of another's job */
+    launch_response(j, r);
+    first_cycles = j->core->cycles;
+    wipe_words(j->signing->secrets, size);
     if (is_copied(&j->signing->text)) wipe(j->signing->text.copy, j->signing->text.message.size);
+    if (failed(j)) return conclude(j);
+    copy(j->output, r, size);
+
+    await_answer(j);
+    fail(j, outcome_of(j, 0));
+    take_string(j, 0, j->output + size, size);
+    if (j->status) j->core->cycles += first_cycles;
     return conclude(j);
 }
 
-static void eddsa_sign_job(job *j, coxrower *core, uint8_t *signature, size_t size) {
-    key_job(j, core, COXROWER_ENTRY_EDDSA_SIGN, COXROWER_ENTRY_EDDSA_SIGN_BLINDED);
+INLINE void eddsa_sign_job(job *j, coxrower *core, uint8_t *signature, size_t size) {
+    key_job(j, core, COXROWER_ENTRY_EDDSA_SIGN);
     expect_bytes(j, signature, size, 2 * eddsa_size(j));
 }
 
-static job *launch_eddsa_signing(job *j, const coxrower_hash *hash,
-                                 const coxrower_eddsa_options *given, coxrower_piece secret,
-                                 coxrower_piece message) {
+ASIDE job *launch_eddsa_signing(job *j, const coxrower_hash *hash,
+                                const coxrower_eddsa_options *given, coxrower_piece secret,
+                                coxrower_piece message) {
     const coxrower_eddsa_options options = checked_options(j, given);
+    operands room;
     require_hash(j, hash);
     require_buffer(j, secret.bytes, secret.size, eddsa_size(j));
-    if (message.size && !message.bytes) fail(j, COXROWER_BAD_ARGUMENT);
-    if (claim(j)) j->signing->text.message.bytes = NULL;
-    if (proceed(j)) {
+    require_piece(j, message);
+    gather(j, &room);
+    if (j->is.claimed) j->signing->text.message.bytes = NULL;
+    if (!failed(j)) {
         take_text(j, &j->signing->text, hash, &options, message);
         keep_message(j);
         hash_secret(j, hash, secret.bytes, expanded_secret(j));
@@ -135,7 +150,7 @@ coxrower_error coxrower_eddsa_sign_with(coxrower *core, const coxrower_hash *has
     coxrower_eddsa_signing own;
     eddsa_sign_job(&j, core, signature, signature_size);
     j.signing = &own;
-    return complete(launch_eddsa_signing(&j, hash, options, PIECE(secret), PIECE(message)));
+    return settle(launch_eddsa_signing(&j, hash, options, PIECE(secret), PIECE(message)));
 }
 
 coxrower_error coxrower_start_eddsa_sign(coxrower *core, const coxrower_hash *hash,

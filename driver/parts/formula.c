@@ -2,9 +2,9 @@
 
 /* For a stored image that does not tell. Counts without dividing, which a small CPU may lack. */
 static uint32_t operands_in(const job *j, size_t size, size_t window_words) {
-    const size_t each = 4 * (size_t)j->image->operand_words;
+    const size_t each = 4 * (size_t)j->words;
     uint32_t count = 0;
-    for (; !j->error && size >= each && size <= 4 * window_words; size -= each) count++;
+    for (; !failed(j) && size >= each && size <= 4 * window_words; size -= each) count++;
     return count;
 }
 
@@ -17,15 +17,20 @@ static coxrower_error collect_formula(job *j) {
 
 static job *launch_formula(job *j, coxrower *core, uint32_t name, const uint8_t *inputs,
                            size_t inputs_size, uint8_t *outputs, size_t outputs_size) {
+    operands room;
     coxrower_operation counts = named_job(j, core, name);
-    const size_t each = 4 * (size_t)j->image->operand_words;
+    const size_t each = 4 * (size_t)j->words;
     if (!counts.outputs) { /* every formula has one */
         counts.inputs = operands_in(j, inputs_size, COXROWER_INPUT_WORDS);
         counts.outputs = operands_in(j, outputs_size, COXROWER_RESULT_WORDS);
     }
     expect_bytes(j, outputs, outputs_size, counts.outputs * each);
     if (inputs_size || counts.inputs) require_buffer(j, inputs, inputs_size, counts.inputs * each);
-    put_operands(j, inputs, inputs_size);
+    gather(j, &room);
+    for (size_t start = 0; start < inputs_size && !failed(j); start += each) {
+        if (start) make_room(j);
+        put_number(j, inputs + start, each);
+    }
     return spare(launch(j, collect_formula), inputs, inputs_size);
 }
 

@@ -1,17 +1,22 @@
 /* ---- The image file: checking it against itself, and against the core ---- */
 
 /* Two bytes a step, as each look-up alone would stall the CPU. */
-static inline uint32_t crc_with(uint32_t crc, uint32_t word, uint32_t tables[2][256]) {
+INLINE uint32_t crc_with(uint32_t crc, uint32_t word, uint32_t tables[2][256]) {
     crc ^= word;
     crc = crc >> 16 ^ tables[1][crc & 0xFF] ^ tables[0][crc >> 8 & 0xFF];
     return crc >> 16 ^ tables[1][crc & 0xFF] ^ tables[0][crc >> 8 & 0xFF];
 }
 
-static inline uint32_t crc_by_tables(const uint8_t *bytes, size_t words, uint32_t tables[2][256]) {
+INLINE uint32_t crc_by_tables(const uint8_t *bytes, size_t words, uint32_t tables[2][256]) {
     uint32_t crc = UINT32_MAX;
-    for (const uint8_t *const end = bytes + words / 2 * 8; bytes != end; bytes += 8)
-        crc = crc_with(crc_with(crc, word_at(bytes, 0), tables), word_at(bytes, 1), tables);
-    return ~(words % 2 ? crc_with(crc, word_at(bytes, 0), tables) : crc);
+    for (const uint8_t *const end = bytes + 4 * words; bytes != end; bytes += 4)
+        crc = crc_with(crc, word_at(bytes, 0), tables);
+    return ~crc;
+}
+
+/* Apart, or the compiler merges its loop with the one that reads bytes. */
+ASIDE uint32_t crc_of_aligned(const uint8_t *bytes, size_t words, uint32_t tables[2][256]) {
+    return crc_by_tables(as_aligned(bytes), words, tables);
 }
 
 /* The tables take 2 KiB of stack for this call, and so need neither ROM nor global state. */
@@ -25,7 +30,7 @@ static uint32_t crc32(const uint8_t *bytes, size_t words) {
             for (unsigned i = 0; i < 256; i += 2 * bit) table[i + bit] = table[i] ^ crc;
         }
     }
-    if ((uintptr_t)bytes % 4 == 0) return crc_by_tables(as_aligned(bytes), words, tables);
+    if (is_aligned(bytes)) return crc_of_aligned(bytes, words, tables);
     return crc_by_tables(bytes, words, tables);
 }
 

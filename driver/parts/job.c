@@ -1,162 +1,228 @@
 /* ---- The life of a job: one run of the core, or a few under one claim ---- */
 
-static int has_entry(const job *j, uint32_t entry) { return j->image->entries >> entry & 1; }
+INLINE int has_entry(const job *j, uint32_t entry) { return j->image->entries >> entry & 1; }
 
 /* The run before has left DONE set, as IDENTIFY would. */
-static void next_run(job *j, uint32_t entry) {
+INLINE void next_run(job *j, uint32_t entry) {
     j->entry = entry;
-    j->inputs = j->status = 0;
-    if (!has_entry(j, entry)) fail(j, COXROWER_UNSUPPORTED);
+    j->sent = j->status = 0;
+    require(j, has_entry(j, entry), COXROWER_UNSUPPORTED);
 }
 
-static void image_job(job *j, coxrower *core, uint32_t entry) {
+/* A blinded twin has the number after the plain one. A masked twin, if any, takes its place. */
+INLINE void next_secret_run(job *j, uint32_t plain) {
+    next_run(j, plain + j->is.blinded);
+    j->is.masked = j->is.blinded & (j->details->masked[plain] != 0);
+    if (j->is.masked) j->entry = j->details->masked[plain];
+}
+
+ASIDE void refuse_job(job *j, coxrower *core) {
     new_job(j, core);
-    if (!j->image->operand_words) fail(j, COXROWER_NO_IMAGE);
-    next_run(j, entry);
+    fail(j, COXROWER_NO_IMAGE);
 }
 
-static void key_job(job *j, coxrower *core, uint32_t plain, uint32_t twin) {
-    const uint8_t blinded = core && core->blinding != COXROWER_BLIND_NOTHING;
-    image_job(j, core, blinded ? twin : plain);
-    j->blinded = blinded;
+/* Another thread may select a curve at any time, so the selection is read once. */
+SHARED void begin_job(job *j, coxrower *core, uint32_t plain, int is_blinded) {
+    if (RARELY(!core) || RARELY(!core->curves) || RARELY(core->job.collect != NULL)) {
+        refuse_job(j, core);
+        return;
+    }
+    clear_job(j, core);
+    j->curve = *(const volatile uint32_t *)&core->curve;
+    j->image = &core->images[j->curve];
+    j->details = &core->details[j->curve];
+    j->words = j->image->operand_words;
+    j->is.blinded = (uint8_t)is_blinded;
+    next_secret_run(j, plain);
+}
+
+INLINE void image_job(job *j, coxrower *core, uint32_t entry) { begin_job(j, core, entry, 0); }
+
+INLINE void key_job(job *j, coxrower *core, uint32_t plain) {
+    begin_job(j, core, plain, RARELY(!core) || core->blinding != COXROWER_BLIND_NOTHING);
 }
 
 /* For a scalar that the caller may have declared public. */
-static void scalar_job(job *j, coxrower *core, uint32_t plain, uint32_t twin) {
-    if (core && core->blinding == COXROWER_BLIND_KEYS) image_job(j, core, plain);
-    else key_job(j, core, plain, twin);
+INLINE void scalar_job(job *j, coxrower *core, uint32_t plain) {
+    const coxrower_blinding what = RARELY(!core) ? COXROWER_BLIND_ALL : core->blinding;
+    begin_job(j, core, plain, what != COXROWER_BLIND_NOTHING && what != COXROWER_BLIND_KEYS);
 }
 
-static uint32_t operand_offset(const job *j, uint32_t index, uint32_t word) {
-    return 4 * (index * j->image->operand_words + word);
+INLINE uint32_t result_offset(const job *j, uint32_t index) {
+    return COXROWER_REG_RESULTS + 4 * index * j->words;
 }
 
-static uint32_t take_word(job *j, uint32_t index, uint32_t word) {
-    return j->error ? 0 : read_word(j->core, COXROWER_REG_RESULTS + operand_offset(j, index, word));
+/* The lowest of an output. */
+INLINE uint32_t take_word(job *j, uint32_t index) {
+    return failed(j) ? 0 : read_word(j->core, result_offset(j, index));
 }
 
-static void require_done(job *j, uint32_t status) {
-    const uint32_t trouble =
-        COXROWER_STATUS_ALARM | COXROWER_STATUS_REFUSED | COXROWER_STATUS_UNSUPPORTED;
-    if (j->core->secured && !(status & COXROWER_STATUS_LOCKED)) fail(j, COXROWER_UNTRUSTED);
-    if ((status & (trouble | COXROWER_STATUS_DONE)) == COXROWER_STATUS_DONE) return;
-    if (status & COXROWER_STATUS_ALARM) fail(j, COXROWER_FAULT);
-    if (status & COXROWER_STATUS_REFUSED) fail(j, COXROWER_REFUSED);
-    fail(j, status & COXROWER_STATUS_DONE ? COXROWER_UNSUPPORTED : COXROWER_INTERRUPTED);
+ASIDE void judge_status(job *j, uint32_t status, int is_ours) {
+    require(j, status & COXROWER_STATUS_LOCKED || !j->core->secured, COXROWER_UNTRUSTED);
+    require(j, !(status & COXROWER_STATUS_ALARM), COXROWER_FAULT);
+    require(j, !(status & COXROWER_STATUS_REFUSED), COXROWER_REFUSED);
+    require(j, (status & COXROWER_STATUS_DONE) != 0, COXROWER_INTERRUPTED);
+    require(j, !(status & COXROWER_STATUS_UNSUPPORTED), COXROWER_UNSUPPORTED);
+    require(j, is_ours, COXROWER_INTERRUPTED);
 }
 
-/* That the last run's answer still stands. Returns the status. */
-static uint32_t require_undisturbed(job *j) {
-    const uint32_t writes = read_word(j->core, COXROWER_REG_WRITE_COUNT);
+INLINE int is_flawless(uint32_t status) {
+    const uint32_t good = COXROWER_STATUS_DONE | COXROWER_STATUS_LOCKED;
+    const uint32_t bad = COXROWER_STATUS_BUSY | COXROWER_STATUS_ALARM | COXROWER_STATUS_REFUSED |
+                         COXROWER_STATUS_UNSUPPORTED;
+    return USUALLY((status & (good | bad)) == good) != 0;
+}
+
+/* That DONE still stands, and that nothing else has written to the core. */
+INLINE void require_undisturbed(job *j) {
+    const int is_ours = has_only_our_writes(j);
     const uint32_t status = read_word(j->core, COXROWER_REG_STATUS);
-    require_done(j, status);
-    require_only_our_writes(j, writes);
-    return status;
+    if (RARELY(!is_ours) || !is_flawless(status)) judge_status(j, status, is_ours);
 }
 
-static void command(job *j, uint32_t entry) {
-    if (j->error) return;
+INLINE void command(job *j, uint32_t entry) {
+    if (failed(j)) return;
     write_word(j->core, COXROWER_REG_COMMAND, j->curve << COXROWER_COMMAND_CURVE_SHIFT | entry);
     j->writes++;
 }
 
-static uint32_t await_done(job *j) {
-    uint32_t status;
-    if (j->error) return 0;
-    status = await_status(j->core);
-    if (status & COXROWER_STATUS_BUSY) j->error = COXROWER_TIMEOUT;
-    else require_done(j, status);
+SHARED uint32_t keep_waiting(job *j, uint32_t status) {
+    status = await_status(j->core, status);
+    require(j, !(status & COXROWER_STATUS_BUSY), COXROWER_TIMEOUT);
+    if (!is_flawless(status)) judge_status(j, status, 1);
     return status;
+}
+
+INLINE uint32_t await_done(job *j) {
+    uint32_t status;
+    if (failed(j)) return 0;
+    status = read_word(j->core, COXROWER_REG_STATUS);
+    return is_flawless(status) ? status : keep_waiting(j, status);
 }
 
 /* Every job begins with IDENTIFY. That leaves DONE set while the inputs are written, and
  * whatever wipes them clears it. */
-static void open_job(job *j) {
-    if (!claim(j)) return;
-    j->opened = 1;
+SHARED void open_job(job *j) {
+    if (RARELY(j->is.opened) || !claim(j)) return;
+    j->is.opened = 1;
     fail(j, await_ready(j->core));
     write_word(j->core, COXROWER_REG_CONTROL, COXROWER_CONTROL_FORGIVE);
     command(j, COXROWER_ENTRY_IDENTIFY);
+}
+
+/* Whether an open job can go on. The first time, this waits for IDENTIFY and checks the image. */
+INLINE int proceed(job *j) {
+    if (RARELY(j->is.identified)) return !failed(j);
+    j->is.identified = 1;
     await_done(j);
+    require(j, take_word(j, COXROWER_IDENTIFY_TAG) == j->image->tag, COXROWER_INTERRUPTED);
+    return !failed(j);
 }
 
-static void open_on_image(job *j) {
+/* Room for eight inputs of any size. A run that has more hands some over early. */
+typedef struct {
+    uint32_t words[8 * MAX_OPERAND_WORDS];
+} operands;
+
+/* From here until `launch`, inputs gather in memory. The CPU prepares them while IDENTIFY runs. */
+INLINE void gather(job *j, operands *room) {
+    j->first = j->next = room->words;
     open_job(j);
-    if (take_word(j, 0, COXROWER_IDENTIFY_TAG) != j->tag) fail(j, COXROWER_INTERRUPTED);
 }
 
-/* Whether the job can go on. The first time, this also claims the core and checks its image. */
-static inline int proceed(job *j) {
-    if (!j->error && !j->opened) open_on_image(j);
-    return !j->error;
+INLINE void forget_inputs(job *j) {
+    wipe_words(j->first, (size_t)(j->next - j->first));
+    j->next = j->first;
 }
 
-/* A key or a nonce with a word missing, or with another's, must never be used. */
-static void send(job *j) {
-    if (proceed(j)) require_undisturbed(j);
-    command(j, j->entry);
+ASIDE void make_room(job *j) {
+    if (proceed(j)) write_inputs(j);
+    forget_inputs(j);
 }
 
-static void await_answer(job *j) {
+/* A key or a nonce with a word missing, or with another's, must never be used. The CPU's copy is
+ * wiped while the core runs. */
+SHARED void send(job *j) {
+    if (proceed(j)) {
+        write_inputs(j);
+        require_undisturbed(j);
+        command(j, j->entry);
+        j->status = 0;
+    }
+    forget_inputs(j);
+}
+
+INLINE void await_answer(job *j) {
     const uint32_t status = await_done(j);
-    if (j->error) return;
+    if (failed(j)) return;
     j->status = status;
     j->core->cycles = read_word(j->core, COXROWER_REG_CYCLES);
 }
 
-static coxrower_error outcome_of(const job *j, unsigned lane) {
+INLINE coxrower_error outcome_of(const job *j, unsigned lane) {
     const uint32_t bits = j->status >> (COXROWER_OUTCOME_SHIFT + lane * COXROWER_OUTCOME_LANE_BITS);
+    if (USUALLY(bits % (1u << COXROWER_OUTCOME_LANE_BITS) == 0)) return COXROWER_OK;
     if (bits & COXROWER_OUTCOME_INVALID_INPUT) return COXROWER_INVALID_INPUT;
     if (bits & COXROWER_OUTCOME_INVALID_POINT) return COXROWER_INVALID_POINT;
-    if (bits & COXROWER_OUTCOME_FAULT) return COXROWER_FAULT;
-    if (bits & COXROWER_OUTCOME_INFINITY) return COXROWER_INFINITY;
-    return COXROWER_OK;
+    return bits & COXROWER_OUTCOME_FAULT ? COXROWER_FAULT : COXROWER_INFINITY;
+}
+
+/* What has happened to the core goes before the outcome that the job has read from it. */
+ASIDE void overrule(job *j, uint32_t status, int is_ours) {
+    const coxrower_error outcome = j->error;
+    j->error = COXROWER_OK;
+    judge_status(j, status, is_ours);
+    require(j, j->status == status || !j->status, COXROWER_FAULT);
+    fail(j, outcome);
 }
 
 /* An abort from elsewhere would have turned the results to zeros while they were read. A flipped
  * bit in them, or in the outcome, takes a few cycles to show, and a read takes at least one. */
-static void confirm(job *j) {
-    const coxrower_error outcome = j->error;
+INLINE void confirm(job *j) {
     uint32_t status;
     int is_ours;
-    if (j->status) j->error = COXROWER_OK;
-    if (j->error) return;
+    if (failed(j) && !j->status) return;
     for (int reads = 3; reads < COXROWER_ALARM_CYCLES; reads++)
         read_word(j->core, COXROWER_REG_STATUS);
     is_ours = has_core(j); /* after a reset, another's count could equal ours */
-    status = require_undisturbed(j);
-    if (!is_ours) fail(j, COXROWER_INTERRUPTED);
-    if (j->status && j->status != status) fail(j, COXROWER_FAULT);
-    fail(j, outcome);
+    is_ours &= has_only_our_writes(j);
+    status = read_word(j->core, COXROWER_REG_STATUS);
+    if (RARELY(!is_ours) || !is_flawless(status) || RARELY(status != j->status))
+        overrule(j, status, is_ours);
 }
 
-static coxrower_error conclude(job *j) {
+SHARED coxrower_error conclude(job *j) {
     confirm(j);
     return release(j);
 }
 
-static coxrower_error deliver(coxrower_error error, uint8_t *output, size_t size) {
-    if (error) wipe(output, size);
+INLINE coxrower_error deliver(coxrower_error error, uint8_t *output, size_t size) {
+    if (RARELY(error)) wipe(output, size);
     return error;
 }
 
-static coxrower_error settle(job *j) {
-    const coxrower_error error = j->collect(j);
+ASIDE coxrower_error clear_outputs(job *j, coxrower_error error) {
     /* The buffer may hold the key that a started job has drawn. */
     if (error != COXROWER_BUSY || !j->core->job.collect || j->drawn != j->core->job.drawn)
-        deliver(error, j->drawn, j->drawn_size);
+        wipe(j->drawn, j->drawn_size);
     return deliver(error, j->output, j->output_size);
 }
 
+INLINE coxrower_error settle(job *j) {
+    const coxrower_error error = j->collect(j);
+    return RARELY(error) ? clear_outputs(j, error) : error;
+}
+
 /* Sets the job running. `collect` reads its answer and concludes it, also after an error. */
-static job *launch(job *j, coxrower_error (*collect)(job *)) {
-    j->collect = collect;
+INLINE job *launch(job *j, coxrower_error (*collect)(job *)) {
     send(j);
+    j->collect = collect;
+    j->first = j->next = NULL;
     return j;
 }
 
 /* The job of a blocking call stays on its caller's stack, where no other thread can reach it. */
-static coxrower_error complete(job *j) {
+SHARED coxrower_error complete(job *j) {
     await_answer(j);
     return settle(j);
 }

@@ -17,23 +17,23 @@ static const uint8_t *next_segment(const uint8_t *segment) {
     return segment + 4 * (size_t)stored_words(segment);
 }
 
-static inline void send_word(coxrower_platform platform, image_port port, uint32_t low,
-                             uint32_t high) {
-    platform.write(platform.context, LOW_HALF(port), low);
-    platform.write(platform.context, HIGH_HALF(port), high);
+INLINE void send_word(const coxrower *core, image_port port, uint32_t low,
+                      uint32_t high) {
+    write_word(core, LOW_HALF(port), low);
+    write_word(core, HIGH_HALF(port), high);
 }
 
 /* Microcode has a word for each high half, and a loop of its own. */
-static inline void send_words(coxrower_platform platform, image_port port, const uint8_t *at,
-                              const uint8_t *end, uint32_t packing) {
+INLINE void send_words(const coxrower *core, image_port port, const uint8_t *at,
+                       const uint8_t *end, uint32_t packing) {
     const uint32_t high_bits = UINT32_C(32) >> packing, group_size = UINT32_C(4) << packing;
     if (!packing)
-        for (; at != end; at += 8) send_word(platform, port, word_at(at, 0), word_at(at, 1));
+        for (; at != end; at += 8) send_word(core, port, word_at(at, 0), word_at(at, 1));
     for (; at != end; at += 4) {
         const uint8_t *const last = (size_t)(end - at) > group_size ? at + group_size : end - 4;
         const uint32_t mask = (UINT32_C(1) << high_bits) - 1;
         for (uint32_t highs = word_at(last, 0); at != last; at += 4, highs >>= high_bits)
-            send_word(platform, port, word_at(at, 0), highs & mask);
+            send_word(core, port, word_at(at, 0), highs & mask);
     }
 }
 
@@ -42,10 +42,8 @@ static uint32_t send_segment(const coxrower *core, image_port port, const uint8_
     const uint8_t *const words = segment + 8, *const end = next_segment(segment);
     const uint32_t packing = packing_of(segment);
     write_word(core, port, word_at(segment, 0));
-    if ((uintptr_t)words % 4 == 0)
-        send_words(core->platform, port, as_aligned(words), end, packing);
-    else
-        send_words(core->platform, port, words, end, packing);
+    if (is_aligned(words)) send_words(core, port, as_aligned(words), end, packing);
+    else send_words(core, port, words, end, packing);
     return length_of(segment);
 }
 
@@ -68,7 +66,7 @@ static void write_image(job *j, const uint8_t *image) {
     }
     if (status_has(core, COXROWER_STATUS_ALARM)) fail(j, COXROWER_FAULT);
     if (status_has(core, COXROWER_STATUS_REFUSED)) fail(j, COXROWER_REFUSED);
-    require_only_our_writes(j, read_word(core, COXROWER_REG_WRITE_COUNT));
+    require(j, has_only_our_writes(j), COXROWER_INTERRUPTED);
 }
 
 /* The core counts the words that match, so one that it did not compare counts against it. */
@@ -99,16 +97,16 @@ static int is_replaced(const uint8_t *segment, uint32_t later) {
 static void compare_image(job *j, const uint8_t *image) {
     const uint8_t *segment;
     uint32_t curves = 0;
-    if (j->error) return;
+    if (failed(j)) return;
     wipe_core(j);
     fail(j, await_ready(j->core));
     segment = first_segment(image);
-    for (uint32_t left = word_at(image, COXROWER_HEADER_SEGMENTS); left-- && !j->error;) {
+    for (uint32_t left = word_at(image, COXROWER_HEADER_SEGMENTS); left-- && !failed(j);) {
         if (word_at(segment, 0) >> COXROWER_IMAGE_CURVE_SHIFT == curves) curves++;
         if (!is_replaced(segment, left))
             require_matches(j, send_segment(j->core, COMPARING, segment));
         segment = next_segment(segment);
     }
-    for (; curves < curve_capacity(j->core) && !j->error; curves++) require_no_entries(j, curves);
+    for (; curves < curve_capacity(j->core) && !failed(j); curves++) require_no_entries(j, curves);
     if (status_has(j->core, COXROWER_STATUS_ALARM)) fail(j, COXROWER_FAULT);
 }

@@ -10,14 +10,41 @@ static uint32_t name_checksum(const char *name) {
     return ~crc;
 }
 
+static uint32_t take_listed(job *j, const coxrower_details *details, uint32_t i, uint32_t word) {
+    return take_any_word(j, details->list_start + i * COXROWER_LISTED_WORDS + word);
+}
+
+/* Once for each curve, so that no job has to search. A sum can be shared only below an order that
+ * the image tells. */
+static void find_masked_twins(job *j, coxrower_details *details) {
+    static const struct {
+        uint32_t name;
+        uint8_t plain, is_sum;
+    } twins[] = {
+        {COXROWER_NAME_KEYGEN_MASKED, COXROWER_ENTRY_KEYGEN, 1},
+        {COXROWER_NAME_ECDH_MASKED, COXROWER_ENTRY_ECDH, 1},
+        {COXROWER_NAME_ECDH_COMPRESSED_MASKED, COXROWER_ENTRY_ECDH_COMPRESSED, 1},
+        {COXROWER_NAME_ECDSA_SIGN_MASKED, COXROWER_ENTRY_ECDSA_SIGN, 1},
+        {COXROWER_NAME_XDH_MASKED, COXROWER_ENTRY_XDH, 0},
+        {COXROWER_NAME_EDDSA_KEYGEN_MASKED, COXROWER_ENTRY_EDDSA_KEYGEN, 0},
+        {COXROWER_NAME_EDDSA_SIGN_MASKED, COXROWER_ENTRY_EDDSA_SIGN, 0},
+        {COXROWER_NAME_EDDSA_RESPOND_MASKED, COXROWER_ENTRY_EDDSA_RESPOND, 0}};
+    wipe(details->masked, sizeof details->masked);
+    for (uint32_t i = 0; i < details->listed; i++) {
+        const uint32_t name = take_listed(j, details, i, COXROWER_LISTED_NAME);
+        for (size_t each = 0; each < sizeof twins / sizeof *twins; each++)
+            if (twins[each].name == name && (details->order_words || !twins[each].is_sum))
+                details->masked[twins[each].plain] = (uint8_t)(COXROWER_FIRST_ASSIGNED + i);
+    }
+}
+
 /* From the answer of the IDENTIFY that opens the job, so it comes before the job's first run. */
 static coxrower_operation look_up(job *j, uint32_t name) {
-    const coxrower_details *const details = proceed(j) ? &j->core->details[j->curve] : NULL;
     coxrower_operation found = {0};
-    for (uint32_t i = 0; details && i < details->listed; i++) {
-        const uint32_t word = details->list_start + i * COXROWER_LISTED_WORDS;
-        if (take_any_word(j, word + COXROWER_LISTED_NAME) == name) {
-            const uint32_t counts = take_any_word(j, word + COXROWER_LISTED_COUNTS);
+    open_job(j);
+    for (uint32_t i = 0; proceed(j) && i < j->details->listed; i++) {
+        if (take_listed(j, j->details, i, COXROWER_LISTED_NAME) == name) {
+            const uint32_t counts = take_listed(j, j->details, i, COXROWER_LISTED_COUNTS);
             found.number = COXROWER_FIRST_ASSIGNED + i;
             found.outputs = counts >> COXROWER_LISTED_OUTPUTS_SHIFT;
             found.inputs = counts - (found.outputs << COXROWER_LISTED_OUTPUTS_SHIFT);
@@ -35,10 +62,10 @@ static coxrower_operation named_job(job *j, coxrower *core, uint32_t name) {
     coxrower_operation found = {0};
     if (name == COXROWER_NAME_FORMULA) {
         image_job(j, core, COXROWER_ENTRY_FORMULA);
-        if (j->error) return found;
+        if (failed(j)) return found;
         found.number = COXROWER_ENTRY_FORMULA;
-        found.inputs = core->details[j->curve].formula_inputs;
-        found.outputs = core->details[j->curve].formula_outputs;
+        found.inputs = j->details->formula_inputs;
+        found.outputs = j->details->formula_outputs;
     } else {
         image_job(j, core, COXROWER_ENTRY_IDENTIFY);
         found = look_up(j, name);
@@ -53,6 +80,7 @@ coxrower_error coxrower_find(coxrower *core, const char *name, coxrower_operatio
     if (operation) *operation = (coxrower_operation){0};
     if (!name || !operation) return COXROWER_BAD_ARGUMENT;
     found = named_job(&j, core, name_checksum(name));
+    open_job(&j);
     proceed(&j);
     if (!conclude(&j)) *operation = found;
     return j.error;

@@ -13,12 +13,14 @@ static coxrower_error collect_pairing(job *j) {
 static job *launch_pairing(job *j, coxrower *core, const uint8_t *p, size_t p_size,
                            const uint8_t *q, size_t q_size, int check_subgroup,
                            uint8_t *value, size_t value_size) {
+    operands room;
     whole_point whole;
     uint8_t options = check_subgroup ? 0 : PAIRING_SKIPS_SUBGROUP;
     image_job(j, core, COXROWER_ENTRY_PAIRING);
     expect_bytes(j, value, value_size, PAIRING_COEFFICIENTS * j->image->field_size);
     if (is_infinity(q, q_size)) options |= PAIRING_Q_IS_INFINITY;
     else require_buffer(j, q, q_size, TWIST_COORDINATES * j->image->field_size);
+    gather(j, &room);
     fail(j, make_whole(j, &whole, p, p_size));
     if (put_term(j, &whole)) options |= PAIRING_P_IS_INFINITY;
     if (options & PAIRING_Q_IS_INFINITY) put_zeros(j, TWIST_COORDINATES);

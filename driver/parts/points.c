@@ -2,12 +2,14 @@
 
 #define KUMMER_COORDINATES 4
 
-static job *launch_mul(job *j, coxrower *core, const uint8_t *k, size_t k_size,
+INLINE job *launch_mul(job *j, coxrower *core, const uint8_t *k, size_t k_size,
                        const uint8_t *point, size_t point_size,
                        uint8_t *result, size_t result_size) {
+    operands room;
     whole_point whole;
-    scalar_job(j, core, COXROWER_ENTRY_MUL, COXROWER_ENTRY_MUL_BLINDED);
+    scalar_job(j, core, COXROWER_ENTRY_MUL);
     expect_point(j, result, result_size);
+    gather(j, &room);
     fail(j, make_whole(j, &whole, point, point_size));
     put_scalar(j, k, k_size);
     put_point(j, whole.bytes, whole.size);
@@ -30,15 +32,17 @@ coxrower_error coxrower_mul(coxrower *core, const uint8_t *k, size_t k_size,
 }
 
 /* A product that cannot be written runs on zeros, so that the other one is still done. */
-static void put_product(job *j, coxrower_product *product, const whole_point *point) {
-    if (j->error) return;
-    if (!product->error) product->error = check_scalar(j, product->k, product->k_size);
-    if (!product->error) product->error = check_point(j, point->bytes, point->size);
-    if (product->error) {
+INLINE void put_product(job *j, coxrower_product *product, const whole_point *point) {
+    uint32_t *const start = j->next;
+    if (failed(j)) return;
+    j->error = product->error;
+    put_scalar(j, product->k, product->k_size);
+    put_point(j, point->bytes, point->size);
+    if (failed(j)) {
+        product->error = j->error;
+        j->error = COXROWER_OK;
+        j->next = start;
         put_zeros(j, 3);
-    } else {
-        put_number(j, product->k, product->k_size);
-        put_numbers(j, point->bytes + 1, j->image->field_size, 2);
     }
 }
 
@@ -51,31 +55,40 @@ static int is_in_place(const coxrower_product *own, const coxrower_product produ
     return 0;
 }
 
-static coxrower_error collect_products(job *j) {
+ASIDE coxrower_error clear_failed_products(job *j) {
     coxrower_product *const products = j->products;
-    for (unsigned lane = 0; lane < 2 && !j->error; lane++) {
-        if (!products[lane].error) products[lane].error = outcome_of(j, lane);
-        take_point(j, 2 * lane, products[lane].result, products[lane].result_size);
-    }
-    if (conclude(j)) products[0].error = products[1].error = j->error;
+    if (j->error) products[0].error = products[1].error = j->error;
     for (const coxrower_product *each = products; each < products + 2; each++)
         if (each->error != COXROWER_BUSY || !is_in_place(each, products))
             fail(j, deliver(each->error, each->result, each->result_size));
     return j->error;
 }
 
-static job *launch_mul2(job *j, coxrower *core, coxrower_product products[2]) {
+static coxrower_error collect_products(job *j) {
+    coxrower_product *const products = j->products;
+    for (unsigned lane = 0; lane < 2 && !failed(j); lane++) {
+        if (!products[lane].error) products[lane].error = outcome_of(j, lane);
+        take_point(j, 2 * lane, products[lane].result, products[lane].result_size);
+    }
+    if (RARELY(conclude(j)) || RARELY(products[0].error | products[1].error))
+        return clear_failed_products(j);
+    return COXROWER_OK;
+}
+
+INLINE job *launch_mul2(job *j, coxrower *core, coxrower_product products[2]) {
+    operands room;
     whole_point points[2];
-    scalar_job(j, core, COXROWER_ENTRY_MUL2, COXROWER_ENTRY_MUL2_BLINDED);
+    scalar_job(j, core, COXROWER_ENTRY_MUL2);
     j->products = products;
+    for (const coxrower_product *each = products; each < products + 2; each++)
+        require_buffer(j, each->result, each->result_size, point_size_for(j, each->result_size));
+    gather(j, &room);
     for (unsigned lane = 0; lane < 2; lane++) {
         coxrower_product *const product = &products[lane];
-        const size_t size = product->result_size;
-        require_buffer(j, product->result, size, point_size_for(j, size));
         product->error = make_whole(j, &points[lane], product->point, product->point_size);
     }
     for (unsigned lane = 0; lane < 2; lane++) put_product(j, &products[lane], &points[lane]);
-    for (unsigned lane = 0; lane < 2 && j->blinded; lane++) put_blinding(j);
+    for (unsigned lane = 0; lane < 2; lane++) put_blinding(j);
     return launch(j, collect_products);
 }
 
@@ -90,20 +103,22 @@ coxrower_error coxrower_mul2(coxrower *core, coxrower_product products[2]) {
 }
 
 /* Returns 1 for the point at infinity. */
-static int put_term(job *j, const whole_point *term) {
+INLINE int put_term(job *j, const whole_point *term) {
     const int infinite = is_infinity(term->bytes, term->size);
     if (infinite) put_zeros(j, 2);
     else put_point(j, term->bytes, term->size);
     return infinite;
 }
 
-static job *launch_add(job *j, coxrower *core, const uint8_t *first, size_t first_size,
+INLINE job *launch_add(job *j, coxrower *core, const uint8_t *first, size_t first_size,
                        const uint8_t *second, size_t second_size,
                        uint8_t *sum, size_t sum_size) {
+    operands room;
     whole_point terms[2];
     int infinite;
     image_job(j, core, COXROWER_ENTRY_ADD);
     expect_point(j, sum, sum_size);
+    gather(j, &room);
     fail(j, make_whole(j, &terms[0], first, first_size));
     fail(j, make_whole(j, &terms[1], second, second_size));
     infinite = put_term(j, &terms[0]);
@@ -133,9 +148,11 @@ static coxrower_error collect_kummer_point(job *j) {
 
 static job *launch_kummer_mul(job *j, coxrower *core, const uint8_t *k, size_t k_size,
                               const uint8_t *point, uint8_t *result, size_t size) {
-    scalar_job(j, core, COXROWER_ENTRY_KUMMER_MUL, COXROWER_ENTRY_KUMMER_MUL_BLINDED);
+    operands room;
+    scalar_job(j, core, COXROWER_ENTRY_KUMMER_MUL);
     require_buffer(j, point, size, KUMMER_COORDINATES * j->image->field_size);
     expect_bytes(j, result, size, KUMMER_COORDINATES * j->image->field_size);
+    gather(j, &room);
     put_scalar(j, k, k_size);
     put_numbers(j, point, j->image->field_size, KUMMER_COORDINATES);
     put_blinding(j);

@@ -1,7 +1,7 @@
 /* ---- A job that runs on after the call that started it, and keeps its claim ---- */
 
 static coxrower_error leave_running(job *j) {
-    if (j->error) return settle(j);
+    if (failed(j)) return settle(j);
     j->core->job = *j;
     return COXROWER_OK;
 }
@@ -9,8 +9,8 @@ static coxrower_error leave_running(job *j) {
 static int has_job(const coxrower *core) { return is_attached(core) && core->job.collect; }
 
 static void silence(coxrower *core) {
-    if (core->job.notifies) write_word(core, COXROWER_REG_INTERRUPT_ENABLE, 0);
-    core->job.notifies = 0;
+    if (core->job.is.notifying) write_word(core, COXROWER_REG_INTERRUPT_ENABLE, 0);
+    core->job.is.notifying = 0;
 }
 
 /* The job moves out, since the next one may start as soon as this one has released the core. */
@@ -23,7 +23,7 @@ static job *resume(job *j, coxrower *core) {
 
 coxrower_error coxrower_notify(coxrower *core) {
     if (!has_job(core)) return COXROWER_BAD_ARGUMENT;
-    core->job.notifies = 1; /* first, as the handler may run at once */
+    core->job.is.notifying = 1; /* first, as the handler may run at once */
     write_word(core, COXROWER_REG_INTERRUPT_ENABLE, 1);
     return COXROWER_OK;
 }

@@ -20,10 +20,12 @@ static void write_core(void *context, uint32_t offset, uint32_t value) {
 }
 
 static int draw(void *context, uint8_t *bytes, size_t size) {
+    uint8_t *const end = bytes + size;
     (void)context;
-    for (; size >= 4 && (uintptr_t)bytes % 4 == 0; size -= 4, bytes += 4)
-        AT(bytes) = AT(BENCH_RANDOM);
-    while (size--) *bytes++ = (uint8_t)AT(BENCH_RANDOM);
+    if (((uintptr_t)bytes | size) % 4 == 0)
+        for (; bytes != end; bytes += 4) AT(bytes) = AT(BENCH_RANDOM);
+    else
+        while (bytes != end) *bytes++ = (uint8_t)AT(BENCH_RANDOM);
     return 0;
 }
 

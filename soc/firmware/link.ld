@@ -12,11 +12,11 @@ MEMORY {
 SECTIONS {
     .text : {
         KEEP(*(.reset))
-        /* The driver's loops stay beside the callbacks that they call for each word. Were they
-         * 4 KiB apart, each would push the other out of the direct-mapped cache. */
-        *(.text.read_core .text.write_core .text.draw .text.send_segment* .text.*_strings*)
-        *(.text.put_blinding* .text.read_order* .text.confirm* .text.await_*)
-        *(.text* .rodata* .srodata*)
+        /* The steps that all jobs share stay together, and beside the board's callbacks. Were
+         * they 4 KiB apart, each would push the other out of the direct-mapped cache. */
+        *(.text.board_* .text.read_core .text.write_core .text.draw .text.hot*)
+        *(.text*)
+        *(.rodata* .srodata*) /* after the code, so that an image's size does not move it */
         . = ALIGN(8);
     } > rom
     .data : { data_start = .; *(.data* .sdata*) . = ALIGN(8); data_end = .; } > ram AT > rom

@@ -9,6 +9,7 @@ from itertools import count
 from random import Random
 
 from coxrower.export.c_driver import DRIVER
+from coxrower_basegen.machine import entries
 from coxrower_basegen.machine.registers import MOST_CURVES, Register
 from coxrower_basegen.operations.catalogue import ENTRY
 
@@ -61,7 +62,7 @@ class State(Structure):
         ("secured", c_int),
         *_fields(c_uint32, "curve curves"),
         ("images", ImageFacts * MOST_CURVES),
-        ("own", ctypes.c_uint8 * 2048),  # more than the driver's private fields take
+        ("own", ctypes.c_uint8 * 4096),  # more than the driver's private fields take
     )
 
 
@@ -158,6 +159,7 @@ class Host:
         self.draw = Random(1).randbytes
         self.blocks = True  # otherwise each operation is started, polled and finished
         self._raised = []
+        self._command, self._identities = 0, {}  # the words of `identify`, by curve and index
         self.state = State()
         self.platform = Platform(
             Read(self._guarded(self._read)),
@@ -185,13 +187,18 @@ class Host:
         if access[0] == Register.STATUS and self.accesses[-1:] == [access]:
             self.bus.idle(self.POLL_CYCLES)
         self.accesses.append(access)
-        return self.on_read(offset // 4, self.bus.read(offset // 4))
+        value = self.bus.read(offset // 4)
+        if not self._command & 0xFF:
+            self._identities[self._command >> 8, offset // 4 - Register.RESULTS] = value
+        return self.on_read(offset // 4, value)
 
     def _write(self, offset, value):
         assert offset % 4 == 0
         self.on_write(offset // 4, value)
         self.accesses.append((offset // 4, value))
         self.bus.write(offset // 4, value)
+        if offset // 4 == Register.COMMAND:
+            self._command = value
 
     def _draw(self, buffer, size):
         if (drawn := self.draw(size)) is None:
@@ -209,12 +216,21 @@ class Host:
     def written(self, address):
         return [data for at, data in self.accesses if at == address and data is not None]
 
+    def _name_of(self, command):
+        curve, number = divmod(command, 256)
+        if number not in entries.ASSIGNED_NUMBERS:
+            return next(name for name, entry in ENTRY.items() if entry.number == number)
+        order_bits = self._identities[curve, entries.IDENTIFY_WORDS.index("order_bits")]
+        word = entries.IDENTIFY_WORDS.index("order") + -(-order_bits // 32)
+        word += entries.AFTER_ORDER_WORDS.index("list")
+        word += len(entries.LISTED_WORDS) * entries.ASSIGNED_NUMBERS.index(number)
+        listed = self._identities[curve, word]
+        return next(name for name in ENTRY if entries.name_checksum(name) == listed)
+
     @property
     def jobs(self):
         """The entries that the last call started, apart from `identify`."""
-        name_of = {entry.number: name for name, entry in ENTRY.items()}
-        names = [name_of[command & 0xFF] for command in self.written(Register.COMMAND)]
-        return [name for name in names if name != "identify"]
+        return [self._name_of(each) for each in self.written(Register.COMMAND) if each & 0xFF]
 
     @property
     def writes(self):

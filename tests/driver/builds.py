@@ -9,6 +9,7 @@ from coxrower_basegen.build.generator import generate
 TOY = Curve(0x925B7, 1, 6, '2 */ "toy"\n', 1, 262144, 599933, 1)
 # The order has more bytes than p.
 LONG_ORDER = Curve(251, 1, 4, "long-order", 0, 2, 271, 1)
+TINY = Curve(23, 11, 5, "tiny", 2, 9, 17, 1)
 WITHOUT_GENERATOR = Curve(11, -1, 0, "bare")
 TLS_CURVES = ("P-256", "X25519", "Ed25519")
 

@@ -10,6 +10,8 @@
 #include "coxrower_registers.h"
 
 #define SECRET 0xC5
+#define DRAWN 0x41
+#define FIRST_SHARE 0x84 /* their difference, and their XOR */
 #define STACK_SIZE (1 << 20)
 #define WORDS (COXROWER_RESULT_WORDS / 4) /* the longest operand: no later frame covers it all */
 #define SIZE (4 * WORDS)
@@ -25,19 +27,20 @@ static uint32_t read_done(void *context, uint32_t offset) {
     if (offset == COXROWER_REG_STATUS) return COXROWER_STATUS_DONE;
     if (offset == COXROWER_REG_OWNER) return owner;
     if (offset == COXROWER_REG_WRITE_COUNT) return writes;
-    return offset >= COXROWER_REG_RESULTS + 4 * COXROWER_IDENTIFY_ORDER ? UINT32_MAX : 0;
+    return 0;
 }
 
 static void count_write(void *context, uint32_t offset, uint32_t value) {
     (void)context;
     if (offset == COXROWER_REG_OWNER) owner = value;
     if (offset == COXROWER_REG_CONTROL && value & COXROWER_CONTROL_DISOWN) owner = 0;
-    writes += offset == COXROWER_REG_COMMAND || offset >= COXROWER_REG_INPUTS;
+    writes += offset == COXROWER_REG_COMMAND || offset == COXROWER_REG_WINDOW ||
+              offset >= COXROWER_REG_INPUTS;
 }
 
 static int draw(void *context, uint8_t *bytes, size_t size) {
     (void)context;
-    memset(bytes, SECRET, size);
+    memset(bytes, DRAWN, size);
     return 0;
 }
 
@@ -49,6 +52,15 @@ static coxrower_error careless(void) {
 static coxrower_error keygen(void) {
     return coxrower_keygen(&core, key, SIZE, output, 1 + 2 * SIZE);
 }
+
+static coxrower_error draw_key(void) {
+    static uint8_t drawn[SIZE];
+    return coxrower_draw_key(&core, drawn, SIZE, output, 1 + 2 * SIZE);
+}
+
+static coxrower_error check_key(void) { return coxrower_check_private_key(&core, key, SIZE); }
+
+static coxrower_error xdh(void) { return coxrower_xdh(&core, key, public_bytes, output, SIZE); }
 
 static coxrower_error sign(void) {
     return coxrower_ecdsa_sign(&core, key, SIZE, public_bytes, SIZE, output, 2 * SIZE);
@@ -94,22 +106,36 @@ static coxrower_error eddsa_sign_long(void) {
 static struct call {
     const char *name;
     coxrower_error (*function)(void);
-} calls[] = {{"careless", careless},         {"keygen", keygen},
-             {"sign", sign},                 {"deterministic", deterministic},
-             {"cofactor", cofactor},         {"eddsa_keygen", eddsa_keygen},
-             {"eddsa_sign", eddsa_sign},     {"eddsa_sign_long", eddsa_sign_long}};
+} calls[] = {{"careless", careless},
+             {"keygen", keygen},
+             {"draw_key", draw_key},
+             {"check_key", check_key},
+             {"xdh", xdh},
+             {"sign", sign},
+             {"deterministic", deterministic},
+             {"cofactor", cofactor},
+             {"eddsa_keygen", eddsa_keygen},
+             {"eddsa_sign", eddsa_sign},
+             {"eddsa_sign_long", eddsa_sign_long}};
+
+/* The last two are HMAC's pads. */
+static int is_telling(uint8_t byte) {
+    return byte == SECRET || byte == DRAWN || byte == FIRST_SHARE || byte == (SECRET ^ 0x36) ||
+           byte == (SECRET ^ 0x5C);
+}
 
 static void *call_and_scan(void *call) {
     if (((struct call *)call)->function()) exit(1);
     longest = 0;
     for (size_t i = 0, run = 0; i < STACK_SIZE; i++) {
-        run = stack[i] == SECRET ? run + 1 : 0;
+        run = is_telling(stack[i]) ? run + 1 : 0;
         if (run > longest) longest = run;
     }
     return NULL;
 }
 
-int main(void) {
+/* The argument says whether the image has masked twins. */
+int main(int count, char **arguments) {
     void *memory;
     pthread_attr_t attributes;
     if (posix_memalign(&memory, STACK_SIZE, STACK_SIZE) || pthread_attr_init(&attributes) ||
@@ -117,7 +143,12 @@ int main(void) {
         return 1;
     stack = memory;
     memset(key, SECRET, SIZE);
-    core.curves = core.details[0].tells_order = core.details[0].cofactor = 1;
+    core.attached = 1;
+    core.curves = 1;
+    core.details[0] = (coxrower_details){.order_words = WORDS, .cofactor = 3};
+    memset(core.details[0].order, 0xFF, SIZE);
+    if (count > 1 && strcmp(arguments[1], "masked") == 0)
+        memset(core.details[0].masked, COXROWER_FIRST_ASSIGNED, sizeof core.details[0].masked);
     core.platform = (coxrower_platform){.read = read_done, .write = count_write, .random = draw};
     core.image = (coxrower_image){.entries = UINT32_MAX, .operand_words = WORDS,
                                   .field_bits = 8 * SIZE, .order_bits = 8 * SIZE,

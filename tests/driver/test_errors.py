@@ -120,7 +120,7 @@ def test_a_job_that_outlasts_the_timeout_is_aborted(host):
     assert host.call("coxrower_abort") == "ok"
     host.state.platform.max_polls = 6
     assert host.keygen(b"\7")[0] == "timeout"
-    assert host.jobs == ["keygen_blinded"]
+    assert host.jobs == ["keygen_masked"]
     assert host.accesses[-1] == RELEASE
     host.state.platform.max_polls = 0
     assert_recovers(host)

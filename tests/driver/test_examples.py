@@ -13,7 +13,7 @@ from coxrower.export.c_driver import curve_header
 from coxrower_basegen.machine.registers import IDENTITY
 
 DEMO = ("examples/demo.c", "coxrower.c")
-PROTOCOLS = {"keygen_blinded", "ecdh_blinded", "ecdsa_sign_blinded", "ecdsa_verify"}
+PROTOCOLS = {"keygen_masked", "ecdh_masked", "ecdsa_sign_masked", "ecdsa_verify"}
 
 PRINT_HEADER = r"""
 #include <stdio.h>
@@ -26,6 +26,18 @@ int main(void) {
     for (size_t i = 0; i < sizeof COXROWER_CURVE(GENERATOR); i++)
         printf("%02x", COXROWER_CURVE(GENERATOR)[i]);
     return 0;
+}
+"""
+
+MAPPED = """
+#include "coxrower_registers.h"
+static uint32_t registers[COXROWER_SPAN / 4] = {COXROWER_IDENTITY, COXROWER_VERSION};
+#define COXROWER_ADDRESS registers
+#include "coxrower.c"
+int main(void) {
+    const coxrower_platform platform = {0};
+    coxrower core;
+    return coxrower_init(&core, &platform) || !registers[COXROWER_REG_CONTROL / 4];
 }
 """
 
@@ -46,7 +58,7 @@ def test_the_curve_header_beside_a_second_one(compile_c, curve):
 
 @pytest.mark.parametrize(
     ("curve", "entries"),
-    [(TOY, PROTOCOLS), ("curve25519", {"xdh_blinded"}), (WITHOUT_GENERATOR, set())],
+    [(TOY, PROTOCOLS), ("curve25519", {"xdh_masked"}), (WITHOUT_GENERATOR, set())],
     ids=["toy", "xdh", "bare"],
 )
 def test_the_demo_runs_what_the_image_holds(compile_c, bus_for, curve, entries):
@@ -64,6 +76,12 @@ def test_the_bare_metal_example_needs_only_the_board_s_randomness(compile_c):
     undefined = {line.split()[-1].lstrip("_") for line in listing.decode().splitlines()}
     # A C compiler may emit these for any program.
     assert undefined - {"memcpy", "memset", "GLOBAL_OFFSET_TABLE_"} == {"board_random"}
+
+
+def test_a_driver_that_is_compiled_for_an_address_needs_no_callbacks(compile_c):
+    """The registers are plain memory, which passes for a core that is never busy."""
+    files = {"driver/mapped.c": MAPPED}
+    subprocess.run([compile_c(build_for(TOY), "-O0", "mapped.c", files=files)], check=True)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="UIO is part of Linux")

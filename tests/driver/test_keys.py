@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from driver.binding import Host, Output, eddsa_hash, hash_callback, sized
-from driver.builds import TOY, build_for
+from driver.builds import TINY, TOY, build_for
 from driver.job_calls import generator, numbers
 from operations.rfc_6979 import rfc_6979_cases
 from operations.toy_edwards import TOY_EDWARDS
@@ -40,11 +40,11 @@ def released_image(library):
     host.bus.close()
 
 
-def test_a_private_key_is_checked_without_a_job(host):
+def test_a_private_key_is_checked_without_the_core(host):
     for d in (0, 1, TOY.order - 1, TOY.order, TOY.order + 1, 1 + (1 << 24), 1 + (1 << 200)):
         wanted = "ok" if 0 < d < TOY.order else "invalid_input"
         assert host.call("coxrower_check_private_key", *sized(d.to_bytes(40))) == wanted
-        assert host.jobs == []
+        assert host.accesses == []
     assert host.call("coxrower_check_private_key", *sized(None)) == "bad_argument"
 
 
@@ -110,7 +110,7 @@ def test_rfc_6979(host_for, name):
 
 
 def test_rfc_6979_goes_on_after_a_nonce_that_the_core_turns_down(host_for):
-    curve, retried = Curve(23, 11, 5, "tiny", 2, 9, 17, 1), 0
+    curve, retried = TINY, 0
     host = host_for(build_for(curve))
     for d, digest in product(range(1, 17), (bytes([top]) * 32 for top in (40, 255))):
         right = expected(curve, make_job("ecdsa_sign", d=d, digest=digest) | {"hash": "sha256"})
@@ -142,7 +142,7 @@ def test_a_failing_hash_gives_no_signature_and_leaves_no_secret(host, host_for):
     for calls, error in enumerate(["hash_failed"] * 3 + ["ok"]):
         assert edwards.eddsa_sign(eddsa_hash(TOY_EDWARDS, calls), b"key", b"text")[0] == error
         assert key not in bytes(edwards.state)
-    assert edwards.jobs == ["eddsa_sign_blinded", "eddsa_respond_blinded"]
+    assert edwards.jobs == ["eddsa_sign_masked", "eddsa_respond_masked"]
     arguments = eddsa_hash(TOY_EDWARDS), *sized(b"key", b"", Output(6))
     assert edwards.call("coxrower_start_eddsa_sign", *arguments) == "ok"
     assert key in bytes(edwards.state)

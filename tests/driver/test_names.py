@@ -44,8 +44,9 @@ def run(host, name, inputs, count):
 
 
 def test_find_tells_the_number_and_the_counts(host):
-    for mark in 1, 2, 59, 60, 62:
-        assert find(host, b"mark%d" % mark) == ("ok", 31 + mark, mark % 3, 1 + mark % 3)
+    assert find(host, b"keygen_masked") == ("ok", 32, 3, 2)
+    for mark in 1, 2, 58, 59, 62:
+        assert find(host, b"mark%d" % mark) == ("ok", 32 + mark, mark % 3, 1 + mark % 3)
     assert find(host, b"formula") == ("ok", 19, 2, 3)
     for name in b"mark63", b"mark", b"MARK1", b"", b"keygen":
         assert find(host, name) == ("unsupported", 0, 0, 0)
@@ -61,7 +62,7 @@ def test_run(host, blocks):
     assert run(host, b"mark33", [], 1) == ("ok", 33)
     assert run(host, b"formula", [5, 6], 3) == ("ok", 500, 5, 6)
     assert run(host, b"mark61", [9], 2) == ("ok", 61, 9)
-    assert host.written(Register.COMMAND) == [0, 92]
+    assert host.written(Register.COMMAND) == [0, 93]
     assert host.written(Register.WINDOW)[-2:] == [1, 0]  # the inputs go to the first
     assert run(host, b"mark1", [1 << 16], 2)[0] == "invalid_input"
     for name, inputs, count, error in (

@@ -27,6 +27,10 @@ SCALAR_CALLS = {
 CALLS = KEY_CALLS | SCALAR_CALLS
 
 
+def twin_of(name):
+    return f"{name}_masked" if name in KEY_CALLS else f"{name}_blinded"
+
+
 @pytest.mark.parametrize(
     ("setting", "blinded"),
     [(None, CALLS), ("blind_all", CALLS), ("blind_keys", KEY_CALLS), ("blind_nothing", {})],
@@ -36,13 +40,7 @@ def test_which_operations_are_blinded(host, setting, blinded):
         host.blind(setting)
     for name, call in CALLS.items():
         assert call(host, b"\7")[0] == "ok"
-        assert host.jobs == [f"{name}_blinded" if name in blinded else name]
-
-
-def test_xdh_is_blinded_by_default(host_for):
-    host = host_for(build_for("curve25519"))
-    assert host.xdh(bytes(32), b"\x09" + bytes(31))[0] == "ok"
-    assert host.jobs == ["xdh_blinded"]
+        assert host.jobs == [twin_of(name) if name in blinded else name]
 
 
 def test_kummer_mul_is_blinded_by_default(host_for):
@@ -56,8 +54,8 @@ def test_kummer_mul_is_blinded_by_default(host_for):
 def test_every_drawn_byte_reaches_the_core(host):
     drawn = b"\x81\x82\x83\x84" * host.image.operand_words
     host.draw = lambda size: drawn[:size]
-    assert host.keygen(b"\7")[0] == "ok"
-    for word in range(host.image.operand_words, 2 * host.image.operand_words):
+    assert host.mul(b"\7", G)[0] == "ok"
+    for word in range(3 * host.image.operand_words, 4 * host.image.operand_words):
         assert host.written(Register.INPUTS + word) == [int.from_bytes(drawn[:4], sys.byteorder)]
 
 
@@ -65,8 +63,9 @@ def test_every_random_operand_is_whole_and_fresh(host):
     words, seen = host.image.operand_words, []
     for name, call in CALLS.items():
         call(host, b"\7")
-        first, last = (len(ENTRY[entry].inputs) * words for entry in (name, f"{name}_blinded"))
-        for word in range(first, last):
+        inputs = ENTRY[twin_of(name)].inputs
+        first = [each.startswith("random") for each in inputs].index(True)
+        for word in range(first * words, len(inputs) * words):
             (value,) = host.written(Register.INPUTS + word)
             seen.append(value)
     assert len(set(seen)) == len(seen) == (len(CALLS) + 1) * words
@@ -91,14 +90,20 @@ def test_drawing_gives_up_on_a_generator_that_is_stuck(host):
     assert host.sign(b"\7", b"digest")[0] == "invalid_input"
 
 
-def test_no_key_nonce_or_blinding_stays_on_the_stack(compile_c):
+@pytest.fixture(scope="module")
+def scanner(compile_c):
     source = Path(__file__).with_name("stack_scan.c")
     # Binding a function at its first call would save every register to the stack.
-    program = compile_c(build_for(TOY), "-pthread", "-Wl,-z,now", str(source), "coxrower.c")
-    printed = subprocess.run([program], capture_output=True, text=True, check=True).stdout
+    flags = "-pthread", "-Wl,-z,now", "-fstack-protector-all"
+    return compile_c(build_for(TOY), *flags, str(source), "coxrower.c")
+
+
+@pytest.mark.parametrize("twins", ["blinded", "masked"])
+def test_no_key_nonce_share_or_blinding_stays_on_the_stack(scanner, twins):
+    printed = subprocess.run([scanner, twins], capture_output=True, text=True, check=True).stdout
     left = {name: int(run) for name, run in map(str.split, printed.splitlines())}
     # The control leaves its draw. Shorter runs are chance, or a register that was saved.
-    assert len(left) == 8
+    assert len(left) == 11
     assert [name for name, run in left.items() if run > 8] == ["careless"]
 
 

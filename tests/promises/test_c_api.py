@@ -5,12 +5,18 @@ from contextlib import chdir
 from pathlib import Path
 
 import pytest
+from asn1crypto.algos import DSASignature
+from driver.builds import TOY
 from promises.hosts import IN_C, PROGRAMS, Drivers
 from promises.probes import TOY_FILE, recorded
+
+from coxrower_reference.expected import expected
+from coxrower_reference.job_fields import make_job
 
 pytestmark = pytest.mark.skipif(not shutil.which("cc"), reason="no C compiler is installed")
 
 API = recorded("c_api")
+DRAWN = 0x030303
 
 
 @pytest.fixture(scope="module")
@@ -20,9 +26,20 @@ def todays(tmp_path_factory):
         return Drivers(Path.cwd())
 
 
+def signature_lines(nonce):
+    """What manual.c prints of its signature. Each byte that it draws is 3."""
+    job = make_job("ecdsa_sign", d=DRAWN, k=nonce, digest=bytes([9, 8, 7]) + bytes(29))
+    r, s = (int(expected(TOY, job)[half], 16) for half in "rs")
+    der = DSASignature({"r": r, "s": s}).dump().hex()
+    return f"sign 0 {r:06x}{s:06x}", f"der 0 {der}", f"from_der 0 {r:06x}{s:06x}"
+
+
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_a_released_program_gives_its_results(todays, name):
-    assert todays.run_program(name) == recorded(name, PROGRAMS[name][0])["results"]
+    """On a new image, a nonce is the sum of two draws, where it was one draw."""
+    results = recorded(name, PROGRAMS[name][0])["results"]
+    with_shares = dict(zip(signature_lines(DRAWN), signature_lines(2 * DRAWN), strict=True))
+    assert todays.run_program(name) == [with_shares.get(line, line) for line in results]
 
 
 @pytest.mark.parametrize("name", IN_C)

@@ -16,16 +16,16 @@ static int no_hash(void *context, const coxrower_piece *pieces, size_t count, ui
     return 0;
 }
 
-static void report(const char *name, size_t per, coxrower_error error) {
+static void report(const char *name, coxrower_error error) {
     const uint32_t cycles = board_cycles() - started - core.cycles;
     board_print(name);
-    board_print_number((cycles + per - 1) / per, 9);
+    board_print_number(cycles, 9);
     board_print("\n");
     failures += error != COXROWER_OK;
 }
 
-#define TIMED(name, per, ...) \
-    (started = board_cycles(), report(#name, per, coxrower_##name(&core, __VA_ARGS__)))
+#define TIMED(name, ...) \
+    (started = board_cycles(), report(#name, coxrower_##name(&core, __VA_ARGS__)))
 #define SIZED(buffer) buffer, sizeof buffer
 
 int main(void) {
@@ -34,23 +34,23 @@ int main(void) {
     coxrower_product products[2] = {{SIZED(d), SIZED(key), SIZED(point), COXROWER_OK},
                                     {SIZED(d), SIZED(key), SIZED(other), COXROWER_OK}};
     failures = coxrower_init(&core, &board_platform) != COXROWER_OK;
-    TIMED(secure, sizeof COXROWER_CURVE(IMAGE), SIZED(COXROWER_CURVE(IMAGE)));
-    TIMED(draw_key, 1, SIZED(d), SIZED(key));
-    TIMED(keygen, 1, SIZED(d), SIZED(key));
-    TIMED(check_public_key, 1, SIZED(key), SIZED(point));
-    TIMED(mul, 1, SIZED(d), SIZED(key), SIZED(point));
-    TIMED(mul2, 1, products);
-    TIMED(add, 1, SIZED(key), SIZED(point), SIZED(other));
-    TIMED(ecdh, 1, SIZED(d), SIZED(point), SIZED(shared));
-    TIMED(ecdsa_sign_with_nonce, 1, SIZED(d), SIZED(shared), SIZED(digest), SIZED(signature));
-    TIMED(ecdsa_sign, 1, SIZED(d), SIZED(digest), SIZED(signature));
-    TIMED(ecdsa_verify, 1, SIZED(key), SIZED(digest), SIZED(signature));
+    TIMED(secure, SIZED(COXROWER_CURVE(IMAGE)));
+    TIMED(draw_key, SIZED(d), SIZED(key));
+    TIMED(keygen, SIZED(d), SIZED(key));
+    TIMED(check_public_key, SIZED(key), SIZED(point));
+    TIMED(mul, SIZED(d), SIZED(key), SIZED(point));
+    TIMED(mul2, products);
+    TIMED(add, SIZED(key), SIZED(point), SIZED(other));
+    TIMED(ecdh, SIZED(d), SIZED(point), SIZED(shared));
+    TIMED(ecdsa_sign_with_nonce, SIZED(d), SIZED(shared), SIZED(digest), SIZED(signature));
+    TIMED(ecdsa_sign, SIZED(d), SIZED(digest), SIZED(signature));
+    TIMED(ecdsa_verify, SIZED(key), SIZED(digest), SIZED(signature));
     failures += !!coxrower_select(&core, COXROWER_CURVE_CURVE25519_INDEX);
-    TIMED(xdh_draw_key, 1, d, SIZED(shared));
-    TIMED(xdh, 1, d, shared, SIZED(shared));
+    TIMED(xdh_draw_key, d, SIZED(shared));
+    TIMED(xdh, d, shared, SIZED(shared));
     failures += !!coxrower_select(&core, COXROWER_CURVE_ED25519_INDEX);
-    TIMED(eddsa_keygen, 1, &hash, d, SIZED(shared));
-    TIMED(eddsa_sign, 1, &hash, SIZED(d), SIZED(digest), SIZED(signature));
-    TIMED(eddsa_verify, 1, &hash, SIZED(shared), SIZED(digest), SIZED(signature));
+    TIMED(eddsa_keygen, &hash, d, SIZED(shared));
+    TIMED(eddsa_sign, &hash, SIZED(d), SIZED(digest), SIZED(signature));
+    TIMED(eddsa_verify, &hash, SIZED(shared), SIZED(digest), SIZED(signature));
     return failures;
 }

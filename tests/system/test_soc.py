@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from collections import defaultdict
 from importlib import util
 from pathlib import Path
 
@@ -10,13 +11,11 @@ from driver.builds import TLS_CURVES, TOY, build_for
 from fpga.cores import needs
 
 from coxrower import InputError, tools
-from coxrower.export.c_driver import driver_files
+from coxrower.export.c_driver import DRIVER, driver_files
 from coxrower.export.folder import write_folder
 from coxrower.system.firmware import COMPILER
 from coxrower.system.soc import MOST_CYCLES, run_system
 from coxrower_basegen.support.errors import ToolError
-
-CALL_CYCLES, CYCLES_A_BYTE = 8_000, 20
 
 
 def simulated(test):
@@ -43,17 +42,23 @@ def test_the_example(tmp_path):
     assert "The signed boot image is running." in printed
     assert printed.count("Both sides have the same secret.") == 2
     cpu, core = map(int, re.search(r"(\d+) +(\d+)  sign: ok", printed).groups())
-    assert cpu > core == build_for(TLS_CURVES).compiled.scheduled_cycles("ecdsa_sign_blinded")
+    assert cpu > core == build_for(TLS_CURVES).compiled.scheduled_cycles("ecdsa_sign_masked")
 
 
 @simulated
-def test_what_the_driver_costs(tmp_path):
-    passed, printed = run(tmp_path, Path(__file__).with_name("every_call.c"))
+@pytest.mark.parametrize(
+    ("driver", "job_cycles", "word_cycles"),
+    [([], 4_000, 80), ([DRIVER / "coxrower.c"], 6_000, 135)],
+    ids=["at its address", "through callbacks"],
+)
+def test_what_the_driver_costs(tmp_path, driver, job_cycles, word_cycles):
+    passed, printed = run(tmp_path, Path(__file__).with_name("every_call.c"), *driver)
     costs = {name: int(cycles) for name, cycles in map(str.split, printed.splitlines())}
     assert passed and len(costs) == 16
-    assert costs.pop("secure") <= CYCLES_A_BYTE
-    assert costs.pop("eddsa_sign") <= 2 * CALL_CYCLES  # it is two jobs
-    assert max(costs.values()) <= CALL_CYCLES, costs
+    words = sum(len(segment.words) for segment in build_for(TLS_CURVES).image.segments)
+    assert costs.pop("secure") <= word_cycles * words
+    assert costs.pop("eddsa_sign") <= 2 * job_cycles
+    assert max(costs.values()) <= job_cycles, costs
 
 
 @simulated
@@ -84,3 +89,36 @@ def test_all_that_the_driver_needs_from_libraries(tmp_path, machine, helpers, op
     symbols = [line.split()[-2:] for line in listing.splitlines()]
     assert {name for kind, name in symbols if kind == "U"} <= {"memcpy", "memset", *helpers}
     assert [name for kind, name in symbols if kind in "bBdDsSC"] == [], "it has global state"
+
+
+@needs(COMPILER)
+@pytest.mark.full
+@pytest.mark.parametrize("optimise", ["-O0", "-Os", "-O2"])
+def test_no_call_takes_more_than_3_kib_of_stack(tmp_path, optimise):
+    write_folder(tmp_path, driver_files(build_for(TOY)))
+    flags = "-march=rv32im", "-mabi=ilp32", "-ffreestanding", "-fcallgraph-info=su", optimise, "-c"
+    tools.run([tools.find(COMPILER), *flags, "driver/coxrower.c"], tmp_path)
+    graph = (tmp_path / "coxrower.ci").read_text()
+    source = (tmp_path / "driver/coxrower.c").read_text().splitlines()
+    frames = dict(re.findall(r'title: "([^"]+)".*\\n(\d+) bytes', graph))
+    callees = defaultdict(set)
+    for caller, callee, line in re.findall(r'"(\S+)" targetname: "(\S+)"(?: .*?:(\d+))?', graph):
+        callees[caller].add(callee)
+        if line and "->collect(" in source[int(line) - 1]:
+            callees[caller].add("any collector")
+
+    def depth(name, collectors):
+        inner = collectors if name == "any collector" else callees[name]
+        return int(frames.get(name, 0)) + max(
+            (depth(each, collectors) for each in inner), default=0
+        )
+
+    every = [name for name in frames if ":collect_" in name]
+    others = [name for name in every if "eddsa" not in name]
+    depths = {
+        name: depth(name, every if re.search("eddsa_sign|finish|abort", name) else others)
+        for name in frames
+        if name.startswith("coxrower_")
+    }
+    assert depths["coxrower_eddsa_sign"] > 2048  # so the walk has gone through the collector
+    assert {name: size for name, size in depths.items() if size > 3072} == {}

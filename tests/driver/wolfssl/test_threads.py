@@ -4,7 +4,7 @@ import pytest
 from driver.binding import ERRORS
 from driver.wolfssl.installations import WC_HW_E
 
-ECDSA, ED25519 = ["ecdsa_sign_blinded"], ["eddsa_sign_blinded", "eddsa_respond_blinded"]
+ECDSA, ED25519 = ["ecdsa_sign_masked"], ["eddsa_sign_masked", "eddsa_respond_masked"]
 JOBS = {"ecdsa": ECDSA, "copy": ECDSA, "ed25519": ED25519}
 
 

@@ -48,18 +48,18 @@ def fetch(program, folder, group, kind):
 @pytest.mark.parametrize(
     ("group", "kind", "jobs"),
     [
-        ("X25519", "P-256", {"xdh_blinded": 2, "ecdsa_verify": 2, "ecdsa_sign_blinded": 1}),
+        ("X25519", "P-256", {"xdh_masked": 2, "ecdsa_verify": 2, "ecdsa_sign_masked": 1}),
         (
             *("P-256", "Ed25519"),
-            {"keygen_blinded": 1, "ecdh_blinded": 1, "eddsa_verify": 2}
-            | {"eddsa_sign_blinded": 1, "eddsa_respond_blinded": 1},
+            {"keygen_masked": 1, "ecdh_masked": 1, "eddsa_verify": 2}
+            | {"eddsa_sign_masked": 1, "eddsa_respond_masked": 1},
         ),
     ],
 )
 def test_a_handshake(program, tmp_path, group, kind, jobs):
     """The two verifications are of the server's certificate, and of its signature."""
     report = fetch(program, tmp_path, group, kind)
-    page, decoys = report["page"].decode(), Counter(xdh_blinded=report.get("decoy_keys", 0))
+    page, decoys = report["page"].decode(), Counter(xdh_masked=report.get("decoy_keys", 0))
     assert page.startswith("HTTP/1.0 200 ok") and "TLSv1.3" in page and "CN=client" in page
     assert Counter(program.host.jobs) == Counter(jobs) + decoys
     assert report["left"] == 0
@@ -69,10 +69,10 @@ def test_a_handshake(program, tmp_path, group, kind, jobs):
 @pytest.mark.parametrize(
     ("entry", "address", "change"),
     [
-        ("xdh_blinded", Register.RESULTS + 6, 1),
+        ("xdh_masked", Register.RESULTS + 6, 1),
         ("ecdsa_verify", Register.RESULTS, 1),
-        ("ecdsa_sign_blinded", Register.RESULTS + 6, 1),
-        ("xdh_blinded", Register.STATUS, 1 << OutcomeBit.FAULT << registers.OUTCOME_SHIFT),
+        ("ecdsa_sign_masked", Register.RESULTS + 6, 1),
+        ("xdh_masked", Register.STATUS, 1 << OutcomeBit.FAULT << registers.OUTCOME_SHIFT),
     ],
 )
 def test_the_handshake_rests_on_the_core_s_answers(program, tmp_path, entry, address, change):
