@@ -19,7 +19,7 @@ from coxrower_basegen.machine.isa import Target, Unit
 from coxrower_reference.expected import expected
 from coxrower_reference.weierstrass import compression_bit
 
-STAGES = "operand? parity? digit linear placed multiplier_* accumulator written stored"
+STAGES = "operand? parity? digit linear combined multiplier_* accumulator written finished"
 ELEMENTS = [f"field.{name}" for name in STAGES.split()]
 
 
