@@ -8,8 +8,9 @@ import pytest
 from hardening.subjects import KEY_OPS, WIDE_CURVE, build_of, good_inputs, in_full_on, on
 
 from coxrower import load_curve
+from coxrower.formula import Field
 from coxrower.host.jobs import read_job
-from coxrower_basegen.operations.parts.blinding import blinding_bits
+from coxrower_basegen.operations.parts.blinding import blinding_bits, random_multiple
 from coxrower_basegen.operations.parts.comb_tables import plan_comb
 
 BLINDING = 1 << 64
@@ -112,6 +113,22 @@ def test_the_core_uses_every_bit_of_a_longer_multiple(inside):
     order, [lane] = entry.curve.order, entry.lanes
     spelt = [entry.swapped_scalar(inputs | {"random": 1 << bit}, lane) for bit in (0, 79, 86, 87)]
     assert [(each - spelt[-1]) / order for each in spelt] == [1, 1 << 79, 1 << 86, 0]
+
+
+def test_a_long_multiple_is_made_in_a_loop_and_checked_in_parts(core_for):
+    order = load_curve("P-384").order
+
+    def formula(f, curve):
+        multiple, factor = random_multiple(Field(curve.p), order, f.number("random", 224))
+        f.output("multiple", multiple)
+        f.output("factor", factor)
+
+    core = core_for(WIDE_CURVE, formula=formula, rowers=8, width=33)
+    assert "blinding" in {phase.name for phase in core.build.compiled.phases("formula")}
+    for random in (1 << 224) - 1, Random(1).getrandbits(224):
+        outputs = core.run({"op": "formula", "inputs": {"random": random}})["outputs"]
+        right = random % (1 << blinding_bits(order)) * order, random % WIDE_CURVE.p
+        assert tuple(outputs.values()) == tuple(map(hex, right))
 
 
 @pytest.mark.parametrize(("op", "name"), LADDERS)

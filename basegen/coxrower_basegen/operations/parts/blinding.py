@@ -70,15 +70,17 @@ def _by_products(multiplier: Number, order: int) -> Number:
     if words_for(multiplier.bits) * words_for(order.bit_length()) <= _MOST_DIGIT_PRODUCTS:
         return multiplier * order
     rounds = words_for(multiplier.bits)
-    length, whole_words = 32 * rounds, 32 * words_for(multiplier.bits + order.bit_length())
+    length, carry_bits = 32 * rounds, 32 * words_for(order.bit_length())
 
+    # The product's low words move in from the top as the multiplier's move out.
     def step(_: Counter, state: tuple[Number, Number]) -> tuple[Number, Number]:
-        rest, total = state
-        product = (rest >> length - 32) * order
-        return (rest << 32).plus(0, length), (total << 32).plus(product, whole_words)
+        low, carry = state
+        total = (low.resized(32) * order).plus(carry, carry_bits + 32)
+        return (low >> 32) ^ (total.resized(32) << length - 32), total >> 32
 
-    start = multiplier.resized(length), Number.constant(0, whole_words)
-    return repeat(rounds, start, step, "blinding")[1]
+    start = multiplier.resized(length), Number.constant(0, carry_bits)
+    low, high = repeat(rounds, start, step, "blinding")
+    return (high << length).plus(low, 32 * words_for(multiplier.bits + order.bit_length()))
 
 
 def _residue(field: Field, number: Number) -> Element:
@@ -96,8 +98,9 @@ def random_multiple(field: Field, order: int, random: Number) -> tuple[Number, E
     if field.binary:
         return _by_shifts(random, order), unit
     multiplier = random.resized(_multiplier_bits(random, order))
+    expected = _residue(field, multiplier) * field(order)
     multiple = _by_products(multiplier, order)
-    is_sound = _residue(field, multiple).equals(_residue(field, multiplier) * field(order))
+    is_sound = _residue(field, multiple).equals(expected)
     return multiple, unless_faulty(unit, is_sound)
 
 

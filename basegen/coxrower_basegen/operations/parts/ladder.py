@@ -46,11 +46,10 @@ def blinded_climb(
 ) -> Climb:
     """The multiple of the order covers the first share before the second is added. A blinded scalar
     is longer anyway, so each share may fill its bytes, and all operations have the same code."""
-    bits = 8 * curve.scalar_bytes
     scalar, z = random_multiple(Field(curve.field), order, random)
-    largest = largest_multiple(random, order) + (1 << bits) + order
+    largest = largest_multiple(random, order) + (1 << 8 * curve.scalar_bytes) + order
     for share in in_shares(key):
-        scalar = scalar.plus(share.resized(bits), 32 * words_for(largest.bit_length()))
+        scalar = scalar.plus(share, 32 * words_for(largest.bit_length()))
     scalar = with_top_bit(scalar, order, largest)
     return Climb(scalar, z, swap_mask(z, random, scalar))
 
