@@ -26,6 +26,7 @@ from coxrower.formula import (
     subroutine,
     swap,
 )
+from coxrower_basegen.language.field import rescaled
 from coxrower_basegen.support.errors import InputError
 
 # Each has its options, and its fields. Some of the primes divide a base's product.
@@ -386,8 +387,16 @@ class Author:
             x, z = swap(self.flag(), *point) if self.chance.random() < 0.3 else point
             return self.chance.choice([x, z, x + z, x * self.element() - z])
 
+        def point(p, q):
+            x, z = (linear(p) * linear(q) for _ in "xz")
+            x += self.chance.choice([0, 0, z, z * self.element(), linear(q) * linear(p)])
+            if self.chance.random() < 0.3:
+                x, z = rescaled(x), rescaled(z)
+                x += self.chance.choice([0, z, z * self.element(), z * self.constant()])
+            return [x, z]
+
         def step(p, q):
-            return [linear(p) * linear(p) for _ in "xz"], [linear(p) * linear(q) for _ in "xz"]
+            return point(p, p), point(p, q)
 
         def lane():
             points = ([self.element(), self.element()] for _ in "pq")

@@ -23,7 +23,7 @@ from coxrower_basegen.machine.timing import Storage
 
 CURVE = Curve(11, 3, 4, "cofactor-2", 4, 6, 7, 2)
 TOY = {"design": "paper", "rowers": 2, "width": 16}
-PASSES = "lower", "prune", "coalesce", "overlap", "prefetch", "schedule"
+PASSES = "lower", "prune", "share_factors", "coalesce", "overlap", "prefetch", "schedule"
 
 
 def walk_and_masked_ladder(f, curve):

@@ -6,6 +6,7 @@ from coxrower.custom import compile_formula
 from coxrower.formula import Field, Table, invert, ladder, ladders_beside, subroutine
 from coxrower_basegen.compiler.listing import ladder_of
 from coxrower_basegen.language.blame import ArgumentError
+from coxrower_basegen.language.field import rescaled
 from coxrower_basegen.language.powers import Squarings
 from coxrower_basegen.validate.model import check_run
 
@@ -101,3 +102,18 @@ def test_work_beside_a_masked_ladder_keeps_its_value_and_the_mirror_image(expone
 def test_the_promise_is_true_or_false():
     with pytest.raises(ArgumentError, match="projective"):
         compiled(STEPS["products"], projective="yes")
+
+
+@pytest.mark.parametrize("design", ["turbo", "fast"])
+def test_rescaled_values_have_one_factor_however_they_are_made(design):
+    def formula(f, _):
+        x, y = f.element("x", Field(P)), f.element("y", Field(P))
+        f.output("factor", rescaled(Field(P)(1)))
+        f.output("products", rescaled(x * y - 3 * (x * x)))
+        f.output("mixed", rescaled(x * y + x + 2) + y * y)
+
+    build = compile_formula(formula, **SMALL_TURBO | {"design": design}).build
+    results = check_run(build, "formula", [5, 7]).results
+    factor = results[0]
+    assert [results[1], results[2]] == [-40 * factor % P, (42 * factor + 49) % P]
+    assert (factor == 1) == (design == "fast")

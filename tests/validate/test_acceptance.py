@@ -8,17 +8,17 @@ from validate.subjects import Subject, campaign_size
 
 from coxrower import generate
 from coxrower.curves import BinaryCurve, catalogue, load_curve
-from coxrower_basegen.compiler.schedule import blocks, overlap
+from coxrower_basegen.compiler.schedule import blocks
 from coxrower_basegen.machine.designs import DESIGNS
 
 
 @pytest.fixture
 def hasty_search(monkeypatch):
     """Poorer schedules of loops, for many more formulas in the same time."""
-    for module, attempts, budget in (blocks, 1, 1_000), (overlap, 15, 10_000):
-        monkeypatch.setattr(module, "_ATTEMPTS_PER_TASK", attempts)
-        monkeypatch.setattr(module, "_SEARCH_BUDGET", budget)
-        monkeypatch.setattr(module, "remembered", lambda find, *arguments: find(*arguments))
+    efforts = {"_ATTEMPTS_PER_TASK": 1, "_SEARCH_BUDGET": 1_000}
+    for name, effort in (efforts | {"_RING_ATTEMPTS_PER_TASK": 15, "_RING_BUDGET": 10_000}).items():
+        monkeypatch.setattr(blocks, name, effort)
+    monkeypatch.setattr(blocks, "remembered", lambda find, *arguments: find(*arguments))
 
 
 @pytest.mark.full

@@ -24,6 +24,7 @@ from coxrower_basegen.compiler.lower.binary_field.arithmetic import FieldArithme
 from coxrower_basegen.compiler.lower.emitter import Emitter
 from coxrower_basegen.compiler.lower.prune import prune
 from coxrower_basegen.compiler.lower.rns.arithmetic import RnsArithmetic
+from coxrower_basegen.compiler.lower.rns.shared_factors import share_factors
 from coxrower_basegen.compiler.lower.routines import lower
 from coxrower_basegen.compiler.schedule.blocks import Interleaving, schedule
 from coxrower_basegen.compiler.schedule.coalesce import coalesce
@@ -149,6 +150,8 @@ def _by_rower(layout: Layout, storage: Storage, shape: AnyShape) -> tuple[tuple[
 
 def finish(program: Program, shape: AnyShape, table_words: int) -> Compiled:
     machine, program = shape.machine, prune(program)
+    if isinstance(shape, Shape) and machine.shares_factors:
+        program = share_factors(program, shape)
     _refuse_long_code(program, machine)
     pooled = pool_constants(program, machine, table_words)
     scheduled, layout = _placed(coalesce(program), shape, pooled)

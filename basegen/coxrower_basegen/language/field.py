@@ -11,6 +11,7 @@ from coxrower_basegen.language.binary import Flag, Number
 from coxrower_basegen.language.blame import ArgumentError, AtTheUsersLine, FormulaError
 from coxrower_basegen.language.graph import Node, Op, Value
 from coxrower_basegen.language.opaque import Composite
+from coxrower_basegen.language.runs import is_interpreting
 from coxrower_basegen.machine.moduli import centred
 from coxrower_basegen.machine.shape import ROWER_COUNTS, WIDTHS
 from coxrower_basegen.support.binary_fields import BinaryField
@@ -192,3 +193,10 @@ class Element(Value):
         if self.is_constant:
             return Number.constant(self.value, self.field.bits)
         return Number(self.field.bits, Op.TO_NUMBER, [self])
+
+
+def rescaled(element: Element) -> Element:
+    """Times a constant that is not zero, and depends only on the core and the field. So it is for
+    all coordinates of a projective point, or for none. Two pipelines get that factor by reducing a
+    sum of products backwards, which lets it follow a forward reduction sooner."""
+    return element if is_interpreting() else element.another(Op.RESCALE, [element])

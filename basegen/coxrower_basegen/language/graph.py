@@ -30,6 +30,7 @@ class Op(Enum):
     MULTIPLY = auto()
     SQUARE = auto()  # some `squarings` in a row, in a binary field
     REDUCE = auto()
+    RESCALE = auto()  # by the factor of the core's mirror image, if it has one
     INVERT = auto()
     SELECT = auto()  # (flag, if true, if false)
     FROM_NUMBER = auto()

@@ -50,6 +50,7 @@ class Machine:
     division_steps: bool = False  # without them, inversion is by Fermat's theorem
     table_words: int = 0  # of table memory in each Rower, unless a build chooses; 0: no look-ups
     rescales_ladder: bool = False  # the ladder runs on a curve with a = 2b
+    shares_factors: bool = False  # among reductions, to save the products with their constants
     bypassed: bool = False  # a register can be read a cycle sooner
     bus_stages: int = 0  # further registers between the Cox and the Rowers, for a wide chip
     memories: Memories = Memories()

@@ -7,7 +7,15 @@ from coxrower_basegen.machine.shape import AnyShape, Shape
 from coxrower_basegen.support.binary_fields import NormalBasis, PolynomialBasis
 
 PAPER = Machine("paper", 0)
-FAST = Machine("fast", 1, paired=True, division_steps=True, table_words=768, rescales_ladder=True)
+FAST = Machine(
+    "fast",
+    1,
+    paired=True,
+    division_steps=True,
+    table_words=768,
+    rescales_ladder=True,
+    shares_factors=True,
+)
 TURBO = Machine(
     "turbo",
     2,
@@ -16,6 +24,7 @@ TURBO = Machine(
     division_steps=True,
     table_words=768,
     rescales_ladder=True,
+    shares_factors=True,
     bypassed=True,
     memories=Memories(code=8192, registers=256, slots=8),
     extra_bits=5,

@@ -22,7 +22,7 @@ from coxrower_basegen.compiler.ir.program import (
     Walk,
     callers,
 )
-from coxrower_basegen.compiler.ir.tasks import Claim, Constant, Operand, Task
+from coxrower_basegen.compiler.ir.tasks import TRUE, Claim, Constant, Operand, Task
 from coxrower_basegen.compiler.schedule.blocks import settling_time
 from coxrower_basegen.compiler.shortage import out_of_code
 from coxrower_basegen.language.blame import FormulaError, Source
@@ -143,6 +143,7 @@ class _Assembler:
             # The hardware would take a constant's address in `a` for a register's.
             assert not (opcode.a is Kind.REGISTER and term.a and isinstance(term.a.place, Constant))
             streams = task.target.streams and opcode.b is not Kind.OFFSET
+            is_steered = last or task.target is not Target.SWAPPED
             word = Instruction(
                 opcode=opcode,
                 extra=term.cycles - 1,
@@ -150,7 +151,7 @@ class _Assembler:
                 b=address(term.b) if term.immediate is None else term.immediate,
                 d=destination | term.truth_table << self.machine.truth_table_shift,
                 target=task.target if last or streams else Target.NOWHERE,
-                flag=self.layout.addresses[term.flag],
+                flag=self.layout.addresses[term.flag if is_steered else TRUE],
                 base=task.base,
                 first=index == 0,
                 negate=term.factor < 0,

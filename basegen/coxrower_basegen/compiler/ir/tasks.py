@@ -116,6 +116,7 @@ class Task:
     publish: Cell | None = None  # the slot that also holds the result, for a base extension
     base: int = 0  # whose moduli it uses, which decides its pipeline
     moves: Cell | None = None  # set if it only copies this cell
+    awaits: tuple[Cell, ...] = ()  # it starts after their readers, as if it overwrote them
     ordered: bool = False  # the scheduler must keep its terms in their order
 
     @cached_property
@@ -136,8 +137,9 @@ class Task:
 
     @property
     def share(self) -> int:
-        """The one that it works on, if any. A flag that steers it counts first."""
-        cells = *(term.flag for term in self.terms), *self.writes, *self.reads
+        """The one that its operands or its result are made of, if any."""
+        flags = {term.flag for term in self.terms}
+        cells = (*self.writes, *(cell for cell in self.reads if cell not in flags))
         return next((cell.share for cell in cells if cell.share), 0)
 
     def renamed(self, cells: Mapping[Cell, Cell]) -> "Task":

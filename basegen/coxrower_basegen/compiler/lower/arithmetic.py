@@ -91,6 +91,10 @@ class Arithmetic(ABC, Generic[Lazy, Stored]):
     @abstractmethod
     def reduce(self, element: Lazy) -> Stored: ...
 
+    def rescale(self, element: Lazy) -> Lazy:
+        """Times the factor of the mirror image, if there is one."""
+        return element
+
     @abstractmethod
     def invert(self, element: Lazy) -> Stored | None:
         """None if there is no quicker way than Fermat's theorem."""

@@ -124,6 +124,8 @@ class Expressions(ABC):
             case Op.SQUARE, (element,):
                 assert isinstance(arithmetic, Squaring)  # only a binary field's graph has these
                 return arithmetic.square(self.element(element), node.squarings)
+            case Op.RESCALE, (element,):
+                return arithmetic.rescale(self.element(element))
             case Op.REDUCE, (element,):
                 held = arithmetic.reduce(self.element(element))
             case Op.INVERT, (element,):

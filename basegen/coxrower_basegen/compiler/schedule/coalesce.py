@@ -20,24 +20,40 @@ def _ancestors(tasks: Sequence[Task]) -> list[int]:
     return closure
 
 
+def _holders(tasks: Sequence[Task], ancestors: Sequence[int], waiting: int) -> int:
+    """A mask of the tasks whose broadcast slots would stay taken while this one waits."""
+    writers = {task.publish: index for index, task in enumerate(tasks) if task.publish}
+    holders, before = 0, -1
+    while holders != before:
+        before, roots = holders, holders | 1 << waiting
+        stuck = (task for task, own in zip(tasks, ancestors, strict=True) if own & roots)
+        held = (writers[cell] for task in stuck for cell in task.reads if cell in writers)
+        holders |= reduce(or_, (1 << i for i in held if not ancestors[i] & roots), 0)
+    return holders
+
+
 def _without_move(
     tasks: Sequence[Task], ancestors: Sequence[int], move: int, producer: int
 ) -> list[Task] | None:
     """The producer writes the variable itself, and so must wait for all who read its old value.
 
-    It cannot if one of them needs its result. Nor may it come to wait for a further broadcast
-    slot: it may be holding one itself, and the scheduler counts on every held slot being freed.
+    It cannot if one of them needs its result. And if they need further broadcast slots, no slot may
+    be taken for it until then, as the scheduler counts on every held slot being freed.
     """
     temporary, variable = tasks[move].moves, tasks[move].result
     assert temporary and variable
     readers = (i for i, task in enumerate(tasks) if variable in task.reads and i != producer)
     awaited = reduce(or_, (ancestors[reader] for reader in readers), 0)
     further = awaited & ~ancestors[producer]
-    if awaited >> producer & 1 or any(t.publish and further >> i & 1 for i, t in enumerate(tasks)):
+    needs_slots = any(task.publish and further >> i & 1 for i, task in enumerate(tasks))
+    holders = _holders(tasks, ancestors, producer) if needs_slots else 0
+    if awaited & (waiting := holders | 1 << producer):
         return None
     kept = (index for index in range(len(tasks)) if index != move)
-    order = sorted(kept, key=lambda index: ancestors[index] >> producer & 1)
+    order = sorted(kept, key=lambda index: bool(ancestors[index] & waiting))
     merged = {index: tasks[index].renamed({temporary: variable}) for index in order}
+    for index in (index for index in order if holders >> index & 1):
+        merged[index] = replace(merged[index], awaits=(*merged[index].awaits, variable))
     if tasks[move].target is Target.SWAPPED:
         terms = (replace(term, flag=tasks[move].terms[0].flag) for term in tasks[producer].terms)
         merged[producer] = replace(merged[producer], terms=tuple(terms), target=Target.SWAPPED)

@@ -2,22 +2,26 @@
 
 The jobs stand in a ring, and each waits for the latest run of those that it depends on. Any two
 that do not depend on each other may change places, and so may a job and the end of the round:
-it then runs a round early. The search anneals, and moves only jobs of the critical chain.
+it then runs a round early. The search anneals, and mostly moves jobs of the critical chain.
 """
 
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import log
+from functools import partial
+from math import inf, log
 
-from coxrower_basegen.compiler.schedule.search import Job, Plan, Problem, best_plan
+from coxrower_basegen.compiler.schedule.search import Job, Plan, Problem, Wait, best_plan
 
 _ROUNDS_TIMED = 3
 _ROUNDS_TO_SETTLE = 100
-_TURN_SHARE = 0.4  # of the moves, which take a job across the end of the round
+_PIECES_EVERY = 40  # attempts
+_TURN_SHARE = 0.15  # of the moves, which take a job across the end of the round
+_STRAY_SHARE = 0.2  # of the others, which move any job: a critical one may need room first
 _TURN_DEPTH = 8  # in jobs from that end
 _MEAN_REACH = 3  # jobs that a move passes, beyond the one that was in its way
-_HEAT, _LEAST_HEAT = 4, 0.3  # cycles
+# In cycles, by run. A hot one gets out of its first hollow, and a cool one goes deeper into it.
+_HEATS, _LEAST_HEAT = (1.5, 3, 4), 0.5
 _HOT_RING = 72  # jobs; a larger ring starts cooler, as it could not settle in time
 
 
@@ -27,6 +31,7 @@ class _Timed:
 
     order: list[int]
     early: frozenset[int]
+    starts: list[int]  # by job
     causes: list[int]  # by job: the one that it last waited for
     period: float
 
@@ -34,8 +39,12 @@ class _Timed:
 class _Ring:
     def __init__(self, problem: Problem, movable: Sequence[bool], seed: Plan) -> None:
         self.jobs, self.slots, self.movable = problem.jobs, problem.slots, movable
-        self.piece_orders = seed.piece_orders
         self.end = len(self.jobs)  # the end of the round, as a cause
+        self._order_pieces(seed.piece_orders)
+        self.long_ago = [-(1 << 20)] * (self.end + 2 * len(self.slots))
+
+    def _order_pieces(self, piece_orders: tuple[tuple[int, ...], ...]) -> None:
+        self.piece_orders = piece_orders
         distances: list[dict[int, int]] = [{} for _ in self.jobs]
 
         def require(earlier: int, later: int, distance: int) -> None:
@@ -46,41 +55,74 @@ class _Ring:
                 require(earlier, index, self.jobs[earlier].cycles)
                 require(index, earlier, job.cycles)  # the next round reuses its cells
             offset = 0
-            for piece in (job.pieces[position] for position in seed.piece_orders[index]):
+            for piece in (job.pieces[position] for position in piece_orders[index]):
                 for writer, latency in (*piece.waits, *piece.carried):
                     require(writer, index, self.jobs[writer].cycles - 1 + latency - offset)
                 offset += piece.cycles
         self.related = [frozenset(each) for each in distances]
-        self.rows = [
-            (tuple(each.items()), job.pipeline, job.shared, job.cycles, self._shares(job))
-            for each, job in zip(distances, self.jobs, strict=True)
-        ]
-        self.long_ago = [-(1 << 20)] * (self.end + 2 * len(self.slots))
 
-    def _shares(self, job: Job) -> tuple[int, int] | None:
+        def waits(job: Job, distances: dict[int, int]) -> tuple[Wait, ...]:
+            """Without those that taking turns in the pipeline already keeps."""
+            return tuple(
+                (index, distance)
+                for index, distance in distances.items()
+                if self.jobs[index].pipeline != job.pipeline or distance > self.jobs[index].cycles
+            )
+
+        self.rows = [
+            (waits(job, each), job.pipeline, job.shared, job.cycles, *self._shares(job, own))
+            for each, job, own in zip(distances, self.jobs, piece_orders, strict=True)
+        ]
+
+    def with_late_pieces_last(self, timed: _Timed) -> _Timed:
+        """Orders the pieces of each sum by when their operands come in this order of jobs."""
+
+        def arrival(index: int, position: int) -> float:
+            piece, starts = self.jobs[index].pieces[position], timed.starts
+            return max(
+                (
+                    starts[i]
+                    + self.jobs[i].cycles
+                    + latency
+                    - timed.period * (starts[i] >= starts[index])
+                    for i, latency in (*piece.waits, *piece.carried)
+                ),
+                default=-inf,
+            )
+
+        piece_orders = tuple(
+            tuple(sorted(own, key=partial(arrival, index))) if job.any_order else own
+            for index, (job, own) in enumerate(zip(self.jobs, self.piece_orders, strict=True))
+        )
+        if piece_orders == self.piece_orders:
+            return timed
+        self._order_pieces(piece_orders)
+        return self.timed(timed.order, timed.early)
+
+    def _shares(self, job: Job, piece_order: Sequence[int]) -> tuple[int, int]:
         """After the jobs' starts stand the cycles from which each pipeline may take each share.
-        These are the places of the job's own, and of the other."""
-        first = self.end + 2 * job.pipeline
-        return (first + job.share - 1, first + 2 - job.share) if job.share else None
+        These are the places of the one that the job waits for, and of the one it puts off; or 0."""
+        first, (opening, closing) = self.end + 2 * job.pipeline, job.shares(piece_order)
+        return opening and first + opening - 1, closing and first + 2 - closing
 
     def _run_round(self, order: list[int], starts: list[int], causes: list[int], now: int) -> int:
         """Updates `starts` and `causes`, and returns when the round ends."""
         rows, shared = self.rows, len(self.slots)
         free, holders = [now] * (shared + 1), [self.end] * (shared + 1)
         for index in order:
-            waits, pipeline, is_shared, cycles, shares = rows[index]
+            waits, pipeline, is_shared, cycles, own_share, other_share = rows[index]
             start, cause = free[pipeline], holders[pipeline]
             for other, distance in waits:
                 if starts[other] + distance >= start:
                     start, cause = starts[other] + distance, other
-            if shares and starts[shares[0]] > start:
-                start, cause = starts[shares[0]], holders[pipeline]
+            if own_share and starts[own_share] > start:
+                start, cause = starts[own_share], holders[pipeline]
             if is_shared:
                 if free[shared] > start:
                     start, cause = free[shared], holders[shared]
                 free[shared], holders[shared] = start + cycles, index
-            if shares:
-                starts[shares[1]] = start + cycles + 1
+            if other_share:
+                starts[other_share] = start + cycles + 1
             starts[index], causes[index] = start, cause
             free[pipeline], holders[pipeline] = start + cycles, index
         causes[self.end] = holders[free.index(max(free))]
@@ -92,7 +134,7 @@ class _Ring:
             ends.append(self._run_round(order, starts, causes, ends[-1]))
         order = sorted(order, key=starts.__getitem__)
         period = (ends[-1] - ends[1]) / (_ROUNDS_TIMED - 1)
-        return _Timed(order, early, causes, period)
+        return _Timed(order, early, starts, causes, period)
 
     def plan(self, timed: _Timed, length: int) -> Plan | None:
         """Starts that repeat exactly, if this length allows them."""
@@ -105,10 +147,10 @@ class _Ring:
                 order = sorted(timed.order, key=starts.__getitem__)
                 early, starts = tuple(sorted(timed.early)), starts[: self.end]
                 plan = Plan(tuple(order), tuple(starts), self.piece_orders, length, early)
-                return plan if self._slots_suffice(starts, timed.early) else None
+                return plan if self.slots_suffice(starts, timed.early) else None
         return None
 
-    def _slots_suffice(self, starts: list[int], early: frozenset[int]) -> bool:
+    def slots_suffice(self, starts: list[int], early: frozenset[int]) -> bool:
         """A word that is broadcast in the next round keeps its slot throughout."""
         free, changes = list(self.slots), []
         for index, job in enumerate(self.jobs):
@@ -119,7 +161,9 @@ class _Ring:
                     free[pipeline] -= 1
                 else:
                     changes.append((starts[writer] + self.jobs[writer].cycles, -1, pipeline))
-                    changes.append((starts[index] + job.cycles, 1, pipeline))
+                    # A job may take the slot that it frees.
+                    end = starts[index] + job.cycles - (job.pipeline == pipeline)
+                    changes.append((end, 1, pipeline))
         for _, change, pipeline in sorted(changes):
             free[pipeline] += change
             if free[pipeline] < 0:
@@ -168,6 +212,8 @@ class _Ring:
             forwards, depth = chance.random() < 0.5, chance.randrange(min(_TURN_DEPTH, len(order)))
             return self._turned(timed, order[depth if forwards else ~depth], forwards)
         first, second = chance.choice(contests)
+        if len(order) > 1 and chance.random() < _STRAY_SHARE:
+            first, second = order[(place := chance.randrange(len(order) - 1)) : place + 2]
         if self.end in (first, second):
             return self._turned(timed, min(first, second), forwards=first == self.end)
 
@@ -180,28 +226,36 @@ class _Ring:
 
 
 def _annealed(
-    problem: Problem, movable: Sequence[bool], attempts: int, chance: random.Random
+    problem: Problem, movable: Sequence[bool], best: Plan, attempts: int, run: int
 ) -> Plan:
-    best = best_plan(problem, attempts=1)
     ring = _Ring(problem, movable, best)
     current = ring.timed(sorted(best.order, key=best.starts.__getitem__), frozenset())
-    load, heat = problem.heaviest_load, _HEAT * min(1, (_HOT_RING / len(problem.jobs)) ** 2)
+    chance, load = random.Random(run), problem.heaviest_load
+    heat = _HEATS[run % len(_HEATS)] * min(1, (_HOT_RING / len(problem.jobs)) ** 2)
     for attempt in range(attempts):
         if best.length == load:
             break
+        if not attempt % _PIECES_EVERY:
+            current = ring.with_late_pieces_last(current)
         other = ring.neighbour(current, chance)
         temperature = _LEAST_HEAT + heat * (1 - attempt / attempts)
         if other and other.period <= current.period - temperature * log(1 - chance.random()):
+            if len(problem.slots) == 1 and not ring.slots_suffice(other.starts, other.early):
+                continue  # a lone pipeline has so few that the search would not find its way back
             current = other
             while current.period < best.length and (plan := ring.plan(current, best.length - 1)):
                 best = plan
     return best
 
 
-def best_ring(problem: Problem, movable: tuple[bool, ...], attempts: int, runs: int) -> Plan:
-    """A plan for one round. It is repeatable.
+def best_ring(
+    problem: Problem, movable: tuple[bool, ...], attempts: int, runs: int, seed: Plan | None = None
+) -> Plan:
+    """A plan for one round, no longer than the seed. It is repeatable.
 
     Runs end in different hollows, and several short ones find a deeper one than a long one does.
+    The first is the hottest, unless there is a seed to keep.
     """
-    found = (_annealed(problem, movable, attempts, random.Random(run)) for run in range(runs))
+    start, first = (seed, 0) if seed else (best_plan(problem, attempts=1), len(_HEATS) - 1)
+    found = (_annealed(problem, movable, start, attempts, first + run) for run in range(runs))
     return min(found, key=lambda plan: plan.length)

@@ -11,16 +11,9 @@ from dataclasses import replace
 
 from coxrower_basegen.compiler.ir.program import Block, Item, Loop, Nest, Program, all_tasks
 from coxrower_basegen.compiler.ir.tasks import Cell, Task
-from coxrower_basegen.compiler.schedule.blocks import arranged, problem_of
-from coxrower_basegen.compiler.schedule.cyclic import best_ring
-from coxrower_basegen.compiler.schedule.remembered import remembered
+from coxrower_basegen.compiler.schedule.blocks import arranged, as_a_ring, problem_of
 from coxrower_basegen.machine.isa import Kind
 from coxrower_basegen.machine.timing import Timing
-
-_ATTEMPTS_PER_TASK = 190
-_SEARCH_BUDGET = 800_000  # tasks timed in one run of the search, which takes a second or two
-_LONG_LOOP = 100  # rounds. It gets several runs, and a shorter one a part of one
-_EFFORT = 3
 
 
 def _may_run_early(task: Task, kept: Collection[Cell]) -> bool:
@@ -48,9 +41,7 @@ def overlap(program: Program, timing: Timing) -> Program:
         in_pieces = {cell for cell, count in own.items() if count > 1}
         kept = (writes - own).keys() | in_pieces
         movable = tuple(_may_run_early(task, kept) for task in body)
-        attempts = min(_ATTEMPTS_PER_TASK * len(body), _SEARCH_BUDGET // len(body))
-        effort = (attempts, _EFFORT) if loop.count >= _LONG_LOOP else (attempts // _EFFORT, 1)
-        plan = remembered(best_ring, problem_of(body, timing, looping=True), movable, *effort)
+        plan = as_a_ring(problem_of(body, timing, looping=True), movable, loop.count)
         early = [task for index, task in enumerate(body) if index in plan.early]
         late = [task for index, task in enumerate(body) if index not in plan.early]
         before = Block((*before.tasks, *_first_time(early, late)))

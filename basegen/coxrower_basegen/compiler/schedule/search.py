@@ -1,7 +1,7 @@
 """List scheduling, and a search over its priorities. It sees only numbers."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from heapq import heappop, heappush
@@ -10,9 +10,9 @@ from operator import itemgetter
 from typing import NamedTuple
 
 Wait = tuple[int, int]  # a job, and the least distance from its last cycle
-# A job that may run: its index, pipeline and earliest start, the free slots that it needs, and the
-# order of its pieces. A plain tuple unpacks fastest.
-_Option = tuple[int, int, int, int, tuple[int, ...]]
+# A job that may run: its index, pipeline and earliest start, the free slots that it needs, the
+# order of its pieces, and its shares in that order. A plain tuple unpacks fastest.
+_Option = tuple[int, int, int, int, tuple[int, ...], tuple[int, int]]
 
 _WINDOW = 256  # jobs that compete at once, which keeps a wide block's time linear
 _BOTH_SHARES = 1 + 2
@@ -22,6 +22,9 @@ class Piece(NamedTuple):
     cycles: int
     waits: tuple[Wait, ...]
     carried: tuple[Wait, ...]  # on the loop's previous round
+    share: int = (
+        0  # 1 or 2. In a pipeline, a job's work on one never follows another's on the other
+    )
 
 
 class Job(NamedTuple):
@@ -34,7 +37,12 @@ class Job(NamedTuple):
     takes: bool  # a broadcast slot of its pipeline
     frees: int | None  # the job whose slot it gives back
     cycles: int
-    share: int = 0  # 1 or 2. In a pipeline, a job of one never directly follows a job of the other
+    closing_share: int = 0  # of whichever piece comes last, in place of its own
+
+    def shares(self, piece_order: Sequence[int]) -> tuple[int, int]:
+        """Of its first cycle and of its last."""
+        last = self.closing_share or self.pieces[piece_order[-1]].share
+        return self.pieces[piece_order[0]].share if piece_order[1:] else last, last
 
 
 class Problem(NamedTuple):
@@ -68,7 +76,6 @@ class _Planner:
             for earlier in job.after:
                 self.followers[earlier].append(index)
         self.carrying = [i for i, job in enumerate(self.jobs) if any(p.carried for p in job.pieces)]
-        self.shares = [job.share for job in self.jobs]
         self.needs = [self._free_slots_needed(job) for job in self.jobs]
         self.blockers = [len(job.after) for job in self.jobs]
         self.unblocked = [index for index, job in enumerate(self.jobs) if not job.after]
@@ -115,7 +122,7 @@ class _Planner:
         for piece in order:
             start = max(start, ready[piece] - offset)
             offset += job.pieces[piece].cycles
-        return index, job.pipeline, start, self.needs[index], tuple(order)
+        return index, job.pipeline, start, self.needs[index], tuple(order), job.shares(order)
 
     def plan(self, handicaps: list[float]) -> Plan:
         """Always issues the job with the lowest sum of its earliest start and its handicap.
@@ -128,7 +135,7 @@ class _Planner:
         options: list[_Option] = []
         order, now, shared_from = [], [0] * len(self.slots), 0
         free = [[-1] * slots for slots in self.slots]  # the cycle in which each was last read
-        window, shares, last_shares = _WINDOW, self.shares, [0] * len(self.slots)
+        window, last_shares = _WINDOW, [0] * len(self.slots)
 
         while options or queue:
             while queue and len(options) < window:
@@ -138,7 +145,7 @@ class _Planner:
                 options.append(option)
             best, best_score = None, inf
             for option in options:
-                index, pipeline, earliest, needs, _ = option
+                index, pipeline, earliest, needs, _, _ = option
                 issue = now[pipeline]
                 score = (earliest if earliest > issue else issue) + handicaps[index]
                 if score < best_score and (not needs or needs <= len(free[pipeline])):
@@ -150,11 +157,11 @@ class _Planner:
 
             window = _WINDOW
             options.remove(best)
-            index, pipeline, start, needs, piece_orders[index] = best
+            index, pipeline, start, needs, piece_orders[index], (opening, closing) = best
             cycles, shared, gives_slot_to, followers = self.effects[index]
             if start <= now[pipeline]:
-                start = now[pipeline] + (shares[index] + last_shares[pipeline] == _BOTH_SHARES)
-            last_shares[pipeline] = shares[index]
+                start = now[pipeline] + (opening + last_shares[pipeline] == _BOTH_SHARES)
+            last_shares[pipeline] = closing
             if shared and start < shared_from:
                 start = shared_from
             if needs and start < (slot_allows := heappop(free[pipeline]) + 2 - cycles):
@@ -170,10 +177,11 @@ class _Planner:
                 if not blockers[follower]:
                     heappush(queue, follower)
 
-        for index in order if self.looping and any(last_shares) else ():
-            pipeline = self.jobs[index].pipeline
-            if not starts[index] and shares[index] + last_shares[pipeline] == _BOTH_SHARES:
-                now[pipeline] += 1
+        if self.looping and any(last_shares):
+            for index in (index for index in order if not starts[index]):
+                job = self.jobs[index]
+                opening, _ = job.shares(piece_orders[index])
+                now[job.pipeline] += opening + last_shares[job.pipeline] == _BOTH_SHARES
         length = max([*now, *self._settling(starts, ends, piece_orders)])
         return Plan(tuple(order), tuple(starts), tuple(piece_orders), length)
 

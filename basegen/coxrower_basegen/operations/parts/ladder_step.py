@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from coxrower_basegen.language import Element
+from coxrower_basegen.language.field import rescaled
 
 XZ = tuple[Element, Element]
 Step = Callable[[Element, Element, Element, XZ, XZ], tuple[XZ, XZ]]
@@ -10,7 +11,7 @@ Step = Callable[[Element, Element, Element, XZ, XZ], tuple[XZ, XZ]]
 
 def _squares(a: Element, b: Element, p: XZ) -> tuple[Element, ...]:
     xp, zp = p
-    xz = 4 * xp * zp
+    xz = 2 * zp * xp
     x2 = xp * xp
     z2 = zp * zp
     az2 = a * z2
@@ -37,24 +38,24 @@ def step(a: Element, b: Element, x: Element, p: XZ, q: XZ) -> tuple[XZ, XZ]:
     x_sum = xx * cross + zz * mixed - x * z_sum
 
     xz, x2, z2, az2, bz2 = _squares(a, b, p)
-    x_double = (x2 - az2) ** 2 - xz * bz2
-    z_double = xz * (x2 + az2) + 2 * bz2 * z2
+    x_double = (x2 - az2) ** 2 - 2 * xz * bz2
+    z_double = 2 * (xz * (x2 + az2) + bz2 * z2)
     return (x_double, z_double), (x_sum, z_sum)
 
 
 def shallow_step(a: Element, b: Element, x: Element, p: XZ, q: XZ) -> tuple[XZ, XZ]:
-    """The same for one more reduction, where waiting costs more than work.
+    """The same for two pipelines, where waiting costs more than work.
 
-    Its middle level multiplies only by what the loop never changes, and so starts early, and no
-    addition stands between one product and the next.
+    Its first level is reduced forwards and all the rest backwards, so that each level starts in the
+    base that the one before reaches first. No addition stands between one product and the next.
     """
     cross, xx, zz = _products(p, q)
-    left = xx - x * cross
-    right = a * cross + b * zz + x * xx
-    z_sum = cross * cross - xx * zz
-    x_sum = cross * left + zz * right
+    half_azz = a * a.field(pow(2, -1, a.field.modulus)) * zz
+    bzz = b * zz
+    z_sum = rescaled(cross * cross - xx * zz)
+    x_sum = rescaled(xx * cross + 2 * (half_azz * cross) + bzz * zz) - x * z_sum
 
     xz, x2, z2, az2, bz2 = _squares(a, b, p)
-    x_double = x2 * x2 - 2 * x2 * az2 + az2 * az2 - xz * bz2
-    z_double = xz * x2 + xz * az2 + 2 * bz2 * z2
+    x_double = rescaled(x2 * x2 - 2 * x2 * az2 + az2 * az2 - 2 * xz * bz2)
+    z_double = rescaled(2 * (xz * x2 + xz * az2 + bz2 * z2))
     return (x_double, z_double), (x_sum, z_sum)

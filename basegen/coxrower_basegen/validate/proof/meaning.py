@@ -78,6 +78,8 @@ class Meaning:
                 return elements.multiply(*arguments)
             case Op.REDUCE, _:
                 return Form(arguments[0])
+            case Op.RESCALE, _:
+                return elements.scale(arguments[0], self._datapath.mirror_factor(node.field) or 1)
             case Op.SELECT, _:
                 return elements.select(*arguments)
             case Op.ENTRY, (_, index) if index.is_constant:

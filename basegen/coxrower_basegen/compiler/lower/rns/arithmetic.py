@@ -63,6 +63,9 @@ class RnsArithmetic(Arithmetic[Sum, Rns], Tables[Rns], SwappedStores[Rns], Produ
     def reduce(self, element: Sum) -> Rns:
         return self._lazy.reduce(replace(element, source=self._out.source))
 
+    def rescale(self, element: Sum) -> Sum:
+        return self._lazy.rescaled(element) if element.field.is_two_way else element
+
     def invert(self, element: Sum) -> Rns | None:
         if not self._out.machine.division_steps or element.field.p == 2:
             return None

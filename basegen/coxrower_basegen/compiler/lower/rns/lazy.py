@@ -41,6 +41,11 @@ class Sum:
         return any(len(monomial) == 2 or monomial[0].weight == 2 for monomial in self.terms)
 
 
+def _products_in(total: Sum) -> dict[Monomial, int]:
+    """Of two values that are no constants."""
+    return {m: by for m, by in total.terms.items() if m[1:] and m[-1].constant is None}
+
+
 class LazyArithmetic:
     def __init__(self, rowers: Rowers, thrifty: bool) -> None:
         self._thrifty, self.has_widened = thrifty, False
@@ -117,14 +122,27 @@ class LazyArithmetic:
         if not self._thrifty:
             return self.settled(total)
         self.has_widened = True
-        products = {m: by for m, by in total.terms.items() if m[1:] and m[-1].constant is None}
+        products = _products_in(total)
         if len(products) < 2:
             return total
-        with self._out.on_behalf_of(total.source):
-            summands = [Summand(by, m[0], m[-1]) for m, by in products.items()]
-            groups = self._grouped(summands, total.field, 0)
+        groups = self._summed(products, total)
         others = {monomial: by for monomial, by in total.terms.items() if monomial not in products}
         return replace(total, terms=others | {(value,): unit for unit, value in groups})
+
+    def rescaled(self, total: Sum) -> Sum:
+        """Times M/N, which products get for nothing by a backward reduction."""
+        field, products = total.field, _products_in(total)
+        others = {monomial: by for monomial, by in total.terms.items() if monomial not in products}
+        factor = field.lift(pow(field.mirror.radix, -1, field.p)) % field.p
+        rest = self.multiply(replace(total, terms=others), Sum(field, total.source, {}, factor))
+        sums = self._summed(products, total)
+        terms: dict[Monomial, int] = {(replace(v, backwards=True),): unit for unit, v in sums}
+        return replace(rest, terms=rest.terms | terms)
+
+    def _summed(self, products: Mapping[Monomial, int], total: Sum) -> list[tuple[int, Rns]]:
+        with self._out.on_behalf_of(total.source):
+            summands = [Summand(by, m[0], m[-1]) for m, by in products.items()]
+            return self._grouped(summands, total.field, 0)
 
     def _needs_reduction(self, factors: Iterable[int]) -> bool:
         """An instruction can double. Any other small factor is a product with its residues."""
@@ -209,13 +227,17 @@ class LazyArithmetic:
     ) -> Rns:
         """A reduction's result reaches the second base first. A backward reduction starts there,
         and so need not wait for the second extension; but it divides by N, which only a constant
-        or a prepared factor can make up for."""
+        or a prepared factor can make up for, unless the products are rescaled."""
         prepared = [part for part in map(self._backward_part, products) if part]
-        backwards = field.is_two_way and len(prepared) == len(products) and not unreduced
+        rescaled = [part for part in unreduced if part[1].backwards]
+        backwards = field.is_two_way and len(prepared + rescaled) == len(products) + len(unreduced)
+        if rescaled and not backwards:
+            coefficients = {**coefficients, self._reduce(field, {}, [], rescaled, 0): 1}
+            unreduced = [part for part in unreduced if not part[1].backwards]
         way = field.mirror if backwards else field
         constant *= way.radix * pow(field.radix, -1, field.p)
         parts: list[Part] = [(way.lift(factor), value) for value, factor in coefficients.items()]
-        parts += prepared if backwards else unreduced
+        parts += prepared * backwards + unreduced
         parts += self._grouped([] if backwards else products, field, constant % field.p)
         while len(parts) > self._most_parts:
             head = self._rowers.reduce(parts[: self._most_parts], backwards=backwards)

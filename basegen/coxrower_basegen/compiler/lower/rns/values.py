@@ -30,6 +30,7 @@ class Rns(Held):
     constant: int | None = None  # the element, if it is known
     swap: Cell | None = None  # the flag that exchanges it with its partner
     growing: bool = False  # made by additions, so a loop must reduce it
+    backwards: bool = False  # of products, that stand for their sum times M/N and so go backwards
 
     @property
     def cells(self) -> tuple[Cell, ...]:
