@@ -148,13 +148,13 @@ def test_a_shape_out_of_range(options):
 
 def test_the_division_steps_suffice():
     def steps(f, g):
-        delta, count = 1, 0
+        delta, count = 0.5, 0
         while g:
             if delta > 0 and g % 2:
                 delta, f, g = -delta, g, -f
             delta, g, count = delta + 1, (g + g % 2 * f) // 2, count + 1
         return count
 
-    assert steps_needed(256) == 741
+    assert steps_needed(256) == 594
     for f in range(3, 512, 2):
         assert max(steps(f, g) for g in range(1 - f, f)) <= steps_needed(f.bit_length())

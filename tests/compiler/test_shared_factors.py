@@ -20,10 +20,11 @@ STEPS = {
 }
 
 
-def compiled(step):
+def compiled(step, power=2):
     def formula(f, _):
-        start = tuple(f.element(name, Field(1009)) for name in "abc")
-        for name, value in zip("xyz", repeat(3, start, lambda _, s: step(*s)), strict=True):
+        start = [f.element(name, Field(1009)) for name in "abc"]
+        ends = repeat(3, start, lambda _, state: [each**power for each in step(*state)])
+        for name, value in zip("xyz", ends, strict=True):
             f.output(name, value)
 
     return compile_formula(formula, **FAST)
@@ -42,6 +43,10 @@ def test_fewer_instructions_give_the_same_values(step, saved, monkeypatch):
     assert Opcode.PICK not in terms(custom), "the state is still computed in place"
     monkeypatch.setattr(passes, "share_factors", lambda program, _: program)
     assert len(terms(compiled(step))) - len(terms(custom)) == 2 * saved
+
+
+def test_reductions_that_overwrite_the_state_keep_their_products_apart():
+    assert Opcode.PICK not in terms(compiled(STEPS["one factor"][0], power=1))
 
 
 def test_a_reduction_takes_no_more_terms_than_the_accumulator_has_room_for():

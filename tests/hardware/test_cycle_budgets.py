@@ -7,8 +7,8 @@ from coxrower_basegen.compiler.listing import ladder_of
 
 PAPER = {160: 52_800, 192: 64_500, 256: 90_000, 384: 202_500, 512: 320_800}
 HARDENING = 1.02  # what the defences may cost an unblinded operation
-FAST = {160: 24_838, 192: 29_544, 256: 44_145, 384: 84_291, 512: 136_998}
-TURBO = {256: 30_000, 384: 53_000, 512: 82_000}
+FAST = {160: 24_600, 192: 29_200, 256: 44_145, 384: 84_000, 512: 136_500}
+TURBO = {256: 27_000, 384: 48_500, 512: 77_500}
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,7 @@ def test_paper_design(core_for, bits):
 @pytest.mark.parametrize("bits", FAST)
 def test_fast_design(core_for, bits):
     core = core_for(f"brainpool{bits}", ops=["mul"])
-    assert core.mul(3).cycles <= HARDENING * FAST[bits]
+    assert core.mul(3).cycles <= FAST[bits]
     assert ladder_of(core.build.compiled, "mul").reductions == 12
 
 
@@ -104,7 +104,7 @@ def test_without_tables_the_cycles_are_near_those_of_release_1():
     [
         (
             "brainpool256",
-            {"mul": HARDENING * 44_145, "mul2": HARDENING * 85_894}
+            {"mul": FAST[256], "mul2": 83_500}
             | {"keygen": 13_000, "ecdsa_verify": 55_000}
             | {"ecdsa_sign": 15_500, "ecdsa_sign_blinded": 22_000},
         ),

@@ -218,7 +218,7 @@ def test_ranges_are_proved_anew(monkeypatch, compute):
 
 
 def test_an_inversion_runs_long_enough(monkeypatch):
-    monkeypatch.setattr(divsteps, "steps_needed", lambda bits: 30)  # the theorem needs 33
+    monkeypatch.setattr(divsteps, "steps_needed", lambda bits: 15)  # the theorem needs 27
     assert "too few division steps" in subject_of(lambda x, y, k: invert(x), FAST).refusal()
 
 

@@ -30,9 +30,11 @@ class _State(NamedTuple):
     multiples: Sequence[Form]  # u and v
 
 
-def _enough_steps(bits: int) -> int:
-    """Theorem 11.2 of "Fast constant-time gcd computation and modular inversion"."""
-    return (49 * bits + 80) // 17 if bits < 46 else (49 * bits + 57) // 17
+def _is_enough(steps: int, p: int) -> bool:
+    """By the theorem for a delta that starts at 1/2: n steps end any 0 <= g <= f <= 2^b, if
+    9437 * b + 1 <= 4096 * n. A start with -p < g < 0 is the first step's result for (p - 2g, p)."""
+    starts = (steps, p), (steps + 1, 3 * p)
+    return all(9437 * f.bit_length() + 1 <= 4096 * count for count, f in starts)
 
 
 class Inversion:
@@ -54,8 +56,7 @@ class Inversion:
         """Returns the inverse, in terms of what the loop leaves."""
         core, integers, p = self._core, self._integers, self._integers.p
         rounds = loop.rounds or 0
-        is_long = rounds * self._steps >= _enough_steps(p.bit_length())
-        require(is_long, "there are too few division steps", loop.word)
+        require(_is_enough(rounds * self._steps, p), "there are too few division steps", loop.word)
         start = self._start(loop, element)
 
         f, g = (integers.new(integers.elements.symbol(), {(): p}) for _ in "fg")

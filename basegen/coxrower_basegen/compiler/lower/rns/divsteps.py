@@ -17,8 +17,11 @@ from coxrower_basegen.machine.timing import Storage
 
 
 def steps_needed(bits: int) -> int:
-    """Their proven bound: g is 0 after so many steps, if f and g have at most `bits` bits."""
-    return (49 * bits + (80 if bits < 46 else 57)) // 17
+    """g is 0 after so many steps, if f has at most `bits` bits and g is no larger in magnitude.
+
+    The proven bound is for a g that is not negative. Any other is one step on from (f - 2g, f).
+    """
+    return -(-(9437 * (bits + 2) + 1) // 4096) - 1
 
 
 def invert(rowers: Rowers, alu: Alu, value: Rns) -> Rns:

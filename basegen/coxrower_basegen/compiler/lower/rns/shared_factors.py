@@ -15,9 +15,10 @@ from typing import NamedTuple
 
 from coxrower_basegen.compiler.ir.program import Block, Nest, Program, all_tasks, map_blocks
 from coxrower_basegen.compiler.ir.tasks import TRUE, Cell, Constant, Operand, Task, Term
-from coxrower_basegen.machine.isa import Opcode, Target
+from coxrower_basegen.machine.isa import Opcode
 from coxrower_basegen.machine.moduli import centred
 from coxrower_basegen.machine.shape import Shape
+from coxrower_basegen.machine.timing import Storage
 
 
 class _Factor(NamedTuple):
@@ -43,21 +44,31 @@ def _factors(term: Term) -> tuple[_Factor, ...]:
     return tuple(_Factor(each.place, term.flag if each.swapped else None) for each in operands)
 
 
+def _state_writers(tasks: Sequence[Task]) -> set[Task]:
+    """All steps of the reductions whose results are then moved, as into a loop's state."""
+    wanted, writers = {task.moves for task in tasks} - {None}, set[Task]()
+    for task in reversed(tasks):
+        if not wanted.isdisjoint(task.writes):
+            writers.add(task)
+            wanted.update(cell for cell in task.reads if cell.storage is Storage.SLOT)
+    return writers
+
+
 def _sums(tasks: Sequence[Task], reads: Counter[Cell], most_terms: int) -> Iterator[_Sum]:
-    """Those that only a product with a constant reads. A swapped result needs the flag itself."""
+    """Those that only a product with a constant reads. But a reduction that is to overwrite the
+    state must not come to read it, or two such would wait for each other."""
     made: dict[Cell | Constant, Task] = {
         task.result: task
         for task in tasks
         if task.result and reads[task.result] == 1 and all(map(_is_product, task.terms))
     }
-    stored = {task.moves for task in tasks if task.target is Target.SWAPPED}
+    state, writers = {task.result for task in tasks if task.moves}, _state_writers(tasks)
     for task in tasks:
         for term in task.terms:
             is_scaling = term.opcode is Opcode.MULTIPLY and not _is_product(term)
             if is_scaling and term.a and (products := made.get(term.a.place)):
                 fits = task.cycles + len(task.terms) * (products.cycles - 1) <= most_terms
-                is_steered = any(each.flag is not TRUE for each in products.terms)
-                if fits and not (is_steered and task.result in stored):
+                if fits and (task not in writers or state.isdisjoint(products.reads)):
                     yield _Sum(products, task, term, tuple(map(_factors, products.terms)))
 
 
