@@ -3,7 +3,7 @@
 Random flips may miss the one value that an operation and its check share, which misleads both.
 """
 
-from itertools import count
+from itertools import count, product
 from random import Random
 
 import pytest
@@ -93,10 +93,7 @@ def test_a_compressed_key_whose_root_runs_beside_the_ladder(probed, name):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize(
-    ("op", "name"),
-    [*on("wide", "add", "ecdsa_verify", "check_key"), *on("small-turbo", "ecdsa_verify")],
-)
+@pytest.mark.parametrize(("op", "name"), on("wide", "add", "check_key"))
 def test_a_public_operation(probed, op, name):
     assert_none_escapes(verdicts(probed(name), op, False))
 
@@ -108,13 +105,19 @@ def of_verification(core, job, is_valid):
 
 
 @pytest.mark.full
+@pytest.mark.parametrize("is_valid", [True, False], ids=["good", "bad"])
 @pytest.mark.parametrize(
-    ("name", "is_valid"), [("wide-eddsa", True), ("wide-eddsa", False), ("wide-eddsa-turbo", True)]
+    ("op", "name"),
+    [
+        *product(["ecdsa_verify"], ["wide", "small-turbo"]),
+        *product(["eddsa_verify"], ["wide-eddsa", "wide-eddsa-turbo"]),
+    ],
 )
-def test_either_verdict_on_an_eddsa_signature(probed, name, is_valid):
+def test_either_verdict_on_a_signature(probed, op, name, is_valid):
     core = probed(name)
-    good, *_ = edge_jobs(core.curve, "eddsa_verify")
-    job = good if is_valid else good | {"message": good["message"] + "00"}
+    good, *_ = edge_jobs(core.curve, op)
+    signed = "digest" if "digest" in good else "message"
+    job = good if is_valid else good | {signed: "a5" + good[signed]}
     assert_none_escapes(of_verification(core, job, is_valid))
 
 

@@ -70,6 +70,7 @@ def test_masked_keys_on_an_order_with_a_long_run(core_for, curve, design, budget
     ("curve", "op", "design", "budget"),
     [
         ("P-256", "ecdsa_verify", "fast", 54_897),
+        ("P-256", "ecdsa_verify", "turbo", 32_000),
         ("ed25519", "eddsa_verify", "fast", 52_000),
         pytest.param("ed25519", "eddsa_verify", "turbo", 36_000, marks=pytest.mark.full),
     ],
