@@ -162,6 +162,14 @@ def test_mul_adds_a_multiple_of_the_whole_group_s_order(inside):
     assert_ladders_run_on_multiples(entry, inputs, entry.curve.order * entry.curve.cofactor)
 
 
+def test_a_key_s_low_bits_are_blinded_although_the_group_s_order_is_even(inside):
+    entry, inputs = blinded(inside, "ecdh", "cofactor")
+    randoms = (inputs | {"random": word << 32} for word in range(4))
+    spelt = [entry.swapped_scalar(each, *entry.lanes) for each in randoms]
+    assert {(each - scalars(inputs)[0]) % entry.curve.order for each in spelt} == {0}
+    assert {each % 4 for each in spelt} == {0, 1, 2, 3}
+
+
 def test_without_a_cofactor_only_keys_are_blinded(inside):
     assert_ladders_run_on_multiples(*blinded(inside, "keygen", "subgroup"), order=3)
     assert_ladders_run_on_multiples(*blinded(inside, "mul", "subgroup"), order=0)

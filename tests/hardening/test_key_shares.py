@@ -124,7 +124,7 @@ def in_full(*values):
         in_full("wide-split", "ecdh_compressed", {"d": ORDER - 1}, 300),
         in_full("wide-turbo", "ecdsa_sign", {"d": ORDER - 1}, 300),
         in_full("wide-split-turbo", "ecdh", {"d": 1}, 300),
-        in_full("B-163", "keygen", {}, 300),
+        in_full("B-163", "ecdh", {}, 300),
     ],
 )
 def test_a_job_leaks_only_without_its_second_share(name, routine, given, traces):

@@ -53,9 +53,12 @@ def largest_multiple(random: Number | None, order: int) -> int:
     return ((1 << _multiplier_bits(random, order)) - 1) * order
 
 
-def _by_shifts(random: Number, order: int) -> Number:
+def _multiplier(random: Number, order: int) -> Number:
+    return random.resized(_multiplier_bits(random, order))
+
+
+def _by_shifts(multiplier: Number, order: int) -> Number:
     """Slow, but sums have parity, and so need no check."""
-    multiplier = random.resized(_multiplier_bits(random, order))
     whole_words = 32 * words_for(multiplier.bits + order.bit_length() + 1)
 
     def step(bit: Flag, total: Number) -> Number:
@@ -94,14 +97,22 @@ def _residue(field: Field, number: Number) -> Element:
 @subroutine
 def random_multiple(field: Field, order: int, random: Number) -> tuple[Number, Element]:
     """A multiple of the order to add to a scalar, and a factor for a point's coordinates."""
-    unit = random_unit(field, random)
+    unit, multiplier = random_unit(field, random), _multiplier(random, order)
     if field.binary:
-        return _by_shifts(random, order), unit
-    multiplier = random.resized(_multiplier_bits(random, order))
+        return _by_shifts(multiplier, order), unit
     expected = _residue(field, multiplier) * field(order)
     multiple = _by_products(multiplier, order)
     is_sound = _residue(field, multiple).equals(expected)
     return multiple, unless_faulty(unit, is_sound)
+
+
+@subroutine
+def with_random_low_bits(share: Number, random: Number, order: int, cofactor: int) -> Number:
+    """A multiple of the whole group's order leaves a scalar's low bits as they are, if the cofactor
+    is even. A key's point is in the subgroup, so a small multiple of that order can change them."""
+    twos = (cofactor & -cofactor).bit_length() - 1
+    multiple = _by_shifts((random >> random.bits - 32).resized(twos), order)
+    return share.plus(multiple, max(share.bits, (order * cofactor).bit_length()))
 
 
 def with_top_bit(scalar: Number, order: int, largest: int) -> Number:
@@ -116,7 +127,7 @@ def of_fixed_length(scalar: Number, random: Number | None, order: int, limit: in
     """For a scalar below `limit`. With `random` it is blinded too, by sums alone."""
     largest = limit - 1 + largest_multiple(random, order)
     if random is not None:
-        scalar = _by_shifts(random, order).plus(scalar, largest.bit_length())
+        scalar = _by_shifts(_multiplier(random, order), order).plus(scalar, largest.bit_length())
     return with_top_bit(scalar, order, largest)
 
 

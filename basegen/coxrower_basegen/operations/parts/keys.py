@@ -3,7 +3,7 @@
 from coxrower_basegen.curves import Curve, WeierstrassCurve
 from coxrower_basegen.language import Field, Flag, Formula, Number, subroutine
 from coxrower_basegen.operations.parts import splitting
-from coxrower_basegen.operations.parts.blinding import random_multiple
+from coxrower_basegen.operations.parts.blinding import random_multiple, with_random_low_bits
 from coxrower_basegen.operations.parts.comb import comb_multiple
 from coxrower_basegen.operations.parts.comb_tables import Comb, plan_comb
 from coxrower_basegen.operations.parts.forms import form_of, normalise_result
@@ -84,6 +84,9 @@ def key_multiple(
     valid = is_key(curve, shares, random)
     if comb and isinstance(curve, Curve):
         return _by_blinded_comb(curve, comb, shares, random), valid
+    if curve.order and curve.cofactor and curve.cofactor % 2 == 0:
+        second = with_random_low_bits(shares.second, random, curve.order, curve.cofactor)
+        shares = in_shares(shares._replace(second=second))
     lane = Lane(shares, point or generator(curve), random, curve.group_order or curve.order)
     return form_of(curve).multiply(setting, lane)[0], valid
 
