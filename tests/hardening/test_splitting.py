@@ -118,9 +118,12 @@ def test_a_spoilt_point_between_the_ladders_is_withheld(ladders, name, value):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize(("curve", "ladders"), [("P-256", 2), ("P-384", 2), ("P-521", 1)])
-def test_the_further_ladders_give_way_before_the_comb_does(curve, ladders):
+@pytest.mark.parametrize(("curve", "is_root_beside"), [("P-384", True), ("P-521", False)])
+def test_the_further_ladders_give_way_before_the_comb_does(curve, is_root_beside):
     compiled = generate(curve).compiled
-    assert "comb" in {phase.name for phase in compiled.phases("ecdsa_sign_masked")}
-    names = [span.label.name for span in compiled.stretches("ecdh_masked")]
-    assert names.count("recover_y") == ladders
+    signing, agreeing = (
+        {phase.name for phase in compiled.phases(f"{op}_masked")}
+        for op in ("ecdsa_sign", "ecdh_compressed")
+    )
+    assert "comb" in signing and "quotient" in agreeing
+    assert ("square_root" not in agreeing) == is_root_beside

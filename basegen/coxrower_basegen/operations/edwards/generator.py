@@ -9,7 +9,7 @@ from coxrower_basegen.operations.edwards import y_ladder
 from coxrower_basegen.operations.edwards.comb import comb_multiple
 from coxrower_basegen.operations.edwards.points import Point, Projective
 from coxrower_basegen.operations.edwards.y_ladder import Fraction
-from coxrower_basegen.operations.parts.blinding import of_fixed_length
+from coxrower_basegen.operations.parts.blinding import with_top_bit
 from coxrower_basegen.operations.parts.comb_tables import Comb, plan_edwards_comb
 from coxrower_basegen.operations.parts.ladder import Climb, blinded_climb
 from coxrower_basegen.operations.parts.setting import Setting
@@ -30,7 +30,7 @@ def _climbed(setting: Setting[EdwardsCurve], climb: Climb) -> Projective:
 
 @subroutine
 def _ladder_multiple(setting: Setting[EdwardsCurve], k: Number) -> Projective:
-    scalar = of_fixed_length(k, None, setting.curve.order, 1 << k.bits)
+    scalar = with_top_bit(k, setting.curve.order, (1 << k.bits) - 1)
     return _climbed(setting, Climb(scalar, Field(setting.curve.p).one))
 
 

@@ -45,11 +45,11 @@ def unless_faulty(unit: Element, is_sound: Flag) -> Element:
     return select(is_sound, unit, 0)
 
 
-def _multiplier_bits(random: Number | None, order: int) -> int:
-    return 0 if random is None else min(random.bits, blinding_bits(order))
+def _multiplier_bits(random: Number, order: int) -> int:
+    return min(random.bits, blinding_bits(order))
 
 
-def largest_multiple(random: Number | None, order: int) -> int:
+def largest_multiple(random: Number, order: int) -> int:
     return ((1 << _multiplier_bits(random, order)) - 1) * order
 
 
@@ -121,14 +121,6 @@ def with_top_bit(scalar: Number, order: int, largest: int) -> Number:
     offsets = ((top, -(-(1 << top) // order) * order) for top in count(largest.bit_length() - 1))
     top, offset = next((top, each) for top, each in offsets if each + largest >> top == 1)
     return scalar.plus(offset, top + 1)
-
-
-def of_fixed_length(scalar: Number, random: Number | None, order: int, limit: int) -> Number:
-    """For a scalar below `limit`. With `random` it is blinded too, by sums alone."""
-    largest = limit - 1 + largest_multiple(random, order)
-    if random is not None:
-        scalar = _by_shifts(_multiplier(random, order), order).plus(scalar, largest.bit_length())
-    return with_top_bit(scalar, order, largest)
 
 
 def repeated(mask: Number, scalar: Number) -> Number:

@@ -20,7 +20,6 @@ from coxrower_basegen.language.montgomery_ladder import LadderStep
 from coxrower_basegen.operations.parts import ladder_step
 from coxrower_basegen.operations.parts.blinding import (
     largest_multiple,
-    of_fixed_length,
     random_multiple,
     random_unit,
     swap_mask,
@@ -72,7 +71,7 @@ class Lane(NamedTuple):
         if not self.fills_bytes and self.random is None:
             limit = min(limit, max(1 << curve.scalar_bits, self.order or 0))
         scalar = self.scalar.resized((limit - 1).bit_length())
-        scalar = of_fixed_length(scalar, None, self.order, limit) if self.order else scalar
+        scalar = with_top_bit(scalar, self.order, limit - 1) if self.order else scalar
         z = random_unit(Field(curve.field), self.random)
         return Climb(scalar, z, swap_mask(z, self.random, scalar))
 

@@ -42,33 +42,37 @@ def _climb(scalar: Number, z: Element, random: Number) -> Climb:
 
 
 @subroutine
-def _quotient(curve: Curve, key: Shares, random: Number) -> tuple[Climb, Flag]:
-    """The ladder for k/r, and whether k is a key. 1/r is the mask under which the shares meet."""
-    order, bits = curve.order, (curve.order or 0).bit_length()
+def _quotient(curve: Curve, key: Shares, random: Number) -> tuple[Climb, Element, Flag]:
+    """The ladder for k/r, k/r once more for its check, and whether k is a key. 1/r is the mask
+    under which the shares meet."""
+    order = curve.order
     assert order
-    scalars, divisor = Field(order), _divisor(random)
+    scalars, divisor, bits = Field(order), _divisor(random), order.bit_length()
     inverse = invert(scalars(divisor))
     (quotient, again), is_key = masked_key(in_shares(key), [inverse, inverse])
-    scalar = quotient.to_number()
-
-    # Another quotient would give another point of the curve, which no later check could tell.
-    is_sound = scalars(scalar).equals(again) & (scalars(divisor) * inverse).equals(1)
-    z = unless_faulty(random_unit(Field(curve.p), random), is_sound)
-    longer = scalar.plus(order, bits + 1)
+    z = unless_faulty(random_unit(Field(curve.p), random), (scalars(divisor) * inverse).equals(1))
+    longer = quotient.to_number().plus(order, bits + 1)
     of_fixed_length = longer.plus(order, bits + 1, when=~longer.bit(bits))
-    return _climb(of_fixed_length, z, random), is_key
+    return _climb(of_fixed_length, z, random), again, is_key
 
 
 @subroutine
 def _times_divisor(
-    setting: Setting[Curve], point: Projective, z: Element, random: Number
+    setting: Setting[Curve],
+    point: Projective,
+    z: Element,
+    random: Number,
+    quotients: tuple[Number, Element],
 ) -> Projective:
     """A point that a fault has taken off the curve gives a multiple off the curve. Infinity and a
-    collapsed point pass through."""
-    is_infinite, inverse = point.z.is_zero(), invert(point.z)
+    collapsed point pass through. But a wrong quotient gives a point of the curve, so that is
+    checked here, where the ladder's start leaves time."""
+    (climbed, again), inverse = quotients, invert(point.z)
+    is_infinite, is_sound = inverse.is_zero(), again.field(climbed).equals(again)
     affine = Affine(point.x * inverse, point.y * inverse)
     [product] = multiples(setting, [_climb(_divisor(random), z, random)], [affine])
-    return select(is_infinite, point, product)
+    product = select(is_infinite, point, product)
+    return product._replace(y=select(is_sound, product.y, 0))  # no point of odd order has y = 0
 
 
 @subroutine
@@ -76,9 +80,9 @@ def multiply(
     setting: Setting[Curve], key: Shares, point: Affine, random: Number
 ) -> tuple[Projective, Flag]:
     """For any scalar. The flag says whether it is a key."""
-    climb, is_key = _quotient(setting.curve, in_shares(key), random)
+    climb, again, is_key = _quotient(setting.curve, in_shares(key), random)
     [partial] = multiples(setting, [climb], [point])
-    return _times_divisor(setting, partial, climb.z, random), is_key
+    return _times_divisor(setting, partial, climb.z, random, (climb.scalar, again)), is_key
 
 
 @subroutine
@@ -86,6 +90,6 @@ def multiply_compressed(
     setting: Setting[Curve], key: Shares, x: Number, random: Number
 ) -> tuple[Projective, Flag, Flag]:
     """The last flag says whether x is a point's."""
-    climb, is_key = _quotient(setting.curve, in_shares(key), random)
+    climb, again, is_key = _quotient(setting.curve, in_shares(key), random)
     partial, valid = multiple_of_compressed(setting, climb, x)
-    return _times_divisor(setting, partial, climb.z, random), is_key, valid
+    return _times_divisor(setting, partial, climb.z, random, (climb.scalar, again)), is_key, valid
