@@ -22,6 +22,7 @@ from validate.test_checker import (
 from coxrower.formula import Field, follow, invert, ladder, repeat, select, subroutine
 from coxrower_basegen.compiler.lower.rns import conversions, divsteps, ranges
 from coxrower_basegen.compiler.lower.rns.lazy import LazyArithmetic
+from coxrower_basegen.compiler.lower.rns.rowers import Rowers
 from coxrower_basegen.language.formula import trace
 from coxrower_basegen.language.graph import Op
 from coxrower_basegen.machine.entries import FORMULA
@@ -30,6 +31,7 @@ from coxrower_basegen.machine.timing import Storage
 from coxrower_basegen.validate.symbolic.reductions import Reductions
 
 OTHER = Field(1013)
+NARROW = {"rowers": 2, "width": 16}
 square = subroutine(lambda x: x * x)
 
 SUBJECTS = {
@@ -369,6 +371,7 @@ def too_wide(rowers, value):
 @pytest.mark.parametrize("compute", [lambda x, y, k: x, lambda x, y, k: x.is_zero()])
 def test_a_conversion_or_a_zero_test_needs_a_value_below_p(monkeypatch, compute):
     monkeypatch.setattr(conversions, "_plain", too_wide)
+    monkeypatch.setattr(Rowers, "presumes_below_p", lambda *_: False)
     assert "too large" in subject_of(compute).refusal()
 
 
@@ -378,8 +381,21 @@ def test_so_does_an_inversion(monkeypatch):
             return conversions.plain_in_odd_base(rowers, value)
 
     monkeypatch.setattr(divsteps, "plain_in_odd_base", only_here)
+    monkeypatch.setattr(Rowers, "presumes_below_p", lambda *_: False)
     monkeypatch.setattr(Reductions, "_note_conversion", lambda *_: None)  # it would ask the same
     assert "too large" in subject_of(lambda x, y, k: invert(x).is_zero(), FAST).refusal()
+
+
+@pytest.mark.parametrize("use", [invert, lambda x: x.is_zero()])
+def test_a_value_that_is_wrongly_presumed_below_p(monkeypatch, use):
+    """The compiler then makes the reduction after all. If it did not, the checker would refuse."""
+
+    def subject():
+        return subject_of(lambda x, y, k: use(200 * x * y), NARROW, Field(2**26 - 5))
+
+    assert not subject().refusal()
+    monkeypatch.setattr(ranges, "prove", lambda _: None)
+    assert "too large" in subject().refusal()
 
 
 def test_a_sum_cannot_grow_for_ever(monkeypatch):

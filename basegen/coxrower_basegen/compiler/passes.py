@@ -101,14 +101,15 @@ def proven(formulas: Mapping[Entry, Traced], shape: AnyShape, operand_words: int
     out = Emitter(shape.machine)
     if not isinstance(shape, Shape):
         return lowered(FieldArithmetic(shape, out), out)
-    thrifty = RnsArithmetic(shape, out)
-    try:
-        return lowered(thrifty, out)
-    except RangeOverflowError:
-        if not thrifty.has_widened:
-            raise
-    out = Emitter(shape.machine)
-    return lowered(RnsArithmetic(shape, out, thrifty=False), out)
+    thrifty = optimistic = True
+    while True:
+        arithmetic = RnsArithmetic(shape, out, thrifty, optimistic)
+        try:
+            return lowered(arithmetic, out)
+        except RangeOverflowError:
+            if not (arithmetic.has_presumed or arithmetic.has_widened):
+                raise
+        out, thrifty, optimistic = Emitter(shape.machine), arithmetic.has_presumed, False
 
 
 def _refuse_long_code(program: Program, machine: Machine) -> None:

@@ -17,12 +17,15 @@ def prune(program: Program) -> Program:
         if task.target is Target.RESULT:
             pending += task.reads
 
+    # An inversion reads only one base of its argument, but the checker follows whole elements.
+    arguments = {cell: cells for routine in program for cells in routine.takes for cell in cells}
     live: set[Cell] = set()
     while pending:
         cell = pending.pop()
         if cell not in live:
             live.add(cell)
             pending += (read for task in writers[cell] for read in task.reads)
+            pending += arguments.get(cell, ())
 
     def pruned(task: Task) -> Task:
         if task.result and task.result not in live:

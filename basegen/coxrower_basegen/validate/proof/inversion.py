@@ -57,7 +57,7 @@ class Inversion:
         core, integers, p = self._core, self._integers, self._integers.p
         rounds = loop.rounds or 0
         require(_is_enough(rounds * self._steps, p), "there are too few division steps", loop.word)
-        start = self._start(loop, element)
+        start = self._start(loop, element, rounds)
 
         f, g = (integers.new(integers.elements.symbol(), {(): p}) for _ in "fg")
         digits = integers.low_digit(f), integers.low_digit(g)
@@ -81,16 +81,20 @@ class Inversion:
 
         symbols = _State(batch, self._multiples.symbols)
         every_round(core, loop.code, prove_round, start, symbols, contents)
-        return self._inverse(self._following(symbols).batch if is_early else batch, rounds)
+        return self._inverse(self._following(symbols).batch if is_early else batch)
 
-    def _start(self, loop: Nested, element: Form) -> _State:
-        """f is p, g is the element between -p and p, u is 0, and v is 1."""
+    def _start(self, loop: Nested, element: Form, rounds: int) -> _State:
+        """f is p, and g is the element or M times it, between -p and p. u is 0. v makes up for
+        that M, and for the factor 2^steps / M of each round."""
         integers, batch = self._integers, self._core.memory.read(MATRIX)
+        elements, p, radix = integers.elements, integers.p, self._lifting.radix
         f, [(g,)] = integers.divided(batch)
-        is_start = batch.operands[0] is None and f == {(): integers.p} and g.form == element
+        factors = [each for each in (1, radix) if g.form == elements.scale(element, each)]
+        is_start = batch.operands[0] is None and f == {(): p} and bool(factors)
         require(is_start, "the division steps start from other numbers", loop.word)
+        v = factors[0] * pow(radix * pow(2, -self._steps, p), rounds, p)
         self._rowers.reductions.bounds.keep_below(g, integers.p, loop.word)
-        self._require(start := _State(batch, [ZERO, integers.elements.constant(1)]))
+        self._require(start := _State(batch, [ZERO, elements.constant(v)]))
         return start
 
     def _following(self, state: _State) -> _State:
@@ -116,11 +120,8 @@ class Inversion:
             require_equal(core, (place,), (value.base, held), (_ODD_BASE, meant))
         self._multiples.require(state.multiples, [self._node] * 2)
 
-    def _inverse(self, batch: Term, rounds: int) -> Form:
-        """f is 1 or -1 now, and u is f over the element, times 2^steps / M for each round. For the
-        element 0, u has stayed 0."""
-        bits, elements, p = self._core.bits, self._integers.elements, self._integers.p
+    def _inverse(self, batch: Term) -> Form:
+        """f is 1 or -1 now, and u is f over the element. For the element 0, u has stayed 0."""
+        bits, elements, u = self._core.bits, self._integers.elements, self._multiples.symbols[0]
         is_negative = bits.overlap([bits.joined([batch.operands[1], 0][: bits.lanes])], [2])
-        scale = pow(self._lifting.radix * pow(2, -self._steps, p), rounds, p)
-        factor = elements.select(is_negative, elements.constant(-scale), elements.constant(scale))
-        return elements.multiply(self._multiples.symbols[0], factor)
+        return elements.select(is_negative, elements.scale(u, -1), u)

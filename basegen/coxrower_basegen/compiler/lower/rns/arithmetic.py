@@ -35,14 +35,19 @@ from coxrower_basegen.machine.shape import Shape
 
 
 class RnsArithmetic(Arithmetic[Sum, Rns], Tables[Rns], SwappedStores[Rns], Products):
-    def __init__(self, shape: Shape, out: Emitter, thrifty: bool = True) -> None:
-        self._out, self._alu, self._rowers = out, Alu(out), Rowers(shape, out)
+    def __init__(self, shape: Shape, out: Emitter, thrifty: bool, optimistic: bool) -> None:
+        self._out, self._alu, self._rowers = out, Alu(out), Rowers(shape, out, optimistic)
         self._lazy = LazyArithmetic(self._rowers, thrifty)
 
     @property
     def has_widened(self) -> bool:
         """Whether thrift has saved a reduction, at the price of a wider range."""
         return self._lazy.has_widened
+
+    @property
+    def has_presumed(self) -> bool:
+        """Whether optimism has saved a reduction, of a value that must then be below p."""
+        return self._rowers.has_presumed
 
     def _in_registers(self, element: Sum) -> Rns:
         value = self._lazy.value(element)

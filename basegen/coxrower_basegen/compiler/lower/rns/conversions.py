@@ -50,17 +50,23 @@ def _plain(rowers: Rowers, value: Rns) -> Rns:
 
 def is_zero(rowers: Rowers, value: Rns) -> Cell:
     flag, base = rowers.out.cell(Storage.FLAG), value.field.second
-    word = _plain(rowers, value).read()[base]
+    is_small = value.range.reduction and rowers.presumes_below_p(value)
+    word = (value if is_small else _plain(rowers, value)).read()[base]
     term = Term(Opcode.PICK, word, word)
     rowers.out.emit(Task((term,), Role.LINEAR, rowers.out.source, Target.FLAG, flag, base=base))
     return flag
 
 
-def plain_in_odd_base(rowers: Rowers, value: Rns) -> Term:
-    """Computes the element itself, between -p and p, with weight 1 in the odd base."""
+def in_odd_base(rowers: Rowers, value: Rns) -> Term:
+    """Computes its integer, with weight 1 in the odd base."""
     weight = 1 - value.field.weight_in(ODD_BASE, 1)
     factor = montgomery.weighted(rowers.shape, ODD_BASE, 1, weight)
-    return Term(Opcode.MULTIPLY, _plain(rowers, value).read()[ODD_BASE], constants(factor))
+    return Term(Opcode.MULTIPLY, value.read()[ODD_BASE], constants(factor))
+
+
+def plain_in_odd_base(rowers: Rowers, value: Rns) -> Term:
+    """The same of the element itself, between -p and p."""
+    return in_odd_base(rowers, _plain(rowers, value))
 
 
 def low_digit(rowers: Rowers, terms: list[Term], number: Cell, digit: int) -> Operand:

@@ -1,15 +1,20 @@
 """Inversion by division steps, after Bernstein and Yang. The method is in docs/arithmetic.md."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from coxrower_basegen.compiler.ir.program import Loop
 from coxrower_basegen.compiler.ir.tasks import Operand, Role, Task, Term
 from coxrower_basegen.compiler.lower.alu import Alu, Words, binary_constant
 from coxrower_basegen.compiler.lower.rns import montgomery
-from coxrower_basegen.compiler.lower.rns.conversions import low_digit, plain_in_odd_base
+from coxrower_basegen.compiler.lower.rns.conversions import (
+    in_odd_base,
+    low_digit,
+    plain_in_odd_base,
+)
 from coxrower_basegen.compiler.lower.rns.montgomery import ODD_BASE
 from coxrower_basegen.compiler.lower.rns.ranges import Range
-from coxrower_basegen.compiler.lower.rns.rowers import Rowers, Summand
+from coxrower_basegen.compiler.lower.rns.rowers import Rowers
 from coxrower_basegen.compiler.lower.rns.values import Rns, constants
 from coxrower_basegen.language.labels import Label
 from coxrower_basegen.machine.isa import Opcode
@@ -54,9 +59,12 @@ def invert(rowers: Rowers, alu: Alu, value: Rns) -> Rns:
         alu.assign(digits[0], binary_constant(0, 1))
     modulus = constants(montgomery.shifted(shape, field.p, batch, 1))
     rowers.write(divided[0], Term(Opcode.PICK, modulus, modulus), ODD_BASE)
-    renew({1: [plain_in_odd_base(rowers, value)]})
+    is_small = rowers.presumes_below_p(value)  # then g starts as it is held, times M
+    renew({1: [(in_odd_base if is_small else plain_in_odd_base)(rowers, value)]})
     step(Opcode.DIVSTART, binary_constant(field.p, 1))
-    multiples = [rowers.copy(rowers.constant(field, start)) for start in (0, 1)]
+    # Each round will multiply by 2^batch, and divide by M.
+    scale = pow(field.radix * pow(2, -batch, field.p), rounds, field.p) * field.radix**is_small
+    multiples = [rowers.copy(rowers.constant(field, start % field.p)) for start in (0, scale)]
 
     with rowers.out.body() as body:
         size = rowers.track(Range([[(1 << batch, [multiple.range])] for multiple in multiples]))
@@ -75,8 +83,6 @@ def invert(rowers: Rowers, alu: Alu, value: Rns) -> Rns:
     state = (divided[0],), (divided[1],), (digits[0],), *(each.cells for each in multiples)
     rowers.out.append(Loop(Label("inversion", is_long=True), tuple(body), source, rounds, state))
 
-    # Each round has multiplied by 2^batch, and divided by M.
-    scale = pow(field.radix * pow(2, -batch, field.p), rounds, field.p)
     negative = alu.overlap(digits[0], binary_constant(2, 1))
-    factor = rowers.select(negative, rowers.constant(field, -scale), rowers.constant(field, scale))
-    return rowers.reduce([(1, rowers.accumulate([Summand(1, multiples[0], factor)]))])
+    opposite = replace(rowers.combine([(-1, multiples[0])]), growing=False)
+    return rowers.select(negative, opposite, multiples[0])

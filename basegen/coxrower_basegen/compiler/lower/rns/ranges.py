@@ -1,7 +1,7 @@
 """Proves that every reduction is exact, by a bound on each value that holds for all inputs.
 
 Sums and products may wrap around the bases freely, as only a reduction's result is ever
-extended. So only those results have a limit.
+extended. So only those results have a limit, and values that are tested or inverted.
 """
 
 from collections.abc import Sequence
@@ -50,8 +50,8 @@ def prove(ranges: Sequence[Range]) -> None:
             )
             if value.reduction:
                 bound = _rounded_up(value.reduction.reduced_bound(bound))
-                if bound >= value.limit:
-                    raise _overflow(value)
+            if 0 < value.limit <= bound:
+                raise _overflow(value)
             if bound > value.bound:
                 value.bound, moved = bound, value if value.reduction else moved or value
         if not moved:

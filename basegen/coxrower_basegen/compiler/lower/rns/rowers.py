@@ -15,6 +15,8 @@ from coxrower_basegen.machine.isa import Opcode, Target
 from coxrower_basegen.machine.shape import Shape
 from coxrower_basegen.machine.timing import Storage
 
+_ROOM_BITS = 4
+
 
 class Summand(NamedTuple):
     """A small factor times a product of two values."""
@@ -36,8 +38,9 @@ Part = tuple[int | Premultiplied, Rns]  # of a reduction: a multiplier, and a va
 
 
 class Rowers:
-    def __init__(self, shape: Shape, out: Emitter) -> None:
+    def __init__(self, shape: Shape, out: Emitter, optimistic: bool) -> None:
         self.shape, self.out = shape, out
+        self._optimistic, self.has_presumed = optimistic, False
         self.ranges: list[Range] = []
         self.field = cache(lambda p: Montgomery(shape, p))
         self.constant = cache(self._constant)
@@ -47,6 +50,14 @@ class Rowers:
         value.source = self.out.source
         self.ranges.append(value)
         return value
+
+    def presumes_below_p(self, value: Rns) -> bool:
+        """A reduction's result usually is, where the bases have room. The proof will tell."""
+        presumes = self._optimistic and value.field.p << _ROOM_BITS < min(self.shape.products)
+        if presumes:
+            self.has_presumed = True
+            self.track(Range([[(1, [value.range])]], limit=value.field.p))
+        return presumes
 
     def _constant(self, field: Montgomery, element: int, weight: int = 1) -> Rns:
         lifted = field.lift(element, weight)
