@@ -130,6 +130,16 @@ def test_a_mask_hides_a_formula_s_ladder_but_not_its_reading_of_the_secret(comma
     assert verdict(command, f"{common} --random mask") == (1, {"formula"})
 
 
+@pytest.mark.full
+@pytest.mark.parametrize("design", ["fast", "turbo"])
+def test_results_that_are_stored_swapped_leak_only_without_the_mask(command, tmp_path, design):
+    step = "lambda p, q: ((p[0] * p[1], p[1] * p[1]), (p[0] * q[0], p[1] * q[1]))"
+    (tmp_path / "own.py").write_text(FORMULA.replace("lambda p, q: (q, p)", step))
+    common = f"--design {design} --rowers 8 --width 33 --secret k --random z --traces 200"
+    assert "ladder" in verdict(command, f"{common} --input mask=0")[1]
+    assert verdict(command, f"{common} --random mask") == (1, {"formula"})
+
+
 def test_either_a_second_share_or_a_mask_hides_a_ladder(command, tmp_path):
     (tmp_path / "own.py").write_text(IN_SHARES)
     common = "--secret k --random z --traces 150"
