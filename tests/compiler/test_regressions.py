@@ -124,3 +124,14 @@ def test_an_early_round_makes_only_one_register_of_a_swap():
 
     jobs = ({"x": 2, "y": 3, "k": k} for k in range(4))
     assert outputs(formula, TURBO, *jobs) == list(map(in_python, range(4)))
+
+
+def test_logic_on_negated_flags():
+    def formula(f, _):
+        k = f.number("k", 2)
+        a, b = k.bit(0), k.bit(1)
+        for name, flag in zip("wxyz", (a ^ ~b, ~a ^ ~b, a & ~a, ~a | a), strict=True):
+            f.output(name, flag)
+
+    wanted = [(1, 0, 0, 1), (0, 1, 0, 1), (0, 1, 0, 1), (1, 0, 0, 1)]
+    assert outputs(formula, TOY, *({"k": k} for k in range(4))) == wanted

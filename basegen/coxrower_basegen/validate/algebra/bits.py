@@ -51,10 +51,12 @@ class Bits:
         return self.negated(self.any([self.negated(flag), other]))
 
     def logic(self, table: int, a: Truth, b: Truth) -> Truth:
-        """Bit `2 * a + b` of the truth table."""
+        """Bit `2 * a + b` of the truth table. A negated operand goes into the table."""
+        inner_a, inner_b = operands_of(a, Operator.NOT), operands_of(b, Operator.NOT)
+        a, b = next(iter(inner_a), a), next(iter(inner_b), b)
 
         def row(x: int, y: int) -> int:
-            return table >> 2 * x + y & 1
+            return table >> 2 * (x ^ bool(inner_a)) + (y ^ bool(inner_b)) & 1
 
         def of_one(flag: Truth, if_false: int, if_true: int) -> Truth:
             return if_true if if_false == if_true else flag if if_true else self.negated(flag)
