@@ -20,6 +20,7 @@ from coxrower.measure.fault_sites import conversion_cycles
 from coxrower.measure.leakage import Experiment, LeakageReport
 from coxrower_basegen.compiler.listing import NestProfile, ladder_of, nests
 from coxrower_basegen.operations.catalogue import OPERATIONS
+from coxrower_basegen.operations.parts.shares import share_names
 
 
 def build_of(compute):
@@ -151,4 +152,6 @@ def test_no_name_takes_cycles_from_the_total():
 def test_a_blinded_operation_declares_its_secrets(operation):
     secrets = set(operation.secrets.split())
     assert bool(secrets) == operation.is_blinded
-    assert all(secrets <= set(entry.inputs) for entry, _ in operation.entries())
+    for entry, _ in operation.entries():
+        inputs = set(entry.inputs)
+        assert all(each in inputs or inputs >= set(share_names(each)) for each in secrets)

@@ -8,7 +8,7 @@ from coxrower_basegen.compiler.listing import ladder_of
 PAPER = {160: 52_800, 192: 64_500, 256: 90_000, 384: 202_500, 512: 320_800}
 HARDENING = 1.02  # what the defences may cost an unblinded operation
 FAST = {160: 24_600, 192: 29_200, 256: 44_145, 384: 84_000, 512: 136_500}
-TURBO = {256: 27_000, 384: 48_500, 512: 77_500}
+TURBO = {256: 26_800, 384: 48_500, 512: 77_500}
 
 
 @pytest.mark.parametrize(
