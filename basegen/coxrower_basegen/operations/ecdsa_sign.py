@@ -11,7 +11,7 @@ from coxrower_basegen.language import Element, Field, Flag, Formula, Number, inv
 from coxrower_basegen.operations.job_fields import Fields, Request
 from coxrower_basegen.operations.nonces import derived_nonces, random_nonces
 from coxrower_basegen.operations.parts.keys import Key, comb_of, is_private_key, key_multiple
-from coxrower_basegen.operations.parts.masking import masked_key, random_masks
+from coxrower_basegen.operations.parts.masking import masked_key, random_masks, times_masks
 from coxrower_basegen.operations.parts.points import normalise
 from coxrower_basegen.operations.parts.setting import Setting
 from coxrower_basegen.operations.parts.shares import Shares, Sharing, in_shares
@@ -30,46 +30,43 @@ _MOST_NONCES = 64
 
 
 class _Terms(NamedTuple):
-    """Modulo the order: a mask, and the key and the nonce times it."""
+    """Modulo the order, each times one mask. The mask itself stays behind: beside a product, it
+    would show a key near 0 or the order."""
 
-    mask: Element
+    digest: Element
     d: Element
     k: Element
 
 
 @subroutine
-def _signature(
-    digest: Number, x: Number, terms: _Terms, again: _Terms
-) -> tuple[Number, Number, Flag]:
+def _signature(x: Number, terms: _Terms, again: _Terms) -> tuple[Number, Number, Flag]:
     """r and s from the abscissa of the nonce's point, and whether they pass their check."""
-    scalars = terms.mask.field
-
-    def masked_sum(own: _Terms, r: Element) -> Element:
-        return own.mask * scalars(digest) + r * own.d
-
+    scalars = terms.k.field
     inverse, abscissa = invert(terms.k), scalars(x)
-    r, s = abscissa.to_number(), (inverse * masked_sum(terms, abscissa)).to_number()
+    r, s = abscissa.to_number(), (inverse * (terms.digest + abscissa * terms.d)).to_number()
 
     # A wrong signature can give the key away. Every operand is read afresh from binary.
     r_read = scalars(r)
     sound = (r < scalars.modulus) & (s < scalars.modulus) & r_read.equals(scalars(x))
-    return r, s, sound & (scalars(s) * again.k).equals(masked_sum(again, r_read))
+    return r, s, sound & (scalars(s) * again.k).equals(again.digest + r_read * again.d)
 
 
-def _plain_terms(curve: Curve, d: Number, k: Number) -> tuple[list[_Terms], Flag]:
+def _plain_terms(curve: Curve, digest: Number, d: Number, k: Number) -> tuple[list[_Terms], Flag]:
     """For the signature and for its check; and whether d and k are in range."""
     assert curve.order
-    scalars = Field(curve.order)
-    terms = [_Terms(scalars.one, scalars(d), scalars(k)) for _ in range(2)]
+    terms = [_Terms(*map(Field(curve.order), (digest, d, k))) for _ in range(2)]
     return terms, is_private_key(curve, d) & is_private_key(curve, k)
 
 
 @subroutine
-def _masked_terms(curve: Curve, d: Shares, k: Shares, random: Number) -> tuple[list[_Terms], Flag]:
+def _masked_terms(
+    curve: Curve, digest: Number, d: Shares, k: Shares, random: Number
+) -> tuple[list[_Terms], Flag]:
     assert curve.order
     masks = random_masks(curve.order, random)
+    digests = times_masks(digest, masks)
     (keys, is_key), (nonces, is_nonce) = (masked_key(in_shares(each), masks) for each in (d, k))
-    return list(map(_Terms, masks, keys, nonces)), is_key & is_nonce
+    return list(map(_Terms, digests, keys, nonces)), is_key & is_nonce
 
 
 def ecdsa_sign(
@@ -80,15 +77,16 @@ def ecdsa_sign(
     digest: Number,
     random: Number | None = None,
 ) -> None:
-    point = normalise(setting.curve, key_multiple(setting, k, None, random)[0])
+    curve = setting.curve
+    point = normalise(curve, key_multiple(setting, k, None, random)[0])
     if random is None:
         assert isinstance(d, Number) and isinstance(k, Number)
-        terms, in_range = _plain_terms(setting.curve, d, k)
+        terms, in_range = _plain_terms(curve, digest, d, k)
     else:
-        terms, in_range = _masked_terms(setting.curve, in_shares(d), in_shares(k), random)
+        terms, in_range = _masked_terms(curve, digest, in_shares(d), in_shares(k), random)
     f.report("invalid_input", ~in_range)
     point.report(f)
-    r, s, sound = _signature(digest, point.x, *terms)
+    r, s, sound = _signature(point.x, *terms)
     f.report("fault", ~sound)
     # A fault can give r = 0 too, and must not pass for an unlucky nonce.
     f.report("invalid_input", sound & ~point.faulty & (r.is_zero() | s.is_zero()))

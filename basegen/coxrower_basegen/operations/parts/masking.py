@@ -10,14 +10,15 @@ from coxrower_basegen.operations.parts.shares import Shares, in_shares
 
 
 @subroutine
-def _masked_share(share: Number, masks: list[Element]) -> list[Element]:
-    """A call for each share keeps the two apart in the datapath. Each product reads the share
-    afresh, so that one can check another."""
-    return [mask * mask.field(share) for mask in masks]
+def times_masks(number: Number, masks: list[Element]) -> list[Element]:
+    """Each product reads the number afresh, so that one can check another."""
+    return [mask * mask.field(number) for mask in masks]
 
 
 def _masked_sums(key: Shares, masks: list[Element]) -> list[Element]:
-    return [one + other for one, other in zip(*(_masked_share(s, masks) for s in key), strict=True)]
+    """A call for each share keeps the two apart in the datapath."""
+    firsts, seconds = (times_masks(share, masks) for share in key)
+    return [first + second for first, second in zip(firsts, seconds, strict=True)]
 
 
 def _are_in_range(key: Shares, order: int) -> Flag:
