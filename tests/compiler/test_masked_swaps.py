@@ -6,7 +6,7 @@ import pytest
 from validate.test_checker import subject_of
 
 from coxrower.custom import compile_formula
-from coxrower.formula import Field, ladder, select
+from coxrower.formula import Field, ladder, select, subroutine
 from coxrower_basegen.compiler.listing import ladder_of, listing
 from coxrower_basegen.compiler.schedule import blocks
 from coxrower_basegen.language import montgomery_ladder
@@ -78,6 +78,19 @@ def test_work_on_one_share_never_follows_work_on_the_other():
 
     assert pause_between_the_tests(lambda *shares: shares) == 0
     assert pause_between_the_tests(apart) == 1
+
+
+def test_two_shares_stay_apart_as_they_are_passed_to_a_subroutine():
+    def formula(f, _):
+        shares = apart(f.number("a", 32), f.number("b", 32))
+        f.output("y", subroutine(lambda a, b: a & b)(*shares))
+
+    compiled = compile_formula(formula, **DESIGNS["fast"]).build.compiled
+    [lines] = compiled.assembly.routines[compiled.entries["formula"]].streams
+    words = [line.instruction for line in lines]
+    call = next(index for index, word in enumerate(words) if word.opcode is Opcode.CALL)
+    first, second = words[call - 2 : call]
+    assert ({first.a, second.a}, first.pause) == ({0, 1}, 1)
 
 
 def test_no_parity_bit_and_no_flag_takes_both_shares():

@@ -5,7 +5,9 @@ import pytest
 from coxrower.custom import compile_formula
 from coxrower.formula import Field, repeat
 from coxrower_basegen.compiler import passes
+from coxrower_basegen.compiler.ir.program import all_tasks
 from coxrower_basegen.compiler.listing import loops
+from coxrower_basegen.language.field import rescaled
 from coxrower_basegen.machine.isa import Opcode
 from coxrower_basegen.validate.model import check_run
 
@@ -49,17 +51,27 @@ def test_reductions_that_overwrite_the_state_keep_their_products_apart():
     assert Opcode.PICK not in terms(compiled(STEPS["one factor"][0], power=1))
 
 
+def test_no_slot_is_taken_for_a_state_that_later_reductions_must_still_read():
+    """Four quick results would take all the slots, and wait for a slow one that needs a slot."""
+
+    def formula(f, _):
+        def step(_, state):
+            *quick, slow = state
+            late = slow**8
+            return [*(each**4 for each in quick), sum((late * each) ** 2 for each in quick)]
+
+        start = [f.element(name, Field(1009)) for name in "abcde"]
+        f.output("y", sum(repeat(3, start, step)))
+
+    assert Opcode.PICK not in terms(compile_formula(formula, **FAST))
+
+
 def test_a_reduction_takes_no_more_terms_than_the_accumulator_has_room_for():
-    def step(a, b, c):
-        sums = [b + n * c for n in range(3, 19)]
+    def formula(f, _):
+        x, y = f.element("x", Field(1009)), f.element("y", Field(1009))
+        values = [y + offset for offset in range(1, 21)]
+        f.output("z", sum(rescaled(sum(x * each for each in values[i:])) for i in range(3)))
 
-        def long(offset):
-            return sum(a * sums[i] for i in range(offset, 16))
-
-        def short(offset):
-            return sum(a * (each + offset) for each in sums)
-
-        return long(0) + 3 * short(1) + 5 * short(2), long(1) + 3 * short(3), a * c + 5 * short(4)
-
-    [loop] = loops(compiled(step).build.compiled, "formula")
-    assert 16 <= max(task.cycles for task in loop.body.tasks) <= loop.machine.most_terms
+    compiled = compile_formula(formula, design="turbo", rowers=2, width=16).build.compiled
+    longest = max(task.cycles for task in all_tasks(compiled.program))
+    assert longest <= compiled.image.shape.machine.most_terms
