@@ -56,9 +56,14 @@ def test_turbos_other_operations(core_for, curve, budgets):
 @pytest.mark.parametrize(
     ("curve", "design", "budgets"),
     [
-        ("P-256", "fast", {"ecdsa_sign": 20_000}),
-        ("secp256k1", "fast", {"ecdsa_sign": 20_000}),
-        pytest.param("P-256", "turbo", {"ecdsa_sign": 15_000}, marks=pytest.mark.full),
+        ("P-256", "fast", {"ecdh": 60_000, "ecdh_compressed": 64_000, "ecdsa_sign": 20_000}),
+        ("secp256k1", "fast", {"ecdh": 60_000, "ecdsa_sign": 20_000}),
+        pytest.param(
+            "P-256",
+            "turbo",
+            {"ecdh": 38_000, "ecdh_compressed": 40_500, "ecdsa_sign": 15_000},
+            marks=pytest.mark.full,
+        ),
     ],
 )
 def test_masked_keys_on_an_order_with_a_long_run(core_for, curve, design, budgets):
