@@ -22,6 +22,7 @@ DESIGN_SIZES = {TURBO: SIZES[2:], FAST: SIZES, PAPER: SIZES}
 OTHER_TARGETS = (("xc7", TURBO), ("xc7", FAST), ("cyclonev", FAST))
 ROUTED_BITS = {TURBO: 384, FAST: 384, PAPER: 256}  # and below
 SEEDS = {"turbo-8x33": (1, 2), "fast-8x33": (1, 2, 3)}  # elsewhere only 1
+OTHER_CURVES = ("P-256", "secp256k1", "curve25519", "Ed25519", "kummer127")
 SWEPT_WIDTHS = (18, 27, 33, 36)
 
 
@@ -33,8 +34,8 @@ class Measurement:
 
     @property
     def area(self) -> SynthReport:
-        """Of the fastest run, which is the one that a user would keep."""
-        return max(self.runs, key=lambda run: run.fmax_mhz or 0)
+        """With the default seed, which is what a user gets."""
+        return self.runs[0]
 
     @property
     def op(self) -> str:
@@ -58,9 +59,9 @@ class Measurement:
     def milliseconds(self) -> float | None:
         return self.cycles / self.area.fmax_mhz / 1000 if self.area.fmax_mhz else None
 
-    def per_second(self, entry: str) -> int | None:
-        """One job after another, without the host's time."""
-        return round(self.area.fmax_mhz * 1e6 / self.counts[entry]) if self.area.fmax_mhz else None
+    def blinded(self, entry: str) -> int | None:
+        """The cycles of what the hosts run in its place."""
+        return self.counts.get(self.build.operations[self.build.entries[entry].op].twin_of(entry))
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def run_benchmark() -> Benchmark:
         for design, lengths in DESIGN_SIZES.items()
         for bits in lengths
     }
-    others = product((TURBO, FAST), ("secp256k1", "curve25519", "Ed25519", "kummer127"))
+    others = product((TURBO, FAST), OTHER_CURVES)
     return Benchmark(
         sizes,
         [measure("brainpool256", PAPER, True, width) for width in SWEPT_WIDTHS],

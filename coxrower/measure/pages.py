@@ -18,6 +18,7 @@ _COLUMNS = (
     *("Curve", "Core", "Cycles", "Occupation", "Step (idle)", "LUTs", "Multipliers", "RAMs"),
     *("MHz", "ms", "Cycles x multipliers"),
 )
+_EVERYDAY = "ecdh", "ecdh_compressed", "ecdsa_sign", "ecdsa_verify"  # shown for each curve
 
 
 def _millions(value: float) -> str:
@@ -63,28 +64,23 @@ def _entries(benchmark: Benchmark) -> dict[str, tuple[str, dict[Machine, Measure
     rows = {f"`{name}`": (name, usual) for name in usual[FAST].counts if not ENTRY[name].is_blinded}
     for (design, _), each in benchmark.other_curves.items():
         for name in each.counts:
-            if not ENTRY[name].is_blinded and (name == each.op or name not in usual[FAST].counts):
+            is_own = name in _EVERYDAY or name not in usual[FAST].counts
+            if is_own and not ENTRY[name].is_blinded:
                 title = f"`{name}` on {each.build.curve.name}"
                 rows.setdefault(title, (name, {}))[1][design] = each
     return rows
 
 
 def _operations(benchmark: Benchmark) -> str:
-    columns = list(product(DESIGN_SIZES, ("", "_blinded")))
+    def cycles(each: Measurement | None, entry: str) -> tuple[int | None, int | None]:
+        return (each.counts[entry], each.blinded(entry)) if each else (None, None)
+
     rows = (
-        (title, *(by[d].counts.get(entry + twin) if d in by else None for d, twin in columns))
+        (title, *(count for design in DESIGN_SIZES for count in cycles(by.get(design), entry)))
         for title, (entry, by) in _entries(benchmark).items()
     )
-    headings = ("blinded" if twin else f"`{design.name}`" for design, twin in columns)
+    headings = (heading for design in DESIGN_SIZES for heading in (f"`{design.name}`", "blinded"))
     return table(("Operation", *headings), rows)
-
-
-def _rates(benchmark: Benchmark) -> str:
-    rows = (
-        (title, *(by[d].per_second(entry) if d in by else None for d in DESIGN_SIZES))
-        for title, (entry, by) in _entries(benchmark).items()
-    )
-    return table(("Operation", *(f"`{design.name}`" for design in DESIGN_SIZES)), rows)
 
 
 def _cost_of_checks(benchmark: Benchmark) -> str:
@@ -94,13 +90,12 @@ def _cost_of_checks(benchmark: Benchmark) -> str:
             "on" if each.build.checked else "off",
             *(each.area.luts, each.area.flip_flops, each.area.multipliers, each.area.ram_blocks),
             ", ".join(f"{run.fmax_mhz:.1f}" for run in each.runs),
-            *_speed(each),
         )
         for design, unchecked in benchmark.unchecked.items()
         for each in (unchecked, benchmark.sizes[design, 256])
     )
     headings = "Core", "Parity", "LUTs", "Flip-flops", "Multipliers", "RAMs"
-    return table((*headings, "MHz by seed", "Best", "ms"), rows)
+    return table((*headings, "MHz by seed"), rows)
 
 
 def _other_targets(benchmark: Benchmark) -> str:
@@ -177,7 +172,6 @@ def performance_files(benchmark: Benchmark, docs: Path) -> dict[Path, bytes]:
         "designs": table(_COLUMNS, map(_row, cores)),
         "speed-ups": _speed_ups(benchmark),
         "operations": _operations(benchmark),
-        "rates": _rates(benchmark),
         "phases": _phases(benchmark),
         "checks": _cost_of_checks(benchmark),
         "sweep": table(_COLUMNS, map(_row, benchmark.sweep)),
