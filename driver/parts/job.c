@@ -16,9 +16,10 @@ INLINE void next_secret_run(job *j, uint32_t plain) {
     if (j->is.masked) j->entry = j->details->masked[plain];
 }
 
+/* The started job that was in the way may have been finished since, as by a handler. */
 ASIDE void refuse_job(job *j, coxrower *core) {
     new_job(j, core);
-    fail(j, COXROWER_NO_IMAGE);
+    fail(j, core && core->curves ? COXROWER_BUSY : COXROWER_NO_IMAGE);
 }
 
 /* Another thread may select a curve at any time, so the selection is read once. */

@@ -2,6 +2,7 @@
 switch at that very access."""
 
 import ctypes
+import subprocess
 from contextlib import contextmanager
 
 import pytest
@@ -231,3 +232,21 @@ def test_every_call_gives_the_core_back(host):
     for index, call in enumerate(calls):
         call()
         assert host.bus.read(Register.OWNER) == 0, index
+
+
+LATE_REFUSAL = """
+#include "coxrower.c"
+
+int main(void) {
+    static coxrower core = {.attached = 1, .curves = 1};
+    job j;
+    refuse_job(&j, &core);
+    return j.error != COXROWER_BUSY;
+}
+"""
+
+
+def test_a_call_that_just_misses_the_end_of_a_started_job_may_try_again(compile_c):
+    """No access lies between seeing that job and refusing the call, so this starts from there."""
+    files = {"driver/late.c": LATE_REFUSAL}
+    subprocess.run([compile_c(build_for(TOY), "-O0", "late.c", files=files)], check=True)
