@@ -24,7 +24,7 @@ def test_generate(cli):
     )
     assert (
         report["cycles"]["mul"]
-        == json.loads(cli("mul", *TOY, "--scalar", 3, "--json")[1])["cycles"]
+        == json.loads(cli("mul", *TOY, "--ops", "all", "--scalar", 3, "--json")[1])["cycles"]
     )
     assert 0 <= report["ladder"]["idle"] < report["ladder"]["cycles"]
     assert Image.from_bytes(Path("out/image.bin").read_bytes()).code_words == report["code_words"]

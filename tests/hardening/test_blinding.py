@@ -230,12 +230,23 @@ def test_the_comb_s_start_is_scaled_by_the_whole_random_operand(inside, op, name
 
 @pytest.mark.parametrize("name", ["wide", "wide-turbo"])
 def test_only_the_rows_of_a_round_are_the_same_under_another_factor(inside, name):
-    """On turbo that includes the rows that are added up on the side."""
+    """On turbo that includes the rows that are added up on the side. A row may also be scaled for
+    a reduction, so whatever stays the same must not follow the running sum."""
     entry, inputs = blinded(inside, "keygen", name)
-    jobs = inputs, inputs | {"random": inputs["random"] ^ BLINDING}
-    these, those = (entry.elements(job, entry.in_round(1), entry.curve.p) for job in jobs)
-    same = {this for this, that in zip(these, those, strict=True) if this == that}
-    assert same and same <= set(chain(*signed_rows(entry)))
+
+    def values(**changes):
+        return entry.elements(inputs | changes, entry.in_round(1), entry.curve.p)
+
+    def same_as(those):
+        return {this for this, that in zip(these, those, strict=True) if this == that}
+
+    these, comb = values(), planned_comb(entry)
+    same = same_as(values(random=inputs["random"] ^ BLINDING))
+    # One of these two keys changes a digit of the round before, and no other.
+    bit = 1 << comb.rounds - comb.starts_from_row - 1
+    after_other_sums = [same_as(values(d_0=inputs["d_0"] + step)) for step in (bit, -bit)]
+    assert same & set(chain(*signed_rows(entry)))
+    assert any(same == others for others in after_other_sums)
 
 
 @pytest.mark.parametrize("name", ["wide", "wide-turbo"])

@@ -107,4 +107,5 @@ def test_with_room_for_no_table_the_ladder_serves(core_for):
 @pytest.mark.parametrize("design", ["fast", pytest.param("turbo", marks=pytest.mark.full)])
 def test_a_default_image_has_the_comb_wherever_the_point_is_the_generator(core_for, design):
     found = [entry for entry, comb in uses_comb(core_for("P-256", design)).items() if comb]
-    assert found == ["keygen", "keygen_blinded", "ecdsa_sign", "ecdsa_sign_blinded", "ecdsa_verify"]
+    twins = [op + twin for op in ("keygen", "ecdsa_sign") for twin in ("", "_blinded", "_masked")]
+    assert found == [*twins, "ecdsa_verify"]
