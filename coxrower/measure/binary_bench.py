@@ -11,6 +11,7 @@ from coxrower_basegen.build import Build
 from coxrower_basegen.build.generator import generate
 from coxrower_basegen.compiler.listing import ladder_of
 from coxrower_basegen.curves import BinaryCurve
+from coxrower_basegen.operations.catalogue import OPERATIONS
 from coxrower_basegen.support.binary_fields import NormalBasis
 
 _NIST_SIZES = 163, 233, 283, 409, 571
@@ -50,6 +51,13 @@ def binary_sections() -> dict[str, str]:
     cores += [_measured(generate(_normal_basis_curve(p.bits), radix=p.radix), True) for p in ERNST]
     published = {each.bits: each.cycles for each in (*HARB, *ERNST)}
     shown = [each for each in cores if each.build.curve.name in _OPERATIONS_ON]
+    # Of an operation's two twins, the hosts run the masked one.
+    entries = [
+        entry.name
+        for entry in shown[0].build.entries.values()
+        if entry.is_job
+        and (entry.is_masked or not entry.is_blinded or not OPERATIONS[entry.op].sharing)
+    ]
     headings = "Curve", "Core", "Cycles", "Published cycles", "Step", "LUTs", "Multipliers", "RAMs"
     return {
         "binary": table(
@@ -58,7 +66,7 @@ def binary_sections() -> dict[str, str]:
         ),
         "binary-operations": table(
             ("Operation", *_OPERATIONS_ON),
-            ((f"`{name}`", *(each.counts[name] for each in shown)) for name in shown[0].counts),
+            ((f"`{name}`", *(each.counts[name] for each in shown)) for name in entries),
         ),
         "binary-published": table(
             ("Published by", "Bits", "Radix", "Device", "Logic", "MHz", "Cycles"), (*HARB, *ERNST)

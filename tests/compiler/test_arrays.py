@@ -253,3 +253,18 @@ def test_a_mistake_is_named_at_its_line(text, message):
 
     with pytest.raises(InputError, match=rf"mine\.py:1: .*({message})"):
         compiled(compute, "fast")
+
+
+def test_a_loop_keeps_a_row_that_nothing_reads_again():
+    """The checker follows all of a loop's state, so no other value may take its registers."""
+
+    def compute(x, y, i, j):
+        start = Array([x, y]).replaced(i % 2, x * x)
+        before = (start[j % 2] * x).to_number()
+        return before, repeat(2, start, lambda _, a: a.replaced(0, (a[0] * x).reduced() * y))[0]
+
+    def wanted(i, j):
+        rows = [11, 121] if i % 2 else [121, 13]
+        return [rows[j % 2] * 11 % 251, rows[0] * 143**2 % 251]
+
+    assert_gives(compute, "toy", wanted)

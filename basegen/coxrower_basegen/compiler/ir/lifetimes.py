@@ -1,8 +1,9 @@
 """When each cell of a scheduled routine is in use."""
 
 from collections import defaultdict
+from itertools import chain
 
-from coxrower_basegen.compiler.ir.program import Block, Call, Item, Nest, Signature
+from coxrower_basegen.compiler.ir.program import Block, Call, Item, Loop, Nest, Signature, Walk
 from coxrower_basegen.compiler.ir.tasks import TRUE, Cell
 from coxrower_basegen.machine.timing import Storage
 
@@ -47,6 +48,10 @@ class Lifetimes:
                 for span in self.spans.values():
                     if span[0] < start <= span[1]:
                         span[1] = self.now + 1
+                # The checker follows all of the state, even a value that nothing reads again.
+                for cell in chain(*item.state) if isinstance(item, Loop | Walk) else ():
+                    if cell in self.spans:
+                        self.spans[cell][1] = self.now + 1
             else:
                 self._note_call(item, items[index - 1], items[index + 1])
 
