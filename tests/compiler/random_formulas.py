@@ -44,6 +44,7 @@ OTHER_MACHINES = {
     "wide polynomial": ({}, [PolynomialBasis([163, 7, 6, 3, 0])]),
 }
 _NO_ROOM = "out of ", "overflows the bases", "nest more than"
+_NO_ELEMENT = "not a prime field"  # a formula whose outputs need none gets Rowers
 _ARRAY_LENGTHS = 1, 2, 2, 3, 4, 4, 5, 8
 
 
@@ -453,11 +454,13 @@ def random_function(machine, seed, statements=12):
 
 
 def random_formula(machine, seed, statements=12):
-    """Compiled; or None, if it does not fit the core."""
-    options, _ = (MACHINES | OTHER_MACHINES)[machine]
+    """Compiled; or None, if it does not suit the core."""
+    options, fields = (MACHINES | OTHER_MACHINES)[machine]
     try:
-        return compile_formula(random_function(machine, seed, statements), **options)
+        custom = compile_formula(random_function(machine, seed, statements), **options)
     except InputError as error:
-        if any(cause in str(error) for cause in _NO_ROOM):
+        if any(cause in str(error) for cause in (*_NO_ROOM, _NO_ELEMENT)):
             return None
         raise
+    is_binary = bool(Field(fields[0]).binary)
+    return custom if custom.build.shape.machine.binary_field == is_binary else None

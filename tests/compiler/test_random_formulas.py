@@ -20,9 +20,6 @@ def check(machine, seeds):
 
 
 def assert_agrees(core, custom, seed):
-    if custom.build.shape != core.build.shape:  # no output needs an element of its binary field
-        with Core(custom.build) as own:
-            return assert_agrees(own, custom, seed)
     core.load(custom.build)
     for inputs in custom.trial_inputs(2, seed):
         reply = custom.run(core, inputs)
