@@ -25,9 +25,7 @@ def without_messages(result):
 
 
 def assert_like_sage(host, curve, jobs):
-    """The driver draws its own randomness, so jobs that differ only in that are one call."""
-    plain = ({name: value for name, value in job.items() if name != "random"} for job in jobs)
-    jobs, called = list({repr(job): job for job in plain}.values()), 0
+    called = 0
     for job in jobs:
         with suppress(NoSuchCall):
             assert run_job(host, curve, job) == without_messages(expected(curve, job)), job
