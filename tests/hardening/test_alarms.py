@@ -143,7 +143,8 @@ def test_no_flip_starts_a_write_to_an_open_image(core):
 def test_a_flip_that_fires_a_write_port_leaves_a_word_that_is_seen_as_damaged(
     core, register, memory
 ):
-    [port], ram = core.state(register), core.state(memory)[-1]
+    [port], rams = core.state(register), core.state(memory)
     core.flip(port, port.bits - 1)
     assert is_alarmed(core)
-    assert core.peek([ram])[ram.path] % (1 << ram.bits) == 1 << ram.bits - 1  # a lone parity
+    first_words = [words % (1 << rams[0].bits) for words in core.peek(rams).values()]
+    assert first_words.count(1 << rams[0].bits - 1) == 1  # a lone parity

@@ -30,7 +30,6 @@ from coxrower.measure.fault_sites import Targets, conversion_cycles, live_words
 from coxrower.measure.faults import fault_campaign, judge
 from coxrower_basegen.machine.isa import Opcode
 from coxrower_basegen.machine.registers import OutcomeBit
-from coxrower_basegen.operations.catalogue import ENTRY
 from coxrower_reference.expected import expected
 
 
@@ -132,7 +131,7 @@ def test_a_halted_sequencer_issues_nothing(core):
             if not noise >> bit & 1:
                 core.flip(code, bit, len(words))
     *_, last = build.compiled.entries
-    core.driver.start(ENTRY[last].number, [], build.operand_words)
+    core.start(last, [])
     issues = core.watch_issues(build.compiled.scheduled_cycles(last))
     ends = {pipeline: step.opcode for _, pipeline, step in issues}
     assert ends == dict.fromkeys(range(machine.pipelines), Opcode.HALT)
