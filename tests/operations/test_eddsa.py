@@ -13,6 +13,7 @@ from operations.checks import assert_edges_like_sage, outputs
 from operations.openssl_peer import openssl
 from operations.toy_edwards import TOY_EDWARDS, TOY_GOLDILOCKS
 
+from coxrower import generate
 from coxrower.host.job_files import answer_lines
 from coxrower_basegen.operations.catalogue import ops_of
 from coxrower_reference.edwards import scheme_of
@@ -164,3 +165,8 @@ def test_both_jobs_of_a_signature_are_masked(core_for):
     counts = core.measure_cycles(["eddsa_sign_masked", "eddsa_respond_masked"])
     job = {"op": "eddsa_sign", "secret": "00" * 32, "message": ""}
     assert core.run(job)["cycles"] == sum(counts.values())
+
+
+def test_masked_signing_on_ed448_fits_binary_memory_without_tables():
+    """It is the tightest of all."""
+    assert "eddsa_respond_masked" in generate("ed448", design="paper", ops=["eddsa_sign"]).entries

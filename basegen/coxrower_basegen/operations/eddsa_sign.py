@@ -76,7 +76,8 @@ def _sign_masked(
     z = random_unit(Field(curve.p), random)  # the Rowers would idle beside the conversions below
     masked_key = key_plus_mask(curve, key, wide)
     x_mask, y_mask = coordinate_masks(curve, key, nonce_low, nonce_high)
-    low, high_mask = plus_mask(nonce_low, wide), another_mask(wide, nonce_high)
+    high_mask = another_mask(wide, nonce_high)  # in this order, Ed448 fits binary memory
+    low = plus_mask(nonce_low, wide)
     halves = (masked_key, high_mask), (low, plus_mask(nonce_high, high_mask)), (wide, high_mask)
     *totals, mask = residues(f, curve, halves, random.bits)
     public, commitment = blinded_multiples(setting, totals, mask, random, z)

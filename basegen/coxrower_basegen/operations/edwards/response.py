@@ -32,10 +32,11 @@ def plain_response(curve: EdwardsCurve, secrets: _Secrets, hashed: _Halves) -> t
 
 
 @subroutine
-def _of_masks(curve: EdwardsCurve, masks: _Secrets, hashed: _Halves) -> list[tuple[Element, ...]]:
+def _of_masks(
+    curve: EdwardsCurve, masks: _Secrets, challenges: list[Element], place: int
+) -> list[tuple[Element, ...]]:
     """Twice over: the challenge, and what the masks add to s."""
-    challenges = [whole(curve, *hashed) for _ in "12"]
-    return [(each, _response(curve, masks, each, hashed[0].bits)) for each in challenges]
+    return [(each, _response(curve, masks, each, place)) for each in challenges]
 
 
 @subroutine
@@ -55,6 +56,7 @@ def masked_response(
     key, low, high = secrets
     wide = wide_mask(curve, key, random)
     key_mask, high_mask = another_mask(wide, key), another_mask(wide, high)
-    of_masks = _of_masks(curve, (key_mask, wide, high_mask), hashed)
+    challenges = [whole(curve, *hashed) for _ in "12"]  # a call would copy the halves' words
+    of_masks = _of_masks(curve, (key_mask, wide, high_mask), challenges, random.bits)
     totals = key_plus_mask(curve, key, key_mask), plus_mask(low, wide), plus_mask(high, high_mask)
     return _unmasked(curve, totals, of_masks, random.bits)
