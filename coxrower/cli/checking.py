@@ -22,6 +22,7 @@ from coxrower.cli.output import print_json, print_table, progress_bar
 from coxrower.cli.profiles import compare_ladders
 from coxrower.export.text import printable
 from coxrower.host.core import Core
+from coxrower.host.core_pool import CorePool
 from coxrower.measure.image_cosim import cosimulate_image
 from coxrower.measure.slot_cosim import cosimulate_slots
 from coxrower.simulation.simulator import Sim
@@ -68,11 +69,15 @@ def cosim(
 
     if sim == Sim.BLUESIM and len(build.ops) > 1:
         note("Bluesim takes minutes for all operations; --sim verilator is about ten times as fast")
-    with Core(build, sim, vcd=vcd, port=port) as core, progress_bar(f"cosim {place}") as progress:
+    with (
+        Core(build, sim, vcd=vcd, port=port) as core,
+        CorePool(core, None if port or vcd else sim) as cores,
+        progress_bar(f"cosim {place}") as progress,
+    ):
         core.blinds_all = False  # no scalar is a secret here, and each job says what it tests
-        report = cosimulate_image(core, count, seed, repeat_command, progress)
+        report = cosimulate_image(cores, count, seed, repeat_command, progress)
         if build.key_slots:
-            report += cosimulate_slots(core, count, seed, repeat_command)
+            report += cosimulate_slots(cores, count, seed, repeat_command)
     ladders = compare_ladders(recipe, build, quietly=as_json)
     if as_json:
         print_json({"sim": "board" if port else sim, "seed": seed, **report.to_json(), **ladders})
@@ -122,8 +127,12 @@ def check(
     report = CheckReport(0, (), contents.unsupported, 0)
     for vectors, build in zip(contents.sets, builds, strict=True):
         title = f"{vectors.op} on {vectors.curve.name}"
-        with Core(build, sim, port=port) as core, progress_bar(title) as progress:
-            report += check_vectors(vectors, core.run, sample, progress)
+        with (
+            Core(build, sim, port=port) as core,
+            CorePool(core, None if port else sim) as cores,
+            progress_bar(title) as progress,
+        ):
+            report += check_vectors(vectors, cores.run_all, sample, progress)
     if as_json:
         print_json(report.to_json())
     else:

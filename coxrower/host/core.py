@@ -1,7 +1,7 @@
 """A core that answers jobs, in a simulator or on a board."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -17,7 +17,7 @@ from coxrower.host.serial_link import SerialLink
 from coxrower.host.vault import SEED_BYTES, Vault, VaultRefusedError
 from coxrower.simulation.executables import Probe
 from coxrower.simulation.hardware import Hardware
-from coxrower.simulation.simulator import Sim, Simulator
+from coxrower.simulation.simulator import Answer, Sim, Simulator
 from coxrower.simulation.waveforms import Waveform
 from coxrower_basegen.build import Build
 from coxrower_basegen.curves import AnyCurve
@@ -32,6 +32,18 @@ from coxrower_basegen.support.errors import BoardError, CoxrowerError, InputErro
 from coxrower_basegen.support.sage_values import is_sage_curve, is_sage_element, is_sage_point
 
 _VAULT_CYCLES = 6000  # more than the longest command, and the erasure after an alarm
+
+# Work that pauses whenever it has started the core, and yields the cycles that the core may take.
+Pausing = Generator[int, None, Answer]
+
+
+def to_the_end(work: Pausing[Answer]) -> Answer:
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            answer: Answer = end.value
+            return answer
 
 
 class RefusedError(CoxrowerError):
@@ -193,6 +205,9 @@ class Core:
 
     def run(self, job: object) -> Result:
         """A job and its result, as `coxrower run` reads and writes them."""
+        return to_the_end(self.running(job))
+
+    def running(self, job: object) -> Pausing[Result]:
         own_id = {}
         try:
             own_id = id_of(job)
@@ -200,16 +215,16 @@ class Core:
         except InputError as error:
             return own_id | refusal(str(error))
         try:
-            return own_id | self._answer(request)
+            return own_id | (yield from self._answering(request))
         except VaultRefusedError as error:
             return own_id | refusal(str(error))
 
-    def _answer(self, request: Request | KeyJob) -> Result:
+    def _answering(self, request: Request | KeyJob) -> Pausing[Result]:
         if isinstance(request, KeyJob):
             return request.run(self.build, self.vault, self.ask)
         if len(request.settled) == 1 and (settled := request.settled[0]):
             return {**settled, "cycles": 0}
-        steps = self.converse(request)
+        steps = yield from self.conversing(request)
         last, reply = steps[-1]
         cycles = sum(each.cycles for _, each in steps)
         return write_result(self.build, last, replace(reply, cycles=cycles))
@@ -220,10 +235,15 @@ class Core:
 
     def converse(self, request: Request) -> list[tuple[Request, Reply]]:
         """Runs a request, and those that follow from it."""
-        reply = self.ask(request)
+        return to_the_end(self.conversing(request))
+
+    def conversing(self, request: Request) -> Pausing[list[tuple[Request, Reply]]]:
+        self.start(request.entry, request.inputs, request.curve, request.slot)
+        yield self.timeout(request.entry, request.curve)
+        reply = self.finish(request.entry, curve=request.curve, slot=request.slot)
         if following := request.following(reply.status(), reply.outputs):
             following = replace(following, curve=request.curve, slot=request.slot)
-            return [(request, reply), *self.converse(following)]
+            return [(request, reply), *(yield from self.conversing(following))]
         return [(request, reply)]
 
     def mul(

@@ -17,7 +17,7 @@ from coxrower.host.core import Core
 from coxrower.host.driver import Reply, UnfinishedError
 from coxrower.rtl.state import State
 from coxrower.simulation.executables import BUS_OUTPUTS, Probe
-from coxrower.simulation.simulator import WAIT_SLICE, Simulator, Task
+from coxrower.simulation.simulator import Simulator, Task, in_slices
 from coxrower_basegen.build import Build
 from coxrower_basegen.compiler.emit.directory import dispatch_cycles
 from coxrower_basegen.language.labels import Label
@@ -193,25 +193,23 @@ class ProbedCore(Core):
     def activity(self, cycles: int) -> Task[NDArray[np.int32]]:
         """Lets them pass, and returns the changes in each."""
         parts = []
-        for done in range(0, cycles, WAIT_SLICE):
-            count = min(WAIT_SLICE, cycles - done)
+        for count in in_slices(cycles):
             counts = yield from self.simulator.ask_patiently(f"a {count:x}\ni {count:x}\nm")
             parts.append(np.frombuffer(counts.to_bytes(4 * count, "little"), np.int32))
         return np.concatenate(parts)
 
     def let_pass(self, cycles: int) -> Task[None]:
-        for done in range(0, cycles, WAIT_SLICE):
+        for count in in_slices(cycles):
             # A wait of no cycles only answers.
-            yield from self.simulator.ask_patiently(f"i {min(WAIT_SLICE, cycles - done):x}\nu 0")
+            yield from self.simulator.ask_patiently(f"i {count:x}\nu 0")
 
     def await_reply(self, request: Request) -> Task[Reply | None]:
         """None if the job does not end in time."""
         own, cycles = self.build.members[request.curve], self.timeout(request.entry, request.curve)
-        for done in range(0, cycles, WAIT_SLICE):
-            if (yield from self.simulator.ask_patiently(f"u {min(WAIT_SLICE, cycles - done):x}")):
-                outputs = len(own.entries[request.entry].outputs)
-                return self.driver.finish(outputs, own.operand_words, timeout=0)
-        return None
+        if not (yield from self.simulator.await_interrupt_patiently(cycles)):
+            return None
+        outputs = len(own.entries[request.entry].outputs)
+        return self.driver.finish(outputs, own.operand_words, timeout=0)
 
     def sound_reply(self, request: Request) -> Task[Reply]:
         if not (reply := (yield from self.await_reply(request))):

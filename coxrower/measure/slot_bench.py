@@ -2,6 +2,7 @@
 
 from coxrower.export.markdown import table
 from coxrower.host.core import Core
+from coxrower.host.core_pool import CorePool
 from coxrower.measure.slot_cosim import cosimulate_slots
 from coxrower.synthesis.synth import synthesise
 from coxrower_basegen.build.generator import generate
@@ -20,7 +21,7 @@ def cycles_of(curve: str, design: str) -> list[tuple[int, int]]:
     """For each row: with the key in the host's shares, and in a slot."""
     with Core(generate(curve, design=design, key_slots=SLOTS)) as core:
         counts = core.measure_cycles()
-        if not cosimulate_slots(core, 1, 1, lambda *_: "").ok:
+        if not cosimulate_slots(CorePool(core), 1, 1, lambda *_: "").ok:
             raise CoxrowerError(f"a slot's job on {curve} and {design} differs from Sage")
     return [
         (sum(counts[f"{name}_masked"] for name in row), sum(counts[f"{name}_slot"] for name in row))

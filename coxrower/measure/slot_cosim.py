@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from coxrower.host.borrowed_slot import empty_slot
-from coxrower.host.core import Core
+from coxrower.host.core import Core, Pausing
+from coxrower.host.core_pool import CorePool
 from coxrower.host.jobs import read_job
 from coxrower.host.key_jobs import kind_of
 from coxrower.host.results import Result, write_result
@@ -24,12 +26,12 @@ def lines_of(build: Build, job: Job, slot: int) -> list[Job]:
     return [{"op": "key_import", "slot": slot, "use": use, field: job[field]}, last]
 
 
-def _run(core: Core, job: Job, slot: int) -> Result:
+def _running(core: Core, job: Job, slot: int) -> Pausing[Result]:
     """An unlucky nonce repeats a job of the core, whose cycles count once."""
     imported, last = lines_of(core.build, job, slot)
     if (result := core.run(imported))["status"] != "ok":
         return result
-    *_, (request, reply) = steps = core.converse(read_job(core.build, last))
+    *_, (request, reply) = steps = yield from core.conversing(read_job(core.build, last))
     core.run({"op": "key_erase", "slot": slot})
     cycles = sum({each.entry: answer.cycles for each, answer in steps}.values())
     return write_result(core.build, request, replace(reply, cycles=cycles))
@@ -42,13 +44,14 @@ def _jobs(build: Build, count: int, seed: int) -> Iterator[Job]:
 
 
 def cosimulate_slots(
-    core: Core, count: int, seed: int, repeat_command: Callable[..., str]
+    cores: CorePool, count: int, seed: int, repeat_command: Callable[..., str]
 ) -> CosimReport:
     """A board may hold its user's keys, so only an empty slot is taken."""
-    build, slot = core.build, empty_slot(core.build, core.vault)
+    build = cores.first.build
+    slot = empty_slot(build, cores.first.vault)
     report = compare_jobs(
         build.curve,
-        lambda job: _run(core, job, slot),
+        partial(cores.run_all, work=partial(_running, slot=slot)),
         _jobs(build, count, seed),
         seed,
         lambda job: repeat_command(*lines_of(build, job, slot)),

@@ -32,13 +32,11 @@ class _Begun(Generic[Answer]):
             self.awaited, self.answer = None, end.value
 
 
-def _serve(waiting: dict[int, _Begun[Answer]]) -> None:
-    """After a silence all go on, so that a simulator that hangs gets reported."""
-    pipes = select.poll()
-    for pipe in waiting:
-        pipes.register(pipe, select.POLLIN)
-    for pipe in dict(pipes.poll(1000 * SILENCE_SECONDS)) or waiting:
-        waiting[pipe].advance()
+def _answered(pipes: Iterable[int], seconds: float) -> list[int]:
+    poll = select.poll()
+    for pipe in pipes:
+        poll.register(pipe, select.POLLIN)
+    return [pipe for pipe, _ in poll.poll(1000 * seconds)]
 
 
 def side_by_side(tasks: Iterable[Task[Answer]]) -> Generator[Answer, None, None]:
@@ -48,15 +46,18 @@ def side_by_side(tasks: Iterable[Task[Answer]]) -> Generator[Answer, None, None]
         while True:
             waiting = {each.awaited.fileno(): each for each in begun if each.awaited}
             has_room = len(waiting) < cores and len(begun) < _AHEAD * cores
-            if has_room and (task := next(ahead, None)):
+            if answered := _answered(waiting, 0):  # first, as a new task may start a simulator
+                for pipe in answered:
+                    waiting[pipe].advance()
+            elif has_room and (task := next(ahead, None)):
                 begun.append(_Begun(task))
                 begun[-1].advance()
             elif not begun:
                 return
-            elif begun[0].awaited:
-                _serve(waiting)
-            else:
+            elif not begun[0].awaited:
                 yield begun.popleft().answer
+            elif not _answered(waiting, SILENCE_SECONDS):
+                begun[0].advance()  # which reports a simulator that hangs
     finally:
         for each in begun:
             each.task.close()

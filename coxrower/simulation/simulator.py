@@ -4,7 +4,7 @@ import os
 import select
 import subprocess
 import weakref
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from enum import StrEnum
 from pathlib import Path
@@ -36,6 +36,10 @@ Task = Generator["Simulator", None, Answer]
 class Sim(StrEnum):
     VERILATOR = "verilator"
     BLUESIM = "bluesim"
+
+
+def in_slices(cycles: int) -> Iterator[int]:
+    return (min(WAIT_SLICE, cycles - done) for done in range(0, cycles, WAIT_SLICE))
 
 
 def _stop(process: Process, errors: IO[bytes], folder: TemporaryDirectory[str] | None) -> None:
@@ -138,8 +142,13 @@ class Simulator:
 
     def await_interrupt(self, cycles: int) -> bool:
         """With no cycles, it only looks at the line."""
-        slices = range(0, max(cycles, 1), WAIT_SLICE)
-        return any(self.ask([f"u {min(WAIT_SLICE, cycles - done):x}"])[0] for done in slices)
+        return any(self.ask([f"u {count:x}"])[0] for count in [*in_slices(cycles)] or [0])
+
+    def await_interrupt_patiently(self, cycles: int) -> Task[bool]:
+        for count in in_slices(cycles):
+            if (yield from self.ask_patiently(f"u {count:x}")):
+                return True
+        return False
 
     def send(self, command: str) -> None:
         """Commands without an answer travel with the next question."""

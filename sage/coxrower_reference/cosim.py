@@ -3,13 +3,13 @@
 import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
-from itertools import chain
+from itertools import chain, tee
 from typing import Any
 
 from coxrower_basegen.curves import AnyCurve
 from coxrower_reference.cases import edge_jobs, file_jobs, random_jobs
 from coxrower_reference.expected import REFERENCES, expected
-from coxrower_reference.job_fields import Job, Progress, Result, Run
+from coxrower_reference.job_fields import Job, Progress, Result, RunAll
 
 MAX_MISMATCHES_KEPT = 1000
 
@@ -58,7 +58,7 @@ class CosimReport:
 
 def cosimulate(
     curve: AnyCurve,
-    run: Run,
+    run_all: RunAll,
     ops: Iterable[str],
     count: int,
     seed: int,
@@ -73,7 +73,12 @@ def cosimulate(
     jobs = chain(edges, (job for row in rows for _, job in row))
     total = len(edges) + count * len(ops)
     return compare_jobs(
-        curve, run, jobs, seed, repeat_command, progress and (lambda done: progress(done, total))
+        curve,
+        run_all,
+        jobs,
+        seed,
+        repeat_command,
+        progress and (lambda done: progress(done, total)),
     )
 
 
@@ -83,7 +88,7 @@ def _expected_with_its_nonce(curve: AnyCurve, job: Job, got: Result) -> Result:
 
 def compare_jobs(
     curve: AnyCurve,
-    run: Run,
+    run_all: RunAll,
     jobs: Iterable[Job],
     seed: int,
     repeat_command: Callable[[Job], str],
@@ -94,8 +99,8 @@ def compare_jobs(
     done = failed = 0
     cycles: dict[str, int] = {}
     mismatches: list[Mismatch] = []
-    for done, job in enumerate(jobs, 1):
-        got = run(job)
+    jobs, to_run = tee(jobs)
+    for done, (job, got) in enumerate(zip(jobs, run_all(to_run), strict=True), 1):
         want = expect(curve, job, got)
         kind, took = job_kind(curve, job), got.get("cycles")
         reason = None

@@ -1,11 +1,11 @@
 """Jobs and results as JSON values. The reference reads them without the product's parser."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 Job = dict[str, Any]
 Result = dict[str, Any]
-Run = Callable[[Job], Result]
+RunAll = Callable[[Iterable[Job]], Iterator[Result]]  # in order, and perhaps several at a time
 Progress = Callable[[int, int], None]  # jobs done, jobs in all
 
 

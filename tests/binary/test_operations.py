@@ -1,5 +1,6 @@
 """Binary curves on the simulated core: against Sage, OpenSSL and Wycheproof, and in cycles."""
 
+from functools import partial
 from itertools import product
 from random import Random
 
@@ -112,7 +113,7 @@ def test_openssl_agrees(core_for, name, tmp_path):
 @pytest.mark.parametrize("sample", [15, in_full(None)])
 def test_wycheproof(core_for, test_data, sample):
     [file] = read_vectors(test_data / "vectors/wycheproof/binary/ecdh_sect283k1_test.json").sets
-    report = check_vectors(file, core_for("K-283").run, sample)
+    report = check_vectors(file, partial(map, core_for("K-283").run), sample)
     assert report.ok, "\n".join(map(str, report.failed[:5]))
 
 

@@ -87,7 +87,7 @@ def test_only_what_both_runs_see_in_one_cycle_is_a_leak():
 
 
 def test_the_probe_counts_the_bits_that_change(monkeypatch):
-    monkeypatch.setattr("coxrower.measure.probe.WAIT_SLICE", 7)
+    monkeypatch.setattr("coxrower.simulation.simulator.WAIT_SLICE", 7)
     build = build_of("toy")
     with ProbedCore(build, Probe.READING) as core, ProbedCore(build, Probe.READING) as twin:
         registers = [state for state in core.state("*") if not state.is_memory]

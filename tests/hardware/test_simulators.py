@@ -3,6 +3,7 @@ import re
 import struct
 import sys
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
@@ -12,7 +13,7 @@ from operations.checks import assert_edges_like_sage, assert_like_sage, some_job
 
 from coxrower import Core, Curve, Image, InputError, SimulationError, generate, load_curve
 from coxrower.curves import MAX_BITS
-from coxrower.simulation import executables, side_by_side
+from coxrower.simulation import executables
 from coxrower.simulation.simulator import Simulator
 from coxrower_basegen.machine.registers import ControlBit, Register
 from coxrower_basegen.support.errors import MissingToolError, ToolError
@@ -118,9 +119,9 @@ def test_a_corrupted_constant_fails_the_cosimulation():
     constants[1][0] ^= 4
     image = replace(build.image, constants=tuple(map(tuple, constants)))
     with Core(build) as core:
-        assert cosimulate(SMALL, core.run, ["mul"], 3, 7, json.dumps).ok
+        assert cosimulate(SMALL, partial(map, core.run), ["mul"], 3, 7, json.dumps).ok
         core.driver.load(image)
-        report = cosimulate(SMALL, core.run, ["mul"], 3, 7, json.dumps)
+        report = cosimulate(SMALL, partial(map, core.run), ["mul"], 3, 7, json.dumps)
     assert not report.ok
     assert json.dumps(report.mismatches[0].job) in str(report.mismatches[0])
 
@@ -216,29 +217,6 @@ def test_a_waveform_that_cannot_be_written(monkeypatch, tmp_path, options, messa
     with pytest.raises(InputError, match=message):
         Core(generate(SMALL, **TOY), **options)
     assert not any(tmp_path.iterdir())
-
-
-def test_tasks_run_on_all_cores_and_answer_in_order(monkeypatch):
-    monkeypatch.setattr(side_by_side, "usable_cores", lambda: 3)
-    running, crowds = set(), []
-
-    def task(number, fails=False):
-        echo = Simulator(["cat"])
-        running.add(number)
-        crowds.append(len(running))
-        try:
-            for _ in range(1 + 20 * (number % 4 == 0)):
-                answer = yield from echo.ask_patiently("nonsense" if fails else f"{number:x}")
-            return answer
-        finally:
-            running.remove(number)
-            echo.close()
-
-    assert list(side_by_side.side_by_side(map(task, range(12)))) == list(range(12))
-    assert max(crowds) == 3
-    with pytest.raises(SimulationError, match="nonsense"):
-        list(side_by_side.side_by_side([task(0), task(1, fails=True), task(4)]))
-    assert not running
 
 
 def test_a_running_core_changes_its_curve():

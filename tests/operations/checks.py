@@ -1,6 +1,7 @@
 """Assertions shared by the tests of the simulated core."""
 
 import json
+from functools import partial
 from itertools import islice
 
 from coxrower_reference.cases import edge_jobs, file_jobs, random_jobs
@@ -12,7 +13,7 @@ SEED = 1
 
 def assert_like_sage(core, jobs):
     """Right results, and one cycle count for each kind of job."""
-    report = compare_jobs(core.curve, core.run, jobs, SEED, json.dumps)
+    report = compare_jobs(core.curve, partial(map, core.run), jobs, SEED, json.dumps)
     assert report.ok, "\n".join(map(str, report.mismatches[:3]))
 
 

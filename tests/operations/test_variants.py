@@ -1,6 +1,7 @@
 """Cofactor ECDH, ECDSA's three kinds of nonce, and its digests."""
 
 import hashlib
+from functools import partial
 
 import pytest
 from operations.checks import assert_like_sage, outputs
@@ -74,8 +75,8 @@ def test_a_drawn_nonce_spans_the_order_and_a_useless_one_is_replaced(core, monke
 def test_cosim_judges_a_signature_whose_nonce_was_drawn():
     job = make_job("ecdsa_sign", d=5, digest=DIGEST)
     right = expected(SMALL, job | {"k": 7}) | {"cycles": 1}
-    assert compare_jobs(SMALL, lambda _: right, [job], 1, str).ok
-    assert not compare_jobs(SMALL, lambda _: right | {"r": "0x1"}, [job], 1, str).ok
+    assert compare_jobs(SMALL, partial(map, lambda _: right), [job], 1, str).ok
+    assert not compare_jobs(SMALL, partial(map, lambda _: right | {"r": "0x1"}), [job], 1, str).ok
 
 
 @pytest.mark.parametrize("name", ["sha512_224", "sha512_256"])
@@ -88,7 +89,7 @@ def test_the_cut_forms_of_sha_512(core, name):
 
 
 def test_cosim_sends_no_compressed_key_to_an_image_without_check_key(core):
-    assert cosimulate(SMALL, core.run, ["ecdsa_verify"], 0, 1, str).ok
+    assert cosimulate(SMALL, partial(map, core.run), ["ecdsa_verify"], 0, 1, str).ok
 
 
 def test_an_empty_digest_is_refused(core):

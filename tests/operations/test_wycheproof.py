@@ -1,5 +1,7 @@
 """The published Wycheproof files on the simulated core."""
 
+from functools import partial
+
 import pytest
 
 from coxrower_reference.vectors.checking import check_vectors
@@ -35,7 +37,7 @@ def cases():
 @pytest.mark.parametrize(("name", "design", "sample"), list(cases()))
 def test_vector_file(core_for, test_data, name, design, sample):
     [file] = read_vectors(test_data / "vectors" / "wycheproof" / name).sets
-    report = check_vectors(file, core_for(file.curve.name, design).run, sample)
+    report = check_vectors(file, partial(map, core_for(file.curve.name, design).run), sample)
     assert report.ok, "\n".join(map(str, report.failed[:5]))
     # Only this file wraps its keys in ASN.1.
     assert not report.left_out or name == "ecdh_brainpoolP256r1_test.json"

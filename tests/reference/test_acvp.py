@@ -75,7 +75,7 @@ def save(tmp_path):
 def outcome(*paths):
     """The operation, how many cases passed, and which failed."""
     [vectors] = read_vectors(*paths).sets
-    report = check_vectors(vectors, partial(expected, vectors.curve))
+    report = check_vectors(vectors, partial(map, partial(expected, vectors.curve)))
     return vectors.op, report.passed, [failure.tc_id for failure in report.failed]
 
 

@@ -45,7 +45,7 @@ def read(tmp_path):
 def outcome(file):
     """The operation, how many cases passed, and which failed."""
     [vectors] = file.sets
-    report = check_vectors(vectors, partial(expected, vectors.curve))
+    report = check_vectors(vectors, partial(map, partial(expected, vectors.curve)))
     return vectors.op, report.passed, [failure.tc_id for failure in report.failed]
 
 

@@ -1,6 +1,7 @@
 """Co-simulation notices each way in which an answer can be wrong."""
 
 import json
+from functools import partial
 
 import pytest
 
@@ -19,7 +20,9 @@ def report_with(changes, progress=None):
     def run(job):
         return expected(CURVE, job) | {"cycles": 200 if "random" in job else 100} | changes(job)
 
-    return cosimulate(CURVE, run, ["mul"], 5, 42, lambda job: f"redo {job['k']}", progress)
+    return cosimulate(
+        CURVE, partial(map, run), ["mul"], 5, 42, lambda job: f"redo {job['k']}", progress
+    )
 
 
 def test_right_answers_pass():
@@ -71,11 +74,11 @@ def test_jobs_are_made_as_they_are_needed():
 
     curve = Curve(23, 1, 4)
     with pytest.raises(KeyboardInterrupt):
-        cosimulate(curve, lambda job: {}, ["add"], 10**30, 1, str, stop)
+        cosimulate(curve, partial(map, lambda job: {}), ["add"], 10**30, 1, str, stop)
 
 
 def test_mismatches_past_the_limit_are_counted_but_not_kept(monkeypatch):
     monkeypatch.setattr("coxrower_reference.cosim.MAX_MISMATCHES_KEPT", 3)
-    report = cosimulate(Curve(23, 1, 4), lambda job: {}, ["add"], 10, 1, str)
+    report = cosimulate(Curve(23, 1, 4), partial(map, lambda job: {}), ["add"], 10, 1, str)
     assert (report.passed, len(report.mismatches), report.ok) == (0, 3, False)
     assert report.to_json()["failed"] > 10

@@ -45,7 +45,7 @@ def read(tmp_path):
 
 
 def check_with_sage(file, **options):
-    return check_vectors(file, partial(expected, file.curve), **options)
+    return check_vectors(file, partial(map, partial(expected, file.curve)), **options)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def check_with_sage(file, **options):
 )
 def test_verdicts(read, answer, failing):
     file = read(document(ECDH, *map(ecdh_case, ("valid", "acceptable", "invalid"))))
-    report = check_vectors(file, lambda job: answer)
+    report = check_vectors(file, partial(map, lambda job: answer))
     assert [failure["tcId"] for failure in report.to_json()["failures"]] == failing
     assert (report.passed, report.ok) == (3 - len(failing), False)
 

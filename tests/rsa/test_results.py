@@ -8,6 +8,7 @@ from operations.checks import assert_edges_like_sage, assert_like_sage, outputs,
 from rsa.subjects import X, build_for, private_job, public_job
 
 from coxrower import Core, generate
+from coxrower.host.core_pool import CorePool
 from coxrower.measure.image_cosim import cosimulate_image
 from coxrower.rtl import shipped
 from coxrower_basegen.curves import RsaSize
@@ -108,7 +109,7 @@ def test_other_cores(curves, options, request):
     if build.shape not in shipped.SHAPES:
         request.getfixturevalue("needs_bsc")
     with Core(build) as core:
-        report = cosimulate_image(core, 1, 1, json.dumps)
+        report = cosimulate_image(CorePool(core), 1, 1, json.dumps)
     assert report.ok, report.mismatches[0]
 
 

@@ -1,6 +1,7 @@
 """`check` on Wycheproof's RSA files, and on small ones in their form that OpenSSL signs."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -80,7 +81,7 @@ def test_a_wrong_verdict_or_signature_fails(check, group):
 def test_an_acceptable_signature_must_be_made(group):
     Path("file.json").write_text(json.dumps({"testGroups": [group("Pkcs1Generate", "acceptable")]}))
     [vectors] = read_vectors("file.json").sets
-    assert check_vectors(vectors, lambda _: {"status": "invalid_input"}).failed
+    assert check_vectors(vectors, partial(map, lambda _: {"status": "invalid_input"})).failed
 
 
 def test_what_the_core_cannot_take_is_counted(check, group):

@@ -1,5 +1,7 @@
 """Multiplexed Rowers compute what Sage does, at each curve's own speed."""
 
+from functools import partial
+
 import pytest
 from hardening.subjects import SMALL_CURVE, WIDE_MONTGOMERY
 from operations.checks import assert_edges_like_sage, assert_like_sage, some_jobs, uses_comb
@@ -139,5 +141,7 @@ def test_bluesim_agrees_at_256_bits(core_for, needs_bsc, rowers):
 @pytest.mark.parametrize("name", SAMPLE_SIZES)
 def test_a_sample_of_each_wycheproof_file(core_for, test_data, name):
     [file] = read_vectors(test_data / "vectors" / "wycheproof" / name).sets
-    report = check_vectors(file, core_for(file.curve.name, "small").run, 2 * SAMPLE_SIZES[name])
+    report = check_vectors(
+        file, partial(map, core_for(file.curve.name, "small").run), 2 * SAMPLE_SIZES[name]
+    )
     assert report.ok, "\n".join(map(str, report.failed[:5]))

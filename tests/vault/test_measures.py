@@ -10,6 +10,7 @@ from vault.keyed import KEY, TOY, device_build, fill
 
 from coxrower import Core, InputError, generate
 from coxrower.host.borrowed_slot import prepare
+from coxrower.host.core_pool import CorePool
 from coxrower.measure import leakage, slot_bench, slot_cosim
 from coxrower.measure.blocks import Block
 from coxrower.measure.experiments import of_slot
@@ -24,7 +25,7 @@ MOST_OVERHEAD, MOST_LUTS = 1.05, 2500
 
 def test_cosim_finds_a_slot_with_another_key(core, monkeypatch):
     def report():
-        return slot_cosim.cosimulate_slots(core, 2, 1, lambda *jobs: json.dumps(jobs))
+        return slot_cosim.cosimulate_slots(CorePool(core), 2, 1, lambda *jobs: json.dumps(jobs))
 
     assert report().ok
     assert {"ecdsa_sign in a slot", "keygen in a slot"} < report().cycles.keys()
@@ -39,7 +40,7 @@ def test_cosim_finds_a_slot_with_another_key(core, monkeypatch):
 
 def test_cosim_leaves_the_slots_as_they_were(core):
     made = core.run({"op": "key_generate", "slot": 0, "use": "sign"})
-    assert slot_cosim.cosimulate_slots(core, 1, 1, lambda *_: "").ok
+    assert slot_cosim.cosimulate_slots(CorePool(core), 1, 1, lambda *_: "").ok
     assert core.run({"op": "key_public", "slot": 0}) == made
     assert "the slot is empty" in core.run({"op": "key_public", "slot": 1})["message"]
 

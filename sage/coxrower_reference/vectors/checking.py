@@ -8,7 +8,7 @@ from typing import Any
 
 from coxrower_basegen.curves.hashes import digest
 from coxrower_basegen.support.errors import InputError
-from coxrower_reference.job_fields import Progress, Result, Run
+from coxrower_reference.job_fields import Progress, Result, RunAll
 from coxrower_reference.vectors.cases import VectorCase, VectorSet
 
 _REFUSALS = ("invalid_point", "invalid_input", "infinity")  # a fault is no verdict on the input
@@ -65,17 +65,18 @@ class CheckReport:
 
 
 def check_vectors(
-    vectors: VectorSet, run: Run, sample: int | None = None, progress: Progress | None = None
+    vectors: VectorSet, run_all: RunAll, sample: int | None = None, progress: Progress | None = None
 ) -> CheckReport:
     """Run every case, or a repeatable sample that holds as many kinds of case as it can."""
     cases = vectors.cases if sample is None else _sample(vectors.cases, sample)
     passed = refused_by_length = 0
     failed = []
     left_out: Counter[str] = Counter()
+    results = run_all(case.job for case in cases if case.job)
     for done, case in enumerate(cases, 1):
-        got = run(case.job) if case.job else {"status": "invalid_input", "message": "wrong length"}
+        got = next(results) if case.job else {"status": "invalid_input", "message": "wrong length"}
         if case.other_job and got.get("valid") is False:
-            got = run(case.other_job)
+            [got] = run_all([case.other_job])
         if case.host_matter and _is_beyond_the_core(case, got):
             left_out[case.host_matter] += 1
         elif _passes(case, got):
