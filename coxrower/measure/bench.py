@@ -22,13 +22,14 @@ OTHER_TARGETS = (("xc7", TURBO), ("xc7", FAST), ("cyclonev", FAST))
 ROUTED_BITS = {TURBO: 384, FAST: 384, PAPER: 256}  # and below
 SEEDS = {"turbo-8x33": (1, 2), "fast-8x33": (1, 2, 3)}  # elsewhere only 1
 OTHER_CURVES = ("P-256", "secp256k1", "curve25519", "Ed25519", "kummer127")
+OTHER_ROUTED = FAST, "kummer127"  # the others only have their cycles counted
 
 
 @dataclass(frozen=True)
 class Measurement:
     build: Build
     counts: dict[str, int]  # cycles by entry
-    runs: list[SynthReport]  # one for each of the placer's seeds
+    runs: list[SynthReport]  # one for each of the placer's seeds, or none
 
     @property
     def area(self) -> SynthReport:
@@ -88,6 +89,13 @@ def measure(curve: str, design: Machine, route: bool, checked: bool = True) -> M
     return Measurement(build, counts, [synthesise(build, "ecp5", route, seed) for seed in seeds])
 
 
+def _other_curve(design: Machine, curve: str) -> Measurement:
+    if (design, curve) == OTHER_ROUTED:
+        return measure(curve, design, route=True)
+    build = generate(curve, design=design)
+    return Measurement(build, counted(build), [])
+
+
 def run_benchmark() -> Benchmark:
     sizes = {
         (design, bits): measure(f"brainpool{bits}", design, route=bits <= ROUTED_BITS[design])
@@ -97,7 +105,7 @@ def run_benchmark() -> Benchmark:
     others = product((TURBO, FAST), OTHER_CURVES)
     return Benchmark(
         sizes,
-        {(design, curve): measure(curve, design, True) for design, curve in others},
+        {each: _other_curve(*each) for each in others},
         [synthesise(sizes[design, 256].build, target) for target, design in OTHER_TARGETS],
         {design: measure("brainpool256", design, True, checked=False) for design in (TURBO, FAST)},
     )

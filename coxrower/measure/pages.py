@@ -1,6 +1,5 @@
 """The benchmark as the tables and pictures of docs/performance.md."""
 
-from itertools import product
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -8,7 +7,7 @@ from matplotlib.figure import Figure
 from coxrower.export.markdown import filled, table
 from coxrower.export.picture import pipeline_picture, save
 from coxrower.measure import published
-from coxrower.measure.bench import DESIGN_SIZES, SIZES, Benchmark, Measurement
+from coxrower.measure.bench import DESIGN_SIZES, OTHER_ROUTED, SIZES, Benchmark, Measurement
 from coxrower.synthesis.yosys import TARGETS
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.designs import FAST, TURBO
@@ -94,18 +93,6 @@ def _other_targets(benchmark: Benchmark) -> str:
     return table(("Family", "Core", "LUTs", "Flip-flops", "Multipliers", "RAM blocks"), rows)
 
 
-def _phases(benchmark: Benchmark) -> str:
-    columns = list(product((TURBO, FAST), ("mul", "keygen")))
-    profiles = (benchmark.sizes[d, 256].build.compiled.phases(entry) for d, entry in columns)
-    spent = [
-        {"its own code": own.cycles} | {phase.name: phase.cycles for phase in others}
-        for own, *others in profiles
-    ]
-    names = dict.fromkeys(name for phases in spent for name in phases)
-    rows = ((name, *(phases.get(name) for phases in spent)) for name in names)
-    return table(("Phase", *(f"`{entry}` in `{d.name}`" for d, entry in columns)), rows)
-
-
 def _published() -> str:
     rows = (
         (
@@ -154,12 +141,11 @@ def _plot(benchmark: Benchmark) -> bytes:
 def performance_files(benchmark: Benchmark, docs: Path) -> dict[Path, bytes]:
     headline = benchmark.sizes[TURBO, 256]
     versions = " and ".join(f"{name} {version}" for name, version in headline.area.tools.items())
-    cores = [*benchmark.sizes.values(), benchmark.other_curves[FAST, "kummer127"]]
+    cores = [*benchmark.sizes.values(), benchmark.other_curves[OTHER_ROUTED]]
     sections = {
         "tools": f"The tools are {versions}.",
         "designs": table(_COLUMNS, map(_row, cores)),
         "operations": _operations(benchmark),
-        "phases": _phases(benchmark),
         "checks": _cost_of_checks(benchmark),
         "targets": _other_targets(benchmark),
         "published": _published(),
