@@ -1,4 +1,8 @@
-"""The product of two binary numbers, on the Rowers. The method is in docs/arithmetic.md."""
+"""The product of two binary numbers, on the Rowers.
+
+They hold part of one factor as an integer, and scan the other's digits. No carry exceeds that
+integer, so each carry's extension is exact while the integer is below (1/2 - d) * N.
+"""
 
 from coxrower_basegen.compiler.ir.tasks import Cell, Operand, Role, Task, Term
 from coxrower_basegen.compiler.lower.alu import Alu, Placed, Words, binary_constant
