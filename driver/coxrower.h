@@ -7,7 +7,7 @@
  * output's buffer chooses its form. Every other buffer must have exactly the size that
  * coxrower_image gives. An output may overlap an input. It holds zeros after any error, except
  * that COXROWER_BUSY leaves every input as it was. Except in ECDH, a compressed input takes a job
- * of check_key first, and must be a valid public key.
+ * of check_key first, which the image must have, and must be a valid public key.
  *
  * An image of release 1 does not tell the order, so the core checks every range, and RFC 6979 is
  * unsupported. One of release 1 or 2 tells no cofactor and no names, so ecdh_cofactor and both
@@ -542,7 +542,7 @@ coxrower_error coxrower_rsa_pss_verify(coxrower *core, const coxrower_rsa_key *k
  * A slot's key is bound to one use, and to the curve that was selected when the slot was filled.
  * Its jobs are always blinded and masked, by the core's own generator. A public key has the form
  * that keygen, xdh or eddsa_keygen gives on that curve. X25519 and X448 only agree, and EdDSA only
- * signs.
+ * signs. After COXROWER_VAULT_ALARM, calls that use no slot still work.
  */
 
 /* Fills an empty slot from the core's generator. After an error or an abort, the slot is as it was,
@@ -615,7 +615,7 @@ coxrower_error coxrower_signature_from_der(const uint8_t *der, size_t der_size,
  * A start that returns COXROWER_OK leaves its job running. Until coxrower_finish or coxrower_abort,
  * its outputs must stay in place, and so must mul2's products and the hash and message of an EdDSA
  * signature, and the context of the hash that verifies PSS. Other operations give COXROWER_BUSY
- * meanwhile.
+ * meanwhile. After a start that fails, there is nothing to finish.
  *
  * A start still waits while a compressed point is expanded, and for all but the last pair of
  * pairing_check. coxrower_finish waits for the short second job of an EdDSA signature. Where a
