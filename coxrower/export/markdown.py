@@ -61,15 +61,21 @@ def _instruction_fields() -> str:
     )
 
 
+def _operands(names: Sequence[str]) -> str:
+    return re.sub(r"\bw0(, w\d+)*, (w\d+)", r"w0 to \2", ", ".join(names))
+
+
 def machine_pages(docs: Path) -> dict[Path, str]:
     """The pages whose tables come from the machine's description, as they should read."""
     entries, slot_entries = [], []
     for name, entry in ENTRY.items():
-        number = "Assigned" if entry.number == ASSIGNED else entry.number
-        row = f"`{name}`", ", ".join(entry.inputs), ", ".join(entry.outputs)
+        number = "Assigned" if entry.number == ASSIGNED else str(entry.number)
+        if (twin := ENTRY.get(f"{name}_blinded")) is not None:
+            number += f" ({'assigned' if twin.number == ASSIGNED else twin.number})"
+        row = f"`{name}`", _operands(entry.inputs), _operands(entry.outputs)
         if name in SLOT_ENTRIES:
             slot_entries.append(row)
-        else:
+        elif not name.endswith("_blinded"):
             entries.append((number, *row))
     pages = {
         "instruction-set.md": {
