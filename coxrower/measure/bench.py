@@ -20,21 +20,22 @@ SIZES = (160, 192, 256, 384, 512)
 DESIGN_SIZES = {TURBO: SIZES[2:], FAST: SIZES, PAPER: SIZES}
 OTHER_TARGETS = (("xc7", TURBO), ("xc7", FAST), ("cyclonev", FAST))
 ROUTED_BITS = {TURBO: 384, FAST: 384, PAPER: 256}  # and below
-SEEDS = {"turbo-8x33": (1, 2), "fast-8x33": (1, 2, 3)}  # elsewhere only 1
 OTHER_CURVES = ("P-256", "secp256k1", "curve25519", "Ed25519", "kummer127")
-OTHER_ROUTED = FAST, "kummer127"  # the others only have their cycles counted
 
 
 @dataclass(frozen=True)
-class Measurement:
+class Counted:
     build: Build
     counts: dict[str, int]  # cycles by entry
-    runs: list[SynthReport]  # one for each of the placer's seeds, or none
 
-    @property
-    def area(self) -> SynthReport:
-        """With the default seed, which is what a user gets."""
-        return self.runs[0]
+    def blinded(self, entry: str) -> int | None:
+        """The cycles of what the hosts run in its place."""
+        return self.counts.get(self.build.operations[self.build.entries[entry].op].twin_of(entry))
+
+
+@dataclass(frozen=True)
+class Measurement(Counted):
+    area: SynthReport
 
     @property
     def op(self) -> str:
@@ -58,15 +59,12 @@ class Measurement:
     def milliseconds(self) -> float | None:
         return self.cycles / self.area.fmax_mhz / 1000 if self.area.fmax_mhz else None
 
-    def blinded(self, entry: str) -> int | None:
-        """The cycles of what the hosts run in its place."""
-        return self.counts.get(self.build.operations[self.build.entries[entry].op].twin_of(entry))
-
 
 @dataclass(frozen=True)
 class Benchmark:
     sizes: dict[tuple[Machine, int], Measurement]
-    other_curves: dict[tuple[Machine, str], Measurement]
+    other_curves: dict[tuple[Machine, str], Counted]
+    kummer: Measurement
     other_targets: list[SynthReport]
     unchecked: dict[Machine, Measurement]  # at 256 bits
 
@@ -84,16 +82,7 @@ def counted(build: Build) -> dict[str, int]:
 
 def measure(curve: str, design: Machine, route: bool, checked: bool = True) -> Measurement:
     build = generate(curve, design=design, checked=checked)
-    counts = counted(build)
-    seeds = SEEDS.get(str(build.shape), [1])
-    return Measurement(build, counts, [synthesise(build, "ecp5", route, seed) for seed in seeds])
-
-
-def _other_curve(design: Machine, curve: str) -> Measurement:
-    if (design, curve) == OTHER_ROUTED:
-        return measure(curve, design, route=True)
-    build = generate(curve, design=design)
-    return Measurement(build, counted(build), [])
+    return Measurement(build, counted(build), synthesise(build, "ecp5", route))
 
 
 def run_benchmark() -> Benchmark:
@@ -102,10 +91,14 @@ def run_benchmark() -> Benchmark:
         for design, lengths in DESIGN_SIZES.items()
         for bits in lengths
     }
-    others = product((TURBO, FAST), OTHER_CURVES)
+    others = {
+        (design, curve): generate(curve, design=design)
+        for design, curve in product((TURBO, FAST), OTHER_CURVES)
+    }
     return Benchmark(
         sizes,
-        {each: _other_curve(*each) for each in others},
+        {key: Counted(build, counted(build)) for key, build in others.items()},
+        measure("kummer127", FAST, route=True),
         [synthesise(sizes[design, 256].build, target) for target, design in OTHER_TARGETS],
         {design: measure("brainpool256", design, True, checked=False) for design in (TURBO, FAST)},
     )

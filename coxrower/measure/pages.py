@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from coxrower.export.markdown import filled, table
 from coxrower.export.picture import pipeline_picture, save
 from coxrower.measure import published
-from coxrower.measure.bench import DESIGN_SIZES, OTHER_ROUTED, SIZES, Benchmark, Measurement
+from coxrower.measure.bench import DESIGN_SIZES, SIZES, Benchmark, Counted, Measurement
 from coxrower.synthesis.yosys import TARGETS
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.designs import FAST, TURBO
@@ -45,9 +45,11 @@ def _row(each: Measurement) -> tuple[object, ...]:
     )
 
 
-def _entries(benchmark: Benchmark) -> dict[str, tuple[str, dict[Machine, Measurement]]]:
+def _entries(benchmark: Benchmark) -> dict[str, tuple[str, dict[Machine, Counted]]]:
     """By the row's title: the entry, and its measurement in each design."""
-    usual = {design: benchmark.sizes[design, 256] for design in DESIGN_SIZES}
+    usual: dict[Machine, Counted] = {
+        design: benchmark.sizes[design, 256] for design in DESIGN_SIZES
+    }
     rows = {f"`{name}`": (name, usual) for name in usual[FAST].counts if not ENTRY[name].is_blinded}
     for (design, _), each in benchmark.other_curves.items():
         for name in each.counts:
@@ -59,7 +61,7 @@ def _entries(benchmark: Benchmark) -> dict[str, tuple[str, dict[Machine, Measure
 
 
 def _operations(benchmark: Benchmark) -> str:
-    def cycles(each: Measurement | None, entry: str) -> tuple[int | None, int | None]:
+    def cycles(each: Counted | None, entry: str) -> tuple[int | None, int | None]:
         return (each.counts[entry], each.blinded(entry)) if each else (None, None)
 
     rows = (
@@ -76,13 +78,13 @@ def _cost_of_checks(benchmark: Benchmark) -> str:
             each.build.shape,
             "on" if each.build.checked else "off",
             *(each.area.luts, each.area.flip_flops, each.area.multipliers, each.area.ram_blocks),
-            ", ".join(f"{run.fmax_mhz:.1f}" for run in each.runs),
+            f"{each.area.fmax_mhz:.1f}",
         )
         for design, unchecked in benchmark.unchecked.items()
         for each in (unchecked, benchmark.sizes[design, 256])
     )
     headings = "Core", "Parity", "LUTs", "Flip-flops", "Multipliers", "RAMs"
-    return table((*headings, "MHz by seed"), rows)
+    return table((*headings, "MHz"), rows)
 
 
 def _other_targets(benchmark: Benchmark) -> str:
@@ -141,7 +143,7 @@ def _plot(benchmark: Benchmark) -> bytes:
 def performance_files(benchmark: Benchmark, docs: Path) -> dict[Path, bytes]:
     headline = benchmark.sizes[TURBO, 256]
     versions = " and ".join(f"{name} {version}" for name, version in headline.area.tools.items())
-    cores = [*benchmark.sizes.values(), benchmark.other_curves[OTHER_ROUTED]]
+    cores = [*benchmark.sizes.values(), benchmark.kummer]
     sections = {
         "tools": f"The tools are {versions}.",
         "designs": table(_COLUMNS, map(_row, cores)),
