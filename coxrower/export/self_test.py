@@ -24,6 +24,7 @@ from coxrower_reference.expected import expected
 BOARD_TOP = "coxrower_board"
 
 _MOST_STEPS = 4095  # that the board can count, before the one that ends the test
+_LEAST_TIMEOUT_BITS = 24
 
 
 class _Kind(IntEnum):
@@ -121,6 +122,12 @@ def self_test_steps(build: Build) -> list[Step]:
     return steps
 
 
+def _timeout_bits(steps: list[Step]) -> int:
+    """The board waits at least twice as long as the longest job takes."""
+    cycles = (data for *access, data in steps if access == [_Kind.EXPECT, Register.CYCLES])
+    return max(_LEAST_TIMEOUT_BITS, max(cycles, default=0).bit_length() + 1)
+
+
 def board_sources(build: Build, steps: list[Step], clock_mhz: int) -> dict[str, str]:
     """What a board adds to the Avalon-MM slave."""
     rows = (
@@ -128,8 +135,10 @@ def board_sources(build: Build, steps: list[Step], clock_mhz: int) -> dict[str, 
         for number, (kind, address, data) in enumerate(steps)
     )
     top, link = rtl.top_verilog(BOARD_TOP).read_text(), rtl.link_verilog()
+    for name, value in ("CLOCK_MHZ", clock_mhz), ("TIMEOUT_BITS", _timeout_bits(steps)):
+        top = re.sub(rf"(?<=parameter {name} = )\d+", str(value), top)
     files = {
-        f"{BOARD_TOP}.v": re.sub(r"(?<=parameter CLOCK_MHZ = )\d+", str(clock_mhz), top),
+        f"{BOARD_TOP}.v": top,
         link.name: link.read_text(),
         "coxrower_test_steps.v": _STEPS_MODULE.format(rows="\n".join(rows), done=_Kind.DONE),
     }

@@ -14,6 +14,7 @@ from coxrower.synthesis import quartus_flow
 from coxrower.synthesis.quartus_flow import make_projects
 from coxrower_basegen.build.capacity import Room
 from coxrower_basegen.machine.isa import ENTRY_WORDS
+from coxrower_basegen.machine.registers import Register
 from coxrower_basegen.operations.catalogue import ENTRY
 from coxrower_quartus.boards import PINOUTS
 
@@ -125,6 +126,17 @@ def test_it_fails(tmp_path, damage):
     else:
         parameters = ["-Pboard_bench.TIMEOUT_BITS=9"]
     assert leds(folder, *parameters) == [RUNNING, FAILED] * 2
+
+
+@pytest.mark.parametrize(("cycles", "bits"), [(1000, 24), (2**23, 25), (38_404_482, 27)])
+def test_the_board_waits_for_its_longest_job(cycles, bits):
+    """The last count is that of RSA-4096 on one Rower."""
+    build = generate(TINY, design="paper", rowers=2, width=16, ops="keygen")
+    steps = self_test.self_test_steps(build)
+    [place] = (i for i, step in enumerate(steps) if step[1] == Register.CYCLES)
+    steps.append((*steps[place][:2], cycles))
+    top = self_test.board_sources(build, steps, 50)["coxrower_board.v"]
+    assert f"parameter TIMEOUT_BITS = {bits}," in top
 
 
 @pytest.mark.parametrize("board", PINOUTS)
