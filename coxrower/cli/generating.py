@@ -43,12 +43,19 @@ def _write(build: Build, folder: Path, force: bool) -> dict[str, Any]:
     return summary
 
 
+def _cycles_text(cycles: dict[str, int], name: str) -> str:
+    """A private key is masked by default, so that count comes first."""
+    if masked := cycles.get(f"{name}_masked"):
+        return f"{masked:,} cycles, or {cycles[name]:,} unblinded"
+    return f"{cycles[name]:,} cycles"
+
+
 def _curve_rows(curve: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "curve", f"{printable(curve['curve'])}, {curve['bits']} bits"
     constants = ", {constant_words} constants a Rower" if curve["constant_words"] else ""
     yield "image", f"{{code_words}} code words{constants}".format(**curve)
     shown = curve["ops"] if set(curve["ops"]) <= set(curve["cycles"]) else curve["cycles"]
-    yield from ((name, f"{curve['cycles'][name]:,} cycles") for name in shown)
+    yield from ((name, _cycles_text(curve["cycles"], name)) for name in shown)
     if ladder := curve["ladder"]:
         yield (
             "ladder or comb",

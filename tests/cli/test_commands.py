@@ -12,6 +12,20 @@ ROOT = Path(__file__).parents[2]
 TOY = ["--curve", "toy.toml", "--design", "paper", "--rowers", "2", "--width", "16"]
 
 
+def test_the_summary_leads_with_the_cycles_of_a_default_job(cli):
+    out = cli("generate", *TOY, "--out", "out")[1]
+    default, plain = (
+        json.loads(cli("run", *TOY, write_job(job))[1])["cycles"]
+        for job in ({"op": "keygen", "d": 2}, {"op": "keygen", "d": 2, "random": False})
+    )
+    assert f" {default:,} cycles, or {plain:,} unblinded" in out
+
+
+def write_job(job):
+    Path("job.jsonl").write_text(json.dumps(job))
+    return "job.jsonl"
+
+
 def test_generate(cli):
     status, out, _ = cli("generate", *TOY, "--out", "out", "--json")
     report = json.loads(out)
