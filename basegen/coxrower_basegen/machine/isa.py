@@ -224,7 +224,9 @@ class Instruction:
     swap_a: bool = _field("The flag flips the low bit of `a`")
     swap_b: bool = _field("The flag flips the low bit of `b`")
     publish: bool = _field("Also hold the result for broadcast")
-    slot: int = _field("Where to hold it. In a binary field: square the sum so often, up to twice")
+    slot: int = _field(
+        "Where to hold it. In a binary field: how often to square the sum, up to twice"
+    )
 
     @property
     def cycles(self) -> int:

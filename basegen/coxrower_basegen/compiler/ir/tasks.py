@@ -69,7 +69,7 @@ class Term:
     a: Operand | None = None
     b: Operand | None = None
     flag: Cell = TRUE  # steers its choice, its swaps, a binary `b`, or its task's swapped result
-    cycles: int = 1  # it repeats so often, on the following words
+    cycles: int = 1  # it runs that many times, on the following words
     factor: int = 1  # 1, -1, 2 or -2: the accumulator gains the term times this
     squarings: int = 0  # of a binary field's sum, after each cycle
     truth_table: int = 0  # of LOGIC: bit `2 * a + b` is the result
