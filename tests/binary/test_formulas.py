@@ -46,6 +46,7 @@ def test_each_step(field):
     assert_like_sage(compiled(field, lambda x, y: sum(step(x, y) for step in STEPS.values())))
 
 
+@pytest.mark.extended
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(
     st.sampled_from(FIELDS[:2]),

@@ -40,7 +40,10 @@ BUGS = {
 @pytest.mark.parametrize("claim", CLAIMS)
 @pytest.mark.parametrize(
     "shape",
-    [TOY_SHAPE, *(pytest.param(shape_of(m, 8, 33), marks=pytest.mark.full) for m in LARGER)],
+    [
+        pytest.param(TOY_SHAPE, marks=pytest.mark.extended),
+        *(pytest.param(shape_of(m, 8, 33), marks=pytest.mark.full) for m in LARGER),
+    ],
     ids=str,
 )
 def test_the_claim_holds(tmp_path, shape, claim):
