@@ -224,3 +224,9 @@ def test_the_default_image_has_them_beside_the_others(name):
     with Core(generate(name, design="turbo")) as whole:
         assert {"mul", "ecdsa_verify", "pairing", "pairing_check"} <= set(whole.ops)
         assert whole.run(job(1, 1, name))["value"] == py_eccs(1, 1, name)
+
+
+@pytest.mark.full
+def test_rsas_memories_give_fast_room_for_them():
+    with Core(generate(["bn254", "RSA-1024"])) as core:
+        assert core.run(job(1, 1, "bn254"))["value"] == py_eccs(1, 1, "bn254")
