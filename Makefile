@@ -25,7 +25,7 @@ make bench           Run the benchmark [part=prime|small|binary|pairing|slots|rs
 make verilog         Refresh the shipped Verilog (needs bsc)
 make lint            Linters, the order of imports, and the type checker
 make test            Run the tests
-make test-extended   Run the BSV's unit tests, the proofs, the larger cores and images, and Bluesim
+make test-extended   Run the BSV's unit tests, the larger cores and images, and Bluesim
 make test-full       Run all of these, and the long campaigns
 make setup           Only the set-up; every goal does the part of it that it needs
                        [sudo=1] to let it install the system's packages with sudo

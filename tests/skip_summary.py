@@ -26,5 +26,5 @@ def pytest_terminal_summary(terminalreporter):
             terminalreporter.line(f"  {count:4} in {file}")
     if not files_by_reason:
         terminalreporter.line("No test was skipped.")
-    if terminalreporter.config.option.markexpr == "not (full or extended)":
+    if terminalreporter.config.option.markexpr == "not full":
         terminalreporter.line("Longer tests run under make test-extended and make test-full.")

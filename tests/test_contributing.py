@@ -22,7 +22,6 @@ def put(file, code):
             stream.write(code)
 
 
-@pytest.mark.extended
 @pytest.mark.skipif(not shutil.which("cc"), reason="no C compiler is installed")
 def test_the_worked_example(tmp_path):
     for folder in ("basegen", "sage", "driver", "tests"):

@@ -46,7 +46,6 @@ def test_each_step(field):
     assert_like_sage(compiled(field, lambda x, y: sum(step(x, y) for step in STEPS.values())))
 
 
-@pytest.mark.extended
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(
     st.sampled_from(FIELDS[:2]),

@@ -67,7 +67,6 @@ def test_bad_options(cli, arguments, cause):  # noqa: F811
     assert cause in errors
 
 
-@pytest.mark.extended
 @pytest.mark.parametrize("clock", [25, 50, 125])
 def test_the_pll_and_the_link_have_the_clock(tmp_path, clock):
     build = generate(TOY, prefix="ecc", **OPTIONS)

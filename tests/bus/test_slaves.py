@@ -8,12 +8,10 @@ from coxrower import tools
 from coxrower.export.verilog import AVALON_TOP, AXI_TOP
 
 
-@pytest.mark.extended
 def test_avalon_slave(run_bench):
     assert run_bench("bus.bench_avalon", AVALON_TOP) == (5, 0)
 
 
-@pytest.mark.extended
 def test_axi_slave(run_bench):
     assert run_bench("bus.bench_axi", AXI_TOP) == (6, 0)
 

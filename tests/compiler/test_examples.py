@@ -16,7 +16,6 @@ ROOT = Path(__file__).parents[2]
 P = load_curve("brainpool256").p
 
 
-@pytest.mark.extended
 def test_the_slides_ladder():
     build = generate("brainpool160", ops=["mul"], ladder=ROOT / "examples/slides_ladder.py")
     assert ladder_of(build.compiled, "mul").reductions == 13

@@ -89,7 +89,6 @@ def advised(formula, **options):
     return compile_formula(formula, memories={name: int(words)}, **options)
 
 
-@pytest.mark.extended
 @pytest.mark.parametrize("formula", HUNGRY)
 def test_the_advice_is_enough_to_compile(formula):
     assert f"-{formula.__name__}" in str(advised(formula, **TOY).build.shape)

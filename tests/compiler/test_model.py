@@ -15,13 +15,7 @@ SHAPES = {
 }
 
 
-@pytest.mark.parametrize(
-    "shape",
-    [
-        pytest.param(shape, id=name, marks=[pytest.mark.extended] * (name == "turbo"))
-        for name, shape in SHAPES.items()
-    ],
-)
+@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
 def test_every_entry_keeps_the_rules_and_runs_like_the_hardware(core_for, shape):
     core = core_for(CURVE, **shape)
     operands = {"x": 0, "y": 2, "x1": 0, "y1": 2, "x2": 0, "y2": 2, "infinite": 0}

@@ -87,7 +87,6 @@ def assert_checks_survive(build, absent=()):
         assert len(operands) == 2 * (build.shape.width + 1)
 
 
-@pytest.mark.extended
 def test_every_guard_has_its_own_flip_flops_and_reaches_an_alarm(toy):
     assert_checks_survive(toy, ABSENT_IN_TOY + REGIONS)
 

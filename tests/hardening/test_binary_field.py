@@ -119,14 +119,12 @@ def test_a_ladder_that_collapses_is_no_infinity(core):
     assert answer(core, job) == expected(core.curve, job)
 
 
-@pytest.mark.extended
 def test_a_campaign_finds_no_wrong_result():
     report = fault_campaign(build_of("B-163"), "ecdh", 200, 1, blinded=True)
     assert report.escapes == []
     assert report.by_block["binary field's datapath"].detected > 20
 
 
-@pytest.mark.extended
 @pytest.mark.parametrize(("blinded", "traces"), [(False, 30), (True, 100)])
 def test_only_an_unblinded_ladder_leaks(blinded, traces):
     experiment = of_operation(build_of("B-163"), "keygen", blinded, {}, 1, False)

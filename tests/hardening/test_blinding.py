@@ -22,11 +22,7 @@ WITH_AN_ORDER = (
     *in_full_on(None, "ecdh_compressed"),
     *in_full_on("wide-turbo", "ecdh"),
 )
-LADDERS = (
-    *WITH_AN_ORDER,
-    *on(None, "xdh"),
-    pytest.param("kummer_mul", None, marks=pytest.mark.extended),
-)
+LADDERS = (*WITH_AN_ORDER, *on(None, "xdh", "kummer_mul"))
 COMBS = (*on("wide", *KEY_OPS), *on("wide-turbo", *KEY_OPS))
 IN_SHARES = (*KEY_OPS, "ecdh", "ecdh_compressed")
 SIGNERS = ("wide", "wide-ladder", "wide-turbo")
@@ -112,7 +108,6 @@ def test_an_order_near_a_power_of_two_gets_a_longer_multiple(name, bits):
     assert "0" * bits not in f"{order:b}" and "1" * bits not in f"{order:b}"
 
 
-@pytest.mark.extended
 def test_the_core_uses_every_bit_of_a_longer_multiple(inside):
     entry, inputs = blinded(inside, "mul", "special")
     order, [lane] = entry.curve.order, entry.lanes

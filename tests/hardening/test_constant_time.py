@@ -148,7 +148,7 @@ def blinded_twice(core, op):
     [
         *on_each_design(*SECRET_OPS),
         ("eddsa_sign", "wide-eddsa"),
-        pytest.param("eddsa_sign", "wide-eddsa-ladder", marks=pytest.mark.extended),
+        ("eddsa_sign", "wide-eddsa-ladder"),
     ],
 )
 def test_blinding_changes_the_scalar_and_the_data(probed, op, name):

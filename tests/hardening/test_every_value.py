@@ -69,8 +69,8 @@ def assert_none_escapes(found):
 @pytest.mark.parametrize(
     ("op", "name"),
     [
-        pytest.param("ecdsa_sign", "wide", marks=pytest.mark.extended),
-        pytest.param("eddsa_sign", "wide-eddsa", marks=pytest.mark.extended),
+        *on("wide", "ecdsa_sign"),
+        *on("wide-eddsa", "eddsa_sign"),
         *in_full_on("wide-eddsa", "eddsa_keygen"),
         *in_full_on("wide-eddsa-ladder", "eddsa_sign"),
         *in_full_on("wide-eddsa-turbo", "eddsa_sign"),

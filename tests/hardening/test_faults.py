@@ -164,8 +164,7 @@ def assert_nothing_escapes(report, flips):
     ("name", "op", "flips"),
     [
         *(("toy", op, 300) for op in ("mul", "ecdsa_sign", "ecdsa_verify")),
-        ("toy-xdh", "xdh", 300),
-        pytest.param("small", "ecdsa_sign", 100, marks=pytest.mark.extended),
+        *(("toy-xdh", "xdh", 300), ("small", "ecdsa_sign", 100)),
     ],
 )
 def test_a_short_campaign(name, op, flips):
@@ -191,7 +190,6 @@ def test_the_campaign_at_256_bits(op):
     assert_nothing_escapes(fault_campaign(build_of("brainpool256"), op, 1000, seed=1), 1000)
 
 
-@pytest.mark.extended
 def test_without_the_checks_the_command_reports_what_escapes(tmp_path):
     """The control."""
     curve = tmp_path / "small.json"

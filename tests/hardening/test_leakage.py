@@ -106,9 +106,7 @@ def test_the_probe_counts_the_bits_that_change(monkeypatch):
         assert list(activity) == counts
 
 
-@pytest.mark.parametrize(
-    ("name", "op"), [pytest.param("toy", "ecdh", marks=pytest.mark.extended), ("toy-xdh", "xdh")]
-)
+@pytest.mark.parametrize(("name", "op"), [("toy", "ecdh"), ("toy-xdh", "xdh")])
 def test_a_ladder_leaks_unless_it_is_blinded(name, op):
     assert [phase.name for phase in report_of(build_of(name), op, 20, False).leaking] == ["ladder"]
     assert report_of(build_of(name), op, 200).leaking == []

@@ -42,7 +42,6 @@ def report_of(build, routine, traces, given):
     return leakage_test(of_operation(build, op, True, given, 1, routine=routine), traces, 1)
 
 
-@pytest.mark.extended
 @pytest.mark.parametrize(("name", "routine", "key"), JOBS)
 def test_a_job_leaks_only_without_its_second_share(name, routine, key):
     build = build_of(name)

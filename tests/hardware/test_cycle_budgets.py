@@ -22,9 +22,7 @@ def test_paper_design(core_for, bits):
     assert step.idle_share < 0.05
 
 
-@pytest.mark.parametrize(
-    "bits", [256, *(pytest.param(n, marks=pytest.mark.extended) for n in (160, 192, 384, 512))]
-)
+@pytest.mark.parametrize("bits", FAST)
 def test_fast_design(core_for, bits):
     core = core_for(f"brainpool{bits}", ops=["mul"])
     assert core.mul(3).cycles <= FAST[bits]
@@ -39,7 +37,6 @@ def test_turbo_design(core_for, bits):
     assert core.mul(3).cycles == core.build.compiled.scheduled_cycles("mul") <= TURBO[bits]
 
 
-@pytest.mark.extended
 @pytest.mark.parametrize(
     ("curve", "budgets"),
     [
@@ -60,9 +57,7 @@ def test_turbos_other_operations(core_for, curve, budgets):
     ("curve", "design", "budgets"),
     [
         ("P-256", "fast", {"ecdh": 60_000, "ecdh_compressed": 64_000, "ecdsa_sign": 20_000}),
-        pytest.param(
-            "secp256k1", "fast", {"ecdh": 60_000, "ecdsa_sign": 20_000}, marks=pytest.mark.extended
-        ),
+        ("secp256k1", "fast", {"ecdh": 60_000, "ecdsa_sign": 20_000}),
         pytest.param(
             "P-256",
             "turbo",
@@ -93,8 +88,7 @@ def test_verification(core_for, curve, op, design, budget):
     ("curve", "design", "plain", "masked"),
     [
         ("ed25519", "fast", 15_900, 25_000),
-        # Much more, if its binary memory cramps the schedule.
-        pytest.param("ed448", "fast", 37_961, 59_000, marks=pytest.mark.extended),
+        ("ed448", "fast", 37_961, 59_000),  # much more, if its binary memory cramps the schedule
         pytest.param("ed25519", "turbo", 11_500, 19_300, marks=pytest.mark.full),
     ],
 )

@@ -42,7 +42,6 @@ def test_bsc_gives_all_the_shipped_verilog(needs_bsc):
     assert shipped.stale() == []
 
 
-@pytest.mark.extended
 @pytest.mark.parametrize("name", [str(TOY_SHAPE), "AxiLite"])
 def test_bsc_gives_the_shipped_names_and_texts(needs_bsc, name):
     skip_another_release()

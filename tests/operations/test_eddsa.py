@@ -27,9 +27,7 @@ CURVES = ["ed25519", pytest.param("ed448", marks=pytest.mark.full)]
     ("curve", "design", "options"),
     [
         (TOY_EDWARDS, "fast", {"rowers": 8, "width": 33}),
-        pytest.param(
-            TOY_GOLDILOCKS, "paper", {"rowers": 2, "width": 16}, marks=pytest.mark.extended
-        ),
+        (TOY_GOLDILOCKS, "paper", {"rowers": 2, "width": 16}),
         pytest.param(TOY_GOLDILOCKS, "turbo", {}, marks=pytest.mark.full),
         pytest.param("ed25519", "fast", {"table_words": 0}, marks=pytest.mark.full),
         *(
@@ -169,7 +167,6 @@ def test_both_jobs_of_a_signature_are_masked(core_for):
     assert core.run(job)["cycles"] == sum(counts.values())
 
 
-@pytest.mark.extended
 def test_masked_signing_on_ed448_fits_binary_memory_without_tables():
     """It is the tightest of all."""
     assert "eddsa_respond_masked" in generate("ed448", design="paper", ops=["eddsa_sign"]).entries

@@ -17,8 +17,8 @@ TOY = {"design": "paper", "rowers": 2, "width": 16, "ops": ["mul", "mul2"]}
     "curve",
     [
         Curve(23, 11, 5, "order-below-32", 2, 9, 17, 1),
-        pytest.param(Curve(13, 1, 1, "group-beyond-16", 4, 2, 9, 2), marks=pytest.mark.extended),
-        pytest.param(Curve(23, 1, 1, "order-unknown", 3, 10), marks=pytest.mark.extended),
+        Curve(13, 1, 1, "group-beyond-16", 4, 2, 9, 2),
+        Curve(23, 1, 1, "order-unknown", 3, 10),
     ],
     ids=lambda curve: curve.name,
 )

@@ -33,7 +33,7 @@ def assert_each_like_sage(core, count):
 @pytest.mark.parametrize(
     ("curves", "design", "shape"),
     [
-        pytest.param(TLS, "fast", "fast-8x33", marks=pytest.mark.extended),
+        (TLS, "fast", "fast-8x33"),
         pytest.param((*TLS, "P-384"), "fast", "fast-12x33", marks=pytest.mark.full),
         pytest.param(TLS, "turbo", "turbo-8x33", marks=pytest.mark.full),
     ],
@@ -74,7 +74,6 @@ def test_a_job_names_its_curve_in_any_way_that_the_catalogue_does(core_for):
         assert "which has 'secp112r1', 'P-192'" in core.run(job | {"curve": name})["message"]
 
 
-@pytest.mark.extended
 def test_a_load_leaves_no_curve_of_the_image_before_it():
     with Core(generate(TOYS, **TOY_CORE)) as core:
 

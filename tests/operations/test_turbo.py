@@ -23,7 +23,7 @@ def test_edge_cases(core_for, op):
 @pytest.mark.parametrize(
     ("name", "op", "stride"),
     [
-        pytest.param("curve25519", "xdh", 4, marks=pytest.mark.extended),
+        ("curve25519", "xdh", 4),
         pytest.param("curve25519", "xdh", 1, marks=pytest.mark.full),
         pytest.param("kummer127", "kummer_mul", 1, marks=pytest.mark.full),
     ],

@@ -9,9 +9,8 @@ from coxrower_reference.expected import operations_of
 from coxrower_reference.job_fields import make_job
 
 ODD_SIZES = [61, 129, 255, 257, 383]
-# These stand for the other special curves in the short suite, and in the extended one.
-DELEGATES = "p5", "no-order", "no-generator"
-SLOWER_DELEGATES = "a-zero", "cofactor-12", "p-divides-2^33-1"
+# These stand for the other special curves in the short suite.
+DELEGATES = ("p5", "a-zero", "cofactor-12", "p-divides-2^33-1", "no-order", "no-generator")
 
 
 @pytest.mark.parametrize("bits", ODD_SIZES)
@@ -31,13 +30,7 @@ def test_random_curve_on_every_edge_case(core_for, bits, seed, design):
 
 
 @pytest.mark.parametrize(
-    "curve",
-    [
-        pytest.param(c, marks=[pytest.mark.extended] * (name_of(c) in SLOWER_DELEGATES))
-        for c in TOY_CURVES + SPECIAL_CURVES
-        if name_of(c) in DELEGATES + SLOWER_DELEGATES
-    ],
-    ids=name_of,
+    "curve", [c for c in TOY_CURVES + SPECIAL_CURVES if name_of(c) in DELEGATES], ids=name_of
 )
 def test_special_curve(core_for, curve):
     assert_edges_like_sage(core_for(curve), operations_of(curve), count=3)

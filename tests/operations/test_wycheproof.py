@@ -20,19 +20,16 @@ SAMPLE_SIZES = {
     "edwards/ed25519_test.json": 12,
     "edwards/ed448_test.json": 3,
 }
-LONG_CURVES_SAMPLE = 5  # at most. Their images take long to compile, too
 
-# Each further curve would cost another search for turbo's schedules.
+# Each further curve would cost the short suite another search for turbo's schedules.
 TURBO_SAMPLES = ("ecdh_secp256r1", "ecdsa_secp256r1", "x25519")
 
 
 def cases():
     for name, size in SAMPLE_SIZES.items():
-        yield pytest.param(
-            name, "fast", size, marks=[pytest.mark.extended] * (size <= LONG_CURVES_SAMPLE)
-        )
+        yield pytest.param(name, "fast", size)
         if name.startswith(TURBO_SAMPLES):
-            yield pytest.param(name, "turbo", size // 2, marks=pytest.mark.extended)
+            yield pytest.param(name, "turbo", size // 2)
         for design in ("fast", "turbo"):
             yield pytest.param(name, design, None, marks=pytest.mark.full)
 

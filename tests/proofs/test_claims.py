@@ -40,10 +40,7 @@ BUGS = {
 @pytest.mark.parametrize("claim", CLAIMS)
 @pytest.mark.parametrize(
     "shape",
-    [
-        pytest.param(TOY_SHAPE, marks=pytest.mark.extended),
-        *(pytest.param(shape_of(m, 8, 33), marks=pytest.mark.full) for m in LARGER),
-    ],
+    [TOY_SHAPE, *(pytest.param(shape_of(m, 8, 33), marks=pytest.mark.full) for m in LARGER)],
     ids=str,
 )
 def test_the_claim_holds(tmp_path, shape, claim):

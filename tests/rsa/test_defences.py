@@ -75,7 +75,12 @@ def inside():
         yield Inside(core, "rsa_private_65537")
 
 
-@pytest.mark.extended
+def extended(test):
+    """A probed core of this shape takes a minute to build."""
+    return pytest.mark.full(pytest.mark.extended(test))
+
+
+@extended
 @pytest.mark.parametrize("random", [RANDOM, RANDOM ^ MULTIPLIERS])
 def test_each_exponent_gains_a_multiple_of_its_order(inside, random):
     key, inputs = sample_key(1024), operands(inside.entry, random=random)
@@ -84,7 +89,7 @@ def test_each_exponent_gains_a_multiple_of_its_order(inside, random):
     assert {inside.swapped_scalar(inputs, lane) for lane in inside.lanes} == meant
 
 
-@pytest.mark.extended
+@extended
 def test_the_base_and_the_swaps_change_while_the_exponents_stay(inside):
     jobs = [operands(inside.entry, random=RANDOM ^ noise << 128) for noise in (0, (1 << 640) - 1)]
     for lane in inside.lanes:
@@ -94,7 +99,7 @@ def test_the_base_and_the_swaps_change_while_the_exponents_stay(inside):
         assert ends[0] == ends[2] and ends[0].isdisjoint(ends[1])
 
 
-@pytest.mark.extended
+@extended
 def test_a_result_that_is_right_but_for_a_multiple_of_n_is_withheld(inside):
     """Both halves of the check would pass it."""
     key = key_of(*(sample_key(1022).private[name] for name in "pq"))

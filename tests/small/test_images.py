@@ -141,7 +141,6 @@ def test_an_image_for_other_rowers_is_refused():
         core.load(toy_build(2, ops="add"))
 
 
-@pytest.mark.extended
 def test_the_c_driver_loads_what_there_is_room_for(host_for):  # noqa: F811
     short, long = toy_build(ops="keygen"), generate(WIDE_CURVE, design="small", ops="keygen")
     host = host_for(long)

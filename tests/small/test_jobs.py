@@ -21,7 +21,7 @@ from coxrower_reference.vectors.files import read_vectors
 
 
 @pytest.mark.parametrize("rowers", ROWERS)
-@pytest.mark.parametrize("table_words", [None, pytest.param(768, marks=EXTENDED)])
+@pytest.mark.parametrize("table_words", [None, 768])
 def test_every_operation_in_the_cycles_of_its_schedule(rowers, table_words):
     with Core(toy_build(rowers, table_words=table_words)) as core:
         assert_edges_like_sage(core, ["keygen", "ecdsa_sign"] if table_words else core.ops, 2)
@@ -91,6 +91,7 @@ def test_a_prime_beyond_the_shipped_core(needs_bsc):
         assert_divides(core, custom, prime)
 
 
+@pytest.mark.full
 @pytest.mark.extended
 @pytest.mark.parametrize(
     ("sim", "rowers", "locked"),
@@ -110,6 +111,7 @@ def test_curves_of_two_lengths_take_turns(request, sim, rowers, locked):
             assert result == expected(member.curve, job)
 
 
+@pytest.mark.full
 @pytest.mark.extended
 def test_a_key_in_a_slot_signs():
     with Core(toy_build(ops="keygen ecdsa_sign ecdsa_verify", key_slots=1)) as core:

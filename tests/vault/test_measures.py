@@ -69,6 +69,7 @@ def test_the_area_of_four_slots():
     assert plain < keyed <= plain + MOST_LUTS
 
 
+@pytest.mark.full
 @pytest.mark.extended
 @pytest.mark.parametrize("op", ["ecdsa_sign", "ecdh"])
 def test_no_flip_gets_a_wrong_result_out(op):
@@ -79,6 +80,7 @@ def test_no_flip_gets_a_wrong_result_out(op):
     )
 
 
+@pytest.mark.full
 @pytest.mark.extended
 def test_a_signature_leaks_only_when_the_generator_repeats(monkeypatch):
     experiment = of_slot(generate("P-256", key_slots=4), "ecdsa_sign", {}, 1)

@@ -34,7 +34,6 @@ def test_the_script_names_a_folder_that_does_not_suit(exported, tmp_path):
     assert "holds 3.5.2" in complaint()
 
 
-@pytest.mark.extended
 def test_a_generator_that_could_deadlock_is_refused(exported, built):
     """With an accelerator for AES, CTR_DRBG keeps its key in PSA's store."""
     macros = [f"-DMBEDTLS_{name}" for name in ("THREADING_C", "THREADING_PTHREAD", "CTR_DRBG_C")]
@@ -46,6 +45,7 @@ def test_a_generator_that_could_deadlock_is_refused(exported, built):
     assert run(*check, "-DMBEDTLS_AES_C", cwd=exported).stderr == ""
 
 
+@pytest.mark.full
 @pytest.mark.extended
 class TestWholeBuilds:
     @pytest.fixture

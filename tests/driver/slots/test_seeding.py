@@ -63,7 +63,6 @@ def test_secure_draws_a_seed_once(blank, image):
     assert blank.public_key(0) == ("ok", public), "a later program finds the key"
 
 
-@pytest.mark.extended
 def test_the_whole_seed_decides_the_keys(born_locked):
     def key_after(seed):
         born_locked.bus.reset()
