@@ -38,7 +38,7 @@ def test_a_sample_on_every_prime_curve():
 
 def test_options_for_rowers_leave_a_files_binary_curves_alone(tmp_path):
     case = "Qx = 1\nQy = 1\nResult = F"
-    (tmp_path / "PKV.rsp").write_text(f"[P-192]\n{case}\n[B-163]\n{case}\n")
+    (tmp_path / "PKV.rsp").write_text(f"[P-256]\n{case}\n[B-163]\n{case}\n")
     status, report = checked(tmp_path / "PKV.rsp", "--design", "paper")
     assert (status, report["passed"]) == (0, 2)
 
