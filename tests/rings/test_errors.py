@@ -48,7 +48,7 @@ def test_an_element_that_one_product_cannot_bring_below_the_modulus():
         x = select(f.number("k", 1).bit(0), f.ring(2**180 + 1).one, 2)
         f.output("y", doubled(x, 13))
 
-    with pytest.raises(FormulaError, match="overflows the bases"):
+    with pytest.raises(FormulaError, match=r"overflows the bases.* a ring's limbs of 226 bits"):
         compile_formula(formula, rowers=7, width=33)
 
 

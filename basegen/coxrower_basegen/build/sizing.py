@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from coxrower_basegen.compiler.lower.arithmetic import ForeignRadixError, RangeOverflowError
-from coxrower_basegen.language.field import HEADROOM_BITS
+from coxrower_basegen.language.field import HEADROOM_BITS, Field
+from coxrower_basegen.language.limbs import Limbs
 from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.machine.designs import DESIGNS, STANDARD_SHAPES
 from coxrower_basegen.machine.multiplexed import WIDTH, bases_of, moduli_counts
@@ -23,6 +24,26 @@ class ShapeTooSmallError(RangeOverflowError, UnfitError):
     def __init__(self, overflow: RangeOverflowError, advice: str) -> None:
         super().__init__(f"{overflow.cause} ({advice})", overflow.source)
         self.advice = advice
+
+
+@dataclass(frozen=True, order=True)
+class Widest:
+    """The longest elements that the bases have to hold."""
+
+    bits: int
+    are_limbs: bool
+
+    @classmethod
+    def among(cls, fields: Iterable[Field]) -> Self:
+        each = (cls(field.bits, isinstance(field, Limbs)) for field in fields)
+        return max(each, default=cls(1, are_limbs=False))
+
+    def fits(self, shape: Shape) -> bool:
+        return shape.channels * shape.width >= self.bits + HEADROOM_BITS
+
+    def __str__(self) -> str:
+        kind = "a ring's limbs" if self.are_limbs else "a prime"
+        return f"{kind} of {self.bits} bits"
 
 
 def _most_alike(machine: Machine) -> Machine:
@@ -54,15 +75,15 @@ def choose_shape(
     machine: Machine,
     rowers: int | None,
     width: int | None,
-    bits: int,
+    widest: Widest,
     prove: Callable[[Shape], Proven],
 ) -> tuple[Shape, Proven]:
-    """`bits` is the length of the largest modulus, and `prove` raises where a range overflows."""
+    """`prove` raises where a range overflows."""
     overflows: list[RangeOverflowError] = []
 
     def first_proven(shapes: Iterable[Shape]) -> tuple[Shape, Proven] | None:
         for shape in shapes:
-            if shape.channels * shape.width >= bits + HEADROOM_BITS:
+            if widest.fits(shape):
                 try:
                     return shape, prove(shape)
                 except ForeignRadixError:
@@ -78,23 +99,23 @@ def choose_shape(
         with suppress(InputError):  # narrow Rowers run out of coprime moduli
             found = first_proven(_candidates(machine, None, width or _USUAL_WIDTH))
         usual = _candidates(machine, None, _USUAL_WIDTH) if width else ()
-        widest = _candidates(machine, ROWER_COUNTS[-1], None)
-        if found := found or first_proven(chain(usual, widest)):
+        largest = _candidates(machine, ROWER_COUNTS[-1], None)
+        if found := found or first_proven(chain(usual, largest)):
             asked = " ".join(f"--{n} {v}" for n, v in (("rowers", rowers), ("width", width)) if v)
             advice = (
-                f"{asked} is too small for a prime of {bits} bits: the smallest shape that works "
+                f"{asked} is too small for {widest}: the smallest shape that works "
                 f"is --rowers {found[0].rowers} --width {found[0].width}"
             )
             raise ShapeTooSmallError(overflows[0], advice) if overflows else UnfitError(advice)
     # What overflows even the largest shape is what has to change.
-    advice = f"no shape is large enough for this formula modulo a prime of {bits} bits"
+    advice = f"no shape is large enough for this formula with {widest}"
     raise ShapeTooSmallError(overflows[-1], advice) if overflows else UnfitError(advice)
 
 
 def choose_bases(
     machine: Machine,
     width: int | None,
-    bits: int,
+    widest: Widest,
     prove: Callable[[Shape], Proven],
     seed: str | None,
 ) -> tuple[Shape, Proven]:
@@ -102,25 +123,25 @@ def choose_bases(
     overflow = None
     for count in moduli_counts(machine):
         shape = bases_of(machine, count, WIDTH if width is None else width, seed)
-        if count * shape.width >= bits + HEADROOM_BITS:
+        if widest.fits(shape):
             try:
                 return shape, prove(shape)
             except RangeOverflowError as error:
                 overflow = error
     advice = (
         f"the {machine.name} design has at most {machine.most_moduli} moduli in a base, too few "
-        f"for this modulo a prime of {bits} bits"
+        f"for this with {widest}"
     )
     raise ShapeTooSmallError(overflow, advice) if overflow else UnfitError(advice)
 
 
-def prove_own_shape(shape: Shape, bits: int, prove: Callable[[Shape], Proven]) -> Proven:
+def prove_own_shape(shape: Shape, widest: Widest, prove: Callable[[Shape], Proven]) -> Proven:
     """For moduli that the user has chosen."""
     advice = (
-        f"the moduli are too small for a prime of {bits} bits: their bases have "
+        f"the moduli are too small for {widest}: their bases have "
         f"{shape.channels * shape.width} bits, and a reduction could overflow them"
     )
-    if shape.channels * shape.width < bits + HEADROOM_BITS:
+    if not widest.fits(shape):
         raise InputError(advice)
     try:
         return prove(shape)

@@ -9,7 +9,7 @@ from functools import cached_property
 from coxrower_basegen.build import Build
 from coxrower_basegen.build.core_choice import CoreChoice
 from coxrower_basegen.build.identify import identify, identity
-from coxrower_basegen.build.sizing import choose_bases, choose_shape, prove_own_shape
+from coxrower_basegen.build.sizing import Widest, choose_bases, choose_shape, prove_own_shape
 from coxrower_basegen.build.user_formula import UserFormula
 from coxrower_basegen.compiler import passes
 from coxrower_basegen.compiler.ir.program import Program
@@ -102,17 +102,13 @@ def machine_for(fields: Iterable[Field], core: CoreChoice) -> Machine:
     return shape.machine if shape else core.machine
 
 
-def _longest_prime(fields: Iterable[Field]) -> int:
-    return max((each.bits for each in fields), default=1)
-
-
 def _each_with_its_bases(
     workloads: Sequence[Workload], core: CoreChoice
 ) -> list[tuple[AnyShape, Program]]:
     def on(machine: Machine) -> list[tuple[AnyShape, Program]]:
         return [
             choose_bases(
-                machine, core.width, _longest_prime(each.fields), each.proven, core.moduli_seed
+                machine, core.width, Widest.among(each.fields), each.proven, core.moduli_seed
             )
             for each in workloads
         ]
@@ -131,9 +127,9 @@ def fitted(workloads: Sequence[Workload], core: CoreChoice) -> list[tuple[AnySha
     fields = [each for workload in workloads for each in workload.fields]
     if shape := _binary_shape(fields, core):
         return proven(shape)
-    bits = _longest_prime(fields)
+    widest = Widest.among(fields)
     if own := core.own_shape:
-        return prove_own_shape(own, bits, proven)
+        return prove_own_shape(own, widest, proven)
     if core.machine.multiplexed_rowers:
         return _each_with_its_bases(workloads, core)
-    return choose_shape(core.machine, core.rowers, core.width, bits, proven)[1]
+    return choose_shape(core.machine, core.rowers, core.width, widest, proven)[1]
