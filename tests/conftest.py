@@ -1,3 +1,4 @@
+import gc
 import os
 from collections import OrderedDict
 from functools import lru_cache
@@ -13,6 +14,12 @@ LIVE_CORES, KEPT_BUILDS = 8, 100
 
 def pytest_configure():
     collect_garbage_rarely()
+
+
+def pytest_runtest_teardown(nextitem):
+    """At its end, pytest walks the whole heap several times, and the kept builds make it large."""
+    if nextitem is None:
+        gc.freeze()
 
 
 @pytest.fixture(scope="session")
