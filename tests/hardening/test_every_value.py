@@ -23,6 +23,7 @@ from coxrower_reference.expected import expected
 from coxrower_reference.operations.eddsa_verify import forgery
 
 OTHERS = ("mul", "keygen", "ecdh")
+ZERO_TEST = ("is_key", "random_masks", "masked_key", "times_masks")
 
 
 def arrivals(core, request):
@@ -60,9 +61,21 @@ def of_job(core, request, right):
     return found
 
 
-def assert_none_escapes(found):
+def assert_none_escapes(found, harmless=()):
     assert [place for place, verdict in found.items() if verdict is Verdict.WRONG] == []
-    assert list(found.values()).count(Verdict.DETECTED) > len(found) / 2, "the flips have missed"
+    telling = [verdict for place, verdict in found.items() if place not in harmless]
+    assert telling.count(Verdict.DETECTED) > len(telling) / 2, "the flips have missed"
+
+
+def in_zero_test(core, found):
+    """The values that only tell whether a masked key is zero. Spoilt, a unit is still a unit."""
+    lag, cycles = core.build.shape.timing.stored - 1, set()
+    for entry in {entry for entry, _, _ in found}:
+        spans = probe.phase_spans(core.build, entry)
+        if any(label.name == "is_key" for label, _ in spans):
+            tested = (span for label, span in spans if label.name in ZERO_TEST)
+            cycles |= {(entry, cycle + lag) for span in tested for cycle in span}
+    return {place for place in found if place[:2] in cycles}
 
 
 @pytest.mark.parametrize("blinded", [False, True], ids=["plain", "blinded"])
@@ -82,7 +95,29 @@ def assert_none_escapes(found):
     ],
 )
 def test_an_operation_on_a_secret(probed, op, name, blinded):
-    assert_none_escapes(verdicts(probed(name), op, blinded))
+    core = probed(name)
+    found = verdicts(core, op, blinded)
+    assert_none_escapes(found, harmless=in_zero_test(core, found))
+
+
+def of_blinded(core, job):
+    job = job | {"random": "ab" * 32}
+    return of_job(core, read_job(core.build, job), expected(core.curve, job))
+
+
+@pytest.mark.full
+def test_a_key_of_zero_gets_past_its_check_only_by_a_flip_in_it(probed):
+    core = probed("wide")
+    found = of_blinded(core, {"op": "keygen", "d": "0x0"})
+    passed = {place for place, verdict in found.items() if verdict is not Verdict.DETECTED}
+    assert passed and passed <= in_zero_test(core, found)
+
+
+@pytest.mark.full
+def test_a_nonce_of_zero_never_signs(probed):
+    core = probed("wide")
+    found = of_blinded(core, {"op": "ecdsa_sign", "d": "0x1234", "k": "0x0", "digest": "a5" * 32})
+    assert set(found.values()) == {Verdict.DETECTED}
 
 
 @pytest.mark.full
