@@ -87,9 +87,11 @@ def test_every_scalar(core_for, curve, design, has_comb):
 def test_tables_of_each_size_are_right_and_larger_ones_no_slower(core_for, curve, ops, design):
     """Between two close sizes, a plain operation can lose a little for its blinded twin's sake."""
     counts = []
+    decompression = ["check_key"] if "ecdsa_verify" in ops else []
     for words in (0, 64, 768, DESIGNS[design].most_table_words):
-        core = core_for(curve, design, ops=ops, table_words=words)
-        assert set(uses_comb(core).values()) == {words > 0}
+        core = core_for(curve, design, ops=[*ops, *decompression], table_words=words)
+        combs = {comb for entry, comb in uses_comb(core).items() if "check_key" not in entry}
+        assert combs == {words > 0}
         assert core.build.image.table_words <= words
         assert_edges_like_sage(core, ops, count=4)
         counts.append(core.measure_cycles())
