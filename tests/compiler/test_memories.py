@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from coxrower import Core, Image, InputError, generate
+from coxrower import Core, Curve, Image, InputError, generate
 from coxrower.custom import compile_formula
 from coxrower.formula import Field, repeat, subroutine
+from coxrower_basegen.machine.description import Machine, Memories
 from coxrower_basegen.machine.designs import FAST, TURBO
 from coxrower_basegen.machine.growth import GROWABLE, largest
 
@@ -127,6 +128,18 @@ def test_an_image_knows_its_memories():
     assert Image.from_bytes(larger.image.to_bytes()) == larger.image
     with Core(usual) as core, pytest.raises(InputError, match="made for a fast-8x33-code8192 core"):
         core.load(larger)
+
+
+@pytest.mark.parametrize(
+    ("memory", "words", "enough"), [("work", 8, 16), ("constants", 16, 64), ("registers", 16, 32)]
+)
+def test_built_in_operations_enlarge_a_memory_unless_its_size_was_given(memory, words, enough):
+    curve = Curve(p=0x925B7, a=1, b=6, gx=1, gy=262144, order=599933, cofactor=1)
+    options = {"design": Machine("cramped", 15, memories=Memories(**{memory: words}))}
+    build = generate(curve, ops="keygen", **options)
+    assert str(build.shape) == f"cramped-5x34-{memory}{enough}"
+    with pytest.raises(InputError, match=f"give --memory {memory}={enough}, or pick fewer --ops"):
+        generate(curve, ops="keygen", memories={memory: enough // 2}, **options)
 
 
 def test_a_binary_core_can_grow():

@@ -244,9 +244,10 @@ def test_an_image_file_opens_whole_or_not_at_all():
             Image.from_bytes(variant)
 
 
-@pytest.mark.full
-def test_the_longest_prime(needs_bsc):
-    """y^2 = x^3 + x has p + 1 points where p = 3 (mod 4)."""
+@pytest.fixture(scope="module")
+def longest_curve():
+    """y^2 = x^3 + x has p + 1 points where p = 3 (mod 4). The order's run of zeros asks for the
+    longest blinding."""
     order = next(
         q for q in count(2**637 + 1, 2) if ZZ(q).is_pseudoprime() and ZZ(4 * q - 1).is_pseudoprime()
     )
@@ -255,6 +256,25 @@ def test_the_longest_prime(needs_bsc):
     gx, gy = (4 * next(points.lift_x(ZZ(x)) for x in count(2) if points.is_x_coord(x))).xy()
     curve = Curve(p=p, a=1, b=0, gx=int(gx), gy=int(gy), order=order, cofactor=4)
     assert curve.bits == MAX_BITS
-    with Core(generate(curve)) as core:
+    return curve
+
+
+@pytest.mark.full
+def test_the_longest_prime(needs_bsc, longest_curve):
+    with Core(generate(longest_curve)) as core:
         for op in core.ops:
-            assert_like_sage(core, some_jobs(curve, op, 2))
+            assert_like_sage(core, some_jobs(longest_curve, op, 2))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("options", "shape"),
+    [
+        ({"design": "paper"}, "paper-20x33-work512-constants512"),
+        ({"design": "turbo"}, "turbo-20x33-work512"),
+        ({"design": "small"}, "small-1x33-most32-work512"),
+        ({"key_slots": 4}, "fast-20x33-work512"),
+    ],
+)
+def test_every_design_takes_the_longest_prime(longest_curve, options, shape):
+    assert str(generate(longest_curve, **options).shape) == shape

@@ -19,6 +19,7 @@ from coxrower_basegen.build.user_formula import UserFormula
 from coxrower_basegen.build.workload import Workload, fitted, machine_for
 from coxrower_basegen.compiler.ir.program import Program
 from coxrower_basegen.compiler.lower.arithmetic import RangeOverflowError
+from coxrower_basegen.compiler.shortage import ShortageError
 from coxrower_basegen.curves import AnyCurve, Curve, RsaSize, load_curve, safe_name
 from coxrower_basegen.curves.rsa import rsa_sizes
 from coxrower_basegen.image.own_moduli import ModuliLike
@@ -198,6 +199,22 @@ def _plans(
         yield _Plan(setting, [catalogue.OPERATIONS[name] for name in names], own)
 
 
+def _built_in_builds(
+    curves: Sequence[AnyCurve], core: CoreChoice, ops: Sequence[str] | None
+) -> list[Build]:
+    """The longest primes can outgrow a memory for data. It doubles, unless its size was given."""
+    given = core.memories
+    while True:
+        try:
+            return _build_curves(list(_plans(curves, core, ops, None, {})), core)
+        except ShortageError as error:
+            if not error.larger or error.larger.keys() & given.keys():
+                raise
+            [(memory, words)] = error.larger.items()
+        note(f"the operations need a larger core: taking --memory {memory}={words}")
+        core = replace(core, memories={**core.memories, memory: words})
+
+
 def _joined(
     builds: Sequence[Build], core: CoreChoice, *, picks_ops: bool, picks_tables: bool
 ) -> Build:
@@ -263,7 +280,10 @@ def generate(
     if step and functions and ops is None:
         raise InputError("--ladder is for the built-in operations: name some with --ops")
     try:
-        builds = _build_curves(list(_plans(curves, core, ops, step, functions)), core)
+        if step or functions:
+            builds = _build_curves(list(_plans(curves, core, ops, step, functions)), core)
+        else:
+            builds = _built_in_builds(curves, core, ops)
     except FormulaError as error:
         if step or functions or isinstance(error, ArgumentError):
             raise

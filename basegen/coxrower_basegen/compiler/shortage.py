@@ -1,6 +1,6 @@
 """The error when a memory runs out: its peak, the calls that lead there, and what helps."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from coxrower_basegen.compiler.ir.program import Program, Signature
 from coxrower_basegen.compiler.ir.tasks import Cell
 from coxrower_basegen.language.blame import FormulaError, Source
 from coxrower_basegen.machine.description import Machine
-from coxrower_basegen.machine.growth import remedy
+from coxrower_basegen.machine.growth import doubled, remedy
 from coxrower_basegen.machine.timing import Storage
 
 _MEMORIES = {Storage.REGISTER: "registers", Storage.NUMBER: "work", Storage.FLAG: "flags"}
@@ -20,9 +20,18 @@ class Peak(NamedTuple):
     calls: Sequence[str]
 
 
-def out_of(what: str, peak: Peak, room: int, advice: str, source: Source) -> FormulaError:
+class ShortageError(FormulaError):
+    def __init__(self, cause: str, source: Source, larger: Mapping[str, int]) -> None:
+        super().__init__(cause, source)
+        self.larger = larger  # the memory's next size, if it has one
+
+
+def out_of(
+    what: str, peak: Peak, room: int, advice: str, source: Source, larger: Mapping[str, int]
+) -> ShortageError:
     need = f"{peak.words} words are needed at the peak, in {' > '.join(peak.calls)}"
-    return FormulaError(f"out of {what}: {need}, and the core has {room}: {advice}", source)
+    cause = f"out of {what}: {need}, and the core has {room}: {advice}"
+    return ShortageError(cause, source, larger)
 
 
 def _peak(routine: Signature, lives: Lifetimes, like: Cell, peaks: dict[Signature, Peak]) -> Peak:
@@ -50,7 +59,8 @@ def out_of_cells(program: Program, machine: Machine, homeless: Cell, room: int) 
     advice = "split the work into several jobs"
     if memory := _MEMORIES.get(homeless.storage):
         advice = remedy(machine, memory, words + getattr(machine.memories, memory) - room)
-    return out_of(homeless.storage.value, Peak(words, calls), room, advice, homeless.source)
+    larger = doubled(machine, memory) if memory else {}
+    return out_of(homeless.storage.value, Peak(words, calls), room, advice, homeless.source, larger)
 
 
 def out_of_code(need: str, words: int, machine: Machine, source: Source) -> FormulaError:

@@ -70,6 +70,12 @@ def largest(machine: Machine, memory: str) -> int:
     return int(size)
 
 
+def doubled(machine: Machine, memory: str) -> dict[str, int]:
+    """As `--memory` gives it. Empty if it cannot grow."""
+    size = 2 * getattr(machine.memories, memory)
+    return {memory: size} if size <= largest(machine, memory) else {}
+
+
 def growth_for(machine: Machine, wanted: Mapping[str, int]) -> int:
     """The least that gives each memory at least so many words."""
     growth = 0

@@ -17,7 +17,7 @@ from coxrower_basegen.compiler.shortage import Peak, out_of
 from coxrower_basegen.language.blame import Source
 from coxrower_basegen.machine import isa
 from coxrower_basegen.machine.description import Machine, address_bits
-from coxrower_basegen.machine.growth import largest, remedy
+from coxrower_basegen.machine.growth import doubled, largest, remedy
 from coxrower_basegen.machine.multiplexed import MultiplexedShape
 from coxrower_basegen.machine.shape import AnyShape
 from coxrower_basegen.machine.timing import Storage
@@ -214,7 +214,8 @@ def pool_constants(program: Program, shape: AnyShape, table_words: int) -> Layou
         storage, peak = bank.storage, Peak(len(layout.pools[bank]), callers(program, routine))
         what = "memory for tables" if storage is Storage.TABLE else "memory for constants"
         advice = _room_for_constants(machine, storage, peak.words)
-        raise out_of(what, peak, len(addresses[storage]), advice, source)
+        larger = {} if storage is Storage.TABLE else doubled(machine, "constants")
+        raise out_of(what, peak, len(addresses[storage]), advice, source, larger)
     return layout
 
 
