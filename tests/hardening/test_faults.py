@@ -35,6 +35,10 @@ from coxrower_basegen.machine.registers import OutcomeBit
 from coxrower_reference.expected import expected
 
 
+def is_compressed(job):
+    return job.get("public", "").startswith(("02", "03"))
+
+
 @pytest.mark.parametrize("blinded", [False, True], ids=["plain", "blinded"])
 @pytest.mark.parametrize(
     ("op", "name"),
@@ -47,7 +51,7 @@ from coxrower_reference.expected import expected
 )
 def test_a_faulted_result_is_withheld(probed, op, name, blinded):
     core = probed(name)
-    [job] = good_jobs(core, op, 1, blinded)
+    job = next(job for job in good_jobs(core, op, 8, blinded) if not is_compressed(job))
     right = expected(core.curve, job)
     assert answer(core, job) == right
     assert any(core.driver.bus.read_many(RESULT_WINDOW))
@@ -62,6 +66,16 @@ def test_a_faulted_result_is_withheld(probed, op, name, blinded):
             core.driver.bus.read_many(RESULT_WINDOW[spared * 2 * core.build.operand_words :])
         )
     assert answer(core, job) == right
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("pipeline", [0, 1])
+def test_a_fault_that_also_spoils_the_root_beside_the_ladder_fails_the_key(probed, pipeline):
+    core = probed("wide-turbo")
+    entry, _ = start(core, next(filter(is_compressed, good_jobs(core, "ecdh", 8, True))))
+    disturb(core, entry, pipeline)
+    assert core.finish(entry).status() == "invalid_point"
+    assert not any(core.driver.bus.read_many(RESULT_WINDOW))
 
 
 def test_a_kummer_point_with_a_wrong_scale_is_withheld(probed):
