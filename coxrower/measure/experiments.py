@@ -70,6 +70,11 @@ def of_slot(
     _require_known(op, given, dict.fromkeys(operands, range(1 << 32 * build.operand_words)))
     if not is_judged_whole:
         _require_a_secret_loop(build, entry.name)
+        if operation.nonces:
+            raise InputError(
+                f"the loops of {op} scan its nonce, which a slot does not let a test fix: "
+                "leave out --secret-loops"
+            )
 
     def arranged(values: Mapping[str, int]) -> list[int]:
         return [values[name] for name in entry.inputs]
@@ -87,8 +92,8 @@ def of_operation(
     is_judged_whole: bool = True,
     routine: str | None = None,
 ) -> Experiment:
-    """The operands that are not secret are those of one random job. A nonce is random in both
-    classes, unless it is given, and so is a secret's second share."""
+    """The operands that are not secret are those of one random job. A second share is random in
+    both classes, unless it is given. So is a nonce, whose point would show, where all is judged."""
     operation, curve = _operation(build, op), build.curve
     request = sound_request(build, op, seed, routine)
     plain = build.entries[request.entry]
@@ -98,7 +103,7 @@ def of_operation(
     secrets = dict.fromkeys(operation.secrets.split(), _scalars(build, operation))
     share_limit = operation.share_limit(curve, build.operand_words)
     shares = {name: share_names(name) for name in secrets if entry.is_masked}
-    fresh = {name: secrets[name] for name in operation.nonces.split()}
+    fresh = {name: secrets[name] for name in operation.nonces.split() if is_judged_whole}
     fresh |= {second: range(share_limit) for _, second in shares.values()}
     operands = dict(zip(plain.inputs, request.inputs, strict=True))
     _require_known(op, given, {name: whole[name] for name in operands | fresh})

@@ -112,6 +112,11 @@ def test_a_ladder_leaks_unless_it_is_blinded(name, op):
     assert report_of(build_of(name), op, 200).leaking == []
 
 
+def test_a_signatures_loop_is_judged_with_its_nonce_fixed():
+    report = report_of(build_of("toy"), "ecdsa_sign", 20, blinded=False)
+    assert [phase.name for phase in report.leaking] == ["ladder"]
+
+
 @pytest.mark.full
 @pytest.mark.parametrize("design", ["fast", "turbo"])
 @pytest.mark.parametrize(

@@ -80,6 +80,11 @@ def test_no_flip_gets_a_wrong_result_out(op):
     )
 
 
+def test_the_loops_alone_are_not_judged_where_the_vault_draws_what_they_scan():
+    with pytest.raises(InputError, match="leave out --secret-loops"):
+        of_slot(generate(SMALL_CURVE, **TOY), "ecdsa_sign", {}, 1, is_judged_whole=False)
+
+
 @pytest.mark.full
 @pytest.mark.extended
 def test_a_signature_leaks_only_when_the_generator_repeats(monkeypatch):
