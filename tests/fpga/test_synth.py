@@ -173,4 +173,6 @@ def test_area_and_clock_at_256_bits(design, luts, multipliers):
 def test_the_default_core_takes_at_most_100_m10k(default_256):
     report = synthesise(default_256, "cyclonev")
     assert report.ram_blocks <= 100
-    assert "MISTRAL_MLAB" not in report.cells
+    # No memory spills: the only LUT RAM is the Rowers' slots, of a word and its parity.
+    shape = default_256.shape
+    assert report.cells["MISTRAL_MLAB"] == shape.rowers * (shape.width + 2)
