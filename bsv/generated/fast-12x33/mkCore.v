@@ -493,10 +493,10 @@ module coxrower_mkCore(clk,
 		b__h49221,
 		rowerOps_rest_tap_0_read__32_BITS_11_TO_0_34_X_ETC___d441,
 		rowerOps_rest_tap_0_read__32_BITS_29_TO_18_34__ETC___d339;
-  wire [10 : 0] x__h28903,
+  wire [10 : 0] rowerOps_head_read__68_BITS_10_TO_0_69_XOR_row_ETC___d175,
+		x__h28903,
 		x__h28922,
 		x__h29135,
-		x__h45072,
 		x__h45285,
 		y__h29136,
 		y__h45286;
@@ -1714,9 +1714,14 @@ module coxrower_mkCore(clk,
 		  7'd1 :
 		  7'd0),
 	       sequencers_0$step[3:1] } ;
+  assign rowerOps_head_read__68_BITS_10_TO_0_69_XOR_row_ETC___d175 =
+	     x__h45285 ^ y__h45286 ;
   assign rowerOps_head_read__68_BITS_10_TO_0_69_XOR_row_ETC___d185 =
-	     x__h45072[2:0] ^ x__h45072[5:3] ^ x__h45072[8:6] ^
-	     { 1'd0, x__h45072[10:9] } ;
+	     rowerOps_head_read__68_BITS_10_TO_0_69_XOR_row_ETC___d175[2:0] ^
+	     rowerOps_head_read__68_BITS_10_TO_0_69_XOR_row_ETC___d175[5:3] ^
+	     rowerOps_head_read__68_BITS_10_TO_0_69_XOR_row_ETC___d175[8:6] ^
+	     { 1'd0,
+	       rowerOps_head_read__68_BITS_10_TO_0_69_XOR_row_ETC___d175[10:9] } ;
   assign rowerOps_rest_tap_0_read__32_BITS_11_TO_0_34_X_ETC___d441 =
 	     rowerOps_rest_tap_0[11:0] ^ rowerOps_rest_tap_0[23:12] ^
 	     rowerOps_rest_tap_0[35:24] ^
@@ -1742,7 +1747,8 @@ module coxrower_mkCore(clk,
   assign rowers_0_alarm__74_OR_rowers_1_alarm__75_OR_ro_ETC___d456 =
 	     rowers_0_alarm__74_OR_rowers_1_alarm__75_OR_ro_ETC___d406 ||
 	     NOT_constantOffset_parity_read__07_EQ_INV_cons_ETC___d429 ||
-	     rowerOps_head_parity != ~x__h45072 ||
+	     rowerOps_head_parity !=
+	     ~rowerOps_head_read__68_BITS_10_TO_0_69_XOR_row_ETC___d175 ||
 	     !(rowerOps_rest_tap_0_read__32_BITS_11_TO_0_34_X_ETC___d448[0] ^
 	       rowerOps_rest_tap_0_read__32_BITS_11_TO_0_34_X_ETC___d448[1] ^
 	       rowerOps_rest_tap_0_read__32_BITS_11_TO_0_34_X_ETC___d448[2]) ;
@@ -1826,7 +1832,6 @@ module coxrower_mkCore(clk,
   assign x__h44664 =
 	     stores_head_BITS_6_TO_0__q3[1:0] ^
 	     stores_head_BITS_6_TO_0__q3[3:2] ;
-  assign x__h45072 = x__h45285 ^ y__h45286 ;
   assign x__h45285 = rowerOps_head[10:0] ^ rowerOps_head[21:11] ;
   assign x__h47808 = ~x__h47827 ;
   assign x__h47827 =

@@ -53,9 +53,7 @@ module coxrower_mkCox(CLK,
   wire alarm;
 
   // inlined wires
-  reg [67 : 0] correction_written$wget;
   wire [67 : 0] broadcast_written$wget;
-  wire [47 : 0] offsets_written$wget;
   wire [39 : 0] leftCross_written$wget, rightCross_written$wget;
 
   // register alarmed
@@ -72,24 +70,20 @@ module coxrower_mkCox(CLK,
   wire [16 : 0] broadcast_parity$D_IN;
   wire broadcast_parity$EN;
 
-  // register choice
-  reg [2 : 0] choice;
-  wire [2 : 0] choice$D_IN;
-  wire choice$EN;
-
-  // register choice_parity
-  reg choice_parity;
-  wire choice_parity$D_IN, choice_parity$EN;
-
   // register correction
   reg [67 : 0] correction;
   wire [67 : 0] correction$D_IN;
   wire correction$EN;
 
-  // register correction_parity
-  reg [16 : 0] correction_parity;
-  wire [16 : 0] correction_parity$D_IN;
-  wire correction_parity$EN;
+  // register correction_asked
+  reg [5 : 0] correction_asked;
+  wire [5 : 0] correction_asked$D_IN;
+  wire correction_asked$EN;
+
+  // register correction_asked_parity
+  reg [1 : 0] correction_asked_parity;
+  wire [1 : 0] correction_asked_parity$D_IN;
+  wire correction_asked_parity$EN;
 
   // register extending
   reg extending;
@@ -134,10 +128,14 @@ module coxrower_mkCox(CLK,
   wire [47 : 0] offsets$D_IN;
   wire offsets$EN;
 
-  // register offsets_parity
-  reg [11 : 0] offsets_parity;
-  wire [11 : 0] offsets_parity$D_IN;
-  wire offsets_parity$EN;
+  // register offsets_asked
+  reg [2 : 0] offsets_asked;
+  wire [2 : 0] offsets_asked$D_IN;
+  wire offsets_asked$EN;
+
+  // register offsets_asked_parity
+  reg offsets_asked_parity;
+  wire offsets_asked_parity$D_IN, offsets_asked_parity$EN;
 
   // register right
   reg [33 : 0] right;
@@ -178,131 +176,128 @@ module coxrower_mkCox(CLK,
   wire weighing_parity$D_IN, weighing_parity$EN;
 
   // remaining internal signals
-  reg [67 : 0] CASE_choice_0_147573952542431772672_1_14757395_ETC__q27,
-	       CASE_choice_0_147573952645510987776_1_14757395_ETC__q26,
-	       CASE_choice_0_221360928914579390464_1_22136092_ETC__q25,
-	       CASE_choice_0_73786976273363369984_1_737869762_ETC__q28;
-  reg [33 : 0] x__h3288, x__h4521;
-  reg [6 : 0] CASE_x0288_0_0_1_0_2_0_3_0_4_4_5_8_6_0_7_0_DON_ETC__q19,
-	      CASE_x0288_0_0_1_0_2_1_3_1_4_1_5_1_6_0_7_0_DON_ETC__q18,
-	      CASE_x0288_0_0_1_0_2_4_3_4_4_0_5_8_6_0_7_0_DON_ETC__q16,
-	      CASE_x0288_0_0_1_1_2_8_3_8_4_16_5_32_6_0_7_1_D_ETC__q21,
-	      CASE_x0288_0_4_1_4_2_16_3_16_4_32_5_32_6_4_7_4_ETC__q17;
-  reg CASE_x0288_0_0_1_0_2_0_3_0_4_0_5_1_6_0_7_0_DON_ETC__q20,
-      CASE_x0288_0_1_1_0_2_0_3_1_4_0_5_1_6_1_7_0_DON_ETC__q15,
-      SEL_ARR_0_0_1_0_0_0_0_0_03_issue_op_BITS_1_TO__ETC___d504;
-  wire [107 : 0] SEXT_leftCross__q14, SEXT_rightCross__q29;
-  wire [102 : 0] SEXT_total__q13;
-  wire [67 : 0] SEXT_total_read__25_24_BITS_34_TO_0_25_CONCAT__ETC___d530;
+  reg [33 : 0] x__h2054, x__h3287;
+  wire [107 : 0] SEXT_leftCross__q16, SEXT_rightCross__q17;
+  wire [102 : 0] SEXT_total__q15;
+  wire [67 : 0] IF_SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_8_ETC___d412,
+		IF_SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_8_ETC___d420,
+		IF_SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_8_ETC___d427,
+		IF_correction_asked_read__64_BIT_0_82_THEN_147_ETC___d489,
+		IF_correction_asked_read__64_BIT_0_82_THEN_147_ETC___d497,
+		IF_correction_asked_read__64_BIT_0_82_THEN_221_ETC___d504,
+		IF_correction_asked_read__64_BIT_0_82_THEN_737_ETC___d483,
+		IF_correction_asked_read__64_BIT_3_79_THEN_IF__ETC___d495,
+		IF_correction_asked_read__64_BIT_4_78_THEN_IF__ETC___d511,
+		IF_correction_asked_read__64_BIT_5_77_THEN_IF__ETC___d512,
+		IF_offsets_asked_read__9_BIT_0_0_THEN_14757395_ETC___d406,
+		IF_offsets_asked_read__9_BIT_0_0_THEN_14757395_ETC___d414,
+		IF_offsets_asked_read__9_BIT_0_0_THEN_22136092_ETC___d421,
+		IF_offsets_asked_read__9_BIT_0_0_THEN_73786976_ETC___d400,
+		SEXT_total_read__05_49_BITS_34_TO_0_50_CONCAT__ETC___d555;
+  wire [47 : 0] IF_issue_op_BIT_6_39_THEN_2199157473282_ELSE_3_ETC___d543,
+		IF_offsets_asked_read__9_BIT_0_0_THEN_21991574_ETC___d445;
   wire [44 : 0] SEXT_SEXT_left_BITS_33_TO_25__q9,
 		SEXT_SEXT_right_BITS_33_TO_2501__q12;
-  wire [42 : 0] SEXT__0b0_CONCAT_x0140__q4, SEXT__0b0_CONCAT_x8420__q2;
-  wire [39 : 0] IF_offsets_read__7_BIT_0_12_THEN_INV_IF_offset_ETC___d381,
-		IF_offsets_read__7_BIT_17_82_THEN_SEXT_right_r_ETC___d401,
-		IF_offsets_read__7_BIT_1_13_THEN_SEXT_right_re_ETC___d345,
-		IF_offsets_read__7_BIT_24_19_THEN_INV_IF_offse_ETC___d288,
-		IF_offsets_read__7_BIT_25_20_THEN_SEXT_left_re_ETC___d252,
-		IF_offsets_read__7_BIT_33_66_THEN_SEXT_left_re_ETC___d285,
-		IF_offsets_read__7_BIT_41_89_THEN_SEXT_left_re_ETC___d308,
-		IF_offsets_read__7_BIT_9_59_THEN_SEXT_right_re_ETC___d378,
-		SEXT_left_read__4___d221,
-		SEXT_right_read__6___d314;
-  wire [34 : 0] x__h12324;
+  wire [42 : 0] SEXT__0b0_CONCAT_x4952__q2, SEXT__0b0_CONCAT_x6851__q4;
+  wire [39 : 0] IF_offsets_read__95_BIT_0_89_THEN_INV_IF_offse_ETC___d358,
+		IF_offsets_read__95_BIT_17_59_THEN_SEXT_right__ETC___d378,
+		IF_offsets_read__95_BIT_1_90_THEN_SEXT_right_r_ETC___d322,
+		IF_offsets_read__95_BIT_24_96_THEN_INV_IF_offs_ETC___d265,
+		IF_offsets_read__95_BIT_25_97_THEN_SEXT_left_r_ETC___d229,
+		IF_offsets_read__95_BIT_33_43_THEN_SEXT_left_r_ETC___d262,
+		IF_offsets_read__95_BIT_41_66_THEN_SEXT_left_r_ETC___d285,
+		IF_offsets_read__95_BIT_9_36_THEN_SEXT_right_r_ETC___d355,
+		SEXT_left_read__8___d198,
+		SEXT_right_read__0___d291;
+  wire [34 : 0] x__h8437;
   wire [33 : 0] SEXT_left_BITS_33_TO_25__q8, SEXT_right_BITS_33_TO_250__q11;
   wire [19 : 0] SEXT__0b0_CONCAT_fraction__q6;
-  wire [16 : 0] x__h15758,
-		x__h15777,
-		x__h15990,
-		x__h16997,
-		x__h17016,
-		x__h17229,
-		x__h28543,
-		x__h28756,
-		x__h28928,
-		x__h29141,
-		y__h15991,
-		y__h17230,
-		y__h28757,
-		y__h29142;
-  wire [13 : 0] SEXT_SEXT_SEXT__0b0_CONCAT_fraction_read__8_05_ETC__q24;
-  wire [11 : 0] x__h25552,
-		x__h25765,
-		x__h6573,
-		x__h6592,
-		x__h6805,
-		y__h25766,
-		y__h6806;
-  wire [10 : 0] SEXT_SEXT__0b0_CONCAT_fraction_read__8_05_06_B_ETC__q23,
-		SEXT__0b0_CONCAT_fraction_read__8_05_06_BITS_1_ETC___d415;
-  wire [9 : 0] x__h13278,
-	       x__h13297,
-	       x__h13510,
-	       x__h14517,
-	       x__h14536,
-	       x__h14749,
-	       x__h27769,
-	       x__h27982,
-	       x__h28154,
-	       x__h28367,
-	       y__h13511,
-	       y__h14750,
-	       y__h27983,
-	       y__h28368;
+  wire [16 : 0] x__h13336,
+		x__h13355,
+		x__h13568,
+		x__h43788,
+		x__h44001,
+		y__h13569,
+		y__h44002;
+  wire [13 : 0] SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_83_B_ETC___d394;
+  wire [10 : 0] SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_83_B_ETC__q14,
+		SEXT__0b0_CONCAT_fraction_read__8_82_83_BITS_1_ETC___d392;
+  wire [9 : 0] x__h10630,
+	       x__h10649,
+	       x__h10862,
+	       x__h37223,
+	       x__h37436,
+	       x__h37608,
+	       x__h37821,
+	       x__h9391,
+	       x__h9410,
+	       x__h9623,
+	       y__h10863,
+	       y__h37437,
+	       y__h37822,
+	       y__h9624;
   wire [8 : 0] _0b0_CONCAT_fraction__q5,
 	       left_BITS_33_TO_25__q7,
 	       right_BITS_33_TO_25__q10,
-	       x__h12043,
-	       x__h12062,
-	       x__h12275,
-	       x__h24780,
-	       x__h24993,
-	       x__h25162,
-	       x__h25375,
-	       x__h27377,
-	       x__h27590,
-	       x__h3007,
-	       x__h3026,
-	       x__h3239,
-	       x__h4240,
-	       x__h4259,
-	       x__h4472,
-	       y__h12276,
-	       y__h12363,
-	       y__h24994,
-	       y__h25081,
-	       y__h25376,
-	       y__h25463,
-	       y__h27591,
-	       y__h27678,
-	       y__h3240,
-	       y__h3327,
-	       y__h4473,
-	       y__h4560;
-  wire [7 : 0] value__h9526;
-  wire [2 : 0] SEXT__0b0_CONCAT_fraction_read__8_05_06_BITS_1_ETC__q22,
-	       _0b0_CONCAT_x0140__q3,
-	       _0b0_CONCAT_x8420__q1,
-	       x__h2055,
-	       x__h30288;
-  wire [1 : 0] x__h18420,
-	       x__h20140,
-	       x__h26607,
-	       x__h26820,
-	       x__h9568,
-	       x__h9587,
-	       x__h9800,
-	       y__h26821,
-	       y__h9801;
-  wire NOT_leftCross_parity_read__68_EQ_INV_leftCross_ETC___d482,
-       NOT_offsets_parity_read__52_EQ_INV_offsets_rea_ETC___d466,
-       NOT_weighing_parity_read__37_EQ_INV_weighing_r_ETC___d451,
-       x__h10808,
-       x__h1774,
-       x__h1793,
-       x__h2006,
-       x__h24395,
-       x__h24608,
-       x__h525;
+	       x__h1773,
+	       x__h1792,
+	       x__h2005,
+	       x__h24319,
+	       x__h24532,
+	       x__h24705,
+	       x__h24918,
+	       x__h3006,
+	       x__h3025,
+	       x__h3238,
+	       x__h36829,
+	       x__h37042,
+	       x__h8156,
+	       x__h8175,
+	       x__h8388,
+	       y__h2006,
+	       y__h2093,
+	       y__h24533,
+	       y__h24620,
+	       y__h24919,
+	       y__h25006,
+	       y__h3239,
+	       y__h3326,
+	       y__h37043,
+	       y__h37130,
+	       y__h8389,
+	       y__h8476;
+  wire [7 : 0] value__h5639;
+  wire [5 : 0] x__h12185;
+  wire [2 : 0] SEXT__0b0_CONCAT_fraction_read__8_82_83_BITS_1_ETC__q13,
+	       _0b0_CONCAT_x4952__q1,
+	       _0b0_CONCAT_x6851__q3,
+	       x__h4540;
+  wire [1 : 0] x__h11904,
+	       x__h11923,
+	       x__h12136,
+	       x__h14952,
+	       x__h16851,
+	       x__h36059,
+	       x__h36272,
+	       x__h37997,
+	       x__h38210,
+	       x__h5681,
+	       x__h5700,
+	       x__h5913,
+	       y__h36273,
+	       y__h5914;
+  wire NOT_leftCross_parity_read__66_EQ_INV_leftCross_ETC___d516,
+       NOT_offsets_read__95_EQ_IF_offsets_asked_read__ETC___d464,
+       NOT_weighing_parity_read__30_EQ_INV_weighing_r_ETC___d444,
+       NOT_weighing_parity_read__30_EQ_INV_weighing_r_ETC___d521,
+       offsets_read__95_EQ_IF_offsets_asked_read__9_B_ETC___d451,
+       x__h25087,
+       x__h25300,
+       x__h4259,
+       x__h4278,
+       x__h4491,
+       x__h525,
+       x__h6921;
 
   // value method block_bus
   assign bus = broadcast ;
@@ -311,65 +306,27 @@ module coxrower_mkCox(CLK,
   assign alarm = alarmed ;
 
   // inlined wires
-  assign offsets_written$wget =
-	     { 7'd1,
-	       CASE_x0288_0_1_1_0_2_0_3_1_4_0_5_1_6_1_7_0_DON_ETC__q15,
-	       CASE_x0288_0_0_1_0_2_4_3_4_4_0_5_8_6_0_7_0_DON_ETC__q16,
-	       SEL_ARR_0_0_1_0_0_0_0_0_03_issue_op_BITS_1_TO__ETC___d504,
-	       CASE_x0288_0_4_1_4_2_16_3_16_4_32_5_32_6_4_7_4_ETC__q17,
-	       1'd0,
-	       CASE_x0288_0_0_1_0_2_1_3_1_4_1_5_1_6_0_7_0_DON_ETC__q18,
-	       SEL_ARR_0_0_1_0_0_0_0_0_03_issue_op_BITS_1_TO__ETC___d504,
-	       CASE_x0288_0_0_1_0_2_0_3_0_4_4_5_8_6_0_7_0_DON_ETC__q19,
-	       CASE_x0288_0_0_1_0_2_0_3_0_4_0_5_1_6_0_7_0_DON_ETC__q20,
-	       CASE_x0288_0_0_1_1_2_8_3_8_4_16_5_32_6_0_7_1_D_ETC__q21,
-	       1'd0 } ;
   assign leftCross_written$wget =
-	     IF_offsets_read__7_BIT_24_19_THEN_INV_IF_offse_ETC___d288 +
+	     IF_offsets_read__95_BIT_24_96_THEN_INV_IF_offs_ETC___d265 +
 	     (offsets[40] ?
-		~IF_offsets_read__7_BIT_41_89_THEN_SEXT_left_re_ETC___d308 :
-		IF_offsets_read__7_BIT_41_89_THEN_SEXT_left_re_ETC___d308) ;
+		~IF_offsets_read__95_BIT_41_66_THEN_SEXT_left_r_ETC___d285 :
+		IF_offsets_read__95_BIT_41_66_THEN_SEXT_left_r_ETC___d285) ;
   assign rightCross_written$wget =
-	     IF_offsets_read__7_BIT_0_12_THEN_INV_IF_offset_ETC___d381 +
+	     IF_offsets_read__95_BIT_0_89_THEN_INV_IF_offse_ETC___d358 +
 	     (offsets[16] ?
-		~IF_offsets_read__7_BIT_17_82_THEN_SEXT_right_r_ETC___d401 :
-		IF_offsets_read__7_BIT_17_82_THEN_SEXT_right_r_ETC___d401) ;
-  always@(SEXT_SEXT_SEXT__0b0_CONCAT_fraction_read__8_05_ETC__q24 or
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q25 or
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q26 or
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q27 or
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q28)
-  begin
-    case (SEXT_SEXT_SEXT__0b0_CONCAT_fraction_read__8_05_ETC__q24[2:0])
-      3'd0: correction_written$wget = 68'h00000000100000000;
-      3'd1:
-	  correction_written$wget =
-	      CASE_choice_0_221360928914579390464_1_22136092_ETC__q25;
-      3'd2:
-	  correction_written$wget =
-	      CASE_choice_0_147573952645510987776_1_14757395_ETC__q26;
-      3'd6:
-	  correction_written$wget =
-	      CASE_choice_0_147573952542431772672_1_14757395_ETC__q27;
-      3'd7:
-	  correction_written$wget =
-	      CASE_choice_0_73786976273363369984_1_737869762_ETC__q28;
-      default: correction_written$wget = 68'h00000000100000000;
-    endcase
-  end
+		~IF_offsets_read__95_BIT_17_59_THEN_SEXT_right__ETC___d378 :
+		IF_offsets_read__95_BIT_17_59_THEN_SEXT_right__ETC___d378) ;
   assign broadcast_written$wget =
 	     extending ?
-	       SEXT_total_read__25_24_BITS_34_TO_0_25_CONCAT__ETC___d530 -
-	       SEXT_rightCross__q29[67:0] :
+	       SEXT_total_read__05_49_BITS_34_TO_0_50_CONCAT__ETC___d555 -
+	       SEXT_rightCross__q17[67:0] :
 	       { {35{putScalar_scalar[32]}}, putScalar_scalar } +
 	       68'h00000000100000000 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_weighing_parity_read__37_EQ_INV_weighing_r_ETC___d451 ||
-	      NOT_offsets_parity_read__52_EQ_INV_offsets_rea_ETC___d466 ||
-	      NOT_leftCross_parity_read__68_EQ_INV_leftCross_ETC___d482) ;
+	     NOT_weighing_parity_read__30_EQ_INV_weighing_r_ETC___d521 ;
   assign alarmed$EN = 1'd1 ;
 
   // register broadcast
@@ -377,43 +334,46 @@ module coxrower_mkCox(CLK,
   assign broadcast$EN = 1'b1 ;
 
   // register broadcast_parity
-  assign broadcast_parity$D_IN = x__h16997 ;
+  assign broadcast_parity$D_IN = x__h13336 ;
   assign broadcast_parity$EN = 1'd1 ;
 
-  // register choice
-  assign choice$D_IN = x__h30288 ;
-  assign choice$EN = 1'b1 ;
-
-  // register choice_parity
-  assign choice_parity$D_IN = x__h1774 ;
-  assign choice_parity$EN = 1'd1 ;
-
   // register correction
-  assign correction$D_IN = correction_written$wget ;
-  assign correction$EN = 1'b1 ;
+  assign correction$D_IN =
+	     SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_83_B_ETC___d394[2] ?
+	       (SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_83_B_ETC___d394[1] ?
+		  IF_SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_8_ETC___d412 :
+		  68'h00000000100000000) :
+	       (SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_83_B_ETC___d394[1] ?
+		  IF_SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_8_ETC___d420 :
+		  IF_SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_8_ETC___d427) ;
+  assign correction$EN = 1'd1 ;
 
-  // register correction_parity
-  assign correction_parity$D_IN = x__h15758 ;
-  assign correction_parity$EN = 1'd1 ;
+  // register correction_asked
+  assign correction_asked$D_IN = x__h12185 ;
+  assign correction_asked$EN = 1'b1 ;
+
+  // register correction_asked_parity
+  assign correction_asked_parity$D_IN = x__h11904 ;
+  assign correction_asked_parity$EN = 1'd1 ;
 
   // register extending
   assign extending$D_IN = weighing ;
   assign extending$EN = 1'b1 ;
 
   // register extending_parity
-  assign extending_parity$D_IN = x__h10808 ;
+  assign extending_parity$D_IN = x__h6921 ;
   assign extending_parity$EN = 1'd1 ;
 
   // register fraction
-  assign fraction$D_IN = value__h9526 ;
+  assign fraction$D_IN = value__h5639 ;
   assign fraction$EN = 1'b1 ;
 
   // register fraction_parity
-  assign fraction_parity$D_IN = x__h9568 ;
+  assign fraction_parity$D_IN = x__h5681 ;
   assign fraction_parity$EN = 1'd1 ;
 
   // register left
-  assign left$D_IN = x__h3288 ;
+  assign left$D_IN = x__h2054 ;
   assign left$EN = 1'b1 ;
 
   // register leftCross
@@ -421,23 +381,34 @@ module coxrower_mkCox(CLK,
   assign leftCross$EN = 1'b1 ;
 
   // register leftCross_parity
-  assign leftCross_parity$D_IN = x__h13278 ;
+  assign leftCross_parity$D_IN = x__h9391 ;
   assign leftCross_parity$EN = 1'd1 ;
 
   // register left_parity
-  assign left_parity$D_IN = x__h3007 ;
+  assign left_parity$D_IN = x__h1773 ;
   assign left_parity$EN = 1'd1 ;
 
   // register offsets
-  assign offsets$D_IN = offsets_written$wget ;
-  assign offsets$EN = 1'b1 ;
+  assign offsets$D_IN =
+	     issue_op[1] ?
+	       (issue_op[0] ?
+		  IF_issue_op_BIT_6_39_THEN_2199157473282_ELSE_3_ETC___d543 :
+		  (issue_op[6] ? 48'h031040021140 : 48'h020040020820)) :
+	       (issue_op[0] ?
+		  (issue_op[6] ? 48'h030820020010 : 48'h020920030010) :
+		  IF_issue_op_BIT_6_39_THEN_2199157473282_ELSE_3_ETC___d543) ;
+  assign offsets$EN = 1'd1 ;
 
-  // register offsets_parity
-  assign offsets_parity$D_IN = x__h6573 ;
-  assign offsets_parity$EN = 1'd1 ;
+  // register offsets_asked
+  assign offsets_asked$D_IN = x__h4540 ;
+  assign offsets_asked$EN = 1'b1 ;
+
+  // register offsets_asked_parity
+  assign offsets_asked_parity$D_IN = x__h4259 ;
+  assign offsets_asked_parity$EN = 1'd1 ;
 
   // register right
-  assign right$D_IN = x__h4521 ;
+  assign right$D_IN = x__h3287 ;
   assign right$EN = 1'b1 ;
 
   // register rightCross
@@ -445,19 +416,19 @@ module coxrower_mkCox(CLK,
   assign rightCross$EN = 1'b1 ;
 
   // register rightCross_parity
-  assign rightCross_parity$D_IN = x__h14517 ;
+  assign rightCross_parity$D_IN = x__h10630 ;
   assign rightCross_parity$EN = 1'd1 ;
 
   // register right_parity
-  assign right_parity$D_IN = x__h4240 ;
+  assign right_parity$D_IN = x__h3006 ;
   assign right_parity$EN = 1'd1 ;
 
   // register total
-  assign total$D_IN = x__h12324 ;
+  assign total$D_IN = x__h8437 ;
   assign total$EN = 1'b1 ;
 
   // register total_parity
-  assign total_parity$D_IN = x__h12043 ;
+  assign total_parity$D_IN = x__h8156 ;
   assign total_parity$EN = 1'd1 ;
 
   // register weighing
@@ -469,161 +440,314 @@ module coxrower_mkCox(CLK,
   assign weighing_parity$EN = 1'd1 ;
 
   // remaining internal signals
-  assign IF_offsets_read__7_BIT_0_12_THEN_INV_IF_offset_ETC___d381 =
+  assign IF_SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_8_ETC___d412 =
+	     SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_83_B_ETC___d394[0] ?
+	       (offsets_asked[2] ?
+		  (offsets_asked[1] ?
+		     IF_offsets_asked_read__9_BIT_0_0_THEN_73786976_ETC___d400 :
+		     (offsets_asked[0] ?
+			68'h3FFFFFF81000003CF :
+			68'h3FFFFFF95000002B5)) :
+		  (offsets_asked[1] ?
+		     (offsets_asked[0] ?
+			68'h3FFFFFFC9000000AB :
+			68'h3FFFFFFD90000005B) :
+		     IF_offsets_asked_read__9_BIT_0_0_THEN_73786976_ETC___d400)) :
+	       (offsets_asked[2] ?
+		  (offsets_asked[1] ?
+		     IF_offsets_asked_read__9_BIT_0_0_THEN_14757395_ETC___d406 :
+		     (offsets_asked[0] ?
+			68'h7FFFFFF010000079E :
+			68'h7FFFFFF290000056A)) :
+		  (offsets_asked[1] ?
+		     (offsets_asked[0] ?
+			68'h7FFFFFF9100000156 :
+			68'h7FFFFFFB1000000B6) :
+		     IF_offsets_asked_read__9_BIT_0_0_THEN_14757395_ETC___d406)) ;
+  assign IF_SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_8_ETC___d420 =
+	     SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_83_B_ETC___d394[0] ?
+	       68'h00000000100000000 :
+	       (offsets_asked[2] ?
+		  (offsets_asked[1] ?
+		     IF_offsets_asked_read__9_BIT_0_0_THEN_14757395_ETC___d414 :
+		     (offsets_asked[0] ?
+			68'h800000100FFFFF862 :
+			68'h8000000D8FFFFFA96)) :
+		  (offsets_asked[1] ?
+		     (offsets_asked[0] ?
+			68'h800000070FFFFFEAA :
+			68'h800000050FFFFFF4A) :
+		     IF_offsets_asked_read__9_BIT_0_0_THEN_14757395_ETC___d414)) ;
+  assign IF_SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_8_ETC___d427 =
+	     SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_83_B_ETC___d394[0] ?
+	       (offsets_asked[2] ?
+		  (offsets_asked[1] ?
+		     IF_offsets_asked_read__9_BIT_0_0_THEN_22136092_ETC___d421 :
+		     (offsets_asked[0] ?
+			68'hC00000080FFFFFC31 :
+			68'hC0000006CFFFFFD4B)) :
+		  (offsets_asked[1] ?
+		     (offsets_asked[0] ?
+			68'hC00000038FFFFFF55 :
+			68'hC00000028FFFFFFA5) :
+		     IF_offsets_asked_read__9_BIT_0_0_THEN_22136092_ETC___d421)) :
+	       68'h00000000100000000 ;
+  assign IF_correction_asked_read__64_BIT_0_82_THEN_147_ETC___d489 =
+	     correction_asked[0] ?
+	       68'h7FFFFFFE90000000A :
+	       68'h7FFFFFFF500000000 ;
+  assign IF_correction_asked_read__64_BIT_0_82_THEN_147_ETC___d497 =
+	     correction_asked[0] ?
+	       68'h800000018FFFFFFF6 :
+	       68'h80000000D00000000 ;
+  assign IF_correction_asked_read__64_BIT_0_82_THEN_221_ETC___d504 =
+	     correction_asked[0] ?
+	       68'hC0000000CFFFFFFFB :
+	       68'hC0000000700000000 ;
+  assign IF_correction_asked_read__64_BIT_0_82_THEN_737_ETC___d483 =
+	     correction_asked[0] ?
+	       68'h3FFFFFFF500000005 :
+	       68'h3FFFFFFFB00000000 ;
+  assign IF_correction_asked_read__64_BIT_3_79_THEN_IF__ETC___d495 =
+	     correction_asked[3] ?
+	       (correction_asked[2] ?
+		  (correction_asked[1] ?
+		     IF_correction_asked_read__64_BIT_0_82_THEN_737_ETC___d483 :
+		     (correction_asked[0] ?
+			68'h3FFFFFF81000003CF :
+			68'h3FFFFFF95000002B5)) :
+		  (correction_asked[1] ?
+		     (correction_asked[0] ?
+			68'h3FFFFFFC9000000AB :
+			68'h3FFFFFFD90000005B) :
+		     IF_correction_asked_read__64_BIT_0_82_THEN_737_ETC___d483)) :
+	       (correction_asked[2] ?
+		  (correction_asked[1] ?
+		     IF_correction_asked_read__64_BIT_0_82_THEN_147_ETC___d489 :
+		     (correction_asked[0] ?
+			68'h7FFFFFF010000079E :
+			68'h7FFFFFF290000056A)) :
+		  (correction_asked[1] ?
+		     (correction_asked[0] ?
+			68'h7FFFFFF9100000156 :
+			68'h7FFFFFFB1000000B6) :
+		     IF_correction_asked_read__64_BIT_0_82_THEN_147_ETC___d489)) ;
+  assign IF_correction_asked_read__64_BIT_4_78_THEN_IF__ETC___d511 =
+	     correction_asked[4] ?
+	       (correction_asked[3] ?
+		  68'h00000000100000000 :
+		  (correction_asked[2] ?
+		     (correction_asked[1] ?
+			IF_correction_asked_read__64_BIT_0_82_THEN_147_ETC___d497 :
+			(correction_asked[0] ?
+			   68'h800000100FFFFF862 :
+			   68'h8000000D8FFFFFA96)) :
+		     (correction_asked[1] ?
+			(correction_asked[0] ?
+			   68'h800000070FFFFFEAA :
+			   68'h800000050FFFFFF4A) :
+			IF_correction_asked_read__64_BIT_0_82_THEN_147_ETC___d497))) :
+	       (correction_asked[3] ?
+		  (correction_asked[2] ?
+		     (correction_asked[1] ?
+			IF_correction_asked_read__64_BIT_0_82_THEN_221_ETC___d504 :
+			(correction_asked[0] ?
+			   68'hC00000080FFFFFC31 :
+			   68'hC0000006CFFFFFD4B)) :
+		     (correction_asked[1] ?
+			(correction_asked[0] ?
+			   68'hC00000038FFFFFF55 :
+			   68'hC00000028FFFFFFA5) :
+			IF_correction_asked_read__64_BIT_0_82_THEN_221_ETC___d504)) :
+		  68'h00000000100000000) ;
+  assign IF_correction_asked_read__64_BIT_5_77_THEN_IF__ETC___d512 =
+	     correction_asked[5] ?
+	       (correction_asked[4] ?
+		  IF_correction_asked_read__64_BIT_3_79_THEN_IF__ETC___d495 :
+		  68'h00000000100000000) :
+	       IF_correction_asked_read__64_BIT_4_78_THEN_IF__ETC___d511 ;
+  assign IF_issue_op_BIT_6_39_THEN_2199157473282_ELSE_3_ETC___d543 =
+	     issue_op[6] ? 48'h020008000002 : 48'h030008000000 ;
+  assign IF_offsets_asked_read__9_BIT_0_0_THEN_14757395_ETC___d406 =
+	     offsets_asked[0] ?
+	       68'h7FFFFFFE90000000A :
+	       68'h7FFFFFFF500000000 ;
+  assign IF_offsets_asked_read__9_BIT_0_0_THEN_14757395_ETC___d414 =
+	     offsets_asked[0] ?
+	       68'h800000018FFFFFFF6 :
+	       68'h80000000D00000000 ;
+  assign IF_offsets_asked_read__9_BIT_0_0_THEN_21991574_ETC___d445 =
+	     offsets_asked[0] ? 48'h020008000002 : 48'h030008000000 ;
+  assign IF_offsets_asked_read__9_BIT_0_0_THEN_22136092_ETC___d421 =
+	     offsets_asked[0] ?
+	       68'hC0000000CFFFFFFFB :
+	       68'hC0000000700000000 ;
+  assign IF_offsets_asked_read__9_BIT_0_0_THEN_73786976_ETC___d400 =
+	     offsets_asked[0] ?
+	       68'h3FFFFFFF500000005 :
+	       68'h3FFFFFFFB00000000 ;
+  assign IF_offsets_read__95_BIT_0_89_THEN_INV_IF_offse_ETC___d358 =
 	     ((offsets[0] ?
-		 ~IF_offsets_read__7_BIT_1_13_THEN_SEXT_right_re_ETC___d345 :
-		 IF_offsets_read__7_BIT_1_13_THEN_SEXT_right_re_ETC___d345) |
-	      SEXT__0b0_CONCAT_x0140__q4[39:0]) +
+		 ~IF_offsets_read__95_BIT_1_90_THEN_SEXT_right_r_ETC___d322 :
+		 IF_offsets_read__95_BIT_1_90_THEN_SEXT_right_r_ETC___d322) |
+	      SEXT__0b0_CONCAT_x6851__q4[39:0]) +
 	     (offsets[8] ?
-		~IF_offsets_read__7_BIT_9_59_THEN_SEXT_right_re_ETC___d378 :
-		IF_offsets_read__7_BIT_9_59_THEN_SEXT_right_re_ETC___d378) ;
-  assign IF_offsets_read__7_BIT_17_82_THEN_SEXT_right_r_ETC___d401 =
-	     (offsets[17] ? SEXT_right_read__6___d314 : 40'd0) |
+		~IF_offsets_read__95_BIT_9_36_THEN_SEXT_right_r_ETC___d355 :
+		IF_offsets_read__95_BIT_9_36_THEN_SEXT_right_r_ETC___d355) ;
+  assign IF_offsets_read__95_BIT_17_59_THEN_SEXT_right__ETC___d378 =
+	     (offsets[17] ? SEXT_right_read__0___d291 : 40'd0) |
 	     (offsets[18] ?
-		{ SEXT_right_read__6___d314[38:0], 1'd0 } :
+		{ SEXT_right_read__0___d291[38:0], 1'd0 } :
 		40'd0) |
 	     (offsets[19] ?
-		{ SEXT_right_read__6___d314[37:0], 2'd0 } :
+		{ SEXT_right_read__0___d291[37:0], 2'd0 } :
 		40'd0) |
 	     (offsets[20] ?
-		{ SEXT_right_read__6___d314[36:0], 3'd0 } :
+		{ SEXT_right_read__0___d291[36:0], 3'd0 } :
 		40'd0) |
 	     (offsets[21] ?
-		{ SEXT_right_read__6___d314[35:0], 4'd0 } :
+		{ SEXT_right_read__0___d291[35:0], 4'd0 } :
 		40'd0) |
 	     (offsets[22] ?
-		{ SEXT_right_read__6___d314[34:0], 5'd0 } :
+		{ SEXT_right_read__0___d291[34:0], 5'd0 } :
 		40'd0) |
 	     (offsets[23] ?
-		{ SEXT_right_read__6___d314[33:0], 6'd0 } :
+		{ SEXT_right_read__0___d291[33:0], 6'd0 } :
 		40'd0) ;
-  assign IF_offsets_read__7_BIT_1_13_THEN_SEXT_right_re_ETC___d345 =
-	     (offsets[1] ? SEXT_right_read__6___d314 : 40'd0) |
+  assign IF_offsets_read__95_BIT_1_90_THEN_SEXT_right_r_ETC___d322 =
+	     (offsets[1] ? SEXT_right_read__0___d291 : 40'd0) |
 	     (offsets[2] ?
-		{ SEXT_right_read__6___d314[38:0], 1'd0 } :
+		{ SEXT_right_read__0___d291[38:0], 1'd0 } :
 		40'd0) |
 	     (offsets[3] ?
-		{ SEXT_right_read__6___d314[37:0], 2'd0 } :
+		{ SEXT_right_read__0___d291[37:0], 2'd0 } :
 		40'd0) |
 	     (offsets[4] ?
-		{ SEXT_right_read__6___d314[36:0], 3'd0 } :
+		{ SEXT_right_read__0___d291[36:0], 3'd0 } :
 		40'd0) |
 	     (offsets[5] ?
-		{ SEXT_right_read__6___d314[35:0], 4'd0 } :
+		{ SEXT_right_read__0___d291[35:0], 4'd0 } :
 		40'd0) |
 	     (offsets[6] ?
-		{ SEXT_right_read__6___d314[34:0], 5'd0 } :
+		{ SEXT_right_read__0___d291[34:0], 5'd0 } :
 		40'd0) |
 	     (offsets[7] ?
-		{ SEXT_right_read__6___d314[33:0], 6'd0 } :
+		{ SEXT_right_read__0___d291[33:0], 6'd0 } :
 		40'd0) ;
-  assign IF_offsets_read__7_BIT_24_19_THEN_INV_IF_offse_ETC___d288 =
+  assign IF_offsets_read__95_BIT_24_96_THEN_INV_IF_offs_ETC___d265 =
 	     ((offsets[24] ?
-		 ~IF_offsets_read__7_BIT_25_20_THEN_SEXT_left_re_ETC___d252 :
-		 IF_offsets_read__7_BIT_25_20_THEN_SEXT_left_re_ETC___d252) |
-	      SEXT__0b0_CONCAT_x8420__q2[39:0]) +
+		 ~IF_offsets_read__95_BIT_25_97_THEN_SEXT_left_r_ETC___d229 :
+		 IF_offsets_read__95_BIT_25_97_THEN_SEXT_left_r_ETC___d229) |
+	      SEXT__0b0_CONCAT_x4952__q2[39:0]) +
 	     (offsets[32] ?
-		~IF_offsets_read__7_BIT_33_66_THEN_SEXT_left_re_ETC___d285 :
-		IF_offsets_read__7_BIT_33_66_THEN_SEXT_left_re_ETC___d285) ;
-  assign IF_offsets_read__7_BIT_25_20_THEN_SEXT_left_re_ETC___d252 =
-	     (offsets[25] ? SEXT_left_read__4___d221 : 40'd0) |
+		~IF_offsets_read__95_BIT_33_43_THEN_SEXT_left_r_ETC___d262 :
+		IF_offsets_read__95_BIT_33_43_THEN_SEXT_left_r_ETC___d262) ;
+  assign IF_offsets_read__95_BIT_25_97_THEN_SEXT_left_r_ETC___d229 =
+	     (offsets[25] ? SEXT_left_read__8___d198 : 40'd0) |
 	     (offsets[26] ?
-		{ SEXT_left_read__4___d221[38:0], 1'd0 } :
+		{ SEXT_left_read__8___d198[38:0], 1'd0 } :
 		40'd0) |
 	     (offsets[27] ?
-		{ SEXT_left_read__4___d221[37:0], 2'd0 } :
+		{ SEXT_left_read__8___d198[37:0], 2'd0 } :
 		40'd0) |
 	     (offsets[28] ?
-		{ SEXT_left_read__4___d221[36:0], 3'd0 } :
+		{ SEXT_left_read__8___d198[36:0], 3'd0 } :
 		40'd0) |
 	     (offsets[29] ?
-		{ SEXT_left_read__4___d221[35:0], 4'd0 } :
+		{ SEXT_left_read__8___d198[35:0], 4'd0 } :
 		40'd0) |
 	     (offsets[30] ?
-		{ SEXT_left_read__4___d221[34:0], 5'd0 } :
+		{ SEXT_left_read__8___d198[34:0], 5'd0 } :
 		40'd0) |
 	     (offsets[31] ?
-		{ SEXT_left_read__4___d221[33:0], 6'd0 } :
+		{ SEXT_left_read__8___d198[33:0], 6'd0 } :
 		40'd0) ;
-  assign IF_offsets_read__7_BIT_33_66_THEN_SEXT_left_re_ETC___d285 =
-	     (offsets[33] ? SEXT_left_read__4___d221 : 40'd0) |
+  assign IF_offsets_read__95_BIT_33_43_THEN_SEXT_left_r_ETC___d262 =
+	     (offsets[33] ? SEXT_left_read__8___d198 : 40'd0) |
 	     (offsets[34] ?
-		{ SEXT_left_read__4___d221[38:0], 1'd0 } :
+		{ SEXT_left_read__8___d198[38:0], 1'd0 } :
 		40'd0) |
 	     (offsets[35] ?
-		{ SEXT_left_read__4___d221[37:0], 2'd0 } :
+		{ SEXT_left_read__8___d198[37:0], 2'd0 } :
 		40'd0) |
 	     (offsets[36] ?
-		{ SEXT_left_read__4___d221[36:0], 3'd0 } :
+		{ SEXT_left_read__8___d198[36:0], 3'd0 } :
 		40'd0) |
 	     (offsets[37] ?
-		{ SEXT_left_read__4___d221[35:0], 4'd0 } :
+		{ SEXT_left_read__8___d198[35:0], 4'd0 } :
 		40'd0) |
 	     (offsets[38] ?
-		{ SEXT_left_read__4___d221[34:0], 5'd0 } :
+		{ SEXT_left_read__8___d198[34:0], 5'd0 } :
 		40'd0) |
 	     (offsets[39] ?
-		{ SEXT_left_read__4___d221[33:0], 6'd0 } :
+		{ SEXT_left_read__8___d198[33:0], 6'd0 } :
 		40'd0) ;
-  assign IF_offsets_read__7_BIT_41_89_THEN_SEXT_left_re_ETC___d308 =
-	     (offsets[41] ? SEXT_left_read__4___d221 : 40'd0) |
+  assign IF_offsets_read__95_BIT_41_66_THEN_SEXT_left_r_ETC___d285 =
+	     (offsets[41] ? SEXT_left_read__8___d198 : 40'd0) |
 	     (offsets[42] ?
-		{ SEXT_left_read__4___d221[38:0], 1'd0 } :
+		{ SEXT_left_read__8___d198[38:0], 1'd0 } :
 		40'd0) |
 	     (offsets[43] ?
-		{ SEXT_left_read__4___d221[37:0], 2'd0 } :
+		{ SEXT_left_read__8___d198[37:0], 2'd0 } :
 		40'd0) |
 	     (offsets[44] ?
-		{ SEXT_left_read__4___d221[36:0], 3'd0 } :
+		{ SEXT_left_read__8___d198[36:0], 3'd0 } :
 		40'd0) |
 	     (offsets[45] ?
-		{ SEXT_left_read__4___d221[35:0], 4'd0 } :
+		{ SEXT_left_read__8___d198[35:0], 4'd0 } :
 		40'd0) |
 	     (offsets[46] ?
-		{ SEXT_left_read__4___d221[34:0], 5'd0 } :
+		{ SEXT_left_read__8___d198[34:0], 5'd0 } :
 		40'd0) |
 	     (offsets[47] ?
-		{ SEXT_left_read__4___d221[33:0], 6'd0 } :
+		{ SEXT_left_read__8___d198[33:0], 6'd0 } :
 		40'd0) ;
-  assign IF_offsets_read__7_BIT_9_59_THEN_SEXT_right_re_ETC___d378 =
-	     (offsets[9] ? SEXT_right_read__6___d314 : 40'd0) |
+  assign IF_offsets_read__95_BIT_9_36_THEN_SEXT_right_r_ETC___d355 =
+	     (offsets[9] ? SEXT_right_read__0___d291 : 40'd0) |
 	     (offsets[10] ?
-		{ SEXT_right_read__6___d314[38:0], 1'd0 } :
+		{ SEXT_right_read__0___d291[38:0], 1'd0 } :
 		40'd0) |
 	     (offsets[11] ?
-		{ SEXT_right_read__6___d314[37:0], 2'd0 } :
+		{ SEXT_right_read__0___d291[37:0], 2'd0 } :
 		40'd0) |
 	     (offsets[12] ?
-		{ SEXT_right_read__6___d314[36:0], 3'd0 } :
+		{ SEXT_right_read__0___d291[36:0], 3'd0 } :
 		40'd0) |
 	     (offsets[13] ?
-		{ SEXT_right_read__6___d314[35:0], 4'd0 } :
+		{ SEXT_right_read__0___d291[35:0], 4'd0 } :
 		40'd0) |
 	     (offsets[14] ?
-		{ SEXT_right_read__6___d314[34:0], 5'd0 } :
+		{ SEXT_right_read__0___d291[34:0], 5'd0 } :
 		40'd0) |
 	     (offsets[15] ?
-		{ SEXT_right_read__6___d314[33:0], 6'd0 } :
+		{ SEXT_right_read__0___d291[33:0], 6'd0 } :
 		40'd0) ;
-  assign NOT_leftCross_parity_read__68_EQ_INV_leftCross_ETC___d482 =
-	     leftCross_parity != ~x__h27769 ||
-	     rightCross_parity != ~x__h28154 ||
-	     correction_parity != ~x__h28543 ||
-	     broadcast_parity != ~x__h28928 ;
-  assign NOT_offsets_parity_read__52_EQ_INV_offsets_rea_ETC___d466 =
-	     offsets_parity != ~x__h25552 || fraction_parity != ~x__h26607 ||
+  assign NOT_leftCross_parity_read__66_EQ_INV_leftCross_ETC___d516 =
+	     leftCross_parity != ~x__h37223 ||
+	     rightCross_parity != ~x__h37608 ||
+	     correction_asked_parity != ~x__h37997 ||
+	     correction !=
+	     IF_correction_asked_read__64_BIT_5_77_THEN_IF__ETC___d512 ;
+  assign NOT_offsets_read__95_EQ_IF_offsets_asked_read__ETC___d464 =
+	     !offsets_read__95_EQ_IF_offsets_asked_read__9_B_ETC___d451 ||
+	     fraction_parity != ~x__h36059 ||
 	     extending_parity != ~extending ||
-	     total_parity != ~x__h27377 ;
-  assign NOT_weighing_parity_read__37_EQ_INV_weighing_r_ETC___d451 =
-	     weighing_parity != ~weighing || choice_parity != ~x__h24395 ||
-	     left_parity != ~x__h24780 ||
-	     right_parity != ~x__h25162 ;
-  assign SEXT_SEXT_SEXT__0b0_CONCAT_fraction_read__8_05_ETC__q24 =
-	     { {3{SEXT_SEXT__0b0_CONCAT_fraction_read__8_05_06_B_ETC__q23[10]}},
-	       SEXT_SEXT__0b0_CONCAT_fraction_read__8_05_06_B_ETC__q23 } ;
-  assign SEXT_SEXT__0b0_CONCAT_fraction_read__8_05_06_B_ETC__q23 =
-	     { {8{SEXT__0b0_CONCAT_fraction_read__8_05_06_BITS_1_ETC__q22[2]}},
-	       SEXT__0b0_CONCAT_fraction_read__8_05_06_BITS_1_ETC__q22 } ;
+	     total_parity != ~x__h36829 ;
+  assign NOT_weighing_parity_read__30_EQ_INV_weighing_r_ETC___d444 =
+	     weighing_parity != ~weighing || left_parity != ~x__h24319 ||
+	     right_parity != ~x__h24705 ||
+	     offsets_asked_parity != ~x__h25087 ;
+  assign NOT_weighing_parity_read__30_EQ_INV_weighing_r_ETC___d521 =
+	     NOT_weighing_parity_read__30_EQ_INV_weighing_r_ETC___d444 ||
+	     NOT_offsets_read__95_EQ_IF_offsets_asked_read__ETC___d464 ||
+	     NOT_leftCross_parity_read__66_EQ_INV_leftCross_ETC___d516 ||
+	     broadcast_parity != ~x__h43788 ;
+  assign SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_83_B_ETC___d394 =
+	     { {3{SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_83_B_ETC__q14[10]}},
+	       SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_83_B_ETC__q14 } ;
+  assign SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_83_B_ETC__q14 =
+	     { {8{SEXT__0b0_CONCAT_fraction_read__8_82_83_BITS_1_ETC__q13[2]}},
+	       SEXT__0b0_CONCAT_fraction_read__8_82_83_BITS_1_ETC__q13 } ;
   assign SEXT_SEXT_left_BITS_33_TO_25__q9 =
 	     { {11{SEXT_left_BITS_33_TO_25__q8[33]}},
 	       SEXT_left_BITS_33_TO_25__q8 } ;
@@ -632,316 +756,146 @@ module coxrower_mkCox(CLK,
 	       SEXT_right_BITS_33_TO_250__q11 } ;
   assign SEXT__0b0_CONCAT_fraction__q6 =
 	     { {11{_0b0_CONCAT_fraction__q5[8]}}, _0b0_CONCAT_fraction__q5 } ;
-  assign SEXT__0b0_CONCAT_fraction_read__8_05_06_BITS_1_ETC___d415 =
+  assign SEXT__0b0_CONCAT_fraction_read__8_82_83_BITS_1_ETC___d392 =
 	     SEXT__0b0_CONCAT_fraction__q6[10:0] +
 	     SEXT_SEXT_left_BITS_33_TO_25__q9[10:0] +
 	     SEXT_SEXT_right_BITS_33_TO_2501__q12[10:0] ;
-  assign SEXT__0b0_CONCAT_fraction_read__8_05_06_BITS_1_ETC__q22 =
-	     SEXT__0b0_CONCAT_fraction_read__8_05_06_BITS_1_ETC___d415[10:8] ;
-  assign SEXT__0b0_CONCAT_x0140__q4 =
-	     { {40{_0b0_CONCAT_x0140__q3[2]}}, _0b0_CONCAT_x0140__q3 } ;
-  assign SEXT__0b0_CONCAT_x8420__q2 =
-	     { {40{_0b0_CONCAT_x8420__q1[2]}}, _0b0_CONCAT_x8420__q1 } ;
-  assign SEXT_leftCross__q14 = { {68{leftCross[39]}}, leftCross } ;
+  assign SEXT__0b0_CONCAT_fraction_read__8_82_83_BITS_1_ETC__q13 =
+	     SEXT__0b0_CONCAT_fraction_read__8_82_83_BITS_1_ETC___d392[10:8] ;
+  assign SEXT__0b0_CONCAT_x4952__q2 =
+	     { {40{_0b0_CONCAT_x4952__q1[2]}}, _0b0_CONCAT_x4952__q1 } ;
+  assign SEXT__0b0_CONCAT_x6851__q4 =
+	     { {40{_0b0_CONCAT_x6851__q3[2]}}, _0b0_CONCAT_x6851__q3 } ;
+  assign SEXT_leftCross__q16 = { {68{leftCross[39]}}, leftCross } ;
   assign SEXT_left_BITS_33_TO_25__q8 =
 	     { {25{left_BITS_33_TO_25__q7[8]}}, left_BITS_33_TO_25__q7 } ;
-  assign SEXT_left_read__4___d221 = { {6{left[33]}}, left } ;
-  assign SEXT_rightCross__q29 = { {68{rightCross[39]}}, rightCross } ;
+  assign SEXT_left_read__8___d198 = { {6{left[33]}}, left } ;
+  assign SEXT_rightCross__q17 = { {68{rightCross[39]}}, rightCross } ;
   assign SEXT_right_BITS_33_TO_250__q11 =
 	     { {25{right_BITS_33_TO_25__q10[8]}}, right_BITS_33_TO_25__q10 } ;
-  assign SEXT_right_read__6___d314 = { {6{right[33]}}, right } ;
-  assign SEXT_total__q13 = { {68{total[34]}}, total } ;
-  assign SEXT_total_read__25_24_BITS_34_TO_0_25_CONCAT__ETC___d530 =
-	     { SEXT_total__q13[34:0], 33'd0 } + correction -
-	     SEXT_leftCross__q14[67:0] ;
+  assign SEXT_right_read__0___d291 = { {6{right[33]}}, right } ;
+  assign SEXT_total__q15 = { {68{total[34]}}, total } ;
+  assign SEXT_total_read__05_49_BITS_34_TO_0_50_CONCAT__ETC___d555 =
+	     { SEXT_total__q15[34:0], 33'd0 } + correction -
+	     SEXT_leftCross__q16[67:0] ;
   assign _0b0_CONCAT_fraction__q5 = { 1'b0, fraction } ;
-  assign _0b0_CONCAT_x0140__q3 = { 1'b0, x__h20140 } ;
-  assign _0b0_CONCAT_x8420__q1 = { 1'b0, x__h18420 } ;
+  assign _0b0_CONCAT_x4952__q1 = { 1'b0, x__h14952 } ;
+  assign _0b0_CONCAT_x6851__q3 = { 1'b0, x__h16851 } ;
   assign left_BITS_33_TO_25__q7 = left[33:25] ;
+  assign offsets_read__95_EQ_IF_offsets_asked_read__9_B_ETC___d451 =
+	     offsets ==
+	     (offsets_asked[2] ?
+		(offsets_asked[1] ?
+		   IF_offsets_asked_read__9_BIT_0_0_THEN_21991574_ETC___d445 :
+		   (offsets_asked[0] ? 48'h031040021140 : 48'h020040020820)) :
+		(offsets_asked[1] ?
+		   (offsets_asked[0] ? 48'h030820020010 : 48'h020920030010) :
+		   IF_offsets_asked_read__9_BIT_0_0_THEN_21991574_ETC___d445)) ;
   assign right_BITS_33_TO_25__q10 = right[33:25] ;
-  assign value__h9526 =
+  assign value__h5639 =
 	     (issue_op[5:0] == 6'd0) ?
 	       8'd128 :
-	       SEXT__0b0_CONCAT_fraction_read__8_05_06_BITS_1_ETC___d415[7:0] ;
-  assign x__h10808 = ~weighing ;
-  assign x__h12043 = ~x__h12062 ;
-  assign x__h12062 = x__h12275 ^ y__h12276 ;
-  assign x__h12275 = x__h12324[8:0] ^ x__h12324[17:9] ;
-  assign x__h12324 = { left[33], left } + { right[33], right } ;
-  assign x__h13278 = ~x__h13297 ;
-  assign x__h13297 = x__h13510 ^ y__h13511 ;
-  assign x__h13510 =
-	     leftCross_written$wget[9:0] ^ leftCross_written$wget[19:10] ;
-  assign x__h14517 = ~x__h14536 ;
-  assign x__h14536 = x__h14749 ^ y__h14750 ;
-  assign x__h14749 =
+	       SEXT__0b0_CONCAT_fraction_read__8_82_83_BITS_1_ETC___d392[7:0] ;
+  assign x__h10630 = ~x__h10649 ;
+  assign x__h10649 = x__h10862 ^ y__h10863 ;
+  assign x__h10862 =
 	     rightCross_written$wget[9:0] ^ rightCross_written$wget[19:10] ;
-  assign x__h15758 = ~x__h15777 ;
-  assign x__h15777 = x__h15990 ^ y__h15991 ;
-  assign x__h15990 =
-	     correction_written$wget[16:0] ^ correction_written$wget[33:17] ;
-  assign x__h16997 = ~x__h17016 ;
-  assign x__h17016 = x__h17229 ^ y__h17230 ;
-  assign x__h17229 =
+  assign x__h11904 = ~x__h11923 ;
+  assign x__h11923 = x__h12136 ^ x__h12185[5:4] ;
+  assign x__h12136 = x__h12185[1:0] ^ x__h12185[3:2] ;
+  assign x__h12185 =
+	     { SEXT_SEXT__0b0_CONCAT_fraction_read__8_82_83_B_ETC___d394[2:0],
+	       offsets_asked } ;
+  assign x__h13336 = ~x__h13355 ;
+  assign x__h13355 = x__h13568 ^ y__h13569 ;
+  assign x__h13568 =
 	     broadcast_written$wget[16:0] ^ broadcast_written$wget[33:17] ;
-  assign x__h1774 = ~x__h1793 ;
-  assign x__h1793 = x__h2006 ^ x__h2055[2] ;
-  assign x__h18420 =
+  assign x__h14952 =
 	     (offsets[24] ? 2'd1 : 2'd0) + (offsets[32] ? 2'd1 : 2'd0) +
 	     (offsets[40] ? 2'd1 : 2'd0) ;
-  assign x__h2006 = x__h2055[0] ^ x__h2055[1] ;
-  assign x__h20140 =
+  assign x__h16851 =
 	     (offsets[0] ? 2'd1 : 2'd0) + (offsets[8] ? 2'd1 : 2'd0) +
 	     (offsets[16] ? 2'd1 : 2'd0) ;
-  assign x__h2055 = x__h30288 ;
-  assign x__h24395 = x__h24608 ^ choice[2] ;
-  assign x__h24608 = choice[0] ^ choice[1] ;
-  assign x__h24780 = x__h24993 ^ y__h24994 ;
-  assign x__h24993 = left[8:0] ^ left[17:9] ;
-  assign x__h25162 = x__h25375 ^ y__h25376 ;
-  assign x__h25375 = right[8:0] ^ right[17:9] ;
-  assign x__h25552 = x__h25765 ^ y__h25766 ;
-  assign x__h25765 = offsets[11:0] ^ offsets[23:12] ;
-  assign x__h26607 = x__h26820 ^ y__h26821 ;
-  assign x__h26820 = fraction[1:0] ^ fraction[3:2] ;
-  assign x__h27377 = x__h27590 ^ y__h27591 ;
-  assign x__h27590 = total[8:0] ^ total[17:9] ;
-  assign x__h27769 = x__h27982 ^ y__h27983 ;
-  assign x__h27982 = leftCross[9:0] ^ leftCross[19:10] ;
-  assign x__h28154 = x__h28367 ^ y__h28368 ;
-  assign x__h28367 = rightCross[9:0] ^ rightCross[19:10] ;
-  assign x__h28543 = x__h28756 ^ y__h28757 ;
-  assign x__h28756 = correction[16:0] ^ correction[33:17] ;
-  assign x__h28928 = x__h29141 ^ y__h29142 ;
-  assign x__h29141 = broadcast[16:0] ^ broadcast[33:17] ;
-  assign x__h3007 = ~x__h3026 ;
-  assign x__h3026 = x__h3239 ^ y__h3240 ;
-  assign x__h30288 = { issue_op[1:0], issue_op[6] } ;
-  assign x__h3239 = x__h3288[8:0] ^ x__h3288[17:9] ;
-  assign x__h4240 = ~x__h4259 ;
-  assign x__h4259 = x__h4472 ^ y__h4473 ;
-  assign x__h4472 = x__h4521[8:0] ^ x__h4521[17:9] ;
+  assign x__h1773 = ~x__h1792 ;
+  assign x__h1792 = x__h2005 ^ y__h2006 ;
+  assign x__h2005 = x__h2054[8:0] ^ x__h2054[17:9] ;
+  assign x__h24319 = x__h24532 ^ y__h24533 ;
+  assign x__h24532 = left[8:0] ^ left[17:9] ;
+  assign x__h24705 = x__h24918 ^ y__h24919 ;
+  assign x__h24918 = right[8:0] ^ right[17:9] ;
+  assign x__h25087 = x__h25300 ^ offsets_asked[2] ;
+  assign x__h25300 = offsets_asked[0] ^ offsets_asked[1] ;
+  assign x__h3006 = ~x__h3025 ;
+  assign x__h3025 = x__h3238 ^ y__h3239 ;
+  assign x__h3238 = x__h3287[8:0] ^ x__h3287[17:9] ;
+  assign x__h36059 = x__h36272 ^ y__h36273 ;
+  assign x__h36272 = fraction[1:0] ^ fraction[3:2] ;
+  assign x__h36829 = x__h37042 ^ y__h37043 ;
+  assign x__h37042 = total[8:0] ^ total[17:9] ;
+  assign x__h37223 = x__h37436 ^ y__h37437 ;
+  assign x__h37436 = leftCross[9:0] ^ leftCross[19:10] ;
+  assign x__h37608 = x__h37821 ^ y__h37822 ;
+  assign x__h37821 = rightCross[9:0] ^ rightCross[19:10] ;
+  assign x__h37997 = x__h38210 ^ correction_asked[5:4] ;
+  assign x__h38210 = correction_asked[1:0] ^ correction_asked[3:2] ;
+  assign x__h4259 = ~x__h4278 ;
+  assign x__h4278 = x__h4491 ^ x__h4540[2] ;
+  assign x__h43788 = x__h44001 ^ y__h44002 ;
+  assign x__h44001 = broadcast[16:0] ^ broadcast[33:17] ;
+  assign x__h4491 = x__h4540[0] ^ x__h4540[1] ;
+  assign x__h4540 = { issue_op[1:0], issue_op[6] } ;
   assign x__h525 = ~issue_op[7] ;
-  assign x__h6573 = ~x__h6592 ;
-  assign x__h6592 = x__h6805 ^ y__h6806 ;
-  assign x__h6805 = offsets_written$wget[11:0] ^ offsets_written$wget[23:12] ;
-  assign x__h9568 = ~x__h9587 ;
-  assign x__h9587 = x__h9800 ^ y__h9801 ;
-  assign x__h9800 = value__h9526[1:0] ^ value__h9526[3:2] ;
-  assign y__h12276 = x__h12324[26:18] ^ y__h12363 ;
-  assign y__h12363 = { 1'd0, x__h12324[34:27] } ;
-  assign y__h13511 =
-	     leftCross_written$wget[29:20] ^ leftCross_written$wget[39:30] ;
-  assign y__h14750 =
+  assign x__h5681 = ~x__h5700 ;
+  assign x__h5700 = x__h5913 ^ y__h5914 ;
+  assign x__h5913 = value__h5639[1:0] ^ value__h5639[3:2] ;
+  assign x__h6921 = ~weighing ;
+  assign x__h8156 = ~x__h8175 ;
+  assign x__h8175 = x__h8388 ^ y__h8389 ;
+  assign x__h8388 = x__h8437[8:0] ^ x__h8437[17:9] ;
+  assign x__h8437 = { left[33], left } + { right[33], right } ;
+  assign x__h9391 = ~x__h9410 ;
+  assign x__h9410 = x__h9623 ^ y__h9624 ;
+  assign x__h9623 =
+	     leftCross_written$wget[9:0] ^ leftCross_written$wget[19:10] ;
+  assign y__h10863 =
 	     rightCross_written$wget[29:20] ^ rightCross_written$wget[39:30] ;
-  assign y__h15991 =
-	     correction_written$wget[50:34] ^ correction_written$wget[67:51] ;
-  assign y__h17230 =
+  assign y__h13569 =
 	     broadcast_written$wget[50:34] ^ broadcast_written$wget[67:51] ;
-  assign y__h24994 = left[26:18] ^ y__h25081 ;
-  assign y__h25081 = { 2'd0, left[33:27] } ;
-  assign y__h25376 = right[26:18] ^ y__h25463 ;
-  assign y__h25463 = { 2'd0, right[33:27] } ;
-  assign y__h25766 = offsets[35:24] ^ offsets[47:36] ;
-  assign y__h26821 = fraction[5:4] ^ fraction[7:6] ;
-  assign y__h27591 = total[26:18] ^ y__h27678 ;
-  assign y__h27678 = { 1'd0, total[34:27] } ;
-  assign y__h27983 = leftCross[29:20] ^ leftCross[39:30] ;
-  assign y__h28368 = rightCross[29:20] ^ rightCross[39:30] ;
-  assign y__h28757 = correction[50:34] ^ correction[67:51] ;
-  assign y__h29142 = broadcast[50:34] ^ broadcast[67:51] ;
-  assign y__h3240 = x__h3288[26:18] ^ y__h3327 ;
-  assign y__h3327 = { 2'd0, x__h3288[33:27] } ;
-  assign y__h4473 = x__h4521[26:18] ^ y__h4560 ;
-  assign y__h4560 = { 2'd0, x__h4521[33:27] } ;
-  assign y__h6806 =
-	     offsets_written$wget[35:24] ^ offsets_written$wget[47:36] ;
-  assign y__h9801 = value__h9526[5:4] ^ value__h9526[7:6] ;
+  assign y__h2006 = x__h2054[26:18] ^ y__h2093 ;
+  assign y__h2093 = { 2'd0, x__h2054[33:27] } ;
+  assign y__h24533 = left[26:18] ^ y__h24620 ;
+  assign y__h24620 = { 2'd0, left[33:27] } ;
+  assign y__h24919 = right[26:18] ^ y__h25006 ;
+  assign y__h25006 = { 2'd0, right[33:27] } ;
+  assign y__h3239 = x__h3287[26:18] ^ y__h3326 ;
+  assign y__h3326 = { 2'd0, x__h3287[33:27] } ;
+  assign y__h36273 = fraction[5:4] ^ fraction[7:6] ;
+  assign y__h37043 = total[26:18] ^ y__h37130 ;
+  assign y__h37130 = { 1'd0, total[34:27] } ;
+  assign y__h37437 = leftCross[29:20] ^ leftCross[39:30] ;
+  assign y__h37822 = rightCross[29:20] ^ rightCross[39:30] ;
+  assign y__h44002 = broadcast[50:34] ^ broadcast[67:51] ;
+  assign y__h5914 = value__h5639[5:4] ^ value__h5639[7:6] ;
+  assign y__h8389 = x__h8437[26:18] ^ y__h8476 ;
+  assign y__h8476 = { 1'd0, x__h8437[34:27] } ;
+  assign y__h9624 =
+	     leftCross_written$wget[29:20] ^ leftCross_written$wget[39:30] ;
   always@(issue_op or issue_words)
   begin
     case (issue_op[1:0])
-      2'd0: x__h3288 = issue_words[33:0];
-      2'd1: x__h3288 = issue_words[101:68];
-      2'd2: x__h3288 = issue_words[169:136];
-      2'd3: x__h3288 = 34'b0 /* unspecified value */ ;
+      2'd0: x__h2054 = issue_words[33:0];
+      2'd1: x__h2054 = issue_words[101:68];
+      2'd2: x__h2054 = issue_words[169:136];
+      2'd3: x__h2054 = 34'b0 /* unspecified value */ ;
     endcase
   end
   always@(issue_op or issue_words)
   begin
     case (issue_op[1:0])
-      2'd0: x__h4521 = issue_words[67:34];
-      2'd1: x__h4521 = issue_words[135:102];
-      2'd2: x__h4521 = issue_words[203:170];
-      2'd3: x__h4521 = 34'b0 /* unspecified value */ ;
-    endcase
-  end
-  always@(x__h30288)
-  begin
-    case (x__h30288)
-      3'd0, 3'd1, 3'd3, 3'd4, 3'd5, 3'd6, 3'd7:
-	  SEL_ARR_0_0_1_0_0_0_0_0_03_issue_op_BITS_1_TO__ETC___d504 = 1'd0;
-      3'd2: SEL_ARR_0_0_1_0_0_0_0_0_03_issue_op_BITS_1_TO__ETC___d504 = 1'd1;
-    endcase
-  end
-  always@(x__h30288)
-  begin
-    case (x__h30288)
-      3'd0, 3'd3, 3'd5, 3'd6:
-	  CASE_x0288_0_1_1_0_2_0_3_1_4_0_5_1_6_1_7_0_DON_ETC__q15 = 1'd1;
-      3'd1, 3'd2, 3'd4, 3'd7:
-	  CASE_x0288_0_1_1_0_2_0_3_1_4_0_5_1_6_1_7_0_DON_ETC__q15 = 1'd0;
-    endcase
-  end
-  always@(x__h30288)
-  begin
-    case (x__h30288)
-      3'd0, 3'd1, 3'd4, 3'd6, 3'd7:
-	  CASE_x0288_0_0_1_0_2_4_3_4_4_0_5_8_6_0_7_0_DON_ETC__q16 = 7'd0;
-      3'd2, 3'd3:
-	  CASE_x0288_0_0_1_0_2_4_3_4_4_0_5_8_6_0_7_0_DON_ETC__q16 = 7'd4;
-      3'd5: CASE_x0288_0_0_1_0_2_4_3_4_4_0_5_8_6_0_7_0_DON_ETC__q16 = 7'd8;
-    endcase
-  end
-  always@(x__h30288)
-  begin
-    case (x__h30288)
-      3'd0, 3'd1, 3'd6, 3'd7:
-	  CASE_x0288_0_4_1_4_2_16_3_16_4_32_5_32_6_4_7_4_ETC__q17 = 7'd4;
-      3'd2, 3'd3:
-	  CASE_x0288_0_4_1_4_2_16_3_16_4_32_5_32_6_4_7_4_ETC__q17 = 7'd16;
-      3'd4, 3'd5:
-	  CASE_x0288_0_4_1_4_2_16_3_16_4_32_5_32_6_4_7_4_ETC__q17 = 7'd32;
-    endcase
-  end
-  always@(x__h30288)
-  begin
-    case (x__h30288)
-      3'd0, 3'd1, 3'd6, 3'd7:
-	  CASE_x0288_0_0_1_0_2_1_3_1_4_1_5_1_6_0_7_0_DON_ETC__q18 = 7'd0;
-      3'd2, 3'd3, 3'd4, 3'd5:
-	  CASE_x0288_0_0_1_0_2_1_3_1_4_1_5_1_6_0_7_0_DON_ETC__q18 = 7'd1;
-    endcase
-  end
-  always@(x__h30288)
-  begin
-    case (x__h30288)
-      3'd0, 3'd1, 3'd2, 3'd3, 3'd6, 3'd7:
-	  CASE_x0288_0_0_1_0_2_0_3_0_4_4_5_8_6_0_7_0_DON_ETC__q19 = 7'd0;
-      3'd4: CASE_x0288_0_0_1_0_2_0_3_0_4_4_5_8_6_0_7_0_DON_ETC__q19 = 7'd4;
-      3'd5: CASE_x0288_0_0_1_0_2_0_3_0_4_4_5_8_6_0_7_0_DON_ETC__q19 = 7'd8;
-    endcase
-  end
-  always@(x__h30288)
-  begin
-    case (x__h30288)
-      3'd0, 3'd1, 3'd2, 3'd3, 3'd4, 3'd6, 3'd7:
-	  CASE_x0288_0_0_1_0_2_0_3_0_4_0_5_1_6_0_7_0_DON_ETC__q20 = 1'd0;
-      3'd5: CASE_x0288_0_0_1_0_2_0_3_0_4_0_5_1_6_0_7_0_DON_ETC__q20 = 1'd1;
-    endcase
-  end
-  always@(x__h30288)
-  begin
-    case (x__h30288)
-      3'd0, 3'd6:
-	  CASE_x0288_0_0_1_1_2_8_3_8_4_16_5_32_6_0_7_1_D_ETC__q21 = 7'd0;
-      3'd1, 3'd7:
-	  CASE_x0288_0_0_1_1_2_8_3_8_4_16_5_32_6_0_7_1_D_ETC__q21 = 7'd1;
-      3'd2, 3'd3:
-	  CASE_x0288_0_0_1_1_2_8_3_8_4_16_5_32_6_0_7_1_D_ETC__q21 = 7'd8;
-      3'd4: CASE_x0288_0_0_1_1_2_8_3_8_4_16_5_32_6_0_7_1_D_ETC__q21 = 7'd16;
-      3'd5: CASE_x0288_0_0_1_1_2_8_3_8_4_16_5_32_6_0_7_1_D_ETC__q21 = 7'd32;
-    endcase
-  end
-  always@(choice)
-  begin
-    case (choice)
-      3'd0, 3'd6:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q25 =
-	      68'hC0000000700000000;
-      3'd1, 3'd7:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q25 =
-	      68'hC0000000CFFFFFFFB;
-      3'd2:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q25 =
-	      68'hC00000028FFFFFFA5;
-      3'd3:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q25 =
-	      68'hC00000038FFFFFF55;
-      3'd4:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q25 =
-	      68'hC0000006CFFFFFD4B;
-      3'd5:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q25 =
-	      68'hC00000080FFFFFC31;
-    endcase
-  end
-  always@(choice)
-  begin
-    case (choice)
-      3'd0, 3'd6:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q26 =
-	      68'h80000000D00000000;
-      3'd1, 3'd7:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q26 =
-	      68'h800000018FFFFFFF6;
-      3'd2:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q26 =
-	      68'h800000050FFFFFF4A;
-      3'd3:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q26 =
-	      68'h800000070FFFFFEAA;
-      3'd4:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q26 =
-	      68'h8000000D8FFFFFA96;
-      3'd5:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q26 =
-	      68'h800000100FFFFF862;
-    endcase
-  end
-  always@(choice)
-  begin
-    case (choice)
-      3'd0, 3'd6:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q27 =
-	      68'h7FFFFFFF500000000;
-      3'd1, 3'd7:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q27 =
-	      68'h7FFFFFFE90000000A;
-      3'd2:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q27 =
-	      68'h7FFFFFFB1000000B6;
-      3'd3:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q27 =
-	      68'h7FFFFFF9100000156;
-      3'd4:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q27 =
-	      68'h7FFFFFF290000056A;
-      3'd5:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q27 =
-	      68'h7FFFFFF010000079E;
-    endcase
-  end
-  always@(choice)
-  begin
-    case (choice)
-      3'd0, 3'd6:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q28 =
-	      68'h3FFFFFFFB00000000;
-      3'd1, 3'd7:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q28 =
-	      68'h3FFFFFFF500000005;
-      3'd2:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q28 =
-	      68'h3FFFFFFD90000005B;
-      3'd3:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q28 =
-	      68'h3FFFFFFC9000000AB;
-      3'd4:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q28 =
-	      68'h3FFFFFF95000002B5;
-      3'd5:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q28 =
-	      68'h3FFFFFF81000003CF;
+      2'd0: x__h3287 = issue_words[67:34];
+      2'd1: x__h3287 = issue_words[135:102];
+      2'd2: x__h3287 = issue_words[203:170];
+      2'd3: x__h3287 = 34'b0 /* unspecified value */ ;
     endcase
   end
 
@@ -953,12 +907,12 @@ module coxrower_mkCox(CLK,
     if (broadcast$EN) broadcast <= broadcast$D_IN;
     if (broadcast_parity$EN)
       broadcast_parity <= broadcast_parity$D_IN;
-    if (choice$EN) choice <= choice$D_IN;
-    if (choice_parity$EN)
-      choice_parity <= choice_parity$D_IN;
     if (correction$EN) correction <= correction$D_IN;
-    if (correction_parity$EN)
-      correction_parity <= correction_parity$D_IN;
+    if (correction_asked$EN)
+      correction_asked <= correction_asked$D_IN;
+    if (correction_asked_parity$EN)
+      correction_asked_parity <=
+	  correction_asked_parity$D_IN;
     if (extending$EN) extending <= extending$D_IN;
     if (extending_parity$EN)
       extending_parity <= extending_parity$D_IN;
@@ -971,8 +925,10 @@ module coxrower_mkCox(CLK,
       leftCross_parity <= leftCross_parity$D_IN;
     if (left_parity$EN) left_parity <= left_parity$D_IN;
     if (offsets$EN) offsets <= offsets$D_IN;
-    if (offsets_parity$EN)
-      offsets_parity <= offsets_parity$D_IN;
+    if (offsets_asked$EN)
+      offsets_asked <= offsets_asked$D_IN;
+    if (offsets_asked_parity$EN)
+      offsets_asked_parity <= offsets_asked_parity$D_IN;
     if (right$EN) right <= right$D_IN;
     if (rightCross$EN) rightCross <= rightCross$D_IN;
     if (rightCross_parity$EN)

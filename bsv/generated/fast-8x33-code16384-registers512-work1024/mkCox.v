@@ -53,9 +53,7 @@ module coxrower_mkCox(CLK,
   wire alarm;
 
   // inlined wires
-  reg [67 : 0] correction_written$wget;
   wire [67 : 0] broadcast_written$wget;
-  wire [53 : 0] offsets_written$wget;
 
   // register alarmed
   reg alarmed;
@@ -71,24 +69,20 @@ module coxrower_mkCox(CLK,
   wire [16 : 0] broadcast_parity$D_IN;
   wire broadcast_parity$EN;
 
-  // register choice
-  reg [2 : 0] choice;
-  wire [2 : 0] choice$D_IN;
-  wire choice$EN;
-
-  // register choice_parity
-  reg choice_parity;
-  wire choice_parity$D_IN, choice_parity$EN;
-
   // register correction
   reg [67 : 0] correction;
   wire [67 : 0] correction$D_IN;
   wire correction$EN;
 
-  // register correction_parity
-  reg [16 : 0] correction_parity;
-  wire [16 : 0] correction_parity$D_IN;
-  wire correction_parity$EN;
+  // register correction_asked
+  reg [5 : 0] correction_asked;
+  wire [5 : 0] correction_asked$D_IN;
+  wire correction_asked$EN;
+
+  // register correction_asked_parity
+  reg [1 : 0] correction_asked_parity;
+  wire [1 : 0] correction_asked_parity$D_IN;
+  wire correction_asked_parity$EN;
 
   // register extending
   reg extending;
@@ -133,10 +127,14 @@ module coxrower_mkCox(CLK,
   wire [53 : 0] offsets$D_IN;
   wire offsets$EN;
 
-  // register offsets_parity
-  reg [13 : 0] offsets_parity;
-  wire [13 : 0] offsets_parity$D_IN;
-  wire offsets_parity$EN;
+  // register offsets_asked
+  reg [2 : 0] offsets_asked;
+  wire [2 : 0] offsets_asked$D_IN;
+  wire offsets_asked$EN;
+
+  // register offsets_asked_parity
+  reg offsets_asked_parity;
+  wire offsets_asked_parity$D_IN, offsets_asked_parity$EN;
 
   // register right
   reg [33 : 0] right;
@@ -177,140 +175,118 @@ module coxrower_mkCox(CLK,
   wire weighing_parity$D_IN, weighing_parity$EN;
 
   // remaining internal signals
-  reg [67 : 0] CASE_choice_0_147573952542431772672_1_14757395_ETC__q29,
-	       CASE_choice_0_147573952645510987776_1_14757395_ETC__q28,
-	       CASE_choice_0_221360928914579390464_1_22136092_ETC__q27,
-	       CASE_choice_0_73786976273363369984_1_737869762_ETC__q30;
-  reg [33 : 0] x__h3288, x__h4521;
-  reg [7 : 0] CASE_x0731_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_DO_ETC__q21,
-	      CASE_x0731_0_0_1_0_2_1_3_1_4_1_5_1_6_1_7_1_DON_ETC__q19,
-	      CASE_x0731_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_DON_ETC__q16,
-	      CASE_x0731_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23,
-	      CASE_x0731_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18;
-  reg CASE_x0731_0_0_1_0_2_0_3_0_4_0_5_1_6_1_7_1_DON_ETC__q22,
-      CASE_x0731_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_0_DON_ETC__q17,
-      CASE_x0731_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_1_DON_ETC__q20,
-      CASE_x0731_0_1_1_0_2_0_3_1_4_0_5_1_6_0_7_0_DON_ETC__q15;
-  wire [108 : 0] SEXT_leftCross__q14, SEXT_rightCross__q31;
-  wire [102 : 0] SEXT_total__q13;
-  wire [67 : 0] SEXT_total_read__27_56_BITS_34_TO_0_57_CONCAT__ETC___d562;
+  reg [33 : 0] x__h2054, x__h3287;
+  wire [108 : 0] SEXT_leftCross__q16, SEXT_rightCross__q17;
+  wire [102 : 0] SEXT_total__q15;
+  wire [67 : 0] SEXT_total_read__05_87_BITS_34_TO_0_88_CONCAT__ETC___d593;
   wire [44 : 0] SEXT_SEXT_left_BITS_33_TO_25__q9,
 		SEXT_SEXT_right_BITS_33_TO_2501__q12;
-  wire [43 : 0] SEXT__0b0_CONCAT_x0334__q4, SEXT__0b0_CONCAT_x8461__q2;
-  wire [40 : 0] IF_offsets_read__8_BIT_0_29_THEN_INV_IF_offset_ETC___d406,
-		IF_offsets_read__8_BIT_10_81_THEN_SEXT_right_r_ETC___d403,
-		IF_offsets_read__8_BIT_19_07_THEN_SEXT_right_r_ETC___d429,
-		IF_offsets_read__8_BIT_1_30_THEN_SEXT_right_re_ETC___d367,
-		IF_offsets_read__8_BIT_27_25_THEN_INV_IF_offse_ETC___d302,
-		IF_offsets_read__8_BIT_28_26_THEN_SEXT_left_re_ETC___d263,
-		IF_offsets_read__8_BIT_37_77_THEN_SEXT_left_re_ETC___d299,
-		IF_offsets_read__8_BIT_46_03_THEN_SEXT_left_re_ETC___d325,
-		SEXT_left_read__4___d227,
-		SEXT_right_read__6___d331,
-		x__h13561,
-		x__h14794;
-  wire [34 : 0] x__h12326;
+  wire [43 : 0] SEXT__0b0_CONCAT_x4991__q2, SEXT__0b0_CONCAT_x7043__q4;
+  wire [40 : 0] IF_offsets_read__99_BIT_0_04_THEN_INV_IF_offse_ETC___d381,
+		IF_offsets_read__99_BIT_10_56_THEN_SEXT_right__ETC___d378,
+		IF_offsets_read__99_BIT_19_82_THEN_SEXT_right__ETC___d404,
+		IF_offsets_read__99_BIT_1_05_THEN_SEXT_right_r_ETC___d342,
+		IF_offsets_read__99_BIT_27_00_THEN_INV_IF_offs_ETC___d277,
+		IF_offsets_read__99_BIT_28_01_THEN_SEXT_left_r_ETC___d238,
+		IF_offsets_read__99_BIT_37_52_THEN_SEXT_left_r_ETC___d274,
+		IF_offsets_read__99_BIT_46_78_THEN_SEXT_left_r_ETC___d300,
+		SEXT_left_read__8___d202,
+		SEXT_right_read__0___d306,
+		x__h10905,
+		x__h9672;
+  wire [34 : 0] x__h8437;
   wire [33 : 0] SEXT_left_BITS_33_TO_25__q8, SEXT_right_BITS_33_TO_250__q11;
   wire [19 : 0] SEXT__0b0_CONCAT_fraction__q6;
-  wire [16 : 0] x__h15748,
-		x__h15767,
-		x__h15980,
-		x__h16987,
-		x__h17006,
-		x__h17219,
-		x__h28834,
-		x__h29047,
-		x__h29219,
-		x__h29432,
-		y__h15981,
-		y__h17220,
-		y__h29048,
-		y__h29433;
-  wire [13 : 0] SEXT_SEXT_SEXT__0b0_CONCAT_fraction_read__00_3_ETC__q26,
-		x__h25848,
-		x__h26061,
-		x__h6573,
-		x__h6592,
-		x__h6805,
-		y__h26062,
-		y__h26823,
-		y__h6806,
-		y__h7567;
-  wire [10 : 0] SEXT_SEXT__0b0_CONCAT_fraction_read__00_33_34__ETC__q25,
-		SEXT__0b0_CONCAT_fraction_read__00_33_34_BITS__ETC___d443,
-		x__h13280,
-		x__h13299,
-		x__h13512,
-		x__h14513,
-		x__h14532,
-		x__h14745,
-		x__h28066,
-		x__h28279,
-		x__h28448,
-		x__h28661,
-		y__h13513,
-		y__h13600,
-		y__h14746,
-		y__h14833,
-		y__h28280,
-		y__h28367,
-		y__h28662,
-		y__h28749;
+  wire [16 : 0] x__h13324,
+		x__h13343,
+		x__h13556,
+		x__h44216,
+		x__h44429,
+		y__h13557,
+		y__h44430;
+  wire [13 : 0] SEXT_SEXT__0b0_CONCAT_fraction_read__8_08_09_B_ETC___d420;
+  wire [10 : 0] SEXT_SEXT__0b0_CONCAT_fraction_read__8_08_09_B_ETC__q14,
+		SEXT__0b0_CONCAT_fraction_read__8_08_09_BITS_1_ETC___d418,
+		x__h10624,
+		x__h10643,
+		x__h10856,
+		x__h37657,
+		x__h37870,
+		x__h38039,
+		x__h38252,
+		x__h9391,
+		x__h9410,
+		x__h9623,
+		y__h10857,
+		y__h10944,
+		y__h37871,
+		y__h37958,
+		y__h38253,
+		y__h38340,
+		y__h9624,
+		y__h9711;
   wire [8 : 0] _0b0_CONCAT_fraction__q5,
 	       left_BITS_33_TO_25__q7,
 	       right_BITS_33_TO_25__q10,
-	       x__h12045,
-	       x__h12064,
-	       x__h12277,
-	       x__h25076,
-	       x__h25289,
-	       x__h25458,
-	       x__h25671,
-	       x__h27674,
-	       x__h27887,
-	       x__h3007,
-	       x__h3026,
-	       x__h3239,
-	       x__h4240,
-	       x__h4259,
-	       x__h4472,
-	       y__h12278,
-	       y__h12365,
-	       y__h25290,
-	       y__h25377,
-	       y__h25672,
-	       y__h25759,
-	       y__h27888,
-	       y__h27975,
-	       y__h3240,
-	       y__h3327,
-	       y__h4473,
-	       y__h4560;
-  wire [7 : 0] value__h9528;
-  wire [2 : 0] SEXT__0b0_CONCAT_fraction_read__00_33_34_BITS__ETC__q24,
-	       _0b0_CONCAT_x0334__q3,
-	       _0b0_CONCAT_x8461__q1,
-	       x__h2055,
-	       x__h30731;
-  wire [1 : 0] x__h18461,
-	       x__h20334,
-	       x__h26904,
-	       x__h27117,
-	       x__h9570,
-	       x__h9589,
-	       x__h9802,
-	       y__h27118,
-	       y__h9803;
-  wire NOT_leftCross_parity_read__96_EQ_INV_leftCross_ETC___d510,
-       NOT_offsets_parity_read__80_EQ_INV_offsets_rea_ETC___d494,
-       NOT_weighing_parity_read__65_EQ_INV_weighing_r_ETC___d479,
-       x__h10810,
-       x__h1774,
-       x__h1793,
-       x__h2006,
-       x__h24691,
-       x__h24904,
-       x__h525;
+	       x__h1773,
+	       x__h1792,
+	       x__h2005,
+	       x__h24613,
+	       x__h24826,
+	       x__h24999,
+	       x__h25212,
+	       x__h3006,
+	       x__h3025,
+	       x__h3238,
+	       x__h37263,
+	       x__h37476,
+	       x__h8156,
+	       x__h8175,
+	       x__h8388,
+	       y__h2006,
+	       y__h2093,
+	       y__h24827,
+	       y__h24914,
+	       y__h25213,
+	       y__h25300,
+	       y__h3239,
+	       y__h3326,
+	       y__h37477,
+	       y__h37564,
+	       y__h8389,
+	       y__h8476;
+  wire [7 : 0] value__h5639;
+  wire [5 : 0] x__h12173;
+  wire [2 : 0] SEXT__0b0_CONCAT_fraction_read__8_08_09_BITS_1_ETC__q13,
+	       _0b0_CONCAT_x4991__q1,
+	       _0b0_CONCAT_x7043__q3,
+	       x__h4540;
+  wire [1 : 0] x__h11892,
+	       x__h11911,
+	       x__h12124,
+	       x__h14991,
+	       x__h17043,
+	       x__h36493,
+	       x__h36706,
+	       x__h38425,
+	       x__h38638,
+	       x__h5681,
+	       x__h5700,
+	       x__h5913,
+	       y__h36707,
+	       y__h5914;
+  wire NOT_correction_asked_parity_read__04_EQ_INV_co_ETC___d550,
+       NOT_leftCross_parity_read__97_EQ_INV_leftCross_ETC___d551,
+       NOT_offsets_read__99_EQ_IF_offsets_asked_read__ETC___d495,
+       NOT_weighing_parity_read__60_EQ_INV_weighing_r_ETC___d474,
+       NOT_weighing_parity_read__60_EQ_INV_weighing_r_ETC___d556,
+       x__h25381,
+       x__h25594,
+       x__h4259,
+       x__h4278,
+       x__h4491,
+       x__h525,
+       x__h6921;
 
   // value method block_bus
   assign bus = broadcast ;
@@ -319,55 +295,17 @@ module coxrower_mkCox(CLK,
   assign alarm = alarmed ;
 
   // inlined wires
-  assign offsets_written$wget =
-	     { 8'd1,
-	       CASE_x0731_0_1_1_0_2_0_3_1_4_0_5_1_6_0_7_0_DON_ETC__q15,
-	       CASE_x0731_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_DON_ETC__q16,
-	       CASE_x0731_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_0_DON_ETC__q17,
-	       CASE_x0731_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18,
-	       1'd0,
-	       CASE_x0731_0_0_1_0_2_1_3_1_4_1_5_1_6_1_7_1_DON_ETC__q19,
-	       CASE_x0731_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_1_DON_ETC__q20,
-	       CASE_x0731_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_DO_ETC__q21,
-	       CASE_x0731_0_0_1_0_2_0_3_0_4_0_5_1_6_1_7_1_DON_ETC__q22,
-	       CASE_x0731_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23,
-	       1'd0 } ;
-  always@(SEXT_SEXT_SEXT__0b0_CONCAT_fraction_read__00_3_ETC__q26 or
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 or
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 or
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 or
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30)
-  begin
-    case (SEXT_SEXT_SEXT__0b0_CONCAT_fraction_read__00_3_ETC__q26[2:0])
-      3'd0: correction_written$wget = 68'h00000000100000000;
-      3'd1:
-	  correction_written$wget =
-	      CASE_choice_0_221360928914579390464_1_22136092_ETC__q27;
-      3'd2:
-	  correction_written$wget =
-	      CASE_choice_0_147573952645510987776_1_14757395_ETC__q28;
-      3'd6:
-	  correction_written$wget =
-	      CASE_choice_0_147573952542431772672_1_14757395_ETC__q29;
-      3'd7:
-	  correction_written$wget =
-	      CASE_choice_0_73786976273363369984_1_737869762_ETC__q30;
-      default: correction_written$wget = 68'h00000000100000000;
-    endcase
-  end
   assign broadcast_written$wget =
 	     extending ?
-	       SEXT_total_read__27_56_BITS_34_TO_0_57_CONCAT__ETC___d562 -
-	       SEXT_rightCross__q31[67:0] :
+	       SEXT_total_read__05_87_BITS_34_TO_0_88_CONCAT__ETC___d593 -
+	       SEXT_rightCross__q17[67:0] :
 	       { {35{putScalar_scalar[32]}}, putScalar_scalar } +
 	       68'h00000000100000000 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_weighing_parity_read__65_EQ_INV_weighing_r_ETC___d479 ||
-	      NOT_offsets_parity_read__80_EQ_INV_offsets_rea_ETC___d494 ||
-	      NOT_leftCross_parity_read__96_EQ_INV_leftCross_ETC___d510) ;
+	     NOT_weighing_parity_read__60_EQ_INV_weighing_r_ETC___d556 ;
   assign alarmed$EN = 1'd1 ;
 
   // register broadcast
@@ -375,87 +313,163 @@ module coxrower_mkCox(CLK,
   assign broadcast$EN = 1'b1 ;
 
   // register broadcast_parity
-  assign broadcast_parity$D_IN = x__h16987 ;
+  assign broadcast_parity$D_IN = x__h13324 ;
   assign broadcast_parity$EN = 1'd1 ;
 
-  // register choice
-  assign choice$D_IN = x__h30731 ;
-  assign choice$EN = 1'b1 ;
-
-  // register choice_parity
-  assign choice_parity$D_IN = x__h1774 ;
-  assign choice_parity$EN = 1'd1 ;
-
   // register correction
-  assign correction$D_IN = correction_written$wget ;
-  assign correction$EN = 1'b1 ;
+  assign correction$D_IN =
+	     SEXT_SEXT__0b0_CONCAT_fraction_read__8_08_09_B_ETC___d420[2] ?
+	       (SEXT_SEXT__0b0_CONCAT_fraction_read__8_08_09_B_ETC___d420[1] ?
+		  (SEXT_SEXT__0b0_CONCAT_fraction_read__8_08_09_B_ETC___d420[0] ?
+		     (offsets_asked[2] ?
+			(offsets_asked[1] ?
+			   (offsets_asked[0] ?
+			      68'h3FFFFFF0100000FAF :
+			      68'h3FFFFFF1500000D35) :
+			   (offsets_asked[0] ?
+			      68'h3FFFFFF81000003CF :
+			      68'h3FFFFFF95000002B5)) :
+			(offsets_asked[1] ?
+			   (offsets_asked[0] ?
+			      68'h3FFFFFFC9000000AB :
+			      68'h3FFFFFFD90000005B) :
+			   (offsets_asked[0] ?
+			      68'h3FFFFFFF500000005 :
+			      68'h3FFFFFFFB00000000))) :
+		     (offsets_asked[2] ?
+			(offsets_asked[1] ?
+			   (offsets_asked[0] ?
+			      68'h7FFFFFE0100001F5E :
+			      68'h7FFFFFE2900001A6A) :
+			   (offsets_asked[0] ?
+			      68'h7FFFFFF010000079E :
+			      68'h7FFFFFF290000056A)) :
+			(offsets_asked[1] ?
+			   (offsets_asked[0] ?
+			      68'h7FFFFFF9100000156 :
+			      68'h7FFFFFFB1000000B6) :
+			   (offsets_asked[0] ?
+			      68'h7FFFFFFE90000000A :
+			      68'h7FFFFFFF500000000)))) :
+		  68'h00000000100000000) :
+	       (SEXT_SEXT__0b0_CONCAT_fraction_read__8_08_09_B_ETC___d420[1] ?
+		  (SEXT_SEXT__0b0_CONCAT_fraction_read__8_08_09_B_ETC___d420[0] ?
+		     68'h00000000100000000 :
+		     (offsets_asked[2] ?
+			(offsets_asked[1] ?
+			   (offsets_asked[0] ?
+			      68'h800000200FFFFE0A2 :
+			      68'h8000001D8FFFFE596) :
+			   (offsets_asked[0] ?
+			      68'h800000100FFFFF862 :
+			      68'h8000000D8FFFFFA96)) :
+			(offsets_asked[1] ?
+			   (offsets_asked[0] ?
+			      68'h800000070FFFFFEAA :
+			      68'h800000050FFFFFF4A) :
+			   (offsets_asked[0] ?
+			      68'h800000018FFFFFFF6 :
+			      68'h80000000D00000000)))) :
+		  (SEXT_SEXT__0b0_CONCAT_fraction_read__8_08_09_B_ETC___d420[0] ?
+		     (offsets_asked[2] ?
+			(offsets_asked[1] ?
+			   (offsets_asked[0] ?
+			      68'hC00000100FFFFF051 :
+			      68'hC000000ECFFFFF2CB) :
+			   (offsets_asked[0] ?
+			      68'hC00000080FFFFFC31 :
+			      68'hC0000006CFFFFFD4B)) :
+			(offsets_asked[1] ?
+			   (offsets_asked[0] ?
+			      68'hC00000038FFFFFF55 :
+			      68'hC00000028FFFFFFA5) :
+			   (offsets_asked[0] ?
+			      68'hC0000000CFFFFFFFB :
+			      68'hC0000000700000000))) :
+		     68'h00000000100000000)) ;
+  assign correction$EN = 1'd1 ;
 
-  // register correction_parity
-  assign correction_parity$D_IN = x__h15748 ;
-  assign correction_parity$EN = 1'd1 ;
+  // register correction_asked
+  assign correction_asked$D_IN = x__h12173 ;
+  assign correction_asked$EN = 1'b1 ;
+
+  // register correction_asked_parity
+  assign correction_asked_parity$D_IN = x__h11892 ;
+  assign correction_asked_parity$EN = 1'd1 ;
 
   // register extending
   assign extending$D_IN = weighing ;
   assign extending$EN = 1'b1 ;
 
   // register extending_parity
-  assign extending_parity$D_IN = x__h10810 ;
+  assign extending_parity$D_IN = x__h6921 ;
   assign extending_parity$EN = 1'd1 ;
 
   // register fraction
-  assign fraction$D_IN = value__h9528 ;
+  assign fraction$D_IN = value__h5639 ;
   assign fraction$EN = 1'b1 ;
 
   // register fraction_parity
-  assign fraction_parity$D_IN = x__h9570 ;
+  assign fraction_parity$D_IN = x__h5681 ;
   assign fraction_parity$EN = 1'd1 ;
 
   // register left
-  assign left$D_IN = x__h3288 ;
+  assign left$D_IN = x__h2054 ;
   assign left$EN = 1'b1 ;
 
   // register leftCross
-  assign leftCross$D_IN = x__h13561 ;
+  assign leftCross$D_IN = x__h9672 ;
   assign leftCross$EN = 1'b1 ;
 
   // register leftCross_parity
-  assign leftCross_parity$D_IN = x__h13280 ;
+  assign leftCross_parity$D_IN = x__h9391 ;
   assign leftCross_parity$EN = 1'd1 ;
 
   // register left_parity
-  assign left_parity$D_IN = x__h3007 ;
+  assign left_parity$D_IN = x__h1773 ;
   assign left_parity$EN = 1'd1 ;
 
   // register offsets
-  assign offsets$D_IN = offsets_written$wget ;
-  assign offsets$EN = 1'b1 ;
+  assign offsets$D_IN =
+	     issue_op[1] ?
+	       (issue_op[0] ?
+		  (issue_op[5] ? 54'h004104000C2280 : 54'h00408400084280) :
+		  (issue_op[5] ? 54'h00610200082240 : 54'h00400200081020)) :
+	       (issue_op[0] ?
+		  (issue_op[5] ? 54'h00608100080010 : 54'h004091000C0010) :
+		  (issue_op[5] ? 54'h00400040000002 : 54'h00600040000000)) ;
+  assign offsets$EN = 1'd1 ;
 
-  // register offsets_parity
-  assign offsets_parity$D_IN = x__h6573 ;
-  assign offsets_parity$EN = 1'd1 ;
+  // register offsets_asked
+  assign offsets_asked$D_IN = x__h4540 ;
+  assign offsets_asked$EN = 1'b1 ;
+
+  // register offsets_asked_parity
+  assign offsets_asked_parity$D_IN = x__h4259 ;
+  assign offsets_asked_parity$EN = 1'd1 ;
 
   // register right
-  assign right$D_IN = x__h4521 ;
+  assign right$D_IN = x__h3287 ;
   assign right$EN = 1'b1 ;
 
   // register rightCross
-  assign rightCross$D_IN = x__h14794 ;
+  assign rightCross$D_IN = x__h10905 ;
   assign rightCross$EN = 1'b1 ;
 
   // register rightCross_parity
-  assign rightCross_parity$D_IN = x__h14513 ;
+  assign rightCross_parity$D_IN = x__h10624 ;
   assign rightCross_parity$EN = 1'd1 ;
 
   // register right_parity
-  assign right_parity$D_IN = x__h4240 ;
+  assign right_parity$D_IN = x__h3006 ;
   assign right_parity$EN = 1'd1 ;
 
   // register total
-  assign total$D_IN = x__h12326 ;
+  assign total$D_IN = x__h8437 ;
   assign total$EN = 1'b1 ;
 
   // register total_parity
-  assign total_parity$D_IN = x__h12045 ;
+  assign total_parity$D_IN = x__h8156 ;
   assign total_parity$EN = 1'd1 ;
 
   // register weighing
@@ -467,179 +481,271 @@ module coxrower_mkCox(CLK,
   assign weighing_parity$EN = 1'd1 ;
 
   // remaining internal signals
-  assign IF_offsets_read__8_BIT_0_29_THEN_INV_IF_offset_ETC___d406 =
+  assign IF_offsets_read__99_BIT_0_04_THEN_INV_IF_offse_ETC___d381 =
 	     ((offsets[0] ?
-		 ~IF_offsets_read__8_BIT_1_30_THEN_SEXT_right_re_ETC___d367 :
-		 IF_offsets_read__8_BIT_1_30_THEN_SEXT_right_re_ETC___d367) |
-	      SEXT__0b0_CONCAT_x0334__q4[40:0]) +
+		 ~IF_offsets_read__99_BIT_1_05_THEN_SEXT_right_r_ETC___d342 :
+		 IF_offsets_read__99_BIT_1_05_THEN_SEXT_right_r_ETC___d342) |
+	      SEXT__0b0_CONCAT_x7043__q4[40:0]) +
 	     (offsets[9] ?
-		~IF_offsets_read__8_BIT_10_81_THEN_SEXT_right_r_ETC___d403 :
-		IF_offsets_read__8_BIT_10_81_THEN_SEXT_right_r_ETC___d403) ;
-  assign IF_offsets_read__8_BIT_10_81_THEN_SEXT_right_r_ETC___d403 =
-	     (offsets[10] ? SEXT_right_read__6___d331 : 41'd0) |
+		~IF_offsets_read__99_BIT_10_56_THEN_SEXT_right__ETC___d378 :
+		IF_offsets_read__99_BIT_10_56_THEN_SEXT_right__ETC___d378) ;
+  assign IF_offsets_read__99_BIT_10_56_THEN_SEXT_right__ETC___d378 =
+	     (offsets[10] ? SEXT_right_read__0___d306 : 41'd0) |
 	     (offsets[11] ?
-		{ SEXT_right_read__6___d331[39:0], 1'd0 } :
+		{ SEXT_right_read__0___d306[39:0], 1'd0 } :
 		41'd0) |
 	     (offsets[12] ?
-		{ SEXT_right_read__6___d331[38:0], 2'd0 } :
+		{ SEXT_right_read__0___d306[38:0], 2'd0 } :
 		41'd0) |
 	     (offsets[13] ?
-		{ SEXT_right_read__6___d331[37:0], 3'd0 } :
+		{ SEXT_right_read__0___d306[37:0], 3'd0 } :
 		41'd0) |
 	     (offsets[14] ?
-		{ SEXT_right_read__6___d331[36:0], 4'd0 } :
+		{ SEXT_right_read__0___d306[36:0], 4'd0 } :
 		41'd0) |
 	     (offsets[15] ?
-		{ SEXT_right_read__6___d331[35:0], 5'd0 } :
+		{ SEXT_right_read__0___d306[35:0], 5'd0 } :
 		41'd0) |
 	     (offsets[16] ?
-		{ SEXT_right_read__6___d331[34:0], 6'd0 } :
+		{ SEXT_right_read__0___d306[34:0], 6'd0 } :
 		41'd0) |
 	     (offsets[17] ?
-		{ SEXT_right_read__6___d331[33:0], 7'd0 } :
+		{ SEXT_right_read__0___d306[33:0], 7'd0 } :
 		41'd0) ;
-  assign IF_offsets_read__8_BIT_19_07_THEN_SEXT_right_r_ETC___d429 =
-	     (offsets[19] ? SEXT_right_read__6___d331 : 41'd0) |
+  assign IF_offsets_read__99_BIT_19_82_THEN_SEXT_right__ETC___d404 =
+	     (offsets[19] ? SEXT_right_read__0___d306 : 41'd0) |
 	     (offsets[20] ?
-		{ SEXT_right_read__6___d331[39:0], 1'd0 } :
+		{ SEXT_right_read__0___d306[39:0], 1'd0 } :
 		41'd0) |
 	     (offsets[21] ?
-		{ SEXT_right_read__6___d331[38:0], 2'd0 } :
+		{ SEXT_right_read__0___d306[38:0], 2'd0 } :
 		41'd0) |
 	     (offsets[22] ?
-		{ SEXT_right_read__6___d331[37:0], 3'd0 } :
+		{ SEXT_right_read__0___d306[37:0], 3'd0 } :
 		41'd0) |
 	     (offsets[23] ?
-		{ SEXT_right_read__6___d331[36:0], 4'd0 } :
+		{ SEXT_right_read__0___d306[36:0], 4'd0 } :
 		41'd0) |
 	     (offsets[24] ?
-		{ SEXT_right_read__6___d331[35:0], 5'd0 } :
+		{ SEXT_right_read__0___d306[35:0], 5'd0 } :
 		41'd0) |
 	     (offsets[25] ?
-		{ SEXT_right_read__6___d331[34:0], 6'd0 } :
+		{ SEXT_right_read__0___d306[34:0], 6'd0 } :
 		41'd0) |
 	     (offsets[26] ?
-		{ SEXT_right_read__6___d331[33:0], 7'd0 } :
+		{ SEXT_right_read__0___d306[33:0], 7'd0 } :
 		41'd0) ;
-  assign IF_offsets_read__8_BIT_1_30_THEN_SEXT_right_re_ETC___d367 =
-	     (offsets[1] ? SEXT_right_read__6___d331 : 41'd0) |
+  assign IF_offsets_read__99_BIT_1_05_THEN_SEXT_right_r_ETC___d342 =
+	     (offsets[1] ? SEXT_right_read__0___d306 : 41'd0) |
 	     (offsets[2] ?
-		{ SEXT_right_read__6___d331[39:0], 1'd0 } :
+		{ SEXT_right_read__0___d306[39:0], 1'd0 } :
 		41'd0) |
 	     (offsets[3] ?
-		{ SEXT_right_read__6___d331[38:0], 2'd0 } :
+		{ SEXT_right_read__0___d306[38:0], 2'd0 } :
 		41'd0) |
 	     (offsets[4] ?
-		{ SEXT_right_read__6___d331[37:0], 3'd0 } :
+		{ SEXT_right_read__0___d306[37:0], 3'd0 } :
 		41'd0) |
 	     (offsets[5] ?
-		{ SEXT_right_read__6___d331[36:0], 4'd0 } :
+		{ SEXT_right_read__0___d306[36:0], 4'd0 } :
 		41'd0) |
 	     (offsets[6] ?
-		{ SEXT_right_read__6___d331[35:0], 5'd0 } :
+		{ SEXT_right_read__0___d306[35:0], 5'd0 } :
 		41'd0) |
 	     (offsets[7] ?
-		{ SEXT_right_read__6___d331[34:0], 6'd0 } :
+		{ SEXT_right_read__0___d306[34:0], 6'd0 } :
 		41'd0) |
 	     (offsets[8] ?
-		{ SEXT_right_read__6___d331[33:0], 7'd0 } :
+		{ SEXT_right_read__0___d306[33:0], 7'd0 } :
 		41'd0) ;
-  assign IF_offsets_read__8_BIT_27_25_THEN_INV_IF_offse_ETC___d302 =
+  assign IF_offsets_read__99_BIT_27_00_THEN_INV_IF_offs_ETC___d277 =
 	     ((offsets[27] ?
-		 ~IF_offsets_read__8_BIT_28_26_THEN_SEXT_left_re_ETC___d263 :
-		 IF_offsets_read__8_BIT_28_26_THEN_SEXT_left_re_ETC___d263) |
-	      SEXT__0b0_CONCAT_x8461__q2[40:0]) +
+		 ~IF_offsets_read__99_BIT_28_01_THEN_SEXT_left_r_ETC___d238 :
+		 IF_offsets_read__99_BIT_28_01_THEN_SEXT_left_r_ETC___d238) |
+	      SEXT__0b0_CONCAT_x4991__q2[40:0]) +
 	     (offsets[36] ?
-		~IF_offsets_read__8_BIT_37_77_THEN_SEXT_left_re_ETC___d299 :
-		IF_offsets_read__8_BIT_37_77_THEN_SEXT_left_re_ETC___d299) ;
-  assign IF_offsets_read__8_BIT_28_26_THEN_SEXT_left_re_ETC___d263 =
-	     (offsets[28] ? SEXT_left_read__4___d227 : 41'd0) |
+		~IF_offsets_read__99_BIT_37_52_THEN_SEXT_left_r_ETC___d274 :
+		IF_offsets_read__99_BIT_37_52_THEN_SEXT_left_r_ETC___d274) ;
+  assign IF_offsets_read__99_BIT_28_01_THEN_SEXT_left_r_ETC___d238 =
+	     (offsets[28] ? SEXT_left_read__8___d202 : 41'd0) |
 	     (offsets[29] ?
-		{ SEXT_left_read__4___d227[39:0], 1'd0 } :
+		{ SEXT_left_read__8___d202[39:0], 1'd0 } :
 		41'd0) |
 	     (offsets[30] ?
-		{ SEXT_left_read__4___d227[38:0], 2'd0 } :
+		{ SEXT_left_read__8___d202[38:0], 2'd0 } :
 		41'd0) |
 	     (offsets[31] ?
-		{ SEXT_left_read__4___d227[37:0], 3'd0 } :
+		{ SEXT_left_read__8___d202[37:0], 3'd0 } :
 		41'd0) |
 	     (offsets[32] ?
-		{ SEXT_left_read__4___d227[36:0], 4'd0 } :
+		{ SEXT_left_read__8___d202[36:0], 4'd0 } :
 		41'd0) |
 	     (offsets[33] ?
-		{ SEXT_left_read__4___d227[35:0], 5'd0 } :
+		{ SEXT_left_read__8___d202[35:0], 5'd0 } :
 		41'd0) |
 	     (offsets[34] ?
-		{ SEXT_left_read__4___d227[34:0], 6'd0 } :
+		{ SEXT_left_read__8___d202[34:0], 6'd0 } :
 		41'd0) |
 	     (offsets[35] ?
-		{ SEXT_left_read__4___d227[33:0], 7'd0 } :
+		{ SEXT_left_read__8___d202[33:0], 7'd0 } :
 		41'd0) ;
-  assign IF_offsets_read__8_BIT_37_77_THEN_SEXT_left_re_ETC___d299 =
-	     (offsets[37] ? SEXT_left_read__4___d227 : 41'd0) |
+  assign IF_offsets_read__99_BIT_37_52_THEN_SEXT_left_r_ETC___d274 =
+	     (offsets[37] ? SEXT_left_read__8___d202 : 41'd0) |
 	     (offsets[38] ?
-		{ SEXT_left_read__4___d227[39:0], 1'd0 } :
+		{ SEXT_left_read__8___d202[39:0], 1'd0 } :
 		41'd0) |
 	     (offsets[39] ?
-		{ SEXT_left_read__4___d227[38:0], 2'd0 } :
+		{ SEXT_left_read__8___d202[38:0], 2'd0 } :
 		41'd0) |
 	     (offsets[40] ?
-		{ SEXT_left_read__4___d227[37:0], 3'd0 } :
+		{ SEXT_left_read__8___d202[37:0], 3'd0 } :
 		41'd0) |
 	     (offsets[41] ?
-		{ SEXT_left_read__4___d227[36:0], 4'd0 } :
+		{ SEXT_left_read__8___d202[36:0], 4'd0 } :
 		41'd0) |
 	     (offsets[42] ?
-		{ SEXT_left_read__4___d227[35:0], 5'd0 } :
+		{ SEXT_left_read__8___d202[35:0], 5'd0 } :
 		41'd0) |
 	     (offsets[43] ?
-		{ SEXT_left_read__4___d227[34:0], 6'd0 } :
+		{ SEXT_left_read__8___d202[34:0], 6'd0 } :
 		41'd0) |
 	     (offsets[44] ?
-		{ SEXT_left_read__4___d227[33:0], 7'd0 } :
+		{ SEXT_left_read__8___d202[33:0], 7'd0 } :
 		41'd0) ;
-  assign IF_offsets_read__8_BIT_46_03_THEN_SEXT_left_re_ETC___d325 =
-	     (offsets[46] ? SEXT_left_read__4___d227 : 41'd0) |
+  assign IF_offsets_read__99_BIT_46_78_THEN_SEXT_left_r_ETC___d300 =
+	     (offsets[46] ? SEXT_left_read__8___d202 : 41'd0) |
 	     (offsets[47] ?
-		{ SEXT_left_read__4___d227[39:0], 1'd0 } :
+		{ SEXT_left_read__8___d202[39:0], 1'd0 } :
 		41'd0) |
 	     (offsets[48] ?
-		{ SEXT_left_read__4___d227[38:0], 2'd0 } :
+		{ SEXT_left_read__8___d202[38:0], 2'd0 } :
 		41'd0) |
 	     (offsets[49] ?
-		{ SEXT_left_read__4___d227[37:0], 3'd0 } :
+		{ SEXT_left_read__8___d202[37:0], 3'd0 } :
 		41'd0) |
 	     (offsets[50] ?
-		{ SEXT_left_read__4___d227[36:0], 4'd0 } :
+		{ SEXT_left_read__8___d202[36:0], 4'd0 } :
 		41'd0) |
 	     (offsets[51] ?
-		{ SEXT_left_read__4___d227[35:0], 5'd0 } :
+		{ SEXT_left_read__8___d202[35:0], 5'd0 } :
 		41'd0) |
 	     (offsets[52] ?
-		{ SEXT_left_read__4___d227[34:0], 6'd0 } :
+		{ SEXT_left_read__8___d202[34:0], 6'd0 } :
 		41'd0) |
 	     (offsets[53] ?
-		{ SEXT_left_read__4___d227[33:0], 7'd0 } :
+		{ SEXT_left_read__8___d202[33:0], 7'd0 } :
 		41'd0) ;
-  assign NOT_leftCross_parity_read__96_EQ_INV_leftCross_ETC___d510 =
-	     leftCross_parity != ~x__h28066 ||
-	     rightCross_parity != ~x__h28448 ||
-	     correction_parity != ~x__h28834 ||
-	     broadcast_parity != ~x__h29219 ;
-  assign NOT_offsets_parity_read__80_EQ_INV_offsets_rea_ETC___d494 =
-	     offsets_parity != ~x__h25848 || fraction_parity != ~x__h26904 ||
+  assign NOT_correction_asked_parity_read__04_EQ_INV_co_ETC___d550 =
+	     correction_asked_parity != ~x__h38425 ||
+	     correction !=
+	     (correction_asked[5] ?
+		(correction_asked[4] ?
+		   (correction_asked[3] ?
+		      (correction_asked[2] ?
+			 (correction_asked[1] ?
+			    (correction_asked[0] ?
+			       68'h3FFFFFF0100000FAF :
+			       68'h3FFFFFF1500000D35) :
+			    (correction_asked[0] ?
+			       68'h3FFFFFF81000003CF :
+			       68'h3FFFFFF95000002B5)) :
+			 (correction_asked[1] ?
+			    (correction_asked[0] ?
+			       68'h3FFFFFFC9000000AB :
+			       68'h3FFFFFFD90000005B) :
+			    (correction_asked[0] ?
+			       68'h3FFFFFFF500000005 :
+			       68'h3FFFFFFFB00000000))) :
+		      (correction_asked[2] ?
+			 (correction_asked[1] ?
+			    (correction_asked[0] ?
+			       68'h7FFFFFE0100001F5E :
+			       68'h7FFFFFE2900001A6A) :
+			    (correction_asked[0] ?
+			       68'h7FFFFFF010000079E :
+			       68'h7FFFFFF290000056A)) :
+			 (correction_asked[1] ?
+			    (correction_asked[0] ?
+			       68'h7FFFFFF9100000156 :
+			       68'h7FFFFFFB1000000B6) :
+			    (correction_asked[0] ?
+			       68'h7FFFFFFE90000000A :
+			       68'h7FFFFFFF500000000)))) :
+		   68'h00000000100000000) :
+		(correction_asked[4] ?
+		   (correction_asked[3] ?
+		      68'h00000000100000000 :
+		      (correction_asked[2] ?
+			 (correction_asked[1] ?
+			    (correction_asked[0] ?
+			       68'h800000200FFFFE0A2 :
+			       68'h8000001D8FFFFE596) :
+			    (correction_asked[0] ?
+			       68'h800000100FFFFF862 :
+			       68'h8000000D8FFFFFA96)) :
+			 (correction_asked[1] ?
+			    (correction_asked[0] ?
+			       68'h800000070FFFFFEAA :
+			       68'h800000050FFFFFF4A) :
+			    (correction_asked[0] ?
+			       68'h800000018FFFFFFF6 :
+			       68'h80000000D00000000)))) :
+		   (correction_asked[3] ?
+		      (correction_asked[2] ?
+			 (correction_asked[1] ?
+			    (correction_asked[0] ?
+			       68'hC00000100FFFFF051 :
+			       68'hC000000ECFFFFF2CB) :
+			    (correction_asked[0] ?
+			       68'hC00000080FFFFFC31 :
+			       68'hC0000006CFFFFFD4B)) :
+			 (correction_asked[1] ?
+			    (correction_asked[0] ?
+			       68'hC00000038FFFFFF55 :
+			       68'hC00000028FFFFFFA5) :
+			    (correction_asked[0] ?
+			       68'hC0000000CFFFFFFFB :
+			       68'hC0000000700000000))) :
+		      68'h00000000100000000))) ;
+  assign NOT_leftCross_parity_read__97_EQ_INV_leftCross_ETC___d551 =
+	     leftCross_parity != ~x__h37657 ||
+	     rightCross_parity != ~x__h38039 ||
+	     NOT_correction_asked_parity_read__04_EQ_INV_co_ETC___d550 ;
+  assign NOT_offsets_read__99_EQ_IF_offsets_asked_read__ETC___d495 =
+	     offsets !=
+	     (offsets_asked[2] ?
+		(offsets_asked[1] ?
+		   (offsets_asked[0] ?
+		      54'h004104000C2280 :
+		      54'h00408400084280) :
+		   (offsets_asked[0] ?
+		      54'h00610200082240 :
+		      54'h00400200081020)) :
+		(offsets_asked[1] ?
+		   (offsets_asked[0] ?
+		      54'h00608100080010 :
+		      54'h004091000C0010) :
+		   (offsets_asked[0] ?
+		      54'h00400040000002 :
+		      54'h00600040000000))) ||
+	     fraction_parity != ~x__h36493 ||
 	     extending_parity != ~extending ||
-	     total_parity != ~x__h27674 ;
-  assign NOT_weighing_parity_read__65_EQ_INV_weighing_r_ETC___d479 =
-	     weighing_parity != ~weighing || choice_parity != ~x__h24691 ||
-	     left_parity != ~x__h25076 ||
-	     right_parity != ~x__h25458 ;
-  assign SEXT_SEXT_SEXT__0b0_CONCAT_fraction_read__00_3_ETC__q26 =
-	     { {3{SEXT_SEXT__0b0_CONCAT_fraction_read__00_33_34__ETC__q25[10]}},
-	       SEXT_SEXT__0b0_CONCAT_fraction_read__00_33_34__ETC__q25 } ;
-  assign SEXT_SEXT__0b0_CONCAT_fraction_read__00_33_34__ETC__q25 =
-	     { {8{SEXT__0b0_CONCAT_fraction_read__00_33_34_BITS__ETC__q24[2]}},
-	       SEXT__0b0_CONCAT_fraction_read__00_33_34_BITS__ETC__q24 } ;
+	     total_parity != ~x__h37263 ;
+  assign NOT_weighing_parity_read__60_EQ_INV_weighing_r_ETC___d474 =
+	     weighing_parity != ~weighing || left_parity != ~x__h24613 ||
+	     right_parity != ~x__h24999 ||
+	     offsets_asked_parity != ~x__h25381 ;
+  assign NOT_weighing_parity_read__60_EQ_INV_weighing_r_ETC___d556 =
+	     NOT_weighing_parity_read__60_EQ_INV_weighing_r_ETC___d474 ||
+	     NOT_offsets_read__99_EQ_IF_offsets_asked_read__ETC___d495 ||
+	     NOT_leftCross_parity_read__97_EQ_INV_leftCross_ETC___d551 ||
+	     broadcast_parity != ~x__h44216 ;
+  assign SEXT_SEXT__0b0_CONCAT_fraction_read__8_08_09_B_ETC___d420 =
+	     { {3{SEXT_SEXT__0b0_CONCAT_fraction_read__8_08_09_B_ETC__q14[10]}},
+	       SEXT_SEXT__0b0_CONCAT_fraction_read__8_08_09_B_ETC__q14 } ;
+  assign SEXT_SEXT__0b0_CONCAT_fraction_read__8_08_09_B_ETC__q14 =
+	     { {8{SEXT__0b0_CONCAT_fraction_read__8_08_09_BITS_1_ETC__q13[2]}},
+	       SEXT__0b0_CONCAT_fraction_read__8_08_09_BITS_1_ETC__q13 } ;
   assign SEXT_SEXT_left_BITS_33_TO_25__q9 =
 	     { {11{SEXT_left_BITS_33_TO_25__q8[33]}},
 	       SEXT_left_BITS_33_TO_25__q8 } ;
@@ -648,366 +754,147 @@ module coxrower_mkCox(CLK,
 	       SEXT_right_BITS_33_TO_250__q11 } ;
   assign SEXT__0b0_CONCAT_fraction__q6 =
 	     { {11{_0b0_CONCAT_fraction__q5[8]}}, _0b0_CONCAT_fraction__q5 } ;
-  assign SEXT__0b0_CONCAT_fraction_read__00_33_34_BITS__ETC___d443 =
+  assign SEXT__0b0_CONCAT_fraction_read__8_08_09_BITS_1_ETC___d418 =
 	     SEXT__0b0_CONCAT_fraction__q6[10:0] +
 	     SEXT_SEXT_left_BITS_33_TO_25__q9[10:0] +
 	     SEXT_SEXT_right_BITS_33_TO_2501__q12[10:0] ;
-  assign SEXT__0b0_CONCAT_fraction_read__00_33_34_BITS__ETC__q24 =
-	     SEXT__0b0_CONCAT_fraction_read__00_33_34_BITS__ETC___d443[10:8] ;
-  assign SEXT__0b0_CONCAT_x0334__q4 =
-	     { {41{_0b0_CONCAT_x0334__q3[2]}}, _0b0_CONCAT_x0334__q3 } ;
-  assign SEXT__0b0_CONCAT_x8461__q2 =
-	     { {41{_0b0_CONCAT_x8461__q1[2]}}, _0b0_CONCAT_x8461__q1 } ;
-  assign SEXT_leftCross__q14 = { {68{leftCross[40]}}, leftCross } ;
+  assign SEXT__0b0_CONCAT_fraction_read__8_08_09_BITS_1_ETC__q13 =
+	     SEXT__0b0_CONCAT_fraction_read__8_08_09_BITS_1_ETC___d418[10:8] ;
+  assign SEXT__0b0_CONCAT_x4991__q2 =
+	     { {41{_0b0_CONCAT_x4991__q1[2]}}, _0b0_CONCAT_x4991__q1 } ;
+  assign SEXT__0b0_CONCAT_x7043__q4 =
+	     { {41{_0b0_CONCAT_x7043__q3[2]}}, _0b0_CONCAT_x7043__q3 } ;
+  assign SEXT_leftCross__q16 = { {68{leftCross[40]}}, leftCross } ;
   assign SEXT_left_BITS_33_TO_25__q8 =
 	     { {25{left_BITS_33_TO_25__q7[8]}}, left_BITS_33_TO_25__q7 } ;
-  assign SEXT_left_read__4___d227 = { {7{left[33]}}, left } ;
-  assign SEXT_rightCross__q31 = { {68{rightCross[40]}}, rightCross } ;
+  assign SEXT_left_read__8___d202 = { {7{left[33]}}, left } ;
+  assign SEXT_rightCross__q17 = { {68{rightCross[40]}}, rightCross } ;
   assign SEXT_right_BITS_33_TO_250__q11 =
 	     { {25{right_BITS_33_TO_25__q10[8]}}, right_BITS_33_TO_25__q10 } ;
-  assign SEXT_right_read__6___d331 = { {7{right[33]}}, right } ;
-  assign SEXT_total__q13 = { {68{total[34]}}, total } ;
-  assign SEXT_total_read__27_56_BITS_34_TO_0_57_CONCAT__ETC___d562 =
-	     { SEXT_total__q13[34:0], 33'd0 } + correction -
-	     SEXT_leftCross__q14[67:0] ;
+  assign SEXT_right_read__0___d306 = { {7{right[33]}}, right } ;
+  assign SEXT_total__q15 = { {68{total[34]}}, total } ;
+  assign SEXT_total_read__05_87_BITS_34_TO_0_88_CONCAT__ETC___d593 =
+	     { SEXT_total__q15[34:0], 33'd0 } + correction -
+	     SEXT_leftCross__q16[67:0] ;
   assign _0b0_CONCAT_fraction__q5 = { 1'b0, fraction } ;
-  assign _0b0_CONCAT_x0334__q3 = { 1'b0, x__h20334 } ;
-  assign _0b0_CONCAT_x8461__q1 = { 1'b0, x__h18461 } ;
+  assign _0b0_CONCAT_x4991__q1 = { 1'b0, x__h14991 } ;
+  assign _0b0_CONCAT_x7043__q3 = { 1'b0, x__h17043 } ;
   assign left_BITS_33_TO_25__q7 = left[33:25] ;
   assign right_BITS_33_TO_25__q10 = right[33:25] ;
-  assign value__h9528 =
+  assign value__h5639 =
 	     (issue_op[4:0] == 5'd0) ?
 	       8'd128 :
-	       SEXT__0b0_CONCAT_fraction_read__00_33_34_BITS__ETC___d443[7:0] ;
-  assign x__h10810 = ~weighing ;
-  assign x__h12045 = ~x__h12064 ;
-  assign x__h12064 = x__h12277 ^ y__h12278 ;
-  assign x__h12277 = x__h12326[8:0] ^ x__h12326[17:9] ;
-  assign x__h12326 = { left[33], left } + { right[33], right } ;
-  assign x__h13280 = ~x__h13299 ;
-  assign x__h13299 = x__h13512 ^ y__h13513 ;
-  assign x__h13512 = x__h13561[10:0] ^ x__h13561[21:11] ;
-  assign x__h13561 =
-	     IF_offsets_read__8_BIT_27_25_THEN_INV_IF_offse_ETC___d302 +
-	     (offsets[45] ?
-		~IF_offsets_read__8_BIT_46_03_THEN_SEXT_left_re_ETC___d325 :
-		IF_offsets_read__8_BIT_46_03_THEN_SEXT_left_re_ETC___d325) ;
-  assign x__h14513 = ~x__h14532 ;
-  assign x__h14532 = x__h14745 ^ y__h14746 ;
-  assign x__h14745 = x__h14794[10:0] ^ x__h14794[21:11] ;
-  assign x__h14794 =
-	     IF_offsets_read__8_BIT_0_29_THEN_INV_IF_offset_ETC___d406 +
+	       SEXT__0b0_CONCAT_fraction_read__8_08_09_BITS_1_ETC___d418[7:0] ;
+  assign x__h10624 = ~x__h10643 ;
+  assign x__h10643 = x__h10856 ^ y__h10857 ;
+  assign x__h10856 = x__h10905[10:0] ^ x__h10905[21:11] ;
+  assign x__h10905 =
+	     IF_offsets_read__99_BIT_0_04_THEN_INV_IF_offse_ETC___d381 +
 	     (offsets[18] ?
-		~IF_offsets_read__8_BIT_19_07_THEN_SEXT_right_r_ETC___d429 :
-		IF_offsets_read__8_BIT_19_07_THEN_SEXT_right_r_ETC___d429) ;
-  assign x__h15748 = ~x__h15767 ;
-  assign x__h15767 = x__h15980 ^ y__h15981 ;
-  assign x__h15980 =
-	     correction_written$wget[16:0] ^ correction_written$wget[33:17] ;
-  assign x__h16987 = ~x__h17006 ;
-  assign x__h17006 = x__h17219 ^ y__h17220 ;
-  assign x__h17219 =
+		~IF_offsets_read__99_BIT_19_82_THEN_SEXT_right__ETC___d404 :
+		IF_offsets_read__99_BIT_19_82_THEN_SEXT_right__ETC___d404) ;
+  assign x__h11892 = ~x__h11911 ;
+  assign x__h11911 = x__h12124 ^ x__h12173[5:4] ;
+  assign x__h12124 = x__h12173[1:0] ^ x__h12173[3:2] ;
+  assign x__h12173 =
+	     { SEXT_SEXT__0b0_CONCAT_fraction_read__8_08_09_B_ETC___d420[2:0],
+	       offsets_asked } ;
+  assign x__h13324 = ~x__h13343 ;
+  assign x__h13343 = x__h13556 ^ y__h13557 ;
+  assign x__h13556 =
 	     broadcast_written$wget[16:0] ^ broadcast_written$wget[33:17] ;
-  assign x__h1774 = ~x__h1793 ;
-  assign x__h1793 = x__h2006 ^ x__h2055[2] ;
-  assign x__h18461 =
+  assign x__h14991 =
 	     (offsets[27] ? 2'd1 : 2'd0) + (offsets[36] ? 2'd1 : 2'd0) +
 	     (offsets[45] ? 2'd1 : 2'd0) ;
-  assign x__h2006 = x__h2055[0] ^ x__h2055[1] ;
-  assign x__h20334 =
+  assign x__h17043 =
 	     (offsets[0] ? 2'd1 : 2'd0) + (offsets[9] ? 2'd1 : 2'd0) +
 	     (offsets[18] ? 2'd1 : 2'd0) ;
-  assign x__h2055 = x__h30731 ;
-  assign x__h24691 = x__h24904 ^ choice[2] ;
-  assign x__h24904 = choice[0] ^ choice[1] ;
-  assign x__h25076 = x__h25289 ^ y__h25290 ;
-  assign x__h25289 = left[8:0] ^ left[17:9] ;
-  assign x__h25458 = x__h25671 ^ y__h25672 ;
-  assign x__h25671 = right[8:0] ^ right[17:9] ;
-  assign x__h25848 = x__h26061 ^ y__h26062 ;
-  assign x__h26061 = offsets[13:0] ^ offsets[27:14] ;
-  assign x__h26904 = x__h27117 ^ y__h27118 ;
-  assign x__h27117 = fraction[1:0] ^ fraction[3:2] ;
-  assign x__h27674 = x__h27887 ^ y__h27888 ;
-  assign x__h27887 = total[8:0] ^ total[17:9] ;
-  assign x__h28066 = x__h28279 ^ y__h28280 ;
-  assign x__h28279 = leftCross[10:0] ^ leftCross[21:11] ;
-  assign x__h28448 = x__h28661 ^ y__h28662 ;
-  assign x__h28661 = rightCross[10:0] ^ rightCross[21:11] ;
-  assign x__h28834 = x__h29047 ^ y__h29048 ;
-  assign x__h29047 = correction[16:0] ^ correction[33:17] ;
-  assign x__h29219 = x__h29432 ^ y__h29433 ;
-  assign x__h29432 = broadcast[16:0] ^ broadcast[33:17] ;
-  assign x__h3007 = ~x__h3026 ;
-  assign x__h3026 = x__h3239 ^ y__h3240 ;
-  assign x__h30731 = { issue_op[1:0], issue_op[5] } ;
-  assign x__h3239 = x__h3288[8:0] ^ x__h3288[17:9] ;
-  assign x__h4240 = ~x__h4259 ;
-  assign x__h4259 = x__h4472 ^ y__h4473 ;
-  assign x__h4472 = x__h4521[8:0] ^ x__h4521[17:9] ;
+  assign x__h1773 = ~x__h1792 ;
+  assign x__h1792 = x__h2005 ^ y__h2006 ;
+  assign x__h2005 = x__h2054[8:0] ^ x__h2054[17:9] ;
+  assign x__h24613 = x__h24826 ^ y__h24827 ;
+  assign x__h24826 = left[8:0] ^ left[17:9] ;
+  assign x__h24999 = x__h25212 ^ y__h25213 ;
+  assign x__h25212 = right[8:0] ^ right[17:9] ;
+  assign x__h25381 = x__h25594 ^ offsets_asked[2] ;
+  assign x__h25594 = offsets_asked[0] ^ offsets_asked[1] ;
+  assign x__h3006 = ~x__h3025 ;
+  assign x__h3025 = x__h3238 ^ y__h3239 ;
+  assign x__h3238 = x__h3287[8:0] ^ x__h3287[17:9] ;
+  assign x__h36493 = x__h36706 ^ y__h36707 ;
+  assign x__h36706 = fraction[1:0] ^ fraction[3:2] ;
+  assign x__h37263 = x__h37476 ^ y__h37477 ;
+  assign x__h37476 = total[8:0] ^ total[17:9] ;
+  assign x__h37657 = x__h37870 ^ y__h37871 ;
+  assign x__h37870 = leftCross[10:0] ^ leftCross[21:11] ;
+  assign x__h38039 = x__h38252 ^ y__h38253 ;
+  assign x__h38252 = rightCross[10:0] ^ rightCross[21:11] ;
+  assign x__h38425 = x__h38638 ^ correction_asked[5:4] ;
+  assign x__h38638 = correction_asked[1:0] ^ correction_asked[3:2] ;
+  assign x__h4259 = ~x__h4278 ;
+  assign x__h4278 = x__h4491 ^ x__h4540[2] ;
+  assign x__h44216 = x__h44429 ^ y__h44430 ;
+  assign x__h44429 = broadcast[16:0] ^ broadcast[33:17] ;
+  assign x__h4491 = x__h4540[0] ^ x__h4540[1] ;
+  assign x__h4540 = { issue_op[1:0], issue_op[5] } ;
   assign x__h525 = ~issue_op[6] ;
-  assign x__h6573 = ~x__h6592 ;
-  assign x__h6592 = x__h6805 ^ y__h6806 ;
-  assign x__h6805 = offsets_written$wget[13:0] ^ offsets_written$wget[27:14] ;
-  assign x__h9570 = ~x__h9589 ;
-  assign x__h9589 = x__h9802 ^ y__h9803 ;
-  assign x__h9802 = value__h9528[1:0] ^ value__h9528[3:2] ;
-  assign y__h12278 = x__h12326[26:18] ^ y__h12365 ;
-  assign y__h12365 = { 1'd0, x__h12326[34:27] } ;
-  assign y__h13513 = x__h13561[32:22] ^ y__h13600 ;
-  assign y__h13600 = { 3'd0, x__h13561[40:33] } ;
-  assign y__h14746 = x__h14794[32:22] ^ y__h14833 ;
-  assign y__h14833 = { 3'd0, x__h14794[40:33] } ;
-  assign y__h15981 =
-	     correction_written$wget[50:34] ^ correction_written$wget[67:51] ;
-  assign y__h17220 =
+  assign x__h5681 = ~x__h5700 ;
+  assign x__h5700 = x__h5913 ^ y__h5914 ;
+  assign x__h5913 = value__h5639[1:0] ^ value__h5639[3:2] ;
+  assign x__h6921 = ~weighing ;
+  assign x__h8156 = ~x__h8175 ;
+  assign x__h8175 = x__h8388 ^ y__h8389 ;
+  assign x__h8388 = x__h8437[8:0] ^ x__h8437[17:9] ;
+  assign x__h8437 = { left[33], left } + { right[33], right } ;
+  assign x__h9391 = ~x__h9410 ;
+  assign x__h9410 = x__h9623 ^ y__h9624 ;
+  assign x__h9623 = x__h9672[10:0] ^ x__h9672[21:11] ;
+  assign x__h9672 =
+	     IF_offsets_read__99_BIT_27_00_THEN_INV_IF_offs_ETC___d277 +
+	     (offsets[45] ?
+		~IF_offsets_read__99_BIT_46_78_THEN_SEXT_left_r_ETC___d300 :
+		IF_offsets_read__99_BIT_46_78_THEN_SEXT_left_r_ETC___d300) ;
+  assign y__h10857 = x__h10905[32:22] ^ y__h10944 ;
+  assign y__h10944 = { 3'd0, x__h10905[40:33] } ;
+  assign y__h13557 =
 	     broadcast_written$wget[50:34] ^ broadcast_written$wget[67:51] ;
-  assign y__h25290 = left[26:18] ^ y__h25377 ;
-  assign y__h25377 = { 2'd0, left[33:27] } ;
-  assign y__h25672 = right[26:18] ^ y__h25759 ;
-  assign y__h25759 = { 2'd0, right[33:27] } ;
-  assign y__h26062 = offsets[41:28] ^ y__h26823 ;
-  assign y__h26823 = { 2'd0, offsets[53:42] } ;
-  assign y__h27118 = fraction[5:4] ^ fraction[7:6] ;
-  assign y__h27888 = total[26:18] ^ y__h27975 ;
-  assign y__h27975 = { 1'd0, total[34:27] } ;
-  assign y__h28280 = leftCross[32:22] ^ y__h28367 ;
-  assign y__h28367 = { 3'd0, leftCross[40:33] } ;
-  assign y__h28662 = rightCross[32:22] ^ y__h28749 ;
-  assign y__h28749 = { 3'd0, rightCross[40:33] } ;
-  assign y__h29048 = correction[50:34] ^ correction[67:51] ;
-  assign y__h29433 = broadcast[50:34] ^ broadcast[67:51] ;
-  assign y__h3240 = x__h3288[26:18] ^ y__h3327 ;
-  assign y__h3327 = { 2'd0, x__h3288[33:27] } ;
-  assign y__h4473 = x__h4521[26:18] ^ y__h4560 ;
-  assign y__h4560 = { 2'd0, x__h4521[33:27] } ;
-  assign y__h6806 = offsets_written$wget[41:28] ^ y__h7567 ;
-  assign y__h7567 = { 2'd0, offsets_written$wget[53:42] } ;
-  assign y__h9803 = value__h9528[5:4] ^ value__h9528[7:6] ;
+  assign y__h2006 = x__h2054[26:18] ^ y__h2093 ;
+  assign y__h2093 = { 2'd0, x__h2054[33:27] } ;
+  assign y__h24827 = left[26:18] ^ y__h24914 ;
+  assign y__h24914 = { 2'd0, left[33:27] } ;
+  assign y__h25213 = right[26:18] ^ y__h25300 ;
+  assign y__h25300 = { 2'd0, right[33:27] } ;
+  assign y__h3239 = x__h3287[26:18] ^ y__h3326 ;
+  assign y__h3326 = { 2'd0, x__h3287[33:27] } ;
+  assign y__h36707 = fraction[5:4] ^ fraction[7:6] ;
+  assign y__h37477 = total[26:18] ^ y__h37564 ;
+  assign y__h37564 = { 1'd0, total[34:27] } ;
+  assign y__h37871 = leftCross[32:22] ^ y__h37958 ;
+  assign y__h37958 = { 3'd0, leftCross[40:33] } ;
+  assign y__h38253 = rightCross[32:22] ^ y__h38340 ;
+  assign y__h38340 = { 3'd0, rightCross[40:33] } ;
+  assign y__h44430 = broadcast[50:34] ^ broadcast[67:51] ;
+  assign y__h5914 = value__h5639[5:4] ^ value__h5639[7:6] ;
+  assign y__h8389 = x__h8437[26:18] ^ y__h8476 ;
+  assign y__h8476 = { 1'd0, x__h8437[34:27] } ;
+  assign y__h9624 = x__h9672[32:22] ^ y__h9711 ;
+  assign y__h9711 = { 3'd0, x__h9672[40:33] } ;
   always@(issue_op or issue_words)
   begin
     case (issue_op[1:0])
-      2'd0: x__h3288 = issue_words[33:0];
-      2'd1: x__h3288 = issue_words[101:68];
-      2'd2: x__h3288 = issue_words[169:136];
-      2'd3: x__h3288 = issue_words[237:204];
+      2'd0: x__h2054 = issue_words[33:0];
+      2'd1: x__h2054 = issue_words[101:68];
+      2'd2: x__h2054 = issue_words[169:136];
+      2'd3: x__h2054 = issue_words[237:204];
     endcase
   end
   always@(issue_op or issue_words)
   begin
     case (issue_op[1:0])
-      2'd0: x__h4521 = issue_words[67:34];
-      2'd1: x__h4521 = issue_words[135:102];
-      2'd2: x__h4521 = issue_words[203:170];
-      2'd3: x__h4521 = issue_words[271:238];
-    endcase
-  end
-  always@(x__h30731)
-  begin
-    case (x__h30731)
-      3'd0, 3'd3, 3'd5:
-	  CASE_x0731_0_1_1_0_2_0_3_1_4_0_5_1_6_0_7_0_DON_ETC__q15 = 1'd1;
-      3'd1, 3'd2, 3'd4, 3'd6, 3'd7:
-	  CASE_x0731_0_1_1_0_2_0_3_1_4_0_5_1_6_0_7_0_DON_ETC__q15 = 1'd0;
-    endcase
-  end
-  always@(x__h30731)
-  begin
-    case (x__h30731)
-      3'd0, 3'd1, 3'd4:
-	  CASE_x0731_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_DON_ETC__q16 = 8'd0;
-      3'd2, 3'd3, 3'd6:
-	  CASE_x0731_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_DON_ETC__q16 = 8'd4;
-      3'd5, 3'd7:
-	  CASE_x0731_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_DON_ETC__q16 = 8'd8;
-    endcase
-  end
-  always@(x__h30731)
-  begin
-    case (x__h30731)
-      3'd0, 3'd1, 3'd3, 3'd4, 3'd5, 3'd6, 3'd7:
-	  CASE_x0731_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_0_DON_ETC__q17 = 1'd0;
-      3'd2: CASE_x0731_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_0_DON_ETC__q17 = 1'd1;
-    endcase
-  end
-  always@(x__h30731)
-  begin
-    case (x__h30731)
-      3'd0, 3'd1:
-	  CASE_x0731_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18 = 8'd4;
-      3'd2, 3'd3:
-	  CASE_x0731_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18 = 8'd16;
-      3'd4, 3'd5:
-	  CASE_x0731_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18 = 8'd32;
-      3'd6, 3'd7:
-	  CASE_x0731_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18 = 8'd64;
-    endcase
-  end
-  always@(x__h30731)
-  begin
-    case (x__h30731)
-      3'd0, 3'd1:
-	  CASE_x0731_0_0_1_0_2_1_3_1_4_1_5_1_6_1_7_1_DON_ETC__q19 = 8'd0;
-      3'd2, 3'd3, 3'd4, 3'd5, 3'd6, 3'd7:
-	  CASE_x0731_0_0_1_0_2_1_3_1_4_1_5_1_6_1_7_1_DON_ETC__q19 = 8'd1;
-    endcase
-  end
-  always@(x__h30731)
-  begin
-    case (x__h30731)
-      3'd0, 3'd1, 3'd3, 3'd4, 3'd5, 3'd6:
-	  CASE_x0731_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_1_DON_ETC__q20 = 1'd0;
-      3'd2, 3'd7:
-	  CASE_x0731_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_1_DON_ETC__q20 = 1'd1;
-    endcase
-  end
-  always@(x__h30731)
-  begin
-    case (x__h30731)
-      3'd0, 3'd1, 3'd2, 3'd3:
-	  CASE_x0731_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_DO_ETC__q21 = 8'd0;
-      3'd4: CASE_x0731_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_DO_ETC__q21 = 8'd4;
-      3'd5, 3'd7:
-	  CASE_x0731_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_DO_ETC__q21 = 8'd8;
-      3'd6: CASE_x0731_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_DO_ETC__q21 = 8'd16;
-    endcase
-  end
-  always@(x__h30731)
-  begin
-    case (x__h30731)
-      3'd0, 3'd1, 3'd2, 3'd3, 3'd4:
-	  CASE_x0731_0_0_1_0_2_0_3_0_4_0_5_1_6_1_7_1_DON_ETC__q22 = 1'd0;
-      3'd5, 3'd6, 3'd7:
-	  CASE_x0731_0_0_1_0_2_0_3_0_4_0_5_1_6_1_7_1_DON_ETC__q22 = 1'd1;
-    endcase
-  end
-  always@(x__h30731)
-  begin
-    case (x__h30731)
-      3'd0: CASE_x0731_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 8'd0;
-      3'd1: CASE_x0731_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 8'd1;
-      3'd2, 3'd3:
-	  CASE_x0731_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 8'd8;
-      3'd4: CASE_x0731_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 8'd16;
-      3'd5: CASE_x0731_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 8'd32;
-      3'd6, 3'd7:
-	  CASE_x0731_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 8'd64;
-    endcase
-  end
-  always@(choice)
-  begin
-    case (choice)
-      3'd0:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC0000000700000000;
-      3'd1:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC0000000CFFFFFFFB;
-      3'd2:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000028FFFFFFA5;
-      3'd3:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000038FFFFFF55;
-      3'd4:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC0000006CFFFFFD4B;
-      3'd5:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000080FFFFFC31;
-      3'd6:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC000000ECFFFFF2CB;
-      3'd7:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000100FFFFF051;
-    endcase
-  end
-  always@(choice)
-  begin
-    case (choice)
-      3'd0:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h80000000D00000000;
-      3'd1:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000018FFFFFFF6;
-      3'd2:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000050FFFFFF4A;
-      3'd3:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000070FFFFFEAA;
-      3'd4:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h8000000D8FFFFFA96;
-      3'd5:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000100FFFFF862;
-      3'd6:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h8000001D8FFFFE596;
-      3'd7:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000200FFFFE0A2;
-    endcase
-  end
-  always@(choice)
-  begin
-    case (choice)
-      3'd0:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFFF500000000;
-      3'd1:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFFE90000000A;
-      3'd2:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFFB1000000B6;
-      3'd3:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFF9100000156;
-      3'd4:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFF290000056A;
-      3'd5:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFF010000079E;
-      3'd6:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFE2900001A6A;
-      3'd7:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFE0100001F5E;
-    endcase
-  end
-  always@(choice)
-  begin
-    case (choice)
-      3'd0:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFFFB00000000;
-      3'd1:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFFF500000005;
-      3'd2:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFFD90000005B;
-      3'd3:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFFC9000000AB;
-      3'd4:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFF95000002B5;
-      3'd5:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFF81000003CF;
-      3'd6:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFF1500000D35;
-      3'd7:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFF0100000FAF;
+      2'd0: x__h3287 = issue_words[67:34];
+      2'd1: x__h3287 = issue_words[135:102];
+      2'd2: x__h3287 = issue_words[203:170];
+      2'd3: x__h3287 = issue_words[271:238];
     endcase
   end
 
@@ -1019,12 +906,12 @@ module coxrower_mkCox(CLK,
     if (broadcast$EN) broadcast <= broadcast$D_IN;
     if (broadcast_parity$EN)
       broadcast_parity <= broadcast_parity$D_IN;
-    if (choice$EN) choice <= choice$D_IN;
-    if (choice_parity$EN)
-      choice_parity <= choice_parity$D_IN;
     if (correction$EN) correction <= correction$D_IN;
-    if (correction_parity$EN)
-      correction_parity <= correction_parity$D_IN;
+    if (correction_asked$EN)
+      correction_asked <= correction_asked$D_IN;
+    if (correction_asked_parity$EN)
+      correction_asked_parity <=
+	  correction_asked_parity$D_IN;
     if (extending$EN) extending <= extending$D_IN;
     if (extending_parity$EN)
       extending_parity <= extending_parity$D_IN;
@@ -1037,8 +924,10 @@ module coxrower_mkCox(CLK,
       leftCross_parity <= leftCross_parity$D_IN;
     if (left_parity$EN) left_parity <= left_parity$D_IN;
     if (offsets$EN) offsets <= offsets$D_IN;
-    if (offsets_parity$EN)
-      offsets_parity <= offsets_parity$D_IN;
+    if (offsets_asked$EN)
+      offsets_asked <= offsets_asked$D_IN;
+    if (offsets_asked_parity$EN)
+      offsets_asked_parity <= offsets_asked_parity$D_IN;
     if (right$EN) right <= right$D_IN;
     if (rightCross$EN) rightCross <= rightCross$D_IN;
     if (rightCross_parity$EN)

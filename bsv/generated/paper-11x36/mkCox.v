@@ -89,10 +89,15 @@ module coxrower_mkCox(CLK,
   wire [36 : 0] modulus$D_IN;
   wire modulus$EN;
 
-  // register modulus_parity
-  reg [9 : 0] modulus_parity;
-  wire [9 : 0] modulus_parity$D_IN;
-  wire modulus_parity$EN;
+  // register modulus_asked
+  reg [4 : 0] modulus_asked;
+  wire [4 : 0] modulus_asked$D_IN;
+  wire modulus_asked$EN;
+
+  // register modulus_asked_parity
+  reg [1 : 0] modulus_asked_parity;
+  wire [1 : 0] modulus_asked_parity$D_IN;
+  wire modulus_asked_parity$EN;
 
   // register word
   reg [36 : 0] word;
@@ -105,56 +110,73 @@ module coxrower_mkCox(CLK,
   wire word_parity$EN;
 
   // remaining internal signals
-  reg [36 : 0] CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2,
-	       CASE_issue_op_BITS_3_TO_0_0_68719476736_1_6871_ETC__q1,
-	       x__h3282;
-  wire [73 : 0] SEXT_word_read__8___d147;
-  wire [48 : 0] SEXT_SEXT_word_BITS_36_TO_27__q7;
-  wire [37 : 0] sum__h9916;
-  wire [36 : 0] IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_34_3_ETC___d157,
-		SEXT_word_BITS_36_TO_27__q6,
+  wire [73 : 0] SEXT_word_read__8___d202;
+  wire [48 : 0] SEXT_SEXT_word_BITS_36_TO_27__q5;
+  wire [37 : 0] sum__h11859;
+  wire [36 : 0] IF_SEXT_SEXT__0b0_CONCAT_fraction_read__6_57_5_ETC___d212,
+		IF_issue_op_BIT_1_70_THEN_IF_issue_op_BIT_0_71_ETC___d178,
+		IF_issue_op_BIT_1_70_THEN_IF_issue_op_BIT_0_71_ETC___d195,
+		IF_issue_op_BIT_2_69_THEN_IF_issue_op_BIT_1_70_ETC___d186,
+		IF_issue_op_BIT_2_69_THEN_IF_issue_op_BIT_1_70_ETC___d196,
+		IF_issue_op_BIT_6_66_THEN_68719476689_ELSE_687_ETC___d172,
+		IF_issue_op_BIT_6_66_THEN_68719476703_ELSE_687_ETC___d173,
+		IF_issue_op_BIT_6_66_THEN_68719476719_ELSE_687_ETC___d175,
+		IF_issue_op_BIT_6_66_THEN_68719476731_ELSE_687_ETC___d176,
+		IF_issue_op_BIT_6_66_THEN_68719476735_ELSE_687_ETC___d179,
+		IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d101,
+		IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d102,
+		IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d104,
+		IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d105,
+		IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d108,
+		IF_modulus_asked_read__8_BIT_2_8_THEN_IF_modul_ETC___d107,
+		IF_modulus_asked_read__8_BIT_2_8_THEN_IF_modul_ETC___d124,
+		IF_modulus_asked_read__8_BIT_3_7_THEN_IF_modul_ETC___d115,
+		IF_modulus_asked_read__8_BIT_3_7_THEN_IF_modul_ETC___d125,
+		SEXT_word_BITS_36_TO_27__q4,
 		x__h2049,
-		x__h5749;
-  wire [21 : 0] SEXT__0b0_CONCAT_fraction__q4;
-  wire [14 : 0] SEXT_SEXT_x840_BITS_11_TO_9__q10;
-  wire [11 : 0] SEXT_x840_BITS_11_TO_9__q9, x__h9840;
-  wire [9 : 0] _0b0_CONCAT_fraction__q3,
-	       word_BITS_36_TO_27__q5,
+		x__h5983;
+  wire [21 : 0] SEXT__0b0_CONCAT_fraction__q2;
+  wire [14 : 0] SEXT_SEXT_x0498_BITS_11_TO_9__q8;
+  wire [11 : 0] SEXT_x0498_BITS_11_TO_9__q7, x__h10498;
+  wire [9 : 0] _0b0_CONCAT_fraction__q1,
+	       word_BITS_36_TO_27__q3,
 	       x__h1768,
 	       x__h1787,
 	       x__h2000,
-	       x__h3001,
-	       x__h3020,
-	       x__h3233,
-	       x__h5468,
-	       x__h5487,
-	       x__h5700,
-	       x__h6810,
-	       x__h7023,
-	       x__h7196,
-	       x__h7409,
-	       x__h7963,
-	       x__h8176,
+	       x__h5702,
+	       x__h5721,
+	       x__h5934,
+	       x__h7061,
+	       x__h7274,
+	       x__h9511,
+	       x__h9724,
 	       y__h2001,
 	       y__h2088,
-	       y__h3234,
-	       y__h3321,
-	       y__h5701,
-	       y__h5788,
-	       y__h7024,
-	       y__h7111,
-	       y__h7410,
-	       y__h7497,
-	       y__h8177,
-	       y__h8264;
-  wire [8 : 0] value__h4195;
-  wire [2 : 0] x840_BITS_11_TO_9__q8,
-	       x__h4237,
-	       x__h4256,
-	       x__h4469,
-	       x__h7578,
-	       x__h7791;
-  wire NOT_extending_parity_read__0_EQ_INV_extending__ETC___d104, x__h520;
+	       y__h5935,
+	       y__h6022,
+	       y__h7275,
+	       y__h7362,
+	       y__h9725,
+	       y__h9812;
+  wire [8 : 0] value__h4429;
+  wire [4 : 0] x__h3317;
+  wire [2 : 0] x0498_BITS_11_TO_9__q6,
+	       x__h4471,
+	       x__h4490,
+	       x__h4703,
+	       x__h9130,
+	       x__h9343;
+  wire [1 : 0] x__h3036,
+	       x__h3055,
+	       x__h3268,
+	       x__h7447,
+	       x__h7660,
+	       y__h3269,
+	       y__h7661;
+  wire NOT_extending_parity_read__6_EQ_INV_extending__ETC___d130,
+       NOT_extending_parity_read__6_EQ_INV_extending__ETC___d138,
+       modulus_read__6_EQ_IF_modulus_asked_read__8_BI_ETC___d127,
+       x__h520;
 
   // value method block_bus
   assign bus = broadcast ;
@@ -165,16 +187,15 @@ module coxrower_mkCox(CLK,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_extending_parity_read__0_EQ_INV_extending__ETC___d104 ||
-	      broadcast_parity != ~x__h7963) ;
+	     NOT_extending_parity_read__6_EQ_INV_extending__ETC___d138 ;
   assign alarmed$EN = 1'd1 ;
 
   // register broadcast
-  assign broadcast$D_IN = x__h5749 ;
+  assign broadcast$D_IN = x__h5983 ;
   assign broadcast$EN = 1'b1 ;
 
   // register broadcast_parity
-  assign broadcast_parity$D_IN = x__h5468 ;
+  assign broadcast_parity$D_IN = x__h5702 ;
   assign broadcast_parity$EN = 1'd1 ;
 
   // register extending
@@ -186,20 +207,27 @@ module coxrower_mkCox(CLK,
   assign extending_parity$EN = 1'd1 ;
 
   // register fraction
-  assign fraction$D_IN = value__h4195 ;
+  assign fraction$D_IN = value__h4429 ;
   assign fraction$EN = 1'b1 ;
 
   // register fraction_parity
-  assign fraction_parity$D_IN = x__h4237 ;
+  assign fraction_parity$D_IN = x__h4471 ;
   assign fraction_parity$EN = 1'd1 ;
 
   // register modulus
-  assign modulus$D_IN = x__h3282 ;
-  assign modulus$EN = 1'b1 ;
+  assign modulus$D_IN =
+	     issue_op[3] ?
+	       IF_issue_op_BIT_2_69_THEN_IF_issue_op_BIT_1_70_ETC___d186 :
+	       IF_issue_op_BIT_2_69_THEN_IF_issue_op_BIT_1_70_ETC___d196 ;
+  assign modulus$EN = 1'd1 ;
 
-  // register modulus_parity
-  assign modulus_parity$D_IN = x__h3001 ;
-  assign modulus_parity$EN = 1'd1 ;
+  // register modulus_asked
+  assign modulus_asked$D_IN = x__h3317 ;
+  assign modulus_asked$EN = 1'b1 ;
+
+  // register modulus_asked_parity
+  assign modulus_asked_parity$D_IN = x__h3036 ;
+  assign modulus_asked_parity$EN = 1'd1 ;
 
   // register word
   always@(issue_op or issue_words)
@@ -226,165 +254,176 @@ module coxrower_mkCox(CLK,
   assign word_parity$EN = 1'd1 ;
 
   // remaining internal signals
-  assign IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_34_3_ETC___d157 =
-	     (SEXT_SEXT_x840_BITS_11_TO_9__q10[2:0] == 3'd0) ?
-	       SEXT_word_read__8___d147[36:0] :
-	       sum__h9916[37:1] ;
-  assign NOT_extending_parity_read__0_EQ_INV_extending__ETC___d104 =
-	     extending_parity != ~extending || word_parity != ~x__h6810 ||
-	     modulus_parity != ~x__h7196 ||
-	     fraction_parity != ~x__h7578 ;
-  assign SEXT_SEXT_word_BITS_36_TO_27__q7 =
-	     { {12{SEXT_word_BITS_36_TO_27__q6[36]}},
-	       SEXT_word_BITS_36_TO_27__q6 } ;
-  assign SEXT_SEXT_x840_BITS_11_TO_9__q10 =
-	     { {3{SEXT_x840_BITS_11_TO_9__q9[11]}},
-	       SEXT_x840_BITS_11_TO_9__q9 } ;
-  assign SEXT__0b0_CONCAT_fraction__q4 =
-	     { {12{_0b0_CONCAT_fraction__q3[9]}}, _0b0_CONCAT_fraction__q3 } ;
-  assign SEXT_word_BITS_36_TO_27__q6 =
-	     { {27{word_BITS_36_TO_27__q5[9]}}, word_BITS_36_TO_27__q5 } ;
-  assign SEXT_word_read__8___d147 = { {37{word[36]}}, word } ;
-  assign SEXT_x840_BITS_11_TO_9__q9 =
-	     { {9{x840_BITS_11_TO_9__q8[2]}}, x840_BITS_11_TO_9__q8 } ;
-  assign _0b0_CONCAT_fraction__q3 = { 1'b0, fraction } ;
-  assign sum__h9916 =
-	     { SEXT_word_read__8___d147[36:0], 1'b1 } +
-	     { SEXT_word_read__8___d147[36] ? modulus : ~modulus,
-	       !SEXT_word_read__8___d147[36] } ;
-  assign value__h4195 = (issue_op[5:0] == 6'd0) ? 9'd256 : x__h9840[8:0] ;
-  assign word_BITS_36_TO_27__q5 = word[36:27] ;
-  assign x840_BITS_11_TO_9__q8 = x__h9840[11:9] ;
+  assign IF_SEXT_SEXT__0b0_CONCAT_fraction_read__6_57_5_ETC___d212 =
+	     (SEXT_SEXT_x0498_BITS_11_TO_9__q8[2:0] == 3'd0) ?
+	       SEXT_word_read__8___d202[36:0] :
+	       sum__h11859[37:1] ;
+  assign IF_issue_op_BIT_1_70_THEN_IF_issue_op_BIT_0_71_ETC___d178 =
+	     issue_op[1] ?
+	       (issue_op[0] ?
+		  IF_issue_op_BIT_6_66_THEN_68719476689_ELSE_687_ETC___d172 :
+		  IF_issue_op_BIT_6_66_THEN_68719476703_ELSE_687_ETC___d173) :
+	       (issue_op[0] ?
+		  IF_issue_op_BIT_6_66_THEN_68719476719_ELSE_687_ETC___d175 :
+		  IF_issue_op_BIT_6_66_THEN_68719476731_ELSE_687_ETC___d176) ;
+  assign IF_issue_op_BIT_1_70_THEN_IF_issue_op_BIT_0_71_ETC___d195 =
+	     issue_op[1] ?
+	       (issue_op[0] ?
+		  IF_issue_op_BIT_6_66_THEN_68719476703_ELSE_687_ETC___d173 :
+		  IF_issue_op_BIT_6_66_THEN_68719476719_ELSE_687_ETC___d175) :
+	       (issue_op[0] ?
+		  IF_issue_op_BIT_6_66_THEN_68719476731_ELSE_687_ETC___d176 :
+		  IF_issue_op_BIT_6_66_THEN_68719476735_ELSE_687_ETC___d179) ;
+  assign IF_issue_op_BIT_2_69_THEN_IF_issue_op_BIT_1_70_ETC___d186 =
+	     issue_op[2] ?
+	       IF_issue_op_BIT_1_70_THEN_IF_issue_op_BIT_0_71_ETC___d178 :
+	       (issue_op[1] ?
+		  (issue_op[0] ?
+		     IF_issue_op_BIT_6_66_THEN_68719476735_ELSE_687_ETC___d179 :
+		     (issue_op[6] ? 37'h0FFFFFFF01 : 37'h0FFFFFFF07)) :
+		  (issue_op[0] ?
+		     (issue_op[6] ? 37'h0FFFFFFF61 : 37'h0FFFFFFF71) :
+		     (issue_op[6] ? 37'h0FFFFFFF77 : 37'h0FFFFFFF7F))) ;
+  assign IF_issue_op_BIT_2_69_THEN_IF_issue_op_BIT_1_70_ETC___d196 =
+	     issue_op[2] ?
+	       (issue_op[1] ?
+		  (issue_op[0] ?
+		     (issue_op[6] ? 37'h0FFFFFFF83 : 37'h0FFFFFFF85) :
+		     (issue_op[6] ? 37'h0FFFFFFFBB : 37'h0FFFFFFFBF)) :
+		  (issue_op[0] ?
+		     (issue_op[6] ? 37'h0FFFFFFFC1 : 37'h0FFFFFFFC5) :
+		     IF_issue_op_BIT_6_66_THEN_68719476689_ELSE_687_ETC___d172)) :
+	       IF_issue_op_BIT_1_70_THEN_IF_issue_op_BIT_0_71_ETC___d195 ;
+  assign IF_issue_op_BIT_6_66_THEN_68719476689_ELSE_687_ETC___d172 =
+	     issue_op[6] ? 37'h0FFFFFFFD1 : 37'h0FFFFFFFDD ;
+  assign IF_issue_op_BIT_6_66_THEN_68719476703_ELSE_687_ETC___d173 =
+	     issue_op[6] ? 37'h0FFFFFFFDF : 37'h0FFFFFFFE9 ;
+  assign IF_issue_op_BIT_6_66_THEN_68719476719_ELSE_687_ETC___d175 =
+	     issue_op[6] ? 37'h0FFFFFFFEF : 37'h0FFFFFFFF7 ;
+  assign IF_issue_op_BIT_6_66_THEN_68719476731_ELSE_687_ETC___d176 =
+	     issue_op[6] ? 37'h0FFFFFFFFB : 37'h0FFFFFFFFD ;
+  assign IF_issue_op_BIT_6_66_THEN_68719476735_ELSE_687_ETC___d179 =
+	     issue_op[6] ? 37'h0FFFFFFFFF : 37'h1000000000 ;
+  assign IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d101 =
+	     modulus_asked[0] ? 37'h0FFFFFFFD1 : 37'h0FFFFFFFDD ;
+  assign IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d102 =
+	     modulus_asked[0] ? 37'h0FFFFFFFDF : 37'h0FFFFFFFE9 ;
+  assign IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d104 =
+	     modulus_asked[0] ? 37'h0FFFFFFFEF : 37'h0FFFFFFFF7 ;
+  assign IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d105 =
+	     modulus_asked[0] ? 37'h0FFFFFFFFB : 37'h0FFFFFFFFD ;
+  assign IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d108 =
+	     modulus_asked[0] ? 37'h0FFFFFFFFF : 37'h1000000000 ;
+  assign IF_modulus_asked_read__8_BIT_2_8_THEN_IF_modul_ETC___d107 =
+	     modulus_asked[2] ?
+	       (modulus_asked[1] ?
+		  IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d101 :
+		  IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d102) :
+	       (modulus_asked[1] ?
+		  IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d104 :
+		  IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d105) ;
+  assign IF_modulus_asked_read__8_BIT_2_8_THEN_IF_modul_ETC___d124 =
+	     modulus_asked[2] ?
+	       (modulus_asked[1] ?
+		  IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d102 :
+		  IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d104) :
+	       (modulus_asked[1] ?
+		  IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d105 :
+		  IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d108) ;
+  assign IF_modulus_asked_read__8_BIT_3_7_THEN_IF_modul_ETC___d115 =
+	     modulus_asked[3] ?
+	       IF_modulus_asked_read__8_BIT_2_8_THEN_IF_modul_ETC___d107 :
+	       (modulus_asked[2] ?
+		  (modulus_asked[1] ?
+		     IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d108 :
+		     (modulus_asked[0] ? 37'h0FFFFFFF01 : 37'h0FFFFFFF07)) :
+		  (modulus_asked[1] ?
+		     (modulus_asked[0] ? 37'h0FFFFFFF61 : 37'h0FFFFFFF71) :
+		     (modulus_asked[0] ? 37'h0FFFFFFF77 : 37'h0FFFFFFF7F))) ;
+  assign IF_modulus_asked_read__8_BIT_3_7_THEN_IF_modul_ETC___d125 =
+	     modulus_asked[3] ?
+	       (modulus_asked[2] ?
+		  (modulus_asked[1] ?
+		     (modulus_asked[0] ? 37'h0FFFFFFF83 : 37'h0FFFFFFF85) :
+		     (modulus_asked[0] ? 37'h0FFFFFFFBB : 37'h0FFFFFFFBF)) :
+		  (modulus_asked[1] ?
+		     (modulus_asked[0] ? 37'h0FFFFFFFC1 : 37'h0FFFFFFFC5) :
+		     IF_modulus_asked_read__8_BIT_0_00_THEN_6871947_ETC___d101)) :
+	       IF_modulus_asked_read__8_BIT_2_8_THEN_IF_modul_ETC___d124 ;
+  assign NOT_extending_parity_read__6_EQ_INV_extending__ETC___d130 =
+	     extending_parity != ~extending || word_parity != ~x__h7061 ||
+	     modulus_asked_parity != ~x__h7447 ||
+	     !modulus_read__6_EQ_IF_modulus_asked_read__8_BI_ETC___d127 ;
+  assign NOT_extending_parity_read__6_EQ_INV_extending__ETC___d138 =
+	     NOT_extending_parity_read__6_EQ_INV_extending__ETC___d130 ||
+	     fraction_parity != ~x__h9130 ||
+	     broadcast_parity != ~x__h9511 ;
+  assign SEXT_SEXT_word_BITS_36_TO_27__q5 =
+	     { {12{SEXT_word_BITS_36_TO_27__q4[36]}},
+	       SEXT_word_BITS_36_TO_27__q4 } ;
+  assign SEXT_SEXT_x0498_BITS_11_TO_9__q8 =
+	     { {3{SEXT_x0498_BITS_11_TO_9__q7[11]}},
+	       SEXT_x0498_BITS_11_TO_9__q7 } ;
+  assign SEXT__0b0_CONCAT_fraction__q2 =
+	     { {12{_0b0_CONCAT_fraction__q1[9]}}, _0b0_CONCAT_fraction__q1 } ;
+  assign SEXT_word_BITS_36_TO_27__q4 =
+	     { {27{word_BITS_36_TO_27__q3[9]}}, word_BITS_36_TO_27__q3 } ;
+  assign SEXT_word_read__8___d202 = { {37{word[36]}}, word } ;
+  assign SEXT_x0498_BITS_11_TO_9__q7 =
+	     { {9{x0498_BITS_11_TO_9__q6[2]}}, x0498_BITS_11_TO_9__q6 } ;
+  assign _0b0_CONCAT_fraction__q1 = { 1'b0, fraction } ;
+  assign modulus_read__6_EQ_IF_modulus_asked_read__8_BI_ETC___d127 =
+	     modulus ==
+	     (modulus_asked[4] ?
+		IF_modulus_asked_read__8_BIT_3_7_THEN_IF_modul_ETC___d115 :
+		IF_modulus_asked_read__8_BIT_3_7_THEN_IF_modul_ETC___d125) ;
+  assign sum__h11859 =
+	     { SEXT_word_read__8___d202[36:0], 1'b1 } +
+	     { SEXT_word_read__8___d202[36] ? modulus : ~modulus,
+	       !SEXT_word_read__8___d202[36] } ;
+  assign value__h4429 = (issue_op[5:0] == 6'd0) ? 9'd256 : x__h10498[8:0] ;
+  assign word_BITS_36_TO_27__q3 = word[36:27] ;
+  assign x0498_BITS_11_TO_9__q6 = x__h10498[11:9] ;
+  assign x__h10498 =
+	     SEXT__0b0_CONCAT_fraction__q2[11:0] +
+	     SEXT_SEXT_word_BITS_36_TO_27__q5[11:0] ;
   assign x__h1768 = ~x__h1787 ;
   assign x__h1787 = x__h2000 ^ y__h2001 ;
   assign x__h2000 = x__h2049[9:0] ^ x__h2049[19:10] ;
   assign x__h2049 = word$D_IN ;
-  assign x__h3001 = ~x__h3020 ;
-  assign x__h3020 = x__h3233 ^ y__h3234 ;
-  assign x__h3233 = x__h3282[9:0] ^ x__h3282[19:10] ;
-  assign x__h4237 = ~x__h4256 ;
-  assign x__h4256 = x__h4469 ^ value__h4195[8:6] ;
-  assign x__h4469 = value__h4195[2:0] ^ value__h4195[5:3] ;
+  assign x__h3036 = ~x__h3055 ;
+  assign x__h3055 = x__h3268 ^ y__h3269 ;
+  assign x__h3268 = x__h3317[1:0] ^ x__h3317[3:2] ;
+  assign x__h3317 = { issue_op[3:0], issue_op[6] } ;
+  assign x__h4471 = ~x__h4490 ;
+  assign x__h4490 = x__h4703 ^ value__h4429[8:6] ;
+  assign x__h4703 = value__h4429[2:0] ^ value__h4429[5:3] ;
   assign x__h520 = ~issue_op[7] ;
-  assign x__h5468 = ~x__h5487 ;
-  assign x__h5487 = x__h5700 ^ y__h5701 ;
-  assign x__h5700 = x__h5749[9:0] ^ x__h5749[19:10] ;
-  assign x__h5749 =
+  assign x__h5702 = ~x__h5721 ;
+  assign x__h5721 = x__h5934 ^ y__h5935 ;
+  assign x__h5934 = x__h5983[9:0] ^ x__h5983[19:10] ;
+  assign x__h5983 =
 	     extending ?
-	       IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_34_3_ETC___d157 :
+	       IF_SEXT_SEXT__0b0_CONCAT_fraction_read__6_57_5_ETC___d212 :
 	       { {4{putScalar_scalar[32]}}, putScalar_scalar } ;
-  assign x__h6810 = x__h7023 ^ y__h7024 ;
-  assign x__h7023 = word[9:0] ^ word[19:10] ;
-  assign x__h7196 = x__h7409 ^ y__h7410 ;
-  assign x__h7409 = modulus[9:0] ^ modulus[19:10] ;
-  assign x__h7578 = x__h7791 ^ fraction[8:6] ;
-  assign x__h7791 = fraction[2:0] ^ fraction[5:3] ;
-  assign x__h7963 = x__h8176 ^ y__h8177 ;
-  assign x__h8176 = broadcast[9:0] ^ broadcast[19:10] ;
-  assign x__h9840 =
-	     SEXT__0b0_CONCAT_fraction__q4[11:0] +
-	     SEXT_SEXT_word_BITS_36_TO_27__q7[11:0] ;
+  assign x__h7061 = x__h7274 ^ y__h7275 ;
+  assign x__h7274 = word[9:0] ^ word[19:10] ;
+  assign x__h7447 = x__h7660 ^ y__h7661 ;
+  assign x__h7660 = modulus_asked[1:0] ^ modulus_asked[3:2] ;
+  assign x__h9130 = x__h9343 ^ fraction[8:6] ;
+  assign x__h9343 = fraction[2:0] ^ fraction[5:3] ;
+  assign x__h9511 = x__h9724 ^ y__h9725 ;
+  assign x__h9724 = broadcast[9:0] ^ broadcast[19:10] ;
   assign y__h2001 = x__h2049[29:20] ^ y__h2088 ;
   assign y__h2088 = { 3'd0, x__h2049[36:30] } ;
-  assign y__h3234 = x__h3282[29:20] ^ y__h3321 ;
-  assign y__h3321 = { 3'd0, x__h3282[36:30] } ;
-  assign y__h5701 = x__h5749[29:20] ^ y__h5788 ;
-  assign y__h5788 = { 3'd0, x__h5749[36:30] } ;
-  assign y__h7024 = word[29:20] ^ y__h7111 ;
-  assign y__h7111 = { 3'd0, word[36:30] } ;
-  assign y__h7410 = modulus[29:20] ^ y__h7497 ;
-  assign y__h7497 = { 3'd0, modulus[36:30] } ;
-  assign y__h8177 = broadcast[29:20] ^ y__h8264 ;
-  assign y__h8264 = { 3'd0, broadcast[36:30] } ;
-  always@(issue_op)
-  begin
-    case (issue_op[3:0])
-      4'd0:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476736_1_6871_ETC__q1 =
-	      37'h1000000000;
-      4'd1:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476736_1_6871_ETC__q1 =
-	      37'h0FFFFFFFFD;
-      4'd2:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476736_1_6871_ETC__q1 =
-	      37'h0FFFFFFFF7;
-      4'd3:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476736_1_6871_ETC__q1 =
-	      37'h0FFFFFFFE9;
-      4'd4:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476736_1_6871_ETC__q1 =
-	      37'h0FFFFFFFDD;
-      4'd5:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476736_1_6871_ETC__q1 =
-	      37'h0FFFFFFFC5;
-      4'd6:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476736_1_6871_ETC__q1 =
-	      37'h0FFFFFFFBF;
-      4'd7:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476736_1_6871_ETC__q1 =
-	      37'h0FFFFFFF85;
-      4'd8:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476736_1_6871_ETC__q1 =
-	      37'h0FFFFFFF7F;
-      4'd9:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476736_1_6871_ETC__q1 =
-	      37'h0FFFFFFF71;
-      4'd10:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476736_1_6871_ETC__q1 =
-	      37'h0FFFFFFF07;
-      default: CASE_issue_op_BITS_3_TO_0_0_68719476736_1_6871_ETC__q1 =
-		   37'b0 /* unspecified value */ ;
-    endcase
-  end
-  always@(issue_op)
-  begin
-    case (issue_op[3:0])
-      4'd0:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2 =
-	      37'h0FFFFFFFFF;
-      4'd1:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2 =
-	      37'h0FFFFFFFFB;
-      4'd2:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2 =
-	      37'h0FFFFFFFEF;
-      4'd3:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2 =
-	      37'h0FFFFFFFDF;
-      4'd4:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2 =
-	      37'h0FFFFFFFD1;
-      4'd5:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2 =
-	      37'h0FFFFFFFC1;
-      4'd6:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2 =
-	      37'h0FFFFFFFBB;
-      4'd7:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2 =
-	      37'h0FFFFFFF83;
-      4'd8:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2 =
-	      37'h0FFFFFFF77;
-      4'd9:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2 =
-	      37'h0FFFFFFF61;
-      4'd10:
-	  CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2 =
-	      37'h0FFFFFFF01;
-      default: CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2 =
-		   37'b0 /* unspecified value */ ;
-    endcase
-  end
-  always@(issue_op or
-	  CASE_issue_op_BITS_3_TO_0_0_68719476736_1_6871_ETC__q1 or
-	  CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2)
-  begin
-    case (issue_op[6])
-      1'd0: x__h3282 = CASE_issue_op_BITS_3_TO_0_0_68719476736_1_6871_ETC__q1;
-      1'd1: x__h3282 = CASE_issue_op_BITS_3_TO_0_0_68719476735_1_6871_ETC__q2;
-    endcase
-  end
+  assign y__h3269 = { 1'd0, x__h3317[4] } ;
+  assign y__h5935 = x__h5983[29:20] ^ y__h6022 ;
+  assign y__h6022 = { 3'd0, x__h5983[36:30] } ;
+  assign y__h7275 = word[29:20] ^ y__h7362 ;
+  assign y__h7362 = { 3'd0, word[36:30] } ;
+  assign y__h7661 = { 1'd0, modulus_asked[4] } ;
+  assign y__h9725 = broadcast[29:20] ^ y__h9812 ;
+  assign y__h9812 = { 3'd0, broadcast[36:30] } ;
 
   // handling of inlined registers
 
@@ -401,8 +440,10 @@ module coxrower_mkCox(CLK,
     if (fraction_parity$EN)
       fraction_parity <= fraction_parity$D_IN;
     if (modulus$EN) modulus <= modulus$D_IN;
-    if (modulus_parity$EN)
-      modulus_parity <= modulus_parity$D_IN;
+    if (modulus_asked$EN)
+      modulus_asked <= modulus_asked$D_IN;
+    if (modulus_asked_parity$EN)
+      modulus_asked_parity <= modulus_asked_parity$D_IN;
     if (word$EN) word <= word$D_IN;
     if (word_parity$EN) word_parity <= word_parity$D_IN;
   end

@@ -53,7 +53,7 @@ module coxrower_mkCox(CLK,
   wire alarm;
 
   // inlined wires
-  reg [35 : 0] modulus_written$wget, word_written$wget;
+  reg [35 : 0] word_written$wget;
   wire [35 : 0] broadcast_written$wget;
 
   // register alarmed
@@ -93,10 +93,15 @@ module coxrower_mkCox(CLK,
   wire [35 : 0] modulus$D_IN;
   wire modulus$EN;
 
-  // register modulus_parity
-  reg [8 : 0] modulus_parity;
-  wire [8 : 0] modulus_parity$D_IN;
-  wire modulus_parity$EN;
+  // register modulus_asked
+  reg [4 : 0] modulus_asked;
+  wire [4 : 0] modulus_asked$D_IN;
+  wire modulus_asked$EN;
+
+  // register modulus_asked_parity
+  reg [1 : 0] modulus_asked_parity;
+  wire [1 : 0] modulus_asked_parity$D_IN;
+  wire modulus_asked_parity$EN;
 
   // register word
   reg [35 : 0] word;
@@ -109,46 +114,49 @@ module coxrower_mkCox(CLK,
   wire word_parity$EN;
 
   // remaining internal signals
-  reg [35 : 0] CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10,
-	       CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9;
-  wire [71 : 0] SEXT_word_read__7___d145;
+  wire [71 : 0] SEXT_word_read__7___d210;
   wire [47 : 0] SEXT_SEXT_word_BITS_35_TO_26__q5;
-  wire [36 : 0] sum__h10387;
-  wire [35 : 0] IF_SEXT_SEXT__0b0_CONCAT_fraction_read__6_32_3_ETC___d155,
+  wire [36 : 0] sum__h12049;
+  wire [35 : 0] IF_SEXT_SEXT__0b0_CONCAT_fraction_read__4_61_6_ETC___d220,
+		IF_issue_op_BIT_6_70_THEN_34359738367_ELSE_343_ETC___d176,
+		IF_modulus_asked_read__6_BIT_0_6_THEN_34359738_ETC___d97,
 		SEXT_word_BITS_35_TO_26__q4;
   wire [21 : 0] SEXT__0b0_CONCAT_fraction__q2;
-  wire [14 : 0] SEXT_SEXT_x0311_BITS_11_TO_9__q8;
-  wire [11 : 0] SEXT_x0311_BITS_11_TO_9__q7, x__h10311;
+  wire [14 : 0] SEXT_SEXT_x0688_BITS_11_TO_9__q8;
+  wire [11 : 0] SEXT_x0688_BITS_11_TO_9__q7, x__h10688;
   wire [9 : 0] _0b0_CONCAT_fraction__q1, word_BITS_35_TO_26__q3;
-  wire [8 : 0] value__h4207,
+  wire [8 : 0] value__h4435,
 	       x__h1768,
 	       x__h1787,
 	       x__h2000,
-	       x__h3007,
-	       x__h3026,
-	       x__h3239,
-	       x__h5480,
-	       x__h5499,
-	       x__h5712,
-	       x__h6828,
-	       x__h7041,
-	       x__h7217,
-	       x__h7430,
-	       x__h7987,
-	       x__h8200,
+	       x__h5708,
+	       x__h5727,
+	       x__h5940,
+	       x__h7073,
+	       x__h7286,
+	       x__h9526,
+	       x__h9739,
 	       y__h2001,
-	       y__h3240,
-	       y__h5713,
-	       y__h7042,
-	       y__h7431,
-	       y__h8201;
-  wire [2 : 0] x0311_BITS_11_TO_9__q6,
-	       x__h4249,
-	       x__h4268,
-	       x__h4481,
-	       x__h7602,
-	       x__h7815;
-  wire NOT_extending_parity_read__4_EQ_INV_extending__ETC___d98, x__h520;
+	       y__h5941,
+	       y__h7287,
+	       y__h9740;
+  wire [4 : 0] x__h3323;
+  wire [2 : 0] x0688_BITS_11_TO_9__q6,
+	       x__h4477,
+	       x__h4496,
+	       x__h4709,
+	       x__h9145,
+	       x__h9358;
+  wire [1 : 0] x__h3042,
+	       x__h3061,
+	       x__h3274,
+	       x__h7462,
+	       x__h7675,
+	       y__h3275,
+	       y__h7676;
+  wire NOT_extending_parity_read__2_EQ_INV_extending__ETC___d130,
+       NOT_extending_parity_read__2_EQ_INV_extending__ETC___d138,
+       x__h520;
 
   // value method block_bus
   assign bus = broadcast ;
@@ -178,29 +186,15 @@ module coxrower_mkCox(CLK,
       4'd15: word_written$wget = 36'b0 /* unspecified value */ ;
     endcase
   end
-  always@(issue_op or
-	  CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9 or
-	  CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10)
-  begin
-    case (issue_op[6])
-      1'd0:
-	  modulus_written$wget =
-	      CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9;
-      1'd1:
-	  modulus_written$wget =
-	      CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10;
-    endcase
-  end
   assign broadcast_written$wget =
 	     extending ?
-	       IF_SEXT_SEXT__0b0_CONCAT_fraction_read__6_32_3_ETC___d155 :
+	       IF_SEXT_SEXT__0b0_CONCAT_fraction_read__4_61_6_ETC___d220 :
 	       { {3{putScalar_scalar[32]}}, putScalar_scalar } ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_extending_parity_read__4_EQ_INV_extending__ETC___d98 ||
-	      broadcast_parity != ~x__h7987) ;
+	     NOT_extending_parity_read__2_EQ_INV_extending__ETC___d138 ;
   assign alarmed$EN = 1'd1 ;
 
   // register broadcast
@@ -208,7 +202,7 @@ module coxrower_mkCox(CLK,
   assign broadcast$EN = 1'b1 ;
 
   // register broadcast_parity
-  assign broadcast_parity$D_IN = x__h5480 ;
+  assign broadcast_parity$D_IN = x__h5708 ;
   assign broadcast_parity$EN = 1'd1 ;
 
   // register extending
@@ -220,20 +214,55 @@ module coxrower_mkCox(CLK,
   assign extending_parity$EN = 1'd1 ;
 
   // register fraction
-  assign fraction$D_IN = value__h4207 ;
+  assign fraction$D_IN = value__h4435 ;
   assign fraction$EN = 1'b1 ;
 
   // register fraction_parity
-  assign fraction_parity$D_IN = x__h4249 ;
+  assign fraction_parity$D_IN = x__h4477 ;
   assign fraction_parity$EN = 1'd1 ;
 
   // register modulus
-  assign modulus$D_IN = modulus_written$wget ;
-  assign modulus$EN = 1'b1 ;
+  assign modulus$D_IN =
+	     issue_op[3] ?
+	       (issue_op[2] ?
+		  (issue_op[1] ?
+		     (issue_op[0] ?
+			IF_issue_op_BIT_6_70_THEN_34359738367_ELSE_343_ETC___d176 :
+			(issue_op[6] ? 36'h7FFFFFEF7 : 36'h7FFFFFEFB)) :
+		     (issue_op[0] ?
+			(issue_op[6] ? 36'h7FFFFFEFD : 36'h7FFFFFF09) :
+			(issue_op[6] ? 36'h7FFFFFF1F : 36'h7FFFFFF61))) :
+		  (issue_op[1] ?
+		     (issue_op[0] ?
+			(issue_op[6] ? 36'h7FFFFFF6F : 36'h7FFFFFF79) :
+			(issue_op[6] ? 36'h7FFFFFF7F : 36'h7FFFFFF87)) :
+		     (issue_op[0] ?
+			(issue_op[6] ? 36'h7FFFFFF9F : 36'h7FFFFFFB1) :
+			(issue_op[6] ? 36'h7FFFFFFBB : 36'h7FFFFFFC3)))) :
+	       (issue_op[2] ?
+		  (issue_op[1] ?
+		     (issue_op[0] ?
+			(issue_op[6] ? 36'h7FFFFFFC7 : 36'h7FFFFFFC9) :
+			(issue_op[6] ? 36'h7FFFFFFCF : 36'h7FFFFFFDB)) :
+		     (issue_op[0] ?
+			(issue_op[6] ? 36'h7FFFFFFE1 : 36'h7FFFFFFE5) :
+			(issue_op[6] ? 36'h7FFFFFFE7 : 36'h7FFFFFFEB))) :
+		  (issue_op[1] ?
+		     (issue_op[0] ?
+			(issue_op[6] ? 36'h7FFFFFFED : 36'h7FFFFFFF1) :
+			(issue_op[6] ? 36'h7FFFFFFF7 : 36'h7FFFFFFF9)) :
+		     (issue_op[0] ?
+			(issue_op[6] ? 36'h7FFFFFFFB : 36'h7FFFFFFFD) :
+			IF_issue_op_BIT_6_70_THEN_34359738367_ELSE_343_ETC___d176))) ;
+  assign modulus$EN = 1'd1 ;
 
-  // register modulus_parity
-  assign modulus_parity$D_IN = x__h3007 ;
-  assign modulus_parity$EN = 1'd1 ;
+  // register modulus_asked
+  assign modulus_asked$D_IN = x__h3323 ;
+  assign modulus_asked$EN = 1'b1 ;
+
+  // register modulus_asked_parity
+  assign modulus_asked_parity$D_IN = x__h3042 ;
+  assign modulus_asked_parity$EN = 1'd1 ;
 
   // register word
   always@(issue_op or issue_words)
@@ -264,174 +293,113 @@ module coxrower_mkCox(CLK,
   assign word_parity$EN = 1'd1 ;
 
   // remaining internal signals
-  assign IF_SEXT_SEXT__0b0_CONCAT_fraction_read__6_32_3_ETC___d155 =
-	     (SEXT_SEXT_x0311_BITS_11_TO_9__q8[2:0] == 3'd0) ?
-	       SEXT_word_read__7___d145[35:0] :
-	       sum__h10387[36:1] ;
-  assign NOT_extending_parity_read__4_EQ_INV_extending__ETC___d98 =
-	     extending_parity != ~extending || word_parity != ~x__h6828 ||
-	     modulus_parity != ~x__h7217 ||
-	     fraction_parity != ~x__h7602 ;
+  assign IF_SEXT_SEXT__0b0_CONCAT_fraction_read__4_61_6_ETC___d220 =
+	     (SEXT_SEXT_x0688_BITS_11_TO_9__q8[2:0] == 3'd0) ?
+	       SEXT_word_read__7___d210[35:0] :
+	       sum__h12049[36:1] ;
+  assign IF_issue_op_BIT_6_70_THEN_34359738367_ELSE_343_ETC___d176 =
+	     issue_op[6] ? 36'h7FFFFFFFF : 36'h800000000 ;
+  assign IF_modulus_asked_read__6_BIT_0_6_THEN_34359738_ETC___d97 =
+	     modulus_asked[0] ? 36'h7FFFFFFFF : 36'h800000000 ;
+  assign NOT_extending_parity_read__2_EQ_INV_extending__ETC___d130 =
+	     extending_parity != ~extending || word_parity != ~x__h7073 ||
+	     modulus_asked_parity != ~x__h7462 ||
+	     modulus !=
+	     (modulus_asked[4] ?
+		(modulus_asked[3] ?
+		   (modulus_asked[2] ?
+		      (modulus_asked[1] ?
+			 IF_modulus_asked_read__6_BIT_0_6_THEN_34359738_ETC___d97 :
+			 (modulus_asked[0] ? 36'h7FFFFFEF7 : 36'h7FFFFFEFB)) :
+		      (modulus_asked[1] ?
+			 (modulus_asked[0] ? 36'h7FFFFFEFD : 36'h7FFFFFF09) :
+			 (modulus_asked[0] ?
+			    36'h7FFFFFF1F :
+			    36'h7FFFFFF61))) :
+		   (modulus_asked[2] ?
+		      (modulus_asked[1] ?
+			 (modulus_asked[0] ? 36'h7FFFFFF6F : 36'h7FFFFFF79) :
+			 (modulus_asked[0] ? 36'h7FFFFFF7F : 36'h7FFFFFF87)) :
+		      (modulus_asked[1] ?
+			 (modulus_asked[0] ? 36'h7FFFFFF9F : 36'h7FFFFFFB1) :
+			 (modulus_asked[0] ?
+			    36'h7FFFFFFBB :
+			    36'h7FFFFFFC3)))) :
+		(modulus_asked[3] ?
+		   (modulus_asked[2] ?
+		      (modulus_asked[1] ?
+			 (modulus_asked[0] ? 36'h7FFFFFFC7 : 36'h7FFFFFFC9) :
+			 (modulus_asked[0] ? 36'h7FFFFFFCF : 36'h7FFFFFFDB)) :
+		      (modulus_asked[1] ?
+			 (modulus_asked[0] ? 36'h7FFFFFFE1 : 36'h7FFFFFFE5) :
+			 (modulus_asked[0] ?
+			    36'h7FFFFFFE7 :
+			    36'h7FFFFFFEB))) :
+		   (modulus_asked[2] ?
+		      (modulus_asked[1] ?
+			 (modulus_asked[0] ? 36'h7FFFFFFED : 36'h7FFFFFFF1) :
+			 (modulus_asked[0] ? 36'h7FFFFFFF7 : 36'h7FFFFFFF9)) :
+		      (modulus_asked[1] ?
+			 (modulus_asked[0] ? 36'h7FFFFFFFB : 36'h7FFFFFFFD) :
+			 IF_modulus_asked_read__6_BIT_0_6_THEN_34359738_ETC___d97)))) ;
+  assign NOT_extending_parity_read__2_EQ_INV_extending__ETC___d138 =
+	     NOT_extending_parity_read__2_EQ_INV_extending__ETC___d130 ||
+	     fraction_parity != ~x__h9145 ||
+	     broadcast_parity != ~x__h9526 ;
   assign SEXT_SEXT_word_BITS_35_TO_26__q5 =
 	     { {12{SEXT_word_BITS_35_TO_26__q4[35]}},
 	       SEXT_word_BITS_35_TO_26__q4 } ;
-  assign SEXT_SEXT_x0311_BITS_11_TO_9__q8 =
-	     { {3{SEXT_x0311_BITS_11_TO_9__q7[11]}},
-	       SEXT_x0311_BITS_11_TO_9__q7 } ;
+  assign SEXT_SEXT_x0688_BITS_11_TO_9__q8 =
+	     { {3{SEXT_x0688_BITS_11_TO_9__q7[11]}},
+	       SEXT_x0688_BITS_11_TO_9__q7 } ;
   assign SEXT__0b0_CONCAT_fraction__q2 =
 	     { {12{_0b0_CONCAT_fraction__q1[9]}}, _0b0_CONCAT_fraction__q1 } ;
   assign SEXT_word_BITS_35_TO_26__q4 =
 	     { {26{word_BITS_35_TO_26__q3[9]}}, word_BITS_35_TO_26__q3 } ;
-  assign SEXT_word_read__7___d145 = { {36{word[35]}}, word } ;
-  assign SEXT_x0311_BITS_11_TO_9__q7 =
-	     { {9{x0311_BITS_11_TO_9__q6[2]}}, x0311_BITS_11_TO_9__q6 } ;
+  assign SEXT_word_read__7___d210 = { {36{word[35]}}, word } ;
+  assign SEXT_x0688_BITS_11_TO_9__q7 =
+	     { {9{x0688_BITS_11_TO_9__q6[2]}}, x0688_BITS_11_TO_9__q6 } ;
   assign _0b0_CONCAT_fraction__q1 = { 1'b0, fraction } ;
-  assign sum__h10387 =
-	     { SEXT_word_read__7___d145[35:0], 1'b1 } +
-	     { SEXT_word_read__7___d145[35] ? modulus : ~modulus,
-	       !SEXT_word_read__7___d145[35] } ;
-  assign value__h4207 = (issue_op[5:0] == 6'd0) ? 9'd256 : x__h10311[8:0] ;
+  assign sum__h12049 =
+	     { SEXT_word_read__7___d210[35:0], 1'b1 } +
+	     { SEXT_word_read__7___d210[35] ? modulus : ~modulus,
+	       !SEXT_word_read__7___d210[35] } ;
+  assign value__h4435 = (issue_op[5:0] == 6'd0) ? 9'd256 : x__h10688[8:0] ;
   assign word_BITS_35_TO_26__q3 = word[35:26] ;
-  assign x0311_BITS_11_TO_9__q6 = x__h10311[11:9] ;
-  assign x__h10311 =
+  assign x0688_BITS_11_TO_9__q6 = x__h10688[11:9] ;
+  assign x__h10688 =
 	     SEXT__0b0_CONCAT_fraction__q2[11:0] +
 	     SEXT_SEXT_word_BITS_35_TO_26__q5[11:0] ;
   assign x__h1768 = ~x__h1787 ;
   assign x__h1787 = x__h2000 ^ y__h2001 ;
   assign x__h2000 = word_written$wget[8:0] ^ word_written$wget[17:9] ;
-  assign x__h3007 = ~x__h3026 ;
-  assign x__h3026 = x__h3239 ^ y__h3240 ;
-  assign x__h3239 = modulus_written$wget[8:0] ^ modulus_written$wget[17:9] ;
-  assign x__h4249 = ~x__h4268 ;
-  assign x__h4268 = x__h4481 ^ value__h4207[8:6] ;
-  assign x__h4481 = value__h4207[2:0] ^ value__h4207[5:3] ;
+  assign x__h3042 = ~x__h3061 ;
+  assign x__h3061 = x__h3274 ^ y__h3275 ;
+  assign x__h3274 = x__h3323[1:0] ^ x__h3323[3:2] ;
+  assign x__h3323 = { issue_op[3:0], issue_op[6] } ;
+  assign x__h4477 = ~x__h4496 ;
+  assign x__h4496 = x__h4709 ^ value__h4435[8:6] ;
+  assign x__h4709 = value__h4435[2:0] ^ value__h4435[5:3] ;
   assign x__h520 = ~issue_op[7] ;
-  assign x__h5480 = ~x__h5499 ;
-  assign x__h5499 = x__h5712 ^ y__h5713 ;
-  assign x__h5712 =
+  assign x__h5708 = ~x__h5727 ;
+  assign x__h5727 = x__h5940 ^ y__h5941 ;
+  assign x__h5940 =
 	     broadcast_written$wget[8:0] ^ broadcast_written$wget[17:9] ;
-  assign x__h6828 = x__h7041 ^ y__h7042 ;
-  assign x__h7041 = word[8:0] ^ word[17:9] ;
-  assign x__h7217 = x__h7430 ^ y__h7431 ;
-  assign x__h7430 = modulus[8:0] ^ modulus[17:9] ;
-  assign x__h7602 = x__h7815 ^ fraction[8:6] ;
-  assign x__h7815 = fraction[2:0] ^ fraction[5:3] ;
-  assign x__h7987 = x__h8200 ^ y__h8201 ;
-  assign x__h8200 = broadcast[8:0] ^ broadcast[17:9] ;
+  assign x__h7073 = x__h7286 ^ y__h7287 ;
+  assign x__h7286 = word[8:0] ^ word[17:9] ;
+  assign x__h7462 = x__h7675 ^ y__h7676 ;
+  assign x__h7675 = modulus_asked[1:0] ^ modulus_asked[3:2] ;
+  assign x__h9145 = x__h9358 ^ fraction[8:6] ;
+  assign x__h9358 = fraction[2:0] ^ fraction[5:3] ;
+  assign x__h9526 = x__h9739 ^ y__h9740 ;
+  assign x__h9739 = broadcast[8:0] ^ broadcast[17:9] ;
   assign y__h2001 = word_written$wget[26:18] ^ word_written$wget[35:27] ;
-  assign y__h3240 =
-	     modulus_written$wget[26:18] ^ modulus_written$wget[35:27] ;
-  assign y__h5713 =
+  assign y__h3275 = { 1'd0, x__h3323[4] } ;
+  assign y__h5941 =
 	     broadcast_written$wget[26:18] ^ broadcast_written$wget[35:27] ;
-  assign y__h7042 = word[26:18] ^ word[35:27] ;
-  assign y__h7431 = modulus[26:18] ^ modulus[35:27] ;
-  assign y__h8201 = broadcast[26:18] ^ broadcast[35:27] ;
-  always@(issue_op)
-  begin
-    case (issue_op[3:0])
-      4'd0:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9 =
-	      36'h800000000;
-      4'd1:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9 =
-	      36'h7FFFFFFFD;
-      4'd2:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9 =
-	      36'h7FFFFFFF9;
-      4'd3:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9 =
-	      36'h7FFFFFFF1;
-      4'd4:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9 =
-	      36'h7FFFFFFEB;
-      4'd5:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9 =
-	      36'h7FFFFFFE5;
-      4'd6:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9 =
-	      36'h7FFFFFFDB;
-      4'd7:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9 =
-	      36'h7FFFFFFC9;
-      4'd8:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9 =
-	      36'h7FFFFFFC3;
-      4'd9:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9 =
-	      36'h7FFFFFFB1;
-      4'd10:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9 =
-	      36'h7FFFFFF87;
-      4'd11:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9 =
-	      36'h7FFFFFF79;
-      4'd12:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9 =
-	      36'h7FFFFFF61;
-      4'd13:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9 =
-	      36'h7FFFFFF09;
-      4'd14:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9 =
-	      36'h7FFFFFEFB;
-      4'd15:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738368_1_3435_ETC__q9 =
-	      36'b0 /* unspecified value */ ;
-    endcase
-  end
-  always@(issue_op)
-  begin
-    case (issue_op[3:0])
-      4'd0:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10 =
-	      36'h7FFFFFFFF;
-      4'd1:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10 =
-	      36'h7FFFFFFFB;
-      4'd2:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10 =
-	      36'h7FFFFFFF7;
-      4'd3:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10 =
-	      36'h7FFFFFFED;
-      4'd4:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10 =
-	      36'h7FFFFFFE7;
-      4'd5:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10 =
-	      36'h7FFFFFFE1;
-      4'd6:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10 =
-	      36'h7FFFFFFCF;
-      4'd7:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10 =
-	      36'h7FFFFFFC7;
-      4'd8:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10 =
-	      36'h7FFFFFFBB;
-      4'd9:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10 =
-	      36'h7FFFFFF9F;
-      4'd10:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10 =
-	      36'h7FFFFFF7F;
-      4'd11:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10 =
-	      36'h7FFFFFF6F;
-      4'd12:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10 =
-	      36'h7FFFFFF1F;
-      4'd13:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10 =
-	      36'h7FFFFFEFD;
-      4'd14:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10 =
-	      36'h7FFFFFEF7;
-      4'd15:
-	  CASE_issue_op_BITS_3_TO_0_0_34359738367_1_3435_ETC__q10 =
-	      36'b0 /* unspecified value */ ;
-    endcase
-  end
+  assign y__h7287 = word[26:18] ^ word[35:27] ;
+  assign y__h7676 = { 1'd0, modulus_asked[4] } ;
+  assign y__h9740 = broadcast[26:18] ^ broadcast[35:27] ;
 
   // handling of inlined registers
 
@@ -448,8 +416,10 @@ module coxrower_mkCox(CLK,
     if (fraction_parity$EN)
       fraction_parity <= fraction_parity$D_IN;
     if (modulus$EN) modulus <= modulus$D_IN;
-    if (modulus_parity$EN)
-      modulus_parity <= modulus_parity$D_IN;
+    if (modulus_asked$EN)
+      modulus_asked <= modulus_asked$D_IN;
+    if (modulus_asked_parity$EN)
+      modulus_asked_parity <= modulus_asked_parity$D_IN;
     if (word$EN) word <= word$D_IN;
     if (word_parity$EN) word_parity <= word_parity$D_IN;
   end

@@ -89,10 +89,14 @@ module coxrower_mkCox(CLK,
   wire [16 : 0] modulus$D_IN;
   wire modulus$EN;
 
-  // register modulus_parity
-  reg [4 : 0] modulus_parity;
-  wire [4 : 0] modulus_parity$D_IN;
-  wire modulus_parity$EN;
+  // register modulus_asked
+  reg [1 : 0] modulus_asked;
+  wire [1 : 0] modulus_asked$D_IN;
+  wire modulus_asked$EN;
+
+  // register modulus_asked_parity
+  reg modulus_asked_parity;
+  wire modulus_asked_parity$D_IN, modulus_asked_parity$EN;
 
   // register word
   reg [16 : 0] word;
@@ -105,51 +109,44 @@ module coxrower_mkCox(CLK,
   wire word_parity$EN;
 
   // remaining internal signals
-  reg [16 : 0] CASE_issue_op_BIT_0_0_65535_1_65531_DONTCARE__q2,
-	       CASE_issue_op_BIT_0_0_65536_1_65533_DONTCARE__q1,
-	       x__h3282;
-  wire [33 : 0] SEXT_word_read__8___d138;
-  wire [25 : 0] SEXT_SEXT_word_BITS_16_TO_10__q7;
-  wire [17 : 0] sum__h8911;
-  wire [16 : 0] IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_25_2_ETC___d148,
-		SEXT_word_BITS_16_TO_10__q6,
+  wire [33 : 0] SEXT_word_read__8___d133;
+  wire [25 : 0] SEXT_SEXT_word_BITS_16_TO_10__q5;
+  wire [17 : 0] sum__h9236;
+  wire [16 : 0] IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_15_1_ETC___d143,
+		SEXT_word_BITS_16_TO_10__q4,
 		x__h2049,
-		x__h5749;
-  wire [15 : 0] SEXT__0b0_CONCAT_fraction__q4;
-  wire [11 : 0] SEXT_SEXT_x835_BITS_8_TO_6__q10;
-  wire [8 : 0] SEXT_x835_BITS_8_TO_6__q9, x__h8835;
-  wire [6 : 0] _0b0_CONCAT_fraction__q3, word_BITS_16_TO_10__q5;
-  wire [5 : 0] value__h4195;
+		x__h5981;
+  wire [15 : 0] SEXT__0b0_CONCAT_fraction__q2;
+  wire [11 : 0] SEXT_SEXT_x985_BITS_8_TO_6__q8;
+  wire [8 : 0] SEXT_x985_BITS_8_TO_6__q7, x__h8985;
+  wire [6 : 0] _0b0_CONCAT_fraction__q1, word_BITS_16_TO_10__q3;
+  wire [5 : 0] value__h4427;
   wire [4 : 0] x__h1768,
 	       x__h1787,
 	       x__h2000,
-	       x__h3001,
-	       x__h3020,
-	       x__h3233,
-	       x__h5468,
-	       x__h5487,
 	       x__h5700,
-	       x__h6810,
-	       x__h7023,
-	       x__h7196,
-	       x__h7409,
-	       x__h7963,
-	       x__h8176,
+	       x__h5719,
+	       x__h5932,
+	       x__h7059,
+	       x__h7272,
+	       x__h8385,
+	       x__h8598,
 	       y__h2001,
 	       y__h2088,
-	       y__h3234,
-	       y__h3321,
-	       y__h5701,
-	       y__h5788,
-	       y__h7024,
-	       y__h7111,
-	       y__h7410,
-	       y__h7497,
-	       y__h8177,
-	       y__h8264;
-  wire [2 : 0] x835_BITS_8_TO_6__q8;
-  wire [1 : 0] x__h4237, x__h4256, x__h4469, x__h7578, x__h7791;
-  wire NOT_extending_parity_read__0_EQ_INV_extending__ETC___d104, x__h520;
+	       y__h5933,
+	       y__h6020,
+	       y__h7273,
+	       y__h7360,
+	       y__h8599,
+	       y__h8686;
+  wire [2 : 0] x985_BITS_8_TO_6__q6;
+  wire [1 : 0] x__h3317, x__h4469, x__h4488, x__h4701, x__h8004, x__h8217;
+  wire NOT_extending_parity_read__0_EQ_INV_extending__ETC___d105,
+       NOT_extending_parity_read__0_EQ_INV_extending__ETC___d97,
+       x__h3036,
+       x__h3055,
+       x__h520,
+       x__h7445;
 
   // value method block_bus
   assign bus = broadcast ;
@@ -160,16 +157,15 @@ module coxrower_mkCox(CLK,
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_extending_parity_read__0_EQ_INV_extending__ETC___d104 ||
-	      broadcast_parity != ~x__h7963) ;
+	     NOT_extending_parity_read__0_EQ_INV_extending__ETC___d105 ;
   assign alarmed$EN = 1'd1 ;
 
   // register broadcast
-  assign broadcast$D_IN = x__h5749 ;
+  assign broadcast$D_IN = x__h5981 ;
   assign broadcast$EN = 1'b1 ;
 
   // register broadcast_parity
-  assign broadcast_parity$D_IN = x__h5468 ;
+  assign broadcast_parity$D_IN = x__h5700 ;
   assign broadcast_parity$EN = 1'd1 ;
 
   // register extending
@@ -181,20 +177,27 @@ module coxrower_mkCox(CLK,
   assign extending_parity$EN = 1'd1 ;
 
   // register fraction
-  assign fraction$D_IN = value__h4195 ;
+  assign fraction$D_IN = value__h4427 ;
   assign fraction$EN = 1'b1 ;
 
   // register fraction_parity
-  assign fraction_parity$D_IN = x__h4237 ;
+  assign fraction_parity$D_IN = x__h4469 ;
   assign fraction_parity$EN = 1'd1 ;
 
   // register modulus
-  assign modulus$D_IN = x__h3282 ;
-  assign modulus$EN = 1'b1 ;
+  assign modulus$D_IN =
+	     issue_op[0] ?
+	       (issue_op[6] ? 17'd65531 : 17'd65533) :
+	       (issue_op[6] ? 17'd65535 : 17'd65536) ;
+  assign modulus$EN = 1'd1 ;
 
-  // register modulus_parity
-  assign modulus_parity$D_IN = x__h3001 ;
-  assign modulus_parity$EN = 1'd1 ;
+  // register modulus_asked
+  assign modulus_asked$D_IN = x__h3317 ;
+  assign modulus_asked$EN = 1'b1 ;
+
+  // register modulus_asked_parity
+  assign modulus_asked_parity$D_IN = x__h3036 ;
+  assign modulus_asked_parity$EN = 1'd1 ;
 
   // register word
   always@(issue_op or issue_words)
@@ -211,99 +214,78 @@ module coxrower_mkCox(CLK,
   assign word_parity$EN = 1'd1 ;
 
   // remaining internal signals
-  assign IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_25_2_ETC___d148 =
-	     (SEXT_SEXT_x835_BITS_8_TO_6__q10[2:0] == 3'd0) ?
-	       SEXT_word_read__8___d138[16:0] :
-	       sum__h8911[17:1] ;
-  assign NOT_extending_parity_read__0_EQ_INV_extending__ETC___d104 =
-	     extending_parity != ~extending || word_parity != ~x__h6810 ||
-	     modulus_parity != ~x__h7196 ||
-	     fraction_parity != ~x__h7578 ;
-  assign SEXT_SEXT_word_BITS_16_TO_10__q7 =
-	     { {9{SEXT_word_BITS_16_TO_10__q6[16]}},
-	       SEXT_word_BITS_16_TO_10__q6 } ;
-  assign SEXT_SEXT_x835_BITS_8_TO_6__q10 =
-	     { {3{SEXT_x835_BITS_8_TO_6__q9[8]}},
-	       SEXT_x835_BITS_8_TO_6__q9 } ;
-  assign SEXT__0b0_CONCAT_fraction__q4 =
-	     { {9{_0b0_CONCAT_fraction__q3[6]}}, _0b0_CONCAT_fraction__q3 } ;
-  assign SEXT_word_BITS_16_TO_10__q6 =
-	     { {10{word_BITS_16_TO_10__q5[6]}}, word_BITS_16_TO_10__q5 } ;
-  assign SEXT_word_read__8___d138 = { {17{word[16]}}, word } ;
-  assign SEXT_x835_BITS_8_TO_6__q9 =
-	     { {6{x835_BITS_8_TO_6__q8[2]}}, x835_BITS_8_TO_6__q8 } ;
-  assign _0b0_CONCAT_fraction__q3 = { 1'b0, fraction } ;
-  assign sum__h8911 =
-	     { SEXT_word_read__8___d138[16:0], 1'b1 } +
-	     { SEXT_word_read__8___d138[16] ? modulus : ~modulus,
-	       !SEXT_word_read__8___d138[16] } ;
-  assign value__h4195 = (issue_op[5:0] == 6'd0) ? 6'd32 : x__h8835[5:0] ;
-  assign word_BITS_16_TO_10__q5 = word[16:10] ;
-  assign x835_BITS_8_TO_6__q8 = x__h8835[8:6] ;
+  assign IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_15_1_ETC___d143 =
+	     (SEXT_SEXT_x985_BITS_8_TO_6__q8[2:0] == 3'd0) ?
+	       SEXT_word_read__8___d133[16:0] :
+	       sum__h9236[17:1] ;
+  assign NOT_extending_parity_read__0_EQ_INV_extending__ETC___d105 =
+	     NOT_extending_parity_read__0_EQ_INV_extending__ETC___d97 ||
+	     fraction_parity != ~x__h8004 ||
+	     broadcast_parity != ~x__h8385 ;
+  assign NOT_extending_parity_read__0_EQ_INV_extending__ETC___d97 =
+	     extending_parity != ~extending || word_parity != ~x__h7059 ||
+	     modulus_asked_parity != ~x__h7445 ||
+	     modulus !=
+	     (modulus_asked[1] ?
+		(modulus_asked[0] ? 17'd65531 : 17'd65533) :
+		(modulus_asked[0] ? 17'd65535 : 17'd65536)) ;
+  assign SEXT_SEXT_word_BITS_16_TO_10__q5 =
+	     { {9{SEXT_word_BITS_16_TO_10__q4[16]}},
+	       SEXT_word_BITS_16_TO_10__q4 } ;
+  assign SEXT_SEXT_x985_BITS_8_TO_6__q8 =
+	     { {3{SEXT_x985_BITS_8_TO_6__q7[8]}},
+	       SEXT_x985_BITS_8_TO_6__q7 } ;
+  assign SEXT__0b0_CONCAT_fraction__q2 =
+	     { {9{_0b0_CONCAT_fraction__q1[6]}}, _0b0_CONCAT_fraction__q1 } ;
+  assign SEXT_word_BITS_16_TO_10__q4 =
+	     { {10{word_BITS_16_TO_10__q3[6]}}, word_BITS_16_TO_10__q3 } ;
+  assign SEXT_word_read__8___d133 = { {17{word[16]}}, word } ;
+  assign SEXT_x985_BITS_8_TO_6__q7 =
+	     { {6{x985_BITS_8_TO_6__q6[2]}}, x985_BITS_8_TO_6__q6 } ;
+  assign _0b0_CONCAT_fraction__q1 = { 1'b0, fraction } ;
+  assign sum__h9236 =
+	     { SEXT_word_read__8___d133[16:0], 1'b1 } +
+	     { SEXT_word_read__8___d133[16] ? modulus : ~modulus,
+	       !SEXT_word_read__8___d133[16] } ;
+  assign value__h4427 = (issue_op[5:0] == 6'd0) ? 6'd32 : x__h8985[5:0] ;
+  assign word_BITS_16_TO_10__q3 = word[16:10] ;
+  assign x985_BITS_8_TO_6__q6 = x__h8985[8:6] ;
   assign x__h1768 = ~x__h1787 ;
   assign x__h1787 = x__h2000 ^ y__h2001 ;
   assign x__h2000 = x__h2049[4:0] ^ x__h2049[9:5] ;
   assign x__h2049 = word$D_IN ;
-  assign x__h3001 = ~x__h3020 ;
-  assign x__h3020 = x__h3233 ^ y__h3234 ;
-  assign x__h3233 = x__h3282[4:0] ^ x__h3282[9:5] ;
-  assign x__h4237 = ~x__h4256 ;
-  assign x__h4256 = x__h4469 ^ value__h4195[5:4] ;
-  assign x__h4469 = value__h4195[1:0] ^ value__h4195[3:2] ;
+  assign x__h3036 = ~x__h3055 ;
+  assign x__h3055 = x__h3317[0] ^ x__h3317[1] ;
+  assign x__h3317 = { issue_op[0], issue_op[6] } ;
+  assign x__h4469 = ~x__h4488 ;
+  assign x__h4488 = x__h4701 ^ value__h4427[5:4] ;
+  assign x__h4701 = value__h4427[1:0] ^ value__h4427[3:2] ;
   assign x__h520 = ~issue_op[7] ;
-  assign x__h5468 = ~x__h5487 ;
-  assign x__h5487 = x__h5700 ^ y__h5701 ;
-  assign x__h5700 = x__h5749[4:0] ^ x__h5749[9:5] ;
-  assign x__h5749 =
+  assign x__h5700 = ~x__h5719 ;
+  assign x__h5719 = x__h5932 ^ y__h5933 ;
+  assign x__h5932 = x__h5981[4:0] ^ x__h5981[9:5] ;
+  assign x__h5981 =
 	     extending ?
-	       IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_25_2_ETC___d148 :
+	       IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_15_1_ETC___d143 :
 	       putScalar_scalar ;
-  assign x__h6810 = x__h7023 ^ y__h7024 ;
-  assign x__h7023 = word[4:0] ^ word[9:5] ;
-  assign x__h7196 = x__h7409 ^ y__h7410 ;
-  assign x__h7409 = modulus[4:0] ^ modulus[9:5] ;
-  assign x__h7578 = x__h7791 ^ fraction[5:4] ;
-  assign x__h7791 = fraction[1:0] ^ fraction[3:2] ;
-  assign x__h7963 = x__h8176 ^ y__h8177 ;
-  assign x__h8176 = broadcast[4:0] ^ broadcast[9:5] ;
-  assign x__h8835 =
-	     SEXT__0b0_CONCAT_fraction__q4[8:0] +
-	     SEXT_SEXT_word_BITS_16_TO_10__q7[8:0] ;
+  assign x__h7059 = x__h7272 ^ y__h7273 ;
+  assign x__h7272 = word[4:0] ^ word[9:5] ;
+  assign x__h7445 = modulus_asked[0] ^ modulus_asked[1] ;
+  assign x__h8004 = x__h8217 ^ fraction[5:4] ;
+  assign x__h8217 = fraction[1:0] ^ fraction[3:2] ;
+  assign x__h8385 = x__h8598 ^ y__h8599 ;
+  assign x__h8598 = broadcast[4:0] ^ broadcast[9:5] ;
+  assign x__h8985 =
+	     SEXT__0b0_CONCAT_fraction__q2[8:0] +
+	     SEXT_SEXT_word_BITS_16_TO_10__q5[8:0] ;
   assign y__h2001 = x__h2049[14:10] ^ y__h2088 ;
   assign y__h2088 = { 3'd0, x__h2049[16:15] } ;
-  assign y__h3234 = x__h3282[14:10] ^ y__h3321 ;
-  assign y__h3321 = { 3'd0, x__h3282[16:15] } ;
-  assign y__h5701 = x__h5749[14:10] ^ y__h5788 ;
-  assign y__h5788 = { 3'd0, x__h5749[16:15] } ;
-  assign y__h7024 = word[14:10] ^ y__h7111 ;
-  assign y__h7111 = { 3'd0, word[16:15] } ;
-  assign y__h7410 = modulus[14:10] ^ y__h7497 ;
-  assign y__h7497 = { 3'd0, modulus[16:15] } ;
-  assign y__h8177 = broadcast[14:10] ^ y__h8264 ;
-  assign y__h8264 = { 3'd0, broadcast[16:15] } ;
-  always@(issue_op)
-  begin
-    case (issue_op[0])
-      1'd0: CASE_issue_op_BIT_0_0_65536_1_65533_DONTCARE__q1 = 17'd65536;
-      1'd1: CASE_issue_op_BIT_0_0_65536_1_65533_DONTCARE__q1 = 17'd65533;
-    endcase
-  end
-  always@(issue_op)
-  begin
-    case (issue_op[0])
-      1'd0: CASE_issue_op_BIT_0_0_65535_1_65531_DONTCARE__q2 = 17'd65535;
-      1'd1: CASE_issue_op_BIT_0_0_65535_1_65531_DONTCARE__q2 = 17'd65531;
-    endcase
-  end
-  always@(issue_op or
-	  CASE_issue_op_BIT_0_0_65536_1_65533_DONTCARE__q1 or
-	  CASE_issue_op_BIT_0_0_65535_1_65531_DONTCARE__q2)
-  begin
-    case (issue_op[6])
-      1'd0: x__h3282 = CASE_issue_op_BIT_0_0_65536_1_65533_DONTCARE__q1;
-      1'd1: x__h3282 = CASE_issue_op_BIT_0_0_65535_1_65531_DONTCARE__q2;
-    endcase
-  end
+  assign y__h5933 = x__h5981[14:10] ^ y__h6020 ;
+  assign y__h6020 = { 3'd0, x__h5981[16:15] } ;
+  assign y__h7273 = word[14:10] ^ y__h7360 ;
+  assign y__h7360 = { 3'd0, word[16:15] } ;
+  assign y__h8599 = broadcast[14:10] ^ y__h8686 ;
+  assign y__h8686 = { 3'd0, broadcast[16:15] } ;
 
   // handling of inlined registers
 
@@ -320,8 +302,10 @@ module coxrower_mkCox(CLK,
     if (fraction_parity$EN)
       fraction_parity <= fraction_parity$D_IN;
     if (modulus$EN) modulus <= modulus$D_IN;
-    if (modulus_parity$EN)
-      modulus_parity <= modulus_parity$D_IN;
+    if (modulus_asked$EN)
+      modulus_asked <= modulus_asked$D_IN;
+    if (modulus_asked_parity$EN)
+      modulus_asked_parity <= modulus_asked_parity$D_IN;
     if (word$EN) word <= word$D_IN;
     if (word_parity$EN) word_parity <= word_parity$D_IN;
   end

@@ -52,6 +52,9 @@ module coxrower_mkCox(CLK,
   wire [33 : 0] bus;
   wire alarm;
 
+  // inlined wires
+  wire [3 : 0] modulus_asked_written$wget;
+
   // register alarmed
   reg alarmed;
   wire alarmed$D_IN, alarmed$EN;
@@ -89,10 +92,14 @@ module coxrower_mkCox(CLK,
   wire [33 : 0] modulus$D_IN;
   wire modulus$EN;
 
-  // register modulus_parity
-  reg [8 : 0] modulus_parity;
-  wire [8 : 0] modulus_parity$D_IN;
-  wire modulus_parity$EN;
+  // register modulus_asked
+  reg [3 : 0] modulus_asked;
+  wire [3 : 0] modulus_asked$D_IN;
+  wire modulus_asked$EN;
+
+  // register modulus_asked_parity
+  reg modulus_asked_parity;
+  wire modulus_asked_parity$D_IN, modulus_asked_parity$EN;
 
   // register word
   reg [33 : 0] word;
@@ -105,58 +112,55 @@ module coxrower_mkCox(CLK,
   wire word_parity$EN;
 
   // remaining internal signals
-  reg [33 : 0] CASE_issue_op_BITS_2_TO_0_0_8589934591_1_85899_ETC__q2,
-	       CASE_issue_op_BITS_2_TO_0_0_8589934592_1_85899_ETC__q1,
-	       x__h3282;
-  wire [67 : 0] SEXT_word_read__8___d148;
-  wire [44 : 0] SEXT_SEXT_word_BITS_33_TO_25__q7;
-  wire [34 : 0] sum__h9595;
-  wire [33 : 0] IF_SEXT_SEXT__0b0_CONCAT_fraction_read__2_35_3_ETC___d158,
-		SEXT_word_BITS_33_TO_25__q6,
+  wire [67 : 0] SEXT_word_read__8___d178;
+  wire [44 : 0] SEXT_SEXT_word_BITS_33_TO_25__q5;
+  wire [34 : 0] sum__h10477;
+  wire [33 : 0] IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_45_4_ETC___d188,
+		SEXT_word_BITS_33_TO_25__q4,
 		x__h2049,
-		x__h5757;
-  wire [19 : 0] SEXT__0b0_CONCAT_fraction__q4;
-  wire [13 : 0] SEXT_SEXT_x519_BITS_10_TO_8__q10;
-  wire [10 : 0] SEXT_x519_BITS_10_TO_8__q9, x__h9519;
-  wire [8 : 0] _0b0_CONCAT_fraction__q3,
-	       word_BITS_33_TO_25__q5,
+		x__h5997;
+  wire [19 : 0] SEXT__0b0_CONCAT_fraction__q2;
+  wire [13 : 0] SEXT_SEXT_x749_BITS_10_TO_8__q8;
+  wire [10 : 0] SEXT_x749_BITS_10_TO_8__q7, x__h9749;
+  wire [8 : 0] _0b0_CONCAT_fraction__q1,
+	       word_BITS_33_TO_25__q3,
 	       x__h1768,
 	       x__h1787,
 	       x__h2000,
-	       x__h3001,
-	       x__h3020,
-	       x__h3233,
-	       x__h5476,
-	       x__h5495,
-	       x__h5708,
-	       x__h6818,
-	       x__h7031,
-	       x__h7204,
-	       x__h7417,
-	       x__h7975,
-	       x__h8188,
+	       x__h5716,
+	       x__h5735,
+	       x__h5948,
+	       x__h7075,
+	       x__h7288,
+	       x__h8891,
+	       x__h9104,
 	       y__h2001,
 	       y__h2088,
-	       y__h3234,
-	       y__h3321,
-	       y__h5709,
-	       y__h5796,
-	       y__h7032,
-	       y__h7119,
-	       y__h7418,
-	       y__h7505,
-	       y__h8189,
-	       y__h8276;
-  wire [7 : 0] value__h4195;
-  wire [2 : 0] x519_BITS_10_TO_8__q8;
-  wire [1 : 0] x__h4237,
-	       x__h4256,
-	       x__h4469,
-	       x__h7586,
-	       x__h7799,
-	       y__h4470,
-	       y__h7800;
-  wire NOT_extending_parity_read__4_EQ_INV_extending__ETC___d108, x__h520;
+	       y__h5949,
+	       y__h6036,
+	       y__h7289,
+	       y__h7376,
+	       y__h9105,
+	       y__h9192;
+  wire [7 : 0] value__h4435;
+  wire [2 : 0] x749_BITS_10_TO_8__q6;
+  wire [1 : 0] x__h4477,
+	       x__h4496,
+	       x__h4709,
+	       x__h8506,
+	       x__h8719,
+	       y__h4710,
+	       y__h8720;
+  wire NOT_extending_parity_read__2_EQ_INV_extending__ETC___d121,
+       NOT_extending_parity_read__2_EQ_INV_extending__ETC___d129,
+       x__h3036,
+       x__h3055,
+       x__h3268,
+       x__h520,
+       x__h7461,
+       x__h7674,
+       y__h3269,
+       y__h7675;
 
   // value method block_bus
   assign bus = broadcast ;
@@ -164,19 +168,21 @@ module coxrower_mkCox(CLK,
   // value method alarm
   assign alarm = alarmed ;
 
+  // inlined wires
+  assign modulus_asked_written$wget = { issue_op[2:0], issue_op[6] } ;
+
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_extending_parity_read__4_EQ_INV_extending__ETC___d108 ||
-	      broadcast_parity != ~x__h7975) ;
+	     NOT_extending_parity_read__2_EQ_INV_extending__ETC___d129 ;
   assign alarmed$EN = 1'd1 ;
 
   // register broadcast
-  assign broadcast$D_IN = x__h5757 ;
+  assign broadcast$D_IN = x__h5997 ;
   assign broadcast$EN = 1'b1 ;
 
   // register broadcast_parity
-  assign broadcast_parity$D_IN = x__h5476 ;
+  assign broadcast_parity$D_IN = x__h5716 ;
   assign broadcast_parity$EN = 1'd1 ;
 
   // register extending
@@ -188,20 +194,39 @@ module coxrower_mkCox(CLK,
   assign extending_parity$EN = 1'd1 ;
 
   // register fraction
-  assign fraction$D_IN = value__h4195 ;
+  assign fraction$D_IN = value__h4435 ;
   assign fraction$EN = 1'b1 ;
 
   // register fraction_parity
-  assign fraction_parity$D_IN = x__h4237 ;
+  assign fraction_parity$D_IN = x__h4477 ;
   assign fraction_parity$EN = 1'd1 ;
 
   // register modulus
-  assign modulus$D_IN = x__h3282 ;
-  assign modulus$EN = 1'b1 ;
+  assign modulus$D_IN =
+	     issue_op[2] ?
+	       (issue_op[1] ?
+		  (issue_op[0] ?
+		     (issue_op[6] ? 34'h1FFFFFFB7 : 34'h1FFFFFFBB) :
+		     (issue_op[6] ? 34'h1FFFFFFC9 : 34'h1FFFFFFCF)) :
+		  (issue_op[0] ?
+		     (issue_op[6] ? 34'h1FFFFFFD9 : 34'h1FFFFFFDF) :
+		     (issue_op[6] ? 34'h1FFFFFFE7 : 34'h1FFFFFFEB))) :
+	       (issue_op[1] ?
+		  (issue_op[0] ?
+		     (issue_op[6] ? 34'h1FFFFFFED : 34'h1FFFFFFF3) :
+		     (issue_op[6] ? 34'h1FFFFFFF7 : 34'h1FFFFFFF9)) :
+		  (issue_op[0] ?
+		     (issue_op[6] ? 34'h1FFFFFFFB : 34'h1FFFFFFFD) :
+		     (issue_op[6] ? 34'h1FFFFFFFF : 34'h200000000))) ;
+  assign modulus$EN = 1'd1 ;
 
-  // register modulus_parity
-  assign modulus_parity$D_IN = x__h3001 ;
-  assign modulus_parity$EN = 1'd1 ;
+  // register modulus_asked
+  assign modulus_asked$D_IN = modulus_asked_written$wget ;
+  assign modulus_asked$EN = 1'b1 ;
+
+  // register modulus_asked_parity
+  assign modulus_asked_parity$D_IN = x__h3036 ;
+  assign modulus_asked_parity$EN = 1'd1 ;
 
   // register word
   always@(issue_op or issue_words)
@@ -224,145 +249,97 @@ module coxrower_mkCox(CLK,
   assign word_parity$EN = 1'd1 ;
 
   // remaining internal signals
-  assign IF_SEXT_SEXT__0b0_CONCAT_fraction_read__2_35_3_ETC___d158 =
-	     (SEXT_SEXT_x519_BITS_10_TO_8__q10[2:0] == 3'd0) ?
-	       SEXT_word_read__8___d148[33:0] :
-	       sum__h9595[34:1] ;
-  assign NOT_extending_parity_read__4_EQ_INV_extending__ETC___d108 =
-	     extending_parity != ~extending || word_parity != ~x__h6818 ||
-	     modulus_parity != ~x__h7204 ||
-	     fraction_parity != ~x__h7586 ;
-  assign SEXT_SEXT_word_BITS_33_TO_25__q7 =
-	     { {11{SEXT_word_BITS_33_TO_25__q6[33]}},
-	       SEXT_word_BITS_33_TO_25__q6 } ;
-  assign SEXT_SEXT_x519_BITS_10_TO_8__q10 =
-	     { {3{SEXT_x519_BITS_10_TO_8__q9[10]}},
-	       SEXT_x519_BITS_10_TO_8__q9 } ;
-  assign SEXT__0b0_CONCAT_fraction__q4 =
-	     { {11{_0b0_CONCAT_fraction__q3[8]}}, _0b0_CONCAT_fraction__q3 } ;
-  assign SEXT_word_BITS_33_TO_25__q6 =
-	     { {25{word_BITS_33_TO_25__q5[8]}}, word_BITS_33_TO_25__q5 } ;
-  assign SEXT_word_read__8___d148 = { {34{word[33]}}, word } ;
-  assign SEXT_x519_BITS_10_TO_8__q9 =
-	     { {8{x519_BITS_10_TO_8__q8[2]}}, x519_BITS_10_TO_8__q8 } ;
-  assign _0b0_CONCAT_fraction__q3 = { 1'b0, fraction } ;
-  assign sum__h9595 =
-	     { SEXT_word_read__8___d148[33:0], 1'b1 } +
-	     { SEXT_word_read__8___d148[33] ? modulus : ~modulus,
-	       !SEXT_word_read__8___d148[33] } ;
-  assign value__h4195 = (issue_op[5:0] == 6'd0) ? 8'd128 : x__h9519[7:0] ;
-  assign word_BITS_33_TO_25__q5 = word[33:25] ;
-  assign x519_BITS_10_TO_8__q8 = x__h9519[10:8] ;
+  assign IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_45_4_ETC___d188 =
+	     (SEXT_SEXT_x749_BITS_10_TO_8__q8[2:0] == 3'd0) ?
+	       SEXT_word_read__8___d178[33:0] :
+	       sum__h10477[34:1] ;
+  assign NOT_extending_parity_read__2_EQ_INV_extending__ETC___d121 =
+	     extending_parity != ~extending || word_parity != ~x__h7075 ||
+	     modulus_asked_parity != ~x__h7461 ||
+	     modulus !=
+	     (modulus_asked[3] ?
+		(modulus_asked[2] ?
+		   (modulus_asked[1] ?
+		      (modulus_asked[0] ? 34'h1FFFFFFB7 : 34'h1FFFFFFBB) :
+		      (modulus_asked[0] ? 34'h1FFFFFFC9 : 34'h1FFFFFFCF)) :
+		   (modulus_asked[1] ?
+		      (modulus_asked[0] ? 34'h1FFFFFFD9 : 34'h1FFFFFFDF) :
+		      (modulus_asked[0] ? 34'h1FFFFFFE7 : 34'h1FFFFFFEB))) :
+		(modulus_asked[2] ?
+		   (modulus_asked[1] ?
+		      (modulus_asked[0] ? 34'h1FFFFFFED : 34'h1FFFFFFF3) :
+		      (modulus_asked[0] ? 34'h1FFFFFFF7 : 34'h1FFFFFFF9)) :
+		   (modulus_asked[1] ?
+		      (modulus_asked[0] ? 34'h1FFFFFFFB : 34'h1FFFFFFFD) :
+		      (modulus_asked[0] ? 34'h1FFFFFFFF : 34'h200000000)))) ;
+  assign NOT_extending_parity_read__2_EQ_INV_extending__ETC___d129 =
+	     NOT_extending_parity_read__2_EQ_INV_extending__ETC___d121 ||
+	     fraction_parity != ~x__h8506 ||
+	     broadcast_parity != ~x__h8891 ;
+  assign SEXT_SEXT_word_BITS_33_TO_25__q5 =
+	     { {11{SEXT_word_BITS_33_TO_25__q4[33]}},
+	       SEXT_word_BITS_33_TO_25__q4 } ;
+  assign SEXT_SEXT_x749_BITS_10_TO_8__q8 =
+	     { {3{SEXT_x749_BITS_10_TO_8__q7[10]}},
+	       SEXT_x749_BITS_10_TO_8__q7 } ;
+  assign SEXT__0b0_CONCAT_fraction__q2 =
+	     { {11{_0b0_CONCAT_fraction__q1[8]}}, _0b0_CONCAT_fraction__q1 } ;
+  assign SEXT_word_BITS_33_TO_25__q4 =
+	     { {25{word_BITS_33_TO_25__q3[8]}}, word_BITS_33_TO_25__q3 } ;
+  assign SEXT_word_read__8___d178 = { {34{word[33]}}, word } ;
+  assign SEXT_x749_BITS_10_TO_8__q7 =
+	     { {8{x749_BITS_10_TO_8__q6[2]}}, x749_BITS_10_TO_8__q6 } ;
+  assign _0b0_CONCAT_fraction__q1 = { 1'b0, fraction } ;
+  assign sum__h10477 =
+	     { SEXT_word_read__8___d178[33:0], 1'b1 } +
+	     { SEXT_word_read__8___d178[33] ? modulus : ~modulus,
+	       !SEXT_word_read__8___d178[33] } ;
+  assign value__h4435 = (issue_op[5:0] == 6'd0) ? 8'd128 : x__h9749[7:0] ;
+  assign word_BITS_33_TO_25__q3 = word[33:25] ;
+  assign x749_BITS_10_TO_8__q6 = x__h9749[10:8] ;
   assign x__h1768 = ~x__h1787 ;
   assign x__h1787 = x__h2000 ^ y__h2001 ;
   assign x__h2000 = x__h2049[8:0] ^ x__h2049[17:9] ;
   assign x__h2049 = word$D_IN ;
-  assign x__h3001 = ~x__h3020 ;
-  assign x__h3020 = x__h3233 ^ y__h3234 ;
-  assign x__h3233 = x__h3282[8:0] ^ x__h3282[17:9] ;
-  assign x__h4237 = ~x__h4256 ;
-  assign x__h4256 = x__h4469 ^ y__h4470 ;
-  assign x__h4469 = value__h4195[1:0] ^ value__h4195[3:2] ;
+  assign x__h3036 = ~x__h3055 ;
+  assign x__h3055 = x__h3268 ^ y__h3269 ;
+  assign x__h3268 =
+	     modulus_asked_written$wget[0] ^ modulus_asked_written$wget[1] ;
+  assign x__h4477 = ~x__h4496 ;
+  assign x__h4496 = x__h4709 ^ y__h4710 ;
+  assign x__h4709 = value__h4435[1:0] ^ value__h4435[3:2] ;
   assign x__h520 = ~issue_op[7] ;
-  assign x__h5476 = ~x__h5495 ;
-  assign x__h5495 = x__h5708 ^ y__h5709 ;
-  assign x__h5708 = x__h5757[8:0] ^ x__h5757[17:9] ;
-  assign x__h5757 =
+  assign x__h5716 = ~x__h5735 ;
+  assign x__h5735 = x__h5948 ^ y__h5949 ;
+  assign x__h5948 = x__h5997[8:0] ^ x__h5997[17:9] ;
+  assign x__h5997 =
 	     extending ?
-	       IF_SEXT_SEXT__0b0_CONCAT_fraction_read__2_35_3_ETC___d158 :
+	       IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_45_4_ETC___d188 :
 	       { putScalar_scalar[32], putScalar_scalar } ;
-  assign x__h6818 = x__h7031 ^ y__h7032 ;
-  assign x__h7031 = word[8:0] ^ word[17:9] ;
-  assign x__h7204 = x__h7417 ^ y__h7418 ;
-  assign x__h7417 = modulus[8:0] ^ modulus[17:9] ;
-  assign x__h7586 = x__h7799 ^ y__h7800 ;
-  assign x__h7799 = fraction[1:0] ^ fraction[3:2] ;
-  assign x__h7975 = x__h8188 ^ y__h8189 ;
-  assign x__h8188 = broadcast[8:0] ^ broadcast[17:9] ;
-  assign x__h9519 =
-	     SEXT__0b0_CONCAT_fraction__q4[10:0] +
-	     SEXT_SEXT_word_BITS_33_TO_25__q7[10:0] ;
+  assign x__h7075 = x__h7288 ^ y__h7289 ;
+  assign x__h7288 = word[8:0] ^ word[17:9] ;
+  assign x__h7461 = x__h7674 ^ y__h7675 ;
+  assign x__h7674 = modulus_asked[0] ^ modulus_asked[1] ;
+  assign x__h8506 = x__h8719 ^ y__h8720 ;
+  assign x__h8719 = fraction[1:0] ^ fraction[3:2] ;
+  assign x__h8891 = x__h9104 ^ y__h9105 ;
+  assign x__h9104 = broadcast[8:0] ^ broadcast[17:9] ;
+  assign x__h9749 =
+	     SEXT__0b0_CONCAT_fraction__q2[10:0] +
+	     SEXT_SEXT_word_BITS_33_TO_25__q5[10:0] ;
   assign y__h2001 = x__h2049[26:18] ^ y__h2088 ;
   assign y__h2088 = { 2'd0, x__h2049[33:27] } ;
-  assign y__h3234 = x__h3282[26:18] ^ y__h3321 ;
-  assign y__h3321 = { 2'd0, x__h3282[33:27] } ;
-  assign y__h4470 = value__h4195[5:4] ^ value__h4195[7:6] ;
-  assign y__h5709 = x__h5757[26:18] ^ y__h5796 ;
-  assign y__h5796 = { 2'd0, x__h5757[33:27] } ;
-  assign y__h7032 = word[26:18] ^ y__h7119 ;
-  assign y__h7119 = { 2'd0, word[33:27] } ;
-  assign y__h7418 = modulus[26:18] ^ y__h7505 ;
-  assign y__h7505 = { 2'd0, modulus[33:27] } ;
-  assign y__h7800 = fraction[5:4] ^ fraction[7:6] ;
-  assign y__h8189 = broadcast[26:18] ^ y__h8276 ;
-  assign y__h8276 = { 2'd0, broadcast[33:27] } ;
-  always@(issue_op)
-  begin
-    case (issue_op[2:0])
-      3'd0:
-	  CASE_issue_op_BITS_2_TO_0_0_8589934592_1_85899_ETC__q1 =
-	      34'h200000000;
-      3'd1:
-	  CASE_issue_op_BITS_2_TO_0_0_8589934592_1_85899_ETC__q1 =
-	      34'h1FFFFFFFD;
-      3'd2:
-	  CASE_issue_op_BITS_2_TO_0_0_8589934592_1_85899_ETC__q1 =
-	      34'h1FFFFFFF9;
-      3'd3:
-	  CASE_issue_op_BITS_2_TO_0_0_8589934592_1_85899_ETC__q1 =
-	      34'h1FFFFFFF3;
-      3'd4:
-	  CASE_issue_op_BITS_2_TO_0_0_8589934592_1_85899_ETC__q1 =
-	      34'h1FFFFFFEB;
-      3'd5:
-	  CASE_issue_op_BITS_2_TO_0_0_8589934592_1_85899_ETC__q1 =
-	      34'h1FFFFFFDF;
-      3'd6:
-	  CASE_issue_op_BITS_2_TO_0_0_8589934592_1_85899_ETC__q1 =
-	      34'h1FFFFFFCF;
-      3'd7:
-	  CASE_issue_op_BITS_2_TO_0_0_8589934592_1_85899_ETC__q1 =
-	      34'h1FFFFFFBB;
-    endcase
-  end
-  always@(issue_op)
-  begin
-    case (issue_op[2:0])
-      3'd0:
-	  CASE_issue_op_BITS_2_TO_0_0_8589934591_1_85899_ETC__q2 =
-	      34'h1FFFFFFFF;
-      3'd1:
-	  CASE_issue_op_BITS_2_TO_0_0_8589934591_1_85899_ETC__q2 =
-	      34'h1FFFFFFFB;
-      3'd2:
-	  CASE_issue_op_BITS_2_TO_0_0_8589934591_1_85899_ETC__q2 =
-	      34'h1FFFFFFF7;
-      3'd3:
-	  CASE_issue_op_BITS_2_TO_0_0_8589934591_1_85899_ETC__q2 =
-	      34'h1FFFFFFED;
-      3'd4:
-	  CASE_issue_op_BITS_2_TO_0_0_8589934591_1_85899_ETC__q2 =
-	      34'h1FFFFFFE7;
-      3'd5:
-	  CASE_issue_op_BITS_2_TO_0_0_8589934591_1_85899_ETC__q2 =
-	      34'h1FFFFFFD9;
-      3'd6:
-	  CASE_issue_op_BITS_2_TO_0_0_8589934591_1_85899_ETC__q2 =
-	      34'h1FFFFFFC9;
-      3'd7:
-	  CASE_issue_op_BITS_2_TO_0_0_8589934591_1_85899_ETC__q2 =
-	      34'h1FFFFFFB7;
-    endcase
-  end
-  always@(issue_op or
-	  CASE_issue_op_BITS_2_TO_0_0_8589934592_1_85899_ETC__q1 or
-	  CASE_issue_op_BITS_2_TO_0_0_8589934591_1_85899_ETC__q2)
-  begin
-    case (issue_op[6])
-      1'd0: x__h3282 = CASE_issue_op_BITS_2_TO_0_0_8589934592_1_85899_ETC__q1;
-      1'd1: x__h3282 = CASE_issue_op_BITS_2_TO_0_0_8589934591_1_85899_ETC__q2;
-    endcase
-  end
+  assign y__h3269 =
+	     modulus_asked_written$wget[2] ^ modulus_asked_written$wget[3] ;
+  assign y__h4710 = value__h4435[5:4] ^ value__h4435[7:6] ;
+  assign y__h5949 = x__h5997[26:18] ^ y__h6036 ;
+  assign y__h6036 = { 2'd0, x__h5997[33:27] } ;
+  assign y__h7289 = word[26:18] ^ y__h7376 ;
+  assign y__h7376 = { 2'd0, word[33:27] } ;
+  assign y__h7675 = modulus_asked[2] ^ modulus_asked[3] ;
+  assign y__h8720 = fraction[5:4] ^ fraction[7:6] ;
+  assign y__h9105 = broadcast[26:18] ^ y__h9192 ;
+  assign y__h9192 = { 2'd0, broadcast[33:27] } ;
 
   // handling of inlined registers
 
@@ -379,8 +356,10 @@ module coxrower_mkCox(CLK,
     if (fraction_parity$EN)
       fraction_parity <= fraction_parity$D_IN;
     if (modulus$EN) modulus <= modulus$D_IN;
-    if (modulus_parity$EN)
-      modulus_parity <= modulus_parity$D_IN;
+    if (modulus_asked$EN)
+      modulus_asked <= modulus_asked$D_IN;
+    if (modulus_asked_parity$EN)
+      modulus_asked_parity <= modulus_asked_parity$D_IN;
     if (word$EN) word <= word$D_IN;
     if (word_parity$EN) word_parity <= word_parity$D_IN;
   end

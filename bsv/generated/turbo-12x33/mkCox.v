@@ -53,9 +53,8 @@ module coxrower_mkCox(CLK,
   wire alarm;
 
   // inlined wires
-  reg [67 : 0] correction_written$wget;
   wire [67 : 0] broadcast_written$wget;
-  wire [59 : 0] offsets_written$wget;
+  wire [3 : 0] offsets_asked_written$wget;
 
   // register alarmed
   reg alarmed;
@@ -71,24 +70,20 @@ module coxrower_mkCox(CLK,
   wire [16 : 0] broadcast_parity$D_IN;
   wire broadcast_parity$EN;
 
-  // register choice
-  reg [3 : 0] choice;
-  wire [3 : 0] choice$D_IN;
-  wire choice$EN;
-
-  // register choice_parity
-  reg choice_parity;
-  wire choice_parity$D_IN, choice_parity$EN;
-
   // register correction
   reg [67 : 0] correction;
   wire [67 : 0] correction$D_IN;
   wire correction$EN;
 
-  // register correction_parity
-  reg [16 : 0] correction_parity;
-  wire [16 : 0] correction_parity$D_IN;
-  wire correction_parity$EN;
+  // register correction_asked
+  reg [6 : 0] correction_asked;
+  wire [6 : 0] correction_asked$D_IN;
+  wire correction_asked$EN;
+
+  // register correction_asked_parity
+  reg [1 : 0] correction_asked_parity;
+  wire [1 : 0] correction_asked_parity$D_IN;
+  wire correction_asked_parity$EN;
 
   // register extending
   reg extending;
@@ -133,10 +128,14 @@ module coxrower_mkCox(CLK,
   wire [59 : 0] offsets$D_IN;
   wire offsets$EN;
 
-  // register offsets_parity
-  reg [14 : 0] offsets_parity;
-  wire [14 : 0] offsets_parity$D_IN;
-  wire offsets_parity$EN;
+  // register offsets_asked
+  reg [3 : 0] offsets_asked;
+  wire [3 : 0] offsets_asked$D_IN;
+  wire offsets_asked$EN;
+
+  // register offsets_asked_parity
+  reg offsets_asked_parity;
+  wire offsets_asked_parity$D_IN, offsets_asked_parity$EN;
 
   // register right
   reg [33 : 0] right;
@@ -177,136 +176,139 @@ module coxrower_mkCox(CLK,
   wire weighing_parity$D_IN, weighing_parity$EN;
 
   // remaining internal signals
-  reg [67 : 0] CASE_choice_0_147573952542431772672_1_14757395_ETC__q29,
-	       CASE_choice_0_147573952645510987776_1_14757395_ETC__q28,
-	       CASE_choice_0_221360928914579390464_1_22136092_ETC__q27,
-	       CASE_choice_0_73786976273363369984_1_737869762_ETC__q30;
-  reg [33 : 0] x__h3296, x__h4529;
-  reg [8 : 0] CASE_x3337_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_8__ETC__q21,
-	      CASE_x3337_0_0_1_0_2_1_3_1_4_1_5_1_6_1_7_1_8_1_ETC__q19,
-	      CASE_x3337_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_8_1_ETC__q16,
-	      CASE_x3337_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23,
-	      CASE_x3337_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18;
-  reg CASE_x3337_0_0_1_0_2_0_3_0_4_0_5_1_6_1_7_1_8_0_ETC__q22,
-      CASE_x3337_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_0_8_1_ETC__q17,
-      CASE_x3337_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_1_8_1_ETC__q20,
-      CASE_x3337_0_1_1_0_2_0_3_1_4_0_5_1_6_0_7_0_8_1_ETC__q15;
-  wire [109 : 0] SEXT_leftCross__q14, SEXT_rightCross__q31;
-  wire [102 : 0] SEXT_total__q13;
-  wire [67 : 0] SEXT_total_read__25_79_BITS_34_TO_0_80_CONCAT__ETC___d585;
+  reg [33 : 0] x__h2054, x__h3287;
+  wire [109 : 0] SEXT_leftCross__q16, SEXT_rightCross__q17;
+  wire [102 : 0] SEXT_total__q15;
+  wire [67 : 0] IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_3_ETC___d478,
+		IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_3_ETC___d492,
+		IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_3_ETC___d505,
+		IF_correction_asked_read__71_BIT_1_65_THEN_IF__ETC___d569,
+		IF_correction_asked_read__71_BIT_1_65_THEN_IF__ETC___d581,
+		IF_correction_asked_read__71_BIT_1_65_THEN_IF__ETC___d595,
+		IF_correction_asked_read__71_BIT_1_65_THEN_IF__ETC___d608,
+		IF_correction_asked_read__71_BIT_4_62_THEN_IF__ETC___d591,
+		IF_correction_asked_read__71_BIT_5_61_THEN_IF__ETC___d619,
+		IF_correction_asked_read__71_BIT_6_76_THEN_IF__ETC___d620,
+		IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d456,
+		IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d468,
+		IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d482,
+		IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d495,
+		SEXT_total_read__05_69_BITS_34_TO_0_70_CONCAT__ETC___d675;
+  wire [59 : 0] IF_issue_op_BIT_0_56_THEN_IF_source_THEN_33865_ETC___d659,
+		IF_issue_op_BIT_1_55_THEN_IF_issue_op_BIT_0_56_ETC___d663,
+		IF_issue_op_BIT_1_55_THEN_IF_issue_op_BIT_0_56_ETC___d667,
+		IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d525;
   wire [45 : 0] SEXT_SEXT_left_BITS_33_TO_24__q9,
 		SEXT_SEXT_right_BITS_33_TO_2401__q12;
-  wire [44 : 0] SEXT__0b0_CONCAT_x0536__q4, SEXT__0b0_CONCAT_x8510__q2;
-  wire [41 : 0] IF_offsets_read__1_BIT_0_38_THEN_INV_IF_offset_ETC___d423,
-		IF_offsets_read__1_BIT_11_95_THEN_SEXT_right_r_ETC___d420,
-		IF_offsets_read__1_BIT_1_39_THEN_SEXT_right_re_ETC___d381,
-		IF_offsets_read__1_BIT_21_24_THEN_SEXT_right_r_ETC___d449,
-		IF_offsets_read__1_BIT_30_23_THEN_INV_IF_offse_ETC___d308,
-		IF_offsets_read__1_BIT_31_24_THEN_SEXT_left_re_ETC___d266,
-		IF_offsets_read__1_BIT_41_80_THEN_SEXT_left_re_ETC___d305,
-		IF_offsets_read__1_BIT_51_09_THEN_SEXT_left_re_ETC___d334,
-		SEXT_left_read__8___d225,
-		SEXT_right_read__0___d340,
-		x__h13559,
-		x__h14792;
-  wire [34 : 0] x__h12324;
+  wire [44 : 0] SEXT__0b0_CONCAT_x5044__q2, SEXT__0b0_CONCAT_x7249__q4;
+  wire [41 : 0] IF_offsets_read__05_BIT_0_21_THEN_INV_IF_offse_ETC___d406,
+		IF_offsets_read__05_BIT_11_78_THEN_SEXT_right__ETC___d403,
+		IF_offsets_read__05_BIT_1_22_THEN_SEXT_right_r_ETC___d364,
+		IF_offsets_read__05_BIT_21_07_THEN_SEXT_right__ETC___d432,
+		IF_offsets_read__05_BIT_30_06_THEN_INV_IF_offs_ETC___d291,
+		IF_offsets_read__05_BIT_31_07_THEN_SEXT_left_r_ETC___d249,
+		IF_offsets_read__05_BIT_41_63_THEN_SEXT_left_r_ETC___d288,
+		IF_offsets_read__05_BIT_51_92_THEN_SEXT_left_r_ETC___d317,
+		SEXT_left_read__8___d208,
+		SEXT_right_read__0___d323,
+		x__h10905,
+		x__h9672;
+  wire [34 : 0] x__h8437;
   wire [33 : 0] SEXT_left_BITS_33_TO_24__q8, SEXT_right_BITS_33_TO_240__q11;
   wire [21 : 0] SEXT__0b0_CONCAT_fraction__q6;
-  wire [16 : 0] x__h15746,
-		x__h15765,
-		x__h15978,
-		x__h16985,
-		x__h17004,
-		x__h17217,
-		x__h31137,
-		x__h31350,
-		x__h31522,
-		x__h31735,
-		y__h15979,
-		y__h17218,
-		y__h31351,
-		y__h31736;
-  wire [14 : 0] SEXT_SEXT_SEXT__0b0_CONCAT_fraction_read__00_5_ETC__q26,
-		x__h28156,
-		x__h28369,
-		x__h6581,
-		x__h6600,
-		x__h6813,
-		y__h28370,
-		y__h6814;
-  wire [11 : 0] SEXT_SEXT__0b0_CONCAT_fraction_read__00_53_54__ETC__q25,
-		SEXT__0b0_CONCAT_fraction_read__00_53_54_BITS__ETC___d463;
-  wire [10 : 0] x__h13278,
-		x__h13297,
-		x__h13510,
-		x__h14511,
-		x__h14530,
-		x__h14743,
-		x__h30369,
-		x__h30582,
-		x__h30751,
-		x__h30964,
-		y__h13511,
-		y__h13598,
-		y__h14744,
-		y__h14831,
-		y__h30583,
-		y__h30670,
-		y__h30965,
-		y__h31052;
+  wire [16 : 0] x__h13326,
+		x__h13345,
+		x__h13558,
+		x__h66100,
+		x__h66313,
+		y__h13559,
+		y__h66314;
+  wire [14 : 0] SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_37_B_ETC___d448;
+  wire [11 : 0] SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_37_B_ETC__q14,
+		SEXT__0b0_CONCAT_fraction_read__0_36_37_BITS_1_ETC___d446;
+  wire [10 : 0] x__h10624,
+		x__h10643,
+		x__h10856,
+		x__h54131,
+		x__h54344,
+		x__h54513,
+		x__h54726,
+		x__h9391,
+		x__h9410,
+		x__h9623,
+		y__h10857,
+		y__h10944,
+		y__h54345,
+		y__h54432,
+		y__h54727,
+		y__h54814,
+		y__h9624,
+		y__h9711;
   wire [9 : 0] _0b0_CONCAT_fraction__q5,
 	       left_BITS_33_TO_24__q7,
 	       right_BITS_33_TO_24__q10;
-  wire [8 : 0] value__h9534,
-	       x__h12043,
-	       x__h12062,
-	       x__h12275,
-	       x__h27384,
-	       x__h27597,
-	       x__h27766,
-	       x__h27979,
-	       x__h29977,
-	       x__h3015,
-	       x__h30190,
-	       x__h3034,
-	       x__h3247,
-	       x__h4248,
-	       x__h4267,
-	       x__h4480,
-	       y__h12276,
-	       y__h12363,
-	       y__h27598,
-	       y__h27685,
-	       y__h27980,
-	       y__h28067,
-	       y__h30191,
-	       y__h30278,
-	       y__h3248,
-	       y__h3335,
-	       y__h4481,
-	       y__h4568;
-  wire [3 : 0] x__h33337;
-  wire [2 : 0] SEXT__0b0_CONCAT_fraction_read__00_53_54_BITS__ETC__q24,
-	       _0b0_CONCAT_x0536__q3,
-	       _0b0_CONCAT_x8510__q1,
-	       x__h29211,
-	       x__h29424,
-	       x__h9576,
-	       x__h9595,
-	       x__h9808;
-  wire [1 : 0] x__h18510, x__h20536;
-  wire NOT_leftCross_parity_read__16_EQ_INV_leftCross_ETC___d530,
-       NOT_offsets_parity_read__00_EQ_INV_offsets_rea_ETC___d514,
-       NOT_weighing_parity_read__85_EQ_INV_weighing_r_ETC___d499,
-       x__h10808,
-       x__h1774,
-       x__h1793,
-       x__h2006,
-       x__h26995,
-       x__h27208,
+  wire [8 : 0] value__h5647,
+	       x__h1773,
+	       x__h1792,
+	       x__h2005,
+	       x__h3006,
+	       x__h3025,
+	       x__h30330,
+	       x__h30543,
+	       x__h30716,
+	       x__h30929,
+	       x__h3238,
+	       x__h53737,
+	       x__h53950,
+	       x__h8156,
+	       x__h8175,
+	       x__h8388,
+	       y__h2006,
+	       y__h2093,
+	       y__h30544,
+	       y__h30631,
+	       y__h30930,
+	       y__h31017,
+	       y__h3239,
+	       y__h3326,
+	       y__h53951,
+	       y__h54038,
+	       y__h8389,
+	       y__h8476;
+  wire [6 : 0] x__h12173;
+  wire [2 : 0] SEXT__0b0_CONCAT_fraction_read__0_36_37_BITS_1_ETC__q13,
+	       _0b0_CONCAT_x5044__q1,
+	       _0b0_CONCAT_x7249__q3,
+	       x__h52971,
+	       x__h53184,
+	       x__h5689,
+	       x__h5708,
+	       x__h5921;
+  wire [1 : 0] x__h11892,
+	       x__h11911,
+	       x__h12124,
+	       x__h15044,
+	       x__h17249,
+	       x__h54899,
+	       x__h55112,
+	       y__h12125,
+	       y__h12214,
+	       y__h55113,
+	       y__h55202;
+  wire NOT_leftCross_parity_read__50_EQ_INV_leftCross_ETC___d624,
+       NOT_offsets_read__05_EQ_IF_offsets_asked_read__ETC___d548,
+       NOT_weighing_parity_read__08_EQ_INV_weighing_r_ETC___d522,
+       NOT_weighing_parity_read__08_EQ_INV_weighing_r_ETC___d629,
+       offsets_read__05_EQ_IF_offsets_asked_read__1_B_ETC___d535,
+       x__h31098,
+       x__h31311,
+       x__h4259,
+       x__h4278,
+       x__h4491,
        x__h525,
-       y__h2007,
-       y__h27209;
+       x__h6921,
+       y__h31312,
+       y__h4492;
 
   // value method block_bus
   assign bus = broadcast ;
@@ -315,55 +317,18 @@ module coxrower_mkCox(CLK,
   assign alarm = alarmed ;
 
   // inlined wires
-  assign offsets_written$wget =
-	     { 9'd1,
-	       CASE_x3337_0_1_1_0_2_0_3_1_4_0_5_1_6_0_7_0_8_1_ETC__q15,
-	       CASE_x3337_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_8_1_ETC__q16,
-	       CASE_x3337_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_0_8_1_ETC__q17,
-	       CASE_x3337_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18,
-	       1'd0,
-	       CASE_x3337_0_0_1_0_2_1_3_1_4_1_5_1_6_1_7_1_8_1_ETC__q19,
-	       CASE_x3337_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_1_8_1_ETC__q20,
-	       CASE_x3337_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_8__ETC__q21,
-	       CASE_x3337_0_0_1_0_2_0_3_0_4_0_5_1_6_1_7_1_8_0_ETC__q22,
-	       CASE_x3337_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23,
-	       1'd0 } ;
-  always@(SEXT_SEXT_SEXT__0b0_CONCAT_fraction_read__00_5_ETC__q26 or
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 or
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 or
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 or
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30)
-  begin
-    case (SEXT_SEXT_SEXT__0b0_CONCAT_fraction_read__00_5_ETC__q26[2:0])
-      3'd0: correction_written$wget = 68'h00000000100000000;
-      3'd1:
-	  correction_written$wget =
-	      CASE_choice_0_221360928914579390464_1_22136092_ETC__q27;
-      3'd2:
-	  correction_written$wget =
-	      CASE_choice_0_147573952645510987776_1_14757395_ETC__q28;
-      3'd6:
-	  correction_written$wget =
-	      CASE_choice_0_147573952542431772672_1_14757395_ETC__q29;
-      3'd7:
-	  correction_written$wget =
-	      CASE_choice_0_73786976273363369984_1_737869762_ETC__q30;
-      default: correction_written$wget = 68'h00000000100000000;
-    endcase
-  end
+  assign offsets_asked_written$wget = { issue_op[2:0], source } ;
   assign broadcast_written$wget =
 	     extending ?
-	       SEXT_total_read__25_79_BITS_34_TO_0_80_CONCAT__ETC___d585 -
-	       SEXT_rightCross__q31[67:0] :
+	       SEXT_total_read__05_69_BITS_34_TO_0_70_CONCAT__ETC___d675 -
+	       SEXT_rightCross__q17[67:0] :
 	       { {35{putScalar_scalar[32]}}, putScalar_scalar } +
 	       68'h00000000100000000 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_weighing_parity_read__85_EQ_INV_weighing_r_ETC___d499 ||
-	      NOT_offsets_parity_read__00_EQ_INV_offsets_rea_ETC___d514 ||
-	      NOT_leftCross_parity_read__16_EQ_INV_leftCross_ETC___d530) ;
+	     NOT_weighing_parity_read__08_EQ_INV_weighing_r_ETC___d629 ;
   assign alarmed$EN = 1'd1 ;
 
   // register broadcast
@@ -371,87 +336,97 @@ module coxrower_mkCox(CLK,
   assign broadcast$EN = 1'b1 ;
 
   // register broadcast_parity
-  assign broadcast_parity$D_IN = x__h16985 ;
+  assign broadcast_parity$D_IN = x__h13326 ;
   assign broadcast_parity$EN = 1'd1 ;
 
-  // register choice
-  assign choice$D_IN = x__h33337 ;
-  assign choice$EN = 1'b1 ;
-
-  // register choice_parity
-  assign choice_parity$D_IN = x__h1774 ;
-  assign choice_parity$EN = 1'd1 ;
-
   // register correction
-  assign correction$D_IN = correction_written$wget ;
-  assign correction$EN = 1'b1 ;
+  assign correction$D_IN =
+	     SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_37_B_ETC___d448[2] ?
+	       (SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_37_B_ETC___d448[1] ?
+		  IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_3_ETC___d478 :
+		  68'h00000000100000000) :
+	       (SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_37_B_ETC___d448[1] ?
+		  IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_3_ETC___d492 :
+		  IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_3_ETC___d505) ;
+  assign correction$EN = 1'd1 ;
 
-  // register correction_parity
-  assign correction_parity$D_IN = x__h15746 ;
-  assign correction_parity$EN = 1'd1 ;
+  // register correction_asked
+  assign correction_asked$D_IN = x__h12173 ;
+  assign correction_asked$EN = 1'b1 ;
+
+  // register correction_asked_parity
+  assign correction_asked_parity$D_IN = x__h11892 ;
+  assign correction_asked_parity$EN = 1'd1 ;
 
   // register extending
   assign extending$D_IN = weighing ;
   assign extending$EN = 1'b1 ;
 
   // register extending_parity
-  assign extending_parity$D_IN = x__h10808 ;
+  assign extending_parity$D_IN = x__h6921 ;
   assign extending_parity$EN = 1'd1 ;
 
   // register fraction
-  assign fraction$D_IN = value__h9534 ;
+  assign fraction$D_IN = value__h5647 ;
   assign fraction$EN = 1'b1 ;
 
   // register fraction_parity
-  assign fraction_parity$D_IN = x__h9576 ;
+  assign fraction_parity$D_IN = x__h5689 ;
   assign fraction_parity$EN = 1'd1 ;
 
   // register left
-  assign left$D_IN = x__h3296 ;
+  assign left$D_IN = x__h2054 ;
   assign left$EN = 1'b1 ;
 
   // register leftCross
-  assign leftCross$D_IN = x__h13559 ;
+  assign leftCross$D_IN = x__h9672 ;
   assign leftCross$EN = 1'b1 ;
 
   // register leftCross_parity
-  assign leftCross_parity$D_IN = x__h13278 ;
+  assign leftCross_parity$D_IN = x__h9391 ;
   assign leftCross_parity$EN = 1'd1 ;
 
   // register left_parity
-  assign left_parity$D_IN = x__h3015 ;
+  assign left_parity$D_IN = x__h1773 ;
   assign left_parity$EN = 1'd1 ;
 
   // register offsets
-  assign offsets$D_IN = offsets_written$wget ;
-  assign offsets$EN = 1'b1 ;
+  assign offsets$D_IN =
+	     issue_op[2] ?
+	       IF_issue_op_BIT_1_55_THEN_IF_issue_op_BIT_0_56_ETC___d663 :
+	       IF_issue_op_BIT_1_55_THEN_IF_issue_op_BIT_0_56_ETC___d667 ;
+  assign offsets$EN = 1'd1 ;
 
-  // register offsets_parity
-  assign offsets_parity$D_IN = x__h6581 ;
-  assign offsets_parity$EN = 1'd1 ;
+  // register offsets_asked
+  assign offsets_asked$D_IN = offsets_asked_written$wget ;
+  assign offsets_asked$EN = 1'b1 ;
+
+  // register offsets_asked_parity
+  assign offsets_asked_parity$D_IN = x__h4259 ;
+  assign offsets_asked_parity$EN = 1'd1 ;
 
   // register right
-  assign right$D_IN = x__h4529 ;
+  assign right$D_IN = x__h3287 ;
   assign right$EN = 1'b1 ;
 
   // register rightCross
-  assign rightCross$D_IN = x__h14792 ;
+  assign rightCross$D_IN = x__h10905 ;
   assign rightCross$EN = 1'b1 ;
 
   // register rightCross_parity
-  assign rightCross_parity$D_IN = x__h14511 ;
+  assign rightCross_parity$D_IN = x__h10624 ;
   assign rightCross_parity$EN = 1'd1 ;
 
   // register right_parity
-  assign right_parity$D_IN = x__h4248 ;
+  assign right_parity$D_IN = x__h3006 ;
   assign right_parity$EN = 1'd1 ;
 
   // register total
-  assign total$D_IN = x__h12324 ;
+  assign total$D_IN = x__h8437 ;
   assign total$EN = 1'b1 ;
 
   // register total_parity
-  assign total_parity$D_IN = x__h12043 ;
+  assign total_parity$D_IN = x__h8156 ;
   assign total_parity$EN = 1'd1 ;
 
   // register weighing
@@ -463,197 +438,466 @@ module coxrower_mkCox(CLK,
   assign weighing_parity$EN = 1'd1 ;
 
   // remaining internal signals
-  assign IF_offsets_read__1_BIT_0_38_THEN_INV_IF_offset_ETC___d423 =
+  assign IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_3_ETC___d478 =
+	     SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_37_B_ETC___d448[0] ?
+	       (offsets_asked[3] ?
+		  (offsets_asked[2] ?
+		     IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d456 :
+		     (offsets_asked[1] ?
+			(offsets_asked[0] ?
+			   68'h3FFFFFCE1000095AF :
+			   68'h3FFFFFD7500006445) :
+			(offsets_asked[0] ?
+			   68'h3FFFFFE69000026EB :
+			   68'h3FFFFFE8500002241))) :
+		  (offsets_asked[2] ?
+		     (offsets_asked[1] ?
+			(offsets_asked[0] ?
+			   68'h3FFFFFF0100000FAF :
+			   68'h3FFFFFF1500000D35) :
+			(offsets_asked[0] ?
+			   68'h3FFFFFF81000003CF :
+			   68'h3FFFFFF95000002B5)) :
+		     IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d456)) :
+	       (offsets_asked[3] ?
+		  (offsets_asked[2] ?
+		     IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d468 :
+		     (offsets_asked[1] ?
+			(offsets_asked[0] ?
+			   68'h7FFFFF9C100012B5E :
+			   68'h7FFFFFAE90000C88A) :
+			(offsets_asked[0] ?
+			   68'h7FFFFFCD100004DD6 :
+			   68'h7FFFFFD0900004482))) :
+		  (offsets_asked[2] ?
+		     (offsets_asked[1] ?
+			(offsets_asked[0] ?
+			   68'h7FFFFFE0100001F5E :
+			   68'h7FFFFFE2900001A6A) :
+			(offsets_asked[0] ?
+			   68'h7FFFFFF010000079E :
+			   68'h7FFFFFF290000056A)) :
+		     IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d468)) ;
+  assign IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_3_ETC___d492 =
+	     SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_37_B_ETC___d448[0] ?
+	       68'h00000000100000000 :
+	       (offsets_asked[3] ?
+		  (offsets_asked[2] ?
+		     IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d482 :
+		     (offsets_asked[1] ?
+			(offsets_asked[0] ?
+			   68'h800000640FFFED4A2 :
+			   68'h800000518FFFF3776) :
+			(offsets_asked[0] ?
+			   68'h800000330FFFFB22A :
+			   68'h8000002F8FFFFBB7E))) :
+		  (offsets_asked[2] ?
+		     (offsets_asked[1] ?
+			(offsets_asked[0] ?
+			   68'h800000200FFFFE0A2 :
+			   68'h8000001D8FFFFE596) :
+			(offsets_asked[0] ?
+			   68'h800000100FFFFF862 :
+			   68'h8000000D8FFFFFA96)) :
+		     IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d482)) ;
+  assign IF_SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_3_ETC___d505 =
+	     SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_37_B_ETC___d448[0] ?
+	       (offsets_asked[3] ?
+		  (offsets_asked[2] ?
+		     IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d495 :
+		     (offsets_asked[1] ?
+			(offsets_asked[0] ?
+			   68'hC00000320FFFF6A51 :
+			   68'hC0000028CFFFF9BBB) :
+			(offsets_asked[0] ?
+			   68'hC00000198FFFFD915 :
+			   68'hC0000017CFFFFDDBF))) :
+		  (offsets_asked[2] ?
+		     (offsets_asked[1] ?
+			(offsets_asked[0] ?
+			   68'hC00000100FFFFF051 :
+			   68'hC000000ECFFFFF2CB) :
+			(offsets_asked[0] ?
+			   68'hC00000080FFFFFC31 :
+			   68'hC0000006CFFFFFD4B)) :
+		     IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d495)) :
+	       68'h00000000100000000 ;
+  assign IF_correction_asked_read__71_BIT_1_65_THEN_IF__ETC___d569 =
+	     correction_asked[1] ?
+	       (correction_asked[0] ?
+		  68'h3FFFFFFC9000000AB :
+		  68'h3FFFFFFD90000005B) :
+	       (correction_asked[0] ?
+		  68'h3FFFFFFF500000005 :
+		  68'h3FFFFFFFB00000000) ;
+  assign IF_correction_asked_read__71_BIT_1_65_THEN_IF__ETC___d581 =
+	     correction_asked[1] ?
+	       (correction_asked[0] ?
+		  68'h7FFFFFF9100000156 :
+		  68'h7FFFFFFB1000000B6) :
+	       (correction_asked[0] ?
+		  68'h7FFFFFFE90000000A :
+		  68'h7FFFFFFF500000000) ;
+  assign IF_correction_asked_read__71_BIT_1_65_THEN_IF__ETC___d595 =
+	     correction_asked[1] ?
+	       (correction_asked[0] ?
+		  68'h800000070FFFFFEAA :
+		  68'h800000050FFFFFF4A) :
+	       (correction_asked[0] ?
+		  68'h800000018FFFFFFF6 :
+		  68'h80000000D00000000) ;
+  assign IF_correction_asked_read__71_BIT_1_65_THEN_IF__ETC___d608 =
+	     correction_asked[1] ?
+	       (correction_asked[0] ?
+		  68'hC00000038FFFFFF55 :
+		  68'hC00000028FFFFFFA5) :
+	       (correction_asked[0] ?
+		  68'hC0000000CFFFFFFFB :
+		  68'hC0000000700000000) ;
+  assign IF_correction_asked_read__71_BIT_4_62_THEN_IF__ETC___d591 =
+	     correction_asked[4] ?
+	       (correction_asked[3] ?
+		  (correction_asked[2] ?
+		     IF_correction_asked_read__71_BIT_1_65_THEN_IF__ETC___d569 :
+		     (correction_asked[1] ?
+			(correction_asked[0] ?
+			   68'h3FFFFFCE1000095AF :
+			   68'h3FFFFFD7500006445) :
+			(correction_asked[0] ?
+			   68'h3FFFFFE69000026EB :
+			   68'h3FFFFFE8500002241))) :
+		  (correction_asked[2] ?
+		     (correction_asked[1] ?
+			(correction_asked[0] ?
+			   68'h3FFFFFF0100000FAF :
+			   68'h3FFFFFF1500000D35) :
+			(correction_asked[0] ?
+			   68'h3FFFFFF81000003CF :
+			   68'h3FFFFFF95000002B5)) :
+		     IF_correction_asked_read__71_BIT_1_65_THEN_IF__ETC___d569)) :
+	       (correction_asked[3] ?
+		  (correction_asked[2] ?
+		     IF_correction_asked_read__71_BIT_1_65_THEN_IF__ETC___d581 :
+		     (correction_asked[1] ?
+			(correction_asked[0] ?
+			   68'h7FFFFF9C100012B5E :
+			   68'h7FFFFFAE90000C88A) :
+			(correction_asked[0] ?
+			   68'h7FFFFFCD100004DD6 :
+			   68'h7FFFFFD0900004482))) :
+		  (correction_asked[2] ?
+		     (correction_asked[1] ?
+			(correction_asked[0] ?
+			   68'h7FFFFFE0100001F5E :
+			   68'h7FFFFFE2900001A6A) :
+			(correction_asked[0] ?
+			   68'h7FFFFFF010000079E :
+			   68'h7FFFFFF290000056A)) :
+		     IF_correction_asked_read__71_BIT_1_65_THEN_IF__ETC___d581)) ;
+  assign IF_correction_asked_read__71_BIT_5_61_THEN_IF__ETC___d619 =
+	     correction_asked[5] ?
+	       (correction_asked[4] ?
+		  68'h00000000100000000 :
+		  (correction_asked[3] ?
+		     (correction_asked[2] ?
+			IF_correction_asked_read__71_BIT_1_65_THEN_IF__ETC___d595 :
+			(correction_asked[1] ?
+			   (correction_asked[0] ?
+			      68'h800000640FFFED4A2 :
+			      68'h800000518FFFF3776) :
+			   (correction_asked[0] ?
+			      68'h800000330FFFFB22A :
+			      68'h8000002F8FFFFBB7E))) :
+		     (correction_asked[2] ?
+			(correction_asked[1] ?
+			   (correction_asked[0] ?
+			      68'h800000200FFFFE0A2 :
+			      68'h8000001D8FFFFE596) :
+			   (correction_asked[0] ?
+			      68'h800000100FFFFF862 :
+			      68'h8000000D8FFFFFA96)) :
+			IF_correction_asked_read__71_BIT_1_65_THEN_IF__ETC___d595))) :
+	       (correction_asked[4] ?
+		  (correction_asked[3] ?
+		     (correction_asked[2] ?
+			IF_correction_asked_read__71_BIT_1_65_THEN_IF__ETC___d608 :
+			(correction_asked[1] ?
+			   (correction_asked[0] ?
+			      68'hC00000320FFFF6A51 :
+			      68'hC0000028CFFFF9BBB) :
+			   (correction_asked[0] ?
+			      68'hC00000198FFFFD915 :
+			      68'hC0000017CFFFFDDBF))) :
+		     (correction_asked[2] ?
+			(correction_asked[1] ?
+			   (correction_asked[0] ?
+			      68'hC00000100FFFFF051 :
+			      68'hC000000ECFFFFF2CB) :
+			   (correction_asked[0] ?
+			      68'hC00000080FFFFFC31 :
+			      68'hC0000006CFFFFFD4B)) :
+			IF_correction_asked_read__71_BIT_1_65_THEN_IF__ETC___d608)) :
+		  68'h00000000100000000) ;
+  assign IF_correction_asked_read__71_BIT_6_76_THEN_IF__ETC___d620 =
+	     correction_asked[6] ?
+	       (correction_asked[5] ?
+		  IF_correction_asked_read__71_BIT_4_62_THEN_IF__ETC___d591 :
+		  68'h00000000100000000) :
+	       IF_correction_asked_read__71_BIT_5_61_THEN_IF__ETC___d619 ;
+  assign IF_issue_op_BIT_0_56_THEN_IF_source_THEN_33865_ETC___d659 =
+	     issue_op[0] ?
+	       (source ? 60'h00C080800200010 : 60'h008090800300010) :
+	       (source ? 60'h008000200000002 : 60'h00C000200000000) ;
+  assign IF_issue_op_BIT_1_55_THEN_IF_issue_op_BIT_0_56_ETC___d663 =
+	     issue_op[1] ?
+	       IF_issue_op_BIT_0_56_THEN_IF_source_THEN_33865_ETC___d659 :
+	       (issue_op[0] ?
+		  (source ? 60'h008218000310100 : 60'h008818000202100) :
+		  (source ? 60'h00C094000208080 : 60'h00C214000308080)) ;
+  assign IF_issue_op_BIT_1_55_THEN_IF_issue_op_BIT_0_56_ETC___d667 =
+	     issue_op[1] ?
+	       (issue_op[0] ?
+		  (source ? 60'h008102000304480 : 60'h008082000208480) :
+		  (source ? 60'h00C101000204440 : 60'h008001000202020)) :
+	       IF_issue_op_BIT_0_56_THEN_IF_source_THEN_33865_ETC___d659 ;
+  assign IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d456 =
+	     offsets_asked[1] ?
+	       (offsets_asked[0] ?
+		  68'h3FFFFFFC9000000AB :
+		  68'h3FFFFFFD90000005B) :
+	       (offsets_asked[0] ?
+		  68'h3FFFFFFF500000005 :
+		  68'h3FFFFFFFB00000000) ;
+  assign IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d468 =
+	     offsets_asked[1] ?
+	       (offsets_asked[0] ?
+		  68'h7FFFFFF9100000156 :
+		  68'h7FFFFFFB1000000B6) :
+	       (offsets_asked[0] ?
+		  68'h7FFFFFFE90000000A :
+		  68'h7FFFFFFF500000000) ;
+  assign IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d482 =
+	     offsets_asked[1] ?
+	       (offsets_asked[0] ?
+		  68'h800000070FFFFFEAA :
+		  68'h800000050FFFFFF4A) :
+	       (offsets_asked[0] ?
+		  68'h800000018FFFFFFF6 :
+		  68'h80000000D00000000) ;
+  assign IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d495 =
+	     offsets_asked[1] ?
+	       (offsets_asked[0] ?
+		  68'hC00000038FFFFFF55 :
+		  68'hC00000028FFFFFFA5) :
+	       (offsets_asked[0] ?
+		  68'hC0000000CFFFFFFFB :
+		  68'hC0000000700000000) ;
+  assign IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d525 =
+	     offsets_asked[1] ?
+	       (offsets_asked[0] ?
+		  60'h00C080800200010 :
+		  60'h008090800300010) :
+	       (offsets_asked[0] ?
+		  60'h008000200000002 :
+		  60'h00C000200000000) ;
+  assign IF_offsets_read__05_BIT_0_21_THEN_INV_IF_offse_ETC___d406 =
 	     ((offsets[0] ?
-		 ~IF_offsets_read__1_BIT_1_39_THEN_SEXT_right_re_ETC___d381 :
-		 IF_offsets_read__1_BIT_1_39_THEN_SEXT_right_re_ETC___d381) |
-	      SEXT__0b0_CONCAT_x0536__q4[41:0]) +
+		 ~IF_offsets_read__05_BIT_1_22_THEN_SEXT_right_r_ETC___d364 :
+		 IF_offsets_read__05_BIT_1_22_THEN_SEXT_right_r_ETC___d364) |
+	      SEXT__0b0_CONCAT_x7249__q4[41:0]) +
 	     (offsets[10] ?
-		~IF_offsets_read__1_BIT_11_95_THEN_SEXT_right_r_ETC___d420 :
-		IF_offsets_read__1_BIT_11_95_THEN_SEXT_right_r_ETC___d420) ;
-  assign IF_offsets_read__1_BIT_11_95_THEN_SEXT_right_r_ETC___d420 =
-	     (offsets[11] ? SEXT_right_read__0___d340 : 42'd0) |
+		~IF_offsets_read__05_BIT_11_78_THEN_SEXT_right__ETC___d403 :
+		IF_offsets_read__05_BIT_11_78_THEN_SEXT_right__ETC___d403) ;
+  assign IF_offsets_read__05_BIT_11_78_THEN_SEXT_right__ETC___d403 =
+	     (offsets[11] ? SEXT_right_read__0___d323 : 42'd0) |
 	     (offsets[12] ?
-		{ SEXT_right_read__0___d340[40:0], 1'd0 } :
+		{ SEXT_right_read__0___d323[40:0], 1'd0 } :
 		42'd0) |
 	     (offsets[13] ?
-		{ SEXT_right_read__0___d340[39:0], 2'd0 } :
+		{ SEXT_right_read__0___d323[39:0], 2'd0 } :
 		42'd0) |
 	     (offsets[14] ?
-		{ SEXT_right_read__0___d340[38:0], 3'd0 } :
+		{ SEXT_right_read__0___d323[38:0], 3'd0 } :
 		42'd0) |
 	     (offsets[15] ?
-		{ SEXT_right_read__0___d340[37:0], 4'd0 } :
+		{ SEXT_right_read__0___d323[37:0], 4'd0 } :
 		42'd0) |
 	     (offsets[16] ?
-		{ SEXT_right_read__0___d340[36:0], 5'd0 } :
+		{ SEXT_right_read__0___d323[36:0], 5'd0 } :
 		42'd0) |
 	     (offsets[17] ?
-		{ SEXT_right_read__0___d340[35:0], 6'd0 } :
+		{ SEXT_right_read__0___d323[35:0], 6'd0 } :
 		42'd0) |
 	     (offsets[18] ?
-		{ SEXT_right_read__0___d340[34:0], 7'd0 } :
+		{ SEXT_right_read__0___d323[34:0], 7'd0 } :
 		42'd0) |
 	     (offsets[19] ?
-		{ SEXT_right_read__0___d340[33:0], 8'd0 } :
+		{ SEXT_right_read__0___d323[33:0], 8'd0 } :
 		42'd0) ;
-  assign IF_offsets_read__1_BIT_1_39_THEN_SEXT_right_re_ETC___d381 =
-	     (offsets[1] ? SEXT_right_read__0___d340 : 42'd0) |
+  assign IF_offsets_read__05_BIT_1_22_THEN_SEXT_right_r_ETC___d364 =
+	     (offsets[1] ? SEXT_right_read__0___d323 : 42'd0) |
 	     (offsets[2] ?
-		{ SEXT_right_read__0___d340[40:0], 1'd0 } :
+		{ SEXT_right_read__0___d323[40:0], 1'd0 } :
 		42'd0) |
 	     (offsets[3] ?
-		{ SEXT_right_read__0___d340[39:0], 2'd0 } :
+		{ SEXT_right_read__0___d323[39:0], 2'd0 } :
 		42'd0) |
 	     (offsets[4] ?
-		{ SEXT_right_read__0___d340[38:0], 3'd0 } :
+		{ SEXT_right_read__0___d323[38:0], 3'd0 } :
 		42'd0) |
 	     (offsets[5] ?
-		{ SEXT_right_read__0___d340[37:0], 4'd0 } :
+		{ SEXT_right_read__0___d323[37:0], 4'd0 } :
 		42'd0) |
 	     (offsets[6] ?
-		{ SEXT_right_read__0___d340[36:0], 5'd0 } :
+		{ SEXT_right_read__0___d323[36:0], 5'd0 } :
 		42'd0) |
 	     (offsets[7] ?
-		{ SEXT_right_read__0___d340[35:0], 6'd0 } :
+		{ SEXT_right_read__0___d323[35:0], 6'd0 } :
 		42'd0) |
 	     (offsets[8] ?
-		{ SEXT_right_read__0___d340[34:0], 7'd0 } :
+		{ SEXT_right_read__0___d323[34:0], 7'd0 } :
 		42'd0) |
 	     (offsets[9] ?
-		{ SEXT_right_read__0___d340[33:0], 8'd0 } :
+		{ SEXT_right_read__0___d323[33:0], 8'd0 } :
 		42'd0) ;
-  assign IF_offsets_read__1_BIT_21_24_THEN_SEXT_right_r_ETC___d449 =
-	     (offsets[21] ? SEXT_right_read__0___d340 : 42'd0) |
+  assign IF_offsets_read__05_BIT_21_07_THEN_SEXT_right__ETC___d432 =
+	     (offsets[21] ? SEXT_right_read__0___d323 : 42'd0) |
 	     (offsets[22] ?
-		{ SEXT_right_read__0___d340[40:0], 1'd0 } :
+		{ SEXT_right_read__0___d323[40:0], 1'd0 } :
 		42'd0) |
 	     (offsets[23] ?
-		{ SEXT_right_read__0___d340[39:0], 2'd0 } :
+		{ SEXT_right_read__0___d323[39:0], 2'd0 } :
 		42'd0) |
 	     (offsets[24] ?
-		{ SEXT_right_read__0___d340[38:0], 3'd0 } :
+		{ SEXT_right_read__0___d323[38:0], 3'd0 } :
 		42'd0) |
 	     (offsets[25] ?
-		{ SEXT_right_read__0___d340[37:0], 4'd0 } :
+		{ SEXT_right_read__0___d323[37:0], 4'd0 } :
 		42'd0) |
 	     (offsets[26] ?
-		{ SEXT_right_read__0___d340[36:0], 5'd0 } :
+		{ SEXT_right_read__0___d323[36:0], 5'd0 } :
 		42'd0) |
 	     (offsets[27] ?
-		{ SEXT_right_read__0___d340[35:0], 6'd0 } :
+		{ SEXT_right_read__0___d323[35:0], 6'd0 } :
 		42'd0) |
 	     (offsets[28] ?
-		{ SEXT_right_read__0___d340[34:0], 7'd0 } :
+		{ SEXT_right_read__0___d323[34:0], 7'd0 } :
 		42'd0) |
 	     (offsets[29] ?
-		{ SEXT_right_read__0___d340[33:0], 8'd0 } :
+		{ SEXT_right_read__0___d323[33:0], 8'd0 } :
 		42'd0) ;
-  assign IF_offsets_read__1_BIT_30_23_THEN_INV_IF_offse_ETC___d308 =
+  assign IF_offsets_read__05_BIT_30_06_THEN_INV_IF_offs_ETC___d291 =
 	     ((offsets[30] ?
-		 ~IF_offsets_read__1_BIT_31_24_THEN_SEXT_left_re_ETC___d266 :
-		 IF_offsets_read__1_BIT_31_24_THEN_SEXT_left_re_ETC___d266) |
-	      SEXT__0b0_CONCAT_x8510__q2[41:0]) +
+		 ~IF_offsets_read__05_BIT_31_07_THEN_SEXT_left_r_ETC___d249 :
+		 IF_offsets_read__05_BIT_31_07_THEN_SEXT_left_r_ETC___d249) |
+	      SEXT__0b0_CONCAT_x5044__q2[41:0]) +
 	     (offsets[40] ?
-		~IF_offsets_read__1_BIT_41_80_THEN_SEXT_left_re_ETC___d305 :
-		IF_offsets_read__1_BIT_41_80_THEN_SEXT_left_re_ETC___d305) ;
-  assign IF_offsets_read__1_BIT_31_24_THEN_SEXT_left_re_ETC___d266 =
-	     (offsets[31] ? SEXT_left_read__8___d225 : 42'd0) |
+		~IF_offsets_read__05_BIT_41_63_THEN_SEXT_left_r_ETC___d288 :
+		IF_offsets_read__05_BIT_41_63_THEN_SEXT_left_r_ETC___d288) ;
+  assign IF_offsets_read__05_BIT_31_07_THEN_SEXT_left_r_ETC___d249 =
+	     (offsets[31] ? SEXT_left_read__8___d208 : 42'd0) |
 	     (offsets[32] ?
-		{ SEXT_left_read__8___d225[40:0], 1'd0 } :
+		{ SEXT_left_read__8___d208[40:0], 1'd0 } :
 		42'd0) |
 	     (offsets[33] ?
-		{ SEXT_left_read__8___d225[39:0], 2'd0 } :
+		{ SEXT_left_read__8___d208[39:0], 2'd0 } :
 		42'd0) |
 	     (offsets[34] ?
-		{ SEXT_left_read__8___d225[38:0], 3'd0 } :
+		{ SEXT_left_read__8___d208[38:0], 3'd0 } :
 		42'd0) |
 	     (offsets[35] ?
-		{ SEXT_left_read__8___d225[37:0], 4'd0 } :
+		{ SEXT_left_read__8___d208[37:0], 4'd0 } :
 		42'd0) |
 	     (offsets[36] ?
-		{ SEXT_left_read__8___d225[36:0], 5'd0 } :
+		{ SEXT_left_read__8___d208[36:0], 5'd0 } :
 		42'd0) |
 	     (offsets[37] ?
-		{ SEXT_left_read__8___d225[35:0], 6'd0 } :
+		{ SEXT_left_read__8___d208[35:0], 6'd0 } :
 		42'd0) |
 	     (offsets[38] ?
-		{ SEXT_left_read__8___d225[34:0], 7'd0 } :
+		{ SEXT_left_read__8___d208[34:0], 7'd0 } :
 		42'd0) |
 	     (offsets[39] ?
-		{ SEXT_left_read__8___d225[33:0], 8'd0 } :
+		{ SEXT_left_read__8___d208[33:0], 8'd0 } :
 		42'd0) ;
-  assign IF_offsets_read__1_BIT_41_80_THEN_SEXT_left_re_ETC___d305 =
-	     (offsets[41] ? SEXT_left_read__8___d225 : 42'd0) |
+  assign IF_offsets_read__05_BIT_41_63_THEN_SEXT_left_r_ETC___d288 =
+	     (offsets[41] ? SEXT_left_read__8___d208 : 42'd0) |
 	     (offsets[42] ?
-		{ SEXT_left_read__8___d225[40:0], 1'd0 } :
+		{ SEXT_left_read__8___d208[40:0], 1'd0 } :
 		42'd0) |
 	     (offsets[43] ?
-		{ SEXT_left_read__8___d225[39:0], 2'd0 } :
+		{ SEXT_left_read__8___d208[39:0], 2'd0 } :
 		42'd0) |
 	     (offsets[44] ?
-		{ SEXT_left_read__8___d225[38:0], 3'd0 } :
+		{ SEXT_left_read__8___d208[38:0], 3'd0 } :
 		42'd0) |
 	     (offsets[45] ?
-		{ SEXT_left_read__8___d225[37:0], 4'd0 } :
+		{ SEXT_left_read__8___d208[37:0], 4'd0 } :
 		42'd0) |
 	     (offsets[46] ?
-		{ SEXT_left_read__8___d225[36:0], 5'd0 } :
+		{ SEXT_left_read__8___d208[36:0], 5'd0 } :
 		42'd0) |
 	     (offsets[47] ?
-		{ SEXT_left_read__8___d225[35:0], 6'd0 } :
+		{ SEXT_left_read__8___d208[35:0], 6'd0 } :
 		42'd0) |
 	     (offsets[48] ?
-		{ SEXT_left_read__8___d225[34:0], 7'd0 } :
+		{ SEXT_left_read__8___d208[34:0], 7'd0 } :
 		42'd0) |
 	     (offsets[49] ?
-		{ SEXT_left_read__8___d225[33:0], 8'd0 } :
+		{ SEXT_left_read__8___d208[33:0], 8'd0 } :
 		42'd0) ;
-  assign IF_offsets_read__1_BIT_51_09_THEN_SEXT_left_re_ETC___d334 =
-	     (offsets[51] ? SEXT_left_read__8___d225 : 42'd0) |
+  assign IF_offsets_read__05_BIT_51_92_THEN_SEXT_left_r_ETC___d317 =
+	     (offsets[51] ? SEXT_left_read__8___d208 : 42'd0) |
 	     (offsets[52] ?
-		{ SEXT_left_read__8___d225[40:0], 1'd0 } :
+		{ SEXT_left_read__8___d208[40:0], 1'd0 } :
 		42'd0) |
 	     (offsets[53] ?
-		{ SEXT_left_read__8___d225[39:0], 2'd0 } :
+		{ SEXT_left_read__8___d208[39:0], 2'd0 } :
 		42'd0) |
 	     (offsets[54] ?
-		{ SEXT_left_read__8___d225[38:0], 3'd0 } :
+		{ SEXT_left_read__8___d208[38:0], 3'd0 } :
 		42'd0) |
 	     (offsets[55] ?
-		{ SEXT_left_read__8___d225[37:0], 4'd0 } :
+		{ SEXT_left_read__8___d208[37:0], 4'd0 } :
 		42'd0) |
 	     (offsets[56] ?
-		{ SEXT_left_read__8___d225[36:0], 5'd0 } :
+		{ SEXT_left_read__8___d208[36:0], 5'd0 } :
 		42'd0) |
 	     (offsets[57] ?
-		{ SEXT_left_read__8___d225[35:0], 6'd0 } :
+		{ SEXT_left_read__8___d208[35:0], 6'd0 } :
 		42'd0) |
 	     (offsets[58] ?
-		{ SEXT_left_read__8___d225[34:0], 7'd0 } :
+		{ SEXT_left_read__8___d208[34:0], 7'd0 } :
 		42'd0) |
 	     (offsets[59] ?
-		{ SEXT_left_read__8___d225[33:0], 8'd0 } :
+		{ SEXT_left_read__8___d208[33:0], 8'd0 } :
 		42'd0) ;
-  assign NOT_leftCross_parity_read__16_EQ_INV_leftCross_ETC___d530 =
-	     leftCross_parity != ~x__h30369 ||
-	     rightCross_parity != ~x__h30751 ||
-	     correction_parity != ~x__h31137 ||
-	     broadcast_parity != ~x__h31522 ;
-  assign NOT_offsets_parity_read__00_EQ_INV_offsets_rea_ETC___d514 =
-	     offsets_parity != ~x__h28156 || fraction_parity != ~x__h29211 ||
+  assign NOT_leftCross_parity_read__50_EQ_INV_leftCross_ETC___d624 =
+	     leftCross_parity != ~x__h54131 ||
+	     rightCross_parity != ~x__h54513 ||
+	     correction_asked_parity != ~x__h54899 ||
+	     correction !=
+	     IF_correction_asked_read__71_BIT_6_76_THEN_IF__ETC___d620 ;
+  assign NOT_offsets_read__05_EQ_IF_offsets_asked_read__ETC___d548 =
+	     !offsets_read__05_EQ_IF_offsets_asked_read__1_B_ETC___d535 ||
+	     fraction_parity != ~x__h52971 ||
 	     extending_parity != ~extending ||
-	     total_parity != ~x__h29977 ;
-  assign NOT_weighing_parity_read__85_EQ_INV_weighing_r_ETC___d499 =
-	     weighing_parity != ~weighing || choice_parity != ~x__h26995 ||
-	     left_parity != ~x__h27384 ||
-	     right_parity != ~x__h27766 ;
-  assign SEXT_SEXT_SEXT__0b0_CONCAT_fraction_read__00_5_ETC__q26 =
-	     { {3{SEXT_SEXT__0b0_CONCAT_fraction_read__00_53_54__ETC__q25[11]}},
-	       SEXT_SEXT__0b0_CONCAT_fraction_read__00_53_54__ETC__q25 } ;
-  assign SEXT_SEXT__0b0_CONCAT_fraction_read__00_53_54__ETC__q25 =
-	     { {9{SEXT__0b0_CONCAT_fraction_read__00_53_54_BITS__ETC__q24[2]}},
-	       SEXT__0b0_CONCAT_fraction_read__00_53_54_BITS__ETC__q24 } ;
+	     total_parity != ~x__h53737 ;
+  assign NOT_weighing_parity_read__08_EQ_INV_weighing_r_ETC___d522 =
+	     weighing_parity != ~weighing || left_parity != ~x__h30330 ||
+	     right_parity != ~x__h30716 ||
+	     offsets_asked_parity != ~x__h31098 ;
+  assign NOT_weighing_parity_read__08_EQ_INV_weighing_r_ETC___d629 =
+	     NOT_weighing_parity_read__08_EQ_INV_weighing_r_ETC___d522 ||
+	     NOT_offsets_read__05_EQ_IF_offsets_asked_read__ETC___d548 ||
+	     NOT_leftCross_parity_read__50_EQ_INV_leftCross_ETC___d624 ||
+	     broadcast_parity != ~x__h66100 ;
+  assign SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_37_B_ETC___d448 =
+	     { {3{SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_37_B_ETC__q14[11]}},
+	       SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_37_B_ETC__q14 } ;
+  assign SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_37_B_ETC__q14 =
+	     { {9{SEXT__0b0_CONCAT_fraction_read__0_36_37_BITS_1_ETC__q13[2]}},
+	       SEXT__0b0_CONCAT_fraction_read__0_36_37_BITS_1_ETC__q13 } ;
   assign SEXT_SEXT_left_BITS_33_TO_24__q9 =
 	     { {12{SEXT_left_BITS_33_TO_24__q8[33]}},
 	       SEXT_left_BITS_33_TO_24__q8 } ;
@@ -662,456 +906,179 @@ module coxrower_mkCox(CLK,
 	       SEXT_right_BITS_33_TO_240__q11 } ;
   assign SEXT__0b0_CONCAT_fraction__q6 =
 	     { {12{_0b0_CONCAT_fraction__q5[9]}}, _0b0_CONCAT_fraction__q5 } ;
-  assign SEXT__0b0_CONCAT_fraction_read__00_53_54_BITS__ETC___d463 =
+  assign SEXT__0b0_CONCAT_fraction_read__0_36_37_BITS_1_ETC___d446 =
 	     SEXT__0b0_CONCAT_fraction__q6[11:0] +
 	     SEXT_SEXT_left_BITS_33_TO_24__q9[11:0] +
 	     SEXT_SEXT_right_BITS_33_TO_2401__q12[11:0] ;
-  assign SEXT__0b0_CONCAT_fraction_read__00_53_54_BITS__ETC__q24 =
-	     SEXT__0b0_CONCAT_fraction_read__00_53_54_BITS__ETC___d463[11:9] ;
-  assign SEXT__0b0_CONCAT_x0536__q4 =
-	     { {42{_0b0_CONCAT_x0536__q3[2]}}, _0b0_CONCAT_x0536__q3 } ;
-  assign SEXT__0b0_CONCAT_x8510__q2 =
-	     { {42{_0b0_CONCAT_x8510__q1[2]}}, _0b0_CONCAT_x8510__q1 } ;
-  assign SEXT_leftCross__q14 = { {68{leftCross[41]}}, leftCross } ;
+  assign SEXT__0b0_CONCAT_fraction_read__0_36_37_BITS_1_ETC__q13 =
+	     SEXT__0b0_CONCAT_fraction_read__0_36_37_BITS_1_ETC___d446[11:9] ;
+  assign SEXT__0b0_CONCAT_x5044__q2 =
+	     { {42{_0b0_CONCAT_x5044__q1[2]}}, _0b0_CONCAT_x5044__q1 } ;
+  assign SEXT__0b0_CONCAT_x7249__q4 =
+	     { {42{_0b0_CONCAT_x7249__q3[2]}}, _0b0_CONCAT_x7249__q3 } ;
+  assign SEXT_leftCross__q16 = { {68{leftCross[41]}}, leftCross } ;
   assign SEXT_left_BITS_33_TO_24__q8 =
 	     { {24{left_BITS_33_TO_24__q7[9]}}, left_BITS_33_TO_24__q7 } ;
-  assign SEXT_left_read__8___d225 = { {8{left[33]}}, left } ;
-  assign SEXT_rightCross__q31 = { {68{rightCross[41]}}, rightCross } ;
+  assign SEXT_left_read__8___d208 = { {8{left[33]}}, left } ;
+  assign SEXT_rightCross__q17 = { {68{rightCross[41]}}, rightCross } ;
   assign SEXT_right_BITS_33_TO_240__q11 =
 	     { {24{right_BITS_33_TO_24__q10[9]}}, right_BITS_33_TO_24__q10 } ;
-  assign SEXT_right_read__0___d340 = { {8{right[33]}}, right } ;
-  assign SEXT_total__q13 = { {68{total[34]}}, total } ;
-  assign SEXT_total_read__25_79_BITS_34_TO_0_80_CONCAT__ETC___d585 =
-	     { SEXT_total__q13[34:0], 33'd0 } + correction -
-	     SEXT_leftCross__q14[67:0] ;
+  assign SEXT_right_read__0___d323 = { {8{right[33]}}, right } ;
+  assign SEXT_total__q15 = { {68{total[34]}}, total } ;
+  assign SEXT_total_read__05_69_BITS_34_TO_0_70_CONCAT__ETC___d675 =
+	     { SEXT_total__q15[34:0], 33'd0 } + correction -
+	     SEXT_leftCross__q16[67:0] ;
   assign _0b0_CONCAT_fraction__q5 = { 1'b0, fraction } ;
-  assign _0b0_CONCAT_x0536__q3 = { 1'b0, x__h20536 } ;
-  assign _0b0_CONCAT_x8510__q1 = { 1'b0, x__h18510 } ;
+  assign _0b0_CONCAT_x5044__q1 = { 1'b0, x__h15044 } ;
+  assign _0b0_CONCAT_x7249__q3 = { 1'b0, x__h17249 } ;
   assign left_BITS_33_TO_24__q7 = left[33:24] ;
+  assign offsets_read__05_EQ_IF_offsets_asked_read__1_B_ETC___d535 =
+	     offsets ==
+	     (offsets_asked[3] ?
+		(offsets_asked[2] ?
+		   IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d525 :
+		   (offsets_asked[1] ?
+		      (offsets_asked[0] ?
+			 60'h008218000310100 :
+			 60'h008818000202100) :
+		      (offsets_asked[0] ?
+			 60'h00C094000208080 :
+			 60'h00C214000308080))) :
+		(offsets_asked[2] ?
+		   (offsets_asked[1] ?
+		      (offsets_asked[0] ?
+			 60'h008102000304480 :
+			 60'h008082000208480) :
+		      (offsets_asked[0] ?
+			 60'h00C101000204440 :
+			 60'h008001000202020)) :
+		   IF_offsets_asked_read__1_BIT_1_3_THEN_IF_offse_ETC___d525)) ;
   assign right_BITS_33_TO_24__q10 = right[33:24] ;
-  assign value__h9534 =
+  assign value__h5647 =
 	     (issue_op[4:0] == 5'd0) ?
 	       9'd256 :
-	       SEXT__0b0_CONCAT_fraction_read__00_53_54_BITS__ETC___d463[8:0] ;
-  assign x__h10808 = ~weighing ;
-  assign x__h12043 = ~x__h12062 ;
-  assign x__h12062 = x__h12275 ^ y__h12276 ;
-  assign x__h12275 = x__h12324[8:0] ^ x__h12324[17:9] ;
-  assign x__h12324 = { left[33], left } + { right[33], right } ;
-  assign x__h13278 = ~x__h13297 ;
-  assign x__h13297 = x__h13510 ^ y__h13511 ;
-  assign x__h13510 = x__h13559[10:0] ^ x__h13559[21:11] ;
-  assign x__h13559 =
-	     IF_offsets_read__1_BIT_30_23_THEN_INV_IF_offse_ETC___d308 +
-	     (offsets[50] ?
-		~IF_offsets_read__1_BIT_51_09_THEN_SEXT_left_re_ETC___d334 :
-		IF_offsets_read__1_BIT_51_09_THEN_SEXT_left_re_ETC___d334) ;
-  assign x__h14511 = ~x__h14530 ;
-  assign x__h14530 = x__h14743 ^ y__h14744 ;
-  assign x__h14743 = x__h14792[10:0] ^ x__h14792[21:11] ;
-  assign x__h14792 =
-	     IF_offsets_read__1_BIT_0_38_THEN_INV_IF_offset_ETC___d423 +
+	       SEXT__0b0_CONCAT_fraction_read__0_36_37_BITS_1_ETC___d446[8:0] ;
+  assign x__h10624 = ~x__h10643 ;
+  assign x__h10643 = x__h10856 ^ y__h10857 ;
+  assign x__h10856 = x__h10905[10:0] ^ x__h10905[21:11] ;
+  assign x__h10905 =
+	     IF_offsets_read__05_BIT_0_21_THEN_INV_IF_offse_ETC___d406 +
 	     (offsets[20] ?
-		~IF_offsets_read__1_BIT_21_24_THEN_SEXT_right_r_ETC___d449 :
-		IF_offsets_read__1_BIT_21_24_THEN_SEXT_right_r_ETC___d449) ;
-  assign x__h15746 = ~x__h15765 ;
-  assign x__h15765 = x__h15978 ^ y__h15979 ;
-  assign x__h15978 =
-	     correction_written$wget[16:0] ^ correction_written$wget[33:17] ;
-  assign x__h16985 = ~x__h17004 ;
-  assign x__h17004 = x__h17217 ^ y__h17218 ;
-  assign x__h17217 =
+		~IF_offsets_read__05_BIT_21_07_THEN_SEXT_right__ETC___d432 :
+		IF_offsets_read__05_BIT_21_07_THEN_SEXT_right__ETC___d432) ;
+  assign x__h11892 = ~x__h11911 ;
+  assign x__h11911 = x__h12124 ^ y__h12125 ;
+  assign x__h12124 = x__h12173[1:0] ^ x__h12173[3:2] ;
+  assign x__h12173 =
+	     { SEXT_SEXT__0b0_CONCAT_fraction_read__0_36_37_B_ETC___d448[2:0],
+	       offsets_asked } ;
+  assign x__h13326 = ~x__h13345 ;
+  assign x__h13345 = x__h13558 ^ y__h13559 ;
+  assign x__h13558 =
 	     broadcast_written$wget[16:0] ^ broadcast_written$wget[33:17] ;
-  assign x__h1774 = ~x__h1793 ;
-  assign x__h1793 = x__h2006 ^ y__h2007 ;
-  assign x__h18510 =
+  assign x__h15044 =
 	     (offsets[30] ? 2'd1 : 2'd0) + (offsets[40] ? 2'd1 : 2'd0) +
 	     (offsets[50] ? 2'd1 : 2'd0) ;
-  assign x__h2006 = x__h33337[0] ^ x__h33337[1] ;
-  assign x__h20536 =
+  assign x__h17249 =
 	     (offsets[0] ? 2'd1 : 2'd0) + (offsets[10] ? 2'd1 : 2'd0) +
 	     (offsets[20] ? 2'd1 : 2'd0) ;
-  assign x__h26995 = x__h27208 ^ y__h27209 ;
-  assign x__h27208 = choice[0] ^ choice[1] ;
-  assign x__h27384 = x__h27597 ^ y__h27598 ;
-  assign x__h27597 = left[8:0] ^ left[17:9] ;
-  assign x__h27766 = x__h27979 ^ y__h27980 ;
-  assign x__h27979 = right[8:0] ^ right[17:9] ;
-  assign x__h28156 = x__h28369 ^ y__h28370 ;
-  assign x__h28369 = offsets[14:0] ^ offsets[29:15] ;
-  assign x__h29211 = x__h29424 ^ fraction[8:6] ;
-  assign x__h29424 = fraction[2:0] ^ fraction[5:3] ;
-  assign x__h29977 = x__h30190 ^ y__h30191 ;
-  assign x__h3015 = ~x__h3034 ;
-  assign x__h30190 = total[8:0] ^ total[17:9] ;
-  assign x__h3034 = x__h3247 ^ y__h3248 ;
-  assign x__h30369 = x__h30582 ^ y__h30583 ;
-  assign x__h30582 = leftCross[10:0] ^ leftCross[21:11] ;
-  assign x__h30751 = x__h30964 ^ y__h30965 ;
-  assign x__h30964 = rightCross[10:0] ^ rightCross[21:11] ;
-  assign x__h31137 = x__h31350 ^ y__h31351 ;
-  assign x__h31350 = correction[16:0] ^ correction[33:17] ;
-  assign x__h31522 = x__h31735 ^ y__h31736 ;
-  assign x__h31735 = broadcast[16:0] ^ broadcast[33:17] ;
-  assign x__h3247 = x__h3296[8:0] ^ x__h3296[17:9] ;
-  assign x__h33337 = { issue_op[2:0], source } ;
-  assign x__h4248 = ~x__h4267 ;
-  assign x__h4267 = x__h4480 ^ y__h4481 ;
-  assign x__h4480 = x__h4529[8:0] ^ x__h4529[17:9] ;
+  assign x__h1773 = ~x__h1792 ;
+  assign x__h1792 = x__h2005 ^ y__h2006 ;
+  assign x__h2005 = x__h2054[8:0] ^ x__h2054[17:9] ;
+  assign x__h3006 = ~x__h3025 ;
+  assign x__h3025 = x__h3238 ^ y__h3239 ;
+  assign x__h30330 = x__h30543 ^ y__h30544 ;
+  assign x__h30543 = left[8:0] ^ left[17:9] ;
+  assign x__h30716 = x__h30929 ^ y__h30930 ;
+  assign x__h30929 = right[8:0] ^ right[17:9] ;
+  assign x__h31098 = x__h31311 ^ y__h31312 ;
+  assign x__h31311 = offsets_asked[0] ^ offsets_asked[1] ;
+  assign x__h3238 = x__h3287[8:0] ^ x__h3287[17:9] ;
+  assign x__h4259 = ~x__h4278 ;
+  assign x__h4278 = x__h4491 ^ y__h4492 ;
+  assign x__h4491 =
+	     offsets_asked_written$wget[0] ^ offsets_asked_written$wget[1] ;
   assign x__h525 = ~issue_op[6] ;
-  assign x__h6581 = ~x__h6600 ;
-  assign x__h6600 = x__h6813 ^ y__h6814 ;
-  assign x__h6813 = offsets_written$wget[14:0] ^ offsets_written$wget[29:15] ;
-  assign x__h9576 = ~x__h9595 ;
-  assign x__h9595 = x__h9808 ^ value__h9534[8:6] ;
-  assign x__h9808 = value__h9534[2:0] ^ value__h9534[5:3] ;
-  assign y__h12276 = x__h12324[26:18] ^ y__h12363 ;
-  assign y__h12363 = { 1'd0, x__h12324[34:27] } ;
-  assign y__h13511 = x__h13559[32:22] ^ y__h13598 ;
-  assign y__h13598 = { 2'd0, x__h13559[41:33] } ;
-  assign y__h14744 = x__h14792[32:22] ^ y__h14831 ;
-  assign y__h14831 = { 2'd0, x__h14792[41:33] } ;
-  assign y__h15979 =
-	     correction_written$wget[50:34] ^ correction_written$wget[67:51] ;
-  assign y__h17218 =
+  assign x__h52971 = x__h53184 ^ fraction[8:6] ;
+  assign x__h53184 = fraction[2:0] ^ fraction[5:3] ;
+  assign x__h53737 = x__h53950 ^ y__h53951 ;
+  assign x__h53950 = total[8:0] ^ total[17:9] ;
+  assign x__h54131 = x__h54344 ^ y__h54345 ;
+  assign x__h54344 = leftCross[10:0] ^ leftCross[21:11] ;
+  assign x__h54513 = x__h54726 ^ y__h54727 ;
+  assign x__h54726 = rightCross[10:0] ^ rightCross[21:11] ;
+  assign x__h54899 = x__h55112 ^ y__h55113 ;
+  assign x__h55112 = correction_asked[1:0] ^ correction_asked[3:2] ;
+  assign x__h5689 = ~x__h5708 ;
+  assign x__h5708 = x__h5921 ^ value__h5647[8:6] ;
+  assign x__h5921 = value__h5647[2:0] ^ value__h5647[5:3] ;
+  assign x__h66100 = x__h66313 ^ y__h66314 ;
+  assign x__h66313 = broadcast[16:0] ^ broadcast[33:17] ;
+  assign x__h6921 = ~weighing ;
+  assign x__h8156 = ~x__h8175 ;
+  assign x__h8175 = x__h8388 ^ y__h8389 ;
+  assign x__h8388 = x__h8437[8:0] ^ x__h8437[17:9] ;
+  assign x__h8437 = { left[33], left } + { right[33], right } ;
+  assign x__h9391 = ~x__h9410 ;
+  assign x__h9410 = x__h9623 ^ y__h9624 ;
+  assign x__h9623 = x__h9672[10:0] ^ x__h9672[21:11] ;
+  assign x__h9672 =
+	     IF_offsets_read__05_BIT_30_06_THEN_INV_IF_offs_ETC___d291 +
+	     (offsets[50] ?
+		~IF_offsets_read__05_BIT_51_92_THEN_SEXT_left_r_ETC___d317 :
+		IF_offsets_read__05_BIT_51_92_THEN_SEXT_left_r_ETC___d317) ;
+  assign y__h10857 = x__h10905[32:22] ^ y__h10944 ;
+  assign y__h10944 = { 2'd0, x__h10905[41:33] } ;
+  assign y__h12125 = x__h12173[5:4] ^ y__h12214 ;
+  assign y__h12214 = { 1'd0, x__h12173[6] } ;
+  assign y__h13559 =
 	     broadcast_written$wget[50:34] ^ broadcast_written$wget[67:51] ;
-  assign y__h2007 = x__h33337[2] ^ x__h33337[3] ;
-  assign y__h27209 = choice[2] ^ choice[3] ;
-  assign y__h27598 = left[26:18] ^ y__h27685 ;
-  assign y__h27685 = { 2'd0, left[33:27] } ;
-  assign y__h27980 = right[26:18] ^ y__h28067 ;
-  assign y__h28067 = { 2'd0, right[33:27] } ;
-  assign y__h28370 = offsets[44:30] ^ offsets[59:45] ;
-  assign y__h30191 = total[26:18] ^ y__h30278 ;
-  assign y__h30278 = { 1'd0, total[34:27] } ;
-  assign y__h30583 = leftCross[32:22] ^ y__h30670 ;
-  assign y__h30670 = { 2'd0, leftCross[41:33] } ;
-  assign y__h30965 = rightCross[32:22] ^ y__h31052 ;
-  assign y__h31052 = { 2'd0, rightCross[41:33] } ;
-  assign y__h31351 = correction[50:34] ^ correction[67:51] ;
-  assign y__h31736 = broadcast[50:34] ^ broadcast[67:51] ;
-  assign y__h3248 = x__h3296[26:18] ^ y__h3335 ;
-  assign y__h3335 = { 2'd0, x__h3296[33:27] } ;
-  assign y__h4481 = x__h4529[26:18] ^ y__h4568 ;
-  assign y__h4568 = { 2'd0, x__h4529[33:27] } ;
-  assign y__h6814 =
-	     offsets_written$wget[44:30] ^ offsets_written$wget[59:45] ;
+  assign y__h2006 = x__h2054[26:18] ^ y__h2093 ;
+  assign y__h2093 = { 2'd0, x__h2054[33:27] } ;
+  assign y__h30544 = left[26:18] ^ y__h30631 ;
+  assign y__h30631 = { 2'd0, left[33:27] } ;
+  assign y__h30930 = right[26:18] ^ y__h31017 ;
+  assign y__h31017 = { 2'd0, right[33:27] } ;
+  assign y__h31312 = offsets_asked[2] ^ offsets_asked[3] ;
+  assign y__h3239 = x__h3287[26:18] ^ y__h3326 ;
+  assign y__h3326 = { 2'd0, x__h3287[33:27] } ;
+  assign y__h4492 =
+	     offsets_asked_written$wget[2] ^ offsets_asked_written$wget[3] ;
+  assign y__h53951 = total[26:18] ^ y__h54038 ;
+  assign y__h54038 = { 1'd0, total[34:27] } ;
+  assign y__h54345 = leftCross[32:22] ^ y__h54432 ;
+  assign y__h54432 = { 2'd0, leftCross[41:33] } ;
+  assign y__h54727 = rightCross[32:22] ^ y__h54814 ;
+  assign y__h54814 = { 2'd0, rightCross[41:33] } ;
+  assign y__h55113 = correction_asked[5:4] ^ y__h55202 ;
+  assign y__h55202 = { 1'd0, correction_asked[6] } ;
+  assign y__h66314 = broadcast[50:34] ^ broadcast[67:51] ;
+  assign y__h8389 = x__h8437[26:18] ^ y__h8476 ;
+  assign y__h8476 = { 1'd0, x__h8437[34:27] } ;
+  assign y__h9624 = x__h9672[32:22] ^ y__h9711 ;
+  assign y__h9711 = { 2'd0, x__h9672[41:33] } ;
   always@(issue_op or issue_words)
   begin
     case (issue_op[2:0])
-      3'd0: x__h3296 = issue_words[33:0];
-      3'd1: x__h3296 = issue_words[101:68];
-      3'd2: x__h3296 = issue_words[169:136];
-      3'd3: x__h3296 = issue_words[237:204];
-      3'd4: x__h3296 = issue_words[305:272];
-      3'd5: x__h3296 = issue_words[373:340];
-      default: x__h3296 = 34'b0 /* unspecified value */ ;
+      3'd0: x__h2054 = issue_words[33:0];
+      3'd1: x__h2054 = issue_words[101:68];
+      3'd2: x__h2054 = issue_words[169:136];
+      3'd3: x__h2054 = issue_words[237:204];
+      3'd4: x__h2054 = issue_words[305:272];
+      3'd5: x__h2054 = issue_words[373:340];
+      default: x__h2054 = 34'b0 /* unspecified value */ ;
     endcase
   end
   always@(issue_op or issue_words)
   begin
     case (issue_op[2:0])
-      3'd0: x__h4529 = issue_words[67:34];
-      3'd1: x__h4529 = issue_words[135:102];
-      3'd2: x__h4529 = issue_words[203:170];
-      3'd3: x__h4529 = issue_words[271:238];
-      3'd4: x__h4529 = issue_words[339:306];
-      3'd5: x__h4529 = issue_words[407:374];
-      default: x__h4529 = 34'b0 /* unspecified value */ ;
-    endcase
-  end
-  always@(x__h33337)
-  begin
-    case (x__h33337)
-      4'd0, 4'd3, 4'd5, 4'd8, 4'd9, 4'd12, 4'd15:
-	  CASE_x3337_0_1_1_0_2_0_3_1_4_0_5_1_6_0_7_0_8_1_ETC__q15 = 1'd1;
-      4'd1, 4'd2, 4'd4, 4'd6, 4'd7, 4'd10, 4'd11, 4'd13, 4'd14:
-	  CASE_x3337_0_1_1_0_2_0_3_1_4_0_5_1_6_0_7_0_8_1_ETC__q15 = 1'd0;
-    endcase
-  end
-  always@(x__h33337)
-  begin
-    case (x__h33337)
-      4'd0, 4'd1, 4'd4, 4'd12, 4'd13:
-	  CASE_x3337_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_8_1_ETC__q16 = 9'd0;
-      4'd2, 4'd3, 4'd6, 4'd9, 4'd14, 4'd15:
-	  CASE_x3337_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_8_1_ETC__q16 = 9'd4;
-      4'd5, 4'd7:
-	  CASE_x3337_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_8_1_ETC__q16 = 9'd8;
-      4'd8, 4'd11:
-	  CASE_x3337_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_8_1_ETC__q16 = 9'd16;
-      4'd10: CASE_x3337_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_8_1_ETC__q16 = 9'd64;
-    endcase
-  end
-  always@(x__h33337)
-  begin
-    case (x__h33337)
-      4'd0, 4'd1, 4'd3, 4'd4, 4'd5, 4'd6, 4'd7, 4'd12, 4'd13, 4'd15:
-	  CASE_x3337_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_0_8_1_ETC__q17 = 1'd0;
-      4'd2, 4'd8, 4'd9, 4'd10, 4'd11, 4'd14:
-	  CASE_x3337_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_0_8_1_ETC__q17 = 1'd1;
-    endcase
-  end
-  always@(x__h33337)
-  begin
-    case (x__h33337)
-      4'd0, 4'd1, 4'd12, 4'd13:
-	  CASE_x3337_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18 = 9'd4;
-      4'd2, 4'd3, 4'd14, 4'd15:
-	  CASE_x3337_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18 = 9'd16;
-      4'd4, 4'd5:
-	  CASE_x3337_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18 = 9'd32;
-      4'd6, 4'd7:
-	  CASE_x3337_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18 = 9'd64;
-      4'd8, 4'd9:
-	  CASE_x3337_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18 = 9'd128;
-      4'd10, 4'd11:
-	  CASE_x3337_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18 = 9'd256;
-    endcase
-  end
-  always@(x__h33337)
-  begin
-    case (x__h33337)
-      4'd0, 4'd1, 4'd12, 4'd13:
-	  CASE_x3337_0_0_1_0_2_1_3_1_4_1_5_1_6_1_7_1_8_1_ETC__q19 = 9'd0;
-      4'd2,
-      4'd3,
-      4'd4,
-      4'd5,
-      4'd6,
-      4'd7,
-      4'd8,
-      4'd9,
-      4'd10,
-      4'd11,
-      4'd14,
-      4'd15:
-	  CASE_x3337_0_0_1_0_2_1_3_1_4_1_5_1_6_1_7_1_8_1_ETC__q19 = 9'd1;
-    endcase
-  end
-  always@(x__h33337)
-  begin
-    case (x__h33337)
-      4'd0, 4'd1, 4'd3, 4'd4, 4'd5, 4'd6, 4'd9, 4'd10, 4'd12, 4'd13, 4'd15:
-	  CASE_x3337_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_1_8_1_ETC__q20 = 1'd0;
-      4'd2, 4'd7, 4'd8, 4'd11, 4'd14:
-	  CASE_x3337_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_1_8_1_ETC__q20 = 1'd1;
-    endcase
-  end
-  always@(x__h33337)
-  begin
-    case (x__h33337)
-      4'd0, 4'd1, 4'd2, 4'd3, 4'd12, 4'd13, 4'd14, 4'd15:
-	  CASE_x3337_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_8__ETC__q21 = 9'd0;
-      4'd4, 4'd10:
-	  CASE_x3337_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_8__ETC__q21 = 9'd4;
-      4'd5, 4'd7:
-	  CASE_x3337_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_8__ETC__q21 = 9'd8;
-      4'd6, 4'd8, 4'd9:
-	  CASE_x3337_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_8__ETC__q21 = 9'd16;
-      4'd11: CASE_x3337_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_8__ETC__q21 = 9'd32;
-    endcase
-  end
-  always@(x__h33337)
-  begin
-    case (x__h33337)
-      4'd0,
-      4'd1,
-      4'd2,
-      4'd3,
-      4'd4,
-      4'd8,
-      4'd9,
-      4'd10,
-      4'd11,
-      4'd12,
-      4'd13,
-      4'd14,
-      4'd15:
-	  CASE_x3337_0_0_1_0_2_0_3_0_4_0_5_1_6_1_7_1_8_0_ETC__q22 = 1'd0;
-      4'd5, 4'd6, 4'd7:
-	  CASE_x3337_0_0_1_0_2_0_3_0_4_0_5_1_6_1_7_1_8_0_ETC__q22 = 1'd1;
-    endcase
-  end
-  always@(x__h33337)
-  begin
-    case (x__h33337)
-      4'd0, 4'd12:
-	  CASE_x3337_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 9'd0;
-      4'd1, 4'd13:
-	  CASE_x3337_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 9'd1;
-      4'd2, 4'd3, 4'd14, 4'd15:
-	  CASE_x3337_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 9'd8;
-      4'd4: CASE_x3337_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 9'd16;
-      4'd5: CASE_x3337_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 9'd32;
-      4'd6, 4'd7, 4'd8, 4'd9:
-	  CASE_x3337_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 9'd64;
-      4'd10, 4'd11:
-	  CASE_x3337_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 9'd128;
-    endcase
-  end
-  always@(choice)
-  begin
-    case (choice)
-      4'd0, 4'd12:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC0000000700000000;
-      4'd1, 4'd13:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC0000000CFFFFFFFB;
-      4'd2, 4'd14:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000028FFFFFFA5;
-      4'd3, 4'd15:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000038FFFFFF55;
-      4'd4:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC0000006CFFFFFD4B;
-      4'd5:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000080FFFFFC31;
-      4'd6:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC000000ECFFFFF2CB;
-      4'd7:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000100FFFFF051;
-      4'd8:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC0000017CFFFFDDBF;
-      4'd9:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000198FFFFD915;
-      4'd10:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC0000028CFFFF9BBB;
-      4'd11:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000320FFFF6A51;
-    endcase
-  end
-  always@(choice)
-  begin
-    case (choice)
-      4'd0, 4'd12:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h80000000D00000000;
-      4'd1, 4'd13:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000018FFFFFFF6;
-      4'd2, 4'd14:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000050FFFFFF4A;
-      4'd3, 4'd15:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000070FFFFFEAA;
-      4'd4:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h8000000D8FFFFFA96;
-      4'd5:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000100FFFFF862;
-      4'd6:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h8000001D8FFFFE596;
-      4'd7:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000200FFFFE0A2;
-      4'd8:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h8000002F8FFFFBB7E;
-      4'd9:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000330FFFFB22A;
-      4'd10:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000518FFFF3776;
-      4'd11:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000640FFFED4A2;
-    endcase
-  end
-  always@(choice)
-  begin
-    case (choice)
-      4'd0, 4'd12:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFFF500000000;
-      4'd1, 4'd13:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFFE90000000A;
-      4'd2, 4'd14:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFFB1000000B6;
-      4'd3, 4'd15:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFF9100000156;
-      4'd4:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFF290000056A;
-      4'd5:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFF010000079E;
-      4'd6:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFE2900001A6A;
-      4'd7:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFE0100001F5E;
-      4'd8:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFD0900004482;
-      4'd9:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFCD100004DD6;
-      4'd10:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFAE90000C88A;
-      4'd11:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFF9C100012B5E;
-    endcase
-  end
-  always@(choice)
-  begin
-    case (choice)
-      4'd0, 4'd12:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFFFB00000000;
-      4'd1, 4'd13:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFFF500000005;
-      4'd2, 4'd14:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFFD90000005B;
-      4'd3, 4'd15:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFFC9000000AB;
-      4'd4:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFF95000002B5;
-      4'd5:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFF81000003CF;
-      4'd6:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFF1500000D35;
-      4'd7:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFF0100000FAF;
-      4'd8:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFE8500002241;
-      4'd9:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFE69000026EB;
-      4'd10:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFD7500006445;
-      4'd11:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFCE1000095AF;
+      3'd0: x__h3287 = issue_words[67:34];
+      3'd1: x__h3287 = issue_words[135:102];
+      3'd2: x__h3287 = issue_words[203:170];
+      3'd3: x__h3287 = issue_words[271:238];
+      3'd4: x__h3287 = issue_words[339:306];
+      3'd5: x__h3287 = issue_words[407:374];
+      default: x__h3287 = 34'b0 /* unspecified value */ ;
     endcase
   end
 
@@ -1123,12 +1090,12 @@ module coxrower_mkCox(CLK,
     if (broadcast$EN) broadcast <= broadcast$D_IN;
     if (broadcast_parity$EN)
       broadcast_parity <= broadcast_parity$D_IN;
-    if (choice$EN) choice <= choice$D_IN;
-    if (choice_parity$EN)
-      choice_parity <= choice_parity$D_IN;
     if (correction$EN) correction <= correction$D_IN;
-    if (correction_parity$EN)
-      correction_parity <= correction_parity$D_IN;
+    if (correction_asked$EN)
+      correction_asked <= correction_asked$D_IN;
+    if (correction_asked_parity$EN)
+      correction_asked_parity <=
+	  correction_asked_parity$D_IN;
     if (extending$EN) extending <= extending$D_IN;
     if (extending_parity$EN)
       extending_parity <= extending_parity$D_IN;
@@ -1141,8 +1108,10 @@ module coxrower_mkCox(CLK,
       leftCross_parity <= leftCross_parity$D_IN;
     if (left_parity$EN) left_parity <= left_parity$D_IN;
     if (offsets$EN) offsets <= offsets$D_IN;
-    if (offsets_parity$EN)
-      offsets_parity <= offsets_parity$D_IN;
+    if (offsets_asked$EN)
+      offsets_asked <= offsets_asked$D_IN;
+    if (offsets_asked_parity$EN)
+      offsets_asked_parity <= offsets_asked_parity$D_IN;
     if (right$EN) right <= right$D_IN;
     if (rightCross$EN) rightCross <= rightCross$D_IN;
     if (rightCross_parity$EN)

@@ -53,9 +53,8 @@ module coxrower_mkCox(CLK,
   wire alarm;
 
   // inlined wires
-  reg [67 : 0] correction_written$wget;
   wire [67 : 0] broadcast_written$wget;
-  wire [65 : 0] offsets_written$wget;
+  wire [3 : 0] offsets_asked_written$wget;
 
   // register alarmed
   reg alarmed;
@@ -71,24 +70,20 @@ module coxrower_mkCox(CLK,
   wire [16 : 0] broadcast_parity$D_IN;
   wire broadcast_parity$EN;
 
-  // register choice
-  reg [3 : 0] choice;
-  wire [3 : 0] choice$D_IN;
-  wire choice$EN;
-
-  // register choice_parity
-  reg choice_parity;
-  wire choice_parity$D_IN, choice_parity$EN;
-
   // register correction
   reg [67 : 0] correction;
   wire [67 : 0] correction$D_IN;
   wire correction$EN;
 
-  // register correction_parity
-  reg [16 : 0] correction_parity;
-  wire [16 : 0] correction_parity$D_IN;
-  wire correction_parity$EN;
+  // register correction_asked
+  reg [6 : 0] correction_asked;
+  wire [6 : 0] correction_asked$D_IN;
+  wire correction_asked$EN;
+
+  // register correction_asked_parity
+  reg [1 : 0] correction_asked_parity;
+  wire [1 : 0] correction_asked_parity$D_IN;
+  wire correction_asked_parity$EN;
 
   // register extending
   reg extending;
@@ -133,10 +128,14 @@ module coxrower_mkCox(CLK,
   wire [65 : 0] offsets$D_IN;
   wire offsets$EN;
 
-  // register offsets_parity
-  reg [16 : 0] offsets_parity;
-  wire [16 : 0] offsets_parity$D_IN;
-  wire offsets_parity$EN;
+  // register offsets_asked
+  reg [3 : 0] offsets_asked;
+  wire [3 : 0] offsets_asked$D_IN;
+  wire offsets_asked$EN;
+
+  // register offsets_asked_parity
+  reg offsets_asked_parity;
+  wire offsets_asked_parity$D_IN, offsets_asked_parity$EN;
 
   // register right
   reg [33 : 0] right;
@@ -177,139 +176,121 @@ module coxrower_mkCox(CLK,
   wire weighing_parity$D_IN, weighing_parity$EN;
 
   // remaining internal signals
-  reg [67 : 0] CASE_choice_0_147573952542431772672_1_14757395_ETC__q29,
-	       CASE_choice_0_147573952645510987776_1_14757395_ETC__q28,
-	       CASE_choice_0_221360928914579390464_1_22136092_ETC__q27,
-	       CASE_choice_0_73786976273363369984_1_737869762_ETC__q30;
-  reg [33 : 0] x__h3296, x__h4529;
-  reg [9 : 0] CASE_x3950_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_8__ETC__q21,
-	      CASE_x3950_0_0_1_0_2_1_3_1_4_1_5_1_6_1_7_1_8_1_ETC__q19,
-	      CASE_x3950_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_8_1_ETC__q16,
-	      CASE_x3950_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23,
-	      CASE_x3950_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18;
-  reg CASE_x3950_0_0_1_0_2_0_3_0_4_0_5_1_6_1_7_1_8_0_ETC__q22,
-      CASE_x3950_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_0_8_1_ETC__q17,
-      CASE_x3950_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_1_8_1_ETC__q20,
-      CASE_x3950_0_1_1_0_2_0_3_1_4_0_5_1_6_0_7_0_8_1_ETC__q15;
-  wire [110 : 0] SEXT_leftCross__q14, SEXT_rightCross__q31;
-  wire [102 : 0] SEXT_total__q13;
-  wire [67 : 0] SEXT_total_read__27_07_BITS_34_TO_0_08_CONCAT__ETC___d613;
+  reg [33 : 0] x__h2054, x__h3287;
+  wire [110 : 0] SEXT_leftCross__q16, SEXT_rightCross__q17;
+  wire [102 : 0] SEXT_total__q15;
+  wire [67 : 0] SEXT_total_read__05_25_BITS_34_TO_0_26_CONCAT__ETC___d731;
   wire [45 : 0] SEXT_SEXT_left_BITS_33_TO_24__q9,
 		SEXT_SEXT_right_BITS_33_TO_2401__q12,
-		SEXT__0b0_CONCAT_x0742__q4,
-		SEXT__0b0_CONCAT_x8563__q2;
-  wire [42 : 0] IF_offsets_read__2_BIT_0_51_THEN_INV_IF_offset_ETC___d444,
-		IF_offsets_read__2_BIT_12_13_THEN_SEXT_right_r_ETC___d441,
-		IF_offsets_read__2_BIT_1_52_THEN_SEXT_right_re_ETC___d399,
-		IF_offsets_read__2_BIT_23_45_THEN_SEXT_right_r_ETC___d473,
-		IF_offsets_read__2_BIT_33_25_THEN_INV_IF_offse_ETC___d318,
-		IF_offsets_read__2_BIT_34_26_THEN_SEXT_left_re_ETC___d273,
-		IF_offsets_read__2_BIT_45_87_THEN_SEXT_left_re_ETC___d315,
-		IF_offsets_read__2_BIT_56_19_THEN_SEXT_left_re_ETC___d347,
-		SEXT_left_read__8___d227,
-		SEXT_right_read__0___d353,
-		x__h13561,
-		x__h14794;
-  wire [34 : 0] x__h12326;
+		SEXT__0b0_CONCAT_x5095__q2,
+		SEXT__0b0_CONCAT_x7453__q4;
+  wire [42 : 0] IF_offsets_read__05_BIT_0_32_THEN_INV_IF_offse_ETC___d425,
+		IF_offsets_read__05_BIT_12_94_THEN_SEXT_right__ETC___d422,
+		IF_offsets_read__05_BIT_1_33_THEN_SEXT_right_r_ETC___d380,
+		IF_offsets_read__05_BIT_23_26_THEN_SEXT_right__ETC___d454,
+		IF_offsets_read__05_BIT_33_06_THEN_INV_IF_offs_ETC___d299,
+		IF_offsets_read__05_BIT_34_07_THEN_SEXT_left_r_ETC___d254,
+		IF_offsets_read__05_BIT_45_68_THEN_SEXT_left_r_ETC___d296,
+		IF_offsets_read__05_BIT_56_00_THEN_SEXT_left_r_ETC___d328,
+		SEXT_left_read__8___d208,
+		SEXT_right_read__0___d334,
+		x__h10905,
+		x__h9672;
+  wire [34 : 0] x__h8437;
   wire [33 : 0] SEXT_left_BITS_33_TO_24__q8, SEXT_right_BITS_33_TO_240__q11;
   wire [21 : 0] SEXT__0b0_CONCAT_fraction__q6;
-  wire [16 : 0] x__h15748,
-		x__h15767,
-		x__h15980,
-		x__h16987,
-		x__h17006,
-		x__h17219,
-		x__h28464,
-		x__h28677,
-		x__h31446,
-		x__h31659,
-		x__h31831,
-		x__h32044,
-		x__h6581,
-		x__h6600,
-		x__h6813,
-		y__h15981,
-		y__h17220,
-		y__h28678,
-		y__h29439,
-		y__h31660,
-		y__h32045,
-		y__h6814,
-		y__h7575;
-  wire [14 : 0] SEXT_SEXT_SEXT__0b0_CONCAT_fraction_read__02_7_ETC__q26;
-  wire [11 : 0] SEXT_SEXT__0b0_CONCAT_fraction_read__02_77_78__ETC__q25,
-		SEXT__0b0_CONCAT_fraction_read__02_77_78_BITS__ETC___d487;
-  wire [10 : 0] x__h13280,
-		x__h13299,
-		x__h13512,
-		x__h14513,
-		x__h14532,
-		x__h14745,
-		x__h30678,
-		x__h30891,
-		x__h31060,
-		x__h31273,
-		y__h13513,
-		y__h13600,
-		y__h14746,
-		y__h14833,
-		y__h30892,
-		y__h30979,
-		y__h31274,
-		y__h31361;
+  wire [16 : 0] x__h13326,
+		x__h13345,
+		x__h13558,
+		x__h66566,
+		x__h66779,
+		y__h13559,
+		y__h66780;
+  wire [14 : 0] SEXT_SEXT__0b0_CONCAT_fraction_read__0_58_59_B_ETC___d470;
+  wire [11 : 0] SEXT_SEXT__0b0_CONCAT_fraction_read__0_58_59_B_ETC__q14,
+		SEXT__0b0_CONCAT_fraction_read__0_58_59_BITS_1_ETC___d468;
+  wire [10 : 0] x__h10624,
+		x__h10643,
+		x__h10856,
+		x__h54597,
+		x__h54810,
+		x__h54979,
+		x__h55192,
+		x__h9391,
+		x__h9410,
+		x__h9623,
+		y__h10857,
+		y__h10944,
+		y__h54811,
+		y__h54898,
+		y__h55193,
+		y__h55280,
+		y__h9624,
+		y__h9711;
   wire [9 : 0] _0b0_CONCAT_fraction__q5,
 	       left_BITS_33_TO_24__q7,
 	       right_BITS_33_TO_24__q10;
-  wire [8 : 0] value__h9536,
-	       x__h12045,
-	       x__h12064,
-	       x__h12277,
-	       x__h27692,
-	       x__h27905,
-	       x__h28074,
-	       x__h28287,
-	       x__h3015,
-	       x__h30286,
-	       x__h3034,
-	       x__h30499,
-	       x__h3247,
-	       x__h4248,
-	       x__h4267,
-	       x__h4480,
-	       y__h12278,
-	       y__h12365,
-	       y__h27906,
-	       y__h27993,
-	       y__h28288,
-	       y__h28375,
-	       y__h30500,
-	       y__h30587,
-	       y__h3248,
-	       y__h3335,
-	       y__h4481,
-	       y__h4568;
-  wire [3 : 0] x__h33950;
-  wire [2 : 0] SEXT__0b0_CONCAT_fraction_read__02_77_78_BITS__ETC__q24,
-	       _0b0_CONCAT_x0742__q3,
-	       _0b0_CONCAT_x8563__q1,
-	       x__h29520,
-	       x__h29733,
-	       x__h9578,
-	       x__h9597,
-	       x__h9810;
-  wire [1 : 0] x__h18563, x__h20742;
-  wire NOT_leftCross_parity_read__40_EQ_INV_leftCross_ETC___d554,
-       NOT_offsets_parity_read__24_EQ_INV_offsets_rea_ETC___d538,
-       NOT_weighing_parity_read__09_EQ_INV_weighing_r_ETC___d523,
-       x__h10810,
-       x__h1774,
-       x__h1793,
-       x__h2006,
-       x__h27303,
-       x__h27516,
+  wire [8 : 0] value__h5647,
+	       x__h1773,
+	       x__h1792,
+	       x__h2005,
+	       x__h3006,
+	       x__h3025,
+	       x__h30636,
+	       x__h30849,
+	       x__h31022,
+	       x__h31235,
+	       x__h3238,
+	       x__h54203,
+	       x__h54416,
+	       x__h8156,
+	       x__h8175,
+	       x__h8388,
+	       y__h2006,
+	       y__h2093,
+	       y__h30850,
+	       y__h30937,
+	       y__h31236,
+	       y__h31323,
+	       y__h3239,
+	       y__h3326,
+	       y__h54417,
+	       y__h54504,
+	       y__h8389,
+	       y__h8476;
+  wire [6 : 0] x__h12173;
+  wire [2 : 0] SEXT__0b0_CONCAT_fraction_read__0_58_59_BITS_1_ETC__q13,
+	       _0b0_CONCAT_x5095__q1,
+	       _0b0_CONCAT_x7453__q3,
+	       x__h53437,
+	       x__h53650,
+	       x__h5689,
+	       x__h5708,
+	       x__h5921;
+  wire [1 : 0] x__h11892,
+	       x__h11911,
+	       x__h12124,
+	       x__h15095,
+	       x__h17453,
+	       x__h55365,
+	       x__h55578,
+	       y__h12125,
+	       y__h12214,
+	       y__h55579,
+	       y__h55668;
+  wire NOT_leftCross_parity_read__87_EQ_INV_leftCross_ETC___d673,
+       NOT_offsets_read__05_EQ_IF_offsets_asked_read__ETC___d585,
+       NOT_weighing_parity_read__42_EQ_INV_weighing_r_ETC___d556,
+       NOT_weighing_parity_read__42_EQ_INV_weighing_r_ETC___d678,
+       x__h31404,
+       x__h31617,
+       x__h4259,
+       x__h4278,
+       x__h4491,
        x__h525,
-       y__h2007,
-       y__h27517;
+       x__h6921,
+       y__h31618,
+       y__h4492;
 
   // value method block_bus
   assign bus = broadcast ;
@@ -318,55 +299,18 @@ module coxrower_mkCox(CLK,
   assign alarm = alarmed ;
 
   // inlined wires
-  assign offsets_written$wget =
-	     { 10'd1,
-	       CASE_x3950_0_1_1_0_2_0_3_1_4_0_5_1_6_0_7_0_8_1_ETC__q15,
-	       CASE_x3950_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_8_1_ETC__q16,
-	       CASE_x3950_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_0_8_1_ETC__q17,
-	       CASE_x3950_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18,
-	       1'd0,
-	       CASE_x3950_0_0_1_0_2_1_3_1_4_1_5_1_6_1_7_1_8_1_ETC__q19,
-	       CASE_x3950_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_1_8_1_ETC__q20,
-	       CASE_x3950_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_8__ETC__q21,
-	       CASE_x3950_0_0_1_0_2_0_3_0_4_0_5_1_6_1_7_1_8_0_ETC__q22,
-	       CASE_x3950_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23,
-	       1'd0 } ;
-  always@(SEXT_SEXT_SEXT__0b0_CONCAT_fraction_read__02_7_ETC__q26 or
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 or
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 or
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 or
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30)
-  begin
-    case (SEXT_SEXT_SEXT__0b0_CONCAT_fraction_read__02_7_ETC__q26[2:0])
-      3'd0: correction_written$wget = 68'h00000000100000000;
-      3'd1:
-	  correction_written$wget =
-	      CASE_choice_0_221360928914579390464_1_22136092_ETC__q27;
-      3'd2:
-	  correction_written$wget =
-	      CASE_choice_0_147573952645510987776_1_14757395_ETC__q28;
-      3'd6:
-	  correction_written$wget =
-	      CASE_choice_0_147573952542431772672_1_14757395_ETC__q29;
-      3'd7:
-	  correction_written$wget =
-	      CASE_choice_0_73786976273363369984_1_737869762_ETC__q30;
-      default: correction_written$wget = 68'h00000000100000000;
-    endcase
-  end
+  assign offsets_asked_written$wget = { issue_op[2:0], source } ;
   assign broadcast_written$wget =
 	     extending ?
-	       SEXT_total_read__27_07_BITS_34_TO_0_08_CONCAT__ETC___d613 -
-	       SEXT_rightCross__q31[67:0] :
+	       SEXT_total_read__05_25_BITS_34_TO_0_26_CONCAT__ETC___d731 -
+	       SEXT_rightCross__q17[67:0] :
 	       { {35{putScalar_scalar[32]}}, putScalar_scalar } +
 	       68'h00000000100000000 ;
 
   // register alarmed
   assign alarmed$D_IN =
 	     checked &&
-	     (NOT_weighing_parity_read__09_EQ_INV_weighing_r_ETC___d523 ||
-	      NOT_offsets_parity_read__24_EQ_INV_offsets_rea_ETC___d538 ||
-	      NOT_leftCross_parity_read__40_EQ_INV_leftCross_ETC___d554) ;
+	     NOT_weighing_parity_read__42_EQ_INV_weighing_r_ETC___d678 ;
   assign alarmed$EN = 1'd1 ;
 
   // register broadcast
@@ -374,87 +318,251 @@ module coxrower_mkCox(CLK,
   assign broadcast$EN = 1'b1 ;
 
   // register broadcast_parity
-  assign broadcast_parity$D_IN = x__h16987 ;
+  assign broadcast_parity$D_IN = x__h13326 ;
   assign broadcast_parity$EN = 1'd1 ;
 
-  // register choice
-  assign choice$D_IN = x__h33950 ;
-  assign choice$EN = 1'b1 ;
-
-  // register choice_parity
-  assign choice_parity$D_IN = x__h1774 ;
-  assign choice_parity$EN = 1'd1 ;
-
   // register correction
-  assign correction$D_IN = correction_written$wget ;
-  assign correction$EN = 1'b1 ;
+  assign correction$D_IN =
+	     SEXT_SEXT__0b0_CONCAT_fraction_read__0_58_59_B_ETC___d470[2] ?
+	       (SEXT_SEXT__0b0_CONCAT_fraction_read__0_58_59_B_ETC___d470[1] ?
+		  (SEXT_SEXT__0b0_CONCAT_fraction_read__0_58_59_B_ETC___d470[0] ?
+		     (offsets_asked[3] ?
+			(offsets_asked[2] ?
+			   (offsets_asked[1] ?
+			      (offsets_asked[0] ?
+				 68'h3FFFFFA810001DFBF :
+				 68'h3FFFFFB3D00016A61) :
+			      (offsets_asked[0] ?
+				 68'h3FFFFFBE100010FEF :
+				 68'h3FFFFFBF100010797)) :
+			   (offsets_asked[1] ?
+			      (offsets_asked[0] ?
+				 68'h3FFFFFCE1000095AF :
+				 68'h3FFFFFD7500006445) :
+			      (offsets_asked[0] ?
+				 68'h3FFFFFE69000026EB :
+				 68'h3FFFFFE8500002241))) :
+			(offsets_asked[2] ?
+			   (offsets_asked[1] ?
+			      (offsets_asked[0] ?
+				 68'h3FFFFFF0100000FAF :
+				 68'h3FFFFFF1500000D35) :
+			      (offsets_asked[0] ?
+				 68'h3FFFFFF81000003CF :
+				 68'h3FFFFFF95000002B5)) :
+			   (offsets_asked[1] ?
+			      (offsets_asked[0] ?
+				 68'h3FFFFFFC9000000AB :
+				 68'h3FFFFFFD90000005B) :
+			      (offsets_asked[0] ?
+				 68'h3FFFFFFF500000005 :
+				 68'h3FFFFFFFB00000000)))) :
+		     (offsets_asked[3] ?
+			(offsets_asked[2] ?
+			   (offsets_asked[1] ?
+			      (offsets_asked[0] ?
+				 68'h7FFFFF5010003BF7E :
+				 68'h7FFFFF6790002D4C2) :
+			      (offsets_asked[0] ?
+				 68'h7FFFFF7C100021FDE :
+				 68'h7FFFFF7E100020F2E)) :
+			   (offsets_asked[1] ?
+			      (offsets_asked[0] ?
+				 68'h7FFFFF9C100012B5E :
+				 68'h7FFFFFAE90000C88A) :
+			      (offsets_asked[0] ?
+				 68'h7FFFFFCD100004DD6 :
+				 68'h7FFFFFD0900004482))) :
+			(offsets_asked[2] ?
+			   (offsets_asked[1] ?
+			      (offsets_asked[0] ?
+				 68'h7FFFFFE0100001F5E :
+				 68'h7FFFFFE2900001A6A) :
+			      (offsets_asked[0] ?
+				 68'h7FFFFFF010000079E :
+				 68'h7FFFFFF290000056A)) :
+			   (offsets_asked[1] ?
+			      (offsets_asked[0] ?
+				 68'h7FFFFFF9100000156 :
+				 68'h7FFFFFFB1000000B6) :
+			      (offsets_asked[0] ?
+				 68'h7FFFFFFE90000000A :
+				 68'h7FFFFFFF500000000))))) :
+		  68'h00000000100000000) :
+	       (SEXT_SEXT__0b0_CONCAT_fraction_read__0_58_59_B_ETC___d470[1] ?
+		  (SEXT_SEXT__0b0_CONCAT_fraction_read__0_58_59_B_ETC___d470[0] ?
+		     68'h00000000100000000 :
+		     (offsets_asked[3] ?
+			(offsets_asked[2] ?
+			   (offsets_asked[1] ?
+			      (offsets_asked[0] ?
+				 68'h800000B00FFFC4082 :
+				 68'h800000988FFFD2B3E) :
+			      (offsets_asked[0] ?
+				 68'h800000840FFFDE022 :
+				 68'h800000820FFFDF0D2)) :
+			   (offsets_asked[1] ?
+			      (offsets_asked[0] ?
+				 68'h800000640FFFED4A2 :
+				 68'h800000518FFFF3776) :
+			      (offsets_asked[0] ?
+				 68'h800000330FFFFB22A :
+				 68'h8000002F8FFFFBB7E))) :
+			(offsets_asked[2] ?
+			   (offsets_asked[1] ?
+			      (offsets_asked[0] ?
+				 68'h800000200FFFFE0A2 :
+				 68'h8000001D8FFFFE596) :
+			      (offsets_asked[0] ?
+				 68'h800000100FFFFF862 :
+				 68'h8000000D8FFFFFA96)) :
+			   (offsets_asked[1] ?
+			      (offsets_asked[0] ?
+				 68'h800000070FFFFFEAA :
+				 68'h800000050FFFFFF4A) :
+			      (offsets_asked[0] ?
+				 68'h800000018FFFFFFF6 :
+				 68'h80000000D00000000))))) :
+		  (SEXT_SEXT__0b0_CONCAT_fraction_read__0_58_59_B_ETC___d470[0] ?
+		     (offsets_asked[3] ?
+			(offsets_asked[2] ?
+			   (offsets_asked[1] ?
+			      (offsets_asked[0] ?
+				 68'hC00000580FFFE2041 :
+				 68'hC000004C4FFFE959F) :
+			      (offsets_asked[0] ?
+				 68'hC00000420FFFEF011 :
+				 68'hC00000410FFFEF869)) :
+			   (offsets_asked[1] ?
+			      (offsets_asked[0] ?
+				 68'hC00000320FFFF6A51 :
+				 68'hC0000028CFFFF9BBB) :
+			      (offsets_asked[0] ?
+				 68'hC00000198FFFFD915 :
+				 68'hC0000017CFFFFDDBF))) :
+			(offsets_asked[2] ?
+			   (offsets_asked[1] ?
+			      (offsets_asked[0] ?
+				 68'hC00000100FFFFF051 :
+				 68'hC000000ECFFFFF2CB) :
+			      (offsets_asked[0] ?
+				 68'hC00000080FFFFFC31 :
+				 68'hC0000006CFFFFFD4B)) :
+			   (offsets_asked[1] ?
+			      (offsets_asked[0] ?
+				 68'hC00000038FFFFFF55 :
+				 68'hC00000028FFFFFFA5) :
+			      (offsets_asked[0] ?
+				 68'hC0000000CFFFFFFFB :
+				 68'hC0000000700000000)))) :
+		     68'h00000000100000000)) ;
+  assign correction$EN = 1'd1 ;
 
-  // register correction_parity
-  assign correction_parity$D_IN = x__h15748 ;
-  assign correction_parity$EN = 1'd1 ;
+  // register correction_asked
+  assign correction_asked$D_IN = x__h12173 ;
+  assign correction_asked$EN = 1'b1 ;
+
+  // register correction_asked_parity
+  assign correction_asked_parity$D_IN = x__h11892 ;
+  assign correction_asked_parity$EN = 1'd1 ;
 
   // register extending
   assign extending$D_IN = weighing ;
   assign extending$EN = 1'b1 ;
 
   // register extending_parity
-  assign extending_parity$D_IN = x__h10810 ;
+  assign extending_parity$D_IN = x__h6921 ;
   assign extending_parity$EN = 1'd1 ;
 
   // register fraction
-  assign fraction$D_IN = value__h9536 ;
+  assign fraction$D_IN = value__h5647 ;
   assign fraction$EN = 1'b1 ;
 
   // register fraction_parity
-  assign fraction_parity$D_IN = x__h9578 ;
+  assign fraction_parity$D_IN = x__h5689 ;
   assign fraction_parity$EN = 1'd1 ;
 
   // register left
-  assign left$D_IN = x__h3296 ;
+  assign left$D_IN = x__h2054 ;
   assign left$EN = 1'b1 ;
 
   // register leftCross
-  assign leftCross$D_IN = x__h13561 ;
+  assign leftCross$D_IN = x__h9672 ;
   assign leftCross$EN = 1'b1 ;
 
   // register leftCross_parity
-  assign leftCross_parity$D_IN = x__h13280 ;
+  assign leftCross_parity$D_IN = x__h9391 ;
   assign leftCross_parity$EN = 1'd1 ;
 
   // register left_parity
-  assign left_parity$D_IN = x__h3015 ;
+  assign left_parity$D_IN = x__h1773 ;
   assign left_parity$EN = 1'd1 ;
 
   // register offsets
-  assign offsets$D_IN = offsets_written$wget ;
-  assign offsets$EN = 1'b1 ;
+  assign offsets$D_IN =
+	     issue_op[2] ?
+	       (issue_op[1] ?
+		  (issue_op[0] ?
+		     (source ?
+			66'h00110180000C40200 :
+			66'h00108040000820200) :
+		     (source ?
+			66'h00102040000C00200 :
+			66'h00182040000808A00)) :
+		  (issue_op[0] ?
+		     (source ?
+			66'h00102140000C20100 :
+			66'h00108140000804100) :
+		     (source ?
+			66'h00180920000810080 :
+			66'h00182120000C10080))) :
+	       (issue_op[1] ?
+		  (issue_op[0] ?
+		     (source ?
+			66'h00101010000C08880 :
+			66'h00100810000810880) :
+		     (source ?
+			66'h00181008000808840 :
+			66'h00100008000804020)) :
+		  (issue_op[0] ?
+		     (source ?
+			66'h00180804000800010 :
+			66'h00100904000C00010) :
+		     (source ?
+			66'h00100001000000002 :
+			66'h00180001000000000))) ;
+  assign offsets$EN = 1'd1 ;
 
-  // register offsets_parity
-  assign offsets_parity$D_IN = x__h6581 ;
-  assign offsets_parity$EN = 1'd1 ;
+  // register offsets_asked
+  assign offsets_asked$D_IN = offsets_asked_written$wget ;
+  assign offsets_asked$EN = 1'b1 ;
+
+  // register offsets_asked_parity
+  assign offsets_asked_parity$D_IN = x__h4259 ;
+  assign offsets_asked_parity$EN = 1'd1 ;
 
   // register right
-  assign right$D_IN = x__h4529 ;
+  assign right$D_IN = x__h3287 ;
   assign right$EN = 1'b1 ;
 
   // register rightCross
-  assign rightCross$D_IN = x__h14794 ;
+  assign rightCross$D_IN = x__h10905 ;
   assign rightCross$EN = 1'b1 ;
 
   // register rightCross_parity
-  assign rightCross_parity$D_IN = x__h14513 ;
+  assign rightCross_parity$D_IN = x__h10624 ;
   assign rightCross_parity$EN = 1'd1 ;
 
   // register right_parity
-  assign right_parity$D_IN = x__h4248 ;
+  assign right_parity$D_IN = x__h3006 ;
   assign right_parity$EN = 1'd1 ;
 
   // register total
-  assign total$D_IN = x__h12326 ;
+  assign total$D_IN = x__h8437 ;
   assign total$EN = 1'b1 ;
 
   // register total_parity
-  assign total_parity$D_IN = x__h12045 ;
+  assign total_parity$D_IN = x__h8156 ;
   assign total_parity$EN = 1'd1 ;
 
   // register weighing
@@ -466,215 +574,385 @@ module coxrower_mkCox(CLK,
   assign weighing_parity$EN = 1'd1 ;
 
   // remaining internal signals
-  assign IF_offsets_read__2_BIT_0_51_THEN_INV_IF_offset_ETC___d444 =
+  assign IF_offsets_read__05_BIT_0_32_THEN_INV_IF_offse_ETC___d425 =
 	     ((offsets[0] ?
-		 ~IF_offsets_read__2_BIT_1_52_THEN_SEXT_right_re_ETC___d399 :
-		 IF_offsets_read__2_BIT_1_52_THEN_SEXT_right_re_ETC___d399) |
-	      SEXT__0b0_CONCAT_x0742__q4[42:0]) +
+		 ~IF_offsets_read__05_BIT_1_33_THEN_SEXT_right_r_ETC___d380 :
+		 IF_offsets_read__05_BIT_1_33_THEN_SEXT_right_r_ETC___d380) |
+	      SEXT__0b0_CONCAT_x7453__q4[42:0]) +
 	     (offsets[11] ?
-		~IF_offsets_read__2_BIT_12_13_THEN_SEXT_right_r_ETC___d441 :
-		IF_offsets_read__2_BIT_12_13_THEN_SEXT_right_r_ETC___d441) ;
-  assign IF_offsets_read__2_BIT_12_13_THEN_SEXT_right_r_ETC___d441 =
-	     (offsets[12] ? SEXT_right_read__0___d353 : 43'd0) |
+		~IF_offsets_read__05_BIT_12_94_THEN_SEXT_right__ETC___d422 :
+		IF_offsets_read__05_BIT_12_94_THEN_SEXT_right__ETC___d422) ;
+  assign IF_offsets_read__05_BIT_12_94_THEN_SEXT_right__ETC___d422 =
+	     (offsets[12] ? SEXT_right_read__0___d334 : 43'd0) |
 	     (offsets[13] ?
-		{ SEXT_right_read__0___d353[41:0], 1'd0 } :
+		{ SEXT_right_read__0___d334[41:0], 1'd0 } :
 		43'd0) |
 	     (offsets[14] ?
-		{ SEXT_right_read__0___d353[40:0], 2'd0 } :
+		{ SEXT_right_read__0___d334[40:0], 2'd0 } :
 		43'd0) |
 	     (offsets[15] ?
-		{ SEXT_right_read__0___d353[39:0], 3'd0 } :
+		{ SEXT_right_read__0___d334[39:0], 3'd0 } :
 		43'd0) |
 	     (offsets[16] ?
-		{ SEXT_right_read__0___d353[38:0], 4'd0 } :
+		{ SEXT_right_read__0___d334[38:0], 4'd0 } :
 		43'd0) |
 	     (offsets[17] ?
-		{ SEXT_right_read__0___d353[37:0], 5'd0 } :
+		{ SEXT_right_read__0___d334[37:0], 5'd0 } :
 		43'd0) |
 	     (offsets[18] ?
-		{ SEXT_right_read__0___d353[36:0], 6'd0 } :
+		{ SEXT_right_read__0___d334[36:0], 6'd0 } :
 		43'd0) |
 	     (offsets[19] ?
-		{ SEXT_right_read__0___d353[35:0], 7'd0 } :
+		{ SEXT_right_read__0___d334[35:0], 7'd0 } :
 		43'd0) |
 	     (offsets[20] ?
-		{ SEXT_right_read__0___d353[34:0], 8'd0 } :
+		{ SEXT_right_read__0___d334[34:0], 8'd0 } :
 		43'd0) |
 	     (offsets[21] ?
-		{ SEXT_right_read__0___d353[33:0], 9'd0 } :
+		{ SEXT_right_read__0___d334[33:0], 9'd0 } :
 		43'd0) ;
-  assign IF_offsets_read__2_BIT_1_52_THEN_SEXT_right_re_ETC___d399 =
-	     (offsets[1] ? SEXT_right_read__0___d353 : 43'd0) |
+  assign IF_offsets_read__05_BIT_1_33_THEN_SEXT_right_r_ETC___d380 =
+	     (offsets[1] ? SEXT_right_read__0___d334 : 43'd0) |
 	     (offsets[2] ?
-		{ SEXT_right_read__0___d353[41:0], 1'd0 } :
+		{ SEXT_right_read__0___d334[41:0], 1'd0 } :
 		43'd0) |
 	     (offsets[3] ?
-		{ SEXT_right_read__0___d353[40:0], 2'd0 } :
+		{ SEXT_right_read__0___d334[40:0], 2'd0 } :
 		43'd0) |
 	     (offsets[4] ?
-		{ SEXT_right_read__0___d353[39:0], 3'd0 } :
+		{ SEXT_right_read__0___d334[39:0], 3'd0 } :
 		43'd0) |
 	     (offsets[5] ?
-		{ SEXT_right_read__0___d353[38:0], 4'd0 } :
+		{ SEXT_right_read__0___d334[38:0], 4'd0 } :
 		43'd0) |
 	     (offsets[6] ?
-		{ SEXT_right_read__0___d353[37:0], 5'd0 } :
+		{ SEXT_right_read__0___d334[37:0], 5'd0 } :
 		43'd0) |
 	     (offsets[7] ?
-		{ SEXT_right_read__0___d353[36:0], 6'd0 } :
+		{ SEXT_right_read__0___d334[36:0], 6'd0 } :
 		43'd0) |
 	     (offsets[8] ?
-		{ SEXT_right_read__0___d353[35:0], 7'd0 } :
+		{ SEXT_right_read__0___d334[35:0], 7'd0 } :
 		43'd0) |
 	     (offsets[9] ?
-		{ SEXT_right_read__0___d353[34:0], 8'd0 } :
+		{ SEXT_right_read__0___d334[34:0], 8'd0 } :
 		43'd0) |
 	     (offsets[10] ?
-		{ SEXT_right_read__0___d353[33:0], 9'd0 } :
+		{ SEXT_right_read__0___d334[33:0], 9'd0 } :
 		43'd0) ;
-  assign IF_offsets_read__2_BIT_23_45_THEN_SEXT_right_r_ETC___d473 =
-	     (offsets[23] ? SEXT_right_read__0___d353 : 43'd0) |
+  assign IF_offsets_read__05_BIT_23_26_THEN_SEXT_right__ETC___d454 =
+	     (offsets[23] ? SEXT_right_read__0___d334 : 43'd0) |
 	     (offsets[24] ?
-		{ SEXT_right_read__0___d353[41:0], 1'd0 } :
+		{ SEXT_right_read__0___d334[41:0], 1'd0 } :
 		43'd0) |
 	     (offsets[25] ?
-		{ SEXT_right_read__0___d353[40:0], 2'd0 } :
+		{ SEXT_right_read__0___d334[40:0], 2'd0 } :
 		43'd0) |
 	     (offsets[26] ?
-		{ SEXT_right_read__0___d353[39:0], 3'd0 } :
+		{ SEXT_right_read__0___d334[39:0], 3'd0 } :
 		43'd0) |
 	     (offsets[27] ?
-		{ SEXT_right_read__0___d353[38:0], 4'd0 } :
+		{ SEXT_right_read__0___d334[38:0], 4'd0 } :
 		43'd0) |
 	     (offsets[28] ?
-		{ SEXT_right_read__0___d353[37:0], 5'd0 } :
+		{ SEXT_right_read__0___d334[37:0], 5'd0 } :
 		43'd0) |
 	     (offsets[29] ?
-		{ SEXT_right_read__0___d353[36:0], 6'd0 } :
+		{ SEXT_right_read__0___d334[36:0], 6'd0 } :
 		43'd0) |
 	     (offsets[30] ?
-		{ SEXT_right_read__0___d353[35:0], 7'd0 } :
+		{ SEXT_right_read__0___d334[35:0], 7'd0 } :
 		43'd0) |
 	     (offsets[31] ?
-		{ SEXT_right_read__0___d353[34:0], 8'd0 } :
+		{ SEXT_right_read__0___d334[34:0], 8'd0 } :
 		43'd0) |
 	     (offsets[32] ?
-		{ SEXT_right_read__0___d353[33:0], 9'd0 } :
+		{ SEXT_right_read__0___d334[33:0], 9'd0 } :
 		43'd0) ;
-  assign IF_offsets_read__2_BIT_33_25_THEN_INV_IF_offse_ETC___d318 =
+  assign IF_offsets_read__05_BIT_33_06_THEN_INV_IF_offs_ETC___d299 =
 	     ((offsets[33] ?
-		 ~IF_offsets_read__2_BIT_34_26_THEN_SEXT_left_re_ETC___d273 :
-		 IF_offsets_read__2_BIT_34_26_THEN_SEXT_left_re_ETC___d273) |
-	      SEXT__0b0_CONCAT_x8563__q2[42:0]) +
+		 ~IF_offsets_read__05_BIT_34_07_THEN_SEXT_left_r_ETC___d254 :
+		 IF_offsets_read__05_BIT_34_07_THEN_SEXT_left_r_ETC___d254) |
+	      SEXT__0b0_CONCAT_x5095__q2[42:0]) +
 	     (offsets[44] ?
-		~IF_offsets_read__2_BIT_45_87_THEN_SEXT_left_re_ETC___d315 :
-		IF_offsets_read__2_BIT_45_87_THEN_SEXT_left_re_ETC___d315) ;
-  assign IF_offsets_read__2_BIT_34_26_THEN_SEXT_left_re_ETC___d273 =
-	     (offsets[34] ? SEXT_left_read__8___d227 : 43'd0) |
+		~IF_offsets_read__05_BIT_45_68_THEN_SEXT_left_r_ETC___d296 :
+		IF_offsets_read__05_BIT_45_68_THEN_SEXT_left_r_ETC___d296) ;
+  assign IF_offsets_read__05_BIT_34_07_THEN_SEXT_left_r_ETC___d254 =
+	     (offsets[34] ? SEXT_left_read__8___d208 : 43'd0) |
 	     (offsets[35] ?
-		{ SEXT_left_read__8___d227[41:0], 1'd0 } :
+		{ SEXT_left_read__8___d208[41:0], 1'd0 } :
 		43'd0) |
 	     (offsets[36] ?
-		{ SEXT_left_read__8___d227[40:0], 2'd0 } :
+		{ SEXT_left_read__8___d208[40:0], 2'd0 } :
 		43'd0) |
 	     (offsets[37] ?
-		{ SEXT_left_read__8___d227[39:0], 3'd0 } :
+		{ SEXT_left_read__8___d208[39:0], 3'd0 } :
 		43'd0) |
 	     (offsets[38] ?
-		{ SEXT_left_read__8___d227[38:0], 4'd0 } :
+		{ SEXT_left_read__8___d208[38:0], 4'd0 } :
 		43'd0) |
 	     (offsets[39] ?
-		{ SEXT_left_read__8___d227[37:0], 5'd0 } :
+		{ SEXT_left_read__8___d208[37:0], 5'd0 } :
 		43'd0) |
 	     (offsets[40] ?
-		{ SEXT_left_read__8___d227[36:0], 6'd0 } :
+		{ SEXT_left_read__8___d208[36:0], 6'd0 } :
 		43'd0) |
 	     (offsets[41] ?
-		{ SEXT_left_read__8___d227[35:0], 7'd0 } :
+		{ SEXT_left_read__8___d208[35:0], 7'd0 } :
 		43'd0) |
 	     (offsets[42] ?
-		{ SEXT_left_read__8___d227[34:0], 8'd0 } :
+		{ SEXT_left_read__8___d208[34:0], 8'd0 } :
 		43'd0) |
 	     (offsets[43] ?
-		{ SEXT_left_read__8___d227[33:0], 9'd0 } :
+		{ SEXT_left_read__8___d208[33:0], 9'd0 } :
 		43'd0) ;
-  assign IF_offsets_read__2_BIT_45_87_THEN_SEXT_left_re_ETC___d315 =
-	     (offsets[45] ? SEXT_left_read__8___d227 : 43'd0) |
+  assign IF_offsets_read__05_BIT_45_68_THEN_SEXT_left_r_ETC___d296 =
+	     (offsets[45] ? SEXT_left_read__8___d208 : 43'd0) |
 	     (offsets[46] ?
-		{ SEXT_left_read__8___d227[41:0], 1'd0 } :
+		{ SEXT_left_read__8___d208[41:0], 1'd0 } :
 		43'd0) |
 	     (offsets[47] ?
-		{ SEXT_left_read__8___d227[40:0], 2'd0 } :
+		{ SEXT_left_read__8___d208[40:0], 2'd0 } :
 		43'd0) |
 	     (offsets[48] ?
-		{ SEXT_left_read__8___d227[39:0], 3'd0 } :
+		{ SEXT_left_read__8___d208[39:0], 3'd0 } :
 		43'd0) |
 	     (offsets[49] ?
-		{ SEXT_left_read__8___d227[38:0], 4'd0 } :
+		{ SEXT_left_read__8___d208[38:0], 4'd0 } :
 		43'd0) |
 	     (offsets[50] ?
-		{ SEXT_left_read__8___d227[37:0], 5'd0 } :
+		{ SEXT_left_read__8___d208[37:0], 5'd0 } :
 		43'd0) |
 	     (offsets[51] ?
-		{ SEXT_left_read__8___d227[36:0], 6'd0 } :
+		{ SEXT_left_read__8___d208[36:0], 6'd0 } :
 		43'd0) |
 	     (offsets[52] ?
-		{ SEXT_left_read__8___d227[35:0], 7'd0 } :
+		{ SEXT_left_read__8___d208[35:0], 7'd0 } :
 		43'd0) |
 	     (offsets[53] ?
-		{ SEXT_left_read__8___d227[34:0], 8'd0 } :
+		{ SEXT_left_read__8___d208[34:0], 8'd0 } :
 		43'd0) |
 	     (offsets[54] ?
-		{ SEXT_left_read__8___d227[33:0], 9'd0 } :
+		{ SEXT_left_read__8___d208[33:0], 9'd0 } :
 		43'd0) ;
-  assign IF_offsets_read__2_BIT_56_19_THEN_SEXT_left_re_ETC___d347 =
-	     (offsets[56] ? SEXT_left_read__8___d227 : 43'd0) |
+  assign IF_offsets_read__05_BIT_56_00_THEN_SEXT_left_r_ETC___d328 =
+	     (offsets[56] ? SEXT_left_read__8___d208 : 43'd0) |
 	     (offsets[57] ?
-		{ SEXT_left_read__8___d227[41:0], 1'd0 } :
+		{ SEXT_left_read__8___d208[41:0], 1'd0 } :
 		43'd0) |
 	     (offsets[58] ?
-		{ SEXT_left_read__8___d227[40:0], 2'd0 } :
+		{ SEXT_left_read__8___d208[40:0], 2'd0 } :
 		43'd0) |
 	     (offsets[59] ?
-		{ SEXT_left_read__8___d227[39:0], 3'd0 } :
+		{ SEXT_left_read__8___d208[39:0], 3'd0 } :
 		43'd0) |
 	     (offsets[60] ?
-		{ SEXT_left_read__8___d227[38:0], 4'd0 } :
+		{ SEXT_left_read__8___d208[38:0], 4'd0 } :
 		43'd0) |
 	     (offsets[61] ?
-		{ SEXT_left_read__8___d227[37:0], 5'd0 } :
+		{ SEXT_left_read__8___d208[37:0], 5'd0 } :
 		43'd0) |
 	     (offsets[62] ?
-		{ SEXT_left_read__8___d227[36:0], 6'd0 } :
+		{ SEXT_left_read__8___d208[36:0], 6'd0 } :
 		43'd0) |
 	     (offsets[63] ?
-		{ SEXT_left_read__8___d227[35:0], 7'd0 } :
+		{ SEXT_left_read__8___d208[35:0], 7'd0 } :
 		43'd0) |
 	     (offsets[64] ?
-		{ SEXT_left_read__8___d227[34:0], 8'd0 } :
+		{ SEXT_left_read__8___d208[34:0], 8'd0 } :
 		43'd0) |
 	     (offsets[65] ?
-		{ SEXT_left_read__8___d227[33:0], 9'd0 } :
+		{ SEXT_left_read__8___d208[33:0], 9'd0 } :
 		43'd0) ;
-  assign NOT_leftCross_parity_read__40_EQ_INV_leftCross_ETC___d554 =
-	     leftCross_parity != ~x__h30678 ||
-	     rightCross_parity != ~x__h31060 ||
-	     correction_parity != ~x__h31446 ||
-	     broadcast_parity != ~x__h31831 ;
-  assign NOT_offsets_parity_read__24_EQ_INV_offsets_rea_ETC___d538 =
-	     offsets_parity != ~x__h28464 || fraction_parity != ~x__h29520 ||
+  assign NOT_leftCross_parity_read__87_EQ_INV_leftCross_ETC___d673 =
+	     leftCross_parity != ~x__h54597 ||
+	     rightCross_parity != ~x__h54979 ||
+	     correction_asked_parity != ~x__h55365 ||
+	     correction !=
+	     (correction_asked[6] ?
+		(correction_asked[5] ?
+		   (correction_asked[4] ?
+		      (correction_asked[3] ?
+			 (correction_asked[2] ?
+			    (correction_asked[1] ?
+			       (correction_asked[0] ?
+				  68'h3FFFFFA810001DFBF :
+				  68'h3FFFFFB3D00016A61) :
+			       (correction_asked[0] ?
+				  68'h3FFFFFBE100010FEF :
+				  68'h3FFFFFBF100010797)) :
+			    (correction_asked[1] ?
+			       (correction_asked[0] ?
+				  68'h3FFFFFCE1000095AF :
+				  68'h3FFFFFD7500006445) :
+			       (correction_asked[0] ?
+				  68'h3FFFFFE69000026EB :
+				  68'h3FFFFFE8500002241))) :
+			 (correction_asked[2] ?
+			    (correction_asked[1] ?
+			       (correction_asked[0] ?
+				  68'h3FFFFFF0100000FAF :
+				  68'h3FFFFFF1500000D35) :
+			       (correction_asked[0] ?
+				  68'h3FFFFFF81000003CF :
+				  68'h3FFFFFF95000002B5)) :
+			    (correction_asked[1] ?
+			       (correction_asked[0] ?
+				  68'h3FFFFFFC9000000AB :
+				  68'h3FFFFFFD90000005B) :
+			       (correction_asked[0] ?
+				  68'h3FFFFFFF500000005 :
+				  68'h3FFFFFFFB00000000)))) :
+		      (correction_asked[3] ?
+			 (correction_asked[2] ?
+			    (correction_asked[1] ?
+			       (correction_asked[0] ?
+				  68'h7FFFFF5010003BF7E :
+				  68'h7FFFFF6790002D4C2) :
+			       (correction_asked[0] ?
+				  68'h7FFFFF7C100021FDE :
+				  68'h7FFFFF7E100020F2E)) :
+			    (correction_asked[1] ?
+			       (correction_asked[0] ?
+				  68'h7FFFFF9C100012B5E :
+				  68'h7FFFFFAE90000C88A) :
+			       (correction_asked[0] ?
+				  68'h7FFFFFCD100004DD6 :
+				  68'h7FFFFFD0900004482))) :
+			 (correction_asked[2] ?
+			    (correction_asked[1] ?
+			       (correction_asked[0] ?
+				  68'h7FFFFFE0100001F5E :
+				  68'h7FFFFFE2900001A6A) :
+			       (correction_asked[0] ?
+				  68'h7FFFFFF010000079E :
+				  68'h7FFFFFF290000056A)) :
+			    (correction_asked[1] ?
+			       (correction_asked[0] ?
+				  68'h7FFFFFF9100000156 :
+				  68'h7FFFFFFB1000000B6) :
+			       (correction_asked[0] ?
+				  68'h7FFFFFFE90000000A :
+				  68'h7FFFFFFF500000000))))) :
+		   68'h00000000100000000) :
+		(correction_asked[5] ?
+		   (correction_asked[4] ?
+		      68'h00000000100000000 :
+		      (correction_asked[3] ?
+			 (correction_asked[2] ?
+			    (correction_asked[1] ?
+			       (correction_asked[0] ?
+				  68'h800000B00FFFC4082 :
+				  68'h800000988FFFD2B3E) :
+			       (correction_asked[0] ?
+				  68'h800000840FFFDE022 :
+				  68'h800000820FFFDF0D2)) :
+			    (correction_asked[1] ?
+			       (correction_asked[0] ?
+				  68'h800000640FFFED4A2 :
+				  68'h800000518FFFF3776) :
+			       (correction_asked[0] ?
+				  68'h800000330FFFFB22A :
+				  68'h8000002F8FFFFBB7E))) :
+			 (correction_asked[2] ?
+			    (correction_asked[1] ?
+			       (correction_asked[0] ?
+				  68'h800000200FFFFE0A2 :
+				  68'h8000001D8FFFFE596) :
+			       (correction_asked[0] ?
+				  68'h800000100FFFFF862 :
+				  68'h8000000D8FFFFFA96)) :
+			    (correction_asked[1] ?
+			       (correction_asked[0] ?
+				  68'h800000070FFFFFEAA :
+				  68'h800000050FFFFFF4A) :
+			       (correction_asked[0] ?
+				  68'h800000018FFFFFFF6 :
+				  68'h80000000D00000000))))) :
+		   (correction_asked[4] ?
+		      (correction_asked[3] ?
+			 (correction_asked[2] ?
+			    (correction_asked[1] ?
+			       (correction_asked[0] ?
+				  68'hC00000580FFFE2041 :
+				  68'hC000004C4FFFE959F) :
+			       (correction_asked[0] ?
+				  68'hC00000420FFFEF011 :
+				  68'hC00000410FFFEF869)) :
+			    (correction_asked[1] ?
+			       (correction_asked[0] ?
+				  68'hC00000320FFFF6A51 :
+				  68'hC0000028CFFFF9BBB) :
+			       (correction_asked[0] ?
+				  68'hC00000198FFFFD915 :
+				  68'hC0000017CFFFFDDBF))) :
+			 (correction_asked[2] ?
+			    (correction_asked[1] ?
+			       (correction_asked[0] ?
+				  68'hC00000100FFFFF051 :
+				  68'hC000000ECFFFFF2CB) :
+			       (correction_asked[0] ?
+				  68'hC00000080FFFFFC31 :
+				  68'hC0000006CFFFFFD4B)) :
+			    (correction_asked[1] ?
+			       (correction_asked[0] ?
+				  68'hC00000038FFFFFF55 :
+				  68'hC00000028FFFFFFA5) :
+			       (correction_asked[0] ?
+				  68'hC0000000CFFFFFFFB :
+				  68'hC0000000700000000)))) :
+		      68'h00000000100000000))) ;
+  assign NOT_offsets_read__05_EQ_IF_offsets_asked_read__ETC___d585 =
+	     offsets !=
+	     (offsets_asked[3] ?
+		(offsets_asked[2] ?
+		   (offsets_asked[1] ?
+		      (offsets_asked[0] ?
+			 66'h00110180000C40200 :
+			 66'h00108040000820200) :
+		      (offsets_asked[0] ?
+			 66'h00102040000C00200 :
+			 66'h00182040000808A00)) :
+		   (offsets_asked[1] ?
+		      (offsets_asked[0] ?
+			 66'h00102140000C20100 :
+			 66'h00108140000804100) :
+		      (offsets_asked[0] ?
+			 66'h00180920000810080 :
+			 66'h00182120000C10080))) :
+		(offsets_asked[2] ?
+		   (offsets_asked[1] ?
+		      (offsets_asked[0] ?
+			 66'h00101010000C08880 :
+			 66'h00100810000810880) :
+		      (offsets_asked[0] ?
+			 66'h00181008000808840 :
+			 66'h00100008000804020)) :
+		   (offsets_asked[1] ?
+		      (offsets_asked[0] ?
+			 66'h00180804000800010 :
+			 66'h00100904000C00010) :
+		      (offsets_asked[0] ?
+			 66'h00100001000000002 :
+			 66'h00180001000000000)))) ||
+	     fraction_parity != ~x__h53437 ||
 	     extending_parity != ~extending ||
-	     total_parity != ~x__h30286 ;
-  assign NOT_weighing_parity_read__09_EQ_INV_weighing_r_ETC___d523 =
-	     weighing_parity != ~weighing || choice_parity != ~x__h27303 ||
-	     left_parity != ~x__h27692 ||
-	     right_parity != ~x__h28074 ;
-  assign SEXT_SEXT_SEXT__0b0_CONCAT_fraction_read__02_7_ETC__q26 =
-	     { {3{SEXT_SEXT__0b0_CONCAT_fraction_read__02_77_78__ETC__q25[11]}},
-	       SEXT_SEXT__0b0_CONCAT_fraction_read__02_77_78__ETC__q25 } ;
-  assign SEXT_SEXT__0b0_CONCAT_fraction_read__02_77_78__ETC__q25 =
-	     { {9{SEXT__0b0_CONCAT_fraction_read__02_77_78_BITS__ETC__q24[2]}},
-	       SEXT__0b0_CONCAT_fraction_read__02_77_78_BITS__ETC__q24 } ;
+	     total_parity != ~x__h54203 ;
+  assign NOT_weighing_parity_read__42_EQ_INV_weighing_r_ETC___d556 =
+	     weighing_parity != ~weighing || left_parity != ~x__h30636 ||
+	     right_parity != ~x__h31022 ||
+	     offsets_asked_parity != ~x__h31404 ;
+  assign NOT_weighing_parity_read__42_EQ_INV_weighing_r_ETC___d678 =
+	     NOT_weighing_parity_read__42_EQ_INV_weighing_r_ETC___d556 ||
+	     NOT_offsets_read__05_EQ_IF_offsets_asked_read__ETC___d585 ||
+	     NOT_leftCross_parity_read__87_EQ_INV_leftCross_ETC___d673 ||
+	     broadcast_parity != ~x__h66566 ;
+  assign SEXT_SEXT__0b0_CONCAT_fraction_read__0_58_59_B_ETC___d470 =
+	     { {3{SEXT_SEXT__0b0_CONCAT_fraction_read__0_58_59_B_ETC__q14[11]}},
+	       SEXT_SEXT__0b0_CONCAT_fraction_read__0_58_59_B_ETC__q14 } ;
+  assign SEXT_SEXT__0b0_CONCAT_fraction_read__0_58_59_B_ETC__q14 =
+	     { {9{SEXT__0b0_CONCAT_fraction_read__0_58_59_BITS_1_ETC__q13[2]}},
+	       SEXT__0b0_CONCAT_fraction_read__0_58_59_BITS_1_ETC__q13 } ;
   assign SEXT_SEXT_left_BITS_33_TO_24__q9 =
 	     { {12{SEXT_left_BITS_33_TO_24__q8[33]}},
 	       SEXT_left_BITS_33_TO_24__q8 } ;
@@ -683,515 +961,160 @@ module coxrower_mkCox(CLK,
 	       SEXT_right_BITS_33_TO_240__q11 } ;
   assign SEXT__0b0_CONCAT_fraction__q6 =
 	     { {12{_0b0_CONCAT_fraction__q5[9]}}, _0b0_CONCAT_fraction__q5 } ;
-  assign SEXT__0b0_CONCAT_fraction_read__02_77_78_BITS__ETC___d487 =
+  assign SEXT__0b0_CONCAT_fraction_read__0_58_59_BITS_1_ETC___d468 =
 	     SEXT__0b0_CONCAT_fraction__q6[11:0] +
 	     SEXT_SEXT_left_BITS_33_TO_24__q9[11:0] +
 	     SEXT_SEXT_right_BITS_33_TO_2401__q12[11:0] ;
-  assign SEXT__0b0_CONCAT_fraction_read__02_77_78_BITS__ETC__q24 =
-	     SEXT__0b0_CONCAT_fraction_read__02_77_78_BITS__ETC___d487[11:9] ;
-  assign SEXT__0b0_CONCAT_x0742__q4 =
-	     { {43{_0b0_CONCAT_x0742__q3[2]}}, _0b0_CONCAT_x0742__q3 } ;
-  assign SEXT__0b0_CONCAT_x8563__q2 =
-	     { {43{_0b0_CONCAT_x8563__q1[2]}}, _0b0_CONCAT_x8563__q1 } ;
-  assign SEXT_leftCross__q14 = { {68{leftCross[42]}}, leftCross } ;
+  assign SEXT__0b0_CONCAT_fraction_read__0_58_59_BITS_1_ETC__q13 =
+	     SEXT__0b0_CONCAT_fraction_read__0_58_59_BITS_1_ETC___d468[11:9] ;
+  assign SEXT__0b0_CONCAT_x5095__q2 =
+	     { {43{_0b0_CONCAT_x5095__q1[2]}}, _0b0_CONCAT_x5095__q1 } ;
+  assign SEXT__0b0_CONCAT_x7453__q4 =
+	     { {43{_0b0_CONCAT_x7453__q3[2]}}, _0b0_CONCAT_x7453__q3 } ;
+  assign SEXT_leftCross__q16 = { {68{leftCross[42]}}, leftCross } ;
   assign SEXT_left_BITS_33_TO_24__q8 =
 	     { {24{left_BITS_33_TO_24__q7[9]}}, left_BITS_33_TO_24__q7 } ;
-  assign SEXT_left_read__8___d227 = { {9{left[33]}}, left } ;
-  assign SEXT_rightCross__q31 = { {68{rightCross[42]}}, rightCross } ;
+  assign SEXT_left_read__8___d208 = { {9{left[33]}}, left } ;
+  assign SEXT_rightCross__q17 = { {68{rightCross[42]}}, rightCross } ;
   assign SEXT_right_BITS_33_TO_240__q11 =
 	     { {24{right_BITS_33_TO_24__q10[9]}}, right_BITS_33_TO_24__q10 } ;
-  assign SEXT_right_read__0___d353 = { {9{right[33]}}, right } ;
-  assign SEXT_total__q13 = { {68{total[34]}}, total } ;
-  assign SEXT_total_read__27_07_BITS_34_TO_0_08_CONCAT__ETC___d613 =
-	     { SEXT_total__q13[34:0], 33'd0 } + correction -
-	     SEXT_leftCross__q14[67:0] ;
+  assign SEXT_right_read__0___d334 = { {9{right[33]}}, right } ;
+  assign SEXT_total__q15 = { {68{total[34]}}, total } ;
+  assign SEXT_total_read__05_25_BITS_34_TO_0_26_CONCAT__ETC___d731 =
+	     { SEXT_total__q15[34:0], 33'd0 } + correction -
+	     SEXT_leftCross__q16[67:0] ;
   assign _0b0_CONCAT_fraction__q5 = { 1'b0, fraction } ;
-  assign _0b0_CONCAT_x0742__q3 = { 1'b0, x__h20742 } ;
-  assign _0b0_CONCAT_x8563__q1 = { 1'b0, x__h18563 } ;
+  assign _0b0_CONCAT_x5095__q1 = { 1'b0, x__h15095 } ;
+  assign _0b0_CONCAT_x7453__q3 = { 1'b0, x__h17453 } ;
   assign left_BITS_33_TO_24__q7 = left[33:24] ;
   assign right_BITS_33_TO_24__q10 = right[33:24] ;
-  assign value__h9536 =
+  assign value__h5647 =
 	     (issue_op[4:0] == 5'd0) ?
 	       9'd256 :
-	       SEXT__0b0_CONCAT_fraction_read__02_77_78_BITS__ETC___d487[8:0] ;
-  assign x__h10810 = ~weighing ;
-  assign x__h12045 = ~x__h12064 ;
-  assign x__h12064 = x__h12277 ^ y__h12278 ;
-  assign x__h12277 = x__h12326[8:0] ^ x__h12326[17:9] ;
-  assign x__h12326 = { left[33], left } + { right[33], right } ;
-  assign x__h13280 = ~x__h13299 ;
-  assign x__h13299 = x__h13512 ^ y__h13513 ;
-  assign x__h13512 = x__h13561[10:0] ^ x__h13561[21:11] ;
-  assign x__h13561 =
-	     IF_offsets_read__2_BIT_33_25_THEN_INV_IF_offse_ETC___d318 +
-	     (offsets[55] ?
-		~IF_offsets_read__2_BIT_56_19_THEN_SEXT_left_re_ETC___d347 :
-		IF_offsets_read__2_BIT_56_19_THEN_SEXT_left_re_ETC___d347) ;
-  assign x__h14513 = ~x__h14532 ;
-  assign x__h14532 = x__h14745 ^ y__h14746 ;
-  assign x__h14745 = x__h14794[10:0] ^ x__h14794[21:11] ;
-  assign x__h14794 =
-	     IF_offsets_read__2_BIT_0_51_THEN_INV_IF_offset_ETC___d444 +
+	       SEXT__0b0_CONCAT_fraction_read__0_58_59_BITS_1_ETC___d468[8:0] ;
+  assign x__h10624 = ~x__h10643 ;
+  assign x__h10643 = x__h10856 ^ y__h10857 ;
+  assign x__h10856 = x__h10905[10:0] ^ x__h10905[21:11] ;
+  assign x__h10905 =
+	     IF_offsets_read__05_BIT_0_32_THEN_INV_IF_offse_ETC___d425 +
 	     (offsets[22] ?
-		~IF_offsets_read__2_BIT_23_45_THEN_SEXT_right_r_ETC___d473 :
-		IF_offsets_read__2_BIT_23_45_THEN_SEXT_right_r_ETC___d473) ;
-  assign x__h15748 = ~x__h15767 ;
-  assign x__h15767 = x__h15980 ^ y__h15981 ;
-  assign x__h15980 =
-	     correction_written$wget[16:0] ^ correction_written$wget[33:17] ;
-  assign x__h16987 = ~x__h17006 ;
-  assign x__h17006 = x__h17219 ^ y__h17220 ;
-  assign x__h17219 =
+		~IF_offsets_read__05_BIT_23_26_THEN_SEXT_right__ETC___d454 :
+		IF_offsets_read__05_BIT_23_26_THEN_SEXT_right__ETC___d454) ;
+  assign x__h11892 = ~x__h11911 ;
+  assign x__h11911 = x__h12124 ^ y__h12125 ;
+  assign x__h12124 = x__h12173[1:0] ^ x__h12173[3:2] ;
+  assign x__h12173 =
+	     { SEXT_SEXT__0b0_CONCAT_fraction_read__0_58_59_B_ETC___d470[2:0],
+	       offsets_asked } ;
+  assign x__h13326 = ~x__h13345 ;
+  assign x__h13345 = x__h13558 ^ y__h13559 ;
+  assign x__h13558 =
 	     broadcast_written$wget[16:0] ^ broadcast_written$wget[33:17] ;
-  assign x__h1774 = ~x__h1793 ;
-  assign x__h1793 = x__h2006 ^ y__h2007 ;
-  assign x__h18563 =
+  assign x__h15095 =
 	     (offsets[33] ? 2'd1 : 2'd0) + (offsets[44] ? 2'd1 : 2'd0) +
 	     (offsets[55] ? 2'd1 : 2'd0) ;
-  assign x__h2006 = x__h33950[0] ^ x__h33950[1] ;
-  assign x__h20742 =
+  assign x__h17453 =
 	     (offsets[0] ? 2'd1 : 2'd0) + (offsets[11] ? 2'd1 : 2'd0) +
 	     (offsets[22] ? 2'd1 : 2'd0) ;
-  assign x__h27303 = x__h27516 ^ y__h27517 ;
-  assign x__h27516 = choice[0] ^ choice[1] ;
-  assign x__h27692 = x__h27905 ^ y__h27906 ;
-  assign x__h27905 = left[8:0] ^ left[17:9] ;
-  assign x__h28074 = x__h28287 ^ y__h28288 ;
-  assign x__h28287 = right[8:0] ^ right[17:9] ;
-  assign x__h28464 = x__h28677 ^ y__h28678 ;
-  assign x__h28677 = offsets[16:0] ^ offsets[33:17] ;
-  assign x__h29520 = x__h29733 ^ fraction[8:6] ;
-  assign x__h29733 = fraction[2:0] ^ fraction[5:3] ;
-  assign x__h3015 = ~x__h3034 ;
-  assign x__h30286 = x__h30499 ^ y__h30500 ;
-  assign x__h3034 = x__h3247 ^ y__h3248 ;
-  assign x__h30499 = total[8:0] ^ total[17:9] ;
-  assign x__h30678 = x__h30891 ^ y__h30892 ;
-  assign x__h30891 = leftCross[10:0] ^ leftCross[21:11] ;
-  assign x__h31060 = x__h31273 ^ y__h31274 ;
-  assign x__h31273 = rightCross[10:0] ^ rightCross[21:11] ;
-  assign x__h31446 = x__h31659 ^ y__h31660 ;
-  assign x__h31659 = correction[16:0] ^ correction[33:17] ;
-  assign x__h31831 = x__h32044 ^ y__h32045 ;
-  assign x__h32044 = broadcast[16:0] ^ broadcast[33:17] ;
-  assign x__h3247 = x__h3296[8:0] ^ x__h3296[17:9] ;
-  assign x__h33950 = { issue_op[2:0], source } ;
-  assign x__h4248 = ~x__h4267 ;
-  assign x__h4267 = x__h4480 ^ y__h4481 ;
-  assign x__h4480 = x__h4529[8:0] ^ x__h4529[17:9] ;
+  assign x__h1773 = ~x__h1792 ;
+  assign x__h1792 = x__h2005 ^ y__h2006 ;
+  assign x__h2005 = x__h2054[8:0] ^ x__h2054[17:9] ;
+  assign x__h3006 = ~x__h3025 ;
+  assign x__h3025 = x__h3238 ^ y__h3239 ;
+  assign x__h30636 = x__h30849 ^ y__h30850 ;
+  assign x__h30849 = left[8:0] ^ left[17:9] ;
+  assign x__h31022 = x__h31235 ^ y__h31236 ;
+  assign x__h31235 = right[8:0] ^ right[17:9] ;
+  assign x__h31404 = x__h31617 ^ y__h31618 ;
+  assign x__h31617 = offsets_asked[0] ^ offsets_asked[1] ;
+  assign x__h3238 = x__h3287[8:0] ^ x__h3287[17:9] ;
+  assign x__h4259 = ~x__h4278 ;
+  assign x__h4278 = x__h4491 ^ y__h4492 ;
+  assign x__h4491 =
+	     offsets_asked_written$wget[0] ^ offsets_asked_written$wget[1] ;
   assign x__h525 = ~issue_op[6] ;
-  assign x__h6581 = ~x__h6600 ;
-  assign x__h6600 = x__h6813 ^ y__h6814 ;
-  assign x__h6813 = offsets_written$wget[16:0] ^ offsets_written$wget[33:17] ;
-  assign x__h9578 = ~x__h9597 ;
-  assign x__h9597 = x__h9810 ^ value__h9536[8:6] ;
-  assign x__h9810 = value__h9536[2:0] ^ value__h9536[5:3] ;
-  assign y__h12278 = x__h12326[26:18] ^ y__h12365 ;
-  assign y__h12365 = { 1'd0, x__h12326[34:27] } ;
-  assign y__h13513 = x__h13561[32:22] ^ y__h13600 ;
-  assign y__h13600 = { 1'd0, x__h13561[42:33] } ;
-  assign y__h14746 = x__h14794[32:22] ^ y__h14833 ;
-  assign y__h14833 = { 1'd0, x__h14794[42:33] } ;
-  assign y__h15981 =
-	     correction_written$wget[50:34] ^ correction_written$wget[67:51] ;
-  assign y__h17220 =
+  assign x__h53437 = x__h53650 ^ fraction[8:6] ;
+  assign x__h53650 = fraction[2:0] ^ fraction[5:3] ;
+  assign x__h54203 = x__h54416 ^ y__h54417 ;
+  assign x__h54416 = total[8:0] ^ total[17:9] ;
+  assign x__h54597 = x__h54810 ^ y__h54811 ;
+  assign x__h54810 = leftCross[10:0] ^ leftCross[21:11] ;
+  assign x__h54979 = x__h55192 ^ y__h55193 ;
+  assign x__h55192 = rightCross[10:0] ^ rightCross[21:11] ;
+  assign x__h55365 = x__h55578 ^ y__h55579 ;
+  assign x__h55578 = correction_asked[1:0] ^ correction_asked[3:2] ;
+  assign x__h5689 = ~x__h5708 ;
+  assign x__h5708 = x__h5921 ^ value__h5647[8:6] ;
+  assign x__h5921 = value__h5647[2:0] ^ value__h5647[5:3] ;
+  assign x__h66566 = x__h66779 ^ y__h66780 ;
+  assign x__h66779 = broadcast[16:0] ^ broadcast[33:17] ;
+  assign x__h6921 = ~weighing ;
+  assign x__h8156 = ~x__h8175 ;
+  assign x__h8175 = x__h8388 ^ y__h8389 ;
+  assign x__h8388 = x__h8437[8:0] ^ x__h8437[17:9] ;
+  assign x__h8437 = { left[33], left } + { right[33], right } ;
+  assign x__h9391 = ~x__h9410 ;
+  assign x__h9410 = x__h9623 ^ y__h9624 ;
+  assign x__h9623 = x__h9672[10:0] ^ x__h9672[21:11] ;
+  assign x__h9672 =
+	     IF_offsets_read__05_BIT_33_06_THEN_INV_IF_offs_ETC___d299 +
+	     (offsets[55] ?
+		~IF_offsets_read__05_BIT_56_00_THEN_SEXT_left_r_ETC___d328 :
+		IF_offsets_read__05_BIT_56_00_THEN_SEXT_left_r_ETC___d328) ;
+  assign y__h10857 = x__h10905[32:22] ^ y__h10944 ;
+  assign y__h10944 = { 1'd0, x__h10905[42:33] } ;
+  assign y__h12125 = x__h12173[5:4] ^ y__h12214 ;
+  assign y__h12214 = { 1'd0, x__h12173[6] } ;
+  assign y__h13559 =
 	     broadcast_written$wget[50:34] ^ broadcast_written$wget[67:51] ;
-  assign y__h2007 = x__h33950[2] ^ x__h33950[3] ;
-  assign y__h27517 = choice[2] ^ choice[3] ;
-  assign y__h27906 = left[26:18] ^ y__h27993 ;
-  assign y__h27993 = { 2'd0, left[33:27] } ;
-  assign y__h28288 = right[26:18] ^ y__h28375 ;
-  assign y__h28375 = { 2'd0, right[33:27] } ;
-  assign y__h28678 = offsets[50:34] ^ y__h29439 ;
-  assign y__h29439 = { 2'd0, offsets[65:51] } ;
-  assign y__h30500 = total[26:18] ^ y__h30587 ;
-  assign y__h30587 = { 1'd0, total[34:27] } ;
-  assign y__h30892 = leftCross[32:22] ^ y__h30979 ;
-  assign y__h30979 = { 1'd0, leftCross[42:33] } ;
-  assign y__h31274 = rightCross[32:22] ^ y__h31361 ;
-  assign y__h31361 = { 1'd0, rightCross[42:33] } ;
-  assign y__h31660 = correction[50:34] ^ correction[67:51] ;
-  assign y__h32045 = broadcast[50:34] ^ broadcast[67:51] ;
-  assign y__h3248 = x__h3296[26:18] ^ y__h3335 ;
-  assign y__h3335 = { 2'd0, x__h3296[33:27] } ;
-  assign y__h4481 = x__h4529[26:18] ^ y__h4568 ;
-  assign y__h4568 = { 2'd0, x__h4529[33:27] } ;
-  assign y__h6814 = offsets_written$wget[50:34] ^ y__h7575 ;
-  assign y__h7575 = { 2'd0, offsets_written$wget[65:51] } ;
+  assign y__h2006 = x__h2054[26:18] ^ y__h2093 ;
+  assign y__h2093 = { 2'd0, x__h2054[33:27] } ;
+  assign y__h30850 = left[26:18] ^ y__h30937 ;
+  assign y__h30937 = { 2'd0, left[33:27] } ;
+  assign y__h31236 = right[26:18] ^ y__h31323 ;
+  assign y__h31323 = { 2'd0, right[33:27] } ;
+  assign y__h31618 = offsets_asked[2] ^ offsets_asked[3] ;
+  assign y__h3239 = x__h3287[26:18] ^ y__h3326 ;
+  assign y__h3326 = { 2'd0, x__h3287[33:27] } ;
+  assign y__h4492 =
+	     offsets_asked_written$wget[2] ^ offsets_asked_written$wget[3] ;
+  assign y__h54417 = total[26:18] ^ y__h54504 ;
+  assign y__h54504 = { 1'd0, total[34:27] } ;
+  assign y__h54811 = leftCross[32:22] ^ y__h54898 ;
+  assign y__h54898 = { 1'd0, leftCross[42:33] } ;
+  assign y__h55193 = rightCross[32:22] ^ y__h55280 ;
+  assign y__h55280 = { 1'd0, rightCross[42:33] } ;
+  assign y__h55579 = correction_asked[5:4] ^ y__h55668 ;
+  assign y__h55668 = { 1'd0, correction_asked[6] } ;
+  assign y__h66780 = broadcast[50:34] ^ broadcast[67:51] ;
+  assign y__h8389 = x__h8437[26:18] ^ y__h8476 ;
+  assign y__h8476 = { 1'd0, x__h8437[34:27] } ;
+  assign y__h9624 = x__h9672[32:22] ^ y__h9711 ;
+  assign y__h9711 = { 1'd0, x__h9672[42:33] } ;
   always@(issue_op or issue_words)
   begin
     case (issue_op[2:0])
-      3'd0: x__h4529 = issue_words[67:34];
-      3'd1: x__h4529 = issue_words[135:102];
-      3'd2: x__h4529 = issue_words[203:170];
-      3'd3: x__h4529 = issue_words[271:238];
-      3'd4: x__h4529 = issue_words[339:306];
-      3'd5: x__h4529 = issue_words[407:374];
-      3'd6: x__h4529 = issue_words[475:442];
-      3'd7: x__h4529 = issue_words[543:510];
+      3'd0: x__h2054 = issue_words[33:0];
+      3'd1: x__h2054 = issue_words[101:68];
+      3'd2: x__h2054 = issue_words[169:136];
+      3'd3: x__h2054 = issue_words[237:204];
+      3'd4: x__h2054 = issue_words[305:272];
+      3'd5: x__h2054 = issue_words[373:340];
+      3'd6: x__h2054 = issue_words[441:408];
+      3'd7: x__h2054 = issue_words[509:476];
     endcase
   end
   always@(issue_op or issue_words)
   begin
     case (issue_op[2:0])
-      3'd0: x__h3296 = issue_words[33:0];
-      3'd1: x__h3296 = issue_words[101:68];
-      3'd2: x__h3296 = issue_words[169:136];
-      3'd3: x__h3296 = issue_words[237:204];
-      3'd4: x__h3296 = issue_words[305:272];
-      3'd5: x__h3296 = issue_words[373:340];
-      3'd6: x__h3296 = issue_words[441:408];
-      3'd7: x__h3296 = issue_words[509:476];
-    endcase
-  end
-  always@(x__h33950)
-  begin
-    case (x__h33950)
-      4'd0, 4'd3, 4'd5, 4'd8, 4'd9, 4'd12:
-	  CASE_x3950_0_1_1_0_2_0_3_1_4_0_5_1_6_0_7_0_8_1_ETC__q15 = 1'd1;
-      4'd1, 4'd2, 4'd4, 4'd6, 4'd7, 4'd10, 4'd11, 4'd13, 4'd14, 4'd15:
-	  CASE_x3950_0_1_1_0_2_0_3_1_4_0_5_1_6_0_7_0_8_1_ETC__q15 = 1'd0;
-    endcase
-  end
-  always@(x__h33950)
-  begin
-    case (x__h33950)
-      4'd0, 4'd1, 4'd4:
-	  CASE_x3950_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_8_1_ETC__q16 = 10'd0;
-      4'd2, 4'd3, 4'd6, 4'd9:
-	  CASE_x3950_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_8_1_ETC__q16 = 10'd4;
-      4'd5, 4'd7:
-	  CASE_x3950_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_8_1_ETC__q16 = 10'd8;
-      4'd8, 4'd11, 4'd12, 4'd13:
-	  CASE_x3950_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_8_1_ETC__q16 = 10'd16;
-      4'd10, 4'd14:
-	  CASE_x3950_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_8_1_ETC__q16 = 10'd64;
-      4'd15:
-	  CASE_x3950_0_0_1_0_2_4_3_4_4_0_5_8_6_4_7_8_8_1_ETC__q16 = 10'd128;
-    endcase
-  end
-  always@(x__h33950)
-  begin
-    case (x__h33950)
-      4'd0, 4'd1, 4'd3, 4'd4, 4'd5, 4'd6, 4'd7, 4'd12, 4'd13, 4'd14:
-	  CASE_x3950_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_0_8_1_ETC__q17 = 1'd0;
-      4'd2, 4'd8, 4'd9, 4'd10, 4'd11, 4'd15:
-	  CASE_x3950_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_0_8_1_ETC__q17 = 1'd1;
-    endcase
-  end
-  always@(x__h33950)
-  begin
-    case (x__h33950)
-      4'd0, 4'd1:
-	  CASE_x3950_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18 = 10'd4;
-      4'd2, 4'd3:
-	  CASE_x3950_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18 = 10'd16;
-      4'd4, 4'd5:
-	  CASE_x3950_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18 = 10'd32;
-      4'd6, 4'd7:
-	  CASE_x3950_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18 = 10'd64;
-      4'd8, 4'd9:
-	  CASE_x3950_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18 = 10'd128;
-      4'd10, 4'd11, 4'd12, 4'd13, 4'd14:
-	  CASE_x3950_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18 = 10'd256;
-      4'd15:
-	  CASE_x3950_0_4_1_4_2_16_3_16_4_32_5_32_6_64_7__ETC__q18 = 10'd512;
-    endcase
-  end
-  always@(x__h33950)
-  begin
-    case (x__h33950)
-      4'd0, 4'd1:
-	  CASE_x3950_0_0_1_0_2_1_3_1_4_1_5_1_6_1_7_1_8_1_ETC__q19 = 10'd0;
-      4'd2,
-      4'd3,
-      4'd4,
-      4'd5,
-      4'd6,
-      4'd7,
-      4'd8,
-      4'd9,
-      4'd10,
-      4'd11,
-      4'd12,
-      4'd13,
-      4'd14,
-      4'd15:
-	  CASE_x3950_0_0_1_0_2_1_3_1_4_1_5_1_6_1_7_1_8_1_ETC__q19 = 10'd1;
-    endcase
-  end
-  always@(x__h33950)
-  begin
-    case (x__h33950)
-      4'd0, 4'd1, 4'd3, 4'd4, 4'd5, 4'd6, 4'd9, 4'd10, 4'd12, 4'd14:
-	  CASE_x3950_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_1_8_1_ETC__q20 = 1'd0;
-      4'd2, 4'd7, 4'd8, 4'd11, 4'd13, 4'd15:
-	  CASE_x3950_0_0_1_0_2_1_3_0_4_0_5_0_6_0_7_1_8_1_ETC__q20 = 1'd1;
-    endcase
-  end
-  always@(x__h33950)
-  begin
-    case (x__h33950)
-      4'd0, 4'd1, 4'd2, 4'd3, 4'd13:
-	  CASE_x3950_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_8__ETC__q21 = 10'd0;
-      4'd4, 4'd10:
-	  CASE_x3950_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_8__ETC__q21 = 10'd4;
-      4'd5, 4'd7, 4'd12:
-	  CASE_x3950_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_8__ETC__q21 = 10'd8;
-      4'd6, 4'd8, 4'd9:
-	  CASE_x3950_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_8__ETC__q21 = 10'd16;
-      4'd11, 4'd14:
-	  CASE_x3950_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_8__ETC__q21 = 10'd32;
-      4'd15: CASE_x3950_0_0_1_0_2_0_3_0_4_4_5_8_6_16_7_8_8__ETC__q21 = 10'd64;
-    endcase
-  end
-  always@(x__h33950)
-  begin
-    case (x__h33950)
-      4'd0,
-      4'd1,
-      4'd2,
-      4'd3,
-      4'd4,
-      4'd8,
-      4'd9,
-      4'd10,
-      4'd11,
-      4'd13,
-      4'd14,
-      4'd15:
-	  CASE_x3950_0_0_1_0_2_0_3_0_4_0_5_1_6_1_7_1_8_0_ETC__q22 = 1'd0;
-      4'd5, 4'd6, 4'd7, 4'd12:
-	  CASE_x3950_0_0_1_0_2_0_3_0_4_0_5_1_6_1_7_1_8_0_ETC__q22 = 1'd1;
-    endcase
-  end
-  always@(x__h33950)
-  begin
-    case (x__h33950)
-      4'd0: CASE_x3950_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 10'd0;
-      4'd1: CASE_x3950_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 10'd1;
-      4'd2, 4'd3:
-	  CASE_x3950_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 10'd8;
-      4'd4: CASE_x3950_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 10'd16;
-      4'd5: CASE_x3950_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 10'd32;
-      4'd6, 4'd7, 4'd8, 4'd9:
-	  CASE_x3950_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 10'd64;
-      4'd10, 4'd11:
-	  CASE_x3950_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 10'd128;
-      4'd12, 4'd13, 4'd14, 4'd15:
-	  CASE_x3950_0_0_1_1_2_8_3_8_4_16_5_32_6_64_7_64_ETC__q23 = 10'd256;
-    endcase
-  end
-  always@(choice)
-  begin
-    case (choice)
-      4'd0:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC0000000700000000;
-      4'd1:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC0000000CFFFFFFFB;
-      4'd2:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000028FFFFFFA5;
-      4'd3:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000038FFFFFF55;
-      4'd4:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC0000006CFFFFFD4B;
-      4'd5:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000080FFFFFC31;
-      4'd6:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC000000ECFFFFF2CB;
-      4'd7:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000100FFFFF051;
-      4'd8:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC0000017CFFFFDDBF;
-      4'd9:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000198FFFFD915;
-      4'd10:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC0000028CFFFF9BBB;
-      4'd11:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000320FFFF6A51;
-      4'd12:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000410FFFEF869;
-      4'd13:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000420FFFEF011;
-      4'd14:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC000004C4FFFE959F;
-      4'd15:
-	  CASE_choice_0_221360928914579390464_1_22136092_ETC__q27 =
-	      68'hC00000580FFFE2041;
-    endcase
-  end
-  always@(choice)
-  begin
-    case (choice)
-      4'd0:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h80000000D00000000;
-      4'd1:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000018FFFFFFF6;
-      4'd2:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000050FFFFFF4A;
-      4'd3:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000070FFFFFEAA;
-      4'd4:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h8000000D8FFFFFA96;
-      4'd5:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000100FFFFF862;
-      4'd6:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h8000001D8FFFFE596;
-      4'd7:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000200FFFFE0A2;
-      4'd8:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h8000002F8FFFFBB7E;
-      4'd9:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000330FFFFB22A;
-      4'd10:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000518FFFF3776;
-      4'd11:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000640FFFED4A2;
-      4'd12:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000820FFFDF0D2;
-      4'd13:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000840FFFDE022;
-      4'd14:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000988FFFD2B3E;
-      4'd15:
-	  CASE_choice_0_147573952645510987776_1_14757395_ETC__q28 =
-	      68'h800000B00FFFC4082;
-    endcase
-  end
-  always@(choice)
-  begin
-    case (choice)
-      4'd0:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFFF500000000;
-      4'd1:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFFE90000000A;
-      4'd2:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFFB1000000B6;
-      4'd3:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFF9100000156;
-      4'd4:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFF290000056A;
-      4'd5:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFF010000079E;
-      4'd6:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFE2900001A6A;
-      4'd7:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFE0100001F5E;
-      4'd8:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFD0900004482;
-      4'd9:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFCD100004DD6;
-      4'd10:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFFAE90000C88A;
-      4'd11:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFF9C100012B5E;
-      4'd12:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFF7E100020F2E;
-      4'd13:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFF7C100021FDE;
-      4'd14:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFF6790002D4C2;
-      4'd15:
-	  CASE_choice_0_147573952542431772672_1_14757395_ETC__q29 =
-	      68'h7FFFFF5010003BF7E;
-    endcase
-  end
-  always@(choice)
-  begin
-    case (choice)
-      4'd0:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFFFB00000000;
-      4'd1:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFFF500000005;
-      4'd2:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFFD90000005B;
-      4'd3:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFFC9000000AB;
-      4'd4:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFF95000002B5;
-      4'd5:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFF81000003CF;
-      4'd6:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFF1500000D35;
-      4'd7:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFF0100000FAF;
-      4'd8:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFE8500002241;
-      4'd9:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFE69000026EB;
-      4'd10:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFD7500006445;
-      4'd11:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFCE1000095AF;
-      4'd12:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFBF100010797;
-      4'd13:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFBE100010FEF;
-      4'd14:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFB3D00016A61;
-      4'd15:
-	  CASE_choice_0_73786976273363369984_1_737869762_ETC__q30 =
-	      68'h3FFFFFA810001DFBF;
+      3'd0: x__h3287 = issue_words[67:34];
+      3'd1: x__h3287 = issue_words[135:102];
+      3'd2: x__h3287 = issue_words[203:170];
+      3'd3: x__h3287 = issue_words[271:238];
+      3'd4: x__h3287 = issue_words[339:306];
+      3'd5: x__h3287 = issue_words[407:374];
+      3'd6: x__h3287 = issue_words[475:442];
+      3'd7: x__h3287 = issue_words[543:510];
     endcase
   end
 
@@ -1203,12 +1126,12 @@ module coxrower_mkCox(CLK,
     if (broadcast$EN) broadcast <= broadcast$D_IN;
     if (broadcast_parity$EN)
       broadcast_parity <= broadcast_parity$D_IN;
-    if (choice$EN) choice <= choice$D_IN;
-    if (choice_parity$EN)
-      choice_parity <= choice_parity$D_IN;
     if (correction$EN) correction <= correction$D_IN;
-    if (correction_parity$EN)
-      correction_parity <= correction_parity$D_IN;
+    if (correction_asked$EN)
+      correction_asked <= correction_asked$D_IN;
+    if (correction_asked_parity$EN)
+      correction_asked_parity <=
+	  correction_asked_parity$D_IN;
     if (extending$EN) extending <= extending$D_IN;
     if (extending_parity$EN)
       extending_parity <= extending_parity$D_IN;
@@ -1221,8 +1144,10 @@ module coxrower_mkCox(CLK,
       leftCross_parity <= leftCross_parity$D_IN;
     if (left_parity$EN) left_parity <= left_parity$D_IN;
     if (offsets$EN) offsets <= offsets$D_IN;
-    if (offsets_parity$EN)
-      offsets_parity <= offsets_parity$D_IN;
+    if (offsets_asked$EN)
+      offsets_asked <= offsets_asked$D_IN;
+    if (offsets_asked_parity$EN)
+      offsets_asked_parity <= offsets_asked_parity$D_IN;
     if (right$EN) right <= right$D_IN;
     if (rightCross$EN) rightCross <= rightCross$D_IN;
     if (rightCross_parity$EN)
