@@ -19,12 +19,20 @@ _PER_ROW = _PER_STRIP * len(_STRIPS)
 _BANDS = {_MULTIPLIER: 10, _RAM: 22}, {_MULTIPLIER: 58, _RAM: 70}  # rows
 _CONTROL_ROW = 46
 _CONTROL_ORDER = "sequencers_0", "binary", "sequencers_1"
+# Two Coxes find no room in the control's row, and settle to its right. So the control moves left
+# and the bands right, by these many strips, which shortens the broadcasts.
+_CONTROL_SHIFT, _BAND_SHIFT = -1, 2
 
 
 def _site(kind: str, row: int, place: int) -> str:
     strip, index = divmod(place, _PER_STRIP)
     offset, name = _SITES[kind][index]
     return f"X{_STRIPS[strip] + offset}/Y{row}/{name}"
+
+
+def _first_place(length: int, strips_off_centre: int) -> int:
+    room = _PER_ROW - length
+    return min(max(room // 2 + strips_off_centre * _PER_STRIP, 0), room)
 
 
 def floorplan(cells: Mapping[str, str]) -> dict[str, str]:
@@ -40,9 +48,11 @@ def floorplan(cells: Mapping[str, str]) -> dict[str, str]:
     if max(per_band * pitch, len(control)) > _PER_ROW:
         return {}
 
-    middle = (_PER_ROW - len(control)) // 2
-    sites = {name: _site(_RAM, _CONTROL_ROW, place) for place, name in enumerate(control, middle)}
-    margin = (_PER_ROW - per_band * pitch) // 2 // _PER_STRIP * _PER_STRIP
+    has_two_coxes = bool(blocks["sequencers_1", _RAM])
+    first = _first_place(len(control), _CONTROL_SHIFT * has_two_coxes)
+    sites = {name: _site(_RAM, _CONTROL_ROW, place) for place, name in enumerate(control, first)}
+    margin = _first_place(per_band * pitch, _BAND_SHIFT * has_two_coxes)
+    margin -= margin % _PER_STRIP
     for rower in range(rowers):
         # The first moduli have the simplest folds, and so time for the longest wires from the Cox.
         band, rank = divmod(rower, per_band)

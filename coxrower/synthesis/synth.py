@@ -40,7 +40,8 @@ def netlist_of(build: Build, target: str) -> yosys.Netlist:
     """An image that can be written changes no logic, so all curves of a shape share a run."""
     files = avalon_files(build).items()
     needed = {name: text for name, text in files if build.locked or name.endswith(".v")}
-    return yosys.map_to_cells(needed, renamed(AVALON_TOP, build), yosys.TARGETS[target])
+    fabric = yosys.fabric_for(target, build.shape.machine)
+    return yosys.map_to_cells(needed, renamed(AVALON_TOP, build), fabric)
 
 
 def synthesise(

@@ -118,7 +118,8 @@ def make_bitstream(
         write_folder(folder, files, _WRITER, force)
         return BoardProject(board, folder, clock)
     check_folders({folder: files | {BITSTREAM: ""}}, _WRITER, force)
-    netlist = yosys.map_to_cells(sources, top, yosys.TARGETS["ecp5"], has_roms_in_logic=True)
+    fabric = yosys.fabric_for("ecp5", build.shape.machine)
+    netlist = yosys.map_to_cells(sources, top, fabric, has_roms_in_logic=True)
     part.require_room(netlist, build.shape.machine)
     write_folder(folder, files, _WRITER, force)
     timing, configuration = nextpnr.route_with_pins(

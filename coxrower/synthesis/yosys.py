@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from coxrower import tools
 from coxrower.tools import error_lines, run_logged
+from coxrower_basegen.machine.description import Machine
 from coxrower_basegen.support.errors import ToolError
 from coxrower_basegen.support.progress import note
 
@@ -36,7 +37,15 @@ class Fabric:
     ram_blocks: Mapping[str, int]
     free: frozenset[str]  # buffers, PLLs, and the multiplexers that are wired between LUTs
     multiplier_size: str = "18 x 18"
+    preparation: str = ""  # lines that run before `command`
 
+
+# Yosys would turn each sum of several terms into full adders, of two LUTs a bit. A carry chain
+# takes one, but is slower. So the adders at the end of a Rower's long input wires are left alone.
+_ROWERS_ADD_IN_CARRY_CHAINS = """\
+select *mkRower*; proc; opt -nodffe -nosdff; opt_expr -fine; wreduce; opt_clean; select -clear
+techmap -max_iter 1 *mkRower*/t:$add *mkRower*/t:$sub %u *mkRower*/i:* %coe* %d
+"""
 
 TARGETS = {
     "ecp5": Fabric(
@@ -83,6 +92,13 @@ TARGETS = {
 }
 
 
+def fabric_for(target: str, machine: Machine) -> Fabric:
+    """A Rower with one modulus chooses no offset before it folds, and so has time for chains."""
+    if target == "ecp5" and machine.pipelines > 1:
+        return replace(TARGETS[target], preparation=_ROWERS_ADD_IN_CARRY_CHAINS)
+    return TARGETS[target]
+
+
 @dataclass(frozen=True)
 class Netlist:
     file: Path
@@ -113,7 +129,7 @@ read_verilog -defer{preload} {sources}
 hierarchy -top {top}{"; proc -norom" * has_roms_in_logic}
 # Flattened first, the Rowers would share one set of control registers across the whole chip.
 setattr -mod -set keep_hierarchy 1 *mkRower* *mkCox*
-{target.command} -top {top} -run :map_ffram
+{target.preparation}{target.command} -top {top} -run :map_ffram
 tee -q -o memories.txt dump t:$mem_v2
 {target.command} -top {top} -run map_ffram:
 setattr -mod -unset keep_hierarchy

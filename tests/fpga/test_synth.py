@@ -27,6 +27,15 @@ module top(input clk, input [{high}:0] to, from, input [3:0] d, output [3:0] q);
     assign q = words[from];
 endmodule
 """
+SUM = """
+module mkRower(input clk, input [15:0] a, b, c, d, output reg [15:0] q);
+    reg [15:0] held_a, held_b, held_c, held_d;
+    always @(posedge clk) begin
+        {{held_a, held_b, held_c, held_d}} <= {{a, b, c, d}};
+        q <= {0}a + {0}b + {0}c + {0}d;
+    end
+endmodule
+"""
 TWO_MEMORIES = """
 module top(input clk, input [9:0] to, from, input [35:0] d, output [2:0] q, output reg [35:0] r);
     reg [2:0] few[0:63];
@@ -67,6 +76,15 @@ def test_carry_cells_count_as_two_luts(toy):
     report = synthesise(toy, "ecp5")
     logic = report.luts - 6 * report.cells["TRELLIS_DPR16X4"]
     assert logic == report.cells["LUT4"] + 2 * report.cells["CCU2C"]
+
+
+@pytest.mark.parametrize(
+    ("design", "terms", "chains"), [("turbo", "held_", 3), ("turbo", "", 1), ("fast", "held_", 1)]
+)
+def test_only_a_rower_with_time_to_spare_adds_in_carry_chains(design, terms, chains):
+    fabric = yosys.fabric_for("ecp5", DESIGNS[design])
+    netlist = yosys.map_to_cells({"top.v": SUM.format(terms)}, "mkRower", fabric)
+    assert netlist.cells["CCU2C"] == 8 * chains
 
 
 def test_lut_ram_counts_as_luts():
