@@ -23,6 +23,7 @@ def put(file, code):
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="no C compiler is installed")
+@pytest.mark.extended
 def test_the_worked_example(tmp_path):
     for folder in ("basegen", "sage", "driver", "tests"):
         shutil.copytree(ROOT / folder, tmp_path / folder)

@@ -110,7 +110,7 @@ def test_openssl_agrees(core_for, name, tmp_path):
         assert key.shared_secret(sec1(core.curve, [int(checked[c], 16) for c in "xy"]))
 
 
-@pytest.mark.parametrize("sample", [15, in_full(None)])
+@pytest.mark.parametrize("sample", [pytest.param(15, marks=pytest.mark.extended), in_full(None)])
 def test_wycheproof(core_for, test_data, sample):
     [file] = read_vectors(test_data / "vectors/wycheproof/binary/ecdh_sect283k1_test.json").sets
     report = check_vectors(file, partial(map, core_for("K-283").run), sample)
@@ -128,13 +128,19 @@ def test_bluesim_agrees_with_sage_and_verilator(needs_bsc, curve):
 
 
 @pytest.mark.parametrize(
-    ("name", "harbs"), [("B-163", 2_480), ("B-233", 3_533), in_full("B-571", 8_612)]
+    ("name", "harbs"),
+    [
+        ("B-163", 2_480),
+        pytest.param("B-233", 3_533, marks=pytest.mark.extended),
+        in_full("B-571", 8_612),
+    ],
 )
 def test_no_more_cycles_than_harbs_formula(core_for, name, harbs):
     core = core_for(name)
     assert core.mul((1 << core.curve.bits) - 1).cycles <= harbs
 
 
+@pytest.mark.extended
 def test_fewer_cycles_than_ernsts_on_the_shipped_core(core_for):
     core = core_for("c2onb191v4")
     assert_like_sage(core, some_jobs(core.curve, "mul", 1))

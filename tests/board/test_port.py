@@ -33,9 +33,7 @@ def command(cli):  # noqa: F811
     return lambda name, board, *more: cli(name, *FLAGS.split(), "--port", board.port, *more)
 
 
-@pytest.mark.parametrize(
-    "clock_mhz", [6, pytest.param(CLOCK_MHZ, marks=[pytest.mark.full, pytest.mark.extended])]
-)
+@pytest.mark.parametrize("clock_mhz", [6, pytest.param(CLOCK_MHZ, marks=pytest.mark.extended)])
 def test_cosim_agrees_with_sage(plug_in, command, clock_mhz):
     status, out, _ = command("cosim", plug_in(clock_mhz=clock_mhz), "--count", 1, "--json")
     report = json.loads(out)
@@ -53,7 +51,6 @@ def test_cosim_fails_on_a_damaged_constant(plug_in, project, command, tmp_path):
     assert "1 of its words is damaged" in errors
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_cosim_fails_on_a_wrong_modulus_in_the_logic(plug_in, project, command, tmp_path):
     damaged = shutil.copytree(project, tmp_path / "damaged")
@@ -92,7 +89,6 @@ def test_run_takes_a_file_of_jobs(plug_in, command, tmp_path):
     assert command("run", board, "jobs.jsonl")[0] != 0
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_the_small_design_checks_vectors_on_a_curve_that_its_board_was_not_built_for(
     plug_in,

@@ -13,9 +13,10 @@ TOY = ["--curve", "toy.toml", "--design", "paper", "--rowers", "2", "--width", "
 
 
 def test_the_summary_leads_with_the_cycles_of_a_default_job(cli):
-    out = cli("generate", *TOY, "--out", "out")[1]
+    core = *TOY, "--ops", "keygen"
+    out = cli("generate", *core, "--out", "out")[1]
     default, plain = (
-        json.loads(cli("run", *TOY, write_job(job))[1])["cycles"]
+        json.loads(cli("run", *core, write_job(job))[1])["cycles"]
         for job in ({"op": "keygen", "d": 2}, {"op": "keygen", "d": 2, "random": False})
     )
     assert f" {default:,} cycles, or {plain:,} unblinded" in out
@@ -49,15 +50,15 @@ def test_an_edited_curve_is_not_stale_and_a_bad_one_leaves_the_build(cli):
     def image():
         return Path("build/toy/image.bin").read_bytes()
 
-    assert cli("generate", *TOY)[0] == 0
+    assert cli("generate", *TOY, "--ops", "add")[0] == 0
     first = image()
     Path("build/toy/notes.txt").write_text("mine")
     Path("toy.toml").write_text("p = 21\na = 1\nb = 1\n")
-    status, _, errors = cli("generate", *TOY)
+    status, _, errors = cli("generate", *TOY, "--ops", "add")
     assert (status, image()) == (2, first)
     assert "prime" in errors and errors.count("\n") == 1
     Path("toy.toml").write_text("p = 19\na = 1\nb = 1\n")
-    assert cli("generate", *TOY)[0] == 0
+    assert cli("generate", *TOY, "--ops", "add")[0] == 0
     assert image() != first
     assert Path("build/toy/notes.txt").read_text() == "mine"
 
@@ -265,10 +266,17 @@ def test_formula(cli):
     assert json.loads(out).items() >= {"passed": 1, "outputs": {"x": "0xd", "y": "0xc"}}.items()
 
 
-def test_demo(cli):
+def test_demo_without_bsc(cli, monkeypatch):
+    find = tools.find
+    monkeypatch.setattr(tools, "find", lambda tool: None if tool == "bsc" else find(tool))
     status, out, _ = cli("demo", *TOY)
-    assert status == 0
-    assert out.count("agrees with Sage") == (2 if tools.find("bsc") else 1)
+    assert (status, out.count("agrees with Sage")) == (0, 1)
+
+
+@pytest.mark.extended
+def test_demo_also_runs_bluesim(cli, needs_bsc):
+    status, out, _ = cli("demo", *TOY)
+    assert (status, out.count("agrees with Sage")) == (0, 2)
 
 
 def test_check(cli, test_data):

@@ -145,6 +145,7 @@ def test_a_core_with_own_moduli_agrees_with_sage(needs_bsc, design):
         assert_edges_like_sage(core, core.ops, count=10)
 
 
+@pytest.mark.extended
 def test_a_sweep(cli, without_tools):
     sizes = "--curve", "brainpool160", "--design", "paper", "--rowers", "4..6", "--width", "33..34"
     swept = answer(cli, "sweep", *sizes)

@@ -8,6 +8,7 @@ import pytest
 CURVES = ["--curve", "toy.toml", "--curve", "secp112r1", "--ops", "keygen", "--rowers", "8"]
 
 
+@pytest.mark.extended
 def test_generate_and_run(cli):
     status, out, errors = cli("generate", *CURVES, "--json")
     report = json.loads(out)

@@ -53,6 +53,7 @@ def test_the_manuals_formulas(tmp_path, page, block, inputs, wanted):
     assert custom.expected(inputs) == (0, wanted)
 
 
+@pytest.mark.extended
 def test_bip_340():
     curve = load_curve("secp256k1")
     custom = compile_formula(ROOT / "examples/bip340.py", curve)

@@ -64,7 +64,10 @@ def test_a_formula_that_fills_the_tables_itself_keeps_the_ladder():
     assert (found, "comb" in loops_of(custom)) == ([(*pair(7 * base_of(ODD)), 7)], False)
 
 
-@pytest.mark.parametrize(("curve", "design"), [(ODD, "fast"), (ODD, "paper"), (EVEN, "fast")])
+@pytest.mark.parametrize(
+    ("curve", "design"),
+    [(ODD, "fast"), pytest.param(ODD, "paper", marks=pytest.mark.extended), (EVEN, "fast")],
+)
 def test_blinding_a_joint_multiplication_and_a_fixed_scalar(curve, design):
     def formula(f, _):
         group, (a, b) = Group(f, curve), (f.number(name, 3) for name in "ab")
@@ -118,7 +121,11 @@ def test_every_square_of_a_quadratic_extension_has_its_root(p, c):
     assert results(formula, ODD, [{"x": list(each)} for each in squares])[1] == squares
 
 
-@pytest.mark.parametrize(("a", "b"), [(0, (1, 2)), ((2, 1), 3)], ids=["odd", "even"])
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [(0, (1, 2)), pytest.param((2, 1), 3, marks=pytest.mark.extended)],
+    ids=["odd", "even"],
+)
 def test_a_curve_over_a_quadratic_extension(a, b):
     field = sagemath.GF((7, 2), "i", modulus=[1, 0, 1])
     theirs = sagemath.EllipticCurve(

@@ -15,9 +15,11 @@ SHAPES = {
 }
 
 
-@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
+@pytest.mark.parametrize(
+    "shape", ["toy", "fast", pytest.param("turbo", marks=pytest.mark.extended)]
+)
 def test_every_entry_keeps_the_rules_and_runs_like_the_hardware(core_for, shape):
-    core = core_for(CURVE, **shape)
+    core = core_for(CURVE, **SHAPES[shape])
     operands = {"x": 0, "y": 2, "x1": 0, "y1": 2, "x2": 0, "y2": 2, "infinite": 0}
     for name in core.build.compiled.entries.keys() - {"identify"}:
         inputs = [operands.get(operand, 5) for operand in ENTRY[name].inputs]

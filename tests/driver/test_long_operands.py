@@ -47,6 +47,7 @@ def in_python_and_in_c(host_for, custom, inputs):
     return list(reply.outputs)
 
 
+@pytest.mark.extended
 def test_an_element_of_fp12_of_bls12_381_goes_in_and_out_of_a_usual_core(host_for):
     def formula(f, _):
         fp2 = Extension(Field(BLS12_381), 2, -1)

@@ -140,6 +140,7 @@ def test_the_cycle_count_is_the_core_s(host):
     assert host.state.cycles == host.bus.read(Register.CYCLES) > 0
 
 
+@pytest.mark.extended
 def test_the_pairing(host_for):
     build = generate("bn254", design="turbo", ops="pairing")
     host, jobs = host_for(build), edge_jobs(build.curve, "pairing")

@@ -97,6 +97,7 @@ def test_a_locked_core_keeps_its_image_through_a_reset(toy, tmp_path):
     )
 
 
+@pytest.mark.extended
 def test_a_moved_project_of_the_fast_design(toy, tmp_path):
     assert_moved_project_multiplies(generate(toy.curve, rowers=6, width=33, ops=["mul"]), tmp_path)
 
@@ -108,6 +109,7 @@ def test_a_moved_project_looks_up_its_preloaded_tables(design, tmp_path):
     assert_moved_project_multiplies(build, tmp_path, "keygen")
 
 
+@pytest.mark.extended
 def test_a_moved_project_has_each_curve_in_its_regions(tmp_path):
     build = generate([LONG_ORDER, ODD_ORDER], ops=["keygen"])
     assert all(member.image.table_words for member in build.members)

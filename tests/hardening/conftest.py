@@ -8,11 +8,10 @@ from coxrower.measure.probe import ProbedCore
 
 
 def pytest_itemcollected(item):
-    """A probed core takes up to a minute to build and schedule, so the short suite has no turbo or
-    multiplexed one. The extended suite gives them all the tests that the others have there."""
-    is_further = "turbo" in item.name or "multiplexed" in item.name
+    """A probed core takes up to a minute to build and schedule, so the short suite has no turbo,
+    multiplexed or binary one. The extended suite gives them the tests that others have there."""
+    is_further = any(kind in item.nodeid for kind in ("turbo", "multiplexed", "binary_field"))
     if is_further and not item.get_closest_marker("full"):
-        item.add_marker(pytest.mark.full)
         item.add_marker(pytest.mark.extended)
 
 

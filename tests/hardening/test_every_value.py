@@ -83,7 +83,7 @@ def in_zero_test(core, found):
     ("op", "name"),
     [
         *on("wide", "ecdsa_sign"),
-        *on("wide-eddsa", "eddsa_sign"),
+        pytest.param("eddsa_sign", "wide-eddsa", marks=pytest.mark.extended),
         *in_full_on("wide-eddsa", "eddsa_keygen"),
         *in_full_on("wide-eddsa-ladder", "eddsa_sign"),
         *in_full_on("wide-eddsa-turbo", "eddsa_sign"),

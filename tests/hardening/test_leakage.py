@@ -254,6 +254,7 @@ def test_a_formula_s_other_loops_are_judged_beside_its_ladder(command, tmp_path)
     ],
 )
 def test_a_test_that_cannot_run(command, words, message):
-    error = command(words).exception
+    has_ops = "--op" in words or "--formula" in words
+    error = command(words if has_ops else f"--ops ecdh {words}").exception
     assert isinstance(error, InputError)
     assert message in str(error)

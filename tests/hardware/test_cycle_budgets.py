@@ -22,7 +22,9 @@ def test_paper_design(core_for, bits):
     assert step.idle_share < 0.05
 
 
-@pytest.mark.parametrize("bits", FAST)
+@pytest.mark.parametrize(
+    "bits", [256, *(pytest.param(n, marks=pytest.mark.extended) for n in FAST if n != 256)]
+)
 def test_fast_design(core_for, bits):
     core = core_for(f"brainpool{bits}", ops=["mul"])
     assert core.mul(3).cycles <= FAST[bits]
@@ -48,6 +50,7 @@ def test_turbo_design(core_for, bits):
         ("curve25519", {"xdh": 28_000, "xdh_masked": 29_000}),
     ],
 )
+@pytest.mark.extended
 def test_turbos_other_operations(core_for, curve, budgets):
     counts = core_for(curve, design="turbo").measure_cycles()
     assert {op: counts[op] for op, budget in budgets.items() if counts[op] > budget} == {}
@@ -57,7 +60,9 @@ def test_turbos_other_operations(core_for, curve, budgets):
     ("curve", "design", "budgets"),
     [
         ("P-256", "fast", {"ecdh": 60_000, "ecdh_compressed": 64_000, "ecdsa_sign": 20_000}),
-        ("secp256k1", "fast", {"ecdh": 60_000, "ecdsa_sign": 20_000}),
+        pytest.param(
+            "secp256k1", "fast", {"ecdh": 60_000, "ecdsa_sign": 20_000}, marks=pytest.mark.extended
+        ),
         pytest.param(
             "P-256",
             "turbo",
@@ -88,7 +93,8 @@ def test_verification(core_for, curve, op, design, budget):
     ("curve", "design", "plain", "masked"),
     [
         ("ed25519", "fast", 15_900, 25_000),
-        ("ed448", "fast", 37_961, 59_000),  # much more, if its binary memory cramps the schedule
+        # Much more, if its binary memory cramps the schedule.
+        pytest.param("ed448", "fast", 37_961, 59_000, marks=pytest.mark.extended),
         pytest.param("ed25519", "turbo", 11_500, 19_300, marks=pytest.mark.full),
     ],
 )

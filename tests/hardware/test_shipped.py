@@ -42,7 +42,9 @@ def test_bsc_gives_all_the_shipped_verilog(needs_bsc):
     assert shipped.stale() == []
 
 
-@pytest.mark.parametrize("name", [str(TOY_SHAPE), "AxiLite"])
+@pytest.mark.parametrize(
+    "name", [pytest.param(str(TOY_SHAPE), marks=pytest.mark.extended), "AxiLite"]
+)
 def test_bsc_gives_the_shipped_names_and_texts(needs_bsc, name):
     skip_another_release()
     compiled, stored = (

@@ -58,7 +58,6 @@ def test_the_paper_design_in_verilator(core_for, bits):
     assert_like_sage(core, landmark_jobs(core.curve))
 
 
-@pytest.mark.full
 @pytest.mark.extended
 @pytest.mark.parametrize("design", ["paper", "fast"])
 def test_bluesim_equals_verilator_at_256_bits(needs_bsc, design):
@@ -69,7 +68,6 @@ def test_bluesim_equals_verilator_at_256_bits(needs_bsc, design):
     )
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_bluesim_equals_verilator_with_two_pipelines_and_a_comb(needs_bsc):
     build = generate(ODD_ORDER, design="turbo", ops=["mul", "keygen"])
@@ -177,7 +175,6 @@ def test_a_window_has_the_same_cycles_of_each_job(tmp_path):
     assert sum(whole.get(time) == count for time, count in part.items()) == 8
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_an_fst_waveform(tmp_path):
     if not Path("/usr/include/zlib.h").exists():

@@ -26,7 +26,7 @@ CASES = [
     pytest.param(shape, unit, id=f"{unit}-{shape}") for shape in UNITS for unit in UNITS[shape]
 ]
 
-EXTENDED = pytest.mark.full, pytest.mark.extended
+EXTENDED = pytest.mark.extended
 
 BUGS = {
     "AxiLite": ("writes && w.contents.whole;", "writes;"),
@@ -77,7 +77,6 @@ def verdict(simulator, unit):
     return tools.run([simulator, "-m", "10000", f"+{unit}Test"], simulator.parent).strip()
 
 
-@pytest.mark.full
 @pytest.mark.extended
 @pytest.mark.parametrize(("shape", "unit"), CASES)
 def test_unit(needs_bsc, shape, unit):

@@ -123,7 +123,12 @@ def test_no_source_is_a_link(sources):
 
 
 @pytest.mark.parametrize(
-    "origin", ["wheel", "git_url", pytest.param("sdist", marks=pytest.mark.full)]
+    "origin",
+    [
+        "wheel",
+        pytest.param("git_url", marks=pytest.mark.extended),
+        pytest.param("sdist", marks=pytest.mark.full),
+    ],
 )
 def test_an_installed_package_runs_the_main_job(origin, request, every_file, tmp_path):
     installed = install(tmp_path / "environment", request.getfixturevalue(origin))
@@ -134,6 +139,7 @@ def test_an_installed_package_runs_the_main_job(origin, request, every_file, tmp
         assert output_of(tmp_path / "environment", "--version") == f"coxrower, version {VERSION}\n"
 
 
+@pytest.mark.extended
 def test_a_clone_without_links_runs_the_main_job(repository, tmp_path):
     tools.run(["git", "clone", "--config", "core.symlinks=false", repository, "clone"], tmp_path)
     install(tmp_path / "clone/.venv", "--editable", tmp_path / "clone")  # as set-up does

@@ -29,6 +29,7 @@ def checked(file, *options):
     return done.exit_code, json.loads(done.stdout)
 
 
+@pytest.mark.extended
 def test_a_sample_on_every_prime_curve():
     status, report = checked(published("FIPS_186-2/SigVer.rsp"), "--sample", "3")
     assert (status, report["passed"]) == (0, 15)

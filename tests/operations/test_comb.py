@@ -76,7 +76,9 @@ def test_every_scalar(core_for, curve, design, has_comb):
 @pytest.mark.parametrize(
     ("curve", "ops", "design"),
     [
-        case(ORDER_OF_34_BITS, ["keygen"], "fast", id="toy-fast", is_quick=True),
+        pytest.param(
+            ORDER_OF_34_BITS, ["keygen"], "fast", id="toy-fast", marks=pytest.mark.extended
+        ),
         *(
             case(curve, GENERATOR_OPS, design, id=f"all-ops-{curve.name}-{design}", is_quick=False)
             for curve in (ORDER_OF_34_BITS, load_curve("brainpool256"))

@@ -167,6 +167,7 @@ def test_both_jobs_of_a_signature_are_masked(core_for):
     assert core.run(job)["cycles"] == sum(counts.values())
 
 
+@pytest.mark.extended
 def test_masked_signing_on_ed448_fits_binary_memory_without_tables():
     """It is the tightest of all."""
     assert "eddsa_respond_masked" in generate("ed448", design="paper", ops=["eddsa_sign"]).entries

@@ -33,7 +33,7 @@ sys.setrecursionlimit(_RECURSION_LIMIT)
 
 CURVE = load_curve("bn254")
 P, U, R = BN254.p, BN254.u, CURVE.order
-LONGER = [pytest.mark.full, pytest.mark.extended]
+LONGER = pytest.mark.extended
 BOTH = "pairing,pairing_check"
 
 
@@ -150,7 +150,6 @@ def unchecked_pairing(f, curve):
     f.output("value", pairing.final_power(value))
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_the_cycles_without_the_check_against_faults():
     custom, given = compile_formula(unchecked_pairing, "bn254", design="turbo"), job(2, 3)
@@ -173,7 +172,6 @@ def test_no_flip_releases_a_wrong_result(name, op):
     assert report.total.detected > 100
 
 
-@pytest.mark.full
 @pytest.mark.extended
 @pytest.mark.parametrize("phase", ["Miller's loop", "written"])
 def test_a_flip_in_a_rowers_result_is_caught(phase):

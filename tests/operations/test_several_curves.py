@@ -15,6 +15,7 @@ from coxrower_reference.expected import expected
 
 TLS = ("P-256", "X25519", "Ed25519")
 TOYS = (TOY, TOY_EDWARDS, LONG_ORDER)
+KEYGENS = "keygen", "eddsa_keygen"
 TOY_CORE = {"design": "paper", "rowers": 2, "width": 16}
 
 
@@ -75,14 +76,14 @@ def test_a_job_names_its_curve_in_any_way_that_the_catalogue_does(core_for):
 
 
 def test_a_load_leaves_no_curve_of_the_image_before_it():
-    with Core(generate(TOYS, **TOY_CORE)) as core:
+    with Core(generate(TOYS, ops=KEYGENS, **TOY_CORE)) as core:
 
         def identify(curve):
             core.driver.start(curve << COMMAND_CURVE_SHIFT, [], 1)
             return core.driver.finish(1, 1, timeout=1000).outputs[0]
 
         assert [identify(curve) for curve in range(3)] == [each.tag for each in core.build.members]
-        core.load(generate(TOYS[:2], **TOY_CORE))
+        core.load(generate(TOYS[:2], ops=KEYGENS, **TOY_CORE))
         assert identify(1) == core.build.others[0].tag
         for absent in 2, 7, 8, 1 << 23:
             with pytest.raises(UnsupportedError):
@@ -99,7 +100,7 @@ def test_a_core_for_one_curve_refuses_more():
 
 
 def test_the_image_file():
-    image = generate(TOYS, rowers=8).image
+    image = generate(TOYS, rowers=8, ops=KEYGENS).image
     assert (image.version, len(image.curves)) == (4, 3)
     assert Image.from_bytes(image.to_bytes()) == image
 

@@ -13,7 +13,9 @@ ODD_SIZES = [61, 129, 255, 257, 383]
 DELEGATES = ("p5", "a-zero", "cofactor-12", "p-divides-2^33-1", "no-order", "no-generator")
 
 
-@pytest.mark.parametrize("bits", ODD_SIZES)
+@pytest.mark.parametrize(
+    "bits", [*ODD_SIZES[:-1], pytest.param(ODD_SIZES[-1], marks=pytest.mark.extended)]
+)
 def test_random_curve(core_for, bits):
     curve = random_curve(bits, seed=1)
     ends = [make_job("mul", k=k) for k in (0, 2**bits - 1)]

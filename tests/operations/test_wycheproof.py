@@ -23,11 +23,13 @@ SAMPLE_SIZES = {
 
 # Each further curve would cost the short suite another search for turbo's schedules.
 TURBO_SAMPLES = ("ecdh_secp256r1", "ecdsa_secp256r1", "x25519")
+LONG_CURVES = "secp384r1", "secp521r1", "ed448"
 
 
 def cases():
     for name, size in SAMPLE_SIZES.items():
-        yield pytest.param(name, "fast", size)
+        is_long = any(curve in name for curve in LONG_CURVES)
+        yield pytest.param(name, "fast", size, marks=[pytest.mark.extended] * is_long)
         if name.startswith(TURBO_SAMPLES):
             yield pytest.param(name, "turbo", size // 2)
         for design in ("fast", "turbo"):

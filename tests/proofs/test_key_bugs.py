@@ -160,7 +160,6 @@ def test_each_claim_has_a_bug():
     assert {bug.claim for bug in BUGS.values()} == set(MODULE_OF)
 
 
-@pytest.mark.full
 @pytest.mark.extended
 @pytest.mark.parametrize("name", BUGS)
 def test_a_seeded_bug_breaks_the_claim(tmp_path, name):

@@ -14,7 +14,7 @@ from coxrower.formula import Array, Field, follow, power, repeat, select, subrou
 from coxrower_basegen.validate.model import check_run
 
 FULL = pytest.mark.full
-EXTENDED = FULL, pytest.mark.extended
+EXTENDED = pytest.mark.extended
 
 
 def outputs_of(core, custom, **inputs):

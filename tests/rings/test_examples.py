@@ -26,6 +26,7 @@ def test_the_group_is_openssls():
     )
 
 
+@pytest.mark.extended
 def test_diffie_hellman():
     custom, ours, theirs = compile_formula(FFDH), 3**161, 5**110
     with Core(custom.build) as core:

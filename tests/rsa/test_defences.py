@@ -75,9 +75,7 @@ def inside():
         yield Inside(core, "rsa_private_65537")
 
 
-def extended(test):
-    """A probed core of this shape takes a minute to build."""
-    return pytest.mark.full(pytest.mark.extended(test))
+extended = pytest.mark.extended  # a probed core of this shape takes a minute to build
 
 
 @extended

@@ -145,7 +145,6 @@ def test_refusals(cli, key_of, monkeypatch):
         assert (status, out) == (2, b"") and cause in errors
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_every_root_of_debian(real_cli):
     if not (roots := sorted(ROOTS.glob("*.crt"))):

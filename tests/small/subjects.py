@@ -8,7 +8,7 @@ from hardening.subjects import SMALL_CURVE, WIDE_CURVE
 
 from coxrower import generate
 
-EXTENDED = pytest.mark.full, pytest.mark.extended
+EXTENDED = pytest.mark.extended
 # Each further count of Rowers is another simulator to build.
 ROWERS = [1, *(pytest.param(count, marks=EXTENDED) for count in (2, 4))]
 

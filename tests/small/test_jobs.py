@@ -91,7 +91,6 @@ def test_a_prime_beyond_the_shipped_core(needs_bsc):
         assert_divides(core, custom, prime)
 
 
-@pytest.mark.full
 @pytest.mark.extended
 @pytest.mark.parametrize(
     ("sim", "rowers", "locked"),
@@ -111,7 +110,6 @@ def test_curves_of_two_lengths_take_turns(request, sim, rowers, locked):
             assert result == expected(member.curve, job)
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_a_key_in_a_slot_signs():
     with Core(toy_build(ops="keygen ecdsa_sign ecdsa_verify", key_slots=1)) as core:

@@ -85,7 +85,6 @@ def running():
         yield core, entry
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_no_flip_changes_a_modulus_unnoticed(running):
     core, _ = running
@@ -97,7 +96,6 @@ def test_no_flip_changes_a_modulus_unnoticed(running):
         core.restore()
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_a_sum_that_is_spoilt_in_its_ram_fails_the_check_of_the_result(running):
     core, entry = running

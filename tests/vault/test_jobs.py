@@ -75,7 +75,6 @@ def test_on_the_longest_keys(curve):
         assert_right_from_a_slot(core, 3, edges=False)
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_bluesim_gives_the_same_keys_signatures_and_cycles(needs_bsc):
     def results(sim):
@@ -86,9 +85,7 @@ def test_bluesim_gives_the_same_keys_signatures_and_cycles(needs_bsc):
     assert results("bluesim") == results("verilator")
 
 
-@pytest.mark.parametrize(
-    "sim", ["verilator", pytest.param("bluesim", marks=[pytest.mark.full, pytest.mark.extended])]
-)
+@pytest.mark.parametrize("sim", ["verilator", pytest.param("bluesim", marks=pytest.mark.extended)])
 def test_a_simulator_that_is_born_locked_starts_with_every_word_of_its_image(request, sim):
     if sim == "bluesim":
         request.getfixturevalue("needs_bsc")

@@ -69,7 +69,6 @@ def test_the_area_of_four_slots():
     assert plain < keyed <= plain + MOST_LUTS
 
 
-@pytest.mark.full
 @pytest.mark.extended
 @pytest.mark.parametrize("op", ["ecdsa_sign", "ecdh"])
 def test_no_flip_gets_a_wrong_result_out(op):
@@ -85,7 +84,6 @@ def test_the_loops_alone_are_not_judged_where_the_vault_draws_what_they_scan():
         of_slot(generate(SMALL_CURVE, **TOY), "ecdsa_sign", {}, 1, is_judged_whole=False)
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_a_signature_leaks_only_when_the_generator_repeats(monkeypatch):
     experiment = of_slot(generate("P-256", key_slots=4), "ecdsa_sign", {}, 1)

@@ -45,7 +45,6 @@ def test_a_generator_that_could_deadlock_is_refused(exported, built):
     assert run(*check, "-DMBEDTLS_AES_C", cwd=exported).stderr == ""
 
 
-@pytest.mark.full
 @pytest.mark.extended
 class TestWholeBuilds:
     @pytest.fixture

@@ -15,7 +15,6 @@ from coxrower_basegen.machine.registers import (
 )
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_attaching(new_device):
     device = new_device()

@@ -60,7 +60,7 @@ def salted(salt, name="sha256", digest=DIGEST):
 
 @pytest.mark.parametrize(
     "name",
-    [n if n == "sha512" else pytest.param(n, marks=[full, pytest.mark.extended]) for n in HASHES],
+    [n if n == "sha512" else pytest.param(n, marks=pytest.mark.extended) for n in HASHES],
 )
 def test_the_softwares_signatures_verify(on_rsa, software, name):
     """With SHA-512, this modulus has room for a salt of only 62 bytes."""
@@ -118,7 +118,6 @@ def test_the_software_verifies_pss(on_rsa, software, alg):
     assert software.verify(imported(software, strict), digest, signature, strict) == "valid"
 
 
-@full
 @pytest.mark.extended
 def test_keys_that_the_core_lacks_or_refuses(on_rsa, software):
     longer, with_long_e = sample_key(1088), key_of(KEY.p, KEY.q, 65537**3)

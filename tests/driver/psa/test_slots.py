@@ -114,7 +114,6 @@ def test_nor_does_it_agree_by_that_key(device):
     assert outcome(device.opaque.agree, key, BASE) == "invalid_handle"
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_handles_from_before_a_reset(new_device, software):
     device = new_device()
@@ -135,7 +134,6 @@ def test_handles_from_before_a_reset(new_device, software):
     assert device.full_slots() == [LAST] and signs_for(software, psa.public(new), psa, new)
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_sealed_slots_are_passed_over_and_not_erased(new_device):
     device = new_device()
@@ -187,7 +185,6 @@ def test_slots_that_are_no_built_in_key(device):
     assert outcome(psa.sign, FIRST_BUILTIN + LAST, DIGEST) == "invalid_handle"
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_a_core_without_slots(new_device):
     device = new_device(build_for(TLS_CURVES))

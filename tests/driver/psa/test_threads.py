@@ -44,7 +44,6 @@ def test_a_key_that_is_destroyed_in_use_is_erased_afterwards(device, software, t
     assert device.full_slots() == []
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_threads_get_a_slot_each_while_there_are_any(device, software, threads):
     psa, secrets = device.opaque, [bytes([n]) * 32 for n in range(1, 7)]

@@ -18,7 +18,7 @@ from coxrower_basegen.machine.registers import Register
 from coxrower_basegen.machine.vault import KeyRegister
 
 pytestmark = needs_openssl
-LONG = pytest.mark.full, pytest.mark.extended
+LONG = pytest.mark.extended
 
 
 def certify(folder, public, authority):
@@ -114,7 +114,6 @@ def test_the_search_finds_an_imported_key_and_an_unblinded_one(device):
     assert traces_of(int.from_bytes(KEY), ORDER, device.traffic) >= {"a word", "a residue"}
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_the_server_notices_a_wrong_answer_from_the_slot(device, tmp_path):
     psa = device.opaque

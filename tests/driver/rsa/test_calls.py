@@ -78,7 +78,6 @@ def test_a_signature_of_each_kind(host):
     assert signature == signed(rsa_padding.pss(KEY.n, "sha256", DIGEST, salt))
 
 
-@full
 @pytest.mark.extended
 def test_leading_zeros_and_an_unbalanced_key(host):
     key = sample_key(1024, p_bits=700)

@@ -146,7 +146,6 @@ def test_a_timeout_of_your_own_is_not_stretched(host):
     assert host.jobs == ["rsa_private_65537"]
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_the_default_timeout_is_longer_for_rsa(compile_c):
     source = Path(__file__).with_name("slow_core.c")

@@ -30,7 +30,6 @@ def test_the_header():
     assert macros(rsa_build("P-256"), "P_256")["HAS_RSA_SIGN"] == "0"
 
 
-@full
 @pytest.mark.extended
 def test_the_demo_secures_an_image_of_rsa_alone(compile_c):
     build = rsa_build()
@@ -174,7 +173,6 @@ int main(void) {
 """
 
 
-@full
 @pytest.mark.extended
 def test_a_curves_calls_are_unsupported_while_a_size_of_rsa_is_selected(compile_c):
     """Its numbers are four times as long as their buffers, so this has the sanitizers look on."""

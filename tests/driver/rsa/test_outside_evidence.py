@@ -35,7 +35,7 @@ def with_salt(size):
 
 @needs_openssl
 @pytest.mark.parametrize(
-    "name", [HASHES[0], *(pytest.param(n, marks=[full, pytest.mark.extended]) for n in HASHES[1:])]
+    "name", [HASHES[0], *(pytest.param(n, marks=pytest.mark.extended) for n in HASHES[1:])]
 )
 def test_openssls_signatures_verify(host, tmp_path, name):
     (file := tmp_path / "key.der").write_bytes(pkcs1_der(KEY))

@@ -298,7 +298,6 @@ def test_what_the_vault_says_only_after_a_mishap(host, status, error):
     assert errors(host, USES | FILLS, 0) == {error} == {host.erase(0)}
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_a_key_or_a_nonce_that_the_core_turns_down_is_drawn_again(started):
     """With an order of 17, that is frequent. The seed makes each run the same."""

@@ -50,7 +50,6 @@ def test_a_folder_with_slots(run, tmp_path):
     assert_signed(toy_build(), run(folder, folder / "image.bin"))
 
 
-@pytest.mark.full
 @pytest.mark.extended
 def test_a_locked_folder_starts_with_its_image_and_takes_no_other(run, tmp_path):
     build = keyed.toy_build(locked=True)

@@ -68,7 +68,6 @@ def test_like_the_software(on_rsa, case):
     on_rsa.alike("rsa", by, random=["out"] * ("without_crt" in arguments), **arguments)
 
 
-@full
 @pytest.mark.extended
 def test_the_results_are_right(on_rsa):
     assert output(on_rsa.device("rsa", **VERIFY)) == INFO
@@ -81,7 +80,6 @@ def test_the_software_serves_an_image_without_rsa_and_a_core_in_use(program, on_
     assert output(on_rsa.alike("rsa", "software", **VERIFY, during_a_job=1)) == INFO
 
 
-@full
 @pytest.mark.extended
 def test_no_software_makes_up_for_a_fault_or_for_blinding(on_rsa):
     assert on_rsa.device("rsa", **SIGN, randomness=0)["error"] == RNG_FAILURE_E
