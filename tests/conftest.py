@@ -44,6 +44,13 @@ def needs_bsc():
         pytest.skip(f"bsc is not installed; its releases are at {tools.BSC_RELEASES}")
 
 
+@pytest.fixture
+def without_bsc(monkeypatch):
+    """It also spares `demo` the building of Bluesim."""
+    find = tools.find
+    monkeypatch.setattr(tools, "find", lambda tool: None if tool == "bsc" else find(tool))
+
+
 @pytest.fixture(scope="session")
 def core_for():
     """Simulated cores, kept running between tests. Their builds are kept for longer."""

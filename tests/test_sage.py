@@ -41,7 +41,7 @@ def test_curves_go_both_ways():
     assert to_sage(from_sage(E)).a_invariants() == E.a_invariants()
 
 
-@pytest.mark.parametrize("name", ["B-163", "c2onb191v4"])
+@pytest.mark.parametrize("name", ["B-163", pytest.param("c2onb191v4", marks=pytest.mark.extended)])
 def test_binary_curves_go_both_ways(core_for, name):
     curve = load_curve(name)
     base = to_sage({"x": curve.gx, "y": curve.gy}, to_sage(curve))

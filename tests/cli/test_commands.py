@@ -209,9 +209,7 @@ def test_run_answers_a_pipe_line_by_line(cli):
     assert process.returncode == 0
 
 
-def test_cosim_without_bsc_says_so_once(cli, monkeypatch, caplog):
-    find = tools.find
-    monkeypatch.setattr(tools, "find", lambda tool: None if tool == "bsc" else find(tool))
+def test_cosim_without_bsc_says_so_once(cli, without_bsc, caplog):
     status, out, _ = cli("cosim", *TOY, "--json")
     assert (status, json.loads(out)["sim"]) == (0, "verilator")
     assert caplog.text.count(tools.BSC_RELEASES) == 1
@@ -266,9 +264,7 @@ def test_formula(cli):
     assert json.loads(out).items() >= {"passed": 1, "outputs": {"x": "0xd", "y": "0xc"}}.items()
 
 
-def test_demo_without_bsc(cli, monkeypatch):
-    find = tools.find
-    monkeypatch.setattr(tools, "find", lambda tool: None if tool == "bsc" else find(tool))
+def test_demo_without_bsc(cli, without_bsc):
     status, out, _ = cli("demo", *TOY)
     assert (status, out.count("agrees with Sage")) == (0, 1)
 

@@ -9,7 +9,7 @@ CORE = ["--design", "paper", "--rowers", "2", "--width", "16"]
 
 
 @pytest.fixture
-def cli(tmp_path, monkeypatch, capsys):
+def cli(tmp_path, monkeypatch, capsys, without_bsc):
     """Runs a command on a toy core, and returns its exit status and standard error."""
     monkeypatch.chdir(tmp_path)
     Path("toy.toml").write_text("p = 23\na = 1\nb = 4\ngx = 0\ngy = 2\n")

@@ -147,7 +147,7 @@ def test_a_core_that_never_finishes_is_an_error():
             core.finish("mul")
 
 
-@pytest.mark.parametrize("sim", ["verilator", "bluesim"])
+@pytest.mark.parametrize("sim", ["verilator", pytest.param("bluesim", marks=pytest.mark.extended)])
 def test_waveform(request, tmp_path, sim):
     if sim == "bluesim":
         request.getfixturevalue("needs_bsc")

@@ -52,7 +52,7 @@ def test_json_fields_and_written_files(name):
         assert set(recorded("files")[name][0].split()) <= set(files_in(folder))
 
 
-def test_the_reports_and_the_top_levels():
+def test_the_reports_and_the_top_levels(without_bsc):
     assert "agrees with Sage" in command("demo", *JSON_COMMANDS["generate"][1:])
     assert released_fields("generate") <= fields(json.loads(Path("out/report.json").read_text()))
     for top, (parameters, ports) in recorded("tops").items():
