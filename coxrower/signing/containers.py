@@ -17,7 +17,8 @@ from coxrower_basegen.support.parsing import MAX_FILE_BYTES, quote
 
 MAX_ITEMS, MAX_ITEM_BYTES = 1000, 64 << 10
 
-_BLOCK = re.compile(r"-----BEGIN ([A-Z0-9 ]++)-----((?:[^-]++|-(?!----))*+)(-----END \1-----)?")
+# The look-ahead is the first branch: before 3.11.5, `*+` kept what a failed last branch had read.
+_BLOCK = re.compile(r"-----BEGIN ([A-Z0-9 ]++)-----((?:-(?!----)|[^-]++)*+)(-----END \1-----)?")
 _KNOWN_LABEL = re.compile(
     r"((RSA|RSA-PSS|EC|SM2|DSA|ENCRYPTED) )?(PUBLIC|PRIVATE) KEY|((X509|TRUSTED) )?CERTIFICATE"
 )
