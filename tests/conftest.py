@@ -8,7 +8,6 @@ import pytest
 
 from coxrower import Core, generate, tools
 from coxrower.cli import collect_garbage_rarely
-from coxrower_basegen.support.progress import log
 
 LIVE_CORES, KEPT_BUILDS = 8, 100
 
@@ -21,12 +20,6 @@ def pytest_runtest_teardown(nextitem):
     """At its end, pytest walks the whole heap several times, and the kept builds make it large."""
     if nextitem is None:
         gc.freeze()
-
-
-@pytest.fixture(autouse=True)
-def _own_log_handlers(monkeypatch):
-    """Each run of the command adds one, whose stream closes with its test."""
-    monkeypatch.setattr(log, "handlers", [])
 
 
 @pytest.fixture(scope="session")

@@ -67,7 +67,7 @@ def collect_garbage_rarely() -> None:
 
 def main() -> None:
     collect_garbage_rarely()
-    log.addHandler(logging.StreamHandler())
+    log.addHandler(notes := logging.StreamHandler())
     log.setLevel(logging.INFO)
     _stop_on_signals()
     try:
@@ -79,3 +79,5 @@ def main() -> None:
         where = f"{os.fsdecode(error.filename)}: " if error.filename else ""
         click.echo(f"error: {where}{error.strerror or error}", err=True)
         sys.exit(2)
+    finally:
+        log.removeHandler(notes)

@@ -12,6 +12,7 @@ from coxrower.cli.options import (
     input_option,
     json_option,
     picture_format,
+    picture_option,
     slot_option,
 )
 from coxrower.cli.output import print_json, print_table, progress_bar
@@ -70,11 +71,7 @@ from coxrower_basegen.support.errors import CoxrowerError, InputError
     help="Also write the traces, their inputs and their phases.",
 )
 @click.option("--seed", type=int, default=1, show_default=True)
-@click.option(
-    "--picture",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="An .svg or .png file. Default: build/C/leakage.svg.",
-)
+@picture_option("leakage.svg")
 @force_option
 @json_option
 def leakage(
@@ -125,7 +122,6 @@ def leakage(
         else:
             experiment = experiments.of_operation(build, op, blinded, given, seed, whole, routine)
     picture = picture or recipe.folder(experiment.build) / "leakage.svg"
-    file_format = picture_format(picture)
     check_picture(picture, force)
     with progress_bar(f"tracing {experiment.entry}") as progress:
         report = leakage_test(
@@ -143,7 +139,7 @@ def leakage(
         print_json(report.to_json() | {"picture": str(picture), "saved": save and str(save)})
     else:
         _print_report(report, picture, save)
-    write_picture(picture, leakage_plot(report, file_format), force)
+    write_picture(picture, leakage_plot(report, picture_format(picture)), force)
     if leaking := report.leaking:
         places = ", ".join(f"{each.leaking_cycles:,} cycles of {each.name}" for each in leaking)
         raise CoxrowerError(f"|t| reaches {THRESHOLD} in both runs, in {printable(places)}")

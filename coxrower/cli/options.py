@@ -186,9 +186,22 @@ def _given_inputs(
 
 
 def picture_format(picture: Path) -> str:
-    if picture.suffix.lower() not in (".svg", ".png"):
-        raise InputError(f"the picture must be an .svg or .png file, not {picture.name}")
     return picture.suffix.lower()[1:]
+
+
+def _drawable(_: click.Context, __: click.Parameter, picture: Path | None) -> Path | None:
+    if picture and picture_format(picture) not in ("svg", "png"):
+        raise InputError(f"the picture must be an .svg or .png file, not {picture.name}")
+    return picture
+
+
+def picture_option(usual_name: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--picture",
+        type=click.Path(dir_okay=False, path_type=Path),
+        callback=_drawable,
+        help=f"An .svg or .png file. Default: build/C/{usual_name}.",
+    )
 
 
 design_option = click.option(

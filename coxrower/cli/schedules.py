@@ -12,6 +12,7 @@ from coxrower.cli.options import (
     formula_or_recipe_options,
     json_option,
     picture_format,
+    picture_option,
 )
 from coxrower.cli.output import console, print_json
 from coxrower.cli.profiles import compare_ladders, print_profile, profile_json
@@ -62,11 +63,7 @@ def _print_strip(loop: LoopProfile) -> None:
 @click.option(
     "--op", "entry", help="The operation to show, such as mul2 or ecdh_blinded. Default: the first."
 )
-@click.option(
-    "--picture",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="An .svg or .png file. Default: build/C/schedule.svg.",
-)
+@picture_option("schedule.svg")
 @click.option("--ir", "as_ir", is_flag=True, help="Print only the compiler's scheduled IR.")
 @force_option
 @json_option
@@ -85,12 +82,10 @@ def schedule(
         click.echo("\n".join(map(printable, lines)))
         return
     picture = picture or recipe.folder(build) / "schedule.svg"
-    file_format = picture_format(picture)
     if ladder := ladder_of(build.compiled, entry):
         check_picture(picture, force)
-    if ladder:
         title = f"One {ladder.name} step of {entry} on {build.curve.name}, {build.shape}"
-        write_picture(picture, pipeline_picture(ladder, title, file_format), force)
+        write_picture(picture, pipeline_picture(ladder, title, picture_format(picture)), force)
 
     if as_json:
         step = {"ladder": ladder.to_json(), "picture": str(picture)} if ladder else {}

@@ -19,6 +19,7 @@ from coxrower.cli.options import (
     memory_option,
     ops_option,
     picture_format,
+    picture_option,
 )
 from coxrower.cli.output import print_json, print_table, progress_bar
 from coxrower.export.single_files import check_picture, write_picture
@@ -80,11 +81,7 @@ def _print(samples: list[sweeping.Sample]) -> None:
 @formula_option
 @click.option("--table-words", type=int, metavar="N", help="Table memory of each Rower.")
 @memory_option
-@click.option(
-    "--picture",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="An .svg or .png file. Default: build/C/sweep.svg.",
-)
+@picture_option("sweep.svg")
 @force_option
 @json_option
 def sweep(
@@ -110,7 +107,6 @@ def sweep(
     entry = chosen_op(entry, [*own, *ENTRY])
     op = None if entry in own else ENTRY[entry].op
     picture = picture or recipe.folder_for([loaded]) / "sweep.svg"
-    file_format = picture_format(picture)
     check_picture(picture, force)
 
     with progress_bar("scheduling") as progress:
@@ -118,7 +114,7 @@ def sweep(
             lambda **sizes: replace(recipe, **sizes).build(op), ranges, entry, progress
         )
     title = f"{entry} on {loaded.name}" + f", {recipe.design} design" * ("rowers" in ranges)
-    write_picture(picture, sweep_plot(samples, title, file_format), force)
+    write_picture(picture, sweep_plot(samples, title, picture_format(picture)), force)
     if as_json:
         subject = {"curve": loaded.name, "design": recipe.design, "op": entry}
         shapes = {"cycles_source": "scheduled", "shapes": [sample.to_json() for sample in samples]}

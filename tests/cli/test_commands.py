@@ -7,6 +7,7 @@ import pytest
 
 from coxrower import Image, InputError, tools
 from coxrower.export import folder as folders
+from coxrower_basegen.support.progress import log
 
 ROOT = Path(__file__).parents[2]
 TOY = ["--curve", "toy.toml", "--design", "paper", "--rowers", "2", "--width", "16"]
@@ -192,6 +193,19 @@ def test_input_past_a_limit_is_refused_before_any_build(cli, monkeypatch):
     assert "no end within the limit" in errors
     status, _, errors = cli("faults", *TOY, "--flips", 10**9)
     assert (status, "1000000" in errors) == (2, True)
+
+
+@pytest.mark.parametrize("command", ["leakage", "schedule", "sweep"])
+def test_a_picture_of_another_format_is_refused_before_any_build(cli, monkeypatch, command):
+    monkeypatch.setattr("coxrower.cli.options.Recipe.build", None)
+    status, _, errors = cli(command, "--curve", "toy.toml", "--picture", "t.gif")
+    assert status == 2
+    assert "an .svg or .png file, not t.gif" in errors
+
+
+def test_a_command_leaves_no_handler_in_the_log(cli):
+    assert cli("bases", "--curve", "none")[0] == 2
+    assert not log.handlers
 
 
 def test_bad_options_are_an_error_without_a_job(cli):

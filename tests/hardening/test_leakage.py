@@ -238,23 +238,25 @@ def test_a_formula_s_other_loops_are_judged_beside_its_ladder(command, tmp_path)
         ("--secret k", "inputs of a --formula"),
         ("--ops add", "none has a secret"),
         ("--op xdh", "takes mul"),
-        ("--blinded --input random=1", "no input 'random' to fix"),
-        ("--input d=0x100000000", "must be from 0"),
+        ("--ops ecdh --blinded --input random=1", "no input 'random' to fix"),
+        ("--ops ecdh --input d=0x100000000", "must be from 0"),
         ("--picture t.gif", ".svg or .png"),
         ("--save t.csv", "an .npz file"),
         ("--save own.py/t.npz", "not a writable folder"),
-        ("--save t.npz --traces 100000", "too many to keep"),
-        ("--block vault", "its blocks are host, sequencer, binary-unit, links, cox, rowers"),
-        ("--block rowers_0.acumulator", "did you mean rowers_0.accumulator"),
-        ("--block *.words", "is a memory"),
+        ("--ops ecdh --save t.npz --traces 100000", "too many to keep"),
+        (
+            "--ops ecdh --block vault",
+            "its blocks are host, sequencer, binary-unit, links, cox, rowers",
+        ),
+        ("--ops ecdh --block rowers_0.acumulator", "did you mean rowers_0.accumulator"),
+        ("--ops ecdh --block *.words", "is a memory"),
         ("--noise -1", "noise must be from 0"),
         ("--noise nan", "noise must be from 0"),
         ("--lag 3", "takes --order 2"),
-        ("--order 2 --lag 100000", "lag must be below"),
+        ("--ops ecdh --order 2 --lag 100000", "lag must be below"),
     ],
 )
 def test_a_test_that_cannot_run(command, words, message):
-    has_ops = "--op" in words or "--formula" in words
-    error = command(words if has_ops else f"--ops ecdh {words}").exception
+    error = command(words).exception
     assert isinstance(error, InputError)
     assert message in str(error)

@@ -33,7 +33,7 @@ sys.setrecursionlimit(_RECURSION_LIMIT)
 
 CURVE = load_curve("bn254")
 P, U, R = BN254.p, BN254.u, CURVE.order
-LONGER = pytest.mark.extended
+EXTENDED = pytest.mark.extended
 BOTH = "pairing,pairing_check"
 
 
@@ -42,7 +42,7 @@ def core(core_for):
     return core_for("bn254", "turbo", ops=["pairing"])
 
 
-@pytest.fixture(params=["bn254", pytest.param("bls12-381", marks=LONGER)])
+@pytest.fixture(params=["bn254", pytest.param("bls12-381", marks=EXTENDED)])
 def either(request, core_for):
     ops = ["pairing"] if request.param == "bn254" else BOTH
     return core_for(request.param, "turbo", ops=ops)
@@ -83,7 +83,7 @@ def test_edge_cases_agree_with_sage(either):
     assert_like_sage(either, edge_jobs(curve, "pairing") + some_jobs(curve, "pairing", 1))
 
 
-@pytest.mark.parametrize("name", [pytest.param(name, marks=LONGER) for name in PY_ECC])
+@pytest.mark.parametrize("name", [pytest.param(name, marks=EXTENDED) for name in PY_ECC])
 def test_products_agree_with_sage(core_for, name):
     core = core_for(name, "turbo", ops=BOTH)
     assert_like_sage(core, edge_jobs(core.curve, "pairing_check"))
@@ -95,7 +95,7 @@ def test_the_check_of_the_subgroup_is_a_choice(either):
     assert statuses == ["invalid_point", "ok"]
 
 
-@pytest.mark.parametrize("name", [pytest.param("bls12-381", marks=LONGER)])
+@pytest.mark.parametrize("name", [pytest.param("bls12-381", marks=EXTENDED)])
 def test_the_points_of_order_3_are_outside_the_subgroup(core_for, name):
     """The endomorphism of Scott's test leaves them where they are."""
     for y in 2, BLS12_381.p - 2:
@@ -103,7 +103,7 @@ def test_the_points_of_order_3_are_outside_the_subgroup(core_for, name):
         assert result["status"] == "invalid_point"
 
 
-@pytest.mark.parametrize("name", [pytest.param("bls12-381", marks=LONGER)])
+@pytest.mark.parametrize("name", [pytest.param("bls12-381", marks=EXTENDED)])
 def test_a_point_that_collapses_millers_loop_is_outside_the_subgroup(core_for, name):
     """One of order 13 meets infinity at the loop's second addition."""
     pairing = pairing_of(load_curve(name))

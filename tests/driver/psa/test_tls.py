@@ -18,7 +18,7 @@ from coxrower_basegen.machine.registers import Register
 from coxrower_basegen.machine.vault import KeyRegister
 
 pytestmark = needs_openssl
-LONG = pytest.mark.extended
+EXTENDED = pytest.mark.extended
 
 
 def certify(folder, public, authority):
@@ -65,7 +65,7 @@ def nonce_of_last_signature(device, software, d):
     ("group", "exchange"),
     [
         ("X25519", {"xdh_masked": 2}),
-        pytest.param("P-256", {"keygen_masked": 1, "ecdh_masked": 1}, marks=LONG),
+        pytest.param("P-256", {"keygen_masked": 1, "ecdh_masked": 1}, marks=EXTENDED),
     ],
 )
 def test_the_devices_key_and_nonce_never_cross_the_bus(
