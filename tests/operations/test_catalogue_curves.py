@@ -42,5 +42,6 @@ def test_mul_agrees_with_openssl(core_for, name, tmp_path):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_default_image_on_every_edge_case(core_for, name, design):
     core = core_for(name, design)
-    assert set(core.ops) == set(operations_of(core.curve))
+    no_room_for = {"pairing", "pairing_check"} if design == "fast" else set()  # docs/pairing.md
+    assert set(core.ops) == set(operations_of(core.curve)) - no_room_for
     assert_edges_like_sage(core, core.ops, count=3)
