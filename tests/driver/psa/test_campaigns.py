@@ -57,6 +57,7 @@ def test_the_other_curves(new_device, software, names):
             for psa in software, ordinary:
                 assert psa.verify(psa.load_public(public, curve), DIGEST, signature)
         assert not device.used_software
+        software.restart()
         ordinary.restart()
 
 
