@@ -27,8 +27,15 @@ def load(built, library):
 
 
 @pytest.fixture(scope="session")
-def software(load):
+def shared_software(load):
     return Psa(load("software"))
+
+
+@pytest.fixture
+def software(shared_software):
+    """Without the keys of earlier tests, as it holds only 32."""
+    shared_software.restart()
+    return shared_software
 
 
 @pytest.fixture
@@ -56,8 +63,7 @@ def shared_device(load, library):
 
 
 @pytest.fixture
-def device(shared_device, software):
-    software.restart()
+def device(shared_device):
     shared_device.forget()
     yield shared_device
     shared_device.forget()

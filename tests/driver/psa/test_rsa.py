@@ -28,8 +28,7 @@ def mixed(load, with_rsa):
 
 
 @pytest.fixture
-def on_rsa(mixed, software):
-    software.restart()
+def on_rsa(mixed):
     mixed.transparent.rig_generator(0, 0)
     mixed.transparent.restart()
     return mixed
