@@ -144,7 +144,7 @@ test-extended:
 	$(PYTEST) -p shared_work -m extended
 
 test-full:
-	$(call set_up,verilator test synth soc)
+	$(call set_up,verilator test lint synth soc)
 	$(PYTEST) -m ""
 
 setup:
